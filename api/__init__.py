@@ -1,0 +1,1 @@
+"""The public functions. The sidebar and the command line both call these."""

@@ -1,0 +1,1 @@
+"""All the mathematics. Imports numpy and never bpy."""

@@ -1,0 +1,1 @@
+"""Find the legs and the rest of the body in any skeleton."""

@@ -1,0 +1,9 @@
+"""Footfall's own errors. Each message names the cause and the way out."""
+
+
+class FootfallError(Exception):
+    """The job cannot be done. Nothing has been changed."""
+
+
+class SettingError(FootfallError, ValueError):
+    """A setting is unknown or has an impossible value."""

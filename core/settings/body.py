@@ -1,0 +1,71 @@
+"""Settings for the body above the feet: character, layers and oscillators."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from .declare import setting
+
+WAVEFORMS = {"sine": "Slows at each end", "triangle": "Moves at a constant rate"}
+AXES = {
+    "pitch": "Nods, about the body's side-to-side axis",
+    "yaw": "Wags, about the body's vertical axis",
+    "roll": "Tilts, about the body's forward axis",
+    "x": "About the bone's own X axis",
+    "y": "About the bone's own Y axis",
+    "z": "About the bone's own Z axis",
+}
+
+
+def _layer(label: str, what: str) -> Any:
+    return setting(1.0, "number", label, f"Strength of {what}. 0 turns it off", "layers", low=0, high=3)
+
+
+def _slider(label: str, help: str, low: float = -1) -> Any:
+    return setting(0.0, "number", label, help, "character", low=low, high=1)
+
+
+# fmt: off
+@dataclass(frozen=True)
+class Oscillator:
+    bone: str = setting("", "text", "Bone", "The bone to swing, or the first of a chain", "oscillator")
+    chain: int = setting(
+        1, "integer", "Chain Length", "How many bones swing, from this one down", "oscillator", low=1, high=256)
+    wave: str = setting("sine", "choice", "Wave", "Shape of the swing", "oscillator", choices=WAVEFORMS)
+    axis: str = setting("pitch", "choice", "Axis", "What the bone turns about", "oscillator", choices=AXES)
+    amplitude: float = setting(
+        10.0, "number", "Amplitude", "Swing of each bone, each way", "oscillator", unit="degrees", low=-180, high=180)
+    beats: int = setting(1, "integer", "Beats", "Swings in one cycle", "oscillator", low=1, high=32)
+    phase: float = setting(
+        0.0, "number", "Phase", "Delay of the swing", "oscillator", unit="degrees", low=-360, high=360)
+    lag: float = setting(
+        30.0, "number", "Lag", "Delay from each bone to the next", "oscillator", unit="degrees", low=-360, high=360)
+
+
+@dataclass(frozen=True)
+class BodySettings:
+    weight: float = _slider("Weight", "From light and quick to heavy, slow and swaying")
+    energy: float = _slider("Energy", "From weary to lively: bounce, arm swing and step height")
+    crouch: float = _slider("Crouch", "How far the hips are lowered", low=0)
+    lean: float = setting(
+        0.0, "number", "Lean", "Forward lean of the trunk; negative leans back",
+        "character", unit="degrees", low=-45, high=60)
+    stance_width: float = setting(
+        1.0, "number", "Stance Width", "Distance between left and right feet, against the natural one",
+        "character", low=0.3, high=3)
+    limp: float = _slider("Limp", "Spares the left leg; negative spares the right")
+    irregularity: float = _slider("Irregularity", "Uneven timing and placing of the steps. It still loops", low=0)
+    seed: int = setting(0, "integer", "Seed", "Picks the irregularity", "character", low=0, high=2**31 - 1)
+    bounce: float = _layer("Bounce", "the body's rise and fall")
+    pelvis: float = _layer("Pelvis", "the pelvis's sway, roll and turn")
+    spine: float = _layer("Spine", "the back's twist, flex and undulation")
+    shoulder_blades: float = _layer("Shoulder Blades", "the swing of the bones that carry the legs")
+    foot_roll: float = _layer("Foot Roll", "heel strike, toe-off and the folding of paws")
+    arms: float = _layer("Arms", "the arm swing")
+    head: float = _layer("Head", "the head's steadying and nod")
+    tail: float = _layer("Tail", "the tail's sway")
+    wings: float = _layer("Wings", "the folding of wings")
+    oscillators: tuple[Oscillator, ...] = setting(
+        (), "records", "Oscillators", "Extra swings for any bone or chain", "layers", record=Oscillator)
+# fmt: on

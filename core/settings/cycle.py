@@ -1,0 +1,91 @@
+"""Settings that decide when and where the feet land."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from .declare import setting
+
+GAITS = {
+    "walk": "A walk that suits the number of legs",
+    "auto": "The gait that an animal of this size would choose at this speed",
+    "run": "A run that suits the number of legs",
+    "sneak": "Two legs: low, slow and on the toes",
+    "hop": "Two legs: both feet together",
+    "amble": "Four legs: a quick four-beat walk",
+    "trot": "Four legs: diagonal pairs",
+    "pace": "Four legs: the legs of each side together",
+    "canter": "Four legs: three beats",
+    "gallop": "Four legs: a horse's transverse gallop",
+    "rotary-gallop": "Four legs: a dog's or cheetah's gallop",
+    "bound": "Four legs: hind pair, then front pair",
+    "pronk": "Four legs: all together",
+    "tripod": "Six or eight legs: two alternating groups",
+    "tetrapod": "Six or eight legs: three groups",
+    "wave": "Six or eight legs: one leg at a time",
+    "even": "Each side's legs spread evenly round the cycle",
+    "metachronal": "Waves of steps that run along the body",
+    "custom": "Each leg's own phase",
+}
+MOTIONS = {
+    "cycle": "A travelling loop",
+    "turn": "A loop that turns on the spot",
+    "idle": "A loop that breathes and shifts its weight on still feet",
+    "start": "From the idle pose to the cycle's first frame",
+    "stop": "From the cycle's first frame to the idle pose",
+}
+SOLVERS = {
+    "fabrik": "Forward and backward reaching, for any number of joints",
+    "two-bone": "The law of cosines at the main knee; other joints keep their angles",
+    "ccd": "Cyclic coordinate descent",
+}
+LEADS = {"right": "The right foreleg reaches farthest", "left": "The left foreleg reaches farthest"}
+WAVES = {"forward": "From tail to head, like a millipede", "backward": "From head to tail, like a centipede"}
+
+
+# fmt: off
+@dataclass(frozen=True)
+class CycleSettings:
+    gait: str = setting("walk", "choice", "Gait", "The order in which the feet land", "main", choices=GAITS)
+    phase_spacing: float | None = setting(
+        None, "number", "Phase Spacing", "Delay from each leg to the next one forward on its side",
+        "main", unit="degrees", low=-360, high=360)
+    speed: float | None = setting(
+        None, "number", "Speed", "Distance travelled in a second. Set any two of speed, stride and cycle time",
+        "main", unit="speed", low=0, positive=True)
+    stride: float | None = setting(
+        None, "number", "Stride", "Distance between two prints of the same foot",
+        "main", unit="length", low=0, positive=True)
+    step_height: float | None = setting(
+        None, "number", "Step Height", "How high a foot rises in its swing",
+        "main", unit="length", low=0, positive=True)
+    cycle_time: float | None = setting(
+        None, "number", "Cycle Time", "Time for every leg to step once, rounded to whole frames",
+        "timing", unit="seconds", low=0.05, high=120, positive=True)
+    duty_factor: float | None = setting(
+        None, "number", "Duty Factor", "Share of the cycle that a foot is down", "timing", low=0.1, high=0.95)
+    side_offset: float | None = setting(
+        None, "number", "Side Offset", "Delay from the left legs to the right legs",
+        "timing", unit="degrees", low=-360, high=360)
+    leg_phases: dict[str, float] = setting(
+        {}, "per_leg", "Phase", "When this leg lands, in place of the gait's own time",
+        "timing", unit="degrees", low=-360, high=360)
+    leg_duty_factors: dict[str, float] = setting(
+        {}, "per_leg", "Duty Factor", "Share of the cycle that this foot is down", "timing", low=0.1, high=0.95)
+    lead: str = setting("right", "choice", "Lead", "The leading side in a canter or gallop", "timing", choices=LEADS)
+    wave_count: float | None = setting(
+        None, "number", "Waves", "Waves along the body in the metachronal gait", "timing", low=0.1, high=100)
+    wave_direction: str = setting(
+        "forward", "choice", "Wave Direction", "Which way the metachronal waves run", "timing", choices=WAVES)
+    motion: str = setting("cycle", "choice", "Motion", "What kind of clip to make", "travel", choices=MOTIONS)
+    direction: float = setting(
+        0.0, "number", "Direction", "Way of travel: 0 is forward, 90 left, -90 right, 180 backward",
+        "travel", unit="degrees", low=-360, high=360)
+    turn_rate: float = setting(
+        0.0, "number", "Turn Rate",
+        "Turning to the left each second; negative turns right. On the spot, 0 picks a rate to the left",
+        "travel", unit="degrees_per_second", low=-720, high=720)
+    root_motion: bool = setting(
+        False, "switch", "Root Motion", "Travel with the root bone instead of walking in place", "output")
+    solver: str = setting("fabrik", "choice", "Solver", "How the legs reach their feet", "timing", choices=SOLVERS)
+# fmt: on

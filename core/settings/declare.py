@@ -1,0 +1,94 @@
+"""How a setting is declared and checked. Properties, flags, presets and docs derive from this."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from difflib import get_close_matches
+from numbers import Real
+from typing import Any, Literal, TypeVar
+
+from ..errors import SettingError
+
+T = TypeVar("T")
+Kind = Literal["number", "integer", "switch", "choice", "text", "per_leg", "records"]
+Unit = Literal["", "length", "speed", "seconds", "degrees", "degrees_per_second", "leg_lengths"]
+
+
+@dataclass(frozen=True)
+class Spec:
+    kind: Kind
+    label: str
+    help: str
+    group: str
+    unit: Unit = ""
+    low: float = -math.inf
+    high: float = math.inf
+    positive: bool = False  # zero is refused too
+    choices: Mapping[str, str] = field(default_factory=dict)  # value: what it means
+    record: type | None = None  # for "records": a dataclass of declared settings
+
+
+def setting(default: Any, kind: Kind, label: str, help: str, group: str, **more: Any) -> Any:
+    """Declare a dataclass field. A default of None means automatic."""
+    metadata = {"spec": Spec(kind, label, help, group, **more)}
+    if isinstance(default, dict):
+        return field(default_factory=dict, metadata=metadata)
+    return field(default=default, metadata=metadata)
+
+
+def specs(declared: Any) -> dict[str, Spec]:
+    return {item.name: item.metadata["spec"] for item in fields(declared)}
+
+
+def build(declared: type[T], values: Mapping[str, Any]) -> T:
+    """An instance from outside values, each checked by name."""
+    known, defaults = specs(declared), declared()
+    checked = {}
+    for name, value in values.items():
+        if name not in known:
+            close = get_close_matches(str(name), known, 1)
+            hint = f"Did you mean '{close[0]}'?" if close else "The settings reference lists them all."
+            raise SettingError(f"There is no setting named '{name}'. {hint}")
+        checked[name] = getattr(defaults, name) if value is None else check(name, known[name], value)
+    return declared(**checked)
+
+
+def check(name: str, spec: Spec, value: Any) -> Any:
+    """The value in its stored form, or a SettingError."""
+    if spec.kind in ("number", "integer"):
+        return _number(name, spec, value)
+    if spec.kind == "choice":
+        choice = str(value).strip().lower().replace("_", "-")
+        if choice in spec.choices:
+            return choice
+        raise SettingError(f"'{name}' cannot be {value!r}. Choose one of: {', '.join(spec.choices)}.")
+    if spec.kind == "switch" and value in (True, False):
+        return bool(value)
+    if spec.kind == "text" and isinstance(value, str):
+        return value
+    if spec.kind == "per_leg" and isinstance(value, Mapping):
+        return {str(leg): _number(f"{name}[{leg}]", spec, each) for leg, each in value.items()}
+    if spec.record and isinstance(value, list | tuple):
+        rows = [vars(row) if isinstance(row, spec.record) else row for row in value]
+        if all(isinstance(row, Mapping) for row in rows):
+            return tuple(build(spec.record, row) for row in rows)
+    wanted = {"switch": "true or false", "text": "text", "per_leg": "a number for each leg's name"}
+    raise SettingError(f"'{name}' must be {wanted.get(spec.kind, 'a list of tables')}, not {value!r}.")
+
+
+def _number(name: str, spec: Spec, value: Any) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
+        raise SettingError(f"'{name}' must be a finite number, not {value!r}.")
+    number = float(value)
+    if spec.positive and number <= 0:
+        raise SettingError(f"'{name}' must be greater than 0, not {number:g}.")
+    slack = 1e-6 * abs(number)  # Blender stores single precision
+    if not spec.low - slack <= number <= spec.high + slack:
+        span = f"at least {spec.low:g}" if spec.high == math.inf else f"from {spec.low:g} to {spec.high:g}"
+        raise SettingError(f"'{name}' must be {span}, not {number:g}.")
+    number = min(max(number, spec.low), spec.high)
+    if spec.kind == "integer" and number != int(number):
+        raise SettingError(f"'{name}' must be a whole number, not {number:g}.")
+    return int(number) if spec.kind == "integer" else number
