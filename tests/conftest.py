@@ -1,0 +1,33 @@
+"""Tests run in real Blender. The `scene` fixture is an empty scene at 30 frames a second."""
+
+import os
+import sys
+
+import bpy
+import pytest
+
+from footfall.scene import files
+
+_STATUS = pytest.StashKey[int]()
+
+
+def pytest_report_header():
+    return f"Blender {bpy.app.version_string}"
+
+
+@pytest.fixture
+def scene():
+    files.start_empty()
+    return bpy.context.scene
+
+
+def pytest_sessionfinish(session, exitstatus):
+    session.config.stash[_STATUS] = int(exitstatus)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_unconfigure(config):
+    # Blender 4.x can hang or crash while the interpreter shuts down.
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(config.stash.get(_STATUS, pytest.ExitCode.USAGE_ERROR))

@@ -1,0 +1,1 @@
+"""Rigs and measurements that the tests share."""
