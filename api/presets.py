@@ -1,0 +1,70 @@
+"""Presets by name or by file."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ..core.errors import FootfallError, SettingError
+from ..core.presets import read_preset, write_preset
+
+SHIPPED = Path(__file__).parent.parent / "presets"
+
+
+def user_folder() -> Path:
+    """Where the user's own presets are kept, beside Blender's other presets."""
+    return Path(bpy.utils.user_resource("SCRIPTS", path="presets")) / "footfall"
+
+
+def preset_files() -> dict[str, Path]:
+    """Every preset by name, such as "heavy-mech". The user's own hide shipped ones of the same name."""
+    files = [file for folder in (SHIPPED, user_folder()) for file in sorted(folder.glob("*"))]
+    return {_plain(file.stem): file for file in files if file.suffix.lower() == ".json"}
+
+
+def preset_values(name_or_path: str | os.PathLike[str], leg_length: float) -> dict[str, Any]:
+    """The settings that a preset gives, in world units, on a rig of this leg length."""
+    return _read(name_or_path, leg_length)[0]
+
+
+def preset_description(name_or_path: str | os.PathLike[str]) -> str:
+    return _read(name_or_path, 1.0)[1]
+
+
+def save_preset(name_or_path: str | os.PathLike[str], values: Mapping[str, Any], leg_length: float) -> Path:
+    """Write settings to a .json file, or under a name among the user's presets."""
+    file = Path(name_or_path)
+    if file.suffix.lower() != ".json":
+        stem = re.sub(r"[^\w-]+", "_", str(name_or_path)).strip("_")
+        if not stem:
+            raise SettingError("A preset's name needs a letter or a digit.")
+        file = user_folder() / f"{stem}.json"
+    text = write_preset(values, leg_length)
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise FootfallError(f"Cannot write the preset '{file}': {error.strerror}. Choose another place.") from error
+    return file
+
+
+def _read(name_or_path: str | os.PathLike[str], leg_length: float) -> tuple[dict[str, Any], str]:
+    known = preset_files()
+    file = Path(name_or_path) if os.path.isfile(name_or_path) else known.get(_plain(str(name_or_path)))
+    if file is None:
+        raise SettingError(f"There is no preset '{name_or_path}'. Give a JSON file or one of: {', '.join(known)}.")
+    try:
+        return read_preset(file.read_bytes(), leg_length)
+    except OSError as error:
+        raise FootfallError(f"Cannot read the preset '{file}': {error.strerror}.") from error
+    except SettingError as error:
+        raise SettingError(f"Preset '{file.name}': {error}") from error
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\s_-]+", "-", name.strip().lower())
