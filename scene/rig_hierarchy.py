@@ -1,0 +1,123 @@
+"""Which deforming bone follows which, seen through a control rig's helpers and constraints."""
+
+from __future__ import annotations
+
+from collections import Counter, deque
+from collections.abc import Iterator
+
+import bpy
+import numpy as np
+
+from ..core.arrays import dot, length, unit
+
+Parents = dict[str, "str | None"]
+CARRYING = ("COPY_TRANSFORMS", "CHILD_OF", "COPY_LOCATION")
+
+
+def effective_parents(armature: bpy.types.Object, deforming: set[str]) -> Parents:
+    """The bones worth posing, parents first, each with the bone that it follows in effect."""
+    actual: Parents = {bone.name: bone.parent and bone.parent.name for bone in armature.data.bones}
+    if not any(bone.constraints for bone in armature.pose.bones):
+        return _parents_first(actual)
+
+    leaders = {bone.name: _leaders(bone, armature) for bone in armature.pose.bones}
+    twins = _Twins(armature, deforming)
+    found: Parents = {name: actual[name] if actual[name] in deforming else None for name in actual if name in deforming}
+    for name in [name for name, parent in found.items() if parent is None]:
+        starts = [name, *leaders[name], *twins.helpers_of(name)]
+        for above in _carriers(starts, actual, leaders):
+            parent = above if above in deforming else twins.stand_in(above, name)
+            if parent is not None and name not in _line(parent, found):
+                found[name] = parent
+                break
+
+    tops = {name: _line(name, actual)[-1] for name, parent in found.items() if parent is None}
+    votes = Counter(tops[_line(name, found)[-1]] for name in found)
+    root = votes.most_common(1)[0][0]
+    if root not in deforming:
+        for name, top in tops.items():
+            if top == root or root in _carriers([name, *leaders[name]], actual, leaders):
+                found[name] = root
+        found = {root: None, **found}
+    return _parents_first(found)
+
+
+def _line(name: str, parents: Parents) -> list[str]:
+    """A bone and its ancestors."""
+    line = [name]
+    while (parent := parents[line[-1]]) is not None:
+        line.append(parent)
+    return line
+
+
+def _leaders(bone: bpy.types.PoseBone, armature: bpy.types.Object) -> list[str]:
+    """The bones whose place this one takes, or is carried by, through constraints."""
+    names = []
+    for constraint in bone.constraints:
+        if constraint.mute or constraint.influence < 0.5:
+            continue
+        if constraint.type == "ARMATURE":
+            names += [t.subtarget for t in constraint.targets if t.target == armature and t.weight >= 0.5]
+        elif constraint.type in CARRYING and constraint.target == armature and constraint.target_space == "WORLD":
+            names.append(constraint.subtarget)
+    return [name for name in names if name in armature.data.bones]
+
+
+def _carriers(starts: list[str], actual: Parents, leaders: dict[str, list[str]]) -> Iterator[str]:
+    """Everything above these bones: their own ancestors first, then what constraints tie those to."""
+    waiting, seen = deque(starts), set()
+    while waiting:
+        for name in _line(waiting.popleft(), actual):
+            if name in seen:
+                break
+            seen.add(name)
+            waiting.extend(leaders[name])
+            yield name
+
+
+class _Twins:
+    """Helper bones and deforming bones that lie along each other at rest, as Rigify's ORG and DEF do."""
+
+    def __init__(self, armature: bpy.types.Object, deforming: set[str]) -> None:
+        bones = armature.data.bones
+        self.names = bones.keys()
+        self.row = {name: row for row, name in enumerate(self.names)}
+        self.heads = np.array([bone.head_local for bone in bones])
+        self.tails = np.array([bone.tail_local for bone in bones])
+        self.lengths = length(self.tails - self.heads)
+        self.directions = unit(self.tails - self.heads)
+        self.deforms = np.array([name in deforming for name in self.names])
+
+    def helpers_of(self, name: str) -> list[str]:
+        row = self.row[name]
+        gaps = length(self.heads - self.heads[row]) + length(self.tails - self.tails[row])
+        return [self.names[twin] for twin in np.flatnonzero(~self.deforms & (gaps < 0.01 * self.lengths[row]))]
+
+    def stand_in(self, helper: str, child: str) -> str | None:
+        """The deforming bone that does a helper's job. Of several segments, the nearest to `child`."""
+        row, own = self.row[helper], self.row[child]
+        offsets = self.heads - self.heads[row]
+        along = dot(offsets, self.directions[row])
+        slack = 0.01 * self.lengths[row]
+        segments = np.flatnonzero(
+            self.deforms
+            & (dot(self.directions, self.directions[row]) > 0.999)
+            & (length(offsets - along[:, None] * self.directions[row]) < slack)
+            & (along > -slack)
+            & (along + self.lengths < self.lengths[row] + slack)
+        )
+        if not segments.size or along[segments].min() > slack:
+            return None
+        if own in segments:
+            segments = segments[along[segments] < along[own] - slack]
+        if not segments.size:
+            return None
+        return self.names[segments[length((self.heads + self.tails)[segments] / 2 - self.heads[own]).argmin()]]
+
+
+def _parents_first(parents: Parents) -> Parents:
+    ordered: Parents = {}
+    for name in parents:
+        if name not in ordered:
+            ordered.update({bone: parents[bone] for bone in reversed(_line(name, parents))})
+    return ordered
