@@ -7,10 +7,43 @@ from dataclasses import dataclass
 from .declare import setting
 
 STEPPING = {"gait": "Feet land by the gait's clock", "reactive": "A leg steps when its foot is left behind"}
+FACINGS = {
+    "auto": "The target if there is one, else as an animated object turns, else along the route",
+    "route": "Along the route",
+    "fixed": "The way that the creature faces now, turned by the facing angle",
+    "target": "Towards the target object",
+    "object": "As the animated object turns",
+}
 
 
 # fmt: off
 @dataclass(frozen=True)
 class TerrainSettings:
     stepping: str = setting("gait", "choice", "Stepping", "What makes a leg step", "route", choices=STEPPING)
+    facing: str = setting("auto", "choice", "Facing", "Which way the creature looks", "route", choices=FACINGS)
+    facing_angle: float = setting(
+        0.0, "number", "Facing Angle", "Turns the creature to the left of the way that it would face",
+        "route", unit="degrees", low=-360, high=360)
+    distance: float | None = setting(
+        None, "number", "Distance", "How far to walk. Past the end of a closed curve, the creature goes round again",
+        "route", unit="length", low=0, positive=True)
+    slow_down: bool = setting(True, "switch", "Slow Down", "Slow for stairs, steep slopes and rough ground", "route")
+    slope_limit: float = setting(
+        45.0, "number", "Slope Limit", "The steepest surface that a foot may stand on",
+        "route", unit="degrees", low=0, high=89)
+    clearance: float = setting(
+        0.04, "number", "Clearance", "Room that a swinging foot leaves round an obstacle",
+        "route", unit="leg_lengths", low=0, high=0.3)
+    climb: bool = setting(
+        False, "switch", "Walls and Ceilings", "Down follows the surface instead of gravity", "route")
+    step_threshold: float | None = setting(
+        None, "number", "Step Threshold", "How far a foot may be from its preferred spot before it steps",
+        "reactive", unit="leg_lengths", low=0.02, high=1)
+    step_time: float | None = setting(
+        None, "number", "Step Time", "Time that a foot spends in the air",
+        "reactive", unit="seconds", low=0.04, high=10)
+    legs_in_air: int | None = setting(
+        None, "integer", "Most Legs in the Air", "How many legs may swing at once", "reactive", low=1, high=500)
+    speed_limit: bool = setting(
+        True, "switch", "Speed Limit", "Hold the body back to the speed that the legs can keep", "reactive")
 # fmt: on

@@ -1,0 +1,1 @@
+"""Walks along a route and over terrain: from a curve and a ground to a Plan."""
