@@ -1,0 +1,179 @@
+"""The skeleton that a game gets: one root on the ground, deforming bones only, no uneven scale."""
+
+from __future__ import annotations
+
+from collections.abc import Container
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .anatomy.model import Anatomy
+from .arrays import Array, Y, Z, about, inverse, length, signed_angle, turn
+from .skeleton import Skeleton
+
+# A bone that points up and has no roll. glTF and Y-up FBX both show it as no rotation.
+UPRIGHT = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
+FRONT = -Y  # the way a character faces in Blender if it is to face forward in an engine
+ON_GROUND = 0.02  # of the creature's size
+EVEN_SCALE = 1e-3
+
+
+@dataclass(frozen=True, eq=False)
+class GameSkeleton:
+    """Bones at rest, parents first. Bone 0 is the root."""
+
+    names: tuple[str, ...]
+    parents: Array  # (bones,), -1 for the root
+    rests: Array  # (bones, 4, 4) without scale
+    lengths: Array  # (bones,)
+    forward: Array  # (3,)
+    size: float  # the creature's greatest extent
+
+
+@dataclass(frozen=True, eq=False)
+class Placing:
+    """Takes the world to a file's space: turn, then scale, then shift."""
+
+    rotation: Array  # (3, 3)
+    scale: float
+    shift: Array  # (3,)
+
+    @property
+    def matrix(self) -> Array:
+        return transforms(self.rotation * self.scale, self.shift)
+
+    def then(self, rotation: Array, scale: float) -> Placing:
+        return Placing(rotation @ self.rotation, self.scale * scale, rotation @ self.shift * scale)
+
+    def bones(self, matrices: Array) -> Array:
+        """Bone matrices (..., 4, 4) moved into the file's space. They take on none of the scale."""
+        heads = turn(self.rotation, matrices[..., :3, 3]) * self.scale + self.shift
+        return transforms(self.rotation @ matrices[..., :3, :3], heads)
+
+
+def transforms(linear: Array, heads: Array) -> Array:
+    """Matrices (..., 4, 4) from their parts (..., 3, 3) and (..., 3)."""
+    matrices = np.zeros((*heads.shape[:-1], 4, 4))
+    matrices[..., :3, :3], matrices[..., :3, 3], matrices[..., 3, 3] = linear, heads, 1
+    return matrices
+
+
+def game_skeleton(skeleton: Skeleton, anatomy: Anatomy, origin: Array) -> GameSkeleton:
+    """In world space. `origin` is the armature object's, where a new root may go."""
+    size = float(np.ptp(np.vstack([skeleton.heads[skeleton.deforms], skeleton.skin.points]), axis=0).max()) or 1.0
+    own_root = _own_root(skeleton, anatomy, size)
+    kept = [int(bone) for bone in np.flatnonzero(skeleton.deforms) if bone != own_root]
+    rows = {bone: row for row, bone in enumerate(kept, 1)}
+    parents = [next((rows[above] for above in skeleton.ancestors(bone) if above in rows), 0) for bone in kept]
+
+    spots = [np.zeros(3), origin] if own_root is None else [skeleton.heads[own_root]]
+    root = transforms(UPRIGHT, _root_spot(skeleton, anatomy, spots, size, anywhere=own_root is not None))
+    name = unused_name("root", skeleton.index) if own_root is None else skeleton.names[own_root]
+    lengths = length(skeleton.tails[kept] - skeleton.heads[kept])
+    return GameSkeleton(
+        names=(name, *(skeleton.names[bone] for bone in kept)),
+        parents=np.array([-1, *parents]),
+        rests=np.concatenate([root[None], transforms(skeleton.axes[kept], skeleton.heads[kept])]),
+        # Blender works out a bone's axes from its tail, and does that badly for a very short bone.
+        lengths=np.maximum([0.1 * size, *lengths], 0.02 * size),
+        forward=np.array(anatomy.forward, float),
+        size=size,
+    )
+
+
+def unused_name(wanted: str, taken: Container[str]) -> str:
+    name, count = wanted, 1
+    while name in taken:
+        count += 1
+        name = f"{wanted}_{count}"
+    return name
+
+
+def as_in_scene(scale: float = 1.0) -> Placing:
+    return Placing(np.eye(3), scale, np.zeros(3))
+
+
+def at_origin(game: GameSkeleton, scale: float) -> Placing:
+    rotation = about(Z, signed_angle(game.forward, FRONT, Z))
+    return Placing(rotation, scale, -scale * rotation @ game.rests[0, :3, 3])
+
+
+def placed(game: GameSkeleton, placing: Placing, root_axes: Array) -> GameSkeleton:
+    """The skeleton in a file's space, with its root turned to `root_axes` there."""
+    rests = placing.bones(game.rests)
+    rests[0, :3, :3] = root_axes
+    return replace(
+        game,
+        rests=rests,
+        lengths=game.lengths * placing.scale,
+        forward=placing.rotation @ game.forward,
+        size=game.size * placing.scale,
+    )
+
+
+def placed_poses(game: GameSkeleton, poses: Array, placing: Placing, root_axes: Array) -> Array:
+    """Poses (frames, bones, 4, 4) of `game`, for the skeleton that `placed` gives."""
+    moved = placing.bones(poses)
+    moved[:, 0, :3, :3] = moved[:, 0, :3, :3] @ (placing.rotation @ game.rests[0, :3, :3]).T @ root_axes
+    return moved
+
+
+def game_poses(game: GameSkeleton, moves: Array, travel: Array) -> tuple[Array, Array]:
+    """World poses (frames, bones, 4, 4), and how uneven a scale (bones,) each bone had to give up.
+
+    `moves` (frames, bones - 1, 4, 4) takes each bone but the root from rest to its evaluated pose,
+    and `travel` (frames, 4, 4) does that for the root. Joints keep their exact places.
+    """
+    posed = np.concatenate([travel[:, None], moves], 1) @ game.rests
+    left, scales, right = np.linalg.svd(posed[..., :3, :3])
+    left[..., 2] *= np.where(np.linalg.det(left @ right) < 0, -1.0, 1.0)[..., None]
+    uneven = np.ptp(scales, axis=-1).max(0)
+    # An even scale is kept: animators hide props and squash heads with it.
+    keeps = (uneven < EVEN_SCALE) & (np.abs(scales - 1).max((0, 2)) > EVEN_SCALE)
+    keeps[0] = False
+    scale = np.where(keeps, np.maximum(scales.mean(-1), 1e-4), 1.0)
+    return transforms(left @ right * scale[..., None, None], posed[..., :3, 3]), uneven
+
+
+def level_travel(moves: Array, spot: Array) -> Array:
+    """Of the moves (frames, 4, 4) of a root that rests at `spot`, only travel and turning on the floor."""
+    linear = moves[:, :3, :3]
+    rotations = about(Z, np.arctan2(linear[:, 1, 0] - linear[:, 0, 1], linear[:, 0, 0] + linear[:, 1, 1]))
+    heads = turn(linear, spot) + moves[:, :3, 3]
+    heads[:, 2] = spot[2]
+    return transforms(rotations, heads - turn(rotations, spot))
+
+
+def local_channels(game: GameSkeleton, poses: Array) -> tuple[Array, Array, Array]:
+    """Each bone's location (frames, bones, 3), rotation (frames, bones, 3, 3) and scale (frames, bones)."""
+    moves = poses @ np.linalg.inv(game.rests)
+    carried = moves[:, game.parents] @ game.rests
+    carried[:, 0] = game.rests[0]
+    local = np.linalg.solve(carried, poses)
+    scales = length(inverse(local[..., :3, :3])).mean(-1)
+    return local[..., :3, 3], local[..., :3, :3] / scales[..., None, None], scales
+
+
+def _own_root(skeleton: Skeleton, anatomy: Anatomy, size: float) -> int | None:
+    """The rig's bone that can serve as the game's root: no skin follows it, and no joint is lost by it."""
+    if anatomy.root not in skeleton.index:
+        return None
+    root = skeleton.index[anatomy.root]
+    for bone in reversed([root, *skeleton.ancestors(root)]):
+        if not skeleton.deforms[bone]:
+            if bone == root:
+                return bone
+            continue
+        skinned = (skeleton.skin.weights[skeleton.skin.bones == bone] > 0).any()
+        grounded = abs(skeleton.heads[bone, 2] - anatomy.ground) < ON_GROUND * size
+        return bone if grounded and not skinned else None
+    return None
+
+
+def _root_spot(skeleton: Skeleton, anatomy: Anatomy, spots: list[Array], size: float, anywhere: bool) -> Array:
+    """The first of `spots` that is under the creature, or else the middle of its hips; on the ground."""
+    hips = skeleton.heads[[skeleton.index[leg.bones[0]] for leg in anatomy.legs]].mean(0)
+    spot = next((spot for spot in spots if anywhere or length((spot - hips)[:2]) < size / 2), hips).copy()
+    if abs(spot[2] - anatomy.ground) >= ON_GROUND * size:
+        spot[2] = anatomy.ground
+    return spot

@@ -1,0 +1,44 @@
+"""Settings for the files that an export writes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from .declare import build, setting
+
+ENGINES = {
+    "web": "three.js, Babylon.js and other readers: Y up, plain clip names",
+    "godot": "Godot 4: Y up, metres, loops named so that they import as loops",
+    "unity": "Unity: Y up, metres, no scale or rotation on the top node",
+    "unreal": "Unreal Engine: an FBX is Z up and in centimetres",
+}
+PLACEMENTS = {
+    "auto": "At the origin for Godot, Unity and Unreal; as in the scene for the web",
+    "origin": "Standing on the origin and facing the engine's forward",
+    "scene": "Where the rig stands in the scene",
+}
+
+
+# fmt: off
+@dataclass(frozen=True)
+class ExportSettings:
+    engine: str = setting(
+        "web", "choice", "Engine", "Settles axes, scale, root and clip names", "export", choices=ENGINES)
+    file_per_clip: bool = setting(
+        False, "switch", "File per Clip", "Write each clip to a file of its own", "export")
+    mesh: bool = setting(True, "switch", "Mesh", "Include the meshes, not only the skeleton", "export")
+    other_actions: bool = setting(
+        False, "switch", "Other Actions", "Include the rig's other actions as well as Footfall's clips", "export")
+    placement: str = setting(
+        "auto", "choice", "Placement", "Where the character stands in the file", "export", choices=PLACEMENTS)
+    export_scale: float | None = setting(
+        None, "number", "Export Scale",
+        "Metres in the file for one world unit. Automatic is the scene's unit scale, or 1 for the web",
+        "export", low=1e-6, high=1e6, positive=True)
+
+    @staticmethod
+    def of(**values: Any) -> ExportSettings:
+        """Settings from outside values. Raises SettingError, naming the one at fault."""
+        return build(ExportSettings, values)
+# fmt: on

@@ -1,0 +1,1 @@
+"""Writing a game skeleton and its clips to files, through Blender's own exporters."""
