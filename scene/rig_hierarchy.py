@@ -30,6 +30,7 @@ def effective_parents(armature: bpy.types.Object, deforming: set[str]) -> Parent
             if parent is not None and name not in _line(parent, found):
                 found[name] = parent
                 break
+    _turn_round_chains(armature, found)
 
     tops = {name: _line(name, actual)[-1] for name, parent in found.items() if parent is None}
     votes = Counter(tops[_line(name, found)[-1]] for name in found)
@@ -40,6 +41,30 @@ def effective_parents(armature: bpy.types.Object, deforming: set[str]) -> Parent
                 found[name] = root
         found = {root: None, **found}
     return _parents_first(found)
+
+
+def _turn_round_chains(armature: bpy.types.Object, found: Parents) -> None:
+    """Hang from the body any loose chain that is built from its tip inward, as Rigify's tails are."""
+    bones = armature.data.bones
+
+    def starts_at_tail(name: str, of: str) -> bool:
+        return name != of and (bones[name].head_local - bones[of].tail_local).length < 0.01 * bones[of].length
+
+    tops = [name for name, parent in found.items() if parent is None]
+    for top in tops if len(tops) > 1 else ():
+        chain = [top]
+        while onward := [name for name in found if found[name] == chain[-1] and starts_at_tail(name, chain[-1])]:
+            chain.append(onward[0])
+        bodies = [name for name in tops if name != top and found[name] is None and starts_at_tail(name, chain[-1])]
+        forks = sum(parent in chain[1:] for parent in found.values()) >= len(chain) - 1
+        if bodies and len(chain) > 1 and not forks and _is_larger(bodies[0], top, found):
+            found.update(zip(chain, [*chain[1:], bodies[0]], strict=True))
+
+
+def _is_larger(first: str, second: str, parents: Parents) -> bool:
+    """Whether a top bone carries over twice as many bones as another."""
+    sizes = Counter(_line(name, parents)[-1] for name in parents)
+    return sizes[first] > 2 * sizes[second]
 
 
 def _line(name: str, parents: Parents) -> list[str]:

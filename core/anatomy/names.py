@@ -1,0 +1,36 @@
+"""What a bone's name hints at. Names lie, so hints only settle what the shape leaves open."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_HINTS = {
+    "left": {"l", "left", "lf", "lt"},
+    "right": {"r", "right", "rt"},
+    "leg": {"leg", "legs", "thigh", "shin", "calf", "foot", "upperleg", "lowerleg", "femur", "tibia", "paw", "hoof"},
+    "thigh": {"thigh", "upper", "up", "upperleg", "upperarm", "femur", "humerus", "coxa"},
+    "girdle": {"shoulder", "scapula", "clavicle", "collar", "pelvis", "anchor"},
+    "hand": {"hand"},
+    "head": {"head"},
+    "neck": {"neck"},
+    "tail": {"tail", "sting", "stinger"},
+    "wing": {"wing", "wings"},
+    "trimming": {"skirt", "dress", "cape", "cloak", "coat", "cloth", "hair", "ear", "antenna", "fin", "fang", "palp"},
+    "end": {"end", "nub", "leaf", "tip", "site"},
+}
+
+
+@lru_cache(maxsize=8192)
+def _words(name: str) -> frozenset[str]:
+    return frozenset(word.lower() for word in _WORD.findall(name))
+
+
+def hints(name: str, part: str) -> bool:
+    return not _HINTS[part].isdisjoint(_words(name))
+
+
+def named_side(name: str) -> int:
+    """+1 left, -1 right, 0 if the name says neither or both."""
+    return hints(name, "left") - hints(name, "right")

@@ -1,0 +1,102 @@
+"""The upright plane that mirrors one side of the creature onto the other."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array, X, Y, Z, cross, dot, length, reject, unit
+from .names import named_side
+from .tree import Tree
+
+MOST_CANDIDATES = 12
+MOST_SAMPLES = 200
+TIE = 0.03
+
+
+@dataclass(frozen=True)
+class Mirror:
+    normal: Array  # (3,) level; which way is left is not known yet
+    offset: float
+
+    def across(self, points: Array) -> Array:
+        """Signed distances from the plane."""
+        return points @ self.normal - self.offset
+
+    def reflect(self, points: Array) -> Array:
+        return points - 2 * self.across(points)[..., None] * self.normal
+
+    @property
+    def along(self) -> Array:
+        """Forward or backward."""
+        return cross(self.normal, Z)
+
+
+def find_mirror(tree: Tree) -> Mirror:
+    """The best plane. A radial body has several: then names choose, then length, then Blender's -Y."""
+    points = np.vstack([tree.heads[tree.bones], tree.ends[[bone for bone in tree.bones if not tree.children[bone]]]])
+    named = _named_normal(tree)
+    mirrors = _candidates(tree)
+    middle = (points.min(0) + points.max(0)) / 2
+    for normal in (X, Y, named):
+        if normal.any():
+            offsets = (np.median(points @ normal), middle @ normal, tree.heads[tree.bones[0]] @ normal)
+            mirrors += [Mirror(normal, float(offset)) for offset in offsets]
+    scores = [_score(mirror, points, tree.size) for mirror in mirrors]
+
+    def preference(entry: tuple[Mirror, float]) -> float:
+        mirror, score = entry
+        lengthwise = np.ptp(points @ mirror.along) > 1.5 * np.ptp(points @ mirror.normal)
+        through_legs = np.mean(np.abs(mirror.across(points)) < 0.02 * tree.size)
+        square = np.abs(mirror.normal).max() == 1
+        custom = 0.1 * abs(mirror.normal[0]) + 0.02 * square
+        return float(4 * (abs(mirror.normal @ named) > 0.98) + 10 * score - through_legs + 0.5 * lengthwise + custom)
+
+    return max((entry for entry in zip(mirrors, scores, strict=True) if entry[1] >= max(scores) - TIE), key=preference)[
+        0
+    ]
+
+
+def _candidates(tree: Tree) -> list[Mirror]:
+    """Planes between sibling branches of like shape, the most often proposed first."""
+    votes: dict[tuple[int, int], list[tuple[float, Mirror]]] = defaultdict(list)
+    for siblings in tree.children.values():
+        if len(siblings) < 2:
+            continue
+        reaches = np.array([tree.reaches[bone] for bone in siblings])
+        middles = np.array([(tree.heads[bone] + tree.ends[tree.tips[bone]]) / 2 for bone in siblings])
+        for spots in (middles, tree.heads[siblings]):
+            for first in range(min(len(siblings), 24)):
+                spans = spots - spots[first]
+                alike = np.abs(reaches - reaches[first]) <= 0.15 * reaches[first] + 1e-6 * tree.size
+                for second in np.flatnonzero(alike & (np.abs(spans[:, 2]) < 0.2 * length(spans) - 1e-5 * tree.size)):
+                    normal = unit(reject(spans[second], Z))
+                    normal = unit(np.where(np.abs(normal) < 1e-3, 0, normal) * np.sign(normal @ (X + 0.013 * Y)))
+                    offset = float(normal @ (spots[first] + spots[second]) / 2)
+                    centred = offset - normal @ tree.heads[tree.bones[0]]
+                    key = (round(np.degrees(np.arctan2(normal[1], normal[0])) / 2), round(50 * centred / tree.size))
+                    votes[key].append((reaches[first] + float(length(spans[second])), Mirror(normal, offset)))
+    ranked = sorted(votes.values(), key=lambda group: -sum(weight for weight, _ in group))
+    return [max(group, key=lambda vote: vote[0])[1] for group in ranked[:MOST_CANDIDATES]]
+
+
+def _score(mirror: Mirror, points: Array, size: float) -> float:
+    """The share of points that have a mirror image, 0 to 1."""
+    centre = points.mean(0)
+    images = mirror.reflect(points[:: len(points) // MOST_SAMPLES + 1]) - centre
+    points = points - centre
+    squares = dot(images, images)[:, None] + dot(points, points) - 2 * images @ points.T
+    misses = np.sqrt(np.maximum(squares.min(1), 0))
+    # A plane through a flat creature mirrors every point onto itself, which shows nothing.
+    flat = np.abs(mirror.across(points + centre)).max() < 0.01 * size
+    return float(np.mean(1 / (1 + (misses / (0.02 * size + 1e-30)) ** 2))) * (0.6 if flat else 1)
+
+
+def _named_normal(tree: Tree) -> Array:
+    sides = np.array([named_side(tree.names[bone]) for bone in tree.bones])
+    if not ((sides > 0).any() and (sides < 0).any()):
+        return np.zeros(3)
+    heads = tree.heads[tree.bones]
+    return unit(reject(heads[sides > 0].mean(0) - heads[sides < 0].mean(0), Z))

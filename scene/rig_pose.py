@@ -1,0 +1,23 @@
+"""Read the pose that a rig is in now."""
+
+from __future__ import annotations
+
+import bpy
+import numpy as np
+
+from ..core.arrays import Array, turn
+from ..core.skeleton import Skeleton
+
+
+def current_moves(armature: bpy.types.Object, skeleton: Skeleton) -> Array:
+    """(bones, 4, 4) each bone's world-space move from rest, constraints included and stretch left out."""
+    bpy.context.view_layer.update()
+    world = np.array(armature.matrix_world, float)
+    bones = [armature.pose.bones[name] for name in skeleton.names]
+    now = world @ np.array([bone.matrix for bone in bones], float)
+    rest = world @ np.array([bone.bone.matrix_local for bone in bones], float)
+    left, _, right = np.linalg.svd(now[:, :3, :3] @ np.linalg.inv(rest[:, :3, :3]))
+    moves = np.tile(np.eye(4), (len(bones), 1, 1))
+    moves[:, :3, :3] = left @ right
+    moves[:, :3, 3] = now[:, :3, 3] - turn(moves[:, :3, :3], skeleton.heads)
+    return moves
