@@ -123,6 +123,7 @@ def _bone_signature(armature: bpy.types.Object) -> tuple[object, ...]:
         _column(bones, "head", 3).tobytes(),
         _column(bones, "tail", 3).tobytes(),
         _column(bones, "use_deform", kind=bool).tobytes(),
+        _column(bones, "use_connect", kind=bool).tobytes(),
         _limits(armature).tobytes(),
         any(bone.constraints for bone in armature.pose.bones),
     )
@@ -188,6 +189,7 @@ def _read(armature: bpy.types.Object, meshes: list[bpy.types.Object], with_modif
         deforms=np.array([name in deforming for name in parents]),
         limits=limits,
         skin=read_skin(armature, meshes, index, with_modifiers),
+        connected=np.array([bones[name].use_connect for name in parents]),
     )
 
 

@@ -25,7 +25,7 @@ def skinned_meshes(armature: bpy.types.Object) -> list[bpy.types.Object]:
     return [
         thing
         for thing in objects
-        if thing.type == "MESH" and (_is_bound(thing, armature) or carrying_bone(thing, armature))
+        if thing.type == "MESH" and (is_bound(thing, armature) or carrying_bone(thing, armature))
     ]
 
 
@@ -72,7 +72,7 @@ def read_skin(
     return Skin(points[moved], bones[moved], weights[moved] / totals[moved, None])
 
 
-def _is_bound(mesh: bpy.types.Object, armature: bpy.types.Object) -> bool:
+def is_bound(mesh: bpy.types.Object, armature: bpy.types.Object) -> bool:
     return (mesh.parent_type == "ARMATURE" and mesh.parent == armature) or any(
         modifier.type == "ARMATURE" and modifier.object == armature for modifier in mesh.modifiers
     )
@@ -129,7 +129,7 @@ def _read_part(
     matrix = np.array(_rest_matrix(mesh, armature), float)
     points = _positions(data).reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3]
     bones, weights = np.zeros((len(points), INFLUENCES), int), np.zeros((len(points), INFLUENCES))
-    if _is_bound(mesh, armature):
+    if is_bound(mesh, armature):
         rig_bones = armature.data.bones
         bone_of = {
             group.index: index[group.name]
