@@ -11,12 +11,16 @@ from .anatomy import (
     store_anatomy,
     use_current_pose,
 )
+from .exporting import ExportResult, clean_copy, export
 
 __all__ = [
+    "ExportResult",
     "add_leg",
     "anatomy_of",
+    "clean_copy",
     "describe",
     "detect",
+    "export",
     "forget_anatomy",
     "has_stored_anatomy",
     "remove_leg",

@@ -15,7 +15,9 @@ from .skeleton import Skeleton
 UPRIGHT = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
 FRONT = -Y  # the way a character faces in Blender if it is to face forward in an engine
 ON_GROUND = 0.02  # of the creature's size
+NEAR_ORIGIN = 0.005
 EVEN_SCALE = 1e-3
+STRAY_WEIGHT = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +30,7 @@ class GameSkeleton:
     lengths: Array  # (bones,)
     forward: Array  # (3,)
     size: float  # the creature's greatest extent
+    has_own_root: bool  # False if the root is a new bone
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +71,7 @@ def game_skeleton(skeleton: Skeleton, anatomy: Anatomy, origin: Array) -> GameSk
 
     spots = [np.zeros(3), origin] if own_root is None else [skeleton.heads[own_root]]
     root = transforms(UPRIGHT, _root_spot(skeleton, anatomy, spots, size, anywhere=own_root is not None))
-    name = unused_name("root", skeleton.index) if own_root is None else skeleton.names[own_root]
+    name = _new_root_name(skeleton) if own_root is None else skeleton.names[own_root]
     lengths = length(skeleton.tails[kept] - skeleton.heads[kept])
     return GameSkeleton(
         names=(name, *(skeleton.names[bone] for bone in kept)),
@@ -78,6 +81,7 @@ def game_skeleton(skeleton: Skeleton, anatomy: Anatomy, origin: Array) -> GameSk
         lengths=np.maximum([0.1 * size, *lengths], 0.02 * size),
         forward=np.array(anatomy.forward, float),
         size=size,
+        has_own_root=own_root is not None,
     )
 
 
@@ -95,7 +99,8 @@ def as_in_scene(scale: float = 1.0) -> Placing:
 
 def at_origin(game: GameSkeleton, scale: float) -> Placing:
     rotation = about(Z, signed_angle(game.forward, FRONT, Z))
-    return Placing(rotation, scale, -scale * rotation @ game.rests[0, :3, 3])
+    spot = game.rests[0, :3, 3]
+    return Placing(rotation, scale, -scale * rotation @ spot * (length(spot) > NEAR_ORIGIN * game.size))
 
 
 def placed(game: GameSkeleton, placing: Placing, root_axes: Array) -> GameSkeleton:
@@ -164,10 +169,15 @@ def _own_root(skeleton: Skeleton, anatomy: Anatomy, size: float) -> int | None:
             if bone == root:
                 return bone
             continue
-        skinned = (skeleton.skin.weights[skeleton.skin.bones == bone] > 0).any()
+        skinned = (skeleton.skin.weights[skeleton.skin.bones == bone] > STRAY_WEIGHT).any()
         grounded = abs(skeleton.heads[bone, 2] - anatomy.ground) < ON_GROUND * size
         return bone if grounded and not skinned else None
     return None
+
+
+def _new_root_name(skeleton: Skeleton) -> str:
+    taken = {name.lower() for name in skeleton.names}  # Unreal ignores case
+    return unused_name("game_root" if "root" in taken else "root", taken)
 
 
 def _root_spot(skeleton: Skeleton, anatomy: Anatomy, spots: list[Array], size: float, anywhere: bool) -> Array:

@@ -1,0 +1,184 @@
+"""Export a rig's clips on a game skeleton, with the data that a game needs beside them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ..core import engines
+from ..core.anatomy.model import Anatomy
+from ..core.arrays import Z, length
+from ..core.errors import FootfallError
+from ..core.game import FRONT, GameSkeleton, Placing, as_in_scene, at_origin, game_skeleton, placed, placed_poses
+from ..core.settings.export import ExportSettings
+from ..core.sidecar import clip_entry, sidecar_path, sidecar_text, tidy
+from ..scene.export.fbx import write_fbx
+from ..scene.export.gltf import write_gltf
+from ..scene.export.staging import staged
+from ..scene.export.takes import Take, choose_actions, file_rate, sample_takes
+from ..scene.export.workshop import lay_out, workshop
+from ..scene.files import _reason
+from ..scene.game_meshes import copy_meshes
+from ..scene.game_skeleton import build_armature, key_clips, new_data
+from ..scene.rig import read_skeleton, require_armature
+from ..scene.state import preserved_scene
+from ..scene.stored_settings import stored_section
+from .anatomy import anatomy_of, store_anatomy
+
+PathLike = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class ExportResult:
+    files: tuple[Path, ...]  # models first, the .footfall.json last
+    notes: tuple[str, ...]  # the import settings that the engine needs
+    warnings: tuple[str, ...]
+
+
+def export(
+    armature: Object,
+    path: PathLike,
+    *,
+    clips: Sequence[str] | str | None = None,
+    protect: Iterable[PathLike] = (),
+    **values: Any,
+) -> ExportResult:
+    """Write a .glb, .gltf or .fbx and its .footfall.json. The scene does not change, nor does the disk on failure.
+
+    `clips` picks clips by name; by default all of Footfall's go. `protect` lists files that must not be overwritten.
+    Other keywords are ExportSettings, over those stored on the armature.
+    """
+    require_armature(armature)
+    settings = ExportSettings.of(**{**stored_section(armature, "export"), **values})
+    path = Path(path).absolute()
+    space = engines.space_for(settings.engine, engines.file_format(path))
+    actions = choose_actions(armature, clips, settings.other_actions)
+    fps = file_rate(list(actions.values()))
+    names = list(actions)
+    paths = engines.clip_paths(settings.engine, path, names) if settings.file_per_clip else [path] * len(names)
+
+    with staged(path.parent) as folder, preserved_scene(), new_data(keep=False):
+        anatomy, game = _game_skeleton(armature)
+        placing = _placing(game, settings)
+        to_space = placing.then(space.rotation, space.units_per_metre)
+        meshes, warnings = copy_meshes(armature, game.names[0], to_space.matrix) if settings.mesh else ({}, [])
+        takes = sample_takes(armature, actions, game, anatomy.root if game.has_own_root else None, fps)
+        warnings += [warning for take in takes for warning in take.warnings]
+
+        character = _character(game, anatomy, placing, space, settings.engine, fps)
+        entries = [
+            clip_entry(take.facts, placing.scale, engines.animation_name(settings.engine, take.facts), file.name)
+            for take, file in zip(takes, paths)
+        ]
+        notes = _notes(game, takes, placing, settings.engine, path, fps)
+        laid_out = placed(game, to_space, space.root_axes)
+        with workshop(laid_out, meshes) as rig:
+            poses = [placed_poses(game, take.poses, to_space, space.root_axes) for take in takes]
+            keyed = list(zip(key_clips(rig, laid_out, poses), entries))
+            for file in dict.fromkeys(paths):
+                inside = [(action, entry) for action, entry in keyed if entry["file"] == file.name]
+                _write_model(folder / file.name, rig, inside, character, space)
+        (folder / sidecar_path(path).name).write_text(sidecar_text(character, entries, notes), encoding="utf-8")
+
+        files = [*dict.fromkeys(paths), *(path.with_name(data.name) for data in sorted(folder.glob("*.bin")))]
+        files.append(sidecar_path(path))
+        _refuse_to_overwrite(files, protect)
+    return ExportResult(tuple(files), tuple(notes), tuple(warnings))
+
+
+def clean_copy(armature: Object) -> Object:
+    """Add a plain rig of one root and the deforming bones, with copies of the meshes, where this one rests.
+
+    It has no constraints or drivers, so any bake can drive it. It ends up active, and the original is unchanged.
+    """
+    require_armature(armature)
+    with new_data(keep=True), preserved_scene():
+        anatomy, game = _game_skeleton(armature)
+        meshes, _ = copy_meshes(armature, game.names[0], np.eye(4))
+        for name, mesh in meshes.items():
+            mesh.name = f"{name} Clean"
+        copy = build_armature(game, f"{armature.name} Clean", bpy.context.scene.collection, meshes.values())
+        parts = replace(anatomy, root=game.names[0])
+        if set(parts.spine) | {parts.body} <= set(game.names[1:]):
+            store_anatomy(copy, parts)
+    if bpy.context.mode == "OBJECT":
+        for obj in bpy.context.view_layer.objects:
+            obj.select_set(obj == copy)
+        bpy.context.view_layer.objects.active = copy
+    return copy
+
+
+def _game_skeleton(armature: Object) -> tuple[Anatomy, GameSkeleton]:
+    skeleton = read_skeleton(armature, thorough=True)
+    anatomy = anatomy_of(armature)
+    return anatomy, game_skeleton(skeleton, anatomy, np.array(armature.matrix_world.translation))
+
+
+def _unit_scale() -> float:
+    units = bpy.context.scene.unit_settings
+    return 1.0 if units.system == "NONE" else tidy(units.scale_length)
+
+
+def _placing(game: GameSkeleton, settings: ExportSettings) -> Placing:
+    web = settings.engine == "web"
+    scale = settings.export_scale or (1.0 if web else _unit_scale())
+    stays = settings.placement == "scene" or (settings.placement == "auto" and web)
+    return as_in_scene(scale) if stays else at_origin(game, scale)
+
+
+def _character(
+    game: GameSkeleton, anatomy: Anatomy, placing: Placing, space: engines.Space, engine: str, fps: float
+) -> dict[str, Any]:
+    """What the sidecar and the glTF scene's extras say of the file as a whole."""
+    return {
+        "engine": engine,
+        "fps": tidy(fps),
+        "scale": tidy(placing.scale),
+        "root": game.names[0],
+        "up": [tidy(part) for part in space.in_file(Z)],
+        "forward": [tidy(part) for part in space.in_file(placing.rotation @ game.forward)],
+        "legs": [{"name": leg.name, "side": leg.side, "foot": leg.foot or leg.bones[-1]} for leg in anatomy.legs],
+    }
+
+
+def _notes(game: GameSkeleton, takes: list[Take], placing: Placing, engine: str, path: Path, fps: float) -> list[str]:
+    notes = engines.import_notes(engine, path.suffix.lower(), [take.facts for take in takes], game.names[0], fps)
+    away = length(placing.bones(game.rests[0])[:2, 3]) > 0.1 * game.size * placing.scale
+    if away or length(placing.rotation @ game.forward - FRONT) > 0.01:
+        notes.append("The character is off the origin or turned, as in the scene. Placement 'origin' sets it straight.")
+    size = game.size * placing.scale
+    if size > 30 or size < 0.03:
+        notes.append(f"The character arrives {size:.3g} m across. Export Scale changes that.")
+    return notes
+
+
+def _write_model(
+    path: Path,
+    rig: Object,
+    clips: list[tuple[bpy.types.Action, dict[str, Any]]],
+    character: dict[str, Any],
+    space: engines.Space,
+) -> None:
+    lay_out(rig, {entry["animation"]: action for action, entry in clips})
+    try:
+        if path.suffix.lower() == ".fbx":
+            write_fbx(path, character["fps"], space)
+        else:
+            write_gltf(path, character["fps"], character, {action.name: entry for action, entry in clips})
+    except RuntimeError as error:
+        raise FootfallError(
+            f"Blender's exporter could not write '{path.name}' ({_reason(error)}). Try another format, or no mesh."
+        ) from error
+
+
+def _refuse_to_overwrite(files: Sequence[Path], protect: Iterable[PathLike]) -> None:
+    for kept in map(Path, protect):
+        if kept.exists() and any(file.exists() and file.samefile(kept) for file in files):
+            raise FootfallError(f"The export would overwrite '{kept}'. Choose another name or folder.")

@@ -1,0 +1,64 @@
+"""A temporary scene that holds only what is exported, so that the exporters never touch the user's."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+
+import bpy
+from bpy.types import Action, Object
+
+from ...core.game import GameSkeleton, unused_name
+from ..game_skeleton import build_armature
+
+# Unreal is reported to skip a node of this name; under any other it would become a bone above the root.
+TOP_NODE = "Armature"
+
+
+@contextmanager
+def workshop(game: GameSkeleton, meshes: Mapping[str, Object]) -> Iterator[Object]:
+    """The game armature, in a new scene that is the current one within the block. The caller deletes the data."""
+    with ExitStack() as undo:
+        scene = bpy.data.scenes.new("Footfall export")
+        scene.frame_current = -2  # before every strip, so that the rig is at rest
+        context = {"scene": scene, "view_layer": scene.view_layers[0]}
+        if window := bpy.context.window or next(iter(bpy.context.window_manager.windows), None):
+            undo.callback(setattr, window, "view_layer", window.view_layer)
+            undo.callback(setattr, window, "scene", window.scene)
+            window.scene = scene
+            context["window"] = window
+        undo.enter_context(bpy.context.temp_override(**context))
+        rig = build_armature(game, TOP_NODE, scene.collection, meshes.values())
+
+        # Engines find bones by name, and rename one that shares its name with another node.
+        taken = set(game.names)
+        for wanted, obj in ((TOP_NODE, rig), *meshes.items()):
+            name = unused_name(f"{wanted}_node" if wanted in taken else wanted, taken)
+            taken.add(name)
+            _borrow_name(undo, obj, name, bpy.data.objects)
+            if obj != rig:
+                _borrow_name(undo, obj.data, name, bpy.data.meshes)
+        yield rig
+
+
+def lay_out(rig: Object, actions: Mapping[str, Action]) -> None:
+    """Make these the rig's only clips, each a strip of that name on its own NLA track."""
+    rig.animation_data_clear()
+    tracks = rig.animation_data_create().nla_tracks
+    for name, action in actions.items():
+        track = tracks.new()
+        track.name = action.name
+        strip = track.strips.new(name, 0, action)
+        strip.name, strip.extrapolation = name, "NOTHING"
+
+
+def _borrow_name(undo: ExitStack, block: bpy.types.ID, name: str, blocks: bpy.types.bpy_prop_collection) -> None:
+    """Exporters write Blender's names, which are unique, so the user's block gives its own up for a moment."""
+    owner = blocks.get((name, None))
+    if owner is not None and owner != block:
+        if owner.override_library:
+            return
+        undo.callback(setattr, owner, "name", name)
+        owner.name = "Footfall export"
+    undo.callback(setattr, block, "name", "Footfall export")
+    block.name = name
