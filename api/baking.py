@@ -1,0 +1,204 @@
+"""From an armature and its settings to a finished action."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+import bpy
+from bpy.types import Action, Object
+
+from ..core.clip import Clip, Quality
+from ..core.errors import FootfallError, SettingError
+from ..core.limits import check_size
+from ..core.loops import plan_level
+from ..core.motion import animate
+from ..core.presets import layered
+from ..core.quality import complaints
+from ..core.settings import Settings
+from ..core.settings.declare import Spec, check
+from ..core.standing import stand
+from ..scene.controls.checking import Obstacle
+from ..scene.controls.driving import Drive
+from ..scene.controls.reading import is_plain
+from ..scene.keys.motion import is_keyed_to_travel, object_motion, placement_of
+from ..scene.keys.plain import key_plain_rig
+from ..scene.keys.space import localize
+from ..scene.keys.store import Draft
+from ..scene.keys.tracks import can_repeat
+from ..scene.keys.writing import playback_warnings, write_clip
+from ..scene.rig import read_skeleton
+from ..scene.state import all_or_nothing, outside_edit_mode, outside_tweak_mode
+from ..scene.stored_settings import OBJECT_INPUTS, stored_values
+from .anatomy import anatomy_of
+from .presets import preset_values
+from .routes import plan_journey, remember
+
+T = TypeVar("T")
+_FPS = Spec("number", "Frame Rate", "Keys in a second", "output", low=1, high=1000, positive=True)
+
+
+@dataclass(frozen=True, eq=False)
+class BakeResult:
+    action: Action
+    quality: Quality
+    warnings: tuple[str, ...]
+    clip: Clip
+    settings: Settings
+    obstacles: tuple[Obstacle, ...] = ()  # what could not be driven; `clean_copy` is the way round it
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """A clip that has been worked out but not yet written."""
+
+    draft: Draft
+    drive: Drive | None  # for a rig with constraints
+    warnings: tuple[str, ...]
+
+    @property
+    def armature(self) -> Object:
+        return self.draft.armature
+
+    @property
+    def clip(self) -> Clip:
+        return self.draft.local.clip
+
+    @property
+    def settings(self) -> Settings:
+        return self.draft.settings
+
+
+def bake(armature: Object, *, preset: Any = None, fps: float | None = None, **settings: Any) -> BakeResult:
+    """Bake a clip onto the armature and make it the active action. A failure changes nothing.
+
+    `settings` are those of the settings reference, and the objects `path`, `terrain`, `no_step` and `face_target`.
+    They override the preset, which overrides what is stored on the armature. None makes a setting automatic.
+    `fps` becomes the scene's frame rate.
+    """
+    return commit(prepare(armature, preset=preset, fps=fps, **settings))
+
+
+def bake_steps(armature: Object, **keywords: Any) -> Generator[float, None, BakeResult]:
+    """`bake` in steps: yields progress from 0 to 1 and returns the result. Closing it early changes nothing."""
+    return commit((yield from _preparing(armature, **keywords)))
+
+
+def prepare(armature: Object, **keywords: Any) -> Prepared:
+    """All of `bake` that changes nothing."""
+    return _finish(_preparing(armature, **keywords))
+
+
+def commit(prepared: Prepared) -> BakeResult:
+    return commit_all([prepared])[0]
+
+
+def rewrite(prepared: Prepared) -> BakeResult:
+    """`commit` without checking the evaluated rig: quick enough to follow a slider."""
+    return commit_all([prepared], check=False)[0]
+
+
+def commit_all(clips: Sequence[Prepared], *, check: bool = True) -> list[BakeResult]:
+    """Write every clip, or none. Each rig is left playing its last one."""
+    with ExitStack() as modes:
+        for armature in {each.armature for each in clips}:
+            modes.enter_context(outside_edit_mode(armature))
+        for obj in {obj for each in clips for obj in (each.armature, *(t.obj for t in each.draft.keying.tracks))}:
+            modes.enter_context(outside_tweak_mode(obj))
+        with all_or_nothing() as undo:
+            results = [_write(undo, each, check) for each in clips]
+            for each in clips:
+                remember(each.armature, each.clip, each.draft.first_frame)
+    return [
+        replace(result, warnings=(*result.warnings, *playback_warnings(each.armature)))
+        for each, result in zip(clips, results, strict=True)
+    ]
+
+
+def _preparing(
+    armature: Object, *, preset: Any = None, fps: float | None = None, **keywords: Any
+) -> Generator[float, None, Prepared]:
+    skeleton = read_skeleton(armature)
+    _require_editable(armature)
+    scene, placement = bpy.context.scene, placement_of(armature)
+    rate = scene.render.fps / scene.render.fps_base if fps is None else check("fps", _FPS, fps)
+    stored = stored_values(armature)
+    settings, objects = _settings(stored, keywords)
+    yield 0.05
+
+    anatomy = anatomy_of(armature)
+    check_size(len(anatomy.legs), len(skeleton.names), 1)
+    stance = stand(skeleton, anatomy, settings)
+    if preset:
+        settings, objects = _settings(stored, preset_values(preset, stance.leg_length), keywords)
+        stance = stand(skeleton, anatomy, settings)
+    yield 0.15
+
+    journey = any(thing is not None for thing in objects.values())
+    if journey:
+        settings = replace(settings, root_motion=True)
+        with outside_tweak_mode(armature):
+            plan = plan_journey(armature, stance, settings, rate, **objects)
+    else:
+        plan = plan_level(stance, settings, rate)
+    check_size(len(anatomy.legs), len(skeleton.names), len(plan.route.position[plan.keep or slice(None)]) - 1)
+    yield 0.5
+
+    clip = animate(stance, plan, settings)
+    yield 0.8
+
+    first_frame = scene.frame_start if plan.first_frame is None else plan.first_frame
+    frames = range(first_frame, first_frame + len(clip.heads))
+    with outside_edit_mode(armature), outside_tweak_mode(armature):
+        moving = object_motion(armature, frames, placement, objects["path"] == armature) if journey else None
+        local = localize(clip, placement, moving)
+        drive = None if is_plain(armature) else Drive(armature, local)
+        keying = drive.keying() if drive else key_plain_rig(armature, local)
+        warnings = [*clip.warnings, *keying.warnings]
+        if moving is None and is_keyed_to_travel(armature, stance.leg_length):
+            warnings.append(
+                f"The action that was playing moves '{armature.name}' itself, and this clip does not. "
+                "To walk along that motion, play that action again and choose the armature as the path."
+            )
+    if settings.repeat and not can_repeat(clip):
+        warnings.append("Only a loop that goes straight or stays in place can repeat, so this clip plays once.")
+    yield 0.9
+    return Prepared(Draft(armature, local, settings, first_frame, keying), drive, tuple(warnings))
+
+
+def _settings(*layers: dict[str, Any]) -> tuple[Settings, dict[str, Any]]:
+    values = layered(*layers)
+    objects = {name: values.pop(name, None) for name in OBJECT_INPUTS}
+    settings = Settings.of(**values)
+    if not settings.name.strip() or not settings.name.isprintable():
+        raise SettingError(f"'name' cannot be {settings.name!r}. Give the clip a name on one line, such as Walk.")
+    return settings, objects
+
+
+def _require_editable(armature: Object) -> None:
+    override = armature.override_library
+    if armature.library or (override and override.is_system_override):
+        raise FootfallError(
+            f"'{armature.name}' is linked from another file, so keys on it would not be saved. "
+            "Select it and use Object > Library Override > Make."
+        )
+
+
+def _write(undo: ExitStack, prepared: Prepared, check: bool) -> BakeResult:
+    clip = prepared.clip
+    action, verdict = write_clip(undo, prepared.draft, prepared.drive, check)
+    # The clip's own complaints give way to those about the evaluated rig.
+    planned = complaints(clip.quality)
+    warnings = [*map(str, verdict.obstacles), *(each for each in prepared.warnings if each not in planned)]
+    warnings += complaints(verdict.quality)
+    return BakeResult(action, verdict.quality, tuple(warnings), clip, prepared.settings, verdict.obstacles)
+
+
+def _finish(steps: Generator[float, None, T]) -> T:
+    while True:
+        try:
+            next(steps)
+        except StopIteration as stop:
+            return stop.value

@@ -1,0 +1,175 @@
+"""A model of how Blender poses a rig, for all frames at once.
+
+It covers the constraints that rigs are commonly built from, and leaves out scale. What it gets
+wrong is measured on the real rig and comes back as `corrections`.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..arrays import Array, X, about, between, blend, cross, dot, facing, inverse, length, reject, turn, unit
+from ..channels import from_euler, nearest_euler
+from .model import CARRIERS, FULL, TRACKS, Constraint, Graph, invert
+
+_AXES = np.eye(3)
+
+
+class Mechanism:
+    """Poses are (frames, 4, 4), in armature space, and are worked out when first asked for."""
+
+    def __init__(self, graph: Graph, object_motion: Array, *, with_ik: bool = True) -> None:
+        self.graph = graph
+        self.with_ik = with_ik
+        self.identity = np.tile(np.eye(4), (len(object_motion), 1, 1))
+        self.poses: dict[int, Array] = {-1: self.identity, 0: object_motion}
+        self.bases: dict[int, Array] = {}
+        self.corrections: dict[int, Array] = {}
+
+    def pose(self, number: int) -> Array:
+        if number not in self.poses:
+            self.poses[number] = self.identity @ self.graph.rests[number]  # ends a dependency cycle
+            for bone, pose in self.work_out(number).items():
+                self.poses[bone] = pose @ self.corrections[bone] if bone in self.corrections else pose
+        return self.poses[number]
+
+    def work_out(self, number: int) -> dict[int, Array]:
+        """The node's pose from those that it depends on, with the rest of its IK chain if it is in one."""
+        ik = self.graph.chains.get(number)
+        if ik is None or ik.influence < 0.5 or not self.with_ik:
+            return {number: self._place(number, self.pose(self.graph.nodes[number].parent))}
+        poses, parent = [], self.pose(self.graph.nodes[ik.chain[0]].parent)
+        for bone in ik.chain:
+            poses.append(parent := self._place(bone, parent))
+        return dict(zip(ik.chain, self._reach(ik, poses), strict=True))
+
+    def basis(self, number: int, frame: Array) -> Array | None:
+        """The node's own channels, as a matrix. None at rest."""
+        return self.bases.get(number, self.graph.nodes[number].basis)
+
+    def frame(self, number: int, parent: Array) -> Array:
+        """Where the node is with its channels at rest and no constraints."""
+        node = self.graph.nodes[number]
+        frame = parent @ node.offset
+        if node.hinged_to >= 0:
+            rests = self.graph.rests
+            frame[:, :3, :3] = self.pose(node.hinged_to)[:, :3, :3] @ (
+                rests[node.hinged_to, :3, :3].T @ rests[number, :3, :3]
+            )
+        return frame
+
+    def constrain(self, number: int, each: Constraint, pose: Array, frame: Array) -> Array:
+        if each.influence <= 0:
+            return pose
+        if each.kind in CARRIERS:
+            result = self.pose(each.target) @ each.matrix @ pose
+        elif each.kind in TRACKS and each.aim is not None:
+            result = pose.copy()
+            swing = between(pose[:, :3, :3] @ each.aim, self._goal(each)[:, :3, 3] - pose[:, :3, 3])
+            result[:, :3, :3] = swing @ pose[:, :3, :3]
+        elif each.limits is not None:
+            own = invert(frame) @ pose
+            own[:, :3, :3] = from_euler(nearest_euler(own[:, :3, :3], each.order).clip(*each.limits), each.order)
+            result = frame @ own
+        elif not (each.copies_rotation or each.copies_location):
+            return pose
+        elif each.local:
+            result = frame @ _copy(each, invert(frame) @ pose, self._local_goal(number, each))
+        else:
+            result = _copy(each, pose, self._goal(each))
+        if each.influence > FULL:
+            return result
+        result = result.copy()
+        result[:, :3, :3] = blend(pose[:, :3, :3], result[:, :3, :3], each.influence)
+        result[:, :3, 3] += (1 - each.influence) * (pose - result)[:, :3, 3]
+        return result
+
+    def _place(self, number: int, parent: Array) -> Array:
+        node = self.graph.nodes[number]
+        pose = frame = self.frame(number, parent)
+        if (basis := self.basis(number, frame)) is not None:
+            pose = frame @ basis
+        head = pose[:, :3, 3]
+        for each in node.constraints:
+            pose = self.constrain(number, each, pose, frame)
+        if node.connected and node.constraints:
+            pose = pose.copy()
+            pose[:, :3, 3] = head
+        return pose
+
+    def _goal(self, each: Constraint) -> Array:
+        goal = self.pose(each.target)
+        if each.along:
+            goal = goal.copy()
+            goal[:, :3, 3] += each.along * goal[:, :3, 1]
+        return goal
+
+    def _local_goal(self, number: int, each: Constraint) -> Array:
+        pose = self.pose(each.target)
+        goal = invert(self.frame(each.target, self.pose(self.graph.nodes[each.target].parent))) @ pose
+        if each.reorient:
+            change = np.eye(4)
+            change[:3, :3] = self.graph.rests[number, :3, :3].T @ self.graph.rests[each.target, :3, :3]
+            goal = change @ goal @ change.T
+        return goal
+
+    def _reach(self, ik: Constraint, poses: list[Array]) -> list[Array]:
+        """Turn the chain to its pole, bend its last joint to the right length, and aim it."""
+        last = self.graph.nodes[ik.chain[-1]]
+        hip, goal = poses[0][:, :3, 3], self.pose(ik.target)[:, :3, 3]
+
+        def tip() -> Array:
+            return poses[-1][:, :3, 3] + last.length * poses[-1][:, :3, 1]
+
+        if ik.pole >= 0:
+            now = facing(pole_side(poses[0][:, :3, :3], ik), tip() - hip)
+            wanted = facing(self.pose(ik.pole)[:, :3, 3] - hip, goal - hip)
+            poses = _swung(poses, wanted @ inverse(now), hip)
+        if len(poses) > 1:
+            knee = poses[-1][:, :3, 3]
+            free = [axis for axis, locked in enumerate(last.ik_locks) if not locked]
+            thigh, shin = knee - hip, tip() - knee
+            axes = poses[-1][:, :3, :3]
+            hinge = axes @ _AXES[free[0]] if len(free) == 1 else unit(cross(thigh, shin), axes @ X)
+            poses[-1:] = _swung(poses[-1:], about(hinge, _bend(thigh, shin, hinge, length(goal - hip))), knee)
+        return _swung(poses, between(tip() - hip, goal - hip), hip)
+
+
+def pole_side(first_bone: Array, ik: Constraint) -> Array:
+    """The direction that Blender turns towards the pole, from the rotations (..., 3, 3) of the chain's first bone."""
+    return first_bone @ np.array([np.cos(ik.pole_angle), 0.0, np.sin(ik.pole_angle)])
+
+
+def _bend(thigh: Array, shin: Array, hinge: Array, distance: Array) -> Array:
+    """The least turn of the shin about the hinge that puts its end at this distance from the hip."""
+    across = reject(shin, hinge)
+    cosine, sine = dot(thigh, across), dot(thigh, cross(hinge, across))
+    needed = (distance**2 - dot(thigh, thigh) - dot(shin, shin)) / 2 - dot(thigh, shin - across)
+    straight = np.arctan2(sine, cosine)
+    from_straight = np.arccos(np.clip(needed / np.maximum(np.hypot(cosine, sine), 1e-12), -1, 1))
+    return straight - np.copysign(from_straight, straight)
+
+
+def _swung(poses: list[Array], rotation: Array, pivot: Array) -> list[Array]:
+    move = np.zeros_like(poses[0])
+    move[:, :3, :3], move[:, :3, 3], move[:, 3, 3] = rotation, pivot - turn(rotation, pivot), 1
+    return [move @ pose for pose in poses]
+
+
+def _copy(each: Constraint, own: Array, goal: Array) -> Array:
+    if each.kind == "COPY_TRANSFORMS":
+        return goal if each.mix == "REPLACE" else goal @ own if each.mix == "BEFORE" else own @ goal
+    result = own.copy()
+    signs = np.where(each.inverted, -1.0, 1.0)
+    if each.kind == "COPY_LOCATION":
+        added = 0 if each.mix == "REPLACE" else own[:, :3, 3]
+        result[:, :3, 3] = np.where(each.axes, signs * goal[:, :3, 3] + added, own[:, :3, 3])
+        return result
+    mine, rotation = own[:, :3, :3], goal[:, :3, :3]
+    if not all(each.axes) or any(each.inverted):
+        others = nearest_euler(mine, each.order) if each.mix == "REPLACE" else 0.0
+        rotation = from_euler(np.where(each.axes, signs * nearest_euler(rotation, each.order), others), each.order)
+    result[:, :3, :3] = (
+        rotation if each.mix == "REPLACE" else rotation @ mine if each.mix == "BEFORE" else mine @ rotation
+    )
+    return result

@@ -1,0 +1,172 @@
+"""A rig's bones, target objects and constraints as plain data. Matrices are rigid 4x4s in armature space."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Array
+
+Flags = tuple[bool, ...]  # X, Y and Z
+ALL, NONE = (True, True, True), (False, False, False)
+FULL = 0.999  # an influence that leaves nothing of what came before
+TRACKS = {"DAMPED_TRACK", "STRETCH_TO", "TRACK_TO", "LOCKED_TRACK"}
+CARRIERS = {"CHILD_OF", "ARMATURE"}
+
+
+class Constraint(NamedTuple):
+    kind: str  # Blender's type
+    influence: float  # 0 while it is muted
+    switched: bool  # a driver or a key can turn it on or off
+    target: int = -1
+    along: float = 0.0  # distance along the target bone
+    local: bool = False  # copies the target's own channels rather than its place in the world
+    reorient: bool = False  # a local copy that allows for the two bones' different axes
+    mix: str = "REPLACE"  # or BEFORE or AFTER
+    axes: Flags = ALL
+    inverted: Flags = NONE
+    order: str = "XYZ"
+    matrix: Array | None = None  # Child Of and Armature: the target's inverse when it has no effect
+    aim: Array | None = None  # tracks: the owner's axis that points at the target
+    limits: Array | None = None  # Limit Rotation: (2, 3) radians
+    chain: tuple[int, ...] = ()  # IK: from the first bone to the last
+    pole: int = -1
+    pole_angle: float = 0.0
+    turns_tip: bool = False  # IK: the last bone also takes the target's rotation
+
+    @property
+    def copies_rotation(self) -> bool:
+        return self.kind in ("COPY_TRANSFORMS", "COPY_ROTATION")
+
+    @property
+    def copies_location(self) -> bool:
+        return self.kind in ("COPY_TRANSFORMS", "COPY_LOCATION")
+
+    @property
+    def replaces(self) -> bool:
+        """Whether, at full influence, it leaves nothing of the channels that it copies."""
+        return self.mix == "REPLACE" and all(self.axes)
+
+
+class Node(NamedTuple):
+    """A bone or an object."""
+
+    parent: int  # a top bone's parent is its armature object; -1 for none
+    offset: Array  # from the parent, with its own channels at rest
+    basis: Array | None  # its channels while nothing keys them; None at rest
+    constraints: tuple[Constraint, ...] = ()
+    is_object: bool = False
+    length: float = 0.0
+    connected: bool = False
+    hinged_to: int = -1  # a bone that does not inherit rotation takes it from this object
+    local_location: bool = True
+    control: bool = False  # meant for the animator, as opposed to the rig's machinery
+    rotation_locks: Flags = NONE
+    location_locks: Flags = NONE
+    ik_locks: Flags = NONE
+    order: str = "XYZ"
+
+    def overridden(self, rotation: bool) -> bool:
+        """Whether a constraint always discards the node's own rotation, or else its location."""
+        return any(
+            (each.copies_rotation if rotation else each.copies_location)
+            and each.replaces
+            and each.influence > FULL
+            and not each.switched
+            for each in self.constraints
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """The nodes that the moving bones depend on. Node 0 is the armature object."""
+
+    nodes: list[Node]
+    bones: dict[int, int]  # skeleton bone: node
+
+    @cached_property
+    def inputs(self) -> list[list[int]]:
+        """For each node, those that its pose depends on."""
+        found = [[node.parent, *(each.target for each in node.constraints)] for node in self.nodes]
+        for ik in self.iks:
+            found[ik.chain[0]] += [ik.target, ik.pole]
+        return [[number for number in numbers if number >= 0] for numbers in found]
+
+    @cached_property
+    def order(self) -> list[int]:
+        """Each node after all that it depends on, as far as cycles allow."""
+        order, seen = [], set()
+        waiting = [(number, False) for number in reversed(range(len(self.nodes)))]
+        while waiting:
+            number, ready = waiting.pop()
+            if ready:
+                order.append(number)
+            elif number not in seen:
+                seen.add(number)
+                waiting += [(number, True), *((each, False) for each in reversed(self.inputs[number]))]
+        return order
+
+    @cached_property
+    def rests(self) -> Array:
+        """(nodes, 4, 4) with no constraints."""
+        rests = np.tile(np.eye(4), (len(self.nodes) + 1, 1, 1))
+        for number in self.order:
+            node = self.nodes[number]
+            rest = rests[node.parent] @ node.offset
+            rests[number] = rest if node.basis is None else rest @ node.basis
+        return rests[:-1]
+
+    @cached_property
+    def iks(self) -> list[Constraint]:
+        return [each for node in self.nodes for each in node.constraints if each.chain]
+
+    @cached_property
+    def chains(self) -> dict[int, Constraint]:
+        """For each bone in an IK chain, the constraint: the one in use, or else one that can be switched on."""
+        return {bone: each for each in sorted(self.iks, key=lambda each: each.influence) for bone in each.chain}
+
+    def carrier(self, number: int) -> int:
+        """What the node rides on: a Child Of or Armature constraint's target, or else its parent."""
+        node = self.nodes[number]
+        held = [each.target for each in node.constraints if each.kind in CARRIERS and each.influence > 0.5]
+        return held[-1] if held else node.parent
+
+    def carriers(self, number: int) -> list[int]:
+        """The node and all that it rides on, nearest first."""
+        found: list[int] = []
+        while number >= 0 and number not in found:
+            found.append(number)
+            number = self.carrier(number)
+        return found
+
+    def upstream(self, numbers: list[int]) -> set[int]:
+        """These nodes and all that can move them."""
+        found, waiting = set(), list(numbers)
+        while waiting:
+            number = waiting.pop()
+            if number not in found:
+                found.add(number)
+                waiting += self.inputs[number]
+        return found
+
+
+def invert(matrices: Array) -> Array:
+    """The inverse of rigid matrices (..., 4, 4)."""
+    result = matrices.copy()
+    result[..., :3, :3] = back = matrices[..., :3, :3].swapaxes(-1, -2)
+    result[..., :3, 3:] = -back @ matrices[..., :3, 3:]
+    return result
+
+
+def rigid(matrices: Array) -> Array:
+    """Matrices (..., 4, 4) without scale or shear. The Y axis, which runs along a bone, keeps its direction."""
+    result = matrices.copy()
+    x, y = result[..., :3, 0], result[..., :3, 1]
+    y /= np.maximum(np.linalg.norm(y, axis=-1, keepdims=True), 1e-12)
+    x -= y * (x * y).sum(-1, keepdims=True)
+    x /= np.maximum(np.linalg.norm(x, axis=-1, keepdims=True), 1e-12)
+    result[..., :3, 2] = np.cross(x, y)
+    return result

@@ -1,0 +1,202 @@
+"""The channels that put each control where it is wished."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Array, Y, about, inverse, length, turn, unturn
+from ..channels import from_euler, nearest_euler
+from .mechanism import Mechanism
+from .model import CARRIERS, NONE, TRACKS, Flags, Graph, invert, rigid
+from .wishes import Motion, Wishes
+
+_NO_TURN = 3e-4  # radians
+_NO_SHIFT = 2e-4  # leg lengths
+_ONLY_TWIST = (True, False, True)
+_CLOSING_ROUNDS = 2
+
+
+class Keyed(NamedTuple):
+    rotation: Array | None  # (frames, 3, 3)
+    location: Array | None  # (frames, 3)
+    source: int  # the deforming bone that it serves; -1 for none in particular
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    keyed: dict[int, Keyed]  # by node
+    bases: dict[int, Array]
+
+
+class Solver:
+    def __init__(self, graph: Graph, motion: Motion, bones: Iterable[int]) -> None:
+        self.graph, self.motion = graph, motion
+        self.wishes = Wishes(graph, motion, bones)
+        self.corrections: dict[int, Array] = {}
+        self._deforming = set(graph.bones.values())
+        self.turning = set(filter(self._can_turn, graph.order))
+        self.moving = set(filter(self._can_move, graph.order))
+
+    def solve(self) -> Solution:
+        shifts: dict[int, Array] = {}
+        posing = _Posing(self, shifts)
+        for remaining in reversed(range(_CLOSING_ROUNDS + 1)):
+            for number in self.graph.order:
+                if number in self.turning or number in self.moving:
+                    posing.pose(number)
+            moved = self._close_gaps(posing, shifts) if remaining else set()
+            if not moved:
+                break
+            posing.forget(moved)
+        return Solution(posing.keyed, posing.bases)
+
+    def learn(self, solution: Solution, real: Array) -> None:
+        """Note how the real rig, posed as `real` (frames, nodes, 4, 4) by this solution, differs from the model."""
+        model = Mechanism(self.graph, self.motion.object_motion)
+        model.bases = solution.bases
+        model.poses.update(enumerate(rigid(real).swapaxes(0, 1)))
+        self.corrections = {}
+        for number in range(1, len(self.graph.nodes)):
+            correction = invert(model.work_out(number)[number]) @ model.poses[number]
+            turned = np.abs(correction[:, :3, :3] - np.eye(3)).max() > _NO_TURN
+            if turned or np.abs(correction[:, :3, 3]).max() > _NO_SHIFT * self.motion.leg_length:
+                self.corrections[number] = correction
+
+    def roots(self) -> list[int]:
+        """The bones that would carry the travel."""
+        graph = self.graph
+        tops = {number for number, node in enumerate(graph.nodes) if graph.nodes[graph.carrier(number)].is_object}
+        return [number for number in sorted(tops & self.moving) if not graph.nodes[number].is_object]
+
+    def _steers(self, number: int, thigh: int) -> bool:
+        wish = self.wishes.turns.get(thigh)
+        return bool(wish and wish.source == self.wishes.turns[number].source and number in self.graph.carriers(thigh))
+
+    def _can_turn(self, number: int) -> bool:
+        """Whether the node's rotation is ours to key."""
+        node, wish = self.graph.nodes[number], self.wishes.turns.get(number)
+        if wish is None or number == 0 or node.overridden(rotation=True):
+            return False
+        locks = self.locks(number)[0]
+        if not node.control:  # machinery is keyed only when nothing else can pose a deforming bone
+            return wish.direct and not any(locks) and not any(each.kind in TRACKS for each in node.constraints)
+        if locks == _ONLY_TWIST:  # it either points a knee, or is a fine adjustment best left to the rig
+            return any(self._steers(number, ik.chain[0]) for ik in self.graph.iks)
+        return not all(locks)
+
+    def _can_move(self, number: int) -> bool:
+        node, spot = self.graph.nodes[number], self.wishes.spots.get(number)
+        if spot is None or number == 0 or node.connected or node.overridden(rotation=False):
+            return False
+        locks = self.locks(number)[1]
+        return not all(locks) if node.control else spot.direct and not any(locks)
+
+    def locks(self, number: int) -> tuple[Flags, Flags]:
+        """Rotation and location locks. A deforming bone that is its own control has to move all the same."""
+        node = self.graph.nodes[number]
+        if node.control and number in self._deforming:
+            return NONE, NONE
+        return node.rotation_locks, node.location_locks
+
+    def _close_gaps(self, posing: _Posing, shifts: dict[int, Array]) -> set[int]:
+        """Where a foot-roll mechanism leaves an IK target off its goal, shift the controls that carry it."""
+        moved = set()
+        for target, goal in self.wishes.goals.items():
+            leg = self.motion.legs.get(goal.source)
+            if leg is None or target in self.moving:
+                continue
+            gap = goal.position - posing.pose(target)[:, :3, 3]
+            if length(gap).max() < _NO_SHIFT * self.motion.leg_length:
+                continue
+            for number in self.graph.carriers(target):
+                spot = self.wishes.spots.get(number)
+                if number in self.graph.chains or not spot or self.motion.legs.get(spot.source) != leg:
+                    break
+                if number in self.moving and number not in moved:
+                    shifts[number] = shifts.get(number, 0) + gap
+                    moved.add(number)
+        return moved
+
+
+class _Posing(Mechanism):
+    """Keys each control at the moment when everything that carries it has been posed."""
+
+    def __init__(self, solver: Solver, shifts: dict[int, Array]) -> None:
+        super().__init__(solver.graph, solver.motion.object_motion)
+        self.solver, self.shifts, self.corrections = solver, shifts, solver.corrections
+        self.keyed: dict[int, Keyed] = {}
+
+    def forget(self, numbers: set[int]) -> None:
+        """Drop the poses of these nodes and of all that depends on them."""
+        stale = set(numbers)
+        for number in self.graph.order:
+            if number in stale or not stale.isdisjoint(self.graph.inputs[number]):
+                stale.add(number)
+                for table in (self.poses, self.bases, self.keyed):
+                    table.pop(number, None)
+
+    def basis(self, number: int, frame: Array) -> Array | None:
+        solver, node = self.solver, self.graph.nodes[number]
+        turns, moves = number in solver.turning, number in solver.moving
+        if not (turns or moves):
+            return node.basis
+        base, after = self._mounting(number, frame)
+        rotation_locks, location_locks = solver.locks(number)
+        idle = np.eye(4) if node.basis is None else node.basis
+        basis = self.identity @ idle
+        rotation = location = None
+        source = -1
+        if turns:
+            wish = solver.wishes.turns[number]
+            turned = _within(inverse(base[:, :3, :3]) @ wish.rotation @ inverse(after), rotation_locks, node.order)
+            if np.abs(turned - idle[:3, :3]).max() > _NO_TURN:
+                basis[:, :3, :3] = rotation = turned
+                source = wish.source
+        if moves:
+            spot = solver.wishes.spots[number]
+            # A point that swings with a tracking or copied rotation is best judged by the rotation wished for.
+            follows = node.constraints and number in solver.wishes.turns
+            axes = solver.wishes.turns[number].rotation if follows else base[:, :3, :3] @ basis[:, :3, :3]
+            head = spot.position + self.shifts.get(number, 0) - axes @ spot.point
+            moved = np.where(location_locks, idle[:3, 3], unturn(base[:, :3, :3], head - base[:, :3, 3]))
+            if np.abs(moved - idle[:3, 3]).max() > _NO_SHIFT * solver.motion.leg_length:
+                basis[:, :3, 3] = moved
+                location = self._as_location(number, frame, moved)
+                source = spot.source if source < 0 else source
+        if rotation is None and location is None:
+            return node.basis
+        self.keyed[number], self.bases[number] = Keyed(rotation, location, source), basis
+        return basis
+
+    def _mounting(self, number: int, frame: Array) -> tuple[Array, Array]:
+        """What the node's constraints add to its channels: a frame before them, and a rotation after."""
+        base, after = frame, np.eye(3)
+        for each in self.graph.nodes[number].constraints:
+            if each.mix == "AFTER" and each.copies_rotation:
+                after = after @ inverse(frame[:, :3, :3]) @ self.constrain(number, each, frame, frame)[:, :3, :3]
+            elif each.kind in CARRIERS or each.mix != "REPLACE":
+                base = self.constrain(number, each, base, frame)
+        return base, after
+
+    def _as_location(self, number: int, frame: Array, moved: Array) -> Array:
+        """A bone's location runs along other axes if it does not inherit rotation or has Local Location off."""
+        node = self.graph.nodes[number]
+        if node.local_location and node.hinged_to < 0:
+            return moved
+        axes = self.poses.get(node.parent, frame @ invert(node.offset))[:, :3, :3]
+        if node.local_location:
+            axes = axes @ node.offset[:3, :3]
+        return unturn(axes, turn(frame[:, :3, :3], moved))
+
+
+def _within(rotations: Array, locks: Flags, order: str) -> Array:
+    """The rotations without their turns about locked axes."""
+    if locks == NONE:
+        return rotations
+    if locks == _ONLY_TWIST:
+        return about(Y, np.arctan2(rotations[:, 0, 2] - rotations[:, 2, 0], rotations[:, 0, 0] + rotations[:, 2, 2]))
+    return from_euler(np.where(locks, 0.0, nearest_euler(rotations, order)), order)

@@ -1,0 +1,203 @@
+"""Where each part of a rig should be, found by following the constraints back from the deforming bones."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Array, blend, dot, length, reject, turn, unit
+from .mechanism import Mechanism, pole_side
+from .model import CARRIERS, FULL, TRACKS, Constraint, Graph
+
+_ORIGIN = np.zeros(3)
+_ACROSS_IK = 3  # an IK chain takes up the motion of its own bones, so little of their wishes gets past it
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    """A clip in armature space."""
+
+    rotations: Array  # (frames, bones, 3, 3) turn from rest
+    heads: Array  # (frames, bones, 3)
+    travel: Array  # (frames, 4, 4) the route, or no move for a clip in place
+    object_motion: Array  # (frames, 4, 4)
+    legs: dict[int, int]  # bone: its leg
+    leg_length: float
+
+
+class Turn(NamedTuple):
+    """A node's wish to turn with a deforming bone."""
+
+    source: int  # that bone; -1 for none
+    rotation: Array  # (frames, 3, 3)
+    steps: int  # controls and joints passed on the way here; the nearest wish wins
+    direct: bool  # only constraints lie between the bone and this node
+
+
+class Spot(NamedTuple):
+    """A node's wish to have one of its points at a place."""
+
+    source: int
+    position: Array  # (frames, 3)
+    point: Array  # (3,) in the node's own axes
+    steps: int
+    direct: bool
+
+
+class Wishes:
+    def __init__(self, graph: Graph, motion: Motion, bones: Iterable[int]) -> None:
+        """`bones` are those whose pose matters."""
+        self.graph, self.motion = graph, motion
+        self.turns: dict[int, Turn] = {}
+        self.spots: dict[int, Spot] = {}
+        self.goals: dict[int, Spot] = {}  # of IK targets: where their chains end
+        self._poles: dict[int, dict[int | None, Spot]] = {}
+        self._spreaders: dict[int, set[int]] = {}
+        still = Mechanism(graph, np.eye(4)[None], with_ik=False)
+        self._neutral = np.array([still.pose(number)[0] for number in graph.order])[np.argsort(graph.order)]
+        self._axes = self._neutral[:, :3, :3]
+        for bone in bones:
+            number = graph.bones[bone]
+            self.turns[number] = Turn(bone, motion.rotations[:, bone] @ graph.rests[number, :3, :3], 0, True)
+            self.spots[number] = Spot(bone, motion.heads[:, bone], _ORIGIN, 0, True)
+        self._ground = self._ground_controls()
+        for number in reversed(graph.order):
+            self._settle(number)
+            if not graph.nodes[number].is_object:
+                self._pass_on(number)
+
+    def _ground_controls(self) -> set[int]:
+        """Whatever carries the IK targets of several legs stays on the ground and takes only the travel."""
+        graph, carried = self.graph, {}
+        bearing = graph.upstream([graph.bones[bone] for bone in self.motion.legs])
+        for ik in {ik.target: ik for bone, ik in graph.chains.items() if bone in bearing}.values():
+            carried[ik.target] = set(graph.carriers(ik.target))
+        common = set.intersection(*carried.values()) if len(carried) > 1 else set()
+        trunk = {graph.carrier(ik.chain[0]) for ik in graph.chains.values()}
+        return {number for number in common - trunk if not graph.nodes[number].is_object}
+
+    def _settle(self, number: int) -> None:
+        """Every wish for this node is in."""
+        if poles := list(self._poles.get(number, {}).values()):
+            mean = np.mean([pole.position for pole in poles], axis=0)
+            self.spots[number] = poles[0]._replace(position=mean, source=poles[0].source if len(poles) == 1 else -1)
+        wish = self.turns.get(number)
+        if wish and wish.direct:
+            return
+        if number in self._ground:
+            pose = self.motion.travel @ self._neutral[number]
+            self.turns[number] = Turn(-1, pose[:, :3, :3], 1, False)
+            self.spots[number] = Spot(-1, pose[:, :3, 3], _ORIGIN, 1, False)
+        elif wish and len(ends := sorted(self._spreaders.get(number, ()))) == 2:
+            # A torso lies halfway between the controls that bend its two ends.
+            first, second = (self._carried(self.turns[end], end, number).rotation for end in ends)
+            self.turns[number] = wish._replace(rotation=blend(first, second, 0.5))
+
+    def _pass_on(self, number: int) -> None:
+        node, ik = self.graph.nodes[number], self.graph.chains.get(number)
+        wish, spot = self.turns.get(number), self.spots.get(number)
+        if not (wish or spot):
+            return
+        turns_itself = ik or node.control or any(each.copies_rotation for each in node.constraints)
+        if wish and spot and (turns_itself or wish.source == spot.source):
+            spot = spot._replace(position=spot.position - wish.rotation @ spot.point, point=_ORIGIN)
+        if wish and spot:
+            for each in self._iks(number):
+                self._pass_to_ik(number, each, wish, spot)
+        for each in reversed(node.constraints):
+            wish, spot = self._pass_through(number, each, wish, spot)
+        carrier = self.graph.carrier(number)
+        if carrier < 0 or self.graph.nodes[carrier].is_object:
+            return
+        if wish and node.hinged_to < 0:
+            steps = wish.steps + (_ACROSS_IK if ik else node.control or wish.direct)
+            self._offer_turn(carrier, self._carried(wish, number, carrier)._replace(steps=steps, direct=False))
+        if spot:
+            steps = spot.steps + (_ACROSS_IK if ik else node.control or spot.direct)
+            self._offer_spot(carrier, self._seen_from(spot, number, carrier)._replace(steps=steps, direct=False))
+
+    def _pass_through(
+        self, number: int, each: Constraint, wish: Turn | None, spot: Spot | None
+    ) -> tuple[Turn | None, Spot | None]:
+        """Offer the wishes to a constraint's target, and return those that it leaves."""
+        target = each.target
+        if target < 0 or each.kind in CARRIERS:
+            return wish, spot
+        if each.kind in TRACKS and wish and spot:
+            self._offer_turn(target, self._carried(wish, number, target)._replace(steps=wish.steps + 1, direct=False))
+            point = np.array([0, each.along, 0])
+            reach = self._axes[number].T @ (
+                self._axes[target] @ point + (self._neutral[target] - self._neutral[number])[:3, 3]
+            )
+            position = spot.position + wish.rotation @ (reach - spot.point)
+            self._offer_spot(target, Spot(wish.source, position, point, wish.steps + 1, wish.direct))
+        elif each.replaces and (each.influence > FULL or each.switched or (wish and wish.direct)):
+            if each.copies_rotation and wish:
+                self._offer_turn(target, self._carried(wish, number, target))
+            if each.copies_location and spot:
+                self._offer_spot(target, self._seen_from(spot, number, target))
+            if each.influence > FULL and not each.switched and not each.local:
+                return None if each.copies_rotation else wish, None if each.copies_location else spot
+        elif each.kind == "COPY_TRANSFORMS" and each.local and wish and self.graph.nodes[target].control:
+            # One control bends several bones a little each. It turns as the last of them does.
+            if target not in self.turns:
+                self.turns[target] = self._carried(wish, number, target)._replace(direct=False)
+                self._spreaders.setdefault(self.graph.carrier(target), set()).add(target)
+        return wish, spot
+
+    def _iks(self, number: int) -> list[Constraint]:
+        """The IK constraints, in use or not, whose chains start or end at this node."""
+        iks = self.graph.iks if number in self.graph.chains else []
+        return [each for each in iks if number in (each.chain[0], each.chain[-1])]
+
+    def _pass_to_ik(self, number: int, ik: Constraint, wish: Turn, spot: Spot) -> None:
+        tail = np.array([0, self.graph.nodes[ik.chain[-1]].length, 0])
+        if number == ik.chain[-1]:
+            self.goals[ik.target] = goal = Spot(wish.source, spot.position + wish.rotation @ tail, _ORIGIN, 0, True)
+            self._offer_spot(ik.target, goal._replace(steps=wish.steps, direct=wish.direct))
+            if ik.turns_tip:
+                self._offer_turn(ik.target, wish)
+        if number == ik.chain[0] and ik.pole >= 0 and ik.target in self.goals:
+            # The pole keeps its distance along the leg and out from it, on the side where the knee should be.
+            rests = self.graph.rests
+            hip, last = rests[number, :3, 3], rests[ik.chain[-1]]
+            line, to_pole = unit(last[:3, :3] @ tail + last[:3, 3] - hip), self._neutral[ik.pole, :3, 3] - hip
+            lines = unit(self.goals[ik.target].position - spot.position)
+            sides = unit(reject(pole_side(wish.rotation, ik), lines))
+            out = max(float(length(reject(to_pole, line))), 0.1 * self.motion.leg_length)
+            position = spot.position + dot(to_pole, line) * lines + out * sides
+            pole = Spot(wish.source, position, _ORIGIN, 0, wish.direct)
+            sharing = self._poles.setdefault(ik.pole, {})
+            leg = self.motion.legs.get(wish.source)
+            if leg not in sharing or wish.source < sharing[leg].source:
+                sharing[leg] = pole
+
+    def _carried(self, wish: Turn, start: int, end: int) -> Turn:
+        return wish._replace(rotation=wish.rotation @ (self._axes[start].T @ self._axes[end]))
+
+    def _seen_from(self, spot: Spot, start: int, end: int) -> Spot:
+        place = turn(self._axes[start], spot.point) + self._neutral[start, :3, 3]
+        return spot._replace(point=(place - self._neutral[end, :3, 3]) @ self._axes[end])
+
+    def _offer_turn(self, number: int, wish: Turn) -> None:
+        held = self.turns.get(number)
+        if held is None or self._turn_rank(number, wish) < self._turn_rank(number, held):
+            self.turns[number] = wish
+
+    def _offer_spot(self, number: int, spot: Spot) -> None:
+        held = self.spots.get(number)
+        if held is None or self._spot_rank(spot) < self._spot_rank(held):
+            self.spots[number] = spot
+
+    def _turn_rank(self, number: int, wish: Turn) -> tuple[bool, int, int]:
+        """A node that lies along a deforming bone stands for that bone, however long the way to it."""
+        if wish.source < 0:
+            return True, wish.steps, wish.source
+        gap = np.abs(self.graph.rests[self.graph.bones[wish.source], :3, 1::2] - self._neutral[number, :3, 1::2])
+        return not (gap[:, 0].max() < 0.01 and gap[:, 1].max() < 1e-3 * self.motion.leg_length), wish.steps, wish.source
+
+    def _spot_rank(self, spot: Spot) -> tuple[int, float, int]:
+        return spot.steps, round(float(spot.point @ spot.point) / self.motion.leg_length**2, 6), spot.source

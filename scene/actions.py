@@ -1,0 +1,164 @@
+"""Footfall's clips in the file: finding them, reading their records and playing them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..core.errors import FootfallError
+from .keys.fcurves import fcurves_of, set_action
+from .keys.leftovers import at_rest, set_channels
+from .keys.records import KEY, baked_for, details_of, stamp_of
+from .state import change, keep_pose, outside_tweak_mode, preserved_frame
+
+
+def own_clips(armature: bpy.types.Object) -> dict[str, bpy.types.Action]:
+    """The rig's clips by the names asked for, oldest first. Clips that the user has polished count too.
+
+    Of two with one name, the later bake counts. A clip whose action was renamed goes by its new name.
+    """
+    actions = [action for action in baked_for(armature) if "target" not in action[KEY]]
+    originals = {action[KEY].get("serial") for action in actions if not _renamed(action)}
+    return {
+        _clip_name(action): action
+        for action in actions
+        if not (_renamed(action) and action[KEY].get("serial") in originals)  # a duplicate that the user made
+    }
+
+
+def clip_record(action: bpy.types.Action) -> dict[str, Any]:
+    """What a game needs to know of a clip.
+
+    `format`, `name`, `seconds`, `fps`, `loop`, `speed`, `direction`, `turn_rate`, `root_motion`, `first_frame`,
+    `frames` (poses, so N + 1 for a loop of N), `contacts` ({leg: [[down, up]]} in seconds), `leg_length`,
+    `placement` (4, 4), the armature's world matrix when it was baked, and `travel` (frames, 4, 4), the route as
+    a move in world space from there.
+    """
+    details = details_of(action)
+    if "clip" not in details:
+        raise FootfallError(f"The action '{action.name}' is not one of Footfall's clips. Bake a clip first.")
+    record = {"format": action[KEY]["format"], "name": _clip_name(action), **details["clip"]}
+    record["placement"] = np.array(record["placement"])
+    record["travel"] = np.array(action[KEY]["travel"]).reshape(-1, 4, 4)
+    return record
+
+
+def active_action(obj: bpy.types.Object) -> bpy.types.Action | None:
+    return obj.animation_data.action if obj.animation_data else None
+
+
+def companions(action: bpy.types.Action | None) -> dict[bpy.types.Object, bpy.types.Action]:
+    """The actions that a clip has on the rig's target objects."""
+    pairs = details_of(action).get("companions", {}).items()
+    found = ((bpy.data.objects.get(obj), bpy.data.actions.get(name)) for obj, name in pairs)
+    return {obj: companion for obj, companion in found if obj and companion}
+
+
+def assign(obj: bpy.types.Object, action: bpy.types.Action | None) -> None:
+    """Make an action the active one, with its slot and its target objects' actions, and no pose left over."""
+    with outside_tweak_mode(obj):
+        former = active_action(obj)
+        if former and former != action and former.users == 1:
+            former.use_fake_user = True  # or saving the file would drop it
+        _switch(obj, action)
+
+
+def hand_back(obj: bpy.types.Object, former: bpy.types.Action | None, action: bpy.types.Action | None) -> None:
+    """Clear away what `former` left on the rig and its targets, now that `action` is playing."""
+    if former == action:
+        return
+    coming = companions(action)
+    for target, companion in companions(former).items():
+        if target not in coming and active_action(target) == companion:
+            _switch(target, bpy.data.actions.get(details_of(companion).get("displaced", "")))
+    for target, companion in coming.items():
+        assign(target, companion)
+    if stamp_of(former) is not None:
+        values = at_rest({fcurve.data_path for fcurve in fcurves_of(former)})
+        if stamp_of(action) is None:
+            values |= details_of(former).get("before", {})
+        keyed = {(fcurve.data_path, fcurve.array_index) for fcurve in fcurves_of(action, obj)}
+        whole = {path for path, value in values.items() if all((path, i) in keyed for i in range(len(value)))}
+        set_channels(obj, {path: value for path, value in values.items() if path not in whole})
+
+
+@contextmanager
+def playing(armature: bpy.types.Object, action: bpy.types.Action) -> Iterator[None]:
+    """Within the block the rig is evaluated and shows this action alone. Everything is restored after it."""
+    with ExitStack() as undo:
+        objects = dict.fromkeys([armature, *companions(action), *companions(active_action(armature))])
+        for obj in objects:
+            keep_pose(undo, obj)
+        undo.enter_context(preserved_frame())
+        for obj in objects:
+            undo.enter_context(outside_tweak_mode(obj))
+            keep_action(undo, obj)
+        _keep_properties(undo, armature, action)
+        stale = {fcurve.data_path for fcurve in fcurves_of(active_action(armature), armature)}
+        set_channels(armature, at_rest(stale))
+        _switch(armature, action)
+        undo.enter_context(alone(list(objects)))
+        bpy.context.view_layer.update()
+        yield
+
+
+@contextmanager
+def alone(objects: list[bpy.types.Object]) -> Iterator[None]:
+    """Within the block these objects are evaluated, and follow their active actions only."""
+    with ExitStack() as undo:
+        for obj in objects:
+            change(undo, obj, hide_viewport=False)
+            if obj.pose:
+                change(undo, obj.data, pose_position="POSE")
+            if data := obj.animation_data:
+                change(undo, data, action_influence=1.0, action_blend_type="REPLACE")
+                if data.nla_tracks:
+                    change(undo, data, use_nla=False)
+        yield
+
+
+def keep_action(undo: ExitStack, obj: bpy.types.Object) -> None:
+    """Note on `undo` how to give the object back its present action, or its lack of one."""
+    if not (data := obj.animation_data):
+        undo.callback(obj.animation_data_clear)
+        return
+    if data.action:
+        undo.callback(setattr, data.action, "use_fake_user", data.action.use_fake_user)
+    undo.callback(set_action, obj, data.action, getattr(data, "action_slot", None))
+
+
+def _switch(obj: bpy.types.Object, action: bpy.types.Action | None) -> None:
+    former = active_action(obj)
+    set_action(obj, action)
+    hand_back(obj, former, action)
+
+
+def _keep_properties(undo: ExitStack, obj: bpy.types.Object, action: bpy.types.Action) -> None:
+    """Note on `undo` how to bring back the switches and influences that the action keys."""
+    paths = {fcurve.data_path for fcurve in fcurves_of(action)}
+    for path in paths - at_rest(paths).keys():
+        try:
+            value = obj.path_resolve(path)
+        except ValueError:
+            continue
+        if not isinstance(value, bool | int | float):
+            continue
+        if path.endswith('"]'):
+            owner, _, name = path[:-2].rpartition('["')
+            holder = obj.path_resolve(owner) if owner else obj
+            undo.callback(holder.__setitem__, bpy.utils.unescape_identifier(name), value)
+        else:
+            owner, _, name = path.rpartition(".")
+            undo.callback(setattr, obj.path_resolve(owner) if owner else obj, name, value)
+
+
+def _renamed(action: bpy.types.Action) -> bool:
+    return action.name != action[KEY].get("action")
+
+
+def _clip_name(action: bpy.types.Action) -> str:
+    return action.name if _renamed(action) else action[KEY]["name"]

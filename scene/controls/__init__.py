@@ -1,0 +1,1 @@
+"""Keying a rig through its controls, and checking that it really follows."""

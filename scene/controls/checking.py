@@ -1,0 +1,136 @@
+"""How closely the evaluated rig follows a clip, and what is in the way when it does not."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.arrays import Array, length, turn
+from ...core.controls.model import rigid
+from ..keys.space import LocalClip
+from ..sampling import sample_pose
+from ..state import change
+from .drivers import driven_channel
+from .reading import Rig
+
+# How far a bone may be from its place in the clip, in leg lengths.
+_FOOT, _JOINT, _OTHER = 0.0025, 0.02, 0.1
+_SOLE_WIDTH = 0.05
+_HELPS = 0.9  # the share of a miss that may be left without a constraint, for it to be blamed
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """Something in the rig that Footfall cannot work through."""
+
+    bone: str  # the deforming bone that does not follow
+    owner: str  # the bone or object that has the constraint or the driver
+    constraint: str  # its name, or empty for a driver
+
+    def __str__(self) -> str:
+        cause = f"the constraint '{self.constraint}'" if self.constraint else "a driver"
+        return (
+            f"Bone '{self.bone}' does not follow the walk because of {cause} on '{self.owner}'. Turn that off, "
+            "or make a Clean Copy of the deforming skeleton and bake onto the copy."
+        )
+
+
+class Checker:
+    """Compares the evaluated rig with the clip, for the bones that the clip poses."""
+
+    def __init__(self, armature: bpy.types.Object, local: LocalClip, bones: Sequence[int], first_frame: int) -> None:
+        self.armature, self.local, self.first_frame = armature, local, first_frame
+        skeleton, anatomy = local.clip.stance.skeleton, local.clip.stance.anatomy
+        self.bones = list(bones)
+        self.names = [skeleton.names[bone] for bone in bones]
+        feet = {name for leg in anatomy.legs for name in leg.bones[leg.bones.index(leg.foot) if leg.foot else -1 :]}
+        joints = {name for leg in anatomy.legs for name in leg.bones}
+        shares = [_FOOT if name in feet else _JOINT if name in joints else _OTHER for name in self.names]
+        self.allowed = np.array(shares) * local.clip.stance.leg_length
+        # Three points on each bone: head, tail, and one beside the head. A pointed leg's last bone counts by its tip.
+        heads, tails = skeleton.heads[self.bones], skeleton.tails[self.bones]
+        sides = heads + skeleton.axes[self.bones, :, 0] * _SOLE_WIDTH * local.clip.stance.leg_length
+        self._points = np.stack([heads, tails, sides], 1)
+        pointed = [self.names.index(leg.bones[-1]) for leg in anatomy.legs if not leg.foot]
+        self._points[pointed] = tails[pointed, None]
+        rests = [armature.data.bones[name].matrix_local for name in self.names]
+        self._from_rest = np.linalg.inv(local.placement @ np.array(rests))
+
+    def moves(self, frames: Sequence[int]) -> Array:
+        """Each bone's real move from rest on these frames of the clip: (frames, bones, 4, 4), world space."""
+        return self.moves_of(sample_pose(self.armature, self.names, [self.first_frame + frame for frame in frames]))
+
+    def moves_of(self, matrices: Array) -> Array:
+        return matrices @ self._from_rest
+
+    def misses(self, frames: Sequence[int], moves: Array) -> Array:
+        """(frames, bones): distance from the clip, as a share of what is allowed."""
+        clip, at = self.local.clip, np.ix_(frames, self.bones)
+        real = turn(moves[:, :, None, :3, :3], self._points) + moves[:, :, None, :3, 3]
+        arms = self._points - clip.stance.skeleton.heads[self.bones, None]
+        wanted = turn(clip.rotations[at][:, :, None], arms) + clip.heads[at][:, :, None]
+        return length(real - wanted).max(-1) / self.allowed
+
+    def poses(self, moves: Array) -> tuple[Array, Array]:
+        """A clip's rotations and heads from the moves on all its frames. Other bones ride on their parents."""
+        skeleton = self.local.clip.stance.skeleton
+        rotations, heads = self.local.clip.rotations.copy(), self.local.clip.heads.copy()
+        columns = {bone: column for column, bone in enumerate(self.bones)}
+        turns = rigid(moves @ _framed(skeleton.axes[self.bones]))[..., :3, :3] @ skeleton.axes[self.bones].swapaxes(
+            1, 2
+        )
+        for bone, parent in enumerate(skeleton.parents.tolist()):
+            if (column := columns.get(bone, columns.get(parent))) is not None:
+                columns[bone] = column
+                rotations[:, bone] = turns[:, column]
+                heads[:, bone] = moves[:, column, :3, :3] @ skeleton.heads[bone] + moves[:, column, :3, 3]
+        return rotations, heads
+
+    def blame(self, rig: Rig, frame: int, column: int) -> Obstacle | None:
+        """Turn off each constraint and driver that can move the bone, and see which one brings it back."""
+
+        def miss() -> float:
+            return float(self.misses([frame], self.moves([frame]))[0, column])
+
+        graph, least, found = rig.graph, miss() * _HELPS, None
+        for number in sorted(graph.upstream([graph.bones[self.bones[column]]])):
+            obj, bone = rig.parts[number]
+            for name, items in _suspects(obj, bone):
+                with ExitStack() as undo:
+                    for item in items:
+                        change(undo, item, mute=True)
+                    obj.update_tag()
+                    if (without := miss()) < least:
+                        least, found = without, Obstacle(self.names[column], bone or obj.name, name)
+                obj.update_tag()
+        return found or self._nearest(rig, column)
+
+    def _nearest(self, rig: Rig, column: int) -> Obstacle | None:
+        """When no one thing is to blame: the first on the way up from the bone."""
+        for number in rig.graph.carriers(rig.graph.bones[self.bones[column]]):
+            ik = rig.graph.chains.get(number)
+            obj, bone = rig.parts[ik.chain[-1] if ik else number]
+            for name, _ in _suspects(obj, bone):
+                return Obstacle(self.names[column], bone or obj.name, name)
+        return None
+
+
+def _suspects(obj: bpy.types.Object, bone: str) -> Iterator[tuple[str, list[Any]]]:
+    """The constraints in use on a bone or an object, last first, and then a bone's drivers."""
+    for constraint in reversed((obj.pose.bones[bone] if bone else obj).constraints):
+        if constraint.influence > 0 and not constraint.mute:
+            yield constraint.name, [constraint]
+    drivers = obj.animation_data.drivers if bone and obj.animation_data else ()
+    if own := [fcurve for fcurve in drivers if not fcurve.mute and driven_channel(fcurve.data_path)[0] == bone]:
+        yield "", own
+
+
+def _framed(axes: Array) -> Array:
+    matrices = np.tile(np.eye(4), (len(axes), 1, 1))
+    matrices[:, :3, :3] = axes
+    return matrices

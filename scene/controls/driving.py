@@ -1,0 +1,62 @@
+"""Tracks for a rig with constraints."""
+
+from __future__ import annotations
+
+import bpy
+import numpy as np
+
+from ...core.arrays import Array
+from ...core.controls.solve import Solver
+from ...core.controls.wishes import Motion
+from ..keys.leftovers import keyed_paths
+from ..keys.space import LocalClip
+from ..keys.tracks import Keying, Track
+from ..sampling import sample_parts
+from .reading import read_rig
+
+
+class Drive:
+    """The controls of one rig, posed to show one clip."""
+
+    def __init__(self, armature: bpy.types.Object, local: LocalClip) -> None:
+        self.armature, self.local = armature, local
+        clip = local.clip
+        skeleton, anatomy = clip.stance.skeleton, clip.stance.anatomy
+        index = skeleton.index
+        # A limb on IK would stay behind unless its target were keyed, even when the clip leaves it still.
+        limbs = [index[name] for limb in (*anatomy.legs, *anatomy.arms, *anatomy.wings) for name in limb.bones]
+        trunk = [index[name] for name in local.bearing - local.legs.keys()]
+        self.posed = sorted({*np.flatnonzero(clip.turned | clip.shifted).tolist(), *limbs, *trunk})
+        needed = {bone: skeleton.names[bone] for bone in sorted({*self.posed, *map(index.__getitem__, local.bearing)})}
+        self.rig = read_rig(armature, needed, local.placement, keyed_paths(bpy.data.actions))
+        self._bearing = self.rig.graph.upstream([self.rig.graph.bones[index[name]] for name in local.bearing])
+
+        still = np.tile(np.eye(4), (len(local.heads), 1, 1))
+        travel = np.linalg.inv(local.placement) @ clip.travel @ local.placement if clip.root_motion else still
+        moving = still if local.object_motion is None else local.object_motion
+        self._legs = {index[name]: leg for name, leg in local.legs.items()}
+        motion = Motion(local.rotations, local.heads, travel, moving, self._legs, local.leg_length)
+        self._solver = Solver(self.rig.graph, motion, self.posed)
+        self._solution = self._solver.solve()
+
+    def keying(self) -> Keying:
+        rig, tracks = self.rig, []
+        keyed = self._solution.keyed
+        for number in rig.graph.order:
+            if number in keyed:
+                (obj, bone), unit, (rotation, location, source) = rig.parts[number], rig.units[number], keyed[number]
+                mode = (obj.pose.bones[bone] if bone else obj).rotation_mode
+                motion = mode, rotation, None if location is None else location / unit, self.local.leg_length / unit
+                tracks.append(Track(obj, bone, *motion, self._legs.get(source), number in self._bearing))
+        bearing = [rig.parts[number] for number in rig.graph.order if number in self._bearing and rig.parts[number][1]]
+        roots = [rig.parts[number] for number in self._solver.roots()]
+        return Keying(tracks, bearing, rig.switches, roots)
+
+    def sample(self, frames: range) -> Array:
+        """The real world matrices (frames, nodes, 4, 4)."""
+        return sample_parts(self.rig.parts, frames)
+
+    def refine(self, real: Array) -> None:
+        """Pose the controls again, allowing for how the rig really followed their present keys."""
+        self._solver.learn(self._solution, np.linalg.inv(self.local.placement) @ real)
+        self._solution = self._solver.solve()

@@ -1,0 +1,217 @@
+"""The part of a rig that the moving bones depend on, read as a graph."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.arrays import Array
+from ...core.controls.model import ALL, Constraint, Graph, Node, invert, rigid
+from ..sampling import Part
+from ..state import read_matrices
+from .drivers import Drivers, read_drivers
+
+_AIMS = {
+    f"TRACK_{name}{axis}": sign * np.eye(3)[i]
+    for i, axis in enumerate("XYZ")
+    for name, sign in (("", 1), ("NEGATIVE_", -1))
+}
+_NO_EFFECT = {"COPY_SCALE", "LIMIT_SCALE", "MAINTAIN_VOLUME"}  # in a clip where nothing scales
+
+
+@dataclass(frozen=True, eq=False)
+class Rig:
+    graph: Graph
+    parts: list[Part]  # by node
+    units: list[float]  # by node: one unit of its location, in armature space
+    switches: list[tuple[bpy.types.Object, str]]  # paths of the properties that change how it works
+    digest: int  # changes with the constraints and their influences
+
+
+def is_plain(armature: bpy.types.Object) -> bool:
+    """Whether keys on a bone decide its pose, with nothing in between."""
+    data = armature.animation_data
+    if data and any(fcurve.data_path.startswith("pose.bones[") for fcurve in data.drivers):
+        return False
+    return not any(bone.constraints for bone in armature.pose.bones)
+
+
+def read_rig(armature: bpy.types.Object, bones: Mapping[int, str], placement: Array, keyed: set[str]) -> Rig:
+    """`bones` are the skeleton's bones to start from, and `keyed` the paths that any action keys."""
+    reader = _Reader(armature, np.linalg.inv(placement), keyed)
+    starts = {bone: reader.number(armature, name) for bone, name in bones.items()}
+    nodes = [Node(-1, np.eye(4), None, is_object=True)]
+    while len(nodes) < len(reader.parts):
+        obj, name = reader.parts[len(nodes)]
+        nodes.append(reader.bone(obj, name) if name else reader.object(obj))
+    units = [reader.units.get(part, 1.0) for part in reader.parts]
+    structure = [(node.parent, node.control, [each[:10] for each in node.constraints]) for node in nodes]
+    return Rig(Graph(nodes, starts), reader.parts, units, list(reader.switches), hash(repr(structure)))
+
+
+class _Source:
+    """What is read once for each object."""
+
+    def __init__(self, obj: bpy.types.Object, to_space: Array) -> None:
+        self.matrix = to_space @ np.array(obj.matrix_world)
+        self.scale = float(np.linalg.norm(self.matrix[:3, 1]))
+        self.drivers: Drivers = read_drivers(obj)
+        if obj.pose:
+            rests = read_matrices(obj.data.bones, "matrix_local")
+            rests[:, :3, 3] *= self.scale
+            self.rests = dict(zip(obj.data.bones.keys(), rests, strict=True))
+            self.inverses = dict(zip(self.rests, invert(rests), strict=True))
+            self.has_shapes = any(bone.custom_shape for bone in obj.pose.bones)
+
+
+class _Reader:
+    def __init__(self, armature: bpy.types.Object, to_space: Array, keyed: set[str]) -> None:
+        self.to_space, self.keyed = to_space, keyed
+        self.parts: list[Part] = [(armature, "")]
+        self.units: dict[Part, float] = {}
+        self.switches: dict[tuple[bpy.types.Object, str], None] = {}
+        self._numbers = {self.parts[0]: 0}
+        self._sources: dict[bpy.types.Object, _Source] = {}
+
+    def number(self, obj: bpy.types.Object | None, bone: str = "") -> int:
+        if obj is None:
+            return -1
+        part = obj, bone if bone and obj.pose and bone in self._source(obj).rests else ""
+        if part not in self._numbers:
+            self._numbers[part] = len(self.parts)
+            self.parts.append(part)
+        return self._numbers[part]
+
+    def bone(self, obj: bpy.types.Object, name: str) -> Node:
+        source, posed = self._source(obj), obj.pose.bones[name]
+        bone = posed.bone
+        parent = bone.parent.name if bone.parent else ""
+        self.units[obj, name] = source.scale
+        driven = source.drivers.channels.get(name, ())
+        basis = None
+        if driven:
+            basis = rigid(np.array(posed.matrix_basis))
+            basis[:3, 3] *= source.scale
+        constraints = self._constraints(obj, posed)
+        if name in source.drivers.leaders:  # a rotation driven by another bone's is taken for a copy of it
+            leader = self.number(*source.drivers.leaders[name])
+            constraints, basis = (Constraint("COPY_ROTATION", 1.0, False, leader, local=True), *constraints), None
+        return Node(
+            parent=self.number(obj, parent),
+            offset=source.inverses[parent] @ source.rests[name] if parent else source.rests[name],
+            basis=basis,
+            constraints=constraints,
+            length=bone.length * source.scale,
+            connected=bone.use_connect and bool(parent),
+            hinged_to=-1 if bone.use_inherit_rotation else self.number(obj),
+            local_location=bone.use_local_location,
+            control=not source.has_shapes or posed.custom_shape is not None,
+            rotation_locks=ALL if "rotation" in driven else tuple(posed.lock_rotation),
+            location_locks=ALL if "location" in driven else tuple(posed.lock_location),
+            ik_locks=(posed.lock_ik_x, posed.lock_ik_y, posed.lock_ik_z),
+            order=_order(posed),
+        )
+
+    def object(self, obj: bpy.types.Object) -> Node:
+        parent, mount = -1, self.to_space
+        if obj.parent:
+            parent = self.number(obj.parent, obj.parent_bone if obj.parent_type == "BONE" else "")
+            carrier = self._present(parent)
+            mount = carrier @ np.array(obj.matrix_parent_inverse)
+            if bone := self.parts[parent][1]:  # a child of a bone hangs from its tail
+                mount[:3, 3] += carrier[:3, 1] * obj.parent.data.bones[bone].length
+        self.units[obj, ""] = unit = float(np.linalg.norm(mount[:3, 1]))
+        basis = rigid(np.array(obj.matrix_basis))
+        basis[:3, 3] *= unit
+        offset = rigid(mount) if parent < 0 else invert(rigid(self._present(parent))) @ rigid(mount)
+        editable = obj.library is None and obj.type != "ARMATURE"
+        locks = {} if editable else {"rotation_locks": ALL, "location_locks": ALL}
+        constraints = self._constraints(obj, obj)
+        return Node(parent, offset, basis, constraints, is_object=True, control=editable, order=_order(obj), **locks)
+
+    def _source(self, obj: bpy.types.Object) -> _Source:
+        if obj not in self._sources:
+            self._sources[obj] = source = _Source(obj, self.to_space)
+            self.switches.update(dict.fromkeys(source.drivers.inputs))
+        return self._sources[obj]
+
+    def _present(self, number: int) -> Array:
+        """Where a node is now, with its scale."""
+        obj, bone = self.parts[number]
+        matrix = self._source(obj).matrix
+        return matrix @ np.array(obj.pose.bones[bone].matrix) if bone else matrix
+
+    def _constraints(self, obj: bpy.types.Object, owner: Any) -> tuple[Constraint, ...]:
+        found = []
+        for each in owner.constraints:
+            if each.type in _NO_EFFECT or not each.is_valid:
+                continue
+            path = each.path_from_id()
+            paths = [f"{path}.{name}" for name in ("influence", "mute", "enabled")]
+            keyed = [path for path in paths if path in self.keyed]
+            self.switches.update(dict.fromkeys((obj, path) for path in keyed))
+            switched = bool(keyed) or not self._source(obj).drivers.paths.isdisjoint(paths)
+            influence = 0.0 if each.mute else each.influence
+            if influence > 0 or switched:
+                found.append(self._constraint(obj, owner, each, Constraint(each.type, influence, switched)))
+        return tuple(found)
+
+    def _constraint(self, obj: bpy.types.Object, owner: Any, each: Any, base: Constraint) -> Constraint:
+        kind = base.kind
+        if kind == "LIMIT_ROTATION" and each.owner_space == "LOCAL":
+            ends = [[getattr(each, f"{end}_{axis}") for axis in "xyz"] for end in ("min", "max")]
+            limited = [each.use_limit_x, each.use_limit_y, each.use_limit_z]
+            return base._replace(limits=np.where(limited, ends, [[-np.inf], [np.inf]]), order=_order(owner))
+        aimed = max(each.targets, key=lambda target: target.weight, default=None) if kind == "ARMATURE" else each
+        target = self.number(getattr(aimed, "target", None), getattr(aimed, "subtarget", ""))
+        if target < 0 or (kind == "ARMATURE" and not (aimed.weight and self.parts[target][1])):
+            return base._replace(kind="NONE")
+        target_object, bone = self.parts[target]
+        source = self._source(target_object)
+        along = getattr(each, "head_tail", 0.0) if bone else 0.0
+        base = base._replace(
+            target=target, along=along and along * target_object.data.bones[bone].length * source.scale
+        )
+        if kind == "ARMATURE":
+            return base._replace(matrix=source.inverses[bone] @ invert(rigid(source.matrix)))
+        if kind == "CHILD_OF":
+            now = self._present(target)
+            effect = now @ np.array(each.inverse_matrix) @ np.linalg.inv(self.to_space)
+            return base._replace(matrix=invert(rigid(now)) @ rigid(effect))
+        if kind == "IK":
+            return self._ik(obj, owner, each, base)
+        if kind == "STRETCH_TO" or hasattr(each, "track_axis"):
+            return base._replace(aim=_AIMS[getattr(each, "track_axis", "TRACK_Y")])
+        return _copying(owner, each, base) if base.copies_rotation or base.copies_location else base
+
+    def _ik(self, obj: bpy.types.Object, owner: Any, each: Any, base: Constraint) -> Constraint:
+        bones = [owner, *owner.parent_recursive][0 if each.use_tail else 1 :][: each.chain_count or None]
+        return base._replace(
+            chain=tuple(self.number(obj, bone.name) for bone in reversed(bones)),
+            pole=self.number(each.pole_target, each.pole_subtarget),
+            pole_angle=each.pole_angle,
+            turns_tip=each.use_rotation,
+        )
+
+
+def _copying(owner: Any, each: Any, base: Constraint) -> Constraint:
+    mix = getattr(each, "mix_mode", "BEFORE" if base.kind == "COPY_LOCATION" and each.use_offset else "REPLACE")
+    base = base._replace(
+        local=each.owner_space == "LOCAL",
+        reorient=each.target_space == "LOCAL_OWNER_ORIENT",
+        mix=mix if mix == "REPLACE" else "AFTER" if mix.startswith("AFTER") else "BEFORE",
+        order=_order(owner),
+    )
+    if base.kind == "COPY_TRANSFORMS":
+        return base
+    return base._replace(
+        axes=(each.use_x, each.use_y, each.use_z), inverted=(each.invert_x, each.invert_y, each.invert_z)
+    )
+
+
+def _order(owner: Any) -> str:
+    return owner.rotation_mode if len(owner.rotation_mode) == 3 else "XYZ"

@@ -1,0 +1,1 @@
+"""From a clip's world-space poses to the keys of an action."""

@@ -1,0 +1,201 @@
+"""F-curves in and out of actions, with and without slots."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+
+from ...core.arrays import Array
+from ..state import read_array
+
+HAS_SLOTS = bpy.app.version >= (4, 4)
+_LINEAR, _BEZIER = 1, 2  # Keyframe.interpolation
+_FREE = 0  # Keyframe.handle_left_type
+_HANDLES = ("handle_left", "handle_right")
+_KEY_ENUMS = ("interpolation", "easing", "handle_left_type", "handle_right_type", "type")
+_KEY_NUMBERS = ("amplitude", "back", "period")
+
+
+class Curve(NamedTuple):
+    """Keys for one number. Arrays are float32 (keys, 2), as frame and value."""
+
+    path: str
+    component: int
+    group: str
+    points: Array
+    handles: tuple[Array, Array] | None = None  # left and right; without them, straight lines join the keys
+    cycles: str = ""  # the mode of a Cycles modifier
+
+
+class SavedCurve(NamedTuple):
+    """An exact copy of anybody's curve."""
+
+    path: str
+    component: int
+    group: str
+    options: dict[str, Any]
+    keys: dict[str, Array]
+    modifiers: list[tuple[Any, dict[str, Any]]]
+
+
+def fcurves_of(action: bpy.types.Action | None, obj: bpy.types.Object | None = None) -> list[bpy.types.FCurve]:
+    """The action's curves: those that `obj` plays if it has this action, otherwise all."""
+    if action is None:
+        return []
+    if not HAS_SLOTS:
+        return list(action.fcurves)
+    bags = _bags(action)
+    data: Any = obj and obj.animation_data
+    if data and data.action == action:
+        bags = [bag for bag in bags if bag.slot_handle == data.action_slot_handle]
+    return [fcurve for bag in bags for fcurve in bag.fcurves]
+
+
+def count_fcurves(action: bpy.types.Action) -> int:
+    return sum(len(bag.fcurves) for bag in _bags(action)) if HAS_SLOTS else len(action.fcurves)
+
+
+def set_action(obj: bpy.types.Object, action: Any, slot: Any = None) -> None:
+    """Make the object play an action. From Blender 4.4 on, nothing plays without a slot."""
+    data: Any = obj.animation_data or obj.animation_data_create()
+    if data.action != action:
+        data.action = action
+    if HAS_SLOTS and action:
+        slot = slot or data.action_slot or next(iter(data.action_suitable_slots), None)
+        if data.action_slot != slot:
+            data.action_slot = slot
+
+
+def write_curves(action: bpy.types.Action, owner: str, curves: Sequence[Curve]) -> None:
+    """Make these the action's only curves. `owner` names the slot."""
+    holder = _holder(action, owner)
+    existing = list(holder.fcurves)
+    # Keeping the same curves spares Blender from rebuilding its dependency graph while a slider is dragged.
+    found = {(fcurve.data_path, fcurve.array_index): fcurve for fcurve in existing}
+    for curve in curves:
+        fcurve = found.pop((curve.path, curve.component), None)
+        _fill(fcurve or _new(holder, curve.path, curve.component, curve.group), curve)
+    for fcurve in found.values():
+        holder.fcurves.remove(fcurve)
+    if found:
+        for group in [group for group in holder.groups if not group.channels]:
+            holder.groups.remove(group)
+    action.update_tag()
+
+
+def read_curve(fcurve: bpy.types.FCurve) -> Curve | None:
+    """The curve as `write_curves` takes it, or None if it has features that Footfall never writes."""
+    keys, modifiers = fcurve.keyframe_points, fcurve.modifiers
+    kinds = read_array(keys, "interpolation", dtype=np.int32).tobytes()
+    handles = None
+    if kinds != _filled(len(keys), _LINEAR).tobytes():
+        if kinds != _filled(len(keys), _BEZIER).tobytes():
+            return None
+        handles = read_array(keys, "handle_left", 2), read_array(keys, "handle_right", 2)
+    cycles = ""
+    if modifiers:
+        first: Any = modifiers[0]
+        if len(modifiers) > 1 or first.type != "CYCLES" or first.mute or first.cycles_before or first.cycles_after:
+            return None
+        cycles = first.mode_after
+    if fcurve.mute or fcurve.extrapolation != "CONSTANT":
+        return None
+    group = fcurve.group
+    points = read_array(keys, "co", 2)
+    return Curve(fcurve.data_path, fcurve.array_index, group.name if group else "", points, handles, cycles)
+
+
+def fingerprint(curves: Iterable[Curve]) -> int:
+    """A number that changes with any key. Renaming bones and sorting channels leave it alone."""
+    total = 0
+    for curve in curves:
+        digest = zlib.crc32(curve.points.data, curve.component + len(curve.cycles))
+        for handles in curve.handles or ():
+            digest = zlib.crc32(handles.data, digest)
+        total += digest
+    return total % 2**31
+
+
+def save_fcurve(fcurve: bpy.types.FCurve) -> SavedCurve:
+    keys = fcurve.keyframe_points
+    arrays = {name: read_array(keys, name, dtype=np.int32) for name in _KEY_ENUMS}
+    arrays |= {name: read_array(keys, name) for name in _KEY_NUMBERS}
+    arrays |= {name: read_array(keys, name, 2) for name in ("co", *_HANDLES)}
+    options = {name: getattr(fcurve, name) for name in ("extrapolation", "auto_smoothing", "mute")}
+    modifiers = [(modifier.type, _values(modifier)) for modifier in fcurve.modifiers]
+    group = fcurve.group.name if fcurve.group else ""
+    return SavedCurve(fcurve.data_path, fcurve.array_index, group, options, arrays, modifiers)
+
+
+def add_saved(action: bpy.types.Action, owner: str, curves: Iterable[SavedCurve]) -> None:
+    """Add saved curves to an action that lacks them."""
+    for saved in curves:
+        fcurve = _new(_holder(action, owner), saved.path, saved.component, saved.group)
+        fcurve.keyframe_points.add(len(saved.keys["co"]))
+        for name, array in saved.keys.items():
+            fcurve.keyframe_points.foreach_set(name, array.reshape(-1))
+        modifiers = [(fcurve.modifiers.new(kind), values) for kind, values in saved.modifiers]
+        for item, values in [(fcurve, saved.options), *modifiers]:
+            for name, value in values.items():
+                setattr(item, name, value)
+        fcurve.update()
+
+
+def _values(struct: Any) -> dict[str, Any]:
+    items = [item for item in struct.bl_rna.properties if not item.is_readonly]
+    values = ((item, getattr(struct, item.identifier)) for item in items)
+    return {item.identifier: tuple(value) if getattr(item, "is_array", False) else value for item, value in values}
+
+
+def _bags(action: Any) -> list[Any]:
+    return [bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags]
+
+
+def _holder(action: Any, owner: str) -> Any:
+    """Whatever has the action's `fcurves` and `groups` in this version of Blender."""
+    if not HAS_SLOTS:
+        action.id_root = "OBJECT"
+        return action
+    slot = action.slots[0] if action.slots else action.slots.new("OBJECT", owner)
+    layer = action.layers[0] if action.layers else action.layers.new("Layer")
+    strip = layer.strips[0] if layer.strips else layer.strips.new(type="KEYFRAME")
+    return strip.channelbag(slot, ensure=True)
+
+
+def _new(holder: Any, path: str, component: int, group: str) -> bpy.types.FCurve:
+    if not HAS_SLOTS:
+        return holder.fcurves.new(path, index=component, action_group=group)
+    fcurve = holder.fcurves.new(path, index=component)
+    if group:
+        fcurve.group = holder.groups.get(group) or holder.groups.new(group)
+    return fcurve
+
+
+def _fill(fcurve: bpy.types.FCurve, curve: Curve) -> None:
+    keys, count = fcurve.keyframe_points, len(curve.points)
+    keys.clear()
+    keys.add(count)
+    keys.foreach_set("co", curve.points.reshape(-1))
+    if curve.handles:
+        for name, handles in zip(_HANDLES, curve.handles, strict=True):
+            keys.foreach_set(f"{name}_type", _filled(count, _FREE))
+            keys.foreach_set(name, handles.reshape(-1))
+    else:
+        keys.foreach_set("interpolation", _filled(count, _LINEAR))
+    modifiers = fcurve.modifiers
+    while modifiers:
+        modifiers.remove(modifiers[0])
+    if curve.cycles:
+        cycles: Any = modifiers.new("CYCLES")
+        cycles.mode_before = cycles.mode_after = curve.cycles
+    fcurve.update()
+
+
+@lru_cache(maxsize=64)
+def _filled(count: int, value: int) -> Array:
+    return np.full(count, value, np.int32)

@@ -1,0 +1,78 @@
+"""A channel keeps its last value when the action changes. These keep one action's values out of the next."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..state import AT_REST, read_pose
+from .fcurves import Curve, count_fcurves, fcurves_of
+from .tracks import Keying, held_curves, path_of, rotation_property
+
+Pose = dict[str, list[float]]  # values by path
+
+_paths: dict[int, tuple[int, frozenset[str]]] = {}  # by action: its number of curves, and their paths
+
+
+def posed_channels(obj: bpy.types.Object) -> Pose:
+    """The bones' transform channels that are not at rest."""
+    found = {}
+    if obj.pose:
+        names = obj.pose.bones.keys()
+        for name, values in read_pose(obj).items():
+            for bone in np.flatnonzero(np.abs(values - AT_REST[name]).max(1) > 1e-6).tolist():
+                found[path_of(names[bone], name)] = values[bone].tolist()
+    return found
+
+
+def keyed_paths(actions: Iterable[bpy.types.Action]) -> set[str]:
+    """Every path that one of these actions keys."""
+    if len(_paths) > 2 * len(bpy.data.actions):
+        _paths.clear()
+    found: set[str] = set()
+    for action in actions:
+        count, entry = count_fcurves(action), _paths.get(action.session_uid)
+        if not entry or entry[0] != count:
+            entry = _paths[action.session_uid] = count, frozenset(fcurve.data_path for fcurve in fcurves_of(action))
+        found |= entry[1]
+    return found
+
+
+def root_paths(obj: bpy.types.Object, keying: Keying) -> set[str]:
+    bones = [obj.pose.bones[bone] for owner, bone in keying.roots if owner == obj]
+    return {path_of(bone.name, name) for bone in bones for name in ("location", rotation_property(bone.rotation_mode))}
+
+
+def holds(obj: bpy.types.Object, keying: Keying, unsteady: set[str], span: tuple[int, int]) -> list[Curve]:
+    """Level curves for the `unsteady` paths that the walk depends on."""
+    curves: list[Curve] = []
+    if not unsteady:
+        return curves
+    for owner, bone in keying.bearing:
+        if owner == obj:
+            for name in ("location", rotation_property(obj.pose.bones[bone].rotation_mode), "scale"):
+                if (path := path_of(bone, name)) in unsteady:
+                    curves += held_curves(path, bone, AT_REST[name], *span)
+    for owner, path in keying.switches:
+        if owner == obj and path in unsteady:
+            # At the value that it has now: a switch that we moved would stay moved under the user's own actions.
+            curves += held_curves(path, "Switches", np.array(obj.path_resolve(path), float), *span)
+    return curves
+
+
+def at_rest(paths: Iterable[str]) -> dict[str, Sequence[float]]:
+    """Rest values for those of the paths that are a bone's transform channels."""
+    split = ((path, *path.rpartition('"].')) for path in paths if path.startswith("pose.bones["))
+    return {path: AT_REST[name] for path, _, _, name in split if name in AT_REST}
+
+
+def set_channels(obj: bpy.types.Object, values: Mapping[str, Sequence[float]]) -> None:
+    for path, value in values.items():
+        try:
+            channel: Any = obj.path_resolve(path, False)
+        except ValueError:  # its bone has been deleted
+            continue
+        setattr(channel.data, path.rpartition(".")[2], value)

@@ -1,0 +1,145 @@
+"""The motion of bones and objects in their own channels, and its curves."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+
+from ...core.arrays import Array
+from ...core.channels import rotation_channels
+from ...core.clip import Clip
+from ...core.reduce import reduce_keys
+from ...core.settings import Settings
+from ..sampling import Part
+from .fcurves import Curve
+
+_PLANTED = 0.1  # share of the tolerance left to whatever carries a planted foot
+_STILL = 1e-6
+
+
+class Track(NamedTuple):
+    obj: bpy.types.Object
+    bone: str  # empty for the object itself
+    mode: str  # its rotation mode
+    rotation: Array | None  # (frames, 3, 3)
+    location: Array | None  # (frames, 3)
+    leg_length: float  # in the units of `location`
+    leg: int | None  # the one leg that it moves
+    bearing: bool  # whether it moves any foot
+
+
+@dataclass(frozen=True, eq=False)
+class Keying:
+    """What to key so that a rig shows a clip."""
+
+    tracks: list[Track]
+    bearing: list[Part]  # bones that must be at rest in every channel that has no track
+    switches: list[tuple[bpy.types.Object, str]]  # paths of properties that must keep their present values
+    roots: list[Part]  # bones that are keyed even at rest, or they would stay where a travelling clip left them
+    warnings: tuple[str, ...] = ()
+
+
+def rotation_property(mode: str) -> str:
+    return {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}.get(mode, "rotation_euler")
+
+
+def path_of(bone: str, name: str) -> str:
+    return f'pose.bones["{bpy.utils.escape_identifier(bone)}"].{name}' if bone else name
+
+
+def curves_of(
+    tracks: Sequence[Track], clip: Clip, settings: Settings, first_frame: int
+) -> dict[bpy.types.Object, list[Curve]]:
+    frames = first_frame + np.arange(len(clip.heads))
+    repeats = (settings.repeat or settings.reduce_keys) and can_repeat(clip)
+    down = _contacts(clip) if settings.reduce_keys else None
+    found: dict[bpy.types.Object, list[Curve]] = {}
+    for track, name, values in _channels(tracks):
+        path, group = path_of(track.bone, name), track.bone or "Object Transforms"
+        if down is None:
+            points = _points(frames, values)
+            curves = [Curve(path, component, group, keys) for component, keys in enumerate(points)]
+        else:
+            tolerance, kept = _demands(track, name, down, settings.key_tolerance)
+            curves = _reduced(path, group, frames, values, tolerance, kept)
+        if repeats:
+            drifts = np.abs(values[-1] - values[0]) > _STILL * track.leg_length
+            modes = np.where(drifts & (name == "location"), "REPEAT_OFFSET", "REPEAT").tolist()
+            curves = [curve._replace(cycles=mode) for curve, mode in zip(curves, modes, strict=True)]
+        found.setdefault(track.obj, []).extend(curves)
+    return found
+
+
+def held_curves(path: str, group: str, values: Any, first_frame: int, last_frame: int) -> list[Curve]:
+    """Curves that keep a property at one value."""
+    return [
+        Curve(path, component, group, np.array([[first_frame, value], [last_frame, value]], np.float32))
+        for component, value in enumerate(np.atleast_1d(values))
+    ]
+
+
+def can_repeat(clip: Clip) -> bool:
+    """A Cycles modifier can add up travel along a line, but not round a bend."""
+    return clip.loop and not (clip.root_motion and abs(clip.turn_rate) > _STILL)
+
+
+def _channels(tracks: Sequence[Track]) -> Iterator[tuple[Track, str, Array]]:
+    """Each keyed property with its values (frames, components), bone by bone."""
+    by_mode: dict[str, dict[int, Array]] = {}
+    for number, track in enumerate(tracks):
+        if track.rotation is not None:
+            by_mode.setdefault(track.mode, {})[number] = track.rotation
+    turns: dict[int, Array] = {}
+    for mode, rotations in by_mode.items():
+        values = rotation_channels(np.stack(list(rotations.values()), 1), mode)
+        turns.update(zip(rotations, values.swapaxes(0, 1), strict=True))
+    for number, track in enumerate(tracks):
+        if track.location is not None:
+            yield track, "location", track.location
+        if number in turns:
+            yield track, rotation_property(track.mode), turns[number]
+
+
+def _points(frames: Array, values: Array) -> Array:
+    """(components, keys, 2) from frames (keys,) and values (keys, components)."""
+    points = np.empty((values.shape[1], len(frames), 2), np.float32)
+    points[..., 0], points[..., 1] = frames, values.T
+    return points
+
+
+def _contacts(clip: Clip) -> Array:
+    """(frames, legs): whether the foot is down."""
+    times = np.arange(len(clip.heads)) / clip.fps
+    down = np.zeros((len(times), len(clip.stance.anatomy.legs)), bool)
+    for number, leg in enumerate(clip.stance.anatomy.legs):
+        for start, end in clip.contacts[leg.name]:
+            down[(times >= start - _STILL) & (times <= end + _STILL), number] = True
+    return down
+
+
+def _demands(track: Track, name: str, down: Array, share: float) -> tuple[Array, Array]:
+    """Per frame: the error allowed in a property's own units, and whether the frame must be a key."""
+    # A turn of one radian moves the end of a limb by about a leg length, and a quaternion by a half.
+    tolerance = share * {"location": track.leg_length, "rotation_quaternion": 0.5}.get(name, 1.0)
+    kept = np.zeros(len(down), bool)
+    if track.leg is None:
+        return np.full(len(down), tolerance * (_PLANTED if track.bearing else 1.0)), kept
+    planted = down[:, track.leg]
+    kept[1:-1] = planted[1:-1] & ~(planted[:-2] & planted[2:])
+    return tolerance * np.where(planted, _PLANTED, 1.0), kept
+
+
+def _reduced(path: str, group: str, frames: Array, values: Array, tolerance: Array, kept: Array) -> list[Curve]:
+    curves = held_curves(path, group, values[0], frames[0], frames[-1])
+    moving = np.flatnonzero(np.ptp(values, axis=0) > tolerance.min() / 4)
+    if moving.size:
+        keys = reduce_keys(values[:, moving], tolerance, kept)
+        points = _points(frames[keys.frames], values[keys.frames][:, moving])
+        left, right = (_points(frames[0] + keys.handle_frames[:, side], keys.handle_values[:, side]) for side in (0, 1))
+        for row, component in enumerate(moving.tolist()):
+            curves[component] = Curve(path, component, group, points[row], (left[row], right[row]))
+    return curves

@@ -1,0 +1,48 @@
+"""What Blender really shows, frame by frame, with every constraint and driver evaluated."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+
+import bpy
+import numpy as np
+
+from ..core.arrays import Array
+from .state import preserved_frame, read_matrices
+
+Part = tuple[bpy.types.Object, str]  # a bone of an armature, or with no name the object itself
+
+
+def sample_pose(armature: bpy.types.Object, bone_names: Sequence[str], frames: Iterable[float]) -> Array:
+    """World matrices (frames, bones, 4, 4). Frames may be fractions. The current frame is restored."""
+    return sample_parts([(armature, name) for name in bone_names], frames)
+
+
+def sample_parts(parts: Sequence[Part], frames: Iterable[float]) -> Array:
+    """World matrices (frames, parts, 4, 4) of bones and objects."""
+    by_object: dict[bpy.types.Object, tuple[list[int], list[int]]] = {}
+    for column, (obj, name) in enumerate(parts):
+        bone = obj.pose.bones.find(name) if name else -1
+        if name and bone < 0:
+            raise KeyError(f"'{obj.name}' has no bone named '{name}'")
+        columns, bones = by_object.setdefault(obj, ([], []))
+        columns.append(column)
+        bones.append(bone)
+    rows = []
+    with preserved_frame():
+        for graph in _visit(frames):
+            row = np.empty((len(parts), 4, 4))
+            for obj, (columns, bones) in by_object.items():
+                shown = obj.evaluated_get(graph)
+                posed = read_matrices(shown.pose.bones, "matrix") if max(bones) >= 0 else np.empty((0, 4, 4))
+                row[columns] = np.array(shown.matrix_world) @ np.concatenate([posed, np.eye(4)[None]])[bones]
+            rows.append(row)
+    return np.array(rows).reshape(len(rows), len(parts), 4, 4)
+
+
+def _visit(frames: Iterable[float]) -> Iterator[bpy.types.Depsgraph]:
+    for frame in frames:
+        whole = math.floor(frame)
+        bpy.context.scene.frame_set(whole, subframe=float(frame - whole))
+        yield bpy.context.evaluated_depsgraph_get()

@@ -1,0 +1,160 @@
+"""Putting the scene back as it was, after a job or after a failure."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..core.arrays import Array
+
+# Every transform channel of a pose bone or an object, with its value at rest.
+AT_REST = {
+    "location": (0.0, 0.0, 0.0),
+    "rotation_quaternion": (1.0, 0.0, 0.0, 0.0),
+    "rotation_euler": (0.0, 0.0, 0.0),
+    "rotation_axis_angle": (0.0, 0.0, 1.0, 0.0),
+    "scale": (1.0, 1.0, 1.0),
+}
+_MODE_NAMES = {"PAINT_WEIGHT": "WEIGHT_PAINT", "PAINT_VERTEX": "VERTEX_PAINT", "PAINT_TEXTURE": "TEXTURE_PAINT"}
+
+
+@contextmanager
+def all_or_nothing() -> Iterator[ExitStack]:
+    """A list of callbacks that undo the block's changes, run only if it fails."""
+    with ExitStack() as undo:
+        yield undo
+        undo.pop_all()
+
+
+def change(undo: ExitStack, owner: Any, **values: Any) -> None:
+    """Set attributes, and note on `undo` how to set them back."""
+    for name, value in values.items():
+        if (before := getattr(owner, name)) != value:
+            setattr(owner, name, value)
+            undo.callback(setattr, owner, name, before)
+
+
+def read_array(collection: Any, name: str, *shape: int, dtype: type = np.float32) -> Array:
+    """One property of every item of a Blender collection, as (items, *shape)."""
+    values: Array = np.empty((len(collection), *shape), dtype)
+    collection.foreach_get(name, values.reshape(-1))
+    return values
+
+
+def read_matrices(collection: Any, name: str) -> Array:
+    """One matrix of every item, as (items, 4, 4) in rows."""
+    return read_array(collection, name, 4, 4).transpose(0, 2, 1).astype(float)
+
+
+def read_pose(armature: bpy.types.Object) -> dict[str, Array]:
+    """Each transform channel of every pose bone, as (bones, 3 or 4)."""
+    return {name: read_array(armature.pose.bones, name, len(rest)) for name, rest in AT_REST.items()}
+
+
+def keep_pose(undo: ExitStack, obj: bpy.types.Object) -> None:
+    """Note on `undo` how to bring back the object's transform and its bones' present pose."""
+    own = {name: tuple(getattr(obj, name)) for name in AT_REST}
+    bones = read_pose(obj) if obj.pose else {}
+
+    def restore() -> None:
+        bpy.context.view_layer.update()  # or an action that was just put back would overwrite unkeyed edits
+        for name, values in own.items():
+            if tuple(getattr(obj, name)) != values:
+                setattr(obj, name, values)
+        for name, array in bones.items():
+            obj.pose.bones.foreach_set(name, array.reshape(-1))
+        obj.update_tag(refresh={"OBJECT", "DATA"} if bones else {"OBJECT"})
+        bpy.context.view_layer.update()
+
+    undo.callback(restore)
+
+
+@contextmanager
+def preserved_frame() -> Iterator[None]:
+    scene = bpy.context.scene
+    frame, subframe = scene.frame_current, scene.frame_subframe
+    try:
+        yield
+    finally:
+        if (scene.frame_current, scene.frame_subframe) != (frame, subframe):
+            scene.frame_set(frame, subframe=subframe)
+
+
+@contextmanager
+def outside_edit_mode(armature: bpy.types.Object) -> Iterator[None]:
+    """Bones are out of date while their armature is being edited."""
+    with ExitStack() as undo:
+        if armature.data.is_editmode:
+            undo.enter_context(preserved_scene())
+        yield
+
+
+@contextmanager
+def outside_tweak_mode(obj: bpy.types.Object) -> Iterator[None]:
+    """An object's action cannot be changed while one of its NLA strips is being tweaked."""
+    with ExitStack() as undo:
+        if obj.animation_data:
+            change(undo, obj.animation_data, use_tweak_mode=False)
+        yield
+
+
+@contextmanager
+def preserved_scene() -> Iterator[None]:
+    """Run the block in Object mode and outside NLA tweak mode.
+
+    The mode, the active object, the selection, the frame, tweak mode and which NLA tracks play are restored after it.
+    """
+    layer = bpy.context.view_layer
+    with ExitStack() as undo:
+        active = layer.objects.active
+        if active and active.mode != "OBJECT":
+            mode = _MODE_NAMES.get(active.mode, active.mode)
+            together = [obj for obj in layer.objects if obj and obj.mode == active.mode]
+            selected = list(layer.objects.selected)
+            _set_mode(active, "OBJECT")
+            undo.callback(_select, selected, active)
+            undo.callback(_set_mode, active, mode)
+            undo.callback(_select, together, active)  # every selected armature enters the mode with the active one
+        else:
+            undo.callback(_select, list(layer.objects.selected), active)
+        undo.enter_context(preserved_frame())
+        for obj in bpy.context.scene.objects:
+            if data := obj.animation_data:
+                undo.enter_context(outside_tweak_mode(obj))
+                tracks = [(track.name, track.mute, track.is_solo) for track in data.nla_tracks]
+                undo.callback(_restore_tracks, obj, data.use_nla, tracks)
+        yield
+
+
+def _set_mode(obj: bpy.types.Object, mode: Any) -> None:
+    with ExitStack() as undo:
+        change(undo, obj, hide_viewport=False)
+        with bpy.context.temp_override(active_object=obj, object=obj):
+            bpy.ops.object.mode_set(mode=mode)
+
+
+def _select(selected: list[bpy.types.Object], active: bpy.types.Object | None) -> None:
+    layer = bpy.context.view_layer
+    layer.update()
+    wanted = set(selected)
+    for obj in layer.objects:
+        if obj.select_get() != (obj in wanted):
+            obj.select_set(obj in wanted)
+    if layer.objects.active != active:
+        layer.objects.active = active
+
+
+def _restore_tracks(obj: bpy.types.Object, use_nla: bool, tracks: list[tuple[str, bool, bool]]) -> None:
+    if not (data := obj.animation_data):
+        return
+    if data.use_nla != use_nla:
+        data.use_nla = use_nla
+    for track, (name, mute, solo) in zip(data.nla_tracks, tracks, strict=False):
+        if track.name == name and (track.mute, track.is_solo) != (mute, solo):
+            track.mute = mute
+            if track.is_solo != solo:
+                track.is_solo = solo
