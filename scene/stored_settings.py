@@ -18,14 +18,13 @@ from ..core.errors import FootfallError
 FORMAT = 1
 GROUP = "footfall"
 OBJECT_INPUTS = ("path", "terrain", "no_step", "face_target")
-_TERRAIN_COLLECTION = "terrain_collection"  # a pointer has one type, and terrain has two
+COLLECTION = "_collection"  # a pointer has one type, so an input that may be a collection has a second one
 
 
 def stored_values(armature: Object) -> dict[str, Any]:
     """The bake keywords that the user set on this armature, objects included."""
     group = _group(armature) or {}
-    pointers = {name: group.get(name) for name in OBJECT_INPUTS}
-    pointers["terrain"] = pointers["terrain"] or group.get(_TERRAIN_COLLECTION)
+    pointers = {name: group.get(name) or group.get(name + COLLECTION) for name in OBJECT_INPUTS}
     objects = {name: block for name, block in pointers.items() if block is not None and not is_deleted(block)}
     return {**stored_section(armature, "settings"), **objects}
 
@@ -34,17 +33,12 @@ def store_values(armature: Object, **values: Any) -> None:
     """Set bake keywords on the armature and keep its others. None makes one automatic again."""
     plain = {name: value for name, value in values.items() if name not in OBJECT_INPUTS}
     store_section(armature, "settings", {**stored_section(armature, "settings"), **plain})
-    pointers = {name: values[name] for name in OBJECT_INPUTS if name in values}
-    if "terrain" in pointers:
-        pointers[_TERRAIN_COLLECTION] = None
-        if isinstance(pointers["terrain"], bpy.types.Collection):
-            pointers[_TERRAIN_COLLECTION], pointers["terrain"] = pointers["terrain"], None
     group = _group(armature, create=True)
-    for name, block in pointers.items():
-        if block is None:
-            group.pop(name, None)
-        else:
-            group[name] = block
+    for name in values.keys() & OBJECT_INPUTS:
+        group.pop(name, None)
+        group.pop(name + COLLECTION, None)
+        if (block := values[name]) is not None:
+            group[name + COLLECTION if isinstance(block, bpy.types.Collection) else name] = block
 
 
 def stored_section(armature: Object, section: str) -> dict[str, Any]:
@@ -59,6 +53,11 @@ def store_section(armature: Object, section: str, values: Mapping[str, Any]) -> 
     _group(armature, create=True)["stored"] = text
 
 
+def stored_text(armature: Object) -> str:
+    """Changes whenever any section does."""
+    return (_group(armature) or {}).get("stored", "")
+
+
 def forget_settings(armature: Object) -> None:
     (_group(armature) or {}).pop("stored", None)
 
@@ -69,7 +68,7 @@ def is_deleted(block: Any) -> bool:
 
 
 def _document(armature: Object) -> dict[str, Any]:
-    text = (_group(armature) or {}).get("stored") or '{"format": 1}'
+    text = stored_text(armature) or '{"format": 1}'
     try:
         document = json.loads(text)
         newer = document["format"] > FORMAT
