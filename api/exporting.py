@@ -22,9 +22,9 @@ from ..core.sidecar import clip_entry, sidecar_path, sidecar_text, tidy
 from ..scene.export.fbx import write_fbx
 from ..scene.export.gltf import write_gltf
 from ..scene.export.staging import staged
-from ..scene.export.takes import Take, choose_actions, file_rate, sample_takes
+from ..scene.export.takes import Take, choose_actions, file_rate, recorded_facts, sample_takes
 from ..scene.export.workshop import lay_out, workshop
-from ..scene.files import _reason
+from ..scene.files import reason_of
 from ..scene.game_meshes import copy_meshes
 from ..scene.game_skeleton import build_armature, key_clips, new_data
 from ..scene.rig import read_skeleton, require_armature
@@ -52,8 +52,8 @@ def export(
 ) -> ExportResult:
     """Write a .glb, .gltf or .fbx and its .footfall.json. The scene does not change, nor does the disk on failure.
 
-    `clips` picks clips by name; by default all of Footfall's go. `protect` lists files that must not be overwritten.
-    Other keywords are ExportSettings, over those stored on the armature.
+    `clips` picks clips by name; by default all of Footfall's go, and an empty list gives the model alone.
+    `protect` lists files that must not be overwritten. Other keywords are ExportSettings, over those stored on the armature.
     """
     require_armature(armature)
     settings = ExportSettings.of(**{**stored_section(armature, "export"), **values})
@@ -63,13 +63,14 @@ def export(
     fps = file_rate(list(actions.values()))
     names = list(actions)
     paths = engines.clip_paths(settings.engine, path, names) if settings.file_per_clip else [path] * len(names)
+    files = list(dict.fromkeys(paths)) or [path]
 
     with staged(path.parent) as folder, preserved_scene(), new_data(keep=False):
         anatomy, game = _game_skeleton(armature)
         placing = _placing(game, settings)
         to_space = placing.then(space.rotation, space.units_per_metre)
         meshes, warnings = copy_meshes(armature, game.names[0], to_space.matrix) if settings.mesh else ({}, [])
-        takes = sample_takes(armature, actions, game, anatomy.root if game.has_own_root else None, fps)
+        takes = sample_takes(armature, actions, game, fps)
         warnings += [warning for take in takes for warning in take.warnings]
 
         character = _character(game, anatomy, placing, space, settings.engine, fps)
@@ -82,15 +83,29 @@ def export(
         with workshop(laid_out, meshes) as rig:
             poses = [placed_poses(game, take.poses, to_space, space.root_axes) for take in takes]
             keyed = list(zip(key_clips(rig, laid_out, poses), entries))
-            for file in dict.fromkeys(paths):
+            for file in files:
                 inside = [(action, entry) for action, entry in keyed if entry["file"] == file.name]
                 _write_model(folder / file.name, rig, inside, character, space)
-        (folder / sidecar_path(path).name).write_text(sidecar_text(character, entries, notes), encoding="utf-8")
-
-        files = [*dict.fromkeys(paths), *(path.with_name(data.name) for data in sorted(folder.glob("*.bin")))]
-        files.append(sidecar_path(path))
+        files += [path.with_name(data.name) for data in sorted(folder.glob("*.bin"))]
+        if entries:
+            files.append(sidecar_path(path))
+            (folder / files[-1].name).write_text(sidecar_text(character, entries, notes), encoding="utf-8")
         _refuse_to_overwrite(files, protect)
     return ExportResult(tuple(files), tuple(notes), tuple(warnings))
+
+
+def write_sidecar(armature: Object, path: PathLike) -> Path:
+    """Write the .footfall.json that goes beside a saved .blend: in world units, with Z up."""
+    require_armature(armature)
+    path = Path(path).absolute()
+    actions = choose_actions(armature, None, False)
+    anatomy, game = _game_skeleton(armature)
+    character = _character(game, anatomy, as_in_scene(), engines.BLENDER, "blender", file_rate(list(actions.values())))
+    character["root"] = anatomy.root or anatomy.body
+    entries = [clip_entry(recorded_facts(action), 1.0, action.name, path.name) for action in actions.values()]
+    with staged(path.parent) as folder:
+        (folder / sidecar_path(path).name).write_text(sidecar_text(character, entries, []), encoding="utf-8")
+    return sidecar_path(path)
 
 
 def clean_copy(armature: Object) -> Object:
@@ -174,7 +189,7 @@ def _write_model(
             write_gltf(path, character["fps"], character, {action.name: entry for action, entry in clips})
     except RuntimeError as error:
         raise FootfallError(
-            f"Blender's exporter could not write '{path.name}' ({_reason(error)}). Try another format, or no mesh."
+            f"Blender's exporter could not write '{path.name}' ({reason_of(error)}). Try another format, or no mesh."
         ) from error
 
 

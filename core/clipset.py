@@ -10,9 +10,10 @@ from .settings import Settings
 
 Entry = dict[str, Any]
 
+WALK = "Walk"
 DEFAULT_SET: tuple[Entry, ...] = (
     {"name": "Idle", "motion": "idle"},
-    {"name": "Walk"},
+    {"name": WALK},
     {"name": "Run", "gait": "run"},
     {"name": "WalkBack", "direction": 180.0},
     {"name": "StrafeLeft", "direction": 90.0},
@@ -41,12 +42,18 @@ def checked_set(clips: Sequence[Mapping[str, Any] | str], known: Sequence[Entry]
     return entries
 
 
-def clip_values(entry: Mapping[str, Any], walk: Mapping[str, Any]) -> dict[str, Any]:
-    """The settings of one clip, given those of the rig's forward walk. None means automatic.
+def set_values(entries: Sequence[Entry], walk: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """The settings of each clip, given those of the rig's forward walk. None means automatic.
 
     Style and character carry over to every clip. The walk's pace and footfall pattern carry over
-    only where they still make sense: a run at the walk's speed would not be a run.
+    only where they still make sense: a run at the walk's speed would not be a run. Starts and
+    stops follow the set's own Walk, which they must join.
     """
+    joined = next((_clip_values(entry, walk) for entry in entries if entry["name"] == WALK), walk)
+    return [_clip_values(entry, joined if entry.get("motion") in ("start", "stop") else walk) for entry in entries]
+
+
+def _clip_values(entry: Entry, walk: Mapping[str, Any]) -> dict[str, Any]:
     dropped = list(_TRAVEL)
     if "gait" in entry:
         dropped += [*_PACE, *_FOOTFALL]

@@ -32,6 +32,9 @@ class Space:
         return vector if self.up == "Z" else UPRIGHT.T @ vector
 
 
+BLENDER = Space(np.eye(3), 1.0, np.eye(3), "Z")
+
+
 def file_format(path: Path) -> str:
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:

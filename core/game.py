@@ -30,7 +30,7 @@ class GameSkeleton:
     lengths: Array  # (bones,)
     forward: Array  # (3,)
     size: float  # the creature's greatest extent
-    has_own_root: bool  # False if the root is a new bone
+    carrier: str | None  # if the root is one of the rig's own bones, the bone that carries the rig's travel
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +81,7 @@ def game_skeleton(skeleton: Skeleton, anatomy: Anatomy, origin: Array) -> GameSk
         lengths=np.maximum([0.1 * size, *lengths], 0.02 * size),
         forward=np.array(anatomy.forward, float),
         size=size,
-        has_own_root=own_root is not None,
+        carrier=None if own_root is None else anatomy.root,
     )
 
 

@@ -49,8 +49,6 @@ def choose_actions(armature: Object, names: Sequence[str] | str | None, others: 
             raise FootfallError(f"'{armature.name}' has no clip named {name!r}. It has: {', '.join(found) or 'none'}.")
     if others:
         wanted += [name for name in found if name not in own]
-    if not wanted:
-        raise FootfallError("The list of clips to export is empty. Name at least one.")
     return {name: found[name] for name in wanted}
 
 
@@ -60,10 +58,14 @@ def file_rate(actions: Sequence[Action]) -> float:
     return max(rates, default=_scene_rate())
 
 
-def sample_takes(
-    armature: Object, actions: dict[str, Action], game: GameSkeleton, carrier: str | None, fps: float
-) -> list[Take]:
-    """`carrier` is the rig's own root bone, if it has one."""
+def recorded_facts(action: Action) -> ClipFacts:
+    record = clip_record(action)
+    fields = ("name", "seconds", "loop", "speed", "direction", "turn_rate", "root_motion", "contacts")
+    return ClipFacts(**{field: record[field] for field in fields})
+
+
+def sample_takes(armature: Object, actions: dict[str, Action], game: GameSkeleton, fps: float) -> list[Take]:
+    carrier = game.carrier
     frames = {name: _frames(action, fps) for name, action in actions.items()}
     if sum(count for _, _, count in frames.values()) * len(game.names) > MOST_POSES:
         raise FootfallError(
@@ -136,16 +138,14 @@ def _from_record(action: Action, world: Array, carried: Array, has_root: bool) -
     """A Footfall clip's facts, and its travel (frames, 4, 4), for the rig where it is now."""
     record = clip_record(action)
     moved = world @ np.linalg.inv(record["placement"])
-    travel = carried
-    if not np.allclose(carried, carried[0], atol=1e-6):
-        record["root_motion"] = True  # perhaps on the object, not on a bone
-    elif record["root_motion"] and not has_root:
-        rows = np.linspace(0, len(record["travel"]) - 1, len(carried))
-        route = [np.interp(rows, np.arange(len(column)), column) for column in record["travel"].reshape(-1, 16).T]
-        travel = moved @ np.transpose(route).reshape(-1, 4, 4) @ np.linalg.inv(moved)
-    record["speed"] *= float(length(moved[:3, 0]))
-    fields = ("name", "seconds", "loop", "speed", "direction", "turn_rate", "root_motion", "contacts")
-    return ClipFacts(**{field: record[field] for field in fields}), travel
+    facts = replace(recorded_facts(action), speed=record["speed"] * float(length(moved[:3, 0])))
+    if not np.allclose(carried, carried[0], atol=1e-6):  # a root bone travels, or the object does
+        return replace(facts, root_motion=True), carried
+    if has_root or not facts.root_motion:
+        return facts, carried
+    rows = np.linspace(0, len(record["travel"]) - 1, len(carried))
+    route = [np.interp(rows, np.arange(len(column)), column) for column in record["travel"].reshape(-1, 16).T]
+    return facts, moved @ np.transpose(route).reshape(-1, 4, 4) @ np.linalg.inv(moved)
 
 
 def _measured(game: GameSkeleton, poses: Array, seconds: float) -> ClipFacts:
