@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -14,6 +14,9 @@ from .keys.fcurves import fcurves_of, set_action
 from .keys.leftovers import at_rest, set_channels
 from .keys.records import KEY, baked_for, details_of, stamp_of
 from .state import change, keep_pose, outside_tweak_mode, preserved_frame
+
+# By session id: the clip that each object was last known to play, to tell the user's changes from ours.
+noted_actions: dict[int, int] = {}
 
 
 def own_clips(armature: bpy.types.Object) -> dict[str, bpy.types.Action]:
@@ -67,8 +70,11 @@ def assign(obj: bpy.types.Object, action: bpy.types.Action | None) -> None:
         _switch(obj, action)
 
 
-def hand_back(obj: bpy.types.Object, former: bpy.types.Action | None, action: bpy.types.Action | None) -> None:
-    """Clear away what `former` left on the rig and its targets, now that `action` is playing."""
+def hand_back(
+    obj: bpy.types.Object, former: bpy.types.Action | None, action: bpy.types.Action | None, spare: Collection[str] = ()
+) -> None:
+    """Clear away what `former` left on the rig and its targets, but for the `spare` paths, now that `action` plays."""
+    _note(obj)
     if former == action:
         return
     coming = companions(action)
@@ -83,7 +89,7 @@ def hand_back(obj: bpy.types.Object, former: bpy.types.Action | None, action: bp
             values |= details_of(former).get("before", {})
         keyed = {(fcurve.data_path, fcurve.array_index) for fcurve in fcurves_of(action, obj)}
         whole = {path for path, value in values.items() if all((path, i) in keyed for i in range(len(value)))}
-        set_channels(obj, {path: value for path, value in values.items() if path not in whole})
+        set_channels(obj, {path: value for path, value in values.items() if path not in whole and path not in spare})
 
 
 @contextmanager
@@ -123,12 +129,20 @@ def alone(objects: list[bpy.types.Object]) -> Iterator[None]:
 
 def keep_action(undo: ExitStack, obj: bpy.types.Object) -> None:
     """Note on `undo` how to give the object back its present action, or its lack of one."""
+    undo.callback(_note, obj)
     if not (data := obj.animation_data):
         undo.callback(obj.animation_data_clear)
         return
     if data.action:
         undo.callback(setattr, data.action, "use_fake_user", data.action.use_fake_user)
     undo.callback(set_action, obj, data.action, getattr(data, "action_slot", None))
+
+
+def _note(obj: bpy.types.Object) -> None:
+    if (action := active_action(obj)) and stamp_of(action) is not None:
+        noted_actions[obj.session_uid] = action.session_uid
+    else:
+        noted_actions.pop(obj.session_uid, None)
 
 
 def _switch(obj: bpy.types.Object, action: bpy.types.Action | None) -> None:

@@ -141,11 +141,10 @@ class Wishes:
                 self._offer_spot(target, self._seen_from(spot, number, target))
             if each.influence > FULL and not each.switched and not each.local:
                 return None if each.copies_rotation else wish, None if each.copies_location else spot
-        elif each.kind == "COPY_TRANSFORMS" and each.local and wish and self.graph.nodes[target].control:
+        elif each.kind == "COPY_TRANSFORMS" and each.local and wish and target not in self.turns:
             # One control bends several bones a little each. It turns as the last of them does.
-            if target not in self.turns:
-                self.turns[target] = self._carried(wish, number, target)._replace(direct=False)
-                self._spreaders.setdefault(self.graph.carrier(target), set()).add(target)
+            self.turns[target] = self._carried(wish, number, target)._replace(direct=False)
+            self._spreaders.setdefault(self.graph.carrier(target), set()).add(target)
         return wish, spot
 
     def _iks(self, number: int) -> list[Constraint]:

@@ -38,7 +38,7 @@ def placement_of(armature: bpy.types.Object) -> Array:
 
 def object_motion(armature: bpy.types.Object, frames: range, placement: Array, is_route: bool) -> Array | None:
     """The object's world matrices (frames, 4, 4), or None if it will stand still under the clip."""
-    if not (is_route or _is_moved_from_outside(armature)):
+    if not (is_route or is_moved_from_outside(armature)):
         return None
     moving = sample_parts([(armature, "")], frames)[:, 0]
     if not is_route and not object_fcurves(armature) and np.allclose(moving, placement):
@@ -52,7 +52,7 @@ def object_motion(armature: bpy.types.Object, frames: range, placement: Array, i
     return moving
 
 
-def _is_moved_from_outside(armature: bpy.types.Object) -> bool:
+def is_moved_from_outside(armature: bpy.types.Object) -> bool:
     """Whether the object may move whatever its active action: by a parent, a constraint, a driver or a strip."""
     obj: bpy.types.Object | None = armature
     while obj:

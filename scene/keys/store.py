@@ -85,17 +85,19 @@ def _store(
     keep_pose(undo, obj)
 
     inherited = details_of(former)
-    before = inherited.get("before", {}) if stamp_of(former) is not None else _pose_before(obj, is_rig)
     left = {curve.path for curve in old.curves} if old and former == action else _paths(former, obj)
+    # The pose that the user set by hand, as opposed to what the last action left.
+    by_hand = {path: value for path, value in posed_channels(obj).items() if path not in left}
+    if not is_rig:
+        by_hand |= {name: list(getattr(obj, name)) for name in AT_REST}
+    before = by_hand | inherited.get("before", {})
     keyed = {curve.path for curve in curves}
     foreign = [other for other in bpy.data.actions if other in earlier or stamp_of(other) is None]
     unsteady = keyed_paths(other for other in foreign if other != action) | before.keys()
-    unsteady |= posed_channels(obj).keys() - left
     unsteady |= root_paths(obj, draft.keying)
     curves = curves + holds(obj, draft.keying, unsteady - keyed, draft.span)
     keyed = {curve.path for curve in curves}
-    touched = keyed | left | inherited.get("before", {}).keys()
-    details = details | {"before": {path: value for path, value in before.items() if path in touched}}
+    details = details | {"before": {path: value for path, value in before.items() if path in keyed}}
     if not is_rig:
         details["displaced"] = inherited.get("displaced", former.name if former else "")
 
@@ -128,7 +130,7 @@ def _store(
                 keep_action(undo, other)
         assign(obj, action)
     set_action(obj, action)
-    set_channels(obj, at_rest(left - keyed))
+    set_channels(obj, {path: before.get(path, rest) for path, rest in at_rest(left - keyed).items()})
     return action
 
 
@@ -182,11 +184,6 @@ def _fill(action: bpy.types.Action, owner: str, contents: _Contents) -> None:
 
 def _paths(action: bpy.types.Action | None, obj: bpy.types.Object) -> set[str]:
     return {fcurve.data_path for fcurve in fcurves_of(action, obj)}
-
-
-def _pose_before(obj: bpy.types.Object, is_rig: bool) -> dict[str, list[float]]:
-    own = {} if is_rig else {name: list(getattr(obj, name)) for name in AT_REST}
-    return posed_channels(obj) | own
 
 
 def _contact_markers(draft: Draft) -> list[Marker]:

@@ -1,0 +1,92 @@
+"""Tidying up when the user picks another action in Blender's own menus.
+
+Blender leaves a channel at its last value when the new action does not key it, and knows nothing of
+a clip's actions on target objects.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+from bpy.app.handlers import persistent
+
+from ..actions import active_action, hand_back, noted_actions
+from .fcurves import fcurves_of
+from .records import FORMAT, stamp_of
+
+_frames: dict[int, float] = {}  # by object: the frame on which its noted action was last evaluated
+
+
+def register() -> None:
+    for handlers, handler in _handlers():
+        if handler not in handlers:
+            handlers.append(handler)
+
+
+def unregister() -> None:
+    for handlers, handler in _handlers():
+        if handler in handlers:
+            handlers.remove(handler)
+
+
+def _handlers() -> list[tuple[Any, Any]]:
+    handlers = bpy.app.handlers
+    afresh = [(each, _start_afresh) for each in (handlers.load_post, handlers.undo_post, handlers.redo_post)]
+    return [(handlers.depsgraph_update_post, _after_update), (handlers.frame_change_pre, _before_frame), *afresh]
+
+
+@persistent
+def _start_afresh(*_: Any) -> None:
+    noted_actions.clear()
+    _frames.clear()
+    for obj in bpy.data.objects:
+        if obj.type == "ARMATURE" and _is_clip(action := active_action(obj)) and action:
+            noted_actions[obj.session_uid] = action.session_uid
+
+
+@persistent
+def _after_update(scene: bpy.types.Scene, graph: bpy.types.Depsgraph) -> None:
+    for update in graph.updates:
+        if isinstance(update.id, bpy.types.Object) and update.id.type == "ARMATURE":
+            _follow(update.id.original, scene)
+
+
+@persistent
+def _before_frame(scene: bpy.types.Scene, *_: Any) -> None:
+    if noted_actions and not bpy.app.is_job_running("RENDER"):
+        for obj in scene.objects:
+            if obj.session_uid in noted_actions:
+                _follow(obj, scene)
+
+
+def _follow(obj: Any, scene: bpy.types.Scene) -> None:
+    action, noted = active_action(obj), noted_actions.get(obj.session_uid)
+    frame = _frames.get(obj.session_uid, scene.frame_current_final)
+    _frames[obj.session_uid] = scene.frame_current_final
+    if noted == (action and action.session_uid) or (noted is None and not _is_clip(action)):
+        return
+    former = next((each for each in bpy.data.actions if each.session_uid == noted and _is_clip(each)), None)
+    strips = [strip for track in obj.animation_data.nla_tracks for strip in track.strips] if obj.animation_data else []
+    pushed_down = action is None and any(strip.action == former for strip in strips)
+    if pushed_down or (stamp_of(action) is not None and not _is_clip(action)):
+        noted_actions.pop(obj.session_uid, None)
+    else:
+        hand_back(obj, former, action, spare=_posed_since(obj, former, frame))
+
+
+def _is_clip(action: bpy.types.Action | None) -> bool:
+    return (stamp := stamp_of(action)) is not None and stamp["format"] <= FORMAT
+
+
+def _posed_since(obj: bpy.types.Object, former: bpy.types.Action | None, frame: float) -> set[str]:
+    """Paths that no longer hold the value that `former` gave them: somebody has set them since."""
+    found = set()
+    for fcurve in fcurves_of(former):
+        try:
+            value = obj.path_resolve(f"{fcurve.data_path}[{fcurve.array_index}]")
+        except ValueError:
+            continue
+        if abs(value - fcurve.evaluate(frame)) > 1e-5 * (1 + abs(value)):
+            found.add(fcurve.data_path)
+    return found
