@@ -11,19 +11,27 @@ from .anatomy import (
     store_anatomy,
     use_current_pose,
 )
+from .creatures import add_creature
 from .exporting import ExportResult, clean_copy, export
+from .footprints import clear_footprints, pin_footprints, show_footprints
+from .routes import key_speed
 
 __all__ = [
     "ExportResult",
+    "add_creature",
     "add_leg",
     "anatomy_of",
     "clean_copy",
+    "clear_footprints",
     "describe",
     "detect",
     "export",
     "forget_anatomy",
     "has_stored_anatomy",
+    "key_speed",
+    "pin_footprints",
     "remove_leg",
+    "show_footprints",
     "store_anatomy",
     "use_current_pose",
 ]

@@ -27,3 +27,5 @@ class Trace:
     bad_steps: Array  # (steps,) bool: the footprint is out of reach or poorly supported
     bad_swings: Array  # (steps,) bool: the swing that arrives here does not clear an obstacle
     problems: tuple[Problem, ...]
+    planned: Array  # (steps, 3) each footprint before the user's edits
+    edited: Array  # (edits,) the step that each of the user's edits took, or -1

@@ -1,0 +1,120 @@
+"""Walks along a path and over terrain."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import bpy
+from bpy.types import Object
+
+from ..core.clip import Clip
+from ..core.errors import FootfallError, SettingError
+from ..core.journey.ground import Ground, LevelGround, RestrictedGround
+from ..core.journey.guides import Ahead, Guide, Line
+from ..core.journey.planner import plan_route
+from ..core.plan import Plan
+from ..core.settings import Settings
+from ..core.settings.declare import check, specs
+from ..core.stance import Stance
+from ..scene.curves import SPEED, is_curve, read_line, read_motion, read_places
+from ..scene.footprints import footprints_of, read_edits, write_footprints
+from ..scene.ground import Source, forget_grounds, members_of, read_ground
+from ..scene.rig import skinned_meshes
+
+_DECAL_DEPTH = 0.02  # leg lengths
+_MOST_REMEMBERED = 16
+_last_bakes: dict[int, tuple[Clip, int]] = {}
+
+
+def plan_journey(
+    armature: Object,
+    stance: Stance,
+    settings: Settings,
+    fps: float,
+    *,
+    path: Object | None = None,
+    terrain: Source | None = None,
+    no_step: Source | None = None,
+    face_target: Object | None = None,
+) -> Plan:
+    """Footsteps from standing to standing. Changes nothing.
+
+    `path` is a curve or an animated object; without one the creature walks straight ahead.
+    Without `terrain` it walks on a level floor at the height where it stands.
+    """
+    _check_kinds(path=path, face_target=face_target, terrain=terrain, no_step=no_step)
+    if settings.motion != "cycle":
+        raise SettingError(f"A route cannot be walked with the motion '{settings.motion}'. Set the motion to 'cycle'.")
+    guide: Guide = Ahead()
+    if path is not None:
+        guide = read_line(path, fps) if is_curve(path) else read_motion(path, armature, stance, fps)
+    if isinstance(guide, Line) and guide.speeds is not None and settings.speed is not None and len(guide.speeds) == 1:
+        guide = replace(guide, speeds=None, first_frame=None)  # only a keyed speed outranks the setting
+    first_frame = getattr(guide, "first_frame", None)
+    start = bpy.context.scene.frame_start if first_frame is None else first_frame
+    target = None if face_target is None else read_places(face_target, start, fps)
+    ground = _ground(armature, stance, path, terrain, no_step)
+    return plan_route(
+        stance, settings, fps, guide, ground, target=target, edits=read_edits(armature), first_frame=start
+    )
+
+
+def _check_kinds(**inputs: Any) -> None:
+    for name, value in inputs.items():
+        many = name in ("terrain", "no_step")
+        if value is not None and not isinstance(value, Source if many else Object):
+            raise SettingError(f"'{name}' must be an object{' or a collection' if many else ''}, not {value!r}.")
+
+
+def _ground(
+    armature: Object, stance: Stance, path: Object | None, terrain: Source | None, no_step: Source | None
+) -> Ground:
+    floor = LevelGround(float(stance.origin[2]))
+    if terrain is None and no_step is None:
+        return floor
+    own = {armature, *armature.children_recursive, *skinned_meshes(armature), *footprints_of(armature)}
+    own |= {path} if path else set()
+    ground = floor if terrain is None else read_ground(terrain, own | (members_of(no_step) if no_step else set()))
+    if ground is None:
+        raise FootfallError(
+            f"The terrain '{getattr(terrain, 'name', '')}' has no faces to stand on. Choose a mesh, or a collection of "
+            "meshes, other than the creature's own and the no-step objects."
+        )
+    banned = None if no_step is None else read_ground(no_step, own)
+    return RestrictedGround(ground, banned, _DECAL_DEPTH * stance.leg_length) if banned else ground
+
+
+def key_speed(path: Object, speed: float, frame: float | None = None) -> None:
+    """Key the speed along a curve, in units a second, on this frame or the current one. 0 is a stop."""
+    if not isinstance(path, Object) or not is_curve(path):
+        raise FootfallError("Speed is keyed on a curve. Choose a curve as the path; an animated object sets its own.")
+    path[SPEED] = float(check("speed", replace(specs(Settings)["speed"], positive=False), speed))
+    path.id_properties_ui(SPEED).update(min=0.0, description="Speed of the walk along this curve")
+    path.keyframe_insert(f'["{SPEED}"]', frame=bpy.context.scene.frame_current if frame is None else frame)
+
+
+def remember(armature: Object, clip: Clip, first_frame: int) -> None:
+    """Note a finished bake for the overlay, and bring the footprints up to date if they are shown."""
+    _last_bakes.pop(armature.session_uid, None)
+    _last_bakes[armature.session_uid] = clip, first_frame
+    for stale in list(_last_bakes)[:-_MOST_REMEMBERED]:
+        del _last_bakes[stale]
+    if clip.plan.trace is not None and footprints_of(armature):
+        write_footprints(armature, clip)
+
+
+def last_clip(armature: Object) -> Clip | None:
+    """The armature's last bake since the file was opened. Its plan holds the footsteps and the trace."""
+    return _last_bakes.get(armature.session_uid, (None, 0))[0]
+
+
+def last_first_frame(armature: Object) -> int:
+    """The scene frame on which `last_clip` starts."""
+    return _last_bakes.get(armature.session_uid, (None, bpy.context.scene.frame_start))[1]
+
+
+def forget_clips() -> None:
+    """Let go of the last bakes and the terrain's ray trees."""
+    _last_bakes.clear()
+    forget_grounds()

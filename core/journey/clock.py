@@ -1,0 +1,157 @@
+"""The gait clock: legs land in the gait's order, on footholds under where the body will be."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Array, dot, length, ramp, unit
+from .footholds import Holds, Wishes, find_footholds, joined, rows_of, wish
+from .passage import Passage
+from .signals import at, index_of, running_sum
+from .stepping import DeadEnd, Steps, first_stand, standing_times
+from .tempo import Tempo, tempo_of
+from .walker import Walker
+
+_SETTLING_CYCLES = 4
+_ATTEMPTS = 3
+_LEAD_IN = 0.2  # cycles for the weight to shift before the first step
+_SNAP = 0.09  # strides: a step this close to a standstill goes straight to it
+
+
+@dataclass(frozen=True, eq=False)
+class _Beats:
+    """Steps before they have footholds, in the order of their landing. Times are fractional frames."""
+
+    leg: Array
+    number: Array  # counts the leg's cycles, and names the step while the clock is being adjusted
+    leave: Array
+    land: Array
+    middle: Array  # when the leg's home passes over the foot
+    lift: Array
+    progress: Array  # at `middle`, or of the standstill close by
+    snapped: Array  # bool
+
+
+def step_by_clock(walker: Walker, passage: Passage) -> Steps | DeadEnd:
+    cycle_frames = walker.cycle.seconds * walker.fps
+    passage = passage.lasting(len(passage.progress) + int(_SETTLING_CYCLES * cycle_frames) + 2)
+    tempo, standing = tempo_of(walker, passage), first_stand(walker, passage)
+    moves = np.diff(passage.progress)
+    # An animated object may set off at full speed. Short first steps catch up with it.
+    sudden = min(moves[:3].mean() * cycle_frames / walker.cycle.stride, 1.0)
+    care = passage.care * (1 - 0.5 * sudden * (1 - ramp(passage.progress / walker.cycle.stride, 0.3, 0.9)))
+    for _ in range(_ATTEMPTS):
+        clock = running_sum(np.maximum(tempo.rates[1:], moves / (tempo.strides * care)[1:]))
+        place = _place_in_turn if walker.legs <= 2 and not walker.level else _place_at_once
+        beats, holds = place(walker, passage, tempo, clock, standing)
+        if holds.found.all():
+            return _steps(walker, passage, beats, holds, standing)
+        # Shorter strides leave each leg more reach to spare.
+        first = int(np.argmin(holds.found))
+        failed = beats.progress[~holds.found][:20, None]
+        care = care * (1 - 0.35 * (1 - ramp(np.abs(passage.progress - failed).min(axis=0) / walker.size, 1.0, 2.0)))
+    before = beats.progress[:first][beats.leg[:first] == beats.leg[first]]
+    safe = before[-1] if len(before) else 0.0
+    return DeadEnd(int(beats.leg[first]), float(safe), rows_of(holds, slice(first, first + 1)))
+
+
+def _beats(walker: Walker, passage: Passage, tempo: Tempo, clock: Array) -> _Beats:
+    # The clock starts just before a front leg lifts, unless the body is already moving.
+    wait = _LEAD_IN * (passage.progress[2] < 0.01 * walker.size)
+    start = tempo.phases[0, 0] + tempo.duties[0, 0] - wait
+    landings = np.maximum.accumulate(clock[:, None] + start - tempo.phases, axis=0)
+    liftings = np.maximum.accumulate(landings - tempo.duties, axis=0)
+    columns = []
+    for leg in range(walker.legs):
+        # A swing that would be well under way at the start is left out.
+        numbers = np.arange(np.ceil(liftings[0, leg] + 1 + (wait - 0.01 if wait else -0.15)), landings[-1, leg])
+        lifts = index_of(liftings[:, leg], np.append(numbers - 1, numbers[-1:]))
+        land = index_of(landings[:, leg], numbers)
+        columns.append((np.full(len(land), leg), numbers, lifts[:-1], land, lifts[1:]))
+    legs, numbers, leave, land, lift = (np.concatenate(column) for column in zip(*columns, strict=True))
+
+    landed, lifted = at(passage.progress, land), at(passage.progress, lift)
+    progress = landed + at(tempo.centres, land, legs) * (lifted - landed)
+    middle = np.clip(passage.frame_of(progress), land, lift)
+    rests = _standstills(walker, passage)
+    nearest = rests[np.rint(index_of(rests, progress)).astype(int)]
+    snapped = np.abs(nearest - progress) < _SNAP * walker.cycle.stride * at(passage.care, middle)
+    progress = np.where(snapped, nearest, progress)
+    previous = np.where(np.diff(legs, prepend=-1) != 0, 0.0, np.roll(progress, 1))
+    moving = np.flatnonzero(progress - previous > 1e-3 * walker.size)
+    beats = _Beats(legs, numbers, leave, land, middle, lift, progress, snapped)
+    return rows_of(beats, moving[np.argsort(land[moving], kind="stable")])
+
+
+def _standstills(walker: Walker, passage: Passage) -> Array:
+    """The progress at the start, at the end and at each stop between."""
+    wait = max(int(0.3 * walker.cycle.seconds * walker.fps), 1)
+    progress = passage.progress
+    still = np.concatenate([[False], progress[wait:] - progress[:-wait] < 1e-4 * walker.size, [False]])
+    return np.unique([0.0, *progress[np.flatnonzero(still[1:] & ~still[:-1])], progress[-1]])
+
+
+def _wishes(walker: Walker, passage: Passage, beats: _Beats) -> Wishes:
+    spans = np.column_stack([beats.land, beats.lift])
+    return wish(walker, passage, beats.leg, passage.frame_of(beats.progress), spans)
+
+
+def _place_at_once(
+    walker: Walker, passage: Passage, tempo: Tempo, clock: Array, standing: Holds
+) -> tuple[_Beats, Holds]:
+    beats = _beats(walker, passage, tempo, clock)
+    return beats, find_footholds(walker, _wishes(walker, passage, beats))
+
+
+def _place_in_turn(
+    walker: Walker, passage: Passage, tempo: Tempo, clock: Array, standing: Holds
+) -> tuple[_Beats, Holds]:
+    """A biped has no reach to spare, so its clock waits for a foot that has to land early or late.
+
+    On stairs that makes one step a tread.
+    """
+    beats = _beats(walker, passage, tempo, clock)
+    placed, feet = [rows_of(standing, slice(0))], standing.position.copy()
+    done = 0
+    while done < len(beats.leg):
+        beat = rows_of(beats, slice(done, done + 1))
+        leg, wishes = int(beat.leg[0]), _wishes(walker, passage, beat)
+        other = feet[(leg + 1) % walker.legs]
+        leash = np.maximum(0.88 * walker.stance.reaches[leg], length(wishes.home - other) + 0.04 * walker.size)
+        beyond = wishes.home if beat.snapped[0] else feet[leg] + 0.3 * (wishes.home - feet[leg])
+        holds = find_footholds(walker, replace(wishes, anchors=np.array([[other, other]]), leash=leash, beyond=beyond))
+        placed.append(holds)
+        done += 1
+        if not holds.found[0]:
+            return rows_of(beats, slice(done)), joined(placed)
+        feet[leg] = holds.position[0]
+        if not holds.direct[0] and not beat.snapped[0]:
+            since = beats.middle[done - 2] if done > 1 else 0.0
+            adjusted = _wait_for(walker, passage, clock, beat, since, holds.position[0] - wishes.home[0])
+            later = _beats(walker, passage, tempo, adjusted)
+            if all(np.array_equal(getattr(later, key)[:done], getattr(beats, key)[:done]) for key in ("leg", "number")):
+                clock, beats = adjusted, later
+    return beats, joined(placed)
+
+
+def _wait_for(walker: Walker, passage: Passage, clock: Array, beat: _Beats, since: float, shift: Array) -> Array:
+    """The clock, stretched after frame `since` so that the beat's middle comes when the body is over the foot."""
+    middle, homes = float(beat.middle[0]), passage.route.homes[:, int(beat.leg[0])]
+    way = at(homes, middle + 0.5) - at(homes, middle - 0.5)
+    if length(way) < 1e-3 * walker.size or middle - since < 2:
+        return clock
+    delay = np.clip(dot(shift, unit(way)) / length(way), -0.35 * (middle - since), 0.8 * (middle - since))
+    frames = np.arange(len(clock), dtype=float)
+    old = np.where(frames < since, frames, frames - delay * np.minimum((frames - since) / (middle + delay - since), 1))
+    return at(clock, old) + np.maximum(old - frames[-1], 0) * (clock[-1] - clock[-2])
+
+
+def _steps(walker: Walker, passage: Passage, beats: _Beats, holds: Holds, standing: Holds) -> Steps:
+    legs = np.concatenate([np.arange(walker.legs), beats.leg])
+    leave, land = (
+        np.concatenate([standing_times(walker), frames / walker.fps]) for frames in (beats.leave, beats.land)
+    )
+    order = np.argsort(legs, kind="stable")
+    return Steps(passage, legs[order], leave[order], land[order], rows_of(joined([standing, holds]), order))

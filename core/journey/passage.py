@@ -1,0 +1,113 @@
+"""The route frame by frame, with how much stepping each part of it takes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Array, Values, Z, about, dot, length, signed_angle, turn, unit, unturn
+from ..plan import Route
+from .pacing import TURN_PER_STRIDE, Pace
+from .signals import at, ease_to, index_of, rotations_at, running_sum
+from .track import Track
+from .walker import Walker
+
+
+@dataclass(frozen=True, eq=False)
+class Passage:
+    route: Route
+    # (frames,) how far the busiest foot's home has moved. Unlike distance, it grows in a turn on the spot.
+    progress: Array
+    care: Array  # (frames,) the share of a full stride that suits the ground
+
+    @cached_property
+    def _rising(self) -> Array:
+        return self.progress + np.arange(len(self.progress)) * 1e-12 * (self.progress[-1] or 1.0)
+
+    def frame_of(self, progress: Values) -> Array:
+        return index_of(self._rising, progress)
+
+    def retimed(self, frames: Array) -> Passage:
+        """The same way, with each new frame at one of these fractional old ones."""
+        route = self.route
+        moved = Route(
+            at(route.position, frames),
+            rotations_at(route.rotation, frames),
+            at(route.homes, frames),
+            rotations_at(route.home_rotations, frames),
+        )
+        return Passage(moved, at(self.progress, frames), at(self.care, frames))
+
+    def lasting(self, count: int) -> Passage:
+        """Cut short, or standing still at the end, to last this many frames."""
+        rows, route = np.minimum(np.arange(count), len(self.progress) - 1), self.route
+        held = Route(route.position[rows], route.rotation[rows], route.homes[rows], route.home_rotations[rows])
+        return Passage(held, self.progress[rows], self.care[rows])
+
+    def halted(self, progress: float, cycle_frames: float) -> Passage:
+        """Braking to a stop at this progress."""
+        frame = float(self.frame_of(progress))
+        braking = 0.4 * cycle_frames
+        return self.retimed(ease_to(np.arange(int(frame + braking) + 3, dtype=float), frame, braking))
+
+
+def make_passage(walker: Walker, track: Track, pace: Pace, points: Array | None) -> Passage:
+    """`points` (frames, 3), if given, fix the creature's place as seen from above."""
+    surface = track.surface
+    position = at(surface.points, pace.stations)
+    if points is not None and not walker.climbs:
+        position[:, :2] = points[:, :2]
+    rotation = about(Z, pace.headings)
+    if walker.climbs:
+        rotation = rotations_at(surface.bases, pace.stations) @ rotation
+    if walker.bendiness and pace.along_route:
+        route = Route(position, rotation, *_bent(walker, track, pace, position))
+    else:
+        route = Route.rigid(position, rotation, walker.cycle.homes)
+        if not walker.level:
+            gradients = at(surface.gradients, pace.stations)[:, None]
+            homes = position[:, None] + _tilted(route.homes - position[:, None], gradients)
+            route = Route(position, rotation, homes, route.home_rotations)
+    return Passage(route, running_sum(_effort(walker, route)), at(surface.care, pace.stations))
+
+
+def _tilted(offsets: Array, gradients: Array) -> Array:
+    """Level offsets laid on a slope, keeping their length."""
+    return unit(offsets + Z * dot(offsets, gradients)[..., None]) * length(offsets)[..., None]
+
+
+def _bent(walker: Walker, track: Track, pace: Pace, position: Array) -> tuple[Array, Array]:
+    """Homes and their rotations for a body that follows the track as closely as it can bend."""
+    surface, homes = track.surface, walker.cycle.homes
+    knots = np.unique(np.concatenate([homes[:, 0], [0.0]]))
+    middle, own = int(np.searchsorted(knots, 0.0)), np.searchsorted(knots, homes[:, 0])
+    lengthwise = np.cos(np.radians(walker.settings.direction - walker.settings.facing_angle))
+    stations = pace.stations[:, None] + track.samples(knots * lengthwise)
+    gaps = np.diff(knots)
+    most = walker.bendiness * gaps
+    bends = _outward(np.clip(np.diff(at(track.headings, stations), axis=1), -most, most), middle)
+    rotations = about(Z, pace.headings[:, None] + bends)
+    if walker.climbs:
+        rotations = rotations_at(surface.bases, stations) @ rotations
+    gradients = at(surface.gradients, stations)
+    ahead = _tilted(rotations[..., 0], gradients)
+    spine = position[:, None] + _outward(unit(ahead[:, 1:] + ahead[:, :-1]) * gaps[:, None], middle)
+    sideways = _tilted(turn(rotations[:, own], homes * [0, 1, 0]), gradients[:, own])
+    return spine[:, own] + sideways, rotations[:, own]
+
+
+def _outward(changes: Array, middle: int) -> Array:
+    """Running sums along the body (axis 1) that are zero at its middle."""
+    sums = np.concatenate([np.zeros_like(changes[:, :1]), np.cumsum(changes, axis=1)], axis=1)
+    return sums - sums[:, middle : middle + 1]
+
+
+def _effort(walker: Walker, route: Route) -> Array:
+    """(frames - 1,) progress in each frame. Sidesteps and turns need more steps than their distance says."""
+    moves = unturn(route.home_rotations[1:], np.diff(route.homes, axis=0))
+    moves[..., 1] *= walker.sidestep_cost
+    up = route.rotation[1:, :, 2]
+    turns = np.abs(signed_angle(route.rotation[:-1, :, 0], route.rotation[1:, :, 0], up))
+    return np.maximum(length(moves).max(axis=1), turns * walker.cycle.stride / TURN_PER_STRIDE)

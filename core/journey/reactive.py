@@ -1,0 +1,251 @@
+"""The reactive stepper: a leg steps when its foot is left behind, and the body waits for its legs."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import length
+from ..cycle import choose_cycle
+from ..limits import check_size
+from .footholds import Holds, find_footholds, joined, rows_of, wish
+from .passage import Passage
+from .signals import at, smooth
+from .stepping import DeadEnd, Steps, first_stand, standing_times
+from .trace import Problem
+from .walker import Walker
+
+_SWING_TICKS = 6  # time runs in ticks that scale with the step time, so that every speed does too
+_REST_TICKS = 1  # a foot takes the weight for this long before a neighbour may lift
+_PATIENCE = 8 * _SWING_TICKS
+_SETTLED = 0.03  # leg lengths
+
+
+@dataclass(frozen=True, eq=False)
+class Rules:
+    step_time: float
+    threshold: float  # progress by which a foot's home may pass it before it steps
+    leash: float  # and before the body must wait
+    most_in_air: int
+    neighbours: list[list[int]]  # per leg, the leg across from it first
+    turns: int  # swings in a row that it takes for every leg to step
+
+    @property
+    def tick(self) -> float:
+        return self.step_time / _SWING_TICKS
+
+    @property
+    def top_speed(self) -> float:
+        """A foot may stay down for two thresholds of travel, and must while the others take their turns."""
+        return 2 * self.threshold / ((self.turns * (_SWING_TICKS + _REST_TICKS) - _SWING_TICKS) * self.tick)
+
+
+def rules_for(walker: Walker) -> Rules:
+    settings, stance = walker.settings, walker.stance
+    walk = choose_cycle(stance, replace(settings, gait="walk", speed=None, cycle_time=None, duty_factor=None))
+    duty = float(np.clip(walk.duties.mean(), 0.55, 0.68))
+    threshold = settings.step_threshold * walker.size if settings.step_threshold else duty * walk.stride / 2
+    most = min(settings.legs_in_air or max(walker.legs // 2, 1), walker.legs)
+    neighbours = _neighbours(walker)
+    turns = max(-(-walker.legs // most), 1 if walker.legs == 1 else 3 if walker.legs == 3 else 2)
+    step_time = settings.step_time or (1 - duty) * walk.seconds * min(1, 2.6 / turns)
+    return Rules(step_time, threshold, threshold + max(0.2 * threshold, 0.06 * walker.size), most, neighbours, turns)
+
+
+def _neighbours(walker: Walker) -> list[list[int]]:
+    """The leg across the body, then the ones before and behind on the same side."""
+    sides, ranks, homes = walker.stance.sides, walker.stance.ranks, walker.cycle.homes
+    links: list[list[int]] = [[] for _ in sides]
+    for leg, side in enumerate(sides):
+        others = np.flatnonzero(sides != side)
+        if len(others):
+            across = others[
+                np.argmin(np.abs(ranks[others] - ranks[leg]) * 1e3 + length(homes[others] - homes[leg]) / walker.size)
+            ]
+            links[leg].insert(0, int(across))
+            links[across].append(leg)
+        links[leg] += np.flatnonzero((sides == side) & (np.abs(ranks - ranks[leg]) == 1)).tolist()
+    return [list(dict.fromkeys(each)) for each in links]
+
+
+def step_reactively(walker: Walker, passage: Passage) -> Steps | DeadEnd:
+    return _Walk(walker, passage, rules_for(walker)).run()
+
+
+class _Walk:
+    """One run through time. The body and each foot are followed by their progress along the passage."""
+
+    def __init__(self, walker: Walker, passage: Passage, rules: Rules) -> None:
+        self.walker, self.passage, self.rules = walker, passage, rules
+        self.limited = walker.settings.speed_limit
+        self.end = float(passage.progress[-1])
+        slowest = self.end / rules.top_speed if self.limited else 0.0
+        check_size(walker.legs, len(walker.stance.skeleton.names), slowest * walker.fps)
+        ticks = np.arange(int(len(passage.progress) / walker.fps / rules.tick) + 2)
+        self.wanted = at(passage.progress, ticks * rules.tick * walker.fps).tolist()
+        self.fastest = float(np.diff(self.wanted).max())
+        self.holds = [first_stand(walker, passage)]
+        self.feet = self.holds[0].position.copy()
+        self.marks = [0.0] * walker.legs  # the progress at which each foot is at home
+        self.aims = [0.0] * walker.legs  # and at which it was meant to be
+        self.landings = [-_REST_TICKS] * walker.legs  # ticks
+        self.refused: dict[int, tuple[float, Holds]] = {}  # per leg, the aim that found no foothold
+        self.taken: list[tuple[int, int, float]] = []  # leg, tick, aim
+        self.body = [0.0]
+        self.strained = 0  # the first tick at which a foot was left behind
+
+    def run(self) -> Steps | DeadEnd:
+        idle = 0
+        while idle < _PATIENCE:
+            tick = len(self.body) - 1
+            stepped = self._lift_feet(tick)
+            before = self.body[-1]
+            self.body.append(self._advance(tick, before))
+            busy = stepped or tick < max(self.landings) + _REST_TICKS
+            if not busy and before >= self.end - 1e-6 * self.walker.size and tick >= len(self.wanted):
+                return self._steps()
+            waiting = self._wanted(tick + 1) - before > 1e-3 * self.walker.size
+            idle = idle + 1 if waiting and not busy and self.body[-1] - before < 1e-4 * self.walker.size else 0
+            if self.refused and not self.limited and before - min(self.marks) > 3 * self.rules.leash:
+                break
+        leg = min(self.refused or range(self.walker.legs), key=lambda each: self.marks[each])
+        holds = self.refused[leg][1] if leg in self.refused else rows_of(self.holds[0], slice(0))
+        return DeadEnd(leg, max(self.marks[leg], 0.0), holds)
+
+    def _wanted(self, tick: int) -> float:
+        return self.wanted[min(tick, len(self.wanted) - 1)]
+
+    def _care(self, progress: float) -> float:
+        if self.walker.level:
+            return 1.0
+        return float(np.interp(progress, self.passage.progress, self.passage.care))
+
+    def _pace(self, progress: float) -> float:
+        """The most progress in a tick."""
+        return min(self.rules.top_speed * self.rules.tick * self._care(progress), self.fastest)
+
+    def _advance(self, tick: int, body: float) -> float:
+        wanted = self._wanted(tick + 1)
+        behind = min(
+            (mark for mark, landing in zip(self.marks, self.landings, strict=True) if landing <= tick), default=body
+        )
+        room = behind + self.rules.leash - body
+        if not self.limited:
+            self.strained = self.strained or (tick if room < -0.3 * self.rules.leash else 0)
+            return wanted
+        return max(min(wanted, body + self._pace(body), body + 0.7 * room), body)
+
+    def _forecast(self, tick: int, ticks: int) -> float:
+        """Where the body should be after this many more ticks."""
+        wanted, body = self._wanted(tick + ticks), self.body[-1]
+        return min(wanted, body + ticks * self._pace(body)) if self.limited else wanted
+
+    def _lift_feet(self, tick: int) -> bool:
+        rules, body, size = self.rules, self.body[-1], self.walker.size
+        busy = [landing + _REST_TICKS > tick for landing in self.landings]
+        free = rules.most_in_air - sum(busy)
+        if free <= 0:
+            return False
+        threshold = rules.threshold * self._care(body)
+        landing = self._forecast(tick, _SWING_TICKS)
+        later = self._forecast(tick, 4 * _SWING_TICKS)
+        if later - body < 1e-3 * size:
+            threshold = _SETTLED * size
+        elif body < threshold and not self.taken:
+            threshold = 0.15 * threshold  # or every leg would fall due at once
+        chosen, aims = [], []
+        for leg in sorted(range(len(busy)), key=self.aims.__getitem__):
+            # A leg goes a little early if it would otherwise have to wait for a neighbour.
+            lag = body - min(self.aims[leg], self.marks[leg] + 0.3 * threshold)
+            lag = max(lag, min(body - self.marks[leg], body - self.aims[leg] + 0.5 * threshold))
+            due = threshold * (0.5 if chosen and later > body else 1.0) - (landing - body) / _SWING_TICKS
+            if busy[leg] or lag < due or any(busy[other] for other in rules.neighbours[leg]):
+                continue
+            aim = self._aim(leg, tick, landing)
+            if aim - self.aims[leg] < _SETTLED * size or abs(aim - self.refused.get(leg, (-np.inf,))[0]) < 0.03 * size:
+                continue
+            busy[leg] = True
+            chosen.append(leg)
+            aims.append(aim)
+            if len(chosen) == free:
+                break
+        return bool(chosen) and self._place(tick, chosen, aims, landing)
+
+    def _aim(self, leg: int, tick: int, landing: float) -> float:
+        """As far ahead of its home as it will be behind when it lifts, and half a stride from the leg across."""
+        rules = self.rules
+        threshold = rules.threshold * self._care(landing)
+        half_stride = threshold + (landing - self.body[-1]) / 2
+        aim = landing + threshold
+        if rules.neighbours[leg] and leg not in self.refused:
+            aim = max(min(aim, self.marks[rules.neighbours[leg][0]] + half_stride), landing)
+        return min(aim, self._wanted(tick + 5 * _SWING_TICKS))
+
+    def _place(self, tick: int, chosen: list[int], aims: list[float], landing: float) -> bool:
+        walker, passage, legs = self.walker, self.passage, np.array(chosen)
+        marks = np.array(aims)
+        if not walker.level:
+            frames = passage.frame_of(marks)
+            wishes = wish(walker, passage, legs, frames, np.full((len(legs), 2), passage.frame_of(landing)))
+            onward = 0.3 if max(aims) < self.end else 1.0
+            holds = find_footholds(
+                walker, replace(wishes, beyond=self.feet[legs] + onward * (wishes.home - self.feet[legs]))
+            )
+            # A foot that lands early or late is at home that much sooner or later.
+            way = wishes.home - at(passage.route.homes, passage.frame_of(marks - 0.1 * walker.size), legs)
+            marks = marks + ((holds.position - wishes.home) * way).sum(axis=1) / (0.1 * walker.size) * ~holds.direct
+            self.holds.append(rows_of(holds, holds.found))
+        for row, leg in enumerate(chosen):
+            if not walker.level:
+                if not holds.found[row]:
+                    self.refused[leg] = (aims[row], rows_of(holds, slice(row, row + 1)))
+                    continue
+                self.feet[leg] = holds.position[row]
+            self.refused.pop(leg, None)
+            self.marks[leg], self.aims[leg], self.landings[leg] = float(marks[row]), aims[row], tick + _SWING_TICKS
+            self.taken.append((leg, tick, aims[row]))
+        return any(self.landings[leg] > tick for leg in chosen)
+
+    def _steps(self) -> Steps:
+        walker, passage, tick = self.walker, self.passage, self.rules.tick
+        taken = np.array(self.taken).reshape(-1, 3)
+        legs, holds = taken[:, 0].astype(int), self.holds
+        if walker.level:
+            frames = passage.frame_of(taken[:, 2])
+            holds = [*holds, find_footholds(walker, wish(walker, passage, legs, frames, np.stack([frames] * 2, 1)))]
+        legs = np.concatenate([np.arange(walker.legs), legs])
+        leave = np.concatenate([standing_times(walker), taken[:, 1] * tick])
+        order = np.argsort(legs, kind="stable")
+        walked, problems = self._walked()
+        land = leave + self.rules.step_time
+        return Steps(walked, legs[order], leave[order], land[order], rows_of(joined(holds), order), problems)
+
+    def _walked(self) -> tuple[Passage, tuple[Problem, ...]]:
+        """The passage as the legs allowed it, and what to tell the user about that."""
+        walker, passage, rules = self.walker, self.passage, self.rules
+        body = np.array(self.body)
+        per_tick = rules.tick * walker.fps
+        lag = at(np.array(self.wanted), np.arange(len(body))) - body
+        frames = np.arange(int(len(body) * per_tick) + 2)
+        advice = "Lower the speed or the step time, or raise the step threshold or the legs in the air."
+        if lag.max() < 0.03 * walker.size:
+            walked, first = passage.lasting(max(len(frames), len(passage.progress))), self.strained
+            message = f"the legs cannot keep up: their top speed is {rules.top_speed:.3g} and the speed limit is off."
+        else:
+            check_size(walker.legs, len(walker.stance.skeleton.names), len(frames))
+            eased = smooth(body, 1.2 * _SWING_TICKS)
+            eased[0] = 0.0
+            walked = passage.retimed(passage.frame_of(at(eased, frames / per_tick)))
+            first = int(np.argmax(lag > 0.25 * walker.size))
+            late = np.argmax(body >= self.end - 0.01 * walker.size) - np.argmax(
+                body + lag >= self.end - 0.01 * walker.size
+            )
+            message = (
+                f"the legs held the body back: their top speed is {rules.top_speed:.3g}, less on hard ground, "
+                f"and it arrives {late * per_tick:.0f} frames late."
+            )
+        if not first:
+            return walked, ()
+        position = at(walked.route.position, first * per_tick)
+        return walked, (Problem(first * rules.tick, position, f"{message} {advice}"),)

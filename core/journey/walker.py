@@ -1,0 +1,109 @@
+"""The creature, its settings and its ground: what every stage of a journey reads."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Array, length
+from ..cycle import Cycle, choose_cycle
+from ..settings import Settings
+from ..stance import Stance
+from .ground import Ground, LevelGround
+
+# The body may sink to this share of its height to reach a foothold.
+_CROUCH = 0.85
+_RIM = np.radians([0, 45, 135, 180, 225, 315])
+RIM_DIRECTIONS = np.stack([np.cos(_RIM), np.sin(_RIM), 0 * _RIM], -1)
+
+
+@dataclass(frozen=True, eq=False)
+class Walker:
+    stance: Stance
+    settings: Settings
+    fps: float
+    ground: Ground
+    cycle: Cycle  # at cruising speed
+
+    @property
+    def size(self) -> float:
+        """The leg length, to which every tolerance is relative."""
+        return self.stance.leg_length
+
+    @property
+    def legs(self) -> int:
+        return len(self.stance.homes)
+
+    @property
+    def level(self) -> bool:
+        """Nothing can be in the way, so that no ray is needed."""
+        return isinstance(self.ground, LevelGround)
+
+    @property
+    def climbs(self) -> bool:
+        return self.settings.climb and not self.level
+
+    @cached_property
+    def half_length(self) -> float:
+        return float(np.abs(self.cycle.homes[:, 0]).max())
+
+    @cached_property
+    def half_width(self) -> float:
+        return float(np.abs(self.cycle.homes[:, 1]).max())
+
+    @cached_property
+    def radius(self) -> float:
+        return float(length(self.cycle.homes).max())
+
+    @cached_property
+    def bendiness(self) -> float:
+        """The sharpest bend of the body, in radians per unit of its length."""
+        trunk = float(np.ptp(self.stance.hips[:, 0])) / self.size
+        if not self.stance.anatomy.spine or trunk < 0.6 or (trunk < 2 and self.stance.sprawl > 0.5):
+            return 0.0
+        return (0.45 if trunk < 2 else 0.8) / self.size
+
+    @cached_property
+    def sidestep_cost(self) -> float:
+        """How many times shorter a sideways stride must be, for the legs not to cross."""
+        beside = np.abs(self.cycle.homes[self.stance.sides != 0, 1])
+        room = 4 * float(beside.min()) + 0.15 * self.size if len(beside) else self.cycle.stride
+        return float(np.clip(self.cycle.stride / room, 1, 2.2))
+
+    @cached_property
+    def ray_height(self) -> float:
+        """Rays start this far above the route: over a step, but under a bridge."""
+        return float(np.clip(1.5 * self.stance.hip_height, 0.45 * self.size, 0.6 * self.size))
+
+    @cached_property
+    def low_hips(self) -> Array:
+        """(legs, 3) each hip of the crouching creature, from its leg's home."""
+        return self.stance.hips * [1, 1, _CROUCH] - self.cycle.homes
+
+    @cached_property
+    def sole_rims(self) -> Array:
+        """(legs, 6, 3) points round each sole, a little outside it."""
+        return _rims(self.stance.soles) + RIM_DIRECTIONS * 0.015 * self.size
+
+    @cached_property
+    def foot_rims(self) -> Array:
+        """(legs, 6, 3) points round each whole foot, seen from above."""
+        return _rims([np.vstack(pair) for pair in zip(self.stance.feet, self.stance.soles, strict=True)])
+
+    def leg_name(self, leg: int) -> str:
+        return self.stance.anatomy.legs[leg].name
+
+    def cycle_at(self, speed: float) -> Cycle:
+        settings = self.settings
+        cycle_time = None if settings.stride else settings.cycle_time
+        return choose_cycle(self.stance, replace(settings, speed=speed, cycle_time=cycle_time))
+
+
+def _rims(outlines: Sequence[Array]) -> Array:
+    """The tips and the corners of the box round each outline, with the corners cut a little."""
+    low, high = (np.array([pick(points, axis=0) for points in outlines]) * [1, 1, 0] for pick in (np.min, np.max))
+    shape = np.array([[1, 0, 0], [0.8, 1, 0], [-0.8, 1, 0], [-1, 0, 0], [-0.8, -1, 0], [0.8, -1, 0]])
+    return ((low + high)[:, None] + (high - low)[:, None] * shape) / 2

@@ -1,0 +1,145 @@
+"""Curves and animated objects, read as something to follow."""
+
+from __future__ import annotations
+
+from contextlib import ExitStack
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..core.arrays import Array, length
+from ..core.errors import FootfallError
+from ..core.journey.guides import Line, Motion
+from ..core.journey.signals import arc_lengths
+from ..core.limits import check_size
+from ..core.stance import Stance
+from .actions import active_action
+from .keys.fcurves import fcurves_of
+from .keys.motion import object_fcurves
+from .sampling import sample_parts
+from .state import read_array
+
+SPEED = "speed"  # the custom property of a curve that sets, or keys, the speed along it
+_RESOLUTION = 48
+_RESHAPING = {"HOOK", "SHRINKWRAP", "LATTICE", "CURVE", "ARMATURE", "SIMPLE_DEFORM", "SMOOTH", "CAST", "WARP", "WAVE"}
+
+
+def is_curve(obj: bpy.types.Object) -> bool:
+    return obj.type in ("CURVE", "CURVES")
+
+
+def scene_rate() -> float:
+    render = bpy.context.scene.render
+    return render.fps / render.fps_base
+
+
+def read_line(curve: Any, fps: float) -> Line:
+    """The middle of the curve's longest spline, whatever its bevel, in world space."""
+    bpy.context.view_layer.update()
+    if curve.mode == "EDIT":
+        curve.update_from_editmode()
+    if curve.type == "CURVES":
+        splines = [(read_array(each.points, "position", 3), False) for each in curve.data.curves]
+    else:
+        splines = _splines(curve)
+    if not splines:
+        raise FootfallError(f"The path '{curve.name}' has no length. Give it at least two points, apart.")
+    matrix = np.array(curve.matrix_world)
+    placed = [(points @ matrix[:3, :3].T + matrix[:3, 3], closed) for points, closed in splines]
+    points, closed = max(placed, key=lambda spline: arc_lengths(spline[0])[-1])
+    return Line(points, closed, *_speeds(curve, fps))
+
+
+def _splines(curve: Any) -> list[tuple[Array, bool]]:
+    """Blender evaluates a bare copy, so that every spline type, shape key and hook counts as it does on screen."""
+    with ExitStack() as undo:
+        bare, data = curve.copy(), curve.data.copy()
+        undo.callback(bpy.data.curves.remove, data)
+        undo.callback(bpy.data.objects.remove, bare)
+        bare.data, bare.hide_viewport = data, False
+        data.bevel_mode, data.bevel_depth, data.bevel_object, data.extrude, data.offset = "ROUND", 0, None, 0, 0
+        data.dimensions = "3D"
+        for spline in data.splines:
+            spline.resolution_u = _RESOLUTION
+        for modifier in [modifier for modifier in bare.modifiers if modifier.type not in _RESHAPING]:
+            bare.modifiers.remove(modifier)
+        shown = bare
+        if bare.modifiers or data.shape_keys:
+            bpy.context.scene.collection.objects.link(bare)
+            shown = bare.evaluated_get(bpy.context.evaluated_depsgraph_get())
+        mesh = shown.to_mesh()
+        undo.callback(shown.to_mesh_clear)
+        if mesh is None or not len(mesh.edges):
+            return []
+        points, edges = read_array(mesh.vertices, "co", 3), read_array(mesh.edges, "vertices", 2, dtype=np.int32)
+    # Each spline's points are in order, and only a closed one has an edge that leaps back.
+    edges = np.sort(edges, axis=1)
+    onward = edges[:, 1] - edges[:, 0] == 1
+    ends = np.setdiff1d(np.arange(len(points)), edges[onward, 0]) + 1
+    return [(points[first:end], first in edges[~onward, 0]) for first, end in zip([0, *ends], ends, strict=False)]
+
+
+def _speeds(curve: bpy.types.Object, fps: float) -> tuple[Array | None, int | None]:
+    """The speed on each frame from the scene's first, and that frame if the speed is keyed."""
+    if SPEED not in curve:
+        return None, None
+    if isinstance(curve[SPEED], bool) or not isinstance(curve[SPEED], int | float) or not np.isfinite(curve[SPEED]):
+        raise FootfallError(f"The '{SPEED}' property of '{curve.name}' must be a number. Correct it or delete it.")
+    first = bpy.context.scene.frame_start
+    for fcurve in fcurves_of(active_action(curve), curve):
+        if fcurve.data_path == f'["{SPEED}"]' and not fcurve.mute:
+            frames = _frames(first, max(fcurve.range()[1], first), fps)
+            return np.array([fcurve.evaluate(frame) for frame in frames.tolist()]), first
+    return np.array([float(curve[SPEED])]), None
+
+
+def read_motion(obj: bpy.types.Object, armature: bpy.types.Object, stance: Stance, fps: float) -> Motion:
+    """An object's motion from its first key to its last. The armature itself carries the creature along."""
+    first, last = _animated_range(obj)
+    now = np.array(obj.matrix_world)
+    matrices = sample_parts([(obj, "")], _frames(first, last, fps).tolist())[:, 0]
+    axes = matrices[:, :3, :3]
+    if obj == armature:
+        moves = matrices @ np.linalg.inv(now)
+        points, pointer = (moves @ np.append(stance.origin, 1))[:, :3], moves[:, :3, :3] @ stance.axes[:, 0]
+    else:
+        levelest = np.argmax((length(axes.transpose(0, 2, 1)[..., :2]) / length(axes.transpose(0, 2, 1))).min(axis=0))
+        points, pointer = matrices[:, :3, 3], axes[:, :, levelest]
+    angles = np.unwrap(np.arctan2(pointer[:, 1], pointer[:, 0]))
+    moving = np.flatnonzero(length(np.diff(points, axis=0)) / stance.leg_length + np.abs(np.diff(angles)) > 1e-6)
+    if not len(moving):
+        raise FootfallError(
+            f"The path '{obj.name}' is not a curve and does not move. Key its location, or choose a curve as the path."
+        )
+    count = moving[-1] + 2
+    return Motion(points[:count], angles[:count] - angles[0], first, float(angles[0]) if obj == armature else None)
+
+
+def read_places(obj: bpy.types.Object, first: int, fps: float) -> Array:
+    """(frames, 3) where an object is, from scene frame `first` for as long as it moves."""
+    if not object_fcurves(obj) and not _has_other_movers(obj):
+        return np.array([obj.matrix_world.translation])
+    frames = _frames(first, max(_animated_range(obj)[1], first), fps)
+    return sample_parts([(obj, "")], frames.tolist())[:, 0, :3, 3]
+
+
+def _animated_range(obj: bpy.types.Object) -> tuple[int, float]:
+    """The range of the object's keys; with the scene's range too, if something else may move it."""
+    scene, fcurves = bpy.context.scene, object_fcurves(obj)
+    ends = [end for fcurve in fcurves for end in fcurve.range()]
+    if not ends or _has_other_movers(obj) or any(fcurve.modifiers for fcurve in fcurves):
+        ends += [scene.frame_start, scene.frame_end]
+    return int(np.floor(min(ends))), max(ends)
+
+
+def _has_other_movers(obj: bpy.types.Object) -> bool:
+    data = obj.animation_data
+    return bool(obj.parent or obj.constraints or (data and (data.drivers or data.nla_tracks)))
+
+
+def _frames(first: int, last: float, fps: float) -> Array:
+    """The scene's frames at which a clip of this rate has its own."""
+    count = np.ceil((last - first) / scene_rate() * fps - 1e-6) + 1
+    check_size(1, 1, count)
+    return first + np.arange(count) * scene_rate() / fps

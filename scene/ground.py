@@ -1,0 +1,146 @@
+"""Terrain as Blender shows it, in a ray tree that is kept until the terrain changes."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils.bvhtree import BVHTree
+
+from ..core.arrays import Array, Values
+from ..core.errors import FootfallError
+from ..core.journey.ground import Hits
+from .state import change, read_array
+
+Source = bpy.types.Object | bpy.types.Collection
+
+MOST_TRIANGLES = 20_000_000
+_KEPT_TREES = 3
+_MISS = (0.0, 0.0, 0.0, 0.0, 0.0, 1.0, np.inf)
+_trees: dict[int, MeshGround] = {}
+
+
+class MeshGround:
+    """A `Ground` of triangles in world space."""
+
+    def __init__(self, points: Array, triangles: Array) -> None:
+        # The tree is single precision, so it is built round the origin.
+        self._centre = (points.min(axis=0) + points.max(axis=0)) / 2
+        self._tree = BVHTree.FromPolygons((points - self._centre).tolist(), triangles.tolist(), all_triangles=True)
+
+    def cast(self, origins: Array, directions: Array, reach: Values) -> Hits:
+        queries = np.empty((*origins.shape[:-1], 7))
+        queries[..., :3], queries[..., 3:6], queries[..., 6] = origins - self._centre, directions, reach
+        cast = self._tree.ray_cast
+        return self._hits(origins, [cast(row[:3], row[3:6], row[6]) for row in queries.reshape(-1, 7).tolist()])
+
+    def nearest(self, points: Array, reach: float) -> Hits:
+        find = self._tree.find_nearest
+        return self._hits(points, [find(row, reach) for row in (points - self._centre).reshape(-1, 3).tolist()])
+
+    def _hits(self, origins: Array, answers: list[Any]) -> Hits:
+        rows = [_MISS if far is None else (*point[:], *normal[:], far) for point, normal, _, far in answers]
+        table = np.array(rows).reshape(*origins.shape[:-1], 7)
+        found = table[..., 6] < np.inf
+        return Hits(
+            table[..., 6], np.where(found[..., None], table[..., :3] + self._centre, origins), table[..., 3:6], found
+        )
+
+
+def read_ground(source: Source, leave_out: Iterable[bpy.types.Object] = ()) -> MeshGround | None:
+    """The faces of an object or a collection, with modifiers and instances. None if there are none."""
+    members = members_of(source) - set(leave_out)
+    with ExitStack() as undo:
+        _reveal(undo, members)
+        stamp = _stamp(members, source.name)
+        if stamp is None:
+            return None
+        ground = _trees.pop(stamp, None) or MeshGround(*_triangles(members))
+    _trees[stamp] = ground
+    for stale in list(_trees)[:-_KEPT_TREES]:
+        del _trees[stale]
+    return ground
+
+
+def forget_grounds() -> None:
+    _trees.clear()
+
+
+def members_of(source: Source) -> set[bpy.types.Object]:
+    """An empty stands for what hangs from it, as the top of an imported level does."""
+    if isinstance(source, bpy.types.Collection):
+        return set(source.all_objects)
+    return {source, *(source.children_recursive if source.type == "EMPTY" else ())}
+
+
+def _reveal(undo: ExitStack, members: set[bpy.types.Object]) -> None:
+    """Collision meshes are often disabled or excluded, and Blender does not evaluate those."""
+    bpy.context.view_layer.update()
+    top = bpy.context.scene.collection.objects
+    for obj in members:
+        if obj.mode == "EDIT":
+            obj.update_from_editmode()
+        if not obj.visible_get():
+            change(undo, obj, hide_viewport=False)
+            if obj.name not in top:
+                top.link(obj)
+                undo.callback(top.unlink, obj)
+
+
+def _meshes(members: set[bpy.types.Object]) -> Iterator[tuple[Any, Array]]:
+    """Each evaluated mesh with its world matrix. A mesh is valid only until the next one is asked for."""
+    for instance in bpy.context.evaluated_depsgraph_get().object_instances:
+        shown: Any = instance.object
+        owner: Any = instance.parent if instance.is_instance else shown
+        if shown.type == "MESH" and owner.original in members:
+            if shown.mode == "EDIT" and not instance.is_instance:
+                yield shown.to_mesh(), np.array(instance.matrix_world)
+                shown.to_mesh_clear()
+            elif len(shown.data.polygons):
+                yield shown.data, np.array(instance.matrix_world)
+
+
+def _points(mesh: Any) -> Array:
+    return read_array(mesh.attributes["position"].data, "vector", 3)
+
+
+def _stamp(members: set[bpy.types.Object], name: str) -> int | None:
+    """A number that changes with any vertex, face or placing."""
+    shapes: dict[int, int] = {}
+    stamp, triangles = 0, 0
+    for mesh, matrix in _meshes(members):
+        if not len(mesh.polygons):
+            continue
+        if (key := mesh.as_pointer()) not in shapes:
+            corners = read_array(mesh.attributes[".corner_vert"].data, "value", dtype=np.int32)
+            shapes[key] = zlib.crc32(corners.data, zlib.crc32(_points(mesh).data, len(mesh.polygons)))
+        stamp += zlib.crc32(matrix.tobytes(), shapes[key])
+        triangles += len(mesh.loops) - 2 * len(mesh.polygons)
+    if triangles > MOST_TRIANGLES:
+        raise FootfallError(
+            f"'{name}' has {triangles:,} triangles and the limit is {MOST_TRIANGLES:,}. "
+            "Leave out grass and other scatter, or use a simpler copy as the terrain."
+        )
+    return stamp if triangles else None
+
+
+def _triangles(members: set[bpy.types.Object]) -> tuple[Array, Array]:
+    shapes: dict[int, tuple[Array, Array]] = {}
+    clouds, faces, count = [], [], 0
+    for mesh, matrix in _meshes(members):
+        if not len(mesh.polygons):
+            continue
+        if (key := mesh.as_pointer()) not in shapes:
+            shapes[key] = _points(mesh), read_array(mesh.loop_triangles, "vertices", 3, dtype=np.int32)
+        points, triangles = shapes[key]
+        clouds.append(points @ matrix[:3, :3].T + matrix[:3, 3])
+        faces.append(count + (triangles if np.linalg.det(matrix) > 0 else triangles[:, ::-1]))
+        count += len(points)
+    points = np.vstack(clouds)
+    if not np.isfinite(points).all():
+        raise FootfallError("The terrain has a vertex that is not a finite number. Repair the mesh.")
+    return points, np.vstack(faces)
