@@ -11,16 +11,20 @@ from .anatomy import (
     store_anatomy,
     use_current_pose,
 )
+from .baking import BakeResult, bake, bake_steps
 from .creatures import add_creature
 from .exporting import ExportResult, clean_copy, export
 from .footprints import clear_footprints, pin_footprints, show_footprints
 from .routes import key_speed
 
 __all__ = [
+    "BakeResult",
     "ExportResult",
     "add_creature",
     "add_leg",
     "anatomy_of",
+    "bake",
+    "bake_steps",
     "clean_copy",
     "clear_footprints",
     "describe",
