@@ -26,7 +26,7 @@ from ..scene.export.takes import Take, choose_actions, file_rate, recorded_facts
 from ..scene.export.workshop import lay_out, workshop
 from ..scene.files import reason_of
 from ..scene.game_meshes import copy_meshes
-from ..scene.game_skeleton import build_armature, key_clips, new_data
+from ..scene.game_skeleton import build_armature, key_clips, metres_per_unit, new_data, select_alone
 from ..scene.rig import read_skeleton, require_armature
 from ..scene.state import preserved_scene
 from ..scene.stored_settings import stored_section
@@ -53,7 +53,8 @@ def export(
     """Write a .glb, .gltf or .fbx and its .footfall.json. The scene does not change, nor does the disk on failure.
 
     `clips` picks clips by name; by default all of Footfall's go, and an empty list gives the model alone.
-    `protect` lists files that must not be overwritten. Other keywords are ExportSettings, over those stored on the armature.
+    `protect` lists files that must not be overwritten.
+    Other keywords are ExportSettings, over those stored on the armature.
     """
     require_armature(armature)
     settings = ExportSettings.of(**{**stored_section(armature, "export"), **values})
@@ -119,14 +120,12 @@ def clean_copy(armature: Object) -> Object:
         meshes, _ = copy_meshes(armature, game.names[0], np.eye(4))
         for name, mesh in meshes.items():
             mesh.name = f"{name} Clean"
-        copy = build_armature(game, f"{armature.name} Clean", bpy.context.scene.collection, meshes.values())
+        copy = build_armature(game, f"{armature.name} Clean", meshes.values())
         parts = replace(anatomy, root=game.names[0])
         if set(parts.spine) | {parts.body} <= set(game.names[1:]):
             store_anatomy(copy, parts)
     if bpy.context.mode == "OBJECT":
-        for obj in bpy.context.view_layer.objects:
-            obj.select_set(obj == copy)
-        bpy.context.view_layer.objects.active = copy
+        select_alone(copy)
     return copy
 
 
@@ -136,14 +135,9 @@ def _game_skeleton(armature: Object) -> tuple[Anatomy, GameSkeleton]:
     return anatomy, game_skeleton(skeleton, anatomy, np.array(armature.matrix_world.translation))
 
 
-def _unit_scale() -> float:
-    units = bpy.context.scene.unit_settings
-    return 1.0 if units.system == "NONE" else tidy(units.scale_length)
-
-
 def _placing(game: GameSkeleton, settings: ExportSettings) -> Placing:
     web = settings.engine == "web"
-    scale = settings.export_scale or (1.0 if web else _unit_scale())
+    scale = settings.export_scale or (1.0 if web else tidy(metres_per_unit()))
     stays = settings.placement == "scene" or (settings.placement == "auto" and web)
     return as_in_scene(scale) if stays else at_origin(game, scale)
 

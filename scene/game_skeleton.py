@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import bpy
 import numpy as np
-from bpy.types import Action, Collection, Object
+from bpy.types import Action, Object
 from mathutils import Matrix
 
 from ..core.arrays import Array
@@ -36,15 +36,25 @@ def new_data(*, keep: bool) -> Iterator[None]:
             bpy.data.batch_remove([block for block in blocks if block.session_uid not in before])
 
 
-def build_armature(game: GameSkeleton, name: str, collection: Collection, meshes: Iterable[Object]) -> Object:
-    """An armature at the origin that deforms `meshes`. It ends up active, and selected alone."""
-    rig = bpy.data.objects.new(name, bpy.data.armatures.new(name))
-    collection.objects.link(rig)
-    layer = bpy.context.view_layer
-    for selected in list(layer.objects.selected):
+def metres_per_unit() -> float:
+    units = bpy.context.scene.unit_settings
+    return 1.0 if units.system == "NONE" else units.scale_length
+
+
+def select_alone(obj: Object) -> None:
+    objects = bpy.context.view_layer.objects
+    for selected in list(objects.selected):
         selected.select_set(False)
-    rig.select_set(True)
-    layer.objects.active = rig
+    obj.select_set(True)
+    objects.active = obj
+
+
+def build_armature(game: GameSkeleton, name: str, meshes: Iterable[Object]) -> Object:
+    """An armature at the current scene's origin that deforms `meshes`. It ends up active, and selected alone."""
+    rig = bpy.data.objects.new(name, bpy.data.armatures.new(name))
+    collection = bpy.context.scene.collection
+    collection.objects.link(rig)
+    select_alone(rig)
     with bpy.context.temp_override(active_object=rig, object=rig):
         bpy.ops.object.mode_set(mode="EDIT")
         try:

@@ -28,7 +28,7 @@ def workshop(game: GameSkeleton, meshes: Mapping[str, Object]) -> Iterator[Objec
             window.scene = scene
             context["window"] = window
         undo.enter_context(bpy.context.temp_override(**context))
-        rig = build_armature(game, TOP_NODE, scene.collection, meshes.values())
+        rig = build_armature(game, TOP_NODE, meshes.values())
 
         # Engines find bones by name, and rename one that shares its name with another node.
         taken = set(game.names)
