@@ -26,6 +26,8 @@ class Route:
     rotation: Array  # (frames, 3, 3)
     homes: Array  # (frames, legs, 3) each leg's preferred spot; a long body bends to follow these
     home_rotations: Array  # (frames, legs, 3, 3) the route's rotation at each leg
+    # (frames, legs) the highest ground under the trunk near each hip, along up from that leg's home.
+    crests: Array | None = None
 
     @staticmethod
     def rigid(position: Array, rotation: Array, homes: Array) -> Route:

@@ -39,6 +39,7 @@ class Skeleton:
     deforms: Array  # (bones,) bool
     limits: Array  # (bones, 3, 2) radians from rest about each axis; infinite if free, zero if locked
     skin: Skin
+    connected: Array | None = None  # (bones,) bool: cannot be moved off its parent
 
     @cached_property
     def index(self) -> dict[str, int]:

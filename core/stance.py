@@ -1,6 +1,6 @@
 """The creature standing still, measured in creature space.
 
-Creature space has its origin on the ground under the middle of the feet, X forward, Y left and
+Creature space has its origin on the ground among the feet, X forward, Y left and
 Z up, in world units.
 """
 

@@ -67,6 +67,9 @@ class CycleSettings:
     side_offset: float | None = setting(
         None, "number", "Side Offset", "Delay from the left legs to the right legs",
         "timing", unit="degrees", low=-360, high=360)
+    phase_offset: float = setting(
+        0.0, "number", "Phase Offset", "Delay of the whole cycle, to keep a crowd out of step",
+        "timing", unit="degrees", low=-360, high=360)
     leg_phases: dict[str, float] = setting(
         {}, "per_leg", "Phase", "When this leg lands, in place of the gait's own time",
         "timing", unit="degrees", low=-360, high=360)
@@ -83,7 +86,7 @@ class CycleSettings:
         "travel", unit="degrees", low=-360, high=360)
     turn_rate: float = setting(
         0.0, "number", "Turn Rate",
-        "Turning to the left each second; negative turns right. On the spot, 0 picks a rate to the left",
+        "Turning to the left each second; negative turns right. On the spot, 0 picks a rate, to the side of Direction",
         "travel", unit="degrees_per_second", low=-720, high=720)
     root_motion: bool = setting(
         False, "switch", "Root Motion", "Travel with the root bone instead of walking in place", "output")

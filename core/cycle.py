@@ -1,0 +1,135 @@
+"""One gait cycle: its speed, stride and time, and when each foot lands."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arrays import Array, Z, cross, length
+from .errors import SettingError
+from .gaits import Gait, first_leg, pick_gait, touchdowns
+from .settings import Settings
+from .stance import Stance
+from .tempo import Tempo, choose_tempo, heading, pendulum
+from .tracks import lanes
+
+
+@dataclass(frozen=True, eq=False)
+class Cycle:
+    gait: str
+    speed: float
+    stride: float
+    seconds: float
+    step_height: float
+    phases: Array  # (legs,) touchdown, as a share of the cycle
+    duties: Array  # (legs,)
+    centres: Array  # (legs,) the share of its stance at which a foot passes its home
+    homes: Array  # (legs, 3) creature space
+    warnings: tuple[str, ...]
+    pattern: Gait
+    turn_rate: float = 0.0  # radians per second, to the left
+    skew: float = 0.0  # of the swing's arc; see `swing.swing_controls`
+
+
+def choose_cycle(stance: Stance, settings: Settings, fps: float | None = None) -> Cycle:
+    """The cycle that the settings ask for, with the rest chosen to suit. With `fps` it lasts whole frames."""
+    asked = settings.speed
+    if asked is None and settings.stride and settings.cycle_time:
+        asked = settings.stride / settings.cycle_time
+    froude = None if asked is None else asked**2 / (stance.gravity * pendulum(stance))
+    gait = pick_gait(stance.sides, settings, froude)
+    phases = touchdowns(gait, stance.sides, stance.ranks, settings.lead)
+    tempo = choose_tempo(stance, settings, gait, phases, fps)
+    phases, duties, jitter = _character(stance, settings, phases, tempo.duty)
+    phases = _per_leg(stance, "leg_phases", settings.leg_phases, phases * 360)
+    phases = (phases + settings.phase_offset) / 360 % 1
+    duties = _per_leg(stance, "leg_duty_factors", settings.leg_duty_factors, duties)
+
+    way = heading(settings)
+    turn_rate = _turn_rate(stance, settings, tempo)
+    stride = 0.0 if settings.motion in ("turn", "idle") else tempo.stride
+    steps = stride * way + turn_rate * tempo.seconds * cross(Z, stance.homes)
+    homes = lanes(stance, settings, gait, phases, duties, steps) + jitter
+    rolls = ~stance.figure.pointed & ~stance.figure.sprawled & (settings.style == "natural")
+    lead_in = (0.1 if len(phases) == 2 else 0.04) * min(settings.foot_roll, 1) * way[0] * (stride > 0)
+    running = tempo.duty < 0.45 and gait.offset > 0 and settings.style == "natural"
+    return Cycle(
+        gait=gait.name,
+        speed=stride / tempo.seconds,
+        stride=stride,
+        seconds=tempo.seconds,
+        step_height=_step_height(stance, settings, gait, float(length(steps).max())),
+        phases=phases,
+        duties=duties,
+        centres=0.5 - rolls * lead_in,
+        homes=homes,
+        warnings=tempo.warnings,
+        pattern=gait,
+        turn_rate=turn_rate,
+        skew=(0.6 if running else 0.25) * max(way[0], 0) * (len(phases) == 2 and settings.style == "natural"),
+    )
+
+
+def _character(stance: Stance, settings: Settings, phases: Array, duty: float) -> tuple[Array, Array, Array]:
+    """Phases, duty factors and shifts of the homes, with a limp and the seeded irregularity."""
+    duties = np.full(len(phases), duty)
+    if settings.limp:
+        lame = spared_leg(stance, settings.limp)
+        spared = 0.1 * abs(settings.limp) * duty / 0.6
+        duties[lame] -= spared
+        for partner in np.flatnonzero((stance.sides == -stance.sides[lame]) & (stance.ranks == stance.ranks[lame])):
+            if partner != lame:
+                phases = phases - spared * (np.arange(len(phases)) == partner)
+                duties[partner] += spared
+    jitter = np.zeros((len(phases), 3))
+    if settings.irregularity:
+        noise = np.random.default_rng(settings.seed).uniform(-1, 1, (4, len(phases))) * settings.irregularity
+        phases, duties = phases + 0.03 * noise[0], duties + 0.02 * noise[1]
+        jitter[:, 0], jitter[:, 1] = 0.04 * noise[2], 0.02 * np.abs(noise[3]) * stance.sides
+    return phases - phases[first_leg(stance.sides)], np.clip(duties, 0.1, 0.95), jitter * stance.leg_length
+
+
+def spared_leg(stance: Stance, limp: float) -> int:
+    """The front leg on the side that limps."""
+    return int((stance.sides * limp).argmax())
+
+
+def _per_leg(stance: Stance, setting: str, given: dict[str, float], values: Array) -> Array:
+    names = [leg.name for leg in stance.anatomy.legs]
+    for name in given:
+        if name not in names:
+            raise SettingError(f"'{setting}' names a leg '{name}', but the legs are {', '.join(names)}.")
+    return np.array([given.get(name, value) for name, value in zip(names, values.tolist(), strict=True)])
+
+
+def _turn_rate(stance: Stance, settings: Settings, tempo: Tempo) -> float:
+    if settings.motion == "idle":
+        return 0.0
+    if settings.turn_rate or settings.motion != "turn":
+        return float(np.radians(settings.turn_rate))
+    radius = max(float(length(stance.homes).max()), 1e-9)
+    side = -1 if heading(settings)[1] < 0 else 1
+    return side * min(np.radians(60), 0.42 * stance.leg_length / radius) / tempo.seconds
+
+
+def _step_height(stance: Stance, settings: Settings, gait: Gait, step: float) -> float:
+    legs = [leg.limb for leg in stance.figure.legs]
+    given = settings.ellipse_height if settings.style == "piston" and settings.ellipse_height else settings.step_height
+    if given is not None:
+        if given > stance.leg_length:
+            raise SettingError(
+                f"A step height of {given:g} is more than the leg's length. Use at most {stance.leg_length:.3g}."
+            )
+        return given
+    size = max(pendulum(stance), 0.8 * stance.leg_length)
+    height = gait.step_height * size * (1 + 0.4 * settings.energy) * min(0.8 + 0.4 * step / size, 1)
+    if settings.style == "piston":
+        height = max(height, 0.16 * size)
+    elif settings.style == "toy" and gait.duty >= 0.5:
+        height = 0.045 * stance.leg_length
+    elif settings.style == "cartoon" and gait.duty >= 0.5:
+        give, bend = np.radians((settings.knee_give, settings.knee_bend))
+        height = max(float(np.mean([leg.span(give) - leg.span(bend) for leg in legs])), 0.03 * size)
+    stiffest = min((leg.chord - leg.shortest for leg in legs if len(leg.lengths) > 1), default=np.inf)
+    return float(min(height, max(0.4 * stiffest, 0.045 * size)) if stance.sprawl < 0.5 else height)

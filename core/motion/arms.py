@@ -1,0 +1,113 @@
+"""Bring the arms down clear of the torso, and swing them against the legs."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..anatomy.model import Limb
+from ..arrays import Array, X, Y, Z, about, between, length, ramp, unit
+from ..plan import Plan
+from ..settings import Settings
+from ..stance import Stance
+from .pose import Pose
+from .rhythm import Rhythm
+from .sway import Sway
+from .swings import toy_wave
+
+_DEGREE = np.pi / 180
+
+
+@dataclass(frozen=True, eq=False)
+class _Arm:
+    shoulder: int
+    elbow: int | None
+    side: int
+    hang: Array  # (3, 3) brings the upper arm down
+    straighten: Array  # (3, 3) brings the forearm in line with it
+    hangs: bool  # False for an arm that is carried in front, like a raptor's
+    spread: float  # radians from the vertical
+
+
+def swing_arms(pose: Pose, plan: Plan, settings: Settings, rhythm: Rhythm, sway: Sway) -> None:
+    stance = pose.stance
+    if not settings.arms:
+        return
+    if _Arm not in stance.figure.derived:
+        stance.figure.derived[_Arm] = [_arm(stance, limb) for limb in stance.anatomy.arms if limb.bones]
+    running, activity = rhythm.running, rhythm.activity
+    crouch = max(settings.crouch, plan.cycle.pattern.crouch)
+    for arm in stance.figure.derived[_Arm]:
+        if settings.style == "natural":
+            together = rhythm.time.smooth(rhythm.ahead.mean(1), 0.1) * activity * (plan.cycle.pattern.offset == 0)
+            lead = 3 * together - arm.side * sway.stride
+            vigour = settings.arms * (1 + 0.45 * settings.energy) * (1 - 0.7 * crouch) * (1 if arm.hangs else 0.4)
+            forward = vigour * (17 + 13 * running) * rhythm.time.delayed(lead, 0.02) - (3 + 9 * running) * activity
+            follow = vigour * rhythm.time.delayed(lead, 0.06)
+            bend = 12 + (9 + 11 * follow) * activity + 62 * running + 70 * crouch * (1 - running)
+            forward = forward + 1.2 * (1 - np.cos(rhythm.breath))
+        else:
+            forward = -arm.side * _stiff_swing(stance, plan, settings, rhythm) * settings.arms
+            bend = (
+                np.full(len(forward), 0 if settings.style == "toy" else 22)
+                + (settings.style == "cartoon") * forward / 3
+            )
+        chest = pose.rotation(pose.parents[arm.shoulder])
+        upper = chest @ about(Y, -_DEGREE * forward * (1 if arm.hangs else 0.7))
+        pose.drive(arm.shoulder, upper @ arm.hang)
+        if arm.elbow is not None:
+            inward = arm.side * (0.25 * arm.spread + 0.25 * running * arm.hangs)
+            axis = unit(
+                np.column_stack([-np.sin(inward), -np.cos(inward), -arm.side * np.tan(arm.spread) * np.cos(inward)])
+            )
+            pose.drive(arm.elbow, upper @ about(axis, _DEGREE * bend * (1 if arm.hangs else 0.25)) @ arm.straighten)
+
+
+def _stiff_swing(stance: Stance, plan: Plan, settings: Settings, rhythm: Rhythm) -> Array:
+    """The front left leg's swing in degrees, for styles whose arms mirror it."""
+    half_cycles = rhythm.beat / np.pi - 2 * (plan.cycle.phases[0] - plan.cycle.phases[stance.sides.argmax()])
+    half_cycles = half_cycles + (np.count_nonzero(stance.sides > 0) - 1)
+    share = np.abs(half_cycles % 2 - 1)
+    if settings.style == "toy":
+        wave = np.arcsin(toy_wave(share, settings) * np.sin(_DEGREE * settings.toy_swing))
+        return wave / _DEGREE * rhythm.activity
+    swing = np.arcsin(min(plan.cycle.stride / (4 * stance.leg_length), 0.6)) / _DEGREE
+    return -1.3 * swing * np.cos(np.pi * share) * rhythm.activity
+
+
+def _arm(stance: Stance, limb: Limb) -> _Arm:
+    skeleton, posture = stance.skeleton, stance.figure.posture
+    bones = [skeleton.index[name] for name in limb.bones]
+    joints, skin = posture.heads[bones], posture.points_of(skeleton, bones[:1])
+    side = 1 if joints[0, 1] + skin[:, 1].mean() > 2 * stance.hips[:, 1].mean() else -1
+    if len(bones) < 3:
+        far = length(skin - joints[-1])
+        joints = np.vstack([joints, skin[far >= 0.8 * far.max()].mean(0)])
+    elbow = int(length(joints[1:-1] - (joints[0] + joints[-1]) / 2).argmin()) + 1 if len(joints) > 2 else None
+    upper, fore = joints[elbow or -1] - joints[0], joints[-1] - joints[elbow or 0]
+    whole = unit(joints[-1] - joints[0])
+    hangs = not posture.posed[bones[0]] and not (whole[0] > 0.4 and whole[0] > abs(whole[1]))
+    if not hangs:
+        return _Arm(bones[0], elbow and bones[elbow], side, np.eye(3), np.eye(3), hangs, 0.0)
+    spread = _clear_spread(stance, bones, joints, side)
+    down = about(X, side * spread) @ -Z
+    hang = between(upper, down)
+    return _Arm(bones[0], elbow and bones[elbow], side, hang, between(hang @ fore, down) @ hang, hangs, spread)
+
+
+def _clear_spread(stance: Stance, bones: list[int], joints: Array, side: int) -> float:
+    """The least angle from the vertical at which the arm passes the torso and the hips."""
+    skeleton, posture = stance.skeleton, stance.figure.posture
+    reach = float(length(np.diff(joints, axis=0)).sum())
+    own = posture.points[skeleton.vertices_of(bones[len(bones) // 2 :][:-1] or bones)] - joints[-1]
+    way = unit(joints[-1] - joints[-2])
+    radius = float(np.median(length(own - np.outer(own @ way, way)))) if len(own) else 0.06 * reach
+    limbs = [skeleton.index[limb.bones[0]] for limb in stance.anatomy.arms + stance.anatomy.wings if limb.bones]
+    trunk = [skeleton.index[name] for name in (stance.anatomy.body, *stance.anatomy.spine)]
+    trunk += [bone for leg in stance.figure.legs for bone in leg.bones[:2] if bone not in limbs]
+    body = np.vstack([posture.points[skeleton.vertices_of(trunk)], stance.hips * (1, 1.7, 1)]) - joints[0]
+    beside = body[(-body[:, 2] > 0.45 * reach) & (-body[:, 2] < 1.2 * reach) & (np.abs(body[:, 0]) < 0.5 * reach)]
+    needed = np.arctan2(side * beside[:, 1], -beside[:, 2]) + np.arctan2(radius, length(beside[:, 1:]))
+    stout = float(ramp(radius / reach, 0.08, 0.25))
+    return float(np.clip(needed.max(initial=0) + 2 * _DEGREE, (7 + 10 * stout) * _DEGREE, 55 * _DEGREE))

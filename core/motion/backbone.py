@@ -1,0 +1,81 @@
+"""Which bones make the trunk, and how each follows the rows of legs."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array
+from ..stance import Stance
+from ..tracks import pairs
+
+
+@dataclass(frozen=True, eq=False)
+class Backbone:
+    rows: list[list[int]]
+    across: Array  # (legs, rows) averages a value per leg into a value per row
+    opposed: Array  # (legs, rows) left minus right, halved
+    level: bool  # the legs stand in one row, so they do not pitch the trunk
+    bones: list[int]  # those that carry legs, parents first
+    follow: Array  # (rows, bones) how much of each row's own sway a bone takes
+    slopes: Array  # (rows, bones) fits each bone's direction to the rows' positions
+    places: Array  # (bones,) -1 at the hindmost legs, 1 at the foremost
+    torso: list[int]  # spine bones above those
+    rises: Array  # (torso,) up to 1 at the chest
+
+
+def backbone_of(stance: Stance, bends: bool) -> Backbone:
+    derived = stance.figure.derived
+    if (Backbone, bends) not in derived:
+        derived[Backbone, bends] = _backbone(stance, bends)
+    return derived[Backbone, bends]
+
+
+def _backbone(stance: Stance, bends: bool) -> Backbone:
+    skeleton, anatomy, heads = stance.skeleton, stance.anatomy, stance.figure.posture.heads
+    rows = pairs(stance.sides)
+    across = np.zeros((len(stance.sides), len(rows)))
+    for place, row in enumerate(rows):
+        across[row, place] = 1 / len(row)
+    feet_x, hips_x = stance.homes[:, 0] @ across, stance.hips[:, 0] @ across
+
+    body = skeleton.index[anatomy.body]
+    spine = [skeleton.index[name] for name in anatomy.spine]
+    above_legs = {bone for leg in stance.figure.legs for bone in skeleton.ancestors(leg.bones[0])}
+    carrying = sorted({body, *(bone for bone in spine if bone in above_legs)})
+    flexible = bends and len(carrying) > 1 and np.ptp(hips_x) > 0.4 * stance.leg_length
+    bones = carrying if flexible else [body]
+    torso = [bone for bone in spine if bone not in above_legs] if bends else []
+
+    middles = np.array([_middle(stance, bone, bones) for bone in bones])
+    if flexible:
+        apart = (hips_x[:, None] - np.clip(middles, hips_x.min(), hips_x.max())) / (np.ptp(hips_x) / (len(rows) - 1))
+        follow, near = np.exp(-3 * apart**2) + 1e-12, np.exp(-(apart**2)) + 1e-12
+    else:
+        follow = near = np.ones((len(rows), 1))
+    near = near / near.sum(0)
+    offsets = feet_x[:, None] - feet_x @ near
+    slopes = near * offsets / np.maximum((near * offsets**2).sum(0), 1e-12 * stance.leg_length**2)
+    places = np.clip((middles - hips_x.mean()) / max(np.ptp(hips_x) / 2, 1e-9), -1, 1) * flexible
+
+    heights = np.cumsum(np.ones(len(torso)) + [0.2 * (heads[bone, 2] > heads[body, 2]) for bone in torso])
+    return Backbone(
+        rows=rows,
+        across=across,
+        opposed=across * stance.sides[:, None] * (across < 1),
+        level=bool(np.ptp(feet_x) < 0.25 * stance.leg_length),
+        bones=bones,
+        follow=follow / follow.sum(0),
+        slopes=slopes,
+        places=places,
+        torso=torso,
+        rises=heights / heights.max(initial=1),
+    )
+
+
+def _middle(stance: Stance, bone: int, bones: list[int]) -> float:
+    """How far forward the middle of a trunk bone is."""
+    heads = stance.figure.posture.heads
+    onward = [child for child in stance.skeleton.children[bone] if child in bones]
+    return float(heads[[bone, *onward], 0].mean())

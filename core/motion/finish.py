@@ -1,0 +1,99 @@
+"""Turn the finished pose into a clip: travel in or out, what needs keys, and the record of the walk."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Array, inverse, length, signed_angle, turn
+from ..clip import Clip, LegState, Quality
+from ..contacts import Contacts, intervals
+from ..plan import Plan
+from ..quality import complaints, measure
+from ..settings import Settings
+from ..tracks import pairs
+from .pose import Pose
+from .rhythm import Rhythm
+
+_BRIEF = 0.06  # share of a contact that counts as its initial contact
+_LIFTING = 0.15  # share of a swing that counts as foot lift
+
+
+def finish(pose: Pose, plan: Plan, settings: Settings, contacts: Contacts, rhythm: Rhythm, short: Array) -> Clip:
+    stance, keep = pose.stance, plan.keep or slice(None)
+    skeleton = stance.skeleton
+    rotations, heads = (each[keep] for each in pose.arrays())
+    travel = np.tile(np.eye(4), (len(heads), 1, 1))
+    travel[:, :3, :3] = turning = plan.route.rotation[keep] @ stance.axes.T
+    travel[:, :3, 3] = moving = plan.route.position[keep] - turning @ stance.origin
+
+    body = skeleton.index[stance.anatomy.body]
+    root = body if stance.anatomy.root is None else skeleton.index[stance.anatomy.root]
+    above = [bone for bone in skeleton.ancestors(body) if bone not in pose.driven]
+    rotations[:, above], heads[:, above] = turning[:, None], skeleton.heads[above] @ inverse(turning) + moving[:, None]
+    if settings.root_motion:
+        still = skeleton.ancestors(root)
+        rotations[:, still], heads[:, still] = np.eye(3), skeleton.heads[still]
+    else:
+        rotations, heads = inverse(turning)[:, None] @ rotations, (heads - moving[:, None]) @ turning
+
+    times = plan.times[keep]
+    velocity = rhythm.velocity[keep].mean(0)
+    forward, up = plan.route.rotation[keep][..., 0], plan.route.rotation[keep][..., 2]
+    seconds = max(times[-1] - times[0], 1e-9)
+    path = float(length(np.diff(plan.route.position[keep], axis=0)).sum())
+    turned, shifted = _keyed(pose, root, body)
+    clip = Clip(
+        stance=stance,
+        plan=plan,
+        rotations=rotations,
+        heads=heads,
+        turned=turned,
+        shifted=shifted,
+        travel=travel,
+        root_motion=settings.root_motion,
+        states=_states(pose, contacts, rhythm)[keep],
+        contacts={
+            leg.name: intervals(plan.steps, place, times[0], times[-1]) for place, leg in enumerate(stance.anatomy.legs)
+        },
+        speed=path / seconds,
+        direction=float(np.degrees(np.arctan2(velocity[1], velocity[0])).round(6)) if path > 0 else 0.0,
+        turn_rate=float(np.degrees(signed_angle(forward[:-1], forward[1:], up[:-1]).sum() / seconds).round(6)),
+        quality=Quality(0, 0, 100 * float(short[keep].max()) / stance.leg_length, 0),
+        warnings=(),
+    )
+    quality = measure(clip, rotations, heads)
+    warnings = (*stance.figure.notes, *plan.warnings, *complaints(quality))
+    return replace(clip, quality=quality, warnings=tuple(dict.fromkeys(warnings)))
+
+
+def _keyed(pose: Pose, root: int, body: int) -> tuple[Array, Array]:
+    """The bones that need rotation keys, and those that need location keys."""
+    skeleton, figure = pose.stance.skeleton, pose.stance.figure
+    shifted = figure.posture.posed.copy()
+    shifted[[root, body, *pose.shifted]] = True
+    carried = np.zeros(len(shifted), bool)
+    carried[[*skeleton.family(root), *skeleton.ancestors(root)]] = True
+    for bone, parent in enumerate(pose.parents):  # loose bones have to be told to come along
+        shifted[bone] |= not carried[bone] and (parent < 0 or carried[parent])
+    for leg in figure.legs:
+        for upper, lower in zip(leg.bones, leg.bones[1:], strict=False):
+            shifted[lower] |= pose.carrier(pose.parents[lower]) != upper
+    turned = shifted.copy()
+    turned[list(pose.driven)] = True
+    return turned, shifted
+
+
+def _states(pose: Pose, contacts: Contacts, rhythm: Rhythm) -> Array:
+    """A planted leg is in double support while the other leg of its pair is down too."""
+    partners = np.arange(contacts.down.shape[1])
+    for row in pairs(pose.stance.sides):
+        partners[row] = row[::-1]
+    shared = contacts.down[:, partners] & (partners != np.arange(len(partners)))
+    landed = contacts.down & ~rhythm.time.padded(contacts.down, 1)[:-2]
+    landed |= contacts.down & (rhythm.stance_share < _BRIEF) & (rhythm.duty < 0.85)
+    planted = np.where(shared, LegState.DOUBLE_SUPPORT, LegState.SINGLE_SUPPORT)
+    lifting = (contacts.swing < _LIFTING) | rhythm.time.padded(contacts.down, 1)[:-2]
+    airborne = np.where(lifting, LegState.FOOT_LIFT, LegState.SWING)
+    return np.where(landed, LegState.INITIAL_CONTACT, np.where(contacts.down, planted, airborne)).astype(np.int8)

@@ -1,0 +1,130 @@
+"""How high each row of hips rides: over the ground that the feet stand on, and as high as the legs allow."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..arrays import Array, dot, ramp
+from ..cycle import spared_leg
+from ..plan import Plan
+from ..settings import Settings
+from ..stance import Stance
+from .backbone import Backbone
+from .feet import Feet
+from .rhythm import Rhythm
+
+STIFF_STYLES = ("toy", "cartoon")
+_KNEE_GIVE = 0.014  # of a straight leg's length, as it takes the weight
+
+
+def ground_under_legs(stance: Stance, plan: Plan, rhythm: Rhythm) -> Array:
+    """A smooth ground height for each leg (frames, legs), along up from its home."""
+    route, steps, times = plan.route, plan.steps, plan.times
+    ups = route.home_rotations[..., 2]
+    if route.crests is None and np.ptp(steps.position[:, 2]) < 1e-9 and ups[..., 2].min() > 1 - 1e-12:
+        return steps.position[0, 2] - route.homes[..., 2]
+    period = plan.cycle.seconds
+    land, lift = np.maximum(steps.land, times[0] - 2 * period), np.minimum(steps.lift, times[-1] + 2 * period)
+    settle = np.minimum((lift - land) / 2, 0.4 * period)
+    moments = np.column_stack([land + settle, lift - settle])
+    ground = np.empty(route.homes.shape)
+    bounds = np.searchsorted(steps.leg, np.arange(len(stance.sides) + 1))
+    for leg, (first, last) in enumerate(zip(bounds[:-1], bounds[1:], strict=True)):
+        for axis, values in enumerate(steps.position[first:last].repeat(2, 0).T):
+            ground[:, leg, axis] = np.interp(times, moments[first:last].ravel(), values)
+    heights = dot(rhythm.time.smooth(ground, 0.3) - route.homes, ups)
+    if route.crests is not None:
+        lacking = route.crests - heights - 0.5 * max(stance.figure.belly, 0)
+        heights = heights + rhythm.time.envelope(np.maximum(lacking, 0), 0.3)
+    return heights
+
+
+def bob(stance: Stance, plan: Plan, settings: Settings, rhythm: Rhythm, backbone: Backbone) -> Array:
+    """The rise and fall that each row would like (frames, rows), from standing height."""
+    size, across, time = stance.leg_length, backbone.across, rhythm.time
+    crouch = max(settings.crouch, plan.cycle.pattern.crouch) + 0.12 * max(settings.weight, 0)
+    room = min(0.25 * stance.hip_height, 0.6 * max(stance.figure.belly, 0))
+    height = np.full((time.frames, across.shape[1]), _tallness(stance, plan, settings) - crouch * room)
+    height -= 0.003 * size * (1 - np.cos(rhythm.breath))[:, None] * settings.bounce
+    if settings.style == "piston":
+        return height + (settings.body_bob * size * rhythm.activity * (-np.cos(2 * rhythm.beat)))[:, None]
+    if settings.style in STIFF_STYLES:
+        return height + _spring(stance, plan, rhythm, across) * rhythm.running[:, None]
+
+    support = rhythm.load + 1e-3
+    vault = -0.5 * ((support * rhythm.ahead**2) @ across) / (support @ across) * size
+    vault = time.smooth(vault, 0.1) * (0.55 if len(stance.sides) <= 2 else 0.35) * rhythm.activity[:, None]
+    if settings.limp:
+        lame = spared_leg(stance, settings.limp)
+        vault -= 0.03 * size * abs(settings.limp) * np.outer(rhythm.load[:, lame] * rhythm.activity, across[lame] > 0)
+    springing = rhythm.activity if plan.cycle.pattern.offset == 0 else rhythm.running
+    if springing.any():
+        vault += (_spring(stance, plan, rhythm, across) - vault) * springing[:, None]
+    return height + vault * _bounce(settings)
+
+
+def _bounce(settings: Settings) -> float:
+    return settings.bounce * (1 + 0.35 * settings.energy + 0.25 * settings.weight)
+
+
+def _tallness(stance: Stance, plan: Plan, settings: Settings) -> float:
+    """How much higher than in the posture the creature walks."""
+    figure = stance.figure
+    if settings.style == "piston" and settings.knee_height is not None:
+        knees = [leg.limb.joints[1, 2] for leg in figure.legs if leg.limb.rod is None and len(leg.limb.joints) > 2]
+        rise = settings.knee_height - float(np.mean(knees)) if knees else 0.0
+        return max(rise, -0.6 * max(figure.belly, 0))
+    if len(stance.sides) > 2 or (figure.chords < 0.96 * figure.easy).any():
+        return 0.0
+    ankles = stance.homes + figure.pivots[0] - stance.hips
+    return float((np.sqrt(np.maximum(figure.easy**2 - ankles[:, 0] ** 2, 0)) + ankles[:, 2]).min())
+
+
+def _spring(stance: Stance, plan: Plan, rhythm: Rhythm, across: Array) -> Array:
+    """The height of a body that half-sine pushes hold up. With no foot down it falls freely."""
+    push = np.sin(np.pi * rhythm.stance_share) * np.pi / (2 * rhythm.duty)
+    push = np.where(rhythm.duty > 0.85, 1, push)
+    lift = push @ across
+    own = 0.45 if across.shape[1] == 2 else 0.0  # a galloper rocks from one end to the other
+    lift = own * lift + (1 - own) * push.mean(1, keepdims=True)
+    gravity = min(stance.gravity, 7 * stance.hip_height / plan.cycle.seconds**2)
+    return rhythm.time.integral(rhythm.time.integral(gravity * (lift - 1) * rhythm.activity[:, None]))
+
+
+def excess_height(stance: Stance, settings: Settings, rhythm: Rhythm, feet: Feet, hips: Array, ups: Array) -> Array:
+    """How far each hip must come down for its leg to reach (frames, legs). Negative where it has room."""
+    figure = stance.figure
+    reach = figure.easy
+    if settings.style in STIFF_STYLES:
+        reach = np.where(figure.sprawled, reach, np.minimum(figure.chords, reach))
+    if settings.style == "cartoon":
+        given = np.array([leg.limb.chord - leg.limb.span(np.radians(settings.knee_give)) for leg in figure.legs])
+        reach = reach - given * np.sin(np.pi * rhythm.stance_share) ** 2 * (rhythm.duty < 0.85)
+    elif settings.style == "natural" and len(stance.sides) == 2:
+        taking = ramp(rhythm.stance_share, 0, 0.18) * ramp(rhythm.stance_share, 0.6, 0.18) * (rhythm.duty < 0.85)
+        effort = np.minimum(np.abs(rhythm.velocity[:, :1]) ** 2 / (0.185 * stance.gravity * stance.hip_height), 1.6)
+        reach = reach * (1 - _KNEE_GIVE * effort * taking * figure.jointed)
+    if settings.style == "piston" and settings.telescope:
+        reach = np.where([leg.limb.rod is not None for leg in figure.legs], 2 * reach, reach)
+    toward = hips - feet.ankles
+    above = dot(toward, ups)
+    allowed = np.sqrt(np.maximum(reach**2 - dot(toward, toward) + above**2, (0.2 * stance.hips[:, 2]) ** 2))
+    return above - allowed - stance.leg_length * feet.arc * (0.08 + 0.6 * feet.arc)
+
+
+def lowered(stance: Stance, plan: Plan, settings: Settings, rhythm: Rhythm, wanted: Array, excess: Array) -> Array:
+    """The wanted bob (frames, rows), brought down smoothly wherever it is in excess."""
+    time, size = rhythm.time, stance.leg_length
+    excess = np.maximum(excess, 0)
+    if settings.style in STIFF_STYLES:
+        return wanted - excess
+    vaulting = wanted - time.cover(excess, 0.06)
+
+    # Straight legs would have the body vault further than animals do. They bend instead.
+    span = 0.27 if plan.cycle.pattern.offset == 0.5 else 0.5
+    trough, crest = -time.envelope(-vaulting, span), time.envelope(vaulting, span)
+    most = (0.055 if len(stance.sides) <= 2 else 0.028) * size * _bounce(settings) * (settings.style == "natural")
+    walking = trough + (vaulting - trough) * np.minimum(most / np.maximum(crest - trough, 1e-9 * size), 1)
+    level = wanted - time.envelope(excess, span)
+    springing = 1.0 if plan.cycle.pattern.offset == 0 or settings.style == "piston" else rhythm.running[:, None]
+    return vaulting + (walking + (level - walking) * springing - vaulting) * rhythm.activity[:, None]

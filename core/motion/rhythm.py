@@ -1,0 +1,78 @@
+"""The signals that the body moves to. All come from the footsteps, so they hold for any gait or route."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array, dot, length, ramp, signed_angle, unturn
+from ..contacts import Contacts
+from ..gaits import first_leg
+from ..plan import Plan
+from ..stance import Stance
+from .timeline import Timeline
+
+
+@dataclass(frozen=True, eq=False)
+class Rhythm:
+    time: Timeline
+    activity: Array  # (frames,) 0 standing, 1 under way
+    running: Array  # (frames,) 0 while some foot is always down, 1 with time in the air
+    beat: Array  # (frames,) radians; a full turn from one landing of the first leg to the next
+    breath: Array  # (frames,) radians; zero unless idling
+    velocity: Array  # (frames, 3) creature space
+    acceleration: Array  # (frames, 3) creature space
+    stance_share: Array  # (frames, legs) how much of its contact has passed
+    duty: Array  # (frames, legs) of the step in progress
+    ahead: Array  # (frames, legs) each foot's lead on its home, in leg lengths
+    load: Array  # (frames, legs) 1 bearing weight, 0 in the air
+
+
+def feel_rhythm(stance: Stance, plan: Plan, contacts: Contacts, soles: Array, idle: bool) -> Rhythm:
+    route, steps, period = plan.route, plan.steps, plan.cycle.seconds
+    times = plan.times
+    time = Timeline(len(times), plan.fps, period, plan.loop)
+    forward, up = route.rotation[..., 0], route.rotation[..., 2]
+    velocity = _on_frames(time, unturn(route.rotation[:-1], np.diff(route.position, axis=0)) * plan.fps)
+    turning = _on_frames(time, signed_angle(forward[:-1], forward[1:], up[:-1]) * plan.fps)
+    acceleration = time.rate(velocity)
+    acceleration[:, 1] += turning * velocity[:, 0]
+    pace = (length(velocity) + 0.5 * stance.leg_length * np.abs(turning)) * period / stance.leg_length
+    full = min(max(plan.cycle.stride / stance.leg_length, 0.3), 1.0)
+    activity = ramp(pace, 0, 0.7 * full)
+
+    land = np.maximum(steps.land, times[0] - 9 * period)
+    lift = np.minimum(steps.lift, times[-1] + 9 * period)
+    flight = np.where(np.roll(steps.leg, -1) == steps.leg, np.roll(land, -1) - lift, 0)
+    held = np.maximum(lift - land, 1e-6)
+    duty = (held / (held + flight))[contacts.step]
+    return Rhythm(
+        time=time,
+        activity=activity,
+        running=time.smooth(ramp(duty.mean(1), 0.5, 0.43), 0.3) * activity,
+        beat=2 * np.pi * (times / period if idle else _cycles(plan, first_leg(stance.sides))),
+        breath=2 * np.pi * times / period * idle,
+        velocity=velocity,
+        acceleration=time.smooth(acceleration, 0.2) * activity[:, None],
+        stance_share=np.minimum((times[:, None] - land[contacts.step]) / held[contacts.step], 1),
+        duty=duty,
+        ahead=dot(soles - route.homes, route.home_rotations[..., 0]) / stance.leg_length,
+        load=time.smooth(1 - ramp(4 * contacts.swing * (1 - contacts.swing), 0, 0.6), 0.14),
+    )
+
+
+def _on_frames(time: Timeline, between: Array) -> Array:
+    """Values between frames, as values on them."""
+    ends = (between[-1:], between[:1]) if time.loop else (between[:1], between[-1:])
+    padded = np.concatenate([ends[0], between, ends[1]])
+    return (padded[1:] + padded[:-1]) / 2
+
+
+def _cycles(plan: Plan, leg: int) -> Array:
+    times, period = plan.times, plan.cycle.seconds
+    lands = plan.steps.land[(plan.steps.leg == leg) & np.isfinite(plan.steps.land)]
+    if not len(lands):
+        return times / period
+    counts = np.concatenate([[0], np.cumsum(np.maximum(np.round(np.diff(lands) / period), 1))])
+    return np.interp(times, lands, counts) + (times - np.clip(times, lands[0], lands[-1])) / period

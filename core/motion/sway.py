@@ -1,0 +1,102 @@
+"""How the trunk sways, rolls, turns and leans. Angles are about creature axes; positive pitch is nose down."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array, ramp
+from ..plan import Plan
+from ..settings import Settings
+from ..stance import Stance
+from .backbone import Backbone
+from .feet import Feet
+from .rhythm import Rhythm
+from .swings import toy_wave
+
+_DEGREE = np.pi / 180
+
+
+@dataclass(frozen=True, eq=False)
+class Sway:
+    shift: Array  # (frames, 3) of the whole trunk, creature space
+    carrying: Array  # (frames, backbone bones, 3) roll, pitch, yaw
+    chest: Array  # (frames, 3) roll, pitch, yaw of the top of the torso
+    stride: Array  # (frames,) the front left foot's lead on the right, -1 to 1 in a full stride
+
+
+def sway_trunk(stance: Stance, plan: Plan, settings: Settings, rhythm: Rhythm, feet: Feet, backbone: Backbone) -> Sway:
+    time, size, activity = rhythm.time, stance.leg_length, rhythm.activity
+    stride = time.smooth(rhythm.ahead @ backbone.opposed, 0.1) / 0.42 * activity[:, None]
+    weight = 2 * time.smooth(rhythm.load @ backbone.opposed, 0.1) * activity[:, None]
+    shift, chest = np.zeros((time.frames, 3)), np.zeros((time.frames, 3))
+    rows = np.zeros((*stride.shape, 3))
+    biped, walking = backbone.level, 1 - rhythm.running
+    pelvis = settings.pelvis * (1 + 0.5 * settings.weight)
+
+    if settings.style == "natural":
+        if biped:
+            track = float(np.ptp(plan.cycle.homes[:, 1]))
+            shift[:, 1] = min(0.13 * track, 0.05 * size) * pelvis * weight[:, 0] * (0.3 + 0.7 * walking)
+            rows[..., 0] = _DEGREE * pelvis * (2.6 * weight + 1.6 * stride)
+            rows[..., 2] = -_DEGREE * settings.pelvis * 5.5 * stride
+            chest[:, 0] = -_DEGREE * settings.spine * weight[:, 0] * (1 + 1.5 * max(settings.weight, 0))
+            chest[:, 2] = _DEGREE * settings.spine * stride[:, 0] * (5 + 4 * rhythm.running + 2 * settings.energy)
+        else:
+            rigid = len(backbone.bones) == 1
+            shift[:, 1] = 0.012 * size * pelvis * weight.mean(1) * walking
+            rows[..., 0] = _DEGREE * pelvis * (3.5 if rigid else 2.6) * weight * (0.4 + 0.6 * walking[:, None])
+            turning = settings.pelvis if rigid else settings.spine * (1 + 1.5 * stance.sprawl)
+            rows[..., 2] = -_DEGREE * 4.5 * turning * stride * (0.5 + 0.5 * walking[:, None])
+            chest[:, 2] = _DEGREE * 2 * settings.spine * stride[:, 0]
+    elif settings.style == "cartoon":
+        rows[..., 0] = -_DEGREE * settings.body_roll * settings.pelvis * (np.sin(rhythm.beat) * activity)[:, None]
+        chest[:, 0] = rows[:, 0, 0]
+    elif settings.style == "toy":
+        shift += _surge(plan, settings, rhythm, feet)
+
+    carrying = np.einsum("frk,rb->fbk", rows, backbone.follow)
+    if settings.style == "natural" and len(backbone.rows) == 2:
+        gathered = time.smooth(rhythm.ahead @ backbone.across @ (-1, 1), 0.1) * activity
+        carrying[..., 1] += _DEGREE * 20 * settings.spine * np.outer(gathered * rhythm.running, backbone.places)
+
+    lean, bank = _lean(stance, plan, settings, rhythm, biped)
+    shift[:, 1] -= np.sin(bank) * stance.hip_height * 0.6
+    carrying[..., 0] += bank[:, None]
+    carrying[..., 1] += lean[:, None] * (0.55 if backbone.torso else 1.0 if biped else 0.3)
+    chest[:, 0] += bank
+    chest[:, 1] += lean * 1.15 - _DEGREE * 0.7 * (1 - np.cos(rhythm.breath)) * settings.spine
+
+    settling = np.sin(rhythm.breath) * settings.pelvis
+    shift[:, 1] += (0.018 if biped else 0.01) * size * settling
+    carrying[..., 0] += _DEGREE * (1.2 if biped else 0.6) * settling[:, None]
+    return Sway(shift, carrying, chest, stride[:, 0])
+
+
+def _lean(stance: Stance, plan: Plan, settings: Settings, rhythm: Rhythm, biped: bool) -> tuple[Array, Array]:
+    """Forward lean, and the bank into a bend: each (frames,)."""
+    lean = np.full(rhythm.time.frames, _DEGREE * settings.lean)
+    if settings.style != "natural":
+        return lean, 0 * lean
+    pull = np.clip(rhythm.acceleration / stance.gravity, -0.45, 0.45)
+    if biped:
+        upright = stance.figure.posture.heads[_top(stance)] - stance.hips.mean(0)
+        erect = float(ramp(np.arctan2(upright[2], abs(upright[0])), 0.5, 1.1))
+        pace = np.clip(rhythm.velocity[:, 0] / np.sqrt(stance.gravity * stance.hip_height), -0.3, 1.6)
+        stoop = 26 * max(settings.crouch, plan.cycle.pattern.crouch) - 5 * min(settings.energy, 0)
+        lean += (_DEGREE * (pace * (6 + 4 * rhythm.running) + stoop) + 0.4 * pull[:, 0]) * (0.4 + 0.6 * erect)
+    return lean, -np.arctan(pull[:, 1]) * (0.8 - 0.6 * stance.sprawl)
+
+
+def _top(stance: Stance) -> int:
+    anatomy = stance.anatomy
+    return stance.skeleton.index[anatomy.head or (anatomy.body, *anatomy.spine)[-1]]
+
+
+def _surge(plan: Plan, settings: Settings, rhythm: Rhythm, feet: Feet) -> Array:
+    """A toy's body goes where its stance leg's swing puts it, ahead of the even route or behind."""
+    steady = feet.contacts.down & (np.abs(rhythm.duty - 0.5) < 0.05)
+    lead = (toy_wave(rhythm.stance_share, settings) - (2 * rhythm.stance_share - 1)) * steady
+    lead = lead.sum(1) / np.maximum(steady.sum(1), 1)
+    return rhythm.velocity * (lead * plan.cycle.seconds / 4)[:, None]

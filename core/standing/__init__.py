@@ -1,0 +1,165 @@
+"""From a rig at rest to a creature that stands."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..anatomy.model import Anatomy
+from ..arrays import Array, X, Y, Z, about, facing, length, unit
+from ..errors import FootfallError
+from ..settings import Settings
+from ..skeleton import Skeleton
+from ..stance import Stance
+from .figure import Figure, LegShape
+from .limb import shape_limb
+from .posture import Posture, world_posture
+from .soles import find_sole
+
+_GRAVITY = 9.81
+_RECENT: list[Stance] = []
+
+
+def stand(skeleton: Skeleton, anatomy: Anatomy, settings: Settings | None = None) -> Stance:
+    """The creature standing still. Settings do not change it, so the last few are kept."""
+    for stance in _RECENT:
+        if stance.skeleton is skeleton and (stance.anatomy is anatomy or stance.anatomy == anatomy):
+            return stance
+    _RECENT[:] = [_stand(skeleton, anatomy), *_RECENT[:3]]
+    return _RECENT[0]
+
+
+def _stand(skeleton: Skeleton, anatomy: Anatomy) -> Stance:
+    if not anatomy.legs:
+        raise FootfallError("The rig has no legs. Select a leg's bones and use Add Leg.")
+    axes = facing(np.array(anatomy.forward, float), Z)
+    chains = [[skeleton.index[name] for name in leg.bones] for leg in anatomy.legs]
+    posture = world_posture(skeleton, anatomy).moved(axes.T, -Z * anatomy.ground)
+    sizes = np.array([_size(posture.heads[chain], posture.points_of(skeleton, chain)) for chain in chains])
+    if sizes.min() < 1e-9:
+        name = anatomy.legs[int(sizes.argmin())].name
+        raise FootfallError(f"Leg {name} has no length. Remove it from the list or give it other bones.")
+    posture, standing, notes = _level(skeleton, posture, chains, sizes)
+
+    legs = _legs(skeleton, anatomy, posture, sizes, standing)
+    sides = np.array([{"L": 1, "R": -1, "C": 0}[leg.side] for leg in anatomy.legs])
+    belly = _belly(skeleton, anatomy, posture, chains)
+    homes, floor = _homes(legs, sides, standing, belly)
+    centre = np.append(homes[:, :2].mean(0), floor)
+    if anatomy.root is not None:  # engines turn a character about its root
+        root = posture.heads[skeleton.index[anatomy.root], :2]
+        centre[:2] = root if length(root - centre[:2]) < 0.25 * sizes.mean() else centre[:2]
+    posture, homes = posture.moved(np.eye(3), -centre), (homes - centre) * (1, 1, 0)
+    legs = _legs(skeleton, anatomy, posture, sizes, standing)
+    if belly < floor - 0.02 * sizes.mean():
+        notes.append("The body reaches lower than the legs, so it drags. Pose it standing and use Use Current Pose.")
+
+    hips = np.array([leg.limb.joints[0] for leg in legs])
+    top = max(posture.heads[skeleton.deforms, 2].max(initial=0), posture.points[:, 2].max(initial=0), hips[:, 2].max())
+    figure = Figure(posture, legs, float(top), belly - floor, tuple(notes))
+    hip_height = max(float(hips[:, 2].mean()), 0.05 * float(sizes.mean()))
+    return Stance(
+        skeleton=skeleton,
+        anatomy=anatomy,
+        origin=axes @ (centre * (1, 1, 0)) + Z * anatomy.ground,
+        axes=axes,
+        leg_length=float(sizes.mean()),
+        hip_height=hip_height,
+        gravity=_gravity(max(hip_height, 0.55 * float(sizes.mean()))),
+        sprawl=float(figure.sprawled.mean()),
+        sides=sides,
+        ranks=np.array([np.count_nonzero(sides[:leg] == side) for leg, side in enumerate(sides)]),
+        hips=hips,
+        homes=homes,
+        reaches=np.array([leg.limb.longest for leg in legs]) + length(figure.pivots[0]),
+        ranges=_ranges(figure, hips, homes),
+        soles=tuple(leg.sole.outline for leg in legs),
+        feet=tuple(leg.sole.hull for leg in legs),
+        figure=figure,
+    )
+
+
+def _size(joints: Array, points: Array) -> float:
+    tip = points[length(points - joints[0]).argmax()]
+    return float(length(np.diff(np.vstack([joints, tip]), axis=0)).sum())
+
+
+def _gravity(height: float) -> float:
+    """Files come in any unit, so time is set as for an animal of a believable size."""
+    metres = height / 100 if height > 8 else height
+    return _GRAVITY * height / min(max(metres, 0.42), 1.15)
+
+
+def _level(
+    skeleton: Skeleton, posture: Posture, chains: list[list[int]], sizes: Array
+) -> tuple[Posture, Array, list[str]]:
+    """The posture, pitched if it hangs in the air; which legs stand in it; and what to tell the user."""
+    clouds = [posture.points_of(skeleton, chain) for chain in chains]
+    hips = posture.heads[[chain[0] for chain in chains]]
+    lowest = np.array([cloud[cloud[:, 2].argmin()] for cloud in clouds])
+    spans = np.array([length(cloud - hip).max() for cloud, hip in zip(clouds, hips, strict=True)])
+    splayed = (spans > 0.93 * sizes) & (hips[:, 2] - lowest[:, 2] < 0.3 * sizes)
+    if splayed.any() or len(chains) < 3 or np.ptp(lowest[:, 2]) < 0.2 * sizes.mean():
+        return posture, ~splayed, []
+    along = lowest[:, 0] - lowest[:, 0].mean()
+    slope = along @ lowest[:, 2] / max(along @ along, 1e-12)
+    if np.ptp(lowest[:, 2] - slope * along) < 0.6 * np.ptp(lowest[:, 2]):
+        pitch = about(Y, np.clip(np.arctan(slope), -1.0, 1.0))
+        posture = posture.moved(pitch, hips.mean(0) - pitch @ hips.mean(0))
+    note = (
+        "The rest pose does not stand: its feet are at different heights, so the standing pose is a guess. "
+        "Pose the rig standing and use Use Current Pose."
+    )
+    return posture, np.zeros(len(chains), bool), [note]
+
+
+def _legs(skeleton: Skeleton, anatomy: Anatomy, posture: Posture, sizes: Array, stand: Array) -> tuple[LegShape, ...]:
+    shapes = []
+    for leg, size, standing in zip(anatomy.legs, sizes.tolist(), stand.tolist(), strict=True):
+        sole = find_sole(skeleton, posture, leg, size, standing)
+        limb = shape_limb(skeleton, posture, leg, sole, size)
+        girdle = skeleton.index[leg.girdle] if leg.girdle else None
+        bones = [skeleton.index[name] for name in leg.bones]
+        loose = skeleton.connected is None or not skeleton.connected[bones[0]]
+        shapes.append(LegShape(bones, girdle, size, leg.knee in ("out", "up"), sole, limb, loose))
+    return tuple(shapes)
+
+
+def _belly(skeleton: Skeleton, anatomy: Anatomy, posture: Posture, chains: list[list[int]]) -> float:
+    """Height of the lowest part that is neither leg, arm nor tail."""
+    limbs = [chain[0] for chain in anatomy.tails] + [limb.bones[0] for limb in anatomy.arms + anatomy.wings]
+    loose = skeleton.family(*(bone for chain in chains for bone in chain), *(skeleton.index[name] for name in limbs))
+    trunk = sorted(set(skeleton.family(skeleton.index[anatomy.body])) - set(loose))
+    hips = posture.heads[[chain[0] for chain in chains], 2]
+    return float(posture.points[skeleton.vertices_of(trunk), 2].min(initial=hips.min()))
+
+
+def _homes(legs: tuple[LegShape, ...], sides: Array, standing: Array, belly: float) -> tuple[Array, float]:
+    """Where each sole stands (legs, 3), and the floor's height in the posture."""
+    homes = np.array([leg.sole.middle for leg in legs])
+    hips = np.array([leg.limb.joints[0] for leg in legs])
+    size = float(np.mean([leg.size for leg in legs]))
+    if standing.any():
+        floor = float(np.median(homes[standing, 2]))
+        if all(leg.sprawled for leg in legs) or belly - floor < 0.1 * size:
+            floor = min(floor, max(belly - 0.1 * size, floor - 0.1 * size))  # rise off the belly to walk
+    else:
+        depth = min(leg.limb.longest * (0.4 if leg.sprawled else 0.8) - leg.limb.joints[0, 2] for leg in legs)
+        floor = max(min(-depth, belly - 0.12 * size), -depth - 0.2 * size)
+    for home, hip, leg, side, stands in zip(homes, hips, legs, sides, standing, strict=True):
+        away = (home - hip) * (1, 1, 0)
+        if leg.sprawled:
+            room = np.sqrt(max(leg.limb.easy**2 - (hip[2] - floor) ** 2, 0)) - (0.2 if stands else 0.3) * leg.size
+            room = max(room, 0.25 * leg.size) + length((leg.sole.middle - leg.sole.ankle)[:2])
+            home[:] = hip + unit(away, side * Y + 1e-3 * X) * (min(length(away), room) if stands else room)
+        elif len(legs) == 2:
+            width = max(abs(hip[1] - hips[:, 1].mean()) * 1.15, 0.6 * np.ptp(leg.sole.hull[:, 1]), 0.1 * leg.size)
+            home[1] = hips[:, 1].mean() + np.clip(home[1] - hips[:, 1].mean(), -width, width)
+        else:
+            home[0] += 0.6 * (0.02 * leg.size - away[0])
+    return homes, floor
+
+
+def _ranges(figure: Figure, hips: Array, homes: Array) -> Array:
+    ankles = homes + figure.pivots[0] - hips
+    room = np.sqrt(np.maximum(figure.easy**2 - ankles[:, 2] ** 2, 0)) - length(ankles[:, :2])
+    return np.where(figure.sprawled, np.clip(room, 0.2 * figure.sizes, 0.35 * figure.sizes), 0.4 * hips[:, 2])

@@ -1,0 +1,78 @@
+"""Everything about a standing creature that posing needs, in creature space."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array
+from .limb import Limb
+from .posture import Posture
+from .soles import Sole
+
+
+@dataclass(frozen=True, eq=False)
+class LegShape:
+    bones: list[int]
+    girdle: int | None
+    size: float  # from hip to sole along the joints
+    sprawled: bool
+    sole: Sole
+    limb: Limb
+    loose: bool  # its first bone can be moved off its parent
+
+    @property
+    def pointed(self) -> bool:
+        return self.sole.foot == len(self.bones)
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    posture: Posture
+    legs: tuple[LegShape, ...]
+    height: float  # of the whole body
+    belly: float  # clearance under the trunk
+    notes: tuple[str, ...]
+    derived: dict[Any, Any] = field(default_factory=dict)  # what the motion stages work out once per figure
+
+    @cached_property
+    def sizes(self) -> Array:
+        return np.array([leg.size for leg in self.legs])
+
+    @cached_property
+    def sprawled(self) -> Array:
+        return np.array([leg.sprawled for leg in self.legs])
+
+    @cached_property
+    def pointed(self) -> Array:
+        return np.array([leg.pointed for leg in self.legs])
+
+    @cached_property
+    def jointed(self) -> Array:
+        return np.array([len(leg.limb.lengths) > 1 for leg in self.legs])
+
+    @cached_property
+    def loose(self) -> Array:
+        return np.array([leg.loose for leg in self.legs])
+
+    @cached_property
+    def chords(self) -> Array:
+        return np.array([leg.limb.chord for leg in self.legs])
+
+    @cached_property
+    def easy(self) -> Array:
+        return np.array([leg.limb.easy for leg in self.legs])
+
+    @cached_property
+    def pivots(self) -> Array:
+        """Ankle, heel, ball and tip from the middle of each sole: (4, legs, 3)."""
+        soles = [leg.sole for leg in self.legs]
+        return np.stack([np.array([s.ankle, s.heel, s.ball, s.tip]) - s.middle for s in soles], 1)
+
+    @cached_property
+    def foot_sizes(self) -> Array:
+        """Length and width of each foot: (legs, 2)."""
+        return np.array([np.ptp(leg.sole.hull[:, :2], axis=0) for leg in self.legs])

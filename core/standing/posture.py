@@ -1,0 +1,51 @@
+"""The whole rig in creature space, in the pose that the walk starts from."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..anatomy.model import Anatomy
+from ..arrays import Array, turn
+from ..skeleton import Skeleton
+
+
+@dataclass(frozen=True, eq=False)
+class Posture:
+    turns: Array  # (bones, 3, 3) from the world at rest to this pose
+    heads: Array  # (bones, 3)
+    tails: Array  # (bones, 3)
+    points: Array  # (vertices, 3) the skin
+    posed: Array  # (bones,) bool: the user's standing pose moves this bone on its parent
+
+    def moved(self, rotation: Array, shift: Array) -> Posture:
+        heads, tails, points = (each @ rotation.T + shift for each in (self.heads, self.tails, self.points))
+        return Posture(rotation @ self.turns, heads, tails, points, self.posed)
+
+    def points_of(self, skeleton: Skeleton, bones: list[int]) -> Array:
+        """The skin of these bones and their descendants, or their joints and last tail when they have none."""
+        skin = self.points[skeleton.vertices_of(skeleton.family(*bones))]
+        return skin if len(skin) else np.vstack([self.heads[bones], self.tails[bones[-1]]])
+
+
+def world_posture(skeleton: Skeleton, anatomy: Anatomy) -> Posture:
+    """The user's standing pose, or the rest pose, in world space."""
+    count = len(skeleton.names)
+    moves = np.tile(np.eye(4), (count, 1, 1))
+    posed = np.zeros(count, bool)
+    if not anatomy.standing:
+        return Posture(moves[:, :3, :3], skeleton.heads, skeleton.tails, skeleton.skin.points, posed)
+    slack = 1e-5 * max(1.0, float(np.ptp(skeleton.heads, axis=0).max()))
+    for bone, (name, parent) in enumerate(zip(skeleton.names, skeleton.parents.tolist(), strict=True)):
+        inherited = moves[parent] if parent >= 0 else np.eye(4)
+        moves[bone] = np.reshape(anatomy.standing[name], (4, 4)) if name in anatomy.standing else inherited
+        posed[bone] = not np.allclose(moves[bone], inherited, atol=slack)
+    linear, shifts = moves[:, :3, :3], moves[:, :3, 3]
+    heads = turn(linear, skeleton.heads) + shifts
+    left, _, right = np.linalg.svd(linear)  # a clip holds no scale
+    turns = left @ right
+    skin = skeleton.skin
+    each = turn(turns[skin.bones], skin.points[:, None] - skeleton.heads[skin.bones]) + heads[skin.bones]
+    points = (each * skin.weights[..., None]).sum(1)
+    return Posture(turns, heads, heads + turn(turns, skeleton.tails - skeleton.heads), points, posed)

@@ -1,0 +1,116 @@
+"""The part of a leg that meets the ground, taken from its skin."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..anatomy.model import Leg
+from ..arrays import Array, Z, length, unit
+from ..skeleton import Skeleton
+from .posture import Posture
+
+_SOLE_DEPTH = 0.012  # skin within this many leg lengths of the lowest point is sole
+
+
+def _sphere(count: int) -> Array:
+    height = 1 - (2 * np.arange(count) + 1) / count
+    around = np.arange(count) * np.pi * (3 - np.sqrt(5))
+    return np.column_stack([np.sqrt(1 - height**2) * np.cos(around), np.sqrt(1 - height**2) * np.sin(around), height])
+
+
+_ROLLS = np.radians(np.arange(-60, 121, 7.5))
+_ALL_WAYS = _sphere(90)
+_WAYS_DOWN = np.vstack([_ALL_WAYS[_ALL_WAYS[:, 2] < 0], np.column_stack([np.sin(_ROLLS), 0 * _ROLLS, -np.cos(_ROLLS)])])
+
+
+@dataclass(frozen=True, eq=False)
+class Sole:
+    """In the posture's space. A pointed leg's ankle, heel, ball and tip are all its middle."""
+
+    foot: int  # place in the leg's bones where the foot begins; their count for a pointed leg
+    toe: int  # likewise for the toes
+    middle: Array  # (3,)
+    ankle: Array  # (3,)
+    heel: Array  # (3,) pivot while the toes are up
+    ball: Array  # (3,) pivot while the heel is up
+    tip: Array  # (3,) pivot while the toes roll too
+    outline: Array  # (points, 3) from the middle, z = 0
+    hull: Array  # (points, 3) from the middle
+    # Skin that may touch: a probe is at the sum over carriers of rotation @ offset + weight * head.
+    carriers: Array  # (carriers,) bones
+    probes: Array  # (carriers, 4, probes) weighted offsets from each carrier's head, then the weights
+
+
+def find_sole(skeleton: Skeleton, posture: Posture, leg: Leg, size: float, standing: bool) -> Sole:
+    """`standing` says that the leg's lowest point is the one to stand on."""
+    bones = [skeleton.index[name] for name in leg.bones]
+    foot = leg.bones.index(leg.foot) if leg.foot in leg.bones[1:] else len(bones)
+    points, carriers, weights = _skin(skeleton, posture, bones[foot:] or bones, foot < len(bones))
+    points = points - Z * leg.sole_offset * size
+    if foot == len(bones):
+        middle, near = _point(posture.heads[bones], points, size, standing)
+        chosen = near[_outermost(points[near], _WAYS_DOWN if standing else _ALL_WAYS)]
+        ankle = heel = ball = tip = middle
+        toe, sole = foot, _lowest(points[near], size) if standing else middle[None]
+        hull = points[near] if standing else middle[None]
+    else:
+        ankle, sole, hull = posture.heads[bones[foot]], _lowest(points, size), points
+        middle = np.append((sole.min(0) + sole.max(0))[:2] / 2, sole[:, 2].min())
+        heel, tip = (np.array([end, middle[1], middle[2]]) for end in (sole[:, 0].min(), sole[:, 0].max()))
+        toe = _toe(posture.heads[bones] - middle, foot, size)
+        ball = posture.heads[bones[toe]] if toe < len(bones) else tip
+        on_toe = np.isin(carriers[:, 0], skeleton.family(*bones[toe:]))
+        parts = [part for part in (np.flatnonzero(on_toe), np.flatnonzero(~on_toe)) if len(part)]
+        chosen = np.concatenate([part[_outermost(points[part], _WAYS_DOWN)] for part in parts])
+    flat = (sole - middle) * (1, 1, 0)
+    outline = flat[_outermost(flat, _ALL_WAYS[np.abs(_ALL_WAYS[:, 2]) < 0.15])]
+    used, probes = _probes(posture, points[chosen], carriers[chosen], weights[chosen])
+    hull = hull[_outermost(hull, _ALL_WAYS)] - middle
+    return Sole(foot, toe, middle, ankle, heel, ball, tip, outline, hull, used, probes)
+
+
+def _skin(skeleton: Skeleton, posture: Posture, bones: list[int], flat: bool) -> tuple[Array, Array, Array]:
+    """Points with their bones and weights. Without a mesh, joints stand in, with a heel under the ankle."""
+    vertices = skeleton.vertices_of(skeleton.family(*bones))
+    if len(vertices):
+        return posture.points[vertices], skeleton.skin.bones[vertices], skeleton.skin.weights[vertices]
+    points, owners = np.vstack([posture.heads[bones], posture.tails[bones[-1]]]), [*bones, bones[-1]]
+    if flat:
+        floor = points[:, 2].min()
+        points, owners = np.vstack([points, (*points[0, :2], floor)]), [*owners, bones[0]]
+    return points, np.array(owners)[:, None], np.ones((len(points), 1))
+
+
+def _point(joints: Array, points: Array, size: float, standing: bool) -> tuple[Array, Array]:
+    """The end of a pointed leg, and the indices of the skin around it."""
+    if standing:
+        sole = _lowest(points, size)
+        end = np.append((sole.min(0) + sole.max(0))[:2] / 2, sole[:, 2].min())
+        return end, np.flatnonzero(points[:, 2] < end[2] + 0.15 * size)
+    along = points @ unit(points[length(points - joints[0]).argmax()] - joints[-1], -Z)
+    return points[along > along.max() - 0.005 * size].mean(0), np.flatnonzero(along > along.max() - 0.15 * size)
+
+
+def _lowest(points: Array, size: float) -> Array:
+    return points[points[:, 2] <= points[:, 2].min() + _SOLE_DEPTH * size]
+
+
+def _toe(joints: Array, foot: int, size: float) -> int:
+    low = max(0.55 * joints[foot, 2], 0.045 * size)
+    for place in range(foot + 1, len(joints)):
+        if joints[place, 2] < low and joints[place, 0] > joints[foot, 0] + 0.01 * size:
+            return place
+    return len(joints)
+
+
+def _outermost(points: Array, ways: Array) -> Array:
+    return np.unique((points @ ways.T).argmax(0))
+
+
+def _probes(posture: Posture, points: Array, carriers: Array, weights: Array) -> tuple[Array, Array]:
+    used = np.unique(carriers[weights > 0])
+    shares = ((carriers[None] == used[:, None, None]) * weights).sum(-1)
+    offsets = (points[None] - posture.heads[used, None]) * shares[..., None]
+    return used, np.concatenate([offsets.transpose(0, 2, 1), shares[:, None]], 1)

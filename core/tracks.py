@@ -1,0 +1,90 @@
+"""Where on the ground each foot may go: its lane, and the longest stride that fits."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from .arrays import Array, Y, dot, length, unit
+from .gaits import Gait
+from .settings import Settings
+from .stance import Stance
+
+_SAMPLES = np.linspace(0, 1, 48, endpoint=False)[:, None]
+
+
+def pairs(sides: Array) -> list[list[int]]:
+    """Legs in rows across the body, front to back: a left with the right that follows it, or one alone."""
+    rows: list[list[int]] = []
+    for leg, side in enumerate(sides.tolist()):
+        if rows and len(rows[-1]) == 1 and side * sides[rows[-1][0]] < 0:
+            rows[-1].append(leg)
+        else:
+            rows.append([leg])
+    return rows
+
+
+def longest_sweeps(stance: Stance, way: Array, strain: float) -> Array:
+    """How far each planted foot can travel along `way`. `strain` runs from 0, relaxed, to 1, at the limit."""
+    figure = stance.figure
+    share = np.where(figure.pointed, 0.76, 0.92 if len(stance.sides) == 2 else 0.84)
+    upright = stance.hips[:, 2] * (share + 0.3 * strain) * (1 - 0.4 * way[1] ** 2)
+    ankles = stance.homes + figure.pivots[0] - stance.hips
+    longest = np.array([leg.limb.longest for leg in figure.legs])
+    reach = figure.easy + (longest - figure.easy) * 0.7 * strain
+    along = np.abs(ankles @ way)
+    room = np.sqrt(np.maximum(reach**2 - dot(ankles, ankles) + along**2, 0)) - along
+    sprawled = np.clip(2 * room, (0.38 + 0.08 * strain) * figure.sizes, (0.5 + 0.3 * strain) * figure.sizes)
+    return np.where(figure.sprawled, sprawled, upright)
+
+
+def clear_stride(stance: Stance, phases: Array, duties: Array, way: Array) -> float:
+    """The longest stride at which no foot runs into the one ahead of it on its side."""
+    order = np.lexsort((stance.ranks, stance.sides))
+    same = stance.sides[order[:-1]] == stance.sides[order[1:]]
+    front, rear = order[:-1][same], order[1:][same]
+    gaps, sizes = stance.homes[front] - stance.homes[rear], stance.figure.foot_sizes
+    in_line = np.abs(gaps[:, 1]) < sizes[front, 1] + 0.05 * stance.leg_length
+    offsets = _offsets(phases, duties)
+    closing = ((offsets[:, rear] - offsets[:, front]) * way[0]).max(0, initial=0)
+    room = gaps[:, 0] - 0.5 * (sizes[front, 0] + sizes[rear, 0])
+    return float((room / np.maximum(closing, 1e-6))[in_line].min(initial=np.inf))
+
+
+def lanes(stance: Stance, settings: Settings, gait: Gait, phases: Array, duties: Array, steps: Array) -> Array:
+    """Each foot's home while walking (legs, 3). `steps` is each foot's move in one cycle (legs, 3)."""
+    figure, homes = stance.figure, stance.homes.copy()
+    offsets = _offsets(phases, duties)
+    rows = [row for row in pairs(stance.sides) if len(row) == 2]
+    for row in rows:
+        middle, half = homes[row, 1].mean(), abs(homes[row[0], 1] - homes[row[1], 1]) / 2
+        clear = figure.foot_sizes[row, 1].mean() / 2 + 0.012 * stance.leg_length
+        upright = not figure.sprawled[row].any()
+        if upright and settings.style == "natural" and settings.motion != "idle" and gait.offset:
+            hips = abs(stance.hips[row[0], 1] - stance.hips[row[1], 1]) / 2
+            half = min(half, max((0.72 if len(homes) == 2 else 0.85) * hips, clear))
+        if upright and len(homes) == 4 and gait.duty < 0.5 and settings.motion != "idle":
+            half = clear if row is rows[0] else max(half, 2.4 * clear)  # hind feet overtake outside the front ones
+        if settings.style == "piston" and settings.leg_spread is not None:
+            half = abs(stance.hips[row, 1] - middle).mean() + settings.leg_spread
+        half *= settings.stance_width + 0.15 * max(settings.weight, 0)
+        sideways = offsets[:, row] * steps[row, 1] * stance.sides[row]
+        half = max(half, min(clear, abs(stance.homes[row[0], 1] - middle)) - sideways.sum(1).min() / 2)
+        homes[row, 1] = middle + stance.sides[row] * half
+    if settings.style in ("toy", "cartoon"):
+        under_hips = stance.hips[:, 0] - figure.pivots[0, :, 0]
+        homes[:, 0] = np.where(figure.sprawled, homes[:, 0], under_hips)
+    return _within_reach(stance, homes)
+
+
+def _within_reach(stance: Stance, homes: Array) -> Array:
+    away = (homes - stance.hips) * (1, 1, 0)
+    most = np.where(stance.figure.sprawled, 0.8, 0.55) * stance.reaches
+    excess = length(away) - np.maximum(most, length((stance.homes - stance.hips)[:, :2]))
+    return homes - unit(away, Y) * np.maximum(excess, 0)[:, None]
+
+
+def _offsets(phases: Array, duties: Array) -> Array:
+    """Each foot's place along its stride over one cycle (samples, legs), in strides from home."""
+    since = (_SAMPLES - phases) % 1
+    swing = np.maximum(since - duties, 0) / (1 - duties)
+    return duties / 2 - since + swing * swing * (3 - 2 * swing)
