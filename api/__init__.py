@@ -16,6 +16,7 @@ from .creatures import add_creature
 from .exporting import ExportResult, clean_copy, export
 from .footprints import clear_footprints, pin_footprints, show_footprints
 from .routes import key_speed
+from .sets import bake_set, bake_set_steps, store_set, stored_set
 
 __all__ = [
     "BakeResult",
@@ -24,6 +25,8 @@ __all__ = [
     "add_leg",
     "anatomy_of",
     "bake",
+    "bake_set",
+    "bake_set_steps",
     "bake_steps",
     "clean_copy",
     "clear_footprints",
@@ -37,5 +40,7 @@ __all__ = [
     "remove_leg",
     "show_footprints",
     "store_anatomy",
+    "store_set",
+    "stored_set",
     "use_current_pose",
 ]

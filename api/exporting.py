@@ -26,9 +26,8 @@ from ..scene.export.takes import Take, choose_actions, file_rate, recorded_facts
 from ..scene.export.workshop import lay_out, workshop
 from ..scene.files import reason_of
 from ..scene.game_meshes import copy_meshes
-from ..scene.game_skeleton import build_armature, key_clips, metres_per_unit, new_data, select_alone
+from ..scene.game_skeleton import borrowed_scene, build_armature, key_clips, metres_per_unit, select_alone
 from ..scene.rig import read_skeleton, require_armature
-from ..scene.state import preserved_scene
 from ..scene.stored_settings import stored_section
 from .anatomy import anatomy_of, store_anatomy
 
@@ -66,7 +65,7 @@ def export(
     paths = engines.clip_paths(settings.engine, path, names) if settings.file_per_clip else [path] * len(names)
     files = list(dict.fromkeys(paths)) or [path]
 
-    with staged(path.parent) as folder, preserved_scene(), new_data(keep=False):
+    with staged(path.parent) as folder, borrowed_scene(keep_new=False):
         anatomy, game = _game_skeleton(armature)
         placing = _placing(game, settings)
         to_space = placing.then(space.rotation, space.units_per_metre)
@@ -115,7 +114,7 @@ def clean_copy(armature: Object) -> Object:
     It has no constraints or drivers, so any bake can drive it. It ends up active, and the original is unchanged.
     """
     require_armature(armature)
-    with new_data(keep=True), preserved_scene():
+    with borrowed_scene(keep_new=True):
         anatomy, game = _game_skeleton(armature)
         meshes, _ = copy_meshes(armature, game.names[0], np.eye(4))
         for name, mesh in meshes.items():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
 import bpy
@@ -16,15 +16,25 @@ from ..core.channels import rotation_channels
 from ..core.game import GameSkeleton, local_channels
 from .keys.fcurves import Curve, write_curves
 from .keys.tracks import path_of
-from .state import AT_REST
+from .state import AT_REST, keep_pose, preserved_scene
 
 _KINDS = ("objects", "meshes", "armatures", "actions", "materials", "images", "collections", "scenes")
 _STILL = 1e-6
 
 
 @contextmanager
-def new_data(*, keep: bool) -> Iterator[None]:
-    """Delete whatever the block adds to the file. With `keep`, only if the block fails."""
+def borrowed_scene(*, keep_new: bool) -> Iterator[None]:
+    """Put the scene back after the block, and delete what the block added: with `keep_new`, only if it fails."""
+    with preserved_scene(), ExitStack() as undo:
+        for obj in bpy.context.scene.objects:
+            if obj.animation_data:  # playing clips or changing scenes overwrites a pose that is not keyed yet
+                keep_pose(undo, obj)
+        undo.enter_context(_new_data(keep_new))
+        yield
+
+
+@contextmanager
+def _new_data(keep: bool) -> Iterator[None]:
     before = {block.session_uid for kind in _KINDS for block in getattr(bpy.data, kind)}
     kept = False
     try:

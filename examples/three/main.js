@@ -1,0 +1,71 @@
+// Steers the character from the keyboard, follows it, and leaves a print at each footstep.
+import * as THREE from "three";
+import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+import { Character } from "./character.js";
+
+const MOST_PRINTS = 120;
+
+const gltf = await new GLTFLoader().loadAsync("hero.glb").catch((error) => {
+  document.querySelector("p").textContent =
+    "Make the character first: footfall bake RIG -o examples/three/hero.glb --set --root-motion --placement origin";
+  throw error;
+});
+export const character = new Character(gltf);
+const size = Math.max(...new THREE.Box3().setFromObject(character).getSize(new THREE.Vector3()));
+
+const scene = new THREE.Scene();
+scene.background = new THREE.Color(0xdde4ea);
+scene.fog = new THREE.Fog(scene.background, 4 * size, 14 * size);
+const sun = new THREE.DirectionalLight(0xffffff, 2);
+sun.position.set(-1, 2, 0.5);
+export const prints = new THREE.Group();
+scene.add(character, prints, sun, new THREE.HemisphereLight(0xffffff, 0x667788, 1.5));
+scene.add(new THREE.GridHelper(200 * size, 400, 0x8899aa, 0x8899aa));
+
+const disc = new THREE.CircleGeometry(0.03 * size).rotateX(-Math.PI / 2);
+const ink = new THREE.MeshBasicMaterial({ color: 0x445566 });
+character.addEventListener("footstep", ({ spot }) => {
+  const print = new THREE.Mesh(disc, ink);
+  print.position.set(spot.x, 0, spot.z);
+  prints.add(print);
+  if (prints.children.length > MOST_PRINTS) prints.remove(prints.children[0]);
+});
+
+const held = new Set();
+addEventListener("keydown", (event) => held.add(event.code));
+addEventListener("keyup", (event) => held.delete(event.code));
+addEventListener("blur", () => held.clear());
+const axis = (negative, positive) => held.has(positive) - held.has(negative);
+
+const camera = new THREE.PerspectiveCamera(45, 1, size / 20, 30 * size);
+export const renderer = new THREE.WebGLRenderer({ antialias: true });
+document.body.append(renderer.domElement);
+function fit() {
+  renderer.setSize(innerWidth, innerHeight);
+  camera.aspect = innerWidth / innerHeight;
+  camera.updateProjectionMatrix();
+}
+addEventListener("resize", fit);
+fit();
+
+export function advance(seconds) {
+  const ahead = axis("KeyS", "KeyW");
+  const running = ahead > 0 && (held.has("ShiftLeft") || held.has("ShiftRight"));
+  character.steering.set(axis("KeyD", "KeyA"), running ? 2 : ahead);
+  character.turning = axis("KeyE", "KeyQ");
+  character.update(seconds);
+}
+
+export function draw() {
+  const target = character.position.clone().setY(0.3 * size);
+  camera.position.set(-1.4, 0.9, -1.7).multiplyScalar(size).add(target);
+  camera.lookAt(target);
+  renderer.render(scene, camera);
+}
+
+let before;
+renderer.setAnimationLoop((now) => {
+  advance(Math.min((now - (before ?? now)) / 1000, 0.1));
+  before = now;
+  draw();
+});

@@ -1,0 +1,77 @@
+"""Outside readers for exported files, and a snapshot of everything that an export must leave alone."""
+
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import bpy
+import numpy as np
+import pytest
+
+from footfall.scene.actions import clip_record, playing
+from footfall.scene.keys.fcurves import fcurves_of
+from footfall.scene.sampling import sample_pose
+
+NODE = Path(__file__).parents[1] / "node"
+_KINDS = ("objects", "meshes", "armatures", "actions", "materials", "images", "scenes", "shape_keys", "collections")
+
+
+def require_node_packages():
+    if not shutil.which("node") or not (NODE / "node_modules").exists():
+        pytest.skip("needs Node.js, and `npm install` in tests/node")
+
+
+def read_in_three(*paths):
+    """Per file: the validator's `errors`, `bones`, the number of `meshes`, and `clips` as three.js plays them."""
+    require_node_packages()
+    done = subprocess.run(["node", NODE / "read.mjs", *paths], capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout.splitlines()[-1])
+
+
+def y_up(points):
+    return np.asarray(points)[..., [0, 2, 1]] * (1, 1, -1)
+
+
+def joint_error(rig, action, seen, name):
+    """How far three.js puts a joint from where Blender has it, at worst, in percent of leg length."""
+    record = clip_record(action)
+    with playing(rig, action):
+        poses = sample_pose(rig, seen["bones"][1:], record["first_frame"] + np.arange(record["frames"]))
+    gaps = np.array(seen["clips"][name]["joints"])[:, 1:] - y_up(poses[..., :3, 3])
+    return 100 * np.linalg.norm(gaps, axis=-1).max() / record["leg_length"]
+
+
+def sidecar(result):
+    return json.loads(result.files[-1].read_text(encoding="utf-8"))
+
+
+def folder_state(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+def scene_state():
+    context = bpy.context
+    return {
+        "data": {kind: [(each.name, each.users) for each in getattr(bpy.data, kind)] for kind in _KINDS},
+        "scene": (context.scene.name, context.scene.frame_current, context.scene.render.fps, context.mode),
+        "active": context.view_layer.objects.active,
+        "objects": {obj.name: _object_state(obj) for obj in bpy.data.objects},
+        "keys": {
+            action.name: [[key.co[:] for key in curve.keyframe_points] for curve in fcurves_of(action)]
+            for action in bpy.data.actions
+        },
+    }
+
+
+def _object_state(obj):
+    data = obj.animation_data
+    return (
+        obj.select_get(),
+        obj.hide_viewport,
+        np.round(obj.matrix_world, 6).tolist(),
+        [(modifier.name, modifier.show_viewport) for modifier in obj.modifiers],
+        obj.pose and (obj.data.pose_position, [np.round(bone.matrix_basis, 6).tolist() for bone in obj.pose.bones]),
+        data and (data.action, data.use_nla, data.use_tweak_mode, [(t.name, t.mute) for t in data.nla_tracks]),
+    )

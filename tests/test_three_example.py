@@ -1,0 +1,58 @@
+"""The three.js example, steered in headless Chromium."""
+
+import json
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from footfall import api
+from footfall.api.sets import bake_set
+from support import rigs
+from support.exports import NODE, require_node_packages, sidecar
+
+EXAMPLE = Path(__file__).parents[1] / "examples" / "three"
+BROWSER = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+
+
+@pytest.mark.skipif(not BROWSER, reason="needs Chromium")
+def test_keys_steer_the_character_at_the_recorded_speeds_and_footsteps_arrive(scene, tmp_path):
+    require_node_packages()
+    rig = rigs.humanoid()
+    bake_set(rig, root_motion=True)
+    clips = sidecar(api.export(rig, tmp_path / "hero.glb", placement="origin"))["clips"]
+    for script in (*EXAMPLE.glob("*.js"), NODE / "drive_example.js"):
+        shutil.copy(script, tmp_path)
+    shutil.copytree(NODE / "node_modules/three/build", tmp_path / "node_modules/three/build")
+    for folder in ("loaders", "utils"):
+        addons = Path("node_modules/three/examples/jsm") / folder
+        shutil.copytree(NODE / addons, tmp_path / addons)
+    page = tmp_path / "index.html"
+    page.write_text((EXAMPLE / "index.html").read_text().replace('src="main.js"', 'src="drive_example.js"'))
+
+    flags = [
+        "--headless",
+        "--no-sandbox",  # CI runs as root
+        "--allow-file-access-from-files",
+        "--disable-background-networking",
+        "--enable-unsafe-swiftshader",
+        "--window-size=480,360",
+        "--virtual-time-budget=20000",
+        f"--user-data-dir={tmp_path / 'profile'}",
+        "--dump-dom",
+    ]
+    done = subprocess.run([BROWSER, *flags, page.as_uri()], capture_output=True, text=True, timeout=180, check=True)
+    title = re.search(r"<title>(\{.*\})</title>", done.stdout)
+    assert title, done.stderr
+    report = json.loads(title[1])
+    assert report["triangles"] > 500
+    for name, seen in report["seen"].items():
+        clip = next(clip for clip in clips if clip["name"] == name)
+        way = np.radians(clip["direction"])
+        expected = clip["speed"] * np.array([np.sin(way), 0, np.cos(way)])
+        assert [seen["velocity"][axis] for axis in "xyz"] == pytest.approx(expected, rel=0.01, abs=0.03), name
+        assert seen["turn_rate"] == pytest.approx(clip["turn_rate"], abs=0.5), name
+        assert seen["steps"] == (0 if name == "Idle" else pytest.approx(4 / clip["seconds"], abs=1)), name
