@@ -1,6 +1,7 @@
 """A model of how Blender poses a rig, for all frames at once.
 
-It covers the constraints that rigs are commonly built from, and leaves out scale. What it gets
+It covers the constraints that rigs are commonly built from, and leaves out scale but for the stretch
+of a bone along its length. What it gets
 wrong is measured on the real rig and comes back as `corrections`.
 """
 
@@ -8,11 +9,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import Array, X, about, between, blend, cross, dot, facing, inverse, length, reject, turn, unit
+from ..arrays import Array, between, blend, facing, inverse, length, turn
 from ..channels import from_euler, nearest_euler
 from .model import CARRIERS, FULL, TRACKS, Constraint, Graph, invert
-
-_AXES = np.eye(3)
+from .reach import reach
 
 
 class Mechanism:
@@ -24,6 +24,7 @@ class Mechanism:
         self.identity = np.tile(np.eye(4), (len(object_motion), 1, 1))
         self.poses: dict[int, Array] = {-1: self.identity, 0: object_motion}
         self.bases: dict[int, Array] = {}
+        self.stretches: dict[int, Array] = {}  # (frames,) posed length over rest length
         self.corrections: dict[int, Array] = {}
 
     def pose(self, number: int) -> Array:
@@ -51,6 +52,8 @@ class Mechanism:
         """Where the node is with its channels at rest and no constraints."""
         node = self.graph.nodes[number]
         frame = parent @ node.offset
+        if node.parent in self.stretches and not self.graph.in_one_chain(number, node.parent):
+            frame[:, :3, 3] += parent[:, :3, 1] * (node.offset[1, 3] * (self.stretches[node.parent] - 1))[:, None]
         if node.hinged_to >= 0:
             rests = self.graph.rests
             frame[:, :3, :3] = self.pose(node.hinged_to)[:, :3, :3] @ (
@@ -65,8 +68,10 @@ class Mechanism:
             result = self.pose(each.target) @ each.matrix @ pose
         elif each.kind in TRACKS and each.aim is not None:
             result = pose.copy()
-            swing = between(pose[:, :3, :3] @ each.aim, self._goal(each)[:, :3, 3] - pose[:, :3, 3])
-            result[:, :3, :3] = swing @ pose[:, :3, :3]
+            line = self._goal(each)[:, :3, 3] - pose[:, :3, 3]
+            result[:, :3, :3] = between(pose[:, :3, :3] @ each.aim, line) @ pose[:, :3, :3]
+            if each.rest_length:
+                self.stretches[number] = length(line) / each.rest_length
         elif each.limits is not None:
             own = invert(frame) @ pose
             own[:, :3, :3] = from_euler(nearest_euler(own[:, :3, :3], each.order).clip(*each.limits), each.order)
@@ -77,6 +82,8 @@ class Mechanism:
             result = frame @ _copy(each, invert(frame) @ pose, self._local_goal(number, each))
         else:
             result = _copy(each, pose, self._goal(each))
+            if each.kind == "COPY_TRANSFORMS" and each.influence > FULL and each.target in self.stretches:
+                self.stretches[number] = self.stretches[each.target]
         if each.influence > FULL:
             return result
         result = result.copy()
@@ -101,7 +108,7 @@ class Mechanism:
         goal = self.pose(each.target)
         if each.along:
             goal = goal.copy()
-            goal[:, :3, 3] += each.along * goal[:, :3, 1]
+            goal[:, :3, 3] += goal[:, :3, 1] * np.reshape(each.along * self.stretches.get(each.target, 1.0), (-1, 1))
         return goal
 
     def _local_goal(self, number: int, each: Constraint) -> Array:
@@ -114,40 +121,23 @@ class Mechanism:
         return goal
 
     def _reach(self, ik: Constraint, poses: list[Array]) -> list[Array]:
-        """Turn the chain to its pole, bend its last joint to the right length, and aim it."""
-        last = self.graph.nodes[ik.chain[-1]]
+        bones = [self.graph.nodes[bone] for bone in ik.chain]
         hip, goal = poses[0][:, :3, 3], self.pose(ik.target)[:, :3, 3]
-
-        def tip() -> Array:
-            return poses[-1][:, :3, 3] + last.length * poses[-1][:, :3, 1]
-
-        if ik.pole >= 0:
-            now = facing(pole_side(poses[0][:, :3, :3], ik), tip() - hip)
+        if ik.pole >= 0:  # the whole chain first turns to face the goal and the pole
+            tip = poses[-1][:, :3, 3] + bones[-1].length * poses[-1][:, :3, 1]
+            now = facing(pole_side(poses[0][:, :3, :3], ik), tip - hip)
             wanted = facing(self.pose(ik.pole)[:, :3, 3] - hip, goal - hip)
             poses = _swung(poses, wanted @ inverse(now), hip)
-        if len(poses) > 1:
-            knee = poses[-1][:, :3, 3]
-            free = [axis for axis, locked in enumerate(last.ik_locks) if not locked]
-            thigh, shin = knee - hip, tip() - knee
-            axes = poses[-1][:, :3, :3]
-            hinge = axes @ _AXES[free[0]] if len(free) == 1 else unit(cross(thigh, shin), axes @ X)
-            poses[-1:] = _swung(poses[-1:], about(hinge, _bend(thigh, shin, hinge, length(goal - hip))), knee)
-        return _swung(poses, between(tip() - hip, goal - hip), hip)
+        solved, stretches = reach(bones, poses, goal, ik.may_stretch)
+        for bone, node, stretch in zip(ik.chain, bones, stretches.T, strict=True):
+            if node.ik_weights[3] > 0:
+                self.stretches[bone] = stretch
+        return list(solved.swapaxes(0, 1))
 
 
 def pole_side(first_bone: Array, ik: Constraint) -> Array:
     """The direction that Blender turns towards the pole, from the rotations (..., 3, 3) of the chain's first bone."""
     return first_bone @ np.array([np.cos(ik.pole_angle), 0.0, np.sin(ik.pole_angle)])
-
-
-def _bend(thigh: Array, shin: Array, hinge: Array, distance: Array) -> Array:
-    """The least turn of the shin about the hinge that puts its end at this distance from the hip."""
-    across = reject(shin, hinge)
-    cosine, sine = dot(thigh, across), dot(thigh, cross(hinge, across))
-    needed = (distance**2 - dot(thigh, thigh) - dot(shin, shin)) / 2 - dot(thigh, shin - across)
-    straight = np.arctan2(sine, cosine)
-    from_straight = np.arccos(np.clip(needed / np.maximum(np.hypot(cosine, sine), 1e-12), -1, 1))
-    return straight - np.copysign(from_straight, straight)
 
 
 def _swung(poses: list[Array], rotation: Array, pivot: Array) -> list[Array]:

@@ -31,10 +31,12 @@ class Constraint(NamedTuple):
     order: str = "XYZ"
     matrix: Array | None = None  # Child Of and Armature: the target's inverse when it has no effect
     aim: Array | None = None  # tracks: the owner's axis that points at the target
+    rest_length: float = 0.0  # Stretch To
     limits: Array | None = None  # Limit Rotation: (2, 3) radians
     chain: tuple[int, ...] = ()  # IK: from the first bone to the last
     pole: int = -1
     pole_angle: float = 0.0
+    may_stretch: bool = False
     turns_tip: bool = False  # IK: the last bone also takes the target's rotation
 
     @property
@@ -66,7 +68,7 @@ class Node(NamedTuple):
     control: bool = False  # meant for the animator, as opposed to the rig's machinery
     rotation_locks: Flags = NONE
     location_locks: Flags = NONE
-    ik_locks: Flags = NONE
+    ik_weights: tuple[float, ...] = ()  # how readily IK turns it about X, Y and Z, and stretches it
     order: str = "XYZ"
 
     def overridden(self, rotation: bool) -> bool:
@@ -127,6 +129,9 @@ class Graph:
     def chains(self) -> dict[int, Constraint]:
         """For each bone in an IK chain, the constraint: the one in use, or else one that can be switched on."""
         return {bone: each for each in sorted(self.iks, key=lambda each: each.influence) for bone in each.chain}
+
+    def in_one_chain(self, first: int, second: int) -> bool:
+        return first in self.chains and second in self.chains[first].chain
 
     def carrier(self, number: int) -> int:
         """What the node rides on: a Child Of or Armature constraint's target, or else its parent."""

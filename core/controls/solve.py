@@ -16,6 +16,7 @@ from .wishes import Motion, Wishes
 
 _NO_TURN = 3e-4  # radians
 _NO_SHIFT = 2e-4  # leg lengths
+_SLIGHT_SHIFT = 4e-3  # not worth a curve, on a control that moves no foot
 _ONLY_TWIST = (True, False, True)
 _CLOSING_ROUNDS = 2
 
@@ -59,18 +60,23 @@ class Solver:
         model = Mechanism(self.graph, self.motion.object_motion)
         model.bases = solution.bases
         model.poses.update(enumerate(rigid(real).swapaxes(0, 1)))
+        stretches = dict(enumerate(length(real[..., :3, 1]).T))
         self.corrections = {}
         for number in range(1, len(self.graph.nodes)):
+            model.stretches = {each: stretches[each] for each in self.graph.inputs[number] if self._is_bone(each)}
             correction = invert(model.work_out(number)[number]) @ model.poses[number]
             turned = np.abs(correction[:, :3, :3] - np.eye(3)).max() > _NO_TURN
             if turned or np.abs(correction[:, :3, 3]).max() > _NO_SHIFT * self.motion.leg_length:
                 self.corrections[number] = correction
 
+    def _is_bone(self, number: int) -> bool:
+        return not self.graph.nodes[number].is_object
+
     def roots(self) -> list[int]:
         """The bones that would carry the travel."""
         graph = self.graph
         tops = {number for number, node in enumerate(graph.nodes) if graph.nodes[graph.carrier(number)].is_object}
-        return [number for number in sorted(tops & self.moving) if not graph.nodes[number].is_object]
+        return [number for number in sorted(tops & self.moving) if self._is_bone(number)]
 
     def _steers(self, number: int, thigh: int) -> bool:
         wish = self.wishes.turns.get(thigh)
@@ -161,9 +167,10 @@ class _Posing(Mechanism):
             # A point that swings with a tracking or copied rotation is best judged by the rotation wished for.
             follows = node.constraints and number in solver.wishes.turns
             axes = solver.wishes.turns[number].rotation if follows else base[:, :3, :3] @ basis[:, :3, :3]
+            least = _NO_SHIFT if number in solver.wishes.bearing else _SLIGHT_SHIFT
             head = spot.position + self.shifts.get(number, 0) - axes @ spot.point
             moved = np.where(location_locks, idle[:3, 3], unturn(base[:, :3, :3], head - base[:, :3, 3]))
-            if np.abs(moved - idle[:3, 3]).max() > _NO_SHIFT * solver.motion.leg_length:
+            if np.abs(moved - idle[:3, 3]).max() > least * solver.motion.leg_length:
                 basis[:, :3, 3] = moved
                 location = self._as_location(number, frame, moved)
                 source = spot.source if source < 0 else source

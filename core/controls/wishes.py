@@ -63,6 +63,7 @@ class Wishes:
             number = graph.bones[bone]
             self.turns[number] = Turn(bone, motion.rotations[:, bone] @ graph.rests[number, :3, :3], 0, True)
             self.spots[number] = Spot(bone, motion.heads[:, bone], _ORIGIN, 0, True)
+        self.bearing = graph.upstream([graph.bones[bone] for bone in motion.legs])  # all that can move a foot
         self._ground = self._ground_controls()
         for number in reversed(graph.order):
             self._settle(number)
@@ -72,8 +73,7 @@ class Wishes:
     def _ground_controls(self) -> set[int]:
         """Whatever carries the IK targets of several legs stays on the ground and takes only the travel."""
         graph, carried = self.graph, {}
-        bearing = graph.upstream([graph.bones[bone] for bone in self.motion.legs])
-        for ik in {ik.target: ik for bone, ik in graph.chains.items() if bone in bearing}.values():
+        for ik in {ik.target: ik for bone, ik in graph.chains.items() if bone in self.bearing}.values():
             carried[ik.target] = set(graph.carriers(ik.target))
         common = set.intersection(*carried.values()) if len(carried) > 1 else set()
         trunk = {graph.carrier(ik.chain[0]) for ik in graph.chains.values()}
@@ -104,7 +104,7 @@ class Wishes:
         turns_itself = ik or node.control or any(each.copies_rotation for each in node.constraints)
         if wish and spot and (turns_itself or wish.source == spot.source):
             spot = spot._replace(position=spot.position - wish.rotation @ spot.point, point=_ORIGIN)
-        if wish and spot:
+        if wish and spot and ik and (wish.direct or self._stands_for(number, wish.source)):
             for each in self._iks(number):
                 self._pass_to_ik(number, each, wish, spot)
         for each in reversed(node.constraints):
@@ -149,8 +149,7 @@ class Wishes:
 
     def _iks(self, number: int) -> list[Constraint]:
         """The IK constraints, in use or not, whose chains start or end at this node."""
-        iks = self.graph.iks if number in self.graph.chains else []
-        return [each for each in iks if number in (each.chain[0], each.chain[-1])]
+        return [each for each in self.graph.iks if number in (each.chain[0], each.chain[-1])]
 
     def _pass_to_ik(self, number: int, ik: Constraint, wish: Turn, spot: Spot) -> None:
         tail = np.array([0, self.graph.nodes[ik.chain[-1]].length, 0])
@@ -191,12 +190,15 @@ class Wishes:
         if held is None or self._spot_rank(spot) < self._spot_rank(held):
             self.spots[number] = spot
 
+    def _stands_for(self, number: int, bone: int) -> bool:
+        """Whether the node lies along this deforming bone."""
+        if bone < 0:
+            return False
+        gap = np.abs(self.graph.rests[self.graph.bones[bone], :3, 1::2] - self._neutral[number, :3, 1::2]).max(0)
+        return bool(gap[0] < 0.01 and gap[1] < 1e-3 * self.motion.leg_length)
+
     def _turn_rank(self, number: int, wish: Turn) -> tuple[bool, int, int]:
-        """A node that lies along a deforming bone stands for that bone, however long the way to it."""
-        if wish.source < 0:
-            return True, wish.steps, wish.source
-        gap = np.abs(self.graph.rests[self.graph.bones[wish.source], :3, 1::2] - self._neutral[number, :3, 1::2])
-        return not (gap[:, 0].max() < 0.01 and gap[:, 1].max() < 1e-3 * self.motion.leg_length), wish.steps, wish.source
+        return not self._stands_for(number, wish.source), wish.steps, wish.source
 
     def _spot_rank(self, spot: Spot) -> tuple[int, float, int]:
         return spot.steps, round(float(spot.point @ spot.point) / self.motion.leg_length**2, 6), spot.source

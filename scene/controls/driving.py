@@ -29,7 +29,6 @@ class Drive:
         self.posed = sorted({*np.flatnonzero(clip.turned | clip.shifted).tolist(), *limbs, *trunk})
         needed = {bone: skeleton.names[bone] for bone in sorted({*self.posed, *map(index.__getitem__, local.bearing)})}
         self.rig = read_rig(armature, needed, local.placement, keyed_paths(bpy.data.actions))
-        self._bearing = self.rig.graph.upstream([self.rig.graph.bones[index[name]] for name in local.bearing])
 
         still = np.tile(np.eye(4), (len(local.heads), 1, 1))
         travel = np.linalg.inv(local.placement) @ clip.travel @ local.placement if clip.root_motion else still
@@ -38,6 +37,7 @@ class Drive:
         motion = Motion(local.rotations, local.heads, travel, moving, self._legs, local.leg_length)
         self._solver = Solver(self.rig.graph, motion, self.posed)
         self._solution = self._solver.solve()
+        self._bearing = self._solver.wishes.bearing
 
     def keying(self) -> Keying:
         rig, tracks = self.rig, []

@@ -65,6 +65,11 @@ class _Source:
             rests[:, :3, 3] *= self.scale
             self.rests = dict(zip(obj.data.bones.keys(), rests, strict=True))
             self.inverses = dict(zip(self.rests, invert(rests), strict=True))
+            self.chain_ends: dict[str, list[str]] = {}  # by bone: those whose IK constraints move it
+            for owner in obj.pose.bones:
+                for each in owner.constraints:
+                    for name in _chain(owner, each) if each.type == "IK" else ():
+                        self.chain_ends.setdefault(name, []).append(owner.name)
             self.has_shapes = any(bone.custom_shape for bone in obj.pose.bones)
 
 
@@ -91,6 +96,8 @@ class _Reader:
         bone = posed.bone
         parent = bone.parent.name if bone.parent else ""
         self.units[obj, name] = source.scale
+        for end in source.chain_ends.get(name, ()):  # an IK constraint moves bones that do not depend on its owner
+            self.number(obj, end)
         driven = source.drivers.channels.get(name, ())
         basis = None
         if driven:
@@ -112,7 +119,7 @@ class _Reader:
             control=not source.has_shapes or posed.custom_shape is not None,
             rotation_locks=ALL if "rotation" in driven else tuple(posed.lock_rotation),
             location_locks=ALL if "location" in driven else tuple(posed.lock_location),
-            ik_locks=(posed.lock_ik_x, posed.lock_ik_y, posed.lock_ik_z),
+            ik_weights=_ik_weights(posed) if name in source.chain_ends else (),
             order=_order(posed),
         )
 
@@ -184,18 +191,31 @@ class _Reader:
             return base._replace(matrix=invert(rigid(now)) @ rigid(effect))
         if kind == "IK":
             return self._ik(obj, owner, each, base)
-        if kind == "STRETCH_TO" or hasattr(each, "track_axis"):
-            return base._replace(aim=_AIMS[getattr(each, "track_axis", "TRACK_Y")])
+        if kind == "STRETCH_TO":
+            return base._replace(aim=_AIMS["TRACK_Y"], rest_length=each.rest_length * self._source(obj).scale)
+        if hasattr(each, "track_axis"):
+            return base._replace(aim=_AIMS[each.track_axis])
         return _copying(owner, each, base) if base.copies_rotation or base.copies_location else base
 
     def _ik(self, obj: bpy.types.Object, owner: Any, each: Any, base: Constraint) -> Constraint:
-        bones = [owner, *owner.parent_recursive][0 if each.use_tail else 1 :][: each.chain_count or None]
         return base._replace(
-            chain=tuple(self.number(obj, bone.name) for bone in reversed(bones)),
+            chain=tuple(self.number(obj, name) for name in _chain(owner, each)),
             pole=self.number(each.pole_target, each.pole_subtarget),
             pole_angle=each.pole_angle,
             turns_tip=each.use_rotation,
+            may_stretch=each.use_stretch,
         )
+
+
+def _chain(owner: Any, ik: Any) -> list[str]:
+    """The bones that an IK constraint moves, first to last."""
+    bones = [owner, *owner.parent_recursive][0 if ik.use_tail else 1 :][: ik.chain_count or None]
+    return [bone.name for bone in reversed(bones)]
+
+
+def _ik_weights(bone: Any) -> tuple[float, ...]:
+    turns = [0.0 if getattr(bone, f"lock_ik_{x}") else 1 - getattr(bone, f"ik_stiffness_{x}") for x in "xyz"]
+    return (*turns, bone.ik_stretch**2)
 
 
 def _copying(owner: Any, each: Any, base: Constraint) -> Constraint:

@@ -1,0 +1,73 @@
+"""A model of Blender's standard IK solver: selectively damped least squares (Buss and Kim).
+
+Where a chain has freedom to spare, the pose that Blender finds depends on its way there. A
+stretchy leg, for one, shrinks a little as it bends. So this takes the same kind of steps.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..arrays import Array, cross, from_vector, length
+from .model import Node
+
+_MOST_TURN = np.pi / 4  # in one step
+_PACE = 0.8
+_STEPS = 40
+_NEAR = 2e-4  # chain lengths
+
+
+def reach(bones: Sequence[Node], poses: Sequence[Array], goal: Array, may_stretch: bool) -> tuple[Array, Array]:
+    """Bring a chain's tip from its `poses`, each (frames, 4, 4), to the goal (frames, 3).
+
+    Returns the poses (frames, bones, 4, 4) and each bone's stretch (frames, bones).
+    """
+    result = np.stack(poses, 1)
+    lengths = np.array([bone.length for bone in bones])
+    axes, heads = result[..., :3, :3], result[..., :3, 3]
+    ends = np.concatenate([heads[:, 1:], heads[:, -1:] + lengths[-1] * axes[:, -1:, :, 1]], 1)
+    size = max(float(length(ends[0] - heads[0]).sum()), 1e-9)
+    links, wanted = (ends - heads) / size, (goal - heads[:, 0]) / size
+    weights = (np.array([bone.ik_weights for bone in bones]) * (1, 1, 1, may_stretch)).reshape(-1)
+    stretchy = np.count_nonzero(weights[3::4])
+    grown = np.zeros(links.shape[:2])
+
+    for _ in range(_STEPS):
+        to_tip = np.cumsum(links[:, ::-1], 1)[:, ::-1]
+        gap = wanted - to_tip[:, 0]
+        distance = length(gap)
+        if distance.max() < _NEAR:
+            break
+        gap *= np.minimum(1, 0.5 / (len(bones) + stretchy) / np.maximum(distance, 1e-12))[:, None]
+        spins = axes.swapaxes(-1, -2)
+        effects = np.concatenate([cross(spins, to_tip[:, :, None]), spins[:, :, 1:2]], 2)
+        step = _step(effects.reshape(len(gap), -1, 3), weights, gap).reshape(len(gap), -1, 4)
+        links += axes[..., 1] * step[..., 3:]
+        grown += step[..., 3]
+        turns = from_vector((axes @ step[..., :3, None])[..., 0])
+        for bone in range(1, len(bones)):
+            turns[:, bone] = turns[:, bone - 1] @ turns[:, bone]
+        axes[:] = turns @ axes
+        links = (turns @ links[..., None])[..., 0]
+
+    heads[:, 1:] = heads[:, :1] + size * np.cumsum(links[:, :-1], 1)
+    return result, 1 + grown * size / np.maximum(lengths, 1e-9)
+
+
+def _step(effects: Array, weights: Array, gap: Array) -> Array:
+    """Changes (frames, freedoms), from each freedom's effect on the tip (frames, freedoms, 3)."""
+    roots = np.sqrt(weights)
+    jacobian = effects * roots[:, None]
+    squares, directions = np.linalg.eigh(jacobian.swapaxes(1, 2) @ jacobian)
+    gains = np.where(squares > 1e-12, 1 / np.sqrt(np.maximum(squares, 1e-12)), 0)[:, None]
+    mixes = jacobian @ directions * gains  # (frames, freedoms, 3): how each direction of the tip is brought about
+    changes = mixes * (gap[:, None] @ directions) * gains
+    # A direction that takes much turning for little effect is damped the most.
+    efforts = (np.abs(mixes) * length(jacobian)[..., None]).sum(1, keepdims=True) * gains
+    largest = (np.abs(changes) * roots[:, None]).max(1, keepdims=True)
+    damping = _MOST_TURN / np.maximum(efforts, 1) / np.maximum(largest, 1e-12)
+    step = _PACE * weights * (changes * np.minimum(damping / np.maximum(weights, 1e-12)[:, None], 1)).sum(-1)
+    most = np.abs(step).max(1, keepdims=True)
+    return step * np.where(most > _MOST_TURN, _MOST_TURN / (_MOST_TURN + most), 1)
