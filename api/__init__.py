@@ -12,6 +12,7 @@ from .anatomy import (
     use_current_pose,
 )
 from .baking import BakeResult, bake, bake_steps
+from .batch import bake_many, bake_many_steps
 from .creatures import add_creature
 from .exporting import ExportResult, clean_copy, export
 from .footprints import clear_footprints, pin_footprints, show_footprints
@@ -25,6 +26,8 @@ __all__ = [
     "add_leg",
     "anatomy_of",
     "bake",
+    "bake_many",
+    "bake_many_steps",
     "bake_set",
     "bake_set_steps",
     "bake_steps",

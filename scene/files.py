@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
+import json
 import os
+from contextlib import suppress
 from pathlib import Path
+from urllib.parse import unquote
 
 import bpy
+import numpy as np
 
 from ..core.errors import FootfallError
+from .keys.fcurves import fcurves_of
 
 DEFAULT_FPS = 30
 INPUT_SUFFIXES = (".blend", ".glb", ".gltf", ".fbx", ".bvh")
 
 
-def start_empty() -> None:
+def start_empty(fps: float = DEFAULT_FPS) -> None:
     """Replace the open file with an empty scene. Preferences and add-ons stay as they are."""
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True, load_ui=False)
-    set_frame_rate(DEFAULT_FPS)
+    set_frame_rate(fps)
 
 
 def set_frame_rate(fps: float) -> None:
@@ -25,8 +30,8 @@ def set_frame_rate(fps: float) -> None:
     render.fps_base = render.fps / fps
 
 
-def load(path: str | os.PathLike[str]) -> None:
-    """Replace the open file with this one. Scripts inside a .blend never run."""
+def load(path: str | os.PathLike[str], fps: float = DEFAULT_FPS) -> None:
+    """Replace the open file with this one. A .blend keeps its own frame rate, and its scripts never run."""
     path = Path(path).absolute()
     suffix = path.suffix.lower()
     if not path.is_file():
@@ -37,12 +42,21 @@ def load(path: str | os.PathLike[str]) -> None:
         if suffix == ".blend":
             bpy.ops.wm.open_mainfile(filepath=str(path), use_scripts=False, load_ui=False)
         else:
-            start_empty()
-            _import(path, suffix)
+            _import(path, suffix, fps)
     except RuntimeError as error:
         raise FootfallError(
-            f"'{path.name}' is not a readable {suffix} file ({_reason(error)}). Save or export it again."
+            f"'{path.name}' is not a readable {suffix} file ({reason_of(error)}). Save or export it again."
         ) from error
+
+
+def parts_of(path: Path) -> list[Path]:
+    """The files that make up an input and exist: itself, and the buffers of a .gltf."""
+    parts = [path]
+    if path.suffix.lower() == ".gltf":
+        with suppress(OSError, ValueError, LookupError, TypeError):  # `load` reports a file that cannot be read
+            links = [buffer["uri"] for buffer in json.loads(path.read_bytes())["buffers"]]
+            parts += [path.parent / unquote(link) for link in links if not link.startswith("data:")]
+    return [part for part in parts if part.is_file()]
 
 
 def save(path: str | os.PathLike[str]) -> None:
@@ -52,22 +66,36 @@ def save(path: str | os.PathLike[str]) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, compress=True, check_existing=False)
     except (OSError, RuntimeError) as error:
-        raise FootfallError(f"Cannot write '{path}' ({_reason(error)}). Choose another place.") from error
+        raise FootfallError(f"Cannot write '{path}' ({reason_of(error)}). Choose another place.") from error
 
 
-def _import(path: Path, suffix: str) -> None:
+def _import(path: Path, suffix: str, fps: float) -> None:
+    start_empty(fps)
     if suffix == ".bvh":
         outcome = bpy.ops.import_anim.bvh(filepath=str(path), use_fps_scale=True)
     elif suffix == ".fbx":
         outcome = bpy.ops.import_scene.fbx(filepath=str(path))
-        set_frame_rate(DEFAULT_FPS)
+        _retime(fps)
     else:
         outcome = bpy.ops.import_scene.gltf(filepath=str(path))
     if "FINISHED" not in outcome:
         raise RuntimeError("the importer gave up")
 
 
-def _reason(error: Exception) -> str:
+def _retime(fps: float) -> None:
+    """The FBX importer takes the file's frame rate. Change it so that the file's own clips last as long as before."""
+    render = bpy.context.scene.render
+    ratio = fps * render.fps_base / render.fps
+    set_frame_rate(fps)
+    for fcurve in (fcurve for action in bpy.data.actions for fcurve in fcurves_of(action)):
+        points = np.empty((len(fcurve.keyframe_points), 2), np.float32)
+        for part in ("co", "handle_left", "handle_right"):
+            fcurve.keyframe_points.foreach_get(part, points.ravel())
+            points[:, 0] = 1 + (points[:, 0] - 1) * ratio  # the importer starts clips on frame 1
+            fcurve.keyframe_points.foreach_set(part, points.ravel())
+
+
+def reason_of(error: Exception) -> str:
     """Blender wraps an add-on's whole traceback in its error; the cause is the last line."""
     lines = [line for line in str(error).splitlines() if line.strip() and not line.startswith("Location:")]
     return lines[-1].removeprefix("Error: ").rstrip(". ") if lines else "no reason given"

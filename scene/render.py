@@ -12,7 +12,9 @@ import numpy as np
 from mathutils import Vector
 
 from ..core.arrays import Array
+from ..core.errors import FootfallError
 from .creature import material
+from .files import reason_of
 
 THREE_QUARTER = (1.0, -0.9, 0.42)
 _FLOOR = (0.42, 0.47, 0.54)
@@ -73,6 +75,21 @@ def aim_camera(points: Array, view: tuple[float, float, float] = THREE_QUARTER, 
     camera.location = axes @ ((low + high) / 2 + (0, 0, 10 * span))
 
 
-def render_picture(path: Path) -> None:
-    bpy.context.scene.render.filepath = str(path.absolute())
-    bpy.ops.render.render(write_still=True)
+def statue(mesh: bpy.types.Object, frame: int) -> bpy.types.Object:
+    """A still copy of the mesh as it is posed on this frame."""
+    bpy.context.scene.frame_set(frame)
+    posed = mesh.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    copy = bpy.data.objects.new(f"{mesh.name} {frame}", bpy.data.meshes.new_from_object(posed))
+    copy.matrix_world = posed.matrix_world
+    bpy.context.scene.collection.objects.link(copy)
+    return copy
+
+
+def render_picture(path: Path) -> Path:
+    bpy.ops.render.render()
+    try:
+        # Unlike the render's own output path, this one takes a # in a name literally.
+        bpy.data.images["Render Result"].save_render(str(path.absolute()))
+    except RuntimeError as error:
+        raise FootfallError(f"Cannot write '{path}' ({reason_of(error)}). Choose another place.") from error
+    return path

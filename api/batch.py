@@ -1,0 +1,70 @@
+"""Many rigs at once, each with a walk of its own."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from bpy.types import Object
+
+from ..core.errors import FootfallError
+from ..core.presets import layered
+from ..core.settings import Settings
+from ..scene.rig import require_armature
+from ..scene.stored_settings import stored_values
+from .baking import BakeResult, _finish, commit_all, prepare
+from .presets import preset_values
+
+_GOLDEN_ANGLE = 137.508  # keeps any number of phases well apart
+_CHARACTER_SPREAD = 0.3
+_LEAST_IRREGULARITY = 0.15
+
+
+def bake_many(armatures: Iterable[Object], seed: int | None = 0, **settings: Any) -> list[BakeResult]:
+    """Bake every armature, or none if one fails. Keywords are those of `bake`.
+
+    `seed` gives each rig its own phase and character, the same each time. With None, nothing is varied.
+    """
+    return _finish(bake_many_steps(armatures, seed, **settings))
+
+
+def bake_many_steps(
+    armatures: Iterable[Object], seed: int | None = 0, **settings: Any
+) -> Generator[float, None, list[BakeResult]]:
+    """`bake_many` in steps: yields progress from 0 to 1 and returns the results. Closing it early changes nothing."""
+    rigs = list(dict.fromkeys(armatures))
+    if not rigs:
+        raise FootfallError("There is no armature to bake. Select one or more.")
+    for rig in rigs:
+        require_armature(rig)
+    # By name, so that the order of selection does not matter.
+    places = {rig: place for place, rig in enumerate(sorted(rigs, key=lambda rig: rig.name))}
+    prepared = []
+    for rig in rigs:
+        try:
+            prepared.append(prepare(rig, **(settings if seed is None else varied(rig, seed, places[rig], settings))))
+        except FootfallError as error:
+            raise type(error)(f"'{rig.name}': {error}") from error
+        yield 0.8 * len(prepared) / len(rigs)
+    return commit_all(prepared)
+
+
+def varied(armature: Object, seed: int, place: int, keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """The keywords of `bake` for one member of a crowd: its own settings, moved a little."""
+    preset = preset_values(keywords["preset"], 1.0) if keywords.get("preset") else {}
+    values = layered(stored_values(armature), preset, keywords)
+    own = Settings.of(
+        seed=seed, **{key: values.get(key) for key in ("weight", "energy", "irregularity", "phase_offset")}
+    )
+    first_phase = np.random.default_rng(own.seed).uniform(0, 360)
+    random = np.random.default_rng([own.seed, place])
+    weight, energy = np.clip(random.uniform(-1, 1, 2) * _CHARACTER_SPREAD + (own.weight, own.energy), -1, 1).tolist()
+    return {
+        **keywords,
+        "phase_offset": (own.phase_offset + first_phase + place * _GOLDEN_ANGLE) % 360,
+        "weight": weight,
+        "energy": energy,
+        "irregularity": max(own.irregularity, _LEAST_IRREGULARITY),
+        "seed": int(random.integers(2**31)),
+    }

@@ -1,0 +1,142 @@
+"""The commands and their flags, and every check that needs no file."""
+
+from __future__ import annotations
+
+import argparse
+import math
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from ..core import engines
+from ..core.creature import CreatureSettings
+from ..core.errors import FootfallError, SettingError
+from ..core.settings import Settings
+from ..core.settings.export import ExportSettings
+from .flags import add_flags, flag, given
+
+OUTPUT_SUFFIXES = (".blend", *engines.SUFFIXES)
+FORWARDS = {"X": (1.0, 0.0, 0.0), "-X": (-1.0, 0.0, 0.0), "Y": (0.0, 1.0, 0.0), "-Y": (0.0, -1.0, 0.0)}
+# Inputs of a bake that are things in the file: the kind of thing, and its use.
+SCENE_INPUTS = {
+    "path": ("OBJECT", "A curve to walk along, or an animated object to follow"),
+    "terrain": ("OBJECT_OR_COLLECTION", "The ground to walk on"),
+    "no_step": ("OBJECT_OR_COLLECTION", "What the feet must stay off"),
+    "face_target": ("OBJECT", "What the creature faces as it walks"),
+}
+_READABLE = "a .blend, .glb, .gltf, .fbx or .bvh file"
+
+
+class UsageError(FootfallError):
+    """The arguments are wrong, whatever the files hold."""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}. See '{self.prog} --help'.")
+
+
+def parse(words: Sequence[str]) -> argparse.Namespace:
+    """The flags as attributes, and checked settings as the dictionaries `settings` and `export`."""
+    arguments = _parser().parse_args(_with_forward_joined(words))
+    try:
+        if arguments.command == "creature":
+            arguments.settings = given(arguments, CreatureSettings)
+            check_output(arguments.output)
+        elif arguments.command == "bake":
+            arguments.settings, arguments.export = given(arguments, Settings), given(arguments, ExportSettings)
+    except SettingError as error:
+        raise UsageError(error) from error
+    return arguments
+
+
+def check_output(path: Path) -> None:
+    if path.suffix.lower() not in OUTPUT_SUFFIXES:
+        raise UsageError(f"Footfall cannot write '{path}'. End the name with one of: {', '.join(OUTPUT_SUFFIXES)}.")
+
+
+def _parser() -> _Parser:
+    manifest = tomllib.loads((Path(__file__).parents[1] / "blender_manifest.toml").read_text(encoding="utf-8"))
+    statuses = "Exit status: 0 done, 1 the job cannot be done, 2 wrong arguments."
+    parser = _Parser(prog="footfall", description=f"{manifest['tagline']}.", epilog=statuses, allow_abbrev=False)
+    parser.add_argument("--version", action="version", version=f"footfall {manifest['version']}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, help: str, usage: str) -> Any:
+        usage = f"footfall {name} {usage} [options]"
+        made = commands.add_parser(name, help=help, description=help, usage=usage, allow_abbrev=False)
+        made.add_argument("--verbose", action="store_true", help="Show Blender's own messages on standard error")
+        return made
+
+    demo = command("demo", "Build, bake and export some creatures, with pictures of the result", "[-o DIR]")
+    demo.add_argument("-o", "--output", type=Path, default=Path("footfall-demo"), metavar="DIR", help="Where to write")
+
+    creature = command("creature", "Write a rigged, skinned robot", "--legs N -o FILE")
+    creature.add_argument(
+        "-o", "--output", type=Path, required=True, metavar="FILE", help="A .blend, .glb, .gltf or .fbx file"
+    )
+    add_flags(creature, CreatureSettings)
+
+    inspect = command("inspect", "Show the legs and other parts found in a rig", "INPUT [--json]")
+    inspect.add_argument("input", type=Path, metavar="INPUT", help=_READABLE)
+    inspect.add_argument("--json", action="store_true", help="Print JSON, which --anatomy takes back")
+    _add_rig_flags(inspect)
+
+    _add_bake_flags(command("bake", "Bake a walk, or a set of clips, and write it out", "INPUT... -o OUTPUT"))
+    return parser
+
+
+def _add_rig_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("the rig, and corrections to what is detected").add_argument
+    add("--armature", metavar="NAME", help="The armature to use (default: the one that moves the most mesh)")
+    add("--anatomy", type=Path, metavar="FILE", help="An edited copy of what `inspect --json` prints")
+    add("--add-leg", action="append", default=[], metavar="BONE,...", help="Make a leg of these bones")
+    add("--remove-leg", action="append", default=[], metavar="LEG", help="Leave out a leg, such as L2")
+    add("--forward", type=_forward, metavar="AXIS", help=f"The way the rig faces: {', '.join(FORWARDS)}")
+    add("--current-pose", action="store_true", help="Take the file's pose as the standing pose")
+
+
+def _add_bake_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("inputs", type=Path, nargs="+", metavar="INPUT", help=_READABLE)
+    add("-o", "--output", required=True, help="A .blend, .glb, .gltf or .fbx file, or a folder for many inputs")
+    formats = [suffix[1:] for suffix in OUTPUT_SUFFIXES]
+    add("--format", type=str.lower, choices=formats, help="The kind of file to write into a folder (default: glb)")
+    add("--overwrite", action="store_true", help="Allow the output to replace an input")
+    add("--fps", type=_frame_rate, metavar="N", help="Frames a second (default: a .blend's own, otherwise 30)")
+    add("--preset", metavar="FILE", help="A preset's JSON file or name. Flags win over it")
+    add("--vary", action="store_true", help="Give each input its own phase and character, picked by --seed")
+    add("--set", action="store_true", help="Bake the locomotion set: idle, walk, run, strafes, turns, start and stop")
+    add("--clips", metavar="NAME,...|FILE", help="Bake only these clips of the set, or those in a JSON list")
+    add("--clean-copy", action="store_true", help="Bake onto a plain copy of the deforming skeleton")
+    for name, (kind, help) in SCENE_INPUTS.items():
+        add(flag(name), metavar=kind, help=help)
+    _add_rig_flags(parser)
+    add_flags(parser, Settings)
+    add_flags(parser, ExportSettings)
+
+
+def _with_forward_joined(words: Sequence[str]) -> list[str]:
+    """argparse would take the `-Y` of `--forward -Y` for a flag."""
+    joined: list[str] = []
+    for word in words:
+        joined.append(f"{joined.pop()}={word}" if joined[-1:] == ["--forward"] else word)
+    return joined
+
+
+def _forward(text: str) -> tuple[float, float, float]:
+    axis = text.upper().removeprefix("+")
+    if axis not in FORWARDS:
+        raise argparse.ArgumentTypeError(f"must be one of {', '.join(FORWARDS)}, not '{text}'")
+    return FORWARDS[axis]
+
+
+def _frame_rate(text: str) -> float:
+    try:
+        fps = float(text)
+    except ValueError:
+        fps = math.nan
+    if not 1 <= fps <= 1000:
+        raise argparse.ArgumentTypeError(f"must be a number from 1 to 1000, not '{text}'")
+    return fps

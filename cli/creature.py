@@ -1,0 +1,19 @@
+"""`footfall creature`: a generated robot, written to a file."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+
+from .. import api
+from ..scene import files
+from .console import Console
+
+
+def execute(arguments: Namespace, console: Console) -> None:
+    files.start_empty()
+    armature = api.add_creature(**arguments.settings)
+    if arguments.output.suffix.lower() == ".blend":
+        files.save(arguments.output)
+    else:
+        api.export(armature, arguments.output, clips=[])
+    console.result(arguments.output)

@@ -1,0 +1,113 @@
+"""Finding the rig in a loaded file, and correcting its anatomy from flags."""
+
+from __future__ import annotations
+
+import json
+from argparse import Namespace
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.types import Object
+
+from .. import api
+from ..core.anatomy.detect import NoLegsError
+from ..core.anatomy.model import Anatomy, Leg, Limb
+from ..core.errors import FootfallError
+from ..scene.rig import skinned_meshes
+from .console import Console
+
+_MOST_LISTED = 12
+
+
+def chosen_rig(arguments: Namespace, console: Console) -> Object:
+    """The armature that the flags ask for, with their corrections stored on it."""
+    armatures = [each for each in bpy.context.scene.objects if each.type == "ARMATURE"]
+    if not armatures:
+        raise FootfallError("The file's scene has no armature. Give a rigged file; `footfall creature` writes one.")
+    if arguments.armature is not None:
+        armature = named(arguments.armature, armatures, "armature")
+    elif len(armatures) == 1:
+        armature = armatures[0]
+    else:
+        ranked = sorted(armatures, key=_importance, reverse=True)
+        armature = next(filter(_has_legs, ranked), ranked[0])
+        console.note(f"Using '{armature.name}' of {len(armatures)} armatures. --armature picks another.")
+    _correct(armature, arguments)
+    return armature
+
+
+def named(name: str, candidates: Iterable[Any], kind: str) -> Any:
+    """The first candidate of this name."""
+    names = []
+    for candidate in candidates:
+        if candidate.name == name:
+            return candidate
+        names.append(candidate.name)
+    listed = ", ".join(names[:_MOST_LISTED]) + (", ..." if len(names) > _MOST_LISTED else "")
+    raise FootfallError(f"The file has no {kind} named '{name}'. It has: {listed}.")
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except OSError as error:
+        raise FootfallError(f"Cannot read '{path}': {error.strerror}. Check the path.") from error
+    except ValueError as error:
+        raise FootfallError(f"'{path}' is not JSON: {error}. Mend it there.") from error
+
+
+def _importance(armature: Any) -> tuple[int, int]:
+    """A generated rig has more bones than its metarig."""
+    vertices = sum(len(mesh.data.vertices) for mesh in skinned_meshes(armature))
+    return vertices, len(armature.data.bones)
+
+
+def _has_legs(armature: Object) -> bool:
+    try:
+        return bool(api.anatomy_of(armature).legs)
+    except NoLegsError:
+        return False
+
+
+def _correct(armature: Object, arguments: Namespace) -> None:
+    if arguments.current_pose:
+        api.use_current_pose(armature)
+    if arguments.anatomy:
+        _store_file(armature, arguments.anatomy)
+    if arguments.forward and _has_legs(armature):
+        api.face(armature, arguments.forward)
+    # Legs are numbered again after each change, so the ones to remove are held by their bones.
+    doomed = [named(name, api.anatomy_of(armature).legs, "leg").bones for name in arguments.remove_leg]
+    for bones in arguments.add_leg:
+        api.add_leg(armature, [bone.strip() for bone in bones.split(",")])
+    for bones in doomed:
+        for leg in api.anatomy_of(armature).legs:
+            if leg.bones == bones:
+                api.remove_leg(armature, leg.name)
+
+
+def _store_file(armature: Object, path: Path) -> None:
+    """Keys that the file leaves out keep their detected values."""
+    document = read_json(path)
+    try:
+        parts = {key: _frozen(value) for key, value in document.items()}
+        for key in ("armature", "corrected", "standing", "notes"):
+            parts.pop(key, None)
+        for key, kind in (("legs", Leg), ("arms", Limb), ("wings", Limb)):
+            if key in parts:
+                parts[key] = tuple(kind(**row) for row in parts[key])
+        anatomy = replace(api.anatomy_of(armature), notes=(), **parts) if _has_legs(armature) else Anatomy(**parts)
+        api.store_anatomy(armature, anatomy)
+    except (AttributeError, IndexError, TypeError, ValueError) as error:
+        raise FootfallError(
+            f"'{path}' is not an anatomy ({error}). Start from what `footfall inspect --json` prints."
+        ) from error
+
+
+def _frozen(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _frozen(item) for key, item in value.items()}
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
