@@ -2,29 +2,50 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 
-from ..arrays import dot, turn
+from ..arrays import Array, dot, turn
 from ..plan import Route
 from .signals import arc_lengths, at, index_of, smooth, widen
 from .walker import Walker
 
-_SPACING = 0.1  # leg lengths
+# In leg lengths.
+_SPACING = 0.12
+_SLICE = 0.25
+_SHARED = 0.45  # legs this near to a part of the trunk lift it fully; farther ones less, so that it pitches
 
 
-def with_crests(walker: Walker, route: Route) -> Route:
-    if walker.level or walker.stance.figure.belly > walker.ray_height:
-        return route
-    travelled = arc_lengths(route.position)
-    marks = np.arange(0, travelled[-1] + _SPACING * walker.size, _SPACING * walker.size)
-    frames = index_of(travelled, marks)
-    homes, rotations = at(route.homes, frames), at(route.home_rotations, frames)
+def crests_along(walker: Walker, route: Route) -> Array | None:
+    """`Route.crests`, or None if the ground cannot reach the trunk."""
+    size, belly = walker.size, walker.stance.figure.belly
+    if walker.level or belly > walker.ray_height:
+        return None
+    keel, homes = _keel(walker), walker.cycle.homes
+    apart = np.abs(keel[:, None, 0] - homes[:, 0])
+    carriers = apart.argmin(axis=1)
+    travelled = arc_lengths(route.homes[:, 0]) / (_SPACING * size)
+    frames = index_of(travelled, np.arange(travelled[-1] + 1))[:, None]
+    rotations = at(route.home_rotations, frames, carriers)
+    floors = at(route.homes, frames, carriers) + turn(rotations, keel * [1, 1, 0] - homes[carriers])
     ups = rotations[..., 2]
-    under_hips = homes + turn(rotations, walker.low_hips * [1, 1, 0])
-    hits = walker.ground.cast(under_hips + ups * walker.ray_height, -ups, 2 * walker.ray_height)
-    heights = np.where(hits.found, dot(hits.point - homes, ups), -walker.ray_height)
-    # The trunk reaches a little past each hip.
-    heights = smooth(widen(heights, 2), 2)
-    return replace(route, crests=at(heights, travelled / (_SPACING * walker.size)))
+    hits = walker.ground.cast(floors + ups * walker.ray_height, -ups, 2 * walker.ray_height)
+    heights = np.where(hits.found, dot(hits.point - floors, ups), -walker.ray_height) - (keel[:, 2] - belly)
+    shared = heights[..., None] - 0.3 * np.maximum(apart - _SHARED * size, 0)
+    return at(smooth(widen(shared.max(axis=1), 1), 2), travelled)
+
+
+def _keel(walker: Walker) -> Array:
+    """(points, 3) in creature space: the lowest point of each slice of the trunk, on its middle line."""
+    stance = walker.stance
+    skeleton, anatomy = stance.skeleton, stance.anatomy
+    limbs = [*anatomy.legs, *anatomy.arms, *anatomy.wings]
+    loose = skeleton.family(*(skeleton.index[limb.bones[0]] for limb in limbs))
+    trunk = sorted(set(skeleton.family(skeleton.index[anatomy.body])) - set(loose))
+    points = stance.figure.posture.points[skeleton.vertices_of(trunk)]
+    # A spider's abdomen counts, but not a long tail, nor one that drags.
+    near = (np.abs(points[:, 0]) < walker.half_length + 0.3 * walker.size) & (points[:, 2] > 0.5 * stance.figure.belly)
+    points = np.vstack([points[near & (points[:, 2] < walker.ray_height)], stance.hips])
+    # A long body passes over the same ground with every slice, so a few of them serve.
+    slices = np.rint(points[:, 0] / max(_SLICE * walker.size, np.ptp(points[:, 0]) / 24))
+    parts = [points[slices == each] for each in np.unique(slices)]
+    return np.array([(part[:, 0].mean(), 0, part[:, 2].min()) for part in parts])

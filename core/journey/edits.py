@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Array, length, turn
-from .signals import at
+from ..arrays import Array, length
 from .stepping import Steps
 from .support import rest_soles
 from .trace import Problem
@@ -67,9 +66,9 @@ def _settle(walker: Walker, leg: int, edit: Edit) -> tuple[Array, Array, str]:
 
 
 def _overreach(walker: Walker, steps: Steps, step: int, position: Array) -> str:
-    leg, route = int(steps.leg[step]), steps.passage.route
+    leg = int(steps.leg[step])
     last = step + 1 == len(steps.leg) or steps.leg[step + 1] != leg
     frames = np.array([steps.land[step], np.inf if last else steps.leave[step + 1]]) * walker.fps
-    hips = at(route.homes, frames, leg) + turn(at(route.home_rotations, frames, leg), walker.low_hips[leg])
+    hips = steps.passage.hips(walker, frames, leg)
     planned = length(hips - steps.holds.position[step]).max()
     return "is out of reach" if length(hips - position).max() > 1.08 * max(walker.stance.reaches[leg], planned) else ""

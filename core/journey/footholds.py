@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..arrays import Array, between, dot, length, reject, turn, unit
+from ..arrays import Array, Z, between, dot, facing, length, reject, turn, unit
 from . import spiral
 from .ground import cast_between
 from .passage import Passage
@@ -19,6 +19,7 @@ from .walker import Walker
 _SEARCH_RADIUS = 0.7
 _HIGHEST, _LOWEST = 0.42, 0.42
 _GOOD_ENOUGH = 0.03
+_FOULED = 0.5  # the penalty for a leg that would pass through something
 
 Rows = TypeVar("Rows", bound=Any)
 
@@ -62,11 +63,13 @@ def wish(walker: Walker, passage: Passage, legs: Array, frames: Array, spans: Ar
     """Steps at their homes on `frames` (steps,), in reach of their hips on both frames of `spans` (steps, 2)."""
     route = passage.route
     home, rotation = at(route.homes, frames, legs), rotations_at(route.home_rotations, frames, legs)
-    column = legs[:, None]
-    hips = at(route.homes, spans, column) + turn(at(route.home_rotations, spans, column), walker.low_hips[column])
-    # However long the user's stride is, the home itself is in reach.
+    if not walker.climbs:
+        rotation = facing(rotation[..., 0], Z)
+    hips = passage.hips(walker, spans, legs[:, None])
+    # However long the stride is, an upright creature can crouch to reach the home itself.
     needed = length(hips - home[:, None]).max(axis=1) + 0.04 * walker.size
-    return Wishes(legs, home, rotation, hips, np.maximum(0.97 * walker.stance.reaches[legs], needed), home)
+    leash = np.maximum(0.96 * walker.stance.reaches[legs], np.where(walker.stance.figure.sprawled[legs], 0, needed))
+    return Wishes(legs, home, rotation, hips, leash, home)
 
 
 def find_footholds(walker: Walker, wishes: Wishes) -> Holds:
@@ -77,7 +80,7 @@ def find_footholds(walker: Walker, wishes: Wishes) -> Holds:
     if walker.level:
         return Holds(centres, frames, np.zeros(count), np.stack([tops, centres], 1), np.ones(count, bool), tried)
 
-    first = _try(walker, wishes, centres, frames, slack=0.12 * size)
+    first = _try(walker, wishes, centres, frames, slack=(0.12 - 0.1 * walker.stance.sprawl) * size)
     position, rotation, penalty = first.position.copy(), first.rotation.copy(), first.penalty.copy()
     direct = penalty <= _GOOD_ENOUGH * size
     hard = np.flatnonzero(~direct)
@@ -142,8 +145,18 @@ def _try(walker: Walker, wishes: Wishes, spots: Array, frames: Array, slack: flo
     rows = rows[good]
     support = rest_soles(walker, wishes.leg[rows], hits.point[good], normals[good], frames[rows])
     awkward = 1.5 * np.maximum(-rise[good] - 0.16, 0) + 1.5 * np.maximum(0.82 - upright[good], 0)
+    awkward += _FOULED * _fouls_leg(walker, rows_of(wishes, rows), support, ups[rows])
     position[rows], rotation[rows], penalty[rows] = support.position, support.rotation, support.penalty + awkward * size
     return Support(position, rotation, penalty)
+
+
+def _fouls_leg(walker: Walker, wishes: Wishes, support: Support, ups: Array) -> Array:
+    """Whether a sprawled leg would slant through something on its way from the knee to each spot."""
+    fouled = walker.stance.figure.sprawled[wishes.leg] & np.isfinite(support.penalty)
+    tips = (support.position + support.rotation[..., 2] * 0.02 * walker.size)[fouled, None]
+    knees = walker.knees(wishes.leg[fouled, None], wishes.anchors[fouled], tips, ups[fouled, None])
+    fouled[fouled] = cast_between(walker.ground, tips, knees).found.any(axis=1)
+    return fouled
 
 
 def _in_reach(walker: Walker, wishes: Wishes, points: Array, slack: float) -> Array:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, Values, Z, about, dot, length, signed_angle, turn, unit, unturn
+from ..arrays import Array, Values, Z, about, between, dot, length, signed_angle, turn, unit, unturn
 from ..plan import Route
+from .crests import crests_along
 from .pacing import TURN_PER_STRIDE, Pace
 from .signals import at, ease_to, index_of, rotations_at, running_sum
 from .track import Track
@@ -29,6 +30,16 @@ class Passage:
     def frame_of(self, progress: Values) -> Array:
         return index_of(self._rising, progress)
 
+    def hips(self, walker: Walker, frames: Array, legs: Array | int) -> Array:
+        """Where these legs' hips are on these frames, as low as the body can go."""
+        route = self.route
+        rotations = at(route.home_rotations, frames, legs)
+        hips = at(route.homes, frames, legs) + turn(rotations, walker.low_hips[legs])
+        if route.crests is None:
+            return hips
+        lift = np.maximum(at(route.crests, frames, legs) - 0.5 * walker.stance.figure.belly, 0)
+        return hips + rotations[..., 2] * lift[..., None]
+
     def retimed(self, frames: Array) -> Passage:
         """The same way, with each new frame at one of these fractional old ones."""
         route = self.route
@@ -37,13 +48,14 @@ class Passage:
             rotations_at(route.rotation, frames),
             at(route.homes, frames),
             rotations_at(route.home_rotations, frames),
+            None if route.crests is None else at(route.crests, frames),
         )
         return Passage(moved, at(self.progress, frames), at(self.care, frames))
 
     def lasting(self, count: int) -> Passage:
         """Cut short, or standing still at the end, to last this many frames."""
         rows, route = np.minimum(np.arange(count), len(self.progress) - 1), self.route
-        held = Route(route.position[rows], route.rotation[rows], route.homes[rows], route.home_rotations[rows])
+        held = Route(*(None if values is None else values[rows] for values in vars(route).values()))  # type: ignore[arg-type]
         return Passage(held, self.progress[rows], self.care[rows])
 
     def halted(self, progress: float, cycle_frames: float) -> Passage:
@@ -70,7 +82,15 @@ def make_passage(walker: Walker, track: Track, pace: Pace, points: Array | None)
             gradients = at(surface.gradients, pace.stations)[:, None]
             homes = position[:, None] + _tilted(route.homes - position[:, None], gradients)
             route = Route(position, rotation, homes, route.home_rotations)
+    if walker.stance.sprawl > 0.5 and not walker.level and not walker.climbs:
+        route = _lying_on_slopes(route, at(surface.gradients, pace.stations))
+    route = replace(route, crests=crests_along(walker, route))
     return Passage(route, running_sum(_effort(walker, route)), at(surface.care, pace.stations))
+
+
+def _lying_on_slopes(route: Route, gradients: Array) -> Route:
+    """A sprawling body lies parallel to the slope, where an upright one stands against gravity."""
+    return replace(route, home_rotations=between(Z, Z - gradients)[:, None] @ route.home_rotations)
 
 
 def _tilted(offsets: Array, gradients: Array) -> Array:

@@ -15,7 +15,6 @@ from ..settings import Settings
 from ..stance import Stance
 from .clearance import shape_swings
 from .clock import step_by_clock
-from .crests import with_crests
 from .edits import Edit, apply_edits
 from .footholds import Holds, joined
 from .ground import Ground
@@ -69,7 +68,7 @@ def plan_route(
         warnings[_MOST_WARNINGS - 1 : -1] = [f"The overlay shows {len(warnings) - _MOST_WARNINGS} more problems."]
     return Plan(
         fps,
-        with_crests(walker, steps.passage.lasting(frames).route),
+        steps.passage.lasting(frames).route,
         footsteps,
         walker.cycle,
         first_frame=first_frame,

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, length
+from ..arrays import Array, dot, length, reject, unit
 from ..cycle import Cycle, choose_cycle
 from ..settings import Settings
 from ..stance import Stance
@@ -16,6 +16,7 @@ from .ground import Ground, LevelGround
 
 # The body may sink to this share of its height to reach a foothold.
 _CROUCH = 0.85
+_TIP = 0.06  # leg lengths of a pointed leg that count as its foot
 _RIM = np.radians([0, 45, 135, 180, 225, 315])
 RIM_DIRECTIONS = np.stack([np.cos(_RIM), np.sin(_RIM), 0 * _RIM], -1)
 
@@ -91,7 +92,17 @@ class Walker:
     @cached_property
     def foot_rims(self) -> Array:
         """(legs, 6, 3) points round each whole foot, seen from above."""
-        return _rims([np.vstack(pair) for pair in zip(self.stance.feet, self.stance.soles, strict=True)])
+        feet = [
+            hull[length(hull) < _TIP * self.size] if pointed else hull
+            for hull, pointed in zip(self.stance.feet, self.stance.figure.pointed, strict=True)
+        ]
+        return _rims([np.vstack(pair) for pair in zip(feet, self.stance.soles, strict=True)])
+
+    def knees(self, legs: Array | int, hips: Array, tips: Array, ups: Array) -> Array:
+        """A point on the underside of each sprawled leg's arch, half way from its hip to its tip."""
+        chords = tips - hips
+        arch = np.sqrt(np.maximum(self.stance.reaches[legs] ** 2 - dot(chords, chords), 0)) / 2
+        return hips + chords / 2 + unit(reject(ups, unit(chords))) * (0.6 * arch - 0.04 * self.size)[..., None]
 
     def leg_name(self, leg: int) -> str:
         return self.stance.anatomy.legs[leg].name
