@@ -15,9 +15,8 @@ from ..core.anatomy.detect import NoLegsError, anatomy_around, find_anatomy
 from ..core.anatomy.model import Anatomy
 from ..core.anatomy.pose import posed, with_standing
 from ..core.anatomy.record import from_record, to_record
-from ..core.errors import FootfallError
 from ..core.skeleton import Skeleton
-from ..scene.rig import read_skeleton, require_armature
+from ..scene.rig import read_skeleton, require_armature, require_bones
 from ..scene.rig_pose import current_moves
 from ..scene.stored_settings import store_section, stored_section
 
@@ -74,9 +73,7 @@ def add_leg(armature: bpy.types.Object, bone_names: Iterable[str]) -> Anatomy:
     """Make a leg of these bones, given in any order. It replaces any limb that used one of them."""
     skeleton = read_skeleton(armature)
     names = [bone_names] if isinstance(bone_names, str) else list(bone_names)
-    for name in names:
-        if name not in armature.data.bones:
-            raise FootfallError(f"'{armature.name}' has no bone '{name}'. Check the spelling.")
+    require_bones(armature, names)
     bones = as_chain(skeleton, names)
     try:
         anatomy = anatomy_of(armature)

@@ -13,7 +13,7 @@ from ..core.skeleton import Skeleton, Skin
 from .rig_hierarchy import effective_parents
 from .rig_skin import carrying_bone, read_skin, skin_signature, skinned_meshes
 
-__all__ = ["forget_skeletons", "read_skeleton", "require_armature", "skinned_meshes"]
+__all__ = ["forget_skeletons", "read_skeleton", "require_armature", "require_bones", "skinned_meshes"]
 
 MOST_REMEMBERED = 32
 UNEVEN_SCALE = 0.01
@@ -38,6 +38,10 @@ def read_skeleton(armature: bpy.types.Object, *, thorough: bool = False) -> Skel
     """
     require_armature(armature)
     _catch_up(armature)
+    if not armature.data.bones:
+        raise FootfallError(f"'{armature.name}' has no bones. Add some, or choose another armature.")
+    if armature.pose is None:
+        raise FootfallError(f"'{armature.name}' is not in a scene. Link it to a collection of this one.")
     meshes = skinned_meshes(armature)
     signature = (_bone_signature(armature), *(skin_signature(mesh, armature) for mesh in meshes))
     known = _readings.pop(armature.as_pointer(), None)
@@ -67,6 +71,12 @@ def require_armature(armature: bpy.types.Object | None) -> None:
     raise FootfallError(f"Footfall needs an armature object. {what}. Select an armature.")
 
 
+def require_bones(armature: bpy.types.Object, names: list[str]) -> None:
+    for name in names:
+        if name not in armature.data.bones:
+            raise FootfallError(f"'{armature.name}' has no bone '{name}'. Check the spelling.")
+
+
 def _may_write(armature: bpy.types.Object) -> bool:
     """Blender refuses changes to data while it draws."""
     try:
@@ -82,7 +92,7 @@ def _catch_up(armature: bpy.types.Object) -> None:
     edited = data.is_editmode and _shape(data.edit_bones, "head", "tail") != _shape(
         data.bones, "head_local", "tail_local"
     )
-    if (edited or _has_moved(armature)) and _may_write(armature):
+    if (edited or armature.pose is None or _has_moved(armature)) and _may_write(armature):
         if edited:
             armature.update_from_editmode()
         bpy.context.view_layer.update()
@@ -158,8 +168,6 @@ def _world_matrix(armature: bpy.types.Object) -> Array:
 
 def _read(armature: bpy.types.Object, meshes: list[bpy.types.Object], with_modifiers: bool) -> Skeleton:
     bones = armature.data.bones
-    if not bones:
-        raise FootfallError(f"'{armature.name}' has no bones. Add some, or choose another armature.")
     world = _world_matrix(armature)
     deforming = {bone.name for bone in bones if bone.use_deform}
     deforming |= {name for mesh in meshes if (name := carrying_bone(mesh, armature))}

@@ -32,7 +32,11 @@ def effective_parents(armature: bpy.types.Object, deforming: set[str]) -> Parent
                 break
     _turn_round_chains(armature, found)
 
-    tops = {name: _line(name, actual)[-1] for name, parent in found.items() if parent is None}
+    tops = {
+        name: _line(leaders[name][0] if leaders[name] and not actual[name] else name, actual)[-1]
+        for name, parent in found.items()
+        if parent is None
+    }
     votes = Counter(tops[_line(name, found)[-1]] for name in found)
     root = votes.most_common(1)[0][0]
     if root not in deforming:

@@ -25,6 +25,10 @@ class Branch:
         return float(self.joints[0, 2] - self.low)
 
     @property
+    def height(self) -> float:
+        return float(self.joints[:, 2].max() - self.low)
+
+    @property
     def spread(self) -> float:
         """Level distance from its first joint to its tip."""
         return float(np.linalg.norm((self.joints[-1] - self.joints[0])[:2]))
@@ -126,6 +130,9 @@ def _forks_into_limbs(tree: Tree, mirror: Mirror, stem: list[int], line: list[in
         opposite = sides[0] * sides[1] < 0 and np.abs(sides).min() > 0.03 * size
         if opposite and length(mirror.reflect(tips[0]) - tips[1]) < 0.25 * size:
             return True  # a left and a right
+        lone_side = np.abs(sides).min() < 0.01 * size and np.abs(sides).max() > 0.06 * size
+        if lone_side and short > 0.2 * long and abs(float(mirror.across(tree.heads[bone]))) < 0.01 * size:
+            return True  # a limb with no partner, beside the neck or the tail
         if short < 0.4 * long:
             continue
         if np.abs(sides).max() < 0.03 * size:

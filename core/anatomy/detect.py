@@ -34,7 +34,9 @@ def find_anatomy(skeleton: Skeleton) -> Anatomy:
         branches = find_branches(tree, mirror)
         footing = find_legs(tree, mirror, branches)
         if footing.legs:
-            return _assemble(tree, mirror, branches, footing)
+            anatomy = _assemble(tree, mirror, branches, footing)
+            if not any(anatomy.body in (leg.girdle, *leg.bones) for leg in anatomy.legs):
+                return anatomy
     raise NoLegsError(
         "No legs found: no chain of bones runs from the body to the ground. Stand the rig upright, with Z up, "
         "or select a leg's bones in Pose mode and click Add Leg."
@@ -89,7 +91,7 @@ def _assemble(tree: Tree, mirror: Mirror, branches: list[Branch], footing: Footi
         arms=limbs(trunk.arms),
         wings=limbs(trunk.wings),
         tails=tuple(map(named, trunk.tails)),
-        notes=_notes(tree, footing, forward, sure),
+        notes=_notes(tree, footing, forward, sure, trunk.rigid),
     )
 
 
@@ -105,7 +107,7 @@ def _ground(tree: Tree, footing: Footing) -> float:
     return next((floor for floor in floors if 0 <= lowest - floor < margin), lowest)
 
 
-def _notes(tree: Tree, footing: Footing, forward: Array, sure: bool) -> tuple[str, ...]:
+def _notes(tree: Tree, footing: Footing, forward: Array, sure: bool, rigid: bool) -> tuple[str, ...]:
     notes = []
     if not sure:
         notes.append(
@@ -114,6 +116,11 @@ def _notes(tree: Tree, footing: Footing, forward: Array, sure: bool) -> tuple[st
         )
     if not footing.stands:
         notes.append("The rest pose does not stand: part of the body is lower than the feet. Check the list of legs.")
+    if rigid:
+        notes.append(
+            "This is a control rig without its constraints, so the trunk is kept rigid. "
+            "Bake on the rig in its original .blend for a spine that bends."
+        )
     if footing.doubtful:
         listed = ", ".join(f"'{tree.names[branch.chain[0]]}'" for branch in footing.doubtful[:4])
         notes.append(f"Near the ground but not taken for legs: {listed}. Use Add Leg if they should walk.")

@@ -29,8 +29,10 @@ def find_legs(tree: Tree, mirror: Mirror, branches: list[Branch]) -> Footing:
     central = [branch for branch in branches if not branch.across]
     lowest = _lowest(sided)
     floor = min((branch.low for branch in lowest), default=np.inf)
-    if not lowest or not _could_carry(tree, lowest[0], [b for b in sided if _clearance(b, floor) < NEAR]):
-        return Footing(_lone_legs(tree, mirror, central), [], True)
+    low_limbs = [branch for branch in sided if _clearance(branch, floor) < NEAR]
+    lone = _lone_leg(tree, mirror, central)
+    if not lowest or not _could_carry(tree, lowest[0], low_limbs) or (lone and _are_its_arms(tree, low_limbs, lone)):
+        return Footing([lone] if lone else [], [], True)
 
     longest = max(branch.length for branch in lowest)
     others = [branch for branch in sided if branch not in lowest and branch.length > 0.35 * longest]
@@ -38,10 +40,10 @@ def find_legs(tree: Tree, mirror: Mirror, branches: list[Branch]) -> Footing:
     plain = [leg for leg in legs if not _is_trimming(tree, leg)]
     legs = plain if any(tree.hinted(leg.chain, "leg") for leg in plain) else legs
     body = [bone for bone in tree.bones if tree.parents[bone] != TOP or tree.skinned]
-    stands = bool(tree.points_of(body)[:, 2].min() > floor - 0.15 * longest)
+    stands = bool(tree.points_of(body or tree.bones)[:, 2].min() > floor - 0.15 * longest)
 
     hanging = [branch for branch in others if _dangles_with(branch, legs)]
-    if not stands or (len(legs) <= 2 and len(hanging) >= 4):
+    if not stands or (len(legs) <= 2 and len(hanging) >= 4 and not any(map(_has_foot, legs))):
         legs += [branch for branch in hanging if not _is_trimming(tree, branch)]
     near = [branch for branch in others if branch not in legs and _clearance(branch, floor) < NEAR]
     legs += [branch for branch in near if not _is_trimming(tree, branch) and _is_lifted_leg(branch, legs, floor)]
@@ -57,15 +59,16 @@ def split_girdle(tree: Tree, mirror: Mirror, leg: Branch) -> tuple[int | None, t
     step = joints[1] - joints[0]
     if len(leg.chain) < 3 or length(step) > 0.3 * leg.length or tree.hinted([first], "thigh"):
         return None, leg.chain
-    inner, outer, tip = np.abs(mirror.across(joints[[0, 1, -1]]))
-    height = joints[1, 2] - leg.low
-    outward = inner < 0.7 * outer
+    inner, outer, *below = np.abs(mirror.across(joints))
+    outward = inner < 0.7 * outer and outer > 0.03 * leg.length
     sideways = abs(unit(step) @ mirror.normal) > 0.94
-    under_body = abs(tip - outer) < 0.6 * height
+    under_body = np.abs(np.array(below) - outer).max() < 0.45 * (joints[1, 2] - leg.low)
+    elbowed = unit(step) @ unit(joints[2] - joints[1]) < 0.8 and unit(step)[2] < 0.5
     parent = tree.parents[first]
     from_spine = parent != TOP and joints[0, 2] > tree.heads[parent, 2] - 0.05 * leg.length
     named = tree.hinted([first], "girdle") and (outward or len(leg.chain) > 3)
-    if named or (outward and under_body and (sideways or from_spine)):
+    from_pelvis = parent != TOP and tree.gap(first, parent) < 0.005 * leg.length
+    if named or (outward and under_body and (from_pelvis or (elbowed and (sideways or from_spine)))):
         return first, leg.chain[1:]
     return None, leg.chain
 
@@ -96,7 +99,7 @@ def _could_carry(tree: Tree, limb: Branch, low_limbs: list[Branch]) -> bool:
     rises_to_it = bool(trunk) and tree.heads[trunk, 2].min() < limb.low - 0.15 * limb.length
     if tree.hinted(limb.chain, "trimming") or tree.hinted(limb.chain, "wing") or rises_to_it:
         return False
-    return limb.length > 0.08 * tree.size and limb.drop > 0.25 * limb.length
+    return limb.length > 0.08 * tree.size and limb.height > 0.2 * limb.length
 
 
 def _is_trimming(tree: Tree, branch: Branch) -> bool:
@@ -178,23 +181,29 @@ def _odd_leg(tree: Tree, mirror: Mirror, branch: Branch, legs: list[Branch], flo
     return branch if sized and (tree.hinted(branch.chain, "leg") or (steep and _has_foot(branch))) else None
 
 
-def _lone_legs(tree: Tree, mirror: Mirror, central: list[Branch]) -> list[Branch]:
-    """The legs of a creature that has none at its sides: a hopper, or a lamp."""
+def _lone_leg(tree: Tree, mirror: Mirror, central: list[Branch]) -> Branch | None:
+    """The leg of a creature that has none at its sides: a hopper, or a lamp."""
     floor = min((branch.low for branch in central), default=0.0)
     legs = []
     for branch in central:
-        # A chain that starts at a root on the floor first rises through the body.
-        heights = branch.joints[:-1, 2]
-        falls = np.diff(branch.joints[:, 2]) < -0.3 * length(np.diff(branch.joints, axis=0))
-        start = int(falls.argmax())
-        if not falls.any() or _clearance(branch, floor) > TOUCHING or _is_trimming(tree, branch):
+        if _clearance(branch, floor) > 0.1 or _is_trimming(tree, branch):
             continue
         named = [place for place, bone in enumerate(branch.chain) if tree.hinted([bone], "leg")]
-        if named:
-            start = named[0]
-        elif start == 0 and len(heights) > 1 and len(tree.line(branch.chain[0])) == 2:
-            start = int(tree.heads[tree.parents[branch.chain[0]], 2] < floor + 0.2 * branch.drop)
-        leg = make_branch(tree, mirror, branch.chain[start:])
-        if leg.length > 0.2 * tree.size and (leg.drop > 0.5 * leg.length or named):
-            legs.append(leg)
-    return legs
+        above = tree.line(branch.chain[0])[:-1]
+        # With nothing above it but a root on the floor, the chain's first bone is the body.
+        is_body = not above or tree.heads[above[-1], 2] < floor + 0.2 * branch.drop
+        if chain := branch.chain[named[0] if named and is_body else int(is_body) :]:
+            leg = make_branch(tree, mirror, chain)
+            stands = leg.drop > 0.15 * leg.length and leg.height > 0.35 * leg.length
+            if leg.length > 0.2 * tree.size and (stands or named):
+                legs.append(leg)
+    return max(legs, key=lambda leg: tree.hinted(leg.chain, "leg") + leg.height / leg.length, default=None)
+
+
+def _are_its_arms(tree: Tree, limbs: list[Branch], leg: Branch) -> bool:
+    """Whether a pair of limbs starts above a lone leg and ends well short of its floor."""
+    if len(limbs) > 2 or min(limb.low for limb in limbs) < leg.low + 0.15 * leg.drop:
+        return False
+    if any(tree.hinted(limb.chain, "leg") for limb in limbs):
+        return False
+    return tree.hinted(leg.chain, "leg") or limbs[0].joints[0, 2] > leg.joints[0, 2] + 0.2 * leg.drop

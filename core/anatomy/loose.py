@@ -88,7 +88,7 @@ def _miss(tree: Tree, foot: int, leaf: int) -> float:
         return np.inf if len(tree.skin_of([leaf])) else 0.0
     ankle, knee = tree.heads[foot], tree.heads[leaf]
     span, parent = tree.gap(foot, leaf), tree.parents[leaf]
-    if parent == TOP or span < 1e-6 * tree.size or ankle[2] > knee[2] + 0.3 * span:
+    if parent == TOP or span <= 1e-6 * tree.size or ankle[2] > knee[2] + 0.3 * span:
         return np.inf
     tail = tree.skeleton.tails[leaf]
     marks = np.vstack([tail, tree.heads[list(tree.skeleton.children[leaf])], tree.skin_of([leaf])])

@@ -12,6 +12,7 @@ _HINTS = {
     "leg": {"leg", "legs", "thigh", "shin", "calf", "foot", "upperleg", "lowerleg", "femur", "tibia", "paw", "hoof"},
     "thigh": {"thigh", "upper", "up", "upperleg", "upperarm", "femur", "humerus", "coxa"},
     "girdle": {"shoulder", "scapula", "clavicle", "collar", "pelvis", "anchor"},
+    "arm": {"arm", "upperarm", "lowerarm", "forearm", "hand"},
     "hand": {"hand"},
     "head": {"head"},
     "neck": {"neck"},

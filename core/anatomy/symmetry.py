@@ -39,17 +39,18 @@ def find_mirror(tree: Tree) -> Mirror:
     points = np.vstack([tree.heads[tree.bones], tree.ends[[bone for bone in tree.bones if not tree.children[bone]]]])
     named = _named_normal(tree)
     mirrors = _candidates(tree)
+    has_pairs = bool(mirrors)
     middle = (points.min(0) + points.max(0)) / 2
-    for normal in (X, Y, named):
+    for normal in (X, Y, _tidy(named), *(_tidy(np.append(axis, 0)) for axis in tree.level_axes.T)):
         if normal.any():
             offsets = (np.median(points @ normal), middle @ normal, tree.heads[tree.bones[0]] @ normal)
             mirrors += [Mirror(normal, float(offset)) for offset in offsets]
-    scores = [_score(mirror, points, tree.size) for mirror in mirrors]
+    scores = [_score(mirror, points, tree.size, has_pairs) for mirror in mirrors]
 
     def preference(entry: tuple[Mirror, float]) -> float:
         mirror, score = entry
         lengthwise = np.ptp(points @ mirror.along) > 1.5 * np.ptp(points @ mirror.normal)
-        through_legs = np.mean(np.abs(mirror.across(points)) < 0.02 * tree.size)
+        through_legs = _share_on(mirror, points, tree.size)
         square = np.abs(mirror.normal).max() == 1
         custom = 0.1 * abs(mirror.normal[0]) + 0.02 * square
         return float(4 * (abs(mirror.normal @ named) > 0.98) + 10 * score - through_legs + 0.5 * lengthwise + custom)
@@ -72,8 +73,7 @@ def _candidates(tree: Tree) -> list[Mirror]:
                 spans = spots - spots[first]
                 alike = np.abs(reaches - reaches[first]) <= 0.15 * reaches[first] + 1e-6 * tree.size
                 for second in np.flatnonzero(alike & (np.abs(spans[:, 2]) < 0.2 * length(spans) - 1e-5 * tree.size)):
-                    normal = unit(reject(spans[second], Z))
-                    normal = unit(np.where(np.abs(normal) < 1e-3, 0, normal) * np.sign(normal @ (X + 0.013 * Y)))
+                    normal = _tidy(spans[second])
                     offset = float(normal @ (spots[first] + spots[second]) / 2)
                     centred = offset - normal @ tree.heads[tree.bones[0]]
                     key = (round(np.degrees(np.arctan2(normal[1], normal[0])) / 2), round(50 * centred / tree.size))
@@ -82,16 +82,26 @@ def _candidates(tree: Tree) -> list[Mirror]:
     return [max(group, key=lambda vote: vote[0])[1] for group in ranked[:MOST_CANDIDATES]]
 
 
-def _score(mirror: Mirror, points: Array, size: float) -> float:
+def _tidy(direction: Array) -> Array:
+    """Level, of unit length, one way round, and exactly along an axis if it is within rounding of one."""
+    normal = unit(reject(direction, Z))
+    return unit(np.where(np.abs(normal) < 1e-3, 0, normal)) * (1 if normal @ (X + 0.013 * Y) > 0 else -1)
+
+
+def _score(mirror: Mirror, points: Array, size: float, has_pairs: bool) -> float:
     """The share of points that have a mirror image, 0 to 1."""
     centre = points.mean(0)
     images = mirror.reflect(points[:: len(points) // MOST_SAMPLES + 1]) - centre
     points = points - centre
     squares = dot(images, images)[:, None] + dot(points, points) - 2 * images @ points.T
     misses = np.sqrt(np.maximum(squares.min(1), 0))
-    # A plane through a flat creature mirrors every point onto itself, which shows nothing.
-    flat = np.abs(mirror.across(points + centre)).max() < 0.01 * size
-    return float(np.mean(1 / (1 + (misses / (0.02 * size + 1e-30)) ** 2))) * (0.6 if flat else 1)
+    # The plane that a T-pose lies in mirrors most points onto themselves, which shows little.
+    flatness = max(_share_on(mirror, points + centre, size) - 0.5, 0) * has_pairs
+    return float(np.mean(1 / (1 + (misses / (0.02 * size)) ** 2))) * (1 - 0.8 * flatness)
+
+
+def _share_on(mirror: Mirror, points: Array, size: float) -> float:
+    return float(np.mean(np.abs(mirror.across(points)) < 0.02 * size))
 
 
 def _named_normal(tree: Tree) -> Array:

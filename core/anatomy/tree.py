@@ -75,7 +75,16 @@ class Tree:
 
     @cached_property
     def size(self) -> float:
-        return float(np.ptp(np.vstack([self.heads[self.bones], self.ends[self.bones]]), axis=0).max())
+        """The creature's longest extent, but a centipede counts as no longer than four times its width."""
+        points = np.vstack([self.heads[self.bones], self.ends[self.bones]])
+        _, middle, longest = np.sort([*np.ptp(points[:, :2] @ self.level_axes, axis=0), np.ptp(points[:, 2])])
+        return float(min(longest, max(4 * middle, 0.1 * longest)))
+
+    @cached_property
+    def level_axes(self) -> Array:
+        """(2, 2) columns: the directions along the ground in which the bones spread least and most."""
+        points = np.vstack([self.heads[self.bones], self.ends[self.bones]])
+        return np.linalg.eigh(np.cov(points[:, :2].T))[1]
 
     @cached_property
     def ends(self) -> Array:

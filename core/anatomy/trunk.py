@@ -24,6 +24,7 @@ class Trunk:
     arms: list[list[int]]
     wings: list[list[int]]
     tails: list[list[int]]
+    rigid: bool  # the spine cannot bend without tearing the skin
 
 
 def find_trunk(tree: Tree, mirror: Mirror, forward: Array, legs: list[Branch], others: list[Branch]) -> Trunk:
@@ -41,6 +42,9 @@ def find_trunk(tree: Tree, mirror: Mirror, forward: Array, legs: list[Branch], o
     tails += [list(branch.chain) for branch in others if branch.across and tree.hinted(branch.chain[:1], "tail")]
     in_tails = {bone for tail in tails for bone in tree.family(tail[0])}
     middle = [bone for bone in middle if bone not in in_tails] or [tree.bones[0]]
+    twinned = _twinned(tree, [bone for bone in tree.bones if bone not in in_legs and bone not in aside])
+    top = _main_top(tree, middle, carriers, hips)
+    middle = [bone for bone in middle if tree.line(bone)[0] == top]
     forks = {tree.parents[bone] for bone in middle}
     axis = tree.line(
         max((bone for bone in middle if bone not in forks), key=lambda bone: _headward(tree, bone, forward, scale))
@@ -48,10 +52,17 @@ def find_trunk(tree: Tree, mirror: Mirror, forward: Array, legs: list[Branch], o
     body = _body(tree, axis, [leg.chain[0] for leg in legs] + [tail[0] for tail in tails])
     root = axis[0] if axis[0] != body else None
     axis = axis[axis.index(body) + 1 :]
+    if twinned:
+        body = _body(tree, tree.line(body), [*twinned, *(leg.chain[0] for leg in legs)])
+        root, axis, tails = root if root != body else None, [], []
 
     bearing = max((place for place, bone in enumerate(axis) if bone in carriers), default=-1)
-    limbs = [branch for branch in others if branch.chain[0] not in in_tails and _is_limb(tree, branch, hips, scale)]
-    head = _head(tree, axis[bearing + 1 :], limbs)
+    limbs = [
+        branch
+        for branch in others
+        if branch.chain[0] not in {body, root, *in_tails} and _is_limb(tree, branch, hips, scale)
+    ]
+    head = _head(tree, axis[bearing + 1 :], limbs, len(legs))
     in_head = set() if head is None else set(tree.family(head))
     limbs = [limb for limb in limbs if limb.chain[0] not in in_head]
     axis = axis if head is None else axis[: axis.index(head)]
@@ -66,8 +77,30 @@ def find_trunk(tree: Tree, mirror: Mirror, forward: Array, legs: list[Branch], o
         head=head,
         arms=[_arm_bones(tree, mirror, limb) for limb in limbs if limb not in wings],
         wings=[_without_collar(tree, mirror, wing, 0.15) for wing in wings],
-        tails=tails,
+        tails=[tail for tail in tails if {body, root, head, *axis}.isdisjoint(tail)],
+        rigid=bool(twinned),
     )
+
+
+def _main_top(tree: Tree, middle: list[int], carriers: set[int], hips: Array) -> int:
+    """Of several top-level bones, the one that carries the legs, or else a long chain that starts near them."""
+    tops = [bone for bone in middle if tree.parents[bone] == TOP] or tree.line(middle[0])[:1]
+    return max(tops, key=lambda top: (top in carriers, tree.reaches[top] - length(hips - tree.heads[top]).min()))
+
+
+def _twinned(tree: Tree, middle: list[int]) -> list[int]:
+    """The weighted trunk bones of an exported control rig, whose limbs hang from an unweighted second spine."""
+    weighted = [bone for bone in middle if len(tree.skin_of([bone]))]
+    bare = [bone for bone in middle if bone not in weighted]
+    if len(weighted) < 3 or len(bare) < 3:
+        return []
+    together = length(tree.heads[weighted][:, None] - tree.heads[bare]) < 1e-4 * tree.size
+    twinned = [
+        bone
+        for bone, row in zip(weighted, together, strict=True)
+        if any(bare[twin] not in tree.line(bone) and bone not in tree.line(bare[twin]) for twin in np.flatnonzero(row))
+    ]
+    return twinned if len(twinned) >= 3 else []
 
 
 def _is_anchor(tree: Tree, mirror: Mirror, bone: int, carriers: set[int], scale: float) -> bool:
@@ -92,14 +125,16 @@ def _tails(
     central, taken = set(middle), set(carriers)
     tails = []
     for base in middle:
-        if base in taken or tree.parents[base] == TOP:
+        parent = tree.parents[base]
+        forks = parent in carriers or len(tree.children[parent]) > 1
+        if base in taken or parent == TOP or not (forks or tree.hinted([base], "tail")):
             continue
         chain = [base]
         while onward := [child for child in tree.children[chain[-1]] if child in central]:
             chain.append(max(onward, key=lambda child: tree.gap(chain[-1], child) + tree.reaches[child]))
         joints = tree.joints(chain)
         size, behind = path_length(joints), (rear - joints) @ forward
-        starts_at_rump = behind[0] > -0.35 * scale and joints[0, 2] - rear[2] < 0.4 * scale + behind[0]
+        starts_at_rump = behind[0] > -0.35 * scale and joints[0, 2] - rear[2] < 0.3 * scale + 0.7 * behind[0]
         leaves_backward = (joints[0] - joints[1]) @ forward > 0.5 * length(joints[1] - joints[0])
         hangs = len(chain) >= 3 and behind[0] > 0 and (behind[-1] > 0 or joints[-1, 2] < joints[0, 2])
         shaped = starts_at_rump and size > 0.25 * scale and behind.max() > 0.1 * scale and (leaves_backward or hangs)
@@ -126,14 +161,18 @@ def _is_limb(tree: Tree, branch: Branch, hips: Array, scale: float) -> bool:
     single = len(branch.chain) == 1
     clear_of_hips = length(hips - branch.joints[0]).min() > 0.2 * scale or branch.drop < 0.5 * branch.length
     span = length(branch.joints - branch.joints[0]).max()
+    if tree.hinted(branch.chain, "arm") or tree.hinted(branch.chain, "wing"):
+        return bool(span > 0.1 * scale)
     return bool(clear_of_hips and span > (0.5 if single else 0.3) * scale) and (tree.skinned or not single)
 
 
-def _head(tree: Tree, axis: list[int], limbs: list[Branch]) -> int | None:
+def _head(tree: Tree, axis: list[int], limbs: list[Branch], legs: int) -> int | None:
     """Of the bones beyond the legs and arms, the one that carries most."""
     if named := [bone for bone in axis if tree.hinted([bone], "head")]:
         return named[0]
     shoulders = [axis.index(parent) for limb in limbs if (parent := tree.parents[limb.chain[0]]) in axis]
+    if legs > 2 or len(shoulders) < len(limbs):
+        shoulders = [place for place in shoulders if place < len(axis) - 1]  # the others are horns or ears
     axis = axis[min(shoulders, default=-1) + 1 :]
     if not axis:
         return None
@@ -142,12 +181,16 @@ def _head(tree: Tree, axis: list[int], limbs: list[Branch]) -> int | None:
         carried = [bone, *(b for child in tree.children[bone] if child not in axis for b in tree.family(child))]
         return len(tree.skin_of(carried)) if tree.skinned else len(carried)
 
-    # The neck's last third at most: the chest is heavy too.
+    def is_joined(place: int) -> bool:
+        tail = tree.skeleton.tails[tree.parents[axis[place]]]
+        return bool(length(tail - tree.heads[axis[place]]) < 0.005 * tree.size)
+
+    # The chest is heavy too, so later bones count for more.
     place = max(range(len(axis)), key=lambda place: (load(axis[place]) * (place + 1) ** 0.5, place))
-    while place and tree.gap(axis[place - 1], axis[place]) < 0.04 * tree.size and not tree.skinned:
-        if length(tree.skeleton.tails[axis[place - 1]] - tree.heads[axis[place]]) < 0.005 * tree.size:
-            break
-        place -= 1  # a face bone that lies inside the head
+    sizes = length(tree.skeleton.tails[axis] - tree.heads[axis])
+    groups = place and len(tree.children[axis[place]]) > 4 and sizes[place] < sizes[place - 1]
+    if groups and not is_joined(place) and is_joined(place - 1):
+        place -= 1  # the neck is a joined chain, and this only groups the face
     return axis[place]
 
 
