@@ -10,11 +10,13 @@ from weakref import WeakKeyDictionary
 import bpy
 import numpy as np
 
-from ..core.anatomy.corrections import as_chain, checked, with_leg, without_leg
+from ..core.anatomy.corrections import as_chain, with_forward, with_leg, without_leg
 from ..core.anatomy.detect import NoLegsError, anatomy_around, find_anatomy
 from ..core.anatomy.model import Anatomy
 from ..core.anatomy.pose import posed, with_standing
 from ..core.anatomy.record import from_record, to_record
+from ..core.anatomy.validity import checked
+from ..core.errors import SettingError
 from ..core.skeleton import Skeleton
 from ..scene.rig import read_skeleton, require_armature, require_bones
 from ..scene.rig_pose import current_moves
@@ -85,6 +87,15 @@ def add_leg(armature: bpy.types.Object, bone_names: Iterable[str]) -> Anatomy:
 def remove_leg(armature: bpy.types.Object, name: str) -> Anatomy:
     """Stop a leg from walking. The others are numbered again."""
     return store_anatomy(armature, without_leg(read_skeleton(armature), anatomy_of(armature), name))
+
+
+def face(armature: bpy.types.Object, forward: Iterable[float]) -> Anatomy:
+    """Set which way the creature faces, as (x, y, z) in world space. Sides and the legs' names follow."""
+    try:
+        x, y, z = map(float, forward)
+    except (TypeError, ValueError):
+        raise SettingError(f"'forward' must be three numbers, such as (0, -1, 0), not {forward!r}.") from None
+    return store_anatomy(armature, with_forward(read_skeleton(armature), anatomy_of(armature), (x, y, z)))
 
 
 def use_current_pose(armature: bpy.types.Object) -> Anatomy:

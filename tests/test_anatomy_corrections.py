@@ -113,6 +113,14 @@ def test_a_removed_leg_can_be_added_again(scene):
     assert api.anatomy_of(rig).legs == found.legs
 
 
+def test_facing_about_swaps_sides_and_ends(scene):
+    rig = rigs.quadruped()
+    api.face(rig, (0, 2, 0))
+    anatomy = api.anatomy_of(rig)
+    assert [leg.bones[0] for leg in anatomy.legs] == ["femur.R", "femur.L", "humerus.R", "humerus.L"]
+    assert (anatomy.forward, anatomy.legs[0].name, anatomy.legs[0].knee) == ((0, 1, 0), "L1", "backward")
+
+
 def test_an_arm_can_be_made_a_leg(scene):
     rig = rigs.humanoid()
     anatomy = api.add_leg(rig, ["hand.R", "upper_arm.R", "forearm.R"])
@@ -139,6 +147,7 @@ def with_first_leg(anatomy, **changes):
         (lambda rig, _: api.add_leg(rig, ["nothing"]), "no bone 'nothing'"),
         (lambda rig, _: api.add_leg(rig, ["femur.L", "tibia.L", "femur.R", "tibia.R"]), "not in one chain"),
         (lambda rig, _: api.add_leg(rig, ["hips", "femur.L"]), "both the body and leg"),
+        (lambda rig, _: api.face(rig, "north"), "three numbers"),
         (lambda rig, _: api.remove_leg(rig, "L9"), "L1, R1, L2, R2"),
         (lambda rig, found: api.store_anatomy(rig, replace(found, legs=())), "at least one leg"),
         (lambda rig, found: api.store_anatomy(rig, replace(found, forward=(0, 0, 1))), "Forward"),

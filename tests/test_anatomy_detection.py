@@ -8,8 +8,8 @@ import pytest
 
 from footfall import api
 from footfall.api.creatures import add_creature
-from footfall.core.anatomy.corrections import checked
 from footfall.core.anatomy.detect import NoLegsError, find_anatomy
+from footfall.core.anatomy.validity import checked
 from footfall.core.arrays import Z, about
 from footfall.core.errors import FootfallError
 from footfall.core.skeleton import Skeleton, Skin
@@ -82,6 +82,7 @@ def test_no_legs_gives_one_message(scene, design):
     ("design", "body", "spine", "neck", "arm", "wing", "tail"),
     [
         (skeletons.unreal, "hips", "spine chest", "neck", "upper_arm forearm hand", "", ""),
+        (skeletons.swordsman, "hips", "spine chest", "neck", "upper_arm forearm hand", "", ""),
         (skeletons.long_skirt, "hips", "spine chest", "neck", "upper_arm forearm hand", "", ""),
         (skeletons.kangaroo, "hips", "spine chest", "neck", "upper_arm forearm hand", "", "t0 t1 t2 t3"),
         (skeletons.centaur, "hips", "loin withers waist chest", "neck", "upper_arm forearm hand", "", ""),
@@ -100,7 +101,7 @@ def test_the_rest_of_the_body(scene, scramble, design, body, spine, neck, arm, w
     assert named([anatomy.root, anatomy.body]) == f"root {body}"
     if design is not skeletons.elephant or not scramble:  # nothing but a name tells its trunk from a neck
         assert (named(anatomy.spine), named(anatomy.neck), named([anatomy.head])) == (spine, neck, "head")
-    assert [named(limb.bones) for limb in anatomy.arms] == [arm] * 2 * bool(arm)
+    assert [named(limb.bones[:3]) for limb in anatomy.arms] == [arm] * 2 * bool(arm)
     assert [named(limb.bones) for limb in anatomy.wings] == [wing] * 2 * bool(wing)
     assert [named(chain) for chain in anatomy.tails] == [tail] * bool(tail)
     assert anatomy.ground == pytest.approx(1, abs=1e-6)
@@ -150,16 +151,13 @@ def test_generated_creatures(scene, legs, bones, build):
 def test_motion_capture_skeleton(scene, tmp_path):
     """Y up, centimetres, hips at the origin, and hip joints of no length."""
 
-    def joints(*rows):
-        text = "".join(
-            f"JOINT {name}\n{{\nOFFSET {offset}\nCHANNELS 3 Zrotation Xrotation Yrotation\n"
-            for name, offset in rows[:-1]
-        )
+    def joints(*rows, channels="CHANNELS 3 Zrotation Xrotation Yrotation"):
+        text = "".join(f"JOINT {name}\n{{\nOFFSET {offset}\n{channels}\n" for name, offset in rows[:-1])
         return f"{text}End Site\n{{\nOFFSET {rows[-1]}\n}}\n" + "}\n" * (len(rows) - 1)
 
     legs = "".join(
-        joints((f"{s}a", "0 0 0"), (f"{s}b", f"{9 * x} -9 3"), (f"{s}c", f"{14 * x} -40 0"), (f"{s}d", f"{14 * x} -40 0"),
-               (f"{s}e", f"{x} -3 12"), "0 0 6")
+        joints((f"{s}a", "0 0 0"), (f"{s}b", f"{9 * x} -9 3"), (f"{s}c", f"{14 * x} -40 0"),
+               (f"{s}d", f"{14 * x} -40 0"), (f"{s}e", f"{x} -3 12"), "0 0 6")
         for s, x in (("p", 1), ("q", -1))
     )  # fmt: skip
     body = legs + joints(("u", "0 10 0"), ("v", "0 20 0"), ("w", "0 25 0"), "0 15 0")

@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from ..arrays import Array, length, unit
+from ..arrays import TINY, Array, length, unit
 from .symmetry import Mirror
 from .tree import TOP, Tree, distance_to_segment, path_length
 
@@ -39,13 +39,14 @@ def find_branches(tree: Tree, mirror: Mirror) -> list[Branch]:
     tops = [bone for bone in tree.bones if bone not in trunk and tree.parents[bone] in trunk]
     branches = [make_branch(tree, mirror, main_line(tree, top)) for top in tops]
     sides, lengths = np.array([[branch.across, branch.length] for branch in branches]).reshape(-1, 2).T
-    starts = mirror.reflect(tree.heads[tops])
+    images = mirror.reflect(np.array([branch.joints[:2] for branch in branches]).reshape(-1, 2, 3))
 
     def only_strays(branch: Branch) -> bool:
         """A curled tail or a crooked head is off the middle line, but has no partner on the other side."""
-        alike = (sides * branch.across < 0) & (np.abs(lengths - branch.length) < 0.25 * branch.length)
-        alike &= length(starts - branch.joints[0]) < 0.1 * branch.length
-        return not alike.any() and abs(float(mirror.across(branch.joints[0]))) < 0.02 * tree.size
+        first, second = length(images - branch.joints[:2]).T / (branch.length + TINY)
+        alike = (first < 0.1) & ((second < 0.02) | (np.abs(lengths - branch.length) < 0.25 * branch.length))
+        paired = (alike & (sides * branch.across < 0)).any()
+        return not paired and abs(float(mirror.across(branch.joints[0]))) < 0.02 * tree.size
 
     return [replace(branch, across=0.0) if only_strays(branch) else branch for branch in branches]
 
@@ -128,7 +129,8 @@ def _forks_into_limbs(tree: Tree, mirror: Mirror, stem: list[int], line: list[in
         size = long + tree.gap(bone, first)
         sides = mirror.across((starts + tips) / 2)
         opposite = sides[0] * sides[1] < 0 and np.abs(sides).min() > 0.03 * size
-        if opposite and length(mirror.reflect(tips[0]) - tips[1]) < 0.25 * size:
+        elbows_match = length(mirror.reflect(tree.next_joint(first)) - tree.next_joint(second)) < 0.02 * size
+        if opposite and (elbows_match or length(mirror.reflect(tips[0]) - tips[1]) < 0.25 * size):
             return True  # a left and a right
         lone_side = np.abs(sides).min() < 0.01 * size and np.abs(sides).max() > 0.06 * size
         if lone_side and short > 0.2 * long and abs(float(mirror.across(tree.heads[bone]))) < 0.01 * size:

@@ -116,6 +116,8 @@ def _notes(tree: Tree, footing: Footing, forward: Array, sure: bool, rigid: bool
         )
     if not footing.stands:
         notes.append("The rest pose does not stand: part of the body is lower than the feet. Check the list of legs.")
+    if len(footing.legs) <= 4 and all(leg.height < 0.15 * leg.length for leg in footing.legs):
+        notes.append("The legs lie flat in the rest pose. If the whole rig is lying down, stand it upright first.")
     if rigid:
         notes.append(
             "This is a control rig without its constraints, so the trunk is kept rigid. "

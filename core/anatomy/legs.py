@@ -27,7 +27,7 @@ def find_legs(tree: Tree, mirror: Mirror, branches: list[Branch]) -> Footing:
     branches = [branch for branch in branches if branch.length > 1e-4 * tree.size]
     sided = [branch for branch in branches if branch.across]
     central = [branch for branch in branches if not branch.across]
-    lowest = _lowest(sided)
+    lowest = _lowest(_without_arms(mirror, sided))
     floor = min((branch.low for branch in lowest), default=np.inf)
     low_limbs = [branch for branch in sided if _clearance(branch, floor) < NEAR]
     lone = _lone_leg(tree, mirror, central)
@@ -36,17 +36,20 @@ def find_legs(tree: Tree, mirror: Mirror, branches: list[Branch]) -> Footing:
 
     longest = max(branch.length for branch in lowest)
     others = [branch for branch in sided if branch not in lowest and branch.length > 0.35 * longest]
-    legs = [branch for branch in lowest if not _is_arm(branch, lowest)]
+    legs = [branch for branch in lowest if not _is_arm(mirror, branch, lowest)]
     plain = [leg for leg in legs if not _is_trimming(tree, leg)]
     legs = plain if any(tree.hinted(leg.chain, "leg") for leg in plain) else legs
-    body = [bone for bone in tree.bones if tree.parents[bone] != TOP or tree.skinned]
+    aside = {bone for branch in sided if branch not in legs for bone in tree.family(branch.chain[0])}
+    body = [bone for bone in tree.bones if bone not in aside and (tree.parents[bone] != TOP or tree.skinned)]
     stands = bool(tree.points_of(body or tree.bones)[:, 2].min() > floor - 0.15 * longest)
 
     hanging = [branch for branch in others if _dangles_with(branch, legs)]
     if not stands or (len(legs) <= 2 and len(hanging) >= 4 and not any(map(_has_foot, legs))):
         legs += [branch for branch in hanging if not _is_trimming(tree, branch)]
     near = [branch for branch in others if branch not in legs and _clearance(branch, floor) < NEAR]
-    legs += [branch for branch in near if not _is_trimming(tree, branch) and _is_lifted_leg(branch, legs, floor)]
+    legs += [
+        branch for branch in near if not _is_trimming(tree, branch) and _is_lifted_leg(mirror, branch, legs, floor)
+    ]
     legs += [branch for branch in others if branch not in legs and _partners(mirror, branch, legs, sided)]
     legs += [leg for branch in central if (leg := _odd_leg(tree, mirror, branch, legs, floor))]
     doubtful = [branch for branch in (*lowest, *near) if branch not in legs and not _is_trimming(tree, branch)]
@@ -75,6 +78,17 @@ def split_girdle(tree: Tree, mirror: Mirror, leg: Branch) -> tuple[int | None, t
 
 def _clearance(branch: Branch, floor: float) -> float:
     return (branch.low - floor) / max(float(branch.joints[:, 2].max()) - floor, 0.3 * branch.length)
+
+
+def _without_arms(mirror: Mirror, branches: list[Branch]) -> list[Branch]:
+    """A hand, or the staff in it, may reach lower than the feet. It must not be taken for the floor."""
+    floor = min((branch.low for branch in branches), default=0.0)
+    footed = [b for b in branches if _has_foot(b) and b.drop > 0.5 * b.length and _clearance(b, floor) < 2 * NEAR]
+    return [
+        branch
+        for branch in branches
+        if not (len(footed) <= 4 and _is_arm(mirror, branch, [b for b in footed if b.length > 0.25 * branch.length]))
+    ]
 
 
 def _lowest(branches: list[Branch]) -> list[Branch]:
@@ -106,11 +120,11 @@ def _is_trimming(tree: Tree, branch: Branch) -> bool:
     return any(tree.hinted(branch.chain, part) for part in ("trimming", "wing", "tail"))
 
 
-def _is_arm(branch: Branch, legs: list[Branch]) -> bool:
+def _is_arm(mirror: Mirror, branch: Branch, legs: list[Branch]) -> bool:
     """However long they are, limbs that start straight above other legs are arms."""
-    offsets = branch.joints[0] - np.array([leg.joints[0] for leg in legs])
+    offsets = branch.joints[0] - np.array([leg.joints[0] for leg in legs]).reshape(-1, 3)
     high = offsets[:, 2] > 0.3 * np.array([leg.length for leg in legs])
-    return bool((high & (np.linalg.norm(offsets[:, :2], axis=1) < 0.6 * offsets[:, 2])).any())
+    return bool((high & (np.abs(offsets @ mirror.along) < 0.6 * offsets[:, 2])).any())
 
 
 def _has_foot(branch: Branch) -> bool:
@@ -137,13 +151,13 @@ def _dangles_with(branch: Branch, legs: list[Branch]) -> bool:
     )
 
 
-def _is_lifted_leg(branch: Branch, legs: list[Branch], floor: float) -> bool:
+def _is_lifted_leg(mirror: Mirror, branch: Branch, legs: list[Branch], floor: float) -> bool:
     """A limb that ends a little above the floor is a leg if it is like the others, or if the body needs it."""
-    if _is_arm(branch, legs):
+    if _is_arm(mirror, branch, legs):
         return False
     if any(_resembles(branch, leg) for leg in legs):
         return True
-    lever = min(np.linalg.norm((branch.joints[0] - leg.joints[0])[:2]) / leg.length for leg in legs)
+    lever = min(abs((branch.joints[0] - leg.joints[0]) @ mirror.along) / leg.length for leg in legs)
     reaches_floor = branch.length > 0.85 * (branch.joints[0, 2] - floor)
     return len(legs) <= 4 and lever > 0.35 and reaches_floor and _clearance(branch, floor) < 0.2
 

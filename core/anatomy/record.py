@@ -10,8 +10,8 @@ import numpy as np
 from ..arrays import Array, Z, about, length
 from ..errors import FootfallError
 from ..skeleton import Skeleton
-from .corrections import checked, parts_of
 from .model import Anatomy, Chain, Leg, Limb
+from .validity import checked, parts_of
 
 FORMAT = 1
 AGAIN = "Click Detect Legs to start again."

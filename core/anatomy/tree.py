@@ -113,6 +113,9 @@ class Tree:
             reaches[bone] = max(ways, default=float(length(self.ends[bone] - self.heads[bone])))
         return reaches
 
+    def next_joint(self, bone: int) -> Array:
+        return self.heads[self.main_child(bone)] if self.children[bone] else self.ends[bone]
+
     def gap(self, first: int, second: int) -> float:
         return float(length(self.heads[first] - self.heads[second]))
 

@@ -151,7 +151,8 @@ def _body(tree: Tree, axis: list[int], parts: list[int]) -> int:
     shared = [bone for bone in axis if all(bone in line for line in lines if line and line[0] == axis[0])]
     if not any(line and line[0] == axis[0] for line in lines):
         shared = axis[:1]
-    return next((bone for bone in shared if len(tree.skin_of([bone])) > 3), shared[-1])
+    least = max(4, 0.001 * len(tree.skeleton.skin.points))  # more than stray weights, or a shadow on the floor
+    return next((bone for bone in shared if len(tree.skin_of([bone])) > least), shared[-1])
 
 
 def _is_limb(tree: Tree, branch: Branch, hips: Array, scale: float) -> bool:

@@ -87,6 +87,12 @@ def knuckle_dragger():
     return [*ROOT, *TORSO, *mirrored([*LEG, *arm])], HUMAN_LEGS
 
 
+def swordsman():
+    """One hand holds a blade that goes through the floor."""
+    blade = chain("grip", "hand.R", [(-0.8, 0, 1.43), (-0.8, -0.3, -0.2)], 0.02)
+    return [*ROOT, *TORSO, *mirrored([*LEG, *ARM]), *blade], HUMAN_LEGS
+
+
 def long_skirt():
     strands = [bone for n, y in enumerate((-0.12, 0, 0.12)) for bone in
                _line(f"strand{n}_", "hips", (0.16, y, 0.95), (0.35, 3 * y, 0.08), 4, 0.01)]
@@ -104,7 +110,8 @@ def kangaroo():
 def mid_stride():
     """Saved with one foot in the air."""
     lifted = chain("thigh.R shin.R foot.R toe.R", "hips",
-                   [(-0.1, 0, 0.92), (-0.1, -0.3, 0.62), (-0.1, -0.05, 0.3), (-0.1, -0.15, 0.2), (-0.1, -0.22, 0.18)], 0.04)
+                   [(-0.1, 0, 0.92), (-0.1, -0.3, 0.62), (-0.1, -0.05, 0.3),
+                    (-0.1, -0.15, 0.2), (-0.1, -0.22, 0.18)], 0.04)
     return [*ROOT, *TORSO, *mirrored(LEG)[:4], *lifted, *mirrored(ARM)], HUMAN_LEGS
 
 
@@ -117,10 +124,13 @@ def centaur():
 
 def dragon():
     """Wings with fingers, horns, and a tail that curls to one side along the ground."""
-    wing = chain("w0 w1 w2", "withers", [(0.08, -0.25, 0.7), (0.5, -0.15, 0.9), (1, -0.25, 1), (1.1, -0.25, 1)], 0.02)
-    ribs = [bone for n in range(3) for bone in _line(f"rib{n}_", "w2", (1.1, -0.25, 1), (1.9 - 0.35 * n, 0.3 * n, 0.9), 2)]
+    wing = chain("w0 w1 w2", "withers",
+                 [(0.08, -0.25, 0.7), (0.5, -0.15, 0.9), (1, -0.25, 1), (1.1, -0.25, 1)], 0.02)
+    ribs = [bone for n in range(3) for bone in
+            _line(f"rib{n}_", "w2", (1.1, -0.25, 1), (1.9 - 0.35 * n, 0.3 * n, 0.9), 2)]
     horn = _line("horn", "head", (0.04, -0.5, 0.8), (0.12, -0.35, 1), 2)
-    tail = chain("t0 t1 t2 t3", "hips", [(0, 0.4, 0.6), (0, 0.7, 0.35), (0.1, 0.9, 0.03), (0.35, 1, 0.02), (0.6, 0.9, 0.02)], 0.04)
+    tail = chain("t0 t1 t2 t3", "hips",
+                 [(0, 0.4, 0.6), (0, 0.7, 0.35), (0.1, 0.9, 0.03), (0.35, 1, 0.02), (0.6, 0.9, 0.02)], 0.04)
     return [*ROOT, *BARREL, *NECK, *tail, *mirrored([*FORE, *HIND, *wing, *ribs, *horn])], BEAST_LEGS
 
 
@@ -145,9 +155,11 @@ def lizard():
     spine = _line("s", "root", (0, 0.5, 0.12), (0, -0.8, 0.12), 7, 0.06)
     legs = []
     for name, parent, y in (("fore", "s5", -0.5), ("hind", "s0", 0.5)):
-        legs += chain(_numbered(name, 3), parent, [(0.06, y, 0.12), (0.22, y, 0.14), (0.26, y, 0.02), (0.28, y - 0.04, 0.01)], 0.02)
+        legs += chain(_numbered(name, 3), parent,
+                      [(0.06, y, 0.12), (0.22, y, 0.14), (0.26, y, 0.02), (0.28, y - 0.04, 0.01)], 0.02)
         for n in range(4):
-            legs += _line(f"{name}_toe{n}_", f"{name}2", (0.28, y - 0.04, 0.01), (0.24 + 0.04 * n, y - 0.14 + 0.015 * n, 0.005), 2, 0.005)
+            legs += _line(f"{name}_toe{n}_", f"{name}2", (0.28, y - 0.04, 0.01),
+                          (0.24 + 0.04 * n, y - 0.14 + 0.015 * n, 0.005), 2, 0.005)
     tail = _line("t", "s0", (0, 0.55, 0.12), (0, 1.6, 0.01), 6)
     return [*ROOT, *spine, *tail, *mirrored(legs)], _pairs("fore0 fore1 fore2", "hind0 hind1 hind2")
 
@@ -164,7 +176,8 @@ SHELL = chain("shell", "root", [(0, 0, 0.2), (0, 0, 0.3)], 0.15)
 def crab():
     """Wider than long, with claws held just off the ground and eye stalks."""
     legs = [bone for name, degrees in zip("abcd", (-20, 0, 20, 40)) for bone in _sprawled(f"{name}_", degrees)]
-    claw = chain("claw0 claw1 claw2", "shell", [(0.12, -0.12, 0.2), (0.3, -0.25, 0.2), (0.25, -0.45, 0.12), (0.05, -0.55, 0.07)], 0.03)
+    claw = chain("claw0 claw1 claw2", "shell",
+                 [(0.12, -0.12, 0.2), (0.3, -0.25, 0.2), (0.25, -0.45, 0.12), (0.05, -0.55, 0.07)], 0.03)
     pincer = chain("pincer", "claw1", [(0.25, -0.45, 0.14), (0.07, -0.55, 0.16)], 0.02)
     eye = chain("stalk", "shell", [(0.04, -0.14, 0.26), (0.05, -0.17, 0.36)], 0.01)
     return [*ROOT, *SHELL, *mirrored([*legs, *claw, *pincer, *eye])], _pairs(*(_numbered(f"{n}_", 3) for n in "abcd"))
@@ -175,7 +188,8 @@ def scorpion():
     body = chain("shell head", "root", [(0, 0.2, 0.2), (0, -0.2, 0.2), (0, -0.35, 0.2)], 0.1)
     legs = [bone for name, degrees in zip("abc", (-35, 0, 35)) for bone in _sprawled(f"{name}_", degrees)]
     tail = chain(_numbered("t", 5), "shell",
-                 [(0, 0.22, 0.2), (0, 0.5, 0.3), (0, 0.55, 0.6), (0, 0.3, 0.85), (0, -0.05, 0.85), (0, -0.25, 0.7)], 0.04)
+                 [(0, 0.22, 0.2), (0, 0.5, 0.3), (0, 0.55, 0.6), (0, 0.3, 0.85), (0, -0.05, 0.85),
+                  (0, -0.25, 0.7)], 0.04)
     claw = chain("claw0 claw1", "head", [(0.05, -0.3, 0.2), (0.25, -0.45, 0.22), (0.15, -0.8, 0.2)], 0.04)
     return [*ROOT, *body, *tail, *mirrored([*legs, *claw])], _pairs(*(_numbered(f"{n}_", 3) for n in "abc"))
 
@@ -190,7 +204,8 @@ def snake():
 
 
 def bust():
-    arm = chain("upper_arm forearm hand", "chest", [(0.2, 0, 1.43), (0.4, 0, 1.28), (0.58, 0, 1.15), (0.65, 0, 1.1)], 0.04)
+    arm = chain("upper_arm forearm hand", "chest",
+                [(0.2, 0, 1.43), (0.4, 0, 1.28), (0.58, 0, 1.15), (0.65, 0, 1.1)], 0.04)
     return [*ROOT, *TORSO, *mirrored(arm)], []
 
 
@@ -200,7 +215,7 @@ def prop():
 
 
 BILATERAL = (
-    unreal, mixamo, five_toes, knuckle_dragger, long_skirt, kangaroo, mid_stride, centaur, dragon, elephant,
+    unreal, mixamo, swordsman, five_toes, knuckle_dragger, long_skirt, kangaroo, mid_stride, centaur, dragon, elephant,
     three_legged_dog, rooted_at_the_chest, lizard, crab, scorpion,
 )  # fmt: skip
 LEGLESS = (snake, bust, prop)
