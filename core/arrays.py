@@ -11,6 +11,7 @@ Array: TypeAlias = NDArray[Any]
 Values: TypeAlias = Array | float
 
 TINY = 1e-12
+DEGREE = np.pi / 180
 X, Y, Z = np.eye(3)
 _NEXT, _AFTER = np.array([1, 2, 0]), np.array([2, 0, 1])
 

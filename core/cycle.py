@@ -14,6 +14,10 @@ from .stance import Stance
 from .tempo import Tempo, choose_tempo, heading, pendulum
 from .tracks import lanes
 
+_LEAD_IN = 0.16  # a person's foot lands nearer the hips than it leaves, by this share of its contact
+_SKEW = 0.2
+_ANIMAL_SKEW = 0.28
+
 
 @dataclass(frozen=True, eq=False)
 class Cycle:
@@ -51,9 +55,7 @@ def choose_cycle(stance: Stance, settings: Settings, fps: float | None = None) -
     stride = 0.0 if settings.motion in ("turn", "idle") else tempo.stride
     steps = stride * way + turn_rate * tempo.seconds * cross(Z, stance.homes)
     homes = lanes(stance, settings, gait, phases, duties, steps) + jitter
-    rolls = ~stance.figure.pointed & ~stance.figure.sprawled & (settings.style == "natural")
-    lead_in = (0.1 if len(phases) == 2 else 0.04) * min(settings.foot_roll, 1) * way[0] * (stride > 0)
-    running = tempo.duty < 0.45 and gait.offset > 0 and settings.style == "natural"
+    skew = (_SKEW if stance.figure.plantigrade else _ANIMAL_SKEW) * (1 - stance.sprawl) * max(way[0], 0)
     return Cycle(
         gait=gait.name,
         speed=stride / tempo.seconds,
@@ -62,12 +64,12 @@ def choose_cycle(stance: Stance, settings: Settings, fps: float | None = None) -
         step_height=_step_height(stance, settings, gait, float(length(steps).max())),
         phases=phases,
         duties=duties,
-        centres=0.5 - rolls * lead_in,
+        centres=_centres(stance, settings, homes, stride * duties, way),
         homes=homes,
         warnings=tempo.warnings,
         pattern=gait,
         turn_rate=turn_rate,
-        skew=(0.6 if running else 0.25) * max(way[0], 0) * (len(phases) == 2 and settings.style == "natural"),
+        skew=skew * (settings.style == "natural" and gait.offset > 0),
     )
 
 
@@ -88,6 +90,17 @@ def _character(stance: Stance, settings: Settings, phases: Array, duty: float) -
         phases, duties = phases + 0.03 * noise[0], duties + 0.02 * noise[1]
         jitter[:, 0], jitter[:, 1] = 0.04 * noise[2], 0.02 * np.abs(noise[3]) * stance.sides
     return phases - phases[first_leg(stance.sides)], np.clip(duties, 0.1, 0.95), jitter * stance.leg_length
+
+
+def _centres(stance: Stance, settings: Settings, homes: Array, sweeps: Array, way: Array) -> Array:
+    """A foot that rolls off its toes reaches farther behind the hip than ahead of it."""
+    figure = stance.figure
+    rolls = ~figure.pointed & ~figure.sprawled & (settings.style == "natural") & (sweeps > 0)
+    lead_in = np.full(len(homes), 0.02)
+    if figure.plantigrade:
+        ankles = (homes + figure.pivots[0] - stance.hips)[:, 0]
+        lead_in = np.clip(_LEAD_IN + ankles / np.maximum(sweeps, 0.5 * stance.hip_height), 0, 0.22)
+    return 0.5 - rolls * lead_in * min(settings.foot_roll, 1) * way[0]
 
 
 def spared_leg(stance: Stance, limp: float) -> int:
@@ -124,6 +137,8 @@ def _step_height(stance: Stance, settings: Settings, gait: Gait, step: float) ->
         return given
     size = max(pendulum(stance), 0.8 * stance.leg_length)
     height = gait.step_height * size * (1 + 0.4 * settings.energy) * min(0.8 + 0.4 * step / size, 1)
+    if gait.step_height < 0.1 and len(legs) == 2:
+        height *= 1 + 1.2 * (stance.figure.stubby if stance.figure.plantigrade else 1)
     if settings.style == "piston":
         height = max(height, 0.16 * size)
     elif settings.style == "toy" and gait.duty >= 0.5:

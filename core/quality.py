@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from .arrays import Array, inverse, length, turn
+from .arrays import Array, dot, inverse, length
 from .clip import Clip, Quality
 from .contacts import locate
 
@@ -17,16 +17,6 @@ _POOR = {
 }
 
 
-def sole_points(probes: Array, rotations: Array, heads: Array, origin: Array, axes: Array) -> Array:
-    """A sole's probes (frames, 3, probes), from an origin (frames, 3) along axes (frames, 3, 3).
-
-    `rotations` (frames, carriers, 3, 3) take the posture to the world, and `heads` are (frames, carriers, 3).
-    """
-    moves = np.concatenate([rotations, (heads - origin[:, None])[..., None]], -1)
-    moves = inverse(axes) @ moves.swapaxes(1, 2).reshape(len(origin), 3, -1)
-    return (moves.reshape(3 * len(origin), -1) @ probes.reshape(-1, probes.shape[-1])).reshape(len(origin), 3, -1)
-
-
 def measure(clip: Clip, rotations: Array, heads: Array) -> Quality:
     """The quality of these poses of the clip: its own, or those that a rig really takes."""
     stance, steps = clip.stance, clip.plan.steps
@@ -35,28 +25,24 @@ def measure(clip: Clip, rotations: Array, heads: Array) -> Quality:
     turning, moving = clip.travel[:, :3, :3], clip.travel[:, :3, 3]
     if not clip.root_motion:
         positions, axes = (positions - moving[:, None]) @ turning, inverse(turning)[:, None] @ axes
-    to_posture = inverse(stance.figure.posture.turns)
+    probes, size = stance.figure.probes, stance.leg_length
+    turns = rotations[:, probes.bones] @ inverse(stance.figure.posture.turns[probes.bones])
+    points = probes.skinned(turns, heads[:, probes.bones], positions, axes)
 
-    slide = sink = hover = 0.0
-    for leg, shape in enumerate(stance.figure.legs):
-        bones, down, step = shape.sole.carriers, contacts.down[:, leg], contacts.step[:, leg]
-        turns = rotations[:, bones] @ to_posture[bones]
-        points = sole_points(shape.sole.probes, turns, heads[:, bones], positions[:, leg], axes[:, leg])
-        lowest = points[:, 2].min(1)
-        on_level = np.abs(
-            turn(inverse(steps.rotation[step]), steps.position[contacts.coming[:, leg]] - steps.position[step])
-        )
-        sink = max(sink, -lowest.min(where=down | (on_level[:, 2] < 1e-6 * stance.leg_length), initial=0))
-        hover = max(hover, lowest.max(where=down, initial=0))
-        moves = np.diff(points[:, :2], axis=0)
-        touching = points[:-1, 2] <= np.maximum(lowest[:-1, None], 0) + _TOUCH * stance.leg_length
-        stillest = np.sqrt((moves[:, 0] ** 2 + moves[:, 1] ** 2).min(1, where=touching, initial=np.inf))
-        planted = down[1:] & down[:-1] & (step[1:] == step[:-1])
-        slide = max(slide, np.bincount(step[1:][planted], stillest[planted]).max(initial=0))
+    down, step, lowest = contacts.down, contacts.step, points[:, :, 2].min(-1)
+    climbs = dot(np.roll(steps.position, -1, 0) - steps.position, steps.rotation[..., 2])
+    sink = -lowest.min(where=down | (np.abs(climbs[step]) < 1e-6 * size), initial=0)
+    hover = lowest.max(where=down, initial=0)
+    frames, legs = np.nonzero(down[1:] & down[:-1] & (step[1:] == step[:-1]))
+    before = points[frames, legs]
+    moves = points[frames + 1, legs, :2] - before[:, :2]
+    touching = before[:, 2] <= np.maximum(lowest[frames, legs, None], 0) + _TOUCH * size
+    stillest = np.sqrt(np.where(touching, moves[:, 0] ** 2 + moves[:, 1] ** 2, np.inf).min(1))
+    slide = np.bincount(step[frames, legs], stillest).max(initial=0)
 
     percent = 100 / stance.leg_length
     overreach = max(clip.quality.overreach, float(hover) * percent)
-    return Quality(float(slide) * percent, float(sink) * percent, overreach, _seam(clip, heads) * percent)
+    return Quality(float(slide) * percent, abs(float(sink)) * percent, overreach, _seam(clip, heads) * percent)
 
 
 def _seam(clip: Clip, heads: Array) -> float:

@@ -67,6 +67,7 @@ def choose_tempo(stance: Stance, settings: Settings, gait: Gait, phases: Array, 
         if gait.duty > 0.5 and len(phases) > 2:
             clear = clear_stride(stance, phases, np.full(len(phases), duty), way)
             stride = min(stride, max(clear, 0.56 * stance.leg_length))
+        stride = max(stride, min(natural, 0.56 * stance.leg_length * awkward))
     longest = float(longest_sweeps(stance, way, 1).min()) / max([duty, *settings.leg_duty_factors.values()])
     if stride > longest and not settings.duty_factor and gait.duties[0] < duty:
         lower = max(duty * longest / stride, gait.duties[0])

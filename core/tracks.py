@@ -29,8 +29,7 @@ def longest_sweeps(stance: Stance, way: Array, strain: float) -> Array:
     share = np.where(figure.pointed, 0.76, 0.92 if len(stance.sides) == 2 else 0.84)
     upright = stance.hips[:, 2] * (share + 0.3 * strain) * (1 - 0.4 * way[1] ** 2)
     ankles = stance.homes + figure.pivots[0] - stance.hips
-    longest = np.array([leg.limb.longest for leg in figure.legs])
-    reach = figure.easy + (longest - figure.easy) * 0.7 * strain
+    reach = figure.easy + (figure.longest - figure.easy) * 0.7 * strain
     along = np.abs(ankles @ way)
     room = np.sqrt(np.maximum(reach**2 - dot(ankles, ankles) + along**2, 0)) - along
     sprawled = np.clip(2 * room, (0.38 + 0.08 * strain) * figure.sizes, (0.5 + 0.3 * strain) * figure.sizes)

@@ -34,7 +34,7 @@ def guess_foot(skeleton: Skeleton, bone_names: Sequence[str]) -> str | None:
     tip = points[length(points - joints[0]).argmax()]
     size = length(np.diff(np.vstack([joints, tip]), axis=0)).sum()
     height = joints[:, 2].max() - floor
-    if height < 0.15 * size:
+    if height < 0.2 * length(tip - joints[0]):
         return None
     sprawled = _is_sprawled(joints[0], points)
     directions = unit(np.diff(joints, axis=0))

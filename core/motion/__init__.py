@@ -4,26 +4,28 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import Array, length
+from ..arrays import Array, length, turn
 from ..clip import Clip
 from ..contacts import locate
 from ..limits import check_size
 from ..plan import Plan
 from ..settings import Settings
 from ..stance import Stance
-from .appendages import fold_wings, steady_head, sway_tails
 from .arms import swing_arms
 from .backbone import backbone_of
 from .feet import Feet, roll_feet
 from .finish import finish
 from .grip import grip
+from .head import steady_head
 from .legs import reach_legs
 from .oscillators import chain_of, oscillate
 from .pose import Pose
 from .rhythm import Rhythm, feel_rhythm
 from .sway import sway_trunk
 from .swings import carry_soles
+from .tail import sway_tails
 from .trunk import fit_trunk
+from .wings import fold_wings
 
 _GRIP_PASSES = 4
 _GRIP_TOLERANCE = 0.001  # of leg length
@@ -33,7 +35,7 @@ def animate(stance: Stance, plan: Plan, settings: Settings) -> Clip:
     check_size(len(stance.sides), len(stance.skeleton.names), len(plan.route.position))
     swings = [(each, chain_of(stance, each)) for each in settings.oscillators if each.bone]
     contacts = locate(plan.steps, plan.times, len(stance.sides))
-    soles, level = carry_soles(plan, contacts, settings)
+    soles, level = carry_soles(stance, plan, contacts, settings)
     rhythm = feel_rhythm(stance, plan, contacts, soles, idle=plan.loop and settings.motion == "idle")
     feet = roll_feet(stance, plan, settings, contacts, soles, level, rhythm)
 
@@ -63,13 +65,21 @@ def _plant(pose: Pose, plan: Plan, settings: Settings, rhythm: Rhythm, feet: Fee
     ankles = feet.ankles
     short = reach_legs(pose, settings, feet, ankles)
     for _ in range(_GRIP_PASSES):
-        move = grip(pose, plan, rhythm.time, feet)
+        move = turn(feet.level, grip(rhythm.time, feet.contacts, _sole_points(pose, feet)))
         move *= (short.max(0, where=feet.contacts.down, initial=0) < 0.05 * pose.stance.leg_length)[:, None]
         worst = float(length(move).max()) / pose.stance.leg_length
-        if worst < _GRIP_TOLERANCE / 10:
+        if worst < _GRIP_TOLERANCE / 2:
             break
         ankles = ankles + move
         short = reach_legs(pose, settings, feet, ankles)
         if worst < 6 * _GRIP_TOLERANCE:
             break
     return np.where(feet.contacts.down, short, 0)
+
+
+def _sole_points(pose: Pose, feet: Feet) -> Array:
+    probes = pose.stance.figure.probes
+    bones, shape = probes.bones.ravel().tolist(), (len(feet.soles), *probes.bones.shape, 3)
+    rotations = np.stack([pose.rotation(bone) for bone in bones], 1).reshape(*shape, 3)
+    heads = np.stack([pose.head(bone) for bone in bones], 1).reshape(shape)
+    return probes.skinned(rotations, heads, feet.soles, feet.level)

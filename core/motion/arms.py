@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..anatomy.model import Limb
-from ..arrays import Array, X, Y, Z, about, between, length, ramp, unit
+from ..arrays import DEGREE, Array, X, Y, Z, about, between, length, ramp, unit
 from ..plan import Plan
 from ..settings import Settings
 from ..stance import Stance
@@ -15,8 +15,6 @@ from .pose import Pose
 from .rhythm import Rhythm
 from .sway import Sway
 from .swings import toy_wave
-
-_DEGREE = np.pi / 180
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,15 +35,21 @@ def swing_arms(pose: Pose, plan: Plan, settings: Settings, rhythm: Rhythm, sway:
     if _Arm not in stance.figure.derived:
         stance.figure.derived[_Arm] = [_arm(stance, limb) for limb in stance.anatomy.arms if limb.bones]
     running, activity = rhythm.running, rhythm.activity
+    stubby = stance.figure.stubby
     crouch = max(settings.crouch, plan.cycle.pattern.crouch)
     for arm in stance.figure.derived[_Arm]:
         if settings.style == "natural":
             together = rhythm.time.smooth(rhythm.ahead.mean(1), 0.1) * activity * (plan.cycle.pattern.offset == 0)
             lead = 3 * together - arm.side * sway.stride
-            vigour = settings.arms * (1 + 0.45 * settings.energy) * (1 - 0.7 * crouch) * (1 if arm.hangs else 0.4)
+            vigour = (
+                settings.arms
+                * (1 + 0.45 * settings.energy)
+                * (1 - 0.7 * crouch + 0.4 * stubby)
+                * (1 if arm.hangs else 0.4)
+            )
             forward = vigour * (17 + 13 * running) * rhythm.time.delayed(lead, 0.02) - (3 + 9 * running) * activity
             follow = vigour * rhythm.time.delayed(lead, 0.06)
-            bend = 12 + (9 + 11 * follow) * activity + 62 * running + 70 * crouch * (1 - running)
+            bend = 12 + (9 + 11 * follow) * activity + 62 * running + (70 * crouch + 30 * stubby) * (1 - running)
             forward = forward + 1.2 * (1 - np.cos(rhythm.breath))
         else:
             forward = -arm.side * _stiff_swing(stance, plan, settings, rhythm) * settings.arms
@@ -54,14 +58,14 @@ def swing_arms(pose: Pose, plan: Plan, settings: Settings, rhythm: Rhythm, sway:
                 + (settings.style == "cartoon") * forward / 3
             )
         chest = pose.rotation(pose.parents[arm.shoulder])
-        upper = chest @ about(Y, -_DEGREE * forward * (1 if arm.hangs else 0.7))
+        upper = chest @ about(Y, -DEGREE * forward * (1 if arm.hangs else 0.7))
         pose.drive(arm.shoulder, upper @ arm.hang)
         if arm.elbow is not None:
             inward = arm.side * (0.25 * arm.spread + 0.25 * running * arm.hangs)
             axis = unit(
                 np.column_stack([-np.sin(inward), -np.cos(inward), -arm.side * np.tan(arm.spread) * np.cos(inward)])
             )
-            pose.drive(arm.elbow, upper @ about(axis, _DEGREE * bend * (1 if arm.hangs else 0.25)) @ arm.straighten)
+            pose.drive(arm.elbow, upper @ about(axis, DEGREE * bend * (1 if arm.hangs else 0.25)) @ arm.straighten)
 
 
 def _stiff_swing(stance: Stance, plan: Plan, settings: Settings, rhythm: Rhythm) -> Array:
@@ -70,9 +74,9 @@ def _stiff_swing(stance: Stance, plan: Plan, settings: Settings, rhythm: Rhythm)
     half_cycles = half_cycles + (np.count_nonzero(stance.sides > 0) - 1)
     share = np.abs(half_cycles % 2 - 1)
     if settings.style == "toy":
-        wave = np.arcsin(toy_wave(share, settings) * np.sin(_DEGREE * settings.toy_swing))
-        return wave / _DEGREE * rhythm.activity
-    swing = np.arcsin(min(plan.cycle.stride / (4 * stance.leg_length), 0.6)) / _DEGREE
+        wave = np.arcsin(toy_wave(share, settings) * np.sin(DEGREE * settings.toy_swing))
+        return wave / DEGREE * rhythm.activity
+    swing = np.arcsin(min(plan.cycle.stride / (4 * stance.leg_length), 0.6)) / DEGREE
     return -1.3 * swing * np.cos(np.pi * share) * rhythm.activity
 
 
@@ -110,4 +114,4 @@ def _clear_spread(stance: Stance, bones: list[int], joints: Array, side: int) ->
     beside = body[(-body[:, 2] > 0.45 * reach) & (-body[:, 2] < 1.2 * reach) & (np.abs(body[:, 0]) < 0.5 * reach)]
     needed = np.arctan2(side * beside[:, 1], -beside[:, 2]) + np.arctan2(radius, length(beside[:, 1:]))
     stout = float(ramp(radius / reach, 0.08, 0.25))
-    return float(np.clip(needed.max(initial=0) + 2 * _DEGREE, (7 + 10 * stout) * _DEGREE, 55 * _DEGREE))
+    return float(np.clip(needed.max(initial=0) + 2 * DEGREE, (7 + 10 * stout) * DEGREE, 55 * DEGREE))

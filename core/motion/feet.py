@@ -6,11 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, dot, length, ramp, turn
+from ..arrays import Array, Values, dot, length, ramp, turn
 from ..contacts import Contacts
 from ..plan import Plan
 from ..settings import Settings
 from ..stance import Stance
+from ..standing.figure import LegShape
+from .grip import grip
 from .rhythm import Rhythm
 
 
@@ -26,14 +28,18 @@ class Roll:
     curl: float
 
 
-PLANTIGRADE = Roll(strike=17, push=56, push_share=0.5, fold=-12, toe_bend=42, curl=0)
-BIRD = Roll(strike=8, push=38, push_share=0.4, fold=22, toe_bend=40, curl=25)
-FORE_PAW = Roll(strike=12, push=48, push_share=0.42, fold=42, toe_bend=22, curl=22)
+PLANTIGRADE = Roll(strike=14, push=56, push_share=0.68, fold=-18, toe_bend=42, curl=0)
+BIRD = Roll(strike=8, push=26, push_share=0.36, fold=26, toe_bend=40, curl=25)
+FORE_PAW = Roll(strike=4, push=50, push_share=0.34, fold=40, toe_bend=22, curl=22)
 HIND_PAW = Roll(strike=8, push=42, push_share=0.38, fold=22, toe_bend=22, curl=15)
 SPRAWLED = Roll(strike=0, push=16, push_share=0.35, fold=6, toe_bend=16, curl=0)
 _FULL_STRIDE = 1.35  # leg lengths
 _SETTLE_SHARE = 0.2
-_PUSH_POWER = 2.4
+_PUSH_POWER = 2.8
+_PUSH_GAIN = 0.175  # of a leg's length, by toe-off
+_TRAILING = np.radians(30)  # the leg's angle then
+_TUCK = (-0.6, 0.3)  # shares of the swing at which the tuck begins and is fullest
+_INSTEP = 0.68  # share of a foot's length ahead of the ankle that a person's ball joint lies at
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,22 +53,30 @@ class Feet:
     toe_pitch: Array
     ankles: Array
     arc: Array  # 0 on the ground, 1 in mid-swing
+    tuck: Array  # 0 under load, 1 where the leg folds as it does in the air
 
 
 def roll_feet(
     stance: Stance, plan: Plan, settings: Settings, contacts: Contacts, soles: Array, level: Array, rhythm: Rhythm
 ) -> Feet:
     arc = 4 * contacts.swing * (1 - contacts.swing)
+    lifting = np.where(
+        contacts.down,
+        np.minimum((plan.times[:, None] - plan.steps.lift[contacts.step]) / plan.cycle.seconds * 2.7, 0),
+        contacts.swing,
+    )
+    tuck = ramp(lifting, _TUCK[0], _TUCK[1]) * ramp(lifting, 1, _TUCK[1])
     pitch = toe_pitch = np.zeros(arc.shape)
     if stance.figure.pointed.all():
-        return Feet(contacts, soles, level, pitch, toe_pitch, soles, arc)
+        return Feet(contacts, soles, level, pitch, toe_pitch, soles, arc, tuck)
     if settings.style == "natural":
         pitch, toe_pitch = _natural(stance, plan, settings, contacts, rhythm)
     elif settings.style == "cartoon":
         lean = -np.arcsin(np.clip(rhythm.ahead * stance.leg_length / stance.figure.chords, -0.6, 0.6))
         pitch = toe_pitch = lean * (1 - settings.paw_flatten) * min(settings.foot_roll, 1) * ~stance.figure.sprawled
-    ankles = soles + turn(level, _ankles(stance, pitch, toe_pitch, arc))
-    return Feet(contacts, soles, level, pitch, toe_pitch, ankles, arc)
+    ankles = _ankles(stance, pitch, toe_pitch, arc)
+    ankles = soles + turn(level, ankles + grip(rhythm.time, contacts, _rolled(stance, pitch, toe_pitch, ankles)))
+    return Feet(contacts, soles, level, pitch, toe_pitch, ankles, arc, tuck)
 
 
 def pitched(level: Array, pitch: Array) -> Array:
@@ -73,27 +87,47 @@ def pitched(level: Array, pitch: Array) -> Array:
 
 
 def _kinds(stance: Stance) -> Array:
-    """Each leg's Roll as columns (6, legs), in radians."""
+    """Each leg's Roll as columns (7, legs), in radians, then the share of the roll that its toes take at once."""
     kinds = []
     for leg, hip in zip(stance.figure.legs, stance.hips, strict=True):
-        straight = leg.limb.chord > 0.9 * leg.limb.longest and len(leg.limb.lengths) < 3
         if leg.sprawled:
             kind = SPRAWLED
         elif len(stance.sides) <= 2:
-            kind = PLANTIGRADE if straight and stance.anatomy.legs[0].knee == "forward" else BIRD
+            kind = PLANTIGRADE if stance.figure.plantigrade else BIRD
         else:
             kind = FORE_PAW if hip[0] > stance.hips[:, 0].mean() else HIND_PAW
-        lever = length(leg.sole.ankle - leg.sole.ball) / leg.size
+        sole = leg.sole
+        # A ball joint close to the ankle gives little reach, so there the toes roll early too.
+        instep = (sole.ball - sole.ankle)[0] / max((sole.tip - sole.ankle)[0], 1e-9)
+        early = float(np.clip(1 - instep / _INSTEP, 0, 1))
+        lever = length(sole.ankle - sole.ball - early * (sole.tip - sole.ball)) / leg.size
         scale = np.radians(min(1, 0.22 / max(lever, 1e-9))) * (not leg.pointed)  # a long foot rises as far, not more
         angles = np.array([kind.strike, kind.push, kind.fold, kind.toe_bend, kind.curl]) * scale
-        angles[3:] *= leg.sole.toe < len(leg.bones)
-        kinds.append([*angles, kind.push_share])
+        if kind is PLANTIGRADE and not leg.pointed:
+            angles[1] = _even_push(leg, early, angles[3])
+        angles[3:] *= sole.toe < len(leg.bones)
+        kinds.append([*angles, kind.push_share, early])
     return np.array(kinds).T
+
+
+def _even_push(leg: LegShape, early: float, toe_bend: float) -> float:
+    """The heel lift that lengthens the trailing leg as much as a person's does, whatever the shoe."""
+    ankle, ball, tip = (point[2] + 1j * point[0] for point in (leg.sole.ankle, leg.sole.ball, leg.sole.tip))
+    pitch = np.radians(np.arange(15, 70))
+    toe_pitch = pitch - _toe_bend(pitch, early, toe_bend)
+    moved = tip + (ball - tip) * np.exp(1j * toe_pitch) + (ankle - ball) * np.exp(1j * pitch) - ankle
+    gains = np.maximum.accumulate((moved * np.exp(-1j * _TRAILING)).real)
+    return float(np.interp(_PUSH_GAIN * leg.limb.longest, gains, pitch))
+
+
+def _toe_bend(pitch: Array, early: Values, most: Values) -> Array:
+    bend = np.maximum(pitch, 0) * (1 - early)
+    return bend * most / (most**4 + bend**4 + 1e-24) ** 0.25
 
 
 def _natural(stance: Stance, plan: Plan, settings: Settings, contacts: Contacts, rhythm: Rhythm) -> tuple[Array, Array]:
     steps, period = plan.steps, plan.cycle.seconds
-    strike, push, fold, toe_bend, curl, push_share = _kinds(stance)[:, steps.leg]
+    strike, push, fold, toe_bend, curl, push_share, early = _kinds(stance)[:, steps.leg]
     strength = min(settings.foot_roll, 1.5)
 
     # Each swing is described at the step that it leaves.
@@ -124,12 +158,7 @@ def _natural(stance: Stance, plan: Plan, settings: Settings, contacts: Contacts,
     airborne += folding[step] * 23.5 * share**2 * rest**2.6
     pitch = np.where(contacts.down, planted, airborne)
 
-    limit = np.maximum(toe_bend[step], 1e-9)
-    bend = np.maximum(pitch, 0)
-    bend = (
-        bend / (1 + (bend / limit) ** 4) ** 0.25 * ramp(share, 0.5, 0)
-        + bend * ramp(share, 0.6, 1) * (toe_bend[step] > 0) / (1 + (bend / limit) ** 4) ** 0.25
-    )
+    bend = _toe_bend(pitch, early[step], toe_bend[step]) * (ramp(share, 0.5, 0) + ramp(share, 0.6, 1))
     curling = strength * (curl * onward)[step] * 16 * (share * rest) ** 2
     return pitch, pitch - bend + curling
 
@@ -146,3 +175,15 @@ def _ankles(stance: Stance, pitch: Array, toe_pitch: Array, arc: Array) -> Array
     toward = np.where(arc > 0, gap / np.sqrt(gap * gap + softness * softness + 1e-24), np.sign(pitch))
     point = on_heel + (on_toes - on_heel) * (1 + toward) / 2
     return np.stack([point.imag, np.broadcast_to(stance.figure.pivots[0, :, 1], pitch.shape), point.real], -1)
+
+
+def _rolled(stance: Stance, pitch: Array, toe_pitch: Array, ankles: Array) -> Array:
+    """The soles' probes (frames, legs, 3, probes) from the middle of the flat sole, before the legs are posed."""
+    figure = stance.figure
+    points, on_toes = figure.probes.points, figure.probes.on_toes
+    ankle, ball = (figure.pivots[pivot, :, 2:] + 1j * figure.pivots[pivot, :, :1] for pivot in (0, 2))
+    toes = on_toes * (points[..., 2] + 1j * points[..., 0] - ball)
+    foot = points[..., 2] + 1j * points[..., 0] - ankle - toes
+    rolled = foot * np.exp(1j * pitch)[..., None] + toes * np.exp(1j * toe_pitch)[..., None]
+    rolled = (rolled + (ankles[..., 2:] + 1j * ankles[..., :1])) * ~figure.pointed[:, None]
+    return np.stack([rolled.imag, np.zeros(rolled.shape), rolled.real], 2)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Array, inverse, length, signed_angle, turn
+from ..arrays import Array, inverse, length, signed_angle
 from ..clip import Clip, LegState, Quality
 from ..contacts import Contacts, intervals
 from ..plan import Plan

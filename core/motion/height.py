@@ -14,6 +14,7 @@ from .feet import Feet
 from .rhythm import Rhythm
 
 STIFF_STYLES = ("toy", "cartoon")
+_LANDING_REACH = 0.988
 _KNEE_GIVE = 0.014  # of a straight leg's length, as it takes the weight
 
 
@@ -104,6 +105,9 @@ def excess_height(stance: Stance, settings: Settings, rhythm: Rhythm, feet: Feet
         taking = ramp(rhythm.stance_share, 0, 0.18) * ramp(rhythm.stance_share, 0.6, 0.18) * (rhythm.duty < 0.85)
         effort = np.minimum(np.abs(rhythm.velocity[:, :1]) ** 2 / (0.185 * stance.gravity * stance.hip_height), 1.6)
         reach = reach * (1 - _KNEE_GIVE * effort * taking * figure.jointed)
+    elif settings.style == "natural":  # a leg that met the ground dead straight would jerk
+        ends = (2 * rhythm.stance_share - 1) ** 2 * (rhythm.duty < 0.85) * rhythm.activity[:, None]
+        reach = reach - np.maximum(reach - _LANDING_REACH * figure.longest, 0) * ends * figure.jointed
     if settings.style == "piston" and settings.telescope:
         reach = np.where([leg.limb.rod is not None for leg in figure.legs], 2 * reach, reach)
     toward = hips - feet.ankles

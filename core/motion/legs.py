@@ -15,7 +15,7 @@ from .feet import Feet, pitched
 from .piston import pump
 from .pose import Pose
 
-_SOFT_REACH = 0.012  # of leg length; a swinging leg eases into full reach over this distance
+_SOFT_REACH = 0.02  # of leg length; a swinging leg eases into full reach over this distance
 _STIFF_SLIDE = 0.07  # of leg length; how far a toy's leg draws into its body rather than bend
 
 
@@ -109,7 +109,7 @@ def _solve(
 
     hinge = unit(reject(_hinges(stance, group, chord, level, sockets), along))
     pole = cross(hinge, along)
-    angles = _angles(settings, group, distance, arc, along, hinge, sockets)
+    angles = _angles(settings, group, distance, feet.tuck[:, legs], along, hinge, sockets)
     turns = np.cumsum(angles, -1) - group.headings
     cos, sin = np.cos(turns)[..., None], np.sin(turns)[..., None]
     along, pole = along[:, :, None], pole[:, :, None]
@@ -151,7 +151,7 @@ def _hinges(stance: Stance, group: _Group, chord: Array, level: Array, sockets: 
 
 
 def _angles(
-    settings: Settings, group: _Group, distance: Array, arc: Array, along: Array, hinge: Array, sockets: Array
+    settings: Settings, group: _Group, distance: Array, tuck: Array, along: Array, hinge: Array, sockets: Array
 ) -> Array:
     """Joint angles (frames, legs, segments). The solver starts from the leg's natural fold for that distance."""
     frames, legs = distance.shape
@@ -161,7 +161,7 @@ def _angles(
     loaded, lifted = (
         fold[leg, below] * (1 - share) + fold[leg, below + 1] * share for fold in group.folds.swapaxes(0, 1)
     )
-    start = (loaded + (lifted - loaded) * ramp(arc)[..., None]).reshape(frames * legs, -1)
+    start = (loaded + (lifted - loaded) * tuck[..., None]).reshape(frames * legs, -1)
     if start.shape[1] == 1:
         return np.zeros((frames, legs, 1))
     chains = group.chains[np.tile(leg, frames)]

@@ -28,6 +28,10 @@ class Rhythm:
     ahead: Array  # (frames, legs) each foot's lead on its home, in leg lengths
     load: Array  # (frames, legs) 1 bearing weight, 0 in the air
 
+    def wobble(self, signal: Array) -> Array:
+        """A signal about its running mean."""
+        return (signal - self.time.mean(signal, self.time.reach(0.5))) * self.activity
+
 
 def feel_rhythm(stance: Stance, plan: Plan, contacts: Contacts, soles: Array, idle: bool) -> Rhythm:
     route, steps, period = plan.route, plan.steps, plan.cycle.seconds

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, ramp
+from ..arrays import DEGREE, Array, ramp
 from ..plan import Plan
 from ..settings import Settings
 from ..stance import Stance
@@ -14,8 +14,6 @@ from .backbone import Backbone
 from .feet import Feet
 from .rhythm import Rhythm
 from .swings import toy_wave
-
-_DEGREE = np.pi / 180
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,19 +37,19 @@ def sway_trunk(stance: Stance, plan: Plan, settings: Settings, rhythm: Rhythm, f
         if biped:
             track = float(np.ptp(plan.cycle.homes[:, 1]))
             shift[:, 1] = min(0.13 * track, 0.05 * size) * pelvis * weight[:, 0] * (0.3 + 0.7 * walking)
-            rows[..., 0] = _DEGREE * pelvis * (2.6 * weight + 1.6 * stride)
-            rows[..., 2] = -_DEGREE * settings.pelvis * 5.5 * stride
-            chest[:, 0] = -_DEGREE * settings.spine * weight[:, 0] * (1 + 1.5 * max(settings.weight, 0))
-            chest[:, 2] = _DEGREE * settings.spine * stride[:, 0] * (5 + 4 * rhythm.running + 2 * settings.energy)
+            rows[..., 0] = DEGREE * pelvis * (2.6 * weight + 1.6 * stride)
+            rows[..., 2] = -DEGREE * settings.pelvis * 5.5 * stride
+            chest[:, 0] = -DEGREE * settings.spine * weight[:, 0] * (1 + 1.5 * max(settings.weight, 0))
+            chest[:, 2] = DEGREE * settings.spine * stride[:, 0] * (5 + 4 * rhythm.running + 2 * settings.energy)
         else:
             rigid = len(backbone.bones) == 1
             shift[:, 1] = 0.012 * size * pelvis * weight.mean(1) * walking
-            rows[..., 0] = _DEGREE * pelvis * (3.5 if rigid else 2.6) * weight * (0.4 + 0.6 * walking[:, None])
+            rows[..., 0] = DEGREE * pelvis * (3.5 if rigid else 2.6) * weight * (0.4 + 0.6 * walking[:, None])
             turning = settings.pelvis if rigid else settings.spine * (1 + 1.5 * stance.sprawl)
-            rows[..., 2] = -_DEGREE * 4.5 * turning * stride * (0.5 + 0.5 * walking[:, None])
-            chest[:, 2] = _DEGREE * 2 * settings.spine * stride[:, 0]
+            rows[..., 2] = -DEGREE * 4.5 * turning * stride * (0.5 + 0.5 * walking[:, None])
+            chest[:, 2] = DEGREE * 2 * settings.spine * stride[:, 0]
     elif settings.style == "cartoon":
-        rows[..., 0] = -_DEGREE * settings.body_roll * settings.pelvis * (np.sin(rhythm.beat) * activity)[:, None]
+        rows[..., 0] = -DEGREE * settings.body_roll * settings.pelvis * (np.sin(rhythm.beat) * activity)[:, None]
         chest[:, 0] = rows[:, 0, 0]
     elif settings.style == "toy":
         shift += _surge(plan, settings, rhythm, feet)
@@ -59,24 +57,24 @@ def sway_trunk(stance: Stance, plan: Plan, settings: Settings, rhythm: Rhythm, f
     carrying = np.einsum("frk,rb->fbk", rows, backbone.follow)
     if settings.style == "natural" and len(backbone.rows) == 2:
         gathered = time.smooth(rhythm.ahead @ backbone.across @ (-1, 1), 0.1) * activity
-        carrying[..., 1] += _DEGREE * 20 * settings.spine * np.outer(gathered * rhythm.running, backbone.places)
+        carrying[..., 1] += DEGREE * 20 * settings.spine * np.outer(gathered * rhythm.running, backbone.places)
 
     lean, bank = _lean(stance, plan, settings, rhythm, biped)
     shift[:, 1] -= np.sin(bank) * stance.hip_height * 0.6
     carrying[..., 0] += bank[:, None]
     carrying[..., 1] += lean[:, None] * (0.55 if backbone.torso else 1.0 if biped else 0.3)
     chest[:, 0] += bank
-    chest[:, 1] += lean * 1.15 - _DEGREE * 0.7 * (1 - np.cos(rhythm.breath)) * settings.spine
+    chest[:, 1] += lean * 1.15 - DEGREE * 0.7 * (1 - np.cos(rhythm.breath)) * settings.spine
 
     settling = np.sin(rhythm.breath) * settings.pelvis
     shift[:, 1] += (0.018 if biped else 0.01) * size * settling
-    carrying[..., 0] += _DEGREE * (1.2 if biped else 0.6) * settling[:, None]
+    carrying[..., 0] += DEGREE * (1.2 if biped else 0.6) * settling[:, None]
     return Sway(shift, carrying, chest, stride[:, 0])
 
 
 def _lean(stance: Stance, plan: Plan, settings: Settings, rhythm: Rhythm, biped: bool) -> tuple[Array, Array]:
     """Forward lean, and the bank into a bend: each (frames,)."""
-    lean = np.full(rhythm.time.frames, _DEGREE * settings.lean)
+    lean = np.full(rhythm.time.frames, DEGREE * settings.lean)
     if settings.style != "natural":
         return lean, 0 * lean
     pull = np.clip(rhythm.acceleration / stance.gravity, -0.45, 0.45)
@@ -85,7 +83,7 @@ def _lean(stance: Stance, plan: Plan, settings: Settings, rhythm: Rhythm, biped:
         erect = float(ramp(np.arctan2(upright[2], abs(upright[0])), 0.5, 1.1))
         pace = np.clip(rhythm.velocity[:, 0] / np.sqrt(stance.gravity * stance.hip_height), -0.3, 1.6)
         stoop = 26 * max(settings.crouch, plan.cycle.pattern.crouch) - 5 * min(settings.energy, 0)
-        lean += (_DEGREE * (pace * (6 + 4 * rhythm.running) + stoop) + 0.4 * pull[:, 0]) * (0.4 + 0.6 * erect)
+        lean += (DEGREE * (pace * (6 + 4 * rhythm.running) + stoop) + 0.4 * pull[:, 0]) * (0.4 + 0.6 * erect)
     return lean, -np.arctan(pull[:, 1]) * (0.8 - 0.6 * stance.sprawl)
 
 

@@ -4,28 +4,36 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import Array, cross, dot, facing, turn, unit
+from ..arrays import Array, cross, dot, facing, ramp, turn, unit
 from ..contacts import Contacts
 from ..plan import Plan
 from ..settings import Settings
+from ..stance import Stance
 from ..swing import bezier
 from ..tempo import ELLIPSE_CUT
 
-_EASE = 0.16  # share of a swing spent speeding up, and again slowing down
+# Rates of the Bézier parameter at lift-off and at touchdown. Lower is gentler on the knee, higher on the floor.
+_PERSON_EASE = (1.1, 0.15)
+_ANIMAL_EASE = (0.65, 0.4)
+_TRAIL = 0.1  # of the stride, in mid-swing
 
 
-def carry_soles(plan: Plan, contacts: Contacts, settings: Settings) -> tuple[Array, Array]:
+def carry_soles(stance: Stance, plan: Plan, contacts: Contacts, settings: Settings) -> tuple[Array, Array]:
     """Positions (frames, legs, 3) and level rotations (frames, legs, 3, 3), world space."""
     steps, air = plan.steps, ~contacts.down
     position, rotation = steps.position[contacts.step], steps.rotation[contacts.step]
     start, end, share = contacts.step[air], contacts.coming[air], contacts.swing[air]
     if not np.allclose(steps.rotation, steps.rotation[0]):
         rotation[air] = _turning(steps.rotation[start], steps.rotation[end], share * share * (3 - 2 * share))
-    along, extra = _timing(plan, settings, share)
+    along, extra = _timing(stance, plan, settings, share)
     position[air] = bezier(steps.position[start], steps.controls[end], steps.position[end], along)
+    stride, up = steps.position[end] - steps.position[start], rotation[air][..., 2]
     if extra is not None:
-        stride = steps.position[end] - steps.position[start]
-        position[air] += stride * extra[:, :1] + rotation[air][..., 2] * extra[:, 1:]
+        position[air] += stride * extra[:, :1] + up * extra[:, 1:]
+    elif stance.figure.plantigrade:  # a person's shin trails the thigh, unless the curve has something to clear
+        rise = dot(steps.controls[end].sum(1) / 2 - steps.position[start], up) - 4 / 3 * plan.cycle.step_height
+        free = ramp(np.abs(rise) + np.abs(dot(stride, up)), 0.1 * stance.leg_length, 0.02 * stance.leg_length)
+        position[air] -= stride * (_TRAIL * free * 64 * (share * (1 - share)) ** 3)[:, None]
     return position, rotation
 
 
@@ -44,7 +52,7 @@ def toy_wave(share: Array, settings: Settings) -> Array:
     return np.sin(swing * wave) / np.sin(swing)
 
 
-def _timing(plan: Plan, settings: Settings, share: Array) -> tuple[Array, Array | None]:
+def _timing(stance: Stance, plan: Plan, settings: Settings, share: Array) -> tuple[Array, Array | None]:
     """The Bézier parameter, and any departure from the curve as (share of the stride, height)."""
     if settings.style == "toy":
         return _parameter_at((1 + toy_wave(share, settings)) / 2), None
@@ -53,9 +61,8 @@ def _timing(plan: Plan, settings: Settings, share: Array) -> tuple[Array, Array 
         along = _parameter_at(covered)
         rise = plan.cycle.step_height * (height - 4 * along * (1 - along))
         return along, np.column_stack([covered - np.clip(covered, 0, 1), rise])
-    early, late = np.minimum(share, _EASE), np.maximum(share - 1 + _EASE, 0)
-    eased = (early * early / (2 * _EASE) + share - early - late * late / (2 * _EASE)) / (1 - _EASE)
-    return 0.7 * eased + 0.3 * share, None
+    leaving, landing = _PERSON_EASE if stance.figure.plantigrade else _ANIMAL_EASE
+    return share + share * (1 - share) * ((leaving - 1) * (1 - share) - (landing - 1) * share), None
 
 
 def _parameter_at(covered: Array) -> Array:

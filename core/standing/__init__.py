@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from ..anatomy.feet import guess_knee
 from ..anatomy.model import Anatomy
 from ..arrays import Array, X, Y, Z, about, facing, length, unit
 from ..errors import FootfallError
@@ -70,7 +71,7 @@ def _stand(skeleton: Skeleton, anatomy: Anatomy) -> Stance:
         ranks=np.array([np.count_nonzero(sides[:leg] == side) for leg, side in enumerate(sides)]),
         hips=hips,
         homes=homes,
-        reaches=np.array([leg.limb.longest for leg in legs]) + length(figure.pivots[0]),
+        reaches=figure.longest + length(figure.pivots[0]),
         ranges=_ranges(figure, hips, homes),
         soles=tuple(leg.sole.outline for leg in legs),
         feet=tuple(leg.sole.hull for leg in legs),
@@ -116,7 +117,8 @@ def _legs(skeleton: Skeleton, anatomy: Anatomy, posture: Posture, sizes: Array, 
     shapes = []
     for leg, size, standing in zip(anatomy.legs, sizes.tolist(), stand.tolist(), strict=True):
         sole = find_sole(skeleton, posture, leg, size, standing)
-        limb = shape_limb(skeleton, posture, leg, sole, size)
+        corrected = leg.knee != guess_knee(skeleton, leg.bones, anatomy.forward)
+        limb = shape_limb(skeleton, posture, leg, sole, size, corrected)
         girdle = skeleton.index[leg.girdle] if leg.girdle else None
         bones = [skeleton.index[name] for name in leg.bones]
         loose = skeleton.connected is None or not skeleton.connected[bones[0]]
@@ -151,6 +153,8 @@ def _homes(legs: tuple[LegShape, ...], sides: Array, standing: Array, belly: flo
             room = np.sqrt(max(leg.limb.easy**2 - (hip[2] - floor) ** 2, 0)) - (0.2 if stands else 0.3) * leg.size
             room = max(room, 0.25 * leg.size) + length((leg.sole.middle - leg.sole.ankle)[:2])
             home[:] = hip + unit(away, side * Y + 1e-3 * X) * (min(length(away), room) if stands else room)
+            cramped = 0.48 * leg.limb.longest - leg.limb.chord  # a sitting frog's legs have to open first
+            home[:] += unit((leg.sole.ankle - hip) * (0.5, 1, 0), side * Y) * 1.3 * max(cramped, 0) * stands
         elif len(legs) == 2:
             width = max(abs(hip[1] - hips[:, 1].mean()) * 1.15, 0.6 * np.ptp(leg.sole.hull[:, 1]), 0.1 * leg.size)
             home[1] = hips[:, 1].mean() + np.clip(home[1] - hips[:, 1].mean(), -width, width)

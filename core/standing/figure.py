@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, ramp
 from .limb import Limb
 from .posture import Posture
+from .probes import Probes, stack_probes
 from .soles import Sole
 
 
@@ -43,6 +44,17 @@ class Figure:
         return np.array([leg.size for leg in self.legs])
 
     @cached_property
+    def stubby(self) -> float:
+        """0 for a person's proportions, 1 for a big-headed figure whose steps must be bolder to be seen."""
+        return float(ramp(self.sizes.mean() / self.height, 0.5, 0.33)) * (len(self.legs) <= 2)
+
+    @cached_property
+    def plantigrade(self) -> bool:
+        """Walks on two nearly straight legs, heel first."""
+        knee_ahead = [len(leg.limb.lengths) < 3 and leg.limb.frame[0, 1] > -0.5 for leg in self.legs]
+        return len(self.legs) <= 2 and all(knee_ahead) and bool((self.chords > 0.9 * self.easy).all())
+
+    @cached_property
     def sprawled(self) -> Array:
         return np.array([leg.sprawled for leg in self.legs])
 
@@ -65,6 +77,14 @@ class Figure:
     @cached_property
     def easy(self) -> Array:
         return np.array([leg.limb.easy for leg in self.legs])
+
+    @cached_property
+    def longest(self) -> Array:
+        return np.array([leg.limb.longest for leg in self.legs])
+
+    @cached_property
+    def probes(self) -> Probes:
+        return stack_probes(self.posture, [leg.sole for leg in self.legs])
 
     @cached_property
     def pivots(self) -> Array:

@@ -56,7 +56,8 @@ def fold_place(distance: Array, longest: Array | float, shortest: Array | float)
     return np.sqrt(share) * (FOLD_STEPS - 1)
 
 
-def shape_limb(skeleton: Skeleton, posture: Posture, leg: Leg, sole: Sole, size: float) -> Limb:
+def shape_limb(skeleton: Skeleton, posture: Posture, leg: Leg, sole: Sole, size: float, corrected: bool) -> Limb:
+    """`corrected` says that the user chose a knee direction other than the one that the rig shows."""
     bones = [skeleton.index[name] for name in leg.bones[: sole.foot]]
     points = np.vstack([posture.heads[bones], sole.ankle])
     locked = (skeleton.limits[bones] == 0).all((1, 2))
@@ -70,10 +71,9 @@ def shape_limb(skeleton: Skeleton, posture: Posture, leg: Leg, sole: Sole, size:
     angles = (angles + np.pi) % (2 * np.pi) - np.pi
 
     hinge, sides = frame[:, 2], _sides(angles[1:], leg)
-    agreement = dot(frame[:, 1], wanted)
-    if agreement < -0.5:
+    if corrected and dot(frame[:, 1], wanted) < -0.5:
         sides = -sides
-    elif agreement < 0.2:
+    elif corrected:
         hinge = cross(frame[:, 0], wanted)
     low, high = _limits(skeleton, posture, hinged, axes, frame[:, 2], angles, sides)
     start = np.clip(np.append(angles[0], np.abs(angles[1:]) * sides), low, high)
@@ -126,7 +126,7 @@ def _plane(joints: Array, leg: Leg, own_hinge: Array | None) -> tuple[Array, Arr
     pole = pole if dot(pole, wanted) >= 0 else -pole
     segments = np.diff(joints, axis=0)
     bends = np.angle(np.exp(1j * np.diff(np.arctan2(segments @ pole, segments @ along))))
-    if len(bends) and leg.knee in ("forward", "backward") and bends[lead_joint(bends)] > CLEAR_BEND:
+    if len(bends) and bends[lead_joint(bends)] > CLEAR_BEND:
         pole = -pole
     return np.column_stack([along, pole, cross(along, pole)]), wanted
 
@@ -187,7 +187,7 @@ def _folds(
         loaded = np.append(0, np.where(np.cumsum(lengths)[:-1] < 0.15 * lengths.sum(), 0.05, 1))
     lifted = loaded
     if leg.knee == "backward" and len(lengths) > 2 and bends[-1] < 2 * CLEAR_BEND:
-        lifted = np.append(0.3 * loaded[:-1], 1)
+        lifted = np.append(0.45 * loaded[:-1], 1)
     share = np.linspace(0, 1, 120)[:, None]
     opening = straight + (start - straight) * share[:-1]
     paths = [np.vstack([opening, start + (tight - start) * share * each]) for each in (loaded, lifted)]

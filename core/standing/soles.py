@@ -38,9 +38,10 @@ class Sole:
     tip: Array  # (3,) pivot while the toes roll too
     outline: Array  # (points, 3) from the middle, z = 0
     hull: Array  # (points, 3) from the middle
-    # Skin that may touch: a probe is at the sum over carriers of rotation @ offset + weight * head.
-    carriers: Array  # (carriers,) bones
-    probes: Array  # (carriers, 4, probes) weighted offsets from each carrier's head, then the weights
+    probes: Array  # (probes, 3) the skin that may touch, however the foot is turned
+    carriers: Array  # (probes, influences) bones
+    weights: Array  # (probes, influences)
+    on_toes: Array  # (probes,) share of the weight
 
 
 def find_sole(skeleton: Skeleton, posture: Posture, leg: Leg, size: float, standing: bool) -> Sole:
@@ -66,9 +67,17 @@ def find_sole(skeleton: Skeleton, posture: Posture, leg: Leg, size: float, stand
         chosen = np.concatenate([part[_outermost(points[part], _WAYS_DOWN)] for part in parts])
     flat = (sole - middle) * (1, 1, 0)
     outline = flat[_outermost(flat, _ALL_WAYS[np.abs(_ALL_WAYS[:, 2]) < 0.15])]
-    used, probes = _probes(posture, points[chosen], carriers[chosen], weights[chosen])
     hull = hull[_outermost(hull, _ALL_WAYS)] - middle
-    return Sole(foot, toe, middle, ankle, heel, ball, tip, outline, hull, used, probes)
+    points, carriers, weights = points[chosen], carriers[chosen], weights[chosen]
+    if foot < len(bones):  # low skin on the shin can touch too
+        skin, shins = skeleton.skin, skeleton.vertices_of(bones[:foot])
+        shins = shins[posture.points[shins, 2] < middle[2] + 0.06 * size]
+        if len(shins) and len(carriers[0]) == skin.bones.shape[1]:
+            shins = shins[_outermost(posture.points[shins], _WAYS_DOWN)]
+            points = np.vstack([points, posture.points[shins] - Z * leg.sole_offset * size])
+            carriers, weights = np.vstack([carriers, skin.bones[shins]]), np.vstack([weights, skin.weights[shins]])
+    on_toes = (np.isin(carriers, skeleton.family(*bones[toe:])) * weights).sum(1)
+    return Sole(foot, toe, middle, ankle, heel, ball, tip, outline, hull, points, carriers, weights, on_toes)
 
 
 def _skin(skeleton: Skeleton, posture: Posture, bones: list[int], flat: bool) -> tuple[Array, Array, Array]:
@@ -88,7 +97,7 @@ def _point(joints: Array, points: Array, size: float, standing: bool) -> tuple[A
     if standing:
         sole = _lowest(points, size)
         end = np.append((sole.min(0) + sole.max(0))[:2] / 2, sole[:, 2].min())
-        return end, np.flatnonzero(points[:, 2] < end[2] + 0.15 * size)
+        return end, np.flatnonzero(length(points - end) < max(0.15 * size, 1.3 * length(sole - end).max()))
     along = points @ unit(points[length(points - joints[0]).argmax()] - joints[-1], -Z)
     return points[along > along.max() - 0.005 * size].mean(0), np.flatnonzero(along > along.max() - 0.15 * size)
 
@@ -107,10 +116,3 @@ def _toe(joints: Array, foot: int, size: float) -> int:
 
 def _outermost(points: Array, ways: Array) -> Array:
     return np.unique((points @ ways.T).argmax(0))
-
-
-def _probes(posture: Posture, points: Array, carriers: Array, weights: Array) -> tuple[Array, Array]:
-    used = np.unique(carriers[weights > 0])
-    shares = ((carriers[None] == used[:, None, None]) * weights).sum(-1)
-    offsets = (points[None] - posture.heads[used, None]) * shares[..., None]
-    return used, np.concatenate([offsets.transpose(0, 2, 1), shares[:, None]], 1)

@@ -1,0 +1,46 @@
+"""Hold the head's gaze along the route while the trunk sways, with a nod at each step."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..arrays import DEGREE, Array, Y, Z, from_vector, inverse, to_vector, unit
+from ..settings import Settings
+from .pose import Pose
+from .rhythm import Rhythm
+from .wings import is_spread
+
+_PERCHED_NECK = 42 * DEGREE  # above the horizontal
+
+
+def steady_head(pose: Pose, settings: Settings, rhythm: Rhythm, bob: Array) -> None:
+    stance = pose.stance
+    anatomy = stance.anatomy
+    if anatomy.head is None or not settings.head or settings.style in ("toy", "piston"):
+        return
+    bones = [stance.skeleton.index[name] for name in (*anatomy.neck, anatomy.head)]
+    chest, route = pose.rotation(pose.parents[bones[0]]), pose.route[0]
+    off = to_vector(inverse(chest) @ route)
+    if len(stance.sides) > 2:  # slopes and bends lead the head; only the sway is taken out
+        off = off - rhythm.time.smooth(off, 0.5) * (0, 0.6, 1) * rhythm.activity[:, None]
+    neck = unit(pose.standing[bones[-1]] - pose.standing[bones[0]], Z)
+
+    if settings.style == "cartoon":
+        nod, droop = -settings.head_nod * np.cos(2 * rhythm.beat - 0.6) * rhythm.activity, 0 * bob
+    else:
+        falling = -rhythm.time.delayed(rhythm.wobble(bob), 0.06) / (0.015 * stance.leg_length)
+        stepping = np.cos(2 * rhythm.beat - 0.9) * rhythm.activity * (1 - rhythm.running)
+        nod = 1.2 * np.tanh(falling) + 0.7 * stepping
+        eager = (6 + 6 * rhythm.running) * rhythm.activity * (len(stance.sides) > 2) * (1 - stance.sprawl)
+        droop = max(neck[0], 0) * (2.4 * nod * (1 - 0.7 * stance.sprawl) + eager)
+        nod = nod - 8 * min(settings.energy, 0) + 0.3 * droop
+    droop = droop * DEGREE * settings.head
+    if len(stance.sides) <= 2 and any(is_spread(stance, wing) for wing in anatomy.wings):  # posed in flight
+        droop -= max(_PERCHED_NECK - np.arcsin(neck[2]), 0) * min(settings.head, 1)
+
+    gaze = off * 0.85 * min(settings.head, 1) + np.outer(nod * DEGREE * settings.head, Y)
+    gaze[:, 2] += DEGREE * 2.5 * settings.head * np.sin(rhythm.breath) * (1 - np.cos(rhythm.breath))
+    shares = np.arange(1, len(bones) + 1) / len(bones)
+    bends = gaze[:, None] * shares[:, None] + np.multiply.outer(np.outer(droop, shares < 1), Y)
+    for bone, bend in zip(bones, from_vector(bends).swapaxes(0, 1), strict=True):
+        pose.drive(bone, chest @ bend)
