@@ -42,7 +42,7 @@ def _ramp() -> _Piece:
     return [np.array([(0, 0), (run, rise), (run + 2, rise), (2 * run + 2, 0)])]
 
 
-def _stairs(steps: int = 6, tread: float = 0.42, riser: float = 0.2) -> _Piece:
+def _stairs(steps: int = 5, tread: float = 0.42, riser: float = 0.2) -> _Piece:
     up = np.array([(step * tread, (step + high) * riser) for step in range(steps) for high in (0, 1)])
     return [np.vstack([up, up[::-1] * (-1, 1) + (2 * up[-1, 0] + 2, 0)])]
 

@@ -18,6 +18,7 @@ _CORNERS = [1, 2, 4, 5]
 _ROUNDS = 4
 # In leg lengths.
 _CELL = 0.025
+_TALL = 0.12
 _RAISES = np.array([0, 0.04, 0.08, 0.13, 0.19, 0.26, 0.34, 0.44, 0.56, 0.72])
 _WIDENINGS = np.array([0, 0.1, 0.22, 0.38])
 _CHOICES = np.array(list(product(_RAISES, _RAISES, _WIDENINGS, _WIDENINGS)))
@@ -25,10 +26,13 @@ _CHOICE_COSTS = _CHOICES @ [1, 1, 0.8, 0.8] + (_CHOICES**2).sum(axis=1)
 _BASIS = 3 * np.stack([_SHARES * (1 - _SHARES) ** 2, _SHARES**2 * (1 - _SHARES)])
 
 
-def shape_swings(walker: Walker, legs: Array, ends: Array, rotations: Array) -> tuple[Array, Array]:
-    """Inner control points (swings, 2, 3), and which swings still hit something.
+def shape_swings(
+    walker: Walker, legs: Array, ends: Array, rotations: Array, extra: Array
+) -> tuple[Array, Array, Array]:
+    """Inner control points (swings, 2, 3), which swings pass something tall, and which still hit something.
 
     `ends` (swings, 2, 3) and `rotations` (swings, 2, 3, 3) are the footprints left and reached.
+    `extra` (swings,) is height to add.
     """
     cycle = walker.cycle
     # A shuffle is lower than a stride.
@@ -36,11 +40,14 @@ def shape_swings(walker: Walker, legs: Array, ends: Array, rotations: Array) -> 
     controls = swing_controls(ends[:, 0], ends[:, 1], rotations[:, 0, :, 2], rotations[:, 1, :, 2], heights, cycle.skew)
     stuck = np.zeros(len(legs), bool)
     if walker.level:
-        return controls, stuck
+        return controls, stuck, stuck
+    plain = controls.copy()
     hit, _ = _collisions(walker, legs, ends, rotations, controls, 1.0)
     for swing in np.flatnonzero(hit.any(axis=1)):
         controls[swing], stuck[swing] = _clear(walker, int(legs[swing]), ends[swing], rotations[swing], controls[swing])
-    return controls, stuck
+    climbs = np.abs(dot(ends[:, 1] - ends[:, 0], rotations[:, :, :, 2].mean(axis=1)))
+    tall = np.maximum(length(controls - plain).max(axis=1), climbs) > _TALL * walker.size
+    return controls + rotations[..., 2] * extra[:, None, None], tall, stuck
 
 
 def _room(shares: Array) -> Array:

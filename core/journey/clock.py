@@ -16,6 +16,7 @@ from .walker import Walker
 
 _SETTLING_CYCLES = 4
 _ATTEMPTS = 3
+_POOR = 0.5  # a foothold's penalty, in leg lengths, that is worth shorter strides
 _LEAD_IN = 0.2  # cycles for the weight to shift before the first step
 _SNAP = 0.09  # strides: a step this close to a standstill goes straight to it
 
@@ -42,16 +43,25 @@ def step_by_clock(walker: Walker, passage: Passage) -> Steps | DeadEnd:
     # An animated object may set off at full speed. Short first steps catch up with it.
     sudden = min(moves[:3].mean() * cycle_frames / walker.cycle.stride, 1.0)
     care = passage.care * (1 - 0.5 * sudden * (1 - ramp(passage.progress / walker.cycle.stride, 0.3, 0.9)))
+    best, fewest = None, np.inf
     for _ in range(_ATTEMPTS):
         clock = running_sum(np.maximum(tempo.rates[1:], moves / (tempo.strides * care)[1:]))
         place = _place_in_turn if walker.legs <= 2 and not walker.level else _place_at_once
         beats, holds = place(walker, passage, tempo, clock, standing)
+        poor = holds.penalty >= _POOR * walker.size
         if holds.found.all():
-            return _steps(walker, passage, beats, holds, standing)
+            if poor.sum() >= fewest:
+                break
+            best, fewest = _steps(walker, passage, beats, holds, standing), poor.sum()
+            if not fewest or walker.legs <= 2:
+                break
         # Shorter strides leave each leg more reach to spare.
-        first = int(np.argmin(holds.found))
-        failed = beats.progress[~holds.found][:20, None]
-        care = care * (1 - 0.35 * (1 - ramp(np.abs(passage.progress - failed).min(axis=0) / walker.size, 1.0, 2.0)))
+        failed = np.sort(beats.progress[poor])
+        nearest = failed[np.rint(index_of(failed, passage.progress)).astype(int)]
+        care = care * (1 - 0.35 * (1 - ramp(np.abs(passage.progress - nearest) / walker.size, 1.0, 2.0)))
+    if best:
+        return best
+    first = int(np.argmin(holds.found))
     before = beats.progress[:first][beats.leg[:first] == beats.leg[first]]
     safe = before[-1] if len(before) else 0.0
     return DeadEnd(int(beats.leg[first]), float(safe), rows_of(holds, slice(first, first + 1)))
@@ -118,10 +128,7 @@ def _place_in_turn(
     while done < len(beats.leg):
         beat = rows_of(beats, slice(done, done + 1))
         leg, wishes = int(beat.leg[0]), _wishes(walker, passage, beat)
-        other = feet[(leg + 1) % walker.legs]
-        leash = np.maximum(0.88 * walker.stance.reaches[leg], length(wishes.home - other) + 0.04 * walker.size)
-        beyond = wishes.home if beat.snapped[0] else feet[leg] + 0.3 * (wishes.home - feet[leg])
-        holds = find_footholds(walker, replace(wishes, anchors=np.array([[other, other]]), leash=leash, beyond=beyond))
+        holds = _stride_past(walker, wishes, feet[leg], feet[(leg + 1) % walker.legs], bool(beat.snapped[0]))
         placed.append(holds)
         done += 1
         if not holds.found[0]:
@@ -136,13 +143,29 @@ def _place_in_turn(
     return beats, joined(placed)
 
 
+def _stride_past(walker: Walker, wishes: Wishes, own: Array, other: Array, stopping: bool) -> Holds:
+    """A biped's foothold, within a long step of its other foot. It passes that foot if it can."""
+    home = wishes.home
+    leash = np.maximum(walker.stance.reaches[wishes.leg], length(home - other) + 0.04 * walker.size)
+    wishes = replace(wishes, anchors=np.array([[other, other]]), leash=leash)
+    if stopping:
+        return find_footholds(walker, wishes)
+    way = unit(home - own)
+    passing = home - 0.5 * way * np.maximum(dot(home - other, way), 0)[:, None]
+    holds = find_footholds(walker, replace(wishes, beyond=passing))
+    if holds.penalty[0] < _POOR * walker.size:
+        return holds
+    shuffle = find_footholds(walker, replace(wishes, beyond=own + 0.3 * (home - own)))
+    return shuffle if shuffle.penalty[0] < holds.penalty[0] - 0.1 * walker.size else holds
+
+
 def _wait_for(walker: Walker, passage: Passage, clock: Array, beat: _Beats, since: float, shift: Array) -> Array:
     """The clock, stretched after frame `since` so that the beat's middle comes when the body is over the foot."""
     middle, homes = float(beat.middle[0]), passage.route.homes[:, int(beat.leg[0])]
     way = at(homes, middle + 0.5) - at(homes, middle - 0.5)
     if length(way) < 1e-3 * walker.size or middle - since < 2:
         return clock
-    delay = np.clip(dot(shift, unit(way)) / length(way), -0.35 * (middle - since), 0.8 * (middle - since))
+    delay = np.clip(dot(shift, unit(way)) / length(way), -0.45 * (middle - since), 1.2 * (middle - since))
     frames = np.arange(len(clock), dtype=float)
     old = np.where(frames < since, frames, frames - delay * np.minimum((frames - since) / (middle + delay - since), 1))
     return at(clock, old) + np.maximum(old - frames[-1], 0) * (clock[-1] - clock[-2])

@@ -60,6 +60,7 @@ def drape(walker: Walker, points: Array, spacing: float, start: int) -> Surface:
     care = (1 - 0.28 * widen(rough * 1.0, body + 0.3 * per_leg)) * (
         1 - 0.4 * ramp(widen(length(gradients), body), 0.08, 0.75)
     )
+    care *= 1 - 0.2 * ramp(widen(middle - even, body + 0.3 * per_leg) / size, 0.18, 0.3)  # something to step over
     laid = points * [1, 1, 0] + Z * even[:, None]
     eyes = points * [1, 1, 0] + Z * (np.maximum(even, middle)[:, None] + 0.9 * walker.ray_height)
     walls = np.flatnonzero(cast_between(walker.ground, eyes[start:-1], eyes[start + 1 :]).found)

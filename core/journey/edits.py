@@ -67,8 +67,7 @@ def _settle(walker: Walker, leg: int, edit: Edit) -> tuple[Array, Array, str]:
 
 def _overreach(walker: Walker, steps: Steps, step: int, position: Array) -> str:
     leg = int(steps.leg[step])
-    last = step + 1 == len(steps.leg) or steps.leg[step + 1] != leg
-    frames = np.array([steps.land[step], np.inf if last else steps.leave[step + 1]]) * walker.fps
+    frames = np.array([steps.land[step], steps.lift[step]]) * walker.fps
     hips = steps.passage.hips(walker, frames, leg)
     planned = length(hips - steps.holds.position[step]).max()
     return "is out of reach" if length(hips - position).max() > 1.08 * max(walker.stance.reaches[leg], planned) else ""

@@ -68,7 +68,7 @@ def wish(walker: Walker, passage: Passage, legs: Array, frames: Array, spans: Ar
     hips = passage.hips(walker, spans, legs[:, None])
     # However long the stride is, an upright creature can crouch to reach the home itself.
     needed = length(hips - home[:, None]).max(axis=1) + 0.04 * walker.size
-    leash = np.maximum(0.96 * walker.stance.reaches[legs], np.where(walker.stance.figure.sprawled[legs], 0, needed))
+    leash = np.maximum(walker.reaches[legs], np.where(walker.stance.figure.sprawled[legs], 0, needed))
     return Wishes(legs, home, rotation, hips, leash, home)
 
 
@@ -145,17 +145,19 @@ def _try(walker: Walker, wishes: Wishes, spots: Array, frames: Array, slack: flo
     rows = rows[good]
     support = rest_soles(walker, wishes.leg[rows], hits.point[good], normals[good], frames[rows])
     awkward = 1.5 * np.maximum(-rise[good] - 0.16, 0) + 1.5 * np.maximum(0.82 - upright[good], 0)
-    awkward += _FOULED * _fouls_leg(walker, rows_of(wishes, rows), support, ups[rows])
+    awkward += _FOULED * fouls_leg(walker, wishes.leg[rows], wishes.anchors[rows], support.position, ups[rows]).any(1)
     position[rows], rotation[rows], penalty[rows] = support.position, support.rotation, support.penalty + awkward * size
     return Support(position, rotation, penalty)
 
 
-def _fouls_leg(walker: Walker, wishes: Wishes, support: Support, ups: Array) -> Array:
-    """Whether a sprawled leg would slant through something on its way from the knee to each spot."""
-    fouled = walker.stance.figure.sprawled[wishes.leg] & np.isfinite(support.penalty)
-    tips = (support.position + support.rotation[..., 2] * 0.02 * walker.size)[fouled, None]
-    knees = walker.knees(wishes.leg[fouled, None], wishes.anchors[fouled], tips, ups[fouled, None])
-    fouled[fouled] = cast_between(walker.ground, tips, knees).found.any(axis=1)
+def fouls_leg(walker: Walker, legs: Array, hips: Array, feet: Array, ups: Array) -> Array:
+    """(legs, hips) whether a sprawled leg would slant through something between its foot and each place of its hip."""
+    rows = walker.stance.figure.sprawled[legs]
+    tips = (feet + ups * 0.02 * walker.size)[rows, None]
+    fouled = np.zeros(hips.shape[:2], bool)
+    fouled[rows] = cast_between(
+        walker.ground, tips, walker.knees(legs[rows, None], hips[rows], tips, ups[rows, None])
+    ).found
     return fouled
 
 

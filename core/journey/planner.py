@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Array, length
-from ..cycle import choose_cycle
+from ..cycle import Cycle, choose_cycle
 from ..errors import FootfallError
 from ..limits import check_size
 from ..plan import Footsteps, Plan
@@ -16,20 +16,21 @@ from ..stance import Stance
 from .clearance import shape_swings
 from .clock import step_by_clock
 from .edits import Edit, apply_edits
-from .footholds import Holds, joined
+from .footholds import Holds
 from .ground import Ground
 from .guides import Ahead, Guide, Line, Motion
 from .pacing import pace
 from .passage import Passage, make_passage
 from .reactive import step_reactively
+from .report import report
+from .shins import find_grazes, step_aside
 from .stepping import DeadEnd, Steps
-from .support import OVERHANG_PENALTY
-from .trace import Problem, Trace
+from .trace import Problem
 from .track import Track, lay_track
 from .walker import Walker
 
 _RETREATS = 8
-_MOST_WARNINGS = 6
+_SHIN_ROUNDS = 4
 
 
 def plan_route(
@@ -53,28 +54,19 @@ def plan_route(
     # With no path and no distance, the end of the terrain is where the walk is meant to end.
     open_ended = isinstance(guide, Ahead) and settings.distance is None
     steps, failed = _step(walker, passage, _wall(walker, track, paced.stations, passage), open_ended)
+    if settings.stepping == "reactive":
+        walker = replace(walker, cycle=_cycle_walked(walker, steps))
     planned = steps.holds.position
     steps, edited = apply_edits(walker, steps, edits)
-    footsteps, stuck = _footsteps(walker, steps)
 
     moving = int(np.argmax(steps.passage.progress >= steps.passage.progress[-1] - 1e-6 * walker.size))
     frames = int(max(steps.land.max() * fps, moving) + 0.4 * walker.cycle.seconds * fps) + 2
     check_size(walker.legs, len(stance.skeleton.names), frames)
-    poor = steps.holds.penalty >= OVERHANG_PENALTY * walker.size
-    problems = sorted([*steps.problems, *_faults(walker, steps, poor, stuck)], key=lambda problem: problem.seconds)
-    problems = [replace(p, message=f"At frame {first_frame + round(p.seconds * fps)} {p.message}") for p in problems]
-    warnings = [problem.message for problem in problems]
-    if len(warnings) > _MOST_WARNINGS:
-        warnings[_MOST_WARNINGS - 1 : -1] = [f"The overlay shows {len(warnings) - _MOST_WARNINGS} more problems."]
-    return Plan(
-        fps,
-        steps.passage.lasting(frames).route,
-        footsteps,
-        walker.cycle,
-        first_frame=first_frame,
-        warnings=(*walker.cycle.warnings, *warnings),
-        trace=_trace(steps, failed, frames / fps, poor, stuck, tuple(problems), planned, edited),
-    )
+    steps = replace(steps, passage=steps.passage.lasting(frames))
+    steps, plan, stuck = _swing(walker, steps, edited)
+    planned = np.where(np.isin(np.arange(len(planned)), edited)[:, None], planned, steps.holds.position)
+    warnings, trace = report(walker, steps, failed, stuck, planned, edited, first_frame)
+    return replace(plan, first_frame=first_frame, warnings=(*walker.cycle.warnings, *warnings), trace=trace)
 
 
 def _walker(stance: Stance, settings: Settings, fps: float, guide: Guide, ground: Ground) -> Walker:
@@ -87,6 +79,16 @@ def _walker(stance: Stance, settings: Settings, fps: float, guide: Guide, ground
         return walker
     usual = float(np.median(speeds[speeds > 0.2 * speeds.max()]))
     return replace(walker, cycle=walker.cycle_at(max(usual, 0.4 * walker.cycle.speed)))
+
+
+def _cycle_walked(walker: Walker, steps: Steps) -> Cycle:
+    """The reactive stepper keeps no clock, so the tempo of the body's own motion is read off its steps."""
+    rows = np.flatnonzero(np.isfinite(steps.land) & np.isfinite(steps.lift))
+    if not len(rows):
+        return replace(walker.cycle, warnings=())
+    seconds = float(np.median(steps.lift[rows] - steps.leave[rows]))
+    stride = max(float(np.median(length(np.diff(steps.holds.position, axis=0))[rows - 1])), 0.1 * walker.size)
+    return replace(walker.cycle, seconds=seconds, stride=stride, speed=stride / seconds, warnings=())
 
 
 def _wall(walker: Walker, track: Track, stations: Array, passage: Passage) -> float | None:
@@ -126,63 +128,27 @@ def _step(walker: Walker, passage: Passage, stop: float | None, quietly: bool) -
     return replace(steps, problems=(*steps.problems, problem)), dead_end.holds if dead_end else None
 
 
-def _footsteps(walker: Walker, steps: Steps) -> tuple[Footsteps, Array]:
-    """The plan's footsteps, and which of their swings hit something."""
-    holds, arrives = steps.holds, np.flatnonzero(np.isfinite(steps.land))
-    pairs = np.column_stack([arrives - 1, arrives])
-    controls, stuck = np.repeat(holds.position[:, None], 2, axis=1), np.zeros(len(steps.leg), bool)
-    controls[arrives], stuck[arrives] = shape_swings(
-        walker, steps.leg[arrives], holds.position[pairs], holds.rotation[pairs]
-    )
-    lift = np.full(len(steps.leg), np.inf)
-    lift[arrives - 1] = steps.leave[arrives]
-    return Footsteps(steps.leg, steps.land, lift, holds.position, holds.rotation, controls), stuck
-
-
-def _faults(walker: Walker, steps: Steps, poor: Array, stuck: Array) -> list[Problem]:
-    """One problem for each kind of fault, at its first step."""
-    hurried = np.subtract(steps.land, steps.leave, where=np.isfinite(steps.land), out=np.full(len(poor), np.inf))
-    kinds = (
-        (poor & steps.holds.found, "finds no room for its whole sole", "Make the treads or stones larger"),
-        (stuck, "cannot clear an obstacle in its swing", "Lower the obstacle or lead the route round it"),
-        (hurried * walker.fps < 1.5, "has too few frames to swing", "Slow the route down or raise the frame rate"),
-    )
-    problems = []
-    for faulty, fault, advice in kinds:
-        if faulty.any():
-            step = int(np.argmin(np.where(faulty, np.maximum(steps.land, 0), np.inf)))
-            more = f", as do {faulty.sum() - 1} later steps" if faulty.sum() > 1 else ""
-            message = f"leg {walker.leg_name(int(steps.leg[step]))} {fault}{more}. {advice}."
-            problems.append(Problem(max(float(steps.land[step]), 0.0), steps.holds.position[step], message))
-    return problems
-
-
-def _trace(
-    steps: Steps,
-    failed: Holds | None,
-    end: float,
-    poor: Array,
-    stuck: Array,
-    problems: tuple[Problem, ...],
-    planned: Array,
-    edited: Array,
-) -> Trace:
-    holds, seconds = steps.holds, np.maximum(steps.land, 0)
-    if failed is not None:
-        holds, seconds = joined([holds, failed]), np.append(seconds, np.full(len(failed.ray), end))
-    searches = [(rows, when) for rows, when in zip(holds.spiral, seconds, strict=True) if rows is not None]
-    samples = np.vstack([np.zeros((0, 4)), *(rows for rows, _ in searches)])
-    when = np.concatenate([[], *(np.full(len(rows), when) for rows, when in searches)])
-    return Trace(
-        holds.ray,
-        holds.direct,
-        seconds,
-        samples[:, :3],
-        samples[:, 3] > 0,
-        when,
-        poor,
-        stuck,
-        problems,
-        planned,
-        edited,
-    )
+def _swing(walker: Walker, steps: Steps, fixed: Array) -> tuple[Steps, Plan, Array]:
+    """The steps, moved if a leg needed it; their plan, with its swings; and which swings still hit something."""
+    count = len(steps.leg)
+    controls, stuck = np.repeat(steps.holds.position[:, None], 2, axis=1), np.zeros(count, bool)
+    changed, grazed, extra = np.ones(count, bool), np.zeros(count, bool), np.zeros(count)
+    for attempt in range(_SHIN_ROUNDS + 1):
+        holds, rows = steps.holds, np.flatnonzero(changed & np.isfinite(steps.land))
+        pairs, tall = np.column_stack([rows - 1, rows]), np.zeros(count, bool)
+        controls[rows], tall[rows], stuck[rows] = shape_swings(
+            walker, steps.leg[rows], holds.position[pairs], holds.rotation[pairs], extra[rows]
+        )
+        footsteps = Footsteps(steps.leg, steps.land, steps.lift, holds.position, holds.rotation, controls)
+        plan = Plan(walker.fps, steps.passage.route, footsteps, walker.cycle)
+        suspects = changed if attempt else tall
+        if not suspects.any():
+            break
+        grazes = find_grazes(walker, plan, suspects)
+        grazed = grazes.steps
+        if not grazed.any() or attempt == _SHIN_ROUNDS:
+            break
+        steps = step_aside(walker, steps, grazes, fixed)
+        extra += grazes.swinging * 0.05 * walker.size
+        changed = grazed | np.roll(grazes.standing.any(axis=1), 1)
+    return steps, plan, stuck | grazed

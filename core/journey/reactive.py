@@ -2,75 +2,28 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import length
-from ..cycle import choose_cycle
+from ..arrays import Array, dot, length
 from ..limits import check_size
-from .footholds import Holds, find_footholds, joined, rows_of, wish
+from .footholds import Holds, find_footholds, fouls_leg, joined, rows_of, wish
 from .passage import Passage
+from .rules import REST_TICKS, SWING_TICKS, Rules, rules_for
 from .signals import at, smooth
 from .stepping import DeadEnd, Steps, first_stand, standing_times
 from .trace import Problem
 from .walker import Walker
 
-_SWING_TICKS = 6  # time runs in ticks that scale with the step time, so that every speed does too
-_REST_TICKS = 1  # a foot takes the weight for this long before a neighbour may lift
-_PATIENCE = 8 * _SWING_TICKS
+_PATIENCE = 8 * SWING_TICKS
 _SETTLED = 0.03  # leg lengths
 
 
-@dataclass(frozen=True, eq=False)
-class Rules:
-    step_time: float
-    threshold: float  # progress by which a foot's home may pass it before it steps
-    leash: float  # and before the body must wait
-    most_in_air: int
-    neighbours: list[list[int]]  # per leg, the leg across from it first
-    turns: int  # swings in a row that it takes for every leg to step
-
-    @property
-    def tick(self) -> float:
-        return self.step_time / _SWING_TICKS
-
-    @property
-    def top_speed(self) -> float:
-        """A foot may stay down for two thresholds of travel, and must while the others take their turns."""
-        return 2 * self.threshold / ((self.turns * (_SWING_TICKS + _REST_TICKS) - _SWING_TICKS) * self.tick)
-
-
-def rules_for(walker: Walker) -> Rules:
-    settings, stance = walker.settings, walker.stance
-    walk = choose_cycle(stance, replace(settings, gait="walk", speed=None, cycle_time=None, duty_factor=None))
-    duty = float(np.clip(walk.duties.mean(), 0.55, 0.68))
-    threshold = settings.step_threshold * walker.size if settings.step_threshold else duty * walk.stride / 2
-    most = min(settings.legs_in_air or max(walker.legs // 2, 1), walker.legs)
-    neighbours = _neighbours(walker)
-    turns = max(-(-walker.legs // most), 1 if walker.legs == 1 else 3 if walker.legs == 3 else 2)
-    step_time = settings.step_time or (1 - duty) * walk.seconds * min(1, 2.6 / turns)
-    return Rules(step_time, threshold, threshold + max(0.2 * threshold, 0.06 * walker.size), most, neighbours, turns)
-
-
-def _neighbours(walker: Walker) -> list[list[int]]:
-    """The leg across the body, then the ones before and behind on the same side."""
-    sides, ranks, homes = walker.stance.sides, walker.stance.ranks, walker.cycle.homes
-    links: list[list[int]] = [[] for _ in sides]
-    for leg, side in enumerate(sides):
-        others = np.flatnonzero(sides != side)
-        if len(others):
-            across = others[
-                np.argmin(np.abs(ranks[others] - ranks[leg]) * 1e3 + length(homes[others] - homes[leg]) / walker.size)
-            ]
-            links[leg].insert(0, int(across))
-            links[across].append(leg)
-        links[leg] += np.flatnonzero((sides == side) & (np.abs(ranks - ranks[leg]) == 1)).tolist()
-    return [list(dict.fromkeys(each)) for each in links]
-
-
 def step_reactively(walker: Walker, passage: Passage) -> Steps | DeadEnd:
-    return _Walk(walker, passage, rules_for(walker)).run()
+    fastest = float(np.diff(passage.progress).max()) * walker.fps
+    return _Walk(walker, passage, rules_for(walker, fastest)).run()
 
 
 class _Walk:
@@ -89,7 +42,7 @@ class _Walk:
         self.feet = self.holds[0].position.copy()
         self.marks = [0.0] * walker.legs  # the progress at which each foot is at home
         self.aims = [0.0] * walker.legs  # and at which it was meant to be
-        self.landings = [-_REST_TICKS] * walker.legs  # ticks
+        self.landings = [-REST_TICKS] * walker.legs  # ticks
         self.refused: dict[int, tuple[float, Holds]] = {}  # per leg, the aim that found no foothold
         self.taken: list[tuple[int, int, float]] = []  # leg, tick, aim
         self.body = [0.0]
@@ -102,8 +55,8 @@ class _Walk:
             stepped = self._lift_feet(tick)
             before = self.body[-1]
             self.body.append(self._advance(tick, before))
-            busy = stepped or tick < max(self.landings) + _REST_TICKS
-            if not busy and before >= self.end - 1e-6 * self.walker.size and tick >= len(self.wanted):
+            busy = stepped or tick < max(self.landings) + REST_TICKS
+            if not busy and before >= self.end - 1e-3 * self.walker.size and tick >= len(self.wanted):
                 return self._steps()
             waiting = self._wanted(tick + 1) - before > 1e-3 * self.walker.size
             idle = idle + 1 if waiting and not busy and self.body[-1] - before < 1e-4 * self.walker.size else 0
@@ -143,23 +96,24 @@ class _Walk:
 
     def _lift_feet(self, tick: int) -> bool:
         rules, body, size = self.rules, self.body[-1], self.walker.size
-        busy = [landing + _REST_TICKS > tick for landing in self.landings]
+        busy = [landing + REST_TICKS > tick for landing in self.landings]
         free = rules.most_in_air - sum(busy)
         if free <= 0:
             return False
         threshold = rules.threshold * self._care(body)
-        landing = self._forecast(tick, _SWING_TICKS)
-        later = self._forecast(tick, 4 * _SWING_TICKS)
+        landing = self._forecast(tick, SWING_TICKS)
+        later = self._forecast(tick, 4 * SWING_TICKS)
         if later - body < 1e-3 * size:
             threshold = _SETTLED * size
         elif body < threshold and not self.taken:
             threshold = 0.15 * threshold  # or every leg would fall due at once
         chosen, aims = [], []
         for leg in sorted(range(len(busy)), key=self.aims.__getitem__):
-            # A leg goes a little early if it would otherwise have to wait for a neighbour.
-            lag = body - min(self.aims[leg], self.marks[leg] + 0.3 * threshold)
-            lag = max(lag, min(body - self.marks[leg], body - self.aims[leg] + 0.5 * threshold))
-            due = threshold * (0.5 if chosen and later > body else 1.0) - (landing - body) / _SWING_TICKS
+            # A foot that had to land short is due sooner, though not at once.
+            lag = body - min(self.aims[leg], max(self.marks[leg], self.aims[leg] - 0.5 * threshold))
+            lag = max(lag, body - self.marks[leg] - 0.3 * threshold)
+            # Once one leg goes, those that are nearly due go with it, rather than block their neighbours later.
+            due = threshold * (0.5 if chosen and later > body else 1.0) - (landing - body) / SWING_TICKS
             if busy[leg] or lag < due or any(busy[other] for other in rules.neighbours[leg]):
                 continue
             aim = self._aim(leg, tick, landing)
@@ -180,32 +134,46 @@ class _Walk:
         aim = landing + threshold
         if rules.neighbours[leg] and leg not in self.refused:
             aim = max(min(aim, self.marks[rules.neighbours[leg][0]] + half_stride), landing)
-        return min(aim, self._wanted(tick + 5 * _SWING_TICKS))
+        return min(aim, self._wanted(tick + 5 * SWING_TICKS))
 
     def _place(self, tick: int, chosen: list[int], aims: list[float], landing: float) -> bool:
-        walker, passage, legs = self.walker, self.passage, np.array(chosen)
-        marks = np.array(aims)
-        if not walker.level:
-            frames = passage.frame_of(marks)
-            wishes = wish(walker, passage, legs, frames, np.full((len(legs), 2), passage.frame_of(landing)))
-            onward = 0.3 if max(aims) < self.end else 1.0
-            holds = find_footholds(
-                walker, replace(wishes, beyond=self.feet[legs] + onward * (wishes.home - self.feet[legs]))
-            )
-            # A foot that lands early or late is at home that much sooner or later.
-            way = wishes.home - at(passage.route.homes, passage.frame_of(marks - 0.1 * walker.size), legs)
-            marks = marks + ((holds.position - wishes.home) * way).sum(axis=1) / (0.1 * walker.size) * ~holds.direct
-            self.holds.append(rows_of(holds, holds.found))
-        for row, leg in enumerate(chosen):
-            if not walker.level:
-                if not holds.found[row]:
-                    self.refused[leg] = (aims[row], rows_of(holds, slice(row, row + 1)))
-                    continue
-                self.feet[leg] = holds.position[row]
-            self.refused.pop(leg, None)
-            self.marks[leg], self.aims[leg], self.landings[leg] = float(marks[row]), aims[row], tick + _SWING_TICKS
-            self.taken.append((leg, tick, aims[row]))
-        return any(self.landings[leg] > tick for leg in chosen)
+        """Start the swings that have somewhere to land. On a level floor all have, and are placed at the end."""
+        marks: Sequence[float | None] = (
+            aims if self.walker.level else self._find(np.array(chosen), np.array(aims), landing)
+        )
+        for leg, aim, mark in zip(chosen, aims, marks, strict=True):
+            if mark is not None:
+                self.refused.pop(leg, None)
+                self.marks[leg], self.aims[leg], self.landings[leg] = mark, aim, tick + SWING_TICKS
+                self.taken.append((leg, tick, aim))
+        return any(mark is not None for mark in marks)
+
+    def _find(self, legs: Array, aims: Array, landing: float) -> list[float | None]:
+        """Take a foothold for each leg. Returns their marks, or None where there is no foothold."""
+        walker, passage, feet = self.walker, self.passage, self.feet[legs]
+        spans = np.column_stack([np.full(len(legs), landing), np.minimum(aims, landing + 0.1 * walker.size)])
+        wishes = wish(walker, passage, legs, passage.frame_of(aims), passage.frame_of(spans))
+        if aims.max() < self.end:
+            wishes = replace(wishes, beyond=feet + 0.3 * (wishes.home - feet))
+        holds = find_footholds(walker, wishes)
+        # A foot that lands early or late is at home that much sooner or later.
+        nudge = 0.1 * walker.size
+        way = (wishes.home - at(passage.route.homes, passage.frame_of(aims - nudge), legs)) / nudge
+        marks = aims + dot(holds.position - wishes.home, way) * ~holds.direct
+        # One that lands at a stretch must leave before its leg runs out, or comes down on something.
+        onward = marks[:, None] + self.rules.leash * np.linspace(0, 1, 6)
+        hips = passage.hips(walker, passage.frame_of(onward), legs[:, None])
+        stretches = length(hips - holds.position[:, None])
+        over = (stretches > walker.reaches[legs, None]) & (np.gradient(stretches, axis=1) > 0)
+        over |= fouls_leg(walker, legs, hips, holds.position, wishes.rotation[..., 2])
+        marks -= (
+            self.rules.leash * np.maximum.accumulate(over, axis=1).mean(axis=1) * walker.stance.figure.sprawled[legs]
+        )
+        self.holds.append(rows_of(holds, holds.found))
+        self.feet[legs[holds.found]] = holds.position[holds.found]
+        for row in np.flatnonzero(~holds.found):
+            self.refused[int(legs[row])] = (float(aims[row]), rows_of(holds, slice(row, row + 1)))
+        return [mark if found else None for mark, found in zip(marks.tolist(), holds.found, strict=True)]
 
     def _steps(self) -> Steps:
         walker, passage, tick = self.walker, self.passage, self.rules.tick
@@ -234,16 +202,13 @@ class _Walk:
             message = f"the legs cannot keep up: their top speed is {rules.top_speed:.3g} and the speed limit is off."
         else:
             check_size(walker.legs, len(walker.stance.skeleton.names), len(frames))
-            eased = smooth(body, 1.2 * _SWING_TICKS)
+            eased = smooth(body, 1.2 * SWING_TICKS)
             eased[0] = 0.0
             walked = passage.retimed(passage.frame_of(at(eased, frames / per_tick)))
             first = int(np.argmax(lag > 0.25 * walker.size))
-            late = np.argmax(body >= self.end - 0.01 * walker.size) - np.argmax(
-                body + lag >= self.end - 0.01 * walker.size
-            )
             message = (
-                f"the legs held the body back: their top speed is {rules.top_speed:.3g}, less on hard ground, "
-                f"and it arrives {late * per_tick:.0f} frames late."
+                f"the legs held the body back, by up to {lag.max():.3g} units. "
+                f"Their top speed is {rules.top_speed:.3g}, and less on hard ground."
             )
         if not first:
             return walked, ()

@@ -25,6 +25,12 @@ class Steps:
     holds: Holds
     problems: tuple[Problem, ...] = ()
 
+    @property
+    def lift(self) -> Array:
+        """(steps,) seconds; infinite for each leg's last step."""
+        following = np.append(self.leave[1:], -np.inf)
+        return np.where(np.isfinite(following), following, np.inf)
+
 
 @dataclass(frozen=True, eq=False)
 class DeadEnd:

@@ -85,9 +85,14 @@ class Walker:
         return self.stance.hips * [1, 1, _CROUCH] - self.cycle.homes
 
     @cached_property
+    def reaches(self) -> Array:
+        """(legs,) how far a foot may be from its hip. A sprawled leg gains nothing from a crouch, so it keeps more."""
+        return self.stance.reaches * np.where(self.stance.figure.sprawled, 0.92, 0.96)
+
+    @cached_property
     def sole_rims(self) -> Array:
         """(legs, 6, 3) points round each sole, a little outside it."""
-        return _rims(self.stance.soles) + RIM_DIRECTIONS * 0.015 * self.size
+        return _rims(self.stance.soles) + RIM_DIRECTIONS * 0.012 * self.size
 
     @cached_property
     def foot_rims(self) -> Array:
@@ -102,7 +107,7 @@ class Walker:
         """A point on the underside of each sprawled leg's arch, half way from its hip to its tip."""
         chords = tips - hips
         arch = np.sqrt(np.maximum(self.stance.reaches[legs] ** 2 - dot(chords, chords), 0)) / 2
-        return hips + chords / 2 + unit(reject(ups, unit(chords))) * (0.6 * arch - 0.04 * self.size)[..., None]
+        return hips + chords / 2 + unit(reject(ups, unit(chords))) * (0.5 * arch - 0.05 * self.size)[..., None]
 
     def leg_name(self, leg: int) -> str:
         return self.stance.anatomy.legs[leg].name
