@@ -88,7 +88,7 @@ def bake_steps(armature: Object, **keywords: Any) -> Generator[float, None, Bake
 
 def prepare(armature: Object, **keywords: Any) -> Prepared:
     """All of `bake` that changes nothing."""
-    return _finish(_preparing(armature, **keywords))
+    return finish(_preparing(armature, **keywords))
 
 
 def commit(prepared: Prepared) -> BakeResult:
@@ -196,9 +196,13 @@ def _write(undo: ExitStack, prepared: Prepared, check: bool) -> BakeResult:
     return BakeResult(action, verdict.quality, tuple(warnings), clip, prepared.settings, verdict.obstacles)
 
 
-def _finish(steps: Generator[float, None, T]) -> T:
+def finish(steps: Generator[float, None, T]) -> T:
+    """Run a job in steps to its end, and return its result."""
     while True:
         try:
             next(steps)
         except StopIteration as stop:
             return stop.value
+
+
+_finish = finish

@@ -16,6 +16,14 @@ def rotation_channels(rotations: Array, mode: str) -> Array:
     return _axis_angles(rotations) if mode == "AXIS_ANGLE" else _eulers(rotations, mode)
 
 
+def from_channels(values: Array, mode: str) -> Array:
+    """Rotations from the channels (..., 3 or 4) of one of Blender's rotation modes."""
+    if len(mode) == 3:
+        return from_euler(values, mode)
+    first, axis = values[..., 0], values[..., 1:]
+    return about(unit(axis, Y), first if mode == "AXIS_ANGLE" else 2 * np.arctan2(length(axis), first))
+
+
 def from_euler(angles: Array, order: str) -> Array:
     """Rotations from X, Y and Z angles (..., 3), applied in `order`."""
     first, second, third = (about(_AXES[axis], angles[..., axis]) for axis in map("XYZ".index, order))

@@ -12,7 +12,7 @@ import numpy as np
 from ..core.errors import FootfallError
 from .keys.fcurves import fcurves_of, set_action
 from .keys.leftovers import at_rest, set_channels
-from .keys.records import KEY, baked_for, details_of, stamp_of
+from .keys.records import FORMAT, KEY, baked_for, details_of, is_readable, stamp_of
 from .state import change, keep_pose, outside_tweak_mode, preserved_frame
 
 # By session id: the clip that each object was last known to play, to tell the user's changes from ours.
@@ -41,6 +41,11 @@ def clip_record(action: bpy.types.Action) -> dict[str, Any]:
     `placement` (4, 4), the armature's world matrix when it was baked, and `travel` (frames, 4, 4), the route as
     a move in world space from there.
     """
+    if (stamp := stamp_of(action)) is not None and not is_readable(action):
+        raise FootfallError(
+            f"The action '{action.name}' was baked by a newer Footfall (format {stamp['format']}, and this one reads "
+            f"{FORMAT}). Update Footfall, or delete the action and bake it again."
+        )
     details = details_of(action)
     if "clip" not in details:
         raise FootfallError(f"The action '{action.name}' is not one of Footfall's clips. Bake a clip first.")

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..arrays import Array, between, blend, facing, inverse, length, turn
 from ..channels import from_euler, nearest_euler
-from .model import CARRIERS, FULL, TRACKS, Constraint, Graph, invert
+from .model import CARRIERS, FULL, TRACKS, Constraint, Graph, invert, rigid
 from .reach import reach
 
 
@@ -79,7 +79,8 @@ class Mechanism:
         elif not (each.copies_rotation or each.copies_location):
             return pose
         elif each.local:
-            result = frame @ _copy(each, invert(frame) @ pose, self._local_goal(number, each))
+            # Rounding errors would multiply down a chain in which each bone copies the one before.
+            result = rigid(frame @ _copy(each, invert(frame) @ pose, self._local_goal(number, each)))
         else:
             result = _copy(each, pose, self._goal(each))
             if each.kind == "COPY_TRANSFORMS" and each.influence > FULL and each.target in self.stretches:

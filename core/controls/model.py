@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, cross, reject, unit
 
 Flags = tuple[bool, ...]  # X, Y and Z
 ALL, NONE = (True, True, True), (False, False, False)
@@ -169,9 +169,7 @@ def invert(matrices: Array) -> Array:
 def rigid(matrices: Array) -> Array:
     """Matrices (..., 4, 4) without scale or shear. The Y axis, which runs along a bone, keeps its direction."""
     result = matrices.copy()
-    x, y = result[..., :3, 0], result[..., :3, 1]
-    y /= np.maximum(np.linalg.norm(y, axis=-1, keepdims=True), 1e-12)
-    x -= y * (x * y).sum(-1, keepdims=True)
-    x /= np.maximum(np.linalg.norm(x, axis=-1, keepdims=True), 1e-12)
-    result[..., :3, 2] = np.cross(x, y)
+    y = unit(matrices[..., :3, 1])
+    x = unit(reject(matrices[..., :3, 0], y))
+    result[..., :3, 0], result[..., :3, 1], result[..., :3, 2] = x, y, cross(x, y)
     return result

@@ -59,8 +59,8 @@ class Wishes:
         still = Mechanism(graph, np.eye(4)[None], with_ik=False)
         self._neutral = np.array([still.pose(number)[0] for number in graph.order])[np.argsort(graph.order)]
         self._axes = self._neutral[:, :3, :3]
-        for bone in bones:
-            number = graph.bones[bone]
+        self._posed = {graph.bones[bone]: bone for bone in bones}
+        for number, bone in self._posed.items():
             self.turns[number] = Turn(bone, motion.rotations[:, bone] @ graph.rests[number, :3, :3], 0, True)
             self.spots[number] = Spot(bone, motion.heads[:, bone], _ORIGIN, 0, True)
         self.bearing = graph.upstream([graph.bones[bone] for bone in motion.legs])  # all that can move a foot
@@ -155,7 +155,10 @@ class Wishes:
         tail = np.array([0, self.graph.nodes[ik.chain[-1]].length, 0])
         if number == ik.chain[-1]:
             self.goals[ik.target] = goal = Spot(wish.source, spot.position + wish.rotation @ tail, _ORIGIN, 0, True)
-            self._offer_spot(ik.target, goal._replace(steps=wish.steps, direct=wish.direct))
+            # A target that is itself a foot keeps its own place, should the chain not end quite there.
+            self._offer_spot(
+                ik.target, goal._replace(steps=wish.steps + (ik.target in self._posed), direct=wish.direct)
+            )
             if ik.turns_tip:
                 self._offer_turn(ik.target, wish)
         if number == ik.chain[0] and ik.pole >= 0 and ik.target in self.goals:

@@ -21,7 +21,7 @@ from .reading import Rig
 # How far a bone may be from its place in the clip, in leg lengths.
 _FOOT, _JOINT, _OTHER = 0.0025, 0.02, 0.1
 _SOLE_WIDTH = 0.05
-_HELPS = 0.9  # the share of a miss that may be left without a constraint, for it to be blamed
+_HELPS = 0.5  # the share of a miss that may be left without a constraint, for it to be blamed
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,7 @@ class Checker:
         feet = {name for leg in anatomy.legs for name in leg.bones[leg.bones.index(leg.foot) if leg.foot else -1 :]}
         joints = {name for leg in anatomy.legs for name in leg.bones}
         shares = [_FOOT if name in feet else _JOINT if name in joints else _OTHER for name in self.names]
+        self.in_legs = np.array([name in local.legs for name in self.names])
         self.allowed = np.array(shares) * local.clip.stance.leg_length
         # Three points on each bone: head, tail, and one beside the head. A pointed leg's last bone counts by its tip.
         heads, tails = skeleton.heads[self.bones], skeleton.tails[self.bones]
@@ -98,7 +99,8 @@ class Checker:
             return float(self.misses([frame], self.moves([frame]))[0, column])
 
         graph, least, found = rig.graph, miss() * _HELPS, None
-        for number in sorted(graph.upstream([graph.bones[self.bones[column]]])):
+        upstream = graph.upstream([graph.bones[self.bones[column]]])
+        for number in filter(upstream.__contains__, graph.order):  # a cause comes before what passes it on
             obj, bone = rig.parts[number]
             for name, items in _suspects(obj, bone):
                 with ExitStack() as undo:
@@ -106,7 +108,7 @@ class Checker:
                         change(undo, item, mute=True)
                     obj.update_tag()
                     if (without := miss()) < least:
-                        least, found = without, Obstacle(self.names[column], bone or obj.name, name)
+                        least, found = without * _HELPS - 1, Obstacle(self.names[column], bone or obj.name, name)
                 obj.update_tag()
         return found or self._nearest(rig, column)
 

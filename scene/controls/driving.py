@@ -25,9 +25,10 @@ class Drive:
         index = skeleton.index
         # A limb on IK would stay behind unless its target were keyed, even when the clip leaves it still.
         limbs = [index[name] for limb in (*anatomy.legs, *anatomy.arms, *anatomy.wings) for name in limb.bones]
-        trunk = [index[name] for name in local.bearing - local.legs.keys()]
-        self.posed = sorted({*np.flatnonzero(clip.turned | clip.shifted).tolist(), *limbs, *trunk})
+        moved = {*np.flatnonzero(clip.turned | clip.shifted).tolist(), *limbs}
+        self.posed = sorted(moved.union(*map(skeleton.ancestors, moved)))
         needed = {bone: skeleton.names[bone] for bone in sorted({*self.posed, *map(index.__getitem__, local.bearing)})}
+        bpy.context.view_layer.update()  # for influences that drivers decide
         self.rig = read_rig(armature, needed, local.placement, keyed_paths(bpy.data.actions))
 
         still = np.tile(np.eye(4), (len(local.heads), 1, 1))
@@ -50,7 +51,7 @@ class Drive:
                 tracks.append(Track(obj, bone, *motion, self._legs.get(source), number in self._bearing))
         bearing = [rig.parts[number] for number in rig.graph.order if number in self._bearing and rig.parts[number][1]]
         roots = [rig.parts[number] for number in self._solver.roots()]
-        return Keying(tracks, bearing, rig.switches, roots)
+        return Keying(tracks, bearing, rig.switches, roots, presets=rig.presets)
 
     def sample(self, frames: range) -> Array:
         """The real world matrices (frames, nodes, 4, 4)."""

@@ -10,7 +10,10 @@ import bpy
 import numpy as np
 
 from ...core.arrays import Array
+from ...core.channels import from_channels
 from ...core.controls.model import ALL, Constraint, Graph, Node, invert, rigid
+from ..keys.leftovers import Pose, hand_pose
+from ..keys.tracks import path_of, rotation_property
 from ..sampling import Part
 from ..state import read_matrices
 from .drivers import Drivers, read_drivers
@@ -29,6 +32,7 @@ class Rig:
     parts: list[Part]  # by node
     units: list[float]  # by node: one unit of its location, in armature space
     switches: list[tuple[bpy.types.Object, str]]  # paths of the properties that change how it works
+    presets: frozenset[Part]  # machinery that is posed by hand, as part of how the rig works
     digest: int  # changes with the constraints and their influences
 
 
@@ -50,7 +54,14 @@ def read_rig(armature: bpy.types.Object, bones: Mapping[int, str], placement: Ar
         nodes.append(reader.bone(obj, name) if name else reader.object(obj))
     units = [reader.units.get(part, 1.0) for part in reader.parts]
     structure = [(node.parent, node.control, [each[:10] for each in node.constraints]) for node in nodes]
-    return Rig(Graph(nodes, starts), reader.parts, units, list(reader.switches), hash(repr(structure)))
+    return Rig(
+        Graph(nodes, starts),
+        reader.parts,
+        units,
+        list(reader.switches),
+        frozenset(reader.presets),
+        hash(repr(structure)),
+    )
 
 
 class _Source:
@@ -61,7 +72,7 @@ class _Source:
         self.scale = float(np.linalg.norm(self.matrix[:3, 1]))
         self.drivers: Drivers = read_drivers(obj)
         if obj.pose:
-            rests = read_matrices(obj.data.bones, "matrix_local")
+            rests = rigid(read_matrices(obj.data.bones, "matrix_local"))
             rests[:, :3, 3] *= self.scale
             self.rests = dict(zip(obj.data.bones.keys(), rests, strict=True))
             self.inverses = dict(zip(self.rests, invert(rests), strict=True))
@@ -70,6 +81,7 @@ class _Source:
                 for each in owner.constraints:
                     for name in _chain(owner, each) if each.type == "IK" else ():
                         self.chain_ends.setdefault(name, []).append(owner.name)
+            self.by_hand = hand_pose(obj)
             self.has_shapes = any(bone.custom_shape for bone in obj.pose.bones)
 
 
@@ -79,6 +91,7 @@ class _Reader:
         self.parts: list[Part] = [(armature, "")]
         self.units: dict[Part, float] = {}
         self.switches: dict[tuple[bpy.types.Object, str], None] = {}
+        self.presets: set[Part] = set()
         self._numbers = {self.parts[0]: 0}
         self._sources: dict[bpy.types.Object, _Source] = {}
 
@@ -99,9 +112,13 @@ class _Reader:
         for end in source.chain_ends.get(name, ()):  # an IK constraint moves bones that do not depend on its owner
             self.number(obj, end)
         driven = source.drivers.channels.get(name, ())
+        control = not source.has_shapes or posed.custom_shape is not None
         basis = None
         if driven:
             basis = rigid(np.array(posed.matrix_basis))
+        elif not (control or bone.use_deform) and (basis := _hand_basis(posed, source.by_hand)) is not None:
+            self.presets.add((obj, name))
+        if basis is not None:
             basis[:3, 3] *= source.scale
         constraints = self._constraints(obj, posed)
         if name in source.drivers.leaders:  # a rotation driven by another bone's is taken for a copy of it
@@ -116,7 +133,7 @@ class _Reader:
             connected=bone.use_connect and bool(parent),
             hinged_to=-1 if bone.use_inherit_rotation else self.number(obj),
             local_location=bone.use_local_location,
-            control=not source.has_shapes or posed.custom_shape is not None,
+            control=control,
             rotation_locks=ALL if "rotation" in driven else tuple(posed.lock_rotation),
             location_locks=ALL if "location" in driven else tuple(posed.lock_location),
             ik_weights=_ik_weights(posed) if name in source.chain_ends else (),
@@ -187,7 +204,8 @@ class _Reader:
             return base._replace(matrix=source.inverses[bone] @ invert(rigid(source.matrix)))
         if kind == "CHILD_OF":
             now = self._present(target)
-            effect = now @ np.array(each.inverse_matrix) @ np.linalg.inv(self.to_space)
+            space = self._source(obj).matrix if each.owner_space == "POSE" else self.to_space
+            effect = now @ np.array(each.inverse_matrix) @ np.linalg.inv(space)
             return base._replace(matrix=invert(rigid(now)) @ rigid(effect))
         if kind == "IK":
             return self._ik(obj, owner, each, base)
@@ -205,6 +223,22 @@ class _Reader:
             turns_tip=each.use_rotation,
             may_stretch=each.use_stretch,
         )
+
+
+def _hand_basis(bone: Any, by_hand: Pose) -> Array | None:
+    """The bone's channels as a matrix, if they were posed by hand."""
+    if not by_hand:
+        return None
+    location, rotation = (
+        by_hand.get(path_of(bone.name, name)) for name in ("location", rotation_property(bone.rotation_mode))
+    )
+    if not (location or rotation):
+        return None
+    basis = np.eye(4)
+    basis[:3, 3] = location or 0
+    if rotation:
+        basis[:3, :3] = from_channels(np.array(rotation), bone.rotation_mode)
+    return basis
 
 
 def _chain(owner: Any, ik: Any) -> list[str]:

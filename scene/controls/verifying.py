@@ -16,7 +16,7 @@ from .driving import Drive
 _FIRST_LOOK, _SECOND_LOOK = 8, 2  # frames checked on a rig that is new to us, and on one that has followed before
 _ROUNDS = 3
 _WORTH_IT = 0.8  # a round must leave no more than this share of the miss, for there to be another
-_BLOCKED = 4.0  # times what a bone is allowed to miss by
+_ASTRAY = 0.2  # leg lengths
 _REMEMBERED = 64
 
 _followed: dict[int, None] = {}  # digests of rigs whose first check passed
@@ -63,10 +63,13 @@ def verify(drive: Drive, first_frame: int, write: Callable[[Keying], object]) ->
     assert moves is not None
     quality, misses = measure(clip, *checker.poses(moves)), checker.misses(frames, moves)
     spoilt = len(complaints(quality)) > len(complaints(clip.quality))
-    if misses.max() < (1 if spoilt else _BLOCKED):
+    astray = misses.max(0) > 1
+    if not spoilt:  # knees may go where the rig's own IK takes them, as long as the feet stay planted
+        astray &= ~checker.in_legs | (misses.max(0) * checker.allowed > _ASTRAY * clip.stance.leg_length)
+    if not astray.any():
         return Verdict(quality)
-    frame, column = np.unravel_index(misses.argmax(), misses.shape)
-    obstacle = checker.blame(drive.rig, int(frame), int(column))
+    column = int(astray.argmax())  # the topmost bone: those below it only follow
+    obstacle = checker.blame(drive.rig, int(misses[:, column].argmax()), column)
     return Verdict(quality, (obstacle,) if obstacle else ())
 
 

@@ -74,9 +74,8 @@ def set_action(obj: bpy.types.Object, action: Any, slot: Any = None) -> None:
 def write_curves(action: bpy.types.Action, owner: str, curves: Sequence[Curve]) -> None:
     """Make these the action's only curves. `owner` names the slot."""
     holder = _holder(action, owner)
-    existing = list(holder.fcurves)
     # Keeping the same curves spares Blender from rebuilding its dependency graph while a slider is dragged.
-    found = {(fcurve.data_path, fcurve.array_index): fcurve for fcurve in existing}
+    found = {(fcurve.data_path, fcurve.array_index): fcurve for fcurve in holder.fcurves}
     for curve in curves:
         fcurve = found.pop((curve.path, curve.component), None)
         _fill(fcurve or _new(holder, curve.path, curve.component, curve.group), curve)
@@ -88,13 +87,32 @@ def write_curves(action: bpy.types.Action, owner: str, curves: Sequence[Curve]) 
     action.update_tag()
 
 
+def move_keys(action: bpy.types.Action, old: Sequence[Curve], new: Sequence[Curve]) -> bool:
+    """A shorter way to `write_curves` for an action that holds `old`, if only the keys' values change."""
+    fcurves = fcurves_of(action)
+    if not len(fcurves) == len(old) == len(new) or any(
+        a[:2] != b[:2] or a.handles or b.handles or a.cycles != b.cycles or len(a.points) != len(b.points)
+        for a, b in zip(old, new, strict=True)
+    ):
+        return False
+    for fcurve, curve in zip(fcurves, new, strict=True):
+        keys = fcurve.keyframe_points
+        keys.foreach_set("co", curve.points.reshape(-1))
+        keys.handles_recalc()
+    action.update_tag()
+    return True
+
+
 def read_curve(fcurve: bpy.types.FCurve) -> Curve | None:
     """The curve as `write_curves` takes it, or None if it has features that Footfall never writes."""
     keys, modifiers = fcurve.keyframe_points, fcurve.modifiers
-    kinds = read_array(keys, "interpolation", dtype=np.int32).tobytes()
+    count = len(keys)
+    kinds, flat = np.empty(count, np.int32), np.empty(2 * count, np.float32)
+    keys.foreach_get("interpolation", kinds)
+    keys.foreach_get("co", flat)
     handles = None
-    if kinds != _filled(len(keys), _LINEAR).tobytes():
-        if kinds != _filled(len(keys), _BEZIER).tobytes():
+    if kinds.tobytes() != _filled(count, _LINEAR).tobytes():
+        if (kinds != _BEZIER).any():
             return None
         handles = read_array(keys, "handle_left", 2), read_array(keys, "handle_right", 2)
     cycles = ""
@@ -106,8 +124,9 @@ def read_curve(fcurve: bpy.types.FCurve) -> Curve | None:
     if fcurve.mute or fcurve.extrapolation != "CONSTANT":
         return None
     group = fcurve.group
-    points = read_array(keys, "co", 2)
-    return Curve(fcurve.data_path, fcurve.array_index, group.name if group else "", points, handles, cycles)
+    return Curve(
+        fcurve.data_path, fcurve.array_index, group.name if group else "", flat.reshape(-1, 2), handles, cycles
+    )
 
 
 def fingerprint(curves: Iterable[Curve]) -> int:

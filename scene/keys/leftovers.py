@@ -10,6 +10,7 @@ import numpy as np
 
 from ..state import AT_REST, read_pose
 from .fcurves import Curve, count_fcurves, fcurves_of
+from .records import details_of
 from .tracks import Keying, held_curves, path_of, rotation_property
 
 Pose = dict[str, list[float]]  # values by path
@@ -23,9 +24,17 @@ def posed_channels(obj: bpy.types.Object) -> Pose:
     if obj.pose:
         names = obj.pose.bones.keys()
         for name, values in read_pose(obj).items():
-            for bone in np.flatnonzero(np.abs(values - AT_REST[name]).max(1) > 1e-6).tolist():
+            for bone in np.flatnonzero(np.abs(values - AT_REST[name]).max(1) > 1e-5).tolist():
                 found[path_of(names[bone], name)] = values[bone].tolist()
     return found
+
+
+def hand_pose(obj: bpy.types.Object) -> Pose:
+    """The channels that somebody posed by hand, as they were before any clip of ours covered them."""
+    action = obj.animation_data.action if obj.animation_data else None
+    keyed = keyed_paths(filter(None, [action]))
+    posed = {path: value for path, value in posed_channels(obj).items() if path not in keyed}
+    return posed | details_of(action).get("before", {})
 
 
 def keyed_paths(actions: Iterable[bpy.types.Action]) -> set[str]:
@@ -46,16 +55,19 @@ def root_paths(obj: bpy.types.Object, keying: Keying) -> set[str]:
     return {path_of(bone.name, name) for bone in bones for name in ("location", rotation_property(bone.rotation_mode))}
 
 
-def holds(obj: bpy.types.Object, keying: Keying, unsteady: set[str], span: tuple[int, int]) -> list[Curve]:
+def holds(
+    obj: bpy.types.Object, keying: Keying, unsteady: set[str], by_hand: Pose, span: tuple[int, int]
+) -> list[Curve]:
     """Level curves for the `unsteady` paths that the walk depends on."""
     curves: list[Curve] = []
     if not unsteady:
         return curves
     for owner, bone in keying.bearing:
         if owner == obj:
+            preset = by_hand if (obj, bone) in keying.presets else {}
             for name in ("location", rotation_property(obj.pose.bones[bone].rotation_mode), "scale"):
                 if (path := path_of(bone, name)) in unsteady:
-                    curves += held_curves(path, bone, AT_REST[name], *span)
+                    curves += held_curves(path, bone, preset.get(path, AT_REST[name]), *span)
     for owner, path in keying.switches:
         if owner == obj and path in unsteady:
             # At the value that it has now: a switch that we moved would stay moved under the user's own actions.

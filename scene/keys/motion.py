@@ -11,6 +11,7 @@ from ..actions import active_action
 from ..sampling import sample_parts
 from ..state import AT_REST, read_array
 from .fcurves import fcurves_of
+from .leftovers import keyed_paths
 
 _CHANNELS = {*AT_REST, "delta_location", "delta_rotation_euler", "delta_rotation_quaternion", "delta_scale"}
 _MOST_GROWTH = 0.003
@@ -27,6 +28,8 @@ def object_fcurves(obj: bpy.types.Object) -> list[bpy.types.FCurve]:
 
 
 def is_keyed_to_travel(obj: bpy.types.Object, distance: float) -> bool:
+    if "location" not in keyed_paths(filter(None, [active_action(obj)])):
+        return False
     keys = (fcurve.keyframe_points for fcurve in object_fcurves(obj) if fcurve.data_path == "location")
     return any(len(points) > 1 and np.ptp(read_array(points, "co", 2)[:, 1]) > distance for points in keys)
 

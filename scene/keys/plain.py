@@ -70,4 +70,4 @@ def key_plain_rig(armature: bpy.types.Object, local: LocalClip) -> Keying:
         for name in stuck[:1]
     ]
     bearing = [(armature, name) for name in names if name in local.bearing]
-    return Keying(tracks, bearing, [], [(armature, anatomy.root)] if anatomy.root else [], tuple(warnings))
+    return Keying(tracks, bearing, [], [(armature, anatomy.root)] if anatomy.root else [], warnings=tuple(warnings))

@@ -9,7 +9,6 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.errors import FootfallError
 from .fcurves import fcurves_of
 
 KEY = "footfall"
@@ -30,16 +29,14 @@ def stamp_of(action: bpy.types.Action | None) -> Any:
     return stamp
 
 
+def is_readable(action: bpy.types.Action | None) -> bool:
+    """Whether this Footfall, or an earlier one, wrote the action."""
+    return (stamp := stamp_of(action)) is not None and stamp["format"] <= FORMAT
+
+
 def details_of(action: bpy.types.Action | None) -> dict[str, Any]:
-    """Empty unless Footfall wrote the action."""
-    if not action or (stamp := stamp_of(action)) is None:
-        return {}
-    if stamp["format"] > FORMAT:
-        raise FootfallError(
-            f"The action '{action.name}' was baked by a newer Footfall (format {stamp['format']}, and this one reads "
-            f"{FORMAT}). Update Footfall, or delete the action and bake it again."
-        )
-    return json.loads(stamp.get("details", "{}"))
+    """Empty unless the action is readable."""
+    return json.loads(action[KEY].get("details", "{}")) if action and is_readable(action) else {}
 
 
 def bones_digest(armature: bpy.types.Object) -> int:

@@ -18,12 +18,13 @@ from .fcurves import (
     add_saved,
     fcurves_of,
     fingerprint,
+    move_keys,
     read_curve,
     save_fcurve,
     set_action,
     write_curves,
 )
-from .leftovers import at_rest, holds, keyed_paths, posed_channels, root_paths, set_channels
+from .leftovers import at_rest, hand_pose, holds, keyed_paths, root_paths, set_channels
 from .motion import is_object_path, object_fcurves
 from .records import FORMAT, KEY, baked_for, bones_digest, details_of, stamp_of
 from .space import LocalClip
@@ -67,6 +68,12 @@ def store_clip(undo: ExitStack, draft: Draft) -> bpy.types.Action:
     return _store(undo, draft, armature, curves.get(armature, []), earlier, details)
 
 
+def is_untouched(armature: bpy.types.Object, action: bpy.types.Action) -> bool:
+    """Whether baking this clip again would replace this very action."""
+    stamp = stamp_of(action)
+    return stamp is not None and _replaceable(baked_for(armature), stamp.get("name"), None, action)[0] == action
+
+
 def _store(
     undo: ExitStack,
     draft: Draft,
@@ -86,16 +93,14 @@ def _store(
 
     inherited = details_of(former)
     left = {curve.path for curve in old.curves} if old and former == action else _paths(former, obj)
-    # The pose that the user set by hand, as opposed to what the last action left.
-    by_hand = {path: value for path, value in posed_channels(obj).items() if path not in left}
+    before = hand_pose(obj)
     if not is_rig:
-        by_hand |= {name: list(getattr(obj, name)) for name in AT_REST}
-    before = by_hand | inherited.get("before", {})
+        before = {name: list(getattr(obj, name)) for name in AT_REST} | before
     keyed = {curve.path for curve in curves}
     foreign = [other for other in bpy.data.actions if other in earlier or stamp_of(other) is None]
     unsteady = keyed_paths(other for other in foreign if other != action) | before.keys()
     unsteady |= root_paths(obj, draft.keying)
-    curves = curves + holds(obj, draft.keying, unsteady - keyed, draft.span)
+    curves = curves + holds(obj, draft.keying, unsteady - keyed, before, draft.span)
     keyed = {curve.path for curve in curves}
     details = details | {"before": {path: value for path, value in before.items() if path in keyed}}
     if not is_rig:
@@ -122,7 +127,7 @@ def _store(
         **({"travel": draft.local.clip.travel.astype(float).reshape(-1)} if is_rig else {"target": target}),
     }
     change(undo, action, use_fake_user=True, use_frame_range=True, use_cyclic=draft.local.clip.loop)
-    _fill(action, obj.name, _Contents(curves, carried, markers, draft.span, stamp))
+    _fill(action, obj.name, _Contents(curves, carried, markers, draft.span, stamp), old)
     if former != action:
         keep_action(undo, obj)
         for name_of_target in inherited.get("companions", ()):
@@ -149,7 +154,7 @@ def _replaceable(
             continue
         curves, carried = [], []
         for fcurve in fcurves_of(action):
-            if not target and is_object_path(fcurve.data_path):
+            if (stamp["route"] or action == route) and is_object_path(fcurve.data_path):
                 carried.append(save_fcurve(fcurve))
             elif curve := read_curve(fcurve):
                 curves.append(curve)
@@ -171,13 +176,15 @@ def _route_print(carried: list[SavedCurve]) -> int:
     return fingerprint(Curve(saved.path, saved.component, "", saved.keys["co"]) for saved in carried)
 
 
-def _fill(action: bpy.types.Action, owner: str, contents: _Contents) -> None:
-    write_curves(action, owner, contents.curves)
-    add_saved(action, owner, contents.carried)
-    for marker in list(action.pose_markers):
-        action.pose_markers.remove(marker)
-    for name, frame in contents.markers:
-        action.pose_markers.new(name).frame = frame
+def _fill(action: bpy.types.Action, owner: str, contents: _Contents, old: _Contents | None = None) -> None:
+    if not old or contents.carried or not move_keys(action, old.curves, contents.curves):
+        write_curves(action, owner, contents.curves)
+        add_saved(action, owner, contents.carried)
+    if not old or old.markers != contents.markers:
+        for marker in list(action.pose_markers):
+            action.pose_markers.remove(marker)
+        for name, frame in contents.markers:
+            action.pose_markers.new(name).frame = frame
     action.frame_range = contents.span
     action[KEY] = contents.stamp
 

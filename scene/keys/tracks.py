@@ -40,6 +40,7 @@ class Keying:
     bearing: list[Part]  # bones that must be at rest in every channel that has no track
     switches: list[tuple[bpy.types.Object, str]]  # paths of properties that must keep their present values
     roots: list[Part]  # bones that are keyed even at rest, or they would stay where a travelling clip left them
+    presets: frozenset[Part] = frozenset()  # machinery that its rigger left posed, and that must stay so
     warnings: tuple[str, ...] = ()
 
 

@@ -13,7 +13,7 @@ from bpy.app.handlers import persistent
 
 from ..actions import active_action, hand_back, noted_actions
 from .fcurves import fcurves_of
-from .records import FORMAT, stamp_of
+from .records import is_readable, stamp_of
 
 _frames: dict[int, float] = {}  # by object: the frame on which its noted action was last evaluated
 
@@ -41,7 +41,7 @@ def _start_afresh(*_: Any) -> None:
     noted_actions.clear()
     _frames.clear()
     for obj in bpy.data.objects:
-        if obj.type == "ARMATURE" and _is_clip(action := active_action(obj)) and action:
+        if obj.type == "ARMATURE" and is_readable(action := active_action(obj)) and action:
             noted_actions[obj.session_uid] = action.session_uid
 
 
@@ -64,19 +64,15 @@ def _follow(obj: Any, scene: bpy.types.Scene) -> None:
     action, noted = active_action(obj), noted_actions.get(obj.session_uid)
     frame = _frames.get(obj.session_uid, scene.frame_current_final)
     _frames[obj.session_uid] = scene.frame_current_final
-    if noted == (action and action.session_uid) or (noted is None and not _is_clip(action)):
+    if noted == (action and action.session_uid) or (noted is None and not is_readable(action)):
         return
-    former = next((each for each in bpy.data.actions if each.session_uid == noted and _is_clip(each)), None)
+    former = next((each for each in bpy.data.actions if each.session_uid == noted and is_readable(each)), None)
     strips = [strip for track in obj.animation_data.nla_tracks for strip in track.strips] if obj.animation_data else []
     pushed_down = action is None and any(strip.action == former for strip in strips)
-    if pushed_down or (stamp_of(action) is not None and not _is_clip(action)):
+    if pushed_down or (stamp_of(action) is not None and not is_readable(action)):
         noted_actions.pop(obj.session_uid, None)
     else:
         hand_back(obj, former, action, spare=_posed_since(obj, former, frame))
-
-
-def _is_clip(action: bpy.types.Action | None) -> bool:
-    return (stamp := stamp_of(action)) is not None and stamp["format"] <= FORMAT
 
 
 def _posed_since(obj: bpy.types.Object, former: bpy.types.Action | None, frame: float) -> set[str]:

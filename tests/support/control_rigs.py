@@ -1,0 +1,148 @@
+"""The test humanoid with its legs under the kinds of control that people build by hand."""
+
+import math
+
+import bpy
+from mathutils import Vector
+
+from support import rigs
+
+
+def bent_humanoid(name="Humanoid"):
+    """Its knees are a little forward, as riggers leave them for IK."""
+    rig = rigs.humanoid(name)
+    bpy.ops.object.mode_set(mode="EDIT")
+    for side in "LR":
+        rig.data.edit_bones[f"shin.{side}"].head.y -= 0.03
+    bpy.ops.object.mode_set(mode="OBJECT")
+    return rig
+
+
+def constrain(owner, kind, target, subtarget="", **options):
+    constraint = owner.constraints.new(kind)
+    if target:
+        constraint.target, constraint.subtarget = target, subtarget
+    for name, value in options.items():
+        setattr(constraint, name, value)
+    return constraint
+
+
+def add_bones(rig, bones):
+    """Bones that do not deform, as (name, parent, head, tail, roll)."""
+    bpy.ops.object.mode_set(mode="EDIT")
+    for name, parent, head, tail, roll in bones:
+        bone = rig.data.edit_bones.new(name)
+        bone.head, bone.tail, bone.roll, bone.use_deform = head, tail, roll, False
+        bone.parent = rig.data.edit_bones[parent] if parent else None
+    bpy.ops.object.mode_set(mode="OBJECT")
+
+
+def _twin(rig, name, parent, of):
+    bone = rig.data.bones[of]
+    return (
+        name,
+        parent,
+        bone.head_local.copy(),
+        bone.tail_local.copy(),
+        bone.AxisRollFromMatrix(bone.matrix_local.to_3x3())[1],
+    )
+
+
+def _pole(rig, side):
+    knee = rig.data.bones[f"shin.{side}"].head_local
+    return f"pole.{side}", "root", knee + Vector((0, -0.5, 0)), knee + Vector((0, -0.6, 0)), 0
+
+
+def _leg_ik(rig, side, target, subtarget="", pole=None, pole_bone=""):
+    ik = constrain(rig.pose.bones[f"shin.{side}"], "IK", target, subtarget, chain_count=2)
+    ik.pole_target, ik.pole_subtarget, ik.pole_angle = pole, pole_bone, -math.pi / 2
+    return ik
+
+
+def with_ik():
+    """A target and a pole for each leg. The foot copies its target's rotation."""
+    rig = bent_humanoid()
+    for side in "LR":
+        add_bones(rig, [_twin(rig, f"target.{side}", "root", f"foot.{side}"), _pole(rig, side)])
+        _leg_ik(rig, side, rig, f"target.{side}", rig, f"pole.{side}")
+        constrain(rig.pose.bones[f"foot.{side}"], "COPY_ROTATION", rig, f"target.{side}")
+    return rig
+
+
+def with_child_of():
+    """The targets ride on the root through Child Of, and use Euler rotation."""
+    rig = with_ik()
+    bpy.ops.object.mode_set(mode="EDIT")
+    for side in "LR":
+        rig.data.edit_bones[f"target.{side}"].parent = None
+    bpy.ops.object.mode_set(mode="OBJECT")
+    for side in "LR":
+        rig.pose.bones[f"target.{side}"].rotation_mode = "ZXY"
+        constrain(rig.pose.bones[f"target.{side}"], "CHILD_OF", rig, "root", set_inverse_pending=True)
+    bpy.context.view_layer.update()
+    return rig
+
+
+def with_reverse_foot():
+    """A foot control carries a pivot at the ball, which carries a hidden IK target. Only controls have shapes."""
+    rig = bent_humanoid()
+    shape = bpy.data.objects.new("Shape", None)
+    for side in "LR":
+        ankle, ball = (rig.data.bones[f"{name}.{side}"].head_local.copy() for name in ("foot", "toe"))
+        heel = Vector((ankle.x, 0.06, 0))
+        bones = [(f"step.{side}", "root", heel, heel + Vector((0, -0.25, 0)), 0), _pole(rig, side)]
+        bones += [(f"roll.{side}", f"step.{side}", ball, ankle, 0)]
+        bones += [_twin(rig, f"ankle.{side}", f"roll.{side}", f"foot.{side}")]
+        add_bones(rig, [*bones, _twin(rig, f"tip.{side}", f"step.{side}", f"toe.{side}")])
+        posed = rig.pose.bones
+        _leg_ik(rig, side, rig, f"ankle.{side}", rig, f"pole.{side}")
+        constrain(posed[f"foot.{side}"], "COPY_ROTATION", rig, f"ankle.{side}")
+        constrain(posed[f"toe.{side}"], "COPY_ROTATION", rig, f"tip.{side}")
+        posed[f"roll.{side}"].lock_location = (True, True, True)
+        for name in ("step", "roll", "pole"):
+            posed[f"{name}.{side}"].custom_shape = shape
+    return rig
+
+
+def with_empties():
+    """Targets and poles are objects. The left ones are children of the armature."""
+    rig = bent_humanoid()
+    for side in "LR":
+        target, pole = (bpy.data.objects.new(f"{name}.{side}", None) for name in ("Target", "Pole"))
+        target.matrix_world, pole.location = rig.data.bones[f"foot.{side}"].matrix_local, _pole(rig, side)[2]
+        for empty in (target, pole):
+            bpy.context.scene.collection.objects.link(empty)
+            empty.parent = rig if side == "L" else None
+        _leg_ik(rig, side, target, pole=pole)
+        constrain(rig.pose.bones[f"foot.{side}"], "COPY_ROTATION", target)
+    bpy.context.view_layer.update()
+    return rig
+
+
+def with_second_armature():
+    """Every bone copies its twin in another armature, which has the IK."""
+    leader = with_ik()
+    leader.name = "Leader"
+    bpy.data.objects.remove(leader.children[0])
+    rig = bent_humanoid()
+    for bone in rig.pose.bones:
+        constrain(bone, "COPY_TRANSFORMS", leader, bone.name)
+    return rig
+
+
+def with_drivers():
+    """Drivers pass each of three controls' rotations on to a thigh, a shin and a foot."""
+    rig = bent_humanoid()
+    for side in "LR":
+        for name, parent in (("thigh", "hips"), ("shin", f"dial_thigh.{side}"), ("foot", f"dial_shin.{side}")):
+            add_bones(rig, [_twin(rig, f"dial_{name}.{side}", parent, f"{name}.{side}")])
+            bone = rig.pose.bones[f"{name}.{side}"]
+            bone.rotation_mode = rig.pose.bones[f"dial_{bone.name}"].rotation_mode = "XYZ"
+            for fcurve in bone.driver_add("rotation_euler"):
+                fcurve.driver.type = "SUM"
+                variable = fcurve.driver.variables.new()
+                variable.type = "TRANSFORMS"
+                target = variable.targets[0]
+                target.id, target.bone_target, target.transform_space = rig, f"dial_{bone.name}", "LOCAL_SPACE"
+                target.transform_type = f"ROT_{'XYZ'[fcurve.array_index]}"
+    return rig
