@@ -13,7 +13,7 @@ from ..core.presets import layered
 from ..core.settings import Settings
 from ..scene.rig import require_armature
 from ..scene.stored_settings import stored_values
-from .baking import BakeResult, _finish, commit_all, prepare
+from .baking import BakeResult, commit_all, finish, prepare
 from .presets import preset_values
 
 _GOLDEN_ANGLE = 137.508  # keeps any number of phases well apart
@@ -26,7 +26,7 @@ def bake_many(armatures: Iterable[Object], seed: int | None = 0, **settings: Any
 
     `seed` gives each rig its own phase and character, the same each time. With None, nothing is varied.
     """
-    return _finish(bake_many_steps(armatures, seed, **settings))
+    return finish(bake_many_steps(armatures, seed, **settings))
 
 
 def bake_many_steps(

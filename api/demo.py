@@ -38,7 +38,8 @@ def demo(folder: Path) -> Iterator[tuple[Path, BakeResult | None]]:
         rigs.append(add_creature(name=name.title(), **options))
         store_values(rigs[-1], **settings)
         result = bake(rigs[-1])
-        yield export(rigs[-1], folder / f"{name}.glb").files[0], result
+        export(rigs[-1], folder / f"{name}.glb")
+        yield folder / f"{name}.glb", result
     bpy.context.scene.frame_set(bpy.context.scene.frame_start + 1)
     render.set_up_studio(1200, 400, samples=8)
     render.aim_camera(line_up(rigs), margin=1.06)
@@ -51,8 +52,8 @@ def demo(folder: Path) -> Iterator[tuple[Path, BakeResult | None]]:
     result = bake(rig)
     files.save(folder / "course.blend")
     yield folder / "course.blend", result
-    frames = np.linspace(*result.action.frame_range, _COURSE_MOMENTS).round().astype(int)
-    statues = [render.statue(rig.children[0], frame) for frame in frames]
+    frames = np.linspace(result.action.frame_range[0], result.action.frame_range[1], _COURSE_MOMENTS)
+    statues = [render.statue(rig.children[0], round(frame)) for frame in frames]
     rig.children[0].hide_render = True
     render.set_up_studio(1500, 400, samples=8, floor=-0.5)
     render.aim_camera(render.posed_points([*statues, course.terrain]), _COURSE_VIEW, margin=1.02)
@@ -65,6 +66,6 @@ def line_up(rigs: list[Object]) -> Array:
     for rig in rigs:
         across = render.posed_points(rig.children) @ right
         rig.location = right * (edge - across.min())
-        edge += np.ptp(across) + _GAP
+        edge += float(np.ptp(across)) + _GAP
     bpy.context.view_layer.update()
     return render.posed_points(mesh for rig in rigs for mesh in rig.children)

@@ -34,10 +34,10 @@ def add_ik(rig, result):
     write_curves(result.action, rig.name, [curve for curve in curves if curve.group not in in_legs])
 
 
-def nla_bake(rig, action, runs):
-    """Blender's bake at its quickest: meshes hidden, deforming bones only, and no scale keys."""
+def nla_bake(rig, action, runs, trimmed):
+    """Blender's Bake Action on the selected deforming bones. Trimmed, it has no mesh to deform and keys no scale."""
     for mesh in rig.children:
-        mesh.hide_viewport = True
+        mesh.hide_viewport = trimmed
     bpy.context.view_layer.objects.active = rig
     bpy.ops.object.mode_set(mode="POSE")
     for collection in rig.data.collections_all:
@@ -45,9 +45,9 @@ def nla_bake(rig, action, runs):
     for bone in rig.pose.bones:
         (bone if hasattr(bone, "select") else bone.bone).select = bone.bone.use_deform
     first, last = map(round, action.frame_range)
+    options = {"bake_types": {"POSE"}} | ({"channel_types": {"LOCATION", "ROTATION"}} if trimmed else {})
 
     def bake():
-        options = {"bake_types": {"POSE"}, "channel_types": {"LOCATION", "ROTATION"}}
         bpy.ops.nla.bake(frame_start=first, frame_end=last, only_selected=True, visual_keying=True, **options)
         assert rig.animation_data.action != action
 

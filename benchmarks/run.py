@@ -4,8 +4,6 @@ import argparse
 import itertools
 import os
 import platform
-import sys
-import traceback
 from functools import partial
 
 import bpy
@@ -16,7 +14,7 @@ from timing import best_of, peak_megabytes, ratio, table
 
 from footfall import api
 from footfall.api.baking import prepare, rewrite
-from footfall.cli.console import take_over_streams
+from footfall.cli.console import run_and_exit
 from footfall.scene import files
 from footfall.scene.course import add_path
 from footfall.scene.rig import forget_skeletons
@@ -28,6 +26,12 @@ TRIANGLES = 1_000_000
 def creature(legs):
     files.start_empty()
     return api.add_creature(legs)
+
+
+def forget_bakes():
+    """The next bake reads the rig, finds its legs and makes its action, as a first one does."""
+    forget_skeletons()
+    bpy.data.batch_remove(bpy.data.actions)
 
 
 def winding_path(rig, frames):
@@ -67,9 +71,12 @@ def compared(job, target, ours, rig, result, runs):
     floor = reference.keys_alone(rig, result.action, runs)
     if not any(bone.constraints for bone in rig.pose.bones):
         reference.add_ik(rig, result)
-    theirs = reference.nla_bake(rig, result.action, runs)
+    theirs, trimmed = (reference.nla_bake(rig, result.action, runs, trimmed) for trimmed in (False, True))
     frames = f"{len(result.clip.heads):,}"
-    return [(f"{job}, {way}", frames, time, theirs, floor, ratio(theirs, time), target) for way, time in ours.items()]
+    return [
+        (f"{job}, {way}", frames, time, theirs, ratio(theirs, time), target, trimmed, ratio(trimmed, time), floor)
+        for way, time in ours.items()
+    ]
 
 
 def cycle_again(job, rig):
@@ -85,17 +92,18 @@ def cycle_again(job, rig):
 def against_blender():
     rig = creature(8)
     bake = partial(api.bake, rig, path=winding_path(rig, FRAMES))
-    ours = {"first bake": best_of(5, bake, before=forget_skeletons)}
+    ours = {"first bake": best_of(5, bake, before=forget_bakes)}
     rows = compared("8 legs along a curve", "6×", ours, rig, bake(), 3)
     rows += cycle_again("8 legs, one cycle", creature(8))
     rows += cycle_again("Rigify human, one cycle", rigify_human())
-    return table(("Job", "Frames", "Footfall", "`nla.bake`", "Keys alone", "Speed-up", "Target"), rows)
+    header = ("Job", "Frames", "Footfall", "`nla.bake`", "Speed-up", "Target", "Trimmed", "Speed-up", "Keys alone")
+    return table(header, rows)
 
 
 def cost(legs, frames):
     rig = creature(legs)
     bake = partial(api.bake, rig, path=winding_path(rig, frames))
-    return best_of(3, bake, before=forget_skeletons), peak_megabytes(bake)
+    return best_of(3, bake, before=forget_bakes), peak_megabytes(bake)
 
 
 def scaling():
@@ -122,20 +130,18 @@ def terrain():
 
 PARTS = {"blender": against_blender, "scaling": scaling, "terrain": terrain, "solvers": solver_table}
 
+
+def main(parts, console):
+    machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
+    console.result(f"Blender {bpy.app.version_string}, {machine}. Milliseconds on the clock (of processor time).")
+    for part in parts:
+        console.result(f"\n{PARTS[part]()}")
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)} (default: all)")
     parts = parser.parse_args().parts or PARTS
     if unknown := set(parts) - set(PARTS):
         parser.error(f"there is no part named {unknown.pop()}")
-    console, status = take_over_streams(verbose=False), 0
-    machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
-    console.result(f"Blender {bpy.app.version_string}, {machine}. Milliseconds on the clock (of processor time).")
-    try:
-        for part in parts:
-            console.result(f"\n{PARTS[part]()}")
-    except Exception:
-        console.fail(traceback.format_exc())
-        status = 1
-    sys.stdout.flush()
-    os._exit(status)  # Blender 4.x can hang or crash while the interpreter shuts down
+    run_and_exit(partial(main, parts))

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import os
 import sys
-import traceback
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 from importlib import import_module
@@ -12,9 +10,7 @@ from typing import NoReturn
 
 from ..core.errors import FootfallError
 from .arguments import UsageError, parse
-from .console import Console, take_over_streams
-
-DONE, FAILED, WRONG_ARGUMENTS, INTERRUPTED = 0, 1, 2, 130
+from .console import DONE, FAILED, WRONG_ARGUMENTS, Console, run_and_exit
 
 
 def main(words: Sequence[str], console: Console) -> int:
@@ -36,16 +32,4 @@ def main(words: Sequence[str], console: Console) -> int:
 
 def run() -> NoReturn:
     """The process's entry point."""
-    console = take_over_streams(verbose="--verbose" in sys.argv)
-    status = FAILED
-    try:
-        status = main(sys.argv[1:], console)
-        console.results.flush()
-    except KeyboardInterrupt:
-        status = INTERRUPTED
-    except BrokenPipeError:
-        pass
-    except Exception:
-        console.fail(f"This is a fault in Footfall or its installation.\n{traceback.format_exc()}")
-    finally:
-        os._exit(status)  # Blender 4.x can hang or crash while the interpreter shuts down
+    run_and_exit(lambda console: main(sys.argv[1:], console), verbose="--verbose" in sys.argv)

@@ -89,19 +89,14 @@ def _bake_file(source: Path, target: Path, place: int, arguments: Namespace, con
     results = _bake(armature, place, arguments)
     if target.suffix.lower() == ".blend":
         files.save(target)
-        written, notes, warnings = [target, write_sidecar(armature, target)], (), ()
+        written = api.ExportResult((target, write_sidecar(armature, target)), notes=(), warnings=())
     else:
-        exported = api.export(armature, target, protect=protected, **arguments.export)
-        written, notes, warnings = (
-            [target.with_name(file.name) for file in exported.files],
-            exported.notes,
-            exported.warnings,
-        )
+        written = api.export(armature, target, protect=protected, **arguments.export)
     for result in results:
         report(result, console)
-    for line in (*(f"Wrote {file}" for file in written), *notes):
+    for line in (*(f"Wrote {target.with_name(file.name)}" for file in written.files), *written.notes):
         console.result(line)
-    for warning in warnings:
+    for warning in written.warnings:
         console.warn(warning)
 
 

@@ -4,8 +4,12 @@ from __future__ import annotations
 
 import os
 import sys
+import traceback
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TextIO
+from typing import NoReturn, TextIO
+
+DONE, FAILED, WRONG_ARGUMENTS, INTERRUPTED = 0, 1, 2, 130
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,23 @@ class Console:
         self.note(f"error: {text}")
 
 
-def take_over_streams(verbose: bool) -> Console:
+def run_and_exit(job: Callable[[Console], int | None], verbose: bool = False) -> NoReturn:
+    """Run a program that uses Blender, and end the process with the status that it returns."""
+    console, status = _take_over_streams(verbose), FAILED
+    try:
+        status = job(console) or DONE
+        console.results.flush()
+    except KeyboardInterrupt:
+        status = INTERRUPTED
+    except BrokenPipeError:
+        pass
+    except Exception:
+        console.fail(f"This is a fault in Footfall or its installation.\n{traceback.format_exc()}")
+    finally:
+        os._exit(status)  # Blender 4.x can hang or crash while the interpreter shuts down
+
+
+def _take_over_streams(verbose: bool) -> Console:
     """Keep the real streams for ourselves. Blender's chatter, from C and from Python, goes to stderr or nowhere."""
     results, messages = (
         os.fdopen(os.dup(stream.fileno()), "w", encoding=stream.encoding, errors="backslashreplace")

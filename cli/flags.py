@@ -48,7 +48,7 @@ def given(arguments: argparse.Namespace, declared: type) -> dict[str, Any]:
             kinds = {key: each.kind for key, each in specs(spec.record).items()}
             value = [{key: _read(kinds.get(key), text) for key, text in _pairs(name, row).items()} for row in value]
         values[name] = value
-    checked = build(declared, values)
+    checked: Any = build(declared, values)
     return {name: getattr(checked, name) for name in values}
 
 

@@ -61,7 +61,8 @@ def read_json(path: Path) -> Any:
 
 def _importance(armature: Any) -> tuple[int, int]:
     """A generated rig has more bones than its metarig."""
-    vertices = sum(len(mesh.data.vertices) for mesh in skinned_meshes(armature))
+    meshes: list[Any] = skinned_meshes(armature)
+    vertices = sum(len(mesh.data.vertices) for mesh in meshes)
     return vertices, len(armature.data.bones)
 
 

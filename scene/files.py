@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote
 
 import bpy
 import numpy as np
 
+from ..core.anatomy.detect import NoLegsError, find_anatomy
 from ..core.errors import FootfallError
 from .keys.fcurves import fcurves_of
+from .rig import read_skeleton
 
 DEFAULT_FPS = 30
 INPUT_SUFFIXES = (".blend", ".glb", ".gltf", ".fbx", ".bvh")
@@ -41,8 +45,13 @@ def load(path: str | os.PathLike[str], fps: float = DEFAULT_FPS) -> None:
     try:
         if suffix == ".blend":
             bpy.ops.wm.open_mainfile(filepath=str(path), use_scripts=False, load_ui=False)
+        elif suffix == ".bvh":
+            _import_bvh(path, fps)
+        elif suffix == ".fbx":
+            _import(bpy.ops.import_scene.fbx, path, fps)
+            _retime(fps)
         else:
-            _import(path, suffix, fps)
+            _import(bpy.ops.import_scene.gltf, path, fps)
     except RuntimeError as error:
         raise FootfallError(
             f"'{path.name}' is not a readable {suffix} file ({reason_of(error)}). Save or export it again."
@@ -69,17 +78,28 @@ def save(path: str | os.PathLike[str]) -> None:
         raise FootfallError(f"Cannot write '{path}' ({reason_of(error)}). Choose another place.") from error
 
 
-def _import(path: Path, suffix: str, fps: float) -> None:
+def _import(importer: Callable[..., Any], path: Path, fps: float, **options: Any) -> None:
     start_empty(fps)
-    if suffix == ".bvh":
-        outcome = bpy.ops.import_anim.bvh(filepath=str(path), use_fps_scale=True)
-    elif suffix == ".fbx":
-        outcome = bpy.ops.import_scene.fbx(filepath=str(path))
-        _retime(fps)
-    else:
-        outcome = bpy.ops.import_scene.gltf(filepath=str(path))
-    if "FINISHED" not in outcome:
+    if "FINISHED" not in importer(filepath=str(path), **options):
         raise RuntimeError("the importer gave up")
+
+
+def _import_bvh(path: Path, fps: float) -> None:
+    """A BVH does not say which way is up. Most have Y up and Blender's have Z: take the way that stands taller."""
+
+    def standing(up: str, forward: str) -> float:
+        """How far the legs that are found reach down from their hips, all together."""
+        _import(bpy.ops.import_anim.bvh, path, fps, use_fps_scale=True, axis_up=up, axis_forward=forward)
+        skeleton = read_skeleton(bpy.data.objects[0])
+        try:
+            anatomy = find_anatomy(skeleton)
+        except NoLegsError:
+            return 0.0
+        ends = [(skeleton.index[leg.bones[0]], skeleton.index[leg.bones[-1]]) for leg in anatomy.legs]
+        return sum(float(skeleton.heads[hip, 2] - skeleton.tails[toe, 2]) for hip, toe in ends)
+
+    if standing("Z", "Y") > standing("Y", "-Z"):
+        standing("Z", "Y")
 
 
 def _retime(fps: float) -> None:

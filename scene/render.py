@@ -25,7 +25,7 @@ def set_up_studio(width: int, height: int, samples: int = 16, floor: float = 0.0
     scene: Any = bpy.context.scene
     scene.render.engine = "CYCLES"
     scene.cycles.samples, scene.cycles.max_bounces = samples, 3
-    scene.cycles.denoising_prefilter = "FAST"
+    scene.cycles.denoising_prefilter = scene.cycles.denoising_quality = "FAST"
     scene.render.resolution_x, scene.render.resolution_y, scene.render.resolution_percentage = width, height, 100
     scene.render.image_settings.file_format, scene.render.image_settings.color_mode = "PNG", "RGB"
     scene.render.dither_intensity = 0

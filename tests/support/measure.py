@@ -169,8 +169,15 @@ def _heights_above(tree, cloud, size):
     low = cloud[..., 2] <= cloud[..., 2].min(1, keepdims=True) + _NEAR_SOLE * size
     found = [tree.find_nearest(point) for point in cloud[low].tolist()]
     offsets = cloud[low] - [hit[0][:] for hit in found]
-    outside = np.einsum("ij,ij->i", offsets, [hit[1][:] for hit in found]) >= 0
-    heights[low] = np.linalg.norm(offsets, axis=1) * np.where(outside, 1, -1)
+    distances = np.linalg.norm(offsets, axis=1)
+    before_face = np.einsum("ij,ij->i", offsets, [hit[1][:] for hit in found])
+    inside = before_face < 0
+    # Over a stair's edge the nearest face may be the riser, seen edge on. A ray settles which side that is.
+    points = cloud[low]
+    for index in np.flatnonzero(inside & (-before_face < 0.5 * distances)):
+        normal = tree.ray_cast(points[index], offsets[index])[1]
+        inside[index] = normal is not None and offsets[index] @ normal > 0
+    heights[low] = np.where(inside, -distances, distances)
     return heights
 
 

@@ -1,0 +1,146 @@
+"""Render docs/gallery.md, its moving pictures and the README's, from generated creatures."""
+
+import argparse
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import bpy
+import numpy as np
+from PIL import Image
+
+from footfall import api
+from footfall.api.demo import CAST, line_up
+from footfall.cli.console import run_and_exit
+from footfall.cli.flags import flag
+from footfall.scene import files, render
+from footfall.scene.creature import material
+
+DOCS = Path(__file__).resolve().parents[1] / "docs"
+FPS = 25  # a whole number of a GIF's hundredths of a second
+COLUMNS = 3
+SIZE = (264, 198)
+VIEW = (1.0, -0.45, 0.22)
+
+
+def gaits(legs, names):
+    return [({"legs": legs}, {"gait": name}) for name in names.split()]
+
+
+# Per section: how each creature is built, and how it walks.
+SECTIONS = {
+    "Two legs": gaits(2, "walk run sneak hop"),
+    "Four legs": gaits(4, "walk amble trot pace canter gallop rotary-gallop bound pronk"),
+    "More legs": [
+        *gaits(6, "tripod tetrapod wave"),
+        *gaits(8, "even"),
+        ({"legs": 8}, {"direction": 90}),
+        *gaits(16, "metachronal"),
+    ],
+    "Styles": [
+        ({"legs": 4, "build": "piston"}, {"style": "piston"}),
+        ({"legs": 2}, {"style": "toy"}),
+        ({"legs": 4}, {"style": "cartoon"}),
+    ],
+    "Character": [({"legs": 2}, {"preset": name}) for name in ("heavy-mech", "strut", "wounded")],
+}
+INTRODUCTION = """# Gallery
+
+Every clip here is untuned: a generated creature with the flags shown, baked in place over a moving floor.
+The first line of each caption goes to `footfall creature` and the second to `footfall bake`.
+[Gaits](gaits.md) explains them. `python tools/run.py tools/gallery.py` renders this page again.
+"""
+
+
+def flags(values):
+    return " ".join(f"{flag(name)} {value}" for name, value in values.items())
+
+
+def picture_of(options, settings):
+    return f"gallery/{options['legs']}-{'-'.join(map(str, settings.values()))}.webp"
+
+
+def page():
+    parts = [INTRODUCTION]
+    for title, entries in SECTIONS.items():
+        cells = [f"![{flags(how)}]({picture_of(who, how)})<br>`{flags(who)}`<br>`{flags(how)}`" for who, how in entries]
+        rows = [f"| {' | '.join(cells[start : start + COLUMNS])} |\n" for start in range(0, len(cells), COLUMNS)]
+        parts.append(f"## {title}\n\n{'| ' * COLUMNS}|\n{'|---' * COLUMNS}|\n{''.join(rows)}")
+    return "\n".join(parts)
+
+
+def add_belt(clip, frames):
+    """Floor slats a stride apart, moving under the creature so that planted feet can be seen to stay put."""
+    stride, heading = clip.speed * clip.seconds, np.radians(clip.direction)
+    corners = ((-9, 0), (9, 0), (9, 0.03), (-9, 0.03))
+    slats = [(x, y + slat * stride, 0.002) for slat in range(-30, 31) for x, y in corners]
+    mesh = bpy.data.meshes.new("Belt")
+    mesh.from_pydata(slats, [], np.arange(len(slats)).reshape(-1, 4).tolist())
+    mesh.materials.append(material("Belt", (0.3, 0.35, 0.42)))
+    belt = bpy.data.objects.new("Belt", mesh)
+    bpy.context.scene.collection.objects.link(belt)
+    belt.rotation_euler.z = heading
+    for frame in frames:
+        belt.location = stride * (frame - frames[0]) / len(frames) * np.array([-np.sin(heading), np.cos(heading), 0])
+        belt.keyframe_insert("location", frame=frame)
+
+
+def film(path, rigs, frames, view, margin):
+    scene, clouds, pictures = bpy.context.scene, [], []
+    for frame in frames:
+        scene.frame_set(frame)
+        clouds.append(render.posed_points(mesh for rig in rigs for mesh in rig.children))
+    scene.render.use_persistent_data = True
+    render.aim_camera(np.vstack(clouds), view, margin)
+    with tempfile.TemporaryDirectory() as folder:
+        for frame in frames:
+            scene.frame_set(frame)
+            pictures.append(Image.open(render.render_picture(Path(folder) / "frame.png")).convert("RGB"))
+    options = {"quality": 70, "method": 6}
+    if path.suffix == ".gif":
+        # One palette for all frames, so that the still floor costs nothing after the first.
+        palette = Image.fromarray(np.vstack(pictures[::4])).quantize(128, Image.Quantize.MAXCOVERAGE, kmeans=2)
+        pictures = [picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture in pictures]
+        options = {"optimize": True}
+    path.parent.mkdir(exist_ok=True)
+    pictures[0].save(path, save_all=True, append_images=pictures[1:], duration=1000 // FPS, loop=0, **options)
+
+
+def render_entry(options, settings):
+    files.start_empty(FPS)
+    rig = api.add_creature(**options)
+    result = api.bake(rig, **settings)
+    frames = range(*map(round, result.action.frame_range))
+    render.set_up_studio(*SIZE, samples=4)
+    add_belt(result.clip, frames)
+    film(DOCS / picture_of(options, settings), [rig], frames, VIEW, 1.15)
+    return result.warnings
+
+
+def render_banner():
+    """The demo's creatures, on one cycle time so that they loop together."""
+    files.start_empty(FPS)
+    rigs = [api.add_creature(**options) for options, _ in CAST.values()]
+    results = [api.bake(rig, cycle_time=1.04, **settings) for rig, (_, settings) in zip(rigs, CAST.values())]
+    line_up(rigs)
+    render.set_up_studio(880, 290, samples=12)
+    frames = range(*map(round, results[0].action.frame_range))
+    film(DOCS / "gallery" / "banner.gif", rigs, frames, render.THREE_QUARTER, 1.06)
+
+
+def main(wanted, console):
+    for options, settings in (entry for entries in SECTIONS.values() for entry in entries):
+        if wanted in picture_of(options, settings):
+            console.result(picture_of(options, settings))
+            for warning in render_entry(options, settings):
+                console.warn(warning)
+    if wanted in "gallery/banner.gif":
+        console.result("gallery/banner.gif")
+        render_banner()
+    (DOCS / "gallery.md").write_text(page(), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("only", nargs="?", default="", help="render only the pictures with this in their names")
+    run_and_exit(partial(main, parser.parse_args().only))
