@@ -10,6 +10,7 @@ import numpy as np
 from ..core.arrays import Array, length
 from ..core.errors import FootfallError
 from ..core.skeleton import Skeleton, Skin
+from .rig_data import armature_data, pose_bones
 from .rig_hierarchy import effective_parents
 from .rig_skin import carrying_bone, read_skin, skin_signature, skinned_meshes
 
@@ -38,7 +39,7 @@ def read_skeleton(armature: bpy.types.Object, *, thorough: bool = False) -> Skel
     """
     require_armature(armature)
     _catch_up(armature)
-    if not armature.data.bones:
+    if not armature_data(armature).bones:
         raise FootfallError(f"'{armature.name}' has no bones. Add some, or choose another armature.")
     if armature.pose is None:
         raise FootfallError(f"'{armature.name}' is not in a scene. Link it to a collection of this one.")
@@ -73,7 +74,7 @@ def require_armature(armature: bpy.types.Object | None) -> None:
 
 def require_bones(armature: bpy.types.Object, names: list[str]) -> None:
     for name in names:
-        if name not in armature.data.bones:
+        if name not in armature_data(armature).bones:
             raise FootfallError(f"'{armature.name}' has no bone '{name}'. Check the spelling.")
 
 
@@ -88,21 +89,21 @@ def _may_write(armature: bpy.types.Object) -> bool:
 
 def _catch_up(armature: bpy.types.Object) -> None:
     """Bring in edits that Blender has not evaluated yet: Edit mode's bones and a script's moves."""
-    data = armature.data
+    data = armature_data(armature)
     edited = data.is_editmode and _shape(data.edit_bones, "head", "tail") != _shape(
         data.bones, "head_local", "tail_local"
     )
     if (edited or armature.pose is None or _has_moved(armature)) and _may_write(armature):
         if edited:
             armature.update_from_editmode()
-        bpy.context.view_layer.update()
+        bpy.context.evaluated_depsgraph_get()  # evaluates pending changes
 
 
 def _shape(bones: bpy.types.bpy_prop_collection, head: str, tail: str) -> set[tuple[object, ...]]:
     return {
         (
             bone.name,
-            bone.parent and bone.parent.name,
+            bone.parent.name if bone.parent else None,
             *(round(x, 4) for x in (*getattr(bone, head), *getattr(bone, tail))),
         )
         for bone in bones
@@ -113,8 +114,9 @@ def _has_moved(thing: bpy.types.Object) -> bool:
     expected = thing.matrix_basis
     if thing.parent:
         expected = thing.parent.matrix_world @ thing.matrix_parent_inverse @ expected
-    gap = max((a - b).length / (1 + a.length) for a, b in zip(expected, thing.matrix_world, strict=True))
-    return gap > 1e-5 or (thing.parent is not None and _has_moved(thing.parent))
+    actual = np.array(thing.matrix_world)
+    moved = np.abs(np.array(expected) - actual).max() > 1e-5 * np.abs(actual).max()
+    return bool(moved) or (thing.parent is not None and _has_moved(thing.parent))
 
 
 def _column(items: bpy.types.bpy_prop_collection, name: str, width: int = 1, kind: type = np.float32) -> Array:
@@ -124,7 +126,7 @@ def _column(items: bpy.types.bpy_prop_collection, name: str, width: int = 1, kin
 
 
 def _bone_signature(armature: bpy.types.Object) -> tuple[object, ...]:
-    bones = armature.data.bones
+    bones = armature_data(armature).bones
     return (
         np.array(armature.matrix_world).tobytes(),
         bones.keys(),
@@ -135,13 +137,13 @@ def _bone_signature(armature: bpy.types.Object) -> tuple[object, ...]:
         _column(bones, "use_deform", kind=bool).tobytes(),
         _column(bones, "use_connect", kind=bool).tobytes(),
         _limits(armature).tobytes(),
-        any(bone.constraints for bone in armature.pose.bones),
+        any(bone.constraints for bone in pose_bones(armature)),
     )
 
 
 def _limits(armature: bpy.types.Object) -> Array:
     """(pose bones, 3, 2) radians, from each bone's IK limits and locks."""
-    bones = armature.pose.bones
+    bones = pose_bones(armature)
     limits = np.tile([-np.inf, np.inf], (len(bones), 3, 1))
     for axis, letter in enumerate("xyz"):
         limited = _column(bones, f"use_ik_limit_{letter}", kind=bool)
@@ -167,7 +169,7 @@ def _world_matrix(armature: bpy.types.Object) -> Array:
 
 
 def _read(armature: bpy.types.Object, meshes: list[bpy.types.Object], with_modifiers: bool) -> Skeleton:
-    bones = armature.data.bones
+    bones = armature_data(armature).bones
     world = _world_matrix(armature)
     deforming = {bone.name for bone in bones if bone.use_deform}
     deforming |= {name for mesh in meshes if (name := carrying_bone(mesh, armature))}
@@ -181,7 +183,7 @@ def _read(armature: bpy.types.Object, meshes: list[bpy.types.Object], with_modif
     tails = _column(bones, "tail_local", 3).reshape(-1, 3)[kept] @ world[:3, :3].T + world[:3, 3]
     left, _, right = np.linalg.svd(rests[:, :3, :3])
     axes = left @ right
-    rows = {name: row for row, name in enumerate(armature.pose.bones.keys())}
+    rows = {name: row for row, name in enumerate(pose_bones(armature).keys())}
     limits = _limits(armature)[[rows[name] for name in parents]]
     if np.linalg.det(world) < 0:
         # Keep the axes right-handed. Turns about the other two then count the other way.

@@ -9,18 +9,19 @@ import bpy
 import numpy as np
 
 from ..core.arrays import dot, length, unit
+from .rig_data import armature_data, pose_bones
 
-Parents = dict[str, "str | None"]
-CARRYING = ("COPY_TRANSFORMS", "CHILD_OF", "COPY_LOCATION")
+Parents = dict[str, str | None]
+CARRYING = (bpy.types.CopyTransformsConstraint, bpy.types.ChildOfConstraint, bpy.types.CopyLocationConstraint)
 
 
 def effective_parents(armature: bpy.types.Object, deforming: set[str]) -> Parents:
     """The bones worth posing, parents first, each with the bone that it follows in effect."""
-    actual: Parents = {bone.name: bone.parent and bone.parent.name for bone in armature.data.bones}
-    if not any(bone.constraints for bone in armature.pose.bones):
+    actual: Parents = {bone.name: bone.parent.name if bone.parent else None for bone in armature_data(armature).bones}
+    if not any(bone.constraints for bone in pose_bones(armature)):
         return _parents_first(actual)
 
-    leaders = {bone.name: _leaders(bone, armature) for bone in armature.pose.bones}
+    leaders = {bone.name: _leaders(bone, armature) for bone in pose_bones(armature)}
     twins = _Twins(armature, deforming)
     found: Parents = {name: actual[name] if actual[name] in deforming else None for name in actual if name in deforming}
     for name in [name for name, parent in found.items() if parent is None]:
@@ -49,7 +50,7 @@ def effective_parents(armature: bpy.types.Object, deforming: set[str]) -> Parent
 
 def _turn_round_chains(armature: bpy.types.Object, found: Parents) -> None:
     """Hang from the body any loose chain that is built from its tip inward, as Rigify's tails are."""
-    bones = armature.data.bones
+    bones = armature_data(armature).bones
 
     def starts_at_tail(name: str, of: str) -> bool:
         return name != of and (bones[name].head_local - bones[of].tail_local).length < 0.01 * bones[of].length
@@ -85,11 +86,11 @@ def _leaders(bone: bpy.types.PoseBone, armature: bpy.types.Object) -> list[str]:
     for constraint in bone.constraints:
         if constraint.mute or constraint.influence < 0.5:
             continue
-        if constraint.type == "ARMATURE":
+        if isinstance(constraint, bpy.types.ArmatureConstraint):
             names += [t.subtarget for t in constraint.targets if t.target == armature and t.weight >= 0.5]
-        elif constraint.type in CARRYING and constraint.target == armature and constraint.target_space == "WORLD":
+        elif isinstance(constraint, CARRYING) and constraint.target == armature and constraint.target_space == "WORLD":
             names.append(constraint.subtarget)
-    return [name for name in names if name in armature.data.bones]
+    return [name for name in names if name in armature_data(armature).bones]
 
 
 def _carriers(starts: list[str], actual: Parents, leaders: dict[str, list[str]]) -> Iterator[str]:
@@ -108,7 +109,7 @@ class _Twins:
     """Helper bones and deforming bones that lie along each other at rest, as Rigify's ORG and DEF do."""
 
     def __init__(self, armature: bpy.types.Object, deforming: set[str]) -> None:
-        bones = armature.data.bones
+        bones = armature_data(armature).bones
         self.names = bones.keys()
         self.row = {name: row for row, name in enumerate(self.names)}
         self.heads = np.array([bone.head_local for bone in bones])

@@ -7,13 +7,14 @@ import numpy as np
 
 from ..core.arrays import Array, turn
 from ..core.skeleton import Skeleton
+from .rig_data import pose_bones
 
 
 def current_moves(armature: bpy.types.Object, skeleton: Skeleton) -> Array:
     """(bones, 4, 4) each bone's world-space move from rest, constraints included and stretch left out."""
-    bpy.context.view_layer.update()
+    bpy.context.evaluated_depsgraph_get()  # evaluates pending changes
     world = np.array(armature.matrix_world, float)
-    bones = [armature.pose.bones[name] for name in skeleton.names]
+    bones = [pose_bones(armature)[name] for name in skeleton.names]
     now = world @ np.array([bone.matrix for bone in bones], float)
     rest = world @ np.array([bone.bone.matrix_local for bone in bones], float)
     left, _, right = np.linalg.svd(now[:, :3, :3] @ np.linalg.inv(rest[:, :3, :3]))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import cast
 
 import bpy
 import numpy as np
@@ -12,6 +13,7 @@ from mathutils import Matrix
 
 from ..core.arrays import Array
 from ..core.skeleton import Skin
+from .rig_data import armature_data, mesh_data
 
 INFLUENCES = 4
 SAMPLED_VERTICES = 24
@@ -19,9 +21,8 @@ SAMPLED_VERTICES = 24
 
 def skinned_meshes(armature: bpy.types.Object) -> list[bpy.types.Object]:
     """The meshes that an Armature modifier binds to this rig, and those that hang from its bones."""
-    objects = bpy.context.scene.objects
-    if objects.get(armature.name) != armature:
-        objects = bpy.data.objects
+    scene = bpy.context.scene
+    objects = scene.objects if scene and scene.objects.get(armature.name) == armature else bpy.data.objects
     return [
         thing
         for thing in objects
@@ -33,7 +34,7 @@ def carrying_bone(thing: bpy.types.Object, armature: bpy.types.Object) -> str | 
     """The bone that an object hangs from, directly or through other objects."""
     while (parent := thing.parent) is not None:
         if parent == armature:
-            on_bone = thing.parent_type == "BONE" and thing.parent_bone in armature.data.bones
+            on_bone = thing.parent_type == "BONE" and thing.parent_bone in armature_data(armature).bones
             return thing.parent_bone if on_bone else None
         thing = parent
     return None
@@ -41,12 +42,12 @@ def carrying_bone(thing: bpy.types.Object, armature: bpy.types.Object) -> str | 
 
 def skin_signature(mesh: bpy.types.Object, armature: bpy.types.Object) -> tuple[object, ...]:
     """Cheap to take, and different after nearly any edit to the mesh."""
-    vertices = mesh.data.vertices
+    vertices = mesh_data(mesh).vertices
     sampled = range(0, len(vertices), len(vertices) // SAMPLED_VERTICES + 1) if mesh.vertex_groups else ()
     return (
         _rest_matrix(mesh, armature),
         carrying_bone(mesh, armature),
-        zlib.crc32(_positions(mesh.data).data),
+        zlib.crc32(_positions(mesh_data(mesh)).data),
         mesh.vertex_groups.keys(),
         [(entry.group, entry.weight) for vertex in sampled for entry in vertices[vertex].groups],
         [(modifier.type, modifier.show_viewport, getattr(modifier, "levels", 0)) for modifier in mesh.modifiers],
@@ -61,7 +62,9 @@ def read_skin(
     with _unposed(shaped):
         graph = bpy.context.evaluated_depsgraph_get() if shaped else None
         parts = [
-            _read_part(mesh, (mesh.evaluated_get(graph) if mesh in shaped else mesh).data, armature, index)
+            _read_part(
+                mesh, mesh_data(mesh.evaluated_get(graph) if graph and mesh in shaped else mesh), armature, index
+            )
             for mesh in meshes
         ]
     if not parts:
@@ -74,13 +77,13 @@ def read_skin(
 
 def is_bound(mesh: bpy.types.Object, armature: bpy.types.Object) -> bool:
     return (mesh.parent_type == "ARMATURE" and mesh.parent == armature) or any(
-        modifier.type == "ARMATURE" and modifier.object == armature for modifier in mesh.modifiers
+        isinstance(modifier, bpy.types.ArmatureModifier) and modifier.object == armature for modifier in mesh.modifiers
     )
 
 
 def _is_reshaped(mesh: bpy.types.Object) -> bool:
     """Whether what the user sees differs from the stored mesh: mirrored, subdivided, shape-keyed."""
-    keys = mesh.data.shape_keys
+    keys = mesh_data(mesh).shape_keys
     return any(modifier.show_viewport and modifier.type != "ARMATURE" for modifier in mesh.modifiers) or bool(
         keys and any(block.value for block in keys.key_blocks[1:])
     )
@@ -106,7 +109,7 @@ def _rest_matrix(thing: bpy.types.Object, armature: bpy.types.Object) -> Matrix:
         return thing.matrix_basis.copy()
     above = _rest_matrix(thing.parent, armature)
     if thing.parent == armature and (name := carrying_bone(thing, armature)):
-        bone = armature.data.bones[name]
+        bone = armature_data(armature).bones[name]
         if not bone.use_relative_parent:
             above = above @ bone.matrix_local @ Matrix.Translation((0, bone.length, 0))
     elif thing.parent_type not in ("OBJECT", "ARMATURE"):
@@ -119,7 +122,7 @@ def _positions(data: bpy.types.Mesh) -> Array:
     if data.is_editmode:  # attributes are empty in Edit mode
         data.vertices.foreach_get("co", flat)
     elif flat.size:
-        data.attributes["position"].data.foreach_get("vector", flat)
+        cast(bpy.types.FloatVectorAttribute, data.attributes["position"]).data.foreach_get("vector", flat)
     return flat
 
 
@@ -130,7 +133,7 @@ def _read_part(
     points = _positions(data).reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3]
     bones, weights = np.zeros((len(points), INFLUENCES), int), np.zeros((len(points), INFLUENCES))
     if is_bound(mesh, armature):
-        rig_bones = armature.data.bones
+        rig_bones = armature_data(armature).bones
         bone_of = {
             group.index: index[group.name]
             for group in mesh.vertex_groups

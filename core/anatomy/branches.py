@@ -89,13 +89,14 @@ def without_twists(tree: Tree, bone: int) -> list[int]:
     children = tree.children[bone]
     if not 1 < len(children) < 12:
         return children
+    start, ends = tree.heads[bone], tree.heads[children]
+    spans = length(ends - start)
 
-    def lies_along(child: int, other: int) -> bool:
-        span = tree.gap(bone, other)
-        misses = distance_to_segment(tree.heads[tree.family(child)], tree.heads[bone], tree.heads[other])
-        return tree.gap(bone, child) < 0.95 * span and bool(misses.max() < 0.1 * span)
+    def lies_along(child: int) -> bool:
+        misses = distance_to_segment(tree.heads[tree.family(child)][:, None], start, ends).max(0)
+        return bool(((tree.gap(bone, child) < 0.95 * spans) & (misses < 0.1 * spans)).any())
 
-    return [child for child in children if not any(lies_along(child, other) for other in children)]
+    return [child for child in children if not lies_along(child)]
 
 
 def _trunk(tree: Tree, mirror: Mirror) -> set[int]:

@@ -36,7 +36,7 @@ def join_loose_parts(tree: Tree) -> Tree:
     for top in controls:
         for bone in tree.family(top):
             del parents[bone]
-    return Tree(tree.skeleton, tree.skinned, parents)
+    return tree if parents == tree.parents else Tree(tree.skeleton, tree.skinned, parents)
 
 
 def _loose_parts(tree: Tree) -> list[int]:

@@ -12,6 +12,7 @@ from .names import named_side
 from .tree import Tree
 
 MOST_CANDIDATES = 12
+MOST_SIBLINGS = 24
 MOST_SAMPLES = 200
 TIE = 0.03
 
@@ -45,6 +46,8 @@ def find_mirror(tree: Tree) -> Mirror:
         if normal.any():
             offsets = (np.median(points @ normal), middle @ normal, tree.heads[tree.bones[0]] @ normal)
             mirrors += [Mirror(normal, float(offset)) for offset in offsets]
+    distinct = {(*mirror.normal.round(4), round(mirror.offset / tree.size, 4)): mirror for mirror in reversed(mirrors)}
+    mirrors = list(distinct.values())
     scores = [_score(mirror, points, tree.size, has_pairs) for mirror in mirrors]
 
     def preference(entry: tuple[Mirror, float]) -> float:
@@ -62,22 +65,28 @@ def find_mirror(tree: Tree) -> Mirror:
 
 def _candidates(tree: Tree) -> list[Mirror]:
     """Planes between sibling branches of like shape, the most often proposed first."""
-    votes: dict[tuple[int, int], list[tuple[float, Mirror]]] = defaultdict(list)
+    votes: dict[tuple[float, ...], list[tuple[float, Mirror]]] = defaultdict(list)
     for siblings in tree.children.values():
         if len(siblings) < 2:
             continue
         reaches = np.array([tree.reaches[bone] for bone in siblings])
         middles = np.array([(tree.heads[bone] + tree.ends[tree.tips[bone]]) / 2 for bone in siblings])
+        alike = (
+            np.abs(reaches[:MOST_SIBLINGS, None] - reaches) <= 0.15 * reaches[:MOST_SIBLINGS, None] + 1e-6 * tree.size
+        )
         for spots in (middles, tree.heads[siblings]):
-            for first in range(min(len(siblings), 24)):
-                spans = spots - spots[first]
-                alike = np.abs(reaches - reaches[first]) <= 0.15 * reaches[first] + 1e-6 * tree.size
-                for second in np.flatnonzero(alike & (np.abs(spans[:, 2]) < 0.2 * length(spans) - 1e-5 * tree.size)):
-                    normal = _tidy(spans[second])
-                    offset = float(normal @ (spots[first] + spots[second]) / 2)
-                    centred = offset - normal @ tree.heads[tree.bones[0]]
-                    key = (round(np.degrees(np.arctan2(normal[1], normal[0])) / 2), round(50 * centred / tree.size))
-                    votes[key].append((reaches[first] + float(length(spans[second])), Mirror(normal, offset)))
+            spans = spots - spots[:MOST_SIBLINGS, None]
+            level = np.abs(spans[..., 2]) < 0.2 * length(spans) - 1e-5 * tree.size
+            firsts, seconds = np.nonzero(np.triu(alike & level))
+            normals = _tidy(spans[firsts, seconds])
+            offsets = dot(normals, spots[firsts] + spots[seconds]) / 2
+            angles = np.degrees(np.arctan2(normals[:, 1], normals[:, 0]))
+            keys = np.round([angles / 2, 50 * (offsets - normals @ tree.heads[tree.bones[0]]) / tree.size]).T
+            weights = reaches[firsts] + length(spans[firsts, seconds])
+            for key, weight, normal, offset in zip(
+                keys.tolist(), weights.tolist(), normals, offsets.tolist(), strict=True
+            ):
+                votes[tuple(key)].append((weight, Mirror(normal, offset)))
     ranked = sorted(votes.values(), key=lambda group: -sum(weight for weight, _ in group))
     return [max(group, key=lambda vote: vote[0])[1] for group in ranked[:MOST_CANDIDATES]]
 
@@ -85,7 +94,7 @@ def _candidates(tree: Tree) -> list[Mirror]:
 def _tidy(direction: Array) -> Array:
     """Level, of unit length, one way round, and exactly along an axis if it is within rounding of one."""
     normal = unit(reject(direction, Z))
-    return unit(np.where(np.abs(normal) < 1e-3, 0, normal)) * (1 if normal @ (X + 0.013 * Y) > 0 else -1)
+    return unit(np.where(np.abs(normal) < 1e-3, 0, normal)) * np.where(normal @ (X + 0.013 * Y) > 0, 1, -1)[..., None]
 
 
 def _score(mirror: Mirror, points: Array, size: float, has_pairs: bool) -> float:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
@@ -24,6 +25,7 @@ class Tree:
     def __init__(self, skeleton: Skeleton, skinned: bool, parents: dict[int, int]) -> None:
         self.skeleton, self.skinned, self.parents = skeleton, skinned, parents
         self.heads, self.names = skeleton.heads, skeleton.names
+        self._spots = skeleton.heads.tolist()
         self.children: dict[int, list[int]] = {bone: [] for bone in (TOP, *parents)}
         for bone, parent in parents.items():
             self.children[parent].append(bone)
@@ -117,7 +119,7 @@ class Tree:
         return self.heads[self.main_child(bone)] if self.children[bone] else self.ends[bone]
 
     def gap(self, first: int, second: int) -> float:
-        return float(length(self.heads[first] - self.heads[second]))
+        return math.dist(self._spots[first], self._spots[second])
 
     def main_child(self, bone: int) -> int:
         return max(self.children[bone], key=lambda child: self.gap(bone, child) + self.reaches[child])
