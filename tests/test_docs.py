@@ -26,3 +26,10 @@ def test_links_and_pictures_exist(page):
 
 def test_every_page_is_linked():
     assert set(PAGES[1:]) - set().union(*map(links, PAGES)) == set()
+
+
+def test_the_scripting_example_runs(scene, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "scripting.md").read_text(encoding="utf-8"), re.S)
+    exec(example, {})
+    assert {file.name for file in tmp_path.iterdir()} == {"dog.glb", "dog.footfall.json"}
