@@ -203,6 +203,3 @@ def finish(steps: Generator[float, None, T]) -> T:
             next(steps)
         except StopIteration as stop:
             return stop.value
-
-
-_finish = finish

@@ -62,7 +62,7 @@ def active_action(obj: bpy.types.Object) -> bpy.types.Action | None:
 def companions(action: bpy.types.Action | None) -> dict[bpy.types.Object, bpy.types.Action]:
     """The actions that a clip has on the rig's target objects."""
     pairs = details_of(action).get("companions", {}).items()
-    found = ((bpy.data.objects.get(obj), bpy.data.actions.get(name)) for obj, name in pairs)
+    found: Any = ((bpy.data.objects.get(obj), bpy.data.actions.get(name)) for obj, name in pairs)
     return {obj: companion for obj, companion in found if obj and companion}
 
 
@@ -156,7 +156,7 @@ def _switch(obj: bpy.types.Object, action: bpy.types.Action | None) -> None:
     hand_back(obj, former, action)
 
 
-def _keep_properties(undo: ExitStack, obj: bpy.types.Object, action: bpy.types.Action) -> None:
+def _keep_properties(undo: ExitStack, obj: Any, action: bpy.types.Action) -> None:
     """Note on `undo` how to bring back the switches and influences that the action keys."""
     paths = {fcurve.data_path for fcurve in fcurves_of(action)}
     for path in paths - at_rest(paths).keys():

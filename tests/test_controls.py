@@ -134,10 +134,12 @@ def test_linked_rigs_need_an_override_and_then_keep_their_clip(scene, tmp_path):
     with pytest.raises(FootfallError, match="Library Override"):
         api.bake(bpy.data.objects["Humanoid"])
     context = bpy.context
+    context.scene.collection.children.link(linked.collections[0])
     override = linked.collections[0].override_hierarchy_create(
         context.scene, context.view_layer, do_fully_editable=True
     )
     speed = api.bake(override.objects["Humanoid"]).clip.speed
+    context.scene.collection.children.unlink(linked.collections[0])
     files.save(tmp_path / "shot.blend")
     files.load(tmp_path / "shot.blend")
     rig = bpy.context.scene.objects["Humanoid"]
@@ -223,6 +225,8 @@ def test_the_users_rigify_actions_play_as_before():
 
 @pytest.mark.parametrize("name", ["q_robot.blend", "q_cat.blend", "m2m_human_ik.blend"])
 def test_shared_control_rigs(name):
+    if name == "m2m_human_ik.blend" and bpy.app.version < (4, 5):
+        pytest.skip("saved in a format that this Blender cannot open")
     rig = rigs.load_shared(name)
     result = api.bake(rig)
     assert not result.obstacles

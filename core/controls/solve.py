@@ -159,7 +159,9 @@ class _Posing(Mechanism):
         if turns:
             wish = solver.wishes.turns[number]
             turned = _within(inverse(base[:, :3, :3]) @ wish.rotation @ inverse(after), rotation_locks, node.order)
-            if np.abs(turned - idle[:3, :3]).max() > _NO_TURN:
+            # A bone's own control is keyed even where it has nothing to add, for the animator to start from.
+            expected = node.control and wish.direct and solver.motion.turned[wish.source]
+            if expected or np.abs(turned - idle[:3, :3]).max() > _NO_TURN:
                 basis[:, :3, :3] = rotation = turned
                 source = wish.source
         if moves:

@@ -24,6 +24,7 @@ class Motion:
     heads: Array  # (frames, bones, 3)
     travel: Array  # (frames, 4, 4) the route, or no move for a clip in place
     object_motion: Array  # (frames, 4, 4)
+    turned: Array  # (bones,) bool
     legs: dict[int, int]  # bone: its leg
     leg_length: float
 
@@ -63,6 +64,8 @@ class Wishes:
         for number, bone in self._posed.items():
             self.turns[number] = Turn(bone, motion.rotations[:, bone] @ graph.rests[number, :3, :3], 0, True)
             self.spots[number] = Spot(bone, motion.heads[:, bone], _ORIGIN, 0, True)
+        rests, lengths = graph.rests[list(self._posed)], [[graph.nodes[number].length] for number in self._posed]
+        self._segments = np.stack([rests[:, :3, 3], rests[:, :3, 3] + rests[:, :3, 1] * lengths], 1)
         self.bearing = graph.upstream([graph.bones[bone] for bone in motion.legs])  # all that can move a foot
         self._ground = self._ground_controls()
         for number in reversed(graph.order):
@@ -95,6 +98,10 @@ class Wishes:
             # A torso lies halfway between the controls that bend its two ends.
             first, second = (self._carried(self.turns[end], end, number).rotation for end in ends)
             self.turns[number] = wish._replace(rotation=blend(first, second, 0.5))
+        elif wish and self.graph.nodes[number].control and (bone := self._reversed_twin(number)) is not None:
+            self.turns[number] = wish._replace(
+                source=bone, rotation=self.motion.rotations[:, bone] @ self._axes[number]
+            )
 
     def _pass_on(self, number: int) -> None:
         node, ik = self.graph.nodes[number], self.graph.chains.get(number)
@@ -199,6 +206,13 @@ class Wishes:
             return False
         gap = np.abs(self.graph.rests[self.graph.bones[bone], :3, 1::2] - self._neutral[number, :3, 1::2]).max(0)
         return bool(gap[0] < 0.01 and gap[1] < 1e-3 * self.motion.leg_length)
+
+    def _reversed_twin(self, number: int) -> int | None:
+        """The deforming bone that lies along the node, but points the other way, as tails often do."""
+        head, along = self._neutral[number, :3, 3], self._axes[number, :, 1]
+        ends = np.array([head + along * self.graph.nodes[number].length, head])
+        gaps = np.abs(self._segments - ends).max((1, 2))
+        return list(self._posed.values())[gaps.argmin()] if gaps.min() < 1e-3 * self.motion.leg_length else None
 
     def _turn_rank(self, number: int, wish: Turn) -> tuple[bool, int, int]:
         return not self._stands_for(number, wish.source), wish.steps, wish.source

@@ -24,7 +24,8 @@ class Drive:
         skeleton, anatomy = clip.stance.skeleton, clip.stance.anatomy
         index = skeleton.index
         # A limb on IK would stay behind unless its target were keyed, even when the clip leaves it still.
-        limbs = [index[name] for limb in (*anatomy.legs, *anatomy.arms, *anatomy.wings) for name in limb.bones]
+        chains = [leg.bones for leg in anatomy.legs] + [limb.bones for limb in anatomy.arms + anatomy.wings]
+        limbs = [index[name] for chain in chains for name in chain]
         moved = {*np.flatnonzero(clip.turned | clip.shifted).tolist(), *limbs}
         self.posed = sorted(moved.union(*map(skeleton.ancestors, moved)))
         needed = {bone: skeleton.names[bone] for bone in sorted({*self.posed, *map(index.__getitem__, local.bearing)})}
@@ -35,7 +36,7 @@ class Drive:
         travel = np.linalg.inv(local.placement) @ clip.travel @ local.placement if clip.root_motion else still
         moving = still if local.object_motion is None else local.object_motion
         self._legs = {index[name]: leg for name, leg in local.legs.items()}
-        motion = Motion(local.rotations, local.heads, travel, moving, self._legs, local.leg_length)
+        motion = Motion(local.rotations, local.heads, travel, moving, clip.turned, self._legs, local.leg_length)
         self._solver = Solver(self.rig.graph, motion, self.posed)
         self._solution = self._solver.solve()
         self._bearing = self._solver.wishes.bearing

@@ -11,7 +11,7 @@ import numpy as np
 
 from ...core.arrays import Array
 from ...core.channels import from_channels
-from ...core.controls.model import ALL, Constraint, Graph, Node, invert, rigid
+from ...core.controls.model import ALL, NONE, Constraint, Graph, Node, invert, rigid
 from ..keys.leftovers import Pose, hand_pose
 from ..keys.tracks import path_of, rotation_property
 from ..sampling import Part
@@ -153,9 +153,9 @@ class _Reader:
         basis[:3, 3] *= unit
         offset = rigid(mount) if parent < 0 else invert(rigid(self._present(parent))) @ rigid(mount)
         editable = obj.library is None and obj.type != "ARMATURE"
-        locks = {} if editable else {"rotation_locks": ALL, "location_locks": ALL}
-        constraints = self._constraints(obj, obj)
-        return Node(parent, offset, basis, constraints, is_object=True, control=editable, order=_order(obj), **locks)
+        locks = NONE if editable else ALL
+        node = Node(parent, offset, basis, self._constraints(obj, obj), is_object=True, control=editable)
+        return node._replace(rotation_locks=locks, location_locks=locks, order=_order(obj))
 
     def _source(self, obj: bpy.types.Object) -> _Source:
         if obj not in self._sources:

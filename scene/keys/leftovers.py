@@ -55,9 +55,7 @@ def root_paths(obj: bpy.types.Object, keying: Keying) -> set[str]:
     return {path_of(bone.name, name) for bone in bones for name in ("location", rotation_property(bone.rotation_mode))}
 
 
-def holds(
-    obj: bpy.types.Object, keying: Keying, unsteady: set[str], by_hand: Pose, span: tuple[int, int]
-) -> list[Curve]:
+def holds(obj: Any, keying: Keying, unsteady: set[str], by_hand: Pose, span: tuple[int, int]) -> list[Curve]:
     """Level curves for the `unsteady` paths that the walk depends on."""
     curves: list[Curve] = []
     if not unsteady:
@@ -81,7 +79,7 @@ def at_rest(paths: Iterable[str]) -> dict[str, Sequence[float]]:
     return {path: AT_REST[name] for path, _, _, name in split if name in AT_REST}
 
 
-def set_channels(obj: bpy.types.Object, values: Mapping[str, Sequence[float]]) -> None:
+def set_channels(obj: Any, values: Mapping[str, Sequence[float]]) -> None:
     for path, value in values.items():
         try:
             channel: Any = obj.path_resolve(path, False)

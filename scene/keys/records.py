@@ -16,7 +16,7 @@ FORMAT = 1
 _MOSTLY = 0.9
 
 
-def stamp_of(action: bpy.types.Action | None) -> Any:
+def stamp_of(action: Any) -> Any:
     """The property group on one of Footfall's actions, or None.
 
     It holds `format`, the clip's `name`, the `action` name as written, the `rig` name, a digest of its `bones`,

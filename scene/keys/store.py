@@ -164,7 +164,7 @@ def _replaceable(
             markers = [(marker.name, marker.frame) for marker in action.pose_markers]
             same_route = action == route or _route_print(carried) == stamp["route"]
             if same_route and _keys_print(curves, markers) == stamp["keys"]:
-                return action, _Contents(curves, carried, markers, tuple(action.frame_range), stamp.to_dict())
+                return action, _Contents(curves, carried, markers, action.frame_range[:], stamp.to_dict())
     return None, None
 
 

@@ -54,7 +54,8 @@ def _after_update(scene: bpy.types.Scene, graph: bpy.types.Depsgraph) -> None:
 
 @persistent
 def _before_frame(scene: bpy.types.Scene, *_: Any) -> None:
-    if noted_actions and not bpy.app.is_job_running("RENDER"):
+    app: Any = bpy.app
+    if noted_actions and not app.is_job_running("RENDER"):
         for obj in scene.objects:
             if obj.session_uid in noted_actions:
                 _follow(obj, scene)
@@ -75,7 +76,7 @@ def _follow(obj: Any, scene: bpy.types.Scene) -> None:
         hand_back(obj, former, action, spare=_posed_since(obj, former, frame))
 
 
-def _posed_since(obj: bpy.types.Object, former: bpy.types.Action | None, frame: float) -> set[str]:
+def _posed_since(obj: Any, former: bpy.types.Action | None, frame: float) -> set[str]:
     """Paths that no longer hold the value that `former` gave them: somebody has set them since."""
     found = set()
     for fcurve in fcurves_of(former):
