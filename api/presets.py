@@ -53,6 +53,17 @@ def save_preset(name_or_path: str | os.PathLike[str], values: Mapping[str, Any],
     return file
 
 
+def delete_preset(name: str) -> None:
+    """Delete one of the user's own presets."""
+    file = preset_files().get(_plain(name))
+    if file is None or file.parent != user_folder():
+        raise SettingError(f"'{name}' is not one of your own presets. Only those can be deleted.")
+    try:
+        file.unlink()
+    except OSError as error:
+        raise FootfallError(f"Cannot delete '{file}': {error.strerror}.") from error
+
+
 def _read(name_or_path: str | os.PathLike[str], leg_length: float) -> tuple[dict[str, Any], str]:
     known = preset_files()
     file = Path(name_or_path) if os.path.isfile(name_or_path) else known.get(_plain(str(name_or_path)))

@@ -1,0 +1,169 @@
+"""Bake, Bake Set and Bake Selected. Clicked, they show progress and stop on Esc; from a script they run through."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Generator
+from typing import Any
+
+import bpy
+from bpy.props import IntProperty
+from bpy.types import Context, Event, Object
+
+from ..api.baking import BakeResult, bake_steps
+from ..api.batch import bake_many_steps
+from ..api.sets import bake_set_steps
+from ..core.errors import FootfallError
+from ..properties.preview import note_results
+from ..properties.session import active_rig, memory_of, redraw, rig_of
+from ..properties.view import forget_views
+from ..scene.rig import read_skeleton
+from .base import Outcome, RigOperator
+
+_SLICE = 0.05  # seconds of work between looks at the keyboard
+_NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM"}
+
+
+class _BakeOperator(RigOperator):
+    def rigs(self, context: Context) -> list[Any]:
+        return [active_rig(context)]
+
+    def steps(self, rigs: list[Object]) -> Generator[float, None, Any]:
+        raise NotImplementedError
+
+    def note(self, rigs: list[Object], outcome: Any, seconds: float) -> None:
+        raise NotImplementedError
+
+    def job(self, rigs: list[Object]) -> Generator[float, None, None]:
+        start = time.perf_counter()
+        for rig in rigs:
+            read_skeleton(rig, thorough=True)
+        forget_views()
+        outcome = yield from self.steps(rigs)
+        self.note(rigs, outcome, time.perf_counter() - start)
+
+    def run(self, context: Context, rig: Object) -> None:
+        for _ in self.job(self.rigs(context)):
+            pass
+
+    def invoke(self, context: Context, event: Event) -> Outcome:
+        self._rig: Any = active_rig(context)
+        self._job = self.job(self.rigs(context))
+        memory_of(self._rig).refusal = ""
+        self._memory = memory_of(self._rig)
+        self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
+        outcome = self._advance(context)
+        if "RUNNING_MODAL" in outcome:
+            context.window_manager.modal_handler_add(self)
+        return outcome
+
+    def modal(self, context: Context, event: Event) -> Outcome:
+        if event.type == "ESC":
+            self.cancel(context)
+            self.report({"INFO"}, "Cancelled. Nothing was changed")
+            return {"CANCELLED"}
+        if event.type == "TIMER":
+            return self._advance(context)
+        # Other input waits: an undo or a deletion would pull the rig from under the bake.
+        return {"PASS_THROUGH" if event.type in _NAVIGATION else "RUNNING_MODAL"}
+
+    def cancel(self, context: Context) -> None:
+        self._job.close()
+        self._memory.progress = None
+        context.window_manager.event_timer_remove(self._timer)
+        if context.workspace:
+            context.workspace.status_text_set(None)
+        redraw()
+
+    def _advance(self, context: Context) -> Outcome:
+        until = time.perf_counter() + _SLICE
+        try:
+            for progress in self._job:
+                if time.perf_counter() > until:
+                    self._memory.progress = progress
+                    context.workspace.status_text_set(f"Baking: {progress:.0%}. Esc cancels")
+                    redraw()
+                    return {"RUNNING_MODAL"}
+        except FootfallError as error:
+            self.cancel(context)
+            return self.refuse(self._rig, error)
+        except BaseException:
+            self.cancel(context)
+            raise
+        self.cancel(context)
+        start_playing(context)
+        return {"FINISHED"}
+
+
+class FOOTFALL_OT_bake(_BakeOperator):
+    """Bake the walk to an action and play it. Replaces Footfall's clip of that name, unless you have edited it"""
+
+    bl_idname = "footfall.bake"
+    bl_label = "Bake"
+
+    def steps(self, rigs: list[Object]) -> Generator[float, None, BakeResult]:
+        return bake_steps(rigs[0])
+
+    def note(self, rigs: list[Object], outcome: BakeResult, seconds: float) -> None:
+        _note_single(rigs[0], outcome, seconds)
+        self.tell(f"Baked '{outcome.action.name}'", outcome.warnings)
+
+
+class FOOTFALL_OT_bake_set(_BakeOperator):
+    """Bake every clip in the list, for a game"""
+
+    bl_idname = "footfall.bake_set"
+    bl_label = "Bake Set"
+
+    def steps(self, rigs: list[Object]) -> Generator[float, None, list[BakeResult]]:
+        return bake_set_steps(rigs[0])
+
+    def note(self, rigs: list[Object], outcome: list[BakeResult], seconds: float) -> None:
+        note_results(rigs[0], outcome, seconds)
+        memory_of(rigs[0]).set_clips = frozenset(result.settings.name for result in outcome)
+        warnings = [f"{result.settings.name}: {each}" for result in outcome for each in result.warnings]
+        self.tell(f"Baked {len(outcome)} clips", warnings)
+
+
+class FOOTFALL_OT_bake_selected(_BakeOperator):
+    """Bake every selected armature with its own settings, each out of step with the others and a little different"""
+
+    bl_idname = "footfall.bake_selected"
+    bl_label = "Bake All Selected"
+
+    seed: IntProperty(name="Seed", description="Picks each rig's phase and character", min=0)
+
+    @classmethod
+    def obstacle(cls, context: Context, rig: Object) -> str:
+        return "" if selected_rigs(context) else "Select the armatures to bake"
+
+    def rigs(self, context: Context) -> list[Any]:
+        return selected_rigs(context)
+
+    def steps(self, rigs: list[Object]) -> Generator[float, None, list[BakeResult]]:
+        return bake_many_steps(rigs, seed=self.seed)
+
+    def note(self, rigs: list[Object], outcome: list[BakeResult], seconds: float) -> None:
+        for rig, result in zip(rigs, outcome, strict=True):
+            _note_single(rig, result, seconds / len(rigs))
+        warnings = [f"{rig.name}: {each}" for rig, result in zip(rigs, outcome) for each in result.warnings]
+        self.tell(f"Baked {len(rigs)} rigs", warnings)
+
+
+def selected_rigs(context: Context) -> list[Object]:
+    rigs = {rig for obj in context.view_layer.objects.selected if (rig := rig_of(obj))}
+    return sorted(rigs, key=lambda rig: rig.name)
+
+
+def start_playing(context: Context) -> None:
+    scene = context.scene
+    if scene.footfall.play_after_bake and not bpy.app.background and not context.screen.is_animation_playing:
+        bpy.ops.screen.animation_play()
+
+
+def _note_single(rig: Object, result: BakeResult, seconds: float) -> None:
+    note_results(rig, [result], seconds)
+    memory_of(rig).set_clips -= {result.settings.name}
+
+
+CLASSES = (FOOTFALL_OT_bake, FOOTFALL_OT_bake_set, FOOTFALL_OT_bake_selected)

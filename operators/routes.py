@@ -1,0 +1,81 @@
+"""Footprints and keyed speed."""
+
+from __future__ import annotations
+
+from bpy.props import BoolProperty
+from bpy.types import Context, Object
+
+from ..api import footprints
+from ..api.routes import key_speed, last_clip
+from ..properties.view import view_of
+from ..scene.curves import SPEED, is_curve
+from .base import RigOperator
+
+
+class FOOTFALL_OT_show_footprints(RigOperator):
+    """Add an object for each footstep. Move, turn or pin one and bake again to keep the edit"""
+
+    bl_idname = "footfall.show_footprints"
+    bl_label = "Edit Footprints"
+
+    @classmethod
+    def obstacle(cls, context: Context, rig: Object) -> str:
+        clip = last_clip(rig)
+        return "" if clip and clip.plan.trace else "Bake with a path or a terrain first"
+
+    def run(self, context: Context, rig: Object) -> None:
+        self.tell(f"Added {len(footprints.show_footprints(rig))} footprints. Move some and bake again")
+
+
+class FOOTFALL_OT_clear_footprints(RigOperator):
+    """Delete the footprint objects, and with them every edit"""
+
+    bl_idname = "footfall.clear_footprints"
+    bl_label = "Clear Footprints"
+
+    @classmethod
+    def obstacle(cls, context: Context, rig: Object) -> str:
+        return "" if footprints.has_footprints(rig) else "There are no footprint objects"
+
+    def run(self, context: Context, rig: Object) -> None:
+        was_active = footprints.is_footprint(context.view_layer.objects.active)
+        footprints.clear_footprints(rig)
+        if was_active:
+            context.view_layer.objects.active = rig
+
+
+class FOOTFALL_OT_pin_footprints(RigOperator):
+    """Keep the selected footprints where they are through later bakes, or give them back to the planner"""
+
+    bl_idname = "footfall.pin_footprints"
+    bl_label = "Pin Footprints"
+
+    pinned: BoolProperty(name="Pinned", default=True, options={"SKIP_SAVE"})
+
+    @classmethod
+    def obstacle(cls, context: Context, rig: Object) -> str:
+        return (
+            "" if any(map(footprints.is_footprint, context.view_layer.objects.selected)) else "Select footprints first"
+        )
+
+    def run(self, context: Context, rig: Object) -> None:
+        footprints.pin_footprints(context.view_layer.objects.selected, self.pinned)
+
+
+class FOOTFALL_OT_key_speed(RigOperator):
+    """Key the speed along the curve on this frame. Change it and key it again on other frames; 0 is a stop"""
+
+    bl_idname = "footfall.key_speed"
+    bl_label = "Key Speed"
+
+    @classmethod
+    def obstacle(cls, context: Context, rig: Object) -> str:
+        path = rig.footfall.path
+        return "" if path and is_curve(path) else "Choose a curve as the path first"
+
+    def run(self, context: Context, rig: Object) -> None:
+        path, cycle = rig.footfall.path, view_of(rig).cycle
+        key_speed(path, path.get(SPEED, cycle.speed if cycle else 1.0))
+
+
+CLASSES = (FOOTFALL_OT_show_footprints, FOOTFALL_OT_clear_footprints, FOOTFALL_OT_pin_footprints, FOOTFALL_OT_key_speed)

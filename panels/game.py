@@ -1,0 +1,70 @@
+"""The panels for a game: the set of clips and the export."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from bpy.types import Context
+
+from ..properties.session import memory_of
+from ..properties.tables import CLIP, EXPORT
+from ..properties.view import View
+from ..scene.actions import active_action, own_clips
+from .widgets import RigPanel, RowList, draw_fields, draw_list, draw_text, in_groups
+
+_FIRST = ("name", "motion", "direction", "turn_rate", "gait", "speed", "stride", "cycle_time", "step_height")
+
+
+class FOOTFALL_UL_clips(RowList):
+    def draw_row(self, layout: Any, rig: Any, view: View, index: int) -> None:
+        clips = view.clips
+        if index < len(clips):
+            name = clips[index]["name"]
+            layout.label(text=name, translate=False)
+            if action := own_clips(rig).get(name):
+                icon = "RADIOBUT_ON" if action == active_action(rig) else "PLAY"
+                layout.operator("footfall.play_clip", text="", icon=icon, emboss=False).name = name
+
+
+class FOOTFALL_PT_set(RigPanel):
+    bl_label = "Game Set"
+
+    def draw_rig(self, context: Context, rig: Any, view: View) -> None:
+        layout = self.layout
+        row = layout.row()
+        row.scale_y = 1.3
+        row.operator("footfall.bake_set", icon="ACTION")
+        buttons = draw_list(layout, FOOTFALL_UL_clips.__name__, "clips", len(view.clips), most=10)
+        buttons.operator_menu_enum("footfall.add_clip", "kind", text="", icon="ADD")
+        buttons.operator("footfall.remove_clip", text="", icon="REMOVE")
+        buttons.separator()
+        buttons.operator("footfall.reset_set", text="", icon="LOOP_BACK")
+        draw_fields(layout, rig, CLIP, _FIRST)
+        header, body = layout.panel("footfall_clip_more", default_closed=True)
+        header.label(text="More for This Clip")
+        if body:
+            for groups in (
+                ("main", "timing"),
+                ("style", CLIP.shown(view, "style")),
+                ("character",),
+                ("layers", "output"),
+            ):
+                draw_fields(body, rig, CLIP, in_groups(CLIP, *groups, without=_FIRST))
+
+
+class FOOTFALL_PT_export(RigPanel):
+    bl_label = "Export"
+
+    def draw_rig(self, context: Context, rig: Any, view: View) -> None:
+        draw_fields(self.layout, rig, EXPORT)
+        self.layout.operator("footfall.export", icon="EXPORT")
+        memory = memory_of(rig)
+        if memory.import_notes:
+            box = self.layout.box()
+            box.label(text=f"Importing {Path(memory.export_path).name}", icon="IMPORT", translate=False)
+            for note in memory.import_notes:
+                draw_text(box, note, "DOT")
+
+
+CLASSES = (FOOTFALL_UL_clips, FOOTFALL_PT_set, FOOTFALL_PT_export)

@@ -1,0 +1,123 @@
+"""What the viewport overlay shows, as coloured segments and labels in world space. No drawing happens here."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from bpy.types import Object
+
+from ..core.anatomy.model import Anatomy
+from ..core.arrays import Array, Z, cross, turn, unit
+from ..core.clip import Clip, LegState
+from ..core.swing import bezier
+from ..properties.view import View
+from .colours import PROBLEM, WHITE, Colour, faded, leg_colour
+from .pen import crosses, segments_of
+
+_ARC = np.linspace(0, 1, 13)
+_RING = np.stack([np.cos(_ARC * 2 * np.pi), np.sin(_ARC * 2 * np.pi), 0 * _ARC], -1)
+_RAY: Colour = (0.8, 0.8, 0.8, 0.5)
+_VALID: Colour = (0.3, 1.0, 0.4, 1.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Lines:
+    segments: Array  # (n, 2, 3)
+    colours: Array  # (n, 4)
+    width: float
+
+    @staticmethod
+    def joined(parts: list[tuple[Array, Colour | Array]], width: float) -> Lines:
+        segments = [np.zeros((0, 2, 3)), *(each for each, _ in parts)]
+        colours = [np.zeros((0, 4)), *(np.broadcast_to(colour, (len(each), 4)) for each, colour in parts)]
+        return Lines(np.concatenate(segments), np.concatenate(colours), width)
+
+
+@dataclass(frozen=True, eq=False)
+class Label:
+    text: str
+    position: Array
+    colour: Colour
+
+
+def leg_joints(rig: Object, anatomy: Anatomy) -> list[Array]:
+    """Each leg's joints as the rig is posed now, (joints, 3). A bone's tail is used only where it has no more."""
+    world, chains = np.array(rig.matrix_world), []
+    bones = rig.data.edit_bones if rig.data.is_editmode else rig.pose.bones
+    for leg in anatomy.legs:
+        found = [bone for name in leg.bones if (bone := bones.get(name))]
+        points = [bone.head for bone in found] + [bone.tail for bone in found[-1:]]
+        chains.append(np.array(points, float).reshape(-1, 3) @ world[:3, :3].T + world[:3, 3])
+    return chains
+
+
+def forward_arrow(rig: Object, view: View, chains: list[Array]) -> Array:
+    """Segments on the ground under the hips. They turn with the body."""
+    stance = view.stance
+    if stance is None or stance.anatomy.body not in rig.pose.bones or not all(map(len, chains)):
+        return np.zeros((0, 2, 3))
+    carrier = rig.pose.bones.get(stance.anatomy.root or "") or rig.pose.bones[stance.anatomy.body]
+    posed = rig.matrix_world @ carrier.matrix @ carrier.bone.matrix_local.inverted() @ view.placement.inverted_safe()
+    forward = unit(np.array(posed.to_3x3()) @ stance.axes[:, 0])
+    up = unit(np.array(posed.to_3x3()) @ Z)
+    start = np.mean([chain[0] for chain in chains], axis=0) - up * stance.hip_height
+    size = stance.leg_length
+    tip = start + forward * (stance.homes[:, 0].max() - stance.hips[:, 0].mean() + 0.9 * size)
+    barb, back = cross(up, forward) * 0.1 * size, tip - forward * 0.18 * size
+    return np.array([[start, tip], [tip, back + barb], [tip, back - barb]])
+
+
+@lru_cache(maxsize=1)
+def step_lines(clip: Clip) -> Lines:
+    """The outline of every footprint, and the arc of the swing that arrives at it."""
+    steps, trace, parts = clip.plan.steps, clip.plan.trace, []
+    for leg, sole in enumerate(clip.stance.soles):
+        own = np.flatnonzero(steps.leg == leg)
+        size = clip.stance.leg_length
+        outline = np.vstack([sole, sole[:1]]) if np.ptp(sole, axis=0).max() > 0.05 * size else 0.03 * size * _RING
+        prints = steps.position[own, None] + turn(steps.rotation[own, None], outline)
+        arcs = bezier(
+            steps.position[own[:-1], None], steps.controls[own[1:], None], steps.position[own[1:], None], _ARC
+        )
+        for lines, bad, alpha in ((prints, trace.bad_steps[own], 1.0), (arcs, trace.bad_swings[own[1:]], 0.55)):
+            colours = np.where(bad[:, None], PROBLEM, faded(leg_colour(leg), alpha))
+            parts.append((segments_of(lines), np.repeat(colours, lines.shape[1] - 1, axis=0)))
+    spots = np.array([problem.position for problem in trace.problems]).reshape(-1, 3)
+    return Lines.joined([*parts, (crosses(spots, 0.12 * clip.stance.leg_length), PROBLEM)], 1.6)
+
+
+@lru_cache(maxsize=1)
+def probe_lines(clip: Clip) -> Lines:
+    """The rays down from each home position, and the spiral's samples where a ray found no foothold."""
+    trace = clip.plan.trace
+    samples = crosses(trace.samples, 0.012 * clip.stance.leg_length)
+    parts = [
+        (trace.rays, np.where(trace.ray_valid[:, None], _RAY, faded(PROBLEM, 0.7))),
+        (samples, np.repeat(np.where(trace.sample_valid[:, None], _VALID, faded(PROBLEM, 0.6)), 3, axis=0)),
+    ]
+    return Lines.joined(parts, 1.0)
+
+
+def problem_labels(clip: Clip, first_frame: int) -> list[Label]:
+    return [
+        Label(f"Frame {first_frame + round(problem.seconds * clip.fps)}: {problem.message}", problem.position, PROBLEM)
+        for problem in clip.plan.trace.problems[:12]
+    ]
+
+
+def leg_labels(anatomy: Anatomy, chains: list[Array], named: bool, states: Array | None) -> list[Label]:
+    labels = []
+    for leg, (each, chain) in enumerate(zip(anatomy.legs, chains)):
+        words = [each.name] if named else []
+        if states is not None:
+            words.append(LegState(states[leg]).name.replace("_", " ").lower())
+        if words and len(chain):
+            labels.append(Label(": ".join(words), chain[-1], leg_colour(leg) if named else WHITE))
+    return labels
+
+
+def forget_marks() -> None:
+    step_lines.cache_clear()
+    probe_lines.cache_clear()

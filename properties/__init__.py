@@ -1,0 +1,70 @@
+"""The state behind the sidebar: its fields, what it remembers, and the live preview."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+from bpy.app.handlers import persistent
+
+from ..api.routes import forget_clips
+from ..scene.keys import watching
+from ..scene.rig import forget_skeletons
+from . import preview
+from .groups import CLASSES, OWNERS
+from .session import forget_memories, forget_reports
+from .view import forget_views
+
+
+@persistent
+def _before_load(*_: Any) -> None:
+    preview.cancel()
+    forget_views()
+    forget_memories()
+    forget_clips()
+    forget_skeletons()
+
+
+@persistent
+def _after_undo(*_: Any) -> None:
+    forget_views()
+    forget_reports()
+    forget_clips()
+    preview.after_undo()
+
+
+@persistent
+def _after_change(_: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+    if depsgraph.id_type_updated("ARMATURE") and bpy.context.mode != "EDIT_ARMATURE":
+        forget_views()
+
+
+_HANDLERS = {
+    "load_pre": _before_load,
+    "undo_post": _after_undo,
+    "redo_post": _after_undo,
+    "depsgraph_update_post": _after_change,
+}
+
+
+def register() -> None:
+    for group in CLASSES:
+        bpy.utils.register_class(group)
+    for owner, group in OWNERS.items():
+        setattr(owner, "footfall", bpy.props.PointerProperty(type=group, override={"LIBRARY_OVERRIDABLE"}))  # noqa: B010
+    for event, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, event).append(handler)
+    watching.register()
+
+
+def unregister() -> None:
+    watching.unregister()
+    for event, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, event).remove(handler)
+    _before_load()
+    for manager in bpy.data.window_managers:
+        manager.property_unset("footfall")
+    for owner in OWNERS:
+        delattr(owner, "footfall")
+    for group in reversed(CLASSES):
+        bpy.utils.unregister_class(group)

@@ -1,0 +1,154 @@
+"""The registered property groups.
+
+An armature holds only its stored text and its pointers. The sidebar's fields hang on the scene, so that editing one
+is an undo step, and they hold nothing: each reads and writes the active rig's stored settings.
+"""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
+from bpy.types import Context, Object, PropertyGroup
+
+from ..core.errors import FootfallError
+from ..core.gaits import fitting_gaits
+from ..scene.stored_settings import COLLECTION
+from .anatomy import BODY, LEG
+from .derive import choice_items, from_blender, make_property, to_blender
+from .preview import after_edit
+from .session import active_rig, memory_of, rig_of
+from .tables import CLIP, EXPORT, LEG_TIMING, OSCILLATOR, WALK, Table
+from .view import view_of
+
+TABLES = {table.key: table for table in (WALK, CLIP, EXPORT, OSCILLATOR, LEG_TIMING, LEG, BODY)}
+LIVE_MODES = (
+    ("PLAYING", "While Playing", "While the animation plays, every change goes straight into the baked clip"),
+    ("ALWAYS", "Always", "Every change goes straight into the baked clip, playing or not"),
+    ("OFF", "Off", "The clip changes only when you click Bake"),
+)
+
+
+def _field(table: Table, name: str) -> Any:
+    spec = table.specs[name]
+
+    def read(_: PropertyGroup) -> Any:
+        rig = active_rig()
+        return to_blender(spec, table.shown(view_of(rig), name) if rig else table.defaults[name])
+
+    def write(_: PropertyGroup, value: Any) -> None:
+        if (rig := active_rig()) is None:
+            return
+        try:
+            table.write(rig, name, from_blender(spec, value))
+        except FootfallError as error:
+            memory_of(rig).refusal = str(error)
+        else:
+            if table is not EXPORT:
+                after_edit(rig)
+
+    def gaits(_: PropertyGroup, context: Context | None) -> Any:
+        view = view_of(rig) if (rig := active_rig(context)) else None
+        return _gait_items(len(view.anatomy.legs), table.shown(view, name)) if view and view.anatomy else _gait_items()
+
+    more = {"items": gaits} if name == "gait" else {}
+    return make_property(spec, table.defaults[name], get=read, set=write, **more)
+
+
+@cache  # Blender needs the strings kept alive
+def _gait_items(legs: int = 0, current: str = "") -> list[tuple[str, str, str, int]]:
+    items = choice_items(WALK.specs["gait"])
+    return [item for item in items if not legs or item[0] in (current, *fitting_gaits(legs))]
+
+
+def _group(table: Table) -> type[PropertyGroup]:
+    fields = {name: _field(table, name) for name in table.specs}
+    return type(f"FOOTFALL_PG_{table.key}", (PropertyGroup,), {"__annotations__": fields})
+
+
+_GROUPS = {key: _group(table) for key, table in TABLES.items()}
+
+
+def _input(key: str, label: str, meaning: str, poll: Any = None) -> Any:
+    """A pointer to an object or a collection. Choosing one clears the other of its pair."""
+
+    def changed(group: Any, _: Context) -> None:
+        other = key.removesuffix(COLLECTION) if key.endswith(COLLECTION) else key + COLLECTION
+        if getattr(group, key) and getattr(group, other, None):
+            group.property_unset(other)
+        after_edit(group.id_data)
+
+    kind = bpy.types.Collection if key.endswith(COLLECTION) else Object
+    more = {"poll": poll} if poll else {}
+    return PointerProperty(
+        type=kind, name=label, description=meaning, update=changed, override={"LIBRARY_OVERRIDABLE"}, **more
+    )
+
+
+def _can_lead(_: PropertyGroup, obj: Object) -> bool:
+    return obj.type == "CURVE" or bool(obj.animation_data or obj.constraints or obj.parent)
+
+
+def _is_scenery(group: PropertyGroup, obj: Object) -> bool:
+    return obj.type not in ("ARMATURE", "CAMERA", "LIGHT") and rig_of(obj) != group.id_data
+
+
+class FOOTFALL_PG_stored(PropertyGroup):
+    """The layout that scene/stored_settings.py reads."""
+
+    __annotations__ = {
+        "stored": StringProperty(options={"HIDDEN"}, override={"LIBRARY_OVERRIDABLE"}),
+        "path": _input("path", "Path", "A curve to walk along, or an animated object to keep up with", _can_lead),
+        "terrain": _input("terrain", "Terrain", "An object to walk on", _is_scenery),
+        "terrain_collection": _input("terrain_collection", "Terrain", "A collection to walk on"),
+        "no_step": _input("no_step", "No Step", "An object that no foot may land on", _is_scenery),
+        "no_step_collection": _input("no_step_collection", "No Step", "A collection that no foot may land on"),
+        "face_target": _input("face_target", "Face Target", "An object that the creature keeps facing"),
+    }
+
+
+def _switch(label: str, meaning: str, default: bool = True) -> Any:
+    return BoolProperty(name=label, description=meaning, default=default, options=set())
+
+
+class FOOTFALL_PG_sidebar(PropertyGroup):
+    __annotations__ = {
+        **{key: PointerProperty(type=group) for key, group in _GROUPS.items()},
+        "live": EnumProperty(name="Live", description="When changes show at once", items=LIVE_MODES, options=set()),
+        "crowd_seed": IntProperty(
+            name="Seed", description="Picks each rig's phase and character", min=0, options=set()
+        ),
+        "play_after_bake": _switch("Play After Baking", "Start the animation when a bake is done"),
+        "show_diagram": _switch("Footfall Diagram", "One bar for each leg. Drag a bar or its end to retime the leg"),
+        "show_legs": _switch("Legs and Forward", "Colour and name each leg, and point the way forward"),
+        "show_steps": _switch("Footprints and Arcs", "The footprints, swings and problems of a baked route"),
+        "show_states": _switch("Leg States", "Say whether each foot is landing, down, lifting or swinging", False),
+        "show_probes": _switch("Rays and Samples", "Where the planner looked for each foothold", False),
+    }
+
+
+class FOOTFALL_PG_row(PropertyGroup):
+    pass
+
+
+class FOOTFALL_PG_lists(PropertyGroup):
+    """Blender's list widget needs a collection. These are blank rows that the panels keep at the right count."""
+
+    __annotations__ = {
+        key: made
+        for rows, label in (("legs", "Leg"), ("clips", "Clip"), ("oscillators", "Oscillator"))
+        for key, made in (
+            (rows, CollectionProperty(type=FOOTFALL_PG_row)),
+            (f"active_{rows}", IntProperty(name=label, min=0)),
+        )
+    }
+
+
+CLASSES = (*_GROUPS.values(), FOOTFALL_PG_stored, FOOTFALL_PG_sidebar, FOOTFALL_PG_row, FOOTFALL_PG_lists)
+OWNERS = {
+    bpy.types.Object: FOOTFALL_PG_stored,
+    bpy.types.Scene: FOOTFALL_PG_sidebar,
+    bpy.types.WindowManager: FOOTFALL_PG_lists,
+}

@@ -1,0 +1,122 @@
+"""When the live preview runs.
+
+A quick clip is rewritten inside the edit, so that the edit's own undo step holds both. A slow one waits until the
+mouse rests.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+from bpy.types import Object
+
+from ..api.baking import BakeResult
+from ..api.live import playing_clip, preview
+from ..core.clip import Quality
+from ..core.clipset import set_values
+from ..core.errors import FootfallError
+from ..scene.stored_settings import OBJECT_INPUTS, stored_values
+from .session import Report, active_rig, memory_of, redraw
+from .view import view_of
+
+QUICK = 0.15  # seconds
+PAUSE = 0.35
+LONGEST_CYCLE = 60.0
+
+_waiting: set[int] = set()  # session ids, because undo replaces the objects
+
+
+def after_edit(rig: Object) -> None:
+    memory = memory_of(rig)
+    memory.refusal = ""
+    if _is_live() and memory.progress is None and _clip_keywords(rig) is not None:
+        if memory.preview_seconds < QUICK:
+            _refresh(rig)
+        else:
+            _refresh_later(rig)
+    redraw()
+
+
+def after_undo() -> None:
+    """The undo step of an edit that was previewed late holds the clip from before it."""
+    cancel()
+    rig = active_rig()
+    if rig and memory_of(rig).previewed_late and _is_live():
+        _refresh_later(rig)
+
+
+def cancel() -> None:
+    _waiting.clear()
+    if bpy.app.timers.is_registered(refresh_waiting):
+        bpy.app.timers.unregister(refresh_waiting)
+
+
+def refresh_waiting() -> None:
+    for rig in [obj for obj in bpy.context.scene.objects if obj.session_uid in _waiting]:
+        if memory_of(rig).progress is None:
+            _refresh(rig)
+            memory_of(rig).previewed_late = True
+    _waiting.clear()
+    redraw()
+
+
+def note_results(rig: Object, results: Sequence[BakeResult], seconds: float) -> None:
+    """Keep the report of one bake, or of a set, for the sidebar."""
+    memory, clip = memory_of(rig), results[0].clip
+    worst = Quality(*map(max, zip(*(vars(result.quality).values() for result in results))))
+    if len(results) == 1:
+        title = f"{results[0].settings.name}: {len(clip.heads) - clip.loop} frames, {clip.seconds:.2f} s"
+        warnings = results[0].warnings
+    else:
+        title = f"{len(results)} clips, worst figures"
+        warnings = tuple(f"{result.settings.name}: {each}" for result in results for each in result.warnings)
+    memory.report = Report(title, worst, warnings, any(result.obstacles for result in results))
+    memory.baked = signature(rig)
+    memory.preview_seconds = seconds if clip.plan.trace else min(seconds, memory.preview_seconds)
+
+
+def signature(rig: Object) -> tuple[Any, ...]:
+    """Differs whenever something that the sidebar sets for a bake does."""
+    view = view_of(rig)
+    inputs = stored_values(rig) if view.readable else {}
+    return view.values, view.clips, [getattr(inputs.get(name), "session_uid", None) for name in OBJECT_INPUTS]
+
+
+def _is_live() -> bool:
+    context: Any = bpy.context
+    playing = any(window.screen.is_animation_playing for window in context.window_manager.windows)
+    return context.scene.footfall.live == "ALWAYS" or (context.scene.footfall.live == "PLAYING" and playing)
+
+
+def _clip_keywords(rig: Object) -> dict[str, Any] | None:
+    """How to bake the clip that is playing; None if the sidebar's settings are not that clip's."""
+    view, name = view_of(rig), playing_clip(rig)
+    if name is None or view.cycle is None or view.cycle.seconds > LONGEST_CYCLE:
+        return None
+    if name in memory_of(rig).set_clips:
+        return next(
+            (each for each in set_values(view.clips, dict.fromkeys(OBJECT_INPUTS)) if each["name"] == name), None
+        )
+    return {} if name == view.values.get("name", "Walk") else None
+
+
+def _refresh(rig: Object) -> None:
+    memory, start = memory_of(rig), time.perf_counter()
+    try:
+        keywords = _clip_keywords(rig)
+        if keywords is not None:
+            result = preview(rig, **keywords)
+            memory.preview_seconds = time.perf_counter() - start
+            note_results(rig, [result], memory.preview_seconds)
+    except FootfallError as error:
+        memory.refusal = str(error)
+
+
+def _refresh_later(rig: Object) -> None:
+    _waiting.add(rig.session_uid)
+    if bpy.app.timers.is_registered(refresh_waiting):
+        bpy.app.timers.unregister(refresh_waiting)
+    bpy.app.timers.register(refresh_waiting, first_interval=PAUSE)

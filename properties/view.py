@@ -1,0 +1,110 @@
+"""A rig as the interface shows it: worked out once, and kept until the rig or its settings change."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object
+from mathutils import Matrix
+
+from .. import api
+from ..api.sets import stored_set
+from ..core.anatomy.model import Anatomy
+from ..core.arrays import Array
+from ..core.clipset import set_values
+from ..core.cycle import Cycle, choose_cycle
+from ..core.errors import FootfallError
+from ..core.settings import Settings
+from ..core.stance import Stance
+from ..core.standing import stand
+from ..scene.rig import read_skeleton
+from ..scene.stored_settings import stored_section, stored_text
+
+MOST_VIEWS = 8
+
+
+@dataclass
+class View:
+    key: tuple[Any, ...]
+    placement: Matrix  # the armature's world matrix when this was made
+    move: Array = field(default_factory=lambda: np.eye(4))  # of the armature since then
+    values: dict[str, Any] = field(default_factory=dict)  # the settings that the user set
+    export: dict[str, Any] = field(default_factory=dict)
+    clips: list[dict[str, Any]] = field(default_factory=list)
+    anatomy: Anatomy | None = None
+    stance: Stance | None = None
+    cycle: Cycle | None = None
+    problem: str = ""  # why one of those is missing
+    readable: bool = False  # the stored settings could be read
+    _clip_cycles: dict[int, Cycle | None] = field(default_factory=dict)
+
+    @cached_property
+    def clip_values(self) -> list[dict[str, Any]]:
+        """The settings of each clip of the set, with those that it takes over from the walk."""
+        return set_values(self.clips, self.values)
+
+    def clip_cycle(self, index: int) -> Cycle | None:
+        """The cycle of one clip of the set."""
+        if self.stance and index not in self._clip_cycles:
+            try:
+                settings = Settings.of(**self.clip_values[index])
+                self._clip_cycles[index] = choose_cycle(self.stance, settings, _frame_rate())
+            except FootfallError:
+                self._clip_cycles[index] = None
+        return self._clip_cycles.get(index)
+
+
+_views: dict[int, View] = {}
+
+
+def view_of(rig: Object) -> View:
+    known = _views.get(rig.session_uid)
+    scale = tuple(float(f"{size:.4g}") for size in rig.matrix_world.to_scale())
+    upright = round(rig.matrix_world.to_quaternion().to_matrix()[2][2], 3)
+    key = (stored_text(rig), _frame_rate(), scale, upright, rig.data.is_editmode)
+    if known is None or (known.key != key and not _is_transforming()):
+        known = _views[rig.session_uid] = _make_view(rig, key)
+        if len(_views) > MOST_VIEWS:
+            del _views[next(iter(_views))]
+    known.move = np.array(rig.matrix_world @ known.placement.inverted_safe())
+    return known
+
+
+def fresh_view(rig: Object) -> View:
+    """A view of the rig where it stands now. Edits of its anatomy start from this."""
+    _views.pop(rig.session_uid, None)
+    return view_of(rig)
+
+
+def forget_views() -> None:
+    _views.clear()
+
+
+def _make_view(rig: Object, key: tuple[Any, ...]) -> View:
+    view = View(key, rig.matrix_world.copy())
+    try:
+        view.values, view.export = stored_section(rig, "settings"), stored_section(rig, "export")
+        view.clips = list(stored_set(rig))
+        view.readable = True
+        view.anatomy = api.anatomy_of(rig)
+        settings = Settings.of(**view.values)
+        view.stance = stand(read_skeleton(rig), view.anatomy, settings)
+        view.cycle = choose_cycle(view.stance, settings, _frame_rate())
+    except FootfallError as error:
+        view.problem = str(error)
+    return view
+
+
+def _frame_rate() -> float:
+    render = bpy.context.scene.render
+    return render.fps / render.fps_base
+
+
+def _is_transforming() -> bool:
+    """Reading a rig again on every move of the mouse would make it drag."""
+    window = bpy.context.window
+    return bool(window) and any(each.bl_idname.startswith("TRANSFORM_OT") for each in window.modal_operators if each)
