@@ -86,10 +86,16 @@ def export(
             for file in files:
                 inside = [(action, entry) for action, entry in keyed if entry["file"] == file.name]
                 _write_model(folder / file.name, rig, inside, character, space)
-        files += [path.with_name(data.name) for data in sorted(folder.glob("*.bin"))]
+        texts = {}
+        if entries and settings.engine == "godot":
+            # Later on that file is Godot's, and holds the user's choices.
+            firsts = [first for file in files if not (first := Path(f"{file}.import")).exists()]
+            texts = dict.fromkeys(firsts, engines.godot_import_settings(path.suffix.lower(), fps))
         if entries:
-            files.append(sidecar_path(path))
-            (folder / files[-1].name).write_text(sidecar_text(character, entries, notes), encoding="utf-8")
+            texts[sidecar_path(path)] = sidecar_text(character, entries, notes)
+        for file, text in texts.items():
+            (folder / file.name).write_text(text, encoding="utf-8")
+        files += [*(path.with_name(data.name) for data in sorted(folder.glob("*.bin"))), *texts]
         _refuse_to_overwrite(files, protect)
     return ExportResult(tuple(files), tuple(notes), tuple(warnings))
 

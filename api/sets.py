@@ -13,7 +13,7 @@ from ..core.settings import Settings
 from ..scene.rig import require_armature
 from ..scene.stored_settings import OBJECT_INPUTS, store_section, stored_section
 from .anatomy import anatomy_of
-from .baking import BakeResult, _finish, commit_all, prepare
+from .baking import BakeResult, commit_all, finish, prepare
 
 Clips = Sequence[Mapping[str, Any] | str]
 SECTION = "set"
@@ -37,7 +37,7 @@ def bake_set(armature: Object, clips: Clips | None = None, **settings: Any) -> l
     `clips` replaces the rig's list for this call: tables like those of `stored_set`, or names from it.
     Other keywords are those of `bake`, and describe the forward walk.
     """
-    return _finish(bake_set_steps(armature, clips, **settings))
+    return finish(bake_set_steps(armature, clips, **settings))
 
 
 def bake_set_steps(

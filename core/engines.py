@@ -67,6 +67,13 @@ def clip_paths(engine: str, path: Path, names: Sequence[str]) -> list[Path]:
     return paths
 
 
+def godot_import_settings(suffix: str, fps: float) -> str:
+    """A first .import file. Left to itself, Godot resamples at 30 a second and drops keys that feet depend on."""
+    reader = "fbx/importer=0\nfbx/naming_version=2" if suffix == ".fbx" else "gltf/naming_version=2"
+    nodes = '{"nodes": {"PATH:AnimationPlayer": {"optimizer/enabled": false}}}'
+    return f"[params]\n\nanimation/fps={fps:.7g}\n_subresources={nodes}\n{reader}\n"
+
+
 def import_notes(engine: str, suffix: str, clips: Sequence[ClipFacts], root: str, fps: float) -> list[str]:
     """The settings that these clips need in this engine, a sentence each."""
     groups = {
@@ -100,8 +107,11 @@ _NOTES = {
         ("travelling", "Root motion: take the tracks of '{root}' out of {clips} and move the character by them."),
     ),
     "godot": (
-        ("all", "Godot, Import dock: set Animation > FPS to {fps}."),
-        ("all", "Advanced > AnimationPlayer: turn Optimizer > Enabled off to keep every key."),
+        (
+            "all",
+            "Godot, Import dock: Animation > FPS {fps}, and Advanced > AnimationPlayer > Optimizer off, or planted "
+            "feet creep. A first export sets both in the .import file beside it: keep the two together.",
+        ),
         ("loops", "Keep Nodes > Use Name Suffixes on: it makes {clips} loop."),
         ("travelling", "Root motion: set the AnimationTree's Root Motion > Track to Skeleton3D:{root} for {clips}."),
     ),

@@ -44,6 +44,7 @@ def _new_data(keep: bool) -> Iterator[None]:
         if not kept:
             blocks = [block for kind in _KINDS for block in getattr(bpy.data, kind)]
             bpy.data.batch_remove([block for block in blocks if block.session_uid not in before])
+            bpy.context.view_layer.update()
 
 
 def metres_per_unit() -> float:
@@ -52,6 +53,7 @@ def metres_per_unit() -> float:
 
 
 def select_alone(obj: Object) -> None:
+    bpy.context.view_layer.update()  # or it still lists objects that were just deleted
     objects = bpy.context.view_layer.objects
     for selected in list(objects.selected):
         selected.select_set(False)

@@ -274,3 +274,15 @@ def test_a_rigify_walk_arrives_uncontorted_on_one_hierarchy(tmp_path):
     back = next(obj for obj in bpy.context.scene.objects if obj.type == "ARMATURE")
     assert {"DEF-thigh.L", "DEF-spine", "root"} <= {bone.name for bone in back.data.bones["DEF-toe.L"].parent_recursive}
     measure.assert_good_walk(measure.score(back, rigify.LEGS["basic_human"]))
+
+
+def test_godot_gets_import_settings_that_keep_every_key_unless_it_has_its_own(tmp_path):
+    rig = rigs.humanoid()
+    api.bake(rig, fps=24)
+    settings = tmp_path / "hero.glb.import"
+    assert settings in api.export(rig, tmp_path / "hero.glb", engine="godot").files
+    assert "animation/fps=24\n" in settings.read_text()
+    assert '"optimizer/enabled": false' in settings.read_text()
+    settings.write_text("the user's")
+    assert settings not in api.export(rig, tmp_path / "hero.glb", engine="godot").files
+    assert settings.read_text() == "the user's"

@@ -1,0 +1,52 @@
+extends SceneTree
+## Plays every clip of the imported models with root motion, and writes what happens to played.json.
+## Run by godot_check.py, with the frame rate and the models' names as arguments.
+
+
+func _initialize() -> void:
+	await process_frame
+	var arguments := OS.get_cmdline_user_args()
+	var models := {}
+	for file in arguments.slice(1):
+		var model: Node = load("res://" + file).instantiate()
+		root.add_child(model)
+		models[file] = _play_all(model, float(arguments[0]))
+	FileAccess.open("res://played.json", FileAccess.WRITE).store_string(JSON.stringify(models))
+	quit()
+
+
+func _play_all(model: Node, fps: float) -> Dictionary:
+	var skeleton: Skeleton3D = model.find_children("*", "Skeleton3D")[0]
+	var player: AnimationPlayer = model.get_node("AnimationPlayer")
+	var top := skeleton.get_bone_name(skeleton.get_parentless_bones()[0])
+	player.root_motion_track = "%s:%s" % [model.get_path_to(skeleton), top]
+	player.root_motion_local = true
+	player.callback_mode_process = AnimationMixer.ANIMATION_CALLBACK_MODE_PROCESS_MANUAL
+	var bones := range(skeleton.get_bone_count())
+	var root_rest := skeleton.global_transform * skeleton.get_bone_global_rest(skeleton.find_bone(top))
+	var clips := {}
+	for clip in player.get_animation_list():
+		var animation := player.get_animation(clip)
+		skeleton.reset_bone_poses()
+		player.play(clip)
+		player.seek(0.0, true)
+		player.advance(0.0)
+		var carried := Transform3D.IDENTITY
+		var poses := []
+		for frame in roundi(animation.length * fps) + 1:
+			if frame > 0:
+				player.advance(1.0 / fps)
+				carried *= Transform3D(Basis(player.get_root_motion_rotation()), player.get_root_motion_position())
+			var place := root_rest * carried * root_rest.inverse() * skeleton.global_transform
+			poses.append(bones.map(func(bone): return _columns(place * skeleton.get_bone_global_pose(bone))))
+		player.stop()
+		clips[clip] = {"loop": animation.loop_mode == Animation.LOOP_LINEAR, "seconds": animation.length, "poses": poses}
+	return {
+		"bones": bones.map(skeleton.get_bone_name),
+		"rests": bones.map(func(bone): return _columns(skeleton.global_transform * skeleton.get_bone_global_rest(bone))),
+		"clips": clips,
+	}
+
+
+func _columns(matrix: Transform3D) -> Array:
+	return [matrix.basis.x, matrix.basis.y, matrix.basis.z, matrix.origin].map(func(v): return [v.x, v.y, v.z])

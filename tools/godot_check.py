@@ -1,0 +1,124 @@
+#!/usr/bin/env python3
+"""Bake a set with root motion, import it into headless Godot 4 as GLB and FBX, and measure it there.
+
+    python tools/run.py tools/godot_check.py [RIG] [--godot PROGRAM] [--fps 30] [--default-import]
+
+Without RIG it uses a generated creature. Lengths are in percent of leg length. The exit status is 1 if a clip
+misses a target. Godot plays each clip with root motion; its poses are then put on the skinned mesh and scored
+by the test suite's measure.
+"""
+
+import argparse
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+from footfall import api
+from footfall.cli.console import run_and_exit
+from footfall.core.errors import FootfallError
+from footfall.core.game import UPRIGHT, game_skeleton, transforms
+from footfall.scene import files
+from footfall.scene.actions import assign
+from footfall.scene.export.takes import choose_actions, sample_takes
+from footfall.scene.game_skeleton import key_clips
+from footfall.scene.rig import read_skeleton
+
+HERE = Path(__file__).resolve().parent
+sys.path.insert(0, str(HERE.parent / "tests"))
+from support import measure  # noqa: E402
+
+MODELS = ("hero.glb", "hero.fbx")
+TARGETS = {"joints": 0.1, "travel": 0.1, "slide": 1.0}
+
+
+def play_in_godot(rig, options, project):
+    """What Godot sees in each model, and the sidecar's clips."""
+    (project / "project.godot").write_text("config_version=5\n")
+    shutil.copy(HERE / "godot_check.gd", project)
+    for model in MODELS:
+        sidecar = api.export(rig, project / model, engine="godot", placement="scene", export_scale=1).files[-1]
+        if options.default_import:
+            (project / f"{model}.import").unlink()
+    for words in (["--import"], ["--quit-after", "10", "--script", "godot_check.gd", "--", str(options.fps), *MODELS]):
+        command = [options.godot, "--headless", "--path", project, *words]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=600, check=False)
+    if not (project / "played.json").exists():
+        raise FootfallError(f"Godot did not play the clips:\n{done.stderr}")
+    return json.loads((project / "played.json").read_text()), json.loads(sidecar.read_text())["clips"]
+
+
+def to_blender(columns):
+    """Matrices (..., 4, 4) with Z up, from Godot's columns (..., 4, 3)."""
+    matrices = UPRIGHT @ np.swapaxes(columns, -1, -2)
+    return transforms(matrices[..., :3], matrices[..., 3])
+
+
+def check(options):
+    files.load(options.rig) if options.rig else files.start_empty()
+    files.set_frame_rate(options.fps)
+    armatures = [obj for obj in bpy.context.scene.objects if obj.type == "ARMATURE"] or [api.add_creature(legs=4)]
+    rig = max(armatures, key=lambda obj: len(obj.data.bones))
+    api.bake_set(rig, root_motion=True)
+    with tempfile.TemporaryDirectory() as project:
+        played, clips = play_in_godot(rig, options, Path(project))
+
+    anatomy = api.anatomy_of(rig)
+    game = game_skeleton(read_skeleton(rig), anatomy, np.array(rig.matrix_world.translation))
+    takes = sample_takes(rig, choose_actions(rig, None, False), game, options.fps)
+    stand_in = api.clean_copy(rig)
+    rows = []
+    for model, seen in played.items():
+        order = [seen["bones"].index(name.replace(":", "_").replace("/", "_")) for name in game.names]
+        to_rest = np.linalg.inv(to_blender(np.array(seen["rests"])[order])) @ game.rests
+        for clip, take in zip(clips, takes):
+            there = seen["clips"][clip["name"]]
+            poses = to_blender(np.array(there["poses"])[:, order]) @ to_rest
+            poses = take.poses[0, 0] @ np.linalg.inv(poses[0, 0]) @ poses  # root motion is relative to a clip's start
+            assign(stand_in, key_clips(stand_in, game, [poses])[0])
+            score = measure.score(stand_in, [leg.bones for leg in anatomy.legs])
+            gaps = 100 * np.linalg.norm((poses - take.poses)[..., :3, 3], axis=-1) / score.leg_length
+            timed = there["loop"] == clip["loop"] and abs(there["seconds"] - clip["seconds"]) < 1e-3
+            figures = {"joints": gaps.max(), "travel": gaps[-1, 0], "slide": score.slide}
+            rows.append((model, clip["name"], there["loop"], timed, figures))
+    return rows
+
+
+def report(options, console):
+    try:
+        rows = check(options)
+    except FootfallError as error:
+        console.fail(error)
+        return 1
+    failed = False
+    console.result(f"{'file':9} {'clip':12} {'loops':5} {'joints':>7} {'travel':>7} {'slide':>7}")
+    for model, name, loops, timed, figures in rows:
+        misses = [key for key, value in figures.items() if not value <= TARGETS[key]] + ["loop or length"] * (not timed)
+        failed |= bool(misses)
+        numbers = " ".join(f"{value:7.3f}" for value in figures.values())
+        verdict = f"  MISSES {', '.join(misses)}" if misses else ""
+        console.result(f"{model:9} {name:12} {'yes' if loops else 'no':5} {numbers}{verdict}")
+    return int(failed)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("rig", nargs="?", type=Path)
+    parser.add_argument("--godot", default="godot", help="the Godot 4.4 or later program")
+    parser.add_argument("--fps", type=float, default=30)
+    parser.add_argument(
+        "--default-import", action="store_true", help="import without the .import files that the export writes"
+    )
+    options = parser.parse_args()
+    if not shutil.which(options.godot):
+        parser.error(f"There is no program '{options.godot}'. Install Godot 4, or name it with --godot.")
+    run_and_exit(lambda console: report(options, console))
+
+
+if __name__ == "__main__":
+    main()
