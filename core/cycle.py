@@ -14,9 +14,9 @@ from .stance import Stance
 from .tempo import Tempo, choose_tempo, heading, pendulum
 from .tracks import lanes
 
-_LEAD_IN = 0.16  # a person's foot lands nearer the hips than it leaves, by this share of its contact
-_SKEW = 0.2
-_ANIMAL_SKEW = 0.28
+_LEAD_IN = 0.155  # a person's foot lands nearer the hips than it leaves, by this share of its contact
+_SKEW = 0.15
+_ANIMAL_SKEW = 0.12
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +56,8 @@ def choose_cycle(stance: Stance, settings: Settings, fps: float | None = None) -
     steps = stride * way + turn_rate * tempo.seconds * cross(Z, stance.homes)
     homes = lanes(stance, settings, gait, phases, duties, steps) + jitter
     skew = (_SKEW if stance.figure.plantigrade else _ANIMAL_SKEW) * (1 - stance.sprawl) * max(way[0], 0)
+    if len(phases) == 2 and gait.duty < 0.5:
+        skew = 0.62 * max(way[0], 0)  # a runner's heel kicks up behind
     return Cycle(
         gait=gait.name,
         speed=stride / tempo.seconds,
@@ -99,7 +101,8 @@ def _centres(stance: Stance, settings: Settings, homes: Array, sweeps: Array, wa
     lead_in = np.full(len(homes), 0.02)
     if figure.plantigrade:
         ankles = (homes + figure.pivots[0] - stance.hips)[:, 0]
-        lead_in = np.clip(_LEAD_IN + ankles / np.maximum(sweeps, 0.5 * stance.hip_height), 0, 0.22)
+        heels = (figure.pivots[0] - figure.pivots[1]) @ (0.5, 0, 0.18) / stance.hip_height  # a long heel adds reach
+        lead_in = np.clip(_LEAD_IN + 0.056 - heels + ankles / np.maximum(sweeps, 0.5 * stance.hip_height), 0, 0.22)
     return 0.5 - rolls * lead_in * min(settings.foot_roll, 1) * way[0]
 
 
@@ -138,7 +141,7 @@ def _step_height(stance: Stance, settings: Settings, gait: Gait, step: float) ->
     size = max(pendulum(stance), 0.8 * stance.leg_length)
     height = gait.step_height * size * (1 + 0.4 * settings.energy) * min(0.8 + 0.4 * step / size, 1)
     if gait.step_height < 0.1 and len(legs) == 2:
-        height *= 1 + 1.2 * (stance.figure.stubby if stance.figure.plantigrade else 1)
+        height *= 1 + 0.45 * (stance.figure.stubby if stance.figure.plantigrade else 1)
     if settings.style == "piston":
         height = max(height, 0.16 * size)
     elif settings.style == "toy" and gait.duty >= 0.5:
@@ -147,4 +150,4 @@ def _step_height(stance: Stance, settings: Settings, gait: Gait, step: float) ->
         give, bend = np.radians((settings.knee_give, settings.knee_bend))
         height = max(float(np.mean([leg.span(give) - leg.span(bend) for leg in legs])), 0.03 * size)
     stiffest = min((leg.chord - leg.shortest for leg in legs if len(leg.lengths) > 1), default=np.inf)
-    return float(min(height, max(0.4 * stiffest, 0.045 * size)) if stance.sprawl < 0.5 else height)
+    return float(min(height, max(0.65 * stiffest, 0.045 * size)) if stance.sprawl < 0.5 else height)

@@ -40,14 +40,14 @@ def swing_arms(pose: Pose, plan: Plan, settings: Settings, rhythm: Rhythm, sway:
     for arm in stance.figure.derived[_Arm]:
         if settings.style == "natural":
             together = rhythm.time.smooth(rhythm.ahead.mean(1), 0.1) * activity * (plan.cycle.pattern.offset == 0)
-            lead = 3 * together - arm.side * sway.stride
+            lead = -4.5 * rhythm.time.delayed(together, 0.05) - arm.side * sway.stride
             vigour = (
                 settings.arms
                 * (1 + 0.45 * settings.energy)
                 * (1 - 0.7 * crouch + 0.4 * stubby)
                 * (1 if arm.hangs else 0.4)
             )
-            forward = vigour * (17 + 13 * running) * rhythm.time.delayed(lead, 0.02) - (3 + 9 * running) * activity
+            forward = vigour * (19 + 14 * running) * rhythm.time.delayed(lead, 0.02) - (3 + 9 * running) * activity
             follow = vigour * rhythm.time.delayed(lead, 0.06)
             bend = 12 + (9 + 11 * follow) * activity + 62 * running + (70 * crouch + 30 * stubby) * (1 - running)
             forward = forward + 1.2 * (1 - np.cos(rhythm.breath))

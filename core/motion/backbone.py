@@ -42,11 +42,15 @@ def _backbone(stance: Stance, bends: bool) -> Backbone:
 
     body = skeleton.index[anatomy.body]
     spine = [skeleton.index[name] for name in anatomy.spine]
-    above_legs = {bone for leg in stance.figure.legs for bone in skeleton.ancestors(leg.bones[0])}
-    carrying = sorted({body, *(bone for bone in spine if bone in above_legs)})
+    above_legs: dict[int, set[int]] = {}
+    for leg, side in zip(stance.figure.legs, stance.sides.tolist(), strict=True):
+        bone = leg.bones[0]
+        while (bone := stance.figure.parents[bone]) >= 0 and bone != body:
+            above_legs.setdefault(bone, set()).add(side)
+    carrying = sorted({body, *(bone for bone, sides in above_legs.items() if bone in spine or {-1, 1} <= sides)})
     flexible = bends and len(carrying) > 1 and np.ptp(hips_x) > 0.4 * stance.leg_length
     bones = carrying if flexible else [body]
-    torso = [bone for bone in spine if bone not in above_legs] if bends else []
+    torso = [bone for bone in spine if bone not in above_legs and bone != body] if bends else []
 
     middles = np.array([_middle(stance, bone, bones) for bone in bones])
     if flexible:

@@ -14,6 +14,7 @@ from ..stance import Stance
 from ..standing.figure import LegShape
 from .grip import grip
 from .rhythm import Rhythm
+from .timeline import Timeline
 
 
 @dataclass(frozen=True)
@@ -28,17 +29,17 @@ class Roll:
     curl: float
 
 
-PLANTIGRADE = Roll(strike=14, push=56, push_share=0.68, fold=-18, toe_bend=42, curl=0)
+PLANTIGRADE = Roll(strike=14, push=58, push_share=0.68, fold=-22, toe_bend=42, curl=0)
 BIRD = Roll(strike=8, push=26, push_share=0.36, fold=26, toe_bend=40, curl=25)
-FORE_PAW = Roll(strike=4, push=50, push_share=0.34, fold=40, toe_bend=22, curl=22)
+FORE_PAW = Roll(strike=4, push=52, push_share=0.38, fold=28, toe_bend=22, curl=22)
 HIND_PAW = Roll(strike=8, push=42, push_share=0.38, fold=22, toe_bend=22, curl=15)
 SPRAWLED = Roll(strike=0, push=16, push_share=0.35, fold=6, toe_bend=16, curl=0)
 _FULL_STRIDE = 1.35  # leg lengths
 _SETTLE_SHARE = 0.2
-_PUSH_POWER = 2.8
+_PUSH_POWER = 3.0
 _PUSH_GAIN = 0.175  # of a leg's length, by toe-off
 _TRAILING = np.radians(30)  # the leg's angle then
-_TUCK = (-0.6, 0.3)  # shares of the swing at which the tuck begins and is fullest
+_TUCK = (-0.45, 0.2)  # shares of the swing at which the tuck begins and is fullest
 _INSTEP = 0.68  # share of a foot's length ahead of the ankle that a person's ball joint lies at
 
 
@@ -46,6 +47,8 @@ _INSTEP = 0.68  # share of a foot's length ahead of the ankle that a person's ba
 class Feet:
     """Arrays are (frames, legs, ...), world space."""
 
+    time: Timeline
+    walking: Array  # (frames,) bool
     contacts: Contacts
     soles: Array  # the middle of the sole, were the foot flat
     level: Array  # rotation of the flat foot
@@ -60,23 +63,23 @@ def roll_feet(
     stance: Stance, plan: Plan, settings: Settings, contacts: Contacts, soles: Array, level: Array, rhythm: Rhythm
 ) -> Feet:
     arc = 4 * contacts.swing * (1 - contacts.swing)
-    lifting = np.where(
-        contacts.down,
-        np.minimum((plan.times[:, None] - plan.steps.lift[contacts.step]) / plan.cycle.seconds * 2.7, 0),
-        contacts.swing,
-    )
+    to_lift = (plan.times[:, None] - plan.steps.lift[contacts.step]) / ((1 - plan.cycle.duties) * plan.cycle.seconds)
+    lifting = np.where(contacts.down, np.minimum(to_lift, 0), contacts.swing)
     tuck = ramp(lifting, _TUCK[0], _TUCK[1]) * ramp(lifting, 1, _TUCK[1])
+    tuck = np.where(rhythm.duty > 0.5, tuck, ramp(contacts.swing, 0, 0.3) * ramp(contacts.swing, 1, 0.5))
+    tuck *= settings.style == "natural"
     pitch = toe_pitch = np.zeros(arc.shape)
-    if stance.figure.pointed.all():
-        return Feet(contacts, soles, level, pitch, toe_pitch, soles, arc, tuck)
-    if settings.style == "natural":
-        pitch, toe_pitch = _natural(stance, plan, settings, contacts, rhythm)
-    elif settings.style == "cartoon":
-        lean = -np.arcsin(np.clip(rhythm.ahead * stance.leg_length / stance.figure.chords, -0.6, 0.6))
-        pitch = toe_pitch = lean * (1 - settings.paw_flatten) * min(settings.foot_roll, 1) * ~stance.figure.sprawled
-    ankles = _ankles(stance, pitch, toe_pitch, arc)
-    ankles = soles + turn(level, ankles + grip(rhythm.time, contacts, _rolled(stance, pitch, toe_pitch, ankles)))
-    return Feet(contacts, soles, level, pitch, toe_pitch, ankles, arc, tuck)
+    ankles = soles
+    if not stance.figure.pointed.all():
+        if settings.style == "natural":
+            pitch, toe_pitch = _natural(stance, plan, settings, contacts, rhythm)
+        elif settings.style == "cartoon":
+            lean = -np.arcsin(np.clip(rhythm.ahead * stance.leg_length / stance.figure.chords, -0.6, 0.6))
+            share = (1 - settings.paw_flatten) * min(settings.foot_roll, 1) * rhythm.activity[:, None]
+            pitch = toe_pitch = lean * share * ~stance.figure.sprawled * ~stance.figure.pointed
+        ankles = _ankles(stance, pitch, toe_pitch, arc)
+        ankles = soles + turn(level, ankles + grip(rhythm.time, contacts, _rolled(stance, pitch, toe_pitch, ankles)))
+    return Feet(rhythm.time, rhythm.running < 0.5, contacts, soles, level, pitch, toe_pitch, ankles, arc, tuck)
 
 
 def pitched(level: Array, pitch: Array) -> Array:
@@ -113,7 +116,7 @@ def _kinds(stance: Stance) -> Array:
 def _even_push(leg: LegShape, early: float, toe_bend: float) -> float:
     """The heel lift that lengthens the trailing leg as much as a person's does, whatever the shoe."""
     ankle, ball, tip = (point[2] + 1j * point[0] for point in (leg.sole.ankle, leg.sole.ball, leg.sole.tip))
-    pitch = np.radians(np.arange(15, 70))
+    pitch = np.radians(np.linspace(15, PLANTIGRADE.push))
     toe_pitch = pitch - _toe_bend(pitch, early, toe_bend)
     moved = tip + (ball - tip) * np.exp(1j * toe_pitch) + (ankle - ball) * np.exp(1j * pitch) - ankle
     gains = np.maximum.accumulate((moved * np.exp(-1j * _TRAILING)).real)
@@ -150,10 +153,11 @@ def _natural(stance: Stance, plan: Plan, settings: Settings, contacts: Contacts,
     folding = strength * (fold + np.radians(22) * running * (push > 0)) * np.minimum(1.4 * onward + 0.5 * sidle, 1)
 
     step, share, times = contacts.step, contacts.swing, plan.times[:, None]
-    rising = np.clip(1 - (steps.lift[step] - times) / pushing[step], 0, 1) ** _PUSH_POWER
+    power = np.clip(3 * pushing / flight, 2, _PUSH_POWER)
+    rising = np.clip(1 - (steps.lift[step] - times) / pushing[step], 0, 1) ** power[step]
     planted = arrived[step] * ramp(times - steps.land[step], np.maximum(settling, 1e-6)[step], 0) + leave[step] * rising
     rest = 1 - share
-    momentum = np.minimum(_PUSH_POWER * flight / pushing, 4)[step] * share * rest**4
+    momentum = np.minimum(power * flight / pushing, 3.5)[step] * share * rest**3
     airborne = leave[step] * (1 + momentum) + (arrive - leave)[step] * ramp(share, 0, 0.94)
     airborne += folding[step] * 23.5 * share**2 * rest**2.6
     pitch = np.where(contacts.down, planted, airborne)
@@ -171,7 +175,7 @@ def _ankles(stance: Stance, pitch: Array, toe_pitch: Array, arc: Array) -> Array
     on_toes = tip + (ball - tip) * np.exp(1j * toe_pitch) + (ankle - ball) * spin
     # In the air the pivot passes gradually from toe to heel, or the knee would jerk as the foot comes level.
     gap = on_toes.real - on_heel.real
-    softness = 0.3 * np.abs(tip - heel) * arc
+    softness = 0.3 * np.abs(tip - heel) * ramp(arc)
     toward = np.where(arc > 0, gap / np.sqrt(gap * gap + softness * softness + 1e-24), np.sign(pitch))
     point = on_heel + (on_toes - on_heel) * (1 + toward) / 2
     return np.stack([point.imag, np.broadcast_to(stance.figure.pivots[0, :, 1], pitch.shape), point.real], -1)

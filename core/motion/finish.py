@@ -75,6 +75,7 @@ def _keyed(pose: Pose, root: int, body: int) -> tuple[Array, Array]:
     shifted[[root, body, *pose.shifted]] = True
     carried = np.zeros(len(shifted), bool)
     carried[[*skeleton.family(root), *skeleton.ancestors(root)]] = True
+    shifted |= skeleton.parents != pose.parents
     for bone, parent in enumerate(pose.parents):  # loose bones have to be told to come along
         shifted[bone] |= not carried[bone] and (parent < 0 or carried[parent])
     for leg in figure.legs:

@@ -15,7 +15,7 @@ from .rhythm import Rhythm
 
 STIFF_STYLES = ("toy", "cartoon")
 _LANDING_REACH = 0.988
-_KNEE_GIVE = 0.014  # of a straight leg's length, as it takes the weight
+_KNEE_GIVE = 0.016  # of a straight leg's length, as it takes the weight
 
 
 def ground_under_legs(stance: Stance, plan: Plan, rhythm: Rhythm) -> Array:
@@ -125,7 +125,7 @@ def lowered(stance: Stance, plan: Plan, settings: Settings, rhythm: Rhythm, want
     vaulting = wanted - time.cover(excess, 0.06)
 
     # Straight legs would have the body vault further than animals do. They bend instead.
-    span = 0.27 if plan.cycle.pattern.offset == 0.5 else 0.5
+    span = rhythm.half_bob + 0.02
     trough, crest = -time.envelope(-vaulting, span), time.envelope(vaulting, span)
     most = (0.055 if len(stance.sides) <= 2 else 0.028) * size * _bounce(settings) * (settings.style == "natural")
     walking = trough + (vaulting - trough) * np.minimum(most / np.maximum(crest - trough, 1e-9 * size), 1)

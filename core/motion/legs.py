@@ -14,6 +14,7 @@ from ..standing.limb import FOLD_STEPS, fold_place
 from .feet import Feet, pitched
 from .piston import pump
 from .pose import Pose
+from .relax import relax
 
 _SOFT_REACH = 0.02  # of leg length; a swinging leg eases into full reach over this distance
 _STIFF_SLIDE = 0.07  # of leg length; how far a toy's leg draws into its body rather than bend
@@ -103,14 +104,20 @@ def _solve(
     if slides.any():
         slid = np.clip(distance - np.minimum(figure.chords, figure.easy)[legs], -slides, slides)
         hips, distance = hips + along * slid[..., None], distance - slid
-    over, softness = distance - figure.easy[legs], _SOFT_REACH * figure.sizes[legs] * arc
+    over, softness = distance - figure.easy[legs], _SOFT_REACH * figure.sizes[legs] * arc * ramp(arc, 0, 0.5)
     eased = distance - (over + np.sqrt(over * over + softness * softness)) / 2
     distance = np.where(arc > 0, eased, np.minimum(distance, group.longest))
 
     hinge = unit(reject(_hinges(stance, group, chord, level, sockets), along))
     pole = cross(hinge, along)
     angles = _angles(settings, group, distance, feet.tuck[:, legs], along, hinge, sockets)
-    turns = np.cumsum(angles, -1) - group.headings
+    headings = np.cumsum(angles, -1)
+    if settings.style == "natural" and angles.shape[-1] > 1 and not figure.sprawled[legs].all():
+        leaning = np.arctan2(dot(pole, level[..., 2]), -dot(along, level[..., 2]))
+        headings += relax(
+            feet.time, (headings + leaning[..., None]) * ~figure.sprawled[legs, None], (arc > 0) & feet.walking[:, None]
+        )
+    turns = headings - group.headings
     cos, sin = np.cos(turns)[..., None], np.sin(turns)[..., None]
     along, pole = along[:, :, None], pole[:, :, None]
     planes = np.empty((*turns.shape, 3, 3))

@@ -16,7 +16,7 @@ class Pose:
     def __init__(self, stance: Stance, rotation: Array, position: Array) -> None:
         """Bones with no driven ancestor ride on the route's `rotation` and `position`."""
         self.stance, self.standing = stance, stance.figure.posture.heads
-        self.parents: list[int] = stance.skeleton.parents.tolist()
+        self.parents = stance.figure.parents
         self.route = rotation, position
         self.driven: dict[int, tuple[Array, Array]] = {}
         self.shifted: set[int] = set()
@@ -61,10 +61,7 @@ class Pose:
 
     def arrays(self) -> tuple[Array, Array]:
         """Every bone's turn from rest (frames, bones, 3, 3) and head (frames, bones, 3)."""
-        carriers = list(range(len(self.parents)))
-        for bone, parent in enumerate(self.parents):
-            if bone not in self.driven:
-                carriers[bone] = carriers[parent] if parent >= 0 else -1
+        carriers = [self.carrier(bone) for bone in range(len(self.parents))]
         sources = [self.driven.get(carrier, self.route) for carrier in carriers]
         rotations = np.stack([source[0] for source in sources]).reshape(len(sources), -1, 3)
         offsets = self.standing - np.vstack([self.standing, np.zeros(3)])[carriers]

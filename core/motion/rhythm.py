@@ -17,6 +17,7 @@ from .timeline import Timeline
 @dataclass(frozen=True, eq=False)
 class Rhythm:
     time: Timeline
+    half_bob: float  # cycles from a crest of the body's bob to its trough
     activity: Array  # (frames,) 0 standing, 1 under way
     running: Array  # (frames,) 0 while some foot is always down, 1 with time in the air
     beat: Array  # (frames,) radians; a full turn from one landing of the first leg to the next
@@ -30,7 +31,7 @@ class Rhythm:
 
     def wobble(self, signal: Array) -> Array:
         """A signal about its running mean."""
-        return (signal - self.time.mean(signal, self.time.reach(0.5))) * self.activity
+        return (signal - self.time.mean(signal, self.time.reach(self.half_bob))) * self.activity
 
 
 def feel_rhythm(stance: Stance, plan: Plan, contacts: Contacts, soles: Array, idle: bool) -> Rhythm:
@@ -53,6 +54,7 @@ def feel_rhythm(stance: Stance, plan: Plan, contacts: Contacts, soles: Array, id
     duty = (held / (held + flight))[contacts.step]
     return Rhythm(
         time=time,
+        half_bob=0.25 if plan.cycle.pattern.offset == 0.5 else 0.5,
         activity=activity,
         running=time.smooth(ramp(duty.mean(1), 0.5, 0.43), 0.3) * activity,
         beat=2 * np.pi * (times / period if idle else _cycles(plan, first_leg(stance.sides))),

@@ -57,7 +57,8 @@ def sway_trunk(stance: Stance, plan: Plan, settings: Settings, rhythm: Rhythm, f
     carrying = np.einsum("frk,rb->fbk", rows, backbone.follow)
     if settings.style == "natural" and len(backbone.rows) == 2:
         gathered = time.smooth(rhythm.ahead @ backbone.across @ (-1, 1), 0.1) * activity
-        carrying[..., 1] += DEGREE * 20 * settings.spine * np.outer(gathered * rhythm.running, backbone.places)
+        gathered = 0.72 * gathered + 0.28 * np.hypot(gathered, 0.2) - 0.056  # a back arches more than it hollows
+        carrying[..., 1] += DEGREE * 18 * settings.spine * np.outer(gathered * rhythm.running, backbone.places)
 
     lean, bank = _lean(stance, plan, settings, rhythm, biped)
     shift[:, 1] -= np.sin(bank) * stance.hip_height * 0.6
@@ -83,6 +84,8 @@ def _lean(stance: Stance, plan: Plan, settings: Settings, rhythm: Rhythm, biped:
         erect = float(ramp(np.arctan2(upright[2], abs(upright[0])), 0.5, 1.1))
         pace = np.clip(rhythm.velocity[:, 0] / np.sqrt(stance.gravity * stance.hip_height), -0.3, 1.6)
         stoop = 26 * max(settings.crouch, plan.cycle.pattern.crouch) - 5 * min(settings.energy, 0)
+        if plan.cycle.pattern.offset == 0:  # a hopper folds forward over each landing
+            stoop = stoop + 22 * rhythm.time.smooth(np.sin(np.pi * rhythm.stance_share).mean(1), 0.2) * rhythm.activity
         lean += (DEGREE * (pace * (6 + 4 * rhythm.running) + stoop) + 0.4 * pull[:, 0]) * (0.4 + 0.6 * erect)
     return lean, -np.arctan(pull[:, 1]) * (0.8 - 0.6 * stance.sprawl)
 

@@ -13,9 +13,10 @@ from ..swing import bezier
 from ..tempo import ELLIPSE_CUT
 
 # Rates of the Bézier parameter at lift-off and at touchdown. Lower is gentler on the knee, higher on the floor.
-_PERSON_EASE = (1.1, 0.15)
+_PERSON_EASE = (1.3, 0.2)
 _ANIMAL_EASE = (0.65, 0.4)
-_TRAIL = 0.1  # of the stride, in mid-swing
+_EASE = 0.06  # share of a swing in which those rates build up from nothing
+_TRAIL = 0.12  # of the stride, in mid-swing
 
 
 def carry_soles(stance: Stance, plan: Plan, contacts: Contacts, settings: Settings) -> tuple[Array, Array]:
@@ -33,7 +34,9 @@ def carry_soles(stance: Stance, plan: Plan, contacts: Contacts, settings: Settin
     elif stance.figure.plantigrade:  # a person's shin trails the thigh, unless the curve has something to clear
         rise = dot(steps.controls[end].sum(1) / 2 - steps.position[start], up) - 4 / 3 * plan.cycle.step_height
         free = ramp(np.abs(rise) + np.abs(dot(stride, up)), 0.1 * stance.leg_length, 0.02 * stance.leg_length)
-        position[air] -= stride * (_TRAIL * free * 64 * (share * (1 - share)) ** 3)[:, None]
+        position[air] -= (
+            stride * (_TRAIL * (0.5 + 0.5 * _personal(stance, plan)) * free * 64 * (share * (1 - share)) ** 3)[:, None]
+        )
     return position, rotation
 
 
@@ -61,8 +64,21 @@ def _timing(stance: Stance, plan: Plan, settings: Settings, share: Array) -> tup
         along = _parameter_at(covered)
         rise = plan.cycle.step_height * (height - 4 * along * (1 - along))
         return along, np.column_stack([covered - np.clip(covered, 0, 1), rise])
-    leaving, landing = _PERSON_EASE if stance.figure.plantigrade else _ANIMAL_EASE
+    leaving, landing = (
+        person + (animal - person) * (1 - _personal(stance, plan))
+        for person, animal in zip(_PERSON_EASE, _ANIMAL_EASE, strict=True)
+    )
+    early, late = np.minimum(share, _EASE), np.maximum(share - 1 + _EASE, 0)
+    share = ((early * early - late * late) / (2 * _EASE) + share - early) / (1 - _EASE)
     return share + share * (1 - share) * ((leaving - 1) * (1 - share) - (landing - 1) * share), None
+
+
+def _personal(stance: Stance, plan: Plan) -> float:
+    """1 for a low step that rolls off the toes, which can leave the ground briskly; 0 for any other."""
+    figure = stance.figure
+    if not figure.plantigrade or figure.pointed.any() or plan.cycle.pattern.offset == 0:
+        return 0.0
+    return float(ramp(plan.cycle.step_height / figure.longest.mean(), 0.18, 0.1))
 
 
 def _parameter_at(covered: Array) -> Array:

@@ -65,9 +65,9 @@ def _hang(stance: Stance, bones: list[int], skin: Array, reach: Array, along: Ar
     if not laid_out or len(stance.sides) <= 2 or stance.sprawl > 0.5 or stance.figure.posture.posed[bones].any():
         return 0 * along
     girth = float(np.percentile(length(reject(skin, way))[dot(skin, way) > 0.3 * size], 80)) / size
-    thin = float(ramp(girth, 0.11, 0.07))
-    room = np.arcsin(min(0.6 * stance.hip_height / size, 1))
-    return np.minimum((thin * 80 * along**0.6 + (1 - thin) * 38 * np.sin(2.5 * along**0.8)) * DEGREE, 1.3 * room)
+    thin = float(ramp(girth, 0.135, 0.1))
+    room = np.arcsin(min(0.8 * stance.hip_height / size, 1))
+    return np.minimum((thin * 88 * along + (1 - thin) * 38 * np.sin(2.5 * along**0.8)) * DEGREE, 1.3 * room)
 
 
 def _off_ground(stance: Stance, skin: Array, base: int, bob: Array) -> Array:

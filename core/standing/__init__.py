@@ -13,7 +13,7 @@ from ..skeleton import Skeleton
 from ..stance import Stance
 from .figure import Figure, LegShape
 from .limb import shape_limb
-from .posture import Posture, world_posture
+from .posture import Posture, carriers, world_posture
 from .soles import find_sole
 
 _GRAVITY = 9.81
@@ -56,7 +56,7 @@ def _stand(skeleton: Skeleton, anatomy: Anatomy) -> Stance:
 
     hips = np.array([leg.limb.joints[0] for leg in legs])
     top = max(posture.heads[skeleton.deforms, 2].max(initial=0), posture.points[:, 2].max(initial=0), hips[:, 2].max())
-    figure = Figure(posture, legs, float(top), belly - floor, tuple(notes))
+    figure = Figure(posture, carriers(skeleton, anatomy, posture), legs, float(top), belly - floor, tuple(notes))
     hip_height = max(float(hips[:, 2].mean()), 0.05 * float(sizes.mean()))
     return Stance(
         skeleton=skeleton,

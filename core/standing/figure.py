@@ -33,6 +33,7 @@ class LegShape:
 @dataclass(frozen=True, eq=False)
 class Figure:
     posture: Posture
+    parents: list[int]  # what each bone rides on; see `posture.carriers`
     legs: tuple[LegShape, ...]
     height: float  # of the whole body
     belly: float  # clearance under the trunk

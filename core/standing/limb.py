@@ -187,7 +187,7 @@ def _folds(
         loaded = np.append(0, np.where(np.cumsum(lengths)[:-1] < 0.15 * lengths.sum(), 0.05, 1))
     lifted = loaded
     if leg.knee == "backward" and len(lengths) > 2 and bends[-1] < 2 * CLEAR_BEND:
-        lifted = np.append(0.45 * loaded[:-1], 1)
+        lifted = np.append(0.55 * loaded[:-1], 1)
     share = np.linspace(0, 1, 120)[:, None]
     opening = straight + (start - straight) * share[:-1]
     paths = [np.vstack([opening, start + (tight - start) * share * each]) for each in (loaded, lifted)]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..anatomy.model import Anatomy
-from ..arrays import Array, turn
+from ..arrays import Array, length, turn
 from ..skeleton import Skeleton
 
 
@@ -49,3 +49,22 @@ def world_posture(skeleton: Skeleton, anatomy: Anatomy) -> Posture:
     each = turn(turns[skin.bones], skin.points[:, None] - skeleton.heads[skin.bones]) + heads[skin.bones]
     points = (each * skin.weights[..., None]).sum(1)
     return Posture(turns, heads, heads + turn(turns, skeleton.tails - skeleton.heads), points, posed)
+
+
+def carriers(skeleton: Skeleton, anatomy: Anatomy, posture: Posture) -> list[int]:
+    """Each bone's parent. Limbs and skin that an exporter left loose ride on the nearest bone of the trunk."""
+    index, parents = skeleton.index, skeleton.parents.tolist()
+    body = index[anatomy.body]
+    above, attached = {-1, *skeleton.ancestors(body)}, set(skeleton.family(body))
+    named = (anatomy.body, *anatomy.spine, *anatomy.neck, anatomy.head)
+    trunk = [index[name] for name in named if name is not None and index[name] in attached]
+    hips = {index[leg.girdle or leg.bones[0]] for leg in anatomy.legs}
+    lower = {index[name] for leg in anatomy.legs for name in leg.bones[1:]}
+    low = 0.4 * min(posture.heads[hip, 2] for hip in hips)
+    for bone, parent in enumerate(parents):
+        if parent in above and bone not in above and bone != body:
+            family = skeleton.family(bone)
+            skinned = len(skeleton.vertices_of(family)) and posture.heads[family, 2].max() > low
+            if hips.intersection(family) or (skinned and not lower.intersection(family)):
+                parents[bone] = trunk[int(length(posture.heads[trunk] - posture.heads[bone]).argmin())]
+    return parents

@@ -87,8 +87,12 @@ def _skin(skeleton: Skeleton, posture: Posture, bones: list[int], flat: bool) ->
         return posture.points[vertices], skeleton.skin.bones[vertices], skeleton.skin.weights[vertices]
     points, owners = np.vstack([posture.heads[bones], posture.tails[bones[-1]]]), [*bones, bones[-1]]
     if flat:
-        floor = points[:, 2].min()
-        points, owners = np.vstack([points, (*points[0, :2], floor)]), [*owners, bones[0]]
+        # Importers make a last bone as long as the one before, so the toes must be that long too.
+        floor, toes = points[:, 2].min(), points[-1] - points[-2]
+        reach = max(length(toes), length(points[-2] - points[-3]) if len(bones) > 1 else 0)
+        tip = points[-2] + unit(toes) * reach
+        extra = [(*points[0, :2], floor), tip if tip[2] > floor - 0.02 * reach else points[-1]]
+        points, owners = np.vstack([points, extra]), [*owners, bones[0], bones[-1]]
     return points, np.array(owners)[:, None], np.ones((len(points), 1))
 
 
