@@ -21,6 +21,7 @@ from ..core.game import unused_name
 from ..scene import files
 from .arguments import OUTPUT_SUFFIXES, SCENE_INPUTS, UsageError, check_output
 from .console import Console
+from .flags import flag
 from .rigs import chosen_rig, named, read_json
 
 
@@ -89,7 +90,8 @@ def _bake_file(source: Path, target: Path, place: int, arguments: Namespace, con
     results = _bake(armature, place, arguments)
     if target.suffix.lower() == ".blend":
         files.save(target)
-        written = api.ExportResult((target, write_sidecar(armature, target)), notes=(), warnings=())
+        unused = tuple(f"{flag(name)} has no effect on a .blend." for name in arguments.export)
+        written = api.ExportResult((target, write_sidecar(armature, target)), notes=(), warnings=unused)
     else:
         written = api.export(armature, target, protect=protected, **arguments.export)
     for result in results:

@@ -117,5 +117,7 @@ def _retime(fps: float) -> None:
 
 def reason_of(error: Exception) -> str:
     """Blender wraps an add-on's whole traceback in its error; the cause is the last line."""
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror
     lines = [line for line in str(error).splitlines() if line.strip() and not line.startswith("Location:")]
     return lines[-1].removeprefix("Error: ").rstrip(". ") if lines else "no reason given"

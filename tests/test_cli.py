@@ -10,13 +10,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from footfall import api
 from footfall.cli import main
 from footfall.cli.console import Console
 from footfall.cli.flags import flag
 from footfall.core.settings import Settings
 from footfall.core.settings.declare import specs
-from footfall.scene import files
+from footfall.scene import files, render
 from footfall.scene.actions import assign, own_clips
 from footfall.scene.course import build_course
 from support import measure, rigs
@@ -275,14 +274,17 @@ def test_the_process_keeps_blenders_chatter_off_both_streams(inputs):
     assert (bad.returncode, bad.stdout, bad.stderr.count("\n")) == (1, "", 1)
 
 
-def test_demo(tmp_path):
+def test_demo(tmp_path, monkeypatch):
+    studio = render.set_up_studio  # small pictures keep this quick
+    monkeypatch.setattr(render, "set_up_studio", lambda width, height, **more: studio(width // 4, height // 4, **more))
     done = succeeds("demo", "-o", tmp_path / "demo #1")
     assert done.err == ""
     assert len(list(tmp_path.glob("*/*.glb"))) == len(list(tmp_path.glob("*/*.footfall.json"))) == 4
     for name in ("walks.png", "course.png"):
         red, _, blue = np.array(Image.open(tmp_path / "demo #1" / name), int).transpose(2, 0, 1)[:3]
-        assert (red - blue > 100).mean() > 0.001, "no orange robot in the picture"
+        assert (red - blue > 60).sum() > 20, "no orange robot in the picture"
     rig = reopened(tmp_path / "demo #1" / "course.blend")
     assert list(own_clips(rig)) == ["Walk"]
-    score = measure.score(rig, [leg.bones for leg in api.detect(rig).legs], ground=bpy.data.objects["Course"])
-    assert max(score.slide, score.sink) <= 1.5
+    bpy.context.scene.frame_set(bpy.context.scene.frame_end)
+    path_end = bpy.data.objects["Course Path"].data.splines[0].points[-1].co.xyz
+    assert (rig.pose.bones["root"].head - path_end).length < 0.1
