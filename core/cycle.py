@@ -9,12 +9,12 @@ import numpy as np
 from .arrays import Array, Z, cross, length
 from .errors import SettingError
 from .gaits import Gait, first_leg, pick_gait, touchdowns
+from .rolls import balanced_centre
 from .settings import Settings
 from .stance import Stance
 from .tempo import Tempo, choose_tempo, heading, pendulum
 from .tracks import lanes
 
-_LEAD_IN = 0.155  # a person's foot lands nearer the hips than it leaves, by this share of its contact
 _SKEW = 0.15
 _ANIMAL_SKEW = 0.12
 
@@ -66,7 +66,7 @@ def choose_cycle(stance: Stance, settings: Settings, fps: float | None = None) -
         step_height=_step_height(stance, settings, gait, float(length(steps).max())),
         phases=phases,
         duties=duties,
-        centres=_centres(stance, settings, homes, stride * duties, way),
+        centres=_centres(stance, settings, homes, stride, tempo.duty),
         homes=homes,
         warnings=tempo.warnings,
         pattern=gait,
@@ -94,16 +94,14 @@ def _character(stance: Stance, settings: Settings, phases: Array, duty: float) -
     return phases - phases[first_leg(stance.sides)], np.clip(duties, 0.1, 0.95), jitter * stance.leg_length
 
 
-def _centres(stance: Stance, settings: Settings, homes: Array, sweeps: Array, way: Array) -> Array:
+def _centres(stance: Stance, settings: Settings, homes: Array, stride: float, duty: float) -> Array:
     """A foot that rolls off its toes reaches farther behind the hip than ahead of it."""
-    figure = stance.figure
-    rolls = ~figure.pointed & ~figure.sprawled & (settings.style == "natural") & (sweeps > 0)
-    lead_in = np.full(len(homes), 0.02)
-    if figure.plantigrade:
-        ankles = (homes + figure.pivots[0] - stance.hips)[:, 0]
-        heels = (figure.pivots[0] - figure.pivots[1]) @ (0.5, 0, 0.18) / stance.hip_height  # a long heel adds reach
-        lead_in = np.clip(_LEAD_IN + 0.056 - heels + ankles / np.maximum(sweeps, 0.5 * stance.hip_height), 0, 0.22)
-    return 0.5 - rolls * lead_in * min(settings.foot_roll, 1) * way[0]
+    figure, strength = stance.figure, min(settings.foot_roll, 1.5)
+    rolling = ~figure.pointed & ~figure.sprawled & (settings.style == "natural") & (stride > 0)
+    lead_in = np.full(len(homes), 0.02 * min(strength, 1))
+    if figure.plantigrade and rolling.all():
+        lead_in = 0.5 - balanced_centre(stance, homes, stride, duty, strength)
+    return 0.5 - rolling * lead_in * heading(settings)[0]
 
 
 def spared_leg(stance: Stance, limp: float) -> int:

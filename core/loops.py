@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from .arrays import Array, Z, about, turn
 from .cycle import Cycle, choose_cycle
+from .gaits import first_leg
 from .limits import check_size
 from .plan import Footsteps, Plan, Route
 from .settings import Settings
@@ -16,11 +16,12 @@ from .stance import Stance
 from .swing import swing_controls
 from .tempo import heading
 
-_CHANGE_CYCLES = 2  # a start or a stop lasts this long
-_RUN_UP_CYCLES = 2  # planned beyond its moving end, so that the body there moves as in the loop
+# Lengths of the parts of a start or a stop, in cycles.
+_REST = 0.22  # every foot is down
+_CHANGE = 0.7  # the speed changes
+_STEADY = 0.6  # at full speed, so that the body moves as in the loop
+_RUN_UP = 2  # planned beyond the moving end, for the same reason
 _SNAP_BELOW = 16  # frames in a cycle; contacts between so few would visibly miss their beat
-
-Clock = Callable[[Array], Array]  # seconds to seconds' worth of travel at full speed
 
 
 def plan_level(stance: Stance, settings: Settings, fps: float) -> Plan:
@@ -33,7 +34,7 @@ def plan_level(stance: Stance, settings: Settings, fps: float) -> Plan:
     floor = _Floor(stance, cycle, heading(settings))
     if settings.motion in ("start", "stop"):
         standing = choose_cycle(stance, replace(settings, motion="idle"), fps).homes
-        return _change(floor, standing, fps, frames, starting=settings.motion == "start")
+        return (_start if settings.motion == "start" else _stop)(floor, standing, fps)
     legs = np.arange(len(cycle.phases))
     if settings.motion == "idle":
         forever = np.full(len(legs), np.inf)
@@ -75,41 +76,51 @@ def _beats(cycle: Cycle, first: int, last: int) -> tuple[Array, Array, Array, Ar
     return leg, land, land + down, land + down * cycle.centres[leg]
 
 
-def _change(floor: _Floor, standing: Array, fps: float, frames: int, starting: bool) -> Plan:
-    """A start, or a stop. The gait's clock runs steadily while the speed changes."""
+def _start(floor: _Floor, standing: Array, fps: float) -> Plan:
+    """The gait's clock runs steadily while the speed rises, no faster than lets the last foot keep up."""
     cycle = floor.cycle
-    period, lead_in = cycle.seconds, 0 if starting else _RUN_UP_CYCLES
-    leg, land, lift, passing = _beats(cycle, -lead_in - 2, _CHANGE_CYCLES + _RUN_UP_CYCLES + 2)
-    begin, end = lead_in * period, (lead_in + _CHANGE_CYCLES) * period
-    rest = 0.2 * period  # every foot is down for this long at the standing end
-    if starting:
-        first_lift = lift[lift >= rest].min()
-        clock = _speeding_up(max(first_lift - 0.25 * period, 0), min(0.6 * period, 1.15 * period - first_lift))
-        still, keep = lift < rest, slice(0, _CHANGE_CYCLES * frames + 1)
-        edge = ~still & np.roll(still, 1)
-        kept = ~still
-        land, passing = np.where(edge, -np.inf, land), np.where(edge, 0, clock(passing))
-    else:
-        last_land = land[land <= end - begin - rest].max()
-        halt, span = last_land + 0.1 * period, 0.8 * period
-        rising = _speeding_up(0, span)
+    period, span = cycle.seconds, _CHANGE * cycle.seconds
+    leg, land, lift, passing = _beats(cycle, -2, 7)
+    first_lift = lift[(leg == first_leg(floor.stance.sides)) & (lift > 0)].min()
+    kept = lift >= first_lift - 1e-9
+    stands = kept & ~np.roll(kept, 1)
+    begin = np.floor((first_lift - _REST * period) * fps) / fps
+    moving = max(float((passing[stands]).max()) - span / 2, begin + 0.1 * period)
+    end = np.ceil((moving + span) / period + _STEADY) * period
 
-        def clock(times: Array) -> Array:
-            return rising(np.array(halt)) - rising(halt - times)
-
-        kept = land <= last_land
-        edge = kept & ~np.roll(kept, -1)
-        lift, passing = np.where(edge, np.inf, lift), clock(np.where(edge, halt, passing))
-        keep = slice(lead_in * frames, lead_in * frames + min(round((halt + rest) * fps) + 2, 2 * frames) + 1)
-    homes = np.where(edge[:, None], standing[leg], cycle.homes[leg])
-    steps = floor.steps(leg[kept], land[kept] + begin, lift[kept] + begin, passing[kept], homes[kept])
-    times = np.arange((_CHANGE_CYCLES + _RUN_UP_CYCLES) * frames + 1) / fps - begin
-    return Plan(fps, floor.route(clock(times)), steps, cycle, keep=keep, warnings=cycle.warnings)
-
-
-def _speeding_up(begin: float, span: float) -> Clock:
     def clock(times: Array) -> Array:
-        share = np.clip((times - begin) / span, 0, 1)
-        return span * share**3 * (1 - share / 2) + np.maximum(times - begin - span, 0)
+        return _speeding_up(times - moving, span)
 
-    return clock
+    homes = np.where(stands[:, None], standing[leg], cycle.homes[leg])
+    land, travelled = np.where(stands, -np.inf, land), np.where(stands, 0, clock(passing))
+    steps = floor.steps(leg[kept], land[kept] - begin, lift[kept] - begin, travelled[kept], homes[kept])
+    frames = round((end - begin) * fps)
+    route = floor.route(clock(begin + np.arange(frames + round(_RUN_UP * period * fps)) / fps))
+    return Plan(fps, route, steps, cycle, keep=slice(0, frames + 1), warnings=cycle.warnings)
+
+
+def _stop(floor: _Floor, standing: Array, fps: float) -> Plan:
+    """The reverse: each foot's last step lands no farther ahead than its others."""
+    cycle = floor.cycle
+    period, span, run_up = cycle.seconds, _CHANGE * cycle.seconds, round(_RUN_UP * cycle.seconds * fps)
+    leg, land, lift, passing = _beats(cycle, -_RUN_UP - 2, 4)
+    kept = passing < (_STEADY + 1) * period + span / 2
+    stands = kept & ~np.roll(kept, -1)
+    halt = float(passing[stands].min()) + span / 2
+
+    def clock(times: Array) -> Array:
+        return halt - span / 2 - _speeding_up(halt - times, span)
+
+    homes = np.where(stands[:, None], standing[leg], cycle.homes[leg])
+    lift, travelled = np.where(stands, np.inf, lift), clock(np.where(stands, halt, passing))
+    begin = run_up / fps
+    steps = floor.steps(leg[kept], land[kept] + begin, lift[kept] + begin, travelled[kept], homes[kept])
+    frames = int(np.ceil((max(halt, land[stands].max()) + 1.5 * _REST * period) * fps))
+    route = floor.route(clock(np.arange(-run_up, frames + 1) / fps))
+    return Plan(fps, route, steps, cycle, keep=slice(run_up, None), warnings=cycle.warnings)
+
+
+def _speeding_up(times: Array, span: float) -> Array:
+    """Seconds' worth of travel at full speed, for a speed that rises smoothly from 0 over `span` seconds."""
+    share = np.clip(times / span, 0, 1)
+    return span * share**3 * (1 - share / 2) + np.maximum(times - span, 0)

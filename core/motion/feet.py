@@ -6,41 +6,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, Values, dot, length, ramp, turn
+from ..arrays import Array, dot, length, ramp, turn
 from ..contacts import Contacts
 from ..plan import Plan
+from ..rolls import FULL_STRIDE, PUSH_POWER, ankle_on_heel, ankle_on_toes, rolls_of, side_view, toe_bend
 from ..settings import Settings
 from ..stance import Stance
-from ..standing.figure import LegShape
 from .grip import grip
 from .rhythm import Rhythm
 from .timeline import Timeline
 
-
-@dataclass(frozen=True)
-class Roll:
-    """How a kind of foot rolls in a full stride. Angles are degrees."""
-
-    strike: float  # toes up at touchdown
-    push: float  # heel up at lift-off
-    push_share: float  # of the contact, spent lifting the heel
-    fold: float  # added in swing
-    toe_bend: float  # the most that toes bend back; below zero in swing is `curl`
-    curl: float
-
-
-PLANTIGRADE = Roll(strike=14, push=58, push_share=0.68, fold=-22, toe_bend=42, curl=0)
-BIRD = Roll(strike=8, push=26, push_share=0.36, fold=26, toe_bend=40, curl=25)
-FORE_PAW = Roll(strike=4, push=52, push_share=0.38, fold=28, toe_bend=22, curl=22)
-HIND_PAW = Roll(strike=8, push=42, push_share=0.38, fold=22, toe_bend=22, curl=15)
-SPRAWLED = Roll(strike=0, push=16, push_share=0.35, fold=6, toe_bend=16, curl=0)
-_FULL_STRIDE = 1.35  # leg lengths
-_SETTLE_SHARE = 0.2
-_PUSH_POWER = 3.0
-_PUSH_GAIN = 0.175  # of a leg's length, by toe-off
-_TRAILING = np.radians(30)  # the leg's angle then
+_SETTLE_SHARE = 0.2  # of a contact, for the foot to come flat
 _TUCK = (-0.45, 0.2)  # shares of the swing at which the tuck begins and is fullest
-_INSTEP = 0.68  # share of a foot's length ahead of the ankle that a person's ball joint lies at
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,55 +66,19 @@ def pitched(level: Array, pitch: Array) -> Array:
     return np.stack([forward * cos - up * sin, level[..., 1], forward * sin + up * cos], -1)
 
 
-def _kinds(stance: Stance) -> Array:
-    """Each leg's Roll as columns (7, legs), in radians, then the share of the roll that its toes take at once."""
-    kinds = []
-    for leg, hip in zip(stance.figure.legs, stance.hips, strict=True):
-        if leg.sprawled:
-            kind = SPRAWLED
-        elif len(stance.sides) <= 2:
-            kind = PLANTIGRADE if stance.figure.plantigrade else BIRD
-        else:
-            kind = FORE_PAW if hip[0] > stance.hips[:, 0].mean() else HIND_PAW
-        sole = leg.sole
-        # A ball joint close to the ankle gives little reach, so there the toes roll early too.
-        instep = (sole.ball - sole.ankle)[0] / max((sole.tip - sole.ankle)[0], 1e-9)
-        early = float(np.clip(1 - instep / _INSTEP, 0, 1))
-        lever = length(sole.ankle - sole.ball - early * (sole.tip - sole.ball)) / leg.size
-        scale = np.radians(min(1, 0.22 / max(lever, 1e-9))) * (not leg.pointed)  # a long foot rises as far, not more
-        angles = np.array([kind.strike, kind.push, kind.fold, kind.toe_bend, kind.curl]) * scale
-        if kind is PLANTIGRADE and not leg.pointed:
-            angles[1] = _even_push(leg, early, angles[3])
-        angles[3:] *= sole.toe < len(leg.bones)
-        kinds.append([*angles, kind.push_share, early])
-    return np.array(kinds).T
-
-
-def _even_push(leg: LegShape, early: float, toe_bend: float) -> float:
-    """The heel lift that lengthens the trailing leg as much as a person's does, whatever the shoe."""
-    ankle, ball, tip = (point[2] + 1j * point[0] for point in (leg.sole.ankle, leg.sole.ball, leg.sole.tip))
-    pitch = np.radians(np.linspace(15, PLANTIGRADE.push))
-    toe_pitch = pitch - _toe_bend(pitch, early, toe_bend)
-    moved = tip + (ball - tip) * np.exp(1j * toe_pitch) + (ankle - ball) * np.exp(1j * pitch) - ankle
-    gains = np.maximum.accumulate((moved * np.exp(-1j * _TRAILING)).real)
-    return float(np.interp(_PUSH_GAIN * leg.limb.longest, gains, pitch))
-
-
-def _toe_bend(pitch: Array, early: Values, most: Values) -> Array:
-    bend = np.maximum(pitch, 0) * (1 - early)
-    return bend * most / (most**4 + bend**4 + 1e-24) ** 0.25
-
-
 def _natural(stance: Stance, plan: Plan, settings: Settings, contacts: Contacts, rhythm: Rhythm) -> tuple[Array, Array]:
     steps, period = plan.steps, plan.cycle.seconds
-    strike, push, fold, toe_bend, curl, push_share, early = _kinds(stance)[:, steps.leg]
+    rolls = rolls_of(stance)
+    strike, push, fold, push_share = (
+        each[steps.leg] for each in (rolls.strike, rolls.push, rolls.fold, rolls.push_share)
+    )
     strength = min(settings.foot_roll, 1.5)
 
     # Each swing is described at the step that it leaves.
     follows = np.roll(steps.leg, -1) == steps.leg
     move = (np.roll(steps.position, -1, 0) - steps.position) * follows[:, None] / stance.leg_length
     flight = np.where(follows, np.roll(steps.land, -1), period) - np.where(follows, steps.lift, 0)
-    reach = np.clip(dot(move, steps.rotation[..., 0]) / _FULL_STRIDE, -1, 1.15)
+    reach = np.clip(dot(move, steps.rotation[..., 0]) / FULL_STRIDE, -1, 1.15)
     climb = dot(move, steps.rotation[..., 2])
     onward, backward = np.maximum(reach, 0), np.maximum(-reach, 0)
     held = np.minimum(steps.lift - steps.land, 2 * flight)
@@ -148,12 +89,13 @@ def _natural(stance: Stance, plan: Plan, settings: Settings, contacts: Contacts,
     arrive = -strike * onward * (1 - 0.8 * running) * (1 - ramp(np.abs(climb), 0.03, 0.15))
     arrive = strength * (arrive + push * (0.5 * backward + 0.2 * sidle + 0.35 * ramp(-climb, 0.05, 0.3)) + tiptoe)
     arrived = np.roll(arrive * follows, 1)
-    pushing = np.maximum(push_share * (1 + 0.2 * running) * held, 1e-6)
+    pushing = push_share * (1 + 0.2 * running) * held
+    pushing = np.maximum(np.where(np.isinf(steps.land), np.minimum(pushing, steps.lift), pushing), 1e-6)
     settling = np.minimum(steps.lift - steps.land, 2 * np.roll(flight, 1)) * (_SETTLE_SHARE + 0.3 * (arrived > 0))
     folding = strength * (fold + np.radians(22) * running * (push > 0)) * np.minimum(1.4 * onward + 0.5 * sidle, 1)
 
     step, share, times = contacts.step, contacts.swing, plan.times[:, None]
-    power = np.clip(3 * pushing / flight, 2, _PUSH_POWER)
+    power = np.clip(3 * pushing / flight, 2, PUSH_POWER)
     rising = np.clip(1 - (steps.lift[step] - times) / pushing[step], 0, 1) ** power[step]
     planted = arrived[step] * ramp(times - steps.land[step], np.maximum(settling, 1e-6)[step], 0) + leave[step] * rising
     rest = 1 - share
@@ -162,32 +104,28 @@ def _natural(stance: Stance, plan: Plan, settings: Settings, contacts: Contacts,
     airborne += folding[step] * 23.5 * share**2 * rest**2.6
     pitch = np.where(contacts.down, planted, airborne)
 
-    bend = _toe_bend(pitch, early[step], toe_bend[step]) * (ramp(share, 0.5, 0) + ramp(share, 0.6, 1))
-    curling = strength * (curl * onward)[step] * 16 * (share * rest) ** 2
+    bend = toe_bend(pitch, rolls.early, rolls.toe_bend) * (ramp(share, 0.5, 0) + ramp(share, 0.6, 1))
+    curling = strength * rolls.curl * onward[step] * 16 * (share * rest) ** 2
     return pitch, pitch - bend + curling
 
 
 def _ankles(stance: Stance, pitch: Array, toe_pitch: Array, arc: Array) -> Array:
     """Ankles from the middle of the flat sole, rolled about the heel, or the ball and the tip of the toes."""
-    ankle, heel, ball, tip = (point[:, 2] + 1j * point[:, 0] for point in stance.figure.pivots)
-    spin = np.exp(1j * pitch)
-    on_heel = heel + (ankle - heel) * spin
-    on_toes = tip + (ball - tip) * np.exp(1j * toe_pitch) + (ankle - ball) * spin
+    pivots = stance.figure.pivots
+    on_heel, on_toes = ankle_on_heel(pivots, pitch), ankle_on_toes(pivots, pitch, toe_pitch)
     # In the air the pivot passes gradually from toe to heel, or the knee would jerk as the foot comes level.
     gap = on_toes.real - on_heel.real
-    softness = 0.3 * np.abs(tip - heel) * ramp(arc)
+    softness = 0.3 * length(pivots[3] - pivots[1]) * ramp(arc)
     toward = np.where(arc > 0, gap / np.sqrt(gap * gap + softness * softness + 1e-24), np.sign(pitch))
     point = on_heel + (on_toes - on_heel) * (1 + toward) / 2
-    return np.stack([point.imag, np.broadcast_to(stance.figure.pivots[0, :, 1], pitch.shape), point.real], -1)
+    return np.stack([point.imag, np.broadcast_to(pivots[0, :, 1], pitch.shape), point.real], -1)
 
 
 def _rolled(stance: Stance, pitch: Array, toe_pitch: Array, ankles: Array) -> Array:
     """The soles' probes (frames, legs, 3, probes) from the middle of the flat sole, before the legs are posed."""
     figure = stance.figure
-    points, on_toes = figure.probes.points, figure.probes.on_toes
-    ankle, ball = (figure.pivots[pivot, :, 2:] + 1j * figure.pivots[pivot, :, :1] for pivot in (0, 2))
-    toes = on_toes * (points[..., 2] + 1j * points[..., 0] - ball)
-    foot = points[..., 2] + 1j * points[..., 0] - ankle - toes
-    rolled = foot * np.exp(1j * pitch)[..., None] + toes * np.exp(1j * toe_pitch)[..., None]
-    rolled = (rolled + (ankles[..., 2:] + 1j * ankles[..., :1])) * ~figure.pointed[:, None]
+    points, (ankle, _, ball, _) = side_view(figure.probes.points), side_view(figure.pivots)[..., None]
+    toes = figure.probes.on_toes * (points - ball)
+    rolled = (points - ankle - toes) * np.exp(1j * pitch)[..., None] + toes * np.exp(1j * toe_pitch)[..., None]
+    rolled = (rolled + side_view(ankles)[..., None]) * ~figure.pointed[:, None]
     return np.stack([rolled.imag, np.zeros(rolled.shape), rolled.real], 2)

@@ -81,4 +81,10 @@ def _cycles(plan: Plan, leg: int) -> Array:
     if not len(lands):
         return times / period
     counts = np.concatenate([[0], np.cumsum(np.maximum(np.round(np.diff(lands) / period), 1))])
-    return np.interp(times, lands, counts) + (times - np.clip(times, lands[0], lands[-1])) / period
+    # A creature that stands at either end of its clip does so on a whole beat, as the idle does.
+    if lands[0] > times[0]:
+        counts, lands = np.append(-max(round((lands[0] - times[0]) / period), 1), counts), np.append(times[0], lands)
+    if lands[-1] < times[-1]:
+        counts = np.append(counts, counts[-1] + max(round((times[-1] - lands[-1]) / period), 1))
+        lands = np.append(lands, times[-1])
+    return np.interp(times, lands, counts)

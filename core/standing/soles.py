@@ -30,6 +30,7 @@ class Sole:
     """In the posture's space. A pointed leg's ankle, heel, ball and tip are all its middle."""
 
     foot: int  # place in the leg's bones where the foot begins; their count for a pointed leg
+    skinned: bool  # False where joints stand in for a mesh
     toe: int  # likewise for the toes
     middle: Array  # (3,)
     ankle: Array  # (3,)
@@ -77,7 +78,8 @@ def find_sole(skeleton: Skeleton, posture: Posture, leg: Leg, size: float, stand
             points = np.vstack([points, posture.points[shins] - Z * leg.sole_offset * size])
             carriers, weights = np.vstack([carriers, skin.bones[shins]]), np.vstack([weights, skin.weights[shins]])
     on_toes = (np.isin(carriers, skeleton.family(*bones[toe:])) * weights).sum(1)
-    return Sole(foot, toe, middle, ankle, heel, ball, tip, outline, hull, points, carriers, weights, on_toes)
+    skinned = len(skeleton.vertices_of(skeleton.family(*bones[foot:] or bones))) > 0
+    return Sole(foot, skinned, toe, middle, ankle, heel, ball, tip, outline, hull, points, carriers, weights, on_toes)
 
 
 def _skin(skeleton: Skeleton, posture: Posture, bones: list[int], flat: bool) -> tuple[Array, Array, Array]:
