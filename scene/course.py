@@ -90,7 +90,7 @@ def build_course(
                 solids.append(placed)
         end = solids[-1][-1, 0]
     terrain = extrude(name, solids, leg_length, width)
-    terrain.data.materials.append(material("Footfall Course", _COLOUR))  # type: ignore[union-attr]
+    terrain.data.materials.append(material("Footfall Course", _COLOUR))
     along = np.linspace(0, end - 2.2, 2)
     return Course(add_path(f"{name} Path", np.column_stack([0 * along, -along, 0 * along]) * leg_length), terrain)
 

@@ -47,7 +47,16 @@ def shape_swings(
         controls[swing], stuck[swing] = _clear(walker, int(legs[swing]), ends[swing], rotations[swing], controls[swing])
     climbs = np.abs(dot(ends[:, 1] - ends[:, 0], rotations[:, :, :, 2].mean(axis=1)))
     tall = np.maximum(length(controls - plain).max(axis=1), climbs) > _TALL * walker.size
+    rises = dot(controls - ends, rotations[..., 2])
+    extra = np.minimum(extra, np.maximum(_ceiling(walker) * 4 / 3 - rises.mean(axis=1), 0))
     return controls + rotations[..., 2] * extra[:, None, None], tall, stuck
+
+
+def _ceiling(walker: Walker) -> float:
+    """How high a sole can be lifted. An upright leg cannot fold its foot past its own hip."""
+    stance = walker.stance
+    upright = 0.85 * (stance.hip_height - float(stance.figure.pivots[0, :, 2].max())) - 0.12 * walker.size
+    return max(upright + stance.sprawl * (0.7 * walker.size - upright), walker.cycle.step_height)
 
 
 def _room(shares: Array) -> Array:
@@ -100,12 +109,14 @@ def _clear(walker: Walker, leg: int, ends: Array, rotations: Array, plain: Array
     x, z = (curves[:, axis] + shifts[:, :, axis] @ _BASIS for axis in (0, 2))
     cells = np.clip(np.rint((x + (low[0] + high[0]) / 2 - xs[0]) / (_CELL * size)).astype(int), 0, len(xs) - 1)
     half, room = (high[0] - low[0]) / 2, margin * _room(_SHARES)
+    too_high = np.maximum(z.max(axis=1) - max(local_ends[1, 2], 0) - _ceiling(walker), 0) / size
+    costs = _CHOICE_COSTS + 60 * too_high
     for _ in range(_ROUNDS):
         # The foot's own length always counts; the margin round it only once the foot is well under way.
         close, wide = (widen(profile, (half + more) / (_CELL * size) + 0.5) for more in (0.0, margin + 0.02 * size))
         needed = np.where(room > 0.45 * margin, wide[cells], close[cells]) + 0.8 * room
         short = np.maximum(needed - z, 0).max(axis=1) / size
-        controls = plain + turn(frame, shifts[np.argmin(_CHOICE_COSTS + 40 * short)])
+        controls = plain + turn(frame, shifts[np.argmin(costs + 40 * short)])
         hit, points = _collisions(walker, np.array([leg]), ends[None], rotations[None], controls[None], 0.0)
         if not hit.any():
             break

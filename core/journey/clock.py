@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,13 +10,12 @@ from ..arrays import Array, dot, length, ramp, unit
 from .footholds import Holds, Wishes, find_footholds, joined, rows_of, wish
 from .passage import Passage
 from .signals import at, index_of, running_sum
-from .stepping import DeadEnd, Steps, first_stand, standing_times
+from .stepping import POOR, DeadEnd, Steps, first_stand, standing_times, stride_past
 from .tempo import Tempo, tempo_of
 from .walker import Walker
 
 _SETTLING_CYCLES = 4
 _ATTEMPTS = 3
-_POOR = 0.5  # a foothold's penalty, in leg lengths, that is worth shorter strides
 _LEAD_IN = 0.2  # cycles for the weight to shift before the first step
 _SNAP = 0.09  # strides: a step this close to a standstill goes straight to it
 
@@ -48,7 +47,7 @@ def step_by_clock(walker: Walker, passage: Passage) -> Steps | DeadEnd:
         clock = running_sum(np.maximum(tempo.rates[1:], moves / (tempo.strides * care)[1:]))
         place = _place_in_turn if walker.legs <= 2 and not walker.level else _place_at_once
         beats, holds = place(walker, passage, tempo, clock, standing)
-        poor = holds.penalty >= _POOR * walker.size
+        poor = holds.penalty >= POOR * walker.size
         if holds.found.all():
             if poor.sum() >= fewest:
                 break
@@ -128,7 +127,7 @@ def _place_in_turn(
     while done < len(beats.leg):
         beat = rows_of(beats, slice(done, done + 1))
         leg, wishes = int(beat.leg[0]), _wishes(walker, passage, beat)
-        holds = _stride_past(walker, wishes, feet[leg], feet[(leg + 1) % walker.legs], bool(beat.snapped[0]))
+        holds = stride_past(walker, wishes, feet[leg], feet[(leg + 1) % walker.legs], bool(beat.snapped[0]))
         placed.append(holds)
         done += 1
         if not holds.found[0]:
@@ -141,22 +140,6 @@ def _place_in_turn(
             if all(np.array_equal(getattr(later, key)[:done], getattr(beats, key)[:done]) for key in ("leg", "number")):
                 clock, beats = adjusted, later
     return beats, joined(placed)
-
-
-def _stride_past(walker: Walker, wishes: Wishes, own: Array, other: Array, stopping: bool) -> Holds:
-    """A biped's foothold, within a long step of its other foot. It passes that foot if it can."""
-    home = wishes.home
-    leash = np.maximum(walker.stance.reaches[wishes.leg], length(home - other) + 0.04 * walker.size)
-    wishes = replace(wishes, anchors=np.array([[other, other]]), leash=leash)
-    if stopping:
-        return find_footholds(walker, wishes)
-    way = unit(home - own)
-    passing = home - 0.5 * way * np.maximum(dot(home - other, way), 0)[:, None]
-    holds = find_footholds(walker, replace(wishes, beyond=passing))
-    if holds.penalty[0] < _POOR * walker.size:
-        return holds
-    shuffle = find_footholds(walker, replace(wishes, beyond=own + 0.3 * (home - own)))
-    return shuffle if shuffle.penalty[0] < holds.penalty[0] - 0.1 * walker.size else holds
 
 
 def _wait_for(walker: Walker, passage: Passage, clock: Array, beat: _Beats, since: float, shift: Array) -> Array:

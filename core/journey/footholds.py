@@ -151,8 +151,8 @@ def _try(walker: Walker, wishes: Wishes, spots: Array, frames: Array, slack: flo
 
 
 def fouls_leg(walker: Walker, legs: Array, hips: Array, feet: Array, ups: Array) -> Array:
-    """(legs, hips) whether a sprawled leg would slant through something between its foot and each place of its hip."""
-    rows = walker.stance.figure.sprawled[legs]
+    """(legs, hips) whether a leg would slant through something between its foot and each place of its hip."""
+    rows = np.full(len(legs), walker.legs > 2)  # a biped's body waits for its feet instead
     tips = (feet + ups * 0.02 * walker.size)[rows, None]
     fouled = np.zeros(hips.shape[:2], bool)
     fouled[rows] = cast_between(

@@ -13,6 +13,7 @@ from ..limits import check_size
 from ..plan import Footsteps, Plan
 from ..settings import Settings
 from ..stance import Stance
+from .balance import balanced
 from .clearance import shape_swings
 from .clock import step_by_clock
 from .edits import Edit, apply_edits
@@ -30,7 +31,7 @@ from .track import Track, lay_track
 from .walker import Walker
 
 _RETREATS = 8
-_SHIN_ROUNDS = 4
+_SHIN_ROUNDS = 5
 
 
 def plan_route(
@@ -132,23 +133,26 @@ def _swing(walker: Walker, steps: Steps, fixed: Array) -> tuple[Steps, Plan, Arr
     """The steps, moved if a leg needed it; their plan, with its swings; and which swings still hit something."""
     count = len(steps.leg)
     controls, stuck = np.repeat(steps.holds.position[:, None], 2, axis=1), np.zeros(count, bool)
-    changed, grazed, extra = np.ones(count, bool), np.zeros(count, bool), np.zeros(count)
-    for attempt in range(_SHIN_ROUNDS + 1):
+    changed, extra, displaced = np.ones(count, bool), np.zeros(count), ~steps.holds.direct
+    displaced[fixed[fixed >= 0]] = True
+    tries = []
+    for attempt in range(_SHIN_ROUNDS):
         holds, rows = steps.holds, np.flatnonzero(changed & np.isfinite(steps.land))
         pairs, tall = np.column_stack([rows - 1, rows]), np.zeros(count, bool)
         controls[rows], tall[rows], stuck[rows] = shape_swings(
             walker, steps.leg[rows], holds.position[pairs], holds.rotation[pairs], extra[rows]
         )
-        footsteps = Footsteps(steps.leg, steps.land, steps.lift, holds.position, holds.rotation, controls)
-        plan = Plan(walker.fps, steps.passage.route, footsteps, walker.cycle)
-        suspects = changed if attempt else tall
-        if not suspects.any():
+        footsteps = Footsteps(steps.leg, steps.land, steps.lift, holds.position, holds.rotation, controls.copy())
+        walked = balanced(walker, steps, displaced)
+        plan = Plan(walker.fps, walked.passage.route, footsteps, walker.cycle)
+        if not attempt and not tall.any():
+            return walked, plan, stuck
+        grazes = find_grazes(walker, plan, changed if attempt else tall)
+        tries.append((grazes.depth, (walked, plan, stuck | grazes.deep)))
+        if not grazes.depth:
             break
-        grazes = find_grazes(walker, plan, suspects)
-        grazed = grazes.steps
-        if not grazed.any() or attempt == _SHIN_ROUNDS:
-            break
-        steps = step_aside(walker, steps, grazes, fixed)
+        moved = grazes.standing.any(axis=1)
+        steps = replace(steps, holds=step_aside(walker, walked, grazes, fixed))
         extra += grazes.swinging * 0.05 * walker.size
-        changed = grazed | np.roll(grazes.standing.any(axis=1), 1)
-    return steps, plan, stuck | grazed
+        changed, displaced = moved | np.roll(moved, 1) | grazes.swinging, displaced | moved
+    return min(tries, key=lambda each: each[0])[1]

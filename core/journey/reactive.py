@@ -13,7 +13,7 @@ from .footholds import Holds, find_footholds, fouls_leg, joined, rows_of, wish
 from .passage import Passage
 from .rules import REST_TICKS, SWING_TICKS, Rules, rules_for
 from .signals import at, smooth
-from .stepping import DeadEnd, Steps, first_stand, standing_times
+from .stepping import DeadEnd, Steps, first_stand, standing_times, stride_past
 from .trace import Problem
 from .walker import Walker
 
@@ -60,6 +60,10 @@ class _Walk:
                 return self._steps()
             waiting = self._wanted(tick + 1) - before > 1e-3 * self.walker.size
             idle = idle + 1 if waiting and not busy and self.body[-1] - before < 1e-4 * self.walker.size else 0
+            last = min(range(self.walker.legs), key=self.marks.__getitem__)
+            if idle > SWING_TICKS and last not in self.refused and self.marks[last] < self.aims[last]:
+                # The leg that holds the body has nowhere better to go yet, so it stretches a little.
+                self.marks[last] += 0.04 * self.walker.size
             if self.refused and not self.limited and before - min(self.marks) > 3 * self.rules.leash:
                 break
         leg = min(self.refused or range(self.walker.legs), key=lambda each: self.marks[each])
@@ -139,7 +143,9 @@ class _Walk:
     def _place(self, tick: int, chosen: list[int], aims: list[float], landing: float) -> bool:
         """Start the swings that have somewhere to land. On a level floor all have, and are placed at the end."""
         marks: Sequence[float | None] = (
-            aims if self.walker.level else self._find(np.array(chosen), np.array(aims), landing)
+            aims
+            if self.walker.level
+            else self._find(np.array(chosen), np.array(aims), min(landing, self._held(chosen)))
         )
         for leg, aim, mark in zip(chosen, aims, marks, strict=True):
             if mark is not None:
@@ -148,14 +154,22 @@ class _Walk:
                 self.taken.append((leg, tick, aim))
         return any(mark is not None for mark in marks)
 
+    def _held(self, lifting: list[int]) -> float:
+        """The farthest that the body can get while the other feet stay where they are."""
+        marks = [mark for leg, mark in enumerate(self.marks) if leg not in lifting]
+        return max(min(marks) + self.rules.leash, self.body[-1]) if marks and self.limited else np.inf
+
     def _find(self, legs: Array, aims: Array, landing: float) -> list[float | None]:
         """Take a foothold for each leg. Returns their marks, or None where there is no foothold."""
         walker, passage, feet = self.walker, self.passage, self.feet[legs]
         spans = np.column_stack([np.full(len(legs), landing), np.minimum(aims, landing + 0.1 * walker.size)])
         wishes = wish(walker, passage, legs, passage.frame_of(aims), passage.frame_of(spans))
-        if aims.max() < self.end:
-            wishes = replace(wishes, beyond=feet + 0.3 * (wishes.home - feet))
-        holds = find_footholds(walker, wishes)
+        stopping = aims.max() >= self.end
+        if walker.legs == 2:
+            holds = stride_past(walker, wishes, feet[0], self.feet[1 - legs[0]], stopping)
+        else:
+            onward = wishes.home if stopping else feet + 0.3 * (wishes.home - feet)
+            holds = find_footholds(walker, replace(wishes, beyond=onward))
         # A foot that lands early or late is at home that much sooner or later.
         nudge = 0.1 * walker.size
         way = (wishes.home - at(passage.route.homes, passage.frame_of(aims - nudge), legs)) / nudge
@@ -165,10 +179,9 @@ class _Walk:
         hips = passage.hips(walker, passage.frame_of(onward), legs[:, None])
         stretches = length(hips - holds.position[:, None])
         over = (stretches > walker.reaches[legs, None]) & (np.gradient(stretches, axis=1) > 0)
+        over &= walker.stance.figure.sprawled[legs, None]
         over |= fouls_leg(walker, legs, hips, holds.position, wishes.rotation[..., 2])
-        marks -= (
-            self.rules.leash * np.maximum.accumulate(over, axis=1).mean(axis=1) * walker.stance.figure.sprawled[legs]
-        )
+        marks -= self.rules.leash * np.maximum.accumulate(over, axis=1).mean(axis=1)
         self.holds.append(rows_of(holds, holds.found))
         self.feet[legs[holds.found]] = holds.position[holds.found]
         for row in np.flatnonzero(~holds.found):

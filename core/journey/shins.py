@@ -14,7 +14,7 @@ from ..arrays import Array, dot, length, reject, turn, unit
 from ..contacts import locate
 from ..motion import animate
 from ..plan import Plan
-from .footholds import find_footholds, wish
+from .footholds import Holds, find_footholds, wish
 from .ground import cast_between
 from .stepping import Steps
 from .walker import Walker
@@ -22,6 +22,7 @@ from .walker import Walker
 # In leg lengths.
 _SKIN = 0.012  # room to keep round the skin
 _SOLE = 0.07  # skin this close to the sole belongs to the foot, which is meant to touch
+_HIP = 0.25  # and skin this close to the hip goes with the body
 _NUDGE = 0.07
 _SLICE = 0.1
 _AROUND = np.array([[1.0, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0, 0, -1]])
@@ -31,10 +32,8 @@ _AROUND = np.array([[1.0, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0, 0, -1]])
 class Grazes:
     standing: Array  # (steps, 3) the way to move each footprint, or zero
     swinging: Array  # (steps,) bool: the swing that arrives here
-
-    @property
-    def steps(self) -> Array:
-        return self.standing.any(axis=1) | self.swinging
+    deep: Array  # (steps,) bool: the skin itself goes in, not only the room round it
+    depth: float  # summed over all frames
 
 
 def find_grazes(walker: Walker, plan: Plan, suspects: Array) -> Grazes:
@@ -43,25 +42,29 @@ def find_grazes(walker: Walker, plan: Plan, suspects: Array) -> Grazes:
     contacts = locate(plan.steps, plan.times, walker.legs)
     watched = suspects[np.minimum(contacts.step + 1, len(suspects) - 1)] | (contacts.down & suspects[contacts.step])
     standing, swinging = np.zeros((len(suspects), 3)), np.zeros(len(suspects), bool)
+    deep, total = swinging.copy(), 0.0
     for leg in range(walker.legs):
         frames = np.flatnonzero(watched[:, leg])
         bones, offsets = _probes(walker, leg)
         joints = clip.heads[frames[:, None], bones]
         skin = joints + turn(clip.rotations[frames[:, None], bones], offsets)
         hits = cast_between(walker.ground, joints, skin)
+        depths = np.maximum(length(skin - joints) - hits.distance, 0).max(axis=1, initial=0)
+        total += float(depths.sum())
         for row in np.flatnonzero(hits.found.any(axis=1)):
             frame, touch = frames[row], hits.point[row][hits.found[row]].mean(axis=0)
             share, left, coming = contacts.swing[frame, leg], contacts.step[frame, leg], contacts.coming[frame, leg]
-            if contacts.down[frame, leg] or not 0.25 < share < 0.75:
+            if contacts.down[frame, leg] or (walker.legs > 2 and not 0.25 < share < 0.75):
                 step = left if contacts.down[frame, leg] or share < 0.5 else coming
                 away = reject(plan.steps.position[step] - touch, plan.steps.rotation[step][:, 2])
                 standing[step] += unit(away)
             if not contacts.down[frame, leg]:
                 swinging[coming] = True
-    return Grazes(unit(standing), swinging)
+            deep[left if contacts.down[frame, leg] else coming] |= depths[row] > 3 * _SKIN * walker.size
+    return Grazes(unit(standing), swinging, deep, total)
 
 
-def step_aside(walker: Walker, steps: Steps, grazes: Grazes, fixed: Array) -> Steps:
+def step_aside(walker: Walker, steps: Steps, grazes: Grazes, fixed: Array) -> Holds:
     """Move each grazing footprint a little away, where there is a sound foothold. `fixed` steps stay."""
     rows = np.setdiff1d(np.flatnonzero(grazes.standing.any(axis=1)), fixed)
     holds, away = steps.holds, grazes.standing[rows] * _NUDGE * walker.size
@@ -75,19 +78,19 @@ def step_aside(walker: Walker, steps: Steps, grazes: Grazes, fixed: Array) -> St
     sound &= length(found.position - here) < 3 * _NUDGE * walker.size
     position, rotation = holds.position.copy(), holds.rotation.copy()
     position[rows[sound]], rotation[rows[sound]] = found.position[sound], found.rotation[sound]
-    return replace(steps, holds=replace(holds, position=position, rotation=rotation))
+    return replace(holds, position=position, rotation=rotation)
 
 
 def _probes(walker: Walker, leg: int) -> tuple[Array, Array]:
-    """Outer points of the lower leg's skin: each one's bone (probes,), and its offset from that bone at rest."""
+    """Outer points of the leg's skin: each one's bone (probes,), and its offset from that bone at rest."""
     stance, size = walker.stance, walker.size
     skeleton, shape = stance.skeleton, stance.figure.legs[leg]
     bones, offsets = [np.zeros(0, int)], [np.zeros((0, 3))]
-    for bone in shape.bones[min(1, len(shape.bones) - 1) : max(shape.sole.foot, 1)]:
+    for bone in shape.bones[: max(shape.sole.foot, 1)]:
         vertices = skeleton.vertices_of([bone])
         posed = stance.figure.posture.points[vertices]
-        above_foot = length(posed - shape.sole.middle) > _SOLE * size
-        vertices, posed = vertices[above_foot], posed[above_foot]
+        kept = (length(posed - shape.sole.middle) > _SOLE * size) & (length(posed - stance.hips[leg]) > _HIP * size)
+        vertices, posed = vertices[kept], posed[kept]
         slices = (length(posed - stance.figure.posture.heads[bone]) / (_SLICE * size)).astype(int)
         for each in np.unique(slices):
             part = np.flatnonzero(slices == each)

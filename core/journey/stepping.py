@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, dot, length, unit
 from ..errors import FootfallError
-from .footholds import Holds, find_footholds, wish
+from .footholds import Holds, Wishes, find_footholds, wish
 from .passage import Passage
 from .trace import Problem
 from .walker import Walker
+
+POOR = 0.5  # a foothold's penalty, in leg lengths, that is worth another kind of step
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +52,22 @@ def first_stand(walker: Walker, passage: Passage) -> Holds:
             "Start it farther from the terrain's edge and from no-step objects, or raise the slope limit."
         )
     return holds
+
+
+def stride_past(walker: Walker, wishes: Wishes, own: Array, other: Array, stopping: bool) -> Holds:
+    """A biped's foothold, within a long step of its other foot. It passes that foot if it can."""
+    home, longest = wishes.home, min(walker.stance.reaches.min(), 1.05 * walker.stance.hip_height)
+    leash = np.maximum(longest, length(home - other) + 0.04 * walker.size)
+    wishes = replace(wishes, anchors=np.array([[other, other]]), leash=leash)
+    if stopping:
+        return find_footholds(walker, wishes)
+    way = unit(home - own)
+    passing = home - 0.5 * way * np.maximum(dot(home - other, way), 0)[:, None]
+    holds = find_footholds(walker, replace(wishes, beyond=passing))
+    if holds.penalty[0] < POOR * walker.size:
+        return holds
+    shuffle = find_footholds(walker, replace(wishes, beyond=own + 0.3 * (home - own)))
+    return shuffle if shuffle.penalty[0] < holds.penalty[0] - 0.1 * walker.size else holds
 
 
 def standing_times(walker: Walker) -> Array:

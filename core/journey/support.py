@@ -15,6 +15,7 @@ OVERHANG_PENALTY = 0.6
 _FLAT, _ROUGHEST = 0.012, 0.06
 _LEAST_ROOM, _AMPLE_ROOM = 0.02, 0.13
 _PROBE = 0.12
+_PERCH = 0.06
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +50,11 @@ def rest_soles(walker: Walker, legs: Array, points: Array, normals: Array, rotat
     position = points + normals * (np.where(whole, bumps.max(axis=1), 0) * size)[:, None]
     rotation = np.where(whole[:, None, None], tilted @ between(Z, fitted), tilted)
     penalty = np.where(whole, 6 * np.maximum(roughness - _FLAT, 0), np.where(overhangs, OVERHANG_PENALTY, np.inf))
+    # A foot too long for a log or a stone can still balance on it.
+    doubtful = np.flatnonzero(np.isinf(penalty) & (heights.max(axis=1) < _FLAT) & ~banned)
+    middles = points[doubtful, None] + turn(tilted[doubtful, None], (RIM_DIRECTIONS * _PERCH + Z * _PROBE) * size)
+    perches = ground.cast(middles, -normals[doubtful, None], (_PROBE + 2 * _FLAT) * size).allowed.all(axis=1)
+    penalty[doubtful[perches]] = OVERHANG_PENALTY + 0.2
     penalty[banned] = np.inf
     stands = np.isfinite(penalty)
     penalty[stands] += _crowding(walker, legs[stands], position[stands], rotation[stands])

@@ -104,10 +104,11 @@ class Walker:
         return _rims([np.vstack(pair) for pair in zip(feet, self.stance.soles, strict=True)])
 
     def knees(self, legs: Array | int, hips: Array, tips: Array, ups: Array) -> Array:
-        """A point on the underside of each sprawled leg's arch, half way from its hip to its tip."""
+        """A point on the underside of each leg, half way from its hip to its tip."""
         chords = tips - hips
         arch = np.sqrt(np.maximum(self.stance.reaches[legs] ** 2 - dot(chords, chords), 0)) / 2
-        return hips + chords / 2 + unit(reject(ups, unit(chords))) * (0.5 * arch - 0.05 * self.size)[..., None]
+        rise = np.where(self.stance.figure.sprawled[legs], 0.5 * arch - 0.05 * self.size, -0.12 * self.size)
+        return hips + chords / 2 + unit(reject(ups, unit(chords))) * rise[..., None]
 
     def leg_name(self, leg: int) -> str:
         return self.stance.anatomy.legs[leg].name
