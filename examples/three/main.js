@@ -57,7 +57,7 @@ export function advance(seconds) {
 }
 
 export function draw() {
-  const target = character.position.clone().setY(0.3 * size);
+  const target = character.position.clone().setY(0.35 * size);
   camera.position.set(-1.4, 0.9, -1.7).multiplyScalar(size).add(target);
   camera.lookAt(target);
   renderer.render(scene, camera);
