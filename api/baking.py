@@ -153,7 +153,7 @@ def _preparing(
     frames = range(first_frame, first_frame + len(clip.heads))
     with outside_edit_mode(armature), outside_tweak_mode(armature):
         moving = object_motion(armature, frames, placement, objects["path"] == armature) if journey else None
-        local = localize(clip, placement, moving)
+        local = localize(armature, clip, placement, moving)
         drive = None if is_plain(armature) else Drive(armature, local)
         keying = drive.keying() if drive else key_plain_rig(armature, local)
         warnings = [*clip.warnings, *keying.warnings]

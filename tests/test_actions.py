@@ -51,13 +51,13 @@ def test_the_users_action_keeps_its_name_and_keys(rig):
 
 
 def _move_key(action):
-    fcurves_of(action)[-1].keyframe_points[3].co.y += 1e-4
+    fcurves_of(action)[-1].keyframe_points[-1].co.y += 1e-4
 
 
 EDITS = {
     "moved key": _move_key,
     "new key": lambda action: fcurves_of(action)[0].keyframe_points.insert(3.5, 0),
-    "interpolation": lambda action: setattr(fcurves_of(action)[0].keyframe_points[0], "interpolation", "CONSTANT"),
+    "interpolation": lambda action: setattr(fcurves_of(action)[-1].keyframe_points[0], "interpolation", "CONSTANT"),
     "modifier": lambda action: fcurves_of(action)[0].modifiers.new("NOISE"),
     "muted": lambda action: setattr(fcurves_of(action)[0], "mute", True),
     "marker": lambda action: action.pose_markers.new("Splash"),

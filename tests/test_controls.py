@@ -53,6 +53,99 @@ def test_controls_of_a_moved_turned_and_scaled_rig(scene, build):
     assert worst_miss(rig, baking.rewrite(baking.prepare(rig, root_motion=True))) < 0.25
 
 
+def _on_the_foot(rig, ik, side):
+    rig.pose.bones[f"shin.{side}"].constraints.remove(ik)
+    constrain(rig.pose.bones[f"foot.{side}"], "IK", rig, f"target.{side}", chain_count=2, use_tail=False)
+
+
+def _under(parent):
+    def reparent(rig, ik, side):
+        bpy.ops.object.mode_set(mode="EDIT")
+        rig.data.edit_bones[f"target.{side}"].parent = rig.data.edit_bones.get(parent)
+        bpy.ops.object.mode_set(mode="OBJECT")
+
+    return reparent
+
+
+def _through_the_foot(rig, ik, side):
+    foot = rig.pose.bones[f"foot.{side}"]
+    rig.pose.bones[f"shin.{side}"].constraints.remove(ik)
+    foot.constraints.remove(foot.constraints[0])
+    constrain(foot, "IK", rig, f"target.{side}", chain_count=3, use_rotation=True)
+
+
+def _whole_chain(rig, ik, side):
+    ik.pole_target, ik.chain_count = None, 0
+    _under("")(rig, ik, side)
+
+
+def _looking(rig, ik, side):
+    if side == "L":
+        control_rigs.add_bones(rig, [("look", "root", (0, 0, 2.5), (0, 0, 2.6), 0)])
+        constrain(rig.pose.bones["head"], "DAMPED_TRACK", rig, "look")
+
+
+def _on_a_connected_body(rig, ik, side):
+    bpy.ops.object.mode_set(mode="EDIT")
+    rig.data.edit_bones["root"].tail = rig.data.edit_bones["hips"].head
+    rig.data.edit_bones["hips"].use_connect = True
+    bpy.ops.object.mode_set(mode="OBJECT")
+
+
+VARIANTS = {
+    "no pole": lambda rig, ik, side: setattr(ik, "pole_target", None),
+    "wrong pole angle": lambda rig, ik, side: setattr(ik, "pole_angle", 0.7),
+    "half influence": lambda rig, ik, side: setattr(ik, "influence", 0.5),
+    "muted": lambda rig, ik, side: setattr(ik, "mute", True),
+    "through the foot": _through_the_foot,
+    "whole chain": _whole_chain,
+    "stretchy": lambda rig, ik, side: setattr(rig.pose.bones[f"shin.{side}"], "ik_stretch", 0.2),
+    "hinged target": lambda rig, ik, side: setattr(rig.data.bones[f"target.{side}"], "use_inherit_rotation", False),
+    "world location": lambda rig, ik, side: setattr(rig.data.bones[f"target.{side}"], "use_local_location", False),
+    "on the foot": _on_the_foot,
+    "under the hips": _under("hips"),
+    "head target": _looking,
+    "connected body": _on_a_connected_body,
+}
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_ways_to_set_up_ik(scene, variant):
+    rig = control_rigs.with_ik()
+    for side in "LR":
+        VARIANTS[variant](rig, rig.pose.bones[f"shin.{side}"].constraints[0], side)
+    result = baking.rewrite(baking.prepare(rig, root_motion=True, turn_rate=30))
+    assert worst_miss(rig, result) < 0.25
+
+
+@pytest.mark.parametrize("build", [control_rigs.with_child_of, control_rigs.with_empties, rigify.generated])
+def test_controls_allow_for_the_armatures_own_motion(scene, build):
+    rig = build()
+    for frame, place, heading in ((1, (0, 0, 0), 0), (50, (0.3, -1.5, 0), 0.5)):
+        rig.location, rig.rotation_euler.z = place, heading
+        rig.keyframe_insert("location", frame=frame)
+        rig.keyframe_insert("rotation_euler", frame=frame)
+    bpy.context.scene.frame_set(20)
+    result = baking.rewrite(baking.prepare(rig, path=rig))
+    assert worst_miss(rig, result, result.clip.stance.anatomy.legs[0].bones) < 0.5
+
+
+def test_a_target_with_a_delta_transform_is_measured_and_allowed_for(scene):
+    rig = control_rigs.with_empties()
+    target = bpy.data.objects["Target.R"]
+    target.location.y, target.delta_location.y = -0.3, 0.3
+    assert worst_miss(rig, api.bake(rig)) < 0.25
+
+
+def test_a_spline_ik_tail_is_named_and_the_legs_still_walk(scene):
+    rig = rigs.quadruped()
+    bpy.ops.curve.primitive_bezier_curve_add(location=(0, 0.6, 0.6), radius=0.2)
+    constrain(rig.pose.bones["tail4"], "SPLINE_IK", None, chain_count=4).target = bpy.context.object
+    result = api.bake(rig)
+    assert [(each.owner, each.constraint) for each in result.obstacles] == [("tail4", "Spline IK")]
+    measure.assert_good_walk(measure.score(rig, rigs.LEGS["quadruped"], speed=result.clip.speed))
+
+
 def test_target_objects_follow_the_clip_and_go_back_afterwards(scene):
     rig = control_rigs.with_empties()
     kick = hand_made(bpy.data.objects["Target.R"], "Kick", {("", "location"): [(-0.2, 0, 0.1), (-0.2, -0.4, 0.4)]})

@@ -204,6 +204,14 @@ def test_reduced_keys_are_a_third_and_keep_the_feet_planted(scene, kind):
     assert api.bake(rig, reduce_keys=True).action == result.action
 
 
+def test_feet_stay_planted_however_loose_the_tolerance(scene):
+    rig = rigs.quadruped()
+    usual = key_count(api.bake(rig, reduce_keys=True).action)
+    result = api.bake(rig, reduce_keys=True, key_tolerance=0.03)
+    assert key_count(result.action) < usual
+    assert measure.score(rig, rigs.LEGS["quadruped"], speed=result.clip.speed).slide <= 1
+
+
 @pytest.mark.parametrize("option", ["reduce_keys", "repeat"])
 def test_a_repeating_loop_travels_on(scene, option):
     rig = rigs.humanoid()

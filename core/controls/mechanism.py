@@ -65,7 +65,7 @@ class Mechanism:
         if each.influence <= 0:
             return pose
         if each.kind in CARRIERS:
-            result = self.pose(each.target) @ each.matrix @ pose
+            result = self.pose(each.target) @ each.matrix @ invert(self.pose(each.within)) @ pose
         elif each.kind in TRACKS and each.aim is not None:
             result = pose.copy()
             line = self._goal(each)[:, :3, 3] - pose[:, :3, 3]

@@ -30,6 +30,7 @@ class Constraint(NamedTuple):
     inverted: Flags = NONE
     order: str = "XYZ"
     matrix: Array | None = None  # Child Of and Armature: the target's inverse when it has no effect
+    within: int = -1  # and the object in whose space that inverse applies; -1 for the world
     aim: Array | None = None  # tracks: the owner's axis that points at the target
     rest_length: float = 0.0  # Stretch To
     limits: Array | None = None  # Limit Rotation: (2, 3) radians

@@ -151,6 +151,9 @@ class _Posing(Mechanism):
         if not (turns or moves):
             return node.basis
         base, after = self._mounting(number, frame)
+        # What the real rig was seen to add to this control is taken off in advance.
+        added = self.identity if number in self.graph.chains else self.corrections.get(number, self.identity)
+        after = after if added is self.identity else after @ added[:, :3, :3]
         rotation_locks, location_locks = solver.locks(number)
         idle = np.eye(4) if node.basis is None else node.basis
         basis = self.identity @ idle
@@ -171,6 +174,8 @@ class _Posing(Mechanism):
             axes = solver.wishes.turns[number].rotation if follows else base[:, :3, :3] @ basis[:, :3, :3]
             least = _NO_SHIFT if number in solver.wishes.bearing else _SLIGHT_SHIFT
             head = spot.position + self.shifts.get(number, 0) - axes @ spot.point
+            if added is not self.identity:
+                head = head - turn(base[:, :3, :3] @ basis[:, :3, :3], added[:, :3, 3])
             moved = np.where(location_locks, idle[:3, 3], unturn(base[:, :3, :3], head - base[:, :3, 3]))
             if np.abs(moved - idle[:3, 3]).max() > least * solver.motion.leg_length:
                 basis[:, :3, 3] = moved

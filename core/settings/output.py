@@ -16,7 +16,7 @@ class OutputSettings:
         "Few Bézier keys that are easy to edit, in place of one on every frame. Loops also repeat", "output")
     key_tolerance: float = setting(
         0.005, "number", "Key Tolerance",
-        "How far fewer keys may move a joint. Whatever carries a planted foot is held ten times as close",
+        "How far fewer keys may move a joint. Planted feet are held much closer",
         "output", unit="leg_lengths", low=0, high=0.2, positive=True)
     repeat: bool = setting(
         False, "switch", "Repeat", "Play a loop on past its last key, through a Cycles modifier", "output")

@@ -13,7 +13,7 @@ import numpy as np
 from ...core.arrays import Array, length, turn
 from ...core.controls.model import rigid
 from ..keys.space import LocalClip
-from ..sampling import sample_pose
+from ..sampling import Part, sample_pose
 from ..state import change
 from .drivers import driven_channel
 from .reading import Rig
@@ -74,7 +74,8 @@ class Checker:
         clip, at = self.local.clip, np.ix_(frames, self.bones)
         real = turn(moves[:, :, None, :3, :3], self._points) + moves[:, :, None, :3, 3]
         arms = self._points - clip.stance.skeleton.heads[self.bones, None]
-        wanted = turn(clip.rotations[at][:, :, None], arms) + clip.heads[at][:, :, None]
+        heads = self.local.heads[at] @ self.local.placement[:3, :3].T + self.local.placement[:3, 3]
+        wanted = turn(clip.rotations[at][:, :, None], arms) + heads[:, :, None]
         return length(real - wanted).max(-1) / self.allowed
 
     def poses(self, moves: Array) -> tuple[Array, Array]:
@@ -98,10 +99,8 @@ class Checker:
         def miss() -> float:
             return float(self.misses([frame], self.moves([frame]))[0, column])
 
-        graph, least, found = rig.graph, miss() * _HELPS, None
-        upstream = graph.upstream([graph.bones[self.bones[column]]])
-        for number in filter(upstream.__contains__, graph.order):  # a cause comes before what passes it on
-            obj, bone = rig.parts[number]
+        least, found = miss() * _HELPS, None
+        for obj, bone in self._causes(rig, column):
             for name, items in _suspects(obj, bone):
                 with ExitStack() as undo:
                     for item in items:
@@ -112,11 +111,17 @@ class Checker:
                 obj.update_tag()
         return found or self._nearest(rig, column)
 
+    def _causes(self, rig: Rig, column: int) -> list[Part]:
+        """Whatever can move the bone. A cause comes before what passes it on."""
+        upstream = rig.graph.upstream([rig.graph.bones[self.bones[column]]])
+        below = self.armature.pose.bones[self.names[column]].children_recursive
+        chain_ends = [bone for bone in below if any(each.type.endswith("IK") for each in bone.constraints)]
+        parts = [rig.parts[number] for number in rig.graph.order if number in upstream]
+        return parts + [(self.armature, bone.name) for bone in chain_ends]
+
     def _nearest(self, rig: Rig, column: int) -> Obstacle | None:
         """When no one thing is to blame: the first on the way up from the bone."""
-        for number in rig.graph.carriers(rig.graph.bones[self.bones[column]]):
-            ik = rig.graph.chains.get(number)
-            obj, bone = rig.parts[ik.chain[-1] if ik else number]
+        for obj, bone in [(self.armature, self.names[column]), *reversed(self._causes(rig, column))]:
             for name, _ in _suspects(obj, bone):
                 return Obstacle(self.names[column], bone or obj.name, name)
         return None

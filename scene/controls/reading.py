@@ -10,13 +10,12 @@ import bpy
 import numpy as np
 
 from ...core.arrays import Array
-from ...core.channels import from_channels
 from ...core.controls.model import ALL, NONE, Constraint, Graph, Node, invert, rigid
-from ..keys.leftovers import Pose, hand_pose
-from ..keys.tracks import path_of, rotation_property
+from ..keys.leftovers import hand_pose
 from ..sampling import Part
 from ..state import read_matrices
 from .drivers import Drivers, read_drivers
+from .options import euler_order, hand_basis, ik_chain, ik_weights_of, with_copy_options
 
 _AIMS = {
     f"TRACK_{name}{axis}": sign * np.eye(3)[i]
@@ -79,7 +78,7 @@ class _Source:
             self.chain_ends: dict[str, list[str]] = {}  # by bone: those whose IK constraints move it
             for owner in obj.pose.bones:
                 for each in owner.constraints:
-                    for name in _chain(owner, each) if each.type == "IK" else ():
+                    for name in ik_chain(owner, each) if each.type == "IK" else ():
                         self.chain_ends.setdefault(name, []).append(owner.name)
             self.by_hand = hand_pose(obj)
             self.has_shapes = any(bone.custom_shape for bone in obj.pose.bones)
@@ -116,7 +115,7 @@ class _Reader:
         basis = None
         if driven:
             basis = rigid(np.array(posed.matrix_basis))
-        elif not (control or bone.use_deform) and (basis := _hand_basis(posed, source.by_hand)) is not None:
+        elif not (control or bone.use_deform) and (basis := hand_basis(posed, source.by_hand)) is not None:
             self.presets.add((obj, name))
         if basis is not None:
             basis[:3, 3] *= source.scale
@@ -136,8 +135,8 @@ class _Reader:
             control=control,
             rotation_locks=ALL if "rotation" in driven else tuple(posed.lock_rotation),
             location_locks=ALL if "location" in driven else tuple(posed.lock_location),
-            ik_weights=_ik_weights(posed) if name in source.chain_ends else (),
-            order=_order(posed),
+            ik_weights=ik_weights_of(posed) if name in source.chain_ends else (),
+            order=euler_order(posed),
         )
 
     def object(self, obj: bpy.types.Object) -> Node:
@@ -155,7 +154,7 @@ class _Reader:
         editable = obj.library is None and obj.type != "ARMATURE"
         locks = NONE if editable else ALL
         node = Node(parent, offset, basis, self._constraints(obj, obj), is_object=True, control=editable)
-        return node._replace(rotation_locks=locks, location_locks=locks, order=_order(obj))
+        return node._replace(rotation_locks=locks, location_locks=locks, order=euler_order(obj))
 
     def _source(self, obj: bpy.types.Object) -> _Source:
         if obj not in self._sources:
@@ -189,7 +188,7 @@ class _Reader:
         if kind == "LIMIT_ROTATION" and each.owner_space == "LOCAL":
             ends = [[getattr(each, f"{end}_{axis}") for axis in "xyz"] for end in ("min", "max")]
             limited = [each.use_limit_x, each.use_limit_y, each.use_limit_z]
-            return base._replace(limits=np.where(limited, ends, [[-np.inf], [np.inf]]), order=_order(owner))
+            return base._replace(limits=np.where(limited, ends, [[-np.inf], [np.inf]]), order=euler_order(owner))
         aimed = max(each.targets, key=lambda target: target.weight, default=None) if kind == "ARMATURE" else each
         target = self.number(getattr(aimed, "target", None), getattr(aimed, "subtarget", ""))
         if target < 0 or (kind == "ARMATURE" and not (aimed.weight and self.parts[target][1])):
@@ -201,71 +200,29 @@ class _Reader:
             target=target, along=along and along * target_object.data.bones[bone].length * source.scale
         )
         if kind == "ARMATURE":
-            return base._replace(matrix=source.inverses[bone] @ invert(rigid(source.matrix)))
+            return base._replace(matrix=source.inverses[bone], within=self.number(target_object))
         if kind == "CHILD_OF":
-            now = self._present(target)
-            space = self._source(obj).matrix if each.owner_space == "POSE" else self.to_space
-            effect = now @ np.array(each.inverse_matrix) @ np.linalg.inv(space)
-            return base._replace(matrix=invert(rigid(now)) @ rigid(effect))
+            now, posed = self._present(target), each.owner_space == "POSE"
+            space = self._source(obj).matrix if posed else self.to_space
+            matrix = invert(rigid(now)) @ rigid(now @ np.array(each.inverse_matrix) @ np.linalg.inv(space))
+            return (
+                base._replace(matrix=matrix @ rigid(space), within=self.number(obj))
+                if posed
+                else base._replace(matrix=matrix)
+            )
         if kind == "IK":
             return self._ik(obj, owner, each, base)
         if kind == "STRETCH_TO":
             return base._replace(aim=_AIMS["TRACK_Y"], rest_length=each.rest_length * self._source(obj).scale)
         if hasattr(each, "track_axis"):
             return base._replace(aim=_AIMS[each.track_axis])
-        return _copying(owner, each, base) if base.copies_rotation or base.copies_location else base
+        return with_copy_options(owner, each, base) if base.copies_rotation or base.copies_location else base
 
     def _ik(self, obj: bpy.types.Object, owner: Any, each: Any, base: Constraint) -> Constraint:
         return base._replace(
-            chain=tuple(self.number(obj, name) for name in _chain(owner, each)),
+            chain=tuple(self.number(obj, name) for name in ik_chain(owner, each)),
             pole=self.number(each.pole_target, each.pole_subtarget),
             pole_angle=each.pole_angle,
             turns_tip=each.use_rotation,
             may_stretch=each.use_stretch,
         )
-
-
-def _hand_basis(bone: Any, by_hand: Pose) -> Array | None:
-    """The bone's channels as a matrix, if they were posed by hand."""
-    if not by_hand:
-        return None
-    location, rotation = (
-        by_hand.get(path_of(bone.name, name)) for name in ("location", rotation_property(bone.rotation_mode))
-    )
-    if not (location or rotation):
-        return None
-    basis = np.eye(4)
-    basis[:3, 3] = location or 0
-    if rotation:
-        basis[:3, :3] = from_channels(np.array(rotation), bone.rotation_mode)
-    return basis
-
-
-def _chain(owner: Any, ik: Any) -> list[str]:
-    """The bones that an IK constraint moves, first to last."""
-    bones = [owner, *owner.parent_recursive][0 if ik.use_tail else 1 :][: ik.chain_count or None]
-    return [bone.name for bone in reversed(bones)]
-
-
-def _ik_weights(bone: Any) -> tuple[float, ...]:
-    turns = [0.0 if getattr(bone, f"lock_ik_{x}") else 1 - getattr(bone, f"ik_stiffness_{x}") for x in "xyz"]
-    return (*turns, bone.ik_stretch**2)
-
-
-def _copying(owner: Any, each: Any, base: Constraint) -> Constraint:
-    mix = getattr(each, "mix_mode", "BEFORE" if base.kind == "COPY_LOCATION" and each.use_offset else "REPLACE")
-    base = base._replace(
-        local=each.owner_space == "LOCAL",
-        reorient=each.target_space == "LOCAL_OWNER_ORIENT",
-        mix=mix if mix == "REPLACE" else "AFTER" if mix.startswith("AFTER") else "BEFORE",
-        order=_order(owner),
-    )
-    if base.kind == "COPY_TRANSFORMS":
-        return base
-    return base._replace(
-        axes=(each.use_x, each.use_y, each.use_z), inverted=(each.invert_x, each.invert_y, each.invert_z)
-    )
-
-
-def _order(owner: Any) -> str:
-    return owner.rotation_mode if len(owner.rotation_mode) == 3 else "XYZ"

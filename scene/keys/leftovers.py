@@ -55,7 +55,7 @@ def root_paths(obj: bpy.types.Object, keying: Keying) -> set[str]:
     return {path_of(bone.name, name) for bone in bones for name in ("location", rotation_property(bone.rotation_mode))}
 
 
-def holds(obj: Any, keying: Keying, unsteady: set[str], by_hand: Pose, span: tuple[int, int]) -> list[Curve]:
+def holds(obj: Any, keying: Keying, unsteady: set[str], by_hand: Pose, frame: int) -> list[Curve]:
     """Level curves for the `unsteady` paths that the walk depends on."""
     curves: list[Curve] = []
     if not unsteady:
@@ -65,11 +65,11 @@ def holds(obj: Any, keying: Keying, unsteady: set[str], by_hand: Pose, span: tup
             preset = by_hand if (obj, bone) in keying.presets else {}
             for name in ("location", rotation_property(obj.pose.bones[bone].rotation_mode), "scale"):
                 if (path := path_of(bone, name)) in unsteady:
-                    curves += held_curves(path, bone, preset.get(path, AT_REST[name]), *span)
+                    curves += held_curves(path, bone, preset.get(path, AT_REST[name]), frame)
     for owner, path in keying.switches:
         if owner == obj and path in unsteady:
             # At the value that it has now: a switch that we moved would stay moved under the user's own actions.
-            curves += held_curves(path, "Switches", np.array(obj.path_resolve(path), float), *span)
+            curves += held_curves(path, "Switches", np.array(obj.path_resolve(path), float), frame)
     return curves
 
 

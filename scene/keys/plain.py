@@ -5,7 +5,7 @@ from __future__ import annotations
 import bpy
 import numpy as np
 
-from ...core.arrays import Array, inverse, length, turn, unturn
+from ...core.arrays import inverse, length, turn, unturn
 from ..state import read_array, read_matrices
 from .space import LocalClip
 from .tracks import Keying, Track
@@ -34,16 +34,7 @@ def key_plain_rig(armature: bpy.types.Object, local: LocalClip) -> Keying:
     heads = np.concatenate([local.heads, carrier[:, None, :3, 3]], 1)
     axes, sockets = rest[:, :3, :3], rest[:-1, :3, 3] - rest[parents, :3, 3]
 
-    def off_socket(bone: Array | int) -> Array:
-        return heads[:, bone] - heads[:, parents[bone]] - turn(rotations[:, parents[bone]], sockets[bone])
-
-    # A body that is connected to its parent cannot move from it, so the parent has to move instead.
-    bone = skeleton.index[anatomy.body]
-    while connected[bone]:
-        heads[:, parents[bone]] += off_socket(bone)
-        bone = parents[bone]
-
-    shifts = off_socket(np.arange(len(names)))
+    shifts = heads[:, :-1] - heads[:, parents] - turn(rotations[:, parents], sockets)
     gaps = length(shifts).max(0) / local.leg_length
     shifted = (clip.shifted | (gaps > _NO_SHIFT)) & ~connected
     turned = clip.turned | (~inherits & (parents >= 0))

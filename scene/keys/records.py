@@ -23,7 +23,7 @@ def stamp_of(action: Any) -> Any:
     a `serial` that grows with each new action, two fingerprints, and `details` as JSON. An action on one of the
     rig's target objects also has `target`, that object's name.
     """
-    stamp = action.get(KEY) if action else None
+    stamp: Any = action.get(KEY) if action else None
     if not action or not hasattr(stamp, "keys") or "format" not in stamp:
         return None
     return stamp

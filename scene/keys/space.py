@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 
+import bpy
 import numpy as np
 
 from ...core.arrays import Array
 from ...core.clip import Clip
+from ...core.stance import Stance
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,29 +24,29 @@ class LocalClip:
     object_motion: Array | None  # (frames, 4, 4) of the armature object
     leg_length: float
 
-    @cached_property
+    @property
     def legs(self) -> dict[str, int]:
         """The leg of every bone that is part of one or hangs from one."""
-        skeleton, found = self.clip.stance.skeleton, {}
-        for number, leg in enumerate(self.clip.stance.anatomy.legs):
-            top = [skeleton.index[name] for name in (leg.girdle, *leg.bones) if name]
-            found.update({skeleton.names[bone]: number for bone in skeleton.family(*top)})
-        return found
+        return _roles(self.clip.stance)[0]
 
-    @cached_property
+    @property
     def bearing(self) -> set[str]:
         """The bones that decide where the feet are: the legs and all that carries them."""
-        skeleton, found = self.clip.stance.skeleton, set(self.legs)
-        parents = skeleton.parents.tolist()
-        for name in self.legs:
-            bone = parents[skeleton.index[name]]
-            while bone >= 0 and skeleton.names[bone] not in found:
-                found.add(skeleton.names[bone])
-                bone = parents[bone]
-        return found
+        return _roles(self.clip.stance)[1]
 
 
-def localize(clip: Clip, placement: Array, moving: Array | None) -> LocalClip:
+@lru_cache(maxsize=2)
+def _roles(stance: Stance) -> tuple[dict[str, int], set[str]]:
+    skeleton, legs = stance.skeleton, {}
+    carrying: set[int] = set()
+    for number, leg in enumerate(stance.anatomy.legs):
+        own = [skeleton.index[name] for name in (leg.girdle, *leg.bones) if name]
+        legs.update({skeleton.names[bone]: number for bone in skeleton.family(*own)})
+        carrying.update(*map(skeleton.ancestors, own))
+    return legs, {*legs, *(skeleton.names[bone] for bone in carrying)}
+
+
+def localize(armature: bpy.types.Object, clip: Clip, placement: Array, moving: Array | None) -> LocalClip:
     """`moving` is the armature's world matrix on every frame, if it moves."""
     to_local = np.linalg.inv(placement)
     turn, shift = to_local[:3, :3], to_local[:3, 3]
@@ -52,4 +54,19 @@ def localize(clip: Clip, placement: Array, moving: Array | None) -> LocalClip:
     rotations = (clip.rotations.reshape(-1, 9) @ np.kron(turn.T, placement[:3, :3])).reshape(clip.rotations.shape)
     scale = abs(np.linalg.det(turn)) ** (1 / 3)
     motion = None if moving is None else to_local @ moving
-    return LocalClip(clip, placement, rotations, clip.heads @ turn.T + shift, motion, clip.stance.leg_length * scale)
+    heads = _carrying_the_body(armature, clip) @ turn.T + shift
+    return LocalClip(clip, placement, rotations, heads, motion, clip.stance.leg_length * scale)
+
+
+def _carrying_the_body(armature: bpy.types.Object, clip: Clip) -> Array:
+    """The clip's heads. A body that is connected to its parent cannot move from it, so the parent moves instead."""
+    skeleton, heads = clip.stance.skeleton, clip.heads
+    bone = skeleton.index[clip.stance.anatomy.body]
+    while (parent := skeleton.parents[bone]) >= 0:
+        real = armature.data.bones[skeleton.names[bone]]
+        if not (real.use_connect and real.parent and real.parent.name == skeleton.names[parent]):
+            break
+        heads = heads.copy()
+        heads[:, parent] = heads[:, bone] - clip.rotations[:, parent] @ (skeleton.heads[bone] - skeleton.heads[parent])
+        bone = parent
+    return heads

@@ -42,6 +42,7 @@ class Draft:
     settings: Settings
     first_frame: int
     keying: Keying
+    slack: float = 0.1  # share of the key tolerance that is left to whatever carries a planted foot
 
     @property
     def span(self) -> tuple[int, int]:
@@ -59,7 +60,7 @@ class _Contents(NamedTuple):
 def store_clip(undo: ExitStack, draft: Draft) -> bpy.types.Action:
     """Write the clip and make it the active action. The objects must be outside NLA tweak mode."""
     armature, clip = draft.armature, draft.local.clip
-    curves = curves_of(draft.keying.tracks, clip, draft.settings, draft.first_frame)
+    curves = curves_of(draft.keying.tracks, clip, draft.settings, draft.first_frame, draft.slack)
     earlier = baked_for(armature)
     targets = dict.fromkeys([*curves, *(obj for obj, _ in draft.keying.bearing)])
     targets.pop(armature, None)
@@ -100,7 +101,7 @@ def _store(
     foreign = [other for other in bpy.data.actions if other in earlier or stamp_of(other) is None]
     unsteady = keyed_paths(other for other in foreign if other != action) | before.keys()
     unsteady |= root_paths(obj, draft.keying)
-    curves = curves + holds(obj, draft.keying, unsteady - keyed, before, draft.span)
+    curves = curves + holds(obj, draft.keying, unsteady - keyed, before, draft.first_frame)
     keyed = {curve.path for curve in curves}
     details = details | {"before": {path: value for path, value in before.items() if path in keyed}}
     if not is_rig:

@@ -17,7 +17,6 @@ from ...core.settings import Settings
 from ..sampling import Part
 from .fcurves import Curve
 
-_PLANTED = 0.1  # share of the tolerance left to whatever carries a planted foot
 _STILL = 1e-6
 
 
@@ -53,8 +52,9 @@ def path_of(bone: str, name: str) -> str:
 
 
 def curves_of(
-    tracks: Sequence[Track], clip: Clip, settings: Settings, first_frame: int
+    tracks: Sequence[Track], clip: Clip, settings: Settings, first_frame: int, slack: float
 ) -> dict[bpy.types.Object, list[Curve]]:
+    """`slack` is the share of the key tolerance that is left to whatever carries a planted foot."""
     frames = first_frame + np.arange(len(clip.heads))
     repeats = (settings.repeat or settings.reduce_keys) and can_repeat(clip)
     down = _contacts(clip) if settings.reduce_keys else None
@@ -65,20 +65,23 @@ def curves_of(
             points = _points(frames, values)
             curves = [Curve(path, component, group, keys) for component, keys in enumerate(points)]
         else:
-            tolerance, kept = _demands(track, name, down, settings.key_tolerance)
+            tolerance, kept = _demands(track, name, down, settings.key_tolerance, slack)
             curves = _reduced(path, group, frames, values, tolerance, kept)
         if repeats:
             drifts = np.abs(values[-1] - values[0]) > _STILL * track.leg_length
             modes = np.where(drifts & (name == "location"), "REPEAT_OFFSET", "REPEAT").tolist()
-            curves = [curve._replace(cycles=mode) for curve, mode in zip(curves, modes, strict=True)]
+            curves = [
+                curve._replace(cycles=mode) if len(curve.points) > 1 else curve
+                for curve, mode in zip(curves, modes, strict=True)
+            ]
         found.setdefault(track.obj, []).extend(curves)
     return found
 
 
-def held_curves(path: str, group: str, values: Any, first_frame: int, last_frame: int) -> list[Curve]:
-    """Curves that keep a property at one value."""
+def held_curves(path: str, group: str, values: Any, frame: int) -> list[Curve]:
+    """Curves of one key, which keep a property at one value."""
     return [
-        Curve(path, component, group, np.array([[first_frame, value], [last_frame, value]], np.float32))
+        Curve(path, component, group, np.array([[frame, value]], np.float32))
         for component, value in enumerate(np.atleast_1d(values))
     ]
 
@@ -122,20 +125,20 @@ def _contacts(clip: Clip) -> Array:
     return down
 
 
-def _demands(track: Track, name: str, down: Array, share: float) -> tuple[Array, Array]:
+def _demands(track: Track, name: str, down: Array, share: float, slack: float) -> tuple[Array, Array]:
     """Per frame: the error allowed in a property's own units, and whether the frame must be a key."""
     # A turn of one radian moves the end of a limb by about a leg length, and a quaternion by a half.
     tolerance = share * {"location": track.leg_length, "rotation_quaternion": 0.5}.get(name, 1.0)
     kept = np.zeros(len(down), bool)
     if track.leg is None:
-        return np.full(len(down), tolerance * (_PLANTED if track.bearing else 1.0)), kept
+        return np.full(len(down), tolerance * (slack if track.bearing else 1.0)), kept
     planted = down[:, track.leg]
     kept[1:-1] = planted[1:-1] & ~(planted[:-2] & planted[2:])
-    return tolerance * np.where(planted, _PLANTED, 1.0), kept
+    return tolerance * np.where(planted, slack, 1.0), kept
 
 
 def _reduced(path: str, group: str, frames: Array, values: Array, tolerance: Array, kept: Array) -> list[Curve]:
-    curves = held_curves(path, group, values[0], frames[0], frames[-1])
+    curves = held_curves(path, group, values[0], frames[0])
     moving = np.flatnonzero(np.ptp(values, axis=0) > tolerance.min() / 4)
     if moving.size:
         keys = reduce_keys(values[:, moving], tolerance, kept)

@@ -8,6 +8,7 @@ from dataclasses import replace
 import bpy
 import numpy as np
 
+from ...core.clip import Quality
 from ..actions import alone, companions
 from ..controls.checking import Checker
 from ..controls.driving import Drive
@@ -16,6 +17,9 @@ from ..files import set_frame_rate
 from ..state import change
 from .store import Draft, store_clip
 from .tracks import Keying
+
+_ADDED_SLIP = 0.6  # percent of leg length that fewer keys may add to slide or sink
+_TIGHTENINGS = 4
 
 
 def write_clip(undo: ExitStack, draft: Draft, drive: Drive | None, check: bool) -> tuple[bpy.types.Action, Verdict]:
@@ -39,13 +43,25 @@ def write_clip(undo: ExitStack, draft: Draft, drive: Drive | None, check: bool) 
             return action, verdict
     action = store_clip(undo, draft)
     if check and settings.reduce_keys and _is_evaluated(draft.armature):
-        index = clip.stance.skeleton.index
-        legs = [index[name] for leg in clip.stance.anatomy.legs for name in leg.bones]
-        bones = np.union1d(np.flatnonzero(clip.turned | clip.shifted), legs).tolist()
         with alone([draft.armature, *companions(action)]):
-            quality = measured_quality(Checker(draft.armature, draft.local, bones, draft.first_frame))
-        verdict = replace(verdict, quality=quality)
+            verdict = replace(verdict, quality=_keep_planted(undo, draft, verdict.quality))
     return action, verdict
+
+
+def _keep_planted(undo: ExitStack, draft: Draft, dense: Quality) -> Quality:
+    """Measure the reduced keys on the rig, and give the planted feet more of them until they stay put."""
+    clip = draft.local.clip
+    legs = [clip.stance.skeleton.index[name] for leg in clip.stance.anatomy.legs for name in leg.bones]
+    bones = np.union1d(np.flatnonzero(clip.turned | clip.shifted), legs).tolist()
+    checker = Checker(draft.armature, draft.local, bones, draft.first_frame)
+    quality = measured_quality(checker)
+    for _ in range(_TIGHTENINGS):
+        if max(quality.slide, quality.sink) <= max(dense.slide, dense.sink) + _ADDED_SLIP:
+            break
+        draft = replace(draft, slack=draft.slack / 3)
+        store_clip(undo, draft)
+        quality = measured_quality(checker)
+    return quality
 
 
 def playback_warnings(armature: bpy.types.Object) -> list[str]:
