@@ -54,7 +54,7 @@ def choose_cycle(stance: Stance, settings: Settings, fps: float | None = None) -
     turn_rate = _turn_rate(stance, settings, tempo)
     stride = 0.0 if settings.motion in ("turn", "idle") else tempo.stride
     steps = stride * way + turn_rate * tempo.seconds * cross(Z, stance.homes)
-    homes = lanes(stance, settings, gait, phases, duties, steps) + jitter
+    homes = lanes(stance, settings, gait, phases, duties, steps, turn_rate * tempo.seconds) + jitter
     skew = (_SKEW if stance.figure.plantigrade else _ANIMAL_SKEW) * (1 - stance.sprawl) * max(way[0], 0)
     if len(phases) == 2 and gait.duty < 0.5:
         skew = 0.62 * max(way[0], 0)  # a runner's heel kicks up behind

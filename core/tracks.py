@@ -32,7 +32,7 @@ def longest_sweeps(stance: Stance, way: Array, strain: float) -> Array:
     share = share + (0.92 - share) * strain
     upright = stance.hips[:, 2] * (share + 0.3 * strain) * (1 - 0.4 * way[1] ** 2)
     ankles = stance.homes + figure.pivots[0] - stance.hips
-    reach = figure.easy + (figure.longest - figure.easy) * 0.7 * strain
+    reach = figure.easy + (figure.longest - figure.easy) * 0.5 * strain
     along = np.abs(ankles @ way)
     room = np.sqrt(np.maximum(reach**2 - dot(ankles, ankles) + along**2, 0)) - along
     sprawled = np.clip(2 * room, (0.38 + 0.08 * strain) * figure.sizes, (0.5 + 0.3 * strain) * figure.sizes)
@@ -49,18 +49,37 @@ def clear_stride(stance: Stance, phases: Array, duties: Array, way: Array) -> fl
     offsets = _offsets(phases, duties)
     closing = ((offsets[:, rear] - offsets[:, front]) * way[0]).max(0, initial=0)
     room = gaps[:, 0] - 0.5 * (sizes[front, 0] + sizes[rear, 0])
-    return float((room / np.maximum(closing, 1e-6))[in_line].min(initial=np.inf))
+    longest = float((room / np.maximum(closing, 1e-6))[in_line].min(initial=np.inf))
+    fanned = stance.figure.sprawled[front] & stance.figure.sprawled[rear]
+    if not fanned.any():
+        return longest
+
+    # Seen from above, neither of two sprawled legs may put its foot across the other.
+    front, rear = front[fanned], rear[fanned]
+    strides = np.linspace(0.5, 1.3, 17) * stance.leg_length
+    hips = stance.hips @ (1, 1j, 0)
+    feet = stance.homes @ (1, 1j, 0) + np.multiply.outer(strides, offsets[::2]) * (way @ (1, 1j, 0))
+    gaps = []
+    for own, other, turn in ((front, rear, 1), (rear, front, -1)):
+        line, foot = feet[..., other] - hips[other], feet[..., own] - hips[other]
+        gap = -turn * stance.sides[own] * (foot * line.conj()).imag / np.abs(line)
+        gaps.append(np.where(np.abs(foot) < 1.15 * np.abs(line), gap, np.inf).min((1, 2)))
+    crossing = np.minimum(*gaps) < 0.08 * stance.leg_length
+    return min(longest, float(strides[max(crossing.argmax() - 1, 0)])) if crossing.any() else longest
 
 
-def lanes(stance: Stance, settings: Settings, gait: Gait, phases: Array, duties: Array, steps: Array) -> Array:
-    """Each foot's home while walking (legs, 3). `steps` is each foot's move in one cycle (legs, 3)."""
+def lanes(
+    stance: Stance, settings: Settings, gait: Gait, phases: Array, duties: Array, steps: Array, turn: float
+) -> Array:
+    """Each foot's home while walking (legs, 3), for its move in one cycle (legs, 3) and a turn in radians."""
     figure, homes = stance.figure, stance.homes.copy()
     offsets = _offsets(phases, duties)
     rows = [row for row in pairs(stance.sides) if len(row) == 2]
     for row in rows:
         middle, half = homes[row, 1].mean(), abs(homes[row[0], 1] - homes[row[1], 1]) / 2
         clear = figure.foot_sizes[row, 1].mean() / 2 + 0.012 * stance.leg_length
-        upright = not figure.sprawled[row].any()
+        splay = figure.foot_sizes[row, 0].mean() * np.sin(min(abs(turn), 2) / 4)  # turning feet swing their toes in
+        upright = not figure.sprawled[row].any() and len(homes) <= 4
         if upright and settings.style == "natural" and settings.motion != "idle" and gait.offset:
             hips = abs(stance.hips[row[0], 1] - stance.hips[row[1], 1]) / 2
             half = min(half, max((0.72 if len(homes) == 2 else 0.85) * hips, clear))
@@ -70,7 +89,7 @@ def lanes(stance: Stance, settings: Settings, gait: Gait, phases: Array, duties:
             half = abs(stance.hips[row, 1] - middle).mean() + settings.leg_spread
         half *= settings.stance_width + 0.15 * max(settings.weight, 0)
         sideways = offsets[:, row] * steps[row, 1] * stance.sides[row]
-        half = max(half, min(clear, abs(stance.homes[row[0], 1] - middle)) - sideways.sum(1).min() / 2)
+        half = max(half, min(clear, abs(stance.homes[row[0], 1] - middle)) + splay - sideways.sum(1).min() / 2)
         homes[row, 1] = middle + stance.sides[row] * half
     if settings.style in ("toy", "cartoon"):
         under_hips = stance.hips[:, 0] - figure.pivots[0, :, 0]

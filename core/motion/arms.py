@@ -11,6 +11,7 @@ from ..arrays import DEGREE, Array, X, Y, Z, about, between, length, ramp, unit
 from ..plan import Plan
 from ..settings import Settings
 from ..stance import Stance
+from .hands import curl_fingers, straight_fingers
 from .pose import Pose
 from .rhythm import Rhythm
 from .sway import Sway
@@ -21,11 +22,14 @@ from .swings import toy_wave
 class _Arm:
     shoulder: int
     elbow: int | None
+    hand: int
     side: int
     hang: Array  # (3, 3) brings the upper arm down
     straighten: Array  # (3, 3) brings the forearm in line with it
     hangs: bool  # False for an arm that is carried in front, like a raptor's
-    spread: float  # radians from the vertical
+    spread: float = 0.0  # radians from the vertical
+    least_bend: float = 0.0  # radians at the elbow, to keep a long arm off the floor
+    fingers: tuple[list[list[int]], Array] = ([], Y)
 
 
 def swing_arms(pose: Pose, plan: Plan, settings: Settings, rhythm: Rhythm, sway: Sway) -> None:
@@ -61,11 +65,14 @@ def swing_arms(pose: Pose, plan: Plan, settings: Settings, rhythm: Rhythm, sway:
         upper = chest @ about(Y, -DEGREE * forward * (1 if arm.hangs else 0.7))
         pose.drive(arm.shoulder, upper @ arm.hang)
         if arm.elbow is not None:
+            bend = np.hypot(DEGREE * bend * (1 if arm.hangs else 0.25), arm.least_bend)
             inward = arm.side * (0.25 * arm.spread + 0.25 * running * arm.hangs)
             axis = unit(
                 np.column_stack([-np.sin(inward), -np.cos(inward), -arm.side * np.tan(arm.spread) * np.cos(inward)])
             )
-            pose.drive(arm.elbow, upper @ about(axis, DEGREE * bend * (1 if arm.hangs else 0.25)) @ arm.straighten)
+            pose.drive(arm.elbow, upper @ about(axis, bend) @ arm.straighten)
+        if settings.style == "natural":
+            curl_fingers(pose, arm.hand, *arm.fingers, DEGREE * (17 + 28 * running) * min(settings.arms, 1))
 
 
 def _stiff_swing(stance: Stance, plan: Plan, settings: Settings, rhythm: Rhythm) -> Array:
@@ -92,12 +99,22 @@ def _arm(stance: Stance, limb: Limb) -> _Arm:
     upper, fore = joints[elbow or -1] - joints[0], joints[-1] - joints[elbow or 0]
     whole = unit(joints[-1] - joints[0])
     hangs = not posture.posed[bones[0]] and not (whole[0] > 0.4 and whole[0] > abs(whole[1]))
+    named = bones[0], elbow and bones[elbow], bones[-1], side
     if not hangs:
-        return _Arm(bones[0], elbow and bones[elbow], side, np.eye(3), np.eye(3), hangs, 0.0)
-    spread = _clear_spread(stance, bones, joints, side)
+        return _Arm(*named, np.eye(3), np.eye(3), hangs)
+
+    spread, least_bend = _clear_spread(stance, bones, joints, side), 0.0
+    tip = float(((skin - joints[elbow or 0]) @ unit(fore)).max())
+    room = joints[0, 2] - 0.3 * stance.hip_height
+    if elbow is None:
+        spread = max(spread, float(np.arccos(np.clip(room / tip, 0.2, 1))))
+    else:
+        least_bend = float(np.arccos(np.clip((room / np.cos(spread) - length(upper)) / tip, 0.2, 1)))
     down = about(X, side * spread) @ -Z
     hang = between(upper, down)
-    return _Arm(bones[0], elbow and bones[elbow], side, hang, between(hang @ fore, down) @ hang, hangs, spread)
+    straighten = between(hang @ fore, down) @ hang
+    fingers = straight_fingers(stance, bones[-1], straighten.T @ (-side * Y))
+    return _Arm(*named, hang, straighten, hangs, spread, least_bend, fingers)
 
 
 def _clear_spread(stance: Stance, bones: list[int], joints: Array, side: int) -> float:

@@ -26,6 +26,7 @@ class Feet:
 
     time: Timeline
     walking: Array  # (frames,) bool
+    shortest_swing: float  # share of the cycle
     contacts: Contacts
     soles: Array  # the middle of the sole, were the foot flat
     level: Array  # rotation of the flat foot
@@ -56,7 +57,8 @@ def roll_feet(
             pitch = toe_pitch = lean * share * ~stance.figure.sprawled * ~stance.figure.pointed
         ankles = _ankles(stance, pitch, toe_pitch, arc)
         ankles = soles + turn(level, ankles + grip(rhythm.time, contacts, _rolled(stance, pitch, toe_pitch, ankles)))
-    return Feet(rhythm.time, rhythm.running < 0.5, contacts, soles, level, pitch, toe_pitch, ankles, arc, tuck)
+    walking, swing = rhythm.running < 0.5, 1 - float(plan.cycle.duties.max())
+    return Feet(rhythm.time, walking, swing, contacts, soles, level, pitch, toe_pitch, ankles, arc, tuck)
 
 
 def pitched(level: Array, pitch: Array) -> Array:

@@ -24,7 +24,7 @@ def grip(time: Timeline, contacts: Contacts, points: Array) -> Array:
     slip[1:] *= (down[1:] & down[:-1] & (contacts.step[1:] == contacts.step[:-1]))[..., None]
 
     # A contact that spans a loop's end is one contact, so work on the loop with a copy on each side.
-    reach = time.frames - 1 if time.loop else 0
+    reach = time.frames + 1 if time.loop else 0
     if time.loop:
         slip[0] = slip[-1]
         slip -= slip[1:].mean(0) * down.all(0)[:, None]

@@ -95,7 +95,7 @@ def _spring(stance: Stance, plan: Plan, rhythm: Rhythm, across: Array) -> Array:
 def excess_height(stance: Stance, settings: Settings, rhythm: Rhythm, feet: Feet, hips: Array, ups: Array) -> Array:
     """How far each hip must come down for its leg to reach (frames, legs). Negative where it has room."""
     figure = stance.figure
-    reach = figure.easy
+    reach = figure.usable
     if settings.style in STIFF_STYLES:
         reach = np.where(figure.sprawled, reach, np.minimum(figure.chords, reach))
     if settings.style == "cartoon":

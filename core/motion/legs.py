@@ -104,7 +104,7 @@ def _solve(
     if slides.any():
         slid = np.clip(distance - np.minimum(figure.chords, figure.easy)[legs], -slides, slides)
         hips, distance = hips + along * slid[..., None], distance - slid
-    over, softness = distance - figure.easy[legs], _SOFT_REACH * figure.sizes[legs] * arc * ramp(arc, 0, 0.5)
+    over, softness = distance - figure.usable[legs], _SOFT_REACH * figure.sizes[legs] * arc * ramp(arc, 0, 0.5)
     eased = distance - (over + np.sqrt(over * over + softness * softness)) / 2
     distance = np.where(arc > 0, eased, np.minimum(distance, group.longest))
 
@@ -115,7 +115,10 @@ def _solve(
     if settings.style == "natural" and angles.shape[-1] > 1 and not figure.sprawled[legs].all():
         leaning = np.arctan2(dot(pole, level[..., 2]), -dot(along, level[..., 2]))
         headings += relax(
-            feet.time, (headings + leaning[..., None]) * ~figure.sprawled[legs, None], (arc > 0) & feet.walking[:, None]
+            feet.time,
+            (headings + leaning[..., None]) * ~figure.sprawled[legs, None],
+            (arc > 0) & feet.walking[:, None],
+            feet.shortest_swing,
         )
     turns = headings - group.headings
     cos, sin = np.cos(turns)[..., None], np.sin(turns)[..., None]

@@ -13,11 +13,13 @@ from .timeline import Timeline
 
 _SHARPEST = 8400 * DEGREE  # per cycle squared; a walking person's shin peaks at about two thirds of this
 _PASSES = 24
+_MOST_CHANGE = 5 * DEGREE
+_USUAL_SWING = 0.33  # of the cycle; a shorter swing has to be sharper
 
 
-def relax(time: Timeline, angles: Array, free: Array) -> Array:
-    """Changes to angles (frames, legs, segments) on the `free` frames (frames, legs)."""
-    most = _SHARPEST / (time.period * time.fps) ** 2
+def relax(time: Timeline, angles: Array, free: Array, swing: float) -> Array:
+    """Changes to angles (frames, legs, segments) on the `free` frames (frames, legs). `swing` is a share of the cycle."""
+    most = _SHARPEST / (time.period * time.fps * min(swing / _USUAL_SWING, 1)) ** 2
     changes, free = np.zeros(angles.shape), free[..., None]
     for _ in range(_PASSES):
         bends = _second_difference(time, angles + changes)
@@ -25,7 +27,7 @@ def relax(time: Timeline, angles: Array, free: Array) -> Array:
         if np.abs(excess).max() < 0.05 * most:
             break
         changes -= 0.12 * _second_difference(time, excess) * free
-    return changes
+    return np.clip(changes, -_MOST_CHANGE, _MOST_CHANGE)
 
 
 def _second_difference(time: Timeline, values: Array) -> Array:

@@ -51,7 +51,7 @@ def feel_rhythm(stance: Stance, plan: Plan, contacts: Contacts, soles: Array, id
     lift = np.minimum(steps.lift, times[-1] + 9 * period)
     flight = np.where(np.roll(steps.leg, -1) == steps.leg, np.roll(land, -1) - lift, 0)
     held = np.maximum(lift - land, 1e-6)
-    duty = (held / (held + flight))[contacts.step]
+    duty = (held / (held + flight)).round(9)[contacts.step]
     return Rhythm(
         time=time,
         half_bob=0.25 if plan.cycle.pattern.offset == 0.5 else 0.5,

@@ -45,7 +45,9 @@ def sway_trunk(stance: Stance, plan: Plan, settings: Settings, rhythm: Rhythm, f
             rigid = len(backbone.bones) == 1
             shift[:, 1] = 0.012 * size * pelvis * weight.mean(1) * walking
             rows[..., 0] = DEGREE * pelvis * (3.5 if rigid else 2.6) * weight * (0.4 + 0.6 * walking[:, None])
-            turning = settings.pelvis if rigid else settings.spine * (1 + 1.5 * stance.sprawl)
+            turning = (
+                settings.pelvis if rigid else settings.spine * (1 + stance.sprawl * min(len(backbone.rows) - 0.5, 4))
+            )
             rows[..., 2] = -DEGREE * 4.5 * turning * stride * (0.5 + 0.5 * walking[:, None])
             chest[:, 2] = DEGREE * 2 * settings.spine * stride[:, 0]
     elif settings.style == "cartoon":

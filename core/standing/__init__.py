@@ -50,7 +50,7 @@ def _stand(skeleton: Skeleton, anatomy: Anatomy) -> Stance:
         root = posture.heads[skeleton.index[anatomy.root], :2]
         centre[:2] = root if length(root - centre[:2]) < 0.25 * sizes.mean() else centre[:2]
     posture, homes = posture.moved(np.eye(3), -centre), (homes - centre) * (1, 1, 0)
-    legs = _legs(skeleton, anatomy, posture, sizes, standing)
+    legs = tuple(leg.moved(-centre) for leg in legs)
     if belly < floor - 0.02 * sizes.mean():
         notes.append("The body reaches lower than the legs, so it drags. Pose it standing and use Use Current Pose.")
 
@@ -145,7 +145,7 @@ def _homes(legs: tuple[LegShape, ...], sides: Array, standing: Array, belly: flo
         if all(leg.sprawled for leg in legs) or belly - floor < 0.1 * size:
             floor = min(floor, max(belly - 0.1 * size, floor - 0.1 * size))  # rise off the belly to walk
     else:
-        depth = min(leg.limb.longest * (0.4 if leg.sprawled else 0.8) - leg.limb.joints[0, 2] for leg in legs)
+        depth = min(leg.limb.longest * (0.33 if leg.sprawled else 0.7) - leg.limb.joints[0, 2] for leg in legs)
         floor = max(min(-depth, belly - 0.12 * size), -depth - 0.2 * size)
     for home, hip, leg, side, stands in zip(homes, hips, legs, sides, standing, strict=True):
         away = (home - hip) * (1, 1, 0)
@@ -158,9 +158,27 @@ def _homes(legs: tuple[LegShape, ...], sides: Array, standing: Array, belly: flo
         elif len(legs) == 2:
             width = max(abs(hip[1] - hips[:, 1].mean()) * 1.15, 0.6 * np.ptp(leg.sole.hull[:, 1]), 0.1 * leg.size)
             home[1] = hips[:, 1].mean() + np.clip(home[1] - hips[:, 1].mean(), -width, width)
+        elif not stands:  # legs that dangle in a bunch spread out to stand
+            along = (hip[0] - hips[:, 0].mean()) / max(np.ptp(hips[:, 0]), 1e-9)
+            home[:] = hip + leg.limb.longest * np.array([0.45 * along, 0.45 * side, 0])
         else:
             home[0] += 0.6 * (0.02 * leg.size - away[0])
+    if all(leg.sprawled for leg in legs) and np.ptp(hips[:, 0]) < 0.6 * size:
+        for side in (-1, 1):
+            homes[sides == side] = _fanned(hips[sides == side], homes[sides == side])
     return homes, floor
+
+
+def _fanned(hips: Array, homes: Array) -> Array:
+    """One side's feet, spread between the first and the last, so that neighbours have room to step."""
+    if len(homes) < 3:
+        return homes
+    away = (homes - hips) @ (1, 1j, 0)
+    # A leg that points sideways sweeps the widest angle, so it gets the most room.
+    first, last = np.log(np.tan(np.clip(np.abs(np.angle(away[[0, -1]])), 0.3, 2.8) / 2))
+    angles = 2 * np.arctan(np.exp(np.linspace(first, last, len(away)))) * np.sign(away.imag.sum())
+    away[1:-1] = (np.abs(away) * np.exp(1j * angles))[1:-1]
+    return np.column_stack([hips[:, 0] + away.real, hips[:, 1] + away.imag, homes[:, 2]])
 
 
 def _ranges(figure: Figure, hips: Array, homes: Array) -> Array:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -29,6 +29,10 @@ class LegShape:
     def pointed(self) -> bool:
         return self.sole.foot == len(self.bones)
 
+    def moved(self, by: Array) -> LegShape:
+        points = {name: getattr(self.sole, name) + by for name in ("middle", "ankle", "heel", "ball", "tip", "probes")}
+        return replace(self, sole=replace(self.sole, **points), limb=replace(self.limb, joints=self.limb.joints + by))
+
 
 @dataclass(frozen=True, eq=False)
 class Figure:
@@ -47,7 +51,7 @@ class Figure:
     @cached_property
     def stubby(self) -> float:
         """0 for a person's proportions, 1 for a big-headed figure whose steps must be bolder to be seen."""
-        return float(ramp(self.sizes.mean() / self.height, 0.5, 0.33)) * (len(self.legs) <= 2)
+        return float(ramp(self.legs[0].limb.joints[0, 2] / self.height, 0.45, 0.28)) * (len(self.legs) <= 2)
 
     @cached_property
     def plantigrade(self) -> bool:
@@ -82,6 +86,11 @@ class Figure:
     @cached_property
     def longest(self) -> Array:
         return np.array([leg.limb.longest for leg in self.legs])
+
+    @cached_property
+    def usable(self) -> Array:
+        """The reach beyond which the body comes down. That helps a sprawled leg little, so it stretches first."""
+        return np.where(self.sprawled, (self.easy + self.longest) / 2, self.easy)
 
     @cached_property
     def probes(self) -> Probes:

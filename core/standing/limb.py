@@ -75,6 +75,9 @@ def shape_limb(skeleton: Skeleton, posture: Posture, leg: Leg, sole: Sole, size:
         sides = -sides
     elif corrected:
         hinge = cross(frame[:, 0], wanted)
+    elif leg.knee == "up" and abs(hinge[2]) < 0.6:  # knees that lean would knock into their neighbours
+        level = unit(cross(Z, frame[:, 0]), hinge)
+        hinge = level * np.sign(dot(level, hinge))
     low, high = _limits(skeleton, posture, hinged, axes, frame[:, 2], angles, sides)
     start = np.clip(np.append(angles[0], np.abs(angles[1:]) * sides), low, high)
     folds, longest, shortest, easy = _folds(lengths, start, sides, low, high, leg)

@@ -1,0 +1,44 @@
+"""Relax the fingers, which riggers leave straight."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..arrays import Array, about, cross, dot, length, reject, unit
+from ..stance import Stance
+from .pose import Pose
+
+_FINGER_BONES = 3  # any before these lie in the palm
+
+
+def straight_fingers(stance: Stance, hand: int, inward: Array) -> tuple[list[list[int]], Array]:
+    """Each finger's bones, without the thumb, and the axis that curls them toward `inward`, in the posture."""
+    skeleton, posture = stance.skeleton, stance.figure.posture
+    skinned = set(np.unique(skeleton.skin.bones[:, 0]).tolist())
+    fingers = []
+    for end in skeleton.family(hand):
+        above = skeleton.ancestors(end)
+        if end != hand and not skeleton.children[end]:
+            chain = [bone for bone in (end, *above[: above.index(hand)]) if bone in skinned or not skinned]
+            if len(chain) > 1 and not posture.posed[chain].any():
+                fingers.append(chain[:_FINGER_BONES][::-1])
+    if len(fingers) < 3:
+        return [], inward
+    ways = unit(np.array([posture.heads[finger[-1]] - posture.heads[finger[0]] for finger in fingers]))
+    knuckles = posture.heads[[finger[0] for finger in fingers]]
+    thumb = int(length(knuckles - posture.heads[hand]).argmin())
+    others = np.arange(len(fingers)) != thumb
+    way = unit(ways[others].mean(0))
+    across = np.linalg.svd(reject(knuckles[others] - knuckles[others].mean(0), way))[2][0]
+    closing = dot(cross(across, way), inward)
+    if abs(closing) < 0.5 or dot(way, unit(knuckles[others].mean(0) - posture.heads[hand])) < 0.85:
+        return [], inward  # the palm's side is unclear, or the fingers are curled already
+    return [finger for place, finger in enumerate(fingers) if place != thumb], across * np.sign(closing)
+
+
+def curl_fingers(pose: Pose, hand: int, fingers: list[list[int]], axis: Array, curl: Array) -> None:
+    """Bend every finger joint by `curl` (frames,) radians."""
+    turns = [pose.rotation(hand) @ about(axis, curl * (joint + 1)) for joint in range(_FINGER_BONES * bool(fingers))]
+    for finger in fingers:
+        for bone, turn in zip(finger, turns, strict=False):
+            pose.drive(bone, turn)
