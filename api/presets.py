@@ -66,7 +66,7 @@ def delete_preset(name: str) -> None:
 
 def _read(name_or_path: str | os.PathLike[str], leg_length: float) -> tuple[dict[str, Any], str]:
     known = preset_files()
-    file = Path(name_or_path) if os.path.isfile(name_or_path) else known.get(_plain(str(name_or_path)))
+    file = Path(name_or_path) if _is_file(name_or_path) else known.get(_plain(str(name_or_path)))
     if file is None:
         raise SettingError(f"There is no preset '{name_or_path}'. Give a JSON file or one of: {', '.join(known)}.")
     try:
@@ -75,6 +75,13 @@ def _read(name_or_path: str | os.PathLike[str], leg_length: float) -> tuple[dict
         raise FootfallError(f"Cannot read the preset '{file}': {error.strerror}.") from error
     except SettingError as error:
         raise SettingError(f"Preset '{file.name}': {error}") from error
+
+
+def _is_file(path: str | os.PathLike[str]) -> bool:
+    try:
+        return Path(path).is_file()
+    except OSError:  # too long for a path
+        return False
 
 
 def _plain(name: str) -> str:

@@ -23,10 +23,11 @@ class Diagram:
 
     @staticmethod
     def fitted(legs: int, left: float, right: float, height: float, scale: float) -> Diagram:
-        """In the free part of a viewport, between the toolbar and the sidebar."""
-        start = left + (_MARGIN + _LABEL) * scale
-        width = min(_WIDTH * scale, right - start - _MARGIN * scale)
-        return Diagram(start, 2.6 * _MARGIN * scale, width, min(_ROW * scale, _TALLEST * height / legs), legs, scale)
+        """Between the toolbar and the sidebar, on the right, because Blender's redo panel opens on the left."""
+        end = right - _MARGIN * scale
+        width = min(_WIDTH * scale, end - left - (_MARGIN + _LABEL) * scale)
+        row = min(_ROW * scale, _TALLEST * height / legs)
+        return Diagram(end - width, 1.5 * _MARGIN * scale, width, row, legs, scale)
 
     @property
     def top(self) -> float:

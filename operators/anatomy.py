@@ -10,10 +10,10 @@ from bpy.props import EnumProperty, IntProperty, StringProperty
 from bpy.types import Context, Object
 
 from .. import api
-from ..core.anatomy.corrections import as_chain
+from ..core.anatomy.corrections import as_chain, side_of
 from ..core.anatomy.model import Anatomy, Chain, Limb
 from ..core.errors import FootfallError
-from ..properties.anatomy import changing_legs, show_leg_with, side_of
+from ..properties.anatomy import changing_legs, show_leg_with
 from ..properties.tables import active_row
 from ..properties.view import view_of
 from ..scene.rig import read_skeleton
@@ -136,7 +136,7 @@ class FOOTFALL_OT_assign_part(_PartOperator):
     def run(self, context: Context, rig: Object) -> None:
         skeleton, anatomy = read_skeleton(rig), api.anatomy_of(rig)
         names = selected_bones(rig)
-        if self.part in ("spine", "neck", "tails"):  # these may run against the hierarchy, so go by distance
+        if self.part == "tails":  # a tail's bones may be parented from the tip
             body = skeleton.heads[skeleton.index[anatomy.body]]
             chain = _outward(skeleton, names, body)
         else:

@@ -60,10 +60,10 @@ def _free_spot(context: Context, size: float) -> Vector:
         if obj.type == "MESH" and max(obj.dimensions) < _LANDSCAPE * size:
             corners = [obj.matrix_world @ Vector(corner) for corner in obj.bound_box]
             boxes.append([(min(axis), max(axis)) for axis in zip(*corners)])
-    for (left, right), (near, far), (bottom, top) in sorted(boxes, key=lambda box: -box[0][1]):
-        if left <= spot.x + 0.5 * size and spot.x - 0.5 * size <= right and near <= spot.y <= far:
-            if bottom < spot.z + size and top > spot.z + 0.3 * size:
-                spot.x = left - _ROOM * size
+    for (left, right), (near, far), (bottom, top) in sorted(boxes):
+        overlaps = left <= spot.x + 0.5 * size and spot.x - 0.5 * size <= right and near <= spot.y <= far
+        if overlaps and bottom < spot.z + size and top > spot.z + 0.3 * size:
+            spot.x = right + _ROOM * size
     return spot
 
 

@@ -45,16 +45,18 @@ class FOOTFALL_OT_retime_leg(EditOperator):
         if shown is None:
             return {"CANCELLED"}
         diagram, cycle = shown
-        x, y = event.mouse_prev_press_x - context.region.x, event.mouse_prev_press_y - context.region.y
-        grabbed = diagram.grab(x, y, cycle.phases, cycle.duties)
-        if grabbed is None:
+        x, y = event.mouse_x, event.mouse_y
+        if event.value == "CLICK_DRAG":  # some keymaps start a gizmo only once the mouse has left the spot
+            x, y = event.mouse_prev_press_x, event.mouse_prev_press_y
+        grabbed = diagram.grab(x - context.region.x, y - context.region.y, cycle.phases, cycle.duties)
+        if grabbed is None or event.value == "RELEASE":
             return {"CANCELLED"}
         row, self._by_end = grabbed
         self._rig: Any = active_rig(context)
         view: Any = view_of(self._rig)
         self._before, self.leg = view.values, view.anatomy.legs[row].name
         self._share = float((cycle.duties if self._by_end else cycle.phases)[row])
-        self._x, self._width = event.mouse_prev_press_x, diagram.width
+        self._x, self._width = x, diagram.width
         set_active_row("legs", row)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
@@ -81,7 +83,7 @@ class FOOTFALL_OT_retime_leg(EditOperator):
             name, value = "leg_duty_factors", round(min(max(share, limits.low), limits.high), 3)
             text = f"down for {value:.0%} of the cycle"
         else:
-            name, value = "leg_phases", round(share * 360, 1) % 360
+            name, value = "leg_phases", round(share * 360 - self._before.get("phase_offset", 0), 1) % 360
             text = f"lands at {value:.0f}°"
         store_per_leg(self._rig, name, self.leg, value)
         after_edit(self._rig)

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
 from bpy.types import Context, Gizmo, GizmoGroup, Object
 
 from ..api.live import playing_clip
+from ..api.routes import last_clip
+from ..core.cycle import Cycle
 from ..core.diagram import bar_spans
 from ..properties.session import active_rig
-from ..properties.tables import active_row
+from ..properties.tables import WALK, active_row
 from ..properties.view import view_of
 from ..properties.visible import shown_diagram
 from ..scene.actions import active_action
@@ -41,7 +44,7 @@ def draw_diagram(context: Context, rig: Object) -> None:
                 ((diagram.x_of(start), low + gap, diagram.x_of(end), high - gap), faded(leg_colour(leg), 0.85))
             )
         boxes.append(((diagram.x_of(end) - 3 * unit, low + gap, diagram.x_of(end), high - gap), WHITE))
-    if (share := playhead(context, rig)) is not None:
+    if (share := playhead(context, rig, cycle)) is not None:
         x = diagram.x_of(share)
         boxes.append(((x - unit, diagram.bottom - 4 * unit, x + unit, diagram.top + 4 * unit), (0.35, 0.6, 1.0, 1.0)))
     draw_boxes(boxes)
@@ -57,13 +60,23 @@ def draw_diagram(context: Context, rig: Object) -> None:
             draw_words(each.name[:4], diagram.label_left, middle, leg_colour(leg))
 
 
-def playhead(context: Context, rig: Object) -> float | None:
-    """How far through its loop the clip is, if the diagram is that clip's."""
+def playhead(context: Context, rig: Object, cycle: Cycle) -> float | None:
+    """How far through a cycle the clip is, if the diagram is that clip's."""
     action = active_action(rig)
-    if action is None or not action.use_cyclic or playing_clip(rig) != view_of(rig).values.get("name", "Walk"):
+    if action is None or playing_clip(rig) != WALK.shown(view_of(rig), "name"):
         return None
     first, last = action.frame_range
-    return (context.scene.frame_current_final - first) / (last - first) % 1 if last > first else None
+    elapsed, clip = context.scene.frame_current_final - first, last_clip(rig)
+    if action.use_cyclic and last > first:
+        return elapsed / (last - first) % 1
+    if clip is None:
+        return None
+    # On a route the tempo changes, so count from one landing of the first leg to its next.
+    landings = clip.plan.steps.land[(clip.plan.steps.leg == 0) & np.isfinite(clip.plan.steps.land)]
+    seconds = elapsed / clip.fps + ((clip.plan.keep or slice(0)).start or 0) / clip.fps
+    if len(landings) < 2 or not landings[0] <= seconds <= landings[-1]:
+        return None
+    return float(cycle.phases[0] + np.interp(seconds, landings, np.arange(len(landings)))) % 1
 
 
 class FOOTFALL_GT_bars(Gizmo):

@@ -8,7 +8,7 @@ from typing import Any
 from bpy.types import Context
 
 from ..properties.session import memory_of
-from ..properties.tables import CLIP, EXPORT
+from ..properties.tables import CLIP, EXPORT, WALK
 from ..properties.view import View
 from ..scene.actions import active_action, own_clips
 from .widgets import RigPanel, RowList, draw_fields, draw_list, draw_text, in_groups
@@ -35,6 +35,7 @@ class FOOTFALL_PT_set(RigPanel):
         row = layout.row()
         row.scale_y = 1.3
         row.operator("footfall.bake_set", icon="ACTION")
+        draw_fields(layout, rig, WALK, ["root_motion"])
         buttons = draw_list(layout, FOOTFALL_UL_clips.__name__, "clips", len(view.clips), most=10)
         buttons.operator_menu_enum("footfall.add_clip", "kind", text="", icon="ADD")
         buttons.operator("footfall.remove_clip", text="", icon="REMOVE")

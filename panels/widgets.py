@@ -15,7 +15,7 @@ from ..properties.tables import CLIP, Table
 from ..properties.view import View, view_of
 from ..properties.visible import TAB
 
-_LETTER = 6.3  # mean width of a letter, in pixels before interface scaling
+_LETTER = 6.0  # mean width of a letter, in pixels before interface scaling
 
 
 class SidebarPanel(Panel):
@@ -82,7 +82,7 @@ def draw_field(layout: UILayout, rig: Object, table: Table, name: str) -> None:
     if is_set and (table is CLIP or spec.kind in ("number", "integer")):
         _button(row, "footfall.reset_setting", table, name, text="", icon="LOOP_BACK")
     elif is_automatic and table is not CLIP:
-        _button(row, "footfall.hold_setting", table, name, text="", icon="AUTO")
+        _button(row, "footfall.hold_setting", table, name, text="", icon="UNLOCKED")
 
 
 def draw_fields(layout: UILayout, rig: Object, table: Table, names: Iterable[str] | None = None) -> None:

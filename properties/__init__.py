@@ -9,11 +9,18 @@ from bpy.app.handlers import persistent
 
 from ..api.routes import forget_clips
 from ..scene.keys import watching
+from ..scene.keys.records import stamp_of
 from ..scene.rig import forget_skeletons
 from . import preview
 from .groups import CLASSES, OWNERS
 from .session import forget_memories, forget_reports
 from .view import forget_views
+
+_clips_before_undo: list[tuple[str, Any]] = []
+
+
+def _clip_prints() -> list[tuple[str, Any]]:
+    return [(action.name, stamp.get("keys")) for action in bpy.data.actions if (stamp := stamp_of(action))]
 
 
 @persistent
@@ -26,10 +33,16 @@ def _before_load(*_: Any) -> None:
 
 
 @persistent
+def _before_undo(*_: Any) -> None:
+    _clips_before_undo[:] = _clip_prints()
+
+
+@persistent
 def _after_undo(*_: Any) -> None:
     forget_views()
-    forget_reports()
-    forget_clips()
+    if _clip_prints() != _clips_before_undo:  # reports and overlays would describe a clip that is gone
+        forget_reports()
+        forget_clips()
     preview.after_undo()
 
 
@@ -41,6 +54,8 @@ def _after_change(_: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
 
 _HANDLERS = {
     "load_pre": _before_load,
+    "undo_pre": _before_undo,
+    "redo_pre": _before_undo,
     "undo_post": _after_undo,
     "redo_post": _after_undo,
     "depsgraph_update_post": _after_change,

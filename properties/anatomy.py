@@ -13,11 +13,8 @@ from bpy.types import Object
 
 from .. import api
 from ..core.anatomy.corrections import in_order
-from ..core.anatomy.feet import guess_knee
-from ..core.anatomy.model import Anatomy, Chain, Side
-from ..core.arrays import Array, Z, cross
+from ..core.anatomy.model import Anatomy
 from ..core.settings.declare import setting
-from ..core.skeleton import Skeleton
 from ..scene.rig import read_skeleton
 from ..scene.stored_settings import store_values
 from .tables import PER_LEG, Table, active_row, set_active_row
@@ -109,8 +106,7 @@ class BodyTable(_AnatomyTable):
     def store(self, rig: Object, name: str, value: Any) -> None:
         anatomy = api.anatomy_of(rig)
         if name == "forward":
-            forward = np.array([math.sin(math.radians(value)), -math.cos(math.radians(value)), 0.0])
-            api.store_anatomy(rig, _facing(read_skeleton(rig), anatomy, forward))
+            api.face(rig, (math.sin(math.radians(value)), -math.cos(math.radians(value)), 0.0))
             return
         if name in BONE_FIELDS:  # a bone that is given a part of its own leaves its chain
             anatomy = replace(
@@ -119,34 +115,6 @@ class BodyTable(_AnatomyTable):
                 neck=tuple(bone for bone in anatomy.neck if bone != value),
             )
         api.store_anatomy(rig, replace(anatomy, **{name: value}))
-
-
-def side_of(skeleton: Skeleton, anatomy: Anatomy, bones: Chain) -> Side:
-    def middle(names: Chain) -> Array:
-        return skeleton.heads[[skeleton.index[name] for name in names]].mean(0)
-
-    left = float((middle(bones) - middle((anatomy.body,))) @ cross(Z, np.array(anatomy.forward)))
-    return "C" if abs(left) < 0.005 * np.ptp(skeleton.heads, axis=0).max() else "L" if left > 0 else "R"
-
-
-def _facing(skeleton: Skeleton, anatomy: Anatomy, forward: Array) -> Anatomy:
-    """Sides, order and knees depend on the way that the creature faces. Those that the turn changes follow it."""
-    turned = replace(anatomy, forward=tuple(forward.tolist()))
-
-    def side(limb: Any) -> Side:
-        before, after = (side_of(skeleton, each, limb.bones) for each in (anatomy, turned))
-        return limb.side if before == after else after
-
-    def knee(leg: Any) -> Any:
-        before, after = (guess_knee(skeleton, leg.bones, each.forward) for each in (anatomy, turned))
-        return leg.knee if before == after else after
-
-    return replace(
-        turned,
-        legs=in_order(skeleton, [replace(leg, side=side(leg), knee=knee(leg)) for leg in anatomy.legs], forward),
-        arms=tuple(replace(arm, side=side(arm)) for arm in anatomy.arms),
-        wings=tuple(replace(wing, side=side(wing)) for wing in anatomy.wings),
-    )
 
 
 LEG = LegTable("leg", LegFields)

@@ -84,7 +84,7 @@ def make_property(spec: Spec, default: Any, **more: Any) -> Any:
     if spec.kind == "integer":
         return props.IntProperty(**span, **common)
     unit: dict[str, Any] = _UNITS.get(spec.unit, {"subtype": "FACTOR" if spec.high <= 3 else "NONE"})
-    digits = 1 if spec.unit in _STEPS else 2
+    digits = 1 if spec.unit in _STEPS else 3 if spec.unit in ("length", "speed") else 2
     return props.FloatProperty(**span, **unit, step=_STEPS.get(spec.unit, 1), precision=digits, **common)
 
 

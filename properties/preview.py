@@ -20,6 +20,7 @@ from ..core.clipset import set_values
 from ..core.errors import FootfallError
 from ..scene.stored_settings import OBJECT_INPUTS, stored_values
 from .session import Report, active_rig, memory_of, redraw
+from .tables import WALK
 from .view import view_of
 
 QUICK = 0.15  # seconds
@@ -100,7 +101,7 @@ def _clip_keywords(rig: Object) -> dict[str, Any] | None:
         return next(
             (each for each in set_values(view.clips, dict.fromkeys(OBJECT_INPUTS)) if each["name"] == name), None
         )
-    return {} if name == view.values.get("name", "Walk") else None
+    return {} if name == WALK.shown(view, "name") else None
 
 
 def _refresh(rig: Object) -> None:

@@ -41,7 +41,6 @@ def memory_of(rig: Object) -> Memory:
 
 
 def forget_reports() -> None:
-    """After an undo they would describe a clip that is gone."""
     for memory in _memories.values():
         memory.report, memory.baked, memory.refusal = None, None, ""
 

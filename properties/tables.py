@@ -140,7 +140,8 @@ class LegTimingTable(Table):
         if view.cycle is None:
             return {}
         leg = active_row("legs", len(view.cycle.phases))
-        return {"leg_phases": float(view.cycle.phases[leg]) * 360, "leg_duty_factors": float(view.cycle.duties[leg])}
+        phase = (float(view.cycle.phases[leg]) * 360 - view.values.get("phase_offset", 0)) % 360
+        return {"leg_phases": phase, "leg_duty_factors": float(view.cycle.duties[leg])}
 
     def store(self, rig: Object, name: str, value: Any) -> None:
         store_per_leg(rig, name, self._leg(view_of(rig)), value)

@@ -24,8 +24,13 @@ COLLECTION = "_collection"  # a pointer has one type, so an input that may be a 
 def stored_values(armature: Object) -> dict[str, Any]:
     """The bake keywords that the user set on this armature, objects included."""
     group = _group(armature) or {}
-    pointers = {name: group.get(name) or group.get(name + COLLECTION) for name in OBJECT_INPUTS}
-    objects = {name: block for name, block in pointers.items() if block is not None and not is_deleted(block)}
+    objects = {
+        name: block
+        for name in OBJECT_INPUTS
+        for block in (group.get(name + COLLECTION), group.get(name))
+        # A library override leaves an empty group where a pointer is not set.
+        if isinstance(block, bpy.types.ID) and not is_deleted(block)
+    }
     return {**stored_section(armature, "settings"), **objects}
 
 

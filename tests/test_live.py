@@ -1,0 +1,152 @@
+"""The live preview, and leaving Blender as it was found."""
+
+import bpy
+import pytest
+
+import footfall
+from footfall import api
+from footfall.panels import overlay
+from footfall.properties import preview
+from footfall.properties.session import memory_of
+from footfall.scene import files
+from footfall.scene.keys.fcurves import fcurves_of
+from support import rigs
+from support.addon import joints, moved, sidebar  # noqa: F401
+
+ops = bpy.ops.footfall
+
+
+@pytest.fixture
+def rig(sidebar, monkeypatch):  # noqa: F811
+    monkeypatch.setattr(preview, "QUICK", 1e9)  # whatever the machine's load
+    rig = rigs.quadruped()
+    sidebar.live = "ALWAYS"
+    ops.bake()
+    return rig
+
+
+def walk():
+    return bpy.context.scene.footfall.walk
+
+
+def action_names():
+    return [action.name for action in bpy.data.actions]
+
+
+def test_a_drag_rewrites_the_one_clip_to_what_a_bake_would_give(rig):
+    before = joints(rig)
+    for step in range(1, 6):
+        walk().crouch = step / 10
+    previewed = joints(rig)
+    assert moved(previewed, before) > 0.02
+    assert action_names() == ["Walk"]
+    api.bake(rig)
+    assert moved(joints(rig), previewed) < 1e-6
+
+
+def test_a_drag_adds_no_undo_step_of_its_own(rig):
+    before = joints(rig)
+    bpy.ops.ed.undo_push()
+    for step in range(1, 4):
+        walk().crouch = step / 5
+    bpy.ops.ed.undo_push()  # as Blender does when the mouse is released
+    bpy.ops.ed.undo()
+    assert walk().crouch == 0
+    assert moved(joints(bpy.data.objects["Quadruped"]), before) < 1e-6
+    walk().crouch = 0.5
+    assert moved(joints(bpy.data.objects["Quadruped"]), before) > 0.02
+
+
+@pytest.mark.parametrize("mode", ["OFF", "PLAYING"])
+def test_a_paused_clip_waits_for_bake(rig, mode):
+    bpy.context.scene.footfall.live = mode
+    before = joints(rig)
+    walk().crouch = 0.5
+    assert moved(joints(rig), before) == 0
+    assert memory_of(rig).baked != preview.signature(rig)
+
+
+def test_nothing_is_previewed_before_the_first_bake_or_under_a_new_name(rig):
+    before = joints(rig)
+    walk().name = "Run"
+    walk().gait = "run"
+    assert moved(joints(rig), before) == 0
+    rigs.humanoid()
+    walk().crouch = 0.5
+    assert action_names() == ["Walk"]
+
+
+def test_a_clip_that_the_user_has_edited_is_left_alone(rig):
+    next(iter(fcurves_of(rig.animation_data.action))).keyframe_points[3].co.y += 0.1
+    before = joints(rig)
+    walk().crouch = 0.5
+    assert moved(joints(rig), before) == 0
+    assert action_names() == ["Walk"]
+    assert "You have edited" in memory_of(rig).refusal
+
+
+def test_a_clip_of_the_set_follows_its_own_fields(rig):
+    api.sets.store_set(rig, ["Walk", "Run"])
+    ops.bake_set()
+    ops.play_clip(name="Run")
+    before = joints(rig)
+    bpy.context.scene.footfall.clip.crouch = 0.5
+    assert moved(joints(rig), before) > 0.02
+    assert api.routes.last_clip(rig).plan.cycle.gait == "run"
+    assert action_names() == ["Run", "Walk"]
+
+
+def test_a_slow_clip_waits_until_the_mouse_rests(rig, monkeypatch):
+    monkeypatch.setattr(preview, "QUICK", 0)
+    before = joints(rig)
+    walk().crouch = 0.5
+    assert bpy.app.timers.is_registered(preview.refresh_waiting)
+    assert moved(joints(rig), before) == 0
+    preview.refresh_waiting()
+    assert moved(joints(rig), before) > 0.02
+
+
+def test_a_waiting_preview_survives_the_rigs_deletion_and_a_file_load(rig, monkeypatch):
+    monkeypatch.setattr(preview, "QUICK", 0)
+    walk().crouch = 0.5
+    bpy.data.objects.remove(rig)
+    preview.refresh_waiting()
+    assert walk().crouch == 0
+    rigs.humanoid()
+    ops.bake()
+    walk().crouch = 0.5
+    files.start_empty()
+    assert not bpy.app.timers.is_registered(preview.refresh_waiting)
+
+
+def traces():
+    handlers = [
+        each for each in (getattr(bpy.app.handlers, name) for name in dir(bpy.app.handlers)) if type(each) is list
+    ]
+    owners = (bpy.types.Object, bpy.types.Scene, bpy.types.WindowManager)
+    menus = (bpy.types.VIEW3D_MT_armature_add, bpy.types.TOPBAR_MT_file_export)
+    drawers = [draw for menu in menus for draw in getattr(menu.draw, "_draw_funcs", ())]
+    return [
+        *(each for each in (*sum(handlers, []), *drawers) if each.__module__.startswith("footfall")),  # noqa: RUF017
+        *(owner for owner in owners if "footfall" in owner.bl_rna.properties),
+        *(name for name in dir(bpy.types) if name.startswith("FOOTFALL")),
+        *overlay._handles,
+        *filter(bpy.app.timers.is_registered, [preview.refresh_waiting]),
+    ]
+
+
+def test_disabling_leaves_nothing_behind(scene, monkeypatch):
+    monkeypatch.setattr(preview, "QUICK", 0)
+    rigs.quadruped()
+    counts = []
+    for crouch in (0.2, 0.4):
+        footfall.register()
+        try:
+            scene.footfall.live = "ALWAYS"
+            ops.bake()
+            walk().crouch = crouch
+            counts.append(len(traces()))
+        finally:
+            footfall.unregister()
+        assert traces() == []
+    assert counts[0] == counts[1] > 20

@@ -1,0 +1,158 @@
+"""What the panels, the diagram and the overlay show.
+
+Blender draws nothing without a window, so the panels draw into a recorder that checks each call against Blender's own
+description of its layout, and the overlay is tested on the lines that it hands to the graphics card.
+"""
+
+from types import MethodType, SimpleNamespace
+
+import bpy
+import numpy as np
+import pytest
+
+from footfall import api, panels
+from footfall.core.diagram import Diagram, bar_spans
+from footfall.core.settings import Settings
+from footfall.core.settings.declare import specs
+from footfall.panels import overlay
+from footfall.panels.colours import PROBLEM
+from footfall.panels.diagram import playhead
+from footfall.properties.view import view_of
+from footfall.scene.course import add_path, build_course
+from footfall.scene.stored_settings import store_values
+from support import rigs
+from support.addon import add, sidebar  # noqa: F401
+
+pytestmark = pytest.mark.usefixtures("sidebar")
+
+
+class Recorder:
+    def __init__(self, seen):
+        self.seen = seen
+
+    def __getattr__(self, name):
+        parameters = bpy.types.UILayout.bl_rna.functions[name].parameters
+
+        def call(*arguments, **options):
+            assert set(options) <= set(parameters.keys())
+            if "icon" in options:
+                assert options["icon"] in parameters["icon"].enum_items
+            if name.startswith("prop"):
+                arguments[0].path_resolve(arguments[1])
+                self.seen.append(arguments[1])
+            elif name.startswith("operator"):
+                getattr(bpy.ops.footfall, arguments[0].removeprefix("footfall.")).get_rna_type()
+                self.seen.append(arguments[0])
+                return Button(self.seen)
+            elif name == "template_list":
+                rows = getattr(bpy.types, arguments[0])
+                for index in range(len(getattr(*arguments[2:4]))):
+                    rig = bpy.context.view_layer.objects.active
+                    rows.draw_row(None, self, rig, view_of(rig), index)
+            elif name == "label":
+                self.seen.append(options["text"])
+            return (Recorder(self.seen), Recorder(self.seen)) if name == "panel" else Recorder(self.seen)
+
+        return call
+
+
+class Button:
+    def __init__(self, seen):
+        vars(self)["seen"] = seen
+
+    def __setattr__(self, name, value):
+        self.seen.append(value)
+
+
+def drawn():
+    seen = []
+    for panel in panels.CLASSES:
+        if issubclass(panel, bpy.types.Panel) and getattr(panel, "poll", bool)(bpy.context):
+            this = SimpleNamespace(layout=Recorder(seen))
+            if hasattr(panel, "draw_rig"):
+                this.draw_rig = MethodType(panel.draw_rig, this)
+            panel.draw(this, bpy.context)
+    return seen
+
+
+def words():
+    return " ".join(map(str, drawn()))
+
+
+def test_every_setting_is_somewhere_in_the_sidebar():
+    rig, seen = rigs.quadruped(), set()
+    bpy.ops.footfall.add_oscillator()
+    for style, gait in (("piston", "gallop"), ("toy", "metachronal"), ("cartoon", "walk")):
+        store_values(rig, style=style, gait=gait, stepping="reactive", reduce_keys=True)
+        seen |= set(drawn())
+    assert set(specs(Settings)) - seen == {"oscillators"}
+    assert {"amplitude", "path", "terrain", "no_step", "face_target", "engine"} <= seen
+
+
+def test_the_sidebar_guides_a_user_with_no_rig_no_legs_or_a_stale_clip():
+    assert "footfall.add_creature" in drawn()
+    bpy.ops.object.armature_add()
+    bpy.context.object.scale.x = 3
+    bpy.context.view_layer.update()
+    assert "scaled unevenly" in words()
+    add()
+    bpy.ops.footfall.bake()
+    assert "Slide 0.0%" in drawn()
+    assert "have changed" not in words()
+    bpy.context.scene.footfall.walk.crouch = 0.3
+    assert "have changed" in words()
+
+
+def test_the_diagram_tells_a_bar_from_its_end_and_from_a_gap():
+    diagram = Diagram.fitted(2, 50, 900, 700, 1.0)
+    phases, duties = np.array([0.0, 0.7]), np.array([0.6, 0.5])
+
+    def grab(leg, share):
+        return diagram.grab(diagram.x_of(share), diagram.y_of(leg) + diagram.row / 2, phases, duties)
+
+    assert [grab(0, 0.3), grab(0, 0.6), grab(0, 0.8)] == [(0, False), (0, True), None]
+    assert [grab(1, 0.1), grab(1, 0.2), grab(1, 0.5), grab(1, 0.9)] == [(1, False), (1, True), None, (1, False)]
+    assert grab(2, 0.3) is None
+    assert np.allclose(bar_spans(0.7, 0.5), [(0.7, 1), (0, 0.2)])
+    assert Diagram.fitted(100, 50, 900, 700, 1.0).top < 350
+
+
+def test_the_playhead_is_over_a_bar_while_that_foot_is_down():
+    rig = rigs.spider()
+    bpy.ops.footfall.retime_leg(leg="L1", phase=100, duty_factor=0.5)
+    bpy.ops.footfall.bake()
+    cycle, scene = view_of(rig).cycle, bpy.context.scene
+    assert (cycle.phases[0], cycle.duties[0]) == pytest.approx((100 / 360, 0.5))
+    for frame in range(1, scene.frame_end + 1):
+        scene.frame_set(frame)
+        into = (playhead(bpy.context, rig, cycle) - cycle.phases[0]) % 1
+        height = rig.pose.bones["tarsus1.L"].tail.z
+        assert height < 0.01 if into < 0.5 else height > 0.01 or not 0.6 < into < 0.9
+
+
+def test_legs_are_named_and_the_arrow_turns_with_the_rig():
+    rig, options = rigs.quadruped(), bpy.context.scene.footfall
+    assert [label.text for label in overlay.labels_of(rig, options)] == ["L1", "R1", "L2", "R2"]
+    rig.rotation_euler.z = np.pi / 2
+    bpy.context.view_layer.update()
+    legs = overlay.lines_of(rig, options)[0]
+    start, tip = legs.segments[-3]
+    assert (tip - start) / np.linalg.norm(tip - start) == pytest.approx((1, 0, 0), abs=1e-4)
+    assert len(np.unique(legs.colours, axis=0)) == 5
+
+
+def test_the_overlay_draws_the_planners_own_data_with_problems_in_red():
+    rig, options = rigs.humanoid(), bpy.context.scene.footfall
+    options.show_probes = options.show_states = True
+    rig.footfall.terrain = build_course(0.9, ()).terrain
+    rig.footfall.path = add_path("Over the edge", np.array([(0, 0, 0), (0, -30, 0)], float))
+    bpy.ops.footfall.bake()
+    plan = api.routes.last_clip(rig).plan
+    probes, steps, *_ = overlay.lines_of(rig, options)
+    assert np.array_equal(probes.segments[: len(plan.trace.rays)], plan.trace.rays)
+    ends = steps.segments.reshape(-1, 3)
+    assert all(np.abs(ends - position).sum(1).min() < 1e-9 for position in plan.steps.position)
+    assert (steps.colours == PROBLEM).all(1).any()
+    labels = overlay.labels_of(rig, options)
+    assert labels[0].colour == PROBLEM
+    assert labels[-1].text == "R: double support"
