@@ -14,7 +14,7 @@ from bpy.types import Object
 
 from ..core import engines
 from ..core.anatomy.model import Anatomy
-from ..core.arrays import Z, length
+from ..core.arrays import Array, Z, length
 from ..core.errors import FootfallError
 from ..core.game import FRONT, GameSkeleton, Placing, as_in_scene, at_origin, game_skeleton, placed, placed_poses
 from ..core.settings.export import ExportSettings
@@ -22,7 +22,7 @@ from ..core.sidecar import clip_entry, sidecar_path, sidecar_text, tidy
 from ..scene.export.fbx import write_fbx
 from ..scene.export.gltf import write_gltf
 from ..scene.export.staging import staged
-from ..scene.export.takes import Take, choose_actions, file_rate, recorded_facts, sample_takes
+from ..scene.export.takes import choose_actions, file_rate, recorded_facts, sample_takes
 from ..scene.export.workshop import lay_out, workshop
 from ..scene.files import reason_of
 from ..scene.game_meshes import copy_meshes
@@ -58,7 +58,8 @@ def export(
     require_armature(armature)
     settings = ExportSettings.of(**{**stored_section(armature, "export"), **values})
     path = Path(path).absolute()
-    space = engines.space_for(settings.engine, engines.file_format(path))
+    suffix = engines.file_format(path)
+    space = engines.space_for(settings.engine, suffix)
     actions = choose_actions(armature, clips, settings.other_actions)
     fps = file_rate(list(actions.values()))
     names = list(actions)
@@ -74,11 +75,10 @@ def export(
         warnings += [warning for take in takes for warning in take.warnings]
 
         character = _character(game, anatomy, placing, space, settings.engine, fps)
-        entries = [
-            clip_entry(take.facts, placing.scale, engines.animation_name(settings.engine, take.facts), file.name)
-            for take, file in zip(takes, paths)
-        ]
-        notes = _notes(game, takes, placing, settings.engine, path, fps)
+        facts = [take.facts for take in takes]
+        named = zip(facts, engines.animation_names(settings.engine, suffix, facts), paths)
+        entries = [clip_entry(clip, placing.scale, animation, file.name) for clip, animation, file in named]
+        notes = engines.import_notes(settings.engine, suffix, facts, game.names[0], fps) + _surprises(game, placing)
         laid_out = placed(game, to_space, space.root_axes)
         with workshop(laid_out, meshes) as rig:
             poses = [placed_poses(game, take.poses, to_space, space.root_axes) for take in takes]
@@ -90,7 +90,7 @@ def export(
         if entries and settings.engine == "godot":
             # Later on that file is Godot's, and holds the user's choices.
             firsts = [first for file in files if not (first := Path(f"{file}.import")).exists()]
-            texts = dict.fromkeys(firsts, engines.godot_import_settings(path.suffix.lower(), fps))
+            texts = dict.fromkeys(firsts, engines.godot_import_settings(suffix, fps))
         if entries:
             texts[sidecar_path(path)] = sidecar_text(character, entries, notes)
         for file, text in texts.items():
@@ -129,8 +129,7 @@ def clean_copy(armature: Object) -> Object:
         parts = replace(anatomy, root=game.names[0])
         if set(parts.spine) | {parts.body} <= set(game.names[1:]):
             store_anatomy(copy, parts)
-    if bpy.context.mode == "OBJECT":
-        select_alone(copy)
+    select_alone(copy)
     return copy
 
 
@@ -151,20 +150,28 @@ def _character(
     game: GameSkeleton, anatomy: Anatomy, placing: Placing, space: engines.Space, engine: str, fps: float
 ) -> dict[str, Any]:
     """What the sidecar and the glTF scene's extras say of the file as a whole."""
+
+    def vector(parts: Array) -> list[float]:
+        return [tidy(part) for part in space.in_file(parts)]
+
+    legs = [
+        {"name": leg.name, "side": leg.side, "foot": foot, "sole": vector(placing.points(sole))}
+        for leg, (foot, sole) in zip(anatomy.legs, game.feet.values())
+    ]
     return {
         "engine": engine,
         "fps": tidy(fps),
         "scale": tidy(placing.scale),
         "root": game.names[0],
-        "up": [tidy(part) for part in space.in_file(Z)],
-        "forward": [tidy(part) for part in space.in_file(placing.rotation @ game.forward)],
-        "legs": [{"name": leg.name, "side": leg.side, "foot": leg.foot or leg.bones[-1]} for leg in anatomy.legs],
+        "up": vector(Z),
+        "forward": vector(placing.rotation @ game.forward),
+        "legs": legs,
     }
 
 
-def _notes(game: GameSkeleton, takes: list[Take], placing: Placing, engine: str, path: Path, fps: float) -> list[str]:
-    notes = engines.import_notes(engine, path.suffix.lower(), [take.facts for take in takes], game.names[0], fps)
-    away = length(placing.bones(game.rests[0])[:2, 3]) > 0.1 * game.size * placing.scale
+def _surprises(game: GameSkeleton, placing: Placing) -> list[str]:
+    notes = []
+    away = length(placing.points(game.rests[0, :3, 3])[:2]) > 0.1 * game.size * placing.scale
     if away or length(placing.rotation @ game.forward - FRONT) > 0.01:
         notes.append("The character is off the origin or turned, as in the scene. Placement 'origin' sets it straight.")
     size = game.size * placing.scale

@@ -16,6 +16,7 @@ from .sidecar import ClipFacts
 
 SUFFIXES = (".glb", ".gltf", ".fbx")
 LONGEST_FILE_PART = 80  # bytes
+LONGEST_TAKE = 63  # bytes: an FBX take is named after an NLA strip
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,9 +51,21 @@ def space_for(engine: str, suffix: str) -> Space:
     return Space(UPRIGHT.T, 1.0, np.eye(3), "Y")
 
 
-def animation_name(engine: str, clip: ClipFacts) -> str:
-    """Godot takes the ending as an order to loop, and removes it."""
-    return f"{clip.name}-loop" if engine == "godot" and clip.loop else clip.name
+def animation_names(engine: str, suffix: str, clips: Sequence[ClipFacts]) -> list[str]:
+    """Each clip's name inside the file."""
+    names: list[str] = []
+    for clip in clips:
+        ending = "-loop" if engine == "godot" and clip.loop else ""  # Godot obeys this and removes it
+        name = clip.name + ending
+        if suffix == ".fbx" and len(name.encode()) > LONGEST_TAKE:
+            number = f"~{len(names) + 1}"
+            name = _shortened(clip.name, LONGEST_TAKE - len(number + ending)) + number + ending
+        names.append(unused_name(name, names))
+    return names
+
+
+def _shortened(text: str, most_bytes: int) -> str:
+    return text.encode()[:most_bytes].decode(errors="ignore")
 
 
 def clip_paths(engine: str, path: Path, names: Sequence[str]) -> list[Path]:
@@ -60,7 +73,7 @@ def clip_paths(engine: str, path: Path, names: Sequence[str]) -> list[Path]:
     joint = "@" if engine == "unity" else "_"  # Unity reads model@clip
     paths, taken = [], set()
     for name in names:
-        safe = re.sub(r"[^\w\- ]", "_", name).encode()[:LONGEST_FILE_PART].decode(errors="ignore").strip() or "clip"
+        safe = _shortened(re.sub(r"[^\w\- ]", "_", name), LONGEST_FILE_PART).strip() or "clip"
         folded = unused_name(safe.casefold(), taken)
         taken.add(folded)
         paths.append(path.with_name(f"{path.stem}{joint}{safe}{folded[len(safe.casefold()) :]}{path.suffix}"))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .anatomy.model import Anatomy
+from .anatomy.model import Anatomy, Leg
 from .arrays import Array, Y, Z, about, inverse, length, signed_angle, turn
 from .skeleton import Skeleton
 
@@ -29,6 +29,7 @@ class GameSkeleton:
     rests: Array  # (bones, 4, 4) without scale
     lengths: Array  # (bones,)
     forward: Array  # (3,)
+    feet: dict[str, tuple[str, Array]]  # by leg: the joint that carries its sole or tip, and where that rests
     size: float  # the creature's greatest extent
     carrier: str | None  # if the root is one of the rig's own bones, the bone that carries the rig's travel
 
@@ -48,10 +49,12 @@ class Placing:
     def then(self, rotation: Array, scale: float) -> Placing:
         return Placing(rotation @ self.rotation, self.scale * scale, rotation @ self.shift * scale)
 
+    def points(self, points: Array) -> Array:
+        return turn(self.rotation, points) * self.scale + self.shift
+
     def bones(self, matrices: Array) -> Array:
         """Bone matrices (..., 4, 4) moved into the file's space. They take on none of the scale."""
-        heads = turn(self.rotation, matrices[..., :3, 3]) * self.scale + self.shift
-        return transforms(self.rotation @ matrices[..., :3, :3], heads)
+        return transforms(self.rotation @ matrices[..., :3, :3], self.points(matrices[..., :3, 3]))
 
 
 def transforms(linear: Array, heads: Array) -> Array:
@@ -80,6 +83,7 @@ def game_skeleton(skeleton: Skeleton, anatomy: Anatomy, origin: Array) -> GameSk
         # Blender works out a bone's axes from its tail, and does that badly for a very short bone.
         lengths=np.maximum([0.1 * size, *lengths], 0.02 * size),
         forward=np.array(anatomy.forward, float),
+        feet={leg.name: _foot(skeleton, leg) for leg in anatomy.legs},
         size=size,
         carrier=None if own_root is None else anatomy.root,
     )
@@ -112,6 +116,7 @@ def placed(game: GameSkeleton, placing: Placing, root_axes: Array) -> GameSkelet
         rests=rests,
         lengths=game.lengths * placing.scale,
         forward=placing.rotation @ game.forward,
+        feet={leg: (bone, placing.points(sole)) for leg, (bone, sole) in game.feet.items()},
         size=game.size * placing.scale,
     )
 
@@ -164,15 +169,13 @@ def _own_root(skeleton: Skeleton, anatomy: Anatomy, size: float) -> int | None:
     if anatomy.root not in skeleton.index:
         return None
     root = skeleton.index[anatomy.root]
-    for bone in reversed([root, *skeleton.ancestors(root)]):
-        if not skeleton.deforms[bone]:
-            if bone == root:
-                return bone
-            continue
-        skinned = (skeleton.skin.weights[skeleton.skin.bones == bone] > STRAY_WEIGHT).any()
-        grounded = abs(skeleton.heads[bone, 2] - anatomy.ground) < ON_GROUND * size
-        return bone if grounded and not skinned else None
-    return None
+    above = [bone for bone in skeleton.ancestors(skeleton.index[anatomy.body]) if skeleton.deforms[bone]]
+    if above:
+        top = above[-1]
+        skinned = (skeleton.skin.weights[skeleton.skin.bones == top] > STRAY_WEIGHT).any()
+        if not skinned and abs(skeleton.heads[top, 2] - anatomy.ground) < ON_GROUND * size:
+            return top
+    return None if skeleton.deforms[root] else root
 
 
 def _new_root_name(skeleton: Skeleton) -> str:
@@ -187,3 +190,13 @@ def _root_spot(skeleton: Skeleton, anatomy: Anatomy, spots: list[Array], size: f
     if abs(spot[2] - anatomy.ground) >= ON_GROUND * size:
         spot[2] = anatomy.ground
     return spot
+
+
+def _foot(skeleton: Skeleton, leg: Leg) -> tuple[str, Array]:
+    bone = skeleton.index[leg.foot or leg.bones[-1]]
+    points = skeleton.skin.points[skeleton.vertices_of(skeleton.family(bone))]
+    if not len(points):
+        points = np.array([skeleton.heads[bone], skeleton.tails[bone]])
+    if leg.foot:
+        return leg.foot, np.append((points.min(0) + points.max(0))[:2] / 2, points[:, 2].min())
+    return leg.bones[-1], points[length(points - skeleton.heads[bone]).argmax()]

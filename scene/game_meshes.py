@@ -55,7 +55,8 @@ def _unposed_twins(armature: Object, originals: Sequence[Object]) -> Iterator[li
         yield twins
     finally:
         armature.data.pose_position = position
-        bpy.data.batch_remove(twins)
+        for twin in twins:
+            bpy.data.objects.remove(twin)
 
 
 def _shaped(twin: Object, warnings: list[str], name: str) -> Mesh:

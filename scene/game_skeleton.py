@@ -53,6 +53,8 @@ def metres_per_unit() -> float:
 
 
 def select_alone(obj: Object) -> None:
+    if bpy.context.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
     bpy.context.view_layer.update()  # or it still lists objects that were just deleted
     objects = bpy.context.view_layer.objects
     for selected in list(objects.selected):

@@ -169,6 +169,9 @@ def test_the_sidecar_fits_its_schema_and_the_extras_and_states_import_settings(t
     assert (walk["name"], walk["loop"], walk["root_motion"], walk["speed"]) == ("Walk", True, True, pytest.approx(1.2))
     assert (stop["animation"], stop["loop"], stop["root_motion"]) == ("Stop", False, False)
     assert list(walk["contacts"]) == [leg["name"] for leg in data["legs"]] == ["L", "R"]
+    left, right = (leg["sole"] for leg in data["legs"])
+    assert left == pytest.approx([-right[0], 0, right[2]], abs=0.01)
+    assert left[0] > 0.05
     document, _ = read_glb(result.files[0])
     assert [animation["extras"]["footfall"] for animation in document["animations"]] == data["clips"]
     assert [animation["name"] for animation in document["animations"]] == [walk["animation"], "Stop"]
@@ -286,3 +289,17 @@ def test_godot_gets_import_settings_that_keep_every_key_unless_it_has_its_own(tm
     settings.write_text("the user's")
     assert settings not in api.export(rig, tmp_path / "hero.glb", engine="godot").files
     assert settings.read_text() == "the user's"
+
+
+def test_odd_names_of_bones_and_long_names_of_clips_survive(tmp_path):
+    rig = rigs.humanoid()
+    for old, new in (("shin.L", 'shin "left"'), ("shin.R", "shin\\right"), ("spine", "背骨"), ("foot.L", "foot[0]")):
+        rig.data.bones[old].name = new
+    name = "Шаг " * 12 + "end"
+    baked = api.bake(rig, name=name, root_motion=True)
+    results = [api.export(rig, tmp_path / file) for file in ("a.glb", "b.fbx")]
+    for result, seen in zip(results, read_in_three(*(result.files[0] for result in results))):
+        (clip,) = sidecar(result)["clips"]
+        assert clip["name"] == name
+        assert list(seen["clips"]) == [clip["animation"]]
+        assert joint_error(rig, baked.action, seen, clip["animation"]) < 0.1

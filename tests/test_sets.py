@@ -52,11 +52,18 @@ def test_the_ten_clips_go_where_their_names_say_and_join_up(tmp_path, kind, root
 
     assert set.intersection(*(landing_at_0(facts[name]) for name in NAMES[1:8]))
 
-    joints = {name: np.array(clip["joints"]) for name, clip in read_in_three(result.files[0])[0]["clips"].items()}
+    (seen,) = read_in_three(result.files[0])
+    joints = {name: np.array(clip["joints"]) for name, clip in seen["clips"].items()}
     poses = {name: frames - frames[:, :1] for name, frames in joints.items()}
     near = 0.005 * score.leg_length
     for name, frame, other in (("Start", 0, "Idle"), ("Start", -1, "Walk"), ("Stop", 0, "Walk"), ("Stop", -1, "Idle")):
         assert np.abs(poses[name][frame] - poses[other][0]).max() < near, (name, other)
+    if kind != "spider":
+        bones = seen["bones"]
+        for left, right in zip(rigs.LEGS[kind][::2], rigs.LEGS[kind][1::2]):
+            for name in ("StrafeLeft", "StrafeRight"):
+                across = [poses[name][:, [bones.index(bone) for bone in leg], 0] for leg in (left, right)]
+                assert (across[0] - across[1]).min() > 0.05 * score.leg_length, f"legs cross in {name}"
     assert np.ptp(poses["Idle"], axis=0).max() > near
     for name in NAMES:
         assert joints[name][:, 0, 1] == pytest.approx(0, abs=1e-5), "the root left the ground"

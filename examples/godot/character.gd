@@ -43,7 +43,9 @@ func _ready() -> void:
 	for clip: Dictionary in data.clips:
 		_clips[clip.name] = clip
 	for leg: Dictionary in data.legs:
-		_feet[leg.name] = _skeleton.find_bone(leg.foot)
+		var foot := _skeleton.find_bone(leg.foot)
+		var sole := Vector3(leg.sole[0], leg.sole[1], leg.sole[2])
+		_feet[leg.name] = {"bone": foot, "sole": _skeleton.get_bone_global_rest(foot).inverse() * sole}
 	var bounds := AABB()
 	for bone in _skeleton.get_bone_count():
 		bounds = bounds.expand(_skeleton.get_bone_global_rest(bone).origin)
@@ -126,5 +128,6 @@ func _announce_footsteps(clip: Dictionary, cycles: float) -> void:
 		for span: Array in spans:
 			var carried_over: bool = span[0] == 0.0 and is_equal_approx(spans[-1][1], clip.seconds)
 			if not carried_over and fposmod(span[0] / clip.seconds - _phase, 1.0) < cycles:
-				footstep.emit(leg, _skeleton.to_global(_skeleton.get_bone_global_pose(_feet[leg]).origin))
+				var foot: Dictionary = _feet[leg]
+				footstep.emit(leg, _skeleton.to_global(_skeleton.get_bone_global_pose(foot.bone) * foot.sole))
 	_phase = fposmod(_phase + cycles, 1.0)

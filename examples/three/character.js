@@ -53,7 +53,13 @@ export class Character extends THREE.Group {
     super();
     this.add(scene);
     const { root, legs } = scene.userData.footfall;
-    this.feet = new Map(legs.map((leg) => [leg.name, scene.getObjectByName(nodeName(leg.foot))]));
+    this.soles = new Map();
+    for (const { name, foot, sole } of legs) {
+      const marker = new THREE.Object3D();
+      marker.position.fromArray(sole);
+      scene.getObjectByName(nodeName(foot)).attach(marker);
+      this.soles.set(name, marker);
+    }
     this.mixer = new THREE.AnimationMixer(scene);
     const looping = animations.filter((clip) => clip.userData.footfall.loop);
     this.loops = new Map(looping.map((clip) => [clip.userData.footfall.name, new Loop(clip, root, this.mixer)]));
@@ -84,7 +90,7 @@ export class Character extends THREE.Group {
     this.rotateOnWorldAxis(UP, yaw);
 
     for (const leg of leading.landings(this.#phase, cycles)) {
-      this.dispatchEvent({ type: "footstep", leg, spot: this.feet.get(leg).getWorldPosition(new THREE.Vector3()) });
+      this.dispatchEvent({ type: "footstep", leg, spot: this.soles.get(leg).getWorldPosition(new THREE.Vector3()) });
     }
     this.#phase = (this.#phase + cycles) % 1;
   }

@@ -15,12 +15,13 @@ const size = Math.max(...new THREE.Box3().setFromObject(character).getSize(new T
 
 const scene = new THREE.Scene();
 scene.background = new THREE.Color(0xdde4ea);
-scene.fog = new THREE.Fog(scene.background, 4 * size, 14 * size);
+scene.fog = new THREE.Fog(scene.background, 3 * size, 9 * size);
 const sun = new THREE.DirectionalLight(0xffffff, 2);
 sun.position.set(-1, 2, 0.5);
 export const prints = new THREE.Group();
 scene.add(character, prints, sun, new THREE.HemisphereLight(0xffffff, 0x667788, 1.5));
-scene.add(new THREE.GridHelper(200 * size, 400, 0x8899aa, 0x8899aa));
+const grid = new THREE.GridHelper(16 * size, 16, 0x8899aa, 0x8899aa);
+scene.add(grid);
 
 const disc = new THREE.CircleGeometry(0.03 * size).rotateX(-Math.PI / 2);
 const ink = new THREE.MeshBasicMaterial({ color: 0x445566 });
@@ -59,6 +60,7 @@ export function advance(seconds) {
 export function draw() {
   const target = character.position.clone().setY(0.35 * size);
   camera.position.set(-1.4, 0.9, -1.7).multiplyScalar(size).add(target);
+  grid.position.copy(character.position).divideScalar(size).round().multiplyScalar(size);
   camera.lookAt(target);
   renderer.render(scene, camera);
 }
