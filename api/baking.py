@@ -28,6 +28,7 @@ from ..scene.keys.plain import key_plain_rig
 from ..scene.keys.space import localize
 from ..scene.keys.store import Draft
 from ..scene.keys.tracks import can_repeat
+from ..scene.keys.watching import watch_this_file
 from ..scene.keys.writing import playback_warnings, write_clip
 from ..scene.rig import read_skeleton
 from ..scene.state import all_or_nothing, outside_edit_mode, outside_tweak_mode
@@ -111,6 +112,7 @@ def commit_all(clips: Sequence[Prepared], *, check: bool = True) -> list[BakeRes
             results = [_write(undo, each, check) for each in clips]
             for each in clips:
                 remember(each.armature, each.clip, each.draft.first_frame)
+    watch_this_file()
     return [
         replace(result, warnings=(*result.warnings, *playback_warnings(each.armature)))
         for each, result in zip(clips, results, strict=True)

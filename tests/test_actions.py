@@ -136,6 +136,27 @@ def test_the_users_action_and_unkeyed_pose_come_back(rig, watched, switch):
     assert np.allclose(played(rig, [1, 5, 10]), before, atol=1e-6)
 
 
+def test_a_script_that_bakes_is_watched_over_until_the_file_closes(rig):
+    wave = hand_made(rig, "Wave", WAVE)
+    before, handlers = played(rig, [1, 10]), list(bpy.app.handlers.frame_change_pre)
+    api.bake(rig)
+    set_action(rig, wave)
+    assert np.allclose(played(rig, [1, 10]), before, atol=1e-6)
+    files.start_empty()
+    assert list(bpy.app.handlers.frame_change_pre) == handlers
+
+
+def test_the_users_action_finds_its_slot_again_in_blenders_menu(rig):
+    wave = hand_made(rig, "Wave", WAVE)
+    rig.name = "Renamed since"
+    before = played(rig, [1, 10])
+    result = api.bake(rig)
+    rig.animation_data.action = wave
+    assert np.allclose(played(rig, [1, 10]), before, atol=1e-6)
+    rig.animation_data.action = result.action
+    assert worst_miss(rig, result) < 0.02
+
+
 def test_a_pose_set_by_hand_after_a_clip_is_left_alone(rig, watched):
     api.bake(rig)
     bpy.context.scene.frame_set(9)

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, blend, dot, length, reject, turn, unit
+from ..arrays import Array, blend, cross, dot, length, reject, turn, unit
 from .mechanism import Mechanism, pole_side
 from .model import CARRIERS, FULL, TRACKS, Constraint, Graph
 
 _ORIGIN = np.zeros(3)
+_TETHER = 0.02  # keeps a shared pole from chasing small gains a long way
 _ACROSS_IK = 3  # an IK chain takes up the motion of its own bones, so little of their wishes gets past it
 
 
@@ -55,7 +56,7 @@ class Wishes:
         self.turns: dict[int, Turn] = {}
         self.spots: dict[int, Spot] = {}
         self.goals: dict[int, Spot] = {}  # of IK targets: where their chains end
-        self._poles: dict[int, dict[int | None, Spot]] = {}
+        self._poles: dict[int, dict[int | None, tuple[Spot, Array]]] = {}
         self._spreaders: dict[int, set[int]] = {}
         still = Mechanism(graph, np.eye(4)[None], with_ik=False)
         self._neutral = np.array([still.pose(number)[0] for number in graph.order])[np.argsort(graph.order)]
@@ -85,8 +86,7 @@ class Wishes:
     def _settle(self, number: int) -> None:
         """Every wish for this node is in."""
         if poles := list(self._poles.get(number, {}).values()):
-            mean = np.mean([pole.position for pole in poles], axis=0)
-            self.spots[number] = poles[0]._replace(position=mean, source=poles[0].source if len(poles) == 1 else -1)
+            self.spots[number] = poles[0][0] if len(poles) == 1 else _shared_pole(poles)
         wish = self.turns.get(number)
         if wish and wish.direct:
             return
@@ -180,8 +180,8 @@ class Wishes:
             pole = Spot(wish.source, position, _ORIGIN, 0, wish.direct)
             sharing = self._poles.setdefault(ik.pole, {})
             leg = self.motion.legs.get(wish.source)
-            if leg not in sharing or wish.source < sharing[leg].source:
-                sharing[leg] = pole
+            if leg not in sharing or wish.source < sharing[leg][0].source:
+                sharing[leg] = pole, cross(lines, sides) / out
 
     def _carried(self, wish: Turn, start: int, end: int) -> Turn:
         return wish._replace(rotation=wish.rotation @ (self._axes[start].T @ self._axes[end]))
@@ -219,3 +219,16 @@ class Wishes:
 
     def _spot_rank(self, spot: Spot) -> tuple[int, float, int]:
         return spot.steps, round(float(spot.point @ spot.point) / self.motion.leg_length**2, 6), spot.source
+
+
+def _shared_pole(poles: list[tuple[Spot, Array]]) -> Spot:
+    """The place that turns the knees least from where they should be.
+
+    Each leg gives its own best place, and the radians (frames, 3) that its knee turns for a unit move from there.
+    """
+    places, rates = np.stack([pole.position for pole, _ in poles], 1), np.stack([rate for _, rate in poles], 1)
+    middle = places.mean(1)
+    stiffness = rates.swapaxes(1, 2) @ rates
+    tether = _TETHER * np.trace(stiffness, axis1=1, axis2=2)[:, None, None] * np.eye(3)
+    pull = rates.swapaxes(1, 2) @ dot(rates, places - middle[:, None])[..., None]
+    return poles[0][0]._replace(source=-1, position=middle + np.linalg.solve(stiffness + tether, pull)[..., 0])

@@ -71,6 +71,11 @@ def set_action(obj: bpy.types.Object, action: Any, slot: Any = None) -> None:
             data.action_slot = slot
 
 
+def slot_name(obj: bpy.types.Object) -> str:
+    """The name of the slot that the object last played. Blender picks a new action's slot by that name."""
+    return getattr(obj.animation_data, "last_slot_identifier", "")[2:] or obj.name
+
+
 def write_curves(action: bpy.types.Action, owner: str, curves: Sequence[Curve]) -> None:
     """Make these the action's only curves. `owner` names the slot."""
     holder = _holder(action, owner)

@@ -22,6 +22,7 @@ from .fcurves import (
     read_curve,
     save_fcurve,
     set_action,
+    slot_name,
     write_curves,
 )
 from .leftovers import at_rest, hand_pose, holds, keyed_paths, root_paths, set_channels
@@ -113,7 +114,7 @@ def _store(
         serial = 1 + max((other[KEY].get("serial", 0) for other in earlier), default=0)
     else:
         serial = action[KEY]["serial"]
-        undo.callback(_fill, action, obj.name, old)
+        undo.callback(_fill, action, slot_name(obj), old)
     markers = _contact_markers(draft) if is_rig else []
     stamp = {
         "format": FORMAT,
@@ -128,7 +129,7 @@ def _store(
         **({"travel": draft.local.clip.travel.astype(float).reshape(-1)} if is_rig else {"target": target}),
     }
     change(undo, action, use_fake_user=True, use_frame_range=True, use_cyclic=draft.local.clip.loop)
-    _fill(action, obj.name, _Contents(curves, carried, markers, draft.span, stamp), old)
+    _fill(action, slot_name(obj), _Contents(curves, carried, markers, draft.span, stamp), old)
     if former != action:
         keep_action(undo, obj)
         for name_of_target in inherited.get("companions", ()):

@@ -6,6 +6,7 @@ a clip's actions on target objects.
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 import bpy
@@ -19,15 +20,22 @@ _frames: dict[int, float] = {}  # by object: the frame on which its noted action
 
 
 def register() -> None:
+    unregister()
     for handlers, handler in _handlers():
-        if handler not in handlers:
-            handlers.append(handler)
+        handlers.append(handler)
 
 
 def unregister() -> None:
     for handlers, handler in _handlers():
-        if handler in handlers:
-            handlers.remove(handler)
+        for each in [each for each in handlers if getattr(each, "func", each) is handler]:
+            handlers.remove(each)
+
+
+def watch_this_file() -> None:
+    """For scripts that bake without enabling the add-on. Blender drops these handlers with the file."""
+    for handlers, handler in _handlers():
+        if not any(getattr(each, "func", each) is handler for each in handlers):
+            handlers.append(partial(handler))
 
 
 def _handlers() -> list[tuple[Any, Any]]:
