@@ -18,6 +18,7 @@ from ..properties.preview import note_results
 from ..properties.session import active_rig, memory_of, redraw, rig_of
 from ..properties.view import forget_views
 from ..scene.rig import read_skeleton
+from ..scene.stored_settings import route_inputs
 from .base import Outcome, RigOperator
 
 _SLICE = 0.05  # seconds of work between looks at the keyboard
@@ -47,10 +48,11 @@ class _BakeOperator(RigOperator):
             pass
 
     def invoke(self, context: Context, event: Event) -> Outcome:
-        self._rig: Any = active_rig(context)
-        self._job = self.job(self.rigs(context))
-        memory_of(self._rig).refusal = ""
-        self._memory = memory_of(self._rig)
+        rig: Any = active_rig(context)
+        self._rig, self._memory, self._job = rig, memory_of(rig), self.job(self.rigs(context))
+        self._memory.refusal = ""
+        # A route is planned in one long step, so the progress bar must be drawn before every step.
+        self._slice = 0.0 if any(route_inputs(self._rig).values()) else _SLICE
         self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
         outcome = self._advance(context)
         if "RUNNING_MODAL" in outcome:
@@ -76,7 +78,7 @@ class _BakeOperator(RigOperator):
         redraw()
 
     def _advance(self, context: Context) -> Outcome:
-        until = time.perf_counter() + _SLICE
+        until = time.perf_counter() + self._slice
         try:
             for progress in self._job:
                 if time.perf_counter() > until:

@@ -57,7 +57,7 @@ def _free_spot(context: Context, size: float) -> Vector:
     """The 3D cursor, or beside it if the creature would be hidden there, as it would inside the default cube."""
     spot, boxes = context.scene.cursor.location.copy(), []
     for obj in context.visible_objects or ():
-        if obj.type == "MESH" and max(obj.dimensions) < _LANDSCAPE * size:
+        if obj.type == "MESH" and max(obj.dimensions[:]) < _LANDSCAPE * size:
             corners = [obj.matrix_world @ Vector(corner) for corner in obj.bound_box]
             boxes.append([(min(axis), max(axis)) for axis in zip(*corners)])
     for (left, right), (near, far), (bottom, top) in sorted(boxes):

@@ -52,7 +52,8 @@ class FOOTFALL_OT_retime_leg(EditOperator):
         if grabbed is None or event.value == "RELEASE":
             return {"CANCELLED"}
         row, self._by_end = grabbed
-        self._rig: Any = active_rig(context)
+        rig: Any = active_rig(context)
+        self._rig = rig
         view: Any = view_of(self._rig)
         self._before, self.leg = view.values, view.anatomy.legs[row].name
         self._share = float((cycle.duties if self._by_end else cycle.phases)[row])

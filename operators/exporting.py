@@ -13,7 +13,7 @@ from ..api.exporting import export
 from ..core.engines import SUFFIXES
 from ..core.errors import FootfallError
 from ..core.settings.export import ExportSettings
-from ..properties.derive import operator_properties, operator_values, to_blender
+from ..properties.derive import operator_properties, operator_values
 from ..properties.session import active_rig, memory_of
 from ..properties.tables import EXPORT
 from ..properties.view import view_of
@@ -27,11 +27,6 @@ _FORMATS = (
 )
 
 
-def _change_suffix(operator: Any, _: Context) -> None:
-    if Path(operator.filepath).suffix.lower() in SUFFIXES:
-        operator.filepath = str(Path(operator.filepath).with_suffix(operator.file_format))
-
-
 class FOOTFALL_OT_export(RigOperator):
     """Write the rig's clips to a glTF or FBX file, with a .footfall.json of speeds and foot contacts"""
 
@@ -43,7 +38,8 @@ class FOOTFALL_OT_export(RigOperator):
         "filepath": StringProperty(name="File", subtype="FILE_PATH", options={"SKIP_SAVE"}),
         "check_existing": BoolProperty(default=True, options={"HIDDEN"}),
         "filter_glob": StringProperty(default=";".join(f"*{suffix}" for suffix in SUFFIXES), options={"HIDDEN"}),
-        "file_format": EnumProperty(name="Format", items=_FORMATS, update=_change_suffix, options={"SKIP_SAVE"}),
+        "file_format": EnumProperty(name="Format", items=_FORMATS, options={"SKIP_SAVE"}),
+        "last_format": StringProperty(options={"HIDDEN", "SKIP_SAVE"}),
         **operator_properties(ExportSettings, options={"SKIP_SAVE"}),
     }
 
@@ -54,28 +50,40 @@ class FOOTFALL_OT_export(RigOperator):
     def invoke(self, context: Context, event: Event) -> Outcome:
         rig: Any = active_rig(context)
         properties: Any = self.properties
-        stored = view_of(rig).export
-        for name in stored.keys() & EXPORT.specs.keys():
-            if not properties.is_property_set(name):
-                setattr(self, name, stored[name] if EXPORT.specs[name].choices else _number(name, stored[name]))
         if not properties.filepath:
-            suffix = ".fbx" if properties.engine in ("unity", "unreal") else ".glb"
-            beside = Path(bpy.data.filepath).parent / (bpy.path.clean_name(rig.name) + suffix)
+            suffix = ".fbx" if EXPORT.shown(view_of(rig), "engine") in ("unity", "unreal") else ".glb"
+            beside = Path(bpy.data.filepath).parent / (
+                bpy.path.clean_name(Path(bpy.data.filepath).stem or rig.name) + suffix
+            )
             properties.filepath = memory_of(rig).export_path or str(beside)
         self.check(context)
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
     def check(self, context: Context) -> bool:
-        """Keep the file's ending and the format in step."""
+        """Keep the file's ending and the format in step, whichever the user changed."""
         properties: Any = self.properties
-        file = Path(properties.filepath)
-        if file.suffix.lower() in SUFFIXES:
-            if properties.file_format != file.suffix.lower():
-                properties.file_format = file.suffix.lower()
-        elif Path(properties.filepath + "x").name != "x":
-            properties.filepath += properties.file_format
-        return True
+        stem, dot, ending = properties.filepath.rpartition(".")
+        suffix, before = (dot + ending).lower(), properties.filepath
+        if suffix not in SUFFIXES:
+            if bpy.path.basename(before):
+                properties.filepath += properties.file_format
+        elif properties.last_format not in ("", properties.file_format):
+            properties.filepath = stem + properties.file_format
+        else:
+            properties.file_format = suffix
+        properties.last_format = properties.file_format
+        return properties.filepath != before
+
+    def draw(self, context: Context) -> None:
+        """The rig's own export settings, so that what is chosen here is remembered."""
+        self.layout.use_property_split = True
+        self.layout.use_property_decorate = False
+        self.layout.prop(self, "file_format")
+        rig: Any = active_rig(context)
+        for name in EXPORT.specs:
+            if EXPORT.shown(view_of(rig), name) is not None:
+                self.layout.prop(context.scene.footfall.export, name)
 
     def run(self, context: Context, rig: Object) -> None:
         if not self.properties.filepath:
@@ -86,10 +94,6 @@ class FOOTFALL_OT_export(RigOperator):
         memory.export_path, memory.import_notes = path, (*result.warnings, *result.notes)
         names = ", ".join(file.name for file in result.files[:3]) + (" and more" if len(result.files) > 3 else "")
         self.tell(f"Wrote {names}. The Export panel lists the import settings", result.warnings)
-
-
-def _number(name: str, value: Any) -> Any:
-    return to_blender(EXPORT.specs[name], value)
 
 
 def draw_in_export_menu(menu: bpy.types.Menu, context: Context) -> None:

@@ -9,6 +9,7 @@ from ..api import footprints
 from ..api.routes import key_speed, last_clip
 from ..properties.view import view_of
 from ..scene.curves import SPEED, is_curve
+from ..scene.stored_settings import route_inputs
 from .base import RigOperator
 
 
@@ -70,11 +71,11 @@ class FOOTFALL_OT_key_speed(RigOperator):
 
     @classmethod
     def obstacle(cls, context: Context, rig: Object) -> str:
-        path = rig.footfall.path
+        path = route_inputs(rig).get("path")
         return "" if path and is_curve(path) else "Choose a curve as the path first"
 
     def run(self, context: Context, rig: Object) -> None:
-        path, cycle = rig.footfall.path, view_of(rig).cycle
+        path, cycle = route_inputs(rig)["path"], view_of(rig).cycle
         key_speed(path, path.get(SPEED, cycle.speed if cycle else 1.0))
 
 

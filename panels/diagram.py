@@ -65,7 +65,7 @@ def playhead(context: Context, rig: Object, cycle: Cycle) -> float | None:
     action = active_action(rig)
     if action is None or playing_clip(rig) != WALK.shown(view_of(rig), "name"):
         return None
-    first, last = action.frame_range
+    first, last = action.frame_range[:]
     elapsed, clip = context.scene.frame_current_final - first, last_clip(rig)
     if action.use_cyclic and last > first:
         return elapsed / (last - first) % 1

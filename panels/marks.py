@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 from bpy.types import Object
+from mathutils import Vector
 
 from ..core.anatomy.model import Anatomy
 from ..core.arrays import Array, Z, cross, turn, unit
@@ -29,7 +31,7 @@ class Lines:
     width: float
 
     @staticmethod
-    def joined(parts: list[tuple[Array, Colour | Array]], width: float) -> Lines:
+    def joined(parts: Sequence[tuple[Array, Colour | Array]], width: float) -> Lines:
         segments = [np.zeros((0, 2, 3)), *(each for each, _ in parts)]
         colours = [np.zeros((0, 4)), *(np.broadcast_to(colour, (len(each), 4)) for each, colour in parts)]
         return Lines(np.concatenate(segments), np.concatenate(colours), width)
@@ -42,13 +44,16 @@ class Label:
     colour: Colour
 
 
-def leg_joints(rig: Object, anatomy: Anatomy) -> list[Array]:
-    """Each leg's joints as the rig is posed now, (joints, 3). A bone's tail is used only where it has no more."""
+def leg_joints(rig: Object, view: View) -> list[Array]:
+    """Each leg's joints and tip as the rig is posed now, (joints, 3)."""
     world, chains = np.array(rig.matrix_world), []
     bones = rig.data.edit_bones if rig.data.is_editmode else rig.pose.bones
-    for leg in anatomy.legs:
+    for index, leg in enumerate(view.anatomy.legs if view.anatomy else ()):
         found = [bone for name in leg.bones if (bone := bones.get(name))]
-        points = [bone.head for bone in found] + [bone.tail for bone in found[-1:]]
+        points = [bone.head for bone in found]
+        if len(found) == len(leg.bones) and view.stance and (rest := rig.data.bones.get(leg.bones[-1])):
+            tip = view.placement.inverted_safe() @ Vector(view.tips[index].tolist())
+            points.append(found[-1].matrix @ rest.matrix_local.inverted_safe() @ tip)
         chains.append(np.array(points, float).reshape(-1, 3) @ world[:3, :3].T + world[:3, 3])
     return chains
 

@@ -20,6 +20,7 @@ from .colours import WHITE, faded, leg_colour
 from .diagram import draw_diagram
 from .pen import draw_segments, draw_words, segments_of, ui_scale
 
+_LINE = 14.0  # pixels
 _handles: list[Any] = []
 
 
@@ -30,7 +31,7 @@ def lines_of(rig: Object, sidebar: Any) -> list[marks.Lines]:
     if clip and sidebar.show_steps:
         lines.append(marks.step_lines(clip))
     if view.anatomy and sidebar.show_legs:
-        chains = marks.leg_joints(rig, view.anatomy)
+        chains = marks.leg_joints(rig, view)
         parts: list[Any] = [(segments_of(chain), leg_colour(leg)) for leg, chain in enumerate(chains)]
         lines.append(marks.Lines.joined([*parts, (marks.forward_arrow(rig, view, chains), faded(WHITE, 0.9))], 2.5))
         lines.append(marks.Lines.joined([parts[active_row("legs", len(parts))]], 4.5))
@@ -42,7 +43,7 @@ def labels_of(rig: Object, sidebar: Any) -> list[marks.Label]:
     labels = marks.problem_labels(clip, last_first_frame(rig)) if clip and sidebar.show_steps else []
     if anatomy:
         states = _states(rig, len(anatomy.legs)) if sidebar.show_states else None
-        labels += marks.leg_labels(anatomy, marks.leg_joints(rig, anatomy), sidebar.show_legs, states)
+        labels += marks.leg_labels(anatomy, marks.leg_joints(rig, view_of(rig)), sidebar.show_legs, states)
     return labels
 
 
@@ -65,12 +66,26 @@ def _draw_in_world() -> None:
             draw_segments(lines.segments, lines.colours, lines.width)
 
 
+def _draw_labels(context: Any, labels: list[marks.Label]) -> None:
+    """A label that would cover another moves down a line or a few, or is left out."""
+    line, placed = _LINE * ui_scale(), list[tuple[float, float, float]]()
+    for label in labels:
+        spot = location_3d_to_region_2d(context.region, context.region_data, label.position.tolist())
+        if spot is None:
+            continue
+        left, right = spot.x + line / 2, spot.x + line / 2 + 0.55 * line * len(label.text)
+        beside = [y for start, end, y in placed if start < right and left < end]
+        for height in (spot.y - drop * line for drop in range(1, 6)):
+            if all(abs(height - other) > 0.95 * line for other in beside):
+                placed.append((left, right, height))
+                draw_words(label.text, left, height, label.colour, 13)
+                break
+
+
 def _draw_on_screen() -> None:
     context: Any = bpy.context
     if rig := shown_rig(context):
-        for label in labels_of(rig, context.scene.footfall):
-            if spot := location_3d_to_region_2d(context.region, context.region_data, label.position.tolist()):
-                draw_words(label.text, spot.x + 7 * ui_scale(), spot.y - 12 * ui_scale(), label.colour, 13)
+        _draw_labels(context, labels_of(rig, context.scene.footfall))
         draw_diagram(context, rig)
 
 

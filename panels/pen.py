@@ -16,6 +16,7 @@ from .colours import Colour
 
 Box = tuple[float, float, float, float]  # left, bottom, right, top
 _FONT = 0
+_gpu: Any = gpu  # the type stubs say that its functions return nothing
 
 
 def ui_scale() -> float:
@@ -31,12 +32,12 @@ def draw_segments(segments: Array, colours: Colour | Array, width: float) -> Non
     """`segments` is (n, 2, 3), with one colour or one for each."""
     if not len(segments):
         return
-    shader = gpu.shader.from_builtin("POLYLINE_SMOOTH_COLOR")
+    shader = _gpu.shader.from_builtin("POLYLINE_SMOOTH_COLOR")
     each = np.repeat(np.broadcast_to(colours, (len(segments), 4)), 2, axis=0)
     content: Any = {"pos": np.ascontiguousarray(segments, np.float32).reshape(-1, 3), "color": each.astype(np.float32)}
     batch = batch_for_shader(shader, "LINES", content)
     shader.bind()
-    shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+    shader.uniform_float("viewportSize", _gpu.state.viewport_get()[2:])
     shader.uniform_float("lineWidth", width * ui_scale())
     gpu.state.blend_set("ALPHA")
     batch.draw(shader)
@@ -55,7 +56,7 @@ def draw_boxes(boxes: Sequence[tuple[Box, Colour]]) -> None:
         for (left, bottom, right, top), _ in boxes
         for corner in ((left, bottom), (right, bottom), (right, top), (left, bottom), (right, top), (left, top))
     ]
-    shader = gpu.shader.from_builtin("SMOOTH_COLOR")
+    shader = _gpu.shader.from_builtin("SMOOTH_COLOR")
     content: Any = {"pos": [(x, y, 0) for x, y in corners], "color": [colour for _, colour in boxes for _ in range(6)]}
     gpu.state.blend_set("ALPHA")
     batch_for_shader(shader, "TRIS", content).draw(shader)

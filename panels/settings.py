@@ -11,7 +11,7 @@ from ..core.settings.style import STYLES
 from ..properties.tables import LEG_TIMING, OSCILLATOR, WALK, active_row
 from ..properties.view import View
 from ..scene.curves import SPEED
-from ..scene.stored_settings import COLLECTION, is_deleted
+from ..scene.stored_settings import COLLECTION, PREFIX, is_deleted
 from .widgets import RigPanel, RowList, draw_fields, draw_list, draw_text, in_groups
 
 _PLACED = {"main", "timing", "travel", "style", "character", "layers", "route", "reactive", "output", *STYLES}
@@ -72,16 +72,16 @@ class FOOTFALL_PT_route(RigPanel):
     bl_label = "Path and Terrain"
 
     def draw_rig(self, context: Context, rig: Any, view: View) -> None:
-        layout, inputs = self.layout, rig.footfall
-        _draw_input(layout, inputs, "path")
-        if inputs.path and SPEED in inputs.path:
+        layout, path = self.layout, rig.footfall_path
+        _draw_input(layout, rig, "path")
+        if path and SPEED in path:
             row = layout.row(align=True)
-            row.prop(inputs.path, f'["{SPEED}"]', text="Keyed Speed")
+            row.prop(path, f'["{SPEED}"]', text="Keyed Speed")
             row.operator("footfall.key_speed", text="", icon="KEY_HLT")
-        elif inputs.path and inputs.path.type == "CURVE":
+        elif path and path.type == "CURVE":
             layout.operator("footfall.key_speed", icon="KEY_HLT")
         for name in ("terrain", "no_step", "face_target"):
-            _draw_input(layout, inputs, name)
+            _draw_input(layout, rig, name)
         draw_fields(layout, rig, WALK, in_groups(WALK, "route"))
         if WALK.shown(view, "stepping") == "reactive":
             draw_fields(layout, rig, WALK, in_groups(WALK, "reactive"))
@@ -116,14 +116,14 @@ class FOOTFALL_PT_display(RigPanel):
             column.prop(sidebar, name)
 
 
-def _draw_input(layout: Any, inputs: Any, name: str) -> None:
+def _draw_input(layout: Any, rig: Any, name: str) -> None:
     """An object field, with a collection field under it while both are empty."""
-    column = layout.column(align=True)
-    single, many = getattr(inputs, name), getattr(inputs, name + COLLECTION, None)
+    column, key = layout.column(align=True), PREFIX + name
+    single, many = getattr(rig, key), getattr(rig, key + COLLECTION, None)
     if not many:
-        column.prop(inputs, name)
-    if not single and hasattr(inputs, name + COLLECTION):
-        column.prop(inputs, name + COLLECTION, **({} if many else {"text": "or"}))
+        column.prop(rig, key)
+    if not single and hasattr(rig, key + COLLECTION):
+        column.prop(rig, key + COLLECTION, **({} if many else {"text": "or"}))
     if is_deleted(single):
         draw_text(column, f"'{single.name}' has been deleted, so it is ignored.", "ERROR")
 

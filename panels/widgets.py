@@ -22,6 +22,7 @@ class SidebarPanel(Panel):
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = TAB
+    layout: Any
 
 
 class RigPanel(SidebarPanel):
@@ -49,7 +50,16 @@ class RowList(UIList):
     """A list of the active rig's legs, clips or oscillators."""
 
     def draw_item(
-        self, context: Any, layout: Any, data: Any, item: Any, icon: Any, owner: Any, key: Any, index: Any, flag: Any
+        self,
+        context: Any,
+        layout: Any,
+        data: Any,
+        item: Any,
+        icon: Any,
+        active_data: Any,
+        active_property: Any,
+        index: Any = 0,
+        flt_flag: Any = 0,
     ) -> None:
         rig: Any = active_rig(context)
         self.draw_row(layout, rig, view_of(rig), index)

@@ -12,7 +12,7 @@ from ..scene.keys import watching
 from ..scene.keys.records import stamp_of
 from ..scene.rig import forget_skeletons
 from . import preview
-from .groups import CLASSES, OWNERS
+from .groups import CLASSES, PROPERTIES
 from .session import forget_memories, forget_reports
 from .view import forget_views
 
@@ -65,8 +65,8 @@ _HANDLERS = {
 def register() -> None:
     for group in CLASSES:
         bpy.utils.register_class(group)
-    for owner, group in OWNERS.items():
-        setattr(owner, "footfall", bpy.props.PointerProperty(type=group, override={"LIBRARY_OVERRIDABLE"}))  # noqa: B010
+    for owner, name, made in PROPERTIES:
+        setattr(owner, name, made)
     for event, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, event).append(handler)
     watching.register()
@@ -79,7 +79,7 @@ def unregister() -> None:
     _before_load()
     for manager in bpy.data.window_managers:
         manager.property_unset("footfall")
-    for owner in OWNERS:
-        delattr(owner, "footfall")
+    for owner, name, _ in PROPERTIES:
+        delattr(owner, name)
     for group in reversed(CLASSES):
         bpy.utils.unregister_class(group)

@@ -15,7 +15,7 @@ from bpy.types import Context, Object, PropertyGroup
 
 from ..core.errors import FootfallError
 from ..core.gaits import fitting_gaits
-from ..scene.stored_settings import COLLECTION
+from ..scene.stored_settings import COLLECTION, PREFIX, TEXT
 from .anatomy import BODY, LEG
 from .derive import choice_items, from_blender, make_property, to_blender
 from .preview import after_edit
@@ -24,6 +24,7 @@ from .tables import CLIP, EXPORT, LEG_TIMING, OSCILLATOR, WALK, Table
 from .view import view_of
 
 TABLES = {table.key: table for table in (WALK, CLIP, EXPORT, OSCILLATOR, LEG_TIMING, LEG, BODY)}
+_OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
 LIVE_MODES = (
     ("PLAYING", "While Playing", "While the animation plays, every change goes straight into the baked clip"),
     ("ALWAYS", "Always", "Every change goes straight into the baked clip, playing or not"),
@@ -71,42 +72,38 @@ def _group(table: Table) -> type[PropertyGroup]:
 _GROUPS = {key: _group(table) for key, table in TABLES.items()}
 
 
-def _input(key: str, label: str, meaning: str, poll: Any = None) -> Any:
+def _input(name: str, label: str, meaning: str, poll: Any = None) -> tuple[str, Any]:
     """A pointer to an object or a collection. Choosing one clears the other of its pair."""
+    key, is_collection = PREFIX + name, name.endswith(COLLECTION)
+    other = key.removesuffix(COLLECTION) if is_collection else key + COLLECTION
 
-    def changed(group: Any, _: Context) -> None:
-        other = key.removesuffix(COLLECTION) if key.endswith(COLLECTION) else key + COLLECTION
-        if getattr(group, key) and getattr(group, other, None):
-            group.property_unset(other)
-        after_edit(group.id_data)
+    def changed(rig: Object, _: Context) -> None:
+        if getattr(rig, key) and getattr(rig, other, None):
+            rig.property_unset(other)
+        after_edit(rig)
 
-    kind = bpy.types.Collection if key.endswith(COLLECTION) else Object
-    more = {"poll": poll} if poll else {}
-    return PointerProperty(
-        type=kind, name=label, description=meaning, update=changed, override={"LIBRARY_OVERRIDABLE"}, **more
-    )
+    more: Any = {"type": bpy.types.Collection if is_collection else Object, **({"poll": poll} if poll else {})}
+    return key, PointerProperty(name=label, description=meaning, update=changed, override=_OVERRIDABLE, **more)
 
 
-def _can_lead(_: PropertyGroup, obj: Object) -> bool:
+def _can_lead(_: Object, obj: Object) -> bool:
     return obj.type == "CURVE" or bool(obj.animation_data or obj.constraints or obj.parent)
 
 
-def _is_scenery(group: PropertyGroup, obj: Object) -> bool:
-    return obj.type not in ("ARMATURE", "CAMERA", "LIGHT") and rig_of(obj) != group.id_data
+def _is_scenery(rig: Object, obj: Object) -> bool:
+    return obj.type not in ("ARMATURE", "CAMERA", "LIGHT") and rig_of(obj) != rig
 
 
-class FOOTFALL_PG_stored(PropertyGroup):
-    """The layout that scene/stored_settings.py reads."""
-
-    __annotations__ = {
-        "stored": StringProperty(options={"HIDDEN"}, override={"LIBRARY_OVERRIDABLE"}),
-        "path": _input("path", "Path", "A curve to walk along, or an animated object to keep up with", _can_lead),
-        "terrain": _input("terrain", "Terrain", "An object to walk on", _is_scenery),
-        "terrain_collection": _input("terrain_collection", "Terrain", "A collection to walk on"),
-        "no_step": _input("no_step", "No Step", "An object that no foot may land on", _is_scenery),
-        "no_step_collection": _input("no_step_collection", "No Step", "A collection that no foot may land on"),
-        "face_target": _input("face_target", "Face Target", "An object that the creature keeps facing"),
-    }
+# The layout that scene/stored_settings.py reads.
+_STORED = (
+    (TEXT, StringProperty(options={"HIDDEN"}, override=_OVERRIDABLE)),
+    _input("path", "Path", "A curve to walk along, or an animated object to keep up with", _can_lead),
+    _input("terrain", "Terrain", "An object to walk on", _is_scenery),
+    _input("terrain_collection", "Terrain", "A collection to walk on"),
+    _input("no_step", "No Step", "An object that no foot may land on", _is_scenery),
+    _input("no_step_collection", "No Step", "A collection that no foot may land on"),
+    _input("face_target", "Face Target", "An object that the creature keeps facing"),
+)
 
 
 def _switch(label: str, meaning: str, default: bool = True) -> Any:
@@ -146,9 +143,9 @@ class FOOTFALL_PG_lists(PropertyGroup):
     }
 
 
-CLASSES = (*_GROUPS.values(), FOOTFALL_PG_stored, FOOTFALL_PG_sidebar, FOOTFALL_PG_row, FOOTFALL_PG_lists)
-OWNERS = {
-    bpy.types.Object: FOOTFALL_PG_stored,
-    bpy.types.Scene: FOOTFALL_PG_sidebar,
-    bpy.types.WindowManager: FOOTFALL_PG_lists,
-}
+CLASSES = (*_GROUPS.values(), FOOTFALL_PG_sidebar, FOOTFALL_PG_row, FOOTFALL_PG_lists)
+PROPERTIES = (
+    *((Object, name, made) for name, made in _STORED),
+    (bpy.types.Scene, "footfall", PointerProperty(type=FOOTFALL_PG_sidebar)),
+    (bpy.types.WindowManager, "footfall", PointerProperty(type=FOOTFALL_PG_lists)),
+)

@@ -18,7 +18,7 @@ from ..api.live import playing_clip, preview
 from ..core.clip import Quality
 from ..core.clipset import set_values
 from ..core.errors import FootfallError
-from ..scene.stored_settings import OBJECT_INPUTS, stored_values
+from ..scene.stored_settings import OBJECT_INPUTS, route_inputs
 from .session import Report, active_rig, memory_of, redraw
 from .tables import WALK
 from .view import view_of
@@ -82,8 +82,7 @@ def note_results(rig: Object, results: Sequence[BakeResult], seconds: float) -> 
 def signature(rig: Object) -> tuple[Any, ...]:
     """Differs whenever something that the sidebar sets for a bake does."""
     view = view_of(rig)
-    inputs = stored_values(rig) if view.readable else {}
-    return view.values, view.clips, [getattr(inputs.get(name), "session_uid", None) for name in OBJECT_INPUTS]
+    return view.values, view.clips, {name: block.session_uid for name, block in route_inputs(rig).items()}
 
 
 def _is_live() -> bool:

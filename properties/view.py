@@ -13,8 +13,9 @@ from mathutils import Matrix
 
 from .. import api
 from ..api.sets import stored_set
+from ..core.anatomy.feet import leg_points
 from ..core.anatomy.model import Anatomy
-from ..core.arrays import Array
+from ..core.arrays import Array, length
 from ..core.clipset import set_values
 from ..core.cycle import Cycle, choose_cycle
 from ..core.errors import FootfallError
@@ -47,6 +48,19 @@ class View:
         """The settings of each clip of the set, with those that it takes over from the walk."""
         return set_values(self.clips, self.values)
 
+    @cached_property
+    def tips(self) -> list[Array]:
+        """Where each leg ends at rest, in world space. The skin says, because importers invent bone tails."""
+        if self.stance is None:
+            return []
+        skeleton, tips = self.stance.skeleton, []
+        for leg in self.stance.anatomy.legs:
+            last = skeleton.index[leg.bones[-1]]
+            points = leg_points(skeleton, [last])
+            distances = length(points - skeleton.heads[last])
+            tips.append(points[distances >= 0.9 * distances.max()].mean(0))
+        return tips
+
     def clip_cycle(self, index: int) -> Cycle | None:
         """The cycle of one clip of the set."""
         if self.stance and index not in self._clip_cycles:
@@ -63,7 +77,7 @@ _views: dict[int, View] = {}
 
 def view_of(rig: Object) -> View:
     known = _views.get(rig.session_uid)
-    scale = tuple(float(f"{size:.4g}") for size in rig.matrix_world.to_scale())
+    scale = tuple(float(f"{size:.4g}") for size in rig.matrix_world.to_scale()[:])
     upright = round(rig.matrix_world.to_quaternion().to_matrix()[2][2], 3)
     key = (stored_text(rig), _frame_rate(), scale, upright, rig.data.is_editmode)
     if known is None or (known.key != key and not _is_transforming()):

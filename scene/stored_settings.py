@@ -1,7 +1,8 @@
 """The settings that are saved with an armature. Works whether or not the add-on is registered.
 
-They live in the object's `footfall` property group: one JSON text that holds only what the user
-set, by section, and pointers to the objects that a route needs.
+They are properties of the object: one JSON text that holds only what the user set, by section, and
+pointers to the objects that a route needs. They are not in a group, because Blender 5 drops a group
+from a library override when the linked object has none.
 """
 
 from __future__ import annotations
@@ -16,22 +17,27 @@ from bpy.types import Object
 from ..core.errors import FootfallError
 
 FORMAT = 1
-GROUP = "footfall"
+PREFIX = "footfall_"
+TEXT = PREFIX + "stored"
 OBJECT_INPUTS = ("path", "terrain", "no_step", "face_target")
 COLLECTION = "_collection"  # a pointer has one type, so an input that may be a collection has a second one
 
 
 def stored_values(armature: Object) -> dict[str, Any]:
     """The bake keywords that the user set on this armature, objects included."""
-    group = _group(armature) or {}
-    objects = {
+    return {**stored_section(armature, "settings"), **route_inputs(armature)}
+
+
+def route_inputs(armature: Object) -> dict[str, Any]:
+    """The objects and collections that are set, by keyword."""
+    group = _group(armature)
+    return {
         name: block
         for name in OBJECT_INPUTS
-        for block in (group.get(name + COLLECTION), group.get(name))
+        for block in (group.get(PREFIX + name + COLLECTION), group.get(PREFIX + name))
         # A library override leaves an empty group where a pointer is not set.
         if isinstance(block, bpy.types.ID) and not is_deleted(block)
     }
-    return {**stored_section(armature, "settings"), **objects}
 
 
 def store_values(armature: Object, **values: Any) -> None:
@@ -40,10 +46,11 @@ def store_values(armature: Object, **values: Any) -> None:
     store_section(armature, "settings", {**stored_section(armature, "settings"), **plain})
     group = _group(armature, create=True)
     for name in values.keys() & OBJECT_INPUTS:
-        group.pop(name, None)
-        group.pop(name + COLLECTION, None)
+        key = PREFIX + name
+        group.pop(key, None)
+        group.pop(key + COLLECTION, None)
         if (block := values[name]) is not None:
-            group[name + COLLECTION if isinstance(block, bpy.types.Collection) else name] = block
+            group[key + COLLECTION if isinstance(block, bpy.types.Collection) else key] = block
 
 
 def stored_section(armature: Object, section: str) -> dict[str, Any]:
@@ -55,16 +62,16 @@ def store_section(armature: Object, section: str, values: Mapping[str, Any]) -> 
     """Replace one table. Values of None are left out."""
     kept = {name: value for name, value in values.items() if value is not None}
     text = json.dumps({**_document(armature), "format": FORMAT, section: kept}, default=vars)
-    _group(armature, create=True)["stored"] = text
+    _group(armature, create=True)[TEXT] = text
 
 
 def stored_text(armature: Object) -> str:
     """Changes whenever any section does."""
-    return (_group(armature) or {}).get("stored", "")
+    return _group(armature).get(TEXT, "")
 
 
 def forget_settings(armature: Object) -> None:
-    (_group(armature) or {}).pop("stored", None)
+    _group(armature).pop(TEXT, None)
 
 
 def is_deleted(block: Any) -> bool:
@@ -91,9 +98,7 @@ def _document(armature: Object) -> dict[str, Any]:
 
 def _group(armature: Any, create: bool = False) -> Any:
     # Blender 5 keeps registered properties apart from custom ones.
-    owner = armature.bl_system_properties_get(do_create=create) if bpy.app.version >= (5, 0) else armature
-    if owner is None:
-        return None
-    if create and GROUP not in owner:
-        owner[GROUP] = {}
-    return owner.get(GROUP)
+    if bpy.app.version < (5, 0):
+        return armature
+    group = armature.bl_system_properties_get(do_create=create)
+    return {} if group is None else group

@@ -128,7 +128,7 @@ def traces():
     drawers = [draw for menu in menus for draw in getattr(menu.draw, "_draw_funcs", ())]
     return [
         *(each for each in (*sum(handlers, []), *drawers) if each.__module__.startswith("footfall")),  # noqa: RUF017
-        *(owner for owner in owners if "footfall" in owner.bl_rna.properties),
+        *(each for owner in owners for each in owner.bl_rna.properties if each.identifier.startswith("footfall")),
         *(name for name in dir(bpy.types) if name.startswith("FOOTFALL")),
         *overlay._handles,
         *filter(bpy.app.timers.is_registered, [preview.refresh_waiting]),

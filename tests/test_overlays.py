@@ -19,7 +19,7 @@ from footfall.panels.colours import PROBLEM
 from footfall.panels.diagram import playhead
 from footfall.properties.view import view_of
 from footfall.scene.course import add_path, build_course
-from footfall.scene.stored_settings import store_values
+from footfall.scene.stored_settings import OBJECT_INPUTS, store_values
 from support import rigs
 from support.addon import add, sidebar  # noqa: F401
 
@@ -86,7 +86,7 @@ def test_every_setting_is_somewhere_in_the_sidebar():
         store_values(rig, style=style, gait=gait, stepping="reactive", reduce_keys=True)
         seen |= set(drawn())
     assert set(specs(Settings)) - seen == {"oscillators"}
-    assert {"amplitude", "path", "terrain", "no_step", "face_target", "engine"} <= seen
+    assert {"amplitude", "engine", *(f"footfall_{name}" for name in OBJECT_INPUTS)} <= seen
 
 
 def test_the_sidebar_guides_a_user_with_no_rig_no_legs_or_a_stale_clip():
@@ -144,8 +144,8 @@ def test_legs_are_named_and_the_arrow_turns_with_the_rig():
 def test_the_overlay_draws_the_planners_own_data_with_problems_in_red():
     rig, options = rigs.humanoid(), bpy.context.scene.footfall
     options.show_probes = options.show_states = True
-    rig.footfall.terrain = build_course(0.9, ()).terrain
-    rig.footfall.path = add_path("Over the edge", np.array([(0, 0, 0), (0, -30, 0)], float))
+    rig.footfall_terrain = build_course(0.9, ()).terrain
+    rig.footfall_path = add_path("Over the edge", np.array([(0, 0, 0), (0, -30, 0)], float))
     bpy.ops.footfall.bake()
     plan = api.routes.last_clip(rig).plan
     probes, steps, *_ = overlay.lines_of(rig, options)

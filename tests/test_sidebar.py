@@ -161,7 +161,7 @@ def test_a_preset_replaces_the_manner_and_keeps_the_output():
 def test_settings_survive_a_reload_and_are_read_without_the_add_on(tmp_path):
     rig, course = rigs.quadruped(), build_course(0.6, ("hills",))
     fields().walk.gait, fields().export.engine = "trot", "godot"
-    rig.footfall.path, rig.footfall.terrain = course.path, course.terrain
+    rig.footfall_path, rig.footfall_terrain = course.path, course.terrain
     files.save(tmp_path / "dog.blend")
     footfall.unregister()
     try:
@@ -191,7 +191,7 @@ def test_settings_on_a_library_override_survive_a_reload(tmp_path):
 @pytest.mark.parametrize(("text", "message"), [('{"format": 2}', "newer Footfall"), ("{", "damaged")])
 def test_unreadable_settings_get_a_message_and_a_way_out(text, message):
     rig = rigs.humanoid()
-    rig.footfall.stored = text
+    rig.footfall_stored = text
     with pytest.raises(FootfallError, match=message):
         api.bake(rig)
     ops.reset_settings()
@@ -200,7 +200,7 @@ def test_unreadable_settings_get_a_message_and_a_way_out(text, message):
 
 def test_a_deleted_path_is_ignored():
     rig = rigs.humanoid()
-    rig.footfall.path = path = build_course(1.0, ()).path
+    rig.footfall_path = path = build_course(1.0, ()).path
     bpy.context.scene.collection.objects.unlink(path)
     assert stored_values(rig) == {}
 
@@ -308,7 +308,7 @@ def test_selected_rigs_walk_out_of_step_and_the_same_for_one_seed():
 
 def test_footprints_are_edited_from_the_sidebar():
     rig = rigs.humanoid()
-    rig.footfall.path = build_course(0.9, ()).path
+    rig.footfall_path = build_course(0.9, ()).path
     ops.bake()
     ops.show_footprints()
     before = joints(rig, range(1, 70, 5))
@@ -322,4 +322,4 @@ def test_footprints_are_edited_from_the_sidebar():
     ops.clear_footprints()
     assert not api.footprints.has_footprints(rig)
     ops.key_speed()
-    assert rig.footfall.path["speed"] == pytest.approx(fields().walk.speed)
+    assert rig.footfall_path["speed"] == pytest.approx(fields().walk.speed)
