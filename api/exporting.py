@@ -8,9 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import Action, Object
 
 from ..core import engines
 from ..core.anatomy.model import Anatomy
@@ -82,10 +81,12 @@ def export(
         laid_out = placed(game, to_space, space.root_axes)
         with workshop(laid_out, meshes) as rig:
             poses = [placed_poses(game, take.poses, to_space, space.root_axes) for take in takes]
-            keyed = list(zip(key_clips(rig, laid_out, poses), entries))
+            rest, *keyed = key_clips(rig, laid_out, [laid_out.rests[None], *poses])
+            shown = rest if suffix == ".fbx" else None  # an FBX stores the pose that is showing as its rest pose
             for file in files:
-                inside = [(action, entry) for action, entry in keyed if entry["file"] == file.name]
-                _write_model(folder / file.name, rig, inside, character, space)
+                inside = {action: entry for action, entry in zip(keyed, entries) if entry["file"] == file.name}
+                lay_out(rig, {entry["animation"]: action for action, entry in inside.items()}, shown)
+                _write_model(folder / file.name, inside, character, space)
         texts = {}
         if entries and settings.engine == "godot":
             # Later on that file is Godot's, and holds the user's choices.
@@ -181,18 +182,13 @@ def _surprises(game: GameSkeleton, placing: Placing) -> list[str]:
 
 
 def _write_model(
-    path: Path,
-    rig: Object,
-    clips: list[tuple[bpy.types.Action, dict[str, Any]]],
-    character: dict[str, Any],
-    space: engines.Space,
+    path: Path, clips: dict[Action, dict[str, Any]], character: dict[str, Any], space: engines.Space
 ) -> None:
-    lay_out(rig, {entry["animation"]: action for action, entry in clips})
     try:
         if path.suffix.lower() == ".fbx":
             write_fbx(path, character["fps"], space)
         else:
-            write_gltf(path, character["fps"], character, {action.name: entry for action, entry in clips})
+            write_gltf(path, character["fps"], character, {action.name: entry for action, entry in clips.items()})
     except RuntimeError as error:
         raise FootfallError(
             f"Blender's exporter could not write '{path.name}' ({reason_of(error)}). Try another format, or no mesh."

@@ -87,8 +87,6 @@ def key_clips(rig: Object, game: GameSkeleton, clips: Sequence[Array]) -> list[A
 
     All have the same channels, so that no clip inherits a value from the one before it.
     """
-    if not clips:
-        return []
     # Blender rounds a bone's rest axes, so the keys are worked out from what it kept.
     rests = np.array([rig.data.bones[name].matrix_local for name in game.names], float)
     built = replace(game, rests=rests)

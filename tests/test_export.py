@@ -137,6 +137,15 @@ def test_an_fbx_stands_at_the_origin_in_its_engines_axes_with_nothing_turned(tmp
     assert sidecar(result)["forward"] == pytest.approx(np.sign(stride), abs=1e-3)
 
 
+def test_an_fbx_rests_in_the_rest_pose_and_not_in_its_last_clip(tmp_path):
+    rig = rigs.humanoid()
+    api.bake(rig, root_motion=True)
+    (seen,) = read_in_ufbx(api.export(rig, tmp_path / "hero.fbx", mesh=False).files[0])
+    places = {node["name"]: node["place"] for node in seen["nodes"]}
+    for bone in rig.data.bones:
+        assert places[bone.name] == pytest.approx(y_up(bone.head_local), abs=1e-4), bone.name
+
+
 def test_joints_are_the_deforming_bones_and_the_root(tmp_path):
     def add_helper(bones):
         helper = bones.new("helper")

@@ -38,7 +38,8 @@ func _play_all(model: Node, fps: float) -> Dictionary:
 				# A clip that plays once forgets its last step of root motion on reaching its very end.
 				var left := animation.length - player.current_animation_position
 				player.advance(1.0 / fps if animation.loop_mode else minf(1.0 / fps, left - 3e-5 * maxf(animation.length, 1.0)))
-				carried *= Transform3D(Basis(player.get_root_motion_rotation()), player.get_root_motion_position())
+				carried.basis *= Basis(player.get_root_motion_rotation())
+				carried.origin += carried.basis * player.get_root_motion_position()
 			var place := root_rest * carried * root_rest.inverse() * skeleton.global_transform
 			poses.append(bones.map(func(bone): return _columns(place * skeleton.get_bone_global_pose(bone))))
 		player.stop()

@@ -81,7 +81,7 @@ def check(options):
             poses = to_blender(np.array(there["poses"])[:, order]) @ to_rest
             poses = take.poses[0, 0] @ np.linalg.inv(poses[0, 0]) @ poses  # root motion is relative to a clip's start
             assign(stand_in, key_clips(stand_in, game, [poses])[0])
-            score = measure.score(stand_in, [leg.bones for leg in anatomy.legs])
+            score = measure.score(stand_in, [leg.bones for leg in anatomy.legs], speed=0)
             gaps = 100 * np.linalg.norm((poses - take.poses)[..., :3, 3], axis=-1) / score.leg_length
             timed = there["loop"] == clip["loop"] and abs(there["seconds"] - clip["seconds"]) < 1e-3
             figures = {"joints": gaps.max(), "travel": gaps[-1, 0], "slide": score.slide}

@@ -75,8 +75,8 @@ func _process(delta: float) -> void:
 	var leading := _leading_clip(on_the_spot)
 	var cycles: float = delta / leading.seconds
 	_tree.advance(cycles)
-	position += quaternion * _tree.get_root_motion_position()
 	quaternion = (quaternion * _tree.get_root_motion_rotation()).normalized()
+	position += quaternion * _tree.get_root_motion_position()
 	rotate_y(deg_to_rad(_clips.TurnLeft.turn_rate) * _turn * moving * delta)
 	_announce_footsteps(leading, cycles)
 

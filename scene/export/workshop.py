@@ -10,6 +10,7 @@ from bpy.types import Action, Object
 
 from ...core.game import GameSkeleton, unused_name
 from ..game_skeleton import build_armature
+from ..keys.fcurves import set_action
 
 # Unreal is reported to skip a node of this name; under any other it would become a bone above the root.
 TOP_NODE = "Armature"
@@ -20,7 +21,6 @@ def workshop(game: GameSkeleton, meshes: Mapping[str, Object]) -> Iterator[Objec
     """The game armature, in a new scene that is the current one within the block. The caller deletes the data."""
     with ExitStack() as undo:
         scene = bpy.data.scenes.new("Footfall export")
-        scene.frame_current = -2  # before every strip, so that the rig is at rest
         context = {"scene": scene, "view_layer": scene.view_layers[0]}
         if window := bpy.context.window or next(iter(bpy.context.window_manager.windows), None):
             undo.callback(setattr, window, "view_layer", window.view_layer)
@@ -41,7 +41,7 @@ def workshop(game: GameSkeleton, meshes: Mapping[str, Object]) -> Iterator[Objec
         yield rig
 
 
-def lay_out(rig: Object, actions: Mapping[str, Action]) -> None:
+def lay_out(rig: Object, actions: Mapping[str, Action], active: Action | None) -> None:
     """Make these the rig's only clips, each a strip of that name on its own NLA track."""
     rig.animation_data_clear()
     tracks = rig.animation_data_create().nla_tracks
@@ -49,7 +49,8 @@ def lay_out(rig: Object, actions: Mapping[str, Action]) -> None:
         track = tracks.new()
         track.name = action.name
         strip = track.strips.new(name, 0, action)
-        strip.name, strip.extrapolation = name, "NOTHING"
+        strip.name = name
+    set_action(rig, active)
 
 
 def _borrow_name(undo: ExitStack, block: bpy.types.ID, name: str, blocks: bpy.types.bpy_prop_collection) -> None:

@@ -26,6 +26,7 @@ def describe(scene):
                 "parent": node.parent.name,
                 "bone": node.bone is not None,
                 "rest": parts(node.local_transform),
+                "place": list(node.node_to_world.c3),
                 "starts": {t.name: parts(ufbx.evaluate_transform(t.anim, node, t.time_begin)) for t in takes},
                 "ends": {t.name: parts(ufbx.evaluate_transform(t.anim, node, t.time_end)) for t in takes},
             }
