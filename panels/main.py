@@ -78,6 +78,8 @@ class FOOTFALL_PT_main(SidebarPanel):
             row.operator("footfall.add_creature", text="Add Creature", icon="OUTLINER_OB_ARMATURE")
             return
         view = view_of(rig)
+        if rig != context.active_object:
+            layout.label(text=rig.name, icon="OUTLINER_OB_ARMATURE", translate=False)
         layout.enabled = memory_of(rig).progress is None
         if not view.readable:
             draw_text(layout.box(), view.problem, "ERROR", alert=True)
@@ -148,6 +150,8 @@ def _draw_report(layout: UILayout, report: Report, is_stale: bool) -> None:
         layout.operator("footfall.clean_copy", icon="DUPLICATE")
     if is_stale:
         draw_text(layout, "Settings have changed. Bake again to see them.", "FILE_REFRESH")
+    elif not report.checked:
+        draw_text(layout, "This is a preview. Bake to check it on the rig itself.", "FILE_REFRESH")
 
 
 CLASSES = (FOOTFALL_UL_legs, FOOTFALL_PT_presets, FOOTFALL_PT_main)

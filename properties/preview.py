@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -18,6 +19,7 @@ from ..api.live import playing_clip, preview
 from ..core.clip import Quality
 from ..core.clipset import set_values
 from ..core.errors import FootfallError
+from ..scene.controls.reading import is_plain
 from ..scene.stored_settings import OBJECT_INPUTS, route_inputs
 from .session import Report, active_rig, memory_of, redraw
 from .tables import WALK
@@ -94,7 +96,7 @@ def _is_live() -> bool:
 def _clip_keywords(rig: Object) -> dict[str, Any] | None:
     """How to bake the clip that is playing; None if the sidebar's settings are not that clip's."""
     view, name = view_of(rig), playing_clip(rig)
-    if name is None or view.cycle is None or view.cycle.seconds > LONGEST_CYCLE:
+    if name is None or rig.data.is_editmode or view.cycle is None or view.cycle.seconds > LONGEST_CYCLE:
         return None
     if name in memory_of(rig).set_clips:
         return next(
@@ -110,7 +112,10 @@ def _refresh(rig: Object) -> None:
         if keywords is not None:
             result = preview(rig, **keywords)
             memory.preview_seconds = time.perf_counter() - start
+            obstructed = bool(memory.report and memory.report.obstructed)
             note_results(rig, [result], memory.preview_seconds)
+            if memory.report and (result.settings.reduce_keys or not is_plain(rig)):
+                memory.report = replace(memory.report, obstructed=obstructed, checked=False)
     except FootfallError as error:
         memory.refusal = str(error)
 

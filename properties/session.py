@@ -10,6 +10,7 @@ from bpy.types import Context, Object
 
 from ..api.footprints import owner_of
 from ..core.clip import Quality
+from ..scene.stored_settings import route_inputs
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Report:
     quality: Quality
     warnings: tuple[str, ...]
     obstructed: bool  # the rig does something that Footfall cannot drive
+    checked: bool = True  # a preview does not evaluate constraints or reduced keys
 
 
 @dataclass
@@ -34,6 +36,7 @@ class Memory:
 
 
 _memories: dict[int, Memory] = {}
+_last_rig: list[str] = []  # its name, if there is one
 
 
 def memory_of(rig: Object) -> Memory:
@@ -47,6 +50,7 @@ def forget_reports() -> None:
 
 def forget_memories() -> None:
     _memories.clear()
+    _last_rig.clear()
 
 
 def rig_of(obj: Object | None) -> Object | None:
@@ -57,7 +61,22 @@ def rig_of(obj: Object | None) -> Object | None:
 
 
 def active_rig(context: Context | None = None) -> Object | None:
-    return rig_of((context or bpy.context).view_layer.objects.active)
+    """The rig that the sidebar is about. It stays so while the user edits that rig's path or terrain."""
+    context = context or bpy.context
+    active = getattr(context, "active_object", None) or context.view_layer.objects.active
+    rig = rig_of(active) or _last_rig_if_it_uses(active, context)
+    rig = rig or next((obj for obj in context.view_layer.objects.selected if obj.type == "ARMATURE"), None)
+    if rig:
+        _last_rig[:] = [rig.name]
+    return rig
+
+
+def _last_rig_if_it_uses(obj: Object | None, context: Context) -> Object | None:
+    rig = context.scene.objects.get(_last_rig[0]) if _last_rig and obj else None
+    if rig is None or rig.type != "ARMATURE":
+        return None
+    used = route_inputs(rig).values()
+    return rig if any(block == obj or obj.name in getattr(block, "all_objects", ()) for block in used) else None
 
 
 def redraw() -> None:

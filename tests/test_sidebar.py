@@ -73,6 +73,29 @@ def test_the_skin_stands_for_its_rig():
     assert rig.animation_data.action.name == "Walk"
 
 
+def test_the_sidebar_stays_with_the_rig_while_its_path_is_edited():
+    rig = rigs.humanoid()
+    rig.footfall_path = path = build_course(0.9, ()).path
+    ops.bake()
+    before = joints(rig, [200])
+    rig.select_set(False)
+    path.select_set(True)
+    bpy.context.view_layer.objects.active = path
+    bpy.ops.object.mode_set(mode="EDIT")
+    path.data.splines[0].points[-1].co.x += 1
+    ops.bake()
+    assert bpy.context.mode == "EDIT_CURVE"
+    assert moved(joints(rig, [200]), before) > 0.5
+
+
+def test_a_script_can_name_the_rig_through_the_context():
+    first, second = rigs.humanoid("A"), rigs.humanoid("B")
+    with bpy.context.temp_override(active_object=first):
+        ops.bake()
+    assert first.animation_data.action
+    assert second.animation_data is None
+
+
 @pytest.mark.parametrize(
     ("name", "changed"),
     [
