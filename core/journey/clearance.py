@@ -41,15 +41,17 @@ def shape_swings(
     stuck = np.zeros(len(legs), bool)
     if walker.level:
         return controls, stuck, stuck
+    if walker.legs <= 2:
+        # A trailing knee hangs lowest under a high heel, so the foot waits behind until the hips have risen.
+        controls[:, 0] -= unit(ends[:, 1] - ends[:, 0]) * 5 * extra[:, None]
     plain = controls.copy()
     hit, _ = _collisions(walker, legs, ends, rotations, controls, 1.0)
     for swing in np.flatnonzero(hit.any(axis=1)):
         controls[swing], stuck[swing] = _clear(walker, int(legs[swing]), ends[swing], rotations[swing], controls[swing])
-    climbs = np.abs(dot(ends[:, 1] - ends[:, 0], rotations[:, :, :, 2].mean(axis=1)))
+    climbs = np.abs(dot(ends[:, 1] - ends[:, 0], rotations[..., 2].mean(axis=1)))
     tall = np.maximum(length(controls - plain).max(axis=1), climbs) > _TALL * walker.size
-    rises = dot(controls - ends, rotations[..., 2])
-    extra = np.minimum(extra, np.maximum(_ceiling(walker) * 4 / 3 - rises.mean(axis=1), 0))
-    return controls + rotations[..., 2] * extra[:, None, None], tall, stuck
+    headroom = _ceiling(walker) * 4 / 3 - dot(controls - ends, rotations[..., 2]).mean(axis=1)
+    return controls + rotations[..., 2] * np.clip(headroom, 0, extra)[:, None, None], tall, stuck
 
 
 def _ceiling(walker: Walker) -> float:

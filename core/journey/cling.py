@@ -37,13 +37,17 @@ def project(walker: Walker, points: Array) -> tuple[Array, Array]:
 def crawl(walker: Walker, start: Array, ahead: Array, distance: float) -> Array:
     """Points just off the surface, straight on from `start` over whatever comes."""
     step, hover = 0.05 * walker.size, 0.15 * walker.size
-    point, up, points = start + Z * hover, None, []
-    for _ in range(int(distance / step) + 1):
+    point, up, points, covered = start + Z * hover, None, [], 0.0
+    # Round a thin pipe the surface passes more slowly than the point that hovers over it.
+    for _ in range(4 * int(distance / step) + 2):
         surface = walker.ground.nearest(point[None], _FAR * walker.size)
         new_up = unit(point - surface.point[0], Z)
         ahead = unit(reject(ahead, new_up), X) if up is None else between(up, new_up) @ ahead
         up, point = new_up, surface.point[0] + new_up * hover
-        points.append(point)
+        points.append(surface.point[0] + up * 0.015 * walker.size)
+        covered += float(length(points[-1] - points[-2])) if len(points) > 1 else 0.0
+        if covered >= distance:
+            break
         point = point + ahead * step
     return np.array(points)
 
@@ -63,6 +67,9 @@ def cling(walker: Walker, points: Array, normals: Array, spacing: float) -> Surf
     # Rounding lifts the line out of a hollow corner, as it should, but sinks it into an outer one.
     sunk = np.maximum(dot(points - rounded, ups), 0)
     rounded = rounded + ups * (0.5 * smooth(sunk, 0.5 * span))[:, None]
+    if walker.bendiness and walker.half_length > walker.size:
+        # A long body is laid out by these frames, so they must agree with the line itself.
+        ups = unit(reject(ups, unit(np.gradient(rounded, axis=0))), Z)
     bases = np.empty((len(points), 3, 3))
     bases[0] = between(Z, ups[0])
     for sample, turn in enumerate(between(ups[:-1], ups[1:])):

@@ -86,7 +86,9 @@ def _beats(walker: Walker, passage: Passage, tempo: Tempo, clock: Array) -> _Bea
     middle = np.clip(passage.frame_of(progress), land, lift)
     rests = _standstills(walker, passage)
     nearest = rests[np.rint(index_of(rests, progress)).astype(int)]
-    snapped = np.abs(nearest - progress) < _SNAP * walker.cycle.stride * at(passage.care, middle)
+    # A creature that has not set off yet does not fidget.
+    early = np.abs(nearest - landed) < 1e-3 * walker.size
+    snapped = np.abs(nearest - progress) < _SNAP * (1 + early) * walker.cycle.stride * at(passage.care, middle)
     progress = np.where(snapped, nearest, progress)
     previous = np.where(np.diff(legs, prepend=-1) != 0, 0.0, np.roll(progress, 1))
     moving = np.flatnonzero(progress - previous > 1e-3 * walker.size)

@@ -107,13 +107,19 @@ def _first_height(walker: Walker, points: Array) -> float:
         start = np.array([point[0], point[1], from_height])
         above, below = _layers(walker, start, Z, _MOST_LAYERS), _layers(walker, start, -Z, 1)
         # Under an odd number of surfaces the point is inside a solid, unless the floor says otherwise.
-        if below and (len(above) % 2 == 0 or below[0][1]):
+        if below and (len(above) % 2 == 0 or _is_room(walker, point[2], below[0], above[0][0])):
             return below[0][0]
         if above:
             return above[1 - len(above) % 2][0]
     raise FootfallError(
         "There is no terrain above or below the start of the route. Move the route or the creature over the terrain."
     )
+
+
+def _is_room(walker: Walker, height: float, floor: tuple[float, bool], ceiling: float) -> bool:
+    """A room and a slab with flipped normals are the same shape, but a route in a room is near its floor."""
+    level, faces_up = floor
+    return faces_up and ceiling - level > walker.stance.figure.height and height - level < ceiling - height
 
 
 def _layers(walker: Walker, point: Array, direction: Array, most: int) -> list[tuple[float, bool]]:

@@ -63,9 +63,11 @@ def wish(walker: Walker, passage: Passage, legs: Array, frames: Array, spans: Ar
     """Steps at their homes on `frames` (steps,), in reach of their hips on both frames of `spans` (steps, 2)."""
     route = passage.route
     home, rotation = at(route.homes, frames, legs), rotations_at(route.home_rotations, frames, legs)
-    if not walker.climbs:
-        rotation = facing(rotation[..., 0], Z)
     hips = passage.hips(walker, spans, legs[:, None])
+    if walker.climbs:
+        home, rotation = _onto_surface(walker, home, rotation, hips.mean(axis=1))
+    else:
+        rotation = facing(rotation[..., 0], Z)
     # However long the stride is, an upright creature can crouch to reach the home itself.
     needed = length(hips - home[:, None]).max(axis=1) + 0.04 * walker.size
     leash = np.maximum(walker.reaches[legs], np.where(walker.stance.figure.sprawled[legs], 0, needed))
@@ -75,7 +77,7 @@ def wish(walker: Walker, passage: Passage, legs: Array, frames: Array, spans: Ar
 def find_footholds(walker: Walker, wishes: Wishes) -> Holds:
     count, size = len(wishes.leg), walker.size
     tried = np.full(count, None, object)
-    centres, frames = _onto_surface(walker, wishes) if walker.climbs else (wishes.home, wishes.rotation)
+    centres, frames = wishes.home, wishes.rotation
     tops = centres + frames[..., 2] * walker.ray_height
     if walker.level:
         return Holds(centres, frames, np.zeros(count), np.stack([tops, centres], 1), np.ones(count, bool), tried)
@@ -170,10 +172,13 @@ def _in_reach(walker: Walker, wishes: Wishes, points: Array, slack: float) -> Ar
     return near & onward & (inward <= np.maximum(0.5 * np.abs(beside), 0.04 * walker.size) + slack)
 
 
-def _onto_surface(walker: Walker, wishes: Wishes) -> tuple[Array, Array]:
+def _onto_surface(walker: Walker, homes: Array, rotations: Array, hips: Array) -> tuple[Array, Array]:
     """On walls and pipes each foot has its own down: towards the surface nearest to its home."""
-    ups = wishes.rotation[..., 2]
-    hits = walker.ground.nearest(wishes.home + ups * 0.1 * walker.size, walker.size)
-    normals = hits.normal_towards(unit(wishes.anchors.mean(axis=1) - hits.point) + ups)
-    normals = np.where(hits.found[:, None], normals, ups)
-    return np.where(hits.found[:, None], hits.point, wishes.home), between(ups, normals) @ wishes.rotation
+    ups = rotations[..., 2]
+    hovers, eyes = homes + ups * 0.1 * walker.size, hips + ups * 0.15 * walker.size
+    # In a hollow corner the home is inside the wall, and the foot goes where its leg meets the wall.
+    wall, near = cast_between(walker.ground, eyes, hovers), walker.ground.nearest(hovers, 1.5 * walker.size)
+    inside = wall.found[:, None]
+    points = np.where(inside, wall.point, np.where(near.found[:, None], near.point, homes))
+    normals = np.where(inside, wall.normal_towards(eyes - hovers), unit(hovers - near.point, ups))
+    return points, between(ups, normals) @ rotations

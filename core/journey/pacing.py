@@ -10,7 +10,7 @@ from ..arrays import Array, X, length, ramp, unturn
 from ..errors import FootfallError
 from ..limits import check_size
 from .guides import Guide, Line, Motion
-from .signals import at, ease_to, fill_gaps, index_of, running_sum, smooth
+from .signals import at, bearings, ease_to, index_of, running_sum, smooth
 from .track import Track
 from .walker import Walker
 
@@ -27,29 +27,31 @@ class Pace:
 
 def pace(walker: Walker, guide: Guide, track: Track, target: Array | None) -> Pace:
     """`target` is (frames, 3), the place to look at; its last row goes on."""
-    settings = walker.settings
-    facing = _facing(walker, guide, target)
-    cycle_frames = walker.cycle.seconds * walker.fps
-    if track.stations is None:
+    facing, stations = _facing(walker, guide, target), track.stations
+    if stations is None:
+        marks = np.concatenate([[track.start], np.arange(np.floor(track.start) + 1, track.end), [track.end]])
+        headings = _headings(walker, guide, track, facing, marks, None if target is None else target[:1])
         speeds = guide.speeds if isinstance(guide, Line) else None
-        stations = _walk_along(walker, track, speeds, turning=facing == "route")
-    else:
-        stations = track.stations
-    bases = at(track.surface.bases, stations)
+        stations = _walk_along(walker, track, marks, _costs(walker, track, marks, headings), speeds)
+    headings = _headings(walker, guide, track, facing, stations, target)
+    if facing in ("route", "target"):
+        # Nothing has made time for these turns, unless the route is a curve that it faces along.
+        paced = facing == "route" and track.stations is None
+        headings = smooth(headings, (0.3 if paced else 0.6) * walker.cycle.seconds * walker.fps)
+    return Pace(stations, headings, facing == "route")
+
+
+def _headings(walker: Walker, guide: Guide, track: Track, facing: str, stations: Array, target: Array | None) -> Array:
     if facing == "route":
-        headings = smooth(at(track.headings, stations), (0.3 if track.stations is None else 0.6) * cycle_frames)
-        headings = headings - np.radians(settings.direction)
+        headings = at(track.headings, stations) - np.radians(walker.settings.direction)
     elif facing == "target" and target is not None:
-        looks = unturn(bases, at(target, np.arange(len(stations))) - at(track.surface.points, stations))
-        apart = length(looks[:, :2]) > 0.05 * walker.size
-        headings = np.full(len(stations), np.nan)
-        headings[apart] = np.unwrap(np.arctan2(looks[apart, 1], looks[apart, 0]))
-        headings = smooth(fill_gaps(headings), 0.6 * cycle_frames)
+        looks = at(target, np.arange(len(stations))) - at(track.surface.points, stations)
+        headings = bearings(unturn(at(track.surface.bases, stations), looks), 0.05 * walker.size)
     elif facing == "object" and isinstance(guide, Motion):
         headings = guide.turns + _object_heading(walker, guide, track)
     else:
         headings = np.full(len(stations), _own_heading(walker))
-    return Pace(stations, headings + np.radians(settings.facing_angle), facing == "route")
+    return headings + np.radians(walker.settings.facing_angle)
 
 
 def _facing(walker: Walker, guide: Guide, target: Array | None) -> str:
@@ -81,21 +83,23 @@ def _object_heading(walker: Walker, motion: Motion, track: Track) -> float:
     return float(np.angle(moves.sum()) - np.radians(walker.settings.direction))
 
 
-def _walk_along(walker: Walker, track: Track, speeds: Array | None, turning: bool) -> Array:
-    """Stations from standing to standing. Turning and hard ground take time that travel then lacks."""
-    cycle, surface = walker.cycle, track.surface
-    marks = np.concatenate([[track.start], np.arange(np.floor(track.start) + 1, track.end), [track.end]])
-    travel = length(np.diff(at(surface.points, marks), axis=0))
-    cost = travel
-    if turning:
-        turn = np.abs(np.diff(at(track.headings, marks)))
-        radius = min(walker.radius, 1.5 * walker.size)
-        on_the_spot = max(1.2 * radius * walker.sidestep_cost, cycle.stride / TURN_PER_STRIDE)
-        cost = np.maximum(np.maximum(travel, (travel + radius * turn) / _OUTER_FOOT), on_the_spot * turn)
+def _costs(walker: Walker, track: Track, marks: Array, headings: Array) -> Array:
+    """At each mark, the distance that would take as long on a straight, level floor."""
+    travel = length(np.diff(at(track.surface.points, marks), axis=0))
+    turn, radius = np.abs(np.diff(headings)), min(walker.radius, 1.5 * walker.size)
+    on_the_spot = max(1.2 * radius * walker.sidestep_cost, walker.cycle.stride / TURN_PER_STRIDE)
+    cost = np.maximum(np.maximum(travel, (travel + radius * turn) / _OUTER_FOOT), on_the_spot * turn)
     if walker.settings.slow_down:
-        cost = cost / at(surface.care, marks[1:])
-    costs = running_sum(cost + 1e-9 * walker.size)
+        cost /= at(track.surface.care, marks[1:])
+        if not walker.settings.direction:
+            askew = (at(track.headings, marks) - headings)[1:]
+            cost *= np.hypot(np.cos(askew), walker.sidestep_cost * np.sin(askew))
+    return running_sum(cost + 1e-9 * walker.size)
 
+
+def _walk_along(walker: Walker, track: Track, marks: Array, costs: Array, speeds: Array | None) -> Array:
+    """Stations from standing to standing."""
+    cycle = walker.cycle
     frames = cycle.seconds * walker.fps
     speeds = np.array([cycle.speed]) if speeds is None else np.maximum(speeds, 0)
     if not speeds.any():
@@ -104,10 +108,10 @@ def _walk_along(walker: Walker, track: Track, speeds: Array | None, turning: boo
     more = left / speeds[-1] * walker.fps if speeds[-1] > 1e-3 * speeds.max() else 0
     check_size(walker.legs, len(walker.stance.skeleton.names), more)
     clock = np.arange(len(speeds) + int(more + 4 * frames))
-    speeds = smooth(at(speeds, clock), 0.4 * frames) * ramp(clock, 0.15 * frames, 1.15 * frames)
+    speeds = smooth(at(speeds, clock), 0.2 * frames) * ramp(clock, 0.15 * frames, 1.15 * frames)
     plain = running_sum(speeds[1:]) / walker.fps
     arrival = float(at(speeds, index_of(plain, costs[-1])))
     spent = ease_to(plain, costs[-1], 0.4 * arrival * cycle.seconds)
-    stations = smooth(at(marks, index_of(costs, spent)), 0.3 * frames)
+    stations = smooth(at(marks, index_of(costs, spent)), 0.25 * frames)
     stations[0] = track.start
     return stations[: int(np.argmax(stations >= stations[-1] - 1e-9)) + 2]

@@ -7,11 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, Values, Z, about, between, dot, length, signed_angle, turn, unit, unturn
+from ..arrays import Array, Values, Z, about, between, dot, length, ramp, signed_angle, turn, unit, unturn
 from ..plan import Route
 from .crests import crests_along
 from .pacing import TURN_PER_STRIDE, Pace
-from .signals import at, ease_to, index_of, rotations_at, running_sum
+from .signals import arc_lengths, at, ease_to, index_of, rotations_at, running_sum, smooth, widen
 from .track import Track
 from .walker import Walker
 
@@ -84,8 +84,10 @@ def make_passage(walker: Walker, track: Track, pace: Pace, points: Array | None)
             route = Route(position, rotation, homes, route.home_rotations)
     if walker.stance.sprawl > 0.5 and not walker.level and not walker.climbs:
         route = _lying_on_slopes(route, at(surface.gradients, pace.stations))
+    effort, awkward = _effort(walker, route)
+    route = _feet_apart(walker, route, effort, awkward)
     route = replace(route, crests=crests_along(walker, route))
-    return Passage(route, running_sum(_effort(walker, route)), at(surface.care, pace.stations))
+    return Passage(route, running_sum(effort), at(surface.care, pace.stations))
 
 
 def _lying_on_slopes(route: Route, gradients: Array) -> Route:
@@ -104,16 +106,21 @@ def _bent(walker: Walker, track: Track, pace: Pace, position: Array) -> tuple[Ar
     knots = np.unique(np.concatenate([homes[:, 0], [0.0]]))
     middle, own = int(np.searchsorted(knots, 0.0)), np.searchsorted(knots, homes[:, 0])
     lengthwise = np.cos(np.radians(walker.settings.direction - walker.settings.facing_angle))
-    stations = pace.stations[:, None] + track.samples(knots * lengthwise)
+    # It is the back that keeps its length, and in a corner that is not the length of the ground under it.
+    height = walker.stance.hip_height
+    distances = arc_lengths(surface.points + surface.bases[..., 2] * height)
+    stations = index_of(distances, at(distances, pace.stations)[:, None] + knots * lengthwise)
     gaps = np.diff(knots)
     most = walker.bendiness * gaps
-    bends = _outward(np.clip(np.diff(at(track.headings, stations), axis=1), -most, most), middle)
+    bends = _outward(np.clip(np.diff(at(smooth(track.headings, 3), stations), axis=1), -most, most), middle)
+    bends = smooth(bends, 0.5 * walker.cycle.seconds * walker.fps)
     rotations = about(Z, pace.headings[:, None] + bends)
     if walker.climbs:
         rotations = rotations_at(surface.bases, stations) @ rotations
     gradients = at(surface.gradients, stations)
     ahead = _tilted(rotations[..., 0], gradients)
     spine = position[:, None] + _outward(unit(ahead[:, 1:] + ahead[:, :-1]) * gaps[:, None], middle)
+    spine += (rotations[:, middle : middle + 1, :, 2] - rotations[..., 2]) * height
     sideways = _tilted(turn(rotations[:, own], homes * [0, 1, 0]), gradients[:, own])
     return spine[:, own] + sideways, rotations[:, own]
 
@@ -124,10 +131,29 @@ def _outward(changes: Array, middle: int) -> Array:
     return sums - sums[:, middle : middle + 1]
 
 
-def _effort(walker: Walker, route: Route) -> Array:
-    """(frames - 1,) progress in each frame. Sidesteps and turns need more steps than their distance says."""
+def _effort(walker: Walker, route: Route) -> tuple[Array, Array]:
+    """(frames - 1,) progress in each frame, and how much of it is sidestepping or turning.
+
+    Those two need more steps than their distance says.
+    """
     moves = unturn(route.home_rotations[1:], np.diff(route.homes, axis=0))
     moves[..., 1] *= walker.sidestep_cost
-    up = route.rotation[1:, :, 2]
-    turns = np.abs(signed_angle(route.rotation[:-1, :, 0], route.rotation[1:, :, 0], up))
-    return np.maximum(length(moves).max(axis=1), turns * walker.cycle.stride / TURN_PER_STRIDE)
+    turns = signed_angle(route.rotation[:-1, :, 0], route.rotation[1:, :, 0], route.rotation[1:, :, 2])
+    turning = np.abs(turns) * walker.cycle.stride / TURN_PER_STRIDE
+    effort = np.maximum(length(moves).max(axis=1), turning)
+    return effort, np.maximum(np.abs(moves[..., 1]).max(axis=1), 0.5 * turning)
+
+
+def _feet_apart(walker: Walker, route: Route, effort: Array, awkward: Array) -> Route:
+    """Widen a narrow stance while the creature sidesteps or turns, so that its feet do not meet."""
+    stance, cycle = walker.stance, walker.cycle
+    apart = stance.figure.foot_sizes[:, 1] / 2 + 0.22 * cycle.stride / walker.sidestep_cost
+    lacking = np.maximum(apart - np.abs(cycle.homes[:, 1]), 0) * stance.sides
+    if not lacking.any() or awkward.sum() < 0.01 * walker.size:
+        return route
+    # Measured by progress, so that the stance does not change while the creature stands.
+    progress, spacing = running_sum(effort), cycle.stride / 8
+    marks = np.arange(0, progress[-1] + 2 * spacing, spacing)
+    shares = np.diff(np.interp(marks, progress, running_sum(awkward))) / spacing
+    widening = at(smooth(widen(ramp(shares, 0.1, 0.9), 3), 4), progress / spacing)
+    return replace(route, homes=route.homes + route.home_rotations[..., 1] * np.outer(widening, lacking)[..., None])

@@ -96,7 +96,7 @@ def _wall(walker: Walker, track: Track, stations: Array, passage: Passage) -> fl
     """The progress at which the creature must stop, for its nose not to meet a wall."""
     if track.surface.blocked is None:
         return None
-    last = track.surface.blocked - track.samples(walker.half_length + 0.5 * walker.size)
+    last = track.surface.blocked - (walker.half_length + 0.5 * walker.size) / track.spacing
     return float(np.interp(last, stations, passage.progress)) if last < stations[-1] else None
 
 

@@ -109,8 +109,8 @@ class _Walk:
         later = self._forecast(tick, 4 * SWING_TICKS)
         if later - body < 1e-3 * size:
             threshold = _SETTLED * size
-        elif body < threshold and not self.taken:
-            threshold = 0.15 * threshold  # or every leg would fall due at once
+        elif max(self.aims) - min(self.aims) < _SETTLED * size and not any(busy):
+            threshold = 0.15 * threshold  # setting off, or every leg would fall due at once
         chosen, aims = [], []
         for leg in sorted(range(len(busy)), key=self.aims.__getitem__):
             # A foot that had to land short is due sooner, though not at once.
@@ -172,7 +172,9 @@ class _Walk:
             holds = find_footholds(walker, replace(wishes, beyond=onward))
         # A foot that lands early or late is at home that much sooner or later.
         nudge = 0.1 * walker.size
-        way = (wishes.home - at(passage.route.homes, passage.frame_of(aims - nudge), legs)) / nudge
+        way = (
+            np.diff(at(passage.route.homes, passage.frame_of(np.array([aims - nudge, aims])), legs), axis=0)[0] / nudge
+        )
         marks = aims + dot(holds.position - wishes.home, way) * ~holds.direct
         # One that lands at a stretch must leave before its leg runs out, or comes down on something.
         onward = marks[:, None] + self.rules.leash * np.linspace(0, 1, 6)

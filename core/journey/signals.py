@@ -61,6 +61,14 @@ def fill_gaps(values: Array) -> Array:
     return np.interp(np.arange(len(values)), known, values[known]) if len(known) else np.zeros(len(values))
 
 
+def bearings(vectors: Array, shortest: float) -> Array:
+    """The unwrapped angle about Z of each vector, bridging those too short to have one."""
+    known = length(vectors[:, :2]) > shortest
+    angles = np.full(len(vectors), np.nan)
+    angles[known] = np.unwrap(np.arctan2(vectors[known, 1], vectors[known, 0]))
+    return fill_gaps(angles)
+
+
 def ease_to(values: Array, end: float, braking: float) -> Array:
     """Rising values that slow evenly over their last `braking` units and stop at `end`.
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, ramp
+from ..arrays import Array, length, ramp
 from .passage import Passage
 from .signals import at, index_of, smooth
 from .walker import Walker
@@ -28,7 +28,7 @@ class Tempo:
 def tempo_of(walker: Walker, passage: Passage) -> Tempo:
     cruise = walker.cycle
     cycle_frames = cruise.seconds * walker.fps
-    speeds = smooth(np.gradient(passage.progress) * walker.fps, 0.8 * cycle_frames)
+    speeds = smooth(length(np.gradient(passage.route.homes, axis=0)).max(axis=1) * walker.fps, 0.8 * cycle_frames)
     top = int(np.clip(np.ceil(np.log(max(speeds.max() / cruise.speed, 1)) / np.log(_RATIO) - 0.1), 0, _MOST_GAITS))
     ladder = cruise.speed * _RATIO ** np.array([-3.0, -1.5, *range(top + 1)])
     cycles = [cruise if rung == 2 else walker.cycle_at(float(speed)) for rung, speed in enumerate(ladder)]
@@ -43,7 +43,7 @@ def tempo_of(walker: Walker, passage: Passage) -> Tempo:
     # No gait has a flight at a crawl.
     crawling = 1 - ramp(speeds / cruise.speed, 0.15, 0.7)[:, None]
     return Tempo(
-        rates=1 / (np.minimum(at(each("seconds"), rungs), 1.3 * cruise.seconds) * walker.fps),
+        rates=1 / (np.minimum(at(each("seconds"), rungs), 1.15 * cruise.seconds) * walker.fps),
         strides=at(each("stride"), np.maximum(rungs, 2)),
         phases=at(np.unwrap(each("phases"), period=1, axis=0), settled),
         duties=duties + crawling * np.maximum(_SLOWEST_DUTY - duties, 0),

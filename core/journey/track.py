@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, Values, X, length, unit, unturn
+from ..arrays import Array, X, unit, unturn
 from ..errors import FootfallError
 from ..limits import check_size
 from .cling import cling, crawl, even_out, project
 from .drape import Surface, drape, level_surface
 from .ground import LevelGround
 from .guides import Ahead, Guide, Line, Motion
-from .signals import arc_lengths, at, fill_gaps, index_of, smooth
+from .signals import arc_lengths, at, bearings, index_of, smooth
 from .walker import Walker
 
 _SPACING = 0.1  # leg lengths
@@ -32,9 +32,6 @@ class Track:
     start: float  # sample
     end: float
     stations: Array | None  # (frames,) the sample that an animated object is at
-
-    def samples(self, distance: Values) -> Array:
-        return np.asarray(distance) / self.spacing
 
 
 def lay_track(walker: Walker, guide: Guide) -> Track:
@@ -112,8 +109,4 @@ def _headings(walker: Walker, surface: Surface, spacing: float) -> Array:
     half = np.clip(walker.half_length, 0.35 * walker.size, 0.8 * walker.size) / spacing
     index = np.arange(len(surface.points))
     chords = unturn(surface.bases, at(surface.points, index + half) - at(surface.points, index - half))
-    angles = np.arctan2(chords[:, 1], chords[:, 0])
-    known = length(chords[:, :2]) > 1e-3 * spacing
-    unwrapped = np.full(len(angles), np.nan)
-    unwrapped[known] = np.unwrap(angles[known])
-    return fill_gaps(unwrapped)
+    return bearings(chords, 1e-3 * spacing)

@@ -27,7 +27,8 @@ class TerrainSettings:
     distance: float | None = setting(
         None, "number", "Distance", "How far to walk. Past the end of a closed curve, the creature goes round again",
         "route", unit="length", low=0, positive=True)
-    slow_down: bool = setting(True, "switch", "Slow Down", "Slow for stairs, steep slopes and rough ground", "route")
+    slow_down: bool = setting(
+        True, "switch", "Slow Down", "Slow for stairs, slopes, rough ground and sidesteps", "route")
     slope_limit: float = setting(
         45.0, "number", "Slope Limit", "The steepest surface that a foot may stand on",
         "route", unit="degrees", low=0, high=89)
