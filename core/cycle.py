@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from .rolls import balanced_centre
 from .settings import Settings
 from .stance import Stance
 from .tempo import Tempo, choose_tempo, heading, pendulum
-from .tracks import lanes
+from .tracks import lanes, widest_turn
 
 _SKEW = 0.15
 _ANIMAL_SKEW = 0.12
@@ -44,14 +45,13 @@ def choose_cycle(stance: Stance, settings: Settings, fps: float | None = None) -
     froude = None if asked is None else asked**2 / (stance.gravity * pendulum(stance))
     gait = pick_gait(stance.sides, settings, froude)
     phases = touchdowns(gait, stance.sides, stance.ranks, settings.lead)
-    tempo = choose_tempo(stance, settings, gait, phases, fps)
+    tempo, turn_rate = _turning(stance, settings, lambda asked: choose_tempo(stance, asked, gait, phases, fps))
     phases, duties, jitter = _character(stance, settings, phases, tempo.duty)
     phases = _per_leg(stance, "leg_phases", settings.leg_phases, phases * 360)
     phases = (phases + settings.phase_offset) / 360 % 1
     duties = _per_leg(stance, "leg_duty_factors", settings.leg_duty_factors, duties)
 
     way = heading(settings)
-    turn_rate = _turn_rate(stance, settings, tempo)
     stride = 0.0 if settings.motion in ("turn", "idle") else tempo.stride
     steps = stride * way + turn_rate * tempo.seconds * cross(Z, stance.homes)
     homes = lanes(stance, settings, gait, phases, duties, steps, turn_rate * tempo.seconds) + jitter
@@ -117,14 +117,29 @@ def _per_leg(stance: Stance, setting: str, given: dict[str, float], values: Arra
     return np.array([given.get(name, value) for name, value in zip(names, values.tolist(), strict=True)])
 
 
-def _turn_rate(stance: Stance, settings: Settings, tempo: Tempo) -> float:
-    if settings.motion == "idle":
-        return 0.0
-    if settings.turn_rate or settings.motion != "turn":
-        return float(np.radians(settings.turn_rate))
-    radius = max(float(length(stance.homes).max()), 1e-9)
-    side = -1 if heading(settings)[1] < 0 else 1
-    return side * min(np.radians(60), 0.42 * stance.leg_length / radius) / tempo.seconds
+def _turning(stance: Stance, settings: Settings, tempo_for: Callable[[Settings], Tempo]) -> tuple[Tempo, float]:
+    """The tempo and the turning rate. A sharp turn takes quicker steps, and beyond that it is slowed."""
+    tempo, rate = tempo_for(settings), float(np.radians(settings.turn_rate))
+    travels = settings.motion != "turn"
+    if settings.motion == "idle" or (travels and not rate):
+        return tempo, 0.0
+    widest = widest_turn(stance, tempo.stride * travels, tempo.duty)
+    if not rate:
+        radius = max(float(length(stance.homes).max()), 1e-9)
+        side = -1 if heading(settings)[1] < 0 else 1
+        return tempo, side * min(np.radians(60), 0.42 * stance.leg_length / radius, widest) / tempo.seconds
+    if abs(rate) * tempo.seconds > widest and settings.cycle_time is None and settings.stride is None:
+        seconds = max(0.9 * widest / abs(rate), 0.55 * tempo.seconds)
+        tempo = tempo_for(replace(settings, cycle_time=seconds, speed=settings.speed or tempo.stride / tempo.seconds))
+        widest = widest_turn(stance, tempo.stride * travels, tempo.duty)
+    if abs(rate) * tempo.seconds <= widest:
+        return tempo, rate
+    rate = float(np.copysign(widest / tempo.seconds, rate))
+    slowed = (
+        f"The legs cannot turn {abs(settings.turn_rate):g} degrees a second, so the turn was slowed to "
+        f"{abs(np.degrees(rate)):.0f}. Shorten the cycle time to turn faster."
+    )
+    return replace(tempo, warnings=(*tempo.warnings, slowed)), rate
 
 
 def _step_height(stance: Stance, settings: Settings, gait: Gait, step: float) -> float:

@@ -102,6 +102,8 @@ def pick_gait(sides: Array, settings: Settings, froude: float | None) -> Gait:
         gait = replace(gait, spacing=spacing if settings.wave_direction == "forward" else -spacing)
     if name == "walk" and settings.style in ("toy", "cartoon") and count % 2 == 0:
         gait = replace(gait, spacing=0.5, offset=0.5, duty=0.5, duties=(0.5, 0.5))
+    if settings.style == "piston" and settings.ellipse_width:
+        gait = replace(gait, duties=(gait.duty, gait.duty))
     if settings.phase_spacing is not None:
         spacing = settings.phase_spacing / 360
         gait = replace(gait, spacing=spacing, offset=spacing / 2 if name == "even" and per_side > 1 else gait.offset)

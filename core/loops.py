@@ -57,6 +57,10 @@ class _Floor:
         moved = turn(about(Z, yaw / 2), self.way) * chord[:, None]
         return self.stance.origin + moved @ self.stance.axes.T, self.stance.axes @ about(Z, yaw)
 
+    def lead(self, homes: Array) -> Array:
+        """Seconds of travel by which these homes lie ahead of the walking ones (legs,)."""
+        return (homes - self.cycle.homes) @ self.way / self.cycle.speed
+
     def route(self, travelled: Array) -> Route:
         return Route.rigid(*self.places(travelled), self.cycle.homes)
 
@@ -85,7 +89,7 @@ def _start(floor: _Floor, standing: Array, fps: float) -> Plan:
     kept = lift >= first_lift - 1e-9
     stands = kept & ~np.roll(kept, 1)
     begin = np.floor((first_lift - _REST * period) * fps) / fps
-    moving = max(float((passing[stands]).max()) - span / 2, begin + 0.1 * period)
+    moving = max(float((passing[stands] - floor.lead(standing)).max()) - span / 2, begin + 0.1 * period)
     end = np.ceil((moving + span) / period + _STEADY) * period
 
     def clock(times: Array) -> Array:
@@ -106,7 +110,7 @@ def _stop(floor: _Floor, standing: Array, fps: float) -> Plan:
     leg, land, lift, passing = _beats(cycle, -_RUN_UP - 2, 4)
     kept = passing < (_STEADY + 1) * period + span / 2
     stands = kept & ~np.roll(kept, -1)
-    halt = float(passing[stands].min()) + span / 2
+    halt = float((passing[stands] - floor.lead(standing)).min()) + span / 2
 
     def clock(times: Array) -> Array:
         return halt - span / 2 - _speeding_up(halt - times, span)

@@ -113,11 +113,13 @@ def _fit(stance: Stance, place: int) -> list[float]:
     # A ball joint close to the ankle gives little reach, so there the toes roll early too.
     instep = (sole.ball - sole.ankle)[0] / max((sole.tip - sole.ankle)[0], 1e-9)
     early = float(np.clip(1 - instep / _INSTEP, 0, 1)) * sole.skinned
-    lever = length(sole.ankle - sole.ball - early * (sole.tip - sole.ball)) / leg.size
+    lever = float(length(sole.ankle - sole.ball - early * (sole.tip - sole.ball))) / leg.size
     scale = DEGREE * min(1, 0.22 / max(lever, 1e-9)) * (not leg.pointed)  # a long foot rises as far, not more
     strike, push, fold = kind.strike * scale, kind.push * scale, kind.fold * scale
     toes = scale * (sole.toe < len(leg.bones))
-    most = kind.toe_bend * toes * (1 if sole.skinned else 1.5)
+    most = (kind.toe_bend if sole.skinned else 65) * toes
+    if not sole.skinned and kind is not PLANTIGRADE:  # no skin says where a paw ends, so its last bone stays flat
+        strike, push, fold = 0.0, push * (toes > 0), fold
     if kind is PLANTIGRADE and not leg.pointed:
         push = _even_push(leg, stance.figure.pivots[:, place], early, most)
     return [strike, push, fold, most, kind.curl * toes, kind.push_share, early]

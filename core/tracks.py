@@ -94,14 +94,26 @@ def lanes(
     if settings.style in ("toy", "cartoon"):
         under_hips = stance.hips[:, 0] - figure.pivots[0, :, 0]
         homes[:, 0] = np.where(figure.sprawled, homes[:, 0], under_hips)
-    return _within_reach(stance, homes)
+    return _within_reach(stance, homes, steps * duties[:, None] / 2)
 
 
-def _within_reach(stance: Stance, homes: Array) -> Array:
-    away = (homes - stance.hips) * (1, 1, 0)
-    most = np.where(stance.figure.sprawled, 0.8, 0.55) * stance.reaches
-    excess = length(away) - np.maximum(most, length((stance.homes - stance.hips)[:, :2]))
-    return homes - unit(away, Y) * np.maximum(excess, 0)[:, None]
+def _within_reach(stance: Stance, homes: Array, half_sweeps: Array) -> Array:
+    """Homes drawn in toward the hips until the legs reach both ends of their sweeps."""
+    figure = stance.figure
+    ankles = homes + figure.pivots[0] - stance.hips
+    away = ankles * (1, 1, 0)
+    room = np.sqrt(np.maximum((0.97 * figure.usable) ** 2 - ankles[:, 2] ** 2, 0))
+    farthest = np.maximum(length(away + half_sweeps), length(away - half_sweeps))
+    upright = np.maximum(0.5 * stance.reaches, length((stance.homes + figure.pivots[0] - stance.hips)[:, :2]))
+    excess = np.where(figure.sprawled, 1.2 * (farthest - room), length(away) - upright)
+    return homes - unit(away, Y) * np.clip(excess, 0, 0.7 * length(away))[:, None]
+
+
+def widest_turn(stance: Stance, stride: float, duty: float) -> float:
+    """The most that the creature can turn in one cycle, in radians."""
+    sweeps = longest_sweeps(stance, Y, 0.6)
+    spare = np.maximum(sweeps - 0.6 * stride * duty, 0.3 * sweeps)
+    return min(float((spare / np.maximum(length(stance.homes) * duty, 1e-9)).min()), np.radians(120))
 
 
 def _offsets(phases: Array, duties: Array) -> Array:

@@ -21,7 +21,7 @@ Sweep = Callable[[Chains, Array, Array], Array]
 SWEEPS: dict[str, Sweep] = {"fabrik": fabrik.sweep, "two-bone": two_bone.sweep, "ccd": ccd.sweep}
 TOLERANCE = 2e-5  # of the chain's length
 _MOST_SWEEPS = 60
-_RESTARTS = 4
+_RESTARTS = 10
 _RESTART_POSES = 96
 
 

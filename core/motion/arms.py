@@ -72,7 +72,8 @@ def swing_arms(pose: Pose, plan: Plan, settings: Settings, rhythm: Rhythm, sway:
             )
             pose.drive(arm.elbow, upper @ about(axis, bend) @ arm.straighten)
         if settings.style == "natural":
-            curl_fingers(pose, arm.hand, *arm.fingers, DEGREE * (17 + 28 * running) * min(settings.arms, 1))
+            fingers, knuckles = arm.fingers
+            curl_fingers(pose, arm.hand, fingers, knuckles, DEGREE * (17 + 28 * running) * min(settings.arms, 1))
 
 
 def _stiff_swing(stance: Stance, plan: Plan, settings: Settings, rhythm: Rhythm) -> Array:

@@ -53,7 +53,7 @@ def roll_feet(
             pitch, toe_pitch = _natural(stance, plan, settings, contacts, rhythm)
         elif settings.style == "cartoon":
             lean = -np.arcsin(np.clip(rhythm.ahead * stance.leg_length / stance.figure.chords, -0.6, 0.6))
-            share = (1 - settings.paw_flatten) * min(settings.foot_roll, 1) * rhythm.activity[:, None]
+            share = (1 - settings.paw_flatten) * min(settings.foot_roll, 1) * ramp(arc)  # planted feet stay flat
             pitch = toe_pitch = lean * share * ~stance.figure.sprawled * ~stance.figure.pointed
         ankles = _ankles(stance, pitch, toe_pitch, arc)
         ankles = soles + turn(level, ankles + grip(rhythm.time, contacts, _rolled(stance, pitch, toe_pitch, ankles)))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import DEGREE, Array, Y, Z, from_vector, inverse, to_vector, unit
+from ..arrays import DEGREE, Array, Y, Z, from_vector, inverse, ramp, to_vector, unit
 from ..settings import Settings
 from .pose import Pose
 from .rhythm import Rhythm
@@ -26,15 +26,19 @@ def steady_head(pose: Pose, settings: Settings, rhythm: Rhythm, bob: Array) -> N
     neck = unit(pose.standing[bones[-1]] - pose.standing[bones[0]], Z)
 
     if settings.style == "cartoon":
-        nod, droop = -settings.head_nod * np.cos(2 * rhythm.beat - 0.6) * rhythm.activity, 0 * bob
+        nod, droop = -settings.head_nod * np.cos(2 * rhythm.beat - 0.6) * rhythm.activity, np.zeros(len(bob))
     else:
         falling = -rhythm.time.delayed(rhythm.wobble(bob), 0.06) / (0.015 * stance.leg_length)
         stepping = np.cos(2 * rhythm.beat - 0.9) * rhythm.activity * (1 - rhythm.running)
         nod = 1.2 * np.tanh(falling) + 0.7 * stepping
         eager = (6 + 6 * rhythm.running) * rhythm.activity * (len(stance.sides) > 2) * (1 - stance.sprawl)
         droop = max(neck[0], 0) * (2.4 * nod * (1 - 0.7 * stance.sprawl) + eager)
+        mood = 28 * settings.crouch - 20 * min(settings.energy, 0) - 10 * max(settings.energy, 0) + settings.lean
+        droop = droop + max(neck[0], 0) * mood * (1 - 0.7 * stance.sprawl)
         nod = nod - 8 * min(settings.energy, 0) + 0.3 * droop
-    droop = droop * DEGREE * settings.head
+    lowest = stance.figure.posture.points_of(stance.skeleton, bones)[:, 2].min() / stance.leg_length
+    room = float(ramp(lowest, 0.05, 0.3)) if stance.sprawl < 0.5 else 1.0  # a trunk or a beard must not drag
+    nod, droop = nod * (0.3 + 0.7 * room), droop * room * DEGREE * settings.head
     if len(stance.sides) <= 2 and any(is_spread(stance, wing) for wing in anatomy.wings):  # posed in flight
         droop -= max(_PERCHED_NECK - np.arcsin(neck[2]), 0) * min(settings.head, 1)
 

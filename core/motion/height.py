@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 import numpy as np
 
 from ..arrays import Array, dot, ramp
@@ -30,7 +32,7 @@ def ground_under_legs(stance: Stance, plan: Plan, rhythm: Rhythm) -> Array:
     moments = np.column_stack([land + settle, lift - settle])
     ground = np.empty(route.homes.shape)
     bounds = np.searchsorted(steps.leg, np.arange(len(stance.sides) + 1))
-    for leg, (first, last) in enumerate(zip(bounds[:-1], bounds[1:], strict=True)):
+    for leg, (first, last) in enumerate(pairwise(bounds)):
         for axis, values in enumerate(steps.position[first:last].repeat(2, 0).T):
             ground[:, leg, axis] = np.interp(times, moments[first:last].ravel(), values)
     heights = dot(rhythm.time.smooth(ground, 0.3) - route.homes, ups)
@@ -97,11 +99,11 @@ def excess_height(stance: Stance, settings: Settings, rhythm: Rhythm, feet: Feet
     figure = stance.figure
     reach = figure.usable
     if settings.style in STIFF_STYLES:
-        reach = np.where(figure.sprawled, reach, np.minimum(figure.chords, reach))
-    if settings.style == "cartoon":
-        given = np.array([leg.limb.chord - leg.limb.span(np.radians(settings.knee_give)) for leg in figure.legs])
-        reach = reach - given * np.sin(np.pi * rhythm.stance_share) ** 2 * (rhythm.duty < 0.85)
-    elif settings.style == "natural" and len(stance.sides) == 2:
+        give = np.radians(settings.knee_give) * (settings.style == "cartoon")
+        given = np.array([leg.limb.chord - leg.limb.span(give) for leg in figure.legs])
+        chords = figure.chords - given * np.sin(np.pi * rhythm.stance_share) ** 2 * (rhythm.duty < 0.85)
+        reach = np.where(figure.sprawled, reach, np.minimum(chords, reach))
+    elif settings.style == "natural" and figure.plantigrade:
         taking = ramp(rhythm.stance_share, 0, 0.18) * ramp(rhythm.stance_share, 0.6, 0.18) * (rhythm.duty < 0.85)
         effort = np.minimum(np.abs(rhythm.velocity[:, :1]) ** 2 / (0.185 * stance.gravity * stance.hip_height), 1.6)
         reach = reach * (1 - _KNEE_GIVE * effort * taking * figure.jointed)
@@ -116,11 +118,16 @@ def excess_height(stance: Stance, settings: Settings, rhythm: Rhythm, feet: Feet
     return above - allowed - stance.leg_length * feet.arc * (0.08 + 0.6 * feet.arc)
 
 
+def follows_exactly(settings: Settings, rhythm: Rhythm) -> bool:
+    """Whether the body rides right on its legs, unsmoothed: a stiff style does, and so does an idle."""
+    return settings.style in STIFF_STYLES or bool(rhythm.breath.any())
+
+
 def lowered(stance: Stance, plan: Plan, settings: Settings, rhythm: Rhythm, wanted: Array, excess: Array) -> Array:
     """The wanted bob (frames, rows), brought down smoothly wherever it is in excess."""
     time, size = rhythm.time, stance.leg_length
     excess = np.maximum(excess, 0)
-    if settings.style in STIFF_STYLES:
+    if follows_exactly(settings, rhythm):
         return wanted - excess
     vaulting = wanted - time.cover(excess, 0.06)
 

@@ -104,7 +104,10 @@ def _solve(
     if slides.any():
         slid = np.clip(distance - np.minimum(figure.chords, figure.easy)[legs], -slides, slides)
         hips, distance = hips + along * slid[..., None], distance - slid
-    over, softness = distance - figure.usable[legs], _SOFT_REACH * figure.sizes[legs] * arc * ramp(arc, 0, 0.5)
+    over, softness = (
+        distance - figure.usable[legs],
+        _SOFT_REACH * figure.sizes[legs] * arc * ramp(arc, 0, 0.5) * (slides == 0),
+    )
     eased = distance - (over + np.sqrt(over * over + softness * softness)) / 2
     distance = np.where(arc > 0, eased, np.minimum(distance, group.longest))
 

@@ -18,7 +18,10 @@ _USUAL_SWING = 0.33  # of the cycle; a shorter swing has to be sharper
 
 
 def relax(time: Timeline, angles: Array, free: Array, swing: float) -> Array:
-    """Changes to angles (frames, legs, segments) on the `free` frames (frames, legs). `swing` is a share of the cycle."""
+    """Changes to angles (frames, legs, segments) on the `free` frames (frames, legs).
+
+    `swing` is the share of the cycle that a foot is in the air.
+    """
     most = _SHARPEST / (time.period * time.fps * min(swing / _USUAL_SWING, 1)) ** 2
     changes, free = np.zeros(angles.shape), free[..., None]
     for _ in range(_PASSES):

@@ -69,7 +69,7 @@ def sway_trunk(stance: Stance, plan: Plan, settings: Settings, rhythm: Rhythm, f
     chest[:, 0] += bank
     chest[:, 1] += lean * 1.15 - DEGREE * 0.7 * (1 - np.cos(rhythm.breath)) * settings.spine
 
-    settling = np.sin(rhythm.breath) * settings.pelvis
+    settling = np.sin(rhythm.breath) * (1 - np.cos(rhythm.breath)) / 1.3 * settings.pelvis
     shift[:, 1] += (0.018 if biped else 0.01) * size * settling
     carrying[..., 0] += DEGREE * (1.2 if biped else 0.6) * settling[:, None]
     return Sway(shift, carrying, chest, stride[:, 0])

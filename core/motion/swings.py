@@ -31,7 +31,8 @@ def carry_soles(stance: Stance, plan: Plan, contacts: Contacts, settings: Settin
     stride, up = steps.position[end] - steps.position[start], rotation[air][..., 2]
     if extra is not None:
         position[air] += stride * extra[:, :1] + up * extra[:, 1:]
-    elif stance.figure.plantigrade:  # a person's shin trails the thigh, unless the curve has something to clear
+    elif stance.figure.plantigrade and settings.style == "natural":
+        # A person's shin trails the thigh, unless the curve has something to clear.
         rise = dot(steps.controls[end].sum(1) / 2 - steps.position[start], up) - 4 / 3 * plan.cycle.step_height
         free = ramp(np.abs(rise) + np.abs(dot(stride, up)), 0.1 * stance.leg_length, 0.02 * stance.leg_length)
         position[air] -= (

@@ -29,6 +29,8 @@ def sway_tails(pose: Pose, settings: Settings, rhythm: Rhythm, bob: Array) -> No
             wag = heavy * (17 * wave * (1 - 0.55 * running) + 6 * idling) * grow
             lift = heavy * -16 * rhythm.time.delayed(wobble, 0.04 + 0.16 * along) * grow
             lift += activity * (18 + 26 * running) * grow * max(-unit(reach)[2], 0) * (1 - stance.sprawl)
+            spirits = (22 * settings.energy - 18 * settings.crouch) * (1 - stance.sprawl) * (len(stance.sides) > 2)
+            lift += spirits * grow * (1 if spirits > 0 else ramp(unit(reach)[2], -0.7, -0.1))
         else:
             wag, lift = settings.tail_sway * wave * grow, 0 * wave
         hang = _hang(stance, bones, skin, reach, along) * (1 - 0.6 * running) * min(settings.tail, 1)

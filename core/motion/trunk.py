@@ -10,7 +10,7 @@ from ..settings import Settings
 from ..stance import Stance
 from .backbone import Backbone
 from .feet import Feet
-from .height import STIFF_STYLES, bob, excess_height, ground_under_legs, lowered
+from .height import bob, excess_height, follows_exactly, ground_under_legs, lowered
 from .pose import Pose
 from .rhythm import Rhythm
 from .sway import Sway
@@ -34,7 +34,7 @@ def fit_trunk(
 
     # A trunk cannot follow every row exactly, so the whole of it makes up what is left.
     left = np.maximum(excess_height(stance, settings, rhythm, feet, trunk.place(heights), ups).max(1), 0)
-    drop = left if settings.style in STIFF_STYLES else rhythm.time.envelope(left, 0.1)
+    drop = left if follows_exactly(settings, rhythm) else rhythm.time.envelope(left, 0.1)
     pose.move(list(pose.driven), -route.rotation[..., 2] * drop[:, None])
 
     if backbone.torso:

@@ -140,8 +140,9 @@ def _homes(legs: tuple[LegShape, ...], sides: Array, standing: Array, belly: flo
     homes = np.array([leg.sole.middle for leg in legs])
     hips = np.array([leg.limb.joints[0] for leg in legs])
     size = float(np.mean([leg.size for leg in legs]))
+    ahead = float(homes[:, 0].mean())
     if standing.any():
-        floor = float(np.median(homes[standing, 2]))
+        floor = float(np.quantile(homes[standing, 2], 0.5, method="lower"))
         if all(leg.sprawled for leg in legs) or belly - floor < 0.1 * size:
             floor = min(floor, max(belly - 0.1 * size, floor - 0.1 * size))  # rise off the belly to walk
     else:
@@ -158,6 +159,7 @@ def _homes(legs: tuple[LegShape, ...], sides: Array, standing: Array, belly: flo
         elif len(legs) == 2:
             width = max(abs(hip[1] - hips[:, 1].mean()) * 1.15, 0.6 * np.ptp(leg.sole.hull[:, 1]), 0.1 * leg.size)
             home[1] = hips[:, 1].mean() + np.clip(home[1] - hips[:, 1].mean(), -width, width)
+            home[0] = ahead  # a rig modelled in mid-stride walks evenly
         elif not stands:  # legs that dangle in a bunch spread out to stand
             along = (hip[0] - hips[:, 0].mean()) / max(np.ptp(hips[:, 0]), 1e-9)
             home[:] = hip + leg.limb.longest * np.array([0.45 * along, 0.45 * side, 0])

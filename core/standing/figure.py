@@ -57,7 +57,7 @@ class Figure:
     def plantigrade(self) -> bool:
         """Walks on two nearly straight legs, heel first."""
         knee_ahead = [len(leg.limb.lengths) < 3 and leg.limb.frame[0, 1] > -0.5 for leg in self.legs]
-        return len(self.legs) <= 2 and all(knee_ahead) and bool((self.chords > 0.9 * self.easy).all())
+        return len(self.legs) <= 2 and all(knee_ahead) and bool((self.chords > 0.9 * self.easy).any())
 
     @cached_property
     def sprawled(self) -> Array:

@@ -93,7 +93,7 @@ def _skin(skeleton: Skeleton, posture: Posture, bones: list[int], flat: bool) ->
         floor, toes = points[:, 2].min(), points[-1] - points[-2]
         reach = max(length(toes), length(points[-2] - points[-3]) if len(bones) > 1 else 0)
         tip = points[-2] + unit(toes) * reach
-        extra = [(*points[0, :2], floor), tip if tip[2] > floor - 0.02 * reach else points[-1]]
+        extra = [(*points[0, :2], floor), (*tip[:2], max(tip[2], floor))]
         points, owners = np.vstack([points, extra]), [*owners, bones[0], bones[-1]]
     return points, np.array(owners)[:, None], np.ones((len(points), 1))
 
