@@ -12,8 +12,8 @@ from ..arrays import DEGREE, Array
 from .timeline import Timeline
 
 _SHARPEST = 8400 * DEGREE  # per cycle squared; a walking person's shin peaks at about two thirds of this
-_PASSES = 24
-_MOST_CHANGE = 5 * DEGREE
+_PASSES = 60
+_MOST_CHANGE = 10 * DEGREE
 _USUAL_SWING = 0.33  # of the cycle; a shorter swing has to be sharper
 
 

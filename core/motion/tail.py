@@ -68,8 +68,8 @@ def _hang(stance: Stance, bones: list[int], skin: Array, reach: Array, along: Ar
         return 0 * along
     girth = float(np.percentile(length(reject(skin, way))[dot(skin, way) > 0.3 * size], 80)) / size
     thin = float(ramp(girth, 0.135, 0.1))
-    room = np.arcsin(min(0.8 * stance.hip_height / size, 1))
-    return np.minimum((thin * 88 * along + (1 - thin) * 38 * np.sin(2.5 * along**0.8)) * DEGREE, 1.3 * room)
+    room = max(np.arcsin(np.clip(0.7 * stance.figure.posture.heads[bones[0], 2] / size, 0, 1)) + np.arcsin(way[2]), 0)
+    return np.minimum((thin * 88 * along + (1 - thin) * 38 * np.sin(2.5 * along**0.8)) * DEGREE, 1.15 * room)
 
 
 def _off_ground(stance: Stance, skin: Array, base: int, bob: Array) -> Array:

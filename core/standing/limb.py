@@ -16,6 +16,7 @@ from .soles import Sole
 FOLD_STEPS = 96
 _STRAIGHTEST = np.radians(1.5)  # a knee never locks, so it keeps its side
 _EASY_KNEE = np.radians(5)
+_SLOPING_WRIST = np.radians(28)
 _TIGHTEST = np.radians(160)
 
 
@@ -78,9 +79,13 @@ def shape_limb(skeleton: Skeleton, posture: Posture, leg: Leg, sole: Sole, size:
     elif leg.knee == "up" and abs(hinge[2]) < 0.6:  # knees that lean would knock into their neighbours
         level = unit(cross(Z, frame[:, 0]), hinge)
         hinge = level * np.sign(dot(level, hinge))
-    low, high = _limits(skeleton, posture, hinged, axes, frame[:, 2], angles, sides)
-    start = np.clip(np.append(angles[0], np.abs(angles[1:]) * sides), low, high)
-    folds, longest, shortest, easy = _folds(lengths, start, sides, low, high, leg)
+    start = np.append(angles[0], np.abs(angles[1:]) * sides)
+    wrist = leg.knee == "backward" and len(sides) > 1 and abs(angles[-1]) < _SLOPING_WRIST
+    wrist = wrist and lead_joint(angles[1:]) < len(sides) - 1
+    if wrist:  # it folds against the elbow, also where it stands bent a little the other way
+        sides[-1], start[-1] = -sides[-2], angles[-1]
+    low, high = _limits(skeleton, posture, hinged, axes, frame[:, 2], angles, start, sides)
+    folds, longest, shortest, easy = _folds(lengths, np.clip(start, low, high), sides, low, high, leg, wrist)
     slides = [place for place in range(1, starts[1] if len(starts) > 1 else 0) if locked[place]]
     rod = slides[0] if slides and len(starts) == 2 else None
     return Limb(starts, joints, frame, hinge, lengths, angles, low, high, folds, longest, shortest, easy, rod)
@@ -149,12 +154,20 @@ def _sides(bends: Array, leg: Leg) -> Array:
 
 
 def _limits(
-    skeleton: Skeleton, posture: Posture, bones: list[int], axes: Array, hinge: Array, angles: Array, sides: Array
+    skeleton: Skeleton,
+    posture: Posture,
+    bones: list[int],
+    axes: Array,
+    hinge: Array,
+    angles: Array,
+    start: Array,
+    sides: Array,
 ) -> tuple[Array, Array]:
     """The bones' own IK limits about the hinge axis, inside those that keep the bend side."""
     tightest = np.maximum(_TIGHTEST, np.abs(angles[1:]))
-    low = np.append(-np.inf, np.where(sides > 0, _STRAIGHTEST, -tightest))
-    high = np.append(np.inf, np.where(sides > 0, tightest, -_STRAIGHTEST))
+    straightest = np.where(start[1:] * sides < 0, start[1:] * sides, _STRAIGHTEST)
+    low = np.append(-np.inf, np.where(sides > 0, straightest, -tightest))
+    high = np.append(np.inf, np.where(sides > 0, tightest, -straightest))
     for joint, bone in enumerate(bones):
         alignment = hinge @ axes[joint]
         axis = int(np.abs(alignment).argmax())
@@ -173,7 +186,7 @@ def _spans(lengths: Array, angles: Array) -> Array:
 
 
 def _folds(
-    lengths: Array, start: Array, sides: Array, low: Array, high: Array, leg: Leg
+    lengths: Array, start: Array, sides: Array, low: Array, high: Array, leg: Leg, wrist: bool
 ) -> tuple[Array, float, float, float]:
     """Poses from straight to folded, with the longest, shortest and easy chords.
 
@@ -184,13 +197,11 @@ def _folds(
         return np.zeros((2, FOLD_STEPS, 1)), float(lengths[0]), float(lengths[0]), float(lengths[0])
     straight, tight = (np.append(0, np.where(sides * way > 0, low[1:], high[1:])) for way in (1, -1))
     start = np.append(0, start[1:])
-    bends = np.abs(start)
-    loaded = (bends / bends.max()) ** 0.7
+    bends = np.append(0, np.maximum(start[1:] * sides, 0))
+    loaded = (bends / max(bends.max(), 1e-9)) ** 0.7
     if bends.max() < CLEAR_BEND and leg.knee in ("out", "up"):
         loaded = np.append(0, np.where(np.cumsum(lengths)[:-1] < 0.15 * lengths.sum(), 0.05, 1))
-    lifted = loaded
-    if leg.knee == "backward" and len(lengths) > 2 and bends[-1] < 2 * CLEAR_BEND:
-        lifted = np.append(0.55 * loaded[:-1], 1)
+    lifted = np.append(min(0.17 * lengths.sum() / lengths[-1], 1) * loaded[:-1], 1) if wrist else loaded
     share = np.linspace(0, 1, 120)[:, None]
     opening = straight + (start - straight) * share[:-1]
     paths = [np.vstack([opening, start + (tight - start) * share * each]) for each in (loaded, lifted)]
@@ -204,5 +215,6 @@ def _folds(
         wanted = fold_place(wanted, longest, min(shortest, span[-1]))
         fold[:] = np.column_stack([np.interp(wanted, places, joint) for joint in path[first].T])
         fold[:, 0] = -np.angle((lengths * np.exp(1j * np.cumsum(fold, 1))).sum(1))
-    relaxed = np.clip(np.append(0, sides * np.maximum(0.45 * bends[1:], _EASY_KNEE * (loaded[1:] > 0.99))), low, high)
+    relaxed = np.append(0, sides * np.maximum(0.45 * bends[1:], _EASY_KNEE * (loaded[1:] > 0.99)))
+    relaxed = np.clip(np.where(bends > 0, relaxed, start), low, high)
     return folds, longest, shortest, min(float(_spans(lengths, relaxed)), longest)
