@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import DEGREE, Array, ramp
+from ..arrays import DEGREE, Array, length, ramp
 from ..plan import Plan
 from ..settings import Settings
 from ..stance import Stance
@@ -86,6 +86,9 @@ def _lean(stance: Stance, plan: Plan, settings: Settings, rhythm: Rhythm, biped:
         erect = float(ramp(np.arctan2(upright[2], abs(upright[0])), 0.5, 1.1))
         pace = np.clip(rhythm.velocity[:, 0] / np.sqrt(stance.gravity * stance.hip_height), -0.3, 1.6)
         stoop = 26 * max(settings.crouch, plan.cycle.pattern.crouch) - 5 * min(settings.energy, 0)
+        velocity = rhythm.time.smooth(rhythm.velocity, 0.4)
+        climb = np.maximum(velocity[:, 2], 0) / np.maximum(length(velocity), 0.2 * plan.cycle.speed + 1e-9)
+        stoop = stoop + 22 * climb
         if plan.cycle.pattern.offset == 0:  # a hopper folds forward over each landing
             stoop = stoop + 22 * rhythm.time.smooth(np.sin(np.pi * rhythm.stance_share).mean(1), 0.2) * rhythm.activity
         lean += (DEGREE * (pace * (6 + 4 * rhythm.running) + stoop) + 0.4 * pull[:, 0]) * (0.4 + 0.6 * erect)

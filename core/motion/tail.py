@@ -35,10 +35,13 @@ def sway_tails(pose: Pose, settings: Settings, rhythm: Rhythm, bob: Array) -> No
             wag, lift = settings.tail_sway * wave * grow, 0 * wave
         hang = _hang(stance, bones, skin, reach, along) * (1 - 0.6 * running) * min(settings.tail, 1)
         lift = lift * DEGREE * settings.tail - hang + _off_ground(stance, skin, bones[0], bob)[:, None]
+        base = pose.rotation(pose.parents[bones[0]])
+        if len(stance.sides) > 2:  # uphill, the tail stays nearer level than the back
+            uphill = rhythm.time.smooth(dot(base[..., 0], pose.route[0][..., 2]), 0.4)
+            lift += 0.7 * np.maximum(uphill - 0.1, 0)[:, None] * grow * (1 - stance.sprawl) * min(settings.tail, 1)
         # A tail that hangs or stands has to swing sideways, not twist about its own length.
         sideways = cross(Y, unit(reach * (1, 0, 1), -X))
         bends = about(Y, lift) @ about(sideways, wag * DEGREE * settings.tail)
-        base = pose.rotation(pose.parents[bones[0]])
         for place, bone in enumerate(bones):
             _drive(pose, bone, base @ bends[:, place])
 
