@@ -63,11 +63,12 @@ def reach_legs(pose: Pose, settings: Settings, feet: Feet, ankles: Array) -> Arr
     """Pose the legs with their ankles here (frames, legs, 3). Returns how far each falls short (frames, legs)."""
     stance = pose.stance
     shapes = stance.figure.legs
-    parents = [pose.parents[leg.bones[0]] for leg in shapes]
-    hips = np.stack([pose.carried(parent, hip) for parent, hip in zip(parents, stance.hips, strict=True)], 1)
-    sockets = np.stack([pose.rotation(parent) for parent in parents], 1)
-    foot, toes = pitched(feet.level, feet.pitch), pitched(feet.level, feet.toe_pitch)
-    short = np.zeros(hips.shape[:2])
+    hips, sockets = pose.hips(), np.stack([pose.rotation(pose.parents[leg.bones[0]]) for leg in shapes], 1)
+    pose.shifted.update(shapes[leg].bones[0] for leg in np.flatnonzero(_slides(stance, settings)))
+    foot = toes = feet.level
+    if feet.pitch.any():
+        foot, toes = pitched(feet.level, feet.pitch), pitched(feet.level, feet.toe_pitch)
+    ends = np.empty(hips.shape)
     for group in _groups(stance):
         legs = group.legs
         rotations, joints = _solve(stance, settings, group, feet, hips[:, legs], sockets[:, legs], ankles[:, legs])
@@ -77,10 +78,8 @@ def reach_legs(pose: Pose, settings: Settings, feet: Feet, ankles: Array) -> Arr
             if settings.style == "piston" and settings.telescope and shape.limb.rod is not None:
                 turns, points, slide = pump(stance, settings, leg, hips[:, leg], sockets[:, leg], ankles[:, leg])
             _attach(pose, leg, turns, points, foot[:, leg], toes[:, leg], slide)
-            if _slides(stance, settings)[leg] > 0:
-                pose.shifted.add(shape.bones[0])
-            short[:, leg] = length(points[:, -1] - ankles[:, leg])
-    return short
+            ends[:, leg] = points[:, -1]
+    return length(ends - ankles)
 
 
 def _slides(stance: Stance, settings: Settings) -> Array:

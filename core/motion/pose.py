@@ -41,6 +41,15 @@ class Pose:
     def head(self, bone: int) -> Array:
         return self.driven[bone][1] if bone in self.driven else self.carried(bone, self.standing[bone])
 
+    def hips(self) -> Array:
+        """Every leg's socket (frames, legs, 3)."""
+        hips = self.stance.hips
+        carriers = np.array([self.carrier(self.parents[leg.bones[0]]) for leg in self.stance.figure.legs])
+        sockets = np.empty((len(self.route[1]), *hips.shape))
+        for carrier in set(carriers.tolist()):
+            sockets[:, carriers == carrier] = self.carried(carrier, hips[carriers == carrier])
+        return sockets
+
     def drive(self, bone: int, rotation: Array, head: Array | None = None) -> None:
         """Turn a bone. Without `head` it stays in its socket, so drive parents first."""
         self.driven[bone] = rotation, self.carried(self.parents[bone], self.standing[bone]) if head is None else head

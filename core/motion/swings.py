@@ -24,7 +24,7 @@ def carry_soles(stance: Stance, plan: Plan, contacts: Contacts, settings: Settin
     steps, air = plan.steps, ~contacts.down
     position, rotation = steps.position[contacts.step], steps.rotation[contacts.step]
     start, end, share = contacts.step[air], contacts.coming[air], contacts.swing[air]
-    if not np.allclose(steps.rotation, steps.rotation[0]):
+    if np.ptp(steps.rotation, axis=0).max() > 1e-9:
         rotation[air] = _turning(steps.rotation[start], steps.rotation[end], share * share * (3 - 2 * share))
     along, extra = _timing(stance, plan, settings, share)
     position[air] = bezier(steps.position[start], steps.controls[end], steps.position[end], along)

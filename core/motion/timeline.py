@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from ..arrays import Array, Values
+
+_SHORT = 64  # frames; up to here one matrix product is quicker than running sums
 
 
 @dataclass(frozen=True)
@@ -23,7 +26,7 @@ class Timeline:
         return frames % (self.frames - 1) if self.loop else np.minimum(np.maximum(frames, 0), self.frames - 1)
 
     def padded(self, values: Array, reach: int) -> Array:
-        return values[self.rows(np.arange(-reach, self.frames + reach))]
+        return values[_padding(self, reach)]
 
     def reach(self, span: float) -> int:
         return max(1, round(span * self.period * self.fps))
@@ -36,6 +39,8 @@ class Timeline:
 
     def smooth(self, values: Array, span: float) -> Array:
         reach = self.reach(span / 2)
+        if self.frames <= _SHORT:
+            return (_smoothing(self, reach) @ values.reshape(self.frames, -1)).reshape(values.shape)
         return self.mean(self.mean(values, reach), reach)
 
     def highest(self, values: Array, reach: int) -> Array:
@@ -73,3 +78,13 @@ class Timeline:
             values = values - values[:-1].mean(0)
         areas = (np.cumsum(values, 0) - values / 2) / self.fps
         return areas - (areas[:-1].mean(0) if self.loop else self.mean(areas, reach))
+
+
+@lru_cache(maxsize=32)
+def _padding(time: Timeline, reach: int) -> Array:
+    return time.rows(np.arange(-reach, time.frames + reach))
+
+
+@lru_cache(maxsize=32)
+def _smoothing(time: Timeline, reach: int) -> Array:
+    return time.mean(time.mean(np.eye(time.frames), reach), reach)

@@ -78,30 +78,16 @@ class _Trunk:
         pose.driven.clear()
         for place, bone in enumerate(backbone.bones):
             pose.drive(bone, rotations[:, place])
-        shift = self.anchor + _mix(lifts, backbone.across.sum(0)[:, None] * _shares(backbone))[:, 0]
-        pose.move(backbone.bones, shift - _hips(pose).mean(1))
+        shift = self.anchor + (backbone.across > 0).mean(0) @ lifts
+        pose.move(backbone.bones, shift - pose.hips().mean(1))
         for bone, swing in self.girdles.items():
             pose.drive(bone, pose.rotation(bone) @ swing)
-        return _hips(pose)
-
-
-def _shares(backbone: Backbone) -> Array:
-    counts = np.array([len(row) for row in backbone.rows])
-    return (counts / counts.sum())[:, None]
+        return pose.hips()
 
 
 def _mix(vectors: Array, weights: Array) -> Array:
     """Weighted sums (frames, n, 3) of vectors (frames, m, 3), by weights (m, n)."""
-    return np.tensordot(vectors, weights, (1, 0)).swapaxes(1, 2)
-
-
-def _hips(pose: Pose) -> Array:
-    stance = pose.stance
-    carriers = np.array([pose.carrier(pose.parents[leg.bones[0]]) for leg in stance.figure.legs])
-    hips = np.empty((len(pose.route[1]), len(carriers), 3))
-    for carrier in set(carriers.tolist()):
-        hips[:, carriers == carrier] = pose.carried(carrier, stance.hips[carriers == carrier])
-    return hips
+    return weights.T @ vectors
 
 
 def _camber(stance: Stance, homes: Array, floors: Array, rotations: Array, backbone: Backbone) -> Array:
