@@ -8,7 +8,8 @@ from a library override when the linked object has none.
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import bpy
@@ -77,6 +78,23 @@ def forget_settings(armature: Object) -> None:
 def is_deleted(block: Any) -> bool:
     """An object that the user deleted lives on, in no collection, while a pointer holds it."""
     return isinstance(block, Object) and not block.users_collection
+
+
+@contextmanager
+def properties_declared() -> Iterator[None]:
+    """Load or save a .blend within this: without the add-on, Blender drops these from a library override."""
+    props: Any = bpy.props
+    overridable = {"override": {"LIBRARY_OVERRIDABLE"}}
+    wanted = {TEXT: props.StringProperty(**overridable)}
+    for name in OBJECT_INPUTS:
+        wanted[PREFIX + name] = props.PointerProperty(type=Object, **overridable)
+        wanted[PREFIX + name + COLLECTION] = props.PointerProperty(type=bpy.types.Collection, **overridable)
+    with ExitStack() as undo:
+        if not hasattr(Object, TEXT):
+            for name, made in wanted.items():
+                setattr(Object, name, made)
+                undo.callback(delattr, Object, name)
+        yield
 
 
 def _document(armature: Object) -> dict[str, Any]:

@@ -1,14 +1,18 @@
 """The live preview, and leaving Blender as it was found."""
 
+from types import MethodType, SimpleNamespace
+
 import bpy
 import pytest
 
 import footfall
 from footfall import api
+from footfall.operators.baking import FOOTFALL_OT_bake
 from footfall.panels import overlay
 from footfall.properties import preview
 from footfall.properties.session import memory_of
 from footfall.scene import files
+from footfall.scene.course import build_course
 from footfall.scene.keys.fcurves import fcurves_of
 from support import rigs
 from support.addon import joints, moved, sidebar  # noqa: F401
@@ -150,3 +154,39 @@ def test_disabling_leaves_nothing_behind(scene, monkeypatch):
             footfall.unregister()
         assert traces() == []
     assert counts[0] == counts[1] > 20
+
+
+class Clicked:
+    """The bake operator's own methods, driven by hand: Blender sends no events without a window."""
+
+    def __init__(self):
+        self.reports = []
+
+    def __getattr__(self, name):
+        return MethodType(getattr(FOOTFALL_OT_bake, name), self)
+
+    def report(self, kind, text):
+        self.reports.append(text)
+
+
+@pytest.mark.parametrize("ticks", [0, 2, None])
+def test_a_long_bake_shows_progress_and_esc_changes_nothing(sidebar, ticks):  # noqa: F811
+    rig = rigs.humanoid()
+    rig.footfall_path = build_course(0.9, ()).path
+    manager = bpy.context.window_manager
+    events = SimpleNamespace(
+        event_timer_add=manager.event_timer_add, event_timer_remove=manager.event_timer_remove, modal_handler_add=id
+    )
+    context = SimpleNamespace(**{**bpy.context.copy(), "window_manager": events})
+    operator, progress = Clicked(), []
+    outcome = operator.invoke(context, None)
+    while outcome == {"RUNNING_MODAL"}:
+        assert not bpy.data.actions
+        progress.append(memory_of(rig).progress)
+        outcome = operator.modal(context, SimpleNamespace(type="ESC" if len(progress) - 1 == ticks else "TIMER"))
+    assert progress == sorted(set(progress))
+    assert memory_of(rig).progress is None
+    if ticks is None:
+        assert (outcome, action_names(), len(progress) > 3) == ({"FINISHED"}, ["Walk"], True)
+    else:
+        assert (outcome, action_names(), rig.animation_data) == ({"CANCELLED"}, [], None)
