@@ -17,6 +17,7 @@ from .batch import bake_many, bake_many_steps
 from .creatures import add_creature
 from .exporting import ExportResult, clean_copy, export
 from .footprints import clear_footprints, pin_footprints, show_footprints
+from .presets import preset_files, preset_values, save_preset
 from .routes import key_speed
 from .sets import bake_set, bake_set_steps, store_set, stored_set
 
@@ -42,7 +43,10 @@ __all__ = [
     "has_stored_anatomy",
     "key_speed",
     "pin_footprints",
+    "preset_files",
+    "preset_values",
     "remove_leg",
+    "save_preset",
     "show_footprints",
     "store_anatomy",
     "store_set",
