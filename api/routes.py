@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import bpy
 from bpy.types import Object
@@ -90,7 +90,7 @@ def key_speed(path: Object, speed: float, frame: float | None = None) -> None:
     if not isinstance(path, Object) or not is_curve(path):
         raise FootfallError("Speed is keyed on a curve. Choose a curve as the path; an animated object sets its own.")
     path[SPEED] = float(check("speed", replace(specs(Settings)["speed"], positive=False), speed))
-    path.id_properties_ui(SPEED).update(min=0.0, description="Speed of the walk along this curve")
+    cast(Any, path).id_properties_ui(SPEED).update(min=0.0, description="Speed of the walk along this curve")
     path.keyframe_insert(f'["{SPEED}"]', frame=bpy.context.scene.frame_current if frame is None else frame)
 
 
@@ -111,7 +111,8 @@ def last_clip(armature: Object) -> Clip | None:
 
 def last_first_frame(armature: Object) -> int:
     """The scene frame on which `last_clip` starts."""
-    return _last_bakes.get(armature.session_uid, (None, bpy.context.scene.frame_start))[1]
+    last = _last_bakes.get(armature.session_uid)
+    return last[1] if last else bpy.context.scene.frame_start
 
 
 def forget_clips() -> None:

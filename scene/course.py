@@ -16,6 +16,7 @@ from .creature import material
 # It is a list of solids, and a solid is its outline from the side, (points, 2) as X and Z, left to right.
 _Piece = list[Array]
 _BASE = -0.5
+_WORN = 0.006
 _COLOUR = (0.45, 0.42, 0.36)
 
 
@@ -91,7 +92,9 @@ def build_course(
         end = solids[-1][-1, 0]
     terrain = extrude(name, solids, leg_length, width)
     terrain.data.materials.append(material("Footfall Course", _COLOUR))
-    along = np.linspace(0, end - 2.2, 2)
+    edges: Any = terrain.modifiers.new("Worn Edges", "BEVEL")
+    edges.width, edges.angle_limit = _WORN * leg_length, np.radians(60)
+    along = np.array([0, end - 2.2])
     return Course(add_path(f"{name} Path", np.column_stack([0 * along, -along, 0 * along]) * leg_length), terrain)
 
 

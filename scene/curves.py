@@ -80,7 +80,7 @@ def _splines(curve: Any) -> list[tuple[Array, bool]]:
     return [(points[first:end], first in edges[~onward, 0]) for first, end in zip([0, *ends], ends, strict=False)]
 
 
-def _speeds(curve: bpy.types.Object, fps: float) -> tuple[Array | None, int | None]:
+def _speeds(curve: Any, fps: float) -> tuple[Array | None, int | None]:
     """The speed on each frame from the scene's first, and that frame if the speed is keyed."""
     if SPEED not in curve:
         return None, None
@@ -119,7 +119,7 @@ def read_motion(obj: bpy.types.Object, armature: bpy.types.Object, stance: Stanc
 def read_places(obj: bpy.types.Object, first: int, fps: float) -> Array:
     """(frames, 3) where an object is, from scene frame `first` for as long as it moves."""
     if not object_fcurves(obj) and not _has_other_movers(obj):
-        return np.array([obj.matrix_world.translation])
+        return np.array(obj.matrix_world)[None, :3, 3]
     frames = _frames(first, max(_animated_range(obj)[1], first), fps)
     return sample_parts([(obj, "")], frames.tolist())[:, 0, :3, 3]
 

@@ -19,7 +19,7 @@ _COLLECTION_KEY = "footfall_footprints_of"
 _PLANNED_COLOUR, _PINNED_COLOUR = (0.2, 0.6, 1.0, 1.0), (1.0, 0.6, 0.1, 1.0)
 
 
-def is_footprint(obj: bpy.types.Object | None) -> bool:
+def is_footprint(obj: Any) -> bool:
     return obj is not None and KEY in obj
 
 
@@ -117,7 +117,8 @@ def _placing(obj: bpy.types.Object) -> Array:
 
 
 def _collection(armature: bpy.types.Object) -> bpy.types.Collection | None:
-    return next((each for each in bpy.data.collections if each.get(_COLLECTION_KEY) == armature and each.users), None)
+    collections: Any = bpy.data.collections
+    return next((each for each in collections if each.get(_COLLECTION_KEY) == armature and each.users), None)
 
 
 def _new_collection(armature: bpy.types.Object) -> bpy.types.Collection:

@@ -30,7 +30,8 @@ class MeshGround:
     def __init__(self, points: Array, triangles: Array) -> None:
         # The tree is single precision, so it is built round the origin.
         self._centre = (points.min(axis=0) + points.max(axis=0)) / 2
-        self._tree = BVHTree.FromPolygons((points - self._centre).tolist(), triangles.tolist(), all_triangles=True)
+        build: Any = BVHTree.FromPolygons
+        self._tree = build((points - self._centre).tolist(), triangles.tolist(), all_triangles=True)
 
     def cast(self, origins: Array, directions: Array, reach: Values) -> Hits:
         queries = np.empty((*origins.shape[:-1], 7))

@@ -75,7 +75,7 @@ def test_keyed_speed_stops_and_restarts(stepping):
         api.key_speed(path, speed * walker.size, frame)
     plan = api.bake(walker.rig, path=path, stepping=stepping).clip.plan
     assert speeds_of(plan)[70:95].max() < 1e-3 * walker.size
-    assert not airborne(plan, plan.times[88:98]).any()
+    assert not airborne(plan, plan.times[70:95]).any()
     assert plan.route.position[-1, 1] == pytest.approx(-4.5 * walker.size, rel=0.01)
     walker.assert_planted()
 

@@ -151,6 +151,13 @@ def test_a_route_that_leaves_the_terrain_ends_standing_on_it():
     walker.assert_planted(terrain)
 
 
+def test_a_route_that_starts_at_the_very_edge_starts_where_it_can_stand():
+    walker = Subject("spider")
+    plan = walker.plan(path=walker.straight(4), terrain=walker.solids([(0.2, 0), (9, 0)]))
+    assert "starts a little along" in plan.warnings[0]
+    assert 0.2 < along(plan, walker).min() < 0.5
+
+
 def test_with_no_path_it_walks_ahead_to_the_end_of_the_terrain():
     walker = Subject("quadruped")
     terrain = walker.solids([(-3, 0), (5, 0.5)])

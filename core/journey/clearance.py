@@ -14,7 +14,7 @@ from .walker import RIM_DIRECTIONS, Walker
 
 _CHECKS = np.array([0.04, 0.16, 0.32, 0.5, 0.68, 0.84, 0.96])
 _SHARES = np.linspace(0.04, 0.96, 31)
-_CORNERS = [1, 2, 4, 5]
+_CORNERS, _TOE_AND_HEEL = [1, 3, 5, 7], [0, 4]  # of a foot's rim
 _ROUNDS = 4
 # In leg lengths.
 _CELL = 0.025
@@ -32,7 +32,7 @@ def shape_swings(
     """Inner control points (swings, 2, 3), which swings pass something tall, and which still hit something.
 
     `ends` (swings, 2, 3) and `rotations` (swings, 2, 3, 3) are the footprints left and reached.
-    `extra` (swings,) is height to add.
+    `extra` (swings,) is room to add for the rest of the leg.
     """
     cycle = walker.cycle
     # A shuffle is lower than a stride.
@@ -46,7 +46,7 @@ def shape_swings(
         controls[:, 0] -= unit(ends[:, 1] - ends[:, 0]) * 5 * extra[:, None]
     plain = controls.copy()
     hit, _ = _collisions(walker, legs, ends, rotations, controls, 1.0)
-    for swing in np.flatnonzero(hit.any(axis=1)):
+    for swing in np.flatnonzero(hit.any(axis=(1, 2))):
         controls[swing], stuck[swing] = _clear(walker, int(legs[swing]), ends[swing], rotations[swing], controls[swing])
     climbs = np.abs(dot(ends[:, 1] - ends[:, 0], rotations[..., 2].mean(axis=1)))
     tall = np.maximum(length(controls - plain).max(axis=1), climbs) > _TALL * walker.size
@@ -69,21 +69,19 @@ def _room(shares: Array) -> Array:
 def _collisions(
     walker: Walker, legs: Array, ends: Array, rotations: Array, controls: Array, margin: float
 ) -> tuple[Array, Array]:
-    """Sweep each foot's corners along its curve. Whether each piece hit (swings, pieces), and where."""
+    """Sweep each foot's corners along its curve. Whether each piece hit (swings, pieces, corners), and where."""
     path = bezier(ends[:, None, 0], controls[:, None], ends[:, None, 1], _CHECKS)
     room = margin * walker.settings.clearance * walker.size * _room(_CHECKS)
     rise = dot(controls - ends, rotations[..., 2]).min(axis=1)
     under = np.minimum(room, 0.9 * rise[:, None] * _CHECKS * (1 - _CHECKS)) - 0.006 * walker.size
-    corners = walker.foot_rims[legs][:, None, _CORNERS] * [1.25, 1, 1] + RIM_DIRECTIONS[_CORNERS] * room[:, None, None]
-    corners = corners - Z * under[..., None, None]
+    # A stone can pass between the corners of a wide foot.
+    swept = _CORNERS + _TOE_AND_HEEL * bool(np.ptp(walker.foot_rims[..., 1], axis=1).max() > 0.07 * walker.size)
+    rims = walker.foot_rims[legs][:, None, swept] * [1.25, 1, 1] + RIM_DIRECTIONS[swept] * room[:, None, None]
     shares = _CHECKS[:, None, None]
-    points = path[:, :, None] + turn(
-        (rotations[:, None, 0] * (1 - shares) + rotations[:, None, 1] * shares)[:, :, None], corners
-    )
+    tilts = rotations[:, None, 0] * (1 - shares) + rotations[:, None, 1] * shares
+    points = path[:, :, None] + turn(tilts[:, :, None], rims - Z * under[..., None, None])
     hits = cast_between(walker.ground, points[:, :-1], points[:, 1:])
-    return hits.found.reshape(len(legs), 4 * (len(_CHECKS) - 1)), hits.point.reshape(
-        len(legs), 4 * (len(_CHECKS) - 1), 3
-    )
+    return hits.found, hits.point
 
 
 def _clear(walker: Walker, leg: int, ends: Array, rotations: Array, plain: Array) -> tuple[Array, bool]:
@@ -131,7 +129,7 @@ def _clear(walker: Walker, leg: int, ends: Array, rotations: Array, plain: Array
 
 def _profile(walker: Walker, origin: Array, frame: Array, xs: Array, sides: tuple[float, float], rise: float) -> Array:
     """The highest ground across the foot's width at each X, in the swing's frame."""
-    lanes = np.linspace(*sides, 3 if sides[1] - sides[0] > 0.15 * walker.size else 2)
+    lanes = np.linspace(*sides, 3 if sides[1] - sides[0] > 0.1 * walker.size else 2)
     top = np.interp(xs, [xs[0], xs[-1]], [0, rise]).clip(0.5 * max(rise, 0)) + walker.ray_height
     local = np.stack(np.broadcast_arrays(xs[:, None], lanes, top[:, None]), -1)
     hits = walker.ground.cast(origin + turn(frame, local), -frame[:, 2], 3 * walker.size)

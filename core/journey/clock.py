@@ -113,7 +113,14 @@ def _place_at_once(
     walker: Walker, passage: Passage, tempo: Tempo, clock: Array, standing: Holds
 ) -> tuple[_Beats, Holds]:
     beats = _beats(walker, passage, tempo, clock)
-    return beats, find_footholds(walker, _wishes(walker, passage, beats))
+    wishes, placed = _wishes(walker, passage, beats), [rows_of(standing, slice(0))]
+    batch = len(beats.leg) + 1 if walker.level else max(2 * walker.legs, 24)
+    for first in range(0, len(beats.leg), batch):
+        placed.append(find_footholds(walker, rows_of(wishes, slice(first, first + batch))))
+        # A search that fails is the dearest kind, and past a real edge they all fail.
+        if (~placed[-1].found).sum() > 3:
+            return rows_of(beats, slice(first + batch)), joined(placed)
+    return beats, joined(placed)
 
 
 def _place_in_turn(

@@ -38,8 +38,8 @@ def _keel(walker: Walker) -> Array:
     """(points, 3) in creature space: the lowest point of each slice of the trunk, on its middle line."""
     stance = walker.stance
     skeleton, anatomy = stance.skeleton, stance.anatomy
-    limbs = [*anatomy.legs, *anatomy.arms, *anatomy.wings]
-    loose = skeleton.family(*(skeleton.index[limb.bones[0]] for limb in limbs))
+    limbs = [leg.bones for leg in anatomy.legs] + [limb.bones for limb in anatomy.arms + anatomy.wings]
+    loose = skeleton.family(*(skeleton.index[bones[0]] for bones in limbs))
     trunk = sorted(set(skeleton.family(skeleton.index[anatomy.body])) - set(loose))
     points = stance.figure.posture.points[skeleton.vertices_of(trunk)]
     # A spider's abdomen counts, but not a long tail, nor one that drags.

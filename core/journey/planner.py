@@ -25,7 +25,8 @@ from .passage import Passage, make_passage
 from .reactive import step_reactively
 from .report import report
 from .shins import find_grazes, step_aside
-from .stepping import DeadEnd, Steps
+from .signals import at
+from .stepping import DeadEnd, Steps, stand_at
 from .trace import Problem
 from .track import Track, lay_track
 from .walker import Walker
@@ -50,6 +51,12 @@ def plan_route(
     track = lay_track(walker, guide)
     paced = pace(walker, guide, track, target)
     passage = make_passage(walker, track, paced, guide.points if isinstance(guide, Motion) else None)
+    notes = []
+    if not isinstance(guide, Motion) and (frame := _first_footing(walker, passage)):
+        track = replace(track, start=float(at(paced.stations, frame)))
+        paced = pace(walker, guide, track, target)
+        passage = make_passage(walker, track, paced, None)
+        notes.append("There is no room to stand at the start of the route, so the walk starts a little along it.")
     if passage.progress[-1] < 0.01 * walker.size:
         raise FootfallError("The path neither moves nor turns. Key its location, or choose a curve as the path.")
     # With no path and no distance, the end of the terrain is where the walk is meant to end.
@@ -67,7 +74,7 @@ def plan_route(
     steps, plan, stuck = _swing(walker, steps, edited)
     planned = np.where(np.isin(np.arange(len(planned)), edited)[:, None], planned, steps.holds.position)
     warnings, trace = report(walker, steps, failed, stuck, planned, edited, first_frame)
-    return replace(plan, first_frame=first_frame, warnings=(*walker.cycle.warnings, *warnings), trace=trace)
+    return replace(plan, first_frame=first_frame, warnings=(*walker.cycle.warnings, *notes, *warnings), trace=trace)
 
 
 def _walker(stance: Stance, settings: Settings, fps: float, guide: Guide, ground: Ground) -> Walker:
@@ -80,6 +87,17 @@ def _walker(stance: Stance, settings: Settings, fps: float, guide: Guide, ground
         return walker
     usual = float(np.median(speeds[speeds > 0.2 * speeds.max()]))
     return replace(walker, cycle=walker.cycle_at(max(usual, 0.4 * walker.cycle.speed)))
+
+
+def _first_footing(walker: Walker, passage: Passage) -> float:
+    """The first frame on which all feet can stand well, if it is within a body's length. Otherwise 0."""
+    farthest = min(walker.half_length + 1.5 * walker.size, 0.8 * float(passage.progress[-1]))
+    for progress in np.arange(0, farthest, 0.15 * walker.size):
+        frame = float(passage.frame_of(progress))
+        holds = stand_at(walker, passage, frame)
+        if holds.found.all() and (not progress or holds.direct.all()):
+            return frame
+    return 0.0
 
 
 def _cycle_walked(walker: Walker, steps: Steps) -> Cycle:

@@ -111,7 +111,8 @@ class _Walk:
             threshold = _SETTLED * size
         elif max(self.aims) - min(self.aims) < _SETTLED * size and not any(busy):
             threshold = 0.15 * threshold  # setting off, or every leg would fall due at once
-        chosen, aims = [], []
+        chosen: list[int] = []
+        aims = []
         for leg in sorted(range(len(busy)), key=self.aims.__getitem__):
             # A foot that had to land short is due sooner, though not at once.
             lag = body - min(self.aims[leg], max(self.marks[leg], self.aims[leg] - 0.5 * threshold))
@@ -183,7 +184,7 @@ class _Walk:
         over = (stretches > walker.reaches[legs, None]) & (np.gradient(stretches, axis=1) > 0)
         over &= walker.stance.figure.sprawled[legs, None]
         over |= fouls_leg(walker, legs, hips, holds.position, wishes.rotation[..., 2])
-        marks -= self.rules.leash * np.maximum.accumulate(over, axis=1).mean(axis=1)
+        marks = marks - self.rules.leash * np.maximum.accumulate(over, axis=1).mean(axis=1)
         self.holds.append(rows_of(holds, holds.found))
         self.feet[legs[holds.found]] = holds.position[holds.found]
         for row in np.flatnonzero(~holds.found):
@@ -201,6 +202,7 @@ class _Walk:
         leave = np.concatenate([standing_times(walker), taken[:, 1] * tick])
         order = np.argsort(legs, kind="stable")
         walked, problems = self._walked()
+        problems += tuple(Problem(0.0, passage.route.position[0], note) for note in self.rules.notes)
         land = leave + self.rules.step_time
         return Steps(walked, legs[order], leave[order], land[order], rows_of(joined(holds), order), problems)
 

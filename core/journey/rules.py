@@ -8,6 +8,8 @@ import numpy as np
 
 from ..arrays import length
 from ..cycle import choose_cycle
+from ..tempo import heading
+from ..tracks import longest_sweeps
 from .walker import Walker
 
 SWING_TICKS = 6  # time runs in ticks that scale with the step time, so that every speed does too
@@ -23,6 +25,7 @@ class Rules:
     most_in_air: int
     neighbours: list[list[int]]  # per leg, the leg across from it first
     turns: int  # swings in a row that it takes for every leg to step
+    notes: tuple[str, ...]
 
     @property
     def tick(self) -> float:
@@ -42,11 +45,17 @@ def rules_for(walker: Walker, wanted_speed: float) -> Rules:
     )
     duty = float(np.clip(walk.duties.mean(), 0.55, 0.68))
     threshold = settings.step_threshold * walker.size if settings.step_threshold else duty * walk.stride / 2
+    # Past this the leg would run out before it stepped.
+    farthest = max(float(longest_sweeps(stance, heading(settings), 0.5).min()) / 2, duty * walk.stride / 2)
+    note = f"the step threshold is more than the legs can reach, so it was lowered to {farthest / walker.size:.2f}."
+    notes, threshold = (note,) * (threshold > 1.02 * farthest), min(threshold, farthest)
     most = min(settings.legs_in_air or max(walker.legs // 2, 1), walker.legs)
     neighbours = _neighbours(walker)
     turns = max(-(-walker.legs // most), 1 if walker.legs == 1 else 3 if walker.legs == 3 else 2)
     natural = (1 - duty) * walk.seconds * min(1, 2.6 / turns)
-    rules = Rules(natural, threshold, threshold + max(0.2 * threshold, 0.06 * walker.size), most, neighbours, turns)
+    rules = Rules(
+        natural, threshold, threshold + max(0.2 * threshold, 0.06 * walker.size), most, neighbours, turns, notes
+    )
     haste = float(np.clip(rules.top_speed / max(1.2 * wanted_speed, 1e-12), _QUICKEST, 1))
     return replace(rules, step_time=settings.step_time or natural * haste)
 

@@ -43,9 +43,13 @@ class DeadEnd:
     holds: Holds  # the failed search
 
 
+def stand_at(walker: Walker, passage: Passage, frame: float) -> Holds:
+    frames = np.full((walker.legs, 2), frame)
+    return find_footholds(walker, wish(walker, passage, np.arange(walker.legs), frames[:, 0], frames))
+
+
 def first_stand(walker: Walker, passage: Passage) -> Holds:
-    legs = np.arange(walker.legs)
-    holds = find_footholds(walker, wish(walker, passage, legs, np.zeros(len(legs)), np.zeros((len(legs), 2))))
+    holds = stand_at(walker, passage, 0.0)
     if not holds.found.all():
         raise FootfallError(
             f"Leg {walker.leg_name(int(np.argmin(holds.found)))} has nothing to stand on at the start of the route. "

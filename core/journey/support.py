@@ -45,7 +45,7 @@ def rest_soles(walker: Walker, legs: Array, points: Array, normals: Array, rotat
     surfaces = unturn(tilted, hits.normal_towards(normals[:, None]).mean(axis=1))
     astride = length(fitted - unit(surfaces)) * length(offsets).max(axis=1) > 0.015 * size
     whole = hits.found.all(axis=1) & (roughness < _ROUGHEST) & ~astride & (fitted[:, 2] > 0.85)
-    overhangs = (heights.max(axis=1) < _FLAT) & ((heights > -2 * _FLAT).sum(axis=1) >= 3)
+    overhangs = (heights.max(axis=1) < _FLAT) & ((heights > -2 * _FLAT).sum(axis=1) >= 5)
 
     position = points + normals * (np.where(whole, bumps.max(axis=1), 0) * size)[:, None]
     rotation = np.where(whole[:, None, None], tilted @ between(Z, fitted), tilted)

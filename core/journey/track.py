@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array, X, unit, unturn
-from ..errors import FootfallError
+from ..errors import FootfallError, SettingError
 from ..limits import check_size
 from .cling import cling, crawl, even_out, project
 from .drape import Surface, drape, level_surface
@@ -35,7 +35,9 @@ class Track:
 
 
 def lay_track(walker: Walker, guide: Guide) -> Track:
-    spacing = _SPACING * walker.size
+    spacing, shortest = _SPACING * walker.size, _SHORTEST * walker.size
+    if (walker.settings.distance or shortest) < shortest:
+        raise SettingError(f"'distance' is too short for a step. Use at least {shortest:.2g}.")
     points = _ahead(walker) if isinstance(guide, Ahead) else guide.points
     closed = isinstance(guide, Line) and guide.closed
     points = np.vstack([points, points[:1]]) if closed else points
@@ -44,7 +46,7 @@ def lay_track(walker: Walker, guide: Guide) -> Track:
     distances = arc_lengths(points if walker.climbs else points * [1, 1, 0])
     whole = total = float(distances[-1])
     if not isinstance(guide, Motion):
-        if whole < _SHORTEST * walker.size:
+        if whole < 0.9 * shortest:
             raise FootfallError("The path has no length along the ground. Move its points apart.")
         wanted = walker.settings.distance or whole
         total = wanted if closed else min(wanted, whole)

@@ -17,7 +17,7 @@ from .ground import Ground, LevelGround
 # The body may sink to this share of its height to reach a foothold.
 _CROUCH = 0.85
 _TIP = 0.06  # leg lengths of a pointed leg that count as its foot
-_RIM = np.radians([0, 45, 135, 180, 225, 315])
+_RIM = np.radians(np.arange(0, 360, 45))
 RIM_DIRECTIONS = np.stack([np.cos(_RIM), np.sin(_RIM), 0 * _RIM], -1)
 
 
@@ -91,12 +91,12 @@ class Walker:
 
     @cached_property
     def sole_rims(self) -> Array:
-        """(legs, 6, 3) points round each sole, a little outside it."""
+        """(legs, 8, 3) points round each sole, a little outside it."""
         return _rims(self.stance.soles) + RIM_DIRECTIONS * 0.012 * self.size
 
     @cached_property
     def foot_rims(self) -> Array:
-        """(legs, 6, 3) points round each whole foot, seen from above."""
+        """(legs, 8, 3) points round each whole foot, seen from above."""
         feet = [
             hull[length(hull) < _TIP * self.size] if pointed else hull
             for hull, pointed in zip(self.stance.feet, self.stance.figure.pointed, strict=True)
@@ -120,7 +120,7 @@ class Walker:
 
 
 def _rims(outlines: Sequence[Array]) -> Array:
-    """The tips and the corners of the box round each outline, with the corners cut a little."""
+    """The corners and the middles of the sides of the box round each outline, with the corners cut a little."""
     low, high = (np.array([pick(points, axis=0) for points in outlines]) * [1, 1, 0] for pick in (np.min, np.max))
-    shape = np.array([[1, 0, 0], [0.8, 1, 0], [-0.8, 1, 0], [-1, 0, 0], [-0.8, -1, 0], [0.8, -1, 0]])
+    shape = np.array([(1, 0), (0.8, 1), (0, 1), (-0.8, 1), (-1, 0), (-0.8, -1), (0, -1), (0.8, -1)]) @ np.eye(2, 3)
     return ((low + high)[:, None] + (high - low)[:, None] * shape) / 2

@@ -39,7 +39,7 @@ class TerrainSettings:
         False, "switch", "Walls and Ceilings", "Down follows the surface instead of gravity", "route")
     step_threshold: float | None = setting(
         None, "number", "Step Threshold", "How far a foot may be from its preferred spot before it steps",
-        "reactive", unit="leg_lengths", low=0.02, high=1)
+        "reactive", unit="leg_lengths", low=0.05, high=1)
     step_time: float | None = setting(
         None, "number", "Step Time", "Time that a foot spends in the air",
         "reactive", unit="seconds", low=0.04, high=10)
