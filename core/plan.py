@@ -51,6 +51,11 @@ class Footsteps:
     rotation: Array  # (steps, 3, 3) columns: the way the creature faces, left, the ground's normal
     controls: Array  # (steps, 2, 3) inner Bézier points of the swing that arrives here
 
+    @property
+    def followed(self) -> Array:
+        """(steps,) bool: the next step is the same leg's."""
+        return np.append(self.leg[1:] == self.leg[:-1], False)
+
 
 @dataclass(frozen=True, eq=False)
 class Plan:

@@ -24,6 +24,10 @@ class Backbone:
     torso: list[int]  # spine bones above those
     rises: Array  # (torso,) up to 1 at the chest
 
+    def worst(self, values: Array) -> Array:
+        """The greater of each row's values: (frames, legs) to (frames, rows)."""
+        return np.maximum(values[:, [row[0] for row in self.rows]], values[:, [row[-1] for row in self.rows]])
+
 
 def backbone_of(stance: Stance, bends: bool) -> Backbone:
     derived = stance.figure.derived

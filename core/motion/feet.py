@@ -77,7 +77,7 @@ def _natural(stance: Stance, plan: Plan, settings: Settings, contacts: Contacts,
     strength = min(settings.foot_roll, 1.5)
 
     # Each swing is described at the step that it leaves.
-    follows = np.roll(steps.leg, -1) == steps.leg
+    follows = steps.followed
     move = (np.roll(steps.position, -1, 0) - steps.position) * follows[:, None] / stance.leg_length
     flight = np.where(follows, np.roll(steps.land, -1), period) - np.where(follows, steps.lift, 0)
     reach = np.clip(dot(move, steps.rotation[..., 0]) / FULL_STRIDE, -1, 1.15)

@@ -118,6 +118,17 @@ def excess_height(stance: Stance, settings: Settings, rhythm: Rhythm, feet: Feet
     return above - allowed - stance.leg_length * feet.arc * (0.08 + 0.6 * feet.arc)
 
 
+def cramp(stance: Stance, feet: Feet, hips: Array, ups: Array) -> Array:
+    """How far each hip must rise for its leg not to fold flat, as on a high step (frames, legs)."""
+    figure = stance.figure
+    shortest = np.array([leg.limb.shortest for leg in figure.legs])
+    least = np.maximum(1.15 * shortest, 0.5 * figure.chords * (1 - feet.arc))
+    toward = hips - feet.ankles
+    above = dot(toward, ups)
+    needed = np.sqrt(np.maximum(least**2 - dot(toward, toward) + above**2, 0))
+    return np.maximum(needed - above, 0) * (figure.jointed & ~figure.sprawled)
+
+
 def follows_exactly(settings: Settings, rhythm: Rhythm) -> bool:
     """Whether the body rides right on its legs, unsmoothed: a stiff style does, and so does an idle."""
     return settings.style in STIFF_STYLES or bool(rhythm.breath.any())

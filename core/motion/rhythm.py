@@ -49,7 +49,7 @@ def feel_rhythm(stance: Stance, plan: Plan, contacts: Contacts, soles: Array, id
 
     land = np.maximum(steps.land, times[0] - 9 * period)
     lift = np.minimum(steps.lift, times[-1] + 9 * period)
-    flight = np.where(np.roll(steps.leg, -1) == steps.leg, np.roll(land, -1) - lift, 0)
+    flight = np.where(steps.followed, np.roll(land, -1) - lift, 0)
     held = np.maximum(lift - land, 1e-6)
     duty = (held / (held + flight)).round(9)[contacts.step]
     return Rhythm(

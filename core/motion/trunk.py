@@ -10,7 +10,7 @@ from ..settings import Settings
 from ..stance import Stance
 from .backbone import Backbone
 from .feet import Feet
-from .height import bob, excess_height, follows_exactly, ground_under_legs, lowered
+from .height import bob, cramp, excess_height, follows_exactly, ground_under_legs, lowered
 from .pose import Pose
 from .rhythm import Rhythm
 from .sway import Sway
@@ -25,11 +25,15 @@ def fit_trunk(
     ground = ground_under_legs(stance, plan, rhythm)
     trunk = _Trunk(pose, plan, settings, rhythm, backbone, sway, ground)
     wanted = bob(stance, plan, settings, rhythm, backbone)
-    excess = excess_height(stance, settings, rhythm, feet, trunk.place(wanted), ups)
+    hips = trunk.place(wanted)
+    if not plan.loop and (cramped := cramp(stance, feet, hips, ups)).max() > 0.05 * stance.leg_length:
+        wanted = wanted + rhythm.time.envelope(backbone.worst(cramped), 0.2)
+        hips = trunk.place(wanted)
+    excess = excess_height(stance, settings, rhythm, feet, hips, ups)
     if stance.sprawl > 0.5 and len(backbone.bones) == 1:
         by_row = np.repeat(excess.max(1, keepdims=True), len(backbone.rows), 1)
     else:
-        by_row = np.maximum(excess[:, [row[0] for row in backbone.rows]], excess[:, [row[-1] for row in backbone.rows]])
+        by_row = backbone.worst(excess)
     heights = lowered(stance, plan, settings, rhythm, wanted, by_row)
 
     # A trunk cannot follow every row exactly, so the whole of it makes up what is left.
