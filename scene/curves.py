@@ -127,7 +127,7 @@ def read_places(obj: bpy.types.Object, first: int, fps: float) -> Array:
 def _animated_range(obj: bpy.types.Object) -> tuple[int, float]:
     """The range of the object's keys; with the scene's range too, if something else may move it."""
     scene, fcurves = bpy.context.scene, object_fcurves(obj)
-    ends = [end for fcurve in fcurves for end in fcurve.range()]
+    ends = [end for fcurve in fcurves for end in (fcurve.range().x, fcurve.range().y)]
     if not ends or _has_other_movers(obj) or any(fcurve.modifiers for fcurve in fcurves):
         ends += [scene.frame_start, scene.frame_end]
     return int(np.floor(min(ends))), max(ends)
