@@ -1,10 +1,11 @@
-"""Print Footfall's speed as Markdown tables: python tools/run.py benchmarks/run.py [PART...]"""
+"""Print Footfall's speed as Markdown tables: python tools/run.py benchmarks/run.py [PART | --write]"""
 
 import argparse
 import itertools
 import os
 import platform
 from functools import partial
+from pathlib import Path
 
 import bpy
 import numpy as np
@@ -13,12 +14,14 @@ from solvers import solver_table
 from timing import best_of, peak_megabytes, ratio, table
 
 from footfall import api
-from footfall.api.baking import prepare, rewrite
+from footfall.api.baking import prepare
+from footfall.api.live import preview
 from footfall.cli.console import run_and_exit
 from footfall.scene import files
 from footfall.scene.course import add_path
 from footfall.scene.rig import forget_skeletons
 
+PAGE = Path(__file__).resolve().parents[1] / "docs" / "performance.md"
 FRAMES = 1000
 TRIANGLES = 1_000_000
 
@@ -80,9 +83,10 @@ def compared(job, target, ours, rig, result, runs):
 
 
 def cycle_again(job, rig):
+    api.bake(rig)
     energies = itertools.cycle(np.linspace(0.01, 0.05, 7).tolist())
     ours = {
-        "slider moved": best_of(15, lambda: rewrite(prepare(rig, energy=next(energies)))),
+        "slider moved": best_of(15, lambda: preview(rig, energy=next(energies))),
         "Bake clicked": best_of(7, lambda: api.bake(rig, energy=next(energies))),
     }
     result = api.bake(rig)
@@ -128,20 +132,35 @@ def terrain():
     return table(("Job", "Level floor", "1M triangles, first", "Again", "Again ÷ level", "Target"), [row])
 
 
-PARTS = {"blender": against_blender, "scaling": scaling, "terrain": terrain, "solvers": solver_table}
+PARTS = {
+    "blender": ("Against Blender's own bake", against_blender),
+    "scaling": ("Growth", scaling),
+    "terrain": ("Terrain", terrain),
+    "solvers": ("Solvers", solver_table),
+}
 
 
-def main(parts, console):
+def sections(parts):
     machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
-    console.result(f"Blender {bpy.app.version_string}, {machine}. Milliseconds on the clock (of processor time).")
-    for part in parts:
-        console.result(f"\n{PARTS[part]()}")
+    yield f"Blender {bpy.app.version_string}, {machine}. Milliseconds on the clock (of processor time).\n"
+    for title, measure in map(PARTS.get, parts):
+        yield f"### {title}\n\n{measure()}\n"
+
+
+def main(arguments, console):
+    figures = []
+    for section in sections([arguments.only] if arguments.only else PARTS):
+        console.result(section)
+        figures.append(section)
+    if arguments.write:
+        page = PAGE.read_text(encoding="utf-8")
+        before, after = page[: page.index("## Figures")], page[page.index("## Method") :]
+        PAGE.write_text("\n".join([f"{before}## Figures\n", *figures, after]), encoding="utf-8")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)} (default: all)")
-    parts = parser.parse_args().parts or PARTS
-    if unknown := set(parts) - set(PARTS):
-        parser.error(f"there is no part named {unknown.pop()}")
-    run_and_exit(partial(main, parts))
+    either = parser.add_mutually_exclusive_group()
+    either.add_argument("only", nargs="?", choices=PARTS, help="measure this part alone")
+    either.add_argument("--write", action="store_true", help="put the figures in docs/performance.md")
+    run_and_exit(partial(main, parser.parse_args()))
