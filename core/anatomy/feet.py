@@ -12,6 +12,7 @@ from .model import Knee
 
 IN_LINE = np.radians(0.5)  # a joint straighter than this only splits a bone for twisting
 CLEAR_BEND = np.radians(12)  # a joint bent more than this shows which way it folds
+SOLE_DEPTH = 0.012  # skin within this many leg lengths of the lowest point is sole
 
 
 def leg_points(skeleton: Skeleton, bones: Sequence[int]) -> Array:
@@ -20,10 +21,32 @@ def leg_points(skeleton: Skeleton, bones: Sequence[int]) -> Array:
     return skin if len(skin) else np.vstack([skeleton.heads[list(bones)], skeleton.tails[bones[-1]]])
 
 
+def leg_size(joints: Array, points: Array) -> float:
+    """From the hip along the joints to the farthest point."""
+    tip = points[length(points - joints[0]).argmax()]
+    return float(length(np.diff(np.vstack([joints, tip]), axis=0)).sum())
+
+
 def lead_joint(bends: Array) -> int:
     """The joint that a leg's knee direction describes: the first clearly bent, else the most bent."""
     clear = np.flatnonzero(np.abs(bends) >= CLEAR_BEND)
     return int(clear[0]) if len(clear) else int(np.abs(bends).argmax())
+
+
+def shin_end(joints: Array, tail: Array, points: Array, size: float) -> Array:
+    """Where a standing leg with no foot bone meets the floor, given its joints, its last tail and its skin.
+
+    A shoe on the shin sticks out ahead. Its middle would make a straight leg look bent backward.
+    """
+    floor = points[:, 2].min()
+    if len(joints) > 1:
+        shoe = points[points[:, 2] <= floor + 0.25 * max(joints[-1, 2] - floor, 0), :2]
+        for way in unit(np.array([tail - joints[-1], joints[-1] - joints[-2]])):
+            end = joints[-1] + way * (floor - joints[-1, 2]) / min(way[2], -0.1)
+            if way[2] < -0.9 and (shoe.min(0) < end[:2]).all() and (end[:2] < shoe.max(0)).all():
+                return end
+    sole = points[points[:, 2] <= floor + SOLE_DEPTH * size, :2]
+    return np.append((sole.min(0) + sole.max(0)) / 2, floor)
 
 
 def guess_foot(skeleton: Skeleton, bone_names: Sequence[str]) -> str | None:
@@ -32,7 +55,7 @@ def guess_foot(skeleton: Skeleton, bone_names: Sequence[str]) -> str | None:
     joints, points = skeleton.heads[bones], leg_points(skeleton, bones)
     floor = min(points[:, 2].min(), joints[:, 2].min())
     tip = points[length(points - joints[0]).argmax()]
-    size = length(np.diff(np.vstack([joints, tip]), axis=0)).sum()
+    size = leg_size(joints, points)
     height = joints[:, 2].max() - floor
     if height < 0.2 * length(tip - joints[0]):
         return None
@@ -60,7 +83,7 @@ def guess_knee(skeleton: Skeleton, bone_names: Sequence[str], forward: Sequence[
         return "up"
     foot = guess_foot(skeleton, bone_names)
     if foot is None:
-        joints = np.vstack([joints, points[points[:, 2].argmin()]])
+        joints = np.vstack([joints, shin_end(joints, skeleton.tails[bones[-1]], points, leg_size(joints, points))])
     else:
         joints = joints[: list(bone_names).index(foot) + 1]
     if len(joints) < 3:

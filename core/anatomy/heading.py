@@ -59,6 +59,10 @@ def _toes(tree: Tree, leg: Branch) -> Array:
         ankle = leg.joints[low[0]]
         sprawls = np.linalg.norm((ankle - leg.joints[0])[:2]) > 0.9 * leg.drop
         offset = (leg.joints[-1] - ankle) * (1, 1, 0)
+        foot = tree.skin_of(tree.family(leg.chain[low[0] - 1]))
+        foot = (foot[foot[:, 2] < leg.low + 0.1 * leg.drop] - ankle) @ unit(offset)
+        if len(foot) and not sprawls:  # the last bone may be a heel or a spur, so weigh both overhangs
+            offset = unit(offset) * (foot.max() + min(foot.min(), 0))
         return offset / max(float(length(offset)), 0.08 * leg.length) * (0.3 if sprawls else 1)
     points = tree.points_of(tree.family(leg.chain[0]))
     sole = points[points[:, 2] <= leg.low + 0.1 * leg.drop]

@@ -66,7 +66,9 @@ def split_girdle(tree: Tree, mirror: Mirror, leg: Branch) -> tuple[int | None, t
     outward = inner < 0.7 * outer and outer > 0.03 * leg.length
     sideways = abs(unit(step) @ mirror.normal) > 0.94
     under_body = np.abs(np.array(below) - outer).max() < 0.45 * (joints[1, 2] - leg.low)
-    elbowed = unit(step) @ unit(joints[2] - joints[1]) < 0.8 and unit(step)[2] < 0.5
+    straightness = unit(step) @ unit(joints[2] - joints[1])
+    crouching = straightness < 0 and abs(unit(step) @ mirror.along) > 0.7  # a thigh, folded forward over its shin
+    elbowed = straightness < 0.8 and unit(step)[2] < 0.5 and not crouching
     parent = tree.parents[first]
     from_spine = parent != TOP and joints[0, 2] > tree.heads[parent, 2] - 0.05 * leg.length
     named = tree.hinted([first], "girdle") and (outward or len(leg.chain) > 3)

@@ -19,6 +19,7 @@ _HINTS = {
     "tail": {"tail", "sting", "stinger"},
     "wing": {"wing", "wings"},
     "trimming": {"skirt", "dress", "cape", "cloak", "coat", "cloth", "hair", "ear", "antenna", "fin", "fang", "palp"},
+    "twist": {"twist"},
     "end": {"end", "nub", "leaf", "tip", "site"},
 }
 

@@ -38,7 +38,7 @@ def find_trunk(tree: Tree, mirror: Mirror, forward: Array, legs: list[Branch], o
         bone for bone in middle if tree.parents[bone] == TOP or not _is_anchor(tree, mirror, bone, carriers, scale)
     ]
 
-    tails = _tails(tree, forward, middle, carriers, hips, scale)
+    tails = _tails(tree, forward, middle, carriers, others, hips, scale)
     tails += [list(branch.chain) for branch in others if branch.across and tree.hinted(branch.chain[:1], "tail")]
     in_tails = {bone for tail in tails for bone in tree.family(tail[0])}
     middle = [bone for bone in middle if bone not in in_tails] or [tree.bones[0]]
@@ -118,11 +118,15 @@ def _headward(tree: Tree, bone: int, forward: Array, scale: float) -> float:
 
 
 def _tails(
-    tree: Tree, forward: Array, middle: list[int], carriers: set[int], hips: Array, scale: float
+    tree: Tree, forward: Array, middle: list[int], carriers: set[int], others: list[Branch], hips: Array, scale: float
 ) -> list[list[int]]:
     """Chains on the middle line that leave the body near the hind legs and run backward or hang behind."""
     rear = hips[hips @ forward < (hips @ forward).min() + 0.05 * scale].mean(0)
     central, taken = set(middle), set(carriers)
+    for limb in others:  # what carries arms above the hips is a torso, even if it ends in a ponytail
+        place = limb.joints[0] - rear
+        if limb.across and limb.length > 0.3 * scale and place[2] > max(0.2 * scale, 2 * abs(place @ forward)):
+            taken.update(bone for bone in tree.line(limb.chain[0]) if not tree.hinted([bone], "tail"))
     tails = []
     for base in middle:
         parent = tree.parents[base]
@@ -229,7 +233,10 @@ def _without_collar(tree: Tree, mirror: Mirror, limb: Branch, longest: float) ->
     share = length(limb.joints[1] - limb.joints[0]) / limb.length
     inner, outer = np.abs(mirror.across(limb.joints[:2]))
     named = tree.hinted(chain[:1], "girdle") and share < 0.3
-    return chain[1:] if named or share < 0.08 or (share < longest and inner < 0.42 * outer) else chain
+    if not (named or share < 0.08 or (share < longest and inner < 0.42 * outer)):
+        return chain
+    blade = len(chain) > 4 and tree.hinted(chain[1:2], "girdle") and outer < 0.7 * abs(mirror.across(limb.joints[2]))
+    return chain[2:] if blade and length(limb.joints[2] - limb.joints[1]) < 0.15 * limb.length else chain[1:]
 
 
 def _arm_bones(tree: Tree, mirror: Mirror, limb: Branch) -> list[int]:

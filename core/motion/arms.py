@@ -11,11 +11,13 @@ from ..arrays import DEGREE, Array, X, Y, Z, about, between, length, ramp, unit
 from ..plan import Plan
 from ..settings import Settings
 from ..stance import Stance
-from .hands import curl_fingers, straight_fingers
+from .hands import curl_fingers, palm_faces_forward, straight_fingers
 from .pose import Pose
 from .rhythm import Rhythm
 from .sway import Sway
 from .swings import toy_wave
+
+_PALM_TURN = 80 * DEGREE  # from facing forward to facing the thigh
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,8 +103,8 @@ def _arm(stance: Stance, limb: Limb) -> _Arm:
     whole = unit(joints[-1] - joints[0])
     hangs = not posture.posed[bones[0]] and not (whole[0] > 0.4 and whole[0] > abs(whole[1]))
     named = bones[0], elbow and bones[elbow], bones[-1], side
-    if not hangs:
-        return _Arm(*named, np.eye(3), np.eye(3), hangs)
+    if not hangs or length(upper) < 1e-6 * stance.leg_length:
+        return _Arm(*named, np.eye(3), np.eye(3), hangs=False)
 
     spread, least_bend = _clear_spread(stance, bones, joints, side), 0.0
     tip = float(((skin - joints[elbow or 0]) @ unit(fore)).max())
@@ -114,6 +116,8 @@ def _arm(stance: Stance, limb: Limb) -> _Arm:
     down = about(X, side * spread) @ -Z
     hang = between(upper, down)
     straighten = between(hang @ fore, down) @ hang
+    if abs(whole[2]) < 0.5 and elbow is not None and palm_faces_forward(stance, bones[-1], unit(fore)):
+        hang, straighten = about(down, side * _PALM_TURN / 3) @ hang, about(down, side * _PALM_TURN) @ straighten
     fingers = straight_fingers(stance, bones[-1], straighten.T @ (-side * Y))
     return _Arm(*named, hang, straighten, hangs, spread, least_bend, fingers)
 

@@ -1,4 +1,4 @@
-"""Relax the fingers, which riggers leave straight."""
+"""Relax the hands, which riggers leave flat and straight."""
 
 from __future__ import annotations
 
@@ -9,6 +9,20 @@ from ..stance import Stance
 from .pose import Pose
 
 _FINGER_BONES = 3  # any before these lie in the palm
+
+
+def palm_faces_forward(stance: Stance, hand: int, along: Array) -> bool:
+    """Whether the hand of an arm held out `along` stands on its edge, with one finger above another."""
+    skeleton, posture = stance.skeleton, stance.figure.posture
+    tips = posture.heads[[bone for bone in skeleton.family(hand)[1:] if not skeleton.children[bone]]]
+    reaches = (tips - posture.heads[hand]) @ along
+    tips = tips[reaches > 0.85 * reaches.max(initial=0)]  # not the thumb
+    points = tips if len(tips) >= 3 else posture.points_of(skeleton, [hand])
+    if len(points) < 3:
+        return False
+    spreads, axes = np.linalg.eigh(np.cov(reject(points, along).T))
+    slim = len(tips) >= 3 or spreads[2] < 1.5 * np.var(points @ along)  # not a weapon
+    return bool(slim and spreads[2] > 2.5 * spreads[1] and abs(axes[2, 2]) > 0.85)
 
 
 def straight_fingers(stance: Stance, hand: int, inward: Array) -> tuple[list[list[int]], Array]:

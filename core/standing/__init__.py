@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
-from ..anatomy.feet import guess_knee
+from ..anatomy.feet import guess_knee, leg_size
 from ..anatomy.model import Anatomy
 from ..arrays import Array, X, Y, Z, about, facing, length, unit
 from ..errors import FootfallError
@@ -14,7 +16,8 @@ from ..stance import Stance
 from .figure import Figure, LegShape
 from .limb import shape_limb
 from .posture import Posture, carriers, world_posture
-from .soles import find_sole
+from .soles import find_sole, spare_toes
+from .striding import squared_up
 
 _GRAVITY = 9.81
 _RECENT: list[Stance] = []
@@ -34,14 +37,19 @@ def _stand(skeleton: Skeleton, anatomy: Anatomy) -> Stance:
         raise FootfallError("The rig has no legs. Select a leg's bones and use Add Leg.")
     axes = facing(np.array(anatomy.forward, float), Z)
     chains = [[skeleton.index[name] for name in leg.bones] for leg in anatomy.legs]
-    posture = world_posture(skeleton, anatomy).moved(axes.T, -Z * anatomy.ground)
-    sizes = np.array([_size(posture.heads[chain], posture.points_of(skeleton, chain)) for chain in chains])
+    posture = squared_up(skeleton, anatomy, world_posture(skeleton, anatomy).moved(axes.T, -Z * anatomy.ground))
+    sizes = np.array([leg_size(posture.heads[chain], posture.points_of(skeleton, chain)) for chain in chains])
     if sizes.min() < 1e-9:
         name = anatomy.legs[int(sizes.argmin())].name
         raise FootfallError(f"Leg {name} has no length. Remove it from the list or give it other bones.")
     posture, standing, notes = _level(skeleton, posture, chains, sizes)
 
-    legs = _legs(skeleton, anatomy, posture, sizes, standing)
+    parents = skeleton.parents.copy()
+    for leg, size in zip(anatomy.legs, sizes.tolist(), strict=True):
+        toes = spare_toes(skeleton, posture, leg, size)
+        parents[list(toes)] = list(toes.values())
+    webbed = skeleton if (parents == skeleton.parents).all() else replace(skeleton, parents=parents)
+    legs = _legs(webbed, anatomy, posture, sizes, standing)
     sides = np.array([{"L": 1, "R": -1, "C": 0}[leg.side] for leg in anatomy.legs])
     belly = _belly(skeleton, anatomy, posture, chains)
     homes, floor = _homes(legs, sides, standing, belly)
@@ -56,7 +64,7 @@ def _stand(skeleton: Skeleton, anatomy: Anatomy) -> Stance:
 
     hips = np.array([leg.limb.joints[0] for leg in legs])
     top = max(posture.heads[skeleton.deforms, 2].max(initial=0), posture.points[:, 2].max(initial=0), hips[:, 2].max())
-    figure = Figure(posture, carriers(skeleton, anatomy, posture), legs, float(top), belly - floor, tuple(notes))
+    figure = Figure(posture, carriers(webbed, anatomy, posture), legs, float(top), belly - floor, tuple(notes))
     hip_height = max(float(hips[:, 2].mean()), 0.05 * float(sizes.mean()))
     return Stance(
         skeleton=skeleton,
@@ -77,11 +85,6 @@ def _stand(skeleton: Skeleton, anatomy: Anatomy) -> Stance:
         feet=tuple(leg.sole.hull for leg in legs),
         figure=figure,
     )
-
-
-def _size(joints: Array, points: Array) -> float:
-    tip = points[length(points - joints[0]).argmax()]
-    return float(length(np.diff(np.vstack([joints, tip]), axis=0)).sum())
 
 
 def _gravity(height: float) -> float:
@@ -118,7 +121,7 @@ def _legs(skeleton: Skeleton, anatomy: Anatomy, posture: Posture, sizes: Array, 
     for leg, size, standing in zip(anatomy.legs, sizes.tolist(), stand.tolist(), strict=True):
         sole = find_sole(skeleton, posture, leg, size, standing)
         corrected = leg.knee != guess_knee(skeleton, leg.bones, anatomy.forward)
-        limb = shape_limb(skeleton, posture, leg, sole, size, corrected)
+        limb = shape_limb(skeleton, posture, leg, sole, size, corrected, biped=len(sizes) == 2)
         girdle = skeleton.index[leg.girdle] if leg.girdle else None
         bones = [skeleton.index[name] for name in leg.bones]
         loose = skeleton.connected is None or not skeleton.connected[bones[0]]

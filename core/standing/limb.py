@@ -8,6 +8,8 @@ import numpy as np
 
 from ..anatomy.feet import CLEAR_BEND, IN_LINE, lead_joint
 from ..anatomy.model import Leg
+from ..anatomy.names import hints
+from ..anatomy.tree import distance_to_segment
 from ..arrays import Array, X, Y, Z, any_square_to, cross, dot, length, reject, to_vector, unit
 from ..skeleton import Skeleton
 from .posture import Posture
@@ -57,12 +59,19 @@ def fold_place(distance: Array, longest: Array | float, shortest: Array | float)
     return np.sqrt(share) * (FOLD_STEPS - 1)
 
 
-def shape_limb(skeleton: Skeleton, posture: Posture, leg: Leg, sole: Sole, size: float, corrected: bool) -> Limb:
+def shape_limb(
+    skeleton: Skeleton, posture: Posture, leg: Leg, sole: Sole, size: float, corrected: bool, biped: bool
+) -> Limb:
     """`corrected` says that the user chose a knee direction other than the one that the rig shows."""
     bones = [skeleton.index[name] for name in leg.bones[: sole.foot]]
     points = np.vstack([posture.heads[bones], sole.ankle])
     locked = (skeleton.limits[bones] == 0).all((1, 2))
-    starts = _segments(points, locked, size, arched=leg.knee in ("out", "up"))
+    twists = np.array([hints(name, "twist") for name in leg.bones[: sole.foot]])
+    starts = _segments(points, locked | twists, size, arched=leg.knee in ("out", "up"))
+    if biped and leg.knee == "forward" and len(starts) > 2:
+        starts = _one_knee(points, starts, size)
+    if sole.foot == len(leg.bones) and leg.knee == "forward" and _shoe(sole) > 0.6 * length(points[-1] - points[-2]):
+        starts = starts[:-1] or starts  # bending this knee would only drive the shoe's toe into the floor
     joints = points[[*starts, -1]]
     hinged = [bones[start] for start in starts]
     axes = posture.turns[hinged] @ skeleton.axes[hinged]
@@ -106,6 +115,20 @@ def _segments(points: Array, locked: Array, size: float, arched: bool) -> tuple[
         return (0, *free)
     middle = (points[0] + points[-1]) / 2
     return (0, *(bent or [min(free, key=lambda place: length(points[place] - middle))]))
+
+
+def _shoe(sole: Sole) -> float:
+    """How far the sole sticks out ahead of the end of the leg."""
+    return float(sole.outline[:, 0].max())
+
+
+def _one_knee(points: Array, starts: tuple[int, ...], size: float) -> tuple[int, ...]:
+    """A person's thigh and shin may each be split for twisting, at joints placed by eye and so a little off line."""
+    hip, ankle = points[0], points[-1]
+    knee = min(starts[1:], key=lambda place: length(points[place] - (hip + ankle) / 2))
+    off = np.minimum(*(distance_to_segment(points, points[knee], end) for end in (hip, ankle)))
+    central = length(points[knee] - (hip + ankle) / 2) < 0.13 * size
+    return (0, knee) if central and off.max() < 0.025 * size else starts
 
 
 def _own_hinge(axes: Array, limits: Array) -> Array | None:

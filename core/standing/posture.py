@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -34,21 +34,29 @@ def world_posture(skeleton: Skeleton, anatomy: Anatomy) -> Posture:
     count = len(skeleton.names)
     moves = np.tile(np.eye(4), (count, 1, 1))
     posed = np.zeros(count, bool)
+    rest = Posture(moves[:, :3, :3].copy(), skeleton.heads, skeleton.tails, skeleton.skin.points, posed)
     if not anatomy.standing:
-        return Posture(moves[:, :3, :3], skeleton.heads, skeleton.tails, skeleton.skin.points, posed)
+        return rest
     slack = 1e-5 * max(1.0, float(np.ptp(skeleton.heads, axis=0).max()))
     for bone, (name, parent) in enumerate(zip(skeleton.names, skeleton.parents.tolist(), strict=True)):
         inherited = moves[parent] if parent >= 0 else np.eye(4)
         moves[bone] = np.reshape(anatomy.standing[name], (4, 4)) if name in anatomy.standing else inherited
         posed[bone] = not np.allclose(moves[bone], inherited, atol=slack)
+    return reposed(skeleton, replace(rest, posed=posed), moves)
+
+
+def reposed(skeleton: Skeleton, posture: Posture, moves: Array) -> Posture:
+    """The posture after each bone's move (bones, 4, 4), given in the posture's own space."""
     linear, shifts = moves[:, :3, :3], moves[:, :3, 3]
-    heads = turn(linear, skeleton.heads) + shifts
+    heads = turn(linear, posture.heads) + shifts
     left, _, right = np.linalg.svd(linear)  # a clip holds no scale
     turns = left @ right
     skin = skeleton.skin
-    each = turn(turns[skin.bones], skin.points[:, None] - skeleton.heads[skin.bones]) + heads[skin.bones]
+    each = turn(turns[skin.bones], posture.points[:, None] - posture.heads[skin.bones]) + heads[skin.bones]
     points = (each * skin.weights[..., None]).sum(1)
-    return Posture(turns, heads, heads + turn(turns, skeleton.tails - skeleton.heads), points, posed)
+    return Posture(
+        turns @ posture.turns, heads, heads + turn(turns, posture.tails - posture.heads), points, posture.posed
+    )
 
 
 def carriers(skeleton: Skeleton, anatomy: Anatomy, posture: Posture) -> list[int]:

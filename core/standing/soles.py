@@ -6,12 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..anatomy.feet import SOLE_DEPTH, shin_end
 from ..anatomy.model import Leg
 from ..arrays import Array, Z, length, unit
 from ..skeleton import Skeleton
 from .posture import Posture
-
-_SOLE_DEPTH = 0.012  # skin within this many leg lengths of the lowest point is sole
 
 
 def _sphere(count: int) -> Array:
@@ -45,6 +44,23 @@ class Sole:
     on_toes: Array  # (probes,) share of the weight
 
 
+def spare_toes(skeleton: Skeleton, posture: Posture, leg: Leg, size: float) -> dict[int, int]:
+    """Toes that hang beside the leg's own foot or toe bone, as a bird's do, each with the bone to move with."""
+    bones = [skeleton.index[name] for name in leg.bones]
+    foot = leg.bones.index(leg.foot) if leg.foot in leg.bones[1:] else len(bones)
+    floor = posture.points_of(skeleton, bones)[:, 2].min()
+    found = {}
+    for place in range(foot, len(bones)):
+        for toe in set(skeleton.children[bones[place - 1]]) - set(bones):
+            family, head = skeleton.family(toe), posture.heads[toe]
+            skin = posture.points[skeleton.vertices_of(family)]
+            if len(skin) and set(bones).isdisjoint(family) and length(head - posture.heads[bones[place]]) < 0.12 * size:
+                touches, ahead = skin[:, 2].min() < floor + 0.03 * size, skin[:, 0].mean() > head[0]
+                if touches and (ahead or place == foot):
+                    found[toe] = bones[place]
+    return found
+
+
 def find_sole(skeleton: Skeleton, posture: Posture, leg: Leg, size: float, standing: bool) -> Sole:
     """`standing` says that the leg's lowest point is the one to stand on."""
     bones = [skeleton.index[name] for name in leg.bones]
@@ -52,8 +68,9 @@ def find_sole(skeleton: Skeleton, posture: Posture, leg: Leg, size: float, stand
     points, carriers, weights = _skin(skeleton, posture, bones[foot:] or bones, foot < len(bones))
     points = points - Z * leg.sole_offset * size
     if foot == len(bones):
-        middle, near = _point(posture.heads[bones], points, size, standing)
-        chosen = near[_outermost(points[near], _WAYS_DOWN if standing else _ALL_WAYS)]
+        middle, near = _point(posture.heads[bones], posture.tails[bones[-1]], points, size, standing)
+        blunt = np.union1d(near, np.flatnonzero(length(points - middle) < 0.35 * size))  # it rolls onto its rim
+        chosen = np.union1d(*(p[_outermost(points[p], _WAYS_DOWN if standing else _ALL_WAYS)] for p in (near, blunt)))
         ankle = heel = ball = tip = middle
         toe, sole = foot, _lowest(points[near], size) if standing else middle[None]
         hull = points[near] if standing else middle[None]
@@ -98,18 +115,17 @@ def _skin(skeleton: Skeleton, posture: Posture, bones: list[int], flat: bool) ->
     return points, np.array(owners)[:, None], np.ones((len(points), 1))
 
 
-def _point(joints: Array, points: Array, size: float, standing: bool) -> tuple[Array, Array]:
+def _point(joints: Array, tail: Array, points: Array, size: float, standing: bool) -> tuple[Array, Array]:
     """The end of a pointed leg, and the indices of the skin around it."""
     if standing:
-        sole = _lowest(points, size)
-        end = np.append((sole.min(0) + sole.max(0))[:2] / 2, sole[:, 2].min())
+        sole, end = _lowest(points, size), shin_end(joints, tail, points, size)
         return end, np.flatnonzero(length(points - end) < max(0.15 * size, 1.3 * length(sole - end).max()))
     along = points @ unit(points[length(points - joints[0]).argmax()] - joints[-1], -Z)
     return points[along > along.max() - 0.005 * size].mean(0), np.flatnonzero(along > along.max() - 0.15 * size)
 
 
 def _lowest(points: Array, size: float) -> Array:
-    return points[points[:, 2] <= points[:, 2].min() + _SOLE_DEPTH * size]
+    return points[points[:, 2] <= points[:, 2].min() + SOLE_DEPTH * size]
 
 
 def _toe(joints: Array, foot: int, size: float) -> int:
