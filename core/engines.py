@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -26,7 +27,7 @@ class Space:
     rotation: Array  # (3, 3) from the world
     units_per_metre: float
     root_axes: Array  # (3, 3)
-    up: str  # the file's up axis
+    up: Literal["Y", "Z"]  # the file's up axis
 
     def in_file(self, vector: Array) -> Array:
         """A direction in Blender's world, in the file's axes."""
@@ -71,7 +72,8 @@ def _shortened(text: str, most_bytes: int) -> str:
 def clip_paths(engine: str, path: Path, names: Sequence[str]) -> list[Path]:
     """A file beside `path` for each clip, whatever its name holds, and distinct on any file system."""
     joint = "@" if engine == "unity" else "_"  # Unity reads model@clip
-    paths, taken = [], set()
+    paths = []
+    taken: set[str] = set()
     for name in names:
         safe = _shortened(re.sub(r"[^\w\- ]", "_", name), LONGEST_FILE_PART).strip() or "clip"
         folded = unused_name(safe.casefold(), taken)

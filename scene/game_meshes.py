@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import cast
 
 import bpy
 import numpy as np
@@ -22,13 +23,15 @@ def copy_meshes(armature: Object, root: str, matrix: Array) -> tuple[dict[str, O
     """
     originals = [mesh for mesh in skinned_meshes(armature) if mesh.data.vertices or mesh.modifiers]
     originals = [mesh for mesh in originals if not mesh.hide_render] or originals
-    copies, warnings = {}, []
+    copies = {}
+    warnings: list[str] = []
     with _unposed_twins(armature, originals) as twins:
         for original, twin in zip(originals, twins):
-            copy = bpy.data.objects.new(original.name, _shaped(twin, warnings, original.name))
+            data = _shaped(twin, warnings, original.name)
+            copy = bpy.data.objects.new(original.name, data)
             for slot, source in zip(copy.material_slots, original.material_slots):
                 slot.material = source.material
-            _transform(copy.data, matrix @ np.array(twin.matrix_world))
+            _transform(data, matrix @ np.array(twin.matrix_world))
             carrier = carrying_bone(original, armature)
             loose = _bind(copy, armature if is_bound(original, armature) else None, carrier or root)
             if loose and not carrier:
@@ -63,7 +66,7 @@ def _shaped(twin: Object, warnings: list[str], name: str) -> Mesh:
     """The mesh with its modifiers applied and, where that is possible, its shape keys."""
     keys = twin.data.shape_keys
     if not twin.modifiers:
-        mesh = twin.data.copy()
+        mesh = cast(Mesh, twin.data.copy())
         if keys:
             mesh.shape_keys.animation_data_clear()
         return mesh

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from typing import Any
 
 import bpy
 import numpy as np
@@ -16,7 +17,7 @@ from ..core.channels import rotation_channels
 from ..core.game import GameSkeleton, local_channels
 from .keys.fcurves import Curve, write_curves
 from .keys.tracks import path_of
-from .state import AT_REST, keep_pose, preserved_scene
+from .state import AT_REST, keep_pose, preserved_scene, read_matrices
 
 _KINDS = ("objects", "meshes", "armatures", "actions", "materials", "images", "collections", "scenes")
 _STILL = 1e-6
@@ -65,20 +66,22 @@ def select_alone(obj: Object) -> None:
 
 def build_armature(game: GameSkeleton, name: str, meshes: Iterable[Object]) -> Object:
     """An armature at the current scene's origin that deforms `meshes`. It ends up active, and selected alone."""
-    rig = bpy.data.objects.new(name, bpy.data.armatures.new(name))
+    data = bpy.data.armatures.new(name)
+    rig = bpy.data.objects.new(name, data)
     collection = bpy.context.scene.collection
     collection.objects.link(rig)
     select_alone(rig)
     with bpy.context.temp_override(active_object=rig, object=rig):
         bpy.ops.object.mode_set(mode="EDIT")
         try:
-            _add_bones(rig.data, game)
+            _add_bones(data, game)
         finally:
             bpy.ops.object.mode_set(mode="OBJECT")
     for mesh in meshes:
         collection.objects.link(mesh)
         mesh.parent = rig
-        mesh.modifiers.new("Armature", "ARMATURE").object = rig
+        modifier: Any = mesh.modifiers.new("Armature", "ARMATURE")
+        modifier.object = rig
     return rig
 
 
@@ -88,7 +91,7 @@ def key_clips(rig: Object, game: GameSkeleton, clips: Sequence[Array]) -> list[A
     All have the same channels, so that no clip inherits a value from the one before it.
     """
     # Blender rounds a bone's rest axes, so the keys are worked out from what it kept.
-    rests = np.array([rig.data.bones[name].matrix_local for name in game.names], float)
+    rests = read_matrices(rig.data.bones, "matrix_local")[[rig.data.bones.find(name) for name in game.names]]
     built = replace(game, rests=rests)
     channels = [_channels(built, poses) for poses in clips]
     keyed = []

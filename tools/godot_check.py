@@ -76,11 +76,13 @@ def check(options):
     for model, seen in played.items():
         order = [seen["bones"].index(name.replace(":", "_").replace("/", "_")) for name in game.names]
         to_rest = np.linalg.inv(to_blender(np.array(seen["rests"])[order])) @ game.rests
-        for clip, take in zip(clips, takes):
-            there = seen["clips"][clip["name"]]
-            poses = to_blender(np.array(there["poses"])[:, order]) @ to_rest
-            poses = take.poses[0, 0] @ np.linalg.inv(poses[0, 0]) @ poses  # root motion is relative to a clip's start
-            assign(stand_in, key_clips(stand_in, game, [poses])[0])
+        found = [seen["clips"][clip["name"]] for clip in clips]
+        motions = [to_blender(np.array(there["poses"])[:, order]) @ to_rest for there in found]
+        # Root motion is relative to a clip's start.
+        motions = [take.poses[0, 0] @ np.linalg.inv(poses[0, 0]) @ poses for take, poses in zip(takes, motions)]
+        actions = key_clips(stand_in, game, motions)
+        for clip, take, there, poses, action in zip(clips, takes, found, motions, actions):
+            assign(stand_in, action)
             score = measure.score(stand_in, [leg.bones for leg in anatomy.legs], speed=0)
             gaps = 100 * np.linalg.norm((poses - take.poses)[..., :3, 3], axis=-1) / score.leg_length
             timed = there["loop"] == clip["loop"] and abs(there["seconds"] - clip["seconds"]) < 1e-3

@@ -17,11 +17,15 @@ const scene = new THREE.Scene();
 scene.background = new THREE.Color(0xdde4ea);
 scene.fog = new THREE.Fog(scene.background, 3 * size, 9 * size);
 const sun = new THREE.DirectionalLight(0xffffff, 2);
-sun.position.set(-1, 2, 0.5);
 export const prints = new THREE.Group();
 scene.add(character, prints, sun, new THREE.HemisphereLight(0xffffff, 0x667788, 1.5));
-const grid = new THREE.GridHelper(16 * size, 16, 0x8899aa, 0x8899aa);
-scene.add(grid);
+const floor = new THREE.Mesh(new THREE.CircleGeometry(2 * size), new THREE.ShadowMaterial({ opacity: 0.25 }));
+floor.rotateX(-Math.PI / 2).translateZ(-0.002 * size);
+character.traverse((part) => (part.castShadow = true));
+character.add(floor);
+floor.receiveShadow = sun.castShadow = true;
+sun.target = character;
+Object.assign(sun.shadow.camera, { left: -size, right: size, bottom: -size, top: size, near: size / 9, far: 5 * size });
 
 const disc = new THREE.CircleGeometry(0.03 * size).rotateX(-Math.PI / 2);
 const ink = new THREE.MeshBasicMaterial({ color: 0x445566 });
@@ -40,6 +44,7 @@ const axis = (negative, positive) => held.has(positive) - held.has(negative);
 
 const camera = new THREE.PerspectiveCamera(45, 1, size / 20, 30 * size);
 export const renderer = new THREE.WebGLRenderer({ antialias: true });
+renderer.shadowMap.enabled = true;
 document.body.append(renderer.domElement);
 function fit() {
   renderer.setSize(innerWidth, innerHeight);
@@ -60,7 +65,7 @@ export function advance(seconds) {
 export function draw() {
   const target = character.position.clone().setY(0.35 * size);
   camera.position.set(-1.4, 0.9, -1.7).multiplyScalar(size).add(target);
-  grid.position.copy(character.position).divideScalar(size).round().multiplyScalar(size);
+  sun.position.set(-1, 2, 0.5).multiplyScalar(size).add(target);
   camera.lookAt(target);
   renderer.render(scene, camera);
 }

@@ -124,12 +124,12 @@ def _plain_name(action: Action, armature: Object) -> str:
 
 def _frames(action: Action, fps: float) -> tuple[float, float, int]:
     """The first and last scene frame, and the number of keys that they become."""
-    (first, last), rate = action.frame_range, _scene_rate()
+    (first, last), rate = action.frame_range[:], _scene_rate()
     if stamp_of(action) is not None:
         record = clip_record(action)
         # By the keys, since the user may have moved or stretched them.
         spans = [fcurve.range()[:] for fcurve in fcurves_of(action) if fcurve.data_path.startswith("pose.bones[")]
-        first, last = (np.min(spans), np.max(spans)) if spans else action.curve_frame_range
+        first, last = (np.min(spans), np.max(spans)) if spans else action.curve_frame_range[:]
         rate = record["fps"]
     return first, last, max(1, round((last - first) * fps / rate)) + 1
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from typing import Any
 
 import bpy
 from bpy.types import Action, Object
@@ -21,7 +22,7 @@ def workshop(game: GameSkeleton, meshes: Mapping[str, Object]) -> Iterator[Objec
     """The game armature, in a new scene that is the current one within the block. The caller deletes the data."""
     with ExitStack() as undo:
         scene = bpy.data.scenes.new("Footfall export")
-        context = {"scene": scene, "view_layer": scene.view_layers[0]}
+        context: dict[str, Any] = {"scene": scene, "view_layer": scene.view_layers[0]}
         if window := bpy.context.window or next(iter(bpy.context.window_manager.windows), None):
             undo.callback(setattr, window, "view_layer", window.view_layer)
             undo.callback(setattr, window, "scene", window.scene)
@@ -36,7 +37,7 @@ def workshop(game: GameSkeleton, meshes: Mapping[str, Object]) -> Iterator[Objec
             name = unused_name(f"{wanted}_node" if wanted in taken else wanted, taken)
             taken.add(name)
             _borrow_name(undo, obj, name, bpy.data.objects)
-            if obj != rig:
+            if isinstance(obj.data, bpy.types.Mesh):
                 _borrow_name(undo, obj.data, name, bpy.data.meshes)
         yield rig
 
