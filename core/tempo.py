@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -83,6 +83,8 @@ def choose_tempo(stance: Stance, settings: Settings, gait: Gait, phases: Array, 
     keep_speed = settings.speed is not None and settings.stride is None
     if seconds is None and speed is not None:
         seconds = stride / speed
+    elif seconds is None and not stride_given and way[0] < 1:  # every direction keeps one tempo, so clips blend
+        seconds = choose_tempo(stance, replace(settings, direction=0, motion="cycle"), gait, phases, None).seconds
     elif seconds is None:
         seconds = (stride if stride_given else (stride + natural) / 2) / (pace * awkward)
         if not stride_given:
