@@ -17,6 +17,7 @@ from ..core.anatomy.detect import NoLegsError, find_anatomy
 from ..core.errors import FootfallError
 from .keys.fcurves import fcurves_of
 from .rig import read_skeleton
+from .stored_settings import properties_declared
 
 DEFAULT_FPS = 30
 INPUT_SUFFIXES = (".blend", ".glb", ".gltf", ".fbx", ".bvh")
@@ -44,7 +45,8 @@ def load(path: str | os.PathLike[str], fps: float = DEFAULT_FPS) -> None:
         raise FootfallError(f"Footfall cannot read '{path.name}'. Give it one of: {', '.join(INPUT_SUFFIXES)}.")
     try:
         if suffix == ".blend":
-            bpy.ops.wm.open_mainfile(filepath=str(path), use_scripts=False, load_ui=False)
+            with properties_declared():
+                bpy.ops.wm.open_mainfile(filepath=str(path), use_scripts=False, load_ui=False)
         elif suffix == ".bvh":
             _import_bvh(path, fps)
         elif suffix == ".fbx":
@@ -73,7 +75,8 @@ def save(path: str | os.PathLike[str]) -> None:
     path = Path(path).absolute()
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, compress=True, check_existing=False)
+        with properties_declared():
+            bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, compress=True, check_existing=False)
     except (OSError, RuntimeError) as error:
         raise FootfallError(f"Cannot write '{path}' ({reason_of(error)}). Choose another place.") from error
 

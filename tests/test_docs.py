@@ -32,4 +32,4 @@ def test_the_scripting_example_runs(scene, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "scripting.md").read_text(encoding="utf-8"), re.S)
     exec(example, {})
-    assert {file.name for file in tmp_path.iterdir()} == {"dog.glb", "dog.footfall.json"}
+    assert {file.name for file in tmp_path.iterdir()} == {"dog.glb", "dog.glb.import", "dog.footfall.json"}
