@@ -207,7 +207,13 @@ def test_settings_on_a_library_override_survive_a_reload(tmp_path):
     layer.objects.active = linked.objects[0].override_hierarchy_create(scene, layer, do_fully_editable=True)
     fields().walk.gait = "pace"
     files.save(tmp_path / "shot.blend")
-    files.load(tmp_path / "shot.blend")
+    footfall.unregister()
+    try:  # as the command line does
+        files.load(tmp_path / "shot.blend")
+        files.save(tmp_path / "baked.blend")
+    finally:
+        footfall.register()
+    files.load(tmp_path / "baked.blend")
     assert stored_values(bpy.data.objects["Quadruped", None]) == {"gait": "pace"}
 
 
