@@ -20,6 +20,7 @@ from ..core.quality import complaints
 from ..core.settings import Settings
 from ..core.settings.declare import Spec, check
 from ..core.standing import stand
+from ..core.trial import suited
 from ..scene.controls.checking import Obstacle
 from ..scene.controls.driving import Drive
 from ..scene.controls.reading import is_plain
@@ -140,15 +141,16 @@ def _preparing(
 
     journey = any(thing is not None for thing in objects.values())
     if journey:
-        settings = replace(settings, root_motion=True)
+        walked = settings = replace(settings, root_motion=True)
         with outside_tweak_mode(armature):
             plan = plan_journey(armature, stance, settings, rate, **objects)
     else:
-        plan = plan_level(stance, settings, rate)
+        walked = suited(stance, settings, rate)
+        plan = plan_level(stance, walked, rate)
     check_size(len(anatomy.legs), len(skeleton.names), len(plan.route.position[plan.keep or slice(None)]) - 1)
     yield 0.5
 
-    clip = animate(stance, plan, settings)
+    clip = animate(stance, plan, walked)
     yield 0.8
 
     first_frame = scene.frame_start if plan.first_frame is None else plan.first_frame

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from footfall import api
+from footfall.core.cycle import choose_cycle
+from footfall.core.settings import Settings
 from support import measure, motion, rigs, skeletons
 from support.rigs import chain, mirrored
 from support.skeletons import ARM, LEG, ROOT, TORSO
@@ -111,3 +113,59 @@ def test_lowered_hands_face_the_thighs(across):
     for side in "LR":
         knuckles = np.diff(motion.heads(rig, [f"f-1a.{side}", f"f1a.{side}"]), axis=1)[:, 0] / 0.06
         assert (knuckles @ motion.FORWARD).mean() > 0.8
+
+
+def test_a_knee_modelled_pressed_back_still_bends_forward():
+    joints = [(0.1, 0, 0.92), (0.1, 0.025, 0.5), (0.1, 0, 0.08), (0.1, -0.13, 0.02), (0.1, -0.2, 0.02)]
+    rig = person(chain("thigh shin foot toe", "hips", joints, 0.04))
+    walks_well(rig)
+    assert np.diff(motion.pitches(rig, rigs.LEGS["humanoid"][0][:3])).max() < 0
+
+
+@pytest.mark.parametrize(
+    "outline",
+    [
+        [(0.1, 0.2), (0.15, 0.16), (0.4, 0.19), (0.65, 0.2), (0.9, 0.19)],
+        [(0.1, 0.06), (0.16, 0.07), (0.35, 0.4), (0.6, 0.28), (0.75, 0)],
+    ],
+    ids=["laid out flat with a kink", "slung low"],
+)
+def test_odd_spider_legs_arch(outline):
+    legs = []
+    for number, (x, y) in enumerate([(0.7, -0.7), (0.7, 0.7)]):
+        names = " ".join(f"{part}{number}" for part in "abcd")
+        legs += chain(names, "shell", [(out * x, out * y, z) for out, z in outline], [0.02, 0.02, 0.02, 0.015, 0.003])
+    shell = chain("shell", "root", [(0, 0, outline[0][1]), (0, 0, 0.3)], 0.1)
+    rig = rigs.build("Bug", [*ROOT, *shell, *mirrored(legs)])
+    api.bake(rig, root_motion=True)
+    chains = [leg.bones for leg in api.anatomy_of(rig).legs]
+    score = measure.score(rig, chains)
+    assert len(chains) == 4
+    assert max(score.slide, score.sink) <= 1
+    assert motion.pop(rig, chains) < 12
+
+
+def short_armed_dog():
+    fore = [(0.1, -0.3, 0.5), (0.1, -0.2, 0.4), (0.1, -0.36, 0.12), (0.1, -0.44, 0.04), (0.1, -0.55, 0.02)]
+    legs = mirrored([*chain("humerus radius paw toes", "withers", fore, 0.025), *skeletons.HIND])
+    return rigs.build("Dog", [*ROOT, *skeletons.BARREL, *skeletons.NECK, *legs])
+
+
+def test_legs_that_would_jerk_take_smaller_steps_unless_told_otherwise():
+    rig = short_armed_dog()
+    walks_well(rig)
+    toned = api.bake(rig).clip.plan.cycle
+    usual = choose_cycle(api.bake(rig).clip.stance, Settings.of(), 30)
+    assert toned.stride < 0.9 * usual.stride
+    asked = api.bake(rig, stride=usual.stride, step_height=usual.step_height).clip.plan.cycle
+    assert (asked.stride, asked.step_height) == pytest.approx((usual.stride, usual.step_height))
+
+
+@pytest.mark.parametrize("gait", ["walk", "gallop"])
+@pytest.mark.parametrize("design", [skeletons.elephant, skeletons.lizard])
+def test_trunks_and_tails_stay_above_the_floor(scene, design, gait):
+    rig = rigs.build("Beast", design()[0])
+    result = api.bake(rig, gait=gait)
+    for frame in range(scene.frame_start, scene.frame_end):
+        scene.frame_set(frame)
+        assert measure.posed_points(rig.children)[:, 2].min() > -0.015 * result.clip.stance.leg_length

@@ -64,7 +64,7 @@ def guess_foot(skeleton: Skeleton, bone_names: Sequence[str]) -> str | None:
     for place in range(1, len(bones)):
         if place < len(directions) and dot(directions[place - 1], directions[place]) > np.cos(IN_LINE):
             continue
-        rise = (joints[place, 2] - floor) / height
+        rise = (joints[place:, 2].max() - floor) / height  # a spider's hip is low, but its knee is not
         own = skeleton.skin.points[skeleton.vertices_of([bones[place]])]
         touches = len(own) > 0 and own[:, 2].min() < floor + 0.01 * height
         last = place == len(bones) - 1
@@ -97,9 +97,14 @@ def guess_knee(skeleton: Skeleton, bone_names: Sequence[str], forward: Sequence[
     segments = np.diff(joints, axis=0)
     bends = np.diff(np.arctan2(segments @ pole, segments @ unit(chord)))
     bend = bends[lead_joint(bends)]
+    spread = skeleton.heads - joints[0]
+    is_foreleg = np.median(spread @ ahead) < -0.25 * length(chord)
+    top = skeleton.skin.points[:, 2].max(initial=skeleton.heads[:, 2].max()) - joints[0, 2]
+    is_erect = top > max(0.35 * length(chord), 0.7 * np.ptp(spread @ ahead))
+    if is_erect and not is_foreleg and bend < CLEAR_BEND:  # people's knees are often modelled pressed back
+        return "forward"
     if abs(bend) > 2 * IN_LINE:
         return "forward" if bend < 0 else "backward"
-    is_foreleg = (joints[0] - np.median(skeleton.heads, axis=0)) @ ahead > 0.25 * length(chord)
     return "backward" if is_foreleg else "forward"
 
 
@@ -107,5 +112,8 @@ def _is_sprawled(hip: Array, points: Array) -> bool:
     """Whether the leg's end is farther beside its hip than below it."""
     far = points[length(points - hip).argmax()] - hip
     low = points[points[:, 2].argmin()] - hip
+    sole = points[points[:, 2] - hip[2] < 0.85 * low[2]] - hip
+    if -low[2] > 0.4 * length(far) and length(np.clip(0, sole.min(0), sole.max(0))[:2]) < -0.4 * low[2]:
+        return False  # it stands under its hip, on a long foot
     end = far if -low[2] < 0.3 * length(far) else (far + low) / 2
     return bool(length(end[:2]) > -0.9 * end[2])

@@ -61,14 +61,17 @@ def _toes(tree: Tree, leg: Branch) -> Array:
         offset = (leg.joints[-1] - ankle) * (1, 1, 0)
         foot = tree.skin_of(tree.family(leg.chain[low[0] - 1]))
         foot = (foot[foot[:, 2] < leg.low + 0.1 * leg.drop] - ankle) @ unit(offset)
-        if len(foot) and not sprawls:  # the last bone may be a heel or a spur, so weigh both overhangs
+        if len(foot) and low.size > 1 and not sprawls:  # the last bone may be a heel or a spur, so weigh both overhangs
             offset = unit(offset) * (foot.max() + min(foot.min(), 0))
         return offset / max(float(length(offset)), 0.08 * leg.length) * (0.3 if sprawls else 1)
     points = tree.points_of(tree.family(leg.chain[0]))
     sole = points[points[:, 2] <= leg.low + 0.1 * leg.drop]
     # With no ankle, a slanted shin would be taken for a foot: compare the sole with the skin just above it.
     shin = points[(points[:, 2] > leg.low + 0.2 * leg.drop) & (points[:, 2] < leg.low + 0.6 * leg.drop)]
-    if not (tree.skinned and len(sole) and len(shin) and leg.spread < 0.9 * leg.drop and len(leg.chain) == 1):
+    plumb = length((leg.joints[-2] - leg.joints[0])[:2]) < 0.15 * leg.drop
+    if len(leg.chain) > 1:
+        shin = leg.joints[-2:-1]
+    if not (tree.skinned and len(sole) and len(shin) and leg.spread < 0.9 * leg.drop and plumb):
         return np.zeros(3)
     offset = (sole.min(0) + sole.max(0) - shin.min(0) - shin.max(0)) / 2 * (1, 1, 0)
     return offset / max(float(length(offset)), 0.15 * leg.length)

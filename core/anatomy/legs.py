@@ -73,7 +73,13 @@ def split_girdle(tree: Tree, mirror: Mirror, leg: Branch) -> tuple[int | None, t
     from_spine = parent != TOP and joints[0, 2] > tree.heads[parent, 2] - 0.05 * leg.length
     named = tree.hinted([first], "girdle") and (outward or len(leg.chain) > 3)
     from_pelvis = parent != TOP and tree.gap(first, parent) < 0.005 * leg.length
-    if named or (outward and under_body and (from_pelvis or (elbowed and (sideways or from_spine)))):
+    stub = len(leg.chain) > 3 and length(step) < 0.12 * leg.length and unit(step)[2] > -0.5
+    hangs = joints[2, 2] < joints[1, 2] - 0.5 * length(joints[2] - joints[1])  # unlike an insect's leg from its coxa
+    if (
+        named
+        or (stub and hangs and under_body)
+        or (outward and under_body and (from_pelvis or (elbowed and (sideways or from_spine))))
+    ):
         return first, leg.chain[1:]
     return None, leg.chain
 

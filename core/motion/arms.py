@@ -107,7 +107,7 @@ def _arm(stance: Stance, limb: Limb) -> _Arm:
         return _Arm(*named, np.eye(3), np.eye(3), hangs=False)
 
     spread, least_bend = _clear_spread(stance, bones, joints, side), 0.0
-    tip = float(((skin - joints[elbow or 0]) @ unit(fore)).max())
+    tip = max(float(((skin - joints[elbow or 0]) @ unit(fore)).max()), 1e-6 * stance.leg_length)
     room = joints[0, 2] - 0.3 * stance.hip_height
     if elbow is None:
         spread = max(spread, float(np.arccos(np.clip(room / tip, 0.2, 1))))

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import DEGREE, Array, Y, Z, from_vector, inverse, ramp, to_vector, unit
 from ..settings import Settings
+from .floor import lift_off_floor
 from .pose import Pose
 from .rhythm import Rhythm
 from .wings import is_spread
@@ -48,3 +49,5 @@ def steady_head(pose: Pose, settings: Settings, rhythm: Rhythm, bob: Array) -> N
     bends = gaze[:, None] * shares[:, None] + np.multiply.outer(np.outer(droop, shares < 1), Y)
     for bone, bend in zip(bones, from_vector(bends).swapaxes(0, 1), strict=True):
         pose.drive(bone, chest @ bend)
+    if room < 1:
+        lift_off_floor(pose, rhythm, bones, ahead=True)

@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import DEGREE, Array, X, Y, about, cross, dot, length, ramp, reject, unit
 from ..settings import Settings
 from ..stance import Stance
+from .floor import lift_off_floor
 from .pose import Pose
 from .rhythm import Rhythm
 
@@ -34,7 +35,7 @@ def sway_tails(pose: Pose, settings: Settings, rhythm: Rhythm, bob: Array) -> No
         else:
             wag, lift = settings.tail_sway * wave * grow, 0 * wave
         hang = _hang(stance, bones, skin, reach, along) * (1 - 0.6 * running) * min(settings.tail, 1)
-        lift = lift * DEGREE * settings.tail - hang + _off_ground(stance, skin, bones[0], bob)[:, None]
+        lift = lift * DEGREE * settings.tail - hang
         base = pose.rotation(pose.parents[bones[0]])
         if len(stance.sides) > 2:  # uphill, the tail stays nearer level than the back
             uphill = rhythm.time.smooth(dot(base[..., 0], pose.route[0][..., 2]), 0.4)
@@ -44,6 +45,7 @@ def sway_tails(pose: Pose, settings: Settings, rhythm: Rhythm, bob: Array) -> No
         bends = about(Y, lift) @ about(sideways, wag * DEGREE * settings.tail)
         for place, bone in enumerate(bones):
             _drive(pose, bone, base @ bends[:, place])
+        lift_off_floor(pose, rhythm, bones, ahead=False)
 
 
 def _drive(pose: Pose, bone: int, rotation: Array) -> None:
@@ -73,10 +75,3 @@ def _hang(stance: Stance, bones: list[int], skin: Array, reach: Array, along: Ar
     thin = float(ramp(girth, 0.135, 0.1))
     room = max(np.arcsin(np.clip(0.7 * stance.figure.posture.heads[bones[0], 2] / size, 0, 1)) + np.arcsin(way[2]), 0)
     return np.minimum((thin * 88 * along + (1 - thin) * 38 * np.sin(2.5 * along**0.8)) * DEGREE, 1.15 * room)
-
-
-def _off_ground(stance: Stance, skin: Array, base: int, bob: Array) -> Array:
-    """The lift, in radians, that keeps a low tail above the floor."""
-    low = skin[skin[:, 2].argmin()]
-    sunk = 0.03 * stance.leg_length - stance.figure.posture.heads[base, 2] - low[2] - bob
-    return np.clip(sunk / max(-low[0], 0.3 * stance.leg_length), 0, 0.5)

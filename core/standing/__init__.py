@@ -148,6 +148,8 @@ def _homes(legs: tuple[LegShape, ...], sides: Array, standing: Array, belly: flo
         floor = float(np.quantile(homes[standing, 2], 0.5, method="lower"))
         if all(leg.sprawled for leg in legs) or belly - floor < 0.1 * size:
             floor = min(floor, max(belly - 0.1 * size, floor - 0.1 * size))  # rise off the belly to walk
+        squat = max((0.55 * leg.limb.longest - leg.limb.chord for leg in legs if not leg.sprawled), default=0)
+        floor -= max(squat, 0)
     else:
         depth = min(leg.limb.longest * (0.33 if leg.sprawled else 0.7) - leg.limb.joints[0, 2] for leg in legs)
         floor = max(min(-depth, belly - 0.12 * size), -depth - 0.2 * size)

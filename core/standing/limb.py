@@ -9,7 +9,7 @@ import numpy as np
 from ..anatomy.feet import CLEAR_BEND, IN_LINE, lead_joint
 from ..anatomy.model import Leg
 from ..anatomy.names import hints
-from ..anatomy.tree import distance_to_segment
+from ..anatomy.tree import distance_to_segment, path_length
 from ..arrays import Array, X, Y, Z, any_square_to, cross, dot, length, reject, to_vector, unit
 from ..skeleton import Skeleton
 from .posture import Posture
@@ -75,7 +75,8 @@ def shape_limb(
     joints = points[[*starts, -1]]
     hinged = [bones[start] for start in starts]
     axes = posture.turns[hinged] @ skeleton.axes[hinged]
-    frame, wanted = _plane(joints, leg, _own_hinge(axes[1:], skeleton.limits[hinged][1:]))
+    laid_out = leg.knee == "up" and length(joints[-1] - joints[0]) > 0.965 * path_length(joints)
+    frame, wanted = _plane(joints, leg, _own_hinge(axes[1:], skeleton.limits[hinged][1:]), laid_out)
     flat = np.diff(joints, axis=0) @ frame
     lengths, angles = np.hypot(flat[:, 0], flat[:, 1]), np.diff(np.arctan2(flat[:, 1], flat[:, 0]), prepend=0)
     angles = (angles + np.pi) % (2 * np.pi) - np.pi
@@ -89,6 +90,8 @@ def shape_limb(
         level = unit(cross(Z, frame[:, 0]), hinge)
         hinge = level * np.sign(dot(level, hinge))
     start = np.append(angles[0], np.abs(angles[1:]) * sides)
+    if laid_out:  # its kinks say nothing about how it folds, so it arches
+        sides[:], start[1:] = -1, -_STRAIGHTEST
     wrist = leg.knee == "backward" and len(sides) > 1 and abs(angles[-1]) < _SLOPING_WRIST
     wrist = wrist and lead_joint(angles[1:]) < len(sides) - 1
     if wrist:  # it folds against the elbow, also where it stands bent a little the other way
@@ -106,6 +109,9 @@ def _segments(points: Array, locked: Array, size: float, arched: bool) -> tuple[
     for place in range(1, len(points) - 1):
         if min(length(points[place] - points[places[-1]]), length(points[-1] - points[place])) > 0.06 * size:
             places.append(place)
+    if not arched and len(places) > 2:  # a collar bone taken for part of the leg is too short to fold with it
+        first, second = length(np.diff(points[places[:3]], axis=0))
+        places = [0, *places[2:]] if first < min(0.13 * size, 0.4 * second) else places
     free = [place for place in places[1:] if not locked[place]] or places[1:]
     if not free:
         return (0,)
@@ -128,7 +134,7 @@ def _one_knee(points: Array, starts: tuple[int, ...], size: float) -> tuple[int,
     knee = min(starts[1:], key=lambda place: length(points[place] - (hip + ankle) / 2))
     off = np.minimum(*(distance_to_segment(points, points[knee], end) for end in (hip, ankle)))
     central = length(points[knee] - (hip + ankle) / 2) < 0.13 * size
-    return (0, knee) if central and off.max() < 0.025 * size else starts
+    return (0, knee) if central and off.max() < 0.05 * size else starts
 
 
 def _own_hinge(axes: Array, limits: Array) -> Array | None:
@@ -139,7 +145,7 @@ def _own_hinge(axes: Array, limits: Array) -> Array | None:
     return None
 
 
-def _plane(joints: Array, leg: Leg, own_hinge: Array | None) -> tuple[Array, Array]:
+def _plane(joints: Array, leg: Leg, own_hinge: Array | None, laid_out: bool) -> tuple[Array, Array]:
     """The leg's frame, and the way that the anatomy says its knee points."""
     chord = joints[-1] - joints[0]
     along, out = unit(chord, -Z), Y * (-1 if leg.side == "R" else 1)
@@ -150,14 +156,16 @@ def _plane(joints: Array, leg: Leg, own_hinge: Array | None) -> tuple[Array, Arr
     aside = np.abs(offsets @ cross(along, wanted)).max()
     if own_hinge is not None and abs(dot(own_hinge, along)) < 0.5:
         pole = unit(cross(own_hinge, along))
-    elif length(offsets).max() > 0.07 * length(chord) and (
-        len(joints) == 3 or leg.knee in ("out", "up") or aside > 1.5 * np.abs(offsets @ wanted).max()
+    elif (
+        not laid_out
+        and length(offsets).max() > 0.07 * length(chord)
+        and (len(joints) == 3 or leg.knee in ("out", "up") or aside > 1.5 * np.abs(offsets @ wanted).max())
     ):
         pole = np.linalg.svd(offsets)[2][0]
     pole = pole if dot(pole, wanted) >= 0 else -pole
     segments = np.diff(joints, axis=0)
     bends = np.angle(np.exp(1j * np.diff(np.arctan2(segments @ pole, segments @ along))))
-    if len(bends) and bends[lead_joint(bends)] > CLEAR_BEND:
+    if len(bends) and bends[lead_joint(bends)] > CLEAR_BEND and not laid_out:
         pole = -pole
     return np.column_stack([along, pole, cross(along, pole)]), wanted
 
