@@ -98,7 +98,7 @@ def _centres(stance: Stance, settings: Settings, homes: Array, stride: float, du
     """A foot that rolls off its toes reaches farther behind the hip than ahead of it."""
     figure, strength = stance.figure, min(settings.foot_roll, 1.5)
     rolling = ~figure.pointed & ~figure.sprawled & (settings.style == "natural") & (stride > 0)
-    lead_in = np.full(len(homes), 0.02 * min(strength, 1))
+    lead_in = np.full(len(homes), (0.02 if len(homes) > 2 else -0.02) * min(strength, 1))
     if figure.plantigrade and rolling.all():
         lead_in = 0.5 - balanced_centre(stance, homes, stride, duty, strength)
     return 0.5 - rolling * lead_in * heading(settings)[0]

@@ -49,6 +49,7 @@ def choose_tempo(stance: Stance, settings: Settings, gait: Gait, phases: Array, 
     usual = np.sqrt(gait.froude) * unit_speed * (1 + 0.18 * settings.energy) * (1 - 0.15 * settings.weight)
     usual *= 1 - 0.25 * abs(settings.limp)
     reach = 2.3 * gait.stride * size * awkward * (1 + 0.06 * settings.weight - 0.1 * abs(settings.limp))
+    reach, usual = reach * (1 + 0.06 * stance.figure.stubby), usual * (1 + 0.2 * stance.figure.stubby)
     if speed is not None:
         pace = speed / awkward
     elif stride is not None:

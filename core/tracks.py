@@ -29,7 +29,7 @@ def longest_sweeps(stance: Stance, way: Array, strain: float) -> Array:
     share = np.where(figure.pointed, 0.76, 0.92 if len(stance.sides) == 2 else 0.84)
     if figure.plantigrade:  # rolling from heel to toe adds the length of the sole
         share = np.clip(0.6 + 1.05 * (figure.pivots[3] - figure.pivots[1])[:, 0] / stance.hip_height, 0.72, 0.92)
-    share = share + (0.92 - share) * strain
+    share = share + (0.92 - share) * strain + 0.08 * figure.stubby * figure.plantigrade * ~figure.pointed
     upright = stance.hips[:, 2] * (share + 0.3 * strain) * (1 - 0.4 * way[1] ** 2)
     ankles = stance.homes + figure.pivots[0] - stance.hips
     reach = figure.easy + (figure.longest - figure.easy) * 0.5 * strain

@@ -91,7 +91,9 @@ def _lean(stance: Stance, plan: Plan, settings: Settings, rhythm: Rhythm, biped:
         stoop = stoop + 22 * climb
         if plan.cycle.pattern.offset == 0:  # a hopper folds forward over each landing
             stoop = stoop + 22 * rhythm.time.smooth(np.sin(np.pi * rhythm.stance_share).mean(1), 0.2) * rhythm.activity
-        lean += (DEGREE * (pace * (6 + 4 * rhythm.running) + stoop) + 0.4 * pull[:, 0]) * (0.4 + 0.6 * erect)
+        lean += (DEGREE * (pace * (6 - 3 * stance.figure.stubby + 6 * rhythm.running) + stoop) + 0.4 * pull[:, 0]) * (
+            0.4 + 0.6 * erect
+        )
     return lean, -np.arctan(pull[:, 1]) * (0.8 - 0.6 * stance.sprawl)
 
 
