@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 from bpy.types import Object
 
 from ..core.errors import FootfallError
 from ..scene.actions import active_action, own_clips
-from ..scene.keys.store import is_untouched
 from .baking import BakeResult, prepare, rewrite
 
 
@@ -20,9 +20,8 @@ def playing_clip(armature: Object) -> str | None:
 
 def preview(armature: Object, **keywords: Any) -> BakeResult:
     """Bake over the active clip, quickly. Keywords are those of `bake`."""
-    name, action = playing_clip(armature), active_action(armature)
+    name = playing_clip(armature)
     if name is None:
         raise FootfallError(f"'{armature.name}' is not playing one of Footfall's clips. Bake one first.")
-    if action is None or not is_untouched(armature, action):
-        raise FootfallError(f"You have edited '{name}', so the live preview leaves it alone. Bake makes a new clip.")
-    return rewrite(prepare(armature, **{**keywords, "name": name}))
+    prepared = prepare(armature, **{**keywords, "name": name})
+    return rewrite(replace(prepared, draft=replace(prepared.draft, only_over=active_action(armature))))

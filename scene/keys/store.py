@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import bpy
 
+from ...core.errors import FootfallError
 from ...core.settings import Settings
 from ..actions import active_action, assign, keep_action
 from ..state import AT_REST, change, keep_pose
@@ -44,6 +45,7 @@ class Draft:
     first_frame: int
     keying: Keying
     slack: float = 0.1  # share of the key tolerance that is left to whatever carries a planted foot
+    only_over: bpy.types.Action | None = None  # refuse, rather than write the clip into any other action
 
     @property
     def span(self) -> tuple[int, int]:
@@ -70,12 +72,6 @@ def store_clip(undo: ExitStack, draft: Draft) -> bpy.types.Action:
     return _store(undo, draft, armature, curves.get(armature, []), earlier, details)
 
 
-def is_untouched(armature: bpy.types.Object, action: bpy.types.Action) -> bool:
-    """Whether baking this clip again would replace this very action."""
-    stamp = stamp_of(action)
-    return stamp is not None and _replaceable(baked_for(armature), stamp.get("name"), None, action)[0] == action
-
-
 def _store(
     undo: ExitStack,
     draft: Draft,
@@ -91,6 +87,8 @@ def _store(
     # The object's own keys go on into the clip when they are part of the route.
     carried = list(map(save_fcurve, object_fcurves(obj))) if is_rig and draft.local.object_motion is not None else []
     action, old = _replaceable(earlier, name, target, former if carried else None)
+    if is_rig and draft.only_over not in (None, action):
+        raise FootfallError(f"You have edited '{name}', so the live preview leaves it alone. Bake makes a new clip.")
     keep_pose(undo, obj)
 
     inherited = details_of(former)
