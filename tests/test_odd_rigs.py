@@ -169,3 +169,17 @@ def test_trunks_and_tails_stay_above_the_floor(scene, design, gait):
     for frame in range(scene.frame_start, scene.frame_end):
         scene.frame_set(frame)
         assert measure.posed_points(rig.children)[:, 2].min() > -0.015 * result.clip.stance.leg_length
+
+
+def test_a_pedestal_on_the_root_is_not_the_body():
+    pedestal = chain("root", None, [(0, 0, 0), (0, 0, 0.01)], 0.5)
+    anatomy = api.detect(rigs.build("Figurine", [*pedestal, *TORSO, *mirrored([*LEG, *ARM])]))
+    assert (anatomy.root, anatomy.body) == ("root", "hips")
+
+
+@pytest.mark.parametrize(("kind", "degrees"), [("humanoid", -90), ("quadruped", 90)])
+def test_a_rig_that_is_tipped_over_is_told_to_stand_up(scene, kind, degrees):
+    rig = getattr(rigs, kind)()
+    rig.rotation_euler.x = np.radians(degrees)
+    scene.view_layers[0].update()
+    assert any("upright" in note for note in api.detect(rig).notes)

@@ -115,9 +115,17 @@ def _notes(tree: Tree, footing: Footing, forward: Array, sure: bool, rigid: bool
             "Set Forward if it walks the wrong way."
         )
     if not footing.stands:
-        notes.append("The rest pose does not stand: part of the body is lower than the feet. Check the list of legs.")
-    if len(footing.legs) <= 4 and all(leg.height < 0.15 * leg.length for leg in footing.legs):
+        notes.append(
+            "The rest pose does not stand: part of the body is lower than the feet. "
+            "Check that the rig is upright, and the list of legs."
+        )
+    on_its_back = any(tree.hinted(leg.chain, "arm") for leg in footing.legs)  # its feet stick up, or down
+    if len(footing.legs) <= 4 and all(
+        (leg.drop / 2 if on_its_back else leg.height) < 0.15 * leg.length for leg in footing.legs
+    ):
         notes.append("The legs lie flat in the rest pose. If the whole rig is lying down, stand it upright first.")
+    elif any(tree.hinted(leg.chain[-1:], "head") for leg in footing.legs):
+        notes.append("The head is the lowest part, and was taken for a foot. Stand the rig upright, with Z up.")
     if rigid:
         notes.append(
             "This is a control rig without its constraints, so the trunk is kept rigid. "

@@ -156,7 +156,8 @@ def _body(tree: Tree, axis: list[int], parts: list[int]) -> int:
     if not any(line and line[0] == axis[0] for line in lines):
         shared = axis[:1]
     least = max(4, 0.001 * len(tree.skeleton.skin.points))  # more than stray weights, or a shadow on the floor
-    return next((bone for bone in shared if len(tree.skin_of([bone])) > least), shared[-1])
+    knees = (tree.heads[parts, 2].min() + tree.heads[tree.bones, 2].min()) / 2  # skin below this is a pedestal
+    return next((bone for bone in shared if (tree.skin_of([bone])[:, 2] > knees).sum() > least), shared[-1])
 
 
 def _is_limb(tree: Tree, branch: Branch, hips: Array, scale: float) -> bool:

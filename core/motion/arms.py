@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from ..arrays import DEGREE, Array, X, Y, Z, about, between, length, ramp, unit
 from ..plan import Plan
 from ..settings import Settings
 from ..stance import Stance
-from .hands import curl_fingers, palm_faces_forward, straight_fingers
+from .hands import Finger, curl_fingers, palm_faces_forward, straight_fingers
 from .pose import Pose
 from .rhythm import Rhythm
 from .sway import Sway
@@ -31,7 +31,7 @@ class _Arm:
     hangs: bool  # False for an arm that is carried in front, like a raptor's
     spread: float = 0.0  # radians from the vertical
     least_bend: float = 0.0  # radians at the elbow, to keep a long arm off the floor
-    fingers: tuple[list[list[int]], Array] = ([], Y)
+    fingers: list[Finger] = field(default_factory=list)
 
 
 def swing_arms(pose: Pose, plan: Plan, settings: Settings, rhythm: Rhythm, sway: Sway) -> None:
@@ -74,8 +74,7 @@ def swing_arms(pose: Pose, plan: Plan, settings: Settings, rhythm: Rhythm, sway:
             )
             pose.drive(arm.elbow, upper @ about(axis, bend) @ arm.straighten)
         if settings.style == "natural":
-            fingers, knuckles = arm.fingers
-            curl_fingers(pose, arm.hand, fingers, knuckles, DEGREE * (17 + 28 * running) * min(settings.arms, 1))
+            curl_fingers(pose, arm.hand, arm.fingers, DEGREE * (17 + 28 * running) * min(settings.arms, 1))
 
 
 def _stiff_swing(stance: Stance, plan: Plan, settings: Settings, rhythm: Rhythm) -> Array:

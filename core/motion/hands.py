@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import Array, about, cross, dot, length, reject, unit
+from ..arrays import Array, cross, dot, from_vector, length, reject, unit
 from ..stance import Stance
 from .pose import Pose
+
+Finger = tuple[list[int], Array]  # its bones, and the turn of each joint per radian of curl
 
 _FINGER_BONES = 3  # any before these lie in the palm
 
@@ -25,8 +27,8 @@ def palm_faces_forward(stance: Stance, hand: int, along: Array) -> bool:
     return bool(slim and spreads[2] > 2.5 * spreads[1] and abs(axes[2, 2]) > 0.85)
 
 
-def straight_fingers(stance: Stance, hand: int, inward: Array) -> tuple[list[list[int]], Array]:
-    """Each finger's bones, without the thumb, and the axis that curls them toward `inward`, in the posture."""
+def straight_fingers(stance: Stance, hand: int, inward: Array) -> list[Finger]:
+    """The fingers that curl toward `inward`, given in the posture, and the thumb that closes over them."""
     skeleton, posture = stance.skeleton, stance.figure.posture
     skinned = set(np.unique(skeleton.skin.bones[:, 0]).tolist())
     fingers = []
@@ -37,7 +39,7 @@ def straight_fingers(stance: Stance, hand: int, inward: Array) -> tuple[list[lis
             if len(chain) > 1 and not posture.posed[chain].any():
                 fingers.append(chain[:_FINGER_BONES][::-1])
     if len(fingers) < 3:
-        return [], inward
+        return []
     ways = unit(np.array([posture.heads[finger[-1]] - posture.heads[finger[0]] for finger in fingers]))
     knuckles = posture.heads[[finger[0] for finger in fingers]]
     thumb = int(length(knuckles - posture.heads[hand]).argmin())
@@ -46,13 +48,18 @@ def straight_fingers(stance: Stance, hand: int, inward: Array) -> tuple[list[lis
     across = np.linalg.svd(reject(knuckles[others] - knuckles[others].mean(0), way))[2][0]
     closing = dot(cross(across, way), inward)
     if abs(closing) < 0.5 or dot(way, unit(knuckles[others].mean(0) - posture.heads[hand])) < 0.85:
-        return [], inward  # the palm's side is unclear, or the fingers are curled already
-    return [finger for place, finger in enumerate(fingers) if place != thumb], across * np.sign(closing)
+        return []  # the palm's side is unclear, or the fingers are curled already
+    curling = across * np.sign(closing)
+    fist = unit(way + 0.6 * cross(curling, way))
+    turns = [curling if other else 1.8 / len(fingers[thumb]) * cross(ways[thumb], fist) for other in others]
+    return list(zip(fingers, turns, strict=True))
 
 
-def curl_fingers(pose: Pose, hand: int, fingers: list[list[int]], axis: Array, curl: Array) -> None:
+def curl_fingers(pose: Pose, hand: int, fingers: list[Finger], curl: Array) -> None:
     """Bend every finger joint by `curl` (frames,) radians."""
-    turns = [pose.rotation(hand) @ about(axis, curl * (joint + 1)) for joint in range(_FINGER_BONES * bool(fingers))]
-    for finger in fingers:
-        for bone, turn in zip(finger, turns, strict=False):
-            pose.drive(bone, turn)
+    if fingers:
+        bends = np.multiply.outer(np.array([turn for _, turn in fingers]), np.outer(range(1, _FINGER_BONES + 1), curl))
+        rotations = pose.rotation(hand) @ from_vector(np.moveaxis(bends, 1, -1))
+        for (bones, _), joints in zip(fingers, rotations, strict=True):
+            for bone, rotation in zip(bones, joints, strict=False):
+                pose.drive(bone, rotation)
