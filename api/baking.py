@@ -133,10 +133,9 @@ def _preparing(
 
     anatomy = anatomy_of(armature)
     check_size(len(anatomy.legs), len(skeleton.names), 1)
-    stance = stand(skeleton, anatomy, settings)
+    stance = stand(skeleton, anatomy)
     if preset:
         settings, objects = _settings(stored, preset_values(preset, stance.leg_length), keywords)
-        stance = stand(skeleton, anatomy, settings)
     yield 0.15
 
     journey = any(thing is not None for thing in objects.values())

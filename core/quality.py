@@ -9,9 +9,11 @@ from .clip import Clip, Quality
 from .contacts import locate
 
 _TOUCH = 0.01  # of leg length
+_NEAR_FLOOR = 0.25  # of leg length
+_MOST_VERTICES = 300
 _POOR = {
     "slide": (1.5, "Planted feet slide by {:.1f}% of a leg's length. Shorten the stride or check the legs' bones."),
-    "sink": (1.5, "Feet sink into the ground by {:.1f}% of a leg's length. Check the legs' feet and joint limits."),
+    "sink": (1.5, "Legs sink into the ground by {:.1f}% of a leg's length. Check the legs' feet and joint limits."),
     "overreach": (1.5, "A leg falls short of its foot by {:.1f}% of its length. Shorten the stride or the step."),
     "seam": (0.05, "The loop jumps by {:.2f}% of a leg's length. Check what else moves the rig."),
 }
@@ -42,7 +44,27 @@ def measure(clip: Clip, rotations: Array, heads: Array) -> Quality:
 
     percent = 100 / stance.leg_length
     overreach = max(clip.quality.overreach, float(hover) * percent)
-    return Quality(float(slide) * percent, abs(float(sink)) * percent, overreach, _seam(clip, heads) * percent)
+    return Quality(
+        float(slide) * percent,
+        max(abs(float(sink)), _limb_sink(clip, rotations, heads)) * percent,
+        overreach,
+        _seam(clip, heads) * percent,
+    )
+
+
+def _limb_sink(clip: Clip, rotations: Array, heads: Array) -> float:
+    """How far the skin above the feet goes below a level floor. Only a leg with a joint near the floor can."""
+    stance, skeleton = clip.stance, clip.stance.skeleton
+    limbs = [bone for leg in stance.figure.legs for bone in leg.bones[: leg.sole.foot]]
+    floor = stance.anatomy.ground
+    if not clip.loop or heads[:, limbs, 2].min() > floor + _NEAR_FLOOR * stance.leg_length:
+        return 0.0
+    vertices = skeleton.vertices_of(limbs)
+    vertices = vertices[:: len(vertices) // _MOST_VERTICES + 1]
+    bones, frames = skeleton.skin.bones[vertices], slice(None, None, len(heads) // 12 + 1)
+    offsets = skeleton.skin.points[vertices, None] - skeleton.heads[bones]
+    heights = dot(rotations[frames, :, 2][:, bones], offsets) + heads[frames, :, 2][:, bones]
+    return floor - float((heights * skeleton.skin.weights[vertices]).sum(-1).min(initial=floor))
 
 
 def _seam(clip: Clip, heads: Array) -> float:

@@ -22,6 +22,7 @@ from ..core.errors import FootfallError
 from ..core.settings import Settings
 from ..core.stance import Stance
 from ..core.standing import stand
+from ..core.trial import suited
 from ..scene.rig import read_skeleton
 from ..scene.stored_settings import stored_section, stored_text
 
@@ -106,8 +107,8 @@ def _make_view(rig: Object, key: tuple[Any, ...]) -> View:
         view.readable = True
         view.anatomy = api.anatomy_of(rig)
         settings = Settings.of(**view.values)
-        view.stance = stand(read_skeleton(rig), view.anatomy, settings)
-        view.cycle = choose_cycle(view.stance, settings, _frame_rate())
+        view.stance = stand(read_skeleton(rig), view.anatomy)
+        view.cycle = choose_cycle(view.stance, suited(view.stance, settings, _frame_rate()), _frame_rate())
     except FootfallError as error:
         view.problem = str(error)
     return view

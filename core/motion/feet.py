@@ -48,15 +48,21 @@ def roll_feet(
     tuck *= settings.style == "natural"
     pitch = toe_pitch = np.zeros(arc.shape)
     ankles = soles
-    if not stance.figure.pointed.all():
-        if settings.style == "natural":
-            pitch, toe_pitch = _natural(stance, plan, settings, contacts, rhythm)
-        elif settings.style == "cartoon":
-            lean = -np.arcsin(np.clip(rhythm.ahead * stance.leg_length / stance.figure.chords, -0.6, 0.6))
-            share = (1 - settings.paw_flatten) * min(settings.foot_roll, 1) * ramp(arc)  # planted feet stay flat
-            pitch = toe_pitch = lean * share * ~stance.figure.sprawled * ~stance.figure.pointed
+    figure = stance.figure
+    lean = -np.arcsin(np.clip(rhythm.ahead * stance.leg_length / figure.chords, -0.6, 0.6))
+    if settings.style == "natural" and not figure.pointed.all():
+        pitch, toe_pitch = _natural(stance, plan, settings, contacts, rhythm)
+    elif settings.style == "cartoon":
+        share = (1 - settings.paw_flatten) * min(settings.foot_roll, 1) * ramp(arc)  # planted feet stay flat
+        pitch = toe_pitch = lean * share * ~figure.sprawled * ~figure.pointed
+
+    # A shoe with no bone of its own rolls as its leg leans, and that lifts the leg too.
+    shod = figure.pointed & ~figure.sprawled & (figure.foot_sizes[:, 0] > 0.12 * figure.sizes)
+    rolling = shod | ~figure.pointed
+    if rolling.any():
         ankles = _ankles(stance, pitch, toe_pitch, arc)
-        ankles = soles + turn(level, ankles + grip(rhythm.time, contacts, _rolled(stance, pitch, toe_pitch, ankles)))
+        points = _rolled(stance, pitch + lean * shod, toe_pitch, ankles) * rolling[:, None, None]
+        ankles = soles + turn(level, ankles + grip(rhythm.time, contacts, points))
     walking, swing = rhythm.running < 0.5, 1 - float(plan.cycle.duties.max())
     return Feet(rhythm.time, walking, swing, contacts, soles, level, pitch, toe_pitch, ankles, arc, tuck)
 
@@ -129,5 +135,5 @@ def _rolled(stance: Stance, pitch: Array, toe_pitch: Array, ankles: Array) -> Ar
     points, (ankle, _, ball, _) = side_view(figure.probes.points), side_view(figure.pivots)[..., None]
     toes = figure.probes.on_toes * (points - ball)
     rolled = (points - ankle - toes) * np.exp(1j * pitch)[..., None] + toes * np.exp(1j * toe_pitch)[..., None]
-    rolled = (rolled + side_view(ankles)[..., None]) * ~figure.pointed[:, None]
+    rolled = rolled + side_view(ankles)[..., None]
     return np.stack([rolled.imag, np.zeros(rolled.shape), rolled.real], 2)

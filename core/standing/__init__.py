@@ -10,7 +10,6 @@ from ..anatomy.feet import guess_knee, leg_size
 from ..anatomy.model import Anatomy
 from ..arrays import Array, X, Y, Z, about, facing, length, unit
 from ..errors import FootfallError
-from ..settings import Settings
 from ..skeleton import Skeleton
 from ..stance import Stance
 from .figure import Figure, LegShape
@@ -23,8 +22,8 @@ _GRAVITY = 9.81
 _RECENT: list[Stance] = []
 
 
-def stand(skeleton: Skeleton, anatomy: Anatomy, settings: Settings | None = None) -> Stance:
-    """The creature standing still. Settings do not change it, so the last few are kept."""
+def stand(skeleton: Skeleton, anatomy: Anatomy) -> Stance:
+    """The creature standing still. The last few are kept."""
     for stance in _RECENT:
         if stance.skeleton is skeleton and (stance.anatomy is anatomy or stance.anatomy == anatomy):
             return stance
