@@ -84,7 +84,7 @@ def test_a_clip_is_sound_or_refused(seed):
 
     size = stance.leg_length
     assert np.isfinite(clip.heads).all()
-    assert clip.rotations @ clip.rotations.swapaxes(-1, -2) == pytest.approx(np.eye(3) + 0 * clip.rotations, abs=1e-6)
+    assert np.abs(clip.rotations @ clip.rotations.swapaxes(-1, -2) - np.eye(3)).max() < 1e-6
     assert clip.quality.seam <= 0.01
     for place, leg in enumerate(stance.figure.legs):
         lengths = length(np.diff(clip.heads[:, leg.bones], axis=1)) - length(np.diff(skeleton.heads[leg.bones], axis=0))

@@ -56,12 +56,10 @@ def roll_feet(
         share = (1 - settings.paw_flatten) * min(settings.foot_roll, 1) * ramp(arc)  # planted feet stay flat
         pitch = toe_pitch = lean * share * ~figure.sprawled * ~figure.pointed
 
-    # A shoe with no bone of its own rolls as its leg leans, and that lifts the leg too.
-    shod = figure.pointed & ~figure.sprawled & (figure.foot_sizes[:, 0] > 0.12 * figure.sizes)
-    rolling = shod | ~figure.pointed
+    rolling = figure.shod | ~figure.pointed
     if rolling.any():
         ankles = _ankles(stance, pitch, toe_pitch, arc)
-        points = _rolled(stance, pitch + lean * shod, toe_pitch, ankles) * rolling[:, None, None]
+        points = _rolled(stance, pitch + lean * figure.shod, toe_pitch, ankles) * rolling[:, None, None]
         ankles = soles + turn(level, ankles + grip(rhythm.time, contacts, points))
     walking, swing = rhythm.running < 0.5, 1 - float(plan.cycle.duties.max())
     return Feet(rhythm.time, walking, swing, contacts, soles, level, pitch, toe_pitch, ankles, arc, tuck)

@@ -85,7 +85,8 @@ def reach_legs(pose: Pose, settings: Settings, feet: Feet, ankles: Array) -> Arr
 def _slides(stance: Stance, settings: Settings) -> Array:
     """How far each leg may slide in its socket to keep its length (legs,). A leg with no knee has no other way."""
     figure = stance.figure
-    stiff = (settings.style == "toy") * _STIFF_SLIDE * ~figure.sprawled
+    # Bending the knee tips a boneless shoe onto its toe and hardly shortens the leg, so that one stays stiff too.
+    stiff = np.where(figure.shod, 2, settings.style == "toy") * _STIFF_SLIDE * ~figure.sprawled
     return np.where(figure.jointed, stiff, 1.0) * figure.sizes * figure.loose
 
 
@@ -101,11 +102,13 @@ def _solve(
     distance, along = length(chord), unit(chord, -Z)
     slides = _slides(stance, settings)[legs]
     if slides.any():
+        if settings.style != "toy":
+            slides = slides * np.where(figure.jointed[legs], ramp(arc, 1.1, 0.1), 1)
         slid = np.clip(distance - np.minimum(figure.chords, figure.easy)[legs], -slides, slides)
         hips, distance = hips + along * slid[..., None], distance - slid
     over, softness = (
         distance - figure.usable[legs],
-        _SOFT_REACH * figure.sizes[legs] * arc * ramp(arc, 0, 0.5) * (slides == 0),
+        _SOFT_REACH * figure.sizes[legs] * arc * ramp(arc, 0, 0.5) * (_slides(stance, settings)[legs] == 0),
     )
     eased = distance - (over + np.sqrt(over * over + softness * softness)) / 2
     distance = np.where(arc > 0, eased, np.minimum(distance, group.longest))

@@ -68,6 +68,11 @@ class Figure:
         return np.array([leg.pointed for leg in self.legs])
 
     @cached_property
+    def shod(self) -> Array:
+        """Has a shoe with no bone of its own, which rolls as the leg leans and so lifts it."""
+        return self.pointed & ~self.sprawled & (self.foot_sizes[:, 0] > 0.12 * self.sizes)
+
+    @cached_property
     def jointed(self) -> Array:
         return np.array([len(leg.limb.lengths) > 1 for leg in self.legs])
 
