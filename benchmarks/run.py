@@ -7,6 +7,9 @@ import platform
 from functools import partial
 from pathlib import Path
 
+# Idle BLAS threads spin, which would count as processor time.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
 import bpy
 import numpy as np
 import reference
@@ -86,11 +89,11 @@ def cycle_again(job, rig):
     api.bake(rig)
     energies = itertools.cycle(np.linspace(0.01, 0.05, 7).tolist())
     ours = {
-        "slider moved": best_of(15, lambda: preview(rig, energy=next(energies))),
+        "slider moved": best_of(30, lambda: preview(rig, energy=next(energies))),
         "Bake clicked": best_of(7, lambda: api.bake(rig, energy=next(energies))),
     }
     result = api.bake(rig)
-    return compared(job, "3×", ours, rig, result, 5)
+    return compared(job, "3×", ours, rig, result, 7)
 
 
 def against_blender():
@@ -107,7 +110,7 @@ def against_blender():
 def cost(legs, frames):
     rig = creature(legs)
     bake = partial(api.bake, rig, path=winding_path(rig, frames))
-    return best_of(3, bake, before=forget_bakes), peak_megabytes(bake)
+    return best_of(5, bake, before=forget_bakes), peak_megabytes(bake)
 
 
 def scaling():
