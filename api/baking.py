@@ -165,6 +165,8 @@ def _preparing(
                 f"The action that was playing moves '{armature.name}' itself, and this clip does not. "
                 "To walk along that motion, play that action again and choose the armature as the path."
             )
+    if not journey and keywords.get("stepping") and settings.stepping == "reactive":
+        warnings.append("Reactive stepping needs a path or a terrain, so this clip steps by the gait's clock.")
     if settings.repeat and not can_repeat(clip):
         warnings.append("Only a loop that goes straight or stays in place can repeat, so this clip plays once.")
     yield 0.9

@@ -23,7 +23,7 @@ from ..scene.export.gltf import write_gltf
 from ..scene.export.staging import staged
 from ..scene.export.takes import choose_actions, file_rate, recorded_facts, sample_takes
 from ..scene.export.workshop import lay_out, workshop
-from ..scene.files import reason_of
+from ..scene.files import absolute, reason_of
 from ..scene.game_meshes import copy_meshes
 from ..scene.game_skeleton import borrowed_scene, build_armature, key_clips, metres_per_unit, select_alone
 from ..scene.rig import read_skeleton, require_armature
@@ -56,7 +56,7 @@ def export(
     """
     require_armature(armature)
     settings = ExportSettings.of(**{**stored_section(armature, "export"), **values})
-    path = Path(path).absolute()
+    path = absolute(path)
     suffix = engines.file_format(path)
     space = engines.space_for(settings.engine, suffix)
     actions = choose_actions(armature, clips, settings.other_actions)
@@ -104,7 +104,7 @@ def export(
 def write_sidecar(armature: Object, path: PathLike) -> Path:
     """Write the .footfall.json that goes beside a saved .blend: in world units, with Z up."""
     require_armature(armature)
-    path = Path(path).absolute()
+    path = absolute(path)
     actions = choose_actions(armature, None, False)
     anatomy, game = _game_skeleton(armature)
     character = _character(game, anatomy, as_in_scene(), engines.BLENDER, "blender", file_rate(list(actions.values())))

@@ -12,6 +12,7 @@ import bpy
 
 from ..core.errors import FootfallError, SettingError
 from ..core.presets import read_preset, write_preset
+from ..scene.files import absolute
 
 SHIPPED = Path(__file__).parent.parent / "presets"
 
@@ -38,7 +39,7 @@ def preset_description(name_or_path: str | os.PathLike[str]) -> str:
 
 def save_preset(name_or_path: str | os.PathLike[str], values: Mapping[str, Any], leg_length: float) -> Path:
     """Write settings to a .json file, or under a name among the user's presets."""
-    file = Path(name_or_path)
+    file = absolute(name_or_path)
     if file.suffix.lower() != ".json":
         stem = re.sub(r"[^\w-]+", "_", str(name_or_path)).strip("_")
         if not stem:
@@ -65,8 +66,10 @@ def delete_preset(name: str) -> None:
 
 
 def _read(name_or_path: str | os.PathLike[str], leg_length: float) -> tuple[dict[str, Any], str]:
+    if not isinstance(name_or_path, str | os.PathLike):
+        raise SettingError(f"'preset' must be a name or the path of a JSON file, not {name_or_path!r}.")
     known = preset_files()
-    file = Path(name_or_path) if _is_file(name_or_path) else known.get(_plain(str(name_or_path)))
+    file = absolute(name_or_path) if _is_file(name_or_path) else known.get(_plain(str(name_or_path)))
     if file is None:
         raise SettingError(f"There is no preset '{name_or_path}'. Give a JSON file or one of: {', '.join(known)}.")
     try:
@@ -79,7 +82,7 @@ def _read(name_or_path: str | os.PathLike[str], leg_length: float) -> tuple[dict
 
 def _is_file(path: str | os.PathLike[str]) -> bool:
     try:
-        return Path(path).is_file()
+        return absolute(path).is_file()
     except OSError:  # too long for a path
         return False
 

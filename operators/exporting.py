@@ -18,6 +18,7 @@ from ..properties.session import active_rig, memory_of
 from ..properties.tables import EXPORT
 from ..properties.view import view_of
 from ..scene.actions import own_clips
+from ..scene.files import absolute
 from .base import Outcome, RigOperator
 
 _FORMATS = (
@@ -88,7 +89,7 @@ class FOOTFALL_OT_export(RigOperator):
     def run(self, context: Context, rig: Object) -> None:
         if not self.properties.filepath:
             raise FootfallError("The export needs a file. Give a filepath that ends in .glb, .gltf or .fbx.")
-        path = bpy.path.abspath(self.properties.filepath)
+        path = str(absolute(self.properties.filepath))
         result = export(rig, path, **operator_values(ExportSettings, self))
         memory = memory_of(rig)
         memory.export_path, memory.import_notes = path, (*result.warnings, *result.notes)

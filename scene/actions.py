@@ -13,7 +13,7 @@ from ..core.errors import FootfallError
 from .keys.fcurves import fcurves_of, set_action
 from .keys.leftovers import at_rest, set_channels
 from .keys.records import FORMAT, KEY, baked_for, details_of, is_readable, stamp_of
-from .state import change, keep_pose, outside_tweak_mode, preserved_frame
+from .state import change, keep_pose, outside_tweak_mode, preserved_frame, revealed
 
 # By session id: the clip that each object was last known to play, to tell the user's changes from ours.
 noted_actions: dict[int, int] = {}
@@ -121,8 +121,8 @@ def playing(armature: bpy.types.Object, action: bpy.types.Action) -> Iterator[No
 def alone(objects: list[bpy.types.Object]) -> Iterator[None]:
     """Within the block these objects are evaluated, and follow their active actions only."""
     with ExitStack() as undo:
+        undo.enter_context(revealed(objects))
         for obj in objects:
-            change(undo, obj, hide_viewport=False)
             if obj.pose:
                 change(undo, obj.data, pose_position="POSE")
             if data := obj.animation_data:

@@ -18,7 +18,7 @@ from .actions import active_action
 from .keys.fcurves import fcurves_of
 from .keys.motion import object_fcurves
 from .sampling import sample_parts
-from .state import read_array
+from .state import read_array, world_matrix
 
 SPEED = "speed"  # the custom property of a curve that sets, or keys, the speed along it
 _RESOLUTION = 48
@@ -36,7 +36,7 @@ def scene_rate() -> float:
 
 def read_line(curve: Any, fps: float) -> Line:
     """The middle of the curve's longest spline, whatever its bevel, in world space."""
-    bpy.context.view_layer.update()
+    matrix = world_matrix(curve)
     if curve.mode == "EDIT":
         curve.update_from_editmode()
     if curve.type == "CURVES":
@@ -45,7 +45,6 @@ def read_line(curve: Any, fps: float) -> Line:
         splines = _splines(curve)
     if not splines:
         raise FootfallError(f"The path '{curve.name}' has no length. Give it at least two points, apart.")
-    matrix = np.array(curve.matrix_world)
     placed = [(points @ matrix[:3, :3].T + matrix[:3, 3], closed) for points, closed in splines]
     points, closed = max(placed, key=lambda spline: arc_lengths(spline[0])[-1])
     return Line(points, closed, *_speeds(curve, fps))
@@ -119,7 +118,7 @@ def read_motion(obj: bpy.types.Object, armature: bpy.types.Object, stance: Stanc
 def read_places(obj: bpy.types.Object, first: int, fps: float) -> Array:
     """(frames, 3) where an object is, from scene frame `first` for as long as it moves."""
     if not object_fcurves(obj) and not _has_other_movers(obj):
-        return np.array(obj.matrix_world)[None, :3, 3]
+        return world_matrix(obj)[None, :3, 3]
     frames = _frames(first, max(_animated_range(obj)[1], first), fps)
     return sample_parts([(obj, "")], frames.tolist())[:, 0, :3, 3]
 

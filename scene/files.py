@@ -118,6 +118,11 @@ def _retime(fps: float) -> None:
             fcurve.keyframe_points.foreach_set(part, points.ravel())
 
 
+def absolute(path: str | os.PathLike[str]) -> Path:
+    """As everywhere in Blender, a string that starts with // is relative to the open .blend."""
+    return Path(bpy.path.abspath(path) if isinstance(path, str) else path).absolute()
+
+
 def reason_of(error: Exception) -> str:
     """Blender wraps an add-on's whole traceback in its error; the cause is the last line."""
     if isinstance(error, OSError) and error.strerror:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
 from typing import Any
 
 import bpy
@@ -14,7 +13,7 @@ from mathutils.bvhtree import BVHTree
 from ..core.arrays import Array, Values
 from ..core.errors import FootfallError
 from ..core.journey.ground import Hits
-from .state import change, read_array
+from .state import read_array, revealed
 
 Source = bpy.types.Object | bpy.types.Collection
 
@@ -55,8 +54,11 @@ class MeshGround:
 def read_ground(source: Source, leave_out: Iterable[bpy.types.Object] = ()) -> MeshGround | None:
     """The faces of an object or a collection, with modifiers and instances. None if there are none."""
     members = members_of(source) - set(leave_out)
-    with ExitStack() as undo:
-        _reveal(undo, members)
+    bpy.context.view_layer.update()
+    for obj in members:
+        if obj.mode == "EDIT":
+            obj.update_from_editmode()
+    with revealed(members):
         stamp = _stamp(members, source.name)
         if stamp is None:
             return None
@@ -76,20 +78,6 @@ def members_of(source: Source) -> set[bpy.types.Object]:
     if isinstance(source, bpy.types.Collection):
         return set(source.all_objects)
     return {source, *(source.children_recursive if source.type == "EMPTY" else ())}
-
-
-def _reveal(undo: ExitStack, members: set[bpy.types.Object]) -> None:
-    """Collision meshes are often disabled or excluded, and Blender does not evaluate those."""
-    bpy.context.view_layer.update()
-    top = bpy.context.scene.collection.objects
-    for obj in members:
-        if obj.mode == "EDIT":
-            obj.update_from_editmode()
-        if not obj.visible_get():
-            change(undo, obj, hide_viewport=False)
-            if obj.name not in top:
-                top.link(obj)
-                undo.callback(top.unlink, obj)
 
 
 def _meshes(members: set[bpy.types.Object]) -> Iterator[tuple[Any, Array]]:

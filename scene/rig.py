@@ -13,6 +13,7 @@ from ..core.skeleton import Skeleton, Skin
 from .rig_data import armature_data, pose_bones
 from .rig_hierarchy import effective_parents
 from .rig_skin import carrying_bone, read_skin, skin_signature, skinned_meshes
+from .state import revealed
 
 __all__ = ["forget_skeletons", "read_skeleton", "require_armature", "require_bones", "skinned_meshes"]
 
@@ -96,7 +97,8 @@ def _catch_up(armature: bpy.types.Object) -> None:
     if (edited or armature.pose is None or _has_moved(armature)) and _may_write(armature):
         if edited:
             armature.update_from_editmode()
-        bpy.context.evaluated_depsgraph_get()  # evaluates pending changes
+        with revealed([armature] if armature.users_scene else []):
+            bpy.context.evaluated_depsgraph_get()  # evaluates pending changes
 
 
 def _shape(bones: bpy.types.bpy_prop_collection, head: str, tail: str) -> set[tuple[object, ...]]:

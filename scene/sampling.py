@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 
 from ..core.arrays import Array
-from .state import preserved_frame, read_matrices
+from .state import preserved_frame, read_matrices, revealed
 
 Part = tuple[bpy.types.Object, str]  # a bone of an armature, or with no name the object itself
 
@@ -30,7 +30,7 @@ def sample_parts(parts: Sequence[Part], frames: Iterable[float]) -> Array:
         columns.append(column)
         bones.append(bone)
     rows = []
-    with preserved_frame():
+    with revealed(by_object), preserved_frame():
         for graph in _visit(frames):
             row = np.empty((len(parts), 4, 4))
             for obj, (columns, bones) in by_object.items():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -36,6 +36,30 @@ def change(undo: ExitStack, owner: Any, **values: Any) -> None:
         if (before := getattr(owner, name)) != value:
             setattr(owner, name, value)
             undo.callback(setattr, owner, name, before)
+
+
+@contextmanager
+def revealed(objects: Iterable[bpy.types.Object]) -> Iterator[None]:
+    """Within the block Blender evaluates these objects, even if they or their collections are disabled or excluded.
+
+    Otherwise such an object does not animate, and after a file load its world matrix is the identity.
+    """
+    with ExitStack() as undo:
+        top = bpy.context.scene.collection.objects
+        for obj in objects:
+            if not obj.visible_get():
+                change(undo, obj, hide_viewport=False)
+                if obj.name not in top:
+                    top.link(obj)
+                    undo.callback(top.unlink, obj)
+        yield
+
+
+def world_matrix(obj: bpy.types.Object) -> Array:
+    """(4, 4) on the current frame, up to date even if the object is hidden."""
+    with revealed([obj]):
+        bpy.context.view_layer.update()
+        return np.array(obj.matrix_world)
 
 
 def read_array(collection: Any, name: str, *shape: int, dtype: type = np.float32) -> Array:

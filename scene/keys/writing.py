@@ -36,13 +36,12 @@ def write_clip(undo: ExitStack, draft: Draft, drive: Drive | None, check: bool) 
             return store_clip(undo, replace(dense, keying=keying))
 
         action = write(draft.keying)
-        if _is_evaluated(draft.armature):
-            with alone([draft.armature, *companions(action)]):
-                verdict = verify(drive, draft.first_frame, write)
+        with alone([draft.armature, *companions(action)]):
+            verdict = verify(drive, draft.first_frame, write)
         if not settings.reduce_keys:
             return action, verdict
     action = store_clip(undo, draft)
-    if check and settings.reduce_keys and _is_evaluated(draft.armature):
+    if check and settings.reduce_keys:
         with alone([draft.armature, *companions(action)]):
             verdict = replace(verdict, quality=_keep_planted(undo, draft, verdict.quality))
     return action, verdict
@@ -76,10 +75,6 @@ def playback_warnings(armature: bpy.types.Object) -> list[str]:
         ),
     }
     return [f"{reason} to see the clip." for reason, holds in reasons.items() if holds]
-
-
-def _is_evaluated(armature: bpy.types.Object) -> bool:
-    return armature.name in bpy.context.view_layer.objects
 
 
 def _set_timing(undo: ExitStack, draft: Draft) -> None:
