@@ -35,8 +35,11 @@ def locate(steps: Footsteps, times: Array, legs: int) -> Contacts:
     return Contacts(step, coming, down, (times[:, None] - lift) / flight)
 
 
-def intervals(steps: Footsteps, leg: int, start: float, end: float) -> list[tuple[float, float]]:
-    """When this foot is down between two times, in seconds from the first."""
-    mine = (steps.leg == leg) & (steps.lift > start + _INSTANT) & (steps.land < end - _INSTANT)
+def intervals(steps: Footsteps, legs: int, start: float, end: float) -> list[list[tuple[float, float]]]:
+    """Per leg, when it is down between two times, in seconds from the first."""
+    mine = (steps.lift > start + _INSTANT) & (steps.land < end - _INSTANT)
     times = np.clip(np.column_stack([steps.land[mine], steps.lift[mine]]), start, end) - start
-    return [(down, up) for down, up in times.round(6).tolist()]
+    found: list[list[tuple[float, float]]] = [[] for _ in range(legs)]
+    for leg, (down, up) in zip(steps.leg[mine].tolist(), times.round(6).tolist(), strict=True):
+        found[leg].append((down, up))
+    return found

@@ -66,7 +66,7 @@ def choose_tempo(stance: Stance, settings: Settings, gait: Gait, phases: Array, 
             duty = max(min(duty, sweep / natural), gait.duties[0])
         stride = min(natural, sweep / duty)
         if gait.duty > 0.5 and len(phases) > 2:
-            clear = clear_stride(stance, phases, np.full(len(phases), duty), way)
+            clear = clear_stride(stance, phases, duty, way)
             stride = min(stride, max(clear, 0.56 * stance.leg_length))
         stride = max(stride, min(natural, 0.56 * stance.leg_length * awkward))
     longest = float(longest_sweeps(stance, way, 1).min()) / max([duty, *settings.leg_duty_factors.values()])

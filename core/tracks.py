@@ -39,8 +39,15 @@ def longest_sweeps(stance: Stance, way: Array, strain: float) -> Array:
     return np.where(figure.sprawled, sprawled, upright)
 
 
-def clear_stride(stance: Stance, phases: Array, duties: Array, way: Array) -> float:
+def clear_stride(stance: Stance, phases: Array, duty: float, way: Array) -> float:
     """The longest stride at which no foot runs into the one ahead of it on its side."""
+    key, derived = (phases.tobytes(), round(duty, 2), way.tobytes()), stance.figure.derived
+    if derived.get(clear_stride, (None,))[0] != key:  # most sliders leave it as it was
+        derived[clear_stride] = key, _clear_stride(stance, phases, np.full(len(phases), round(duty, 2)), way)
+    return derived[clear_stride][1]
+
+
+def _clear_stride(stance: Stance, phases: Array, duties: Array, way: Array) -> float:
     order = np.lexsort((stance.ranks, stance.sides))
     same = stance.sides[order[:-1]] == stance.sides[order[1:]]
     front, rear = order[:-1][same], order[1:][same]
@@ -74,23 +81,23 @@ def lanes(
     """Each foot's home while walking (legs, 3), for its move in one cycle (legs, 3) and a turn in radians."""
     figure, homes = stance.figure, stance.homes.copy()
     offsets = _offsets(phases, duties)
-    rows = [row for row in pairs(stance.sides) if len(row) == 2]
-    for row in rows:
-        middle, half = homes[row, 1].mean(), abs(homes[row[0], 1] - homes[row[1], 1]) / 2
-        clear = figure.foot_sizes[row, 1].mean() / 2 + 0.012 * stance.leg_length
-        splay = figure.foot_sizes[row, 0].mean() * np.sin(min(abs(turn), 2) / 4)  # turning feet swing their toes in
-        upright = not figure.sprawled[row].any() and len(homes) <= 4
-        if upright and settings.style == "natural" and settings.motion != "idle" and gait.offset:
-            hips = abs(stance.hips[row[0], 1] - stance.hips[row[1], 1]) / 2
-            half = min(half, max((0.72 if len(homes) == 2 else 0.85) * hips, clear))
-        if upright and len(homes) == 4 and gait.duty < 0.5 and settings.motion != "idle":
-            half = clear if row is rows[0] else max(half, 2.4 * clear)  # hind feet overtake outside the front ones
-        if settings.style == "piston" and settings.leg_spread is not None:
-            half = abs(stance.hips[row, 1] - middle).mean() + settings.leg_spread
-        half *= settings.stance_width + 0.15 * max(settings.weight, 0)
-        sideways = offsets[:, row] * steps[row, 1] * stance.sides[row]
-        half = max(half, min(clear, abs(stance.homes[row[0], 1] - middle)) + splay - sideways.sum(1).min() / 2)
-        homes[row, 1] = middle + stance.sides[row] * half
+    rows = np.array([row for row in pairs(stance.sides) if len(row) == 2], int).reshape(-1, 2)
+    sides, (lengths, widths) = stance.sides[rows], figure.foot_sizes[rows].mean(1).T
+    middle = homes[rows, 1].mean(1)
+    half, hips = (np.abs(points[rows, 1] @ (0.5, -0.5)) for points in (homes, stance.hips))
+    clear = widths / 2 + 0.012 * stance.leg_length
+    splay = lengths * np.sin(min(abs(turn), 2) / 4)  # turning feet swing their toes in
+    least = np.minimum(clear, half) + splay - (offsets[:, rows] * steps[rows, 1] * sides).sum(-1).min(0) / 2
+    upright = ~figure.sprawled[rows].any(1) & (len(homes) <= 4 and settings.motion != "idle")
+    if settings.style == "natural" and gait.offset:
+        under = np.minimum(half, np.maximum((0.72 if len(homes) == 2 else 0.85) * hips, clear))
+        half = np.where(upright, under, half)
+    if len(rows) == 2 and gait.duty < 0.5:  # hind feet overtake outside the front ones
+        half = np.where(upright, (clear[0], max(half[1], 2.4 * clear[1])), half)
+    if settings.style == "piston" and settings.leg_spread is not None:
+        half = hips + settings.leg_spread
+    half = np.maximum(half * (settings.stance_width + 0.15 * max(settings.weight, 0)), least)
+    homes[rows, 1] = middle[:, None] + sides * half[:, None]
     if settings.style in ("toy", "cartoon"):
         under_hips = stance.hips[:, 0] - figure.pivots[0, :, 0]
         homes[:, 0] = np.where(figure.sprawled, homes[:, 0], under_hips)

@@ -36,13 +36,16 @@ def finish(pose: Pose, plan: Plan, settings: Settings, contacts: Contacts, rhyth
         still = skeleton.ancestors(root)
         rotations[:, still], heads[:, still] = np.eye(3), skeleton.heads[still]
     else:
-        rotations, heads = inverse(turning)[:, None] @ rotations, (heads - moving[:, None]) @ turning
+        if np.abs(turning - np.eye(3)).max() > 1e-12:
+            rotations = inverse(turning)[:, None] @ rotations
+        heads = (heads - moving[:, None]) @ turning
 
     times = plan.times[keep]
     velocity = rhythm.velocity[keep].mean(0)
     forward, up = plan.route.rotation[keep][..., 0], plan.route.rotation[keep][..., 2]
     seconds = max(times[-1] - times[0], 1e-9)
     path = float(length(np.diff(plan.route.position[keep], axis=0)).sum())
+    names = [leg.name for leg in stance.anatomy.legs]
     turned, shifted = _keyed(pose, root, body)
     clip = Clip(
         stance=stance,
@@ -54,9 +57,7 @@ def finish(pose: Pose, plan: Plan, settings: Settings, contacts: Contacts, rhyth
         travel=travel,
         root_motion=settings.root_motion,
         states=_states(pose, contacts, rhythm)[keep],
-        contacts={
-            leg.name: intervals(plan.steps, place, times[0], times[-1]) for place, leg in enumerate(stance.anatomy.legs)
-        },
+        contacts=dict(zip(names, intervals(plan.steps, len(names), times[0], times[-1]), strict=True)),
         speed=path / seconds,
         direction=float(np.degrees(np.arctan2(velocity[1], velocity[0])).round(6)) if path > 0 else 0.0,
         turn_rate=float(np.degrees(signed_angle(forward[:-1], forward[1:], up[:-1]).sum() / seconds).round(6)),

@@ -75,7 +75,7 @@ def shape_limb(
     joints = points[[*starts, -1]]
     hinged = [bones[start] for start in starts]
     axes = posture.turns[hinged] @ skeleton.axes[hinged]
-    laid_out = leg.knee == "up" and length(joints[-1] - joints[0]) > 0.965 * path_length(joints)
+    laid_out = leg.knee == "up" and bool(length(joints[-1] - joints[0]) > 0.965 * path_length(joints))
     frame, wanted = _plane(joints, leg, _own_hinge(axes[1:], skeleton.limits[hinged][1:]), laid_out)
     flat = np.diff(joints, axis=0) @ frame
     lengths, angles = np.hypot(flat[:, 0], flat[:, 1]), np.diff(np.arctan2(flat[:, 1], flat[:, 0]), prepend=0)
