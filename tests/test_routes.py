@@ -140,6 +140,17 @@ def test_it_follows_an_animated_object_frame_for_frame():
     walker.assert_planted()
 
 
+def test_no_leg_is_left_behind_when_an_object_eases_in():
+    walker = Subject("quadruped")
+    walk = api.bake(walker.rig).clip
+    leader = keyed_empty(0.7 * walk.speed * 79 / walk.fps, {1: (0, 0, 0), 80: (0, -1, 0)})
+    plan = api.bake(walker.rig, path=leader).clip.plan
+    first_steps = np.unique(plan.steps.leg, return_index=True)[1]
+    gone = np.interp(plan.steps.lift[first_steps], plan.times, -plan.route.position[:, 1])
+    assert gone.max() < 0.45 * walk.speed * walk.seconds
+    walker.assert_planted()
+
+
 def test_an_object_that_only_turns_makes_it_turn_on_the_spot():
     walker = Subject("quadruped")
     plan = walker.plan(path=keyed_empty(1, {1: (0, 0, 0), 90: (0, 0, np.pi / 2)}, "rotation_euler"))

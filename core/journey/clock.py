@@ -17,6 +17,7 @@ from .walker import Walker
 _SETTLING_CYCLES = 4
 _ATTEMPTS = 3
 _LEAD_IN = 0.2  # cycles for the weight to shift before the first step
+_FIRST_STANCE = 0.6  # of a stance: how far a standing foot may be left behind
 _SNAP = 0.09  # strides: a step this close to a standstill goes straight to it
 
 
@@ -45,6 +46,7 @@ def step_by_clock(walker: Walker, passage: Passage) -> Steps | DeadEnd:
     best, fewest = None, np.inf
     for _ in range(_ATTEMPTS):
         clock = running_sum(np.maximum(tempo.rates[1:], moves / (tempo.strides * care)[1:]))
+        clock = _hurry_first_steps(walker, passage, tempo, clock)
         place = _place_in_turn if walker.legs <= 2 and not walker.level else _place_at_once
         beats, holds = place(walker, passage, tempo, clock, standing)
         poor = holds.penalty >= POOR * walker.size
@@ -66,16 +68,33 @@ def step_by_clock(walker: Walker, passage: Passage) -> Steps | DeadEnd:
     return DeadEnd(int(beats.leg[first]), float(safe), rows_of(holds, slice(first, first + 1)))
 
 
-def _beats(walker: Walker, passage: Passage, tempo: Tempo, clock: Array) -> _Beats:
+def _opening(walker: Walker, passage: Passage, tempo: Tempo) -> tuple[float, float]:
+    """The gait's phase on the first frame, and the clock's reading before which no swing may begin."""
     # The clock starts just before a front leg lifts, unless the body is already moving.
     wait = _LEAD_IN * (passage.progress[2] < 0.01 * walker.size)
-    start = tempo.phases[0, 0] + tempo.duties[0, 0] - wait
+    # A swing that would be well under way at the start is left out.
+    return tempo.phases[0, 0] + tempo.duties[0, 0] - wait, wait - 0.01 if wait else -0.15
+
+
+def _hurry_first_steps(walker: Walker, passage: Passage, tempo: Tempo, clock: Array) -> Array:
+    """The clock, run ahead so that every leg has lifted before the body is half a stance from where it stood.
+
+    A standing foot is already in the middle of its stance, and an animated object does not wait for it.
+    """
+    start, earliest = _opening(walker, passage, tempo)
+    needed = earliest + ((tempo.phases[0] + tempo.duties[0] - start - earliest) % 1).max()
+    reach = _FIRST_STANCE * tempo.duties[0].max() * walker.cycle.stride
+    behind = needed * np.minimum(passage.progress / reach, 1) - clock
+    return clock + np.maximum.accumulate(np.maximum(behind, 0))
+
+
+def _beats(walker: Walker, passage: Passage, tempo: Tempo, clock: Array) -> _Beats:
+    start, earliest = _opening(walker, passage, tempo)
     landings = np.maximum.accumulate(clock[:, None] + start - tempo.phases, axis=0)
     liftings = np.maximum.accumulate(landings - tempo.duties, axis=0)
     columns = []
     for leg in range(walker.legs):
-        # A swing that would be well under way at the start is left out.
-        numbers = np.arange(np.ceil(liftings[0, leg] + 1 + (wait - 0.01 if wait else -0.15)), landings[-1, leg])
+        numbers = np.arange(np.ceil(liftings[0, leg] + 1 + earliest), landings[-1, leg])
         lifts = index_of(liftings[:, leg], np.append(numbers - 1, numbers[-1:]))
         land = index_of(landings[:, leg], numbers)
         columns.append((np.full(len(land), leg), numbers, lifts[:-1], land, lifts[1:]))
