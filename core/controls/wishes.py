@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, blend, cross, dot, length, reject, turn, unit
+from ..arrays import Array, blend, cross, dot, length, reject, signed_angle, turn, unit
 from .mechanism import Mechanism, pole_side
 from .model import CARRIERS, FULL, TRACKS, Constraint, Graph
 
 _ORIGIN = np.zeros(3)
 _TETHER = 0.02  # keeps a shared pole from chasing small gains a long way
+_ALOOF = 0.2  # radians of knee that it is worth to keep a shared pole e times as far from a leg's line
+_POLE_ROUNDS = 5
 _ACROSS_IK = 3  # an IK chain takes up the motion of its own bones, so little of their wishes gets past it
 
 
@@ -49,6 +51,14 @@ class Spot(NamedTuple):
     direct: bool
 
 
+class _Pole(NamedTuple):
+    """Where one leg would have its pole."""
+
+    spot: Spot
+    line: Array  # (frames, 3) unit, from the hip to the end of the chain
+    out: Array  # (frames, 3) from that line to the spot
+
+
 class Wishes:
     def __init__(self, graph: Graph, motion: Motion, bones: Iterable[int]) -> None:
         """`bones` are those whose pose matters."""
@@ -56,7 +66,7 @@ class Wishes:
         self.turns: dict[int, Turn] = {}
         self.spots: dict[int, Spot] = {}
         self.goals: dict[int, Spot] = {}  # of IK targets: where their chains end
-        self._poles: dict[int, dict[int | None, tuple[Spot, Array]]] = {}
+        self._poles: dict[int, dict[int | None, _Pole]] = {}
         self._spreaders: dict[int, set[int]] = {}
         still = Mechanism(graph, np.eye(4)[None], with_ik=False)
         self._neutral = np.array([still.pose(number)[0] for number in graph.order])[np.argsort(graph.order)]
@@ -86,7 +96,7 @@ class Wishes:
     def _settle(self, number: int) -> None:
         """Every wish for this node is in."""
         if poles := list(self._poles.get(number, {}).values()):
-            self.spots[number] = poles[0][0] if len(poles) == 1 else _shared_pole(poles)
+            self.spots[number] = poles[0].spot if len(poles) == 1 else _shared_pole(poles)
         wish = self.turns.get(number)
         if wish and wish.direct:
             return
@@ -180,8 +190,8 @@ class Wishes:
             pole = Spot(wish.source, position, _ORIGIN, 0, wish.direct)
             sharing = self._poles.setdefault(ik.pole, {})
             leg = self.motion.legs.get(wish.source)
-            if leg not in sharing or wish.source < sharing[leg][0].source:
-                sharing[leg] = pole, cross(lines, sides) / out
+            if leg not in sharing or wish.source < sharing[leg].spot.source:
+                sharing[leg] = _Pole(pole, lines, out * sides)
 
     def _carried(self, wish: Turn, start: int, end: int) -> Turn:
         return wish._replace(rotation=wish.rotation @ (self._axes[start].T @ self._axes[end]))
@@ -221,14 +231,22 @@ class Wishes:
         return spot.steps, round(float(spot.point @ spot.point) / self.motion.leg_length**2, 6), spot.source
 
 
-def _shared_pole(poles: list[tuple[Spot, Array]]) -> Spot:
+def _shared_pole(poles: list[_Pole]) -> Spot:
     """The place that turns the knees least from where they should be.
 
-    Each leg gives its own best place, and the radians (frames, 3) that its knee turns for a unit move from there.
+    It also keeps its distance from each leg's line, because a knee flips as its pole crosses that.
     """
-    places, rates = np.stack([pole.position for pole, _ in poles], 1), np.stack([rate for _, rate in poles], 1)
-    middle = places.mean(1)
-    stiffness = rates.swapaxes(1, 2) @ rates
-    tether = _TETHER * np.trace(stiffness, axis1=1, axis2=2)[:, None, None] * np.eye(3)
-    pull = rates.swapaxes(1, 2) @ dot(rates, places - middle[:, None])[..., None]
-    return poles[0][0]._replace(source=-1, position=middle + np.linalg.solve(stiffness + tether, pull)[..., 0])
+    places, lines, outs = (np.stack(part, 1) for part in zip(*((p.spot.position, p.line, p.out) for p in poles)))
+    place = middle = places.mean(1)
+    sizes = length(outs)
+    tether = _TETHER * (sizes**-2).sum(1)[:, None]
+    for _ in range(_POLE_ROUNDS):  # Gauss-Newton
+        offsets = reject(place[:, None] - places, lines) + outs
+        distances = np.maximum(length(offsets), 0.05 * sizes)
+        outward = unit(offsets) / distances[..., None]
+        errors = np.hstack([signed_angle(outs, offsets, lines), _ALOOF * np.log(distances / sizes)])
+        rates = np.concatenate([cross(lines, outward), _ALOOF * outward], 1)
+        stiffness = rates.swapaxes(1, 2) @ rates + tether[..., None] * np.eye(3)
+        pull = (rates * errors[..., None]).sum(1) + tether * (place - middle)
+        place = place - np.linalg.solve(stiffness, pull[..., None])[..., 0]
+    return poles[0].spot._replace(source=-1, position=place)
