@@ -230,6 +230,20 @@ def test_a_spider_goes_from_floor_to_wall_to_ceiling(stepping):
     assert ups[[0, len(ups) // 2, -1]] == pytest.approx(np.array([(0, 0, 1), (0, 1, 0), (0, 0, -1)]), abs=0.15)
 
 
+@pytest.mark.parametrize("down", [1, -1], ids=["hollow corners", "outer edges"])
+@pytest.mark.parametrize("tallness", [1, 2.5])
+def test_low_and_tall_spiders_turn_sharp_corners(down, tallness):
+    walker = Subject("spider")
+    bpy.ops.object.select_all(action="SELECT")
+    walker.rig.scale.z = tallness
+    bpy.ops.object.transform_apply()
+    walker.size = walker.stance.leg_length
+    box, side = walker.box((0, 0, 1.5 * down), (6, 4, 3)), 2 - 0.1 * down
+    far = 3 * down - 0.1
+    path = walker.path((0, 0, 0.1), (0, -side, 0.1), (0, -side, far), (0, 0, far))
+    assert assert_clings(walker, api.bake(walker.rig, path=path, terrain=box, climb=True, fps=15), box)[-1, 2] < -0.9
+
+
 def test_a_spider_goes_round_a_pipe():
     walker = Subject("spider")
     radius = 1.2 * walker.size

@@ -61,13 +61,16 @@ def even_out(points: Array, normals: Array, spacing: float) -> tuple[Array, Arra
 
 def cling(walker: Walker, points: Array, normals: Array, spacing: float) -> Surface:
     """Round off the corners of a line that lies on the surface, as far as the body needs."""
-    span = min(max(walker.half_length, 0.5 * walker.size), walker.size) / spacing
-    ups = unit(smooth(normals, 1.5 * span), Z)
+    long_body = walker.bendiness and walker.half_length > walker.size
+    # The higher the body rides, the sooner it meets the next wall. The gait clock cannot wait for a cramped leg.
+    early = 1.5 * walker.stance.hip_height / spacing * (walker.settings.stepping == "gait" and not long_body)
+    span = min(max(walker.half_length, 0.5 * walker.size), walker.size) / spacing + early
+    ups = unit(smooth(normals, 1.5 * span + 1.3 * early), Z)
     rounded = smooth(points, 1.3 * span)
     # Rounding lifts the line out of a hollow corner, as it should, but sinks it into an outer one.
     sunk = np.maximum(dot(points - rounded, ups), 0)
-    rounded = rounded + ups * (0.5 * smooth(sunk, 0.5 * span))[:, None]
-    if walker.bendiness and walker.half_length > walker.size:
+    rounded = rounded + ups * (0.4 * smooth(sunk, 0.5 * span))[:, None]
+    if long_body:
         # A long body is laid out by these frames, so they must agree with the line itself.
         ups = unit(reject(ups, unit(np.gradient(rounded, axis=0))), Z)
     bases = np.empty((len(points), 3, 3))
