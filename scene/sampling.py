@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
 
 import bpy
 import numpy as np
 
 from ..core.arrays import Array
-from .state import preserved_frame, read_matrices, revealed
+from .state import change, preserved_frame, read_matrices, revealed
 
 Part = tuple[bpy.types.Object, str]  # a bone of an armature, or with no name the object itself
 
@@ -30,7 +31,9 @@ def sample_parts(parts: Sequence[Part], frames: Iterable[float]) -> Array:
         columns.append(column)
         bones.append(bone)
     rows = []
-    with revealed(by_object), preserved_frame():
+    with revealed(by_object), preserved_frame(), ExitStack() as undo:
+        render = bpy.context.scene.render
+        change(undo, render, frame_map_new=render.frame_map_old)  # Time Stretching would shift the frames asked for
         for graph in _visit(frames):
             row = np.empty((len(parts), 4, 4))
             for obj, (columns, bones) in by_object.items():

@@ -70,6 +70,18 @@ def test_hidden_paths_and_targets_are_followed(scene, tmp_path, how):
     assert visibility() == before
 
 
+def test_time_stretching_does_not_reach_the_export(scene, tmp_path):
+    rig = rigs.humanoid()
+    scene.render.frame_map_new = 200
+    api.bake(rig, root_motion=True, fps=30)
+    api.export(rig, tmp_path / "hero.glb")
+    assert scene.render.frame_map_new == 200
+
+    files.load(tmp_path / "hero.glb")
+    imported = next(obj for obj in bpy.data.objects if obj.type == "ARMATURE")
+    measure.assert_good_walk(measure.score(imported, rigs.LEGS["humanoid"]))
+
+
 def test_file_names_may_be_relative_to_the_blend(scene, tmp_path):
     rig = rigs.humanoid()
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
