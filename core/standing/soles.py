@@ -19,6 +19,7 @@ def _sphere(count: int) -> Array:
     return np.column_stack([np.sqrt(1 - height**2) * np.cos(around), np.sqrt(1 - height**2) * np.sin(around), height])
 
 
+_PROBE_SLACK = 0.002  # of leg length
 _ROLLS = np.radians(np.arange(-60, 121, 7.5))
 _ALL_WAYS = _sphere(90)
 _WAYS_DOWN = np.vstack([_ALL_WAYS[_ALL_WAYS[:, 2] < 0], np.column_stack([np.sin(_ROLLS), 0 * _ROLLS, -np.cos(_ROLLS)])])
@@ -70,7 +71,8 @@ def find_sole(skeleton: Skeleton, posture: Posture, leg: Leg, size: float, stand
     if foot == len(bones):
         middle, near = _point(posture.heads[bones], posture.tails[bones[-1]], points, size, standing)
         blunt = np.union1d(near, np.flatnonzero(length(points - middle) < 0.35 * size))  # it rolls onto its rim
-        chosen = np.union1d(*(p[_outermost(points[p], _WAYS_DOWN if standing else _ALL_WAYS)] for p in (near, blunt)))
+        ways, slack = _WAYS_DOWN if standing else _ALL_WAYS, _PROBE_SLACK * size
+        chosen = np.union1d(*(part[_fewest(points[part], ways, slack)] for part in (near, blunt)))
         ankle = heel = ball = tip = middle
         toe, sole = foot, _lowest(points[near], size) if standing else middle[None]
         hull = points[near] if standing else middle[None]
@@ -138,3 +140,14 @@ def _toe(joints: Array, foot: int, size: float) -> int:
 
 def _outermost(points: Array, ways: Array) -> Array:
     return np.unique((points @ ways.T).argmax(0))
+
+
+def _fewest(points: Array, ways: Array, slack: float) -> Array:
+    """The lowest point, and only as many others as come within `slack` of the outermost in every way."""
+    reach = points @ ways.T
+    chosen, farthest = [int(points[:, 2].argmin())], reach.max(0)
+    short = farthest - reach[chosen[0]]
+    while short.max() > slack:
+        chosen.append(int(reach[:, short.argmax()].argmax()))
+        short = np.minimum(short, farthest - reach[chosen[-1]])
+    return np.array(chosen)

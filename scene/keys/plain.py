@@ -5,7 +5,7 @@ from __future__ import annotations
 import bpy
 import numpy as np
 
-from ...core.arrays import inverse, length, turn, unturn
+from ...core.arrays import Array, length, turn, unturn
 from ..state import read_array, read_matrices
 from .space import LocalClip
 from .tracks import Keying, Track
@@ -43,11 +43,11 @@ def key_plain_rig(armature: bpy.types.Object, local: LocalClip) -> Keying:
 
     turning, moving = np.flatnonzero(turned), np.flatnonzero(shifted)
     followed = np.where(inherits, parents, -1)[turning]
-    turns = inverse(rotations[:, followed] @ axes[turning]) @ (rotations[:, turning] @ axes[turning])
+    turns = _in_own_axes(rotations[:, followed], rotations[:, turning], axes[turning])
     along = axes[np.where(local_location[moving], moving, parents[moving])]
     moves = unturn(rotations[:, parents[moving]] @ along, shifts[:, moving])
 
-    turn_of = dict(zip(turning.tolist(), turns.swapaxes(0, 1), strict=True))
+    turn_of = dict(zip(turning.tolist(), turns, strict=True))
     move_of = dict(zip(moving.tolist(), moves.swapaxes(0, 1), strict=True))
     tracks = []
     for bone in np.flatnonzero(turned | shifted).tolist():
@@ -62,3 +62,16 @@ def key_plain_rig(armature: bpy.types.Object, local: LocalClip) -> Keying:
     ]
     bearing = [(armature, name) for name in names if name in local.bearing]
     return Keying(tracks, bearing, [], [(armature, anatomy.root)] if anatomy.root else [], warnings=tuple(warnings))
+
+
+def _in_own_axes(parents: Array, rotations: Array, axes: Array) -> Array:
+    """Turns on their parents (bones, frames, 3, 3) in each bone's own axes, from turns (frames, bones, 3, 3).
+
+    Long products by bone are several times quicker than a small one for every frame.
+    """
+    a, b = (np.ascontiguousarray(each.transpose(2, 3, 1, 0)) for each in (parents, rotations))
+    relative = a[0, :, None] * b[0] + a[1, :, None] * b[1] + a[2, :, None] * b[2]
+    change = (axes[:, :, None, :, None] * axes[:, None, :, None, :]).reshape(-1, 9, 9)
+    return (np.ascontiguousarray(relative.reshape(9, len(axes), -1).transpose(1, 2, 0)) @ change).reshape(
+        len(axes), -1, 3, 3
+    )
