@@ -24,6 +24,10 @@ def length(vectors: Array) -> Array:
     return np.sqrt(dot(vectors, vectors))
 
 
+def path_length(points: Array) -> float:
+    return float(length(np.diff(points, axis=0)).sum())
+
+
 def unit(vectors: Array, fallback: Array | None = None) -> Array:
     """Vectors of length one. A zero vector gives `fallback`, or stays zero."""
     size = length(vectors)[..., None]

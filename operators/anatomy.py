@@ -10,7 +10,7 @@ from bpy.props import EnumProperty, IntProperty, StringProperty
 from bpy.types import Context, Object
 
 from .. import api
-from ..core.anatomy.corrections import as_chain, side_of
+from ..core.anatomy.corrections import as_chain, side_of, without_bones
 from ..core.anatomy.model import Anatomy, Chain, Limb
 from ..core.errors import FootfallError
 from ..properties.anatomy import changing_legs, show_leg_with
@@ -141,7 +141,7 @@ class FOOTFALL_OT_assign_part(_PartOperator):
             chain = _outward(skeleton, names, body)
         else:
             chain = as_chain(skeleton, names)
-        anatomy = _without(_with_part(anatomy, self.part, self.index, None), set(chain))
+        anatomy = without_bones(_with_part(anatomy, self.part, self.index, None), set(chain))
         value = Limb(side_of(skeleton, anatomy, chain), chain) if self.part in ("arms", "wings") else chain
         api.store_anatomy(rig, _with_part(anatomy, self.part, -1, value))
 
@@ -206,19 +206,6 @@ def _with_part(anatomy: Anatomy, part: str, index: int, value: Any) -> Anatomy:
         kept = [each for row, each in enumerate(getattr(anatomy, part)) if row != index]
         changed = (*kept, value) if value else tuple(kept)
     return replace(anatomy, **{part: changed})
-
-
-def _without(anatomy: Anatomy, bones: set[str]) -> Anatomy:
-    """Take bones out of every part but the legs, the body and the root."""
-    return replace(
-        anatomy,
-        spine=tuple(bone for bone in anatomy.spine if bone not in bones),
-        neck=tuple(bone for bone in anatomy.neck if bone not in bones),
-        head=None if anatomy.head in bones else anatomy.head,
-        arms=tuple(arm for arm in anatomy.arms if bones.isdisjoint(arm.bones)),
-        wings=tuple(wing for wing in anatomy.wings if bones.isdisjoint(wing.bones)),
-        tails=tuple(tail for tail in anatomy.tails if bones.isdisjoint(tail)),
-    )
 
 
 CLASSES = (

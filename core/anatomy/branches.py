@@ -7,9 +7,9 @@ from itertools import combinations
 
 import numpy as np
 
-from ..arrays import TINY, Array, length, unit
+from ..arrays import TINY, Array, length, path_length, unit
 from .symmetry import Mirror
-from .tree import TOP, Tree, distance_to_segment, path_length
+from .tree import TOP, Tree, distance_to_segment
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,12 +10,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import Array, Z, cross, length
+from ..arrays import Array, Z, cross, length, path_length
 from ..errors import FootfallError
 from ..skeleton import Skeleton
 from .feet import guess_foot, guess_knee
 from .model import Anatomy, Chain, Knee, Leg, Limb, Point, Side
-from .tree import path_length
 from .validity import checked
 
 
@@ -110,6 +109,19 @@ def with_forward(skeleton: Skeleton, anatomy: Anatomy, forward: Point) -> Anatom
     )
 
 
+def without_bones(anatomy: Anatomy, bones: set[str]) -> Anatomy:
+    """Take bones out of every part but the legs, the body and the root."""
+    return replace(
+        anatomy,
+        spine=tuple(bone for bone in anatomy.spine if bone not in bones),
+        neck=tuple(bone for bone in anatomy.neck if bone not in bones),
+        head=None if anatomy.head in bones else anatomy.head,
+        arms=tuple(arm for arm in anatomy.arms if bones.isdisjoint(arm.bones)),
+        wings=tuple(wing for wing in anatomy.wings if bones.isdisjoint(wing.bones)),
+        tails=tuple(tail for tail in anatomy.tails if bones.isdisjoint(tail)),
+    )
+
+
 def with_leg(skeleton: Skeleton, anatomy: Anatomy, bones: Chain) -> Anatomy:
     """Make these bones a leg. It replaces any leg, arm, wing or tail that used one of them."""
     forward, taken = np.array(anatomy.forward), set(bones)
@@ -118,14 +130,8 @@ def with_leg(skeleton: Skeleton, anatomy: Anatomy, bones: Chain) -> Anatomy:
     girdle = next((leg.girdle for leg in replaced if leg.girdle not in taken), None)
     legs = [leg for leg in anatomy.legs if leg not in replaced]
     return replace(
-        anatomy,
+        without_bones(anatomy, taken),
         legs=in_order(skeleton, [*legs, make_leg(skeleton, bones, side, forward, girdle)], forward),
-        spine=tuple(bone for bone in anatomy.spine if bone not in taken),
-        neck=tuple(bone for bone in anatomy.neck if bone not in taken),
-        head=None if anatomy.head in taken else anatomy.head,
-        arms=tuple(arm for arm in anatomy.arms if taken.isdisjoint(arm.bones)),
-        wings=tuple(wing for wing in anatomy.wings if taken.isdisjoint(wing.bones)),
-        tails=tuple(tail for tail in anatomy.tails if taken.isdisjoint(tail)),
         notes=(),
     )
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Array, Z, cross, dot, length, reject, unit
+from ..arrays import Array, Z, cross, dot, length, path_length, reject, unit
 from ..skeleton import Skeleton
 from .model import Knee
 
@@ -24,7 +24,7 @@ def leg_points(skeleton: Skeleton, bones: Sequence[int]) -> Array:
 def leg_size(joints: Array, points: Array) -> float:
     """From the hip along the joints to the farthest point."""
     tip = points[length(points - joints[0]).argmax()]
-    return float(length(np.diff(np.vstack([joints, tip]), axis=0)).sum())
+    return path_length(np.vstack([joints, tip]))
 
 
 def lead_joint(bends: Array) -> int:

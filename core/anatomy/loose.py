@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import dot, length, unit
-from .tree import TOP, Tree, path_length
+from ..arrays import dot, length, path_length, unit
+from .tree import TOP, Tree
 
 MOST_MISS = 0.25  # how far a foot may be from the end of a shin, in shin lengths
 

@@ -155,10 +155,6 @@ def _is_end_marker(skeleton: Skeleton, bone: int) -> bool:
     return bool(marks_tail) and hints(skeleton.names[bone], "end")
 
 
-def path_length(points: Array) -> float:
-    return float(length(np.diff(points, axis=0)).sum())
-
-
 def distance_to_segment(points: Array, start: Array, end: Array) -> Array:
     span = end - start
     share = np.clip(dot(points - start, span) / np.maximum(dot(span, span), 1e-24), 0, 1)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, Z, length
+from ..arrays import Array, Z, length, path_length
 from .branches import Branch, without_twists
 from .symmetry import Mirror
-from .tree import TOP, Tree, distance_to_segment, path_length
+from .tree import TOP, Tree, distance_to_segment
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..anatomy.model import Limb
-from ..arrays import DEGREE, Array, X, Y, Z, about, between, length, ramp, unit
+from ..arrays import DEGREE, Array, X, Y, Z, about, between, length, path_length, ramp, unit
 from ..plan import Plan
 from ..settings import Settings
 from ..stance import Stance
@@ -124,7 +124,7 @@ def _arm(stance: Stance, limb: Limb) -> _Arm:
 def _clear_spread(stance: Stance, bones: list[int], joints: Array, side: int) -> float:
     """The least angle from the vertical at which the arm passes the torso and the hips."""
     skeleton, posture = stance.skeleton, stance.figure.posture
-    reach = float(length(np.diff(joints, axis=0)).sum())
+    reach = path_length(joints)
     own = posture.points[skeleton.vertices_of(bones[len(bones) // 2 :][:-1] or bones)] - joints[-1]
     way = unit(joints[-1] - joints[-2])
     radius = float(np.median(length(own - np.outer(own @ way, way)))) if len(own) else 0.06 * reach

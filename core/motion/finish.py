@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Array, inverse, length, signed_angle
+from ..arrays import Array, inverse, path_length, signed_angle
 from ..clip import Clip, LegState, Quality
 from ..contacts import Contacts, intervals
 from ..plan import Plan
@@ -44,7 +44,7 @@ def finish(pose: Pose, plan: Plan, settings: Settings, contacts: Contacts, rhyth
     velocity = rhythm.velocity[keep].mean(0)
     forward, up = plan.route.rotation[keep][..., 0], plan.route.rotation[keep][..., 2]
     seconds = max(times[-1] - times[0], 1e-9)
-    path = float(length(np.diff(plan.route.position[keep], axis=0)).sum())
+    path = path_length(plan.route.position[keep])
     names = [leg.name for leg in stance.anatomy.legs]
     turned, shifted = _keyed(pose, root, body)
     clip = Clip(
@@ -94,7 +94,7 @@ def _states(pose: Pose, contacts: Contacts, rhythm: Rhythm) -> Array:
         partners[row] = row[::-1]
     shared = contacts.down[:, partners] & (partners != np.arange(len(partners)))
     landed = contacts.down & ~rhythm.time.padded(contacts.down, 1)[:-2]
-    landed |= contacts.down & (rhythm.stance_share < _BRIEF) & (rhythm.duty < 0.85)
+    landed |= contacts.down & (rhythm.stance_share < _BRIEF) & rhythm.stepping
     planted = np.where(shared, LegState.DOUBLE_SUPPORT, LegState.SINGLE_SUPPORT)
     lifting = (contacts.swing < _LIFTING) | rhythm.time.padded(contacts.down, 1)[:-2]
     airborne = np.where(lifting, LegState.FOOT_LIFT, LegState.SWING)

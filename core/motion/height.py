@@ -16,7 +16,7 @@ from .feet import Feet
 from .rhythm import Rhythm
 
 STIFF_STYLES = ("toy", "cartoon")
-_LANDING_REACH = 0.988
+_LANDING_REACH = 0.988  # of a leg's full reach, at touchdown and lift-off
 _KNEE_GIVE = 0.016  # of a straight leg's length, as it takes the weight
 
 
@@ -47,7 +47,7 @@ def bob(stance: Stance, plan: Plan, settings: Settings, rhythm: Rhythm, backbone
     size, across, time = stance.leg_length, backbone.across, rhythm.time
     crouch = max(settings.crouch, plan.cycle.pattern.crouch) + 0.12 * max(settings.weight, 0)
     room = min(0.25 * stance.hip_height, 0.6 * max(stance.figure.belly, 0))
-    height = np.full((time.frames, across.shape[1]), _tallness(stance, plan, settings) - crouch * room)
+    height = np.full((time.frames, across.shape[1]), _tallness(stance, settings) - crouch * room)
     height -= 0.003 * size * (1 - np.cos(rhythm.breath))[:, None] * settings.bounce
     if settings.style == "piston":
         return height + (settings.body_bob * size * rhythm.activity * (-np.cos(2 * rhythm.beat)))[:, None]
@@ -70,7 +70,7 @@ def _bounce(settings: Settings) -> float:
     return settings.bounce * (1 + 0.35 * settings.energy + 0.25 * settings.weight)
 
 
-def _tallness(stance: Stance, plan: Plan, settings: Settings) -> float:
+def _tallness(stance: Stance, settings: Settings) -> float:
     """How much higher than in the posture the creature walks."""
     figure = stance.figure
     if settings.style == "piston" and settings.knee_height is not None:
@@ -86,7 +86,7 @@ def _tallness(stance: Stance, plan: Plan, settings: Settings) -> float:
 def _spring(stance: Stance, plan: Plan, rhythm: Rhythm, across: Array) -> Array:
     """The height of a body that half-sine pushes hold up. With no foot down it falls freely."""
     push = np.sin(np.pi * rhythm.stance_share) * np.pi / (2 * rhythm.duty)
-    push = np.where(rhythm.duty > 0.85, 1, push)
+    push = np.where(rhythm.stepping, push, 1)
     lift = push @ across
     own = 0.45 if across.shape[1] == 2 else 0.0  # a galloper rocks from one end to the other
     lift = own * lift + (1 - own) * push.mean(1, keepdims=True)
@@ -101,14 +101,14 @@ def excess_height(stance: Stance, settings: Settings, rhythm: Rhythm, feet: Feet
     if settings.style in STIFF_STYLES:
         give = np.radians(settings.knee_give) * (settings.style == "cartoon")
         given = np.array([leg.limb.chord - leg.limb.span(give) for leg in figure.legs])
-        chords = figure.chords - given * np.sin(np.pi * rhythm.stance_share) ** 2 * (rhythm.duty < 0.85)
+        chords = figure.chords - given * np.sin(np.pi * rhythm.stance_share) ** 2 * rhythm.stepping
         reach = np.where(figure.sprawled, reach, np.minimum(chords, reach))
     elif settings.style == "natural" and figure.plantigrade:
-        taking = ramp(rhythm.stance_share, 0, 0.18) * ramp(rhythm.stance_share, 0.6, 0.18) * (rhythm.duty < 0.85)
+        taking = ramp(rhythm.stance_share, 0, 0.18) * ramp(rhythm.stance_share, 0.6, 0.18) * rhythm.stepping
         effort = np.minimum(np.abs(rhythm.velocity[:, :1]) ** 2 / (0.185 * stance.gravity * stance.hip_height), 1.6)
         reach = reach * (1 - _KNEE_GIVE * effort * taking * figure.jointed)
     elif settings.style == "natural":  # a leg that met the ground dead straight would jerk
-        ends = (2 * rhythm.stance_share - 1) ** 2 * (rhythm.duty < 0.85) * rhythm.activity[:, None]
+        ends = (2 * rhythm.stance_share - 1) ** 2 * rhythm.stepping * rhythm.activity[:, None]
         reach = reach - np.maximum(reach - _LANDING_REACH * figure.longest, 0) * ends * figure.jointed
     if settings.style == "piston" and settings.telescope:
         reach = np.where([leg.limb.rod is not None for leg in figure.legs], 2 * reach, reach)

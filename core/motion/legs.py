@@ -100,16 +100,15 @@ def _solve(
     if not (figure.jointed[legs] | figure.loose[legs]).all():
         chord = _swung_out(stance, legs, chord, level, arc)
     distance, along = length(chord), unit(chord, -Z)
-    slides = _slides(stance, settings)[legs]
-    if slides.any():
+    most_slide = _slides(stance, settings)[legs]
+    if most_slide.any():
+        slides = most_slide
         if settings.style != "toy":
             slides = slides * np.where(figure.jointed[legs], ramp(arc, 1.1, 0.1), 1)
         slid = np.clip(distance - np.minimum(figure.chords, figure.easy)[legs], -slides, slides)
         hips, distance = hips + along * slid[..., None], distance - slid
-    over, softness = (
-        distance - figure.usable[legs],
-        _SOFT_REACH * figure.sizes[legs] * arc * ramp(arc, 0, 0.5) * (_slides(stance, settings)[legs] == 0),
-    )
+    over = distance - figure.usable[legs]
+    softness = _SOFT_REACH * figure.sizes[legs] * arc * ramp(arc, 0, 0.5) * (most_slide == 0)
     eased = distance - (over + np.sqrt(over * over + softness * softness)) / 2
     distance = np.where(arc > 0, eased, np.minimum(distance, group.longest))
 

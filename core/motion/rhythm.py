@@ -29,6 +29,11 @@ class Rhythm:
     ahead: Array  # (frames, legs) each foot's lead on its home, in leg lengths
     load: Array  # (frames, legs) 1 bearing weight, 0 in the air
 
+    @property
+    def stepping(self) -> Array:
+        """(frames, legs) bool: the leg is taking steps, not standing."""
+        return self.duty < 0.85
+
     def wobble(self, signal: Array) -> Array:
         """A signal about its running mean."""
         return (signal - self.time.mean(signal, self.time.reach(self.half_bob))) * self.activity

@@ -9,8 +9,8 @@ import numpy as np
 from ..anatomy.feet import CLEAR_BEND, IN_LINE, lead_joint
 from ..anatomy.model import Leg
 from ..anatomy.names import hints
-from ..anatomy.tree import distance_to_segment, path_length
-from ..arrays import Array, X, Y, Z, any_square_to, cross, dot, length, reject, to_vector, unit
+from ..anatomy.tree import distance_to_segment
+from ..arrays import Array, X, Y, Z, any_square_to, cross, dot, length, path_length, reject, to_vector, unit
 from ..skeleton import Skeleton
 from .posture import Posture
 from .soles import Sole
@@ -117,7 +117,7 @@ def _segments(points: Array, locked: Array, size: float, arched: bool) -> tuple[
         return (0,)
     ways = unit(np.diff(points[[0, *free, -1]], axis=0))
     bent = [place for place, cos in zip(free, dot(ways[:-1], ways[1:]), strict=True) if cos < np.cos(IN_LINE)]
-    if arched and length(points[-1] - points[0]) > 0.98 * length(np.diff(points, axis=0)).sum():
+    if arched and length(points[-1] - points[0]) > 0.98 * path_length(points):
         return (0, *free)
     middle = (points[0] + points[-1]) / 2
     return (0, *(bent or [min(free, key=lambda place: length(points[place] - middle))]))
