@@ -10,14 +10,14 @@ from weakref import WeakKeyDictionary
 import bpy
 import numpy as np
 
-from ..core.anatomy.corrections import as_chain, with_forward, with_leg, without_leg
-from ..core.anatomy.detect import NoLegsError, anatomy_around, find_anatomy
-from ..core.anatomy.model import Anatomy
-from ..core.anatomy.pose import posed, with_standing
-from ..core.anatomy.record import from_record, to_record
-from ..core.anatomy.validity import checked
 from ..core.errors import SettingError
-from ..core.skeleton import Skeleton
+from ..core.rig.anatomy.corrections import as_chain, with_forward, with_leg, without_leg
+from ..core.rig.anatomy.detect import NoLegsError, anatomy_around, find_anatomy
+from ..core.rig.anatomy.model import Anatomy
+from ..core.rig.anatomy.pose import posed, with_standing
+from ..core.rig.anatomy.record import from_record, to_record
+from ..core.rig.anatomy.validity import checked
+from ..core.rig.skeleton import Skeleton
 from ..scene.rig import read_skeleton, require_armature, require_bones
 from ..scene.rig_pose import current_moves
 from ..scene.stored_settings import store_section, stored_section

@@ -10,16 +10,16 @@ from typing import Any, TypeVar
 import bpy
 from bpy.types import Action, Object
 
+from ..core.analysis.quality import complaints
 from ..core.clip import Clip, Quality
 from ..core.errors import FootfallError, SettingError
-from ..core.limits import check_size
-from ..core.loops import plan_level
-from ..core.motion import animate
-from ..core.presets import layered
-from ..core.quality import complaints
+from ..core.plan.loops import plan_level
+from ..core.pose import animate
+from ..core.rig.standing import stand
 from ..core.settings import Settings
 from ..core.settings.declare import Spec, check
-from ..core.standing import stand
+from ..core.settings.limits import check_size
+from ..core.settings.presets import layered
 from ..core.trial import suited
 from ..scene.controls.checking import Obstacle
 from ..scene.controls.driving import Drive
@@ -133,23 +133,23 @@ def _preparing(
 
     anatomy = anatomy_of(armature)
     check_size(len(anatomy.legs), len(skeleton.names), 1)
-    stance = stand(skeleton, anatomy)
+    character = stand(skeleton, anatomy)
     if preset:
-        settings, objects = _settings(stored, preset_values(preset, stance.leg_length), keywords)
+        settings, objects = _settings(stored, preset_values(preset, character.leg_length), keywords)
     yield 0.15
 
     journey = any(thing is not None for thing in objects.values())
     if journey:
         walked = settings = replace(settings, root_motion=True)
         with outside_tweak_mode(armature):
-            plan = plan_journey(armature, stance, settings, rate, **objects)
+            plan = plan_journey(armature, character, settings, rate, **objects)
     else:
-        walked = suited(stance, settings, rate)
-        plan = plan_level(stance, walked, rate)
-    check_size(len(anatomy.legs), len(skeleton.names), len(plan.route.position[plan.keep or slice(None)]) - 1)
+        walked = suited(character, settings, rate)
+        plan = plan_level(character, walked, rate)
+    check_size(len(anatomy.legs), len(skeleton.names), len(plan.trajectory.position[plan.keep or slice(None)]) - 1)
     yield 0.5
 
-    clip = animate(stance, plan, walked)
+    clip = animate(character, plan, walked)
     yield 0.8
 
     first_frame = scene.frame_start if plan.first_frame is None else plan.first_frame
@@ -160,7 +160,7 @@ def _preparing(
         drive = None if is_plain(armature) else Drive(armature, local)
         keying = drive.keying() if drive else key_plain_rig(armature, local)
         warnings = [*clip.warnings, *keying.warnings]
-        if moving is None and is_keyed_to_travel(armature, stance.leg_length):
+        if moving is None and is_keyed_to_travel(armature, character.leg_length):
             warnings.append(
                 f"The action that was playing moves '{armature.name}' itself, and this clip does not. "
                 "To walk along that motion, play that action again and choose the armature as the path."

@@ -9,8 +9,8 @@ import numpy as np
 from bpy.types import Object
 
 from ..core.errors import FootfallError
-from ..core.presets import layered
 from ..core.settings import Settings
+from ..core.settings.presets import layered
 from ..scene.rig import require_armature
 from ..scene.stored_settings import stored_values
 from .baking import BakeResult, commit_all, finish, prepare

@@ -10,7 +10,7 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ..core.arrays import Array, Z, cross, unit
+from ..core.math import Array, Z, cross, unit
 from ..scene import files, render
 from ..scene.course import build_course
 from ..scene.stored_settings import store_values

@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 from bpy.types import Action, Object
 
-from ..core import engines
-from ..core.anatomy.model import Anatomy
-from ..core.arrays import Array, Z, length
 from ..core.errors import FootfallError
-from ..core.game import FRONT, GameSkeleton, Placing, as_in_scene, at_origin, game_skeleton, placed, placed_poses
+from ..core.math import Array, Z, length
+from ..core.output import engines
+from ..core.output.game import FRONT, GameSkeleton, Placing, as_in_scene, at_origin, game_skeleton, placed, placed_poses
+from ..core.output.sidecar import clip_entry, sidecar_path, sidecar_text, tidy
+from ..core.rig.anatomy.model import Anatomy
 from ..core.settings.export import ExportSettings
-from ..core.sidecar import clip_entry, sidecar_path, sidecar_text, tidy
 from ..scene.export.fbx import write_fbx
 from ..scene.export.gltf import write_gltf
 from ..scene.export.staging import staged

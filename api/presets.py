@@ -11,7 +11,7 @@ from typing import Any
 import bpy
 
 from ..core.errors import FootfallError, SettingError
-from ..core.presets import read_preset, write_preset
+from ..core.settings.presets import read_preset, write_preset
 from ..scene.files import absolute
 
 SHIPPED = Path(__file__).parent.parent / "presets"

@@ -10,13 +10,13 @@ from bpy.types import Object
 
 from ..core.clip import Clip
 from ..core.errors import FootfallError, SettingError
-from ..core.journey.ground import Ground, LevelGround, RestrictedGround
-from ..core.journey.guides import Ahead, Guide, Line
-from ..core.journey.planner import plan_route
-from ..core.plan import Plan
+from ..core.math.ground import Ground, LevelGround, RestrictedGround
+from ..core.plan.guides import Ahead, Guide, Line
+from ..core.plan.plan import Plan
+from ..core.plan.planner import plan_route
+from ..core.rig.character import Character
 from ..core.settings import Settings
 from ..core.settings.declare import check, specs
-from ..core.stance import Stance
 from ..scene.curves import SPEED, is_curve, read_line, read_motion, read_places
 from ..scene.footprints import footprints_of, read_edits, write_footprints
 from ..scene.ground import Source, forget_grounds, members_of, read_ground
@@ -29,7 +29,7 @@ _last_bakes: dict[int, tuple[Clip, int]] = {}
 
 def plan_journey(
     armature: Object,
-    stance: Stance,
+    character: Character,
     settings: Settings,
     fps: float,
     *,
@@ -48,15 +48,15 @@ def plan_journey(
         raise SettingError(f"A route cannot be walked with the motion '{settings.motion}'. Set the motion to 'cycle'.")
     guide: Guide = Ahead()
     if path is not None:
-        guide = read_line(path, fps) if is_curve(path) else read_motion(path, armature, stance, fps)
+        guide = read_line(path, fps) if is_curve(path) else read_motion(path, armature, character, fps)
     if isinstance(guide, Line) and guide.speeds is not None and settings.speed is not None and len(guide.speeds) == 1:
         guide = replace(guide, speeds=None, first_frame=None)  # only a keyed speed outranks the setting
     first_frame = getattr(guide, "first_frame", None)
     start = bpy.context.scene.frame_start if first_frame is None else first_frame
     target = None if face_target is None else read_places(face_target, start, fps)
-    ground = _ground(armature, stance, path, terrain, no_step)
+    ground = _ground(armature, character, path, terrain, no_step)
     return plan_route(
-        stance, settings, fps, guide, ground, target=target, edits=read_edits(armature), first_frame=start
+        character, settings, fps, guide, ground, target=target, edits=read_edits(armature), first_frame=start
     )
 
 
@@ -68,9 +68,9 @@ def _check_kinds(**inputs: Any) -> None:
 
 
 def _ground(
-    armature: Object, stance: Stance, path: Object | None, terrain: Source | None, no_step: Source | None
+    armature: Object, character: Character, path: Object | None, terrain: Source | None, no_step: Source | None
 ) -> Ground:
-    floor = LevelGround(float(stance.origin[2]))
+    floor = LevelGround(float(character.origin[2]))
     if terrain is None and no_step is None:
         return floor
     own = {armature, *armature.children_recursive, *skinned_meshes(armature), *footprints_of(armature)}
@@ -82,7 +82,7 @@ def _ground(
             "meshes, other than the creature's own and the no-step objects."
         )
     banned = None if no_step is None else read_ground(no_step, own)
-    return RestrictedGround(ground, banned, _DECAL_DEPTH * stance.leg_length) if banned else ground
+    return RestrictedGround(ground, banned, _DECAL_DEPTH * character.leg_length) if banned else ground
 
 
 def key_speed(path: Object, speed: float, frame: float | None = None) -> None:

@@ -7,9 +7,9 @@ from typing import Any
 
 from bpy.types import Object
 
-from ..core.clipset import DEFAULT_SET, WALK, Entry, checked_set, set_values
 from ..core.errors import FootfallError, SettingError
 from ..core.settings import Settings
+from ..core.settings.sets import DEFAULT_SET, WALK, Entry, checked_set, set_values
 from ..scene.rig import require_armature
 from ..scene.stored_settings import OBJECT_INPUTS, store_section, stored_section
 from .anatomy import anatomy_of

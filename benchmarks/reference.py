@@ -16,7 +16,7 @@ def keys_alone(rig, action, runs):
 def add_ik(rig, result):
     """Swap the legs' keys for IK constraints, whose targets are keyed along the same foot paths."""
     clip = result.clip
-    skeleton, legs = clip.stance.skeleton, clip.stance.anatomy.legs
+    skeleton, legs = clip.character.skeleton, clip.character.anatomy.legs
     frames = result.action.frame_range[0] + np.arange(len(clip.heads))
     for leg in legs:
         last = skeleton.index[leg.bones[-1]]

@@ -3,7 +3,7 @@
 import numpy as np
 from timing import best_of, table
 
-from footfall.core.ik import SWEEPS, Chains, solve
+from footfall.core.math.ik import SWEEPS, Chains, solve
 
 CHAINS = 8000
 

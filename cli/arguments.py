@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-from ..core import engines
 from ..core.creature import CreatureSettings
 from ..core.errors import FootfallError, SettingError
+from ..core.output import engines
 from ..core.settings import Settings
 from ..core.settings.export import ExportSettings
 from .flags import add_flags, flag, given

@@ -17,7 +17,7 @@ from ..api.baking import BakeResult
 from ..api.batch import varied
 from ..api.exporting import write_sidecar
 from ..core.errors import FootfallError
-from ..core.game import unused_name
+from ..core.output.game import unused_name
 from ..scene import files
 from .arguments import OUTPUT_SUFFIXES, SCENE_INPUTS, UsageError, check_output
 from .console import Console

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from .. import api
-from ..core.gaits import fitting_gaits
+from ..core.gait.tables import fitting_gaits
 from ..scene import files
 from .console import Console
 from .rigs import chosen_rig

@@ -13,9 +13,9 @@ import bpy
 from bpy.types import Object
 
 from .. import api
-from ..core.anatomy.detect import NoLegsError
-from ..core.anatomy.model import Anatomy, Leg, Limb
 from ..core.errors import FootfallError
+from ..core.rig.anatomy.detect import NoLegsError
+from ..core.rig.anatomy.model import Anatomy, Leg, Limb
 from ..scene.rig import skinned_meshes
 from .console import Console
 

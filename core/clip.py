@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import IntEnum
 
-from .arrays import Array
-from .plan import Plan
-from .stance import Stance
+from .math import Array
+from .plan.plan import Plan
+from .rig.character import Character
 
 
 class LegState(IntEnum):
@@ -37,7 +37,7 @@ class Clip:
     A loop of N frames holds N + 1 poses.
     """
 
-    stance: Stance
+    character: Character
     plan: Plan
     rotations: Array  # (frames, bones, 3, 3) turn from rest
     heads: Array  # (frames, bones, 3)

@@ -10,9 +10,9 @@ from bpy.props import EnumProperty, IntProperty, StringProperty
 from bpy.types import Context, Object
 
 from .. import api
-from ..core.anatomy.corrections import as_chain, side_of, without_bones
-from ..core.anatomy.model import Anatomy, Chain, Limb
 from ..core.errors import FootfallError
+from ..core.rig.anatomy.corrections import as_chain, side_of, without_bones
+from ..core.rig.anatomy.model import Anatomy, Chain, Limb
 from ..properties.anatomy import changing_legs, show_leg_with
 from ..properties.tables import active_row
 from ..properties.view import view_of

@@ -9,7 +9,7 @@ from bpy.types import Context, Event, Object
 
 from ..api.sets import store_set, stored_set
 from ..core.errors import FootfallError
-from ..core.game import unused_name
+from ..core.output.game import unused_name
 from ..properties.tables import active_row, set_active_row
 from ..properties.view import view_of
 from ..scene.actions import assign, clip_record, own_clips

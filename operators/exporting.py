@@ -10,8 +10,8 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Context, Event, Object
 
 from ..api.exporting import export
-from ..core.engines import SUFFIXES
 from ..core.errors import FootfallError
+from ..core.output.engines import SUFFIXES
 from ..core.settings.export import ExportSettings
 from ..properties.derive import operator_properties, operator_values
 from ..properties.session import active_rig, memory_of

@@ -9,7 +9,7 @@ from bpy.types import Context, Object
 
 from ..api import presets
 from ..core.errors import FootfallError, SettingError
-from ..core.presets import MANNER
+from ..core.settings.presets import MANNER
 from ..properties.automatic import starting_value
 from ..properties.groups import TABLES
 from ..properties.tables import PER_LEG, Table, active_row, set_active_row
@@ -50,7 +50,7 @@ class FOOTFALL_OT_hold_setting(_FieldOperator):
         value = table.shown(view, self.setting)
         spec = table.specs[self.setting]
         if value is None or (spec.positive and value <= 0):
-            value = starting_value(spec, view.stance)
+            value = starting_value(spec, view.character)
         table.write(rig, self.setting, value)
 
 
@@ -133,9 +133,9 @@ class FOOTFALL_OT_add_oscillator(EditOperator):
 
     def run(self, context: Context, rig: Object) -> None:
         view = fresh_view(rig)
-        if view.stance is None:
+        if view.character is None:
             raise FootfallError(view.problem)
-        skeleton, anatomy = view.stance.skeleton, view.stance.anatomy
+        skeleton, anatomy = view.character.skeleton, view.character.anatomy
         if self.bone and self.bone not in skeleton.index:
             raise FootfallError(f"'{rig.name}' has no deforming bone '{self.bone}'. Choose another.")
         wanted = [self.bone] if self.bone else selected_bones(rig) if rig.mode != "OBJECT" else []
@@ -166,9 +166,9 @@ class FOOTFALL_OT_remove_oscillator(EditOperator):
 
 def _leg_length(rig: Object) -> float:
     view = fresh_view(rig)
-    if view.stance is None:
+    if view.character is None:
         raise FootfallError(view.problem)
-    return view.stance.leg_length
+    return view.character.leg_length
 
 
 def _replace_manner(rig: Object, values: dict[str, Any]) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from bpy.types import Context
 
-from ..core.anatomy.model import Chain
+from ..core.rig.anatomy.model import Chain
 from ..operators.anatomy import PARTS
 from ..properties.anatomy import BODY, LEG
 from ..properties.tables import active_row

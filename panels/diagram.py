@@ -9,8 +9,8 @@ from bpy.types import Context, Gizmo, GizmoGroup, Object
 
 from ..api.live import playing_clip
 from ..api.routes import last_clip
-from ..core.cycle import Cycle
-from ..core.diagram import bar_spans
+from ..core.gait.cycle import Cycle
+from ..core.gait.diagram import bar_spans
 from ..properties.session import active_rig
 from ..properties.tables import WALK, active_row
 from ..properties.view import view_of

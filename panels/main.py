@@ -9,8 +9,8 @@ from typing import Any
 from bpy.types import Context, Menu, Object, Panel, UILayout
 
 from ..api.presets import SHIPPED, user_folder
+from ..core.analysis.quality import complaints
 from ..core.clip import Quality
-from ..core.quality import complaints
 from ..operators.baking import selected_rigs
 from ..properties.preview import signature
 from ..properties.session import Report, active_rig, memory_of

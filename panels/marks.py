@@ -10,10 +10,10 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Vector
 
-from ..core.anatomy.model import Anatomy
-from ..core.arrays import Array, Z, cross, turn, unit
 from ..core.clip import Clip, LegState
-from ..core.swing import bezier
+from ..core.math import Array, Z, cross, rotate, unit
+from ..core.plan.swing import bezier
+from ..core.rig.anatomy.model import Anatomy
 from ..properties.view import View
 from .colours import PROBLEM, WHITE, Colour, faded, leg_colour
 from .pen import crosses, segments_of
@@ -51,7 +51,7 @@ def leg_joints(rig: Object, view: View) -> list[Array]:
     for index, leg in enumerate(view.anatomy.legs if view.anatomy else ()):
         found = [bone for name in leg.bones if (bone := bones.get(name))]
         points = [bone.head for bone in found]
-        if len(found) == len(leg.bones) and view.stance and (rest := rig.data.bones.get(leg.bones[-1])):
+        if len(found) == len(leg.bones) and view.character and (rest := rig.data.bones.get(leg.bones[-1])):
             tip = view.placement.inverted_safe() @ Vector(view.tips[index].tolist())
             points.append(found[-1].matrix @ rest.matrix_local.inverted_safe() @ tip)
         chains.append(np.array(points, float).reshape(-1, 3) @ world[:3, :3].T + world[:3, 3])
@@ -60,16 +60,16 @@ def leg_joints(rig: Object, view: View) -> list[Array]:
 
 def forward_arrow(rig: Object, view: View, chains: list[Array]) -> Array:
     """Segments on the ground under the hips. They turn with the body."""
-    stance = view.stance
-    if stance is None or stance.anatomy.body not in rig.pose.bones or not all(map(len, chains)):
+    character = view.character
+    if character is None or character.anatomy.body not in rig.pose.bones or not all(map(len, chains)):
         return np.zeros((0, 2, 3))
-    carrier = rig.pose.bones.get(stance.anatomy.root or "") or rig.pose.bones[stance.anatomy.body]
+    carrier = rig.pose.bones.get(character.anatomy.root or "") or rig.pose.bones[character.anatomy.body]
     posed = rig.matrix_world @ carrier.matrix @ carrier.bone.matrix_local.inverted() @ view.placement.inverted_safe()
-    forward = unit(np.array(posed.to_3x3()) @ stance.axes[:, 0])
+    forward = unit(np.array(posed.to_3x3()) @ character.axes[:, 0])
     up = unit(np.array(posed.to_3x3()) @ Z)
-    start = np.mean([chain[0] for chain in chains], axis=0) - up * stance.hip_height
-    size = stance.leg_length
-    tip = start + forward * (stance.homes[:, 0].max() - stance.hips[:, 0].mean() + 0.9 * size)
+    start = np.mean([chain[0] for chain in chains], axis=0) - up * character.hip_height
+    size = character.leg_length
+    tip = start + forward * (character.homes[:, 0].max() - character.hips[:, 0].mean() + 0.9 * size)
     barb, back = cross(up, forward) * 0.1 * size, tip - forward * 0.18 * size
     return np.array([[start, tip], [tip, back + barb], [tip, back - barb]])
 
@@ -78,11 +78,11 @@ def forward_arrow(rig: Object, view: View, chains: list[Array]) -> Array:
 def step_lines(clip: Clip) -> Lines:
     """The outline of every footprint, and the arc of the swing that arrives at it."""
     steps, trace, parts = clip.plan.steps, clip.plan.trace, []
-    for leg, sole in enumerate(clip.stance.soles):
+    for leg, sole in enumerate(clip.character.soles):
         own = np.flatnonzero(steps.leg == leg)
-        size = clip.stance.leg_length
+        size = clip.character.leg_length
         outline = np.vstack([sole, sole[:1]]) if np.ptp(sole, axis=0).max() > 0.05 * size else 0.03 * size * _RING
-        prints = steps.position[own, None] + turn(steps.rotation[own, None], outline)
+        prints = steps.position[own, None] + rotate(steps.rotation[own, None], outline)
         arcs = bezier(
             steps.position[own[:-1], None], steps.controls[own[1:], None], steps.position[own[1:], None], _ARC
         )
@@ -90,14 +90,14 @@ def step_lines(clip: Clip) -> Lines:
             colours = np.where(bad[:, None], PROBLEM, faded(leg_colour(leg), alpha))
             parts.append((segments_of(lines), np.repeat(colours, lines.shape[1] - 1, axis=0)))
     spots = np.array([problem.position for problem in trace.problems]).reshape(-1, 3)
-    return Lines.joined([*parts, (crosses(spots, 0.12 * clip.stance.leg_length), PROBLEM)], 1.6)
+    return Lines.joined([*parts, (crosses(spots, 0.12 * clip.character.leg_length), PROBLEM)], 1.6)
 
 
 @lru_cache(maxsize=1)
 def probe_lines(clip: Clip) -> Lines:
     """The rays down from each home position, and the spiral's samples where a ray found no foothold."""
     trace = clip.plan.trace
-    samples = crosses(trace.samples, 0.012 * clip.stance.leg_length)
+    samples = crosses(trace.samples, 0.012 * clip.character.leg_length)
     parts = [
         (trace.rays, np.where(trace.ray_valid[:, None], _RAY, faded(PROBLEM, 0.7))),
         (samples, np.repeat(np.where(trace.sample_valid[:, None], _VALID, faded(PROBLEM, 0.6)), 3, axis=0)),

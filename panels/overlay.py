@@ -10,8 +10,8 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 from ..api.live import playing_clip
 from ..api.routes import last_clip, last_first_frame
-from ..core.arrays import Array
 from ..core.clip import Clip
+from ..core.math import Array
 from ..properties.tables import active_row
 from ..properties.view import view_of
 from ..properties.visible import shown_rig

@@ -11,7 +11,7 @@ import gpu
 import numpy as np
 from gpu_extras.batch import batch_for_shader
 
-from ..core.arrays import Array
+from ..core.math import Array
 from .colours import Colour
 
 Box = tuple[float, float, float, float]  # left, bottom, right, top

@@ -12,8 +12,8 @@ import numpy as np
 from bpy.types import Object
 
 from .. import api
-from ..core.anatomy.corrections import in_order
-from ..core.anatomy.model import Anatomy
+from ..core.rig.anatomy.corrections import in_order
+from ..core.rig.anatomy.model import Anatomy
 from ..core.settings.declare import setting
 from ..scene.rig import read_skeleton
 from ..scene.stored_settings import store_values

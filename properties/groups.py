@@ -14,7 +14,7 @@ from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntPropert
 from bpy.types import Context, Object, PropertyGroup
 
 from ..core.errors import FootfallError
-from ..core.gaits import fitting_gaits
+from ..core.gait.tables import fitting_gaits
 from ..scene.stored_settings import COLLECTION, PREFIX, TEXT
 from .anatomy import BODY, LEG
 from .derive import choice_items, from_blender, make_property, to_blender

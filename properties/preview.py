@@ -17,8 +17,8 @@ from bpy.types import Object
 from ..api.baking import BakeResult
 from ..api.live import playing_clip, preview
 from ..core.clip import Quality
-from ..core.clipset import set_values
 from ..core.errors import FootfallError
+from ..core.settings.sets import set_values
 from ..scene.controls.reading import is_plain
 from ..scene.stored_settings import OBJECT_INPUTS, route_inputs
 from .session import Report, active_rig, memory_of, redraw

@@ -10,11 +10,11 @@ import bpy
 from bpy.types import Object
 
 from ..api.sets import store_set
-from ..core.presets import layered
 from ..core.settings import Settings
 from ..core.settings.body import Oscillator
 from ..core.settings.declare import check, specs
 from ..core.settings.export import ExportSettings
+from ..core.settings.presets import layered
 from ..scene.stored_settings import store_section, store_values
 from .automatic import chosen_values
 from .derive import single_specs
@@ -67,7 +67,7 @@ class WalkTable(Table):
         return view.values
 
     def chosen(self, view: View) -> dict[str, Any]:
-        return chosen_values(view.stance, view.cycle)
+        return chosen_values(view.character, view.cycle)
 
     def store(self, rig: Object, name: str, value: Any) -> None:
         store_section(rig, "settings", layered(view_of(rig).values, {name: value}))
@@ -85,7 +85,7 @@ class ClipTable(Table):
         return {**self.defaults, **{name: value for name, value in carried if value is not None and name not in own}}
 
     def chosen(self, view: View) -> dict[str, Any]:
-        return chosen_values(view.stance, view.clip_cycle(active_row("clips", len(view.clips))))
+        return chosen_values(view.character, view.clip_cycle(active_row("clips", len(view.clips))))
 
     def write(self, rig: Object, name: str, value: Any) -> None:
         self.store(rig, name, value)  # even a value that the walk has now: the walk may change later

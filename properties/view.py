@@ -13,15 +13,15 @@ from mathutils import Matrix
 
 from .. import api
 from ..api.sets import stored_set
-from ..core.anatomy.feet import leg_points
-from ..core.anatomy.model import Anatomy
-from ..core.arrays import Array, length
-from ..core.clipset import set_values
-from ..core.cycle import Cycle, choose_cycle
 from ..core.errors import FootfallError
+from ..core.gait.cycle import Cycle, choose_cycle
+from ..core.math import Array, length
+from ..core.rig.anatomy.feet import leg_points
+from ..core.rig.anatomy.model import Anatomy
+from ..core.rig.character import Character
+from ..core.rig.standing import stand
 from ..core.settings import Settings
-from ..core.stance import Stance
-from ..core.standing import stand
+from ..core.settings.sets import set_values
 from ..core.trial import suited
 from ..scene.rig import read_skeleton
 from ..scene.stored_settings import stored_section, stored_text
@@ -38,7 +38,7 @@ class View:
     export: dict[str, Any] = field(default_factory=dict)
     clips: list[dict[str, Any]] = field(default_factory=list)
     anatomy: Anatomy | None = None
-    stance: Stance | None = None
+    character: Character | None = None
     cycle: Cycle | None = None
     problem: str = ""  # why one of those is missing
     readable: bool = False  # the stored settings could be read
@@ -52,10 +52,10 @@ class View:
     @cached_property
     def tips(self) -> list[Array]:
         """Where each leg ends at rest, in world space. The skin says, because importers invent bone tails."""
-        if self.stance is None:
+        if self.character is None:
             return []
-        skeleton, tips = self.stance.skeleton, []
-        for leg in self.stance.anatomy.legs:
+        skeleton, tips = self.character.skeleton, []
+        for leg in self.character.anatomy.legs:
             last = skeleton.index[leg.bones[-1]]
             points = leg_points(skeleton, [last])
             distances = length(points - skeleton.heads[last])
@@ -64,10 +64,10 @@ class View:
 
     def clip_cycle(self, index: int) -> Cycle | None:
         """The cycle of one clip of the set."""
-        if self.stance and index not in self._clip_cycles:
+        if self.character and index not in self._clip_cycles:
             try:
                 settings = Settings.of(**self.clip_values[index])
-                self._clip_cycles[index] = choose_cycle(self.stance, settings, _frame_rate())
+                self._clip_cycles[index] = choose_cycle(self.character, settings, _frame_rate())
             except FootfallError:
                 self._clip_cycles[index] = None
         return self._clip_cycles.get(index)
@@ -107,8 +107,8 @@ def _make_view(rig: Object, key: tuple[Any, ...]) -> View:
         view.readable = True
         view.anatomy = api.anatomy_of(rig)
         settings = Settings.of(**view.values)
-        view.stance = stand(read_skeleton(rig), view.anatomy)
-        view.cycle = choose_cycle(view.stance, suited(view.stance, settings, _frame_rate()), _frame_rate())
+        view.character = stand(read_skeleton(rig), view.anatomy)
+        view.cycle = choose_cycle(view.character, suited(view.character, settings, _frame_rate()), _frame_rate())
     except FootfallError as error:
         view.problem = str(error)
     return view

@@ -6,8 +6,8 @@ from typing import Any
 
 from bpy.types import Context, Object
 
-from ..core.cycle import Cycle
-from ..core.diagram import Diagram
+from ..core.gait.cycle import Cycle
+from ..core.gait.diagram import Diagram
 from .session import active_rig
 from .view import view_of
 

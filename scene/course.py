@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import bpy
 import numpy as np
 
-from ..core.arrays import Array, ramp
 from ..core.errors import SettingError
+from ..core.math import Array, smoothstep
 from .creature import material
 
 # A piece is laid along X from 0, in leg lengths, and starts and ends at height 0.
@@ -33,7 +33,11 @@ def _hills() -> _Piece:
     x = np.linspace(0, 10, 81)
     return [
         np.column_stack(
-            [x, 0.42 * np.sin(x * 1.25) * ramp(x, 0, 2.5) * ramp(x, 10, 7.5) + 0.3 * np.sin(np.pi * x / 10) ** 2]
+            [
+                x,
+                0.42 * np.sin(x * 1.25) * smoothstep(x, 0, 2.5) * smoothstep(x, 10, 7.5)
+                + 0.3 * np.sin(np.pi * x / 10) ** 2,
+            ]
         )
     ]
 

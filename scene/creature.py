@@ -8,8 +8,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..core.arrays import cross
 from ..core.creature.blueprint import Blueprint, Paint
+from ..core.math import cross
 
 _TO_WORLD = np.array([(0.0, 1, 0), (-1, 0, 0), (0, 0, 1)])
 # Linear colour, metallic, roughness, glow.

@@ -8,12 +8,12 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..core.arrays import Array, length
 from ..core.errors import FootfallError
-from ..core.journey.guides import Line, Motion
-from ..core.journey.signals import arc_lengths
-from ..core.limits import check_size
-from ..core.stance import Stance
+from ..core.math import Array, length
+from ..core.math.signals import arc_lengths
+from ..core.plan.guides import Line, Motion
+from ..core.rig.character import Character
+from ..core.settings.limits import check_size
 from .actions import active_action
 from .keys.fcurves import fcurves_of
 from .keys.motion import object_fcurves
@@ -93,7 +93,7 @@ def _speeds(curve: Any, fps: float) -> tuple[Array | None, int | None]:
     return np.array([float(curve[SPEED])]), None
 
 
-def read_motion(obj: bpy.types.Object, armature: bpy.types.Object, stance: Stance, fps: float) -> Motion:
+def read_motion(obj: bpy.types.Object, armature: bpy.types.Object, character: Character, fps: float) -> Motion:
     """An object's motion from its first key to its last. The armature itself carries the creature along."""
     first, last = _animated_range(obj)
     now = np.array(obj.matrix_world)
@@ -101,12 +101,12 @@ def read_motion(obj: bpy.types.Object, armature: bpy.types.Object, stance: Stanc
     axes = matrices[:, :3, :3]
     if obj == armature:
         moves = matrices @ np.linalg.inv(now)
-        points, pointer = (moves @ np.append(stance.origin, 1))[:, :3], moves[:, :3, :3] @ stance.axes[:, 0]
+        points, pointer = (moves @ np.append(character.origin, 1))[:, :3], moves[:, :3, :3] @ character.axes[:, 0]
     else:
         levelest = np.argmax((length(axes.transpose(0, 2, 1)[..., :2]) / length(axes.transpose(0, 2, 1))).min(axis=0))
         points, pointer = matrices[:, :3, 3], axes[:, :, levelest]
     angles = np.unwrap(np.arctan2(pointer[:, 1], pointer[:, 0]))
-    moving = np.flatnonzero(length(np.diff(points, axis=0)) / stance.leg_length + np.abs(np.diff(angles)) > 1e-6)
+    moving = np.flatnonzero(length(np.diff(points, axis=0)) / character.leg_length + np.abs(np.diff(angles)) > 1e-6)
     if not len(moving):
         raise FootfallError(
             f"The path '{obj.name}' is not a curve and does not move. Key its location, or choose a curve as the path."

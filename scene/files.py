@@ -13,8 +13,8 @@ from urllib.parse import unquote
 import bpy
 import numpy as np
 
-from ..core.anatomy.detect import NoLegsError, find_anatomy
 from ..core.errors import FootfallError
+from ..core.rig.anatomy.detect import NoLegsError, find_anatomy
 from .keys.fcurves import fcurves_of
 from .rig import read_skeleton
 from .stored_settings import properties_declared

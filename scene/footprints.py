@@ -8,10 +8,10 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ..core.arrays import Array, facing
 from ..core.clip import Clip
 from ..core.errors import FootfallError
-from ..core.journey.edits import Edit
+from ..core.math import Array, look_rotation
+from ..core.plan.edits import Edit
 
 FORMAT = 1
 KEY = "footfall_footprint"
@@ -59,12 +59,12 @@ def read_edits(armature: bpy.types.Object) -> tuple[Edit, ...]:
 
 def write_footprints(armature: bpy.types.Object, clip: Clip) -> list[bpy.types.Object]:
     """Make the armature's footprints those of this clip, in the order of its steps. Pinned ones stay pinned."""
-    steps, trace, stance = clip.plan.steps, clip.plan.trace, clip.stance
+    steps, trace, character = clip.plan.steps, clip.plan.trace, clip.character
     collection = _collection(armature) or _new_collection(armature)
     existing = footprints_of(armature)
     pinned = [obj for obj in existing if is_pinned(obj)]
     kept = dict(zip(trace.edited.tolist(), pinned, strict=True)) if len(pinned) == len(trace.edited) else {}
-    names = [leg.name for leg in stance.anatomy.legs]
+    names = [leg.name for leg in character.anatomy.legs]
     spare = {name: [obj for obj in existing[::-1] if obj[KEY]["leg"] == name and obj not in pinned] for name in names}
     meshes = {obj[KEY]["leg"]: obj.data for obj in existing}
     shown = []
@@ -72,7 +72,7 @@ def write_footprints(armature: bpy.types.Object, clip: Clip) -> list[bpy.types.O
         name = names[leg]
         obj = kept.get(step) or (spare[name].pop() if spare[name] else None)
         if obj is None:
-            meshes[name] = meshes.get(name) or _sole_mesh(name, stance.soles[leg], stance.leg_length)
+            meshes[name] = meshes.get(name) or _sole_mesh(name, character.soles[leg], character.leg_length)
             number = step - int(np.searchsorted(steps.leg, leg))
             obj = bpy.data.objects.new(f"{name} step {number}", meshes[name])
             obj.hide_render = obj.show_in_front = True
@@ -86,7 +86,7 @@ def write_footprints(armature: bpy.types.Object, clip: Clip) -> list[bpy.types.O
             "leg": name,
             "seconds": max(float(steps.land[step]), 0.0),
             "planned": trace.planned[step].tolist(),
-            "size": stance.leg_length,
+            "size": character.leg_length,
         }
         set_pinned(obj, step in kept)
         shown.append(obj)
@@ -112,7 +112,7 @@ def _record(obj: Any) -> Any:
 def _placing(obj: bpy.types.Object) -> Array:
     """The world matrix without scale. `matrix_world` itself lags behind a script's change of location."""
     matrix = np.array(obj.matrix_world if obj.parent or obj.constraints else obj.matrix_basis)
-    matrix[:3, :3] = facing(matrix[:3, 0], matrix[:3, 2])
+    matrix[:3, :3] = look_rotation(matrix[:3, 0], matrix[:3, 2])
     return matrix
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from bpy.types import Mesh, Object
 from mathutils import Matrix
 
-from ..core.arrays import Array
+from ..core.math import Array
 from .rig_skin import carrying_bone, is_bound, skinned_meshes
 
 

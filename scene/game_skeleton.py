@@ -12,9 +12,9 @@ import numpy as np
 from bpy.types import Action, Object
 from mathutils import Matrix
 
-from ..core.arrays import Array
-from ..core.channels import rotation_channels
-from ..core.game import GameSkeleton, local_channels
+from ..core.math import Array
+from ..core.math.channels import rotation_channels
+from ..core.output.game import GameSkeleton, local_channels
 from .keys.fcurves import Curve, write_curves
 from .keys.tracks import path_of
 from .state import AT_REST, keep_pose, preserved_scene, read_matrices

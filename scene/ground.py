@@ -10,9 +10,9 @@ import bpy
 import numpy as np
 from mathutils.bvhtree import BVHTree
 
-from ..core.arrays import Array, Values
 from ..core.errors import FootfallError
-from ..core.journey.ground import Hits
+from ..core.math import Array, Values
+from ..core.math.ground import Hits
 from .state import read_array, revealed
 
 Source = bpy.types.Object | bpy.types.Collection

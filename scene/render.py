@@ -11,8 +11,8 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
-from ..core.arrays import Array
 from ..core.errors import FootfallError
+from ..core.math import Array
 from .creature import material
 from .files import reason_of
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, fields
 import bpy
 import numpy as np
 
-from ..core.arrays import Array, length
 from ..core.errors import FootfallError
-from ..core.skeleton import Skeleton, Skin
+from ..core.math import Array, length
+from ..core.rig.skeleton import Skeleton, Skin
 from .rig_data import armature_data, pose_bones
 from .rig_hierarchy import effective_parents
 from .rig_skin import carrying_bone, read_skin, skin_signature, skinned_meshes

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import bpy
 import numpy as np
 
-from ..core.arrays import dot, length, unit
+from ..core.math import dot, length, unit
 from .rig_data import armature_data, pose_bones
 
 Parents = dict[str, str | None]

@@ -5,8 +5,8 @@ from __future__ import annotations
 import bpy
 import numpy as np
 
-from ..core.arrays import Array, turn
-from ..core.skeleton import Skeleton
+from ..core.math import Array, rotate
+from ..core.rig.skeleton import Skeleton
 from .rig_data import pose_bones
 
 
@@ -20,5 +20,5 @@ def current_moves(armature: bpy.types.Object, skeleton: Skeleton) -> Array:
     left, _, right = np.linalg.svd(now[:, :3, :3] @ np.linalg.inv(rest[:, :3, :3]))
     moves = np.tile(np.eye(4), (len(bones), 1, 1))
     moves[:, :3, :3] = left @ right
-    moves[:, :3, 3] = now[:, :3, 3] - turn(moves[:, :3, :3], skeleton.heads)
+    moves[:, :3, 3] = now[:, :3, 3] - rotate(moves[:, :3, :3], skeleton.heads)
     return moves

@@ -11,8 +11,8 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ..core.arrays import Array
-from ..core.skeleton import Skin
+from ..core.math import Array
+from ..core.rig.skeleton import Skin
 from .rig_data import armature_data, mesh_data
 
 INFLUENCES = 4

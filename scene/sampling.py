@@ -9,7 +9,7 @@ from contextlib import ExitStack
 import bpy
 import numpy as np
 
-from ..core.arrays import Array
+from ..core.math import Array
 from .state import change, preserved_frame, read_matrices, revealed
 
 Part = tuple[bpy.types.Object, str]  # a bone of an armature, or with no name the object itself

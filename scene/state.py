@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..core.arrays import Array
+from ..core.math import Array
 
 # Every transform channel of a pose bone or an object, with its value at rest.
 AT_REST = {

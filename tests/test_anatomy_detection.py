@@ -8,11 +8,11 @@ import pytest
 
 from footfall import api
 from footfall.api.creatures import add_creature
-from footfall.core.anatomy.detect import NoLegsError, find_anatomy
-from footfall.core.anatomy.validity import checked
-from footfall.core.arrays import Z, about
 from footfall.core.errors import FootfallError
-from footfall.core.skeleton import Skeleton, Skin
+from footfall.core.math import Z, axis_angle
+from footfall.core.rig.anatomy.detect import NoLegsError, find_anatomy
+from footfall.core.rig.anatomy.validity import checked
+from footfall.core.rig.skeleton import Skeleton, Skin
 from footfall.scene.rig import read_skeleton
 from support import rigs, skeletons
 from support.skeletons import varied
@@ -32,7 +32,7 @@ def detect_varied(skeleton, variant):
     anatomy = find_anatomy(changed)
     checked(changed, anatomy)
     legs = [[skeleton.names[changed.index[bone]] for bone in leg.bones] for leg in anatomy.legs]
-    return anatomy, legs, about(Z, -math.radians(variant.get("degrees", 0))) @ anatomy.forward
+    return anatomy, legs, axis_angle(Z, -math.radians(variant.get("degrees", 0))) @ anatomy.forward
 
 
 def built(design):

@@ -128,7 +128,7 @@ def test_controls_allow_for_the_armatures_own_motion(scene, build):
         rig.keyframe_insert("rotation_euler", frame=frame)
     bpy.context.scene.frame_set(20)
     result = baking.rewrite(baking.prepare(rig, path=rig))
-    assert worst_miss(rig, result, result.clip.stance.anatomy.legs[0].bones) < 0.5
+    assert worst_miss(rig, result, result.clip.character.anatomy.legs[0].bones) < 0.5
 
 
 def test_a_target_with_a_delta_transform_is_measured_and_allowed_for(scene):
@@ -324,7 +324,7 @@ def test_shared_control_rigs(name):
     rig = rigs.load_shared(name)
     result = api.bake(rig)
     assert not result.obstacles
-    forward = result.clip.stance.anatomy.forward
+    forward = result.clip.character.anatomy.forward
     measure.assert_good_walk(measure.score(rig, rigs.shared_legs(name), speed=result.clip.speed), forward)
 
 

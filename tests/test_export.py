@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 
 from footfall import api
+from footfall.core.output.sidecar import SCHEMA
 from footfall.core.settings.export import ENGINES
-from footfall.core.sidecar import SCHEMA
 from footfall.scene import files
 from footfall.scene.actions import assign
 from footfall.scene.export.gltf import read_glb

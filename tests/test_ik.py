@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from footfall.core import ik
+from footfall.core.math import ik
 
 every_solver = pytest.mark.parametrize("solver", ik.SWEEPS)
 any_length = pytest.mark.parametrize("bones", range(2, 9))

@@ -8,10 +8,10 @@ import pytest
 from mathutils import Euler, Matrix
 
 from footfall import api
-from footfall.core.arrays import about, unit
-from footfall.core.channels import rotation_channels
 from footfall.core.errors import FootfallError, SettingError
-from footfall.core.reduce import reduce_keys
+from footfall.core.math import axis_angle, unit
+from footfall.core.math.channels import rotation_channels
+from footfall.core.output.reduce import reduce_keys
 from footfall.scene.actions import clip_record
 from footfall.scene.keys.fcurves import fcurves_of
 from support import measure, rigs
@@ -71,7 +71,7 @@ def test_moved_turned_scaled_and_parented_objects(scene, scale):
 @pytest.mark.parametrize("mode", MODES)
 def test_channels_never_jump_through_two_turns(mode):
     axes = unit(np.vstack([np.eye(3), np.random.default_rng(3).normal(size=(5, 3))]))
-    rotations = about(axes, np.linspace(0, 4 * np.pi, 721)[:, None])
+    rotations = axis_angle(axes, np.linspace(0, 4 * np.pi, 721)[:, None])
     values = rotation_channels(rotations, mode)
     assert np.abs(np.diff(values, axis=0)).max() < 0.5
     if mode in ORDERS:

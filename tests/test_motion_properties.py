@@ -5,15 +5,15 @@ import os
 import numpy as np
 import pytest
 
-from footfall.core.anatomy.detect import find_anatomy
-from footfall.core.arrays import Z, about, length, turn
 from footfall.core.errors import FootfallError
-from footfall.core.gaits import fitting_gaits
-from footfall.core.loops import plan_level
-from footfall.core.motion import animate
+from footfall.core.gait.tables import fitting_gaits
+from footfall.core.math import Z, axis_angle, length, rotate
+from footfall.core.plan.loops import plan_level
+from footfall.core.pose import animate
+from footfall.core.rig.anatomy.detect import find_anatomy
+from footfall.core.rig.skeleton import Skeleton, Skin
+from footfall.core.rig.standing import stand
 from footfall.core.settings import Settings
-from footfall.core.skeleton import Skeleton, Skin
-from footfall.core.standing import stand
 
 SEEDS = range(int(os.environ.get("FOOTFALL_SEEDS", "200")))
 
@@ -38,22 +38,22 @@ def random_skeleton(rng):
             points = hip + (joints + np.array([0.18, 0, 0])) * (side, 1, 1)
             parents += [carrier, *range(len(parents), len(parents) + bones - 1)]
             heads, tails = [*heads, *points[:-1]], [*tails, *points[1:]]
-    placing, count = about(Z, rng.uniform(0, 7)) * 10 ** rng.uniform(-2, 2), len(parents)
+    placing, count = axis_angle(Z, rng.uniform(0, 7)) * 10 ** rng.uniform(-2, 2), len(parents)
     heads, tails = np.array(heads) @ placing.T, np.array(tails) @ placing.T
     limits = np.tile([-np.inf, np.inf], (count, 3, 1))
     names, axes = tuple(map(str, range(count))), np.tile(np.eye(3), (count, 1, 1))
     return Skeleton(names, np.array(parents), heads, tails, axes, np.arange(count) > 0, limits, Skin.empty())
 
 
-def random_settings(rng, stance):
+def random_settings(rng, character):
     choices = {
-        "gait": rng.choice(fitting_gaits(len(stance.sides))),
+        "gait": rng.choice(fitting_gaits(len(character.sides))),
         "style": rng.choice(["natural", "piston", "toy", "cartoon"]),
         "solver": rng.choice(["fabrik", "two-bone", "ccd"]),
         "motion": rng.choice(["cycle", "turn", "idle", "start", "stop"]),
-        "speed": 10 ** rng.uniform(-1, 0.7) * stance.leg_length,
-        "stride": 10 ** rng.uniform(-1, 1) * stance.leg_length,
-        "step_height": rng.uniform(0.02, 0.3) * stance.leg_length,
+        "speed": 10 ** rng.uniform(-1, 0.7) * character.leg_length,
+        "stride": 10 ** rng.uniform(-1, 1) * character.leg_length,
+        "step_height": rng.uniform(0.02, 0.3) * character.leg_length,
         "cycle_time": rng.uniform(0.3, 3),
         "duty_factor": rng.uniform(0.2, 0.9),
         "direction": rng.uniform(-180, 180),
@@ -75,24 +75,24 @@ def test_a_clip_is_sound_or_refused(seed):
     rng = np.random.default_rng(seed)
     skeleton = random_skeleton(rng)
     try:
-        stance = stand(skeleton, find_anatomy(skeleton))
-        settings = random_settings(rng, stance)
-        clip = animate(stance, plan_level(stance, settings, rng.choice([24, 29.97, 30, 60])), settings)
+        character = stand(skeleton, find_anatomy(skeleton))
+        settings = random_settings(rng, character)
+        clip = animate(character, plan_level(character, settings, rng.choice([24, 29.97, 30, 60])), settings)
     except FootfallError as error:
         assert str(error).count(".") >= 2  # the cause, and the way out
         return
 
-    size = stance.leg_length
+    size = character.leg_length
     assert np.isfinite(clip.heads).all()
     assert np.abs(clip.rotations @ clip.rotations.swapaxes(-1, -2) - np.eye(3)).max() < 1e-6
     assert clip.quality.seam <= 0.01
-    for place, leg in enumerate(stance.figure.legs):
+    for place, leg in enumerate(character.figure.legs):
         lengths = length(np.diff(clip.heads[:, leg.bones], axis=1)) - length(np.diff(skeleton.heads[leg.bones], axis=0))
         assert np.abs(lengths).max(initial=0) < 1e-6 * size
         last = leg.bones[-1]
-        tip = clip.heads[:, last] + turn(clip.rotations[:, last], skeleton.tails[last] - skeleton.heads[last])
+        tip = clip.heads[:, last] + rotate(clip.rotations[:, last], skeleton.tails[last] - skeleton.heads[last])
         if not clip.root_motion:
-            tip = turn(clip.travel[:, :3, :3], tip) + clip.travel[:, :3, 3]
+            tip = rotate(clip.travel[:, :3, :3], tip) + clip.travel[:, :3, 3]
         down = clip.states[:, place] < 3
         still = down[1:] & down[:-1] & (clip.states[1:, place] > 0)
         assert length(np.diff(tip, axis=0))[still].max(initial=0) < 0.01 * size or not leg.pointed

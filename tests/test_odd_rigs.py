@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from footfall import api
-from footfall.core.cycle import choose_cycle
+from footfall.core.gait.cycle import choose_cycle
 from footfall.core.settings import Settings
 from support import measure, motion, rigs, skeletons
 from support.rigs import chain, mirrored
@@ -155,7 +155,7 @@ def test_legs_that_would_jerk_take_smaller_steps_unless_told_otherwise():
     rig = short_armed_dog()
     walks_well(rig)
     toned = api.bake(rig).clip.plan.cycle
-    usual = choose_cycle(api.bake(rig).clip.stance, Settings.of(), 30)
+    usual = choose_cycle(api.bake(rig).clip.character, Settings.of(), 30)
     assert toned.stride < 0.9 * usual.stride
     asked = api.bake(rig, stride=usual.stride, step_height=usual.step_height).clip.plan.cycle
     assert (asked.stride, asked.step_height) == pytest.approx((usual.stride, usual.step_height))
@@ -168,7 +168,7 @@ def test_trunks_and_tails_stay_above_the_floor(scene, design, gait):
     result = api.bake(rig, gait=gait)
     for frame in range(scene.frame_start, scene.frame_end):
         scene.frame_set(frame)
-        assert measure.posed_points(rig.children)[:, 2].min() > -0.015 * result.clip.stance.leg_length
+        assert measure.posed_points(rig.children)[:, 2].min() > -0.015 * result.clip.character.leg_length
 
 
 def test_a_pedestal_on_the_root_is_not_the_body():

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from footfall import api, panels
-from footfall.core.diagram import Diagram, bar_spans
+from footfall.core.gait.diagram import Diagram, bar_spans
 from footfall.core.settings import Settings
 from footfall.core.settings.declare import specs
 from footfall.panels import overlay

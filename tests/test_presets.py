@@ -8,7 +8,7 @@ import pytest
 from footfall import api
 from footfall.api import presets
 from footfall.core.errors import SettingError
-from footfall.core.presets import layered
+from footfall.core.settings.presets import layered
 from support import rigs
 
 TABLE = {"format": 1, "gait": "trot", "step_height": 0.2, "speed": 1.5, "lean": 5, "leg_phases": {"L1": 10}}

@@ -6,7 +6,7 @@ import pytest
 
 from footfall import api
 from footfall.core.errors import FootfallError
-from footfall.core.journey import spiral
+from footfall.core.plan.terrain import spiral
 from footfall.scene.sampling import sample_pose
 from support.routes import Subject, airborne, headings_of, key, keyed_empty, speeds_of
 
@@ -21,7 +21,7 @@ def test_feet_stay_planted_on_unevenly_spaced_curves(kind, closed):
     points = [(0, 0), (0.3, -0.8), (1.6, -1.2), (1.8, 0.6)] if closed else UNEVEN
     path = walker.path(*points, kind=kind, closed=closed)
     path.scale, path.data.bevel_depth = (1.2, 0.8, 1), 0.1
-    route = api.bake(walker.rig, path=path).clip.plan.route
+    route = api.bake(walker.rig, path=path).clip.plan.trajectory
     walker.assert_planted()
     end = np.array(points[0 if closed else -1]) * (1.2, 0.8)
     assert route.position[-1, :2] / walker.size == pytest.approx(end, abs=0.05)
@@ -32,7 +32,7 @@ def test_an_edited_curve_is_walked_as_it_now_is():
     path = walker.path((0, 0), (0, -1), (0, -3), kind="BEZIER")
     api.bake(walker.rig, path=path)
     path.data.splines[0].bezier_points[-1].co = (2, -3, 0)
-    assert api.bake(walker.rig, path=path).clip.plan.route.position[-1] == pytest.approx((2, -3, 0), abs=0.03)
+    assert api.bake(walker.rig, path=path).clip.plan.trajectory.position[-1] == pytest.approx((2, -3, 0), abs=0.03)
     walker.assert_planted()
 
 
@@ -43,7 +43,7 @@ def test_a_hook_moves_the_route():
     hook.object, hook.falloff_type = handle, "NONE"
     hook.vertex_indices_set([1])
     objects = set(bpy.data.objects)
-    assert walker.plan(path=path).route.position[-1, 0] == pytest.approx(1, abs=0.02)
+    assert walker.plan(path=path).trajectory.position[-1, 0] == pytest.approx(1, abs=0.02)
     assert set(bpy.data.objects) == objects
 
 
@@ -63,7 +63,7 @@ def test_it_ends_with_its_feet_at_home(kind, stepping):
     walker = Subject(kind)
     plan = walker.plan(path=walker.path(*UNEVEN), stepping=stepping)
     last = plan.steps.position[np.isinf(plan.steps.lift)]
-    assert np.abs(last - plan.route.homes[-1]).max() < 0.04 * walker.size
+    assert np.abs(last - plan.trajectory.homes[-1]).max() < 0.04 * walker.size
     assert not airborne(plan, plan.times[[0, -1]]).any()
 
 
@@ -76,7 +76,7 @@ def test_keyed_speed_stops_and_restarts(stepping):
     plan = api.bake(walker.rig, path=path, stepping=stepping).clip.plan
     assert speeds_of(plan)[70:95].max() < 1e-3 * walker.size
     assert not airborne(plan, plan.times[70:95]).any()
-    assert plan.route.position[-1, 1] == pytest.approx(-4.5 * walker.size, rel=0.01)
+    assert plan.trajectory.position[-1, 1] == pytest.approx(-4.5 * walker.size, rel=0.01)
     walker.assert_planted()
 
 
@@ -102,7 +102,7 @@ def test_it_turns_on_the_spot_at_a_hairpin(stepping):
     headings = headings_of(plan)
     turning = (np.abs(headings) > 30) & (np.abs(headings) < 150)
     assert abs(headings[-1]) == pytest.approx(180, abs=3)
-    assert np.ptp(plan.route.position[turning], axis=0).max() < 0.15 * walker.size
+    assert np.ptp(plan.trajectory.position[turning], axis=0).max() < 0.15 * walker.size
     assert np.abs(np.diff(headings)).max() < 6
     walker.assert_planted()
 
@@ -121,12 +121,12 @@ def test_it_faces_a_fixed_way_or_a_target():
 def test_a_long_body_lies_along_the_curve():
     walker = Subject("spider")
     walker.rig = api.add_creature(20)
-    size, radius = walker.stance.leg_length, 4
+    size, radius = walker.character.leg_length, 4
     angles = np.linspace(0, 2 * np.pi, 40, endpoint=False)
     walker.size = size
     path = walker.path(*np.column_stack([np.cos(angles), np.sin(angles)]) * radius, closed=True)
     plan = walker.plan(path=path, distance=3 * size)
-    middles = plan.route.homes[-1].reshape(-1, 2, 3).mean(axis=1)
+    middles = plan.trajectory.homes[-1].reshape(-1, 2, 3).mean(axis=1)
     assert np.linalg.norm(middles[:, :2], axis=1) / size == pytest.approx(radius, abs=0.08)
 
 
@@ -136,7 +136,7 @@ def test_it_follows_an_animated_object_frame_for_frame():
     result = api.bake(walker.rig, path=leader)
     assert result.action.frame_range[0] == 10
     bpy.context.scene.frame_set(50)
-    assert result.clip.plan.route.position[40] == pytest.approx((*leader.location[:2], 0), abs=1e-3)
+    assert result.clip.plan.trajectory.position[40] == pytest.approx((*leader.location[:2], 0), abs=1e-3)
     walker.assert_planted()
 
 
@@ -146,7 +146,7 @@ def test_no_leg_is_left_behind_when_an_object_eases_in():
     leader = keyed_empty(0.7 * walk.speed * 79 / walk.fps, {1: (0, 0, 0), 80: (0, -1, 0)})
     plan = api.bake(walker.rig, path=leader).clip.plan
     first_steps = np.unique(plan.steps.leg, return_index=True)[1]
-    gone = np.interp(plan.steps.lift[first_steps], plan.times, -plan.route.position[:, 1])
+    gone = np.interp(plan.steps.lift[first_steps], plan.times, -plan.trajectory.position[:, 1])
     assert gone.max() < 0.45 * walk.speed * walk.seconds
     walker.assert_planted()
 

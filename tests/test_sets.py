@@ -6,8 +6,8 @@ import pytest
 
 from footfall import api
 from footfall.api import baking, sets
-from footfall.core.clipset import DEFAULT_SET
 from footfall.core.errors import FootfallError, SettingError
+from footfall.core.settings.sets import DEFAULT_SET
 from footfall.scene import files
 from footfall.scene.actions import assign, clip_record, own_clips
 from footfall.scene.stored_settings import store_values

@@ -24,7 +24,7 @@ def test_every_style_keeps_its_feet_planted(kind, style, gait):
 def test_a_piston_knee_only_pumps_while_its_foot_orbits_an_ellipse():
     rig = api.add_creature(4, build="piston")
     leg = api.detect(rig).legs[0].bones
-    size = api.bake(rig).clip.stance.leg_length
+    size = api.bake(rig).clip.character.leg_length
     api.bake(rig, style="piston", ellipse_width=0.4 * size, ellipse_height=0.15 * size, fps=60)
     poses = motion.matrices(rig, leg)
     hip, knee = poses[:, 0, :3, 3], poses[:, -1, :3, 3]

@@ -44,7 +44,7 @@ def test_it_crosses_the_course(kind, piece, stepping):
     course = build_course(walker.size, [piece])
     result = api.bake(walker.rig, path=course.path, terrain=course.terrain, stepping=stepping, fps=15)
     assert not result.warnings
-    assert result.clip.plan.route.position[-1, 1] == pytest.approx(course.path.data.splines[0].points[-1].co.y)
+    assert result.clip.plan.trajectory.position[-1, 1] == pytest.approx(course.path.data.splines[0].points[-1].co.y)
     walker.assert_planted(course.terrain)
 
 
@@ -69,7 +69,7 @@ def test_a_biped_takes_stairs_a_tread_at_a_time_with_its_whole_sole():
     rises = np.diff(steps.position[np.argsort(steps.land), 2]) / walker.size
     assert "".join("0+-"[round(rise / 0.2)] for rise in rises).strip("0").split("0")[::-1][0] == "-----"
     assert np.abs(rises).max() < 0.21
-    soles = steps.position[:, None] + walker.stance.soles[0] @ steps.rotation.transpose(0, 2, 1)
+    soles = steps.position[:, None] + walker.character.soles[0] @ steps.rotation.transpose(0, 2, 1)
     drops = read_ground(course.terrain).cast(soles + (0, 0, 1), np.array([0, 0, -1.0]), 2).distance
     assert drops == pytest.approx(1, abs=1e-3)
 
@@ -164,7 +164,7 @@ def test_with_no_path_it_walks_ahead_to_the_end_of_the_terrain():
     plan = walker.plan(terrain=terrain)
     assert not plan.warnings
     assert 4.2 < along(plan, walker).max() < 5
-    start, end = walker.plan(terrain=terrain, distance=1.0).route.position[[0, -1], 1]
+    start, end = walker.plan(terrain=terrain, distance=1.0).trajectory.position[[0, -1], 1]
     assert start - end == pytest.approx(1, abs=1e-3)
 
 
@@ -215,9 +215,9 @@ def assert_clings(walker, result, terrain):
     assert not result.warnings
     assert max(result.quality.slide, result.quality.sink, result.quality.overreach) < 1.5
     assert ground.nearest(plan.steps.position, 1).distance.max() < 0.015 * walker.size
-    body = sample_pose(walker.rig, [walker.stance.anatomy.body], range(1, len(plan.times), 3))[:, 0, :3, 3]
+    body = sample_pose(walker.rig, [walker.character.anatomy.body], range(1, len(plan.times), 3))[:, 0, :3, 3]
     assert ground.nearest(body, 9).distance.min() > 0.08 * walker.size
-    return plan.route.rotation[:, :, 2]
+    return plan.trajectory.rotation[:, :, 2]
 
 
 @BOTH
@@ -237,7 +237,7 @@ def test_low_and_tall_spiders_turn_sharp_corners(down, tallness):
     bpy.ops.object.select_all(action="SELECT")
     walker.rig.scale.z = tallness
     bpy.ops.object.transform_apply()
-    walker.size = walker.stance.leg_length
+    walker.size = walker.character.leg_length
     box, side = walker.box((0, 0, 1.5 * down), (6, 4, 3)), 2 - 0.1 * down
     far = 3 * down - 0.1
     path = walker.path((0, 0, 0.1), (0, -side, 0.1), (0, -side, far), (0, 0, far))

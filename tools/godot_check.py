@@ -22,7 +22,7 @@ import numpy as np
 from footfall import api
 from footfall.cli.console import run_and_exit
 from footfall.core.errors import FootfallError
-from footfall.core.game import UPRIGHT, game_skeleton, transforms
+from footfall.core.output.game import UPRIGHT, game_skeleton, transforms
 from footfall.scene import files
 from footfall.scene.actions import assign
 from footfall.scene.export.takes import choose_actions, sample_takes

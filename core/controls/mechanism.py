@@ -9,8 +9,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import Array, between, blend, facing, inverse, length, turn
-from ..channels import from_euler, nearest_euler
+from ..math import Array, inverse, length, look_rotation, rotate, rotation_between, slerp
+from ..math.channels import from_euler, nearest_euler
 from .model import CARRIERS, FULL, TRACKS, Constraint, Graph, invert, rigid
 from .reach import reach
 
@@ -69,7 +69,7 @@ class Mechanism:
         elif each.kind in TRACKS and each.aim is not None:
             result = pose.copy()
             line = self._goal(each)[:, :3, 3] - pose[:, :3, 3]
-            result[:, :3, :3] = between(pose[:, :3, :3] @ each.aim, line) @ pose[:, :3, :3]
+            result[:, :3, :3] = rotation_between(pose[:, :3, :3] @ each.aim, line) @ pose[:, :3, :3]
             if each.rest_length:
                 self.stretches[number] = length(line) / each.rest_length
         elif each.limits is not None:
@@ -88,7 +88,7 @@ class Mechanism:
         if each.influence > FULL:
             return result
         result = result.copy()
-        result[:, :3, :3] = blend(pose[:, :3, :3], result[:, :3, :3], each.influence)
+        result[:, :3, :3] = slerp(pose[:, :3, :3], result[:, :3, :3], each.influence)
         result[:, :3, 3] += (1 - each.influence) * (pose - result)[:, :3, 3]
         return result
 
@@ -126,8 +126,8 @@ class Mechanism:
         hip, goal = poses[0][:, :3, 3], self.pose(ik.target)[:, :3, 3]
         if ik.pole >= 0:  # the whole chain first turns to face the goal and the pole
             tip = poses[-1][:, :3, 3] + bones[-1].length * poses[-1][:, :3, 1]
-            now = facing(pole_side(poses[0][:, :3, :3], ik), tip - hip)
-            wanted = facing(self.pose(ik.pole)[:, :3, 3] - hip, goal - hip)
+            now = look_rotation(pole_side(poses[0][:, :3, :3], ik), tip - hip)
+            wanted = look_rotation(self.pose(ik.pole)[:, :3, 3] - hip, goal - hip)
             poses = _swung(poses, wanted @ inverse(now), hip)
         solved, stretches = reach(bones, poses, goal, ik.may_stretch)
         for bone, node, stretch in zip(ik.chain, bones, stretches.T, strict=True):
@@ -143,7 +143,7 @@ def pole_side(first_bone: Array, ik: Constraint) -> Array:
 
 def _swung(poses: list[Array], rotation: Array, pivot: Array) -> list[Array]:
     move = np.zeros_like(poses[0])
-    move[:, :3, :3], move[:, :3, 3], move[:, 3, 3] = rotation, pivot - turn(rotation, pivot), 1
+    move[:, :3, :3], move[:, :3, 3], move[:, 3, 3] = rotation, pivot - rotate(rotation, pivot), 1
     return [move @ pose for pose in poses]
 
 

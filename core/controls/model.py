@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, cross, reject, unit
+from ..math import Array, cross, reject, unit
 
 Flags = tuple[bool, ...]  # X, Y and Z
 ALL, NONE = (True, True, True), (False, False, False)

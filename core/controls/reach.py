@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Array, cross, from_vector, length
+from ..math import Array, cross, from_rotvec, length
 from .model import Node
 
 _MOST_TURN = np.pi / 4  # in one step
@@ -46,7 +46,7 @@ def reach(bones: Sequence[Node], poses: Sequence[Array], goal: Array, may_stretc
         step = _step(effects.reshape(len(gap), -1, 3), weights, gap).reshape(len(gap), -1, 4)
         links += axes[..., 1] * step[..., 3:]
         grown += step[..., 3]
-        turns = from_vector((axes @ step[..., :3, None])[..., 0])
+        turns = from_rotvec((axes @ step[..., :3, None])[..., 0])
         for bone in range(1, len(bones)):
             turns[:, bone] = turns[:, bone - 1] @ turns[:, bone]
         axes[:] = turns @ axes

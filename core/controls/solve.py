@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, Y, about, inverse, length, turn, unturn
-from ..channels import from_euler, nearest_euler
+from ..math import Array, Y, axis_angle, inverse, length, rotate, unrotate
+from ..math.channels import from_euler, nearest_euler
 from .mechanism import Mechanism
 from .model import CARRIERS, NONE, TRACKS, Flags, Graph, invert, rigid
 from .wishes import Motion, Wishes
@@ -175,8 +175,8 @@ class _Posing(Mechanism):
             least = _NO_SHIFT if number in solver.wishes.bearing else _SLIGHT_SHIFT
             head = spot.position + self.shifts.get(number, 0) - axes @ spot.point
             if added is not self.identity:
-                head = head - turn(base[:, :3, :3] @ basis[:, :3, :3], added[:, :3, 3])
-            moved = np.where(location_locks, idle[:3, 3], unturn(base[:, :3, :3], head - base[:, :3, 3]))
+                head = head - rotate(base[:, :3, :3] @ basis[:, :3, :3], added[:, :3, 3])
+            moved = np.where(location_locks, idle[:3, 3], unrotate(base[:, :3, :3], head - base[:, :3, 3]))
             if np.abs(moved - idle[:3, 3]).max() > least * solver.motion.leg_length:
                 basis[:, :3, 3] = moved
                 location = self._as_location(number, frame, moved)
@@ -204,7 +204,7 @@ class _Posing(Mechanism):
         axes = self.poses.get(node.parent, frame @ invert(node.offset))[:, :3, :3]
         if node.local_location:
             axes = axes @ node.offset[:3, :3]
-        return unturn(axes, turn(frame[:, :3, :3], moved))
+        return unrotate(axes, rotate(frame[:, :3, :3], moved))
 
 
 def _within(rotations: Array, locks: Flags, order: str) -> Array:
@@ -212,5 +212,7 @@ def _within(rotations: Array, locks: Flags, order: str) -> Array:
     if locks == NONE:
         return rotations
     if locks == _ONLY_TWIST:
-        return about(Y, np.arctan2(rotations[:, 0, 2] - rotations[:, 2, 0], rotations[:, 0, 0] + rotations[:, 2, 2]))
+        return axis_angle(
+            Y, np.arctan2(rotations[:, 0, 2] - rotations[:, 2, 0], rotations[:, 0, 0] + rotations[:, 2, 2])
+        )
     return from_euler(np.where(locks, 0.0, nearest_euler(rotations, order)), order)

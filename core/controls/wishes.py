@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, blend, cross, dot, length, reject, signed_angle, turn, unit
+from ..math import Array, cross, dot, length, reject, rotate, signed_angle, slerp, unit
 from .mechanism import Mechanism, pole_side
 from .model import CARRIERS, FULL, TRACKS, Constraint, Graph
 
@@ -107,7 +107,7 @@ class Wishes:
         elif wish and len(ends := sorted(self._spreaders.get(number, ()))) == 2:
             # A torso lies halfway between the controls that bend its two ends.
             first, second = (self._carried(self.turns[end], end, number).rotation for end in ends)
-            self.turns[number] = wish._replace(rotation=blend(first, second, 0.5))
+            self.turns[number] = wish._replace(rotation=slerp(first, second, 0.5))
         elif wish and self.graph.nodes[number].control and (bone := self._reversed_twin(number)) is not None:
             self.turns[number] = wish._replace(
                 source=bone, rotation=self.motion.rotations[:, bone] @ self._axes[number]
@@ -197,7 +197,7 @@ class Wishes:
         return wish._replace(rotation=wish.rotation @ (self._axes[start].T @ self._axes[end]))
 
     def _seen_from(self, spot: Spot, start: int, end: int) -> Spot:
-        place = turn(self._axes[start], spot.point) + self._neutral[start, :3, 3]
+        place = rotate(self._axes[start], spot.point) + self._neutral[start, :3, 3]
         return spot._replace(point=(place - self._neutral[end, :3, 3]) @ self._axes[end])
 
     def _offer_turn(self, number: int, wish: Turn) -> None:

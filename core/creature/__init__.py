@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..arrays import X
 from ..errors import SettingError
+from ..math import X
 from . import trunks
 from .blueprint import Blueprint
 from .extremities import add_arms, add_head, add_tail

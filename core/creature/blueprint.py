@@ -7,7 +7,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from ..arrays import Array, Y, cross, length, reject, unit
+from ..math import Array, Y, cross, length, reject, unit
 from .shapes import Shape, Triple, block, drum, rod
 
 

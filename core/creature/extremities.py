@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import X, Y, Z
+from ..math import X, Y, Z
 from .blueprint import Blueprint, Paint
 from .shapes import ball, block, drum, rod, turned
 from .trunks import Trunk

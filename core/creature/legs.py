@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, X, Y, Z, cross, length
+from ..math import Array, X, Y, Z, cross, length
 from .blueprint import Blueprint, Bone, Paint
 from .settings import CreatureSettings
 from .shapes import ball, block, drum, rod, turned

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ..arrays import Array, any_square_to, cross, unit
+from ..math import Array, any_perpendicular, cross, unit
 
 Triple: TypeAlias = Array | Sequence[float]
 
@@ -57,7 +57,7 @@ def ball(centre: Triple, radius: float) -> Shape:
 def turned(start: Triple, end: Triple, profile: Sequence[tuple[float, float]]) -> Shape:
     """A lathe part. `profile` lists (share of the way from start to end, radius)."""
     along = np.subtract(end, start)
-    across = any_square_to(unit(along))
+    across = any_perpendicular(unit(along))
     angles = np.linspace(0, 2 * np.pi, _TURNED_SIDES, endpoint=False)[:, None]
     circle = np.cos(angles) * across + np.sin(angles) * cross(unit(along), across)
     shares, radii = np.array(profile).T[..., None, None]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, X, Y, Z
+from ..math import Array, X, Y, Z
 from .blueprint import Blueprint, Bone, Paint
 from .legs import FORE, HIND, LegShape, Socket
 from .shapes import ball, block, drum, rod

@@ -10,8 +10,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.arrays import Array, length, turn
 from ...core.controls.model import rigid
+from ...core.math import Array, length, rotate
 from ..keys.space import LocalClip
 from ..sampling import Part, sample_pose
 from ..state import change
@@ -45,17 +45,17 @@ class Checker:
 
     def __init__(self, armature: bpy.types.Object, local: LocalClip, bones: Sequence[int], first_frame: int) -> None:
         self.armature, self.local, self.first_frame = armature, local, first_frame
-        skeleton, anatomy = local.clip.stance.skeleton, local.clip.stance.anatomy
+        skeleton, anatomy = local.clip.character.skeleton, local.clip.character.anatomy
         self.bones = list(bones)
         self.names = [skeleton.names[bone] for bone in bones]
         feet = {name for leg in anatomy.legs for name in leg.bones[leg.bones.index(leg.foot) if leg.foot else -1 :]}
         joints = {name for leg in anatomy.legs for name in leg.bones}
         shares = [_FOOT if name in feet else _JOINT if name in joints else _OTHER for name in self.names]
         self.in_legs = np.array([name in local.legs for name in self.names])
-        self.allowed = np.array(shares) * local.clip.stance.leg_length
+        self.allowed = np.array(shares) * local.clip.character.leg_length
         # Three points on each bone: head, tail, and one beside the head. A pointed leg's last bone counts by its tip.
         heads, tails = skeleton.heads[self.bones], skeleton.tails[self.bones]
-        sides = heads + skeleton.axes[self.bones, :, 0] * _SOLE_WIDTH * local.clip.stance.leg_length
+        sides = heads + skeleton.axes[self.bones, :, 0] * _SOLE_WIDTH * local.clip.character.leg_length
         self._points = np.stack([heads, tails, sides], 1)
         pointed = [self.names.index(leg.bones[-1]) for leg in anatomy.legs if not leg.foot]
         self._points[pointed] = tails[pointed, None]
@@ -72,15 +72,15 @@ class Checker:
     def misses(self, frames: Sequence[int], moves: Array) -> Array:
         """(frames, bones): distance from the clip, as a share of what is allowed."""
         clip, at = self.local.clip, np.ix_(frames, self.bones)
-        real = turn(moves[:, :, None, :3, :3], self._points) + moves[:, :, None, :3, 3]
-        arms = self._points - clip.stance.skeleton.heads[self.bones, None]
+        real = rotate(moves[:, :, None, :3, :3], self._points) + moves[:, :, None, :3, 3]
+        arms = self._points - clip.character.skeleton.heads[self.bones, None]
         heads = self.local.heads[at] @ self.local.placement[:3, :3].T + self.local.placement[:3, 3]
-        wanted = turn(clip.rotations[at][:, :, None], arms) + heads[:, :, None]
+        wanted = rotate(clip.rotations[at][:, :, None], arms) + heads[:, :, None]
         return length(real - wanted).max(-1) / self.allowed
 
     def poses(self, moves: Array) -> tuple[Array, Array]:
         """A clip's rotations and heads from the moves on all its frames. Other bones ride on their parents."""
-        skeleton = self.local.clip.stance.skeleton
+        skeleton = self.local.clip.character.skeleton
         rotations, heads = self.local.clip.rotations.copy(), self.local.clip.heads.copy()
         columns = {bone: column for column, bone in enumerate(self.bones)}
         turns = rigid(moves @ _framed(skeleton.axes[self.bones]))[..., :3, :3] @ skeleton.axes[self.bones].swapaxes(

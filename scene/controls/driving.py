@@ -5,9 +5,9 @@ from __future__ import annotations
 import bpy
 import numpy as np
 
-from ...core.arrays import Array
 from ...core.controls.solve import Solver
 from ...core.controls.wishes import Motion
+from ...core.math import Array
 from ..keys.leftovers import keyed_paths
 from ..keys.space import LocalClip
 from ..keys.tracks import Keying, Track
@@ -21,7 +21,7 @@ class Drive:
     def __init__(self, armature: bpy.types.Object, local: LocalClip) -> None:
         self.armature, self.local = armature, local
         clip = local.clip
-        skeleton, anatomy = clip.stance.skeleton, clip.stance.anatomy
+        skeleton, anatomy = clip.character.skeleton, clip.character.anatomy
         index = skeleton.index
         # A limb on IK would stay behind unless its target were keyed, even when the clip leaves it still.
         chains = [leg.bones for leg in anatomy.legs] + [limb.bones for limb in anatomy.arms + anatomy.wings]

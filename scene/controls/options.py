@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ...core.arrays import Array
-from ...core.channels import from_channels
 from ...core.controls.model import Constraint
+from ...core.math import Array
+from ...core.math.channels import from_channels
 from ..keys.leftovers import Pose
 from ..keys.tracks import path_of, rotation_property
 

@@ -9,8 +9,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.arrays import Array
 from ...core.controls.model import ALL, NONE, Constraint, Graph, Node, invert, rigid
+from ...core.math import Array
 from ..keys.leftovers import hand_pose
 from ..sampling import Part
 from ..state import read_matrices

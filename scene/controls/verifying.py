@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...core.analysis.quality import complaints, measure
 from ...core.clip import Quality
-from ...core.quality import complaints, measure
 from ..keys.tracks import Keying
 from .checking import Checker, Obstacle
 from .driving import Drive
@@ -65,7 +65,7 @@ def verify(drive: Drive, first_frame: int, write: Callable[[Keying], object]) ->
     spoilt = len(complaints(quality)) > len(complaints(clip.quality))
     astray = misses.max(0) > 1
     if not spoilt:  # knees may go where the rig's own IK takes them, as long as the feet stay planted
-        astray &= ~checker.in_legs | (misses.max(0) * checker.allowed > _ASTRAY * clip.stance.leg_length)
+        astray &= ~checker.in_legs | (misses.max(0) * checker.allowed > _ASTRAY * clip.character.leg_length)
     if not astray.any():
         return Verdict(quality)
     column = int(astray.argmax())  # the topmost bone: those below it only follow

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import bpy
 
-from ...core.engines import Space
+from ...core.output.engines import Space
 from ..files import set_frame_rate
 
 

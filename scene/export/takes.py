@@ -9,10 +9,10 @@ import bpy
 import numpy as np
 from bpy.types import Action, Object
 
-from ...core.arrays import Array, Z, length, signed_angle
 from ...core.errors import FootfallError
-from ...core.game import GameSkeleton, game_poses, level_travel, unused_name
-from ...core.sidecar import ClipFacts
+from ...core.math import Array, Z, length, signed_angle
+from ...core.output.game import GameSkeleton, game_poses, level_travel, unused_name
+from ...core.output.sidecar import ClipFacts
 from ..actions import clip_record, own_clips, playing
 from ..keys.fcurves import fcurves_of
 from ..keys.records import stamp_of

@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 from bpy.types import Action, Object
 
-from ...core.game import GameSkeleton, unused_name
+from ...core.output.game import GameSkeleton, unused_name
 from ..game_skeleton import build_armature
 from ..keys.fcurves import set_action
 

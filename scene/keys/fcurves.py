@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import bpy
 import numpy as np
 
-from ...core.arrays import Array
+from ...core.math import Array
 from ..state import read_array
 
 HAS_SLOTS = bpy.app.version >= (4, 4)

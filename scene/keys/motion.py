@@ -5,8 +5,8 @@ from __future__ import annotations
 import bpy
 import numpy as np
 
-from ...core.arrays import Array
 from ...core.errors import FootfallError
+from ...core.math import Array
 from ..actions import active_action
 from ..sampling import sample_parts
 from ..state import AT_REST, read_array

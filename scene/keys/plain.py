@@ -5,7 +5,7 @@ from __future__ import annotations
 import bpy
 import numpy as np
 
-from ...core.arrays import Array, length, turn, unturn
+from ...core.math import Array, length, rotate, unrotate
 from ..state import read_array, read_matrices
 from .space import LocalClip
 from .tracks import Keying, Track
@@ -16,7 +16,7 @@ _TORN = 0.005
 
 def key_plain_rig(armature: bpy.types.Object, local: LocalClip) -> Keying:
     clip, bones = local.clip, armature.data.bones
-    skeleton, anatomy = clip.stance.skeleton, clip.stance.anatomy
+    skeleton, anatomy = clip.character.skeleton, clip.character.anatomy
     names = skeleton.names
     order = [bones.find(name) for name in names]
     rest = read_matrices(bones, "matrix_local")[order]
@@ -34,7 +34,7 @@ def key_plain_rig(armature: bpy.types.Object, local: LocalClip) -> Keying:
     heads = np.concatenate([local.heads, carrier[:, None, :3, 3]], 1)
     axes, sockets = rest[:, :3, :3], rest[:-1, :3, 3] - rest[parents, :3, 3]
 
-    shifts = heads[:, :-1] - heads[:, parents] - turn(rotations[:, parents], sockets)
+    shifts = heads[:, :-1] - heads[:, parents] - rotate(rotations[:, parents], sockets)
     gaps = length(shifts).max(0) / local.leg_length
     shifted = (clip.shifted | (gaps > _NO_SHIFT)) & ~connected
     turned = clip.turned | (~inherits & (parents >= 0))
@@ -45,7 +45,7 @@ def key_plain_rig(armature: bpy.types.Object, local: LocalClip) -> Keying:
     followed = np.where(inherits, parents, -1)[turning]
     turns = _in_own_axes(rotations[:, followed], rotations[:, turning], axes[turning])
     along = axes[np.where(local_location[moving], moving, parents[moving])]
-    moves = unturn(rotations[:, parents[moving]] @ along, shifts[:, moving])
+    moves = unrotate(rotations[:, parents[moving]] @ along, shifts[:, moving])
 
     turn_of = dict(zip(turning.tolist(), turns, strict=True))
     move_of = dict(zip(moving.tolist(), moves.swapaxes(0, 1), strict=True))

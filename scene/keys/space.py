@@ -8,9 +8,9 @@ from functools import lru_cache
 import bpy
 import numpy as np
 
-from ...core.arrays import Array
 from ...core.clip import Clip
-from ...core.stance import Stance
+from ...core.math import Array
+from ...core.rig.character import Character
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,19 +27,19 @@ class LocalClip:
     @property
     def legs(self) -> dict[str, int]:
         """The leg of every bone that is part of one or hangs from one."""
-        return _roles(self.clip.stance)[0]
+        return _roles(self.clip.character)[0]
 
     @property
     def bearing(self) -> set[str]:
         """The bones that decide where the feet are: the legs and all that carries them."""
-        return _roles(self.clip.stance)[1]
+        return _roles(self.clip.character)[1]
 
 
 @lru_cache(maxsize=2)
-def _roles(stance: Stance) -> tuple[dict[str, int], set[str]]:
-    skeleton, legs = stance.skeleton, {}
+def _roles(character: Character) -> tuple[dict[str, int], set[str]]:
+    skeleton, legs = character.skeleton, {}
     carrying: set[int] = set()
-    for number, leg in enumerate(stance.anatomy.legs):
+    for number, leg in enumerate(character.anatomy.legs):
         own = [skeleton.index[name] for name in (leg.girdle, *leg.bones) if name]
         legs.update({skeleton.names[bone]: number for bone in skeleton.family(*own)})
         carrying.update(*map(skeleton.ancestors, own))
@@ -55,13 +55,13 @@ def localize(armature: bpy.types.Object, clip: Clip, placement: Array, moving: A
     scale = abs(np.linalg.det(turn)) ** (1 / 3)
     motion = None if moving is None else to_local @ moving
     heads = _carrying_the_body(armature, clip) @ turn.T + shift
-    return LocalClip(clip, placement, rotations, heads, motion, clip.stance.leg_length * scale)
+    return LocalClip(clip, placement, rotations, heads, motion, clip.character.leg_length * scale)
 
 
 def _carrying_the_body(armature: bpy.types.Object, clip: Clip) -> Array:
     """The clip's heads. A body that is connected to its parent cannot move from it, so the parent moves instead."""
-    skeleton, heads = clip.stance.skeleton, clip.heads
-    bone = skeleton.index[clip.stance.anatomy.body]
+    skeleton, heads = clip.character.skeleton, clip.heads
+    bone = skeleton.index[clip.character.anatomy.body]
     while (parent := skeleton.parents[bone]) >= 0:
         real = armature.data.bones[skeleton.names[bone]]
         if not (real.use_connect and real.parent and real.parent.name == skeleton.names[parent]):

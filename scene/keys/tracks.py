@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import bpy
 import numpy as np
 
-from ...core.arrays import Array
-from ...core.channels import rotation_channels
 from ...core.clip import Clip
-from ...core.reduce import reduce_keys
+from ...core.math import Array
+from ...core.math.channels import rotation_channels
+from ...core.output.reduce import reduce_keys
 from ...core.settings import Settings
 from ..sampling import Part
 from .fcurves import Curve
@@ -118,8 +118,8 @@ def _points(frames: Array, values: Array) -> Array:
 def _contacts(clip: Clip) -> Array:
     """(frames, legs): whether the foot is down."""
     times = np.arange(len(clip.heads)) / clip.fps
-    down = np.zeros((len(times), len(clip.stance.anatomy.legs)), bool)
-    for number, leg in enumerate(clip.stance.anatomy.legs):
+    down = np.zeros((len(times), len(clip.character.anatomy.legs)), bool)
+    for number, leg in enumerate(clip.character.anatomy.legs):
         for start, end in clip.contacts[leg.name]:
             down[(times >= start - _STILL) & (times <= end + _STILL), number] = True
     return down

@@ -50,7 +50,7 @@ def write_clip(undo: ExitStack, draft: Draft, drive: Drive | None, check: bool) 
 def _keep_planted(undo: ExitStack, draft: Draft, dense: Quality) -> Quality:
     """Measure the reduced keys on the rig, and give the planted feet more of them until they stay put."""
     clip = draft.local.clip
-    legs = [clip.stance.skeleton.index[name] for leg in clip.stance.anatomy.legs for name in leg.bones]
+    legs = [clip.character.skeleton.index[name] for leg in clip.character.anatomy.legs for name in leg.bones]
     bones = np.union1d(np.flatnonzero(clip.turned | clip.shifted), legs).tolist()
     checker = Checker(draft.armature, draft.local, bones, draft.first_frame)
     quality = measured_quality(checker)

@@ -19,7 +19,7 @@ def played(rig, frames, names=None):
 
 def worst_miss(rig, result, names=None):
     """The farthest that a head or tail is from the clip, in percent of leg length. By default, of deforming bones."""
-    clip, skeleton = result.clip, result.clip.stance.skeleton
+    clip, skeleton = result.clip, result.clip.character.skeleton
     names = names or [name for name, deforms in zip(skeleton.names, skeleton.deforms) if deforms]
     bones = [skeleton.index[name] for name in names]
     real = played(rig, frames_of(result.action), names)
@@ -27,7 +27,7 @@ def worst_miss(rig, result, names=None):
     heads, tails = real[..., :3, 3], real[..., :3, 3] + real[..., :3, 1] * lengths[:, None]
     along = np.einsum("fbij,bj->fbi", clip.rotations[:, bones], (skeleton.tails - skeleton.heads)[bones])
     gaps = np.concatenate([heads - clip.heads[:, bones], tails - clip.heads[:, bones] - along])
-    return 100 * np.linalg.norm(gaps, axis=-1).max() / clip.stance.leg_length
+    return 100 * np.linalg.norm(gaps, axis=-1).max() / clip.character.leg_length
 
 
 def keyed_bones(action):

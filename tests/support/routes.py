@@ -5,8 +5,8 @@ import numpy as np
 
 from footfall import api
 from footfall.api.routes import plan_journey
+from footfall.core.rig.standing import stand
 from footfall.core.settings import Settings
-from footfall.core.standing import stand
 from footfall.scene.course import add_path, extrude
 from footfall.scene.rig import read_skeleton
 from support import measure, rigs
@@ -17,10 +17,10 @@ class Subject:
 
     def __init__(self, kind):
         self.rig, self.legs = getattr(rigs, kind)(), rigs.LEGS[kind]
-        self.size = self.stance.leg_length
+        self.size = self.character.leg_length
 
     @property
-    def stance(self):
+    def character(self):
         return stand(read_skeleton(self.rig), api.anatomy_of(self.rig))
 
     def path(self, *points, kind="POLY", closed=False):
@@ -40,7 +40,7 @@ class Subject:
 
     def plan(self, **values):
         objects = {name: values.pop(name, None) for name in ("path", "terrain", "no_step", "face_target")}
-        return plan_journey(self.rig, self.stance, Settings.of(**values), 30, **objects)
+        return plan_journey(self.rig, self.character, Settings.of(**values), 30, **objects)
 
     def assert_planted(self, ground=None):
         """The baked action meets the standard for routes, on the evaluated skin."""
@@ -67,12 +67,12 @@ def key(obj, scale, keys, channel="location"):
 
 
 def speeds_of(plan):
-    return np.linalg.norm(np.diff(plan.route.position, axis=0), axis=1) * plan.fps
+    return np.linalg.norm(np.diff(plan.trajectory.position, axis=0), axis=1) * plan.fps
 
 
 def headings_of(plan):
     """Degrees to the left of -Y, unwrapped."""
-    forward = plan.route.rotation[:, :, 0]
+    forward = plan.trajectory.rotation[:, :, 0]
     return np.degrees(np.unwrap(np.arctan2(forward[:, 0], -forward[:, 1])))
 
 

@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from footfall.core.arrays import Z, about
-from footfall.core.skeleton import Skin
+from footfall.core.math import Z, axis_angle
+from footfall.core.rig.skeleton import Skin
 
 from .rigs import chain, mirrored
 
 
 def varied(skeleton, scramble=False, bare=False, degrees=0, scale=1):
     """The skeleton turned, scaled and moved, perhaps with its names and skin taken away."""
-    turn = about(Z, math.radians(degrees))
+    turn = axis_angle(Z, math.radians(degrees))
 
     def place(points):
         return (points @ turn.T + (3, -2, 1)) * scale

@@ -1,0 +1,1 @@
+"""Contacts, cycles and quality of any animation."""

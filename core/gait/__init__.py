@@ -1,0 +1,1 @@
+"""Gaits, and the law that ties speed, stride and duty factor together."""

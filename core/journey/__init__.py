@@ -1,1 +1,0 @@
-"""Walks along a route and over terrain: from a curve and a ground to a Plan."""

@@ -1,0 +1,86 @@
+"""Rotation matrices as the numbers that Blender keys, with no jump from one frame to the next."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from .rotations import axis_angle, inverse, to_quaternion
+from .vectors import Array, Y, dot, length, unit
+
+_AXES = np.eye(3)
+
+
+def rotation_channels(rotations: Array, mode: str) -> Array:
+    """(frames, bones, 3, 3) as (frames, bones, 3 or 4) in one of Blender's rotation modes."""
+    if mode == "QUATERNION":
+        return _quaternions(rotations)
+    return _axis_angles(rotations) if mode == "AXIS_ANGLE" else _eulers(rotations, mode)
+
+
+def from_channels(values: Array, mode: str) -> Array:
+    """Rotations from the channels (..., 3 or 4) of one of Blender's rotation modes."""
+    if len(mode) == 3:
+        return from_euler(values, mode)
+    first, axis = values[..., 0], values[..., 1:]
+    return axis_angle(unit(axis, Y), first if mode == "AXIS_ANGLE" else 2 * np.arctan2(length(axis), first))
+
+
+def from_euler(angles: Array, order: str) -> Array:
+    """Rotations from X, Y and Z angles (..., 3), applied in `order`."""
+    first, second, third = (axis_angle(_AXES[axis], angles[..., axis]) for axis in map("XYZ".index, order))
+    return third @ second @ first
+
+
+def nearest_euler(rotations: Array, order: str) -> Array:
+    """X, Y and Z angles (frames, ..., 3) whose middle turn is within a right angle."""
+    i, j, k = map("XYZ".index, order)
+    sign = 1.0 if (j - i) % 3 == 1 else -1.0
+    level = np.hypot(rotations[..., k, j], rotations[..., k, k])
+    angles = np.empty(rotations.shape[:-1])
+    angles[..., i] = _held(np.arctan2(sign * rotations[..., k, j], rotations[..., k, k]), level > 1e-5)
+    angles[..., j] = np.arctan2(-sign * rotations[..., k, i], level)
+    # The last angle comes from what the first leaves, so the three agree in gimbal lock too.
+    left = rotations @ inverse(axis_angle(_AXES[i], angles[..., i]))
+    angles[..., k] = np.arctan2(-sign * left[..., i, j], left[..., j, j])
+    return angles
+
+
+def _quaternions(rotations: Array) -> Array:
+    quaternions = to_quaternion(rotations)
+    return quaternions * _signs(quaternions)[..., None]
+
+
+def _axis_angles(rotations: Array) -> Array:
+    quaternions = _quaternions(rotations)
+    vectors = quaternions[..., 1:]
+    axes = _held(unit(vectors, Y), length(vectors)[..., None] > 1e-7)
+    axes = axes * _signs(axes)[..., None]
+    halves = np.unwrap(np.arctan2(dot(vectors, axes), quaternions[..., 0]), axis=0)
+    return np.concatenate([2 * halves[..., None], axes], -1)
+
+
+def _eulers(rotations: Array, order: str) -> Array:
+    near = nearest_euler(rotations, order)
+    far = near + np.pi  # every rotation has a second set of angles
+    middle = "XYZ".index(order[1])
+    far[..., middle] = np.pi - near[..., middle]
+    crosses = np.cos(near[1:] - far[:-1]).sum(-1) > np.cos(near[1:] - near[:-1]).sum(-1)
+    beyond = np.zeros(near.shape[:-1], bool)
+    beyond[1:] = np.logical_xor.accumulate(crosses, axis=0)
+    return np.unwrap(np.where(beyond[..., None], far, near), axis=0)
+
+
+def _signs(vectors: Array) -> Array:
+    """Per frame, the sign that keeps each vector on the side of the one before."""
+    signs = np.ones(vectors.shape[:-1])
+    signs[1:] = np.cumprod(np.where(dot(vectors[1:], vectors[:-1]) < 0, -1.0, 1.0), axis=0)
+    return signs
+
+
+def _held(values: Array, defined: Array) -> Array:
+    """Undefined frames take the last defined value, or else the first one to come."""
+    if defined.all():
+        return values
+    frames = np.arange(len(values)).reshape(-1, *[1] * (values.ndim - 1))
+    source = np.maximum.accumulate(np.where(defined, frames, defined.argmax(0)), axis=0)
+    return np.take_along_axis(values, np.broadcast_to(source, values.shape), axis=0)

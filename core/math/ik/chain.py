@@ -1,0 +1,44 @@
+"""A chain of hinges in its own plane. Points are complex numbers, with the hip at zero."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..vectors import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Chains:
+    """Many like-shaped chains. Every array is (chains, bones).
+
+    An angle is a bone's turn from the bone before it; the first is from the plane's real axis.
+    """
+
+    lengths: Array
+    low: Array
+    high: Array
+
+    def __getitem__(self, rows: Array) -> Chains:
+        return Chains(self.lengths[rows], self.low[rows], self.high[rows])
+
+    def bones(self, angles: Array) -> Array:
+        return self.lengths * np.exp(1j * np.cumsum(angles, -1))
+
+    def ends(self, angles: Array) -> Array:
+        return self.bones(angles).sum(-1)
+
+    def legal(self, angles: Array) -> Array:
+        return np.minimum(np.maximum(angles, self.low), self.high)
+
+    def turned(self, angles: Array, joint: int, by: Array) -> Array:
+        """One joint's angle after a turn, stopped at its limits."""
+        return np.minimum(np.maximum(angles[:, joint] + by, self.low[:, joint]), self.high[:, joint])
+
+    def aimed(self, angles: Array, targets: Array) -> tuple[Array, Array]:
+        """The chains swung at the hip to point at their targets, and the distances still to go."""
+        ends = self.ends(angles)
+        hips = self.turned(angles, 0, np.angle(targets * ends.conj()))
+        miss = np.abs(ends * np.exp(1j * (hips - angles[:, 0])) - targets)
+        return np.column_stack([hips, angles[:, 1:]]), miss

@@ -1,0 +1,60 @@
+"""Vectors, batched over any leading axes."""
+
+from __future__ import annotations
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Values: TypeAlias = Array | float
+
+TINY = 1e-12
+DEGREE = np.pi / 180
+X, Y, Z = np.eye(3)
+_NEXT, _AFTER = np.array([1, 2, 0]), np.array([2, 0, 1])
+
+
+def dot(a: Array, b: Array) -> Array:
+    return np.einsum("...i,...i->...", a, b)
+
+
+def length(vectors: Array) -> Array:
+    return np.sqrt(dot(vectors, vectors))
+
+
+def path_length(points: Array) -> float:
+    return float(length(np.diff(points, axis=0)).sum())
+
+
+def unit(vectors: Array, fallback: Array | None = None) -> Array:
+    """Vectors of length one. A zero vector gives `fallback`, or stays zero."""
+    size = length(vectors)[..., None]
+    scaled = vectors / np.maximum(size, TINY)
+    return scaled if fallback is None else np.where(size > 1e-9, scaled, fallback)
+
+
+def cross(a: Array, b: Array) -> Array:
+    # Several times quicker than np.cross on small arrays.
+    return a.take(_NEXT, -1) * b.take(_AFTER, -1) - a.take(_AFTER, -1) * b.take(_NEXT, -1)
+
+
+def reject(vectors: Array, axis: Array) -> Array:
+    """The part of each vector that is square to a unit axis."""
+    return vectors - axis * dot(vectors, axis)[..., None]
+
+
+def any_perpendicular(vectors: Array) -> Array:
+    return unit(cross(vectors, np.where(np.abs(vectors[..., :1]) < 0.9, X, Y)))
+
+
+def signed_angle(start: Array, end: Array, axis: Array) -> Array:
+    """The turn about a unit axis that brings `start` nearest to `end`."""
+    return np.arctan2(dot(cross(start, end), axis), dot(start, end) - dot(start, axis) * dot(end, axis))
+
+
+def smoothstep(values: Values, start: Values = 0.0, end: Values = 1.0) -> Array:
+    """Smoothstep: 0 up to `start`, 1 from `end` on, level at both."""
+    share = np.minimum(np.maximum((np.asarray(values) - start) / (np.asarray(end) - start), 0.0), 1.0)
+    return share * share * (3 - 2 * share)

@@ -1,0 +1,1 @@
+"""From a clip to keys and to an engine's files."""

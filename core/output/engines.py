@@ -1,0 +1,151 @@
+"""What each engine wants of a file, and what its user must set on import."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from ..errors import FootfallError
+from ..math import Array
+from .game import UPRIGHT, unused_name
+from .sidecar import ClipFacts
+
+SUFFIXES = (".glb", ".gltf", ".fbx")
+LONGEST_FILE_PART = 80  # bytes
+LONGEST_TAKE = 63  # bytes: an FBX take is named after an NLA strip
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """How the skeleton is laid out in Blender so that the file's top nodes have no rotation or scale."""
+
+    rotation: Array  # (3, 3) from the world
+    units_per_metre: float
+    root_axes: Array  # (3, 3)
+    up: Literal["Y", "Z"]  # the file's up axis
+
+    def in_file(self, vector: Array) -> Array:
+        """A direction in Blender's world, in the file's axes."""
+        return vector if self.up == "Z" else UPRIGHT.T @ vector
+
+
+BLENDER = Space(np.eye(3), 1.0, np.eye(3), "Z")
+
+
+def file_format(path: Path) -> str:
+    suffix = path.suffix.lower()
+    if suffix not in SUFFIXES:
+        raise FootfallError(f"Footfall cannot export '{path.name}'. End the name with one of: {', '.join(SUFFIXES)}.")
+    return suffix
+
+
+def space_for(engine: str, suffix: str) -> Space:
+    if suffix != ".fbx":  # the glTF exporter turns everything to Y up by itself
+        return Space(np.eye(3), 1.0, UPRIGHT, "Y")
+    if engine == "unreal":
+        return Space(np.eye(3), 100.0, np.eye(3), "Z")
+    return Space(UPRIGHT.T, 1.0, np.eye(3), "Y")
+
+
+def animation_names(engine: str, suffix: str, clips: Sequence[ClipFacts]) -> list[str]:
+    """Each clip's name inside the file."""
+    names: list[str] = []
+    for clip in clips:
+        ending = "-loop" if engine == "godot" and clip.loop else ""  # Godot obeys this and removes it
+        name = clip.name + ending
+        if suffix == ".fbx" and len(name.encode()) > LONGEST_TAKE:
+            number = f"~{len(names) + 1}"
+            name = _shortened(clip.name, LONGEST_TAKE - len(number + ending)) + number + ending
+        names.append(unused_name(name, names))
+    return names
+
+
+def _shortened(text: str, most_bytes: int) -> str:
+    return text.encode()[:most_bytes].decode(errors="ignore")
+
+
+def clip_paths(engine: str, path: Path, names: Sequence[str]) -> list[Path]:
+    """A file beside `path` for each clip, whatever its name holds, and distinct on any file system."""
+    joint = "@" if engine == "unity" else "_"  # Unity reads model@clip
+    paths = []
+    taken: set[str] = set()
+    for name in names:
+        safe = _shortened(re.sub(r"[^\w\- ]", "_", name), LONGEST_FILE_PART).strip() or "clip"
+        folded = unused_name(safe.casefold(), taken)
+        taken.add(folded)
+        paths.append(path.with_name(f"{path.stem}{joint}{safe}{folded[len(safe.casefold()) :]}{path.suffix}"))
+    return paths
+
+
+def godot_import_settings(suffix: str, fps: float) -> str:
+    """A first .import file. Left to itself, Godot resamples at 30 a second and drops keys that feet depend on."""
+    reader = "fbx/importer=0\nfbx/naming_version=2" if suffix == ".fbx" else "gltf/naming_version=2"
+    nodes = '{"nodes": {"PATH:AnimationPlayer": {"optimizer/enabled": false}}}'
+    return f"[params]\n\nanimation/fps={fps:.7g}\n_subresources={nodes}\n{reader}\n"
+
+
+def import_notes(engine: str, suffix: str, clips: Sequence[ClipFacts], root: str, fps: float) -> list[str]:
+    """The settings that these clips need in this engine, a sentence each."""
+    groups = {
+        "all": [clip.name for clip in clips],
+        "loops": [clip.name for clip in clips if clip.loop],
+        "once": [clip.name for clip in clips if not clip.loop],
+        "travelling": [clip.name for clip in clips if clip.root_motion],
+        "in_place": [clip.name for clip in clips if not clip.root_motion and (clip.speed or clip.turn_rate)],
+    }
+    loader = "FBXLoader" if suffix == ".fbx" else "GLTFLoader"
+    notes = [
+        text.format(clips=", ".join(groups[group]), root=root, fps=f"{fps:.5g}", loader=loader)
+        for group, text in (*_NOTES[engine], _IN_PLACE)
+        if groups[group]
+    ]
+    if engine in _GLTF_NOTES and suffix != ".fbx":
+        notes.insert(0, _GLTF_NOTES[engine])
+    return notes
+
+
+_IN_PLACE = ("in_place", "In place: {clips}. Move the character at the speed and turn rate in the .footfall.json.")
+_GLTF_NOTES = {
+    "unity": "Unity reads glTF only through a package such as glTFast. The settings below are those of an .fbx.",
+    "unreal": "Unreal reads glTF through Interchange. The settings below are those of an .fbx.",
+}
+_NOTES = {
+    "web": (
+        ("all", "three.js: load with {loader} and play with an AnimationMixer."),
+        ("loops", "Loop {clips} with LoopRepeat."),
+        ("once", "Play {clips} with LoopOnce and clampWhenFinished."),
+        ("travelling", "Root motion: take the tracks of '{root}' out of {clips} and move the character by them."),
+    ),
+    "godot": (
+        (
+            "all",
+            "Godot, Import dock: Animation > FPS {fps}, and Advanced > AnimationPlayer > Optimizer off, or planted "
+            "feet creep. A first export sets both in the .import file beside it: keep the two together.",
+        ),
+        ("loops", "Keep Nodes > Use Name Suffixes on: it makes {clips} loop."),
+        ("travelling", "Root motion: set the AnimationTree's Root Motion > Track to Skeleton3D:{root} for {clips}."),
+    ),
+    "unity": (
+        ("all", "Unity, Model tab: Scale Factor 1, Convert Units on."),
+        ("all", "Rig tab: Animation Type Generic, Avatar Definition Create From This Model, Root Node '{root}'."),
+        ("all", "Animation tab: Anim. Compression Off, or planted feet slide."),
+        ("loops", "Turn Loop Time on, and leave Loop Pose off, for {clips}."),
+        (
+            "travelling",
+            "Root motion: leave Bake Into Pose off for Root Transform Rotation and Position (XZ) in {clips}, "
+            "and turn on the Animator's Apply Root Motion.",
+        ),
+    ),
+    "unreal": (
+        ("all", "Unreal: import as a Skeletal Mesh with Import Animations on and Import Uniform Scale 1."),
+        ("all", "Set Animation Length to Exported Time and Custom Sample Rate to {fps}."),
+        ("all", "The character faces +Y, as the mannequin does: turn its mesh component by -90 degrees."),
+        ("loops", "Turn Loop on for {clips}."),
+        ("travelling", "Root motion: turn Enable Root Motion on for {clips}; '{root}' carries it."),
+    ),
+}

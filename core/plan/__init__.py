@@ -1,0 +1,1 @@
+"""Footsteps along a trajectory."""

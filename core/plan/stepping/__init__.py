@@ -1,0 +1,1 @@
+"""When each foot lifts and lands."""

@@ -1,0 +1,74 @@
+"""When the reactive stepper may lift a leg, and the top speed that follows from that."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...gait.cycle import choose_cycle
+from ...gait.lanes import longest_sweeps
+from ...gait.tempo import heading
+from ...math import length
+from ..walker import Walker
+
+SWING_TICKS = 6  # time runs in ticks that scale with the step time, so that every speed does too
+REST_TICKS = 1  # a foot takes the weight for this long before a neighbour may lift
+_QUICKEST = 0.55  # an automatic step time shortens to this share of the natural one to keep up
+
+
+@dataclass(frozen=True, eq=False)
+class Rules:
+    step_time: float
+    threshold: float  # progress by which a foot's home may pass it before it steps
+    leash: float  # and before the body must wait
+    most_in_air: int
+    neighbours: list[list[int]]  # per leg, the leg across from it first
+    turns: int  # swings in a row that it takes for every leg to step
+    notes: tuple[str, ...]
+
+    @property
+    def tick(self) -> float:
+        return self.step_time / SWING_TICKS
+
+    @property
+    def top_speed(self) -> float:
+        """A foot may stay down for two thresholds of travel, and must while the others take their turns."""
+        return 2 * self.threshold / ((self.turns * (SWING_TICKS + REST_TICKS) - SWING_TICKS) * self.tick)
+
+
+def rules_for(walker: Walker, wanted_speed: float) -> Rules:
+    """Settings that are automatic come from the creature's own walk."""
+    settings, character = walker.settings, walker.character
+    walk = choose_cycle(
+        character, replace(settings, gait="walk", speed=None, leg_duty_factors={}, cycle_time=None, duty_factor=None)
+    )
+    duty = float(np.clip(walk.duties.mean(), 0.55, 0.68))
+    threshold = settings.step_threshold * walker.size if settings.step_threshold else duty * walk.stride / 2
+    # Past this the leg would run out before it stepped.
+    farthest = max(float(longest_sweeps(character, heading(settings), 0.5).min()) / 2, duty * walk.stride / 2)
+    note = f"the step threshold is more than the legs can reach, so it was lowered to {farthest / walker.size:.2f}."
+    notes, threshold = (note,) * (threshold > 1.02 * farthest), min(threshold, farthest)
+    most = min(settings.legs_in_air or max(walker.legs // 2, 1), walker.legs)
+    neighbours = _neighbours(walker)
+    turns = max(-(-walker.legs // most), 1 if walker.legs == 1 else 3 if walker.legs == 3 else 2)
+    natural = (1 - duty) * walk.seconds * min(1, 2.6 / turns)
+    rules = Rules(
+        natural, threshold, threshold + max(0.2 * threshold, 0.06 * walker.size), most, neighbours, turns, notes
+    )
+    haste = float(np.clip(rules.top_speed / max(1.2 * wanted_speed, 1e-12), _QUICKEST, 1))
+    return replace(rules, step_time=settings.step_time or natural * haste)
+
+
+def _neighbours(walker: Walker) -> list[list[int]]:
+    """The leg across the body, then the ones before and behind on the same side."""
+    sides, ranks, homes = walker.character.sides, walker.character.ranks, walker.cycle.homes
+    links: list[list[int]] = [[] for _ in sides]
+    for leg, side in enumerate(sides):
+        others = np.flatnonzero(sides != side)
+        if len(others):
+            across = others[np.lexsort((length(homes[others] - homes[leg]), np.abs(ranks[others] - ranks[leg])))[0]]
+            links[leg].insert(0, int(across))
+            links[across].append(leg)
+        links[leg] += np.flatnonzero((sides == side) & (np.abs(ranks - ranks[leg]) == 1)).tolist()
+    return [list(dict.fromkeys(each)) for each in links]

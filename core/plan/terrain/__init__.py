@@ -1,0 +1,1 @@
+"""Fitting a walk to uneven ground."""

@@ -1,0 +1,134 @@
+"""Lay a line on the ground under gravity, wherever above or below it the line was drawn."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...errors import FootfallError
+from ...math import Array, Z, cross, length, smoothstep, unit
+from ...math.ground import cast_between
+from ...math.signals import fill_gaps, smooth, widen
+from ..walker import Walker
+
+_DROP = 0.6  # leg lengths below the last ground, beyond which there is a gap
+_NARROW = 0.35  # half the width of the pits and logs that the body ignores
+_MOST_LAYERS = 32
+_FAR = 1e4
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """The ground along a line, smooth enough for a body to follow. World space."""
+
+    points: Array  # (samples, 3)
+    bases: Array  # (samples, 3, 3) an untwisted frame whose Z is up
+    gradients: Array  # (samples, 3) rise per unit along each axis of the base
+    care: Array  # (samples,) the share of a full stride that suits the ground
+    blocked: int | None = None  # the first sample that a wall keeps the body from
+
+
+def level_surface(points: Array, height: float) -> Surface:
+    count = len(points)
+    flat = points * [1, 1, 0] + Z * height
+    return Surface(flat, np.broadcast_to(np.eye(3), (count, 3, 3)), np.zeros((count, 3)), np.ones(count))
+
+
+def drape(walker: Walker, points: Array, spacing: float, start: int) -> Surface:
+    """Follow the ground from sample `start`, both ways. Points are `spacing` apart, seen from above."""
+    size, per_leg = walker.size, walker.size / spacing
+    ahead = unit(np.gradient(points * [1, 1, 0], axis=0))
+    left, width = cross(Z, ahead), max(walker.half_width, 0.1 * size)
+    lanes = points[:, None] + left[:, None] * np.array([0, width, -width])[:, None]
+    first = _first_height(walker, lanes[start : start + int(per_leg) + 1].reshape(-1, 3))
+    heights, easy = np.empty((len(points), 3)), np.empty(len(points), bool)
+    for part in (slice(start, None), slice(start, None, -1)):
+        heights[part], easy[part] = _follow(walker, lanes[part], first, spacing, width)
+
+    middle = np.where(np.isnan(heights[:, 0]), np.fmax(heights[:, 1], heights[:, 2]), heights[:, 0])
+    middle = fill_gaps(middle) if not np.isnan(middle).all() else np.full(len(points), first)
+    even = _even(middle, per_leg)
+    # A ledge on one side is no bank: both sides must agree.
+    rises = [_even(fill_gaps(heights[:, lane] - middle), per_leg) * sign / width for lane, sign in ((1, 1), (2, -1))]
+    bank = np.where(rises[0] * rises[1] > 0, (rises[0] + rises[1]) / 2, 0.0)
+    body = max(walker.half_length / spacing, 0.5 * per_leg)
+    gradients = smooth(ahead * np.gradient(even, spacing)[:, None] + left * bank[:, None], min(body, per_leg))
+
+    jumps = np.abs(np.diff(heights, 2, axis=0)).max(axis=1) > 0.05 * size
+    rough = ~easy | np.concatenate([[False], jumps, [False]])
+    care = (1 - 0.28 * widen(rough * 1.0, body + 0.3 * per_leg)) * (
+        1 - 0.4 * smoothstep(widen(length(gradients), body), 0.08, 0.75)
+    )
+    care *= 1 - 0.2 * smoothstep(widen(middle - even, body + 0.3 * per_leg) / size, 0.18, 0.3)  # something to step over
+    laid = points * [1, 1, 0] + Z * even[:, None]
+    eyes = points * [1, 1, 0] + Z * (np.maximum(even, middle)[:, None] + 0.9 * walker.ray_height)
+    walls = np.flatnonzero(cast_between(walker.ground, eyes[start:-1], eyes[start + 1 :]).found)
+    bases = np.broadcast_to(np.eye(3), (len(points), 3, 3))
+    return Surface(laid, bases, gradients, smooth(care, 0.6 * per_leg), start + int(walls[0]) if len(walls) else None)
+
+
+def _even(heights: Array, per_leg: float) -> Array:
+    """Heights with narrow pits filled, narrow bumps cut off and stairs made a ramp."""
+    radius = _NARROW * per_leg
+    filled = -widen(-widen(heights, radius), radius)
+    return smooth(widen(-widen(-filled, radius), radius), 0.7 * per_leg)
+
+
+def _follow(walker: Walker, lanes: Array, height: float, spacing: float, width: float) -> tuple[Array, Array]:
+    """Heights (samples, 3) under each lane, NaN over a gap, and whether all three can be stood on.
+
+    Each ray starts just above the ground found before it, so that the walk stays under a bridge.
+    """
+    heights, normals, allowed = np.empty((len(lanes), 3)), np.empty((len(lanes), 3)), np.empty((len(lanes), 3), bool)
+    origins, down = lanes.copy(), -Z
+    offsets, gap = [0.0, 0.0, 0.0], 0.0
+    for sample, rays in enumerate(origins):
+        slack = min(0.5 * gap, 0.4 * walker.size)
+        rays[:, 2] = [height + offset + walker.ray_height + slack for offset in offsets]
+        hits = walker.ground.cast(rays, down, walker.ray_height + _DROP * walker.size + 2 * slack)
+        heights[sample] = row = rays[:, 2] - hits.distance
+        normals[sample], allowed[sample] = hits.normal[:, 2], hits.allowed
+        found = [(lane, level) for lane, level in enumerate(row.tolist()) if level > -np.inf]
+        gap = 0.0 if found else gap + spacing
+        if found:
+            # Coming down slowly keeps the far side of a pit below the rays' start.
+            height = max(found[0][1] - offsets[found[0][0]], height - 1.2 * spacing)
+            for lane, level in found:
+                offsets[lane] = min(max(level - height, -0.6 * width), width) if lane else 0.0
+    easy = allowed & (np.abs(normals) >= np.cos(np.radians(walker.settings.slope_limit)))
+    return np.where(np.isfinite(heights), heights, np.nan), easy.all(axis=1)
+
+
+def _first_height(walker: Walker, points: Array) -> float:
+    """The floor that the user means, at the first of these points that has any."""
+    for point in points:
+        from_height = point[2] + walker.ray_height
+        start = np.array([point[0], point[1], from_height])
+        above, below = _layers(walker, start, Z, _MOST_LAYERS), _layers(walker, start, -Z, 1)
+        # Under an odd number of surfaces the point is inside a solid, unless the floor says otherwise.
+        if below and (len(above) % 2 == 0 or _is_room(walker, point[2], below[0], above[0][0])):
+            return below[0][0]
+        if above:
+            return above[1 - len(above) % 2][0]
+    raise FootfallError(
+        "There is no terrain above or below the start of the route. Move the route or the creature over the terrain."
+    )
+
+
+def _is_room(walker: Walker, height: float, floor: tuple[float, bool], ceiling: float) -> bool:
+    """A room and a slab with flipped normals are the same shape, but a route in a room is near its floor."""
+    level, faces_up = floor
+    return faces_up and ceiling - level > walker.character.figure.height and height - level < ceiling - height
+
+
+def _layers(walker: Walker, point: Array, direction: Array, most: int) -> list[tuple[float, bool]]:
+    """The height of each surface along a ray, and whether its normal points up."""
+    layers: list[tuple[float, bool]] = []
+    while len(layers) < most:
+        hit = walker.ground.cast(point[None], direction, _FAR * walker.size)
+        if not hit.found[0]:
+            break
+        layers.append((float(hit.point[0, 2]), bool(hit.normal[0, 2] > 0)))
+        point = hit.point[0] + direction * 2e-3 * walker.size
+    return layers

@@ -1,0 +1,101 @@
+"""Keep shins, hocks and elbows out of obstacles.
+
+Where a leg will be depends on the whole body, so this poses the creature, looks, and moves the
+footprints and swings at fault. It runs only where a swing has had to clear something tall.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...math import Array, dot, length, reject, rotate, unit
+from ...math.ground import cast_between
+from ...pose import animate
+from ..contacts import locate
+from ..plan import Plan
+from ..stepping.steps import Steps
+from ..walker import Walker
+from .footholds import Holds, find_footholds, wish
+
+# In leg lengths.
+_SKIN = 0.012  # room to keep round the skin
+_SOLE = 0.07  # skin this close to the sole belongs to the foot, which is meant to touch
+_HIP = 0.25  # and skin this close to the hip goes with the body
+_NUDGE = 0.07
+_SLICE = 0.1
+_AROUND = np.array([[1.0, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0, 0, -1]])
+
+
+@dataclass(frozen=True, eq=False)
+class Grazes:
+    standing: Array  # (steps, 3) the way to move each footprint, or zero
+    swinging: Array  # (steps,) bool: the swing that arrives here
+    deep: Array  # (steps,) bool: the skin itself goes in, not only the room round it
+    depth: float  # summed over all frames
+
+
+def find_grazes(walker: Walker, plan: Plan, suspects: Array) -> Grazes:
+    """Look at the swings that arrive at the suspect steps (steps,), and at the stances on either side."""
+    clip = animate(walker.character, plan, replace(walker.settings, root_motion=True))
+    contacts = locate(plan.steps, plan.times, walker.legs)
+    watched = suspects[np.minimum(contacts.step + 1, len(suspects) - 1)] | (contacts.down & suspects[contacts.step])
+    standing, swinging = np.zeros((len(suspects), 3)), np.zeros(len(suspects), bool)
+    deep, total = swinging.copy(), 0.0
+    for leg in range(walker.legs):
+        frames = np.flatnonzero(watched[:, leg])
+        bones, offsets = _probes(walker, leg)
+        joints = clip.heads[frames[:, None], bones]
+        skin = joints + rotate(clip.rotations[frames[:, None], bones], offsets)
+        hits = cast_between(walker.ground, joints, skin)
+        depths = np.maximum(length(skin - joints) - hits.distance, 0).max(axis=1, initial=0)
+        total += float(depths.sum())
+        for row in np.flatnonzero(hits.found.any(axis=1)):
+            frame, touch = frames[row], hits.point[row][hits.found[row]].mean(axis=0)
+            share, left, coming = contacts.swing[frame, leg], contacts.step[frame, leg], contacts.coming[frame, leg]
+            if contacts.down[frame, leg] or (walker.legs > 2 and not 0.25 < share < 0.75):
+                step = left if contacts.down[frame, leg] or share < 0.5 else coming
+                away = reject(plan.steps.position[step] - touch, plan.steps.rotation[step][:, 2])
+                standing[step] += unit(away)
+            if not contacts.down[frame, leg]:
+                swinging[coming] = True
+            deep[left if contacts.down[frame, leg] else coming] |= depths[row] > 3 * _SKIN * walker.size
+    return Grazes(unit(standing), swinging, deep, total)
+
+
+def step_aside(walker: Walker, steps: Steps, grazes: Grazes, fixed: Array) -> Holds:
+    """Move each grazing footprint a little away, where there is a sound foothold. `fixed` steps stay."""
+    rows = np.setdiff1d(np.flatnonzero(grazes.standing.any(axis=1)), fixed)
+    holds, away = steps.holds, grazes.standing[rows] * _NUDGE * walker.size
+    spans = np.column_stack([steps.land[rows], steps.lift[rows]]) * walker.fps
+    wishes = wish(walker, steps.passage, steps.leg[rows], spans[:, 0], spans)
+    here = holds.position[rows]
+    leash = np.maximum(wishes.leash, length(wishes.anchors - (here + away)[:, None]).max(axis=1) - 0.02 * walker.size)
+    leash = np.minimum(leash, 1.03 * wishes.leash + 0.1 * walker.size * (1 - walker.character.sprawl))
+    found = find_footholds(walker, replace(wishes, home=here + away, leash=leash, beyond=here + 0.4 * away))
+    sound = (found.penalty <= holds.penalty[rows] + 0.3 * walker.size) & (dot(found.position - here, away) > 0)
+    sound &= length(found.position - here) < 3 * _NUDGE * walker.size
+    position, rotation = holds.position.copy(), holds.rotation.copy()
+    position[rows[sound]], rotation[rows[sound]] = found.position[sound], found.rotation[sound]
+    return replace(holds, position=position, rotation=rotation)
+
+
+def _probes(walker: Walker, leg: int) -> tuple[Array, Array]:
+    """Outer points of the leg's skin: each one's bone (probes,), and its offset from that bone at rest."""
+    character, size = walker.character, walker.size
+    skeleton, shape = character.skeleton, character.figure.legs[leg]
+    bones, offsets = [np.zeros(0, int)], [np.zeros((0, 3))]
+    for bone in shape.bones[: max(shape.sole.foot, 1)]:
+        vertices = skeleton.vertices_of([bone])
+        posed = character.figure.posture.points[vertices]
+        kept = (length(posed - shape.sole.middle) > _SOLE * size) & (length(posed - character.hips[leg]) > _HIP * size)
+        vertices, posed = vertices[kept], posed[kept]
+        slices = (length(posed - character.figure.posture.heads[bone]) / (_SLICE * size)).astype(int)
+        for each in np.unique(slices):
+            part = np.flatnonzero(slices == each)
+            outer = part[np.unique((posed[part] @ _AROUND.T).argmax(axis=0))]
+            points = skeleton.skin.points[vertices[outer]]
+            bones.append(np.full(len(outer), bone))
+            offsets.append(points - skeleton.heads[bone] + unit(points - points.mean(axis=0)) * _SKIN * size)
+    return np.concatenate(bones), np.vstack(offsets)

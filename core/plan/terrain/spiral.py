@@ -1,0 +1,36 @@
+"""The search for a foothold: outward along an evenly spaced spiral."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ...math import Array
+
+_COUNT = 600
+_GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
+_RINGS = (12, 28, 52, 90, 140, 210, 300, 400, 500, _COUNT)
+
+# A sunflower's seeds: each has the same area to itself. Within a unit disc, nearest first.
+RADII = np.sqrt(np.arange(1, _COUNT + 1) / _COUNT)
+OFFSETS = RADII[:, None] * np.stack([f(np.arange(_COUNT) * _GOLDEN_ANGLE) for f in (np.cos, np.sin)], -1)
+
+
+def search(penalties_at: Callable[[Array, Array], Array], to_beat: Array, radius: float) -> Array:
+    """For each of several searches, the sample with the least distance plus penalty, or -1.
+
+    `penalties_at(searches, samples)` takes two flat index arrays and gives infinity where a sample
+    is not valid. A sample must cost less than `to_beat` (searches,).
+    """
+    best, costs = np.full(len(to_beat), -1), to_beat.astype(float)
+    for first, last in zip((0, *_RINGS), _RINGS, strict=False):
+        distances = RADII[first:last] * radius
+        searches, samples = np.nonzero(distances < costs[:, None])
+        if not len(searches):
+            break
+        ring = np.full((len(costs), last - first), np.inf)
+        ring[searches, samples] = distances[samples] + penalties_at(searches, first + samples)
+        better = ring.min(axis=1) < costs
+        best[better], costs[better] = first + ring.argmin(axis=1)[better], ring.min(axis=1)[better]
+    return best

@@ -1,0 +1,73 @@
+"""How well the ground under a spot would carry a whole sole."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...math import Array, Z, dot, length, rotate, rotation_between, unit, unrotate
+from ...math.ground import cast_between
+from ..walker import RIM_DIRECTIONS, Walker
+
+# All in leg lengths. A penalty is how much farther a foot would go to be rid of the fault.
+OVERHANG_PENALTY = 0.6
+_FLAT, _ROUGHEST = 0.012, 0.06
+_LEAST_ROOM, _AMPLE_ROOM = 0.02, 0.13
+_PROBE = 0.12
+_PERCH = 0.06
+
+
+@dataclass(frozen=True, eq=False)
+class Support:
+    position: Array  # (spots, 3) the middle of the sole at rest
+    rotation: Array  # (spots, 3, 3)
+    penalty: Array  # (spots,) world units; infinite where the foot cannot stand
+
+
+def rest_soles(walker: Walker, legs: Array, points: Array, normals: Array, rotations: Array) -> Support:
+    """Put each leg's sole on a surface point. `rotations` (spots, 3, 3) are the feet's before they tilt."""
+    size, ground = walker.size, walker.ground
+    rims = walker.sole_rims[legs]
+    tilted = rotation_between(rotations[..., 2], normals) @ rotations
+    probes = points[:, None] + rotate(tilted[:, None], rims + Z * _PROBE * size)
+    hits = ground.cast(probes, -normals[:, None], 2 * _PROBE * size)
+    heights = np.where(hits.found, _PROBE - hits.distance / size, -1.0)
+    banned = (hits.found & ~hits.allowed).any(axis=1)
+
+    # The plane through the rim, raised until nothing pokes through it.
+    offsets = rims[..., :2] - rims[..., :2].mean(axis=1, keepdims=True)
+    slopes = np.einsum("nk,nki->ni", heights * size, offsets) / (offsets**2).sum(axis=1)
+    bumps = np.column_stack([heights - dot(rims[..., :2], slopes[:, None]) / size, np.zeros(len(legs))])
+    roughness = np.ptp(bumps, axis=1)
+    # Across a stair's edge the rim's heights can also lie near a plane, but the surfaces do not lie along it.
+    fitted = unit(np.column_stack([-slopes, np.ones(len(legs))]))
+    surfaces = unrotate(tilted, hits.normal_towards(normals[:, None]).mean(axis=1))
+    astride = length(fitted - unit(surfaces)) * length(offsets).max(axis=1) > 0.015 * size
+    whole = hits.found.all(axis=1) & (roughness < _ROUGHEST) & ~astride & (fitted[:, 2] > 0.85)
+    overhangs = (heights.max(axis=1) < _FLAT) & ((heights > -2 * _FLAT).sum(axis=1) >= 5)
+
+    position = points + normals * (np.where(whole, bumps.max(axis=1), 0) * size)[:, None]
+    rotation = np.where(whole[:, None, None], tilted @ rotation_between(Z, fitted), tilted)
+    penalty = np.where(whole, 6 * np.maximum(roughness - _FLAT, 0), np.where(overhangs, OVERHANG_PENALTY, np.inf))
+    # A foot too long for a log or a stone can still balance on it.
+    doubtful = np.flatnonzero(np.isinf(penalty) & (heights.max(axis=1) < _FLAT) & ~banned)
+    middles = points[doubtful, None] + rotate(tilted[doubtful, None], (RIM_DIRECTIONS * _PERCH + Z * _PROBE) * size)
+    perches = ground.cast(middles, -normals[doubtful, None], (_PROBE + 2 * _FLAT) * size).allowed.all(axis=1)
+    penalty[doubtful[perches]] = OVERHANG_PENALTY + 0.2
+    penalty[banned] = np.inf
+    stands = np.isfinite(penalty)
+    penalty[stands] += _crowding(walker, legs[stands], position[stands], rotation[stands])
+    return Support(position, rotation, penalty * size)
+
+
+def _crowding(walker: Walker, legs: Array, position: Array, rotation: Array) -> Array:
+    """The penalty for risers and other things close round the foot, which its roll and its shin would hit."""
+    size, rims = walker.size, walker.foot_rims[legs]
+    ample = _AMPLE_ROOM * np.where(RIM_DIRECTIONS[:, 1] ** 2 < 0.1, 1.0, 0.6)
+    middle = rims.mean(axis=1, keepdims=True) + Z * 0.025 * size
+    outer = rims + (RIM_DIRECTIONS + 0.45 * Z) * ample[:, None] * size + Z * 0.035 * size
+    starts, ends = (position[:, None] + rotate(rotation[:, None], local) for local in (middle, outer))
+    hits = cast_between(walker.ground, starts, ends)
+    lacking = np.where(hits.found, (length(outer - middle) - hits.distance) / size, 0.0)
+    return np.where((ample - lacking < _LEAST_ROOM).any(axis=1), np.inf, 2.0 * lacking.max(axis=1, initial=0))

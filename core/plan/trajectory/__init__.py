@@ -1,0 +1,1 @@
+"""Where the creature is on every frame."""

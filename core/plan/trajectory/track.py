@@ -1,0 +1,114 @@
+"""A guide laid on the ground and measured by arc length, before it has any timing."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...errors import FootfallError, SettingError
+from ...math import Array, X, unit, unrotate
+from ...math.ground import LevelGround
+from ...math.signals import arc_lengths, at, bearings, index_of, smooth
+from ...settings.limits import check_size
+from ..guides import Ahead, Guide, Line, Motion
+from ..terrain.cling import cling, crawl, even_out, project
+from ..terrain.drape import Surface, drape, level_surface
+from ..walker import Walker
+
+_SPACING = 0.1  # leg lengths
+_SHORTEST = 0.02
+_STRIDES_AHEAD = 12
+_FARTHEST_AHEAD = 60  # leg lengths
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """Evenly spaced samples, which run on past both ends so that a long body has ground under it."""
+
+    surface: Surface
+    spacing: float
+    headings: Array  # (samples,) radians in the surface's base, unwrapped, as a body would take the bends
+    start: float  # sample
+    end: float
+    stations: Array | None  # (frames,) the sample that an animated object is at
+
+
+def lay_track(walker: Walker, guide: Guide) -> Track:
+    spacing, shortest = _SPACING * walker.size, _SHORTEST * walker.size
+    if (walker.settings.distance or shortest) < shortest:
+        raise SettingError(f"'distance' is too short for a step. Use at least {shortest:.2g}.")
+    points = _ahead(walker) if isinstance(guide, Ahead) else guide.points
+    closed = isinstance(guide, Line) and guide.closed
+    points = np.vstack([points, points[:1]]) if closed else points
+    if not np.isfinite(points).all():
+        raise FootfallError("The route has a point that is not a finite number. Repair the path.")
+    distances = arc_lengths(points if walker.climbs else points * [1, 1, 0])
+    whole = total = float(distances[-1])
+    if not isinstance(guide, Motion):
+        if whole < 0.9 * shortest:
+            raise FootfallError("The path has no length along the ground. Move its points apart.")
+        wanted = walker.settings.distance or whole
+        total = wanted if closed else min(wanted, whole)
+    _check_length(walker, guide, total)
+
+    extra = int((walker.half_length + 2 * walker.size) / spacing)
+    along = np.arange(-extra, int(total / spacing) + extra + 2) * spacing
+    line = at(points, index_of(distances, along % whole if closed else along))
+    if not closed:
+        line = line + _run_on(walker, points, distances, along)
+    stations = extra + (distances if isinstance(guide, Motion) else np.array([0, total])) / spacing
+
+    if walker.climbs:
+        line, normals, moved = even_out(*project(walker, line), spacing)
+        stations = at(moved, stations) / spacing
+        surface = cling(walker, line, normals, spacing)
+    elif isinstance(walker.ground, LevelGround):
+        surface = level_surface(smooth(line, 2.5), walker.ground.height)
+    else:
+        surface = drape(walker, smooth(line, 2.5), spacing, extra)
+    headings = _headings(walker, surface, spacing)
+    return Track(surface, spacing, headings, stations[0], stations[-1], stations if isinstance(guide, Motion) else None)
+
+
+def _check_length(walker: Walker, guide: Guide, total: float) -> None:
+    speed = walker.cycle.speed
+    if isinstance(guide, Line) and guide.speeds is not None:
+        speed = max(float(guide.speeds.max()), speed)
+    frames = total / speed * walker.fps
+    if isinstance(guide, Motion):
+        frames = len(guide.points)
+    # No creature covers more than a leg length in a frame, whatever speed is asked of it.
+    check_size(walker.legs, len(walker.character.skeleton.names), max(frames, total / walker.size))
+
+
+def _ahead(walker: Walker) -> Array:
+    """Straight on, for the distance asked, or else to the end of the terrain."""
+    character, distance = walker.character, walker.settings.distance
+    way = np.radians(walker.settings.direction)
+    ahead = character.axes @ np.array([np.cos(way), np.sin(way), 0.0])
+    if distance is None:
+        endless = walker.level or walker.climbs
+        distance = _STRIDES_AHEAD * walker.cycle.stride if endless else _FARTHEST_AHEAD * walker.size
+    _check_length(walker, Ahead(), distance)
+    if walker.climbs:
+        return crawl(walker, character.origin, ahead, distance)
+    return np.array([character.origin, character.origin + ahead * distance])
+
+
+def _run_on(walker: Walker, points: Array, distances: Array, along: Array) -> Array:
+    """Offsets that carry samples straight on past each end of an open line."""
+    total, reach = distances[-1], 0.2 * walker.size
+    first, second, last_but_one, last = at(points, index_of(distances, np.array([0, reach, total - reach, total])))
+    keep = np.array([1, 1, 1 if walker.climbs else 0])
+    forward = walker.character.axes @ X
+    before, after = unit((second - first) * keep, forward), unit((last - last_but_one) * keep, forward)
+    return before * np.minimum(along, 0)[:, None] + after * np.maximum(along - total, 0)[:, None]
+
+
+def _headings(walker: Walker, surface: Surface, spacing: float) -> Array:
+    """Along the chord from the hind feet to the fore feet, which swings round at once in a hairpin."""
+    half = np.clip(walker.half_length, 0.35 * walker.size, 0.8 * walker.size) / spacing
+    index = np.arange(len(surface.points))
+    chords = unrotate(surface.bases, at(surface.points, index + half) - at(surface.points, index - half))
+    return bearings(chords, 1e-3 * spacing)

@@ -1,0 +1,45 @@
+"""Keep the skin itself still on the ground.
+
+Real soles are rounded and blend between bones, so rolling a foot about ideal pivots leaves a little
+slip and sink. This measures both on the skinned sole, and gives the ankle's move that cancels them.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..math import Array, smoothstep
+from ..math.timeline import Timeline
+from ..plan.contacts import Contacts
+
+
+def grip(time: Timeline, contacts: Contacts, points: Array) -> Array:
+    """Moves (frames, legs, 3) for soles' points (frames, legs, 3, probes), both along the footprints' axes."""
+    down, frames, legs = contacts.down, np.arange(time.frames)[:, None], np.arange(points.shape[1])
+    touching = points[:, :, 2].argmin(-1)
+    lowest = points[frames, legs, 2, touching]
+    slip = np.zeros((*down.shape, 2))
+    for probe in (touching[:-1], touching[1:]):
+        slip[1:] += (points[frames[1:], legs, :2, probe] - points[frames[:-1], legs, :2, probe]) / 2
+    slip[1:] *= (down[1:] & down[:-1] & (contacts.step[1:] == contacts.step[:-1]))[..., None]
+
+    # A contact that spans a loop's end is one contact, so work on the loop with a copy on each side.
+    reach = time.frames + 1 if time.loop else 0
+    if time.loop:
+        slip[0] = slip[-1]
+        slip -= slip[1:].mean(0) * down.all(0)[:, None]
+    down, lowest, slip, swing = (time.padded(each, reach) for each in (down, lowest, slip, contacts.swing))
+    rows, last = np.arange(len(down))[:, None], len(down) - 1
+    before = np.maximum.accumulate(np.where(down, rows, 0))
+    after = np.minimum.accumulate(np.where(down, rows, last)[::-1])[::-1]
+    landed = np.maximum.accumulate(np.where(down, 0, rows))
+    lifted = np.minimum.accumulate(np.where(down, last, rows)[::-1])[::-1]
+    drift = np.cumsum(slip, 0)
+    # The footprint is true in the middle of a contact, or while the creature stands.
+    true_at = np.where(landed == 0, reach, np.where(lifted == last, last, (landed + lifted) // 2))
+    move = np.concatenate([drift[true_at, legs] - drift, -lowest[..., None]], -1)
+
+    share = smoothstep(swing)[..., None]
+    flying = move[before, legs] * (1 - share) + move[after, legs] * share
+    flying[..., 2] = np.maximum(flying[..., 2], -lowest)
+    return np.where(down[..., None], move, flying)[reach : reach + time.frames]

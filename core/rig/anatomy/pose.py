@@ -1,0 +1,39 @@
+"""A pose that the user gave, taken as the standing pose."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...math import Array, rotate
+from ..skeleton import Skeleton
+from .model import Anatomy
+from .tree import Tree
+
+
+def posed(skeleton: Skeleton, moves: Array) -> Skeleton:
+    """The skeleton and its skin after rigid world-space moves (bones, 4, 4) from rest."""
+    turns, shifts, skin = moves[:, :3, :3], moves[:, :3, 3], skeleton.skin
+    points = np.zeros_like(skin.points)
+    for bones, weights in zip(skin.bones.T, skin.weights.T, strict=True):
+        points += weights[:, None] * (rotate(turns[bones], skin.points) + shifts[bones])
+    return replace(
+        skeleton,
+        heads=rotate(turns, skeleton.heads) + shifts,
+        tails=rotate(turns, skeleton.tails) + shifts,
+        axes=turns @ skeleton.axes,
+        skin=replace(skin, points=points),
+    )
+
+
+def with_standing(skeleton: Skeleton, anatomy: Anatomy, moves: Array) -> Anatomy:
+    """The anatomy standing in this pose, with the ground under its lowest foot. `moves` as for `posed`."""
+    slack = np.full((4, 4), 1e-5)
+    slack[:3, 3] *= np.abs(skeleton.heads).max()
+    at_rest = (np.abs(moves - np.eye(4)) <= slack).all()
+    standing = {} if at_rest else dict(zip(skeleton.names, map(tuple, moves.reshape(-1, 16).tolist()), strict=True))
+    legs = skeleton.family(*(skeleton.index[name] for leg in anatomy.legs for name in leg.bones))
+    tree = Tree.of(posed(skeleton, moves), len(skeleton.vertices_of(legs)) > 0)
+    ground = tree.points_of([bone for bone in legs if bone in tree.parents] or legs)[:, 2].min()
+    return replace(anatomy, standing=standing, ground=float(ground), notes=())

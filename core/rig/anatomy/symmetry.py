@@ -1,0 +1,121 @@
+"""The upright plane that mirrors one side of the creature onto the other."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...math import Array, X, Y, Z, cross, dot, length, reject, unit
+from .names import named_side
+from .tree import Tree
+
+MOST_CANDIDATES = 12
+MOST_SIBLINGS = 24
+MOST_SAMPLES = 200
+TIE = 0.03
+
+
+@dataclass(frozen=True)
+class Mirror:
+    normal: Array  # (3,) level; which way is left is not known yet
+    offset: float
+
+    def across(self, points: Array) -> Array:
+        """Signed distances from the plane."""
+        return points @ self.normal - self.offset
+
+    def reflect(self, points: Array) -> Array:
+        return points - 2 * self.across(points)[..., None] * self.normal
+
+    @property
+    def along(self) -> Array:
+        """Forward or backward."""
+        return cross(self.normal, Z)
+
+
+def find_mirror(tree: Tree) -> Mirror:
+    """The best plane. A radial body has several: then names choose, then length, then Blender's -Y."""
+    points = np.vstack([tree.heads[tree.bones], tree.ends[[bone for bone in tree.bones if not tree.children[bone]]]])
+    named = _named_normal(tree)
+    mirrors = _candidates(tree)
+    has_pairs = bool(mirrors)
+    middle = (points.min(0) + points.max(0)) / 2
+    for normal in (X, Y, _tidy(named), *(_tidy(np.append(axis, 0)) for axis in tree.level_axes.T)):
+        if normal.any():
+            offsets = (np.median(points @ normal), middle @ normal, tree.heads[tree.bones[0]] @ normal)
+            mirrors += [Mirror(normal, float(offset)) for offset in offsets]
+    distinct = {(*mirror.normal.round(4), round(mirror.offset / tree.size, 4)): mirror for mirror in reversed(mirrors)}
+    mirrors = list(distinct.values())
+    scores = [_score(mirror, points, tree.size, has_pairs) for mirror in mirrors]
+
+    def preference(entry: tuple[Mirror, float]) -> float:
+        mirror, score = entry
+        lengthwise = np.ptp(points @ mirror.along) > 1.5 * np.ptp(points @ mirror.normal)
+        through_legs = _share_on(mirror, points, tree.size)
+        square = np.abs(mirror.normal).max() == 1
+        custom = 0.1 * abs(mirror.normal[0]) + 0.02 * square
+        return float(4 * (abs(mirror.normal @ named) > 0.98) + 10 * score - through_legs + 0.5 * lengthwise + custom)
+
+    return max((entry for entry in zip(mirrors, scores, strict=True) if entry[1] >= max(scores) - TIE), key=preference)[
+        0
+    ]
+
+
+def _candidates(tree: Tree) -> list[Mirror]:
+    """Planes between sibling branches of like shape, the most often proposed first."""
+    votes: dict[tuple[float, ...], list[tuple[float, Mirror]]] = defaultdict(list)
+    for siblings in tree.children.values():
+        if len(siblings) < 2:
+            continue
+        reaches = np.array([tree.reaches[bone] for bone in siblings])
+        middles = np.array([(tree.heads[bone] + tree.ends[tree.tips[bone]]) / 2 for bone in siblings])
+        alike = (
+            np.abs(reaches[:MOST_SIBLINGS, None] - reaches) <= 0.15 * reaches[:MOST_SIBLINGS, None] + 1e-6 * tree.size
+        )
+        for spots in (middles, tree.heads[siblings]):
+            spans = spots - spots[:MOST_SIBLINGS, None]
+            level = np.abs(spans[..., 2]) < 0.2 * length(spans) - 1e-5 * tree.size
+            firsts, seconds = np.nonzero(np.triu(alike & level))
+            normals = _tidy(spans[firsts, seconds])
+            offsets = dot(normals, spots[firsts] + spots[seconds]) / 2
+            angles = np.degrees(np.arctan2(normals[:, 1], normals[:, 0]))
+            keys = np.round([angles / 2, 50 * (offsets - normals @ tree.heads[tree.bones[0]]) / tree.size]).T
+            weights = reaches[firsts] + length(spans[firsts, seconds])
+            for key, weight, normal, offset in zip(
+                keys.tolist(), weights.tolist(), normals, offsets.tolist(), strict=True
+            ):
+                votes[tuple(key)].append((weight, Mirror(normal, offset)))
+    ranked = sorted(votes.values(), key=lambda group: -sum(weight for weight, _ in group))
+    return [max(group, key=lambda vote: vote[0])[1] for group in ranked[:MOST_CANDIDATES]]
+
+
+def _tidy(direction: Array) -> Array:
+    """Level, of unit length, one way round, and exactly along an axis if it is within rounding of one."""
+    normal = unit(reject(direction, Z))
+    return unit(np.where(np.abs(normal) < 1e-3, 0, normal)) * np.where(normal @ (X + 0.013 * Y) > 0, 1, -1)[..., None]
+
+
+def _score(mirror: Mirror, points: Array, size: float, has_pairs: bool) -> float:
+    """The share of points that have a mirror image, 0 to 1."""
+    centre = points.mean(0)
+    images = mirror.reflect(points[:: len(points) // MOST_SAMPLES + 1]) - centre
+    points = points - centre
+    squares = dot(images, images)[:, None] + dot(points, points) - 2 * images @ points.T
+    misses = np.sqrt(np.maximum(squares.min(1), 0))
+    # The plane that a T-pose lies in mirrors most points onto themselves, which shows little.
+    flatness = max(_share_on(mirror, points + centre, size) - 0.5, 0) * has_pairs
+    return float(np.mean(1 / (1 + (misses / (0.02 * size)) ** 2))) * (1 - 0.8 * flatness)
+
+
+def _share_on(mirror: Mirror, points: Array, size: float) -> float:
+    return float(np.mean(np.abs(mirror.across(points)) < 0.02 * size))
+
+
+def _named_normal(tree: Tree) -> Array:
+    sides = np.array([named_side(tree.names[bone]) for bone in tree.bones])
+    if not ((sides > 0).any() and (sides < 0).any()):
+        return np.zeros(3)
+    heads = tree.heads[tree.bones]
+    return unit(reject(heads[sides > 0].mean(0) - heads[sides < 0].mean(0), Z))

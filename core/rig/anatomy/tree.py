@@ -1,0 +1,161 @@
+"""The bones that make up the creature, joined as its body is joined."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from ...math import Array, dot, length, unit
+from ..skeleton import Skeleton
+from .names import hints
+
+TOP = -1  # stands for the parent of every top-level bone
+LEAST_WEIGHT = 0.5  # in vertices; a stray dab of paint does not make a bone part of the body
+
+
+class Tree:
+    """A skeleton without its unused bones. Bones keep the skeleton's numbers; points are in world space.
+
+    `skinned` says whether the skin is to be believed. Without it, every deforming bone counts.
+    """
+
+    def __init__(self, skeleton: Skeleton, skinned: bool, parents: dict[int, int]) -> None:
+        self.skeleton, self.skinned, self.parents = skeleton, skinned, parents
+        self.heads, self.names = skeleton.heads, skeleton.names
+        self._spots = skeleton.heads.tolist()
+        self.children: dict[int, list[int]] = {bone: [] for bone in (TOP, *parents)}
+        for bone, parent in parents.items():
+            self.children[parent].append(bone)
+        self.bones = self.family(TOP)[1:]
+
+    @staticmethod
+    def of(skeleton: Skeleton, skinned: bool) -> Tree:
+        parents = skeleton.parents.tolist()
+        if skinned:
+            skin = skeleton.skin
+            used = np.bincount(skin.bones.ravel(), skin.weights.ravel(), len(parents)) >= LEAST_WEIGHT
+        else:
+            used = skeleton.deforms & ~np.array([_is_end_marker(skeleton, bone) for bone in range(len(parents))])
+        for bone in reversed(range(len(parents))):
+            if used[bone] and parents[bone] != TOP:
+                used[parents[bone]] = True
+        return Tree(skeleton, skinned, {bone: parent for bone, parent in enumerate(parents) if used[bone]})
+
+    def family(self, bone: int) -> list[int]:
+        """A bone and its descendants, parents first."""
+        found = [bone]
+        for member in found:
+            found.extend(self.children[member])
+        return found
+
+    def line(self, bone: int) -> list[int]:
+        """From the top bone down to this one."""
+        found = []
+        while bone != TOP:
+            found.append(bone)
+            bone = self.parents[bone]
+        return found[::-1]
+
+    def skin_of(self, bones: Iterable[int]) -> Array:
+        """(vertices, 3) that follow these bones more than any other."""
+        return np.concatenate([np.zeros((0, 3)), *(self._owned[bone] for bone in bones)])
+
+    def points_of(self, bones: Sequence[int]) -> Array:
+        """(points, 3): the skin of these bones, or their joints where they have none."""
+        skin = self.skin_of(bones)
+        return skin if len(skin) else np.concatenate([self.heads[list(bones)], self.ends[list(bones)]])
+
+    def joints(self, chain: Sequence[int]) -> Array:
+        """(bones + 1, 3): each head, then the end of the last bone."""
+        return np.vstack([self.heads[list(chain)], self.ends[chain[-1]]])
+
+    def hinted(self, bones: Iterable[int], part: str) -> bool:
+        return any(hints(self.names[bone], part) for bone in bones)
+
+    @cached_property
+    def size(self) -> float:
+        """The creature's longest extent, but a centipede counts as no longer than four times its width."""
+        points = np.vstack([self.heads[self.bones], self.ends[self.bones]])
+        _, middle, longest = np.sort([*np.ptp(points[:, :2] @ self.level_axes, axis=0), np.ptp(points[:, 2])])
+        return float(min(longest, max(4 * middle, 0.1 * longest)))
+
+    @cached_property
+    def level_axes(self) -> Array:
+        """(2, 2) columns: the directions along the ground in which the bones spread least and most."""
+        points = np.vstack([self.heads[self.bones], self.ends[self.bones]])
+        return np.linalg.eigh(np.cov(points[:, :2].T))[1]
+
+    @cached_property
+    def ends(self) -> Array:
+        """(skeleton's bones, 3) where each bone would end if it were the last of its chain."""
+        ends = self.skeleton.tails.copy() if self._tails_are_real else self.heads.copy()
+        for bone, owned in enumerate(self._owned):
+            if len(owned):
+                distances = length(owned - self.heads[bone])
+                ends[bone] = owned[distances >= 0.85 * distances.max()].mean(0)
+        return ends
+
+    @cached_property
+    def tips(self) -> dict[int, int]:
+        """Per bone, the last bone of the longest chain that starts there."""
+        tips: dict[int, int] = {}
+        for bone in reversed(self.bones):
+            tips[bone] = tips[self.main_child(bone)] if self.children[bone] else bone
+        return tips
+
+    @cached_property
+    def reaches(self) -> dict[int, float]:
+        """Per bone, the length of the longest chain that starts there."""
+        reaches: dict[int, float] = {}
+        for bone in reversed(self.bones):
+            ways = [self.gap(bone, child) + reaches[child] for child in self.children[bone]]
+            reaches[bone] = max(ways, default=float(length(self.ends[bone] - self.heads[bone])))
+        return reaches
+
+    def next_joint(self, bone: int) -> Array:
+        return self.heads[self.main_child(bone)] if self.children[bone] else self.ends[bone]
+
+    def gap(self, first: int, second: int) -> float:
+        return math.dist(self._spots[first], self._spots[second])
+
+    def main_child(self, bone: int) -> int:
+        return max(self.children[bone], key=lambda child: self.gap(bone, child) + self.reaches[child])
+
+    @cached_property
+    def _owned(self) -> list[Array]:
+        skin, count = self.skeleton.skin, len(self.names)
+        if not self.skinned:
+            return [np.zeros((0, 3))] * count
+        order = np.argsort(skin.bones[:, 0], kind="stable")
+        return np.split(skin.points[order], np.searchsorted(skin.bones[order, 0], np.arange(1, count)))
+
+    @cached_property
+    def _tails_are_real(self) -> bool:
+        """Importers invent tails. Real ones mostly point at the next joint."""
+        tails, below = self.skeleton.tails, self.skeleton.children
+        aims = [
+            dot(unit(self.heads[list(below[bone])] - self.heads[bone]), unit(tails[bone] - self.heads[bone])).max()
+            for bone in self.bones
+            if len(below[bone]) == 1
+        ]
+        return not aims or bool(np.mean(np.array(aims) > 0.9) >= 0.4)
+
+
+def _is_end_marker(skeleton: Skeleton, bone: int) -> bool:
+    """Exporters add a bone at the end of each chain, only to say where its parent ends."""
+    parent = skeleton.parents[bone]
+    if parent == TOP or skeleton.children[bone] or len(skeleton.children[parent]) > 1:
+        return False
+    marks_tail = length(skeleton.heads[bone] - skeleton.tails[parent]) < 0.05 * length(
+        skeleton.tails[parent] - skeleton.heads[parent]
+    )
+    return bool(marks_tail) and hints(skeleton.names[bone], "end")
+
+
+def distance_to_segment(points: Array, start: Array, end: Array) -> Array:
+    span = end - start
+    share = np.clip(dot(points - start, span) / np.maximum(dot(span, span), 1e-24), 0, 1)
+    return length(points - start - share[..., None] * span)

@@ -1,0 +1,77 @@
+"""A rig at rest, as plain arrays in world space."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..math import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Skin:
+    """The vertices of every mesh that the rig moves. Empty when there is no mesh."""
+
+    points: Array  # (vertices, 3)
+    bones: Array  # (vertices, influences), strongest first; padding has weight 0
+    weights: Array  # (vertices, influences), rows sum to 1
+
+    @staticmethod
+    def empty() -> Skin:
+        return Skin(np.zeros((0, 3)), np.zeros((0, 1), int), np.zeros((0, 1)))
+
+
+@dataclass(frozen=True, eq=False)
+class Skeleton:
+    """The bones worth posing, parents before children.
+
+    On a plain rig that is every bone. On a control rig it is the deforming bones and the root,
+    each parented to the one that it follows in effect.
+    """
+
+    names: tuple[str, ...]
+    parents: Array  # (bones,), -1 at the top
+    heads: Array  # (bones, 3)
+    tails: Array  # (bones, 3); importers invent these
+    axes: Array  # (bones, 3, 3), columns are the bone's unit X, Y and Z
+    deforms: Array  # (bones,) bool
+    limits: Array  # (bones, 3, 2) radians from rest about each axis; infinite if free, zero if locked
+    skin: Skin
+    connected: Array | None = None  # (bones,) bool: cannot be moved off its parent
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return {name: bone for bone, name in enumerate(self.names)}
+
+    @cached_property
+    def children(self) -> tuple[tuple[int, ...], ...]:
+        found: list[list[int]] = [[] for _ in self.names]
+        for bone, parent in enumerate(self.parents.tolist()):
+            if parent >= 0:
+                found[parent].append(bone)
+        return tuple(map(tuple, found))
+
+    def ancestors(self, bone: int) -> list[int]:
+        """Parent first, top bone last."""
+        found = []
+        while (bone := int(self.parents[bone])) >= 0:
+            found.append(bone)
+        return found
+
+    def family(self, *bones: int) -> list[int]:
+        """These bones and all their descendants, parents first."""
+        found, waiting = set(), list(bones)
+        while waiting:
+            bone = waiting.pop()
+            if bone not in found:
+                found.add(bone)
+                waiting.extend(self.children[bone])
+        return sorted(found)
+
+    def vertices_of(self, bones: list[int] | tuple[int, ...]) -> Array:
+        """Indices of the vertices that follow one of these bones more than any other."""
+        wanted = np.zeros(len(self.names), bool)
+        wanted[list(bones)] = True
+        return np.flatnonzero(wanted[self.skin.bones[:, 0]])

@@ -1,0 +1,153 @@
+"""The part of a leg that meets the ground, taken from its skin."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...math import Array, Z, length, unit
+from ..anatomy.feet import SOLE_DEPTH, shin_end
+from ..anatomy.model import Leg
+from ..skeleton import Skeleton
+from .posture import Posture
+
+
+def _sphere(count: int) -> Array:
+    height = 1 - (2 * np.arange(count) + 1) / count
+    around = np.arange(count) * np.pi * (3 - np.sqrt(5))
+    return np.column_stack([np.sqrt(1 - height**2) * np.cos(around), np.sqrt(1 - height**2) * np.sin(around), height])
+
+
+_PROBE_SLACK = 0.002  # of leg length
+_ROLLS = np.radians(np.arange(-60, 121, 7.5))
+_ALL_WAYS = _sphere(90)
+_WAYS_DOWN = np.vstack([_ALL_WAYS[_ALL_WAYS[:, 2] < 0], np.column_stack([np.sin(_ROLLS), 0 * _ROLLS, -np.cos(_ROLLS)])])
+
+
+@dataclass(frozen=True, eq=False)
+class Sole:
+    """In the posture's space. A pointed leg's ankle, heel, ball and tip are all its middle."""
+
+    foot: int  # place in the leg's bones where the foot begins; their count for a pointed leg
+    skinned: bool  # False where joints stand in for a mesh
+    toe: int  # likewise for the toes
+    middle: Array  # (3,)
+    ankle: Array  # (3,)
+    heel: Array  # (3,) pivot while the toes are up
+    ball: Array  # (3,) pivot while the heel is up
+    tip: Array  # (3,) pivot while the toes roll too
+    outline: Array  # (points, 3) from the middle, z = 0
+    hull: Array  # (points, 3) from the middle
+    probes: Array  # (probes, 3) the skin that may touch, however the foot is turned
+    carriers: Array  # (probes, influences) bones
+    weights: Array  # (probes, influences)
+    on_toes: Array  # (probes,) share of the weight
+
+
+def spare_toes(skeleton: Skeleton, posture: Posture, leg: Leg, size: float) -> dict[int, int]:
+    """Toes that hang beside the leg's own foot or toe bone, as a bird's do, each with the bone to move with."""
+    bones = [skeleton.index[name] for name in leg.bones]
+    foot = leg.bones.index(leg.foot) if leg.foot in leg.bones[1:] else len(bones)
+    floor = posture.points_of(skeleton, bones)[:, 2].min()
+    found = {}
+    for place in range(foot, len(bones)):
+        for toe in set(skeleton.children[bones[place - 1]]) - set(bones):
+            family, head = skeleton.family(toe), posture.heads[toe]
+            skin = posture.points[skeleton.vertices_of(family)]
+            if len(skin) and set(bones).isdisjoint(family) and length(head - posture.heads[bones[place]]) < 0.12 * size:
+                touches, ahead = skin[:, 2].min() < floor + 0.03 * size, skin[:, 0].mean() > head[0]
+                if touches and (ahead or place == foot):
+                    found[toe] = bones[place]
+    return found
+
+
+def find_sole(skeleton: Skeleton, posture: Posture, leg: Leg, size: float, standing: bool) -> Sole:
+    """`standing` says that the leg's lowest point is the one to stand on."""
+    bones = [skeleton.index[name] for name in leg.bones]
+    foot = leg.bones.index(leg.foot) if leg.foot in leg.bones[1:] else len(bones)
+    points, carriers, weights = _skin(skeleton, posture, bones[foot:] or bones, foot < len(bones))
+    points = points - Z * leg.sole_offset * size
+    if foot == len(bones):
+        middle, near = _point(posture.heads[bones], posture.tails[bones[-1]], points, size, standing)
+        blunt = np.union1d(near, np.flatnonzero(length(points - middle) < 0.35 * size))  # it rolls onto its rim
+        ways, slack = _WAYS_DOWN if standing else _ALL_WAYS, _PROBE_SLACK * size
+        chosen = np.union1d(*(part[_fewest(points[part], ways, slack)] for part in (near, blunt)))
+        ankle = heel = ball = tip = middle
+        toe, sole = foot, _lowest(points[near], size) if standing else middle[None]
+        hull = points[near] if standing else middle[None]
+    else:
+        ankle, sole, hull = posture.heads[bones[foot]], _lowest(points, size), points
+        middle = np.append((sole.min(0) + sole.max(0))[:2] / 2, sole[:, 2].min())
+        heel, tip = (np.array([end, middle[1], middle[2]]) for end in (sole[:, 0].min(), sole[:, 0].max()))
+        toe = _toe(posture.heads[bones] - middle, foot, size)
+        ball = posture.heads[bones[toe]] if toe < len(bones) else tip
+        on_toe = np.isin(carriers[:, 0], skeleton.family(*bones[toe:]))
+        parts = [part for part in (np.flatnonzero(on_toe), np.flatnonzero(~on_toe)) if len(part)]
+        chosen = np.concatenate([part[_outermost(points[part], _WAYS_DOWN)] for part in parts])
+    flat = (sole - middle) * (1, 1, 0)
+    outline = flat[_outermost(flat, _ALL_WAYS[np.abs(_ALL_WAYS[:, 2]) < 0.15])]
+    hull = hull[_outermost(hull, _ALL_WAYS)] - middle
+    points, carriers, weights = points[chosen], carriers[chosen], weights[chosen]
+    if foot < len(bones):  # low skin on the shin can touch too
+        skin, shins = skeleton.skin, skeleton.vertices_of(bones[:foot])
+        shins = shins[posture.points[shins, 2] < middle[2] + 0.06 * size]
+        if len(shins) and len(carriers[0]) == skin.bones.shape[1]:
+            shins = shins[_outermost(posture.points[shins], _WAYS_DOWN)]
+            points = np.vstack([points, posture.points[shins] - Z * leg.sole_offset * size])
+            carriers, weights = np.vstack([carriers, skin.bones[shins]]), np.vstack([weights, skin.weights[shins]])
+    on_toes = (np.isin(carriers, skeleton.family(*bones[toe:])) * weights).sum(1)
+    skinned = len(skeleton.vertices_of(skeleton.family(*bones[foot:] or bones))) > 0
+    return Sole(foot, skinned, toe, middle, ankle, heel, ball, tip, outline, hull, points, carriers, weights, on_toes)
+
+
+def _skin(skeleton: Skeleton, posture: Posture, bones: list[int], flat: bool) -> tuple[Array, Array, Array]:
+    """Points with their bones and weights. Without a mesh, joints stand in, with a heel under the ankle."""
+    vertices = skeleton.vertices_of(skeleton.family(*bones))
+    if len(vertices):
+        return posture.points[vertices], skeleton.skin.bones[vertices], skeleton.skin.weights[vertices]
+    points, owners = np.vstack([posture.heads[bones], posture.tails[bones[-1]]]), [*bones, bones[-1]]
+    if flat:
+        # Importers make a last bone as long as the one before, so the toes must be that long too.
+        floor, toes = points[:, 2].min(), points[-1] - points[-2]
+        reach = max(length(toes), length(points[-2] - points[-3]) if len(bones) > 1 else 0)
+        tip = points[-2] + unit(toes) * reach
+        extra = [(*points[0, :2], floor), (*tip[:2], max(tip[2], floor))]
+        points, owners = np.vstack([points, extra]), [*owners, bones[0], bones[-1]]
+    return points, np.array(owners)[:, None], np.ones((len(points), 1))
+
+
+def _point(joints: Array, tail: Array, points: Array, size: float, standing: bool) -> tuple[Array, Array]:
+    """The end of a pointed leg, and the indices of the skin around it."""
+    if standing:
+        sole, end = _lowest(points, size), shin_end(joints, tail, points, size)
+        return end, np.flatnonzero(length(points - end) < max(0.15 * size, 1.3 * length(sole - end).max()))
+    along = points @ unit(points[length(points - joints[0]).argmax()] - joints[-1], -Z)
+    return points[along > along.max() - 0.005 * size].mean(0), np.flatnonzero(along > along.max() - 0.15 * size)
+
+
+def _lowest(points: Array, size: float) -> Array:
+    return points[points[:, 2] <= points[:, 2].min() + SOLE_DEPTH * size]
+
+
+def _toe(joints: Array, foot: int, size: float) -> int:
+    low = max(0.55 * joints[foot, 2], 0.045 * size)
+    for place in range(foot + 1, len(joints)):
+        if joints[place, 2] < low and joints[place, 0] > joints[foot, 0] + 0.01 * size:
+            return place
+    return len(joints)
+
+
+def _outermost(points: Array, ways: Array) -> Array:
+    return np.unique((points @ ways.T).argmax(0))
+
+
+def _fewest(points: Array, ways: Array, slack: float) -> Array:
+    """The lowest point, and only as many others as come within `slack` of the outermost in every way."""
+    reach = points @ ways.T
+    chosen, farthest = [int(points[:, 2].argmin())], reach.max(0)
+    short = farthest - reach[chosen[0]]
+    while short.max() > slack:
+        chosen.append(int(reach[:, short.argmax()].argmax()))
+        short = np.minimum(short, farthest - reach[chosen[-1]])
+    return np.array(chosen)

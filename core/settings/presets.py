@@ -1,0 +1,91 @@
+"""Presets: flat JSON tables of settings, with lengths in leg lengths so that they carry between rigs."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from ..errors import SettingError
+from . import Settings
+from .body import BodySettings
+from .cycle import CycleSettings
+from .declare import specs
+from .style import StyleSettings
+
+FORMAT = 1
+TEMPO = ("speed", "stride", "cycle_time")  # any two settle the third
+# The manner of a walk: what a preset is saved from, and what choosing one in the sidebar replaces.
+MANNER = frozenset(
+    name
+    for declared in (CycleSettings, StyleSettings, BodySettings)
+    for name, spec in specs(declared).items()
+    if spec.group != "output"
+)
+
+
+def layered(*layers: Mapping[str, Any]) -> dict[str, Any]:
+    """Later values over earlier ones. Of speed, stride and cycle time, earlier ones yield to leave two."""
+    merged: dict[str, Any] = {}
+    for layer in layers:
+        earlier = [name for name in merged if name in TEMPO and name not in layer and merged[name] is not None]
+        room = max(0, 2 - sum(layer.get(name) is not None for name in TEMPO))
+        dropped = {*layer, *earlier[: max(0, len(earlier) - room)]}
+        merged = {**{name: value for name, value in merged.items() if name not in dropped}, **layer}
+    return merged
+
+
+def read_preset(content: bytes, leg_length: float) -> tuple[dict[str, Any], str]:
+    """A preset's checked settings in world units, and its description."""
+    try:
+        table = json.loads(content, object_pairs_hook=_without_repeats)
+    except SettingError:
+        raise
+    except (ValueError, RecursionError) as error:
+        raise SettingError(f"It is not valid JSON: {error}.") from error
+    if not isinstance(table, dict):
+        raise SettingError('It must be a table of settings, such as {"gait": "trot"}.')
+    table = _with_plain_keys(table)
+    number = table.pop("format", FORMAT)
+    if type(number) not in (int, float) or not number >= 1:
+        raise SettingError(f"'format' must be {FORMAT}, not {number!r}.")
+    if number > FORMAT:
+        raise SettingError(f"It was saved by a newer Footfall (format {number}). Update Footfall.")
+    description = str(table.pop("description", ""))
+    for name, value in table.items():
+        if isinstance(value, list):
+            table[name] = [_with_plain_keys(row) if isinstance(row, dict) else row for row in value]
+        elif isinstance(value, dict):
+            table[name] = {leg.upper(): each for leg, each in value.items()}
+    checked = Settings.of(**table)
+    return _scaled({name: getattr(checked, name) for name in table}, leg_length), description
+
+
+def write_preset(values: Mapping[str, Any], leg_length: float, description: str = "") -> str:
+    """The text of a preset that gives these settings on a rig of this leg length."""
+    checked = Settings.of(**values)
+    relative = _scaled({name: getattr(checked, name) for name in values}, 1 / leg_length)
+    tidy = {name: float(f"{value:.6g}") if type(value) is float else value for name, value in relative.items()}
+    table = {"format": FORMAT, "description": description, **tidy}
+    return json.dumps(table, indent=2, ensure_ascii=False, default=vars) + "\n"
+
+
+def _scaled(values: Mapping[str, Any], factor: float) -> dict[str, Any]:
+    known = specs(Settings)
+    return {
+        name: value * factor if value is not None and known[name].unit in ("length", "speed") else value
+        for name, value in values.items()
+    }
+
+
+def _with_plain_keys(table: Mapping[str, Any]) -> dict[str, Any]:
+    return _without_repeats([("_".join(key.lower().replace("-", " ").split()), table[key]) for key in table])
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    table = {}
+    for key, value in pairs:
+        if key in table:
+            raise SettingError(f"'{key}' is given twice. Keep one.")
+        table[key] = value
+    return table

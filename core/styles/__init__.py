@@ -1,0 +1,1 @@
+"""Styles: how the body looks at each phase of a gait."""
