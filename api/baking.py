@@ -18,7 +18,7 @@ from ..core.pose import animate
 from ..core.rig.standing import stand
 from ..core.settings import Settings
 from ..core.settings.declare import Spec, check
-from ..core.settings.limits import check_size
+from ..core.settings.limits import check_frame_rate, check_size
 from ..core.settings.presets import layered
 from ..core.trial import suited
 from ..scene.controls.checking import Obstacle
@@ -127,6 +127,7 @@ def _preparing(
     _require_editable(armature)
     scene, placement = bpy.context.scene, placement_of(armature)
     rate = scene.render.fps / scene.render.fps_base if fps is None else check("fps", _FPS, fps)
+    check_frame_rate(rate)
     stored = stored_values(armature)
     settings, objects = _settings(stored, keywords)
     yield 0.05

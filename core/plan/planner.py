@@ -13,7 +13,7 @@ from ..math.ground import Ground
 from ..math.signals import at
 from ..rig.character import Character
 from ..settings import Settings
-from ..settings.limits import check_size
+from ..settings.limits import check_path_speed, check_size
 from .edits import Edit, apply_edits
 from .guides import Ahead, Guide, Line, Motion
 from .plan import Footsteps, Plan
@@ -85,6 +85,7 @@ def _walker(character: Character, settings: Settings, fps: float, guide: Guide, 
         speeds = length(np.diff(guide.points, axis=0) * [1, 1, walker.climbs]) * fps
     if speeds is None or not (speeds > 0.02 * walker.size).any():
         return walker
+    check_path_speed(speeds.max())
     usual = float(np.median(speeds[speeds > 0.2 * speeds.max()]))
     return replace(walker, cycle=walker.cycle_at(max(usual, 0.4 * walker.cycle.speed)))
 

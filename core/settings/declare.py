@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import math
+import reprlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from numbers import Real
+from sys import float_info
 from typing import Any, Literal, TypeVar
 
 from ..errors import SettingError
+from .limits import LARGEST, SMALLEST
 
+_LONGEST_QUOTE = 80
 T = TypeVar("T")
 Kind = Literal["number", "integer", "switch", "choice", "text", "per_leg", "records"]
 Unit = Literal["", "length", "speed", "seconds", "degrees", "degrees_per_second", "leg_lengths"]
@@ -63,7 +67,7 @@ def check(name: str, spec: Spec, value: Any) -> Any:
         choice = str(value).strip().lower().replace("_", "-")
         if choice in spec.choices:
             return choice
-        raise SettingError(f"'{name}' cannot be {value!r}. Choose one of: {', '.join(spec.choices)}.")
+        raise SettingError(f"'{name}' cannot be {shown(value)}. Choose one of: {', '.join(spec.choices)}.")
     if spec.kind == "switch" and value in (True, False):
         return bool(value)
     if spec.kind == "text" and isinstance(value, str):
@@ -75,12 +79,23 @@ def check(name: str, spec: Spec, value: Any) -> Any:
         if all(isinstance(row, Mapping) for row in rows):
             return tuple(build(spec.record, row) for row in rows)
     wanted = {"switch": "true or false", "text": "text", "per_leg": "a number for each leg's name"}
-    raise SettingError(f"'{name}' must be {wanted.get(spec.kind, 'a list of tables')}, not {value!r}.")
+    raise SettingError(f"'{name}' must be {wanted.get(spec.kind, 'a list of tables')}, not {shown(value)}.")
+
+
+def is_finite(value: Any) -> bool:
+    """Whether this is a number that a float can hold. True and False are not."""
+    size: Any = abs(value) if isinstance(value, Real) and not isinstance(value, bool) else math.nan
+    return bool(size <= float_info.max)
+
+
+def shown(value: Any) -> str:
+    """A bad value as a message quotes it: cut short if it is long or deeply nested."""
+    return repr(value[:_LONGEST_QUOTE]) if isinstance(value, str) else reprlib.repr(value)
 
 
 def _number(name: str, spec: Spec, value: Any) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
-        raise SettingError(f"'{name}' must be a finite number, not {value!r}.")
+    if not is_finite(value):
+        raise SettingError(f"'{name}' must be a finite number, not {shown(value)}.")
     number = float(value)
     if spec.positive and number <= 0:
         raise SettingError(f"'{name}' must be greater than 0, not {number:g}.")
@@ -88,6 +103,10 @@ def _number(name: str, spec: Spec, value: Any) -> float:
     if not spec.low - slack <= number <= spec.high + slack:
         span = f"at least {spec.low:g}" if spec.high == math.inf else f"from {spec.low:g} to {spec.high:g}"
         raise SettingError(f"'{name}' must be {span}, not {number:g}.")
+    if spec.high == math.inf and number > LARGEST:
+        raise SettingError(f"'{name}' must be at most {LARGEST:g}, not {number:g}.")
+    if spec.positive and number < SMALLEST:
+        raise SettingError(f"'{name}' must be at least {SMALLEST:g}, not {number:.3g}.")
     number = min(max(number, spec.low), spec.high)
     if spec.kind == "integer" and number != int(number):
         raise SettingError(f"'{name}' must be a whole number, not {number:g}.")

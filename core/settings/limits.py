@@ -1,12 +1,21 @@
-"""The largest jobs that Footfall takes on. Each is refused before anything is allocated."""
+"""The largest jobs that Footfall takes on. Each is refused before anything is allocated.
+
+benchmarks/memory.py measures the largest job of each kind, which must fit in 8 GB.
+"""
 
 from __future__ import annotations
 
-from ..errors import FootfallError
+from ..errors import FootfallError, SettingError
 
 MOST_LEGS = 500
 MOST_FRAMES = 100_000
 MOST_KEYS = 50_000_000
+MOST_FOOTSTEPS = 200_000
+MOST_CYCLE_FRAMES = 10_000  # on a route, where filters are a cycle wide
+FEWEST_ROUTE_FRAMES = 2
+FRAME_RATES = (1, 1000)
+# Any setting's size. Squares and ratios of such numbers stay finite, even in single precision.
+SMALLEST, LARGEST = 1e-9, 1e9
 _KEYS_PER_POSE = 4
 
 
@@ -15,7 +24,7 @@ def check_size(legs: int, bones: int, frames: float) -> None:
         raise FootfallError(f"The rig has {legs} legs and the limit is {MOST_LEGS}. Remove some from the list.")
     if not frames <= MOST_FRAMES:
         raise FootfallError(
-            f"The clip would last {frames:,.0f} frames and the limit is {MOST_FRAMES:,}. "
+            f"The clip would last {_count(frames)} frames and the limit is {MOST_FRAMES:,}. "
             "Raise the speed, shorten the route or lower the frame rate."
         )
     keys = bones * frames * _KEYS_PER_POSE
@@ -23,3 +32,47 @@ def check_size(legs: int, bones: int, frames: float) -> None:
         raise FootfallError(
             f"The clip would need {keys:,.0f} keys and the limit is {MOST_KEYS:,}. Bake the route in shorter parts."
         )
+
+
+def check_footsteps(footsteps: float) -> None:
+    if not footsteps <= MOST_FOOTSTEPS:
+        raise FootfallError(
+            f"The walk would take {_count(footsteps)} footsteps and the limit is {MOST_FOOTSTEPS:,}. "
+            "Lengthen the stride or shorten the route."
+        )
+
+
+def check_route_cycle(frames: float) -> None:
+    if not frames <= MOST_CYCLE_FRAMES:
+        raise FootfallError(
+            f"One cycle of steps would last {_count(frames)} frames and the limit on a route is "
+            f"{MOST_CYCLE_FRAMES:,}. Raise the speed, shorten the stride or lower the frame rate."
+        )
+
+
+def check_route_speed(speed: float, frames: float) -> None:
+    """Refuse a speed at which the route, taking this many frames, is over before a foot can move."""
+    if frames < FEWEST_ROUTE_FRAMES:
+        raise SettingError(
+            f"At a speed of {speed:.3g} the route is over in less than {FEWEST_ROUTE_FRAMES} frames. "
+            "Lower the speed, lengthen the route or raise the frame rate."
+        )
+
+
+def check_path_speed(speed: float) -> None:
+    if not speed <= LARGEST:
+        raise FootfallError(f"The path's speed reaches {speed:.3g} and the limit is {LARGEST:g}. Lower it.")
+
+
+def check_frame_rate(fps: float) -> None:
+    """Refuse a scene's own frame rate that could not be asked for with `fps`."""
+    low, high = FRAME_RATES
+    if not low <= round(fps, 3) <= high:  # Blender stores the rate in single precision
+        raise FootfallError(
+            f"The scene runs at {fps:.6g} frames a second, and Footfall takes {low} to {high:,}. "
+            "Change Frame Rate in the Output properties, or give another with --fps."
+        )
+
+
+def _count(number: float) -> str:
+    return f"{number:,.0f}" if number < 1e15 else f"{number:.3g}"

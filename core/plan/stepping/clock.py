@@ -8,6 +8,7 @@ import numpy as np
 
 from ...math import Array, dot, length, smoothstep, unit
 from ...math.signals import at, index_of, running_sum
+from ...settings.limits import check_footsteps
 from ..terrain.footholds import Holds, Wishes, find_footholds, joined, rows_of, wish
 from ..trajectory.passage import Passage
 from ..walker import Walker
@@ -46,6 +47,7 @@ def step_by_clock(walker: Walker, passage: Passage) -> Steps | DeadEnd:
     best, fewest = None, np.inf
     for _ in range(_ATTEMPTS):
         clock = running_sum(np.maximum(tempo.rates[1:], moves / (tempo.strides * care)[1:]))
+        check_footsteps(walker.legs * clock[-1])
         clock = _hurry_first_steps(walker, passage, tempo, clock)
         place = _place_in_turn if walker.legs <= 2 and not walker.level else _place_at_once
         beats, holds = place(walker, passage, tempo, clock, standing)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...math import Array, dot, length
 from ...math.signals import at, smooth
-from ...settings.limits import check_size
+from ...settings.limits import check_footsteps, check_size
 from ..terrain.footholds import Holds, find_footholds, fouls_leg, joined, rows_of, wish
 from ..trace import Problem
 from ..trajectory.passage import Passage
@@ -35,6 +35,7 @@ class _Walk:
         self.end = float(passage.progress[-1])
         slowest = self.end / rules.top_speed if self.limited else 0.0
         check_size(walker.legs, len(walker.character.skeleton.names), slowest * walker.fps)
+        check_footsteps(max(slowest, len(passage.progress) / walker.fps) / rules.step_time)
         ticks = np.arange(int(len(passage.progress) / walker.fps / rules.tick) + 2)
         self.wanted = at(passage.progress, ticks * rules.tick * walker.fps).tolist()
         self.fastest = float(np.diff(self.wanted).max())

@@ -9,7 +9,7 @@ import numpy as np
 from ...errors import FootfallError
 from ...math import Array, X, length, smoothstep, unrotate
 from ...math.signals import at, bearings, ease_to, index_of, running_sum, smooth
-from ...settings.limits import check_size
+from ...settings.limits import check_route_speed, check_size
 from ..guides import Guide, Line, Motion
 from ..walker import Walker
 from .track import Track
@@ -107,7 +107,9 @@ def _walk_along(walker: Walker, track: Track, marks: Array, costs: Array, speeds
     left = max(costs[-1] - speeds.sum() / walker.fps, 0)
     more = left / speeds[-1] * walker.fps if speeds[-1] > 1e-3 * speeds.max() else 0
     check_size(walker.legs, len(walker.character.skeleton.names), more)
-    clock = np.arange(len(speeds) + int(more + 4 * frames))
+    keyed = float(index_of(running_sum(speeds) / walker.fps, costs[-1]))
+    check_route_speed(speeds.max(), keyed + more + frames)
+    clock = np.arange(len(speeds) + int(more + max(4 * frames, 3)))
     speeds = smooth(at(speeds, clock), 0.2 * frames) * smoothstep(clock, 0.15 * frames, 1.15 * frames)
     plain = running_sum(speeds[1:]) / walker.fps
     arrival = float(at(speeds, index_of(plain, costs[-1])))

@@ -10,7 +10,7 @@ from ...errors import FootfallError, SettingError
 from ...math import Array, X, unit, unrotate
 from ...math.ground import LevelGround
 from ...math.signals import arc_lengths, at, bearings, index_of, smooth
-from ...settings.limits import check_size
+from ...settings.limits import check_footsteps, check_route_cycle, check_size
 from ..guides import Ahead, Guide, Line, Motion
 from ..terrain.cling import cling, crawl, even_out, project
 from ..terrain.drape import Surface, drape, level_surface
@@ -80,6 +80,8 @@ def _check_length(walker: Walker, guide: Guide, total: float) -> None:
         frames = len(guide.points)
     # No creature covers more than a leg length in a frame, whatever speed is asked of it.
     check_size(walker.legs, len(walker.character.skeleton.names), max(frames, total / walker.size))
+    check_footsteps(walker.legs * total / walker.cycle.stride)
+    check_route_cycle(walker.cycle.seconds * walker.fps)
 
 
 def _ahead(walker: Walker) -> Array:

@@ -1,0 +1,80 @@
+"""Jobs past a limit, and numbers past all sense, are refused in plain words before the work starts."""
+
+import numpy as np
+import pytest
+
+from footfall import api
+from footfall.core.errors import FootfallError, SettingError
+from footfall.core.settings import Settings
+from footfall.core.settings.declare import specs
+from footfall.scene.sampling import sample_pose
+from support.exports import scene_state
+from support.routes import Subject, keyed_empty
+
+NUMBERS = [name for name, spec in specs(Settings).items() if spec.kind in ("number", "integer")]
+
+
+@pytest.fixture
+def dog(scene):
+    return Subject("quadruped")
+
+
+@pytest.mark.parametrize("value", [1e308, -1e308, 10**400], ids=["huge", "negative", "past floats"])
+def test_every_setting_refuses_a_huge_number_by_name(value):
+    for name in NUMBERS:
+        with pytest.raises(SettingError, match=f"^'{name}' must be .{{,90}}$"):
+            Settings.of(**{name: value})
+
+
+def test_settings_that_divide_refuse_a_tiny_number():
+    for name in ("speed", "stride", "ellipse_width", "key_tolerance"):
+        with pytest.raises(SettingError, match=f"'{name}' must be at least"):
+            Settings.of(**{name: 1e-320})
+
+
+@pytest.mark.parametrize("stepping", ["gait", "reactive"])
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [
+        ({"stride": 1e-6}, "footsteps .* stride"),
+        ({"stride": 1e-6, "speed": 1}, "footsteps .* stride"),
+        ({"speed": 300}, "speed of 300 .* Lower the speed"),
+        ({"speed": 1e9}, "Lower the speed"),
+        ({"speed": 1e-4, "stride": 0.5, "distance": 0.1}, "One cycle .* Raise the speed"),
+    ],
+)
+def test_a_route_that_cannot_be_walked_names_the_setting(dog, values, message, stepping):
+    path = dog.straight(10)
+    before = scene_state()
+    with pytest.raises(FootfallError, match=message):
+        api.bake(dog.rig, path=path, stepping=stepping, **values)
+    assert scene_state() == before
+
+
+def test_footsteps_of_a_turn_on_the_spot_count_too(dog):
+    leader = keyed_empty(1, {1: (0, 0, 0), 60: (0, 0, 6)}, "rotation_euler")
+    with pytest.raises(FootfallError, match="footsteps"):
+        api.bake(dog.rig, path=leader, stride=1e-6)
+
+
+def test_a_curves_own_speed_is_checked(dog):
+    path = dog.straight(10)
+    for path["speed"] in (300.0, 1e308):
+        with pytest.raises(FootfallError, match=r"speed.*Lower"):
+            api.bake(dog.rig, path=path)
+
+
+@pytest.mark.parametrize("speed", [40, 55, 70])
+def test_a_very_fast_walk_reaches_the_end_of_its_route(dog, speed):
+    action = api.bake(dog.rig, path=dog.straight(10), speed=speed).action
+    assert np.ptp(sample_pose(dog.rig, ["root"], action.frame_range[:])[:, 0, 1, 3]) == pytest.approx(
+        10 * dog.size, rel=0.01
+    )
+
+
+@pytest.mark.parametrize(("fps", "base"), [(30000, 1.0), (1, 100.0)])
+def test_the_scenes_own_frame_rate_is_checked(dog, scene, fps, base):
+    scene.render.fps, scene.render.fps_base = fps, base
+    with pytest.raises(FootfallError, match=r"scene runs at .* Frame Rate"):
+        api.bake(dog.rig)
+    assert api.bake(dog.rig, fps=30).clip.fps == 30
