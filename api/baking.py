@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Generator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -40,6 +41,7 @@ from .routes import plan_journey, remember
 
 T = TypeVar("T")
 _FPS = Spec("number", "Frame Rate", "Keys in a second", "output", low=1, high=1000, positive=True)
+_NOT_IN_NAMES = ("Cc", "Cs", "Zl", "Zp")  # control characters, broken ones and line breaks
 
 
 @dataclass(frozen=True, eq=False)
@@ -178,7 +180,7 @@ def _settings(*layers: dict[str, Any]) -> tuple[Settings, dict[str, Any]]:
     values = layered(*layers)
     objects = {name: values.pop(name, None) for name in OBJECT_INPUTS}
     settings = Settings.of(**values)
-    if not settings.name.strip() or not settings.name.isprintable():
+    if not settings.name.strip() or any(unicodedata.category(letter) in _NOT_IN_NAMES for letter in settings.name):
         raise SettingError(f"'name' cannot be {settings.name!r}. Give the clip a name on one line, such as Walk.")
     return settings, objects
 

@@ -1,6 +1,6 @@
 """The settings that are saved with an armature. Works whether or not the add-on is registered.
 
-They are properties of the object: one JSON text that holds only what the user set, by section, and
+They are registered properties of the object: one JSON text that holds only what the user set, by section, and
 pointers to the objects that a route needs. They are not in a group, because Blender 5 drops a group
 from a library override when the linked object has none.
 """
@@ -20,8 +20,13 @@ from ..core.errors import FootfallError
 FORMAT = 1
 PREFIX = "footfall_"
 TEXT = PREFIX + "stored"
+RIG_ID = PREFIX + "rig_id"  # what a clip knows its rig by, whatever the rig is called
 OBJECT_INPUTS = ("path", "terrain", "no_step", "face_target")
 COLLECTION = "_collection"  # a pointer has one type, so an input that may be a collection has a second one
+_POINTERS = (
+    *((name, PREFIX + name + COLLECTION) for name in ("terrain", "no_step")),
+    *((name, PREFIX + name) for name in OBJECT_INPUTS),
+)
 
 
 def stored_values(armature: Object) -> dict[str, Any]:
@@ -31,27 +36,23 @@ def stored_values(armature: Object) -> dict[str, Any]:
 
 def route_inputs(armature: Object) -> dict[str, Any]:
     """The objects and collections that are set, by keyword."""
-    group = _group(armature)
-    return {
-        name: block
-        for name in OBJECT_INPUTS
-        for block in (group.get(PREFIX + name + COLLECTION), group.get(PREFIX + name))
-        # A library override leaves an empty group where a pointer is not set.
-        if isinstance(block, bpy.types.ID) and not is_deleted(block)
-    }
+    with properties_declared():
+        # Reading a pointer that is not set would add it to the object.
+        blocks = [(name, getattr(armature, key)) for name, key in _POINTERS if armature.is_property_set(key)]
+    return {name: block for name, block in blocks if block is not None and not is_deleted(block)}
 
 
 def store_values(armature: Object, **values: Any) -> None:
     """Set bake keywords on the armature and keep its others. None makes one automatic again."""
     plain = {name: value for name, value in values.items() if name not in OBJECT_INPUTS}
-    store_section(armature, "settings", {**stored_section(armature, "settings"), **plain})
-    group = _group(armature, create=True)
-    for name in values.keys() & OBJECT_INPUTS:
-        key = PREFIX + name
-        group.pop(key, None)
-        group.pop(key + COLLECTION, None)
-        if (block := values[name]) is not None:
-            group[key + COLLECTION if isinstance(block, bpy.types.Collection) else key] = block
+    with properties_declared():
+        store_section(armature, "settings", {**stored_section(armature, "settings"), **plain})
+        for name in values.keys() & OBJECT_INPUTS:
+            key = PREFIX + name
+            for each in [each for of, each in _POINTERS if of == name]:
+                armature.property_unset(each)
+            if (block := values[name]) is not None:
+                setattr(armature, key + COLLECTION if isinstance(block, bpy.types.Collection) else key, block)
 
 
 def stored_section(armature: Object, section: str) -> dict[str, Any]:
@@ -63,16 +64,31 @@ def store_section(armature: Object, section: str, values: Mapping[str, Any]) -> 
     """Replace one table. Values of None are left out."""
     kept = {name: value for name, value in values.items() if value is not None}
     text = json.dumps({**_document(armature), "format": FORMAT, section: kept}, default=vars)
-    _group(armature, create=True)[TEXT] = text
+    write_text(armature, TEXT, text)
 
 
 def stored_text(armature: Object) -> str:
     """Changes whenever any section does."""
-    return _group(armature).get(TEXT, "")
+    return read_text(armature, TEXT)
 
 
 def forget_settings(armature: Object) -> None:
-    _group(armature).pop(TEXT, None)
+    write_text(armature, TEXT, "")
+
+
+def read_text(armature: Object, key: str) -> str:
+    """One of the text properties, or an empty text."""
+    with properties_declared():
+        return getattr(armature, key)
+
+
+def write_text(armature: Object, key: str, text: str) -> None:
+    """Set one of the text properties. An empty text removes it."""
+    with properties_declared():
+        if text:
+            setattr(armature, key, text)
+        else:
+            armature.property_unset(key)
 
 
 def is_deleted(block: Any) -> bool:
@@ -82,15 +98,18 @@ def is_deleted(block: Any) -> bool:
 
 @contextmanager
 def properties_declared() -> Iterator[None]:
-    """Load or save a .blend within this: without the add-on, Blender drops these from a library override."""
-    props: Any = bpy.props
-    overridable = {"override": {"LIBRARY_OVERRIDABLE"}}
-    wanted = {TEXT: props.StringProperty(**overridable)}
-    for name in OBJECT_INPUTS:
-        wanted[PREFIX + name] = props.PointerProperty(type=Object, **overridable)
-        wanted[PREFIX + name + COLLECTION] = props.PointerProperty(type=bpy.types.Collection, **overridable)
+    """Within the block the properties exist, with or without the add-on.
+
+    Load or save a .blend within it too: Blender drops undeclared properties from a library override.
+    """
     with ExitStack() as undo:
         if not hasattr(Object, TEXT):
+            props: Any = bpy.props
+            overridable = {"override": {"LIBRARY_OVERRIDABLE"}}
+            wanted = {key: props.StringProperty(**overridable) for key in (TEXT, RIG_ID)}
+            for _, key in _POINTERS:
+                kind = bpy.types.Collection if key.endswith(COLLECTION) else Object
+                wanted[key] = props.PointerProperty(type=kind, **overridable)
             for name, made in wanted.items():
                 setattr(Object, name, made)
                 undo.callback(delattr, Object, name)
@@ -112,11 +131,3 @@ def _document(armature: Object) -> dict[str, Any]:
             "Update Footfall, or click Reset Settings in the sidebar."
         )
     return document
-
-
-def _group(armature: Any, create: bool = False) -> Any:
-    # Blender 5 keeps registered properties apart from custom ones.
-    if bpy.app.version < (5, 0):
-        return armature
-    group = armature.bl_system_properties_get(do_create=create)
-    return {} if group is None else group

@@ -8,6 +8,8 @@ from .rotations import axis_angle, inverse, to_quaternion
 from .vectors import Array, Y, dot, length, unit
 
 _AXES = np.eye(3)
+SUBFRAMES = 8
+_MOST_STRAY = 1e-3  # radians
 
 
 def rotation_channels(rotations: Array, mode: str) -> Array:
@@ -15,6 +17,26 @@ def rotation_channels(rotations: Array, mode: str) -> Array:
     if mode == "QUATERNION":
         return _quaternions(rotations)
     return _axis_angles(rotations) if mode == "AXIS_ANGLE" else _eulers(rotations, mode)
+
+
+def fine_axis_angles(rotations: Array) -> tuple[Array, Array]:
+    """Axis Angle channels of one bone's rotations (frames, 3, 3), `SUBFRAMES` to a frame, and which must be keys.
+
+    Blender blends the axis and the angle apart, which goes astray where a bone passes close to its rest pose.
+    Such a frame needs keys within it.
+    """
+    quaternions = _quaternions(rotations)
+    times = np.arange((len(rotations) - 1) * SUBFRAMES + 1) / SUBFRAMES
+
+    def blended(keys: Array) -> Array:
+        return np.column_stack([np.interp(times, np.arange(len(keys)), column) for column in keys.T])
+
+    wanted = from_channels(blended(quaternions), "QUATERNION")
+    values = _axis_angles(wanted)
+    strays = np.abs(from_channels(blended(values[::SUBFRAMES]), "AXIS_ANGLE") - wanted).max((1, 2)) > _MOST_STRAY
+    needed = np.append(np.repeat(strays[:-1].reshape(-1, SUBFRAMES).any(1), SUBFRAMES), True)
+    needed[::SUBFRAMES] = True
+    return values, needed
 
 
 def from_channels(values: Array, mode: str) -> Array:

@@ -30,6 +30,7 @@ class Curve(NamedTuple):
     points: Array
     handles: tuple[Array, Array] | None = None  # left and right; without them, straight lines join the keys
     cycles: str = ""  # the mode of a Cycles modifier
+    onward: bool = True  # whether that acts after the last key as well as before the first
 
 
 class SavedCurve(NamedTuple):
@@ -96,7 +97,7 @@ def move_keys(action: bpy.types.Action, old: Sequence[Curve], new: Sequence[Curv
     """A shorter way to `write_curves` for an action that holds `old`, if only the keys' values change."""
     fcurves = fcurves_of(action)
     if not len(fcurves) == len(old) == len(new) or any(
-        a[:2] != b[:2] or a.handles or b.handles or a.cycles != b.cycles or len(a.points) != len(b.points)
+        a[:2] != b[:2] or a.handles or b.handles or a[5:] != b[5:] or len(a.points) != len(b.points)
         for a, b in zip(old, new, strict=True)
     ):
         return False
@@ -120,17 +121,19 @@ def read_curve(fcurve: bpy.types.FCurve) -> Curve | None:
         if (kinds != _BEZIER).any():
             return None
         handles = read_array(keys, "handle_left", 2), read_array(keys, "handle_right", 2)
-    cycles = ""
+    cycles, onward = "", True
     if modifiers:
         first: Any = modifiers[0]
         if len(modifiers) > 1 or first.type != "CYCLES" or first.mute or first.cycles_before or first.cycles_after:
             return None
-        cycles = first.mode_after
+        cycles, onward = first.mode_before, first.mode_after != "NONE"
+        if first.mode_after not in (cycles, "NONE"):
+            return None
     if fcurve.mute or fcurve.extrapolation != "CONSTANT":
         return None
     group = fcurve.group
     return Curve(
-        fcurve.data_path, fcurve.array_index, group.name if group else "", flat.reshape(-1, 2), handles, cycles
+        fcurve.data_path, fcurve.array_index, group.name if group else "", flat.reshape(-1, 2), handles, cycles, onward
     )
 
 
@@ -138,7 +141,7 @@ def fingerprint(curves: Iterable[Curve]) -> int:
     """A number that changes with any key. Renaming bones and sorting channels leave it alone."""
     total = 0
     for curve in curves:
-        digest = zlib.crc32(curve.points.data, curve.component + len(curve.cycles))
+        digest = zlib.crc32(curve.points.data, curve.component + len(curve.cycles) + (not curve.onward))
         for handles in curve.handles or ():
             digest = zlib.crc32(handles.data, digest)
         total += digest
@@ -216,7 +219,7 @@ def _fill(fcurve: bpy.types.FCurve, curve: Curve) -> None:
         modifiers.remove(modifiers[0])
     if curve.cycles:
         cycles: Any = modifiers.new("CYCLES")
-        cycles.mode_before = cycles.mode_after = curve.cycles
+        cycles.mode_before, cycles.mode_after = curve.cycles, curve.cycles if curve.onward else "NONE"
     fcurve.update()
 
 

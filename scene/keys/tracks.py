@@ -11,13 +11,14 @@ import numpy as np
 
 from ...core.clip import Clip
 from ...core.math import Array
-from ...core.math.channels import rotation_channels
+from ...core.math.channels import SUBFRAMES, fine_axis_angles, rotation_channels
 from ...core.output.reduce import reduce_keys
 from ...core.settings import Settings
 from ..sampling import Part
 from .fcurves import Curve
 
 _STILL = 1e-6
+_SAME_TURN = 1e-3  # radians
 
 
 class Track(NamedTuple):
@@ -61,18 +62,22 @@ def curves_of(
     found: dict[bpy.types.Object, list[Curve]] = {}
     for track, name, values in _channels(tracks):
         path, group = path_of(track.bone, name), track.bone or "Object Transforms"
-        if down is None:
-            points = _points(frames, values)
+        times, planted = frames, down
+        needed: Any = slice(None)
+        if name == "rotation_axis_angle" and track.rotation is not None:
+            values, needed = fine_axis_angles(track.rotation)
+            times = first_frame + np.arange(len(values)) / SUBFRAMES
+            planted = None if down is None else down[(times - first_frame).astype(int)]
+        if planted is None:
+            points = _points(times[needed], values[needed])
             curves = [Curve(path, component, group, keys) for component, keys in enumerate(points)]
         else:
-            tolerance, kept = _demands(track, name, down, settings.key_tolerance, slack)
-            curves = _reduced(path, group, frames, values, tolerance, kept)
-        if repeats:
-            drifts = np.abs(values[-1] - values[0]) > _STILL * track.leg_length
-            modes = np.where(drifts & (name == "location"), "REPEAT_OFFSET", "REPEAT").tolist()
+            tolerance, kept = _demands(track, name, planted, settings.key_tolerance, slack)
+            curves = _reduced(path, group, times, values, tolerance, kept)
+        if clip.loop:  # even a loop that plays once needs a past, or its first frame has half the motion blur
             curves = [
-                curve._replace(cycles=mode) if len(curve.points) > 1 else curve
-                for curve, mode in zip(curves, modes, strict=True)
+                curve._replace(cycles=mode, onward=repeats) if len(curve.points) > 1 else curve
+                for curve, mode in zip(curves, _cycle_modes(track, name, values), strict=True)
             ]
         found.setdefault(track.obj, []).extend(curves)
     return found
@@ -89,6 +94,15 @@ def held_curves(path: str, group: str, values: Any, frame: int) -> list[Curve]:
 def can_repeat(clip: Clip) -> bool:
     """A Cycles modifier can add up travel along a line, but not round a bend."""
     return clip.loop and not (clip.root_motion and abs(clip.turn_rate) > _STILL)
+
+
+def _cycle_modes(track: Track, name: str, values: Array) -> list[str]:
+    """For each component, the Cycles mode that carries a loop on: with an offset if the bone ends elsewhere."""
+    if name == "location" or track.rotation is None:
+        drifts = (np.abs(values[-1] - values[0]) > _STILL * track.leg_length).tolist()
+    else:
+        drifts = [np.abs(track.rotation[-1] - track.rotation[0]).max() > _SAME_TURN] * values.shape[1]
+    return ["REPEAT_OFFSET" if drift else "REPEAT" for drift in drifts]
 
 
 def _channels(tracks: Sequence[Track]) -> Iterator[tuple[Track, str, Array]]:
@@ -143,7 +157,8 @@ def _reduced(path: str, group: str, frames: Array, values: Array, tolerance: Arr
     if moving.size:
         keys = reduce_keys(values[:, moving], tolerance, kept)
         points = _points(frames[keys.frames], values[keys.frames][:, moving])
-        left, right = (_points(frames[0] + keys.handle_frames[:, side], keys.handle_values[:, side]) for side in (0, 1))
+        handle_frames = frames[0] + keys.handle_frames * (frames[1] - frames[0])
+        left, right = (_points(handle_frames[:, side], keys.handle_values[:, side]) for side in (0, 1))
         for row, component in enumerate(moving.tolist()):
             curves[component] = Curve(path, component, group, points[row], (left[row], right[row]))
     return curves
