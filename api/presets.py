@@ -11,10 +11,14 @@ from typing import Any
 import bpy
 
 from ..core.errors import FootfallError, SettingError
+from ..core.settings.names import file_safe, folded
 from ..core.settings.presets import read_preset, write_preset
+from ..core.settings.reading import json_file
+from ..scene.export.staging import check_writable, staged
 from ..scene.files import absolute
 
 SHIPPED = Path(__file__).parent.parent / "presets"
+_WINDOWS_DEVICE = re.compile(r"CON|PRN|AUX|NUL|COM\d|LPT\d", re.IGNORECASE)  # no file can have such a name
 
 
 def user_folder() -> Path:
@@ -41,16 +45,10 @@ def save_preset(name_or_path: str | os.PathLike[str], values: Mapping[str, Any],
     """Write settings to a .json file, or under a name among the user's presets."""
     file = absolute(name_or_path)
     if file.suffix.lower() != ".json":
-        stem = re.sub(r"[^\w-]+", "_", str(name_or_path)).strip("_")
-        if not stem:
-            raise SettingError("A preset's name needs a letter or a digit.")
-        file = user_folder() / f"{stem}.json"
+        file = _user_file(str(name_or_path))
     text = write_preset(values, leg_length)
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise FootfallError(f"Cannot write the preset '{file}': {error.strerror}. Choose another place.") from error
+    with staged(file.parent) as folder:
+        (folder / file.name).write_text(text, encoding="utf-8")
     return file
 
 
@@ -59,6 +57,7 @@ def delete_preset(name: str) -> None:
     file = preset_files().get(_plain(name))
     if file is None or file.parent != user_folder():
         raise SettingError(f"'{name}' is not one of your own presets. Only those can be deleted.")
+    check_writable(file)
     try:
         file.unlink()
     except OSError as error:
@@ -72,20 +71,27 @@ def _read(name_or_path: str | os.PathLike[str], leg_length: float) -> tuple[dict
     file = absolute(name_or_path) if _is_file(name_or_path) else known.get(_plain(str(name_or_path)))
     if file is None:
         raise SettingError(f"There is no preset '{name_or_path}'. Give a JSON file or one of: {', '.join(known)}.")
-    try:
-        return read_preset(file.read_bytes(), leg_length)
-    except OSError as error:
-        raise FootfallError(f"Cannot read the preset '{file}': {error.strerror}.") from error
-    except SettingError as error:
-        raise SettingError(f"Preset '{file.name}': {error}") from error
+    with json_file(file, "preset") as table:
+        return read_preset(table, leg_length)
 
 
 def _is_file(path: str | os.PathLike[str]) -> bool:
     try:
         return absolute(path).is_file()
-    except OSError:  # too long for a path
+    except (OSError, ValueError):  # too long for a path, or not one
         return False
 
 
 def _plain(name: str) -> str:
-    return re.sub(r"[\s_-]+", "-", name.strip().lower())
+    return re.sub(r"[\s_-]+", "-", folded(file_safe(name))).strip("-")
+
+
+def _user_file(name: str) -> Path:
+    """Return the file for one of the user's own presets: the one that this name already finds, or a new one."""
+    if not _plain(name):
+        raise SettingError("A preset's name needs a letter or a digit.")
+    known = preset_files().get(_plain(name))
+    if known and known.parent == user_folder():
+        return known
+    stem = re.sub(r"[\s_]+", "_", file_safe(name)).strip("_")
+    return user_folder() / f"{stem}{'_' if _WINDOWS_DEVICE.fullmatch(stem) else ''}.json"

@@ -18,11 +18,13 @@ from ..api.batch import varied
 from ..api.exporting import write_sidecar
 from ..core.errors import FootfallError
 from ..core.output.game import unused_name
+from ..core.settings.reading import json_file
+from ..core.settings.sets import checked_set
 from ..scene import files
 from .arguments import OUTPUT_SUFFIXES, SCENE_INPUTS, UsageError, check_output
 from .console import Console
 from .flags import flag
-from .rigs import chosen_rig, named, read_json
+from .rigs import chosen_rig, named
 
 
 def execute(arguments: Namespace, console: Console) -> None:
@@ -102,6 +104,13 @@ def _bake_file(source: Path, target: Path, place: int, arguments: Namespace, con
         console.warn(warning)
 
 
+def _clips(armature: Object, given: str) -> Sequence[Any]:
+    if not given.lower().endswith(".json"):
+        return [name.strip() for name in given.split(",")]
+    with json_file(Path(given), "clip list") as clips:
+        return checked_set(clips, api.stored_set(armature))
+
+
 def _bake(armature: Object, place: int, arguments: Namespace) -> Sequence[BakeResult]:
     keywords: dict[str, Any] = {"preset": arguments.preset, "fps": arguments.fps, **arguments.settings}
     for key, (kind, _) in SCENE_INPUTS.items():
@@ -111,7 +120,5 @@ def _bake(armature: Object, place: int, arguments: Namespace) -> Sequence[BakeRe
     if arguments.vary:
         keywords = varied(armature, keywords.get("seed", 0), place, keywords)
     if arguments.clips is not None:
-        is_file = arguments.clips.lower().endswith(".json")
-        clips = read_json(Path(arguments.clips)) if is_file else [name.strip() for name in arguments.clips.split(",")]
-        return api.bake_set(armature, clips, **keywords)
+        return api.bake_set(armature, _clips(armature, arguments.clips), **keywords)
     return api.bake_set(armature, **keywords) if arguments.set else [api.bake(armature, **keywords)]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from argparse import Namespace
 from collections.abc import Iterable
 from dataclasses import replace
@@ -15,8 +14,10 @@ from bpy.types import Object
 from .. import api
 from ..core.errors import FootfallError
 from ..core.rig.anatomy.detect import NoLegsError
-from ..core.rig.anatomy.model import Anatomy, Leg, Limb
-from ..scene.rig import skinned_meshes
+from ..core.rig.anatomy.model import Anatomy
+from ..core.rig.anatomy.reading import read_parts
+from ..core.settings.reading import json_file
+from ..scene.rig import read_skeleton, skinned_meshes
 from .console import Console
 
 _MOST_LISTED = 12
@@ -48,15 +49,6 @@ def named(name: str, candidates: Iterable[Any], kind: str) -> Any:
         names.append(candidate.name)
     listed = ", ".join(names[:_MOST_LISTED]) + (", ..." if len(names) > _MOST_LISTED else "")
     raise FootfallError(f"The file has no {kind} named '{name}'. It has: {listed}.")
-
-
-def read_json(path: Path) -> Any:
-    try:
-        return json.loads(path.read_bytes())
-    except OSError as error:
-        raise FootfallError(f"Cannot read '{path}': {error.strerror}. Check the path.") from error
-    except ValueError as error:
-        raise FootfallError(f"'{path}' is not JSON: {error}. Mend it there.") from error
 
 
 def _importance(armature: Any) -> tuple[int, int]:
@@ -92,23 +84,8 @@ def _correct(armature: Object, arguments: Namespace) -> None:
 
 def _store_file(armature: Object, path: Path) -> None:
     """Keys that the file leaves out keep their detected values."""
-    document = read_json(path)
-    try:
-        parts = {key: _frozen(value) for key, value in document.items()}
-        for key in ("armature", "corrected", "standing", "notes"):
-            parts.pop(key, None)
-        for key, kind in (("legs", Leg), ("arms", Limb), ("wings", Limb)):
-            if key in parts:
-                parts[key] = tuple(kind(**row) for row in parts[key])
-        anatomy = replace(api.anatomy_of(armature), notes=(), **parts) if _has_legs(armature) else Anatomy(**parts)
+    detected = _has_legs(armature)
+    with json_file(path, "anatomy") as document:
+        parts = read_parts(document, read_skeleton(armature).index, whole=not detected)
+        anatomy = replace(api.anatomy_of(armature), notes=(), **parts) if detected else Anatomy(**parts)
         api.store_anatomy(armature, anatomy)
-    except (AttributeError, IndexError, TypeError, ValueError) as error:
-        raise FootfallError(
-            f"'{path}' is not an anatomy ({error}). Start from what `footfall inspect --json` prints."
-        ) from error
-
-
-def _frozen(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _frozen(item) for key, item in value.items()}
-    return tuple(map(_frozen, value)) if isinstance(value, list) else value

@@ -7,3 +7,7 @@ class FootfallError(Exception):
 
 class SettingError(FootfallError, ValueError):
     """A setting is unknown or has an impossible value."""
+
+
+class NoLegsError(FootfallError):
+    """Detection gives no legs: nothing in the skeleton looks like one, or too much does."""

@@ -32,14 +32,13 @@ def read(tmp_path, content):
     [
         TEXT.encode(),
         codecs.BOM_UTF8 + TEXT.encode(),
-        TEXT.encode("utf-16"),
         TEXT.replace("\n", "\r\n").encode(),
         TEXT.upper().encode(),
         TEXT.lower().encode(),
         TEXT.replace("step_height", "Step Height").encode(),
         json.dumps(dict(reversed(TABLE.items()))).encode(),
     ],
-    ids=["plain", "bom", "utf-16", "crlf", "upper", "lower", "label", "reordered"],
+    ids=["plain", "bom", "crlf", "upper", "lower", "label", "reordered"],
 )
 def test_a_preset_reads_the_same_however_it_was_saved(tmp_path, content):
     assert read(tmp_path, content) == ON_LEGS_OF_TWO
@@ -56,7 +55,7 @@ def test_a_preset_reads_the_same_however_it_was_saved(tmp_path, content):
         (b'{"format": 2, "new_thing": 1}', "newer Footfall"),
         (b'{"format": "one"}', "'format'"),
         (b'{"speed": 1', "not valid JSON"),
-        (b"\xff\x00\xfe", "not valid JSON"),
+        (b"\xff\x00\xfe", "not UTF-8"),
         (b"", "not valid JSON"),
         (b"[1]", "table of settings"),
     ],

@@ -11,6 +11,7 @@ from ..errors import SettingError
 from ..math import Array, Z, cross, length
 from ..rig.character import Character
 from ..settings import Settings
+from ..settings.names import spelled_as_in
 from ..styles.rolls import balanced_centre
 from .lanes import lanes, widest_turn
 from .tables import Gait, first_leg, pick_gait, touchdowns
@@ -113,6 +114,7 @@ def spared_leg(character: Character, limp: float) -> int:
 
 def _per_leg(character: Character, setting: str, given: dict[str, float], values: Array) -> Array:
     names = [leg.name for leg in character.anatomy.legs]
+    given = {spelled_as_in(name, names): value for name, value in given.items()}
     for name in given:
         if name not in names:
             raise SettingError(f"'{setting}' names a leg '{name}', but the legs are {', '.join(names)}.")

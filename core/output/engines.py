@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +11,7 @@ import numpy as np
 
 from ..errors import FootfallError
 from ..math import Array
+from ..settings.names import file_safe, folded
 from .game import UPRIGHT, unused_name
 from .sidecar import ClipFacts
 
@@ -75,10 +75,10 @@ def clip_paths(engine: str, path: Path, names: Sequence[str]) -> list[Path]:
     paths = []
     taken: set[str] = set()
     for name in names:
-        safe = _shortened(re.sub(r"[^\w\- ]", "_", name), LONGEST_FILE_PART).strip() or "clip"
-        folded = unused_name(safe.casefold(), taken)
-        taken.add(folded)
-        paths.append(path.with_name(f"{path.stem}{joint}{safe}{folded[len(safe.casefold()) :]}{path.suffix}"))
+        safe = _shortened(file_safe(name), LONGEST_FILE_PART).strip() or "clip"
+        unique = unused_name(folded(safe), taken)
+        taken.add(unique)
+        paths.append(path.with_name(f"{path.stem}{joint}{safe}{unique.removeprefix(folded(safe))}{path.suffix}"))
     return paths
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 import reprlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
@@ -15,6 +16,7 @@ from ..errors import SettingError
 from .limits import LARGEST, SMALLEST
 
 _LONGEST_QUOTE = 80
+_DETECTED_LEG = re.compile(r"[LRC]\d*", re.IGNORECASE)
 T = TypeVar("T")
 Kind = Literal["number", "integer", "switch", "choice", "text", "per_leg", "records"]
 Unit = Literal["", "length", "speed", "seconds", "degrees", "degrees_per_second", "leg_lengths"]
@@ -52,9 +54,9 @@ def build(declared: type[T], values: Mapping[str, Any]) -> T:
     checked = {}
     for name, value in values.items():
         if name not in known:
-            close = get_close_matches(str(name), known, 1)
+            close = get_close_matches(str(name)[:_LONGEST_QUOTE], known, 1)
             hint = f"Did you mean '{close[0]}'?" if close else "The settings reference lists them all."
-            raise SettingError(f"There is no setting named '{name}'. {hint}")
+            raise SettingError(f"There is no setting named {shown(name)}. {hint}")
         checked[name] = getattr(defaults, name) if value is None else check(name, known[name], value)
     return declared(**checked)
 
@@ -64,22 +66,27 @@ def check(name: str, spec: Spec, value: Any) -> Any:
     if spec.kind in ("number", "integer"):
         return _number(name, spec, value)
     if spec.kind == "choice":
-        choice = str(value).strip().lower().replace("_", "-")
-        if choice in spec.choices:
+        choice = "-".join(value.lower().replace("_", " ").split()) if isinstance(value, str) else None
+        if choice and choice in spec.choices:
             return choice
         raise SettingError(f"'{name}' cannot be {shown(value)}. Choose one of: {', '.join(spec.choices)}.")
     if spec.kind == "switch" and value in (True, False):
         return bool(value)
-    if spec.kind == "text" and isinstance(value, str):
+    if spec.kind == "text" and is_text(value):
         return value
     if spec.kind == "per_leg" and isinstance(value, Mapping):
-        return {str(leg): _number(f"{name}[{leg}]", spec, each) for leg, each in value.items()}
+        return _per_leg(name, spec, value)
     if spec.record and isinstance(value, list | tuple):
         rows = [vars(row) if isinstance(row, spec.record) else row for row in value]
         if all(isinstance(row, Mapping) for row in rows):
             return tuple(build(spec.record, row) for row in rows)
     wanted = {"switch": "true or false", "text": "text", "per_leg": "a number for each leg's name"}
     raise SettingError(f"'{name}' must be {wanted.get(spec.kind, 'a list of tables')}, not {shown(value)}.")
+
+
+def is_text(value: Any) -> bool:
+    """Whether this is text that Blender can store: JSON's escapes can spell a null or half a character."""
+    return isinstance(value, str) and not re.search(r"[\0\ud800-\udfff]", value)
 
 
 def is_finite(value: Any) -> bool:
@@ -91,6 +98,16 @@ def is_finite(value: Any) -> bool:
 def shown(value: Any) -> str:
     """A bad value as a message quotes it: cut short if it is long or deeply nested."""
     return repr(value[:_LONGEST_QUOTE]) if isinstance(value, str) else reprlib.repr(value)
+
+
+def _per_leg(name: str, spec: Spec, values: Mapping[Any, Any]) -> dict[str, float]:
+    numbers = {}
+    for key, value in values.items():
+        leg = str(key).upper() if _DETECTED_LEG.fullmatch(str(key)) else str(key)
+        if leg in numbers:
+            raise SettingError(f"'{name}' gives leg {leg} twice. Keep one.")
+        numbers[leg] = _number(f"{name}[{leg}]", spec, value)
+    return numbers
 
 
 def _number(name: str, spec: Spec, value: Any) -> float:

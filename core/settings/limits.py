@@ -5,11 +5,14 @@ benchmarks/memory.py measures the largest job of each kind, which must fit in 8 
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from ..errors import FootfallError, SettingError
 
 MOST_LEGS = 500
 MOST_FRAMES = 100_000
-MOST_KEYS = 50_000_000
+MOST_KEYS = 10_000_000  # in one job: a clip, a set, a crowd or an export
+MOST_JSON_BYTES = 10_000_000
 MOST_FOOTSTEPS = 200_000
 MOST_CYCLE_FRAMES = 10_000  # on a route, where filters are a cycle wide
 FEWEST_ROUTE_FRAMES = 2
@@ -31,6 +34,33 @@ def check_size(legs: int, bones: int, frames: float) -> None:
     if keys > MOST_KEYS:
         raise FootfallError(
             f"The clip would need {keys:,.0f} keys and the limit is {MOST_KEYS:,}. Bake the route in shorter parts."
+        )
+
+
+def check_job(poses: float) -> None:
+    """Refuse clips that are baked together and hold this many bone poses (frames times bones) between them."""
+    if poses * _KEYS_PER_POSE > MOST_KEYS:
+        raise FootfallError(
+            f"Together the clips would need more than {MOST_KEYS:,} keys, which is the limit. Bake fewer at a time."
+        )
+
+
+def check_export(frames: Mapping[str, float], bones: int) -> None:
+    """Refuse to sample these clips, given as their lengths by name."""
+    for name, count in frames.items():
+        if not count <= MOST_FRAMES:
+            raise FootfallError(
+                f"'{name}' lasts {_count(count)} frames and the limit is {MOST_FRAMES:,}. "
+                "Look for a stray key far from the rest, or leave that action out."
+            )
+    check_export_keys(sum(frames.values()) * bones * _KEYS_PER_POSE)
+
+
+def check_export_keys(keys: float) -> None:
+    if keys > MOST_KEYS:
+        raise FootfallError(
+            f"These clips need {_count(keys)} keys, and the limit for one export is {MOST_KEYS:,}. "
+            "Export fewer at a time."
         )
 
 

@@ -10,7 +10,8 @@ from ..errors import SettingError
 from . import Settings
 from .body import BodySettings
 from .cycle import CycleSettings
-from .declare import specs
+from .declare import is_text, shown, specs
+from .reading import setting_values
 from .style import StyleSettings
 
 FORMAT = 1
@@ -35,28 +36,19 @@ def layered(*layers: Mapping[str, Any]) -> dict[str, Any]:
     return merged
 
 
-def read_preset(content: bytes, leg_length: float) -> tuple[dict[str, Any], str]:
-    """A preset's checked settings in world units, and its description."""
-    try:
-        table = json.loads(content, object_pairs_hook=_without_repeats)
-    except SettingError:
-        raise
-    except (ValueError, RecursionError) as error:
-        raise SettingError(f"It is not valid JSON: {error}.") from error
+def read_preset(table: Any, leg_length: float) -> tuple[dict[str, Any], str]:
+    """Return the checked settings in world units, and the description, of a preset's JSON value."""
     if not isinstance(table, dict):
         raise SettingError('It must be a table of settings, such as {"gait": "trot"}.')
-    table = _with_plain_keys(table)
+    table = setting_values(table)
     number = table.pop("format", FORMAT)
     if type(number) not in (int, float) or not number >= 1:
-        raise SettingError(f"'format' must be {FORMAT}, not {number!r}.")
+        raise SettingError(f"'format' must be {FORMAT}, not {shown(number)}.")
     if number > FORMAT:
         raise SettingError(f"It was saved by a newer Footfall (format {number}). Update Footfall.")
-    description = str(table.pop("description", ""))
-    for name, value in table.items():
-        if isinstance(value, list):
-            table[name] = [_with_plain_keys(row) if isinstance(row, dict) else row for row in value]
-        elif isinstance(value, dict):
-            table[name] = {leg.upper(): each for leg, each in value.items()}
+    description = table.pop("description", None) or ""
+    if not is_text(description):
+        raise SettingError(f"'description' must be text, not {shown(description)}.")
     checked = Settings.of(**table)
     return _scaled({name: getattr(checked, name) for name in table}, leg_length), description
 
@@ -76,16 +68,3 @@ def _scaled(values: Mapping[str, Any], factor: float) -> dict[str, Any]:
         name: value * factor if value is not None and known[name].unit in ("length", "speed") else value
         for name, value in values.items()
     }
-
-
-def _with_plain_keys(table: Mapping[str, Any]) -> dict[str, Any]:
-    return _without_repeats([("_".join(key.lower().replace("-", " ").split()), table[key]) for key in table])
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    table = {}
-    for key, value in pairs:
-        if key in table:
-            raise SettingError(f"'{key}' is given twice. Keep one.")
-        table[key] = value
-    return table

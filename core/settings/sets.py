@@ -7,6 +7,9 @@ from typing import Any
 
 from ..errors import SettingError
 from . import Settings
+from .declare import is_text, shown
+from .names import folded
+from .reading import setting_values
 
 Entry = dict[str, Any]
 
@@ -49,7 +52,7 @@ def set_values(entries: Sequence[Entry], walk: Mapping[str, Any]) -> list[dict[s
     only where they still make sense: a run at the walk's speed would not be a run. Starts and
     stops follow the set's own Walk, which they must join.
     """
-    joined = next((_clip_values(entry, walk) for entry in entries if entry["name"] == WALK), walk)
+    joined = next((_clip_values(entry, walk) for entry in entries if folded(entry["name"]) == folded(WALK)), walk)
     return [_clip_values(entry, joined if entry.get("motion") in ("start", "stop") else walk) for entry in entries]
 
 
@@ -66,17 +69,19 @@ def _clip_values(entry: Entry, walk: Mapping[str, Any]) -> dict[str, Any]:
 
 def _named(name: str, known: Sequence[Entry]) -> Entry:
     for entry in known:
-        if entry["name"].casefold() == name.strip().casefold():
+        if folded(entry["name"]) == folded(name.strip()):
             return entry
-    raise SettingError(f"The set has no clip named '{name}'. It has: {', '.join(entry['name'] for entry in known)}.")
+    names = ", ".join(entry["name"] for entry in known)
+    raise SettingError(f"The set has no clip named {shown(name)}. It has: {names}.")
 
 
 def _checked_entry(clip: Mapping[str, Any]) -> Entry:
-    if not isinstance(clip, Mapping) or not isinstance(clip.get("name"), str) or not clip["name"].strip():
-        raise SettingError(f"Each clip of a set needs a name, and {clip!r} has none.")
-    values = {str(name): value for name, value in clip.items() if value is not None}
+    table = setting_values(clip) if isinstance(clip, Mapping) else {}
+    if not is_text(table.get("name")) or not table["name"].strip():
+        raise SettingError(f"Each clip of a set needs a name, and {shown(clip)} has none.")
+    values = {name: value for name, value in table.items() if value is not None}
     try:
         settings = Settings.of(**values)
     except SettingError as error:
-        raise SettingError(f"Clip '{clip['name']}': {error}") from error
+        raise SettingError(f"Clip '{table['name']}': {error}") from error
     return {name: getattr(settings, name) for name in values}

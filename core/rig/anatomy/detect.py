@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...errors import FootfallError
+from ...errors import NoLegsError
 from ...math import Array, Z, cross
 from ..skeleton import Skeleton
 from .branches import Branch, find_branches, make_branch
@@ -18,10 +18,6 @@ from .model import Anatomy, Chain, Limb, Side
 from .symmetry import Mirror, find_mirror
 from .tree import Tree
 from .trunk import find_trunk
-
-
-class NoLegsError(FootfallError):
-    """Nothing in the skeleton looks like a leg."""
 
 
 def find_anatomy(skeleton: Skeleton) -> Anatomy:

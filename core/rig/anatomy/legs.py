@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...errors import NoLegsError
 from ...math import length, unit
+from ...settings.limits import MOST_LEGS
 from .branches import Branch, make_branch
 from .symmetry import Mirror
 from .tree import TOP, Tree
@@ -28,6 +30,7 @@ def find_legs(tree: Tree, mirror: Mirror, branches: list[Branch]) -> Footing:
     sided = [branch for branch in branches if branch.across]
     central = [branch for branch in branches if not branch.across]
     lowest = _lowest(_without_arms(mirror, sided))
+    _check_count(tree, lowest)
     floor = min((branch.low for branch in lowest), default=np.inf)
     low_limbs = [branch for branch in sided if _clearance(branch, floor) < NEAR]
     lone = _lone_leg(tree, mirror, central)
@@ -52,6 +55,7 @@ def find_legs(tree: Tree, mirror: Mirror, branches: list[Branch]) -> Footing:
     ]
     legs += [branch for branch in others if branch not in legs and _partners(mirror, branch, legs, sided)]
     legs += [leg for branch in central if (leg := _odd_leg(tree, mirror, branch, legs, floor))]
+    _check_count(tree, legs)
     doubtful = [branch for branch in (*lowest, *near) if branch not in legs and not _is_trimming(tree, branch)]
     return Footing(legs, doubtful, stands)
 
@@ -82,6 +86,16 @@ def split_girdle(tree: Tree, mirror: Mirror, leg: Branch) -> tuple[int | None, t
     ):
         return first, leg.chain[1:]
     return None, leg.chain
+
+
+def _check_count(tree: Tree, limbs: list[Branch]) -> None:
+    """Stop before every limb is compared with every other."""
+    count = sum(not _is_trimming(tree, limb) for limb in limbs) if len(limbs) > MOST_LEGS else 0
+    if count > MOST_LEGS:
+        raise NoLegsError(
+            f"The rig has {count:,} legs or more, and the limit is {MOST_LEGS}. "
+            "Select the bones of each leg that should walk in Pose mode, and click Add Leg."
+        )
 
 
 def _clearance(branch: Branch, floor: float) -> float:

@@ -1,0 +1,28 @@
+"""Names that users type, in any script: how they are compared, and how they become file names."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Collection
+
+# ASCII punctuation, control characters, line breaks, overrides of the writing direction, and half characters.
+_UNSAFE = re.compile(r"[^\w\- \xa0-\U0010ffff]|[\u2028-\u202e\ud800-\udfff]")
+
+
+def folded(name: str) -> str:
+    """Return a form that is the same in any letter case, and whether accents are composed or not."""
+    return unicodedata.normalize("NFC", name.casefold())
+
+
+def spelled_as_in(name: str, known: Collection[str]) -> str:
+    """Return the one known name that differs from this one in letter case at most, or else the name unchanged."""
+    if name in known:
+        return name
+    alike = [each for each in known if folded(each) == folded(name.strip())]
+    return alike[0] if len(alike) == 1 else name
+
+
+def file_safe(name: str) -> str:
+    """Replace what cannot be in a file's name with underscores. Every script keeps its marks and joiners."""
+    return _UNSAFE.sub("_", name)
