@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import bpy
+import numpy as np
 from bpy.types import Action, Object
 
 from ..core.analysis.quality import complaints
@@ -25,6 +26,7 @@ from ..core.trial import suited
 from ..scene.controls.checking import Obstacle
 from ..scene.controls.driving import Drive
 from ..scene.controls.reading import is_plain
+from ..scene.frame_rate import stretch_to
 from ..scene.keys.motion import is_keyed_to_travel, object_motion, placement_of
 from ..scene.keys.plain import key_plain_rig
 from ..scene.keys.space import localize
@@ -80,19 +82,19 @@ def bake(armature: Object, *, preset: Any = None, fps: float | None = None, **se
 
     `settings` are those of the settings reference, and the objects `path`, `terrain`, `no_step` and `face_target`.
     They override the preset, which overrides what is stored on the armature. None makes a setting automatic.
-    `fps` becomes the scene's frame rate.
+    `fps` becomes the scene's frame rate, and the scene's animation is stretched to last as long as before.
     """
     return commit(prepare(armature, preset=preset, fps=fps, **settings))
 
 
 def bake_steps(armature: Object, **keywords: Any) -> Generator[float, None, BakeResult]:
     """`bake` in steps: yields progress from 0 to 1 and returns the result. Closing it early changes nothing."""
-    return commit((yield from _preparing(armature, **keywords)))
+    return commit((yield from preparing(armature, **keywords)))
 
 
 def prepare(armature: Object, **keywords: Any) -> Prepared:
     """All of `bake` that changes nothing."""
-    return finish(_preparing(armature, **keywords))
+    return finish(preparing(armature, **keywords))
 
 
 def commit(prepared: Prepared) -> BakeResult:
@@ -122,9 +124,16 @@ def commit_all(clips: Sequence[Prepared], *, check: bool = True) -> list[BakeRes
     ]
 
 
-def _preparing(
-    armature: Object, *, preset: Any = None, fps: float | None = None, **keywords: Any
+def preparing(
+    armature: Object,
+    sizes: list[int] | None = None,
+    /,
+    *,
+    preset: Any = None,
+    fps: float | None = None,
+    **keywords: Any,
 ) -> Generator[float, None, Prepared]:
+    """`prepare` in steps. The clip's number of bone poses joins `sizes` once it is planned, before it is posed."""
     skeleton = read_skeleton(armature)
     _require_editable(armature)
     scene, placement = bpy.context.scene, placement_of(armature)
@@ -150,13 +159,17 @@ def _preparing(
         walked = suited(character, settings, rate)
         plan = plan_level(character, walked, rate)
     check_size(len(anatomy.legs), len(skeleton.names), len(plan.trajectory.position[plan.keep or slice(None)]) - 1)
+    if sizes is not None:
+        sizes.append(len(skeleton.names) * (len(plan.trajectory.position) - 1))
     yield 0.5
 
     clip = animate(character, plan, walked)
     yield 0.8
 
     first_frame = scene.frame_start if plan.first_frame is None else plan.first_frame
-    frames = range(first_frame, first_frame + len(clip.heads))
+    stretch = stretch_to(rate)
+    frames = (first_frame + np.arange(len(clip.heads)) / stretch.ratio).tolist()
+    first_frame = round(stretch(first_frame))
     with outside_edit_mode(armature), outside_tweak_mode(armature):
         moving = object_motion(armature, frames, placement, objects["path"] == armature) if journey else None
         local = localize(armature, clip, placement, moving)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterable, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -10,13 +11,15 @@ from bpy.types import Object
 
 from ..core.errors import FootfallError
 from ..core.settings import Settings
+from ..core.settings.limits import check_job
 from ..core.settings.presets import layered
 from ..scene.rig import require_armature
 from ..scene.stored_settings import stored_values
-from .baking import BakeResult, commit_all, finish, prepare
+from .baking import BakeResult, Prepared, commit_all, finish, preparing
 from .presets import preset_values
 
 _GOLDEN_ANGLE = 137.508  # keeps any number of phases well apart
+_PLANNED, _PREPARED = 0.2, 0.8  # progress
 _CHARACTER_SPREAD = 0.3
 _LEAST_IRREGULARITY = 0.15
 
@@ -40,14 +43,41 @@ def bake_many_steps(
         require_armature(rig)
     # By name, so that the order of selection does not matter.
     places = {rig: place for place, rig in enumerate(sorted(rigs, key=lambda rig: rig.name))}
-    prepared = []
+    jobs = []
     for rig in rigs:
-        try:
-            prepared.append(prepare(rig, **(settings if seed is None else varied(rig, seed, places[rig], settings))))
-        except FootfallError as error:
-            raise type(error)(f"'{rig.name}': {error}") from error
-        yield 0.8 * len(prepared) / len(rigs)
-    return commit_all(prepared)
+        with _blamed(label := f"'{rig.name}'"):
+            jobs.append((label, rig, settings if seed is None else varied(rig, seed, places[rig], settings)))
+    return commit_all((yield from prepare_together(jobs)))
+
+
+def prepare_together(jobs: Sequence[tuple[str, Object, Mapping[str, Any]]]) -> Generator[float, None, list[Prepared]]:
+    """Prepare clips, each given as a label for its errors, a rig and the keywords of `bake`. Yields progress.
+
+    All are planned before any is posed, so that a job that is too large as a whole is refused early.
+    """
+    sizes: list[int] = []
+    started = []
+    for label, rig, keywords in jobs:
+        started.append((label, steps := preparing(rig, sizes, **keywords)))
+        with _blamed(label):
+            while len(sizes) < len(started):
+                next(steps)
+        check_job(sum(sizes))
+        yield _PLANNED * len(started) / len(jobs)
+    prepared = []
+    for label, steps in started:
+        with _blamed(label):
+            prepared.append(finish(steps))
+        yield _PLANNED + (_PREPARED - _PLANNED) * len(prepared) / len(jobs)
+    return prepared
+
+
+@contextmanager
+def _blamed(label: str) -> Iterator[None]:
+    try:
+        yield
+    except FootfallError as error:
+        raise type(error)(f"{label}: {error}") from error
 
 
 def varied(armature: Object, seed: int, place: int, keywords: Mapping[str, Any]) -> dict[str, Any]:

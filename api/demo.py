@@ -13,6 +13,7 @@ from bpy.types import Object
 from ..core.math import Array, Z, cross, unit
 from ..scene import files, render
 from ..scene.course import build_course
+from ..scene.export.staging import staged
 from ..scene.stored_settings import store_values
 from .baking import BakeResult, bake
 from .creatures import add_creature
@@ -38,12 +39,12 @@ def demo(folder: Path) -> Iterator[tuple[Path, BakeResult | None]]:
         rigs.append(add_creature(name=name.title(), **options))
         store_values(rigs[-1], **settings)
         result = bake(rigs[-1])
-        export(rigs[-1], folder / f"{name}.glb")
+        export(rigs[-1], folder / f"{name}.glb", add_to_file=False)
         yield folder / f"{name}.glb", result
     bpy.context.scene.frame_set(bpy.context.scene.frame_start + 1)
     render.set_up_studio(1200, 400, samples=8)
     render.aim_camera(line_up(rigs), margin=1.06)
-    yield render.render_picture(folder / "walks.png"), None
+    yield _picture(folder / "walks.png"), None
 
     files.start_empty()
     rig = add_creature(4)
@@ -57,7 +58,13 @@ def demo(folder: Path) -> Iterator[tuple[Path, BakeResult | None]]:
     rig.children[0].hide_render = True
     render.set_up_studio(1500, 400, samples=8, floor=-0.5)
     render.aim_camera(render.posed_points([*statues, course.terrain]), _COURSE_VIEW, margin=1.02)
-    yield render.render_picture(folder / "course.png"), None
+    yield _picture(folder / "course.png"), None
+
+
+def _picture(path: Path) -> Path:
+    with staged(files.direct(path).parent) as folder:
+        render.render_picture(folder / path.name)
+    return path
 
 
 def line_up(rigs: list[Object]) -> Array:

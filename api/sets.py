@@ -7,13 +7,14 @@ from typing import Any
 
 from bpy.types import Object
 
-from ..core.errors import FootfallError, SettingError
+from ..core.errors import SettingError
 from ..core.settings import Settings
 from ..core.settings.sets import DEFAULT_SET, WALK, Entry, checked_set, set_values
 from ..scene.rig import require_armature
 from ..scene.stored_settings import OBJECT_INPUTS, store_section, stored_section
 from .anatomy import anatomy_of
-from .baking import BakeResult, commit_all, finish, prepare
+from .baking import BakeResult, commit_all, finish
+from .batch import prepare_together
 
 Clips = Sequence[Mapping[str, Any] | str]
 SECTION = "set"
@@ -53,14 +54,8 @@ def bake_set_steps(
     Settings.of(**{name: value for name, value in settings.items() if name not in (*OBJECT_INPUTS, "preset", "fps")})
     anatomy_of(armature)
 
-    prepared = []
-    for values in set_values(entries, {**settings, **dict.fromkeys(OBJECT_INPUTS)}):
-        try:
-            prepared.append(prepare(armature, **values))
-        except FootfallError as error:
-            kind = SettingError if isinstance(error, SettingError) else FootfallError
-            raise kind(f"Clip '{values['name']}': {error}") from error
-        yield 0.8 * len(prepared) / len(entries)
+    each_clip = set_values(entries, {**settings, **dict.fromkeys(OBJECT_INPUTS)})
+    prepared = yield from prepare_together([(f"Clip '{values['name']}'", armature, values) for values in each_clip])
     # The clip that is written last stays active and sets the playback range.
     shown = [each for each in prepared[:-1] if each.settings.name == WALK]
     return commit_all([*prepared, *shown])[: len(prepared)]

@@ -14,6 +14,7 @@ from ..core.errors import FootfallError, SettingError
 from ..core.output import engines
 from ..core.settings import Settings
 from ..core.settings.export import ExportSettings
+from ..core.settings.limits import FRAME_RATES
 from .flags import add_flags, flag, given
 
 OUTPUT_SUFFIXES = (".blend", *engines.SUFFIXES)
@@ -58,7 +59,7 @@ def check_output(path: Path) -> None:
 
 def _parser() -> _Parser:
     manifest = tomllib.loads((Path(__file__).parents[1] / "blender_manifest.toml").read_text(encoding="utf-8"))
-    statuses = "Exit status: 0 done, 1 the job cannot be done, 2 wrong arguments."
+    statuses = "Exit status: 0 done, 1 the job cannot be done, 2 wrong arguments, 130 stopped by Ctrl-C."
     parser = _Parser(prog="footfall", description=f"{manifest['tagline']}.", epilog=statuses, allow_abbrev=False)
     parser.add_argument("--version", action="version", version=f"footfall {manifest['version']}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -103,7 +104,7 @@ def _add_bake_flags(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", required=True, help="A .blend, .glb, .gltf or .fbx file, or a folder for many inputs")
     formats = [suffix[1:] for suffix in OUTPUT_SUFFIXES]
     add("--format", type=str.lower, choices=formats, help="The kind of file to write into a folder (default: glb)")
-    add("--overwrite", action="store_true", help="Allow the output to replace an input")
+    add("--overwrite", action="store_true", help="Allow an output to be its own input. A model keeps all that it holds")
     add("--fps", type=_frame_rate, metavar="N", help="Frames a second (default: a .blend's own, otherwise 30)")
     add("--preset", metavar="FILE", help="A preset's JSON file or name. Flags win over it")
     add("--vary", action="store_true", help="Give each input its own phase and character, picked by --seed")
@@ -137,6 +138,7 @@ def _frame_rate(text: str) -> float:
         fps = float(text)
     except ValueError:
         fps = math.nan
-    if not 1 <= fps <= 1000:
-        raise argparse.ArgumentTypeError(f"must be a number from 1 to 1000, not '{text}'")
+    low, high = FRAME_RATES
+    if not low <= fps <= high:
+        raise argparse.ArgumentTypeError(f"must be a number from {low} to {high}, not '{text}'")
     return fps

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import os
 import traceback
 from argparse import Namespace
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,28 +15,41 @@ from bpy.types import Object
 from .. import api
 from ..api.baking import BakeResult
 from ..api.batch import varied
-from ..api.exporting import write_sidecar
+from ..api.exporting import save_blend
 from ..core.errors import FootfallError
-from ..core.output.game import unused_name
 from ..core.settings.reading import json_file
 from ..core.settings.sets import checked_set
 from ..scene import files
-from .arguments import OUTPUT_SUFFIXES, SCENE_INPUTS, UsageError, check_output
+from ..scene.export.staging import same_file
+from ..scene.frame_rate import change_frame_rate
+from ..scene.state import all_or_nothing
+from .arguments import SCENE_INPUTS
 from .console import Console
 from .flags import flag
+from .outputs import check_target, files_read, outputs
 from .rigs import chosen_rig, named
+from .signals import stop_if_asked
 
 
 def execute(arguments: Namespace, console: Console) -> None:
-    jobs = list(zip(arguments.inputs, _outputs(arguments)))
+    jobs, read = list(zip(arguments.inputs, outputs(arguments))), files_read(arguments)
+    written: list[Path] = []
+
+    def bake(place: int) -> None:
+        source, target = jobs[place]
+        # --overwrite gives each input leave to replace itself, and nothing else.
+        own = {each for each in arguments.inputs if arguments.overwrite and same_file(each, source)}
+        protected = [*(path for owner, path in read if owner not in own), *written]
+        written.extend(_bake_file(source, target, place, protected, arguments, console))
+
     if len(jobs) == 1:
-        _bake_file(*jobs[0], 0, arguments, console)
+        bake(0)
         return
     failed = []
-    for place, (source, target) in enumerate(jobs):
+    for place, source in enumerate(arguments.inputs):
         console.note(f"[{place + 1}/{len(jobs)}] {source}")
         try:
-            _bake_file(source, target, place, arguments, console)
+            bake(place)
         except BrokenPipeError:
             raise
         except Exception as error:  # one file's fault must not cost the rest
@@ -58,50 +71,38 @@ def report(result: BakeResult, console: Console) -> None:
         console.warn(f"{result.settings.name}: {warning}")
 
 
-def _outputs(arguments: Namespace) -> list[Path]:
-    """A file for each input. In a folder, inputs that share a name are told apart."""
-    inputs, output = arguments.inputs, Path(arguments.output)
-    is_folder = output.is_dir() or arguments.output.endswith(("/", os.sep))
-    if not is_folder and output.suffix.lower() in OUTPUT_SUFFIXES:
-        if len(inputs) > 1:
-            raise UsageError(f"{len(inputs)} inputs cannot go into the one file '{output}'. Give -o a folder.")
-        if arguments.format not in (None, output.suffix.lower()[1:]):
-            raise UsageError(f"'{output}' is not a .{arguments.format} file. Leave out --format.")
-        return [output]
-    if not (is_folder or len(inputs) > 1 or arguments.format):
-        check_output(output)
-    taken: set[str] = set()
-    outputs = []
-    for source in inputs:
-        folded = unused_name(source.stem.casefold(), taken)
-        taken.add(folded)
-        outputs.append(
-            output / f"{source.stem}{folded.removeprefix(source.stem.casefold())}.{arguments.format or 'glb'}"
-        )
-    return outputs
-
-
-def _bake_file(source: Path, target: Path, place: int, arguments: Namespace, console: Console) -> None:
-    protected = [] if arguments.overwrite else [path for each in arguments.inputs for path in files.parts_of(each)]
-    if target.exists() and any(target.samefile(kept) for kept in protected):
-        raise FootfallError(f"'{target}' is an input. Choose another output, or pass --overwrite.")
+def _bake_file(
+    source: Path, target: Path, place: int, protected: list[Path], arguments: Namespace, console: Console
+) -> tuple[Path, ...]:
+    """Return the files that were written."""
+    check_target(target, protected, arguments.overwrite)
+    is_blend, in_place = target.suffix.lower() == ".blend", same_file(source, target)
+    if in_place and arguments.clean_copy and not is_blend:
+        raise FootfallError(f"'{target}' has no place for a clean copy's skeleton. Choose another output.")
     files.load(source, arguments.fps or files.DEFAULT_FPS)
+    stop_if_asked()
+    protected = [*protected, *files.libraries()]
+    check_target(target, protected, overwrite=True)
+    with all_or_nothing() as undo:
+        unsaved = change_frame_rate(undo, arguments.fps) if arguments.fps else []
     armature = chosen_rig(arguments, console)
     if arguments.clean_copy:
         armature = api.clean_copy(armature)
     results = _bake(armature, place, arguments)
-    if target.suffix.lower() == ".blend":
-        files.save(target)
-        unused = tuple(f"{flag(name)} has no effect on a .blend." for name in arguments.export)
-        written = api.ExportResult((target, write_sidecar(armature, target)), notes=(), warnings=unused)
+    stop_if_asked()
+    if is_blend:
+        written = save_blend(armature, target, protected)
+        unused = [f"{flag(name)} has no effect on a .blend." for name in arguments.export]
+        written = replace(written, warnings=(*written.warnings, *unsaved, *unused))
     else:
-        written = api.export(armature, target, protect=protected, **arguments.export)
+        written = api.export(armature, target, protect=protected, add_to_file=in_place, **arguments.export)
     for result in results:
         report(result, console)
     for line in (*(f"Wrote {target.with_name(file.name)}" for file in written.files), *written.notes):
         console.result(line)
     for warning in written.warnings:
         console.warn(warning)
+    return written.files
 
 
 def _clips(armature: Object, given: str) -> Sequence[Any]:

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import os
+import shutil
 import sys
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NoReturn, TextIO
 
-DONE, FAILED, WRONG_ARGUMENTS, INTERRUPTED = 0, 1, 2, 130
+from .signals import catch_signals, interrupted_status, stop_if_asked
+
+DONE, FAILED, WRONG_ARGUMENTS = 0, 1, 2
 
 
 @dataclass(frozen=True)
@@ -18,15 +22,16 @@ class Console:
     messages: TextIO
 
     def result(self, text: object) -> None:
-        print(text, file=self.results, flush=True)
+        _write(text, self.results)
 
     def note(self, text: str) -> None:
-        print(text, file=self.messages, flush=True)
+        _write(text, self.messages)
 
     def warn(self, text: str) -> None:
         self.note(f"warning: {text}")
 
     def fail(self, text: object) -> None:
+        stop_if_asked()  # then the error is only how Blender reports the interruption
         self.note(f"error: {text}")
 
 
@@ -34,25 +39,56 @@ def run_and_exit(job: Callable[[Console], int | None], verbose: bool = False) ->
     """Run a program that uses Blender, and end the process with the status that it returns."""
     console, status = _take_over_streams(verbose), FAILED
     try:
+        catch_signals()
+        status = _status_of(job, console)
+    except KeyboardInterrupt:
+        status = interrupted_status()
+    finally:
+        try:
+            _remove_blenders_scratch()
+        finally:
+            os._exit(status)  # Blender 4.x can hang or crash while the interpreter shuts down
+
+
+def _status_of(job: Callable[[Console], int | None], console: Console) -> int:
+    try:
         status = job(console) or DONE
         console.results.flush()
-    except KeyboardInterrupt:
-        status = INTERRUPTED
     except BrokenPipeError:
-        pass
+        return FAILED
     except Exception:
         console.fail(f"This is a fault in Footfall or its installation.\n{traceback.format_exc()}")
-    finally:
-        os._exit(status)  # Blender 4.x can hang or crash while the interpreter shuts down
+        return FAILED
+    stop_if_asked()
+    return status
+
+
+def _remove_blenders_scratch() -> None:
+    """Blender makes a folder for each session, and removes it only in the shutdown that is skipped here."""
+    folder = Path(getattr(getattr(sys.modules.get("bpy"), "app", None), "tempdir", ""))
+    if folder.name.startswith("blender_"):
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _take_over_streams(verbose: bool) -> Console:
     """Keep the real streams for ourselves. Blender's chatter, from C and from Python, goes to stderr or nowhere."""
-    results, messages = (
-        os.fdopen(os.dup(stream.fileno()), "w", encoding=stream.encoding, errors="backslashreplace")
-        for stream in (sys.stdout, sys.stderr)
-    )
+    # On Windows, Python would give a pipe or a file the local code page, which lacks most scripts.
+    encoding = sys.stdout.encoding if os.environ.get("PYTHONIOENCODING") else "utf-8"
+
+    def writer(descriptor: int) -> TextIO:
+        return os.fdopen(os.dup(descriptor), "w", 1, encoding, "backslashreplace")
+
+    console = Console(writer(1), writer(2))
     chatter = os.dup(2) if verbose else os.open(os.devnull, os.O_WRONLY)
     os.dup2(chatter, 1)
     os.dup2(chatter, 2)
-    return Console(results, messages)
+    # On a Windows console, Python's own streams fail once their descriptors lead elsewhere.
+    sys.stdout = sys.stderr = writer(chatter)
+    return console
+
+
+def _write(text: object, stream: TextIO) -> None:
+    try:
+        print(text, file=stream, flush=True)
+    except OSError as error:  # Windows has another error for a pipe that nobody reads
+        raise BrokenPipeError from error

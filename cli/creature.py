@@ -15,5 +15,5 @@ def execute(arguments: Namespace, console: Console) -> None:
     if arguments.output.suffix.lower() == ".blend":
         files.save(arguments.output)
     else:
-        api.export(armature, arguments.output, clips=[])
+        api.export(armature, arguments.output, clips=[], add_to_file=False)
     console.result(arguments.output)

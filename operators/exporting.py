@@ -13,6 +13,7 @@ from ..api.exporting import export
 from ..core.errors import FootfallError
 from ..core.output.engines import SUFFIXES
 from ..core.settings.export import ExportSettings
+from ..core.settings.names import file_safe
 from ..properties.derive import operator_properties, operator_values
 from ..properties.session import active_rig, memory_of
 from ..properties.tables import EXPORT
@@ -53,9 +54,7 @@ class FOOTFALL_OT_export(RigOperator):
         properties: Any = self.properties
         if not properties.filepath:
             suffix = ".fbx" if EXPORT.shown(view_of(rig), "engine") in ("unity", "unreal") else ".glb"
-            beside = Path(bpy.data.filepath).parent / (
-                bpy.path.clean_name(Path(bpy.data.filepath).stem or rig.name) + suffix
-            )
+            beside = Path(bpy.data.filepath).parent / ((Path(bpy.data.filepath).stem or file_safe(rig.name)) + suffix)
             properties.filepath = memory_of(rig).export_path or str(beside)
         self.check(context)
         context.window_manager.fileselect_add(self)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Callable
-from contextlib import suppress
+import struct
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -15,12 +16,15 @@ import numpy as np
 
 from ..core.errors import FootfallError
 from ..core.rig.anatomy.detect import NoLegsError, find_anatomy
-from .keys.fcurves import fcurves_of
+from .export.staging import check_writable, staged
+from .frame_rate import change_frame_rate, set_frame_rate
 from .rig import read_skeleton
+from .state import all_or_nothing
 from .stored_settings import properties_declared
 
 DEFAULT_FPS = 30
 INPUT_SUFFIXES = (".blend", ".glb", ".gltf", ".fbx", ".bvh")
+_SEEK_FOOTER, _SEEK_MARK = struct.Struct("<IBI"), 0x8F92EAB1
 
 
 def start_empty(fps: float = DEFAULT_FPS) -> None:
@@ -29,21 +33,15 @@ def start_empty(fps: float = DEFAULT_FPS) -> None:
     set_frame_rate(fps)
 
 
-def set_frame_rate(fps: float) -> None:
-    render = bpy.context.scene.render
-    render.fps = max(1, round(fps))
-    render.fps_base = render.fps / fps
-
-
 def load(path: str | os.PathLike[str], fps: float = DEFAULT_FPS) -> None:
     """Replace the open file with this one. A .blend keeps its own frame rate, and its scripts never run."""
     path = Path(path).absolute()
     suffix = path.suffix.lower()
-    if not path.is_file():
+    if not os.path.isfile(path):  # noqa: PTH113  Path's own raises for a name that is too long
         raise FootfallError(f"There is no file at '{path}'. Check the path.")
     if suffix not in INPUT_SUFFIXES:
         raise FootfallError(f"Footfall cannot read '{path.name}'. Give it one of: {', '.join(INPUT_SUFFIXES)}.")
-    try:
+    with blender_errors(f"'{path.name}' is not a readable {suffix} file", "Save or export it again."):
         if suffix == ".blend":
             with properties_declared():
                 bpy.ops.wm.open_mainfile(filepath=str(path), use_scripts=False, load_ui=False)
@@ -51,34 +49,60 @@ def load(path: str | os.PathLike[str], fps: float = DEFAULT_FPS) -> None:
             _import_bvh(path, fps)
         elif suffix == ".fbx":
             _import(bpy.ops.import_scene.fbx, path, fps)
-            _retime(fps)
+            with all_or_nothing() as undo:
+                change_frame_rate(undo, fps)  # the importer takes the file's own rate
         else:
             _import(bpy.ops.import_scene.gltf, path, fps)
-    except RuntimeError as error:
-        raise FootfallError(
-            f"'{path.name}' is not a readable {suffix} file ({reason_of(error)}). Save or export it again."
-        ) from error
 
 
 def parts_of(path: Path) -> list[Path]:
-    """The files that make up an input and exist: itself, and the buffers of a .gltf."""
+    """The files that make up an input: itself, and the buffers of a .gltf."""
     parts = [path]
     if path.suffix.lower() == ".gltf":
-        with suppress(OSError, ValueError, LookupError, TypeError):  # `load` reports a file that cannot be read
+        with suppress(OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):  # `load` reports it
             links = [buffer["uri"] for buffer in json.loads(path.read_bytes())["buffers"]]
             parts += [path.parent / unquote(link) for link in links if not link.startswith("data:")]
-    return [part for part in parts if part.is_file()]
+    return parts
 
 
-def save(path: str | os.PathLike[str]) -> None:
-    """Write the open file as a .blend. Blender swaps the new file in only once it is complete."""
-    path = Path(path).absolute()
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with properties_declared():
-            bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, compress=True, check_existing=False)
-    except (OSError, RuntimeError) as error:
-        raise FootfallError(f"Cannot write '{path}' ({reason_of(error)}). Choose another place.") from error
+def libraries() -> list[Path]:
+    """Return the files that the open one links data from."""
+    return [absolute(library.filepath) for library in bpy.data.libraries]
+
+
+def save(path: str | os.PathLike[str], beside: Mapping[str, str] | None = None) -> None:
+    """Write the open file as a .blend, and texts beside it under these names: all whole, or nothing."""
+    path = direct(Path(path)).absolute()
+    check_writable(path)
+    backed_up = [path.resolve().name] if bpy.context.preferences.filepaths.save_version else []
+    with staged(path.parent, backed_up=backed_up) as folder, ExitStack() as cleanup:
+        # In the final folder, which the file's relative paths start from. Blender writes to the name with an @ first.
+        draft = path.with_name(f"{folder.name}.blend")
+        for leftover in (draft, Path(f"{draft}@")):
+            cleanup.callback(leftover.unlink, missing_ok=True)
+        with blender_errors(f"Cannot write '{path}'", "Choose another place."), properties_declared():
+            bpy.ops.wm.save_as_mainfile(filepath=str(draft), copy=True, compress=True, check_existing=False)
+        if not _is_whole(draft):
+            raise FootfallError(f"Cannot write all of '{path}': the disk may be full. Make room, or choose another.")
+        draft.rename(folder / path.name)
+        for name, text in (beside or {}).items():
+            (folder / name).write_text(text, encoding="utf-8")
+
+
+def _is_whole(blend: Path) -> bool:
+    """Whether the parts of a compressed .blend add up. Blender can miss a failed write, and report success.
+
+    The file is seekable Zstandard: it ends with a table of its frames' sizes, their number, a flag and a mark.
+    """
+    size = blend.stat().st_size
+    with blend.open("rb") as file:
+        file.seek(max(size - _SEEK_FOOTER.size, 0))
+        frames, _, mark = _SEEK_FOOTER.unpack(file.read().rjust(_SEEK_FOOTER.size))
+        table = 8 + 8 * frames + _SEEK_FOOTER.size
+        if mark != _SEEK_MARK or table > size:
+            return False
+        file.seek(size - table + 8)
+        return int(np.frombuffer(file.read(8 * frames), "<u4")[::2].sum(dtype=np.int64)) + table == size
 
 
 def _import(importer: Callable[..., Any], path: Path, fps: float, **options: Any) -> None:
@@ -105,22 +129,27 @@ def _import_bvh(path: Path, fps: float) -> None:
         standing("Z", "Y")
 
 
-def _retime(fps: float) -> None:
-    """The FBX importer takes the file's frame rate. Change it so that the file's own clips last as long as before."""
-    render = bpy.context.scene.render
-    ratio = fps * render.fps_base / render.fps
-    set_frame_rate(fps)
-    for fcurve in (fcurve for action in bpy.data.actions for fcurve in fcurves_of(action)):
-        points = np.empty((len(fcurve.keyframe_points), 2), np.float32)
-        for part in ("co", "handle_left", "handle_right"):
-            fcurve.keyframe_points.foreach_get(part, points.ravel())
-            points[:, 0] = 1 + (points[:, 0] - 1) * ratio  # the importer starts clips on frame 1
-            fcurve.keyframe_points.foreach_set(part, points.ravel())
-
-
 def absolute(path: str | os.PathLike[str]) -> Path:
     """As everywhere in Blender, a string that starts with // is relative to the open .blend."""
-    return Path(bpy.path.abspath(path) if isinstance(path, str) else path).absolute()
+    return direct(Path(bpy.path.abspath(path) if isinstance(path, str) else path)).absolute()
+
+
+def direct(path: Path) -> Path:
+    """Return the path without steps up, which could lead through a folder that does not exist yet."""
+    if ".." not in path.parts:
+        return path
+    return Path(os.path.realpath(path)) if path.name == ".." else Path(os.path.realpath(path.parent)) / path.name
+
+
+@contextmanager
+def blender_errors(what: str, way_out: str) -> Iterator[None]:
+    """Turn the failure of one of Blender's operators into a message. Ctrl-C inside one stays Ctrl-C."""
+    try:
+        yield
+    except RuntimeError as error:
+        if reason_of(error) == KeyboardInterrupt.__name__:
+            raise KeyboardInterrupt from error
+        raise FootfallError(f"{what} ({reason_of(error)}). {way_out}") from error
 
 
 def reason_of(error: Exception) -> str:

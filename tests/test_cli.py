@@ -1,17 +1,12 @@
-import io
 import json
 import shutil
 import subprocess
-import sys
-from types import SimpleNamespace
 
 import bpy
 import numpy as np
 import pytest
 from PIL import Image
 
-from footfall.cli import main
-from footfall.cli.console import Console
 from footfall.cli.flags import flag
 from footfall.core.settings import Settings
 from footfall.core.settings.declare import specs
@@ -19,29 +14,13 @@ from footfall.scene import files, render
 from footfall.scene.actions import assign, own_clips
 from footfall.scene.course import build_course
 from support import measure, rigs
+from support.command import COMMAND, clips_beside, footfall, succeeds
 
 LEGS = rigs.LEGS["quadruped"]
 
 
-def footfall(*words):
-    """The command, in this process."""
-    out, err = io.StringIO(), io.StringIO()
-    status = main([str(word) for word in words], Console(out, err))
-    return SimpleNamespace(status=status, out=out.getvalue(), err=err.getvalue())
-
-
-def succeeds(*words):
-    done = footfall(*words)
-    assert done.status == 0, done.err
-    return done
-
-
 def in_own_process(*words):
-    return subprocess.run([sys.executable, "-P", "-m", "footfall", *words], capture_output=True, text=True)
-
-
-def clips_beside(model):
-    return json.loads(model.with_suffix(".footfall.json").read_text(encoding="utf-8"))["clips"]
+    return subprocess.run([*COMMAND, *words], capture_output=True, encoding="utf-8")
 
 
 def reopened(path):
@@ -208,7 +187,7 @@ def test_of_several_armatures_the_skinned_one_is_used_unless_another_is_named(sc
         ("dog.blend --gait tripod", 1, "trot"),
         ("dog.blend --preset nothing", 1, "stroll"),
         ("dog.blend --remove-leg L9", 1, "L1"),
-        ("dog.blend --anatomy notes.txt", 1, "not JSON"),
+        ("dog.blend --anatomy notes.txt", 1, "not valid JSON"),
         ("dog.blend --speed 0", 2, "speed"),
         ("dog.blend --stride nan", 2, "stride"),
         ("dog.blend --step-height -1", 2, "step_height"),

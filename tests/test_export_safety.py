@@ -50,7 +50,7 @@ def test_the_scene_is_left_as_it_was(rig, tmp_path, mode):
         (takes, "sample_parts", "hero.glb"),
         (game_skeleton, "_add_bones", "hero.glb"),
         (game_skeleton, "write_curves", "hero.glb"),
-        (gltf, "_write_glb", "hero.glb"),
+        (gltf, "write_glb", "hero.glb"),
         (fbx, "set_frame_rate", "hero.fbx"),
         (exporting, "sidecar_text", "hero.gltf"),
     ],

@@ -4,10 +4,13 @@ import numpy as np
 import pytest
 
 from footfall import api
+from footfall.api import baking
 from footfall.core.errors import FootfallError, SettingError
 from footfall.core.settings import Settings
 from footfall.core.settings.declare import specs
+from footfall.core.settings.limits import MOST_LEGS
 from footfall.scene.sampling import sample_pose
+from support import rigs, skeletons
 from support.exports import scene_state
 from support.routes import Subject, keyed_empty
 
@@ -78,3 +81,41 @@ def test_the_scenes_own_frame_rate_is_checked(dog, scene, fps, base):
     with pytest.raises(FootfallError, match=r"scene runs at .* Frame Rate"):
         api.bake(dog.rig)
     assert api.bake(dog.rig, fps=30).clip.fps == 30
+
+
+@pytest.fixture
+def no_posing(monkeypatch):
+    def posed(*_):
+        pytest.fail("the work began")
+
+    return lambda: monkeypatch.setattr(baking, "localize", posed)
+
+
+def test_a_set_is_measured_whole_before_any_clip_is_made(dog, no_posing):
+    no_posing()
+    with pytest.raises(FootfallError, match=r"Together the clips .* Bake fewer"):
+        api.bake_set(dog.rig, [{"name": f"Slow {number}", "cycle_time": 120} for number in range(200)])
+
+
+def test_a_crowd_is_measured_whole_before_any_clip_is_made(scene, no_posing):
+    crowd = [rigs.quadruped(f"Dog {number}") for number in range(3)]
+    no_posing()
+    with pytest.raises(FootfallError, match="Together the clips"):
+        api.bake_many(crowd, cycle_time=50, fps=1000)
+
+
+@pytest.mark.parametrize(("last", "message"), [(500_000, "'Stray' lasts 499,999 frames"), (99_000, "for one export")])
+def test_another_actions_length_is_checked_before_the_export(dog, tmp_path, last, message):
+    for frame in (1, last):
+        dog.rig.pose.bones["head"].keyframe_insert("location", frame=frame)
+    dog.rig.animation_data.action.name = "Stray"
+    with pytest.raises(FootfallError, match=message):
+        api.export(dog.rig, tmp_path / "a.glb", other_actions=True)
+
+
+def test_detection_stops_at_too_many_legs_and_legs_can_still_be_chosen(scene):
+    bones, legs = skeletons.radial(MOST_LEGS + 40)
+    rig = rigs.build("Urchin", bones)
+    with pytest.raises(FootfallError, match=f"limit is {MOST_LEGS}.*Add Leg"):
+        api.bake(rig)
+    assert len(api.add_leg(rig, legs[0]).legs) == 1

@@ -16,6 +16,7 @@ from __future__ import annotations
 import hashlib
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -108,6 +109,9 @@ def main(words: list[str]) -> int:
         words = [str(ROOT / "tools" / "build_zip.py"), *rest]
     elif not command.endswith(".py"):
         words = ["-P", "-m", "footfall", *words]
+    if os.name != "nt":
+        os.execv(python, [python, *words])  # so that signals reach the command itself
+    signal.signal(signal.SIGINT, lambda *_: None)  # the command gets Ctrl-C too, and needs time to clear up
     return subprocess.call([python, *words])
 
 

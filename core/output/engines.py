@@ -29,12 +29,10 @@ class Space:
     root_axes: Array  # (3, 3)
     up: Literal["Y", "Z"]  # the file's up axis
 
-    def in_file(self, vector: Array) -> Array:
-        """A direction in Blender's world, in the file's axes."""
-        return vector if self.up == "Z" else UPRIGHT.T @ vector
-
-
-BLENDER = Space(np.eye(3), 1.0, np.eye(3), "Z")
+    @property
+    def axes(self) -> Array:
+        """(3, 3) from Blender's world to the file's axes."""
+        return np.eye(3) if self.up == "Z" else UPRIGHT.T
 
 
 def file_format(path: Path) -> str:

@@ -6,10 +6,15 @@ footfall.schema.json, in this folder, describes the format.
 from __future__ import annotations
 
 import json
+import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
+
+from ..errors import FootfallError
+from ..settings.names import folded
 
 FORMAT = 1
 SCHEMA = Path(__file__).with_name("footfall.schema.json")
@@ -38,6 +43,35 @@ class ClipFacts:
 
 def sidecar_path(path: Path) -> Path:
     return path.with_suffix(".footfall.json")
+
+
+def choose_sidecar(model: Path) -> tuple[Path, list[str]]:
+    """Return the file for a model's clip data, and a warning if another model has the usual one."""
+    usual, spare = sidecar_path(model), model.with_name(f"{model.name}.footfall.json")
+    others = _other_models(usual, model)
+    if not _other_models(spare, model) and read_entries(spare):
+        return spare, []
+    if not others:
+        return usual, []
+    if _other_models(spare, model):
+        raise FootfallError(f"'{usual.name}' and '{spare.name}' both describe other models. Choose another name.")
+    return spare, [f"'{usual.name}' describes '{others[0]}', so the data for '{model.name}' is in '{spare.name}'."]
+
+
+def read_entries(sidecar: Path) -> list[dict[str, Any]]:
+    """Return the clips of a sidecar, or none if there is no such file or it is something else."""
+    try:
+        clips = json.loads(sidecar.read_bytes())["clips"]
+        return [clip for clip in clips if all(isinstance(clip[key], str) for key in ("name", "animation", "file"))]
+    except (OSError, ValueError, LookupError, TypeError, RecursionError):
+        return []
+
+
+def _other_models(sidecar: Path, model: Path) -> list[str]:
+    """Return the existing files that the sidecar describes, but for this model and its files of one clip each."""
+    own = re.compile(f"{re.escape(folded(model.stem))}([_@].*)?{re.escape(model.suffix.lower())}")
+    names = [entry["file"] for entry in read_entries(sidecar)]
+    return [name for name in names if not own.fullmatch(folded(name)) and os.path.lexists(sidecar.parent / name)]
 
 
 def clip_entry(clip: ClipFacts, scale: float, animation: str, file: str) -> dict[str, Any]:

@@ -14,9 +14,9 @@ from typing import Any, Literal, TypeVar
 
 from ..errors import SettingError
 from .limits import LARGEST, SMALLEST
+from .names import leg_name
 
 _LONGEST_QUOTE = 80
-_DETECTED_LEG = re.compile(r"[LRC]\d*", re.IGNORECASE)
 T = TypeVar("T")
 Kind = Literal["number", "integer", "switch", "choice", "text", "per_leg", "records"]
 Unit = Literal["", "length", "speed", "seconds", "degrees", "degrees_per_second", "leg_lengths"]
@@ -103,7 +103,7 @@ def shown(value: Any) -> str:
 def _per_leg(name: str, spec: Spec, values: Mapping[Any, Any]) -> dict[str, float]:
     numbers = {}
     for key, value in values.items():
-        leg = str(key).upper() if _DETECTED_LEG.fullmatch(str(key)) else str(key)
+        leg = leg_name(str(key))
         if leg in numbers:
             raise SettingError(f"'{name}' gives leg {leg} twice. Keep one.")
         numbers[leg] = _number(f"{name}[{leg}]", spec, value)

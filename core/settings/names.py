@@ -23,6 +23,11 @@ def spelled_as_in(name: str, known: Collection[str]) -> str:
     return alike[0] if len(alike) == 1 else name
 
 
+def leg_name(name: str) -> str:
+    """Return a name of the kind that detection gives, such as l2, in capitals. Any other stays as it is."""
+    return name.upper() if re.fullmatch(r"[lrc]\d*", name) else name
+
+
 def file_safe(name: str) -> str:
     """Replace what cannot be in a file's name with underscores. Every script keeps its marks and joiners."""
     return _UNSAFE.sub("_", name)

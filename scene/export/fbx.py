@@ -7,7 +7,7 @@ from pathlib import Path
 import bpy
 
 from ...core.output.engines import Space
-from ..files import set_frame_rate
+from ..frame_rate import set_frame_rate
 
 
 def write_fbx(path: Path, fps: float, space: Space) -> None:

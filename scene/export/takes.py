@@ -19,7 +19,6 @@ from ..keys.records import stamp_of
 from ..keys.tracks import path_of
 from ..sampling import sample_parts
 
-MOST_POSES = 20_000_000  # frames times bones
 NOTICEABLE_SQUASH = 0.25
 
 
@@ -66,11 +65,7 @@ def recorded_facts(action: Action) -> ClipFacts:
 
 def sample_takes(armature: Object, actions: dict[str, Action], game: GameSkeleton, fps: float) -> list[Take]:
     carrier = game.carrier
-    frames = {name: _frames(action, fps) for name, action in actions.items()}
-    if sum(count for _, _, count in frames.values()) * len(game.names) > MOST_POSES:
-        raise FootfallError(
-            f"These clips hold more than {MOST_POSES:,} bone poses, too many for one export. Export fewer at a time."
-        )
+    frames = {name: key_frames(action, fps) for name, action in actions.items()}
     world = np.array(armature.matrix_world)
     bones = [*game.names[1:], *([carrier] if carrier else [])]
     rests = np.array([world, *(world @ np.array(armature.data.bones[bone].matrix_local) for bone in bones)])
@@ -122,7 +117,7 @@ def _plain_name(action: Action, armature: Object) -> str:
     return "|".join(parts) or action.name
 
 
-def _frames(action: Action, fps: float) -> tuple[float, float, int]:
+def key_frames(action: Action, fps: float) -> tuple[float, float, int]:
     """The first and last scene frame, and the number of keys that they become."""
     (first, last), rate = action.frame_range[:], _scene_rate()
     if stamp_of(action) is not None:

@@ -15,13 +15,14 @@ from ..keys.fcurves import set_action
 
 # Unreal is reported to skip a node of this name; under any other it would become a bone above the root.
 TOP_NODE = "Armature"
+SCENE_NAME = "Footfall export"  # an FBX keeps it, which tells Footfall's own files from others
 
 
 @contextmanager
 def workshop(game: GameSkeleton, meshes: Mapping[str, Object]) -> Iterator[Object]:
     """The game armature, in a new scene that is the current one within the block. The caller deletes the data."""
     with ExitStack() as undo:
-        scene = bpy.data.scenes.new("Footfall export")
+        scene = bpy.data.scenes.new(SCENE_NAME)
         context: dict[str, Any] = {"scene": scene, "view_layer": scene.view_layers[0]}
         if window := bpy.context.window or next(iter(bpy.context.window_manager.windows), None):
             undo.callback(setattr, window, "view_layer", window.view_layer)

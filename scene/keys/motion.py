@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 import bpy
 import numpy as np
 
@@ -39,7 +41,9 @@ def placement_of(armature: bpy.types.Object) -> Array:
     return np.array(armature.matrix_world)
 
 
-def object_motion(armature: bpy.types.Object, frames: range, placement: Array, is_route: bool) -> Array | None:
+def object_motion(
+    armature: bpy.types.Object, frames: Iterable[float], placement: Array, is_route: bool
+) -> Array | None:
     """The object's world matrices (frames, 4, 4), or None if it will stand still under the clip."""
     if not (is_route or is_moved_from_outside(armature)):
         return None

@@ -168,6 +168,15 @@ def _replaceable(
     return None, None
 
 
+def prints_of(action: bpy.types.Action) -> dict[str, int]:
+    """Return the fingerprints that the action's stamp would hold if it had just been written."""
+    fcurves = fcurves_of(action)
+    route = [fcurve for fcurve in fcurves if action[KEY].get("route") and is_object_path(fcurve.data_path)]
+    curves = [curve for fcurve in fcurves if fcurve not in route and (curve := read_curve(fcurve))]
+    markers = [(marker.name, marker.frame) for marker in action.pose_markers]
+    return {"keys": _keys_print(curves, markers), "route": _route_print(list(map(save_fcurve, route)))}
+
+
 def _keys_print(curves: list[Curve], markers: list[Marker]) -> int:
     return (fingerprint(curves) + sum(frame + 1 for _, frame in markers)) % 2**31
 

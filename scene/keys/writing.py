@@ -13,7 +13,7 @@ from ..actions import alone, companions
 from ..controls.checking import Checker
 from ..controls.driving import Drive
 from ..controls.verifying import Verdict, measured_quality, verify
-from ..files import set_frame_rate
+from ..frame_rate import change_frame_rate
 from ..state import change
 from .store import Draft, store_clip
 from .tracks import Keying
@@ -80,10 +80,6 @@ def playback_warnings(armature: bpy.types.Object) -> list[str]:
 def _set_timing(undo: ExitStack, draft: Draft) -> None:
     """A loop's last key repeats its first, so the playback range stops one frame short of it."""
     scene, clip = bpy.context.scene, draft.local.clip
-    render = scene.render
-    if abs(render.fps / render.fps_base - clip.fps) > 1e-4:
-        undo.callback(setattr, render, "fps", render.fps)
-        undo.callback(setattr, render, "fps_base", render.fps_base)
-        set_frame_rate(clip.fps)
+    change_frame_rate(undo, clip.fps)
     first, last = draft.span
     change(undo, scene, frame_end=max(first, last - 1) if clip.loop else max(last, scene.frame_end))

@@ -1,0 +1,69 @@
+"""Which file each input of `footfall bake` is written to, and which files it must leave alone."""
+
+from __future__ import annotations
+
+import os
+from argparse import Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..core.errors import FootfallError
+from ..core.settings.names import folded
+from ..scene import files
+from ..scene.export.staging import check_writable, same_file
+from .arguments import OUTPUT_SUFFIXES, UsageError, check_output
+
+
+def outputs(arguments: Namespace) -> list[Path]:
+    """Return a file for each input. In a folder, none is another's output or another input."""
+    inputs, output = arguments.inputs, files.direct(Path(arguments.output))
+    is_folder = os.path.isdir(output) or arguments.output.endswith(("/", os.sep))  # noqa: PTH112  never raises
+    if not is_folder and output.suffix.lower() in OUTPUT_SUFFIXES:
+        if len(inputs) > 1:
+            raise UsageError(f"{len(inputs)} inputs cannot go into the one file '{output}'. Give -o a folder.")
+        if arguments.format not in (None, output.suffix.lower()[1:]):
+            raise UsageError(f"'{output}' is not a .{arguments.format} file. Leave out --format.")
+        return [output]
+    if not (is_folder or len(inputs) > 1 or arguments.format):
+        check_output(output)
+    return _in_folder(inputs, output, f".{arguments.format or 'glb'}")
+
+
+def files_read(arguments: Namespace) -> list[tuple[Path | None, Path]]:
+    """Return every file that the command reads, each after the input that it is part of, if any."""
+    named = (arguments.preset, arguments.anatomy, arguments.clips)
+    parts = [(source, part) for source in arguments.inputs for part in files.parts_of(source)]
+    return [*parts, *((None, Path(name)) for name in named if name)]
+
+
+def check_target(target: Path, protected: Sequence[Path], overwrite: bool) -> None:
+    if any(same_file(target, kept) for kept in protected):
+        way_out = "Choose another output" + ("" if overwrite else ", or pass --overwrite")
+        raise FootfallError(f"'{target}' is an input. {way_out}.")
+    check_writable(target)
+
+
+def _in_folder(inputs: Sequence[Path], folder: Path, suffix: str) -> list[Path]:
+    def own(source: Path) -> Path | None:
+        spellings = (
+            folder / f"{source.stem}{ending}" for ending in (suffix, source.suffix) if ending.lower() == suffix
+        )
+        return next((path for path in spellings if same_file(path, source)), None)
+
+    chosen: dict[int, Path] = {}
+    taken = {_identity(source) for source in inputs}
+    for place, source in enumerate(inputs):
+        if (path := own(source)) and path not in chosen.values():
+            chosen[place] = path
+    for place, source in enumerate(inputs):
+        path, number = folder / f"{source.stem}{suffix}", 1
+        while place not in chosen and _identity(path) in taken:
+            number += 1
+            path = folder / f"{source.stem}_{number}{suffix}"
+        taken.add(_identity(chosen.setdefault(place, path)))
+    return [chosen[place] for place in range(len(inputs))]
+
+
+def _identity(path: Path) -> str:
+    """Return a text that is the same for all paths that some file system would take for one file."""
+    return folded(os.path.realpath(path))

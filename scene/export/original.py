@@ -1,0 +1,112 @@
+"""Clips for a model file that exists already, on that file's own joints. All else in it stays as it is."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+from bpy.types import Action, Object
+
+from ...core.math import Array, length, unit
+from ..actions import playing
+from ..sampling import sample_parts
+
+_CUT_NAME = 50  # bytes that survive of a name that is too long for Blender
+_SAME_PLACE = 0.05  # of a bone's distance from its parent
+_SAME_TURN = 2.0  # the trace of a turn by 60 degrees
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    name: str
+    parent: int | None  # its key in `ModelFile.nodes`
+    local: Array  # (4, 4) in its parent's space, when no clip plays
+    is_joint: bool
+
+
+@dataclass(frozen=True, eq=False)
+class JointClip:
+    entry: Mapping[str, Any]  # as in the sidecar
+    times: Array  # (frames,) seconds
+    poses: Mapping[int, Array]  # per node: (frames, 4, 4) in its parent's space
+
+
+class ModelFile(Protocol):
+    nodes: dict[int, Node]
+    axes: Array  # (3, 3) from Blender's world to the file's
+    top: Array  # (4, 4) from an imported armature's space to that of the node above its top bones
+    by_footfall: bool  # the whole model is one of Footfall's exports
+
+    def clips(self) -> dict[str, Mapping[str, Any]]:
+        """Return each animation's name, with its sidecar entry if the file holds that."""
+
+    def write(self, path: Path, added: Sequence[JointClip], dropped: Collection[str]) -> None:
+        """Write the model with some animations added and others dropped."""
+
+
+def match_joints(armature: Object, nodes: Mapping[int, Node]) -> dict[str, int]:
+    """Return the node of each bone that the file has, parents first."""
+    by_name = defaultdict(list)
+    for key, node in nodes.items():
+        by_name[_likeness(node.name)].append(key)
+    joints: dict[str, int] = {}
+    for bone in sorted(armature.data.bones, key=lambda bone: len(bone.parent_recursive)):
+        taken, ranked = set(joints.values()), []
+        for key in by_name[_likeness(bone.name)]:
+            node = nodes[key]
+            above = nodes[node.parent].name if node.parent is not None else ""
+            carried = node.parent == joints.get(bone.parent.name, -1) if bone.parent else above == armature.name
+            if key not in taken and (carried or node.is_joint or not bone.parent):
+                ranked.append((carried, node.is_joint, node.name == bone.name, -key))
+        if ranked:
+            joints[bone.name] = -max(ranked)[-1]
+    return joints
+
+
+def same_rest(armature: Object, model: ModelFile, joints: Mapping[str, int]) -> bool:
+    """Whether the bones have their nodes' axes and units. The file may be posed, so most bones decide."""
+    bones, misses = armature.data.bones, []
+    for bone, parent in _parents(model, joints).items():
+        rest, local = np.array(bones[bone].matrix_local), model.nodes[joints[bone]].local
+        if parent:
+            offset = np.linalg.solve(np.array(bones[parent].matrix_local), rest)[:3, 3]
+            misses += [length(offset - local[:3, 3]) / length(offset)] if length(offset) > 1e-6 else []
+        elif bones[bone].children and np.trace(unit(local[:3, :3].T) @ (model.top @ rest)[:3, :3]) < _SAME_TURN:
+            return False
+    return not misses or bool(np.median(misses) < _SAME_PLACE)
+
+
+def sample_joints(
+    armature: Object, action: Action, frames: Array, model: ModelFile, joints: Mapping[str, int]
+) -> dict[int, Array]:
+    """Return each node's poses (frames, 4, 4) in its parent's space. The top ones take on the object's travel."""
+    with playing(armature, action):
+        sampled = sample_parts([(armature, bone) for bone in ("", *joints)], frames)
+    world = dict(zip(joints, sampled[:, 1:].swapaxes(0, 1)))
+    top = model.top @ np.linalg.inv(sampled[0, 0])
+    return {
+        joints[bone]: (np.linalg.pinv(world[parent]) if parent else top) @ world[bone]
+        for bone, parent in _parents(model, joints).items()
+    }
+
+
+def split_scale(poses: Array) -> tuple[Array, Array]:
+    """Return the rotations (..., 3, 3) and scales (..., 3) of matrices (..., 4, 4)."""
+    linear = poses[..., :3, :3]
+    scales = np.linalg.norm(linear, axis=-2) * np.where(np.linalg.det(linear) < 0, -1, 1)[..., None]
+    return linear / np.where(scales == 0, 1, scales)[..., None, :], scales
+
+
+def _parents(model: ModelFile, joints: Mapping[str, int]) -> dict[str, str | None]:
+    bones: dict[int | None, str] = {key: bone for bone, key in joints.items()}
+    return {bone: bones.get(model.nodes[key].parent) for bone, key in joints.items()}
+
+
+def _likeness(name: str) -> bytes:
+    """Return what Blender's importers keep of a name: they number repeats and cut long ones."""
+    return re.sub(r"\.\d{3}$", "", name).encode(errors="replace")[:_CUT_NAME]
