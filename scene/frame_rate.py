@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -11,11 +12,12 @@ import bpy
 import numpy as np
 from bpy.types import Action, FCurve
 
+from ..core.math import Array
 from .keys.fcurves import fcurves_of
 from .keys.retiming import still_a_clip
 from .state import change, read_array
 
-_KEY_PARTS = ("co", "handle_left", "handle_right")
+_KEY_PARTS = (*(("keyframe_points", part) for part in ("co", "handle_left", "handle_right")), ("sampled_points", "co"))
 _RAW_ENDS = ("frame_start_raw", "frame_end_raw")
 _STRIP_FRAMES = (*_RAW_ENDS, "action_frame_start", "action_frame_end")
 _STRIP_LENGTHS = ("blend_in", "blend_out")
@@ -33,6 +35,9 @@ class Stretch:
 
     def __call__(self, frame: Any) -> Any:
         return self.pivot + (frame - self.pivot) * self.ratio
+
+
+_UNSTRETCHED = Stretch(1, 0)
 
 
 def stretch_to(fps: float) -> Stretch:
@@ -56,7 +61,8 @@ def change_frame_rate(undo: ExitStack, fps: float) -> list[str]:
     scene, stretch = bpy.context.scene, stretch_to(fps)
     if stretch.ratio == 1:
         return []
-    _keep(undo, scene.render, "fps", "fps_base")
+    for name in ("fps", "fps_base"):
+        undo.callback(setattr, scene.render, name, getattr(scene.render, name))
     set_frame_rate(fps)
     actions, players = _timed()
     for action in actions:
@@ -106,32 +112,54 @@ def _strips(data: Any) -> list[Any]:
 
 
 def _stretch_action(undo: ExitStack, action: Action, stretch: Stretch) -> None:
-    for fcurve in fcurves_of(action):
-        _stretch_curve(undo, fcurve, stretch)
-    for marker in action.pose_markers:
-        change(undo, marker, frame=round(stretch(marker.frame)))
+    keys = {name: _read_keys(fcurve) for name, fcurve in _curves(action).items()}
+    markers = [marker.frame for marker in action.pose_markers]
+
+    def put(move: Stretch, modifiers: Stretch) -> None:
+        # Looked up each time: a bake that fails makes its own action's curves and markers anew.
+        for name, fcurve in _curves(action).items():
+            _write_keys(fcurve, keys[name], move)
+            _stretch_modifiers(fcurve, modifiers)
+        for marker, frame in zip(action.pose_markers, markers):
+            marker.frame = round(move(frame))
+        action.update_tag()
+
+    undo.callback(put, _UNSTRETCHED, Stretch(1 / stretch.ratio, stretch.pivot))
+    put(stretch, stretch)
     if action.use_frame_range:
         _move_span(undo, action, "frame_start", "frame_end", stretch)
-    action.update_tag()
 
 
-def _stretch_curve(undo: ExitStack, fcurve: FCurve, stretch: Stretch, axes: slice = slice(1)) -> None:
-    """`axes` are those of a key that count frames."""
-    for keys, parts in ((fcurve.keyframe_points, _KEY_PARTS), (fcurve.sampled_points, ("co",))):
-        for part in parts if len(keys) else ():
-            old = read_array(keys, part, 2)
-            undo.callback(keys.foreach_set, part, old.ravel())
-            new = old.copy()
-            new[:, axes] = stretch(old[:, axes].astype(float))
-            keys.foreach_set(part, new.ravel())
+def _curves(action: Action) -> dict[tuple[str, int, int], FCurve]:
+    """Return the curves by path and component. An action with several slots can repeat those, so they are counted."""
+    curves, seen = {}, Counter[tuple[str, int]]()
+    for fcurve in fcurves_of(action):
+        seen[channel := (fcurve.data_path, fcurve.array_index)] += 1
+        curves[*channel, seen[channel]] = fcurve
+    return curves
+
+
+def _read_keys(fcurve: FCurve) -> dict[tuple[str, str], Array]:
+    return {part: read_array(keys, part[1], 2) for part in _KEY_PARTS if len(keys := getattr(fcurve, part[0]))}
+
+
+def _write_keys(fcurve: FCurve, keys: dict[tuple[str, str], Array], stretch: Stretch) -> None:
+    axes = slice(2 if fcurve.data_path == "strip_time" else 1)  # that curve's values are frames too
+    for (kind, part), points in keys.items():
+        moved = points.copy()
+        moved[:, axes] = stretch(points[:, axes].astype(float))
+        getattr(fcurve, kind).foreach_set(part, moved.ravel())
+
+
+def _stretch_modifiers(fcurve: FCurve, stretch: Stretch) -> None:
     modifier: Any
     for modifier in fcurve.modifiers:
-        lengths = _MODIFIER_LENGTHS.get(modifier.type, ())
-        change(undo, modifier, **{name: getattr(modifier, name) * stretch.ratio for name in lengths})
+        for name in _MODIFIER_LENGTHS.get(modifier.type, ()):
+            setattr(modifier, name, getattr(modifier, name) * stretch.ratio)
         if modifier.use_restricted_range:
-            _move_span(undo, modifier, "frame_start", "frame_end", stretch)
+            _set_span(modifier, "frame_start", "frame_end", stretch(modifier.frame_start), stretch(modifier.frame_end))
         if modifier.type == "GENERATOR" and modifier.mode == "POLYNOMIAL":  # as Follow Path's Animate Path makes
-            undo.callback(setattr, modifier, "coefficients", old_terms := modifier.coefficients[:])
+            old_terms = modifier.coefficients[:]
             back = np.polynomial.Polynomial([stretch.pivot * (1 - 1 / stretch.ratio), 1 / stretch.ratio])
             terms = np.polynomial.Polynomial(old_terms)(back).coef
             modifier.coefficients = np.pad(terms, (0, len(old_terms) - len(terms))).tolist()
@@ -148,7 +176,8 @@ def _stretch_strips(undo: ExitStack, strips: Any, stretch: Stretch) -> None:
     ]
     for strip in strips:
         for fcurve in strip.fcurves:
-            _stretch_curve(undo, fcurve, stretch, slice(2 if fcurve.data_path == "strip_time" else 1))
+            undo.callback(_write_keys, fcurve, keys := _read_keys(fcurve), _UNSTRETCHED)
+            _write_keys(fcurve, keys, stretch)
     _place_strips(strips, new)
 
 
@@ -160,16 +189,12 @@ def _place_strips(strips: Any, places: list[dict[str, float]]) -> None:
                 setattr(strip, name, values[name])
 
 
-def _keep(undo: ExitStack, owner: Any, *names: str) -> None:
-    for name in names:
-        undo.callback(setattr, owner, name, getattr(owner, name))
-
-
 def _move_span(undo: ExitStack, owner: Any, first: str, last: str, move: Callable[[Any], Any]) -> None:
-    def put(start: float, end: float) -> None:
-        for name, frame in ((last, end), (first, start), (last, end)):  # Blender keeps each end on its side
-            setattr(owner, name, frame)
-
     start, end = getattr(owner, first), getattr(owner, last)
-    undo.callback(put, start, end)
-    put(move(start), move(end))
+    undo.callback(_set_span, owner, first, last, start, end)
+    _set_span(owner, first, last, move(start), move(end))
+
+
+def _set_span(owner: Any, first: str, last: str, start: float, end: float) -> None:
+    for name, frame in ((last, end), (first, start), (last, end)):  # Blender keeps each end on its side of the other
+        setattr(owner, name, frame)
