@@ -15,7 +15,7 @@ from bpy.types import Action, FCurve
 from ..core.math import Array
 from .keys.fcurves import fcurves_of
 from .keys.retiming import still_a_clip
-from .state import change, read_array
+from .state import change, keep_pose, read_array
 
 _KEY_PARTS = (*(("keyframe_points", part) for part in ("co", "handle_left", "handle_right")), ("sampled_points", "co"))
 _RAW_ENDS = ("frame_start_raw", "frame_end_raw")
@@ -61,6 +61,19 @@ def change_frame_rate(undo: ExitStack, fps: float) -> list[str]:
     scene, stretch = bpy.context.scene, stretch_to(fps)
     if stretch.ratio == 1:
         return []
+    with ExitStack() as poses:
+        for obj in (obj for obj in scene.objects if obj.animation_data):  # moving keys wipes an unkeyed pose
+            keep_pose(undo, obj)
+            keep_pose(poses, obj)
+        actions = _stretch_scene(undo, fps, stretch)
+    linked = ", ".join(f"'{action.name}'" for action in actions if action.library)
+    reason = "will play at another speed when this file is opened again. Make them local, or keep the frame rate."
+    return [f"The linked actions {linked} {reason}"] if linked else []
+
+
+def _stretch_scene(undo: ExitStack, fps: float, stretch: Stretch) -> list[Action]:
+    """Returns the actions that were stretched."""
+    scene = bpy.context.scene
     for name in ("fps", "fps_base"):
         undo.callback(setattr, scene.render, name, getattr(scene.render, name))
     set_frame_rate(fps)
@@ -76,9 +89,7 @@ def change_frame_rate(undo: ExitStack, fps: float) -> list[str]:
     if scene.use_preview_range:
         _move_span(undo, scene, "frame_preview_start", "frame_preview_end", lambda frame: round(stretch(frame)))
     change(undo, scene, frame_current=round(stretch(scene.frame_current)))
-    linked = ", ".join(f"'{action.name}'" for action in actions if action.library)
-    reason = "will play at another speed when this file is opened again. Make them local, or keep the frame rate."
-    return [f"The linked actions {linked} {reason}"] if linked else []
+    return actions
 
 
 def _timed() -> tuple[list[Action], list[Any]]:
