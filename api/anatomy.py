@@ -8,7 +8,6 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import bpy
-import numpy as np
 
 from ..core.errors import SettingError
 from ..core.rig.anatomy.corrections import as_chain, with_forward, with_leg, without_leg
@@ -20,6 +19,7 @@ from ..core.rig.anatomy.validity import checked
 from ..core.rig.skeleton import Skeleton
 from ..scene.rig import read_skeleton, require_armature, require_bones
 from ..scene.rig_pose import current_moves
+from ..scene.rig_scale import placement_of
 from ..scene.stored_settings import store_section, stored_section
 
 SECTION = "anatomy"
@@ -42,7 +42,7 @@ def anatomy_of(armature: bpy.types.Object) -> Anatomy:
     record = stored_section(armature, SECTION)
     if skeleton not in _known or _known[skeleton][0] != record:
         try:
-            found = from_record(skeleton, record, np.array(armature.matrix_world)) if record else find_anatomy(skeleton)
+            found = from_record(skeleton, record, placement_of(armature)) if record else find_anatomy(skeleton)
             _known[skeleton] = record, found
         except NoLegsError as error:
             _known[skeleton] = record, str(error)
@@ -61,7 +61,7 @@ def store_anatomy(armature: bpy.types.Object, anatomy: Anatomy) -> Anatomy:
     """Save an anatomy with the armature, to be used instead of detection. Refuses one that cannot be right."""
     skeleton = read_skeleton(armature)
     anatomy = checked(skeleton, anatomy)
-    store_section(armature, SECTION, to_record(skeleton, anatomy, np.array(armature.matrix_world)))
+    store_section(armature, SECTION, to_record(skeleton, anatomy, placement_of(armature)))
     return anatomy
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Generator, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -23,23 +22,27 @@ from ..core.settings.declare import Spec, check
 from ..core.settings.limits import check_frame_rate, check_size
 from ..core.settings.presets import layered
 from ..core.trial import suited
+from ..scene.actions import own_clips
 from ..scene.controls.checking import Obstacle
 from ..scene.controls.driving import Drive
 from ..scene.controls.reading import is_plain
 from ..scene.frame_rate import stretch_to
-from ..scene.keys.motion import is_keyed_to_travel, object_motion, placement_of
+from ..scene.keys.motion import is_keyed_to_travel
 from ..scene.keys.plain import key_plain_rig
-from ..scene.keys.space import localize
+from ..scene.keys.records import details_of
+from ..scene.keys.retiming import stretched_inputs
+from ..scene.keys.space import Moving, localize
 from ..scene.keys.store import Draft
 from ..scene.keys.tracks import can_repeat
-from ..scene.keys.watching import watch_this_file
-from ..scene.keys.writing import playback_warnings, write_clip
+from ..scene.ownership.transaction import Written, write_clips
 from ..scene.rig import read_skeleton
-from ..scene.state import all_or_nothing, outside_edit_mode, outside_tweak_mode
+from ..scene.rig_scale import placement_of, scale_warnings
+from ..scene.stale import input_prints
+from ..scene.state import outside_edit_mode, outside_tweak_mode
 from ..scene.stored_settings import OBJECT_INPUTS, stored_values
 from .anatomy import anatomy_of
 from .presets import preset_values
-from .routes import plan_journey, remember
+from .routes import ground_warnings, plan_journey, remember, route_of
 
 T = TypeVar("T")
 _FPS = Spec("number", "Frame Rate", "Keys in a second", "output", low=1, high=1000, positive=True)
@@ -78,11 +81,12 @@ class Prepared:
 
 
 def bake(armature: Object, *, preset: Any = None, fps: float | None = None, **settings: Any) -> BakeResult:
-    """Bake a clip onto the armature and make it the active action. A failure changes nothing.
+    """Bake a clip onto the armature and play it, as the active action or in its NLA strip. A failure changes nothing.
 
     `settings` are those of the settings reference, and the objects `path`, `terrain`, `no_step` and `face_target`.
     They override the preset, which overrides what is stored on the armature. None makes a setting automatic.
     `fps` becomes the scene's frame rate, and the scene's animation is stretched to last as long as before.
+    With `keep_loop`, a route whose name a loop has gets "Route" added to it.
     """
     return commit(prepare(armature, preset=preset, fps=fps, **settings))
 
@@ -108,20 +112,19 @@ def rewrite(prepared: Prepared) -> BakeResult:
 
 def commit_all(clips: Sequence[Prepared], *, check: bool = True) -> list[BakeResult]:
     """Write every clip, or none. Each rig is left playing its last one."""
-    with ExitStack() as modes:
-        for armature in {each.armature for each in clips}:
-            modes.enter_context(outside_edit_mode(armature))
-        for obj in {obj for each in clips for obj in (each.armature, *(t.obj for t in each.draft.keying.tracks))}:
-            modes.enter_context(outside_tweak_mode(obj))
-        with all_or_nothing() as undo:
-            results = [_write(undo, each, check) for each in clips]
-            for each in clips:
-                remember(each.armature, each.clip, each.draft.first_frame)
-    watch_this_file()
-    return [
-        replace(result, warnings=(*result.warnings, *playback_warnings(each.armature)))
-        for each, result in zip(clips, results, strict=True)
-    ]
+
+    def note() -> None:
+        for each in clips:
+            remember(each.armature, each.clip, each.draft.first_frame)
+
+    written = write_clips([(each.draft, each.drive) for each in clips], check, note)
+    return [_result(*pair) for pair in zip(clips, written, strict=True)]
+
+
+def route_name(armature: Object, name: str) -> str:
+    """The name that a route takes in the sidebar, so as not to replace a loop."""
+    loop = details_of(own_clips(armature).get(name)).get("clip", {}).get("loop")
+    return f"{name} Route" if loop else name
 
 
 def preparing(
@@ -131,6 +134,7 @@ def preparing(
     *,
     preset: Any = None,
     fps: float | None = None,
+    keep_loop: bool = False,
     **keywords: Any,
 ) -> Generator[float, None, Prepared]:
     """`prepare` in steps. The clip's number of bone poses joins `sizes` once it is planned, before it is posed."""
@@ -150,11 +154,17 @@ def preparing(
         settings, objects = _settings(stored, preset_values(preset, character.leg_length), keywords)
     yield 0.15
 
+    # Root motion and Repeat ask for a loop, and so does a path that is expressly None.
+    wants_loop = settings.motion != "cycle" or "path" in keywords
+    wants_loop |= (settings.root_motion or settings.repeat) and not any(objects.values())
+    with outside_tweak_mode(armature):
+        given, objects = route_of(armature, character, objects, not wants_loop)
     journey = any(thing is not None for thing in objects.values())
     if journey:
+        settings = replace(settings, name=route_name(armature, settings.name)) if keep_loop else settings
         walked = settings = replace(settings, root_motion=True)
         with outside_tweak_mode(armature):
-            plan = plan_journey(armature, character, settings, rate, **objects)
+            plan = plan_journey(armature, character, settings, rate, given=given, **objects)
     else:
         walked = suited(character, settings, rate)
         plan = plan_level(character, walked, rate)
@@ -171,22 +181,30 @@ def preparing(
     frames = (first_frame + np.arange(len(clip.heads)) / stretch.ratio).tolist()
     first_frame = round(stretch(first_frame))
     with outside_edit_mode(armature), outside_tweak_mode(armature):
-        moving = object_motion(armature, frames, placement, objects["path"] == armature) if journey else None
-        local = localize(armature, clip, placement, moving)
-        drive = None if is_plain(armature) else Drive(armature, local)
+        moving = given.under_route(frames, objects["path"] == armature) if journey else Moving()
+        local = localize(armature, clip, placement, moving, given.root)
+        drive = None if is_plain(armature) else Drive(given, local)
         keying = drive.keying() if drive else key_plain_rig(armature, local)
-        warnings = [*clip.warnings, *keying.warnings]
-        if moving is None and is_keyed_to_travel(armature, character.leg_length):
+        warnings = [*clip.warnings, *keying.warnings, *scale_warnings(armature, anatomy.root)]
+        if journey:
+            warnings += ground_warnings(given, clip, frames, objects)
+        if moving.placement is None and is_keyed_to_travel(armature, character.leg_length):
             warnings.append(
                 f"The action that was playing moves '{armature.name}' itself, and this clip does not. "
                 "To walk along that motion, play that action again and choose the armature as the path."
+            )
+        elif not journey and "path" not in keywords and wants_loop and given.travels(character.leg_length):
+            warnings.append(
+                f"A parent or a constraint moves '{armature.name}', and this clip does not keep step with it. "
+                "To walk along that motion, choose the armature as the path."
             )
     if not journey and keywords.get("stepping") and settings.stepping == "reactive":
         warnings.append("Reactive stepping needs a path or a terrain, so this clip steps by the gait's clock.")
     if settings.repeat and not can_repeat(clip):
         warnings.append("Only a loop that goes straight or stays in place can repeat, so this clip plays once.")
     yield 0.9
-    return Prepared(Draft(armature, local, settings, first_frame, keying), drive, tuple(warnings))
+    inputs = stretched_inputs(input_prints(given, objects), stretch) if journey else {}
+    return Prepared(Draft(armature, local, settings, first_frame, keying, given, inputs), drive, tuple(warnings))
 
 
 def _settings(*layers: dict[str, Any]) -> tuple[Settings, dict[str, Any]]:
@@ -207,13 +225,13 @@ def _require_editable(armature: Object) -> None:
         )
 
 
-def _write(undo: ExitStack, prepared: Prepared, check: bool) -> BakeResult:
+def _result(prepared: Prepared, written: Written) -> BakeResult:
     clip = prepared.clip
-    action, verdict = write_clip(undo, prepared.draft, prepared.drive, check)
+    action, verdict, of_scene = written
     # The clip's own complaints give way to those about the evaluated rig.
     planned = complaints(clip.quality)
     warnings = [*map(str, verdict.obstacles), *(each for each in prepared.warnings if each not in planned)]
-    warnings += complaints(verdict.quality)
+    warnings += [*complaints(verdict.quality), *of_scene]
     return BakeResult(action, verdict.quality, tuple(warnings), clip, prepared.settings, verdict.obstacles)
 
 

@@ -51,6 +51,7 @@ def demo(folder: Path) -> Iterator[tuple[Path, BakeResult | None]]:
     course = build_course(1.0, ("log", "stairs", "stones"))
     store_values(rig, path=course.path, terrain=course.terrain)
     result = bake(rig)
+    bpy.context.scene.frame_end = round(result.action.frame_range[1])
     files.save(folder / "course.blend")
     yield folder / "course.blend", result
     frames = np.linspace(result.action.frame_range[0], result.action.frame_range[1], _COURSE_MOMENTS)

@@ -22,7 +22,7 @@ from ..scene.export.fbx import write_fbx
 from ..scene.export.gltf import write_gltf
 from ..scene.export.original import JointClip, sample_joints
 from ..scene.export.staging import refuse_to_overwrite, staged
-from ..scene.export.takes import choose_actions, file_rate, key_frames, recorded_facts, sample_takes
+from ..scene.export.takes import choose_actions, clip_warnings, file_rate, key_frames, recorded_facts, sample_takes
 from ..scene.export.workshop import lay_out, workshop
 from ..scene.files import absolute, blender_errors, save
 from ..scene.game_meshes import copy_meshes
@@ -67,7 +67,7 @@ def export(
     space = engines.space_for(settings.engine, suffix)
     actions = choose_actions(armature, clips, settings.other_actions)
     fps = file_rate(list(actions.values()))
-    names = list(actions)
+    names, stale = list(actions), clip_warnings(armature, actions, picked=clips is not None)
     paths = engines.clip_paths(settings.engine, path, names) if settings.file_per_clip else [path] * len(names)
     files = list(dict.fromkeys(paths)) or [path]
     sidecar, moved = choose_sidecar(path)
@@ -77,7 +77,7 @@ def export(
     check_export({name: key_frames(action, fps)[2] - 1 for name, action in actions.items()}, bones)
     if actions and files == [path] and (original := original_at(path, armature, actions, sidecar, add_to_file)):
         result = _add_to(original, armature, actions, fps, settings, sidecar)
-        return replace(result, warnings=(*moved, *result.warnings))
+        return replace(result, warnings=(*stale, *moved, *result.warnings))
 
     with staged(path.parent) as folder, borrowed_scene(keep_new=False):
         anatomy, game = _game_skeleton(armature)
@@ -110,7 +110,7 @@ def export(
             (folder / file.name).write_text(text, encoding="utf-8")
         files += [*(path.with_name(data.name) for data in sorted(folder.glob("*.bin"))), *texts]
         refuse_to_overwrite(files, protected)
-    return ExportResult(tuple(files), tuple(notes), tuple(warnings))
+    return ExportResult(tuple(files), tuple(notes), (*stale, *warnings))
 
 
 def save_blend(armature: Object, path: PathLike, protect: Sequence[Path] = ()) -> ExportResult:
@@ -125,7 +125,7 @@ def save_blend(armature: Object, path: PathLike, protect: Sequence[Path] = ()) -
     character["root"] = anatomy.root or anatomy.body
     entries = [clip_entry(recorded_facts(action), 1.0, action.name, path.name) for action in actions.values()]
     save(path, {sidecar.name: sidecar_text(character, entries, [])})
-    return ExportResult((path, sidecar), (), tuple(moved))
+    return ExportResult((path, sidecar), (), (*clip_warnings(armature, actions, picked=True), *moved))
 
 
 def clean_copy(armature: Object) -> Object:

@@ -8,20 +8,34 @@ from typing import Any
 from bpy.types import Object
 
 from ..core.errors import FootfallError
-from ..scene.actions import active_action, own_clips
+from ..scene.actions import own_clips
+from ..scene.keys.records import details_of
+from ..scene.ownership.layers import played_actions
+from ..scene.stored_settings import route_inputs
 from .baking import BakeResult, prepare, rewrite
 
 
 def playing_clip(armature: Object) -> str | None:
-    """The name of the active action's clip, if it is one of Footfall's."""
-    action = active_action(armature)
-    return next((name for name, each in own_clips(armature).items() if each == action), None) if action else None
+    """The name of the clip of Footfall's that plays: the active action, or the strip under the user's layers."""
+    played = played_actions(armature)
+    names = {action: name for name, action in own_clips(armature).items()} if played else {}
+    return next((names[action] for action in reversed(played) if action in names), None)
+
+
+def is_route(armature: Object, name: str) -> bool:
+    """Whether one of the rig's clips was baked along a path or over terrain."""
+    details = details_of(own_clips(armature).get(name))
+    if "inputs" in details or "clip" not in details:
+        return bool(details.get("inputs"))
+    return details["clip"]["root_motion"] and not details["clip"]["loop"]  # the first release kept no inputs
 
 
 def preview(armature: Object, **keywords: Any) -> BakeResult:
-    """Bake over the active clip, quickly. Keywords are those of `bake`."""
+    """Bake over the clip that plays, quickly. Keywords are those of `bake`."""
     name = playing_clip(armature)
     if name is None:
         raise FootfallError(f"'{armature.name}' is not playing one of Footfall's clips. Bake one first.")
+    if not is_route(armature, name) and "path" not in route_inputs(armature):
+        keywords = {"path": None, **keywords}  # a loop stays one, even if the rig has since been given motion
     prepared = prepare(armature, **{**keywords, "name": name})
-    return rewrite(replace(prepared, draft=replace(prepared.draft, only_over=active_action(armature))))
+    return rewrite(replace(prepared, draft=replace(prepared.draft, only_over=own_clips(armature)[name])))

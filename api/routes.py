@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, cast
 
@@ -20,11 +21,25 @@ from ..core.settings.declare import check, specs
 from ..scene.curves import SPEED, is_curve, read_line, read_motion, read_places
 from ..scene.footprints import footprints_of, read_edits, write_footprints
 from ..scene.ground import Source, forget_grounds, members_of, read_ground
+from ..scene.moving_ground import has_moved, moving_ground_warnings
+from ..scene.ownership.given_motion import GivenMotion, read_given_motion
 from ..scene.rig import skinned_meshes
 
 _DECAL_DEPTH = 0.02  # leg lengths
 _MOST_REMEMBERED = 16
 _last_bakes: dict[int, tuple[Clip, int]] = {}
+
+
+def route_of(
+    armature: Object, character: Character, objects: dict[str, Any], may_follow: bool
+) -> tuple[GivenMotion, dict[str, Any]]:
+    """The motion that the user gave the rig, and the inputs. With no path, that motion becomes it if `may_follow`."""
+    _check_kinds(**objects)
+    path, terrain = objects["path"], objects["terrain"]
+    given = read_given_motion(armature, character.anatomy.root, path, members_of(terrain) if terrain else ())
+    if path is None and may_follow and given.travels(character.leg_length):
+        objects = {**objects, "path": armature}
+    return given, objects
 
 
 def plan_journey(
@@ -37,27 +52,51 @@ def plan_journey(
     terrain: Source | None = None,
     no_step: Source | None = None,
     face_target: Object | None = None,
+    given: GivenMotion | None = None,
 ) -> Plan:
     """Footsteps from standing to standing. Changes nothing.
 
     `path` is a curve or an animated object; without one the creature walks straight ahead.
     Without `terrain` it walks on a level floor at the height where it stands.
     """
-    _check_kinds(path=path, face_target=face_target, terrain=terrain, no_step=no_step)
+    given = given or GivenMotion(armature)
     if settings.motion != "cycle":
         raise SettingError(f"A route cannot be walked with the motion '{settings.motion}'. Set the motion to 'cycle'.")
     guide: Guide = Ahead()
     if path is not None:
-        guide = read_line(path, fps) if is_curve(path) else read_motion(path, armature, character, fps)
+        guide = read_line(path, fps) if is_curve(path) else read_motion(path, given, character, fps)
     if isinstance(guide, Line) and guide.speeds is not None and settings.speed is not None and len(guide.speeds) == 1:
         guide = replace(guide, speeds=None, first_frame=None)  # only a keyed speed outranks the setting
     first_frame = getattr(guide, "first_frame", None)
     start = bpy.context.scene.frame_start if first_frame is None else first_frame
-    target = None if face_target is None else read_places(face_target, start, fps)
+    target = None if face_target is None else read_places(face_target, given, start, fps)
     ground = _ground(armature, character, path, terrain, no_step)
     return plan_route(
         character, settings, fps, guide, ground, target=target, edits=read_edits(armature), first_frame=start
     )
+
+
+def ground_warnings(given: GivenMotion, clip: Clip, frames: Sequence[float], objects: dict[str, Any]) -> list[str]:
+    """A warning if the terrain, or else a curve that is the path, does not stay where the walk was planned on it."""
+    path, terrain = objects["path"], objects["terrain"]
+    members = members_of(terrain) - _own_objects(given.armature, path) if terrain else set()
+    warnings = moving_ground_warnings(members, frames, clip.plan.steps.position, clip.character.leg_length, given.deck)
+    if path and is_curve(path) and not warnings and has_moved(path, given, frames, clip.character.leg_length):
+        warnings.append(
+            f"The path '{path.name}' moves during the clip, and the walk follows it as it lies on the current frame. "
+            "To move with it, give the rig the same parent."
+        )
+    return warnings
+
+
+def _own_objects(armature: Object, path: Object | None) -> set[Object]:
+    return {
+        armature,
+        *armature.children_recursive,
+        *skinned_meshes(armature),
+        *footprints_of(armature),
+        path or armature,
+    }
 
 
 def _check_kinds(**inputs: Any) -> None:
@@ -73,8 +112,7 @@ def _ground(
     floor = LevelGround(float(character.origin[2]))
     if terrain is None and no_step is None:
         return floor
-    own = {armature, *armature.children_recursive, *skinned_meshes(armature), *footprints_of(armature)}
-    own |= {path} if path else set()
+    own = _own_objects(armature, path)
     ground = floor if terrain is None else read_ground(terrain, own | (members_of(no_step) if no_step else set()))
     if ground is None:
         raise FootfallError(

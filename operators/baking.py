@@ -104,7 +104,7 @@ class FOOTFALL_OT_bake(_BakeOperator):
     bl_label = "Bake"
 
     def steps(self, rigs: list[Object]) -> Generator[float, None, BakeResult]:
-        return bake_steps(rigs[0])
+        return bake_steps(rigs[0], keep_loop=True)
 
     def note(self, rigs: list[Object], outcome: BakeResult, seconds: float) -> None:
         _note_single(rigs[0], outcome, seconds)
@@ -143,7 +143,7 @@ class FOOTFALL_OT_bake_selected(_BakeOperator):
         return selected_rigs(context)
 
     def steps(self, rigs: list[Object]) -> Generator[float, None, list[BakeResult]]:
-        return bake_many_steps(rigs, seed=self.seed)
+        return bake_many_steps(rigs, seed=self.seed, keep_loop=True)
 
     def note(self, rigs: list[Object], outcome: list[BakeResult], seconds: float) -> None:
         for rig, result in zip(rigs, outcome, strict=True):

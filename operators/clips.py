@@ -13,6 +13,8 @@ from ..core.output.game import unused_name
 from ..properties.tables import active_row, set_active_row
 from ..properties.view import view_of
 from ..scene.actions import assign, clip_record, own_clips
+from ..scene.ownership.playback import show_clip
+from ..scene.state import all_or_nothing
 from .baking import start_playing
 from .base import EditOperator, Outcome
 
@@ -90,9 +92,10 @@ class FOOTFALL_OT_play_clip(EditOperator):
         action = own_clips(rig).get(self.name)
         if action is None:
             raise FootfallError(f"'{rig.name}' has no clip '{self.name}'. Click Bake Set first.")
-        record = clip_record(action)
+        clip_record(action)  # refuses a clip from a newer Footfall
         assign(rig, action)
-        context.scene.frame_end = record["first_frame"] + record["frames"] - 1 - record["loop"]
+        with all_or_nothing() as undo:
+            show_clip(undo, action)
         names = [clip["name"] for clip in stored_set(rig)]
         if self.name in names:
             set_active_row("clips", names.index(self.name))

@@ -13,7 +13,7 @@ from ..core.analysis.quality import complaints
 from ..core.clip import Quality
 from ..operators.baking import selected_rigs
 from ..properties.preview import signature
-from ..properties.session import Report, active_rig, memory_of
+from ..properties.session import Report, active_rig, memory_of, stale_clips
 from ..properties.tables import WALK
 from ..properties.view import View, view_of
 from .colours import leg_colour
@@ -126,6 +126,8 @@ def _draw_outcome(layout: UILayout, rig: Object, view: View) -> None:
     memory = memory_of(rig)
     if problem := memory.refusal or view.problem:
         draw_text(layout.box(), problem, "ERROR", alert=True)
+    for warning in stale_clips(rig):
+        draw_text(layout.box(), warning, "FILE_REFRESH", alert=True)
     if memory.report:
         _draw_report(layout.box(), memory.report, memory.baked != signature(rig))
     for note in view.anatomy.notes if view.anatomy else ():

@@ -13,7 +13,7 @@ from ..scene.keys.records import stamp_of
 from ..scene.rig import forget_skeletons
 from . import preview
 from .groups import CLASSES, PROPERTIES
-from .session import forget_memories, forget_reports
+from .session import forget_memories, forget_reports, forget_stale_clips
 from .view import forget_views
 
 _clips_before_undo: list[tuple[str, Any]] = []
@@ -40,6 +40,7 @@ def _before_undo(*_: Any) -> None:
 @persistent
 def _after_undo(*_: Any) -> None:
     forget_views()
+    forget_stale_clips()
     if _clip_prints() != _clips_before_undo:  # reports and overlays would describe a clip that is gone
         forget_reports()
         forget_clips()
@@ -48,6 +49,7 @@ def _after_undo(*_: Any) -> None:
 
 @persistent
 def _after_change(_: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+    forget_stale_clips()
     if depsgraph.id_type_updated("ARMATURE") and bpy.context.mode != "EDIT_ARMATURE":
         forget_views()
 

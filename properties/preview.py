@@ -14,12 +14,14 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
-from ..api.baking import BakeResult
-from ..api.live import playing_clip, preview
+from ..api.baking import BakeResult, route_name
+from ..api.live import is_route, playing_clip, preview
 from ..core.clip import Quality
 from ..core.errors import FootfallError
 from ..core.settings.sets import set_values
 from ..scene.controls.reading import is_plain
+from ..scene.keys.motion import is_moved_from_outside
+from ..scene.ownership.given_motion import read_given_motion
 from ..scene.stored_settings import OBJECT_INPUTS, route_inputs
 from .session import Report, active_rig, memory_of, redraw
 from .tables import WALK
@@ -102,7 +104,15 @@ def _clip_keywords(rig: Object) -> dict[str, Any] | None:
         return next(
             (each for each in set_values(view.clips, dict.fromkeys(OBJECT_INPUTS)) if each["name"] == name), None
         )
-    return {} if name == WALK.shown(view, "name") else None
+    wanted = WALK.shown(view, "name")
+    follows_own_motion = is_route(rig, name) and bool(view.anatomy and _is_carried(rig, view.anatomy.root))
+    if route_inputs(rig) or follows_own_motion:
+        wanted = route_name(rig, wanted)
+    return {} if name == wanted else None
+
+
+def _is_carried(rig: Object, root: str | None) -> bool:
+    return is_moved_from_outside(rig) or bool(read_given_motion(rig, root).root)
 
 
 def _refresh(rig: Object) -> None:

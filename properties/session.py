@@ -10,6 +10,8 @@ from bpy.types import Context, Object
 
 from ..api.footprints import owner_of
 from ..core.clip import Quality
+from ..scene.actions import own_clips
+from ..scene.stale import stale_warnings
 from ..scene.stored_settings import route_inputs
 
 
@@ -33,6 +35,7 @@ class Memory:
     export_path: str = ""
     preview_seconds: float = 0.0
     previewed_late: bool = False
+    stale: tuple[str, ...] | None = None  # warnings of clips that are out of date; None until they are asked for
 
 
 _memories: dict[int, Memory] = {}
@@ -46,6 +49,19 @@ def memory_of(rig: Object) -> Memory:
 def forget_reports() -> None:
     for memory in _memories.values():
         memory.report, memory.baked, memory.refusal = None, None, ""
+
+
+def stale_clips(rig: Object) -> tuple[str, ...]:
+    """Warnings of the rig's clips that are out of date, worked out once after each change to the scene."""
+    memory = memory_of(rig)
+    if memory.stale is None:
+        memory.stale = () if rig.data.is_editmode else tuple(stale_warnings(rig, own_clips(rig)))
+    return memory.stale
+
+
+def forget_stale_clips() -> None:
+    for memory in _memories.values():
+        memory.stale = None
 
 
 def forget_memories() -> None:

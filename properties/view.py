@@ -24,6 +24,7 @@ from ..core.settings import Settings
 from ..core.settings.sets import set_values
 from ..core.trial import suited
 from ..scene.rig import read_skeleton
+from ..scene.rig_scale import placement_of
 from ..scene.stored_settings import stored_section, stored_text
 
 MOST_VIEWS = 8
@@ -32,7 +33,7 @@ MOST_VIEWS = 8
 @dataclass
 class View:
     key: tuple[Any, ...]
-    placement: Matrix  # the armature's world matrix when this was made
+    placement: Matrix  # the armature's placement in the world when this was made
     move: Array = field(default_factory=lambda: np.eye(4))  # of the armature since then
     values: dict[str, Any] = field(default_factory=dict)  # the settings that the user set
     export: dict[str, Any] = field(default_factory=dict)
@@ -78,14 +79,15 @@ _views: dict[int, View] = {}
 
 def view_of(rig: Object) -> View:
     known = _views.get(rig.session_uid)
-    scale = tuple(float(f"{size:.4g}") for size in rig.matrix_world.to_scale()[:])
+    placement = Matrix(placement_of(rig).tolist())
+    scale = tuple(float(f"{size:.4g}") for size in placement.to_scale()[:])
     upright = round(rig.matrix_world.to_quaternion().to_matrix()[2][2], 3)
     key = (stored_text(rig), _frame_rate(), scale, upright, rig.data.is_editmode)
     if known is None or (known.key != key and not _is_transforming()):
-        known = _views[rig.session_uid] = _make_view(rig, key)
+        known = _views[rig.session_uid] = _make_view(rig, key, placement)
         if len(_views) > MOST_VIEWS:
             del _views[next(iter(_views))]
-    known.move = np.array(rig.matrix_world @ known.placement.inverted_safe())
+    known.move = np.array(placement @ known.placement.inverted_safe())
     return known
 
 
@@ -99,8 +101,8 @@ def forget_views() -> None:
     _views.clear()
 
 
-def _make_view(rig: Object, key: tuple[Any, ...]) -> View:
-    view = View(key, rig.matrix_world.copy())
+def _make_view(rig: Object, key: tuple[Any, ...], placement: Matrix) -> View:
+    view = View(key, placement)
     try:
         view.values, view.export = stored_section(rig, "settings"), stored_section(rig, "export")
         view.clips = list(stored_set(rig))

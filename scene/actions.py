@@ -12,7 +12,8 @@ import numpy as np
 from ..core.errors import FootfallError
 from .keys.fcurves import fcurves_of, set_action
 from .keys.leftovers import at_rest, set_channels
-from .keys.records import FORMAT, KEY, baked_for, details_of, is_readable, stamp_of
+from .keys.records import FORMAT, KEY, details_of, is_readable, stamp_of
+from .ownership.clips import baked_for, used_actions
 from .state import change, keep_pose, outside_tweak_mode, preserved_frame, revealed
 
 # By session id: the clip that each object was last known to play, to tell the user's changes from ours.
@@ -31,6 +32,21 @@ def own_clips(armature: bpy.types.Object) -> dict[str, bpy.types.Action]:
         for action in actions
         if not (_renamed(action) and action[KEY].get("serial") in originals)  # a duplicate that the user made
     }
+
+
+def passed_over(armature: bpy.types.Object) -> dict[bpy.types.Action, str]:
+    """Baked actions that the user may take for the rig's clips, but that `own_clips` leaves out, and why."""
+    own, mine, used = own_clips(armature), baked_for(armature), used_actions(armature)
+    elsewhere = {action for obj in bpy.data.objects if obj.pose and obj != armature for action in used_actions(obj)}
+    found = {}
+    for action in dict.fromkeys([*mine, *used]):
+        if stamp_of(action) is None or "target" in action[KEY] or action in own.values():
+            continue
+        if action not in mine:
+            found[action] = "it was baked for another rig"
+        elif action in used or action not in elsewhere:
+            found[action] = "it is a copy of a clip" if _renamed(action) else "a later bake has the same name"
+    return found
 
 
 def clip_record(action: bpy.types.Action) -> dict[str, Any]:
@@ -85,7 +101,7 @@ def hand_back(
     coming = companions(action)
     for target, companion in companions(former).items():
         if target not in coming and active_action(target) == companion:
-            _switch(target, bpy.data.actions.get(details_of(companion).get("displaced", "")))
+            dismiss(target)
     for target, companion in coming.items():
         assign(target, companion)
     if stamp_of(former) is not None:
@@ -95,6 +111,11 @@ def hand_back(
         keyed = {(fcurve.data_path, fcurve.array_index) for fcurve in fcurves_of(action, obj)}
         whole = {path for path, value in values.items() if all((path, i) in keyed for i in range(len(value)))}
         set_channels(obj, {path: value for path, value in values.items() if path not in whole and path not in spare})
+
+
+def dismiss(target: bpy.types.Object) -> None:
+    """Give an object that plays a clip's action for a target the action that it had before."""
+    _switch(target, bpy.data.actions.get(details_of(active_action(target)).get("displaced", "")))
 
 
 @contextmanager

@@ -16,8 +16,8 @@ from ..core.rig.character import Character
 from ..core.settings.limits import check_size
 from .actions import active_action
 from .keys.fcurves import fcurves_of
-from .keys.motion import object_fcurves
-from .sampling import sample_parts
+from .keys.motion import animated_range, has_other_movers, object_fcurves
+from .ownership.given_motion import GivenMotion
 from .state import read_array, world_matrix
 
 SPEED = "speed"  # the custom property of a curve that sets, or keys, the speed along it
@@ -93,16 +93,17 @@ def _speeds(curve: Any, fps: float) -> tuple[Array | None, int | None]:
     return np.array([float(curve[SPEED])]), None
 
 
-def read_motion(obj: bpy.types.Object, armature: bpy.types.Object, character: Character, fps: float) -> Motion:
+def read_motion(obj: bpy.types.Object, given: GivenMotion, character: Character, fps: float) -> Motion:
     """An object's motion from its first key to its last. The armature itself carries the creature along."""
-    first, last = _animated_range(obj)
-    now = np.array(obj.matrix_world)
-    matrices = sample_parts([(obj, "")], _frames(first, last, fps).tolist())[:, 0]
-    axes = matrices[:, :3, :3]
+    armature = given.armature
     if obj == armature:
-        moves = matrices @ np.linalg.inv(now)
+        first, last = given.frame_range()
+        moves = given.moves(_frames(first, last, fps).tolist())
         points, pointer = (moves @ np.append(character.origin, 1))[:, :3], moves[:, :3, :3] @ character.axes[:, 0]
     else:
+        first, last = animated_range(obj)
+        matrices = given.on_deck(obj, _frames(first, last, fps).tolist())[:, 0]
+        axes = matrices[:, :3, :3]
         levelest = np.argmax((length(axes.transpose(0, 2, 1)[..., :2]) / length(axes.transpose(0, 2, 1))).min(axis=0))
         points, pointer = matrices[:, :3, 3], axes[:, :, levelest]
     angles = np.unwrap(np.arctan2(pointer[:, 1], pointer[:, 0]))
@@ -115,26 +116,12 @@ def read_motion(obj: bpy.types.Object, armature: bpy.types.Object, character: Ch
     return Motion(points[:count], angles[:count] - angles[0], first, float(angles[0]) if obj == armature else None)
 
 
-def read_places(obj: bpy.types.Object, first: int, fps: float) -> Array:
+def read_places(obj: bpy.types.Object, given: GivenMotion, first: int, fps: float) -> Array:
     """(frames, 3) where an object is, from scene frame `first` for as long as it moves."""
-    if not object_fcurves(obj) and not _has_other_movers(obj):
+    if not (object_fcurves(obj) or has_other_movers(obj) or given.deck):
         return world_matrix(obj)[None, :3, 3]
-    frames = _frames(first, max(_animated_range(obj)[1], first), fps)
-    return sample_parts([(obj, "")], frames.tolist())[:, 0, :3, 3]
-
-
-def _animated_range(obj: bpy.types.Object) -> tuple[int, float]:
-    """The range of the object's keys; with the scene's range too, if something else may move it."""
-    scene, fcurves = bpy.context.scene, object_fcurves(obj)
-    ends = [end for fcurve in fcurves for end in (fcurve.range().x, fcurve.range().y)]
-    if not ends or _has_other_movers(obj) or any(fcurve.modifiers for fcurve in fcurves):
-        ends += [scene.frame_start, scene.frame_end]
-    return int(np.floor(min(ends))), max(ends)
-
-
-def _has_other_movers(obj: bpy.types.Object) -> bool:
-    data = obj.animation_data
-    return bool(obj.parent or obj.constraints or (data and (data.drivers or data.nla_tracks)))
+    last = max(first, animated_range(obj)[1], bpy.context.scene.frame_end if given.deck else first)
+    return given.on_deck(obj, _frames(first, last, fps).tolist())[:, 0, :3, 3]
 
 
 def _frames(first: int, last: float, fps: float) -> Array:

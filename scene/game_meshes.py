@@ -12,6 +12,7 @@ from bpy.types import Mesh, Object
 from mathutils import Matrix
 
 from ..core.math import Array
+from .rig_scale import world_scaling
 from .rig_skin import carrying_bone, is_bound, skinned_meshes
 
 
@@ -23,7 +24,7 @@ def copy_meshes(armature: Object, root: str, matrix: Array) -> tuple[dict[str, O
     """
     originals = [mesh for mesh in skinned_meshes(armature) if mesh.data.vertices or mesh.modifiers]
     originals = [mesh for mesh in originals if not mesh.hide_render] or originals
-    copies = {}
+    copies, matrix = {}, matrix @ world_scaling(armature)
     warnings: list[str] = []
     with _unposed_twins(armature, originals) as twins:
         for original, twin in zip(originals, twins):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -17,7 +17,7 @@ from ..core.math.channels import rotation_channels
 from ..core.output.game import GameSkeleton, local_channels
 from .keys.fcurves import Curve, write_curves
 from .keys.tracks import path_of
-from .state import AT_REST, keep_pose, preserved_scene, read_matrices
+from .state import AT_REST, preserved_scene, read_matrices
 
 _KINDS = ("objects", "meshes", "armatures", "actions", "materials", "images", "collections", "scenes")
 _STILL = 1e-6
@@ -26,11 +26,7 @@ _STILL = 1e-6
 @contextmanager
 def borrowed_scene(*, keep_new: bool) -> Iterator[None]:
     """Put the scene back after the block, and delete what the block added: with `keep_new`, only if it fails."""
-    with preserved_scene(), ExitStack() as undo:
-        for obj in bpy.context.scene.objects:
-            if obj.animation_data:  # playing clips or changing scenes overwrites a pose that is not keyed yet
-                keep_pose(undo, obj)
-        undo.enter_context(_new_data(keep_new))
+    with preserved_scene(), _new_data(keep_new):
         yield
 
 

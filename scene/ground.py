@@ -80,17 +80,25 @@ def members_of(source: Source) -> set[bpy.types.Object]:
     return {source, *(source.children_recursive if source.type == "EMPTY" else ())}
 
 
-def _meshes(members: set[bpy.types.Object]) -> Iterator[tuple[Any, Array]]:
-    """Each evaluated mesh with its world matrix. A mesh is valid only until the next one is asked for."""
+def placed_points(members: set[bpy.types.Object]) -> dict[bpy.types.Object, Array]:
+    """The evaluated vertices (vertices, 3) of each object that has faces, in world space."""
+    clouds: dict[bpy.types.Object, list[Array]] = {}
+    for mesh, matrix, owner in _meshes(members):
+        clouds.setdefault(owner, []).append(_points(mesh) @ matrix[:3, :3].T + matrix[:3, 3])
+    return {owner: np.vstack(parts) for owner, parts in clouds.items()}
+
+
+def _meshes(members: set[bpy.types.Object]) -> Iterator[tuple[Any, Array, bpy.types.Object]]:
+    """Each evaluated mesh with its world matrix and its object. A mesh is valid until the next is asked for."""
     for instance in bpy.context.evaluated_depsgraph_get().object_instances:
         shown: Any = instance.object
         owner: Any = instance.parent if instance.is_instance else shown
         if shown.type == "MESH" and owner.original in members:
             if shown.mode == "EDIT" and not instance.is_instance:
-                yield shown.to_mesh(), np.array(instance.matrix_world)
+                yield shown.to_mesh(), np.array(instance.matrix_world), owner.original
                 shown.to_mesh_clear()
             elif len(shown.data.polygons):
-                yield shown.data, np.array(instance.matrix_world)
+                yield shown.data, np.array(instance.matrix_world), owner.original
 
 
 def _points(mesh: Any) -> Array:
@@ -101,7 +109,7 @@ def _stamp(members: set[bpy.types.Object], name: str) -> int | None:
     """A number that changes with any vertex, face or placing."""
     shapes: dict[int, int] = {}
     stamp, triangles = 0, 0
-    for mesh, matrix in _meshes(members):
+    for mesh, matrix, _ in _meshes(members):
         if not len(mesh.polygons):
             continue
         if (key := mesh.as_pointer()) not in shapes:
@@ -120,7 +128,7 @@ def _stamp(members: set[bpy.types.Object], name: str) -> int | None:
 def _triangles(members: set[bpy.types.Object]) -> tuple[Array, Array]:
     shapes: dict[int, tuple[Array, Array]] = {}
     clouds, faces, count = [], [], 0
-    for mesh, matrix in _meshes(members):
+    for mesh, matrix, _ in _meshes(members):
         if not len(mesh.polygons):
             continue
         if (key := mesh.as_pointer()) not in shapes:

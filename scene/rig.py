@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import bpy
 import numpy as np
@@ -12,6 +12,7 @@ from ..core.math import Array, length
 from ..core.rig.skeleton import Skeleton, Skin
 from .rig_data import armature_data, pose_bones
 from .rig_hierarchy import effective_parents
+from .rig_scale import placement_of, world_scaling
 from .rig_skin import carrying_bone, read_skin, skin_signature, skinned_meshes
 from .state import revealed
 
@@ -130,7 +131,7 @@ def _column(items: bpy.types.bpy_prop_collection, name: str, width: int = 1, kin
 def _bone_signature(armature: bpy.types.Object) -> tuple[object, ...]:
     bones = armature_data(armature).bones
     return (
-        np.array(armature.matrix_world).tobytes(),
+        placement_of(armature).tobytes(),
         bones.keys(),
         _column(bones, "matrix_local", 16).tobytes(),
         # These are relative to the parent, so they also show a change of parent.
@@ -157,7 +158,7 @@ def _limits(armature: bpy.types.Object) -> Array:
 
 
 def _world_matrix(armature: bpy.types.Object) -> Array:
-    world = np.array(armature.matrix_world, float)
+    world = placement_of(armature)
     scales = np.linalg.svd(world[:3, :3], compute_uv=False) if np.isfinite(world).all() else np.zeros(3)
     if scales[2] < 1e-9:
         raise FootfallError(f"'{armature.name}' is scaled to nothing. Give it a scale above zero.")
@@ -192,6 +193,7 @@ def _read(armature: bpy.types.Object, meshes: list[bpy.types.Object], with_modif
         axes[:, :, 0] *= -1
         limits[:, 1:] = -limits[:, 1:, ::-1]
 
+    skin, scaling = read_skin(armature, meshes, index, with_modifiers), world_scaling(armature)
     return Skeleton(
         names=tuple(parents),
         parents=np.array([-1 if parent is None else index[parent] for parent in parents.values()]),
@@ -200,7 +202,7 @@ def _read(armature: bpy.types.Object, meshes: list[bpy.types.Object], with_modif
         axes=axes,
         deforms=np.array([name in deforming for name in parents]),
         limits=limits,
-        skin=read_skin(armature, meshes, index, with_modifiers),
+        skin=replace(skin, points=skin.points @ scaling[:3, :3].T + scaling[:3, 3]),
         connected=np.array([bones[name].use_connect for name in parents]),
     )
 

@@ -81,31 +81,41 @@ def read_pose(armature: bpy.types.Object) -> dict[str, Array]:
 
 def keep_pose(undo: ExitStack, obj: bpy.types.Object) -> None:
     """Note on `undo` how to bring back the object's transform and its bones' present pose."""
-    own = {name: tuple(getattr(obj, name)) for name in AT_REST}
-    bones = read_pose(obj) if obj.pose else {}
-
-    def restore() -> None:
-        bpy.context.view_layer.update()  # or an action that was just put back would overwrite unkeyed edits
-        for name, values in own.items():
-            if tuple(getattr(obj, name)) != values:
-                setattr(obj, name, values)
-        for name, array in bones.items():
-            obj.pose.bones.foreach_set(name, array.reshape(-1))
-        obj.update_tag(refresh={"OBJECT", "DATA"} if bones else {"OBJECT"})
-        bpy.context.view_layer.update()
-
-    undo.callback(restore)
+    undo.callback(_put_back, [(obj, *_channels_of(obj))])
 
 
 @contextmanager
 def preserved_frame() -> Iterator[None]:
+    """The frame is restored after the block, and so are the unkeyed edits that a change of frame overwrites."""
     scene = bpy.context.scene
     frame, subframe = scene.frame_current, scene.frame_subframe
+    bpy.context.view_layer.update()
+    animated = [obj for obj in scene.objects if (data := obj.animation_data) and (data.action or data.nla_tracks)]
+    poses = [(obj, *_channels_of(obj)) for obj in animated]
     try:
         yield
     finally:
         if (scene.frame_current, scene.frame_subframe) != (frame, subframe):
             scene.frame_set(frame, subframe=subframe)
+        _put_back(poses)
+
+
+def _channels_of(obj: bpy.types.Object) -> tuple[dict[str, Any], dict[str, Array]]:
+    return {name: getattr(obj, name)[:] for name in AT_REST}, read_pose(obj) if obj.pose else {}
+
+
+def _put_back(poses: list[tuple[bpy.types.Object, dict[str, Any], dict[str, Array]]]) -> None:
+    bpy.context.view_layer.update()  # or an action that was just put back would overwrite unkeyed edits
+    for obj, own, bones in poses:
+        own_now, bones_now = _channels_of(obj)
+        for name, values in own.items():
+            if own_now[name] != values:
+                setattr(obj, name, values)
+        for name, array in bones.items():
+            if not np.array_equal(bones_now[name], array):
+                obj.pose.bones.foreach_set(name, array.reshape(-1))
+                obj.update_tag(refresh={"OBJECT", "DATA"})
+    bpy.context.view_layer.update()
 
 
 @contextmanager

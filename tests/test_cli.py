@@ -112,7 +112,7 @@ def test_oscillators_from_flags(inputs, tmp_path):
     succeeds("bake", inputs / "dog.blend", "-o", tmp_path / "wag.blend", *flags)
     rig = reopened(tmp_path / "wag.blend")
     angles = []
-    for frame in range(1, bpy.context.scene.frame_end + 1):
+    for frame in range(1, bpy.context.scene.frame_preview_end + 1):
         bpy.context.scene.frame_set(frame)
         angles.append(rig.pose.bones["tail4"].matrix_basis.to_euler().x)
     assert np.degrees(np.ptp(angles)) == pytest.approx(60, abs=7)

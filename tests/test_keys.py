@@ -101,7 +101,8 @@ def test_a_loop_has_one_more_key_than_its_playback_range(scene, fps):
     result = api.bake(rig, fps=fps)
     frames = round(result.clip.seconds * fps)
     assert scene.render.fps / scene.render.fps_base == pytest.approx(fps)
-    assert (scene.frame_start, scene.frame_end) == (7, 7 + frames - 1)
+    assert (scene.frame_start, scene.frame_end, scene.use_preview_range) == (7, round(7 + 243 * fps / 30), True)
+    assert (scene.frame_preview_start, scene.frame_preview_end) == (7, 7 + frames - 1)
     assert tuple(result.action.frame_range) == (7, 7 + frames)
     assert max(len(fcurve.keyframe_points) for fcurve in fcurves_of(result.action)) == frames + 1
     assert np.allclose(*played(rig, [7, 7 + frames]), atol=1e-5)

@@ -166,7 +166,7 @@ def test_legs_that_would_jerk_take_smaller_steps_unless_told_otherwise():
 def test_trunks_and_tails_stay_above_the_floor(scene, design, gait):
     rig = rigs.build("Beast", design()[0])
     result = api.bake(rig, gait=gait)
-    for frame in range(scene.frame_start, scene.frame_end):
+    for frame in range(scene.frame_start, scene.frame_preview_end):
         scene.frame_set(frame)
         assert measure.posed_points(rig.children)[:, 2].min() > -0.015 * result.clip.character.leg_length
 

@@ -123,7 +123,7 @@ def test_the_playhead_is_over_a_bar_while_that_foot_is_down():
     bpy.ops.footfall.bake()
     cycle, scene = view_of(rig).cycle, bpy.context.scene
     assert (cycle.phases[0], cycle.duties[0]) == pytest.approx((100 / 360, 0.5))
-    for frame in range(1, scene.frame_end + 1):
+    for frame in range(1, scene.frame_preview_end + 1):
         scene.frame_set(frame)
         into = (playhead(bpy.context, rig, cycle) - cycle.phases[0]) % 1
         height = rig.pose.bones["tarsus1.L"].tail.z

@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 
 from footfall import api
-from footfall.api import baking, sets
+from footfall.api import sets
 from footfall.core.errors import FootfallError, SettingError
 from footfall.core.settings.sets import DEFAULT_SET
 from footfall.scene import files
 from footfall.scene.actions import assign, clip_record, own_clips
+from footfall.scene.ownership import transaction
 from footfall.scene.stored_settings import store_values
 from support import measure, rigs
 from support.exports import read_in_three, scene_state, sidecar
@@ -127,14 +128,14 @@ def test_a_set_that_fails_or_is_cancelled_part_way_changes_nothing(monkeypatch):
     steps.close()
     assert scene_state() == before
 
-    write = baking.write_clip
+    write = transaction.write_clip
 
     def fail_on_run(undo, draft, *rest):
         if draft.settings.name == "Run":
             raise MemoryError
         return write(undo, draft, *rest)
 
-    monkeypatch.setattr(baking, "write_clip", fail_on_run)
+    monkeypatch.setattr(transaction, "write_clip", fail_on_run)
     with pytest.raises(MemoryError):
         sets.bake_set(rig, ["Idle", "Walk", "Run"])
     bpy.context.view_layer.update()

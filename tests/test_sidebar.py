@@ -314,7 +314,7 @@ def test_the_set_is_tuned_baked_played_and_exported(tmp_path):
     ops.bake_set()
     ops.play_clip(name="Curve")
     assert rig.animation_data.action.name == "Curve"
-    assert bpy.context.scene.frame_end == rig.animation_data.action.frame_range[1] - 1
+    assert bpy.context.scene.frame_preview_end == rig.animation_data.action.frame_range[1] - 1
     fields().export.engine = "godot"
     ops.export(filepath=str(tmp_path / "dog.glb"))
     sidecar = json.loads((tmp_path / "dog.footfall.json").read_text())

@@ -135,6 +135,7 @@ class _Posing(Mechanism):
         super().__init__(solver.graph, solver.motion.object_motion)
         self.solver, self.shifts, self.corrections = solver, shifts, solver.corrections
         self.keyed: dict[int, Keyed] = {}
+        self.poses.update(solver.motion.fixed)
 
     def forget(self, numbers: set[int]) -> None:
         """Drop the poses of these nodes and of all that depends on them."""

@@ -30,6 +30,7 @@ class Motion:
     turned: Array  # (bones,) bool
     legs: dict[int, int]  # bone: its leg
     leg_length: float
+    fixed: dict[int, Array]  # node: its poses (frames, 4, 4), for those that the user's own motion decides
 
 
 class Turn(NamedTuple):

@@ -64,7 +64,8 @@ class Checker:
 
     def moves(self, frames: Sequence[int]) -> Array:
         """Each bone's real move from rest on these frames of the clip: (frames, bones, 4, 4), world space."""
-        return self.moves_of(sample_pose(self.armature, self.names, [self.first_frame + frame for frame in frames]))
+        sampled = sample_pose(self.armature, [*self.names, self.local.anchor], [self.first_frame + at for at in frames])
+        return self.moves_of(self.local.as_planned(frames, sampled))
 
     def moves_of(self, matrices: Array) -> Array:
         return matrices @ self._from_rest

@@ -5,20 +5,24 @@ from __future__ import annotations
 import bpy
 import numpy as np
 
+from ...core.controls.model import rigid
 from ...core.controls.solve import Solver
 from ...core.controls.wishes import Motion
 from ...core.math import Array
 from ..keys.leftovers import keyed_paths
 from ..keys.space import LocalClip
 from ..keys.tracks import Keying, Track
+from ..ownership.given_motion import GivenMotion
+from ..rig_scale import root_scaling
 from ..sampling import sample_parts
-from .reading import read_rig
+from .reading import carried_bones, read_rig
 
 
 class Drive:
     """The controls of one rig, posed to show one clip."""
 
-    def __init__(self, armature: bpy.types.Object, local: LocalClip) -> None:
+    def __init__(self, given: GivenMotion, local: LocalClip) -> None:
+        armature = given.armature
         self.armature, self.local = armature, local
         clip = local.clip
         skeleton, anatomy = clip.character.skeleton, clip.character.anatomy
@@ -30,16 +34,26 @@ class Drive:
         self.posed = sorted(moved.union(*map(skeleton.ancestors, moved)))
         needed = {bone: skeleton.names[bone] for bone in sorted({*self.posed, *map(index.__getitem__, local.bearing)})}
         bpy.context.view_layer.update()  # for influences that drivers decide
-        self.rig = read_rig(armature, needed, local.placement, keyed_paths(bpy.data.actions))
+        self.rig = read_rig(given, needed, local, keyed_paths(bpy.data.actions))
+        carried = carried_bones(armature, local)
+        self.posed = [bone for bone in self.posed if skeleton.names[bone] not in carried]
+        poses = local.root_poses
+        fixed = {} if poses is None else {self.rig.parts.index((armature, local.anchor)): rigid(poses)}
 
         still = np.tile(np.eye(4), (len(local.heads), 1, 1))
         travel = np.linalg.inv(local.placement) @ clip.travel @ local.placement if clip.root_motion else still
         moving = still if local.object_motion is None else local.object_motion
         self._legs = {index[name]: leg for name, leg in local.legs.items()}
-        motion = Motion(local.rotations, local.heads, travel, moving, clip.turned, self._legs, local.leg_length)
+        motion = Motion(local.rotations, local.heads, travel, moving, clip.turned, self._legs, local.leg_length, fixed)
         self._solver = Solver(self.rig.graph, motion, self.posed)
         self._solution = self._solver.solve()
         self._bearing = self._solver.wishes.bearing
+        # A head that tracks a camera, or a hand that holds a prop, is meant to differ from the walk.
+        graph, free = self.rig.graph, self.rig.targets.watching - self._bearing
+        for number in graph.order if free else ():
+            if number not in self._bearing and not free.isdisjoint(graph.inputs[number]):
+                free.add(number)
+        self.posed = [bone for bone in self.posed if graph.bones[bone] not in free]
 
     def keying(self) -> Keying:
         rig, tracks = self.rig, []
@@ -51,12 +65,15 @@ class Drive:
                 motion = mode, rotation, None if location is None else location / unit, self.local.leg_length / unit
                 tracks.append(Track(obj, bone, *motion, self._legs.get(source), number in self._bearing))
         bearing = [rig.parts[number] for number in rig.graph.order if number in self._bearing and rig.parts[number][1]]
+        bearing = [part for part in bearing if part[0] in rig.targets.controls]
         roots = [rig.parts[number] for number in self._solver.roots()]
-        return Keying(tracks, bearing, rig.switches, roots, presets=rig.presets)
+        return Keying(tracks, bearing, rig.switches, roots, rig.presets, rig.targets.warnings)
 
     def sample(self, frames: range) -> Array:
-        """The real world matrices (frames, nodes, 4, 4)."""
-        return sample_parts(self.rig.parts, frames)
+        """The real world matrices (frames, nodes, 4, 4) on all the clip's frames."""
+        sampled = sample_parts([*self.rig.parts, (self.armature, self.local.anchor)], frames)
+        sampled[:, 0] = sampled[:, 0] @ root_scaling(self.armature)
+        return self.local.as_planned(range(len(frames)), sampled)
 
     def refine(self, real: Array) -> None:
         """Pose the controls again, allowing for how the rig really followed their present keys."""

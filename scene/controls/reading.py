@@ -12,6 +12,9 @@ import numpy as np
 from ...core.controls.model import ALL, NONE, Constraint, Graph, Node, invert, rigid
 from ...core.math import Array
 from ..keys.leftovers import hand_pose
+from ..keys.space import LocalClip
+from ..ownership.given_motion import GivenMotion
+from ..ownership.targets import Targets, sort_targets
 from ..sampling import Part
 from ..state import read_matrices
 from .drivers import Drivers, read_drivers
@@ -33,6 +36,7 @@ class Rig:
     switches: list[tuple[bpy.types.Object, str]]  # paths of the properties that change how it works
     presets: frozenset[Part]  # machinery that is posed by hand, as part of how the rig works
     digest: int  # changes with the constraints and their influences
+    targets: Targets
 
 
 def is_plain(armature: bpy.types.Object) -> bool:
@@ -43,14 +47,23 @@ def is_plain(armature: bpy.types.Object) -> bool:
     return not any(bone.constraints for bone in armature.pose.bones)
 
 
-def read_rig(armature: bpy.types.Object, bones: Mapping[int, str], placement: Array, keyed: set[str]) -> Rig:
+def read_rig(given: GivenMotion, bones: Mapping[int, str], local: LocalClip, keyed: set[str]) -> Rig:
     """`bones` are the skeleton's bones to start from, and `keyed` the paths that any action keys."""
-    reader = _Reader(armature, np.linalg.inv(placement), keyed)
+    armature = given.armature
+    reader = _Reader(given, np.linalg.inv(local.placement), keyed)
     starts = {bone: reader.number(armature, name) for bone, name in bones.items()}
     nodes = [Node(-1, np.eye(4), None, is_object=True)]
     while len(nodes) < len(reader.parts):
         obj, name = reader.parts[len(nodes)]
         nodes.append(reader.bone(obj, name) if name else reader.object(obj))
+    numbers = {name: starts[bone] for bone, name in bones.items()}
+    legs = [number for name, number in numbers.items() if name in local.legs]
+    root = numbers.get(local.clip.character.anatomy.root or "")
+    targets = sort_targets(Graph(nodes, starts), reader.parts, legs, root)
+    carried = {(armature, name) for name in carried_bones(armature, local)}
+    for number, part in enumerate(reader.parts):
+        if part[0] not in targets.controls or part in carried:
+            nodes[number] = nodes[number]._replace(control=False, rotation_locks=ALL, location_locks=ALL)
     units = [reader.units.get(part, 1.0) for part in reader.parts]
     structure = [(node.parent, node.control, [each[:10] for each in node.constraints]) for node in nodes]
     return Rig(
@@ -60,15 +73,22 @@ def read_rig(armature: bpy.types.Object, bones: Mapping[int, str], placement: Ar
         list(reader.switches),
         frozenset(reader.presets),
         hash(repr(structure)),
+        targets,
     )
+
+
+def carried_bones(armature: bpy.types.Object, local: LocalClip) -> list[str]:
+    """A root bone that the user's constraints carry, and its parents. They stay at rest."""
+    bone = armature.data.bones.get(local.anchor)
+    return [each.name for each in (bone, *bone.parent_recursive)] if bone else []
 
 
 class _Source:
     """What is read once for each object."""
 
-    def __init__(self, obj: bpy.types.Object, to_space: Array) -> None:
+    def __init__(self, obj: bpy.types.Object, to_space: Array, is_rig: bool) -> None:
         self.matrix = to_space @ np.array(obj.matrix_world)
-        self.scale = float(np.linalg.norm(self.matrix[:3, 1]))
+        self.scale = 1.0 if is_rig else float(np.linalg.norm(self.matrix[:3, 1]))
         self.drivers: Drivers = read_drivers(obj)
         if obj.pose:
             rests = rigid(read_matrices(obj.data.bones, "matrix_local"))
@@ -85,9 +105,9 @@ class _Source:
 
 
 class _Reader:
-    def __init__(self, armature: bpy.types.Object, to_space: Array, keyed: set[str]) -> None:
-        self.to_space, self.keyed = to_space, keyed
-        self.parts: list[Part] = [(armature, "")]
+    def __init__(self, given: GivenMotion, to_space: Array, keyed: set[str]) -> None:
+        self.given, self.to_space, self.keyed = given, to_space, keyed
+        self.parts: list[Part] = [(given.armature, "")]
         self.units: dict[Part, float] = {}
         self.switches: dict[tuple[bpy.types.Object, str], None] = {}
         self.presets: set[Part] = set()
@@ -158,7 +178,7 @@ class _Reader:
 
     def _source(self, obj: bpy.types.Object) -> _Source:
         if obj not in self._sources:
-            self._sources[obj] = source = _Source(obj, self.to_space)
+            self._sources[obj] = source = _Source(obj, self.to_space, obj == self.given.armature)
             self.switches.update(dict.fromkeys(source.drivers.inputs))
         return self._sources[obj]
 
@@ -170,8 +190,9 @@ class _Reader:
 
     def _constraints(self, obj: bpy.types.Object, owner: Any) -> tuple[Constraint, ...]:
         found = []
+        is_root = owner != obj and (obj, owner.name) == (self.given.armature, self.given.root)
         for each in owner.constraints:
-            if each.type in _NO_EFFECT or not each.is_valid:
+            if each.type in _NO_EFFECT or (is_root and each.name in self.given.constraints) or not each.is_valid:
                 continue
             path = each.path_from_id()
             paths = [f"{path}.{name}" for name in ("influence", "mute", "enabled")]

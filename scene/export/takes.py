@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
 import bpy
@@ -13,11 +14,16 @@ from ...core.errors import FootfallError
 from ...core.math import Array, Z, length, signed_angle
 from ...core.output.game import GameSkeleton, game_poses, level_travel, unused_name
 from ...core.output.sidecar import ClipFacts
-from ..actions import clip_record, own_clips, playing
+from ..actions import clip_record, own_clips, passed_over, playing
 from ..keys.fcurves import fcurves_of
-from ..keys.records import stamp_of
+from ..keys.records import details_of, stamp_of
 from ..keys.tracks import path_of
+from ..ownership.clips import used_actions
+from ..ownership.given_motion import read_given_motion
+from ..rig_scale import placement_of, root_scaling
 from ..sampling import sample_parts
+from ..stale import stale_warnings
+from ..state import AT_REST
 
 NOTICEABLE_SQUASH = 0.25
 
@@ -51,6 +57,16 @@ def choose_actions(armature: Object, names: Sequence[str] | str | None, others: 
     return {name: found[name] for name in wanted}
 
 
+def clip_warnings(armature: Object, actions: dict[str, Action], picked: bool) -> list[str]:
+    """Which of these clips are out of date and, unless the user `picked` them, which actions are not among them."""
+    missing = {} if picked else passed_over(armature)
+    return stale_warnings(armature, actions) + [
+        f"The action '{action.name}' is left out, because {reason}. Turn on Other Actions to export it too."
+        for action, reason in missing.items()
+        if action not in actions.values()
+    ]
+
+
 def file_rate(actions: Sequence[Action]) -> float:
     """Keys per second in the file: the highest that a clip was baked at."""
     rates = [clip_record(action)["fps"] for action in actions if stamp_of(action) is not None]
@@ -66,13 +82,21 @@ def recorded_facts(action: Action) -> ClipFacts:
 def sample_takes(armature: Object, actions: dict[str, Action], game: GameSkeleton, fps: float) -> list[Take]:
     carrier = game.carrier
     frames = {name: key_frames(action, fps) for name, action in actions.items()}
-    world = np.array(armature.matrix_world)
+    world, scaling = placement_of(armature), root_scaling(armature)
     bones = [*game.names[1:], *([carrier] if carrier else [])]
     rests = np.array([world, *(world @ np.array(armature.data.bones[bone].matrix_local) for bone in bones)])
     takes = []
     for name, action in actions.items():
-        with playing(armature, action):
+        # A clip that only rides on the rig's parent or constraints goes without their motion.
+        rides = details_of(action).get("rides") and not any(each.data_path in AT_REST for each in fcurves_of(action))
+        with (
+            read_given_motion(armature, carrier).root_set_free() if rides else nullcontext(),
+            playing(armature, action),
+        ):
             sampled = sample_parts([(armature, bone) for bone in ("", *bones)], np.linspace(*frames[name]))
+        sampled[:, 0] = sampled[:, 0] @ scaling
+        if rides:
+            sampled = world @ np.linalg.pinv(sampled[:, :1]) @ sampled
         if not np.isfinite(sampled).all():
             raise FootfallError(f"The pose in '{name}' is not a number on some frame. Mend its keys, or leave it out.")
         moves = sampled @ np.linalg.inv(rests)
@@ -95,20 +119,15 @@ def _scene_rate() -> float:
 def _other_actions(armature: Object) -> list[Action]:
     """Those that mostly key this rig's bones, except for the ones that only another rig uses."""
     bones = {path_of(bone.name, "") for bone in armature.data.bones}
-    users = {obj: _used_actions(obj) for obj in bpy.data.objects if obj.type == "ARMATURE"}
+    users = {obj: set(used_actions(obj)) for obj in bpy.data.objects if obj.type == "ARMATURE"}
     elsewhere = set().union(*users.values()) - users[armature]
-    found = []
+    found = list(passed_over(armature))
     for action in bpy.data.actions:
         paths = [fcurve.data_path for fcurve in fcurves_of(action) if fcurve.data_path.startswith("pose.bones[")]
         known = sum(path[: path.rfind('"].') + 3] in bones for path in paths)
         if 2 * known > len(paths) and action not in elsewhere and stamp_of(action) is None:
             found.append(action)
     return found
-
-
-def _used_actions(obj: Object) -> set[Action | None]:
-    data = obj.animation_data
-    return {data.action, *(strip.action for track in data.nla_tracks for strip in track.strips)} if data else set()
 
 
 def _plain_name(action: Action, armature: Object) -> str:
@@ -123,7 +142,8 @@ def key_frames(action: Action, fps: float) -> tuple[float, float, int]:
     if stamp_of(action) is not None:
         record = clip_record(action)
         # By the keys, since the user may have moved or stretched them.
-        spans = [fcurve.range()[:] for fcurve in fcurves_of(action) if fcurve.data_path.startswith("pose.bones[")]
+        posing = [each for each in fcurves_of(action) if each.data_path.startswith("pose.bones[")]
+        spans = [each.range()[:] for each in posing if ".constraints[" not in each.data_path]
         first, last = (np.min(spans), np.max(spans)) if spans else action.curve_frame_range[:]
         rate = record["fps"]
     return first, last, max(1, round((last - first) * fps / rate)) + 1

@@ -8,6 +8,8 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ..ownership.layers import played_actions
+from ..rig_scale import root_scales
 from ..state import AT_REST, read_pose
 from .fcurves import Curve, count_fcurves, fcurves_of
 from .records import details_of
@@ -32,9 +34,14 @@ def posed_channels(obj: bpy.types.Object) -> Pose:
 def hand_pose(obj: bpy.types.Object) -> Pose:
     """The channels that somebody posed by hand, as they were before any clip of ours covered them."""
     action = obj.animation_data.action if obj.animation_data else None
-    keyed = keyed_paths(filter(None, [action]))
+    keyed = keyed_paths(played_actions(obj))
     posed = {path: value for path, value in posed_channels(obj).items() if path not in keyed}
     return posed | details_of(action).get("before", {})
+
+
+def kept_scales(obj: bpy.types.Object) -> Pose:
+    """The scale channels that size the character."""
+    return {path_of(name, "scale"): [scale] * 3 for name, scale in root_scales(obj).items()}
 
 
 def keyed_paths(actions: Iterable[bpy.types.Action]) -> set[str]:
@@ -60,9 +67,10 @@ def holds(obj: Any, keying: Keying, unsteady: set[str], by_hand: Pose, frame: in
     curves: list[Curve] = []
     if not unsteady:
         return curves
+    sized = kept_scales(obj)
     for owner, bone in keying.bearing:
         if owner == obj:
-            preset = by_hand if (obj, bone) in keying.presets else {}
+            preset = by_hand if (obj, bone) in keying.presets else sized
             for name in ("location", rotation_property(obj.pose.bones[bone].rotation_mode), "scale"):
                 if (path := path_of(bone, name)) in unsteady:
                     curves += held_curves(path, bone, preset.get(path, AT_REST[name]), frame)

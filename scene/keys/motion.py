@@ -2,21 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
 import bpy
 import numpy as np
 
-from ...core.errors import FootfallError
-from ...core.math import Array
 from ..actions import active_action
-from ..sampling import sample_parts
 from ..state import AT_REST, read_array
 from .fcurves import fcurves_of
 from .leftovers import keyed_paths
 
 _CHANNELS = {*AT_REST, "delta_location", "delta_rotation_euler", "delta_rotation_quaternion", "delta_scale"}
-_MOST_GROWTH = 0.003
 
 
 def is_object_path(path: str) -> bool:
@@ -36,27 +30,18 @@ def is_keyed_to_travel(obj: bpy.types.Object, distance: float) -> bool:
     return any(len(points) > 1 and np.ptp(read_array(points, "co", 2)[:, 1]) > distance for points in keys)
 
 
-def placement_of(armature: bpy.types.Object) -> Array:
-    """(4, 4) armature space to world."""
-    return np.array(armature.matrix_world)
+def animated_range(obj: bpy.types.Object) -> tuple[int, float]:
+    """The range of the object's keys; with the scene's range too, if something else may move it."""
+    scene, fcurves = bpy.context.scene, object_fcurves(obj)
+    ends = [end for fcurve in fcurves for end in (fcurve.range().x, fcurve.range().y)]
+    if not ends or has_other_movers(obj) or any(fcurve.modifiers for fcurve in fcurves):
+        ends += [scene.frame_start, scene.frame_end]
+    return int(np.floor(min(ends))), max(ends)
 
 
-def object_motion(
-    armature: bpy.types.Object, frames: Iterable[float], placement: Array, is_route: bool
-) -> Array | None:
-    """The object's world matrices (frames, 4, 4), or None if it will stand still under the clip."""
-    if not (is_route or is_moved_from_outside(armature)):
-        return None
-    moving = sample_parts([(armature, "")], frames)[:, 0]
-    if not is_route and not object_fcurves(armature) and np.allclose(moving, placement):
-        return None
-    sizes = np.linalg.svd(np.linalg.inv(placement[:3, :3]) @ moving[:, :3, :3], compute_uv=False)
-    if np.abs(sizes - 1).max() > _MOST_GROWTH:
-        raise FootfallError(
-            f"'{armature.name}' changes its scale during the walk, so its feet could not stay planted. "
-            "Remove the scale keys from it and from its parents."
-        )
-    return moving
+def has_other_movers(obj: bpy.types.Object) -> bool:
+    data = obj.animation_data
+    return bool(obj.parent or obj.constraints or (data and (data.drivers or data.nla_tracks)))
 
 
 def is_moved_from_outside(armature: bpy.types.Object) -> bool:

@@ -1,27 +1,30 @@
-"""The note that Footfall leaves on each action that it writes, and whose action that is."""
+"""The note that Footfall leaves on each action that it writes."""
 
 from __future__ import annotations
 
 import json
+import re
 import zlib
 from typing import Any
 
 import bpy
 import numpy as np
 
-from .fcurves import fcurves_of
+from ...core.math import Array, length
+from ..state import read_array
 
 KEY = "footfall"
 FORMAT = 1
-_MOSTLY = 0.9
+_BONE_PATH = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\]')
 
 
 def stamp_of(action: Any) -> Any:
     """The property group on one of Footfall's actions, or None.
 
-    It holds `format`, the clip's `name`, the `action` name as written, the `rig` name, a digest of its `bones`,
-    a `serial` that grows with each new action, two fingerprints, and `details` as JSON. An action on one of the
-    rig's target objects also has `target`, that object's name.
+    It holds `format`, the clip's `name`, the `action` name as written, the `rig` name and `rig_id`, a digest of its
+    `bones`, a `serial` that grows with each new action, two fingerprints, and `details` as JSON. A clip also has
+    the arrays `travel` and `rests`, and an action on one of the rig's target objects has `target`, that object's
+    name. The first release wrote no `rig_id` and no `rests`.
     """
     stamp: Any = action.get(KEY) if action else None
     if not action or not hasattr(stamp, "keys") or "format" not in stamp:
@@ -43,34 +46,15 @@ def bones_digest(armature: bpy.types.Object) -> int:
     return zlib.crc32("\n".join(sorted(armature.data.bones.keys())).encode()) % 2**31
 
 
-def baked_for(armature: bpy.types.Object) -> list[bpy.types.Action]:
-    """Every action that was baked for this rig or its targets, oldest first, even if the rig has been renamed."""
-    digest, found = bones_digest(armature), []
-    for action in bpy.data.actions:
-        if (stamp := stamp_of(action)) is None:
-            continue
-        same_bones, rig = stamp.get("bones") == digest, stamp.get("rig", "")
-        if rig == armature.name:
-            mine = same_bones or "target" in stamp or _fits(action, armature)
-        else:
-            mine = same_bones and rig not in bpy.data.objects and _last_played(armature, rig)
-        if mine:
-            found.append(action)
-    return sorted(found, key=lambda action: action[KEY].get("serial", 0))
+def bone_of(path: str) -> str:
+    """The bone whose channel, constraint or property a curve's path leads to; empty for any other path."""
+    found = _BONE_PATH.match(path)
+    return bpy.utils.unescape_identifier(found[1]) if found else ""
 
 
-def _fits(action: bpy.types.Action, armature: bpy.types.Object) -> bool:
-    """Tells a rig that gained or lost a bone from another creature that took its name."""
-    bones = {bpy.utils.escape_identifier(name) for name in armature.data.bones.keys()}  # noqa: SIM118
-    paths = [fcurve.data_path for fcurve in fcurves_of(action) if fcurve.data_path.startswith('pose.bones["')]
-    found = [path.removeprefix('pose.bones["').rpartition('"].')[0] in bones for path in paths]
-    return bool(found) and bool(np.mean(found) >= _MOSTLY)
-
-
-def _last_played(armature: bpy.types.Object, former_name: str) -> bool:
-    """Tells a renamed rig from a twin of one that was deleted."""
-    data = armature.animation_data
-    if not data:
-        return False
-    actions = [data.action, *(strip.action for track in data.nla_tracks for strip in track.strips)]
-    return any(stamp.get("rig") == former_name for stamp in map(stamp_of, actions) if stamp is not None)
+def rest_points(armature: bpy.types.Object) -> Array:
+    """(bones, 3, 3) in armature space: each bone's head, its tail, and a point beside it that shows its roll."""
+    bones = armature.data.bones
+    heads, tails = (read_array(bones, name, 3) for name in ("head_local", "tail_local"))
+    sides = read_array(bones, "matrix_local", 4, 4)[:, 0, :3] * length(tails - heads)[:, None]
+    return np.stack([heads, tails, heads + sides], 1).astype(float)

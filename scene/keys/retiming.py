@@ -5,11 +5,13 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from typing import Any
 
 from bpy.types import Action
 
+from .markers import baked_markers
 from .records import KEY, details_of, is_readable
-from .store import prints_of
+from .store import keys_print
 
 
 @contextmanager
@@ -18,16 +20,25 @@ def still_a_clip(undo: ExitStack, action: Action, stretch: Callable[[float], flo
     if not is_readable(action):
         yield
         return
-    stamp, before = action[KEY], prints_of(action)
+    stamp, before = action[KEY], keys_print(action)
     undo.callback(action.__setitem__, KEY, stamp.to_dict())
     yield
-    for name, after in prints_of(action).items():
-        if stamp.get(name) == before[name]:
-            stamp[name] = after
     details = details_of(action)
     if clip := details.get("clip"):
+        details["markers"] = [(name, round(stretch(frame))) for name, frame in baked_markers(action)]
+        if details.get("inputs"):
+            details["inputs"] = stretched_inputs(details["inputs"], stretch)
         ratio = stretch(1) - stretch(0)
         clip["fps"] *= ratio
         clip["first_frame"] = round(stretch(clip["first_frame"]))
         clip["frames"] = round((clip["frames"] - 1) * ratio) + 1
         stamp["details"] = json.dumps(details)
+    if stamp.get("keys") == before:
+        stamp["keys"] = keys_print(action)
+
+
+def stretched_inputs(inputs: dict[str, Any], stretch: Callable[[float], float]) -> dict[str, Any]:
+    """Return a route's prints of its inputs, with a clock that leads from stretched frames to those they were of."""
+    rate, offset = inputs["clock"]
+    rate /= stretch(1) - stretch(0)
+    return {**inputs, "clock": (rate, offset - rate * stretch(0))}

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import bpy
 import numpy as np
@@ -11,6 +14,15 @@ import numpy as np
 from ...core.clip import Clip
 from ...core.math import Array
 from ...core.rig.character import Character
+from ..rig_scale import root_scales, root_scaling
+from .tracks import Track
+
+
+class Moving(NamedTuple):
+    """World matrices (frames, 4, 4) of what the user's motion carries during a clip; None for what it does not."""
+
+    placement: Array | None = None
+    root: Array | None = None  # the root bone, which then gets no keys
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +35,13 @@ class LocalClip:
     heads: Array  # (frames, bones, 3)
     object_motion: Array | None  # (frames, 4, 4) of the armature object
     leg_length: float
+    root_poses: Array | None  # (frames, 4, 4) of a root bone that its constraints carry
+    anchor: str  # that bone, or else empty for the object
+    anchored: Array  # (frames, 4, 4) the anchor's world matrix as the keys assume it
+
+    def as_planned(self, frames: Sequence[int], sampled: Array) -> Array:
+        """World matrices (frames, parts + 1, 4, 4), the anchor last, without the motion that the clip rides on."""
+        return self.anchored[list(frames), None] @ np.linalg.inv(sampled[:, -1:]) @ sampled[:, :-1]
 
     @property
     def legs(self) -> dict[str, int]:
@@ -46,16 +65,39 @@ def _roles(character: Character) -> tuple[dict[str, int], set[str]]:
     return legs, {*legs, *(skeleton.names[bone] for bone in carrying)}
 
 
-def localize(armature: bpy.types.Object, clip: Clip, placement: Array, moving: Array | None) -> LocalClip:
-    """`moving` is the armature's world matrix on every frame, if it moves."""
+def localize(armature: bpy.types.Object, clip: Clip, placement: Array, moving: Moving, root: str) -> LocalClip:
+    """`root` names the bone that `moving` may carry."""
     to_local = np.linalg.inv(placement)
     turn, shift = to_local[:3, :3], to_local[:3, 3]
     # One product for all frames and bones: (A R B) flattened is R flattened times a Kronecker product.
     rotations = (clip.rotations.reshape(-1, 9) @ np.kron(turn.T, placement[:3, :3])).reshape(clip.rotations.shape)
     scale = abs(np.linalg.det(turn)) ** (1 / 3)
-    motion = None if moving is None else to_local @ moving
+    motion = None if moving.placement is None else to_local @ moving.placement
     heads = _carrying_the_body(armature, clip) @ turn.T + shift
-    return LocalClip(clip, placement, rotations, heads, motion, clip.character.leg_length * scale)
+    parts = clip, placement, rotations, heads, motion, clip.character.leg_length * scale
+    if moving.root is not None:
+        return LocalClip(*parts, to_local @ moving.root, root, moving.root)
+    placed = (placement if moving.placement is None else moving.placement) @ np.linalg.inv(root_scaling(armature))
+    return LocalClip(*parts, None, "", np.broadcast_to(placed, (len(heads), 4, 4)))
+
+
+def outside_root_scale(armature: bpy.types.Object, tracks: list[Track]) -> list[Track]:
+    """The tracks, with the locations that a scaled root bone does not scale put into their own units."""
+    if not (scales := root_scales(armature)):
+        return tracks
+    scaling, found = root_scaling(armature), []
+    for track in tracks:
+        if track.obj == armature and track.location is not None:
+            bone = armature.data.bones[track.bone]
+            above = math.prod(scales.get(each.name, 1.0) for each in bone.parent_recursive)
+            location = track.location * (scaling[0, 0] / above)
+            if bone.parent is None:
+                rest = np.array(bone.matrix_local)
+                shift = (scaling @ rest - rest)[:3, 3]
+                location = location + (shift @ rest[:3, :3] if bone.use_local_location else shift)
+            track = track._replace(location=location)
+        found.append(track)
+    return found
 
 
 def _carrying_the_body(armature: bpy.types.Object, clip: Clip) -> Array:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -11,8 +12,13 @@ import bpy
 
 from ...core.errors import FootfallError
 from ...core.settings import Settings
-from ..actions import active_action, assign, keep_action
+from ..actions import active_action, assign, companions, dismiss, keep_action
+from ..ownership.clips import baked_for
+from ..ownership.given_motion import GivenMotion
+from ..ownership.layers import is_played_elsewhere, played_actions, playing_strips, refit_strips
+from ..rig_scale import root_scales
 from ..state import AT_REST, change, keep_pose
+from ..stored_settings import RIG_ID, read_text
 from .fcurves import (
     Curve,
     SavedCurve,
@@ -26,13 +32,12 @@ from .fcurves import (
     slot_name,
     write_curves,
 )
-from .leftovers import at_rest, hand_pose, holds, keyed_paths, root_paths, set_channels
-from .motion import is_object_path, object_fcurves
-from .records import FORMAT, KEY, baked_for, bones_digest, details_of, stamp_of
-from .space import LocalClip
+from .leftovers import at_rest, hand_pose, holds, kept_scales, keyed_paths, root_paths, set_channels
+from .markers import Marker, baked_markers, contact_markers
+from .motion import is_moved_from_outside, is_object_path
+from .records import FORMAT, KEY, bones_digest, details_of, rest_points, stamp_of
+from .space import LocalClip, outside_root_scale
 from .tracks import Keying, curves_of
-
-Marker = tuple[str, int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,32 +49,51 @@ class Draft:
     settings: Settings
     first_frame: int
     keying: Keying
+    given: GivenMotion
+    inputs: dict[str, Any]  # prints of the path and the terrain; empty unless the clip is a route
     slack: float = 0.1  # share of the key tolerance that is left to whatever carries a planted foot
     only_over: bpy.types.Action | None = None  # refuse, rather than write the clip into any other action
+    layered: bool = False  # the clip plays in the NLA stack, so the active action stays
 
     @property
     def span(self) -> tuple[int, int]:
         return self.first_frame, self.first_frame + len(self.local.heads) - 1
 
+    def carries(self, path: str) -> bool:
+        """Whether the user's keys with this path go on into the clip, because they move the rig."""
+        return path.startswith(self.given.paths) or (self.local.object_motion is not None and is_object_path(path))
+
 
 class _Contents(NamedTuple):
     curves: list[Curve]
-    carried: list[SavedCurve]  # the user's keys on the object itself
+    carried: list[SavedCurve]  # the user's keys that move the rig
     markers: list[Marker]
     span: tuple[float, ...]
     stamp: dict[str, Any]
 
 
 def store_clip(undo: ExitStack, draft: Draft) -> bpy.types.Action:
-    """Write the clip and make it the active action. The objects must be outside NLA tweak mode."""
+    """Write the clip and, unless it is layered, make it active. The objects must be outside NLA tweak mode."""
     armature, clip = draft.armature, draft.local.clip
-    curves = curves_of(draft.keying.tracks, clip, draft.settings, draft.first_frame, draft.slack)
+    curves = curves_of(
+        outside_root_scale(armature, draft.keying.tracks), clip, draft.settings, draft.first_frame, draft.slack
+    )
     earlier = baked_for(armature)
     targets = dict.fromkeys([*curves, *(obj for obj, _ in draft.keying.bearing)])
     targets.pop(armature, None)
+    served = companions(active_action(armature))
     others = {obj.name: _store(undo, draft, obj, curves.get(obj, []), earlier, {}).name for obj in targets}
-    details = {"clip": _describe(draft), "companions": others}
-    return _store(undo, draft, armature, curves.get(armature, []), earlier, details)
+    details: dict[str, Any] = {"clip": _describe(draft), "companions": others}
+    details |= {"inputs": draft.inputs, "fit": _fit(draft), "carried": draft.given.paths}
+    if draft.local.object_motion is None and draft.local.root_poses is None:
+        details["rides"] = bool(draft.given.root) or is_moved_from_outside(armature)
+    action = _store(undo, draft, armature, curves.get(armature, []), earlier, details)
+    for target, companion in served.items():
+        if target not in targets and active_action(target) == companion:
+            keep_pose(undo, target)
+            keep_action(undo, target)
+            dismiss(target)
+    return action
 
 
 def _store(
@@ -84,21 +108,29 @@ def _store(
     name, is_rig = draft.settings.name, obj == draft.armature
     target = None if is_rig else obj.name
     former = active_action(obj)
-    # The object's own keys go on into the clip when they are part of the route.
-    carried = list(map(save_fcurve, object_fcurves(obj))) if is_rig and draft.local.object_motion is not None else []
-    action, old = _replaceable(earlier, name, target, former if carried else None)
+    versions = [each for each in earlier if (each[KEY].get("name"), each[KEY].get("target")) == (name, target)]
+    in_strips = [each for each in played_actions(obj) if each in versions and each != former]
+    layered = draft.layered if is_rig else bool(in_strips) and stamp_of(former) is None
+    source = next(reversed(in_strips), None) if layered else former
+    carried = [save_fcurve(each) for each in fcurves_of(source, obj) if is_rig and draft.carries(each.data_path)]
+    action, old, their_markers = _replaceable(draft, obj, versions, carried)
     if is_rig and draft.only_over not in (None, action):
-        raise FootfallError(f"You have edited '{name}', so the live preview leaves it alone. Bake makes a new clip.")
+        raise FootfallError(
+            f"You have edited '{name}', or another rig plays it, so the live preview leaves it alone. "
+            "Bake makes a new clip."
+        )
     keep_pose(undo, obj)
 
     inherited = details_of(former)
-    left = {curve.path for curve in old.curves} if old and former == action else _paths(former, obj)
-    before = hand_pose(obj)
+    left = {curve.path for curve in old.curves} if old and (layered or former == action) else set()
+    left |= set() if layered or former == action else _paths(former, obj)
+    sized = kept_scales(obj)
+    before = hand_pose(obj) | sized
     if not is_rig:
         before = {name: list(getattr(obj, name)) for name in AT_REST} | before
     keyed = {curve.path for curve in curves}
     foreign = [other for other in bpy.data.actions if other in earlier or stamp_of(other) is None]
-    unsteady = keyed_paths(other for other in foreign if other != action) | before.keys()
+    unsteady = keyed_paths(other for other in foreign if other != action) | (before.keys() - sized.keys())
     unsteady |= root_paths(obj, draft.keying)
     curves = curves + holds(obj, draft.keying, unsteady - keyed, before, draft.first_frame)
     keyed = {curve.path for curve in curves}
@@ -113,68 +145,81 @@ def _store(
     else:
         serial = action[KEY]["serial"]
         undo.callback(_fill, action, slot_name(obj), old)
-    markers = _contact_markers(draft) if is_rig else []
+    markers = contact_markers(details["clip"]) if is_rig else []
     stamp = {
         "format": FORMAT,
         "name": name,
         "action": action.name,
         "rig": draft.armature.name,
+        "rig_id": read_text(draft.armature, RIG_ID),
         "bones": bones_digest(draft.armature),
         "serial": serial,
         "keys": _keys_print(curves, markers),
         "route": _route_print(carried),
         "details": json.dumps(details),
-        **({"travel": draft.local.clip.travel.astype(float).reshape(-1)} if is_rig else {"target": target}),
+        **(_arrays(draft, details["fit"]["bones"]) if is_rig else {"target": target}),
     }
     change(undo, action, use_fake_user=True, use_frame_range=True, use_cyclic=draft.local.clip.loop)
-    _fill(action, slot_name(obj), _Contents(curves, carried, markers, draft.span, stamp), old)
-    if former != action:
+    _fill(action, slot_name(obj), _Contents(curves, carried, [*markers, *their_markers], draft.span, stamp), old)
+    if old:
+        refit_strips(undo, obj, action, old.span, timed=not draft.local.clip.loop)
+    if former != action and not layered:
         keep_action(undo, obj)
         for name_of_target in inherited.get("companions", ()):
             if other := bpy.data.objects.get(name_of_target):
                 keep_action(undo, other)
         assign(obj, action)
-    set_action(obj, action)
+    if not layered:
+        set_action(obj, action)
     set_channels(obj, {path: before.get(path, rest) for path, rest in at_rest(left - keyed).items()})
     return action
 
 
 def _replaceable(
-    earlier: list[bpy.types.Action], name: str, target: str | None, route: bpy.types.Action | None
-) -> tuple[bpy.types.Action, _Contents] | tuple[None, None]:
-    """The earlier bake of this clip and what it holds, if nobody has edited it.
+    draft: Draft,
+    obj: bpy.types.Object,
+    versions: list[bpy.types.Action],
+    kept: list[SavedCurve],
+) -> tuple[bpy.types.Action | None, _Contents | None, list[Marker]]:
+    """The earlier bake that can be written over with no loss to the user, what it holds, and their markers in it.
 
-    The object's own keys in the action `route` may have been edited, because they are kept.
+    `kept` are their keys that go on into the clip. Edited markers make an action theirs,
+    unless it plays in a strip: that has to follow the bake, so there the markers are kept beside the new ones.
     """
-    for action in reversed(earlier):
+    for action in reversed(versions):
         stamp = action[KEY]
-        if (stamp.get("name"), stamp.get("target"), stamp.get("action")) != (name, target, action.name):
-            continue
-        if action.library or action.override_library or stamp["format"] > FORMAT:
+        if stamp.get("action") != action.name or action.library or action.override_library or stamp["format"] > FORMAT:
             continue
         curves, carried = [], []
         for fcurve in fcurves_of(action):
-            if (stamp["route"] or action == route) and is_object_path(fcurve.data_path):
+            if obj == draft.armature and (is_object_path(fcurve.data_path) or draft.carries(fcurve.data_path)):
                 carried.append(save_fcurve(fcurve))
             elif curve := read_curve(fcurve):
                 curves.append(curve)
             else:
                 break
         else:
+            planned = baked_markers(action)
             markers = [(marker.name, marker.frame) for marker in action.pose_markers]
-            same_route = action == route or _route_print(carried) == stamp["route"]
-            if same_route and _keys_print(curves, markers) == stamp["keys"]:
-                return action, _Contents(curves, carried, markers, action.frame_range[:], stamp.to_dict())
-    return None, None
+            in_strip = any(strip.action == action for strip in playing_strips(obj))
+            if (
+                _keys_print(curves, planned) == stamp["keys"]
+                and (not carried or _route_print(carried) == _route_print(kept))
+                and (in_strip or sorted(markers) == sorted(planned))
+                and not is_played_elsewhere(action, obj)
+            ):
+                old = _Contents(curves, carried, markers, action.frame_range[:], stamp.to_dict())
+                return action, old, [marker for marker in markers if marker not in planned]
+    return None, None, []
 
 
-def prints_of(action: bpy.types.Action) -> dict[str, int]:
-    """Return the fingerprints that the action's stamp would hold if it had just been written."""
-    fcurves = fcurves_of(action)
-    route = [fcurve for fcurve in fcurves if action[KEY].get("route") and is_object_path(fcurve.data_path)]
-    curves = [curve for fcurve in fcurves if fcurve not in route and (curve := read_curve(fcurve))]
-    markers = [(marker.name, marker.frame) for marker in action.pose_markers]
-    return {"keys": _keys_print(curves, markers), "route": _route_print(list(map(save_fcurve, route)))}
+def keys_print(action: bpy.types.Action) -> int:
+    """Return the fingerprint that the action's stamp would hold if its present keys had just been written."""
+    carried = tuple(details_of(action).get("carried", ()))
+    paths = ((fcurve, fcurve.data_path) for fcurve in fcurves_of(action))
+    is_rig = "target" not in action[KEY]
+    own = [each for each, path in paths if not (is_rig and (is_object_path(path) or path.startswith(carried)))]
+    return _keys_print([curve for each in own if (curve := read_curve(each))], baked_markers(action))
 
 
 def _keys_print(curves: list[Curve], markers: list[Marker]) -> int:
@@ -202,21 +247,22 @@ def _paths(action: bpy.types.Action | None, obj: bpy.types.Object) -> set[str]:
     return {fcurve.data_path for fcurve in fcurves_of(action, obj)}
 
 
-def _contact_markers(draft: Draft) -> list[Marker]:
-    clip, markers = draft.local.clip, []
-    for leg, contacts in clip.contacts.items():
-        if not contacts:
-            continue
-        starts_down, ends_down = contacts[0][0] < 1e-6, contacts[-1][1] > clip.seconds - 1e-6
-        downs, ups = [down for down, _ in contacts], [up for _, up in contacts]
-        # A foot that is down as the clip starts has not just landed, unless it was up as the loop ended.
-        if starts_down and (ends_down or not clip.loop):
-            del downs[0]
-        if ends_down and (starts_down or not clip.loop):
-            del ups[-1]
-        for event, times in (("down", downs), ("up", ups)):
-            markers += [(f"{leg} {event}", draft.first_frame + round(time * clip.fps)) for time in times]
-    return sorted(markers, key=lambda marker: marker[1])
+def _fit(draft: Draft) -> dict[str, Any]:
+    """What the keys assume of the rig, for `stale_warnings`."""
+    armature, scales = draft.armature, root_scales(draft.armature)
+    modes = {track.bone: track.mode for track in draft.keying.tracks if track.obj == armature}
+    return {
+        "bones": sorted({*modes, *draft.local.bearing}),
+        "modes": {bone: mode for bone, mode in modes.items() if len(mode) == 3},
+        "leg_length": float(draft.local.leg_length),
+        "root_scale": math.prod(scales.values()),
+        "scaled": list(scales),
+    }
+
+
+def _arrays(draft: Draft, bones: list[str]) -> dict[str, Any]:
+    rests = rest_points(draft.armature)[[draft.armature.data.bones.find(name) for name in bones]]
+    return {"travel": draft.local.clip.travel.astype(float).reshape(-1), "rests": rests.reshape(-1)}
 
 
 def _describe(draft: Draft) -> dict[str, Any]:

@@ -18,7 +18,6 @@ from ..sampling import Part
 from .fcurves import Curve
 
 _STILL = 1e-6
-_SAME_TURN = 1e-3  # radians
 
 
 class Track(NamedTuple):
@@ -57,7 +56,7 @@ def curves_of(
 ) -> dict[bpy.types.Object, list[Curve]]:
     """`slack` is the share of the key tolerance that is left to whatever carries a planted foot."""
     frames = first_frame + np.arange(len(clip.heads))
-    repeats = (settings.repeat or settings.reduce_keys) and can_repeat(clip)
+    repeats = settings.repeat or settings.reduce_keys
     down = _contacts(clip) if settings.reduce_keys else None
     found: dict[bpy.types.Object, list[Curve]] = {}
     for track, name, values in _channels(tracks):
@@ -74,10 +73,12 @@ def curves_of(
         else:
             tolerance, kept = _demands(track, name, planted, settings.key_tolerance, slack)
             curves = _reduced(path, group, times, values, tolerance, kept)
-        if clip.loop:  # even a loop that plays once needs a past, or its first frame has half the motion blur
+        if can_repeat(clip):  # even a loop that plays once needs a past, or its first frame has half the motion blur
+            drifts = np.abs(values[-1] - values[0]) > _STILL * track.leg_length
+            modes = np.where(drifts & (name == "location"), "REPEAT_OFFSET", "REPEAT").tolist()
             curves = [
                 curve._replace(cycles=mode, onward=repeats) if len(curve.points) > 1 else curve
-                for curve, mode in zip(curves, _cycle_modes(track, name, values), strict=True)
+                for curve, mode in zip(curves, modes, strict=True)
             ]
         found.setdefault(track.obj, []).extend(curves)
     return found
@@ -94,15 +95,6 @@ def held_curves(path: str, group: str, values: Any, frame: int) -> list[Curve]:
 def can_repeat(clip: Clip) -> bool:
     """A Cycles modifier can add up travel along a line, but not round a bend."""
     return clip.loop and not (clip.root_motion and abs(clip.turn_rate) > _STILL)
-
-
-def _cycle_modes(track: Track, name: str, values: Array) -> list[str]:
-    """For each component, the Cycles mode that carries a loop on: with an offset if the bone ends elsewhere."""
-    if name == "location" or track.rotation is None:
-        drifts = (np.abs(values[-1] - values[0]) > _STILL * track.leg_length).tolist()
-    else:
-        drifts = [np.abs(track.rotation[-1] - track.rotation[0]).max() > _SAME_TURN] * values.shape[1]
-    return ["REPEAT_OFFSET" if drift else "REPEAT" for drift in drifts]
 
 
 def _channels(tracks: Sequence[Track]) -> Iterator[tuple[Track, str, Array]]:

@@ -13,6 +13,7 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ..actions import active_action, hand_back, noted_actions
+from ..ownership.clips import note_originals, save_names
 from .fcurves import fcurves_of
 from .records import is_readable, stamp_of
 
@@ -41,7 +42,23 @@ def watch_this_file() -> None:
 def _handlers() -> list[tuple[Any, Any]]:
     handlers = bpy.app.handlers
     afresh = [(each, _start_afresh) for each in (handlers.load_post, handlers.undo_post, handlers.redo_post)]
-    return [(handlers.depsgraph_update_post, _after_update), (handlers.frame_change_pre, _before_frame), *afresh]
+    files = [(handlers.load_post, _after_load), (handlers.save_pre, _before_save)]
+    return [
+        (handlers.depsgraph_update_post, _after_update),
+        (handlers.frame_change_pre, _before_frame),
+        *afresh,
+        *files,
+    ]
+
+
+@persistent
+def _after_load(*_: Any) -> None:
+    note_originals()
+
+
+@persistent
+def _before_save(*_: Any) -> None:
+    save_names()
 
 
 @persistent

@@ -1,20 +1,19 @@
-"""Putting a prepared clip on its rig: writing, checking, and setting the scene to play it."""
+"""Putting a prepared clip on its rig: writing it, and checking it there."""
 
 from __future__ import annotations
 
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
 import bpy
 import numpy as np
 
 from ...core.clip import Quality
-from ..actions import alone, companions
+from ..actions import alone, companions, playing
 from ..controls.checking import Checker
 from ..controls.driving import Drive
 from ..controls.verifying import Verdict, measured_quality, verify
-from ..frame_rate import change_frame_rate
-from ..state import change
 from .store import Draft, store_clip
 from .tracks import Keying
 
@@ -24,27 +23,38 @@ _TIGHTENINGS = 4
 
 def write_clip(undo: ExitStack, draft: Draft, drive: Drive | None, check: bool) -> tuple[bpy.types.Action, Verdict]:
     """Without `check`, the rig is not evaluated and the clip's own quality stands."""
-    clip, settings = draft.local.clip, draft.settings
-    _set_timing(undo, draft)
-    verdict = Verdict(clip.quality)
-    if drive and check:
-        dense = replace(draft, settings=replace(settings, reduce_keys=False))
+    reduces = draft.settings.reduce_keys
+    verdict = Verdict(draft.local.clip.quality)
+    if not (check and (drive or reduces)):
+        return store_clip(undo, draft), verdict
+    dense = replace(draft, settings=replace(draft.settings, reduce_keys=False))
+    action = store_clip(undo, dense if drive else draft)
+    with _on_trial(draft, action):
+        draft = replace(draft, layered=False)  # it is the active action for now
+        if drive:
 
-        def write(keying: Keying) -> bpy.types.Action:
-            nonlocal draft
-            draft = replace(draft, keying=keying)
-            return store_clip(undo, replace(dense, keying=keying))
+            def write(keying: Keying) -> None:
+                nonlocal draft
+                draft = replace(draft, keying=keying)
+                store_clip(undo, replace(draft, settings=dense.settings))
 
-        action = write(draft.keying)
-        with alone([draft.armature, *companions(action)]):
             verdict = verify(drive, draft.first_frame, write)
-        if not settings.reduce_keys:
-            return action, verdict
-    action = store_clip(undo, draft)
-    if check and settings.reduce_keys:
-        with alone([draft.armature, *companions(action)]):
+            if reduces:
+                store_clip(undo, draft)
+        if reduces:
             verdict = replace(verdict, quality=_keep_planted(undo, draft, verdict.quality))
     return action, verdict
+
+
+@contextmanager
+def _on_trial(draft: Draft, action: bpy.types.Action) -> Iterator[None]:
+    """Within the block the rig shows this action alone."""
+    armature = draft.armature
+    with ExitStack() as stack:
+        stack.enter_context(playing(armature, action) if draft.layered else alone([armature, *companions(action)]))
+        if draft.local.root_poses is None:
+            stack.enter_context(draft.given.root_set_free())
+        yield
 
 
 def _keep_planted(undo: ExitStack, draft: Draft, dense: Quality) -> Quality:
@@ -61,25 +71,3 @@ def _keep_planted(undo: ExitStack, draft: Draft, dense: Quality) -> Quality:
         store_clip(undo, draft)
         quality = measured_quality(checker)
     return quality
-
-
-def playback_warnings(armature: bpy.types.Object) -> list[str]:
-    """Reasons why the active action would not be seen as it is."""
-    data = armature.animation_data
-    reasons = {
-        "The armature is in Rest Position. Choose Pose Position": armature.data.pose_position == "REST",
-        "An NLA strip is being tweaked. Leave tweak mode": data.use_tweak_mode,
-        "An NLA track is starred. Clear its star": data.use_nla and any(track.is_solo for track in data.nla_tracks),
-        "The rig blends its active action with its NLA tracks. Set Blending to Replace and Influence to 1": (
-            data.action_blend_type != "REPLACE" or data.action_influence < 1
-        ),
-    }
-    return [f"{reason} to see the clip." for reason, holds in reasons.items() if holds]
-
-
-def _set_timing(undo: ExitStack, draft: Draft) -> None:
-    """A loop's last key repeats its first, so the playback range stops one frame short of it."""
-    scene, clip = bpy.context.scene, draft.local.clip
-    change_frame_rate(undo, clip.fps)
-    first, last = draft.span
-    change(undo, scene, frame_end=max(first, last - 1) if clip.loop else max(last, scene.frame_end))

@@ -81,6 +81,7 @@ def file_state():
         for action in bpy.data.actions
     }
     timing = scene.frame_current, scene.frame_start, scene.frame_end, scene.render.fps, scene.render.fps_base
+    timing += (scene.use_preview_range and (scene.frame_preview_start, scene.frame_preview_end),)
     return actions, timing, layer.objects.active, {obj.name: _object_state(obj) for obj in scene.objects}
 
 
