@@ -11,12 +11,14 @@ import tempfile
 import time
 from pathlib import Path
 
+import bpy
 import numpy as np
 
 from footfall import api
 from footfall.core.settings import limits
 from footfall.scene import files
 from footfall.scene.course import add_path, extrude
+from footfall.scene.ground import MOST_TRIANGLES
 
 NEARLY = 0.97  # a route's start and stop take a few more frames than its length alone
 
@@ -41,6 +43,18 @@ def export(keys, suffix):
         api.export(rig, Path(folder) / f"walk{suffix}")
 
 
+def triangles(count):
+    """A short walk over linked tiles."""
+    rig, land = api.add_creature(legs=4), bpy.data.collections.new("Land")
+    bpy.context.scene.collection.children.link(land)
+    side = int((count / 200) ** 0.5)
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=side, y_subdivisions=side, size=20)
+    for number in range(100):
+        land.objects.link(tile := bpy.context.object.copy())
+        tile.location = (20 * (number % 10), 20 * (number // 10), 0)
+    api.bake(rig, terrain=land, distance=5)
+
+
 def footsteps(count):
     path = add_path("Path", np.array([(0, 0, 0), (0, -100, 0)]), "POLY", False)
     api.bake(api.add_creature(legs=4), path=path, stride=400 / count / NEARLY, speed=1)
@@ -54,6 +68,7 @@ JOBS = {
     "terrain": lambda share: walk(share * limits.MOST_KEYS, 8, ground=True),
     "reduced": lambda share: walk(share * limits.MOST_KEYS, 8, reduce_keys=True),
     "footsteps": lambda share: footsteps(share * limits.MOST_FOOTSTEPS),
+    "triangles": lambda share: triangles(share * MOST_TRIANGLES),
     "glb": lambda share: export(share * limits.MOST_KEYS, ".glb"),
     "fbx": lambda share: export(share * limits.MOST_KEYS, ".fbx"),
 }
