@@ -55,7 +55,7 @@ def bake_set_steps(
     anatomy_of(armature)
 
     each_clip = set_values(entries, {**settings, **dict.fromkeys(OBJECT_INPUTS)})
-    prepared = yield from prepare_together([(f"Clip '{values['name']}'", armature, values) for values in each_clip])
+    prepared = yield from prepare_together([(f"Clip {values['name']!r}", armature, values) for values in each_clip])
     # The clip that is written last stays active and sets the playback range.
     shown = [each for each in prepared[:-1] if each.settings.name == WALK]
     return commit_all([*prepared, *shown])[: len(prepared)]

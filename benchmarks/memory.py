@@ -3,7 +3,6 @@
 Each job runs in a process of its own, whose peak resident size includes Blender. SHARE scales the jobs down.
 """
 
-import os
 import resource
 import subprocess
 import sys
@@ -15,10 +14,10 @@ import bpy
 import numpy as np
 
 from footfall import api
+from footfall.cli.console import run_and_exit
 from footfall.core.settings import limits
 from footfall.scene import files
 from footfall.scene.course import add_path, extrude
-from footfall.scene.ground import MOST_TRIANGLES
 
 NEARLY = 0.97  # a route's start and stop take a few more frames than its length alone
 
@@ -27,13 +26,14 @@ def walk(keys, legs, bones=None, ground=False, **settings):
     """Bake a straight route with about this many keys, or as many frames as a clip may have."""
     rig = api.add_creature(legs=legs, bones=bones)
     frames = NEARLY * min(keys / 4 / len(rig.data.bones), limits.MOST_FRAMES)
-    speed = api.bake(rig).clip.speed
+    clip = api.bake(rig).clip
+    speed = min(clip.speed, 10 * clip.character.leg_length)
     length = speed * frames / 30
     if ground:
         settings["terrain"] = extrude(
             "Floor", [np.array([(-50, -1), (-50, 0), (length + 50, 0), (length + 50, -1)])], 1, 9
         )
-    api.bake(rig, path=add_path("Path", np.array([(0, 0, 0), (0, -length, 0)]), "POLY", False), **settings)
+    api.bake(rig, path=add_path("Path", np.array([(0, 0, 0), (0, -length, 0)]), "POLY", False), speed=speed, **settings)
     return rig
 
 
@@ -68,7 +68,7 @@ JOBS = {
     "terrain": lambda share: walk(share * limits.MOST_KEYS, 8, ground=True),
     "reduced": lambda share: walk(share * limits.MOST_KEYS, 8, reduce_keys=True),
     "footsteps": lambda share: footsteps(share * limits.MOST_FOOTSTEPS),
-    "triangles": lambda share: triangles(share * MOST_TRIANGLES),
+    "triangles": lambda share: triangles(share * limits.MOST_TRIANGLES),
     "glb": lambda share: export(share * limits.MOST_KEYS, ".glb"),
     "fbx": lambda share: export(share * limits.MOST_KEYS, ".fbx"),
 }
@@ -86,5 +86,4 @@ def main(share="1", *names):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
-    os._exit(0)
+    run_and_exit(lambda _: main(*sys.argv[1:]), verbose=True)

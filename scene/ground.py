@@ -13,11 +13,11 @@ from mathutils.bvhtree import BVHTree
 from ..core.errors import FootfallError
 from ..core.math import Array, Values
 from ..core.math.ground import Hits
+from ..core.settings.limits import check_terrain
 from .state import read_array, revealed
 
 Source = bpy.types.Object | bpy.types.Collection
 
-MOST_TRIANGLES = 20_000_000
 _KEPT_TREES = 3
 _MISS = (0.0, 0.0, 0.0, 0.0, 0.0, 1.0, np.inf)
 _trees: dict[int, MeshGround] = {}
@@ -108,7 +108,7 @@ def _points(mesh: Any) -> Array:
 def _stamp(members: set[bpy.types.Object], name: str) -> int | None:
     """A number that changes with any vertex, face or placing."""
     shapes: dict[int, int] = {}
-    stamp, triangles = 0, 0
+    stamp = triangles = vertices = 0
     for mesh, matrix, _ in _meshes(members):
         if not len(mesh.polygons):
             continue
@@ -117,11 +117,8 @@ def _stamp(members: set[bpy.types.Object], name: str) -> int | None:
             shapes[key] = zlib.crc32(corners.data, zlib.crc32(_points(mesh).data, len(mesh.polygons)))
         stamp += zlib.crc32(matrix.tobytes(), shapes[key])
         triangles += len(mesh.loops) - 2 * len(mesh.polygons)
-    if triangles > MOST_TRIANGLES:
-        raise FootfallError(
-            f"'{name}' has {triangles:,} triangles and the limit is {MOST_TRIANGLES:,}. "
-            "Leave out grass and other scatter, or use a simpler copy as the terrain."
-        )
+        vertices += len(mesh.vertices)
+    check_terrain(name, triangles, vertices)
     return stamp if triangles else None
 
 

@@ -1,5 +1,6 @@
 """Jobs past a limit, and numbers past all sense, are refused in plain words before the work starts."""
 
+import bpy
 import numpy as np
 import pytest
 
@@ -119,3 +120,13 @@ def test_detection_stops_at_too_many_legs_and_legs_can_still_be_chosen(scene):
     with pytest.raises(FootfallError, match=f"limit is {MOST_LEGS}.*Add Leg"):
         api.bake(rig)
     assert len(api.add_leg(rig, legs[0]).legs) == 1
+
+
+def test_terrain_past_the_limit_is_refused_by_name(dog):
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=224, y_subdivisions=224)
+    land = bpy.data.collections.new("Land")
+    bpy.context.scene.collection.children.link(land)
+    for _ in range(100):
+        land.objects.link(bpy.context.object.copy())
+    with pytest.raises(FootfallError, match="'Land' has 10,035,200 triangles"):
+        api.bake(dog.rig, terrain=land)

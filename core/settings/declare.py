@@ -97,6 +97,8 @@ def is_finite(value: Any) -> bool:
 
 def shown(value: Any) -> str:
     """A bad value as a message quotes it: cut short if it is long or deeply nested."""
+    if value is None:
+        return "null"
     return repr(value[:_LONGEST_QUOTE]) if isinstance(value, str) else reprlib.repr(value)
 
 

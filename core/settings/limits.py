@@ -12,6 +12,7 @@ from ..errors import FootfallError, SettingError
 MOST_LEGS = 500
 MOST_FRAMES = 100_000
 MOST_KEYS = 10_000_000  # in one job: a clip, a set, a crowd or an export
+MOST_TRIANGLES = 10_000_000  # of terrain, and as many vertices
 MOST_JSON_BYTES = 10_000_000
 MOST_FOOTSTEPS = 200_000
 MOST_CYCLE_FRAMES = 10_000  # on a route, where filters are a cycle wide
@@ -62,6 +63,15 @@ def check_export_keys(keys: float) -> None:
             f"These clips need {_count(keys)} keys, and the limit for one export is {MOST_KEYS:,}. "
             "Export fewer at a time."
         )
+
+
+def check_terrain(name: str, triangles: int, vertices: int) -> None:
+    for count, what in ((triangles, "triangles"), (vertices, "vertices")):
+        if count > MOST_TRIANGLES:
+            raise FootfallError(
+                f"'{name}' has {count:,} {what} and the limit is {MOST_TRIANGLES:,}. "
+                "Leave out grass and other scatter, or use a simpler copy as the terrain."
+            )
 
 
 def check_footsteps(footsteps: float) -> None:
