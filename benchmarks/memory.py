@@ -38,7 +38,7 @@ def walk(keys, legs, bones=None, ground=False, **settings):
 
 
 def export(keys, suffix):
-    rig = walk(keys, 8)
+    rig = walk(keys * 4 / 7, 8)  # far from the origin, an export keys every bone's location too
     with tempfile.TemporaryDirectory() as folder:
         api.export(rig, Path(folder) / f"walk{suffix}")
 

@@ -14,7 +14,9 @@ from bpy.types import Action, Object
 
 from ...core.math import Array, length, unit
 from ..actions import playing
+from ..keys.fcurves import fcurves_of
 from ..sampling import sample_parts
+from ..state import AT_REST
 
 _CUT_NAME = 50  # bytes that survive of a name that is too long for Blender
 _SAME_PLACE = 0.05  # of a bone's distance from its parent
@@ -84,11 +86,12 @@ def same_rest(armature: Object, model: ModelFile, joints: Mapping[str, int]) -> 
 def sample_joints(
     armature: Object, action: Action, frames: Array, model: ModelFile, joints: Mapping[str, int]
 ) -> dict[int, Array]:
-    """Return each node's poses (frames, 4, 4) in its parent's space. The top ones take on the object's travel."""
+    """Return each node's poses (frames, 4, 4) in its parent's space. The top ones take on the object's keys."""
     with playing(armature, action):
         sampled = sample_parts([(armature, bone) for bone in ("", *joints)], frames)
     world = dict(zip(joints, sampled[:, 1:].swapaxes(0, 1)))
-    top = model.top @ np.linalg.inv(sampled[0, 0])
+    travels = any(fcurve.data_path in AT_REST for fcurve in fcurves_of(action))
+    top = model.top @ np.linalg.pinv(sampled[:1, 0] if travels else sampled[:, 0])
     return {
         joints[bone]: (np.linalg.pinv(world[parent]) if parent else top) @ world[bone]
         for bone, parent in _parents(model, joints).items()
