@@ -46,6 +46,7 @@ from .routes import ground_warnings, plan_journey, remember, route_of
 
 T = TypeVar("T")
 _FPS = Spec("number", "Frame Rate", "Keys in a second", "output", low=1, high=1000, positive=True)
+_OF_LOOPS = ("root_motion", "repeat", "direction", "turn_rate")
 _NOT_IN_NAMES = ("Cc", "Cs", "Zl", "Zp")  # control characters, broken ones and line breaks
 
 
@@ -154,9 +155,9 @@ def preparing(
         settings, objects = _settings(stored, preset_values(preset, character.leg_length), keywords)
     yield 0.15
 
-    # Root motion and Repeat ask for a loop, and so does a path that is expressly None.
+    # A path that is expressly None asks for a loop, and so do the settings that only a loop has a use for.
     wants_loop = settings.motion != "cycle" or "path" in keywords
-    wants_loop |= (settings.root_motion or settings.repeat) and not any(objects.values())
+    wants_loop |= any(getattr(settings, name) for name in _OF_LOOPS) and not any(objects.values())
     with outside_tweak_mode(armature):
         given, objects = route_of(armature, character, objects, not wants_loop)
     journey = any(thing is not None for thing in objects.values())

@@ -17,7 +17,8 @@ from .curves import SPEED
 from .footprints import is_footprint
 from .ground import Source, members_of
 from .keys.fcurves import fcurves_of
-from .keys.motion import is_moved_from_outside, is_object_path, object_fcurves
+from .keys.motion import is_moved_from_outside, object_fcurves
+from .keys.prints import carried_curves, route_print
 from .keys.records import KEY, bone_of, details_of, rest_points
 from .keys.tracks import path_of, rotation_property
 from .ownership.given_motion import GivenMotion
@@ -122,7 +123,9 @@ def _changed_scene(armature: Object, action: Action, details: dict[str, Any], pr
         source = blocks.get(name) or route_inputs(armature).get(key)
         if source is not None and print_of(source, armature, deck, key, tuple(inputs["clock"])) != then:
             return f"its {key.replace('_', ' ')} '{source.name}' has moved or changed"
-    keyed = any(is_object_path(each.data_path) for each in fcurves_of(action))
+    keyed = carried_curves(action)
+    if action[KEY]["route"] not in (0, route_print(keyed)):
+        return "the keys that move the rig have changed"
     if inputs["placed"] and not (keyed or object_fcurves(armature) or is_moved_from_outside(armature)):
         then, now = np.array(details["clip"]["placement"]), placement_of(armature)
         size = details["fit"]["leg_length"]

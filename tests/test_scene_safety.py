@@ -191,7 +191,7 @@ def test_a_renamed_marker_makes_the_action_the_users(scene):
     assert "dust" in action.pose_markers
 
 
-@pytest.mark.parametrize("build", [rigs.humanoid, control_rigs.with_ik, control_rigs.with_reverse_foot])
+@pytest.mark.parametrize("build", [rigs.humanoid, control_rigs.with_child_of, control_rigs.with_reverse_foot])
 def test_a_root_bones_scale_is_the_characters_size(scene, build, tmp_path):
     rig = build()
     rig.location = 1, 2, 0
@@ -200,6 +200,7 @@ def test_a_root_bones_scale_is_the_characters_size(scene, build, tmp_path):
     result = api.bake(rig, root_motion=True, stride=0.5)
     assert (result.clip.character.leg_length, result.warnings) == (pytest.approx(0.6 * whole, rel=0.01), ())
     assert worst_miss(rig, result) < 0.25
+    assert worst_miss(rig, live.preview(rig, root_motion=True, stride=0.5)) < 0.25, "right before any correction"
     assert rig.pose.bones["root"].scale[:] == pytest.approx([0.6] * 3)
     height = rig.children[0].dimensions.z
     assert not api.export(rig, tmp_path / "small.glb").warnings

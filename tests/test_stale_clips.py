@@ -118,6 +118,17 @@ def test_a_retimed_parent_is_named(scene):
     assert "'Mover' has moved or changed" in stale(rig)
 
 
+def test_edited_keys_of_the_rigs_own_motion_are_named(scene):
+    rig = rigs.humanoid()
+    for frame, rig.location.y in ((1, 0), (40, -1)):
+        rig.keyframe_insert("location", index=1, frame=frame)
+    action = api.bake(rig, path=rig).action
+    api.bake(rig, name="Still", fps=60)
+    assert stale(rig) == ""
+    next(each for each in fcurves_of(action) if each.data_path == "location").keyframe_points[1].co.y = -2
+    assert "'Walk' is out of date: the keys that move the rig" in stale(rig)
+
+
 def test_the_sidebar_notices_a_change_and_the_bake_that_mends_it(sidebar):  # noqa: F811
     rig = add(2)
     bpy.ops.footfall.bake()

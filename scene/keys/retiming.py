@@ -10,8 +10,8 @@ from typing import Any
 from bpy.types import Action
 
 from .markers import baked_markers
+from .prints import prints_of
 from .records import KEY, details_of, is_readable
-from .store import keys_print
 
 
 @contextmanager
@@ -20,7 +20,7 @@ def still_a_clip(undo: ExitStack, action: Action, stretch: Callable[[float], flo
     if not is_readable(action):
         yield
         return
-    stamp, before = action[KEY], keys_print(action)
+    stamp, before = action[KEY], prints_of(action)
     undo.callback(action.__setitem__, KEY, stamp.to_dict())
     yield
     details = details_of(action)
@@ -33,8 +33,9 @@ def still_a_clip(undo: ExitStack, action: Action, stretch: Callable[[float], flo
         clip["first_frame"] = round(stretch(clip["first_frame"]))
         clip["frames"] = round((clip["frames"] - 1) * ratio) + 1
         stamp["details"] = json.dumps(details)
-    if stamp.get("keys") == before:
-        stamp["keys"] = keys_print(action)
+    for name, after in prints_of(action).items():
+        if stamp.get(name) == before[name]:
+            stamp[name] = after
 
 
 def stretched_inputs(inputs: dict[str, Any], stretch: Callable[[float], float]) -> dict[str, Any]:

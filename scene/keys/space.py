@@ -14,8 +14,11 @@ import numpy as np
 from ...core.clip import Clip
 from ...core.math import Array
 from ...core.rig.character import Character
+from ..ownership.movers import targets_of
 from ..rig_scale import root_scales, root_scaling
 from .tracks import Track
+
+_PASS_SCALE_ON = ("ARMATURE", "CHILD_OF", "COPY_TRANSFORMS")
 
 
 class Moving(NamedTuple):
@@ -87,7 +90,7 @@ def outside_root_scale(armature: bpy.types.Object, tracks: list[Track]) -> list[
         return tracks
     scaling, found = root_scaling(armature), []
     for track in tracks:
-        if track.obj == armature and track.location is not None:
+        if track.obj == armature and track.location is not None and not _is_hung(armature, track.bone):
             bone = armature.data.bones[track.bone]
             above = math.prod(scales.get(each.name, 1.0) for each in bone.parent_recursive)
             location = track.location * (scaling[0, 0] / above)
@@ -98,6 +101,13 @@ def outside_root_scale(armature: bpy.types.Object, tracks: list[Track]) -> list[
             track = track._replace(location=location)
         found.append(track)
     return found
+
+
+def _is_hung(armature: bpy.types.Object, name: str) -> bool:
+    """Whether the bone or a parent hangs from another bone by a constraint, and so takes the root's scale from it."""
+    bone = armature.pose.bones[name]
+    constraints = (each for owner in (bone, *bone.parent_recursive) for each in owner.constraints)
+    return any(each.type in _PASS_SCALE_ON and armature in targets_of(each) for each in constraints)
 
 
 def _carrying_the_body(armature: bpy.types.Object, clip: Clip) -> Array:

@@ -24,7 +24,6 @@ from .fcurves import (
     SavedCurve,
     add_saved,
     fcurves_of,
-    fingerprint,
     move_keys,
     read_curve,
     save_fcurve,
@@ -35,6 +34,7 @@ from .fcurves import (
 from .leftovers import at_rest, hand_pose, holds, kept_scales, keyed_paths, root_paths, set_channels
 from .markers import Marker, baked_markers, contact_markers
 from .motion import is_moved_from_outside, is_object_path
+from .prints import keys_print, route_print
 from .records import FORMAT, KEY, bones_digest, details_of, rest_points, stamp_of
 from .space import LocalClip, outside_root_scale
 from .tracks import Keying, curves_of
@@ -154,8 +154,8 @@ def _store(
         "rig_id": read_text(draft.armature, RIG_ID),
         "bones": bones_digest(draft.armature),
         "serial": serial,
-        "keys": _keys_print(curves, markers),
-        "route": _route_print(carried),
+        "keys": keys_print(curves, markers),
+        "route": route_print(carried),
         "details": json.dumps(details),
         **(_arrays(draft, details["fit"]["bones"]) if is_rig else {"target": target}),
     }
@@ -203,31 +203,14 @@ def _replaceable(
             markers = [(marker.name, marker.frame) for marker in action.pose_markers]
             in_strip = any(strip.action == action for strip in playing_strips(obj))
             if (
-                _keys_print(curves, planned) == stamp["keys"]
-                and (not carried or _route_print(carried) == _route_print(kept))
+                keys_print(curves, planned) == stamp["keys"]
+                and (not carried or route_print(carried) == route_print(kept))
                 and (in_strip or sorted(markers) == sorted(planned))
                 and not is_played_elsewhere(action, obj)
             ):
                 old = _Contents(curves, carried, markers, action.frame_range[:], stamp.to_dict())
                 return action, old, [marker for marker in markers if marker not in planned]
     return None, None, []
-
-
-def keys_print(action: bpy.types.Action) -> int:
-    """Return the fingerprint that the action's stamp would hold if its present keys had just been written."""
-    carried = tuple(details_of(action).get("carried", ()))
-    paths = ((fcurve, fcurve.data_path) for fcurve in fcurves_of(action))
-    is_rig = "target" not in action[KEY]
-    own = [each for each, path in paths if not (is_rig and (is_object_path(path) or path.startswith(carried)))]
-    return _keys_print([curve for each in own if (curve := read_curve(each))], baked_markers(action))
-
-
-def _keys_print(curves: list[Curve], markers: list[Marker]) -> int:
-    return (fingerprint(curves) + sum(frame + 1 for _, frame in markers)) % 2**31
-
-
-def _route_print(carried: list[SavedCurve]) -> int:
-    return fingerprint(Curve(saved.path, saved.component, "", saved.keys["co"]) for saved in carried)
 
 
 def _fill(action: bpy.types.Action, owner: str, contents: _Contents, old: _Contents | None = None) -> None:
