@@ -11,17 +11,16 @@ import bpy
 import numpy as np
 from bpy.types import Action, Object
 
-from ..core.analysis.quality import complaints
+from ..core.analysis.quality import Fault
 from ..core.clip import Clip, Quality
 from ..core.errors import FootfallError, SettingError
-from ..core.plan.loops import plan_level
-from ..core.pose import animate
+from ..core.pipeline import animate, plan_walk
 from ..core.rig.standing import stand
 from ..core.settings import Settings
 from ..core.settings.declare import Spec, check
 from ..core.settings.limits import check_frame_rate, check_size
 from ..core.settings.presets import layered
-from ..core.trial import suited
+from ..core.styles import style_of
 from ..scene.actions import own_clips
 from ..scene.controls.checking import Obstacle
 from ..scene.controls.driving import Drive
@@ -42,7 +41,7 @@ from ..scene.state import outside_edit_mode, outside_tweak_mode
 from ..scene.stored_settings import OBJECT_INPUTS, stored_values
 from .anatomy import anatomy_of
 from .presets import preset_values
-from .routes import ground_warnings, plan_journey, remember, route_of
+from .routes import ground_warnings, read_route, remember, route_of
 
 T = TypeVar("T")
 _FPS = Spec("number", "Frame Rate", "Keys in a second", "output", low=1, high=1000, positive=True)
@@ -58,6 +57,7 @@ class BakeResult:
     clip: Clip
     settings: Settings
     obstacles: tuple[Obstacle, ...] = ()  # what could not be driven; `clean_copy` is the way round it
+    faults: tuple[Fault, ...] = ()  # the figures of `quality` that are poor, each with its part and frame
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,18 +163,17 @@ def preparing(
     journey = any(thing is not None for thing in objects.values())
     if journey:
         settings = replace(settings, name=route_name(armature, settings.name)) if keep_loop else settings
-        walked = settings = replace(settings, root_motion=True)
+        settings = replace(settings, root_motion=True)
         with outside_tweak_mode(armature):
-            plan = plan_journey(armature, character, settings, rate, given=given, **objects)
-    else:
-        walked = suited(character, settings, rate)
-        plan = plan_level(character, walked, rate)
-    check_size(len(anatomy.legs), len(skeleton.names), len(plan.trajectory.position[plan.keep or slice(None)]) - 1)
+            route = read_route(armature, character, settings, rate, given=given, **objects)
+    style = style_of(character, settings)
+    plan = plan_walk(style, rate, route if journey else None)
+    check_size(len(anatomy.legs), len(skeleton.names), len(plan.kept) - 1)
     if sizes is not None:
         sizes.append(len(skeleton.names) * (len(plan.trajectory.position) - 1))
     yield 0.5
 
-    clip = animate(character, plan, walked)
+    clip = animate(style, plan)
     yield 0.8
 
     first_frame = scene.frame_start if plan.first_frame is None else plan.first_frame
@@ -186,7 +185,7 @@ def preparing(
         local = localize(armature, clip, placement, moving, given.root)
         drive = None if is_plain(armature) else Drive(given, local)
         keying = drive.keying() if drive else key_plain_rig(armature, local)
-        warnings = [*clip.warnings, *keying.warnings, *scale_warnings(armature, anatomy.root)]
+        warnings = [*clip.notes, *keying.warnings, *scale_warnings(armature, anatomy.root)]
         if journey:
             warnings += ground_warnings(given, clip, frames, objects)
         if moving.placement is None and is_keyed_to_travel(armature, character.leg_length):
@@ -229,11 +228,11 @@ def _require_editable(armature: Object) -> None:
 def _result(prepared: Prepared, written: Written) -> BakeResult:
     clip = prepared.clip
     action, verdict, of_scene = written
-    # The clip's own complaints give way to those about the evaluated rig.
-    planned = complaints(clip.quality)
-    warnings = [*map(str, verdict.obstacles), *(each for each in prepared.warnings if each not in planned)]
-    warnings += [*complaints(verdict.quality), *of_scene]
-    return BakeResult(action, verdict.quality, tuple(warnings), clip, prepared.settings, verdict.obstacles)
+    warnings = [*map(str, verdict.obstacles), *prepared.warnings]
+    warnings += [*verdict.assessment.warnings(prepared.draft.first_frame), *of_scene]
+    return BakeResult(
+        action, verdict.quality, tuple(warnings), clip, prepared.settings, verdict.obstacles, verdict.assessment.faults
+    )
 
 
 def finish(steps: Generator[float, None, T]) -> T:

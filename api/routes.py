@@ -12,9 +12,7 @@ from bpy.types import Object
 from ..core.clip import Clip
 from ..core.errors import FootfallError, SettingError
 from ..core.math.ground import Ground, LevelGround, RestrictedGround
-from ..core.plan.guides import Ahead, Guide, Line
-from ..core.plan.plan import Plan
-from ..core.plan.planner import plan_route
+from ..core.plan.guides import Ahead, Guide, Line, Route
 from ..core.rig.character import Character
 from ..core.settings import Settings
 from ..core.settings.declare import check, specs
@@ -42,7 +40,7 @@ def route_of(
     return given, objects
 
 
-def plan_journey(
+def read_route(
     armature: Object,
     character: Character,
     settings: Settings,
@@ -53,15 +51,13 @@ def plan_journey(
     no_step: Source | None = None,
     face_target: Object | None = None,
     given: GivenMotion | None = None,
-) -> Plan:
-    """Footsteps from standing to standing. Changes nothing.
+) -> Route:
+    """Return what the scene gives the planner to follow. Changes nothing.
 
     `path` is a curve or an animated object; without one the creature walks straight ahead.
     Without `terrain` it walks on a level floor at the height where it stands.
     """
     given = given or GivenMotion(armature)
-    if settings.motion != "cycle":
-        raise SettingError(f"A route cannot be walked with the motion '{settings.motion}'. Set the motion to 'cycle'.")
     guide: Guide = Ahead()
     if path is not None:
         guide = read_line(path, fps) if is_curve(path) else read_motion(path, given, character, fps)
@@ -71,9 +67,7 @@ def plan_journey(
     start = bpy.context.scene.frame_start if first_frame is None else first_frame
     target = None if face_target is None else read_places(face_target, given, start, fps)
     ground = _ground(armature, character, path, terrain, no_step)
-    return plan_route(
-        character, settings, fps, guide, ground, target=target, edits=read_edits(armature), first_frame=start
-    )
+    return Route(guide, ground, start, target, read_edits(armature))
 
 
 def ground_warnings(given: GivenMotion, clip: Clip, frames: Sequence[float], objects: dict[str, Any]) -> list[str]:

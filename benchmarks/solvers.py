@@ -24,6 +24,6 @@ def solver_table():
 
 
 def _measure(chains, start, targets, solver):
-    solution = solve(chains, start, targets, solver, restart=False)
-    time = best_of(3, lambda: solve(chains, start, targets, solver, restart=False))
+    solution = solve(chains, start, targets, solver)
+    time = best_of(3, lambda: solve(chains, start, targets, solver))
     return f"{solution.sweeps.mean():.1f}", time, f"{100 * solution.miss.max():.4f}"

@@ -1,13 +1,25 @@
-"""A finished motion and how good it is."""
+"""A finished motion: the poses, what needs keys, the record of the walk, and how good it is."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
-from .math import Array
+import numpy as np
+
+from .analysis.contacts import Supports
+from .analysis.quality import Assessment, Quality, assess
+from .gait.footsteps import intervals, locate
+from .math import Array, inverse, path_length, signed_angle
+from .math.ground import LevelGround
 from .plan.plan import Plan
+from .pose.pose import Pose
+from .rig.animation import Animation
 from .rig.character import Character
+from .styles.rhythm import Rhythm
+
+_BRIEF = 0.06  # share of a contact that counts as its initial contact
+_LIFTING = 0.15  # share of a swing that counts as foot lift
 
 
 class LegState(IntEnum):
@@ -18,32 +30,13 @@ class LegState(IntEnum):
     SWING = 4
 
 
-@dataclass(frozen=True)
-class Quality:
-    """Worst cases over the clip, in percent of leg length."""
-
-    slide: float  # travel of a planted foot in one contact
-    sink: float  # depth of a foot below its footprint
-    overreach: float  # distance by which a leg falls short of its foot
-    seam: float  # difference between a loop's first and last pose
-
-
 @dataclass(frozen=True, eq=False)
-class Clip:
-    """A pose per frame for every bone of the skeleton, in world space.
-
-    A point `p` that rests on bone `b` moves to
-    `heads[f, b] + rotations[f, b] @ (p - skeleton.heads[b])`. Nothing scales.
-    A loop of N frames holds N + 1 poses.
-    """
-
+class Clip(Animation):
     character: Character
     plan: Plan
-    rotations: Array  # (frames, bones, 3, 3) turn from rest
-    heads: Array  # (frames, bones, 3)
     turned: Array  # (bones,) bool: needs rotation keys; other bones ride on their parents
     shifted: Array  # (bones,) bool: needs location keys
-    travel: Array  # (frames, 4, 4) the route, as a move from where the rig rests
+    travel: Array  # (frames, 4, 4) the trajectory, as a move from where the rig rests
     root_motion: bool  # whether the poses include `travel`
     states: Array  # (frames, legs) LegState
     # Per leg, (down, up) in seconds within the clip. A contact that spans a loop's end is split in two.
@@ -51,17 +44,94 @@ class Clip:
     speed: float  # mean, units per second
     direction: float  # of travel, degrees to the left of forward
     turn_rate: float  # mean, degrees per second to the left
-    quality: Quality
-    warnings: tuple[str, ...]
-
-    @property
-    def fps(self) -> float:
-        return self.plan.fps
+    shortfall: Array  # (frames, legs) how far each planted leg falls short of its foot
+    assessment: Assessment
 
     @property
     def loop(self) -> bool:
         return self.plan.loop
 
     @property
-    def seconds(self) -> float:
-        return (len(self.heads) - 1) / self.fps
+    def quality(self) -> Quality:
+        return self.assessment.quality
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """The warnings that are about the rig and the plan, and so hold however the rig plays the clip."""
+        return tuple(dict.fromkeys((*self.character.notes, *self.plan.warnings)))
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return (*self.notes, *self.assessment.warnings(1 if self.plan.first_frame is None else self.plan.first_frame))
+
+    def assess(self, rotations: Array, heads: Array) -> Assessment:
+        """Return the quality of other poses for this clip, such as those that a rig really takes."""
+        animation = Animation(self.fps, rotations, heads)
+        walked = animation if self.root_motion else animation.moved(self.travel)
+        return _assess(self.character, self.plan, walked, self.travel, self.shortfall)
+
+
+def make_clip(pose: Pose, plan: Plan, rhythm: Rhythm, shortfall: Array, root_motion: bool) -> Clip:
+    character, kept = pose.character, slice(plan.kept.start, plan.kept.stop)
+    skeleton, anatomy, whole = character.skeleton, character.anatomy, pose.animation(plan.fps)
+    position, rotation = plan.trajectory.position[kept], plan.trajectory.rotation[kept]
+    travel = np.tile(np.eye(4), (len(position), 1, 1))
+    travel[:, :3, :3] = turning = rotation @ character.axes.T
+    travel[:, :3, 3] = moving = position - turning @ character.origin
+
+    walked = replace(whole, rotations=whole.rotations[kept], heads=whole.heads[kept])
+    above = [bone for bone in skeleton.ancestors(skeleton.index[anatomy.body]) if bone not in pose.driven]
+    walked.rotations[:, above] = turning[:, None]
+    walked.heads[:, above] = skeleton.heads[above] @ inverse(turning) + moving[:, None]
+    assessment = _assess(character, plan, walked, travel, shortfall[kept])
+    if root_motion:
+        still = skeleton.ancestors(skeleton.index[anatomy.root or anatomy.body])
+        walked.rotations[:, still], walked.heads[:, still] = np.eye(3), skeleton.heads[still]
+    shown = walked if root_motion else walked.moved(np.linalg.inv(travel))
+
+    times, velocity, distance = plan.times[kept], rhythm.velocity[kept].mean(0), path_length(position)
+    turn = signed_angle(rotation[:-1, :, 0], rotation[1:, :, 0], rotation[:-1, :, 2]).sum()
+    names, seconds = [leg.name for leg in character.legs], max(shown.seconds, 1e-9)
+    turned, shifted = pose.key_masks()
+    return Clip(
+        **vars(shown),
+        character=character,
+        plan=plan,
+        turned=turned,
+        shifted=shifted,
+        travel=travel,
+        root_motion=root_motion,
+        states=_states(character, rhythm)[kept],
+        contacts=dict(zip(names, intervals(plan.steps, len(names), times[0], times[-1]), strict=True)),
+        speed=distance / seconds,
+        direction=float(np.degrees(np.arctan2(velocity[1], velocity[0])).round(6)) if distance > 0 else 0.0,
+        turn_rate=float(np.degrees(turn / seconds).round(6)),
+        shortfall=shortfall[kept],
+        assessment=assessment,
+    )
+
+
+def _assess(character: Character, plan: Plan, walked: Animation, travel: Array, shortfall: Array) -> Assessment:
+    """Assess poses that include their travel, with what the plan knows of the ground under them."""
+    times = plan.times[plan.kept]
+    contacts = locate(plan.steps, times, len(character.legs))
+    position, rotation = plan.steps.position[contacts.step], plan.steps.rotation[contacts.step]
+    floor = plan.ground.height if isinstance(plan.ground, LevelGround) else np.inf
+    on_floor = np.abs(plan.steps.position[:, 2] - floor).max() < 1e-6 * character.leg_length
+    supports = Supports(position, rotation, known=contacts.down | on_floor, planted=contacts.down)
+    repeat = travel[-1] @ np.linalg.inv(travel[0]) if plan.loop else None
+    return assess(character, walked, supports, plan.ground, repeat=repeat, shortfall=shortfall, start=times[0])
+
+
+def _states(character: Character, rhythm: Rhythm) -> Array:
+    """A planted leg is in double support while the other leg of its pair is down too."""
+    contacts, legs = rhythm.contacts, np.arange(len(character.legs))
+    partners = legs.copy()
+    for row in character.backbone.rows:
+        partners[row] = row[::-1]
+    was_down = rhythm.time.padded(contacts.down, 1)[:-2]
+    landed = contacts.down & (~was_down | ((rhythm.stance_share < _BRIEF) & rhythm.stepping))
+    shared = contacts.down[:, partners] & (partners != legs)
+    planted = np.where(shared, LegState.DOUBLE_SUPPORT, LegState.SINGLE_SUPPORT)
+    airborne = np.where((contacts.swing < _LIFTING) | was_down, LegState.FOOT_LIFT, LegState.SWING)
+    return np.where(landed, LegState.INITIAL_CONTACT, np.where(contacts.down, planted, airborne)).astype(np.int8)

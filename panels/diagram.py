@@ -49,7 +49,7 @@ def draw_diagram(context: Context, rig: Object) -> None:
         boxes.append(((x - unit, diagram.bottom - 4 * unit, x + unit, diagram.top + 4 * unit), (0.35, 0.6, 1.0, 1.0)))
     draw_boxes(boxes)
 
-    title = f"{cycle.gait.replace('-', ' ').title()}, {cycle.seconds:.2f} s"
+    title = f"{cycle.gait.name.replace('-', ' ').title()}, {cycle.seconds:.2f} s"
     draw_words(title, diagram.label_left, diagram.top + 8 * unit, WHITE)
     hint = "Drag a bar to move it, or its white end to stretch it"
     if diagram.width > 240 * unit:
@@ -73,7 +73,7 @@ def playhead(context: Context, rig: Object, cycle: Cycle) -> float | None:
         return None
     # On a route the tempo changes, so count from one landing of the first leg to its next.
     landings = clip.plan.steps.land[(clip.plan.steps.leg == 0) & np.isfinite(clip.plan.steps.land)]
-    seconds = elapsed / clip.fps + ((clip.plan.keep or slice(0)).start or 0) / clip.fps
+    seconds = elapsed / clip.fps + clip.plan.kept.start / clip.fps
     if len(landings) < 2 or not landings[0] <= seconds <= landings[-1]:
         return None
     return float(cycle.phases[0] + np.interp(seconds, landings, np.arange(len(landings)))) % 1

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from bpy.types import Context, Menu, Object, Panel, UILayout
 
 from ..api.presets import SHIPPED, user_folder
-from ..core.analysis.quality import complaints
-from ..core.clip import Quality
 from ..operators.baking import selected_rigs
 from ..properties.preview import signature
 from ..properties.session import Report, active_rig, memory_of, stale_clips
@@ -18,6 +15,8 @@ from ..properties.tables import WALK
 from ..properties.view import View, view_of
 from .colours import leg_colour
 from .widgets import RowList, SidebarPanel, draw_fields, draw_list, draw_text, in_groups
+
+_ALWAYS_SHOWN = ("slide", "sink", "overreach", "seam")  # the other figures appear when they are poor
 
 
 class FOOTFALL_UL_legs(RowList):
@@ -141,9 +140,10 @@ def _draw_report(layout: UILayout, report: Report, is_stale: bool) -> None:
     grid = column.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
     grid.scale_y = 0.85
     for name, value in vars(report.quality).items():
-        cell = grid.row()
-        cell.alert = bool(complaints(replace(Quality(0, 0, 0, 0), **{name: value})))
-        cell.label(text=f"{name.title()} {value:.1f}%")
+        if name in _ALWAYS_SHOWN or name in report.poor:
+            cell = grid.row()
+            cell.alert = name in report.poor
+            cell.label(text=f"Flip {value:.0f}°" if name == "flip" else f"{name.title()} {value:.1f}%")
     for warning in report.warnings[:6]:
         draw_text(layout, warning, "DOT")
     if len(report.warnings) > 6:

@@ -12,7 +12,7 @@ from mathutils import Vector
 
 from ..core.clip import Clip, LegState
 from ..core.math import Array, Z, cross, rotate, unit
-from ..core.plan.swing import bezier
+from ..core.math.curves import bezier
 from ..core.rig.anatomy.model import Anatomy
 from ..properties.view import View
 from .colours import PROBLEM, WHITE, Colour, faded, leg_colour
@@ -78,7 +78,7 @@ def forward_arrow(rig: Object, view: View, chains: list[Array]) -> Array:
 def step_lines(clip: Clip) -> Lines:
     """The outline of every footprint, and the arc of the swing that arrives at it."""
     steps, trace, parts = clip.plan.steps, clip.plan.trace, []
-    for leg, sole in enumerate(clip.character.soles):
+    for leg, sole in enumerate(each.sole.outline for each in clip.character.legs):
         own = np.flatnonzero(steps.leg == leg)
         size = clip.character.leg_length
         outline = np.vstack([sole, sole[:1]]) if np.ptp(sole, axis=0).max() > 0.05 * size else 0.03 * size * _RING

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from ..core.gait.cycle import Cycle
-from ..core.gait.tempo import ELLIPSE_CUT, pendulum
 from ..core.rig.character import Character
 from ..core.settings.declare import Spec
+from ..core.styles.piston import ELLIPSE_CUT
 
 
 def chosen_values(character: Character | None, cycle: Cycle | None) -> dict[str, float]:
@@ -22,13 +22,13 @@ def chosen_values(character: Character | None, cycle: Cycle | None) -> dict[str,
         "cycle_time": cycle.seconds,
         "step_height": cycle.step_height,
         "duty_factor": duty,
-        "phase_spacing": cycle.pattern.spacing * 360,
-        "side_offset": cycle.pattern.offset * 360,
-        "wave_count": abs(cycle.pattern.spacing) * (int(character.ranks.max()) + 1),
+        "phase_spacing": cycle.gait.spacing * 360,
+        "side_offset": cycle.gait.offset * 360,
+        "wave_count": abs(cycle.gait.spacing) * (int(character.ranks.max()) + 1),
         "ellipse_width": float(cycle.stride * duty / np.cos(ELLIPSE_CUT)),
         "ellipse_height": cycle.step_height,
         "leg_spread": float(np.abs(cycle.homes - character.hips)[:, 1].mean()),
-        "hip_swing": float(np.degrees(np.arcsin(min(cycle.stride * duty / (2 * pendulum(character)), 1)))),
+        "hip_swing": float(np.degrees(np.arcsin(min(cycle.stride * duty / (2 * character.pendulum), 1)))),
     }
 
 

@@ -78,7 +78,8 @@ def note_results(rig: Object, results: Sequence[BakeResult], seconds: float) -> 
     else:
         title = f"{len(results)} clips, worst figures"
         warnings = tuple(f"{result.settings.name}: {each}" for result in results for each in result.warnings)
-    memory.report = Report(title, worst, warnings, any(result.obstacles for result in results))
+    poor = frozenset(fault.figure for result in results for fault in result.faults)
+    memory.report = Report(title, worst, poor, warnings, any(result.obstacles for result in results))
     memory.baked = signature(rig)
     memory.preview_seconds = seconds if clip.plan.trace else min(seconds, memory.preview_seconds)
 

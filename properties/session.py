@@ -19,6 +19,7 @@ from ..scene.stored_settings import route_inputs
 class Report:
     title: str
     quality: Quality
+    poor: frozenset[str]  # the names of its figures that earned a warning
     warnings: tuple[str, ...]
     obstructed: bool  # the rig does something that Footfall cannot drive
     checked: bool = True  # a preview does not evaluate constraints or reduced keys

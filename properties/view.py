@@ -14,15 +14,16 @@ from mathutils import Matrix
 from .. import api
 from ..api.sets import stored_set
 from ..core.errors import FootfallError
-from ..core.gait.cycle import Cycle, choose_cycle
+from ..core.gait.cycle import Cycle
 from ..core.math import Array, length
+from ..core.pipeline import cycle_of
 from ..core.rig.anatomy.feet import leg_points
 from ..core.rig.anatomy.model import Anatomy
 from ..core.rig.character import Character
 from ..core.rig.standing import stand
 from ..core.settings import Settings
 from ..core.settings.sets import set_values
-from ..core.trial import suited
+from ..core.styles import style_of
 from ..scene.rig import read_skeleton
 from ..scene.rig_scale import placement_of
 from ..scene.stored_settings import stored_section, stored_text
@@ -68,7 +69,7 @@ class View:
         if self.character and index not in self._clip_cycles:
             try:
                 settings = Settings.of(**self.clip_values[index])
-                self._clip_cycles[index] = choose_cycle(self.character, settings, _frame_rate())
+                self._clip_cycles[index] = cycle_of(style_of(self.character, settings), _frame_rate())
             except FootfallError:
                 self._clip_cycles[index] = None
         return self._clip_cycles.get(index)
@@ -110,7 +111,7 @@ def _make_view(rig: Object, key: tuple[Any, ...], placement: Matrix) -> View:
         view.anatomy = api.anatomy_of(rig)
         settings = Settings.of(**view.values)
         view.character = stand(read_skeleton(rig), view.anatomy)
-        view.cycle = choose_cycle(view.character, suited(view.character, settings, _frame_rate()), _frame_rate())
+        view.cycle = cycle_of(style_of(view.character, settings), _frame_rate())
     except FootfallError as error:
         view.problem = str(error)
     return view

@@ -10,8 +10,8 @@ import numpy as np
 
 from ..core.errors import FootfallError
 from ..core.math import Array, length
-from ..core.math.signals import arc_lengths
-from ..core.plan.guides import Line, Motion
+from ..core.math.curves import arc_lengths
+from ..core.plan.guides import Line, ObjectMotion
 from ..core.rig.character import Character
 from ..core.settings.limits import check_size
 from .actions import active_action
@@ -93,7 +93,7 @@ def _speeds(curve: Any, fps: float) -> tuple[Array | None, int | None]:
     return np.array([float(curve[SPEED])]), None
 
 
-def read_motion(obj: bpy.types.Object, given: GivenMotion, character: Character, fps: float) -> Motion:
+def read_motion(obj: bpy.types.Object, given: GivenMotion, character: Character, fps: float) -> ObjectMotion:
     """An object's motion from its first key to its last. The armature itself carries the creature along."""
     armature = given.armature
     if obj == armature:
@@ -113,7 +113,9 @@ def read_motion(obj: bpy.types.Object, given: GivenMotion, character: Character,
             f"The path '{obj.name}' is not a curve and does not move. Key its location, or choose a curve as the path."
         )
     count = moving[-1] + 2
-    return Motion(points[:count], angles[:count] - angles[0], first, float(angles[0]) if obj == armature else None)
+    return ObjectMotion(
+        points[:count], angles[:count] - angles[0], first, float(angles[0]) if obj == armature else None
+    )
 
 
 def read_places(obj: bpy.types.Object, given: GivenMotion, first: int, fps: float) -> Array:

@@ -11,7 +11,7 @@ from mathutils import Matrix
 from ..core.clip import Clip
 from ..core.errors import FootfallError
 from ..core.math import Array, look_rotation
-from ..core.plan.edits import Edit
+from ..core.plan.guides import Edit
 
 FORMAT = 1
 KEY = "footfall_footprint"
@@ -72,7 +72,7 @@ def write_footprints(armature: bpy.types.Object, clip: Clip) -> list[bpy.types.O
         name = names[leg]
         obj = kept.get(step) or (spare[name].pop() if spare[name] else None)
         if obj is None:
-            meshes[name] = meshes.get(name) or _sole_mesh(name, character.soles[leg], character.leg_length)
+            meshes[name] = meshes.get(name) or _sole_mesh(name, character.legs[leg].sole.outline, character.leg_length)
             number = step - int(np.searchsorted(steps.leg, leg))
             obj = bpy.data.objects.new(f"{name} step {number}", meshes[name])
             obj.hide_render = obj.show_in_front = True

@@ -24,7 +24,7 @@ _trees: dict[int, MeshGround] = {}
 
 
 class MeshGround:
-    """A `Ground` of triangles in world space."""
+    """A `Ground` of triangles in world space. It stands still, whatever the time."""
 
     def __init__(self, points: Array, triangles: Array) -> None:
         # The tree is single precision, so it is built round the origin.
@@ -32,13 +32,13 @@ class MeshGround:
         build: Any = BVHTree.FromPolygons
         self._tree = build((points - self._centre).tolist(), triangles.tolist(), all_triangles=True)
 
-    def cast(self, origins: Array, directions: Array, reach: Values) -> Hits:
+    def cast(self, origins: Array, directions: Array, reach: Values, time: Values = 0.0) -> Hits:
         queries = np.empty((*origins.shape[:-1], 7))
         queries[..., :3], queries[..., 3:6], queries[..., 6] = origins - self._centre, directions, reach
         cast = self._tree.ray_cast
         return self._hits(origins, [cast(row[:3], row[3:6], row[6]) for row in queries.reshape(-1, 7).tolist()])
 
-    def nearest(self, points: Array, reach: float) -> Hits:
+    def nearest(self, points: Array, reach: float, time: Values = 0.0) -> Hits:
         find = self._tree.find_nearest
         return self._hits(points, [find(row, reach) for row in (points - self._centre).reshape(-1, 3).tolist()])
 

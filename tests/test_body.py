@@ -27,7 +27,6 @@ def test_every_solver_walks(kind, solver):
 
 @pytest.mark.parametrize("settings", [{}, {"gait": "run"}, {"direction": 180}, {"stride": 9}])
 def test_a_dead_straight_leg_never_bends_backward(settings):
-    """Pitfall 3."""
     rig = rigs.humanoid()
     api.bake(rig, **settings)
     assert knee_bend(rig).min() > 0
@@ -35,13 +34,7 @@ def test_a_dead_straight_leg_never_bends_backward(settings):
 
 @pytest.mark.parametrize("kind", rigs.LEGS)
 def test_knees_do_not_pop_as_the_frame_rate_doubles(kind):
-    """Pitfall 4. A kink would double with the frame rate."""
-    rig, pops = getattr(rigs, kind)(), []
-    for fps in (30, 60):
-        seconds = api.bake(rig, fps=fps).clip.seconds
-        pops.append(motion.pop(rig, rigs.LEGS[kind], fps) * seconds**2)
-    assert pops[0] <= 12
-    assert pops[1] < 1.5 * pops[0]
+    motion.assert_no_pops(getattr(rigs, kind)(), rigs.LEGS[kind], rates=(30, 60, 120))
 
 
 def test_a_knee_stays_inside_its_own_ik_limit():
@@ -54,7 +47,8 @@ def test_a_knee_stays_inside_its_own_ik_limit():
     result = api.bake(rig, root_motion=True)
     assert knee_bend(rig).max() < 46
     score = measure.score(rig, rigs.LEGS["humanoid"], floor=0)
-    assert max(score.slide, score.sink) <= 1 or result.warnings
+    assert max(score.slide, score.sink) <= 1
+    assert not result.warnings
 
 
 def test_hips_are_highest_in_mid_stance_walking_and_lowest_running():
@@ -201,7 +195,6 @@ def test_a_person_walks_like_measured_people(tmp_path):
     assert figures["knee_rms"] <= 6
     assert figures["thigh_rms"] <= 5
     assert figures["slide"] <= 1.5
-    assert figures["pop"] * figures["seconds"] ** 2 <= 12
 
 
 def test_slow_walks_bend_the_knee_less_than_fast_ones():

@@ -91,7 +91,7 @@ def test_metachronal_waves_run_along_the_body(direction, delay):
 def test_auto_changes_gait_with_speed():
     rig = rigs.quadruped()
     cycles = [api.bake(rig, gait="auto", speed=speed).clip.plan.cycle for speed in (0.5, 1.0, 2.2, 4.5)]
-    assert [cycle.gait for cycle in cycles] == ["walk", "walk", "trot", "gallop"]
+    assert [cycle.gait.name for cycle in cycles] == ["walk", "walk", "trot", "gallop"]
     assert (np.diff([cycle.stride for cycle in cycles]) > 0).all()
     assert (np.diff([cycle.duties[0] for cycle in cycles]) < 0).all()
 

@@ -1,9 +1,12 @@
-"""The three solvers, on seeded random chains."""
+"""The three solvers, on legs as a bake solves them and on seeded random chains."""
 
 import numpy as np
 import pytest
 
 from footfall.core.math import ik
+from footfall.core.rig.anatomy.model import Anatomy, Leg
+from footfall.core.rig.skeleton import Skeleton, Skin
+from footfall.core.rig.standing import stand
 
 every_solver = pytest.mark.parametrize("solver", ik.SWEEPS)
 any_length = pytest.mark.parametrize("bones", range(2, 9))
@@ -13,36 +16,58 @@ def free_chains(rng, count, bones):
     return ik.Chains(rng.uniform(0.7, 1.3, (count, bones)), *(np.full((count, bones), way * np.inf) for way in (-1, 1)))
 
 
-def limited_chains(rng, count, bones):
-    sides = rng.choice([-1, 1], (count, bones))
-    limits = np.sort([sides * rng.uniform(0.02, 0.3, sides.shape), sides * rng.uniform(0.9, 2.2, sides.shape)], 0)
-    limits[:, :, 0] = [[-1], [1]]
-    return ik.Chains(rng.uniform(0.5, 1.5, (count, bones)), *limits)
+def standing_legs(bones, zigzag, limit=np.inf):
+    """The two legs of a bare biped, as the poser solves them."""
+    down = np.linspace(0, 1, bones + 1)
+    joints = np.column_stack([0 * down, zigzag * (-1.0) ** np.arange(bones + 1) * (down % 1 > 0), 1 - down])
+    points = [joints + (side, 0, 0) for side in (0.2, -0.2)]
+    heads, tails = (
+        np.vstack([(0, 0, z), *(each[part] for each in points)]) for z, part in ((1, np.s_[:-1]), (2, np.s_[1:]))
+    )
+    count, names = len(heads), tuple(map(str, range(len(heads))))
+    parents = np.array([-1, 0, *range(1, bones), 0, *range(bones + 1, 2 * bones)])
+    limits, axes = np.tile([-limit, limit], (count, 3, 1)), np.tile(np.eye(3), (count, 1, 1))
+    skeleton = Skeleton(names, parents, heads, tails, axes, np.ones(count, bool), limits, Skin.empty())
+    legs = Leg("L", "L", names[1 : bones + 1]), Leg("R", "R", names[bones + 1 :])
+    (group,) = stand(skeleton, Anatomy(legs, (0, -1, 0), 0.0, "0")).leg_groups
+    return group
+
+
+def reach(group, distances, solver, tuck=0.0):
+    """Solve from the leg's natural fold, as a bake does. Returns the chains and the solution."""
+    distances = np.repeat(distances[:, None], 2, 1)
+    chains = group.chains[np.tile([0, 1], len(distances))]
+    start = group.natural_angles(distances, np.full(distances.shape, tuck)).reshape(distances.size, -1)
+    return chains, ik.solve(chains, start, distances.ravel() + 0j, solver)
 
 
 @every_solver
 @any_length
-def test_a_straight_chain_reaches_targets_on_its_own_axis(solver, bones):
-    """Pitfall 5: on the axis, at the hip and at full reach."""
-    shares = np.array([0, 0.2, 0.5, 0.9, 0.999, 1, -0.5])
-    chains = ik.Chains(np.ones((7, bones)), np.full((7, bones), -np.inf), np.full((7, bones), np.inf))
-    targets = shares * bones + 0j
-    solution = ik.solve(chains, np.zeros((7, bones)), targets, solver)
-    assert solution.reached.all()
-    assert np.abs(chains.ends(solution.angles) - targets).max() < 1e-4 * bones
+def test_a_dead_straight_leg_reaches_targets_on_its_own_axis(solver, bones):
+    group = standing_legs(bones, zigzag=0)
+    distances = np.interp([0, 0.2, 0.5, 0.9, 0.999, 1], (0, 1), (group.min_reach[0], group.max_reach[0]))
+    chains, solution = reach(group, distances, solver)
+    assert np.abs(chains.ends(solution.angles) - distances.repeat(2)).max() < 1e-4
 
 
 @every_solver
 @any_length
-def test_targets_from_legal_poses_are_reached_from_a_cold_start(solver, bones):
-    """Pitfall 6."""
-    rng = np.random.default_rng(bones)
-    chains = limited_chains(rng, 150, bones)
-    targets = chains.ends(rng.uniform(chains.low, chains.high))
-    solution = ik.solve(chains, np.zeros((150, bones)), targets, solver)
+def test_a_target_at_the_hip_folds_the_leg_as_far_as_it_goes(solver, bones):
+    group = standing_legs(bones, zigzag=0)
+    _, solution = reach(group, np.zeros(1), solver)
+    assert solution.miss.max() <= group.min_reach[0] + 1e-4
+
+
+@every_solver
+@any_length
+@pytest.mark.parametrize("tuck", [0, 0.5, 1])
+def test_targets_that_jump_about_are_reached_inside_the_joints_limits(solver, bones, tuck):
+    group = standing_legs(bones, zigzag=0.25 / bones, limit=0.9)
+    distances = np.random.default_rng(bones).uniform(group.min_reach[0], group.max_reach[0], 75)
+    chains, solution = reach(group, distances, solver, tuck)
     assert (solution.angles >= chains.low).all()
     assert (solution.angles <= chains.high).all()
-    assert (np.abs(chains.ends(solution.angles) - targets) / chains.lengths.sum(1)).max() < 1e-3
+    assert np.abs(chains.ends(solution.angles) - distances.repeat(2)).max() < 1e-3
 
 
 @every_solver

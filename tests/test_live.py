@@ -96,7 +96,7 @@ def test_a_clip_of_the_set_follows_its_own_fields(rig):
     before = joints(rig)
     bpy.context.scene.footfall.clip.crouch = 0.5
     assert moved(joints(rig), before) > 0.02
-    assert api.routes.last_clip(rig).plan.cycle.gait == "run"
+    assert api.routes.last_clip(rig).plan.cycle.gait.name == "run"
     assert action_names() == ["Run", "Walk"]
 
 

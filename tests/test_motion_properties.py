@@ -1,4 +1,4 @@
-"""Random skeletons and settings give a sound clip, or one of our own errors. No Blender is involved."""
+"""Random skeletons and settings give a sound clip, or name their contradiction. No Blender is involved."""
 
 import os
 
@@ -7,24 +7,26 @@ import pytest
 
 from footfall.core.errors import FootfallError
 from footfall.core.gait.tables import fitting_gaits
-from footfall.core.math import Z, axis_angle, length, rotate
-from footfall.core.plan.loops import plan_level
-from footfall.core.pose import animate
-from footfall.core.rig.anatomy.detect import find_anatomy
+from footfall.core.math import Z, axis_angle, length, rotate, unit
+from footfall.core.pipeline import animate, plan_walk
+from footfall.core.rig.anatomy.feet import guess_foot, guess_knee
+from footfall.core.rig.anatomy.model import Anatomy, Leg
 from footfall.core.rig.skeleton import Skeleton, Skin
 from footfall.core.rig.standing import stand
 from footfall.core.settings import Settings
+from footfall.core.styles import style_of
 
 SEEDS = range(int(os.environ.get("FOOTFALL_SEEDS", "200")))
 
 
-def random_skeleton(rng):
+def random_rig(rng):
     """Pairs of zigzag or arched legs on a spine, at any size and heading."""
     rows, bones, sprawls = rng.integers(1, 5), rng.integers(1, 7), rng.random() < 0.5
     parents, heads, tails = [-1], [(0, 0, 0)], [(0, 0.2, 0)]
     height, carrier = rng.uniform(0.4, 0.7) if sprawls else 1, 0
+    chains = {}
     for row in range(rows):
-        hip = np.array([0, -row * rng.uniform(0.9, 1.1), height])
+        hip = np.array([0, row * rng.uniform(0.9, 1.1), height])
         parents, heads, tails = [*parents, carrier], [*heads, hip], [*tails, hip - (0, 0.5, 0)]
         carrier = len(parents) - 1
         down = np.linspace(0, 1, bones + 1)
@@ -36,13 +38,21 @@ def random_skeleton(rng):
             joints[:, 1] += inner * (-1.0) ** np.arange(bones + 1) * rng.uniform(0, 0.3) / bones
         for side in (1, -1):
             points = hip + (joints + np.array([0.18, 0, 0])) * (side, 1, 1)
+            chains[f"{'L' if side > 0 else 'R'}{row + 1}"] = tuple(map(str, range(len(parents), len(parents) + bones)))
             parents += [carrier, *range(len(parents), len(parents) + bones - 1)]
             heads, tails = [*heads, *points[:-1]], [*tails, *points[1:]]
     placing, count = axis_angle(Z, rng.uniform(0, 7)) * 10 ** rng.uniform(-2, 2), len(parents)
     heads, tails = np.array(heads) @ placing.T, np.array(tails) @ placing.T
     limits = np.tile([-np.inf, np.inf], (count, 3, 1))
     names, axes = tuple(map(str, range(count))), np.tile(np.eye(3), (count, 1, 1))
-    return Skeleton(names, np.array(parents), heads, tails, axes, np.arange(count) > 0, limits, Skin.empty())
+    skeleton = Skeleton(names, np.array(parents), heads, tails, axes, np.arange(count) > 0, limits, Skin.empty())
+    forward = tuple(unit(placing @ (0, -1, 0)))
+    legs = [
+        Leg(name, name[0], chain, foot=guess_foot(skeleton, chain), knee=guess_knee(skeleton, chain, forward))
+        for name, chain in chains.items()
+    ]
+    spine = tuple(str(parents[int(chain[0])]) for chain in chains.values())[::2]
+    return skeleton, Anatomy(tuple(legs), forward, 0.0, spine[0], "0", spine[1:])
 
 
 def random_settings(rng, character):
@@ -73,27 +83,34 @@ def random_settings(rng, character):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_clip_is_sound_or_refused(seed):
     rng = np.random.default_rng(seed)
-    skeleton = random_skeleton(rng)
+    skeleton, anatomy = random_rig(rng)
+    character = stand(skeleton, anatomy)
+    settings = random_settings(rng, character)
+    style = style_of(character, settings)
     try:
-        character = stand(skeleton, find_anatomy(skeleton))
-        settings = random_settings(rng, character)
-        clip = animate(character, plan_level(character, settings, rng.choice([24, 29.97, 30, 60])), settings)
+        clip = animate(style, plan_walk(style, rng.choice([24, 29.97, 30, 60])))
     except FootfallError as error:
-        assert str(error).count(".") >= 2  # the cause, and the way out
+        # Only this mistake can be drawn, so any other refusal is a fault.
+        assert settings.speed and settings.stride and settings.cycle_time and "Set only two" in str(error)
         return
 
     size = character.leg_length
     assert np.isfinite(clip.heads).all()
     assert np.abs(clip.rotations @ clip.rotations.swapaxes(-1, -2) - np.eye(3)).max() < 1e-6
     assert clip.quality.seam <= 0.01
-    for place, leg in enumerate(character.figure.legs):
+    walked = clip if clip.root_motion else clip.moved(clip.travel)
+    for place, leg in enumerate(character.legs):
         lengths = length(np.diff(clip.heads[:, leg.bones], axis=1)) - length(np.diff(skeleton.heads[leg.bones], axis=0))
         assert np.abs(lengths).max(initial=0) < 1e-6 * size
         last = leg.bones[-1]
-        tip = clip.heads[:, last] + rotate(clip.rotations[:, last], skeleton.tails[last] - skeleton.heads[last])
-        if not clip.root_motion:
-            tip = rotate(clip.travel[:, :3, :3], tip) + clip.travel[:, :3, 3]
+        ends = [(last, skeleton.tails[last])] + [(bone, skeleton.heads[bone]) for bone in leg.bones[leg.sole.foot :]]
+        if leg.sole.foot < len(leg.bones):  # with no mesh, a foot's heel is on the floor under its ankle
+            ankle = leg.bones[leg.sole.foot]
+            ends.append((ankle, np.append(skeleton.heads[ankle, :2], skeleton.tails[last, 2])))
+        points = np.stack(
+            [walked.heads[:, b] + rotate(walked.rotations[:, b], p - skeleton.heads[b]) for b, p in ends], 1
+        )
         down = clip.states[:, place] < 3
         still = down[1:] & down[:-1] & (clip.states[1:, place] > 0)
-        assert length(np.diff(tip, axis=0))[still].max(initial=0) < 0.01 * size or not leg.pointed
-        assert tip[:, 2].min() > -0.01 * size
+        assert length(np.diff(points, axis=0)).min(1)[still].max(initial=0) < 0.01 * size, "some part of the foot stays"
+        assert points[..., 2].min() > -0.01 * size

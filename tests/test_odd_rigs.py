@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 from footfall import api
-from footfall.core.gait.cycle import choose_cycle
-from footfall.core.settings import Settings
+from footfall.scene.course import extrude
 from support import measure, motion, rigs, skeletons
 from support.rigs import chain, mirrored
 from support.skeletons import ARM, LEG, ROOT, TORSO
@@ -21,8 +20,8 @@ def walks_well(rig):
     legs = [list(leg.bones) for leg in api.anatomy_of(rig).legs]
     result = api.bake(rig, root_motion=True)
     measure.assert_good_walk(measure.score(rig, legs))
-    assert motion.pop(rig, legs) * result.clip.seconds**2 <= 12
     assert not result.warnings
+    motion.assert_no_pops(rig, legs, rates=(60, 120), root_motion=True)
 
 
 def give_skin(rig, source, target):
@@ -142,7 +141,7 @@ def test_odd_spider_legs_arch(outline):
     score = measure.score(rig, chains)
     assert len(chains) == 4
     assert max(score.slide, score.sink) <= 1
-    assert motion.pop(rig, chains) < 12
+    motion.assert_no_pops(rig, chains)
 
 
 def short_armed_dog():
@@ -151,14 +150,12 @@ def short_armed_dog():
     return rigs.build("Dog", [*ROOT, *skeletons.BARREL, *skeletons.NECK, *legs])
 
 
-def test_legs_that_would_jerk_take_smaller_steps_unless_told_otherwise():
+def test_short_forelegs_walk_well_with_one_stride_in_a_loop_and_on_a_path():
     rig = short_armed_dog()
     walks_well(rig)
-    toned = api.bake(rig).clip.plan.cycle
-    usual = choose_cycle(api.bake(rig).clip.character, Settings.of(), 30)
-    assert toned.stride < 0.9 * usual.stride
-    asked = api.bake(rig, stride=usual.stride, step_height=usual.step_height).clip.plan.cycle
-    assert (asked.stride, asked.step_height) == pytest.approx((usual.stride, usual.step_height))
+    loop = api.bake(rig).clip
+    steps = api.bake(rig, distance=8, terrain=extrude("Floor", [np.array([(-3.0, 0), (12, 0)])], 1, 6)).clip.plan.steps
+    assert -np.diff(steps.position[steps.leg == 0, 1])[3:-3] == pytest.approx(loop.speed * loop.seconds, rel=0.01)
 
 
 @pytest.mark.parametrize("gait", ["walk", "gallop"])

@@ -59,11 +59,14 @@ def test_speed_and_stride_are_the_settings_whatever_the_spacing_of_the_points():
 
 @BOTH
 @pytest.mark.parametrize("kind", ["humanoid", "quadruped", "spider"])
-def test_it_ends_with_its_feet_at_home(kind, stepping):
+def test_it_ends_with_its_feet_where_the_idle_has_them(kind, stepping):
     walker = Subject(kind)
     plan = walker.plan(path=walker.path(*UNEVEN), stepping=stepping)
     last = plan.steps.position[np.isinf(plan.steps.lift)]
-    assert np.abs(last - plan.trajectory.homes[-1]).max() < 0.04 * walker.size
+    idle = api.bake(walker.rig, motion="idle").clip.plan.cycle.homes
+    assert (
+        np.abs(last - plan.trajectory.position[-1] - idle @ plan.trajectory.rotation[-1].T).max() < 0.04 * walker.size
+    )
     assert not airborne(plan, plan.times[[0, -1]]).any()
 
 

@@ -69,7 +69,7 @@ def test_a_biped_takes_stairs_a_tread_at_a_time_with_its_whole_sole():
     rises = np.diff(steps.position[np.argsort(steps.land), 2]) / walker.size
     assert "".join("0+-"[round(rise / 0.2)] for rise in rises).strip("0").split("0")[::-1][0] == "-----"
     assert np.abs(rises).max() < 0.21
-    soles = steps.position[:, None] + walker.character.soles[0] @ steps.rotation.transpose(0, 2, 1)
+    soles = steps.position[:, None] + walker.character.legs[0].sole.outline @ steps.rotation.transpose(0, 2, 1)
     drops = read_ground(course.terrain).cast(soles + (0, 0, 1), np.array([0, 0, -1.0]), 2).distance
     assert drops == pytest.approx(1, abs=1e-3)
 

@@ -1,85 +1,126 @@
-"""How well a clip keeps its feet planted, measured on the skinned soles."""
+"""How good any animation is, measured from its poses, and what to tell the user where it is poor."""
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from ..clip import Clip, Quality
-from ..math import Array, dot, inverse, length
-from ..plan.contacts import locate
+from ..math import Array, length
+from ..math.ground import Ground
+from ..rig.animation import Animation
+from ..rig.character import Character
+from .contacts import TOUCH, Supports, slides, sole_heights, sole_points
+from .joints import jumps, leg_gaps, tears, turns
+from .skin import depths_in_ground
+from .wording import describe_fault, part_of
 
-_TOUCH = 0.01  # of leg length
-_NEAR_FLOOR = 0.25  # of leg length
-_MOST_VERTICES = 300
-_POOR = {
-    "slide": (1.5, "Planted feet slide by {:.1f}% of a leg's length. Shorten the stride or check the legs' bones."),
-    "sink": (1.5, "Legs sink into the ground by {:.1f}% of a leg's length. Check the legs' feet and joint limits."),
-    "overreach": (1.5, "A leg falls short of its foot by {:.1f}% of its length. Shorten the stride or the step."),
-    "seam": (0.05, "The loop jumps by {:.2f}% of a leg's length. Check what else moves the rig."),
-}
-
-
-def measure(clip: Clip, rotations: Array, heads: Array) -> Quality:
-    """The quality of these poses of the clip: its own, or those that a rig really takes."""
-    character, steps = clip.character, clip.plan.steps
-    contacts = locate(steps, clip.plan.times[clip.plan.keep or slice(None)], len(character.sides))
-    positions, axes = steps.position[contacts.step], steps.rotation[contacts.step]
-    turning, moving = clip.travel[:, :3, :3], clip.travel[:, :3, 3]
-    if not clip.root_motion:
-        positions, axes = (positions - moving[:, None]) @ turning, inverse(turning)[:, None] @ axes
-    probes, size = character.figure.probes, character.leg_length
-    turns = rotations[:, probes.bones] @ inverse(character.figure.posture.turns[probes.bones])
-    points = probes.skinned(turns, heads[:, probes.bones], positions, axes)
-
-    down, step, lowest = contacts.down, contacts.step, points[:, :, 2].min(-1)
-    climbs = dot(np.roll(steps.position, -1, 0) - steps.position, steps.rotation[..., 2])
-    sink = -lowest.min(where=down | (np.abs(climbs[step]) < 1e-6 * size), initial=0)
-    hover = lowest.max(where=down, initial=0)
-    frames, legs = np.nonzero(down[1:] & down[:-1] & (step[1:] == step[:-1]))
-    before = points[frames, legs]
-    moves = points[frames + 1, legs, :2] - before[:, :2]
-    touching = before[:, 2] <= np.maximum(lowest[frames, legs, None], 0) + _TOUCH * size
-    stillest = np.sqrt(np.where(touching, moves[:, 0] ** 2 + moves[:, 1] ** 2, np.inf).min(1))
-    slide = np.bincount(step[frames, legs], stillest).max(initial=0)
-
-    percent = 100 / character.leg_length
-    overreach = max(clip.quality.overreach, float(hover) * percent)
-    return Quality(
-        float(slide) * percent,
-        max(abs(float(sink)), _limb_sink(clip, rotations, heads)) * percent,
-        overreach,
-        _seam(clip, heads) * percent,
-    )
+# Where each fault starts to show, in percent of leg length. Tuned by looking at clips.
+_LIMITS = {"slide": 1.5, "sink": 1.5, "overreach": 1.5, "seam": 0.05, "tear": 2.0, "under": 3.0, "crossing": 0.0}
+_LEG_ROOM = 0.02  # leg lengths between the bones of two legs, or half of what they have standing
+# Degrees that a bone may turn in one frame, at these frame rates. A galloping dog's wrist turns 20 in 1/120 s.
+_FASTEST_TURN = ((7.5, 15, 30, 60, 120, 1000), (150, 110, 70, 44, 27, 10))
+_POP = 0.6  # of that: a turn that exceeds both of its neighbours by as much is a pop
 
 
-def _limb_sink(clip: Clip, rotations: Array, heads: Array) -> float:
-    """How far the skin above the feet goes below a level floor. Only a leg with a joint near the floor can."""
-    character, skeleton = clip.character, clip.character.skeleton
-    limbs = [bone for leg in character.figure.legs for bone in leg.bones[: leg.sole.foot]]
-    floor = character.anatomy.ground
-    if not clip.loop or heads[:, limbs, 2].min() > floor + _NEAR_FLOOR * character.leg_length:
-        return 0.0
-    vertices = skeleton.vertices_of(limbs)
-    vertices = vertices[:: len(vertices) // _MOST_VERTICES + 1]
-    bones, frames = skeleton.skin.bones[vertices], slice(None, None, len(heads) // 12 + 1)
-    offsets = skeleton.skin.points[vertices, None] - skeleton.heads[bones]
-    heights = dot(rotations[frames, :, 2][:, bones], offsets) + heads[frames, :, 2][:, bones]
-    return floor - float((heights * skeleton.skin.weights[vertices]).sum(-1).min(initial=floor))
+@dataclass(frozen=True)
+class Quality:
+    """Worst cases over the clip. All but `flip` are in percent of leg length."""
+
+    slide: float  # travel of a foot in one contact
+    sink: float  # depth of a leg below the ground
+    overreach: float  # distance by which a leg falls short of its foot
+    seam: float  # difference between a loop's first and last pose
+    tear: float = 0.0  # distance of a leg's joint from its socket
+    under: float = 0.0  # depth of any other skin below the ground
+    crossing: float = 0.0  # by how much the bones of two legs lack room to pass each other
+    flip: float = 0.0  # degrees that a bone turns in one frame
 
 
-def _seam(clip: Clip, heads: Array) -> float:
-    if not clip.loop:
-        return 0.0
-    bones = np.flatnonzero(clip.turned)
-    first, last = heads[0, bones], heads[-1, bones]
-    if clip.root_motion:
-        move = clip.travel[-1] @ np.linalg.inv(clip.travel[0])
-        first = first @ move[:3, :3].T + move[:3, 3]
-    return float(length(last - first).max())
+@dataclass(frozen=True)
+class Fault:
+    figure: str  # the field of `Quality` that is poor
+    value: float
+    part: str
+    frame: int  # from the clip's first
+    message: str  # without the frame
 
 
-def complaints(quality: Quality) -> list[str]:
-    """A warning for each figure that is poor."""
-    return [
-        text.format(getattr(quality, name)) for name, (most, text) in _POOR.items() if getattr(quality, name) > most
-    ]
+@dataclass(frozen=True)
+class Assessment:
+    quality: Quality
+    faults: tuple[Fault, ...]
+
+    def warnings(self, first_frame: int) -> list[str]:
+        return [f"At frame {first_frame + fault.frame} {fault.message}" for fault in self.faults]
+
+
+def assess(
+    character: Character,
+    animation: Animation,
+    supports: Supports,
+    ground: Ground,
+    *,
+    repeat: Array | None = None,
+    shortfall: Array | None = None,
+    start: float = 0.0,
+) -> Assessment:
+    """Measure an animation that includes its travel.
+
+    `repeat` (4, 4) takes a loop's first pose to where its last should be. `shortfall` (frames, legs) is how far each
+    leg is known to fall short. `start` is the first frame's time on the ground's clock.
+    """
+    percent, legs = 100 / character.leg_length, np.array([leg.bones[-1] for leg in character.legs])
+    on_legs = character.skeleton.family(*(bone for leg in character.legs for bone in leg.bones))
+    soles = sole_points(character, animation)
+    heights = sole_heights(soles, supports)
+    lowest = heights.min(-1)
+    hover = np.where(supports.planted, lowest, 0)
+    touching = heights <= np.maximum(hover, 0)[..., None] + TOUCH * character.leg_length
+    depths, skinned = depths_in_ground(character, animation, ground, start)
+    is_leg = np.isin(skinned, on_legs)
+    gaps, pairs, standing = leg_gaps(character, animation, _LEG_ROOM * character.leg_length)
+    moving = _moving_bones(character)
+
+    # Each figure's values (frames, columns), and the bone or the two that each column is about.
+    lengths: dict[str, tuple[Array, Array | list[int]]] = {
+        "slide": (slides(soles, supports, touching, repeat is not None), legs),
+        "sink": (np.hstack([-lowest, depths[:, is_leg]]), np.append(legs, skinned[is_leg])),
+        "overreach": (hover if shortfall is None else np.maximum(hover, shortfall), legs),
+        "seam": (_seams(animation, moving, repeat), moving),
+        "tear": tears(character, animation),
+        "under": (depths[:, ~is_leg], skinned[~is_leg]),
+        "crossing": (np.minimum(_LEG_ROOM * character.leg_length, standing / 2) - gaps, legs[pairs]),
+    }
+    figures, faults = {}, []
+    for figure, (values, bones) in lengths.items():
+        figures[figure] = float(values.max(initial=0)) * percent
+        if figures[figure] > _LIMITS[figure]:
+            faults.append(_fault(character, figure, values * percent, np.array(bones), values))
+
+    turning, fastest = turns(animation, moving), float(np.interp(animation.fps, *_FASTEST_TURN))
+    severity = np.maximum(turning, jumps(turning, repeat is not None) / _POP)
+    if severity.max(initial=0) > fastest:
+        faults.append(_fault(character, "flip", turning, np.array(moving), severity))
+    return Assessment(Quality(**figures, flip=float(turning.max(initial=0))), tuple(faults))
+
+
+def _fault(character: Character, figure: str, values: Array, bones: Array, severity: Array) -> Fault:
+    frame, column = (int(place) for place in np.unravel_index(severity.argmax(), severity.shape))
+    parts = [part_of(character, bone) for bone in np.atleast_1d(bones[column]).tolist()]
+    value = float(values[frame, column])
+    return Fault(figure, value, " and ".join(part.name for part in parts), frame, describe_fault(figure, value, parts))
+
+
+def _moving_bones(character: Character) -> list[int]:
+    """Return the bones that can be seen to move: the legs', and those with skin, or else all that deform."""
+    skinned = character.skin_probes[0]
+    seen = skinned if len(skinned) else np.flatnonzero(character.skeleton.deforms)
+    return sorted({*seen.tolist(), *(bone for leg in character.legs for bone in leg.bones)})
+
+
+def _seams(animation: Animation, bones: list[int], repeat: Array | None) -> Array:
+    """Return how far each bone ends from where a loop needs it, as a row for the first frame."""
+    if repeat is None:
+        return np.zeros((1, len(bones)))
+    return length(animation.heads[0, bones] @ repeat[:3, :3].T + repeat[:3, 3] - animation.heads[-1, bones])[None]

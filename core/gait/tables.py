@@ -11,6 +11,11 @@ from ..math import Array
 from ..settings import Settings
 from ..settings.cycle import GAITS
 
+# Froude numbers at which animals change gait. Walks give way at 0.3 to 0.5 and trots at 2 to 3; the insects' are tuned.
+_RUN_FROM, _TROT_FROM, _GALLOP_FROM = 0.5, 0.42, 2.5
+_TETRAPOD_FROM, _TRIPOD_FROM = 0.015, 0.07
+_LEGS_IN_A_WAVE = (3, 6)  # on one side, least and most; tuned
+
 
 @dataclass(frozen=True)
 class Gait:
@@ -25,10 +30,29 @@ class Gait:
     rotary: bool = False  # the front pair lands in the other order
     crouch: float = 0.0
     on_toes: bool = False
+    has_lead: bool = False  # one side reaches farther, and may be swapped
+    bold_step: float = (
+        0.0  # added to the step height of a bird or a stubby figure, whose feet would not be seen to rise
+    )
+
+    @property
+    def has_flight(self) -> bool:
+        return self.duty < 0.5
+
+    @property
+    def has_double_support(self) -> bool:
+        return self.duty > 0.5
+
+    @property
+    def hops(self) -> bool:
+        """Left and right land together."""
+        return self.offset == 0
 
 
+# Spacings and offsets are the textbook patterns. The two-legged walk's duty factor, speed and stride are those of
+# people (Schwartz et al. 2008). The other figures are tuned within the usual ranges for each gait.
 _BIPED = (
-    Gait("walk", 0, 0.5, 0.59, (0.55, 0.68), 0.185, 0.078, 1.03),
+    Gait("walk", 0, 0.5, 0.59, (0.55, 0.68), 0.185, 0.078, 1.03, bold_step=0.45),
     Gait("run", 0, 0.5, 0.33, (0.2, 0.38), 1.2, 0.3, 1.05),
     Gait("sneak", 0, 0.5, 0.66, (0.6, 0.75), 0.05, 0.13, 1.15, crouch=0.55, on_toes=True),
     Gait("hop", 0, 0, 0.5, (0.3, 0.55), 0.3, 0.24, 0.8, crouch=0.1),
@@ -39,36 +63,45 @@ _QUADRUPED = (
     Gait("amble", 0.2, 0.5, 0.52, (0.4, 0.55), 0.35, 0.1, 0.92),
     Gait("trot", 0.5, 0.5, 0.42, (0.3, 0.55), 0.75, 0.16, 0.86),
     Gait("pace", 0, 0.5, 0.43, (0.3, 0.5), 0.75, 0.13, 0.86),
-    Gait("canter", 0.3, 0.3, 0.37, (0.3, 0.45), 1.4, 0.19, 0.98),
-    Gait("gallop", 0.5, 0.1, 0.25, (0.2, 0.3), 3.0, 0.24),
-    Gait("rotary-gallop", 0.6, 0.1, 0.22, (0.15, 0.3), 3.5, 0.26, 1.05, rotary=True),
+    Gait("canter", 0.3, 0.3, 0.37, (0.3, 0.45), 1.4, 0.19, 0.98, has_lead=True),
+    Gait("gallop", 0.5, 0.1, 0.25, (0.2, 0.3), 3.0, 0.24, has_lead=True),
+    Gait("rotary-gallop", 0.6, 0.1, 0.22, (0.15, 0.3), 3.5, 0.26, 1.05, rotary=True, has_lead=True),
     Gait("bound", 0.5, 0, 0.3, (0.2, 0.36), 1.8, 0.26),
     Gait("pronk", 0, 0, 0.36, (0.2, 0.4), 0.6, 0.3, 0.72),
 )
 _SPREAD = Gait("even", 0, 0, 0.66, (0.6, 0.8), 0.1, 0.11)
+_RIPPLE = replace(_SPREAD, name="metachronal", offset=0.5, duty=0.62)
 _MANY_RUN = Gait("run", 0.5, 0.5, 0.35, (0.25, 0.38), 0.8, 0.17)
+_TRIPOD = Gait("tripod", 0.5, 0.5, 0.54, (0.5, 0.65), 0.22, 0.13)
+_TETRAPOD = Gait("tetrapod", 1 / 3, 1 / 3, 0.69, (2 / 3, 0.78), 0.07, 0.13)
+_INSECT_WALK = Gait("walk", 0.5, 0.5, 0.58, (0.54, 0.7), 0.15, 0.13)
+_WAVES = {n: Gait("wave", 1 / n, 0.5, 1 - 1 / n, (1 - 1 / n, 0.92), 0.02, 0.12) for n in (6, 8)}
+# By leg count, the walk first.
+_OWN_GAITS = {
+    1: (replace(_BIPED[3], name="walk"), replace(_BIPED[3], name="run", duty=0.35, froude=0.8)),
+    2: _BIPED,
+    3: (replace(_SPREAD, name="walk", spacing=2 / 3, offset=1 / 3), _MANY_RUN),
+    4: _QUADRUPED,
+    5: (replace(_SPREAD, name="walk", spacing=0.4, offset=0.6), _MANY_RUN),
+    6: (_INSECT_WALK, _MANY_RUN, _TRIPOD, _TETRAPOD, _WAVES[6]),
+    8: (replace(_INSECT_WALK, spacing=0.45), _MANY_RUN, _TRIPOD, _TETRAPOD, _WAVES[8]),
+}
 
 
 def _table(count: int, per_side: int) -> dict[str, Gait]:
-    ripple = replace(_SPREAD, name="metachronal", spacing=1 / min(max(per_side, 3), 6), offset=0.5, duty=0.62)
-    if count == 1:
-        own: tuple[Gait, ...] = (replace(_BIPED[3], name="walk"), replace(_BIPED[3], name="run", duty=0.35, froude=0.8))
-    elif count in (2, 4):
-        own = _BIPED if count == 2 else _QUADRUPED
-    elif count in (6, 8):
-        own = (
-            Gait("walk", 0.5 if count == 6 else 0.45, 0.5, 0.58, (0.54, 0.7), 0.15, 0.13),
-            _MANY_RUN,
-            Gait("tripod", 0.5, 0.5, 0.54, (0.5, 0.65), 0.22, 0.13),
-            Gait("tetrapod", 1 / 3, 1 / 3, 0.69, (2 / 3, 0.78), 0.07, 0.13),
-            Gait("wave", 1 / count, 0.5, 1 - 1 / count, (1 - 1 / count, 0.92), 0.02, 0.12),
-        )
-    elif count < 6:
-        own = (replace(_SPREAD, name="walk", spacing=2 / count, offset=1 / count if count == 3 else 0.6), _MANY_RUN)
-    else:
-        own = (replace(ripple, name="walk"), _MANY_RUN)
+    ripple = replace(_RIPPLE, spacing=1 / min(max(per_side, _LEGS_IN_A_WAVE[0]), _LEGS_IN_A_WAVE[1]))
+    own = _OWN_GAITS.get(count) or (replace(ripple, name="walk"), _MANY_RUN)
     even = replace(_SPREAD, spacing=1 / per_side, offset=0.5 / per_side)
     return {gait.name: gait for gait in (*own, even, ripple, replace(own[0], name="custom"))}
+
+
+def gaits_for(sides: Array) -> dict[str, Gait]:
+    """Return the gaits that fit legs on these sides, by name."""
+    return _table(len(sides), _per_side(sides))
+
+
+def _per_side(sides: Array) -> int:
+    return max(int((sides > 0).sum()), int((sides < 0).sum()), 1)
 
 
 def fitting_gaits(leg_count: int) -> list[str]:
@@ -77,18 +110,17 @@ def fitting_gaits(leg_count: int) -> list[str]:
 
 
 def _by_speed(count: int, froude: float) -> str:
-    """The gait that animals choose at this Froude number."""
+    """Return the gait that animals choose at this Froude number."""
     if count == 4:
-        return "walk" if froude < 0.42 else "trot" if froude < 2.5 else "gallop"
-    if count in (6, 8) and froude < 0.5:
-        return "wave" if froude < 0.015 else "tetrapod" if froude < 0.07 else "tripod"
-    return "walk" if froude < 0.5 else "run"
+        return "walk" if froude < _TROT_FROM else "trot" if froude < _GALLOP_FROM else "gallop"
+    if count in (6, 8) and froude < _RUN_FROM:
+        return "wave" if froude < _TETRAPOD_FROM else "tetrapod" if froude < _TRIPOD_FROM else "tripod"
+    return "walk" if froude < _RUN_FROM else "run"
 
 
 def pick_gait(sides: Array, settings: Settings, froude: float | None) -> Gait:
-    """The gait that the settings ask for, with their spacing and offset in place of its own."""
-    count = len(sides)
-    per_side = max(int((sides > 0).sum()), int((sides < 0).sum()), 1)
+    """Return the table's gait for the settings, and for this Froude number if they leave the choice to the speed."""
+    count, per_side = len(sides), _per_side(sides)
     name = settings.gait
     if name == "auto":
         name = "walk" if froude is None else _by_speed(count, froude)
@@ -100,35 +132,33 @@ def pick_gait(sides: Array, settings: Settings, froude: float | None) -> Gait:
     if name == "metachronal" or (name == "walk" and count > 8):
         spacing = gait.spacing if settings.wave_count is None else settings.wave_count / per_side
         gait = replace(gait, spacing=spacing if settings.wave_direction == "forward" else -spacing)
-    if name == "walk" and settings.style in ("toy", "cartoon") and count % 2 == 0:
-        gait = replace(gait, spacing=0.5, offset=0.5, duty=0.5, duties=(0.5, 0.5))
-    if settings.style == "piston" and settings.ellipse_width:
-        gait = replace(gait, duties=(gait.duty, gait.duty))
+    return gait
+
+
+def spaced(gait: Gait, sides: Array, settings: Settings) -> Gait:
+    """Return the gait with the user's phase spacing and side offset in place of its own."""
     if settings.phase_spacing is not None:
-        spacing = settings.phase_spacing / 360
-        gait = replace(gait, spacing=spacing, offset=spacing / 2 if name == "even" and per_side > 1 else gait.offset)
+        spacing, evenly = settings.phase_spacing / 360, gait.name == "even" and _per_side(sides) > 1
+        gait = replace(gait, spacing=spacing, offset=spacing / 2 if evenly else gait.offset)
     return gait if settings.side_offset is None else replace(gait, offset=settings.side_offset / 360)
 
 
 def touchdowns(gait: Gait, sides: Array, ranks: Array, lead: str) -> Array:
-    """When each leg lands (legs,), from 0 to 1."""
+    """Return when each leg lands (legs,), from 0 to 1."""
     if not ((sides > 0).any() and (sides < 0).any()):
         return np.arange(len(sides))[::-1] * (gait.spacing or gait.offset) % 1
     from_rear = np.array([np.count_nonzero(sides == side) for side in sides]) - 1 - ranks
-    second = sides == (1 if lead == "left" and gait.offset % 0.5 and gait.name in _WITH_LEAD else -1)
+    second = sides == (1 if lead == "left" and gait.offset % 0.5 and gait.has_lead else -1)
     offsets = np.where(gait.rotary & (from_rear > 0), -gait.offset, gait.offset)
     phases = from_rear * gait.spacing + second * offsets
     for leg in np.flatnonzero(sides == 0):
         taken = np.sort(np.concatenate([phases[sides != 0], phases[:leg][sides[:leg] == 0]]) % 1)
         gaps = np.diff(taken, append=taken[0] + 1)
-        phases[leg] = 0 if gait.duty < 0.5 else taken[gaps.argmax()] + gaps.max() / 2
+        phases[leg] = 0 if gait.has_flight else taken[gaps.argmax()] + gaps.max() / 2
     return np.round(phases - phases[first_leg(sides)], 9) % 1
 
 
 def first_leg(sides: Array) -> int:
-    """The leg that lands at time 0: the hindmost on the left."""
+    """Return the leg that lands at time 0: the hindmost on the left."""
     left = np.flatnonzero(sides > 0)
     return int(left[-1]) if len(left) else len(sides) - 1
-
-
-_WITH_LEAD = ("canter", "gallop", "rotary-gallop")

@@ -10,12 +10,26 @@ from ..errors import SettingError
 from ..math import Array
 from ..rig.character import Character
 from ..settings import Settings
-from .lanes import clear_stride, longest_sweeps
+from .reach import clear_stride, longest_sweeps
+from .style import GaitStyle, Timing
 from .tables import Gait
 
-ELLIPSE_CUT = np.radians(30)  # the floor cuts the piston's ellipse this far below its middle
+# Alexander's rule for walking and running animals: stride = 2.3 Fr^0.3 hip heights.
+_STRIDE_FACTOR, _STRIDE_POWER = 2.3, 0.3
+
+# The rest are tuned. First, the share that each slider adds at 1.
+_SPEED_GAINS = {"energy": 0.18, "weight": -0.15, "limp": -0.25, "stubby": 0.2}
+_STRIDE_GAINS = {"weight": 0.06, "limp": -0.1, "stubby": 0.06}
+_BACKWARD_STRIDE, _SIDEWAYS_STRIDE = 0.75, 0.45  # of a forward one, on upright legs
+_WALKING_DUTY_POWER, _RUNNING_DUTY_POWER = -0.055, -0.2  # of the Froude number
+_PACE_RANGE = (0.4, 1.6)  # of the gait's usual speed, when only the stride is set
+_MOST_STRAIN = 0.5  # that a speed above the usual one asks of the legs
+_PATTER = 1.0  # pendulums; short or crowded legs strain or brush each other, rather than take strides below this
+_IDLE_CYCLES, _SHORTEST_BREATH = 3.5, 3.0  # an idle lasts this many walk cycles, and at least this many seconds
 _FEWEST_FRAMES = 4
-_IDLE_CYCLES = 3.5
+_ROUNDING_STRETCH = 1.1  # how far past its longest a stride may go, for the speed to survive whole frames
+_AGREEMENT = 0.02  # between the speed and a stride and cycle time that are given with it
+_SPEED_ERROR = 0.025  # that goes unremarked
 
 
 @dataclass(frozen=True)
@@ -26,155 +40,120 @@ class Tempo:
     warnings: tuple[str, ...]
 
 
-def pendulum(character: Character) -> float:
-    """The length that sets a creature's pace: its hip height, unless it sprawls."""
-    return max(character.hip_height, 0.55 * character.leg_length)
-
-
-def heading(settings: Settings) -> Array:
-    """The way of travel in creature space."""
+def travel_direction(settings: Settings) -> Array:
+    """Return the way of travel in creature space."""
     angle = np.radians(settings.direction)
     return np.array([np.cos(angle), np.sin(angle), 0.0]).round(12)
 
 
-def choose_tempo(character: Character, settings: Settings, gait: Gait, phases: Array, fps: float | None) -> Tempo:
-    speed, stride, seconds = _given(settings)
-    way, size = heading(settings), pendulum(character)
-    unit_speed = np.sqrt(character.gravity * size)
-    awkward = _awkwardness(character, way)
-    stride_given, warnings = stride is not None, []
-    if settings.style != "natural":
-        speed, stride, seconds = _styled(character, settings, gait, awkward, speed, stride, seconds)
-
-    usual = np.sqrt(gait.froude) * unit_speed * (1 + 0.18 * settings.energy) * (1 - 0.15 * settings.weight)
-    usual *= 1 - 0.25 * abs(settings.limp)
-    reach = 2.3 * gait.stride * size * awkward * (1 + 0.06 * settings.weight - 0.1 * abs(settings.limp))
-    reach, usual = reach * (1 + 0.06 * character.figure.stubby), usual * (1 + 0.2 * character.figure.stubby)
+def choose_tempo(
+    character: Character, settings: Settings, style: GaitStyle, gait: Gait, phases: Array, fps: float | None
+) -> Tempo:
+    """Return the tempo that the settings ask for. With `fps` it lasts whole frames."""
+    given, way = _given(settings), travel_direction(settings)
+    shortening = _shortening(character, way)
+    speed, stride, seconds = given if given.stride else style.timing(gait, given, shortening)
+    unit_speed = np.sqrt(character.gravity * character.pendulum)  # at a Froude number of 1
+    usual = np.sqrt(gait.froude) * unit_speed * _gain(_SPEED_GAINS, character, settings)
+    unit_stride = _STRIDE_FACTOR * gait.stride * character.pendulum * _gain(_STRIDE_GAINS, character, settings)
+    pace = usual  # the forward speed that takes the same effort
     if speed is not None:
-        pace = speed / awkward
+        pace = speed / shortening
     elif stride is not None:
-        pace = float(np.clip(unit_speed * (stride / reach) ** (1 / 0.6), 0.4 * usual, 1.6 * usual))
-    else:
-        pace = usual
+        pace = unit_speed * (stride / unit_stride / shortening) ** (0.5 / _STRIDE_POWER)
+        pace = float(np.clip(pace, *np.multiply(_PACE_RANGE, usual)))
     froude = (pace / unit_speed) ** 2
-    duty = settings.duty_factor or float(np.clip(gait.duty * (froude / gait.froude) ** _duty_slope(gait), *gait.duties))
+    power = _WALKING_DUTY_POWER if gait.has_double_support else _RUNNING_DUTY_POWER
+    duty = settings.duty_factor or float(np.clip(gait.duty * (froude / gait.froude) ** power, *gait.duties))
+    least_duty = settings.duty_factor or gait.duties[0]
 
-    natural = reach * froude**0.3
+    natural = unit_stride * shortening * froude**_STRIDE_POWER
     if stride is None:
-        sweep = float(longest_sweeps(character, way, min(max(pace / usual - 1, 0), 0.5)).min())
-        if not settings.duty_factor and gait.duty < 0.5:
-            duty = max(min(duty, sweep / natural), gait.duties[0])
+        sweep = float(longest_sweeps(character, way, min(max(pace / usual - 1, 0), _MOST_STRAIN)).min())
+        if gait.has_flight:
+            duty = max(min(duty, sweep / natural), least_duty)
         stride = min(natural, sweep / duty)
-        if gait.duty > 0.5 and len(phases) > 2:
-            clear = clear_stride(character, phases, duty, way)
-            stride = min(stride, max(clear, 0.56 * character.leg_length))
-        stride = max(stride, min(natural, 0.56 * character.leg_length * awkward))
+        if not character.is_biped and (gait.has_double_support or character.sprawl > 0.5):  # others overtake
+            stride = min(stride, clear_stride(character, phases, duty, way))
+        stride = max(stride, min(natural, _PATTER * character.pendulum * shortening))
+
+    warnings = []
     longest = float(longest_sweeps(character, way, 1).min()) / max([duty, *settings.leg_duty_factors.values()])
-    if stride > longest and not settings.duty_factor and gait.duties[0] < duty:
-        lower = max(duty * longest / stride, gait.duties[0])
+    if stride > longest and least_duty < duty:  # a shorter stance reaches a longer stride
+        lower = max(duty * longest / stride, least_duty)
         longest, duty = longest * duty / lower * (1 + 1e-9), lower
     if stride > longest:
-        if stride_given:
+        if given.stride:
             warnings.append(
                 f"A stride of {stride:.3g} is too long for these legs, so it was shortened to {longest:.3g}. "
                 "Lower the stride, or choose a running gait."
             )
         stride, seconds = longest, None if speed is not None else seconds
 
-    keep_speed = settings.speed is not None and settings.stride is None
     if seconds is None and speed is not None:
         seconds = stride / speed
-    elif seconds is None and not stride_given and way[0] < 1:  # every direction keeps one tempo, so clips blend
-        seconds = choose_tempo(character, replace(settings, direction=0, motion="cycle"), gait, phases, None).seconds
-    elif seconds is None:
-        seconds = (stride if stride_given else (stride + natural) / 2) / (pace * awkward)
-        if not stride_given:
-            seconds = float(np.clip(seconds, 0.56 if gait.duty >= 0.5 else 0.45, 1.55 if gait.duty < 0.8 else 2.5))
+    elif seconds is None and not given.stride and way[0] < 1:  # every direction keeps one tempo, so clips blend
+        forward = replace(settings, direction=0, motion="cycle")
+        seconds = choose_tempo(character, forward, style, gait, phases, None).seconds
+    elif seconds is None:  # legs that cannot take the natural stride make up half of the speed by stepping faster
+        seconds = (stride if given.stride else (stride + natural) / 2) / (pace * shortening)
     if settings.motion == "idle":
-        seconds = settings.cycle_time or max(_IDLE_CYCLES * seconds, 3.0)
+        seconds = settings.cycle_time or max(_IDLE_CYCLES * seconds, _SHORTEST_BREATH)
     if fps is not None:
-        free = settings.cycle_time is None and not (stride_given and speed is not None) and settings.style != "cartoon"
-        whole = _whole_frames(seconds * fps, even=free) / fps
-        if keep_speed and settings.motion != "idle":
-            if stride * whole / seconds > longest and whole * fps > _FEWEST_FRAMES + 1:
-                whole -= (2 if free else 1) / fps
-            stride = min(stride * whole / seconds, 1.1 * longest)
-        seconds = whole
-    if settings.motion not in ("idle", "turn"):
-        warnings += _doubts(settings, gait, stride / seconds, unit_speed)
+        even = style.even_frames and given.seconds is None
+        stride, seconds = _in_whole_frames(settings, stride, seconds, longest, fps, even)
+    speed = stride / seconds * (settings.motion not in ("idle", "turn"))
+    if gait.has_double_support and (speed / unit_speed) ** 2 > style.fastest_walk:
+        warnings.append(f"A speed of {speed:.3g} is too fast for the gait '{gait.name}'. Choose 'auto' or 'run'.")
     return Tempo(float(stride), float(seconds), duty, tuple(warnings))
 
 
-def _given(settings: Settings) -> tuple[float | None, float | None, float | None]:
-    """Speed, stride and cycle time; any two settle the third."""
+def rounding_warnings(settings: Settings, speed: float) -> tuple[str, ...]:
+    """Say so if whole frames took a travelling loop away from the speed that was set."""
+    if not speed or not settings.speed or abs(speed / settings.speed - 1) <= _SPEED_ERROR:
+        return ()
+    return (
+        f"The speed is {speed:.3g}, not {settings.speed:.3g}, because a loop lasts whole frames. "
+        "Change the stride or the frame rate to get nearer.",
+    )
+
+
+def _given(settings: Settings) -> Timing:
+    """Any two of speed, stride and cycle time settle the third."""
     speed, stride, seconds = settings.speed, settings.stride, settings.cycle_time
-    if speed and stride and seconds and abs(speed * seconds / stride - 1) > 0.02:
+    if speed and stride and seconds and abs(speed * seconds / stride - 1) > _AGREEMENT:
         raise SettingError(
             f"Speed {speed:g}, stride {stride:g} and cycle time {seconds:g} disagree, as speed is stride "
             "divided by cycle time. Set only two of them."
         )
     if speed and stride:
-        return speed, stride, stride / speed
+        return Timing(speed, stride, stride / speed)
     if seconds and (speed or stride):
         stride = stride or seconds * (speed or 0)
-        return stride / seconds, stride, seconds
-    return speed, stride, seconds
+        return Timing(stride / seconds, stride, seconds)
+    return Timing(speed, stride, seconds)
 
 
-def _awkwardness(character: Character, way: Array) -> float:
-    """How much shorter steps are backward and sideways. Sprawled legs hardly mind."""
-    upright = 1 / np.hypot(way[0] / (1 if way[0] >= 0 else 0.75), way[1] / 0.45)
+def _gain(gains: dict[str, float], character: Character, settings: Settings) -> float:
+    values = {"energy": settings.energy, "weight": settings.weight, "limp": abs(settings.limp)}
+    return float(np.prod([1 + gain * values.get(name, character.stubby) for name, gain in gains.items()]))
+
+
+def _shortening(character: Character, way: Array) -> float:
+    """Return how much shorter steps are backward and sideways. Sprawled legs hardly mind."""
+    upright = 1 / np.hypot(way[0] / (1 if way[0] >= 0 else _BACKWARD_STRIDE), way[1] / _SIDEWAYS_STRIDE)
     return float(upright + (1 - upright) * character.sprawl)
 
 
-def _duty_slope(gait: Gait) -> float:
-    return -0.055 if gait.duty > 0.5 else -0.2
-
-
-def _styled(
-    character: Character,
-    settings: Settings,
-    gait: Gait,
-    awkward: float,
-    speed: float | None,
-    stride: float | None,
-    seconds: float | None,
-) -> tuple[float | None, float | None, float | None]:
-    """What a style's own settings fix of the three that the user left open."""
-    if stride is not None:
-        return speed, stride, seconds
-    duty = settings.duty_factor or gait.duty
-    if settings.style == "piston" and settings.ellipse_width:
-        stride = settings.ellipse_width * np.cos(ELLIPSE_CUT) / duty
-    elif settings.style == "toy":
-        stride = 2 * float(character.figure.chords.mean()) * np.sin(np.radians(settings.toy_swing)) / duty
-        seconds = seconds or (None if speed else 0.8)
-    elif settings.style == "cartoon":
-        height, leg = max(character.figure.height, character.hip_height), pendulum(character)
-        usual = min(0.75 * height, 2.4 * leg) * awkward * np.sqrt(max(gait.froude / 0.2, 1)) ** 0.7
-        brisk = (speed or usual) / height
-        if settings.hip_swing:
-            stride = 2 * leg * np.sin(np.radians(settings.hip_swing)) / duty
-        if not (speed and stride):
-            seconds = seconds or min(max(0.9 - 0.3 * brisk, 0.45), 0.8)
-            stride = stride or brisk * height * seconds
-    if speed and stride:
-        seconds = stride / speed
-    return speed, stride, seconds
-
-
-def _whole_frames(frames: float, even: bool) -> int:
-    """An even count lets left and right mirror each other exactly."""
-    return max(2 * round(frames / 2) if even else round(frames), _FEWEST_FRAMES)
-
-
-def _doubts(settings: Settings, gait: Gait, speed: float, unit_speed: float) -> list[str]:
-    doubts = []
-    if settings.speed and abs(speed / settings.speed - 1) > 0.025:
-        doubts.append(
-            f"The speed is {speed:.3g}, not {settings.speed:.3g}, because a loop lasts whole frames. "
-            "Change the stride or the frame rate to get nearer."
-        )
-    if gait.duty > 0.5 and settings.style == "natural" and speed > 1.1 * unit_speed:
-        doubts.append(f"A speed of {speed:.3g} is too fast for the gait '{gait.name}'. Choose 'auto' or 'run'.")
-    return doubts
+def _in_whole_frames(
+    settings: Settings, stride: float, seconds: float, longest: float, fps: float, even: bool
+) -> tuple[float, float]:
+    """Return the stride and cycle time of a loop. A speed that was set is kept, unless the stride was set too."""
+    step = 2 if even else 1
+    frames = max(step * round(seconds * fps / step), _FEWEST_FRAMES)
+    if settings.speed is None or settings.stride is not None or settings.motion == "idle":
+        return stride, frames / fps
+    per_frame = stride / seconds / fps
+    if per_frame * frames > longest and frames > _FEWEST_FRAMES + 1:
+        frames -= step
+    return min(per_frame * frames, _ROUNDING_STRETCH * longest), frames / fps

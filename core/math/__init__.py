@@ -5,6 +5,7 @@ from .rotations import (
     from_rotvec,
     inverse,
     look_rotation,
+    nearest_rotation,
     rotate,
     rotation_between,
     slerp,
@@ -14,6 +15,7 @@ from .rotations import (
 )
 from .vectors import (
     DEGREE,
+    GOLDEN_ANGLE,
     TINY,
     Array,
     Values,
@@ -24,9 +26,11 @@ from .vectors import (
     cross,
     dot,
     length,
+    outermost,
     path_length,
     reject,
     signed_angle,
     smoothstep,
+    sphere_directions,
     unit,
 )

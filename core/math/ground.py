@@ -28,16 +28,19 @@ class Hits:
 
 
 class Ground(Protocol):
-    def cast(self, origins: Array, directions: Array, reach: Values) -> Hits:
+    """`time` is in seconds from the clip's first frame, for all queries or for each."""
+
+    def cast(self, origins: Array, directions: Array, reach: Values, time: Values = 0.0) -> Hits:
         """The first surface within `reach` along each unit direction. Origins are (..., 3)."""
 
-    def nearest(self, points: Array, reach: float) -> Hits:
+    def nearest(self, points: Array, reach: float, time: Values = 0.0) -> Hits:
         """The nearest surface within `reach` of each point (..., 3)."""
 
 
-def cast_between(ground: Ground, starts: Array, ends: Array) -> Hits:
+def cast_between(ground: Ground, starts: Array, ends: Array, time: Values = 0.0) -> Hits:
+    """Return the first surface on the way from each start to its end."""
     starts, ends = np.broadcast_arrays(starts, ends)
-    return ground.cast(starts, unit(ends - starts, Z), length(ends - starts))
+    return ground.cast(starts, unit(ends - starts, Z), length(ends - starts), time)
 
 
 @dataclass(frozen=True)
@@ -46,14 +49,14 @@ class LevelGround:
 
     height: float
 
-    def cast(self, origins: Array, directions: Array, reach: Values) -> Hits:
+    def cast(self, origins: Array, directions: Array, reach: Values, time: Values = 0.0) -> Hits:
         with np.errstate(divide="ignore", invalid="ignore"):
             distance = (self.height - origins[..., 2]) / directions[..., 2]
         found = (distance >= 0) & (distance <= reach) & np.isfinite(distance)
         point = origins + directions * np.where(found, distance, 0.0)[..., None]
         return Hits(np.where(found, distance, np.inf), point, np.broadcast_to(Z, point.shape), found)
 
-    def nearest(self, points: Array, reach: float) -> Hits:
+    def nearest(self, points: Array, reach: float, time: Values = 0.0) -> Hits:
         return self.cast(points, np.where(points[..., 2:] < self.height, Z, -Z), reach)
 
 
@@ -65,11 +68,11 @@ class RestrictedGround:
     no_step: Ground
     depth: float  # a no-step surface counts even this far under the ground, like a decal
 
-    def cast(self, origins: Array, directions: Array, reach: Values) -> Hits:
-        return self._first(self.ground.cast(origins, directions, reach), self.no_step.cast(origins, directions, reach))
+    def cast(self, origins: Array, directions: Array, reach: Values, time: Values = 0.0) -> Hits:
+        return self._first(*(each.cast(origins, directions, reach, time) for each in (self.ground, self.no_step)))
 
-    def nearest(self, points: Array, reach: float) -> Hits:
-        return self._first(self.ground.nearest(points, reach), self.no_step.nearest(points, reach))
+    def nearest(self, points: Array, reach: float, time: Values = 0.0) -> Hits:
+        return self._first(*(each.nearest(points, reach, time) for each in (self.ground, self.no_step)))
 
     def _first(self, open_: Hits, banned: Hits) -> Hits:
         nearer = (banned.distance < open_.distance)[..., None]

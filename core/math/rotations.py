@@ -78,3 +78,9 @@ def look_rotation(forward: Array, up: Array) -> Array:
     up = unit(up)
     forward = unit(reject(forward, up), any_perpendicular(up))
     return np.stack(np.broadcast_arrays(forward, cross(up, forward), up), -1)
+
+
+def nearest_rotation(matrices: Array) -> Array:
+    """Return matrices (..., 3, 3) without their scale and shear. A mirror stays a mirror."""
+    left, _, right = np.linalg.svd(matrices)
+    return left @ right

@@ -12,6 +12,7 @@ Values: TypeAlias = Array | float
 
 TINY = 1e-12
 DEGREE = np.pi / 180
+GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 X, Y, Z = np.eye(3)
 _NEXT, _AFTER = np.array([1, 2, 0]), np.array([2, 0, 1])
 
@@ -58,3 +59,15 @@ def smoothstep(values: Values, start: Values = 0.0, end: Values = 1.0) -> Array:
     """Smoothstep: 0 up to `start`, 1 from `end` on, level at both."""
     share = np.minimum(np.maximum((np.asarray(values) - start) / (np.asarray(end) - start), 0.0), 1.0)
     return share * share * (3 - 2 * share)
+
+
+def sphere_directions(count: int) -> Array:
+    """Return unit vectors (count, 3) spread evenly over a sphere, on a Fibonacci spiral."""
+    height = 1 - (2 * np.arange(count) + 1) / count
+    around, radius = np.arange(count) * GOLDEN_ANGLE, np.sqrt(1 - height**2)
+    return np.column_stack([radius * np.cos(around), radius * np.sin(around), height])
+
+
+def outermost(points: Array, directions: Array) -> Array:
+    """Return the indices of the points that reach farthest in some direction."""
+    return np.unique((points @ directions.T).argmax(0))

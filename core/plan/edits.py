@@ -2,24 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from ..math import Array, length
+from .guides import Edit
 from .stepping.steps import Steps
 from .terrain.support import rest_soles
 from .trace import Problem
 from .walker import Walker
-
-
-@dataclass(frozen=True, eq=False)
-class Edit:
-    leg: str
-    planned: Array  # (3,) where the planner had put the footprint
-    seconds: float  # when it landed; tells apart the laps of a closed route
-    position: Array  # (3,) where the user wants it
-    rotation: Array  # (3, 3)
 
 
 def apply_edits(walker: Walker, steps: Steps, edits: tuple[Edit, ...]) -> tuple[Steps, Array]:
@@ -27,13 +19,15 @@ def apply_edits(walker: Walker, steps: Steps, edits: tuple[Edit, ...]) -> tuple[
 
     An edit takes its leg's nearest step, so it survives a change of speed, gait or route.
     """
-    holds, size = steps.holds, walker.size
-    position, rotation, penalty = holds.position.copy(), holds.rotation.copy(), holds.penalty.copy()
-    names = np.array([leg.name for leg in walker.character.anatomy.legs])[steps.leg]
+    if not edits:
+        return steps, np.zeros(0, int)
+    footholds, size = steps.footholds, walker.leg_length
+    position, rotation, penalty = footholds.position.copy(), footholds.rotation.copy(), footholds.penalty.copy()
+    names = np.array([leg.name for leg in walker.character.legs])[steps.leg]
     seconds = np.maximum(steps.land, 0)
     taken, problems = np.full(len(edits), -1), list(steps.problems)
     for number, edit in enumerate(edits):
-        distances = length(holds.position - edit.planned)
+        distances = length(footholds.position - edit.planned)
         free = (names == edit.leg) & (distances < max(walker.cycle.stride, size))
         free[taken[taken >= 0]] = False
         if not free.any():
@@ -42,25 +36,29 @@ def apply_edits(walker: Walker, steps: Steps, edits: tuple[Edit, ...]) -> tuple[
             continue
         lateness = 0.02 * size * np.abs(seconds - edit.seconds)
         step = taken[number] = int(np.argmin(np.where(free, distances + lateness, np.inf)))
-        position[step], rotation[step], fault = _settle(walker, int(steps.leg[step]), edit)
+        position[step], rotation[step], fault = _settle(walker, int(steps.leg[step]), edit, seconds[step])
         fault = fault or _overreach(walker, steps, step, position[step])
         penalty[step] = np.inf if fault else 0.0
         if fault:
             message = f"the edited footprint of leg {edit.leg} {fault}. Move it, or delete it to undo the edit."
             problems.append(Problem(float(seconds[step]), position[step], message))
-    holds = replace(holds, position=position, rotation=rotation, penalty=penalty)
-    return replace(steps, holds=holds, problems=tuple(problems)), taken
+    footholds = replace(footholds, position=position, rotation=rotation, penalty=penalty)
+    return replace(steps, footholds=footholds, problems=tuple(problems)), taken
 
 
-def _settle(walker: Walker, leg: int, edit: Edit) -> tuple[Array, Array, str]:
+def _settle(walker: Walker, leg: int, edit: Edit, time: float) -> tuple[Array, Array, str]:
     """On terrain a footprint drops onto the surface. Without any it stays exactly where it was put."""
     if walker.level:
         return edit.position, edit.rotation, ""
     up = edit.rotation[:, 2] if walker.climbs else np.array([0.0, 0.0, 1.0])
-    hits = walker.ground.cast(edit.position[None] + up * walker.ray_height, -up, walker.ray_height + walker.size)
+    hits = walker.ground.cast(
+        edit.position[None] + up * walker.ray_height, -up, walker.ray_height + walker.leg_length, time
+    )
     if not hits.found[0]:
         return edit.position, edit.rotation, "has no ground under it"
-    support = rest_soles(walker, np.array([leg]), hits.point, hits.normal_towards(up), edit.rotation[None])
+    support = rest_soles(
+        walker, np.array([leg]), hits.point, hits.normal_towards(up), edit.rotation[None], np.array([time])
+    )
     sound = hits.allowed[0] and np.isfinite(support.penalty[0])
     return support.position[0], support.rotation[0], "" if sound else "is on an edge or on a no-step object"
 
@@ -68,8 +66,10 @@ def _settle(walker: Walker, leg: int, edit: Edit) -> tuple[Array, Array, str]:
 def _overreach(walker: Walker, steps: Steps, step: int, position: Array) -> str:
     leg = int(steps.leg[step])
     frames = np.array([steps.land[step], steps.lift[step]]) * walker.fps
-    hips = steps.passage.hips(walker, frames, leg)
-    planned = length(hips - steps.holds.position[step]).max()
+    hips = walker.hips(steps.trajectory, frames, leg)
+    planned = length(hips - steps.footholds.position[step]).max()
     return (
-        "is out of reach" if length(hips - position).max() > 1.08 * max(walker.character.reaches[leg], planned) else ""
+        "is out of reach"
+        if length(hips - position).max() > 1.08 * max(walker.character.sole_reach[leg], planned)
+        else ""
     )

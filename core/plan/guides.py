@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ..math import Array
+from ..math.ground import Ground
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +19,7 @@ class Line:
 
 
 @dataclass(frozen=True, eq=False)
-class Motion:
+class ObjectMotion:
     """An animated object on each frame of the clip."""
 
     points: Array  # (frames, 3)
@@ -32,4 +33,24 @@ class Ahead:
     """No path: straight on from where the creature stands."""
 
 
-Guide = Line | Motion | Ahead
+Guide = Line | ObjectMotion | Ahead
+
+
+@dataclass(frozen=True, eq=False)
+class Edit:
+    """A footprint that the user has moved, turned or pinned."""
+
+    leg: str
+    planned: Array  # (3,) where the planner had put the footprint
+    seconds: float  # when it landed; tells apart the laps of a closed route
+    position: Array  # (3,) where the user wants it
+    rotation: Array  # (3, 3)
+
+
+@dataclass(frozen=True, eq=False)
+class Route:
+    guide: Guide
+    ground: Ground
+    first_frame: int = 1  # the scene frame that the walk starts on
+    target: Array | None = None  # (frames, 3) the place to face; its last row goes on
+    edits: tuple[Edit, ...] = ()

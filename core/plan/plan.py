@@ -1,16 +1,22 @@
-"""Footsteps along a route: what every planner makes and the body is fitted to."""
+"""Footsteps along a trajectory: what the planner makes and the body is fitted to."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from ..math import Array, rotate
+from ..gait.cycle import Cycle
+from ..gait.footsteps import Footsteps
+from ..gait.schedule import GaitSchedule
+from ..math import Array, Values, rotate
+from ..math.curves import at, index_of, rotations_at
+from ..math.ground import Ground
+from .trace import Trace
 
-if TYPE_CHECKING:
-    from ..gait.cycle import Cycle
+_SHORTEST_WAIT = 0.3  # cycles without progress that make a standstill; tuned
+_STILL = 1e-4  # of the most progress in such a time
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,36 +31,42 @@ class Trajectory:
     position: Array  # (frames, 3) creature space's origin
     rotation: Array  # (frames, 3, 3)
     homes: Array  # (frames, legs, 3) each leg's preferred spot; a long body bends to follow these
-    home_rotations: Array  # (frames, legs, 3, 3) the route's rotation at each leg
+    home_rotations: Array  # (frames, legs, 3, 3) the trajectory's rotation at each leg
+    progress: Array  # (frames,) how far the busiest home has moved. Unlike distance, it grows in a turn on the spot
+    speed: Array  # (frames,) that the gait is chosen for
+    stride_scale: Array  # (frames,) the share of a full stride that suits the ground
+    cycle_frames: float  # at cruising speed
     # (frames, legs) the highest ground under the trunk near each hip, along up from that leg's home.
     crests: Array | None = None
 
-    @staticmethod
-    def rigid(position: Array, rotation: Array, homes: Array) -> Trajectory:
-        """A route for a body that does not bend. `homes` is (legs, 3) in creature space."""
-        each = np.broadcast_to(rotation[:, None], (len(position), len(homes), 3, 3))
-        return Trajectory(position, rotation, position[:, None] + rotate(each, homes), each)
+    def frame_of(self, progress: Values) -> Array:
+        """Return the fractional frames at which the creature has made this progress."""
+        return index_of(self._rising, progress)
 
+    def nearest_standstill(self, progress: Array) -> Array:
+        """Return the progress at the start, the end or a stop between, whichever is nearest."""
+        return self._standstills[np.rint(index_of(self._standstills, progress)).astype(int)]
 
-@dataclass(frozen=True, eq=False)
-class Footsteps:
-    """Every footprint, in world space, sorted by leg and then by time. Frame 0 is at 0 seconds.
+    def retimed(self, frames: Array) -> Trajectory:
+        """Return the same way, with each new frame at one of these fractional old ones."""
+        turns = {name: rotations_at(getattr(self, name), frames) for name in ("rotation", "home_rotations")}
+        names = ["position", "homes", "progress", "speed", "stride_scale", *["crests"] * (self.crests is not None)]
+        return replace(self, **turns, **{name: at(getattr(self, name), frames) for name in names})  # type: ignore[arg-type]
 
-    Each leg's first step lands at or before the first frame and its last lifts at or after the
-    last frame. Those two times may be infinite, for a foot that stands.
-    """
+    def lasting(self, count: int) -> Trajectory:
+        """Return it cut short, or standing still at the end, to last this many frames."""
+        return self.retimed(np.arange(count))
 
-    leg: Array  # (steps,)
-    land: Array  # (steps,) seconds
-    lift: Array  # (steps,) seconds
-    position: Array  # (steps, 3) the middle of the sole
-    rotation: Array  # (steps, 3, 3) columns: the way the creature faces, left, the ground's normal
-    controls: Array  # (steps, 2, 3) inner Bézier points of the swing that arrives here
+    @cached_property
+    def _rising(self) -> Array:
+        return self.progress + np.arange(len(self.progress)) * 1e-12 * (self.progress[-1] or 1.0)
 
-    @property
-    def followed(self) -> Array:
-        """(steps,) bool: the next step is the same leg's."""
-        return np.append(self.leg[1:] == self.leg[:-1], False)
+    @cached_property
+    def _standstills(self) -> Array:
+        wait = max(int(_SHORTEST_WAIT * self.cycle_frames), 1)
+        gained = self.progress[wait:] - self.progress[:-wait]
+        still = np.concatenate([[False], gained < _STILL * gained.max(initial=0), [False]])
+        return np.unique([0.0, *self.progress[np.flatnonzero(still[1:] & ~still[:-1])], self.progress[-1]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,13 +74,21 @@ class Plan:
     fps: float
     trajectory: Trajectory
     steps: Footsteps
-    cycle: Cycle  # the gait at cruising speed; sets the tempo of the body's own motion
-    loop: bool = False  # the last frame is the first again, one period further on
-    keep: slice | None = None  # the frames that the clip keeps, when the rest is run-up
+    gait: GaitSchedule
+    cycle: Cycle  # the gait at cruising speed; its time is the unit of every filter
+    ground: Ground
+    loop: bool  # the last frame is the first again, one cycle further on
+    kept: range  # the frames that the clip keeps; the rest is run-up
     first_frame: int | None = None  # the scene frame that the clip must start on, if it matters
     warnings: tuple[str, ...] = ()
-    trace: Any = None  # what the planner tried, for the viewport overlay
+    trace: Trace | None = None  # what the planner tried on a route, for the viewport overlay
 
     @property
     def times(self) -> Array:
         return np.arange(len(self.trajectory.position)) / self.fps
+
+
+def rigid_homes(position: Array, rotation: Array, homes: Array) -> tuple[Array, Array]:
+    """Return `Trajectory.homes` and their rotations for a body that does not bend. `homes` are in creature space."""
+    each = np.broadcast_to(rotation[:, None], (len(position), len(homes), 3, 3))
+    return position[:, None] + rotate(each, homes), each

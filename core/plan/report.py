@@ -1,4 +1,4 @@
-"""What a journey tells the user: warnings that name the frame, and the trace for the overlay."""
+"""What a route tells the user: warnings that name the frame, and the trace for the overlay."""
 
 from __future__ import annotations
 
@@ -7,8 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from ..math import Array
-from .stepping.steps import Steps
-from .terrain.footholds import Holds, joined
+from ..math.tables import joined
+from .guides import Ahead, Route
+from .stepping.steps import DeadEnd, Steps
 from .terrain.support import OVERHANG_PENALTY
 from .trace import Problem, Trace
 from .walker import Walker
@@ -16,11 +17,29 @@ from .walker import Walker
 _MOST_WARNINGS = 6
 
 
+def stopped_short(walker: Walker, route: Route, steps: Steps, dead_end: DeadEnd | None) -> Problem | None:
+    """Return what to say of a walk that ends at a wall or a dead end."""
+    # With no path and no distance, the end of the terrain is where the walk is meant to end.
+    open_ended = isinstance(route.guide, Ahead) and walker.settings.distance is None
+    if open_ended and steps.trajectory.progress[-1] > walker.leg_length:
+        return None
+    message = "something is in the way, so the creature stops before it. Lead the route round it"
+    message += "." if walker.climbs else ", or turn on Walls and Ceilings."
+    position = steps.trajectory.position[-1]
+    if dead_end:
+        message = (
+            f"leg {walker.leg_name(dead_end.leg)} has no foothold in reach, so the creature stops at the edge. The "
+            "route leaves the terrain here, or meets a gap, slope or no-step object that is too much to cross."
+        )
+        position = dead_end.footholds.position[0] if len(dead_end.footholds.position) else position
+    return Problem(max(float(steps.land.max()), 0.0), position, message)
+
+
 def report(
-    walker: Walker, steps: Steps, failed: Holds | None, stuck: Array, planned: Array, edited: Array, first_frame: int
+    walker: Walker, steps: Steps, stuck: Array, planned: Array, edited: Array, first_frame: int
 ) -> tuple[list[str], Trace]:
-    """`failed` is the search that ended the walk early. The arrays are as in `Trace`."""
-    poor = steps.holds.penalty >= OVERHANG_PENALTY * walker.size
+    """Return the warnings and the trace. The arrays are as in `Trace`."""
+    poor = steps.footholds.penalty >= OVERHANG_PENALTY * walker.leg_length
     found = sorted([*steps.problems, *_faults(walker, steps, poor, stuck)], key=lambda problem: problem.seconds)
     problems = tuple(
         replace(each, message=f"At frame {first_frame + round(each.seconds * walker.fps)} {each.message}")
@@ -30,14 +49,14 @@ def report(
     if len(warnings) > _MOST_WARNINGS:
         warnings[_MOST_WARNINGS - 1 : -1] = [f"The overlay shows {len(warnings) - _MOST_WARNINGS} more problems."]
 
-    holds, seconds = steps.holds, np.maximum(steps.land, 0)
-    if failed is not None:
-        holds, seconds = joined([holds, failed]), np.append(seconds, np.full(len(failed.ray), seconds.max()))
-    searches = [(rows, when) for rows, when in zip(holds.spiral, seconds, strict=True) if rows is not None]
+    footholds, seconds = steps.footholds, np.maximum(steps.land, 0)
+    if (failed := steps.failed) is not None:
+        footholds, seconds = joined([footholds, failed]), np.append(seconds, np.full(len(failed.ray), seconds.max()))
+    searches = [(rows, when) for rows, when in zip(footholds.spiral, seconds, strict=True) if rows is not None]
     samples = np.vstack([np.zeros((0, 4)), *(rows for rows, _ in searches)])
     return warnings, Trace(
-        rays=holds.ray,
-        ray_valid=holds.direct,
+        rays=footholds.ray,
+        ray_valid=footholds.direct,
         ray_seconds=seconds,
         samples=samples[:, :3],
         sample_valid=samples[:, 3] > 0,
@@ -45,7 +64,7 @@ def report(
         bad_steps=poor,
         bad_swings=stuck,
         problems=problems,
-        planned=planned,
+        planned=np.where(np.isin(np.arange(len(planned)), edited)[:, None], planned, steps.footholds.position),
         edited=edited,
     )
 
@@ -54,7 +73,7 @@ def _faults(walker: Walker, steps: Steps, poor: Array, stuck: Array) -> list[Pro
     """One problem for each kind of fault, at its first step."""
     hurried = np.subtract(steps.land, steps.leave, where=np.isfinite(steps.land), out=np.full(len(poor), np.inf))
     kinds = (
-        (poor & steps.holds.found, "finds no room for its whole sole", "Make the treads or stones larger"),
+        (poor & steps.footholds.found, "finds no room for its whole sole", "Make the treads or stones larger"),
         (stuck, "cannot clear an obstacle", "Lower the obstacle or lead the route round it"),
         (hurried * walker.fps < 1.5, "has too few frames to swing", "Slow the route down or raise the frame rate"),
     )
@@ -64,5 +83,5 @@ def _faults(walker: Walker, steps: Steps, poor: Array, stuck: Array) -> list[Pro
             step = int(np.argmin(np.where(faulty, np.maximum(steps.land, 0), np.inf)))
             more = f", here and in {faulty.sum() - 1} later steps" if faulty.sum() > 1 else ""
             message = f"leg {walker.leg_name(int(steps.leg[step]))} {fault}{more}. {advice}."
-            problems.append(Problem(max(float(steps.land[step]), 0.0), steps.holds.position[step], message))
+            problems.append(Problem(max(float(steps.land[step]), 0.0), steps.footholds.position[step], message))
     return problems

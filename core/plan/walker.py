@@ -1,4 +1,4 @@
-"""The creature, its settings and its ground: what every stage of a journey reads."""
+"""The creature, its settings and its ground: what every stage of planning reads."""
 
 from __future__ import annotations
 
@@ -8,11 +8,19 @@ from functools import cached_property
 
 import numpy as np
 
-from ..gait.cycle import Cycle, choose_cycle
-from ..math import Array, dot, length, reject, unit
+from ..errors import SettingError
+from ..gait.cycle import Cycle, choose_cycle, on_frames
+from ..gait.tempo import rounding_warnings
+from ..math import Array, dot, length, reject, rotate, unit
+from ..math.curves import at
 from ..math.ground import Ground, LevelGround
 from ..rig.character import Character
+from ..rig.leg_model import FootKind
 from ..settings import Settings
+from ..settings.limits import check_path_speed
+from ..styles.style import Style
+from .guides import Line, ObjectMotion, Route
+from .plan import Trajectory
 
 # The body may sink to this share of its height to reach a foothold.
 _CROUCH = 0.85
@@ -23,20 +31,32 @@ RIM_DIRECTIONS = np.stack([np.cos(_RIM), np.sin(_RIM), 0 * _RIM], -1)
 
 @dataclass(frozen=True, eq=False)
 class Walker:
-    character: Character
-    settings: Settings
+    style: Style
     fps: float
     ground: Ground
     cycle: Cycle  # at cruising speed
+    loops: bool = False
 
     @property
-    def size(self) -> float:
-        """The leg length, to which every tolerance is relative."""
+    def character(self) -> Character:
+        return self.style.character
+
+    @property
+    def settings(self) -> Settings:
+        return self.style.settings
+
+    @property
+    def cycle_frames(self) -> float:
+        return self.cycle.seconds * self.fps
+
+    @property
+    def leg_length(self) -> float:
+        """Every tolerance is relative to this."""
         return self.character.leg_length
 
     @property
     def legs(self) -> int:
-        return len(self.character.homes)
+        return len(self.character.legs)
 
     @property
     def level(self) -> bool:
@@ -46,6 +66,11 @@ class Walker:
     @property
     def climbs(self) -> bool:
         return self.settings.climb and not self.level
+
+    @cached_property
+    def standing_homes(self) -> Array:
+        """(legs, 3) where the feet are in the idle, and so wherever a walk starts, waits or ends."""
+        return choose_cycle(self.character, replace(self.settings, motion="idle"), self.style, self.fps).homes
 
     @cached_property
     def half_length(self) -> float:
@@ -62,22 +87,22 @@ class Walker:
     @cached_property
     def bendiness(self) -> float:
         """The sharpest bend of the body, in radians per unit of its length."""
-        trunk = float(np.ptp(self.character.hips[:, 0])) / self.size
+        trunk = float(np.ptp(self.character.hips[:, 0])) / self.leg_length
         if not self.character.anatomy.spine or trunk < 0.6 or (trunk < 2 and self.character.sprawl > 0.5):
             return 0.0
-        return (0.45 if trunk < 2 else 0.8) / self.size
+        return (0.45 if trunk < 2 else 0.8) / self.leg_length
 
     @cached_property
     def sidestep_cost(self) -> float:
         """How many times shorter a sideways stride must be, for the legs not to cross."""
         beside = np.abs(self.cycle.homes[self.character.sides != 0, 1])
-        room = 4 * float(beside.min()) + 0.15 * self.size if len(beside) else self.cycle.stride
+        room = 4 * float(beside.min()) + 0.15 * self.leg_length if len(beside) else self.cycle.stride
         return float(np.clip(self.cycle.stride / room, 1, 2.2))
 
     @cached_property
     def ray_height(self) -> float:
         """Rays start this far above the route: over a step, but under a bridge."""
-        return float(np.clip(1.5 * self.character.hip_height, 0.45 * self.size, 0.6 * self.size))
+        return float(np.clip(1.5 * self.character.hip_height, 0.45 * self.leg_length, 0.6 * self.leg_length))
 
     @cached_property
     def low_hips(self) -> Array:
@@ -87,36 +112,78 @@ class Walker:
     @cached_property
     def reaches(self) -> Array:
         """(legs,) how far a foot may be from its hip. A sprawled leg gains nothing from a crouch, so it keeps more."""
-        return self.character.reaches * np.where(self.character.figure.sprawled, 0.92, 0.96)
+        return self.character.sole_reach * np.where(self.character.sprawled, 0.92, 0.96)
 
     @cached_property
     def sole_rims(self) -> Array:
         """(legs, 8, 3) points round each sole, a little outside it."""
-        return _rims(self.character.soles) + RIM_DIRECTIONS * 0.012 * self.size
+        return _rims([leg.sole.outline for leg in self.character.legs]) + RIM_DIRECTIONS * 0.012 * self.leg_length
 
     @cached_property
     def foot_rims(self) -> Array:
         """(legs, 8, 3) points round each whole foot, seen from above."""
-        feet = [
-            hull[length(hull) < _TIP * self.size] if pointed else hull
-            for hull, pointed in zip(self.character.feet, self.character.figure.pointed, strict=True)
-        ]
-        return _rims([np.vstack(pair) for pair in zip(feet, self.character.soles, strict=True)])
+        feet = []
+        for sole in (leg.sole for leg in self.character.legs):
+            own = (length(sole.hull) < _TIP * self.leg_length) | (sole.kind is FootKind.SOLE)
+            feet.append(np.vstack([sole.hull[own], sole.outline]))
+        return _rims(feet)
+
+    def hips(self, trajectory: Trajectory, frames: Array, legs: Array | int) -> Array:
+        """Return where these legs' hips are on these frames, as low as the body can go."""
+        rotations = at(trajectory.home_rotations, frames, legs)
+        hips = at(trajectory.homes, frames, legs) + rotate(rotations, self.low_hips[legs])
+        if trajectory.crests is None:
+            return hips
+        lift = np.maximum(at(trajectory.crests, frames, legs) - self.character.belly / 2, 0)
+        return hips + rotations[..., 2] * lift[..., None]
 
     def knees(self, legs: Array | int, hips: Array, tips: Array, ups: Array) -> Array:
         """A point on the underside of each leg, half way from its hip to its tip."""
         chords = tips - hips
-        arch = np.sqrt(np.maximum(self.character.reaches[legs] ** 2 - dot(chords, chords), 0)) / 2
-        rise = np.where(self.character.figure.sprawled[legs], 0.5 * arch - 0.05 * self.size, -0.12 * self.size)
+        arch = np.sqrt(np.maximum(self.character.sole_reach[legs] ** 2 - dot(chords, chords), 0)) / 2
+        rise = np.where(self.character.sprawled[legs], 0.5 * arch - 0.05 * self.leg_length, -0.12 * self.leg_length)
         return hips + chords / 2 + unit(reject(ups, unit(chords))) * rise[..., None]
 
     def leg_name(self, leg: int) -> str:
-        return self.character.anatomy.legs[leg].name
+        return self.character.legs[leg].name
 
     def cycle_at(self, speed: float) -> Cycle:
         settings = self.settings
         cycle_time = None if settings.stride else settings.cycle_time
-        return choose_cycle(self.character, replace(settings, speed=speed, cycle_time=cycle_time))
+        return _route_cycle(self.style, replace(settings, speed=speed, cycle_time=cycle_time), self.fps)
+
+
+def make_walker(style: Style, fps: float, route: Route | None) -> Walker:
+    """Where the route sets the speed, the cruising gait is the one for its usual speed."""
+    character, settings = style.character, style.settings
+    if route is None:
+        cycle = on_frames(choose_cycle(character, settings, style, fps), fps)
+        cycle = replace(cycle, warnings=(*cycle.warnings, *rounding_warnings(settings, cycle.speed)))
+        return Walker(
+            style, fps, LevelGround(float(character.origin[2])), cycle, settings.motion not in ("start", "stop")
+        )
+    if settings.motion in ("idle", "turn"):
+        raise SettingError(
+            f"The motion '{settings.motion}' stays on the spot, so it cannot follow a route. "
+            "Set the motion to 'cycle', or clear the path and the terrain."
+        )
+    walker = Walker(style, fps, route.ground, _route_cycle(style, settings, fps))
+    speeds = route.guide.speeds if isinstance(route.guide, Line) else None
+    if isinstance(route.guide, ObjectMotion):
+        speeds = length(np.diff(route.guide.points, axis=0) * [1, 1, walker.climbs]) * fps
+    if speeds is None or not (speeds > 0.02 * walker.leg_length).any():
+        return walker
+    check_path_speed(speeds.max())
+    usual = float(np.median(speeds[speeds > 0.2 * speeds.max()]))
+    return replace(walker, cycle=walker.cycle_at(max(usual, 0.4 * walker.cycle.speed)))
+
+
+def _route_cycle(style: Style, settings: Settings, fps: float) -> Cycle:
+    """Return the cycle with the loop's stride. A route need not last whole frames, so it keeps a speed that was set."""
+    cycle = choose_cycle(style.character, settings, style, None if settings.stride else fps)
+    if settings.speed:
+        return replace(cycle, seconds=cycle.stride / settings.speed)
+    return replace(cycle, seconds=settings.cycle_time or cycle.seconds)
 
 
 def _rims(outlines: Sequence[Array]) -> Array:

@@ -1,4 +1,4 @@
-"""Keep the skin itself still on the ground.
+"""Foot lock: keep the skin itself still on the ground.
 
 Real soles are rounded and blend between bones, so rolling a foot about ideal pivots leaves a little
 slip and sink. This measures both on the skinned sole, and gives the ankle's move that cancels them.
@@ -8,13 +8,13 @@ from __future__ import annotations
 
 import numpy as np
 
+from ..gait.footsteps import Contacts
 from ..math import Array, smoothstep
-from ..math.timeline import Timeline
-from ..plan.contacts import Contacts
+from ..math.filters import Timeline
 
 
-def grip(time: Timeline, contacts: Contacts, points: Array) -> Array:
-    """Moves (frames, legs, 3) for soles' points (frames, legs, 3, probes), both along the footprints' axes."""
+def lock_feet(time: Timeline, contacts: Contacts, points: Array) -> Array:
+    """Return moves (frames, legs, 3) for soles' points (frames, legs, 3, probes), both along the footprints' axes."""
     down, frames, legs = contacts.down, np.arange(time.frames)[:, None], np.arange(points.shape[1])
     touching = points[:, :, 2].argmin(-1)
     lowest = points[frames, legs, 2, touching]

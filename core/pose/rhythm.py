@@ -1,86 +1,71 @@
-"""The signals that the body moves to. All come from the footsteps, so they hold for any gait or route."""
+"""Read the signals that the body moves to off a plan."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
+from ..gait.footsteps import Contacts
 from ..gait.tables import first_leg
 from ..math import Array, dot, length, signed_angle, smoothstep, unrotate
-from ..math.timeline import Timeline
-from ..plan.contacts import Contacts
+from ..math.curves import bump
+from ..math.filters import Timeline
 from ..plan.plan import Plan
 from ..rig.character import Character
+from ..styles.rhythm import Rhythm
+
+# All tuned.
+_TURNING_RADIUS = 0.5  # leg lengths at which a turn counts as travel
+_FULL_ACTIVITY, _STRIDE_RANGE = 0.7, (0.3, 1.0)  # of the stride in a cycle, taken within these leg lengths
+_RUNNING_DUTY = (0.5, 0.43)
+_FULL_SCISSOR = 0.42  # leg lengths that a foot is from its home
+_UNLOADED = 0.6  # of a swing's arc
+_STEEPEST_LEAN = 0.6  # the sine of it
+_LONGEST_STAND = 9  # cycles; stands in for a contact with no end
+_RUNNING_SMOOTHING, _PULL_SMOOTHING, _LOAD_SMOOTHING, _SCISSOR_SMOOTHING = 0.3, 0.2, 0.14, 0.1  # cycles
 
 
-@dataclass(frozen=True, eq=False)
-class Rhythm:
-    time: Timeline
-    half_bob: float  # cycles from a crest of the body's bob to its trough
-    activity: Array  # (frames,) 0 standing, 1 under way
-    running: Array  # (frames,) 0 while some foot is always down, 1 with time in the air
-    beat: Array  # (frames,) radians; a full turn from one landing of the first leg to the next
-    breath: Array  # (frames,) radians; zero unless idling
-    velocity: Array  # (frames, 3) creature space
-    acceleration: Array  # (frames, 3) creature space
-    stance_share: Array  # (frames, legs) how much of its contact has passed
-    duty: Array  # (frames, legs) of the step in progress
-    ahead: Array  # (frames, legs) each foot's lead on its home, in leg lengths
-    load: Array  # (frames, legs) 1 bearing weight, 0 in the air
-
-    @property
-    def stepping(self) -> Array:
-        """(frames, legs) bool: the leg is taking steps, not standing."""
-        return self.duty < 0.85
-
-    def wobble(self, signal: Array) -> Array:
-        """A signal about its running mean."""
-        return (signal - self.time.mean(signal, self.time.reach(self.half_bob))) * self.activity
-
-
-def feel_rhythm(character: Character, plan: Plan, contacts: Contacts, soles: Array, idle: bool) -> Rhythm:
-    trajectory, steps, period = plan.trajectory, plan.steps, plan.cycle.seconds
+def read_rhythm(character: Character, plan: Plan, contacts: Contacts, soles: Array) -> Rhythm:
+    """`soles` (frames, legs, 3) are in world space."""
+    trajectory, steps, period, size = plan.trajectory, plan.steps, plan.cycle.seconds, character.leg_length
     times = plan.times
     time = Timeline(len(times), plan.fps, period, plan.loop)
     forward, up = trajectory.rotation[..., 0], trajectory.rotation[..., 2]
-    velocity = _on_frames(time, unrotate(trajectory.rotation[:-1], np.diff(trajectory.position, axis=0)) * plan.fps)
-    turning = _on_frames(time, signed_angle(forward[:-1], forward[1:], up[:-1]) * plan.fps)
+    velocity = time.on_frames(unrotate(trajectory.rotation[:-1], np.diff(trajectory.position, axis=0)) * plan.fps)
+    turning = time.on_frames(signed_angle(forward[:-1], forward[1:], up[:-1]) * plan.fps)
     acceleration = time.rate(velocity)
     acceleration[:, 1] += turning * velocity[:, 0]
-    pace = (length(velocity) + 0.5 * character.leg_length * np.abs(turning)) * period / character.leg_length
-    full = min(max(plan.cycle.stride / character.leg_length, 0.3), 1.0)
-    activity = smoothstep(pace, 0, 0.7 * full)
+    pace = (length(velocity) / size + _TURNING_RADIUS * np.abs(turning)) * period
+    activity = smoothstep(pace, 0, _FULL_ACTIVITY * float(np.clip(plan.cycle.stride / size, *_STRIDE_RANGE)))
 
-    land = np.maximum(steps.land, times[0] - 9 * period)
-    lift = np.minimum(steps.lift, times[-1] + 9 * period)
-    flight = np.where(steps.followed, np.roll(land, -1) - lift, 0)
-    held = np.maximum(lift - land, 1e-6)
-    duty = (held / (held + flight)).round(9)[contacts.step]
+    land = np.maximum(steps.land, times[0] - _LONGEST_STAND * period)
+    lift = np.minimum(steps.lift, times[-1] + _LONGEST_STAND * period)
+    stance_time, swing_time = np.maximum(lift - land, 1e-6), np.where(steps.followed, np.roll(land, -1) - lift, 0)
+    ahead = dot(soles - trajectory.homes, trajectory.home_rotations[..., 0]) / size
+    scissor = time.smooth(ahead @ character.backbone.opposed, _SCISSOR_SMOOTHING) / _FULL_SCISSOR
+    idle = plan.loop and not np.isfinite(steps.land).any()
     return Rhythm(
         time=time,
-        half_bob=0.25 if plan.cycle.pattern.offset == 0.5 else 0.5,
+        cycle=plan.cycle,
+        gait=plan.gait,
+        steps=steps,
+        contacts=contacts,
         activity=activity,
-        running=time.smooth(smoothstep(duty.mean(1), 0.5, 0.43), 0.3) * activity,
-        beat=2 * np.pi * (times / period if idle else _cycles(plan, first_leg(character.sides))),
+        running=time.smooth(smoothstep(plan.gait.duties.mean(1), *_RUNNING_DUTY), _RUNNING_SMOOTHING) * activity,
+        beat=2 * np.pi * _cycles(plan, first_leg(character.sides)),
         breath=2 * np.pi * times / period * idle,
         velocity=velocity,
-        acceleration=time.smooth(acceleration, 0.2) * activity[:, None],
-        stance_share=np.minimum((times[:, None] - land[contacts.step]) / held[contacts.step], 1),
-        duty=duty,
-        ahead=dot(soles - trajectory.homes, trajectory.home_rotations[..., 0]) / character.leg_length,
-        load=time.smooth(1 - smoothstep(4 * contacts.swing * (1 - contacts.swing), 0, 0.6), 0.14),
+        acceleration=time.smooth(acceleration, _PULL_SMOOTHING) * activity[:, None],
+        stance_share=np.minimum((times[:, None] - land[contacts.step]) / stance_time[contacts.step], 1),
+        duty=(stance_time / (stance_time + swing_time)).round(9)[contacts.step],
+        ahead=ahead,
+        lean=-np.arcsin(np.clip(ahead * size / character.chords, -_STEEPEST_LEAN, _STEEPEST_LEAN)),
+        load=time.smooth(1 - smoothstep(bump(contacts.swing), 0, _UNLOADED), _LOAD_SMOOTHING),
+        scissor=scissor * activity[:, None],
     )
 
 
-def _on_frames(time: Timeline, between: Array) -> Array:
-    """Values between frames, as values on them."""
-    ends = (between[-1:], between[:1]) if time.loop else (between[:1], between[-1:])
-    padded = np.concatenate([ends[0], between, ends[1]])
-    return (padded[1:] + padded[:-1]) / 2
-
-
 def _cycles(plan: Plan, leg: int) -> Array:
+    """Return the count of a leg's cycles on each frame, which is whole whenever it lands."""
     times, period = plan.times, plan.cycle.seconds
     lands = plan.steps.land[(plan.steps.leg == leg) & np.isfinite(plan.steps.land)]
     if not len(lands):

@@ -4,41 +4,51 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..math import Array, X, Y, cross, dot, from_rotvec, length, reject, rotate, unit
+from ..math import DEGREE, Array, X, Y, cross, dot, from_rotvec, length, reject, rotate, unit
 from ..plan.plan import Plan
+from ..rig.backbone import Backbone
 from ..rig.character import Character
-from ..settings import Settings
-from .backbone import Backbone
+from ..styles.rhythm import Rhythm
+from ..styles.style import Style, TrunkSway
 from .feet import Feet
-from .height import bob, cramp, excess_height, follows_exactly, ground_under_legs, lowered
+from .height import excess_height, follows_exactly, ground_under_legs, lacking_height, lowered, wanted_heights
 from .pose import Pose
-from .rhythm import Rhythm
-from .sway import Sway
+
+# All tuned.
+_PELVIS_LEAN, _LEVEL_BODY_LEAN, _CHEST_LEAN = 0.55, 0.3, 1.15  # shares of the lean; the first is under a torso
+_BANK_PIVOT = 0.6  # of the hip height, below the hips
+_BREATH_PITCH = 0.7 * DEGREE
+_BIPED_SETTLING, _MANY_LEGS_SETTLING = (0.014, 0.92 * DEGREE), (0.008, 0.46 * DEGREE)  # an idle's shift and roll
+_CRAMPED = 0.02  # leg lengths that a hip may lack before the body rises
+_RISE_SMOOTHING, _DROP_SMOOTHING = 0.2, 0.1  # cycles
+_OWN_HEADING = 0.7  # share of its yaw that a trunk bone takes from the trajectory, not from the line through the rows
+_CAMBER, _SPRAWLED_CAMBER = 0.25, 0.9  # share of a cross slope that the trunk rolls with
+_BLADE_SWING, _HIP_SWING, _MOST_GIRDLE_LEAD = 0.62, 0.22, 0.6  # radians for each leg length of lead, and that lead
 
 
-def fit_trunk(
-    pose: Pose, plan: Plan, settings: Settings, rhythm: Rhythm, feet: Feet, backbone: Backbone, sway: Sway
-) -> Array:
+def fit_trunk(pose: Pose, plan: Plan, style: Style, rhythm: Rhythm, feet: Feet) -> Array:
     """Pose the trunk. Returns its bob (frames,), for the parts that trail behind it."""
-    character, trajectory = pose.character, plan.trajectory
-    ups = trajectory.home_rotations[..., 2]
-    ground = ground_under_legs(character, plan, rhythm)
-    trunk = _Trunk(pose, plan, settings, rhythm, backbone, sway, ground)
-    wanted = bob(character, plan, settings, rhythm, backbone)
+    character, trajectory, time = pose.character, plan.trajectory, rhythm.time
+    backbone = character.backbone if style.settings.spine > 0 else character.stiff_backbone
+    ups, reach = trajectory.home_rotations[..., 2], style.leg_reach(rhythm)
+    sway = _whole_sway(style, rhythm, backbone)
+    trunk = _PlacedTrunk(pose, plan, style, rhythm, backbone, sway)
+    wanted = wanted_heights(style, rhythm)
     hips = trunk.place(wanted)
-    if not plan.loop and (cramped := cramp(character, feet, hips, ups)).max() > 0.05 * character.leg_length:
-        wanted = wanted + rhythm.time.envelope(backbone.worst(cramped), 0.2)
+    lacking = np.maximum(
+        lacking_height(character, feet, hips, ups) - feet.spare_lift - _CRAMPED * character.leg_length, 0
+    )
+    if lacking.any():
+        wanted = wanted + time.envelope(backbone.row_max(lacking), _RISE_SMOOTHING)
         hips = trunk.place(wanted)
-    excess = excess_height(character, settings, rhythm, feet, hips, ups)
+    excess = excess_height(character, reach, feet, hips, ups)
     if character.sprawl > 0.5 and len(backbone.bones) == 1:
-        by_row = np.repeat(excess.max(1, keepdims=True), len(backbone.rows), 1)
-    else:
-        by_row = backbone.worst(excess)
-    heights = lowered(character, plan, settings, rhythm, wanted, by_row)
+        excess = excess.max(1, keepdims=True).repeat(excess.shape[1], 1)
+    heights = lowered(style, rhythm, wanted, backbone.row_max(excess))
 
     # A trunk cannot follow every row exactly, so the whole of it makes up what is left.
-    left = np.maximum(excess_height(character, settings, rhythm, feet, trunk.place(heights), ups).max(1), 0)
-    drop = left if follows_exactly(settings, rhythm) else rhythm.time.envelope(left, 0.1)
+    left = np.maximum(excess_height(character, reach, feet, trunk.place(heights), ups).max(1), 0)
+    drop = left if follows_exactly(style, rhythm) else time.envelope(left, _DROP_SMOOTHING)
     pose.move(list(pose.driven), -trajectory.rotation[..., 2] * drop[:, None])
 
     if backbone.torso:
@@ -50,33 +60,49 @@ def fit_trunk(
     return heights.mean(1) - drop
 
 
-class _Trunk:
+def _whole_sway(style: Style, rhythm: Rhythm, backbone: Backbone) -> TrunkSway:
+    """Return the style's sway with its lean and bank shared out, and with what an idle of any style does."""
+    character, settings, sway = style.character, style.settings, style.sway(rhythm, backbone)
+    lean = sway.lean + settings.lean * DEGREE
+    settling = np.sin(rhythm.breath) * rhythm.inhaled * settings.pelvis
+    shift, roll = _BIPED_SETTLING if backbone.one_row else _MANY_LEGS_SETTLING
+    sway.shift[:, 1] += shift * character.leg_length * settling - np.sin(sway.bank) * character.hip_height * _BANK_PIVOT
+    sway.carrying[..., 0] += (sway.bank + roll * settling)[:, None]
+    sway.carrying[..., 1] += lean[:, None] * (_PELVIS_LEAN if backbone.torso else backbone.one_row or _LEVEL_BODY_LEAN)
+    sway.chest[:, 0] += sway.bank
+    sway.chest[:, 1] += lean * _CHEST_LEAN - _BREATH_PITCH * rhythm.inhaled * settings.spine
+    return sway
+
+
+class _PlacedTrunk:
+    """The bones that carry the legs, with all but their heights worked out."""
+
     def __init__(
-        self, pose: Pose, plan: Plan, settings: Settings, rhythm: Rhythm, backbone: Backbone, sway: Sway, ground: Array
+        self, pose: Pose, plan: Plan, style: Style, rhythm: Rhythm, backbone: Backbone, sway: TrunkSway
     ) -> None:
         character, trajectory = pose.character, plan.trajectory
         self.pose, self.backbone = pose, backbone
         homes, rotations = plan.cycle.homes, trajectory.home_rotations
-        floors = trajectory.homes + rotations[..., 2] * ground[..., None]
-        self.centres = _mix(floors - rotations[..., 1] * homes[:, 1, None], backbone.across)
-        self.ups = _mix(rotations[..., 2], backbone.across)
-        self.headings = _mix(_mix(rotations[..., 0], backbone.across), backbone.follow)
-        self.anchor = (floors + rotate(rotations, character.hips - homes)).mean(1) + rotate(
-            trajectory.rotation, sway.shift
-        )
+        floors = trajectory.homes + rotations[..., 2] * ground_under_legs(character, plan, rhythm)[..., None]
+        self.centres = backbone.across.T @ (floors - rotations[..., 1] * homes[:, 1, None])
+        self.ups = backbone.across.T @ rotations[..., 2]
+        self.headings = backbone.follow.T @ (backbone.across.T @ rotations[..., 0])
+        hips = floors + rotate(rotations, character.hips - homes)
+        self.anchor = hips.mean(1) + rotate(trajectory.rotation, sway.shift)
         angles = sway.carrying.copy()
-        angles[..., 0] += _camber(character, homes, floors, rotations, backbone)
+        angles[..., 0] += self._camber(homes, floors)
         self.sways = from_rotvec(angles)
-        self.girdles = _girdle_swings(character, settings, rhythm)
+        lead = style.girdle_lead(rhythm) if style.settings.shoulder_blades else None
+        self.girdles = {} if lead is None else _girdle_swings(character, lead * style.settings.shoulder_blades)
 
     def place(self, heights: Array) -> Array:
         """Pose the trunk with its rows at these heights, and return the hips (frames, legs, 3)."""
         pose, backbone = self.pose, self.backbone
         lifts = self.ups * heights[..., None]
-        up, forward = unit(_mix(self.ups, backbone.follow)), self.headings
-        if not backbone.level:
-            line = unit(_mix(self.centres + lifts, backbone.slopes), forward)
-            forward = line + 0.7 * reject(forward - line, up)
+        up, forward = unit(backbone.follow.T @ self.ups), self.headings
+        if not backbone.one_row:
+            line = unit(backbone.slopes.T @ (self.centres + lifts), forward)
+            forward = line + _OWN_HEADING * reject(forward - line, up)
         forward = unit(forward)
         left = unit(cross(up, forward))
         rotations = np.stack([forward, left, cross(forward, left)], -1) @ self.sways
@@ -90,32 +116,22 @@ class _Trunk:
             pose.drive(bone, pose.rotation(bone) @ swing)
         return pose.hips()
 
-
-def _mix(vectors: Array, weights: Array) -> Array:
-    """Weighted sums (frames, n, 3) of vectors (frames, m, 3), by weights (m, n)."""
-    return weights.T @ vectors
-
-
-def _camber(character: Character, homes: Array, floors: Array, rotations: Array, backbone: Backbone) -> Array:
-    """Roll (frames, bones) toward the slope across the feet. Upright legs take up most of it themselves."""
-    share = 0.0 if len(homes) <= 2 else 0.25 + 0.65 * character.sprawl
-    rise = dot(_mix(floors, backbone.opposed), _mix(rotations[..., 2], backbone.across))
-    width = homes[:, 1] @ backbone.opposed
-    weights = backbone.follow * width[:, None]
-    return share * np.arctan(rise @ weights / np.maximum(width @ weights, 1e-3 * character.leg_length**2))
+    def _camber(self, homes: Array, floors: Array) -> Array:
+        """Return the roll (frames, bones) toward the slope across the feet. Upright legs take up most of it."""
+        character, backbone = self.pose.character, self.backbone
+        share = 0.0 if character.is_biped else _CAMBER + (_SPRAWLED_CAMBER - _CAMBER) * character.sprawl
+        rise, width = dot(backbone.opposed.T @ floors, self.ups), homes[:, 1] @ backbone.opposed
+        weights = backbone.follow * width[:, None]
+        return share * np.arctan(rise @ weights / np.maximum(width @ weights, 1e-3 * character.leg_length**2))
 
 
-def _girdle_swings(character: Character, settings: Settings, rhythm: Rhythm) -> dict[int, Array]:
-    """Turns that carry each hip after its foot, for the legs with a shoulder blade of their own."""
-    swings: dict[int, Array] = {}
-    if settings.style != "natural" or not settings.shoulder_blades or len(character.sides) <= 2:
-        return swings
-    ahead = rhythm.time.smooth(rhythm.ahead, 0.08) * rhythm.activity[:, None] * settings.shoulder_blades
-    for place, (leg, hip) in enumerate(zip(character.figure.legs, character.hips, strict=True)):
-        if leg.girdle is None:
-            continue
-        blade = hip - character.figure.posture.heads[leg.girdle]
-        hanging = -blade[2] > 0.5 * length(blade) and hip[0] > character.hips[:, 0].mean()
-        axis = unit(cross(blade, X), Y) * (0.62 if hanging else 0.22)
-        swings[leg.girdle] = from_rotvec(np.clip(ahead[:, place], -0.6, 0.6)[:, None] * axis)
+def _girdle_swings(character: Character, lead: Array) -> dict[int, Array]:
+    """Return the turns that carry each hip after its foot, for the legs with a shoulder blade or hip bone."""
+    swings = {}
+    for leg, own in zip(character.legs, np.clip(lead, -_MOST_GIRDLE_LEAD, _MOST_GIRDLE_LEAD).T, strict=True):
+        if leg.girdle is not None:
+            blade = leg.hip - character.posture.heads[leg.girdle]
+            hanging = -blade[2] > length(blade) / 2 and leg.hip[0] > character.hips[:, 0].mean()
+            axis = unit(cross(blade, X), Y) * (_BLADE_SWING if hanging else _HIP_SWING)
+            swings[leg.girdle] = from_rotvec(own[:, None] * axis)
     return swings

@@ -1,40 +1,184 @@
 """The creature standing still, measured in creature space.
 
-Creature space has its origin on the ground among the feet, X forward, Y left and
-Z up, in world units.
+Creature space has its origin on the ground among the feet, X forward, Y left and Z up, in world units.
 """
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-from ..math import Array
+import numpy as np
+
+from ..math import Array, length, outermost, smoothstep, sphere_directions
+from ..math.skinning import Probes
 from .anatomy.model import Anatomy
+from .arms import Arm
+from .backbone import Backbone
+from .leg_group import LegGroup, group_legs
+from .leg_model import FootKind, LegModel
+from .neck import Neck
+from .posture import Posture
 from .skeleton import Skeleton
+from .tails import Tail
+from .wings import Wing
 
-if TYPE_CHECKING:
-    from .standing.figure import Figure
+# All tuned.
+SPRAWLED_PENDULUM = 0.55  # leg lengths; the least that sets a creature's pace, however low its hips
+_STUBBY_HIPS = (0.45, 0.28)  # of the body's height: a person's hips, and a big-headed figure's
+_STRAIGHT_LEG = 0.9  # of its easy reach
+_SKIN_DIRECTIONS = sphere_directions(64)
 
 
 @dataclass(frozen=True, eq=False)
 class Character:
-    """What a planner needs to know of a creature. Legs are in the anatomy's order."""
+    """Legs are in the anatomy's order. The properties that name no single leg are arrays with a row for each."""
 
     skeleton: Skeleton
     anatomy: Anatomy
+    posture: Posture
+    parents: list[int]  # what each bone rides on; see `posture.carriers`
     origin: Array  # (3,) creature space's origin in the world, where the rig rests
     axes: Array  # (3, 3) creature space to world, where the rig rests
-    leg_length: float  # mean, from hip to sole along the joints
+    leg_length: float  # the mean
     hip_height: float
+    height: float  # of the whole body
+    belly: float  # clearance under the trunk
     gravity: float  # units per second squared, as the creature feels it whatever the file's units
-    sprawl: float  # 0 with the legs under the body, 1 with them spread like a spider's
-    sides: Array  # (legs,) +1 left, -1 right, 0 centre
-    ranks: Array  # (legs,) place along its own side, 0 at the front
-    hips: Array  # (legs, 3)
-    homes: Array  # (legs, 3) the middle of each sole, z = 0
-    reaches: Array  # (legs,) the farthest that a sole's middle can be from its hip
-    ranges: Array  # (legs,) how far along the ground a foot can comfortably be from home
-    soles: tuple[Array, ...]  # per leg (points, 3): outline of the sole from its home, z = 0
-    feet: tuple[Array, ...]  # per leg (points, 3): outer points of the whole foot from its home
-    figure: Figure  # the joints, for posing
+    legs: tuple[LegModel, ...]
+    backbone: Backbone
+    stiff_backbone: Backbone  # for a trunk that is not to bend
+    neck: Neck | None
+    arms: tuple[Arm, ...]
+    tails: tuple[Tail, ...]
+    wings: tuple[Wing, ...]
+    notes: tuple[str, ...]  # doubts worth telling the user
+
+    @property
+    def pendulum(self) -> float:
+        """The length that sets the creature's pace: its hip height, unless it sprawls."""
+        return max(self.hip_height, SPRAWLED_PENDULUM * self.leg_length)
+
+    @property
+    def is_biped(self) -> bool:
+        """Also true of one leg."""
+        return len(self.legs) <= 2
+
+    @cached_property
+    def sprawl(self) -> float:
+        """0 with the legs under the body, 1 with them all spread."""
+        return float(self.sprawled.mean())
+
+    @cached_property
+    def stubby(self) -> float:
+        """0 for a person's proportions, 1 for a big-headed figure whose steps must be bolder to be seen."""
+        return float(smoothstep(self.hips[0, 2] / self.height, *_STUBBY_HIPS)) * self.is_biped
+
+    @cached_property
+    def plantigrade(self) -> bool:
+        """Walks on two nearly straight legs, heel first."""
+        knees_ahead = all(len(leg.lengths) < 3 and leg.frame[0, 1] > -0.5 for leg in self.legs)
+        return self.is_biped and knees_ahead and bool((self.chords > _STRAIGHT_LEG * self.easy_reach).any())
+
+    @cached_property
+    def sides(self) -> Array:
+        return np.array([leg.side for leg in self.legs])
+
+    @cached_property
+    def ranks(self) -> Array:
+        """Place along its own side, 0 at the front."""
+        return np.array([np.count_nonzero(self.sides[:place] == leg.side) for place, leg in enumerate(self.legs)])
+
+    @cached_property
+    def hips(self) -> Array:
+        return np.array([leg.hip for leg in self.legs])
+
+    @cached_property
+    def homes(self) -> Array:
+        return np.array([leg.home for leg in self.legs])
+
+    @cached_property
+    def leg_lengths(self) -> Array:
+        return np.array([leg.length for leg in self.legs])
+
+    @cached_property
+    def sprawled(self) -> Array:
+        return np.array([leg.sprawled for leg in self.legs])
+
+    @cached_property
+    def has_foot(self) -> Array:
+        """Whether the foot has a bone of its own."""
+        return np.array([leg.sole.kind is FootKind.SOLE for leg in self.legs])
+
+    @cached_property
+    def has_knee(self) -> Array:
+        return np.array([len(leg.lengths) > 1 for leg in self.legs])
+
+    @cached_property
+    def chords(self) -> Array:
+        return np.array([leg.chord for leg in self.legs])
+
+    @cached_property
+    def min_reach(self) -> Array:
+        return np.array([leg.min_reach for leg in self.legs])
+
+    @cached_property
+    def easy_reach(self) -> Array:
+        return np.array([leg.easy_reach for leg in self.legs])
+
+    @cached_property
+    def max_reach(self) -> Array:
+        return np.array([leg.max_reach for leg in self.legs])
+
+    @cached_property
+    def usable_reach(self) -> Array:
+        """The reach beyond which the body comes down. That helps a sprawled leg little, so it stretches first."""
+        return np.where(self.sprawled, (self.easy_reach + self.max_reach) / 2, self.easy_reach)
+
+    @cached_property
+    def sole_reach(self) -> Array:
+        """The farthest that the middle of the sole can be from the hip."""
+        return self.max_reach + length(self.ankles)
+
+    @cached_property
+    def pivots(self) -> Array:
+        """Ankle, heel, ball and tip from the middle of each sole: (4, legs, 3)."""
+        return np.stack([[leg.sole.ankle, leg.sole.heel, leg.sole.ball, leg.sole.tip] for leg in self.legs], 1)
+
+    @property
+    def ankles(self) -> Array:
+        """From the middle of each sole."""
+        return self.pivots[0]
+
+    @cached_property
+    def foot_sizes(self) -> Array:
+        """Length and width."""
+        return np.array([np.ptp(leg.sole.hull[:, :2], axis=0) for leg in self.legs])
+
+    @cached_property
+    def leg_groups(self) -> list[LegGroup]:
+        return group_legs(self.legs)
+
+    @cached_property
+    def sole_points(self) -> tuple[Array, Array]:
+        """The soles' probes from their middles (legs, probes, 3), and the share of each that follows the toes."""
+        soles = [leg.sole for leg in self.legs]
+        count = max(len(sole.on_toes) for sole in soles)
+        points = np.array([np.resize(sole.probes.points, (count, 3)) for sole in soles])
+        return points, np.array([np.resize(sole.on_toes, count) for sole in soles])
+
+    @cached_property
+    def sole_probes(self) -> Probes:
+        """A group for each leg, in the posture."""
+        soles = [leg.sole for leg in self.legs]
+        return Probes.of([replace(s.probes, points=s.probes.points + s.middle) for s in soles], self.posture.heads)
+
+    @cached_property
+    def skin_probes(self) -> tuple[Array, Probes]:
+        """The bones that have skin, and a group of outer vertices for each, at rest."""
+        skin = self.skeleton.skin
+        order = np.argsort(skin.bones[:, 0], kind="stable")
+        bones, firsts = np.unique(skin.bones[order, 0], return_index=True)
+        owned = np.split(order, firsts[1:]) if len(bones) else []
+        groups = [skin.part(each[outermost(skin.points[each], _SKIN_DIRECTIONS)]) for each in owned]
+        return bones, Probes.of(groups, self.skeleton.heads)

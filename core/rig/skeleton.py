@@ -2,25 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from ..math import Array
-
-
-@dataclass(frozen=True, eq=False)
-class Skin:
-    """The vertices of every mesh that the rig moves. Empty when there is no mesh."""
-
-    points: Array  # (vertices, 3)
-    bones: Array  # (vertices, influences), strongest first; padding has weight 0
-    weights: Array  # (vertices, influences), rows sum to 1
-
-    @staticmethod
-    def empty() -> Skin:
-        return Skin(np.zeros((0, 3)), np.zeros((0, 1), int), np.zeros((0, 1)))
+from ..math.skinning import Skin
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +27,7 @@ class Skeleton:
     axes: Array  # (bones, 3, 3), columns are the bone's unit X, Y and Z
     deforms: Array  # (bones,) bool
     limits: Array  # (bones, 3, 2) radians from rest about each axis; infinite if free, zero if locked
-    skin: Skin
+    skin: Skin  # of every mesh that the rig moves; empty when there is none
     connected: Array | None = None  # (bones,) bool: cannot be moved off its parent
 
     @cached_property
@@ -70,7 +59,7 @@ class Skeleton:
                 waiting.extend(self.children[bone])
         return sorted(found)
 
-    def vertices_of(self, bones: list[int] | tuple[int, ...]) -> Array:
+    def vertices_of(self, bones: Sequence[int]) -> Array:
         """Indices of the vertices that follow one of these bones more than any other."""
         wanted = np.zeros(len(self.names), bool)
         wanted[list(bones)] = True

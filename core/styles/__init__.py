@@ -1,1 +1,17 @@
-"""Styles: how the body looks at each phase of a gait."""
+"""Styles: how the body looks at each phase of a gait. `style.Style` is the interface."""
+
+from __future__ import annotations
+
+from ..rig.character import Character
+from ..settings import Settings
+from .cartoon import Cartoon
+from .natural import Natural
+from .piston import Piston
+from .style import Style
+from .toy import Toy
+
+STYLES: dict[str, type[Style]] = {"natural": Natural, "piston": Piston, "toy": Toy, "cartoon": Cartoon}
+
+
+def style_of(character: Character, settings: Settings) -> Style:
+    return STYLES[settings.style](character, settings)

@@ -7,45 +7,40 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...core.analysis.quality import complaints, measure
-from ...core.clip import Quality
+from ...core.analysis.quality import Assessment, Quality
+from ...core.clip import Clip
+from ...core.math import length, unrotate
 from ..keys.tracks import Keying
 from .checking import Checker, Obstacle
 from .driving import Drive
 
-_FIRST_LOOK, _SECOND_LOOK = 8, 2  # frames checked on a rig that is new to us, and on one that has followed before
+_SPREAD_LOOKS, _MOST_LEGS_LOOKED_AT = 6, 8
 _ROUNDS = 3
 _WORTH_IT = 0.8  # a round must leave no more than this share of the miss, for there to be another
 _ASTRAY = 0.2  # leg lengths
-_REMEMBERED = 64
-
-_followed: dict[int, None] = {}  # digests of rigs whose first check passed
 
 
 @dataclass(frozen=True)
 class Verdict:
-    quality: Quality
+    assessment: Assessment
     obstacles: tuple[Obstacle, ...] = ()
+
+    @property
+    def quality(self) -> Quality:
+        return self.assessment.quality
 
 
 def verify(drive: Drive, first_frame: int, write: Callable[[Keying], object]) -> Verdict:
     """The drive's keying must be playing, with a key on every frame. `write` replaces it."""
-    clip, digest = drive.local.clip, drive.rig.digest
+    clip = drive.local.clip
     checker = Checker(drive.armature, drive.local, drive.posed, first_frame)
-    count = len(clip.heads)
-    looks = _SECOND_LOOK if digest in _followed else _FIRST_LOOK
-    # Spread by the golden ratio, so that a long clip is not seen at the same point of every step.
-    some = sorted({int((look + 0.3) * 0.618034 % 1 * count) for look in range(looks)})
+    count, some = len(clip.heads), _telling_frames(clip)
     if checker.misses(some, checker.moves(some)).max() <= 1:
-        if len(_followed) >= _REMEMBERED:
-            _followed.clear()
-        _followed[digest] = None
-        return Verdict(clip.quality)
-    _followed.pop(digest, None)
+        return Verdict(clip.assessment)
 
     frames = list(range(count))
     best, moves = drive.keying(), None
-    written, least = best, np.inf
+    plain, written, least = best, best, np.inf
     for remaining in reversed(range(_ROUNDS + 1)):
         real = drive.sample(range(first_frame, first_frame + count))
         now = checker.moves_of(real[:, [drive.rig.graph.bones[bone] for bone in drive.posed]])
@@ -61,19 +56,39 @@ def verify(drive: Drive, first_frame: int, write: Callable[[Keying], object]) ->
         write(best)
 
     assert moves is not None
-    quality, misses = measure(clip, *checker.poses(moves)), checker.misses(frames, moves)
-    spoilt = len(complaints(quality)) > len(complaints(clip.quality))
+    assessment, misses = clip.assess(*checker.poses(moves)), checker.misses(frames, moves)
+    spoilt = len(assessment.faults) > len(clip.assessment.faults)
     astray = misses.max(0) > 1
     if not spoilt:  # knees may go where the rig's own IK takes them, as long as the feet stay planted
         astray &= ~checker.in_legs | (misses.max(0) * checker.allowed > _ASTRAY * clip.character.leg_length)
     if not astray.any():
-        return Verdict(quality)
+        return Verdict(assessment)
     column = int(astray.argmax())  # the topmost bone: those below it only follow
+    if best is not plain:  # mended keys work against the obstacle, so turning it off would not bring the bone back
+        write(plain)
     obstacle = checker.blame(drive.rig, int(misses[:, column].argmax()), column)
-    return Verdict(quality, (obstacle,) if obstacle else ())
+    if best is not plain:
+        write(best)
+    return Verdict(assessment, (obstacle,) if obstacle else ())
 
 
-def measured_quality(checker: Checker) -> Quality:
-    """Of the evaluated rig, on every frame."""
+def assess_on_rig(checker: Checker) -> Assessment:
+    """Measure the evaluated rig, on every frame."""
     clip = checker.local.clip
-    return measure(clip, *checker.poses(checker.moves(range(len(clip.heads)))))
+    return clip.assess(*checker.poses(checker.moves(range(len(clip.heads)))))
+
+
+def _telling_frames(clip: Clip) -> list[int]:
+    """Return a few frames on which a rig that does not follow would show it.
+
+    A rig's own IK fails first where a leg is most stretched, most folded, or swung farthest.
+    """
+    # Spread by the golden ratio, so that a long clip is not seen at the same point of every step.
+    frames = {int((look + 0.3) * 0.618034 % 1 * len(clip.heads)) for look in range(_SPREAD_LOOKS)}
+    legs, body = clip.character.legs, clip.character.skeleton.index[clip.character.anatomy.body]
+    for leg in legs[:: len(legs) // (_MOST_LEGS_LOOKED_AT + 1) + 1]:
+        hip, knee, ankle = (clip.heads[:, leg.bones[min(place, len(leg.bones) - 1)]] for place in (0, 1, leg.sole.foot))
+        thigh = unrotate(clip.rotations[:, body], knee - hip)
+        frames |= {int(length(ankle - hip).argmin()), int(length(ankle - hip).argmax())}
+        frames.add(int(length(thigh - thigh.mean(0)).argmax()))
+    return sorted(frames)

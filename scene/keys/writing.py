@@ -9,11 +9,11 @@ from dataclasses import replace
 import bpy
 import numpy as np
 
-from ...core.clip import Quality
+from ...core.analysis.quality import Assessment, Quality
 from ..actions import alone, companions, playing
 from ..controls.checking import Checker
 from ..controls.driving import Drive
-from ..controls.verifying import Verdict, measured_quality, verify
+from ..controls.verifying import Verdict, assess_on_rig, verify
 from .store import Draft, store_clip
 from .tracks import Keying
 
@@ -24,7 +24,7 @@ _TIGHTENINGS = 4
 def write_clip(undo: ExitStack, draft: Draft, drive: Drive | None, check: bool) -> tuple[bpy.types.Action, Verdict]:
     """Without `check`, the rig is not evaluated and the clip's own quality stands."""
     reduces = draft.settings.reduce_keys
-    verdict = Verdict(draft.local.clip.quality)
+    verdict = Verdict(draft.local.clip.assessment)
     if not (check and (drive or reduces)):
         return store_clip(undo, draft), verdict
     dense = replace(draft, settings=replace(draft.settings, reduce_keys=False))
@@ -42,7 +42,7 @@ def write_clip(undo: ExitStack, draft: Draft, drive: Drive | None, check: bool) 
             if reduces:
                 store_clip(undo, draft)
         if reduces:
-            verdict = replace(verdict, quality=_keep_planted(undo, draft, verdict.quality))
+            verdict = replace(verdict, assessment=_keep_planted(undo, draft, verdict.quality))
     return action, verdict
 
 
@@ -57,17 +57,17 @@ def _on_trial(draft: Draft, action: bpy.types.Action) -> Iterator[None]:
         yield
 
 
-def _keep_planted(undo: ExitStack, draft: Draft, dense: Quality) -> Quality:
+def _keep_planted(undo: ExitStack, draft: Draft, dense: Quality) -> Assessment:
     """Measure the reduced keys on the rig, and give the planted feet more of them until they stay put."""
     clip = draft.local.clip
     legs = [clip.character.skeleton.index[name] for leg in clip.character.anatomy.legs for name in leg.bones]
     bones = np.union1d(np.flatnonzero(clip.turned | clip.shifted), legs).tolist()
     checker = Checker(draft.armature, draft.local, bones, draft.first_frame)
-    quality = measured_quality(checker)
+    measured = assess_on_rig(checker)
     for _ in range(_TIGHTENINGS):
-        if max(quality.slide, quality.sink) <= max(dense.slide, dense.sink) + _ADDED_SLIP:
+        if max(measured.quality.slide, measured.quality.sink) <= max(dense.slide, dense.sink) + _ADDED_SLIP:
             break
         draft = replace(draft, slack=draft.slack / 3)
         store_clip(undo, draft)
-        quality = measured_quality(checker)
-    return quality
+        measured = assess_on_rig(checker)
+    return measured

@@ -3,6 +3,8 @@
 import bpy
 import numpy as np
 
+from footfall import api
+
 FORWARD, LEFT = np.array([0.0, -1, 0]), np.array([1.0, 0, 0])  # of the rigs that the tests build
 
 
@@ -35,6 +37,12 @@ def pop(rig, legs, fps=30):
         looped = np.concatenate([limbs, limbs[1:2]])
         sharpest = max(sharpest, np.linalg.norm(np.diff(looped, 2, axis=0), axis=2).max())
     return np.degrees(sharpest) * (fps / 30) ** 2
+
+
+def assert_no_pops(rig, legs, rates=(30, 60), **settings):
+    """A kink in a joint's motion would double its acceleration each time that the frame rate doubles."""
+    pops = [api.bake(rig, fps=fps, **settings).clip.seconds ** 2 * pop(rig, legs, fps) for fps in rates]
+    assert (np.array(pops[1:]) <= 1.5 * np.array(pops[:-1]) + 1e-3).all(), pops
 
 
 def beats(signal):

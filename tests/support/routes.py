@@ -4,9 +4,11 @@ import bpy
 import numpy as np
 
 from footfall import api
-from footfall.api.routes import plan_journey
+from footfall.api.routes import read_route
+from footfall.core.pipeline import plan_walk
 from footfall.core.rig.standing import stand
 from footfall.core.settings import Settings
+from footfall.core.styles import style_of
 from footfall.scene.course import add_path, extrude
 from footfall.scene.rig import read_skeleton
 from support import measure, rigs
@@ -40,7 +42,8 @@ class Subject:
 
     def plan(self, **values):
         objects = {name: values.pop(name, None) for name in ("path", "terrain", "no_step", "face_target")}
-        return plan_journey(self.rig, self.character, Settings.of(**values), 30, **objects)
+        character, settings = self.character, Settings.of(**values)
+        return plan_walk(style_of(character, settings), 30, read_route(self.rig, character, settings, 30, **objects))
 
     def assert_planted(self, ground=None):
         """The baked action meets the standard for routes, on the evaluated skin."""

@@ -6,20 +6,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...gait.schedule import GaitSchedule
 from ...math import Array, dot, length, smoothstep, unit
-from ...math.signals import at, index_of, running_sum
+from ...math.curves import at, index_of, running_sum
+from ...math.tables import joined, rows_of
 from ...settings.limits import check_footsteps
-from ..terrain.footholds import Holds, Wishes, find_footholds, joined, rows_of, wish
-from ..trajectory.passage import Passage
+from ..plan import Trajectory
+from ..start_stop import first_swings, opening
+from ..terrain.footholds import FootholdQueries, Footholds, find_footholds, foothold_queries
 from ..walker import Walker
-from .gait_track import Tempo, tempo_of
-from .steps import POOR, DeadEnd, Steps, first_stand, standing_times, stride_past
+from .schedule import gait_schedule
+from .steps import POOR, DeadEnd, Steps, first_stand, from_standing, stride_past
 
-_SETTLING_CYCLES = 4
-_ATTEMPTS = 3
-_LEAD_IN = 0.2  # cycles for the weight to shift before the first step
-_FIRST_STANCE = 0.6  # of a stance: how far a standing foot may be left behind
+# All tuned.
+_SETTLING_CYCLES = 4  # that the clock runs on after the body has stopped
 _SNAP = 0.09  # strides: a step this close to a standstill goes straight to it
+_SUDDEN_STRIDE, _CAUGHT_UP = 0.5, (0.9, 0.3)  # share of a stride that a start at full speed takes, until these strides
+_STANDING = 0.1  # of the cruising speed, on the first frame
+_SEARCHES_AT_ONCE, _MOST_FAILURES = 24, 3
+_WAIT = (-0.45, 1.2)  # the most that the clock hurries and waits for a foot, in the time since the one before
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,64 +41,50 @@ class _Beats:
     snapped: Array  # bool
 
 
-def step_by_clock(walker: Walker, passage: Passage) -> Steps | DeadEnd:
-    cycle_frames = walker.cycle.seconds * walker.fps
-    passage = passage.lasting(len(passage.progress) + int(_SETTLING_CYCLES * cycle_frames) + 2)
-    tempo, standing = tempo_of(walker, passage), first_stand(walker, passage)
-    moves = np.diff(passage.progress)
+def step_by_clock(walker: Walker, trajectory: Trajectory) -> Steps | DeadEnd:
+    trajectory = trajectory.lasting(len(trajectory.progress) + int(_SETTLING_CYCLES * walker.cycle_frames) + 2)
+    gait, standing = gait_schedule(walker, trajectory), first_stand(walker, trajectory)
+    place = _place_in_turn if walker.character.is_biped and not walker.level else _place_at_once
+    beats, footholds = place(walker, trajectory, gait, _clock(walker, trajectory, gait), standing)
+    poor = beats.progress[footholds.penalty >= POOR * walker.leg_length]
+    if not footholds.found.all():
+        first = int(np.argmin(footholds.found))
+        before = beats.progress[:first][beats.leg[:first] == beats.leg[first]]
+        safe = before[-1] if len(before) else 0.0
+        return DeadEnd(int(beats.leg[first]), float(safe), rows_of(footholds, slice(first, first + 1)), poor)
+    leave, land = beats.leave / walker.fps, beats.land / walker.fps
+    columns = from_standing(walker, beats.leg, leave, land, joined([standing, footholds]))
+    # A biped's clock has already waited for each foot to find its place.
+    poor = poor[:0] if walker.character.is_biped else poor
+    return Steps(trajectory, walker.cycle, gait, *columns, poor=poor).until_settled(walker)
+
+
+def _clock(walker: Walker, trajectory: Trajectory, gait: GaitSchedule) -> Array:
+    """Return the cycles that have passed on each frame: at the gait's cadence, or faster if the stride needs that."""
+    moves, strides = np.diff(trajectory.progress), trajectory.progress / walker.cycle.stride
     # An animated object may set off at full speed. Short first steps catch up with it.
-    sudden = min(moves[:3].mean() * cycle_frames / walker.cycle.stride, 1.0)
-    care = passage.care * (1 - 0.5 * sudden * (1 - smoothstep(passage.progress / walker.cycle.stride, 0.3, 0.9)))
-    best, fewest = None, np.inf
-    for _ in range(_ATTEMPTS):
-        clock = running_sum(np.maximum(tempo.rates[1:], moves / (tempo.strides * care)[1:]))
-        check_footsteps(walker.legs * clock[-1])
-        clock = _hurry_first_steps(walker, passage, tempo, clock)
-        place = _place_in_turn if walker.legs <= 2 and not walker.level else _place_at_once
-        beats, holds = place(walker, passage, tempo, clock, standing)
-        poor = holds.penalty >= POOR * walker.size
-        if holds.found.all():
-            if poor.sum() >= fewest:
-                break
-            best, fewest = _steps(walker, passage, beats, holds, standing), poor.sum()
-            if not fewest or walker.legs <= 2:
-                break
-        # Shorter strides leave each leg more reach to spare.
-        failed = np.sort(beats.progress[poor])
-        nearest = failed[np.rint(index_of(failed, passage.progress)).astype(int)]
-        care = care * (1 - 0.35 * (1 - smoothstep(np.abs(passage.progress - nearest) / walker.size, 1.0, 2.0)))
-    if best:
-        return best
-    first = int(np.argmin(holds.found))
-    before = beats.progress[:first][beats.leg[:first] == beats.leg[first]]
-    safe = before[-1] if len(before) else 0.0
-    return DeadEnd(int(beats.leg[first]), float(safe), rows_of(holds, slice(first, first + 1)))
+    sudden = min(_first_speed(walker, trajectory), 1.0) * smoothstep(strides, *_CAUGHT_UP)
+    longest = gait.stride * trajectory.stride_scale * (1 - _SUDDEN_STRIDE * sudden)
+    clock = running_sum(np.maximum(1 / (gait.seconds[1:] * walker.fps), moves / longest[1:]))
+    check_footsteps(walker.legs * clock[-1])
+    # Nor does it wait for the standing feet to lift, so the clock runs ahead until they have.
+    cycles, within = first_swings(gait.phases[0], gait.duties[0], *_opening(walker, trajectory, gait))
+    return clock + np.maximum.accumulate(np.maximum(cycles * np.minimum(strides / within, 1) - clock, 0))
 
 
-def _opening(walker: Walker, passage: Passage, tempo: Tempo) -> tuple[float, float]:
-    """The gait's phase on the first frame, and the clock's reading before which no swing may begin."""
-    # The clock starts just before a front leg lifts, unless the body is already moving.
-    wait = _LEAD_IN * (passage.progress[2] < 0.01 * walker.size)
-    # A swing that would be well under way at the start is left out.
-    return tempo.phases[0, 0] + tempo.duties[0, 0] - wait, wait - 0.01 if wait else -0.15
+def _first_speed(walker: Walker, trajectory: Trajectory) -> float:
+    """As a share of the cruising speed."""
+    return float(trajectory.progress[1]) * walker.fps / walker.cycle.speed
 
 
-def _hurry_first_steps(walker: Walker, passage: Passage, tempo: Tempo, clock: Array) -> Array:
-    """The clock, run ahead so that every leg has lifted before the body is half a stance from where it stood.
-
-    A standing foot is already in the middle of its stance, and an animated object does not wait for it.
-    """
-    start, earliest = _opening(walker, passage, tempo)
-    needed = earliest + ((tempo.phases[0] + tempo.duties[0] - start - earliest) % 1).max()
-    reach = _FIRST_STANCE * tempo.duties[0].max() * walker.cycle.stride
-    behind = needed * np.minimum(passage.progress / reach, 1) - clock
-    return clock + np.maximum.accumulate(np.maximum(behind, 0))
+def _opening(walker: Walker, trajectory: Trajectory, gait: GaitSchedule) -> tuple[float, float]:
+    return opening(walker, gait.phases[0], gait.duties[0], _first_speed(walker, trajectory) < _STANDING)
 
 
-def _beats(walker: Walker, passage: Passage, tempo: Tempo, clock: Array) -> _Beats:
-    start, earliest = _opening(walker, passage, tempo)
-    landings = np.maximum.accumulate(clock[:, None] + start - tempo.phases, axis=0)
-    liftings = np.maximum.accumulate(landings - tempo.duties, axis=0)
+def _beats(walker: Walker, trajectory: Trajectory, gait: GaitSchedule, clock: Array) -> _Beats:
+    start, earliest = _opening(walker, trajectory, gait)
+    landings = np.maximum.accumulate(clock[:, None] + start - gait.phases, axis=0)
+    liftings = np.maximum.accumulate(landings - gait.duties, axis=0)
     columns = []
     for leg in range(walker.legs):
         numbers = np.arange(np.ceil(liftings[0, leg] + 1 + earliest), landings[-1, leg])
@@ -102,92 +93,76 @@ def _beats(walker: Walker, passage: Passage, tempo: Tempo, clock: Array) -> _Bea
         columns.append((np.full(len(land), leg), numbers, lifts[:-1], land, lifts[1:]))
     legs, numbers, leave, land, lift = (np.concatenate(column) for column in zip(*columns, strict=True))
 
-    landed, lifted = at(passage.progress, land), at(passage.progress, lift)
-    progress = landed + at(tempo.centres, land, legs) * (lifted - landed)
-    middle = np.clip(passage.frame_of(progress), land, lift)
-    rests = _standstills(walker, passage)
-    nearest = rests[np.rint(index_of(rests, progress)).astype(int)]
+    landed, lifted = at(trajectory.progress, land), at(trajectory.progress, lift)
+    progress = landed + at(gait.centres, land, legs) * (lifted - landed)
+    middle = np.clip(trajectory.frame_of(progress), land, lift)
+    nearest = trajectory.nearest_standstill(progress)
     # A creature that has not set off yet does not fidget.
-    early = np.abs(nearest - landed) < 1e-3 * walker.size
-    snapped = np.abs(nearest - progress) < _SNAP * (1 + early) * walker.cycle.stride * at(passage.care, middle)
+    early = np.abs(nearest - landed) < 1e-3 * walker.leg_length
+    snapped = np.abs(nearest - progress) < _SNAP * (1 + early) * walker.cycle.stride * at(
+        trajectory.stride_scale, middle
+    )
     progress = np.where(snapped, nearest, progress)
     previous = np.where(np.diff(legs, prepend=-1) != 0, 0.0, np.roll(progress, 1))
-    moving = np.flatnonzero(progress - previous > 1e-3 * walker.size)
+    moving = np.flatnonzero(progress - previous > 1e-3 * walker.leg_length)
     beats = _Beats(legs, numbers, leave, land, middle, lift, progress, snapped)
     return rows_of(beats, moving[np.argsort(land[moving], kind="stable")])
 
 
-def _standstills(walker: Walker, passage: Passage) -> Array:
-    """The progress at the start, at the end and at each stop between."""
-    wait = max(int(0.3 * walker.cycle.seconds * walker.fps), 1)
-    progress = passage.progress
-    still = np.concatenate([[False], progress[wait:] - progress[:-wait] < 1e-4 * walker.size, [False]])
-    return np.unique([0.0, *progress[np.flatnonzero(still[1:] & ~still[:-1])], progress[-1]])
-
-
-def _wishes(walker: Walker, passage: Passage, beats: _Beats) -> Wishes:
+def _queries(walker: Walker, trajectory: Trajectory, beats: _Beats) -> FootholdQueries:
     spans = np.column_stack([beats.land, beats.lift])
-    return wish(walker, passage, beats.leg, passage.frame_of(beats.progress), spans)
+    return foothold_queries(walker, trajectory, beats.leg, trajectory.frame_of(beats.progress), spans)
 
 
 def _place_at_once(
-    walker: Walker, passage: Passage, tempo: Tempo, clock: Array, standing: Holds
-) -> tuple[_Beats, Holds]:
-    beats = _beats(walker, passage, tempo, clock)
-    wishes, placed = _wishes(walker, passage, beats), [rows_of(standing, slice(0))]
-    batch = len(beats.leg) + 1 if walker.level else max(2 * walker.legs, 24)
+    walker: Walker, trajectory: Trajectory, gait: GaitSchedule, clock: Array, standing: Footholds
+) -> tuple[_Beats, Footholds]:
+    beats = _beats(walker, trajectory, gait, clock)
+    queries, placed = _queries(walker, trajectory, beats), [rows_of(standing, slice(0))]
+    batch = len(beats.leg) + 1 if walker.level else max(2 * walker.legs, _SEARCHES_AT_ONCE)
     for first in range(0, len(beats.leg), batch):
-        placed.append(find_footholds(walker, rows_of(wishes, slice(first, first + batch))))
+        placed.append(find_footholds(walker, rows_of(queries, slice(first, first + batch))))
         # A search that fails is the dearest kind, and past a real edge they all fail.
-        if (~placed[-1].found).sum() > 3:
+        if (~placed[-1].found).sum() > _MOST_FAILURES:
             return rows_of(beats, slice(first + batch)), joined(placed)
     return beats, joined(placed)
 
 
 def _place_in_turn(
-    walker: Walker, passage: Passage, tempo: Tempo, clock: Array, standing: Holds
-) -> tuple[_Beats, Holds]:
+    walker: Walker, trajectory: Trajectory, gait: GaitSchedule, clock: Array, standing: Footholds
+) -> tuple[_Beats, Footholds]:
     """A biped has no reach to spare, so its clock waits for a foot that has to land early or late.
 
     On stairs that makes one step a tread.
     """
-    beats = _beats(walker, passage, tempo, clock)
+    beats = _beats(walker, trajectory, gait, clock)
     placed, feet = [rows_of(standing, slice(0))], standing.position.copy()
     done = 0
     while done < len(beats.leg):
         beat = rows_of(beats, slice(done, done + 1))
-        leg, wishes = int(beat.leg[0]), _wishes(walker, passage, beat)
-        holds = stride_past(walker, wishes, feet[leg], feet[(leg + 1) % walker.legs], bool(beat.snapped[0]))
-        placed.append(holds)
+        leg, queries = int(beat.leg[0]), _queries(walker, trajectory, beat)
+        footholds = stride_past(walker, queries, feet[leg], feet[(leg + 1) % walker.legs], bool(beat.snapped[0]))
+        placed.append(footholds)
         done += 1
-        if not holds.found[0]:
+        if not footholds.found[0]:
             return rows_of(beats, slice(done)), joined(placed)
-        feet[leg] = holds.position[0]
-        if not holds.direct[0] and not beat.snapped[0]:
+        feet[leg] = footholds.position[0]
+        if not footholds.direct[0] and not beat.snapped[0]:
             since = beats.middle[done - 2] if done > 1 else 0.0
-            adjusted = _wait_for(walker, passage, clock, beat, since, holds.position[0] - wishes.home[0])
-            later = _beats(walker, passage, tempo, adjusted)
+            adjusted = _wait_for(walker, trajectory, clock, beat, since, footholds.position[0] - queries.home[0])
+            later = _beats(walker, trajectory, gait, adjusted)
             if all(np.array_equal(getattr(later, key)[:done], getattr(beats, key)[:done]) for key in ("leg", "number")):
                 clock, beats = adjusted, later
     return beats, joined(placed)
 
 
-def _wait_for(walker: Walker, passage: Passage, clock: Array, beat: _Beats, since: float, shift: Array) -> Array:
-    """The clock, stretched after frame `since` so that the beat's middle comes when the body is over the foot."""
-    middle, homes = float(beat.middle[0]), passage.trajectory.homes[:, int(beat.leg[0])]
+def _wait_for(walker: Walker, trajectory: Trajectory, clock: Array, beat: _Beats, since: float, shift: Array) -> Array:
+    """Return the clock, stretched after frame `since` for the body to be over the foot at the beat's middle."""
+    middle, homes = float(beat.middle[0]), trajectory.homes[:, int(beat.leg[0])]
     way = at(homes, middle + 0.5) - at(homes, middle - 0.5)
-    if length(way) < 1e-3 * walker.size or middle - since < 2:
+    if length(way) < 1e-3 * walker.leg_length or middle - since < 2:
         return clock
-    delay = np.clip(dot(shift, unit(way)) / length(way), -0.45 * (middle - since), 1.2 * (middle - since))
+    delay = np.clip(dot(shift, unit(way)) / length(way), *np.multiply(_WAIT, middle - since))
     frames = np.arange(len(clock), dtype=float)
     old = np.where(frames < since, frames, frames - delay * np.minimum((frames - since) / (middle + delay - since), 1))
     return at(clock, old) + np.maximum(old - frames[-1], 0) * (clock[-1] - clock[-2])
-
-
-def _steps(walker: Walker, passage: Passage, beats: _Beats, holds: Holds, standing: Holds) -> Steps:
-    legs = np.concatenate([np.arange(walker.legs), beats.leg])
-    leave, land = (
-        np.concatenate([standing_times(walker), frames / walker.fps]) for frames in (beats.leave, beats.land)
-    )
-    order = np.argsort(legs, kind="stable")
-    return Steps(passage, legs[order], leave[order], land[order], rows_of(joined([standing, holds]), order))

@@ -7,44 +7,60 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...gait.cycle import Cycle
+from ...gait.schedule import GaitSchedule
 from ...math import Array, dot, length
-from ...math.signals import at, smooth
+from ...math.curves import at
+from ...math.filters import smooth
+from ...math.tables import joined, rows_of
 from ...settings.limits import check_footsteps, check_size
-from ..terrain.footholds import Holds, find_footholds, fouls_leg, joined, rows_of, wish
+from ..plan import Trajectory
+from ..terrain.footholds import Footholds, find_footholds, foothold_queries, fouls_leg
 from ..trace import Problem
-from ..trajectory.passage import Passage
 from ..walker import Walker
 from .rules import REST_TICKS, SWING_TICKS, Rules, rules_for
-from .steps import DeadEnd, Steps, first_stand, standing_times, stride_past
+from .steps import DeadEnd, Steps, first_stand, from_standing, stride_past
 
 _PATIENCE = 8 * SWING_TICKS
 _SETTLED = 0.03  # leg lengths
 
 
-def step_reactively(walker: Walker, passage: Passage) -> Steps | DeadEnd:
-    fastest = float(np.diff(passage.progress).max()) * walker.fps
-    return _Walk(walker, passage, rules_for(walker, fastest)).run()
+def step_reactively(walker: Walker, trajectory: Trajectory) -> Steps | DeadEnd:
+    fastest = float(np.diff(trajectory.progress).max()) * walker.fps
+    return _Walk(walker, trajectory, rules_for(walker, fastest)).run()
+
+
+def _cycle_walked(walker: Walker, legs: Array, leave: Array, land: Array, footholds: Footholds) -> Cycle:
+    """Return the usual cycle of these steps. This stepper keeps no clock, so the body's tempo is read off them."""
+    rows = np.flatnonzero(np.isfinite(land[:-1]) & (legs[1:] == legs[:-1]))
+    if not len(rows):
+        return replace(walker.cycle, warnings=())
+    seconds, swing = float(np.median(leave[rows + 1] - leave[rows])), float(np.median(land[rows] - leave[rows]))
+    stride = float(np.median(length(footholds.position[rows] - footholds.position[rows - 1])))
+    stride = max(stride, 0.1 * walker.leg_length)
+    duties, lengths = np.full(walker.legs, 1 - swing / seconds), np.full(walker.legs, stride)
+    return replace(walker.cycle, seconds=seconds, stride=stride, duties=duties, step_lengths=lengths, warnings=())
 
 
 class _Walk:
-    """One run through time. The body and each foot are followed by their progress along the passage."""
+    """One run through time. The body and each foot are followed by their progress along the trajectory."""
 
-    def __init__(self, walker: Walker, passage: Passage, rules: Rules) -> None:
-        self.walker, self.passage, self.rules = walker, passage, rules
+    def __init__(self, walker: Walker, trajectory: Trajectory, rules: Rules) -> None:
+        self.walker, self.trajectory, self.rules = walker, trajectory, rules
         self.limited = walker.settings.speed_limit
-        self.end = float(passage.progress[-1])
+        self.end = float(trajectory.progress[-1])
         slowest = self.end / rules.top_speed if self.limited else 0.0
         check_size(walker.legs, len(walker.character.skeleton.names), slowest * walker.fps)
-        check_footsteps(max(slowest, len(passage.progress) / walker.fps) / rules.step_time)
-        ticks = np.arange(int(len(passage.progress) / walker.fps / rules.tick) + 2)
-        self.wanted = at(passage.progress, ticks * rules.tick * walker.fps).tolist()
+        check_footsteps(max(slowest, len(trajectory.progress) / walker.fps) / rules.step_time)
+        ticks = np.arange(int(len(trajectory.progress) / walker.fps / rules.tick) + 2)
+        self.wanted = at(trajectory.progress, ticks * rules.tick * walker.fps).tolist()
         self.fastest = float(np.diff(self.wanted).max())
-        self.holds = [first_stand(walker, passage)]
-        self.feet = self.holds[0].position.copy()
+        self.footholds = [first_stand(walker, trajectory)]
+        self.feet = self.footholds[0].position.copy()
         self.marks = [0.0] * walker.legs  # the progress at which each foot is at home
         self.aims = [0.0] * walker.legs  # and at which it was meant to be
         self.landings = [-REST_TICKS] * walker.legs  # ticks
-        self.refused: dict[int, tuple[float, Holds]] = {}  # per leg, the aim that found no foothold
+        self.refused: dict[int, tuple[float, Footholds]] = {}  # per leg, the aim that found no foothold
         self.taken: list[tuple[int, int, float]] = []  # leg, tick, aim
         self.body = [0.0]
         self.strained = 0  # the first tick at which a foot was left behind
@@ -57,40 +73,40 @@ class _Walk:
             before = self.body[-1]
             self.body.append(self._advance(tick, before))
             busy = stepped or tick < max(self.landings) + REST_TICKS
-            if not busy and before >= self.end - 1e-3 * self.walker.size and tick >= len(self.wanted):
+            if not busy and before >= self.end - 1e-3 * self.walker.leg_length and tick >= len(self.wanted):
                 return self._steps()
-            waiting = self._wanted(tick + 1) - before > 1e-3 * self.walker.size
-            idle = idle + 1 if waiting and not busy and self.body[-1] - before < 1e-4 * self.walker.size else 0
+            waiting = self._wanted(tick + 1) - before > 1e-3 * self.walker.leg_length
+            idle = idle + 1 if waiting and not busy and self.body[-1] - before < 1e-4 * self.walker.leg_length else 0
             last = min(range(self.walker.legs), key=self.marks.__getitem__)
             if idle > SWING_TICKS and last not in self.refused and self.marks[last] < self.aims[last]:
                 # The leg that holds the body has nowhere better to go yet, so it stretches a little.
-                self.marks[last] += 0.04 * self.walker.size
-            if self.refused and not self.limited and before - min(self.marks) > 3 * self.rules.leash:
+                self.marks[last] += 0.04 * self.walker.leg_length
+            if self.refused and not self.limited and before - min(self.marks) > 3 * self.rules.max_lag:
                 break
         leg = min(self.refused or range(self.walker.legs), key=lambda each: self.marks[each])
-        holds = self.refused[leg][1] if leg in self.refused else rows_of(self.holds[0], slice(0))
-        return DeadEnd(leg, max(self.marks[leg], 0.0), holds)
+        footholds = self.refused[leg][1] if leg in self.refused else rows_of(self.footholds[0], slice(0))
+        return DeadEnd(leg, max(self.marks[leg], 0.0), footholds)
 
     def _wanted(self, tick: int) -> float:
         return self.wanted[min(tick, len(self.wanted) - 1)]
 
-    def _care(self, progress: float) -> float:
+    def _stride_scale(self, progress: float) -> float:
         if self.walker.level:
             return 1.0
-        return float(np.interp(progress, self.passage.progress, self.passage.care))
+        return float(np.interp(progress, self.trajectory.progress, self.trajectory.stride_scale))
 
     def _pace(self, progress: float) -> float:
         """The most progress in a tick."""
-        return min(self.rules.top_speed * self.rules.tick * self._care(progress), self.fastest)
+        return min(self.rules.top_speed * self.rules.tick * self._stride_scale(progress), self.fastest)
 
     def _advance(self, tick: int, body: float) -> float:
         wanted = self._wanted(tick + 1)
         behind = min(
             (mark for mark, landing in zip(self.marks, self.landings, strict=True) if landing <= tick), default=body
         )
-        room = behind + self.rules.leash - body
+        room = behind + self.rules.max_lag - body
         if not self.limited:
-            self.strained = self.strained or (tick if room < -0.3 * self.rules.leash else 0)
+            self.strained = self.strained or (tick if room < -0.3 * self.rules.max_lag else 0)
             return wanted
         return max(min(wanted, body + self._pace(body), body + 0.7 * room), body)
 
@@ -100,12 +116,12 @@ class _Walk:
         return min(wanted, body + ticks * self._pace(body)) if self.limited else wanted
 
     def _lift_feet(self, tick: int) -> bool:
-        rules, body, size = self.rules, self.body[-1], self.walker.size
+        rules, body, size = self.rules, self.body[-1], self.walker.leg_length
         busy = [landing + REST_TICKS > tick for landing in self.landings]
         free = rules.most_in_air - sum(busy)
         if free <= 0:
             return False
-        threshold = rules.threshold * self._care(body)
+        threshold = rules.threshold * self._stride_scale(body)
         landing = self._forecast(tick, SWING_TICKS)
         later = self._forecast(tick, 4 * SWING_TICKS)
         if later - body < 1e-3 * size:
@@ -135,7 +151,7 @@ class _Walk:
     def _aim(self, leg: int, tick: int, landing: float) -> float:
         """As far ahead of its home as it will be behind when it lifts, and half a stride from the leg across."""
         rules = self.rules
-        threshold = rules.threshold * self._care(landing)
+        threshold = rules.threshold * self._stride_scale(landing)
         half_stride = threshold + (landing - self.body[-1]) / 2
         aim = landing + threshold
         if rules.neighbours[leg] and leg not in self.refused:
@@ -159,77 +175,79 @@ class _Walk:
     def _held(self, lifting: list[int]) -> float:
         """The farthest that the body can get while the other feet stay where they are."""
         marks = [mark for leg, mark in enumerate(self.marks) if leg not in lifting]
-        return max(min(marks) + self.rules.leash, self.body[-1]) if marks and self.limited else np.inf
+        return max(min(marks) + self.rules.max_lag, self.body[-1]) if marks and self.limited else np.inf
 
     def _find(self, legs: Array, aims: Array, landing: float) -> list[float | None]:
         """Take a foothold for each leg. Returns their marks, or None where there is no foothold."""
-        walker, passage, feet = self.walker, self.passage, self.feet[legs]
-        spans = np.column_stack([np.full(len(legs), landing), np.minimum(aims, landing + 0.1 * walker.size)])
-        wishes = wish(walker, passage, legs, passage.frame_of(aims), passage.frame_of(spans))
+        walker, trajectory, feet = self.walker, self.trajectory, self.feet[legs]
+        spans = np.column_stack([np.full(len(legs), landing), np.minimum(aims, landing + 0.1 * walker.leg_length)])
+        queries = foothold_queries(walker, trajectory, legs, trajectory.frame_of(aims), trajectory.frame_of(spans))
         stopping = aims.max() >= self.end
         if walker.legs == 2:
-            holds = stride_past(walker, wishes, feet[0], self.feet[1 - legs[0]], stopping)
+            footholds = stride_past(walker, queries, feet[0], self.feet[1 - legs[0]], stopping)
         else:
-            onward = wishes.home if stopping else feet + 0.3 * (wishes.home - feet)
-            holds = find_footholds(walker, replace(wishes, beyond=onward))
+            onward = queries.home if stopping else feet + 0.3 * (queries.home - feet)
+            footholds = find_footholds(walker, replace(queries, beyond=onward))
         # A foot that lands early or late is at home that much sooner or later.
-        nudge = 0.1 * walker.size
+        nudge = 0.1 * walker.leg_length
         way = (
-            np.diff(at(passage.trajectory.homes, passage.frame_of(np.array([aims - nudge, aims])), legs), axis=0)[0]
-            / nudge
+            np.diff(at(trajectory.homes, trajectory.frame_of(np.array([aims - nudge, aims])), legs), axis=0)[0] / nudge
         )
-        marks = aims + dot(holds.position - wishes.home, way) * ~holds.direct
+        marks = aims + dot(footholds.position - queries.home, way) * ~footholds.direct
         # One that lands at a stretch must leave before its leg runs out, or comes down on something.
-        onward = marks[:, None] + self.rules.leash * np.linspace(0, 1, 6)
-        hips = passage.hips(walker, passage.frame_of(onward), legs[:, None])
-        stretches = length(hips - holds.position[:, None])
+        onward = marks[:, None] + self.rules.max_lag * np.linspace(0, 1, 6)
+        hips = walker.hips(trajectory, trajectory.frame_of(onward), legs[:, None])
+        stretches = length(hips - footholds.position[:, None])
         over = (stretches > walker.reaches[legs, None]) & (np.gradient(stretches, axis=1) > 0)
-        over &= walker.character.figure.sprawled[legs, None]
-        over |= fouls_leg(walker, legs, hips, holds.position, wishes.rotation[..., 2])
-        marks = marks - self.rules.leash * np.maximum.accumulate(over, axis=1).mean(axis=1)
-        self.holds.append(rows_of(holds, holds.found))
-        self.feet[legs[holds.found]] = holds.position[holds.found]
-        for row in np.flatnonzero(~holds.found):
-            self.refused[int(legs[row])] = (float(aims[row]), rows_of(holds, slice(row, row + 1)))
-        return [mark if found else None for mark, found in zip(marks.tolist(), holds.found, strict=True)]
+        over &= walker.character.sprawled[legs, None]
+        over |= fouls_leg(walker, queries, hips, footholds.position, queries.rotation[..., 2])
+        marks = marks - self.rules.max_lag * np.maximum.accumulate(over, axis=1).mean(axis=1)
+        self.footholds.append(rows_of(footholds, footholds.found))
+        self.feet[legs[footholds.found]] = footholds.position[footholds.found]
+        for row in np.flatnonzero(~footholds.found):
+            self.refused[int(legs[row])] = (float(aims[row]), rows_of(footholds, slice(row, row + 1)))
+        return [mark if found else None for mark, found in zip(marks.tolist(), footholds.found, strict=True)]
 
     def _steps(self) -> Steps:
-        walker, passage, tick = self.walker, self.passage, self.rules.tick
+        walker, trajectory, tick = self.walker, self.trajectory, self.rules.tick
         taken = np.array(self.taken).reshape(-1, 3)
-        legs, holds = taken[:, 0].astype(int), self.holds
+        legs, footholds = taken[:, 0].astype(int), self.footholds
         if walker.level:
-            frames = passage.frame_of(taken[:, 2])
-            holds = [*holds, find_footholds(walker, wish(walker, passage, legs, frames, np.stack([frames] * 2, 1)))]
-        legs = np.concatenate([np.arange(walker.legs), legs])
-        leave = np.concatenate([standing_times(walker), taken[:, 1] * tick])
-        order = np.argsort(legs, kind="stable")
+            frames = trajectory.frame_of(taken[:, 2])
+            footholds = [
+                *footholds,
+                find_footholds(walker, foothold_queries(walker, trajectory, legs, frames, np.stack([frames] * 2, 1))),
+            ]
+        leave = taken[:, 1] * tick
         walked, problems = self._walked()
-        problems += tuple(Problem(0.0, passage.trajectory.position[0], note) for note in self.rules.notes)
-        land = leave + self.rules.step_time
-        return Steps(walked, legs[order], leave[order], land[order], rows_of(joined(holds), order), problems)
+        problems += tuple(Problem(0.0, trajectory.position[0], note) for note in self.rules.notes)
+        columns = from_standing(walker, legs, leave, leave + self.rules.step_time, joined(footholds))
+        cycle = _cycle_walked(walker, *columns)
+        steps = Steps(walked, cycle, GaitSchedule.steady(cycle, len(walked.progress)), *columns, problems)
+        return steps.until_settled(walker)
 
-    def _walked(self) -> tuple[Passage, tuple[Problem, ...]]:
-        """The passage as the legs allowed it, and what to tell the user about that."""
-        walker, passage, rules = self.walker, self.passage, self.rules
+    def _walked(self) -> tuple[Trajectory, tuple[Problem, ...]]:
+        """The trajectory as the legs allowed it, and what to tell the user about that."""
+        walker, trajectory, rules = self.walker, self.trajectory, self.rules
         body = np.array(self.body)
         per_tick = rules.tick * walker.fps
         lag = at(np.array(self.wanted), np.arange(len(body))) - body
         frames = np.arange(int(len(body) * per_tick) + 2)
         advice = "Lower the speed or the step time, or raise the step threshold or the legs in the air."
-        if lag.max() < 0.03 * walker.size:
-            walked, first = passage.lasting(max(len(frames), len(passage.progress))), self.strained
+        if lag.max() < 0.03 * walker.leg_length:
+            walked, first = trajectory.lasting(max(len(frames), len(trajectory.progress))), self.strained
             message = f"the legs cannot keep up: their top speed is {rules.top_speed:.3g} and the speed limit is off."
         else:
             check_size(walker.legs, len(walker.character.skeleton.names), len(frames))
             eased = smooth(body, 1.2 * SWING_TICKS)
             eased[0] = 0.0
-            walked = passage.retimed(passage.frame_of(at(eased, frames / per_tick)))
-            first = int(np.argmax(lag > 0.25 * walker.size))
+            walked = trajectory.retimed(trajectory.frame_of(at(eased, frames / per_tick)))
+            first = int(np.argmax(lag > 0.25 * walker.leg_length))
             message = (
                 f"the legs held the body back, by up to {lag.max():.3g} units. "
                 f"Their top speed is {rules.top_speed:.3g}, and less on hard ground."
             )
         if not first:
             return walked, ()
-        position = at(walked.trajectory.position, first * per_tick)
+        position = at(walked.position, first * per_tick)
         return walked, (Problem(first * rules.tick, position, f"{message} {advice}"),)

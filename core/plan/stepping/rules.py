@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...gait.cycle import choose_cycle
-from ...gait.lanes import longest_sweeps
-from ...gait.tempo import heading
+from ...gait.reach import longest_sweeps
+from ...gait.tempo import travel_direction
 from ...math import length
 from ..walker import Walker
 
@@ -21,7 +21,7 @@ _QUICKEST = 0.55  # an automatic step time shortens to this share of the natural
 class Rules:
     step_time: float
     threshold: float  # progress by which a foot's home may pass it before it steps
-    leash: float  # and before the body must wait
+    max_lag: float  # and before the body must wait
     most_in_air: int
     neighbours: list[list[int]]  # per leg, the leg across from it first
     turns: int  # swings in a row that it takes for every leg to step
@@ -40,21 +40,22 @@ class Rules:
 def rules_for(walker: Walker, wanted_speed: float) -> Rules:
     """Settings that are automatic come from the creature's own walk."""
     settings, character = walker.settings, walker.character
-    walk = choose_cycle(
-        character, replace(settings, gait="walk", speed=None, leg_duty_factors={}, cycle_time=None, duty_factor=None)
-    )
+    walking = replace(settings, gait="walk", speed=None, leg_duty_factors={}, cycle_time=None, duty_factor=None)
+    walk = choose_cycle(character, walking, walker.style, walker.fps)
     duty = float(np.clip(walk.duties.mean(), 0.55, 0.68))
-    threshold = settings.step_threshold * walker.size if settings.step_threshold else duty * walk.stride / 2
+    threshold = settings.step_threshold * walker.leg_length if settings.step_threshold else duty * walk.stride / 2
     # Past this the leg would run out before it stepped.
-    farthest = max(float(longest_sweeps(character, heading(settings), 0.5).min()) / 2, duty * walk.stride / 2)
-    note = f"the step threshold is more than the legs can reach, so it was lowered to {farthest / walker.size:.2f}."
+    farthest = max(float(longest_sweeps(character, travel_direction(settings), 0.5).min()) / 2, duty * walk.stride / 2)
+    note = (
+        f"the step threshold is more than the legs can reach, so it was lowered to {farthest / walker.leg_length:.2f}."
+    )
     notes, threshold = (note,) * (threshold > 1.02 * farthest), min(threshold, farthest)
     most = min(settings.legs_in_air or max(walker.legs // 2, 1), walker.legs)
     neighbours = _neighbours(walker)
     turns = max(-(-walker.legs // most), 1 if walker.legs == 1 else 3 if walker.legs == 3 else 2)
     natural = (1 - duty) * walk.seconds * min(1, 2.6 / turns)
     rules = Rules(
-        natural, threshold, threshold + max(0.2 * threshold, 0.06 * walker.size), most, neighbours, turns, notes
+        natural, threshold, threshold + max(0.2 * threshold, 0.06 * walker.leg_length), most, neighbours, turns, notes
     )
     haste = float(np.clip(rules.top_speed / max(1.2 * wanted_speed, 1e-12), _QUICKEST, 1))
     return replace(rules, step_time=settings.step_time or natural * haste)

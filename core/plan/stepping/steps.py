@@ -1,18 +1,23 @@
-"""What both steppers make: timed footholds, or the place where the way ends."""
+"""What every stepper makes: timed footholds, or the place where the way ends."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ...errors import FootfallError
+from ...gait.cycle import Cycle
+from ...gait.schedule import GaitSchedule
 from ...math import Array, dot, length, unit
-from ..terrain.footholds import Holds, Wishes, find_footholds, wish
+from ...math.tables import rows_of
+from ...settings.limits import check_size
+from ..plan import Trajectory
+from ..terrain.footholds import FootholdQueries, Footholds, find_footholds, foothold_queries
 from ..trace import Problem
-from ..trajectory.passage import Passage
 from ..walker import Walker
 
+_SETTLING = 0.35  # cycles; tuned
 POOR = 0.5  # a foothold's penalty, in leg lengths, that is worth another kind of step
 
 
@@ -20,18 +25,31 @@ POOR = 0.5  # a foothold's penalty, in leg lengths, that is worth another kind o
 class Steps:
     """Sorted by leg and then by time. Each leg's first step is the one that it stands on at the start."""
 
-    passage: Passage  # as it was walked, which may be later than it was planned
+    trajectory: Trajectory  # as it was walked, which may be later than it was planned
+    cycle: Cycle  # likewise
+    gait: GaitSchedule
     leg: Array  # (steps,)
     leave: Array  # (steps,) seconds: when the swing that arrives here starts
     land: Array  # (steps,) seconds
-    holds: Holds
+    footholds: Footholds
     problems: tuple[Problem, ...] = ()
+    failed: Footholds | None = None  # the search that ended the walk early
+    poor: Array = field(default_factory=lambda: np.zeros(0))  # the progress at which shorter strides might do better
 
     @property
     def lift(self) -> Array:
         """(steps,) seconds; infinite for each leg's last step."""
         following = np.append(self.leave[1:], -np.inf)
         return np.where(np.isfinite(following), following, np.inf)
+
+    def until_settled(self, walker: Walker) -> Steps:
+        """Return the steps with their clip ending a moment after the body and the last foot come to rest."""
+        progress = self.trajectory.progress
+        arrival = int(np.argmax(progress >= progress[-1] - 1e-6 * walker.leg_length))
+        frames = int(max(self.land.max() * walker.fps, arrival) + _SETTLING * self.cycle.seconds * walker.fps) + 2
+        check_size(walker.legs, len(walker.character.skeleton.names), frames)
+        gait = rows_of(self.gait, np.minimum(np.arange(frames), len(progress) - 1))
+        return replace(self, trajectory=self.trajectory.lasting(frames), gait=gait)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,39 +58,58 @@ class DeadEnd:
 
     leg: int
     progress: float  # how far the body can safely go
-    holds: Holds  # the failed search
+    footholds: Footholds  # the failed search
+    poor: Array = field(default_factory=lambda: np.zeros(0))  # as in `Steps`
 
 
-def stand_at(walker: Walker, passage: Passage, frame: float) -> Holds:
+def stand_at(walker: Walker, trajectory: Trajectory, frame: float) -> Footholds:
     frames = np.full((walker.legs, 2), frame)
-    return find_footholds(walker, wish(walker, passage, np.arange(walker.legs), frames[:, 0], frames))
+    return find_footholds(walker, foothold_queries(walker, trajectory, np.arange(walker.legs), frames[:, 0], frames))
 
 
-def first_stand(walker: Walker, passage: Passage) -> Holds:
-    holds = stand_at(walker, passage, 0.0)
-    if not holds.found.all():
+def first_footing(walker: Walker, trajectory: Trajectory) -> float:
+    """Return the first frame on which all feet can stand well, if it is within a body's length. Otherwise 0."""
+    farthest = min(walker.half_length + 1.5 * walker.leg_length, 0.8 * float(trajectory.progress[-1]))
+    for progress in np.arange(0, farthest, 0.15 * walker.leg_length):
+        frame = float(trajectory.frame_of(progress))
+        footholds = stand_at(walker, trajectory, frame)
+        if footholds.found.all() and (not progress or footholds.direct.all()):
+            return frame
+    return 0.0
+
+
+def first_stand(walker: Walker, trajectory: Trajectory) -> Footholds:
+    footholds = stand_at(walker, trajectory, 0.0)
+    if not footholds.found.all():
+        name = walker.leg_name(int(np.argmin(footholds.found)))
         raise FootfallError(
-            f"Leg {walker.leg_name(int(np.argmin(holds.found)))} has nothing to stand on at the start of the route. "
+            f"Leg {name} has nothing to stand on at the start of the route. "
             "Start it farther from the terrain's edge and from no-step objects, or raise the slope limit."
         )
-    return holds
+    return footholds
 
 
-def stride_past(walker: Walker, wishes: Wishes, own: Array, other: Array, stopping: bool) -> Holds:
+def stride_past(walker: Walker, queries: FootholdQueries, own: Array, other: Array, stopping: bool) -> Footholds:
     """A biped's foothold, within a long step of its other foot. It passes that foot if it can."""
-    home, longest = wishes.home, min(walker.character.reaches.min(), 1.05 * walker.character.hip_height)
-    leash = np.maximum(longest, length(home - other) + 0.04 * walker.size)
-    wishes = replace(wishes, anchors=np.array([[other, other]]), leash=leash)
+    home, longest = queries.home, min(walker.character.sole_reach.min(), 1.05 * walker.character.hip_height)
+    max_reach = np.maximum(longest, length(home - other) + 0.04 * walker.leg_length)
+    queries = replace(queries, anchors=np.array([[other, other]]), max_reach=max_reach)
     if stopping:
-        return find_footholds(walker, wishes)
+        return find_footholds(walker, queries)
     way = unit(home - own)
     passing = home - 0.5 * way * np.maximum(dot(home - other, way), 0)[:, None]
-    holds = find_footholds(walker, replace(wishes, beyond=passing))
-    if holds.penalty[0] < POOR * walker.size:
-        return holds
-    shuffle = find_footholds(walker, replace(wishes, beyond=own + 0.3 * (home - own)))
-    return shuffle if shuffle.penalty[0] < holds.penalty[0] - 0.1 * walker.size else holds
+    footholds = find_footholds(walker, replace(queries, beyond=passing))
+    if footholds.penalty[0] < POOR * walker.leg_length:
+        return footholds
+    shuffle = find_footholds(walker, replace(queries, beyond=own + 0.3 * (home - own)))
+    return shuffle if shuffle.penalty[0] < footholds.penalty[0] - 0.1 * walker.leg_length else footholds
 
 
-def standing_times(walker: Walker) -> Array:
-    return np.full(walker.legs, -np.inf)
+def from_standing(
+    walker: Walker, legs: Array, leave: Array, land: Array, footholds: Footholds
+) -> tuple[Array, Array, Array, Footholds]:
+    """Return the last fields of `Steps`, from steps in the order taken. `footholds` begin with the stand."""
+    forever = np.full(walker.legs, -np.inf)
+    legs, leave, land = np.append(np.arange(walker.legs), legs), np.append(forever, leave), np.append(forever, land)
+    order = np.argsort(legs, kind="stable")
+    return legs[order], leave[order], land[order], rows_of(footholds, order)

@@ -7,9 +7,11 @@ from itertools import product
 import numpy as np
 
 from ...math import Array, X, Z, dot, length, look_rotation, reject, rotate, unit, unrotate
+from ...math.curves import bezier
+from ...math.filters import running_max
 from ...math.ground import cast_between
-from ...math.signals import widen
-from ..swing import bezier, swing_controls
+from ...math.tables import rows_of
+from ..swings import Swings
 from ..walker import RIM_DIRECTIONS, Walker
 
 _CHECKS = np.array([0.04, 0.16, 0.32, 0.5, 0.68, 0.84, 0.96])
@@ -26,30 +28,24 @@ _CHOICE_COSTS = _CHOICES @ [1, 1, 0.8, 0.8] + (_CHOICES**2).sum(axis=1)
 _BASIS = 3 * np.stack([_SHARES * (1 - _SHARES) ** 2, _SHARES**2 * (1 - _SHARES)])
 
 
-def shape_swings(
-    walker: Walker, legs: Array, ends: Array, rotations: Array, extra: Array
-) -> tuple[Array, Array, Array]:
-    """Inner control points (swings, 2, 3), which swings pass something tall, and which still hit something.
+def clear_swings(walker: Walker, swings: Swings, extra: Array) -> tuple[Array, Array, Array]:
+    """Return inner control points (swings, 2, 3), which swings pass something tall, and which still hit something.
 
-    `ends` (swings, 2, 3) and `rotations` (swings, 2, 3, 3) are the footprints left and reached.
     `extra` (swings,) is room to add for the rest of the leg.
     """
-    cycle = walker.cycle
-    # A shuffle is lower than a stride.
-    heights = cycle.step_height * np.clip(0.45 + 1.1 * length(ends[:, 1] - ends[:, 0]) / cycle.stride, 0, 1)
-    controls = swing_controls(ends[:, 0], ends[:, 1], rotations[:, 0, :, 2], rotations[:, 1, :, 2], heights, cycle.skew)
-    stuck = np.zeros(len(legs), bool)
+    ends, rotations, controls = swings.ends, swings.rotations, swings.controls.copy()
+    stuck = np.zeros(len(ends), bool)
     if walker.level:
         return controls, stuck, stuck
-    if walker.legs <= 2:
+    if walker.character.is_biped:
         # A trailing knee hangs lowest under a high heel, so the foot waits behind until the hips have risen.
         controls[:, 0] -= unit(ends[:, 1] - ends[:, 0]) * 5 * extra[:, None]
     plain = controls.copy()
-    hit, _ = _collisions(walker, legs, ends, rotations, controls, 1.0)
+    hit, _ = _collisions(walker, swings, controls, 1.0)
     for swing in np.flatnonzero(hit.any(axis=(1, 2))):
-        controls[swing], stuck[swing] = _clear(walker, int(legs[swing]), ends[swing], rotations[swing], controls[swing])
+        controls[swing], stuck[swing] = _clear(walker, rows_of(swings, slice(swing, swing + 1)), controls[swing])
     climbs = np.abs(dot(ends[:, 1] - ends[:, 0], rotations[..., 2].mean(axis=1)))
-    tall = np.maximum(length(controls - plain).max(axis=1), climbs) > _TALL * walker.size
+    tall = np.maximum(length(controls - plain).max(axis=1), climbs) > _TALL * walker.leg_length
     headroom = _ceiling(walker) * 4 / 3 - dot(controls - ends, rotations[..., 2]).mean(axis=1)
     return controls + rotations[..., 2] * np.clip(headroom, 0, extra)[:, None, None], tall, stuck
 
@@ -57,8 +53,8 @@ def shape_swings(
 def _ceiling(walker: Walker) -> float:
     """How high a sole can be lifted. An upright leg cannot fold its foot past its own hip."""
     character = walker.character
-    upright = 0.85 * (character.hip_height - float(character.figure.pivots[0, :, 2].max())) - 0.12 * walker.size
-    return max(upright + character.sprawl * (0.7 * walker.size - upright), walker.cycle.step_height)
+    upright = 0.85 * (character.hip_height - float(character.ankles[:, 2].max())) - 0.12 * walker.leg_length
+    return max(upright + character.sprawl * (0.7 * walker.leg_length - upright), walker.cycle.step_height)
 
 
 def _room(shares: Array) -> Array:
@@ -66,27 +62,27 @@ def _room(shares: Array) -> Array:
     return np.minimum(5 * shares * (1 - shares), 1.0)
 
 
-def _collisions(
-    walker: Walker, legs: Array, ends: Array, rotations: Array, controls: Array, margin: float
-) -> tuple[Array, Array]:
+def _collisions(walker: Walker, swings: Swings, controls: Array, margin: float) -> tuple[Array, Array]:
     """Sweep each foot's corners along its curve. Whether each piece hit (swings, pieces, corners), and where."""
+    legs, ends, rotations = swings.leg, swings.ends, swings.rotations
     path = bezier(ends[:, None, 0], controls[:, None], ends[:, None, 1], _CHECKS)
-    room = margin * walker.settings.clearance * walker.size * _room(_CHECKS)
+    room = margin * walker.settings.clearance * walker.leg_length * _room(_CHECKS)
     rise = dot(controls - ends, rotations[..., 2]).min(axis=1)
-    under = np.minimum(room, 0.9 * rise[:, None] * _CHECKS * (1 - _CHECKS)) - 0.006 * walker.size
+    under = np.minimum(room, 0.9 * rise[:, None] * _CHECKS * (1 - _CHECKS)) - 0.006 * walker.leg_length
     # A stone can pass between the corners of a wide foot.
-    swept = _CORNERS + _TOE_AND_HEEL * bool(np.ptp(walker.foot_rims[..., 1], axis=1).max() > 0.07 * walker.size)
+    swept = _CORNERS + _TOE_AND_HEEL * bool(np.ptp(walker.foot_rims[..., 1], axis=1).max() > 0.07 * walker.leg_length)
     rims = walker.foot_rims[legs][:, None, swept] * [1.25, 1, 1] + RIM_DIRECTIONS[swept] * room[:, None, None]
     shares = _CHECKS[:, None, None]
     tilts = rotations[:, None, 0] * (1 - shares) + rotations[:, None, 1] * shares
     points = path[:, :, None] + rotate(tilts[:, :, None], rims - Z * under[..., None, None])
-    hits = cast_between(walker.ground, points[:, :-1], points[:, 1:])
+    hits = cast_between(walker.ground, points[:, :-1], points[:, 1:], swings.time[:, None, None])
     return hits.found, hits.point
 
 
-def _clear(walker: Walker, leg: int, ends: Array, rotations: Array, plain: Array) -> tuple[Array, bool]:
+def _clear(walker: Walker, swing: Swings, plain: Array) -> tuple[Array, bool]:
     """The least raised and widened controls that pass over the ground's profile, and whether they fail."""
-    size, margin = walker.size, walker.settings.clearance * walker.size
+    leg, ends, rotations = swing.leg[0], swing.ends[0], swing.rotations[0]
+    size, margin = walker.leg_length, walker.settings.clearance * walker.leg_length
     up = unit(rotations[0, :, 2] + rotations[1, :, 2], rotations[0, :, 2])
     frame = look_rotation(unit(reject(ends[1] - ends[0], up), rotations[0] @ X), up)
     # From here on the start is the origin, X points to the end and Z is up.
@@ -95,7 +91,7 @@ def _clear(walker: Walker, leg: int, ends: Array, rotations: Array, plain: Array
     rims = unrotate(frame, rotate(rotations[:, None], walker.foot_rims[leg])).reshape(-1, 3)
     low, high = rims.min(axis=0), rims.max(axis=0)
     xs = np.arange(low[0] - 0.3 * size, local_ends[1, 0] + high[0] + 0.3 * size, _CELL * size)
-    profile = _profile(walker, ends[0], frame, xs, (low[1] - margin / 2, high[1] + margin / 2), local_ends[1, 2])
+    profile = _profile(walker, swing, frame, xs, (low[1] - margin / 2, high[1] + margin / 2), local_ends[1, 2])
     # The ground that a footprint lies on is no obstacle to it, however the two are tilted.
     for end, normal in zip(local_ends, ups, strict=True):
         plane = end[2] - (xs - end[0]) * normal[0] / max(normal[2], 0.3)
@@ -113,11 +109,13 @@ def _clear(walker: Walker, leg: int, ends: Array, rotations: Array, plain: Array
     costs = _CHOICE_COSTS + 60 * too_high
     for _ in range(_ROUNDS):
         # The foot's own length always counts; the margin round it only once the foot is well under way.
-        close, wide = (widen(profile, (half + more) / (_CELL * size) + 0.5) for more in (0.0, margin + 0.02 * size))
+        close, wide = (
+            running_max(profile, (half + more) / (_CELL * size) + 0.5) for more in (0.0, margin + 0.02 * size)
+        )
         needed = np.where(room > 0.45 * margin, wide[cells], close[cells]) + 0.8 * room
         short = np.maximum(needed - z, 0).max(axis=1) / size
         controls = plain + rotate(frame, shifts[np.argmin(costs + 40 * short)])
-        hit, points = _collisions(walker, np.array([leg]), ends[None], rotations[None], controls[None], 0.0)
+        hit, points = _collisions(walker, swing, controls[None], 0.0)
         if not hit.any():
             break
         # Something too thin or too tall for the profile's rays.
@@ -127,10 +125,12 @@ def _clear(walker: Walker, leg: int, ends: Array, rotations: Array, plain: Array
     return controls, bool(hit.any())
 
 
-def _profile(walker: Walker, origin: Array, frame: Array, xs: Array, sides: tuple[float, float], rise: float) -> Array:
+def _profile(walker: Walker, swing: Swings, frame: Array, xs: Array, sides: tuple[float, float], rise: float) -> Array:
     """The highest ground across the foot's width at each X, in the swing's frame."""
-    lanes = np.linspace(*sides, 3 if sides[1] - sides[0] > 0.1 * walker.size else 2)
+    lanes = np.linspace(*sides, 3 if sides[1] - sides[0] > 0.1 * walker.leg_length else 2)
     top = np.interp(xs, [xs[0], xs[-1]], [0, rise]).clip(0.5 * max(rise, 0)) + walker.ray_height
     local = np.stack(np.broadcast_arrays(xs[:, None], lanes, top[:, None]), -1)
-    hits = walker.ground.cast(origin + rotate(frame, local), -frame[:, 2], 3 * walker.size)
-    return np.maximum(top - hits.distance.min(axis=1), -3 * walker.size)
+    hits = walker.ground.cast(
+        swing.ends[0, 0] + rotate(frame, local), -frame[:, 2], 3 * walker.leg_length, swing.time[0]
+    )
+    return np.maximum(top - hits.distance.min(axis=1), -3 * walker.leg_length)

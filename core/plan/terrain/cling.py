@@ -6,7 +6,8 @@ import numpy as np
 
 from ...errors import FootfallError
 from ...math import Array, X, Z, dot, length, look_rotation, reject, rotation_between, smoothstep, unit
-from ...math.signals import arc_lengths, at, index_of, smooth, widen
+from ...math.curves import arc_lengths, at, index_of
+from ...math.filters import running_max, smooth
 from ..walker import Walker
 from .drape import Surface
 
@@ -15,11 +16,11 @@ _FAR = 1e4
 
 def project(walker: Walker, points: Array) -> tuple[Array, Array]:
     """The nearest surface point to each point of a line, and the normal on the line's side."""
-    hits = walker.ground.nearest(points, _FAR * walker.size)
+    hits = walker.ground.nearest(points, _FAR * walker.leg_length)
     if not hits.found.all():
         raise FootfallError("The terrain is too far from the route. Draw the route near the surface to climb.")
     away = points - hits.point
-    clear = hits.distance > 0.01 * walker.size
+    clear = hits.distance > 0.01 * walker.leg_length
     normals = np.where(clear[:, None], unit(away), hits.normal)
     # The line may dip through the surface and the mesh may be flipped in places, so each normal
     # takes its side from the one before, turned as the line turns.
@@ -36,15 +37,15 @@ def project(walker: Walker, points: Array) -> tuple[Array, Array]:
 
 def crawl(walker: Walker, start: Array, ahead: Array, distance: float) -> Array:
     """Points just off the surface, straight on from `start` over whatever comes."""
-    step, hover = 0.05 * walker.size, 0.15 * walker.size
+    step, hover = 0.05 * walker.leg_length, 0.15 * walker.leg_length
     point, up, points, covered = start + Z * hover, None, [], 0.0
     # Round a thin pipe the surface passes more slowly than the point that hovers over it.
     for _ in range(4 * int(distance / step) + 2):
-        surface = walker.ground.nearest(point[None], _FAR * walker.size)
+        surface = walker.ground.nearest(point[None], _FAR * walker.leg_length)
         new_up = unit(point - surface.point[0], Z)
         ahead = unit(reject(ahead, new_up), X) if up is None else rotation_between(up, new_up) @ ahead
         up, point = new_up, surface.point[0] + new_up * hover
-        points.append(surface.point[0] + up * 0.015 * walker.size)
+        points.append(surface.point[0] + up * 0.015 * walker.leg_length)
         covered += float(length(points[-1] - points[-2])) if len(points) > 1 else 0.0
         if covered >= distance:
             break
@@ -61,10 +62,10 @@ def even_out(points: Array, normals: Array, spacing: float) -> tuple[Array, Arra
 
 def cling(walker: Walker, points: Array, normals: Array, spacing: float) -> Surface:
     """Round off the corners of a line that lies on the surface, as far as the body needs."""
-    long_body = walker.bendiness and walker.half_length > walker.size
+    long_body = walker.bendiness and walker.half_length > walker.leg_length
     # The higher the body rides, the sooner it meets the next wall. The gait clock cannot wait for a cramped leg.
     early = 1.5 * walker.character.hip_height / spacing * (walker.settings.stepping == "gait" and not long_body)
-    span = min(max(walker.half_length, 0.5 * walker.size), walker.size) / spacing + early
+    span = min(max(walker.half_length, 0.5 * walker.leg_length), walker.leg_length) / spacing + early
     ups = unit(smooth(normals, 1.5 * span + 1.3 * early), Z)
     rounded = smooth(points, 1.3 * span)
     # Rounding lifts the line out of a hollow corner, as it should, but sinks it into an outer one.
@@ -77,6 +78,6 @@ def cling(walker: Walker, points: Array, normals: Array, spacing: float) -> Surf
     bases[0] = rotation_between(Z, ups[0])
     for sample, turn in enumerate(rotation_between(ups[:-1], ups[1:])):
         bases[sample + 1] = turn @ bases[sample]
-    bend = length(np.gradient(ups, spacing, axis=0)) * walker.size
-    care = smooth(1 - 0.45 * smoothstep(widen(bend, span), 0.1, 0.8), span)
-    return Surface(rounded, look_rotation(bases[..., 0], ups), np.zeros_like(points), care)
+    bend = length(np.gradient(ups, spacing, axis=0)) * walker.leg_length
+    stride_scale = smooth(1 - 0.45 * smoothstep(running_max(bend, span), 0.1, 0.8), span)
+    return Surface(rounded, look_rotation(bases[..., 0], ups), np.zeros_like(points), stride_scale)

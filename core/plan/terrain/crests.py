@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from ...math import Array, dot, rotate
-from ...math.signals import arc_lengths, at, index_of, smooth, widen
+from ...math.curves import arc_lengths, at, index_of
+from ...math.filters import running_max, smooth
 from ..plan import Trajectory
 from ..walker import Walker
 
@@ -17,7 +18,7 @@ _SHARED = 0.45  # legs this near to a part of the trunk lift it fully; farther o
 
 def crests_along(walker: Walker, trajectory: Trajectory) -> Array | None:
     """`Route.crests`, or None if the ground cannot reach the trunk."""
-    size, belly = walker.size, walker.character.figure.belly
+    size, belly = walker.leg_length, walker.character.belly
     if walker.level or belly > walker.ray_height:
         return None
     keel, homes = _keel(walker), walker.cycle.homes
@@ -28,10 +29,10 @@ def crests_along(walker: Walker, trajectory: Trajectory) -> Array | None:
     rotations = at(trajectory.home_rotations, frames, carriers)
     floors = at(trajectory.homes, frames, carriers) + rotate(rotations, keel * [1, 1, 0] - homes[carriers])
     ups = rotations[..., 2]
-    hits = walker.ground.cast(floors + ups * walker.ray_height, -ups, 2 * walker.ray_height)
+    hits = walker.ground.cast(floors + ups * walker.ray_height, -ups, 2 * walker.ray_height, frames / walker.fps)
     heights = np.where(hits.found, dot(hits.point - floors, ups), -walker.ray_height) - (keel[:, 2] - belly)
     shared = heights[..., None] - 0.3 * np.maximum(apart - _SHARED * size, 0)
-    return at(smooth(widen(shared.max(axis=1), 1), 2), travelled)
+    return at(smooth(running_max(shared.max(axis=1), 1), 2), travelled)
 
 
 def _keel(walker: Walker) -> Array:
@@ -41,13 +42,13 @@ def _keel(walker: Walker) -> Array:
     limbs = [leg.bones for leg in anatomy.legs] + [limb.bones for limb in anatomy.arms + anatomy.wings]
     loose = skeleton.family(*(skeleton.index[bones[0]] for bones in limbs))
     trunk = sorted(set(skeleton.family(skeleton.index[anatomy.body])) - set(loose))
-    points = character.figure.posture.points[skeleton.vertices_of(trunk)]
+    points = character.posture.points[skeleton.vertices_of(trunk)]
     # A spider's abdomen counts, but not a long tail, nor one that drags.
-    near = (np.abs(points[:, 0]) < walker.half_length + 0.3 * walker.size) & (
-        points[:, 2] > 0.5 * character.figure.belly
+    near = (np.abs(points[:, 0]) < walker.half_length + 0.3 * walker.leg_length) & (
+        points[:, 2] > 0.5 * character.belly
     )
     points = np.vstack([points[near & (points[:, 2] < walker.ray_height)], character.hips])
     # A long body passes over the same ground with every slice, so a few of them serve.
-    slices = np.rint(points[:, 0] / max(_SLICE * walker.size, np.ptp(points[:, 0]) / 24))
+    slices = np.rint(points[:, 0] / max(_SLICE * walker.leg_length, np.ptp(points[:, 0]) / 24))
     parts = [points[slices == each] for each in np.unique(slices)]
     return np.array([(part[:, 0].mean(), 0, part[:, 2].min()) for part in parts])

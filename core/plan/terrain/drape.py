@@ -8,8 +8,9 @@ import numpy as np
 
 from ...errors import FootfallError
 from ...math import Array, Z, cross, length, smoothstep, unit
+from ...math.curves import fill_gaps
+from ...math.filters import running_max, smooth
 from ...math.ground import cast_between
-from ...math.signals import fill_gaps, smooth, widen
 from ..walker import Walker
 
 _DROP = 0.6  # leg lengths below the last ground, beyond which there is a gap
@@ -25,7 +26,7 @@ class Surface:
     points: Array  # (samples, 3)
     bases: Array  # (samples, 3, 3) an untwisted frame whose Z is up
     gradients: Array  # (samples, 3) rise per unit along each axis of the base
-    care: Array  # (samples,) the share of a full stride that suits the ground
+    stride_scale: Array  # (samples,) the share of a full stride that suits the ground
     blocked: int | None = None  # the first sample that a wall keeps the body from
 
 
@@ -37,7 +38,7 @@ def level_surface(points: Array, height: float) -> Surface:
 
 def drape(walker: Walker, points: Array, spacing: float, start: int) -> Surface:
     """Follow the ground from sample `start`, both ways. Points are `spacing` apart, seen from above."""
-    size, per_leg = walker.size, walker.size / spacing
+    size, per_leg = walker.leg_length, walker.leg_length / spacing
     ahead = unit(np.gradient(points * [1, 1, 0], axis=0))
     left, width = cross(Z, ahead), max(walker.half_width, 0.1 * size)
     lanes = points[:, None] + left[:, None] * np.array([0, width, -width])[:, None]
@@ -57,22 +58,26 @@ def drape(walker: Walker, points: Array, spacing: float, start: int) -> Surface:
 
     jumps = np.abs(np.diff(heights, 2, axis=0)).max(axis=1) > 0.05 * size
     rough = ~easy | np.concatenate([[False], jumps, [False]])
-    care = (1 - 0.28 * widen(rough * 1.0, body + 0.3 * per_leg)) * (
-        1 - 0.4 * smoothstep(widen(length(gradients), body), 0.08, 0.75)
+    stride_scale = (1 - 0.28 * running_max(rough * 1.0, body + 0.3 * per_leg)) * (
+        1 - 0.4 * smoothstep(running_max(length(gradients), body), 0.08, 0.75)
     )
-    care *= 1 - 0.2 * smoothstep(widen(middle - even, body + 0.3 * per_leg) / size, 0.18, 0.3)  # something to step over
+    stride_scale *= 1 - 0.2 * smoothstep(
+        running_max(middle - even, body + 0.3 * per_leg) / size, 0.18, 0.3
+    )  # something to step over
     laid = points * [1, 1, 0] + Z * even[:, None]
     eyes = points * [1, 1, 0] + Z * (np.maximum(even, middle)[:, None] + 0.9 * walker.ray_height)
     walls = np.flatnonzero(cast_between(walker.ground, eyes[start:-1], eyes[start + 1 :]).found)
     bases = np.broadcast_to(np.eye(3), (len(points), 3, 3))
-    return Surface(laid, bases, gradients, smooth(care, 0.6 * per_leg), start + int(walls[0]) if len(walls) else None)
+    return Surface(
+        laid, bases, gradients, smooth(stride_scale, 0.6 * per_leg), start + int(walls[0]) if len(walls) else None
+    )
 
 
 def _even(heights: Array, per_leg: float) -> Array:
     """Heights with narrow pits filled, narrow bumps cut off and stairs made a ramp."""
     radius = _NARROW * per_leg
-    filled = -widen(-widen(heights, radius), radius)
-    return smooth(widen(-widen(-filled, radius), radius), 0.7 * per_leg)
+    filled = -running_max(-running_max(heights, radius), radius)
+    return smooth(running_max(-running_max(-filled, radius), radius), 0.7 * per_leg)
 
 
 def _follow(walker: Walker, lanes: Array, height: float, spacing: float, width: float) -> tuple[Array, Array]:
@@ -84,9 +89,9 @@ def _follow(walker: Walker, lanes: Array, height: float, spacing: float, width: 
     origins, down = lanes.copy(), -Z
     offsets, gap = [0.0, 0.0, 0.0], 0.0
     for sample, rays in enumerate(origins):
-        slack = min(0.5 * gap, 0.4 * walker.size)
+        slack = min(0.5 * gap, 0.4 * walker.leg_length)
         rays[:, 2] = [height + offset + walker.ray_height + slack for offset in offsets]
-        hits = walker.ground.cast(rays, down, walker.ray_height + _DROP * walker.size + 2 * slack)
+        hits = walker.ground.cast(rays, down, walker.ray_height + _DROP * walker.leg_length + 2 * slack)
         heights[sample] = row = rays[:, 2] - hits.distance
         normals[sample], allowed[sample] = hits.normal[:, 2], hits.allowed
         found = [(lane, level) for lane, level in enumerate(row.tolist()) if level > -np.inf]
@@ -119,16 +124,16 @@ def _first_height(walker: Walker, points: Array) -> float:
 def _is_room(walker: Walker, height: float, floor: tuple[float, bool], ceiling: float) -> bool:
     """A room and a slab with flipped normals are the same shape, but a route in a room is near its floor."""
     level, faces_up = floor
-    return faces_up and ceiling - level > walker.character.figure.height and height - level < ceiling - height
+    return faces_up and ceiling - level > walker.character.height and height - level < ceiling - height
 
 
 def _layers(walker: Walker, point: Array, direction: Array, most: int) -> list[tuple[float, bool]]:
     """The height of each surface along a ray, and whether its normal points up."""
     layers: list[tuple[float, bool]] = []
     while len(layers) < most:
-        hit = walker.ground.cast(point[None], direction, _FAR * walker.size)
+        hit = walker.ground.cast(point[None], direction, _FAR * walker.leg_length)
         if not hit.found[0]:
             break
         layers.append((float(hit.point[0, 2]), bool(hit.normal[0, 2] > 0)))
-        point = hit.point[0] + direction * 2e-3 * walker.size
+        point = hit.point[0] + direction * 2e-3 * walker.leg_length
     return layers

@@ -1,7 +1,7 @@
 """Keep shins, hocks and elbows out of obstacles.
 
-Where a leg will be depends on the whole body, so this poses the creature, looks, and moves the
-footprints and swings at fault. It runs only where a swing has had to clear something tall.
+Where a leg will be depends on the whole body, so the pipeline poses the creature, and this looks at it and moves
+the footprints and swings at fault.
 """
 
 from __future__ import annotations
@@ -10,14 +10,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...gait.footsteps import locate
 from ...math import Array, dot, length, reject, rotate, unit
 from ...math.ground import cast_between
-from ...pose import animate
-from ..contacts import locate
+from ...rig.animation import Animation
 from ..plan import Plan
 from ..stepping.steps import Steps
 from ..walker import Walker
-from .footholds import Holds, find_footholds, wish
+from .footholds import Footholds, find_footholds, foothold_queries
 
 # In leg lengths.
 _SKIN = 0.012  # room to keep round the skin
@@ -36,9 +36,8 @@ class Grazes:
     depth: float  # summed over all frames
 
 
-def find_grazes(walker: Walker, plan: Plan, suspects: Array) -> Grazes:
+def find_grazes(walker: Walker, plan: Plan, animation: Animation, suspects: Array) -> Grazes:
     """Look at the swings that arrive at the suspect steps (steps,), and at the stances on either side."""
-    clip = animate(walker.character, plan, replace(walker.settings, root_motion=True))
     contacts = locate(plan.steps, plan.times, walker.legs)
     watched = suspects[np.minimum(contacts.step + 1, len(suspects) - 1)] | (contacts.down & suspects[contacts.step])
     standing, swinging = np.zeros((len(suspects), 3)), np.zeros(len(suspects), bool)
@@ -46,9 +45,9 @@ def find_grazes(walker: Walker, plan: Plan, suspects: Array) -> Grazes:
     for leg in range(walker.legs):
         frames = np.flatnonzero(watched[:, leg])
         bones, offsets = _probes(walker, leg)
-        joints = clip.heads[frames[:, None], bones]
-        skin = joints + rotate(clip.rotations[frames[:, None], bones], offsets)
-        hits = cast_between(walker.ground, joints, skin)
+        joints = animation.heads[frames[:, None], bones]
+        skin = joints + rotate(animation.rotations[frames[:, None], bones], offsets)
+        hits = cast_between(walker.ground, joints, skin, plan.times[frames, None])
         depths = np.maximum(length(skin - joints) - hits.distance, 0).max(axis=1, initial=0)
         total += float(depths.sum())
         for row in np.flatnonzero(hits.found.any(axis=1)):
@@ -60,38 +59,44 @@ def find_grazes(walker: Walker, plan: Plan, suspects: Array) -> Grazes:
                 standing[step] += unit(away)
             if not contacts.down[frame, leg]:
                 swinging[coming] = True
-            deep[left if contacts.down[frame, leg] else coming] |= depths[row] > 3 * _SKIN * walker.size
+            deep[left if contacts.down[frame, leg] else coming] |= depths[row] > 3 * _SKIN * walker.leg_length
     return Grazes(unit(standing), swinging, deep, total)
 
 
-def step_aside(walker: Walker, steps: Steps, grazes: Grazes, fixed: Array) -> Holds:
+def step_aside(walker: Walker, steps: Steps, grazes: Grazes, fixed: Array) -> Footholds:
     """Move each grazing footprint a little away, where there is a sound foothold. `fixed` steps stay."""
     rows = np.setdiff1d(np.flatnonzero(grazes.standing.any(axis=1)), fixed)
-    holds, away = steps.holds, grazes.standing[rows] * _NUDGE * walker.size
+    footholds, away = steps.footholds, grazes.standing[rows] * _NUDGE * walker.leg_length
     spans = np.column_stack([steps.land[rows], steps.lift[rows]]) * walker.fps
-    wishes = wish(walker, steps.passage, steps.leg[rows], spans[:, 0], spans)
-    here = holds.position[rows]
-    leash = np.maximum(wishes.leash, length(wishes.anchors - (here + away)[:, None]).max(axis=1) - 0.02 * walker.size)
-    leash = np.minimum(leash, 1.03 * wishes.leash + 0.1 * walker.size * (1 - walker.character.sprawl))
-    found = find_footholds(walker, replace(wishes, home=here + away, leash=leash, beyond=here + 0.4 * away))
-    sound = (found.penalty <= holds.penalty[rows] + 0.3 * walker.size) & (dot(found.position - here, away) > 0)
-    sound &= length(found.position - here) < 3 * _NUDGE * walker.size
-    position, rotation = holds.position.copy(), holds.rotation.copy()
+    queries = foothold_queries(walker, steps.trajectory, steps.leg[rows], spans[:, 0], spans)
+    here = footholds.position[rows]
+    max_reach = np.maximum(
+        queries.max_reach, length(queries.anchors - (here + away)[:, None]).max(axis=1) - 0.02 * walker.leg_length
+    )
+    max_reach = np.minimum(
+        max_reach, 1.03 * queries.max_reach + 0.1 * walker.leg_length * (1 - walker.character.sprawl)
+    )
+    found = find_footholds(walker, replace(queries, home=here + away, max_reach=max_reach, beyond=here + 0.4 * away))
+    sound = (found.penalty <= footholds.penalty[rows] + 0.3 * walker.leg_length) & (
+        dot(found.position - here, away) > 0
+    )
+    sound &= length(found.position - here) < 3 * _NUDGE * walker.leg_length
+    position, rotation = footholds.position.copy(), footholds.rotation.copy()
     position[rows[sound]], rotation[rows[sound]] = found.position[sound], found.rotation[sound]
-    return replace(holds, position=position, rotation=rotation)
+    return replace(footholds, position=position, rotation=rotation)
 
 
 def _probes(walker: Walker, leg: int) -> tuple[Array, Array]:
     """Outer points of the leg's skin: each one's bone (probes,), and its offset from that bone at rest."""
-    character, size = walker.character, walker.size
-    skeleton, shape = character.skeleton, character.figure.legs[leg]
+    character, size = walker.character, walker.leg_length
+    skeleton, shape = character.skeleton, character.legs[leg]
     bones, offsets = [np.zeros(0, int)], [np.zeros((0, 3))]
     for bone in shape.bones[: max(shape.sole.foot, 1)]:
         vertices = skeleton.vertices_of([bone])
-        posed = character.figure.posture.points[vertices]
+        posed = character.posture.points[vertices]
         kept = (length(posed - shape.sole.middle) > _SOLE * size) & (length(posed - character.hips[leg]) > _HIP * size)
         vertices, posed = vertices[kept], posed[kept]
-        slices = (length(posed - character.figure.posture.heads[bone]) / (_SLICE * size)).astype(int)
+        slices = (length(posed - character.posture.heads[bone]) / (_SLICE * size)).astype(int)
         for each in np.unique(slices):
             part = np.flatnonzero(slices == each)
             outer = part[np.unique((posed[part] @ _AROUND.T).argmax(axis=0))]

@@ -25,14 +25,15 @@ class Support:
     penalty: Array  # (spots,) world units; infinite where the foot cannot stand
 
 
-def rest_soles(walker: Walker, legs: Array, points: Array, normals: Array, rotations: Array) -> Support:
+def rest_soles(walker: Walker, legs: Array, points: Array, normals: Array, rotations: Array, times: Array) -> Support:
     """Put each leg's sole on a surface point. `rotations` (spots, 3, 3) are the feet's before they tilt."""
-    size, ground = walker.size, walker.ground
+    size, ground = walker.leg_length, walker.ground
     rims = walker.sole_rims[legs]
     tilted = rotation_between(rotations[..., 2], normals) @ rotations
     probes = points[:, None] + rotate(tilted[:, None], rims + Z * _PROBE * size)
-    hits = ground.cast(probes, -normals[:, None], 2 * _PROBE * size)
+    hits = ground.cast(probes, -normals[:, None], 2 * _PROBE * size, times[:, None])
     heights = np.where(hits.found, _PROBE - hits.distance / size, -1.0)
+    heights[(heights < 0) & (heights > -_FLAT)] = 0  # a worn edge or a crack does not tip a foot
     banned = (hits.found & ~hits.allowed).any(axis=1)
 
     # The plane through the rim, raised until nothing pokes through it.
@@ -53,21 +54,23 @@ def rest_soles(walker: Walker, legs: Array, points: Array, normals: Array, rotat
     # A foot too long for a log or a stone can still balance on it.
     doubtful = np.flatnonzero(np.isinf(penalty) & (heights.max(axis=1) < _FLAT) & ~banned)
     middles = points[doubtful, None] + rotate(tilted[doubtful, None], (RIM_DIRECTIONS * _PERCH + Z * _PROBE) * size)
-    perches = ground.cast(middles, -normals[doubtful, None], (_PROBE + 2 * _FLAT) * size).allowed.all(axis=1)
+    perches = ground.cast(
+        middles, -normals[doubtful, None], (_PROBE + 2 * _FLAT) * size, times[doubtful, None]
+    ).allowed.all(axis=1)
     penalty[doubtful[perches]] = OVERHANG_PENALTY + 0.2
     penalty[banned] = np.inf
     stands = np.isfinite(penalty)
-    penalty[stands] += _crowding(walker, legs[stands], position[stands], rotation[stands])
+    penalty[stands] += _crowding(walker, legs[stands], position[stands], rotation[stands], times[stands])
     return Support(position, rotation, penalty * size)
 
 
-def _crowding(walker: Walker, legs: Array, position: Array, rotation: Array) -> Array:
+def _crowding(walker: Walker, legs: Array, position: Array, rotation: Array, times: Array) -> Array:
     """The penalty for risers and other things close round the foot, which its roll and its shin would hit."""
-    size, rims = walker.size, walker.foot_rims[legs]
+    size, rims = walker.leg_length, walker.foot_rims[legs]
     ample = _AMPLE_ROOM * np.where(RIM_DIRECTIONS[:, 1] ** 2 < 0.1, 1.0, 0.6)
     middle = rims.mean(axis=1, keepdims=True) + Z * 0.025 * size
     outer = rims + (RIM_DIRECTIONS + 0.45 * Z) * ample[:, None] * size + Z * 0.035 * size
     starts, ends = (position[:, None] + rotate(rotation[:, None], local) for local in (middle, outer))
-    hits = cast_between(walker.ground, starts, ends)
+    hits = cast_between(walker.ground, starts, ends, times[:, None])
     lacking = np.where(hits.found, (length(outer - middle) - hits.distance) / size, 0.0)
     return np.where((ample - lacking < _LEAST_ROOM).any(axis=1), np.inf, 2.0 * lacking.max(axis=1, initial=0))

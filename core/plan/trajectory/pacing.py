@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...errors import FootfallError
-from ...math import Array, X, length, smoothstep, unrotate
-from ...math.signals import at, bearings, ease_to, index_of, running_sum, smooth
-from ...settings.limits import check_route_speed, check_size
-from ..guides import Guide, Line, Motion
+from ...math import Array, X, length, unrotate
+from ...math.curves import at, bearings, index_of, running_sum
+from ...math.filters import smooth
+from ..guides import Guide, Line, ObjectMotion
+from ..start_stop import start_to_stop
 from ..walker import Walker
 from .track import Track
 
@@ -22,23 +23,25 @@ _OUTER_FOOT = 1.3  # how much faster than the body's speed a foot on the outside
 class Pace:
     stations: Array  # (frames,) fractional samples of the track
     headings: Array  # (frames,) radians in the track's base
+    speeds: Array | None  # (frames,) that the gait is chosen for; None where an animated object sets them
     along_route: bool  # the body lies along the track, and may bend with it
 
 
 def pace(walker: Walker, guide: Guide, track: Track, target: Array | None) -> Pace:
     """`target` is (frames, 3), the place to look at; its last row goes on."""
     facing, stations = _facing(walker, guide, target), track.stations
+    speeds = None
     if stations is None:
         marks = np.concatenate([[track.start], np.arange(np.floor(track.start) + 1, track.end), [track.end]])
         headings = _headings(walker, guide, track, facing, marks, None if target is None else target[:1])
-        speeds = guide.speeds if isinstance(guide, Line) else None
-        stations = _walk_along(walker, track, marks, _costs(walker, track, marks, headings), speeds)
+        keyed = guide.speeds if isinstance(guide, Line) else None
+        stations, speeds = _walk_along(walker, track, marks, _costs(walker, track, marks, headings), keyed)
     headings = _headings(walker, guide, track, facing, stations, target)
     if facing in ("route", "target"):
         # Nothing has made time for these turns, unless the route is a curve that it faces along.
         paced = facing == "route" and track.stations is None
-        headings = smooth(headings, (0.3 if paced else 0.6) * walker.cycle.seconds * walker.fps)
-    return Pace(stations, headings, facing == "route")
+        headings = smooth(headings, (0.3 if paced else 0.6) * walker.cycle_frames)
+    return Pace(stations, headings, speeds, facing == "route")
 
 
 def _headings(walker: Walker, guide: Guide, track: Track, facing: str, stations: Array, target: Array | None) -> Array:
@@ -46,8 +49,8 @@ def _headings(walker: Walker, guide: Guide, track: Track, facing: str, stations:
         headings = at(track.headings, stations) - np.radians(walker.settings.direction)
     elif facing == "target" and target is not None:
         looks = at(target, np.arange(len(stations))) - at(track.surface.points, stations)
-        headings = bearings(unrotate(at(track.surface.bases, stations), looks), 0.05 * walker.size)
-    elif facing == "object" and isinstance(guide, Motion):
+        headings = bearings(unrotate(at(track.surface.bases, stations), looks), 0.05 * walker.leg_length)
+    elif facing == "object" and isinstance(guide, ObjectMotion):
         headings = guide.turns + _object_heading(walker, guide, track)
     else:
         headings = np.full(len(stations), _own_heading(walker))
@@ -58,13 +61,13 @@ def _facing(walker: Walker, guide: Guide, target: Array | None) -> str:
     facing = walker.settings.facing
     if facing == "target" and target is None:
         raise FootfallError("Facing is set to Target, but there is no target. Choose an object to face.")
-    if facing == "object" and not isinstance(guide, Motion):
+    if facing == "object" and not isinstance(guide, ObjectMotion):
         raise FootfallError("Facing is set to Object, but the path is not an animated object. Choose another facing.")
     if facing != "auto":
         return facing
     if target is not None:
         return "target"
-    turns = isinstance(guide, Motion) and (guide.heading is not None or np.ptp(guide.turns) > 0.02)
+    turns = isinstance(guide, ObjectMotion) and (guide.heading is not None or np.ptp(guide.turns) > 0.02)
     return "object" if turns and not walker.climbs else "route"
 
 
@@ -73,7 +76,7 @@ def _own_heading(walker: Walker) -> float:
     return float(np.arctan2(forward[1], forward[0]))
 
 
-def _object_heading(walker: Walker, motion: Motion, track: Track) -> float:
+def _object_heading(walker: Walker, motion: ObjectMotion, track: Track) -> float:
     """An object has no front, so take the one that leads for most of its travel."""
     if motion.heading is not None:
         return motion.heading
@@ -86,34 +89,25 @@ def _object_heading(walker: Walker, motion: Motion, track: Track) -> float:
 def _costs(walker: Walker, track: Track, marks: Array, headings: Array) -> Array:
     """At each mark, the distance that would take as long on a straight, level floor."""
     travel = length(np.diff(at(track.surface.points, marks), axis=0))
-    turn, radius = np.abs(np.diff(headings)), min(walker.radius, 1.5 * walker.size)
+    turn, radius = np.abs(np.diff(headings)), min(walker.radius, 1.5 * walker.leg_length)
     on_the_spot = max(1.2 * radius * walker.sidestep_cost, walker.cycle.stride / TURN_PER_STRIDE)
     cost = np.maximum(np.maximum(travel, (travel + radius * turn) / _OUTER_FOOT), on_the_spot * turn)
     if walker.settings.slow_down:
-        cost /= at(track.surface.care, marks[1:])
+        cost /= at(track.surface.stride_scale, marks[1:])
         if not walker.settings.direction:
             askew = (at(track.headings, marks) - headings)[1:]
             cost *= np.hypot(np.cos(askew), walker.sidestep_cost * np.sin(askew))
-    return running_sum(cost + 1e-9 * walker.size)
+    return running_sum(cost + 1e-9 * walker.leg_length)
 
 
-def _walk_along(walker: Walker, track: Track, marks: Array, costs: Array, speeds: Array | None) -> Array:
-    """Stations from standing to standing."""
-    cycle = walker.cycle
-    frames = cycle.seconds * walker.fps
-    speeds = np.array([cycle.speed]) if speeds is None else np.maximum(speeds, 0)
+def _walk_along(walker: Walker, track: Track, marks: Array, costs: Array, keyed: Array | None) -> tuple[Array, Array]:
+    """Return the stations from standing to standing, and the speed that is meant at each."""
+    speeds = np.array([walker.cycle.speed]) if keyed is None else np.maximum(keyed, 0)
     if not speeds.any():
         raise FootfallError("The path's speed is never above 0. Key a higher speed, or delete its 'speed' property.")
-    left = max(costs[-1] - speeds.sum() / walker.fps, 0)
-    more = left / speeds[-1] * walker.fps if speeds[-1] > 1e-3 * speeds.max() else 0
-    check_size(walker.legs, len(walker.character.skeleton.names), more)
-    keyed = float(index_of(running_sum(speeds) / walker.fps, costs[-1]))
-    check_route_speed(speeds.max(), keyed + more + frames)
-    clock = np.arange(len(speeds) + int(more + max(4 * frames, 3)))
-    speeds = smooth(at(speeds, clock), 0.2 * frames) * smoothstep(clock, 0.15 * frames, 1.15 * frames)
-    plain = running_sum(speeds[1:]) / walker.fps
-    arrival = float(at(speeds, index_of(plain, costs[-1])))
-    spent = ease_to(plain, costs[-1], 0.4 * arrival * cycle.seconds)
-    stations = smooth(at(marks, index_of(costs, spent)), 0.25 * frames)
+    spent, speeds = start_to_stop(walker, speeds, costs[-1])
+    stations = smooth(at(marks, index_of(costs, spent)), 0.25 * walker.cycle_frames)
     stations[0] = track.start
-    return stations[: int(np.argmax(stations >= stations[-1] - 1e-9)) + 2]
+    stations = stations[: int(np.argmax(stations >= stations[-1] - 1e-6)) + 2]
+    slowing = at(track.surface.stride_scale, stations) if walker.settings.slow_down else 1.0
+    return stations, speeds[: len(stations)] * slowing

@@ -7,11 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...errors import FootfallError, SettingError
+from ...gait.tempo import travel_direction
 from ...math import Array, X, unit, unrotate
+from ...math.curves import arc_lengths, at, bearings, index_of
+from ...math.filters import smooth
 from ...math.ground import LevelGround
-from ...math.signals import arc_lengths, at, bearings, index_of, smooth
 from ...settings.limits import check_footsteps, check_route_cycle, check_size
-from ..guides import Ahead, Guide, Line, Motion
+from ..guides import Ahead, Guide, Line, ObjectMotion
 from ..terrain.cling import cling, crawl, even_out, project
 from ..terrain.drape import Surface, drape, level_surface
 from ..walker import Walker
@@ -35,7 +37,7 @@ class Track:
 
 
 def lay_track(walker: Walker, guide: Guide) -> Track:
-    spacing, shortest = _SPACING * walker.size, _SHORTEST * walker.size
+    spacing, shortest = _SPACING * walker.leg_length, _SHORTEST * walker.leg_length
     if (walker.settings.distance or shortest) < shortest:
         raise SettingError(f"'distance' is too short for a step. Use at least {shortest:.2g}.")
     points = _ahead(walker) if isinstance(guide, Ahead) else guide.points
@@ -45,19 +47,19 @@ def lay_track(walker: Walker, guide: Guide) -> Track:
         raise FootfallError("The route has a point that is not a finite number. Repair the path.")
     distances = arc_lengths(points if walker.climbs else points * [1, 1, 0])
     whole = total = float(distances[-1])
-    if not isinstance(guide, Motion):
+    if not isinstance(guide, ObjectMotion):
         if whole < 0.9 * shortest:
             raise FootfallError("The path has no length along the ground. Move its points apart.")
         wanted = walker.settings.distance or whole
         total = wanted if closed else min(wanted, whole)
     _check_length(walker, guide, total)
 
-    extra = int((walker.half_length + 2 * walker.size) / spacing)
+    extra = int((walker.half_length + 2 * walker.leg_length) / spacing)
     along = np.arange(-extra, int(total / spacing) + extra + 2) * spacing
     line = at(points, index_of(distances, along % whole if closed else along))
     if not closed:
         line = line + _run_on(walker, points, distances, along)
-    stations = extra + (distances if isinstance(guide, Motion) else np.array([0, total])) / spacing
+    stations = extra + (distances if isinstance(guide, ObjectMotion) else np.array([0, total])) / spacing
 
     if walker.climbs:
         line, normals, moved = even_out(*project(walker, line), spacing)
@@ -68,7 +70,9 @@ def lay_track(walker: Walker, guide: Guide) -> Track:
     else:
         surface = drape(walker, smooth(line, 2.5), spacing, extra)
     headings = _headings(walker, surface, spacing)
-    return Track(surface, spacing, headings, stations[0], stations[-1], stations if isinstance(guide, Motion) else None)
+    return Track(
+        surface, spacing, headings, stations[0], stations[-1], stations if isinstance(guide, ObjectMotion) else None
+    )
 
 
 def _check_length(walker: Walker, guide: Guide, total: float) -> None:
@@ -76,22 +80,21 @@ def _check_length(walker: Walker, guide: Guide, total: float) -> None:
     if isinstance(guide, Line) and guide.speeds is not None:
         speed = max(float(guide.speeds.max()), speed)
     frames = total / speed * walker.fps
-    if isinstance(guide, Motion):
+    if isinstance(guide, ObjectMotion):
         frames = len(guide.points)
     # No creature covers more than a leg length in a frame, whatever speed is asked of it.
-    check_size(walker.legs, len(walker.character.skeleton.names), max(frames, total / walker.size))
+    check_size(walker.legs, len(walker.character.skeleton.names), max(frames, total / walker.leg_length))
     check_footsteps(walker.legs * total / walker.cycle.stride)
-    check_route_cycle(walker.cycle.seconds * walker.fps)
+    check_route_cycle(walker.cycle_frames)
 
 
 def _ahead(walker: Walker) -> Array:
     """Straight on, for the distance asked, or else to the end of the terrain."""
     character, distance = walker.character, walker.settings.distance
-    way = np.radians(walker.settings.direction)
-    ahead = character.axes @ np.array([np.cos(way), np.sin(way), 0.0])
+    ahead = character.axes @ travel_direction(walker.settings)
     if distance is None:
         endless = walker.level or walker.climbs
-        distance = _STRIDES_AHEAD * walker.cycle.stride if endless else _FARTHEST_AHEAD * walker.size
+        distance = _STRIDES_AHEAD * walker.cycle.stride if endless else _FARTHEST_AHEAD * walker.leg_length
     _check_length(walker, Ahead(), distance)
     if walker.climbs:
         return crawl(walker, character.origin, ahead, distance)
@@ -100,7 +103,7 @@ def _ahead(walker: Walker) -> Array:
 
 def _run_on(walker: Walker, points: Array, distances: Array, along: Array) -> Array:
     """Offsets that carry samples straight on past each end of an open line."""
-    total, reach = distances[-1], 0.2 * walker.size
+    total, reach = distances[-1], 0.2 * walker.leg_length
     first, second, last_but_one, last = at(points, index_of(distances, np.array([0, reach, total - reach, total])))
     keep = np.array([1, 1, 1 if walker.climbs else 0])
     forward = walker.character.axes @ X
@@ -110,7 +113,7 @@ def _run_on(walker: Walker, points: Array, distances: Array, along: Array) -> Ar
 
 def _headings(walker: Walker, surface: Surface, spacing: float) -> Array:
     """Along the chord from the hind feet to the fore feet, which swings round at once in a hairpin."""
-    half = np.clip(walker.half_length, 0.35 * walker.size, 0.8 * walker.size) / spacing
+    half = np.clip(walker.half_length, 0.35 * walker.leg_length, 0.8 * walker.leg_length) / spacing
     index = np.arange(len(surface.points))
     chords = unrotate(surface.bases, at(surface.points, index + half) - at(surface.points, index - half))
     return bearings(chords, 1e-3 * spacing)

@@ -1,1 +1,23 @@
-"""Additions to a pose."""
+"""Additions to a pose, and the order in which they are made."""
+
+from __future__ import annotations
+
+from ...styles.style import Style
+from .arms import arm_layers
+from .head import head_layers
+from .layer import Layer
+from .oscillators import oscillator_layers
+from .tails import tail_layers
+from .wings import wing_layers
+
+# A later layer sees what the earlier ones did. The user's own swings come last, on top of all.
+ORDER = (head_layers, arm_layers, tail_layers, wing_layers, oscillator_layers)
+
+
+def layers_of(style: Style) -> tuple[list[Layer], list[Layer]]:
+    """Return the layers that run before the legs, so that feet stay planted under them, and those on the legs."""
+    character = style.character
+    layers = [layer for source in ORDER for layer in source(style) if layer.weight]
+    on_legs = set(character.skeleton.family(*(bone for leg in character.legs for bone in leg.bones)))
+    after = [layer for layer in layers if on_legs.issuperset(layer.bones)]
+    return [layer for layer in layers if layer not in after], after

@@ -1,39 +1,52 @@
-"""Keep what hangs low, such as a tail or an elephant's trunk, from going through the floor."""
+"""Keep what hangs low, such as a tail, an elephant's trunk or a sword, from going into the ground."""
 
 from __future__ import annotations
 
 import numpy as np
 
-from ...math import Array, axis_angle, dot
+from ...math import DEGREE, Array, Z, axis_angle, cross, dot, length, reject, unit
+from ...math.ground import LevelGround
+from ...styles.rhythm import Rhythm
 from ..pose import Pose
-from ..rhythm import Rhythm
 
-_GAP = 0.015  # of leg length
-_PASSES = 3
-
-
-def lift_off_floor(pose: Pose, rhythm: Rhythm, bones: list[int], ahead: bool) -> None:
-    """Swing a posed chain up about its base, ahead or behind, as far as its skin needs."""
-    rotation, position = pose.trajectory
-    size, way = pose.character.leg_length, 1 if ahead else -1
-    for _ in range(_PASSES):
-        points = np.concatenate([pose.carried(bone, skin) for bone, skin in _undersides(pose, bones)], 1)
-        sunk = _GAP * size - dot(points - position[:, None], rotation[:, None, :, 2])
-        if sunk.max() < 0.5 * _GAP * size:
-            return
-        levers = way * dot(points - pose.head(bones[0])[:, None], rotation[:, None, :, 0])
-        lift = np.clip((sunk / np.maximum(levers, 0.3 * size)).max(1), 0, 0.4)
-        pose.swing(bones[0], axis_angle(rotation[..., 1], -way * rhythm.time.envelope(lift, 0.15)))
+# All tuned.
+_GAP = 0.015  # leg lengths
+_RAYS_A_CYCLE = 10
+_FEELERS = np.array([(0, 0, -1), (1, 0, -1), (-1, 0, -1), (1, 0, 0), (-1, 0, 0)])  # creature space
+_TRIED_TURNS = np.arange(0, 101, 5) * DEGREE
 
 
-def _undersides(pose: Pose, bones: list[int]) -> list[tuple[int, Array]]:
-    """A few bones of the chain's far half, each with the lowest points that it carries."""
-    character, key = pose.character, (_undersides, *bones)
-    if key not in character.figure.derived:
-        posture, found = character.figure.posture, []
-        for bone in dict.fromkeys([*bones[len(bones) // 2 :: max(len(bones) // 4, 1)], bones[-1]]):
-            skin = np.vstack([posture.heads[bone], posture.points[character.skeleton.vertices_of([bone])]])
-            skin = posture.points_of(character.skeleton, [bone]) if bone == bones[-1] else skin
-            found.append((bone, skin[(skin @ [[0, 1, -1], [0, 0, 0], [-1, -1, -1]]).argmax(0)]))
-        character.figure.derived[key] = found
-    return character.figure.derived[key]
+def lift_off_floor(
+    pose: Pose, rhythm: Rhythm, base: int, undersides: list[tuple[int, Array]], axis: Array, span: float
+) -> None:
+    """Swing a posed bone about an axis (frames, 3) as far as the skin on it needs, smoothly over `span` cycles."""
+    pivot, axis = pose.head(base), axis[:, None]
+    points = np.concatenate([pose.carried(bone, skin) for bone, skin in undersides], 1)
+    if isinstance(pose.ground, LevelGround):
+        up, room = Z, points[..., 2] - pose.ground.height
+    else:
+        points, up, room = _against_terrain(pose, rhythm, pivot, points)
+    room = room - _GAP * pose.character.leg_length
+    if room.min() >= 0:
+        return
+    levers = reject(points - pivot[:, None], axis)
+    gains = np.multiply.outer(dot(cross(axis, levers), up), np.sin(_TRIED_TURNS))
+    gains += np.multiply.outer(dot(levers, up), np.cos(_TRIED_TURNS) - 1)
+    best = np.maximum.accumulate((room[..., None] + gains).min(1), axis=1)
+    # The turn at which the room reaches 0, or else the best that there is.
+    gained = np.clip(-best[:, :-1] / np.maximum(np.diff(best), 1e-12), 0, 1) * (best[:, :-1] < best[:, -1:])
+    pose.swing(base, axis_angle(axis[:, 0], rhythm.time.envelope(gained @ np.diff(_TRIED_TURNS), span)))
+
+
+def _against_terrain(pose: Pose, rhythm: Rhythm, pivot: Array, points: Array) -> tuple[Array, Array, Array]:
+    """Return the outermost points (frames, n, 3), the normal of any terrain before each, and its height over that."""
+    outer = (points @ pose.trajectory[0] @ _FEELERS.T).argmax(1)
+    points, time = np.take_along_axis(points, outer[..., None], 1), rhythm.time
+    some = slice(None, None, max(int(time.period * time.fps / _RAYS_A_CYCLE), 1))
+    levers = points[some] - pivot[some, None]
+    reach = length(levers) + 2 * _GAP * pose.character.leg_length
+    hits = pose.ground.cast(points[some] - levers, unit(levers, Z), reach, time.times[some, None])
+    up, room = np.zeros(points.shape), np.full(outer.shape, pose.character.leg_length)
+    up[some] = hits.normal_towards(-levers)
+    room[some] = np.where(hits.found, dot(points[some] - hits.point, up[some]), room[some])
+    return points, up, room

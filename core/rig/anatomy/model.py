@@ -44,5 +44,5 @@ class Anatomy:
     wings: tuple[Limb, ...] = ()
     tails: tuple[Chain, ...] = ()  # each from base to tip
     # The user's own standing pose: per bone, the world-space 4x4 move from rest, as 16 floats by rows.
-    standing: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    standing: dict[str, tuple[float, ...]] = field(default_factory=dict, hash=False)
     notes: tuple[str, ...] = ()  # doubts worth telling the user

@@ -14,16 +14,13 @@ from .tree import Tree
 
 def posed(skeleton: Skeleton, moves: Array) -> Skeleton:
     """The skeleton and its skin after rigid world-space moves (bones, 4, 4) from rest."""
-    turns, shifts, skin = moves[:, :3, :3], moves[:, :3, 3], skeleton.skin
-    points = np.zeros_like(skin.points)
-    for bones, weights in zip(skin.bones.T, skin.weights.T, strict=True):
-        points += weights[:, None] * (rotate(turns[bones], skin.points) + shifts[bones])
+    turns, shifts = moves[:, :3, :3], moves[:, :3, 3]
     return replace(
         skeleton,
         heads=rotate(turns, skeleton.heads) + shifts,
         tails=rotate(turns, skeleton.tails) + shifts,
         axes=turns @ skeleton.axes,
-        skin=replace(skin, points=points),
+        skin=skeleton.skin.moved(turns, shifts),
     )
 
 

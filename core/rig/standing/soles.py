@@ -2,54 +2,28 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from ...math import Array, Z, length, unit
+from ...math import Array, Z, length, outermost, sphere_directions, unit
+from ...math.skinning import Skin
 from ..anatomy.feet import SOLE_DEPTH, shin_end
 from ..anatomy.model import Leg
+from ..leg_model import FootKind, Sole
+from ..posture import Posture
 from ..skeleton import Skeleton
-from .posture import Posture
 
-
-def _sphere(count: int) -> Array:
-    height = 1 - (2 * np.arange(count) + 1) / count
-    around = np.arange(count) * np.pi * (3 - np.sqrt(5))
-    return np.column_stack([np.sqrt(1 - height**2) * np.cos(around), np.sqrt(1 - height**2) * np.sin(around), height])
-
-
+_LONG_SOLE = 0.12  # of leg length; a sole with no bone that is longer is a shoe
 _PROBE_SLACK = 0.002  # of leg length
 _ROLLS = np.radians(np.arange(-60, 121, 7.5))
-_ALL_WAYS = _sphere(90)
+_ALL_WAYS = sphere_directions(90)
 _WAYS_DOWN = np.vstack([_ALL_WAYS[_ALL_WAYS[:, 2] < 0], np.column_stack([np.sin(_ROLLS), 0 * _ROLLS, -np.cos(_ROLLS)])])
-
-
-@dataclass(frozen=True, eq=False)
-class Sole:
-    """In the posture's space. A pointed leg's ankle, heel, ball and tip are all its middle."""
-
-    foot: int  # place in the leg's bones where the foot begins; their count for a pointed leg
-    skinned: bool  # False where joints stand in for a mesh
-    toe: int  # likewise for the toes
-    middle: Array  # (3,)
-    ankle: Array  # (3,)
-    heel: Array  # (3,) pivot while the toes are up
-    ball: Array  # (3,) pivot while the heel is up
-    tip: Array  # (3,) pivot while the toes roll too
-    outline: Array  # (points, 3) from the middle, z = 0
-    hull: Array  # (points, 3) from the middle
-    probes: Array  # (probes, 3) the skin that may touch, however the foot is turned
-    carriers: Array  # (probes, influences) bones
-    weights: Array  # (probes, influences)
-    on_toes: Array  # (probes,) share of the weight
 
 
 def spare_toes(skeleton: Skeleton, posture: Posture, leg: Leg, size: float) -> dict[int, int]:
     """Toes that hang beside the leg's own foot or toe bone, as a bird's do, each with the bone to move with."""
     bones = [skeleton.index[name] for name in leg.bones]
     foot = leg.bones.index(leg.foot) if leg.foot in leg.bones[1:] else len(bones)
-    floor = posture.points_of(skeleton, bones)[:, 2].min()
+    floor = posture.points_of(bones)[:, 2].min()
     found = {}
     for place in range(foot, len(bones)):
         for toe in set(skeleton.children[bones[place - 1]]) - set(bones):
@@ -84,21 +58,25 @@ def find_sole(skeleton: Skeleton, posture: Posture, leg: Leg, size: float, stand
         ball = posture.heads[bones[toe]] if toe < len(bones) else tip
         on_toe = np.isin(carriers[:, 0], skeleton.family(*bones[toe:]))
         parts = [part for part in (np.flatnonzero(on_toe), np.flatnonzero(~on_toe)) if len(part)]
-        chosen = np.concatenate([part[_outermost(points[part], _WAYS_DOWN)] for part in parts])
+        chosen = np.concatenate([part[outermost(points[part], _WAYS_DOWN)] for part in parts])
     flat = (sole - middle) * (1, 1, 0)
-    outline = flat[_outermost(flat, _ALL_WAYS[np.abs(_ALL_WAYS[:, 2]) < 0.15])]
-    hull = hull[_outermost(hull, _ALL_WAYS)] - middle
+    outline = flat[outermost(flat, _ALL_WAYS[np.abs(_ALL_WAYS[:, 2]) < 0.15])]
+    hull = hull[outermost(hull, _ALL_WAYS)] - middle
     points, carriers, weights = points[chosen], carriers[chosen], weights[chosen]
     if foot < len(bones):  # low skin on the shin can touch too
         skin, shins = skeleton.skin, skeleton.vertices_of(bones[:foot])
         shins = shins[posture.points[shins, 2] < middle[2] + 0.06 * size]
         if len(shins) and len(carriers[0]) == skin.bones.shape[1]:
-            shins = shins[_outermost(posture.points[shins], _WAYS_DOWN)]
+            shins = shins[outermost(posture.points[shins], _WAYS_DOWN)]
             points = np.vstack([points, posture.points[shins] - Z * leg.sole_offset * size])
             carriers, weights = np.vstack([carriers, skin.bones[shins]]), np.vstack([weights, skin.weights[shins]])
     on_toes = (np.isin(carriers, skeleton.family(*bones[toe:])) * weights).sum(1)
     skinned = len(skeleton.vertices_of(skeleton.family(*bones[foot:] or bones))) > 0
-    return Sole(foot, skinned, toe, middle, ankle, heel, ball, tip, outline, hull, points, carriers, weights, on_toes)
+    is_shoe = leg.knee in ("forward", "backward") and np.ptp(hull[:, 0]) > _LONG_SOLE * size
+    kind = FootKind.SOLE if foot < len(bones) else FootKind.SHOE if is_shoe else FootKind.POINT
+    ankle, heel, ball, tip = (pivot - middle for pivot in (ankle, heel, ball, tip))
+    probes = Skin(points - middle, carriers, weights)
+    return Sole(kind, foot, toe, skinned, middle, ankle, heel, ball, tip, outline, hull, probes, on_toes)
 
 
 def _skin(skeleton: Skeleton, posture: Posture, bones: list[int], flat: bool) -> tuple[Array, Array, Array]:
@@ -136,10 +114,6 @@ def _toe(joints: Array, foot: int, size: float) -> int:
         if joints[place, 2] < low and joints[place, 0] > joints[foot, 0] + 0.01 * size:
             return place
     return len(joints)
-
-
-def _outermost(points: Array, ways: Array) -> Array:
-    return np.unique((points @ ways.T).argmax(0))
 
 
 def _fewest(points: Array, ways: Array, slack: float) -> Array:

@@ -7,8 +7,8 @@ import numpy as np
 from ...math import Array, Y, axis_angle, length
 from ..anatomy.feet import leg_size
 from ..anatomy.model import Anatomy
+from ..posture import Posture
 from ..skeleton import Skeleton
-from .posture import Posture, reposed
 
 _UNEVEN = 0.12  # of a leg's length, between a joint and its partner seen from the side
 _TILTS = np.radians(np.arange(-70, 71, 1.0))
@@ -25,11 +25,11 @@ def squared_up(skeleton: Skeleton, anatomy: Anatomy, posture: Posture) -> Postur
             chains = [[skeleton.index[name] for name in leg.bones] for leg in pair]
             feet = [leg.bones.index(leg.foot) for leg in pair if leg.foot in leg.bones[1:]]
             _square_pair(skeleton, posture, chains, min(feet, default=None), moves)
-    return posture if (moves == np.eye(4)).all() else reposed(skeleton, posture, moves)
+    return posture if (moves == np.eye(4)).all() else posture.reposed(moves)
 
 
 def _square_pair(skeleton: Skeleton, posture: Posture, chains: list[list[int]], foot: int | None, moves: Array) -> None:
-    skins = [posture.points_of(skeleton, chain[foot or -1 :]) for chain in chains]
+    skins = [posture.points_of(chain[foot or -1 :]) for chain in chains]
     joints = posture.heads[chains]
     if foot is None:
         ends = [

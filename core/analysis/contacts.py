@@ -1,0 +1,67 @@
+"""Which parts of each sole touch the ground, and how far they slide, from the poses alone."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..math import Array, inverse
+from ..rig.animation import Animation
+from ..rig.character import Character
+
+TOUCH = 0.01  # leg lengths above the ground
+_FLOOR_PERCENTILE = 15  # of a foot's lowest heights; it is down for more of the time than that in any gait
+
+
+@dataclass(frozen=True, eq=False)
+class Supports:
+    """The plane of the ground under each foot. Arrays are (frames, legs, ...), world space."""
+
+    origins: Array
+    axes: Array  # the third column is the plane's normal
+    known: Array  # bool: the ground really is that plane there
+    planted: Array  # bool: the foot is meant to be on it
+
+
+def sole_points(character: Character, animation: Animation) -> Array:
+    """Return the probes of each sole (frames, legs, 3, probes), world space."""
+    probes = character.sole_probes
+    turns = animation.rotations[:, probes.bones] @ inverse(character.posture.turns[probes.bones])
+    return probes.skinned(turns, animation.heads[:, probes.bones])
+
+
+def floor_height(soles: Array) -> float:
+    """Return the height of the level floor that these soles (frames, legs, 3, probes) mostly rest on."""
+    return float(np.median(np.percentile(soles[:, :, 2].min(-1), _FLOOR_PERCENTILE, axis=0)))
+
+
+def level_supports(soles: Array, height: float) -> Supports:
+    shape = soles.shape[:2]
+    origins, axes = np.broadcast_to((0, 0, height), (*shape, 3)), np.broadcast_to(np.eye(3), (*shape, 3, 3))
+    return Supports(origins, axes, np.ones(shape, bool), np.zeros(shape, bool))
+
+
+def sole_heights(soles: Array, supports: Supports) -> Array:
+    """Return each probe's height above its support (frames, legs, probes); infinite where that is not known."""
+    normals = supports.axes[..., None, :, 2]
+    heights = (normals @ soles - normals @ supports.origins[..., None])[:, :, 0]
+    return np.where(supports.known[..., None], heights, np.inf)
+
+
+def slides(soles: Array, supports: Supports, touching: Array, loop: bool) -> Array:
+    """Return how far each foot has slid in its contact so far (frames - 1, legs), after each interval.
+
+    A foot may roll, so only its stillest touching probe counts. A contact's first and last intervals are the landing
+    and the lift, and are left out.
+    """
+    moves = inverse(supports.axes[:-1, :, :, :2]) @ np.diff(soles, axis=0)
+    stillest = np.sqrt(np.where(touching[:-1], moves[:, :, 0] ** 2 + moves[:, :, 1] ** 2, np.inf).min(-1))
+    down = touching.any(-1)
+    held = down[:-1] & down[1:]
+    inner = held & np.roll(held, 1, 0) & np.roll(held, -1, 0)
+    steps = np.where(inner, stillest, 0)
+    if loop:  # a contact may span the loop's end, and one that never ends counts for one round
+        steps, held = np.vstack([steps * ~held.all(0), steps]), np.vstack([held, held])
+    totals = np.cumsum(steps, 0)
+    return (totals - np.maximum.accumulate(np.where(held, 0, totals)))[-len(inner) :]

@@ -1,0 +1,60 @@
+"""Where the body of any animation goes, and over which frames its legs repeat."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..math import Array, Z, axis_angle, dot, length
+from ..rig.animation import Animation
+from ..rig.character import Character
+
+# All tuned on artists' loops and on captures.
+_CYCLE_SECONDS = (0.2, 4.0)
+_LIVELY = 0.6  # of the most that the legs move in half of any cycle; a cycle with less is a pause or a first step
+_REPEATS = 0.3  # of how far they move in half of it, within which a cycle must end where it began
+_SAME_LENGTH = 1.5  # times the shortest cycle, up to which the one that closes best is taken
+_CLOSED = 0.4  # of the change in a frame, within which a clip's last pose is its first
+_MOST_OF_LOOP = 0.75  # a cycle that takes more of a loop than this is the whole loop
+
+
+def body_path(character: Character, animation: Animation) -> tuple[Array, Array]:
+    """Return the middle of the hips (frames, 3), and their turn about the vertical from rest (frames,), unwrapped."""
+    hips = [leg.bones[0] for leg in character.legs]
+    carriers = [character.parents[leg.girdle or leg.bones[0]] for leg in character.legs]
+    left = (animation.rotations[:, carriers] @ character.axes[:, 1]).sum(1) @ character.axes
+    return animation.heads[:, hips].mean(1), np.unwrap(np.arctan2(-left[:, 0], left[:, 1]))
+
+
+def leg_shapes(character: Character, animation: Animation, soles: Array) -> Array:
+    """Return the legs' joints and soles as the hips see them, in a row for each frame, in leg lengths."""
+    middle, yaw = body_path(character, animation)
+    joints = animation.heads[:, [bone for leg in character.legs for bone in leg.bones]]
+    points = np.concatenate([joints, soles.mean(-1)], 1) - middle[:, None] * (1, 1, 0)
+    return (points @ axis_angle(Z, yaw)).reshape(len(points), -1) / character.leg_length
+
+
+def frames_to_close(shapes: Array) -> int | None:
+    """Return 0 for a loop whose last frame is its first, 1 for one that leaves that frame out, and else None."""
+    if len(shapes) < 3:
+        return None
+    step = max(length(shapes[1] - shapes[0]), length(shapes[-1] - shapes[-2]), 1e-3)
+    misses = length(np.array([shapes[-1], 2 * shapes[-1] - shapes[-2]]) - shapes[0])
+    return int(misses.argmin()) if misses.min() < _CLOSED * step * (1 + misses.argmin()) else None
+
+
+def find_cycle(shapes: Array, fps: float, loops: bool) -> range | None:
+    """Return the frames of the best single cycle, the last of which repeats the first. None if nothing repeats."""
+    count, moves = len(shapes), np.gradient(shapes, axis=0)
+    longest = min(round(_CYCLE_SECONDS[1] * fps), round(_MOST_OF_LOOP * count) if loops else count - 1)
+    found = []
+    for span in range(max(round(_CYCLE_SECONDS[0] * fps), 4), longest + 1):
+        first = np.arange(count - span)
+        gap, swing = (length(shapes[first + ahead] - shapes[first]) for ahead in (span, span // 2))
+        closing = np.where(dot(moves[first], moves[first + span]) > 0, gap / np.maximum(swing, 1e-9), np.inf)
+        found.append(np.column_stack([first, np.full(len(first), span), closing, swing]))
+    first, spans, closing, swing = np.vstack([np.zeros((0, 4)), *found]).T
+    good = (closing < _REPEATS) & (swing > _LIVELY * swing.max(initial=0))
+    if not good.any():
+        return range(count) if loops else None
+    best = int(np.argmin(np.where(good & (spans < _SAME_LENGTH * float(spans[good].min())), closing, np.inf)))
+    return range(int(first[best]), int(first[best] + spans[best]) + 1)

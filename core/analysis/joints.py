@@ -1,0 +1,86 @@
+"""Faults in the joints of any animation: flips, pops, tears, and legs that pass through each other."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+import numpy as np
+
+from ..math import Array, dot, length, rotate
+from ..math.filters import padded
+from ..rig.animation import Animation
+from ..rig.character import Character
+
+_NEIGHBOURS = 5  # the nearest legs that each can run into
+_BETWEEN_FRAMES = 240  # samples a second, at least, at which passing legs are compared
+
+
+def turns(animation: Animation, bones: list[int]) -> Array:
+    """Return the degrees (frames - 1, bones) by which each bone turns from a frame to the next."""
+    rotations = animation.rotations[:, bones].reshape(len(animation.heads), -1, 9)
+    return np.degrees(np.arccos(np.clip((dot(rotations[1:], rotations[:-1]) - 1) / 2, -1, 1)))
+
+
+def jumps(turning: Array, loop: bool) -> Array:
+    """Return by how much each turn (frames - 1, bones) exceeds both the one before and the one after."""
+    around = padded(np.vstack([turning, turning[:1]]), 1, loop)[:-1] if loop else padded(turning, 1)
+    return turning - np.maximum(around[:-2], around[2:])
+
+
+def tears(character: Character, animation: Animation) -> tuple[Array, list[int]]:
+    """Return how far leg bones are from the sockets that the bones above hold for them (frames, n), and the bones."""
+    pairs = [
+        (leg.bones[place - 1], leg.bones[place])
+        for leg in character.legs
+        for place in range(1, len(leg.bones))
+        if place != leg.rod
+    ]
+    upper, lower = np.array(pairs, int).reshape(-1, 2).T
+    rest, heads = character.skeleton.heads, animation.heads
+    sockets = heads[:, upper] + rotate(animation.rotations[:, upper], rest[lower] - rest[upper])
+    return length(sockets - heads[:, lower]), lower.tolist()
+
+
+def leg_gaps(character: Character, animation: Animation, within: float) -> tuple[Array, Array, Array]:
+    """Return the least distances (frames - 1, n) between the bones of two legs, below their first joints.
+
+    Also returns the two legs of each column (n, 2), and the same distance standing (n,). A distance of more than
+    `within` may be understated, down to that.
+    """
+    legs, bones = _bone_pairs(character)
+    standing = _segment_gaps(character.posture.heads[bones])
+    joints = animation.heads[:, bones]  # (frames, n, 2 bones, 2 ends, 3)
+    gaps = _segment_gaps(joints)
+    # Legs that cross quickly are apart on both frames, so look between those that are near enough to have met.
+    moves = np.diff(joints, axis=0)
+    closing = length(moves - moves[:, :, :1, :1]).max(-1).sum(-1)
+    gaps = np.minimum(gaps[:-1], gaps[1:])
+    near = np.nonzero(gaps - closing / 2 < within)
+    shares = np.linspace(0, 1, int(np.ceil(_BETWEEN_FRAMES / animation.fps)) + 1)[1:-1, None, None, None, None]
+    gaps[near] = np.minimum(gaps[near], _segment_gaps(joints[near] + moves[near] * shares).min(0, initial=np.inf))
+    return gaps, legs, standing
+
+
+@lru_cache(maxsize=4)
+def _bone_pairs(character: Character) -> tuple[Array, Array]:
+    """Return the bones that might meet: their legs (n, 2), and the bones at their two ends (n, 2, 2)."""
+    homes, legs = character.homes, character.legs
+    nearest = np.argsort(length(homes[:, None] - homes), axis=1)[:, 1 : _NEIGHBOURS + 1]
+    pairs = sorted({(min(leg, other), max(leg, other)) for leg, row in enumerate(nearest.tolist()) for other in row})
+    lower = [list(zip(leg.bones[1:], leg.bones[2:], strict=False)) for leg in legs]
+    rows = [((first, second), (a, b)) for first, second in pairs for a in lower[first] for b in lower[second]]
+    return np.array([row[0] for row in rows], int).reshape(-1, 2), np.array([row[1] for row in rows], int).reshape(
+        -1, 2, 2
+    )
+
+
+def _segment_gaps(ends: Array) -> Array:
+    """Return the least distance between each two segments (..., 2, 2, 3)."""
+    first, second = ends[..., 0, 1, :] - ends[..., 0, 0, :], ends[..., 1, 1, :] - ends[..., 1, 0, :]
+    apart = ends[..., 0, 0, :] - ends[..., 1, 0, :]
+    aa, bb, ab = dot(first, first) + 1e-30, dot(second, second) + 1e-30, dot(first, second)
+    ac, bc = dot(first, apart), dot(second, apart)
+    along_first = np.clip((ab * bc - ac * bb) / np.maximum(aa * bb - ab * ab, 1e-12 * aa * bb), 0, 1)
+    along_second = np.clip((ab * along_first + bc) / bb, 0, 1)
+    along_first = np.clip((ab * along_second - ac) / aa, 0, 1)
+    return length(apart + first * along_first[..., None] - second * along_second[..., None])

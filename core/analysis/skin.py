@@ -1,0 +1,60 @@
+"""How deep the skin of any animation goes into the ground."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..math import Array, length, sphere_directions
+from ..math.ground import Ground, LevelGround, cast_between
+from ..rig.animation import Animation
+from ..rig.character import Character
+
+_FRAMES_AT_ONCE = 2000
+_RAYS_A_SECOND = 10  # frames at which skin is tested against terrain, which takes a ray for each point
+_OUTLINE = sphere_directions(26)  # the points that stick out farthest in these directions meet terrain first
+_SAME_SURFACE = 1e-3  # leg lengths
+
+
+def depths_in_ground(character: Character, animation: Animation, ground: Ground, start: float) -> tuple[Array, Array]:
+    """Return how deep bones' skin is (frames, n), and those bones (n,). The first frame is at `start` seconds."""
+    if isinstance(ground, LevelGround):
+        return _under_floor(character, animation, ground.height)
+    return _in_terrain(character, animation, ground, start)
+
+
+def _under_floor(character: Character, animation: Animation, floor: float) -> tuple[Array, Array]:
+    bones, probes = character.skin_probes
+    # A weighted offset is no longer than this, so skin whose bones all stay higher cannot reach the floor.
+    offsets = probes.offsets.reshape(*probes.bones.shape, 4, probes.offsets.shape[-1])
+    radii = np.linalg.norm(offsets[:, :, :3], axis=2).sum(1).max(-1)
+    low = np.flatnonzero(animation.heads[..., 2].min(0)[probes.bones].min(1) - radii < floor)
+    probes, depths = probes.part(low), np.empty((len(animation.heads), len(low)))
+    for first in range(0, len(depths), _FRAMES_AT_ONCE):
+        rows = slice(first, first + _FRAMES_AT_ONCE)
+        rotations, heads = animation.rotations[rows, :, 2:], animation.heads[rows, :, 2:]
+        depths[rows] = floor - probes.skinned(rotations[:, probes.bones], heads[:, probes.bones])[:, :, 0].min(-1)
+    return depths, bones[low]
+
+
+def _in_terrain(character: Character, animation: Animation, ground: Ground, start: float) -> tuple[Array, Array]:
+    """The planner keeps the legs out of terrain and reports where it cannot, so this looks at the rest."""
+    skeleton, (bones, probes) = character.skeleton, character.skin_probes
+    others = np.flatnonzero(~np.isin(bones, skeleton.family(*(bone for leg in character.legs for bone in leg.bones))))
+    probes, depths = probes.part(others), np.zeros((len(animation.heads), len(others)))
+    hips = [leg.bones[0] for leg in character.legs]
+    for frame in range(0, len(depths) * bool(len(others)), max(int(animation.fps / _RAYS_A_SECOND), 1)):
+        pose = animation.rotations[None, frame, probes.bones], animation.heads[None, frame, probes.bones]
+        points = probes.skinned(*pose)[0].swapaxes(1, 2)
+        outer = np.unique((points.reshape(-1, 3) @ _OUTLINE.T).argmax(0))
+        groups, spots = outer // points.shape[1], points.reshape(-1, 3)[outer]
+        centre, time = animation.heads[frame, hips].mean(0), start + frame / animation.fps
+        entry = cast_between(ground, centre, spots, time)
+        if entry.found.any():
+            # A point is inside if the way back from it meets the same surface, and not the far side of something.
+            groups, spots, entered = groups[entry.found], spots[entry.found], entry.point[entry.found]
+            inside = (
+                length(cast_between(ground, spots, centre, time).point - entered) < _SAME_SURFACE * character.leg_length
+            )
+            nearest = ground.nearest(spots[inside], float(length(spots - entered).max()) * 2, time)
+            np.maximum.at(depths[frame], groups[inside], np.where(nearest.found, nearest.distance, 0))
+    return depths, bones[others]

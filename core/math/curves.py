@@ -1,0 +1,83 @@
+"""Curves: look-ups along the first axis of an array, the cubic Bézier, and easing."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from .rotations import look_rotation
+from .vectors import Array, Values, length
+
+
+def at(values: Array, index: Values, column: Array | int | None = None) -> Array:
+    """Rows at fractional indices, held at the ends. `column` picks along the second axis."""
+    index = np.minimum(np.maximum(index, 0), len(values) - 1)
+    low = np.minimum(np.asarray(index).astype(int), max(len(values) - 2, 0))
+    high = np.minimum(low + 1, len(values) - 1)
+    first, second = (values[low], values[high]) if column is None else (values[low, column], values[high, column])
+    share = np.reshape(index - low, np.shape(low) + (1,) * (np.ndim(first) - np.ndim(low)))
+    return first + (second - first) * share
+
+
+def rotations_at(rotations: Array, index: Values, column: Array | int | None = None) -> Array:
+    mixed = at(rotations, index, column)
+    return look_rotation(mixed[..., 0], mixed[..., 2])
+
+
+def index_of(rising: Array, values: Values) -> Array:
+    """The fractional index at which an array that never falls reaches each value."""
+    return np.asarray(np.interp(values, rising, np.arange(len(rising))))
+
+
+def running_sum(steps: Array) -> Array:
+    return np.concatenate([[0.0], np.cumsum(steps)])
+
+
+def arc_lengths(points: Array) -> Array:
+    return running_sum(length(np.diff(points, axis=0)))
+
+
+def fill_gaps(values: Array) -> Array:
+    """A 1-D array with each run of NaN bridged by a straight line; zeros if it is all NaN."""
+    known = np.flatnonzero(~np.isnan(values))
+    return np.interp(np.arange(len(values)), known, values[known]) if len(known) else np.zeros(len(values))
+
+
+def bearings(vectors: Array, shortest: float) -> Array:
+    """The unwrapped angle about Z of each vector, bridging those too short to have one."""
+    known = length(vectors[:, :2]) > shortest
+    angles = np.full(len(vectors), np.nan)
+    angles[known] = np.unwrap(np.arctan2(vectors[known, 1], vectors[known, 0]))
+    return fill_gaps(angles)
+
+
+def bezier(start: Array, controls: Array, end: Array, share: Values) -> Array:
+    """Return points (..., 3) at parameter `share`, from 0 to 1. `controls` (..., 2, 3) are the inner points."""
+    t = np.asarray(share)[..., None]
+    s = 1 - t
+    return s * s * (s * start + 3 * t * controls[..., 0, :]) + t * t * (3 * s * controls[..., 1, :] + t * end)
+
+
+def bump(share: Values, rise: float = 1.0, fall: float = 1.0) -> Array:
+    """Return a curve that is 0 at shares 0 and 1 and peaks at 1. It leaves and meets 0 with these powers."""
+    peak = rise / (rise + fall)
+    return np.asarray((share / peak) ** rise * ((1 - share) / (1 - peak)) ** fall)
+
+
+def soft_limit(values: Values, limit: Values) -> Array:
+    """Return values that are nearly unchanged while small, and ease toward plus or minus `limit`."""
+    return np.asarray(values * limit / (values**4 + limit**4 + 1e-100) ** 0.25)
+
+
+def ease_in(values: Values, span: float) -> Array:
+    """Return the integral of a smoothstep over `span`: 0 up to 0, and `values - span / 2` from `span` on."""
+    share = np.clip(values / span, 0, 1)
+    return span * share**3 * (1 - share / 2) + np.maximum(values - span, 0)
+
+
+def ease_to(values: Array, end: float, braking: float) -> Array:
+    """Return rising values that slow over their last `braking` units and stop at `end`.
+
+    They get there when the plain values reach `end + braking`.
+    """
+    braking = max(min(braking, end), 1e-12)
+    return end - ease_in(end + braking - values, 2 * braking)

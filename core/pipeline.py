@@ -1,0 +1,190 @@
+"""From a style, which holds the character and the settings, to a clip.
+
+Every stage is called from here, and every retry is made here.
+
+settings, route ─▶ trajectory ─▶ steps ─▶ swings ─▶ Plan
+Plan ─▶ feet ─▶ trunk ─▶ body layers ─▶ legs, foot lock ─▶ layers on the legs ─▶ Animation ─▶ Clip, Quality
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from .clip import Clip, make_clip
+from .gait.cycle import Cycle, choose_cycle
+from .gait.footsteps import Footsteps, locate
+from .math import Array, smoothstep
+from .math.curves import at, index_of
+from .plan.edits import apply_edits
+from .plan.guides import ObjectMotion, Route
+from .plan.plan import Plan, Trajectory
+from .plan.report import report, stopped_short
+from .plan.start_stop import cut_in_full_stride, halted
+from .plan.stepping import STEPPERS, Stepper
+from .plan.stepping.balance import balanced
+from .plan.stepping.steps import DeadEnd, Steps, first_footing
+from .plan.swings import plain_swings
+from .plan.terrain.clearance import clear_swings
+from .plan.terrain.shins import find_grazes, step_aside
+from .plan.trajectory.following import follow_track, progress_at_wall
+from .plan.trajectory.pacing import pace
+from .plan.trajectory.steady import steady_trajectory
+from .plan.trajectory.track import lay_track
+from .plan.walker import Walker, make_walker
+from .pose.feet import roll_feet
+from .pose.height import under_hips
+from .pose.layers import layers_of
+from .pose.planting import plant_legs
+from .pose.pose import Pose
+from .pose.rhythm import read_rhythm
+from .pose.swings import carry_soles
+from .pose.trunk import fit_trunk
+from .styles.rhythm import Rhythm
+from .styles.style import Style
+
+# All tuned. Lengths are in leg lengths.
+_RETREATS, _RETREAT = 8, 0.15  # from a dead end: how often, and how much farther each time
+_STRIDE_TRIES, _SHORTER, _NEAR_POOR = 3, 0.35, (2.0, 1.0)  # strides lose this share, near a poor foothold
+_SHIN_ROUNDS, _SHIN_ROOM = 5, 0.05  # and the room that each adds under a swing
+
+
+def cycle_of(style: Style, fps: float) -> Cycle:
+    """Return the cycle that a loop has, for the sidebar to show."""
+    return choose_cycle(style.character, style.settings, style, fps)
+
+
+def plan_walk(style: Style, fps: float, route: Route | None = None) -> Plan:
+    """Return the footsteps along a route, or without one over a level floor from where the rig rests."""
+    walker = make_walker(style, fps, route)
+    trajectory, wall, notes = _trajectory(walker, route) if route else (steady_trajectory(walker), None, ())
+    stepping = "periodic" if walker.loops else style.settings.stepping if route else "gait"
+    steps = _steps_to_the_end(walker, route, STEPPERS[stepping], trajectory, wall)
+    walker, planned = replace(walker, cycle=steps.cycle), steps.footholds.position
+    steps, edited = apply_edits(walker, steps, route.edits if route else ())
+    steps, plan, stuck = _swings_clear_of_terrain(walker, steps, edited)
+    if route:
+        warnings, trace = report(walker, steps, stuck, planned, edited, route.first_frame)
+        plan = replace(plan, first_frame=route.first_frame, warnings=(*plan.warnings, *notes, *warnings), trace=trace)
+    return cut_in_full_stride(walker, plan)
+
+
+def animate(style: Style, plan: Plan) -> Clip:
+    """Return the clip of a plan, with its quality."""
+    pose, rhythm, shortfall = pose_body(style, plan)
+    return make_clip(pose, plan, rhythm, shortfall, style.settings.root_motion)
+
+
+def pose_body(style: Style, plan: Plan) -> tuple[Pose, Rhythm, Array]:
+    """Return the pose on every frame, its rhythm, and how far each planted leg falls short (frames, legs)."""
+    character = style.character
+    body_layers, leg_layers = layers_of(style)
+    contacts = locate(plan.steps, plan.times, len(character.legs))
+    soles, flat, spare = carry_soles(plan, style, contacts)
+    rhythm = read_rhythm(character, plan, contacts, soles)
+    feet = roll_feet(style, rhythm, soles, flat, spare)
+    pose = Pose(character, plan.trajectory.rotation, plan.trajectory.position, plan.ground)
+    bob = fit_trunk(pose, plan, style, rhythm, feet)
+    for layer in body_layers:
+        layer.apply(pose, rhythm, bob)
+    shortfall = plant_legs(pose, style, rhythm, under_hips(pose, feet))
+    for layer in leg_layers:
+        layer.apply(pose, rhythm, bob)
+    return pose, rhythm, shortfall
+
+
+def _trajectory(walker: Walker, route: Route) -> tuple[Trajectory, float | None, tuple[str, ...]]:
+    """Return the trajectory, the progress at any wall across it, and notes. With no room to stand, it starts later."""
+    track, notes = lay_track(walker, route.guide), []
+    paced = pace(walker, route.guide, track, route.target)
+    trajectory = follow_track(walker, track, paced, route.guide)
+    if not isinstance(route.guide, ObjectMotion) and (frame := first_footing(walker, trajectory)):
+        track = replace(track, start=float(at(paced.stations, frame)))
+        paced = pace(walker, route.guide, track, route.target)
+        trajectory = follow_track(walker, track, paced, route.guide)
+        notes.append("There is no room to stand at the start of the route, so the walk starts a little along it.")
+    return trajectory, progress_at_wall(walker, track, paced, trajectory), tuple(notes)
+
+
+def _steps_to_the_end(
+    walker: Walker, route: Route | None, stepper: Stepper, trajectory: Trajectory, stop: float | None
+) -> Steps:
+    """Return steps up to the progress `stop`, if any. From a dead end the walk retreats until it can stand."""
+    dead_end: DeadEnd | None = None
+    for retreat in range(_RETREATS + 1):
+        shortened = trajectory if stop is None else halted(trajectory, stop if retreat < _RETREATS else 0.0)
+        steps = _best_strides(walker, stepper, shortened)
+        if isinstance(steps, Steps):
+            break
+        dead_end = dead_end or steps
+        stop = max(min(steps.progress, shortened.progress[-1] - _RETREAT * walker.leg_length * (1 + retreat)), 0.0)
+    assert isinstance(steps, Steps)  # standing still cannot fail once the first stand is found
+    if route and stop is not None and (problem := stopped_short(walker, route, steps, dead_end)):
+        return replace(steps, problems=(*steps.problems, problem), failed=dead_end.footholds if dead_end else None)
+    return steps
+
+
+def _best_strides(walker: Walker, stepper: Stepper, trajectory: Trajectory) -> Steps | DeadEnd:
+    """Step again with shorter strides round any poor footholds, which leaves each leg more reach to spare."""
+    best: Steps | None = None
+    for _ in range(_STRIDE_TRIES):
+        steps = stepper(walker, trajectory)
+        if isinstance(steps, Steps):
+            if best and len(steps.poor) >= len(best.poor):
+                break
+            best = steps
+        if not len(poor := np.sort(steps.poor)):
+            break
+        apart = np.abs(trajectory.progress - poor[np.rint(index_of(poor, trajectory.progress)).astype(int)])
+        scale = 1 - _SHORTER * smoothstep(apart / walker.leg_length, *_NEAR_POOR)
+        trajectory = replace(trajectory, stride_scale=trajectory.stride_scale * scale)
+    return best or steps
+
+
+def _swings_clear_of_terrain(walker: Walker, steps: Steps, edited: Array) -> tuple[Steps, Plan, Array]:
+    """Return the steps, their plan, and which swings still hit something.
+
+    Where a swing passes something tall, pose the creature, and move the footprints and swings whose legs graze it.
+    """
+    count = len(steps.leg)
+    controls, stuck = np.repeat(steps.footholds.position[:, None], 2, axis=1), np.zeros(count, bool)
+    changed, extra = np.ones(count, bool), np.zeros(count)
+    displaced = ~steps.footholds.direct | np.isin(np.arange(count), edited)
+    tries = []
+    for attempt in range(_SHIN_ROUNDS):
+        rows, tall = np.flatnonzero(changed & np.isfinite(steps.leave)), np.zeros(count, bool)
+        controls[rows], tall[rows], stuck[rows] = clear_swings(
+            walker, plain_swings(steps, rows, walker.fps), extra[rows]
+        )
+        walked = balanced(walker, steps, displaced)
+        plan = _plan_of(walker, walked, controls.copy())
+        if not attempt and not tall.any():
+            return walked, plan, stuck
+        animation = pose_body(walker.style, plan)[0].animation(walker.fps)
+        grazes = find_grazes(walker, plan, animation, changed if attempt else tall)
+        tries.append((grazes.depth, (walked, plan, stuck | grazes.deep)))
+        if not grazes.depth:
+            break
+        moved = grazes.standing.any(axis=1)
+        steps = replace(steps, footholds=step_aside(walker, walked, grazes, edited))
+        extra += grazes.swinging * _SHIN_ROOM * walker.leg_length
+        changed, displaced = moved | np.roll(moved, 1) | grazes.swinging, displaced | moved
+    return min(tries, key=lambda each: each[0])[1]
+
+
+def _plan_of(walker: Walker, steps: Steps, controls: Array) -> Plan:
+    footholds, frames = steps.footholds, range(len(steps.trajectory.position))
+    footsteps = Footsteps(steps.leg, steps.land, steps.lift, footholds.position, footholds.rotation, controls)
+    cycle = steps.cycle
+    return Plan(
+        walker.fps,
+        steps.trajectory,
+        footsteps,
+        steps.gait,
+        cycle,
+        walker.ground,
+        walker.loops,
+        frames,
+        warnings=cycle.warnings,
+    )

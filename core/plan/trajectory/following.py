@@ -1,0 +1,132 @@
+"""The trajectory of a creature that follows a track, with how much stepping each part of it takes."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...errors import FootfallError
+from ...gait.tempo import travel_direction
+from ...math import (
+    Array,
+    Z,
+    axis_angle,
+    dot,
+    length,
+    rotate,
+    rotation_between,
+    signed_angle,
+    smoothstep,
+    unit,
+    unrotate,
+)
+from ...math.curves import arc_lengths, at, index_of, rotations_at, running_sum
+from ...math.filters import running_max, smooth
+from ..guides import Guide, ObjectMotion
+from ..plan import Trajectory, rigid_homes
+from ..terrain.crests import crests_along
+from ..walker import Walker
+from .pacing import TURN_PER_STRIDE, Pace
+from .track import Track
+
+
+def follow_track(walker: Walker, track: Track, pace: Pace, guide: Guide) -> Trajectory:
+    surface = track.surface
+    position = at(surface.points, pace.stations)
+    if isinstance(guide, ObjectMotion) and not walker.climbs:  # the object fixes the place, seen from above
+        position[:, :2] = guide.points[:, :2]
+    rotation = axis_angle(Z, pace.headings)
+    if walker.climbs:
+        rotation = rotations_at(surface.bases, pace.stations) @ rotation
+    gradients = at(surface.gradients, pace.stations)
+    if walker.bendiness and pace.along_route:
+        homes, home_rotations = _bent(walker, track, pace, position)
+    else:
+        homes, home_rotations = rigid_homes(position, rotation, walker.cycle.homes)
+        if not walker.level:
+            homes = position[:, None] + _tilted(homes - position[:, None], gradients[:, None])
+    if walker.character.sprawl > 0.5 and not walker.level and not walker.climbs:
+        # A sprawling body lies parallel to the slope, where an upright one stands against gravity.
+        home_rotations = rotation_between(Z, Z - gradients)[:, None] @ home_rotations
+    effort, awkward = _effort(walker, rotation, homes, home_rotations)
+    if effort.sum() < 0.01 * walker.leg_length:
+        raise FootfallError("The path neither moves nor turns. Key its location, or choose a curve as the path.")
+    speeds = length(np.gradient(homes, axis=0)).max(axis=1) * walker.fps if pace.speeds is None else pace.speeds
+    homes = homes + home_rotations[..., 1] * _widening(walker, effort, awkward)[..., None]
+    scales = at(surface.stride_scale, pace.stations)
+    trajectory = Trajectory(
+        position, rotation, homes, home_rotations, running_sum(effort), speeds, scales, walker.cycle_frames
+    )
+    return replace(trajectory, crests=crests_along(walker, trajectory))
+
+
+def progress_at_wall(walker: Walker, track: Track, pace: Pace, trajectory: Trajectory) -> float | None:
+    """Return the progress at which the creature must stop for its nose not to meet a wall, if there is one."""
+    if track.surface.blocked is None:
+        return None
+    last = track.surface.blocked - (walker.half_length + walker.leg_length / 2) / track.spacing
+    return float(np.interp(last, pace.stations, trajectory.progress)) if last < pace.stations[-1] else None
+
+
+def _tilted(offsets: Array, gradients: Array) -> Array:
+    """Level offsets laid on a slope, keeping their length."""
+    return unit(offsets + Z * dot(offsets, gradients)[..., None]) * length(offsets)[..., None]
+
+
+def _bent(walker: Walker, track: Track, pace: Pace, position: Array) -> tuple[Array, Array]:
+    """Homes and their rotations for a body that follows the track as closely as it can bend."""
+    surface, homes = track.surface, walker.cycle.homes
+    knots = np.unique(np.concatenate([homes[:, 0], [0.0]]))
+    middle, own = int(np.searchsorted(knots, 0.0)), np.searchsorted(knots, homes[:, 0])
+    lengthwise = np.cos(np.radians(walker.settings.direction - walker.settings.facing_angle))
+    # It is the back that keeps its length, and in a corner that is not the length of the ground under it.
+    height = walker.character.hip_height
+    distances = arc_lengths(surface.points + surface.bases[..., 2] * height)
+    stations = index_of(distances, at(distances, pace.stations)[:, None] + knots * lengthwise)
+    gaps = np.diff(knots)
+    most = walker.bendiness * gaps
+    bends = _outward(np.clip(np.diff(at(smooth(track.headings, 3), stations), axis=1), -most, most), middle)
+    bends = smooth(bends, 0.5 * walker.cycle_frames)
+    rotations = axis_angle(Z, pace.headings[:, None] + bends)
+    if walker.climbs:
+        rotations = rotations_at(surface.bases, stations) @ rotations
+    gradients = at(surface.gradients, stations)
+    ahead = _tilted(rotations[..., 0], gradients)
+    spine = position[:, None] + _outward(unit(ahead[:, 1:] + ahead[:, :-1]) * gaps[:, None], middle)
+    spine += (rotations[:, middle : middle + 1, :, 2] - rotations[..., 2]) * height
+    sideways = _tilted(rotate(rotations[:, own], homes * [0, 1, 0]), gradients[:, own])
+    return spine[:, own] + sideways, rotations[:, own]
+
+
+def _outward(changes: Array, middle: int) -> Array:
+    """Running sums along the body (axis 1) that are zero at its middle."""
+    sums = np.concatenate([np.zeros_like(changes[:, :1]), np.cumsum(changes, axis=1)], axis=1)
+    return sums - sums[:, middle : middle + 1]
+
+
+def _effort(walker: Walker, rotation: Array, homes: Array, home_rotations: Array) -> tuple[Array, Array]:
+    """Return the progress in each frame (frames - 1,), and how much of it is sidestepping or turning.
+
+    Those two need more steps than their distance says, unless the cycle was chosen for going sideways.
+    """
+    costs, way = np.array([1, walker.sidestep_cost, 1]), travel_direction(walker.settings)
+    moves = unrotate(home_rotations[1:], np.diff(homes, axis=0)) * costs / length(way * costs)
+    turns = signed_angle(rotation[:-1, :, 0], rotation[1:, :, 0], rotation[1:, :, 2])
+    turning = np.abs(turns) * walker.cycle.stride / TURN_PER_STRIDE
+    effort = np.maximum(length(moves).max(axis=1), turning)
+    return effort, np.maximum(np.abs(moves[..., 1]).max(axis=1), turning / 2)
+
+
+def _widening(walker: Walker, effort: Array, awkward: Array) -> Array:
+    """Return how far left each home moves (frames, legs) in a sidestep or a turn, so that the feet do not meet."""
+    character, cycle = walker.character, walker.cycle
+    apart = character.foot_sizes[:, 1] / 2 + 0.22 * cycle.stride / walker.sidestep_cost
+    lacking = np.maximum(apart - np.abs(cycle.homes[:, 1]), 0) * character.sides
+    if not lacking.any() or awkward.sum() < 0.01 * walker.leg_length:
+        return np.zeros((len(effort) + 1, walker.legs))
+    # Measured by progress, so that the feet do not move while the creature stands.
+    progress, spacing = running_sum(effort), cycle.stride / 8
+    marks = np.arange(0, progress[-1] + 2 * spacing, spacing)
+    shares = np.diff(np.interp(marks, progress, running_sum(awkward))) / spacing
+    return np.outer(at(smooth(running_max(smoothstep(shares, 0.1, 0.9), 3), 4), progress / spacing), lacking)

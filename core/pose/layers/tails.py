@@ -1,0 +1,46 @@
+"""Hang each tail, and swing it."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import numpy as np
+
+from ...math import Array, X, Y, axis_angle, cross, dot, unit
+from ...rig.tails import Tail
+from ...styles.rhythm import Rhythm
+from ...styles.shapes import tail_spread
+from ...styles.style import Style
+from ..pose import Pose
+from .floor import lift_off_floor
+from .layer import Layer
+
+# All tuned.
+_STREAMING = 0.6  # share of its droop that a tail loses in a run
+_LIFT_SMOOTHING = 0.15  # cycles
+_UPHILL_LEVELLING, _GENTLE_SLOPE, _SLOPE_SMOOTHING = 0.7, 0.1, 0.4  # of the back's pitch beyond that; cycles
+
+
+def tail_layers(style: Style) -> list[Layer]:
+    return [Layer(tail.bones, style.settings.tail, partial(_sway, style, tail)) for tail in style.character.tails]
+
+
+def _sway(style: Style, tail: Tail, pose: Pose, rhythm: Rhythm, bob: Array) -> None:
+    character, weight, wanted = pose.character, style.settings.tail, style.tail(rhythm, tail, bob)
+    base = pose.rotation(pose.parents[tail.bones[0]])
+    carriage = -tail.droop * (1 - _STREAMING * rhythm.running[:, None])
+    if not character.is_biped:  # uphill, the tail stays nearer level than the back
+        uphill = rhythm.time.smooth(dot(base[..., 0], pose.trajectory[0][..., 2]), _SLOPE_SMOOTHING)
+        levelling = _UPHILL_LEVELLING * np.maximum(uphill - _GENTLE_SLOPE, 0) * (1 - character.sprawl)
+        carriage += np.outer(levelling, tail_spread(tail))
+    # A tail that hangs or stands has to swing sideways, not twist about its own length.
+    sideways = cross(Y, unit(tail.reach * (1, 0, 1), -X))
+    bends = axis_angle(Y, wanted.lift * weight + carriage * min(weight, 1)) @ axis_angle(sideways, wanted.wag * weight)
+    for bone, is_reversed, bend in zip(tail.bones, tail.reversed, bends.swapaxes(0, 1), strict=True):
+        rotation, head = base @ bend, None
+        if is_reversed:
+            joint = character.posture.tails[bone]
+            head = pose.carried(pose.parents[bone], joint) + rotation @ (pose.standing[bone] - joint)
+            pose.shifted.add(bone)
+        pose.drive(bone, rotation, head)
+    lift_off_floor(pose, rhythm, tail.bones[0], tail.undersides, pose.trajectory[0][..., 1], _LIFT_SMOOTHING)

@@ -1,0 +1,44 @@
+"""Pose the legs, look at their skinned soles, and pose them again until those stay still on the ground."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..math import Array, inverse, length, rotate
+from ..styles.rhythm import Rhythm
+from ..styles.style import Style
+from .feet import Feet
+from .foot_lock import lock_feet
+from .legs import reach_legs
+from .pose import Pose
+
+_MOST_PASSES = 4
+# In leg lengths, and tuned.
+_UNSEEN, _LAST_MOVE = 0.0005, 0.006  # a correction that is not worth making, and one that leaves no more than that
+_OUT_OF_REACH = 0.05  # a leg that falls shorter than this cannot be helped
+
+
+def plant_legs(pose: Pose, style: Style, rhythm: Rhythm, feet: Feet) -> Array:
+    """Return how far each planted leg falls short (frames, legs)."""
+    ankles, down, size = feet.ankles, rhythm.contacts.down, pose.character.leg_length
+    short = reach_legs(pose, style, rhythm.time, feet, ankles)
+    for _ in range(_MOST_PASSES):
+        move = rotate(feet.flat, lock_feet(rhythm.time, rhythm.contacts, _sole_points(pose, feet)))
+        move *= (short.max(0, where=down, initial=0) < _OUT_OF_REACH * size)[:, None]
+        worst = float(length(move).max()) / size
+        if worst < _UNSEEN:
+            break
+        ankles = ankles + move
+        short = reach_legs(pose, style, rhythm.time, feet, ankles)
+        if worst < _LAST_MOVE:
+            break
+    return np.where(down, short, 0)
+
+
+def _sole_points(pose: Pose, feet: Feet) -> Array:
+    """Return the soles' probes (frames, legs, 3, probes) from the middle of each flat sole, along its axes."""
+    probes = pose.character.sole_probes
+    bones, shape = probes.bones.ravel().tolist(), (len(feet.soles), *probes.bones.shape, 3)
+    rotations = np.stack([pose.rotation(bone) for bone in bones], 1).reshape(*shape, 3)
+    heads = np.stack([pose.head(bone) for bone in bones], 1).reshape(shape)
+    return inverse(feet.flat) @ probes.skinned(rotations, heads - feet.soles[:, :, None])

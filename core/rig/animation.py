@@ -1,0 +1,31 @@
+"""Poses over time, whoever made them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ..math import Array, inverse
+
+
+@dataclass(frozen=True, eq=False)
+class Animation:
+    """A pose per frame for every bone of a skeleton, in world space.
+
+    A point `p` that rests on bone `b` moves to `heads[f, b] + rotations[f, b] @ (p - skeleton.heads[b])`.
+    Nothing scales. A loop of N frames holds N + 1 poses.
+    """
+
+    fps: float
+    rotations: Array  # (frames, bones, 3, 3) turn from rest
+    heads: Array  # (frames, bones, 3)
+
+    @property
+    def seconds(self) -> float:
+        return (len(self.heads) - 1) / self.fps
+
+    def moved(self, moves: Array) -> Animation:
+        """Return the animation with each frame carried by a rigid move (frames, 4, 4)."""
+        turns = moves[:, :3, :3]
+        still = bool((turns == turns[0]).all() and turns[0].trace() == 3)
+        rotations = self.rotations if still else turns[:, None] @ self.rotations
+        return Animation(self.fps, rotations, self.heads @ inverse(turns) + moves[:, None, :3, 3])

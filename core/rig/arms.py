@@ -1,0 +1,95 @@
+"""How each arm comes down from the rest pose to hang clear of the torso and the floor."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..math import DEGREE, Array, X, Y, Z, axis_angle, length, path_length, rotation_between, smoothstep, unit
+from .anatomy.model import Anatomy, Limb
+from .hands import Finger, palm_faces_forward, straight_fingers
+from .leg_model import LegModel
+from .posture import Posture
+
+# All tuned.
+_PALM_TURN = 80 * DEGREE  # from facing forward to facing the thigh; the upper arm takes a third
+_CARRIED = 0.4  # an arm whose direction is this much forward is carried in front
+_HELD_OUT = 0.5  # and one whose direction is less steep than this is in a T-pose
+_FAR_END = 0.8  # of the skin's reach, which stands in for a hand that has no bone
+_HAND_HEIGHT = 0.3  # of the hips'; the lowest that a hand hangs
+_STEEPEST_COSINE = 0.2  # of the bend or spread that keeps a long arm off the floor
+_BARE_RADIUS = 0.06  # of an arm's length, where it has no skin
+_BARE_HIPS = 1.7  # how much wider than its hip joints a body is
+_BESIDE = (0.45, 1.2)  # arm lengths below the shoulder, between which the body can be in the way
+_STOUT = (0.08, 0.25)  # radius of a slim arm and of a stout one, in arm lengths
+_LEAST_SPREAD = (7 * DEGREE, 17 * DEGREE)  # of each
+_GAP, _MOST_SPREAD = 2 * DEGREE, 55 * DEGREE
+
+
+@dataclass(frozen=True, eq=False)
+class Arm:
+    shoulder: int
+    elbow: int | None
+    hand: int
+    side: int
+    undersides: list[tuple[int, Array]]
+    hang: Array  # (3, 3) brings the upper arm down
+    straighten: Array  # (3, 3) brings the forearm in line with it
+    hangs: bool  # False for an arm that is carried in front, like a raptor's
+    spread: float = 0.0  # radians from the vertical
+    least_bend: float = 0.0  # radians at the elbow, to keep a long arm off the floor
+    fingers: list[Finger] = field(default_factory=list)
+
+
+def measure_arm(posture: Posture, anatomy: Anatomy, legs: Sequence[LegModel], limb: Limb) -> Arm:
+    hips, tiny = np.array([leg.hip for leg in legs]), 1e-6 * legs[0].length
+    bones = [posture.skeleton.index[name] for name in limb.bones]
+    joints, skin = posture.heads[bones], posture.points_of(bones[:1])
+    side = 1 if joints[0, 1] + skin[:, 1].mean() > 2 * hips[:, 1].mean() else -1
+    if len(bones) < 3:
+        far = length(skin - joints[-1])
+        joints = np.vstack([joints, skin[far >= _FAR_END * far.max()].mean(0)])
+    elbow = int(length(joints[1:-1] - (joints[0] + joints[-1]) / 2).argmin()) + 1 if len(joints) > 2 else None
+    upper, fore = joints[elbow or -1] - joints[0], joints[-1] - joints[elbow or 0]
+    whole = unit(joints[-1] - joints[0])
+    hangs = not posture.posed[bones[0]] and not whole[0] > max(_CARRIED, abs(whole[1]))
+    named = bones[0], elbow and bones[elbow], bones[-1], side, posture.undersides(bones)
+    if not hangs or length(upper) < tiny:
+        return Arm(*named, np.eye(3), np.eye(3), hangs=False)
+
+    spread, least_bend = _clear_spread(posture, anatomy, legs, bones, joints, side), 0.0
+    tip = max(float(((skin - joints[elbow or 0]) @ unit(fore)).max()), tiny)
+    room = joints[0, 2] - _HAND_HEIGHT * hips[:, 2].mean()
+    if elbow is None:
+        spread = max(spread, float(np.arccos(np.clip(room / tip, _STEEPEST_COSINE, 1))))
+    else:
+        least_bend = float(np.arccos(np.clip((room / np.cos(spread) - length(upper)) / tip, _STEEPEST_COSINE, 1)))
+    down = axis_angle(X, side * spread) @ -Z
+    hang = rotation_between(upper, down)
+    straighten = rotation_between(hang @ fore, down) @ hang
+    if abs(whole[2]) < _HELD_OUT and elbow is not None and palm_faces_forward(posture, bones[-1], unit(fore)):
+        hang = axis_angle(down, side * _PALM_TURN / 3) @ hang
+        straighten = axis_angle(down, side * _PALM_TURN) @ straighten
+    fingers = straight_fingers(posture, bones[-1], straighten.T @ (-side * Y))
+    return Arm(*named, hang, straighten, hangs, spread, least_bend, fingers)
+
+
+def _clear_spread(
+    posture: Posture, anatomy: Anatomy, legs: Sequence[LegModel], bones: list[int], joints: Array, side: int
+) -> float:
+    """Return the least angle from the vertical at which the arm passes the torso and the hips."""
+    index, reach = posture.skeleton.index, path_length(joints)
+    own = posture.skin_of(bones[len(bones) // 2 :][:-1] or bones) - joints[-1]
+    way = unit(joints[-1] - joints[-2])
+    radius = float(np.median(length(own - np.outer(own @ way, way)))) if len(own) else _BARE_RADIUS * reach
+    limbs = [index[limb.bones[0]] for limb in anatomy.arms + anatomy.wings if limb.bones]
+    trunk = [index[name] for name in (anatomy.body, *anatomy.spine)]
+    trunk += [bone for leg in legs for bone in leg.bones[:2] if bone not in limbs]
+    body = np.vstack([posture.skin_of(trunk), *(leg.hip * (1, _BARE_HIPS, 1) for leg in legs)]) - joints[0]
+    below = -body[:, 2] / reach
+    beside = body[(below > _BESIDE[0]) & (below < _BESIDE[1]) & (np.abs(body[:, 0]) < reach / 2)]
+    needed = np.arctan2(side * beside[:, 1], -beside[:, 2]) + np.arctan2(radius, length(beside[:, 1:]))
+    least = np.interp(smoothstep(radius / reach, *_STOUT), (0, 1), _LEAST_SPREAD)
+    return float(np.clip(needed.max(initial=0) + _GAP, least, _MOST_SPREAD))

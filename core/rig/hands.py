@@ -1,0 +1,54 @@
+"""How the hands relax, which riggers leave flat and straight."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..math import Array, cross, dot, length, reject, unit
+from .posture import Posture
+
+Finger = tuple[list[int], Array]  # its bones, and the turn of each joint per radian of curl
+
+FINGER_BONES = 3  # any before these lie in the palm
+
+
+def palm_faces_forward(posture: Posture, hand: int, along: Array) -> bool:
+    """Whether the hand of an arm held out `along` stands on its edge, with one finger above another."""
+    skeleton = posture.skeleton
+    tips = posture.heads[[bone for bone in skeleton.family(hand)[1:] if not skeleton.children[bone]]]
+    reaches = (tips - posture.heads[hand]) @ along
+    tips = tips[reaches > 0.85 * reaches.max(initial=0)]  # not the thumb
+    points = tips if len(tips) >= 3 else posture.points_of([hand])
+    if len(points) < 3:
+        return False
+    spreads, axes = np.linalg.eigh(np.cov(reject(points, along).T))
+    slim = len(tips) >= 3 or spreads[2] < 1.5 * np.var(points @ along)  # not a weapon
+    return bool(slim and spreads[2] > 2.5 * spreads[1] and abs(axes[2, 2]) > 0.85)
+
+
+def straight_fingers(posture: Posture, hand: int, inward: Array) -> list[Finger]:
+    """The fingers that curl toward `inward`, given in the posture, and the thumb that closes over them."""
+    skeleton = posture.skeleton
+    skinned = set(np.unique(skeleton.skin.bones[:, 0]).tolist())
+    fingers = []
+    for end in skeleton.family(hand):
+        above = skeleton.ancestors(end)
+        if end != hand and not skeleton.children[end]:
+            chain = [bone for bone in (end, *above[: above.index(hand)]) if bone in skinned or not skinned]
+            if len(chain) > 1 and not posture.posed[chain].any():
+                fingers.append(chain[:FINGER_BONES][::-1])
+    if len(fingers) < 3:
+        return []
+    ways = unit(np.array([posture.heads[finger[-1]] - posture.heads[finger[0]] for finger in fingers]))
+    knuckles = posture.heads[[finger[0] for finger in fingers]]
+    thumb = int(length(knuckles - posture.heads[hand]).argmin())
+    others = np.arange(len(fingers)) != thumb
+    way = unit(ways[others].mean(0))
+    across = np.linalg.svd(reject(knuckles[others] - knuckles[others].mean(0), way))[2][0]
+    closing = dot(cross(across, way), inward)
+    if abs(closing) < 0.5 or dot(way, unit(knuckles[others].mean(0) - posture.heads[hand])) < 0.85:
+        return []  # the palm's side is unclear, or the fingers are curled already
+    curling = across * np.sign(closing)
+    fist = unit(way + 0.6 * cross(curling, way))
+    turns = [curling if other else 1.8 / len(fingers[thumb]) * cross(ways[thumb], fist) for other in others]
+    return list(zip(fingers, turns, strict=True))

@@ -1,0 +1,91 @@
+"""The whole rig in the pose that the walk starts from."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..math import Array, length, nearest_rotation, outermost, rotate, sphere_directions
+from .anatomy.model import Anatomy
+from .skeleton import Skeleton
+
+_LOOSE_SKIN_HEIGHT = 0.4  # of the hips'; loose skin that stays below this is a pedestal or a shadow. Tuned
+_DOWNWARD = np.array([(0, 0, -1), (1, 0, -1), (-1, 0, -1)])
+_AROUND_END = sphere_directions(40)  # a head or a hand may be turned any way, and hold anything
+
+
+@dataclass(frozen=True, eq=False)
+class Posture:
+    skeleton: Skeleton
+    turns: Array  # (bones, 3, 3) from the world at rest to this pose
+    heads: Array  # (bones, 3)
+    tails: Array  # (bones, 3)
+    points: Array  # (vertices, 3) the skin
+    posed: Array  # (bones,) bool: the user's standing pose moves this bone on its parent
+
+    def moved(self, rotation: Array, shift: Array) -> Posture:
+        heads, tails, points = (each @ rotation.T + shift for each in (self.heads, self.tails, self.points))
+        return replace(self, turns=rotation @ self.turns, heads=heads, tails=tails, points=points)
+
+    def reposed(self, moves: Array) -> Posture:
+        """Return the posture after each bone's move (bones, 4, 4), given in the posture's own space."""
+        heads = rotate(moves[:, :3, :3], self.heads) + moves[:, :3, 3]
+        turns = nearest_rotation(moves[:, :3, :3])  # a clip holds no scale
+        skin = replace(self.skeleton.skin, points=self.points).moved(turns, heads - rotate(turns, self.heads))
+        tails = heads + rotate(turns, self.tails - self.heads)
+        return replace(self, turns=turns @ self.turns, heads=heads, tails=tails, points=skin.points)
+
+    def skin_of(self, bones: Sequence[int]) -> Array:
+        """Return the vertices (n, 3) that follow one of these bones more than any other."""
+        return self.points[self.skeleton.vertices_of(bones)]
+
+    def points_of(self, bones: list[int]) -> Array:
+        """Return the skin of these bones and their descendants, or their joints and last tail if they have none."""
+        skin = self.skin_of(self.skeleton.family(*bones))
+        return skin if len(skin) else np.vstack([self.heads[bones], self.tails[bones[-1]]])
+
+    def undersides(self, chain: list[int]) -> list[tuple[int, Array]]:
+        """Return a few bones of a chain's far half, each with the outer points (n, 3) that it carries."""
+        found = []
+        for bone in dict.fromkeys([*chain[len(chain) // 2 :: max(len(chain) // 4, 1)], chain[-1]]):
+            skin = self.points_of([bone]) if bone == chain[-1] else np.vstack([self.heads[bone], self.skin_of([bone])])
+            found.append((bone, skin[outermost(skin, _AROUND_END if bone == chain[-1] else _DOWNWARD)]))
+        return found
+
+
+def world_posture(skeleton: Skeleton, anatomy: Anatomy) -> Posture:
+    """Return the user's standing pose, or the rest pose, in world space."""
+    count = len(skeleton.names)
+    moves = np.tile(np.eye(4), (count, 1, 1))
+    posed = np.zeros(count, bool)
+    rest = Posture(skeleton, moves[:, :3, :3].copy(), skeleton.heads, skeleton.tails, skeleton.skin.points, posed)
+    if not anatomy.standing:
+        return rest
+    slack = 1e-5 * max(1.0, float(np.ptp(skeleton.heads, axis=0).max()))
+    for bone, (name, parent) in enumerate(zip(skeleton.names, skeleton.parents.tolist(), strict=True)):
+        inherited = moves[parent] if parent >= 0 else np.eye(4)
+        moves[bone] = np.reshape(anatomy.standing[name], (4, 4)) if name in anatomy.standing else inherited
+        posed[bone] = not np.allclose(moves[bone], inherited, atol=slack)
+    return rest.reposed(moves)
+
+
+def carriers(posture: Posture, anatomy: Anatomy) -> list[int]:
+    """Return each bone's parent. Limbs and skin that an exporter left loose ride on the nearest bone of the trunk."""
+    skeleton = posture.skeleton
+    index, parents = skeleton.index, skeleton.parents.tolist()
+    body = index[anatomy.body]
+    above, attached = {-1, *skeleton.ancestors(body)}, set(skeleton.family(body))
+    named = (anatomy.body, *anatomy.spine, *anatomy.neck, anatomy.head)
+    trunk = [index[name] for name in named if name is not None and index[name] in attached]
+    hips = {index[leg.girdle or leg.bones[0]] for leg in anatomy.legs}
+    lower = {index[name] for leg in anatomy.legs for name in leg.bones[1:]}
+    low = _LOOSE_SKIN_HEIGHT * min(posture.heads[hip, 2] for hip in hips)
+    for bone, parent in enumerate(parents):
+        if parent in above and bone not in above and bone != body:
+            family = skeleton.family(bone)
+            skinned = len(skeleton.vertices_of(family)) and posture.heads[family, 2].max() > low
+            if hips.intersection(family) or (skinned and not lower.intersection(family)):
+                parents[bone] = trunk[int(length(posture.heads[trunk] - posture.heads[bone]).argmin())]
+    return parents

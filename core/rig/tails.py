@@ -1,0 +1,60 @@
+"""How each tail is built, and how it hangs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..math import DEGREE, Array, dot, length, reject, smoothstep, unit
+from .posture import Posture
+
+# All tuned. Lengths are shares of the tail's own.
+_STRAIGHT_BACK, _CROOKEDEST = 0.96, 0.08  # a tail that a rigger laid out: its direction, and its joints' offsets
+_ROOT = 0.3  # where the girth is the rump's, not the tail's
+_GIRTH_PERCENTILE = 80
+_BUSHY, _THIN = 0.135, 0.1  # girths
+_THIN_DROOP = 88 * DEGREE  # at the tip
+_BUSHY_DROOP, _BUSHY_CURVE, _BUSHY_EARLY = 38 * DEGREE, 2.5, 0.8  # a sine along the tail, so that the tip turns up
+_DEEPEST = 0.7  # of the height of its base, that a straight tail may hang
+_CURVED = 1.15  # how much more the bones of a curved one may
+_REVERSED = 0.02  # of a bone's length, between its tail and its parent
+
+
+@dataclass(frozen=True, eq=False)
+class Tail:
+    bones: list[int]  # from base to tip
+    along: Array  # (bones,) up to 1 at the tip
+    reach: Array  # (3,) from its base to its farthest skin
+    droop: Array  # (bones,) radians from the posture
+    reversed: list[bool]  # the bone points at the body, so it bends at its tail
+    undersides: list[tuple[int, Array]]
+
+
+def measure_tail(posture: Posture, parents: list[int], names: Sequence[str], may_hang: bool) -> Tail:
+    bones = [posture.skeleton.index[name] for name in names]
+    skin = posture.points_of(bones) - posture.heads[bones[0]]
+    reach, along = skin[length(skin).argmax()], np.arange(1, len(bones) + 1) / len(bones)
+    droop = _droop(posture, bones, skin, reach, along) if may_hang else 0 * along
+    flipped = [parents[bone] >= 0 and _points_at(posture, bone, parents[bone]) for bone in bones]
+    return Tail(bones, along, reach, droop, flipped, posture.undersides(bones))
+
+
+def _points_at(posture: Posture, bone: int, parent: int) -> bool:
+    gap = length(posture.tails[bone] - np.array([posture.heads[parent], posture.tails[parent]])).min()
+    return bool(gap <= _REVERSED * length(posture.tails[bone] - posture.heads[bone]))
+
+
+def _droop(posture: Posture, bones: list[int], skin: Array, reach: Array, along: Array) -> Array:
+    """Riggers lay a tail out straight. A thin one hangs and a bushy one sags."""
+    way, size = unit(reach), float(length(reach))
+    joints = posture.heads[bones] - posture.heads[bones[0]]
+    laid_out = len(bones) > 1 and way[0] < -_STRAIGHT_BACK and length(reject(joints, way)).max() < _CROOKEDEST * size
+    if not laid_out or posture.posed[bones].any():
+        return 0 * along
+    girth = float(np.percentile(length(reject(skin, way))[dot(skin, way) > _ROOT * size], _GIRTH_PERCENTILE)) / size
+    thin = float(smoothstep(girth, _BUSHY, _THIN))
+    room = max(np.arcsin(np.clip(_DEEPEST * posture.heads[bones[0], 2] / size, 0, 1)) + np.arcsin(way[2]), 0)
+    droop = thin * _THIN_DROOP * along + (1 - thin) * _BUSHY_DROOP * np.sin(_BUSHY_CURVE * along**_BUSHY_EARLY)
+    return np.minimum(droop, _CURVED * room)

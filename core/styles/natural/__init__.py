@@ -1,0 +1,99 @@
+"""A living body with weight. Its feet, trunk and loose parts each have a module, with a table for each body plan."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...gait.schedule import GaitSchedule
+from ...gait.style import Lanes
+from ...gait.tables import Gait
+from ...math import Array, smoothstep
+from ...math.curves import bump
+from ...rig.arms import Arm
+from ...rig.backbone import Backbone
+from ...rig.neck import Neck
+from ...rig.tails import Tail
+from ..rhythm import Rhythm
+from ..shapes import SWING_RATES, eased_swing
+from ..style import ArmPose, FootRoll, HeadPose, Style, Swing, TailPose, TrunkSway
+from . import appendages, feet, height, trunk
+from .rolls import MOST_ROLL, balanced_centres
+
+# Tuned against people's mean joint angles (Schwartz et al. 2008).
+_PERSON_SKEW = 0.15
+_PERSON_SWING_RATES = (1.3, 0.2)  # a low step that rolls off the toes can leave the ground briskly
+_SHIN_TRAIL = 0.12  # of the stride, in mid-swing; half of it in a high step
+# Tuned.
+_ANIMAL_SKEW, _RUNNER_SKEW = 0.12, 0.62  # a runner's heel kicks up behind
+_LOW_STEP = (0.18, 0.1)  # of the leg's reach: a step that is not low, and one that is
+_BIPED_TRACK, _QUADRUPED_TRACK = 0.72, 0.85  # of the hips' width, that the feet walk apart
+_BIRD_CENTRE, _PAW_CENTRE = 0.02, -0.02  # of its stance, after the middle, when a rolling foot passes its home
+_GIRDLE_SMOOTHING = 0.08  # cycles
+
+
+class Natural(Style):
+    fastest_walk = 1.2
+
+    def lanes(self, gait: Gait, standing: Lanes) -> Array:
+        """Walking feet come in under the body."""
+        track = _BIPED_TRACK if self.character.is_biped else _QUADRUPED_TRACK
+        under = np.minimum(standing.feet, np.maximum(track * standing.hips, standing.narrowest))
+        return replace(standing, feet=under if standing.upright and not gait.hops else standing.feet).overtaking(gait)
+
+    def centres(self, homes: Array, stride: float, duty: float) -> Array:
+        """A foot that rolls off its toes reaches farther behind the hip than ahead of it."""
+        character, strength = self.character, min(self.settings.foot_roll, MOST_ROLL)
+        rolling = character.has_foot & ~character.sprawled
+        if character.plantigrade and rolling.all():
+            return balanced_centres(character, homes, stride, duty, strength)
+        return 0.5 + rolling * (_BIRD_CENTRE if character.is_biped else _PAW_CENTRE) * min(strength, 1)
+
+    def swing_skew(self, gait: Gait) -> float:
+        if gait.offset <= 0:
+            return 0.0
+        if len(self.character.legs) == 2 and gait.has_flight:
+            return _RUNNER_SKEW
+        return (_PERSON_SKEW if self.character.plantigrade else _ANIMAL_SKEW) * (1 - self.character.sprawl)
+
+    def swing(self, gait: GaitSchedule, share: Array) -> Swing:
+        character = self.character
+        if not character.plantigrade:
+            return super().swing(gait, share)
+        low = smoothstep(gait.step_height / character.max_reach.mean(), *_LOW_STEP)
+        low = low * (1 - gait.hopping) * character.has_foot.all()
+        rates = (usual + (brisk - usual) * low for usual, brisk in zip(SWING_RATES, _PERSON_SWING_RATES, strict=True))
+        return Swing(eased_swing(share, *rates), trail=_SHIN_TRAIL * (1 + low) / 2 * bump(share, 3, 3))
+
+    def foot_roll(self, rhythm: Rhythm) -> FootRoll:
+        return feet.roll_feet(self.character, min(self.settings.foot_roll, MOST_ROLL), rhythm)
+
+    def leg_reach(self, rhythm: Rhythm) -> Array:
+        return height.leg_reach(self.character, rhythm)
+
+    def girdle_lead(self, rhythm: Rhythm) -> Array | None:
+        if self.character.is_biped:
+            return None
+        return rhythm.time.smooth(rhythm.ahead, _GIRDLE_SMOOTHING) * rhythm.activity[:, None]
+
+    def sway(self, rhythm: Rhythm, backbone: Backbone) -> TrunkSway:
+        return trunk.sway(self.character, self.settings, rhythm, backbone)
+
+    def bob(self, rhythm: Rhythm) -> Array:
+        return height.bob(self.character, self.settings, rhythm)
+
+    def ride(self, rhythm: Rhythm, vaulting: Array, level: Array) -> Array:
+        return height.ride(self.character, self.settings, rhythm, vaulting, level)
+
+    def head(self, rhythm: Rhythm, neck: Neck, bob: Array) -> HeadPose:
+        return appendages.carry_head(self.character, self.settings, rhythm, neck, bob)
+
+    def arm(self, rhythm: Rhythm, arm: Arm) -> ArmPose:
+        return appendages.swing_arm(self.character, self.settings, rhythm, arm)
+
+    def tail(self, rhythm: Rhythm, tail: Tail, bob: Array) -> TailPose:
+        return appendages.sway_tail(self.character, self.settings, rhythm, tail, bob)
+
+    def wing_flap(self, rhythm: Rhythm, bob: Array) -> Array:
+        return appendages.flap_wings(self.character, rhythm, bob)

@@ -1,0 +1,83 @@
+"""How a living body rises and falls: it vaults over its feet in a walk, and springs off them in a run."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...gait.cycle import spared_leg
+from ...math import Array, smoothstep
+from ...rig.character import Character
+from ...settings import Settings
+from ..rhythm import Rhythm
+from ..shapes import spring_bob, upright_rise
+
+
+@dataclass(frozen=True)
+class Bob:
+    vault: float  # share of the rise and fall of a body on straight legs
+    most: float  # leg lengths from trough to crest; beyond that the legs bend
+
+
+_BIPED = Bob(vault=0.55, most=0.055)  # people's hips travel 3 to 5 cm
+_MANY_LEGS = Bob(vault=0.35, most=0.028)  # tuned
+
+# Tuned against people's mean joint angles at this Froude number (Schwartz et al. 2008).
+_WALKING_FROUDE = 0.185
+_KNEE_GIVE = 0.016  # of a straight leg's length, as it takes the weight
+_LANDING_BEND = 0.003  # likewise as it lands; a knee that met the ground dead straight would snap into its give
+_GIVE_TIMES = (0.18, 0.6)  # shares of the stance at which the give is deepest, and over
+
+# Tuned.
+_MOST_GIVE = 1.6  # times that, in a fast walk
+_LANDING_REACH = 0.988  # of an animal leg's full reach at touchdown and lift-off; a dead straight one would jerk
+_ENERGETIC_BOUNCE, _HEAVY_BOUNCE = 0.35, 0.25  # added at 1
+_LIMP_DIP = 0.03  # leg lengths
+_VAULT_SMOOTHING = 0.1  # cycles
+
+
+def leg_reach(character: Character, rhythm: Rhythm) -> Array:
+    reach, share = character.usable_reach, rhythm.stance_share
+    bending = rhythm.stepping & character.has_knee
+    if character.plantigrade:
+        deepest, over = _GIVE_TIMES
+        effort = rhythm.velocity[:, :1] ** 2 / (_WALKING_FROUDE * character.gravity * character.hip_height)
+        taking = smoothstep(share, 0, deepest) * smoothstep(share, over, deepest) * bending
+        landing = _LANDING_BEND * smoothstep(share, deepest, 0) * bending
+        return reach * (1 - (_KNEE_GIVE * taking + landing) * np.minimum(effort, _MOST_GIVE))
+    ends = (2 * share - 1) ** 2 * bending * rhythm.activity[:, None]
+    return reach - np.maximum(reach - _LANDING_REACH * character.max_reach, 0) * ends
+
+
+def bob(character: Character, settings: Settings, rhythm: Rhythm) -> Array:
+    across, activity = character.backbone.across, rhythm.activity
+    support = rhythm.load + 1e-3
+    drop = ((support * rhythm.ahead**2) @ across) / (support @ across) / 2  # of a hip over a slanting leg
+    heights = -rhythm.time.smooth(drop, _VAULT_SMOOTHING) * _table(character).vault
+    if settings.limp:
+        lame = spared_leg(character, settings.limp)
+        heights -= _LIMP_DIP * abs(settings.limp) * np.outer(rhythm.load[:, lame], across[lame] > 0)
+    heights *= character.leg_length * activity[:, None]
+    springing = np.maximum(activity * rhythm.gait.hopping, rhythm.running)
+    if springing.any():
+        heights += (spring_bob(character, rhythm) - heights) * springing[:, None]
+    return upright_rise(character) + heights * _bounce(settings)
+
+
+def ride(character: Character, settings: Settings, rhythm: Rhythm, vaulting: Array, level: Array) -> Array:
+    """Straight legs would have the body vault further than animals do. They bend instead."""
+    trough, crest = (sign * rhythm.time.envelope(sign * vaulting, rhythm.bob_span) for sign in (-1, 1))
+    most = _table(character).most * character.leg_length * _bounce(settings)
+    walking = trough + (vaulting - trough) * np.minimum(
+        most / np.maximum(crest - trough, 1e-9 * character.leg_length), 1
+    )
+    return walking + (level - walking) * np.maximum(rhythm.gait.hopping, rhythm.running)[:, None]
+
+
+def _table(character: Character) -> Bob:
+    return _BIPED if character.is_biped else _MANY_LEGS
+
+
+def _bounce(settings: Settings) -> float:
+    return settings.bounce * (1 + _ENERGETIC_BOUNCE * settings.energy + _HEAVY_BOUNCE * settings.weight)

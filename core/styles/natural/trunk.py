@@ -1,0 +1,104 @@
+"""How a living trunk sways, rolls, turns and leans."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...math import DEGREE, Array, length, smoothstep
+from ...rig.backbone import Backbone
+from ...rig.character import Character
+from ...settings import Settings
+from ..rhythm import Rhythm
+from ..style import TrunkSway
+
+
+@dataclass(frozen=True)
+class Sway:
+    """Each is a pair for walking and for running, in degrees at a full stride or with all the weight on one side."""
+
+    shift: tuple[float, float]  # not an angle: the share of the most sideways move
+    roll: tuple[float, float]  # of a row of hips, over the foot that bears the weight
+    stride_roll: tuple[float, float]  # and toward the foot that leads
+    yaw: tuple[float, float]  # of a row of hips, after its leading foot
+    chest_roll: tuple[float, float]  # against the hips'
+    chest_yaw: tuple[float, float]  # against the hips'
+    heavy_chest_roll: float = 0.0  # added at a weight of 1
+    energetic_chest_yaw: float = 0.0  # added at an energy of 1
+
+
+# All tuned.
+_UPRIGHT = Sway(
+    (1, 0.3), (2.6, 2.6), (1.6, 1.6), (5.5, 5.5), (1, 1), (5, 9), heavy_chest_roll=1.5, energetic_chest_yaw=2
+)
+_BENDING = Sway((1, 0), (2.6, 1.04), (0, 0), (4.5, 2.25), (0, 0), (2, 2))  # a back between rows of legs
+_RIGID = replace(_BENDING, roll=(3.5, 1.4))  # one bone that carries them all
+_TRACK_SHIFT = 0.13  # of the distance between a biped's feet
+_BIPED_SHIFT, _MANY_LEGS_SHIFT = 0.05, 0.012  # the most, in leg lengths
+_HEAVY_PELVIS = 0.5  # added at a weight of 1
+_MOST_UNDULATION = 4.0  # times the yaw, added on a long sprawled body
+_GALLOP_FLEX = 18 * DEGREE  # at each end of the back, with the feet gathered by a leg's length
+_ARCH_BIAS, _ARCH_ROUNDING = 0.28, 0.2  # a back arches more than it hollows
+_SMOOTHING, _CLIMB_SMOOTHING, _HOP_SMOOTHING = 0.1, 0.4, 0.2  # cycles
+
+# A biped's lean. Those in degrees are at 1 of their cause; the pace is the square root of the Froude number.
+_PACE_LEAN, _RUNNING_LEAN, _STUBBY_LEAN = 6, 6, -3
+_CROUCH_LEAN, _WEARY_LEAN, _CLIMB_LEAN, _HOP_LEAN = 26, 5, 22, 22
+_PACES = (-0.3, 1.6)  # between which the lean grows
+_CREEPING = 0.2  # of the cruising speed; slower than this a rise is no climb
+_ERECT, _LEVEL_BODY_LEAN = (0.5, 1.1), 0.4  # radians from hips to head, and the share of the lean that a level body has
+_PULL_LEAN, _MOST_PULL = 0.4, 0.45  # of the angle of the acceleration, and the most of that in gravities
+_BANK, _SPRAWLED_BANK = 0.8, 0.2  # likewise into a bend
+
+
+def sway(character: Character, settings: Settings, rhythm: Rhythm, backbone: Backbone) -> TrunkSway:
+    time, scissor, running = rhythm.time, rhythm.scissor, rhythm.running[:, None]
+    weight = 2 * time.smooth(rhythm.load @ backbone.opposed, _SMOOTHING) * rhythm.activity[:, None]
+    pelvis, yawing = settings.pelvis * (1 + _HEAVY_PELVIS * settings.weight), settings.pelvis
+    table, most_shift = _RIGID, _MANY_LEGS_SHIFT * character.leg_length
+    if backbone.one_row:
+        track = float(np.ptp(rhythm.cycle.homes[:, 1]))
+        table, most_shift = _UPRIGHT, min(_TRACK_SHIFT * track, _BIPED_SHIFT * character.leg_length)
+    elif len(backbone.bones) > 1:
+        undulation = character.sprawl * min(len(backbone.rows) - 0.5, _MOST_UNDULATION)
+        table, yawing = _BENDING, settings.spine * (1 + undulation)
+
+    def by_gait(pair: tuple[float, float]) -> Array:
+        return pair[0] + (pair[1] - pair[0]) * running
+
+    shift, chest, rows = np.zeros((time.frames, 3)), np.zeros((time.frames, 3)), np.zeros((*scissor.shape, 3))
+    front = slice(1) if backbone.one_row else slice(None)
+    shift[:, 1] = most_shift * pelvis * (by_gait(table.shift) * weight[:, front]).mean(1)
+    rows[..., 0] = pelvis * (by_gait(table.roll) * weight + by_gait(table.stride_roll) * scissor)
+    rows[..., 2] = -yawing * by_gait(table.yaw) * scissor
+    chest[:, :1] = -(by_gait(table.chest_roll) + table.heavy_chest_roll * max(settings.weight, 0)) * weight[:, :1]
+    chest[:, 2:] = (by_gait(table.chest_yaw) + table.energetic_chest_yaw * settings.energy) * scissor[:, :1]
+    carrying = backbone.follow.T @ (rows * DEGREE)
+    if len(backbone.rows) == 2:
+        gathered = time.smooth(rhythm.ahead @ backbone.across @ (-1, 1), _SMOOTHING) * rhythm.activity
+        gathered += _ARCH_BIAS * (np.hypot(gathered, _ARCH_ROUNDING) - _ARCH_ROUNDING - gathered)
+        carrying[..., 1] += _GALLOP_FLEX * settings.spine * np.outer(gathered * rhythm.running, backbone.places)
+
+    pull = np.clip(rhythm.acceleration / character.gravity, -_MOST_PULL, _MOST_PULL)
+    lean = _lean(character, settings, rhythm, pull[:, 0]) if backbone.one_row else np.zeros(time.frames)
+    bank = -np.arctan(pull[:, 1]) * (_BANK + (_SPRAWLED_BANK - _BANK) * character.sprawl)
+    return TrunkSway(shift, carrying, chest * DEGREE * settings.spine, lean, bank)
+
+
+def _lean(character: Character, settings: Settings, rhythm: Rhythm, pull: Array) -> Array:
+    """Return a biped's forward lean (frames,), given its forward acceleration in gravities."""
+    anatomy, time = character.anatomy, rhythm.time
+    top = character.skeleton.index[anatomy.head or (anatomy.body, *anatomy.spine)[-1]]
+    upright = character.posture.heads[top] - character.hips.mean(0)
+    erect = float(smoothstep(np.arctan2(upright[2], abs(upright[0])), *_ERECT))
+    pace = np.clip(rhythm.velocity[:, 0] / np.sqrt(character.gravity * character.hip_height), *_PACES)
+    velocity = time.smooth(rhythm.velocity, _CLIMB_SMOOTHING)
+    climb = np.maximum(velocity[:, 2], 0) / np.maximum(length(velocity), _CREEPING * rhythm.cycle.speed + 1e-9)
+    degrees = pace * (_PACE_LEAN + _STUBBY_LEAN * character.stubby + _RUNNING_LEAN * rhythm.running)
+    degrees += _CROUCH_LEAN * np.maximum(settings.crouch, rhythm.gait.crouch) - _WEARY_LEAN * min(settings.energy, 0)
+    degrees += _CLIMB_LEAN * climb
+    if rhythm.gait.hopping.any():  # a hopper folds forward over each landing
+        landing = time.smooth(np.sin(np.pi * rhythm.stance_share).mean(1), _HOP_SMOOTHING)
+        degrees += _HOP_LEAN * landing * rhythm.activity * rhythm.gait.hopping
+    return (degrees * DEGREE + _PULL_LEAN * pull) * (_LEVEL_BODY_LEAN + (1 - _LEVEL_BODY_LEAN) * erect)

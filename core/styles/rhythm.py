@@ -1,0 +1,61 @@
+"""The signals that a style moves the body to. All come from the plan, so they hold for any gait or route."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..gait.cycle import Cycle
+from ..gait.footsteps import Contacts, Footsteps
+from ..gait.schedule import GaitSchedule
+from ..math import Array
+from ..math.filters import Timeline
+
+_STANDING_DUTY = 0.85  # a foot that is down for more of its step than this is standing, not stepping; tuned
+_BOB_MARGIN = 0.02  # cycles; tuned
+
+
+@dataclass(frozen=True, eq=False)
+class Rhythm:
+    time: Timeline
+    cycle: Cycle  # at cruising speed
+    gait: GaitSchedule
+    steps: Footsteps
+    contacts: Contacts
+    activity: Array  # (frames,) 0 standing, 1 under way
+    running: Array  # (frames,) 0 while some foot is always down, 1 with time in the air
+    beat: Array  # (frames,) radians; a full turn from one landing of the first leg to the next
+    breath: Array  # (frames,) radians; zero unless idling
+    velocity: Array  # (frames, 3) creature space
+    acceleration: Array  # (frames, 3) creature space
+    stance_share: Array  # (frames, legs) how much of its contact has passed
+    duty: Array  # (frames, legs) of the step in progress
+    ahead: Array  # (frames, legs) each foot's lead on its home, in leg lengths
+    lean: Array  # (frames, legs) radians by which the line from foot to hip leans forward
+    load: Array  # (frames, legs) 1 bearing weight, 0 in the air
+    scissor: Array  # (frames, rows) each left foot's lead on the right, -1 to 1 in a full stride
+
+    @property
+    def stepping(self) -> Array:
+        """(frames, legs) bool: the leg is taking steps, not standing."""
+        return self.duty < _STANDING_DUTY
+
+    @property
+    def half_bob(self) -> float:
+        """Cycles from a crest of the body's bob to its trough."""
+        return 0.25 if self.cycle.gait.offset == 0.5 else 0.5
+
+    @property
+    def bob_span(self) -> float:
+        """The span of a filter that sees both a crest and a trough from any frame."""
+        return self.half_bob + _BOB_MARGIN
+
+    @property
+    def inhaled(self) -> Array:
+        """(frames,) 0 to 2, once a breath."""
+        return 1 - np.cos(self.breath)
+
+    def wobble(self, signal: Array) -> Array:
+        """Return a signal (frames,) about its running mean."""
+        return (signal - self.time.mean(signal, self.half_bob)) * self.activity

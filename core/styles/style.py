@@ -1,0 +1,169 @@
+"""The interface of a style: what the planner asks of it, and what the poser asks.
+
+Answers are by anatomical role. Angles are radians about creature axes, and a positive pitch is nose down or heel up.
+A style overrides only what it has something to say about: the answers here are a plain walk with a still body.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..gait.schedule import GaitSchedule
+from ..gait.style import Lanes, Timing
+from ..gait.tables import Gait
+from ..math import DEGREE, Array, Values
+from ..rig.arms import Arm
+from ..rig.backbone import Backbone
+from ..rig.character import Character
+from ..rig.leg_model import LegModel
+from ..rig.neck import Neck
+from ..rig.tails import Tail
+from ..settings import Settings
+from .rhythm import Rhythm
+from .shapes import SWING_RATES, eased_swing, spring_bob, tail_wave, upright_rise
+
+
+@dataclass(frozen=True, eq=False)
+class Swing:
+    """Where feet in the air are, against the curve that was planned for each."""
+
+    along: Array  # the curve's parameter
+    lead: Values = 0.0  # ahead of the curve, as a share of the step
+    rise: Values = 0.0  # above it, as a share of the step height
+    trail: Values = 0.0  # behind it, as a share of the step; given up where the curve has something to clear
+
+
+@dataclass(frozen=True, eq=False)
+class FootRoll:
+    """Each (frames, legs)."""
+
+    pitch: Array
+    toe_pitch: Array
+    tuck: Values = 0.0  # 0 where the leg folds as it does under load, 1 as it does in the air
+
+
+@dataclass(frozen=True, eq=False)
+class TrunkSway:
+    shift: Array  # (frames, 3) of the whole trunk, creature space
+    carrying: Array  # (frames, backbone bones, 3) roll, pitch and yaw
+    chest: Array  # (frames, 3) the same for the top of the torso
+    lean: Array  # (frames,) forward, which the poser shares out along the trunk
+    bank: Array  # (frames,) into a bend, likewise
+
+
+@dataclass(frozen=True, eq=False)
+class HeadPose:
+    """Each (frames,)."""
+
+    nod: Array  # pitch of the head against a level gaze
+    droop: Array  # pitch of the neck
+
+
+@dataclass(frozen=True, eq=False)
+class ArmPose:
+    """Each (frames,), from hanging straight down."""
+
+    swing: Array  # forward, at the shoulder
+    bend: Array  # of the elbow
+    inward: Values = 0.0  # turn of the forearm across the body
+    curl: Array | None = None  # of every finger joint
+
+
+@dataclass(frozen=True, eq=False)
+class TailPose:
+    """Each (frames, bones), from the way that the tail hangs."""
+
+    wag: Array
+    lift: Array
+
+
+class Style:
+    """One style on one creature. `gait.style.GaitStyle` describes the planner's half."""
+
+    even_frames = True
+    fastest_walk = math.inf
+    rides_on_legs = False  # the body follows the legs' reach exactly, without smoothing
+    leg_slide = 0.0  # share of its length that a leg draws into its hip before its knee bends
+
+    def __init__(self, character: Character, settings: Settings) -> None:
+        self.character, self.settings = character, settings
+
+    # The planner's half.
+
+    @property
+    def fixed_step_height(self) -> float | None:
+        return self.settings.step_height
+
+    def gait(self, gait: Gait) -> Gait:
+        return gait
+
+    def timing(self, gait: Gait, asked: Timing, shortening: float) -> Timing:
+        return asked
+
+    def step_height(self, gait: Gait, usual: float) -> float:
+        return usual
+
+    def lanes(self, gait: Gait, standing: Lanes) -> Array:
+        return standing.overtaking(gait)
+
+    def homes_ahead(self) -> Array:
+        return self.character.homes[:, 0]
+
+    def centres(self, homes: Array, stride: float, duty: float) -> Array:
+        return np.full(len(homes), 0.5)
+
+    def swing_skew(self, gait: Gait) -> float:
+        return 0.0
+
+    # The poser's half.
+
+    def swing(self, gait: GaitSchedule, share: Array) -> Swing:
+        """Return where feet are that have gone `share` (n,) of their time in the air. `gait` has a row for each."""
+        return Swing(eased_swing(share, *SWING_RATES))
+
+    def foot_roll(self, rhythm: Rhythm) -> FootRoll:
+        flat = np.zeros(rhythm.ahead.shape)
+        return FootRoll(flat, flat)
+
+    def leg_reach(self, rhythm: Rhythm) -> Array:
+        """Return how far each leg stretches from hip to ankle before the body must come down: ([frames,] legs)."""
+        return self.character.usable_reach
+
+    def knee_track(self, leg: LegModel) -> Array | None:
+        """Return where a telescoping leg holds its knee, level from its hip (2,), or None to let it bend."""
+        return None
+
+    def girdle_lead(self, rhythm: Rhythm) -> Array | None:
+        """Return the lead (frames, legs), in leg lengths, that the shoulder blades and hip bones swing after."""
+        return None
+
+    def sway(self, rhythm: Rhythm, backbone: Backbone) -> TrunkSway:
+        frames = rhythm.time.frames
+        shapes = (frames, 3), (frames, len(backbone.bones), 3), (frames, 3), (frames,), (frames,)
+        return TrunkSway(*map(np.zeros, shapes))
+
+    def bob(self, rhythm: Rhythm) -> Array:
+        """Return how far above its place in the posture each row of hips would like to be: (frames, rows or 1)."""
+        return upright_rise(self.character) + spring_bob(self.character, rhythm) * rhythm.running[:, None]
+
+    def ride(self, rhythm: Rhythm, vaulting: Array, level: Array) -> Array:
+        """Return the rows' heights under way: between going as high as the legs allow, and low enough throughout."""
+        return level
+
+    def head(self, rhythm: Rhythm, neck: Neck, bob: Array) -> HeadPose | None:
+        """`bob` (frames,) is the body's real rise and fall. None leaves the head to ride on the chest."""
+        return None
+
+    def arm(self, rhythm: Rhythm, arm: Arm) -> ArmPose:
+        return ArmPose(0 * rhythm.activity, 0 * rhythm.activity)
+
+    def tail(self, rhythm: Rhythm, tail: Tail, bob: Array) -> TailPose:
+        wag = self.settings.tail_sway * DEGREE * tail_wave(rhythm, tail)
+        return TailPose(wag, 0 * wag)
+
+    def wing_flap(self, rhythm: Rhythm, bob: Array) -> Array:
+        """Return how far folded wings are pressed down (frames,)."""
+        return 0 * bob
