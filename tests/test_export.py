@@ -2,9 +2,6 @@
 
 import json
 import math
-import subprocess
-import sys
-from pathlib import Path
 
 import bpy
 import jsonschema
@@ -18,14 +15,9 @@ from footfall.scene import files
 from footfall.scene.actions import assign
 from footfall.scene.export.gltf import read_glb
 from support import measure, rigify, rigs
-from support.exports import joint_error, read_in_three, sidecar, y_up
+from support.exports import joint_error, read_in_three, read_in_ufbx, sidecar, y_up
 
 pytestmark = pytest.mark.usefixtures("scene")
-
-
-def read_in_ufbx(*paths):
-    script = Path(__file__).parent / "support" / "read_fbx.py"
-    return json.loads(subprocess.run([sys.executable, script, *paths], capture_output=True, check=True).stdout)
 
 
 def edit_bones(rig, change):

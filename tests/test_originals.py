@@ -18,7 +18,7 @@ from footfall.scene.export.gltf import read_glb
 from footfall.scene.sampling import sample_pose
 from support import rigs
 from support.command import clips_beside, footfall, succeeds
-from support.exports import read_in_three, scene_state
+from support.exports import read_in_three, read_in_ufbx, scene_state
 
 FORMATS = ["hero.glb", "hero.gltf", "hero.fbx"]
 
@@ -202,3 +202,12 @@ def original_matrix(node):
     return np.array(
         Matrix.LocRotScale(node.pop("translation", None), Quaternion((w, x, y, z)), node.pop("scale", None))
     )
+
+
+def test_an_outside_reader_plays_the_take_that_was_added_to_an_fbx(tmp_path):
+    path = artists_file(tmp_path / "hero.fbx")
+    succeeds("bake", path, "-o", path, "--overwrite", "--name", "Stroll", "--root-motion")
+    (seen,), (clip,) = read_in_ufbx(path), clips_beside(path)
+    root = next(node for node in seen["nodes"] if node["name"] == "root")
+    way = np.subtract(root["ends"]["Stroll"]["translation"], root["starts"]["Stroll"]["translation"])
+    assert 2 * np.linalg.norm(way) == pytest.approx(clip["speed"] * clip["seconds"], rel=1e-3)

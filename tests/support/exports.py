@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import bpy
@@ -28,6 +29,11 @@ def read_in_three(*paths):
     done = subprocess.run(["node", NODE / "read.mjs", *paths], capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout.splitlines()[-1])
+
+
+def read_in_ufbx(*paths):
+    script = Path(__file__).with_name("read_fbx.py")
+    return json.loads(subprocess.run([sys.executable, script, *paths], capture_output=True, check=True).stdout)
 
 
 def y_up(points):

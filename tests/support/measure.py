@@ -113,7 +113,8 @@ def judge(file, *, rig=None, legs=(), **flags):
     words += [f"--{name}" if value is True else f"--{name}={value}" for name, value in flags.items()]
     done = subprocess.run([sys.executable, script, file, *words], capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout.splitlines()[-1])
+    # On Windows, Blender prints a line of its own as the process ends.
+    return json.loads([line for line in done.stdout.splitlines() if line.startswith("{")][-1])
 
 
 def _skins(rig):
