@@ -62,7 +62,6 @@ def footsteps(count):
 
 JOBS = {
     "biped": lambda share: walk(share * limits.MOST_KEYS, 2),
-    "spider": lambda share: walk(share * limits.MOST_KEYS, 8, 8),
     "centipede": lambda share: walk(share * limits.MOST_KEYS, 100, 8),
     "pegs": lambda share: walk(share * limits.MOST_KEYS, 100, 1),
     "terrain": lambda share: walk(share * limits.MOST_KEYS, 8, ground=True),
