@@ -37,7 +37,7 @@ def frames_to_close(shapes: Array) -> int | None:
     """Return 0 for a loop whose last frame is its first, 1 for one that leaves that frame out, and else None."""
     if len(shapes) < 3:
         return None
-    step = max(length(shapes[1] - shapes[0]), length(shapes[-1] - shapes[-2]), 1e-3)
+    step = float(length(shapes[[1, -1]] - shapes[[0, -2]]).max(initial=1e-3))
     misses = length(np.array([shapes[-1], 2 * shapes[-1] - shapes[-2]]) - shapes[0])
     return int(misses.argmin()) if misses.min() < _CLOSED * step * (1 + misses.argmin()) else None
 
@@ -52,7 +52,7 @@ def find_cycle(shapes: Array, fps: float, loops: bool) -> range | None:
         gap, swing = (length(shapes[first + ahead] - shapes[first]) for ahead in (span, span // 2))
         closing = np.where(dot(moves[first], moves[first + span]) > 0, gap / np.maximum(swing, 1e-9), np.inf)
         found.append(np.column_stack([first, np.full(len(first), span), closing, swing]))
-    first, spans, closing, swing = np.vstack([np.zeros((0, 4)), *found]).T
+    first, spans, closing, swing = (np.vstack([np.zeros((0, 4)), *found])[:, column] for column in range(4))
     good = (closing < _REPEATS) & (swing > _LIVELY * swing.max(initial=0))
     if not good.any():
         return range(count) if loops else None
