@@ -13,6 +13,7 @@ from ..rig.character import Character
 
 _NEIGHBOURS = 5  # the nearest legs that each can run into
 _BETWEEN_FRAMES = 240  # samples a second, at least, at which passing legs are compared
+_PAIRS_AT_ONCE = 200_000  # pairs of bones times frames; all of a long clip at once would take gigabytes
 
 
 def turns(animation: Animation, bones: list[int]) -> Array:
@@ -49,16 +50,24 @@ def leg_gaps(character: Character, animation: Animation, within: float) -> tuple
     """
     legs, bones = _bone_pairs(character)
     standing = _segment_gaps(character.posture.heads[bones])
-    joints = animation.heads[:, bones]  # (frames, n, 2 bones, 2 ends, 3)
+    step = max(_PAIRS_AT_ONCE // max(len(bones), 1), 1)
+    stretches = (
+        animation.heads[first : first + step + 1] for first in range(0, max(len(animation.heads) - 1, 1), step)
+    )
+    return np.vstack([_passing_gaps(heads[:, bones], animation.fps, within) for heads in stretches]), legs, standing
+
+
+def _passing_gaps(joints: Array, fps: float, within: float) -> Array:
+    """Return the least distances (frames - 1, n) between pairs of bones (frames, n, 2 bones, 2 ends, 3)."""
     gaps = _segment_gaps(joints)
     # Legs that cross quickly are apart on both frames, so look between those that are near enough to have met.
     moves = np.diff(joints, axis=0)
     closing = length(moves - moves[:, :, :1, :1]).max(-1).sum(-1)
     gaps = np.minimum(gaps[:-1], gaps[1:])
     near = np.nonzero(gaps - closing / 2 < within)
-    shares = np.linspace(0, 1, int(np.ceil(_BETWEEN_FRAMES / animation.fps)) + 1)[1:-1, None, None, None, None]
+    shares = np.linspace(0, 1, int(np.ceil(_BETWEEN_FRAMES / fps)) + 1)[1:-1, None, None, None, None]
     gaps[near] = np.minimum(gaps[near], _segment_gaps(joints[near] + moves[near] * shares).min(0, initial=np.inf))
-    return gaps, legs, standing
+    return gaps
 
 
 @lru_cache(maxsize=4)
