@@ -12,7 +12,7 @@ from ..math.ground import LevelGround
 from ..rig.animation import Animation
 from ..rig.character import Character
 from .contacts import floor_height, level_supports, sole_points
-from .cycles import body_path, find_cycle, frames_to_close, leg_shapes
+from .cycles import body_path, find_cycle, frames_to_close, leg_shapes, moving_frames
 from .footfalls import cycle_timing, find_contacts, foot_motion, implied_velocity, name_gait
 from .quality import Assessment, assess
 
@@ -26,6 +26,7 @@ _STEADYING = 0.5  # seconds each way, over which the body's sway is taken out of
 @dataclass(frozen=True, eq=False)
 class Analysis:
     walked: Animation  # with its travel, real or implied. A loop ends on its first pose
+    first: int  # the animation's frame that this starts on; a pose that is held at either end is left out
     belt: Array  # (3,) the velocity that was added to a clip in place, world space
     loop: bool
     floor: float
@@ -45,9 +46,11 @@ class Analysis:
 
 def analyse(character: Character, animation: Animation) -> Analysis:
     """Analyse an animation on a level floor, whether it travels or plays in place."""
+    kept = moving_frames(animation)
+    animation = Animation(animation.fps, animation.rotations[kept], animation.heads[kept])
     soles = sole_points(character, animation)
     shapes = leg_shapes(character, animation, soles)
-    missing = frames_to_close(shapes)
+    missing = frames_to_close(shapes, animation.fps)
     if missing:
         animation = _with_closing_frame(character, animation)
         soles = sole_points(character, animation)
@@ -76,6 +79,7 @@ def analyse(character: Character, animation: Animation) -> Analysis:
     repeat = _repeat(hips, yaw) if loop else None
     return Analysis(
         walked=walked,
+        first=kept.start,
         belt=belt,
         loop=loop,
         floor=floor,

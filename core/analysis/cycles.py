@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..math import Array, Z, axis_angle, dot, length
+from ..math import Array, Z, axis_angle, dot, length, unit
 from ..rig.animation import Animation
 from ..rig.character import Character
 
 # All tuned on artists' loops and on captures.
 _CYCLE_SECONDS = (0.2, 4.0)
 _LIVELY = 0.6  # of the most that the legs move in half of any cycle; a cycle with less is a pause or a first step
-_REPEATS = 0.3  # of how far they move in half of it, within which a cycle must end where it began
+_REPEATS = 0.45  # of how far they move in half of it, within which a cycle must end where it began
 _SAME_LENGTH = 1.5  # times the shortest cycle, up to which the one that closes best is taken
-_CLOSED = 0.4  # of the change in a frame, within which a clip's last pose is its first
+_SAME_WAY = 0.3  # the cosine between the legs' motion at a cycle's two ends
+_CLOSED = 0.2  # of how far the legs get from their first pose, within which a loop comes back to it
+_EXACT = 0.02
+_HELD = 1e-3  # of the largest change in a frame
 _MOST_OF_LOOP = 0.75  # a cycle that takes more of a loop than this is the whole loop
 
 
@@ -29,28 +32,39 @@ def leg_shapes(character: Character, animation: Animation, soles: Array) -> Arra
     """Return the legs' joints and soles as the hips see them, in a row for each frame, in leg lengths."""
     middle, yaw = body_path(character, animation)
     joints = animation.heads[:, [bone for leg in character.legs for bone in leg.bones]]
-    points = np.concatenate([joints, soles.mean(-1)], 1) - middle[:, None] * (1, 1, 0)
+    points = np.concatenate([joints, soles.mean(-1)], 1) - middle[:, None]
     return (points @ axis_angle(Z, yaw)).reshape(len(points), -1) / character.leg_length
 
 
-def frames_to_close(shapes: Array) -> int | None:
+def frames_to_close(shapes: Array, fps: float) -> int | None:
     """Return 0 for a loop whose last frame is its first, 1 for one that leaves that frame out, and else None."""
     if len(shapes) < 3:
         return None
-    step = float(length(shapes[[1, -1]] - shapes[[0, -2]]).max(initial=1e-3))
     misses = length(np.array([shapes[-1], 2 * shapes[-1] - shapes[-2]]) - shapes[0])
-    return int(misses.argmin()) if misses.min() < _CLOSED * step * (1 + misses.argmin()) else None
+    miss = (misses.min() - 1e-3) / max(float(length(shapes - shapes[0]).max()), 1e-9)
+    # A take of many cycles may end near its first pose by chance.
+    if miss > _CLOSED or (miss > _EXACT and len(find_cycle(shapes, fps, loops=True) or ()) < len(shapes)):
+        return None
+    return int(misses[1] < misses[0] / 2)
+
+
+def moving_frames(animation: Animation) -> slice:
+    """Return the frames without those at either end on which nothing moves at all."""
+    changes = length(np.diff(animation.heads, axis=0)).max(1) / max(float(np.ptp(animation.heads[0])), 1e-30)
+    changes += np.abs(np.diff(animation.rotations, axis=0)).max((1, 2, 3))
+    moving = np.flatnonzero(changes > _HELD * changes.max(initial=0))
+    return slice(int(moving[0]), int(moving[-1]) + 2) if len(moving) > 1 else slice(0, len(animation.heads))
 
 
 def find_cycle(shapes: Array, fps: float, loops: bool) -> range | None:
     """Return the frames of the best single cycle, the last of which repeats the first. None if nothing repeats."""
-    count, moves = len(shapes), np.gradient(shapes, axis=0)
+    count, moves = len(shapes), unit(np.gradient(shapes, axis=0))
     longest = min(round(_CYCLE_SECONDS[1] * fps), round(_MOST_OF_LOOP * count) if loops else count - 1)
     found = []
     for span in range(max(round(_CYCLE_SECONDS[0] * fps), 4), longest + 1):
         first = np.arange(count - span)
         gap, swing = (length(shapes[first + ahead] - shapes[first]) for ahead in (span, span // 2))
-        closing = np.where(dot(moves[first], moves[first + span]) > 0, gap / np.maximum(swing, 1e-9), np.inf)
+        closing = np.where(dot(moves[first], moves[first + span]) > _SAME_WAY, gap / np.maximum(swing, 1e-9), np.inf)
         found.append(np.column_stack([first, np.full(len(first), span), closing, swing]))
     first, spans, closing, swing = (np.vstack([np.zeros((0, 4)), *found])[:, column] for column in range(4))
     good = (closing < _REPEATS) & (swing > _LIVELY * swing.max(initial=0))

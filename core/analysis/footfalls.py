@@ -10,43 +10,51 @@ from ..math.filters import Timeline, running_max
 from ..rig.character import Character
 
 # All tuned on artists' loops and on captures. Lengths are in leg lengths.
-_LOW, _LOW_SHARE = 0.02, 0.2  # a foot is low within this of its own floor, or this share of its lift if that is more
+_LOW, _LOW_SHARE = 0.05, 0.3  # a foot is low within this of its own floor, or this share of its lift if that is more
 _FLOOR_PERCENTILE = 15
-_LEFT_BEHIND = 0.7  # a foot that goes with the body at less than this share of its speed is being stepped from
-_STILL = 0.15  # a second; so is one that is slower than this
+# A foot is down if it keeps up less than this share of its speed: on the floor, and barely low.
+_LEFT_BEHIND = (1.15, 0.7)
+_STILL = 0.1  # a second; so is one that is slower than this
+# Evidence of which way a clip in place goes, besides its feet being higher on their way forward:
+_FORWARD_PRIOR, _LONGER_STANCE = 0.01, 0.2  # that it is forward, and for each share of the time spent going back
 _BLIP = 0.03  # seconds each way; shorter contacts and shorter lifts are noise
 _DUTY_WEIGHT = 0.7  # of a duty factor's error against a phase's, in naming a gait
 _ALIASES = ("even", "custom", "metachronal", "sneak", "amble")  # told from a walk only by choice
 
 
 def foot_motion(soles: Array, time: Timeline) -> tuple[Array, Array]:
-    """Return each foot's height above its own floor (frames, legs), and the level velocity of its lowest probe."""
+    """Return each foot's height above its own floor (frames, legs), and two level velocities (frames, legs, 2, 3).
+
+    They are those of its middle, and of its lowest probe, which stays still while the foot rolls.
+    """
     frames, legs = np.ogrid[: len(soles) - 1, : soles.shape[1]]
-    heights = soles[:, :, 2]
+    heights, moves = soles[:, :, 2], np.diff(soles, axis=0)
     lowest = (heights[1:] + heights[:-1]).argmin(-1)
-    velocity = (soles[frames + 1, legs, :, lowest] - soles[frames, legs, :, lowest]) * time.fps * (1, 1, 0)
-    return heights.min(-1) - np.percentile(heights.min(-1), _FLOOR_PERCENTILE, axis=0), time.on_frames(velocity)
+    velocities = np.stack([moves.mean(-1), moves[frames, legs, :, lowest]], 2) * time.fps * (1, 1, 0)
+    return heights.min(-1) - np.percentile(heights.min(-1), _FLOOR_PERCENTILE, axis=0), time.on_frames(velocities)
 
 
-def implied_velocity(character: Character, heights: Array, velocity: Array, time: Timeline) -> Array:
-    """Return the body's velocity (3,) over a floor that runs under the low feet of a clip in place."""
-    low = _low(character, heights)
-    weights = np.exp(-np.maximum(heights, 0) / (_LOW * character.leg_length))
-    implied = -(velocity * weights[..., None]).sum((0, 1)) / weights.sum()
-    stepped_from = low & (dot(velocity, implied) < 0)
-    if stepped_from.any():
-        implied = -velocity[stepped_from].mean(0)
-    down = find_contacts(character, heights, velocity + implied, np.broadcast_to(implied, (time.frames, 3)), time)
-    return -velocity[down].mean(0) if down.any() else implied
+def implied_velocity(character: Character, heights: Array, velocities: Array, time: Timeline) -> Array:
+    """Return the body's velocity (3,) over a floor that runs under the feet of a clip in place."""
+    middles = velocities[:, :, 0]
+    way = np.linalg.eigh(middles.reshape(-1, 3).T @ middles.reshape(-1, 3))[1][:, -1]
+    along = middles @ way
+    onward, back = np.maximum(along, 0), np.maximum(-along, 0)
+    higher = (heights * (onward / (onward.sum() + 1e-30) - back / (back.sum() + 1e-30))).sum() / character.leg_length
+    evidence = higher + _FORWARD_PRIOR * (way @ character.axes[:, 0]) + _LONGER_STANCE * ((along < 0).mean() - 0.5)
+    guess = way * np.copysign(np.abs(along).mean(), evidence)
+    down = find_contacts(character, heights, velocities + guess, np.broadcast_to(guess, (time.frames, 3)), time)
+    return -velocities[:, :, 1][down].mean(0) if down.any() else guess
 
 
-def find_contacts(character: Character, heights: Array, velocity: Array, body: Array, time: Timeline) -> Array:
+def find_contacts(character: Character, heights: Array, velocities: Array, body: Array, time: Timeline) -> Array:
     """Return which feet are down (frames, legs), given their motion over the ground and the body's (frames, 3)."""
-    still = length(velocity) < _STILL * character.leg_length
-    left_behind = (
-        dot(velocity, unit(body)[:, None]) < _LEFT_BEHIND * length(body)[:, None] - _STILL * character.leg_length
-    )
-    down = (_low(character, heights) & (still | left_behind)) * 1.0
+    slow, speed = _STILL * character.leg_length, length(body)[:, None]
+    still = length(velocities).min(-1) < slow
+    lifted = heights / np.maximum(_LOW * character.leg_length, _LOW_SHARE * heights.max(0))
+    keeping_up = dot(velocities, unit(body)[:, None, None]).min(-1)
+    left_behind = (keeping_up < np.interp(lifted, (0, 1), _LEFT_BEHIND) * speed) & (speed > slow)
+    down = ((lifted < 1) & (still | left_behind)) * 1.0
     reach = _BLIP * time.fps
     filled = -running_max(-running_max(down, reach, time.loop), reach, time.loop)
     return running_max(-running_max(-filled, reach / 2, time.loop), reach / 2, time.loop) > 0
@@ -75,7 +83,3 @@ def name_gait(character: Character, phases: Array, duties: Array) -> str:
             apart = (np.array(patterns) - phases + phases[first_leg(sides)] + 0.5) % 1 - 0.5
             errors[gait.name] = np.abs(apart).mean(1).min() + _DUTY_WEIGHT * abs(gait.duty - duties.mean()) / 2
     return min(errors, key=errors.__getitem__)
-
-
-def _low(character: Character, heights: Array) -> Array:
-    return heights < np.maximum(_LOW * character.leg_length, _LOW_SHARE * heights.max(0))
