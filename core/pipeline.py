@@ -12,6 +12,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from .analysis import Analysis
 from .clip import Clip, make_clip
 from .gait.cycle import Cycle, choose_cycle
 from .gait.footsteps import Footsteps, locate
@@ -20,6 +21,7 @@ from .math.curves import at, index_of
 from .plan.edits import apply_edits
 from .plan.guides import ObjectMotion, Route
 from .plan.plan import Plan, Trajectory
+from .plan.recorded import on_own_floor, recorded_plan
 from .plan.report import report, stopped_short
 from .plan.start_stop import cut_in_full_stride, halted
 from .plan.stepping import STEPPERS, Stepper
@@ -33,16 +35,19 @@ from .plan.trajectory.pacing import pace
 from .plan.trajectory.steady import steady_trajectory
 from .plan.trajectory.track import lay_track
 from .plan.walker import Walker, make_walker
-from .pose.feet import roll_feet
+from .pose.feet import Feet, roll_feet
 from .pose.height import under_hips
 from .pose.layers import layers_of
-from .pose.planting import plant_legs
+from .pose.planting import feet_as_posed, plant_legs
 from .pose.pose import Pose
 from .pose.rhythm import read_rhythm
 from .pose.swings import carry_soles
 from .pose.trunk import fit_trunk
+from .rig.character import Character
+from .settings import Settings
 from .styles.rhythm import Rhythm
 from .styles.style import Style
+from .styles.take import Take
 
 # All tuned. Lengths are in leg lengths.
 _RETREATS, _RETREAT = 8, 0.15  # from a dead end: how often, and how much farther each time
@@ -76,22 +81,38 @@ def animate(style: Style, plan: Plan) -> Clip:
     return make_clip(pose, plan, rhythm, shortfall, style.settings.root_motion)
 
 
+def fix_feet(character: Character, analysis: Analysis, settings: Settings) -> Clip:
+    """Return an animation with its feet planted, nothing under the floor and any loop closed, and else as it was."""
+    plan = recorded_plan(character, analysis)
+    position, rotation = plan.trajectory.position, plan.trajectory.rotation
+    style = Take(character, settings, analysis.walked, (position, rotation), plan.loop)
+    plan = on_own_floor(character, plan)
+    rhythm = read_rhythm(style, plan, locate(plan.steps, plan.times, len(character.legs)), plan.trajectory.homes)
+    pose = Pose(character, rotation, plan.trajectory.position, plan.ground, base := style.base_pose(rhythm))
+    shortfall = _fit_to_feet(pose, style, plan, rhythm, feet_as_posed(pose, base, rhythm))
+    return make_clip(pose, plan, rhythm, shortfall, root_motion=not analysis.in_place)
+
+
 def pose_body(style: Style, plan: Plan) -> tuple[Pose, Rhythm, Array]:
     """Return the pose on every frame, its rhythm, and how far each planted leg falls short (frames, legs)."""
-    character = style.character
-    body_layers, leg_layers = layers_of(style)
+    character, trajectory = style.character, plan.trajectory
     contacts = locate(plan.steps, plan.times, len(character.legs))
     soles, flat, spare = carry_soles(plan, style, contacts)
-    rhythm = read_rhythm(character, plan, contacts, soles)
-    feet = roll_feet(style, rhythm, soles, flat, spare)
-    pose = Pose(character, plan.trajectory.rotation, plan.trajectory.position, plan.ground)
+    rhythm = read_rhythm(style, plan, contacts, soles)
+    pose = Pose(character, trajectory.rotation, trajectory.position, plan.ground, style.base_pose(rhythm))
+    return pose, rhythm, _fit_to_feet(pose, style, plan, rhythm, roll_feet(style, rhythm, soles, flat, spare))
+
+
+def _fit_to_feet(pose: Pose, style: Style, plan: Plan, rhythm: Rhythm, feet: Feet) -> Array:
+    """Pose the trunk, the layers and the legs. Returns how far each planted leg falls short (frames, legs)."""
+    body_layers, leg_layers = layers_of(style)
     bob = fit_trunk(pose, plan, style, rhythm, feet)
     for layer in body_layers:
         layer.apply(pose, rhythm, bob)
     shortfall = plant_legs(pose, style, rhythm, under_hips(pose, feet))
     for layer in leg_layers:
         layer.apply(pose, rhythm, bob)
-    return pose, rhythm, shortfall
+    return shortfall
 
 
 def _trajectory(walker: Walker, route: Route) -> tuple[Trajectory, float | None, tuple[str, ...]]:

@@ -28,7 +28,8 @@ class Analysis:
     walked: Animation  # with its travel, real or implied. A loop ends on its first pose
     first: int  # the animation's frame that this starts on; a pose that is held at either end is left out
     belt: Array  # (3,) the velocity that was added to a clip in place, world space
-    loop: bool
+    in_place: bool
+    repeat: Array | None  # (4, 4) the move from a loop's first pose to its last; None for a take that does not loop
     floor: float
     down: Array  # (frames, legs) bool
     cycle: range | None  # the frames of one cycle, the last of which repeats the first
@@ -38,6 +39,10 @@ class Analysis:
     speed: float  # units per second: over the cycle, if there is one
     direction: float  # of travel, degrees to the left of the way that the hips face
     assessment: Assessment
+
+    @property
+    def loop(self) -> bool:
+        return self.repeat is not None
 
     @property
     def steps(self) -> bool:
@@ -62,7 +67,8 @@ def analyse(character: Character, animation: Animation) -> Analysis:
     span = slice(None) if cycle is None else slice(cycle.start, cycle.stop)
 
     (heights, velocity), belt = foot_motion(soles, time), np.zeros(3)
-    if steps and length((hips - hips[0])[:, :2]).max() < _IN_PLACE * character.leg_length * (1 + loop):
+    in_place = bool(length((hips - hips[0])[:, :2]).max() < _IN_PLACE * character.leg_length * (1 + loop))
+    if steps and in_place:
         own = Timeline(len(heights[span]), animation.fps, 1.0, cycle is not None)
         belt = implied_velocity(character, heights[span], velocity[span], own)
     moves = np.tile(np.eye(4), (time.frames, 1, 1))
@@ -76,12 +82,13 @@ def analyse(character: Character, animation: Animation) -> Analysis:
     facing = character.axes @ axis_angle(Z, yaw[span].mean() if cycle else yaw[span][1:])
     travel = rotate(facing.swapaxes(-1, -2), np.diff(hips[span], axis=0)).mean(0) * time.fps
     floor = floor_height(soles)
-    repeat = _repeat(hips, yaw) if loop else None
+    repeat = (moves[-1] if in_place else _repeat(hips, yaw)) if loop else None
     return Analysis(
         walked=walked,
         first=kept.start,
         belt=belt,
-        loop=loop,
+        in_place=in_place,
+        repeat=repeat,
         floor=floor,
         down=down,
         cycle=cycle,

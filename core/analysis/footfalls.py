@@ -14,6 +14,7 @@ _LOW, _LOW_SHARE = 0.05, 0.3  # a foot is low within this of its own floor, or t
 _FLOOR_PERCENTILE = 15
 # A foot is down if it keeps up less than this share of its speed: on the floor, and barely low.
 _LEFT_BEHIND = (1.15, 0.7)
+_EASING = 25  # percent of the time down that a foot may spend slowing into its contact and out of it
 _STILL = 0.1  # a second; so is one that is slower than this
 # Evidence of which way a clip in place goes, besides its feet being higher on their way forward:
 _FORWARD_PRIOR, _LONGER_STANCE = 0.01, 0.2  # that it is forward, and for each share of the time spent going back
@@ -44,7 +45,10 @@ def implied_velocity(character: Character, heights: Array, velocities: Array, ti
     evidence = higher + _FORWARD_PRIOR * (way @ character.axes[:, 0]) + _LONGER_STANCE * ((along < 0).mean() - 0.5)
     guess = way * np.copysign(np.abs(along).mean(), evidence)
     down = find_contacts(character, heights, velocities + guess, np.broadcast_to(guess, (time.frames, 3)), time)
-    return -velocities[:, :, 1][down].mean(0) if down.any() else guess
+    if not down.any():
+        return guess
+    running = -velocities[:, :, 1][down]
+    return running[running @ guess >= np.percentile(running @ guess, _EASING)].mean(0)
 
 
 def find_contacts(character: Character, heights: Array, velocities: Array, body: Array, time: Timeline) -> Array:

@@ -58,10 +58,11 @@ def choose_cycle(character: Character, settings: Settings, style: GaitStyle, fps
     if asked is None and settings.stride and settings.cycle_time:
         asked = settings.stride / settings.cycle_time
     froude = None if asked is None else asked**2 / (character.gravity * character.pendulum)
-    gait = spaced(style.gait(pick_gait(character.sides, settings, froude)), character.sides, settings)
+    gait = spaced(style.gait(pick_gait(character.sides, settings, froude), asked), character.sides, settings)
     phases = touchdowns(gait, character.sides, character.ranks, settings.lead)
     tempo, turn_rate = _turning(character, settings, lambda ask: choose_tempo(character, ask, style, gait, phases, fps))
     phases, duties, jitter = _uneven(character, settings, phases, tempo.duty)
+    duties = np.clip(duties * (gait.duty_shares or 1), *_DUTY_RANGE)
     phases = _per_leg(character, "leg_phases", settings.leg_phases, phases * 360)
     phases = (phases + settings.phase_offset) / 360 % 1
     duties = _per_leg(character, "leg_duty_factors", settings.leg_duty_factors, duties)
@@ -112,7 +113,7 @@ def _uneven(character: Character, settings: Settings, phases: Array, duty: float
         noise = np.random.default_rng(settings.seed).uniform(-1, 1, (4, len(phases))) * settings.irregularity
         phases, duties = phases + _PHASE_NOISE * noise[0], duties + _DUTY_NOISE * noise[1]
         jitter[:, :2] = np.column_stack([noise[2], np.abs(noise[3]) * sides]) * _HOME_NOISE
-    return phases - phases[first_leg(sides)], np.clip(duties, *_DUTY_RANGE), jitter * character.leg_length
+    return phases - phases[first_leg(sides)], duties, jitter * character.leg_length
 
 
 def _per_leg(character: Character, setting: str, given: dict[str, float], values: Array) -> Array:
@@ -159,8 +160,7 @@ def _step_height(character: Character, settings: Settings, style: GaitStyle, gai
     size = max(character.pendulum, _SPRAWLED_STEP * character.leg_length)
     height = gait.step_height * size * (1 + _ENERGETIC_STEP * settings.energy)
     boldness = character.stubby if character.plantigrade else character.is_biped
-    height = style.step_height(
-        gait, height * (1 + gait.bold_step * boldness) * float(np.interp(step / size, *_SHUFFLE))
-    )
+    height *= (1 + gait.bold_step * boldness) * float(np.interp(step / size, *_SHUFFLE))
+    height = style.step_height(gait, height, step)
     folds = (character.chords - character.min_reach)[character.has_knee & ~character.sprawled]
-    return min(height, _KNEE_FOLD * float(folds.min(initial=np.inf)))
+    return height if gait.proven_sweep else min(height, _KNEE_FOLD * float(folds.min(initial=np.inf)))

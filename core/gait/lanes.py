@@ -27,7 +27,7 @@ def walking_homes(
     `offsets` (samples, legs, 3) are the feet's moves from home over one cycle, `sweeps` (legs, 3) their travel
     while they are down, and `turn` is the cycle's, in radians.
     """
-    homes = character.homes.copy()
+    homes = style.homes(gait, standing=settings.motion == "idle").copy()
     pairs = np.array([row for row in character.backbone.rows if len(row) == 2], int).reshape(-1, 2)
     sides, (lengths, widths) = character.sides[pairs], character.foot_sizes[pairs].mean(1).T
     feet, hips = (np.abs(points[pairs, 1] @ (0.5, -0.5)) for points in (homes, character.hips))
@@ -39,8 +39,7 @@ def walking_homes(
     width = settings.stance_width + _HEAVY_WIDTH * max(settings.weight, 0)
     half = np.maximum(style.lanes(gait, standing) * width, least)
     homes[pairs, 1] = homes[pairs, 1].mean(1)[:, None] + sides * half[:, None]
-    homes[:, 0] = style.homes_ahead()
-    return _within_reach(character, homes, sweeps / 2)
+    return homes if gait.proven_sweep else _within_reach(character, homes, sweeps / 2)
 
 
 def _within_reach(character: Character, homes: Array, half_sweeps: Array) -> Array:

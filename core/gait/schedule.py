@@ -26,6 +26,7 @@ class GaitSchedule:
     phases: Array  # (frames, legs) unwrapped, so that they change the short way round
     duties: Array  # (frames, legs)
     centres: Array  # (frames, legs)
+    mix: Array  # (frames, weights)
 
     @staticmethod
     def blended(cycles: Sequence[Cycle], places: Array) -> GaitSchedule:
@@ -38,6 +39,7 @@ class GaitSchedule:
             np.unwrap(phases, period=1, axis=0) if len(cycles) > 1 else phases,
             np.array([cycle.duties for cycle in cycles]),
             np.array([cycle.centres for cycle in cycles]),
+            np.array([cycle.gait.mix for cycle in cycles]),
         )
         columns = [*np.array(rows, float).T, *per_leg]
         if len(cycles) == 1:

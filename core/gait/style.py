@@ -39,25 +39,27 @@ class Lanes:
 
 class GaitStyle(Protocol):
     even_frames: bool  # a free cycle time is rounded to an even count of frames, so that left mirrors right
+    idle_seconds: float | None  # the length of the style's own idle, if it has one
     fastest_walk: float  # the Froude number beyond which a walking gait earns a warning
 
     @property
     def fixed_step_height(self) -> float | None:
         """The step height that the user set, if any."""
 
-    def gait(self, gait: Gait) -> Gait:
-        """Return the table's gait as this style walks it."""
+    def gait(self, gait: Gait, speed: float | None) -> Gait:
+        """Return the table's gait as this style walks it, at the speed that was asked for if any."""
 
     def timing(self, gait: Gait, asked: Timing, shortening: float) -> Timing:
         """Fill in what the style fixes of what the user left open. Steps in this direction are `shortening` as long."""
 
-    def step_height(self, gait: Gait, usual: float) -> float: ...
+    def step_height(self, gait: Gait, usual: float, step: float) -> float:
+        """Return how high a foot rises that goes `step` between its prints."""
 
     def lanes(self, gait: Gait, standing: Lanes) -> Array:
         """Return how far from the middle line each pair of feet walks (pairs,)."""
 
-    def homes_ahead(self) -> Array:
-        """Return how far forward each foot's home is (legs,), in creature space."""
+    def homes(self, gait: Gait, standing: bool) -> Array:
+        """Return where each foot walks, or stands in an idle (legs, 3), in creature space."""
 
     def centres(self, homes: Array, stride: float, duty: float) -> Array:
         """Return the share of its stance at which each foot passes its home (legs,), walking forward."""

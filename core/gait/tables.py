@@ -34,6 +34,11 @@ class Gait:
     bold_step: float = (
         0.0  # added to the step height of a bird or a stubby figure, whose feet would not be seen to rise
     )
+    # A gait that was learned from a clip has these too.
+    own_phases: tuple[float, ...] = ()  # each leg's touchdown, in place of the spacing and the offset
+    duty_shares: tuple[float, ...] = ()  # each leg's duty factor, as a share of the mean
+    proven_sweep: float = 0.0  # how far its feet are known to be able to travel while down
+    mix: tuple[float, ...] = ()  # the style's own weights, which are blended along with the gait
 
     @property
     def has_flight(self) -> bool:
@@ -137,6 +142,8 @@ def pick_gait(sides: Array, settings: Settings, froude: float | None) -> Gait:
 
 def spaced(gait: Gait, sides: Array, settings: Settings) -> Gait:
     """Return the gait with the user's phase spacing and side offset in place of its own."""
+    if settings.phase_spacing is not None or settings.side_offset is not None:
+        gait = replace(gait, own_phases=())
     if settings.phase_spacing is not None:
         spacing, evenly = settings.phase_spacing / 360, gait.name == "even" and _per_side(sides) > 1
         gait = replace(gait, spacing=spacing, offset=spacing / 2 if evenly else gait.offset)
@@ -145,6 +152,8 @@ def spaced(gait: Gait, sides: Array, settings: Settings) -> Gait:
 
 def touchdowns(gait: Gait, sides: Array, ranks: Array, lead: str) -> Array:
     """Return when each leg lands (legs,), from 0 to 1."""
+    if gait.own_phases:
+        return np.round(gait.own_phases, 9) % 1
     if not ((sides > 0).any() and (sides < 0).any()):
         return np.arange(len(sides))[::-1] * (gait.spacing or gait.offset) % 1
     from_rear = np.array([np.count_nonzero(sides == side) for side in sides]) - 1 - ranks

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,10 +17,11 @@ from .tables import Gait
 
 # Alexander's rule for walking and running animals: stride = 2.3 Fr^0.3 hip heights.
 _STRIDE_FACTOR, _STRIDE_POWER = 2.3, 0.3
+STRIDE_GROWTH = 2 * _STRIDE_POWER  # the stride's power of the speed
 
 # The rest are tuned. First, the share that each slider adds at 1.
-_SPEED_GAINS = {"energy": 0.18, "weight": -0.15, "limp": -0.25, "stubby": 0.2}
-_STRIDE_GAINS = {"weight": 0.06, "limp": -0.1, "stubby": 0.06}
+_GAINS = ({"energy": 0.18, "weight": -0.15, "limp": -0.25}, {"weight": 0.06, "limp": -0.1})  # speed, stride
+_STUBBY_SPEED, _STUBBY_STRIDE = 0.2, 0.06
 _BACKWARD_STRIDE, _SIDEWAYS_STRIDE = 0.75, 0.45  # of a forward one, on upright legs
 _WALKING_DUTY_POWER, _RUNNING_DUTY_POWER = -0.055, -0.2  # of the Froude number
 _PACE_RANGE = (0.4, 1.6)  # of the gait's usual speed, when only the stride is set
@@ -51,16 +53,19 @@ def choose_tempo(
 ) -> Tempo:
     """Return the tempo that the settings ask for. With `fps` it lasts whole frames."""
     given, way = _given(settings), travel_direction(settings)
-    shortening = _shortening(character, way)
-    speed, stride, seconds = given if given.stride else style.timing(gait, given, shortening)
+    shortening = step_shortening(character, way)
+    speed, stride, seconds = style.timing(gait, given, shortening)
     unit_speed = np.sqrt(character.gravity * character.pendulum)  # at a Froude number of 1
-    usual = np.sqrt(gait.froude) * unit_speed * _gain(_SPEED_GAINS, character, settings)
-    unit_stride = _STRIDE_FACTOR * gait.stride * character.pendulum * _gain(_STRIDE_GAINS, character, settings)
+    speed_gain, stride_gain = pace_gains(settings)
+    usual = np.sqrt(gait.froude) * unit_speed * speed_gain * (1 + _STUBBY_SPEED * character.stubby)
+    unit_stride = (
+        _STRIDE_FACTOR * gait.stride * character.pendulum * stride_gain * (1 + _STUBBY_STRIDE * character.stubby)
+    )
     pace = usual  # the forward speed that takes the same effort
     if speed is not None:
         pace = speed / shortening
     elif stride is not None:
-        pace = unit_speed * (stride / unit_stride / shortening) ** (0.5 / _STRIDE_POWER)
+        pace = unit_speed * (stride / unit_stride / shortening) ** (1 / STRIDE_GROWTH)
         pace = float(np.clip(pace, *np.multiply(_PACE_RANGE, usual)))
     froude = (pace / unit_speed) ** 2
     power = _WALKING_DUTY_POWER if gait.has_double_support else _RUNNING_DUTY_POWER
@@ -78,7 +83,8 @@ def choose_tempo(
         stride = max(stride, min(natural, _PATTER * character.pendulum * shortening))
 
     warnings = []
-    longest = float(longest_sweeps(character, way, 1).min()) / max([duty, *settings.leg_duty_factors.values()])
+    longest = max(float(longest_sweeps(character, way, 1).min()), gait.proven_sweep)
+    longest /= max([duty, *settings.leg_duty_factors.values()])
     if stride > longest and least_duty < duty:  # a shorter stance reaches a longer stride
         lower = max(duty * longest / stride, least_duty)
         longest, duty = longest * duty / lower * (1 + 1e-9), lower
@@ -98,7 +104,7 @@ def choose_tempo(
     elif seconds is None:  # legs that cannot take the natural stride make up half of the speed by stepping faster
         seconds = (stride if given.stride else (stride + natural) / 2) / (pace * shortening)
     if settings.motion == "idle":
-        seconds = settings.cycle_time or max(_IDLE_CYCLES * seconds, _SHORTEST_BREATH)
+        seconds = settings.cycle_time or style.idle_seconds or max(_IDLE_CYCLES * seconds, _SHORTEST_BREATH)
     if fps is not None:
         even = style.even_frames and given.seconds is None
         stride, seconds = _in_whole_frames(settings, stride, seconds, longest, fps, even)
@@ -134,12 +140,14 @@ def _given(settings: Settings) -> Timing:
     return Timing(speed, stride, seconds)
 
 
-def _gain(gains: dict[str, float], character: Character, settings: Settings) -> float:
+def pace_gains(settings: Settings) -> tuple[float, float]:
+    """Return what the character sliders multiply the usual speed by, and the stride."""
     values = {"energy": settings.energy, "weight": settings.weight, "limp": abs(settings.limp)}
-    return float(np.prod([1 + gain * values.get(name, character.stubby) for name, gain in gains.items()]))
+    speed, stride = (math.prod(1 + gain * values[name] for name, gain in table.items()) for table in _GAINS)
+    return speed, stride
 
 
-def _shortening(character: Character, way: Array) -> float:
+def step_shortening(character: Character, way: Array) -> float:
     """Return how much shorter steps are backward and sideways. Sprawled legs hardly mind."""
     upright = 1 / np.hypot(way[0] / (1 if way[0] >= 0 else _BACKWARD_STRIDE), way[1] / _SIDEWAYS_STRIDE)
     return float(upright + (1 - upright) * character.sprawl)

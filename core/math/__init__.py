@@ -2,6 +2,7 @@
 
 from .rotations import (
     axis_angle,
+    from_quaternion,
     from_rotvec,
     inverse,
     look_rotation,

@@ -54,6 +54,11 @@ def to_quaternion(rotations: Array) -> Array:
     return np.where(rows[..., :1] < 0, -rows, rows)
 
 
+def from_quaternion(quaternions: Array) -> Array:
+    """Return rotations from unit quaternions (..., 4) as w, x, y, z."""
+    return axis_angle(unit(quaternions[..., 1:]), 2 * np.arctan2(length(quaternions[..., 1:]), quaternions[..., 0]))
+
+
 def to_rotvec(rotations: Array) -> Array:
     """Rotation vectors (axis times angle), the short way round."""
     quaternions = to_quaternion(rotations)

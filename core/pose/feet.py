@@ -6,16 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..math import Array, length, rotate, smoothstep
+from ..math import Array, from_rotvec, rotate
 from ..math.curves import bump
 from ..rig.character import Character
-from ..rig.foot_pivots import ankle_on_heel, ankle_on_toes, side_view
+from ..rig.foot_pivots import rolled_ankles, side_view
 from ..rig.leg_model import FootKind
 from ..styles.rhythm import Rhythm
 from ..styles.style import Style
 from .foot_lock import lock_feet
-
-_PIVOT_BLEND = 0.3  # of a foot's length; in the air the pivot passes from toe to heel over this height. Tuned
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +28,7 @@ class Feet:
     arc: Array  # 0 on the ground, 1 in mid-swing
     tuck: Array  # 0 under load, 1 where the leg folds as it does in the air
     spare_lift: Array  # how much lower the foot could be
+    left: Array  # the way that is to the left of the foot's heading
 
 
 def roll_feet(style: Style, rhythm: Rhythm, soles: Array, flat: Array, spare_lift: Array) -> Feet:
@@ -37,11 +36,13 @@ def roll_feet(style: Style, rhythm: Rhythm, soles: Array, flat: Array, spare_lif
     shoes = np.array([leg.sole.kind is FootKind.SHOE for leg in character.legs])
     rolling, ankles = shoes | character.has_foot, soles
     if rolling.any():
-        ankles = _ankles(character, roll.pitch, roll.toe_pitch, arc)
+        ankles = rolled_ankles(character.pivots, roll.pitch, roll.toe_pitch, arc)
         points = _rolled(character, roll.pitch + rhythm.lean * shoes, roll.toe_pitch, ankles) * rolling[:, None, None]
         ankles = soles + rotate(flat, ankles + lock_feet(rhythm.time, rhythm.contacts, points))
     foot, toes = (_pitched(flat, pitch) if pitch.any() else flat for pitch in (roll.pitch, roll.toe_pitch))
-    return Feet(soles, flat, foot, toes, ankles, arc, np.broadcast_to(roll.tuck, arc.shape), spare_lift)
+    if roll.twist is not None:
+        foot, toes = (each @ from_rotvec(roll.twist) for each in (foot, toes))
+    return Feet(soles, flat, foot, toes, ankles, arc, np.broadcast_to(roll.tuck, arc.shape), spare_lift, flat[..., 1])
 
 
 def _pitched(flat: Array, pitch: Array) -> Array:
@@ -49,18 +50,6 @@ def _pitched(flat: Array, pitch: Array) -> Array:
     cos, sin = np.cos(pitch)[..., None], np.sin(pitch)[..., None]
     forward, up = flat[..., 0], flat[..., 2]
     return np.stack([forward * cos - up * sin, flat[..., 1], forward * sin + up * cos], -1)
-
-
-def _ankles(character: Character, pitch: Array, toe_pitch: Array, arc: Array) -> Array:
-    """Return ankles from the middle of the flat sole, rolled about the heel, or the ball and the tip of the toes."""
-    pivots = character.pivots
-    on_heel, on_toes = ankle_on_heel(pivots, pitch), ankle_on_toes(pivots, pitch, toe_pitch)
-    # A sudden change of pivot would jerk the knee as the foot comes level.
-    gap = on_toes.real - on_heel.real
-    softness = _PIVOT_BLEND * length(pivots[3] - pivots[1]) * smoothstep(arc)
-    toward = np.where(arc > 0, gap / np.sqrt(gap * gap + softness * softness + 1e-24), np.sign(pitch))
-    point = on_heel + (on_toes - on_heel) * (1 + toward) / 2
-    return np.stack([point.imag, np.broadcast_to(pivots[0, :, 1], pitch.shape), point.real], -1)
 
 
 def _rolled(character: Character, pitch: Array, toe_pitch: Array, ankles: Array) -> Array:

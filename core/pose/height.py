@@ -7,10 +7,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..math import Array, dot, length
+from ..math import Array, Z, dot, length
 from ..math.curves import ease_in, soft_limit
 from ..plan.plan import Plan
 from ..rig.character import Character
+from ..styles.base_pose import ankles_of
 from ..styles.rhythm import Rhythm
 from ..styles.style import Style
 from .feet import Feet
@@ -69,16 +70,24 @@ def excess_height(character: Character, reach: Array, feet: Feet, hips: Array, u
     return above - np.maximum(allowed, _LOWEST_HIP * np.abs(character.hips[:, 2])) - slack
 
 
-def lacking_height(character: Character, feet: Feet, hips: Array, ups: Array) -> Array:
+def lacking_height(pose: Pose, feet: Feet, hips: Array, ups: Array) -> Array:
     """Return how much farther each ankle must be below its hip for the leg not to fold flat (frames, legs).
 
     A leg whose ankle comes up to its hip has no direction, and flips as the foot goes past.
     """
+    character, base = pose.character, pose.base
+    lacking = _lacking(character, feet.arc, hips - feet.ankles, ups)
+    if not (base and base.has_legs):
+        return lacking
+    own = base.heads[:, [leg.bones[0] for leg in character.legs]] - ankles_of(character, base.turns, base.heads)
+    return np.maximum(lacking - _lacking(character, feet.arc, own, Z), 0)  # a posed leg may fold as far as it does
+
+
+def _lacking(character: Character, arc: Array, from_ankles: Array, ups: Array) -> Array:
     folded = character.min_reach + _TIGHTEST_FOLD * (character.max_reach - character.min_reach)
     least = np.minimum(
-        np.maximum(folded, _TIGHTEST_STANCE * character.chords * (1 - feet.arc)), _FOLDED_AT_REST * character.chords
+        np.maximum(folded, _TIGHTEST_STANCE * character.chords * (1 - arc)), _FOLDED_AT_REST * character.chords
     )
-    from_ankles = hips - feet.ankles
     above = dot(from_ankles, ups)
     lacking = least * np.exp((above**2 - dot(from_ankles, from_ankles)) / (2 * least**2 + 1e-30)) - above
     lacking = np.where(character.sprawled, least - length(from_ankles), lacking)  # these pass beside their hips
@@ -89,14 +98,14 @@ def lacking_height(character: Character, feet: Feet, hips: Array, ups: Array) ->
 def under_hips(pose: Pose, feet: Feet) -> Feet:
     """Return the feet with those in the air lowered, as far as they can be, where their legs would fold flat."""
     ups = feet.flat[..., 2]
-    lacking = lacking_height(pose.character, feet, pose.hips(), ups)
+    lacking = lacking_height(pose, feet, pose.hips(), ups)
     drop = soft_limit(lacking, feet.spare_lift)
     return replace(feet, soles=feet.soles - ups * drop[..., None], ankles=feet.ankles - ups * drop[..., None])
 
 
 def follows_exactly(style: Style, rhythm: Rhythm) -> bool:
     """Return whether the body rides right on its legs, unsmoothed: a stiff style does, and so does an idle."""
-    return style.rides_on_legs or bool(rhythm.breath.any())
+    return style.rides_on_legs or not rhythm.activity.any()
 
 
 def lowered(style: Style, rhythm: Rhythm, wanted: Array, excess: Array) -> Array:

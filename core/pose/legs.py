@@ -11,6 +11,7 @@ from ..rig.leg_group import LegGroup
 from ..rig.leg_model import LegKind, LegModel
 from ..styles.style import Style
 from .feet import Feet
+from .leg_warping import warp_legs
 from .pose import Pose
 from .telescope import pump
 
@@ -25,9 +26,11 @@ _UNDER_HIP = 0.3  # of its reach; a sprawled foot that is less far out than this
 
 def reach_legs(pose: Pose, style: Style, time: Timeline, feet: Feet, ankles: Array) -> Array:
     """Pose the legs with their ankles here (frames, legs, 3). Returns how far each falls short (frames, legs)."""
+    if pose.base and pose.base.has_legs:
+        return warp_legs(pose, pose.base, time, feet, ankles)
     character = pose.character
     legs, hips = character.legs, pose.hips()
-    sockets = np.stack([pose.rotation(pose.parents[leg.bones[0]]) for leg in legs], 1)
+    sockets = np.stack([pose.whole_rotation(pose.parents[leg.bones[0]]) for leg in legs], 1)
     slides = np.array([_max_slide(leg, style) for leg in legs])
     pose.shifted.update(legs[place].bones[0] for place in np.flatnonzero(slides))
     ends = np.empty(hips.shape)
@@ -163,4 +166,4 @@ def _attach(
             if slide is not None and place == leg.rod:
                 origin = origin + slide
                 pose.shifted.add(bone)
-        pose.driven[bone] = rotation, origin
+        pose.place(bone, rotation, origin)

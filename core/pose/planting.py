@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
-from ..math import Array, inverse, length, rotate
+from ..math import Array, Z, inverse, length, rotate
+from ..math.curves import bump
+from ..styles.base_pose import BasePose, ankles_of
 from ..styles.rhythm import Rhythm
+from ..styles.shapes import least_lift
 from ..styles.style import Style
 from .feet import Feet
 from .foot_lock import lock_feet
@@ -35,10 +40,23 @@ def plant_legs(pose: Pose, style: Style, rhythm: Rhythm, feet: Feet) -> Array:
     return np.where(down, short, 0)
 
 
+def feet_as_posed(pose: Pose, base: BasePose, rhythm: Rhythm) -> Feet:
+    """Return the feet where a base pose has them, held still while they are down and clear of the floor between."""
+    character, (rotation, position), swing = pose.character, pose.trajectory, rhythm.contacts.swing
+    ankles = ankles_of(character, base.turns, base.heads) @ inverse(rotation) + position[:, None]
+    turns = (
+        rotation[:, None] @ base.turns[:, [leg.bones[min(leg.sole.foot, len(leg.bones) - 1)] for leg in character.legs]]
+    )
+    soles = Z * (position[:, None, 2] + least_lift(swing) * character.leg_length)[..., None] + position[0] * (1, 1, 0)
+    flat, arc = np.broadcast_to(np.eye(3), turns.shape), bump(swing)
+    feet = Feet(soles, flat, turns, turns, ankles, arc, 0 * arc, 0 * arc, rotation[:, None, :, 1])
+    return replace(feet, ankles=ankles + lock_feet(rhythm.time, rhythm.contacts, _sole_points(pose, feet)))
+
+
 def _sole_points(pose: Pose, feet: Feet) -> Array:
     """Return the soles' probes (frames, legs, 3, probes) from the middle of each flat sole, along its axes."""
     probes = pose.character.sole_probes
     bones, shape = probes.bones.ravel().tolist(), (len(feet.soles), *probes.bones.shape, 3)
-    rotations = np.stack([pose.rotation(bone) for bone in bones], 1).reshape(*shape, 3)
+    rotations = np.stack([pose.whole_rotation(bone) for bone in bones], 1).reshape(*shape, 3)
     heads = np.stack([pose.head(bone) for bone in bones], 1).reshape(shape)
     return inverse(feet.flat) @ probes.skinned(rotations, heads - feet.soles[:, :, None])

@@ -6,21 +6,27 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ..math import Array, rotate
+from ..math import Array, inverse, rotate
 from ..math.ground import Ground
 from ..rig.animation import Animation
 from ..rig.character import Character
+from ..styles.base_pose import BasePose
 
 
 class Pose:
-    """Rotations (frames, 3, 3) take the standing posture to the world. Heads are (frames, 3), world space."""
+    """Rotations (frames, 3, 3) take the standing posture to the world. Heads are (frames, 3), world space.
 
-    def __init__(self, character: Character, rotation: Array, position: Array, ground: Ground) -> None:
+    Where the style has a base pose, they take that to the world instead, so that all that drives a bone adds to it.
+    """
+
+    def __init__(
+        self, character: Character, rotation: Array, position: Array, ground: Ground, base: BasePose | None
+    ) -> None:
         """Bones with no driven ancestor ride on the trajectory's `rotation` and `position`."""
         self.character, self.standing = character, character.posture.heads
         self.parents = character.parents
         self.trajectory = rotation, position
-        self.ground = ground
+        self.ground, self.base = ground, base
         self.driven: dict[int, tuple[Array, Array]] = {}
         self.shifted: set[int] = set()
 
@@ -33,21 +39,27 @@ class Pose:
     def rotation(self, bone: int) -> Array:
         return self.driven.get(self.carrier(bone), self.trajectory)[0]
 
+    def whole_rotation(self, bone: int) -> Array:
+        """Return a bone's rotation from the posture, with the base pose in it."""
+        return self.rotation(bone) @ self.base.turns[:, bone] if self.base and bone >= 0 else self.rotation(bone)
+
     def carried(self, bone: int, points: Array) -> Array:
         """Return where points (3,) or (n, 3) of the posture go when they ride on this bone: (frames, [n,] 3)."""
-        carrier = self.carrier(bone)
-        rotation, head = self.driven.get(carrier, self.trajectory)
-        offsets = points - self.standing[carrier] if carrier >= 0 else points
-        moved = (rotation.reshape(-1, 3) @ offsets.T).reshape(len(head), 3, -1) + head[..., None]
-        return moved[..., 0] if points.ndim == 1 else moved.transpose(0, 2, 1)
+        return self._riding(self.carrier(bone), bone, points)
 
     def head(self, bone: int) -> Array:
-        return self.driven[bone][1] if bone in self.driven else self.carried(bone, self.standing[bone])
+        return self.driven[bone][1] if bone in self.driven else self.socket(bone)
+
+    def socket(self, bone: int) -> Array:
+        """Return where a bone's parent holds its head (frames, 3)."""
+        return self._riding(self.carrier(self.parents[bone]), bone, self.standing[bone])
 
     def hips(self) -> Array:
         """Return every leg's socket (frames, legs, 3)."""
-        hips = self.character.hips
-        carriers = np.array([self.carrier(self.parents[leg.bones[0]]) for leg in self.character.legs])
+        hips, bones = self.character.hips, [leg.bones[0] for leg in self.character.legs]
+        if self.base:
+            return np.stack([self.socket(bone) for bone in bones], 1)
+        carriers = np.array([self.carrier(self.parents[bone]) for bone in bones])
         sockets = np.empty((len(self.trajectory[1]), *hips.shape))
         for carrier in set(carriers.tolist()):
             sockets[:, carriers == carrier] = self.carried(carrier, hips[carriers == carrier])
@@ -55,7 +67,11 @@ class Pose:
 
     def drive(self, bone: int, rotation: Array, head: Array | None = None) -> None:
         """Turn a bone. Without `head` it stays in its socket, so drive parents first."""
-        self.driven[bone] = rotation, self.carried(self.parents[bone], self.standing[bone]) if head is None else head
+        self.driven[bone] = rotation, self.socket(bone) if head is None else head
+
+    def place(self, bone: int, whole_rotation: Array, head: Array) -> None:
+        """Drive a bone to a rotation from the posture, whatever the base pose does with it."""
+        self.driven[bone] = whole_rotation @ inverse(self.base.turns[:, bone]) if self.base else whole_rotation, head
 
     def swing(self, bone: int, by: Array) -> None:
         """Turn a bone further, in world space, with all that hangs from it."""
@@ -85,15 +101,33 @@ class Pose:
         for leg in character.legs:
             for upper, lower in zip(leg.bones, leg.bones[1:], strict=False):
                 shifted[lower] |= self.carrier(self.parents[lower]) != upper
-        turned = shifted.copy()
+        shifted |= self.base.shifted if self.base else False
+        turned = shifted | (self.base.turned if self.base else False)
         turned[list(self.driven)] = True
         return turned, shifted
 
     def animation(self, fps: float) -> Animation:
         carriers = [self.carrier(bone) for bone in range(len(self.parents))]
         sources = [self.driven.get(carrier, self.trajectory) for carrier in carriers]
+        if self.base:
+            turns, heads = (np.stack(each, 1) for each in zip(*sources, strict=True))
+            pivots = np.concatenate([self.base.heads, np.zeros((len(heads), 1, 3))], 1)[:, carriers]
+            rotations = turns @ self.base.turns @ self.character.posture.turns
+            return Animation(fps, rotations, heads + rotate(turns, self.base.heads - pivots))
         rotations = np.stack([source[0] for source in sources]).reshape(len(sources), -1, 3)
         offsets = self.standing - np.vstack([self.standing, np.zeros(3)])[carriers]
         moved = rotations @ np.concatenate([self.character.posture.turns, offsets[..., None]], -1)
         moved = moved.reshape(len(sources), -1, 3, 4).swapaxes(0, 1)
         return Animation(fps, moved[..., :3], moved[..., 3] + np.stack([source[1] for source in sources], 1))
+
+    def _riding(self, carrier: int, bone: int, points: Array) -> Array:
+        """Return points of the posture on `bone`, where `carrier` takes them."""
+        rotation, head = self.driven.get(carrier, self.trajectory)
+        if self.base and bone >= 0:
+            pivot = self.base.heads[:, bone] - (self.base.heads[:, carrier] if carrier >= 0 else 0)
+            head, offsets = head + rotate(rotation, pivot), points - self.standing[bone]
+            rotation = rotation @ self.base.turns[:, bone]
+        else:
+            offsets = points - self.standing[carrier] if carrier >= 0 else points
+        moved = (rotation.reshape(-1, 3) @ offsets.T).reshape(len(head), 3, -1) + head[..., None]
+        return moved[..., 0] if points.ndim == 1 else moved.transpose(0, 2, 1)

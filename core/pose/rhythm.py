@@ -10,8 +10,8 @@ from ..math import Array, dot, length, signed_angle, smoothstep, unrotate
 from ..math.curves import bump
 from ..math.filters import Timeline
 from ..plan.plan import Plan
-from ..rig.character import Character
 from ..styles.rhythm import Rhythm
+from ..styles.style import Style
 
 # All tuned.
 _TURNING_RADIUS = 0.5  # leg lengths at which a turn counts as travel
@@ -24,8 +24,9 @@ _LONGEST_STAND = 9  # cycles; stands in for a contact with no end
 _RUNNING_SMOOTHING, _PULL_SMOOTHING, _LOAD_SMOOTHING, _SCISSOR_SMOOTHING = 0.3, 0.2, 0.14, 0.1  # cycles
 
 
-def read_rhythm(character: Character, plan: Plan, contacts: Contacts, soles: Array) -> Rhythm:
+def read_rhythm(style: Style, plan: Plan, contacts: Contacts, soles: Array) -> Rhythm:
     """`soles` (frames, legs, 3) are in world space."""
+    character = style.character
     trajectory, steps, period, size = plan.trajectory, plan.steps, plan.cycle.seconds, character.leg_length
     times = plan.times
     time = Timeline(len(times), plan.fps, period, plan.loop)
@@ -52,7 +53,7 @@ def read_rhythm(character: Character, plan: Plan, contacts: Contacts, soles: Arr
         activity=activity,
         running=time.smooth(smoothstep(plan.gait.duties.mean(1), *_RUNNING_DUTY), _RUNNING_SMOOTHING) * activity,
         beat=2 * np.pi * _cycles(plan, first_leg(character.sides)),
-        breath=2 * np.pi * times / period * idle,
+        breath=2 * np.pi * times / period * idle * (style.idle_seconds is None),
         velocity=velocity,
         acceleration=time.smooth(acceleration, _PULL_SMOOTHING) * activity[:, None],
         stance_share=np.minimum((times[:, None] - land[contacts.step]) / stance_time[contacts.step], 1),

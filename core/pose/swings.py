@@ -25,14 +25,19 @@ def carry_soles(plan: Plan, style: Style, contacts: Contacts) -> tuple[Array, Ar
     start, end, share = contacts.step[air], contacts.coming[air], contacts.swing[air]
     if np.ptp(steps.rotation, axis=0).max() > 1e-9:
         rotation[air] = _turning(steps.rotation[start], steps.rotation[end], smoothstep(share))
-    gait = rows_of(plan.gait, np.nonzero(air)[0])
-    swing = style.swing(gait, share)
+    frames, legs = np.nonzero(air)
+    gait = rows_of(plan.gait, frames)
+    swing = style.swing(gait, legs, share)
     move, up = steps.position[end] - steps.position[start], rotation[air][..., 2]
     raised = dot(steps.controls[end].mean(1) - steps.position[start], up) - 4 / 3 * gait.step_height
     blocked = smoothstep((np.abs(raised) + np.abs(dot(move, up))) / style.character.leg_length, *_SOMETHING_TO_CLEAR)
     position[air] = bezier(steps.position[start], steps.controls[end], steps.position[end], swing.along)
     position[air] += move * (swing.lead - swing.trail * (1 - blocked))[:, None]
     position[air] += up * (swing.rise * gait.step_height)[:, None]
+    if swing.own_path is not None:
+        covered, offset = swing.own_path
+        own = steps.position[start] + move * covered[:, None] + rotate(rotation[air], offset)
+        position[air] += (own - position[air]) * (1 - blocked)[:, None]
     spare = np.zeros(air.shape)
     spare[air] = _SPARE_LIFT * dot(position[air] - steps.position[start] - move * smoothstep(swing.along)[:, None], up)
     spare[air] *= 1 - blocked

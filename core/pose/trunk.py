@@ -30,14 +30,12 @@ def fit_trunk(pose: Pose, plan: Plan, style: Style, rhythm: Rhythm, feet: Feet) 
     """Pose the trunk. Returns its bob (frames,), for the parts that trail behind it."""
     character, trajectory, time = pose.character, plan.trajectory, rhythm.time
     backbone = character.backbone if style.settings.spine > 0 else character.stiff_backbone
-    ups, reach = trajectory.home_rotations[..., 2], style.leg_reach(rhythm)
+    ups, reach = trajectory.home_rotations[..., 2], style.leg_reach(rhythm, pose.base)
     sway = _whole_sway(style, rhythm, backbone)
     trunk = _PlacedTrunk(pose, plan, style, rhythm, backbone, sway)
     wanted = wanted_heights(style, rhythm)
     hips = trunk.place(wanted)
-    lacking = np.maximum(
-        lacking_height(character, feet, hips, ups) - feet.spare_lift - _CRAMPED * character.leg_length, 0
-    )
+    lacking = np.maximum(lacking_height(pose, feet, hips, ups) - feet.spare_lift - _CRAMPED * character.leg_length, 0)
     if lacking.any():
         wanted = wanted + time.envelope(backbone.row_max(lacking), _RISE_SMOOTHING)
         hips = trunk.place(wanted)
@@ -87,7 +85,8 @@ class _PlacedTrunk:
         self.centres = backbone.across.T @ (floors - rotations[..., 1] * homes[:, 1, None])
         self.ups = backbone.across.T @ rotations[..., 2]
         self.headings = backbone.follow.T @ (backbone.across.T @ rotations[..., 0])
-        hips = floors + rotate(rotations, character.hips - homes)
+        own = pose.base.heads[:, [leg.bones[0] for leg in character.legs]] if pose.base else character.hips
+        hips = floors + rotate(rotations, own - homes)
         self.anchor = hips.mean(1) + rotate(trajectory.rotation, sway.shift)
         angles = sway.carrying.copy()
         angles[..., 0] += self._camber(homes, floors)

@@ -34,6 +34,7 @@ class Arm:
     elbow: int | None
     hand: int
     side: int
+    direction: Array  # (3,) from the shoulder to its far end, in the posture
     undersides: list[tuple[int, Array]]
     hang: Array  # (3, 3) brings the upper arm down
     straighten: Array  # (3, 3) brings the forearm in line with it
@@ -55,7 +56,7 @@ def measure_arm(posture: Posture, anatomy: Anatomy, legs: Sequence[LegModel], li
     upper, fore = joints[elbow or -1] - joints[0], joints[-1] - joints[elbow or 0]
     whole = unit(joints[-1] - joints[0])
     hangs = not posture.posed[bones[0]] and not whole[0] > max(_CARRIED, abs(whole[1]))
-    named = bones[0], elbow and bones[elbow], bones[-1], side, posture.undersides(bones)
+    named = bones[0], elbow and bones[elbow], bones[-1], side, whole, posture.undersides(bones)
     if not hangs or length(upper) < tiny:
         return Arm(*named, np.eye(3), np.eye(3), hangs=False)
 

@@ -1,4 +1,4 @@
-"""Settings of the four styles. Each style's group is shown only while it is chosen."""
+"""Settings of the styles. Each style's group is shown only while it is chosen."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ STYLES = {
     "piston": "Feet orbit ellipses while the knees pump up and down",
     "toy": "Stiff legs and arms swing like a wind-up toy's",
     "cartoon": "A brisk game cycle",
+    "example": "Your own clips, with planted feet, at any speed and on any ground",
 }
 
 

@@ -28,6 +28,8 @@ class Cartoon(StiffLegged):
     even_frames = False
 
     def timing(self, gait: Gait, asked: Timing, shortening: float) -> Timing:
+        if asked.stride:
+            return asked
         speed, stride, seconds = asked
         height, leg = max(self.character.height, self.character.hip_height), self.character.pendulum
         usual = min(_WALKING_SPEED * height, _FASTEST_FOR_LEGS * leg) * shortening
@@ -39,7 +41,7 @@ class Cartoon(StiffLegged):
         seconds = seconds or float(np.interp((speed or usual) / height, *_CYCLE_TIMES))
         return Timing(speed, stride or (speed or usual) * seconds, seconds)
 
-    def step_height(self, gait: Gait, usual: float) -> float:
+    def step_height(self, gait: Gait, usual: float, step: float) -> float:
         """As high as bending the knee lifts the foot."""
         if gait.has_flight:
             return usual

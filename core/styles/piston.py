@@ -13,6 +13,7 @@ from ..math import DEGREE, Array, Y, length, unit
 from ..math.curves import bump
 from ..rig.arms import Arm
 from ..rig.leg_model import LegKind, LegModel
+from .base_pose import BasePose
 from .rhythm import Rhythm
 from .shapes import parameter_at, upright_rise
 from .stiff import mirrored_arm_swing
@@ -32,23 +33,23 @@ class Piston(Style):
     def fixed_step_height(self) -> float | None:
         return self.settings.ellipse_height or self.settings.step_height
 
-    def gait(self, gait: Gait) -> Gait:
+    def gait(self, gait: Gait, speed: float | None) -> Gait:
         return replace(gait, duties=(gait.duty, gait.duty)) if self.settings.ellipse_width else gait
 
     def timing(self, gait: Gait, asked: Timing, shortening: float) -> Timing:
-        if not self.settings.ellipse_width:
+        if asked.stride or not self.settings.ellipse_width:
             return asked
         stride = self.settings.ellipse_width * np.cos(ELLIPSE_CUT) / (self.settings.duty_factor or gait.duty)
         return Timing(asked.speed, stride, stride / asked.speed if asked.speed else asked.seconds)
 
-    def step_height(self, gait: Gait, usual: float) -> float:
+    def step_height(self, gait: Gait, usual: float, step: float) -> float:
         return max(usual, _LOWEST_ORBIT * max(self.character.pendulum, _SPRAWLED_SIZE * self.character.leg_length))
 
     def lanes(self, gait: Gait, standing: Lanes) -> Array:
         spread = self.settings.leg_spread
         return standing.overtaking(gait) if spread is None else standing.hips + spread
 
-    def swing(self, gait: GaitSchedule, share: Array) -> Swing:
+    def swing(self, gait: GaitSchedule, legs: Array, share: Array) -> Swing:
         """The foot joins and leaves the arc above the floor at the ground's own speed."""
         duty = gait.duties.mean(1)
         arc, half_width = np.pi + 2 * ELLIPSE_CUT, duty / (2 * np.cos(ELLIPSE_CUT))
@@ -59,7 +60,7 @@ class Piston(Style):
         along = parameter_at(covered)
         return Swing(along, lead=covered - np.clip(covered, 0, 1), rise=height - bump(along))
 
-    def leg_reach(self, rhythm: Rhythm) -> Array:
+    def leg_reach(self, rhythm: Rhythm, base: BasePose | None) -> Array:
         return self.character.usable_reach * [_ROD_REACH if self._telescopes(leg) else 1 for leg in self.character.legs]
 
     def knee_track(self, leg: LegModel) -> Array | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ..math import Array, Values
+from ..math.curves import bump
 from ..rig.character import Character
 from ..rig.tails import Tail
 from .rhythm import Rhythm
@@ -12,6 +13,7 @@ from .rhythm import Rhythm
 # All tuned.
 SWING_RATES = (0.65, 0.4)  # of the curve's parameter at lift-off and touchdown. Lower spares the knee, higher the floor
 _SWING_EASE = 0.06  # share of a swing in which those rates build up from nothing
+_TOE_CLEARANCE, _QUICK_LIFT = 0.025, 6  # leg lengths, as people's; and the power that gets a foot there early
 _GALLOP_ROCK = 0.45  # share of a quadruped's push that lifts only its own end
 _LONGEST_FALL = 7.0  # hip heights per cycle squared; a slow hop falls more gently than gravity, or it would tower
 _NEARLY_STRAIGHT = 0.96  # of a leg's easy reach
@@ -24,6 +26,11 @@ def eased_swing(share: Array, leaving: Values, landing: Values) -> Array:
     early, late = np.minimum(share, _SWING_EASE), np.maximum(share - 1 + _SWING_EASE, 0)
     share = ((early * early - late * late) / (2 * _SWING_EASE) + share - early) / (1 - _SWING_EASE)
     return share + share * (1 - share) * ((leaving - 1) * (1 - share) - (landing - 1) * share)
+
+
+def least_lift(share: Array) -> Array:
+    """Return the height in leg lengths that keeps a foot from dragging, at each share of its swing."""
+    return _TOE_CLEARANCE * (1 - (1 - bump(share)) ** _QUICK_LIFT)
 
 
 def parameter_at(covered: Array) -> Array:

@@ -9,6 +9,7 @@ import numpy as np
 from ..gait.tables import Gait
 from ..math import Array
 from ..rig.character import Character
+from .base_pose import BasePose
 from .rhythm import Rhythm
 from .style import Style
 
@@ -22,16 +23,17 @@ class StiffLegged(Style):
 
     rides_on_legs = True
 
-    def gait(self, gait: Gait) -> Gait:
+    def gait(self, gait: Gait, speed: float | None) -> Gait:
         if gait.name != "walk" or len(self.character.legs) % 2:
             return gait
         return replace(gait, spacing=0.5, offset=0.5, duty=0.5, duties=(0.5, 0.5))
 
-    def homes_ahead(self) -> Array:
-        character = self.character
-        return np.where(character.sprawled, character.homes[:, 0], (character.hips - character.ankles)[:, 0])
+    def homes(self, gait: Gait, standing: bool) -> Array:
+        character, homes = self.character, self.character.homes.copy()
+        homes[:, 0] = np.where(character.sprawled, homes[:, 0], (character.hips - character.ankles)[:, 0])
+        return homes
 
-    def leg_reach(self, rhythm: Rhythm) -> Array:
+    def leg_reach(self, rhythm: Rhythm, base: BasePose | None) -> Array:
         reach = self.character.usable_reach
         return np.where(self.character.sprawled, reach, np.minimum(self.stance_chords(rhythm), reach))
 

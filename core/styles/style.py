@@ -22,6 +22,7 @@ from ..rig.leg_model import LegModel
 from ..rig.neck import Neck
 from ..rig.tails import Tail
 from ..settings import Settings
+from .base_pose import BasePose
 from .rhythm import Rhythm
 from .shapes import SWING_RATES, eased_swing, spring_bob, tail_wave, upright_rise
 
@@ -34,6 +35,9 @@ class Swing:
     lead: Values = 0.0  # ahead of the curve, as a share of the step
     rise: Values = 0.0  # above it, as a share of the step height
     trail: Values = 0.0  # behind it, as a share of the step; given up where the curve has something to clear
+    # A path to take in place of the curve where that has nothing to clear: the share of the step that is covered (n,),
+    # and the offset from there along the foot's axes (n, 3).
+    own_path: tuple[Array, Array] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +47,7 @@ class FootRoll:
     pitch: Array
     toe_pitch: Array
     tuck: Values = 0.0  # 0 where the leg folds as it does under load, 1 as it does in the air
+    twist: Array | None = None  # (frames, legs, 3) rotation vectors for any other turn of the foot, before its pitch
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +91,8 @@ class Style:
     even_frames = True
     fastest_walk = math.inf
     rides_on_legs = False  # the body follows the legs' reach exactly, without smoothing
+    has_base_pose = False  # then arms, tails and wings are left as that has them, not hung and folded
+    idle_seconds: float | None = None  # without an idle of its own, the poser adds breath and a shift of weight
     leg_slide = 0.0  # share of its length that a leg draws into its hip before its knee bends
 
     def __init__(self, character: Character, settings: Settings) -> None:
@@ -97,20 +104,20 @@ class Style:
     def fixed_step_height(self) -> float | None:
         return self.settings.step_height
 
-    def gait(self, gait: Gait) -> Gait:
+    def gait(self, gait: Gait, speed: float | None) -> Gait:
         return gait
 
     def timing(self, gait: Gait, asked: Timing, shortening: float) -> Timing:
         return asked
 
-    def step_height(self, gait: Gait, usual: float) -> float:
+    def step_height(self, gait: Gait, usual: float, step: float) -> float:
         return usual
 
     def lanes(self, gait: Gait, standing: Lanes) -> Array:
         return standing.overtaking(gait)
 
-    def homes_ahead(self) -> Array:
-        return self.character.homes[:, 0]
+    def homes(self, gait: Gait, standing: bool) -> Array:
+        return self.character.homes
 
     def centres(self, homes: Array, stride: float, duty: float) -> Array:
         return np.full(len(homes), 0.5)
@@ -120,15 +127,19 @@ class Style:
 
     # The poser's half.
 
-    def swing(self, gait: GaitSchedule, share: Array) -> Swing:
-        """Return where feet are that have gone `share` (n,) of their time in the air. `gait` has a row for each."""
+    def swing(self, gait: GaitSchedule, legs: Array, share: Array) -> Swing:
+        """Return where feet are that have gone `share` (n,) of their time in the air. `gait` and `legs` are theirs."""
         return Swing(eased_swing(share, *SWING_RATES))
 
     def foot_roll(self, rhythm: Rhythm) -> FootRoll:
         flat = np.zeros(rhythm.ahead.shape)
         return FootRoll(flat, flat)
 
-    def leg_reach(self, rhythm: Rhythm) -> Array:
+    def base_pose(self, rhythm: Rhythm) -> BasePose | None:
+        """Return a whole pose for the answers below to add to, or None to start from the standing posture."""
+        return None
+
+    def leg_reach(self, rhythm: Rhythm, base: BasePose | None) -> Array:
         """Return how far each leg stretches from hip to ankle before the body must come down: ([frames,] legs)."""
         return self.character.usable_reach
 
@@ -157,13 +168,15 @@ class Style:
         """`bob` (frames,) is the body's real rise and fall. None leaves the head to ride on the chest."""
         return None
 
-    def arm(self, rhythm: Rhythm, arm: Arm) -> ArmPose:
-        return ArmPose(0 * rhythm.activity, 0 * rhythm.activity)
+    def arm(self, rhythm: Rhythm, arm: Arm) -> ArmPose | None:
+        return None if self.has_base_pose else ArmPose(0 * rhythm.activity, 0 * rhythm.activity)
 
-    def tail(self, rhythm: Rhythm, tail: Tail, bob: Array) -> TailPose:
+    def tail(self, rhythm: Rhythm, tail: Tail, bob: Array) -> TailPose | None:
+        if self.has_base_pose:
+            return None
         wag = self.settings.tail_sway * DEGREE * tail_wave(rhythm, tail)
         return TailPose(wag, 0 * wag)
 
-    def wing_flap(self, rhythm: Rhythm, bob: Array) -> Array:
+    def wing_flap(self, rhythm: Rhythm, bob: Array) -> Array | None:
         """Return how far folded wings are pressed down (frames,)."""
-        return 0 * bob
+        return None if self.has_base_pose else 0 * bob

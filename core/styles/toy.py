@@ -27,14 +27,16 @@ class Toy(StiffLegged):
     leg_slide = 0.07
 
     def timing(self, gait: Gait, asked: Timing, shortening: float) -> Timing:
+        if asked.stride:
+            return asked
         sweep = 2 * float(self.character.chords.mean()) * np.sin(self.settings.toy_swing * DEGREE)
         stride = sweep / (self.settings.duty_factor or gait.duty)
         return Timing(asked.speed, stride, stride / asked.speed if asked.speed else asked.seconds or _CYCLE_TIME)
 
-    def step_height(self, gait: Gait, usual: float) -> float:
+    def step_height(self, gait: Gait, usual: float, step: float) -> float:
         return usual if gait.has_flight else _STEP_HEIGHT * self.leg_slide * self.character.leg_length
 
-    def swing(self, gait: GaitSchedule, share: Array) -> Swing:
+    def swing(self, gait: GaitSchedule, legs: Array, share: Array) -> Swing:
         return Swing(parameter_at((1 + self._foot_offset(share)) / 2))
 
     def sway(self, rhythm: Rhythm, backbone: Backbone) -> TrunkSway:

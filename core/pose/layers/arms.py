@@ -6,18 +6,16 @@ from functools import partial
 
 import numpy as np
 
-from ...math import Array, Y, axis_angle, from_rotvec, rotate, unit
+from ...math import Array, Y, axis_angle, from_rotvec, unit
 from ...rig.arms import Arm
 from ...rig.hands import FINGER_BONES
 from ...styles.rhythm import Rhythm
 from ...styles.style import Style
 from ..pose import Pose
-from .floor import lift_off_floor
 from .layer import Layer
 
 # All tuned.
 _CARRIED_SWING, _CARRIED_BEND = 0.7, 0.25  # the shares that an arm has which is carried in front
-_LIFT_SMOOTHING = 0.5  # cycles; an arm that must clear the floor is carried so throughout
 _SPREAD_INWARD = 0.25  # of the arm's spread, by which the forearm turns in
 
 
@@ -27,7 +25,8 @@ def arm_layers(style: Style) -> list[Layer]:
 
 
 def _swing(style: Style, arm: Arm, pose: Pose, rhythm: Rhythm, bob: Array) -> None:
-    wanted = style.arm(rhythm, arm)
+    if (wanted := style.arm(rhythm, arm)) is None:
+        return
     chest = pose.rotation(pose.parents[arm.shoulder])
     upper = chest @ axis_angle(Y, -wanted.swing * (1 if arm.hangs else _CARRIED_SWING))
     pose.drive(arm.shoulder, upper @ arm.hang)
@@ -36,9 +35,6 @@ def _swing(style: Style, arm: Arm, pose: Pose, rhythm: Rhythm, bob: Array) -> No
         inward = arm.side * (_SPREAD_INWARD * arm.spread + wanted.inward)
         axis = -np.stack([np.sin(inward), np.cos(inward), arm.side * np.tan(arm.spread) * np.cos(inward)], -1)
         pose.drive(arm.elbow, upper @ axis_angle(unit(axis), bend) @ arm.straighten)
-        lift_off_floor(pose, rhythm, arm.elbow, arm.undersides, rotate(upper, unit(axis)), _LIFT_SMOOTHING)
-    else:  # with no elbow to bend, it spreads
-        lift_off_floor(pose, rhythm, arm.shoulder, arm.undersides, arm.side * chest[..., 0], _LIFT_SMOOTHING)
     if wanted.curl is not None and arm.fingers:
         curls = np.outer(range(1, FINGER_BONES + 1), wanted.curl)
         bends = np.multiply.outer(np.array([axis for _, axis in arm.fingers]), curls)

@@ -2,25 +2,46 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
 
-from ...math import DEGREE, Array, Z, axis_angle, cross, dot, length, reject, unit
+from ...math import DEGREE, Array, X, Y, Z, axis_angle, cross, dot, length, reject, unit
 from ...math.ground import LevelGround
 from ...styles.rhythm import Rhythm
+from ...styles.style import Style
 from ..pose import Pose
+from .layer import Layer
 
 # All tuned.
+_TAIL_SMOOTHING, _HEAD_SMOOTHING, _ARM_SMOOTHING = 0.15, 0.3, 0.5  # cycles
 _GAP = 0.015  # leg lengths
 _RAYS_A_CYCLE = 10
 _FEELERS = np.array([(0, 0, -1), (1, 0, -1), (-1, 0, -1), (1, 0, 0), (-1, 0, 0)])  # creature space
 _TRIED_TURNS = np.arange(0, 101, 5) * DEGREE
 
 
-def lift_off_floor(
-    pose: Pose, rhythm: Rhythm, base: int, undersides: list[tuple[int, Array]], axis: Array, span: float
+def floor_layers(style: Style) -> list[Layer]:
+    """A head or a tail swings up about its base. An arm bends its elbow, or with none it spreads."""
+    character, settings = style.character, style.settings
+
+    def layer(weight: float, base: int, undersides: list[tuple[int, Array]], axis: Array, span: float) -> Layer:
+        return Layer([base], weight, partial(_lift, base, undersides, axis, span))
+
+    layers = [layer(settings.tail, tail.bones[0], tail.undersides, Y, _TAIL_SMOOTHING) for tail in character.tails]
+    if neck := character.neck:
+        layers.append(layer(settings.head, neck.bones[0], neck.undersides, -Y, _HEAD_SMOOTHING))
+    for arm in character.arms:
+        base, axis = (arm.shoulder, arm.side * X) if arm.elbow is None else (arm.elbow, -Y)
+        layers.append(layer(settings.arms, base, arm.undersides, axis, _ARM_SMOOTHING))
+    return layers
+
+
+def _lift(
+    base: int, undersides: list[tuple[int, Array]], axis: Array, span: float, pose: Pose, rhythm: Rhythm, bob: Array
 ) -> None:
-    """Swing a posed bone about an axis (frames, 3) as far as the skin on it needs, smoothly over `span` cycles."""
-    pivot, axis = pose.head(base), axis[:, None]
+    """Swing a posed bone about a creature axis as far as the skin on it needs, smoothly over `span` cycles."""
+    pivot, axis = pose.head(base), (pose.trajectory[0] @ axis)[:, None]
     points = np.concatenate([pose.carried(bone, skin) for bone, skin in undersides], 1)
     if isinstance(pose.ground, LevelGround):
         up, room = Z, points[..., 2] - pose.ground.height

@@ -11,7 +11,6 @@ from ...rig.neck import Neck
 from ...styles.rhythm import Rhythm
 from ...styles.style import Style
 from ..pose import Pose
-from .floor import lift_off_floor
 from .layer import Layer
 
 # All tuned.
@@ -20,7 +19,6 @@ _LED, _LED_SMOOTHING = (0, 0.6, 1), 0.5  # an animal's head goes with this much 
 _ROOM_TO_NOD = (0.05, 0.3)  # leg lengths under a trunk or a beard, from none to enough
 _LEAST_NOD = 0.3  # the share that is left with none
 _PERCHED_NECK = 42 * DEGREE  # above the horizontal, for a bird that was posed in flight
-_LIFT_SMOOTHING = 0.3  # cycles
 _IDLE_GLANCE = 2.5 * DEGREE
 
 
@@ -48,4 +46,3 @@ def _steady(style: Style, neck: Neck, pose: Pose, rhythm: Rhythm, bob: Array) ->
     bends = gaze[:, None] * shares[:, None] + np.multiply.outer(np.outer(droop, shares < 1), Y)
     for bone, bend in zip(bones, from_rotvec(bends).swapaxes(0, 1), strict=True):
         pose.drive(bone, chest @ bend)
-    lift_off_floor(pose, rhythm, bones[0], neck.undersides, -pose.trajectory[0][..., 1], _LIFT_SMOOTHING)

@@ -47,5 +47,5 @@ def _oscillate(oscillator: Oscillator, bones: list[int], pose: Pose, rhythm: Rhy
             axis = pose.trajectory[0][..., _BODY_AXES[oscillator.axis]]
         else:
             own = character.posture.turns[bone] @ character.skeleton.axes[bone][:, "xyz".index(oscillator.axis)]
-            axis = rotate(pose.rotation(bone), own)
+            axis = rotate(pose.whole_rotation(bone), own)
         pose.swing(bone, axis_angle(axis, np.radians(oscillator.amplitude) * wave))

@@ -12,12 +12,10 @@ from ...styles.rhythm import Rhythm
 from ...styles.shapes import tail_spread
 from ...styles.style import Style
 from ..pose import Pose
-from .floor import lift_off_floor
 from .layer import Layer
 
 # All tuned.
 _STREAMING = 0.6  # share of its droop that a tail loses in a run
-_LIFT_SMOOTHING = 0.15  # cycles
 _UPHILL_LEVELLING, _GENTLE_SLOPE, _SLOPE_SMOOTHING = 0.7, 0.1, 0.4  # of the back's pitch beyond that; cycles
 
 
@@ -26,7 +24,9 @@ def tail_layers(style: Style) -> list[Layer]:
 
 
 def _sway(style: Style, tail: Tail, pose: Pose, rhythm: Rhythm, bob: Array) -> None:
-    character, weight, wanted = pose.character, style.settings.tail, style.tail(rhythm, tail, bob)
+    if (wanted := style.tail(rhythm, tail, bob)) is None:
+        return
+    character, weight = pose.character, style.settings.tail
     base = pose.rotation(pose.parents[tail.bones[0]])
     carriage = -tail.droop * (1 - _STREAMING * rhythm.running[:, None])
     if not character.is_biped:  # uphill, the tail stays nearer level than the back
@@ -43,4 +43,3 @@ def _sway(style: Style, tail: Tail, pose: Pose, rhythm: Rhythm, bob: Array) -> N
             head = pose.carried(pose.parents[bone], joint) + rotation @ (pose.standing[bone] - joint)
             pose.shifted.add(bone)
         pose.drive(bone, rotation, head)
-    lift_off_floor(pose, rhythm, tail.bones[0], tail.undersides, pose.trajectory[0][..., 1], _LIFT_SMOOTHING)

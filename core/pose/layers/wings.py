@@ -21,7 +21,9 @@ def wing_layers(style: Style) -> list[Layer]:
 
 
 def _fold(style: Style, wing: Wing, pose: Pose, rhythm: Rhythm, bob: Array) -> None:
+    if (flap := style.wing_flap(rhythm, bob)) is None:
+        return
     weight = style.settings.wings
-    carried = pose.rotation(pose.parents[wing.bone]) @ axis_angle(X, -wing.side * weight * style.wing_flap(rhythm, bob))
+    carried = pose.rotation(pose.parents[wing.bone]) @ axis_angle(X, -wing.side * weight * flap)
     for bone, fold in wing.folds.items():
         pose.drive(bone, carried @ slerp(np.eye(3), fold, min(weight, 1)))

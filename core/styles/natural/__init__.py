@@ -15,6 +15,7 @@ from ...rig.arms import Arm
 from ...rig.backbone import Backbone
 from ...rig.neck import Neck
 from ...rig.tails import Tail
+from ..base_pose import BasePose
 from ..rhythm import Rhythm
 from ..shapes import SWING_RATES, eased_swing
 from ..style import ArmPose, FootRoll, HeadPose, Style, Swing, TailPose, TrunkSway
@@ -57,10 +58,10 @@ class Natural(Style):
             return _RUNNER_SKEW
         return (_PERSON_SKEW if self.character.plantigrade else _ANIMAL_SKEW) * (1 - self.character.sprawl)
 
-    def swing(self, gait: GaitSchedule, share: Array) -> Swing:
+    def swing(self, gait: GaitSchedule, legs: Array, share: Array) -> Swing:
         character = self.character
         if not character.plantigrade:
-            return super().swing(gait, share)
+            return super().swing(gait, legs, share)
         low = smoothstep(gait.step_height / character.max_reach.mean(), *_LOW_STEP)
         low = low * (1 - gait.hopping) * character.has_foot.all()
         rates = (usual + (brisk - usual) * low for usual, brisk in zip(SWING_RATES, _PERSON_SWING_RATES, strict=True))
@@ -69,7 +70,7 @@ class Natural(Style):
     def foot_roll(self, rhythm: Rhythm) -> FootRoll:
         return feet.roll_feet(self.character, min(self.settings.foot_roll, MOST_ROLL), rhythm)
 
-    def leg_reach(self, rhythm: Rhythm) -> Array:
+    def leg_reach(self, rhythm: Rhythm, base: BasePose | None) -> Array:
         return height.leg_reach(self.character, rhythm)
 
     def girdle_lead(self, rhythm: Rhythm) -> Array | None:

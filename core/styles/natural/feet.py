@@ -35,12 +35,13 @@ _RUNNING_TUCK = (0.3, 0.5)  # and between which a running leg is
 
 def roll_feet(character: Character, strength: float, rhythm: Rhythm) -> FootRoll:
     if character.has_foot.any():
-        return FootRoll(*_pitches(character, strength, rhythm), _tuck(rhythm))
+        return FootRoll(*_pitches(character, strength, rhythm), tuck(rhythm))
     flat = np.zeros(rhythm.ahead.shape)
-    return FootRoll(flat, flat, _tuck(rhythm))
+    return FootRoll(flat, flat, tuck(rhythm))
 
 
-def _tuck(rhythm: Rhythm) -> Array:
+def tuck(rhythm: Rhythm) -> Array:
+    """Return `FootRoll.tuck` for a living leg."""
     contacts, gait = rhythm.contacts, rhythm.gait
     to_lift = rhythm.time.times[:, None] - rhythm.steps.lift[contacts.step]
     share = np.where(

@@ -80,25 +80,30 @@ def sway(character: Character, settings: Settings, rhythm: Rhythm, backbone: Bac
         gathered += _ARCH_BIAS * (np.hypot(gathered, _ARCH_ROUNDING) - _ARCH_ROUNDING - gathered)
         carrying[..., 1] += _GALLOP_FLEX * settings.spine * np.outer(gathered * rhythm.running, backbone.places)
 
-    pull = np.clip(rhythm.acceleration / character.gravity, -_MOST_PULL, _MOST_PULL)
-    lean = _lean(character, settings, rhythm, pull[:, 0]) if backbone.one_row else np.zeros(time.frames)
-    bank = -np.arctan(pull[:, 1]) * (_BANK + (_SPRAWLED_BANK - _BANK) * character.sprawl)
+    effort, bank = lean_into_effort(character, rhythm)
+    lean = _lean(character, settings, rhythm, effort) if backbone.one_row else np.zeros(time.frames)
     return TrunkSway(shift, carrying, chest * DEGREE * settings.spine, lean, bank)
 
 
-def _lean(character: Character, settings: Settings, rhythm: Rhythm, pull: Array) -> Array:
-    """Return a biped's forward lean (frames,), given its forward acceleration in gravities."""
+def lean_into_effort(character: Character, rhythm: Rhythm) -> tuple[Array, Array]:
+    """Return an upright body's lean into a climb or a change of speed (frames,), and any body's bank into a bend."""
+    pull = np.clip(rhythm.acceleration / character.gravity, -_MOST_PULL, _MOST_PULL)
+    velocity = rhythm.time.smooth(rhythm.velocity, _CLIMB_SMOOTHING)
+    climb = np.maximum(velocity[:, 2], 0) / np.maximum(length(velocity), _CREEPING * rhythm.cycle.speed + 1e-9)
+    bank = -np.arctan(pull[:, 1]) * (_BANK + (_SPRAWLED_BANK - _BANK) * character.sprawl)
+    return _CLIMB_LEAN * DEGREE * climb + _PULL_LEAN * pull[:, 0], bank
+
+
+def _lean(character: Character, settings: Settings, rhythm: Rhythm, effort: Array) -> Array:
+    """Return a biped's forward lean (frames,), which includes its lean into `effort`."""
     anatomy, time = character.anatomy, rhythm.time
     top = character.skeleton.index[anatomy.head or (anatomy.body, *anatomy.spine)[-1]]
     upright = character.posture.heads[top] - character.hips.mean(0)
     erect = float(smoothstep(np.arctan2(upright[2], abs(upright[0])), *_ERECT))
     pace = np.clip(rhythm.velocity[:, 0] / np.sqrt(character.gravity * character.hip_height), *_PACES)
-    velocity = time.smooth(rhythm.velocity, _CLIMB_SMOOTHING)
-    climb = np.maximum(velocity[:, 2], 0) / np.maximum(length(velocity), _CREEPING * rhythm.cycle.speed + 1e-9)
     degrees = pace * (_PACE_LEAN + _STUBBY_LEAN * character.stubby + _RUNNING_LEAN * rhythm.running)
     degrees += _CROUCH_LEAN * np.maximum(settings.crouch, rhythm.gait.crouch) - _WEARY_LEAN * min(settings.energy, 0)
-    degrees += _CLIMB_LEAN * climb
     if rhythm.gait.hopping.any():  # a hopper folds forward over each landing
         landing = time.smooth(np.sin(np.pi * rhythm.stance_share).mean(1), _HOP_SMOOTHING)
         degrees += _HOP_LEAN * landing * rhythm.activity * rhythm.gait.hopping
-    return (degrees * DEGREE + _PULL_LEAN * pull) * (_LEVEL_BODY_LEAN + (1 - _LEVEL_BODY_LEAN) * erect)
+    return (degrees * DEGREE + effort) * (_LEVEL_BODY_LEAN + (1 - _LEVEL_BODY_LEAN) * erect)

@@ -1,0 +1,145 @@
+"""Bend legs that a style has already posed, as little as reaches their feet."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..math import (
+    DEGREE,
+    Array,
+    Z,
+    axis_angle,
+    cross,
+    dot,
+    from_rotvec,
+    inverse,
+    length,
+    rotate,
+    rotation_between,
+    signed_angle,
+    unit,
+    unrotate,
+)
+from ..math.filters import Timeline
+from ..rig.leg_group import LegGroup
+from ..rig.leg_model import LegKind, LegModel
+from ..styles.base_pose import BasePose
+from .feet import Feet
+from .pose import Pose
+
+# All tuned. A fold below 0 straightens every joint by the same share, and above 0 it adds to each.
+_TRIED_FOLDS = np.array([-7, -3.5, -2.2, -1.4, -0.8, -0.4, -0.15, 0, 0.15, 0.35, 0.6, 0.9, 1.3, 1.8, 2.5, 3.5])
+_REFINEMENTS = 2
+_LEAST_BEND = 10 * DEGREE  # a joint that a clip never bends this far folds as the rig is built
+_TIGHTEST = 160 * DEGREE
+_INERTIA = 0.06  # cycles over which the fold of a leg in the air is evened out
+_KNEE_FOLLOW = 0.5  # share of the foot's turn against the hips that the knee takes
+
+
+def warp_legs(pose: Pose, base: BasePose, time: Timeline, feet: Feet, ankles: Array) -> Array:
+    """Pose the legs with their ankles here (frames, legs, 3). Returns how far each falls short (frames, legs)."""
+    character = pose.character
+    hips, ends = pose.hips(), np.empty(ankles.shape)
+    sockets = np.stack([pose.rotation(pose.parents[leg.bones[0]]) for leg in character.legs], 1)
+    for group in character.leg_groups:
+        own, legs = group.legs, [character.legs[place] for place in group.legs]
+        segments = np.stack([_segments(pose, base, leg) for leg in legs], 1)
+        chords, origins = ankles[:, own] - hips[:, own], hips[:, own]
+        turns = np.broadcast_to(np.eye(3), (*segments.shape, 3))
+        if segments.shape[2] > 1:
+            firsts = base.turns[:, [[leg.bones[start] for start in leg.starts[:-1]] for leg in legs]]
+            turns = _bent(_Chain(group, segments, firsts), length(chords), time, feet.arc[:, own] == 0)
+        reached, along = rotate(turns, segments).sum(2), unit(chords, -Z)
+        slides = np.array([leg.max_slide * (leg.kind is LegKind.STIFF) for leg in legs])
+        origins = origins + along * np.clip(length(chords) - length(reached), -slides, slides)[..., None]
+        twist = _KNEE_FOLLOW * signed_angle(
+            pose.trajectory[0][:, None, :, 1], np.broadcast_to(feet.left, hips.shape)[:, own], along
+        )
+        aim = axis_angle(along, twist) @ rotation_between(rotate(sockets[:, own], reached), along) @ sockets[:, own]
+        for row, (place, leg) in enumerate(zip(own.tolist(), legs, strict=True)):
+            pose.shifted.update(leg.bones[: int(slides[row] > 0)])
+            ends[:, place] = _attach(
+                pose, base, leg, aim[:, row, None] @ turns[:, row], origins[:, row], feet.rotation[:, place]
+            )
+    return length(ends - ankles)
+
+
+class _Chain:
+    """Posed legs as segments (frames, legs, segments, 3) whose joints all open or close by one number, the fold."""
+
+    def __init__(self, group: LegGroup, segments: Array, turns: Array) -> None:
+        """`turns` (frames, legs, joints, 3, 3) are those of the segment above each joint."""
+        self.segments = segments
+        upper, lower = unit(segments[:, :, :-1]), unit(segments[:, :, 1:])
+        axes = cross(upper, lower)
+        self.bends = unit(axes) * np.arctan2(length(axes), dot(upper, lower))[..., None]
+        mean = unrotate(turns, self.bends).mean(0)
+        built = (
+            group.frames[:, None, :, 2]
+            * np.sign(group.chains.low[:, 1:] + group.chains.high[:, 1:])[..., None]
+            * _LEAST_BEND
+        )
+        self.usual = rotate(turns, np.where(length(mean)[..., None] < _LEAST_BEND / 2, mean + built, mean))
+        # A joint that is pressed back for a moment still closes its usual way.
+        self.closing = self.bends - unit(self.usual) * np.minimum(dot(self.bends, unit(self.usual)), 0)[..., None]
+        self.room = np.maximum(_TIGHTEST - length(self.bends), 0)
+
+    def changes(self, fold: Array) -> Array:
+        """Return what folds (..., frames, legs) add to each joint, as rotation vectors."""
+        fold = fold[..., None, None]
+        more = np.maximum(fold, 0)
+        added = (self.closing + self.usual * more) * more
+        added *= np.minimum(self.room / np.maximum(length(added), 1e-12), 1)[..., None]
+        return added + self.bends * (np.exp(np.minimum(fold, 0)) - 1)
+
+    def chords(self, fold: Array) -> Array:
+        changes, end = self.changes(fold), self.segments[:, :, -1]
+        for joint in reversed(range(changes.shape[-2])):
+            angle, axis = length(changes[..., joint, :])[..., None], unit(changes[..., joint, :])
+            across = cross(axis, np.broadcast_to(end, axis.shape))
+            end = self.segments[:, :, joint] + end + np.sin(angle) * across + (1 - np.cos(angle)) * cross(axis, across)
+        return length(end)
+
+
+def _bent(chain: _Chain, distance: Array, time: Timeline, down: Array) -> Array:
+    """Return the turn (frames, legs, segments, 3, 3) that each segment takes for the legs to span these distances."""
+    tried = np.broadcast_to(_TRIED_FOLDS[:, None, None], (len(_TRIED_FOLDS), *distance.shape))
+    misses = np.minimum.accumulate(chain.chords(tried)) - distance
+    after = np.clip((misses > np.maximum(misses[-1], 0)).sum(0), 1, len(tried) - 1)[None]
+    low, high = _TRIED_FOLDS[after[0] - 1], _TRIED_FOLDS[after[0]]
+    over, under = np.take_along_axis(misses, after - 1, 0)[0], np.take_along_axis(misses, after, 0)[0]
+    for remaining in reversed(range(_REFINEMENTS + 1)):
+        fold = low + (high - low) * np.clip(over / np.maximum(over - under, 1e-30), 0, 1)
+        if remaining:
+            miss = chain.chords(fold) - distance
+            low, over = np.where(miss > 0, fold, low), np.where(miss > 0, miss, over)
+            high, under = np.where(miss > 0, high, fold), np.where(miss > 0, under, miss)
+    roots = time.smooth_between(np.exp(fold / 2)[..., None], down, _INERTIA)[..., 0]  # its square cannot go negative
+    joints = from_rotvec(chain.changes(np.log(roots**2 + 1e-12)))
+    turns = [np.broadcast_to(np.eye(3), joints[:, :, 0].shape)]
+    for joint in range(joints.shape[2]):
+        turns.append(turns[-1] @ joints[:, :, joint])
+    return np.stack(turns, 2)
+
+
+def _links(pose: Pose, leg: LegModel) -> Array:
+    """Return the posture's offset (bones above the foot, 3) from each bone's head to the next one's, or the ankle."""
+    return np.diff(np.vstack([pose.standing[leg.bones[: leg.sole.foot]], leg.joints[-1]]), axis=0)
+
+
+def _segments(pose: Pose, base: BasePose, leg: LegModel) -> Array:
+    """Return a posed leg's segments (frames, segments, 3). Its bones keep their lengths, whatever the pose did."""
+    return np.add.reduceat(rotate(base.turns[:, leg.bones[: leg.sole.foot]], _links(pose, leg)), leg.starts, axis=1)
+
+
+def _attach(pose: Pose, base: BasePose, leg: LegModel, turns: Array, origin: Array, foot: Array) -> Array:
+    """Drive a leg's bones by its segments' turns (frames, segments, 3, 3) from the base pose. Returns the ankle."""
+    links, ankle = np.diff(pose.standing[leg.bones], axis=0, append=leg.joints[-1:]), origin
+    for place, bone in enumerate(leg.bones):
+        if place in leg.starts:
+            rotation = turns[:, leg.starts.index(place)]
+        elif place == leg.sole.foot:
+            rotation, ankle = foot @ inverse(base.turns[:, bone]), origin
+        pose.driven[bone] = rotation, origin
+        origin = origin + rotate(rotation, base.turns[:, bone] @ links[place])
+    return ankle if leg.sole.foot < len(leg.bones) else origin

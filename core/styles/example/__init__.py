@@ -1,0 +1,192 @@
+"""The user's own clips as the style: their poses are replayed by phase, between whatever footsteps the plan has."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...errors import FootfallError
+from ...gait.schedule import GaitSchedule
+from ...gait.style import Lanes, Timing
+from ...gait.tables import Gait, first_leg
+from ...gait.tempo import STRIDE_GROWTH, pace_gains, step_shortening, travel_direction
+from ...math import DEGREE, Array, smoothstep
+from ...rig.backbone import Backbone
+from ...rig.character import Character
+from ...settings import Settings
+from ..base_pose import BasePose, posed_reach
+from ..natural import feet, height, trunk
+from ..rhythm import Rhythm
+from ..shapes import least_lift, spring_bob
+from ..style import FootRoll, Style, Swing, TrunkSway
+from .mixing import angle_between, direction_groups, speed_weights, with_reverses
+from .model import Example
+from .playback import Playback
+from .retargeting import fitted_to
+from .tracks import PATH, PITCH, TOE_PITCH, TWIST, sampled
+
+# All tuned.
+_OWN_GAITS = ("walk", "auto", "custom")  # these leave the gait to the examples
+_FORWARD = 45 * DEGREE  # with no example this near to forward, the first one's own way is the default
+_RUNNING_DUTY = 0.45
+_OUTRUN = 1.5  # times the fastest example's speed, beyond which 'auto' breaks into a run that no example has
+_WALK_DUTY_POWER, _RUN_DUTY_POWER = -0.11, -0.4  # of the speed against the example's
+_DUTY_RANGE = (0.1, 0.9)
+_SWEEP_IN_HAND = 1.2  # times an example's own sweep, that its legs can also make
+_STEP_GROWTH, _ENERGETIC_STEP = 0.5, 0.4  # the step height's power of the stride, and what an energy of 1 adds
+_SLOWEST, _FASTEST = 0.4, 1.6  # times the example's speed, when only the stride is set
+_BORROWED_LEAN, _WEARY_LEAN = 9 * DEGREE, 5 * DEGREE  # added to a walk that is made to run, and at an energy of -1
+
+
+class ExampleStyle(Style):
+    """`Gait.mix` holds a weight for each of `examples`, and last 1 for a gait that is borrowed from the table."""
+
+    even_frames = False
+    has_base_pose = True
+
+    def __init__(self, character: Character, settings: Settings, examples: Sequence[Example] = ()) -> None:
+        fitted = [fitted_to(character, example) for example in examples]
+        moving = [example for example in fitted if not example.is_idle]
+        if not moving and not (fitted and settings.motion == "idle"):
+            fault = f"'{fitted[0].name}' has no steps in it" if fitted else "The style is Example, but none is chosen"
+            raise FootfallError(f"{fault}. Choose a clip that walks or runs as the example.")
+        if moving and not settings.direction and min(abs(angle_between(e.direction, 0)) for e in moving) > _FORWARD:
+            settings = replace(settings, direction=float(np.degrees(moving[0].direction)))
+        super().__init__(character, settings)
+        self.examples = with_reverses(moving) if moving else []
+        self.idle = next((example for example in fitted if example.is_idle), None)
+        self.given = len(moving)  # the rest are reversed
+        self.idle_seconds = self.idle.seconds if self.idle else None
+        self.groups = direction_groups(self.examples, self.given, settings.direction * DEGREE) if moving else []
+        self.playback = Playback(character, settings, self.examples, self.idle)
+
+    # The planner's half.
+
+    def gait(self, gait: Gait, speed: float | None) -> Gait:
+        if not self.examples:
+            return gait
+        mix, borrowed = np.zeros(len(self.examples)), False
+        for weight, group in self.groups:
+            speeds = np.array([self.examples[each].speed for each in group])
+            fitting = [self._shows(self.examples[each], gait, speed) for each in group]
+            borrowed |= not any(fitting)
+            usual = speeds[fitting.index(True) if any(fitting) else -1]
+            mix[group] += weight * speed_weights(speeds, usual if speed is None else speed / self._size)
+        if borrowed:
+            return replace(gait, mix=(*mix.tolist(), 1.0))
+        leading, first = self.examples[mix.argmax()], first_leg(self.character.sides)
+        phases = np.array([example.phases - example.phases[first] for example in self.examples])
+        phases = phases[mix.argmax()] + mix @ ((phases - phases[mix.argmax()] + 0.5) % 1 - 0.5)
+        duties = mix @ [example.duties for example in self.examples]
+        faster = 1.0 if speed is None else speed / self._size / (mix @ self._own("speed") * self._shortening(mix))
+        duties = np.clip(
+            duties * faster ** (_RUN_DUTY_POWER if duties.mean() < 0.5 else _WALK_DUTY_POWER), *_DUTY_RANGE
+        )
+        sweeps = [example.stride * example.duties.max() * example.own_legs for example in self.examples]
+        return replace(
+            gait,
+            name=leading.gait,
+            duty=float(duties.mean()),
+            duties=(float(duties.mean()),) * 2,
+            crouch=0.0,
+            on_toes=False,
+            own_phases=tuple(phases.tolist()),
+            duty_shares=tuple((duties / duties.mean()).tolist()),
+            proven_sweep=float(_SWEEP_IN_HAND * mix @ sweeps * self._size * self._shortening(mix)),
+            mix=(*mix.tolist(), 0.0),
+        )
+
+    def timing(self, gait: Gait, asked: Timing, shortening: float) -> Timing:
+        if not gait.mix or gait.mix[-1] or (asked.speed and asked.stride):
+            return asked
+        mix = np.array(gait.mix[:-1])
+        speed_gain, stride_gain = pace_gains(self.settings)
+        speeds, strides = (self._own(name) * self._size * self._shortening(mix) for name in ("speed", "stride"))
+        strides, usual = strides * stride_gain, float(mix @ speeds)
+        if asked.stride:
+            speed = usual * float(np.clip((asked.stride / (mix @ strides)) ** (1 / STRIDE_GROWTH), _SLOWEST, _FASTEST))
+            return Timing(speed, asked.stride, asked.stride / speed)
+        if asked.seconds:
+            return Timing(float(mix @ strides) / asked.seconds, float(mix @ strides), asked.seconds)
+        speed = asked.speed or usual * speed_gain
+        stride = float(mix @ (strides * (speed / speeds) ** STRIDE_GROWTH))
+        return Timing(speed, stride, stride / speed)
+
+    def step_height(self, gait: Gait, usual: float, step: float) -> float:
+        if not gait.mix or gait.mix[-1]:
+            return usual
+        mix = np.array(gait.mix[:-1])
+        longer = max(step / self._size / (mix @ self._own("stride")), _SLOWEST)
+        height = mix @ self.playback.step_heights * self._size * longer**_STEP_GROWTH
+        return float(height * (1 + _ENERGETIC_STEP * self.settings.energy))
+
+    def homes(self, gait: Gait, standing: bool) -> Array:
+        if standing:
+            return self.playback.standing_homes * self._size
+        return np.tensordot(gait.mix[:-1], [example.homes for example in self.examples], 1) * self._size
+
+    def lanes(self, gait: Gait, standing: Lanes) -> Array:
+        return standing.overtaking(gait) if gait.mix and gait.mix[-1] else standing.feet
+
+    # The poser's half.
+
+    def swing(self, gait: GaitSchedule, legs: Array, share: Array) -> Swing:
+        """Each swing keeps its shape against the line between its footprints."""
+        lead, offset = np.zeros(len(share)), np.zeros((len(share), 3))
+        for example, weight, own_height in zip(self.examples, gait.mix.T, self.playback.step_heights, strict=False):
+            if weight.any():
+                phases = example.phases[legs] + example.duties[legs] + share * (1 - example.duties[legs])
+                path = sampled(example.tracks.feet[..., PATH], phases, legs)
+                way = np.array([np.cos(example.direction), np.sin(example.direction), 0])
+                lead += weight * (path @ way) / example.stride
+                path = (path - np.outer(path @ way, way)) * self._size
+                path[:, 2] *= gait.step_height / self._size / own_height
+                offset += weight[:, None] * path
+        offset[:, 2] = np.maximum(offset[:, 2], least_lift(share) * self._size)
+        return replace(super().swing(gait, legs, share), own_path=(smoothstep(share) + lead, offset))
+
+    def foot_roll(self, rhythm: Rhythm) -> FootRoll:
+        tracks = self.playback.feet(rhythm)
+        tuck = 0.0 if self.playback.has_legs else feet.tuck(rhythm)
+        return FootRoll(tracks[..., PITCH], tracks[..., TOE_PITCH], tuck, tracks[..., TWIST])
+
+    def base_pose(self, rhythm: Rhythm) -> BasePose:
+        return self.playback.pose(rhythm)
+
+    def leg_reach(self, rhythm: Rhythm, base: BasePose | None) -> Array:
+        return posed_reach(self.character, base) if base and base.has_legs else height.leg_reach(self.character, rhythm)
+
+    def sway(self, rhythm: Rhythm, backbone: Backbone) -> TrunkSway:
+        """The example has its own sway. What it cannot know of is added: bends, slopes and changes of speed."""
+        lean, bank = trunk.lean_into_effort(self.character, rhythm)
+        lean += _BORROWED_LEAN * self.playback.made_to_run(rhythm) - _WEARY_LEAN * min(self.settings.energy, 0)
+        return replace(super().sway(rhythm, backbone), lean=lean * backbone.one_row, bank=bank)
+
+    def bob(self, rhythm: Rhythm) -> Array:
+        running = self.playback.made_to_run(rhythm)[:, None]
+        return spring_bob(self.character, rhythm) * running * self.settings.bounce if running.any() else running
+
+    def ride(self, rhythm: Rhythm, vaulting: Array, level: Array) -> Array:
+        return vaulting + (level - vaulting) * self.playback.made_to_run(rhythm)[:, None]
+
+    @property
+    def _size(self) -> float:
+        return self.character.leg_length
+
+    def _shows(self, example: Example, gait: Gait, speed: float | None) -> bool:
+        """Return whether an example can stand for the gait that the settings ask for, which is `gait` in the table."""
+        runs, asked = example.duties.mean() < _RUNNING_DUTY, self.settings.gait
+        if asked == "auto" and gait.has_flight and speed is not None:
+            return runs or speed < _OUTRUN * example.speed * self._size
+        return asked in _OWN_GAITS or asked == example.gait or (asked == "run" and runs and example.gait != "walk")
+
+    def _own(self, name: str) -> Array:
+        return np.array([getattr(example, name) for example in self.examples])
+
+    def _shortening(self, mix: Array) -> float:
+        """Return how much shorter steps must be in the direction asked for than in those of these examples."""
+        ways = self._own("direction") - np.pi * (np.arange(len(mix)) >= self.given)
+        own = [step_shortening(self.character, np.array([np.cos(way), np.sin(way), 0])) for way in ways]
+        return min(step_shortening(self.character, travel_direction(self.settings)) / float(mix @ own), 1.0)

@@ -1,0 +1,111 @@
+"""Learn an example from any animation, after Johansen's semi-procedural locomotion (2009)."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ...analysis import Analysis, analyse
+from ...analysis.contacts import sole_points
+from ...analysis.cycles import body_path
+from ...errors import FootfallError
+from ...math import DEGREE, Array, Z, axis_angle, length, rotate, smoothstep
+from ...math.curves import bump
+from ...rig.animation import Animation
+from ...rig.character import Character
+from ...rig.foot_pivots import rolled_ankles
+from ..base_pose import ankles_of
+from .model import Example, Roles
+from .tracks import (
+    PATH,
+    PITCH,
+    TOE_PITCH,
+    Tracks,
+    closed,
+    closed_moves,
+    foot_rolls,
+    in_creature_space,
+    local_moves,
+    posed,
+)
+
+# All tuned.
+_SHORTEST_STRIDE = 0.1  # leg lengths
+_CAPTURE_ASKEW, _LOOP_ASKEW = 25 * DEGREE, 8 * DEGREE  # travel this near to straight ahead, back or aside is meant so
+_WALKING_DUTY = 0.45  # above this a foot stays down until the frame on which it is seen to lift
+_LONGEST_DUTY = 0.9
+
+
+def learn(character: Character, animation: Animation, name: str) -> Example:
+    """Return the best cycle of an animation, or all of it as an idle if it takes no steps."""
+    analysis = analyse(character, animation)
+    if analysis.steps and analysis.cycle is None:
+        raise FootfallError(
+            f"The steps of '{name}' never repeat, so it has no cycle to learn. "
+            "Choose a clip, or frames of it, in which every foot steps and comes back to the same pose."
+        )
+    span = analysis.cycle or range(len(analysis.walked.heads))
+    frames = np.resize(span, max(len(span), 2))  # a single pose is an idle too
+    cycle = Animation(animation.fps, analysis.walked.rotations[frames], analysis.walked.heads[frames])
+    position, rotation, travel = _trajectory(character, analysis, cycle)
+    size, stride = character.leg_length, float(length(travel)) / character.leg_length
+    if analysis.steps and stride < _SHORTEST_STRIDE:
+        raise FootfallError(
+            f"'{name}' steps on the spot, so it has no stride to learn. Choose a clip that walks or runs."
+        )
+
+    bones = closed_moves(local_moves(character, *in_creature_space(character, cycle, position, rotation)))
+    turns, heads = posed(character.parents, character.posture.heads / size, bones)
+    feet = foot_rolls(character, turns)[:-1]
+    ankles = ankles_of(character, turns, heads * size)[:-1]
+    lowest = closed(sole_points(character, cycle)[:, :, 2].min(-1))[:-1] - analysis.floor
+    count = len(feet)
+    lands = np.rint(analysis.phases * count).astype(int)
+    stances = np.rint(analysis.duties * count).astype(int) - (analysis.duties.mean() < _WALKING_DUTY)
+    stances = np.clip(stances, 1, _LONGEST_DUTY * count).astype(int) if analysis.steps else np.full(len(lands), count)
+    since = (np.arange(count)[:, None] - lands) % count
+    swing = np.maximum(since - stances, 0) / np.maximum(count - stances, 1)
+
+    soles = ankles - rolled_ankles(character.pivots, feet[..., PITCH], feet[..., TOE_PITCH], bump(swing))
+    soles[..., 2] = np.minimum(soles[..., 2], lowest)
+    down, legs = since <= stances, np.arange(len(lands))
+    homes = (soles * down[..., None]).sum(0) / down.sum(0)[:, None] * (1, 1, 0)
+    over_ground = soles + np.multiply.outer(since / count, travel)
+    lifted, landed = over_ground[(lands + stances) % count, legs], over_ground[lands % count, legs] + travel
+    feet[..., PATH] = (
+        (over_ground - lifted - (landed - lifted) * smoothstep(swing)[..., None]) * ~down[..., None] / size
+    )
+    return Example(
+        name=name,
+        gait=analysis.gait,
+        roles=Roles.of(character),
+        seconds=cycle.seconds,
+        stride=stride,
+        direction=float(np.arctan2(travel[1], travel[0])),
+        phases=lands / count,
+        duties=stances / count,
+        homes=homes / size,
+        tracks=Tracks(bones[:-1], feet),
+    )
+
+
+def _trajectory(character: Character, analysis: Analysis, cycle: Animation) -> tuple[Array, Array, Array]:
+    """Return the even trajectory under a cycle (positions and rotations), and its travel in creature space."""
+    hips, yaw = body_path(character, cycle)
+    share, moved = np.linspace(0, 1, len(hips)), (hips[-1] - hips[0]) * (1, 1, 0)
+    in_place = analysis.in_place
+    # A loop was made facing the way that the rig does. A take faces wherever it has got to.
+    turning = (
+        0 * yaw
+        if in_place or (analysis.loop and abs(yaw[-1] - yaw[0]) < _LOOP_ASKEW)
+        else closed(yaw).mean() + yaw - closed(yaw)
+    )
+    travel = axis_angle(Z, -turning.mean()) @ character.axes.T @ moved * analysis.steps
+    direction = np.arctan2(travel[1], travel[0])
+    askew = (direction + np.pi / 4) % (np.pi / 2) - np.pi / 4
+    askew *= abs(askew) < (_LOOP_ASKEW if analysis.loop else _CAPTURE_ASKEW)
+    rotation = character.axes @ axis_angle(Z, turning + askew * (not in_place))
+    position = character.origin + np.outer(share, moved)
+    if not in_place:
+        position += (hips - position - rotate(rotation, character.hips.mean(0))).mean(0)
+    position[:, 2] = analysis.floor
+    return position, rotation, axis_angle(Z, -askew) @ travel
