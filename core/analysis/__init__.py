@@ -13,7 +13,7 @@ from ..rig.animation import Animation
 from ..rig.character import Character
 from .contacts import floor_height, level_supports, sole_points
 from .cycles import body_path, find_cycle, frames_to_close, leg_shapes, moving_frames
-from .footfalls import cycle_timing, find_contacts, foot_motion, implied_velocity, name_gait
+from .footfalls import cycle_timing, find_contacts, foot_motion, implied_velocity, name_gait, without_skids
 from .quality import Assessment, assess
 
 # All tuned.
@@ -32,6 +32,7 @@ class Analysis:
     repeat: Array | None  # (4, 4) the move from a loop's first pose to its last; None for a take that does not loop
     floor: float
     down: Array  # (frames, legs) bool
+    planted: Array  # likewise, without the ends of a contact that skid too far to be held still
     cycle: range | None  # the frames of one cycle, the last of which repeats the first
     gait: str  # "idle" where no foot steps, and empty where the steps do not repeat
     phases: Array  # (legs,) touchdown, as a share of that cycle
@@ -91,6 +92,7 @@ def analyse(character: Character, animation: Animation) -> Analysis:
         repeat=repeat,
         floor=floor,
         down=down,
+        planted=without_skids(character, down, velocity + belt, time),
         cycle=cycle,
         gait="idle" if not steps else name_gait(character, phases, duties) if cycle else "",
         phases=phases,

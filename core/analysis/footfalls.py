@@ -6,6 +6,7 @@ import numpy as np
 
 from ..gait.tables import first_leg, gaits_for, touchdowns
 from ..math import Array, dot, length, unit
+from ..math.curves import bump
 from ..math.filters import Timeline, running_max
 from ..rig.character import Character
 
@@ -14,7 +15,7 @@ _LOW, _LOW_SHARE = 0.05, 0.3  # a foot is low within this of its own floor, or t
 _FLOOR_PERCENTILE = 15
 # A foot is down if it keeps up less than this share of its speed: on the floor, and barely low.
 _LEFT_BEHIND = (1.15, 0.7)
-_EASING = 25  # percent of the time down that a foot may spend slowing into its contact and out of it
+_SKID, _MOST_SKIDDING = 0.06, 0.2  # from where a foot mostly stands, and the share of a contact at each end
 _STILL = 0.1  # a second; so is one that is slower than this
 # Evidence of which way a clip in place goes, besides its feet being higher on their way forward:
 _FORWARD_PRIOR, _LONGER_STANCE = 0.01, 0.2  # that it is forward, and for each share of the time spent going back
@@ -47,8 +48,11 @@ def implied_velocity(character: Character, heights: Array, velocities: Array, ti
     down = find_contacts(character, heights, velocities + guess, np.broadcast_to(guess, (time.frames, 3)), time)
     if not down.any():
         return guess
-    running = -velocities[:, :, 1][down]
-    return running[running @ guess >= np.percentile(running @ guess, _EASING)].mean(0)
+    # This is the slope of the straight line that best fits a foot's travel in each contact.
+    weights = np.zeros(_unrolled(down, time).shape)
+    for leg, land, lift in _runs(_unrolled(down, time)):
+        weights[land:lift, leg] = bump((np.arange(lift - land) + 0.5) / (lift - land))
+    return -np.average(_unrolled(velocities[:, :, 1], time).reshape(-1, 3), 0, weights.ravel())
 
 
 def find_contacts(character: Character, heights: Array, velocities: Array, body: Array, time: Timeline) -> Array:
@@ -62,6 +66,22 @@ def find_contacts(character: Character, heights: Array, velocities: Array, body:
     reach = _BLIP * time.fps
     filled = -running_max(-running_max(down, reach, time.loop), reach, time.loop)
     return running_max(-running_max(-filled, reach / 2, time.loop), reach / 2, time.loop) > 0
+
+
+def without_skids(character: Character, down: Array, velocities: Array, time: Timeline) -> Array:
+    """Return the contacts without those first and last frames in which a foot is far from where it mostly stands.
+
+    Artists ease a foot into and out of its stance, and it would take a much longer leg to hold it still then.
+    """
+    down, places = _unrolled(down, time), np.cumsum(_unrolled(velocities[:, :, 1], time), 0) / time.fps
+    for leg, land, lift in _runs(down):
+        own, most = places[land:lift, leg], int(_MOST_SKIDDING * (lift - land) + 0.5)
+        near = np.flatnonzero(length(own - np.median(own, axis=0)) < _SKID * character.leg_length)
+        if lift - land < time.frames and len(near):
+            down[land : land + min(near[0], most), leg] = down[max(land + near[-1] + 1, lift - most) : lift, leg] = (
+                False
+            )
+    return down[time.frames * time.loop :][: time.frames]
 
 
 def cycle_timing(down: Array) -> tuple[Array, Array]:
@@ -87,3 +107,16 @@ def name_gait(character: Character, phases: Array, duties: Array) -> str:
             apart = (np.array(patterns) - phases + phases[first_leg(sides)] + 0.5) % 1 - 0.5
             errors[gait.name] = np.abs(apart).mean(1).min() + _DUTY_WEIGHT * abs(gait.duty - duties.mean()) / 2
     return min(errors, key=errors.__getitem__)
+
+
+def _unrolled(values: Array, time: Timeline) -> Array:
+    """Return a copy of the values, with a loop's repeated on each side so that no contact is cut in two."""
+    return time.padded(values, time.frames * time.loop)
+
+
+def _runs(down: Array) -> list[tuple[int, int, int]]:
+    """Return each contact's leg, its first frame, and the frame after its last."""
+    edges = np.diff(down.astype(int), axis=0, prepend=0, append=0).T
+    return [
+        (leg, land, lift) for (leg, land), (_, lift) in zip(np.argwhere(edges > 0), np.argwhere(edges < 0), strict=True)
+    ]

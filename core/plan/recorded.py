@@ -91,7 +91,7 @@ def _travel(character: Character, analysis: Analysis) -> tuple[Array, Array]:
 def _contacts(analysis: Analysis) -> tuple[Array, Array, Array]:
     """Return each contact's leg, and the frames on which it begins and ends, reaching past both ends of the clip."""
     reach = len(analysis.down) if analysis.loop else 1
-    down = padded(analysis.down, reach, analysis.loop)
+    down = padded(analysis.planted, reach, analysis.loop)
     down[[0, -1]] = True  # a foot in the air at either end comes from somewhere, and goes somewhere
     edges = np.diff(down.astype(int), axis=0, prepend=0, append=0).T
     (leg, land), (_, lift) = np.nonzero(edges > 0), np.nonzero(edges < 0)

@@ -35,9 +35,12 @@ def lock_feet(time: Timeline, contacts: Contacts, points: Array) -> Array:
     landed = np.maximum.accumulate(np.where(down, 0, rows))
     lifted = np.minimum.accumulate(np.where(down, last, rows)[::-1])[::-1]
     drift = np.cumsum(slip, 0)
-    # The footprint is true in the middle of a contact, or while the creature stands.
-    true_at = np.where(landed == 0, reach, np.where(lifted == last, last, (landed + lifted) // 2))
-    move = np.concatenate([drift[true_at, legs] - drift, -lowest[..., None]], -1)
+    # The footprint is true on average over a contact, or else at the end of the clip where the creature stands.
+    totals = np.cumsum(drift, 0)
+    mean = (totals[lifted - 1, legs] - totals[landed, legs]) / np.maximum(lifted - 1 - landed, 1)[..., None]
+    standing = np.where((landed == 0)[..., None], drift[reach], drift[last])
+    true = np.where(((landed == 0) | (lifted == last))[..., None], standing, mean)
+    move = np.concatenate([true - drift, -lowest[..., None]], -1)
 
     share = smoothstep(swing)[..., None]
     flying = move[before, legs] * (1 - share) + move[after, legs] * share

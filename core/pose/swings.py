@@ -9,6 +9,7 @@ from ..math import Array, cross, dot, look_rotation, rotate, smoothstep, unit
 from ..math.curves import bezier
 from ..math.tables import rows_of
 from ..plan.plan import Plan
+from ..styles.shapes import least_lift
 from ..styles.style import Style
 
 _SOMETHING_TO_CLEAR = (0.02, 0.1)  # leg lengths by which a swing climbs or is raised: not at all, and surely. Tuned
@@ -40,7 +41,7 @@ def carry_soles(plan: Plan, style: Style, contacts: Contacts) -> tuple[Array, Ar
         position[air] += (own - position[air]) * (1 - blocked)[:, None]
     spare = np.zeros(air.shape)
     spare[air] = _SPARE_LIFT * dot(position[air] - steps.position[start] - move * smoothstep(swing.along)[:, None], up)
-    spare[air] *= 1 - blocked
+    spare[air] = (spare[air] - least_lift(share) * style.character.leg_length / 2) * (1 - blocked)
     return position, rotation, np.maximum(spare, 0)
 
 

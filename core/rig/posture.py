@@ -47,12 +47,17 @@ class Posture:
         return skin if len(skin) else np.vstack([self.heads[bones], self.tails[bones[-1]]])
 
     def undersides(self, chain: list[int]) -> list[tuple[int, Array]]:
-        """Return a few bones of a chain's far half, each with the outer points (n, 3) that it carries."""
-        found = []
-        for bone in dict.fromkeys([*chain[len(chain) // 2 :: max(len(chain) // 4, 1)], chain[-1]]):
-            skin = self.points_of([bone]) if bone == chain[-1] else np.vstack([self.heads[bone], self.skin_of([bone])])
-            found.append((bone, skin[outermost(skin, _AROUND_END if bone == chain[-1] else _DOWNWARD)]))
-        return found
+        """Return a few bones of a chain's far half and beyond its end, each with outer points (n, 3) of its skin."""
+        skeleton, found = self.skeleton, []
+        for bone in chain[len(chain) // 2 : -1 : max(len(chain) // 4, 1)]:
+            skin = np.vstack([self.heads[bone], self.skin_of([bone])])
+            found.append((bone, skin[outermost(skin, _DOWNWARD)]))
+        vertices = skeleton.vertices_of(skeleton.family(chain[-1]))
+        if not len(vertices):
+            return [*found, (chain[-1], self.points_of(chain[-1:]))]
+        vertices = vertices[outermost(self.points[vertices], _AROUND_END)]
+        owners = skeleton.skin.bones[vertices, 0]
+        return found + [(bone, self.points[vertices[owners == bone]]) for bone in np.unique(owners).tolist()]
 
 
 def world_posture(skeleton: Skeleton, anatomy: Anatomy) -> Posture:

@@ -47,7 +47,7 @@ def _lift(
         up, room = Z, points[..., 2] - pose.ground.height
     else:
         points, up, room = _against_terrain(pose, rhythm, pivot, points)
-    room = room - _GAP * pose.character.leg_length
+    room = room - _GAP * pose.character.leg_length * (pose.base is None)  # a posed tail may lie on the floor
     if room.min() >= 0:
         return
     levers = reject(points - pivot[:, None], axis)

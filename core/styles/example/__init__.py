@@ -30,7 +30,6 @@ from .tracks import PATH, PITCH, TOE_PITCH, TWIST, sampled
 # All tuned.
 _OWN_GAITS = ("walk", "auto", "custom")  # these leave the gait to the examples
 _FORWARD = 45 * DEGREE  # with no example this near to forward, the first one's own way is the default
-_RUNNING_DUTY = 0.45
 _OUTRUN = 1.5  # times the fastest example's speed, beyond which 'auto' breaks into a run that no example has
 _WALK_DUTY_POWER, _RUN_DUTY_POWER = -0.11, -0.4  # of the speed against the example's
 _DUTY_RANGE = (0.1, 0.9)
@@ -81,9 +80,7 @@ class ExampleStyle(Style):
         phases = phases[mix.argmax()] + mix @ ((phases - phases[mix.argmax()] + 0.5) % 1 - 0.5)
         duties = mix @ [example.duties for example in self.examples]
         faster = 1.0 if speed is None else speed / self._size / (mix @ self._own("speed") * self._shortening(mix))
-        duties = np.clip(
-            duties * faster ** (_RUN_DUTY_POWER if duties.mean() < 0.5 else _WALK_DUTY_POWER), *_DUTY_RANGE
-        )
+        duties = np.clip(duties * faster ** (_RUN_DUTY_POWER if leading.runs else _WALK_DUTY_POWER), *_DUTY_RANGE)
         sweeps = [example.stride * example.duties.max() * example.own_legs for example in self.examples]
         return replace(
             gait,
@@ -177,10 +174,10 @@ class ExampleStyle(Style):
 
     def _shows(self, example: Example, gait: Gait, speed: float | None) -> bool:
         """Return whether an example can stand for the gait that the settings ask for, which is `gait` in the table."""
-        runs, asked = example.duties.mean() < _RUNNING_DUTY, self.settings.gait
+        runs, asked = example.runs, self.settings.gait
         if asked == "auto" and gait.has_flight and speed is not None:
             return runs or speed < _OUTRUN * example.speed * self._size
-        return asked in _OWN_GAITS or asked == example.gait or (asked == "run" and runs and example.gait != "walk")
+        return asked in _OWN_GAITS or asked == example.gait or (asked == "run" and runs)
 
     def _own(self, name: str) -> Array:
         return np.array([getattr(example, name) for example in self.examples])

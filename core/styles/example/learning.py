@@ -7,6 +7,7 @@ import numpy as np
 from ...analysis import Analysis, analyse
 from ...analysis.contacts import sole_points
 from ...analysis.cycles import body_path
+from ...analysis.footfalls import cycle_timing
 from ...errors import FootfallError
 from ...math import DEGREE, Array, Z, axis_angle, length, rotate, smoothstep
 from ...math.curves import bump
@@ -59,8 +60,11 @@ def learn(character: Character, animation: Animation, name: str) -> Example:
     ankles = ankles_of(character, turns, heads * size)[:-1]
     lowest = closed(sole_points(character, cycle)[:, :, 2].min(-1))[:-1] - analysis.floor
     count = len(feet)
-    lands = np.rint(analysis.phases * count).astype(int)
-    stances = np.rint(analysis.duties * count).astype(int) - (analysis.duties.mean() < _WALKING_DUTY)
+    phases, duties = cycle_timing(analysis.planted[frames[:-1]])
+    lands, stances = (
+        np.rint(phases * count).astype(int),
+        np.rint(duties * count).astype(int) - (duties.mean() < _WALKING_DUTY),
+    )
     stances = np.clip(stances, 1, _LONGEST_DUTY * count).astype(int) if analysis.steps else np.full(len(lands), count)
     since = (np.arange(count)[:, None] - lands) % count
     swing = np.maximum(since - stances, 0) / np.maximum(count - stances, 1)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...gait.tables import gaits_for
 from ...math import Array
 from ...rig.character import Character
 from .tracks import Tracks
@@ -79,6 +80,10 @@ class Example:
     @property
     def is_idle(self) -> bool:
         return self.gait == "idle"
+
+    @property
+    def runs(self) -> bool:
+        return not self.is_idle and gaits_for(self.roles.sides)[self.gait].has_flight
 
     @property
     def speed(self) -> float:

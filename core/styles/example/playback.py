@@ -50,9 +50,7 @@ class Playback:
         """Return how far a walk is being played as a run that no example shows (frames,)."""
         if not self.examples:
             return 0 * rhythm.running
-        walking = rhythm.gait.mix[:, :-1] @ [
-            example.gait == "walk" or example.duties.mean() > 0.5 for example in self.examples
-        ]
+        walking = rhythm.gait.mix[:, :-1] @ [not example.runs for example in self.examples]
         return rhythm.running * rhythm.gait.mix[:, -1] * walking
 
     def feet(self, rhythm: Rhythm) -> Array:
