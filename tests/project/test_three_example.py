@@ -14,7 +14,7 @@ from footfall.api.sets import bake_set
 from support import rigs
 from support.exports import NODE, require_node_packages, sidecar
 
-EXAMPLE = Path(__file__).parents[1] / "examples" / "three"
+EXAMPLE = Path(__file__).parents[2] / "examples" / "three"
 BROWSER = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 
 
