@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +13,7 @@ from ..gait.schedule import GaitSchedule
 from ..math import Array, Values, rotate
 from ..math.curves import at, index_of, rotations_at
 from ..math.ground import Ground
+from ..settings.keys import Keys
 from .trace import Trace
 
 _SHORTEST_WAIT = 0.3  # cycles without progress that make a standstill; tuned
@@ -82,6 +83,7 @@ class Plan:
     first_frame: int | None = None  # the scene frame that the clip must start on, if it matters
     warnings: tuple[str, ...] = ()
     trace: Trace | None = None  # what the planner tried on a route, for the viewport overlay
+    keys: Keys = field(default_factory=Keys)
 
     @property
     def times(self) -> Array:

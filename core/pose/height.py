@@ -54,8 +54,8 @@ def ground_under_legs(character: Character, plan: Plan, rhythm: Rhythm) -> Array
 
 def wanted_heights(style: Style, rhythm: Rhythm) -> Array:
     """Return the style's bob (frames, rows), with the crouch and the breath that any style has."""
-    character, settings = style.character, style.settings
-    crouch = np.maximum(settings.crouch, rhythm.gait.crouch) + _HEAVY_CROUCH * max(settings.weight, 0)
+    character, settings = style.character, rhythm.settings
+    crouch = np.maximum(settings.crouch, rhythm.gait.crouch) + _HEAVY_CROUCH * np.maximum(settings.weight, 0)
     room = min(_DEEPEST_CROUCH * character.hip_height, _CROUCH_BELLY * max(character.belly, 0))
     sinking = crouch * room + _BREATH_DIP * character.leg_length * rhythm.inhaled * settings.bounce
     return style.bob(rhythm) - sinking[:, None].repeat(len(character.backbone.rows), 1)

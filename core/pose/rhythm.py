@@ -46,6 +46,7 @@ def read_rhythm(style: Style, plan: Plan, contacts: Contacts, soles: Array) -> R
     idle = plan.loop and not np.isfinite(steps.land).any()
     return Rhythm(
         time=time,
+        settings=plan.keys.on_frames(style.settings, len(times)),
         cycle=plan.cycle,
         gait=plan.gait,
         steps=steps,

@@ -60,7 +60,7 @@ def fit_trunk(pose: Pose, plan: Plan, style: Style, rhythm: Rhythm, feet: Feet) 
 
 def _whole_sway(style: Style, rhythm: Rhythm, backbone: Backbone) -> TrunkSway:
     """Return the style's sway with its lean and bank shared out, and with what an idle of any style does."""
-    character, settings, sway = style.character, style.settings, style.sway(rhythm, backbone)
+    character, settings, sway = style.character, rhythm.settings, style.sway(rhythm, backbone)
     lean = sway.lean + settings.lean * DEGREE
     settling = np.sin(rhythm.breath) * rhythm.inhaled * settings.pelvis
     shift, roll = _BIPED_SETTLING if backbone.one_row else _MANY_LEGS_SETTLING
@@ -92,7 +92,9 @@ class _PlacedTrunk:
         angles[..., 0] += self._camber(homes, floors)
         self.sways = from_rotvec(angles)
         lead = style.girdle_lead(rhythm) if style.settings.shoulder_blades else None
-        self.girdles = {} if lead is None else _girdle_swings(character, lead * style.settings.shoulder_blades)
+        self.girdles = (
+            {} if lead is None else _girdle_swings(character, lead * rhythm.settings.shoulder_blades[:, None])
+        )
 
     def place(self, heights: Array) -> Array:
         """Pose the trunk with its rows at these heights, and return the hips (frames, legs, 3)."""

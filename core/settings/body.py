@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from .declare import setting
+from .declare import Read, setting
 
 WAVEFORMS = {"sine": "Slows at each end", "triangle": "Moves at a constant rate"}
 AXES = {
@@ -19,11 +19,11 @@ AXES = {
 
 
 def _layer(label: str, what: str) -> Any:
-    return setting(1.0, "number", label, f"Strength of {what}. 0 turns it off", "layers", low=0, high=3)
+    return setting(1.0, "number", label, f"Strength of {what}. 0 turns it off", "layers", low=0, high=3, read="frame")
 
 
-def _slider(label: str, help: str, low: float = -1) -> Any:
-    return setting(0.0, "number", label, help, "character", low=low, high=1)
+def _slider(label: str, help: str, low: float = -1, read: Read = "frame") -> Any:
+    return setting(0.0, "number", label, help, "character", low=low, high=1, read=read)
 
 
 # fmt: off
@@ -50,7 +50,7 @@ class BodySettings:
     crouch: float = _slider("Crouch", "How far the hips are lowered", low=0)
     lean: float = setting(
         0.0, "number", "Lean", "Forward lean of the trunk; negative leans back",
-        "character", unit="degrees", low=-45, high=60)
+        "character", unit="degrees", low=-45, high=60, read="frame")
     stance_width: float = setting(
         1.0, "number", "Stance Width", "Distance between left and right feet, against the natural one",
         "character", low=0.3, high=3)

@@ -19,6 +19,7 @@ from .names import leg_name
 _LONGEST_QUOTE = 80
 T = TypeVar("T")
 Kind = Literal["number", "integer", "switch", "choice", "text", "per_leg", "records"]
+Read = Literal["clip", "step", "frame"]
 Unit = Literal["", "length", "speed", "seconds", "degrees", "degrees_per_second", "leg_lengths"]
 
 
@@ -34,6 +35,8 @@ class Spec:
     positive: bool = False  # zero is refused too
     choices: Mapping[str, str] = field(default_factory=dict)  # value: what it means
     record: type | None = None  # for "records": a dataclass of declared settings
+    # How often it is read. Any but "clip" can be keyed, and the poser reads "frame" from `Rhythm.settings`.
+    read: Read = "clip"
 
 
 def setting(default: Any, kind: Kind, label: str, help: str, group: str, **more: Any) -> Any:

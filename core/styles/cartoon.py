@@ -51,7 +51,7 @@ class Cartoon(StiffLegged):
 
     def foot_roll(self, rhythm: Rhythm) -> FootRoll:
         """Planted feet stay flat, and paws follow the leg in the air."""
-        share = (1 - self.settings.paw_flatten) * min(self.settings.foot_roll, 1)
+        share = (1 - self.settings.paw_flatten) * np.minimum(rhythm.settings.foot_roll, 1)[:, None]
         paws = self.character.has_foot & ~self.character.sprawled
         pitch = rhythm.lean * share * smoothstep(bump(rhythm.contacts.swing)) * paws
         return FootRoll(pitch, pitch)
@@ -63,7 +63,7 @@ class Cartoon(StiffLegged):
 
     def sway(self, rhythm: Rhythm, backbone: Backbone) -> TrunkSway:
         sway = super().sway(rhythm, backbone)
-        roll = -self.settings.body_roll * DEGREE * self.settings.pelvis * np.sin(rhythm.beat) * rhythm.activity
+        roll = -self.settings.body_roll * DEGREE * rhythm.settings.pelvis * np.sin(rhythm.beat) * rhythm.activity
         sway.carrying[..., 0], sway.chest[:, 0] = roll[:, None], roll
         return sway
 
@@ -72,5 +72,5 @@ class Cartoon(StiffLegged):
         return HeadPose(nod, 0 * nod)
 
     def arm(self, rhythm: Rhythm, arm: Arm) -> ArmPose:
-        swing = -arm.side * mirrored_arm_swing(self.character, rhythm) * self.settings.arms
+        swing = -arm.side * mirrored_arm_swing(self.character, rhythm) * rhythm.settings.arms
         return ArmPose(swing, _ELBOW + _ELBOW_FOLLOW * swing)

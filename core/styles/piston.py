@@ -87,7 +87,7 @@ class Piston(Style):
         )
 
     def arm(self, rhythm: Rhythm, arm: Arm) -> ArmPose:
-        swing = -arm.side * mirrored_arm_swing(self.character, rhythm) * self.settings.arms
+        swing = -arm.side * mirrored_arm_swing(self.character, rhythm) * rhythm.settings.arms
         return ArmPose(swing, np.full(len(swing), _ELBOW))
 
     def _telescopes(self, leg: LegModel) -> bool:

@@ -11,6 +11,7 @@ from ..gait.footsteps import Contacts, Footsteps
 from ..gait.schedule import GaitSchedule
 from ..math import Array
 from ..math.filters import Timeline
+from ..settings.keys import FrameSettings
 
 _STANDING_DUTY = 0.85  # a foot that is down for more of its step than this is standing, not stepping; tuned
 _BOB_MARGIN = 0.02  # cycles; tuned
@@ -19,6 +20,7 @@ _BOB_MARGIN = 0.02  # cycles; tuned
 @dataclass(frozen=True, eq=False)
 class Rhythm:
     time: Timeline
+    settings: FrameSettings  # the character sliders and the layers' strengths, which may be keyed: each (frames,)
     cycle: Cycle  # at cruising speed
     gait: GaitSchedule
     steps: Footsteps

@@ -50,7 +50,7 @@ class Toy(StiffLegged):
 
     def arm(self, rhythm: Rhythm, arm: Arm) -> ArmPose:
         swing = self._angle(front_leg_share(self.character, rhythm)) * rhythm.activity
-        return ArmPose(-arm.side * swing * self.settings.arms, 0 * swing)
+        return ArmPose(-arm.side * swing * rhythm.settings.arms, 0 * swing)
 
     def _angle(self, share: Array) -> Array:
         """A limb's angle over half a cycle."""

@@ -30,7 +30,7 @@ def head_layers(style: Style) -> list[Layer]:
 def _steady(style: Style, neck: Neck, pose: Pose, rhythm: Rhythm, bob: Array) -> None:
     if (wanted := style.head(rhythm, neck, bob)) is None:
         return
-    character, weight, bones = pose.character, style.settings.head, neck.bones
+    character, weight, bones = pose.character, rhythm.settings.head, neck.bones
     chest = pose.rotation(pose.parents[bones[0]])
     sway = to_rotvec(inverse(chest) @ pose.trajectory[0])
     if not character.is_biped:  # slopes and bends lead the head; only the sway is taken out
@@ -38,9 +38,9 @@ def _steady(style: Style, neck: Neck, pose: Pose, rhythm: Rhythm, bob: Array) ->
     room = float(smoothstep(neck.lowest / character.leg_length, *_ROOM_TO_NOD)) if character.sprawl < 0.5 else 1.0
     nod, droop = wanted.nod * (_LEAST_NOD + (1 - _LEAST_NOD) * room) * weight, wanted.droop * room * weight
     if character.is_biped and any(wing.spread for wing in character.wings):
-        droop -= max(_PERCHED_NECK - np.arcsin(neck.direction[2]), 0) * min(weight, 1)
+        droop -= max(_PERCHED_NECK - np.arcsin(neck.direction[2]), 0) * np.minimum(weight, 1)
 
-    gaze = sway * _STEADYING * min(weight, 1) + np.outer(nod, Y)
+    gaze = sway * _STEADYING * np.minimum(weight, 1)[:, None] + np.outer(nod, Y)
     gaze[:, 2] += _IDLE_GLANCE * weight * np.sin(rhythm.breath) * rhythm.inhaled
     shares = np.arange(1, len(bones) + 1) / len(bones)
     bends = gaze[:, None] * shares[:, None] + np.multiply.outer(np.outer(droop, shares < 1), Y)

@@ -15,5 +15,5 @@ class Layer:
     """One addition to a pose."""
 
     bones: list[int]  # the mask: those that it turns. What hangs from them comes along
-    weight: float  # at 0 the layer is left out, and its bones get no keys from it
+    weight: float  # its highest in the clip. At 0 the layer is left out, and its bones get no keys from it
     apply: Callable[[Pose, Rhythm, Array], None]  # also takes the body's bob (frames,)

@@ -26,7 +26,7 @@ def tail_layers(style: Style) -> list[Layer]:
 def _sway(style: Style, tail: Tail, pose: Pose, rhythm: Rhythm, bob: Array) -> None:
     if (wanted := style.tail(rhythm, tail, bob)) is None:
         return
-    character, weight = pose.character, style.settings.tail
+    character, weight = pose.character, rhythm.settings.tail[:, None]
     base = pose.rotation(pose.parents[tail.bones[0]])
     carriage = -tail.droop * (1 - _STREAMING * rhythm.running[:, None])
     if not character.is_biped:  # uphill, the tail stays nearer level than the back
@@ -35,7 +35,9 @@ def _sway(style: Style, tail: Tail, pose: Pose, rhythm: Rhythm, bob: Array) -> N
         carriage += np.outer(levelling, tail_spread(tail))
     # A tail that hangs or stands has to swing sideways, not twist about its own length.
     sideways = cross(Y, unit(tail.reach * (1, 0, 1), -X))
-    bends = axis_angle(Y, wanted.lift * weight + carriage * min(weight, 1)) @ axis_angle(sideways, wanted.wag * weight)
+    bends = axis_angle(Y, wanted.lift * weight + carriage * np.minimum(weight, 1)) @ axis_angle(
+        sideways, wanted.wag * weight
+    )
     for bone, is_reversed, bend in zip(tail.bones, tail.reversed, bends.swapaxes(0, 1), strict=True):
         rotation, head = base @ bend, None
         if is_reversed:

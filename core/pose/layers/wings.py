@@ -23,7 +23,7 @@ def wing_layers(style: Style) -> list[Layer]:
 def _fold(style: Style, wing: Wing, pose: Pose, rhythm: Rhythm, bob: Array) -> None:
     if (flap := style.wing_flap(rhythm, bob)) is None:
         return
-    weight = style.settings.wings
+    weight = rhythm.settings.wings
     carried = pose.rotation(pose.parents[wing.bone]) @ axis_angle(X, -wing.side * weight * flap)
     for bone, fold in wing.folds.items():
-        pose.drive(bone, carried @ slerp(np.eye(3), fold, min(weight, 1)))
+        pose.drive(bone, carried @ slerp(np.eye(3), fold, np.minimum(weight, 1)))

@@ -158,12 +158,14 @@ class ExampleStyle(Style):
     def sway(self, rhythm: Rhythm, backbone: Backbone) -> TrunkSway:
         """The example has its own sway. What it cannot know of is added: bends, slopes and changes of speed."""
         lean, bank = trunk.lean_into_effort(self.character, rhythm)
-        lean += _BORROWED_LEAN * self.playback.made_to_run(rhythm) - _WEARY_LEAN * min(self.settings.energy, 0)
+        lean += _BORROWED_LEAN * self.playback.made_to_run(rhythm) - _WEARY_LEAN * np.minimum(rhythm.settings.energy, 0)
         return replace(super().sway(rhythm, backbone), lean=lean * backbone.one_row, bank=bank)
 
     def bob(self, rhythm: Rhythm) -> Array:
         running = self.playback.made_to_run(rhythm)[:, None]
-        return spring_bob(self.character, rhythm) * running * self.settings.bounce if running.any() else running
+        return (
+            spring_bob(self.character, rhythm) * running * rhythm.settings.bounce[:, None] if running.any() else running
+        )
 
     def ride(self, rhythm: Rhythm, vaulting: Array, level: Array) -> Array:
         return vaulting + (level - vaulting) * self.playback.made_to_run(rhythm)[:, None]

@@ -63,14 +63,14 @@ class Playback:
             )
         for example, weight, vigour in self._playing(rhythm):
             own = sampled(example.tracks.feet, self._phases(example, rhythm)[:, :-1], legs)
-            total += (weight * np.minimum(vigour, 1) * self.settings.foot_roll)[:, None, None] * own
+            total += (weight * np.minimum(vigour, 1) * rhythm.settings.foot_roll)[:, None, None] * own
         return total
 
     def pose(self, rhythm: Rhythm) -> BasePose:
         character, bones = self.character, np.arange(len(self._limbs))
         standing = self._standing(rhythm, bones)
         reference, moves = standing[0, :, :4], standing * (1 - rhythm.activity)[:, None, None]
-        strengths, loose = self._strengths(), self._loose_bones()
+        strengths, loose = self._strengths(rhythm), self._loose_bones()
         for example, weight, vigour in self._playing(rhythm):
             track = example.tracks.bones
             mean = np.where(self._on_feet[:, None], NO_TURN * np.sign(track[..., :1].mean(0)), track.mean(0))
@@ -139,17 +139,18 @@ class Playback:
             "foot_roll": np.flatnonzero(self._on_feet).tolist(),
         }
 
-    def _strengths(self) -> Array:
-        """Return the sliders' gain (bones, 7) on each bone's motion about its mean."""
-        settings, roles, gains = self.settings, self._roles(), np.ones((len(self._limbs), len(NO_TURN)))
+    def _strengths(self, rhythm: Rhythm) -> Array:
+        """Return the sliders' gain (frames, bones, 7) on each bone's motion about its mean."""
+        settings, roles = rhythm.settings, self._roles()
+        gains = np.ones((rhythm.time.frames, len(self._limbs), len(NO_TURN)))
 
-        def strength(name: str) -> float:
+        def strength(name: str) -> Array:
             gain = 1 + _ENERGETIC.get(name, 0) * settings.energy + _HEAVY.get(name, 0) * settings.weight
-            return float(getattr(settings, name) * gain)
+            return (getattr(settings, name) * gain)[:, None]
 
         for name, bones in roles.items():
-            gains[bones] = strength(name)
-        gains[roles["pelvis"], -1] = strength("bounce")
+            gains[:, bones] = strength(name)[..., None]
+        gains[:, roles["pelvis"], -1] = strength("bounce")
         return gains
 
     def _bend_elbows(self, moves: Array, bend: Array) -> None:

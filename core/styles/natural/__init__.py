@@ -68,7 +68,7 @@ class Natural(Style):
         return Swing(eased_swing(share, *rates), trail=_SHIN_TRAIL * (1 + low) / 2 * bump(share, 3, 3))
 
     def foot_roll(self, rhythm: Rhythm) -> FootRoll:
-        return feet.roll_feet(self.character, min(self.settings.foot_roll, MOST_ROLL), rhythm)
+        return feet.roll_feet(self.character, np.minimum(rhythm.settings.foot_roll, MOST_ROLL), rhythm)
 
     def leg_reach(self, rhythm: Rhythm, base: BasePose | None) -> Array:
         return height.leg_reach(self.character, rhythm)
@@ -79,22 +79,22 @@ class Natural(Style):
         return rhythm.time.smooth(rhythm.ahead, _GIRDLE_SMOOTHING) * rhythm.activity[:, None]
 
     def sway(self, rhythm: Rhythm, backbone: Backbone) -> TrunkSway:
-        return trunk.sway(self.character, self.settings, rhythm, backbone)
+        return trunk.sway(self.character, rhythm.settings, rhythm, backbone)
 
     def bob(self, rhythm: Rhythm) -> Array:
-        return height.bob(self.character, self.settings, rhythm)
+        return height.bob(self.character, rhythm.settings, rhythm)
 
     def ride(self, rhythm: Rhythm, vaulting: Array, level: Array) -> Array:
-        return height.ride(self.character, self.settings, rhythm, vaulting, level)
+        return height.ride(self.character, rhythm.settings, rhythm, vaulting, level)
 
     def head(self, rhythm: Rhythm, neck: Neck, bob: Array) -> HeadPose:
-        return appendages.carry_head(self.character, self.settings, rhythm, neck, bob)
+        return appendages.carry_head(self.character, rhythm.settings, rhythm, neck, bob)
 
     def arm(self, rhythm: Rhythm, arm: Arm) -> ArmPose:
-        return appendages.swing_arm(self.character, self.settings, rhythm, arm)
+        return appendages.swing_arm(self.character, rhythm.settings, rhythm, arm)
 
     def tail(self, rhythm: Rhythm, tail: Tail, bob: Array) -> TailPose:
-        return appendages.sway_tail(self.character, self.settings, rhythm, tail, bob)
+        return appendages.sway_tail(self.character, rhythm.settings, rhythm, tail, bob)
 
     def wing_flap(self, rhythm: Rhythm, bob: Array) -> Array:
         return appendages.flap_wings(self.character, rhythm, bob)

@@ -9,7 +9,7 @@ from ...rig.arms import Arm
 from ...rig.character import Character
 from ...rig.neck import Neck
 from ...rig.tails import Tail
-from ...settings import Settings
+from ...settings.keys import FrameSettings
 from ..rhythm import Rhythm
 from ..shapes import tail_spread, tail_wave
 from ..style import ArmPose, HeadPose, TailPose
@@ -43,19 +43,19 @@ _LONG_TAIL, _HEAVY_TAIL = 1.5, 0.5  # leg lengths, and the share of the motion t
 _FLAP, _FLAP_LAG = 3, 0.08
 
 
-def carry_head(character: Character, settings: Settings, rhythm: Rhythm, neck: Neck, bob: Array) -> HeadPose:
+def carry_head(character: Character, settings: FrameSettings, rhythm: Rhythm, neck: Neck, bob: Array) -> HeadPose:
     level = max(neck.direction[0], 0)
     falling = -rhythm.time.delayed(rhythm.wobble(bob), _FALL_LAG) / (_HEAD_JOLT * character.leg_length)
     stepping = np.cos(2 * rhythm.beat - _STEP_LAG) * rhythm.activity * (1 - rhythm.running)
     nod = _FALL_NOD * np.tanh(falling) + _STEP_NOD * stepping
-    weary, lively = max(-settings.energy, 0), max(settings.energy, 0)
+    weary, lively = np.maximum(-settings.energy, 0), np.maximum(settings.energy, 0)
     mood = _CROUCH_NECK * settings.crouch + _WEARY_NECK * weary + _LIVELY_NECK * lively + settings.lean
     eager = _with_running(_EAGER_NECK, rhythm) * rhythm.activity * (not character.is_biped) * (1 - character.sprawl)
     droop = level * ((_NECK_NOD * nod + mood) * (1 + (_SPRAWLED_NECK - 1) * character.sprawl) + eager)
     return HeadPose((nod + _WEARY_HEAD * weary + _HEAD_DROOP * droop) * DEGREE, droop * DEGREE)
 
 
-def swing_arm(character: Character, settings: Settings, rhythm: Rhythm, arm: Arm) -> ArmPose:
+def swing_arm(character: Character, settings: FrameSettings, rhythm: Rhythm, arm: Arm) -> ArmPose:
     """Against the leg on its side, or in a hop against both."""
     time, activity, running = rhythm.time, rhythm.activity, rhythm.running
     crouch, lead = np.maximum(settings.crouch, rhythm.gait.crouch), -arm.side * rhythm.scissor[:, 0]
@@ -68,11 +68,11 @@ def swing_arm(character: Character, settings: Settings, rhythm: Rhythm, arm: Arm
     swing += _BREATH_ARMS * rhythm.inhaled - _with_running(_ARM_BACK, rhythm) * activity
     bend = _ELBOW + (_MOVING_ELBOW + _ELBOW_SWING * vigour * time.delayed(lead, _ELBOW_LAG)) * activity
     bend += _RUNNING_ELBOW * running + (_CROUCH_ELBOW * crouch + _STUBBY_ELBOW * character.stubby) * (1 - running)
-    curl = _with_running(_FINGER_CURL, rhythm) * min(settings.arms, 1)
+    curl = _with_running(_FINGER_CURL, rhythm) * np.minimum(settings.arms, 1)
     return ArmPose(swing * DEGREE, bend * DEGREE, _RUNNING_INWARD * DEGREE * running * arm.hangs, curl * DEGREE)
 
 
-def sway_tail(character: Character, settings: Settings, rhythm: Rhythm, tail: Tail, bob: Array) -> TailPose:
+def sway_tail(character: Character, settings: FrameSettings, rhythm: Rhythm, tail: Tail, bob: Array) -> TailPose:
     """A wave a cycle runs down it, and the body's bob follows."""
     along, upward, upright = tail.along, unit(tail.reach)[2], 1 - character.sprawl
     is_heavy = length(tail.reach) > _LONG_TAIL * character.leg_length or character.sprawl > 0.5
@@ -83,8 +83,10 @@ def sway_tail(character: Character, settings: Settings, rhythm: Rhythm, tail: Ta
     jolt = rhythm.time.delayed(_jolt(character, rhythm, bob), _TAIL_BOB_LAG[0] + _TAIL_BOB_LAG[1] * along)
     raised = rhythm.activity * _with_running(_TAIL_LIFT, rhythm) * max(-upward, 0) * upright
     spirits = (_LIVELY_TAIL * settings.energy + _CROUCH_TAIL * settings.crouch) * upright * (not character.is_biped)
-    spirits *= 1 if spirits > 0 else float(smoothstep(upward, *_ROOM_TO_DROOP))
-    return TailPose(freedom * wag * DEGREE, (raised[:, None] + spirits - freedom * _TAIL_BOB * jolt) * spread * DEGREE)
+    spirits *= np.where(spirits > 0, 1, smoothstep(upward, *_ROOM_TO_DROOP))
+    return TailPose(
+        freedom * wag * DEGREE, ((raised + spirits)[:, None] - freedom * _TAIL_BOB * jolt) * spread * DEGREE
+    )
 
 
 def flap_wings(character: Character, rhythm: Rhythm, bob: Array) -> Array:

@@ -33,7 +33,7 @@ _WALKING_TUCK = (-0.45, 0.2)  # shares of the swing at which the leg begins to f
 _RUNNING_TUCK = (0.3, 0.5)  # and between which a running leg is
 
 
-def roll_feet(character: Character, strength: float, rhythm: Rhythm) -> FootRoll:
+def roll_feet(character: Character, strength: Array, rhythm: Rhythm) -> FootRoll:
     if character.has_foot.any():
         return FootRoll(*_pitches(character, strength, rhythm), tuck(rhythm))
     flat = np.zeros(rhythm.ahead.shape)
@@ -52,9 +52,10 @@ def tuck(rhythm: Rhythm) -> Array:
     return np.where(rhythm.duty > 0.5, walking, running)
 
 
-def _pitches(character: Character, strength: float, rhythm: Rhythm) -> tuple[Array, Array]:
+def _pitches(character: Character, strength: Array, rhythm: Rhythm) -> tuple[Array, Array]:
     """Return the pitch of each foot and of its toes (frames, legs)."""
     steps, contacts, rolls = rhythm.steps, rhythm.contacts, rolls_of(character)
+    strength = at(strength, steps.lift * rhythm.time.fps)  # each step has its own
     strike, push, fold = (strength * each[steps.leg] for each in (rolls.strike, rolls.push, rolls.fold))
     can_push = rolls.push[steps.leg] > 0
 
@@ -91,5 +92,5 @@ def _pitches(character: Character, strength: float, rhythm: Rhythm) -> tuple[Arr
     pitch = np.where(contacts.down, planted, airborne + folding[step] * bump(share, *_FOLD_SHAPE))
 
     bearing = smoothstep(share, _TOES_RELAXED, 0) + smoothstep(share, _TOES_READY, 1)
-    curl = strength * rolls.curl * onward[step] * bump(share, 2, 2)
+    curl = strength[step] * rolls.curl * onward[step] * bump(share, 2, 2)
     return pitch, pitch - toe_bend(pitch, rolls.early, rolls.toe_bend) * bearing + curl

@@ -9,7 +9,7 @@ import numpy as np
 from ...gait.cycle import spared_leg
 from ...math import Array, smoothstep
 from ...rig.character import Character
-from ...settings import Settings
+from ...settings.keys import FrameSettings
 from ..rhythm import Rhythm
 from ..shapes import spring_bob, upright_rise
 
@@ -50,25 +50,25 @@ def leg_reach(character: Character, rhythm: Rhythm) -> Array:
     return reach - np.maximum(reach - _LANDING_REACH * character.max_reach, 0) * ends
 
 
-def bob(character: Character, settings: Settings, rhythm: Rhythm) -> Array:
+def bob(character: Character, settings: FrameSettings, rhythm: Rhythm) -> Array:
     across, activity = character.backbone.across, rhythm.activity
     support = rhythm.load + 1e-3
     drop = ((support * rhythm.ahead**2) @ across) / (support @ across) / 2  # of a hip over a slanting leg
     heights = -rhythm.time.smooth(drop, _VAULT_SMOOTHING) * _table(character).vault
-    if settings.limp:
-        lame = spared_leg(character, settings.limp)
-        heights -= _LIMP_DIP * abs(settings.limp) * np.outer(rhythm.load[:, lame], across[lame] > 0)
+    for side in (1, -1):
+        lame, limp = spared_leg(character, side), np.maximum(side * settings.limp, 0)
+        heights -= _LIMP_DIP * np.outer(limp * rhythm.load[:, lame], across[lame] > 0)
     heights *= character.leg_length * activity[:, None]
     springing = np.maximum(activity * rhythm.gait.hopping, rhythm.running)
     if springing.any():
         heights += (spring_bob(character, rhythm) - heights) * springing[:, None]
-    return upright_rise(character) + heights * _bounce(settings)
+    return upright_rise(character) + heights * _bounce(settings)[:, None]
 
 
-def ride(character: Character, settings: Settings, rhythm: Rhythm, vaulting: Array, level: Array) -> Array:
+def ride(character: Character, settings: FrameSettings, rhythm: Rhythm, vaulting: Array, level: Array) -> Array:
     """Straight legs would have the body vault further than animals do. They bend instead."""
     trough, crest = (sign * rhythm.time.envelope(sign * vaulting, rhythm.bob_span) for sign in (-1, 1))
-    most = _table(character).most * character.leg_length * _bounce(settings)
+    most = _table(character).most * character.leg_length * _bounce(settings)[:, None]
     walking = trough + (vaulting - trough) * np.minimum(
         most / np.maximum(crest - trough, 1e-9 * character.leg_length), 1
     )
@@ -79,5 +79,5 @@ def _table(character: Character) -> Bob:
     return _BIPED if character.is_biped else _MANY_LEGS
 
 
-def _bounce(settings: Settings) -> float:
+def _bounce(settings: FrameSettings) -> Array:
     return settings.bounce * (1 + _ENERGETIC_BOUNCE * settings.energy + _HEAVY_BOUNCE * settings.weight)

@@ -9,7 +9,7 @@ import numpy as np
 from ...math import DEGREE, Array, length, smoothstep
 from ...rig.backbone import Backbone
 from ...rig.character import Character
-from ...settings import Settings
+from ...settings.keys import FrameSettings
 from ..rhythm import Rhythm
 from ..style import TrunkSway
 
@@ -52,7 +52,7 @@ _PULL_LEAN, _MOST_PULL = 0.4, 0.45  # of the angle of the acceleration, and the 
 _BANK, _SPRAWLED_BANK = 0.8, 0.2  # likewise into a bend
 
 
-def sway(character: Character, settings: Settings, rhythm: Rhythm, backbone: Backbone) -> TrunkSway:
+def sway(character: Character, settings: FrameSettings, rhythm: Rhythm, backbone: Backbone) -> TrunkSway:
     time, scissor, running = rhythm.time, rhythm.scissor, rhythm.running[:, None]
     weight = 2 * time.smooth(rhythm.load @ backbone.opposed, _SMOOTHING) * rhythm.activity[:, None]
     pelvis, yawing = settings.pelvis * (1 + _HEAVY_PELVIS * settings.weight), settings.pelvis
@@ -70,19 +70,20 @@ def sway(character: Character, settings: Settings, rhythm: Rhythm, backbone: Bac
     shift, chest, rows = np.zeros((time.frames, 3)), np.zeros((time.frames, 3)), np.zeros((*scissor.shape, 3))
     front = slice(1) if backbone.one_row else slice(None)
     shift[:, 1] = most_shift * pelvis * (by_gait(table.shift) * weight[:, front]).mean(1)
-    rows[..., 0] = pelvis * (by_gait(table.roll) * weight + by_gait(table.stride_roll) * scissor)
-    rows[..., 2] = -yawing * by_gait(table.yaw) * scissor
-    chest[:, :1] = -(by_gait(table.chest_roll) + table.heavy_chest_roll * max(settings.weight, 0)) * weight[:, :1]
-    chest[:, 2:] = (by_gait(table.chest_yaw) + table.energetic_chest_yaw * settings.energy) * scissor[:, :1]
+    rows[..., 0] = pelvis[:, None] * (by_gait(table.roll) * weight + by_gait(table.stride_roll) * scissor)
+    rows[..., 2] = -yawing[:, None] * by_gait(table.yaw) * scissor
+    heavy = np.maximum(settings.weight, 0)[:, None]
+    chest[:, :1] = -(by_gait(table.chest_roll) + table.heavy_chest_roll * heavy) * weight[:, :1]
+    chest[:, 2:] = (by_gait(table.chest_yaw) + table.energetic_chest_yaw * settings.energy[:, None]) * scissor[:, :1]
     carrying = backbone.follow.T @ (rows * DEGREE)
     if len(backbone.rows) == 2:
         gathered = time.smooth(rhythm.ahead @ backbone.across @ (-1, 1), _SMOOTHING) * rhythm.activity
         gathered += _ARCH_BIAS * (np.hypot(gathered, _ARCH_ROUNDING) - _ARCH_ROUNDING - gathered)
-        carrying[..., 1] += _GALLOP_FLEX * settings.spine * np.outer(gathered * rhythm.running, backbone.places)
+        carrying[..., 1] += _GALLOP_FLEX * np.outer(settings.spine * gathered * rhythm.running, backbone.places)
 
     effort, bank = lean_into_effort(character, rhythm)
     lean = _lean(character, settings, rhythm, effort) if backbone.one_row else np.zeros(time.frames)
-    return TrunkSway(shift, carrying, chest * DEGREE * settings.spine, lean, bank)
+    return TrunkSway(shift, carrying, chest * DEGREE * settings.spine[:, None], lean, bank)
 
 
 def lean_into_effort(character: Character, rhythm: Rhythm) -> tuple[Array, Array]:
@@ -94,7 +95,7 @@ def lean_into_effort(character: Character, rhythm: Rhythm) -> tuple[Array, Array
     return _CLIMB_LEAN * DEGREE * climb + _PULL_LEAN * pull[:, 0], bank
 
 
-def _lean(character: Character, settings: Settings, rhythm: Rhythm, effort: Array) -> Array:
+def _lean(character: Character, settings: FrameSettings, rhythm: Rhythm, effort: Array) -> Array:
     """Return a biped's forward lean (frames,), which includes its lean into `effort`."""
     anatomy, time = character.anatomy, rhythm.time
     top = character.skeleton.index[anatomy.head or (anatomy.body, *anatomy.spine)[-1]]
@@ -102,7 +103,8 @@ def _lean(character: Character, settings: Settings, rhythm: Rhythm, effort: Arra
     erect = float(smoothstep(np.arctan2(upright[2], abs(upright[0])), *_ERECT))
     pace = np.clip(rhythm.velocity[:, 0] / np.sqrt(character.gravity * character.hip_height), *_PACES)
     degrees = pace * (_PACE_LEAN + _STUBBY_LEAN * character.stubby + _RUNNING_LEAN * rhythm.running)
-    degrees += _CROUCH_LEAN * np.maximum(settings.crouch, rhythm.gait.crouch) - _WEARY_LEAN * min(settings.energy, 0)
+    degrees += _CROUCH_LEAN * np.maximum(settings.crouch, rhythm.gait.crouch)
+    degrees -= _WEARY_LEAN * np.minimum(settings.energy, 0)
     if rhythm.gait.hopping.any():  # a hopper folds forward over each landing
         landing = time.smooth(np.sin(np.pi * rhythm.stance_share).mean(1), _HOP_SMOOTHING)
         degrees += _HOP_LEAN * landing * rhythm.activity * rhythm.gait.hopping
