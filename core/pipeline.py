@@ -175,9 +175,7 @@ def _swings_clear_of_terrain(walker: Walker, steps: Steps, edited: Array) -> tup
     tries = []
     for attempt in range(_SHIN_ROUNDS):
         rows, tall = np.flatnonzero(changed & np.isfinite(steps.leave)), np.zeros(count, bool)
-        controls[rows], tall[rows], stuck[rows] = clear_swings(
-            walker, plain_swings(steps, rows, walker.fps), extra[rows]
-        )
+        controls[rows], tall[rows], stuck[rows] = clear_swings(walker, plain_swings(walker, steps, rows), extra[rows])
         walked = balanced(walker, steps, displaced)
         plan = _plan_of(walker, walked, controls.copy())
         if not attempt and not tall.any():

@@ -24,6 +24,7 @@ from .plan import Trajectory
 
 # The body may sink to this share of its height to reach a foothold.
 _CROUCH = 0.85
+_LEAST_SPAN = 0.85  # of the standing distance from hip to foot; tuned
 _TIP = 0.06  # leg lengths of a pointed leg that count as its foot
 _RIM = np.radians(np.arange(0, 360, 45))
 RIM_DIRECTIONS = np.stack([np.cos(_RIM), np.sin(_RIM), 0 * _RIM], -1)
@@ -143,6 +144,13 @@ class Walker:
         arch = np.sqrt(np.maximum(self.character.sole_reach[legs] ** 2 - dot(chords, chords), 0)) / 2
         rise = np.where(self.character.sprawled[legs], 0.5 * arch - 0.05 * self.leg_length, -0.12 * self.leg_length)
         return hips + chords / 2 + unit(reject(ups, unit(chords))) * rise[..., None]
+
+    def unfolding(self, legs: Array, spans: Array, outward: Array) -> Array:
+        """Return how far outward each foot, at `spans` from its hip, must go for a sprawled leg not to fold up."""
+        character = self.character
+        least = (_LEAST_SPAN * length(character.homes - character.hips) * character.sprawled)[legs]
+        wanted = np.sqrt(np.maximum(least**2 - length(reject(spans, outward)) ** 2, 0))
+        return np.where(length(spans) < least, wanted - dot(spans, outward), 0)
 
     def leg_name(self, leg: int) -> str:
         return self.character.legs[leg].name

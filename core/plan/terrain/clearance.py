@@ -18,6 +18,7 @@ _CHECKS = np.array([0.04, 0.16, 0.32, 0.5, 0.68, 0.84, 0.96])
 _SHARES = np.linspace(0.04, 0.96, 31)
 _CORNERS, _TOE_AND_HEEL = [1, 3, 5, 7], [0, 4]  # of a foot's rim
 _ROUNDS = 4
+_MID_SWING = np.linspace(0.2, 0.8, 7)
 # In leg lengths.
 _CELL = 0.025
 _TALL = 0.12
@@ -44,10 +45,26 @@ def clear_swings(walker: Walker, swings: Swings, extra: Array) -> tuple[Array, A
     hit, _ = _collisions(walker, swings, controls, 1.0)
     for swing in np.flatnonzero(hit.any(axis=(1, 2))):
         controls[swing], stuck[swing] = _clear(walker, rows_of(swings, slice(swing, swing + 1)), controls[swing])
+    rows = np.flatnonzero(hit.any(axis=(1, 2)) & ~stuck)
+    controls[rows] = _wide_of_hips(walker, rows_of(swings, rows), controls[rows])
     climbs = np.abs(dot(ends[:, 1] - ends[:, 0], rotations[..., 2].mean(axis=1)))
     tall = np.maximum(length(controls - plain).max(axis=1), climbs) > _TALL * walker.leg_length
     headroom = _ceiling(walker) * 4 / 3 - dot(controls - ends, rotations[..., 2]).mean(axis=1)
     return controls + rotations[..., 2] * np.clip(headroom, 0, extra)[:, None, None], tall, stuck
+
+
+def _wide_of_hips(walker: Walker, swings: Swings, controls: Array) -> Array:
+    """Return the controls moved outward, where a raised foot would pass so near its hip that the leg folds up."""
+    character, shares = walker.character, _MID_SWING[:, None]
+    feet = bezier(swings.ends[:, None, 0], controls[:, None], swings.ends[:, None, 1], _MID_SWING)
+    spans = feet - (swings.hips[:, None, 0] * (1 - shares) + swings.hips[:, None, 1] * shares)
+    standing = (character.homes - character.hips)[swings.leg, None]
+    along_ground = rotate(swings.rotations, unit(standing * [1, 1, 0]))
+    outward = unit(along_ground.sum(axis=1, keepdims=True))
+    shifts = walker.unfolding(swings.leg[:, None], spans, outward) / (3 * _MID_SWING * (1 - _MID_SWING))
+    wide = controls + along_ground * np.minimum(shifts.max(axis=1, keepdims=True), length(standing))[..., None]
+    blocked = _collisions(walker, swings, wide, 0.0)[0].any(axis=(1, 2))
+    return np.where(blocked[:, None, None], controls, wide)
 
 
 def _ceiling(walker: Walker) -> float:

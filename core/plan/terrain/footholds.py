@@ -63,7 +63,7 @@ def foothold_queries(
     )
     home = home + rotate(rotation, (walker.standing_homes - walker.cycle.homes)[legs]) * standing[:, None]
     if walker.climbs:
-        home, rotation = _onto_surface(walker, home, rotation, hips.mean(axis=1), times)
+        home, rotation = _onto_surface(walker, legs, home, rotation, hips.mean(axis=1), times)
     else:
         rotation = look_rotation(rotation[..., 0], Z)
     # However long the stride is, an upright creature can crouch to reach the home itself.
@@ -176,7 +176,9 @@ def _in_reach(walker: Walker, queries: FootholdQueries, points: Array, slack: fl
     return near & onward & (inward <= np.maximum(0.5 * np.abs(beside), 0.04 * walker.leg_length) + slack)
 
 
-def _onto_surface(walker: Walker, homes: Array, rotations: Array, hips: Array, times: Array) -> tuple[Array, Array]:
+def _onto_surface(
+    walker: Walker, legs: Array, homes: Array, rotations: Array, hips: Array, times: Array
+) -> tuple[Array, Array]:
     """On walls and pipes each foot has its own down: towards the surface nearest to its home."""
     ups = rotations[..., 2]
     hovers, eyes = homes + ups * 0.1 * walker.leg_length, hips + ups * 0.15 * walker.leg_length
@@ -188,4 +190,7 @@ def _onto_surface(walker: Walker, homes: Array, rotations: Array, hips: Array, t
     inside = wall.found[:, None]
     points = np.where(inside, wall.point, np.where(near.found[:, None], near.point, homes))
     normals = np.where(inside, wall.normal_towards(eyes - hovers), unit(hovers - near.point, ups))
+    # It stands wider there, or the leg would have no room to fold.
+    outward = unit(reject(rotations[..., 1] * walker.character.sides[legs, None], normals))
+    points = points + inside * outward * walker.unfolding(legs, points - hips, outward)[:, None]
     return points, rotation_between(ups, normals) @ rotations
