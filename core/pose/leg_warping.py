@@ -23,7 +23,7 @@ from ..math import (
 from ..math.filters import Timeline
 from ..rig.leg_group import LegGroup
 from ..rig.leg_model import LegKind, LegModel
-from ..styles.base_pose import BasePose
+from ..styles.base_pose import BasePose, posed_links, posed_segments
 from .feet import Feet
 from .pose import Pose
 
@@ -43,7 +43,7 @@ def warp_legs(pose: Pose, base: BasePose, time: Timeline, feet: Feet, ankles: Ar
     sockets = np.stack([pose.rotation(pose.parents[leg.bones[0]]) for leg in character.legs], 1)
     for group in character.leg_groups:
         own, legs = group.legs, [character.legs[place] for place in group.legs]
-        segments = np.stack([_segments(pose, base, leg) for leg in legs], 1)
+        segments = np.stack([posed_segments(character, base, leg) for leg in legs], 1)
         chords, origins = ankles[:, own] - hips[:, own], hips[:, own]
         turns = np.broadcast_to(np.eye(3), (*segments.shape, 3))
         if segments.shape[2] > 1:
@@ -122,24 +122,14 @@ def _bent(chain: _Chain, distance: Array, time: Timeline, down: Array) -> Array:
     return np.stack(turns, 2)
 
 
-def _links(pose: Pose, leg: LegModel) -> Array:
-    """Return the posture's offset (bones above the foot, 3) from each bone's head to the next one's, or the ankle."""
-    return np.diff(np.vstack([pose.standing[leg.bones[: leg.sole.foot]], leg.joints[-1]]), axis=0)
-
-
-def _segments(pose: Pose, base: BasePose, leg: LegModel) -> Array:
-    """Return a posed leg's segments (frames, segments, 3). Its bones keep their lengths, whatever the pose did."""
-    return np.add.reduceat(rotate(base.turns[:, leg.bones[: leg.sole.foot]], _links(pose, leg)), leg.starts, axis=1)
-
-
 def _attach(pose: Pose, base: BasePose, leg: LegModel, turns: Array, origin: Array, foot: Array) -> Array:
     """Drive a leg's bones by its segments' turns (frames, segments, 3, 3) from the base pose. Returns the ankle."""
-    links, ankle = np.diff(pose.standing[leg.bones], axis=0, append=leg.joints[-1:]), origin
+    links, ankle = posed_links(pose.character, base, leg), origin
     for place, bone in enumerate(leg.bones):
         if place in leg.starts:
             rotation = turns[:, leg.starts.index(place)]
         elif place == leg.sole.foot:
             rotation, ankle = foot @ inverse(base.turns[:, bone]), origin
         pose.driven[bone] = rotation, origin
-        origin = origin + rotate(rotation, base.turns[:, bone] @ links[place])
+        origin = origin + rotate(rotation, links[:, place])
     return ankle if leg.sole.foot < len(leg.bones) else origin

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..math import Array, length, rotate
+from ..math import Array, length, rotate, unit
 from ..rig.character import Character
+from ..rig.leg_model import LegModel
 
 _UNSEEN = 1e-4  # in radians and in leg lengths; a bone that never moves more than this needs no keys
 _STRAIGHTENING = 0.9  # of what a posed leg has left, before the body comes down instead. Tuned
+_SLIPPED = 0.04  # leg lengths. A joint this far out of its socket is put back; more is the clip's own stretch. Tuned
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,9 +39,23 @@ def ankles_of(character: Character, turns: Array, heads: Array) -> Array:
     return heads[:, bones] + rotate(turns[:, bones], offsets)
 
 
+def posed_links(character: Character, base: BasePose, leg: LegModel) -> Array:
+    """Return the offset (frames, bones, 3) from the head of each of a leg's bones to the next one's, or the ankle."""
+    bones = leg.bones
+    links = rotate(base.turns[:, bones], np.diff(character.posture.heads[bones], axis=0, append=leg.joints[-1:]))
+    gaps = np.diff(base.heads[:, bones], axis=1) - links[:, :-1]
+    links[:, :-1] += unit(gaps) * np.maximum(length(gaps) - _SLIPPED * character.leg_length, 0)[..., None]
+    return links
+
+
+def posed_segments(character: Character, base: BasePose, leg: LegModel) -> Array:
+    """Return a posed leg's segments from hip to ankle (frames, segments, 3)."""
+    return np.add.reduceat(posed_links(character, base, leg)[:, : leg.sole.foot], leg.starts, axis=1)
+
+
 def posed_reach(character: Character, base: BasePose) -> Array:
     """Return how far each posed leg may stretch from hip to ankle (frames, legs)."""
     hips = base.heads[:, [leg.bones[0] for leg in character.legs]]
-    straight = np.array([length(np.diff(leg.joints, axis=0)).sum() for leg in character.legs])
+    straight = np.stack([length(posed_segments(character, base, leg)).sum(1) for leg in character.legs], 1)
     chords = np.minimum(length(ankles_of(character, base.turns, base.heads) - hips), straight)
     return chords + _STRAIGHTENING * (straight - chords)

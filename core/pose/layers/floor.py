@@ -15,6 +15,7 @@ from .layer import Layer
 
 # All tuned.
 _TAIL_SMOOTHING, _HEAD_SMOOTHING, _ARM_SMOOTHING = 0.15, 0.3, 0.5  # cycles
+_POSED_SMOOTHING = 0.1  # cycles; the user's own motion is changed only where it has to be
 _GAP = 0.015  # leg lengths
 _RAYS_A_CYCLE = 10
 _FEELERS = np.array([(0, 0, -1), (1, 0, -1), (-1, 0, -1), (1, 0, 0), (-1, 0, 0)])  # creature space
@@ -26,6 +27,7 @@ def floor_layers(style: Style) -> list[Layer]:
     character, settings = style.character, style.settings
 
     def layer(weight: float, base: int, undersides: list[tuple[int, Array]], axis: Array, span: float) -> Layer:
+        span = _POSED_SMOOTHING if style.has_base_pose else span
         return Layer([base], weight, partial(_lift, base, undersides, axis, span))
 
     layers = [layer(settings.tail, tail.bones[0], tail.undersides, Y, _TAIL_SMOOTHING) for tail in character.tails]
