@@ -51,7 +51,7 @@ def space_for(engine: str, suffix: str) -> Space:
 
 
 def animation_names(engine: str, suffix: str, clips: Sequence[ClipFacts]) -> list[str]:
-    """Each clip's name inside the file."""
+    """Return each clip's name inside the file."""
     names: list[str] = []
     for clip in clips:
         ending = "-loop" if engine == "godot" and clip.loop else ""  # Godot obeys this and removes it
@@ -68,7 +68,7 @@ def _shortened(text: str, most_bytes: int) -> str:
 
 
 def clip_paths(engine: str, path: Path, names: Sequence[str]) -> list[Path]:
-    """A file beside `path` for each clip, whatever its name holds, and distinct on any file system."""
+    """Return a file beside `path` for each clip, whatever its name holds, and distinct on any file system."""
     joint = "@" if engine == "unity" else "_"  # Unity reads model@clip
     paths = []
     taken: set[str] = set()
@@ -81,14 +81,14 @@ def clip_paths(engine: str, path: Path, names: Sequence[str]) -> list[Path]:
 
 
 def godot_import_settings(suffix: str, fps: float) -> str:
-    """A first .import file. Left to itself, Godot resamples at 30 a second and drops keys that feet depend on."""
+    """Return a first .import file. Without it Godot resamples at 30 a second and drops keys that feet depend on."""
     reader = "fbx/importer=0\nfbx/naming_version=2" if suffix == ".fbx" else "gltf/naming_version=2"
     nodes = '{"nodes": {"PATH:AnimationPlayer": {"optimizer/enabled": false}}}'
     return f"[params]\n\nanimation/fps={fps:.7g}\n_subresources={nodes}\n{reader}\n"
 
 
 def import_notes(engine: str, suffix: str, clips: Sequence[ClipFacts], root: str, fps: float) -> list[str]:
-    """The settings that these clips need in this engine, a sentence each."""
+    """Return the settings that these clips need in this engine, a sentence each."""
     groups = {
         "all": [clip.name for clip in clips],
         "loops": [clip.name for clip in clips if clip.loop],

@@ -18,6 +18,8 @@ ON_GROUND = 0.02  # of the creature's size
 NEAR_ORIGIN = 0.005
 EVEN_SCALE = 1e-3
 STRAY_WEIGHT = 0.5
+_ROOT_LENGTH, _SHORTEST_BONE = 0.1, 0.02  # of the creature's size; tuned
+_SMALLEST_SCALE = 1e-4  # a pose must stay invertible
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,19 +55,19 @@ class Placing:
         return rotate(self.rotation, points) * self.scale + self.shift
 
     def bones(self, matrices: Array) -> Array:
-        """Bone matrices (..., 4, 4) moved into the file's space. They take on none of the scale."""
+        """Return bone matrices (..., 4, 4) moved into the file's space. They take on none of the scale."""
         return transforms(self.rotation @ matrices[..., :3, :3], self.points(matrices[..., :3, 3]))
 
 
 def transforms(linear: Array, heads: Array) -> Array:
-    """Matrices (..., 4, 4) from their parts (..., 3, 3) and (..., 3)."""
+    """Return matrices (..., 4, 4) from their parts (..., 3, 3) and (..., 3)."""
     matrices = np.zeros((*heads.shape[:-1], 4, 4))
     matrices[..., :3, :3], matrices[..., :3, 3], matrices[..., 3, 3] = linear, heads, 1
     return matrices
 
 
 def game_skeleton(skeleton: Skeleton, anatomy: Anatomy, origin: Array) -> GameSkeleton:
-    """In world space. `origin` is the armature object's, where a new root may go."""
+    """Return the game skeleton in world space. `origin` is the armature object's, where a new root may go."""
     size = float(np.ptp(np.vstack([skeleton.heads[skeleton.deforms], skeleton.skin.points]), axis=0).max()) or 1.0
     own_root = _own_root(skeleton, anatomy, size)
     kept = [int(bone) for bone in np.flatnonzero(skeleton.deforms) if bone != own_root]
@@ -81,7 +83,7 @@ def game_skeleton(skeleton: Skeleton, anatomy: Anatomy, origin: Array) -> GameSk
         parents=np.array([-1, *parents]),
         rests=np.concatenate([root[None], transforms(skeleton.axes[kept], skeleton.heads[kept])]),
         # Blender works out a bone's axes from its tail, and does that badly for a very short bone.
-        lengths=np.maximum([0.1 * size, *lengths], 0.02 * size),
+        lengths=np.maximum([_ROOT_LENGTH * size, *lengths], _SHORTEST_BONE * size),
         forward=np.array(anatomy.forward, float),
         feet={leg.name: _foot(skeleton, leg) for leg in anatomy.legs},
         size=size,
@@ -108,7 +110,7 @@ def at_origin(game: GameSkeleton, scale: float) -> Placing:
 
 
 def placed(game: GameSkeleton, placing: Placing, root_axes: Array) -> GameSkeleton:
-    """The skeleton in a file's space, with its root turned to `root_axes` there."""
+    """Return the skeleton in a file's space, with its root turned to `root_axes` there."""
     rests = placing.bones(game.rests)
     rests[0, :3, :3] = root_axes
     return replace(
@@ -122,14 +124,14 @@ def placed(game: GameSkeleton, placing: Placing, root_axes: Array) -> GameSkelet
 
 
 def placed_poses(game: GameSkeleton, poses: Array, placing: Placing, root_axes: Array) -> Array:
-    """Poses (frames, bones, 4, 4) of `game`, for the skeleton that `placed` gives."""
+    """Return poses (frames, bones, 4, 4) of `game`, for the skeleton that `placed` gives."""
     moved = placing.bones(poses)
     moved[:, 0, :3, :3] = moved[:, 0, :3, :3] @ (placing.rotation @ game.rests[0, :3, :3]).T @ root_axes
     return moved
 
 
 def game_poses(game: GameSkeleton, moves: Array, travel: Array) -> tuple[Array, Array]:
-    """World poses (frames, bones, 4, 4), and how uneven a scale (bones,) each bone had to give up.
+    """Return world poses (frames, bones, 4, 4), and how uneven a scale (bones,) each bone had to give up.
 
     `moves` (frames, bones - 1, 4, 4) takes each bone but the root from rest to its evaluated pose,
     and `travel` (frames, 4, 4) does that for the root. Joints keep their exact places.
@@ -141,12 +143,12 @@ def game_poses(game: GameSkeleton, moves: Array, travel: Array) -> tuple[Array, 
     # An even scale is kept: animators hide props and squash heads with it.
     keeps = (uneven < EVEN_SCALE) & (np.abs(scales - 1).max((0, 2)) > EVEN_SCALE)
     keeps[0] = False
-    scale = np.where(keeps, np.maximum(scales.mean(-1), 1e-4), 1.0)
+    scale = np.where(keeps, np.maximum(scales.mean(-1), _SMALLEST_SCALE), 1.0)
     return transforms(left @ right * scale[..., None, None], posed[..., :3, 3]), uneven
 
 
 def level_travel(moves: Array, spot: Array) -> Array:
-    """Of the moves (frames, 4, 4) of a root that rests at `spot`, only travel and turning on the floor."""
+    """Return the moves (frames, 4, 4) of a root that rests at `spot`, with only its travel and turn on the floor."""
     linear = moves[:, :3, :3]
     rotations = axis_angle(Z, np.arctan2(linear[:, 1, 0] - linear[:, 0, 1], linear[:, 0, 0] + linear[:, 1, 1]))
     heads = rotate(linear, spot) + moves[:, :3, 3]
@@ -155,7 +157,7 @@ def level_travel(moves: Array, spot: Array) -> Array:
 
 
 def local_channels(game: GameSkeleton, poses: Array) -> tuple[Array, Array, Array]:
-    """Each bone's location (frames, bones, 3), rotation (frames, bones, 3, 3) and scale (frames, bones)."""
+    """Return each bone's location (frames, bones, 3), rotation (frames, bones, 3, 3) and scale (frames, bones)."""
     moves = poses @ np.linalg.inv(game.rests)
     carried = moves[:, game.parents] @ game.rests
     carried[:, 0] = game.rests[0]
@@ -165,7 +167,7 @@ def local_channels(game: GameSkeleton, poses: Array) -> tuple[Array, Array, Arra
 
 
 def _own_root(skeleton: Skeleton, anatomy: Anatomy, size: float) -> int | None:
-    """The rig's bone that can serve as the game's root: no skin follows it, and no joint is lost by it."""
+    """Return the rig's bone that can serve as the game's root: no skin follows it, and no joint is lost by it."""
     if anatomy.root not in skeleton.index:
         return None
     root = skeleton.index[anatomy.root]
@@ -184,7 +186,7 @@ def _new_root_name(skeleton: Skeleton) -> str:
 
 
 def _root_spot(skeleton: Skeleton, anatomy: Anatomy, spots: list[Array], size: float, anywhere: bool) -> Array:
-    """The first of `spots` that is under the creature, or else the middle of its hips; on the ground."""
+    """Return the first of `spots` that is under the creature, or else the middle of its hips; on the ground."""
     hips = skeleton.heads[[skeleton.index[leg.bones[0]] for leg in anatomy.legs]].mean(0)
     spot = next((spot for spot in spots if anywhere or length((spot - hips)[:2]) < size / 2), hips).copy()
     if abs(spot[2] - anatomy.ground) >= ON_GROUND * size:

@@ -23,7 +23,7 @@ class Reduced:
 
 
 def reduce_keys(values: Array, tolerance: Array, kept: Array) -> Reduced:
-    """The fewest keys that follow `values` (frames, channels) within `tolerance` (frames,).
+    """Return the fewest keys that follow `values` (frames, channels) within `tolerance` (frames,).
 
     The first and last frames, and those where `kept` (frames,) is true, are always keys.
     """
@@ -61,7 +61,7 @@ def _fewest_keys(values: Array, tolerance: Array, kept: Array) -> Array:
 
 @cache
 def _fit(span: int) -> tuple[Array, Array]:
-    """Matrices from a span's samples to the best two inner control values, and to the misses that they leave."""
+    """Return matrices from a span's samples to the best two inner control values, and to the misses they leave."""
     t = np.linspace(0, 1, span + 1)
     line = np.zeros((span + 1, span + 1))
     line[:, 0], line[:, -1] = 1 - t, t

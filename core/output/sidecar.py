@@ -33,7 +33,7 @@ class ClipFacts:
     generated: bool = True  # False for the rig's other actions
 
     def lasting(self, seconds: float) -> ClipFacts:
-        """The same motion, played to take this long."""
+        """Return the same motion, played to take this long."""
         ratio = seconds / self.seconds
         contacts = {leg: [(down * ratio, up * ratio) for down, up in spans] for leg, spans in self.contacts.items()}
         return replace(
@@ -75,7 +75,7 @@ def _other_models(sidecar: Path, model: Path) -> list[str]:
 
 
 def clip_entry(clip: ClipFacts, scale: float, animation: str, file: str) -> dict[str, Any]:
-    """One clip as the sidecar and glTF extras give it. `scale` is metres for a world unit."""
+    """Return one clip as the sidecar and glTF extras give it. `scale` is metres for a world unit."""
     return {
         "name": clip.name,
         "animation": animation,
@@ -97,5 +97,5 @@ def sidecar_text(character: Mapping[str, Any], clips: Sequence[Mapping[str, Any]
 
 
 def tidy(number: float) -> float:
-    """Without the noise in the last digits, and without a minus on zero."""
+    """Return the number without the noise in the last digits, and without a minus on zero."""
     return float(f"{round(float(number), 9):.7g}") + 0.0

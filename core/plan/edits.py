@@ -13,9 +13,12 @@ from .terrain.support import rest_soles
 from .trace import Problem
 from .walker import Walker
 
+_LATENESS = 0.02  # leg lengths that a second between an edit and a step counts as; tuned
+_EDITED_REACH = 1.08  # times the leg's reach; tuned
+
 
 def apply_edits(walker: Walker, steps: Steps, edits: tuple[Edit, ...]) -> tuple[Steps, Array]:
-    """The steps with the edits in place, and for each edit the step that it took, or -1.
+    """Return the steps with the edits in place, and for each edit the step that it took, or -1.
 
     An edit takes its leg's nearest step, so it survives a change of speed, gait or route.
     """
@@ -34,7 +37,7 @@ def apply_edits(walker: Walker, steps: Steps, edits: tuple[Edit, ...]) -> tuple[
             message = f"an edited footprint of leg {edit.leg} is not near the route and was left out. Delete it."
             problems.append(Problem(edit.seconds, edit.position, message))
             continue
-        lateness = 0.02 * size * np.abs(seconds - edit.seconds)
+        lateness = _LATENESS * size * np.abs(seconds - edit.seconds)
         step = taken[number] = int(np.argmin(np.where(free, distances + lateness, np.inf)))
         position[step], rotation[step], fault = _settle(walker, int(steps.leg[step]), edit, seconds[step])
         fault = fault or _overreach(walker, steps, step, position[step])
@@ -47,7 +50,7 @@ def apply_edits(walker: Walker, steps: Steps, edits: tuple[Edit, ...]) -> tuple[
 
 
 def _settle(walker: Walker, leg: int, edit: Edit, time: float) -> tuple[Array, Array, str]:
-    """On terrain a footprint drops onto the surface. Without any it stays exactly where it was put."""
+    """Return an edited footprint dropped onto any terrain, and what is wrong with it there."""
     if walker.level:
         return edit.position, edit.rotation, ""
     up = edit.rotation[:, 2] if walker.climbs else np.array([0.0, 0.0, 1.0])
@@ -70,6 +73,6 @@ def _overreach(walker: Walker, steps: Steps, step: int, position: Array) -> str:
     planned = length(hips - steps.footholds.position[step]).max()
     return (
         "is out of reach"
-        if length(hips - position).max() > 1.08 * max(walker.character.sole_reach[leg], planned)
+        if length(hips - position).max() > _EDITED_REACH * max(walker.character.sole_reach[leg], planned)
         else ""
     )

@@ -26,7 +26,7 @@ _USUAL_CYCLE = 1.0  # seconds; sets the filters where steps do not repeat
 
 
 def recorded_plan(character: Character, analysis: Analysis) -> Plan:
-    """Only the times of its footsteps are the animation's. Each lies at its leg's home."""
+    """Return a plan whose footsteps have the animation's times. Each lies at its leg's home."""
     fps, frames = analysis.walked.fps, len(analysis.down)
     seconds = (len(analysis.cycle) - 1) / fps if analysis.cycle and analysis.steps else _USUAL_CYCLE
     position, rotation = _travel(character, analysis)

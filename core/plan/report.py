@@ -15,6 +15,7 @@ from .trace import Problem, Trace
 from .walker import Walker
 
 _MOST_WARNINGS = 6
+_SHORTEST_SWING = 1.5  # frames; any fewer, and a foot may never be seen in the air
 
 
 def stopped_short(walker: Walker, route: Route, steps: Steps, dead_end: DeadEnd | None) -> Problem | None:
@@ -70,12 +71,16 @@ def report(
 
 
 def _faults(walker: Walker, steps: Steps, poor: Array, stuck: Array) -> list[Problem]:
-    """One problem for each kind of fault, at its first step."""
+    """Return one problem for each kind of fault, at its first step."""
     hurried = np.subtract(steps.land, steps.leave, where=np.isfinite(steps.land), out=np.full(len(poor), np.inf))
     kinds = (
         (poor & steps.footholds.found, "finds no room for its whole sole", "Make the treads or stones larger"),
         (stuck, "cannot clear an obstacle", "Lower the obstacle or lead the route round it"),
-        (hurried * walker.fps < 1.5, "has too few frames to swing", "Slow the route down or raise the frame rate"),
+        (
+            hurried * walker.fps < _SHORTEST_SWING,
+            "has too few frames to swing",
+            "Slow the route down or raise the frame rate",
+        ),
     )
     problems = []
     for faulty, fault, advice in kinds:

@@ -22,10 +22,19 @@ from ..styles.style import Style
 from .guides import Line, ObjectMotion, Route
 from .plan import Trajectory
 
-# The body may sink to this share of its height to reach a foothold.
-_CROUCH = 0.85
-_LEAST_SPAN = 0.85  # of the standing distance from hip to foot; tuned
-_TIP = 0.06  # leg lengths of a pointed leg that count as its foot
+# All tuned. Lengths are in leg lengths.
+_CROUCH = 0.85  # the share of its height that the body may sink to, to reach a foothold
+_LEAST_SPAN = 0.85  # of the standing distance from hip to foot
+_SPRAWLED_REACH, _UPRIGHT_REACH = 0.92, 0.96  # of a straight leg
+_SHORT_TRUNK, _LONG_TRUNK = 0.6, 2.0  # from the first hips to the last
+_BEND, _LONG_BEND = 0.45, 0.8  # radians in a leg length
+_SIDESTEP_ROOM, _DEAREST_SIDESTEP = 0.15, 2.2
+_RAY_HIPS, _RAY_HEIGHTS = 1.5, (0.45, 0.6)  # rays start at this many hip heights, within these bounds
+_SPRAWLED_KNEE, _UPRIGHT_KNEE = 0.05, 0.12  # from the middle line of a leg to its underside
+_STILL, _MOVING, _SLOWEST_CRUISE = 0.02, 0.2, 0.4  # in a second; of the top speed; of the gait's own speed
+_TIP = 0.06  # of a pointed leg, that counts as its foot
+_SOLE_MARGIN = 0.012
+_RIM_SHAPE = np.array([(1, 0), (0.8, 1), (0, 1), (-0.8, 1), (-1, 0), (-0.8, -1), (0, -1), (0.8, -1)]) @ np.eye(2, 3)
 _RIM = np.radians(np.arange(0, 360, 45))
 RIM_DIRECTIONS = np.stack([np.cos(_RIM), np.sin(_RIM), 0 * _RIM], -1)
 
@@ -89,21 +98,25 @@ class Walker:
     def bendiness(self) -> float:
         """The sharpest bend of the body, in radians per unit of its length."""
         trunk = float(np.ptp(self.character.hips[:, 0])) / self.leg_length
-        if not self.character.anatomy.spine or trunk < 0.6 or (trunk < 2 and self.character.sprawl > 0.5):
+        if (
+            not self.character.anatomy.spine
+            or trunk < _SHORT_TRUNK
+            or (trunk < _LONG_TRUNK and self.character.sprawl > 0.5)
+        ):
             return 0.0
-        return (0.45 if trunk < 2 else 0.8) / self.leg_length
+        return (_BEND if trunk < _LONG_TRUNK else _LONG_BEND) / self.leg_length
 
     @cached_property
     def sidestep_cost(self) -> float:
         """How many times shorter a sideways stride must be, for the legs not to cross."""
         beside = np.abs(self.cycle.homes[self.character.sides != 0, 1])
-        room = 4 * float(beside.min()) + 0.15 * self.leg_length if len(beside) else self.cycle.stride
-        return float(np.clip(self.cycle.stride / room, 1, 2.2))
+        room = 4 * float(beside.min()) + _SIDESTEP_ROOM * self.leg_length if len(beside) else self.cycle.stride
+        return float(np.clip(self.cycle.stride / room, 1, _DEAREST_SIDESTEP))
 
     @cached_property
     def ray_height(self) -> float:
         """Rays start this far above the route: over a step, but under a bridge."""
-        return float(np.clip(1.5 * self.character.hip_height, 0.45 * self.leg_length, 0.6 * self.leg_length))
+        return float(np.clip(_RAY_HIPS * self.character.hip_height, *np.multiply(_RAY_HEIGHTS, self.leg_length)))
 
     @cached_property
     def low_hips(self) -> Array:
@@ -113,12 +126,14 @@ class Walker:
     @cached_property
     def reaches(self) -> Array:
         """(legs,) how far a foot may be from its hip. A sprawled leg gains nothing from a crouch, so it keeps more."""
-        return self.character.sole_reach * np.where(self.character.sprawled, 0.92, 0.96)
+        return self.character.sole_reach * np.where(self.character.sprawled, _SPRAWLED_REACH, _UPRIGHT_REACH)
 
     @cached_property
     def sole_rims(self) -> Array:
         """(legs, 8, 3) points round each sole, a little outside it."""
-        return _rims([leg.sole.outline for leg in self.character.legs]) + RIM_DIRECTIONS * 0.012 * self.leg_length
+        return (
+            _rims([leg.sole.outline for leg in self.character.legs]) + RIM_DIRECTIONS * _SOLE_MARGIN * self.leg_length
+        )
 
     @cached_property
     def foot_rims(self) -> Array:
@@ -139,10 +154,11 @@ class Walker:
         return hips + rotations[..., 2] * lift[..., None]
 
     def knees(self, legs: Array | int, hips: Array, tips: Array, ups: Array) -> Array:
-        """A point on the underside of each leg, half way from its hip to its tip."""
+        """Return a point on the underside of each leg, half way from its hip to its tip."""
         chords = tips - hips
         arch = np.sqrt(np.maximum(self.character.sole_reach[legs] ** 2 - dot(chords, chords), 0)) / 2
-        rise = np.where(self.character.sprawled[legs], 0.5 * arch - 0.05 * self.leg_length, -0.12 * self.leg_length)
+        size = self.leg_length
+        rise = np.where(self.character.sprawled[legs], arch / 2 - _SPRAWLED_KNEE * size, -_UPRIGHT_KNEE * size)
         return hips + chords / 2 + unit(reject(ups, unit(chords))) * rise[..., None]
 
     def unfolding(self, legs: Array, spans: Array, outward: Array) -> Array:
@@ -162,7 +178,7 @@ class Walker:
 
 
 def make_walker(style: Style, fps: float, route: Route | None) -> Walker:
-    """Where the route sets the speed, the cruising gait is the one for its usual speed."""
+    """Return the walker with its cruising cycle. Where a route sets the speed, that is for its usual speed."""
     character, settings = style.character, style.settings
     if route is None:
         cycle = on_frames(choose_cycle(character, settings, style, fps), fps)
@@ -179,11 +195,11 @@ def make_walker(style: Style, fps: float, route: Route | None) -> Walker:
     speeds = route.guide.speeds if isinstance(route.guide, Line) else None
     if isinstance(route.guide, ObjectMotion):
         speeds = length(np.diff(route.guide.points, axis=0) * [1, 1, walker.climbs]) * fps
-    if speeds is None or not (speeds > 0.02 * walker.leg_length).any():
+    if speeds is None or not (speeds > _STILL * walker.leg_length).any():
         return walker
     check_path_speed(speeds.max())
-    usual = float(np.median(speeds[speeds > 0.2 * speeds.max()]))
-    return replace(walker, cycle=walker.cycle_at(max(usual, 0.4 * walker.cycle.speed)))
+    usual = float(np.median(speeds[speeds > _MOVING * speeds.max()]))
+    return replace(walker, cycle=walker.cycle_at(max(usual, _SLOWEST_CRUISE * walker.cycle.speed)))
 
 
 def _route_cycle(style: Style, settings: Settings, fps: float) -> Cycle:
@@ -195,7 +211,6 @@ def _route_cycle(style: Style, settings: Settings, fps: float) -> Cycle:
 
 
 def _rims(outlines: Sequence[Array]) -> Array:
-    """The corners and the middles of the sides of the box round each outline, with the corners cut a little."""
+    """Return the corners and the middles of the sides of the box round each outline, with the corners cut a little."""
     low, high = (np.array([pick(points, axis=0) for points in outlines]) * [1, 1, 0] for pick in (np.min, np.max))
-    shape = np.array([(1, 0), (0.8, 1), (0, 1), (-0.8, 1), (-1, 0), (-0.8, -1), (0, -1), (0.8, -1)]) @ np.eye(2, 3)
-    return ((low + high)[:, None] + (high - low)[:, None] * shape) / 2
+    return ((low + high)[:, None] + (high - low)[:, None] * _RIM_SHAPE) / 2

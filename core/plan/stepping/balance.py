@@ -11,11 +11,16 @@ from ...math import Array, dot, smoothstep
 from ...math.curves import at
 from ...math.filters import running_max, smooth
 from ..walker import Walker
-from .steps import Steps
+from .steps import NUDGE, Steps
+
+# All tuned. Times are in cycles.
+_NEAR, _NEAR_FADE = 1.2, 0.6  # round a displaced landing, in which the body is retimed
+_SPEED_SMOOTHING, _LEAD_SMOOTHING = 0.3, 0.5
+_UNDER_WAY = 0.25  # of the cruising speed
 
 
 def balanced(walker: Walker, steps: Steps, displaced: Array) -> Steps:
-    """The same steps, with the trajectory retimed round those that are `displaced` (steps,) from their homes."""
+    """Return the same steps, with the trajectory retimed round those that are `displaced` (steps,) from their homes."""
     trajectory, cycle_frames = steps.trajectory, walker.cycle_frames
     frames = np.arange(len(trajectory.progress))
     landings = steps.land[displaced & np.isfinite(steps.land)] * walker.fps
@@ -23,25 +28,24 @@ def balanced(walker: Walker, steps: Steps, displaced: Array) -> Steps:
         return steps
     near = np.zeros(len(frames))
     near[np.minimum(landings.astype(int), frames[-1])] = 1
-    near = smooth(running_max(near, 1.2 * cycle_frames), 0.6 * cycle_frames)
+    near = smooth(running_max(near, _NEAR * cycle_frames), _NEAR_FADE * cycle_frames)
 
-    homes, nudge = trajectory.homes, 0.1 * walker.leg_length
+    homes, nudge = trajectory.homes, NUDGE * walker.leg_length
     ways = at(homes, trajectory.frame_of(trajectory.progress + nudge)) - at(
         homes, trajectory.frame_of(trajectory.progress - nudge)
     )
     ways /= 2 * nudge
     ahead = dot(_feet(walker, steps, frames / walker.fps) - homes, ways).mean(axis=1)
     # A body that stands stays where it stands.
-    moving = smoothstep(
-        smooth(np.gradient(trajectory.progress), 0.3 * cycle_frames) * cycle_frames / walker.cycle.stride, 0, 0.25
-    )
-    shifted = trajectory.progress + smooth(ahead, 0.5 * cycle_frames) * near * moving
+    speeds = smooth(np.gradient(trajectory.progress), _SPEED_SMOOTHING * cycle_frames)
+    moving = smoothstep(speeds * cycle_frames / walker.cycle.stride, 0, _UNDER_WAY)
+    shifted = trajectory.progress + smooth(ahead, _LEAD_SMOOTHING * cycle_frames) * near * moving
     rising = (np.maximum.accumulate(shifted) + np.minimum.accumulate(shifted[::-1])[::-1]) / 2
     return replace(steps, trajectory=trajectory.retimed(trajectory.frame_of(rising)))
 
 
 def _feet(walker: Walker, steps: Steps, times: Array) -> Array:
-    """(frames, legs, 3) each foot, moving straight from one footprint to the next."""
+    """Return each foot (frames, legs, 3), moving straight from one footprint to the next."""
     feet = np.empty((len(times), walker.legs, 3))
     bounds = np.searchsorted(steps.leg, np.arange(walker.legs + 1))
     for leg, (first, last) in enumerate(pairwise(bounds)):

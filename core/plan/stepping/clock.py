@@ -16,7 +16,7 @@ from ..start_stop import first_swings, opening
 from ..terrain.footholds import FootholdQueries, Footholds, find_footholds, foothold_queries
 from ..walker import Walker
 from .schedule import gait_schedule
-from .steps import POOR, DeadEnd, Steps, first_stand, from_standing, stride_past
+from .steps import NO_MOVE, POOR, DeadEnd, Steps, first_stand, from_standing, stride_past
 
 # All tuned.
 _SETTLING_CYCLES = 4  # that the clock runs on after the body has stopped
@@ -73,7 +73,7 @@ def _clock(walker: Walker, trajectory: Trajectory, gait: GaitSchedule) -> Array:
 
 
 def _first_speed(walker: Walker, trajectory: Trajectory) -> float:
-    """As a share of the cruising speed."""
+    """Return the speed on the first frame, as a share of the cruising speed."""
     return float(trajectory.progress[1]) * walker.fps / walker.cycle.speed
 
 
@@ -98,13 +98,13 @@ def _beats(walker: Walker, trajectory: Trajectory, gait: GaitSchedule, clock: Ar
     middle = np.clip(trajectory.frame_of(progress), land, lift)
     nearest = trajectory.nearest_standstill(progress)
     # A creature that has not set off yet does not fidget.
-    early = np.abs(nearest - landed) < 1e-3 * walker.leg_length
+    early = np.abs(nearest - landed) < NO_MOVE * walker.leg_length
     snapped = np.abs(nearest - progress) < _SNAP * (1 + early) * walker.cycle.stride * at(
         trajectory.stride_scale, middle
     )
     progress = np.where(snapped, nearest, progress)
     previous = np.where(np.diff(legs, prepend=-1) != 0, 0.0, np.roll(progress, 1))
-    moving = np.flatnonzero(progress - previous > 1e-3 * walker.leg_length)
+    moving = np.flatnonzero(progress - previous > NO_MOVE * walker.leg_length)
     beats = _Beats(legs, numbers, leave, land, middle, lift, progress, snapped)
     return rows_of(beats, moving[np.argsort(land[moving], kind="stable")])
 
@@ -131,9 +131,9 @@ def _place_at_once(
 def _place_in_turn(
     walker: Walker, trajectory: Trajectory, gait: GaitSchedule, clock: Array, standing: Footholds
 ) -> tuple[_Beats, Footholds]:
-    """A biped has no reach to spare, so its clock waits for a foot that has to land early or late.
+    """Find a biped's footholds one by one, with the clock waiting for a foot that has to land early or late.
 
-    On stairs that makes one step a tread.
+    A biped has no reach to spare. On stairs this makes one step a tread.
     """
     beats = _beats(walker, trajectory, gait, clock)
     placed, feet = [rows_of(standing, slice(0))], standing.position.copy()
@@ -160,7 +160,7 @@ def _wait_for(walker: Walker, trajectory: Trajectory, clock: Array, beat: _Beats
     """Return the clock, stretched after frame `since` for the body to be over the foot at the beat's middle."""
     middle, homes = float(beat.middle[0]), trajectory.homes[:, int(beat.leg[0])]
     way = at(homes, middle + 0.5) - at(homes, middle - 0.5)
-    if length(way) < 1e-3 * walker.leg_length or middle - since < 2:
+    if length(way) < NO_MOVE * walker.leg_length or middle - since < 2:
         return clock
     delay = np.clip(dot(shift, unit(way)) / length(way), *np.multiply(_WAIT, middle - since))
     frames = np.arange(len(clock), dtype=float)

@@ -15,14 +15,22 @@ from ...math.filters import smooth
 from ...math.tables import joined, rows_of
 from ...settings.limits import check_footsteps, check_size
 from ..plan import Trajectory
-from ..terrain.footholds import Footholds, find_footholds, foothold_queries, fouls_leg
+from ..terrain.footholds import REACH_SLACK, Footholds, find_footholds, foothold_queries, fouls_leg
 from ..trace import Problem
 from ..walker import Walker
 from .rules import REST_TICKS, SWING_TICKS, Rules, rules_for
-from .steps import DeadEnd, Steps, first_stand, from_standing, stride_past
+from .steps import LEAST_GAIN, NO_MOVE, NUDGE, DeadEnd, Steps, first_stand, from_standing, stride_past
 
-_PATIENCE = 8 * SWING_TICKS
-_SETTLED = 0.03  # leg lengths
+# All tuned. Lengths are in leg lengths.
+_PATIENCE = 8 * SWING_TICKS  # without a move, after which the way has ended
+_STOP_AHEAD, _AIM_AHEAD = 4 * SWING_TICKS, 5 * SWING_TICKS  # how far a leg sees a stop coming
+_EASING = 1.2 * SWING_TICKS  # of a body that its legs held back
+_SETTLED, _STUCK, _HELD_BACK = 0.03, 1e-4, 0.25
+_SHORTEST_STRIDE = 0.1
+_CATCH_UP = 0.7  # of the room that its feet leave it, that the body takes in a tick
+_STRAINED, _LOST = 0.3, 3.0  # of the greatest lag: past it, and in all
+_SETTING_OFF, _NEARLY_DUE, _LANDED_SHORT = 0.15, 0.5, 0.3  # of the threshold
+_STANCE_CHECKS = np.linspace(0, 1, 6)
 
 
 def step_reactively(walker: Walker, trajectory: Trajectory) -> Steps | DeadEnd:
@@ -37,7 +45,7 @@ def _cycle_walked(walker: Walker, legs: Array, leave: Array, land: Array, footho
         return replace(walker.cycle, warnings=())
     seconds, swing = float(np.median(leave[rows + 1] - leave[rows])), float(np.median(land[rows] - leave[rows]))
     stride = float(np.median(length(footholds.position[rows] - footholds.position[rows - 1])))
-    stride = max(stride, 0.1 * walker.leg_length)
+    stride = max(stride, _SHORTEST_STRIDE * walker.leg_length)
     duties, lengths = np.full(walker.legs, 1 - swing / seconds), np.full(walker.legs, stride)
     return replace(walker.cycle, seconds=seconds, stride=stride, duties=duties, step_lengths=lengths, warnings=())
 
@@ -73,15 +81,15 @@ class _Walk:
             before = self.body[-1]
             self.body.append(self._advance(tick, before))
             busy = stepped or tick < max(self.landings) + REST_TICKS
-            if not busy and before >= self.end - 1e-3 * self.walker.leg_length and tick >= len(self.wanted):
+            if not busy and before >= self.end - NO_MOVE * self.walker.leg_length and tick >= len(self.wanted):
                 return self._steps()
-            waiting = self._wanted(tick + 1) - before > 1e-3 * self.walker.leg_length
-            idle = idle + 1 if waiting and not busy and self.body[-1] - before < 1e-4 * self.walker.leg_length else 0
+            waiting = self._wanted(tick + 1) - before > NO_MOVE * self.walker.leg_length
+            idle = idle + 1 if waiting and not busy and self.body[-1] - before < _STUCK * self.walker.leg_length else 0
             last = min(range(self.walker.legs), key=self.marks.__getitem__)
             if idle > SWING_TICKS and last not in self.refused and self.marks[last] < self.aims[last]:
                 # The leg that holds the body has nowhere better to go yet, so it stretches a little.
-                self.marks[last] += 0.04 * self.walker.leg_length
-            if self.refused and not self.limited and before - min(self.marks) > 3 * self.rules.max_lag:
+                self.marks[last] += REACH_SLACK * self.walker.leg_length
+            if self.refused and not self.limited and before - min(self.marks) > _LOST * self.rules.max_lag:
                 break
         leg = min(self.refused or range(self.walker.legs), key=lambda each: self.marks[each])
         footholds = self.refused[leg][1] if leg in self.refused else rows_of(self.footholds[0], slice(0))
@@ -96,7 +104,7 @@ class _Walk:
         return float(np.interp(progress, self.trajectory.progress, self.trajectory.stride_scale))
 
     def _pace(self, progress: float) -> float:
-        """The most progress in a tick."""
+        """Return the most progress in a tick."""
         return min(self.rules.top_speed * self.rules.tick * self._stride_scale(progress), self.fastest)
 
     def _advance(self, tick: int, body: float) -> float:
@@ -106,12 +114,12 @@ class _Walk:
         )
         room = behind + self.rules.max_lag - body
         if not self.limited:
-            self.strained = self.strained or (tick if room < -0.3 * self.rules.max_lag else 0)
+            self.strained = self.strained or (tick if room < -_STRAINED * self.rules.max_lag else 0)
             return wanted
-        return max(min(wanted, body + self._pace(body), body + 0.7 * room), body)
+        return max(min(wanted, body + self._pace(body), body + _CATCH_UP * room), body)
 
     def _forecast(self, tick: int, ticks: int) -> float:
-        """Where the body should be after this many more ticks."""
+        """Return where the body should be after this many more ticks."""
         wanted, body = self._wanted(tick + ticks), self.body[-1]
         return min(wanted, body + ticks * self._pace(body)) if self.limited else wanted
 
@@ -123,23 +131,26 @@ class _Walk:
             return False
         threshold = rules.threshold * self._stride_scale(body)
         landing = self._forecast(tick, SWING_TICKS)
-        later = self._forecast(tick, 4 * SWING_TICKS)
-        if later - body < 1e-3 * size:
+        later = self._forecast(tick, _STOP_AHEAD)
+        if later - body < NO_MOVE * size:
             threshold = _SETTLED * size
         elif max(self.aims) - min(self.aims) < _SETTLED * size and not any(busy):
-            threshold = 0.15 * threshold  # setting off, or every leg would fall due at once
+            threshold = _SETTING_OFF * threshold  # setting off, or every leg would fall due at once
         chosen: list[int] = []
         aims = []
         for leg in sorted(range(len(busy)), key=self.aims.__getitem__):
             # A foot that had to land short is due sooner, though not at once.
-            lag = body - min(self.aims[leg], max(self.marks[leg], self.aims[leg] - 0.5 * threshold))
-            lag = max(lag, body - self.marks[leg] - 0.3 * threshold)
+            lag = body - min(self.aims[leg], max(self.marks[leg], self.aims[leg] - _NEARLY_DUE * threshold))
+            lag = max(lag, body - self.marks[leg] - _LANDED_SHORT * threshold)
             # Once one leg goes, those that are nearly due go with it, rather than block their neighbours later.
-            due = threshold * (0.5 if chosen and later > body else 1.0) - (landing - body) / SWING_TICKS
+            due = threshold * (_NEARLY_DUE if chosen and later > body else 1.0) - (landing - body) / SWING_TICKS
             if busy[leg] or lag < due or any(busy[other] for other in rules.neighbours[leg]):
                 continue
             aim = self._aim(leg, tick, landing)
-            if aim - self.aims[leg] < _SETTLED * size or abs(aim - self.refused.get(leg, (-np.inf,))[0]) < 0.03 * size:
+            if (
+                aim - self.aims[leg] < _SETTLED * size
+                or abs(aim - self.refused.get(leg, (-np.inf,))[0]) < _SETTLED * size
+            ):
                 continue
             busy[leg] = True
             chosen.append(leg)
@@ -149,14 +160,14 @@ class _Walk:
         return bool(chosen) and self._place(tick, chosen, aims, landing)
 
     def _aim(self, leg: int, tick: int, landing: float) -> float:
-        """As far ahead of its home as it will be behind when it lifts, and half a stride from the leg across."""
+        """Return an aim as far ahead of its home as it will lift behind, half a stride from the leg across."""
         rules = self.rules
         threshold = rules.threshold * self._stride_scale(landing)
         half_stride = threshold + (landing - self.body[-1]) / 2
         aim = landing + threshold
         if rules.neighbours[leg] and leg not in self.refused:
             aim = max(min(aim, self.marks[rules.neighbours[leg][0]] + half_stride), landing)
-        return min(aim, self._wanted(tick + 5 * SWING_TICKS))
+        return min(aim, self._wanted(tick + _AIM_AHEAD))
 
     def _place(self, tick: int, chosen: list[int], aims: list[float], landing: float) -> bool:
         """Start the swings that have somewhere to land. On a level floor all have, and are placed at the end."""
@@ -173,29 +184,29 @@ class _Walk:
         return any(mark is not None for mark in marks)
 
     def _held(self, lifting: list[int]) -> float:
-        """The farthest that the body can get while the other feet stay where they are."""
+        """Return the farthest that the body can get while the other feet stay where they are."""
         marks = [mark for leg, mark in enumerate(self.marks) if leg not in lifting]
         return max(min(marks) + self.rules.max_lag, self.body[-1]) if marks and self.limited else np.inf
 
     def _find(self, legs: Array, aims: Array, landing: float) -> list[float | None]:
         """Take a foothold for each leg. Returns their marks, or None where there is no foothold."""
         walker, trajectory, feet = self.walker, self.trajectory, self.feet[legs]
-        spans = np.column_stack([np.full(len(legs), landing), np.minimum(aims, landing + 0.1 * walker.leg_length)])
+        spans = np.column_stack([np.full(len(legs), landing), np.minimum(aims, landing + NUDGE * walker.leg_length)])
         queries = foothold_queries(walker, trajectory, legs, trajectory.frame_of(aims), trajectory.frame_of(spans))
         stopping = aims.max() >= self.end
         if walker.legs == 2:
             footholds = stride_past(walker, queries, feet[0], self.feet[1 - legs[0]], stopping)
         else:
-            onward = queries.home if stopping else feet + 0.3 * (queries.home - feet)
+            onward = queries.home if stopping else feet + LEAST_GAIN * (queries.home - feet)
             footholds = find_footholds(walker, replace(queries, beyond=onward))
         # A foot that lands early or late is at home that much sooner or later.
-        nudge = 0.1 * walker.leg_length
+        nudge = NUDGE * walker.leg_length
         way = (
             np.diff(at(trajectory.homes, trajectory.frame_of(np.array([aims - nudge, aims])), legs), axis=0)[0] / nudge
         )
         marks = aims + dot(footholds.position - queries.home, way) * ~footholds.direct
         # One that lands at a stretch must leave before its leg runs out, or comes down on something.
-        onward = marks[:, None] + self.rules.max_lag * np.linspace(0, 1, 6)
+        onward = marks[:, None] + self.rules.max_lag * _STANCE_CHECKS
         hips = walker.hips(trajectory, trajectory.frame_of(onward), legs[:, None])
         stretches = length(hips - footholds.position[:, None])
         over = (stretches > walker.reaches[legs, None]) & (np.gradient(stretches, axis=1) > 0)
@@ -227,22 +238,22 @@ class _Walk:
         return steps.until_settled(walker)
 
     def _walked(self) -> tuple[Trajectory, tuple[Problem, ...]]:
-        """The trajectory as the legs allowed it, and what to tell the user about that."""
+        """Return the trajectory as the legs allowed it, and what to tell the user about that."""
         walker, trajectory, rules = self.walker, self.trajectory, self.rules
         body = np.array(self.body)
         per_tick = rules.tick * walker.fps
         lag = at(np.array(self.wanted), np.arange(len(body))) - body
         frames = np.arange(int(len(body) * per_tick) + 2)
         advice = "Lower the speed or the step time, or raise the step threshold or the legs in the air."
-        if lag.max() < 0.03 * walker.leg_length:
+        if lag.max() < _SETTLED * walker.leg_length:
             walked, first = trajectory.lasting(max(len(frames), len(trajectory.progress))), self.strained
             message = f"the legs cannot keep up: their top speed is {rules.top_speed:.3g} and the speed limit is off."
         else:
             check_size(walker.legs, len(walker.character.skeleton.names), len(frames))
-            eased = smooth(body, 1.2 * SWING_TICKS)
+            eased = smooth(body, _EASING)
             eased[0] = 0.0
             walked = trajectory.retimed(trajectory.frame_of(at(eased, frames / per_tick)))
-            first = int(np.argmax(lag > 0.25 * walker.leg_length))
+            first = int(np.argmax(lag > _HELD_BACK * walker.leg_length))
             message = (
                 f"the legs held the body back, by up to {lag.max():.3g} units. "
                 f"Their top speed is {rules.top_speed:.3g}, and less on hard ground."

@@ -14,7 +14,13 @@ from ..walker import Walker
 
 SWING_TICKS = 6  # time runs in ticks that scale with the step time, so that every speed does too
 REST_TICKS = 1  # a foot takes the weight for this long before a neighbour may lift
+# All tuned.
 _QUICKEST = 0.55  # an automatic step time shortens to this share of the natural one to keep up
+_SPEED_IN_HAND = 1.2  # and aims at this many times the speed that is wanted
+_DUTIES = (0.55, 0.68)
+_FULL_SWINGS = 2.6  # with more turns than this, swings get shorter
+_GRACE, _LEAST_GRACE = 0.2, 0.06  # past the threshold before the body waits: a share of it, and leg lengths
+_NOTICEABLE = 1.02  # times the farthest threshold
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,31 +44,30 @@ class Rules:
 
 
 def rules_for(walker: Walker, wanted_speed: float) -> Rules:
-    """Settings that are automatic come from the creature's own walk."""
+    """Return the rules that the settings ask for. Those that are automatic come from the creature's own walk."""
     settings, character = walker.settings, walker.character
     walking = replace(settings, gait="walk", speed=None, leg_duty_factors={}, cycle_time=None, duty_factor=None)
     walk = choose_cycle(character, walking, walker.style, walker.fps)
-    duty = float(np.clip(walk.duties.mean(), 0.55, 0.68))
+    duty = float(np.clip(walk.duties.mean(), *_DUTIES))
     threshold = settings.step_threshold * walker.leg_length if settings.step_threshold else duty * walk.stride / 2
     # Past this the leg would run out before it stepped.
     farthest = max(float(longest_sweeps(character, travel_direction(settings), 0.5).min()) / 2, duty * walk.stride / 2)
     note = (
         f"the step threshold is more than the legs can reach, so it was lowered to {farthest / walker.leg_length:.2f}."
     )
-    notes, threshold = (note,) * (threshold > 1.02 * farthest), min(threshold, farthest)
+    notes, threshold = (note,) * (threshold > _NOTICEABLE * farthest), min(threshold, farthest)
     most = min(settings.legs_in_air or max(walker.legs // 2, 1), walker.legs)
     neighbours = _neighbours(walker)
     turns = max(-(-walker.legs // most), 1 if walker.legs == 1 else 3 if walker.legs == 3 else 2)
-    natural = (1 - duty) * walk.seconds * min(1, 2.6 / turns)
-    rules = Rules(
-        natural, threshold, threshold + max(0.2 * threshold, 0.06 * walker.leg_length), most, neighbours, turns, notes
-    )
-    haste = float(np.clip(rules.top_speed / max(1.2 * wanted_speed, 1e-12), _QUICKEST, 1))
+    natural = (1 - duty) * walk.seconds * min(1, _FULL_SWINGS / turns)
+    max_lag = threshold + max(_GRACE * threshold, _LEAST_GRACE * walker.leg_length)
+    rules = Rules(natural, threshold, max_lag, most, neighbours, turns, notes)
+    haste = float(np.clip(rules.top_speed / max(_SPEED_IN_HAND * wanted_speed, 1e-12), _QUICKEST, 1))
     return replace(rules, step_time=settings.step_time or natural * haste)
 
 
 def _neighbours(walker: Walker) -> list[list[int]]:
-    """The leg across the body, then the ones before and behind on the same side."""
+    """Return, per leg, the leg across the body, then the ones before and behind on the same side."""
     sides, ranks, homes = walker.character.sides, walker.character.ranks, walker.cycle.homes
     links: list[list[int]] = [[] for _ in sides]
     for leg, side in enumerate(sides):

@@ -13,12 +13,20 @@ from ...math import Array, dot, length, unit
 from ...math.tables import rows_of
 from ...settings.limits import check_size
 from ..plan import Trajectory
-from ..terrain.footholds import FootholdQueries, Footholds, find_footholds, foothold_queries
+from ..terrain.footholds import REACH_SLACK, FootholdQueries, Footholds, find_footholds, foothold_queries
 from ..trace import Problem
 from ..walker import Walker
 
-_SETTLING = 0.35  # cycles; tuned
-POOR = 0.5  # a foothold's penalty, in leg lengths, that is worth another kind of step
+# All tuned. Lengths are in leg lengths.
+POOR = 0.5  # a foothold's penalty that is worth another kind of step
+NO_MOVE = 1e-3
+NUDGE = 0.1  # of progress, over which the way that a home is going is measured
+LEAST_GAIN = 0.3  # of the way to its home, that a foot must go for a step to be worth taking
+_SETTLING = 0.35  # cycles
+_LATEST_START, _LATEST_SHARE = 1.5, 0.8  # past the body's own half; of the route
+_START_SPACING = 0.15
+_LONGEST_STEP = 1.05  # hip heights between a biped's feet
+_SHUFFLE_PENALTY = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,8 +77,10 @@ def stand_at(walker: Walker, trajectory: Trajectory, frame: float) -> Footholds:
 
 def first_footing(walker: Walker, trajectory: Trajectory) -> float:
     """Return the first frame on which all feet can stand well, if it is within a body's length. Otherwise 0."""
-    farthest = min(walker.half_length + 1.5 * walker.leg_length, 0.8 * float(trajectory.progress[-1]))
-    for progress in np.arange(0, farthest, 0.15 * walker.leg_length):
+    farthest = min(
+        walker.half_length + _LATEST_START * walker.leg_length, _LATEST_SHARE * float(trajectory.progress[-1])
+    )
+    for progress in np.arange(0, farthest, _START_SPACING * walker.leg_length):
         frame = float(trajectory.frame_of(progress))
         footholds = stand_at(walker, trajectory, frame)
         if footholds.found.all() and (not progress or footholds.direct.all()):
@@ -90,9 +100,9 @@ def first_stand(walker: Walker, trajectory: Trajectory) -> Footholds:
 
 
 def stride_past(walker: Walker, queries: FootholdQueries, own: Array, other: Array, stopping: bool) -> Footholds:
-    """A biped's foothold, within a long step of its other foot. It passes that foot if it can."""
-    home, longest = queries.home, min(walker.character.sole_reach.min(), 1.05 * walker.character.hip_height)
-    max_reach = np.maximum(longest, length(home - other) + 0.04 * walker.leg_length)
+    """Return a biped's foothold, within a long step of its other foot. It passes that foot if it can."""
+    home, longest = queries.home, min(walker.character.sole_reach.min(), _LONGEST_STEP * walker.character.hip_height)
+    max_reach = np.maximum(longest, length(home - other) + REACH_SLACK * walker.leg_length)
     queries = replace(queries, anchors=np.array([[other, other]]), max_reach=max_reach)
     if stopping:
         return find_footholds(walker, queries)
@@ -101,8 +111,8 @@ def stride_past(walker: Walker, queries: FootholdQueries, own: Array, other: Arr
     footholds = find_footholds(walker, replace(queries, beyond=passing))
     if footholds.penalty[0] < POOR * walker.leg_length:
         return footholds
-    shuffle = find_footholds(walker, replace(queries, beyond=own + 0.3 * (home - own)))
-    return shuffle if shuffle.penalty[0] < footholds.penalty[0] - 0.1 * walker.leg_length else footholds
+    shuffle = find_footholds(walker, replace(queries, beyond=own + LEAST_GAIN * (home - own)))
+    return shuffle if shuffle.penalty[0] < footholds.penalty[0] - _SHUFFLE_PENALTY * walker.leg_length else footholds
 
 
 def from_standing(

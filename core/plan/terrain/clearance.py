@@ -19,9 +19,19 @@ _SHARES = np.linspace(0.04, 0.96, 31)
 _CORNERS, _TOE_AND_HEEL = [1, 3, 5, 7], [0, 4]  # of a foot's rim
 _ROUNDS = 4
 _MID_SWING = np.linspace(0.2, 0.8, 7)
-# In leg lengths.
-_CELL = 0.025
+# All tuned. Lengths are in leg lengths.
+_CELL, _PROFILE_OVERRUN, _PROFILE_DEPTH = 0.025, 0.3, 3.0
 _TALL = 0.12
+_TRAILING = 5.0  # how far a biped's foot waits behind, for each unit of extra room
+_UPRIGHT_LIFT, _FOLDED_LEG, _SPRAWLED_LIFT = 0.85, 0.12, 0.7  # of the height from ankle to hip, less this; or this
+_ROOM_RISE = 5.0  # how soon after its footprint a foot wants all of its clearance
+_OWN_RISE, _GRAZE = 0.9, 0.006  # the room under a foot is at most this share of its plain rise, less this
+_WIDE_FOOT, _WIDE_LANE = 0.07, 0.1  # past these, more rays are needed
+_ROLLED_FOOT = np.array([1.25, 1, 1])  # a foot that pitches sweeps more than its length
+_STEEPEST_FOOTPRINT, _UNEVEN = 0.3, 0.02  # a cosine; the bumps that belong to a footprint's own ground
+_UNDER_WAY, _ROOM_ABOVE = 0.45, 0.8  # of the clearance
+_TOO_HIGH_COST, _TOO_LOW_COST = 60.0, 40.0  # against 1 for raising a control by as much
+_OVER_THIN = 0.08
 _RAISES = np.array([0, 0.04, 0.08, 0.13, 0.19, 0.26, 0.34, 0.44, 0.56, 0.72])
 _WIDENINGS = np.array([0, 0.1, 0.22, 0.38])
 _CHOICES = np.array(list(product(_RAISES, _RAISES, _WIDENINGS, _WIDENINGS)))
@@ -40,7 +50,7 @@ def clear_swings(walker: Walker, swings: Swings, extra: Array) -> tuple[Array, A
         return controls, stuck, stuck
     if walker.character.is_biped:
         # A trailing knee hangs lowest under a high heel, so the foot waits behind until the hips have risen.
-        controls[:, 0] -= unit(ends[:, 1] - ends[:, 0]) * 5 * extra[:, None]
+        controls[:, 0] -= unit(ends[:, 1] - ends[:, 0]) * _TRAILING * extra[:, None]
     plain = controls.copy()
     hit, _ = _collisions(walker, swings, controls, 1.0)
     for swing in np.flatnonzero(hit.any(axis=(1, 2))):
@@ -68,27 +78,30 @@ def _wide_of_hips(walker: Walker, swings: Swings, controls: Array) -> Array:
 
 
 def _ceiling(walker: Walker) -> float:
-    """How high a sole can be lifted. An upright leg cannot fold its foot past its own hip."""
+    """Return how high a sole can be lifted. An upright leg cannot fold its foot past its own hip."""
     character = walker.character
-    upright = 0.85 * (character.hip_height - float(character.ankles[:, 2].max())) - 0.12 * walker.leg_length
-    return max(upright + character.sprawl * (0.7 * walker.leg_length - upright), walker.cycle.step_height)
+    upright = (
+        _UPRIGHT_LIFT * (character.hip_height - float(character.ankles[:, 2].max())) - _FOLDED_LEG * walker.leg_length
+    )
+    return max(upright + character.sprawl * (_SPRAWLED_LIFT * walker.leg_length - upright), walker.cycle.step_height)
 
 
 def _room(shares: Array) -> Array:
-    """The share of the clearance that is wanted. It is none at the footprints."""
-    return np.minimum(5 * shares * (1 - shares), 1.0)
+    """Return the share of the clearance that is wanted. It is none at the footprints."""
+    return np.minimum(_ROOM_RISE * shares * (1 - shares), 1.0)
 
 
 def _collisions(walker: Walker, swings: Swings, controls: Array, margin: float) -> tuple[Array, Array]:
-    """Sweep each foot's corners along its curve. Whether each piece hit (swings, pieces, corners), and where."""
+    """Sweep each foot's corners along its curve. Return which pieces hit (swings, pieces, corners), and where."""
     legs, ends, rotations = swings.leg, swings.ends, swings.rotations
     path = bezier(ends[:, None, 0], controls[:, None], ends[:, None, 1], _CHECKS)
     room = margin * walker.settings.clearance * walker.leg_length * _room(_CHECKS)
     rise = dot(controls - ends, rotations[..., 2]).min(axis=1)
-    under = np.minimum(room, 0.9 * rise[:, None] * _CHECKS * (1 - _CHECKS)) - 0.006 * walker.leg_length
+    under = np.minimum(room, _OWN_RISE * rise[:, None] * _CHECKS * (1 - _CHECKS)) - _GRAZE * walker.leg_length
     # A stone can pass between the corners of a wide foot.
-    swept = _CORNERS + _TOE_AND_HEEL * bool(np.ptp(walker.foot_rims[..., 1], axis=1).max() > 0.07 * walker.leg_length)
-    rims = walker.foot_rims[legs][:, None, swept] * [1.25, 1, 1] + RIM_DIRECTIONS[swept] * room[:, None, None]
+    wide = np.ptp(walker.foot_rims[..., 1], axis=1).max() > _WIDE_FOOT * walker.leg_length
+    swept = _CORNERS + _TOE_AND_HEEL * bool(wide)
+    rims = walker.foot_rims[legs][:, None, swept] * _ROLLED_FOOT + RIM_DIRECTIONS[swept] * room[:, None, None]
     shares = _CHECKS[:, None, None]
     tilts = rotations[:, None, 0] * (1 - shares) + rotations[:, None, 1] * shares
     points = path[:, :, None] + rotate(tilts[:, :, None], rims - Z * under[..., None, None])
@@ -97,7 +110,7 @@ def _collisions(walker: Walker, swings: Swings, controls: Array, margin: float) 
 
 
 def _clear(walker: Walker, swing: Swings, plain: Array) -> tuple[Array, bool]:
-    """The least raised and widened controls that pass over the ground's profile, and whether they fail."""
+    """Return the least raised and widened controls that pass over the ground's profile, and whether they fail."""
     leg, ends, rotations = swing.leg[0], swing.ends[0], swing.rotations[0]
     size, margin = walker.leg_length, walker.settings.clearance * walker.leg_length
     up = unit(rotations[0, :, 2] + rotations[1, :, 2], rotations[0, :, 2])
@@ -107,13 +120,13 @@ def _clear(walker: Walker, swing: Swings, plain: Array) -> tuple[Array, bool]:
     ups = unrotate(frame, rotations[:, :, 2])
     rims = unrotate(frame, rotate(rotations[:, None], walker.foot_rims[leg])).reshape(-1, 3)
     low, high = rims.min(axis=0), rims.max(axis=0)
-    xs = np.arange(low[0] - 0.3 * size, local_ends[1, 0] + high[0] + 0.3 * size, _CELL * size)
+    xs = np.arange(low[0] - _PROFILE_OVERRUN * size, local_ends[1, 0] + high[0] + _PROFILE_OVERRUN * size, _CELL * size)
     profile = _profile(walker, swing, frame, xs, (low[1] - margin / 2, high[1] + margin / 2), local_ends[1, 2])
     # The ground that a footprint lies on is no obstacle to it, however the two are tilted.
     for end, normal in zip(local_ends, ups, strict=True):
-        plane = end[2] - (xs - end[0]) * normal[0] / max(normal[2], 0.3)
+        plane = end[2] - (xs - end[0]) * normal[0] / max(normal[2], _STEEPEST_FOOTPRINT)
         underfoot = (xs - end[0] > low[0] - 2 * margin) & (xs - end[0] < high[0] + 2 * margin)
-        own = underfoot & (profile < plane + 0.02 * size + abs(normal[1]) * (high[1] - low[1] + margin))
+        own = underfoot & (profile < plane + _UNEVEN * size + abs(normal[1]) * (high[1] - low[1] + margin))
         profile[own] = np.minimum(profile[own], end[2])
 
     outward = np.array([[-1.0, 0, 0], [1.0, 0, 0]])
@@ -123,31 +136,31 @@ def _clear(walker: Walker, swing: Swings, plain: Array) -> tuple[Array, bool]:
     cells = np.clip(np.rint((x + (low[0] + high[0]) / 2 - xs[0]) / (_CELL * size)).astype(int), 0, len(xs) - 1)
     half, room = (high[0] - low[0]) / 2, margin * _room(_SHARES)
     too_high = np.maximum(z.max(axis=1) - max(local_ends[1, 2], 0) - _ceiling(walker), 0) / size
-    costs = _CHOICE_COSTS + 60 * too_high
+    costs = _CHOICE_COSTS + _TOO_HIGH_COST * too_high
     for _ in range(_ROUNDS):
         # The foot's own length always counts; the margin round it only once the foot is well under way.
         close, wide = (
-            running_max(profile, (half + more) / (_CELL * size) + 0.5) for more in (0.0, margin + 0.02 * size)
+            running_max(profile, (half + more) / (_CELL * size) + 0.5) for more in (0.0, margin + _UNEVEN * size)
         )
-        needed = np.where(room > 0.45 * margin, wide[cells], close[cells]) + 0.8 * room
+        needed = np.where(room > _UNDER_WAY * margin, wide[cells], close[cells]) + _ROOM_ABOVE * room
         short = np.maximum(needed - z, 0).max(axis=1) / size
-        controls = plain + rotate(frame, shifts[np.argmin(costs + 40 * short)])
+        controls = plain + rotate(frame, shifts[np.argmin(costs + _TOO_LOW_COST * short)])
         hit, points = _collisions(walker, swing, controls[None], 0.0)
         if not hit.any():
             break
         # Something too thin or too tall for the profile's rays.
         found = unrotate(frame, points[hit] - ends[0])
         columns = np.clip(np.rint((found[:, 0] - xs[0]) / (_CELL * size)).astype(int), 0, len(xs) - 1)
-        np.maximum.at(profile, columns, found[:, 2] + 0.08 * size)
+        np.maximum.at(profile, columns, found[:, 2] + _OVER_THIN * size)
     return controls, bool(hit.any())
 
 
 def _profile(walker: Walker, swing: Swings, frame: Array, xs: Array, sides: tuple[float, float], rise: float) -> Array:
-    """The highest ground across the foot's width at each X, in the swing's frame."""
-    lanes = np.linspace(*sides, 3 if sides[1] - sides[0] > 0.1 * walker.leg_length else 2)
+    """Return the highest ground across the foot's width at each X, in the swing's frame."""
+    lanes = np.linspace(*sides, 3 if sides[1] - sides[0] > _WIDE_LANE * walker.leg_length else 2)
     top = np.interp(xs, [xs[0], xs[-1]], [0, rise]).clip(0.5 * max(rise, 0)) + walker.ray_height
     local = np.stack(np.broadcast_arrays(xs[:, None], lanes, top[:, None]), -1)
     hits = walker.ground.cast(
-        swing.ends[0, 0] + rotate(frame, local), -frame[:, 2], 3 * walker.leg_length, swing.time[0]
+        swing.ends[0, 0] + rotate(frame, local), -frame[:, 2], _PROFILE_DEPTH * walker.leg_length, swing.time[0]
     )
-    return np.maximum(top - hits.distance.min(axis=1), -3 * walker.leg_length)
+    return np.maximum(top - hits.distance.min(axis=1), -_PROFILE_DEPTH * walker.leg_length)

@@ -11,16 +11,23 @@ from ...math.filters import running_max, smooth
 from ..walker import Walker
 from .drape import Surface
 
+# All tuned. Lengths are in leg lengths.
 _FAR = 1e4
+_OFF_SURFACE = 0.01  # a point nearer than this does not show which side it is on
+_CRAWL_STEP, _HOVER, _LINE_HEIGHT = 0.05, 0.15, 0.015
+_EARLY_TURN = 1.5  # hip heights before a corner
+_TILT_SPAN, _ROUNDING_SPAN = 1.5, 1.3  # of half the body's length
+_OUTER_LIFT = 0.4  # of the depth to which rounding sinks the line into an edge
+_SHORTER, _BENDS = 0.45, (0.1, 0.8)  # strides lose this share, over these radians in a leg length
 
 
 def project(walker: Walker, points: Array) -> tuple[Array, Array]:
-    """The nearest surface point to each point of a line, and the normal on the line's side."""
+    """Return the nearest surface point to each point of a line, and the normal on the line's side."""
     hits = walker.ground.nearest(points, _FAR * walker.leg_length)
     if not hits.found.all():
         raise FootfallError("The terrain is too far from the route. Draw the route near the surface to climb.")
     away = points - hits.point
-    clear = hits.distance > 0.01 * walker.leg_length
+    clear = hits.distance > _OFF_SURFACE * walker.leg_length
     normals = np.where(clear[:, None], unit(away), hits.normal)
     # The line may dip through the surface and the mesh may be flipped in places, so each normal
     # takes its side from the one before, turned as the line turns.
@@ -36,8 +43,8 @@ def project(walker: Walker, points: Array) -> tuple[Array, Array]:
 
 
 def crawl(walker: Walker, start: Array, ahead: Array, distance: float) -> Array:
-    """Points just off the surface, straight on from `start` over whatever comes."""
-    step, hover = 0.05 * walker.leg_length, 0.15 * walker.leg_length
+    """Return points just off the surface, straight on from `start` over whatever comes."""
+    step, hover = _CRAWL_STEP * walker.leg_length, _HOVER * walker.leg_length
     point, up, points, covered = start + Z * hover, None, [], 0.0
     # Round a thin pipe the surface passes more slowly than the point that hovers over it.
     for _ in range(4 * int(distance / step) + 2):
@@ -45,7 +52,7 @@ def crawl(walker: Walker, start: Array, ahead: Array, distance: float) -> Array:
         new_up = unit(point - surface.point[0], Z)
         ahead = unit(reject(ahead, new_up), X) if up is None else rotation_between(up, new_up) @ ahead
         up, point = new_up, surface.point[0] + new_up * hover
-        points.append(surface.point[0] + up * 0.015 * walker.leg_length)
+        points.append(surface.point[0] + up * _LINE_HEIGHT * walker.leg_length)
         covered += float(length(points[-1] - points[-2])) if len(points) > 1 else 0.0
         if covered >= distance:
             break
@@ -54,7 +61,7 @@ def crawl(walker: Walker, start: Array, ahead: Array, distance: float) -> Array:
 
 
 def even_out(points: Array, normals: Array, spacing: float) -> tuple[Array, Array, Array]:
-    """Projected points respaced along the surface, their normals, and each old point's distance along it."""
+    """Return projected points respaced along the surface, their normals, and each old point's distance along it."""
     distances = arc_lengths(points)
     index = index_of(distances, np.arange(0, distances[-1] + spacing, spacing))
     return at(points, index), at(normals, index), distances
@@ -63,14 +70,14 @@ def even_out(points: Array, normals: Array, spacing: float) -> tuple[Array, Arra
 def cling(walker: Walker, points: Array, normals: Array, spacing: float) -> Surface:
     """Round off the corners of a line that lies on the surface, as far as the body needs."""
     long_body = walker.bendiness and walker.half_length > walker.leg_length
-    # The higher the body rides, the sooner it meets the next wall. The gait clock cannot wait for a cramped leg.
-    early = 1.5 * walker.character.hip_height / spacing * (walker.settings.stepping == "gait" and not long_body)
+    # The higher the body rides, the sooner it meets the next wall. The gait clock cannot wait for a folded leg.
+    early = _EARLY_TURN * walker.character.hip_height / spacing * (walker.settings.stepping == "gait" and not long_body)
     span = min(max(walker.half_length, 0.5 * walker.leg_length), walker.leg_length) / spacing + early
-    ups = unit(smooth(normals, 1.5 * span + 1.3 * early), Z)
-    rounded = smooth(points, 1.3 * span)
+    ups = unit(smooth(normals, _TILT_SPAN * span + _ROUNDING_SPAN * early), Z)
+    rounded = smooth(points, _ROUNDING_SPAN * span)
     # Rounding lifts the line out of a hollow corner, as it should, but sinks it into an outer one.
     sunk = np.maximum(dot(points - rounded, ups), 0)
-    rounded = rounded + ups * (0.4 * smooth(sunk, 0.5 * span))[:, None]
+    rounded = rounded + ups * (_OUTER_LIFT * smooth(sunk, 0.5 * span))[:, None]
     if long_body:
         # A long body is laid out by these frames, so they must agree with the line itself.
         ups = unit(reject(ups, unit(np.gradient(rounded, axis=0))), Z)
@@ -79,5 +86,5 @@ def cling(walker: Walker, points: Array, normals: Array, spacing: float) -> Surf
     for sample, turn in enumerate(rotation_between(ups[:-1], ups[1:])):
         bases[sample + 1] = turn @ bases[sample]
     bend = length(np.gradient(ups, spacing, axis=0)) * walker.leg_length
-    stride_scale = smooth(1 - 0.45 * smoothstep(running_max(bend, span), 0.1, 0.8), span)
+    stride_scale = smooth(1 - _SHORTER * smoothstep(running_max(bend, span), *_BENDS), span)
     return Surface(rounded, look_rotation(bases[..., 0], ups), np.zeros_like(points), stride_scale)

@@ -13,10 +13,21 @@ from ...math.filters import running_max, smooth
 from ...math.ground import cast_between
 from ..walker import Walker
 
-_DROP = 0.6  # leg lengths below the last ground, beyond which there is a gap
+# All tuned. Lengths are in leg lengths.
+_DROP = 0.6  # below the last ground, beyond which there is a gap
 _NARROW = 0.35  # half the width of the pits and logs that the body ignores
 _MOST_LAYERS = 32
-_FAR = 1e4
+_FAR, _PAST_SURFACE = 1e4, 2e-3
+_NARROWEST_LANE = 0.1
+_RAMP_SMOOTHING, _STRIDE_SMOOTHING = 0.7, 0.6
+_STEP_EDGE, _LOOK_AHEAD = 0.05, 0.3
+_WALL_HEIGHT = 0.9  # of the rays' height
+_GAP_SLACK = 0.4  # the most by which the far side of a gap may be higher or lower
+_STEEPEST_DESCENT, _STEEPEST_BANK = 1.2, 0.6  # that the rays follow down
+# The share that strides lose on rough ground, over these slopes, and over things this high to step over.
+_ROUGH_LOSS = 0.28
+_SLOPE_LOSS, _SLOPES = 0.4, (0.08, 0.75)
+_HURDLE_LOSS, _HURDLES = 0.2, (0.18, 0.3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +51,7 @@ def drape(walker: Walker, points: Array, spacing: float, start: int) -> Surface:
     """Follow the ground from sample `start`, both ways. Points are `spacing` apart, seen from above."""
     size, per_leg = walker.leg_length, walker.leg_length / spacing
     ahead = unit(np.gradient(points * [1, 1, 0], axis=0))
-    left, width = cross(Z, ahead), max(walker.half_width, 0.1 * size)
+    left, width = cross(Z, ahead), max(walker.half_width, _NARROWEST_LANE * size)
     lanes = points[:, None] + left[:, None] * np.array([0, width, -width])[:, None]
     first = _first_height(walker, lanes[start : start + int(per_leg) + 1].reshape(-1, 3))
     heights, easy = np.empty((len(points), 3)), np.empty(len(points), bool)
@@ -56,32 +67,29 @@ def drape(walker: Walker, points: Array, spacing: float, start: int) -> Surface:
     body = max(walker.half_length / spacing, 0.5 * per_leg)
     gradients = smooth(ahead * np.gradient(even, spacing)[:, None] + left * bank[:, None], min(body, per_leg))
 
-    jumps = np.abs(np.diff(heights, 2, axis=0)).max(axis=1) > 0.05 * size
+    jumps = np.abs(np.diff(heights, 2, axis=0)).max(axis=1) > _STEP_EDGE * size
     rough = ~easy | np.concatenate([[False], jumps, [False]])
-    stride_scale = (1 - 0.28 * running_max(rough * 1.0, body + 0.3 * per_leg)) * (
-        1 - 0.4 * smoothstep(running_max(length(gradients), body), 0.08, 0.75)
-    )
-    stride_scale *= 1 - 0.2 * smoothstep(
-        running_max(middle - even, body + 0.3 * per_leg) / size, 0.18, 0.3
-    )  # something to step over
+    sight = body + _LOOK_AHEAD * per_leg
+    stride_scale = 1 - _ROUGH_LOSS * running_max(rough * 1.0, sight)
+    stride_scale *= 1 - _SLOPE_LOSS * smoothstep(running_max(length(gradients), body), *_SLOPES)
+    stride_scale *= 1 - _HURDLE_LOSS * smoothstep(running_max(middle - even, sight) / size, *_HURDLES)
+    stride_scale = smooth(stride_scale, _STRIDE_SMOOTHING * per_leg)
     laid = points * [1, 1, 0] + Z * even[:, None]
-    eyes = points * [1, 1, 0] + Z * (np.maximum(even, middle)[:, None] + 0.9 * walker.ray_height)
+    eyes = points * [1, 1, 0] + Z * (np.maximum(even, middle)[:, None] + _WALL_HEIGHT * walker.ray_height)
     walls = np.flatnonzero(cast_between(walker.ground, eyes[start:-1], eyes[start + 1 :]).found)
     bases = np.broadcast_to(np.eye(3), (len(points), 3, 3))
-    return Surface(
-        laid, bases, gradients, smooth(stride_scale, 0.6 * per_leg), start + int(walls[0]) if len(walls) else None
-    )
+    return Surface(laid, bases, gradients, stride_scale, start + int(walls[0]) if len(walls) else None)
 
 
 def _even(heights: Array, per_leg: float) -> Array:
-    """Heights with narrow pits filled, narrow bumps cut off and stairs made a ramp."""
+    """Return the heights with narrow pits filled, narrow bumps cut off and stairs made a ramp."""
     radius = _NARROW * per_leg
     filled = -running_max(-running_max(heights, radius), radius)
-    return smooth(running_max(-running_max(-filled, radius), radius), 0.7 * per_leg)
+    return smooth(running_max(-running_max(-filled, radius), radius), _RAMP_SMOOTHING * per_leg)
 
 
 def _follow(walker: Walker, lanes: Array, height: float, spacing: float, width: float) -> tuple[Array, Array]:
-    """Heights (samples, 3) under each lane, NaN over a gap, and whether all three can be stood on.
+    """Return the heights (samples, 3) under each lane, NaN over a gap, and whether all three can be stood on.
 
     Each ray starts just above the ground found before it, so that the walk stays under a bridge.
     """
@@ -89,7 +97,7 @@ def _follow(walker: Walker, lanes: Array, height: float, spacing: float, width: 
     origins, down = lanes.copy(), -Z
     offsets, gap = [0.0, 0.0, 0.0], 0.0
     for sample, rays in enumerate(origins):
-        slack = min(0.5 * gap, 0.4 * walker.leg_length)
+        slack = min(0.5 * gap, _GAP_SLACK * walker.leg_length)
         rays[:, 2] = [height + offset + walker.ray_height + slack for offset in offsets]
         hits = walker.ground.cast(rays, down, walker.ray_height + _DROP * walker.leg_length + 2 * slack)
         heights[sample] = row = rays[:, 2] - hits.distance
@@ -98,15 +106,15 @@ def _follow(walker: Walker, lanes: Array, height: float, spacing: float, width: 
         gap = 0.0 if found else gap + spacing
         if found:
             # Coming down slowly keeps the far side of a pit below the rays' start.
-            height = max(found[0][1] - offsets[found[0][0]], height - 1.2 * spacing)
+            height = max(found[0][1] - offsets[found[0][0]], height - _STEEPEST_DESCENT * spacing)
             for lane, level in found:
-                offsets[lane] = min(max(level - height, -0.6 * width), width) if lane else 0.0
+                offsets[lane] = min(max(level - height, -_STEEPEST_BANK * width), width) if lane else 0.0
     easy = allowed & (np.abs(normals) >= np.cos(np.radians(walker.settings.slope_limit)))
     return np.where(np.isfinite(heights), heights, np.nan), easy.all(axis=1)
 
 
 def _first_height(walker: Walker, points: Array) -> float:
-    """The floor that the user means, at the first of these points that has any."""
+    """Return the floor that the user means, at the first of these points that has any."""
     for point in points:
         from_height = point[2] + walker.ray_height
         start = np.array([point[0], point[1], from_height])
@@ -122,18 +130,18 @@ def _first_height(walker: Walker, points: Array) -> float:
 
 
 def _is_room(walker: Walker, height: float, floor: tuple[float, bool], ceiling: float) -> bool:
-    """A room and a slab with flipped normals are the same shape, but a route in a room is near its floor."""
+    """Tell a room from a slab with flipped normals. They are the same shape, but a route in a room is low in it."""
     level, faces_up = floor
     return faces_up and ceiling - level > walker.character.height and height - level < ceiling - height
 
 
 def _layers(walker: Walker, point: Array, direction: Array, most: int) -> list[tuple[float, bool]]:
-    """The height of each surface along a ray, and whether its normal points up."""
+    """Return the height of each surface along a ray, and whether its normal points up."""
     layers: list[tuple[float, bool]] = []
     while len(layers) < most:
         hit = walker.ground.cast(point[None], direction, _FAR * walker.leg_length)
         if not hit.found[0]:
             break
         layers.append((float(hit.point[0, 2]), bool(hit.normal[0, 2] > 0)))
-        point = hit.point[0] + direction * 2e-3 * walker.leg_length
+        point = hit.point[0] + direction * _PAST_SURFACE * walker.leg_length
     return layers

@@ -15,12 +15,19 @@ from ..walker import Walker
 from . import spiral
 from .support import Support, rest_soles
 
-# In leg lengths.
+# All tuned. Lengths and penalties are in leg lengths.
+REACH_SLACK = 0.04  # past what a leg needs to reach its home
 _SEARCH_RADIUS = 0.7
 _HIGHEST, _LOWEST = 0.42, 0.42
 _GOOD_ENOUGH = 0.03
 _FOULED = 0.5  # the penalty for a leg that would pass through something
-
+_HOME_SLACK, _SPRAWL_TAKES = 0.12, 0.1  # of reach for the spot right under a home; a sprawled leg has less
+_UNSEEN_SLACK = 0.1  # before a ray has found the spot's height
+_STEEPEST_CLING, _SLOPE_SLACK = 75.0, 0.01  # degrees
+_EASY_DROP, _EASY_TILT, _AWKWARD = 0.16, 0.82, 1.5  # the tilt is a cosine; the penalty for each unit past either
+_TIP_HEIGHT = 0.02
+_INWARD, _LEAST_INWARD = 0.5, 0.04  # of the way from its home to the body's middle, that a foot may go
+_HOVER, _EYE, _SURFACE_RADIUS = 0.1, 0.15, 1.5  # over a home and a hip; how far a clinging foot looks
 _AT_STANDSTILL = (0.15, 0.03)  # of progress, over which a footprint moves from its walking home to its standing one
 
 
@@ -54,7 +61,7 @@ class Footholds:
 def foothold_queries(
     walker: Walker, trajectory: Trajectory, legs: Array, frames: Array, spans: Array
 ) -> FootholdQueries:
-    """Steps at their homes on `frames` (steps,), in reach of their hips on both frames of `spans` (steps, 2)."""
+    """Return steps at their homes on `frames` (steps,), in reach of their hips on both `spans` (steps, 2)."""
     home, rotation = at(trajectory.homes, frames, legs), rotations_at(trajectory.home_rotations, frames, legs)
     hips, times = walker.hips(trajectory, spans, legs[:, None]), spans[:, 0] / walker.fps
     progress = at(trajectory.progress, frames)
@@ -67,7 +74,7 @@ def foothold_queries(
     else:
         rotation = look_rotation(rotation[..., 0], Z)
     # However long the stride is, an upright creature can crouch to reach the home itself.
-    needed = length(hips - home[:, None]).max(axis=1) + 0.04 * walker.leg_length
+    needed = length(hips - home[:, None]).max(axis=1) + REACH_SLACK * walker.leg_length
     max_reach = np.maximum(walker.reaches[legs], np.where(walker.character.sprawled[legs], 0, needed))
     return FootholdQueries(legs, times, home, rotation, hips, max_reach, home)
 
@@ -85,7 +92,7 @@ def find_footholds(walker: Walker, queries: FootholdQueries) -> Footholds:
     tried = np.full(count, None, object)
     centres, frames = queries.home, queries.rotation
     tops = centres + frames[..., 2] * walker.ray_height
-    first = _try(walker, queries, centres, frames, slack=(0.12 - 0.1 * walker.character.sprawl) * size)
+    first = _try(walker, queries, centres, frames, slack=(_HOME_SLACK - _SPRAWL_TAKES * walker.character.sprawl) * size)
     position, rotation, penalty = first.position.copy(), first.rotation.copy(), first.penalty.copy()
     direct = penalty <= _GOOD_ENOUGH * size
     hard = np.flatnonzero(~direct)
@@ -100,7 +107,7 @@ def find_footholds(walker: Walker, queries: FootholdQueries) -> Footholds:
 def _search(
     walker: Walker, queries: FootholdQueries, centres: Array, frames: Array, to_beat: Array
 ) -> tuple[Array, Support, Array]:
-    """Which searches found a better spot, the support there, and each search's samples."""
+    """Return which searches found a better spot, the support there, and each search's samples."""
     offsets = spiral.OFFSETS * _SEARCH_RADIUS * walker.leg_length
     owners, samples = [np.zeros(0, int)], [np.zeros((0, 4))]
 
@@ -128,16 +135,16 @@ def _search(
 
 
 def _try(walker: Walker, queries: FootholdQueries, spots: Array, frames: Array, slack: float) -> Support:
-    """The support under each spot. The cheap tests come first, so that most bad spots cost one ray or none."""
+    """Return the support under each spot. The cheap tests come first, so that most bad spots cost one ray or none."""
     size, ups = walker.leg_length, frames[..., 2]
     position, rotation, penalty = spots.copy(), frames.copy(), np.full(len(spots), np.inf)
-    rows = np.flatnonzero(_in_reach(walker, queries, spots, slack + 0.1 * size))
+    rows = np.flatnonzero(_in_reach(walker, queries, spots, slack + _UNSEEN_SLACK * size))
     tops = spots[rows] + ups[rows] * walker.ray_height
     hits = walker.ground.cast(tops, -ups[rows], walker.ray_height + _LOWEST * size, queries.time[rows])
     position[rows] = np.where(hits.found[:, None], hits.point, spots[rows] - ups[rows] * _LOWEST * size)
     normals = hits.normal_towards(ups[rows])
     rise, upright = (walker.ray_height - hits.distance) / size, dot(normals, ups[rows])
-    steepest = 75 if walker.climbs else walker.settings.slope_limit + 0.01
+    steepest = _STEEPEST_CLING if walker.climbs else walker.settings.slope_limit + _SLOPE_SLACK
     good = hits.allowed & (rise < _HIGHEST) & (upright >= np.cos(np.radians(steepest)))
     good &= _in_reach(walker, rows_of(queries, rows), hits.point, slack)
     # A ray that starts inside a wall finds the floor under the wall.
@@ -149,7 +156,7 @@ def _try(walker: Walker, queries: FootholdQueries, spots: Array, frames: Array, 
 
     rows = rows[good]
     support = rest_soles(walker, queries.leg[rows], hits.point[good], normals[good], frames[rows], queries.time[rows])
-    awkward = 1.5 * np.maximum(-rise[good] - 0.16, 0) + 1.5 * np.maximum(0.82 - upright[good], 0)
+    awkward = _AWKWARD * (np.maximum(-rise[good] - _EASY_DROP, 0) + np.maximum(_EASY_TILT - upright[good], 0))
     awkward += _FOULED * fouls_leg(
         walker, rows_of(queries, rows), queries.anchors[rows], support.position, ups[rows]
     ).any(1)
@@ -158,9 +165,9 @@ def _try(walker: Walker, queries: FootholdQueries, spots: Array, frames: Array, 
 
 
 def fouls_leg(walker: Walker, queries: FootholdQueries, hips: Array, feet: Array, ups: Array) -> Array:
-    """(legs, hips) whether a leg would slant through something between its foot and each place of its hip."""
+    """Return whether each leg would slant through something, for each place of its hip (legs, hips)."""
     rows = np.full(len(feet), not walker.character.is_biped)  # a biped's body waits for its feet instead
-    tips = (feet + ups * 0.02 * walker.leg_length)[rows, None]
+    tips = (feet + ups * _TIP_HEIGHT * walker.leg_length)[rows, None]
     fouled = np.zeros(hips.shape[:2], bool)
     knees = walker.knees(queries.leg[rows, None], hips[rows], tips, ups[rows, None])
     fouled[rows] = cast_between(walker.ground, tips, knees, queries.time[rows, None]).found
@@ -173,20 +180,18 @@ def _in_reach(walker: Walker, queries: FootholdQueries, points: Array, slack: fl
     # A foot keeps to its own side of the body.
     beside = walker.cycle.homes[queries.leg, 1]
     inward = -np.sign(beside) * dot(points - queries.home, queries.rotation[..., 1])
-    return near & onward & (inward <= np.maximum(0.5 * np.abs(beside), 0.04 * walker.leg_length) + slack)
+    return near & onward & (inward <= np.maximum(_INWARD * np.abs(beside), _LEAST_INWARD * walker.leg_length) + slack)
 
 
 def _onto_surface(
     walker: Walker, legs: Array, homes: Array, rotations: Array, hips: Array, times: Array
 ) -> tuple[Array, Array]:
-    """On walls and pipes each foot has its own down: towards the surface nearest to its home."""
+    """Return the homes and their rotations laid on the nearest surface: on walls each foot has its own down."""
     ups = rotations[..., 2]
-    hovers, eyes = homes + ups * 0.1 * walker.leg_length, hips + ups * 0.15 * walker.leg_length
+    hovers, eyes = homes + ups * _HOVER * walker.leg_length, hips + ups * _EYE * walker.leg_length
     # In a hollow corner the home is inside the wall, and the foot goes where its leg meets the wall.
-    wall, near = (
-        cast_between(walker.ground, eyes, hovers, times),
-        walker.ground.nearest(hovers, 1.5 * walker.leg_length, times),
-    )
+    wall = cast_between(walker.ground, eyes, hovers, times)
+    near = walker.ground.nearest(hovers, _SURFACE_RADIUS * walker.leg_length, times)
     inside = wall.found[:, None]
     points = np.where(inside, wall.point, np.where(near.found[:, None], near.point, homes))
     normals = np.where(inside, wall.normal_towards(eyes - hovers), unit(hovers - near.point, ups))

@@ -19,11 +19,16 @@ from ..stepping.steps import Steps
 from ..walker import Walker
 from .footholds import Footholds, find_footholds, foothold_queries
 
-# In leg lengths.
+# All tuned. Lengths are in leg lengths.
 _SKIN = 0.012  # room to keep round the skin
 _SOLE = 0.07  # skin this close to the sole belongs to the foot, which is meant to touch
 _HIP = 0.25  # and skin this close to the hip goes with the body
-_NUDGE = 0.07
+_DEEP = 3 * _SKIN
+_MID_SWING = (0.25, 0.75)  # outside it, a graze is the nearer footprint's fault too
+_NUDGE, _FARTHEST_NUDGE = 0.07, 0.21
+_LEAST_NUDGE = 0.4  # of it
+_NUDGE_SLACK, _STRETCH, _CROUCH = 0.02, 1.03, 0.1  # a nudged foot may be this many reaches away, and a crouch more
+_WORSE_FOOTHOLD = 0.3  # the penalty that is worth paying to be rid of a graze
 _SLICE = 0.1
 _AROUND = np.array([[1.0, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0, 0, -1]])
 
@@ -53,13 +58,13 @@ def find_grazes(walker: Walker, plan: Plan, animation: Animation, suspects: Arra
         for row in np.flatnonzero(hits.found.any(axis=1)):
             frame, touch = frames[row], hits.point[row][hits.found[row]].mean(axis=0)
             share, left, coming = contacts.swing[frame, leg], contacts.step[frame, leg], contacts.coming[frame, leg]
-            if contacts.down[frame, leg] or (walker.legs > 2 and not 0.25 < share < 0.75):
+            if contacts.down[frame, leg] or (walker.legs > 2 and not _MID_SWING[0] < share < _MID_SWING[1]):
                 step = left if contacts.down[frame, leg] or share < 0.5 else coming
                 away = reject(plan.steps.position[step] - touch, plan.steps.rotation[step][:, 2])
                 standing[step] += unit(away)
             if not contacts.down[frame, leg]:
                 swinging[coming] = True
-            deep[left if contacts.down[frame, leg] else coming] |= depths[row] > 3 * _SKIN * walker.leg_length
+            deep[left if contacts.down[frame, leg] else coming] |= depths[row] > _DEEP * walker.leg_length
     return Grazes(unit(standing), swinging, deep, total)
 
 
@@ -71,23 +76,25 @@ def step_aside(walker: Walker, steps: Steps, grazes: Grazes, fixed: Array) -> Fo
     queries = foothold_queries(walker, steps.trajectory, steps.leg[rows], spans[:, 0], spans)
     here = footholds.position[rows]
     max_reach = np.maximum(
-        queries.max_reach, length(queries.anchors - (here + away)[:, None]).max(axis=1) - 0.02 * walker.leg_length
+        queries.max_reach,
+        length(queries.anchors - (here + away)[:, None]).max(axis=1) - _NUDGE_SLACK * walker.leg_length,
     )
     max_reach = np.minimum(
-        max_reach, 1.03 * queries.max_reach + 0.1 * walker.leg_length * (1 - walker.character.sprawl)
+        max_reach, _STRETCH * queries.max_reach + _CROUCH * walker.leg_length * (1 - walker.character.sprawl)
     )
-    found = find_footholds(walker, replace(queries, home=here + away, max_reach=max_reach, beyond=here + 0.4 * away))
-    sound = (found.penalty <= footholds.penalty[rows] + 0.3 * walker.leg_length) & (
-        dot(found.position - here, away) > 0
+    found = find_footholds(
+        walker, replace(queries, home=here + away, max_reach=max_reach, beyond=here + _LEAST_NUDGE * away)
     )
-    sound &= length(found.position - here) < 3 * _NUDGE * walker.leg_length
+    sound = found.penalty <= footholds.penalty[rows] + _WORSE_FOOTHOLD * walker.leg_length
+    sound &= dot(found.position - here, away) > 0
+    sound &= length(found.position - here) < _FARTHEST_NUDGE * walker.leg_length
     position, rotation = footholds.position.copy(), footholds.rotation.copy()
     position[rows[sound]], rotation[rows[sound]] = found.position[sound], found.rotation[sound]
     return replace(footholds, position=position, rotation=rotation)
 
 
 def _probes(walker: Walker, leg: int) -> tuple[Array, Array]:
-    """Outer points of the leg's skin: each one's bone (probes,), and its offset from that bone at rest."""
+    """Return outer points of the leg's skin: each one's bone (probes,), and its offset from that bone at rest."""
     character, size = walker.character, walker.leg_length
     skeleton, shape = character.skeleton, character.legs[leg]
     bones, offsets = [np.zeros(0, int)], [np.zeros((0, 3))]

@@ -18,7 +18,7 @@ OFFSETS = RADII[:, None] * np.stack([f(np.arange(_COUNT) * _GOLDEN_ANGLE) for f 
 
 
 def search(penalties_at: Callable[[Array, Array], Array], to_beat: Array, radius: float) -> Array:
-    """For each of several searches, the sample with the least distance plus penalty, or -1.
+    """Return, for each of several searches, the sample with the least distance plus penalty, or -1.
 
     `penalties_at(searches, samples)` takes two flat index arrays and gives infinity where a sample
     is not valid. A sample must cost less than `to_beat` (searches,).

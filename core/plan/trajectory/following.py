@@ -30,6 +30,13 @@ from ..walker import Walker
 from .pacing import TURN_PER_STRIDE, Pace
 from .track import Track
 
+# All tuned.
+_NO_TRAVEL = 0.01  # leg lengths
+_HEADING_SMOOTHING, _BEND_SMOOTHING = 3, 0.5  # samples of the track; cycles
+_SIDESTEP_ROOM = 0.22  # of a sideways stride, between a foot and the body's middle
+_MARKS, _WIDE_FOR, _WIDENS_OVER = 8, 3, 4  # in a stride; and in such marks
+_SIDEWAYS = (0.1, 0.9)  # shares of the progress over which the feet move apart
+
 
 def follow_track(walker: Walker, track: Track, pace: Pace, guide: Guide) -> Trajectory:
     surface = track.surface
@@ -50,7 +57,7 @@ def follow_track(walker: Walker, track: Track, pace: Pace, guide: Guide) -> Traj
         # A sprawling body lies parallel to the slope, where an upright one stands against gravity.
         home_rotations = rotation_between(Z, Z - gradients)[:, None] @ home_rotations
     effort, awkward = _effort(walker, rotation, homes, home_rotations)
-    if effort.sum() < 0.01 * walker.leg_length:
+    if effort.sum() < _NO_TRAVEL * walker.leg_length:
         raise FootfallError("The path neither moves nor turns. Key its location, or choose a curve as the path.")
     speeds = length(np.gradient(homes, axis=0)).max(axis=1) * walker.fps if pace.speeds is None else pace.speeds
     homes = homes + home_rotations[..., 1] * _widening(walker, effort, awkward)[..., None]
@@ -70,12 +77,12 @@ def progress_at_wall(walker: Walker, track: Track, pace: Pace, trajectory: Traje
 
 
 def _tilted(offsets: Array, gradients: Array) -> Array:
-    """Level offsets laid on a slope, keeping their length."""
+    """Return level offsets laid on a slope, keeping their length."""
     return unit(offsets + Z * dot(offsets, gradients)[..., None]) * length(offsets)[..., None]
 
 
 def _bent(walker: Walker, track: Track, pace: Pace, position: Array) -> tuple[Array, Array]:
-    """Homes and their rotations for a body that follows the track as closely as it can bend."""
+    """Return homes and their rotations for a body that follows the track as closely as it can bend."""
     surface, homes = track.surface, walker.cycle.homes
     knots = np.unique(np.concatenate([homes[:, 0], [0.0]]))
     middle, own = int(np.searchsorted(knots, 0.0)), np.searchsorted(knots, homes[:, 0])
@@ -86,8 +93,10 @@ def _bent(walker: Walker, track: Track, pace: Pace, position: Array) -> tuple[Ar
     stations = index_of(distances, at(distances, pace.stations)[:, None] + knots * lengthwise)
     gaps = np.diff(knots)
     most = walker.bendiness * gaps
-    bends = _outward(np.clip(np.diff(at(smooth(track.headings, 3), stations), axis=1), -most, most), middle)
-    bends = smooth(bends, 0.5 * walker.cycle_frames)
+    bends = _outward(
+        np.clip(np.diff(at(smooth(track.headings, _HEADING_SMOOTHING), stations), axis=1), -most, most), middle
+    )
+    bends = smooth(bends, _BEND_SMOOTHING * walker.cycle_frames)
     rotations = axis_angle(Z, pace.headings[:, None] + bends)
     if walker.climbs:
         rotations = rotations_at(surface.bases, stations) @ rotations
@@ -100,7 +109,7 @@ def _bent(walker: Walker, track: Track, pace: Pace, position: Array) -> tuple[Ar
 
 
 def _outward(changes: Array, middle: int) -> Array:
-    """Running sums along the body (axis 1) that are zero at its middle."""
+    """Return running sums along the body (axis 1) that are zero at its middle."""
     sums = np.concatenate([np.zeros_like(changes[:, :1]), np.cumsum(changes, axis=1)], axis=1)
     return sums - sums[:, middle : middle + 1]
 
@@ -121,12 +130,13 @@ def _effort(walker: Walker, rotation: Array, homes: Array, home_rotations: Array
 def _widening(walker: Walker, effort: Array, awkward: Array) -> Array:
     """Return how far left each home moves (frames, legs) in a sidestep or a turn, so that the feet do not meet."""
     character, cycle = walker.character, walker.cycle
-    apart = character.foot_sizes[:, 1] / 2 + 0.22 * cycle.stride / walker.sidestep_cost
+    apart = character.foot_sizes[:, 1] / 2 + _SIDESTEP_ROOM * cycle.stride / walker.sidestep_cost
     lacking = np.maximum(apart - np.abs(cycle.homes[:, 1]), 0) * character.sides
-    if not lacking.any() or awkward.sum() < 0.01 * walker.leg_length:
+    if not lacking.any() or awkward.sum() < _NO_TRAVEL * walker.leg_length:
         return np.zeros((len(effort) + 1, walker.legs))
     # Measured by progress, so that the feet do not move while the creature stands.
-    progress, spacing = running_sum(effort), cycle.stride / 8
+    progress, spacing = running_sum(effort), cycle.stride / _MARKS
     marks = np.arange(0, progress[-1] + 2 * spacing, spacing)
     shares = np.diff(np.interp(marks, progress, running_sum(awkward))) / spacing
-    return np.outer(at(smooth(running_max(smoothstep(shares, 0.1, 0.9), 3), 4), progress / spacing), lacking)
+    widened = smooth(running_max(smoothstep(shares, *_SIDEWAYS), _WIDE_FOR), _WIDENS_OVER)
+    return np.outer(at(widened, progress / spacing), lacking)

@@ -15,8 +15,13 @@ from ..start_stop import start_to_stop
 from ..walker import Walker
 from .track import Track
 
+# All tuned.
 TURN_PER_STRIDE = np.radians(90)
 _OUTER_FOOT = 1.3  # how much faster than the body's speed a foot on the outside of a bend may go
+_WIDEST_BODY, _PIVOT_COST = 1.5, 1.2  # the radius in leg lengths; times the arc that the feet go on the spot
+_PACED_TURN, _SUDDEN_TURN, _STATION_SMOOTHING = 0.3, 0.6, 0.25  # cycles
+_TARGET_UNDERFOOT = 0.05  # leg lengths, within which a target has no bearing
+_LEAST_TURN = 0.02  # radians, for an object to count as turning
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +33,7 @@ class Pace:
 
 
 def pace(walker: Walker, guide: Guide, track: Track, target: Array | None) -> Pace:
-    """`target` is (frames, 3), the place to look at; its last row goes on."""
+    """Time the walk along its track. `target` is (frames, 3), the place to look at; its last row goes on."""
     facing, stations = _facing(walker, guide, target), track.stations
     speeds = None
     if stations is None:
@@ -40,7 +45,7 @@ def pace(walker: Walker, guide: Guide, track: Track, target: Array | None) -> Pa
     if facing in ("route", "target"):
         # Nothing has made time for these turns, unless the route is a curve that it faces along.
         paced = facing == "route" and track.stations is None
-        headings = smooth(headings, (0.3 if paced else 0.6) * walker.cycle_frames)
+        headings = smooth(headings, (_PACED_TURN if paced else _SUDDEN_TURN) * walker.cycle_frames)
     return Pace(stations, headings, speeds, facing == "route")
 
 
@@ -49,7 +54,7 @@ def _headings(walker: Walker, guide: Guide, track: Track, facing: str, stations:
         headings = at(track.headings, stations) - np.radians(walker.settings.direction)
     elif facing == "target" and target is not None:
         looks = at(target, np.arange(len(stations))) - at(track.surface.points, stations)
-        headings = bearings(unrotate(at(track.surface.bases, stations), looks), 0.05 * walker.leg_length)
+        headings = bearings(unrotate(at(track.surface.bases, stations), looks), _TARGET_UNDERFOOT * walker.leg_length)
     elif facing == "object" and isinstance(guide, ObjectMotion):
         headings = guide.turns + _object_heading(walker, guide, track)
     else:
@@ -67,7 +72,7 @@ def _facing(walker: Walker, guide: Guide, target: Array | None) -> str:
         return facing
     if target is not None:
         return "target"
-    turns = isinstance(guide, ObjectMotion) and (guide.heading is not None or np.ptp(guide.turns) > 0.02)
+    turns = isinstance(guide, ObjectMotion) and (guide.heading is not None or np.ptp(guide.turns) > _LEAST_TURN)
     return "object" if turns and not walker.climbs else "route"
 
 
@@ -77,7 +82,7 @@ def _own_heading(walker: Walker) -> float:
 
 
 def _object_heading(walker: Walker, motion: ObjectMotion, track: Track) -> float:
-    """An object has no front, so take the one that leads for most of its travel."""
+    """Return the heading on the first frame. An object has no front, so it is the side that mostly leads."""
     if motion.heading is not None:
         return motion.heading
     moves = np.diff(motion.points[:, 0] + 1j * motion.points[:, 1]) * np.exp(-1j * motion.turns[1:])
@@ -87,10 +92,10 @@ def _object_heading(walker: Walker, motion: ObjectMotion, track: Track) -> float
 
 
 def _costs(walker: Walker, track: Track, marks: Array, headings: Array) -> Array:
-    """At each mark, the distance that would take as long on a straight, level floor."""
+    """Return, at each mark, the distance that would take as long on a straight, level floor."""
     travel = length(np.diff(at(track.surface.points, marks), axis=0))
-    turn, radius = np.abs(np.diff(headings)), min(walker.radius, 1.5 * walker.leg_length)
-    on_the_spot = max(1.2 * radius * walker.sidestep_cost, walker.cycle.stride / TURN_PER_STRIDE)
+    turn, radius = np.abs(np.diff(headings)), min(walker.radius, _WIDEST_BODY * walker.leg_length)
+    on_the_spot = max(_PIVOT_COST * radius * walker.sidestep_cost, walker.cycle.stride / TURN_PER_STRIDE)
     cost = np.maximum(np.maximum(travel, (travel + radius * turn) / _OUTER_FOOT), on_the_spot * turn)
     if walker.settings.slow_down:
         cost /= at(track.surface.stride_scale, marks[1:])
@@ -106,7 +111,7 @@ def _walk_along(walker: Walker, track: Track, marks: Array, costs: Array, keyed:
     if not speeds.any():
         raise FootfallError("The path's speed is never above 0. Key a higher speed, or delete its 'speed' property.")
     spent, speeds = start_to_stop(walker, speeds, costs[-1])
-    stations = smooth(at(marks, index_of(costs, spent)), 0.25 * walker.cycle_frames)
+    stations = smooth(at(marks, index_of(costs, spent)), _STATION_SMOOTHING * walker.cycle_frames)
     stations[0] = track.start
     stations = stations[: int(np.argmax(stations >= stations[-1] - 1e-6)) + 2]
     slowing = at(track.surface.stride_scale, stations) if walker.settings.slow_down else 1.0

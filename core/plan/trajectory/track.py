@@ -18,10 +18,14 @@ from ..terrain.cling import cling, crawl, even_out, project
 from ..terrain.drape import Surface, drape, level_surface
 from ..walker import Walker
 
-_SPACING = 0.1  # leg lengths
-_SHORTEST = 0.02
+# All tuned. Lengths are in leg lengths.
+_SPACING = 0.1
+_LINE_SMOOTHING = 2.5  # samples
+_SHORTEST, _ROUNDING = 0.02, 0.9  # a path may fall short of it by this share
+_END_TANGENT = 0.2
+_HALF_CHORD = (0.35, 0.8)
 _STRIDES_AHEAD = 12
-_FARTHEST_AHEAD = 60  # leg lengths
+_FARTHEST_AHEAD = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +52,7 @@ def lay_track(walker: Walker, guide: Guide) -> Track:
     distances = arc_lengths(points if walker.climbs else points * [1, 1, 0])
     whole = total = float(distances[-1])
     if not isinstance(guide, ObjectMotion):
-        if whole < 0.9 * shortest:
+        if whole < _ROUNDING * shortest:
             raise FootfallError("The path has no length along the ground. Move its points apart.")
         wanted = walker.settings.distance or whole
         total = wanted if closed else min(wanted, whole)
@@ -66,9 +70,9 @@ def lay_track(walker: Walker, guide: Guide) -> Track:
         stations = at(moved, stations) / spacing
         surface = cling(walker, line, normals, spacing)
     elif isinstance(walker.ground, LevelGround):
-        surface = level_surface(smooth(line, 2.5), walker.ground.height)
+        surface = level_surface(smooth(line, _LINE_SMOOTHING), walker.ground.height)
     else:
-        surface = drape(walker, smooth(line, 2.5), spacing, extra)
+        surface = drape(walker, smooth(line, _LINE_SMOOTHING), spacing, extra)
     headings = _headings(walker, surface, spacing)
     return Track(
         surface, spacing, headings, stations[0], stations[-1], stations if isinstance(guide, ObjectMotion) else None
@@ -89,7 +93,7 @@ def _check_length(walker: Walker, guide: Guide, total: float) -> None:
 
 
 def _ahead(walker: Walker) -> Array:
-    """Straight on, for the distance asked, or else to the end of the terrain."""
+    """Return a line straight on, for the distance asked, or else to the end of the terrain."""
     character, distance = walker.character, walker.settings.distance
     ahead = character.axes @ travel_direction(walker.settings)
     if distance is None:
@@ -102,8 +106,8 @@ def _ahead(walker: Walker) -> Array:
 
 
 def _run_on(walker: Walker, points: Array, distances: Array, along: Array) -> Array:
-    """Offsets that carry samples straight on past each end of an open line."""
-    total, reach = distances[-1], 0.2 * walker.leg_length
+    """Return offsets that carry samples straight on past each end of an open line."""
+    total, reach = distances[-1], _END_TANGENT * walker.leg_length
     first, second, last_but_one, last = at(points, index_of(distances, np.array([0, reach, total - reach, total])))
     keep = np.array([1, 1, 1 if walker.climbs else 0])
     forward = walker.character.axes @ X
@@ -112,8 +116,8 @@ def _run_on(walker: Walker, points: Array, distances: Array, along: Array) -> Ar
 
 
 def _headings(walker: Walker, surface: Surface, spacing: float) -> Array:
-    """Along the chord from the hind feet to the fore feet, which swings round at once in a hairpin."""
-    half = np.clip(walker.half_length, 0.35 * walker.leg_length, 0.8 * walker.leg_length) / spacing
+    """Return headings along the chord from the hind to the fore feet, which swings round at once in a hairpin."""
+    half = np.clip(walker.half_length, *np.multiply(_HALF_CHORD, walker.leg_length)) / spacing
     index = np.arange(len(surface.points))
     chords = unrotate(surface.bases, at(surface.points, index + half) - at(surface.points, index - half))
     return bearings(chords, 1e-3 * spacing)
