@@ -9,7 +9,7 @@ import numpy as np
 
 from ..math import Array, length
 from ..math.skinning import Skin
-from .anatomy.feet import lead_joint
+from .anatomy.knees import lead_joint
 
 FOLD_STEPS = 96
 

@@ -9,7 +9,8 @@ from footfall.core.errors import FootfallError
 from footfall.core.gait.tables import fitting_gaits
 from footfall.core.math import Z, axis_angle, length, rotate, unit
 from footfall.core.pipeline import animate, plan_walk
-from footfall.core.rig.anatomy.feet import guess_foot, guess_knee
+from footfall.core.rig.anatomy.feet import guess_foot
+from footfall.core.rig.anatomy.knees import guess_knees
 from footfall.core.rig.anatomy.model import Anatomy, Leg
 from footfall.core.rig.skeleton import Skeleton, Skin
 from footfall.core.rig.standing import stand
@@ -48,7 +49,7 @@ def random_rig(rng):
     skeleton = Skeleton(names, np.array(parents), heads, tails, axes, np.arange(count) > 0, limits, Skin.empty())
     forward = tuple(unit(placing @ (0, -1, 0)))
     legs = [
-        Leg(name, name[0], chain, foot=guess_foot(skeleton, chain), knee=guess_knee(skeleton, chain, forward))
+        Leg(name, name[0], chain, foot=guess_foot(skeleton, chain), knee=guess_knees(skeleton, [chain], forward)[0])
         for name, chain in chains.items()
     ]
     spine = tuple(str(parents[int(chain[0])]) for chain in chains.values())[::2]

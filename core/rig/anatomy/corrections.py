@@ -13,14 +13,10 @@ import numpy as np
 from ...errors import FootfallError
 from ...math import Array, Z, cross, length, path_length
 from ..skeleton import Skeleton
-from .feet import guess_foot, guess_knee
-from .model import Anatomy, Chain, Knee, Leg, Limb, Point, Side
+from .feet import guess_foot
+from .knees import guess_knees
+from .model import Anatomy, Chain, Leg, Limb, Point, Side
 from .validity import checked
-
-
-def make_leg(skeleton: Skeleton, bones: Chain, side: Side, forward: Array, girdle: str | None = None) -> Leg:
-    """A leg that `in_order` has yet to name."""
-    return Leg("", side, bones, girdle, guess_foot(skeleton, bones), guess_knee(skeleton, bones, forward))
 
 
 def in_order(skeleton: Skeleton, legs: Sequence[Leg], forward: Array) -> tuple[Leg, ...]:
@@ -96,11 +92,13 @@ def with_forward(skeleton: Skeleton, anatomy: Anatomy, forward: Point) -> Anatom
         before, after = (side_of(skeleton, each, limb.bones) for each in (anatomy, turned))
         return limb.side if before == after else after
 
-    def knee(leg: Leg) -> Knee:
-        before, after = (guess_knee(skeleton, leg.bones, each.forward) for each in (anatomy, turned))
-        return leg.knee if before == after else after
-
-    legs = [replace(leg, side=side(leg), knee=knee(leg)) for leg in anatomy.legs]
+    before, after = (
+        guess_knees(skeleton, [leg.bones for leg in each.legs], each.forward) for each in (anatomy, turned)
+    )
+    legs = [
+        replace(leg, side=side(leg), knee=leg.knee if old == new else new)
+        for leg, old, new in zip(anatomy.legs, before, after, strict=True)
+    ]
     return replace(
         turned,
         legs=in_order(skeleton, legs, np.array(turned.forward)),
@@ -129,9 +127,10 @@ def with_leg(skeleton: Skeleton, anatomy: Anatomy, bones: Chain) -> Anatomy:
     replaced = [leg for leg in anatomy.legs if taken.intersection(leg.bones)]
     girdle = next((leg.girdle for leg in replaced if leg.girdle not in taken), None)
     legs = [leg for leg in anatomy.legs if leg not in replaced]
+    knee = guess_knees(skeleton, [*(leg.bones for leg in legs), bones], forward)[-1]
     return replace(
         without_bones(anatomy, taken),
-        legs=in_order(skeleton, [*legs, make_leg(skeleton, bones, side, forward, girdle)], forward),
+        legs=in_order(skeleton, [*legs, Leg("", side, bones, girdle, guess_foot(skeleton, bones), knee)], forward),
         notes=(),
     )
 

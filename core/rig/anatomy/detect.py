@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,14 +11,17 @@ from ...errors import NoLegsError
 from ...math import Array, Z, cross
 from ..skeleton import Skeleton
 from .branches import Branch, find_branches, make_branch
-from .corrections import in_order, make_leg
+from .corrections import in_order
+from .feet import guess_foot
 from .heading import find_forward
+from .knees import guess_knees
 from .legs import Footing, find_legs, split_girdle
 from .loose import join_loose_parts
-from .model import Anatomy, Chain, Limb, Side
+from .model import Anatomy, Chain, Leg, Limb, Side
 from .symmetry import Mirror, find_mirror
 from .tree import Tree
 from .trunk import find_trunk
+from .twins import squared
 
 
 def find_anatomy(skeleton: Skeleton) -> Anatomy:
@@ -26,11 +30,11 @@ def find_anatomy(skeleton: Skeleton) -> Anatomy:
         tree = join_loose_parts(Tree.of(skeleton, skinned))
         if len(tree.bones) < 2 or tree.size <= 0:
             continue
-        mirror = find_mirror(tree)
+        at_rest, (tree, mirror) = tree, squared(tree, find_mirror(tree))
         branches = find_branches(tree, mirror)
         footing = find_legs(tree, mirror, branches)
         if footing.legs:
-            anatomy = _assemble(tree, mirror, branches, footing)
+            anatomy = replace(_assemble(tree, mirror, branches, footing), ground=_ground(at_rest, footing))
             if not any(anatomy.body in (leg.girdle, *leg.bones) for leg in anatomy.legs):
                 return anatomy
     raise NoLegsError(
@@ -69,11 +73,13 @@ def _assemble(tree: Tree, mirror: Mirror, branches: list[Branch], footing: Footi
         found = (Limb(side(float(mirror.across(tree.joints(chain)).mean())), named(chain)) for chain in chains)
         return tuple(sorted(found, key=lambda limb: limb.side))
 
-    legs = []
-    for branch in footing.legs:
-        girdle, chain = split_girdle(tree, mirror, branch)
-        bones = named([bone for bone in chain if skeleton.deforms[bone]] or chain)
-        legs.append(make_leg(skeleton, bones, side(branch.across), forward, name(girdle)))
+    splits = [split_girdle(tree, mirror, branch) for branch in footing.legs]
+    chains = [named([bone for bone in chain if skeleton.deforms[bone]] or chain) for _, chain in splits]
+    knees = guess_knees(skeleton, chains, forward)
+    legs = [
+        Leg("", side(branch.across), chain, name(girdle), guess_foot(skeleton, chain), knee)
+        for branch, (girdle, _), chain, knee in zip(footing.legs, splits, chains, knees, strict=True)
+    ]
     x, y = forward[:2] + 0.0
     return Anatomy(
         legs=in_order(skeleton, legs, forward),
@@ -93,7 +99,7 @@ def _assemble(tree: Tree, mirror: Mirror, branches: list[Branch], footing: Footi
 
 def _ground(tree: Tree, footing: Footing) -> float:
     """Under the soles. Joints lie inside the flesh, so a bare skeleton just over its root or zero stands on that."""
-    lowest = min(leg.low for leg in footing.legs)
+    lowest = min(float(tree.points_of(tree.family(leg.chain[0]))[:, 2].min()) for leg in footing.legs)
     if not footing.stands:
         return float(tree.points_of(tree.bones)[:, 2].min())
     if tree.skinned:

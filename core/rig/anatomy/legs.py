@@ -64,6 +64,8 @@ def split_girdle(tree: Tree, mirror: Mirror, leg: Branch) -> tuple[int | None, t
     """A leg's shoulder blade or hip bone, if its first bone is one, and the bones after it."""
     first, joints = leg.chain[0], leg.joints
     step = joints[1] - joints[0]
+    if len(leg.chain) > 3 and tree.hinted([first], "girdle") and length(step) < 0.45 * leg.length:
+        return first, leg.chain[1:]
     if len(leg.chain) < 3 or length(step) > 0.3 * leg.length or tree.hinted([first], "thigh"):
         return None, leg.chain
     inner, outer, *below = np.abs(mirror.across(joints))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -21,6 +21,7 @@ TIE = 0.03
 class Mirror:
     normal: Array  # (3,) level; which way is left is not known yet
     offset: float
+    fit: float = 0.0  # the share of the joints that have a mirror image
 
     def across(self, points: Array) -> Array:
         """Signed distances from the plane."""
@@ -58,9 +59,9 @@ def find_mirror(tree: Tree) -> Mirror:
         custom = 0.1 * abs(mirror.normal[0]) + 0.02 * square
         return float(4 * (abs(mirror.normal @ named) > 0.98) + 10 * score - through_legs + 0.5 * lengthwise + custom)
 
-    return max((entry for entry in zip(mirrors, scores, strict=True) if entry[1] >= max(scores) - TIE), key=preference)[
-        0
-    ]
+    close = [entry for entry in zip(mirrors, scores, strict=True) if entry[1] >= max(scores) - TIE]
+    mirror, score = max(close, key=preference)
+    return replace(mirror, fit=score)
 
 
 def _candidates(tree: Tree) -> list[Mirror]:

@@ -211,6 +211,12 @@ def _spine_length(tree: Tree, axis: list[int], forward: Array, legs: list[Branch
     if least or not count:
         return min(least, count)
     if len(legs) <= 2 and not limbs:
+        # A bird's neck starts where the chain climbs from the front of a level trunk.
+        hips, scale = np.mean([leg.joints[0] for leg in legs], 0), legs[0].length
+        for place, offset in enumerate(tree.heads[axis[:-1]] - hips):
+            climb = tree.heads[axis[-1]] - tree.heads[axis[place]]
+            if offset @ forward > max(0.3 * scale, offset[2]) and climb[2] > 0.5 * length(climb):
+                return place
         return (2 * count + 2) // 3
     # The shoulders hang from some other bone, so go by where they are.
     shoulder = tree.heads[max(roots, key=lambda root: tree.heads[root] @ (forward + Z))]

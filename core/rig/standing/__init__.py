@@ -8,8 +8,9 @@ from functools import lru_cache
 import numpy as np
 
 from ...errors import FootfallError
-from ...math import Array, Y, Z, axis_angle, length, look_rotation
-from ..anatomy.feet import guess_knee, leg_size
+from ...math import Array, X, Y, Z, axis_angle, length, look_rotation
+from ..anatomy.feet import leg_size
+from ..anatomy.knees import guess_knees
 from ..anatomy.model import Anatomy
 from ..arms import measure_arm
 from ..backbone import measure_backbone
@@ -35,7 +36,7 @@ def stand(skeleton: Skeleton, anatomy: Anatomy) -> Character:
         raise FootfallError("The rig has no legs. Select a leg's bones and use Add Leg.")
     axes = look_rotation(np.array(anatomy.forward, float), Z)
     chains = [[skeleton.index[name] for name in leg.bones] for leg in anatomy.legs]
-    posture = squared_up(skeleton, anatomy, world_posture(skeleton, anatomy).moved(axes.T, -Z * anatomy.ground))
+    posture = squared_up(anatomy, world_posture(skeleton, anatomy).moved(axes.T, -Z * anatomy.ground))
     sizes = np.array([leg_size(posture.heads[chain], posture.points_of(chain)) for chain in chains])
     if sizes.min() < 1e-9:
         name = anatomy.legs[int(sizes.argmin())].name
@@ -121,11 +122,16 @@ def _with_toes_joined(posture: Posture, anatomy: Anatomy, sizes: Array) -> Skele
 
 
 def _measure_legs(posture: Posture, anatomy: Anatomy, sizes: Array, standing: Array) -> tuple[LegModel, ...]:
+    chains, skeleton = [leg.bones for leg in anatomy.legs], posture.skeleton
+    if anatomy.standing:
+        shown = guess_knees(skeleton, chains, anatomy.forward)
+    else:
+        skin = replace(skeleton.skin, points=posture.points)
+        shown = guess_knees(replace(skeleton, heads=posture.heads, tails=posture.tails, skin=skin), chains, X)
     legs = []
-    for leg, size, stands in zip(anatomy.legs, sizes.tolist(), standing.tolist(), strict=True):
-        sole = find_sole(posture.skeleton, posture, leg, size, stands)
-        corrected = leg.knee != guess_knee(posture.skeleton, leg.bones, anatomy.forward)
-        legs.append(measure_leg(posture, leg, sole, size, corrected, biped=len(sizes) == 2))
+    for leg, size, stands, knee in zip(anatomy.legs, sizes.tolist(), standing.tolist(), shown, strict=True):
+        sole = find_sole(skeleton, posture, leg, size, stands)
+        legs.append(measure_leg(posture, leg, sole, size, corrected=leg.knee != knee, biped=len(sizes) == 2))
     return tuple(legs)
 
 
@@ -133,6 +139,7 @@ def _belly(anatomy: Anatomy, posture: Posture, chains: list[list[int]]) -> float
     """Height of the lowest part that is neither leg, arm nor tail."""
     skeleton = posture.skeleton
     limbs = [chain[0] for chain in anatomy.tails] + [limb.bones[0] for limb in anatomy.arms + anatomy.wings]
+    limbs += anatomy.neck[:1]  # a grazing head can be raised
     loose = skeleton.family(*(bone for chain in chains for bone in chain), *(skeleton.index[name] for name in limbs))
     trunk = sorted(set(skeleton.family(skeleton.index[anatomy.body])) - set(loose))
     hips = posture.heads[[chain[0] for chain in chains], 2]

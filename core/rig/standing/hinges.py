@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from ...math import Array, X, Y, Z, any_perpendicular, cross, dot, length, path_length, reject, to_rotvec, unit
-from ..anatomy.feet import CLEAR_BEND, IN_LINE, lead_joint
+from ..anatomy.feet import IN_LINE
+from ..anatomy.knees import CLEAR_BEND, lead_joint
 from ..anatomy.model import Leg
 from ..anatomy.names import hints
 from ..anatomy.tree import distance_to_segment
@@ -42,7 +43,11 @@ def measure_leg(posture: Posture, leg: Leg, sole: Sole, size: float, corrected: 
     angles = (angles + np.pi) % (2 * np.pi) - np.pi
 
     hinge, sides = frame[:, 2], _sides(angles[1:], leg)
-    if corrected and dot(frame[:, 1], wanted) < -0.5:
+    is_pillar = leg.knee in ("forward", "backward") and len(sides) > 0 and lead_joint(angles[1:]) == 0
+    if is_pillar and not corrected and not posture.posed[bones].any() and dot(frame[:, 1], wanted) < -0.5:
+        sides[0] = -sides[0]  # it rests a little the wrong way
+        sides[1:] = np.where(np.abs(angles[2:]) < CLEAR_BEND, -sides[1:], sides[1:])
+    elif corrected and dot(frame[:, 1], wanted) < -0.5:
         sides = -sides
     elif corrected:
         hinge = cross(frame[:, 0], wanted)

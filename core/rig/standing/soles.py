@@ -13,6 +13,7 @@ from ..posture import Posture
 from ..skeleton import Skeleton
 
 _LONG_SOLE = 0.12  # of leg length; a sole with no bone that is longer is a shoe
+_TOES_ONWARD = 0.3  # cosine; toes that stray farther from the foot's heading have an end that was made up
 _PROBE_SLACK = 0.002  # of leg length
 _ROLLS = np.radians(np.arange(-60, 121, 7.5))
 _ALL_WAYS = sphere_directions(90)
@@ -88,7 +89,13 @@ def _skin(skeleton: Skeleton, posture: Posture, bones: list[int], flat: bool) ->
     if flat:
         # Importers make a last bone as long as the one before, so the toes must be that long too.
         floor, toes = points[:, 2].min(), points[-1] - points[-2]
-        reach = max(length(toes), length(points[-2] - points[-3]) if len(bones) > 1 else 0)
+        reach = length(toes)
+        if len(bones) > 1:
+            foot = points[-2] - points[0]
+            is_made_up = unit(toes) @ unit(foot * (1, 1, 0)) < _TOES_ONWARD or unit(toes)[2] > _TOES_ONWARD
+            toes, reach = foot * (1, 1, 0) if is_made_up else toes, max(reach, length(points[-2] - points[-3]))
+            points = np.vstack([points[:-1], points[-2] if is_made_up else points[-1]])
+            floor = points[:, 2].min()
         tip = points[-2] + unit(toes) * reach
         extra = [(*points[0, :2], floor), (*tip[:2], max(tip[2], floor))]
         points, owners = np.vstack([points, extra]), [*owners, bones[0], bones[-1]]

@@ -1,75 +1,122 @@
-"""Stand a rig evenly that was modelled, or exported, in the middle of a step."""
+"""Stand a rig evenly that was modelled, scanned or captured in the middle of a step."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from itertools import pairwise
+
 import numpy as np
 
-from ...math import Array, Y, axis_angle, length
-from ..anatomy.feet import leg_size
-from ..anatomy.model import Anatomy
+from ...math import Array, Y, axis_angle, length, path_length, smoothstep
+from ..anatomy.model import Anatomy, Leg, Limb
+from ..anatomy.squaring import LimbPair, Reposing, mirror_limbs, straighten_trunk
+from ..anatomy.twins import POSED, SAME_BUILD, build_mismatch
 from ..posture import Posture
-from ..skeleton import Skeleton
 
-_UNEVEN = 0.12  # of a leg's length, between a joint and its partner seen from the side
+# All tuned. Lengths are shares of the leg's.
+_STRIDING = 0.12  # between a joint and its partner, seen from the side
+_LIFTED = (0.01, 0.05)  # of one foot over the other, from which a leg's shape counts less, and then not at all
+_FAR_END = 0.9  # of the skin's reach, which stands for the end of a last bone
 _TILTS = np.radians(np.arange(-70, 71, 1.0))
+_ON_FLOOR = 0.015  # of a foot's size
 
 
-def squared_up(skeleton: Skeleton, anatomy: Anatomy, posture: Posture) -> Posture:
-    """The posture with each uneven pair of upright legs turned to their mean, on flat feet."""
-    left, right = ([leg for leg in anatomy.legs if leg.side == side] for side in "LR")
-    if len(left) != len(right) or len(left) > 2 or anatomy.standing:
+def squared_up(anatomy: Anatomy, posture: Posture) -> Posture:
+    """Return the posture with a straight trunk and mirrored limbs, on flat feet. A symmetric one is left alone."""
+    pose = Reposing(posture.heads, _joined_parents(anatomy, posture))
+    legs = _pairs(posture, anatomy.legs)
+    if anatomy.standing or all(pair.asymmetry(pose, Y) < POSED for _, pair in legs):
         return posture
-    moves = np.tile(np.eye(4), (len(skeleton.names), 1, 1))
-    for pair in zip(left, right, strict=True):
-        if len(pair[0].bones) == len(pair[1].bones) and all(leg.knee in ("forward", "backward") for leg in pair):
-            chains = [[skeleton.index[name] for name in leg.bones] for leg in pair]
-            feet = [leg.bones.index(leg.foot) for leg in pair if leg.foot in leg.bones[1:]]
-            _square_pair(skeleton, posture, chains, min(feet, default=None), moves)
-    return posture if (moves == np.eye(4)).all() else posture.reposed(moves)
+    others = [pair for limbs in (anatomy.arms, anatomy.wings) for _, pair in _pairs(posture, limbs)]
+    trunk = {bone: posture.points_of([bone]).mean(0) for bone in _trunk(anatomy, posture)}
+    straighten_trunk(pose, trunk, [*(pair for _, pair in legs), *others], Y)
+    for pair in others:
+        mirror_limbs(pose, pair, Y)
+    for leg, pair in legs:
+        if isinstance(leg, Leg) and leg.knee in ("forward", "backward"):
+            _square_legs(pose, posture, leg, pair)
+        else:
+            mirror_limbs(pose, pair, Y)
+    return posture.reposed(pose.moves)
 
 
-def _square_pair(skeleton: Skeleton, posture: Posture, chains: list[list[int]], foot: int | None, moves: Array) -> None:
-    skins = [posture.points_of(chain[foot or -1 :]) for chain in chains]
-    joints = posture.heads[chains]
-    if foot is None:
-        ends = [
-            skin[length(skin - leg[-1]) >= 0.9 * length(skin - leg[-1]).max()]
-            for skin, leg in zip(skins, joints, strict=True)
-        ]
-        joints = np.concatenate([joints, [[end.mean(0)] for end in ends]], 1)
-    else:
-        joints = joints[:, : foot + 1]
-    steps, size = np.diff(joints, axis=1), leg_size(posture.heads[chains[0]], skins[0])
-    apart = np.cumsum(steps[0] - steps[1], 0) * (1, 0, 1)
-    if length(apart).max() < _UNEVEN * size or np.abs(length(steps[0]) - length(steps[1])).max() > 0.05 * size:
+def _joined_parents(anatomy: Anatomy, posture: Posture) -> list[int]:
+    """Return each bone's parent, with detached feet on the ends of their legs."""
+    skeleton = posture.skeleton
+    parents = skeleton.parents.tolist()
+    for leg in anatomy.legs:
+        for above, bone in pairwise(skeleton.index[name] for name in leg.bones):
+            if above not in skeleton.ancestors(bone):
+                parents[bone] = above
+    return parents
+
+
+def _pairs(posture: Posture, limbs: Sequence[Leg | Limb]) -> list[tuple[Leg | Limb, LimbPair]]:
+    """Return each left limb that is built like the right one beside it, with the two as a pair."""
+    left, right = ([limb for limb in limbs if limb.side == side] for side in "LR")
+    found = []
+    for both in zip(left, right, strict=True) if len(left) == len(right) else ():
+        names = [(limb.girdle, *limb.bones) if isinstance(limb, Leg) else limb.bones for limb in both]
+        first, second = ([posture.skeleton.index[name] for name in each if name] for each in names)
+        ends = np.array([_end(posture, first[-1]), _end(posture, second[-1])])
+        joints = [np.vstack([posture.heads[chain], end]) for chain, end in zip((first, second), ends, strict=True)]
+        count = max(len(first), 2)
+        if len(first) == len(second) and build_mismatch(joints[0][:count], joints[1][:count]) < SAME_BUILD:
+            found.append((both[0], LimbPair((first, second), ends)))
+    return found
+
+
+def _end(posture: Posture, bone: int) -> Array:
+    """Return the far end of a bone's skin, or its tail."""
+    skin = posture.skin_of(posture.skeleton.family(bone))
+    if not len(skin):
+        return posture.tails[bone]
+    reach = length(skin - posture.heads[bone])
+    return skin[reach >= _FAR_END * reach.max()].mean(0)
+
+
+def _trunk(anatomy: Anatomy, posture: Posture) -> list[int]:
+    """Return the bones of the middle line, parents first."""
+    skeleton = posture.skeleton
+    tails = [bone for tail in anatomy.tails for bone in tail] if len(anatomy.tails) == 1 else []
+    names = [anatomy.body, *anatomy.spine, *anatomy.neck, anatomy.head, *tails]
+    return sorted(skeleton.index[name] for name in names if name)
+
+
+def _square_legs(pose: Reposing, posture: Posture, leg: Leg, pair: LimbPair) -> None:
+    """Mirror two upright legs. If they were striding, also bring the ankles under the hips and lay the feet flat."""
+    hip = int(leg.girdle is not None)
+    foot = hip + leg.bones.index(leg.foot) if leg.foot in leg.bones[1:] else None
+    joints = pair.joints(pose)
+    size, steps = path_length(joints[0]), np.diff(joints, axis=1)
+    striding = length(np.cumsum(steps[0] - steps[1], 0)[:foot] * (1, 0, 1)).max() > _STRIDING * size
+
+    def feet() -> list[Array]:
+        lower = [chain[foot or -1 :] for chain in pair.chains]
+        return [pose.carried(bones[0], posture.points_of(list(bones))) for bones in lower]
+
+    # A leg in the air is folded, so the mean of the two would crouch.
+    lift = (feet()[0][:, 2].min() - feet()[1][:, 2].min()) / size
+    shares = np.full(steps.shape[1], 0.5 + 0.5 * np.sign(lift) * smoothstep(abs(lift), *_LIFTED) * striding)
+    if not striding or foot is None:
+        mirror_limbs(pose, pair, Y, shares)
         return
-    pitches = np.arctan2(-steps[..., 0], -steps[..., 2])
-    # A leg in the air is folded, so the mean would crouch. Take the other one's shape then.
-    drops = -steps[..., 2].sum(1)
-    lifted = np.ptp([skin[:, 2].min() for skin in skins]) > 0.03 * size
-    wanted = pitches[drops.argmax()] if lifted else pitches.mean(0)
-    if foot is not None:  # with the ankle under the hip
-        chord = (length(steps[0] * (1, 0, 1)) * np.exp(1j * wanted)).sum()
-        wanted = wanted - np.angle(chord)
-    turns = wanted - pitches
-    if foot is not None:  # the flatter foot shows how both stand
-        onward = [posture.heads[chain[foot + 1]] if chain[foot + 1 :] else None for chain in chains]
-        ways = [skin.mean(0) if toe is None else toe for skin, toe in zip(skins, onward, strict=True)] - joints[:, -1]
-        slopes, tilts = np.arctan2(-ways[:, 2], ways[:, 0]), np.array([_flattening(skin) for skin in skins])
-        turns = np.column_stack([turns, (slopes + tilts)[np.abs(tilts).argmin()] - slopes])
-    for chain, angles in zip(chains, turns, strict=True):
-        for place, (bone, angle) in enumerate(zip(chain, angles, strict=False)):
-            head = posture.heads[bone]
-            socket = (moves[chain[place - 1]] @ np.append(head, 1))[:3] if place else head
-            move = np.eye(4)
-            move[:3, :3] = axis_angle(Y, angle)
-            move[:3, 3] = socket - move[:3, :3] @ head
-            moves[skeleton.family(bone)] = move
+    skinned = len(posture.skin_of(posture.skeleton.family(*pair.chains[0]))) > 0
+    slopes = -steps[:, foot, 2] / length(steps[:, foot])
+    flatter = int(np.argmin([abs(_flattening(each)) for each in feet()] if skinned else slopes))
+    shares[foot:] = flatter  # it shows how both stand
+    mirror_limbs(pose, pair, Y, shares)
+    tilt = _flattening(feet()[flatter]) if skinned else 0.0
+    for chain in pair.chains:
+        chord = pose.head(chain[foot]) - pose.head(chain[hip])
+        lean = np.arctan2(chord[0], -chord[2])
+        pose.turn(chain[hip], axis_angle(Y, lean))
+        pose.turn(chain[foot], axis_angle(Y, tilt - lean))
 
 
 def _flattening(foot: Array) -> float:
-    """The pitch that lays the longest stretch of a foot's points on the floor."""
+    """Return the pitch that lays the longest stretch of a foot's points on the floor."""
     side = (foot[:, 0] + 1j * foot[:, 2]) * np.exp(-1j * _TILTS)[:, None]
-    touching = side.imag < side.imag.min(1, keepdims=True) + 0.015 * length(np.ptp(foot, axis=0))
+    touching = side.imag < side.imag.min(1, keepdims=True) + _ON_FLOOR * length(np.ptp(foot, axis=0))
     spans = side.real.max(1, where=touching, initial=-np.inf) - side.real.min(1, where=touching, initial=np.inf)
     return float(_TILTS[(spans * np.cos(_TILTS / 2)).argmax()])

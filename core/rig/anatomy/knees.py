@@ -1,0 +1,70 @@
+"""Which way a leg's knee points: as it is clearly bent, or else as such a leg does in nature."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...math import DEGREE, Array, Z, cross, length, reject, unit
+from ..skeleton import Skeleton
+from .feet import IN_LINE, guess_foot, is_sprawled, leg_points, leg_size, shin_end
+from .model import Chain, Knee
+
+# All tuned.
+CLEAR_BEND = 12 * DEGREE  # a joint bent more than this shows which way it folds
+REVERSED_BEND = 20 * DEGREE  # a quadruped's leg that is bent the wrong way by less is only a pillar
+_BOWED = 1.5  # how much farther aside than ahead the joints of a leg with its knee out lie
+_LEAST_BOW = 0.08  # of the line from hip to ankle
+_FORE = 0.25  # leg lengths ahead of the other hips, or of most bones, from which a leg is a foreleg
+_ERECT = (0.35, 0.7)  # least height of an erect body above its hips: in leg lengths, and in its own depth
+
+
+def lead_joint(bends: Array) -> int:
+    """Return the joint that a leg's knee direction describes: the first clearly bent, else the most bent."""
+    clear = np.flatnonzero(np.abs(bends) >= CLEAR_BEND)
+    return int(clear[0]) if len(clear) else int(np.abs(bends).argmax())
+
+
+def guess_knees(skeleton: Skeleton, legs: Sequence[Chain], forward: Sequence[float] | Array) -> list[Knee]:
+    """Return a direction for each of a creature's legs."""
+    hips = skeleton.heads[[skeleton.index[leg[0]] for leg in legs]]
+    return [_guess_knee(skeleton, leg, np.asarray(forward, float), hips) for leg in legs]
+
+
+def _guess_knee(skeleton: Skeleton, names: Chain, forward: Array, hips: Array) -> Knee:
+    bones = [skeleton.index[name] for name in names]
+    joints, points = skeleton.heads[bones], leg_points(skeleton, bones)
+    if is_sprawled(joints[0], points):
+        return "up"
+    foot = guess_foot(skeleton, names)
+    if foot is None:
+        joints = np.vstack([joints, shin_end(joints, skeleton.tails[bones[-1]], points, leg_size(joints, points))])
+    else:
+        joints = joints[: names.index(foot) + 1]
+    if len(joints) < 3:
+        return "forward"
+    chord = joints[-1] - joints[0]
+    along, reach = unit(chord), float(length(chord))
+    pole, offsets = unit(reject(forward, along), Z), reject(joints - joints[0], along)
+    if np.abs(offsets @ cross(along, pole)).max() > max(_BOWED * np.abs(offsets @ pole).max(), _LEAST_BOW * reach):
+        return "out"
+
+    segments = np.diff(joints, axis=0)
+    bends = np.diff(np.arctan2(segments @ pole, segments @ along))  # positive where a joint points backward
+    lead = lead_joint(bends)
+    others = hips if len(hips) > 2 else skeleton.heads
+    is_fore = np.median((joints[0] - others) @ forward) > _FORE * reach
+    natural: Knee = "backward" if is_fore else "forward"
+    against = -bends[lead] if is_fore else bends[lead]
+    if len(hips) == 4 and np.ptp(hips @ forward) > 2 * _FORE * reach:
+        # Under a straight knee or elbow, the first clear bend is a hock's or a wrist's.
+        is_reversed = against > REVERSED_BEND and not (lead == 1 and abs(bends[0]) > IN_LINE)
+    else:  # people's knees are often modelled pressed back
+        is_reversed = against > (CLEAR_BEND if not is_fore and _is_erect(skeleton, joints, forward) else 2 * IN_LINE)
+    return natural if not is_reversed else "forward" if is_fore else "backward"
+
+
+def _is_erect(skeleton: Skeleton, joints: Array, forward: Array) -> bool:
+    top = skeleton.skin.points[:, 2].max(initial=skeleton.heads[:, 2].max()) - joints[0, 2]
+    return bool(top > max(_ERECT[0] * length(joints[-1] - joints[0]), _ERECT[1] * np.ptp(skeleton.heads @ forward)))

@@ -1,0 +1,129 @@
+"""Read a rig that rests in mid-stride or curled. Its limbs are paired by their build, which no pose changes."""
+
+from __future__ import annotations
+
+from itertools import combinations
+
+import numpy as np
+
+from ...math import TINY, Array, X, Y, Z, cross, length, path_length, reject, unit
+from .branches import main_line
+from .names import named_side
+from .pose import posed
+from .squaring import LimbPair, Reposing, mirror_limbs, straighten_trunk
+from .symmetry import Mirror
+from .tree import TOP, Tree
+
+# All tuned.
+POSED = 0.03  # limb lengths between a joint and its partner's mirror image, from which a rig counts as posed
+SAME_BUILD = 0.1  # limb lengths by which the bones of twins may differ, all together
+_SYMMETRIC = 0.9  # share of the joints with a mirror image, from which a rig is not asked
+_LIMB = 0.15  # of the creature's size; shorter chains are not asked
+_MOST_SIBLINGS = 24
+_ACROSS = 0.75  # least cosine between the line from twin to twin and the mirror's normal
+_SAME_SOCKET = 0.02  # limb lengths; twins that start this close are told apart by their next joints
+_CLEARLY_MORE = 1.2  # how much more of the body another plane must pair than the one given
+_SQUARE = np.cos(np.radians(3))  # a posed body this close to an axis was meant to face along it
+_ON_MIDDLE = 0.25  # of the width between the main twins, within which a lone chain is a neck or a tail
+
+
+def squared(tree: Tree, mirror: Mirror) -> tuple[Tree, Mirror]:
+    """Return the tree in a symmetric pose, and its mirror. One that is symmetric already is returned as it is."""
+    if mirror.fit > _SYMMETRIC:
+        return tree, mirror
+    candidates = _candidates(tree)
+    pose = Reposing(tree.heads, [tree.parents.get(bone, above) for bone, above in enumerate(tree.skeleton.parents)])
+    normals = [mirror.normal, *(unit(reject(_span(tree, pair), Z)) for pair in candidates[:_MOST_SIBLINGS])]
+    readings = [_twins(tree, candidates, normal) for normal in normals]
+    paired = [sum(_size(tree, pair) for pair in twins) for twins in readings]
+    twins = readings[0 if _CLEARLY_MORE * paired[0] >= max(paired) else int(np.argmax(paired))]
+    misses = [pair.asymmetry(pose, mirror.normal) for pair in twins]
+    if not twins or np.average(misses, weights=[_size(tree, pair) for pair in twins]) < POSED:
+        return tree, mirror
+
+    main = min(twins, key=lambda pair: (len(tree.line(pair.chains[0][0])), -_size(tree, pair)))
+    trunk = _trunk(tree, twins, _ON_MIDDLE * float(length(_span(tree, main))))
+    normal = _normal(tree, main, twins)
+    mirror = Mirror(normal, float(tree.heads[[chain[0] for chain in main.chains]].mean(0) @ normal))
+    straighten_trunk(pose, {bone: tree.ends[bone] for bone in trunk}, twins, normal)
+    for bone in trunk:
+        pose.shift(bone, -normal * mirror.across(pose.head(bone)))
+    for pair in twins:
+        mirror_limbs(pose, pair, normal)
+        first, second = (pose.head(chain[0]) for chain in pair.chains)
+        pose.shift(pair.chains[0][0], (mirror.reflect(second) - first) / 2)
+        pose.shift(pair.chains[1][0], (mirror.reflect(first) - second) / 2)
+    return Tree(posed(tree.skeleton, pose.moves), tree.skinned, tree.parents), mirror
+
+
+def build_mismatch(first: Array, second: Array) -> float:
+    """Return how much the bones between two sets of joints (n, 3) differ in length, as a share of their own."""
+    ours, theirs = length(np.diff(first, axis=0)), length(np.diff(second, axis=0))
+    return float(np.abs(ours - theirs).sum() / (max(ours.sum(), theirs.sum()) + TINY))
+
+
+def _candidates(tree: Tree) -> list[LimbPair]:
+    """Return the pairs of sibling chains that are built alike, longest first."""
+    found = []
+    for siblings in tree.children.values():
+        limbs = [bone for bone in siblings if tree.reaches[bone] > _LIMB * tree.size]
+        if 1 < len(limbs) <= _MOST_SIBLINGS:
+            for first, second in combinations([main_line(tree, bone) for bone in limbs], 2):
+                count = max(len(first), 2)  # the end of a last bone is a guess, so it is asked only of a lone one
+                joints = tree.joints(first)[:count], tree.joints(second)[:count]
+                if len(first) == len(second) and build_mismatch(*joints) < SAME_BUILD:
+                    found.append(LimbPair((first, second), tree.ends[[first[-1], second[-1]]]))
+    return sorted(found, key=lambda pair: -_size(tree, pair))
+
+
+def _twins(tree: Tree, candidates: list[LimbPair], normal: Array) -> list[LimbPair]:
+    """Return the candidates that lie across a plane, using each bone once."""
+
+    def fit(pair: LimbPair) -> float:
+        sides = [named_side(tree.names[chain[0]]) for chain in pair.chains]
+        return abs(float(unit(_span(tree, pair)) @ normal)) - (1 - _ACROSS) / 2 * (sides[0] * sides[1] > 0)
+
+    twins, used = [], set[int]()
+    for pair in sorted((pair for pair in candidates if fit(pair) > _ACROSS), key=fit, reverse=True):
+        if used.isdisjoint(chain[0] for chain in pair.chains):
+            used.update(chain[0] for chain in pair.chains)
+            twins.append(pair if _span(tree, pair) @ normal > 0 else LimbPair(pair.chains[::-1], pair.ends[::-1]))
+    return [pair for pair in twins if used.isdisjoint(tree.line(pair.chains[0][0])[:-1])]  # not fingers
+
+
+def _normal(tree: Tree, main: LimbPair, twins: list[LimbPair]) -> Array:
+    """Return the level direction across the hips, or a world axis if the hips, shoulders or spine are square to it."""
+    normal = unit(reject(_span(tree, main), Z))
+    sockets = tree.heads[[[chain[0] for chain in pair.chains] for pair in (main, *twins)]].mean(1)
+    lengthwise = [way for way in reject(sockets - sockets[0], Z) if length(way) > length(_span(tree, main))]
+    clues = unit(np.array([*(reject(_span(tree, pair), Z) for pair in twins), *(cross(way, Z) for way in lengthwise)]))
+    axis = max((X, -X, Y, -Y), key=lambda axis: float(axis @ normal))
+    return axis if np.abs(clues @ axis).max() > _SQUARE else normal
+
+
+def _size(tree: Tree, pair: LimbPair) -> float:
+    return path_length(tree.joints(pair.chains[0]))
+
+
+def _span(tree: Tree, pair: LimbPair) -> Array:
+    """Return the line from the second limb's socket to the first's."""
+    spans = tree.joints(pair.chains[0]) - tree.joints(pair.chains[1])
+    return spans[int(length(spans[0]) < _SAME_SOCKET * _size(tree, pair))]
+
+
+def _trunk(tree: Tree, twins: list[LimbPair], slack: float) -> list[int]:
+    """Return the bones between the twins and the neck and tails that go on from those, parents first."""
+    lines = [tree.line(pair.chains[0][0])[:-1] for pair in twins]
+    shared = [bone for bone in lines[0] if all(bone in line for line in lines)]
+    trunk = {bone for line in lines for bone in line} - set(shared[:-1])
+    limbs = {chain[0] for pair in twins for chain in pair.chains}
+    sideways: dict[int, Array] = {}
+    for bone in tree.bones:
+        parent = tree.parents[bone]
+        spans = [unit(_span(tree, pair)) for pair in twins if tree.parents[pair.chains[0][0]] == bone]
+        sideways[bone] = spans[0] if spans else sideways.get(parent, np.zeros(3))
+        if parent != TOP and parent in trunk and bone not in limbs:
+            aside = abs((tree.heads[bone] - tree.heads[parent]) @ sideways[parent])
+            if len(tree.children[parent]) == 1 or aside < slack:
+                trunk.add(bone)
+    return [bone for bone in tree.bones if bone in trunk]
