@@ -21,11 +21,11 @@ from ..scene.footprints import footprints_of, read_edits, write_footprints
 from ..scene.ground import Source, forget_grounds, members_of, read_ground
 from ..scene.moving_ground import has_moved, moving_ground_warnings
 from ..scene.ownership.given_motion import GivenMotion, read_given_motion
+from ..scene.recent import Recent
 from ..scene.rig import skinned_meshes
 
 _DECAL_DEPTH = 0.02  # leg lengths
-_MOST_REMEMBERED = 16
-_last_bakes: dict[int, tuple[Clip, int]] = {}
+_last_bakes: Recent[int, tuple[Clip, int]] = Recent(16)
 
 
 def route_of(
@@ -128,10 +128,7 @@ def key_speed(path: Object, speed: float, frame: float | None = None) -> None:
 
 def remember(armature: Object, clip: Clip, first_frame: int) -> None:
     """Note a finished bake for the overlay, and bring the footprints up to date if they are shown."""
-    _last_bakes.pop(armature.session_uid, None)
     _last_bakes[armature.session_uid] = clip, first_frame
-    for stale in list(_last_bakes)[:-_MOST_REMEMBERED]:
-        del _last_bakes[stale]
     if clip.plan.trace is not None and footprints_of(armature):
         write_footprints(armature, clip)
 

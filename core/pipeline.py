@@ -47,7 +47,7 @@ from .rig.character import Character
 from .settings import Settings
 from .styles.rhythm import Rhythm
 from .styles.style import Style
-from .styles.take import Take
+from .styles.take import TakeStyle
 
 # All tuned. Lengths are in leg lengths.
 _RETREATS, _RETREAT = 8, 0.15  # from a dead end: how often, and how much farther each time
@@ -85,7 +85,7 @@ def fix_feet(character: Character, analysis: Analysis, settings: Settings) -> Cl
     """Return an animation with its feet planted, nothing under the floor and any loop closed, and else as it was."""
     plan = recorded_plan(character, analysis)
     position, rotation = plan.trajectory.position, plan.trajectory.rotation
-    style = Take(character, settings, analysis.walked, (position, rotation), plan.loop)
+    style = TakeStyle(character, settings, analysis.walked, (position, rotation), plan.loop)
     plan = on_own_floor(character, plan)
     rhythm = read_rhythm(style, plan, locate(plan.steps, plan.times, len(character.legs)), plan.trajectory.homes)
     pose = Pose(character, rotation, plan.trajectory.position, plan.ground, base := style.base_pose(rhythm))

@@ -14,13 +14,13 @@ from ..core.errors import FootfallError
 from ..core.math import Array, Values
 from ..core.math.ground import Hits
 from ..core.settings.limits import check_terrain
+from .recent import Recent
 from .state import read_array, revealed
 
 Source = bpy.types.Object | bpy.types.Collection
 
-_KEPT_TREES = 3
 _MISS = (0.0, 0.0, 0.0, 0.0, 0.0, 1.0, np.inf)
-_trees: dict[int, MeshGround] = {}
+_trees: Recent[int, MeshGround] = Recent(3)
 
 
 class MeshGround:
@@ -62,10 +62,8 @@ def read_ground(source: Source, leave_out: Iterable[bpy.types.Object] = ()) -> M
         stamp = _stamp(members, source.name)
         if stamp is None:
             return None
-        ground = _trees.pop(stamp, None) or MeshGround(*_triangles(members))
+        ground = _trees.get(stamp) or MeshGround(*_triangles(members))
     _trees[stamp] = ground
-    for stale in list(_trees)[:-_KEPT_TREES]:
-        del _trees[stale]
     return ground
 
 

@@ -8,8 +8,9 @@ import bpy
 import numpy as np
 
 from ..core.errors import FootfallError
-from ..core.math import Array, length
+from ..core.math import Array, length, nearest_rotation
 from ..core.rig.skeleton import Skeleton, Skin
+from .recent import Recent
 from .rig_data import armature_data, pose_bones
 from .rig_hierarchy import effective_parents
 from .rig_scale import placement_of, world_scaling
@@ -18,7 +19,6 @@ from .state import revealed
 
 __all__ = ["forget_skeletons", "read_skeleton", "require_armature", "require_bones", "skinned_meshes"]
 
-MOST_REMEMBERED = 32
 UNEVEN_SCALE = 0.01
 
 
@@ -30,7 +30,7 @@ class _Reading:
 
 
 # Holds no Blender data and is checked by content, so it outlives undo and file loads safely.
-_readings: dict[int, _Reading] = {}
+_readings: Recent[int, _Reading] = Recent(32)
 
 
 def read_skeleton(armature: bpy.types.Object, *, thorough: bool = False) -> Skeleton:
@@ -47,7 +47,7 @@ def read_skeleton(armature: bpy.types.Object, *, thorough: bool = False) -> Skel
         raise FootfallError(f"'{armature.name}' is not in a scene. Link it to a collection of this one.")
     meshes = skinned_meshes(armature)
     signature = (_bone_signature(armature), *(skin_signature(mesh, armature) for mesh in meshes))
-    known = _readings.pop(armature.as_pointer(), None)
+    known = _readings.get(armature.as_pointer())
     if known is None or thorough or known.signature != signature or (not known.complete and _may_write(armature)):
         complete = _may_write(armature)
         skeleton = _read(armature, meshes, complete)
@@ -55,8 +55,6 @@ def read_skeleton(armature: bpy.types.Object, *, thorough: bool = False) -> Skel
             skeleton = known.skeleton
         known = _Reading(signature, skeleton, complete)
     _readings[armature.as_pointer()] = known
-    if len(_readings) > MOST_REMEMBERED:
-        del _readings[next(iter(_readings))]
     return known.skeleton
 
 
@@ -184,8 +182,7 @@ def _read(armature: bpy.types.Object, meshes: list[bpy.types.Object], with_modif
     kept = [rows[name] for name in parents]
     rests = world @ _column(bones, "matrix_local", 16).reshape(-1, 4, 4)[kept].transpose(0, 2, 1)
     tails = _column(bones, "tail_local", 3).reshape(-1, 3)[kept] @ world[:3, :3].T + world[:3, 3]
-    left, _, right = np.linalg.svd(rests[:, :3, :3])
-    axes = left @ right
+    axes = nearest_rotation(rests[:, :3, :3])
     rows = {name: row for row, name in enumerate(pose_bones(armature).keys())}
     limits = _limits(armature)[[rows[name] for name in parents]]
     if np.linalg.det(world) < 0:

@@ -9,14 +9,14 @@ from bpy.types import Object
 
 from ..core.math import Array
 from .keys.fcurves import fcurves_of
+from .recent import Recent
 from .rig_hierarchy import effective_parents
 from .state import read_array
 
 _UNSCALED = 1e-4
 _NOTICEABLE = 0.01
-_MOST_REMEMBERED = 32
 
-_root_lines: dict[tuple[object, ...], list[str]] = {}
+_root_lines: Recent[tuple[object, ...], list[str]] = Recent(32)
 
 
 def placement_of(armature: Object) -> Array:
@@ -79,10 +79,9 @@ def _varies(armature: Object, path: str) -> bool:
 def _root_line(armature: Object) -> list[str]:
     """The top bone that carries every deforming bone, and those under it that do so from the same point."""
     bones = armature.data.bones
-    key = (armature.session_uid, *bones.keys(), read_array(bones, "head", 3).tobytes())
+    shape = read_array(bones, "head", 3).tobytes(), read_array(bones, "use_deform", dtype=bool).tobytes()
+    key = (armature.session_uid, *bones.keys(), *shape)
     if key not in _root_lines:
-        if len(_root_lines) >= _MOST_REMEMBERED:
-            _root_lines.clear()
         deforming = {bone.name for bone in bones if bone.use_deform} or set(bones.keys())
         lines: dict[str | None, list[str]] = {None: []}
         for name, parent in effective_parents(armature, deforming).items():

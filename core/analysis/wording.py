@@ -29,13 +29,13 @@ _ADVICE = {
 }
 
 
-class Part(NamedTuple):
+class BodyPart(NamedTuple):
     role: str
     name: str
     bone: str
 
 
-def part_of(character: Character, bone: int) -> Part:
+def part_of(character: Character, bone: int) -> BodyPart:
     """Return the part of the body that a bone belongs to or hangs from."""
     skeleton = character.skeleton
     sides = {1: "left", -1: "right"}
@@ -45,10 +45,10 @@ def part_of(character: Character, bone: int) -> Part:
     roles |= {tail.bones[0]: ("tail", "the tail") for tail in character.tails}
     roles |= {character.neck.bones[0]: ("head", "the head")} if character.neck else {}
     found = (roles[each] for each in (bone, *skeleton.ancestors(bone)) if each in roles)
-    return Part(*next(found, ("body", "the body")), skeleton.names[bone])
+    return BodyPart(*next(found, ("body", "the body")), skeleton.names[bone])
 
 
-def describe_fault(figure: str, value: float, parts: list[Part]) -> str:
+def describe_fault(figure: str, value: float, parts: list[BodyPart]) -> str:
     names, first = " and ".join(part.name for part in parts), parts[0]
     bone = f"bone '{first.bone}' of {first.name}"
     return _SENTENCES[figure].format(part=names, bone=bone, value=value, advice=_ADVICE[first.role])

@@ -54,7 +54,7 @@ class Constraint(NamedTuple):
         return self.mix == "REPLACE" and all(self.axes)
 
 
-class Node(NamedTuple):
+class RigNode(NamedTuple):
     """A bone or an object."""
 
     parent: int  # a top bone's parent is its armature object; -1 for none
@@ -85,9 +85,9 @@ class Node(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    """The nodes that the moving bones depend on. Node 0 is the armature object."""
+    """The nodes that the moving bones depend on. RigNode 0 is the armature object."""
 
-    nodes: list[Node]
+    nodes: list[RigNode]
     bones: dict[int, int]  # skeleton bone: node
 
     @cached_property

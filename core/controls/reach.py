@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..math import Array, cross, from_rotvec, length
-from .model import Node
+from .model import RigNode
 
 _MOST_TURN = np.pi / 4  # in one step
 _PACE = 0.8
@@ -19,7 +19,7 @@ _STEPS = 40
 _NEAR = 2e-4  # chain lengths
 
 
-def reach(bones: Sequence[Node], poses: Sequence[Array], goal: Array, may_stretch: bool) -> tuple[Array, Array]:
+def reach(bones: Sequence[RigNode], poses: Sequence[Array], goal: Array, may_stretch: bool) -> tuple[Array, Array]:
     """Bring a chain's tip from its `poses`, each (frames, 4, 4), to the goal (frames, 3).
 
     Returns the poses (frames, bones, 4, 4) and each bone's stretch (frames, bones).

@@ -13,8 +13,8 @@ from .mechanism import Mechanism, pole_side
 from .model import CARRIERS, FULL, TRACKS, Constraint, Graph
 
 _ORIGIN = np.zeros(3)
-_TETHER = 0.02  # keeps a shared pole from chasing small gains a long way
-_ALOOF = 0.2  # radians of knee that it is worth to keep a shared pole e times as far from a leg's line
+_POLE_STIFFNESS = 0.02  # keeps a shared pole from chasing small gains a long way
+_POLE_DISTANCE_WEIGHT = 0.2  # radians of knee that it is worth to keep a shared pole e times as far from a leg's line
 _POLE_ROUNDS = 5
 _ACROSS_IK = 3  # an IK chain takes up the motion of its own bones, so little of their wishes gets past it
 
@@ -240,13 +240,13 @@ def _shared_pole(poles: list[_Pole]) -> Spot:
     places, lines, outs = (np.stack(part, 1) for part in zip(*((p.spot.position, p.line, p.out) for p in poles)))
     place = middle = places.mean(1)
     sizes = length(outs)
-    tether = _TETHER * (sizes**-2).sum(1)[:, None]
+    tether = _POLE_STIFFNESS * (sizes**-2).sum(1)[:, None]
     for _ in range(_POLE_ROUNDS):  # Gauss-Newton
         offsets = reject(place[:, None] - places, lines) + outs
         distances = np.maximum(length(offsets), 0.05 * sizes)
         outward = unit(offsets) / distances[..., None]
-        errors = np.hstack([signed_angle(outs, offsets, lines), _ALOOF * np.log(distances / sizes)])
-        rates = np.concatenate([cross(lines, outward), _ALOOF * outward], 1)
+        errors = np.hstack([signed_angle(outs, offsets, lines), _POLE_DISTANCE_WEIGHT * np.log(distances / sizes)])
+        rates = np.concatenate([cross(lines, outward), _POLE_DISTANCE_WEIGHT * outward], 1)
         stiffness = rates.swapaxes(1, 2) @ rates + tether[..., None] * np.eye(3)
         pull = (rates * errors[..., None]).sum(1) + tether * (place - middle)
         place = place - np.linalg.solve(stiffness, pull[..., None])[..., 0]

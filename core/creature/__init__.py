@@ -13,10 +13,11 @@ from .settings import CreatureSettings
 __all__ = ["Blueprint", "CreatureSettings", "design"]
 
 _MOST_POD_ROWS = 4
+_ROOT_LENGTH = 0.3
 
 
 def design(options: CreatureSettings) -> Blueprint:
-    """The creature at size 1, in creature space."""
+    """Return the creature at size 1, in creature space."""
     legs, build = options.legs, options.build
     if build == "auto":
         build = "upright" if legs in (1, 2, 4) else "sprawling"
@@ -33,7 +34,7 @@ def design(options: CreatureSettings) -> Blueprint:
         add_trunk = {1: trunks.torso, 2: trunks.barrel}.get(rows, trunks.train)
 
     blueprint = Blueprint()
-    trunk = add_trunk(blueprint, blueprint.bone("root", None, (0, 0, 0), -0.3 * X), legs, shape)
+    trunk = add_trunk(blueprint, blueprint.bone("root", None, (0, 0, 0), -_ROOT_LENGTH * X), legs, shape)
     add_head(blueprint, trunk)
     if trunk.upright if options.arms is None else options.arms:
         add_arms(blueprint, trunk)

@@ -61,12 +61,12 @@ class Blueprint:
         self.parts.extend(Part(bone, paint, shape) for shape in shapes)
 
     def add_joint(self, bone: Bone, radius: float) -> None:
-        """A hinge at the bone's head."""
+        """Add a hinge at the bone's head."""
         self.add(bone, Paint.FRAME, drum(bone.head, bone.hinge, radius, 0.85 * radius))
         self.add(bone, Paint.ACCENT, drum(bone.head, bone.hinge, 0.55 * radius, radius))
 
     def add_limb(self, bone: Bone, radius: float, end_radius: float, paint: Paint = Paint.SHELL) -> None:
-        """A hinge, a strut and a tapering cover that leaves both joints room to bend."""
+        """Add a hinge, a strut and a tapering cover that leaves both joints room to bend."""
         span = float(length(bone.tail - bone.head))
         start, end = min(0.7 * radius / span, 0.3), 1 - min(0.8 * end_radius / span, 0.3)
         half = (0.8 * radius, radius, (end - start) * span / 2)

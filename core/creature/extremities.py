@@ -7,7 +7,7 @@ import numpy as np
 from ..math import X, Y, Z
 from .blueprint import Blueprint, Paint
 from .shapes import ball, block, drum, rod, turned
-from .trunks import Trunk
+from .trunks import Mounts
 
 # Elbow, wrist and finger tips from the left shoulder. Arms on a level trunk are held out, clear of the legs.
 _HANGING_ARM = np.array([(0, 0, 0), (-0.02, 0.05, -0.28), (0.035, 0.08, -0.53), (0.06, 0.085, -0.66)])
@@ -15,7 +15,7 @@ _HELD_ARM = np.array([(0, 0, 0), (0.1, 0.1, -0.16), (0.33, 0.07, -0.13), (0.44, 
 _TAIL_BONES = 5
 
 
-def add_head(blueprint: Blueprint, trunk: Trunk) -> None:
+def add_head(blueprint: Blueprint, trunk: Mounts) -> None:
     neck = blueprint.bone("neck", trunk.chest, *trunk.neck)
     blueprint.add(neck, Paint.STEEL, rod(neck.at(-0.2), neck.at(1.2), 0.036))
     blueprint.add(neck, Paint.FRAME, *(drum(neck.at(s), neck.axes[:, 2], 0.056, 0.018) for s in (0.25, 0.5, 0.75)))
@@ -35,7 +35,7 @@ def add_head(blueprint: Blueprint, trunk: Trunk) -> None:
         blueprint.add(head, Paint.FRAME, turned(ear, ear + (-0.07, 0, 0.19) + 0.015 * side, aerial))
 
 
-def add_arms(blueprint: Blueprint, trunk: Trunk) -> None:
+def add_arms(blueprint: Blueprint, trunk: Mounts) -> None:
     for side, mirror in (("L", (1, 1, 1)), ("R", (1, -1, 1))):
         shoulder, elbow, wrist, tips = (trunk.shoulder + (_HANGING_ARM if trunk.upright else _HELD_ARM)) * mirror
         collar = blueprint.bone(f"shoulder.{side}", trunk.chest, shoulder * (1, 0.3, 1), shoulder, X)
@@ -51,7 +51,7 @@ def add_arms(blueprint: Blueprint, trunk: Trunk) -> None:
         blueprint.add(hand, Paint.FRAME, block(thumb, (0.014, 0.014, 0.03), 0.014, hand.axes))
 
 
-def add_tail(blueprint: Blueprint, trunk: Trunk) -> None:
+def add_tail(blueprint: Blueprint, trunk: Mounts) -> None:
     bone, start = trunk.pelvis, trunk.rump
     radii = np.linspace(0.042, 0.018, _TAIL_BONES + 1)
     for index, rise in enumerate(np.radians(np.linspace(5, 50, _TAIL_BONES))):

@@ -80,7 +80,7 @@ def _segment_names(count: int) -> list[str]:
 
 
 def _with_segments(flat: Array, count: int) -> Array:
-    """The outline (joints, 2) with joints dropped from its lower end, or added along its longest segments."""
+    """Return the outline (joints, 2) with joints dropped from its lower end, or added along its longest segments."""
     if count < len(flat) - 1:
         return np.vstack([flat[:count], flat[-1]])
     chord = flat[-1] - flat[0]
@@ -95,7 +95,7 @@ def _with_segments(flat: Array, count: int) -> Array:
 
 
 def _in_space(socket: Socket, flat: Array, options: CreatureSettings) -> Array:
-    """(joints, 3), creature space."""
+    """Return an outline's joints (joints, 3) in creature space."""
     out, height = flat[:, :1], flat[:, 1:]
     below_hip = socket.hip * (1, 1, 0) + height * Z
     if not socket.shape.hangs:
@@ -105,7 +105,7 @@ def _in_space(socket: Socket, flat: Array, options: CreatureSettings) -> Array:
 
 
 def _add_point(blueprint: Blueprint, bone: Bone, radius: float) -> None:
-    """The last segment of a leg without a foot: a spike on a rubber tip."""
+    """Add the last segment of a leg without a foot: a spike on a rubber tip."""
     tip = bone.tail + _TIP_RADIUS * Z
     spike = [(0.08, 0.55 * radius), (0.16, 0.95 * radius), (0.3, radius), (0.8, 0.5 * radius), (0.82, 0.3 * radius)]
     blueprint.add_joint(bone, radius)
@@ -138,7 +138,7 @@ def _add_foot(
 
 
 def _add_piston(blueprint: Blueprint, socket: Socket, joints: Array, with_foot: bool) -> None:
-    """A sleeve, a rod that slides in it, and an upright shin."""
+    """Add a sleeve, a rod that slides in it, and an upright shin."""
     hip, knee, ground = joints
     radius, hinge = socket.shape.radius, cross(Z, socket.outward)
     sleeve = blueprint.bone(f"sleeve{socket.label}", socket.parent, hip, (hip + knee) / 2, hinge)

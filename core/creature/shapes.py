@@ -14,6 +14,8 @@ Triple: TypeAlias = Array | Sequence[float]
 
 _CORNER_STEPS = 4
 _TURNED_SIDES = 12
+_ROUNDEST, _END_WIDTH = 0.98, 0.02  # sides and end rings keep a little width, so that no face has zero area
+_BEVEL_RADIUS, _BEVEL_WIDTH = 0.82, 0.1  # of a drum's
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,17 +32,16 @@ class Shape:
 
 
 def block(centre: Triple, half: Triple, rounding: float, axes: Array | None = None, taper: float = 1.0) -> Shape:
-    """A box with round edges, nearly an ellipsoid when `rounding` is the largest half size.
+    """Return a box with round edges, nearly an ellipsoid when `rounding` is the largest half size.
 
     `axes` (3, 3) holds the box's directions as columns. `taper` scales its +Z end across.
     """
     size = np.asarray(half, float)
-    radii = np.minimum(rounding, 0.98 * size)
+    radii = np.minimum(rounding, _ROUNDEST * size)
     quarter = np.linspace(0, np.pi / 2, _CORNER_STEPS)
     around = (np.arange(4)[:, None] * np.pi / 2 + quarter).ravel()
     up = np.concatenate([quarter - np.pi / 2, quarter])[:, None]
-    # The end rings keep a little width, so that no face has zero area.
-    width = np.maximum(np.cos(up), 0.02)
+    width = np.maximum(np.cos(up), _END_WIDTH)
     ball = np.stack(np.broadcast_arrays(width * np.cos(around), width * np.sin(around), np.sin(up)), -1)
     corner = np.empty_like(ball)
     corner[..., :2] = np.repeat([(1, 1), (-1, 1), (-1, -1), (1, -1)], _CORNER_STEPS, 0)
@@ -55,7 +56,7 @@ def ball(centre: Triple, radius: float) -> Shape:
 
 
 def turned(start: Triple, end: Triple, profile: Sequence[tuple[float, float]]) -> Shape:
-    """A lathe part. `profile` lists (share of the way from start to end, radius)."""
+    """Return a lathe part. `profile` lists (share of the way from start to end, radius)."""
     along = np.subtract(end, start)
     across = any_perpendicular(unit(along))
     angles = np.linspace(0, 2 * np.pi, _TURNED_SIDES, endpoint=False)[:, None]
@@ -69,6 +70,7 @@ def rod(start: Triple, end: Triple, radius: float) -> Shape:
 
 
 def drum(centre: Triple, axis: Array, radius: float, half_width: float) -> Shape:
-    """A short cylinder with bevelled rims."""
-    profile = [(0, 0.82 * radius), (0.1, radius), (0.9, radius), (1, 0.82 * radius)]
+    """Return a short cylinder with bevelled rims."""
+    rim = _BEVEL_RADIUS * radius
+    profile = [(0, rim), (_BEVEL_WIDTH, radius), (1 - _BEVEL_WIDTH, radius), (1, rim)]
     return turned(centre - axis * half_width, centre + axis * half_width, profile)

@@ -1,4 +1,7 @@
-"""A creature's trunk: upright, dog-like, a compact pod, or a train of segments."""
+"""A creature's trunk: upright, dog-like, a compact pod, or a train of segments.
+
+The figures are the drawing itself: sizes and places at size 1, where a leg is about one unit long.
+"""
 
 from __future__ import annotations
 
@@ -17,7 +20,9 @@ _POD_FAN = {1: 0, 2: 40, 3: 44, 4: 48}  # degrees that the end legs turn from sq
 
 
 @dataclass(frozen=True, eq=False)
-class Trunk:
+class Mounts:
+    """Where a trunk carries the rest of the creature."""
+
     sockets: list[Socket]
     chest: Bone  # carries the neck and the arms
     pelvis: Bone  # carries the tail
@@ -32,7 +37,7 @@ def rows_of(legs: int) -> int:
 
 
 def _row(legs: int, row: int, parent: Bone, left_hip: Array, shape: LegShape, fan: float = 0.0) -> list[Socket]:
-    """A pair of sockets, counted from the front, or the odd one at the back."""
+    """Return a pair of sockets, counted from the front, or the odd one at the back."""
     number = f"_{row + 1}" if legs > 2 else ""
     if 2 * row + 1 == legs:
         behind = 0.0 if shape.hangs else left_hip[1]
@@ -42,8 +47,8 @@ def _row(legs: int, row: int, parent: Bone, left_hip: Array, shape: LegShape, fa
     return [Socket(f"{number}.{side}", parent, left_hip * to, shape, outward * to) for side, to in mirrors.items()]
 
 
-def torso(blueprint: Blueprint, root: Bone, legs: int, shape: LegShape) -> Trunk:
-    """A person's pelvis, waist and chest."""
+def torso(blueprint: Blueprint, root: Bone, legs: int, shape: LegShape) -> Mounts:
+    """Add a person's pelvis, waist and chest."""
     hip = shape.hip_height * Z
     pelvis = blueprint.bone("pelvis", root, hip + 0.03 * Z, hip + 0.14 * Z)
     waist = blueprint.bone("spine", pelvis, pelvis.tail, hip + 0.28 * Z)
@@ -59,11 +64,11 @@ def torso(blueprint: Blueprint, root: Bone, legs: int, shape: LegShape) -> Trunk
     blueprint.add(chest, Paint.GLOW, drum(chest.at(0.6) + 0.112 * X, X, 0.03, 0.014))
     sockets = _row(legs, 0, pelvis, hip + 0.11 * Y, shape)
     neck = (chest.tail, chest.tail + 0.07 * Z)
-    return Trunk(sockets, chest, pelvis, neck, chest.at(0.78) + 0.215 * Y, hip + (-0.08, 0, 0.1), upright=True)
+    return Mounts(sockets, chest, pelvis, neck, chest.at(0.78) + 0.215 * Y, hip + (-0.08, 0, 0.1), upright=True)
 
 
-def barrel(blueprint: Blueprint, root: Bone, legs: int, shape: LegShape) -> Trunk:
-    """A dog's hips, loin and chest."""
+def barrel(blueprint: Blueprint, root: Bone, legs: int, shape: LegShape) -> Mounts:
+    """Add a dog's hips, loin and chest."""
     back = (shape.hip_height + 0.04) * Z
     pelvis = blueprint.bone("pelvis", root, back - 0.45 * X, back - 0.2 * X)
     loin = blueprint.bone("spine", pelvis, pelvis.tail, back + 0.08 * X)
@@ -80,11 +85,11 @@ def barrel(blueprint: Blueprint, root: Bone, legs: int, shape: LegShape) -> Trun
     fore = FORE if shape is HIND else shape
     sockets = _row(legs, 0, chest, hip + 0.45 * X, fore) + _row(legs, 1, pelvis, hip - 0.45 * X, shape)
     neck = (back + (0.52, 0, 0.07), back + (0.69, 0, 0.27))
-    return Trunk(sockets, chest, pelvis, neck, back + (0.56, 0.16, 0.14), back + (-0.57, 0, 0.07))
+    return Mounts(sockets, chest, pelvis, neck, back + (0.56, 0.16, 0.14), back + (-0.57, 0, 0.07))
 
 
-def pod(blueprint: Blueprint, root: Bone, legs: int, shape: LegShape) -> Trunk:
-    """One rigid body with up to four rows of legs fanned round it."""
+def pod(blueprint: Blueprint, root: Bone, legs: int, shape: LegShape) -> Mounts:
+    """Add one rigid body with up to four rows of legs fanned round it."""
     rows, centre = rows_of(legs), shape.hip_height * Z
     reach = 0.125 * (rows - 1)
     half = np.array([reach + 0.17, 0.2, 0.075])
@@ -99,11 +104,11 @@ def pod(blueprint: Blueprint, root: Bone, legs: int, shape: LegShape) -> Trunk:
         sockets += _row(legs, row, body, hip, shape, np.radians(_POD_FAN[rows]) * place)
     nose = centre + (half[0], 0, 0.1)
     shoulder = nose + (-0.03, 0.17, 0.08)
-    return Trunk(sockets, body, body, (nose - 0.05 * X, nose + (0.06, 0, 0.03)), shoulder, nose * (-1, 1, 1))
+    return Mounts(sockets, body, body, (nose - 0.05 * X, nose + (0.06, 0, 0.03)), shoulder, nose * (-1, 1, 1))
 
 
-def train(blueprint: Blueprint, root: Bone, legs: int, shape: LegShape) -> Trunk:
-    """A spine bone and a shell for each row of legs."""
+def train(blueprint: Blueprint, root: Bone, legs: int, shape: LegShape) -> Mounts:
+    """Add a spine bone and a shell for each row of legs."""
     rows, lift = rows_of(legs), 0.05 * Z
     segments: list[Bone] = []
     sockets: list[Socket] = []
@@ -120,4 +125,4 @@ def train(blueprint: Blueprint, root: Bone, legs: int, shape: LegShape) -> Trunk
         sockets = _row(legs, row, bone, hip, FORE if shape is HIND and row == 0 else shape) + sockets
     chest, pelvis = segments[-1], segments[0]
     neck = (chest.at(0.88), chest.tail + ((0.1, 0, 0.22) if shape.hangs else (0.04, 0, 0.06)))
-    return Trunk(sockets, chest, pelvis, neck, chest.at(0.85) + (0, 0.19, 0.12), pelvis.head)
+    return Mounts(sockets, chest, pelvis, neck, chest.at(0.85) + (0, 0.19, 0.12), pelvis.head)

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 
 from ..math import Array
 
-GRIP = 6.0  # how near the end of a bar the mouse must be, before interface scaling
-_ROW, _LABEL, _WIDTH, _MARGIN, _TALLEST = 18.0, 34.0, 320.0, 22.0, 0.36
+# In pixels, before interface scaling.
+_PICK_RADIUS = 6.0  # how near the end of a bar the mouse must be
+_ROW, _LABEL, _WIDTH, _MARGIN, _BOTTOM = 18.0, 34.0, 320.0, 22.0, 33.0
+_TALLEST = 0.36  # of the viewport's height
 
 
 @dataclass(frozen=True)
@@ -23,11 +25,11 @@ class Diagram:
 
     @staticmethod
     def fitted(legs: int, left: float, right: float, height: float, scale: float) -> Diagram:
-        """Between the toolbar and the sidebar, on the right, because Blender's redo panel opens on the left."""
+        """Return a diagram beside the sidebar, clear of Blender's redo panel, which opens on the left."""
         end = right - _MARGIN * scale
         width = min(_WIDTH * scale, end - left - (_MARGIN + _LABEL) * scale)
         row = min(_ROW * scale, _TALLEST * height / legs)
-        return Diagram(end - width, 1.5 * _MARGIN * scale, width, row, legs, scale)
+        return Diagram(end - width, _BOTTOM * scale, width, row, legs, scale)
 
     @property
     def top(self) -> float:
@@ -41,22 +43,22 @@ class Diagram:
         return self.left + share * self.width
 
     def y_of(self, leg: int) -> float:
-        """The bottom of a leg's row."""
+        """Return the bottom of a leg's row."""
         return self.top - (leg + 1) * self.row
 
     def grab(self, x: float, y: float, phases: Array, duties: Array) -> tuple[int, bool] | None:
-        """The leg whose bar is under the mouse, and whether that is the bar's end."""
-        grip = GRIP * self.scale
-        if not (self.bottom < y <= self.top and self.left - grip <= x <= self.left + self.width + grip):
+        """Return the leg whose bar is under the mouse, and whether that is the bar's end."""
+        near = _PICK_RADIUS * self.scale
+        if not (self.bottom < y <= self.top and self.left - near <= x <= self.left + self.width + near):
             return None
         leg = min(int((self.top - y) / self.row), self.legs - 1)
         since_landing = ((x - self.left) / self.width - phases[leg]) % 1
-        if abs((since_landing - duties[leg] + 0.5) % 1 - 0.5) * self.width <= grip:
+        if abs((since_landing - duties[leg] + 0.5) % 1 - 0.5) * self.width <= near:
             return leg, True
         return (leg, False) if since_landing < duties[leg] else None
 
 
 def bar_spans(phase: float, duty: float) -> list[tuple[float, float]]:
-    """The shares of the cycle in which a foot is down. A bar that runs off the end comes back at the start."""
+    """Return the shares of the cycle in which a foot is down. A bar that runs off the end comes back at the start."""
     end = phase + duty
     return [(phase, end)] if end <= 1 else [(phase, 1.0), (0.0, end - 1)]

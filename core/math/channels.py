@@ -9,18 +9,18 @@ from .vectors import Array, Y, dot, length, unit
 
 _AXES = np.eye(3)
 SUBFRAMES = 8
-_MOST_STRAY = 1e-3  # radians
+_MOST_STRAY, _GIMBAL_LOCK = 1e-3, 1e-5  # radians
 
 
 def rotation_channels(rotations: Array, mode: str) -> Array:
-    """(frames, bones, 3, 3) as (frames, bones, 3 or 4) in one of Blender's rotation modes."""
+    """Return rotations (frames, bones, 3, 3) as (frames, bones, 3 or 4) in one of Blender's rotation modes."""
     if mode == "QUATERNION":
         return _quaternions(rotations)
     return _axis_angles(rotations) if mode == "AXIS_ANGLE" else _eulers(rotations, mode)
 
 
 def fine_axis_angles(rotations: Array) -> tuple[Array, Array]:
-    """Axis Angle channels of one bone's rotations (frames, 3, 3), `SUBFRAMES` to a frame, and which must be keys.
+    """Return one bone's rotations (frames, 3, 3) as Axis Angle channels, `SUBFRAMES` to a frame, and which are keys.
 
     Blender blends the axis and the angle apart, which goes astray where a bone passes close to its rest pose.
     Such a frame needs keys within it.
@@ -40,7 +40,7 @@ def fine_axis_angles(rotations: Array) -> tuple[Array, Array]:
 
 
 def from_channels(values: Array, mode: str) -> Array:
-    """Rotations from the channels (..., 3 or 4) of one of Blender's rotation modes."""
+    """Return rotations from the channels (..., 3 or 4) of one of Blender's rotation modes."""
     if len(mode) == 3:
         return from_euler(values, mode)
     first, axis = values[..., 0], values[..., 1:]
@@ -48,18 +48,18 @@ def from_channels(values: Array, mode: str) -> Array:
 
 
 def from_euler(angles: Array, order: str) -> Array:
-    """Rotations from X, Y and Z angles (..., 3), applied in `order`."""
+    """Return rotations from X, Y and Z angles (..., 3), applied in `order`."""
     first, second, third = (axis_angle(_AXES[axis], angles[..., axis]) for axis in map("XYZ".index, order))
     return third @ second @ first
 
 
 def nearest_euler(rotations: Array, order: str) -> Array:
-    """X, Y and Z angles (frames, ..., 3) whose middle turn is within a right angle."""
+    """Return X, Y and Z angles (frames, ..., 3) whose middle turn is within a right angle."""
     i, j, k = map("XYZ".index, order)
     sign = 1.0 if (j - i) % 3 == 1 else -1.0
     level = np.hypot(rotations[..., k, j], rotations[..., k, k])
     angles = np.empty(rotations.shape[:-1])
-    angles[..., i] = _held(np.arctan2(sign * rotations[..., k, j], rotations[..., k, k]), level > 1e-5)
+    angles[..., i] = _held(np.arctan2(sign * rotations[..., k, j], rotations[..., k, k]), level > _GIMBAL_LOCK)
     angles[..., j] = np.arctan2(-sign * rotations[..., k, i], level)
     # The last angle comes from what the first leaves, so the three agree in gimbal lock too.
     left = rotations @ inverse(axis_angle(_AXES[i], angles[..., i]))
@@ -93,14 +93,14 @@ def _eulers(rotations: Array, order: str) -> Array:
 
 
 def _signs(vectors: Array) -> Array:
-    """Per frame, the sign that keeps each vector on the side of the one before."""
+    """Return, per frame, the sign that keeps each vector on the side of the one before."""
     signs = np.ones(vectors.shape[:-1])
     signs[1:] = np.cumprod(np.where(dot(vectors[1:], vectors[:-1]) < 0, -1.0, 1.0), axis=0)
     return signs
 
 
 def _held(values: Array, defined: Array) -> Array:
-    """Undefined frames take the last defined value, or else the first one to come."""
+    """Return the values with undefined frames taking the last defined one, or else the first to come."""
     if defined.all():
         return values
     frames = np.arange(len(values)).reshape(-1, *[1] * (values.ndim - 1))

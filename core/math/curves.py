@@ -9,7 +9,7 @@ from .vectors import Array, Values, length
 
 
 def at(values: Array, index: Values, column: Array | int | None = None) -> Array:
-    """Rows at fractional indices, held at the ends. `column` picks along the second axis."""
+    """Return rows at fractional indices, held at the ends. `column` picks along the second axis."""
     index = np.minimum(np.maximum(index, 0), len(values) - 1)
     low = np.minimum(np.asarray(index).astype(int), max(len(values) - 2, 0))
     high = np.minimum(low + 1, len(values) - 1)
@@ -24,7 +24,7 @@ def rotations_at(rotations: Array, index: Values, column: Array | int | None = N
 
 
 def index_of(rising: Array, values: Values) -> Array:
-    """The fractional index at which an array that never falls reaches each value."""
+    """Return the fractional index at which an array that never falls reaches each value."""
     return np.asarray(np.interp(values, rising, np.arange(len(rising))))
 
 
@@ -37,13 +37,13 @@ def arc_lengths(points: Array) -> Array:
 
 
 def fill_gaps(values: Array) -> Array:
-    """A 1-D array with each run of NaN bridged by a straight line; zeros if it is all NaN."""
+    """Return a 1-D array with each run of NaN bridged by a straight line; zeros if it is all NaN."""
     known = np.flatnonzero(~np.isnan(values))
     return np.interp(np.arange(len(values)), known, values[known]) if len(known) else np.zeros(len(values))
 
 
 def bearings(vectors: Array, shortest: float) -> Array:
-    """The unwrapped angle about Z of each vector, bridging those too short to have one."""
+    """Return the unwrapped angle about Z of each vector, bridging those too short to have one."""
     known = length(vectors[:, :2]) > shortest
     angles = np.full(len(vectors), np.nan)
     angles[known] = np.unwrap(np.arctan2(vectors[known, 1], vectors[known, 0]))

@@ -125,7 +125,7 @@ def _rows(rows: Array, count: int, loop: bool) -> Array:
 
 
 def _convolved(values: Array, radius: float, loop: bool) -> Array:
-    """The bell is 1 + cosine. Each term is a difference of running sums, so a wide bell costs no more."""
+    """Return the bell is 1 + cosine. Each term is a difference of running sums, so a wide bell costs no more."""
     reach = math.ceil(radius) - 1
     longer = padded(values, reach, loop) - values[0]
     turns = np.exp(1j * np.pi / radius * np.arange(len(longer))).reshape(-1, *[1] * (values.ndim - 1))

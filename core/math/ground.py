@@ -31,10 +31,10 @@ class Ground(Protocol):
     """`time` is in seconds from the clip's first frame, for all queries or for each."""
 
     def cast(self, origins: Array, directions: Array, reach: Values, time: Values = 0.0) -> Hits:
-        """The first surface within `reach` along each unit direction. Origins are (..., 3)."""
+        """Return the first surface within `reach` along each unit direction. Origins are (..., 3)."""
 
     def nearest(self, points: Array, reach: float, time: Values = 0.0) -> Hits:
-        """The nearest surface within `reach` of each point (..., 3)."""
+        """Return the nearest surface within `reach` of each point (..., 3)."""
 
 
 def cast_between(ground: Ground, starts: Array, ends: Array, time: Values = 0.0) -> Hits:

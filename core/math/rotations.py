@@ -22,7 +22,7 @@ def inverse(rotations: Array) -> Array:
 
 
 def axis_angle(axis: Array, angle: Values) -> Array:
-    """Rotations (..., 3, 3) by `angle` radians about a unit axis, right-handed."""
+    """Return rotations (..., 3, 3) by `angle` radians about a unit axis, right-handed."""
     sin, cos = np.sin(angle), np.cos(angle)
     x, y, z = axis[..., 0], axis[..., 1], axis[..., 2]
     rest = 1 - cos
@@ -36,12 +36,12 @@ def axis_angle(axis: Array, angle: Values) -> Array:
 
 
 def from_rotvec(vectors: Array) -> Array:
-    """Rotations from rotation vectors (axis times angle)."""
+    """Return rotations from rotation vectors (axis times angle)."""
     return axis_angle(unit(vectors), length(vectors))
 
 
 def to_quaternion(rotations: Array) -> Array:
-    """Unit quaternions (..., 4) as w, x, y, z, with w >= 0."""
+    """Return unit quaternions (..., 4) as w, x, y, z, with w >= 0."""
     m = rotations
     a, b, c = m[..., 0, 0], m[..., 1, 1], m[..., 2, 2]
     wx, wy, wz = m[..., 2, 1] - m[..., 1, 2], m[..., 0, 2] - m[..., 2, 0], m[..., 1, 0] - m[..., 0, 1]
@@ -60,26 +60,26 @@ def from_quaternion(quaternions: Array) -> Array:
 
 
 def to_rotvec(rotations: Array) -> Array:
-    """Rotation vectors (axis times angle), the short way round."""
+    """Return rotation vectors (axis times angle), the short way round."""
     quaternions = to_quaternion(rotations)
     axis = quaternions[..., 1:]
     return unit(axis) * (2 * np.arctan2(length(axis), quaternions[..., 0]))[..., None]
 
 
 def slerp(start: Array, end: Array, share: Values) -> Array:
-    """Rotations `share` of the way from `start` to `end`."""
+    """Return rotations `share` of the way from `start` to `end`."""
     return from_rotvec(to_rotvec(end @ inverse(start)) * np.asarray(share)[..., None]) @ start
 
 
 def rotation_between(start: Array, end: Array) -> Array:
-    """The smallest rotations that turn the directions `start` to `end`."""
+    """Return the smallest rotations that turn the directions `start` to `end`."""
     start, end = unit(start), unit(end)
     axis = cross(start, end)
     return axis_angle(unit(axis, any_perpendicular(start)), np.arctan2(length(axis), dot(start, end)))
 
 
 def look_rotation(forward: Array, up: Array) -> Array:
-    """Rotations whose columns are forward, left and up. `up` is kept exactly."""
+    """Return rotations whose columns are forward, left and up. `up` is kept exactly."""
     up = unit(up)
     forward = unit(reject(forward, up), any_perpendicular(up))
     return np.stack(np.broadcast_arrays(forward, cross(up, forward), up), -1)

@@ -43,7 +43,7 @@ class Probes:
 
     @staticmethod
     def of(groups: Sequence[Skin], heads: Array) -> Probes:
-        """`heads` (bones, 3) are in the groups' own pose. Smaller groups repeat some of their vertices."""
+        """Stack groups whose bones have these `heads` (bones, 3). Smaller groups repeat some of their vertices."""
         used = [np.unique(group.bones[group.weights > 0]) for group in groups]
         carriers, count = max(map(len, used), default=1), max((len(group.points) for group in groups), default=1)
         offsets = np.zeros((len(groups), carriers, 4, count))

@@ -14,6 +14,7 @@ TINY = 1e-12
 DEGREE = np.pi / 180
 GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 X, Y, Z = np.eye(3)
+_NEARLY_PARALLEL = 0.9  # a cosine
 _NEXT, _AFTER = np.array([1, 2, 0]), np.array([2, 0, 1])
 
 
@@ -30,7 +31,7 @@ def path_length(points: Array) -> float:
 
 
 def unit(vectors: Array, fallback: Array | None = None) -> Array:
-    """Vectors of length one. A zero vector gives `fallback`, or stays zero."""
+    """Return vectors of length one. A zero vector gives `fallback`, or stays zero."""
     size = length(vectors)[..., None]
     scaled = vectors / np.maximum(size, TINY)
     return scaled if fallback is None else np.where(size > 1e-9, scaled, fallback)
@@ -42,21 +43,21 @@ def cross(a: Array, b: Array) -> Array:
 
 
 def reject(vectors: Array, axis: Array) -> Array:
-    """The part of each vector that is square to a unit axis."""
+    """Return the part of each vector that is square to a unit axis."""
     return vectors - axis * dot(vectors, axis)[..., None]
 
 
 def any_perpendicular(vectors: Array) -> Array:
-    return unit(cross(vectors, np.where(np.abs(vectors[..., :1]) < 0.9, X, Y)))
+    return unit(cross(vectors, np.where(np.abs(vectors[..., :1]) < _NEARLY_PARALLEL, X, Y)))
 
 
 def signed_angle(start: Array, end: Array, axis: Array) -> Array:
-    """The turn about a unit axis that brings `start` nearest to `end`."""
+    """Return the turn about a unit axis that brings `start` nearest to `end`."""
     return np.arctan2(dot(cross(start, end), axis), dot(start, end) - dot(start, axis) * dot(end, axis))
 
 
 def smoothstep(values: Values, start: Values = 0.0, end: Values = 1.0) -> Array:
-    """Smoothstep: 0 up to `start`, 1 from `end` on, level at both."""
+    """Return 0 up to `start`, 1 from `end` on, level at both."""
     share = np.minimum(np.maximum((np.asarray(values) - start) / (np.asarray(end) - start), 0.0), 1.0)
     return share * share * (3 - 2 * share)
 

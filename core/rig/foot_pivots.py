@@ -15,7 +15,7 @@ def side_view(points: Array) -> Array:
 
 
 def ankle_on_toes(pivots: Array, pitch: Array, toe_pitch: Array) -> Array:
-    """`pivots` are as `Character.pivots`. The result is a side view, from the middle of the flat sole."""
+    """Return the ankle's side view, from the middle of the flat sole. `pivots` are as `Character.pivots`."""
     ankle, _, ball, tip = side_view(pivots)
     return tip + (ball - tip) * np.exp(1j * toe_pitch) + (ankle - ball) * np.exp(1j * pitch)
 

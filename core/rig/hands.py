@@ -10,24 +10,29 @@ from .posture import Posture
 Finger = tuple[list[int], Array]  # its bones, and the turn of each joint per radian of curl
 
 FINGER_BONES = 3  # any before these lie in the palm
+# All tuned.
+_THUMB_REACH = 0.85  # of the longest finger's; a tip that falls short of this is the thumb's
+_WIDEST_HAND, _FLAT_HAND = 1.5, 2.5  # its variance across, against that along and that through
+_ALIGNED = 0.85  # a cosine
+_FIST_TILT, _THUMB_CURL = 0.6, 1.8
 
 
 def palm_faces_forward(posture: Posture, hand: int, along: Array) -> bool:
-    """Whether the hand of an arm held out `along` stands on its edge, with one finger above another."""
+    """Return whether the hand of an arm held out `along` stands on its edge, with one finger above another."""
     skeleton = posture.skeleton
     tips = posture.heads[[bone for bone in skeleton.family(hand)[1:] if not skeleton.children[bone]]]
     reaches = (tips - posture.heads[hand]) @ along
-    tips = tips[reaches > 0.85 * reaches.max(initial=0)]  # not the thumb
+    tips = tips[reaches > _THUMB_REACH * reaches.max(initial=0)]
     points = tips if len(tips) >= 3 else posture.points_of([hand])
     if len(points) < 3:
         return False
     spreads, axes = np.linalg.eigh(np.cov(reject(points, along).T))
-    slim = len(tips) >= 3 or spreads[2] < 1.5 * np.var(points @ along)  # not a weapon
-    return bool(slim and spreads[2] > 2.5 * spreads[1] and abs(axes[2, 2]) > 0.85)
+    slim = len(tips) >= 3 or spreads[2] < _WIDEST_HAND * np.var(points @ along)  # not a weapon
+    return bool(slim and spreads[2] > _FLAT_HAND * spreads[1] and abs(axes[2, 2]) > _ALIGNED)
 
 
 def straight_fingers(posture: Posture, hand: int, inward: Array) -> list[Finger]:
-    """The fingers that curl toward `inward`, given in the posture, and the thumb that closes over them."""
+    """Return the fingers that curl toward `inward`, given in the posture, and the thumb that closes over them."""
     skeleton = posture.skeleton
     skinned = set(np.unique(skeleton.skin.bones[:, 0]).tolist())
     fingers = []
@@ -46,9 +51,9 @@ def straight_fingers(posture: Posture, hand: int, inward: Array) -> list[Finger]
     way = unit(ways[others].mean(0))
     across = np.linalg.svd(reject(knuckles[others] - knuckles[others].mean(0), way))[2][0]
     closing = dot(cross(across, way), inward)
-    if abs(closing) < 0.5 or dot(way, unit(knuckles[others].mean(0) - posture.heads[hand])) < 0.85:
+    if abs(closing) < 0.5 or dot(way, unit(knuckles[others].mean(0) - posture.heads[hand])) < _ALIGNED:
         return []  # the palm's side is unclear, or the fingers are curled already
     curling = across * np.sign(closing)
-    fist = unit(way + 0.6 * cross(curling, way))
-    turns = [curling if other else 1.8 / len(fingers[thumb]) * cross(ways[thumb], fist) for other in others]
+    fist = unit(way + _FIST_TILT * cross(curling, way))
+    turns = [curling if other else _THUMB_CURL / len(fingers[thumb]) * cross(ways[thumb], fist) for other in others]
     return list(zip(fingers, turns, strict=True))

@@ -43,14 +43,14 @@ class Skeleton:
         return tuple(map(tuple, found))
 
     def ancestors(self, bone: int) -> list[int]:
-        """Parent first, top bone last."""
+        """Return the bones above this one, its parent first."""
         found = []
         while (bone := int(self.parents[bone])) >= 0:
             found.append(bone)
         return found
 
     def family(self, *bones: int) -> list[int]:
-        """These bones and all their descendants, parents first."""
+        """Return these bones and all their descendants, parents first."""
         found, waiting = set(), list(bones)
         while waiting:
             bone = waiting.pop()
@@ -60,7 +60,7 @@ class Skeleton:
         return sorted(found)
 
     def vertices_of(self, bones: Sequence[int]) -> Array:
-        """Indices of the vertices that follow one of these bones more than any other."""
+        """Return the indices of the vertices that follow one of these bones more than any other."""
         wanted = np.zeros(len(self.names), bool)
         wanted[list(bones)] = True
         return np.flatnonzero(wanted[self.skin.bones[:, 0]])

@@ -47,7 +47,7 @@ def _points_at(posture: Posture, bone: int, parent: int) -> bool:
 
 
 def _droop(posture: Posture, bones: list[int], skin: Array, reach: Array, along: Array) -> Array:
-    """Riggers lay a tail out straight. A thin one hangs and a bushy one sags."""
+    """Return the droop for a tail that was modelled straight. A thin one hangs and a bushy one sags."""
     way, size = unit(reach), float(length(reach))
     joints = posture.heads[bones] - posture.heads[bones[0]]
     laid_out = len(bones) > 1 and way[0] < -_STRAIGHT_BACK and length(reject(joints, way)).max() < _CROOKEDEST * size

@@ -34,7 +34,7 @@ def measure_wing(posture: Posture, limb: Limb) -> Wing:
 
 
 def _folds(posture: Posture, bones: list[int], side: int) -> dict[int, Array]:
-    """A zigzag for the arm, with the feathers closed like a fan."""
+    """Return a zigzag for the arm, with the feathers closed like a fan."""
     skeleton = posture.skeleton
     ways = [*unit(np.diff(posture.heads[bones], axis=0)), _direction(posture, bones[-1])]
     sweeps = _SWEEPS[np.minimum(np.arange(len(bones)), 2)] if len(bones) > 2 else [_SHORT_SWEEP] * len(bones)
@@ -50,6 +50,6 @@ def _folds(posture: Posture, bones: list[int], side: int) -> dict[int, Array]:
 
 
 def _direction(posture: Posture, bone: int) -> Array:
-    """From a bone's head to the farthest skin that hangs from it."""
+    """Return the vector from a bone's head to the farthest skin that hangs from it."""
     skin = posture.points_of([bone]) - posture.heads[bone]
     return unit(skin[length(skin).argmax()], Y)

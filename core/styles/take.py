@@ -14,7 +14,7 @@ from .rhythm import Rhythm
 from .style import Style
 
 
-class Take(Style):
+class TakeStyle(Style):
     has_base_pose = True
 
     def __init__(

@@ -11,7 +11,7 @@ from ...core.controls.wishes import Motion
 from ...core.math import Array
 from ..keys.leftovers import keyed_paths
 from ..keys.space import LocalClip
-from ..keys.tracks import Keying, Track
+from ..keys.tracks import Keying, PoseTrack
 from ..ownership.given_motion import GivenMotion
 from ..rig_scale import root_scaling
 from ..sampling import sample_parts
@@ -63,7 +63,7 @@ class Drive:
                 (obj, bone), unit, (rotation, location, source) = rig.parts[number], rig.units[number], keyed[number]
                 mode = (obj.pose.bones[bone] if bone else obj).rotation_mode
                 motion = mode, rotation, None if location is None else location / unit, self.local.leg_length / unit
-                tracks.append(Track(obj, bone, *motion, self._legs.get(source), number in self._bearing))
+                tracks.append(PoseTrack(obj, bone, *motion, self._legs.get(source), number in self._bearing))
         bearing = [rig.parts[number] for number in rig.graph.order if number in self._bearing and rig.parts[number][1]]
         bearing = [part for part in bearing if part[0] in rig.targets.controls]
         roots = [rig.parts[number] for number in self._solver.roots()]

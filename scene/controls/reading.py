@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.controls.model import ALL, NONE, Constraint, Graph, Node, invert, rigid
+from ...core.controls.model import ALL, NONE, Constraint, Graph, RigNode, invert, rigid
 from ...core.math import Array
 from ..keys.leftovers import hand_pose
 from ..keys.space import LocalClip
@@ -52,7 +52,7 @@ def read_rig(given: GivenMotion, bones: Mapping[int, str], local: LocalClip, key
     armature = given.armature
     reader = _Reader(given, np.linalg.inv(local.placement), keyed)
     starts = {bone: reader.number(armature, name) for bone, name in bones.items()}
-    nodes = [Node(-1, np.eye(4), None, is_object=True)]
+    nodes = [RigNode(-1, np.eye(4), None, is_object=True)]
     while len(nodes) < len(reader.parts):
         obj, name = reader.parts[len(nodes)]
         nodes.append(reader.bone(obj, name) if name else reader.object(obj))
@@ -123,7 +123,7 @@ class _Reader:
             self.parts.append(part)
         return self._numbers[part]
 
-    def bone(self, obj: bpy.types.Object, name: str) -> Node:
+    def bone(self, obj: bpy.types.Object, name: str) -> RigNode:
         source, posed = self._source(obj), obj.pose.bones[name]
         bone = posed.bone
         parent = bone.parent.name if bone.parent else ""
@@ -143,7 +143,7 @@ class _Reader:
         if name in source.drivers.leaders:  # a rotation driven by another bone's is taken for a copy of it
             leader = self.number(*source.drivers.leaders[name])
             constraints, basis = (Constraint("COPY_ROTATION", 1.0, False, leader, local=True), *constraints), None
-        return Node(
+        return RigNode(
             parent=self.number(obj, parent),
             offset=source.inverses[parent] @ source.rests[name] if parent else source.rests[name],
             basis=basis,
@@ -159,7 +159,7 @@ class _Reader:
             order=euler_order(posed),
         )
 
-    def object(self, obj: bpy.types.Object) -> Node:
+    def object(self, obj: bpy.types.Object) -> RigNode:
         parent, mount = -1, self.to_space
         if obj.parent:
             parent = self.number(obj.parent, obj.parent_bone if obj.parent_type == "BONE" else "")
@@ -173,7 +173,7 @@ class _Reader:
         offset = rigid(mount) if parent < 0 else invert(rigid(self._present(parent))) @ rigid(mount)
         editable = obj.library is None and obj.type != "ARMATURE"
         locks = NONE if editable else ALL
-        node = Node(parent, offset, basis, self._constraints(obj, obj), is_object=True, control=editable)
+        node = RigNode(parent, offset, basis, self._constraints(obj, obj), is_object=True, control=editable)
         return node._replace(rotation_locks=locks, location_locks=locks, order=euler_order(obj))
 
     def _source(self, obj: bpy.types.Object) -> _Source:

@@ -9,6 +9,7 @@ import bpy
 import numpy as np
 
 from ..ownership.layers import played_actions
+from ..recent import Recent
 from ..rig_scale import root_scales
 from ..state import AT_REST, read_pose
 from .fcurves import Curve, count_fcurves, fcurves_of
@@ -17,7 +18,8 @@ from .tracks import Keying, held_curves, path_of, rotation_property
 
 Pose = dict[str, list[float]]  # values by path
 
-_paths: dict[int, tuple[int, frozenset[str]]] = {}  # by action: its number of curves, and their paths
+# By action: its number of curves, and their paths. It spares a moving slider from reading every curve in the file.
+_paths: Recent[int, tuple[int, frozenset[str]]] = Recent(4096)
 
 
 def posed_channels(obj: bpy.types.Object) -> Pose:
@@ -46,8 +48,6 @@ def kept_scales(obj: bpy.types.Object) -> Pose:
 
 def keyed_paths(actions: Iterable[bpy.types.Action]) -> set[str]:
     """Every path that one of these actions keys."""
-    if len(_paths) > 2 * len(bpy.data.actions):
-        _paths.clear()
     found: set[str] = set()
     for action in actions:
         count, entry = count_fcurves(action), _paths.get(action.session_uid)
@@ -55,6 +55,10 @@ def keyed_paths(actions: Iterable[bpy.types.Action]) -> set[str]:
             entry = _paths[action.session_uid] = count, frozenset(fcurve.data_path for fcurve in fcurves_of(action))
         found |= entry[1]
     return found
+
+
+def forget_paths() -> None:
+    _paths.clear()
 
 
 def root_paths(obj: bpy.types.Object, keying: Keying) -> set[str]:

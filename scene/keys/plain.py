@@ -8,7 +8,7 @@ import numpy as np
 from ...core.math import Array, length, rotate, unrotate
 from ..state import read_array, read_matrices
 from .space import LocalClip
-from .tracks import Keying, Track
+from .tracks import Keying, PoseTrack
 
 _NO_SHIFT = 1e-4  # leg lengths
 _TORN = 0.005
@@ -53,7 +53,7 @@ def key_plain_rig(armature: bpy.types.Object, local: LocalClip) -> Keying:
     for bone in np.flatnonzero(turned | shifted).tolist():
         name = names[bone]
         motion = armature.pose.bones[name].rotation_mode, turn_of.get(bone), move_of.get(bone)
-        tracks.append(Track(armature, name, *motion, local.leg_length, local.legs.get(name), name in local.bearing))
+        tracks.append(PoseTrack(armature, name, *motion, local.leg_length, local.legs.get(name), name in local.bearing))
     stuck = [names[bone] for bone in np.flatnonzero(connected & (gaps > _TORN))]
     warnings = [
         f"Bone '{name}' has to move away from its parent, but is connected to it, so feet may slide. "

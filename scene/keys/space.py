@@ -16,7 +16,7 @@ from ...core.math import Array
 from ...core.rig.character import Character
 from ..ownership.movers import targets_of
 from ..rig_scale import root_scales, root_scaling
-from .tracks import Track
+from .tracks import PoseTrack
 
 _PASS_SCALE_ON = ("ARMATURE", "CHILD_OF", "COPY_TRANSFORMS")
 
@@ -84,7 +84,7 @@ def localize(armature: bpy.types.Object, clip: Clip, placement: Array, moving: M
     return LocalClip(*parts, None, "", np.broadcast_to(placed, (len(heads), 4, 4)))
 
 
-def outside_root_scale(armature: bpy.types.Object, tracks: list[Track]) -> list[Track]:
+def outside_root_scale(armature: bpy.types.Object, tracks: list[PoseTrack]) -> list[PoseTrack]:
     """The tracks, with the locations that a scaled root bone does not scale put into their own units."""
     if not (scales := root_scales(armature)):
         return tracks

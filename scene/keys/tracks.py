@@ -20,7 +20,7 @@ from .fcurves import Curve
 _STILL = 1e-6
 
 
-class Track(NamedTuple):
+class PoseTrack(NamedTuple):
     obj: bpy.types.Object
     bone: str  # empty for the object itself
     mode: str  # its rotation mode
@@ -35,7 +35,7 @@ class Track(NamedTuple):
 class Keying:
     """What to key so that a rig shows a clip."""
 
-    tracks: list[Track]
+    tracks: list[PoseTrack]
     bearing: list[Part]  # bones that must be at rest in every channel that has no track
     switches: list[tuple[bpy.types.Object, str]]  # paths of properties that must keep their present values
     roots: list[Part]  # bones that are keyed even at rest, or they would stay where a travelling clip left them
@@ -52,7 +52,7 @@ def path_of(bone: str, name: str) -> str:
 
 
 def curves_of(
-    tracks: Sequence[Track], clip: Clip, settings: Settings, first_frame: int, slack: float
+    tracks: Sequence[PoseTrack], clip: Clip, settings: Settings, first_frame: int, slack: float
 ) -> dict[bpy.types.Object, list[Curve]]:
     """`slack` is the share of the key tolerance that is left to whatever carries a planted foot."""
     frames = first_frame + np.arange(len(clip.heads))
@@ -97,7 +97,7 @@ def can_repeat(clip: Clip) -> bool:
     return clip.loop and not (clip.root_motion and abs(clip.turn_rate) > _STILL)
 
 
-def _channels(tracks: Sequence[Track]) -> Iterator[tuple[Track, str, Array]]:
+def _channels(tracks: Sequence[PoseTrack]) -> Iterator[tuple[PoseTrack, str, Array]]:
     """Each keyed property with its values (frames, components), bone by bone."""
     by_mode: dict[str, dict[int, Array]] = {}
     for number, track in enumerate(tracks):
@@ -131,7 +131,7 @@ def _contacts(clip: Clip) -> Array:
     return down
 
 
-def _demands(track: Track, name: str, down: Array, share: float, slack: float) -> tuple[Array, Array]:
+def _demands(track: PoseTrack, name: str, down: Array, share: float, slack: float) -> tuple[Array, Array]:
     """Per frame: the error allowed in a property's own units, and whether the frame must be a key."""
     # A turn of one radian moves the end of a limb by about a leg length, and a quaternion by a half.
     tolerance = share * {"location": track.leg_length, "rotation_quaternion": 0.5}.get(name, 1.0)

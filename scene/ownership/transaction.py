@@ -12,7 +12,7 @@ from bpy.types import Action
 from ..controls.driving import Drive
 from ..controls.verifying import Verdict
 from ..frame_rate import change_frame_rate
-from ..keys.leftovers import keyed_paths
+from ..keys.leftovers import forget_paths, keyed_paths
 from ..keys.records import KEY, bone_of
 from ..keys.store import Draft
 from ..keys.watching import watch_this_file
@@ -33,6 +33,8 @@ def write_clips(clips: Sequence[tuple[Draft, Drive | None]], check: bool, after:
     """Each rig is left playing its last clip. `after` runs once all are written; if it fails, they are undone."""
     drafts = [draft for draft, _ in clips]
     shown = {draft.armature: number for number, draft in enumerate(drafts)}
+    if check:  # the user may have swapped one curve for another, or renamed a bone
+        forget_paths()
     with ExitStack() as modes:
         for armature in shown:
             modes.enter_context(outside_edit_mode(armature))

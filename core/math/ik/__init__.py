@@ -15,7 +15,7 @@ from ..vectors import TINY, Array
 from . import ccd, fabrik, two_bone
 from .chain import Chains
 
-__all__ = ["SWEEPS", "TOLERANCE", "Chains", "Solution", "solve"]
+__all__ = ["SWEEPS", "TOLERANCE", "ChainSolution", "Chains", "solve"]
 
 Sweep = Callable[[Chains, Array, Array], Array]
 SWEEPS: dict[str, Sweep] = {"fabrik": fabrik.sweep, "two-bone": two_bone.sweep, "ccd": ccd.sweep}
@@ -26,14 +26,14 @@ _LONGEST_LEAP = 0.3  # radians; tuned
 
 
 @dataclass(frozen=True, eq=False)
-class Solution:
+class ChainSolution:
     angles: Array  # (chains, bones), inside the limits
     miss: Array  # (chains,) distance from the end to the target
     reached: Array  # (chains,) bool
     sweeps: Array  # (chains,)
 
 
-def solve(chains: Chains, start: Array, targets: Array, solver: str = "fabrik") -> Solution:
+def solve(chains: Chains, start: Array, targets: Array, solver: str = "fabrik") -> ChainSolution:
     """Return angles that put each chain's end on its target (chains,), or as near as it gets from the pose `start`."""
     sweep, tolerance = SWEEPS[solver], TOLERANCE * chains.lengths.sum(1)
     angles, miss = chains.aimed(chains.legal(start), targets)
@@ -51,7 +51,7 @@ def solve(chains: Chains, start: Array, targets: Array, solver: str = "fabrik") 
         angles[rows[gain > 0]], miss[rows[gain > 0]] = swept[gain > 0], left[gain > 0]
         sweeps[rows] += 1
         rows = rows[(left > tolerance[rows]) & (gain > _LEAST_GAIN * left)]
-    return Solution(angles, miss, miss <= tolerance, sweeps)
+    return ChainSolution(angles, miss, miss <= tolerance, sweeps)
 
 
 def _leap(chains: Chains, angles: Array, step: Array, targets: Array) -> Array:

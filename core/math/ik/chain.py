@@ -33,11 +33,11 @@ class Chains:
         return np.minimum(np.maximum(angles, self.low), self.high)
 
     def turned(self, angles: Array, joint: int, by: Array) -> Array:
-        """One joint's angle after a turn, stopped at its limits."""
+        """Return one joint's angle after a turn, stopped at its limits."""
         return np.minimum(np.maximum(angles[:, joint] + by, self.low[:, joint]), self.high[:, joint])
 
     def aimed(self, angles: Array, targets: Array) -> tuple[Array, Array]:
-        """The chains swung at the hip to point at their targets, and the distances still to go."""
+        """Return the chains swung at the hip to point at their targets, and the distances still to go."""
         ends = self.ends(angles)
         hips = self.turned(angles, 0, np.angle(targets * ends.conj()))
         miss = np.abs(ends * np.exp(1j * (hips - angles[:, 0])) - targets)

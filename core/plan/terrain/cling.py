@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ...errors import FootfallError
-from ...math import Array, X, Z, dot, length, look_rotation, reject, rotation_between, smoothstep, unit
+from ...math import Array, X, Z, dot, length, look_rotation, reject, rotate, rotation_between, smoothstep, unit
 from ...math.curves import arc_lengths, at, index_of
 from ...math.filters import running_max, smooth
 from ..walker import Walker
@@ -34,7 +34,7 @@ def project(walker: Walker, points: Array) -> tuple[Array, Array]:
     ahead = unit(np.gradient(smooth(points, 2), axis=0), X)
     turns = rotation_between(ahead[:-1], ahead[1:])
     lefts = np.cross(normals, ahead)
-    agree = dot(normals[1:], normals[:-1] + np.einsum("nij,nj->ni", turns, normals[:-1])) + dot(lefts[1:], lefts[:-1])
+    agree = dot(normals[1:], normals[:-1] + rotate(turns, normals[:-1])) + dot(lefts[1:], lefts[:-1])
     normals = normals * np.concatenate([[1], np.cumprod(np.where(agree < 0, -1, 1))])[:, None]
     votes = np.sign(dot(normals, away))[clear].sum()
     if clear.mean() < 0.5:

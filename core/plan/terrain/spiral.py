@@ -6,15 +6,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...math import Array
+from ...math import GOLDEN_ANGLE, Array
 
 _COUNT = 600
-_GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 _RINGS = (12, 28, 52, 90, 140, 210, 300, 400, 500, _COUNT)
 
 # A sunflower's seeds: each has the same area to itself. Within a unit disc, nearest first.
 RADII = np.sqrt(np.arange(1, _COUNT + 1) / _COUNT)
-OFFSETS = RADII[:, None] * np.stack([f(np.arange(_COUNT) * _GOLDEN_ANGLE) for f in (np.cos, np.sin)], -1)
+OFFSETS = RADII[:, None] * np.stack([f(np.arange(_COUNT) * GOLDEN_ANGLE) for f in (np.cos, np.sin)], -1)
 
 
 def search(penalties_at: Callable[[Array, Array], Array], to_beat: Array, radius: float) -> Array:
