@@ -1,17 +1,12 @@
 """Scores what the rig is playing from its evaluated, skinned mesh, without Footfall's own report."""
 
-import json
-import subprocess
-import sys
 from dataclasses import dataclass
 
 import bpy
 import numpy as np
-import pytest
 from mathutils.bvhtree import BVHTree
 
 from footfall.scene.render import posed_points
-from support.rigs import SHARED
 
 _TOUCHING = 0.01  # leg lengths above the ground
 _NEAR_SOLE = 0.2  # leg lengths above a foot's lowest vertex that are checked against terrain
@@ -19,13 +14,15 @@ _NEAR_SOLE = 0.2  # leg lengths above a foot's lowest vertex that are checked ag
 
 @dataclass(frozen=True)
 class Score:
-    """Slide, sink, tear, seam and lift are worst cases, in percent of leg length."""
+    """Slide, sink, tear, seam, lift and under are worst cases, in percent of leg length."""
 
     slide: float  # ground covered by a foot's stillest touching vertex during one contact
     sink: float
     tear: float  # how far a joint leaves the place that its parent holds for it
     seam: float  # first pose against last, travel removed
     lift: float  # the highest point of the lowest-stepping foot
+    under: float  # how far any skin goes below a level floor
+    flip: float  # the most degrees that a leg's bone turns from one sample to the next
     down: tuple[float, ...]  # per leg, the share of the clip that it touches
     touching: np.ndarray  # (legs, samples) bool
     velocity: np.ndarray  # (3,) world units a second; for a clip in place, what it implies
@@ -51,9 +48,9 @@ def score(rig, legs, *, ground=None, floor=None, speed=None, between=1):
     skins = _skins(rig)
     members = [_vertices_of(rig, skins, leg) for leg in legs]
     rig.data.pose_position = "REST"
-    rest_clouds, rest_joints = _sample(rig, skins, legs, members, frames[:1])
+    rest_clouds, rest_joints, _ = _sample(rig, skins, legs, members, frames[:1])
     rig.data.pose_position = "POSE"
-    clouds, joints = _sample(rig, skins, legs, members, frames)
+    clouds, joints, bottom = _sample(rig, skins, legs, members, frames)
     size = float(np.mean([_leg_length(cloud[0], chain[0]) for cloud, chain in zip(rest_clouds, rest_joints)]))
 
     if ground:
@@ -80,10 +77,12 @@ def score(rig, legs, *, ground=None, floor=None, speed=None, between=1):
         "tear": max(_tear(chain, rest[0]) for chain, rest in zip(joints, rest_joints)),
         "seam": seam,
         "lift": lowest.max(1).min(),
+        "under": 0.0 if ground else max(0.0, floor - bottom),
     }
     touching = lowest <= _TOUCHING * size
     return Score(
         **{name: 100 * float(value) / size for name, value in worst.items()},
+        flip=max(map(_flip, joints)),
         down=tuple(touching[:, :-1].mean(1).tolist()),
         touching=touching,
         velocity=(travel - belt * intervals) / seconds,
@@ -104,17 +103,10 @@ def assert_good_walk(result, forward=(0, -1, 0), slip=1.0):
     assert result.velocity @ forward * result.seconds >= 0.5 * result.leg_length
 
 
-def judge(file, *, rig=None, legs=(), **flags):
-    """The shared judge's figures for a file, or a skip when it is absent. Flags: clip="Walk", human=True..."""
-    script = SHARED / "tools" / "judge.py"
-    if not script.exists():
-        pytest.skip("../shared/tools/judge.py is not here")
-    words = [f"--rig={rig}"] if rig else [f"--leg={','.join(leg)}" for leg in legs]
-    words += [f"--{name}" if value is True else f"--{name}={value}" for name, value in flags.items()]
-    done = subprocess.run([sys.executable, script, file, *words], capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stderr
-    # On Windows, Blender prints a line of its own as the process ends.
-    return json.loads([line for line in done.stdout.splitlines() if line.startswith("{")][-1])
+def faults_seen(result):
+    """The figures that anyone would see as broken. The limit on `flip` is for 120 frames a second."""
+    limits = {"slide": 1.5, "sink": 1.5, "tear": 3, "flip": 30, "under": 5}
+    return {name: round(getattr(result, name), 1) for name, limit in limits.items() if getattr(result, name) > limit}
 
 
 def _skins(rig):
@@ -141,16 +133,17 @@ def _vertices_of(rig, skins, leg):
 
 
 def _sample(rig, skins, legs, members, frames):
-    """Per leg: its vertices (frames, vertices, 3) and its bones (frames, bones, 4, 4), world space."""
-    clouds, joints = [[] for _ in legs], [[] for _ in legs]
+    """Per leg its vertices (frames, vertices, 3) and its bones (frames, bones, 4, 4), and then the lowest skin."""
+    clouds, joints, bottom = [[] for _ in legs], [[] for _ in legs], np.inf
     for frame in frames:
         bpy.context.scene.frame_set(int(frame // 1), subframe=frame % 1)
         points = posed_points(skins) if skins else None
+        bottom = min(bottom, points[:, 2].min()) if skins else bottom
         for leg, mask, cloud, chain in zip(legs, members, clouds, joints):
             bones = [rig.pose.bones[name] for name in leg]
             chain.append([np.array(rig.matrix_world @ bone.matrix) for bone in bones])
             cloud.append(points[mask] if mask.any() else [(rig.matrix_world @ bone.tail)[:] for bone in bones])
-    return [np.array(cloud) for cloud in clouds], [np.array(chain) for chain in joints]
+    return [np.array(cloud) for cloud in clouds], [np.array(chain) for chain in joints], bottom
 
 
 def _leg_length(cloud, chain):
@@ -197,6 +190,11 @@ def _slide(cloud, touch, belt, loops):
     stillest = np.tile(stillest, 2 if loops else 1)
     contacts = np.split(stillest, np.flatnonzero(np.isinf(stillest)))
     return max(contact[np.isfinite(contact)][1:-1].sum() for contact in contacts)
+
+
+def _flip(chain):
+    ways = chain[..., :3, 1] / np.linalg.norm(chain[..., :3, 1], axis=-1, keepdims=True)
+    return float(np.degrees(np.arccos(np.clip((ways[1:] * ways[:-1]).sum(-1).min(), -1, 1))))
 
 
 def _tear(chain, rest):

@@ -107,7 +107,7 @@ def test_a_gait_that_does_not_fit_is_refused_with_those_that_do():
     "given", [{"speed": 0.75, "stride": 0.6}, {"speed": 0.75, "cycle_time": 0.8}, {"stride": 0.6, "cycle_time": 0.8}]
 )
 def test_any_two_of_speed_stride_and_time_settle_the_third(given):
-    """Pitfall 2: stride is the distance between prints, and the root's travel."""
+    """Stride is the distance between prints, and the root's travel."""
     rig = rigs.quadruped()
     score, _ = scored(rig, rigs.LEGS["quadruped"], **given)
     assert score.seconds == pytest.approx(0.8)

@@ -6,7 +6,6 @@ import pytest
 
 from footfall import api
 from footfall.core.errors import SettingError
-from footfall.scene import files
 from support import measure, motion, rigs
 
 pytestmark = pytest.mark.usefixtures("scene")
@@ -186,15 +185,18 @@ def test_character_sliders_do_what_they_say():
     assert first != pytest.approx(other, abs=1e-3)
 
 
-def test_a_person_walks_like_measured_people(tmp_path):
+def test_a_person_walks_like_measured_people():
     rig = rigs.load_shared("mannequiny.glb")
     hip = (rig.matrix_world @ rig.data.bones["thigh.l"].head_local).z
-    api.bake(rig, speed=0.43 * np.sqrt(9.81 * hip), root_motion=True)
-    files.save(tmp_path / "walk.blend")
-    figures = measure.judge(tmp_path / "walk.blend", rig="mannequiny.glb", human=True, between=4)
-    assert figures["knee_rms"] <= 6
-    assert figures["thigh_rms"] <= 5
-    assert figures["slide"] <= 1.5
+    api.bake(rig, speed=0.43 * np.sqrt(9.81 * hip), root_motion=True, fps=60)
+    people = np.genfromtxt(rigs.SHARED / "reference" / "human_walk.csv", delimiter=",", names=True)
+    legs = rigs.shared_legs("mannequiny.glb")
+    score, (thigh, shin) = measure.score(rig, legs), motion.pitches(rig, legs[0][:3])[:-1].T
+    since_touchdown = 100 * (np.arange(len(thigh)) / len(thigh) - motion.touchdowns(score.touching)[0])
+    for joint, ours, most in (("thigh", thigh, 5), ("knee", thigh - shin, 6)):
+        errors = np.interp(people["percent"], since_touchdown, ours, period=100) - people[joint]
+        assert np.sqrt(np.mean(errors**2)) <= most, joint
+    assert score.slide <= 1.5
 
 
 def test_slow_walks_bend_the_knee_less_than_fast_ones():
