@@ -14,15 +14,20 @@ from .anatomy import (
 )
 from .baking import BakeResult, bake, bake_steps
 from .batch import bake_many, bake_many_steps
+from .checking import ClipCheck, check_clip
 from .creatures import add_creature
+from .examples import store_examples, stored_examples
 from .exporting import ExportResult, clean_copy, export
+from .fixing import fix_clip
 from .footprints import clear_footprints, pin_footprints, show_footprints
 from .presets import preset_files, preset_values, save_preset
 from .routes import key_speed
 from .sets import bake_set, bake_set_steps, store_set, stored_set
+from .styles import save_style
 
 __all__ = [
     "BakeResult",
+    "ClipCheck",
     "ExportResult",
     "add_creature",
     "add_leg",
@@ -33,12 +38,14 @@ __all__ = [
     "bake_set",
     "bake_set_steps",
     "bake_steps",
+    "check_clip",
     "clean_copy",
     "clear_footprints",
     "describe",
     "detect",
     "export",
     "face",
+    "fix_clip",
     "forget_anatomy",
     "has_stored_anatomy",
     "key_speed",
@@ -47,9 +54,12 @@ __all__ = [
     "preset_values",
     "remove_leg",
     "save_preset",
+    "save_style",
     "show_footprints",
     "store_anatomy",
+    "store_examples",
     "store_set",
+    "stored_examples",
     "stored_set",
     "use_current_pose",
 ]

@@ -40,6 +40,7 @@ from ..scene.stale import input_prints
 from ..scene.state import outside_edit_mode, outside_tweak_mode
 from ..scene.stored_settings import OBJECT_INPUTS, stored_values
 from .anatomy import anatomy_of
+from .examples import choice_for, forget_actions, learn_examples, names_example, without_examples
 from .presets import preset_values
 from .routes import ground_warnings, read_route, remember, route_of
 
@@ -87,6 +88,8 @@ def bake(armature: Object, *, preset: Any = None, fps: float | None = None, **se
     `settings` are those of the settings reference, and the objects `path`, `terrain`, `no_step` and `face_target`.
     They override the preset, which overrides what is stored on the armature. None makes a setting automatic.
     `fps` becomes the scene's frame rate, and the scene's animation is stretched to last as long as before.
+    `example` is an action, its name or a list of them, whose manner the walk takes. With `example_file` it names clips
+    in that file. `example_frames` is the first and last frame to learn from.
     With `keep_loop`, a route whose name a loop has gets "Route" added to it.
     """
     return commit(prepare(armature, preset=preset, fps=fps, **settings))
@@ -136,23 +139,31 @@ def preparing(
     preset: Any = None,
     fps: float | None = None,
     keep_loop: bool = False,
+    relearn: bool = True,
     **keywords: Any,
 ) -> Generator[float, None, Prepared]:
-    """`prepare` in steps. The clip's number of bone poses joins `sizes` once it is planned, before it is posed."""
+    """`prepare` in steps. The clip's number of bone poses joins `sizes` once it is planned, before it is posed.
+
+    Without `relearn`, an example is read from its action only if that or the rig has changed.
+    """
     skeleton = read_skeleton(armature)
-    _require_editable(armature)
+    require_editable(armature)
     scene, placement = bpy.context.scene, placement_of(armature)
     rate = scene.render.fps / scene.render.fps_base if fps is None else check("fps", _FPS, fps)
     check_frame_rate(rate)
     stored = stored_values(armature)
-    settings, objects = _settings(stored, keywords)
+    settings, objects = checked_settings(stored, keywords)
     yield 0.05
 
     anatomy = anatomy_of(armature)
     check_size(len(anatomy.legs), len(skeleton.names), 1)
     character = stand(skeleton, anatomy)
-    if preset:
-        settings, objects = _settings(stored, preset_values(preset, character.leg_length), keywords)
+    if layer := preset_values(preset, character.leg_length) if preset else {}:
+        settings, objects = checked_settings(stored, layer, keywords)
+    choice = choice_for(armature, settings, layer, keywords)
+    if relearn:
+        forget_actions(armature)
+    examples = learn_examples(armature, character, choice)
     yield 0.15
 
     # A path that is expressly None asks for a loop, and so do the settings that only a loop has a use for.
@@ -166,7 +177,7 @@ def preparing(
         settings = replace(settings, root_motion=True)
         with outside_tweak_mode(armature):
             route = read_route(armature, character, settings, rate, given=given, **objects)
-    style = style_of(character, settings)
+    style = style_of(character, settings, examples)
     plan = plan_walk(style, rate, route if journey else None)
     check_size(len(anatomy.legs), len(skeleton.names), len(plan.kept) - 1)
     if sizes is not None:
@@ -200,15 +211,18 @@ def preparing(
             )
     if not journey and keywords.get("stepping") and settings.stepping == "reactive":
         warnings.append("Reactive stepping needs a path or a terrain, so this clip steps by the gait's clock.")
+    if settings.style != "example" and names_example(keywords):
+        warnings.append(f"The style is {settings.style.title()}, so the example is not used.")
     if settings.repeat and not can_repeat(clip):
         warnings.append("Only a loop that goes straight or stays in place can repeat, so this clip plays once.")
     yield 0.9
     inputs = stretched_inputs(input_prints(given, objects), stretch) if journey else {}
-    return Prepared(Draft(armature, local, settings, first_frame, keying, given, inputs), drive, tuple(warnings))
+    draft = Draft(armature, local, settings, first_frame, keying, given, inputs, spared=choice.actions)
+    return Prepared(draft, drive, tuple(warnings))
 
 
-def _settings(*layers: dict[str, Any]) -> tuple[Settings, dict[str, Any]]:
-    values = layered(*layers)
+def checked_settings(*layers: dict[str, Any]) -> tuple[Settings, dict[str, Any]]:
+    values = layered(*map(without_examples, layers))
     objects = {name: values.pop(name, None) for name in OBJECT_INPUTS}
     settings = Settings.of(**values)
     if not settings.name.strip() or any(unicodedata.category(letter) in _NOT_IN_NAMES for letter in settings.name):
@@ -216,7 +230,7 @@ def _settings(*layers: dict[str, Any]) -> tuple[Settings, dict[str, Any]]:
     return settings, objects
 
 
-def _require_editable(armature: Object) -> None:
+def require_editable(armature: Object) -> None:
     override = armature.override_library
     if armature.library or (override and override.is_system_override):
         raise FootfallError(

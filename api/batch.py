@@ -16,6 +16,7 @@ from ..core.settings.presets import layered
 from ..scene.rig import require_armature
 from ..scene.stored_settings import stored_values
 from .baking import BakeResult, Prepared, commit_all, finish, preparing
+from .examples import forget_actions
 from .presets import preset_values
 
 _GOLDEN_ANGLE = 137.508  # keeps any number of phases well apart
@@ -57,8 +58,10 @@ def prepare_together(jobs: Sequence[tuple[str, Object, Mapping[str, Any]]]) -> G
     """
     sizes: list[int] = []
     started = []
+    for _, rig, _ in jobs:
+        forget_actions(rig)
     for label, rig, keywords in jobs:
-        started.append((label, steps := preparing(rig, sizes, **keywords)))
+        started.append((label, steps := preparing(rig, sizes, relearn=False, **keywords)))
         with _blamed(label):
             while len(sizes) < len(started):
                 next(steps)

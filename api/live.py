@@ -37,5 +37,7 @@ def preview(armature: Object, **keywords: Any) -> BakeResult:
         raise FootfallError(f"'{armature.name}' is not playing one of Footfall's clips. Bake one first.")
     if not is_route(armature, name) and "path" not in route_inputs(armature):
         keywords = {"path": None, **keywords}  # a loop stays one, even if the rig has since been given motion
-    prepared = prepare(armature, **{**keywords, "name": name})
+    prepared = prepare(armature, relearn=False, **{**keywords, "name": name})
+    if own_clips(armature)[name] in prepared.draft.spared:
+        raise FootfallError(f"'{name}' is the example, so the live preview leaves it alone. Bake makes a new clip.")
     return rewrite(replace(prepared, draft=replace(prepared.draft, only_over=own_clips(armature)[name])))

@@ -11,9 +11,11 @@ from typing import Any
 import bpy
 
 from ..core.errors import FootfallError, SettingError
+from ..core.settings.declare import is_text, shown
 from ..core.settings.names import file_safe, folded
 from ..core.settings.presets import read_preset, write_preset
 from ..core.settings.reading import json_file
+from ..core.styles.example.record import is_style
 from ..scene.export.staging import check_writable, staged
 from ..scene.files import absolute
 
@@ -43,13 +45,33 @@ def preset_description(name_or_path: str | os.PathLike[str]) -> str:
 
 def save_preset(name_or_path: str | os.PathLike[str], values: Mapping[str, Any], leg_length: float) -> Path:
     """Write settings to a .json file, or under a name among the user's presets."""
-    file = absolute(name_or_path)
-    if file.suffix.lower() != ".json":
-        file = _user_file(str(name_or_path))
+    file = file_to_save(name_or_path, style=False)
     text = write_preset(values, leg_length)
     with staged(file.parent) as folder:
         (folder / file.name).write_text(text, encoding="utf-8")
     return file
+
+
+def file_to_save(name_or_path: str | os.PathLike[str], style: bool) -> Path:
+    """Return the file for a preset or a saved style. Under a name, neither replaces one of the other kind."""
+    if not isinstance(name_or_path, str | os.PathLike) or not is_text(os.fspath(name_or_path)):
+        raise SettingError(f"Give a name or the path of a .json file to save to, not {shown(name_or_path)}.")
+    file = absolute(name_or_path)
+    if file.suffix.lower() == ".json":
+        return file
+    file = _user_file(str(name_or_path))
+    if file.is_file() and is_saved_style(file) != style:
+        kind = "preset" if style else "saved style"
+        raise SettingError(f"You have a {kind} named '{name_or_path}'. Choose another name, or delete that one.")
+    return file
+
+
+def is_saved_style(file: Path) -> bool:
+    try:
+        with json_file(file, "preset") as table:
+            return is_style(table)
+    except FootfallError:
+        return False
 
 
 def delete_preset(name: str) -> None:
@@ -72,6 +94,8 @@ def _read(name_or_path: str | os.PathLike[str], leg_length: float) -> tuple[dict
     if file is None:
         raise SettingError(f"There is no preset '{name_or_path}'. Give a JSON file or one of: {', '.join(known)}.")
     with json_file(file, "preset") as table:
+        if is_style(table):
+            return {"style": "example", "example_file": str(file)}, "A style that was learned from a clip"
         return read_preset(table, leg_length)
 
 

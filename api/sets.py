@@ -10,6 +10,7 @@ from bpy.types import Object
 from ..core.errors import SettingError
 from ..core.settings import Settings
 from ..core.settings.sets import DEFAULT_SET, WALK, Entry, checked_set, set_values
+from ..scene.examples.choice import KEYWORDS, choice_of
 from ..scene.rig import require_armature
 from ..scene.stored_settings import OBJECT_INPUTS, store_section, stored_section
 from .anatomy import anatomy_of
@@ -51,7 +52,9 @@ def bake_set_steps(
         if settings.get(name) is not None:
             raise SettingError(f"A set is baked on a level floor, so it takes no '{name}'. Bake that clip by itself.")
     # What is wrong for all clips is reported as that, not as the first clip's fault.
-    Settings.of(**{name: value for name, value in settings.items() if name not in (*OBJECT_INPUTS, "preset", "fps")})
+    others = (*OBJECT_INPUTS, *KEYWORDS, "preset", "fps")
+    Settings.of(**{name: value for name, value in settings.items() if name not in others})
+    choice_of(armature, *map(settings.get, KEYWORDS))
     anatomy_of(armature)
 
     each_clip = set_values(entries, {**settings, **dict.fromkeys(OBJECT_INPUTS)})

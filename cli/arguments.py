@@ -38,6 +38,18 @@ class _Parser(argparse.ArgumentParser):
         raise UsageError(f"{message}. See '{self.prog} --help'.")
 
 
+class _Frames(argparse.Action):
+    """A first and a last frame."""
+
+    def __init__(self, option_strings: Sequence[str], dest: str, help: str) -> None:
+        super().__init__(option_strings, dest, nargs=2, type=float, metavar=("FIRST", "LAST"), help=help)
+
+    def __call__(self, parser: Any, namespace: Any, values: Any, option_string: str | None = None) -> None:
+        if not -math.inf < values[0] < values[1] < math.inf:
+            raise argparse.ArgumentError(self, "must be two frames, the earlier first")
+        setattr(namespace, self.dest, tuple(values))
+
+
 def parse(words: Sequence[str]) -> argparse.Namespace:
     """The flags as attributes, and checked settings as the dictionaries `settings` and `export`."""
     arguments = _parser().parse_args(_with_forward_joined(words))
@@ -45,6 +57,11 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
         if arguments.command == "creature":
             arguments.settings = given(arguments, CreatureSettings)
             check_output(arguments.output)
+        elif arguments.command == "fix":
+            arguments.export = given(arguments, ExportSettings)
+            check_output(arguments.output)
+        elif arguments.command == "learn" and arguments.output.suffix.lower() != ".json":
+            raise UsageError(f"A style is saved as JSON. End '{arguments.output}' with .json.")
         elif arguments.command == "bake":
             arguments.settings, arguments.export = given(arguments, Settings), given(arguments, ExportSettings)
     except SettingError as error:
@@ -85,7 +102,33 @@ def _parser() -> _Parser:
     _add_rig_flags(inspect)
 
     _add_bake_flags(command("bake", "Bake a walk, or a set of clips, and write it out", "INPUT... -o OUTPUT"))
+
+    check = command("check", "Show any clip's cycle, contacts, speed, gait and quality", "INPUT --clip NAME [--json]")
+    _add_clip_flags(check)
+    check.add_argument("--json", action="store_true", help="Print JSON")
+
+    fix = command("fix", "Write a copy of any clip with its feet planted", "INPUT --clip NAME --name NEW -o OUTPUT")
+    _add_clip_flags(fix)
+    fix.add_argument("--name", metavar="NEW", help="The copy's name (default: the clip's, with Fixed after it)")
+    fix.add_argument("-o", "--output", type=Path, required=True, help="A .blend, .glb, .gltf or .fbx file")
+    fix.add_argument(
+        "--overwrite", action="store_true", help="Allow the output to be the input, which keeps all it holds"
+    )
+    add_flags(fix, ExportSettings)
+
+    learn = command("learn", "Save clips as a style that other rigs can walk in", "INPUT --clip NAME -o STYLE.json")
+    _add_clip_flags(learn, several=True)
+    learn.add_argument("-o", "--output", type=Path, required=True, metavar="STYLE.json", help="Where to write")
     return parser
+
+
+def _add_clip_flags(parser: argparse.ArgumentParser, several: bool = False) -> None:
+    add = parser.add_argument
+    add("input", type=Path, metavar="INPUT", help=_READABLE)
+    help = "The clip, by its name or the part after the last | (default: the only one)" + ". Repeat for more" * several
+    add("--clip", action="append" if several else "store", metavar="NAME", help=help)
+    add("--frames", action=_Frames, help="Only this part of the clip, in the file's own frames")
+    _add_rig_flags(parser)
 
 
 def _add_rig_flags(parser: argparse.ArgumentParser) -> None:
@@ -111,6 +154,14 @@ def _add_bake_flags(parser: argparse.ArgumentParser) -> None:
     add("--set", action="store_true", help="Bake the locomotion set: idle, walk, run, strafes, turns, start and stop")
     add("--clips", metavar="NAME,...|FILE", help="Bake only these clips of the set, or those in a JSON list")
     add("--clean-copy", action="store_true", help="Bake onto a plain copy of the deforming skeleton")
+    add(
+        "--example",
+        action="append",
+        metavar="NAME",
+        help="A clip to take the style from. Repeat for idle, walk and run",
+    )
+    add("--example-file", type=Path, metavar="FILE", help="Take the examples from another rig's file or a saved style")
+    add("--example-frames", action=_Frames, help="Learn from only this part of the example")
     for name, (kind, help) in SCENE_INPUTS.items():
         add(flag(name), metavar=kind, help=help)
     _add_rig_flags(parser)

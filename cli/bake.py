@@ -16,10 +16,12 @@ from .. import api
 from ..api.baking import BakeResult
 from ..api.batch import varied
 from ..api.exporting import save_blend
+from ..core.clip import Quality
 from ..core.errors import FootfallError
 from ..core.settings.reading import json_file
 from ..core.settings.sets import checked_set
 from ..scene import files
+from ..scene.examples.choice import KEYWORDS
 from ..scene.export.staging import same_file
 from ..scene.frame_rate import change_frame_rate
 from ..scene.state import all_or_nothing
@@ -62,13 +64,15 @@ def execute(arguments: Namespace, console: Console) -> None:
 
 
 def report(result: BakeResult, console: Console) -> None:
-    clip, quality = result.clip, result.quality
-    console.result(
-        f"{result.settings.name}: {clip.seconds:.2f} s at {clip.speed:.3g} units/s; slide {quality.slide:.2f}, "
-        f"sink {quality.sink:.2f}, overreach {quality.overreach:.2f}, seam {quality.seam:.2f} (% of leg length)"
-    )
+    pace = f"{result.clip.seconds:.2f} s at {result.clip.speed:.3g} units/s"
+    console.result(f"{result.settings.name}: {pace}; {quality_line(result.quality)}")
     for warning in result.warnings:
         console.warn(f"{result.settings.name}: {warning}")
+
+
+def quality_line(quality: Quality) -> str:
+    figures = (f"{name} {getattr(quality, name):.2f}" for name in ("slide", "sink", "overreach", "seam"))
+    return f"{', '.join(figures)} (% of leg length)"
 
 
 def _bake_file(
@@ -114,6 +118,7 @@ def _clips(armature: Object, given: str) -> Sequence[Any]:
 
 def _bake(armature: Object, place: int, arguments: Namespace) -> Sequence[BakeResult]:
     keywords: dict[str, Any] = {"preset": arguments.preset, "fps": arguments.fps, **arguments.settings}
+    keywords |= {key: getattr(arguments, key) for key in KEYWORDS}
     for key, (kind, _) in SCENE_INPUTS.items():
         if (name := getattr(arguments, key)) is not None:
             things = [*bpy.context.scene.objects, *(bpy.data.collections if "COLLECTION" in kind else ())]

@@ -31,7 +31,8 @@ def outputs(arguments: Namespace) -> list[Path]:
 
 def files_read(arguments: Namespace) -> list[tuple[Path | None, Path]]:
     """Return every file that the command reads, each after the input that it is part of, if any."""
-    named = (arguments.preset, arguments.anatomy, arguments.clips)
+    named: tuple[str | Path | None, ...] = (arguments.preset, arguments.anatomy, arguments.clips)
+    named += tuple(files.parts_of(arguments.example_file)) if arguments.example_file else ()
     parts = [(source, part) for source in arguments.inputs for part in files.parts_of(source)]
     return [*parts, *((None, Path(name)) for name in named if name)]
 

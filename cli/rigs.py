@@ -9,18 +9,18 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.types import Object
+from bpy.types import Action, Object
 
 from .. import api
 from ..core.errors import FootfallError
 from ..core.rig.anatomy.detect import NoLegsError
 from ..core.rig.anatomy.model import Anatomy
 from ..core.rig.anatomy.reading import read_parts
+from ..core.settings.names import listed
 from ..core.settings.reading import json_file
-from ..scene.rig import read_skeleton, skinned_meshes
+from ..scene.examples.finding import actions_for, find_action
+from ..scene.rig import prominence, read_skeleton
 from .console import Console
-
-_MOST_LISTED = 12
 
 
 def chosen_rig(arguments: Namespace, console: Console) -> Object:
@@ -33,11 +33,24 @@ def chosen_rig(arguments: Namespace, console: Console) -> Object:
     elif len(armatures) == 1:
         armature = armatures[0]
     else:
-        ranked = sorted(armatures, key=_importance, reverse=True)
+        ranked = sorted(armatures, key=prominence, reverse=True)
         armature = next(filter(_has_legs, ranked), ranked[0])
         console.note(f"Using '{armature.name}' of {len(armatures)} armatures. --armature picks another.")
     _correct(armature, arguments)
     return armature
+
+
+def chosen_clip(armature: Object, name: str | None) -> Action:
+    """Return the clip that --clip names, or without it the only one."""
+    if name is not None:
+        return find_action(armature, name)
+    actions = actions_for(armature)
+    if not actions:
+        raise FootfallError(f"'{armature.name}' has no clips. Give a file with an animated rig.")
+    if len(actions) > 1:
+        names = listed(action.name for action in actions)
+        raise FootfallError(f"'{armature.name}' has {len(actions)} clips. Choose one with --clip: {names}.")
+    return actions[0]
 
 
 def named(name: str, candidates: Iterable[Any], kind: str) -> Any:
@@ -47,15 +60,7 @@ def named(name: str, candidates: Iterable[Any], kind: str) -> Any:
         if candidate.name == name:
             return candidate
         names.append(candidate.name)
-    listed = ", ".join(names[:_MOST_LISTED]) + (", ..." if len(names) > _MOST_LISTED else "")
-    raise FootfallError(f"The file has no {kind} named '{name}'. It has: {listed}.")
-
-
-def _importance(armature: Any) -> tuple[int, int]:
-    """A generated rig has more bones than its metarig."""
-    meshes: list[Any] = skinned_meshes(armature)
-    vertices = sum(len(mesh.data.vertices) for mesh in meshes)
-    return vertices, len(armature.data.bones)
+    raise FootfallError(f"The file has no {kind} named '{name}'. It has: {listed(names, like=name)}.")
 
 
 def _has_legs(armature: Object) -> bool:

@@ -64,6 +64,26 @@ class Clip(Animation):
     def warnings(self) -> tuple[str, ...]:
         return (*self.notes, *self.assessment.warnings(1 if self.plan.first_frame is None else self.plan.first_frame))
 
+    def of_known_parts(self) -> Clip:
+        """Return the clip with no keys asked for what only hangs from the body, such as a face, fingers or a cape."""
+        skeleton, anatomy = self.character.skeleton, self.character.anatomy
+        limbs = [name for limb in (*anatomy.arms, *anatomy.wings) for name in limb.bones]
+        names = [
+            *anatomy.spine,
+            *anatomy.neck,
+            anatomy.head,
+            *limbs,
+            *(name for tail in anatomy.tails for name in tail),
+        ]
+        known = [skeleton.index[name] for name in filter(None, (anatomy.body, *names))]
+        legs = [bone for leg in self.character.legs for bone in (leg.girdle, *leg.bones) if bone is not None]
+        asked = np.ones(len(skeleton.names), bool)
+        asked[skeleton.family(*known)] = False
+        asked[[*known, *skeleton.family(*legs), *(up for bone in known + legs for up in skeleton.ancestors(bone))]] = (
+            True
+        )
+        return replace(self, turned=self.turned & asked, shifted=self.shifted & asked)
+
     def assess(self, rotations: Array, heads: Array) -> Assessment:
         """Return the quality of other poses for this clip, such as those that a rig really takes."""
         animation = Animation(self.fps, rotations, heads)

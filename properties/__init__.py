@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
+from ..api.examples import forget_examples
 from ..api.routes import forget_clips
 from ..scene.keys import watching
 from ..scene.keys.records import stamp_of
@@ -30,6 +31,7 @@ def _before_load(*_: Any) -> None:
     forget_memories()
     forget_clips()
     forget_skeletons()
+    forget_examples()
 
 
 @persistent

@@ -15,7 +15,7 @@ from bpy.types import Context, Object, PropertyGroup
 
 from ..core.errors import FootfallError
 from ..core.gait.tables import fitting_gaits
-from ..scene.stored_settings import COLLECTION, PREFIX, RIG_ID, TEXT
+from ..scene.stored_settings import COLLECTION, EXAMPLES, PREFIX, RIG_ID, TEXT
 from .anatomy import BODY, LEG
 from .derive import choice_items, from_blender, make_property, to_blender
 from .preview import after_edit
@@ -97,6 +97,7 @@ def _is_scenery(rig: Object, obj: Object) -> bool:
 # The layout that scene/stored_settings.py reads.
 _STORED = (
     *((key, StringProperty(options={"HIDDEN"}, override=_OVERRIDABLE)) for key in (TEXT, RIG_ID)),
+    *((key, PointerProperty(type=bpy.types.Action, options={"HIDDEN"}, override=_OVERRIDABLE)) for key in EXAMPLES),
     _input("path", "Path", "A curve to walk along, or an animated object to keep up with", _can_lead),
     _input("terrain", "Terrain", "An object to walk on", _is_scenery),
     _input("terrain_collection", "Terrain", "A collection to walk on"),

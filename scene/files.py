@@ -16,14 +16,17 @@ import numpy as np
 
 from ..core.errors import FootfallError
 from ..core.rig.anatomy.detect import NoLegsError, find_anatomy
+from .export.gltf import read_glb
 from .export.staging import check_writable, staged
-from .frame_rate import change_frame_rate, set_frame_rate
+from .frame_rate import change_frame_rate, scene_rate, set_frame_rate
+from .ownership.clips import used_actions
 from .rig import read_skeleton
 from .state import all_or_nothing
 from .stored_settings import properties_declared
 
 DEFAULT_FPS = 30
 INPUT_SUFFIXES = (".blend", ".glb", ".gltf", ".fbx", ".bvh")
+_USUAL_RATES = (DEFAULT_FPS, 24, 25, 60, 50)
 _SEEK_FOOTER, _SEEK_MARK = struct.Struct("<IBI"), 0x8F92EAB1
 
 
@@ -33,26 +36,43 @@ def start_empty(fps: float = DEFAULT_FPS) -> None:
     set_frame_rate(fps)
 
 
-def load(path: str | os.PathLike[str], fps: float = DEFAULT_FPS) -> None:
-    """Replace the open file with this one. A .blend keeps its own frame rate, and its scripts never run."""
+def load(path: str | os.PathLike[str], fps: float | None = DEFAULT_FPS) -> None:
+    """Replace the open file with this one. Its scripts never run.
+
+    A .blend keeps its own frame rate, and with `fps` None so does any file.
+    """
     path = Path(path).absolute()
+    with reading(path):
+        if path.suffix.lower() == ".blend":
+            with properties_declared():
+                bpy.ops.wm.open_mainfile(filepath=str(path), use_scripts=False, load_ui=False)
+            return
+        start_empty()
+        import_model(path, fps)
+        with all_or_nothing() as undo:
+            change_frame_rate(undo, fps or scene_rate())  # the FBX importer takes the file's own rate
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Refuse a file that is missing or of another kind, and turn Blender's failure to read it into a message."""
     suffix = path.suffix.lower()
     if not os.path.isfile(path):  # noqa: PTH113  Path's own raises for a name that is too long
         raise FootfallError(f"There is no file at '{path}'. Check the path.")
     if suffix not in INPUT_SUFFIXES:
         raise FootfallError(f"Footfall cannot read '{path.name}'. Give it one of: {', '.join(INPUT_SUFFIXES)}.")
     with blender_errors(f"'{path.name}' is not a readable {suffix} file", "Save or export it again."):
-        if suffix == ".blend":
-            with properties_declared():
-                bpy.ops.wm.open_mainfile(filepath=str(path), use_scripts=False, load_ui=False)
-        elif suffix == ".bvh":
-            _import_bvh(path, fps)
-        elif suffix == ".fbx":
-            _import(bpy.ops.import_scene.fbx, path, fps)
-            with all_or_nothing() as undo:
-                change_frame_rate(undo, fps)  # the importer takes the file's own rate
-        else:
-            _import(bpy.ops.import_scene.gltf, path, fps)
+        yield
+
+
+def import_model(path: Path, fps: float | None) -> None:
+    """Import into the current scene, which is empty, at this rate or else the file's own. An FBX keeps its own."""
+    suffix = path.suffix.lower()
+    set_frame_rate(fps or (_gltf_rate(path) if suffix in (".glb", ".gltf") else DEFAULT_FPS))
+    if suffix == ".bvh":
+        _import_bvh(path, use_fps_scale=bool(fps), update_scene_fps=not fps)
+    else:
+        _import(bpy.ops.import_scene.fbx if suffix == ".fbx" else bpy.ops.import_scene.gltf, path)
 
 
 def parts_of(path: Path) -> list[Path]:
@@ -105,19 +125,33 @@ def _is_whole(blend: Path) -> bool:
         return int(np.frombuffer(file.read(8 * frames), "<u4")[::2].sum(dtype=np.int64)) + table == size
 
 
-def _import(importer: Callable[..., Any], path: Path, fps: float, **options: Any) -> None:
-    start_empty(fps)
+def _import(importer: Callable[..., Any], path: Path, **options: Any) -> None:
     if "FINISHED" not in importer(filepath=str(path), **options):
         raise RuntimeError("the importer gave up")
 
 
-def _import_bvh(path: Path, fps: float) -> None:
+def _gltf_rate(path: Path) -> float:
+    """glTF counts seconds. Return the first usual rate at which the most animations last whole frames."""
+    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError, struct.error):
+        document = read_glb(path)[0] if path.suffix.lower() == ".glb" else json.loads(path.read_bytes())
+        inputs = [
+            [document["accessors"][each["input"]] for each in clip["samplers"]] for clip in document["animations"]
+        ]
+        seconds = np.array([max(each["max"][0] - each["min"][0] for each in clip) for clip in inputs], float)
+        fitting = [int((np.abs(seconds * rate - np.rint(seconds * rate)) < 0.01).sum()) for rate in _USUAL_RATES]
+        return _USUAL_RATES[int(np.argmax(fitting))]
+    return DEFAULT_FPS  # it has no animations, or the importer will say what is wrong with it
+
+
+def _import_bvh(path: Path, **timing: bool) -> None:
     """A BVH does not say which way is up. Most have Y up and Blender's have Z: take the way that stands taller."""
+    objects = bpy.context.scene.objects
 
     def standing(up: str, forward: str) -> float:
         """How far the legs that are found reach down from their hips, all together."""
-        _import(bpy.ops.import_anim.bvh, path, fps, use_fps_scale=True, axis_up=up, axis_forward=forward)
-        skeleton = read_skeleton(bpy.data.objects[0])
+        bpy.data.batch_remove([block for rig in objects for block in (rig, rig.data, *used_actions(rig))])
+        _import(bpy.ops.import_anim.bvh, path, axis_up=up, axis_forward=forward, **timing)
+        skeleton = read_skeleton(objects[0])
         try:
             anatomy = find_anatomy(skeleton)
         except NoLegsError:

@@ -40,9 +40,12 @@ class Stretch:
 _UNSTRETCHED = Stretch(1, 0)
 
 
+def scene_rate() -> float:
+    return bpy.context.scene.render.fps / bpy.context.scene.render.fps_base
+
+
 def stretch_to(fps: float) -> Stretch:
-    scene = bpy.context.scene
-    rate = scene.render.fps / scene.render.fps_base
+    scene, rate = bpy.context.scene, scene_rate()
     return Stretch(fps / rate if abs(fps - rate) > _SAME_RATE else 1.0, scene.frame_start)
 
 

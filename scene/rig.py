@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, fields, replace
+from typing import Any
 
 import bpy
 import numpy as np
@@ -17,7 +18,7 @@ from .rig_scale import placement_of, world_scaling
 from .rig_skin import carrying_bone, read_skin, skin_signature, skinned_meshes
 from .state import revealed
 
-__all__ = ["forget_skeletons", "read_skeleton", "require_armature", "require_bones", "skinned_meshes"]
+__all__ = ["forget_skeletons", "prominence", "read_skeleton", "require_armature", "require_bones", "skinned_meshes"]
 
 UNEVEN_SCALE = 0.01
 
@@ -76,6 +77,12 @@ def require_bones(armature: bpy.types.Object, names: list[str]) -> None:
     for name in names:
         if name not in armature_data(armature).bones:
             raise FootfallError(f"'{armature.name}' has no bone '{name}'. Check the spelling.")
+
+
+def prominence(armature: Any) -> tuple[int, int]:
+    """Ranks a file's armatures by the mesh that they move. A generated rig has more bones than its metarig."""
+    meshes: list[Any] = skinned_meshes(armature)
+    return sum(len(mesh.data.vertices) for mesh in meshes), len(armature.data.bones)
 
 
 def _may_write(armature: bpy.types.Object) -> bool:

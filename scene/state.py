@@ -164,6 +164,20 @@ def preserved_scene() -> Iterator[None]:
         yield
 
 
+@contextmanager
+def in_scene(scene: bpy.types.Scene) -> Iterator[None]:
+    """Within the block this scene is the current one, for operators too."""
+    with ExitStack() as undo:
+        context: dict[str, Any] = {"scene": scene, "view_layer": scene.view_layers[0]}
+        if window := bpy.context.window or next(iter(bpy.context.window_manager.windows), None):
+            undo.callback(setattr, window, "view_layer", window.view_layer)
+            undo.callback(setattr, window, "scene", window.scene)
+            window.scene = scene
+            context["window"] = window
+        undo.enter_context(bpy.context.temp_override(**context))
+        yield
+
+
 def _set_mode(obj: bpy.types.Object, mode: Any) -> None:
     with ExitStack() as undo:
         change(undo, obj, hide_viewport=False)

@@ -1,7 +1,7 @@
 """The settings that are saved with an armature. Works whether or not the add-on is registered.
 
 They are registered properties of the object: one JSON text that holds only what the user set, by section, and
-pointers to the objects that a route needs. They are not in a group, because Blender 5 drops a group
+pointers to examples and to a route's objects. They are not in a group, because Blender 5 drops a group
 from a library override when the linked object has none.
 """
 
@@ -16,12 +16,14 @@ import bpy
 from bpy.types import Object
 
 from ..core.errors import FootfallError
+from ..core.settings.limits import MOST_EXAMPLES
 
 FORMAT = 1
 PREFIX = "footfall_"
 TEXT = PREFIX + "stored"
 RIG_ID = PREFIX + "rig_id"  # what a clip knows its rig by, whatever the rig is called
 OBJECT_INPUTS = ("path", "terrain", "no_step", "face_target")
+EXAMPLES = tuple(f"{PREFIX}example_{place}" for place in range(MOST_EXAMPLES))  # pointers to actions
 COLLECTION = "_collection"  # a pointer has one type, so an input that may be a collection has a second one
 _POINTERS = (
     *((name, PREFIX + name + COLLECTION) for name in ("terrain", "no_step")),
@@ -110,6 +112,7 @@ def properties_declared() -> Iterator[None]:
             for _, key in _POINTERS:
                 kind = bpy.types.Collection if key.endswith(COLLECTION) else Object
                 wanted[key] = props.PointerProperty(type=kind, **overridable)
+            wanted |= {key: props.PointerProperty(type=bpy.types.Action, **overridable) for key in EXAMPLES}
             for name, made in wanted.items():
                 setattr(Object, name, made)
                 undo.callback(delattr, Object, name)

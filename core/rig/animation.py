@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ..math import Array, inverse
+import numpy as np
+
+from ..math import Array, inverse, unrotate
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,3 +31,9 @@ class Animation:
         still = bool((turns == turns[0]).all() and turns[0].trace() == 3)
         rotations = self.rotations if still else turns[:, None] @ self.rotations
         return Animation(self.fps, rotations, self.heads @ inverse(turns) + moves[:, None, :3, 3])
+
+    def on_parents(self, parents: Array) -> tuple[Array, Array]:
+        """Return the rotations and heads as each bone's parent sees them. A top bone's are as they stand."""
+        hangs = parents >= 0
+        above = np.where(hangs[:, None, None], self.rotations[:, parents], np.eye(3))
+        return inverse(above) @ self.rotations, unrotate(above, self.heads - self.heads[:, parents] * hangs[:, None])

@@ -16,6 +16,8 @@ MOST_TRIANGLES = 10_000_000  # of terrain, and as many vertices
 MOST_JSON_BYTES = 10_000_000
 MOST_FOOTSTEPS = 200_000
 MOST_CYCLE_FRAMES = 10_000  # on a route, where filters are a cycle wide
+MOST_CLIP_FRAMES = 10_000  # of a user's clip that is checked, fixed or learned from
+MOST_EXAMPLES = 24
 FEWEST_ROUTE_FRAMES = 2
 FRAME_RATES = (1, 1000)
 # Any setting's size. Squares and ratios of such numbers stay finite, even in single precision.
@@ -44,6 +46,21 @@ def check_job(poses: float) -> None:
         raise FootfallError(
             f"Together the clips would need more than {MOST_KEYS:,} keys, which is the limit. Bake fewer at a time."
         )
+
+
+def check_clip_size(name: str, bones: int, frames: float) -> None:
+    """Refuse to read this many frames of a user's clip."""
+    most = min(MOST_CLIP_FRAMES, MOST_KEYS // (_KEYS_PER_POSE * bones))
+    if not frames <= most:
+        raise FootfallError(
+            f"'{name}' lasts {_count(frames)} frames and the limit on this rig is {most:,}. "
+            "Give the first and last frame of a part of it, or look for a stray key far from the rest."
+        )
+
+
+def check_example_count(count: int) -> None:
+    if count > MOST_EXAMPLES:
+        raise SettingError(f"There are {count} examples and the limit is {MOST_EXAMPLES}. Leave some out.")
 
 
 def check_export(frames: Mapping[str, float], bones: int) -> None:

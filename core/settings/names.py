@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 # ASCII punctuation, control characters, line breaks, overrides of the writing direction, and half characters.
 _UNSAFE = re.compile(r"[^\w\- \xa0-\U0010ffff]|[\u2028-\u202e\ud800-\udfff]")
+_MOST_LISTED = 20
 
 
 def folded(name: str) -> str:
@@ -31,3 +32,12 @@ def leg_name(name: str) -> str:
 def file_safe(name: str) -> str:
     """Replace what cannot be in a file's name with underscores. Every script keeps its marks and joiners."""
     return _UNSAFE.sub("_", name)
+
+
+def listed(names: Iterable[str], like: str = "walk") -> str:
+    """Return names for a message. Where there are too many, those that have `like` in them are kept."""
+    names = list(names)
+    if len(names) <= _MOST_LISTED:
+        return ", ".join(names) or "none"
+    names.sort(key=lambda name: folded(like[:4]) not in folded(name))
+    return f"{', '.join(names[:_MOST_LISTED])} and {len(names) - _MOST_LISTED} more"

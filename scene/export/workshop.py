@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from typing import Any
 
 import bpy
 from bpy.types import Action, Object
@@ -12,6 +11,7 @@ from bpy.types import Action, Object
 from ...core.output.game import GameSkeleton, unused_name
 from ..game_skeleton import build_armature
 from ..keys.fcurves import set_action
+from ..state import in_scene
 
 # Unreal is reported to skip a node of this name; under any other it would become a bone above the root.
 TOP_NODE = "Armature"
@@ -22,14 +22,7 @@ SCENE_NAME = "Footfall export"  # an FBX keeps it, which tells Footfall's own fi
 def workshop(game: GameSkeleton, meshes: Mapping[str, Object]) -> Iterator[Object]:
     """The game armature, in a new scene that is the current one within the block. The caller deletes the data."""
     with ExitStack() as undo:
-        scene = bpy.data.scenes.new(SCENE_NAME)
-        context: dict[str, Any] = {"scene": scene, "view_layer": scene.view_layers[0]}
-        if window := bpy.context.window or next(iter(bpy.context.window_manager.windows), None):
-            undo.callback(setattr, window, "view_layer", window.view_layer)
-            undo.callback(setattr, window, "scene", window.scene)
-            window.scene = scene
-            context["window"] = window
-        undo.enter_context(bpy.context.temp_override(**context))
+        undo.enter_context(in_scene(bpy.data.scenes.new(SCENE_NAME)))
         rig = build_armature(game, TOP_NODE, meshes.values())
 
         # Engines find bones by name, and rename one that shares its name with another node.

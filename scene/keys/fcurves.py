@@ -57,6 +57,11 @@ def fcurves_of(action: bpy.types.Action | None, obj: bpy.types.Object | None = N
     return [fcurve for bag in bags for fcurve in bag.fcurves]
 
 
+def curves_by_slot(action: bpy.types.Action) -> list[tuple[Any, list[bpy.types.FCurve]]]:
+    """Return each slot that has curves, with them. Before Blender 4.4 the one slot is None."""
+    return [(bag.slot, list(bag.fcurves)) for bag in _bags(action)] if HAS_SLOTS else [(None, list(action.fcurves))]
+
+
 def count_fcurves(action: bpy.types.Action) -> int:
     return sum(len(bag.fcurves) for bag in _bags(action)) if HAS_SLOTS else len(action.fcurves)
 
@@ -154,7 +159,7 @@ def save_fcurve(fcurve: bpy.types.FCurve) -> SavedCurve:
     arrays |= {name: read_array(keys, name) for name in _KEY_NUMBERS}
     arrays |= {name: read_array(keys, name, 2) for name in ("co", *_HANDLES)}
     options = {name: getattr(fcurve, name) for name in ("extrapolation", "auto_smoothing", "mute")}
-    modifiers = [(modifier.type, _values(modifier)) for modifier in fcurve.modifiers]
+    modifiers = [(modifier.type, settings_of(modifier)) for modifier in fcurve.modifiers]
     group = fcurve.group.name if fcurve.group else ""
     return SavedCurve(fcurve.data_path, fcurve.array_index, group, options, arrays, modifiers)
 
@@ -173,7 +178,7 @@ def add_saved(action: bpy.types.Action, owner: str, curves: Iterable[SavedCurve]
         fcurve.update()
 
 
-def _values(struct: Any) -> dict[str, Any]:
+def settings_of(struct: Any) -> dict[str, Any]:
     items = [item for item in struct.bl_rna.properties if not item.is_readonly]
     values = ((item, getattr(struct, item.identifier)) for item in items)
     return {item.identifier: tuple(value) if getattr(item, "is_array", False) else value for item, value in values}

@@ -57,6 +57,11 @@ class LocalClip:
         return _roles(self.clip.character)[1]
 
 
+def bearing_bones(character: Character) -> set[str]:
+    """Return the legs' bones and all that carries them."""
+    return _roles(character)[1]
+
+
 @lru_cache(maxsize=2)
 def _roles(character: Character) -> tuple[dict[str, int], set[str]]:
     skeleton, legs = character.skeleton, {}

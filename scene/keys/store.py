@@ -19,6 +19,7 @@ from ..ownership.layers import is_played_elsewhere, played_actions, playing_stri
 from ..rig_scale import root_scales
 from ..state import AT_REST, change, keep_pose
 from ..stored_settings import RIG_ID, read_text
+from .copying import Original
 from .fcurves import (
     Curve,
     SavedCurve,
@@ -54,10 +55,12 @@ class Draft:
     slack: float = 0.1  # share of the key tolerance that is left to whatever carries a planted foot
     only_over: bpy.types.Action | None = None  # refuse, rather than write the clip into any other action
     layered: bool = False  # the clip plays in the NLA stack, so the active action stays
+    spared: tuple[bpy.types.Action, ...] = ()  # what the clip was made from, which it never replaces
+    original: Original | None = None  # if the clip is a corrected copy
 
     @property
-    def span(self) -> tuple[int, int]:
-        return self.first_frame, self.first_frame + len(self.local.heads) - 1
+    def span(self) -> tuple[float, float]:
+        return self.original.span if self.original else (self.first_frame, self.first_frame + len(self.local.heads) - 1)
 
     def carries(self, path: str) -> bool:
         """Whether the user's keys with this path go on into the clip, because they move the rig."""
@@ -78,6 +81,8 @@ def store_clip(undo: ExitStack, draft: Draft) -> bpy.types.Action:
     curves = curves_of(
         outside_root_scale(armature, draft.keying.tracks), clip, draft.settings, draft.first_frame, draft.slack
     )
+    if original := draft.original:
+        curves = {obj: [original.timed(curve, draft.first_frame) for curve in own] for obj, own in curves.items()}
     earlier = baked_for(armature)
     targets = dict.fromkeys([*curves, *(obj for obj, _ in draft.keying.bearing)])
     targets.pop(armature, None)
@@ -85,6 +90,9 @@ def store_clip(undo: ExitStack, draft: Draft) -> bpy.types.Action:
     others = {obj.name: _store(undo, draft, obj, curves.get(obj, []), earlier, {}).name for obj in targets}
     details: dict[str, Any] = {"clip": _describe(draft), "companions": others}
     details |= {"inputs": draft.inputs, "fit": _fit(draft), "carried": draft.given.paths}
+    if original:
+        markers = [*contact_markers(details["clip"]), *original.markers]
+        details |= {"copied": original.paths, "carried": original.paths, "markers": markers}
     if draft.local.object_motion is None and draft.local.root_poses is None:
         details["rides"] = bool(draft.given.root) or is_moved_from_outside(armature)
     action = _store(undo, draft, armature, curves.get(armature, []), earlier, details)
@@ -113,6 +121,7 @@ def _store(
     layered = draft.layered if is_rig else bool(in_strips) and stamp_of(former) is None
     source = next(reversed(in_strips), None) if layered else former
     carried = [save_fcurve(each) for each in fcurves_of(source, obj) if is_rig and draft.carries(each.data_path)]
+    carried = draft.original.curves if draft.original and is_rig else carried
     action, old, their_markers = _replaceable(draft, obj, versions, carried)
     if is_rig and draft.only_over not in (None, action):
         raise FootfallError(
@@ -128,12 +137,13 @@ def _store(
     before = hand_pose(obj) | sized
     if not is_rig:
         before = {name: list(getattr(obj, name)) for name in AT_REST} | before
-    keyed = {curve.path for curve in curves}
+    copied = set(details.get("copied", ()))
+    keyed = {curve.path for curve in curves} | copied
     foreign = [other for other in bpy.data.actions if other in earlier or stamp_of(other) is None]
     unsteady = keyed_paths(other for other in foreign if other != action) | (before.keys() - sized.keys())
     unsteady |= root_paths(obj, draft.keying)
     curves = curves + holds(obj, draft.keying, unsteady - keyed, before, draft.first_frame)
-    keyed = {curve.path for curve in curves}
+    keyed = {curve.path for curve in curves} | copied
     details = details | {"before": {path: value for path, value in before.items() if path in keyed}}
     if not is_rig:
         details["displaced"] = inherited.get("displaced", former.name if former else "")
@@ -145,7 +155,7 @@ def _store(
     else:
         serial = action[KEY]["serial"]
         undo.callback(_fill, action, slot_name(obj), old)
-    markers = contact_markers(details["clip"]) if is_rig else []
+    markers = (details.get("markers") or contact_markers(details["clip"])) if is_rig else []
     stamp = {
         "format": FORMAT,
         "name": name,
@@ -186,13 +196,15 @@ def _replaceable(
     `kept` are their keys that go on into the clip. Edited markers make an action theirs,
     unless it plays in a strip: that has to follow the bake, so there the markers are kept beside the new ones.
     """
-    for action in reversed(versions):
+    for action in reversed([each for each in versions if each not in draft.spared]):
         stamp = action[KEY]
         if stamp.get("action") != action.name or action.library or action.override_library or stamp["format"] > FORMAT:
             continue
-        curves, carried = [], []
+        curves, carried, copied = [], [], set(details_of(action).get("copied", ()))
+        unedited = (route_print(kept), *([stamp["route"]] if copied else ()))
         for fcurve in fcurves_of(action):
-            if obj == draft.armature and (is_object_path(fcurve.data_path) or draft.carries(fcurve.data_path)):
+            path = fcurve.data_path
+            if obj == draft.armature and (is_object_path(path) or draft.carries(path) or path in copied):
                 carried.append(save_fcurve(fcurve))
             elif curve := read_curve(fcurve):
                 curves.append(curve)
@@ -204,7 +216,7 @@ def _replaceable(
             in_strip = any(strip.action == action for strip in playing_strips(obj))
             if (
                 keys_print(curves, planned) == stamp["keys"]
-                and (not carried or route_print(carried) == route_print(kept))
+                and (not carried or route_print(carried) in unedited)
                 and (in_strip or sorted(markers) == sorted(planned))
                 and not is_played_elsewhere(action, obj)
             ):
@@ -214,7 +226,7 @@ def _replaceable(
 
 
 def _fill(action: bpy.types.Action, owner: str, contents: _Contents, old: _Contents | None = None) -> None:
-    if not old or contents.carried or not move_keys(action, old.curves, contents.curves):
+    if not old or old.carried or contents.carried or not move_keys(action, old.curves, contents.curves):
         write_curves(action, owner, contents.curves)
         add_saved(action, owner, contents.carried)
     if not old or old.markers != contents.markers:

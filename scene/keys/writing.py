@@ -27,6 +27,8 @@ def write_clip(undo: ExitStack, draft: Draft, drive: Drive | None, check: bool) 
     verdict = Verdict(draft.local.clip.assessment)
     if not (check and (drive or reduces)):
         return store_clip(undo, draft), verdict
+    if original := draft.original:
+        draft = replace(draft, original=original.on_whole_frames(draft.first_frame, len(draft.local.heads)))
     dense = replace(draft, settings=replace(draft.settings, reduce_keys=False))
     action = store_clip(undo, dense if drive else draft)
     with _on_trial(draft, action):
@@ -43,6 +45,8 @@ def write_clip(undo: ExitStack, draft: Draft, drive: Drive | None, check: bool) 
                 store_clip(undo, draft)
         if reduces:
             verdict = replace(verdict, assessment=_keep_planted(undo, draft, verdict.quality))
+        if original:
+            store_clip(undo, replace(draft, original=original))
     return action, verdict
 
 

@@ -1,0 +1,108 @@
+"""Fix Feet: a copy of any clip, with its feet planted."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from bpy.types import Action, Object
+
+from ..core.analysis import analyse
+from ..core.clip import Clip
+from ..core.pipeline import fix_feet
+from ..core.rig.animation import Animation
+from ..core.settings.limits import check_frame_rate
+from ..scene.controls.driving import Drive
+from ..scene.controls.reading import is_plain
+from ..scene.examples.finding import find_action, own_curves, short_name
+from ..scene.examples.reading import checked_span, read_action, span_of
+from ..scene.frame_rate import scene_rate
+from ..scene.keys.copying import Original, kept_curves, own_markers, scale_left_out
+from ..scene.keys.plain import key_plain_rig
+from ..scene.keys.records import bone_of
+from ..scene.keys.space import Moving, bearing_bones, localize
+from ..scene.keys.store import Draft
+from ..scene.ownership.given_motion import read_given_motion
+from ..scene.rig_scale import placement_of
+from ..scene.state import outside_edit_mode, outside_tweak_mode
+from .baking import BakeResult, Prepared, checked_settings, commit, require_editable
+from .examples import character_of
+
+_UNCHANGED = 1e-4  # leg lengths, and ten times as many radians
+
+
+def fix_clip(armature: Object, action: Action | str, *, name: str | None = None, frames: Any = None) -> BakeResult:
+    """Write a copy of a clip with its feet planted, nothing under the floor and any loop closed, and play it.
+
+    The original stays as it is. The copy has its frames and timing, and is called `name`, or else "NAME Fixed".
+    A loop that leaves out its closing frame gets one. `frames` is the first and last frame of a part to copy.
+    """
+    character, action = character_of(armature), find_action(armature, action)
+    require_editable(armature)
+    check_frame_rate(fps := scene_rate())
+    settings, _ = checked_settings(
+        {"name": f"{short_name(action.name, [armature.name])} Fixed" if name is None else name}
+    )
+    span = span_of(armature, action, checked_span(frames, "frames"))
+    reading = read_action(armature, character, action, span, fps)
+    analysis = analyse(character, replace(reading.animation, fps=fps))
+    clip = fix_feet(character, analysis, settings)
+
+    rows = np.minimum(analysis.first + np.arange(len(clip.heads)), len(reading.frames) - 1)
+    before = Animation(fps, reading.animation.rotations[rows], reading.animation.heads[rows])
+    clip, curves = _on_its_own_root(clip, before), own_curves(armature, action)[1]
+    moving = Moving(None if reading.placements is None else reading.placements[rows])
+    with outside_edit_mode(armature), outside_tweak_mode(armature):
+        given = read_given_motion(armature, character.anatomy.root)
+        if is_plain(armature):
+            posed = _changed_bones(armature, clip, before, {bone_of(curve.data_path) for curve in curves})
+            mask = np.array([bone in posed for bone in character.skeleton.names])
+            local = localize(armature, replace(clip, turned=mask, shifted=mask), placement_of(armature), moving, "")
+            drive, keying = None, key_plain_rig(armature, local)
+            keying = replace(keying, tracks=[track for track in keying.tracks if track.bone in posed])
+        else:
+            local = localize(armature, clip.of_known_parts(), placement_of(armature), moving, "")
+            keying = (drive := Drive(given, local)).keying()
+            posed = {bone for obj, bone in drive.rig.parts if obj == armature}
+
+    start, step = float(reading.frames[rows[0]]), float(reading.frames[1] - reading.frames[0]) or 1.0
+    whole = span[0], max(span[1], start + step * (len(rows) - 1))
+    original = Original(kept_curves(armature, curves, keying, posed), own_markers(action), whole, start, step)
+    warnings = [*clip.notes, *keying.warnings, *scale_left_out(armature, curves, keying)]
+    if not analysis.steps:
+        warnings.insert(0, f"'{action.name}' has no steps in it, so its feet are held where they stand.")
+    draft = Draft(armature, local, settings, round(start), keying, given, {}, spared=(action,), original=original)
+    return commit(Prepared(draft, drive, tuple(warnings)))
+
+
+def _on_its_own_root(clip: Clip, before: Animation) -> Clip:
+    """Return the clip with the bones above its body as they were, however those share out the travel."""
+    above = _above_body(clip)
+    rotations, heads, turned, shifted = (
+        each.copy() for each in (clip.rotations, clip.heads, clip.turned, clip.shifted)
+    )
+    rotations[:, above], heads[:, above] = before.rotations[:, above], before.heads[:, above]
+    turned[above] = shifted[above] = True
+    return replace(clip, rotations=rotations, heads=heads, turned=turned, shifted=shifted)
+
+
+def _changed_bones(armature: Object, clip: Clip, before: Animation, keyed: set[str]) -> set[str]:
+    """Return the bones of a plain rig that need new keys. The others keep the artist's, which are easier to edit."""
+    character, bones = clip.character, armature.data.bones
+    skeleton = character.skeleton
+    (turns, shifts), (old_turns, old_shifts) = (each.on_parents(skeleton.parents) for each in (clip, before))
+    changed = np.abs(turns - old_turns).max((0, 2, 3)) > 10 * _UNCHANGED
+    changed |= np.abs(shifts - old_shifts).max((0, 2)) > _UNCHANGED * character.leg_length
+    names = {
+        name for name, new in zip(skeleton.names, changed, strict=True) if new or not bones[name].use_inherit_rotation
+    }
+    roots = keyed.intersection(skeleton.names[bone] for bone in _above_body(clip))
+    if bones[character.anatomy.body].use_connect:  # its parent moves it
+        roots = set()
+    return names | (bearing_bones(character) - roots)
+
+
+def _above_body(clip: Clip) -> list[int]:
+    skeleton = clip.character.skeleton
+    return skeleton.ancestors(skeleton.index[clip.character.anatomy.body])

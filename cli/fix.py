@@ -1,0 +1,44 @@
+"""`footfall fix`: a copy of a clip with its feet planted, written out beside the original."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+
+from .. import api
+from ..api.exporting import save_blend
+from ..scene import files
+from ..scene.export.staging import same_file
+from ..scene.export.takes import choose_actions
+from .bake import report
+from .console import Console
+from .flags import flag
+from .outputs import check_target
+from .rigs import chosen_clip, chosen_rig
+from .signals import stop_if_asked
+
+
+def execute(arguments: Namespace, console: Console) -> None:
+    source, target = arguments.input, files.direct(arguments.output)
+    in_place = arguments.overwrite and same_file(source, target)
+    protected = [*(() if in_place else files.parts_of(source)), *filter(None, [arguments.anatomy])]
+    check_target(target, protected, arguments.overwrite)
+    files.load(source, fps=None)
+    protected += files.libraries()
+    armature = chosen_rig(arguments, console)
+    original = chosen_clip(armature, arguments.clip)
+    result = api.fix_clip(armature, original, name=arguments.name, frames=arguments.frames)
+    stop_if_asked()
+    unused = []
+    if target.suffix.lower() == ".blend":
+        written = save_blend(armature, target, protected)
+        unused = [f"{flag(name)} has no effect on a .blend." for name in arguments.export]
+    else:
+        clips = [
+            name for name, each in choose_actions(armature, None, True).items() if each in (result.action, original)
+        ]
+        written = api.export(armature, target, clips=clips, protect=protected, add_to_file=in_place, **arguments.export)
+    report(result, console)
+    for line in (*(f"Wrote {target.with_name(file.name)}" for file in written.files), *written.notes):
+        console.result(line)
+    for warning in (*written.warnings, *unused):
+        console.warn(warning)

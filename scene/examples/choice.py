@@ -1,0 +1,70 @@
+"""Which examples a rig walks by, and how that is stored on it."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+from bpy.types import Action, Object
+
+from ...core.errors import SettingError
+from ...core.settings.declare import is_text, shown
+from ...core.settings.limits import check_example_count
+from ..stored_settings import EXAMPLES, properties_declared, store_section, stored_section
+from .finding import find_action
+from .reading import Span, checked_span
+
+KEYWORDS = ("example", "example_file", "example_frames")
+_SECTION = "examples"
+
+
+@dataclass(frozen=True)
+class Choice:
+    actions: tuple[Action, ...] = ()  # the rig's own
+    file: str = ""  # or another file, as it was given
+    clips: tuple[str, ...] = ()  # and the names of clips in that
+    frames: Span | None = None
+
+    def __bool__(self) -> bool:
+        return bool(self.actions or self.file)
+
+
+def choice_of(armature: Object, example: Any = None, example_file: Any = None, example_frames: Any = None) -> Choice:
+    """Return the choice that the keywords of `bake` make."""
+    clips = [] if example is None else list(example) if isinstance(example, list | tuple) else [example]
+    check_example_count(len(clips))
+    frames = checked_span(example_frames, "example_frames")
+    if example_file is None:
+        return Choice(tuple(dict.fromkeys(find_action(armature, clip) for clip in clips)), frames=frames)
+    if not isinstance(example_file, str | os.PathLike) or not is_text(file := os.fspath(example_file)) or not file:
+        raise SettingError(f"'example_file' must be the path of a file, not {shown(example_file)}.")
+    if not all(map(is_text, clips)):
+        raise SettingError("With 'example_file', 'example' names clips in that file. Give names, or leave one out.")
+    return Choice(file=file, clips=tuple(dict.fromkeys(clips)), frames=frames)
+
+
+def stored_choice(armature: Object) -> Choice:
+    if not (table := stored_section(armature, _SECTION)):
+        return Choice()
+    with properties_declared():
+        actions = [getattr(armature, key) for key in EXAMPLES if armature.is_property_set(key)]
+    frames = checked_span(table.get("frames"), "example_frames")
+    return Choice(tuple(filter(None, actions)), table.get("file", ""), tuple(table.get("clips", ())), frames)
+
+
+def store_choice(armature: Object, choice: Choice) -> None:
+    """Actions are held by pointers, so they can be renamed, and are saved with the file even if nothing plays them."""
+    former = stored_choice(armature).actions
+    table = {"file": choice.file, "clips": choice.clips, "frames": choice.frames}
+    store_section(armature, _SECTION, table if choice else {})
+    with properties_declared():
+        for place, key in enumerate(EXAMPLES):
+            if place < len(choice.actions):
+                setattr(armature, key, choice.actions[place])
+            elif armature.is_property_set(key):
+                setattr(armature, key, None)
+                armature.property_unset(key)
+    for action in former:
+        if not action.users:
+            action.use_fake_user = True  # or saving the file would drop it

@@ -1,0 +1,172 @@
+"""Read any action of a rig into an Animation, as Blender plays it by itself."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Action, FCurve, Object
+
+from ...core.controls.model import rigid
+from ...core.errors import FootfallError, SettingError
+from ...core.math import Array, inverse
+from ...core.rig.animation import Animation
+from ...core.rig.character import Character
+from ...core.settings.declare import is_finite, shown
+from ...core.settings.limits import check_clip_size
+from ..actions import keep_action, playing
+from ..controls.reading import is_plain
+from ..keys.fcurves import curves_by_slot, set_action, settings_of
+from ..keys.leftovers import Pose, at_rest, hand_pose, kept_scales, keyed_paths, posed_channels, set_channels
+from ..keys.motion import is_object_path
+from ..keys.records import stamp_of
+from ..keys.space import bearing_bones
+from ..keys.tracks import path_of
+from ..ownership.given_motion import read_given_motion
+from ..ownership.movers import targets_of
+from ..rig_scale import placement_of, root_scaling
+from ..sampling import sample_parts
+from ..state import AT_REST, change, keep_pose, outside_edit_mode, read_array
+from .finding import own_curves
+
+Span = tuple[float, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    animation: Animation  # with the rig standing, on the first frame, where it does now
+    frames: Array  # of the action, one for each pose
+    placements: Array | None  # (frames, 4, 4) of the armature object, if the action moves that
+
+
+def checked_span(frames: Any, name: str) -> Span | None:
+    """Return a first and last frame that a user gave for the argument of this name."""
+    if frames is None:
+        return None
+    if not (isinstance(frames, list | tuple) and len(frames) == 2 and all(map(is_finite, frames))):
+        raise SettingError(f"'{name}' must be a first and a last frame, such as (1, 25), not {shown(frames)}.")
+    if not frames[0] < frames[1]:
+        raise SettingError(f"'{name}' goes from {frames[0]:g} to {frames[1]:g}. Give the earlier frame first.")
+    return float(frames[0]), float(frames[1])
+
+
+def span_of(armature: Object, action: Action, asked: Span | None = None) -> Span:
+    """Return the action's first and last frame, within those asked for."""
+    ends = [end for curve in own_curves(armature, action)[1] for end in curve.range()[:]]
+    first, last = action.frame_range[:] if action.use_frame_range or not ends else (min(ends), max(ends))
+    if asked is None:
+        return first, last
+    if min(asked[1], last) <= max(asked[0], first):
+        raise FootfallError(
+            f"'{action.name}' has frames {first:g} to {last:g}, so there is nothing in {asked[0]:g} to {asked[1]:g}. "
+            "Choose frames within the clip."
+        )
+    return max(asked[0], first), min(asked[1], last)
+
+
+def read_action(armature: Object, character: Character, action: Action, span: Span, fps: float) -> Reading:
+    """Return poses spread evenly over the span, about one a frame. The scene does not change.
+
+    `fps` is the rate of the action's frames. The animation's own differs a little if the span is not whole frames.
+    """
+    names, length = character.skeleton.names, span[1] - span[0]
+    check_clip_size(action.name, len(names), length)
+    frames = np.linspace(*span, max(round(length), 1) + 1)
+    placement, (_, curves) = placement_of(armature), own_curves(armature, action)
+    moves_object = any(is_object_path(each.data_path) and "[" not in each.data_path for each in curves)
+    with as_made(armature, action), ExitStack() as undo:
+        for constraint in armature.constraints if moves_object else ():
+            change(undo, constraint, mute=True)
+        undo.enter_context(read_given_motion(armature, character.anatomy.root).root_set_free())
+        _without_scale(undo, armature, character, action)
+        parts = [(armature.parent or armature, ""), *((armature, name) for name in ("", *names))]
+        sampled, scaling = sample_parts(parts, frames), root_scaling(armature)
+    if not np.isfinite(sampled).all() or not np.linalg.det(sampled[:, :2]).all():
+        raise FootfallError(f"'{action.name}' scales the rig to nothing, or is not a number somewhere. Mend its keys.")
+
+    placed = sampled[:, 1] @ scaling
+    own = np.linalg.solve(sampled[:, 0], placed) if armature.parent else placed
+    placements = placement @ np.linalg.solve(own[0], own) if moves_object else None
+    posed = ((placement if placements is None else placements) @ np.linalg.inv(placed))[:, None] @ sampled[:, 2:]
+    rests = rigid(placement @ np.array([armature.data.bones[name].matrix_local for name in names]))
+    rotations = rigid(posed)[..., :3, :3] @ inverse(rests[:, :3, :3])
+    rate = fps * (len(frames) - 1) / length if length else fps
+    return Reading(Animation(rate, rotations, posed[..., :3, 3]), frames, placements)
+
+
+@contextmanager
+def as_made(armature: Object, action: Action) -> Iterator[None]:
+    """Within the block the rig plays this action alone, and nothing is left over from any other."""
+    pose, slot = _own_pose(armature), own_curves(armature, action)[0]
+    with outside_edit_mode(armature), ExitStack() as undo:
+        if last := getattr(armature.animation_data, "last_slot_identifier", ""):
+            undo.callback(setattr, armature.animation_data, "last_slot_identifier", last)
+        undo.enter_context(playing(armature, action))
+        set_channels(armature, at_rest(posed_channels(armature)) | pose)
+        set_action(armature, action, slot)
+        # An action can hold the keys of the rig's IK targets too, each in a slot of its name.
+        slots = {each.name_display: each for each, _ in curves_by_slot(action) if each != slot}
+        for target in targets_of_bones(armature) if slots else ():
+            if target.name in slots:
+                keep_pose(undo, target)
+                keep_action(undo, target)
+                set_action(target, action, slots[target.name])
+        action.update_tag()
+        armature.update_tag()
+        bpy.context.view_layer.update()
+        yield
+
+
+def targets_of_bones(armature: Object) -> set[Object]:
+    """Return the other objects that the bones' constraints read."""
+    constraints = [each for bone in armature.pose.bones for each in bone.constraints]
+    poles = [pole for each in constraints if (pole := getattr(each, "pole_target", None))]
+    return {*poles, *(target for each in constraints for target in targets_of(each))} - {armature}
+
+
+def action_print(armature: Object, action: Action) -> tuple[Any, ...]:
+    """Return a value that changes with the action's curves, and with the pose of whatever no action keys."""
+    digest, curves = 0, own_curves(armature, action)[1]
+    for curve in curves:
+        keys = curve.keyframe_points
+        for name in ("co", "handle_left", "handle_right"):
+            digest = zlib.crc32(read_array(keys, name, 2).data, digest)
+        digest = zlib.crc32(read_array(keys, "interpolation", dtype=np.int32).data, digest)
+    modes = [bone.rotation_mode for bone in armature.pose.bones]
+    manual = action.use_frame_range and action.frame_range[:]
+    return digest, list(map(_options, curves)), manual, modes, _own_pose(armature), _machinery(armature)
+
+
+def _options(curve: FCurve) -> tuple[Any, ...]:
+    modifiers = [settings_of(modifier) for modifier in curve.modifiers]
+    return curve.data_path, curve.array_index, curve.mute, curve.extrapolation, modifiers
+
+
+def _machinery(armature: Object) -> list[Any]:
+    """Return the influence of each constraint, and the numbers that drivers may read."""
+    owners = [] if is_plain(armature) else [armature, *armature.pose.bones]
+    numbers = [value for owner in owners for value in owner.values() if isinstance(value, int | float)]
+    return [*numbers, *((each.influence, each.mute) for owner in owners for each in owner.constraints)]
+
+
+def _own_pose(armature: Object) -> Pose:
+    """Return the pose that is the rig's own: set by hand, and not left behind by one of the user's actions."""
+    by_hand = hand_pose(armature)
+    keyed = keyed_paths(action for action in bpy.data.actions if stamp_of(action) is None) if by_hand else ()
+    return {path: value for path, value in by_hand.items() if path not in keyed} | kept_scales(armature)
+
+
+def _without_scale(undo: ExitStack, armature: Object, character: Character, action: Action) -> None:
+    """Hold the scale of every bone that carries no foot at 1. It is played from its own keys, and would count twice."""
+    paths = {path_of(name, "scale") for name in set(character.skeleton.names) - bearing_bones(character)}
+    undo.callback(action.update_tag)
+    for curve in own_curves(armature, action)[1]:
+        if curve.data_path in paths:
+            change(undo, curve, mute=True)
+    set_channels(armature, dict.fromkeys(paths, AT_REST["scale"]))
+    action.update_tag()
