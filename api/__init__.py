@@ -16,10 +16,12 @@ from .baking import BakeResult, bake, bake_steps
 from .batch import bake_many, bake_many_steps
 from .checking import ClipCheck, check_clip
 from .creatures import add_creature
+from .directing import add_mark, clear_setting_keys, key_setting
 from .examples import store_examples, stored_examples
 from .exporting import ExportResult, clean_copy, export
 from .fixing import fix_clip
 from .footprints import clear_footprints, pin_footprints, show_footprints
+from .polish import add_polish_layer
 from .presets import preset_files, preset_values, save_preset
 from .routes import key_speed
 from .sets import bake_set, bake_set_steps, store_set, stored_set
@@ -31,6 +33,8 @@ __all__ = [
     "ExportResult",
     "add_creature",
     "add_leg",
+    "add_mark",
+    "add_polish_layer",
     "anatomy_of",
     "bake",
     "bake_many",
@@ -41,6 +45,7 @@ __all__ = [
     "check_clip",
     "clean_copy",
     "clear_footprints",
+    "clear_setting_keys",
     "describe",
     "detect",
     "export",
@@ -48,6 +53,7 @@ __all__ = [
     "fix_clip",
     "forget_anatomy",
     "has_stored_anatomy",
+    "key_setting",
     "key_speed",
     "pin_footprints",
     "preset_files",

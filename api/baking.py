@@ -40,9 +40,10 @@ from ..scene.stale import input_prints
 from ..scene.state import outside_edit_mode, outside_tweak_mode
 from ..scene.stored_settings import OBJECT_INPUTS, stored_values
 from .anatomy import anatomy_of
+from .directing import Direction
 from .examples import choice_for, forget_actions, learn_examples, names_example, without_examples
 from .presets import preset_values
-from .routes import ground_warnings, read_route, remember, route_of
+from .routes import check_kinds, ground_warnings, read_route, remember, route_of
 
 T = TypeVar("T")
 _FPS = Spec("number", "Frame Rate", "Keys in a second", "output", low=1, high=1000, positive=True)
@@ -85,8 +86,9 @@ class Prepared:
 def bake(armature: Object, *, preset: Any = None, fps: float | None = None, **settings: Any) -> BakeResult:
     """Bake a clip onto the armature and play it, as the active action or in its NLA strip. A failure changes nothing.
 
-    `settings` are those of the settings reference, and the objects `path`, `terrain`, `no_step` and `face_target`.
-    They override the preset, which overrides what is stored on the armature. None makes a setting automatic.
+    `settings` are those of the settings reference, and the objects `path`, `terrain`, `no_step`, `face_target`
+    and `look_at`. They override the preset, which overrides what is stored on the armature. Keys on settings
+    override all. None makes a setting automatic.
     `fps` becomes the scene's frame rate, and the scene's animation is stretched to last as long as before.
     `example` is an action, its name or a list of them, whose manner the walk takes. With `example_file` it names clips
     in that file. `example_frames` is the first and last frame to learn from.
@@ -166,19 +168,26 @@ def preparing(
     examples = learn_examples(armature, character, choice)
     yield 0.15
 
+    directed = {name: objects.pop(name) for name in ("look_at", "director")}
+    check_kinds(**directed)
+    direction = Direction(**directed)
+    changes = direction.changes(armature)
     # A path that is expressly None asks for a loop, and so do the settings that only a loop has a use for.
     wants_loop = settings.motion != "cycle" or "path" in keywords
-    wants_loop |= any(getattr(settings, name) for name in _OF_LOOPS) and not any(objects.values())
+    wants_loop |= any(getattr(settings, name) for name in _OF_LOOPS) and not (changes or any(objects.values()))
     with outside_tweak_mode(armature):
         given, objects = route_of(armature, character, objects, not wants_loop)
-    journey = any(thing is not None for thing in objects.values())
+    journey = any(thing is not None for thing in objects.values()) or (changes and not wants_loop)
     if journey:
         settings = replace(settings, name=route_name(armature, settings.name)) if keep_loop else settings
         settings = replace(settings, root_motion=True)
         with outside_tweak_mode(armature):
             route = read_route(armature, character, settings, rate, given=given, **objects)
+    timeless = not journey and settings.motion != "idle"
+    start = route.first_frame if journey else scene.frame_start
+    settings, keys = direction.read(given, settings, start, rate, timeless)
     style = style_of(character, settings, examples)
-    plan = plan_walk(style, rate, route if journey else None)
+    plan = plan_walk(style, rate, route if journey else None, keys)
     check_size(len(anatomy.legs), len(skeleton.names), len(plan.kept) - 1)
     if sizes is not None:
         sizes.append(len(skeleton.names) * (len(plan.trajectory.position) - 1))
@@ -213,10 +222,11 @@ def preparing(
         warnings.append("Reactive stepping needs a path or a terrain, so this clip steps by the gait's clock.")
     if settings.style != "example" and names_example(keywords):
         warnings.append(f"The style is {settings.style.title()}, so the example is not used.")
+    warnings += direction.warnings(armature, character, timeless)
     if settings.repeat and not can_repeat(clip):
         warnings.append("Only a loop that goes straight or stays in place can repeat, so this clip plays once.")
     yield 0.9
-    inputs = stretched_inputs(input_prints(given, objects), stretch) if journey else {}
+    inputs = stretched_inputs(input_prints(given, objects | directed), stretch) if journey else {}
     draft = Draft(armature, local, settings, first_frame, keying, given, inputs, spared=choice.actions)
     return Prepared(draft, drive, tuple(warnings))
 

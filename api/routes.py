@@ -19,6 +19,7 @@ from ..core.settings.declare import check, specs
 from ..scene.curves import SPEED, is_curve, read_line, read_motion, read_places
 from ..scene.footprints import footprints_of, read_edits, write_footprints
 from ..scene.ground import Source, forget_grounds, members_of, read_ground
+from ..scene.marks import read_marks
 from ..scene.moving_ground import has_moved, moving_ground_warnings
 from ..scene.ownership.given_motion import GivenMotion, read_given_motion
 from ..scene.recent import Recent
@@ -32,7 +33,7 @@ def route_of(
     armature: Object, character: Character, objects: dict[str, Any], may_follow: bool
 ) -> tuple[GivenMotion, dict[str, Any]]:
     """The motion that the user gave the rig, and the inputs. With no path, that motion becomes it if `may_follow`."""
-    _check_kinds(**objects)
+    check_kinds(**objects)
     path, terrain = objects["path"], objects["terrain"]
     given = read_given_motion(armature, character.anatomy.root, path, members_of(terrain) if terrain else ())
     if path is None and may_follow and given.travels(character.leg_length):
@@ -61,10 +62,12 @@ def read_route(
     guide: Guide = Ahead()
     if path is not None:
         guide = read_line(path, fps) if is_curve(path) else read_motion(path, given, character, fps)
-    if isinstance(guide, Line) and guide.speeds is not None and settings.speed is not None and len(guide.speeds) == 1:
+    if isinstance(guide, Line) and guide.first_frame is None and settings.speed is not None:
         guide = replace(guide, speeds=None, first_frame=None)  # only a keyed speed outranks the setting
     first_frame = getattr(guide, "first_frame", None)
     start = bpy.context.scene.frame_start if first_frame is None else first_frame
+    if isinstance(guide, Line) and path is not None:
+        guide = replace(guide, marks=read_marks(path, start, fps))
     target = None if face_target is None else read_places(face_target, given, start, fps)
     ground = _ground(armature, character, path, terrain, no_step)
     return Route(guide, ground, start, target, read_edits(armature))
@@ -93,7 +96,7 @@ def _own_objects(armature: Object, path: Object | None) -> set[Object]:
     }
 
 
-def _check_kinds(**inputs: Any) -> None:
+def check_kinds(**inputs: Any) -> None:
     for name, value in inputs.items():
         many = name in ("terrain", "no_step")
         if value is not None and not isinstance(value, Source if many else Object):

@@ -19,8 +19,9 @@ from .gait.footsteps import Footsteps, locate
 from .math import Array, smoothstep
 from .math.curves import at, index_of
 from .plan.edits import apply_edits
-from .plan.guides import ObjectMotion, Route
+from .plan.guides import Line, Mark, ObjectMotion, Route
 from .plan.plan import Plan, Trajectory
+from .plan.punctuality import lateness, timing_warnings, without_runs
 from .plan.recorded import on_own_floor, recorded_plan
 from .plan.report import report, stopped_short
 from .plan.start_stop import cut_in_full_stride, halted
@@ -31,9 +32,10 @@ from .plan.swings import plain_swings
 from .plan.terrain.clearance import clear_swings
 from .plan.terrain.shins import find_grazes, step_aside
 from .plan.trajectory.following import follow_track, progress_at_wall
-from .plan.trajectory.pacing import pace
+from .plan.trajectory.full_stride import run_on
+from .plan.trajectory.pacing import Pace, pace
 from .plan.trajectory.steady import steady_trajectory
-from .plan.trajectory.track import lay_track
+from .plan.trajectory.track import Track, lay_track
 from .plan.walker import Walker, make_walker
 from .pose.feet import Feet, roll_feet
 from .pose.height import under_hips
@@ -45,6 +47,7 @@ from .pose.swings import carry_soles
 from .pose.trunk import fit_trunk
 from .rig.character import Character
 from .settings import Settings
+from .settings.keys import Keys
 from .styles.rhythm import Rhythm
 from .styles.style import Style
 from .styles.take import TakeStyle
@@ -52,6 +55,7 @@ from .styles.take import TakeStyle
 # All tuned. Lengths are in leg lengths.
 _RETREATS, _RETREAT = 8, 0.15  # from a dead end: how often, and how much farther each time
 _STRIDE_TRIES, _SHORTER, _NEAR_POOR = 3, 0.35, (2.0, 1.0)  # strides lose this share, near a poor foothold
+_MARK_TRIES = 4
 _SHIN_ROUNDS, _SHIN_ROOM = 5, 0.05  # and the room that each adds under a swing
 
 
@@ -60,19 +64,24 @@ def cycle_of(style: Style, fps: float) -> Cycle:
     return choose_cycle(style.character, style.settings, style, fps)
 
 
-def plan_walk(style: Style, fps: float, route: Route | None = None) -> Plan:
+def plan_walk(style: Style, fps: float, route: Route | None = None, keys: Keys | None = None) -> Plan:
     """Return the footsteps along a route, or without one over a level floor from where the rig rests."""
-    walker = make_walker(style, fps, route)
-    trajectory, wall, notes = _trajectory(walker, route) if route else (steady_trajectory(walker), None, ())
-    stepping = "periodic" if walker.loops else style.settings.stepping if route else "gait"
-    steps = _steps_to_the_end(walker, route, STEPPERS[stepping], trajectory, wall)
+    walker = make_walker(style, fps, route, keys or Keys())
+    if route:
+        walker, trajectory, steps, notes = _steps_on_time(walker, route)
+    else:
+        trajectory, notes = steady_trajectory(walker), ()
+        steps = _steps_to_the_end(walker, None, STEPPERS["periodic" if walker.loops else "gait"], trajectory, None)
+        if walker.loops and walker.keys.length > 1:  # an idle that follows keys lasts as long as they do
+            walker = replace(walker, loops=False)
+            steps = steps.lasting(max(walker.keys.length, len(trajectory.position)))
     walker, planned = replace(walker, cycle=steps.cycle), steps.footholds.position
     steps, edited = apply_edits(walker, steps, route.edits if route else ())
     steps, plan, stuck = _swings_clear_of_terrain(walker, steps, edited)
     if route:
-        warnings, trace = report(walker, steps, stuck, planned, edited, route.first_frame)
+        warnings, trace = report(walker, steps, stuck, planned, edited, route.first_frame - walker.timetable.run_up)
         plan = replace(plan, first_frame=route.first_frame, warnings=(*plan.warnings, *notes, *warnings), trace=trace)
-    return cut_in_full_stride(walker, plan)
+    return cut_in_full_stride(walker, without_runs(walker, trajectory, plan))
 
 
 def animate(style: Style, plan: Plan) -> Clip:
@@ -115,17 +124,49 @@ def _fit_to_feet(pose: Pose, style: Style, plan: Plan, rhythm: Rhythm, feet: Fee
     return shortfall
 
 
-def _trajectory(walker: Walker, route: Route) -> tuple[Trajectory, float | None, tuple[str, ...]]:
-    """Return the trajectory, the progress at any wall across it, and notes. With no room to stand, it starts later."""
-    track, notes = lay_track(walker, route.guide), []
-    paced = pace(walker, route.guide, track, route.target)
-    trajectory = follow_track(walker, track, paced, route.guide)
-    if not isinstance(route.guide, ObjectMotion) and (frame := first_footing(walker, trajectory)):
+def _steps_on_time(walker: Walker, route: Route) -> tuple[Walker, Trajectory, Steps, tuple[str, ...]]:
+    """Return the walker with its timetable, the trajectory as planned, the steps and notes.
+
+    Where the feet are late for a mark, the walk is planned again to get there that much sooner.
+    """
+    if isinstance(route.guide, ObjectMotion):
+        guide, table = run_on(walker, route.guide)
+        walker, route = replace(walker, timetable=table), replace(route, guide=guide)
+    track, early = lay_track(walker, route.guide), dict[Mark, float]()
+    if isinstance(route.guide, Line) and any(mark.frame is not None for mark in route.guide.marks):
+        speeds = np.array([walker.cycle.speed]) if walker.speeds is None else walker.speeds
+        asked = pace(walker, route.guide, track, route.target, {}).speeds
+        walker = replace(walker.cruising(asked), speeds=speeds) if asked is not None else walker
+    for _ in range(_MARK_TRIES):
+        timed, trajectory, wall, notes = _trajectory(walker, route, track, early)
+        steps = _steps_to_the_end(timed, route, STEPPERS[walker.settings.stepping], trajectory, wall)
+        late = lateness(timed, trajectory, steps)
+        if not late:
+            break
+        early |= {mark: early.get(mark, 0) + frames for mark, frames in late.items()}
+    return timed, trajectory, steps, (*notes, *timing_warnings(timed, trajectory, late))
+
+
+def _trajectory(
+    walker: Walker, route: Route, track: Track, early: dict[Mark, float]
+) -> tuple[Walker, Trajectory, float | None, tuple[str, ...]]:
+    """Return the walker with its timetable, the trajectory, the progress at any wall across it, and notes.
+
+    With no room to stand, the walk starts later.
+    """
+
+    def along(track: Track) -> tuple[Walker, Pace, Trajectory]:
+        paced = pace(walker, route.guide, track, route.target, early)
+        timed = replace(walker, timetable=paced.timetable, keys=walker.keys.delayed(paced.timetable.run_up))
+        return timed, paced, follow_track(timed, track, paced, route.guide)
+
+    (timed, paced, trajectory), notes = along(track), []
+    if not isinstance(route.guide, ObjectMotion) and (frame := first_footing(timed, trajectory)):
         track = replace(track, start=float(at(paced.stations, frame)))
-        paced = pace(walker, route.guide, track, route.target)
-        trajectory = follow_track(walker, track, paced, route.guide)
-        notes.append("There is no room to stand at the start of the route, so the walk starts a little along it.")
-    return trajectory, progress_at_wall(walker, track, paced, trajectory), tuple(notes)
+        timed, paced, trajectory = along(track)
+        if track.start > track.entry:
+            notes.append("There is no room to stand at the start of the route, so the walk starts a little along it.")
+    return timed, trajectory, progress_at_wall(timed, track, paced, trajectory), tuple(notes)
 
 
 def _steps_to_the_end(
@@ -206,4 +247,5 @@ def _plan_of(walker: Walker, steps: Steps, controls: Array) -> Plan:
         walker.loops,
         frames,
         warnings=cycle.warnings,
+        keys=walker.keys,
     )

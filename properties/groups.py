@@ -15,6 +15,7 @@ from bpy.types import Context, Object, PropertyGroup
 
 from ..core.errors import FootfallError
 from ..core.gait.tables import fitting_gaits
+from ..scene.director import is_director
 from ..scene.stored_settings import COLLECTION, EXAMPLES, PREFIX, RIG_ID, TEXT
 from .anatomy import BODY, LEG
 from .derive import choice_items, from_blender, make_property, to_blender
@@ -104,6 +105,8 @@ _STORED = (
     _input("no_step", "No Step", "An object that no foot may land on", _is_scenery),
     _input("no_step_collection", "No Step", "A collection that no foot may land on"),
     _input("face_target", "Face Target", "An object that the creature keeps facing"),
+    _input("look_at", "Look At", "An object that the eyes, head, neck and chest turn to"),
+    _input("director", "Keys", "The empty that holds the keys on this rig's settings", lambda _, obj: is_director(obj)),
 )
 
 

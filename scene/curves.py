@@ -88,7 +88,7 @@ def _speeds(curve: Any, fps: float) -> tuple[Array | None, int | None]:
     first = bpy.context.scene.frame_start
     for fcurve in fcurves_of(active_action(curve), curve):
         if fcurve.data_path == f'["{SPEED}"]' and not fcurve.mute:
-            frames = _frames(first, max(fcurve.range()[1], first), fps)
+            frames = clip_frames(first, max(fcurve.range()[1], first), fps)
             return np.array([fcurve.evaluate(frame) for frame in frames.tolist()]), first
     return np.array([float(curve[SPEED])]), None
 
@@ -98,11 +98,11 @@ def read_motion(obj: bpy.types.Object, given: GivenMotion, character: Character,
     armature = given.armature
     if obj == armature:
         first, last = given.frame_range()
-        moves = given.moves(_frames(first, last, fps).tolist())
+        moves = given.moves(clip_frames(first, last, fps).tolist())
         points, pointer = (moves @ np.append(character.origin, 1))[:, :3], moves[:, :3, :3] @ character.axes[:, 0]
     else:
         first, last = animated_range(obj)
-        matrices = given.on_deck(obj, _frames(first, last, fps).tolist())[:, 0]
+        matrices = given.on_deck(obj, clip_frames(first, last, fps).tolist())[:, 0]
         axes = matrices[:, :3, :3]
         levelest = np.argmax((length(axes.transpose(0, 2, 1)[..., :2]) / length(axes.transpose(0, 2, 1))).min(axis=0))
         points, pointer = matrices[:, :3, 3], axes[:, :, levelest]
@@ -123,10 +123,10 @@ def read_places(obj: bpy.types.Object, given: GivenMotion, first: int, fps: floa
     if not (object_fcurves(obj) or has_other_movers(obj) or given.deck):
         return world_matrix(obj)[None, :3, 3]
     last = max(first, animated_range(obj)[1], bpy.context.scene.frame_end if given.deck else first)
-    return given.on_deck(obj, _frames(first, last, fps).tolist())[:, 0, :3, 3]
+    return given.on_deck(obj, clip_frames(first, last, fps).tolist())[:, 0, :3, 3]
 
 
-def _frames(first: int, last: float, fps: float) -> Array:
+def clip_frames(first: int, last: float, fps: float) -> Array:
     """The scene's frames at which a clip of this rate has its own."""
     count = np.ceil((last - first) / scene_rate() * fps - 1e-6) + 1
     check_size(1, 1, count)

@@ -15,6 +15,7 @@ from bpy.types import Action, FCurve
 from ..core.math import Array
 from .keys.fcurves import fcurves_of
 from .keys.retiming import still_a_clip
+from .marks import is_mark
 from .state import change, keep_pose, read_array
 
 _KEY_PARTS = (*(("keyframe_points", part) for part in ("co", "handle_left", "handle_right")), ("sampled_points", "co"))
@@ -86,6 +87,9 @@ def _stretch_scene(undo: ExitStack, fps: float, stretch: Stretch) -> list[Action
             _stretch_action(undo, action, stretch)
     for data in players:
         _stretch_strips(undo, _strips(data), stretch)
+    for mark in (obj for obj in scene.objects if is_mark(obj) and "frame" in cast(Any, obj) and not obj.library):
+        undo.callback(mark.__setitem__, "frame", mark["frame"])
+        mark["frame"] = round(stretch(mark["frame"]))
     for marker in scene.timeline_markers:
         change(undo, marker, frame=round(stretch(marker.frame)))
     _move_span(undo, scene, "frame_start", "frame_end", lambda frame: round(stretch(frame)))

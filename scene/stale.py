@@ -21,6 +21,7 @@ from .keys.motion import is_moved_from_outside, object_fcurves
 from .keys.prints import carried_curves, route_print
 from .keys.records import KEY, bone_of, details_of, rest_points
 from .keys.tracks import path_of, rotation_property
+from .marks import marks_of
 from .ownership.given_motion import GivenMotion
 from .ownership.layers import played_actions
 from .ownership.movers import carriers_of
@@ -136,13 +137,20 @@ def _changed_scene(armature: Object, action: Action, details: dict[str, Any], pr
 
 def _source_print(source: Source, armature: Object, deck: Object | None, key: str, clock: tuple[float, ...]) -> int:
     """A number that changes with the shape, placing or animation of the objects, but not with the current frame."""
-    if key in (_CARRIER, "path", "face_target") and isinstance(source, Object):
+    if key in (_CARRIER, "path", "face_target", "look_at", "director") and isinstance(source, Object):
         members, shaped = [source], [source] if source.type in ("CURVE", "CURVES") else []
     else:
         members = [obj for obj in members_of(source) if armature not in carriers_of([obj])]
         members = [obj for obj in members if obj.type in _SHAPED or obj.instance_type != "NONE"]
         members = shaped = [obj for obj in members if not (obj.find_armature() == armature or is_footprint(obj))]
-    return sum(_object_print(obj, clock) for obj in carriers_of(members, deck)) + sum(map(_shape_print, shaped))
+    marks = marks_of(source) if key == "path" and isinstance(source, Object) else []
+    prints = [_object_print(obj, clock) for obj in carriers_of([*members, *marks], deck)]
+    return sum(prints) + sum(map(_shape_print, shaped)) + sum(_mark_print(mark, clock) for mark in marks)
+
+
+def _mark_print(mark: Any, clock: tuple[float, ...]) -> int:
+    frame = round(mark.get("frame", 0) * clock[0] + clock[1]) if mark.get("timed") else None
+    return zlib.crc32(repr((frame, mark.get("wait"), mark.get("faces"))).encode())
 
 
 def _object_print(obj: Any, clock: tuple[float, ...]) -> int:

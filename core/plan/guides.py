@@ -9,6 +9,17 @@ from ..math.ground import Ground
 
 
 @dataclass(frozen=True, eq=False)
+class Mark:
+    """A place on a curve, with when to be there, how long to stand and which way to face."""
+
+    name: str
+    position: Array  # (3,) at or near the curve
+    frame: float | None = None  # of the clip, from 0
+    wait: float = 0.0  # seconds
+    facing: Array | None = None  # (3,) direction
+
+
+@dataclass(frozen=True, eq=False)
 class Line:
     """A curve, walked by arc length."""
 
@@ -16,6 +27,7 @@ class Line:
     closed: bool = False
     speeds: Array | None = None  # (frames,) keyed speed; the last value goes on
     first_frame: int | None = None  # the scene frame of `speeds[0]`
+    marks: tuple[Mark, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

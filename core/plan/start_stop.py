@@ -37,7 +37,7 @@ def start_to_stop(walker: Walker, speeds: Array, distance: float) -> tuple[Array
 
     `speeds` (frames,) are as keyed; the last goes on.
     """
-    fps, (delay, ramp) = walker.fps, _start_times(walker)
+    fps, (delay, ramp) = walker.fps, start_times(walker)
     left = max(distance - speeds.sum() / fps, 0)
     more = left / speeds[-1] * fps if speeds[-1] > _STOPPED * speeds.max() else 0
     check_size(walker.legs, len(walker.character.skeleton.names), more)
@@ -52,7 +52,7 @@ def start_to_stop(walker: Walker, speeds: Array, distance: float) -> tuple[Array
 
 def shortest_walk(walker: Walker) -> float:
     """Return the distance of a walk that is in full stride for just long enough to pass the loop's first frame."""
-    cycle, (delay, ramp) = walker.cycle, _start_times(walker)
+    cycle, (delay, ramp) = walker.cycle, start_times(walker)
     phase, _ = opening(walker, cycle.phases, crawling_duties(cycle.duties, 0), standing=True)
     beat = math.ceil(phase + (delay + ramp) / cycle.seconds + _STEADY) - phase
     return cycle.speed * ((beat + _STEADY) * cycle.seconds - delay)
@@ -74,7 +74,8 @@ def opening(walker: Walker, phases: Array, duties: Array, standing: bool) -> tup
 
     The clock starts just before a front leg lifts, on a phase at which the loop has a frame.
     """
-    lift = float(phases[0] + duties[0])
+    leg = walker.leg_for(walker.settings.first_foot) or 0
+    lift = float(phases[leg] + duties[leg])
     if not standing:
         return lift, -_LATE_SWING
     phase = math.floor((lift - _LEAD_IN) * walker.cycle_frames) / walker.cycle_frames
@@ -94,15 +95,16 @@ def cut_in_full_stride(walker: Walker, plan: Plan) -> Plan:
     leg, progress = first_leg(walker.character.sides), plan.trajectory.progress
     beats = np.rint((steps.land[steps.leg == leg] - cycle.phases[leg] * cycle.seconds) * plan.fps)
     moving = np.flatnonzero(np.diff(progress) > 1e-9 * progress[-1])
-    margin = (_start_times(walker)[1] + _STEADY * cycle.seconds) * plan.fps - 2
+    margin = (start_times(walker)[1] + _STEADY * cycle.seconds) * plan.fps - 2
     beats = beats[(beats >= moving[0] + margin) & (beats <= moving[-1] - margin)].astype(int).tolist()
     if not beats:
         raise FootfallError(f"The route is too short to reach full stride for a {motion}. Lengthen it, or use 'cycle'.")
-    kept = plan.kept[: beats[-1] + 1] if motion == "start" else plan.kept[beats[0] :]
-    return replace(plan, kept=kept, first_frame=None if plan.first_frame is None else plan.first_frame + kept.start)
+    kept = range(plan.kept.start, beats[-1] + 1) if motion == "start" else range(beats[0], plan.kept.stop)
+    later = kept.start - plan.kept.start
+    return replace(plan, kept=kept, first_frame=None if plan.first_frame is None else plan.first_frame + later)
 
 
-def _start_times(walker: Walker) -> tuple[float, float]:
+def start_times(walker: Walker) -> tuple[float, float]:
     """Return the seconds before the body moves, and those that it then takes to reach its speed."""
     cycle, duties = walker.cycle, crawling_duties(walker.cycle.duties, 0)
     ramp = max(_RAMP * cycle.seconds, cycle.speed / (_HARDEST_PULL * walker.character.gravity))

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -13,14 +13,17 @@ from ..gait.cycle import Cycle, choose_cycle, on_frames
 from ..gait.tempo import rounding_warnings
 from ..math import Array, dot, length, reject, rotate, unit
 from ..math.curves import at
+from ..math.filters import smooth
 from ..math.ground import Ground, LevelGround
 from ..rig.character import Character
 from ..rig.leg_model import FootKind
 from ..settings import Settings
+from ..settings.keys import Keys
 from ..settings.limits import check_path_speed
 from ..styles.style import Style
 from .guides import Line, ObjectMotion, Route
 from .plan import Trajectory
+from .timetable import Timetable
 
 # All tuned. Lengths are in leg lengths.
 _CROUCH = 0.85  # the share of its height that the body may sink to, to reach a foothold
@@ -32,6 +35,7 @@ _SIDESTEP_ROOM, _DEAREST_SIDESTEP = 0.15, 2.2
 _RAY_HIPS, _RAY_HEIGHTS = 1.5, (0.45, 0.6)  # rays start at this many hip heights, within these bounds
 _SPRAWLED_KNEE, _UPRIGHT_KNEE = 0.05, 0.12  # from the middle line of a leg to its underside
 _STILL, _MOVING, _SLOWEST_CRUISE = 0.02, 0.2, 0.4  # in a second; of the top speed; of the gait's own speed
+_KEY_SPACING, _SPEED_CHANGE = 0.2, 0.8  # cycles: between looks at the keys; and to take on a keyed gait's speed
 _TIP = 0.06  # of a pointed leg, that counts as its foot
 _SOLE_MARGIN = 0.012
 _RIM_SHAPE = np.array([(1, 0), (0.8, 1), (0, 1), (-0.8, 1), (-1, 0), (-0.8, -1), (0, -1), (0.8, -1)]) @ np.eye(2, 3)
@@ -46,6 +50,9 @@ class Walker:
     ground: Ground
     cycle: Cycle  # at cruising speed
     loops: bool = False
+    keys: Keys = field(default_factory=Keys)
+    speeds: Array | None = None  # (frames,) along a curve, if they are keyed; the last goes on
+    timetable: Timetable = field(default_factory=Timetable)
 
     @property
     def character(self) -> Character:
@@ -176,30 +183,59 @@ class Walker:
         cycle_time = None if settings.stride else settings.cycle_time
         return _route_cycle(self.style, replace(settings, speed=speed, cycle_time=cycle_time), self.fps)
 
+    def cruising(self, speeds: Array) -> Walker:
+        """Return the walker with the cycle for the usual one of these speeds (frames,) in its first gait."""
+        if (gaits := self.keys.values.get("gait")) is not None:
+            speeds = speeds[: int(np.argmax(gaits != gaits[0])) or None]
+        if not (speeds > _STILL * self.leg_length).any():
+            return self
+        check_path_speed(speeds.max())
+        usual = float(np.median(speeds[speeds > _MOVING * speeds.max()]))
+        return replace(self, cycle=self.cycle_at(max(usual, _SLOWEST_CRUISE * self.cycle.speed)))
 
-def make_walker(style: Style, fps: float, route: Route | None) -> Walker:
+    def as_keyed(self, frames: int) -> tuple[list[Walker], Array]:
+        """Return the walker as it is keyed at moments of a clip, and each frame's fractional place among those."""
+
+        @cache
+        def with_values(*values: tuple[str, object]) -> Walker:
+            style = self.style.with_settings(replace(self.settings, **dict(values)))  # type: ignore[arg-type]
+            return Walker(style, self.fps, self.ground, _route_cycle(style, style.settings, self.fps))
+
+        spacing = max(int(_KEY_SPACING * self.cycle_frames), 1)
+        walkers = [with_values(*self.keys.of_cycle(frame).items()) for frame in range(0, frames + spacing, spacing)]
+        return walkers, np.arange(frames) / spacing
+
+    def leg_for(self, foot: str) -> int | None:
+        """Return the foremost leg on the side that First Foot or Last Foot names, or None for any."""
+        return None if foot == "auto" else int((self.character.sides * (1 if foot == "left" else -1)).argmax())
+
+
+def make_walker(style: Style, fps: float, route: Route | None, keys: Keys) -> Walker:
     """Return the walker with its cruising cycle. Where a route sets the speed, that is for its usual speed."""
     character, settings = style.character, style.settings
     if route is None:
         cycle = on_frames(choose_cycle(character, settings, style, fps), fps)
         cycle = replace(cycle, warnings=(*cycle.warnings, *rounding_warnings(settings, cycle.speed)))
-        return Walker(
-            style, fps, LevelGround(float(character.origin[2])), cycle, settings.motion not in ("start", "stop")
-        )
+        loops = settings.motion not in ("start", "stop")
+        return Walker(style, fps, LevelGround(float(character.origin[2])), cycle, loops, keys)
     if settings.motion in ("idle", "turn"):
         raise SettingError(
             f"The motion '{settings.motion}' stays on the spot, so it cannot follow a route. "
             "Set the motion to 'cycle', or clear the path and the terrain."
         )
-    walker = Walker(style, fps, route.ground, _route_cycle(style, settings, fps))
-    speeds = route.guide.speeds if isinstance(route.guide, Line) else None
+    walker = Walker(style, fps, route.ground, _route_cycle(style, settings, fps), keys=keys)
     if isinstance(route.guide, ObjectMotion):
-        speeds = length(np.diff(route.guide.points, axis=0) * [1, 1, walker.climbs]) * fps
-    if speeds is None or not (speeds > _STILL * walker.leg_length).any():
+        return walker.cruising(length(np.diff(route.guide.points, axis=0) * [1, 1, walker.climbs]) * fps)
+    speeds = route.guide.speeds if isinstance(route.guide, Line) else None
+    if speeds is None or (getattr(route.guide, "first_frame", None) is None and "speed" in keys.values):
+        speeds = keys.values.get("speed")
+    if speeds is not None:
+        return replace(walker.cruising(speeds), speeds=speeds)
+    if not keys.changes_cycle:
         return walker
-    check_path_speed(speeds.max())
-    usual = float(np.median(speeds[speeds > _MOVING * speeds.max()]))
-    return replace(walker, cycle=walker.cycle_at(max(usual, _SLOWEST_CRUISE * walker.cycle.speed)))
+    walkers, places = walker.as_keyed(keys.frames + 2 * int(walker.cycle_frames))  # each gait brings its own speed
+    speeds = at(np.array([each.cycle.speed for each in walkers]), places)
+    return replace(walker, speeds=smooth(speeds, _SPEED_CHANGE * walker.cycle_frames))
 
 
 def _route_cycle(style: Style, settings: Settings, fps: float) -> Cycle:

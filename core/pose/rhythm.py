@@ -7,11 +7,12 @@ import numpy as np
 from ..gait.footsteps import Contacts
 from ..gait.tables import first_leg
 from ..math import Array, dot, length, signed_angle, smoothstep, unrotate
-from ..math.curves import bump
+from ..math.curves import at, bump
 from ..math.filters import Timeline
 from ..plan.plan import Plan
 from ..styles.rhythm import Rhythm
 from ..styles.style import Style
+from .rests import breath_at_rests
 
 # All tuned.
 _TURNING_RADIUS = 0.5  # leg lengths at which a turn counts as travel
@@ -44,6 +45,7 @@ def read_rhythm(style: Style, plan: Plan, contacts: Contacts, soles: Array) -> R
     ahead = dot(soles - trajectory.homes, trajectory.home_rotations[..., 0]) / size
     scissor = time.smooth(ahead @ character.backbone.opposed, _SCISSOR_SMOOTHING) / _FULL_SCISSOR
     idle = plan.loop and not np.isfinite(steps.land).any()
+    breath = 2 * np.pi * times / period * idle if plan.loop else breath_at_rests(time, activity)
     return Rhythm(
         time=time,
         settings=plan.keys.on_frames(style.settings, len(times)),
@@ -54,7 +56,7 @@ def read_rhythm(style: Style, plan: Plan, contacts: Contacts, soles: Array) -> R
         activity=activity,
         running=time.smooth(smoothstep(plan.gait.duties.mean(1), *_RUNNING_DUTY), _RUNNING_SMOOTHING) * activity,
         beat=2 * np.pi * _cycles(plan, first_leg(character.sides)),
-        breath=2 * np.pi * times / period * idle * (style.idle_seconds is None),
+        breath=breath * (style.idle_seconds is None),
         velocity=velocity,
         acceleration=time.smooth(acceleration, _PULL_SMOOTHING) * activity[:, None],
         stance_share=np.minimum((times[:, None] - land[contacts.step]) / stance_time[contacts.step], 1),
@@ -63,6 +65,17 @@ def read_rhythm(style: Style, plan: Plan, contacts: Contacts, soles: Array) -> R
         lean=-np.arcsin(np.clip(ahead * size / character.chords, -_STEEPEST_LEAN, _STEEPEST_LEAN)),
         load=time.smooth(1 - smoothstep(bump(contacts.swing), 0, _UNLOADED), _LOAD_SMOOTHING),
         scissor=scissor * activity[:, None],
+        look_at=_look_at(plan),
+    )
+
+
+def _look_at(plan: Plan) -> Array | None:
+    """Return the place to look at on each frame. A loop carries it along, or it would not loop."""
+    places, trajectory = plan.keys.look_at, plan.trajectory
+    if places is None or not plan.loop:
+        return None if places is None else at(places, np.arange(len(trajectory.position)))
+    return trajectory.position + trajectory.rotation @ unrotate(
+        trajectory.rotation[0], places[0] - trajectory.position[0]
     )
 
 

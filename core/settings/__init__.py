@@ -9,12 +9,13 @@ from .body import BodySettings
 from .cycle import CycleSettings
 from .declare import build
 from .output import OutputSettings
+from .shot import ShotSettings
 from .style import StyleSettings
 from .terrain import TerrainSettings
 
 
 @dataclass(frozen=True)
-class Settings(OutputSettings, TerrainSettings, BodySettings, StyleSettings, CycleSettings):
+class Settings(OutputSettings, ShotSettings, TerrainSettings, BodySettings, StyleSettings, CycleSettings):
     """Lengths are world units and angles are degrees. None means automatic."""
 
     @staticmethod

@@ -53,9 +53,10 @@ class BodySettings:
         "character", unit="degrees", low=-45, high=60, read="frame")
     stance_width: float = setting(
         1.0, "number", "Stance Width", "Distance between left and right feet, against the natural one",
-        "character", low=0.3, high=3)
+        "character", low=0.3, high=3, read="step")
     limp: float = _slider("Limp", "Spares the left leg; negative spares the right")
-    irregularity: float = _slider("Irregularity", "Uneven timing and placing of the steps. It still loops", low=0)
+    irregularity: float = _slider(
+        "Irregularity", "Uneven timing and placing of the steps. It still loops", low=0, read="step")
     seed: int = setting(0, "integer", "Seed", "Picks the irregularity", "character", low=0, high=2**31 - 1)
     bounce: float = _layer("Bounce", "the body's rise and fall")
     pelvis: float = _layer("Pelvis", "the pelvis's sway, roll and turn")

@@ -46,27 +46,29 @@ WAVES = {"forward": "From tail to head, like a millipede", "backward": "From hea
 # fmt: off
 @dataclass(frozen=True)
 class CycleSettings:
-    gait: str = setting("walk", "choice", "Gait", "The order in which the feet land", "main", choices=GAITS)
+    gait: str = setting(
+        "walk", "choice", "Gait", "The order in which the feet land", "main", choices=GAITS, read="step")
     phase_spacing: float | None = setting(
         None, "number", "Phase Spacing", "Delay from each leg to the next one forward on its side",
-        "main", unit="degrees", low=-360, high=360)
+        "main", unit="degrees", low=-360, high=360, read="step")
     speed: float | None = setting(
         None, "number", "Speed", "Distance travelled in a second. Set any two of speed, stride and cycle time",
-        "main", unit="speed", low=0, positive=True)
+        "main", unit="speed", low=0, positive=True, read="step")
     stride: float | None = setting(
         None, "number", "Stride", "Distance between two prints of the same foot",
-        "main", unit="length", low=0, positive=True)
+        "main", unit="length", low=0, positive=True, read="step")
     step_height: float | None = setting(
         None, "number", "Step Height", "How high a foot rises in its swing",
-        "main", unit="length", low=0, positive=True)
+        "main", unit="length", low=0, positive=True, read="step")
     cycle_time: float | None = setting(
         None, "number", "Cycle Time", "Time for every leg to step once, rounded to whole frames",
-        "timing", unit="seconds", low=0.05, high=120, positive=True)
+        "timing", unit="seconds", low=0.05, high=120, positive=True, read="step")
     duty_factor: float | None = setting(
-        None, "number", "Duty Factor", "Share of the cycle that a foot is down", "timing", low=0.1, high=0.95)
+        None, "number", "Duty Factor", "Share of the cycle that a foot is down",
+        "timing", low=0.1, high=0.95, read="step")
     side_offset: float | None = setting(
         None, "number", "Side Offset", "Delay from the left legs to the right legs",
-        "timing", unit="degrees", low=-360, high=360)
+        "timing", unit="degrees", low=-360, high=360, read="step")
     phase_offset: float = setting(
         0.0, "number", "Phase Offset", "Delay of the whole cycle, to keep a crowd out of step",
         "timing", unit="degrees", low=-360, high=360)
@@ -75,11 +77,14 @@ class CycleSettings:
         "timing", unit="degrees", low=-360, high=360)
     leg_duty_factors: dict[str, float] = setting(
         {}, "per_leg", "Duty Factor", "Share of the cycle that this foot is down", "timing", low=0.1, high=0.95)
-    lead: str = setting("right", "choice", "Lead", "The leading side in a canter or gallop", "timing", choices=LEADS)
+    lead: str = setting(
+        "right", "choice", "Lead", "The leading side in a canter or gallop", "timing", choices=LEADS, read="step")
     wave_count: float | None = setting(
-        None, "number", "Waves", "Waves along the body in the metachronal gait", "timing", low=0.1, high=100)
+        None, "number", "Waves", "Waves along the body in the metachronal gait",
+        "timing", low=0.1, high=100, read="step")
     wave_direction: str = setting(
-        "forward", "choice", "Wave Direction", "Which way the metachronal waves run", "timing", choices=WAVES)
+        "forward", "choice", "Wave Direction", "Which way the metachronal waves run",
+        "timing", choices=WAVES, read="step")
     motion: str = setting("cycle", "choice", "Motion", "What kind of clip to make", "travel", choices=MOTIONS)
     direction: float = setting(
         0.0, "number", "Direction", "Way of travel: 0 is forward, 90 left, -90 right, 180 backward",

@@ -1,18 +1,25 @@
-"""Settings that change over time."""
+"""What changes over a clip: keyed settings, and the place that the creature looks at."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from ..math import Array
+from ..math.curves import at
 from . import Settings
 from .declare import specs
 
 KEYABLE = {name: spec for name, spec in specs(Settings).items() if spec.read != "clip"}
 _EVERY_FRAME = [name for name, spec in KEYABLE.items() if spec.read == "frame"]
+_STRENGTHS = {name for name, spec in KEYABLE.items() if spec.group in ("layers", "look")}
+# Those that choose the cycle. A keyed speed does so through the trajectory.
+_OF_CYCLES = ({name for name, spec in KEYABLE.items() if spec.read == "step"} | {"weight", "energy", "limp"}) - {
+    "speed"
+}
 
 
 class FrameSettings:
@@ -27,15 +34,49 @@ class FrameSettings:
 
 @dataclass(frozen=True, eq=False)
 class Keys:
-    """The values of the keyed settings on each frame of a clip. The last value of each goes on."""
+    """Arrays start on the clip's first frame, and the last row of each goes on."""
 
     values: Mapping[str, Array] = field(default_factory=dict)  # (frames,); a choice is its place among the choices
+    look_at: Array | None = None  # (frames, 3) world space
+
+    @property
+    def frames(self) -> int:
+        """How many frames pass until no setting changes any more."""
+        return max(map(len, self.values.values()), default=0)
+
+    @property
+    def length(self) -> int:
+        """How many frames pass until nothing changes any more, the place to look at included."""
+        return max(self.frames, 0 if self.look_at is None else len(self.look_at))
+
+    @property
+    def changes_cycle(self) -> bool:
+        return not _OF_CYCLES.isdisjoint(self.values)
+
+    def usual(self) -> dict[str, Any]:
+        """Return one value for each keyed setting: its first, or for a strength its highest, so that it is on."""
+        frames = {name: int(each.argmax()) * (name in _STRENGTHS) for name, each in self.values.items()}
+        return {name: self._value(name, frame) for name, frame in frames.items() if name != "speed"}
+
+    def of_cycle(self, frame: int) -> dict[str, Any]:
+        """Return the keyed settings that choose the cycle, as they are on a frame."""
+        return {name: self._value(name, frame) for name in self.values if name in _OF_CYCLES}
 
     def on_frames(self, settings: Settings, frames: int) -> FrameSettings:
         plain = {name: np.full(frames, float(getattr(settings, name))) for name in _EVERY_FRAME}
-        return FrameSettings(plain | {name: self.lasting(name, frames) for name in plain.keys() & self.values.keys()})
+        keyed = {name: at(each, np.arange(frames)) for name, each in self.values.items() if name in plain}
+        return FrameSettings(plain | keyed)
 
-    def lasting(self, name: str, frames: int) -> Array:
-        """Return a keyed setting's values, cut short or held at the end to last this many frames."""
-        values = self.values[name]
-        return values[np.minimum(np.arange(frames), len(values) - 1)]
+    def delayed(self, frames: int) -> Keys:
+        """Return the keys for a clip that starts this many frames earlier."""
+        values = {name: held_before(each, frames) for name, each in self.values.items()}
+        return Keys(values, None if self.look_at is None else held_before(self.look_at, frames))
+
+    def _value(self, name: str, frame: int) -> Any:
+        value, choices = float(at(self.values[name], frame)), list(KEYABLE[name].choices)
+        return choices[round(value)] if choices else value
+
+
+def held_before(values: Array, frames: int) -> Array:
+    """Return the values after this many copies of their first row."""
+    return np.concatenate([values[:1].repeat(frames, 0), values])

@@ -28,7 +28,7 @@ class Rhythm:
     activity: Array  # (frames,) 0 standing, 1 under way
     running: Array  # (frames,) 0 while some foot is always down, 1 with time in the air
     beat: Array  # (frames,) radians; a full turn from one landing of the first leg to the next
-    breath: Array  # (frames,) radians; zero unless idling
+    breath: Array  # (frames,) radians; whole turns unless idling
     velocity: Array  # (frames, 3) creature space
     acceleration: Array  # (frames, 3) creature space
     stance_share: Array  # (frames, legs) how much of its contact has passed
@@ -37,6 +37,7 @@ class Rhythm:
     lean: Array  # (frames, legs) radians by which the line from foot to hip leans forward
     load: Array  # (frames, legs) 1 bearing weight, 0 in the air
     scissor: Array  # (frames, rows) each left foot's lead on the right, -1 to 1 in a full stride
+    look_at: Array | None = None  # (frames, 3) world space
 
     @property
     def stepping(self) -> Array:

@@ -6,6 +6,7 @@ A style overrides only what it has something to say about: the answers here are 
 
 from __future__ import annotations
 
+import copy
 import math
 from dataclasses import dataclass
 
@@ -97,6 +98,12 @@ class Style:
 
     def __init__(self, character: Character, settings: Settings) -> None:
         self.character, self.settings = character, settings
+
+    def with_settings(self, settings: Settings) -> Style:
+        """Return this style for other values of the settings that can be keyed."""
+        style = copy.copy(self)
+        style.settings = settings
+        return style
 
     # The planner's half.
 

@@ -77,6 +77,13 @@ def set_action(obj: bpy.types.Object, action: Any, slot: Any = None) -> None:
             data.action_slot = slot
 
 
+def remove_fcurve(action: bpy.types.Action, fcurve: bpy.types.FCurve) -> None:
+    for holder in _bags(action) if HAS_SLOTS else [action]:
+        if fcurve in holder.fcurves[:]:
+            holder.fcurves.remove(fcurve)
+            return
+
+
 def slot_name(obj: bpy.types.Object) -> str:
     """The name of the slot that the object last played. Blender picks a new action's slot by that name."""
     return getattr(obj.animation_data, "last_slot_identifier", "")[2:] or obj.name

@@ -15,6 +15,7 @@ from ..plan import Trajectory
 from ..start_stop import first_swings, opening
 from ..terrain.footholds import FootholdQueries, Footholds, find_footholds, foothold_queries
 from ..walker import Walker
+from .cues import on_cue
 from .schedule import gait_schedule
 from .steps import NO_MOVE, POOR, DeadEnd, Steps, first_stand, from_standing, stride_past
 
@@ -68,8 +69,10 @@ def _clock(walker: Walker, trajectory: Trajectory, gait: GaitSchedule) -> Array:
     clock = running_sum(np.maximum(1 / (gait.seconds[1:] * walker.fps), moves / longest[1:]))
     check_footsteps(walker.legs * clock[-1])
     # Nor does it wait for the standing feet to lift, so the clock runs ahead until they have.
-    cycles, within = first_swings(gait.phases[0], gait.duties[0], *_opening(walker, trajectory, gait))
-    return clock + np.maximum.accumulate(np.maximum(cycles * np.minimum(strides / within, 1) - clock, 0))
+    start, earliest = _opening(walker, trajectory, gait)
+    cycles, within = first_swings(gait.phases[0], gait.duties[0], start, earliest)
+    clock = clock + np.maximum.accumulate(np.maximum(cycles * np.minimum(strides / within, 1) - clock, 0))
+    return on_cue(walker, gait, clock, start)
 
 
 def _first_speed(walker: Walker, trajectory: Trajectory) -> float:

@@ -7,12 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from ...gait.schedule import GaitSchedule
-from ...math import length
+from ...math import Array, length
 from ...math.curves import index_of
 from ...math.filters import smooth
 from ..plan import Trajectory
 from ..start_stop import crawling_duties
 from ..walker import Walker
+from .keyed import keyed_schedule
 
 # All tuned.
 _RATIO = 1.3  # between the speeds at which a cycle is chosen
@@ -24,15 +25,20 @@ _GAIT_CHANGE = 1.5  # cycles; any quicker, and some leg would have to hurry
 
 
 def gait_schedule(walker: Walker, trajectory: Trajectory) -> GaitSchedule:
+    frames, cruising = walker.cycle_frames, np.array([walker.cycle.speed])
+    speeds = smooth(trajectory.speed, _SPEED_SMOOTHING * frames)
+    gait, own = keyed_schedule(walker, speeds) if walker.keys.changes_cycle else (_by_speed(walker, speeds), cruising)
+    real = smooth(length(np.gradient(trajectory.homes, axis=0)).max(axis=1) * walker.fps, _CRAWL_SMOOTHING * frames)
+    return replace(gait, duties=crawling_duties(gait.duties, (real / np.minimum(own, cruising))[:, None]))
+
+
+def _by_speed(walker: Walker, speeds: Array) -> GaitSchedule:
     cruise, frames = walker.cycle, walker.cycle_frames
-    shares = smooth(trajectory.speed / cruise.speed, _SPEED_SMOOTHING * frames)
-    places = index_of(_RATIO**_RUNGS, shares)
+    places = index_of(_RATIO**_RUNGS, speeds / cruise.speed)
     own = int(np.flatnonzero(_RUNGS == 0)[0])
     low, high = min(int(places.min() + _NEAR_RUNG), own), max(int(np.ceil(places.max() - _NEAR_RUNG)), own)
     cycles = [walker.cycle_at(cruise.speed * _RATIO**rung) if rung else cruise for rung in _RUNGS[low : high + 1]]
     gait = GaitSchedule.blended(cycles, smooth(places, _GAIT_CHANGE * frames) - low)
     seconds = np.interp(places - low, range(len(cycles)), [cycle.seconds for cycle in cycles])
     strides = np.interp(np.maximum(places, own) - low, range(len(cycles)), [cycle.stride for cycle in cycles])
-    real = smooth(length(np.gradient(trajectory.homes, axis=0)).max(axis=1) * walker.fps, _CRAWL_SMOOTHING * frames)
-    duties = crawling_duties(gait.duties, real[:, None] / cruise.speed)
-    return replace(gait, seconds=np.minimum(seconds, _SLOWEST_CADENCE * cruise.seconds), stride=strides, duties=duties)
+    return replace(gait, seconds=np.minimum(seconds, _SLOWEST_CADENCE * cruise.seconds), stride=strides)

@@ -55,8 +55,13 @@ class Steps:
         progress = self.trajectory.progress
         arrival = int(np.argmax(progress >= progress[-1] - 1e-6 * walker.leg_length))
         frames = int(max(self.land.max() * walker.fps, arrival) + _SETTLING * self.cycle.seconds * walker.fps) + 2
+        frames = max(frames, walker.timetable.least_frames, walker.keys.frames)
         check_size(walker.legs, len(walker.character.skeleton.names), frames)
-        gait = rows_of(self.gait, np.minimum(np.arange(frames), len(progress) - 1))
+        return self.lasting(frames)
+
+    def lasting(self, frames: int) -> Steps:
+        """Return the steps with their clip cut short, or standing still at the end, to last this many frames."""
+        gait = rows_of(self.gait, np.minimum(np.arange(frames), len(self.trajectory.progress) - 1))
         return replace(self, trajectory=self.trajectory.lasting(frames), gait=gait)
 
 

@@ -10,6 +10,7 @@ from ...errors import FootfallError
 from ...gait.tempo import travel_direction
 from ...math import (
     Array,
+    Y,
     Z,
     axis_angle,
     dot,
@@ -35,6 +36,7 @@ _NO_TRAVEL = 0.01  # leg lengths
 _HEADING_SMOOTHING, _BEND_SMOOTHING = 3, 0.5  # samples of the track; cycles
 _SIDESTEP_ROOM = 0.22  # of a sideways stride, between a foot and the body's middle
 _MARKS, _WIDE_FOR, _WIDENS_OVER = 8, 3, 4  # in a stride; and in such marks
+_STANDING = (0.02, 0.2)  # leg lengths of progress from a standstill, where the feet come together again
 _SIDEWAYS = (0.1, 0.9)  # shares of the progress over which the feet move apart
 
 
@@ -60,11 +62,14 @@ def follow_track(walker: Walker, track: Track, pace: Pace, guide: Guide) -> Traj
     if effort.sum() < _NO_TRAVEL * walker.leg_length:
         raise FootfallError("The path neither moves nor turns. Key its location, or choose a curve as the path.")
     speeds = length(np.gradient(homes, axis=0)).max(axis=1) * walker.fps if pace.speeds is None else pace.speeds
-    homes = homes + home_rotations[..., 1] * _widening(walker, effort, awkward)[..., None]
     scales = at(surface.stride_scale, pace.stations)
     trajectory = Trajectory(
         position, rotation, homes, home_rotations, running_sum(effort), speeds, scales, walker.cycle_frames
     )
+    apart = np.abs(trajectory.progress - trajectory.nearest_standstill(trajectory.progress)) / walker.leg_length
+    wider = _widening(walker, effort, awkward) * smoothstep(apart, *_STANDING)[:, None]
+    shifts = wider[..., None] * Y + _keyed_homes(walker, len(position))
+    trajectory = replace(trajectory, homes=homes + rotate(home_rotations, shifts))
     return replace(trajectory, crests=crests_along(walker, trajectory))
 
 
@@ -125,6 +130,17 @@ def _effort(walker: Walker, rotation: Array, homes: Array, home_rotations: Array
     turning = np.abs(turns) * walker.cycle.stride / TURN_PER_STRIDE
     effort = np.maximum(length(moves).max(axis=1), turning)
     return effort, np.maximum(np.abs(moves[..., 1]).max(axis=1), turning / 2)
+
+
+def _keyed_homes(walker: Walker, frames: int) -> Array:
+    """Return how each home moves (frames, legs, 3) with the keys on the gait and the stance width."""
+    if not walker.keys.changes_cycle:
+        return np.zeros(3)
+    walkers, places = walker.as_keyed(frames)
+    shifts = (
+        smooth(at(np.array([each.cycle.homes for each in walkers]), places), walker.cycle_frames) - walker.cycle.homes
+    )
+    return shifts - shifts.mean(1, keepdims=True)  # the body is placed over their middle
 
 
 def _widening(walker: Walker, effort: Array, awkward: Array) -> Array:

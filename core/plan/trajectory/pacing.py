@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,9 +11,12 @@ from ...errors import FootfallError
 from ...math import Array, X, length, unrotate
 from ...math.curves import at, bearings, index_of, running_sum
 from ...math.filters import smooth
-from ..guides import Guide, Line, ObjectMotion
-from ..start_stop import start_to_stop
+from ...settings.keys import held_before
+from ..guides import Guide, Line, Mark, ObjectMotion
+from ..timetable import Timetable
 from ..walker import Walker
+from .marks import PlacedMark, place_marks, turned_at_marks
+from .timing import Timing, Waypoint
 from .track import Track
 
 # All tuned.
@@ -30,23 +34,32 @@ class Pace:
     headings: Array  # (frames,) radians in the track's base
     speeds: Array | None  # (frames,) that the gait is chosen for; None where an animated object sets them
     along_route: bool  # the body lies along the track, and may bend with it
+    timetable: Timetable
 
 
-def pace(walker: Walker, guide: Guide, track: Track, target: Array | None) -> Pace:
-    """Time the walk along its track. `target` is (frames, 3), the place to look at; its last row goes on."""
+def pace(walker: Walker, guide: Guide, track: Track, target: Array | None, early: Mapping[Mark, float]) -> Pace:
+    """Time the walk along its track. `target` is (frames, 3), the place to look at; its last row goes on.
+
+    `early` is how many frames to aim ahead of each mark.
+    """
     facing, stations = _facing(walker, guide, target), track.stations
-    speeds = None
+    speeds, table = None, walker.timetable
+    placed = place_marks(walker, track, guide.marks) if isinstance(guide, Line) else []
     if stations is None:
-        marks = np.concatenate([[track.start], np.arange(np.floor(track.start) + 1, track.end), [track.end]])
-        headings = _headings(walker, guide, track, facing, marks, None if target is None else target[:1])
-        keyed = guide.speeds if isinstance(guide, Line) else None
-        stations, speeds = _walk_along(walker, track, marks, _costs(walker, track, marks, headings), keyed)
-    headings = _headings(walker, guide, track, facing, stations, target)
+        between = np.arange(np.floor(track.start) + 1, track.end)
+        samples = np.unique([track.start, *between, *(each.station for each in placed), track.end])
+        headings = _headings(walker, guide, track, facing, samples, None if target is None else target[:1])
+        costs = _costs(walker, track, samples, turned_at_marks(walker, track, placed, samples, headings))
+        stations, speeds, table = _walk_along(walker, track, samples, costs, placed, early)
+    target = None if target is None else held_before(target, table.run_up)
+    headings = turned_at_marks(
+        walker, track, placed, stations, _headings(walker, guide, track, facing, stations, target)
+    )
     if facing in ("route", "target"):
         # Nothing has made time for these turns, unless the route is a curve that it faces along.
         paced = facing == "route" and track.stations is None
         headings = smooth(headings, (_PACED_TURN if paced else _SUDDEN_TURN) * walker.cycle_frames)
-    return Pace(stations, headings, speeds, facing == "route")
+    return Pace(stations, headings, speeds, facing == "route", table)
 
 
 def _headings(walker: Walker, guide: Guide, track: Track, facing: str, stations: Array, target: Array | None) -> Array:
@@ -91,28 +104,30 @@ def _object_heading(walker: Walker, motion: ObjectMotion, track: Track) -> float
     return float(np.angle(moves.sum()) - np.radians(walker.settings.direction))
 
 
-def _costs(walker: Walker, track: Track, marks: Array, headings: Array) -> Array:
-    """Return, at each mark, the distance that would take as long on a straight, level floor."""
-    travel = length(np.diff(at(track.surface.points, marks), axis=0))
+def _costs(walker: Walker, track: Track, samples: Array, headings: Array) -> Array:
+    """Return, at each sample, the distance that would take as long on a straight, level floor."""
+    travel = length(np.diff(at(track.surface.points, samples), axis=0))
     turn, radius = np.abs(np.diff(headings)), min(walker.radius, _WIDEST_BODY * walker.leg_length)
     on_the_spot = max(_PIVOT_COST * radius * walker.sidestep_cost, walker.cycle.stride / TURN_PER_STRIDE)
     cost = np.maximum(np.maximum(travel, (travel + radius * turn) / _OUTER_FOOT), on_the_spot * turn)
     if walker.settings.slow_down:
-        cost /= at(track.surface.stride_scale, marks[1:])
+        cost /= at(track.surface.stride_scale, samples[1:])
         if not walker.settings.direction:
-            askew = (at(track.headings, marks) - headings)[1:]
+            askew = (at(track.headings, samples) - headings)[1:]
             cost *= np.hypot(np.cos(askew), walker.sidestep_cost * np.sin(askew))
     return running_sum(cost + 1e-9 * walker.leg_length)
 
 
-def _walk_along(walker: Walker, track: Track, marks: Array, costs: Array, keyed: Array | None) -> tuple[Array, Array]:
-    """Return the stations from standing to standing, and the speed that is meant at each."""
-    speeds = np.array([walker.cycle.speed]) if keyed is None else np.maximum(keyed, 0)
-    if not speeds.any():
-        raise FootfallError("The path's speed is never above 0. Key a higher speed, or delete its 'speed' property.")
-    spent, speeds = start_to_stop(walker, speeds, costs[-1])
-    stations = smooth(at(marks, index_of(costs, spent)), _STATION_SMOOTHING * walker.cycle_frames)
-    stations[0] = track.start
+def _walk_along(
+    walker: Walker, track: Track, samples: Array, costs: Array, placed: list[PlacedMark], early: Mapping[Mark, float]
+) -> tuple[Array, Array, Timetable]:
+    """Return the stations from standing to standing, the speed that is meant at each, and the timetable."""
+    entry, exit_, *distances = np.interp([track.entry, track.exit, *(each.station for each in placed)], samples, costs)
+    waypoints = [Waypoint(distance, each.stops, each.mark) for distance, each in zip(distances, placed, strict=True)]
+    timing = Timing(walker, entry * (walker.settings.begin == "in-stride"), early).walk(waypoints, exit_, costs[-1])
+    plain = at(samples, index_of(costs, timing.covered))
+    stations = smooth(plain, _STATION_SMOOTHING * walker.cycle_frames)
+    stations[0] = plain[0]
     stations = stations[: int(np.argmax(stations >= stations[-1] - 1e-6)) + 2]
     slowing = at(track.surface.stride_scale, stations) if walker.settings.slow_down else 1.0
-    return stations, speeds[: len(stations)] * slowing
+    return stations, timing.speeds[: len(stations)] * slowing, timing.table

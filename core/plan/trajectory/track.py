@@ -17,6 +17,7 @@ from ..guides import Ahead, Guide, Line, ObjectMotion
 from ..terrain.cling import cling, crawl, even_out, project
 from ..terrain.drape import Surface, drape, level_surface
 from ..walker import Walker
+from .full_stride import runs
 
 # All tuned. Lengths are in leg lengths.
 _SPACING = 0.1
@@ -24,7 +25,7 @@ _LINE_SMOOTHING = 2.5  # samples
 _SHORTEST, _ROUNDING = 0.02, 0.9  # a path may fall short of it by this share
 _END_TANGENT = 0.2
 _HALF_CHORD = (0.35, 0.8)
-_STRIDES_AHEAD = 12
+_STRIDES_AHEAD, _STRIDES_AFTER_KEYS = 12, 4
 _FARTHEST_AHEAD = 60
 
 
@@ -37,6 +38,8 @@ class Track:
     headings: Array  # (samples,) radians in the surface's base, unwrapped, as a body would take the bends
     start: float  # sample
     end: float
+    entry: float  # where the clip begins, which is after `start` if there is a run-up
+    exit: float
     stations: Array | None  # (frames,) the sample that an animated object is at
 
 
@@ -58,12 +61,15 @@ def lay_track(walker: Walker, guide: Guide) -> Track:
         total = wanted if closed else min(wanted, whole)
     _check_length(walker, guide, total)
 
-    extra = int((walker.half_length + 2 * walker.leg_length) / spacing)
-    along = np.arange(-extra, int(total / spacing) + extra + 2) * spacing
+    before, after = runs(walker) * (not isinstance(guide, ObjectMotion))
+    margin = int((walker.half_length + 2 * walker.leg_length) / spacing)
+    extra = margin + int(before / spacing)
+    along = np.arange(-extra, int((total + after) / spacing) + margin + 2) * spacing
     line = at(points, index_of(distances, along % whole if closed else along))
     if not closed:
         line = line + _run_on(walker, points, distances, along)
-    stations = extra + (distances if isinstance(guide, ObjectMotion) else np.array([0, total])) / spacing
+    ends = np.array([-before, total + after, 0, total])
+    stations = extra + np.append(ends, distances if isinstance(guide, ObjectMotion) else []) / spacing
 
     if walker.climbs:
         line, normals, moved = even_out(*project(walker, line), spacing)
@@ -74,15 +80,13 @@ def lay_track(walker: Walker, guide: Guide) -> Track:
     else:
         surface = drape(walker, smooth(line, _LINE_SMOOTHING), spacing, extra)
     headings = _headings(walker, surface, spacing)
-    return Track(
-        surface, spacing, headings, stations[0], stations[-1], stations if isinstance(guide, ObjectMotion) else None
-    )
+    start, end, entry, exit_ = stations[:4]
+    followed = stations[4:] if isinstance(guide, ObjectMotion) else None
+    return Track(surface, spacing, headings, start, end, entry, exit_, followed)
 
 
 def _check_length(walker: Walker, guide: Guide, total: float) -> None:
-    speed = walker.cycle.speed
-    if isinstance(guide, Line) and guide.speeds is not None:
-        speed = max(float(guide.speeds.max()), speed)
+    speed = walker.cycle.speed if walker.speeds is None else max(float(walker.speeds.max()), walker.cycle.speed)
     frames = total / speed * walker.fps
     if isinstance(guide, ObjectMotion):
         frames = len(guide.points)
@@ -99,6 +103,10 @@ def _ahead(walker: Walker) -> Array:
     if distance is None:
         endless = walker.level or walker.climbs
         distance = _STRIDES_AHEAD * walker.cycle.stride if endless else _FARTHEST_AHEAD * walker.leg_length
+        if walker.keys.length > 1 or walker.speeds is not None:  # for as long as anything changes, and a little more
+            frames = np.arange(walker.keys.length + _STRIDES_AFTER_KEYS * walker.cycle_frames)
+            speeds = at(np.array([walker.cycle.speed]) if walker.speeds is None else walker.speeds, frames)
+            distance = max(float(speeds.sum()) / walker.fps, walker.cycle.stride if endless else distance)
     _check_length(walker, Ahead(), distance)
     if walker.climbs:
         return crawl(walker, character.origin, ahead, distance)

@@ -22,6 +22,20 @@ _HINTS = {
     "twist": {"twist"},
     "end": {"end", "nub", "leaf", "tip", "site"},
 }
+_ROUND_THE_EYE = {
+    "lid",
+    "lids",
+    "brow",
+    "lash",
+    "lashes",
+    "blink",
+    "socket",
+    "master",
+    "target",
+    "aim",
+    "upper",
+    "lower",
+}
 
 
 @lru_cache(maxsize=8192)
@@ -31,6 +45,11 @@ def _words(name: str) -> frozenset[str]:
 
 def hints(name: str, part: str) -> bool:
     return not _HINTS[part].isdisjoint(_words(name))
+
+
+def is_eye(name: str) -> bool:
+    """Whether a bone is named as an eyeball, and not as a lid, a brow or something to look at."""
+    return not _words(name).isdisjoint({"eye", "eyeball"}) and _words(name).isdisjoint(_ROUND_THE_EYE)
 
 
 def named_side(name: str) -> int:

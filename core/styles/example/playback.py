@@ -107,7 +107,10 @@ class Playback:
         times = rhythm.time.times
         if rhythm.time.loop:
             return times[:, None] / times[-1]
-        return np.where(times <= times[rhythm.activity.argmax()], times, times - times[-1])[:, None] / self.idle.seconds
+        return (
+            np.where(times <= times[rhythm.activity.argmax() or -1], times, times - times[-1])[:, None]
+            / self.idle.seconds
+        )
 
     def _standing(self, rhythm: Rhythm, bones: Array) -> Array:
         """Return `Tracks.bones` for the standing creature: the idle, or else the slowest example's mean pose."""

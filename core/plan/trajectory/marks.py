@@ -1,0 +1,86 @@
+"""The user's marks on a track: where each is, and the turn that it asks for."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from ...errors import FootfallError
+from ...math import Array, dot, length, smoothstep, unrotate
+from ...math.curves import at
+from ..guides import Mark
+from ..walker import Walker
+from .track import Track
+
+# All tuned, in leg lengths.
+_AT_END = 0.15  # a mark this near to an end of the route is at it
+_IN_ORDER = 0.25  # where a route passes a mark twice, this much farther is taken to keep the frames in order
+_TURNING_ROOM = (0.3, 0.35)  # over which the body turns before a mark and after it, and more for each radian
+
+
+@dataclass(frozen=True, eq=False)
+class PlacedMark:
+    mark: Mark
+    station: float  # a fractional sample of the track
+    stops: bool
+
+
+def place_marks(walker: Walker, track: Track, marks: Sequence[Mark]) -> list[PlacedMark]:
+    """Return the marks at their nearest points of the track, in the order that they are reached."""
+    placed, after = [], track.entry
+    for mark in sorted(marks, key=lambda each: np.inf if each.frame is None else each.frame):
+        station = _nearest(walker, track, mark.position, after + 2 if mark.frame else track.entry)
+        after = station if mark.frame is not None else after
+        at_rest = (station == track.start) or (station == track.end)
+        placed.append(PlacedMark(mark, station, at_rest or mark.wait > 0 or mark.facing is not None))
+    placed.sort(key=lambda each: each.station)
+    for first, second in pairwise(placed):
+        if (second.station - first.station) * track.spacing < _AT_END * walker.leg_length:
+            raise FootfallError(
+                f"The marks '{first.mark.name}' and '{second.mark.name}' are at the same place on the path. "
+                "Move one of them, or delete it and give the other a wait."
+            )
+    timed = [(each.mark.frame, each.mark.name) for each in placed if each.mark.frame is not None]
+    for (early, name), (late, other) in pairwise(timed):
+        if late <= early:
+            raise FootfallError(
+                f"The mark '{other}' is farther along the path than '{name}', but its frame is not later. "
+                "Change a frame, or move a mark."
+            )
+    return placed
+
+
+def turned_at_marks(
+    walker: Walker, track: Track, placed: Sequence[PlacedMark], stations: Array, headings: Array
+) -> Array:
+    """Return the headings at these stations, turning to each mark's facing on the way in and back on the way out."""
+    stops = [each for each in placed if each.stops]
+    around = [-np.inf, *(each.station for each in stops), np.inf]
+    turned = headings.copy()
+    for before, each, after in zip(around, stops, around[2:], strict=False):
+        if each.mark.facing is None:
+            continue
+        x, y, _ = unrotate(at(track.surface.bases, each.station), each.mark.facing)
+        turn = (np.arctan2(y, x) - np.interp(each.station, stations, headings) + np.pi) % (2 * np.pi) - np.pi
+        room = (_TURNING_ROOM[0] + _TURNING_ROOM[1] * abs(turn)) * walker.leg_length / track.spacing
+        coming = smoothstep(stations, max(each.station - room, before), each.station)
+        turned += turn * coming * smoothstep(stations, min(each.station + room, after), each.station)
+    return turned
+
+
+def _nearest(walker: Walker, track: Track, position: Array, after: float) -> float:
+    """Return the station nearest to a place, seen from above unless the creature climbs."""
+    seen, size = np.array([1, 1, walker.climbs]), walker.leg_length
+    ends = max(track.start, track.entry), track.exit
+    stations = np.linspace(*ends, int(ends[1] - ends[0]) + 2)
+    points = (at(track.surface.points, stations) - position) * seen
+    moves = np.diff(points, axis=0)
+    shares = np.clip(-dot(points[:-1], moves) / np.maximum(dot(moves, moves), 1e-18 * size**2), 0, 1)
+    distances = length(points[:-1] + moves * shares[:, None]) + _IN_ORDER * size * (stations[1:] < after)
+    best = int(distances.argmin())
+    station = float(at(stations, best + shares[best]))
+    end = min(ends, key=lambda each: abs(each - station))
+    return end if abs(end - station) * track.spacing < _AT_END * size else station

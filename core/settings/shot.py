@@ -1,0 +1,40 @@
+"""Settings for directing a shot: how a route begins and ends, and where the creature looks."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from .declare import setting
+
+ENDS = {"standing": "At rest, on all feet", "in-stride": "At full speed, as if the walk went on outside the clip"}
+FEET = {"auto": "Whichever the gait gives", "left": "The foremost left foot", "right": "The foremost right foot"}
+
+
+# fmt: off
+@dataclass(frozen=True)
+class ShotSettings:
+    begin: str = setting("standing", "choice", "Begin", "How a route begins", "shot", choices=ENDS)
+    first_foot: str = setting(
+        "auto", "choice", "First Foot", "The foot that steps off, or in stride the one that lands on the first frame",
+        "shot", choices=FEET)
+    end: str = setting("standing", "choice", "End", "How a route ends", "shot", choices=ENDS)
+    last_foot: str = setting(
+        "auto", "choice", "Last Foot", "The foot that lands last; in stride, on the last frame", "shot", choices=FEET)
+    look_strength: float = setting(
+        1.0, "number", "Look Strength", "How far the gaze turns to the Look At object",
+        "look", low=0, high=1, read="frame")
+
+
+@dataclass(frozen=True)
+class MarkSettings:
+    frame: int | None = setting(
+        None, "integer", "Frame", "The frame to be here on. At a stop, the feet have settled by then",
+        "mark", low=-1_048_574, high=1_048_574)
+    wait: float = setting(0.0, "number", "Wait", "How long to stand here", "mark", unit="seconds", low=0, high=3600)
+    facing: float | None = setting(
+        None, "number", "Facing", "Stop here, turned this far to the left of the way that the path goes",
+        "mark", unit="degrees", low=-360, high=360)
+    distance: float | None = setting(
+        None, "number", "Distance", "How far along the path the mark is. Without it, the mark is at the end",
+        "mark", unit="length", low=0)
+# fmt: on

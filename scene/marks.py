@@ -1,0 +1,76 @@
+"""Marks: empties under a curve that say when to be there, how long to wait and which way to face."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object
+from mathutils import Matrix
+
+from ..core.errors import FootfallError, SettingError
+from ..core.math import Array, unit
+from ..core.plan.guides import Mark
+from ..core.settings.declare import build, is_finite, specs
+from ..core.settings.shot import MarkSettings
+from .curves import scene_rate
+from .state import world_matrix
+
+FORMAT = 1
+KEY = "footfall_mark"
+
+
+def is_mark(obj: Any) -> bool:
+    return KEY in obj
+
+
+def marks_of(path: Object | None) -> list[Object]:
+    """Return the curve's marks, by frame; those without one come last."""
+    marks: list[Any] = [obj for obj in path.children if is_mark(obj) and obj.users_collection] if path else []
+    return sorted(
+        marks,
+        key=lambda mark: (not mark.get("timed"), frame if is_finite(frame := mark.get("frame")) else 0, mark.name),
+    )
+
+
+def new_mark(path: Object, position: Array, facing: Array, settings: MarkSettings, faces: bool, size: float) -> Object:
+    """The empty's arrow, which is its Z axis, points along `facing`."""
+    mark: Any = bpy.data.objects.new("Mark", None)
+    mark.empty_display_type, mark.empty_display_size = "SINGLE_ARROW", size
+    mark.show_name = mark.show_in_front = True
+    mark.parent, mark.matrix_parent_inverse = path, Matrix(world_matrix(path).tolist()).inverted_safe()
+    mark.location, mark.rotation_euler = position, (math.pi / 2, 0, math.atan2(facing[0], -facing[1]))
+    mark.lock_rotation, mark.lock_scale = (True, True, False), (True, True, True)
+    mark[KEY], mark["timed"], mark["faces"] = FORMAT, settings.frame is not None, faces
+    mark["frame"] = bpy.context.scene.frame_current if settings.frame is None else settings.frame
+    mark["wait"], known = settings.wait, specs(MarkSettings)
+    mark.id_properties_ui("timed").update(description="Be here on a given frame. The speed follows")
+    mark.id_properties_ui("frame").update(description=known["frame"].help)
+    mark.id_properties_ui("wait").update(description=known["wait"].help, min=0.0, precision=2, subtype="TIME_ABSOLUTE")
+    mark.id_properties_ui("faces").update(description="Stop here, and face the way that the mark's arrow points")
+    homes = [each for each in path.users_collection if not (each.library or each.override_library)]
+    (homes[0] if homes else bpy.context.scene.collection).objects.link(mark)
+    return mark
+
+
+def read_marks(path: Object, first: int, fps: float) -> tuple[Mark, ...]:
+    """Return the curve's marks for a clip that starts on the scene frame `first`."""
+    return tuple(_read(mark, first, fps) for mark in marks_of(path))
+
+
+def _read(mark: Any, first: int, fps: float) -> Mark:
+    if mark[KEY] > FORMAT:
+        raise FootfallError(f"The mark '{mark.name}' was saved by a newer Footfall. Update Footfall, or delete it.")
+    try:
+        given = build(
+            MarkSettings, {"frame": mark.get("frame") if mark.get("timed") else None, "wait": mark.get("wait")}
+        )
+    except SettingError as error:
+        raise SettingError(f"On the mark '{mark.name}', {error}") from error
+    matrix = world_matrix(mark)
+    frame = None if given.frame is None else (given.frame - first) * fps / scene_rate()
+    return Mark(
+        mark.name, matrix[:3, 3], frame, given.wait, unit(np.array(matrix[:3, 2])) if mark.get("faces") else None
+    )
