@@ -38,7 +38,7 @@ from ..scene.rig import read_skeleton
 from ..scene.rig_scale import placement_of, scale_warnings
 from ..scene.stale import input_prints
 from ..scene.state import outside_edit_mode, outside_tweak_mode
-from ..scene.stored_settings import OBJECT_INPUTS, stored_values
+from ..scene.stored_settings import DIRECTED, OBJECT_INPUTS, stored_values
 from .anatomy import anatomy_of
 from .directing import Direction
 from .examples import choice_for, forget_actions, learn_examples, names_example, without_examples
@@ -168,7 +168,7 @@ def preparing(
     examples = learn_examples(armature, character, choice)
     yield 0.15
 
-    directed = {name: objects.pop(name) for name in ("look_at", "director")}
+    directed = {name: objects.pop(name) for name in DIRECTED}
     check_kinds(**directed)
     direction = Direction(**directed)
     changes = direction.changes(armature)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import bpy
@@ -16,8 +16,8 @@ from ..core.math import DEGREE, Z, axis_angle, length, unit
 from ..core.math.curves import arc_lengths, at, index_of
 from ..core.rig.character import Character
 from ..core.settings import Settings
-from ..core.settings.declare import Spec, build, check, is_finite, shown, specs
-from ..core.settings.keys import KEYABLE, Keys
+from ..core.settings.declare import build, is_finite, shown
+from ..core.settings.keys import KEYABLE, Keys, checked_key, keyable
 from ..core.settings.presets import layered
 from ..core.settings.shot import MarkSettings
 from ..scene import director
@@ -28,7 +28,6 @@ from ..scene.ownership.movers import may_move
 from ..scene.state import world_matrix
 from .anatomy import anatomy_of
 
-_FRAME = replace(specs(MarkSettings)["frame"], kind="number")
 _ARROW = (0.08, 0.8)  # a mark's arrow is this share of its path's length, and at most this long
 
 
@@ -37,9 +36,8 @@ def key_setting(armature: Object, name: str, value: Any, frame: float | None = N
 
     Returns the rig's director: the empty whose custom properties hold the keys.
     """
-    spec = _keyable(armature, name)
-    value = check(name, replace(spec, positive=False) if name == "speed" else spec, value)
-    frame = bpy.context.scene.frame_current if frame is None else check("frame", _FRAME, frame)
+    _require_rig(armature)
+    value, frame = checked_key(name, value, bpy.context.scene.frame_current if frame is None else frame)
     if name == "gait" and value not in (fitting := fitting_gaits(len(anatomy_of(armature).legs))):
         raise SettingError(f"The gait '{value}' does not fit this rig's legs. Choose one of: {', '.join(fitting)}.")
     return director.insert_key(armature, name, value, frame)
@@ -47,8 +45,9 @@ def key_setting(armature: Object, name: str, value: Any, frame: float | None = N
 
 def clear_setting_keys(armature: Object, name: str | None = None) -> None:
     """Remove the keys on one setting, or on all."""
+    _require_rig(armature)
     for each in KEYABLE if name is None else [name]:
-        _keyable(armature, each)
+        keyable(each)
         director.remove_keys(armature, each)
 
 
@@ -134,13 +133,8 @@ class Direction:
         return [warning for warning, holds in found.items() if holds]
 
 
-def _keyable(armature: Object, name: str) -> Spec:
+def _require_rig(armature: Object) -> None:
     if not isinstance(armature, Object) or armature.type != "ARMATURE":
         raise FootfallError(f"Settings are keyed on an armature, not on {armature!r}.")
     if armature.library:
         raise FootfallError(f"'{armature.name}' is linked from another file. Use Object > Library Override > Make.")
-    if not isinstance(name, str) or name not in specs(Settings):
-        Settings.of(**{str(name): None})  # raises, with the nearest name
-    if name not in KEYABLE:
-        raise SettingError(f"'{name}' holds for a whole clip, so it cannot be keyed. These can: {', '.join(KEYABLE)}.")
-    return KEYABLE[name]

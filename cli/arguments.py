@@ -15,6 +15,7 @@ from ..core.output import engines
 from ..core.settings import Settings
 from ..core.settings.export import ExportSettings
 from ..core.settings.limits import FRAME_RATES
+from .directing import add_directing_flags, read_directing_flags
 from .flags import add_flags, flag, given
 
 OUTPUT_SUFFIXES = (".blend", *engines.SUFFIXES)
@@ -25,6 +26,7 @@ SCENE_INPUTS = {
     "terrain": ("OBJECT_OR_COLLECTION", "The ground to walk on"),
     "no_step": ("OBJECT_OR_COLLECTION", "What the feet must stay off"),
     "face_target": ("OBJECT", "What the creature faces as it walks"),
+    "look_at": ("OBJECT", "What the eyes, head, neck and chest turn to"),
 }
 _READABLE = "a .blend, .glb, .gltf, .fbx or .bvh file"
 
@@ -59,11 +61,13 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
             check_output(arguments.output)
         elif arguments.command == "fix":
             arguments.export = given(arguments, ExportSettings)
+            read_directing_flags(arguments)
             check_output(arguments.output)
         elif arguments.command == "learn" and arguments.output.suffix.lower() != ".json":
             raise UsageError(f"A style is saved as JSON. End '{arguments.output}' with .json.")
         elif arguments.command == "bake":
             arguments.settings, arguments.export = given(arguments, Settings), given(arguments, ExportSettings)
+            read_directing_flags(arguments)
     except SettingError as error:
         raise UsageError(error) from error
     return arguments
@@ -165,6 +169,7 @@ def _add_bake_flags(parser: argparse.ArgumentParser) -> None:
     for name, (kind, help) in SCENE_INPUTS.items():
         add(flag(name), metavar=kind, help=help)
     _add_rig_flags(parser)
+    add_directing_flags(parser)
     add_flags(parser, Settings)
     add_flags(parser, ExportSettings)
 

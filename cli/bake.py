@@ -25,6 +25,7 @@ from ..scene.examples.choice import KEYWORDS
 from ..scene.export.staging import same_file
 from ..scene.frame_rate import change_frame_rate
 from ..scene.state import all_or_nothing
+from ..scene.stored_settings import route_inputs
 from .arguments import SCENE_INPUTS
 from .console import Console
 from .flags import flag
@@ -93,6 +94,10 @@ def _bake_file(
     if arguments.clean_copy:
         armature = api.clean_copy(armature)
     results = _bake(armature, place, arguments)
+    if arguments.polish_layer:
+        if not is_blend:
+            raise FootfallError("Only a .blend can hold a polish layer. Write one, or leave out --polish-layer.")
+        api.add_polish_layer(armature)
     stop_if_asked()
     if is_blend:
         written = save_blend(armature, target, protected)
@@ -123,6 +128,11 @@ def _bake(armature: Object, place: int, arguments: Namespace) -> Sequence[BakeRe
         if (name := getattr(arguments, key)) is not None:
             things = [*bpy.context.scene.objects, *(bpy.data.collections if "COLLECTION" in kind else ())]
             keywords[key] = named(name, things, kind.lower().replace("_", " "))
+    for key_name, value, frame in arguments.key:
+        api.key_setting(armature, key_name, value, frame)
+    for mark in arguments.mark:
+        path: Any = keywords.get("path") or route_inputs(armature).get("path")
+        api.add_mark(path, mark.distance, frame=mark.frame, wait=mark.wait, facing=mark.facing)
     if arguments.vary:
         keywords = varied(armature, keywords.get("seed", 0), place, keywords)
     if arguments.clips is not None:

@@ -43,10 +43,12 @@ def given(arguments: argparse.Namespace, declared: type) -> dict[str, Any]:
         if value is None:
             continue
         if spec.kind == "per_leg":
-            value = {leg: _read("number", number) for leg, number in _pairs(name, ",".join(value)).items()}
+            value = {leg: read_value("number", number) for leg, number in read_pairs(name, ",".join(value)).items()}
         elif spec.record:
             kinds = {key: each.kind for key, each in specs(spec.record).items()}
-            value = [{key: _read(kinds.get(key), text) for key, text in _pairs(name, row).items()} for row in value]
+            value = [
+                {key: read_value(kinds.get(key), text) for key, text in read_pairs(name, row).items()} for row in value
+            ]
         values[name] = value
     checked: Any = build(declared, values)
     return {name: getattr(checked, name) for name in values}
@@ -75,14 +77,14 @@ def _help(spec: Spec, default: Any) -> str:
     return f"{text} (default: {('on' if default else 'off') if spec.kind == 'switch' else default})"
 
 
-def _pairs(name: str, text: str) -> dict[str, str]:
+def read_pairs(name: str, text: str) -> dict[str, str]:
     pairs = [item.partition("=") for item in text.split(",")]
     if not all(equals for _, equals, _ in pairs):
         raise SettingError(f"{flag(name)} takes NAME=VALUE pairs with commas between, not '{text}'.")
     return {key.strip(): value.strip() for key, _, value in pairs}
 
 
-def _read(kind: str | None, text: str) -> Any:
+def read_value(kind: str | None, text: str) -> Any:
     """A number where one is due. Anything else is left for the setting's own check to name."""
     try:
         return _READERS[kind](text) if kind in _READERS else text

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import bpy
 
-from . import anatomy, baking, clips, creature, diagram, exporting, routes, settings
+from . import anatomy, baking, clips, creature, diagram, directing, exporting, routes, settings
 
 _CLASSES = [
     operator
-    for module in (anatomy, baking, clips, creature, diagram, exporting, routes, settings)
+    for module in (anatomy, baking, clips, creature, diagram, directing, exporting, routes, settings)
     for operator in module.CLASSES
 ]
 _MENU_ENTRIES = {
@@ -22,9 +22,11 @@ def register() -> None:
         bpy.utils.register_class(operator)
     for menu, draw in _MENU_ENTRIES.items():
         getattr(bpy.types, menu).append(draw)
+    directing.register_hotkey()
 
 
 def unregister() -> None:
+    directing.unregister_hotkey()
     for menu, draw in _MENU_ENTRIES.items():
         getattr(bpy.types, menu).remove(draw)
     for operator in reversed(_CLASSES):

@@ -6,13 +6,14 @@ from typing import Any
 
 import bpy
 
-from . import anatomy, diagram, game, main, overlay, settings
+from . import anatomy, diagram, game, main, overlay, settings, shot
 
 # In the order in which the panels stand in the sidebar.
 CLASSES: tuple[Any, ...] = (
     *main.CLASSES,
     *anatomy.CLASSES,
     *settings.CLASSES,
+    *shot.CLASSES,
     *game.CLASSES,
     settings.FOOTFALL_PT_display,
     *diagram.CLASSES,

@@ -15,6 +15,7 @@ from ..scene.stored_settings import COLLECTION, PREFIX, is_deleted
 from .widgets import RigPanel, RowList, draw_fields, draw_list, draw_text, in_groups
 
 _PLACED = {"main", "timing", "travel", "style", "character", "layers", "route", "reactive", "output", *STYLES}
+_PLACED |= {"shot", "look"}
 # Settings that only some gaits read.
 _GAITS_OF = {
     "lead": ("auto", "canter", "gallop", "rotary-gallop"),
@@ -98,7 +99,7 @@ class FOOTFALL_PT_clip(RigPanel):
     bl_label = "Clip"
 
     def draw_rig(self, context: Context, rig: Any, view: View) -> None:
-        unread = () if WALK.shown(view, "reduce_keys") else ("key_tolerance",)
+        unread = () if WALK.shown(view, "reduce_keys") else ("key_tolerance", "key_poses")
         draw_fields(self.layout, rig, WALK, ["name", *in_groups(WALK, "travel")])
         draw_fields(self.layout, rig, WALK, in_groups(WALK, "output", without=("name", *unread)))
         draw_fields(self.layout, rig, WALK, [name for name, spec in WALK.specs.items() if spec.group not in _PLACED])

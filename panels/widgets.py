@@ -9,11 +9,13 @@ from typing import Any
 import bpy
 from bpy.types import Context, Object, Panel, UILayout, UIList
 
+from ..core.settings.keys import KEYABLE
 from ..properties.anatomy import BODY, BONE_FIELDS, LEG
 from ..properties.session import active_rig
-from ..properties.tables import CLIP, Table
+from ..properties.tables import CLIP, WALK, Table
 from ..properties.view import View, view_of
 from ..properties.visible import TAB
+from ..scene.director import director_of, keyed_curves
 
 _LETTER = 6.0  # mean width of a letter, in pixels before interface scaling
 
@@ -78,6 +80,11 @@ def draw_field(layout: UILayout, rig: Object, table: Table, name: str) -> None:
     label.label(text="" if spec.kind == "switch" else spec.label)
     row = split.row(align=True)
     field = row.row(align=True)
+    if table is WALK and name in keyed_curves(director := director_of(rig)):
+        field.prop(director, f'["{name}"]', text="")
+        _key_button(row, "footfall.clear_setting_keys", name, "X")
+        _key_button(row, "footfall.key_setting", name, "DECORATE_KEYFRAME")
+        return
     is_set = name in table.own(view)
     is_automatic = not is_set and (table.inherited(view)[name] is None or table is CLIP)
     field.active = not is_automatic
@@ -93,6 +100,8 @@ def draw_field(layout: UILayout, rig: Object, table: Table, name: str) -> None:
         _button(row, "footfall.reset_setting", table, name, text="", icon="LOOP_BACK")
     elif is_automatic and table is not CLIP:
         _button(row, "footfall.hold_setting", table, name, text="", icon="UNLOCKED")
+    if table is WALK and name in KEYABLE:
+        _key_button(row, "footfall.key_setting", name, "DECORATE_ANIMATE")
 
 
 def draw_fields(layout: UILayout, rig: Object, table: Table, names: Iterable[str] | None = None) -> None:
@@ -128,6 +137,10 @@ def draw_text(layout: UILayout, text: str, icon: Any = "NONE", alert: bool = Fal
         textwrap.wrap(text, max(int((width - (68 if icon == "NONE" else 92)) / _LETTER), 12))
     ):
         column.label(text=line, icon=icon if number == 0 or icon == "NONE" else "BLANK1")
+
+
+def _key_button(layout: Any, operator: str, name: str, icon: str) -> None:
+    layout.operator(operator, text="", icon=icon).setting = name
 
 
 def _button(layout: UILayout, operator: str, table: Table, name: str, **look: Any) -> None:

@@ -22,7 +22,7 @@ from ..core.settings.sets import set_values
 from ..scene.controls.reading import is_plain
 from ..scene.keys.motion import is_moved_from_outside
 from ..scene.ownership.given_motion import read_given_motion
-from ..scene.stored_settings import OBJECT_INPUTS, route_inputs
+from ..scene.stored_settings import DIRECTED, OBJECT_INPUTS, route_inputs
 from .session import Report, active_rig, memory_of, redraw
 from .tables import WALK
 from .view import view_of
@@ -107,7 +107,8 @@ def _clip_keywords(rig: Object) -> dict[str, Any] | None:
         )
     wanted = WALK.shown(view, "name")
     follows_own_motion = is_route(rig, name) and bool(view.anatomy and _is_carried(rig, view.anatomy.root))
-    if route_inputs(rig) or follows_own_motion:
+    inputs = route_inputs(rig).keys()  # keys and a place to look at make a route only if they change
+    if inputs - set(DIRECTED) or (inputs and is_route(rig, name)) or follows_own_motion:
         wanted = route_name(rig, wanted)
     return {} if name == wanted else None
 

@@ -11,6 +11,7 @@ from bpy.types import Context, Object
 from ..api.footprints import owner_of
 from ..core.clip import Quality
 from ..scene.actions import own_clips
+from ..scene.marks import marks_of
 from ..scene.stale import stale_warnings
 from ..scene.stored_settings import route_inputs
 
@@ -92,7 +93,8 @@ def _last_rig_if_it_uses(obj: Object | None, context: Context) -> Object | None:
     rig = context.scene.objects.get(_last_rig[0]) if _last_rig and obj else None
     if rig is None or rig.type != "ARMATURE":
         return None
-    used = route_inputs(rig).values()
+    inputs = route_inputs(rig)
+    used = [*inputs.values(), *marks_of(inputs.get("path"))]
     return rig if any(block == obj or obj.name in getattr(block, "all_objects", ()) for block in used) else None
 
 

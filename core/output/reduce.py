@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -27,7 +28,11 @@ def reduce_keys(values: Array, tolerance: Array, kept: Array) -> Reduced:
 
     The first and last frames, and those where `kept` (frames,) is true, are always keys.
     """
-    frames = _fewest_keys(values, tolerance, kept)
+    return fit_keys(values, fewest_keys([(values, tolerance)], kept))
+
+
+def fit_keys(values: Array, frames: Array) -> Reduced:
+    """Return the keys on these rising frames that follow `values` (frames, channels) best."""
     spans = np.diff(frames)
     inner = np.array([_fit(int(span))[0] @ values[at : at + span + 1] for at, span in zip(frames, spans, strict=False)])
     handle_values = np.empty((len(frames), 2, values.shape[1]))
@@ -37,15 +42,15 @@ def reduce_keys(values: Array, tolerance: Array, kept: Array) -> Reduced:
     return Reduced(frames, frames[:, None] + thirds, handle_values)
 
 
-def _fewest_keys(values: Array, tolerance: Array, kept: Array) -> Array:
-    count = len(values)
+def fewest_keys(groups: Sequence[tuple[Array, Array]], kept: Array) -> Array:
+    """Return the fewest frames that can be the keys of every group of values, each within its tolerance."""
+    count = len(kept)
     kept_before = np.cumsum(kept)
     arrivals: list[list[tuple[int, float]]] = [[] for _ in range(count)]
     for span in _SPANS:
         if span >= count:
             break
-        misses = np.linalg.norm(sliding_window_view(values, span + 1, axis=0) @ _fit(span)[1].T, axis=1)
-        strain = (misses / sliding_window_view(tolerance, span + 1)).max(-1)
+        strain = np.max([_strain(values, tolerance, span) for values, tolerance in groups], axis=0)
         starts = np.flatnonzero((strain <= 1) & (kept_before[span - 1 : -1] == kept_before[:-span]))
         # Among equally few keys, the closest fit wins.
         for start, cost in zip(starts.tolist(), (1 + strain[starts] / count).tolist(), strict=True):
@@ -57,6 +62,25 @@ def _fewest_keys(values: Array, tolerance: Array, kept: Array) -> Array:
     while frames[-1]:
         frames.append(best[frames[-1]][1])
     return np.array(frames[::-1])
+
+
+def _strain(values: Array, tolerance: Array, span: int) -> Array:
+    """Return the worst miss, in tolerances, of one curve over this span from each frame."""
+    misses = np.linalg.norm(sliding_window_view(values, span + 1, axis=0) @ _fit(span)[1].T, axis=1)
+    return (misses / sliding_window_view(tolerance, span + 1)).max(-1)
+
+
+def key_poses(down: Array, gap: int) -> Array:
+    """Return the frames (frames,) of the contact and passing poses, from which feet are down (frames, legs).
+
+    A passing pose is a foot's mid-swing. No pose comes within `gap` frames of a contact or of an earlier one.
+    """
+    poses, changes = np.zeros(len(down), bool), np.diff(down.T.astype(int), prepend=1, append=1)
+    lifts, lands = np.nonzero(changes < 0)[1], np.nonzero(changes > 0)[1]
+    whole = (lifts > 0) & (lands < len(down))
+    for frame in [0, len(down) - 1, *np.sort(lands[lands < len(down)]), *np.sort((lifts + lands - 1)[whole] // 2)]:
+        poses[frame] |= not poses[max(frame - gap, 0) : frame + gap + 1].any()
+    return poses
 
 
 @cache

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
+from ..errors import SettingError
 from ..math import Array
 from ..math.curves import at
 from . import Settings
-from .declare import specs
+from .declare import Spec, check, specs
+from .shot import MarkSettings
 
 KEYABLE = {name: spec for name, spec in specs(Settings).items() if spec.read != "clip"}
 _EVERY_FRAME = [name for name, spec in KEYABLE.items() if spec.read == "frame"]
@@ -75,6 +77,21 @@ class Keys:
     def _value(self, name: str, frame: int) -> Any:
         value, choices = float(at(self.values[name], frame)), list(KEYABLE[name].choices)
         return choices[round(value)] if choices else value
+
+
+def keyable(name: Any) -> Spec:
+    """Return the declaration of a setting that can be keyed. Raises SettingError for any other name."""
+    if not isinstance(name, str) or name not in specs(Settings):
+        Settings.of(**{str(name): None})  # raises, with the nearest name
+    if name not in KEYABLE:
+        raise SettingError(f"'{name}' holds for a whole clip, so it cannot be keyed. These can: {', '.join(KEYABLE)}.")
+    return KEYABLE[name]
+
+
+def checked_key(name: Any, value: Any, frame: Any) -> tuple[Any, float]:
+    """Return a key's value and frame in their stored form. A keyed speed may be 0, which is a stop."""
+    spec = replace(keyable(name), positive=False) if name == "speed" else keyable(name)
+    return check(name, spec, value), check("frame", replace(specs(MarkSettings)["frame"], kind="number"), frame)
 
 
 def held_before(values: Array, frames: int) -> Array:

@@ -18,6 +18,10 @@ class OutputSettings:
         0.005, "number", "Key Tolerance",
         "How far fewer keys may move a joint. Planted feet are held much closer",
         "output", unit="leg_lengths", low=0, high=0.2, positive=True)
+    key_poses: bool = setting(
+        False, "switch", "Keys on Poses",
+        "With Reduce Keys, key every bone on the contact and passing poses, and between them only where it must",
+        "output")
     repeat: bool = setting(
         False, "switch", "Repeat", "Play a loop on past its last key, through a Cycles modifier", "output")
 # fmt: on

@@ -15,6 +15,7 @@ from ..state import read_array
 
 HAS_SLOTS = bpy.app.version >= (4, 4)
 _LINEAR, _BEZIER = 1, 2  # Keyframe.interpolation
+_BREAKDOWN = 2  # Keyframe.type
 _FREE = 0  # Keyframe.handle_left_type
 _HANDLES = ("handle_left", "handle_right")
 _KEY_ENUMS = ("interpolation", "easing", "handle_left_type", "handle_right_type", "type")
@@ -31,6 +32,7 @@ class Curve(NamedTuple):
     handles: tuple[Array, Array] | None = None  # left and right; without them, straight lines join the keys
     cycles: str = ""  # the mode of a Cycles modifier
     onward: bool = True  # whether that acts after the last key as well as before the first
+    breakdowns: bytes = b""  # for each key, 1 if it is a breakdown; empty if none is
 
 
 class SavedCurve(NamedTuple):
@@ -226,6 +228,8 @@ def _fill(fcurve: bpy.types.FCurve, curve: Curve) -> None:
             keys.foreach_set(name, handles.reshape(-1))
     else:
         keys.foreach_set("interpolation", _filled(count, _LINEAR))
+    if curve.breakdowns:
+        keys.foreach_set("type", np.frombuffer(curve.breakdowns, np.uint8).astype(np.int32) * _BREAKDOWN)
     modifiers = fcurve.modifiers
     while modifiers:
         modifiers.remove(modifiers[0])

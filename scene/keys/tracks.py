@@ -12,12 +12,13 @@ import numpy as np
 from ...core.clip import Clip
 from ...core.math import Array
 from ...core.math.channels import SUBFRAMES, fine_axis_angles, rotation_channels
-from ...core.output.reduce import reduce_keys
+from ...core.output.reduce import fewest_keys, fit_keys, key_poses, reduce_keys
 from ...core.settings import Settings
 from ..sampling import Part
 from .fcurves import Curve
 
 _STILL = 1e-6
+_POSE_TOLERANCE, _POSE_GAP = 10, 0.07  # times the key tolerance, with keys on poses; and the least seconds between them
 
 
 class PoseTrack(NamedTuple):
@@ -59,7 +60,9 @@ def curves_of(
     repeats = settings.repeat or settings.reduce_keys
     down = _contacts(clip) if settings.reduce_keys else None
     found: dict[bpy.types.Object, list[Curve]] = {}
-    for track, name, values in _channels(tracks):
+    channels = list(_channels(tracks))
+    columns = _columns(channels, down, settings, slack, clip.fps) if down is not None and settings.key_poses else None
+    for track, name, values in channels:
         path, group = path_of(track.bone, name), track.bone or "Object Transforms"
         times, planted = frames, down
         needed: Any = slice(None)
@@ -72,7 +75,7 @@ def curves_of(
             curves = [Curve(path, component, group, keys) for component, keys in enumerate(points)]
         else:
             tolerance, kept = _demands(track, name, planted, settings.key_tolerance, slack)
-            curves = _reduced(path, group, times, values, tolerance, kept)
+            curves = _reduced(path, group, times, values, tolerance, kept, columns if times is frames else None)
         if can_repeat(clip):  # even a loop that plays once needs a past, or its first frame has half the motion blur
             drifts = np.abs(values[-1] - values[0]) > _STILL * track.leg_length
             modes = np.where(drifts & (name == "location"), "REPEAT_OFFSET", "REPEAT").tolist()
@@ -143,14 +146,38 @@ def _demands(track: PoseTrack, name: str, down: Array, share: float, slack: floa
     return tolerance * np.where(planted, slack, 1.0), kept
 
 
-def _reduced(path: str, group: str, frames: Array, values: Array, tolerance: Array, kept: Array) -> list[Curve]:
+def _columns(
+    channels: Sequence[tuple[PoseTrack, str, Array]], down: Array, settings: Settings, slack: float, fps: float
+) -> tuple[Array, Array]:
+    """Return the frames that every channel has keys on, so that poses can be retimed, and which are breakdowns."""
+    groups = []
+    for track, name, values in channels:
+        tolerance = _demands(track, name, down, settings.key_tolerance * _POSE_TOLERANCE, slack)[0]
+        groups.append((values, tolerance))
+    poses = key_poses(down, round(_POSE_GAP * fps))
+    frames = fewest_keys(groups, poses)
+    return frames, ~poses[frames]
+
+
+def _reduced(
+    path: str,
+    group: str,
+    frames: Array,
+    values: Array,
+    tolerance: Array,
+    kept: Array,
+    columns: tuple[Array, Array] | None,
+) -> list[Curve]:
     curves = held_curves(path, group, values[0], frames[0])
     moving = np.flatnonzero(np.ptp(values, axis=0) > tolerance.min() / 4)
     if moving.size:
-        keys = reduce_keys(values[:, moving], tolerance, kept)
+        keys = fit_keys(values[:, moving], columns[0]) if columns else reduce_keys(values[:, moving], tolerance, kept)
+        breakdowns = columns[1].tobytes() if columns else b""
         points = _points(frames[keys.frames], values[keys.frames][:, moving])
         handle_frames = frames[0] + keys.handle_frames * (frames[1] - frames[0])
         left, right = (_points(handle_frames[:, side], keys.handle_values[:, side]) for side in (0, 1))
         for row, component in enumerate(moving.tolist()):
-            curves[component] = Curve(path, component, group, points[row], (left[row], right[row]))
+            curves[component] = Curve(
+                path, component, group, points[row], (left[row], right[row]), breakdowns=breakdowns
+            )
     return curves
