@@ -26,6 +26,7 @@ from ..scene.controls.checking import Obstacle
 from ..scene.controls.driving import Drive
 from ..scene.controls.reading import is_plain
 from ..scene.frame_rate import stretch_to
+from ..scene.gravity import scene_gravity
 from ..scene.keys.motion import is_keyed_to_travel
 from ..scene.keys.plain import key_plain_rig
 from ..scene.keys.records import details_of
@@ -48,6 +49,7 @@ from .routes import check_kinds, ground_warnings, read_route, remember, route_of
 T = TypeVar("T")
 _FPS = Spec("number", "Frame Rate", "Keys in a second", "output", low=1, high=1000, positive=True)
 _OF_LOOPS = ("root_motion", "repeat", "direction", "turn_rate")
+_OF_MOTIONS = {"turn_angle": "turn", "jump_height": "jump", "jump_distance": "jump"}  # each asks for its motion
 _NOT_IN_NAMES = ("Cc", "Cs", "Zl", "Zp")  # control characters, broken ones and line breaks
 
 
@@ -154,6 +156,9 @@ def preparing(
     rate = scene.render.fps / scene.render.fps_base if fps is None else check("fps", _FPS, fps)
     check_frame_rate(rate)
     stored = stored_values(armature)
+    for name, motion in _OF_MOTIONS.items():
+        if keywords.get(name):
+            keywords.setdefault("motion", motion)
     settings, objects = checked_settings(stored, keywords)
     yield 0.05
 
@@ -186,7 +191,7 @@ def preparing(
     timeless = not journey and settings.motion != "idle"
     start = route.first_frame if journey else scene.frame_start
     settings, keys = direction.read(given, settings, start, rate, timeless)
-    style = style_of(character, settings, examples)
+    style = style_of(character, replace(settings, gravity=settings.gravity or scene_gravity(character)), examples)
     plan = plan_walk(style, rate, route if journey else None, keys)
     check_size(len(anatomy.legs), len(skeleton.names), len(plan.kept) - 1)
     if sizes is not None:

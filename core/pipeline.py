@@ -20,6 +20,7 @@ from .math import Array, smoothstep
 from .math.curves import at, index_of
 from .plan.edits import apply_edits
 from .plan.guides import Line, Mark, ObjectMotion, Route
+from .plan.jumps.one_shot import one_jump
 from .plan.plan import Plan, Trajectory
 from .plan.punctuality import lateness, timing_warnings, without_runs
 from .plan.recorded import on_own_floor, recorded_plan
@@ -28,6 +29,7 @@ from .plan.start_stop import cut_in_full_stride, halted
 from .plan.stepping import STEPPERS, Stepper
 from .plan.stepping.balance import balanced
 from .plan.stepping.steps import DeadEnd, Steps, first_footing
+from .plan.stepping.turning import step_round
 from .plan.swings import plain_swings
 from .plan.terrain.clearance import clear_swings
 from .plan.terrain.shins import find_grazes, step_aside
@@ -39,6 +41,7 @@ from .plan.trajectory.track import Track, lay_track
 from .plan.walker import Walker, make_walker
 from .pose.feet import Feet, roll_feet
 from .pose.height import under_hips
+from .pose.jumps import feet_under_body, pose_jumps, rolled_in_jumps
 from .pose.layers import layers_of
 from .pose.planting import feet_as_posed, plant_legs
 from .pose.pose import Pose
@@ -58,6 +61,8 @@ _STRIDE_TRIES, _SHORTER, _NEAR_POOR = 3, 0.35, (2.0, 1.0)  # strides lose this s
 _MARK_TRIES = 4
 _SHIN_ROUNDS, _SHIN_ROOM = 5, 0.05  # and the room that each adds under a swing
 
+_ONE_SHOTS = {"turn": step_round, "jump": one_jump}
+
 
 def cycle_of(style: Style, fps: float) -> Cycle:
     """Return the cycle that a loop has, for the sidebar to show."""
@@ -67,6 +72,8 @@ def cycle_of(style: Style, fps: float) -> Cycle:
 def plan_walk(style: Style, fps: float, route: Route | None = None, keys: Keys | None = None) -> Plan:
     """Return the footsteps along a route, or without one over a level floor from where the rig rests."""
     walker = make_walker(style, fps, route, keys or Keys())
+    if not walker.loops and (one_shot := _ONE_SHOTS.get(style.settings.motion)):
+        return _swings_clear_of_terrain(walker, one_shot(walker), np.zeros(0, int))[1]
     if route:
         walker, trajectory, steps, notes = _steps_on_time(walker, route)
     else:
@@ -109,13 +116,15 @@ def pose_body(style: Style, plan: Plan) -> tuple[Pose, Rhythm, Array]:
     soles, flat, spare = carry_soles(plan, style, contacts)
     rhythm = read_rhythm(style, plan, contacts, soles)
     pose = Pose(character, trajectory.rotation, trajectory.position, plan.ground, style.base_pose(rhythm))
-    return pose, rhythm, _fit_to_feet(pose, style, plan, rhythm, roll_feet(style, rhythm, soles, flat, spare))
+    roll = rolled_in_jumps(style, rhythm, style.foot_roll(rhythm))
+    return pose, rhythm, _fit_to_feet(pose, style, plan, rhythm, roll_feet(style, rhythm, roll, soles, flat, spare))
 
 
 def _fit_to_feet(pose: Pose, style: Style, plan: Plan, rhythm: Rhythm, feet: Feet) -> Array:
     """Pose the trunk, the layers and the legs. Returns how far each planted leg falls short (frames, legs)."""
     body_layers, leg_layers = layers_of(style)
-    bob = fit_trunk(pose, plan, style, rhythm, feet)
+    bob = fit_trunk(pose, plan, style, rhythm, feet_under_body(style.character, plan, feet))
+    feet = pose_jumps(pose, plan, style, rhythm, feet)
     for layer in body_layers:
         layer.apply(pose, rhythm, bob)
     shortfall = plant_legs(pose, style, rhythm, under_hips(pose, feet))
@@ -248,4 +257,5 @@ def _plan_of(walker: Walker, steps: Steps, controls: Array) -> Plan:
         frames,
         warnings=cycle.warnings,
         keys=walker.keys,
+        flights=steps.flights,
     )

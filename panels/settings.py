@@ -22,6 +22,7 @@ _GAITS_OF = {
     "wave_count": ("metachronal",),
     "wave_direction": ("metachronal",),
 }
+_MOTION_OF = {"turn_angle": "turn", "jump_height": "jump", "jump_distance": "jump", "gravity": "jump"}
 
 
 class FOOTFALL_PT_timing(RigPanel):
@@ -99,8 +100,9 @@ class FOOTFALL_PT_clip(RigPanel):
     bl_label = "Clip"
 
     def draw_rig(self, context: Context, rig: Any, view: View) -> None:
+        unused = [name for name, motion in _MOTION_OF.items() if WALK.shown(view, "motion") != motion]
         unread = () if WALK.shown(view, "reduce_keys") else ("key_tolerance", "key_poses")
-        draw_fields(self.layout, rig, WALK, ["name", *in_groups(WALK, "travel")])
+        draw_fields(self.layout, rig, WALK, ["name", *in_groups(WALK, "travel", without=unused)])
         draw_fields(self.layout, rig, WALK, in_groups(WALK, "output", without=("name", *unread)))
         draw_fields(self.layout, rig, WALK, [name for name, spec in WALK.specs.items() if spec.group not in _PLACED])
 

@@ -81,3 +81,20 @@ def ease_to(values: Array, end: float, braking: float) -> Array:
     """
     braking = max(min(braking, end), 1e-12)
     return end - ease_in(end + braking - values, 2 * braking)
+
+
+def through_keys(times: Values, moments: Array, values: Array, rates: Array | None = None) -> Array:
+    """Return a cubic Hermite curve through values (keys, ...) at rising moments (keys,), held past the ends.
+
+    Without `rates` it starts and ends at rest and never overshoots a key, like Blender's auto clamped handles.
+    """
+    values, spans = np.asarray(values, float), np.diff(moments).reshape(-1, *[1] * (np.ndim(values) - 1))
+    if rates is None:
+        slopes, rates = np.diff(values, axis=0) / spans, np.zeros(values.shape)
+        both = slopes[:-1] * slopes[1:]
+        np.divide(2 * both, slopes[:-1] + slopes[1:], out=rates[1:-1], where=both > 0)
+    place = index_of(moments, times)
+    key = np.minimum(place.astype(int), len(moments) - 2)
+    t = np.reshape(place - key, np.shape(key) + (1,) * (values.ndim - 1))
+    bends = spans[key] * t * (1 - t) * ((1 - t) * rates[key] - t * rates[key + 1])
+    return np.asarray(values[key] + (values[key + 1] - values[key]) * t * t * (3 - 2 * t) + bends)

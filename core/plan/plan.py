@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from ..gait.cycle import Cycle
+from ..gait.flights import Flight
 from ..gait.footsteps import Footsteps
 from ..gait.schedule import GaitSchedule
 from ..math import Array, Values, rotate
@@ -83,6 +84,7 @@ class Plan:
     first_frame: int | None = None  # the scene frame that the clip must start on, if it matters
     warnings: tuple[str, ...] = ()
     trace: Trace | None = None  # what the planner tried on a route, for the viewport overlay
+    flights: tuple[Flight, ...] = ()  # one for each jump, in order
     keys: Keys = field(default_factory=Keys)
 
     @property

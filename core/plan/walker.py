@@ -72,6 +72,11 @@ class Walker:
         return self.character.leg_length
 
     @property
+    def gravity(self) -> float:
+        """What a jump falls at."""
+        return self.settings.gravity or self.character.gravity
+
+    @property
     def legs(self) -> int:
         return len(self.character.legs)
 
@@ -214,10 +219,20 @@ def make_walker(style: Style, fps: float, route: Route | None, keys: Keys) -> Wa
     """Return the walker with its cruising cycle. Where a route sets the speed, that is for its usual speed."""
     character, settings = style.character, style.settings
     if route is None:
+        floor = LevelGround(float(character.origin[2]))
+        if settings.motion == "jump" or (settings.motion == "turn" and settings.turn_angle):
+            walking = replace(settings, motion="cycle", direction=0.0, turn_rate=0.0)
+            cycle = replace(choose_cycle(character, walking, style, fps), warnings=())
+            return Walker(style, fps, floor, cycle, keys=keys)
         cycle = on_frames(choose_cycle(character, settings, style, fps), fps)
         cycle = replace(cycle, warnings=(*cycle.warnings, *rounding_warnings(settings, cycle.speed)))
         loops = settings.motion not in ("start", "stop")
-        return Walker(style, fps, LevelGround(float(character.origin[2])), cycle, loops, keys)
+        return Walker(style, fps, floor, cycle, loops, keys)
+    if settings.motion == "jump":
+        raise SettingError(
+            "The motion 'jump' is one jump on a level floor, so it cannot follow a route. "
+            "Set the motion to 'cycle' and turn on Jump, or clear the path and the terrain."
+        )
     if settings.motion in ("idle", "turn"):
         raise SettingError(
             f"The motion '{settings.motion}' stays on the spot, so it cannot follow a route. "

@@ -12,7 +12,7 @@ from ..rig.character import Character
 from ..rig.foot_pivots import rolled_ankles, side_view
 from ..rig.leg_model import FootKind
 from ..styles.rhythm import Rhythm
-from ..styles.style import Style
+from ..styles.style import FootRoll, Style
 from .foot_lock import lock_feet
 
 
@@ -31,8 +31,8 @@ class Feet:
     left: Array  # the way that is to the left of the foot's heading
 
 
-def roll_feet(style: Style, rhythm: Rhythm, soles: Array, flat: Array, spare_lift: Array) -> Feet:
-    character, roll, arc = style.character, style.foot_roll(rhythm), bump(rhythm.contacts.swing)
+def roll_feet(style: Style, rhythm: Rhythm, roll: FootRoll, soles: Array, flat: Array, spare_lift: Array) -> Feet:
+    character, arc = style.character, bump(rhythm.contacts.swing)
     shoes = np.array([leg.sole.kind is FootKind.SHOE for leg in character.legs])
     rolling, ankles = shoes | character.has_foot, soles
     if rolling.any():

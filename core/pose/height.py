@@ -32,8 +32,8 @@ _FOLD_EASE = 0.1  # leg lengths
 def ground_under_legs(character: Character, plan: Plan, rhythm: Rhythm) -> Array:
     """Return a smooth ground height for each leg (frames, legs), along up from its home."""
     trajectory, steps, times = plan.trajectory, plan.steps, plan.times
-    ups = trajectory.home_rotations[..., 2]
-    if trajectory.crests is None and np.ptp(steps.position[:, 2]) < 1e-9 and ups[..., 2].min() > 1 - 1e-12:
+    ups, level = trajectory.home_rotations[..., 2], trajectory.crests is None and not plan.flights
+    if level and np.ptp(steps.position[:, 2]) < 1e-9 and ups[..., 2].min() > 1 - 1e-12:
         return steps.position[0, 2] - trajectory.homes[..., 2]
     period = plan.cycle.seconds
     land = np.maximum(steps.land, times[0] - _LONGEST_STAND * period)
@@ -49,6 +49,8 @@ def ground_under_legs(character: Character, plan: Plan, rhythm: Rhythm) -> Array
     if trajectory.crests is not None:
         lacking = trajectory.crests - heights - max(character.belly, 0) / 2
         heights = heights + rhythm.time.envelope(np.maximum(lacking, 0), _GROUND_SMOOTHING)
+    for flight in plan.flights:
+        heights += (flight.floor(times) - heights) * flight.weight(times)[:, None]
     return heights
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..gait.footsteps import Contacts
 from ..gait.tables import first_leg
-from ..math import Array, dot, length, signed_angle, smoothstep, unrotate
+from ..math import Array, Z, dot, length, signed_angle, smoothstep, unrotate
 from ..math.curves import at, bump
 from ..math.filters import Timeline
 from ..plan.plan import Plan
@@ -33,6 +33,8 @@ def read_rhythm(style: Style, plan: Plan, contacts: Contacts, soles: Array) -> R
     time = Timeline(len(times), plan.fps, period, plan.loop)
     forward, up = trajectory.rotation[..., 0], trajectory.rotation[..., 2]
     velocity = time.on_frames(unrotate(trajectory.rotation[:-1], np.diff(trajectory.position, axis=0)) * plan.fps)
+    for flight in plan.flights:  # the gait does not answer to a jump
+        velocity *= 1 - np.outer(flight.weight(times), Z if flight.running else np.ones(3))
     turning = time.on_frames(signed_angle(forward[:-1], forward[1:], up[:-1]) * plan.fps)
     acceleration = time.rate(velocity)
     acceleration[:, 1] += turning * velocity[:, 0]
@@ -64,6 +66,7 @@ def read_rhythm(style: Style, plan: Plan, contacts: Contacts, soles: Array) -> R
         ahead=ahead,
         lean=-np.arcsin(np.clip(ahead * size / character.chords, -_STEEPEST_LEAN, _STEEPEST_LEAN)),
         load=time.smooth(1 - smoothstep(bump(contacts.swing), 0, _UNLOADED), _LOAD_SMOOTHING),
+        flights=plan.flights,
         scissor=scissor * activity[:, None],
         look_at=_look_at(plan),
     )

@@ -29,10 +29,11 @@ GAITS = {
 }
 MOTIONS = {
     "cycle": "A travelling loop",
-    "turn": "A loop that turns on the spot",
+    "turn": "A loop that turns on the spot, or with a Turn Angle one turn from the idle pose to the idle pose",
     "idle": "A loop that breathes and shifts its weight on still feet",
     "start": "From the idle pose to the cycle's first frame",
     "stop": "From the cycle's first frame to the idle pose",
+    "jump": "One jump from the idle pose to the idle pose",
 }
 SOLVERS = {
     "fabrik": "Forward and backward reaching, for any number of joints",
@@ -93,6 +94,17 @@ class CycleSettings:
         0.0, "number", "Turn Rate",
         "Turning to the left each second; negative turns right. On the spot, 0 picks a rate, to the side of Direction",
         "travel", unit="degrees_per_second", low=-720, high=720)
+    turn_angle: float = setting(
+        0.0, "number", "Turn Angle", "How far the motion Turn goes to the left; negative turns right. 0 makes a loop",
+        "travel", unit="degrees", low=-1080, high=1080)
+    jump_height: float | None = setting(
+        None, "number", "Jump Height", "How high the motion Jump flies", "travel", unit="length", low=0, positive=True)
+    jump_distance: float = setting(
+        0.0, "number", "Jump Distance", "How far the motion Jump goes, the way that Direction says",
+        "travel", unit="length", low=0)
+    gravity: float | None = setting(
+        None, "number", "Gravity", "How fast a jump falls, in units a second squared. By default, the scene's",
+        "travel", low=0, positive=True)
     root_motion: bool = setting(
         False, "switch", "Root Motion", "Travel with the root bone instead of walking in place", "output")
     solver: str = setting("fabrik", "choice", "Solver", "How the legs reach their feet", "timing", choices=SOLVERS)

@@ -28,7 +28,7 @@ DEFAULT_SET: tuple[Entry, ...] = (
 )
 MOST_CLIPS = 200
 
-_TRAVEL = ("motion", "direction", "turn_rate")
+_TRAVEL = ("motion", "direction", "turn_rate", "turn_angle", "jump_height", "jump_distance")
 _PACE = ("speed", "stride", "cycle_time")
 _FOOTFALL = ("duty_factor", "phase_spacing", "side_offset", "leg_phases", "leg_duty_factors")
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..gait.cycle import Cycle
+from ..gait.flights import Flight
 from ..gait.footsteps import Contacts, Footsteps
 from ..gait.schedule import GaitSchedule
 from ..math import Array
@@ -38,6 +39,7 @@ class Rhythm:
     load: Array  # (frames, legs) 1 bearing weight, 0 in the air
     scissor: Array  # (frames, rows) each left foot's lead on the right, -1 to 1 in a full stride
     look_at: Array | None = None  # (frames, 3) world space
+    flights: tuple[Flight, ...] = ()
 
     @property
     def stepping(self) -> Array:

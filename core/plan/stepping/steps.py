@@ -8,6 +8,7 @@ import numpy as np
 
 from ...errors import FootfallError
 from ...gait.cycle import Cycle
+from ...gait.flights import Flight
 from ...gait.schedule import GaitSchedule
 from ...math import Array, dot, length, unit
 from ...math.tables import rows_of
@@ -43,6 +44,7 @@ class Steps:
     problems: tuple[Problem, ...] = ()
     failed: Footholds | None = None  # the search that ended the walk early
     poor: Array = field(default_factory=lambda: np.zeros(0))  # the progress at which shorter strides might do better
+    flights: tuple[Flight, ...] = ()
 
     @property
     def lift(self) -> Array:

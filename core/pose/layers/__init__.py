@@ -6,6 +6,7 @@ from ...styles.style import Style
 from .arms import arm_layers
 from .floor import floor_layers
 from .head import head_layers
+from .jumping import jump_layers
 from .layer import Layer
 from .look import look_layers
 from .oscillators import oscillator_layers
@@ -13,7 +14,7 @@ from .tails import tail_layers
 from .wings import wing_layers
 
 # A later layer sees what the earlier ones did. The user's own swings come last, on top of all.
-ORDER = (head_layers, arm_layers, tail_layers, wing_layers, look_layers, floor_layers, oscillator_layers)
+ORDER = (head_layers, arm_layers, tail_layers, wing_layers, jump_layers, look_layers, floor_layers, oscillator_layers)
 
 
 def layers_of(style: Style) -> tuple[list[Layer], list[Layer]]:

@@ -26,7 +26,7 @@ from .homes import place_homes
 from .soles import find_sole, spare_toes
 from .striding import squared_up
 
-_GRAVITY = 9.81
+EARTH_GRAVITY = 9.81
 
 
 @lru_cache(maxsize=4)
@@ -87,8 +87,12 @@ def stand(skeleton: Skeleton, anatomy: Anatomy) -> Character:
 
 def _gravity(height: float) -> float:
     """Files come in any unit, so time is set as for an animal of a believable size."""
-    metres = height / 100 if height > 8 else height
-    return _GRAVITY * height / min(max(metres, 0.42), 1.15)
+    return EARTH_GRAVITY * height / min(max(height / units_per_metre(height), 0.42), 1.15)
+
+
+def units_per_metre(height: float) -> float:
+    """Return 100 for hips so high that the file must be in centimetres, or else 1."""
+    return 100 if height > 8 else 1
 
 
 def _level(posture: Posture, chains: list[list[int]], sizes: Array) -> tuple[Posture, Array, list[str]]:

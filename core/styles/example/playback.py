@@ -107,6 +107,8 @@ class Playback:
         times = rhythm.time.times
         if rhythm.time.loop:
             return times[:, None] / times[-1]
+        if rhythm.flights and not rhythm.activity.any():  # a jump leaves no moment to skip in
+            return times[:, None] / times[-1] * round(times[-1] / self.idle.seconds)
         return (
             np.where(times <= times[rhythm.activity.argmax() or -1], times, times - times[-1])[:, None]
             / self.idle.seconds

@@ -1,0 +1,121 @@
+"""A jump as seven key moments, and how the body and the feet move between them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from ..math import Array, Values, Z, rotate, smoothstep
+from ..math.curves import through_keys
+from ..rig.character import Character
+
+# All tuned.
+_TAKING_OVER = 0.7  # of the crouch, in which the jump takes the body from the gait; likewise back in the recovery
+_DEEPEST_TUCK, _TUCK_FOLD = 0.46, 0.62  # of the standing leg, and at most of how far it can fold
+_HANGING_FOOT = 0.25  # of a foot's length, by which it lifts the ankle as it hangs
+_SPRAWLED_TUCK, _SPRAWLED_SPREAD = 0.1, 0.08  # of the leg's length upward, and of the foot's distance from its hip
+_TUCK_LEAD = 0.08  # leg lengths, ahead of the hip
+_STILL_TRAILING = 0.1  # of the way to the tuck, when a leg that pushed begins to fold
+# Shares of a foot's time in the air: it trails until the first, and is tucked at the second.
+_BIPED_TUCK, _FORE_TUCK, _HIND_TUCK = (0.12, 0.54), (0.05, 0.36), (0.24, 0.68)
+
+
+class Moment(IntEnum):
+    BEGIN = 0
+    CROUCHED = 1
+    LIFT = 2  # the last foot leaves the ground
+    MIDDLE = 3
+    LAND = 4  # the first foot is back
+    ABSORBED = 5
+    END = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Flight:
+    """One jump. From `lift` to `land` no foot is down, and the trajectory and the hips fall freely."""
+
+    moments: Array  # (7,) seconds, by `Moment`
+    rises: Array  # (7,) the hips' height over the trajectory, less the standing one
+    pitches: Array  # (7,) radians, nose up, of a body on several rows of legs
+    launch: Array  # (3,) the trajectory's velocity at `lift`, in creature space
+    gravity: float
+    effort: float  # near 0 for a skip, and 1 for a full jump
+    floors: Array  # (2, legs) the ground's height over each home, before and after
+    running: bool = False  # taken in stride, and not from a stand
+
+    @property
+    def lift(self) -> float:
+        return float(self.moments[Moment.LIFT])
+
+    @property
+    def land(self) -> float:
+        return float(self.moments[Moment.LAND])
+
+    @property
+    def forward(self) -> float:
+        """How much of the launch is forward: 0 straight up, and 1 at 45 degrees or flatter."""
+        return float(np.clip(self.launch[0] / self.launch[2], -1, 1))
+
+    def keyed(self, times: Values, values: Array | Sequence[float]) -> Array:
+        """Return a smooth curve through a value for each `Moment`."""
+        return through_keys(times, self.moments, np.asarray(values))
+
+    def share(self, times: Values) -> Array:
+        """Return how much of the time in the air has passed."""
+        return np.asarray(np.clip((times - self.lift) / (self.land - self.lift), 0, 1))
+
+    def weight(self, times: Values) -> Array:
+        """Return how far the jump, and not the gait, moves the body."""
+        begin, crouched, *_, absorbed, end = self.moments
+        rising = smoothstep(times, begin, begin + _TAKING_OVER * (crouched - begin))
+        return rising * smoothstep(times, end, end - _TAKING_OVER * (end - absorbed))
+
+    def floor(self, times: Array) -> Array:
+        """Return `floors` at these times (times, legs)."""
+        return self.floors[0] + np.outer(self.share(times), self.floors[1] - self.floors[0])
+
+    def arc(self, times: Values) -> Array:
+        """Return how far the trajectory has risen since the jump began."""
+        seconds = self.share(times) * (self.land - self.lift)
+        return np.asarray(seconds * (self.launch[2] - self.gravity * seconds / 2))
+
+    def rise(self, times: Values) -> Array:
+        """Return `rises` at any time. The legs bring the body to the arc's speed, and take it out again."""
+        seconds, rates = self.land - self.lift, np.zeros(len(Moment))
+        before, after = self.rises[Moment.LIFT], self.rises[Moment.LAND]
+        rates[[Moment.LIFT, Moment.LAND]] = self.launch[2] - (0, self.gravity * seconds) + (after - before) / seconds
+        flying = (times > self.lift) & (times < self.land)
+        pushed = through_keys(times, self.moments, self.rises, rates)
+        return np.where(flying, before + (after - before) * self.share(times), pushed)
+
+
+def jump_weight(flights: Sequence[Flight], times: Array) -> Array:
+    return sum((flight.weight(times) for flight in flights), np.zeros(len(times)))
+
+
+def tuck_shares(character: Character, leg: int) -> tuple[float, float]:
+    """Return the shares of its time in the air at which a foot stops trailing, and is tucked."""
+    if character.backbone.one_row or character.sprawled[leg]:
+        return _BIPED_TUCK
+    return _FORE_TUCK if character.hips[leg, 0] > character.hips[:, 0].mean() else _HIND_TUCK
+
+
+def flying_sole(character: Character, flight: Flight, leg: int, ends: Array, body: Array, shares: Array) -> Array:
+    """Return a sole from its hip (n, 3) at these shares of its time in the air: it trails, tucks and reaches.
+
+    `ends` (2, 3) are the sole from the hip as it lifts and as it lands, and `body` is the trunk's rotation between.
+    """
+    model = character.legs[leg]
+    tucked = model.home - model.hip
+    if model.sprawled:
+        tucked = tucked * (1 + _SPRAWLED_SPREAD, 1 + _SPRAWLED_SPREAD, 1) + Z * _SPRAWLED_TUCK * model.length
+    else:
+        fold = min(_DEEPEST_TUCK * model.chord, _TUCK_FOLD * min(model.chord - model.min_reach, model.hip[2]))
+        fold = max(fold - _HANGING_FOOT * character.foot_sizes[leg, 0] * character.has_foot[leg], fold / 2)
+        tucked = tucked + flight.effort * np.array([_TUCK_LEAD * model.length * flight.forward, 0, fold])
+    tucked = rotate(body, tucked)
+    keys = np.array([ends[0], ends[0] + _STILL_TRAILING * (tucked - ends[0]), tucked, ends[1]])
+    return through_keys(shares, np.array([0, *tuck_shares(character, leg), 1]), keys)

@@ -1,0 +1,1 @@
+"""Jumps: a trajectory with a gap in its footsteps."""

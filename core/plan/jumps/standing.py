@@ -1,0 +1,184 @@
+"""A jump from a stand to a stand: a crouch, a push as long as the legs allow, a free fall, and a landing."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...gait.flights import Flight, Moment
+from ...math import DEGREE, Array, X, Y, Z, axis_angle, dot, length, rotate, unit, unrotate
+from ...math.curves import through_keys
+from ...rig.foot_pivots import rolled_ankles
+from ...rig.leg_model import LegKind
+from ...styles.jumping import foot_pitches
+from ..plan import Trajectory
+from ..terrain.footholds import Footholds
+from ..walker import Walker
+
+# All tuned. Times are in swings of a pendulum as long as the leg, over 2 pi.
+_CROUCH_TIME, _RECOVERY_TIME = 1.25, 1.55
+_FEWEST_FRAMES = 2.5  # for a push or a landing to be seen
+_DEEPEST_CROUCH, _CROUCH_FOLD, _CROUCH_BELLY = 0.32, 0.55, 0.6  # of the hip height, the leg's fold, the room under it
+_FULL_EFFORT, _LEAST_EFFORT = 0.9, 0.3  # the square root of the launch's Froude number; and the effort of a skip
+_PUSH_TRAVEL, _LANDING_TRAVEL, _SPRAWLED_TRAVEL = 0.46, 0.3, 0.2  # leg lengths, at most, with the feet down
+_STROKE_SHARE = 0.4  # of the whole distance, at most, for each of those
+_LANDING_REACH = 0.965  # of the pushing reach: a leg lands a little bent
+_SPRAWLED_RISE = 0.2  # leg lengths, at most, before sprawled legs leave the ground
+_REARING, _DIVING = (14 * DEGREE, 27 * DEGREE), 24 * DEGREE  # straight up and forward; and nose down on landing
+_SPRAWLED_PITCH, _HIGHEST_NOSE = 0.35, 0.4  # of those angles, and the most leg lengths that they raise a hip
+_SAMPLES = np.linspace(0, 1, 33)
+
+
+@dataclass(frozen=True, eq=False)
+class Jump:
+    """A flight with its way over the ground, and each leg's part in it."""
+
+    flight: Flight
+    ends: Trajectory  # two frames: where the creature stands before and after
+    covered: Array  # (7,) the share of the way, by `Moment`
+    footholds: tuple[Footholds, Footholds]  # each leg's, before and after
+    leave: Array  # (legs,) seconds
+    land: Array  # (legs,) seconds
+
+    def trajectory(self, times: Array) -> Trajectory:
+        flight, rates = self.flight, np.zeros(len(Moment))
+        rates[Moment.LIFT : Moment.ABSORBED] = np.ptp(self.covered[[Moment.LIFT, Moment.LAND]]) / (
+            flight.land - flight.lift
+        )
+        along = self.ends.retimed(through_keys(times, flight.moments, self.covered, rates))
+        flown = self.ends.retimed(flight.share(times))
+        position, homes = along.position.copy(), along.homes.copy()
+        position[:, 2] = self.ends.position[0, 2] + flight.arc(times)
+        homes[..., 2] = flown.homes[..., 2] + (position - flown.position)[:, 2:]
+        return replace(along, position=position, homes=homes)
+
+    def hips(self, walker: Walker, times: Array) -> Array:
+        """Return where the hips will be (times, legs, 3), near enough to plan by."""
+        flight, trajectory, hips = self.flight, self.trajectory(times), walker.character.hips
+        level = trajectory.homes + rotate(trajectory.home_rotations, hips - walker.cycle.homes)
+        level = level + Z * (flight.floor(times) + flight.rise(times)[:, None])[..., None]
+        pitch = axis_angle(trajectory.rotation[..., 1], -flight.keyed(times, flight.pitches))
+        middle = level.mean(1, keepdims=True)
+        return middle + rotate(pitch[:, None], level - middle)
+
+
+def standing_jump(
+    walker: Walker, ends: Trajectory, footholds: tuple[Footholds, Footholds], height: float, begin: float
+) -> Jump:
+    """Return the jump whose trajectory rises by `height`, which must be above its end. It begins at `begin` seconds."""
+    character, gravity = walker.character, walker.gravity
+    move = unrotate(ends.rotation[0], ends.position[1] - ends.position[0])
+    distance, way = float(length(move[:2])), unit(move * (1, 1, 0), X)
+    vertical = np.sqrt(2 * gravity * np.array([height, height - move[2]]))  # speeds at both ends of the flight
+    seconds = float(vertical.sum() / gravity)
+    efforts = np.hypot(vertical, distance / seconds) / math.sqrt(gravity * character.pendulum) / _FULL_EFFORT
+    efforts = np.clip(efforts, _LEAST_EFFORT, 1)
+    depths = crouch_depth(walker) * efforts
+
+    # The body moves along its line of flight while the feet are still down, which shortens the flight.
+    most = np.array([_PUSH_TRAVEL, _LANDING_TRAVEL]) * character.hip_height
+    most += (_SPRAWLED_TRAVEL * character.leg_length - most) * character.sprawl
+    most *= 1 - abs(way[1]) / 2
+    slants = (depths + 0.1 * character.leg_length) / vertical / seconds
+    strokes = np.minimum(distance * np.minimum(slants / (1 + slants.sum()), _STROKE_SHARE), most)
+    speed = (distance - strokes.sum()) / seconds
+    forward = np.clip(speed * way[0] / vertical, -1, 1)
+    rearing, diving = body_pitches(walker, forward) * efforts
+    reached = np.array(
+        [
+            _highest(walker, way * strokes[0], rearing, Moment.LIFT, efforts[0]),
+            _highest(walker, -way * strokes[1], diving, Moment.LAND, efforts[0]),
+        ]
+    )
+    spans = 2 * np.hypot(np.maximum(depths + reached, depths / 2), strokes) / np.hypot(vertical, speed)
+    push, absorb = np.maximum(spans, _FEWEST_FRAMES / walker.fps)
+
+    beat = math.sqrt(character.pendulum / character.gravity) * np.sqrt(efforts)
+    lift = math.ceil((begin + _CROUCH_TIME * beat[0] + push) * walker.fps) / walker.fps
+    land = lift + seconds
+    moments = [
+        begin,
+        lift - push,
+        lift,
+        lift + seconds / 2,
+        land,
+        land + absorb,
+        land + absorb + _RECOVERY_TIME * beat[1],
+    ]
+    flight = Flight(
+        moments=np.array(moments),
+        rises=np.array([0, -depths[0], reached[0], reached.mean(), reached[1], -depths[1], 0]),
+        pitches=np.array([0, 0, rearing, (rearing + diving) / 2, diving, 0, 0]),
+        launch=way * speed + Z * vertical[0],
+        gravity=gravity,
+        effort=float(efforts[0]),
+        floors=np.array([each.position[:, 2] for each in footholds]) - ends.homes[..., 2],
+    )
+    first, last = np.array([strokes[0], distance - strokes[1]]) / distance if distance else (0.0, 1.0)
+    covered = np.array([0, 0, first, (first + last) / 2, last, 1, 1])
+    jump = Jump(flight, ends, covered, footholds, np.zeros(0), np.zeros(0))
+    return replace(
+        jump,
+        leave=_last_in_reach(walker, jump, Moment.CROUCHED, Moment.LIFT),
+        land=_last_in_reach(walker, jump, Moment.ABSORBED, Moment.LAND),
+    )
+
+
+def crouch_depth(walker: Walker) -> float:
+    """Return how far the hips can sink."""
+    character = walker.character
+    folds = [
+        leg.max_slide if leg.kind is LegKind.STIFF else _CROUCH_FOLD * (leg.chord - leg.min_reach)
+        for leg in character.legs
+        if not leg.sprawled
+    ]
+    room = character.hip_height * _DEEPEST_CROUCH * (1 + character.sprawl), _CROUCH_BELLY * character.belly
+    return max(min(*room, *folds), 0.0)
+
+
+def body_pitches(walker: Walker, forward: Array) -> Array:
+    """Return the pitch (2,) as the creature leaves the ground and as it lands, given `Flight.forward` at each."""
+    character = walker.character
+    if character.backbone.one_row:
+        return np.zeros(2)
+    onward = np.maximum(forward, 0)
+    pitches = np.array([_REARING[0] + (_REARING[1] - _REARING[0]) * onward[0], -_DIVING * (0.3 + 0.7 * onward[1])])
+    steepest = _HIGHEST_NOSE * character.leg_length / max(walker.half_length, 1e-9)
+    return np.asarray(np.clip(pitches * (1 + (_SPRAWLED_PITCH - 1) * character.sprawl), -steepest, steepest))
+
+
+def _reach(walker: Walker, moment: Moment) -> Array:
+    character = walker.character
+    return character.usable_reach * np.where(character.has_knee & (moment == Moment.LAND), _LANDING_REACH, 1)
+
+
+def _ankles(walker: Walker, moment: Moment, effort: float) -> Array:
+    """Return the ankles (legs, 3) from the middles of their soles, on the toes."""
+    pitch, toe_pitch = foot_pitches(walker.character, walker.settings, moment, effort)
+    return rolled_ankles(walker.character.pivots, pitch[None], toe_pitch[None], 0 * pitch[None])[0]
+
+
+def _highest(walker: Walker, shift: Array, pitch: float, moment: Moment, effort: float) -> float:
+    """Return how far the shifted and pitched body can rise before its last row of legs has to leave the ground."""
+    character = walker.character
+    middle = character.hips.mean(0)
+    hips = middle + shift + rotate(axis_angle(Y, -pitch), character.hips - middle)
+    chords = hips - walker.standing_homes - _ankles(walker, moment, effort)
+    rises = np.sqrt(np.maximum(_reach(walker, moment) ** 2 - dot(chords, chords) + chords[:, 2] ** 2, 0)) - chords[:, 2]
+    rises = np.where(character.sprawled, np.minimum(rises, _SPRAWLED_RISE * character.leg_length), rises)
+    return max(float(rises[row].min()) for row in character.backbone.rows)
+
+
+def _last_in_reach(walker: Walker, jump: Jump, low: Moment, high: Moment) -> Array:
+    """Return when each leg runs out (legs,), going from the body's low moment to its high one."""
+    flight, footholds = jump.flight, jump.footholds[high == Moment.LAND]
+    times = flight.moments[low] + _SAMPLES * (flight.moments[high] - flight.moments[low])
+    ankles = footholds.position + rotate(footholds.rotation, _ankles(walker, high, flight.effort))
+    reaching = length(jump.hips(walker, times) - ankles) <= _reach(walker, high) * 1.002
+    counts = np.minimum.accumulate(reaching, axis=0).sum(0)
+    for row in walker.character.backbone.rows:
+        counts[row] = counts[row].min()
+    counts[counts == counts.max()] = len(times)
+    return times[np.maximum(counts - 1, 0)]

@@ -1,0 +1,140 @@
+"""The trunk and the feet in a jump. The gait's own pose fades out as the creature crouches, and back as it recovers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ..gait.flights import Flight, Moment, flying_sole, jump_weight, tuck_shares
+from ..math import Z, axis_angle, rotate, smoothstep
+from ..math.curves import at, bump, rotations_at, through_keys
+from ..plan.plan import Plan
+from ..rig.character import Character
+from ..styles import jumping
+from ..styles.rhythm import Rhythm
+from ..styles.style import FootRoll, Style
+from .feet import Feet
+from .height import excess_height
+from .pose import Pose
+
+# All tuned.
+_PELVIS_LEAN = 0.62  # share of the lean; the torso has the rest
+_HIPS_BACK = 0.17  # hip heights for each radian of lean, which keeps the weight over the feet
+_ERECT, _LEVEL_BODY_LEAN = (0.5, 1.1), 0.3  # radians from hips to head, and the share of the lean that a level body has
+_HEEL_RISE, _HEEL_SETTLE = 0.7, 0.55  # of the push and of the landing
+_TUCKED_FOOT, _TUCKED_PAW = 0.55, 1.3  # of the pitch at lift-off
+_TOES_RELAXED, _TOES_READY = 0.25, 0.7  # shares of the time in the air
+
+
+def rolled_in_jumps(style: Style, rhythm: Rhythm, roll: FootRoll) -> FootRoll:
+    """Return the roll with each foot pushing off its toes, hanging in the air, and landing on its toes."""
+    if not rhythm.flights:
+        return roll
+    character, times = style.character, rhythm.time.times
+    pitch, weight = np.zeros((2, *roll.pitch.shape))
+    for flight in rhythm.flights:
+        ends = [
+            jumping.foot_pitches(character, style.settings, moment, flight.effort)[0]
+            for moment in (Moment.LIFT, Moment.LAND)
+        ]
+        for leg, step in _leaving(rhythm, flight):
+            leave, land = rhythm.steps.lift[step], rhythm.steps.land[step + 1]
+            push = min(flight.lift - flight.moments[Moment.CROUCHED], leave - rhythm.steps.land[step])
+            absorb = min(flight.moments[Moment.ABSORBED] - flight.land, rhythm.steps.lift[step + 1] - land)
+            tucked = leave + tuck_shares(character, leg)[1] * (land - leave)
+            moments = np.array([leave - _HEEL_RISE * push, leave, tucked, land, land + _HEEL_SETTLE * absorb])
+            hanging = ends[0][leg] * (_TUCKED_FOOT if character.is_biped else _TUCKED_PAW)
+            pitch[:, leg] += through_keys(times, moments, np.array([0, ends[0][leg], hanging, ends[1][leg], 0]))
+            own = smoothstep(times, leave - push, moments[0]) * smoothstep(times, land + absorb, moments[-1])
+            weight[:, leg] = np.maximum(
+                weight[:, leg], own if flight.running else np.maximum(own, flight.weight(times))
+            )
+    swing = rhythm.contacts.swing
+    bearing = smoothstep(swing, _TOES_RELAXED, 0) + smoothstep(swing, _TOES_READY, 1)
+    toe_pitch = pitch - jumping.bent_toes(character, pitch) * bearing
+    return FootRoll(
+        roll.pitch + (pitch - roll.pitch) * weight,
+        roll.toe_pitch + (toe_pitch - roll.toe_pitch) * weight,
+        roll.tuck + (bump(swing, 2, 2) - roll.tuck) * weight,
+        None if roll.twist is None else roll.twist * (1 - weight[..., None]),
+    )
+
+
+def feet_under_body(character: Character, plan: Plan, feet: Feet) -> Feet:
+    """Return feet for the gait's trunk to be fitted to: in a jump they stand on the trajectory, and so ask nothing."""
+    trajectory, ankles = plan.trajectory, feet.ankles
+    for flight in plan.flights:
+        standing = rotate(trajectory.home_rotations, character.homes + character.ankles - plan.cycle.homes)
+        standing += trajectory.homes + Z * flight.floor(plan.times)[..., None]
+        ankles = ankles + (standing - ankles) * flight.weight(plan.times)[:, None, None]
+    return replace(feet, ankles=ankles)
+
+
+def pose_jumps(pose: Pose, plan: Plan, style: Style, rhythm: Rhythm, feet: Feet) -> Feet:
+    """Crouch, launch and land the fitted trunk. Returns the feet, with those in flight carried by it."""
+    if not plan.flights:
+        return feet
+    _move_trunk(pose, plan, style, rhythm)
+    ups = np.broadcast_to(Z, feet.ankles.shape)
+    excess = excess_height(pose.character, style.leg_reach(rhythm, pose.base), feet, pose.hips(), ups)
+    drop = (excess * rhythm.contacts.down).max(1).clip(0) * jump_weight(plan.flights, plan.times)
+    pose.move(list(pose.driven), -Z * drop[:, None])
+
+    hips, soles, spare = pose.hips(), feet.soles.copy(), feet.spare_lift.copy()
+    for flight in plan.flights:
+        for leg, step in _leaving(rhythm, flight):
+            frames = np.flatnonzero((rhythm.contacts.step[:, leg] == step) & ~rhythm.contacts.down[:, leg])
+            moments = np.array([plan.steps.lift[step], plan.steps.land[step + 1]]) * plan.fps
+            ends = plan.steps.position[step : step + 2] - at(hips, moments, leg)
+            tucked = moments[0] + tuck_shares(pose.character, leg)[1] * np.ptp(moments)
+            body = rotations_at(plan.trajectory.home_rotations, tucked, leg)
+            body = axis_angle(body[:, 1], -flight.keyed(tucked / plan.fps, flight.pitches)) @ body
+            from_hip = flying_sole(pose.character, flight, leg, ends, body, rhythm.contacts.swing[frames, leg])
+            soles[frames, leg], spare[frames, leg] = hips[frames, leg] + from_hip, 0
+    return replace(feet, soles=soles, ankles=feet.ankles + soles - feet.soles, spare_lift=spare)
+
+
+def _leaving(rhythm: Rhythm, flight: Flight) -> Iterator[tuple[int, int]]:
+    """Yield each leg, with the step from which it goes into this flight."""
+    steps, middle = rhythm.steps, flight.moments[Moment.MIDDLE]
+    for step in np.flatnonzero(steps.followed & (steps.lift < middle) & (np.roll(steps.land, -1) > middle)).tolist():
+        yield int(steps.leg[step]), step
+
+
+def _move_trunk(pose: Pose, plan: Plan, style: Style, rhythm: Rhythm) -> None:
+    character, trajectory, times = pose.character, plan.trajectory, plan.times
+    backbone = character.backbone if style.settings.spine > 0 else character.stiff_backbone
+    middle = pose.hips().mean(1)
+    standing = trajectory.homes + rotate(trajectory.home_rotations, character.hips - plan.cycle.homes)
+    lean, pitch, arch = np.zeros((3, len(times)))
+    for flight in plan.flights:
+        height = (standing[..., 2] + flight.floor(times)).mean(1) + flight.rise(times)
+        middle[:, 2] += (height - middle[:, 2]) * flight.weight(times)
+        pitch -= flight.keyed(times, flight.pitches)
+        arch += jumping.ARCH.of(flight, times) * np.minimum(rhythm.settings.spine, 1) * (len(backbone.rows) == 2)
+        if backbone.one_row and not flight.running:
+            own = jumping.LEAN.of(flight, times) * _leaning(character)
+            grounded = flight.keyed(times, (1, 1, 0, 0, 0, 1, 1))
+            middle -= trajectory.rotation[..., 0] * (_HIPS_BACK * character.hip_height * own * grounded)[:, None]
+            lean += own
+
+    # Each bone's whole turn, nose down. Turning a bone takes along what hangs from it.
+    pelvis = lean * (_PELVIS_LEAN if backbone.torso else 1)
+    turns = {bone: pelvis + pitch + arch * place for bone, place in zip(backbone.bones, backbone.places, strict=True)}
+    under = turns[backbone.bones[backbone.places.argmax()]]
+    turns |= {bone: under + (lean - pelvis) * rise for bone, rise in zip(backbone.torso, backbone.rises, strict=True)}
+    for bone, turn in turns.items():
+        above = next((turns[each] for each in character.skeleton.ancestors(bone) if each in turns), 0)
+        pose.swing(bone, axis_angle(trajectory.rotation[..., 1], turn - above))
+    pose.move(list(pose.driven), middle - pose.hips().mean(1))
+
+
+def _leaning(character: Character) -> float:
+    """Return the share of a person's lean that suits this biped."""
+    anatomy = character.anatomy
+    top = character.skeleton.index[anatomy.head or (anatomy.body, *anatomy.spine)[-1]]
+    upright = character.posture.heads[top] - character.hips.mean(0)
+    erect = float(smoothstep(np.arctan2(upright[2], abs(upright[0])), *_ERECT))
+    return (_LEVEL_BODY_LEAN + (1 - _LEVEL_BODY_LEAN) * erect) * (1 - character.stubby / 2)

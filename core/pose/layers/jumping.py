@@ -1,0 +1,65 @@
+"""What the arms, the neck, tails and wings do in a jump, on top of what the style has them do."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import numpy as np
+
+from ...math import Array, X, Y, axis_angle, length, rotate
+from ...rig.arms import Arm
+from ...styles import jumping
+from ...styles.rhythm import Rhythm
+from ...styles.shapes import tail_spread
+from ...styles.style import Style
+from ..pose import Pose
+from .layer import Layer
+
+# All tuned.
+_CARRIED_ARMS, _STUBBY_ARMS = 0.3, 0.55  # shares of the swing: of an arm held in front, and of one under a big head
+_LIGHT_TAIL = 0.8  # leg lengths; a longer tail swings as far at its tip, not more
+_SMOOTHING = 0.08  # cycles
+
+
+def jump_layers(style: Style) -> list[Layer]:
+    character, settings = style.character, style.settings
+
+    def layer(keys: jumping.Keys, bone: int, axis: Array, strength: str, share: float = 1.0) -> Layer:
+        return Layer([bone], getattr(settings, strength) * share, partial(_turn, keys, bone, axis, strength, share))
+
+    layers = [Layer([arm.shoulder], settings.arms, partial(_throw, arm)) for arm in character.arms]
+    for tail in character.tails:
+        lightness = min(_LIGHT_TAIL * character.leg_length / float(length(tail.reach)), 1) * (1 - character.sprawl / 2)
+        shares = np.diff(tail_spread(tail), prepend=0) * lightness * np.logical_not(tail.reversed)
+        layers += [layer(jumping.TAIL, bone, Y, "tail", share) for bone, share in zip(tail.bones, shares, strict=True)]
+    layers += [layer(jumping.WINGS, wing.bone, wing.side * X, "wings") for wing in character.wings]
+    if character.neck and not character.backbone.one_row:
+        layers.append(layer(jumping.NECK, character.neck.bones[0], Y, "head", 1 - character.sprawl))
+    return layers
+
+
+def _turn(
+    keys: jumping.Keys, bone: int, axis: Array, strength: str, share: float, pose: Pose, rhythm: Rhythm, bob: Array
+) -> None:
+    """`strength` names the slider."""
+    if rhythm.flights:
+        angles = sum(keys.of(flight, rhythm.time.times) for flight in rhythm.flights)
+        weight = share * np.minimum(getattr(rhythm.settings, strength), 1)
+        pose.swing(bone, axis_angle(pose.trajectory[0] @ axis, weight * angles))
+
+
+def _throw(arm: Arm, pose: Pose, rhythm: Rhythm, bob: Array) -> None:
+    """Swing an arm back in the crouch and up with the push. In a running jump it keeps to the stride."""
+    if not (flights := [flight for flight in rhythm.flights if not flight.running]):
+        return
+    share = 1 + (_STUBBY_ARMS - 1) * pose.character.stubby if arm.hangs else _CARRIED_ARMS
+    share *= 1 - arm.least_bend / np.pi  # a long arm is carried bent, and so is part of the way up
+    weight = share * np.minimum(rhythm.settings.arms, 1)
+    swing, spread, bend = (
+        weight * rhythm.time.smooth(sum((keys.of(each, rhythm.time.times) for each in flights), 0 * bob), _SMOOTHING)
+        for keys in (jumping.ARM_SWING, jumping.ARM_SPREAD, jumping.ELBOW)
+    )
+    chest = pose.rotation(pose.parents[arm.shoulder])
+    if arm.elbow is not None:
+        pose.swing(arm.elbow, axis_angle(rotate(chest, -Y), bend))
+    pose.swing(arm.shoulder, axis_angle(rotate(chest, -Y), swing) @ axis_angle(rotate(chest, arm.side * X), spread))

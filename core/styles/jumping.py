@@ -1,0 +1,52 @@
+"""The key poses of a jump, which every style shares. Each table has degrees for every `Moment`."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..gait.flights import Flight, Moment
+from ..math import DEGREE, Array
+from ..rig.character import Character
+from ..settings import Settings
+from .natural.rolls import rolls_of, toe_bend
+
+
+class Keys(NamedTuple):
+    upward: tuple[float, ...]
+    forward: tuple[float, ...]
+
+    def of(self, flight: Flight, times: Array) -> Array:
+        """Return radians at these times, between the two tables as the jump goes, and less for a small one."""
+        values = np.add(self.upward, np.subtract(self.forward, self.upward) * max(flight.forward, 0))
+        return flight.keyed(times, values) * flight.effort * DEGREE
+
+
+# All tuned. A biped:
+LEAN = Keys((0, 38, 3, 9, 9, 32, 0), (0, 52, 30, 14, 16, 42, 0))  # forward
+ARM_SWING = Keys((0, -42, 112, 84, 36, 52, 0), (0, -48, 128, 96, 46, 66, 0))  # forward, from the chest
+ARM_SPREAD = Keys((0, 6, 8, 22, 24, 10, 0), (0, 6, 6, 20, 22, 10, 0))
+ELBOW = Keys((0, 2, 34, 42, 26, 36, 0), (0, 2, 28, 38, 24, 32, 0))
+# A body on several rows of legs:
+ARCH = Keys((0, 8, -4, 3, 0, 6, 0), (0, 10, -7, 2, 3, 9, 0))  # at each end of the back
+NECK = Keys((0, 12, 0, -4, -6, 12, 0), (0, 16, 8, 2, -10, 10, 0))  # downward
+# Any body. A tail trails the body's rise and fall, and wings beat against them.
+TAIL = Keys((0, 12, -16, 10, 34, -8, 0), (0, 12, -8, 18, 36, -4, 0))  # upward, at the tip
+WINGS = Keys((0, 18, -8, 34, 48, 8, 0), (0, 18, -8, 34, 48, 8, 0))  # outward
+
+_ON_TOES = {Moment.LIFT: 0.95, Moment.LAND: 0.36}  # of the heel lift that ends a full stride
+_LEAST_ROLL = 0.5  # of that, in the smallest jump
+
+
+def foot_pitches(character: Character, settings: Settings, moment: Moment, effort: float) -> tuple[Array, Array]:
+    """Return the pitch of each foot (legs,) and of its toes, as it leaves the ground or as it lands."""
+    strength = min(settings.foot_roll, 1) * (_LEAST_ROLL + (1 - _LEAST_ROLL) * effort) * character.has_foot
+    pitch = rolls_of(character).push * _ON_TOES[moment] * strength
+    return pitch, pitch - bent_toes(character, pitch)
+
+
+def bent_toes(character: Character, pitch: Array) -> Array:
+    """Return how far the toes bend back under feet (..., legs) that stand at this pitch."""
+    rolls = rolls_of(character)
+    return toe_bend(pitch, rolls.early, rolls.toe_bend)
