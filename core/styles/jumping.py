@@ -13,7 +13,7 @@ from ..settings import Settings
 from .natural.rolls import rolls_of, toe_bend
 
 
-class Keys(NamedTuple):
+class KeyPoses(NamedTuple):
     upward: tuple[float, ...]
     forward: tuple[float, ...]
 
@@ -24,16 +24,16 @@ class Keys(NamedTuple):
 
 
 # All tuned. A biped:
-LEAN = Keys((0, 38, 3, 9, 9, 32, 0), (0, 52, 30, 14, 16, 42, 0))  # forward
-ARM_SWING = Keys((0, -42, 112, 84, 36, 52, 0), (0, -48, 128, 96, 46, 66, 0))  # forward, from the chest
-ARM_SPREAD = Keys((0, 6, 8, 22, 24, 10, 0), (0, 6, 6, 20, 22, 10, 0))
-ELBOW = Keys((0, 2, 34, 42, 26, 36, 0), (0, 2, 28, 38, 24, 32, 0))
+LEAN = KeyPoses((0, 38, 3, 9, 9, 32, 0), (0, 52, 30, 14, 16, 42, 0))  # forward
+ARM_SWING = KeyPoses((0, -42, 112, 84, 36, 52, 0), (0, -48, 128, 96, 46, 66, 0))  # forward, from the chest
+ARM_SPREAD = KeyPoses((0, 6, 8, 22, 24, 10, 0), (0, 6, 6, 20, 22, 10, 0))
+ELBOW = KeyPoses((0, 2, 34, 42, 26, 36, 0), (0, 2, 28, 38, 24, 32, 0))
 # A body on several rows of legs:
-ARCH = Keys((0, 8, -4, 3, 0, 6, 0), (0, 10, -7, 2, 3, 9, 0))  # at each end of the back
-NECK = Keys((0, 12, 0, -4, -6, 12, 0), (0, 16, 8, 2, -10, 10, 0))  # downward
+ARCH = KeyPoses((0, 8, -4, 3, 0, 6, 0), (0, 10, -7, 2, 3, 9, 0))  # at each end of the back
+NECK = KeyPoses((0, 12, 0, -4, -6, 12, 0), (0, 16, 8, 2, -10, 10, 0))  # downward
 # Any body. A tail trails the body's rise and fall, and wings beat against them.
-TAIL = Keys((0, 12, -16, 10, 34, -8, 0), (0, 12, -8, 18, 36, -4, 0))  # upward, at the tip
-WINGS = Keys((0, 18, -8, 34, 48, 8, 0), (0, 18, -8, 34, 48, 8, 0))  # outward
+TAIL = KeyPoses((0, 12, -16, 10, 34, -8, 0), (0, 12, -8, 18, 36, -4, 0))  # upward, at the tip
+WINGS = KeyPoses((0, 18, -8, 34, 48, 8, 0), (0, 18, -8, 34, 48, 8, 0))  # outward
 
 _ON_TOES = {Moment.LIFT: 0.95, Moment.LAND: 0.36}  # of the heel lift that ends a full stride
 _LEAST_ROLL = 0.5  # of that, in the smallest jump

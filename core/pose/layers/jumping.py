@@ -24,7 +24,7 @@ _SMOOTHING = 0.08  # cycles
 def jump_layers(style: Style) -> list[Layer]:
     character, settings = style.character, style.settings
 
-    def layer(keys: jumping.Keys, bone: int, axis: Array, strength: str, share: float = 1.0) -> Layer:
+    def layer(keys: jumping.KeyPoses, bone: int, axis: Array, strength: str, share: float = 1.0) -> Layer:
         return Layer([bone], getattr(settings, strength) * share, partial(_turn, keys, bone, axis, strength, share))
 
     layers = [Layer([arm.shoulder], settings.arms, partial(_throw, arm)) for arm in character.arms]
@@ -39,7 +39,7 @@ def jump_layers(style: Style) -> list[Layer]:
 
 
 def _turn(
-    keys: jumping.Keys, bone: int, axis: Array, strength: str, share: float, pose: Pose, rhythm: Rhythm, bob: Array
+    keys: jumping.KeyPoses, bone: int, axis: Array, strength: str, share: float, pose: Pose, rhythm: Rhythm, bob: Array
 ) -> None:
     """`strength` names the slider."""
     if rhythm.flights:
