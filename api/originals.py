@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import re
-import struct
-import zlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,14 +14,11 @@ from bpy.types import Action, Object
 from ..core.errors import FootfallError
 from ..core.output.game import unused_name
 from ..core.output.sidecar import read_entries
+from ..core.output.spelling import GODOT_LOOP
+from ..scene.export.choosing import choose_actions
+from ..scene.export.models import UNREADABLE, read_model
 from ..scene.export.original import ModelFile, match_joints, same_rest
-from ..scene.export.original_fbx import FbxFile
-from ..scene.export.original_gltf import GltfFile
-from ..scene.export.takes import choose_actions
 from ..scene.keys.records import stamp_of
-
-_UNREADABLE = (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError, struct.error, zlib.error)
-_LOOP = "-loop"  # Godot's ending
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +45,7 @@ class Original:
         taken = set(map(_plain, self.clips.keys() - self.earlier_bakes(names)))
         free, warnings = [], []
         for name in wanted:
-            stem = name.removesuffix(_LOOP)
+            stem = name.removesuffix(GODOT_LOOP)
             taken.add(unused := unused_name(stem, taken))
             free.append(unused + name.removeprefix(stem))
             if unused != stem:
@@ -65,10 +60,10 @@ def original_at(
     if wanted is False:
         return None
     try:
-        model: ModelFile = FbxFile(path) if path.suffix.lower() == ".fbx" else GltfFile(path)
+        model = read_model(path)
         described = {entry["animation"]: entry for entry in read_entries(sidecar) if entry["file"] == path.name}
         clips = {name: entry or described.get(name, {}) for name, entry in model.clips().items()}
-    except _UNREADABLE as error:
+    except UNREADABLE as error:
         if wanted:
             raise FootfallError(f"There is no readable model at '{path}' to add clips to. Check the path.") from error
         return None
@@ -86,6 +81,26 @@ def original_at(
     return Original(path, model, joints, clips)
 
 
+def source_model(path: Path, armature: Object, meshes: bool) -> ModelFile:
+    """Return the model that the rig came from, without its clips, for new ones to go on its joints."""
+    try:
+        model = read_model(path)
+        model.detach(meshes)
+    except UNREADABLE as error:
+        raise FootfallError(
+            f"There is no readable model at '{path}' to take the skeleton from. Check the path."
+        ) from error
+    joints = match_joints(armature, model.nodes)
+    missing = [bone.name for bone in armature.data.bones if bone.use_deform and bone.name not in joints]
+    if missing or not same_rest(armature, model, joints):
+        difference = f"no joint '{missing[0]}'" if missing else "other axes or units for its joints"
+        raise FootfallError(
+            f"'{path.name}' has {difference}, so the clips would not fit it. Import it again with the importer's "
+            "default bone settings and without applying its transform, or export the game skeleton."
+        )
+    return model
+
+
 def _imported(armature: Object, clips: Mapping[str, Mapping[str, Any]]) -> bool:
     """Whether a clip that Footfall baked into the file is a plain action here, as importing leaves it."""
     baked = [name for name, entry in clips.items() if entry.get("generated")]
@@ -101,4 +116,4 @@ def _is_import(action: Action, animations: Iterable[str]) -> bool:
 
 
 def _plain(animation: str) -> str:
-    return animation.rpartition("|")[2].removesuffix(_LOOP)
+    return animation.rpartition("|")[2].removesuffix(GODOT_LOOP)

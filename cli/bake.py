@@ -18,6 +18,7 @@ from ..api.batch import varied
 from ..api.exporting import save_blend
 from ..core.clip import Quality
 from ..core.errors import FootfallError
+from ..core.output.engines import SUFFIXES
 from ..core.settings.reading import json_file
 from ..core.settings.sets import checked_set
 from ..scene import files
@@ -104,7 +105,8 @@ def _bake_file(
         unused = [f"{flag(name)} has no effect on a .blend." for name in arguments.export]
         written = replace(written, warnings=(*written.warnings, *unsaved, *unused))
     else:
-        written = api.export(armature, target, protect=protected, add_to_file=in_place, **arguments.export)
+        values = {"source": str(source)} if source.suffix.lower() in SUFFIXES and not arguments.clean_copy else {}
+        written = api.export(armature, target, protect=protected, add_to_file=in_place, **values | arguments.export)
     for result in results:
         report(result, console)
     for line in (*(f"Wrote {target.with_name(file.name)}" for file in written.files), *written.notes):

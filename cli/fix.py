@@ -7,8 +7,8 @@ from argparse import Namespace
 from .. import api
 from ..api.exporting import save_blend
 from ..scene import files
+from ..scene.export.choosing import choose_actions
 from ..scene.export.staging import same_file
-from ..scene.export.takes import choose_actions
 from .bake import report
 from .console import Console
 from .flags import flag

@@ -63,7 +63,7 @@ def _form(spec: Spec) -> Mapping[str, Any]:
         return {"action": "append", "metavar": "KEY=VALUE,..."}
     if spec.kind in _READERS:
         return {"type": _READERS[spec.kind], "metavar": UNITS.get(spec.unit, "N")}
-    return {"metavar": "NAME"}
+    return {"metavar": "FILE" if spec.unit == "file" else "NAME"}
 
 
 def _help(spec: Spec, default: Any) -> str:
@@ -72,7 +72,7 @@ def _help(spec: Spec, default: Any) -> str:
         text += f". One of: {', '.join(spec.choices)}"
     if spec.record:
         text += f". Give the flag once for each. Keys: {', '.join(specs(spec.record))}"
-    if default is None or spec.record or spec.kind == "per_leg":
+    if default in (None, "") or spec.record or spec.kind == "per_leg":
         return text
     return f"{text} (default: {('on' if default else 'off') if spec.kind == 'switch' else default})"
 

@@ -52,6 +52,14 @@ class Clip(Animation):
         return self.plan.loop
 
     @property
+    def landings(self) -> list[tuple[str, float]]:
+        """Each footstep's leg and time. One on the last frame belongs to whatever plays next."""
+        steps, names = self.plan.steps, list(self.contacts)
+        times = (steps.land - self.plan.times[self.plan.kept.start]).round(6) + 0.0
+        within = np.flatnonzero((times >= 0) & (times < self.seconds - 1e-5))
+        return [(names[steps.leg[step]], float(times[step])) for step in within[times[within].argsort(kind="stable")]]
+
+    @property
     def quality(self) -> Quality:
         return self.assessment.quality
 

@@ -14,7 +14,7 @@ from ..core.errors import FootfallError
 from ..core.output.engines import SUFFIXES
 from ..core.settings.export import ExportSettings
 from ..core.settings.names import file_safe
-from ..properties.derive import operator_properties, operator_values
+from ..properties.derive import BLEND_RELATIVE, operator_properties, operator_values
 from ..properties.session import active_rig, memory_of
 from ..properties.tables import EXPORT
 from ..properties.view import view_of
@@ -37,7 +37,7 @@ class FOOTFALL_OT_export(RigOperator):
     bl_options = set()
 
     __annotations__ = {
-        "filepath": StringProperty(name="File", subtype="FILE_PATH", options={"SKIP_SAVE"}),
+        "filepath": StringProperty(name="File", subtype="FILE_PATH", options={"SKIP_SAVE", *BLEND_RELATIVE}),
         "check_existing": BoolProperty(default=True, options={"HIDDEN"}),
         "filter_glob": StringProperty(default=";".join(f"*{suffix}" for suffix in SUFFIXES), options={"HIDDEN"}),
         "file_format": EnumProperty(name="Format", items=_FORMATS, options={"SKIP_SAVE"}),

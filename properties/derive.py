@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from bpy import props
+from bpy import app, props
 
 from ..core.settings.declare import Spec, specs
 
@@ -24,6 +24,8 @@ _STEPS = {"degrees": 100, "degrees_per_second": 100, "leg_lengths": 10}
 _ACRONYMS = {"fabrik": "FABRIK", "ccd": "CCD", "L": "Left", "R": "Right", "C": "Centre"}
 _SMALLEST = 1e-3
 _LARGEST = 1e9
+# From 4.5, Blender warns of a path that starts with // unless its property has this option.
+BLEND_RELATIVE: set[Any] = {"PATH_SUPPORTS_BLEND_RELATIVE"} if app.version >= (4, 5) else set()
 
 
 def single_specs(declared: Any) -> dict[str, Spec]:
@@ -72,6 +74,8 @@ def make_property(spec: Spec, default: Any, **more: Any) -> Any:
         return props.EnumProperty(**{"items": choice_items(spec), **common})
     if spec.kind == "switch":
         return props.BoolProperty(**common)
+    if spec.kind == "text" and spec.unit == "file":
+        return props.StringProperty(**{**common, "options": common["options"] | BLEND_RELATIVE}, subtype="FILE_PATH")
     if spec.kind == "text":
         return props.StringProperty(**common)
     low = max(spec.low, _SMALLEST if spec.positive else -_LARGEST)

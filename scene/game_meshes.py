@@ -2,47 +2,69 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import cast
+from typing import Any, cast
 
 import bpy
 import numpy as np
 from bpy.types import Mesh, Object
 from mathutils import Matrix
 
-from ..core.math import Array
+from ..core.math import Array, unit
+from .export.cages import weigh_like_cages
+from .export.parts import cages_of
 from .rig_scale import world_scaling
-from .rig_skin import carrying_bone, is_bound, skinned_meshes
+from .rig_skin import is_bound
+from .state import read_array
+from .stored_settings import PREFIX
+
+_EVEN = 1.001  # the most that one axis is scaled against another
 
 
-def copy_meshes(armature: Object, root: str, matrix: Array) -> tuple[dict[str, Object], list[str]]:
-    """New objects, in no scene, by the names of their originals; and warnings.
+def copy_meshes(
+    armature: Object, carriers: Mapping[Object, str | None], root: str, matrix: Array
+) -> tuple[dict[Object, Object], list[str]]:
+    """Return a new object, in no scene, for each original; and warnings.
 
-    `matrix` (4, 4) takes the world to the space of the copies. A mesh that hangs from a bone is
-    skinned to it, which every engine reads the same way.
+    `carriers` gives the joint that carries each original's unweighted vertices, if one does: a mesh that hangs
+    from a bone is skinned to it, which every engine reads the same way. `matrix` (4, 4) takes the world to the
+    space of the copies.
     """
-    originals = [mesh for mesh in skinned_meshes(armature) if mesh.data.vertices or mesh.modifiers]
-    originals = [mesh for mesh in originals if not mesh.hide_render] or originals
     copies, matrix = {}, matrix @ world_scaling(armature)
     warnings: list[str] = []
-    with _unposed_twins(armature, originals) as twins:
-        for original, twin in zip(originals, twins):
+    cages = {original: [cage for cage in cages_of(original) if is_bound(cage, armature)] for original in carriers}
+    with unposed_twins(armature, list(carriers)) as twins:
+        for (original, carrier), twin in zip(carriers.items(), twins):
             data = _shaped(twin, warnings, original.name)
+            if not data.vertices:
+                continue
             copy = bpy.data.objects.new(original.name, data)
             for slot, source in zip(copy.material_slots, original.material_slots):
                 slot.material = source.material
+            copy_properties(original, copy)
             _transform(data, matrix @ np.array(twin.matrix_world))
-            carrier = carrying_bone(original, armature)
-            loose = _bind(copy, armature if is_bound(original, armature) else None, carrier or root)
+            deforming = {bone.name for bone in armature.data.bones if bone.use_deform}
+            loose = _keep_weights(copy, deforming if is_bound(original, armature) else set())
+            if loose and cages[original]:
+                loose = weigh_like_cages(copy, loose, cages[original], deforming, matrix)
+            _bind(copy, loose, carrier or root)
             if loose and not carrier:
-                warnings.append(f"{loose} vertices of '{original.name}' follow no bone, so they ride on the root.")
-            copies[original.name] = copy
+                warnings.append(f"{len(loose)} vertices of '{original.name}' follow no bone, so they ride on the root.")
+            copies[original] = copy
     return copies, warnings
 
 
+def copy_properties(source: Any, target: Any) -> None:
+    """Copy the custom properties that hold plain values. Those of add-ons, Footfall's among them, stay behind."""
+    for name in source.keys():  # noqa: SIM118  not iterable in every version
+        plain = name not in source.bl_rna.properties and not name.startswith(("_", PREFIX))
+        if plain and not isinstance(source[name], bpy.types.ID):
+            target[name] = source[name]
+
+
 @contextmanager
-def _unposed_twins(armature: Object, originals: Sequence[Object]) -> Iterator[list[Object]]:
+def unposed_twins(armature: Object, originals: Sequence[Object]) -> Iterator[list[Object]]:
     """Stand-ins that Blender evaluates at rest, even if the originals are hidden."""
     position, twins = armature.data.pose_position, []
     try:
@@ -65,14 +87,14 @@ def _unposed_twins(armature: Object, originals: Sequence[Object]) -> Iterator[li
 
 def _shaped(twin: Object, warnings: list[str], name: str) -> Mesh:
     """The mesh with its modifiers applied and, where that is possible, its shape keys."""
-    keys = twin.data.shape_keys
-    if not twin.modifiers:
-        mesh = cast(Mesh, twin.data.copy())
-        if keys:
-            mesh.shape_keys.animation_data_clear()
-        return mesh
-    if not keys:
+    if twin.type != "MESH" or (twin.modifiers and not twin.data.shape_keys):
         return _evaluated(twin)
+    twin.data = mesh = cast(Mesh, twin.data.copy())
+    if keys := mesh.shape_keys:
+        keys.animation_data_clear()
+        _rebase_shape_keys(twin)
+    if not twin.modifiers:
+        return mesh
 
     twin.show_only_shape_key = True
     shapes = []
@@ -87,9 +109,24 @@ def _shaped(twin: Object, warnings: list[str], name: str) -> Mesh:
         shape.vertices.foreach_get("co", points)
         added = holder.shape_key_add(name=block.name, from_mix=False)
         added.data.foreach_set("co", points)
+        added.slider_min, added.slider_max = block.slider_min, block.slider_max
         added.value = block.value
     bpy.data.batch_remove([holder, *shapes[1:]])
     return mesh
+
+
+def _rebase_shape_keys(twin: Object) -> None:
+    """Make each key a plain offset from the first, which is all that a file can hold."""
+    basis, *blocks = twin.data.shape_keys.key_blocks
+    points = {block: read_array(block.data, "co", 3) for block in (basis, *blocks)}
+    for block in blocks:
+        offsets = points[block] - points[block.relative_key]
+        if group := twin.vertex_groups.get(block.vertex_group):
+            weights = [sum(e.weight for e in vertex.groups if e.group == group.index) for vertex in twin.data.vertices]
+            offsets *= np.array(weights, np.float32)[:, None]
+        block.data.foreach_set("co", (points[basis] + offsets).ravel())
+        block.relative_key, block.vertex_group = basis, ""
+        block.value, block.mute = block.value * (not block.mute), False
 
 
 def _evaluated(twin: Object) -> Mesh:
@@ -98,19 +135,30 @@ def _evaluated(twin: Object) -> Mesh:
 
 
 def _transform(mesh: Mesh, matrix: Array) -> None:
+    linear = matrix[:3, :3]
+    mirrored, uneven = np.linalg.det(linear) < 0, np.linalg.cond(linear) > _EVEN
+    # Blender keeps custom normals relative to the faces, so only a turn or an even scale carries them along.
+    normals = read_array(mesh.corner_normals, "vector", 3) if mesh.has_custom_normals and (mirrored or uneven) else None
     mesh.transform(Matrix(matrix.tolist()), shape_keys=True)
-    if np.linalg.det(matrix) < 0:
-        mesh.flip_normals()
+    order = np.arange(len(mesh.loops))
+    if mirrored:
+        mesh.flip_normals()  # which keeps each face's first corner, and reverses the rest
+        starts, sizes = (read_array(mesh.polygons, name, dtype=np.int32) for name in ("loop_start", "loop_total"))
+        starts, sizes = starts.repeat(sizes), sizes.repeat(sizes)
+        order = starts + (starts - order) % sizes
+    if normals is not None:
+        mesh.normals_split_custom_set(unit(normals[order] @ np.linalg.pinv(linear)).tolist())
 
 
-def _bind(copy: Object, deformer: Object | None, fallback: str) -> int:
-    """Keep only the weights that deform, and give vertices with none to `fallback`. Returns their number."""
-    deforming = {bone.name for bone in deformer.data.bones if bone.use_deform} if deformer else set()
+def _keep_weights(copy: Object, deforming: set[str]) -> list[int]:
+    """Keep only the weights that deform, and return the vertices that have none."""
     for name in set(copy.vertex_groups.keys()) - deforming:
         copy.vertex_groups.remove(copy.vertex_groups[name])
     # The glTF exporter ignores weights below 0.0001, and invents a bone for a vertex left with none.
-    loose = [vertex.index for vertex in copy.data.vertices if not any(entry.weight > 2e-4 for entry in vertex.groups)]
-    if loose:
-        group = copy.vertex_groups.get(fallback) or copy.vertex_groups.new(name=fallback)
-        group.add(loose, 1.0, "REPLACE")
-    return len(loose)
+    return [vertex.index for vertex in copy.data.vertices if not any(entry.weight > 2e-4 for entry in vertex.groups)]
+
+
+def _bind(copy: Object, vertices: list[int], joint: str) -> None:
+    if vertices:
+        group = copy.vertex_groups.get(joint) or copy.vertex_groups.new(name=joint)
+        group.add(vertices, 1.0, "REPLACE")

@@ -1,26 +1,19 @@
-"""Build a game skeleton as a real armature, with its meshes and its keys."""
+"""Build a game skeleton as a real armature, with its meshes."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import Any
 
 import bpy
-import numpy as np
-from bpy.types import Action, Object
+from bpy.types import Object
 from mathutils import Matrix
 
-from ..core.math import Array
-from ..core.math.channels import rotation_channels
-from ..core.output.game import GameSkeleton, local_channels
-from .keys.fcurves import Curve, write_curves
-from .keys.tracks import path_of
-from .state import AT_REST, preserved_scene, read_matrices
+from ..core.output.game import GameSkeleton
+from .state import preserved_scene
 
 _KINDS = ("objects", "meshes", "armatures", "actions", "materials", "images", "collections", "scenes")
-_STILL = 1e-6
 
 
 @contextmanager
@@ -81,34 +74,6 @@ def build_armature(game: GameSkeleton, name: str, meshes: Iterable[Object]) -> O
     return rig
 
 
-def key_clips(rig: Object, game: GameSkeleton, clips: Sequence[Array]) -> list[Action]:
-    """An action from frame 0 for each clip's poses (frames, bones, 4, 4).
-
-    All have the same channels, so that no clip inherits a value from the one before it.
-    """
-    # Blender rounds a bone's rest axes, so the keys are worked out from what it kept.
-    rests = read_matrices(rig.data.bones, "matrix_local")[[rig.data.bones.find(name) for name in game.names]]
-    built = replace(game, rests=rests)
-    channels = [_channels(built, poses) for poses in clips]
-    keyed = []
-    for name, unit in (("location", 10 * game.size), ("rotation_quaternion", 1.0), ("scale", 100.0)):
-        moves = np.max([np.abs(clip[name] - AT_REST[name]).max((0, 2)) for clip in channels], axis=0) > _STILL * unit
-        moves[0] = name != "scale"
-        keyed += [(int(bone), name) for bone in np.flatnonzero(moves)]
-
-    actions = []
-    for clip in channels:
-        action = bpy.data.actions.new("Footfall export")
-        curves = [
-            Curve(path_of(game.names[bone], name), axis, game.names[bone], _points(values))
-            for bone, name in sorted(keyed)
-            for axis, values in enumerate(clip[name][:, bone].T)
-        ]
-        write_curves(action, rig.name, curves)
-        actions.append(action)
-    return actions
-
-
 def _add_bones(data: bpy.types.Armature, game: GameSkeleton) -> None:
     bones: list[bpy.types.EditBone] = []
     for name, parent, rest, size in zip(game.names, game.parents, game.rests, game.lengths):
@@ -117,13 +82,3 @@ def _add_bones(data: bpy.types.Armature, game: GameSkeleton) -> None:
         bone.matrix = Matrix(rest.tolist())
         bone.parent = bones[parent] if parent >= 0 else None
         bones.append(bone)
-
-
-def _channels(game: GameSkeleton, poses: Array) -> dict[str, Array]:
-    locations, rotations, scales = local_channels(game, poses)
-    quaternions = rotation_channels(rotations, "QUATERNION")
-    return {"location": locations, "rotation_quaternion": quaternions, "scale": np.repeat(scales[..., None], 3, -1)}
-
-
-def _points(values: Array) -> Array:
-    return np.column_stack([np.arange(len(values)), values]).astype(np.float32)

@@ -34,7 +34,7 @@ def sample_parts(parts: Sequence[Part], frames: Iterable[float]) -> Array:
     with revealed(by_object), preserved_frame(), ExitStack() as undo:
         render = bpy.context.scene.render
         change(undo, render, frame_map_new=render.frame_map_old)  # Time Stretching would shift the frames asked for
-        for graph in _visit(frames):
+        for graph in visit(frames):
             row = np.empty((len(parts), 4, 4))
             for obj, (columns, bones) in by_object.items():
                 shown = obj.evaluated_get(graph)
@@ -44,7 +44,7 @@ def sample_parts(parts: Sequence[Part], frames: Iterable[float]) -> Array:
     return np.array(rows).reshape(len(rows), len(parts), 4, 4)
 
 
-def _visit(frames: Iterable[float]) -> Iterator[bpy.types.Depsgraph]:
+def visit(frames: Iterable[float]) -> Iterator[bpy.types.Depsgraph]:
     for frame in frames:
         whole = math.floor(frame)
         bpy.context.scene.frame_set(whole, subframe=float(frame - whole))

@@ -20,14 +20,17 @@ import bpy
 import numpy as np
 
 from footfall import api
+from footfall.api.export_data import read_subject
 from footfall.cli.console import run_and_exit
 from footfall.core.errors import FootfallError
-from footfall.core.output.game import UPRIGHT, game_skeleton, transforms
+from footfall.core.math.channels import rotation_channels
+from footfall.core.output.game import UPRIGHT, local_channels, transforms
+from footfall.core.output.spelling import bone_name
 from footfall.scene import files
-from footfall.scene.actions import assign
-from footfall.scene.export.takes import choose_actions, sample_takes
-from footfall.scene.game_skeleton import key_clips
-from footfall.scene.rig import read_skeleton
+from footfall.scene.actions import assign, own_clips
+from footfall.scene.export.takes import posed, sample_takes
+from footfall.scene.keys.fcurves import Curve, write_curves
+from footfall.scene.keys.tracks import path_of
 
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent / "tests"))
@@ -59,6 +62,20 @@ def to_blender(columns):
     return transforms(matrices[..., :3], matrices[..., 3])
 
 
+def key_poses(rig, game, poses):
+    """Give a clean copy an action that plays the game skeleton's world poses (frames, bones, 4, 4)."""
+    locations, rotations, _ = local_channels(game, poses)
+    channels = {"location": locations, "rotation_quaternion": rotation_channels(rotations, "QUATERNION")}
+    curves = [
+        Curve(path_of(bone, name), axis, bone, np.column_stack([np.arange(len(poses)), values]).astype(np.float32))
+        for name, array in channels.items()
+        for bone, own in zip(game.names, array.swapaxes(0, 1))
+        for axis, values in enumerate(own.T)
+    ]
+    write_curves(action := bpy.data.actions.new("Played"), rig.name, curves)
+    assign(rig, action)
+
+
 def check(options):
     files.load(options.rig) if options.rig else files.start_empty()
     files.set_frame_rate(options.fps)
@@ -68,23 +85,21 @@ def check(options):
     with tempfile.TemporaryDirectory() as project:
         played, clips = play_in_godot(rig, options, Path(project))
 
-    anatomy = api.anatomy_of(rig)
-    game = game_skeleton(read_skeleton(rig), anatomy, np.array(rig.matrix_world.translation))
-    takes = sample_takes(rig, choose_actions(rig, None, False), game, options.fps)
+    subject = read_subject(rig)
+    game = subject.game
+    wanted = [posed(game, take)[0] for take in sample_takes(subject, own_clips(rig), options.fps, {})]
     stand_in = api.clean_copy(rig)
     rows = []
     for model, seen in played.items():
-        order = [seen["bones"].index(name.replace(":", "_").replace("/", "_")) for name in game.names]
+        order = [seen["bones"].index(bone_name("godot", name)) for name in game.names]
         to_rest = np.linalg.inv(to_blender(np.array(seen["rests"])[order])) @ game.rests
-        found = [seen["clips"][clip["name"]] for clip in clips]
-        motions = [to_blender(np.array(there["poses"])[:, order]) @ to_rest for there in found]
-        # Root motion is relative to a clip's start.
-        motions = [take.poses[0, 0] @ np.linalg.inv(poses[0, 0]) @ poses for take, poses in zip(takes, motions)]
-        actions = key_clips(stand_in, game, motions)
-        for clip, take, there, poses, action in zip(clips, takes, found, motions, actions):
-            assign(stand_in, action)
-            score = measure.score(stand_in, [leg.bones for leg in anatomy.legs], speed=0)
-            gaps = 100 * np.linalg.norm((poses - take.poses)[..., :3, 3], axis=-1) / score.leg_length
+        for clip, right in zip(clips, wanted):
+            there = seen["clips"][clip["engine_name"]]
+            poses = to_blender(np.array(there["poses"])[:, order]) @ to_rest
+            poses = right[0, 0] @ np.linalg.inv(poses[0, 0]) @ poses  # root motion is relative to a clip's start
+            key_poses(stand_in, game, poses)
+            score = measure.score(stand_in, [leg.bones for leg in subject.anatomy.legs], speed=0)
+            gaps = 100 * np.linalg.norm((poses - right)[..., :3, 3], axis=-1) / score.leg_length
             timed = there["loop"] == clip["loop"] and abs(there["seconds"] - clip["seconds"]) < 1e-3
             figures = {"joints": gaps.max(), "travel": gaps[-1, 0], "slide": score.slide}
             rows.append((model, clip["name"], there["loop"], timed, figures))

@@ -14,10 +14,11 @@ from ..math import Array
 from ..settings.names import file_safe, folded
 from .game import UPRIGHT, unused_name
 from .sidecar import ClipFacts
+from .spelling import shortened
 
 SUFFIXES = (".glb", ".gltf", ".fbx")
 LONGEST_FILE_PART = 80  # bytes
-LONGEST_TAKE = 63  # bytes: an FBX take is named after an NLA strip
+_MOST_LISTED = 10  # clips that a note names
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,30 +51,13 @@ def space_for(engine: str, suffix: str) -> Space:
     return Space(UPRIGHT.T, 1.0, np.eye(3), "Y")
 
 
-def animation_names(engine: str, suffix: str, clips: Sequence[ClipFacts]) -> list[str]:
-    """Return each clip's name inside the file."""
-    names: list[str] = []
-    for clip in clips:
-        ending = "-loop" if engine == "godot" and clip.loop else ""  # Godot obeys this and removes it
-        name = clip.name + ending
-        if suffix == ".fbx" and len(name.encode()) > LONGEST_TAKE:
-            number = f"~{len(names) + 1}"
-            name = _shortened(clip.name, LONGEST_TAKE - len(number + ending)) + number + ending
-        names.append(unused_name(name, names))
-    return names
-
-
-def _shortened(text: str, most_bytes: int) -> str:
-    return text.encode()[:most_bytes].decode(errors="ignore")
-
-
 def clip_paths(engine: str, path: Path, names: Sequence[str]) -> list[Path]:
     """Return a file beside `path` for each clip, whatever its name holds, and distinct on any file system."""
     joint = "@" if engine == "unity" else "_"  # Unity reads model@clip
     paths = []
     taken: set[str] = set()
     for name in names:
-        safe = _shortened(file_safe(name), LONGEST_FILE_PART).strip() or "clip"
+        safe = shortened(file_safe(name), LONGEST_FILE_PART).strip() or "clip"
         unique = unused_name(folded(safe), taken)
         taken.add(unique)
         paths.append(path.with_name(f"{path.stem}{joint}{safe}{unique.removeprefix(folded(safe))}{path.suffix}"))
@@ -81,33 +65,53 @@ def clip_paths(engine: str, path: Path, names: Sequence[str]) -> list[Path]:
 
 
 def godot_import_settings(suffix: str, fps: float) -> str:
-    """Return a first .import file. Without it Godot resamples at 30 a second and drops keys that feet depend on."""
+    """Return a first .import file.
+
+    Left to itself, Godot resamples at 30 a second, drops keys that feet depend on, and drops tracks that hold
+    still. Unless the file names its importer, the project's defaults replace its parameters.
+    """
     reader = "fbx/importer=0\nfbx/naming_version=2" if suffix == ".fbx" else "gltf/naming_version=2"
     nodes = '{"nodes": {"PATH:AnimationPlayer": {"optimizer/enabled": false}}}'
-    return f"[params]\n\nanimation/fps={fps:.7g}\n_subresources={nodes}\n{reader}\n"
+    params = f"animation/fps={fps:.7g}\nanimation/remove_immutable_tracks=false\n_subresources={nodes}\n{reader}"
+    return f'[remap]\n\nimporter="scene"\nimporter_version=1\ntype="PackedScene"\n\n[params]\n\n{params}\n'
 
 
 def import_notes(engine: str, suffix: str, clips: Sequence[ClipFacts], root: str, fps: float) -> list[str]:
-    """Return the settings that these clips need in this engine, a sentence each."""
+    """Return the settings that these clips need, a sentence each. `root` is as the engine spells it."""
     groups = {
         "all": [clip.name for clip in clips],
         "loops": [clip.name for clip in clips if clip.loop],
         "once": [clip.name for clip in clips if not clip.loop],
         "travelling": [clip.name for clip in clips if clip.root_motion],
         "in_place": [clip.name for clip in clips if not clip.root_motion and (clip.speed or clip.turn_rate)],
+        "level": [clip.name for clip in clips if not (clip.root_motion and _climbs(clip))],
     }
     loader = "FBXLoader" if suffix == ".fbx" else "GLTFLoader"
     notes = [
-        text.format(clips=", ".join(groups[group]), root=root, fps=f"{fps:.5g}", loader=loader)
+        text.format(clips=_listed(groups[group], len(clips)), root=root, fps=f"{fps:.5g}", loader=loader)
         for group, text in (*_NOTES[engine], _IN_PLACE)
         if groups[group]
     ]
     if engine in _GLTF_NOTES and suffix != ".fbx":
         notes.insert(0, _GLTF_NOTES[engine])
+    if engine == "unreal" and clips and abs(fps - round(fps)) > 1e-3:
+        notes.append(f"Interchange takes only a whole sample rate. Bake at {round(fps)} frames a second for it.")
     return notes
 
 
-_IN_PLACE = ("in_place", "In place: {clips}. Move the character at the speed and turn rate in the .footfall.json.")
+def _climbs(clip: ClipFacts) -> bool:
+    return clip.travel is not None and np.ptp(clip.travel.offsets[:, 2]) > 1e-4 * np.abs(clip.travel.offsets).max()
+
+
+def _listed(names: Sequence[str], total: int) -> str:
+    if len(names) <= _MOST_LISTED:
+        return ", ".join(names)
+    if len(names) == total:
+        return "every clip"
+    return f"{', '.join(names[:3])} and {len(names) - 3} more (see the .footfall.json)"
+
+
+_IN_PLACE = ("in_place", "In place: {clips}. Move the character by each one's travel in the .footfall.json.")
 _GLTF_NOTES = {
     "unity": "Unity reads glTF only through a package such as glTFast. The settings below are those of an .fbx.",
     "unreal": "Unreal reads glTF through Interchange. The settings below are those of an .fbx.",
@@ -122,17 +126,23 @@ _NOTES = {
     "godot": (
         (
             "all",
-            "Godot, Import dock: Animation > FPS {fps}, and Advanced > AnimationPlayer > Optimizer off, or planted "
-            "feet creep. A first export sets both in the .import file beside it: keep the two together.",
+            "Godot, Import dock: Animation > FPS {fps}, Remove Immutable Tracks off, and Advanced > AnimationPlayer "
+            "> Optimizer off, or planted feet creep. A first export sets these in the .import file beside it: keep "
+            "the two together.",
         ),
         ("loops", "Keep Nodes > Use Name Suffixes on: it makes {clips} loop."),
-        ("travelling", "Root motion: set the AnimationTree's Root Motion > Track to Skeleton3D:{root} for {clips}."),
+        (
+            "travelling",
+            "Root motion: set the AnimationTree's Root Motion > Track to {root} and turn Local on, for {clips}.",
+        ),
     ),
     "unity": (
-        ("all", "Unity, Model tab: Scale Factor 1, Convert Units on."),
+        ("all", "Unity, Model tab: Scale Factor 1, Convert Units on, Preserve Hierarchy on."),
         ("all", "Rig tab: Animation Type Generic, Avatar Definition Create From This Model, Root Node '{root}'."),
+        ("all", "For a Humanoid, choose that type instead. Retargeting may make planted feet slide: turn Foot IK on."),
         ("all", "Animation tab: Anim. Compression Off, or planted feet slide."),
         ("loops", "Turn Loop Time on, and leave Loop Pose off, for {clips}."),
+        ("level", "Turn Bake Into Pose on for Root Transform Position (Y) in {clips}."),
         (
             "travelling",
             "Root motion: leave Bake Into Pose off for Root Transform Rotation and Position (XZ) in {clips}, "
@@ -140,10 +150,19 @@ _NOTES = {
         ),
     ),
     "unreal": (
-        ("all", "Unreal: import as a Skeletal Mesh with Import Animations on and Import Uniform Scale 1."),
-        ("all", "Set Animation Length to Exported Time and Custom Sample Rate to {fps}."),
-        ("all", "The character faces +Y, as the mannequin does: turn its mesh component by -90 degrees."),
+        ("all", "Unreal: keep Import Skeletal Meshes and Import Animations on, and Offset Uniform Scale at 1."),
+        (
+            "all",
+            "Set Animation Length to Source Timeline and Custom Bone Animation Sample Rate to {fps}. The legacy "
+            "dialog calls them Exported Time and Custom Sample Rate.",
+        ),
+        (
+            "all",
+            "Unreal mirrors Y on import, so negate Y in the .footfall.json's forward and soles. A character that "
+            "faces -Y there faces +Y in Unreal, as the mannequin does: turn its mesh component by -90 degrees.",
+        ),
         ("loops", "Turn Loop on for {clips}."),
         ("travelling", "Root motion: turn Enable Root Motion on for {clips}; '{root}' carries it."),
+        ("travelling", "For a blend space, set the Anim Blueprint's Root Motion Mode to Root Motion from Everything."),
     ),
 }

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -70,9 +71,10 @@ def game_skeleton(skeleton: Skeleton, anatomy: Anatomy, origin: Array) -> GameSk
     """Return the game skeleton in world space. `origin` is the armature object's, where a new root may go."""
     size = float(np.ptp(np.vstack([skeleton.heads[skeleton.deforms], skeleton.skin.points]), axis=0).max()) or 1.0
     own_root = _own_root(skeleton, anatomy, size)
-    kept = [int(bone) for bone in np.flatnonzero(skeleton.deforms) if bone != own_root]
+    above = _game_parents(skeleton, anatomy, own_root)
+    kept = _parents_first(above)
     rows = {bone: row for row, bone in enumerate(kept, 1)}
-    parents = [next((rows[above] for above in skeleton.ancestors(bone) if above in rows), 0) for bone in kept]
+    parents = [rows.get(above[bone], 0) for bone in kept]
 
     spots = [np.zeros(3), origin] if own_root is None else [skeleton.heads[own_root]]
     root = transforms(UPRIGHT, _root_spot(skeleton, anatomy, spots, size, anywhere=own_root is not None))
@@ -88,6 +90,17 @@ def game_skeleton(skeleton: Skeleton, anatomy: Anatomy, origin: Array) -> GameSk
         feet={leg.name: _foot(skeleton, leg) for leg in anatomy.legs},
         size=size,
         carrier=None if own_root is None else anatomy.root,
+    )
+
+
+def with_joints(game: GameSkeleton, names: Sequence[str], parents: Sequence[int], rests: Array) -> GameSkeleton:
+    """Return the skeleton with more joints at its end."""
+    return replace(
+        game,
+        names=(*game.names, *names),
+        parents=np.array([*game.parents, *parents]),
+        rests=np.concatenate([game.rests, rests]),
+        lengths=np.append(game.lengths, np.full(len(names), _SHORTEST_BONE * game.size)),
     )
 
 
@@ -164,6 +177,33 @@ def local_channels(game: GameSkeleton, poses: Array) -> tuple[Array, Array, Arra
     local = np.linalg.solve(carried, poses)
     scales = length(inverse(local[..., :3, :3])).mean(-1)
     return local[..., :3, 3], local[..., :3, :3] / scales[..., None, None], scales
+
+
+def _game_parents(skeleton: Skeleton, anatomy: Anatomy, own_root: int | None) -> dict[int, int]:
+    """Return each joint's parent, or -1 for the root.
+
+    A foot that hangs from elsewhere, as an IK target does, goes under its shin: an engine blends each joint in
+    its parent's space, which would pull the two apart.
+    """
+    kept = {int(bone) for bone in np.flatnonzero(skeleton.deforms) if bone != own_root}
+    above = {bone: next((each for each in skeleton.ancestors(bone) if each in kept), -1) for bone in sorted(kept)}
+    for leg in anatomy.legs:
+        for upper, lower in pairwise(bone for name in leg.bones if (bone := skeleton.index[name]) in kept):
+            if skeleton.index[leg.bones[0]] not in _line(lower, above) and lower not in _line(upper, above):
+                above[lower] = upper
+    return above
+
+
+def _line(bone: int, above: dict[int, int]) -> list[int]:
+    """Return a joint's ancestors from the top, and then itself."""
+    line = [bone]
+    while above[line[0]] >= 0:
+        line.insert(0, above[line[0]])
+    return line
+
+
+def _parents_first(above: dict[int, int]) -> list[int]:
+    return list(dict.fromkeys(each for bone in above for each in _line(bone, above)))
 
 
 def _own_root(skeleton: Skeleton, anatomy: Anatomy, size: float) -> int | None:

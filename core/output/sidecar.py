@@ -15,9 +15,12 @@ from typing import Any
 
 from ..errors import FootfallError
 from ..settings.names import folded
+from .travel import Travel
 
 FORMAT = 1
 SCHEMA = Path(__file__).with_name("footfall.schema.json")
+_INSTANT = 1e-5  # seconds
+_NUMBER_LIST = re.compile(r"\[\n[-+\d.e,\s]+\]")
 
 
 @dataclass(frozen=True)
@@ -31,14 +34,29 @@ class ClipFacts:
     root_motion: bool
     contacts: Mapping[str, Sequence[Sequence[float]]] = field(default_factory=dict)  # per leg: (down, up) seconds
     generated: bool = True  # False for the rig's other actions
+    footsteps: Sequence[tuple[str, float]] = ()  # the leg that lands, and when
+    travel: Travel | None = None
+    gait: str = ""
+    joins: tuple[str, str] | None = None  # the clips that a one-shot leads from and to
 
     def lasting(self, seconds: float) -> ClipFacts:
         """Return the same motion, played to take this long."""
         ratio = seconds / self.seconds
         contacts = {leg: [(down * ratio, up * ratio) for down, up in spans] for leg, spans in self.contacts.items()}
-        return replace(
-            self, seconds=seconds, speed=self.speed / ratio, turn_rate=self.turn_rate / ratio, contacts=contacts
-        )
+        footsteps = [(leg, time * ratio) for leg, time in self.footsteps]
+        rates = {"speed": self.speed / ratio, "turn_rate": self.turn_rate / ratio}
+        return replace(self, seconds=seconds, contacts=contacts, footsteps=footsteps, **rates)  # type: ignore[arg-type]
+
+
+def footsteps_in(
+    contacts: Mapping[str, Sequence[Sequence[float]]], seconds: float, loop: bool
+) -> list[tuple[str, float]]:
+    """Return the landings that contacts show. A foot that is down from the start may have been down before."""
+    found = []
+    for leg, spans in contacts.items():
+        lands_at_0 = loop and bool(spans) and spans[-1][1] < seconds - _INSTANT
+        found += [(leg, down) for down, _ in spans if down > 0 or lands_at_0]
+    return sorted(found, key=lambda footstep: footstep[1])
 
 
 def sidecar_path(path: Path) -> Path:
@@ -74,11 +92,12 @@ def _other_models(sidecar: Path, model: Path) -> list[str]:
     return [name for name in names if not own.fullmatch(folded(name)) and os.path.lexists(sidecar.parent / name)]
 
 
-def clip_entry(clip: ClipFacts, scale: float, animation: str, file: str) -> dict[str, Any]:
+def clip_entry(clip: ClipFacts, scale: float, animation: str, file: str, engine_name: str) -> dict[str, Any]:
     """Return one clip as the sidecar and glTF extras give it. `scale` is metres for a world unit."""
     return {
         "name": clip.name,
         "animation": animation,
+        "engine_name": engine_name,
         "file": file,
         "generated": clip.generated,
         "seconds": tidy(clip.seconds),
@@ -88,12 +107,28 @@ def clip_entry(clip: ClipFacts, scale: float, animation: str, file: str) -> dict
         "turn_rate": tidy(clip.turn_rate),
         "root_motion": bool(clip.root_motion),
         "contacts": {leg: [[tidy(down), tidy(up)] for down, up in spans] for leg, spans in clip.contacts.items()},
+        "footsteps": [{"leg": leg, "time": tidy(time)} for leg, time in clip.footsteps],
+        **({"gait": clip.gait} if clip.gait else {}),
+        **(dict(zip(("from_clip", "to_clip"), clip.joins)) if clip.joins else {}),
+        **(_travel_fields(clip, clip.travel, scale) if clip.travel else {}),
+    }
+
+
+def _travel_fields(clip: ClipFacts, travel: Travel, scale: float) -> dict[str, Any]:
+    speeds = (clip.speed, clip.speed) if clip.loop else travel.end_speeds(clip.seconds)
+    lengths = dict(zip(("forward", "left", "up"), travel.offsets.T * scale))
+    curves = {"distance": travel.distance * scale, "turn": travel.turn, **lengths}
+    return {
+        "entry_speed": tidy(speeds[0] * scale),
+        "exit_speed": tidy(speeds[1] * scale),
+        "travel": {name: [tidy(round(value, 6)) for value in curve.tolist()] for name, curve in curves.items()},
     }
 
 
 def sidecar_text(character: Mapping[str, Any], clips: Sequence[Mapping[str, Any]], notes: Sequence[str]) -> str:
     document = {"format": FORMAT, **character, "clips": clips, "import_notes": notes}
-    return json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+    text = json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False)
+    return _NUMBER_LIST.sub(lambda found: json.dumps(json.loads(found[0])), text) + "\n"
 
 
 def tidy(number: float) -> float:

@@ -20,7 +20,7 @@ _LONGEST_QUOTE = 80
 T = TypeVar("T")
 Kind = Literal["number", "integer", "switch", "choice", "text", "per_leg", "records"]
 Read = Literal["clip", "step", "frame"]
-Unit = Literal["", "length", "speed", "seconds", "degrees", "degrees_per_second", "leg_lengths"]
+Unit = Literal["", "length", "speed", "seconds", "degrees", "degrees_per_second", "leg_lengths", "file"]
 
 
 @dataclass(frozen=True)

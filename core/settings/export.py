@@ -18,6 +18,10 @@ PLACEMENTS = {
     "origin": "Standing on the origin and facing the engine's forward",
     "scene": "Where the rig stands in the scene",
 }
+SKELETONS = {
+    "game": "A clean one: a root on the ground and the deforming bones, with no scale",
+    "original": "The joints of the file that the rig came from, for a character that is already in the game",
+}
 
 
 # fmt: off
@@ -25,11 +29,22 @@ PLACEMENTS = {
 class ExportSettings:
     engine: str = setting(
         "web", "choice", "Engine", "Settles axes, scale, root and clip names", "export", choices=ENGINES)
+    skeleton: str = setting(
+        "game", "choice", "Skeleton", "Which joints the clips are written on", "export", choices=SKELETONS)
+    source: str = setting(
+        "", "text", "Source File",
+        "The model whose joints the original skeleton keeps. The command takes its input. Without one, the joints "
+        "are as Blender exports the armature", "export", unit="file")
     file_per_clip: bool = setting(
         False, "switch", "File per Clip", "Write each clip to a file of its own", "export")
     mesh: bool = setting(True, "switch", "Mesh", "Include the meshes, not only the skeleton", "export")
     other_actions: bool = setting(
         False, "switch", "Other Actions", "Include the rig's other actions as well as Footfall's clips", "export")
+    loops: str = setting(
+        "", "text", "Loops", "Other actions that loop, whatever they look like: names with commas between", "export")
+    one_shots: str = setting(
+        "", "text", "One-Shots", "Other actions that play once, whatever they look like: names with commas between",
+        "export")
     placement: str = setting(
         "auto", "choice", "Placement", "Where the character stands in the file", "export", choices=PLACEMENTS)
     export_scale: float | None = setting(

@@ -1,4 +1,4 @@
-"""Clips for a model file that exists already, on that file's own joints. All else in it stays as it is."""
+"""Clips for a model file, on that file's own joints. All else in it stays as it is."""
 
 from __future__ import annotations
 
@@ -10,16 +10,18 @@ from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
-from bpy.types import Action, Object
+from bpy.types import Object
 
 from ...core.math import Array, length, unit
 from ..actions import playing
 from ..keys.fcurves import fcurves_of
 from ..sampling import sample_parts
 from ..state import AT_REST
+from .takes import Take, follow_helpers
 
 _CUT_NAME = 50  # bytes that survive of a name that is too long for Blender
 _SAME_PLACE = 0.05  # of a bone's distance from its parent
+_STILL = 1e-5  # of a unit of rotation or scale, or of the skeleton's size
 _SAME_TURN = 2.0  # the trace of a turn by 60 degrees
 
 
@@ -36,6 +38,7 @@ class JointClip:
     entry: Mapping[str, Any]  # as in the sidecar
     times: Array  # (frames,) seconds
     poses: Mapping[int, Array]  # per node: (frames, 4, 4) in its parent's space
+    unkeyed: Collection[tuple[int, int]] = ()  # (node, 0 for location, 1 for rotation or 2 for scale) to leave at rest
 
 
 class ModelFile(Protocol):
@@ -46,6 +49,12 @@ class ModelFile(Protocol):
 
     def clips(self) -> dict[str, Mapping[str, Any]]:
         """Return each animation's name, with its sidecar entry if the file holds that."""
+
+    def detach(self, meshes: bool) -> None:
+        """Drop the animations, and the meshes unless they are wanted, for the model to be written elsewhere."""
+
+    def rename(self, names: Mapping[str, str]) -> None:
+        """Give nodes and meshes that have these names the new ones."""
 
     def write(self, path: Path, added: Sequence[JointClip], dropped: Collection[str]) -> None:
         """Write the model with some animations added and others dropped."""
@@ -84,18 +93,67 @@ def same_rest(armature: Object, model: ModelFile, joints: Mapping[str, int]) -> 
 
 
 def sample_joints(
-    armature: Object, action: Action, frames: Array, model: ModelFile, joints: Mapping[str, int]
+    armature: Object, take: Take, model: ModelFile, joints: Mapping[str, int], root: int | None
 ) -> dict[int, Array]:
-    """Return each node's poses (frames, 4, 4) in its parent's space. The top ones take on the object's keys."""
-    with playing(armature, action):
-        sampled = sample_parts([(armature, bone) for bone in ("", *joints)], frames)
+    """Return each node's poses (frames, 4, 4) in its parent's space.
+
+    The top joints take on the object's keys. If `root` is given, that node above them carries their travel.
+    """
+    with playing(armature, take.action):
+        sampled = sample_parts([(armature, bone) for bone in ("", *joints)], take.frames)
+    if take.facts.generated:
+        follow_helpers(armature, list(joints), sampled[:, 1:])
     world = dict(zip(joints, sampled[:, 1:].swapaxes(0, 1)))
-    travels = any(fcurve.data_path in AT_REST for fcurve in fcurves_of(action))
-    top = model.top @ np.linalg.pinv(sampled[:1, 0] if travels else sampled[:, 0])
-    return {
+    travels = any(fcurve.data_path in AT_REST for fcurve in fcurves_of(take.action))
+    placed, poses = sampled[:1, 0] if travels else sampled[:, 0], {}
+    if root is not None:
+        rest = np.array(armature.matrix_world)
+        carried = model.top @ np.linalg.pinv(rest) @ take.carried @ rest @ np.linalg.inv(model.top)
+        poses[root] = model.nodes[root].local @ carried
+        placed = take.carried @ rest if travels else placed @ np.linalg.pinv(rest) @ take.carried @ rest
+    top = model.top @ np.linalg.pinv(placed)
+    return poses | {
         joints[bone]: (np.linalg.pinv(world[parent]) if parent else top) @ world[bone]
         for bone, parent in _parents(model, joints).items()
     }
+
+
+def root_node(armature: Object, model: ModelFile, joints: Mapping[str, int]) -> int | None:
+    """Return the file's root joint if the importer made the armature object of it, as it does with Unreal's."""
+    above = {model.nodes[joints[bone]].parent for bone, parent in _parents(model, joints).items() if not parent}
+    key = above.pop() if len(above) == 1 else None
+    is_root = key is not None and (model.nodes[key].is_joint or model.nodes[key].name.lower() == "root")
+    return key if is_root else None
+
+
+def rest_in_file(model: ModelFile, key: int | None) -> Array:
+    """Return a node's matrix (4, 4) in the file's space."""
+    matrix = np.eye(4)
+    while key is not None:
+        matrix, key = model.nodes[key].local @ matrix, model.nodes[key].parent
+    return matrix
+
+
+def moved_joints(model: ModelFile, keys: Sequence[int], moves: Array) -> dict[int, Array]:
+    """Return poses in their parents' spaces, from the nodes' moves from rest (frames, nodes, 4, 4) in the file's."""
+    posed = dict(zip(keys, (moves @ np.array([rest_in_file(model, key) for key in keys])).swapaxes(0, 1)))
+    parents = {key: model.nodes[key].parent for key in keys}
+    return {
+        key: np.linalg.inv(posed[parent] if parent in posed else rest_in_file(model, parent)) @ posed[key]
+        for key, parent in parents.items()
+    }
+
+
+def resting_channels(model: ModelFile, clips: Sequence[Mapping[int, Array]], size: float) -> set[tuple[int, int]]:
+    """Return the channels that no clip moves. All clips key the rest, so that none inherits a value from another."""
+    resting = set()
+    for key in clips[0] if clips else ():
+        poses = np.concatenate([model.nodes[key].local[None], *(clip[key] for clip in clips)])
+        rotations, scales = split_scale(poses)
+        for channel, values in enumerate((poses[:, :3, 3] / size, rotations, scales / 10)):
+            if np.ptp(values, axis=0).max() < _STILL:
+                resting.add((key, channel))
+    return resting
 
 
 def split_scale(poses: Array) -> tuple[Array, Array]:

@@ -1,12 +1,14 @@
-"""An existing GLB or glTF, and animations added to it."""
+"""A GLB or glTF, and animations added to it."""
 
 from __future__ import annotations
 
 import base64
 import json
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import numpy as np
 
@@ -14,6 +16,7 @@ from ...core.math import Array
 from ...core.math.channels import from_channels, rotation_channels
 from ...core.output.game import UPRIGHT, transforms
 from .gltf import Document, read_glb, write_glb
+from .gltf_packing import repack
 from .original import JointClip, Node, split_scale
 
 _FLOAT = 5126
@@ -28,7 +31,8 @@ class GltfFile:
 
     def __init__(self, path: Path) -> None:
         with path.open("rb") as file:
-            self._is_binary = file.read(4) == b"glTF"
+            is_binary = file.read(4) == b"glTF"
+        self._folder, self._is_binary, self._detached = path.parent, is_binary, False
         self._document: Document
         self._document, self._binary = (
             read_glb(path) if self._is_binary else (json.loads(path.read_bytes()), bytearray())
@@ -45,16 +49,37 @@ class GltfFile:
     def clips(self) -> dict[str, Mapping[str, Any]]:
         return {each.get("name", ""): _entry(each) for each in self._document.get("animations", ())}
 
+    def detach(self, meshes: bool) -> None:
+        self._binary, self._detached = repack(self._document, self._binary, self._folder, meshes), True
+
+    def rename(self, names: Mapping[str, str]) -> None:
+        for each in (each for kind in ("nodes", "meshes", "skins") for each in self._document.get(kind, ())):
+            if each.get("name") in names:
+                each["name"] = names[each["name"]]
+        self.nodes = {key: replace(node, name=names.get(node.name, node.name)) for key, node in self.nodes.items()}
+
+    def describe(self, character: Mapping[str, Any], name: str | None) -> None:
+        """Put the character's data in the scene's extras, and name the scene."""
+        scene = self._document["scenes"][self._document.get("scene", 0)]
+        if isinstance(extras := scene.setdefault("extras", {}), dict):
+            extras["footfall"] = character
+        scene.update({"name": name} if name else {})
+
     def write(self, path: Path, added: Sequence[JointClip], dropped: Collection[str]) -> None:
         animations = self._document.setdefault("animations", [])
         gone = [each for each in animations if each.get("name") in dropped]
         animations[:] = [each for each in animations if each.get("name") not in dropped]
         self._release(_accessors_of(gone) - _accessors_of(animations))
         animations += map(self._animation, added)
-        if self._is_binary:
+        if not animations:
+            del self._document["animations"]
+        if path.suffix.lower() == ".glb" if self._detached else self._is_binary:
             write_glb(path, self._document, self._binary)
-        else:
-            path.write_text(json.dumps(self._document, indent=1), encoding="utf-8")
+            return
+        if self._binary:
+            path.with_suffix(".bin").write_bytes(self._binary)
+            self._document["buffers"][0]["uri"] = quote(path.with_suffix(".bin").name)
+        path.write_text(json.dumps(self._document, indent=1), encoding="utf-8")
 
     def _animation(self, clip: JointClip) -> Document:
         tracks = []
@@ -62,7 +87,9 @@ class GltfFile:
             node = self._document["nodes"][key]
             if node.pop("matrix", None):  # a node that has one may not be animated
                 node.update({name: rows[0].tolist() for name, rows in _channels(self.nodes[key].local[None]).items()})
-            for name, values in _channels(poses).items():
+            for channel, (name, values) in enumerate(_channels(poses).items()):
+                if (key, channel) in clip.unkeyed:
+                    continue
                 still = np.ptp(values, axis=0).max() <= _STILL * max(np.abs(values).max(), _STILL)
                 tracks.append((key, name, values[[0, -1]] if still else values, still))
         every, ends = (times.astype("<f4") for times in (clip.times, clip.times[[0, -1]]))
@@ -91,7 +118,8 @@ class GltfFile:
             place = {"bufferView": len(views), "byteOffset": len(data)}
             accessors.append({**place, "componentType": _FLOAT, "count": len(array), "type": kind})
             data += array.astype("<f4").tobytes()
-        if self._binary:
+        if self._binary or (self._detached and not buffers):
+            buffers[:] = buffers or [{}]
             self._binary += bytes(-len(self._binary) % 4)
             views.append({"buffer": 0, "byteOffset": len(self._binary), "byteLength": len(data)})
             self._binary += data

@@ -273,6 +273,8 @@ def _describe(draft: Draft) -> dict[str, Any]:
         "first_frame": draft.first_frame,
         "frames": len(clip.heads),
         "contacts": {leg: [[float(down), float(up)] for down, up in spans] for leg, spans in clip.contacts.items()},
+        "footsteps": clip.landings,
+        "gait": clip.plan.cycle.gait.name,
         "leg_length": float(clip.character.leg_length),
         "placement": draft.local.placement.tolist(),
     }

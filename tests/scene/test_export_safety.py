@@ -9,7 +9,7 @@ from footfall import api
 from footfall.api import exporting
 from footfall.core.errors import FootfallError
 from footfall.scene import game_meshes, game_skeleton
-from footfall.scene.export import fbx, gltf, takes
+from footfall.scene.export import compare, fbx, original_gltf, takes
 from footfall.scene.export.gltf import read_glb
 from support import rigs
 from support.exports import folder_state, scene_state, sidecar
@@ -49,8 +49,8 @@ def test_the_scene_is_left_as_it_was(rig, tmp_path, mode):
         (game_meshes, "_bind", "hero.glb"),
         (takes, "sample_parts", "hero.glb"),
         (game_skeleton, "_add_bones", "hero.glb"),
-        (game_skeleton, "write_curves", "hero.glb"),
-        (gltf, "write_glb", "hero.glb"),
+        (compare, "_gap", "hero.glb"),
+        (original_gltf, "write_glb", "hero.glb"),
         (fbx, "set_frame_rate", "hero.fbx"),
         (exporting, "sidecar_text", "hero.gltf"),
     ],

@@ -149,7 +149,7 @@ def test_a_signal_stops_the_batch_and_leaves_no_scratch(dog, tmp_path, name, sta
     with subprocess.Popen(
         [*COMMAND, *words], stderr=subprocess.PIPE, env={**os.environ, "TMPDIR": str(temporary)}
     ) as job:
-        while job.poll() is None and not list(out.glob(".*/raw")):  # Blender's exporter is about to run
+        while job.poll() is None and not list(out.glob(".*/scratch")):  # Blender's exporter is about to run
             time.sleep(0.01)
         time.sleep(0.05)
         job.send_signal(getattr(signal, name))

@@ -13,7 +13,7 @@ from footfall import api
 from footfall.core.errors import FootfallError
 from footfall.scene import files
 from footfall.scene.actions import playing
-from footfall.scene.export import original_fbx
+from footfall.scene.export import fbx_elements
 from footfall.scene.export.gltf import read_glb
 from footfall.scene.sampling import sample_pose
 from support import rigs
@@ -87,20 +87,20 @@ def test_fbx_joints_with_pivots_and_fixed_turns(tmp_path):
     """As Maya and Mixamo write them."""
     path = artists_file(tmp_path / "hero.fbx")
     root, version = parse_fbx.parse(str(path))
-    row = original_fbx._element
-    for model in original_fbx._child(root, b"Objects").elems:
+    row = fbx_elements.element
+    for model in fbx_elements.child_of(root, b"Objects").elems:
         if model.id == b"Model" and model.props[2] == b"LimbNode":
             vectors = {
                 b"PreRotation": (2.0, 3.0, -1.0),
                 b"PostRotation": (1.0, -2.0, 3.0),
                 b"RotationPivot": (0.01, 0.0, 0.02),
             }
-            original_fbx._child(model, b"Properties70").elems.extend([
+            fbx_elements.child_of(model, b"Properties70").elems.extend([
                 row("P", "SSSSI", b"RotationOrder", b"enum", b"", b"", 4),
                 row("P", "SSSSI", b"RotationActive", b"bool", b"", b"", 1),
                 *(row("P", "SSSSDDD", key, b"Vector3D", b"Vector", b"", *value) for key, value in vectors.items()),
             ])  # fmt: skip
-    encode_bin.write(str(path), original_fbx._encoded(encode_bin.FBXElem, root), version)
+    encode_bin.write(str(path), fbx_elements.encode(encode_bin.FBXElem, root), version)
     assert_gains_the_bake(path)
 
 

@@ -73,7 +73,7 @@ def stand(skeleton: Skeleton, anatomy: Anatomy) -> Character:
         hip_height=hip_height,
         height=float(np.concatenate([posture.heads[skeleton.deforms, 2], posture.points[:, 2], hips]).max(initial=0)),
         belly=belly - floor,
-        gravity=_gravity(max(hip_height, SPRAWLED_PENDULUM * leg_length)),
+        gravity=felt_gravity(max(hip_height, SPRAWLED_PENDULUM * leg_length)),
         legs=legs,
         backbone=measure_backbone(posture, anatomy, parents, legs, bends=True),
         stiff_backbone=measure_backbone(posture, anatomy, parents, legs, bends=False),
@@ -85,7 +85,7 @@ def stand(skeleton: Skeleton, anatomy: Anatomy) -> Character:
     )
 
 
-def _gravity(height: float) -> float:
+def felt_gravity(height: float) -> float:
     """Files come in any unit, so time is set as for an animal of a believable size."""
     return EARTH_GRAVITY * height / min(max(height / units_per_metre(height), 0.42), 1.15)
 

@@ -1,0 +1,117 @@
+"""Choose the clips to export, their names and their frames."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import bpy
+import numpy as np
+from bpy.types import Action, Object
+
+from ...core.errors import FootfallError
+from ...core.output.game import unused_name
+from ...core.settings.names import spelled_as_in
+from ..actions import clip_record, own_clips, passed_over
+from ..keys.fcurves import fcurves_of
+from ..keys.records import stamp_of
+from ..keys.tracks import path_of
+from ..ownership.clips import used_actions
+from ..stale import stale_warnings
+
+
+def choose_actions(armature: Object, names: Sequence[str] | str | None, others: bool) -> dict[str, Action]:
+    """Actions by the names that they get in the file. A name may also pick one of the rig's other actions."""
+    own = own_clips(armature)
+    found = dict(own)
+    if others or names is not None:
+        for action in _other_actions(armature):
+            found[unused_name(_plain_name(action, armature), found)] = action
+    if names is None:
+        if not found:
+            raise FootfallError(
+                f"'{armature.name}' has no Footfall clip to export. Bake one first, or include its other actions."
+            )
+        return found
+    wanted = [names] if isinstance(names, str) else list(names)
+    for name in wanted:
+        if name not in found:
+            raise FootfallError(f"'{armature.name}' has no clip named {name!r}. It has: {', '.join(found) or 'none'}.")
+    if others:
+        wanted += [name for name in found if name not in own]
+    return {name: found[name] for name in wanted}
+
+
+def clip_warnings(armature: Object, actions: dict[str, Action], picked: bool) -> list[str]:
+    """Which of these clips are out of date and, unless the user `picked` them, which actions are not among them."""
+    missing = {} if picked else passed_over(armature)
+    clashes = [
+        f"Two clips are named '{plain}', so the action '{action.name}' is exported as '{name}'. Rename one to choose."
+        for name, action in actions.items()
+        if stamp_of(action) is None and (plain := _plain_name(action, armature)) != name
+    ]
+    return (
+        stale_warnings(armature, actions)
+        + clashes
+        + [
+            f"The action '{action.name}' is left out, because {reason}. Turn on Other Actions to export it too."
+            for action, reason in missing.items()
+            if action not in actions.values()
+        ]
+    )
+
+
+def file_rate(actions: Sequence[Action]) -> float:
+    """Keys per second in the file: the highest that a clip was baked at."""
+    rates = [clip_record(action)["fps"] for action in actions if stamp_of(action) is not None]
+    return max(rates, default=_scene_rate())
+
+
+def loop_overrides(actions: dict[str, Action], loops: str, one_shots: str) -> dict[str, bool]:
+    """Return whether each of the other actions that the two lists name is a loop."""
+    others = [name for name, action in actions.items() if stamp_of(action) is None]
+    found: dict[str, bool] = {}
+    for names, loop in ((loops, True), (one_shots, False)):
+        for name in (spelled_as_in(part.strip(), others) for part in names.split(",") if part.strip()):
+            if name not in others:
+                known = f"They are: {', '.join(others)}." if others else "Turn on Other Actions, or clear the list."
+                raise FootfallError(f"'{name}' is not among the other actions that are exported. {known}")
+            if found.setdefault(name, loop) != loop:
+                raise FootfallError(f"'{name}' is listed both as a loop and as a one-shot. Keep one.")
+    return found
+
+
+def _scene_rate() -> float:
+    return bpy.context.scene.render.fps / bpy.context.scene.render.fps_base
+
+
+def _other_actions(armature: Object) -> list[Action]:
+    """Those that mostly key this rig's bones, except for the ones that only another rig uses."""
+    bones = {path_of(bone.name, "") for bone in armature.data.bones}
+    users = {obj: set(used_actions(obj)) for obj in bpy.data.objects if obj.type == "ARMATURE"}
+    elsewhere = set().union(*users.values()) - users[armature]
+    found = list(passed_over(armature))
+    for action in bpy.data.actions:
+        paths = [fcurve.data_path for fcurve in fcurves_of(action) if fcurve.data_path.startswith("pose.bones[")]
+        known = sum(path[: path.rfind('"].') + 3] in bones for path in paths)
+        if 2 * known > len(paths) and action not in elsewhere and stamp_of(action) is None:
+            found.append(action)
+    return found
+
+
+def _plain_name(action: Action, armature: Object) -> str:
+    """Without the rig's name, which importers add."""
+    parts = [part for part in action.name.removesuffix(f"_{armature.name}").split("|") if part != armature.name]
+    return "|".join(parts) or action.name
+
+
+def key_frames(action: Action, fps: float) -> tuple[float, float, int]:
+    """The first and last scene frame, and the number of keys that they become."""
+    (first, last), rate = action.frame_range[:], _scene_rate()
+    if stamp_of(action) is not None:
+        record = clip_record(action)
+        # By the keys, since the user may have moved or stretched them.
+        posing = [each for each in fcurves_of(action) if each.data_path.startswith("pose.bones[")]
+        spans = [each.range()[:] for each in posing if ".constraints[" not in each.data_path]
+        first, last = (np.min(spans), np.max(spans)) if spans else action.curve_frame_range[:]
+        rate = record["fps"]
+    return first, last, max(1, round((last - first) * fps / rate)) + 1

@@ -1,0 +1,107 @@
+"""The elements of an FBX, as the parser and the encoder of Blender's FBX add-on have them, and a node's transform."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...core.math import Array, rotate
+from ...core.math.channels import from_euler, rotation_channels
+from ...core.output.game import transforms
+from .original import split_scale
+
+NAME_END = b"\0\1"
+_NUMBERS = {"I": "int32", "L": "int64", "F": "float32", "D": "float64"}
+_TYPES = {
+    **_NUMBERS,
+    **{code.lower(): f"{name}_array" for code, name in _NUMBERS.items()},
+    "Z": "int8",
+    "Y": "int16",
+    "B": "bool",
+    "C": "char",
+    "R": "bytes",
+    "S": "string",
+    "b": "bool_array",
+    "c": "byte_array",
+}
+_ORDERS = ("XYZ", "XZY", "YZX", "YXZ", "ZXY", "ZYX", "XYZ")
+
+
+class Element(NamedTuple):
+    """The same shape as the parser's."""
+
+    id: bytes
+    props: list[Any]
+    props_type: bytes
+    elems: list[Element]
+
+
+class NodeFrame:
+    """A node's pivots and fixed turns, between which its three animated channels act."""
+
+    def __init__(self, properties: Mapping[str, list[Any]]) -> None:
+        self._properties = properties
+        active = properties.get("RotationActive", [0])[0]
+        self._order = _ORDERS[properties.get("RotationOrder", [0])[0] if active else 0]
+        self._before, self._after = (
+            from_euler(np.radians(self._vector(name)) * bool(active), "XYZ") for name in ("PreRotation", "PostRotation")
+        )
+
+    def local(self) -> Array:
+        turn = self._before @ from_euler(np.radians(self._vector("Lcl Rotation")), self._order) @ self._after.T
+        scale = self._vector("Lcl Scaling", 1)
+        return transforms(turn * scale, self._vector("Lcl Translation") + self._shift(turn, scale))
+
+    def channels(self, poses: Array) -> dict[bytes, Array]:
+        """Return the values (frames, 3) that give these poses (frames, 4, 4)."""
+        turns, scales = split_scale(poses)
+        angles = rotation_channels((self._before.T @ turns @ self._after)[:, None], self._order)[:, 0]
+        places = poses[:, :3, 3] - self._shift(turns, scales)
+        return {b"Lcl Translation": places, b"Lcl Rotation": np.degrees(angles), b"Lcl Scaling": scales}
+
+    def _shift(self, turns: Array, scales: Array) -> Array:
+        pivot, scale_pivot = self._vector("RotationPivot"), self._vector("ScalingPivot")
+        inner = self._vector("ScalingOffset") + scale_pivot * (1 - scales) - pivot
+        return self._vector("RotationOffset") + pivot + rotate(turns, inner)
+
+    def _vector(self, name: str, default: float = 0) -> Array:
+        return np.array(self._properties.get(name, [default] * 3), float)
+
+
+def element(name: str, types: str, *values: Any, inside: Sequence[Element] = ()) -> Element:
+    return Element(name.encode(), list(values), types.encode(), list(inside))
+
+
+def child_of(parent: Element, name: bytes, add: bool = False) -> Element:
+    """Return the first child of this name, or an empty one."""
+    for child in parent.elems:
+        if child.id == name:
+            return child
+    child = element(name.decode(), "")
+    parent.elems.extend([child] * add)
+    return child
+
+
+def properties_of(holder: Element) -> dict[str, list[Any]]:
+    return {name_of(row, 0): row.props[4:] for row in child_of(holder, b"Properties70").elems}
+
+
+def name_of(holder: Element, place: int = 1) -> str:
+    return str(holder.props[place].partition(NAME_END)[0].decode(errors="replace"))
+
+
+def set_count(holder: Element, number: int) -> None:
+    if counted := child_of(holder, b"Count").props:
+        counted[0] = number
+    else:
+        holder.elems.insert(0, element("Count", "I", number))
+
+
+def encode(make: Any, holder: Element) -> Any:
+    encoded = make(holder.id)
+    for code, value in zip(holder.props_type, holder.props):
+        getattr(encoded, f"add_{_TYPES[chr(code)]}")(value)
+    encoded.elems.extend(encode(make, child) for child in holder.elems)
+    return encoded
