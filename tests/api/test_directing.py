@@ -10,11 +10,13 @@ from footfall.core.settings.keys import KEYABLE
 from footfall.scene import files
 from footfall.scene.actions import own_clips
 from footfall.scene.director import director_of, keyed_curves
+from footfall.scene.keys.fcurves import fcurves_of
 from footfall.scene.stale import stale_warnings
 from support import control_rigs, measure, rigs
 from support.routes import Subject, airborne, headings_of, keyed_empty, speeds_of
 
 pytestmark = pytest.mark.usefixtures("scene")
+SLIDERS = [name for name, spec in KEYABLE.items() if spec.group in ("character", "layers") and name != "wings"]
 
 
 def places(subject, frames, bone="hips"):
@@ -84,14 +86,12 @@ def test_a_limp_starts_on_its_key():
     assert after[0] > after[1] + 0.12
 
 
-@pytest.mark.parametrize("name", [name for name, spec in KEYABLE.items() if spec.group in ("character", "layers")])
+@pytest.mark.parametrize("name", SLIDERS)
 def test_every_slider_follows_its_keys_and_leaves_earlier_frames_alone(name):
-    if name == "wings":
-        pytest.skip("these rigs have none")
     walker = Subject("quadruped" if name in ("tail", "shoulder_blades") else "humanoid")
     path, usual = walker.straight(6), 1.0 if name == "stance_width" or KEYABLE[name].group == "layers" else 0.0
     plain = api.bake(walker.rig, path=path, speed=0.9 * walker.size, stride=walker.size).clip
-    key(walker.rig, name, {120: usual, 125: 0.2 if usual else 15 if name == "lean" else 0.8})
+    key(walker.rig, name, {120: usual, 125: 0.3 if usual else 15 if name == "lean" else 0.8})
     keyed = api.bake(walker.rig, path=path, speed=0.9 * walker.size, stride=walker.size).clip
     change = np.abs(keyed.rotations[:190] - plain.rotations[:190]).max((1, 2, 3))
     assert change[:40].max() < 0.01 < change[130:].max()
@@ -219,9 +219,9 @@ def test_a_route_begins_and_ends_on_either_foot_standing_or_in_stride(foot, leg)
 
 def test_an_animated_object_is_followed_in_full_stride_from_its_first_frame():
     walker = Subject("humanoid")
-    bpy.context.preferences.edit.keyframe_new_interpolation_type = "LINEAR"
     leader = keyed_empty(walker.size, {11: (0, 0, 0), 101: (0, -4, 0)})
-    bpy.context.preferences.edit.keyframe_new_interpolation_type = "BEZIER"
+    for curve in fcurves_of(leader.animation_data.action):
+        curve.keyframe_points[0].interpolation = "LINEAR"
     result = api.bake(walker.rig, path=leader, begin="in-stride", end="in-stride", first_foot="left")
     assert result.action.frame_range[:] == (11, 101)
     left, right = (places(walker, [11], f"foot.{side}")[0, 1] for side in "LR")

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...gait.schedule import GaitSchedule
 from ...math import Array, length
-from ...math.curves import index_of
+from ...math.curves import at, index_of
 from ...math.filters import smooth
 from ..plan import Trajectory
 from ..start_stop import crawling_duties
@@ -21,6 +21,7 @@ _RUNGS = np.array([-3, -1.5, *range(10)])  # its powers
 _NEAR_RUNG = 0.1  # a speed this near to one needs no rung beyond it
 _SLOWEST_CADENCE = 1.15  # times the cruising cycle's seconds
 _SPEED_SMOOTHING, _CRAWL_SMOOTHING = 0.8, 0.3  # cycles
+_LANDED = 0.5  # cycles before a foot lifts
 _GAIT_CHANGE = 1.5  # cycles; any quicker, and some leg would have to hurry
 
 
@@ -29,6 +30,8 @@ def gait_schedule(walker: Walker, trajectory: Trajectory) -> GaitSchedule:
     speeds = smooth(trajectory.speed, _SPEED_SMOOTHING * frames)
     gait, own = keyed_schedule(walker, speeds) if walker.keys.changes_cycle else (_by_speed(walker, speeds), cruising)
     real = smooth(length(np.gradient(trajectory.homes, axis=0)).max(axis=1) * walker.fps, _CRAWL_SMOOTHING * frames)
+    # A foot that landed at speed lifts on time. Kept down for a crawl's stance, it would drag the body down.
+    real = np.maximum(real, at(real, np.arange(len(real)) - _LANDED * frames))
     return replace(gait, duties=crawling_duties(gait.duties, (real / np.minimum(own, cruising))[:, None]))
 
 

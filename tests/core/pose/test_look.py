@@ -1,6 +1,7 @@
 """Look At, on the evaluated rig."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import bpy
 import numpy as np
@@ -35,7 +36,7 @@ def test_the_gaze_follows_a_moving_target_while_the_hips_keep_to_the_path(kind, 
     walker = Subject(kind)
     size, path = walker.size, walker.straight(5)
     plain = api.bake(walker.rig, path=path, gait=gait).clip
-    target = link("Bird", keys={1: (4 * size, -3 * size, 0), 90: (-3 * size, -8 * size, 4 * size)})
+    target = link("Bird", keys={1: (6 * size, -7 * size, 0), 90: (-4 * size, -9 * size, 4 * size)})
     clip = api.bake(walker.rig, path=path, gait=gait, look_at=target).clip
     assert misses(walker.rig, target, range(1, len(clip.heads), 2)).max() < 8
     hips = clip.character.skeleton.index["hips"]
@@ -61,7 +62,7 @@ def test_a_target_that_passes_behind_is_given_up_without_a_snap():
     walker = Subject("humanoid")
     clip = api.bake(walker.rig, path=walker.straight(7), look_at=link("Post", keys={1: (0.5, -2, 1.5)})).clip
     ways = [way for _, way in gazes(walker.rig, range(1, len(clip.heads)))]
-    assert np.degrees(max(a.angle(b) for a, b in zip(ways, ways[1:]))) < 12
+    assert np.degrees(max(a.angle(b) for a, b in pairwise(ways))) < 12
     assert 80 < np.degrees(max(way.angle((0, -1, 0)) for way in ways)) < 125
     assert np.degrees(ways[-1].angle((0, -1, 0))) < 8
 
@@ -80,9 +81,8 @@ def test_the_strength_is_keyed_and_moves_no_foot():
 
 def test_eyes_take_what_the_head_cannot_and_lids_stay():
     rig = rigs.humanoid()
-    control_rigs.add_bones(
-        rig, dict.fromkeys(("Eye.L", "eye_lid.L"), ("head", (0.03, -0.06, 1.66), (0.03, -0.09, 1.66)))
-    )
+    eye = (0.03, -0.06, 1.66), (0.03, -0.09, 1.66)
+    control_rigs.add_bones(rig, [(name, "head", *eye, 0) for name in ("Eye.L", "eye_lid.L")])
     for name in ("Eye.L", "eye_lid.L"):
         rig.data.bones[name].use_deform = True
     target = link("Friend", keys={1: (20 * np.sin(2.2), -20 * np.cos(2.2), 1.6)})
