@@ -5,6 +5,7 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, TypeVar
 
 import bpy
@@ -14,6 +15,7 @@ from bpy.types import Action, Object
 from ..core.analysis.quality import Fault
 from ..core.clip import Clip, Quality
 from ..core.errors import FootfallError, SettingError
+from ..core.pausing import in_slices
 from ..core.pipeline import animate, plan_walk
 from ..core.rig.standing import stand
 from ..core.settings import Settings
@@ -106,7 +108,7 @@ def bake_steps(armature: Object, **keywords: Any) -> Generator[float, None, Bake
 
 def prepare(armature: Object, **keywords: Any) -> Prepared:
     """All of `bake` that changes nothing."""
-    return finish(preparing(armature, **keywords))
+    return finish(preparing(armature, sliced=False, **keywords))
 
 
 def commit(prepared: Prepared) -> BakeResult:
@@ -144,11 +146,13 @@ def preparing(
     fps: float | None = None,
     keep_loop: bool = False,
     relearn: bool = True,
+    sliced: bool = True,
     **keywords: Any,
 ) -> Generator[float, None, Prepared]:
     """`prepare` in steps. The clip's number of bone poses joins `sizes` once it is planned, before it is posed.
 
     Without `relearn`, an example is read from its action only if that or the rig has changed.
+    With `sliced`, a route yields several times a second while it is planned and posed.
     """
     skeleton = read_skeleton(armature)
     require_editable(armature)
@@ -192,13 +196,16 @@ def preparing(
     start = route.first_frame if journey else scene.frame_start
     settings, keys = direction.read(given, settings, start, rate, timeless)
     style = style_of(character, replace(settings, gravity=settings.gravity or scene_gravity(character)), examples)
-    plan = plan_walk(style, rate, route if journey else None, keys)
+    planning = partial(plan_walk, style, rate, route if journey else None, keys)
+    plan = (yield from in_slices(planning, 0.15, 0.5)) if journey and sliced else planning()
     check_size(len(anatomy.legs), len(skeleton.names), len(plan.kept) - 1)
     if sizes is not None:
         sizes.append(len(skeleton.names) * (len(plan.trajectory.position) - 1))
     yield 0.5
 
-    clip = animate(style, plan)
+    clip = (
+        (yield from in_slices(partial(animate, style, plan), 0.5, 0.8)) if journey and sliced else animate(style, plan)
+    )
     yield 0.8
 
     first_frame = scene.frame_start if plan.first_frame is None else plan.first_frame

@@ -65,6 +65,7 @@ def prepare_together(jobs: Sequence[tuple[str, Object, Mapping[str, Any]]]) -> G
         with _blamed(label):
             while len(sizes) < len(started):
                 next(steps)
+                yield _PLANNED * (len(started) - 1) / len(jobs)
         check_job(sum(sizes))
         yield _PLANNED * len(started) / len(jobs)
     prepared = []

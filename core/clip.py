@@ -12,6 +12,7 @@ from .analysis.quality import Assessment, Quality, assess
 from .gait.footsteps import intervals, locate
 from .math import Array, inverse, path_length, signed_angle
 from .math.ground import LevelGround
+from .pausing import pause_point
 from .plan.plan import Plan
 from .pose.pose import Pose
 from .rig.animation import Animation
@@ -111,7 +112,9 @@ def make_clip(pose: Pose, plan: Plan, rhythm: Rhythm, shortfall: Array, root_mot
     above = [bone for bone in skeleton.ancestors(skeleton.index[anatomy.body]) if bone not in pose.driven]
     walked.rotations[:, above] = turning[:, None]
     walked.heads[:, above] = skeleton.heads[above] @ inverse(turning) + moving[:, None]
+    pause_point()
     assessment = _assess(character, plan, walked, travel, shortfall[kept])
+    pause_point()
     if root_motion:
         still = skeleton.ancestors(skeleton.index[anatomy.root or anatomy.body])
         walked.rotations[:, still], walked.heads[:, still] = np.eye(3), skeleton.heads[still]

@@ -18,6 +18,7 @@ from .gait.cycle import Cycle, choose_cycle
 from .gait.footsteps import Footsteps, locate
 from .math import Array, smoothstep
 from .math.curves import at, index_of
+from .pausing import pause_point
 from .plan.edits import apply_edits
 from .plan.guides import Line, Mark, ObjectMotion, Route
 from .plan.jumps.one_shot import one_jump
@@ -126,9 +127,11 @@ def _fit_to_feet(pose: Pose, style: Style, plan: Plan, rhythm: Rhythm, feet: Fee
     bob = fit_trunk(pose, plan, style, rhythm, feet_under_body(style.character, plan, feet))
     feet = pose_jumps(pose, plan, style, rhythm, feet)
     for layer in body_layers:
+        pause_point()
         layer.apply(pose, rhythm, bob)
     shortfall = plant_legs(pose, style, rhythm, under_hips(pose, feet))
     for layer in leg_layers:
+        pause_point()
         layer.apply(pose, rhythm, bob)
     return shortfall
 

@@ -13,6 +13,7 @@ from mathutils.bvhtree import BVHTree
 from ..core.errors import FootfallError
 from ..core.math import Array, Values
 from ..core.math.ground import Hits
+from ..core.pausing import pause_point
 from ..core.settings.limits import check_terrain
 from .recent import Recent
 from .state import read_array, revealed
@@ -20,6 +21,7 @@ from .state import read_array, revealed
 Source = bpy.types.Object | bpy.types.Collection
 
 _MISS = (0.0, 0.0, 0.0, 0.0, 0.0, 1.0, np.inf)
+_BETWEEN_PAUSES = 4096  # queries
 _trees: Recent[int, MeshGround] = Recent(3)
 
 
@@ -36,11 +38,11 @@ class MeshGround:
         queries = np.empty((*origins.shape[:-1], 7))
         queries[..., :3], queries[..., 3:6], queries[..., 6] = origins - self._centre, directions, reach
         cast = self._tree.ray_cast
-        return self._hits(origins, [cast(row[:3], row[3:6], row[6]) for row in queries.reshape(-1, 7).tolist()])
+        return self._hits(origins, [cast(row[:3], row[3:6], row[6]) for row in _rows(queries)])
 
     def nearest(self, points: Array, reach: float, time: Values = 0.0) -> Hits:
         find = self._tree.find_nearest
-        return self._hits(points, [find(row, reach) for row in (points - self._centre).reshape(-1, 3).tolist()])
+        return self._hits(points, [find(row, reach) for row in _rows(points - self._centre)])
 
     def _hits(self, origins: Array, answers: list[Any]) -> Hits:
         rows = [_MISS if far is None else (*point[:], *normal[:], far) for point, normal, _, far in answers]
@@ -49,6 +51,14 @@ class MeshGround:
         return Hits(
             table[..., 6], np.where(found[..., None], table[..., :3] + self._centre, origins), table[..., 3:6], found
         )
+
+
+def _rows(queries: Array) -> Iterator[list[float]]:
+    """Yield each query as a list. Rays are most of a plan's time, so this is where it can be stopped."""
+    rows = queries.reshape(-1, queries.shape[-1])
+    for first in range(0, len(rows), _BETWEEN_PAUSES):
+        pause_point()
+        yield from rows[first : first + _BETWEEN_PAUSES].tolist()
 
 
 def read_ground(source: Source, leave_out: Iterable[bpy.types.Object] = ()) -> MeshGround | None:

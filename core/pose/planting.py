@@ -8,6 +8,7 @@ import numpy as np
 
 from ..math import Array, Z, inverse, length, rotate
 from ..math.curves import bump
+from ..pausing import pause_point
 from ..styles.base_pose import BasePose, ankles_of
 from ..styles.rhythm import Rhythm
 from ..styles.shapes import least_lift
@@ -28,6 +29,7 @@ def plant_legs(pose: Pose, style: Style, rhythm: Rhythm, feet: Feet) -> Array:
     ankles, down, size = feet.ankles, rhythm.contacts.down, pose.character.leg_length
     short = reach_legs(pose, style, rhythm.time, feet, ankles)
     for _ in range(_MOST_PASSES):
+        pause_point()
         move = rotate(feet.flat, lock_feet(rhythm.time, rhythm.contacts, _sole_points(pose, feet)))
         move *= (short.max(0, where=down, initial=0) < _OUT_OF_REACH * size)[:, None]
         worst = float(length(move).max()) / size

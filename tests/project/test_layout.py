@@ -10,7 +10,7 @@ from footfall.core.settings.style import STYLES
 
 ROOT = Path(__file__).resolve().parents[2]
 # Each imports only from those before it.
-CORE = "errors math settings rig gait analysis styles plan pose clip controls output creature pipeline".split()  # noqa: SIM905
+CORE = "errors pausing math settings rig gait analysis styles plan pose clip controls output creature pipeline".split()  # noqa: SIM905
 LAYERS = ["core", "scene", "api", "cli", "properties", "operators", "panels"]
 SOURCES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts): ast.parse(path.read_text(encoding="utf-8"))

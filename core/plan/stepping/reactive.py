@@ -13,6 +13,7 @@ from ...math import Array, dot, length
 from ...math.curves import at
 from ...math.filters import smooth
 from ...math.tables import joined, rows_of
+from ...pausing import pause_point
 from ...settings.limits import check_footsteps, check_size
 from ..plan import Trajectory
 from ..terrain.footholds import REACH_SLACK, Footholds, find_footholds, foothold_queries, fouls_leg
@@ -76,6 +77,7 @@ class _Walk:
     def run(self) -> Steps | DeadEnd:
         idle = 0
         while idle < _PATIENCE:
+            pause_point()
             tick = len(self.body) - 1
             stepped = self._lift_feet(tick)
             before = self.body[-1]

@@ -1,0 +1,43 @@
+"""Directing a shot with the sidebar's buttons."""
+
+import bpy
+import pytest
+
+from footfall.properties.session import active_rig
+from footfall.scene.director import director_of, keyed_curves
+from footfall.scene.marks import marks_of
+from support.addon import sidebar  # noqa: F401
+from support.routes import Subject
+
+ops = bpy.ops.footfall
+
+
+def test_a_shot_is_made_with_the_buttons(sidebar):  # noqa: F811
+    walker, scene = Subject("humanoid"), bpy.context.scene
+    rig = walker.rig
+    assert not ops.add_mark.poll()
+    rig.footfall_path = walker.straight(5)
+    bpy.context.view_layer.objects.active = rig
+    ops.bake()
+    scene.frame_set(60)
+    there = rig.pose.bones["root"].head.copy()
+    ops.add_mark()
+    [mark] = marks_of(rig.footfall_path)
+    assert (bpy.context.active_object, active_rig()) == (mark, rig)
+    mark["frame"], mark["wait"] = 80, 1.0
+
+    ops.key_setting(setting="crouch")
+    scene.frame_set(80)
+    director_of(rig)["crouch"] = 1.0  # the field that the sidebar now shows
+    ops.key_setting(setting="crouch")
+    ops.key_setting(setting="gait")
+    ops.add_polish_layer()
+    ops.bake()
+    scene.frame_set(95)
+    assert rig.pose.bones["root"].head[:] == pytest.approx(there[:], abs=0.01)
+    assert rig.pose.bones["hips"].head.z < 0.8
+    assert rig.animation_data.action.name == "Humanoid Polish"
+
+    ops.clear_setting_keys(setting="crouch")
+    ops.remove_mark(mark=mark.name)
+    assert (list(keyed_curves(director_of(rig))), marks_of(rig.footfall_path), active_rig()) == (["gait"], [], rig)
