@@ -117,4 +117,11 @@ def lowered(style: Style, rhythm: Rhythm, wanted: Array, excess: Array) -> Array
         return wanted - excess
     vaulting = wanted - rhythm.time.cover(excess, _VAULT_SMOOTHING)
     level = wanted - rhythm.time.envelope(excess, rhythm.bob_span)
-    return vaulting + (style.ride(rhythm, vaulting, level) - vaulting) * rhythm.activity[:, None]
+    # A style looks ahead for the troughs of the bob, and must not take a keyed crouch for one.
+    crouch = rhythm.settings.crouch[:, None] * _room_to_crouch(style.character)
+    ridden = style.ride(rhythm, vaulting + crouch, level + crouch) - crouch
+    return vaulting + (ridden - vaulting) * rhythm.activity[:, None]
+
+
+def _room_to_crouch(character: Character) -> float:
+    return min(_DEEPEST_CROUCH * character.hip_height, _CROUCH_BELLY * max(character.belly, 0))
