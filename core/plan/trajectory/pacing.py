@@ -16,7 +16,7 @@ from ..guides import Guide, Line, Mark, ObjectMotion
 from ..timetable import Timetable
 from ..walker import Walker
 from .marks import PlacedMark, place_marks, turned_at_marks
-from .timing import Timing, Waypoint
+from .timing import Itinerary, Waypoint
 from .track import Track
 
 # All tuned.
@@ -124,7 +124,7 @@ def _walk_along(
     """Return the stations from standing to standing, the speed that is meant at each, and the timetable."""
     entry, exit_, *distances = np.interp([track.entry, track.exit, *(each.station for each in placed)], samples, costs)
     waypoints = [Waypoint(distance, each.stops, each.mark) for distance, each in zip(distances, placed, strict=True)]
-    timing = Timing(walker, entry * (walker.settings.begin == "in-stride"), early).walk(waypoints, exit_, costs[-1])
+    timing = Itinerary(walker, entry * (walker.settings.begin == "in-stride"), early).walk(waypoints, exit_, costs[-1])
     plain = at(samples, index_of(costs, timing.covered))
     stations = smooth(plain, _STATION_SMOOTHING * walker.cycle_frames)
     stations[0] = plain[0]

@@ -46,7 +46,7 @@ class _Goal(NamedTuple):
     mark: Mark
 
 
-class Timing:
+class Itinerary:
     """Lays the walk out from stop to stop."""
 
     def __init__(self, walker: Walker, entry: float, early: Mapping[Mark, float]) -> None:
@@ -58,7 +58,7 @@ class Timing:
         self.table = Timetable()
         self.covered, self.speeds = np.zeros(0), np.zeros(0)  # (frames,) each; the speeds are those that are meant
 
-    def walk(self, waypoints: Sequence[Waypoint], exit_: float, whole: float) -> Timing:
+    def walk(self, waypoints: Sequence[Waypoint], exit_: float, whole: float) -> Itinerary:
         """The clip ends at the distance `exit_`, and any run-out at `whole`."""
         if not waypoints or waypoints[-1].distance < whole:
             waypoints = [*waypoints, Waypoint(whole, stops=True)]
