@@ -37,9 +37,7 @@ class _KeyOperator(EditOperator):
         value = shown_value(director, name) if name in keyed_curves(director) else WALK.shown(view_of(rig), name)
         if value is None and name in KEYABLE:
             raise FootfallError(f"{KEYABLE[name].label} is automatic. Give it a value first.")
-        director = api.key_setting(rig, name, value)
-        if director.name in context.view_layer.objects:
-            director.select_set(True)  # the timeline shows the keys of what is selected
+        api.key_setting(rig, name, value)
 
 
 class FOOTFALL_OT_key_setting(_KeyOperator):
@@ -72,6 +70,23 @@ class FOOTFALL_OT_clear_setting_keys(EditOperator):
 
     def run(self, context: Context, rig: Object) -> None:
         api.clear_setting_keys(rig, self.setting or None)
+
+
+class FOOTFALL_OT_select_keys(EditOperator):
+    """Select the empty that holds the keys on settings, so that the timeline shows them without the walk's"""
+
+    bl_idname = "footfall.select_keys"
+    bl_label = "Show Keys in Timeline"
+    changes_walk = False
+
+    @classmethod
+    def obstacle(cls, context: Context, rig: Object) -> str:
+        return (
+            "Key a setting first" if not director_of(rig) else "" if context.mode == "OBJECT" else "Go to Object mode"
+        )
+
+    def run(self, context: Context, rig: Object) -> None:
+        _select(context, route_inputs(rig)["director"])
 
 
 class FOOTFALL_OT_add_mark(EditOperator):
@@ -171,6 +186,7 @@ CLASSES = (
     FOOTFALL_OT_key_setting,
     FOOTFALL_OT_key_hovered_setting,
     FOOTFALL_OT_clear_setting_keys,
+    FOOTFALL_OT_select_keys,
     FOOTFALL_OT_add_mark,
     FOOTFALL_OT_select_mark,
     FOOTFALL_OT_remove_mark,

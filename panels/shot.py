@@ -19,8 +19,7 @@ class FOOTFALL_PT_shot(RigPanel):
 
     def draw_rig(self, context: Context, rig: Any, view: View) -> None:
         layout = self.layout
-        if not rig.footfall_path:
-            layout.prop(rig, "footfall_path")
+        layout.prop(rig, "footfall_path")
         for mark in marks_of(rig.footfall_path):
             _draw_mark(layout.box().column(align=True), mark)
         layout.operator("footfall.add_mark", icon="MARKER_HLT")
@@ -35,6 +34,8 @@ class FOOTFALL_PT_shot(RigPanel):
         layout.prop(rig, "footfall_director")
         if keyed:
             draw_fields(layout, rig, WALK, keyed)
+        if keyed_curves(director_of(rig)):
+            layout.operator("footfall.select_keys", icon="ACTION")
         else:
             draw_text(layout, "To key a setting, click the diamond beside it, or hover over it and press I.")
 

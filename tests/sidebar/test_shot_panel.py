@@ -31,6 +31,8 @@ def test_a_shot_is_made_with_the_buttons(sidebar):  # noqa: F811
     director_of(rig)["crouch"] = 1.0  # the field that the sidebar now shows
     ops.key_setting(setting="crouch")
     ops.key_setting(setting="gait")
+    ops.select_keys()
+    assert bpy.context.selected_objects == [director_of(rig)]
     ops.add_polish_layer()
     ops.bake()
     scene.frame_set(95)
