@@ -58,7 +58,7 @@ class Gait:
 # people (Schwartz et al. 2008). The other figures are tuned within the usual ranges for each gait.
 _BIPED = (
     Gait("walk", 0, 0.5, 0.59, (0.55, 0.68), 0.185, 0.078, 1.03, bold_step=0.45),
-    Gait("run", 0, 0.5, 0.33, (0.2, 0.38), 1.2, 0.3, 1.05),
+    Gait("run", 0, 0.5, 0.345, (0.2, 0.39), 1.2, 0.3, 1.03),
     Gait("sneak", 0, 0.5, 0.66, (0.6, 0.75), 0.05, 0.13, 1.15, crouch=0.55, on_toes=True),
     Gait("hop", 0, 0, 0.5, (0.3, 0.55), 0.3, 0.24, 0.8, crouch=0.1),
 )

@@ -57,7 +57,7 @@ def bezier(start: Array, controls: Array, end: Array, share: Values) -> Array:
     return s * s * (s * start + 3 * t * controls[..., 0, :]) + t * t * (3 * s * controls[..., 1, :] + t * end)
 
 
-def bump(share: Values, rise: float = 1.0, fall: float = 1.0) -> Array:
+def bump(share: Values, rise: Values = 1.0, fall: Values = 1.0) -> Array:
     """Return a curve that is 0 at shares 0 and 1 and peaks at 1. It leaves and meets 0 with these powers."""
     peak = rise / (rise + fall)
     return np.asarray((share / peak) ** rise * ((1 - share) / (1 - peak)) ** fall)

@@ -6,13 +6,14 @@ import numpy as np
 
 from ..gait.footsteps import Contacts
 from ..math import Array, cross, dot, look_rotation, rotate, smoothstep, unit
-from ..math.curves import bezier
+from ..math.curves import bezier, soft_limit
 from ..math.tables import rows_of
 from ..plan.plan import Plan
 from ..styles.shapes import least_lift
 from ..styles.style import Style
 
 _SOMETHING_TO_CLEAR = (0.02, 0.1)  # leg lengths by which a swing climbs or is raised: not at all, and surely. Tuned
+_TOE_ROOM = 0.035  # leg lengths of a swing's height that a style's own lift leaves alone. Tuned
 _SPARE_LIFT = 0.75  # of its height that a foot can do without. Tuned
 
 
@@ -33,14 +34,17 @@ def carry_soles(plan: Plan, style: Style, contacts: Contacts) -> tuple[Array, Ar
     raised = dot(steps.controls[end].mean(1) - steps.position[start], up) - 4 / 3 * gait.step_height
     blocked = smoothstep((np.abs(raised) + np.abs(dot(move, up))) / style.character.leg_length, *_SOMETHING_TO_CLEAR)
     position[air] = bezier(steps.position[start], steps.controls[end], steps.position[end], swing.along)
+    line = steps.position[start] + move * smoothstep(swing.along)[:, None]
+    height = dot(position[air] - line, up)
+    height -= soft_limit(height, _TOE_ROOM * style.character.leg_length)
     position[air] += move * (swing.lead - swing.trail * (1 - blocked))[:, None]
-    position[air] += up * (swing.rise * gait.step_height)[:, None]
+    position[air] += up * (swing.rise * gait.step_height + height * (swing.lift - 1) * (1 - blocked))[:, None]
     if swing.own_path is not None:
         covered, offset = swing.own_path
         own = steps.position[start] + move * covered[:, None] + rotate(rotation[air], offset)
         position[air] += (own - position[air]) * (1 - blocked)[:, None]
     spare = np.zeros(air.shape)
-    spare[air] = _SPARE_LIFT * dot(position[air] - steps.position[start] - move * smoothstep(swing.along)[:, None], up)
+    spare[air] = _SPARE_LIFT * dot(position[air] - line, up)
     spare[air] = (spare[air] - least_lift(share) * style.character.leg_length / 2) * (1 - blocked)
     return position, rotation, np.maximum(spare, 0)
 

@@ -36,6 +36,7 @@ class Swing:
     lead: Values = 0.0  # ahead of the curve, as a share of the step
     rise: Values = 0.0  # above it, as a share of the step height
     trail: Values = 0.0  # behind it, as a share of the step; given up where the curve has something to clear
+    lift: Values = 1.0  # times the curve's height over the line between the footprints; likewise
     # A path to take in place of the curve where that has nothing to clear: the share of the step that is covered (n,),
     # and the offset from there along the foot's axes (n, 3).
     own_path: tuple[Array, Array] | None = None

@@ -9,7 +9,7 @@ import numpy as np
 from ...gait.schedule import GaitSchedule
 from ...gait.style import Lanes
 from ...gait.tables import Gait
-from ...math import Array, smoothstep
+from ...math import TINY, Array, smoothstep
 from ...math.curves import bump
 from ...rig.arms import Arm
 from ...rig.backbone import Backbone
@@ -17,20 +17,23 @@ from ...rig.neck import Neck
 from ...rig.tails import Tail
 from ..base_pose import BasePose
 from ..rhythm import Rhythm
-from ..shapes import SWING_RATES, eased_swing
+from ..shapes import eased_swing, least_lift
 from ..style import ArmPose, FootRoll, HeadPose, Style, Swing, TailPose, TrunkSway
 from . import appendages, feet, height, trunk
-from .rolls import MOST_ROLL, balanced_centres
+from .rolls import MOST_ROLL, balanced_centres, fitted_strokes
+from .strokes import RUNNING_STRIDE, SPRINTING_STRIDE, running_share
 
 # Tuned against people's mean joint angles (Schwartz et al. 2008).
 _PERSON_SKEW = 0.15
 _PERSON_SWING_RATES = (1.3, 0.2)  # a low step that rolls off the toes can leave the ground briskly
-_SHIN_TRAIL = 0.12  # of the stride, in mid-swing; half of it in a high step
+# Fitted to runners (Hamner and Delp 2013): the foot's lift in hip heights, at these strides in hip heights.
+_HEEL_RECOVERY = ((1.0, RUNNING_STRIDE, SPRINTING_STRIDE), (0.04, 0.15, 0.57))
 # Tuned.
-_ANIMAL_SKEW, _RUNNER_SKEW = 0.12, 0.62  # a runner's heel kicks up behind
+_ANIMAL_SKEW, _RUNNER_SKEW = 0.12, 0.52  # a runner's heel kicks up behind
 _LOW_STEP = (0.18, 0.1)  # of the leg's reach: a step that is not low, and one that is
 _BIPED_TRACK, _QUADRUPED_TRACK = 0.72, 0.85  # of the hips' width, that the feet walk apart
-_BIRD_CENTRE, _PAW_CENTRE = 0.02, -0.02  # of its stance, after the middle, when a rolling foot passes its home
+_RUNNING_CLEARANCE = 0.4  # of the least lift, added because a running foot is low for much of its way forward
+_EARLY = (2, 4.5)  # the shape of a bump early in the swing
 _GIRDLE_SMOOTHING = 0.08  # cycles
 
 
@@ -46,10 +49,17 @@ class Natural(Style):
     def centres(self, homes: Array, stride: float, duty: float) -> Array:
         """A foot that rolls off its toes reaches farther behind the hip than ahead of it."""
         character, strength = self.character, min(self.settings.foot_roll, MOST_ROLL)
-        rolling = character.has_foot & ~character.sprawled
-        if character.plantigrade and rolling.all():
-            return balanced_centres(character, homes, stride, duty, strength)
-        return 0.5 + rolling * (_BIRD_CENTRE if character.is_biped else _PAW_CENTRE) * min(strength, 1)
+        running = running_share(duty)
+        centres = fitted_strokes(character).blended(np.arange(len(homes)), duty, stride / character.pendulum).centre
+        if character.plantigrade and character.has_foot.all() and not character.sprawl:
+            return centres + (balanced_centres(character, homes, stride, duty, strength) - 0.5) * (1 - running)
+        return 0.5 + (centres - 0.5) * character.has_foot * min(strength, 1)
+
+    def step_height(self, gait: Gait, usual: float, step: float) -> float:
+        """A runner's heel comes up higher the longer the stride."""
+        if not (self.character.plantigrade and gait.has_flight) or gait.hops:
+            return usual
+        return usual / gait.step_height * float(np.interp(step / self.character.pendulum, *_HEEL_RECOVERY))
 
     def swing_skew(self, gait: Gait) -> float:
         if gait.offset <= 0:
@@ -60,12 +70,22 @@ class Natural(Style):
 
     def swing(self, gait: GaitSchedule, legs: Array, share: Array) -> Swing:
         character = self.character
-        if not character.plantigrade:
-            return super().swing(gait, legs, share)
+        duty = np.maximum(gait.duties.mean(1), gait.hopping * character.is_biped)  # a hop has no runner's kick
+        stroke, running = (
+            fitted_strokes(character).blended(legs, duty, gait.stride / character.pendulum),
+            running_share(duty),
+        )
         low = smoothstep(gait.step_height / character.max_reach.mean(), *_LOW_STEP)
-        low = low * (1 - gait.hopping) * character.has_foot.all()
-        rates = (usual + (brisk - usual) * low for usual, brisk in zip(SWING_RATES, _PERSON_SWING_RATES, strict=True))
-        return Swing(eased_swing(share, *rates), trail=_SHIN_TRAIL * (1 + low) / 2 * bump(share, 3, 3))
+        low = low * (1 - gait.hopping) * (1 - running) * (character.plantigrade and character.has_foot.all())
+        rates = zip((stroke.leaving, stroke.landing), _PERSON_SWING_RATES, strict=True)
+        along = eased_swing(share, *(usual + (brisk - usual) * low for usual, brisk in rates))
+        early, late = bump(share, *_EARLY), bump(share, *_EARLY[::-1])
+        trail = (
+            stroke.early_trail * early + stroke.middle_trail * (1 + low) * bump(share, 3, 3) + stroke.late_trail * late
+        )
+        lift = stroke.lift * np.exp(stroke.late_lift * (2 * share - 1))
+        clear = _RUNNING_CLEARANCE * running * least_lift(share) * character.leg_length / (gait.step_height + TINY)
+        return Swing(along, rise=clear, trail=trail, lift=lift if self.fixed_step_height is None else 1.0)
 
     def foot_roll(self, rhythm: Rhythm) -> FootRoll:
         return feet.roll_feet(self.character, np.minimum(rhythm.settings.foot_roll, MOST_ROLL), rhythm)

@@ -6,23 +6,22 @@ import numpy as np
 
 from ...math import DEGREE, Array, dot, smoothstep
 from ...math.curves import at, bump
+from ...math.tables import rows_of
 from ...rig.character import Character
 from ..rhythm import Rhythm
 from ..style import FootRoll
-from .rolls import FULL_STRIDE, LONGEST_STRIDE, PUSH_GROWTH, PUSH_POWER, rolls_of, toe_bend
+from .rolls import FULL_STRIDE, LONGEST_STRIDE, PUSH_GROWTH, PUSH_POWER, fitted_strokes, toe_bend
 
 # Tuned against people's mean joint angles (Schwartz et al. 2008).
 _HEEL_SETTLE = 0.2  # of a contact, for a foot that lands on its heel to come flat
-_FOLD_SHAPE = (2.0, 2.6)  # of the bump in mid-swing
+_FOLD_SHARPNESS = 4.6  # of its bump in the swing
 _ARRIVED = 0.94  # of a swing, by when the foot has its pitch for landing
 _MOST_MOMENTUM = 3.5  # the push's rate that carries on into the swing, in pushes a swing
 
 # Tuned.
 _TOE_SETTLE = 0.5  # as _HEEL_SETTLE, for a foot that lands on its toes
 _LONGEST_STANCE = 2.0  # swings; a foot that stands for longer rolls only at the ends
-_RUNNING_DUTY = (0.5, 0.4)
-_RUNNING_STRIKE, _RUNNING_PUSH_TIME, _RUNNING_FOLD = -0.8, 0.2, 22 * DEGREE  # added to a walk's: shares, and an angle
-_TIPTOE, _TIPTOE_PUSH = 22 * DEGREE, -0.25  # the pitch at touchdown, and the share added to the push
+_TIPTOE, _TIPTOE_PUSH = 22, -0.25  # degrees of pitch at touchdown, and the share added to the push
 _LONGEST_SIDESTEP = 0.6  # leg lengths
 _SIDESTEP_PUSH, _SIDESTEP_LANDING, _SIDESTEP_FOLD = 0.3, 0.2, 0.5  # of a full stride's, for each leg length sideways
 _BACKWARD_LANDING, _DOWNSTAIRS_LANDING = 0.5, 0.35  # of the push: such a foot lands on its toes
@@ -54,10 +53,8 @@ def tuck(rhythm: Rhythm) -> Array:
 
 def _pitches(character: Character, strength: Array, rhythm: Rhythm) -> tuple[Array, Array]:
     """Return the pitch of each foot and of its toes (frames, legs)."""
-    steps, contacts, rolls = rhythm.steps, rhythm.contacts, rolls_of(character)
-    strength = at(strength, steps.lift * rhythm.time.fps)  # each step has its own
-    strike, push, fold = (strength * each[steps.leg] for each in (rolls.strike, rolls.push, rolls.fold))
-    can_push = rolls.push[steps.leg] > 0
+    steps, contacts = rhythm.steps, rhythm.contacts
+    lifts = steps.lift * rhythm.time.fps
 
     # Each swing is described at the step that it leaves.
     follows = steps.followed
@@ -67,20 +64,23 @@ def _pitches(character: Character, strength: Array, rhythm: Rhythm) -> tuple[Arr
     sideways = np.minimum(np.abs(sideways), _LONGEST_SIDESTEP)
     swing_time = np.where(follows, np.roll(steps.land, -1), rhythm.time.period) - np.where(follows, steps.lift, 0)
     stance_time = np.minimum(steps.lift - steps.land, _LONGEST_STANCE * swing_time)
-    running = smoothstep(stance_time / (stance_time + swing_time), *_RUNNING_DUTY)
-    tiptoe = at(rhythm.gait.on_toes, steps.lift * rhythm.time.fps) * can_push
+    stride = np.maximum(forward, 0) * character.leg_length / character.pendulum
+    stroke = fitted_strokes(character).blended(steps.leg, stance_time / (stance_time + swing_time), stride)
+    strength = at(strength, lifts) * DEGREE
+    strike, push = strength * stroke.strike, strength * stroke.push
+    tiptoe = at(rhythm.gait.on_toes, lifts) * (stroke.push > 0)
 
     leave = push * (onward**PUSH_GROWTH * (1 + _TIPTOE_PUSH * tiptoe) + _SIDESTEP_PUSH * sideways) - strike * backward
-    heel_first = onward * (1 + _RUNNING_STRIKE * running) * (1 - smoothstep(np.abs(climb), *_FLAT_LANDING))
+    heel_first = onward * (1 - smoothstep(np.abs(climb), *_FLAT_LANDING))
     toes_first = _BACKWARD_LANDING * backward + _SIDESTEP_LANDING * sideways
     toes_first += _DOWNSTAIRS_LANDING * smoothstep(-climb, *_TOES_FIRST)
     arrive = push * toes_first - strike * heel_first + strength * _TIPTOE * tiptoe
     arrived = np.roll(arrive * follows, 1)
-    pushing = rolls.push_share[steps.leg] * (1 + _RUNNING_PUSH_TIME * running) * stance_time
+    pushing = stroke.push_share * stance_time
     pushing = np.maximum(np.where(np.isinf(steps.land), np.minimum(pushing, steps.lift), pushing), 1e-6)
     settling = np.minimum(steps.lift - steps.land, _LONGEST_STANCE * np.roll(swing_time, 1))
     settling = np.maximum(settling * np.where(arrived > 0, _TOE_SETTLE, _HEEL_SETTLE), 1e-6)
-    folding = fold + strength * _RUNNING_FOLD * running * can_push
+    folding = strength * (stroke.fold + stroke.kick * at(rhythm.gait.step_height, lifts) / character.leg_length)
     folding *= np.minimum(onward / _FULL_FOLD + _SIDESTEP_FOLD * sideways, 1)
 
     step, share, times = contacts.step, contacts.swing, rhythm.time.times[:, None]
@@ -89,8 +89,10 @@ def _pitches(character: Character, strength: Array, rhythm: Rhythm) -> tuple[Arr
     planted = arrived[step] * smoothstep(times - steps.land[step], settling[step], 0) + leave[step] * rising
     momentum = np.minimum(power * swing_time / pushing, _MOST_MOMENTUM)[step] * share * (1 - share) ** 3
     airborne = leave[step] * (1 + momentum) + (arrive - leave)[step] * smoothstep(share, 0, _ARRIVED)
-    pitch = np.where(contacts.down, planted, airborne + folding[step] * bump(share, *_FOLD_SHAPE))
+    stroke = rows_of(stroke, step)
+    folded = bump(share, _FOLD_SHARPNESS * stroke.fold_at, _FOLD_SHARPNESS * (1 - stroke.fold_at))
+    pitch = np.where(contacts.down, planted, airborne + folding[step] * folded)
 
     bearing = smoothstep(share, _TOES_RELAXED, 0) + smoothstep(share, _TOES_READY, 1)
-    curl = strength[step] * rolls.curl * onward[step] * bump(share, 2, 2)
-    return pitch, pitch - toe_bend(pitch, rolls.early, rolls.toe_bend) * bearing + curl
+    curl = strength[step] * stroke.curl * onward[step] * bump(share, 2, 2)
+    return pitch, pitch - toe_bend(pitch, stroke.early_toes, stroke.toe_bend) * bearing + curl
