@@ -30,6 +30,7 @@ class Gait:
     rotary: bool = False  # the front pair lands in the other order
     crouch: float = 0.0
     on_toes: bool = False
+    sweep: float = 1.0  # against how far a planted foot usually travels
     has_lead: bool = False  # one side reaches farther, and may be swapped
     bold_step: float = (
         0.0  # added to the step height of a bird or a stubby figure, whose feet would not be seen to rise
@@ -63,14 +64,14 @@ _BIPED = (
     Gait("hop", 0, 0, 0.5, (0.3, 0.55), 0.3, 0.24, 0.8, crouch=0.1),
 )
 _QUADRUPED = (
-    Gait("walk", 0.25, 0.5, 0.63, (0.6, 0.75), 0.15, 0.095, 1.04),
+    Gait("walk", 0.25, 0.5, 0.62, (0.6, 0.75), 0.18, 0.115, 1.1, sweep=1.14),
     Gait("run", 0.5, 0.5, 0.35, (0.22, 0.38), 1.2, 0.18, 0.95),
-    Gait("amble", 0.2, 0.5, 0.52, (0.4, 0.55), 0.35, 0.1, 0.92),
-    Gait("trot", 0.5, 0.5, 0.42, (0.3, 0.55), 0.75, 0.16, 0.86),
-    Gait("pace", 0, 0.5, 0.43, (0.3, 0.5), 0.75, 0.13, 0.86),
+    Gait("amble", 0.2, 0.5, 0.52, (0.4, 0.55), 0.35, 0.115, 1.0, sweep=1.1),
+    Gait("trot", 0.5, 0.5, 0.41, (0.3, 0.55), 0.75, 0.16, 1.0, sweep=1.08),
+    Gait("pace", 0, 0.5, 0.43, (0.3, 0.5), 0.75, 0.13, 0.98, sweep=1.08),
     Gait("canter", 0.3, 0.3, 0.37, (0.3, 0.45), 1.4, 0.19, 0.98, has_lead=True),
-    Gait("gallop", 0.5, 0.1, 0.25, (0.2, 0.3), 3.0, 0.24, has_lead=True),
-    Gait("rotary-gallop", 0.6, 0.1, 0.22, (0.15, 0.3), 3.5, 0.26, 1.05, rotary=True, has_lead=True),
+    Gait("gallop", 0.5, 0.1, 0.25, (0.2, 0.3), 3.0, 0.24, 1.12, has_lead=True),
+    Gait("rotary-gallop", 0.6, 0.1, 0.22, (0.15, 0.3), 3.5, 0.26, 1.15, rotary=True, has_lead=True),
     Gait("bound", 0.5, 0, 0.3, (0.2, 0.36), 1.8, 0.26),
     Gait("pronk", 0, 0, 0.36, (0.2, 0.4), 0.6, 0.3, 0.72),
 )

@@ -27,6 +27,7 @@ class Feet:
     ankles: Array
     arc: Array  # 0 on the ground, 1 in mid-swing
     tuck: Array  # 0 under load, 1 where the leg folds as it does in the air
+    hock: Array  # added to the bend of the last joint
     spare_lift: Array  # how much lower the foot could be
     left: Array  # the way that is to the left of the foot's heading
 
@@ -42,7 +43,8 @@ def roll_feet(style: Style, rhythm: Rhythm, roll: FootRoll, soles: Array, flat: 
     foot, toes = (_pitched(flat, pitch) if pitch.any() else flat for pitch in (roll.pitch, roll.toe_pitch))
     if roll.twist is not None:
         foot, toes = (each @ from_rotvec(roll.twist) for each in (foot, toes))
-    return Feet(soles, flat, foot, toes, ankles, arc, np.broadcast_to(roll.tuck, arc.shape), spare_lift, flat[..., 1])
+    tuck, hock = np.broadcast_to(roll.tuck, arc.shape), 0 * arc if roll.hock is None else roll.hock
+    return Feet(soles, flat, foot, toes, ankles, arc, tuck, hock, spare_lift, flat[..., 1])
 
 
 def _pitched(flat: Array, pitch: Array) -> Array:

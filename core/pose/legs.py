@@ -71,7 +71,8 @@ def _solve(
 
     hinge = unit(reject(_hinges(character, group, chord, flat, sockets), along))
     pole = cross(hinge, along)
-    angles = _angles(style.settings.solver, group, distance, feet.tuck[:, legs], along, hinge, sockets)
+    start = group.natural_angles(distance, feet.tuck[:, legs], feet.hock[:, legs])
+    angles = _angles(style.settings.solver, group, distance, start, along, hinge, sockets)
     if angles.shape[-1] > 1 and not (style.rides_on_legs or character.sprawled[legs].all()):
         angles = _with_inertia(group, time, angles, arc)
     turns = np.cumsum(angles, -1) - group.headings
@@ -131,9 +132,9 @@ def _hinges(character: Character, group: LegGroup, chord: Array, flat: Array, so
 
 
 def _angles(
-    solver: str, group: LegGroup, distance: Array, tuck: Array, along: Array, hinge: Array, sockets: Array
+    solver: str, group: LegGroup, distance: Array, start: Array, along: Array, hinge: Array, sockets: Array
 ) -> Array:
-    """Return joint angles (frames, legs, segments). The solver starts from the natural fold for that distance."""
+    """Return joint angles (frames, legs, segments). The solver starts from those in `start`."""
     frames, legs = distance.shape
     if group.segments.shape[1] == 1:
         return np.zeros((frames, legs, 1))
@@ -143,9 +144,8 @@ def _angles(
         swung = np.arctan2(dot(cross(carried, along), hinge), dot(carried, along)).ravel()
         chains.low[:, 0] -= swung
         chains.high[:, 0] -= swung
-    start = group.natural_angles(distance, tuck).reshape(frames * legs, -1)
     targets = np.maximum(distance, group.min_reach).ravel() + 0j
-    return ik.solve(chains, start, targets, solver).angles.reshape(frames, legs, -1)
+    return ik.solve(chains, start.reshape(frames * legs, -1), targets, solver).angles.reshape(frames, legs, -1)
 
 
 def _attach(

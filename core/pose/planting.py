@@ -51,7 +51,7 @@ def feet_as_posed(pose: Pose, base: BasePose, rhythm: Rhythm) -> Feet:
     )
     soles = Z * (position[:, None, 2] + least_lift(swing) * character.leg_length)[..., None] + position[0] * (1, 1, 0)
     flat, arc = np.broadcast_to(np.eye(3), turns.shape), bump(swing)
-    feet = Feet(soles, flat, turns, turns, ankles, arc, 0 * arc, 0 * arc, rotation[:, None, :, 1])
+    feet = Feet(soles, flat, turns, turns, ankles, arc, 0 * arc, 0 * arc, 0 * arc, rotation[:, None, :, 1])
     return replace(feet, ankles=ankles + lock_feet(rhythm.time, rhythm.contacts, _sole_points(pose, feet)))
 
 

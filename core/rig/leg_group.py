@@ -8,10 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..math import Array, Z, cross, dot, unit
+from ..math.curves import soft_limit
 from ..math.ik import Chains
 from .leg_model import FOLD_STEPS, LegModel, fold_place
 
 _KNEE_SIDE = 0.3  # how much the knee's side counts toward the way that a leg spreads; tuned
+_HOCK_ROOM = 0.75  # of the bend at which a leg could only just span its chord, that a last joint may take; tuned
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +31,7 @@ class LegGroup:
     max_reach: Array
     min_reach: Array
 
-    def natural_angles(self, distance: Array, tuck: Array) -> Array:
+    def natural_angles(self, distance: Array, tuck: Array, hock: Array) -> Array:
         """Return the joint angles (frames, legs, segments) in which the legs fold to these chords (frames, legs)."""
         place = fold_place(distance, self.max_reach, self.min_reach)
         below = np.minimum(place.astype(int), FOLD_STEPS - 2)
@@ -37,7 +39,28 @@ class LegGroup:
         loaded, lifted = (
             fold[leg, below] * (1 - share) + fold[leg, below + 1] * share for fold in self.folds.swapaxes(0, 1)
         )
-        return loaded + (lifted - loaded) * tuck[..., None]
+        angles = loaded + (lifted - loaded) * tuck[..., None]
+        return self._with_hock(angles, distance, hock) if angles.shape[-1] > 2 and hock.any() else angles
+
+    def _with_hock(self, angles: Array, distance: Array, hock: Array) -> Array:
+        """Return the angles with the last joint bent more, as far as the one above can open to keep the chord."""
+        chains, angles = self.chains, angles.copy()
+        sides = np.where(chains.low < -chains.high, -1, 1)
+        bend, upper, lower = angles[..., -1] * sides[:, -1], *chains.lengths[:, -2:].T
+        above = chains.bones(angles)[..., :-2].sum(-1)
+        deepest = np.arccos(np.clip(((distance - np.abs(above)).clip(0) ** 2 - upper**2 - lower**2) / (2 * upper * lower), -1, 1))
+        straightest = np.where(sides > 0, chains.low, -chains.high)[:, -1]
+        room = np.where(hock > 0, _HOCK_ROOM * (deepest - bend), bend - straightest).clip(0)
+        angles[..., -1] += sides[:, -1] * soft_limit(hock, room)
+
+        bones = chains.bones(chains.legal(angles))
+        below = bones[..., -2:].sum(-1)
+        cosine = (distance**2 - np.abs(above) ** 2 - np.abs(below) ** 2) / (2 * np.abs(above * below) + 1e-30)
+        between = np.angle(below / above)
+        angles[..., -2] += np.where(between < 0, -1, 1) * np.arccos(np.clip(cosine, -1, 1)) - between
+        angles = chains.legal(angles)
+        angles[..., 0] -= np.angle(chains.ends(angles))
+        return angles
 
 
 def group_legs(legs: Sequence[LegModel]) -> list[LegGroup]:

@@ -50,6 +50,7 @@ class FootRoll:
     toe_pitch: Array
     tuck: Values = 0.0  # 0 where the leg folds as it does under load, 1 as it does in the air
     twist: Array | None = None  # (frames, legs, 3) rotation vectors for any other turn of the foot, before its pitch
+    hock: Array | None = None  # added to the bend of the last joint of a leg that has two or more
 
 
 @dataclass(frozen=True, eq=False)

@@ -53,7 +53,7 @@ class Natural(Style):
         centres = fitted_strokes(character).blended(np.arange(len(homes)), duty, stride / character.pendulum).centre
         if character.plantigrade and character.has_foot.all() and not character.sprawl:
             return centres + (balanced_centres(character, homes, stride, duty, strength) - 0.5) * (1 - running)
-        return 0.5 + (centres - 0.5) * character.has_foot * min(strength, 1)
+        return 0.5 + (centres - 0.5) * (character.has_foot * min(strength, 1) if character.is_biped else 1)
 
     def step_height(self, gait: Gait, usual: float, step: float) -> float:
         """A runner's heel comes up higher the longer the stride."""

@@ -28,15 +28,29 @@ _BACKWARD_LANDING, _DOWNSTAIRS_LANDING = 0.5, 0.35  # of the push: such a foot l
 _FLAT_LANDING, _TOES_FIRST = (0.03, 0.15), (0.05, 0.3)  # leg lengths up or down, and down, over which each sets in
 _FULL_FOLD = 0.7  # of a full stride
 _TOES_RELAXED, _TOES_READY = 0.5, 0.6  # shares of the swing
+_HOCK_PEAKS, _HOCK_SHARPNESS = (0.45, 1.0, 1.4, 1.9), 16  # a stance runs from 0 to 1, and a swing on to 2
+_HOCK_SMOOTHING = 0.05  # cycles
 _WALKING_TUCK = (-0.45, 0.2)  # shares of the swing at which the leg begins to fold as in the air, and is folded so
 _RUNNING_TUCK = (0.3, 0.5)  # and between which a running leg is
 
 
 def roll_feet(character: Character, strength: Array, rhythm: Rhythm) -> FootRoll:
-    if character.has_foot.any():
-        return FootRoll(*_pitches(character, strength, rhythm), tuck(rhythm))
     flat = np.zeros(rhythm.ahead.shape)
-    return FootRoll(flat, flat, tuck(rhythm))
+    pitches = _pitches(character, strength, rhythm) if character.has_foot.any() else (flat, flat)
+    return FootRoll(*pitches, tuck(rhythm), hock=hocks(character, rhythm) * strength[:, None])
+
+
+def hocks(character: Character, rhythm: Rhythm) -> Array:
+    """Return `FootRoll.hock` for a living leg."""
+    strides, legs = rhythm.gait.stride[:, None] / character.pendulum, np.arange(len(character.legs))
+    if all(len(leg.lengths) < 3 for leg in character.legs):
+        return np.zeros(rhythm.ahead.shape)
+    stroke = fitted_strokes(character).blended(legs, rhythm.gait.duties.mean(1, keepdims=True), strides)
+    phase = np.pi * (rhythm.stance_share + rhythm.contacts.swing)
+    beats = (stroke.hock_give, stroke.hock_push, stroke.hock_fold, stroke.hock_reach)
+    bend = sum(each * np.cos((phase - np.pi * peak) / 2) ** _HOCK_SHARPNESS for each, peak in zip(beats, _HOCK_PEAKS, strict=True))
+    vigour = rhythm.activity[:, None] * np.minimum(strides / FULL_STRIDE, 1) * DEGREE
+    return rhythm.time.smooth(bend * rhythm.stepping * vigour, _HOCK_SMOOTHING)
 
 
 def tuck(rhythm: Rhythm) -> Array:

@@ -40,6 +40,11 @@ class Stroke:
     late_trail: Values = 0.0
     lift: Values = 1.0  # times an automatic step height
     late_lift: Values = 0.0  # above 0 the foot is highest late in its swing, and below 0 early
+    # Degrees added to the bend of a wrist or a hock: in mid-stance, at lift-off, in the fold, and as it reaches to land.
+    hock_give: Values = 0.0
+    hock_push: Values = 0.0
+    hock_fold: Values = 0.0
+    hock_reach: Values = 0.0
     early_toes: Values = 0.0  # share of the roll that the toes take from the start
 
 
@@ -77,12 +82,12 @@ PERSON = _strokes(
 )
 # Fitted to one dog (Zhang, Starke, Komura and Saito 2018).
 FORE_PAW = _strokes(
-    Stroke(strike=4, push=52, push_share=0.38, fold=28, toe_bend=22, curl=22, centre=0.48),
-    dict(strike=1, push=52, push_share=0.46, fold=50, toe_bend=22, curl=22, centre=0.48),
+    Stroke(strike=4, push=52, push_share=0.38, fold=34, toe_bend=22, curl=22),
+    dict(strike=1, push_share=0.46, fold=54)
 )
 HIND_PAW = _strokes(
-    Stroke(strike=8, push=42, push_share=0.38, fold=22, toe_bend=22, curl=15, centre=0.48),
-    dict(strike=2, push=42, push_share=0.46, fold=44, toe_bend=22, curl=15, centre=0.48),
+    Stroke(strike=8, push=42, push_share=0.38, fold=22, toe_bend=22, curl=15),
+    dict(strike=2, push_share=0.46, fold=44)
 )
 # The rest are tuned.
 FORE_HOOF, HIND_HOOF, PILLAR = FORE_PAW, HIND_PAW, HIND_PAW
