@@ -159,8 +159,7 @@ def _step_height(character: Character, settings: Settings, style: GaitStyle, gai
         return given
     size = max(character.pendulum, _SPRAWLED_STEP * character.leg_length)
     height = gait.step_height * size * (1 + _ENERGETIC_STEP * settings.energy)
-    boldness = character.stubby if character.plantigrade else character.is_biped
-    height *= (1 + gait.bold_step * boldness) * float(np.interp(step / size, *_SHUFFLE))
+    height *= float(np.interp(step / size, *_SHUFFLE))
     height = style.step_height(gait, height, step)
     folds = (character.chords - character.min_reach)[character.has_knee & ~character.sprawled]
     return height if gait.proven_sweep else min(height, _KNEE_FOLD * float(folds.min(initial=np.inf)))

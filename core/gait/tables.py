@@ -32,9 +32,6 @@ class Gait:
     on_toes: bool = False
     sweep: float = 1.0  # against how far a planted foot usually travels
     has_lead: bool = False  # one side reaches farther, and may be swapped
-    bold_step: float = (
-        0.0  # added to the step height of a bird or a stubby figure, whose feet would not be seen to rise
-    )
     # A gait that was learned from a clip has these too.
     own_phases: tuple[float, ...] = ()  # each leg's touchdown, in place of the spacing and the offset
     duty_shares: tuple[float, ...] = ()  # each leg's duty factor, as a share of the mean
@@ -58,7 +55,7 @@ class Gait:
 # Spacings and offsets are the textbook patterns. The two-legged walk's duty factor, speed and stride are those of
 # people (Schwartz et al. 2008). The other figures are tuned within the usual ranges for each gait.
 _BIPED = (
-    Gait("walk", 0, 0.5, 0.59, (0.55, 0.68), 0.185, 0.078, 1.03, bold_step=0.45),
+    Gait("walk", 0, 0.5, 0.59, (0.55, 0.68), 0.185, 0.078, 1.03),
     Gait("run", 0, 0.5, 0.345, (0.2, 0.39), 1.2, 0.3, 1.03),
     Gait("sneak", 0, 0.5, 0.66, (0.6, 0.75), 0.05, 0.13, 1.15, crouch=0.55, on_toes=True),
     Gait("hop", 0, 0, 0.5, (0.3, 0.55), 0.3, 0.24, 0.8, crouch=0.1),

@@ -21,7 +21,6 @@ STRIDE_GROWTH = 2 * _STRIDE_POWER  # the stride's power of the speed
 
 # The rest are tuned. First, the share that each slider adds at 1.
 _GAINS = ({"energy": 0.18, "weight": -0.15, "limp": -0.25}, {"weight": 0.06, "limp": -0.1})  # speed, stride
-_STUBBY_SPEED, _STUBBY_STRIDE = 0.2, 0.06
 _BACKWARD_STRIDE, _SIDEWAYS_STRIDE = 0.75, 0.45  # of a forward one, on upright legs
 _WALKING_DUTY_POWER, _RUNNING_DUTY_POWER = -0.055, -0.2  # of the Froude number
 _PACE_RANGE = (0.4, 1.6)  # of the gait's usual speed, when only the stride is set
@@ -57,10 +56,8 @@ def choose_tempo(
     speed, stride, seconds = style.timing(gait, given, shortening)
     unit_speed = np.sqrt(character.gravity * character.pendulum)  # at a Froude number of 1
     speed_gain, stride_gain = pace_gains(settings)
-    usual = np.sqrt(gait.froude) * unit_speed * speed_gain * (1 + _STUBBY_SPEED * character.stubby)
-    unit_stride = (
-        _STRIDE_FACTOR * gait.stride * character.pendulum * stride_gain * (1 + _STUBBY_STRIDE * character.stubby)
-    )
+    usual = np.sqrt(gait.froude) * unit_speed * speed_gain
+    unit_stride = _STRIDE_FACTOR * gait.stride * character.pendulum * stride_gain
     pace = usual  # the forward speed that takes the same effort
     if speed is not None:
         pace = speed / shortening

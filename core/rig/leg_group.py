@@ -48,7 +48,9 @@ class LegGroup:
         sides = np.where(chains.low < -chains.high, -1, 1)
         bend, upper, lower = angles[..., -1] * sides[:, -1], *chains.lengths[:, -2:].T
         above = chains.bones(angles)[..., :-2].sum(-1)
-        deepest = np.arccos(np.clip(((distance - np.abs(above)).clip(0) ** 2 - upper**2 - lower**2) / (2 * upper * lower), -1, 1))
+        deepest = np.arccos(
+            np.clip(((distance - np.abs(above)).clip(0) ** 2 - upper**2 - lower**2) / (2 * upper * lower), -1, 1)
+        )
         straightest = np.where(sides > 0, chains.low, -chains.high)[:, -1]
         room = np.where(hock > 0, _HOCK_ROOM * (deepest - bend), bend - straightest).clip(0)
         angles[..., -1] += sides[:, -1] * soft_limit(hock, room)

@@ -14,7 +14,7 @@ from .rhythm import Rhythm
 SWING_RATES = (0.65, 0.4)  # of the curve's parameter at lift-off and touchdown. Lower spares the knee, higher the floor
 _SWING_EASE = 0.06  # share of a swing in which those rates build up from nothing
 _TOE_CLEARANCE, _QUICK_LIFT = 0.025, 6  # leg lengths, as people's; and the power that gets a foot there early
-_GALLOP_ROCK = 0.45  # share of a quadruped's push that lifts only its own end
+_GALLOP_ROCK = 0.55  # share of a quadruped's push that lifts only its own end
 _LONGEST_FALL = 7.0  # hip heights per cycle squared; a slow hop falls more gently than gravity, or it would tower
 _NEARLY_STRAIGHT = 0.96  # of a leg's easy reach
 _TAIL_LAG = (0.6, 1.9)  # radians behind the beat at a tail's base, and more at its tip

@@ -18,6 +18,7 @@ _SHOE_SLIDE = 0.14  # of its length, that a leg over a boneless shoe may draw in
 _STRAIGHTEST = np.radians(1.5)  # a knee never locks, so it keeps its side
 _EASY_KNEE = np.radians(5)
 _SLOPING_WRIST = np.radians(28)
+_WRIST_GIVE = np.radians(35)  # a galloping dog's
 _TIGHTEST = np.radians(160)
 
 
@@ -63,6 +64,9 @@ def measure_leg(posture: Posture, leg: Leg, sole: Sole, size: float, corrected: 
         sides[-1], start[-1] = -sides[-2], angles[-1]
     low, high = _limits(skeleton, posture, hinged, axes, frame[:, 2], angles, start, sides)
     folds, longest, shortest, easy = _folds(lengths, np.clip(start, low, high), sides, low, high, leg, wrist)
+    if wrist and sole.kind is FootKind.POINT:  # its last bone stands for the toes too, which bend back under load
+        start[-1] = -sides[-1] * max(_WRIST_GIVE, abs(start[-1]))
+        low, high = _limits(skeleton, posture, hinged, axes, frame[:, 2], angles, start, sides)
     slides = [place for place in range(1, starts[1] if len(starts) > 1 else 0) if locked[place]]
     rod = slides[0] if slides and len(starts) == 2 else None
     sprawled = leg.knee in ("out", "up")

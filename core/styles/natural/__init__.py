@@ -20,6 +20,7 @@ from ..rhythm import Rhythm
 from ..shapes import eased_swing, least_lift
 from ..style import ArmPose, FootRoll, HeadPose, Style, Swing, TailPose, TrunkSway
 from . import appendages, feet, height, trunk
+from .gaits import emboldened
 from .rolls import MOST_ROLL, balanced_centres, fitted_strokes
 from .strokes import RUNNING_STRIDE, SPRINTING_STRIDE, running_share
 
@@ -39,6 +40,9 @@ _GIRDLE_SMOOTHING = 0.08  # cycles
 
 class Natural(Style):
     fastest_walk = 1.2
+
+    def gait(self, gait: Gait, speed: float | None) -> Gait:
+        return emboldened(self.character, gait)
 
     def lanes(self, gait: Gait, standing: Lanes) -> Array:
         """Walking feet come in under the body."""

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...math import DEGREE, Array, dot, smoothstep
+from ...math import DEGREE, Array, Values, dot, smoothstep
 from ...math.curves import at, bump
 from ...math.tables import rows_of
 from ...rig.character import Character
 from ..rhythm import Rhythm
 from ..style import FootRoll
 from .rolls import FULL_STRIDE, LONGEST_STRIDE, PUSH_GROWTH, PUSH_POWER, fitted_strokes, toe_bend
+from .strokes import Stroke
 
 # Tuned against people's mean joint angles (Schwartz et al. 2008).
 _HEEL_SETTLE = 0.2  # of a contact, for a foot that lands on its heel to come flat
@@ -28,32 +29,25 @@ _BACKWARD_LANDING, _DOWNSTAIRS_LANDING = 0.5, 0.35  # of the push: such a foot l
 _FLAT_LANDING, _TOES_FIRST = (0.03, 0.15), (0.05, 0.3)  # leg lengths up or down, and down, over which each sets in
 _FULL_FOLD = 0.7  # of a full stride
 _TOES_RELAXED, _TOES_READY = 0.5, 0.6  # shares of the swing
-_HOCK_PEAKS, _HOCK_SHARPNESS = (0.45, 1.0, 1.4, 1.9), 16  # a stance runs from 0 to 1, and a swing on to 2
+_HOCK_GIVE_AT, _HOCK_REACH_AFTER, _HOCK_SHARPNESS = 0.45, 0.47, 16  # shares of the stance, and of the swing
 _HOCK_SMOOTHING = 0.05  # cycles
 _WALKING_TUCK = (-0.45, 0.2)  # shares of the swing at which the leg begins to fold as in the air, and is folded so
-_RUNNING_TUCK = (0.3, 0.5)  # and between which a running leg is
+_RUNNING_TUCK = (0.7, 1.15, 2.3)  # times the time of its fold, when a running leg is folded so, opens, and is open
 
 
 def roll_feet(character: Character, strength: Array, rhythm: Rhythm) -> FootRoll:
     flat = np.zeros(rhythm.ahead.shape)
     pitches = _pitches(character, strength, rhythm) if character.has_foot.any() else (flat, flat)
-    return FootRoll(*pitches, tuck(rhythm), hock=hocks(character, rhythm) * strength[:, None])
-
-
-def hocks(character: Character, rhythm: Rhythm) -> Array:
-    """Return `FootRoll.hock` for a living leg."""
-    strides, legs = rhythm.gait.stride[:, None] / character.pendulum, np.arange(len(character.legs))
+    strides = rhythm.gait.stride[:, None] / character.pendulum
+    duty, legs = rhythm.gait.duties.mean(1, keepdims=True), np.arange(len(character.legs))
     if all(len(leg.lengths) < 3 for leg in character.legs):
-        return np.zeros(rhythm.ahead.shape)
-    stroke = fitted_strokes(character).blended(legs, rhythm.gait.duties.mean(1, keepdims=True), strides)
-    phase = np.pi * (rhythm.stance_share + rhythm.contacts.swing)
-    beats = (stroke.hock_give, stroke.hock_push, stroke.hock_fold, stroke.hock_reach)
-    bend = sum(each * np.cos((phase - np.pi * peak) / 2) ** _HOCK_SHARPNESS for each, peak in zip(beats, _HOCK_PEAKS, strict=True))
-    vigour = rhythm.activity[:, None] * np.minimum(strides / FULL_STRIDE, 1) * DEGREE
-    return rhythm.time.smooth(bend * rhythm.stepping * vigour, _HOCK_SMOOTHING)
+        return FootRoll(*pitches)
+    stroke = fitted_strokes(character).blended(legs, duty, strides)
+    vigour = (strength * rhythm.activity)[:, None] * np.minimum(strides / FULL_STRIDE, 1)
+    return FootRoll(*pitches, tuck(rhythm, stroke.fold_at), hock=_hocks(rhythm, stroke, vigour))
 
 
-def tuck(rhythm: Rhythm) -> Array:
+def tuck(rhythm: Rhythm, fold_at: Values = Stroke.fold_at) -> Array:
     """Return `FootRoll.tuck` for a living leg."""
     contacts, gait = rhythm.contacts, rhythm.gait
     to_lift = rhythm.time.times[:, None] - rhythm.steps.lift[contacts.step]
@@ -61,8 +55,21 @@ def tuck(rhythm: Rhythm) -> Array:
         contacts.down, np.minimum(to_lift / ((1 - gait.duties) * gait.seconds[:, None]), 0), contacts.swing
     )
     walking = smoothstep(share, *_WALKING_TUCK) * smoothstep(share, 1, _WALKING_TUCK[1])
-    running = smoothstep(contacts.swing, 0, _RUNNING_TUCK[0]) * smoothstep(contacts.swing, 1, _RUNNING_TUCK[1])
+    folded, unfolding, unfolded = (np.minimum(each * fold_at, 1) for each in _RUNNING_TUCK)
+    running = smoothstep(contacts.swing, 0, folded) * smoothstep(contacts.swing, unfolded, unfolding)
     return np.where(rhythm.duty > 0.5, walking, running)
+
+
+def _hocks(rhythm: Rhythm, stroke: Stroke, vigour: Array) -> Array:
+    phase = rhythm.stance_share + rhythm.contacts.swing  # a stance runs from 0 to 1, and a swing on to 2
+    beats = (
+        (stroke.hock_give, _HOCK_GIVE_AT),
+        (stroke.hock_push, 1),
+        (stroke.hock_fold, 1 + stroke.fold_at),
+        (stroke.hock_reach, 1 + _HOCK_REACH_AFTER + stroke.fold_at),
+    )
+    bend = sum(degrees * np.cos((phase - peak) * np.pi / 2) ** _HOCK_SHARPNESS for degrees, peak in beats)
+    return rhythm.time.smooth(bend * DEGREE * rhythm.stepping * vigour, _HOCK_SMOOTHING)
 
 
 def _pitches(character: Character, strength: Array, rhythm: Rhythm) -> tuple[Array, Array]:

@@ -38,8 +38,8 @@ def fitted_strokes(character: Character) -> Strokes:
     """Return the creature's strokes, with an array (legs,) for each figure."""
     fitted = []
     for leg in character.legs:
-        kind = strokes_of(character, leg)
-        fitted.append([list(vars(_fit(leg, stroke, kind is PERSON)).values()) for stroke in kind])
+        is_person = character.plantigrade and not leg.sprawled
+        fitted.append([list(vars(_fit(leg, stroke, is_person)).values()) for stroke in strokes_of(character, leg)])
     return Strokes(*(Stroke(*columns) for columns in np.array(fitted, float).transpose(1, 2, 0)))
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -23,12 +24,12 @@ _RUNNING_DUTY = (0.5, 0.42)  # between which a stroke changes from walking to ru
 class Stroke:
     """Angles are degrees in a full stride, positive with the heel up. Fitted to a creature, each is an array."""
 
-    strike: Values  # toes up at touchdown
-    push: Values  # heel up at lift-off
-    push_share: Values  # of the contact, spent lifting the heel
-    fold: Values  # added in the swing
-    toe_bend: Values  # the most that the toes bend back
-    curl: Values  # of the toes in the swing
+    strike: Values = 0.0  # toes up at touchdown
+    push: Values = 0.0  # heel up at lift-off
+    push_share: Values = 0.35  # of the contact, spent lifting the heel
+    fold: Values = 0.0  # added in the swing
+    toe_bend: Values = 0.0  # the most that the toes bend back
+    curl: Values = 0.0  # of the toes in the swing
     fold_at: Values = 0.435  # share of the swing at which the fold is deepest
     kick: Values = 0.0  # added to the fold for each leg length of step height
     centre: Values = 0.5  # share of its contact at which the foot passes its home
@@ -40,7 +41,7 @@ class Stroke:
     late_trail: Values = 0.0
     lift: Values = 1.0  # times an automatic step height
     late_lift: Values = 0.0  # above 0 the foot is highest late in its swing, and below 0 early
-    # Degrees added to the bend of a wrist or a hock: in mid-stance, at lift-off, in the fold, and as it reaches to land.
+    # Degrees added to the bend of a wrist or a hock: in mid-stance, at lift-off, in the fold, and reaching to land.
     hock_give: Values = 0.0
     hock_push: Values = 0.0
     hock_fold: Values = 0.0
@@ -65,37 +66,72 @@ def running_share(duty: Values) -> Array:
     return smoothstep(duty, *_RUNNING_DUTY)
 
 
-def _strokes(walking: Stroke, running: dict[str, float], sprinting: dict[str, float] | None = None) -> Strokes:
-    """Each gait lists what differs from the one before."""
-    faster = replace(walking, **running)
-    return Strokes(walking, faster, replace(faster, **sprinting or {}))
+def _strokes(*gaits: dict[str, float]) -> Strokes:
+    """Each gait lists what differs from the one before, and the last goes on."""
+    strokes = list(accumulate(gaits, lambda stroke, changes: replace(stroke, **changes), initial=Stroke()))[1:]
+    return Strokes(*strokes, *strokes[-1:] * (len(Strokes._fields) - len(strokes)))
 
 
+# fmt: off
 # Fitted to people's mean joint angles: walking to Schwartz et al. 2008, and running at 3 m/s to Hamner and Delp 2013,
 # and sprinting to Dorn 2012.
 PERSON = _strokes(
-    Stroke(strike=14, push=58, push_share=0.68, fold=-22, toe_bend=42, curl=0, middle_trail=0.06),
-    dict(strike=14, push_share=0.5, fold=-3, fold_at=0.385, kick=160, centre=0.32, leaving=0.6, landing=0.5)
-    | dict(early_trail=-0.035, middle_trail=0.07, late_trail=0.068, late_lift=-1.2),
-    dict(push=66, push_share=0.56, fold_at=0.33, landing=0.59)
-    | dict(early_trail=-0.048, middle_trail=0.044, late_trail=0.082, late_lift=-0.9),
+    dict(strike=14, push=58, push_share=0.68, fold=-22, toe_bend=42, curl=0, middle_trail=0.06),
+    dict(strike=14, push_share=0.5, fold=-3, fold_at=0.385, kick=160, centre=0.32, leaving=0.6, landing=0.5,
+         early_trail=-0.035, middle_trail=0.07, late_trail=0.068, late_lift=-1.2),
+    dict(push=66, push_share=0.56, fold_at=0.33, landing=0.59,
+         early_trail=-0.048, middle_trail=0.044, late_trail=0.082, late_lift=-0.9),
 )
-# Fitted to one dog (Zhang, Starke, Komura and Saito 2018).
+# The paths and the hocks are fitted to one dog's walk, trot and gallop (Zhang, Starke, Komura and Saito 2018).
 FORE_PAW = _strokes(
-    Stroke(strike=4, push=52, push_share=0.38, fold=34, toe_bend=22, curl=22),
-    dict(strike=1, push_share=0.46, fold=54)
+    dict(strike=4, push=52, push_share=0.38, fold=38, toe_bend=22, curl=22, fold_at=0.4, centre=0.45,
+         landing=0.6, late_trail=0.008, lift=1.2, late_lift=0.3, hock_give=-18, hock_push=-5, hock_fold=48),
+    dict(strike=1, push_share=0.46, fold=54, fold_at=0.34, centre=0.43, middle_trail=-0.013, late_lift=0.65,
+         hock_give=-30, hock_push=-20, hock_fold=62),
+    dict(fold_at=0.27, leaving=0.85, landing=0.74, middle_trail=-0.055, late_trail=0.004, lift=1.9, late_lift=1.2,
+         hock_give=-45, hock_push=-24, hock_reach=6),
 )
 HIND_PAW = _strokes(
-    Stroke(strike=8, push=42, push_share=0.38, fold=22, toe_bend=22, curl=15),
-    dict(strike=2, push_share=0.46, fold=44)
+    dict(strike=8, push=42, push_share=0.38, fold=22, toe_bend=22, curl=15, centre=0.49, early_trail=-0.02,
+         leaving=0.8, landing=0.58, late_trail=0.02, hock_give=6, hock_push=-11, hock_fold=-9),
+    dict(strike=2, push_share=0.46, fold=44, landing=0.72, early_trail=-0.036, middle_trail=0.016, late_trail=0.042,
+         hock_give=12, hock_fold=-12),
+    dict(leaving=0.63, early_trail=-0.055, middle_trail=0.028, late_trail=0.055, lift=1.75, late_lift=-0.85,
+         hock_give=25, hock_push=-15, hock_fold=-28),
 )
-# The rest are tuned.
-FORE_HOOF, HIND_HOOF, PILLAR = FORE_PAW, HIND_PAW, HIND_PAW
+# The rest are tuned. A hoof lands flat, breaks over at its toe, and flicks back as the knee or the hock lifts it.
+FORE_HOOF = _strokes(
+    dict(strike=3, push=48, push_share=0.3, fold=48, toe_bend=14, curl=30, fold_at=0.4, lift=1.45, hock_fold=34,
+         landing=0.55, centre=0.46, late_lift=0.3),
+    dict(fold=66, push_share=0.42, late_lift=0.5, hock_fold=40),
+    dict(fold_at=0.34, middle_trail=-0.04, lift=1.7, late_lift=0.9),
+)
+HIND_HOOF = _strokes(
+    dict(strike=5, push=44, push_share=0.32, fold=40, toe_bend=14, curl=24, lift=1.15, hock_push=-6, hock_fold=10),
+    dict(fold=56, push_share=0.42, late_lift=-0.3, hock_give=8),
+    dict(early_trail=-0.03, late_trail=0.03, lift=1.4, late_lift=-0.6),
+)
+# A pillar stays straight under its load, and its foot is lifted and set down nearly level.
+PILLAR = _strokes(
+    dict(strike=7, push=24, push_share=0.3, fold=22, toe_bend=10, curl=5, lift=0.9, hock_fold=22),
+    dict(push=32, fold=34, hock_fold=30),
+)
+# A bird peels its foot off behind, lets the toes hang curled, and spreads them as it reaches to land.
 BIRD = _strokes(
-    Stroke(strike=8, push=26, push_share=0.36, fold=26, toe_bend=40, curl=25, centre=0.52),
-    dict(strike=2, push=26, push_share=0.43, fold=48, toe_bend=40, curl=25, centre=0.52),
+    dict(strike=10, push=44, push_share=0.45, fold=34, toe_bend=44, curl=42, late_lift=0.2, hock_push=-14),
+    dict(strike=3, fold=52, centre=0.46, late_lift=0.4),
 )
-SPRAWLED = _strokes(Stroke(strike=0, push=16, push_share=0.35, fold=6, toe_bend=16, curl=0), dict(fold=28))
+# Short legs under a big head step heel first with the toes well up, and kick the foot up behind.
+STUBBY = _strokes(
+    dict(strike=40, push=64, push_share=0.55, fold=8, toe_bend=42, curl=0, fold_at=0.35, middle_trail=0.03),
+    vars(PERSON.running) | dict(strike=24, lift=1.3),
+    vars(PERSON.sprinting),
+)
+# The tip curls in under the arch, and reaches out again before it lands.
+SPRAWLED = _strokes(
+    dict(strike=0, push=16, push_share=0.35, fold=6, toe_bend=16, curl=0, late_lift=0.25, hock_fold=16), dict(fold=28)
+)
+# fmt: on
 
 # What tells the kinds apart, on a hind leg. Lengths are in that leg's.
 _PILLAR_WIDTH, _PILLAR_STRAIGHT = 0.18, 0.92  # of its foot, and its chord against its reach
@@ -106,7 +142,7 @@ def strokes_of(character: Character, leg: LegModel) -> Strokes:
     if leg.sprawled:
         return SPRAWLED
     if character.is_biped:
-        return PERSON if character.plantigrade else BIRD
+        return BIRD if not character.plantigrade else _mixed(PERSON, STUBBY, character.stubby)
     hind, is_fore = character.legs[-1], leg.hip[0] > character.hips[:, 0].mean()
     sole = hind.sole
     if character.foot_sizes[-1, 1] > _PILLAR_WIDTH * hind.length and hind.chord > _PILLAR_STRAIGHT * hind.max_reach:
@@ -115,3 +151,8 @@ def strokes_of(character: Character, leg: LegModel) -> Strokes:
     if on_tiptoe and len(hind.lengths) > 2 and hind.lengths[-1] > _CANNON * hind.length:
         return FORE_HOOF if is_fore else HIND_HOOF
     return FORE_PAW if is_fore else HIND_PAW
+
+
+def _mixed(first: Strokes, second: Strokes, share: float) -> Strokes:
+    figures = np.array([[astuple(stroke) for stroke in strokes] for strokes in (first, second)])
+    return Strokes(*(Stroke(*row) for row in np.tensordot((1 - share, share), figures, 1)))

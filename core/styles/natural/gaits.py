@@ -1,0 +1,38 @@
+"""How bodies that are not people or dogs depart from the table's gaits."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from ...gait.tables import Gait
+from ...rig.character import Character
+
+
+@dataclass(frozen=True)
+class Boldness:
+    """Shares added to the table's figures."""
+
+    froude: float = 0.0
+    stride: float = 0.0
+    sweep: float = 0.0
+    step_height: float = 0.0
+    duty: float = 0.0
+
+
+# All tuned, against artists' walks of such creatures. Each has a pair: for gaits with a foot always down, and flight.
+_STUBBY = Boldness(0.7, 0.2, 0.22, 1.3, -0.05), Boldness(0.44, 0.06)  # scaled down, a person's steps are not seen
+_BIRD = Boldness(0.5, 0.24, 0.36, 1.1, -0.04), Boldness(0, 0.08, 0.2, -0.2)  # folded legs reach far for their height
+_SPRAWLED = Boldness(stride=0.1, step_height=0.55), Boldness(step_height=0.15)
+
+
+def emboldened(character: Character, gait: Gait) -> Gait:
+    if not character.is_biped:
+        table, share = _SPRAWLED, character.sprawl
+    elif character.plantigrade:
+        table, share = _STUBBY, character.stubby
+    else:
+        table, share = _BIRD, 1.0
+    if gait.hops or gait.on_toes:
+        return gait
+    added = vars(table[gait.has_flight])
+    return replace(gait, **{name: getattr(gait, name) * (1 + share * more) for name, more in added.items()})
