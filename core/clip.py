@@ -10,7 +10,7 @@ import numpy as np
 from .analysis.contacts import Supports
 from .analysis.quality import Assessment, Quality, assess
 from .gait.footsteps import intervals, locate
-from .math import Array, inverse, path_length, signed_angle
+from .math import Array, Z, axis_angle, inverse, path_length, signed_angle
 from .math.ground import LevelGround
 from .pausing import pause_point
 from .plan.plan import Plan
@@ -105,7 +105,7 @@ def make_clip(pose: Pose, plan: Plan, rhythm: Rhythm, shortfall: Array, root_mot
     skeleton, anatomy, whole = character.skeleton, character.anatomy, pose.animation(plan.fps)
     position, rotation = plan.trajectory.position[kept], plan.trajectory.rotation[kept]
     travel = np.tile(np.eye(4), (len(position), 1, 1))
-    travel[:, :3, :3] = turning = rotation @ character.axes.T
+    travel[:, :3, :3] = turning = rotation @ (character.axes @ axis_angle(Z, plan.cycle.hip_turn)).T
     travel[:, :3, 3] = moving = position - turning @ character.origin
 
     walked = replace(whole, rotations=whole.rotations[kept], heads=whole.heads[kept])
@@ -121,6 +121,7 @@ def make_clip(pose: Pose, plan: Plan, rhythm: Rhythm, shortfall: Array, root_mot
     shown = walked if root_motion else walked.moved(np.linalg.inv(travel))
 
     times, velocity, distance = plan.times[kept], rhythm.velocity[kept].mean(0), path_length(position)
+    velocity = axis_angle(Z, plan.cycle.hip_turn) @ velocity
     turn = signed_angle(rotation[:-1, :, 0], rotation[1:, :, 0], rotation[:-1, :, 2]).sum()
     names, seconds = [leg.name for leg in character.legs], max(shown.seconds, 1e-9)
     turned, shifted = pose.key_masks()

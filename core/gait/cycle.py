@@ -46,6 +46,7 @@ class Cycle:
     homes: Array  # (legs, 3) creature space
     step_lengths: Array  # (legs,) from one print of a foot to its next; unlike the stride, a turn adds to it
     warnings: tuple[str, ...]
+    hip_turn: float = 0.0  # radians to the left: the legs and the trajectory face so, and the chest faces forward
 
     @property
     def speed(self) -> float:
@@ -59,6 +60,8 @@ def choose_cycle(character: Character, settings: Settings, style: GaitStyle, fps
         asked = settings.stride / settings.cycle_time
     froude = None if asked is None else asked**2 / (character.gravity * character.pendulum)
     gait = spaced(style.gait(pick_gait(character.sides, settings, froude), asked), character.sides, settings)
+    hip_turn = style.hip_turn(gait) if settings.motion == "cycle" else 0.0
+    settings = replace(settings, direction=settings.direction - hip_turn / DEGREE) if hip_turn else settings
     phases = touchdowns(gait, character.sides, character.ranks, settings.lead)
     tempo, turn_rate = _turning(character, settings, lambda ask: choose_tempo(character, ask, style, gait, phases, fps))
     phases, duties, jitter = _uneven(character, settings, phases, tempo.duty)
@@ -85,6 +88,7 @@ def choose_cycle(character: Character, settings: Settings, style: GaitStyle, fps
         homes=homes,
         step_lengths=length(stride * way + turn * cross(Z, homes)),
         warnings=tempo.warnings,
+        hip_turn=hip_turn,
     )
 
 

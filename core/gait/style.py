@@ -49,6 +49,9 @@ class GaitStyle(Protocol):
     def gait(self, gait: Gait, speed: float | None) -> Gait:
         """Return the table's gait as this style walks it, at the speed that was asked for if any."""
 
+    def hip_turn(self, gait: Gait) -> float:
+        """Return how far a loop's hips turn to the left, toward its way of travel, in radians."""
+
     def timing(self, gait: Gait, asked: Timing, shortening: float) -> Timing:
         """Fill in what the style fixes of what the user left open. Steps in this direction are `shortening` as long."""
 

@@ -11,6 +11,7 @@ import numpy as np
 from .vectors import Array, Values
 
 _SHORT = 64  # rows; up to here one matrix product is quicker than running sums
+_RINGING = 9  # time constants, after which a spring has forgotten the other end of its clip
 _NARROWEST = 2.5  # frames; a bell narrower than this has too few samples to smooth anything
 
 
@@ -97,6 +98,18 @@ class Timeline:
         before = np.floor(when).astype(int)
         first, second = (values[_rows(rows, self.frames, self.loop)] for rows in (before, before + 1))
         return first + (second - first) * (when - before)
+
+    def spring(self, values: Array, frequencies: Array, damping: float) -> Array:
+        """Return where masses on springs are (frames, n, ...) that follow the values. Frequencies (n,) are in radians.
+
+        Each harmonic is filtered alone, so a loop closes exactly. Otherwise the masses start at rest.
+        """
+        reach = 0 if self.loop else math.ceil(_RINGING * self.fps / (damping * frequencies.min()))
+        longer = values[:-1] if self.loop else self.padded(values, reach)
+        ratios = 2 * np.pi * np.fft.rfftfreq(len(longer), 1 / self.fps)[:, None] / frequencies
+        gains = (1 / (1 - ratios**2 + 2j * damping * ratios)).reshape(*ratios.shape, *[1] * (values.ndim - 1))
+        moved = np.fft.irfft(np.fft.rfft(longer, axis=0)[:, None] * gains, len(longer), axis=0)
+        return moved[(reach + np.arange(self.frames)) % len(longer)]
 
     def rate(self, values: Array) -> Array:
         """Return the change per second."""

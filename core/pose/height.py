@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..math import Array, Z, dot, length
+from ..math import DEGREE, Array, Z, dot, length
 from ..math.curves import ease_in, soft_limit
 from ..plan.plan import Plan
 from ..rig.character import Character
@@ -21,6 +21,7 @@ from .pose import Pose
 _LONGEST_STAND, _SETTLING, _GROUND_SMOOTHING, _VAULT_SMOOTHING = 2.0, 0.4, 0.3, 0.06
 _HEAVY_CROUCH = 0.12  # added at a weight of 1
 _DEEPEST_CROUCH, _CROUCH_BELLY = 0.25, 0.6  # of the hip height, and at most of the clearance under the trunk
+_BACK_TILT = 0.5  # of the chest's lift
 _BREATH_DIP = 0.003  # leg lengths
 _LOWEST_HIP = 0.2  # of its height, however far away its foot is
 _SWING_SLACK = (0.08, 0.6)  # leg lengths by the arc and by its square: a foot in the air may fall short
@@ -60,7 +61,11 @@ def wanted_heights(style: Style, rhythm: Rhythm) -> Array:
     crouch = np.maximum(settings.crouch, rhythm.gait.crouch) + _HEAVY_CROUCH * np.maximum(settings.weight, 0)
     room = min(_DEEPEST_CROUCH * character.hip_height, _CROUCH_BELLY * max(character.belly, 0))
     sinking = crouch * room + _BREATH_DIP * character.leg_length * rhythm.inhaled * settings.bounce
-    return style.bob(rhythm) - sinking[:, None].repeat(len(character.backbone.rows), 1)
+    # Between rows of legs, a lifted chest is lowered hips: legs that stand straight can give no more.
+    tilt = np.outer(
+        np.sin(settings.chest_height * DEGREE * _BACK_TILT), character.hips[:, 0] @ character.backbone.across
+    )
+    return style.bob(rhythm) - sinking[:, None] - soft_limit(tilt.max(1, keepdims=True) - tilt, room)
 
 
 def excess_height(character: Character, reach: Array, feet: Feet, hips: Array, ups: Array) -> Array:

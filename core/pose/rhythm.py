@@ -61,6 +61,8 @@ def read_rhythm(style: Style, plan: Plan, contacts: Contacts, soles: Array) -> R
         breath=breath * (style.idle_seconds is None),
         velocity=velocity,
         acceleration=time.smooth(acceleration, _PULL_SMOOTHING) * activity[:, None],
+        turning=turning,
+        bend=signed_angle(trajectory.home_rotations[:, -1, :, 0], trajectory.home_rotations[:, 0, :, 0], up),
         stance_share=np.minimum((times[:, None] - land[contacts.step]) / stance_time[contacts.step], 1),
         duty=(stance_time / (stance_time + swing_time)).round(9)[contacts.step],
         ahead=ahead,

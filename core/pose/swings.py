@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ..gait.footsteps import Contacts
-from ..math import Array, cross, dot, look_rotation, rotate, smoothstep, unit
+from ..math import DEGREE, Array, Z, axis_angle, cross, dot, look_rotation, rotate, smoothstep, unit
 from ..math.curves import bezier, soft_limit
 from ..math.tables import rows_of
 from ..plan.plan import Plan
@@ -46,6 +46,8 @@ def carry_soles(plan: Plan, style: Style, contacts: Contacts) -> tuple[Array, Ar
     spare = np.zeros(air.shape)
     spare[air] = _SPARE_LIFT * dot(position[air] - line, up)
     spare[air] = (spare[air] - least_lift(share) * style.character.leg_length / 2) * (1 - blocked)
+    if style.settings.toe_out:
+        rotation = rotation @ axis_angle(Z, style.character.sides * style.settings.toe_out * DEGREE)
     return position, rotation, np.maximum(spare, 0)
 
 

@@ -16,6 +16,8 @@ from .pose import Pose
 
 # All tuned.
 _PELVIS_LEAN, _LEVEL_BODY_LEAN, _CHEST_LEAN = 0.55, 0.3, 1.15  # shares of the lean; the first is under a torso
+_BODY_CHEST = 0.5  # of the chest's lift, that a trunk of one piece takes
+_SQUARE_CHEST = 0.9  # of the hips' turn toward a sideways run, that the chest takes back
 _BANK_PIVOT = 0.6  # of the hip height, below the hips
 _BREATH_PITCH = 0.7 * DEGREE
 _BIPED_SETTLING, _MANY_LEGS_SETTLING = (0.014, 0.92 * DEGREE), (0.008, 0.46 * DEGREE)  # an idle's shift and roll
@@ -23,7 +25,7 @@ _CRAMPED = 0.02  # leg lengths that a hip may lack before the body rises
 _RISE_SMOOTHING, _DROP_SMOOTHING = 0.2, 0.1  # cycles
 _OWN_HEADING = 0.7  # share of its yaw that a trunk bone takes from the trajectory, not from the line through the rows
 _CAMBER, _SPRAWLED_CAMBER = 0.25, 0.9  # share of a cross slope that the trunk rolls with
-_BLADE_SWING, _HIP_SWING, _MOST_GIRDLE_LEAD = 0.62, 0.22, 0.6  # radians for each leg length of lead, and that lead
+_BLADE_SWING, _HIP_SWING, _MOST_GIRDLE_LEAD = 0.66, 0.26, 0.6  # radians for each leg length of lead, and that lead
 
 
 def fit_trunk(pose: Pose, plan: Plan, style: Style, rhythm: Rhythm, feet: Feet) -> Array:
@@ -69,6 +71,10 @@ def _whole_sway(style: Style, rhythm: Rhythm, backbone: Backbone) -> TrunkSway:
     sway.carrying[..., 1] += lean[:, None] * (_PELVIS_LEAN if backbone.torso else backbone.one_row or _LEVEL_BODY_LEAN)
     sway.chest[:, 0] += sway.bank
     sway.chest[:, 1] += lean * _CHEST_LEAN - _BREATH_PITCH * rhythm.inhaled * settings.spine
+    sway.chest[:, 1] -= settings.chest_height * DEGREE
+    if not backbone.torso:
+        sway.carrying[..., 1] -= settings.chest_height[:, None] * DEGREE * _BODY_CHEST * backbone.one_row
+    sway.chest[:, 2] -= _SQUARE_CHEST * rhythm.cycle.hip_turn
     return sway
 
 

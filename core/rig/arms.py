@@ -17,6 +17,7 @@ from .posture import Posture
 _PALM_TURN = 80 * DEGREE  # from facing forward to facing the thigh; the upper arm takes a third
 _CARRIED = 0.4  # an arm whose direction is this much forward is carried in front
 _HELD_OUT = 0.5  # and one whose direction is less steep than this is in a T-pose
+_PROP = 0.9  # of the arm's length; skin that reaches farther from the wrist is no hand
 _FAR_END = 0.8  # of the skin's reach, which stands in for a hand that has no bone
 _HAND_HEIGHT = 0.3  # of the hips'; the lowest that a hand hangs
 _STEEPEST_COSINE = 0.2  # of the bend or spread that keeps a long arm off the floor
@@ -39,6 +40,8 @@ class Arm:
     hang: Array  # (3, 3) brings the upper arm down
     straighten: Array  # (3, 3) brings the forearm in line with it
     hangs: bool  # False for an arm that is carried in front, like a raptor's
+    laden: bool = False  # its hand holds something big
+    own_bend: float = 0.0  # radians at the elbow that `straighten` leaves, in an arm that the user posed
     spread: float = 0.0  # radians from the vertical
     least_bend: float = 0.0  # radians at the elbow, to keep a long arm off the floor
     fingers: list[Finger] = field(default_factory=list)
@@ -55,10 +58,13 @@ def measure_arm(posture: Posture, anatomy: Anatomy, legs: Sequence[LegModel], li
     elbow = int(length(joints[1:-1] - (joints[0] + joints[-1]) / 2).argmin()) + 1 if len(joints) > 2 else None
     upper, fore = joints[elbow or -1] - joints[0], joints[-1] - joints[elbow or 0]
     whole = unit(joints[-1] - joints[0])
-    hangs = not posture.posed[bones[0]] and not whole[0] > max(_CARRIED, abs(whole[1]))
+    hangs = not whole[0] > max(_CARRIED, abs(whole[1]))
     named = bones[0], elbow and bones[elbow], bones[-1], side, whole, posture.undersides(bones)
-    if not hangs or length(upper) < tiny:
-        return Arm(*named, np.eye(3), np.eye(3), hangs=False)
+    held = posture.skin_of(posture.skeleton.family(bones[-1])) - posture.heads[bones[-1]]
+    laden = len(bones) > 2 and bool(length(held).max(initial=0) > _PROP * path_length(joints))
+    if not hangs or posture.posed[bones[0]] or length(upper) < tiny:
+        hangs, bend = hangs and whole[2] < -_HELD_OUT, float(np.arccos(np.clip(unit(upper) @ unit(fore), -1, 1)))
+        return Arm(*named, np.eye(3), np.eye(3), hangs, laden, own_bend=bend * hangs)
 
     spread, least_bend = _clear_spread(posture, anatomy, legs, bones, joints, side), 0.0
     tip = max(float(((skin - joints[elbow or 0]) @ unit(fore)).max()), tiny)
@@ -74,7 +80,7 @@ def measure_arm(posture: Posture, anatomy: Anatomy, legs: Sequence[LegModel], li
         hang = axis_angle(down, side * _PALM_TURN / 3) @ hang
         straighten = axis_angle(down, side * _PALM_TURN) @ straighten
     fingers = straight_fingers(posture, bones[-1], straighten.T @ (-side * Y))
-    return Arm(*named, hang, straighten, hangs, spread, least_bend, fingers)
+    return Arm(*named, hang, straighten, hangs, laden, 0.0, spread, least_bend, fingers)
 
 
 def _clear_spread(

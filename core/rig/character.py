@@ -75,6 +75,15 @@ class Character:
         return float(smoothstep(self.hips[0, 2] / self.height, *_STUBBY_HIPS)) * self.is_biped
 
     @cached_property
+    def girth(self) -> float:
+        """The lesser of the trunk and head's width and its depth from front to back; 0 without a skin."""
+        trunk = [
+            self.skeleton.index[name] for name in (self.anatomy.body, *self.anatomy.spine, self.anatomy.head) if name
+        ]
+        skin = self.posture.skin_of(trunk)
+        return float(np.ptp(skin[:, :2], axis=0).min()) if len(skin) else 0.0
+
+    @cached_property
     def plantigrade(self) -> bool:
         """Walks on two nearly straight legs, heel first."""
         knees_ahead = all(len(leg.lengths) < 3 and leg.frame[0, 1] > -0.5 for leg in self.legs)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ..math import Array, Z, unit
 from .anatomy.model import Anatomy
+from .jaw import open_jaw
 from .posture import Posture
 
 
@@ -15,6 +16,7 @@ class Neck:
     direction: Array  # (3,) from its base to the head
     lowest: float  # height of its lowest skin, such as a trunk's or a beard's
     undersides: list[tuple[int, Array]]
+    jaw: tuple[int, float] | None  # an open one, and the radians that shut it
 
 
 def measure_neck(posture: Posture, anatomy: Anatomy) -> Neck | None:
@@ -22,4 +24,5 @@ def measure_neck(posture: Posture, anatomy: Anatomy) -> Neck | None:
         return None
     bones = [posture.skeleton.index[name] for name in (*anatomy.neck, anatomy.head)]
     direction = unit(posture.heads[bones[-1]] - posture.heads[bones[0]], Z)
-    return Neck(bones, direction, float(posture.points_of(bones)[:, 2].min()), posture.undersides(bones))
+    lowest = float(posture.points_of(bones)[:, 2].min())
+    return Neck(bones, direction, lowest, posture.undersides(bones), open_jaw(posture, bones[-1]))

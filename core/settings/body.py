@@ -26,7 +26,20 @@ def _slider(label: str, help: str, low: float = -1, read: Read = "frame") -> Any
     return setting(0.0, "number", label, help, "character", low=low, high=1, read=read)
 
 
+def _carriage(label: str, help: str, low: float, high: float, read: Read = "frame") -> Any:
+    return setting(0.0, "number", label, help, "carriage", unit="degrees", low=low, high=high, read=read)
+
+
 # fmt: off
+@dataclass(frozen=True)
+class Spring:
+    bone: str = setting("", "text", "Bone", "A bone of a tail or a loose chain, or the first of a new chain", "spring")
+    strength: float = setting(
+        1.0, "number", "Strength", "How far this chain follows through. 0 holds it still", "spring", low=0, high=3)
+    stiffness: float = setting(
+        1.0, "number", "Stiffness", "Higher springs back sooner and swings less", "spring", low=0.1, high=10)
+
+
 @dataclass(frozen=True)
 class Oscillator:
     bone: str = setting("", "text", "Bone", "The bone to swing, or the first of a chain", "oscillator")
@@ -58,6 +71,12 @@ class BodySettings:
     irregularity: float = _slider(
         "Irregularity", "Uneven timing and placing of the steps. It still loops", low=0, read="step")
     seed: int = setting(0, "integer", "Seed", "Picks the irregularity", "character", low=0, high=2**31 - 1)
+    head_height: float = _carriage("Head Height", "Raises the neck and head; negative hangs them", -60, 45)
+    chest_height: float = _carriage("Chest Height", "Lifts the chest; negative slumps it", -40, 30)
+    tail_height: float = _carriage("Tail Height", "Raises the tail; negative tucks it", -90, 90)
+    elbow_bend: float = _carriage("Elbow Bend", "Added to the bend of the elbows", -30, 120)
+    arm_spread: float = _carriage("Arm Spread", "Holds the arms out from the body", -10, 90)
+    toe_out: float = _carriage("Toe Out", "Turns the feet outward; negative turns them in", -30, 45, read="clip")
     bounce: float = _layer("Bounce", "the body's rise and fall")
     pelvis: float = _layer("Pelvis", "the pelvis's sway, roll and turn")
     spine: float = _layer("Spine", "the back's twist, flex and undulation")
@@ -66,7 +85,10 @@ class BodySettings:
     arms: float = _layer("Arms", "the arm swing")
     head: float = _layer("Head", "the head's steadying and nod")
     tail: float = _layer("Tail", "the tail's sway")
-    wings: float = _layer("Wings", "the folding of wings")
+    wings: float = _layer("Wings", "the jolt of folded wings")
+    follow_through: float = _layer("Follow Through", "the springs of tails, ears, antennae, hair, capes and skirts")
+    springs: tuple[Spring, ...] = setting(
+        (), "records", "Springs", "The strength and stiffness of single chains", "layers", record=Spring)
     oscillators: tuple[Oscillator, ...] = setting(
         (), "records", "Oscillators", "Extra swings for any bone or chain", "layers", record=Oscillator)
 # fmt: on

@@ -10,12 +10,12 @@ from ..gait.cycle import Cycle
 from ..gait.flights import Flight
 from ..gait.footsteps import Contacts, Footsteps
 from ..gait.schedule import GaitSchedule
-from ..math import Array
+from ..math import Array, smoothstep
 from ..math.filters import Timeline
 from ..settings.keys import FrameSettings
 
 _STANDING_DUTY = 0.85  # a foot that is down for more of its step than this is standing, not stepping; tuned
-_BOB_MARGIN = 0.02  # cycles; tuned
+_BOB_MARGIN, _SETTLING = 0.02, 0.3  # cycles; tuned
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +32,8 @@ class Rhythm:
     breath: Array  # (frames,) radians; whole turns unless idling
     velocity: Array  # (frames, 3) creature space
     acceleration: Array  # (frames, 3) creature space
+    turning: Array  # (frames,) radians a second, to the left
+    bend: Array  # (frames,) radians by which the trajectory already turns the front legs against the hind
     stance_share: Array  # (frames, legs) how much of its contact has passed
     duty: Array  # (frames, legs) of the step in progress
     ahead: Array  # (frames, legs) each foot's lead on its home, in leg lengths
@@ -60,6 +62,18 @@ class Rhythm:
     def inhaled(self) -> Array:
         """(frames,) 0 to 2, once a breath."""
         return 1 - np.cos(self.breath)
+
+    @property
+    def unsettled(self) -> Array:
+        """(frames,) 1, but falling to 0 where a clip begins or ends standing, so that it joins the idle."""
+        if self.time.loop:
+            return np.ones(self.time.frames)
+        times = self.time.times / self.time.period
+        return np.maximum(smoothstep(np.minimum(times, times[-1] - times), 0, _SETTLING), self.activity)
+
+    def foreseen(self, signal: Array, span: float) -> Array:
+        """Return a signal (frames,) as it will be `span` cycles later."""
+        return self.time.delayed(signal, -span)
 
     def wobble(self, signal: Array) -> Array:
         """Return a signal (frames,) about its running mean."""

@@ -68,6 +68,7 @@ class HeadPose:
 
     nod: Array  # pitch of the head against a level gaze
     droop: Array  # pitch of the neck
+    carriage: tuple[Values, Values] = (0.0, 0.0)  # more of both, which is posture and stays whatever the strength
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +79,7 @@ class ArmPose:
     bend: Array  # of the elbow
     inward: Values = 0.0  # turn of the forearm across the body
     curl: Array | None = None  # of every finger joint
+    spread: Values = 0.0  # away from the body
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +88,8 @@ class TailPose:
 
     wag: Array
     lift: Array
+    carriage: Values = 0.0  # lift that is posture, and so stays whatever the layer's strength
+    freedom: float = 1.0  # share of its spring's swing that it has
 
 
 class Style:
@@ -96,6 +100,7 @@ class Style:
     rides_on_legs = False  # the body follows the legs' reach exactly, without smoothing
     has_base_pose = False  # then arms, tails and wings are left as that has them, not hung and folded
     idle_seconds: float | None = None  # without an idle of its own, the poser adds breath and a shift of weight
+    follows_through = False  # loose parts trail on springs, and the head leads into turns
     leg_slide = 0.0  # share of its length that a leg draws into its hip before its knee bends
 
     def __init__(self, character: Character, settings: Settings) -> None:
@@ -115,6 +120,9 @@ class Style:
 
     def gait(self, gait: Gait, speed: float | None) -> Gait:
         return gait
+
+    def hip_turn(self, gait: Gait) -> float:
+        return 0.0
 
     def timing(self, gait: Gait, asked: Timing, shortening: float) -> Timing:
         return asked

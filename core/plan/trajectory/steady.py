@@ -32,4 +32,4 @@ def steady_places(walker: Walker, travelled: Array) -> tuple[Array, Array]:
     character, yaw = walker.character, walker.cycle.turn_rate * travelled
     chord = walker.cycle.speed * travelled * np.sinc(yaw / (2 * np.pi))
     moved = rotate(axis_angle(Z, yaw / 2), travel_direction(walker.settings)) * chord[:, None]
-    return character.origin + moved @ character.axes.T, character.axes @ axis_angle(Z, yaw)
+    return character.origin + moved @ character.axes.T, character.axes @ axis_angle(Z, yaw + walker.cycle.hip_turn)

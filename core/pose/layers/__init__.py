@@ -4,17 +4,30 @@ from __future__ import annotations
 
 from ...styles.style import Style
 from .arms import arm_layers
+from .carriage import carriage_layers
 from .floor import floor_layers
 from .head import head_layers
 from .jumping import jump_layers
 from .layer import Layer
 from .look import look_layers
 from .oscillators import oscillator_layers
+from .springs import spring_layers
 from .tails import tail_layers
 from .wings import wing_layers
 
 # A later layer sees what the earlier ones did. The user's own swings come last, on top of all.
-ORDER = (head_layers, arm_layers, tail_layers, wing_layers, jump_layers, look_layers, floor_layers, oscillator_layers)
+ORDER = (
+    head_layers,
+    arm_layers,
+    tail_layers,
+    wing_layers,
+    carriage_layers,
+    jump_layers,
+    look_layers,
+    floor_layers,
+    spring_layers,
+    oscillator_layers,
+)
 
 
 def layers_of(style: Style) -> tuple[list[Layer], list[Layer]]:
@@ -22,5 +35,7 @@ def layers_of(style: Style) -> tuple[list[Layer], list[Layer]]:
     character = style.character
     layers = [layer for source in ORDER for layer in source(style) if layer.weight]
     on_legs = set(character.skeleton.family(*(bone for leg in character.legs for bone in leg.bones)))
-    after = [layer for layer in layers if on_legs.issuperset(layer.bones)]
+    after = [layer for layer in layers if layer.after_legs or on_legs.issuperset(layer.bones)]
+    loose = {bone for layer in after for bone in layer.bones}
+    after = [layer for layer in layers if layer in after or loose.issuperset(layer.bones)]
     return [layer for layer in layers if layer not in after], after

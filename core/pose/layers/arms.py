@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from ...math import Array, Y, axis_angle, from_rotvec, unit
+from ...math import Array, X, Y, axis_angle, from_rotvec, unit
 from ...rig.arms import Arm
 from ...rig.hands import FINGER_BONES
 from ...styles.rhythm import Rhythm
@@ -16,6 +16,8 @@ from .layer import Layer
 
 # All tuned.
 _CARRIED_SWING, _CARRIED_BEND = 0.7, 0.25  # the shares that an arm has which is carried in front
+_POSED_BEND = 0.3  # of the style's bend under way, that is added to an elbow which the user posed more bent
+_STEADY_PROP = 0.6  # of the arm's swing, that the wrist takes out
 _SPREAD_INWARD = 0.25  # of the arm's spread, by which the forearm turns in
 
 
@@ -28,13 +30,18 @@ def _swing(style: Style, arm: Arm, pose: Pose, rhythm: Rhythm, bob: Array) -> No
     if (wanted := style.arm(rhythm, arm)) is None:
         return
     chest = pose.rotation(pose.parents[arm.shoulder])
-    upper = chest @ axis_angle(Y, -wanted.swing * (1 if arm.hangs else _CARRIED_SWING))
+    swing = wanted.swing * (1 if arm.hangs else _CARRIED_SWING)
+    upper = chest @ axis_angle(Y, -swing) @ axis_angle(X, arm.side * wanted.spread)
     pose.drive(arm.shoulder, upper @ arm.hang)
     if arm.elbow is not None:
         bend = np.hypot(wanted.bend * (1 if arm.hangs else _CARRIED_BEND), arm.least_bend)
+        bend = np.maximum(bend - arm.own_bend, _POSED_BEND * bend * rhythm.activity) if arm.own_bend else bend
         inward = arm.side * (_SPREAD_INWARD * arm.spread + wanted.inward)
         axis = -np.stack([np.sin(inward), np.cos(inward), arm.side * np.tan(arm.spread) * np.cos(inward)], -1)
         pose.drive(arm.elbow, upper @ axis_angle(unit(axis), bend) @ arm.straighten)
+    if arm.laden:
+        steadied = _STEADY_PROP * swing * rhythm.activity
+        pose.drive(arm.hand, axis_angle(chest[..., 1], steadied) @ pose.rotation(arm.hand))
     if wanted.curl is not None and arm.fingers:
         curls = np.outer(range(1, FINGER_BONES + 1), wanted.curl)
         bends = np.multiply.outer(np.array([axis for _, axis in arm.fingers]), curls)

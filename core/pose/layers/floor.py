@@ -28,7 +28,7 @@ def floor_layers(style: Style) -> list[Layer]:
 
     def layer(weight: float, base: int, undersides: list[tuple[int, Array]], axis: Array, span: float) -> Layer:
         span = _POSED_SMOOTHING if style.has_base_pose else span
-        return Layer([base], weight, partial(_lift, base, undersides, axis, span))
+        return Layer([base], weight, partial(lift_off_ground, base, undersides, axis, span))
 
     layers = [layer(settings.tail, tail.bones[0], tail.undersides, Y, _TAIL_SMOOTHING) for tail in character.tails]
     if neck := character.neck:
@@ -39,7 +39,7 @@ def floor_layers(style: Style) -> list[Layer]:
     return layers
 
 
-def _lift(
+def lift_off_ground(
     base: int, undersides: list[tuple[int, Array]], axis: Array, span: float, pose: Pose, rhythm: Rhythm, bob: Array
 ) -> None:
     """Swing a posed bone about a creature axis as far as the skin on it needs, smoothly over `span` cycles."""

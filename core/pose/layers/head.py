@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from ...math import DEGREE, Array, Y, from_rotvec, inverse, smoothstep, to_rotvec
+from ...math import DEGREE, Array, Y, Z, axis_angle, from_rotvec, inverse, smoothstep, to_rotvec
 from ...rig.neck import Neck
 from ...styles.rhythm import Rhythm
 from ...styles.style import Style
@@ -18,7 +18,7 @@ _STEADYING = 0.85  # share of the trunk's sway that the head takes out
 _LED, _LED_SMOOTHING = (0, 0.6, 1), 0.5  # an animal's head goes with this much of a slow roll, pitch and yaw; cycles
 _ROOM_TO_NOD = (0.05, 0.3)  # leg lengths under a trunk or a beard, from none to enough
 _LEAST_NOD = 0.3  # the share that is left with none
-_PERCHED_NECK = 42 * DEGREE  # above the horizontal, for a bird that was posed in flight
+_PERCHED_NECK = 58 * DEGREE  # above the horizontal, for a bird that was posed in flight
 _IDLE_GLANCE = 2.5 * DEGREE
 
 
@@ -32,13 +32,15 @@ def _steady(style: Style, neck: Neck, pose: Pose, rhythm: Rhythm, bob: Array) ->
         return
     character, weight, bones = pose.character, rhythm.settings.head, neck.bones
     chest = pose.rotation(pose.parents[bones[0]])
-    sway = to_rotvec(inverse(chest) @ pose.trajectory[0])
+    sway = to_rotvec(inverse(chest) @ pose.trajectory[0] @ axis_angle(Z, -rhythm.cycle.hip_turn))
     if not character.is_biped:  # slopes and bends lead the head; only the sway is taken out
         sway = sway - rhythm.time.smooth(sway, _LED_SMOOTHING) * _LED * rhythm.activity[:, None]
     room = float(smoothstep(neck.lowest / character.leg_length, *_ROOM_TO_NOD)) if character.sprawl < 0.5 else 1.0
-    nod, droop = wanted.nod * (_LEAST_NOD + (1 - _LEAST_NOD) * room) * weight, wanted.droop * room * weight
+    nod = (wanted.nod * weight + wanted.carriage[0]) * (_LEAST_NOD + (1 - _LEAST_NOD) * room)
+    droop = wanted.droop * weight + wanted.carriage[1]
+    droop = np.where(droop > 0, droop * room, droop)
     if character.is_biped and any(wing.spread for wing in character.wings):
-        droop -= max(_PERCHED_NECK - np.arcsin(neck.direction[2]), 0) * np.minimum(weight, 1)
+        droop -= max(_PERCHED_NECK - np.arcsin(neck.direction[2]), 0)
 
     gaze = sway * _STEADYING * np.minimum(weight, 1)[:, None] + np.outer(nod, Y)
     gaze[:, 2] += _IDLE_GLANCE * weight * np.sin(rhythm.breath) * rhythm.inhaled

@@ -17,3 +17,4 @@ class Layer:
     bones: list[int]  # the mask: those that it turns. What hangs from them comes along
     weight: float  # its highest in the clip. At 0 the layer is left out, and its bones get no keys from it
     apply: Callable[[Pose, Rhythm, Array], None]  # also takes the body's bob (frames,)
+    after_legs: bool = False  # it looks at the posed legs. So does any layer that turns only their bones

@@ -6,13 +6,14 @@ from functools import partial
 
 import numpy as np
 
-from ...math import Array, X, Y, axis_angle, cross, dot, unit
+from ...math import Array, X, Y, axis_angle, cross, dot, from_rotvec, rotate, unit
 from ...rig.tails import Tail
 from ...styles.rhythm import Rhythm
 from ...styles.shapes import tail_spread
 from ...styles.style import Style
 from ..pose import Pose
 from .layer import Layer
+from .springs import TAIL, follow_through, spring_of
 
 # All tuned.
 _STREAMING = 0.6  # share of its droop that a tail loses in a run
@@ -35,9 +36,12 @@ def _sway(style: Style, tail: Tail, pose: Pose, rhythm: Rhythm, bob: Array) -> N
         carriage += np.outer(levelling, tail_spread(tail))
     # A tail that hangs or stands has to swing sideways, not twist about its own length.
     sideways = cross(Y, unit(tail.reach * (1, 0, 1), -X))
-    bends = axis_angle(Y, wanted.lift * weight + carriage * np.minimum(weight, 1)) @ axis_angle(
-        sideways, wanted.wag * weight
-    )
+    carried = axis_angle(Y, wanted.carriage + carriage)
+    bends = carried @ axis_angle(Y, wanted.lift * weight) @ axis_angle(sideways, wanted.wag * weight)
+    if (spring := spring_of(style, tail.bones)).strength * style.settings.follow_through:
+        joints = np.vstack([character.posture.heads[tail.bones], character.posture.heads[tail.bones[0]] + tail.reach])
+        swings = follow_through(pose, rhythm, tail.bones[0], joints, TAIL, spring)
+        bends = from_rotvec(rotate(carried, swings) * (wanted.freedom * weight)[..., None]) @ bends
     for bone, is_reversed, bend in zip(tail.bones, tail.reversed, bends.swapaxes(0, 1), strict=True):
         rotation, head = base @ bend, None
         if is_reversed:

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-import numpy as np
-
-from ...math import Array, X, axis_angle, slerp
+from ...math import Array, X, axis_angle
 from ...rig.wings import Wing
 from ...styles.rhythm import Rhythm
 from ...styles.style import Style
@@ -26,4 +24,4 @@ def _fold(style: Style, wing: Wing, pose: Pose, rhythm: Rhythm, bob: Array) -> N
     weight = rhythm.settings.wings
     carried = pose.rotation(pose.parents[wing.bone]) @ axis_angle(X, -wing.side * weight * flap)
     for bone, fold in wing.folds.items():
-        pose.drive(bone, carried @ slerp(np.eye(3), fold, np.minimum(weight, 1)))
+        pose.drive(bone, carried @ fold)

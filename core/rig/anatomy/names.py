@@ -19,6 +19,11 @@ _HINTS = {
     "tail": {"tail", "sting", "stinger"},
     "wing": {"wing", "wings"},
     "trimming": {"skirt", "dress", "cape", "cloak", "coat", "cloth", "hair", "ear", "antenna", "fin", "fang", "palp"},
+    "soft": {"ear", "ears", "antenna", "antennae", "feeler", "whisker", "tentacle", "mane", "beard", "sec"}
+    | {"hair", "bangs", "ponytail", "pigtail", "braid", "ribbon", "tassel", "scarf", "sash"}
+    | {"skirt", "dress", "cape", "cloak", "coat", "robe", "cloth"},
+    "rigid": {"jaw", "chin", "tongue", "mouth", "lip", "teeth", "tooth", "eye", "brow", "lid", "nose", "horn", "tusk"}
+    | {"rib", "ribcage", "arm", "hand", "weapon", "sword", "shield", "gun", "cannon", "piston", "prop", "backpack"},
     "twist": {"twist"},
     "end": {"end", "nub", "leaf", "tip", "site"},
 }

@@ -44,6 +44,7 @@ class ExampleStyle(Style):
 
     even_frames = False
     has_base_pose = True
+    follows_through = True
 
     def __init__(self, character: Character, settings: Settings, examples: Sequence[Example] = ()) -> None:
         fitted = [fitted_to(character, example) for example in examples]
@@ -159,7 +160,9 @@ class ExampleStyle(Style):
         """The example has its own sway. What it cannot know of is added: bends, slopes and changes of speed."""
         lean, bank = trunk.lean_into_effort(self.character, rhythm)
         lean += _BORROWED_LEAN * self.playback.made_to_run(rhythm) - _WEARY_LEAN * np.minimum(rhythm.settings.energy, 0)
-        return replace(super().sway(rhythm, backbone), lean=lean * backbone.one_row, bank=bank)
+        sway = super().sway(rhythm, backbone)
+        trunk.bend_into_turns(self.character, rhythm, backbone, sway)
+        return replace(sway, lean=lean * backbone.one_row, bank=bank)
 
     def bob(self, rhythm: Rhythm) -> Array:
         running = self.playback.made_to_run(rhythm)[:, None]

@@ -9,7 +9,7 @@ import numpy as np
 from ...gait.schedule import GaitSchedule
 from ...gait.style import Lanes
 from ...gait.tables import Gait
-from ...math import TINY, Array, smoothstep
+from ...math import DEGREE, TINY, Array, smoothstep
 from ...math.curves import bump
 from ...rig.arms import Arm
 from ...rig.backbone import Backbone
@@ -20,6 +20,7 @@ from ..rhythm import Rhythm
 from ..shapes import eased_swing, least_lift
 from ..style import ArmPose, FootRoll, HeadPose, Style, Swing, TailPose, TrunkSway
 from . import appendages, feet, height, trunk
+from .arms import swing_arm
 from .gaits import emboldened
 from .rolls import MOST_ROLL, balanced_centres, fitted_strokes
 from .strokes import RUNNING_STRIDE, SPRINTING_STRIDE, running_share
@@ -34,15 +35,25 @@ _ANIMAL_SKEW, _RUNNER_SKEW = 0.12, 0.52  # a runner's heel kicks up behind
 _LOW_STEP = (0.18, 0.1)  # of the leg's reach: a step that is not low, and one that is
 _BIPED_TRACK, _QUADRUPED_TRACK = 0.72, 0.85  # of the hips' width, that the feet walk apart
 _RUNNING_CLEARANCE = 0.4  # of the least lift, added because a running foot is low for much of its way forward
+_HIP_FOLLOW, _MOST_HIP_TURN, _BACKPEDAL = 0.85, 58, 112  # a share of the direction, and degrees
 _EARLY = (2, 4.5)  # the shape of a bump early in the swing
 _GIRDLE_SMOOTHING = 0.08  # cycles
 
 
 class Natural(Style):
     fastest_walk = 1.2
+    follows_through = True
 
     def gait(self, gait: Gait, speed: float | None) -> Gait:
         return emboldened(self.character, gait)
+
+    def hip_turn(self, gait: Gait) -> float:
+        """A runner does not sidestep: the legs run, forward or backward, nearly along the way of travel."""
+        if len(self.character.legs) != 2 or not self.character.backbone.torso or not gait.has_flight or gait.hops:
+            return 0.0
+        way = (self.settings.direction + 180) % 360 - 180
+        way -= np.copysign(180, way) * (abs(way) > _BACKPEDAL)
+        return float(np.clip(_HIP_FOLLOW * way, -_MOST_HIP_TURN, _MOST_HIP_TURN)) * DEGREE
 
     def lanes(self, gait: Gait, standing: Lanes) -> Array:
         """Walking feet come in under the body."""
@@ -115,10 +126,10 @@ class Natural(Style):
         return appendages.carry_head(self.character, rhythm.settings, rhythm, neck, bob)
 
     def arm(self, rhythm: Rhythm, arm: Arm) -> ArmPose:
-        return appendages.swing_arm(self.character, rhythm.settings, rhythm, arm)
+        return swing_arm(self.character, rhythm, arm)
 
     def tail(self, rhythm: Rhythm, tail: Tail, bob: Array) -> TailPose:
-        return appendages.sway_tail(self.character, rhythm.settings, rhythm, tail, bob)
+        return appendages.sway_tail(self.character, rhythm.settings, rhythm, tail)
 
     def wing_flap(self, rhythm: Rhythm, bob: Array) -> Array:
         return appendages.flap_wings(self.character, rhythm, bob)

@@ -1,41 +1,35 @@
-"""How a living body carries its head, arms, tail and wings. Figures are tuned; angles are degrees and lags cycles."""
+"""How a living body carries its head, tail and wings. Figures are tuned; angles are degrees and lags cycles."""
 
 from __future__ import annotations
 
 import numpy as np
 
 from ...math import DEGREE, Array, length, smoothstep, unit
-from ...rig.arms import Arm
 from ...rig.character import Character
 from ...rig.neck import Neck
 from ...rig.tails import Tail
 from ...settings.keys import FrameSettings
 from ..rhythm import Rhythm
 from ..shapes import tail_spread, tail_wave
-from ..style import ArmPose, HeadPose, TailPose
+from ..style import HeadPose, TailPose
+from .height import heft
 
-_HEAD_JOLT, _FULL_JOLT = 0.015, 0.04  # leg lengths of bob that move the head fully, and a tail or a wing
+_HEAD_JOLT, _FULL_JOLT = 0.015, 0.04  # leg lengths of bob that move the head fully, and a wing
 
 _FALL_NOD, _FALL_LAG = 1.2, 0.06  # as the body falls
 _STEP_NOD, _STEP_LAG = 0.7, 0.9  # at each walking step; this lag is in radians
-_NECK_NOD, _HEAD_DROOP = 2.4, 0.3  # a level neck's share of the nod, and the head's of the neck's droop
-_EAGER_NECK = (6, 6)  # an animal lowers its neck under way, and more as it runs
-_CROUCH_NECK, _WEARY_NECK, _LIVELY_NECK, _WEARY_HEAD = 28, 20, -10, 8
+_STUBBY_NOD, _HEAVY_NOD = 1.2, 1.5  # shares added to both
+_NECK_NOD, _HEAD_DROOP = 1.2, 0.3  # a level neck's share of the nod, and the head's of the neck's droop
+_FORELEG_NOD, _FORELEG_SMOOTHING = 6.5, 0.12  # a level neck is lowest as each foreleg bears most
+_GALLOP_NOD = 9  # and as both do
+_PECK, _PECK_LAG = 9, 1.2  # of a bird's neck at each step, and radians
+_EAGER_NECK = (7, 6)  # an animal lowers its neck under way, and more as it runs
+_CROUCH_NECK, _WEARY_NECK, _LIVELY_NECK, _WEARY_HEAD, _HEAVY_NECK = 28, 20, -10, 12, 8
 _SPRAWLED_NECK = 0.3  # of all that
 
-_ARM_SWING, _ARM_BACK = (19, 14), (3, 9)  # each walking, and added running
-_ELBOW, _MOVING_ELBOW, _ELBOW_SWING, _RUNNING_ELBOW = 12, 9, 11, 62
-_CROUCH_ELBOW, _STUBBY_ELBOW = 70, 30
-_SHOULDER_LAG, _ELBOW_LAG = 0.02, 0.06
-_ENERGETIC_ARMS, _CROUCH_ARMS, _STUBBY_ARMS, _CARRIED_ARMS = 0.45, -0.7, 0.4, 0.4  # shares of the swing
-_HOP_ARMS, _HOP_LAG, _HOP_SMOOTHING = 4.5, 0.05, 0.1  # full swings for each leg length that both feet trail
-_BREATH_ARMS, _RUNNING_INWARD = 1.2, 14.3
-_FINGER_CURL = (17, 28)  # walking, and added running
-
-_WAG, _RUNNING_WAG = 17, 0.45  # and the share of it that is left in a run
+_WAG, _RUNNING_WAG = 22, 0.4  # and the share of it that is left in a run
 _IDLE_WAG, _IDLE_WAG_LAG = 6, 1.7  # this lag is in radians, at the tip
-_TAIL_BOB, _TAIL_BOB_LAG = 16, (0.04, 0.16)  # at the base, and added at the tip
-_TAIL_LIFT = (18, 26)  # of a hanging tail under way, and added running
+_TAIL_LIFT = (44, 16)  # of a hanging tail under way, and added running
 _LIVELY_TAIL, _CROUCH_TAIL = 22, -18
 _ROOM_TO_DROOP = (-0.7, -0.1)  # the tail's upward direction, from none to enough
 _LONG_TAIL, _HEAVY_TAIL = 1.5, 0.5  # leg lengths, and the share of the motion that a longer or a dragged tail has
@@ -47,46 +41,51 @@ def carry_head(character: Character, settings: FrameSettings, rhythm: Rhythm, ne
     level = max(neck.direction[0], 0)
     falling = -rhythm.time.delayed(rhythm.wobble(bob), _FALL_LAG) / (_HEAD_JOLT * character.leg_length)
     stepping = np.cos(2 * rhythm.beat - _STEP_LAG) * rhythm.activity * (1 - rhythm.running)
-    nod = _FALL_NOD * np.tanh(falling) + _STEP_NOD * stepping
+    heavy = heft(character, rhythm)
+    nod = (_FALL_NOD * np.tanh(falling) + _STEP_NOD * stepping) * (
+        1 + _STUBBY_NOD * character.stubby + _HEAVY_NOD * heavy
+    )
+    upright = 1 + (_SPRAWLED_NECK - 1) * character.sprawl
+    droop = level * _NECK_NOD * nod * upright
+    if not character.is_biped:
+        bearing = (np.sin(np.pi * rhythm.stance_share) ** 2 * rhythm.stepping)[:, character.backbone.rows[0]].sum(1)
+        bearing = rhythm.wobble(rhythm.time.smooth(bearing, _FORELEG_SMOOTHING))
+        droop += (
+            2
+            * level
+            * bearing
+            * (_FORELEG_NOD + (_GALLOP_NOD - _FORELEG_NOD) * rhythm.running)
+            * (1 - character.sprawl)
+        )
+    pecking = 0 * nod
+    if _pecks(character):
+        pecking = _PECK * np.cos(2 * rhythm.beat - _PECK_LAG) * (rhythm.activity - rhythm.running)
+
     weary, lively = np.maximum(-settings.energy, 0), np.maximum(settings.energy, 0)
-    mood = _CROUCH_NECK * settings.crouch + _WEARY_NECK * weary + _LIVELY_NECK * lively + settings.lean
+    mood = _CROUCH_NECK * settings.crouch + _WEARY_NECK * weary + _LIVELY_NECK * lively + _HEAVY_NECK * heavy
     eager = _with_running(_EAGER_NECK, rhythm) * rhythm.activity * (not character.is_biped) * (1 - character.sprawl)
-    droop = level * ((_NECK_NOD * nod + mood) * (1 + (_SPRAWLED_NECK - 1) * character.sprawl) + eager)
-    return HeadPose((nod + _WEARY_HEAD * weary + _HEAD_DROOP * droop) * DEGREE, droop * DEGREE)
+    hung = level * ((mood + settings.lean) * upright + eager)
+    carriage = (_WEARY_HEAD * weary + _HEAD_DROOP * hung) * DEGREE, hung * DEGREE
+    return HeadPose((nod + _HEAD_DROOP * droop) * DEGREE, (droop + pecking) * DEGREE, carriage)
 
 
-def swing_arm(character: Character, settings: FrameSettings, rhythm: Rhythm, arm: Arm) -> ArmPose:
-    """Against the leg on its side, or in a hop against both."""
-    time, activity, running = rhythm.time, rhythm.activity, rhythm.running
-    crouch, lead = np.maximum(settings.crouch, rhythm.gait.crouch), -arm.side * rhythm.scissor[:, 0]
-    if rhythm.gait.hopping.any():
-        together = time.smooth(rhythm.ahead.mean(1), _HOP_SMOOTHING) * activity * rhythm.gait.hopping
-        lead = lead - _HOP_ARMS * time.delayed(together, _HOP_LAG)
-    vigour = settings.arms * (1 + _ENERGETIC_ARMS * settings.energy) * (1 if arm.hangs else _CARRIED_ARMS)
-    vigour = vigour * (1 + _CROUCH_ARMS * crouch + _STUBBY_ARMS * character.stubby)
-    swing = vigour * _with_running(_ARM_SWING, rhythm) * time.delayed(lead, _SHOULDER_LAG)
-    swing += _BREATH_ARMS * rhythm.inhaled - _with_running(_ARM_BACK, rhythm) * activity
-    bend = _ELBOW + (_MOVING_ELBOW + _ELBOW_SWING * vigour * time.delayed(lead, _ELBOW_LAG)) * activity
-    bend += _RUNNING_ELBOW * running + (_CROUCH_ELBOW * crouch + _STUBBY_ELBOW * character.stubby) * (1 - running)
-    curl = _with_running(_FINGER_CURL, rhythm) * np.minimum(settings.arms, 1)
-    return ArmPose(swing * DEGREE, bend * DEGREE, _RUNNING_INWARD * DEGREE * running * arm.hangs, curl * DEGREE)
+def _pecks(character: Character) -> bool:
+    """A bird thrusts its head at each step, where a dinosaur holds it steady."""
+    return character.is_biped and not character.plantigrade and bool(character.wings)
 
 
-def sway_tail(character: Character, settings: FrameSettings, rhythm: Rhythm, tail: Tail, bob: Array) -> TailPose:
-    """A wave a cycle runs down it, and the body's bob follows."""
+def sway_tail(character: Character, settings: FrameSettings, rhythm: Rhythm, tail: Tail) -> TailPose:
+    """A wave a cycle runs down it. Its spring adds the body's bob."""
     along, upward, upright = tail.along, unit(tail.reach)[2], 1 - character.sprawl
     is_heavy = length(tail.reach) > _LONG_TAIL * character.leg_length or character.sprawl > 0.5
     spread, freedom = tail_spread(tail), _HEAVY_TAIL if is_heavy else 1.0
     idling = np.sin(2 * rhythm.breath[:, None] - _IDLE_WAG_LAG * along) + np.sin(_IDLE_WAG_LAG * along)
     wag = _WAG * tail_wave(rhythm, tail) * (1 + (_RUNNING_WAG - 1) * rhythm.running[:, None])
     wag += _IDLE_WAG * idling * spread
-    jolt = rhythm.time.delayed(_jolt(character, rhythm, bob), _TAIL_BOB_LAG[0] + _TAIL_BOB_LAG[1] * along)
     raised = rhythm.activity * _with_running(_TAIL_LIFT, rhythm) * max(-upward, 0) * upright
     spirits = (_LIVELY_TAIL * settings.energy + _CROUCH_TAIL * settings.crouch) * upright * (not character.is_biped)
     spirits *= np.where(spirits > 0, 1, smoothstep(upward, *_ROOM_TO_DROOP))
-    return TailPose(
-        freedom * wag * DEGREE, ((raised + spirits)[:, None] - freedom * _TAIL_BOB * jolt) * spread * DEGREE
-    )
+    return TailPose(freedom * wag * DEGREE, 0 * wag, (raised + spirits)[:, None] * spread * DEGREE, freedom)
 
 
 def flap_wings(character: Character, rhythm: Rhythm, bob: Array) -> Array:

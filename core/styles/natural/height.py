@@ -21,7 +21,7 @@ class Bob:
 
 
 _BIPED = Bob(vault=0.55, most=0.055)  # people's hips travel 3 to 5 cm
-_MANY_LEGS = Bob(vault=0.35, most=0.028)  # tuned
+_MANY_LEGS = Bob(vault=0.45, most=0.04)  # tuned
 
 # Tuned against people's mean joint angles at this Froude number (Schwartz et al. 2008).
 _WALKING_FROUDE = 0.185
@@ -33,7 +33,11 @@ _GIVE_TIMES = (0.18, 0.6)  # shares of the stance at which the give is deepest, 
 _MOST_GIVE = 1.6  # times that, in a fast walk
 _LANDING_REACH = 0.988  # of an animal leg's full reach at touchdown and lift-off; a dead straight one would jerk
 _ENERGETIC_BOUNCE, _HEAVY_BOUNCE = 0.35, 0.25  # added at 1
-_LIMP_DIP = 0.03  # leg lengths
+_HEAVY_DROP, _STUBBY_DROP = 0.06, 0.07  # leg lengths that the body sinks onto each foot that lands
+_DROP_TIMES = (0.2, 0.62)  # shares of the stance at which that is deepest, and over
+_BULKY = (0.5, 0.9)  # leg lengths across a trunk that begins to look heavy, and one that does
+_BULK = 0.7  # the weight that such a trunk shows
+_LIMP_DIP = 0.06  # leg lengths
 _VAULT_SMOOTHING = 0.1  # cycles
 
 
@@ -58,6 +62,7 @@ def bob(character: Character, settings: FrameSettings, rhythm: Rhythm) -> Array:
     for side in (1, -1):
         lame, limp = spared_leg(character, side), np.maximum(side * settings.limp, 0)
         heights -= _LIMP_DIP * np.outer(limp * rhythm.load[:, lame], across[lame] > 0)
+    heights -= _drop(character, rhythm)[:, None] * impact(rhythm) @ across * 2
     heights *= character.leg_length * activity[:, None]
     springing = np.maximum(activity * rhythm.gait.hopping, rhythm.running)
     if springing.any():
@@ -68,11 +73,29 @@ def bob(character: Character, settings: FrameSettings, rhythm: Rhythm) -> Array:
 def ride(character: Character, settings: FrameSettings, rhythm: Rhythm, vaulting: Array, level: Array) -> Array:
     """Straight legs would have the body vault further than animals do. They bend instead."""
     trough, crest = (sign * rhythm.time.envelope(sign * vaulting, rhythm.bob_span) for sign in (-1, 1))
-    most = _table(character).most * character.leg_length * _bounce(settings)[:, None]
+    most = _table(character).most + _drop(character, rhythm) + _LIMP_DIP * np.abs(settings.limp)
+    most = (most * character.leg_length * _bounce(settings))[:, None]
     walking = trough + (vaulting - trough) * np.minimum(
         most / np.maximum(crest - trough, 1e-9 * character.leg_length), 1
     )
     return walking + (level - walking) * np.maximum(rhythm.gait.hopping, rhythm.running)[:, None]
+
+
+def heft(character: Character, rhythm: Rhythm) -> Array:
+    """Return how heavy the creature looks (frames,), from 0 to 1: by the Weight slider, and by its own bulk."""
+    bulk = _BULK * smoothstep(character.girth / character.leg_length, *_BULKY) * (1 - character.stubby)
+    return np.clip(rhythm.settings.weight + bulk * character.is_biped * (not character.wings), 0, 1)
+
+
+def impact(rhythm: Rhythm) -> Array:
+    """Return how far each leg is into taking the weight as it lands (frames, legs), from 0 to 1."""
+    deepest, over = _DROP_TIMES
+    taking = smoothstep(rhythm.stance_share, 0, deepest) * smoothstep(rhythm.stance_share, over, deepest)
+    return taking * rhythm.stepping * (rhythm.activity - rhythm.running)[:, None]
+
+
+def _drop(character: Character, rhythm: Rhythm) -> Array:
+    return (_HEAVY_DROP * heft(character, rhythm) + _STUBBY_DROP * character.stubby) * (1 - character.sprawl / 2)
 
 
 def _table(character: Character) -> Bob:

@@ -7,11 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...math import DEGREE, Array, length, smoothstep
+from ...math.curves import soft_limit
 from ...rig.backbone import Backbone
 from ...rig.character import Character
 from ...settings.keys import FrameSettings
 from ..rhythm import Rhythm
 from ..style import TrunkSway
+from .height import heft, impact
 
 
 @dataclass(frozen=True)
@@ -30,32 +32,41 @@ class Sway:
 
 # All tuned.
 _UPRIGHT = Sway(
-    (1, 0.3), (2.6, 2.6), (1.6, 1.6), (5.5, 5.5), (1, 1), (5, 9), heavy_chest_roll=1.5, energetic_chest_yaw=2
+    (1, 0.3), (2.6, 2.6), (1.6, 1.6), (5.5, 2.8), (1, 1), (5, 11), heavy_chest_roll=-5, energetic_chest_yaw=2
 )
-_BENDING = Sway((1, 0), (2.6, 1.04), (0, 0), (4.5, 2.25), (0, 0), (2, 2))  # a back between rows of legs
+_BENDING = Sway((1, 0), (3.2, 1.04), (0, 0), (5.5, 2.25), (0, 0), (2, 2))  # a back between rows of legs
 _RIGID = replace(_BENDING, roll=(3.5, 1.4))  # one bone that carries them all
 _TRACK_SHIFT = 0.13  # of the distance between a biped's feet
 _BIPED_SHIFT, _MANY_LEGS_SHIFT = 0.05, 0.012  # the most, in leg lengths
-_HEAVY_PELVIS = 0.5  # added at a weight of 1
+_HEAVY_PELVIS, _HEAVY_SHIFT, _STUBBY_PELVIS = 0.5, 0.8, 0.4  # added at 1
+_STUBBY_WADDLE = -4  # degrees that the chest rolls against the hips'
+_BEND_SECONDS, _MOST_BEND = 0.22, 30 * DEGREE  # the shoulders face where the hips will this much later
+_CHEST_LEAD, _BEND_SMOOTHING = 0.4, 0.3  # an upright chest's share of that, and cycles
 _MOST_UNDULATION = 4.0  # times the yaw, added on a long sprawled body
 _GALLOP_FLEX = 18 * DEGREE  # at each end of the back, with the feet gathered by a leg's length
 _ARCH_BIAS, _ARCH_ROUNDING = 0.28, 0.2  # a back arches more than it hollows
 _SMOOTHING, _CLIMB_SMOOTHING, _HOP_SMOOTHING = 0.1, 0.4, 0.2  # cycles
 
 # A biped's lean. Those in degrees are at 1 of their cause; the pace is the square root of the Froude number.
-_PACE_LEAN, _RUNNING_LEAN, _STUBBY_LEAN = 6, 6, -3
+_PACE_LEAN, _RUNNING_LEAN, _STUBBY_LEAN = 6, 3, -3
+_HEAVY_LEAN, _IMPACT_LEAN = 5, 3.5
 _CROUCH_LEAN, _WEARY_LEAN, _CLIMB_LEAN, _HOP_LEAN = 26, 5, 22, 22
 _PACES = (-0.3, 1.6)  # between which the lean grows
 _CREEPING = 0.2  # of the cruising speed; slower than this a rise is no climb
 _ERECT, _LEVEL_BODY_LEAN = (0.5, 1.1), 0.4  # radians from hips to head, and the share of the lean that a level body has
-_PULL_LEAN, _MOST_PULL = 0.4, 0.45  # of the angle of the acceleration, and the most of that in gravities
+_ANTICIPATION, _LEAN_DAMPING = 0.25, 0.45  # cycles that the lean comes early, before its spring delays it again
+_FOUR_LEGS_PULL = 0.7  # share of that lean which a level back has
+_PULL_LEAN, _MOST_PULL = 0.75, 0.45  # of the angle of the acceleration, and the most of that in gravities
 _BANK, _SPRAWLED_BANK = 0.8, 0.2  # likewise into a bend
 
 
 def sway(character: Character, settings: FrameSettings, rhythm: Rhythm, backbone: Backbone) -> TrunkSway:
     time, scissor, running = rhythm.time, rhythm.scissor, rhythm.running[:, None]
     weight = 2 * time.smooth(rhythm.load @ backbone.opposed, _SMOOTHING) * rhythm.activity[:, None]
-    pelvis, yawing = settings.pelvis * (1 + _HEAVY_PELVIS * settings.weight), settings.pelvis
+    heavy, yawing = heft(character, rhythm), settings.pelvis
+    pelvis = settings.pelvis * (
+        1 + _HEAVY_PELVIS * (heavy + np.minimum(settings.weight, 0)) + _STUBBY_PELVIS * character.stubby
+    )
     table, most_shift = _RIGID, _MANY_LEGS_SHIFT * character.leg_length
     if backbone.one_row:
         track = float(np.ptp(rhythm.cycle.homes[:, 1]))
@@ -69,11 +80,11 @@ def sway(character: Character, settings: FrameSettings, rhythm: Rhythm, backbone
 
     shift, chest, rows = np.zeros((time.frames, 3)), np.zeros((time.frames, 3)), np.zeros((*scissor.shape, 3))
     front = slice(1) if backbone.one_row else slice(None)
-    shift[:, 1] = most_shift * pelvis * (by_gait(table.shift) * weight[:, front]).mean(1)
+    shift[:, 1] = most_shift * pelvis * (1 + _HEAVY_SHIFT * heavy) * (by_gait(table.shift) * weight[:, front]).mean(1)
     rows[..., 0] = pelvis[:, None] * (by_gait(table.roll) * weight + by_gait(table.stride_roll) * scissor)
     rows[..., 2] = -yawing[:, None] * by_gait(table.yaw) * scissor
-    heavy = np.maximum(settings.weight, 0)[:, None]
-    chest[:, :1] = -(by_gait(table.chest_roll) + table.heavy_chest_roll * heavy) * weight[:, :1]
+    waddle = table.heavy_chest_roll * heavy[:, None] + _STUBBY_WADDLE * character.stubby * (1 - running)
+    chest[:, :1] = -(by_gait(table.chest_roll) + waddle) * weight[:, :1]
     chest[:, 2:] = (by_gait(table.chest_yaw) + table.energetic_chest_yaw * settings.energy[:, None]) * scissor[:, :1]
     carrying = backbone.follow.T @ (rows * DEGREE)
     if len(backbone.rows) == 2:
@@ -82,8 +93,25 @@ def sway(character: Character, settings: FrameSettings, rhythm: Rhythm, backbone
         carrying[..., 1] += _GALLOP_FLEX * np.outer(settings.spine * gathered * rhythm.running, backbone.places)
 
     effort, bank = lean_into_effort(character, rhythm)
-    lean = _lean(character, settings, rhythm, effort) if backbone.one_row else np.zeros(time.frames)
-    return TrunkSway(shift, carrying, chest * DEGREE * settings.spine[:, None], lean, bank)
+    lean = (
+        _lean(character, settings, rhythm, effort) if backbone.one_row else _FOUR_LEGS_PULL * _pull(character, rhythm)
+    )
+    swayed = TrunkSway(shift, carrying, chest * DEGREE * settings.spine[:, None], lean * (1 - character.sprawl), bank)
+    bend_into_turns(character, rhythm, backbone, swayed)
+    return swayed
+
+
+def bend_into_turns(character: Character, rhythm: Rhythm, backbone: Backbone, sway: TrunkSway) -> None:
+    """Add the bend of a back, or the lead of an upright chest, as far as the trajectory has not bent it already."""
+    turning = rhythm.time.smooth(rhythm.turning, _BEND_SMOOTHING) * rhythm.unsettled
+    bend = soft_limit(_BEND_SECONDS * turning, _MOST_BEND)
+    bend = (bend - np.clip(rhythm.bend, np.minimum(bend, 0), np.maximum(bend, 0))) * np.minimum(
+        rhythm.settings.spine, 1
+    )
+    sway.carrying[..., 2] += np.outer(bend, backbone.places / max(np.ptp(backbone.places), 1)) * (
+        1 - character.sprawl / 2
+    )
+    sway.chest[:, 2] += bend * (_CHEST_LEAD if backbone.one_row else 1 / 2)
 
 
 def lean_into_effort(character: Character, rhythm: Rhythm) -> tuple[Array, Array]:
@@ -92,7 +120,18 @@ def lean_into_effort(character: Character, rhythm: Rhythm) -> tuple[Array, Array
     velocity = rhythm.time.smooth(rhythm.velocity, _CLIMB_SMOOTHING)
     climb = np.maximum(velocity[:, 2], 0) / np.maximum(length(velocity), _CREEPING * rhythm.cycle.speed + 1e-9)
     bank = -np.arctan(pull[:, 1]) * (_BANK + (_SPRAWLED_BANK - _BANK) * character.sprawl)
-    return _CLIMB_LEAN * DEGREE * climb + _PULL_LEAN * pull[:, 0], bank
+    return _CLIMB_LEAN * DEGREE * climb + _pull(character, rhythm), bank
+
+
+def _pull(character: Character, rhythm: Rhythm) -> Array:
+    """Return the lean into a change of speed (frames,). It comes before a start, and rocks to rest after a stop."""
+    pull = np.clip(rhythm.acceleration[:, 0] / character.gravity, -_MOST_PULL, _MOST_PULL)
+    beat = np.array([2 * np.pi / rhythm.time.period])
+    return (
+        _PULL_LEAN
+        * rhythm.time.spring(rhythm.foreseen(pull, _ANTICIPATION), beat, _LEAN_DAMPING)[:, 0]
+        * rhythm.unsettled
+    )
 
 
 def _lean(character: Character, settings: FrameSettings, rhythm: Rhythm, effort: Array) -> Array:
@@ -105,6 +144,7 @@ def _lean(character: Character, settings: FrameSettings, rhythm: Rhythm, effort:
     degrees = pace * (_PACE_LEAN + _STUBBY_LEAN * character.stubby + _RUNNING_LEAN * rhythm.running)
     degrees += _CROUCH_LEAN * np.maximum(settings.crouch, rhythm.gait.crouch)
     degrees -= _WEARY_LEAN * np.minimum(settings.energy, 0)
+    degrees += heft(character, rhythm) * (_HEAVY_LEAN + _IMPACT_LEAN * time.smooth(impact(rhythm).sum(1), _SMOOTHING))
     if rhythm.gait.hopping.any():  # a hopper folds forward over each landing
         landing = time.smooth(np.sin(np.pi * rhythm.stance_share).mean(1), _HOP_SMOOTHING)
         degrees += _HOP_LEAN * landing * rhythm.activity * rhythm.gait.hopping

@@ -1,0 +1,91 @@
+"""The chains of bones that hang from a body and follow through on springs: ears, antennae, hair, capes and skirts."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from ..math import Array, X, length, path_length, reject, unit
+from .anatomy.names import hints
+from .character import Character
+
+# All tuned. Lengths are in leg lengths, and girths in the chain's own.
+_SHORTEST_NAMED, _SHORTEST = 0.09, 0.15
+_THREAD, _SLENDER = 0.12, 0.3  # girths: of a feeler, which may point forward as a jaw does, and of two bones that bend
+_GIRTH_PERCENTILE = 80
+_FORWARD, _DOWNWARD = 0.3, -0.5  # of a chain's direction
+
+
+@dataclass(frozen=True, eq=False)
+class LooseChain:
+    """In the posture."""
+
+    bones: list[int]  # from base to tip
+    joints: Array  # (bones + 1, 3)
+    hangs: bool  # by its own weight, as hair and cloth do. An ear or an antenna holds itself up
+    outward: Array  # (3,) level, away from the body
+    undersides: list[tuple[int, Array]]
+
+
+@lru_cache(maxsize=4)
+def loose_chains(character: Character) -> tuple[LooseChain, ...]:
+    """Return the chains that a name or a shape shows to be soft, parents first. Tails have their own layer."""
+    skeleton, anatomy = character.skeleton, character.anatomy
+    trunk = [skeleton.index[name] for name in (anatomy.body, *anatomy.spine, *anatomy.neck, anatomy.head) if name]
+    limbs = [bone for leg in character.legs for bone in leg.bones] + [arm.shoulder for arm in character.arms]
+    limbs += [wing.bone for wing in character.wings] + [tail.bones[0] for tail in character.tails]
+    taken = {*skeleton.family(*limbs), *trunk, *(above for bone in limbs + trunk for above in skeleton.ancestors(bone))}
+    found = []
+    for bone, parent in enumerate(character.parents):
+        if parent >= 0 and bone not in taken and character.parents[bone] >= 0:
+            if hints(skeleton.names[bone], "rigid"):
+                taken.update(skeleton.family(bone))
+            elif _rides_on(character, bone, trunk) and (chain := chain_from(character, bone)):
+                taken.update(chain.bones)
+                found += [chain] * _is_soft(character, chain)
+    return tuple(found)
+
+
+def chain_from(character: Character, first: int) -> LooseChain | None:
+    """Return the chain from a bone to its end or its next fork. None if it moves no skin, or has no length."""
+    skeleton, posture, bones = character.skeleton, character.posture, [first]
+    seen = np.unique(skeleton.skin.bones[skeleton.skin.weights > 0]) if len(skeleton.skin.points) else None
+
+    def shows(bone: int) -> bool:
+        return seen is None or bool(np.isin(skeleton.family(bone), seen).any())
+
+    if not shows(first):
+        return None
+    while len(onward := [child for child in skeleton.children[bones[-1]] if shows(child)]) == 1:
+        bones += onward
+    if len(onward) > 1 and len(bones) == 1:
+        return None  # a hub, such as a skirt's waistband
+    last = posture.points_of(bones[-1:])
+    reach = length(last - posture.heads[bones[-1]])
+    joints = np.vstack([posture.heads[bones], last[reach >= np.percentile(reach, _GIRTH_PERCENTILE)].mean(0)])
+    if not length(joints[-1] - joints[0]):
+        return None
+    outward = unit((joints.mean(0) - posture.heads[character.parents[first]]) * (1, 1, 0), -X)
+    hangs = bool(unit(joints[-1] - joints[0])[2] < _DOWNWARD)
+    return LooseChain(bones, joints, hangs, outward, posture.undersides(bones))
+
+
+def _rides_on(character: Character, bone: int, trunk: list[int]) -> bool:
+    while (bone := character.parents[bone]) >= 0:
+        if bone in trunk:
+            return True
+    return False
+
+
+def _is_soft(character: Character, chain: LooseChain) -> bool:
+    skeleton, first = character.skeleton, chain.bones[0]
+    size, way = path_length(chain.joints), unit(chain.joints[-1] - chain.joints[0])
+    if any(hints(skeleton.names[bone], "soft") for bone in (first, character.parents[first])):
+        return size > _SHORTEST_NAMED * character.leg_length
+    skin = character.posture.skin_of(chain.bones) - chain.joints[0]
+    if size < _SHORTEST * character.leg_length or len(chain.bones) < 2 or not len(skin):
+        return False
+    girth = np.percentile(length(reject(skin, way)), _GIRTH_PERCENTILE) / size
+    return bool(girth < (_THREAD if way[0] > _FORWARD else _SLENDER if len(chain.bones) < 3 else np.inf))
