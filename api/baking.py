@@ -45,6 +45,7 @@ from ..scene.stored_settings import DIRECTED, OBJECT_INPUTS, stored_values
 from .anatomy import anatomy_of
 from .directing import Direction
 from .examples import choice_for, forget_actions, learn_examples, names_example, without_examples
+from .posture import in_posture
 from .presets import preset_values
 from .routes import check_kinds, ground_warnings, read_route, remember, route_of
 
@@ -175,6 +176,8 @@ def preparing(
     if relearn:
         forget_actions(armature)
     examples = learn_examples(armature, character, choice)
+    if settings.posture and not examples:  # an example has a posture of its own
+        character = in_posture(armature, character, settings.posture)
     yield 0.15
 
     directed = {name: objects.pop(name) for name in DIRECTED}

@@ -1,4 +1,4 @@
-"""Resetting settings, presets and oscillators."""
+"""Resetting settings, and presets."""
 
 from __future__ import annotations
 
@@ -12,9 +12,8 @@ from ..core.errors import FootfallError, SettingError
 from ..core.settings.presets import MANNER
 from ..properties.automatic import starting_value
 from ..properties.groups import TABLES
-from ..properties.tables import PER_LEG, Table, active_row, set_active_row
+from ..properties.tables import PER_LEG, Table
 from ..properties.view import fresh_view, view_of
-from ..scene.selected_bones import selected_bones
 from ..scene.stored_settings import forget_settings, store_section, store_values
 from .base import EditOperator
 
@@ -123,47 +122,6 @@ class FOOTFALL_OT_save_preset(EditOperator):
         self.tell(f"Saved {presets.save_preset(self.name, values, _leg_length(rig))}")
 
 
-class FOOTFALL_OT_add_oscillator(EditOperator):
-    """Give the selected bone, or chain of bones, a swing of its own"""
-
-    bl_idname = "footfall.add_oscillator"
-    bl_label = "Add Oscillator"
-
-    bone: StringProperty(name="Bone", description="Instead of the selected bone", options={"SKIP_SAVE"})
-
-    def run(self, context: Context, rig: Object) -> None:
-        view = fresh_view(rig)
-        if view.character is None:
-            raise FootfallError(view.problem)
-        skeleton, anatomy = view.character.skeleton, view.character.anatomy
-        if self.bone and self.bone not in skeleton.index:
-            raise FootfallError(f"'{rig.name}' has no deforming bone '{self.bone}'. Choose another.")
-        wanted = [self.bone] if self.bone else selected_bones(rig) if rig.mode != "OBJECT" else []
-        bones = sorted(skeleton.index[name] for name in wanted if name in skeleton.index)
-        row: dict[str, Any] = {"bone": anatomy.head or anatomy.body}
-        if bones:
-            row = {"bone": skeleton.names[bones[0]], "chain": len(set(bones) & set(skeleton.family(bones[0])))}
-        rows = [*view.values.get("oscillators", ()), row]
-        store_values(rig, oscillators=rows)
-        set_active_row("oscillators", len(rows) - 1)
-
-
-class FOOTFALL_OT_remove_oscillator(EditOperator):
-    """Remove the highlighted oscillator"""
-
-    bl_idname = "footfall.remove_oscillator"
-    bl_label = "Remove Oscillator"
-
-    @classmethod
-    def obstacle(cls, context: Context, rig: Object) -> str:
-        return "" if view_of(rig).values.get("oscillators") else "There is no oscillator"
-
-    def run(self, context: Context, rig: Object) -> None:
-        rows = list(view_of(rig).values["oscillators"])
-        del rows[active_row("oscillators", len(rows))]
-        store_values(rig, oscillators=rows or None)
-
-
 def _leg_length(rig: Object) -> float:
     view = fresh_view(rig)
     if view.character is None:
@@ -185,6 +143,4 @@ CLASSES = (
     FOOTFALL_OT_reset_leg_timing,
     FOOTFALL_OT_apply_preset,
     FOOTFALL_OT_save_preset,
-    FOOTFALL_OT_add_oscillator,
-    FOOTFALL_OT_remove_oscillator,
 )

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 from typing import Any
 
+import bpy
 from bpy.types import Context
 
 from ..api.footprints import has_footprints
 from ..core.settings.style import STYLES
-from ..properties.tables import LEG_TIMING, OSCILLATOR, WALK, active_row
+from ..properties.tables import LEG_TIMING, OSCILLATOR, SPRING, WALK, RecordTable, active_row
 from ..properties.view import View
 from ..scene.curves import SPEED
 from ..scene.stored_settings import COLLECTION, PREFIX, is_deleted
 from .widgets import RigPanel, RowList, draw_fields, draw_list, draw_text, in_groups
 
 _PLACED = {"main", "timing", "travel", "style", "character", "layers", "route", "reactive", "output", *STYLES}
-_PLACED |= {"shot", "look"}
+_PLACED |= {"carriage", "shot", "look"}
 # Settings that only some gaits read.
 _GAITS_OF = {
     "lead": ("auto", "canter", "gallop", "rotary-gallop"),
@@ -48,11 +49,30 @@ class FOOTFALL_PT_style(RigPanel):
         draw_fields(self.layout, rig, WALK, in_groups(WALK, "character"))
 
 
-class FOOTFALL_UL_oscillators(RowList):
+class FOOTFALL_PT_carriage(RigPanel):
+    bl_label = "Carriage"
+
+    def draw_rig(self, context: Context, rig: Any, view: View) -> None:
+        self.layout.prop_search(context.scene.footfall.walk, "posture", bpy.data, "actions")
+        draw_fields(self.layout, rig, WALK, in_groups(WALK, "carriage", without=["posture"]))
+
+
+class _BoneList(RowList):
+    setting: str
+    icon: str
+
     def draw_row(self, layout: Any, rig: Any, view: View, index: int) -> None:
-        rows = view.values.get("oscillators", ())
+        rows = view.values.get(self.setting, ())
         if index < len(rows):
-            layout.label(text=rows[index].get("bone", ""), icon="FORCE_HARMONIC", translate=False)
+            layout.label(text=rows[index].get("bone", ""), icon=self.icon, translate=False)
+
+
+class FOOTFALL_UL_oscillators(_BoneList):
+    setting, icon = "oscillators", "FORCE_HARMONIC"
+
+
+class FOOTFALL_UL_springs(_BoneList):
+    setting, icon = "springs", "MOD_CLOTH"
 
 
 class FOOTFALL_PT_layers(RigPanel):
@@ -60,14 +80,19 @@ class FOOTFALL_PT_layers(RigPanel):
 
     def draw_rig(self, context: Context, rig: Any, view: View) -> None:
         draw_fields(self.layout, rig, WALK, in_groups(WALK, "layers"))
-        rows = view.values.get("oscillators", ())
-        if not rows:
-            self.layout.operator("footfall.add_oscillator", icon="FORCE_HARMONIC")
-            return
-        buttons = draw_list(self.layout, FOOTFALL_UL_oscillators.__name__, "oscillators", len(rows))
-        buttons.operator("footfall.add_oscillator", text="", icon="ADD")
-        buttons.operator("footfall.remove_oscillator", text="", icon="REMOVE")
-        draw_fields(self.layout, rig, OSCILLATOR)
+        _draw_records(self.layout, rig, view, SPRING, FOOTFALL_UL_springs)
+        _draw_records(self.layout, rig, view, OSCILLATOR, FOOTFALL_UL_oscillators)
+
+
+def _draw_records(layout: Any, rig: Any, view: View, table: RecordTable, listing: type[_BoneList]) -> None:
+    rows = view.values.get(table.setting, ())
+    if not rows:
+        layout.operator(f"footfall.add_{table.key}", icon=listing.icon)
+        return
+    buttons = draw_list(layout, listing.__name__, table.setting, len(rows))
+    buttons.operator(f"footfall.add_{table.key}", text="", icon="ADD")
+    buttons.operator(f"footfall.remove_{table.key}", text="", icon="REMOVE")
+    draw_fields(layout, rig, table)
 
 
 class FOOTFALL_PT_route(RigPanel):
@@ -133,8 +158,10 @@ def _draw_input(layout: Any, rig: Any, name: str) -> None:
 
 CLASSES = (
     FOOTFALL_UL_oscillators,
+    FOOTFALL_UL_springs,
     FOOTFALL_PT_timing,
     FOOTFALL_PT_style,
+    FOOTFALL_PT_carriage,
     FOOTFALL_PT_layers,
     FOOTFALL_PT_route,
     FOOTFALL_PT_clip,

@@ -21,10 +21,10 @@ from .anatomy import BODY, LEG
 from .derive import choice_items, from_blender, make_property, to_blender
 from .preview import after_edit
 from .session import active_rig, memory_of, rig_of
-from .tables import CLIP, EXPORT, LEG_TIMING, OSCILLATOR, WALK, Table
+from .tables import CLIP, EXPORT, LEG_TIMING, OSCILLATOR, SPRING, WALK, Table
 from .view import view_of
 
-TABLES = {table.key: table for table in (WALK, CLIP, EXPORT, OSCILLATOR, LEG_TIMING, LEG, BODY)}
+TABLES = {table.key: table for table in (WALK, CLIP, EXPORT, OSCILLATOR, SPRING, LEG_TIMING, LEG, BODY)}
 _OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
 LIVE_MODES = (
     ("PLAYING", "While Playing", "While the animation plays, every change goes straight into the baked clip"),
@@ -139,7 +139,7 @@ class FOOTFALL_PG_lists(PropertyGroup):
 
     __annotations__ = {
         key: made
-        for rows, label in (("legs", "Leg"), ("clips", "Clip"), ("oscillators", "Oscillator"))
+        for rows, label in (("legs", "Leg"), ("clips", "Clip"), ("oscillators", "Oscillator"), ("springs", "Spring"))
         for key, made in (
             (rows, CollectionProperty(type=FOOTFALL_PG_row)),
             (f"active_{rows}", IntProperty(name=label, min=0)),

@@ -11,7 +11,7 @@ from bpy.types import Object
 
 from ..api.sets import store_set
 from ..core.settings import Settings
-from ..core.settings.body import Oscillator
+from ..core.settings.body import Oscillator, Spring
 from ..core.settings.declare import check, specs
 from ..core.settings.export import ExportSettings
 from ..core.settings.presets import layered
@@ -105,18 +105,22 @@ class ExportTable(Table):
         store_section(rig, "export", {**view_of(rig).export, name: value})
 
 
-class OscillatorTable(Table):
-    """The highlighted oscillator."""
+class RecordTable(Table):
+    """The highlighted row of a setting that is a list, such as an oscillator."""
+
+    @property
+    def setting(self) -> str:
+        return f"{self.key}s"
 
     def own(self, view: View) -> dict[str, Any]:
-        rows = view.values.get("oscillators", ())
-        return rows[active_row("oscillators", len(rows))] if rows else {}
+        rows = view.values.get(self.setting, ())
+        return rows[active_row(self.setting, len(rows))] if rows else {}
 
     def store(self, rig: Object, name: str, value: Any) -> None:
-        if rows := list(view_of(rig).values.get("oscillators", ())):
-            index = active_row("oscillators", len(rows))
+        if rows := list(view_of(rig).values.get(self.setting, ())):
+            index = active_row(self.setting, len(rows))
             rows[index] = {key: each for key, each in {**rows[index], name: value}.items() if each is not None}
-            store_values(rig, oscillators=rows)
+            store_values(rig, **{self.setting: rows})
 
 
 @dataclass(frozen=True)
@@ -160,5 +164,6 @@ def store_per_leg(rig: Object, name: str, leg: str, value: float | None) -> None
 WALK = WalkTable("walk", Settings)
 CLIP = ClipTable("clip", Settings)
 EXPORT = ExportTable("export", ExportSettings)
-OSCILLATOR = OscillatorTable("oscillator", Oscillator)
+OSCILLATOR = RecordTable("oscillator", Oscillator)
+SPRING = RecordTable("spring", Spring)
 LEG_TIMING = LegTimingTable("leg_timing")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..math import Array, Z, cross, dot, unit
+from ..math import Array, Values, Z, cross, dot, unit
 from ..math.curves import soft_limit
 from ..math.ik import Chains
 from .leg_model import FOLD_STEPS, LegModel, fold_place
@@ -31,7 +31,7 @@ class LegGroup:
     max_reach: Array
     min_reach: Array
 
-    def natural_angles(self, distance: Array, tuck: Array, hock: Array) -> Array:
+    def natural_angles(self, distance: Array, tuck: Array, hock: Values = 0.0) -> Array:
         """Return the joint angles (frames, legs, segments) in which the legs fold to these chords (frames, legs)."""
         place = fold_place(distance, self.max_reach, self.min_reach)
         below = np.minimum(place.astype(int), FOLD_STEPS - 2)
@@ -40,9 +40,9 @@ class LegGroup:
             fold[leg, below] * (1 - share) + fold[leg, below + 1] * share for fold in self.folds.swapaxes(0, 1)
         )
         angles = loaded + (lifted - loaded) * tuck[..., None]
-        return self._with_hock(angles, distance, hock) if angles.shape[-1] > 2 and hock.any() else angles
+        return self._with_hock(angles, distance, hock) if angles.shape[-1] > 2 and np.any(hock) else angles
 
-    def _with_hock(self, angles: Array, distance: Array, hock: Array) -> Array:
+    def _with_hock(self, angles: Array, distance: Array, hock: Values) -> Array:
         """Return the angles with the last joint bent more, as far as the one above can open to keep the chord."""
         chains, angles = self.chains, angles.copy()
         sides = np.where(chains.low < -chains.high, -1, 1)

@@ -71,6 +71,8 @@ class BodySettings:
     irregularity: float = _slider(
         "Irregularity", "Uneven timing and placing of the steps. It still loops", low=0, read="step")
     seed: int = setting(0, "integer", "Seed", "Picks the irregularity", "character", low=0, high=2**31 - 1)
+    posture: str = setting(
+        "", "text", "Base Posture", "A pose or an idle that the trunk, head, arms and tail take", "carriage")
     head_height: float = _carriage("Head Height", "Raises the neck and head; negative hangs them", -60, 45)
     chest_height: float = _carriage("Chest Height", "Lifts the chest; negative slumps it", -40, 30)
     tail_height: float = _carriage("Tail Height", "Raises the tail; negative tucks it", -90, 90)

@@ -21,7 +21,7 @@ MANNER = frozenset(
     name
     for declared in (CycleSettings, StyleSettings, BodySettings)
     for name, spec in specs(declared).items()
-    if spec.group != "output"
+    if spec.group != "output" and name != "posture"
 )
 
 

@@ -10,7 +10,7 @@ from ..gait.flights import Flight, Moment
 from ..math import DEGREE, Array
 from ..rig.character import Character
 from ..settings import Settings
-from .natural.rolls import rolls_of, toe_bend
+from .natural.rolls import fitted_strokes, toe_bend
 
 
 class KeyPoses(NamedTuple):
@@ -42,11 +42,11 @@ _LEAST_ROLL = 0.5  # of that, in the smallest jump
 def foot_pitches(character: Character, settings: Settings, moment: Moment, effort: float) -> tuple[Array, Array]:
     """Return the pitch of each foot (legs,) and of its toes, as it leaves the ground or as it lands."""
     strength = min(settings.foot_roll, 1) * (_LEAST_ROLL + (1 - _LEAST_ROLL) * effort) * character.has_foot
-    pitch = rolls_of(character).push * _ON_TOES[moment] * strength
+    pitch = fitted_strokes(character).walking.push * DEGREE * _ON_TOES[moment] * strength
     return pitch, pitch - bent_toes(character, pitch)
 
 
 def bent_toes(character: Character, pitch: Array) -> Array:
     """Return how far the toes bend back under feet (..., legs) that stand at this pitch."""
-    rolls = rolls_of(character)
-    return toe_bend(pitch, rolls.early, rolls.toe_bend)
+    stroke = fitted_strokes(character).walking
+    return toe_bend(pitch, stroke.early_toes, stroke.toe_bend)

@@ -48,7 +48,7 @@ class Recorder:
                 rows = getattr(bpy.types, arguments[0])
                 for index in range(len(getattr(*arguments[2:4]))):
                     rig = bpy.context.view_layer.objects.active
-                    rows.draw_row(None, self, rig, view_of(rig), index)
+                    rows.draw_row(rows, self, rig, view_of(rig), index)
             elif name == "label":
                 self.seen.append(options["text"])
             return (Recorder(self.seen), Recorder(self.seen)) if name == "panel" else Recorder(self.seen)
@@ -82,11 +82,12 @@ def words():
 def test_every_setting_is_somewhere_in_the_sidebar():
     rig, seen = rigs.quadruped(), set()
     bpy.ops.footfall.add_oscillator()
+    bpy.ops.footfall.add_spring()
     for style, gait in (("piston", "gallop"), ("toy", "metachronal"), ("cartoon", "walk")):
         store_values(rig, style=style, gait=gait, stepping="reactive", reduce_keys=True)
         seen |= set(drawn())
-    assert set(specs(Settings)) - seen == {"oscillators"}
-    assert {"amplitude", "engine", *(f"footfall_{name}" for name in OBJECT_INPUTS)} <= seen
+    assert set(specs(Settings)) - seen == {"oscillators", "springs"}
+    assert {"amplitude", "stiffness", "engine", *(f"footfall_{name}" for name in OBJECT_INPUTS)} <= seen
 
 
 def test_the_sidebar_guides_a_user_with_no_rig_no_legs_or_a_stale_clip():
