@@ -73,7 +73,9 @@ class FOOTFALL_OT_add_spring(_AddRows):
     setting = "springs"
 
     def new_rows(self, character: Character, bones: list[int], rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
-        firsts = bones[:1] or [chain.bones[0] for chain in (*character.tails, *loose_chains(character))]
+        firsts = bones[:1] or [tail.bones[0] for tail in character.tails] + [
+            chain.bones[0] for chain in loose_chains(character)
+        ]
         names = [character.skeleton.names[bone] for bone in firsts]
         if not (unlisted := [name for name in names if all(row.get("bone") != name for row in rows)]):
             raise FootfallError(

@@ -59,6 +59,7 @@ def rolled_in_jumps(style: Style, rhythm: Rhythm, roll: FootRoll) -> FootRoll:
         roll.toe_pitch + (toe_pitch - roll.toe_pitch) * weight,
         roll.tuck + (bump(swing, 2, 2) - roll.tuck) * weight,
         None if roll.twist is None else roll.twist * (1 - weight[..., None]),
+        None if roll.hock is None else roll.hock * (1 - weight),
     )
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..math import Array, length, smoothstep
+from ..math import Array, Values, length, smoothstep
 
 _PIVOT_BLEND = 0.3  # of a foot's length; in the air the pivot passes from toe to heel over this height. Tuned
 
@@ -20,7 +20,7 @@ def ankle_on_toes(pivots: Array, pitch: Array, toe_pitch: Array) -> Array:
     return tip + (ball - tip) * np.exp(1j * toe_pitch) + (ankle - ball) * np.exp(1j * pitch)
 
 
-def ankle_on_heel(pivots: Array, pitch: Array) -> Array:
+def ankle_on_heel(pivots: Array, pitch: Values) -> Array:
     ankle, heel, _, _ = side_view(pivots)
     return heel + (ankle - heel) * np.exp(1j * pitch)
 

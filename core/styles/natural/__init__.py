@@ -65,7 +65,8 @@ class Natural(Style):
         """A foot that rolls off its toes reaches farther behind the hip than ahead of it."""
         character, strength = self.character, min(self.settings.foot_roll, MOST_ROLL)
         running = running_share(duty)
-        centres = fitted_strokes(character).blended(np.arange(len(homes)), duty, stride / character.pendulum).centre
+        stroke = fitted_strokes(character).blended(np.arange(len(homes)), duty, stride / character.pendulum)
+        centres = np.asarray(stroke.centre)
         if character.plantigrade and character.has_foot.all() and not character.sprawl:
             return centres + (balanced_centres(character, homes, stride, duty, strength) - 0.5) * (1 - running)
         return 0.5 + (centres - 0.5) * (character.has_foot * min(strength, 1) if character.is_biped else 1)

@@ -37,14 +37,14 @@ _RUNNING_TUCK = (0.7, 1.15, 2.3)  # times the time of its fold, when a running l
 
 def roll_feet(character: Character, strength: Array, rhythm: Rhythm) -> FootRoll:
     flat = np.zeros(rhythm.ahead.shape)
-    pitches = _pitches(character, strength, rhythm) if character.has_foot.any() else (flat, flat)
+    pitch, toe_pitch = _pitches(character, strength, rhythm) if character.has_foot.any() else (flat, flat)
     strides = rhythm.gait.stride[:, None] / character.pendulum
     duty, legs = rhythm.gait.duties.mean(1, keepdims=True), np.arange(len(character.legs))
     if all(len(leg.lengths) < 3 for leg in character.legs):
-        return FootRoll(*pitches)
+        return FootRoll(pitch, toe_pitch)
     stroke = fitted_strokes(character).blended(legs, duty, strides)
     vigour = (strength * rhythm.activity)[:, None] * np.minimum(strides / FULL_STRIDE, 1)
-    return FootRoll(*pitches, tuck(rhythm, stroke.fold_at), hock=_hocks(rhythm, stroke, vigour))
+    return FootRoll(pitch, toe_pitch, tuck(rhythm, stroke.fold_at), hock=_hocks(rhythm, stroke, vigour))
 
 
 def tuck(rhythm: Rhythm, fold_at: Values = Stroke.fold_at) -> Array:

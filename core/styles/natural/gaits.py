@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from ...gait.tables import Gait
 from ...rig.character import Character
+from .strokes import arching
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ _SPRAWLED = Boldness(step_height=0.5), Boldness(step_height=0.15)
 
 def emboldened(character: Character, gait: Gait) -> Gait:
     if not character.is_biped:
-        table, share = _SPRAWLED, character.sprawl
+        table, share = _SPRAWLED, character.sprawl * arching(character)
     elif character.plantigrade:
         table, share = _STUBBY, character.stubby
     else:

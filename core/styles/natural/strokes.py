@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...math import Array, Values, smoothstep
+from ...math import Array, Values, length, smoothstep
 from ...rig.character import Character
 from ...rig.leg_model import LegModel
 from ..shapes import SWING_RATES
@@ -127,20 +127,26 @@ STUBBY = _strokes(
     vars(PERSON.running) | dict(strike=24, lift=1.3),
     vars(PERSON.sprinting),
 )
+SPRAWLED = _strokes(dict(strike=0, push=16, push_share=0.35, fold=6, toe_bend=16, curl=0), dict(fold=28))
 # The tip curls in under the arch, and reaches out again before it lands.
-SPRAWLED = _strokes(
-    dict(strike=0, push=16, push_share=0.35, fold=6, toe_bend=16, curl=0, late_lift=0.25, hock_fold=16), dict(fold=28)
-)
+ARCHED = Strokes(*(replace(stroke, late_lift=0.25, hock_fold=16) for stroke in SPRAWLED))
 # fmt: on
 
 # What tells the kinds apart, on a hind leg. Lengths are in that leg's.
 _PILLAR_WIDTH, _PILLAR_STRAIGHT = 0.18, 0.92  # of its foot, and its chord against its reach
 _HOOF_HEIGHT, _CANNON = 0.9, 0.2  # the ankle's height against the sole's length, and the last segment
+_ROOM_TO_ARCH = (0.38, 0.52)  # how far out the feet stand; nearer than this, lifted knees meet over the back
+
+
+def arching(character: Character) -> float:
+    """Return how much room sprawled legs have for high steps, from 0 to 1."""
+    spread = length((character.homes - character.hips)[:, :2]).mean() / character.leg_length
+    return float(smoothstep(spread, *_ROOM_TO_ARCH))
 
 
 def strokes_of(character: Character, leg: LegModel) -> Strokes:
     if leg.sprawled:
-        return SPRAWLED
+        return _mixed(SPRAWLED, ARCHED, arching(character))
     if character.is_biped:
         return BIRD if not character.plantigrade else _mixed(PERSON, STUBBY, character.stubby)
     hind, is_fore = character.legs[-1], leg.hip[0] > character.hips[:, 0].mean()
