@@ -11,7 +11,9 @@ from bpy.types import Object
 
 from ..core.clip import Clip
 from ..core.errors import FootfallError, SettingError
+from ..core.math import Array
 from ..core.math.ground import Ground, LevelGround, RestrictedGround
+from ..core.plan.corridor import corridor
 from ..core.plan.guides import Ahead, Guide, Line, Route
 from ..core.rig.character import Character
 from ..core.settings import Settings
@@ -69,7 +71,7 @@ def read_route(
     if isinstance(guide, Line) and path is not None:
         guide = replace(guide, marks=read_marks(path, start, fps))
     target = None if face_target is None else read_places(face_target, given, start, fps)
-    ground = _ground(armature, character, path, terrain, no_step)
+    ground = _ground(armature, character, path, terrain, no_step, corridor(guide, character, settings))
     return Route(guide, ground, start, target, read_edits(armature))
 
 
@@ -104,19 +106,25 @@ def check_kinds(**inputs: Any) -> None:
 
 
 def _ground(
-    armature: Object, character: Character, path: Object | None, terrain: Source | None, no_step: Source | None
+    armature: Object,
+    character: Character,
+    path: Object | None,
+    terrain: Source | None,
+    no_step: Source | None,
+    near: Array,
 ) -> Ground:
     floor = LevelGround(float(character.origin[2]))
     if terrain is None and no_step is None:
         return floor
     own = _own_objects(armature, path)
-    ground = floor if terrain is None else read_ground(terrain, own | (members_of(no_step) if no_step else set()))
+    others = own | (members_of(no_step) if no_step else set())
+    ground = floor if terrain is None else read_ground(terrain, others, near)
     if ground is None:
         raise FootfallError(
             f"The terrain '{getattr(terrain, 'name', '')}' has no faces to stand on. Choose a mesh, or a collection of "
             "meshes, other than the creature's own and the no-step objects."
         )
-    banned = None if no_step is None else read_ground(no_step, own)
+    banned = None if no_step is None else read_ground(no_step, own, near)
     return RestrictedGround(ground, banned, _DECAL_DEPTH * character.leg_length) if banned else ground
 
 

@@ -13,8 +13,9 @@ from mathutils.bvhtree import BVHTree
 from ..core.errors import FootfallError
 from ..core.math import Array, Values
 from ..core.math.ground import Hits
+from ..core.math.region import InstancedMesh, Region, merged
 from ..core.pausing import pause_point
-from ..core.settings.limits import check_terrain
+from ..core.settings.limits import check_terrain, check_terrain_near_route
 from .recent import Recent
 from .state import read_array, revealed
 
@@ -22,27 +23,75 @@ Source = bpy.types.Object | bpy.types.Collection
 
 _MISS = (0.0, 0.0, 0.0, 0.0, 0.0, 1.0, np.inf)
 _BETWEEN_PAUSES = 4096  # queries
+_SMALL = 20_000  # triangles, that are as quick to take whole
+_LEAST_MARGIN = 1e-3  # of the terrain's size
 _trees: Recent[int, MeshGround] = Recent(3)
 
 
 class MeshGround:
-    """A `Ground` of triangles in world space. It stands still, whatever the time."""
+    """A `Ground` of triangles in world space. It stands still, whatever the time.
 
-    def __init__(self, points: Array, triangles: Array) -> None:
+    The ray tree of a large terrain holds only a region of it. A query that leaves the region makes it grow, so the
+    answers are those of the whole terrain.
+    """
+
+    def __init__(self, name: str, meshes: list[InstancedMesh]) -> None:
+        self._name, self._meshes = name, meshes
+        corners = np.vstack([mesh.bounds.reshape(-1, 3) for mesh in meshes])
+        if not np.isfinite(corners).all():
+            raise FootfallError("The terrain has a vertex that is not a finite number. Repair the mesh.")
+        low, high = corners.min(axis=0), corners.max(axis=0)
         # The tree is single precision, so it is built round the origin.
-        self._centre = (points.min(axis=0) + points.max(axis=0)) / 2
-        build: Any = BVHTree.FromPolygons
-        self._tree = build((points - self._centre).tolist(), triangles.tolist(), all_triangles=True)
+        self._centre, self._bounds = (low + high) / 2, np.array([low[:2], high[:2]])
+        self._is_small = sum(len(mesh.triangles) * len(mesh.matrices) for mesh in meshes) <= _SMALL
+        self._region: Region | None = None
+
+    def expect(self, boxes: Array | None) -> None:
+        """Build the tree for queries in these boxes (n, 2, 2), or for any."""
+        boxes = self._bounds[None] if boxes is None or self._is_small else np.clip(boxes, *self._bounds)
+        if self._region is None or not self._region.covers(boxes).all():
+            self._margin = float(np.median(np.ptp(boxes, axis=1)))
+            self._build(Region(boxes))
 
     def cast(self, origins: Array, directions: Array, reach: Values, time: Values = 0.0) -> Hits:
         queries = np.empty((*origins.shape[:-1], 7))
         queries[..., :3], queries[..., 3:6], queries[..., 6] = origins - self._centre, directions, reach
-        cast = self._tree.ray_cast
-        return self._hits(origins, [cast(row[:3], row[3:6], row[6]) for row in _rows(queries)])
+        while True:
+            cast = self._tree.ray_cast
+            hits = self._hits(origins, [cast(row[:3], row[3:6], row[6]) for row in _rows(queries)])
+            if self._is_whole or not self._grows(origins, origins + directions * _gone(hits, reach)):
+                return hits
 
     def nearest(self, points: Array, reach: float, time: Values = 0.0) -> Hits:
-        find = self._tree.find_nearest
-        return self._hits(points, [find(row, reach) for row in _rows(points - self._centre)])
+        while True:
+            find = self._tree.find_nearest
+            hits = self._hits(points, [find(row, reach) for row in _rows(points - self._centre)])
+            if self._is_whole or not self._grows(points - _gone(hits, reach), points + _gone(hits, reach)):
+                return hits
+
+    def _grows(self, starts: Array, ends: Array) -> bool:
+        """Take in the box from each start to its end. Return whether any was not in the region yet."""
+        assert self._region
+        boxes = np.stack([np.minimum(starts, ends), np.maximum(starts, ends)], -2).reshape(-1, 2, 3)[..., :2]
+        boxes = np.minimum(np.maximum(boxes, self._bounds[0]), self._bounds[1])
+        lacking = boxes[~self._region.covers(boxes) & np.isfinite(boxes).all((1, 2))]
+        if len(lacking):
+            # Each time by more, so that a walk that wanders off costs only a few new trees.
+            wider = np.clip(lacking + np.array([[-1], [1]]) * self._margin, *self._bounds)
+            self._margin = max(2 * self._margin, _LEAST_MARGIN * float(np.ptp(self._bounds, axis=0).max()))
+            self._build(Region(np.vstack([self._region.boxes, wider])))
+        return bool(len(lacking))
+
+    def _build(self, region: Region) -> None:
+        pieces, count = [], 0
+        for mesh in self._meshes:
+            for matrix, triangles in mesh.within(region):
+                pieces.append((mesh, matrix, triangles))
+                check_terrain_near_route(self._name, count := count + len(triangles))
+        points, triangles = merged(pieces)
+        build: Any = BVHTree.FromPolygons
+        self._tree = build((points - self._centre).tolist(), triangles.tolist(), all_triangles=True)
+        self._region, self._is_whole = region, bool(region.covers(self._bounds[None])[0])
 
     def _hits(self, origins: Array, answers: list[Any]) -> Hits:
         rows = [_MISS if far is None else (*point[:], *normal[:], far) for point, normal, _, far in answers]
@@ -53,6 +102,11 @@ class MeshGround:
         )
 
 
+def _gone(hits: Hits, reach: Values) -> Array:
+    """Return how far each query went (..., 1)."""
+    return np.minimum(hits.distance, reach)[..., None]
+
+
 def _rows(queries: Array) -> Iterator[list[float]]:
     """Yield each query as a list. Rays are most of a plan's time, so this is where it can be stopped."""
     rows = queries.reshape(-1, queries.shape[-1])
@@ -61,8 +115,13 @@ def _rows(queries: Array) -> Iterator[list[float]]:
         yield from rows[first : first + _BETWEEN_PAUSES].tolist()
 
 
-def read_ground(source: Source, leave_out: Iterable[bpy.types.Object] = ()) -> MeshGround | None:
-    """The faces of an object or a collection, with modifiers and instances. None if there are none."""
+def read_ground(
+    source: Source, leave_out: Iterable[bpy.types.Object] = (), near: Array | None = None
+) -> MeshGround | None:
+    """Return the faces of an object or a collection, with modifiers and instances. None if there are none.
+
+    `near` (n, 2, 2) are the boxes, seen from above, in which most queries will be.
+    """
     members = members_of(source) - set(leave_out)
     bpy.context.view_layer.update()
     for obj in members:
@@ -72,7 +131,8 @@ def read_ground(source: Source, leave_out: Iterable[bpy.types.Object] = ()) -> M
         stamp = _stamp(members, source.name)
         if stamp is None:
             return None
-        ground = _trees.get(stamp) or MeshGround(*_triangles(members))
+        ground = _trees.get(stamp) or MeshGround(source.name, _instanced(members))
+    ground.expect(near)
     _trees[stamp] = ground
     return ground
 
@@ -113,36 +173,35 @@ def _points(mesh: Any) -> Array:
     return read_array(mesh.attributes["position"].data, "vector", 3)
 
 
+def _corners(mesh: Any) -> Array:
+    return read_array(mesh.attributes[".corner_vert"].data, "value", dtype=np.int32)
+
+
 def _stamp(members: set[bpy.types.Object], name: str) -> int | None:
-    """A number that changes with any vertex, face or placing."""
+    """Return a number that changes with any vertex, face or placing, or None if there is no face."""
     shapes: dict[int, int] = {}
     stamp = triangles = vertices = 0
     for mesh, matrix, _ in _meshes(members):
         if not len(mesh.polygons):
             continue
         if (key := mesh.as_pointer()) not in shapes:
-            corners = read_array(mesh.attributes[".corner_vert"].data, "value", dtype=np.int32)
-            shapes[key] = zlib.crc32(corners.data, zlib.crc32(_points(mesh).data, len(mesh.polygons)))
+            triangles, vertices = triangles + len(mesh.loops) - 2 * len(mesh.polygons), vertices + len(mesh.vertices)
+            check_terrain(name, triangles, vertices)
+            shapes[key] = zlib.crc32(_corners(mesh).data, zlib.crc32(_points(mesh).data, len(mesh.polygons)))
         stamp += zlib.crc32(matrix.tobytes(), shapes[key])
-        triangles += len(mesh.loops) - 2 * len(mesh.polygons)
-        vertices += len(mesh.vertices)
-    check_terrain(name, triangles, vertices)
     return stamp if triangles else None
 
 
-def _triangles(members: set[bpy.types.Object]) -> tuple[Array, Array]:
-    shapes: dict[int, tuple[Array, Array]] = {}
-    clouds, faces, count = [], [], 0
+def _instanced(members: set[bpy.types.Object]) -> list[InstancedMesh]:
+    shapes: dict[int, tuple[Array, Array, list[Array]]] = {}
     for mesh, matrix, _ in _meshes(members):
         if not len(mesh.polygons):
             continue
         if (key := mesh.as_pointer()) not in shapes:
-            shapes[key] = _points(mesh), read_array(mesh.loop_triangles, "vertices", 3, dtype=np.int32)
-        points, triangles = shapes[key]
-        clouds.append(points @ matrix[:3, :3].T + matrix[:3, 3])
-        faces.append(count + (triangles if np.linalg.det(matrix) > 0 else triangles[:, ::-1]))
-        count += len(points)
-    points = np.vstack(clouds)
-    if not np.isfinite(points).all():
-        raise FootfallError("The terrain has a vertex that is not a finite number. Repair the mesh.")
-    return points, np.vstack(faces)
+            # Blender copies these a hundred times faster than it looks up `vertices`, but only as unsigned numbers.
+            loops = read_array(mesh.loop_triangles, "loops", 3, dtype=np.uint32)
+            shapes[key] = _points(mesh), _corners(mesh)[loops], []
+        shapes[key][2].append(matrix)
+    return [
+        InstancedMesh(points, triangles, np.array(matrices, float)) for points, triangles, matrices in shapes.values()
+    ]

@@ -12,7 +12,8 @@ from ..errors import FootfallError, SettingError
 MOST_LEGS = 500
 MOST_FRAMES = 100_000
 MOST_KEYS = 10_000_000  # in one job: a clip, a set, a crowd or an export
-MOST_TRIANGLES = 10_000_000  # of terrain, and as many vertices
+MOST_TRIANGLES = 50_000_000  # of terrain, and as many vertices. A mesh counts once, however often it is instanced
+MOST_NEAR_TRIANGLES = 10_000_000  # of terrain near the route, with every instance
 MOST_JSON_BYTES = 10_000_000
 MOST_FOOTSTEPS = 200_000
 MOST_CYCLE_FRAMES = 10_000  # on a route, where filters are a cycle wide
@@ -89,6 +90,14 @@ def check_terrain(name: str, triangles: int, vertices: int) -> None:
                 f"'{name}' has {count:,} {what} and the limit is {MOST_TRIANGLES:,}. "
                 "Leave out grass and other scatter, or use a simpler copy as the terrain."
             )
+
+
+def check_terrain_near_route(name: str, triangles: int) -> None:
+    if triangles > MOST_NEAR_TRIANGLES:
+        raise FootfallError(
+            f"'{name}' has more than {MOST_NEAR_TRIANGLES:,} triangles near the route, which is the limit. "
+            "Leave out grass and other scatter, or use a simpler copy as the terrain."
+        )
 
 
 def check_footsteps(footsteps: float) -> None:

@@ -128,5 +128,5 @@ def test_terrain_past_the_limit_is_refused_by_name(dog):
     bpy.context.scene.collection.children.link(land)
     for _ in range(100):
         land.objects.link(bpy.context.object.copy())
-    with pytest.raises(FootfallError, match="'Land' has 10,035,200 triangles"):
+    with pytest.raises(FootfallError, match="'Land' has more than 10,000,000 triangles near the route"):
         api.bake(dog.rig, terrain=land)

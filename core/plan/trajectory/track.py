@@ -26,7 +26,7 @@ _SHORTEST, _ROUNDING = 0.02, 0.9  # a path may fall short of it by this share
 _END_TANGENT = 0.2
 _HALF_CHORD = (0.35, 0.8)
 _STRIDES_AHEAD, _STRIDES_AFTER_KEYS = 12, 4
-_FARTHEST_AHEAD = 60
+FARTHEST_AHEAD = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +102,7 @@ def _ahead(walker: Walker) -> Array:
     ahead = character.axes @ travel_direction(walker.settings)
     if distance is None:
         endless = walker.level or walker.climbs
-        distance = _STRIDES_AHEAD * walker.cycle.stride if endless else _FARTHEST_AHEAD * walker.leg_length
+        distance = _STRIDES_AHEAD * walker.cycle.stride if endless else FARTHEST_AHEAD * walker.leg_length
         if walker.keys.length > 1 or walker.speeds is not None:  # for as long as anything changes, and a little more
             frames = np.arange(walker.keys.length + _STRIDES_AFTER_KEYS * walker.cycle_frames)
             speeds = at(np.array([walker.cycle.speed]) if walker.speeds is None else walker.speeds, frames)
