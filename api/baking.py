@@ -15,6 +15,7 @@ from bpy.types import Action, Object
 from ..core.analysis.quality import Fault
 from ..core.clip import Clip, Quality
 from ..core.errors import FootfallError, SettingError
+from ..core.math import Array
 from ..core.pausing import in_slices
 from ..core.pipeline import animate, plan_walk
 from ..core.rig.standing import stand
@@ -27,15 +28,17 @@ from ..scene.actions import own_clips
 from ..scene.controls.checking import Obstacle
 from ..scene.controls.driving import Drive
 from ..scene.controls.reading import is_plain
+from ..scene.examples.channels import playable
 from ..scene.frame_rate import stretch_to
 from ..scene.gravity import scene_gravity
 from ..scene.keys.motion import is_keyed_to_travel
 from ..scene.keys.plain import key_plain_rig
 from ..scene.keys.records import details_of
 from ..scene.keys.retiming import stretched_inputs
-from ..scene.keys.space import Moving, localize
+from ..scene.keys.space import LocalClip, Moving, localize
 from ..scene.keys.store import Draft
-from ..scene.keys.tracks import can_repeat
+from ..scene.keys.tracks import Keying, can_repeat
+from ..scene.ownership.given_motion import GivenMotion
 from ..scene.ownership.transaction import Written, write_clips
 from ..scene.rig import read_skeleton
 from ..scene.rig_scale import placement_of, scale_warnings
@@ -217,9 +220,7 @@ def preparing(
     first_frame = round(stretch(first_frame))
     with outside_edit_mode(armature), outside_tweak_mode(armature):
         moving = given.under_route(frames, objects["path"] == armature) if journey else Moving()
-        local = localize(armature, clip, placement, moving, given.root)
-        drive = None if is_plain(armature) else Drive(given, local)
-        keying = drive.keying() if drive else key_plain_rig(armature, local)
+        local, drive, keying = keyed(given, clip, placement, moving)
         warnings = [*clip.notes, *keying.warnings, *scale_warnings(armature, anatomy.root)]
         if journey:
             warnings += ground_warnings(given, clip, frames, objects)
@@ -246,6 +247,21 @@ def preparing(
     return Prepared(draft, drive, tuple(warnings))
 
 
+def keyed(given: GivenMotion, clip: Clip, placement: Array, moving: Moving) -> tuple[LocalClip, Drive | None, Keying]:
+    """Return a clip in the armature's space, what drives the rig's controls if it has any, and what to key."""
+    armature = given.armature
+    plain = is_plain(armature)
+    # Where the example's own controls for a face or fingers can play, there is no need to solve for them.
+    clip = clip if plain or clip.channels is None else clip.of_known_parts()
+    local = localize(armature, clip, placement, moving, given.root)
+    drive = None if plain else Drive(given, local)
+    keying = drive.keying() if drive else key_plain_rig(armature, local)
+    if clip.channels:
+        posed = drive.bones if drive else clip.character.skeleton.index
+        local = replace(local, clip=replace(clip, channels=playable(given, clip.channels, keying, posed)))
+    return local, drive, keying
+
+
 def checked_settings(*layers: dict[str, Any]) -> tuple[Settings, dict[str, Any]]:
     values = layered(*map(without_examples, layers))
     objects = {name: values.pop(name, None) for name in OBJECT_INPUTS}
@@ -268,7 +284,10 @@ def _result(prepared: Prepared, written: Written) -> BakeResult:
     clip = prepared.clip
     action, verdict, of_scene = written
     warnings = [*map(str, verdict.obstacles), *prepared.warnings]
-    warnings += [*verdict.assessment.warnings(prepared.draft.first_frame), *of_scene]
+    warnings += [
+        *verdict.assessment.warnings(prepared.draft.first_frame, advice=not prepared.draft.original),
+        *of_scene,
+    ]
     return BakeResult(
         action, verdict.quality, tuple(warnings), clip, prepared.settings, verdict.obstacles, verdict.assessment.faults
     )

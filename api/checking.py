@@ -9,13 +9,15 @@ import numpy as np
 from bpy.types import Action, Object
 
 from ..core.analysis import analyse
-from ..core.analysis.quality import Fault, Quality
+from ..core.analysis.quality import Quality
 from ..core.math import Array
 from ..core.settings.limits import check_frame_rate
 from ..scene.examples.finding import find_action
 from ..scene.examples.reading import Span, checked_span, read_action, span_of
 from ..scene.frame_rate import scene_rate
 from .examples import character_of
+
+_MENDED = {"slide", "sink", "seam"}  # by Fix Feet
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class ClipCheck:
     direction: float  # of travel, degrees to the left of forward
     contacts: dict[str, list[Span]]  # by leg: the first and last frame of each contact
     quality: Quality
-    faults: tuple[Fault, ...]  # the figures of `quality` that are poor
+    poor: tuple[str, ...]  # the names of its figures that earned a warning
     warnings: tuple[str, ...]
 
 
@@ -57,7 +59,9 @@ def check_clip(armature: Object, action: Action | str, *, frames: Any = None) ->
 
     cycle = found.cycle if found.steps or found.loop else None
     seconds = (len(cycle) - 1) / reading.animation.fps if cycle else None
-    warnings = found.assessment.warnings(round(ends(0, 0)[0]))
+    warnings = found.assessment.warnings(round(ends(0, 0)[0]), advice=False)
+    if {fault.figure for fault in found.assessment.faults} & _MENDED:
+        warnings.append("Fix Feet (`footfall fix`) writes a copy with planted feet and a closed loop.")
     if not found.steps:
         warnings.insert(0, f"'{action.name}' has no steps in it. As an example, it can only be the idle.")
     elif cycle is None:
@@ -79,7 +83,7 @@ def check_clip(armature: Object, action: Action | str, *, frames: Any = None) ->
             for leg, down in zip(character.legs, found.down.T, strict=True)
         },
         quality=found.assessment.quality,
-        faults=found.assessment.faults,
+        poor=tuple(fault.figure for fault in found.assessment.faults),
         warnings=tuple(warnings),
     )
 

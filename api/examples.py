@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from bpy.types import Action, Object
 
@@ -20,6 +20,7 @@ from ..core.settings.reading import json_file
 from ..core.styles.example.learning import learn
 from ..core.styles.example.model import Example
 from ..core.styles.example.record import read_style
+from ..scene.examples.channels import read_channels
 from ..scene.examples.choice import KEYWORDS, Choice, choice_of, store_choice, stored_choice
 from ..scene.examples.finding import actions_for, find_action, fits, pick_name, short_name
 from ..scene.examples.reading import Span, action_print, checked_span, read_action, span_of
@@ -30,10 +31,11 @@ from ..scene.rig import read_skeleton, require_armature
 from ..scene.stored_settings import store_values, stored_section
 from .anatomy import anatomy_of
 
+T = TypeVar("T")
 _MOST_REMEMBERED = 48
 
-# By what was asked for: a print of all that it was learned from, and the examples. Holds no Blender data.
-_learned: dict[tuple[Any, ...], tuple[Any, list[Example]]] = {}
+# By what was asked for: a print of all that it was learned from, and the examples or names. Holds no Blender data.
+_learned: dict[tuple[Any, ...], tuple[Any, list[Any]]] = {}
 
 
 def store_examples(armature: Object, example: Any = None, *, file: Any = None, frames: Any = None) -> None:
@@ -107,8 +109,18 @@ def clips_in_file(file: str) -> list[str]:
     path = absolute(file)
     if _is_style(path):
         return [example.name for example in _saved_style(path)]
-    with visiting(path) as visit:
-        return list(_playable(visit.armatures, visit.actions))
+
+    def read() -> list[str]:
+        with visiting(path) as visit:
+            return list(_playable(visit.armatures, visit.actions))
+
+    return _remembered((path,), _file_print(path), read)
+
+
+def file_has_changed(choice: Choice) -> bool:
+    """Whether the choice is of a file that is no longer as it was when it was learned."""
+    known = _learned.get(_file_key(choice)) if choice.file else None
+    return known is not None and known[0] != _file_print(absolute(choice.file))
 
 
 def forget_actions(armature: Object) -> None:
@@ -121,7 +133,7 @@ def forget_examples() -> None:
     _learned.clear()
 
 
-def _remembered(key: tuple[Any, ...], made_of: Any, make: Callable[[], list[Example]]) -> list[Example]:
+def _remembered(key: tuple[Any, ...], made_of: Any, make: Callable[[], list[T]]) -> list[T]:
     known = _learned.pop(key, None)
     _learned[key] = known if known and known[0] == made_of else (made_of, make())
     if len(_learned) > _MOST_REMEMBERED:
@@ -149,7 +161,8 @@ def _file_print(path: Path) -> Any:
 def _learn(armature: Object, action: Action, name: str, frames: Span | None) -> list[Example]:
     character, action = character_of(armature), find_action(armature, action)
     reading = read_action(armature, character, action, span_of(armature, action, frames), scene_rate())
-    return [learn(character, reading.animation, short_name(name, [armature.name]))]
+    channels = read_channels(armature, action, reading.frames)
+    return [learn(character, reading.animation, short_name(name, [armature.name]), channels)]
 
 
 def _is_style(path: Path) -> bool:

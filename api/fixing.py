@@ -64,7 +64,7 @@ def fix_clip(armature: Object, action: Action | str, *, name: str | None = None,
         else:
             local = localize(armature, clip.of_known_parts(), placement_of(armature), moving, "")
             keying = (drive := Drive(given, local)).keying()
-            posed = {bone for obj, bone in drive.rig.parts if obj == armature}
+            posed = drive.bones
 
     start, step = float(reading.frames[rows[0]]), float(reading.frames[1] - reading.frames[0]) or 1.0
     whole = span[0], max(span[1], start + step * (len(rows) - 1))

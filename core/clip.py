@@ -15,7 +15,7 @@ from .math.ground import LevelGround
 from .pausing import pause_point
 from .plan.plan import Plan
 from .pose.pose import Pose
-from .rig.animation import Animation
+from .rig.animation import Animation, Channel
 from .rig.character import Character
 from .styles.rhythm import Rhythm
 
@@ -47,6 +47,7 @@ class Clip(Animation):
     turn_rate: float  # mean, degrees per second to the left
     shortfall: Array  # (frames, legs) how far each planted leg falls short of its foot
     assessment: Assessment
+    channels: dict[Channel, Array] | None = None  # each (frames,), where the style is from the rig's own clips
 
     @property
     def loop(self) -> bool:
@@ -76,21 +77,19 @@ class Clip(Animation):
     def of_known_parts(self) -> Clip:
         """Return the clip with no keys asked for what only hangs from the body, such as a face, fingers or a cape."""
         skeleton, anatomy = self.character.skeleton, self.character.anatomy
-        limbs = [name for limb in (*anatomy.arms, *anatomy.wings) for name in limb.bones]
-        names = [
-            *anatomy.spine,
-            *anatomy.neck,
-            anatomy.head,
-            *limbs,
-            *(name for tail in anatomy.tails for name in tail),
+        chains = [
+            *(limb.bones for limb in (*anatomy.arms, *anatomy.wings)),
+            *anatomy.tails,
+            anatomy.spine,
+            anatomy.neck,
         ]
-        known = [skeleton.index[name] for name in filter(None, (anatomy.body, *names))]
+        names = [anatomy.body, anatomy.head, *(name for chain in chains for name in chain)]
+        known = [skeleton.index[name] for name in names if name]
         legs = [bone for leg in self.character.legs for bone in (leg.girdle, *leg.bones) if bone is not None]
+        carriers = [above for bone in known + legs for above in skeleton.ancestors(bone)]
         asked = np.ones(len(skeleton.names), bool)
         asked[skeleton.family(*known)] = False
-        asked[[*known, *skeleton.family(*legs), *(up for bone in known + legs for up in skeleton.ancestors(bone))]] = (
-            True
-        )
+        asked[known + carriers + skeleton.family(*legs)] = True
         return replace(self, turned=self.turned & asked, shifted=self.shifted & asked)
 
     def assess(self, rotations: Array, heads: Array) -> Assessment:

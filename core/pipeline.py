@@ -95,7 +95,8 @@ def plan_walk(style: Style, fps: float, route: Route | None = None, keys: Keys |
 def animate(style: Style, plan: Plan) -> Clip:
     """Return the clip of a plan, with its quality."""
     pose, rhythm, shortfall = pose_body(style, plan)
-    return make_clip(pose, plan, rhythm, shortfall, style.settings.root_motion)
+    clip, channels = make_clip(pose, plan, rhythm, shortfall, style.settings.root_motion), style.channels(rhythm)
+    return replace(clip, channels=channels and {name: values[plan.kept] for name, values in channels.items()})
 
 
 def fix_feet(character: Character, analysis: Analysis, settings: Settings) -> Clip:

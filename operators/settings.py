@@ -14,8 +14,10 @@ from ..properties.automatic import starting_value
 from ..properties.groups import TABLES
 from ..properties.tables import PER_LEG, Table
 from ..properties.view import fresh_view, view_of
+from ..scene.examples.choice import Choice
 from ..scene.stored_settings import forget_settings, store_section, store_values
 from .base import EditOperator
+from .examples import choose
 
 
 class _FieldOperator(EditOperator):
@@ -96,7 +98,10 @@ class FOOTFALL_OT_apply_preset(EditOperator):
             return str(error)
 
     def run(self, context: Context, rig: Object) -> None:
-        _replace_manner(rig, presets.preset_values(self.filepath, _leg_length(rig)))
+        values = presets.preset_values(self.filepath, _leg_length(rig))
+        if saved_style := values.pop("example_file", None):
+            choose(rig, Choice(file=saved_style))
+        _replace_manner(rig, values)
 
 
 class FOOTFALL_OT_save_preset(EditOperator):

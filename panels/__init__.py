@@ -6,11 +6,12 @@ from typing import Any
 
 import bpy
 
-from . import anatomy, diagram, game, main, overlay, settings, shot
+from . import anatomy, diagram, examples, game, main, overlay, settings, shot
 
 # In the order in which the panels stand in the sidebar.
 CLASSES: tuple[Any, ...] = (
     *main.CLASSES,
+    *examples.CLASSES,
     *anatomy.CLASSES,
     *settings.CLASSES,
     *shot.CLASSES,

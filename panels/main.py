@@ -14,9 +14,7 @@ from ..properties.session import Report, active_rig, memory_of, stale_clips
 from ..properties.tables import WALK
 from ..properties.view import View, view_of
 from .colours import leg_colour
-from .widgets import RowList, SidebarPanel, draw_fields, draw_list, draw_text, in_groups
-
-_ALWAYS_SHOWN = ("slide", "sink", "overreach", "seam")  # the other figures appear when they are poor
+from .widgets import RowList, SidebarPanel, draw_fields, draw_list, draw_quality, draw_text, in_groups
 
 
 class FOOTFALL_UL_legs(RowList):
@@ -137,13 +135,7 @@ def _draw_outcome(layout: UILayout, rig: Object, view: View) -> None:
 def _draw_report(layout: UILayout, report: Report, is_stale: bool) -> None:
     column = layout.column(align=True)
     column.label(text=report.title, icon="ERROR" if report.warnings else "CHECKMARK", translate=False)
-    grid = column.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
-    grid.scale_y = 0.85
-    for name, value in vars(report.quality).items():
-        if name in _ALWAYS_SHOWN or name in report.poor:
-            cell = grid.row()
-            cell.alert = name in report.poor
-            cell.label(text=f"Flip {value:.0f}°" if name == "flip" else f"{name.title()} {value:.1f}%")
+    draw_quality(column, report.quality, report.poor)
     for warning in report.warnings[:6]:
         draw_text(layout, warning, "DOT")
     if len(report.warnings) > 6:

@@ -9,6 +9,7 @@ from typing import Any
 import bpy
 from bpy.types import Context, Object, Panel, UILayout, UIList
 
+from ..core.clip import Quality
 from ..core.settings.keys import KEYABLE
 from ..properties.anatomy import BODY, BONE_FIELDS, LEG
 from ..properties.session import active_rig
@@ -17,6 +18,7 @@ from ..properties.view import View, view_of
 from ..properties.visible import TAB
 from ..scene.director import director_of, keyed_curves
 
+_ALWAYS_SHOWN = ("slide", "sink", "overreach", "seam")  # the other figures appear when they are poor
 _LETTER = 6.0  # mean width of a letter, in pixels before interface scaling
 
 
@@ -141,6 +143,16 @@ def draw_text(layout: UILayout, text: str, icon: Any = "NONE", alert: bool = Fal
 
 def _key_button(layout: Any, operator: str, name: str, icon: str) -> None:
     layout.operator(operator, text="", icon=icon).setting = name
+
+
+def draw_quality(layout: UILayout, quality: Quality, poor: Collection[str]) -> None:
+    grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+    grid.scale_y = 0.85
+    for name, value in vars(quality).items():
+        if name in _ALWAYS_SHOWN or name in poor:
+            cell = grid.row()
+            cell.alert = name in poor
+            cell.label(text=f"Flip {value:.0f}°" if name == "flip" else f"{name.title()} {value:.1f}%")
 
 
 def _button(layout: UILayout, operator: str, table: Table, name: str, **look: Any) -> None:

@@ -15,17 +15,19 @@ import bpy
 from bpy.types import Object
 
 from ..api.baking import BakeResult, route_name
+from ..api.examples import character_of, file_has_changed, learn_examples
 from ..api.live import is_route, playing_clip, preview
 from ..core.clip import Quality
 from ..core.errors import FootfallError
 from ..core.settings.sets import set_values
 from ..scene.controls.reading import is_plain
+from ..scene.examples.choice import stored_choice
 from ..scene.keys.motion import is_moved_from_outside
 from ..scene.ownership.given_motion import read_given_motion
 from ..scene.stored_settings import DIRECTED, OBJECT_INPUTS, route_inputs
 from .session import Report, active_rig, memory_of, redraw
 from .tables import WALK
-from .view import view_of
+from .view import forget_views, view_of
 
 QUICK = 0.15  # seconds
 PAUSE = 0.35
@@ -37,7 +39,9 @@ _waiting: set[int] = set()  # session ids, because undo replaces the objects
 def after_edit(rig: Object) -> None:
     memory = memory_of(rig)
     memory.refusal = ""
-    if _is_live() and memory.progress is None and _clip_keywords(rig) is not None:
+    if memory.progress is None and _must_learn(rig):  # which may import a file, so not in the middle of an edit
+        _refresh_later(rig)
+    elif _is_live() and memory.progress is None and _clip_keywords(rig) is not None:
         if memory.preview_seconds < QUICK:
             _refresh(rig)
         else:
@@ -86,8 +90,16 @@ def note_results(rig: Object, results: Sequence[BakeResult], seconds: float) -> 
 
 def signature(rig: Object) -> tuple[Any, ...]:
     """Differs whenever something that the sidebar sets for a bake does."""
+    view, choice = view_of(rig), stored_choice(rig)
+    examples = [action.session_uid for action in choice.actions], replace(choice, actions=())
+    return view.values, view.clips, examples, {name: block.session_uid for name, block in route_inputs(rig).items()}
+
+
+def _must_learn(rig: Object) -> bool:
     view = view_of(rig)
-    return view.values, view.clips, {name: block.session_uid for name, block in route_inputs(rig).items()}
+    if view.character is None or rig.data.is_editmode or WALK.shown(view, "style") != "example":
+        return False
+    return view.examples is None or file_has_changed(stored_choice(rig))
 
 
 def _is_live() -> bool:
@@ -118,9 +130,12 @@ def _is_carried(rig: Object, root: str | None) -> bool:
 
 
 def _refresh(rig: Object) -> None:
-    memory, start = memory_of(rig), time.perf_counter()
+    memory = memory_of(rig)
     try:
-        keywords = _clip_keywords(rig)
+        if _must_learn(rig):
+            learn_examples(rig, character_of(rig), stored_choice(rig))
+            forget_views()
+        start, keywords = time.perf_counter(), _clip_keywords(rig) if _is_live() else None
         if keywords is not None:
             result = preview(rig, **keywords)
             memory.preview_seconds = time.perf_counter() - start

@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 from bpy.types import Context, Object
 
+from ..api.checking import ClipCheck
 from ..api.footprints import owner_of
 from ..core.clip import Quality
 from ..scene.actions import own_clips
@@ -37,6 +38,7 @@ class Memory:
     export_path: str = ""
     preview_seconds: float = 0.0
     previewed_late: bool = False
+    check: ClipCheck | None = None  # of the clip that was last checked
     stale: tuple[str, ...] | None = None  # warnings of clips that are out of date; None until they are asked for
 
 

@@ -12,6 +12,7 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from .. import api
+from ..api.examples import last_learned
 from ..api.sets import stored_set
 from ..core.errors import FootfallError
 from ..core.gait.cycle import Cycle
@@ -24,6 +25,8 @@ from ..core.rig.standing import stand
 from ..core.settings import Settings
 from ..core.settings.sets import set_values
 from ..core.styles import style_of
+from ..core.styles.example.model import Example
+from ..scene.examples.choice import stored_choice
 from ..scene.rig import read_skeleton
 from ..scene.rig_scale import placement_of
 from ..scene.stored_settings import stored_section, stored_text
@@ -42,6 +45,7 @@ class View:
     anatomy: Anatomy | None = None
     character: Character | None = None
     cycle: Cycle | None = None
+    examples: list[Example] | None = field(default_factory=list)  # None until a bake or an edit has learned them
     problem: str = ""  # why one of those is missing
     readable: bool = False  # the stored settings could be read
     _clip_cycles: dict[int, Cycle | None] = field(default_factory=dict)
@@ -69,7 +73,9 @@ class View:
         if self.character and index not in self._clip_cycles:
             try:
                 settings = Settings.of(**self.clip_values[index])
-                self._clip_cycles[index] = cycle_of(style_of(self.character, settings), _frame_rate())
+                self._clip_cycles[index] = cycle_of(
+                    style_of(self.character, settings, self.examples or ()), _frame_rate()
+                )
             except FootfallError:
                 self._clip_cycles[index] = None
         return self._clip_cycles.get(index)
@@ -111,7 +117,9 @@ def _make_view(rig: Object, key: tuple[Any, ...], placement: Matrix) -> View:
         view.anatomy = api.anatomy_of(rig)
         settings = Settings.of(**view.values)
         view.character = stand(read_skeleton(rig), view.anatomy)
-        view.cycle = cycle_of(style_of(view.character, settings), _frame_rate())
+        view.examples = last_learned(rig, stored_choice(rig))
+        if view.examples is not None or settings.style != "example":
+            view.cycle = cycle_of(style_of(view.character, settings, view.examples or ()), _frame_rate())
     except FootfallError as error:
         view.problem = str(error)
     return view

@@ -43,7 +43,12 @@ class Fault:
     value: float
     part: str
     frame: int  # from the clip's first
-    message: str  # without the frame
+    complaint: str  # without the frame
+    advice: str  # which of a bake's settings to change
+
+    @property
+    def message(self) -> str:
+        return f"{self.complaint} {self.advice}"
 
 
 @dataclass(frozen=True)
@@ -51,8 +56,10 @@ class Assessment:
     quality: Quality
     faults: tuple[Fault, ...]
 
-    def warnings(self, first_frame: int) -> list[str]:
-        return [f"At frame {first_frame + fault.frame} {fault.message}" for fault in self.faults]
+    def warnings(self, first_frame: int, advice: bool = True) -> list[str]:
+        return [
+            f"At frame {first_frame + each.frame} {each.message if advice else each.complaint}" for each in self.faults
+        ]
 
 
 def assess(
@@ -109,7 +116,7 @@ def _fault(character: Character, figure: str, values: Array, bones: Array, sever
     frame, column = (int(place) for place in np.unravel_index(severity.argmax(), severity.shape))
     parts = [part_of(character, bone) for bone in np.atleast_1d(bones[column]).tolist()]
     value = float(values[frame, column])
-    return Fault(figure, value, " and ".join(part.name for part in parts), frame, describe_fault(figure, value, parts))
+    return Fault(figure, value, " and ".join(part.name for part in parts), frame, *describe_fault(figure, value, parts))
 
 
 def _moving_bones(character: Character) -> list[int]:

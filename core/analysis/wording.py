@@ -48,7 +48,9 @@ def part_of(character: Character, bone: int) -> BodyPart:
     return BodyPart(*next(found, ("body", "the body")), skeleton.names[bone])
 
 
-def describe_fault(figure: str, value: float, parts: list[BodyPart]) -> str:
+def describe_fault(figure: str, value: float, parts: list[BodyPart]) -> tuple[str, str]:
+    """Return what is wrong, and what to change."""
     names, first = " and ".join(part.name for part in parts), parts[0]
     bone = f"bone '{first.bone}' of {first.name}"
-    return _SENTENCES[figure].format(part=names, bone=bone, value=value, advice=_ADVICE[first.role])
+    complaint, _, advice = _SENTENCES[figure].partition(". ")
+    return f"{complaint}.".format(part=names, bone=bone, value=value), advice.format(advice=_ADVICE[first.role])

@@ -3,10 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from ..math import Array, inverse, unrotate
+
+
+class Channel(NamedTuple):
+    """One animated number that is not part of a pose, such as a bone's scale or a custom property."""
+
+    path: str
+    component: int
+    rest: float | None  # its value where nothing animates it, if it has one
+    stepped: bool  # it jumps from value to value
 
 
 @dataclass(frozen=True, eq=False)

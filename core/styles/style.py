@@ -16,6 +16,7 @@ from ..gait.schedule import GaitSchedule
 from ..gait.style import Lanes, Timing
 from ..gait.tables import Gait
 from ..math import DEGREE, Array, Values
+from ..rig.animation import Channel
 from ..rig.arms import Arm
 from ..rig.backbone import Backbone
 from ..rig.character import Character
@@ -154,6 +155,10 @@ class Style:
 
     def base_pose(self, rhythm: Rhythm) -> BasePose | None:
         """Return a whole pose for the answers below to add to, or None to start from the standing posture."""
+        return None
+
+    def channels(self, rhythm: Rhythm) -> dict[Channel, Array] | None:
+        """Return what else the rig's own clips animate, each (frames,). None for a style that is not from this rig."""
         return None
 
     def leg_reach(self, rhythm: Rhythm, base: BasePose | None) -> Array:

@@ -55,6 +55,11 @@ class Drive:
                 free.add(number)
         self.posed = [bone for bone in self.posed if graph.bones[bone] not in free]
 
+    @property
+    def bones(self) -> set[str]:
+        """The armature's bones that have a say in the pose."""
+        return {bone for obj, bone in self.rig.parts if obj == self.armature}
+
     def keying(self) -> Keying:
         rig, tracks = self.rig, []
         keyed = self._solution.keyed

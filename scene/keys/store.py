@@ -38,7 +38,7 @@ from .motion import is_moved_from_outside, is_object_path
 from .prints import keys_print, route_print
 from .records import FORMAT, KEY, bones_digest, details_of, rest_points, stamp_of
 from .space import LocalClip, outside_root_scale
-from .tracks import Keying, curves_of
+from .tracks import Keying, channel_curves, curves_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +81,8 @@ def store_clip(undo: ExitStack, draft: Draft) -> bpy.types.Action:
     curves = curves_of(
         outside_root_scale(armature, draft.keying.tracks), clip, draft.settings, draft.first_frame, draft.slack
     )
+    if clip.channels:
+        curves.setdefault(armature, []).extend(channel_curves(clip.channels, clip, draft.settings, draft.first_frame))
     if original := draft.original:
         curves = {obj: [original.timed(curve, draft.first_frame) for curve in own] for obj, own in curves.items()}
     earlier = baked_for(armature)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -13,9 +13,11 @@ from ...core.clip import Clip
 from ...core.math import Array
 from ...core.math.channels import SUBFRAMES, fine_axis_angles, rotation_channels
 from ...core.output.reduce import fewest_keys, fit_keys, key_poses, reduce_keys
+from ...core.rig.animation import Channel
 from ...core.settings import Settings
 from ..sampling import Part
 from .fcurves import Curve
+from .records import bone_of
 
 _STILL = 1e-6
 _POSE_TOLERANCE, _POSE_GAP = 10, 0.07  # times the key tolerance, with keys on poses; and the least seconds between them
@@ -85,6 +87,24 @@ def curves_of(
             ]
         found.setdefault(track.obj, []).extend(curves)
     return found
+
+
+def channel_curves(channels: Mapping[Channel, Array], clip: Clip, settings: Settings, first_frame: int) -> list[Curve]:
+    """Return the curves of channels that are not poses."""
+    frames, curves = first_frame + np.arange(len(clip.heads)), []
+    for name, values in channels.items():
+        group, spread = bone_of(name.path) or "Properties", float(np.ptp(values))
+        if spread <= _STILL:
+            (curve,) = held_curves(name.path, group, values[0], first_frame)
+        elif settings.reduce_keys and not name.stepped:
+            tolerance = np.full(len(values), settings.key_tolerance * spread)
+            (curve,) = _reduced(name.path, group, frames, values[:, None], tolerance, np.zeros(len(values), bool))
+        else:
+            curve = Curve(name.path, 0, group, _points(frames, values[:, None])[0])
+        if can_repeat(clip) and len(curve.points) > 1:
+            curve = curve._replace(cycles="REPEAT", onward=settings.repeat or settings.reduce_keys)
+        curves.append(curve._replace(component=name.component))
+    return curves
 
 
 def held_curves(path: str, group: str, values: Any, frame: int) -> list[Curve]:

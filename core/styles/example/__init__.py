@@ -13,6 +13,7 @@ from ...gait.style import Lanes, Timing
 from ...gait.tables import Gait, first_leg
 from ...gait.tempo import STRIDE_GROWTH, pace_gains, step_shortening, travel_direction
 from ...math import DEGREE, Array, smoothstep
+from ...rig.animation import Channel
 from ...rig.backbone import Backbone
 from ...rig.character import Character
 from ...settings import Settings
@@ -152,6 +153,9 @@ class ExampleStyle(Style):
 
     def base_pose(self, rhythm: Rhythm) -> BasePose:
         return self.playback.pose(rhythm)
+
+    def channels(self, rhythm: Rhythm) -> dict[Channel, Array] | None:
+        return self.playback.channels(rhythm) if self.playback.has_legs else None
 
     def leg_reach(self, rhythm: Rhythm, base: BasePose | None) -> Array:
         return posed_reach(self.character, base) if base and base.has_legs else height.leg_reach(self.character, rhythm)

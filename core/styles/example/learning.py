@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from ...analysis import Analysis, analyse
@@ -11,10 +13,11 @@ from ...analysis.footfalls import cycle_timing
 from ...errors import FootfallError
 from ...math import DEGREE, Array, Z, axis_angle, length, rotate, smoothstep
 from ...math.curves import bump
-from ...rig.animation import Animation
+from ...rig.animation import Animation, Channel
 from ...rig.character import Character
 from ...rig.foot_pivots import rolled_ankles
 from ..base_pose import ankles_of
+from .channels import Channels
 from .model import Example, Roles
 from .tracks import (
     PATH,
@@ -36,7 +39,7 @@ _WALKING_DUTY = 0.45  # above this a foot stays down until the frame on which it
 _LONGEST_DUTY = 0.9
 
 
-def learn(character: Character, animation: Animation, name: str) -> Example:
+def learn(character: Character, animation: Animation, name: str, channels: Mapping[Channel, Array] = {}) -> Example:
     """Return the best cycle of an animation, or all of it as an idle if it takes no steps."""
     analysis = analyse(character, animation)
     if analysis.steps and analysis.cycle is None:
@@ -88,6 +91,7 @@ def learn(character: Character, animation: Animation, name: str) -> Example:
         phases=lands / count,
         duties=stances / count,
         homes=homes / size,
+        channels=Channels.of(channels, analysis.first + frames),
         tracks=Tracks(bones[:-1], feet),
     )
 

@@ -10,6 +10,7 @@ import numpy as np
 from ...gait.tables import gaits_for
 from ...math import Array
 from ...rig.character import Character
+from .channels import Channels
 from .tracks import Tracks
 
 
@@ -76,6 +77,7 @@ class Example:
     homes: Array  # (legs, 3) where each sole is in the middle of its stance
     tracks: Tracks
     own_legs: bool = True  # the tracks pose the legs too. On another rig only the feet carry over
+    channels: Channels | None = None  # on its own rig only
 
     @property
     def is_idle(self) -> bool:
@@ -92,4 +94,5 @@ class Example:
     def reversed(self) -> Example:
         """Return it played backward, which is much how creatures walk backward."""
         tracks = Tracks(*(np.roll(track[::-1], 1, 0) for track in (self.tracks.bones, self.tracks.feet)))
-        return replace(self, tracks=tracks, phases=-(self.phases + self.duties) % 1, direction=self.direction + np.pi)
+        phases, channels = -(self.phases + self.duties) % 1, self.channels and self.channels.reversed()
+        return replace(self, tracks=tracks, phases=phases, direction=self.direction + np.pi, channels=channels)

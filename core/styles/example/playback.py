@@ -8,10 +8,12 @@ import numpy as np
 
 from ...gait.tables import first_leg
 from ...math import DEGREE, Array, Y, from_quaternion, from_rotvec, to_quaternion, unit, unrotate
+from ...rig.animation import Channel
 from ...rig.character import Character
 from ...settings import Settings
 from ..base_pose import BasePose
 from ..rhythm import Rhythm
+from .channels import mixed
 from .model import Example
 from .tracks import NO_TURN, PATH, posed, sampled
 
@@ -82,6 +84,16 @@ class Playback:
         self._bend_elbows(moves, _RUNNING_ELBOW * self.made_to_run(rhythm))
         turns, heads = posed(character.parents, character.posture.heads / character.leg_length, moves)
         return BasePose.of(turns, heads * character.leg_length, moves, self.has_legs)
+
+    def channels(self, rhythm: Rhythm) -> dict[Channel, Array]:
+        """Return the examples' other channels on the rhythm's frames."""
+        standing = self.idle or self._slowest
+        assert standing is not None
+        still = standing.channels, 1 - rhythm.activity, self._idle_phases(rhythm) if self.idle else None
+        moving = [
+            (each.channels, weight, self._phases(each, rhythm)[:, -1:]) for each, weight, _ in self._playing(rhythm)
+        ]
+        return mixed([still, *moving])
 
     def _playing(self, rhythm: Rhythm) -> list[tuple[Example, Array, Array]]:
         """Return each example that plays, with its weight (frames,) and how much of its motion the stride asks for."""

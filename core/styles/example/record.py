@@ -146,6 +146,8 @@ def _check_motion(example: Example, where: str) -> None:
     _check_shapes(example, {"phases": (legs,), "duties": (legs,), "homes": (legs, 3)}, where)
     tracks = {"bones": (frames, bones, len(NO_TURN)), "feet": (frames, legs, PATH.stop)}
     _check_shapes(example.tracks, tracks, f"{where}.tracks")
+    if example.channels:
+        _check_shapes(example.channels, {"values": (frames, len(example.channels.names), 1)}, f"{where}.channels")
     turns = np.abs(length(example.tracks.bones[..., :4]) - 1) < 0.5
     _require(turns.all(), f"{where}.tracks.bones", "must start with a unit quaternion")
     gait = example.is_idle or example.gait in gaits_for(example.roles.sides)

@@ -59,6 +59,7 @@ def fitted_to(character: Character, example: Example) -> Example:
         homes=_homes(character, example, heads[:, source.hips].mean(0), scale),
         tracks=Tracks(moves, _feet(character, example, scale)),
         own_legs=False,
+        channels=None,
     )
 
 

@@ -1,0 +1,230 @@
+"""Use My Clip: choosing examples, Save Style, Check and Fix Feet."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import replace
+from typing import Any
+
+from bpy.props import EnumProperty, FloatProperty, IntProperty, StringProperty
+from bpy.types import Context, Event, Object
+
+from .. import api
+from ..api.examples import character_of, clips_in_file, learn_examples
+from ..core.errors import FootfallError
+from ..core.settings.limits import check_example_count
+from ..properties.preview import note_results
+from ..properties.session import active_rig, memory_of
+from ..scene.actions import active_action, assign
+from ..scene.examples.choice import Choice, stored_choice
+from ..scene.examples.finding import actions_for, find_action, own_curves, short_name
+from ..scene.examples.reading import checked_span, span_of
+from ..scene.files import INPUT_SUFFIXES, absolute
+from ..scene.keys.fcurves import set_action
+from ..scene.state import outside_tweak_mode
+from .baking import start_playing
+from .base import EditOperator, Outcome, RigOperator
+
+_offered: list[tuple[str, str, str]] = []  # Blender needs the strings kept alive
+
+
+def choose(rig: Object, choice: Choice) -> None:
+    """Store a choice, once it has proved possible to learn from."""
+    check_example_count(len(choice.actions or choice.clips))
+    if choice.actions or choice.clips or (choice.file and not _needs_a_name(choice.file)):
+        learn_examples(rig, character_of(rig), choice)
+    api.store_examples(rig, choice.actions or choice.clips, file=choice.file or None, frames=choice.frames)
+
+
+def _needs_a_name(file: str) -> bool:
+    return absolute(file).suffix.lower() != ".json" and len(clips_in_file(file)) > 1
+
+
+class _ClipPicker(EditOperator):
+    """Clicked, it offers clips in a search menu. A script names one."""
+
+    bl_property = "offered"
+
+    clip: StringProperty(name="Clip", options={"SKIP_SAVE"})
+    offered: EnumProperty(name="Clip", items=lambda *_: _offered, options={"HIDDEN", "SKIP_SAVE"})
+
+    def names(self, rig: Object) -> list[str]:
+        return [action.name for action in actions_for(rig)]
+
+    def invoke(self, context: Context, event: Event) -> Outcome:
+        rig: Any = active_rig(context)
+        try:
+            _offered[:] = [(name, name, "") for name in self.names(rig)]
+            if not _offered:
+                raise FootfallError(f"There is no clip to choose. Animate '{rig.name}', or choose a file with clips.")
+        except FootfallError as error:
+            return self.refuse(rig, error)
+        context.window_manager.invoke_search_popup(self)
+        return {"INTERFACE"}
+
+    def picked(self) -> str:
+        return self.offered if self.properties.is_property_set("offered") else self.clip
+
+
+class FOOTFALL_OT_add_example(_ClipPicker):
+    """Walk in the manner of a clip. Several, such as an idle, a walk and a run, are blended by speed and direction"""
+
+    bl_idname = "footfall.add_example"
+    bl_label = "Add Clip"
+
+    def names(self, rig: Object) -> list[str]:
+        choice = stored_choice(rig)
+        taken = {*choice.clips, *(action.name for action in choice.actions)}
+        return [
+            name for name in (clips_in_file(choice.file) if choice.file else super().names(rig)) if name not in taken
+        ]
+
+    def run(self, context: Context, rig: Object) -> None:
+        choice = stored_choice(rig)
+        if choice.file:
+            choose(rig, replace(choice, clips=(*choice.clips, self.picked())))
+        else:
+            choose(rig, replace(choice, actions=(*choice.actions, find_action(rig, self.picked()))))
+
+
+class FOOTFALL_OT_remove_example(EditOperator):
+    """Stop using this as an example. The clip itself stays"""
+
+    bl_idname = "footfall.remove_example"
+    bl_label = "Remove Example"
+
+    index: IntProperty(description="Its place in the list, or -1 for all", default=-1, options={"SKIP_SAVE"})
+
+    def run(self, context: Context, rig: Object) -> None:
+        choice = Choice() if self.index < 0 else stored_choice(rig)
+        kept = [each for place, each in enumerate(choice.actions or choice.clips) if place != self.index]
+        api.store_examples(rig, kept, file=choice.file or None, frames=choice.frames)
+
+
+class FOOTFALL_OT_example_file(EditOperator):
+    """Walk in the manner of another rig's clip, a capture or a saved style. Nothing is added to this file"""
+
+    bl_idname = "footfall.example_file"
+    bl_label = "Choose Example File"
+
+    filepath: StringProperty(name="File", subtype="FILE_PATH")
+    filter_glob: StringProperty(default=";".join(f"*{each}" for each in (*INPUT_SUFFIXES, ".json")), options={"HIDDEN"})
+
+    def invoke(self, context: Context, event: Event) -> Outcome:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def run(self, context: Context, rig: Object) -> None:
+        choose(rig, Choice(file=str(absolute(self.filepath))))
+
+
+class FOOTFALL_OT_example_frames(EditOperator):
+    """Learn from only a part of the clip. The same first and last frame means all of it"""
+
+    bl_idname = "footfall.example_frames"
+    bl_label = "Example Frames"
+
+    first: FloatProperty(name="First", step=100, precision=0, options={"SKIP_SAVE"})
+    last: FloatProperty(name="Last", step=100, precision=0, options={"SKIP_SAVE"})
+
+    @classmethod
+    def obstacle(cls, context: Context, rig: Object) -> str:
+        return "" if stored_choice(rig) else "Add a clip or a file first"
+
+    def invoke(self, context: Context, event: Event) -> Outcome:
+        rig: Any = active_rig(context)
+        choice = stored_choice(rig)
+        self.first, self.last = choice.frames or (span_of(rig, choice.actions[0]) if choice.actions else (0, 0))
+        return context.window_manager.invoke_props_dialog(self)
+
+    def run(self, context: Context, rig: Object) -> None:
+        frames = None if self.first == self.last else checked_span((self.first, self.last), "Frames")
+        choose(rig, replace(stored_choice(rig), frames=frames))
+
+
+class FOOTFALL_OT_save_style(RigOperator):
+    """Save the examples, or else the clip that plays, among the presets. Any rig with as many legs can then use them"""
+
+    bl_idname = "footfall.save_style"
+    bl_label = "Save Style"
+    bl_options = {"INTERNAL"}
+
+    name: StringProperty(name="Name", description="A name, or the path of a .json file", options={"SKIP_SAVE"})
+
+    @classmethod
+    def obstacle(cls, context: Context, rig: Object) -> str:
+        return "" if stored_choice(rig) or active_action(rig) else "Add a clip or a file first"
+
+    def invoke(self, context: Context, event: Event) -> Outcome:
+        rig: Any = active_rig(context)
+        choice = self._choice(rig)
+        self.name = absolute(choice.file).stem if choice.file else f"{rig.name} {short_name(choice.actions[0].name)}"
+        return context.window_manager.invoke_props_dialog(self)
+
+    def run(self, context: Context, rig: Object) -> None:
+        choice = self._choice(rig)
+        clips = choice.actions or choice.clips
+        self.tell(f"Saved {api.save_style(rig, clips, self.name, file=choice.file or None, frames=choice.frames)}")
+
+    @staticmethod
+    def _choice(rig: Any) -> Choice:
+        return stored_choice(rig) or Choice((rig.animation_data.action,))
+
+
+class FOOTFALL_OT_play_clip(_ClipPicker):
+    """Choose the clip that the rig plays, to check it or fix it"""
+
+    bl_idname = "footfall.play_clip"
+    bl_label = "Play Clip"
+    changes_walk = False
+
+    def run(self, context: Context, rig: Object) -> None:
+        action = find_action(rig, self.picked())
+        assign(rig, action)
+        with outside_tweak_mode(rig):
+            set_action(rig, action, own_curves(rig, action)[0])
+
+
+class _PlayingOperator(RigOperator):
+    @classmethod
+    def obstacle(cls, context: Context, rig: Object) -> str:
+        return "" if active_action(rig) else "Choose a clip for the rig to play first"
+
+
+class FOOTFALL_OT_check_clip(_PlayingOperator):
+    """Find the cycle, gait and speed of the clip that plays, and measure how far its feet slide and sink"""
+
+    bl_idname = "footfall.check_clip"
+    bl_label = "Check"
+    bl_options = set()
+
+    def run(self, context: Context, rig: Any) -> None:
+        memory_of(rig).check = found = api.check_clip(rig, rig.animation_data.action)
+        self.tell(f"Checked '{found.name}'", found.warnings)
+
+
+class FOOTFALL_OT_fix_clip(_PlayingOperator):
+    """Make a copy of the clip that plays, with planted feet, nothing under the floor and a closed loop"""
+
+    bl_idname = "footfall.fix_clip"
+    bl_label = "Fix Feet"
+    bl_options = {"UNDO"}
+
+    def run(self, context: Context, rig: Any) -> None:
+        start = time.perf_counter()
+        result = api.fix_clip(rig, rig.animation_data.action)
+        note_results(rig, [result], time.perf_counter() - start)
+        self.tell(f"Made '{result.action.name}'. The original is unchanged", result.warnings)
+        start_playing(context)
+
+
+CLASSES = (
+    FOOTFALL_OT_add_example,
+    FOOTFALL_OT_remove_example,
+    FOOTFALL_OT_example_file,
+    FOOTFALL_OT_example_frames,
+    FOOTFALL_OT_save_style,
+    FOOTFALL_OT_play_clip,
+    FOOTFALL_OT_check_clip,
+    FOOTFALL_OT_fix_clip,
+)

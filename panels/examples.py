@@ -1,0 +1,83 @@
+"""Use My Clip: the examples to walk by, and Check and Fix Feet for any clip."""
+
+from __future__ import annotations
+
+from pathlib import PurePath
+from typing import Any
+
+from bpy.types import Context, UILayout
+
+from ..api import ClipCheck
+from ..properties.session import memory_of
+from ..properties.tables import WALK
+from ..properties.view import View
+from ..scene.actions import active_action
+from ..scene.examples.choice import Choice, stored_choice
+from ..scene.examples.finding import short_name
+from .widgets import RigPanel, draw_fields, draw_quality, draw_text
+
+
+class FOOTFALL_PT_examples(RigPanel):
+    bl_label = "Use My Clip"
+
+    def draw_rig(self, context: Context, rig: Any, view: View) -> None:
+        layout, choice = self.layout, stored_choice(rig)
+        if choice:
+            draw_fields(layout, rig, WALK, ["style"])
+            _draw_choice(layout.box(), choice, view)
+        else:
+            draw_text(layout, "Add a walk that you like, and Bake plays it at any speed and on any ground.")
+        row = layout.row(align=True)
+        row.operator("footfall.add_example", icon="ADD")
+        row.operator("footfall.example_file", text="From File", icon="FILE_FOLDER")
+        row = layout.row(align=True)
+        frames = f"{choice.frames[0]:g} to {choice.frames[1]:g}" if choice.frames else "All Frames"
+        row.operator("footfall.example_frames", text=frames, icon="PREVIEW_RANGE")
+        row.operator("footfall.save_style", icon="PRESET_NEW")
+
+        layout.separator()
+        column, action = layout.column(align=True), active_action(rig)
+        name = short_name(action.name) if action else "Choose a Clip to Check or Fix"
+        column.operator("footfall.play_clip", text=name, icon="ACTION", translate=not action)
+        row = column.row(align=True)
+        row.operator("footfall.check_clip", icon="VIEWZOOM")
+        row.operator("footfall.fix_clip", icon="MOD_DYNAMICPAINT")
+        if found := memory_of(rig).check:
+            _draw_check(layout.box(), found)
+
+
+def _draw_choice(layout: UILayout, choice: Choice, view: View) -> None:
+    column = layout.column(align=True)
+    if choice.file:
+        _draw_row(column, PurePath(choice.file).name, "", "FILE", -1)
+    names = [action.name for action in choice.actions] or choice.clips
+    if not names and view.examples is None and not choice.file.lower().endswith((".json", ".bvh")):
+        draw_text(column, "If it has several clips, choose with Add Clip.", "INFO")
+    gaits = [example.gait for example in view.examples or ()]
+    for place, name in enumerate(names):
+        _draw_row(column, short_name(name), gaits[place].title() if len(gaits) == len(names) else "", "ACTION", place)
+
+
+def _draw_row(layout: UILayout, name: str, gait: str, icon: Any, index: int) -> None:
+    row = layout.row(align=True)
+    row.label(text=name, icon=icon, translate=False)
+    if gait:
+        note = row.row()
+        note.alignment, note.active = "RIGHT", False
+        note.label(text=gait)
+    button: Any = row.operator("footfall.remove_example", text="", icon="X", emboss=False)
+    button.index = index
+
+
+def _draw_check(layout: UILayout, found: ClipCheck) -> None:
+    column = layout.column(align=True)
+    column.label(text=short_name(found.name), icon="ERROR" if found.warnings else "CHECKMARK", translate=False)
+    cycle = f"Cycle on frames {found.cycle[0]:g} to {found.cycle[1]:g}" if found.cycle else "No cycle"
+    way = f", {abs(found.direction):.0f}° {'left' if found.direction > 0 else 'right'}" * (abs(found.direction) > 0.5)
+    draw_text(column, f"{(found.gait or 'steps').title()} at {found.speed:.3g} units a second{way}. {cycle}.")
+    draw_quality(column, found.quality, found.poor)
+    for warning in found.warnings:
+        draw_text(layout, warning, "DOT")
+
+
+CLASSES = (FOOTFALL_PT_examples,)
