@@ -46,7 +46,7 @@ class _ClipPicker(EditOperator):
     bl_property = "offered"
 
     clip: StringProperty(name="Clip", options={"SKIP_SAVE"})
-    offered: EnumProperty(name="Clip", items=lambda *_: _offered, options={"HIDDEN", "SKIP_SAVE"})
+    offered: EnumProperty(name="Clip", items=lambda _, context: _offered, options={"HIDDEN", "SKIP_SAVE"})
 
     def names(self, rig: Object) -> list[str]:
         return [action.name for action in actions_for(rig)]

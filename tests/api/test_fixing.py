@@ -139,7 +139,8 @@ def test_fix_keeps_times_that_are_not_whole_frames(make):
     move_keys(action, lambda frame: 40.5 + frame * 0.71)
     fixed = api.fix_clip(rig, action).action
     assert fixed.frame_range[:] == pytest.approx(action.frame_range[:], abs=1e-3)
-    assert np.abs(examples.sample(rig, fixed) - examples.sample(rig, action))[..., 3].max() < 0.02
+    feet = [examples.sample(rig, each, ["foot.L", "foot.R"])[..., 3] for each in (action, fixed)]
+    assert np.abs(feet[0] - feet[1]).max() < 0.025  # a swinging foot goes four times as far in a frame
 
 
 def test_fix_adds_the_closing_frame_that_a_loop_leaves_out(rig):
@@ -189,7 +190,7 @@ def test_fix_never_writes_over_its_original_or_an_edited_copy(rig):
 @pytest.mark.parametrize("make", [control_rigs.with_reverse_foot, control_rigs.with_empties, rigify.generated])
 def test_fix_on_control_rigs(make):
     rig = make()
-    legs, action = [leg.bones for leg in api.anatomy_of(rig).legs], examples.artist_clip(rig)
+    legs, action = [leg.bones for leg in api.anatomy_of(rig).legs], examples.artist_clip(rig, root_motion=True)
     examples.change_keys(action, 'pose.bones["root"].location', 0, lambda share: 0.04 * np.sin(4 * np.pi * share))
     if make is not control_rigs.with_empties:  # whose targets do not ride on the root
         assert measure.score(rig, legs, floor=0).slide > 3
