@@ -61,7 +61,6 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
             check_output(arguments.output)
         elif arguments.command == "fix":
             arguments.export = given(arguments, ExportSettings)
-            read_directing_flags(arguments)
             check_output(arguments.output)
         elif arguments.command == "learn" and arguments.output.suffix.lower() != ".json":
             raise UsageError(f"A style is saved as JSON. End '{arguments.output}' with .json.")

@@ -171,11 +171,11 @@ class FOOTFALL_OT_save_style(RigOperator):
         return stored_choice(rig) or Choice((rig.animation_data.action,))
 
 
-class FOOTFALL_OT_play_clip(_ClipPicker):
+class FOOTFALL_OT_pick_clip(_ClipPicker):
     """Choose the clip that the rig plays, to check it or fix it"""
 
-    bl_idname = "footfall.play_clip"
-    bl_label = "Play Clip"
+    bl_idname = "footfall.pick_clip"
+    bl_label = "Pick Clip"
     changes_walk = False
 
     def run(self, context: Context, rig: Object) -> None:
@@ -224,7 +224,7 @@ CLASSES = (
     FOOTFALL_OT_example_file,
     FOOTFALL_OT_example_frames,
     FOOTFALL_OT_save_style,
-    FOOTFALL_OT_play_clip,
+    FOOTFALL_OT_pick_clip,
     FOOTFALL_OT_check_clip,
     FOOTFALL_OT_fix_clip,
 )

@@ -38,7 +38,7 @@ class FOOTFALL_PT_examples(RigPanel):
         layout.separator()
         column, action = layout.column(align=True), active_action(rig)
         name = short_name(action.name) if action else "Choose a Clip to Check or Fix"
-        column.operator("footfall.play_clip", text=name, icon="ACTION", translate=not action)
+        column.operator("footfall.pick_clip", text=name, icon="ACTION", translate=not action)
         row = column.row(align=True)
         row.operator("footfall.check_clip", icon="VIEWZOOM")
         row.operator("footfall.fix_clip", icon="MOD_DYNAMICPAINT")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
+from typing import Any
 
 import numpy as np
 from bpy.types import Action, Object
@@ -56,7 +57,7 @@ def playable(
     }
 
 
-def _value(armature: Object, path: str, component: int) -> float | None:
+def _value(armature: Any, path: str, component: int) -> float | None:
     """Return a channel's present value, or None if the rig has no such number."""
     try:
         value = armature.path_resolve(path) if path.startswith(_OF_THE_RIG) and component >= 0 else None

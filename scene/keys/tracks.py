@@ -98,7 +98,7 @@ def channel_curves(channels: Mapping[Channel, Array], clip: Clip, settings: Sett
             (curve,) = held_curves(name.path, group, values[0], first_frame)
         elif settings.reduce_keys and not name.stepped:
             tolerance = np.full(len(values), settings.key_tolerance * spread)
-            (curve,) = _reduced(name.path, group, frames, values[:, None], tolerance, np.zeros(len(values), bool))
+            (curve,) = _reduced(name.path, group, frames, values[:, None], tolerance, np.zeros(len(values), bool), None)
         else:
             curve = Curve(name.path, 0, group, _points(frames, values[:, None])[0])
         if can_repeat(clip) and len(curve.points) > 1:

@@ -125,13 +125,16 @@ def test_control_rigs(make):
     result = api.bake(rig, example=action)
     assert result.obstacles == ()
     assert_planted(rig, [leg.bones for leg in api.anatomy_of(rig).legs], floor=0)
-    legs, rest = examples.distance(rig, action, result.action)
+    # Rigify's IK decides how a nearly straight arm rolls, so there only the way that each bone points is compared.
+    legs, rest = examples.distance(rig, action, result.action, roll=make is not rigify.generated)
     assert legs <= 10
     assert rest <= 3
 
 
-@pytest.mark.parametrize("make", [rigs.humanoid, control_rigs.with_ik])
-def test_what_has_no_role_plays_as_in_the_example(make):
+@pytest.mark.parametrize(
+    ("make", "reduced"), [(rigs.humanoid, False), (rigs.humanoid, True), (control_rigs.with_ik, False)]
+)
+def test_what_has_no_role_plays_as_in_the_example(make, reduced):
     rig = make()
     jaw, head = examples.add_jaw(rig), rig.pose.bones["head"]
     action = examples.artist_clip(rig)
@@ -139,7 +142,7 @@ def test_what_has_no_role_plays_as_in_the_example(make):
     examples.key_extra(rig, action, head, "scale", [(1, 1, 1), (1.4, 1.4, 1.4), (1, 1, 1)])
     examples.key_extra(rig, action, rig, '["glow"]', [0.0, 2.0, 0.0])
     examples.key_extra(rig, action, jaw, '["mouth"]', [0, 3, 0])
-    baked = api.bake(rig, example=action, speed=0.8).action
+    baked = api.bake(rig, example=action, speed=0.8, reduce_keys=reduced).action
     reach = examples.values_of(baked, 'pose.bones["jaw"].location', 1)
     assert (reach.min(), reach.max()) == pytest.approx((0, 0.03), abs=1e-3)
     assert examples.values_of(baked, 'pose.bones["head"].scale') == pytest.approx(1 + 0.4 * reach / 0.03, abs=0.02)

@@ -76,7 +76,7 @@ def test_a_saved_style_is_applied_like_a_preset(rig):
 
 def test_check_and_fix_take_the_clip_that_plays(rig):
     ops.bake()
-    ops.play_clip(clip="Stroll")
+    ops.pick_clip(clip="Stroll")
     ops.check_clip()
     assert "slide" in memory_of(rig).check.poor
     ops.fix_clip()

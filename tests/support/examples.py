@@ -75,13 +75,14 @@ def sample(rig, action, names=None, count=None):
         return poses.played(rig, np.linspace(first, last, count or round(last - first) + 1), names)
 
 
-def distance(rig, first, second, count=48):
+def distance(rig, first, second, count=48, roll=True):
     """RMS degrees between two loops at the phase that fits best: of the legs' bones, and of the others."""
     names = [bone.name for bone in rig.data.bones if bone.use_deform]
     legs = np.isin(names, [name for leg in api.anatomy_of(rig).legs for name in leg.bones])
     ours, theirs = (sample(rig, action, names, count + 1)[:-1, :, :3, :3] for action in (first, second))
     ours, theirs = (each / np.linalg.norm(each, axis=-2, keepdims=True) for each in (ours, theirs))
-    cosines = np.array([((np.roll(ours, shift, 0) * theirs).sum((-1, -2)) - 1) / 2 for shift in range(count)])
+    alike = np.array([(np.roll(ours, shift, 0) * theirs).sum(-2) for shift in range(count)])
+    cosines = (alike.sum(-1) - 1) / 2 if roll else alike[..., 1]
     squares = np.degrees(np.arccos(cosines.clip(-1, 1))) ** 2
     best = squares[squares.mean((1, 2)).argmin()]
     return float(np.sqrt(best[:, legs].mean())), float(np.sqrt(best[:, ~legs].mean()))
