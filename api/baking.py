@@ -236,7 +236,7 @@ def preparing(
             )
     if not journey and keywords.get("stepping") and settings.stepping == "reactive":
         warnings.append("Reactive stepping needs a path or a terrain, so this clip steps by the gait's clock.")
-    if settings.style != "example" and names_example(keywords):
+    if names_example(keywords) and not choice:
         warnings.append(f"The style is {settings.style.title()}, so the example is not used.")
     warnings += direction.warnings(armature, character, timeless)
     if settings.repeat and not can_repeat(clip):

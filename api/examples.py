@@ -17,6 +17,7 @@ from ..core.settings import Settings
 from ..core.settings.limits import check_size
 from ..core.settings.names import listed
 from ..core.settings.reading import json_file
+from ..core.settings.style import needs_examples
 from ..core.styles.example.learning import learn
 from ..core.styles.example.model import Example
 from ..core.styles.example.record import read_style
@@ -45,7 +46,7 @@ def store_examples(armature: Object, example: Any = None, *, file: Any = None, f
     """
     require_armature(armature)
     store_choice(armature, choice := choice_of(armature, example, file, frames))
-    if choice or stored_section(armature, "settings").get("style") == "example":
+    if choice or needs_examples(stored_section(armature, "settings").get("style")):
         store_values(armature, style="example" if choice else None)
 
 
@@ -77,7 +78,7 @@ def choice_for(armature: Object, settings: Settings, preset: Mapping[str, Any], 
     """Return the examples of a bake: those of its keywords, or else of its preset, or else those stored on the rig."""
     given = next(filter(names_example, (keywords, preset)), None)
     frames = checked_span(keywords.get("example_frames"), "example_frames")
-    if settings.style != "example":
+    if not needs_examples(settings.style):
         if frames and not given:
             raise SettingError("'example_frames' are frames of an example, and there is none. Give 'example' too.")
         return Choice()

@@ -20,6 +20,7 @@ from ..api.live import is_route, playing_clip, preview
 from ..core.clip import Quality
 from ..core.errors import FootfallError
 from ..core.settings.sets import set_values
+from ..core.settings.style import needs_examples
 from ..scene.controls.reading import is_plain
 from ..scene.examples.choice import stored_choice
 from ..scene.keys.motion import is_moved_from_outside
@@ -97,7 +98,7 @@ def signature(rig: Object) -> tuple[Any, ...]:
 
 def _must_learn(rig: Object) -> bool:
     view = view_of(rig)
-    if view.character is None or rig.data.is_editmode or WALK.shown(view, "style") != "example":
+    if view.character is None or rig.data.is_editmode or not needs_examples(WALK.shown(view, "style")):
         return False
     return view.examples is None or file_has_changed(stored_choice(rig))
 

@@ -24,6 +24,7 @@ from ..core.rig.character import Character
 from ..core.rig.standing import stand
 from ..core.settings import Settings
 from ..core.settings.sets import set_values
+from ..core.settings.style import needs_examples
 from ..core.styles import style_of
 from ..core.styles.example.model import Example
 from ..scene.examples.choice import stored_choice
@@ -118,7 +119,7 @@ def _make_view(rig: Object, key: tuple[Any, ...], placement: Matrix) -> View:
         settings = Settings.of(**view.values)
         view.character = stand(read_skeleton(rig), view.anatomy)
         view.examples = last_learned(rig, stored_choice(rig))
-        if view.examples is not None or settings.style != "example":
+        if view.examples is not None or not needs_examples(settings.style):
             view.cycle = cycle_of(style_of(view.character, settings, view.examples or ()), _frame_rate())
     except FootfallError as error:
         view.problem = str(error)

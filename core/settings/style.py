@@ -17,6 +17,11 @@ STYLES = {
 }
 
 
+def needs_examples(style: str | None) -> bool:
+    """Whether a style is learned from the user's clips."""
+    return style == "example"
+
+
 def _piston(label: str, help: str) -> Any:
     return setting(None, "number", label, help, "piston", unit="length", low=0, positive=True)
 

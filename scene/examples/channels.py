@@ -60,7 +60,7 @@ def playable(
 def _value(armature: Any, path: str, component: int) -> float | None:
     """Return a channel's present value, or None if the rig has no such number."""
     try:
-        value = armature.path_resolve(path) if path.startswith(_OF_THE_RIG) and component >= 0 else None
+        value: Any = armature.path_resolve(path) if path.startswith(_OF_THE_RIG) and component >= 0 else None
         value = value[component] if hasattr(value, "__len__") else None if component else value
     except (ValueError, LookupError, TypeError):
         return None
