@@ -40,6 +40,7 @@ from .plan.trajectory.pacing import Pace, pace
 from .plan.trajectory.steady import steady_trajectory
 from .plan.trajectory.track import Track, lay_track
 from .plan.walker import Walker, make_walker
+from .pose.climbing import rolled_on_steps
 from .pose.feet import Feet, roll_feet
 from .pose.height import under_hips
 from .pose.jumps import feet_under_body, pose_jumps, rolled_in_jumps
@@ -118,7 +119,7 @@ def pose_body(style: Style, plan: Plan) -> tuple[Pose, Rhythm, Array]:
     soles, flat, spare = carry_soles(plan, style, contacts)
     rhythm = read_rhythm(style, plan, contacts, soles)
     pose = Pose(character, trajectory.rotation, trajectory.position, plan.ground, style.base_pose(rhythm))
-    roll = rolled_in_jumps(style, rhythm, style.foot_roll(rhythm))
+    roll = rolled_in_jumps(style, rhythm, rolled_on_steps(character, rhythm, style.foot_roll(rhythm)))
     return pose, rhythm, _fit_to_feet(pose, style, plan, rhythm, roll_feet(style, rhythm, roll, soles, flat, spare))
 
 

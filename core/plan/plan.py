@@ -22,6 +22,16 @@ _STILL = 1e-4  # of the most progress in such a time
 
 
 @dataclass(frozen=True, eq=False)
+class Stairs:
+    """One flight, up or down."""
+
+    spots: Array  # where a foot belongs on each tread: samples of a track, or the progress of a trajectory
+    tread: float  # from one spot to the next, along the slope
+    per_stride: int  # treads
+    rising: bool
+
+
+@dataclass(frozen=True, eq=False)
 class Trajectory:
     """Where the creature is on every frame, in world space, before any bob, sway or lean.
 
@@ -40,6 +50,7 @@ class Trajectory:
     cycle_frames: float  # at cruising speed
     # (frames, legs) the highest ground under the trunk near each hip, along up from that leg's home.
     crests: Array | None = None
+    stairs: tuple[Stairs, ...] = ()
 
     def frame_of(self, progress: Values) -> Array:
         """Return the fractional frames at which the creature has made this progress."""
@@ -48,6 +59,15 @@ class Trajectory:
     def nearest_standstill(self, progress: Array) -> Array:
         """Return the progress at the start, the end or a stop between, whichever is nearest."""
         return self._standstills[np.rint(index_of(self._standstills, progress)).astype(int)]
+
+    def on_stairs(self, progress: Array) -> Array:
+        """Return, at each progress, 1 where a foot may be on stairs that rise, -1 on those that fall, and else 0."""
+        slope = np.zeros(len(progress))
+        for each in self.stairs:
+            slope[(progress > each.spots[0] - each.tread) & (progress < each.spots[-1] + each.tread)] = (
+                2 * each.rising - 1
+            )
+        return slope
 
     def retimed(self, frames: Array) -> Trajectory:
         """Return the same way, with each new frame at one of these fractional old ones."""

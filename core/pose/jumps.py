@@ -79,7 +79,7 @@ def pose_jumps(pose: Pose, plan: Plan, style: Style, rhythm: Rhythm, feet: Feet)
         return feet
     _move_trunk(pose, plan, style, rhythm)
     ups = np.broadcast_to(Z, feet.ankles.shape)
-    excess = excess_height(pose.character, style.leg_reach(rhythm, pose.base), feet, pose.hips(), ups)
+    excess = excess_height(pose.character, pose.character.max_reach, feet, pose.hips(), ups)
     drop = (excess * rhythm.contacts.down).max(1).clip(0) * jump_weight(plan.flights, plan.times)
     pose.move(list(pose.driven), -Z * drop[:, None])
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from ..gait.flights import jump_weight
 from ..gait.footsteps import Contacts
 from ..gait.tables import first_leg
 from ..math import Array, Z, dot, length, signed_angle, smoothstep, unrotate
@@ -46,8 +47,9 @@ def read_rhythm(style: Style, plan: Plan, contacts: Contacts, soles: Array) -> R
     stance_time, swing_time = np.maximum(lift - land, 1e-6), np.where(steps.followed, np.roll(land, -1) - lift, 0)
     ahead = dot(soles - trajectory.homes, trajectory.home_rotations[..., 0]) / size
     scissor = time.smooth(ahead @ character.backbone.opposed, _SCISSOR_SMOOTHING) / _FULL_SCISSOR
+    busy = np.maximum(activity, jump_weight(plan.flights, times) > 0)
     idle = plan.loop and not np.isfinite(steps.land).any()
-    breath = 2 * np.pi * times / period * idle if plan.loop else breath_at_rests(time, activity)
+    breath = 2 * np.pi * times / period * idle if plan.loop else breath_at_rests(time, busy)
     return Rhythm(
         time=time,
         settings=plan.keys.on_frames(style.settings, len(times)),

@@ -18,6 +18,7 @@ from ..walker import Walker
 from .cues import on_cue
 from .schedule import gait_schedule
 from .steps import NO_MOVE, POOR, DeadEnd, Steps, first_stand, from_standing, stride_past
+from .treads import on_treads
 
 # All tuned.
 _SETTLING_CYCLES = 4  # that the clock runs on after the body has stopped
@@ -72,7 +73,8 @@ def _clock(walker: Walker, trajectory: Trajectory, gait: GaitSchedule) -> Array:
     start, earliest = _opening(walker, trajectory, gait)
     cycles, within = first_swings(gait.phases[0], gait.duties[0], start, earliest)
     clock = clock + np.maximum.accumulate(np.maximum(cycles * np.minimum(strides / within, 1) - clock, 0))
-    return on_cue(walker, gait, clock, start)
+    locked = [float(trajectory.frame_of(stairs.spots[-1])) for stairs in trajectory.stairs]
+    return on_cue(walker, gait, on_treads(walker, trajectory, gait, clock, start), start, locked)
 
 
 def _first_speed(walker: Walker, trajectory: Trajectory) -> float:

@@ -14,6 +14,7 @@ from ..plan import Trajectory
 from ..start_stop import crawling_duties
 from ..walker import Walker
 from .keyed import keyed_schedule
+from .treads import gait_on_stairs
 
 # All tuned.
 _RATIO = 1.3  # between the speeds at which a cycle is chosen
@@ -32,7 +33,8 @@ def gait_schedule(walker: Walker, trajectory: Trajectory) -> GaitSchedule:
     real = smooth(length(np.gradient(trajectory.homes, axis=0)).max(axis=1) * walker.fps, _CRAWL_SMOOTHING * frames)
     # A foot that landed at speed lifts on time. Kept down for a crawl's stance, it would drag the body down.
     real = np.maximum(real, at(real, np.arange(len(real)) - _LANDED * frames))
-    return replace(gait, duties=crawling_duties(gait.duties, (real / np.minimum(own, cruising))[:, None]))
+    gait = replace(gait, duties=crawling_duties(gait.duties, (real / np.minimum(own, cruising))[:, None]))
+    return gait_on_stairs(walker, trajectory, gait)
 
 
 def _by_speed(walker: Walker, speeds: Array) -> GaitSchedule:

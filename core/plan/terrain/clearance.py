@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from ...math import Array, X, Z, dot, length, look_rotation, reject, rotate, unit, unrotate
-from ...math.curves import bezier
+from ...math.curves import bezier, bump
 from ...math.filters import running_max
 from ...math.ground import cast_between
 from ...math.tables import rows_of
@@ -27,10 +27,10 @@ _UPRIGHT_LIFT, _FOLDED_LEG, _SPRAWLED_LIFT = 0.85, 0.12, 0.7  # of the height fr
 _ROOM_RISE = 5.0  # how soon after its footprint a foot wants all of its clearance
 _OWN_RISE, _GRAZE = 0.9, 0.006  # the room under a foot is at most this share of its plain rise, less this
 _WIDE_FOOT, _WIDE_LANE = 0.07, 0.1  # past these, more rays are needed
-_ROLLED_FOOT = np.array([1.25, 1, 1])  # a foot that pitches sweeps more than its length
+_ROLLED_FOOT = 0.25  # of its length, that a foot which pitches in mid-swing sweeps more
 _STEEPEST_FOOTPRINT, _UNEVEN = 0.3, 0.02  # a cosine; the bumps that belong to a footprint's own ground
-_UNDER_WAY, _ROOM_ABOVE = 0.45, 0.8  # of the clearance
-_TOO_HIGH_COST, _TOO_LOW_COST = 60.0, 40.0  # against 1 for raising a control by as much
+_UNDER_WAY, _ROOM_ABOVE = 0.95, 0.8  # of the clearance
+_LIFT_COST, _TOO_HIGH_COST, _TOO_LOW_COST = 3.0, 60.0, 40.0  # against 1 for raising a control by as much
 _OVER_THIN = 0.08
 _RAISES = np.array([0, 0.04, 0.08, 0.13, 0.19, 0.26, 0.34, 0.44, 0.56, 0.72])
 _WIDENINGS = np.array([0, 0.1, 0.22, 0.38])
@@ -101,7 +101,8 @@ def _collisions(walker: Walker, swings: Swings, controls: Array, margin: float) 
     # A stone can pass between the corners of a wide foot.
     wide = np.ptp(walker.foot_rims[..., 1], axis=1).max() > _WIDE_FOOT * walker.leg_length
     swept = _CORNERS + _TOE_AND_HEEL * bool(wide)
-    rims = walker.foot_rims[legs][:, None, swept] * _ROLLED_FOOT + RIM_DIRECTIONS[swept] * room[:, None, None]
+    rolled = 1 + _ROLLED_FOOT * X * bump(_CHECKS, 3, 3)[:, None, None]
+    rims = walker.foot_rims[legs][:, None, swept] * rolled + RIM_DIRECTIONS[swept] * room[:, None, None]
     shares = _CHECKS[:, None, None]
     tilts = rotations[:, None, 0] * (1 - shares) + rotations[:, None, 1] * shares
     points = path[:, :, None] + rotate(tilts[:, :, None], rims - Z * under[..., None, None])
@@ -134,14 +135,14 @@ def _clear(walker: Walker, swing: Swings, plain: Array) -> tuple[Array, bool]:
     curves = bezier(local_ends[0], local_plain, local_ends[1], _SHARES)
     x, z = (curves[:, axis] + shifts[:, :, axis] @ _BASIS for axis in (0, 2))
     cells = np.clip(np.rint((x + (low[0] + high[0]) / 2 - xs[0]) / (_CELL * size)).astype(int), 0, len(xs) - 1)
+    middles = (local_ends[:, 0] + (low[0] + high[0]) / 2 - xs[0]) / (_CELL * size)
     half, room = (high[0] - low[0]) / 2, margin * _room(_SHARES)
-    too_high = np.maximum(z.max(axis=1) - max(local_ends[1, 2], 0) - _ceiling(walker), 0) / size
-    costs = _CHOICE_COSTS + _TOO_HIGH_COST * too_high
+    lift = (z.max(axis=1) - max(local_ends[1, 2], 0)) / size
+    costs = _CHOICE_COSTS + _LIFT_COST * lift + _TOO_HIGH_COST * np.maximum(lift - _ceiling(walker) / size, 0)
     for _ in range(_ROUNDS):
         # The foot's own length always counts; the margin round it only once the foot is well under way.
-        close, wide = (
-            running_max(profile, (half + more) / (_CELL * size) + 0.5) for more in (0.0, margin + _UNEVEN * size)
-        )
+        close = running_max(profile, min(half / (_CELL * size) + 0.5, _free_cells(profile, middles, local_ends, size)))
+        wide = running_max(profile, (half + margin + _UNEVEN * size) / (_CELL * size) + 0.5)
         needed = np.where(room > _UNDER_WAY * margin, wide[cells], close[cells]) + _ROOM_ABOVE * room
         short = np.maximum(needed - z, 0).max(axis=1) / size
         controls = plain + rotate(frame, shifts[np.argmin(costs + _TOO_LOW_COST * short)])
@@ -153,6 +154,12 @@ def _clear(walker: Walker, swing: Swings, plain: Array) -> tuple[Array, bool]:
         columns = np.clip(np.rint((found[:, 0] - xs[0]) / (_CELL * size)).astype(int), 0, len(xs) - 1)
         np.maximum.at(profile, columns, found[:, 2] + _OVER_THIN * size)
     return controls, bool(hit.any())
+
+
+def _free_cells(profile: Array, middles: Array, ends: Array, size: float) -> float:
+    """Return how many cells round both footprints are clear. A foot that stands by a riser is not inside it."""
+    apart = np.abs(np.arange(len(profile)) - np.rint(middles)[:, None])
+    return max(float(apart.min(where=profile > ends[:, 2:] + _TALL * size / 2, initial=np.inf)) - 1, 0)
 
 
 def _profile(walker: Walker, swing: Swings, frame: Array, xs: Array, sides: tuple[float, float], rise: float) -> Array:

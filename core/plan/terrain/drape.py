@@ -11,7 +11,9 @@ from ...math import Array, Z, cross, length, smoothstep, unit
 from ...math.curves import fill_gaps
 from ...math.filters import running_max, smooth
 from ...math.ground import cast_between
+from ..plan import Stairs
 from ..walker import Walker
+from .stairs import find_stairs, stride_scale_on
 
 # All tuned. Lengths are in leg lengths.
 _DROP = 0.6  # below the last ground, beyond which there is a gap
@@ -39,6 +41,7 @@ class Surface:
     gradients: Array  # (samples, 3) rise per unit along each axis of the base
     stride_scale: Array  # (samples,) the share of a full stride that suits the ground
     blocked: int | None = None  # the first sample that a wall keeps the body from
+    stairs: tuple[Stairs, ...] = ()
 
 
 def level_surface(points: Array, height: float) -> Surface:
@@ -73,12 +76,13 @@ def drape(walker: Walker, points: Array, spacing: float, start: int) -> Surface:
     stride_scale = 1 - _ROUGH_LOSS * running_max(rough * 1.0, sight)
     stride_scale *= 1 - _SLOPE_LOSS * smoothstep(running_max(length(gradients), body), *_SLOPES)
     stride_scale *= 1 - _HURDLE_LOSS * smoothstep(running_max(middle - even, sight) / size, *_HURDLES)
-    stride_scale = smooth(stride_scale, _STRIDE_SMOOTHING * per_leg)
+    stairs = find_stairs(walker, points * [1, 1, 0] + Z * middle[:, None], rough, spacing)
+    stride_scale = stride_scale_on(walker, stairs, smooth(stride_scale, _STRIDE_SMOOTHING * per_leg), spacing)
     laid = points * [1, 1, 0] + Z * even[:, None]
     eyes = points * [1, 1, 0] + Z * (np.maximum(even, middle)[:, None] + _WALL_HEIGHT * walker.ray_height)
     walls = np.flatnonzero(cast_between(walker.ground, eyes[start:-1], eyes[start + 1 :]).found)
     bases = np.broadcast_to(np.eye(3), (len(points), 3, 3))
-    return Surface(laid, bases, gradients, stride_scale, start + int(walls[0]) if len(walls) else None)
+    return Surface(laid, bases, gradients, stride_scale, start + int(walls[0]) if len(walls) else None, stairs)
 
 
 def _even(heights: Array, per_leg: float) -> Array:

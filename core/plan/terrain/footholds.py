@@ -13,13 +13,14 @@ from ...math.tables import rows_of
 from ..plan import Trajectory
 from ..walker import Walker
 from . import spiral
+from .stairs import onto_treads
 from .support import Support, rest_soles
 
 # All tuned. Lengths and penalties are in leg lengths.
 REACH_SLACK = 0.04  # past what a leg needs to reach its home
 _SEARCH_RADIUS = 0.7
 _HIGHEST, _LOWEST = 0.42, 0.42
-_GOOD_ENOUGH = 0.03
+_GOOD_ENOUGH, _GOOD_ON_STAIRS = 0.03, 0.45
 _FOULED = 0.5  # the penalty for a leg that would pass through something
 _HOME_SLACK, _SPRAWL_TAKES = 0.12, 0.1  # of reach for the spot right under a home; a sprawled leg has less
 _UNSEEN_SLACK = 0.1  # before a ray has found the spot's height
@@ -42,6 +43,7 @@ class FootholdQueries:
     anchors: Array  # (steps, 2, 3) a foothold must be within `max_reach` of both
     max_reach: Array  # (steps,)
     beyond: Array  # (steps, 3) a foothold must be on the home's side of this point, if it is not the home
+    enough: Array  # (steps,) a penalty up to which the home itself is taken
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,10 +75,21 @@ def foothold_queries(
         home, rotation = _onto_surface(walker, legs, home, rotation, hips.mean(axis=1), times)
     else:
         rotation = look_rotation(rotation[..., 0], Z)
+    treads = trajectory.on_stairs(progress) != 0
+    home[treads] = onto_treads(walker, legs[treads], home[treads], rotation[treads], times[treads])
     # However long the stride is, an upright creature can crouch to reach the home itself.
     needed = length(hips - home[:, None]).max(axis=1) + REACH_SLACK * walker.leg_length
     max_reach = np.maximum(walker.reaches[legs], np.where(walker.character.sprawled[legs], 0, needed))
-    return FootholdQueries(legs, times, home, rotation, hips, max_reach, home)
+    return FootholdQueries(
+        legs,
+        times,
+        home,
+        rotation,
+        hips,
+        max_reach,
+        home,
+        np.where(treads, _GOOD_ON_STAIRS, _GOOD_ENOUGH) * walker.leg_length,
+    )
 
 
 def level_footholds(walker: Walker, homes: Array, rotations: Array) -> Footholds:
@@ -94,7 +107,7 @@ def find_footholds(walker: Walker, queries: FootholdQueries) -> Footholds:
     tops = centres + frames[..., 2] * walker.ray_height
     first = _try(walker, queries, centres, frames, slack=(_HOME_SLACK - _SPRAWL_TAKES * walker.character.sprawl) * size)
     position, rotation, penalty = first.position.copy(), first.rotation.copy(), first.penalty.copy()
-    direct = penalty <= _GOOD_ENOUGH * size
+    direct = penalty <= queries.enough
     hard = np.flatnonzero(~direct)
     if len(hard):
         moved, better, tried[hard] = _search(walker, rows_of(queries, hard), centres[hard], frames[hard], penalty[hard])

@@ -15,6 +15,7 @@ OVERHANG_PENALTY = 0.6
 _FLAT, _ROUGHEST = 0.012, 0.06
 _LEAST_ROOM, _AMPLE_ROOM = 0.02, 0.13
 _PROBE = 0.12
+_STAIR_DROP, _STAIR_PENALTY = 0.45, 0.15
 _PERCH, _PERCH_PENALTY = 0.06, 0.8
 _ROUGH_PENALTY, _CROWDED_PENALTY = 6.0, 2.0  # for each unit of roughness, and of room that is lacking
 _ASTRIDE = 0.015
@@ -58,6 +59,14 @@ def rest_soles(walker: Walker, legs: Array, points: Array, normals: Array, rotat
     rotation = np.where(whole[:, None, None], tilted @ rotation_between(Z, fitted), tilted)
     rough = _ROUGH_PENALTY * np.maximum(roughness - _FLAT, 0)
     penalty = np.where(whole, rough, np.where(overhangs, OVERHANG_PENALTY, np.inf))
+    # On a stair, a heel or the toes may hang over the edge, if the arch and the ball of the foot are carried.
+    hanging = np.flatnonzero(overhangs & ~whole)
+    inner = (rims[hanging] + rims[hanging].mean(axis=1, keepdims=True)) / 2 + Z * _PROBE * size
+    probes = points[hanging, None] + rotate(
+        tilted[hanging, None], np.hstack([inner, rims[hanging] + Z * _PROBE * size])
+    )
+    drops = ground.cast(probes, -normals[hanging, None], size, times[hanging, None]).distance / size - _PROBE
+    penalty[hanging[(drops[:, : rims.shape[1]] < 2 * _FLAT).all(1) & (drops < _STAIR_DROP).all(1)]] = _STAIR_PENALTY
     # A foot too long for a log or a stone can still balance on it.
     doubtful = np.flatnonzero(np.isinf(penalty) & (heights.max(axis=1) < _FLAT) & ~banned)
     middles = points[doubtful, None] + rotate(tilted[doubtful, None], (RIM_DIRECTIONS * _PERCH + Z * _PROBE) * size)

@@ -70,7 +70,8 @@ def follow_track(walker: Walker, track: Track, pace: Pace, guide: Guide) -> Traj
     wider = _widening(walker, effort, awkward) * smoothstep(apart, *_STANDING)[:, None]
     shifts = wider[..., None] * Y + _keyed_homes(walker, len(position))
     trajectory = replace(trajectory, homes=homes + rotate(home_rotations, shifts))
-    return replace(trajectory, crests=crests_along(walker, trajectory))
+    stairs = [replace(each, spots=np.interp(each.spots, pace.stations, trajectory.progress)) for each in surface.stairs]
+    return replace(trajectory, crests=crests_along(walker, trajectory), stairs=tuple(stairs))
 
 
 def progress_at_wall(walker: Walker, track: Track, pace: Pace, trajectory: Trajectory) -> float | None:

@@ -1,0 +1,127 @@
+"""Find stairs along a route, choose the stride that fits their treads, and put a foot where it belongs on one."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from ...math import Array, Z, smoothstep
+from ...math.curves import at
+from ...math.filters import running_max
+from ..plan import Stairs
+from ..walker import Walker
+
+# All tuned. Lengths are in leg lengths.
+_CELL = 0.015
+_LEVEL, _UPRIGHT = 0.008, 0.97  # from one cell to the next; and the cosine of a tread's tilt
+_SHALLOWEST_TREAD, _WIDEST_RISER = 0.1, 0.08
+_RISERS = (0.04, 0.45)
+_ABOVE = 0.3  # where rays start, over the highest ground nearby
+_SIGHT = 0.55  # each way from a foot's home
+_ROOM, _LEAST_ROOM, _EDGE_ROOM = 0.1, 0.035, 0.02  # between a foot and a riser, and from the edge
+_TREADS_IN_STRIDE = np.array([1, 2, 4])
+_STAIR_STRIDE, _LONGEST_STRIDE = 0.6, 0.95  # of the cruising stride, along the slope
+_HIGHEST_SWING = 0.72  # from one footprint to the same foot's next
+_LANDING = 1.7  # times the shallowest tread: a deeper one parts two flights
+_SLOWING = 0.8  # over which the stride shortens before the stairs
+
+
+@dataclass(frozen=True, eq=False)
+class _Treads:
+    """Level stretches of a profile, in order. Each array is (treads,)."""
+
+    start: Array
+    end: Array
+    height: Array
+    rise: Array  # to the next, or 0 where no riser joins them
+
+    def room_for(self, walker: Walker, legs: list[int]) -> tuple[Array, Array]:
+        """Return the least and the most place on each for the middle of these legs' feet.
+
+        On a shallow tread a foot first goes closer to the riser, and then hangs over the edge.
+        """
+        size, rims, models = walker.leg_length, walker.foot_rims[legs, :, 0], walker.character.legs
+        back, front = -rims.min(), rims.max()
+        hock = max(float((models[leg].sole.middle - models[leg].joints[1:])[:, 0].max()) - back for leg in legs)
+        behind, ahead = np.roll(self.rise, 1) < 0, self.rise > 0
+        spare = self.end - self.start - back - front - _EDGE_ROOM * size
+        room = np.clip(spare, _LEAST_ROOM * size, _ROOM * size + max(hock, 0) * behind)
+        low = self.start + back + np.where(behind, room, _EDGE_ROOM * size)
+        high = self.end - front - np.where(ahead, room, _EDGE_ROOM * size)
+        only = np.where(behind == ahead, (low + high) / 2, np.where(behind, low, high))
+        return np.where(low > high, only, low), np.where(low > high, only, high)
+
+
+def find_stairs(walker: Walker, ground: Array, rough: Array, spacing: float) -> tuple[Stairs, ...]:
+    """Return each flight of stairs, in samples. `ground` (samples, 3) lies on the terrain, and `rough` is a mask."""
+    size, found = walker.leg_length, []
+    near = np.flatnonzero(running_max(rough * 1.0, _SIGHT * size / spacing))
+    tops = running_max(ground[:, 2], 1) + _ABOVE * size
+    for part in np.split(near, np.flatnonzero(np.diff(near) > 1) + 1) if len(near) else ():
+        stations = np.arange(part[0], part[-1], _CELL * size / spacing)
+        starts = at(ground, stations) * (1, 1, 0) + Z * at(tops, stations)[:, None]
+        treads = _treads(walker, stations * spacing, starts, 0.0)
+        depths = treads.end - treads.start
+        landings = depths > np.minimum(walker.cycle.stride, _LANDING * depths[1:-1].min(initial=np.inf))
+        keys = np.sign(treads.rise) * (1 + np.cumsum(landings))
+        for key, group in groupby(range(len(keys)), keys.__getitem__):
+            if key and len(risers := list(group)) > 1 and (stairs := _flight(walker, treads, risers, spacing)):
+                found.append(stairs)
+    return tuple(found)
+
+
+def stride_scale_on(walker: Walker, stairs: tuple[Stairs, ...], scale: Array, spacing: float) -> Array:
+    """Return `Surface.stride_scale` with each flight's own stride on it."""
+    samples, slowing = np.arange(len(scale)), _SLOWING * walker.leg_length / spacing
+    for each in stairs:
+        own = smoothstep(np.maximum(each.spots[0] - samples, samples - each.spots[-1]), slowing, 0)
+        scale = scale + (each.per_stride * each.tread / walker.cycle.stride - scale) * own
+    return scale
+
+
+def onto_treads(walker: Walker, legs: Array, homes: Array, rotations: Array, times: Array) -> Array:
+    """Return each home (steps, 3) moved along its foot to the nearest good place on a tread, if there is one."""
+    size, moved = walker.leg_length, homes.copy()
+    along = np.arange(-_SIGHT, _SIGHT, _CELL) * size
+    for step, (leg, home, forward) in enumerate(zip(legs, homes, rotations[..., 0], strict=True)):
+        treads = _treads(walker, along, home + np.outer(along, forward) + Z * walker.ray_height, times[step])
+        places = np.clip(0, *treads.room_for(walker, [leg]))
+        places[np.abs(treads.height - home[2]) > _RISERS[1] * size] = np.inf
+        if treads.rise.any() and np.abs(places).min() < _SIGHT * size / 2:
+            best = np.abs(places).argmin()
+            moved[step] = (*(home + forward * places[best])[:2], treads.height[best])
+    return moved
+
+
+def _treads(walker: Walker, along: Array, starts: Array, time: float) -> _Treads:
+    """Return the treads under rays from `starts` (cells, 3), which are at these places along a line."""
+    size = walker.leg_length
+    hits = walker.ground.cast(starts, -Z, 2 * size, time)
+    heights, level = hits.point[:, 2], hits.allowed & (np.abs(hits.normal[:, 2]) > _UPRIGHT)
+    joined = level[1:] & level[:-1] & (np.abs(np.diff(heights)) < _LEVEL * size)
+    first, last = np.flatnonzero(np.diff(joined, prepend=False, append=False)).reshape(-1, 2).T
+    deep = (along[last] - along[first] > _SHALLOWEST_TREAD * size) | (first == 0) | (last == len(joined))
+    first, last = first[deep], last[deep]
+    rise = heights[first[1:]] - heights[last[:-1]]
+    rise *= (np.abs(rise) > _RISERS[0] * size) & (np.abs(rise) < _RISERS[1] * size)
+    rise *= along[first[1:]] - along[last[:-1]] < _WIDEST_RISER * size
+    return _Treads(along[first], along[last], heights[(first + last) // 2], np.append(rise, 0)[: len(first)])
+
+
+def _flight(walker: Walker, treads: _Treads, risers: list[int], spacing: float) -> Stairs | None:
+    """Return the stairs that rise or fall from each of these treads, or None if no stride fits them."""
+    size, inner = walker.leg_length, risers[1:]
+    run, rise = float(np.diff(treads.end[risers]).mean()), float(np.abs(treads.rise[risers]).mean())
+    strides = _TREADS_IN_STRIDE * math.hypot(run, rise) / walker.cycle.stride
+    fits = (strides < _LONGEST_STRIDE) & (_TREADS_IN_STRIDE * rise < _HIGHEST_SWING * size)
+    if not fits.any():
+        return None
+    per_stride = int(_TREADS_IN_STRIDE[fits][np.abs(np.log(strides[fits] / _STAIR_STRIDE)).argmin()])
+    spots = np.mean(treads.room_for(walker, list(range(walker.legs))), axis=0)[inner]
+    # The floor at each end counts as treads too, for as long as any foot is on the stairs.
+    beyond = run * np.arange(1, 2 + round(walker.half_length / run))
+    spots = np.concatenate([spots[0] - beyond[::-1], spots, spots[-1] + beyond])
+    return Stairs(spots / spacing, math.hypot(run, rise), per_stride, bool(treads.rise[risers[0]] > 0))

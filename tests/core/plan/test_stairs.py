@@ -1,0 +1,54 @@
+"""Ordinary stairs: every step on them is like the last."""
+
+import numpy as np
+import pytest
+
+from footfall import api
+from support import motion
+from support.routes import Subject
+
+RISERS = 5
+
+
+def _climb(subject, rise, run, start=2.0, **settings):
+    """Bake up a flight, over a landing and down again."""
+    up = [(start + step * run, (step + high) * rise) for step in range(RISERS) for high in (0, 1)]
+    end = 2 * up[-1][0] + 1.5
+    terrain = subject.solids([(-3, 0), *up, *[(end - x, z) for x, z in up[::-1]], (end + 3, 0)])
+    result = api.bake(subject.rig, path=subject.straight(end - start + 2), terrain=terrain, fps=30, **settings)
+    assert not result.warnings
+    subject.assert_planted(terrain)
+    return result
+
+
+def _treads(subject, result, legs, rise):
+    """The treads between floor and landing that these legs land on, in order, and the seconds when they do."""
+    steps = result.clip.plan.steps
+    order = [step for step in np.argsort(steps.land) if steps.leg[step] in legs]
+    levels = np.rint(steps.position[order, 2] / subject.size / rise).astype(int)
+    inner = (levels > 0) & (levels < RISERS)
+    return levels[inner].tolist(), steps.land[order][inner]
+
+
+@pytest.mark.parametrize(("run", "start"), [(0.28, 2.0), (0.24, 2.33)])
+def test_a_person_takes_each_tread_with_one_foot_in_an_even_rhythm(run, start):
+    subject = Subject("humanoid")
+    result = _climb(subject, 0.16, run, start)
+    levels, seconds = _treads(subject, result, (0, 1), 0.16)
+    assert levels == [1, 2, 3, 4, 4, 3, 2, 1]
+    beats = np.diff(seconds.reshape(2, -1))
+    assert beats.max() < 1.15 * beats.min()
+    assert result.quality.flip < 35
+
+    anatomy = api.anatomy_of(subject.rig)
+    lean = motion.pitches(subject.rig, [anatomy.head, anatomy.body])[:, 0] * -1
+    assert lean[round(seconds[2] * 30)] > lean[round(seconds[6] * 30)] + 8
+
+
+def test_a_dog_takes_stairs_without_a_patter():
+    subject = Subject("quadruped")
+    result = _climb(subject, 0.2, 0.45)
+    for leg in range(4):
+        levels, _ = _treads(subject, result, (leg,), 0.2)
+        assert np.diff(levels[: len(levels) // 2]).min() > 0, "a paw never lands twice on one tread"
+    assert result.quality.flip < 45
