@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeVar
@@ -48,6 +48,7 @@ from ..scene.stored_settings import DIRECTED, OBJECT_INPUTS, stored_values
 from .anatomy import anatomy_of
 from .directing import Direction
 from .examples import choice_for, forget_actions, learn_examples, names_example, without_examples
+from .neighbours import between_clips
 from .posture import in_posture
 from .presets import preset_values
 from .routes import check_kinds, ground_warnings, read_route, remember, route_of
@@ -55,7 +56,12 @@ from .routes import check_kinds, ground_warnings, read_route, remember, route_of
 T = TypeVar("T")
 _FPS = Spec("number", "Frame Rate", "Keys in a second", "output", low=1, high=1000, positive=True)
 _OF_LOOPS = ("root_motion", "repeat", "direction", "turn_rate")
-_OF_MOTIONS = {"turn_angle": "turn", "jump_height": "jump", "jump_distance": "jump"}  # each asks for its motion
+_OF_MOTIONS = {
+    "turn_angle": "turn",
+    "jump_height": "jump",
+    "jump_distance": "jump",
+    "jump_part": "jump",
+}  # each asks for its motion
 _NOT_IN_NAMES = ("Cc", "Cs", "Zl", "Zp")  # control characters, broken ones and line breaks
 
 
@@ -151,12 +157,14 @@ def preparing(
     keep_loop: bool = False,
     relearn: bool = True,
     sliced: bool = True,
+    joins: Mapping[str, Any] | None = None,
     **keywords: Any,
 ) -> Generator[float, None, Prepared]:
     """`prepare` in steps. The clip's number of bone poses joins `sizes` once it is planned, before it is posed.
 
     Without `relearn`, an example is read from its action only if that or the rig has changed.
     With `sliced`, a route yields several times a second while it is planned and posed.
+    `joins` are the keywords of the clip at a one-shot's other end, as `core.settings.sets.other_end` gives them.
     """
     skeleton = read_skeleton(armature)
     require_editable(armature)
@@ -173,6 +181,9 @@ def preparing(
     anatomy = anatomy_of(armature)
     check_size(len(anatomy.legs), len(skeleton.names), 1)
     character = stand(skeleton, anatomy)
+    if joins is None and (settings.from_clip or settings.to_clip or settings.motion == "transition"):
+        keywords, joins = between_clips(armature, len(anatomy.legs), settings, keywords)
+        settings, objects = checked_settings(stored, keywords)
     if layer := preset_values(preset, character.leg_length) if preset else {}:
         settings, objects = checked_settings(stored, layer, keywords)
     choice = choice_for(armature, settings, layer, keywords)
@@ -202,16 +213,16 @@ def preparing(
     start = route.first_frame if journey else scene.frame_start
     settings, keys = direction.read(given, settings, start, rate, timeless)
     style = style_of(character, replace(settings, gravity=settings.gravity or scene_gravity(character)), examples)
-    planning = partial(plan_walk, style, rate, route if journey else None, keys)
+    other = style_of(character, checked_settings(stored, layer, dict(joins))[0], examples) if joins else None
+    planning = partial(plan_walk, style, rate, route if journey else None, keys, other)
     plan = (yield from in_slices(planning, 0.15, 0.5)) if journey and sliced else planning()
     check_size(len(anatomy.legs), len(skeleton.names), len(plan.kept) - 1)
     if sizes is not None:
         sizes.append(len(skeleton.names) * (len(plan.trajectory.position) - 1))
     yield 0.5
 
-    clip = (
-        (yield from in_slices(partial(animate, style, plan), 0.5, 0.8)) if journey and sliced else animate(style, plan)
-    )
+    posing = partial(animate, style, plan, other)
+    clip = (yield from in_slices(posing, 0.5, 0.8)) if journey and sliced else posing()
     yield 0.8
 
     first_frame = scene.frame_start if plan.first_frame is None else plan.first_frame

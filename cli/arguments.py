@@ -155,7 +155,7 @@ def _add_bake_flags(parser: argparse.ArgumentParser) -> None:
     add("--preset", metavar="FILE", help="A preset's JSON file or name. Flags win over it")
     add("--vary", action="store_true", help="Give each input its own phase and character, picked by --seed")
     add("--set", action="store_true", help="Bake the locomotion set: idle, walk, run, strafes, turns, start and stop")
-    add("--clips", metavar="NAME,...|FILE", help="Bake only these clips of the set, or those in a JSON list")
+    add("--clips", metavar="full|NAME,...|FILE", help="Bake the full set, only these clips, or those in a JSON list")
     add("--clean-copy", action="store_true", help="Bake onto a plain copy of the deforming skeleton")
     add(
         "--example",

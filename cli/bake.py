@@ -16,11 +16,11 @@ from .. import api
 from ..api.baking import BakeResult
 from ..api.batch import varied
 from ..api.exporting import save_blend
+from ..api.sets import FULL, checked_clips
 from ..core.clip import Quality
 from ..core.errors import FootfallError
 from ..core.output.engines import SUFFIXES
 from ..core.settings.reading import json_file
-from ..core.settings.sets import checked_set
 from ..scene import files
 from ..scene.examples.choice import KEYWORDS
 from ..scene.export.staging import same_file
@@ -117,10 +117,12 @@ def _bake_file(
 
 
 def _clips(armature: Object, given: str) -> Sequence[Any]:
+    if given.strip().lower() == FULL:
+        return FULL
     if not given.lower().endswith(".json"):
         return [name.strip() for name in given.split(",")]
     with json_file(Path(given), "clip list") as clips:
-        return checked_set(clips, api.stored_set(armature))
+        return checked_clips(armature, clips)
 
 
 def _bake(armature: Object, place: int, arguments: Namespace) -> Sequence[BakeResult]:

@@ -22,6 +22,7 @@ from .pausing import pause_point
 from .plan.edits import apply_edits
 from .plan.guides import Line, Mark, ObjectMotion, Route
 from .plan.jumps.one_shot import one_jump
+from .plan.jumps.parts import cut_jump, fall_of, falling_frames
 from .plan.plan import Plan, Trajectory
 from .plan.punctuality import lateness, timing_warnings, without_runs
 from .plan.recorded import on_own_floor, recorded_plan
@@ -30,6 +31,7 @@ from .plan.start_stop import cut_in_full_stride, halted
 from .plan.stepping import STEPPERS, Stepper
 from .plan.stepping.balance import balanced
 from .plan.stepping.steps import DeadEnd, Steps, first_footing
+from .plan.stepping.transition import step_between
 from .plan.stepping.turning import step_round
 from .plan.swings import plain_swings
 from .plan.terrain.clearance import clear_swings
@@ -43,6 +45,7 @@ from .plan.walker import Walker, make_walker
 from .pose.climbing import rolled_on_steps
 from .pose.feet import Feet, roll_feet
 from .pose.height import under_hips
+from .pose.joining import held, joined, moves_of, replayed
 from .pose.jumps import feet_under_body, pose_jumps, rolled_in_jumps
 from .pose.layers import layers_of
 from .pose.planting import feet_as_posed, plant_legs
@@ -71,17 +74,25 @@ def cycle_of(style: Style, fps: float) -> Cycle:
     return choose_cycle(style.character, style.settings, style, fps)
 
 
-def plan_walk(style: Style, fps: float, route: Route | None = None, keys: Keys | None = None) -> Plan:
-    """Return the footsteps along a route, or without one over a level floor from where the rig rests."""
+def plan_walk(
+    style: Style, fps: float, route: Route | None = None, keys: Keys | None = None, other: Style | None = None
+) -> Plan:
+    """Return the footsteps along a route, or without one over a level floor from where the rig rests.
+
+    `other` is the idle that a one-shot there joins, or the loop that a transition leaves.
+    """
     walker = make_walker(style, fps, route, keys or Keys())
     if not walker.loops and (one_shot := _ONE_SHOTS.get(style.settings.motion)):
         return _swings_clear_of_terrain(walker, one_shot(walker), np.zeros(0, int))[1]
+    if not walker.loops and not route:
+        steps, kept = step_between(walker, make_walker(other or _idle_of(style), fps, None, Keys()))
+        return replace(_swings_clear_of_terrain(walker, steps, np.zeros(0, int))[1], kept=kept)
     if route:
         walker, trajectory, steps, notes = _steps_on_time(walker, route)
     else:
         trajectory, notes = steady_trajectory(walker), ()
-        steps = _steps_to_the_end(walker, None, STEPPERS["periodic" if walker.loops else "gait"], trajectory, None)
-        if walker.loops and walker.keys.length > 1:  # an idle that follows keys lasts as long as they do
+        steps = _steps_to_the_end(walker, None, STEPPERS["periodic"], trajectory, None)
+        if walker.keys.length > 1:  # an idle that follows keys lasts as long as they do
             walker = replace(walker, loops=False)
             steps = steps.lasting(max(walker.keys.length, len(trajectory.position)))
     walker, planned = replace(walker, cycle=steps.cycle), steps.footholds.position
@@ -93,11 +104,44 @@ def plan_walk(style: Style, fps: float, route: Route | None = None, keys: Keys |
     return cut_in_full_stride(walker, without_runs(walker, trajectory, plan))
 
 
-def animate(style: Style, plan: Plan) -> Clip:
-    """Return the clip of a plan, with its quality."""
+def animate(style: Style, plan: Plan, other: Style | None = None) -> Clip:
+    """Return the clip of a plan, with its quality. `other` is as for `plan_walk`."""
     pose, rhythm, shortfall = pose_body(style, plan)
-    clip, channels = make_clip(pose, plan, rhythm, shortfall, style.settings.root_motion), style.channels(rhythm)
+    settings, channels = style.settings, style.channels(rhythm)
+    if not plan.loop and plan.first_frame is None and settings.motion not in ("cycle", "idle"):
+        pose = joined(pose, plan, rhythm, _neighbours(style, other or _idle_of(style), plan.fps))
+    part = settings.jump_part if settings.motion == "jump" else "whole"
+    if part == "fall":
+        return _fall(style, plan, pose)
+    plan = plan if part == "whole" else cut_jump(plan, part)
+    clip = make_clip(pose, plan, rhythm, shortfall, settings.root_motion and part == "whole")
     return replace(clip, channels=channels and {name: values[plan.kept] for name, values in channels.items()})
+
+
+def _neighbours(style: Style, other: Style, fps: float) -> tuple[Array, Array]:
+    """Return the first poses of the clips that a one-shot begins and ends on."""
+    motion, theirs = style.settings.motion, _first_pose(other, fps)
+    if motion in _ONE_SHOTS:
+        return theirs, theirs
+    own = _first_pose(style.with_settings(replace(style.settings, motion="cycle")), fps)
+    return (own, theirs) if motion == "stop" else (theirs, own)
+
+
+def _fall(style: Style, jump: Plan, pose: Pose) -> Clip:
+    fall = fall_of(jump)
+    pose = replayed(style.character, fall, held(moves_of(pose, jump.fps), falling_frames(jump), len(fall.kept) - 1))
+    contacts = locate(fall.steps, fall.times, len(style.character.legs))
+    rhythm = read_rhythm(style, fall, contacts, fall.trajectory.homes)
+    return make_clip(pose, fall, rhythm, np.zeros(contacts.down.shape), root_motion=False)
+
+
+def _idle_of(style: Style) -> Style:
+    still = {"speed": None, "stride": None, "cycle_time": None, "direction": 0.0, "turn_rate": 0.0}
+    return style.with_settings(replace(style.settings, motion="idle", **still))  # type: ignore[arg-type]
+
+
+def _first_pose(style: Style, fps: float) -> Array:
+    return moves_of(pose_body(style, plan_walk(style, fps))[0], fps)[0]
 
 
 def fix_feet(character: Character, analysis: Analysis, settings: Settings) -> Clip:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from bpy.props import EnumProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Context, Event, Object
 
-from ..api.sets import store_set, stored_set
+from ..api.sets import FULL, store_set, stored_set
 from ..core.errors import FootfallError
 from ..core.output.game import unused_name
 from ..properties.tables import active_row, set_active_row
@@ -64,13 +64,15 @@ class FOOTFALL_OT_remove_clip(EditOperator):
 
 
 class FOOTFALL_OT_reset_set(EditOperator):
-    """Go back to the standard list of clips"""
+    """Replace the list with the standard ten clips, or with the full set for a third-person controller"""
 
     bl_idname = "footfall.reset_set"
     bl_label = "Reset Set"
 
+    full: BoolProperty(name="Full Set", options={"SKIP_SAVE"})
+
     def run(self, context: Context, rig: Object) -> None:
-        store_set(rig, None)
+        store_set(rig, FULL if self.full else None)
 
 
 class FOOTFALL_OT_play_clip(EditOperator):

@@ -35,18 +35,19 @@ class FOOTFALL_PT_set(RigPanel):
         row = layout.row()
         row.scale_y = 1.3
         row.operator("footfall.bake_set", icon="ACTION")
-        draw_fields(layout, rig, WALK, ["root_motion"])
+        draw_fields(layout, rig, WALK, ["root_motion", "one_speed"])
         buttons = draw_list(layout, FOOTFALL_UL_clips.__name__, "clips", len(view.clips), most=10)
         buttons.operator_menu_enum("footfall.add_clip", "kind", text="", icon="ADD")
         buttons.operator("footfall.remove_clip", text="", icon="REMOVE")
-        buttons.separator()
-        buttons.operator("footfall.reset_set", text="", icon="LOOP_BACK")
+        row = layout.row(align=True)
+        row.operator("footfall.reset_set", text="Standard Set").full = False
+        row.operator("footfall.reset_set", text="Full Set").full = True
         draw_fields(layout, rig, CLIP, _FIRST)
         header, body = layout.panel("footfall_clip_more", default_closed=True)
         header.label(text="More for This Clip")
         if body:
             for groups in (
-                ("main", "timing"),
+                ("main", "timing", "travel"),
                 ("style", CLIP.shown(view, "style")),
                 ("character",),
                 ("layers", "output"),

@@ -24,6 +24,7 @@ _GAITS_OF = {
     "wave_direction": ("metachronal",),
 }
 _MOTION_OF = {"turn_angle": "turn", "jump_height": "jump", "jump_distance": "jump", "gravity": "jump"}
+_MOTION_OF |= {"jump_part": "jump", "from_clip": "transition", "to_clip": "transition"}
 
 
 class FOOTFALL_PT_timing(RigPanel):

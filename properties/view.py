@@ -23,6 +23,7 @@ from ..core.rig.anatomy.model import Anatomy
 from ..core.rig.character import Character
 from ..core.rig.standing import stand
 from ..core.settings import Settings
+from ..core.settings.full_set import full_set
 from ..core.settings.sets import set_values
 from ..core.settings.style import needs_examples
 from ..core.styles import style_of
@@ -54,7 +55,7 @@ class View:
     @cached_property
     def clip_values(self) -> list[dict[str, Any]]:
         """The settings of each clip of the set, with those that it takes over from the walk."""
-        return set_values(self.clips, self.values)
+        return set_values(self.clips, self.values, full_set(len(self.anatomy.legs)) if self.anatomy else ())
 
     @cached_property
     def tips(self) -> list[Array]:

@@ -1,4 +1,4 @@
-"""The one way to start and to stop, for a route and for the clips that join the idle to a loop.
+"""How a route starts and stops. The clips that join the idle to a loop are in `stepping.transition`.
 
 The gait's clock runs steadily from the first frame, while the speed rises no faster than lets the last foot keep up.
 """
@@ -26,7 +26,7 @@ _LATE_SWING = 0.15  # a swing that began longer than this before a flying start 
 _RAMP, _HARDEST_PULL = 0.7, 0.6  # for the speed to change, and at most this mean acceleration in gravities
 _STEADY = 0.7  # at full speed, after which the body moves as in the loop
 _BRAKING = 0.4  # when the way ends unforeseen
-_FIRST_STANCE = 0.6  # of a stance: how far a standing foot may be left behind
+FIRST_STANCE = 0.6  # of a stance: how far a standing foot may be left behind
 _CRAWL, _CRAWL_DUTY = (0.7, 0.15), 0.62  # shares of the cruising speed over which any gait's duty rises to this
 _KEY_SMOOTHING = 0.2
 _STOPPED = 1e-3  # of the highest keyed speed
@@ -48,14 +48,6 @@ def start_to_stop(walker: Walker, speeds: Array, distance: float) -> tuple[Array
     plain = running_sum(speeds[1:] * np.diff(ease_in(frames / fps - delay, ramp)))
     arrival = float(at(speeds, index_of(plain, distance)))
     return ease_to(plain, distance, arrival * ramp / 2), speeds
-
-
-def shortest_walk(walker: Walker) -> float:
-    """Return the distance of a walk that is in full stride for just long enough to pass the loop's first frame."""
-    cycle, (delay, ramp) = walker.cycle, start_times(walker)
-    phase, _ = opening(walker, cycle.phases, crawling_duties(cycle.duties, 0), standing=True)
-    beat = math.ceil(phase + (delay + ramp) / cycle.seconds + _STEADY) - phase
-    return cycle.speed * ((beat + _STEADY) * cycle.seconds - delay)
 
 
 def halted(trajectory: Trajectory, progress: float) -> Trajectory:
@@ -84,7 +76,7 @@ def opening(walker: Walker, phases: Array, duties: Array, standing: bool) -> tup
 
 def first_swings(phases: Array, duties: Array, phase: float, earliest: float) -> tuple[float, float]:
     """Return the cycles until every leg has lifted once, and the strides that the body may go meanwhile."""
-    return earliest + float(((phases + duties - phase - earliest) % 1).max()), _FIRST_STANCE * float(duties.max())
+    return earliest + float(((phases + duties - phase - earliest) % 1).max()), FIRST_STANCE * float(duties.max())
 
 
 def cut_in_full_stride(walker: Walker, plan: Plan) -> Plan:

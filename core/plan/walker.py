@@ -226,12 +226,17 @@ def make_walker(style: Style, fps: float, route: Route | None, keys: Keys) -> Wa
             return Walker(style, fps, floor, cycle, keys=keys)
         cycle = on_frames(choose_cycle(character, settings, style, fps), fps)
         cycle = replace(cycle, warnings=(*cycle.warnings, *rounding_warnings(settings, cycle.speed)))
-        loops = settings.motion not in ("start", "stop")
+        loops = settings.motion not in ("start", "stop", "transition")
         return Walker(style, fps, floor, cycle, loops, keys)
     if settings.motion == "jump":
         raise SettingError(
             "The motion 'jump' is one jump on a level floor, so it cannot follow a route. "
             "Set the motion to 'cycle' and turn on Jump, or clear the path and the terrain."
+        )
+    if settings.motion == "transition":
+        raise SettingError(
+            "The motion 'transition' joins two loops on a level floor, so it cannot follow a route. "
+            "Set the motion to 'cycle' and key the gait, or clear the path and the terrain."
         )
     if settings.motion in ("idle", "turn"):
         raise SettingError(

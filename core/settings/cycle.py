@@ -33,7 +33,14 @@ MOTIONS = {
     "idle": "A loop that breathes and shifts its weight on still feet",
     "start": "From the idle pose to the cycle's first frame",
     "stop": "From the cycle's first frame to the idle pose",
+    "transition": "From one loop's first frame to another's, as from a walk to a run",
     "jump": "One jump from the idle pose to the idle pose",
+}
+JUMP_PARTS = {
+    "whole": "From the idle pose to the idle pose",
+    "start": "From the idle pose to the fall's, in place",
+    "fall": "A loop in the air, with the legs ready to land",
+    "land": "From the fall's pose to the idle's, in place",
 }
 SOLVERS = {
     "fabrik": "Forward and backward reaching, for any number of joints",
@@ -102,6 +109,17 @@ class CycleSettings:
     jump_distance: float = setting(
         0.0, "number", "Jump Distance", "How far the motion Jump goes, the way that Direction says",
         "travel", unit="length", low=0)
+    jump_part: str = setting(
+        "whole", "choice", "Jump Part", "Which part of the motion Jump to make, for a game whose physics moves it",
+        "travel", choices=JUMP_PARTS)
+    from_clip: str = setting(
+        "", "text", "From Clip", "The clip of the set that a one-shot begins on. By default Idle or Walk", "travel")
+    to_clip: str = setting(
+        "", "text", "To Clip", "The clip of the set that a one-shot ends on. By default Idle, Walk or Run", "travel")
+    speed_factor: float = setting(
+        1.0, "number", "Speed Factor", "Multiplies the automatic speed", "timing", low=0.1, high=3)
+    one_speed: bool = setting(
+        False, "switch", "One Speed", "Go as fast backward and sideways as forward, with quicker steps", "timing")
     gravity: float | None = setting(
         None, "number", "Gravity", "How fast a jump falls, in units a second squared. By default, the scene's",
         "travel", low=0, positive=True)

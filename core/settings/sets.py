@@ -8,12 +8,11 @@ from typing import Any
 from ..errors import SettingError
 from . import Settings
 from .declare import is_text, shown
+from .full_set import Entry
 from .names import folded
 from .reading import setting_values
 
-Entry = dict[str, Any]
-
-WALK = "Walk"
+IDLE, WALK, FALL = "Idle", "Walk", "Fall"
 DEFAULT_SET: tuple[Entry, ...] = (
     {"name": "Idle", "motion": "idle"},
     {"name": WALK},
@@ -28,7 +27,9 @@ DEFAULT_SET: tuple[Entry, ...] = (
 )
 MOST_CLIPS = 200
 
-_TRAVEL = ("motion", "direction", "turn_rate", "turn_angle", "jump_height", "jump_distance")
+_BETWEEN_LOOPS = {"start": (IDLE, WALK), "stop": (WALK, IDLE), "transition": (WALK, "Run")}
+_ENDS = ("from_clip", "to_clip")
+_TRAVEL = ("motion", "direction", "turn_rate", "turn_angle", "jump_height", "jump_distance", "jump_part", *_ENDS)
 _PACE = ("speed", "stride", "cycle_time")
 _FOOTFALL = ("duty_factor", "phase_spacing", "side_offset", "leg_phases", "leg_duty_factors")
 
@@ -45,33 +46,84 @@ def checked_set(clips: Sequence[Mapping[str, Any] | str], known: Sequence[Entry]
     return entries
 
 
-def set_values(entries: Sequence[Entry], walk: Mapping[str, Any]) -> list[dict[str, Any]]:
+def set_values(entries: Sequence[Entry], walk: Mapping[str, Any], known: Sequence[Entry] = ()) -> list[dict[str, Any]]:
     """The settings of each clip, given those of the rig's forward walk. None means automatic.
 
     Style and character carry over to every clip. The walk's pace and footfall pattern carry over
-    only where they still make sense: a run at the walk's speed would not be a run. Starts and
-    stops follow the set's own Walk, which they must join.
+    only where they still make sense: a run at the walk's speed would not be a run. A one-shot takes the settings
+    of the clip that it must join, which is looked for in the set and then among the `known` ones.
     """
-    joined = next((_clip_values(entry, walk) for entry in entries if folded(entry["name"]) == folded(WALK)), walk)
-    return [_clip_values(entry, joined if entry.get("motion") in ("start", "stop") else walk) for entry in entries]
+    values = []
+    for entry in entries:
+        ends = neighbours(entry)
+        own = _found(ends[entry["motion"] != "stop"], [*entries, *known]) if ends else None
+        if own is None or entry["motion"] not in _BETWEEN_LOOPS:
+            values.append(_clip_values(entry, walk))
+        elif entry.keys() & {"gait", *_PACE, *_TRAVEL} <= {"motion", *_ENDS}:
+            values.append({**_clip_values(own, walk), **dict(zip(_ENDS, ends or ())), **entry})
+        else:
+            values.append(_clip_values(entry, _clip_values(own, walk)))
+    return values
+
+
+def neighbours(values: Mapping[str, Any]) -> tuple[str, str] | None:
+    """Return the names of the clips that a one-shot on a level floor begins and ends on."""
+    motion, part = values.get("motion"), values.get("jump_part") or "whole"
+    if motion == "jump" and part != "fall":
+        usual = (FALL if part == "land" else IDLE, FALL if part == "start" else IDLE)
+    elif motion == "turn" and values.get("turn_angle"):
+        usual = (IDLE, IDLE)
+    elif motion in _BETWEEN_LOOPS:
+        usual = _BETWEEN_LOOPS[motion]
+    else:
+        return None
+    return values.get("from_clip") or usual[0], values.get("to_clip") or usual[1]
+
+
+def other_end(entry: Entry, clips: Sequence[Entry], walk: Mapping[str, Any]) -> dict[str, Any] | None:
+    """Return the settings of the idle that a one-shot joins, or of the loop that a transition leaves."""
+    if not (ends := neighbours(entry)):
+        return None
+    motion = entry["motion"]
+    own, other = ends if motion == "stop" or entry.get("jump_part") == "land" else ends[::-1]
+    if motion in _BETWEEN_LOOPS:
+        _require_motion(entry, _named(own, clips), "cycle")
+    values = _clip_values(
+        _require_motion(entry, _named(other, clips), "cycle" if motion == "transition" else "idle"), walk
+    )
+    # What the one-shot sets for its body, such as a crouch, holds while it stands too.
+    body = {name: value for name, value in entry.items() if name not in ("gait", *_PACE, *_TRAVEL, *_FOOTFALL)}
+    return values if motion == "transition" else {**values, **body}
+
+
+def _require_motion(entry: Entry, neighbour: Entry, motion: str) -> Entry:
+    if neighbour.get("motion", "cycle") != motion:
+        kind = "an idle" if motion == "idle" else "a travelling loop"
+        raise SettingError(f"'{entry['name']}' must join {kind} there, and '{neighbour['name']}' is not one.")
+    return neighbour
 
 
 def _clip_values(entry: Entry, walk: Mapping[str, Any]) -> dict[str, Any]:
     dropped = list(_TRAVEL)
     if "gait" in entry:
         dropped += [*_PACE, *_FOOTFALL]
-    elif entry.get("motion") == "idle" or any(name in entry for name in _PACE):
+    elif entry.get("motion") == "idle" or any(name in entry for name in (*_PACE, "speed_factor")):
         dropped += _PACE
-    elif entry.get("motion") == "turn" or entry.get("direction", 0) % 360:
+    elif entry.get("motion") == "turn" or (entry.get("direction", 0) % 360 and not walk.get("one_speed")):
         dropped += ["speed", "stride"]
+    elif entry.get("direction", 0) % 360 and walk.get("speed"):
+        dropped += ["stride", "cycle_time"]
     return {**walk, **dict.fromkeys(dropped), **entry}
 
 
+def _found(name: str, known: Sequence[Entry]) -> Entry | None:
+    return next((entry for entry in known if folded(entry["name"]) == folded(name.strip())), None)
+
+
 def _named(name: str, known: Sequence[Entry]) -> Entry:
-    for entry in known:
-        if folded(entry["name"]) == folded(name.strip()):
-            return entry
-    names = ", ".join(entry["name"] for entry in known)
+    if entry := _found(name, known):
+        return entry
+    names = ", ".join(dict.fromkeys(entry["name"] for entry in known))
     raise SettingError(f"The set has no clip named {shown(name)}. It has: {names}.")
 
 

@@ -12,6 +12,7 @@ import bpy
 
 from ...core.errors import FootfallError
 from ...core.settings import Settings
+from ...core.settings.sets import neighbours
 from ..actions import active_action, assign, companions, dismiss, keep_action
 from ..ownership.clips import baked_for
 from ..ownership.given_motion import GivenMotion
@@ -262,6 +263,13 @@ def _arrays(draft: Draft, bones: list[str]) -> dict[str, Any]:
     return {"travel": draft.local.clip.travel.astype(float).reshape(-1), "rests": rests.reshape(-1)}
 
 
+def _joins(draft: Draft) -> tuple[str, str] | None:
+    """Return the clips that a one-shot begins and ends on. A start or a stop knows them only from its set."""
+    settings = draft.settings
+    is_named = settings.motion in ("turn", "jump") or bool(settings.from_clip and settings.to_clip)
+    return neighbours(vars(settings)) if is_named else None
+
+
 def _describe(draft: Draft) -> dict[str, Any]:
     clip = draft.local.clip
     return {
@@ -276,6 +284,7 @@ def _describe(draft: Draft) -> dict[str, Any]:
         "frames": len(clip.heads),
         "contacts": {leg: [[float(down), float(up)] for down, up in spans] for leg, spans in clip.contacts.items()},
         "footsteps": clip.landings,
+        "joins": _joins(draft),
         "gait": clip.plan.cycle.gait.name,
         "leg_length": float(clip.character.leg_length),
         "placement": draft.local.placement.tolist(),

@@ -8,18 +8,14 @@ from ...gait.tempo import travel_direction
 from ...math import Array, Z, axis_angle, rotate
 from ...settings.limits import check_size
 from ..plan import Trajectory, rigid_homes
-from ..start_stop import shortest_walk, start_to_stop
 from ..walker import Walker
 
 
 def steady_trajectory(walker: Walker) -> Trajectory:
-    """Return one cycle for a loop, or else the shortest walk that a start or a stop can be cut from."""
+    """Return one cycle of a loop."""
     cycle = walker.cycle
-    if walker.loops:
-        check_size(walker.legs, len(walker.character.skeleton.names), round(walker.cycle_frames))
-        travelled = np.arange(round(walker.cycle_frames) + 1) / walker.fps
-    else:
-        travelled = start_to_stop(walker, np.array([cycle.speed]), shortest_walk(walker))[0] / cycle.speed
+    check_size(walker.legs, len(walker.character.skeleton.names), round(walker.cycle_frames))
+    travelled = np.arange(round(walker.cycle_frames) + 1) / walker.fps
     position, rotation = steady_places(walker, travelled)
     homes, ones = rigid_homes(position, rotation, cycle.homes), np.ones(len(travelled))
     return Trajectory(
