@@ -25,6 +25,7 @@ _EARLIEST_MOVE = 0.15
 _LATE_SWING = 0.15  # a swing that began longer than this before a flying start is left out
 _RAMP, _HARDEST_PULL = 0.7, 0.6  # for the speed to change, and at most this mean acceleration in gravities
 _STEADY = 0.7  # at full speed, after which the body moves as in the loop
+_RUNNING_STOP = 2.0
 _BRAKING = 0.4  # when the way ends unforeseen
 FIRST_STANCE = 0.6  # of a stance: how far a standing foot may be left behind
 _CRAWL, _CRAWL_DUTY = (0.7, 0.15), 0.62  # shares of the cruising speed over which any gait's duty rises to this
@@ -37,17 +38,17 @@ def start_to_stop(walker: Walker, speeds: Array, distance: float) -> tuple[Array
 
     `speeds` (frames,) are as keyed; the last goes on.
     """
-    fps, (delay, ramp) = walker.fps, start_times(walker)
+    fps, (delay, ramp), braking = walker.fps, start_times(walker), braking_time(walker)
     left = max(distance - speeds.sum() / fps, 0)
     more = left / speeds[-1] * fps if speeds[-1] > _STOPPED * speeds.max() else 0
     check_size(walker.legs, len(walker.character.skeleton.names), more)
     keyed = float(index_of(running_sum(speeds) / fps, distance))
     check_route_speed(speeds.max(), keyed + more + walker.cycle_frames)
-    frames = np.arange(len(speeds) + int(more + (delay + 2 * ramp) * fps + walker.cycle_frames) + 3)
+    frames = np.arange(len(speeds) + int(more + (delay + ramp + braking) * fps + walker.cycle_frames) + 3)
     speeds = smooth(at(speeds, frames), _KEY_SMOOTHING * walker.cycle_frames).clip(0)
     plain = running_sum(speeds[1:] * np.diff(ease_in(frames / fps - delay, ramp)))
     arrival = float(at(speeds, index_of(plain, distance)))
-    return ease_to(plain, distance, arrival * ramp / 2), speeds
+    return ease_to(plain, distance, arrival * braking / 2), speeds
 
 
 def halted(trajectory: Trajectory, progress: float) -> Trajectory:
@@ -87,13 +88,18 @@ def cut_in_full_stride(walker: Walker, plan: Plan) -> Plan:
     leg, progress = first_leg(walker.character.sides), plan.trajectory.progress
     beats = np.rint((steps.land[steps.leg == leg] - cycle.phases[leg] * cycle.seconds) * plan.fps)
     moving = np.flatnonzero(np.diff(progress) > 1e-9 * progress[-1])
-    margin = (start_times(walker)[1] + _STEADY * cycle.seconds) * plan.fps - 2
-    beats = beats[(beats >= moving[0] + margin) & (beats <= moving[-1] - margin)].astype(int).tolist()
+    after, before = (np.array([start_times(walker)[1], braking_time(walker)]) + _STEADY * cycle.seconds) * plan.fps - 2
+    beats = beats[(beats >= moving[0] + after) & (beats <= moving[-1] - before)].astype(int).tolist()
     if not beats:
         raise FootfallError(f"The route is too short to reach full stride for a {motion}. Lengthen it, or use 'cycle'.")
     kept = range(plan.kept.start, beats[-1] + 1) if motion == "start" else range(beats[0], plan.kept.stop)
     later = kept.start - plan.kept.start
     return replace(plan, kept=kept, first_frame=None if plan.first_frame is None else plan.first_frame + later)
+
+
+def braking_time(walker: Walker) -> float:
+    """Return the seconds that a stop takes. A runner that stopped within a stride would drop onto its trailing legs."""
+    return max(start_times(walker)[1], _RUNNING_STOP * walker.cycle.seconds * walker.cycle.gait.has_flight)
 
 
 def start_times(walker: Walker) -> tuple[float, float]:

@@ -59,7 +59,7 @@ def wanted_heights(style: Style, rhythm: Rhythm) -> Array:
     """Return the style's bob (frames, rows), with the crouch and the breath that any style has."""
     character, settings = style.character, rhythm.settings
     crouch = np.maximum(settings.crouch, rhythm.gait.crouch) + _HEAVY_CROUCH * np.maximum(settings.weight, 0)
-    room = min(_DEEPEST_CROUCH * character.hip_height, _CROUCH_BELLY * max(character.belly, 0))
+    room = _room_to_crouch(character)
     sinking = crouch * room + _BREATH_DIP * character.leg_length * rhythm.inhaled * settings.bounce
     # Between rows of legs, a lifted chest is lowered hips: legs that stand straight can give no more.
     tilt = np.outer(

@@ -18,7 +18,7 @@ from .track import Track
 # All tuned, in leg lengths.
 _AT_END = 0.15  # a mark this near to an end of the route is at it
 _IN_ORDER = 0.25  # where a route passes a mark twice, this much farther is taken to keep the frames in order
-_TURNING_ROOM = (0.3, 0.35)  # over which the body turns before a mark and after it, and more for each radian
+_TURNING_ROOM = (0.2, 0.12)  # over which the body turns before a mark and after it, and more for each radian
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,7 +19,7 @@ from ...math.filters import smooth
 from ...settings.keys import held_before
 from ...settings.limits import check_size
 from ..guides import Mark
-from ..start_stop import start_times, start_to_stop
+from ..start_stop import braking_time, start_times, start_to_stop
 from ..timetable import Arrival, Cue, Timetable
 from ..walker import Walker
 from .full_stride import first_foot_cues, last_foot_cues
@@ -82,7 +82,7 @@ class Itinerary:
         walker, table, stop, first = self.walker, self.table, points[-1], len(self.covered)
         now, flying, settling = first - table.run_up, self.done > 0 and not first, _settling(walker)
         # A body that did not brake would be at the stop this many frames before the last foot lands.
-        lead = settling + start_times(walker)[1] * walker.fps / 2
+        lead = settling + braking_time(walker) * walker.fps / 2
         goals = [
             _Goal(mark.frame - now - self.early.get(mark, 0) - lead * point.stops, point.distance - self.done, mark)
             for point in points

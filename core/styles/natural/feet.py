@@ -91,7 +91,9 @@ def _pitches(character: Character, strength: Array, rhythm: Rhythm) -> tuple[Arr
     strike, push = strength * stroke.strike, strength * stroke.push
     tiptoe = at(rhythm.gait.on_toes, lifts) * (stroke.push > 0)
 
-    leave = push * (onward**PUSH_GROWTH * (1 + _TIPTOE_PUSH * tiptoe) + _SIDESTEP_PUSH * sideways) - strike * backward
+    # The last steps of a stop are short, but leave from far behind, where a heel that stayed down would sink the hips.
+    behind = np.maximum(onward, np.roll(onward, 1) * (onward > 0) * (stance_time == steps.lift - steps.land))
+    leave = push * (behind**PUSH_GROWTH * (1 + _TIPTOE_PUSH * tiptoe) + _SIDESTEP_PUSH * sideways) - strike * backward
     heel_first = onward * (1 - smoothstep(np.abs(climb), *_FLAT_LANDING))
     toes_first = _BACKWARD_LANDING * backward + _SIDESTEP_LANDING * sideways
     toes_first += _DOWNSTAIRS_LANDING * smoothstep(-climb, *_TOES_FIRST)
