@@ -64,14 +64,17 @@ def prepare_together(jobs: Sequence[tuple[str, Object, Mapping[str, Any]]]) -> G
         started.append((label, steps := preparing(rig, sizes, relearn=False, **keywords)))
         with _blamed(label):
             while len(sizes) < len(started):
-                next(steps)
-                yield _PLANNED * (len(started) - 1) / len(jobs)
+                yield _PLANNED * (len(started) - 1 + next(steps)) / len(jobs)
         check_job(sum(sizes))
         yield _PLANNED * len(started) / len(jobs)
     prepared = []
     for label, steps in started:
         with _blamed(label):
-            prepared.append(finish(steps))
+            try:
+                while True:
+                    yield _PLANNED + (_PREPARED - _PLANNED) * (len(prepared) + next(steps)) / len(jobs)
+            except StopIteration as stop:
+                prepared.append(stop.value)
         yield _PLANNED + (_PREPARED - _PLANNED) * len(prepared) / len(jobs)
     return prepared
 

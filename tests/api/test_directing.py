@@ -88,7 +88,7 @@ def test_a_limp_starts_on_its_key():
 
 @pytest.mark.parametrize("name", SLIDERS)
 def test_every_slider_follows_its_keys_and_leaves_earlier_frames_alone(name):
-    walker = Subject("quadruped" if name in ("tail", "shoulder_blades") else "humanoid")
+    walker = Subject("quadruped" if name in ("tail", "shoulder_blades", "follow_through") else "humanoid")
     path, usual = walker.straight(6), 1.0 if name == "stance_width" or KEYABLE[name].group == "layers" else 0.0
     plain = api.bake(walker.rig, path=path, speed=0.9 * walker.size, stride=walker.size).clip
     key(walker.rig, name, {120: usual, 125: 0.3 if usual else 15 if name == "lean" else 0.8})
