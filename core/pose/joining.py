@@ -55,7 +55,7 @@ def joined(pose: Pose, plan: Plan, rhythm: Rhythm, neighbours: tuple[Array, Arra
     assert result.base is not None
     ankles, foot_turns = rotate(rotation[:, None], ankles) + position[:, None], rotation[:, None] @ foot_turns
     none = np.zeros(ankles.shape[:2])
-    placed = Feet(ankles, foot_turns, foot_turns, foot_turns, ankles, none, none, none, rotation[:, None, :, 1])
+    placed = Feet(ankles, foot_turns, foot_turns, foot_turns, ankles, none, none, none, none, rotation[:, None, :, 1])
     warp_legs(result, result.base, rhythm.time, placed, ankles)
     return result
 
