@@ -21,7 +21,7 @@ from .pose import Pose
 _LONGEST_STAND, _SETTLING, _GROUND_SMOOTHING, _VAULT_SMOOTHING = 2.0, 0.4, 0.3, 0.06
 _HEAVY_CROUCH = 0.12  # added at a weight of 1
 _DEEPEST_CROUCH, _CROUCH_BELLY = 0.25, 0.6  # of the hip height, and at most of the clearance under the trunk
-_BACK_TILT = 0.5  # of the chest's lift
+_BACK_TILT = 0.2  # of the chest's lift
 _BREATH_DIP = 0.003  # leg lengths
 _LOWEST_HIP = 0.2  # of its height, however far away its foot is
 _SWING_SLACK = (0.08, 0.6)  # leg lengths by the arc and by its square: a foot in the air may fall short
@@ -95,11 +95,12 @@ def _lacking(character: Character, arc: Array, from_ankles: Array, ups: Array) -
     least = np.minimum(
         np.maximum(folded, _TIGHTEST_STANCE * character.chords * (1 - arc)), _FOLDED_AT_REST * character.chords
     )
+    least = np.where(character.has_knee, least, _TIGHTEST_STANCE * character.chords)  # it draws into its hip
     above = dot(from_ankles, ups)
     lacking = least * np.exp((above**2 - dot(from_ankles, from_ankles)) / (2 * least**2 + 1e-30)) - above
     lacking = np.where(character.sprawled, least - length(from_ankles), lacking)  # these pass beside their hips
     ease = _FOLD_EASE * character.leg_lengths
-    return ease_in(lacking / ease + 0.5, 1.0) * ease * character.has_knee
+    return ease_in(lacking / ease + 0.5, 1.0) * ease
 
 
 def under_hips(pose: Pose, feet: Feet) -> Feet:

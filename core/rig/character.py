@@ -89,6 +89,10 @@ class Character:
         knees_ahead = all(len(leg.lengths) < 3 and leg.frame[0, 1] > -0.5 for leg in self.legs)
         return self.is_biped and knees_ahead and bool((self.chords > _STRAIGHT_LEG * self.easy_reach).any())
 
+    @property
+    def is_bird(self) -> bool:
+        return self.is_biped and bool(self.wings) and not self.plantigrade
+
     @cached_property
     def sides(self) -> Array:
         return np.array([leg.side for leg in self.legs])

@@ -13,7 +13,7 @@ FINGER_BONES = 3  # any before these lie in the palm
 # All tuned.
 _THUMB_REACH = 0.85  # of the longest finger's; a tip that falls short of this is the thumb's
 _WIDEST_HAND, _FLAT_HAND = 1.5, 2.5  # its variance across, against that along and that through
-_ALIGNED = 0.85  # a cosine
+_ALIGNED, _CURLED = 0.85, 0.6  # cosines
 _FIST_TILT, _THUMB_CURL = 0.6, 1.8
 
 
@@ -49,9 +49,12 @@ def straight_fingers(posture: Posture, hand: int, inward: Array) -> list[Finger]
     thumb = int(length(knuckles - posture.heads[hand]).argmin())
     others = np.arange(len(fingers)) != thumb
     way = unit(ways[others].mean(0))
-    across = np.linalg.svd(reject(knuckles[others] - knuckles[others].mean(0), way))[2][0]
-    closing = dot(cross(across, way), inward)
-    if abs(closing) < 0.5 or dot(way, unit(knuckles[others].mean(0) - posture.heads[hand])) < _ALIGNED:
+    middles = np.array([posture.heads[finger].mean(0) for finger in fingers])[others]
+    across = np.linalg.svd(reject(middles - middles.mean(0), way))[2][0]
+    onward = unit(knuckles[others].mean(0) - posture.heads[hand])
+    # Fingers that were modelled a little bent show the palm's side.
+    closing = dot(cross(across, way), inward if dot(way, onward) > _ALIGNED else unit(reject(-onward, way)))
+    if abs(closing) < 0.5 or dot(way, onward) < _CURLED:
         return []  # the palm's side is unclear, or the fingers are curled already
     curling = across * np.sign(closing)
     fist = unit(way + _FIST_TILT * cross(curling, way))

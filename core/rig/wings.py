@@ -6,15 +6,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..math import DEGREE, Array, X, Y, Z, axis_angle, length, rotation_between, unit
+from ..math import Array, Y, Z, inverse, length, look_rotation, unit
 from .anatomy.model import Limb
 from .posture import Posture
 
-# All tuned. Sweeps are back from straight out.
-_SWEEPS = np.array([78, -62, 97]) * DEGREE  # upper arm, forearm, hand
-_SHORT_SWEEP = 82 * DEGREE  # of a wing with too few bones to zigzag
-_FEATHER_SWEEP = 100 * DEGREE
-_FLANK = 40 * DEGREE  # slope of a folded wing
+# All tuned. The ways that the parts of a folded left wing point, and its upper side.
+_FOREARM, _HAND, _FEATHER = np.array([(1, 0.14, 0.05), (-1, -0.12, -0.02), (-1, -0.3, 0.15)])
+_SHORT_WING = np.array([-1, 0.14, -0.1])  # with too few bones to zigzag
+_UPPER_ARM_DROP, _UPPER_ARM_OUT = 0.1, (0.5, 0.8)  # shares of its length
+_FLANK = np.array([0, 0.88, 0.47])
+_PRIMARY, _BACK = np.array([(-0.6, -0.6, 0.45), (0, 0.55, 0.85)])  # the hand's feathers lie over the back
+_ROOM = 1.1  # times the body's half width, where the elbow lies
 _SPREAD = 0.6  # a wing whose direction is this much sideways is spread
 
 
@@ -37,16 +39,33 @@ def _folds(posture: Posture, bones: list[int], side: int) -> dict[int, Array]:
     """Return a zigzag for the arm, with the feathers closed like a fan."""
     skeleton = posture.skeleton
     ways = [*unit(np.diff(posture.heads[bones], axis=0)), _direction(posture, bones[-1])]
-    sweeps = _SWEEPS[np.minimum(np.arange(len(bones)), 2)] if len(bones) > 2 else [_SHORT_SWEEP] * len(bones)
-    aims = list(zip(bones, ways, sweeps, strict=True))
+    aims = [_upper_arm(posture, bones, side), _FOREARM, *[_HAND] * len(bones)] if len(bones) > 2 else [_SHORT_WING] * 2
+    parts = [(bone, way, aim, _FLANK) for bone, way, aim in zip(bones, ways, aims, strict=False)]
     feathers = [child for bone in bones for child in skeleton.children[bone] if child not in bones]
-    aims += [(bone, _direction(posture, bone), _FEATHER_SWEEP) for bone in feathers if skeleton.deforms[bone]]
-    folds = {}
-    for bone, way, sweep in sorted(aims, key=lambda aim: aim[0]):
-        level = unit(way * (1, 1, 0), side * Y)
-        yaw = side * (sweep - np.arctan2(-level[0], side * level[1]))
-        folds[bone] = axis_angle(X, -side * _FLANK) @ axis_angle(Z, yaw) @ rotation_between(way, level)
-    return folds
+    for bone in filter(skeleton.deforms.__getitem__, feathers):
+        on_hand = skeleton.parents[bone] in bones[2:]
+        parts.append((bone, _direction(posture, bone), *((_PRIMARY, _BACK) if on_hand else (_FEATHER, _FLANK))))
+    mirror = (1, side, 1)
+    return {
+        bone: _frame(aim * mirror, up * mirror) @ inverse(_frame(way, Z))
+        for bone, way, aim, up in sorted(parts, key=lambda part: part[0])
+    }
+
+
+def _upper_arm(posture: Posture, bones: list[int], side: int) -> Array:
+    """Return the way that takes a left wing's elbow back, and just clear of the body."""
+    shoulder, elbow = posture.heads[bones[:2]]
+    parent = int(posture.skeleton.parents[bones[0]])
+    body = posture.skin_of([parent, *posture.skeleton.ancestors(parent)]) if parent >= 0 else shoulder[None]
+    out = np.clip(
+        (_ROOM * (side * body[:, 1]).max(initial=0) - side * shoulder[1]) / length(elbow - shoulder), *_UPPER_ARM_OUT
+    )
+    return np.array([-np.sqrt(1 - out**2), out, -_UPPER_ARM_DROP])
+
+
+def _frame(way: Array, up: Array) -> Array:
+    """Return a rotation whose first column is exactly this way."""
+    return look_rotation(way, unit(up - unit(way) * (up @ unit(way)), Y))
 
 
 def _direction(posture: Posture, bone: int) -> Array:

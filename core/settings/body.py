@@ -68,6 +68,7 @@ class BodySettings:
         1.0, "number", "Stance Width", "Distance between left and right feet, against the natural one",
         "character", low=0.3, high=3, read="step")
     limp: float = _slider("Limp", "Spares the left leg; negative spares the right")
+    tiptoe: float = _slider("Tiptoe", "Lands on the toes and keeps the heels up", low=0)
     irregularity: float = _slider(
         "Irregularity", "Uneven timing and placing of the steps. It still loops", low=0, read="step")
     seed: int = setting(0, "integer", "Seed", "Picks the irregularity", "character", low=0, high=2**31 - 1)

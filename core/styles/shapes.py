@@ -28,7 +28,7 @@ def eased_swing(share: Array, leaving: Values, landing: Values) -> Array:
     return share + share * (1 - share) * ((leaving - 1) * (1 - share) - (landing - 1) * share)
 
 
-def least_lift(share: Array) -> Array:
+def least_lift(share: Values) -> Array:
     """Return the height in leg lengths that keeps a foot from dragging, at each share of its swing."""
     return _TOE_CLEARANCE * (1 - (1 - bump(share)) ** _QUICK_LIFT)
 

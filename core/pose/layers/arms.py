@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from ...math import Array, X, Y, axis_angle, from_rotvec, unit
+from ...math import Array, X, Y, axis_angle, dot, from_rotvec, unit
 from ...rig.arms import Arm
 from ...rig.hands import FINGER_BONES
 from ...styles.rhythm import Rhythm
@@ -16,8 +16,9 @@ from .layer import Layer
 
 # All tuned.
 _CARRIED_SWING, _CARRIED_BEND = 0.7, 0.25  # the shares that an arm has which is carried in front
+_PLUMB = 0.9  # of the chest's stoop, that a living arm hangs against
 _POSED_BEND = 0.3  # of the style's bend under way, that is added to an elbow which the user posed more bent
-_STEADY_PROP = 0.6  # of the arm's swing, that the wrist takes out
+_STEADY_PROP = 0.45  # of the arm's swing, that the wrist takes out
 _SPREAD_INWARD = 0.25  # of the arm's spread, by which the forearm turns in
 
 
@@ -31,7 +32,9 @@ def _swing(style: Style, arm: Arm, pose: Pose, rhythm: Rhythm, bob: Array) -> No
         return
     chest = pose.rotation(pose.parents[arm.shoulder])
     swing = wanted.swing * (1 if arm.hangs else _CARRIED_SWING)
-    upper = chest @ axis_angle(Y, -swing) @ axis_angle(X, arm.side * wanted.spread)
+    stoop = -np.arcsin(np.clip(dot(chest[..., 0], pose.trajectory[0][..., 2]), -1, 1))
+    plumb = _PLUMB * stoop * arm.hangs * style.follows_through
+    upper = chest @ axis_angle(Y, -swing - plumb) @ axis_angle(X, arm.side * wanted.spread)
     pose.drive(arm.shoulder, upper @ arm.hang)
     if arm.elbow is not None:
         bend = np.hypot(wanted.bend * (1 if arm.hangs else _CARRIED_BEND), arm.least_bend)
@@ -41,7 +44,8 @@ def _swing(style: Style, arm: Arm, pose: Pose, rhythm: Rhythm, bob: Array) -> No
         pose.drive(arm.elbow, upper @ axis_angle(unit(axis), bend) @ arm.straighten)
     if arm.laden:
         steadied = _STEADY_PROP * swing * rhythm.activity
-        pose.drive(arm.hand, axis_angle(chest[..., 1], steadied) @ pose.rotation(arm.hand))
+        upright = axis_angle(chest[..., 0], np.full(len(chest), -arm.side * arm.spread))  # or it leans over the head
+        pose.drive(arm.hand, upright @ axis_angle(chest[..., 1], steadied) @ pose.rotation(arm.hand))
     if wanted.curl is not None and arm.fingers:
         curls = np.outer(range(1, FINGER_BONES + 1), wanted.curl)
         bends = np.multiply.outer(np.array([axis for _, axis in arm.fingers]), curls)

@@ -16,7 +16,7 @@ from .layer import Layer
 from .springs import TAIL, follow_through, spring_of
 
 # All tuned.
-_STREAMING = 0.6  # share of its droop that a tail loses in a run
+_STREAMING = (0.15, 0.45)  # share of its droop that a tail loses under way, and more in a run
 _UPHILL_LEVELLING, _GENTLE_SLOPE, _SLOPE_SMOOTHING = 0.7, 0.1, 0.4  # of the back's pitch beyond that; cycles
 
 
@@ -29,7 +29,7 @@ def _sway(style: Style, tail: Tail, pose: Pose, rhythm: Rhythm, bob: Array) -> N
         return
     character, weight = pose.character, rhythm.settings.tail[:, None]
     base = pose.rotation(pose.parents[tail.bones[0]])
-    carriage = -tail.droop * (1 - _STREAMING * rhythm.running[:, None])
+    carriage = -tail.droop * (1 - _STREAMING[0] * rhythm.activity - _STREAMING[1] * rhythm.running)[:, None]
     if not character.is_biped:  # uphill, the tail stays nearer level than the back
         uphill = rhythm.time.smooth(dot(base[..., 0], pose.trajectory[0][..., 2]), _SLOPE_SMOOTHING)
         levelling = _UPHILL_LEVELLING * np.maximum(uphill - _GENTLE_SLOPE, 0) * (1 - character.sprawl)

@@ -36,6 +36,7 @@ _LOW_STEP = (0.18, 0.1)  # of the leg's reach: a step that is not low, and one t
 _BIPED_TRACK, _QUADRUPED_TRACK = 0.72, 0.85  # of the hips' width, that the feet walk apart
 _RUNNING_CLEARANCE = 0.4  # of the least lift, added because a running foot is low for much of its way forward
 _HIP_FOLLOW, _MOST_HIP_TURN, _BACKPEDAL = 0.85, 58, 112  # a share of the direction, and degrees
+_DRAGGING_STEP, _DRAGGING_CLEARANCE = (0.075, 0.05), 0.6  # leg lengths; a low step gets that share at its ends
 _EARLY = (2, 4.5)  # the shape of a bump early in the swing
 _GIRDLE_SMOOTHING = 0.08  # cycles
 
@@ -100,8 +101,16 @@ class Natural(Style):
             stroke.early_trail * early + stroke.middle_trail * (1 + low) * bump(share, 3, 3) + stroke.late_trail * late
         )
         lift = stroke.lift * np.exp(stroke.late_lift * (2 * share - 1))
-        clear = _RUNNING_CLEARANCE * running * least_lift(share) * character.leg_length / (gait.step_height + TINY)
-        return Swing(along, rise=clear, trail=trail, lift=lift if self.fixed_step_height is None else 1.0)
+        dragging = smoothstep(gait.step_height / character.leg_length, *_DRAGGING_STEP) * (1 - bump(along))
+        clear = np.maximum(_RUNNING_CLEARANCE * running, _DRAGGING_CLEARANCE * dragging)
+        clear *= (
+            least_lift(share)
+            * character.leg_length
+            / np.maximum(gait.step_height, least_lift(0.5) * character.leg_length)
+        )
+        if self.fixed_step_height is not None:
+            return Swing(along, rise=clear, trail=trail)
+        return Swing(along, rise=clear + stroke.flick * (early + late), trail=trail, lift=lift)
 
     def foot_roll(self, rhythm: Rhythm) -> FootRoll:
         return feet.roll_feet(self.character, np.minimum(rhythm.settings.foot_roll, MOST_ROLL), rhythm)

@@ -27,7 +27,8 @@ _EAGER_NECK = (7, 6)  # an animal lowers its neck under way, and more as it runs
 _CROUCH_NECK, _WEARY_NECK, _LIVELY_NECK, _WEARY_HEAD, _HEAVY_NECK = 28, 20, -10, 12, 8
 _SPRAWLED_NECK = 0.3  # of all that
 
-_WAG, _RUNNING_WAG = 22, 0.4  # and the share of it that is left in a run
+_FEATHERED_TAIL, _LEVELLING = 0.25, 1.0  # shares: of the motion, and of a long tail's rise that a biped lets down
+_WAG, _RUNNING_WAG = 19, 0.4  # and the share of it that is left in a run
 _IDLE_WAG, _IDLE_WAG_LAG = 6, 1.7  # this lag is in radians, at the tip
 _TAIL_LIFT = (44, 16)  # of a hanging tail under way, and added running
 _LIVELY_TAIL, _CROUCH_TAIL = 22, -18
@@ -58,7 +59,7 @@ def carry_head(character: Character, settings: FrameSettings, rhythm: Rhythm, ne
             * (1 - character.sprawl)
         )
     pecking = 0 * nod
-    if _pecks(character):
+    if character.is_bird:  # it thrusts its head at each step, where a dinosaur holds it steady
         pecking = _PECK * np.cos(2 * rhythm.beat - _PECK_LAG) * (rhythm.activity - rhythm.running)
 
     weary, lively = np.maximum(-settings.energy, 0), np.maximum(settings.energy, 0)
@@ -69,23 +70,21 @@ def carry_head(character: Character, settings: FrameSettings, rhythm: Rhythm, ne
     return HeadPose((nod + _HEAD_DROOP * droop) * DEGREE, (droop + pecking) * DEGREE, carriage)
 
 
-def _pecks(character: Character) -> bool:
-    """A bird thrusts its head at each step, where a dinosaur holds it steady."""
-    return character.is_biped and not character.plantigrade and bool(character.wings)
-
-
 def sway_tail(character: Character, settings: FrameSettings, rhythm: Rhythm, tail: Tail) -> TailPose:
     """A wave a cycle runs down it. Its spring adds the body's bob."""
     along, upward, upright = tail.along, unit(tail.reach)[2], 1 - character.sprawl
     is_heavy = length(tail.reach) > _LONG_TAIL * character.leg_length or character.sprawl > 0.5
-    spread, freedom = tail_spread(tail), _HEAVY_TAIL if is_heavy else 1.0
+    spread, freedom = tail_spread(tail), _FEATHERED_TAIL if character.is_bird else _HEAVY_TAIL if is_heavy else 1.0
     idling = np.sin(2 * rhythm.breath[:, None] - _IDLE_WAG_LAG * along) + np.sin(_IDLE_WAG_LAG * along)
     wag = _WAG * tail_wave(rhythm, tail) * (1 + (_RUNNING_WAG - 1) * rhythm.running[:, None])
     wag += _IDLE_WAG * idling * spread
     raised = rhythm.activity * _with_running(_TAIL_LIFT, rhythm) * max(-upward, 0) * upright
     spirits = (_LIVELY_TAIL * settings.energy + _CROUCH_TAIL * settings.crouch) * upright * (not character.is_biped)
     spirits *= np.where(spirits > 0, 1, smoothstep(upward, *_ROOM_TO_DROOP))
-    return TailPose(freedom * wag * DEGREE, 0 * wag, (raised + spirits)[:, None] * spread * DEGREE, freedom)
+    carriage = (raised + spirits)[:, None] * spread * DEGREE
+    if character.is_bird or (character.is_biped and is_heavy):  # a counterweight is carried level
+        carriage = carriage - _LEVELLING * np.arcsin(max(upward, 0)) * rhythm.activity[:, None]
+    return TailPose(freedom * wag * DEGREE, 0 * wag, carriage, freedom)
 
 
 def flap_wings(character: Character, rhythm: Rhythm, bob: Array) -> Array:

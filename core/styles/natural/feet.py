@@ -23,6 +23,7 @@ _MOST_MOMENTUM = 3.5  # the push's rate that carries on into the swing, in pushe
 _TOE_SETTLE = 0.5  # as _HEEL_SETTLE, for a foot that lands on its toes
 _LONGEST_STANCE = 2.0  # swings; a foot that stands for longer rolls only at the ends
 _TIPTOE, _TIPTOE_PUSH = 22, -0.25  # degrees of pitch at touchdown, and the share added to the push
+_HEEL_UP = 14  # degrees throughout, with the Tiptoe slider at 1
 _LONGEST_SIDESTEP = 0.6  # leg lengths
 _SIDESTEP_PUSH, _SIDESTEP_LANDING, _SIDESTEP_FOLD = 0.3, 0.2, 0.5  # of a full stride's, for each leg length sideways
 _BACKWARD_LANDING, _DOWNSTAIRS_LANDING = 0.5, 0.35  # of the push: such a foot lands on its toes
@@ -75,7 +76,7 @@ def _hocks(rhythm: Rhythm, stroke: Stroke, vigour: Array) -> Array:
 def _pitches(character: Character, strength: Array, rhythm: Rhythm) -> tuple[Array, Array]:
     """Return the pitch of each foot and of its toes (frames, legs)."""
     steps, contacts = rhythm.steps, rhythm.contacts
-    lifts = steps.lift * rhythm.time.fps
+    lifts, on_toes = steps.lift * rhythm.time.fps, np.maximum(rhythm.gait.on_toes, rhythm.settings.tiptoe)
 
     # Each swing is described at the step that it leaves.
     follows = steps.followed
@@ -89,7 +90,7 @@ def _pitches(character: Character, strength: Array, rhythm: Rhythm) -> tuple[Arr
     stroke = fitted_strokes(character).blended(steps.leg, stance_time / (stance_time + swing_time), stride)
     strength = at(strength, lifts) * DEGREE
     strike, push = strength * stroke.strike, strength * stroke.push
-    tiptoe = at(rhythm.gait.on_toes, lifts) * (stroke.push > 0)
+    tiptoe = at(on_toes, lifts) * (stroke.push > 0)
 
     # The last steps of a stop are short, but leave from far behind, where a heel that stayed down would sink the hips.
     behind = np.maximum(onward, np.roll(onward, 1) * (onward > 0) * (stance_time == steps.lift - steps.land))
@@ -116,6 +117,7 @@ def _pitches(character: Character, strength: Array, rhythm: Rhythm) -> tuple[Arr
     folded = bump(share, _FOLD_SHARPNESS * stroke.fold_at, _FOLD_SHARPNESS * (1 - stroke.fold_at))
     pitch = np.where(contacts.down, planted, airborne + folding[step] * folded)
 
+    pitch += (_HEEL_UP * DEGREE * rhythm.settings.tiptoe * rhythm.activity)[:, None] * (stroke.push > 0)
     bearing = smoothstep(share, _TOES_RELAXED, 0) + smoothstep(share, _TOES_READY, 1)
     curl = strength[step] * stroke.curl * onward[step] * bump(share, 2, 2)
     return pitch, pitch - toe_bend(pitch, stroke.early_toes, stroke.toe_bend) * bearing + curl

@@ -21,8 +21,8 @@ class Boldness:
 
 
 # All tuned, against artists' walks of such creatures. Each has a pair: for gaits with a foot always down, and flight.
-_STUBBY = Boldness(0.7, 0.2, 0.22, 1.3, -0.05), Boldness(0.44, 0.06)  # scaled down, a person's steps are not seen
-_BIRD = Boldness(0.5, 0.24, 0.36, 1.1, -0.04), Boldness(0, 0.08, 0.2, -0.2)  # folded legs reach far for their height
+_STUBBY = Boldness(1.0, 0.25, 0.36, 1.1, -0.05), Boldness(0.44, 0.06)  # scaled down, a person's steps are not seen
+_BIRD = Boldness(0.7, 0.24, 0.4, 1.0, -0.04), Boldness(0, 0.08, 0.2, -0.2)  # folded legs reach far for their height
 _SPRAWLED = Boldness(step_height=0.5), Boldness(step_height=0.15)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...gait.cycle import spared_leg
 from ...math import Array, smoothstep
+from ...math.curves import soft_limit
 from ...rig.character import Character
 from ...settings.keys import FrameSettings
 from ..rhythm import Rhythm
@@ -34,8 +35,10 @@ _MOST_GIVE = 1.6  # times that, in a fast walk
 _LANDING_REACH = 0.988  # of an animal leg's full reach at touchdown and lift-off; a dead straight one would jerk
 _ENERGETIC_BOUNCE, _HEAVY_BOUNCE = 0.35, 0.25  # added at 1
 _HEAVY_DROP, _STUBBY_DROP = 0.06, 0.07  # leg lengths that the body sinks onto each foot that lands
+_MOST_DROP, _DROP_BELLY = 0.08, 0.25  # leg lengths, and the share of the room under the trunk
 _DROP_TIMES = (0.2, 0.62)  # shares of the stance at which that is deepest, and over
 _BULKY = (0.5, 0.9)  # leg lengths across a trunk that begins to look heavy, and one that does
+_PERCHED = 0.9  # of what its legs can straighten
 _BULK = 0.7  # the weight that such a trunk shows
 _LIMP_DIP = 0.06  # leg lengths
 _VAULT_SMOOTHING = 0.1  # cycles
@@ -67,7 +70,7 @@ def bob(character: Character, settings: FrameSettings, rhythm: Rhythm) -> Array:
     springing = np.maximum(activity * rhythm.gait.hopping, rhythm.running)
     if springing.any():
         heights += (spring_bob(character, rhythm) - heights) * springing[:, None]
-    return upright_rise(character) + heights * _bounce(settings)[:, None]
+    return upright_rise(character) + _perched_rise(character) + heights * _bounce(settings)[:, None]
 
 
 def ride(character: Character, settings: FrameSettings, rhythm: Rhythm, vaulting: Array, level: Array) -> Array:
@@ -84,7 +87,7 @@ def ride(character: Character, settings: FrameSettings, rhythm: Rhythm, vaulting
 def heft(character: Character, rhythm: Rhythm) -> Array:
     """Return how heavy the creature looks (frames,), from 0 to 1: by the Weight slider, and by its own bulk."""
     bulk = _BULK * smoothstep(character.girth / character.leg_length, *_BULKY) * (1 - character.stubby)
-    return np.clip(rhythm.settings.weight + bulk * character.is_biped * (not character.wings), 0, 1)
+    return np.clip(rhythm.settings.weight + bulk * character.is_biped * (not character.is_bird), 0, 1)
 
 
 def impact(rhythm: Rhythm) -> Array:
@@ -94,8 +97,15 @@ def impact(rhythm: Rhythm) -> Array:
     return taking * rhythm.stepping * (rhythm.activity - rhythm.running)[:, None]
 
 
+def _perched_rise(character: Character) -> float:
+    """A bird is modelled with its legs drawn up, and walks taller."""
+    return _PERCHED * float((character.easy_reach - character.chords).min()) * character.is_bird
+
+
 def _drop(character: Character, rhythm: Rhythm) -> Array:
-    return (_HEAVY_DROP * heft(character, rhythm) + _STUBBY_DROP * character.stubby) * (1 - character.sprawl / 2)
+    drop = _HEAVY_DROP * heft(character, rhythm) + _STUBBY_DROP * character.stubby
+    room = min(_MOST_DROP, _DROP_BELLY * max(character.belly, 0) / character.leg_length) * character.has_knee.all()
+    return soft_limit(drop * (1 - character.sprawl / 2), room / np.maximum(_bounce(rhythm.settings), 1))
 
 
 def _table(character: Character) -> Bob:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...math import Array, Values, length, smoothstep
 from ...rig.character import Character
-from ...rig.leg_model import LegModel
+from ...rig.leg_model import LegKind, LegModel
 from ..shapes import SWING_RATES
 
 RUNNING_STRIDE, SPRINTING_STRIDE = (
@@ -41,6 +41,7 @@ class Stroke:
     late_trail: Values = 0.0
     lift: Values = 1.0  # times an automatic step height
     late_lift: Values = 0.0  # above 0 the foot is highest late in its swing, and below 0 early
+    flick: Values = 0.0  # step heights that it rises both early and late, as a leg with no knee swings up at each end
     # Degrees added to the bend of a wrist or a hock: in mid-stance, at lift-off, in the fold, and reaching to land.
     hock_give: Values = 0.0
     hock_push: Values = 0.0
@@ -118,18 +119,21 @@ PILLAR = _strokes(
 )
 # A bird peels its foot off behind, lets the toes hang curled, and spreads them as it reaches to land.
 BIRD = _strokes(
-    dict(strike=10, push=44, push_share=0.45, fold=34, toe_bend=44, curl=42, late_lift=0.2, hock_push=-14),
-    dict(strike=3, fold=52, centre=0.46, late_lift=0.4),
+    dict(strike=10, push=44, push_share=0.45, fold=34, toe_bend=44, curl=42, centre=0.44, late_lift=0.2, hock_push=-14),
+    dict(strike=3, fold=52, late_lift=0.4),
 )
 # Short legs under a big head step heel first with the toes well up, and kick the foot up behind.
 STUBBY = _strokes(
-    dict(strike=40, push=64, push_share=0.55, fold=8, toe_bend=42, curl=0, fold_at=0.35, middle_trail=0.03),
+    dict(strike=40, push=64, push_share=0.55, fold=8, toe_bend=42, curl=0, fold_at=0.35,
+         early_trail=0.05, late_trail=-0.04, flick=0.2),
     vars(PERSON.running) | dict(strike=24, lift=1.3),
     vars(PERSON.sprinting),
 )
+KNEELESS = _strokes(dict(early_trail=0.08, late_trail=-0.06, flick=0.4, lift=0.5), dict(flick=0.4))
 SPRAWLED = _strokes(dict(strike=0, push=16, push_share=0.35, fold=6, toe_bend=16, curl=0), dict(fold=28))
-# The tip curls in under the arch, and reaches out again before it lands.
-ARCHED = Strokes(*(replace(stroke, late_lift=0.25, hock_fold=16) for stroke in SPRAWLED))
+# The tip stands steeply under the arch, and curls in further in the air.
+_ARCH = dict(late_lift=0.25, hock_give=16, hock_push=10, hock_fold=26, hock_reach=12)
+ARCHED = Strokes(*(replace(stroke, **_ARCH) for stroke in SPRAWLED))
 # fmt: on
 
 # What tells the kinds apart, on a hind leg. Lengths are in that leg's.
@@ -147,6 +151,8 @@ def arching(character: Character) -> float:
 def strokes_of(character: Character, leg: LegModel) -> Strokes:
     if leg.sprawled:
         return _mixed(SPRAWLED, ARCHED, arching(character))
+    if character.is_biped and len(leg.lengths) == 1 and leg.kind is LegKind.STIFF:
+        return _mixed(PERSON, KNEELESS, character.stubby)
     if character.is_biped:
         return BIRD if not character.plantigrade else _mixed(PERSON, STUBBY, character.stubby)
     hind, is_fore = character.legs[-1], leg.hip[0] > character.hips[:, 0].mean()

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...gait.cycle import spared_leg
 from ...math import DEGREE, Array, length, smoothstep
 from ...math.curves import soft_limit
 from ...rig.backbone import Backbone
@@ -49,7 +50,8 @@ _SMOOTHING, _CLIMB_SMOOTHING, _HOP_SMOOTHING = 0.1, 0.4, 0.2  # cycles
 
 # A biped's lean. Those in degrees are at 1 of their cause; the pace is the square root of the Froude number.
 _PACE_LEAN, _RUNNING_LEAN, _STUBBY_LEAN = 6, 3, -3
-_HEAVY_LEAN, _IMPACT_LEAN = 5, 3.5
+_LIMP_LEAN, _LIMP_LURCH = 12, 12  # forward and sideways
+_HEAVY_LEAN, _IMPACT_LEAN, _PERCHED_LEAN = 5, 3.5, 14
 _CROUCH_LEAN, _WEARY_LEAN, _CLIMB_LEAN, _HOP_LEAN = 26, 5, 22, 22
 _PACES = (-0.3, 1.6)  # between which the lean grows
 _CREEPING = 0.2  # of the cruising speed; slower than this a rise is no climb
@@ -86,6 +88,7 @@ def sway(character: Character, settings: FrameSettings, rhythm: Rhythm, backbone
     waddle = table.heavy_chest_roll * heavy[:, None] + _STUBBY_WADDLE * character.stubby * (1 - running)
     chest[:, :1] = -(by_gait(table.chest_roll) + waddle) * weight[:, :1]
     chest[:, 2:] = (by_gait(table.chest_yaw) + table.energetic_chest_yaw * settings.energy[:, None]) * scissor[:, :1]
+    chest[:, 0] -= _LIMP_LURCH * _limping(character, rhythm) * np.sign(settings.limp) * backbone.one_row
     carrying = backbone.follow.T @ (rows * DEGREE)
     if len(backbone.rows) == 2:
         gathered = time.smooth(rhythm.ahead @ backbone.across @ (-1, 1), _SMOOTHING) * rhythm.activity
@@ -123,6 +126,15 @@ def lean_into_effort(character: Character, rhythm: Rhythm) -> tuple[Array, Array
     return _CLIMB_LEAN * DEGREE * climb + _pull(character, rhythm), bank
 
 
+def _limping(character: Character, rhythm: Rhythm) -> Array:
+    """Return how far the body is thrown over a lame leg (frames,), which it is while that bears it."""
+    limp, bearing = rhythm.settings.limp, np.sin(np.pi * rhythm.stance_share) * rhythm.stepping
+    if not limp.any():
+        return 0 * limp
+    lame = np.where(limp > 0, *(bearing[:, spared_leg(character, side)] for side in (1, -1)))
+    return rhythm.time.smooth(lame * np.abs(limp), _HOP_SMOOTHING) * rhythm.activity
+
+
 def _pull(character: Character, rhythm: Rhythm) -> Array:
     """Return the lean into a change of speed (frames,). It comes before a start, and rocks to rest after a stop."""
     pull = np.clip(rhythm.acceleration[:, 0] / character.gravity, -_MOST_PULL, _MOST_PULL)
@@ -143,8 +155,9 @@ def _lean(character: Character, settings: FrameSettings, rhythm: Rhythm, effort:
     pace = np.clip(rhythm.velocity[:, 0] / np.sqrt(character.gravity * character.hip_height), *_PACES)
     degrees = pace * (_PACE_LEAN + _STUBBY_LEAN * character.stubby + _RUNNING_LEAN * rhythm.running)
     degrees += _CROUCH_LEAN * np.maximum(settings.crouch, rhythm.gait.crouch)
-    degrees -= _WEARY_LEAN * np.minimum(settings.energy, 0)
+    degrees -= _WEARY_LEAN * np.minimum(settings.energy, 0) + _PERCHED_LEAN * character.is_bird
     degrees += heft(character, rhythm) * (_HEAVY_LEAN + _IMPACT_LEAN * time.smooth(impact(rhythm).sum(1), _SMOOTHING))
+    degrees += _LIMP_LEAN * _limping(character, rhythm)
     if rhythm.gait.hopping.any():  # a hopper folds forward over each landing
         landing = time.smooth(np.sin(np.pi * rhythm.stance_share).mean(1), _HOP_SMOOTHING)
         degrees += _HOP_LEAN * landing * rhythm.activity * rhythm.gait.hopping
