@@ -8,6 +8,7 @@ import numpy as np
 
 from ..math import DEGREE, Array, Y, dot, length, smoothstep
 from ..rig.character import Character
+from ..rig.leg_model import LegModel
 
 # All tuned. A sweep is how far a planted foot travels under its hip. Upright legs, in hip heights:
 _POINTED_SWEEP, _PAW_SWEEP, _FULL_SWEEP = 0.76, 0.84, 0.92
@@ -83,10 +84,17 @@ def _clear_stride(character: Character, phases: tuple[float, ...], duty: float, 
     strides = _TRIED_STRIDES * character.leg_length
     hips = character.hips @ (1, 1j, 0)
     feet = character.homes @ (1, 1j, 0) + np.multiply.outer(strides, offsets[::2]) * way
-    clearances = []
+    clearances, bows = [], np.array([_bow(leg) for leg in character.legs])
     for own, other, sign in ((front, rear, 1), (rear, front, -1)):
         line, foot = feet[..., other] - hips[other], feet[..., own] - hips[other]
         gap = -sign * character.sides[own] * (foot * line.conj()).imag / np.abs(line)
+        gap -= (bows[own] + bows[other]) * (duty < 0.5)  # a running foot is high, among its neighbour's joints
         clearances.append(np.where(np.abs(foot) < _BESIDE_LEG * np.abs(line), gap, np.inf).min((1, 2)))
     crossing = np.minimum(*clearances) < _LEG_GAP * character.leg_length
     return min(longest, float(strides[max(crossing.argmax() - 1, 0)])) if crossing.any() else longest
+
+
+def _bow(leg: LegModel) -> float:
+    """Return how far a leg's joints stray, seen from above, from the line between its hip and its foot."""
+    joints = (leg.joints - leg.hip) @ (1, 1j, 0)
+    return float(np.abs((joints * np.exp(-1j * np.angle(joints[-1]))).imag).max())

@@ -72,7 +72,7 @@ def choose_tempo(
     natural = unit_stride * shortening * froude**_STRIDE_POWER
     if stride is None:
         sweep = float(longest_sweeps(character, way, min(max(pace / usual - 1, 0), _MOST_STRAIN)).min())
-        sweep *= 1 + (gait.sweep - 1) * way[0] ** 2
+        sweep *= 1 + (gait.sweep - 1) * way[0] ** 2 * (1 - character.sprawl)
         if gait.has_flight:
             duty = max(min(duty, sweep / natural), least_duty)
         stride = min(natural, sweep / duty)

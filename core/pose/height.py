@@ -22,6 +22,7 @@ _LONGEST_STAND, _SETTLING, _GROUND_SMOOTHING, _VAULT_SMOOTHING = 2.0, 0.4, 0.3, 
 _HEAVY_CROUCH = 0.12  # added at a weight of 1
 _DEEPEST_CROUCH, _CROUCH_BELLY = 0.25, 0.6  # of the hip height, and at most of the clearance under the trunk
 _BACK_TILT = 0.2  # of the chest's lift
+_KNEELESS_CROUCH = 0.4  # of that, on legs that can only draw into the hips
 _BREATH_DIP = 0.003  # leg lengths
 _LOWEST_HIP = 0.2  # of its height, however far away its foot is
 _SWING_SLACK = (0.08, 0.6)  # leg lengths by the arc and by its square: a foot in the air may fall short
@@ -130,4 +131,5 @@ def lowered(style: Style, rhythm: Rhythm, wanted: Array, excess: Array) -> Array
 
 
 def _room_to_crouch(character: Character) -> float:
-    return min(_DEEPEST_CROUCH * character.hip_height, _CROUCH_BELLY * max(character.belly, 0))
+    deepest = _DEEPEST_CROUCH * (1 if character.has_knee.any() else _KNEELESS_CROUCH)
+    return min(deepest * character.hip_height, _CROUCH_BELLY * max(character.belly, 0))

@@ -17,6 +17,7 @@ from .pose import Pose
 # All tuned.
 _PELVIS_LEAN, _LEVEL_BODY_LEAN, _CHEST_LEAN = 0.55, 0.3, 1.15  # shares of the lean; the first is under a torso
 _HIPS_BACK, _CROUCH_BACK = 0.16, 0.3  # hip heights for each radian of stoop, to keep balance; and a crouch's radians
+_STUBBY_CHEST = 0.6  # of the chest's lift, that a trunk so near the ground goes without
 _BODY_CHEST = 0.5  # of the chest's lift, that a trunk of one piece takes
 _SQUARE_CHEST = 0.9  # of the hips' turn toward a sideways run, that the chest takes back
 _BANK_PIVOT = 0.6  # of the hip height, below the hips
@@ -74,7 +75,7 @@ def _whole_sway(style: Style, rhythm: Rhythm, backbone: Backbone) -> TrunkSway:
     sway.chest[:, 1] += lean * _CHEST_LEAN - _BREATH_PITCH * rhythm.inhaled * settings.spine
     stoop = (settings.lean - settings.chest_height / 2) * DEGREE + _CROUCH_BACK * settings.crouch
     sway.shift[:, 0] -= _HIPS_BACK * character.hip_height * stoop * bool(backbone.torso and backbone.one_row)
-    sway.chest[:, 1] -= settings.chest_height * DEGREE
+    sway.chest[:, 1] -= settings.chest_height * DEGREE * (1 - _STUBBY_CHEST * character.stubby)
     if not backbone.torso:
         sway.carrying[..., 1] -= settings.chest_height[:, None] * DEGREE * _BODY_CHEST * backbone.one_row
     sway.chest[:, 2] -= _SQUARE_CHEST * rhythm.cycle.hip_turn

@@ -9,7 +9,7 @@ import numpy as np
 from ...gait.schedule import GaitSchedule
 from ...gait.style import Lanes
 from ...gait.tables import Gait
-from ...math import DEGREE, TINY, Array, smoothstep
+from ...math import DEGREE, Array, X, smoothstep
 from ...math.curves import bump
 from ...rig.arms import Arm
 from ...rig.backbone import Backbone
@@ -37,6 +37,7 @@ _BIPED_TRACK, _QUADRUPED_TRACK = 0.72, 0.85  # of the hips' width, that the feet
 _RUNNING_CLEARANCE = 0.4  # of the least lift, added because a running foot is low for much of its way forward
 _HIP_FOLLOW, _MOST_HIP_TURN, _BACKPEDAL = 0.85, 58, 112  # a share of the direction, and degrees
 _DRAGGING_STEP, _DRAGGING_CLEARANCE = (0.075, 0.05), 0.6  # leg lengths; a low step gets that share at its ends
+_AHEAD_OF_KNEES = 0.12  # leg lengths
 _EARLY = (2, 4.5)  # the shape of a bump early in the swing
 _GIRDLE_SMOOTHING = 0.08  # cycles
 
@@ -46,7 +47,7 @@ class Natural(Style):
     follows_through = True
 
     def gait(self, gait: Gait, speed: float | None) -> Gait:
-        return emboldened(self.character, gait)
+        return emboldened(self.character, self.settings, gait)
 
     def hip_turn(self, gait: Gait) -> float:
         """A runner does not sidestep: the legs run, forward or backward, nearly along the way of travel."""
@@ -61,6 +62,12 @@ class Natural(Style):
         track = _BIPED_TRACK if self.character.is_biped else _QUADRUPED_TRACK
         under = np.minimum(standing.feet, np.maximum(track * standing.hips, standing.narrowest))
         return replace(standing, feet=under if standing.upright and not gait.hops else standing.feet).overtaking(gait)
+
+    def homes(self, gait: Gait, standing: bool) -> Array:
+        """Upright forelegs keep ahead of sprawled hind ones, whose knees would meet their elbows."""
+        character = self.character
+        ahead = ~character.sprawled & (character.ranks == 0) & character.sprawled[-1]
+        return character.homes + np.outer(ahead * _AHEAD_OF_KNEES * character.leg_length, X)
 
     def centres(self, homes: Array, stride: float, duty: float) -> Array:
         """A foot that rolls off its toes reaches farther behind the hip than ahead of it."""

@@ -7,6 +7,7 @@ from dataclasses import astuple, dataclass
 import numpy as np
 
 from ...math import DEGREE, Array
+from ...math.curves import soft_limit
 from ...rig.arms import Arm
 from ...rig.character import Character
 from ..rhythm import Rhythm
@@ -39,6 +40,7 @@ _CROUCH_ELBOW, _STUBBY_ELBOW, _HEAVY_ELBOW, _LADEN_ELBOW = 70, 4, 10, 66
 _HEAVY_SPREAD, _STUBBY_BACK, _OUTWARD = 17, 8, 20  # the last keeps a prop or a big fist clear of the body
 _HOP_SWING, _HOP_LAG, _HOP_SMOOTHING = 4.5, 0.05, 0.1  # full swings for each leg length that both feet trail
 _LONG_ARM_BACK = 0.3  # of the bend that keeps a long arm off the floor
+_LADEN_VIGOUR = 1.5  # the most swing with a prop, in full swings
 _BREATH = 1.2
 
 
@@ -71,6 +73,7 @@ def swing_arm(character: Character, rhythm: Rhythm, arm: Arm) -> ArmPose:
     vigour *= 1 + _CROUCHED * crouch + _STUBBY * character.stubby * (1 - sprinting)
     elbow += (_CROUCH_ELBOW * crouch + _STUBBY_ELBOW * character.stubby + _HEAVY_ELBOW * heavy) * (1 - running)
     if arm.laden:  # held up and steady
+        vigour = soft_limit(vigour, _LADEN_VIGOUR)
         elbow, elbow_swing = np.maximum(elbow, _LADEN_ELBOW), elbow_swing / 2
     back += (_STUBBY_BACK * character.stubby + _LONG_ARM_BACK * arm.least_bend / DEGREE) * (activity - running)
     return ArmPose(

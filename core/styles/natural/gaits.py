@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from ...gait.tables import Gait
 from ...rig.character import Character
+from ...settings import Settings
 from .strokes import arching
 
 
@@ -26,7 +27,7 @@ _BIRD = Boldness(0.7, 0.24, 0.4, 1.0, -0.04), Boldness(0, 0.08, 0.2, -0.2)  # fo
 _SPRAWLED = Boldness(step_height=0.5), Boldness(step_height=0.15)
 
 
-def emboldened(character: Character, gait: Gait) -> Gait:
+def emboldened(character: Character, settings: Settings, gait: Gait) -> Gait:
     if not character.is_biped:
         table, share = _SPRAWLED, character.sprawl * arching(character)
     elif character.plantigrade:
@@ -35,5 +36,7 @@ def emboldened(character: Character, gait: Gait) -> Gait:
         table, share = _BIRD, 1.0
     if gait.hops or gait.on_toes:
         return gait
+    if character.is_biped:  # long steps need a foot that rolls and a leg that straightens
+        share *= min(settings.foot_roll, 1) * (1 - settings.crouch)
     added = vars(table[gait.has_flight])
     return replace(gait, **{name: getattr(gait, name) * (1 + share * more) for name, more in added.items()})

@@ -143,9 +143,9 @@ _ROOM_TO_ARCH = (0.38, 0.52)  # how far out the feet stand; nearer than this, li
 
 
 def arching(character: Character) -> float:
-    """Return how much room sprawled legs have for high steps, from 0 to 1."""
+    """Return how much room sprawled, pointed legs have for high steps, from 0 to 1."""
     spread = length((character.homes - character.hips)[:, :2]).mean() / character.leg_length
-    return float(smoothstep(spread, *_ROOM_TO_ARCH))
+    return float(smoothstep(spread, *_ROOM_TO_ARCH)) * (not character.has_foot.any())
 
 
 def strokes_of(character: Character, leg: LegModel) -> Strokes:

@@ -86,6 +86,7 @@ def sway(character: Character, settings: FrameSettings, rhythm: Rhythm, backbone
     rows[..., 0] = pelvis[:, None] * (by_gait(table.roll) * weight + by_gait(table.stride_roll) * scissor)
     rows[..., 2] = -yawing[:, None] * by_gait(table.yaw) * scissor
     waddle = table.heavy_chest_roll * heavy[:, None] + _STUBBY_WADDLE * character.stubby * (1 - running)
+    waddle /= np.maximum(settings.spine, 1)[:, None]  # a swagger is in the turn of the shoulders
     chest[:, :1] = -(by_gait(table.chest_roll) + waddle) * weight[:, :1]
     chest[:, 2:] = (by_gait(table.chest_yaw) + table.energetic_chest_yaw * settings.energy[:, None]) * scissor[:, :1]
     chest[:, 0] -= _LIMP_LURCH * _limping(character, rhythm) * np.sign(settings.limp) * backbone.one_row
