@@ -26,7 +26,7 @@ _KNEELESS_CROUCH = 0.4  # of that, on legs that can only draw into the hips
 _BREATH_DIP = 0.003  # leg lengths
 _LOWEST_HIP = 0.2  # of its height, however far away its foot is
 _SWING_SLACK = (0.08, 0.6)  # leg lengths by the arc and by its square: a foot in the air may fall short
-_TIGHTEST_FOLD = 0.2  # of the way from a leg's least reach to its most
+_TIGHTEST_FOLD = 0.14  # of the way from a leg's least reach to its most
 _TIGHTEST_STANCE, _FOLDED_AT_REST = 0.5, 0.8  # of its standing chord: at least while it is down, and at most
 _FOLD_EASE = 0.1  # leg lengths
 

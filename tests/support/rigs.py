@@ -112,7 +112,7 @@ def _add_heels(rig):
 
 
 # fmt: off
-def humanoid(name="Humanoid"):
+def humanoid(name="Humanoid", more=()):
     """1.75 tall, in a T-pose, with dead-straight legs in a wide stance, heels and toes."""
     rig = build(name, [
         *_root(),
@@ -123,6 +123,7 @@ def humanoid(name="Humanoid"):
                         [0.075, 0.055, 0.04, 0.042, 0.035])),
         *mirrored(chain("clavicle upper_arm forearm hand", "chest",
                         [(x, 0, 1.43) for x in (0.03, 0.19, 0.47, 0.72, 0.88)], [0.05, 0.05, 0.04, 0.03, 0.025])),
+        *more,
     ])
     _add_heels(rig)
     return rig

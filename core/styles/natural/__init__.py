@@ -29,7 +29,7 @@ from .strokes import RUNNING_STRIDE, SPRINTING_STRIDE, running_share
 _PERSON_SKEW = 0.15
 _PERSON_SWING_RATES = (1.3, 0.2)  # a low step that rolls off the toes can leave the ground briskly
 # Fitted to runners (Hamner and Delp 2013): the foot's lift in hip heights, at these strides in hip heights.
-_HEEL_RECOVERY = ((1.0, RUNNING_STRIDE, SPRINTING_STRIDE), (0.04, 0.15, 0.57))
+_HEEL_RECOVERY = ((1.0, RUNNING_STRIDE, SPRINTING_STRIDE), (0.04, 0.14, 0.56))
 # Tuned.
 _ANIMAL_SKEW, _RUNNER_SKEW = 0.12, 0.52  # a runner's heel kicks up behind
 _LOW_STEP = (0.18, 0.1)  # of the leg's reach: a step that is not low, and one that is

@@ -17,6 +17,7 @@ RUNNING_STRIDE, SPRINTING_STRIDE = (
     2.32,
     4.6,
 )  # hip heights: a person's at 3 m/s and at 9.5 m/s, and a dog's much the same
+_JOGGING = (1.6, 0.55)  # a stride, and the share of a running stroke that it has; tuned
 _RUNNING_DUTY = (0.5, 0.42)  # between which a stroke changes from walking to running; tuned
 
 
@@ -57,7 +58,7 @@ class Strokes(NamedTuple):
 
     def blended(self, legs: Array, duty: Values, stride: Values) -> Stroke:
         """Return the stroke of these legs, once fitted, at a duty factor and a stride in hip heights."""
-        running = running_share(duty)
+        running = running_share(duty) * np.interp(stride, (_JOGGING[0], RUNNING_STRIDE), (_JOGGING[1], 1))
         sprinting = running * np.clip((stride - RUNNING_STRIDE) / (SPRINTING_STRIDE - RUNNING_STRIDE), 0, 1)
         figures = zip(*(vars(stroke).values() for stroke in self), strict=True)
         return Stroke(*(a[legs] + (b - a)[legs] * running + (c - b)[legs] * sprinting for a, b, c in figures))
@@ -78,10 +79,10 @@ def _strokes(*gaits: dict[str, float]) -> Strokes:
 # and sprinting to Dorn 2012.
 PERSON = _strokes(
     dict(strike=14, push=58, push_share=0.68, fold=-22, toe_bend=42, curl=0, middle_trail=0.06),
-    dict(strike=14, push_share=0.5, fold=-3, fold_at=0.385, kick=160, centre=0.32, leaving=0.6, landing=0.5,
-         early_trail=-0.035, middle_trail=0.07, late_trail=0.068, late_lift=-1.2),
-    dict(push=66, push_share=0.56, fold_at=0.33, landing=0.59,
-         early_trail=-0.048, middle_trail=0.044, late_trail=0.082, late_lift=-0.9),
+    dict(strike=15, push=61, push_share=0.53, fold=-5, fold_at=0.37, kick=160, centre=0.35, leaving=0.5, landing=0.44,
+         early_trail=-0.036, middle_trail=0.066, late_trail=0.088, late_lift=-1.17),
+    dict(push=66, push_share=0.55, fold_at=0.3, centre=0.31, leaving=0.63, landing=0.53,
+         early_trail=-0.059, middle_trail=0.034, late_lift=-0.87),
 )
 # The paths and the hocks are fitted to one dog's walk, trot and gallop (Zhang, Starke, Komura and Saito 2018).
 FORE_PAW = _strokes(
