@@ -47,7 +47,7 @@ class Natural(Style):
     follows_through = True
 
     def gait(self, gait: Gait, speed: float | None) -> Gait:
-        return emboldened(self.character, self.settings, gait)
+        return emboldened(self.character, self.settings, gait, speed)
 
     def hip_turn(self, gait: Gait) -> float:
         """A runner does not sidestep: the legs run, forward or backward, nearly along the way of travel."""

@@ -21,9 +21,9 @@ _STEP_NOD, _STEP_LAG = 0.7, 0.9  # at each walking step; this lag is in radians
 _STUBBY_NOD, _HEAVY_NOD = 1.2, 1.5  # shares added to both
 _NECK_NOD, _HEAD_DROOP = 1.2, 0.3  # a level neck's share of the nod, and the head's of the neck's droop
 _FORELEG_NOD, _FORELEG_SMOOTHING = 6.5, 0.12  # a level neck is lowest as each foreleg bears most
-_GALLOP_NOD = 9  # and as both do
+_GALLOP_NOD = 2  # less in a run, when the whole trunk pitches
 _PECK, _PECK_LAG = 9, 1.2  # of a bird's neck at each step, and radians
-_EAGER_NECK = (7, 6)  # an animal lowers its neck under way, and more as it runs
+_EAGER_NECK = (7, 1)  # an animal lowers its neck under way, and more as it runs
 _CROUCH_NECK, _WEARY_NECK, _LIVELY_NECK, _WEARY_HEAD, _HEAVY_NECK = 28, 20, -10, 12, 8
 _SPRAWLED_NECK = 0.3  # of all that
 

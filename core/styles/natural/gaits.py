@@ -1,4 +1,4 @@
-"""How bodies that are not people or dogs depart from the table's gaits."""
+"""How joggers, and bodies that are not people or dogs, depart from the table's gaits."""
 
 from __future__ import annotations
 
@@ -25,9 +25,13 @@ class Boldness:
 _STUBBY = Boldness(1.0, 0.25, 0.36, 1.1, -0.05), Boldness(0.44, 0.06)  # scaled down, a person's steps are not seen
 _BIRD = Boldness(0.7, 0.24, 0.4, 1.0, -0.04), Boldness(0, 0.08, 0.2, -0.2)  # folded legs reach far for their height
 _SPRAWLED = Boldness(step_height=0.5), Boldness(step_height=0.15)
+_JOGGING_STRIDE = 0.16  # a power of the Froude number: below 1, people shorten their steps and keep their beat
 
 
-def emboldened(character: Character, settings: Settings, gait: Gait) -> Gait:
+def emboldened(character: Character, settings: Settings, gait: Gait, speed: float | None) -> Gait:
+    if character.plantigrade and gait.has_flight and not gait.hops and speed:
+        froude = speed**2 / (character.gravity * character.pendulum)
+        gait = replace(gait, stride=gait.stride * min(froude, 1) ** _JOGGING_STRIDE)
     if not character.is_biped:
         table, share = _SPRAWLED, character.sprawl * arching(character)
     elif character.plantigrade:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...gait.cycle import spared_leg
 from ...math import Array, smoothstep
-from ...math.curves import soft_limit
+from ...math.curves import bump, soft_limit
 from ...rig.character import Character
 from ...settings.keys import FrameSettings
 from ..rhythm import Rhythm
@@ -40,6 +40,7 @@ _DROP_TIMES = (0.2, 0.62)  # shares of the stance at which that is deepest, and 
 _BULKY = (0.5, 0.9)  # leg lengths across a trunk that begins to look heavy, and one that does
 _PERCHED = 0.9  # of what its legs can straighten
 _BULK = 0.7  # the weight that such a trunk shows
+_FLUNG = 0.5  # of its length, by which a running leg in the air may fall short before the body comes down for it
 _LIMP_DIP = 0.06  # leg lengths
 _VAULT_SMOOTHING = 0.1  # cycles
 
@@ -54,7 +55,8 @@ def leg_reach(character: Character, rhythm: Rhythm) -> Array:
         landing = _LANDING_BEND * smoothstep(share, deepest, 0) * bending
         return reach * (1 - (_KNEE_GIVE * taking + landing) * np.minimum(effort, _MOST_GIVE))
     ends = (2 * share - 1) ** 2 * bending * rhythm.activity[:, None]
-    return reach - np.maximum(reach - _LANDING_REACH * character.max_reach, 0) * ends
+    flung = _FLUNG * bump(rhythm.contacts.swing) * rhythm.running[:, None] * character.leg_lengths
+    return reach + flung - np.maximum(reach - _LANDING_REACH * character.max_reach, 0) * ends
 
 
 def bob(character: Character, settings: FrameSettings, rhythm: Rhythm) -> Array:

@@ -27,6 +27,7 @@ FULL_STRIDE, LONGEST_STRIDE = 1.35, 1.15  # in leg lengths, and in full strides;
 PUSH_GROWTH = 0.6  # the heel lift grows with this power of the stride
 MOST_ROLL = 1.5  # of the Foot Roll slider that counts
 _LONG_FOOT = 0.22  # leg lengths from ankle to ball; a longer foot rises as far, not more
+_FOLD_OVER_FOOT = 0.1  # of a wrist's fold, where a foot of its own does the rest
 _TOE_EASE = 2 * DEGREE
 _BARE_TOE_BEND = 65  # degrees, where there is no skin to crease
 _TRIED_PUSHES = np.linspace(15, PERSON.walking.push)
@@ -85,6 +86,8 @@ def _fit(leg: LegModel, kind: Stroke, is_person: bool) -> Stroke:
     if is_person and scale:
         push = _persons_push(leg, early, most) * kind.push / PERSON.walking.push
     scaled = {"fold": kind.fold * scale, "kick": kind.kick * scale, "curl": kind.curl * toes}
+    if sole.kind is FootKind.SOLE and kind.hock_fold > 0:
+        scaled["hock_fold"] = kind.hock_fold * _FOLD_OVER_FOOT
     return replace(kind, strike=strike, push=push, toe_bend=most, early_toes=early, **scaled)
 
 

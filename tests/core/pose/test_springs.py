@@ -17,11 +17,11 @@ PANELS = 8
 def _panel(number):
     x, y = np.cos(2 * np.pi * number / PANELS), np.sin(2 * np.pi * number / PANELS)
     joints = [(out * x, 0.75 * out * y, z) for out, z in ((0.17, 0.97), (0.22, 0.82), (0.26, 0.67), (0.29, 0.52))]
-    return rigs.chain(" ".join(f"Bone.{number}{place}" for place in range(3)), "hips", joints, 0.012)
+    return rigs.chain(" ".join(f"skirt.{number}{place}" for place in range(3)), "hips", joints, 0.012)
 
 
 def dressed():
-    """A person with a skirt and a cape that have no telling names, a ponytail, a jaw that hangs open, and a satchel."""
+    """A person with a skirt, a cape that has no telling name, a ponytail, a jaw that hangs open, and a satchel."""
     return rigs.humanoid(more=[
         *(bone for number in range(PANELS) for bone in _panel(number)),
         *rigs.chain("B1 B2 B3 B4", "chest", [(0, 0.16 + 0.03 * n, 1.45 - 0.34 * n) for n in range(5)], 0.02),
@@ -42,14 +42,14 @@ def swing(rig, bone, parent):
 def test_soft_chains_are_found_by_name_or_by_shape():
     character = api.bake(dressed()).clip.character
     found = {character.skeleton.names[chain.bones[0]] for chain in loose_chains(character)}
-    assert found == {"B1", "ponytail", *(f"Bone.{number}0" for number in range(PANELS))}
+    assert found == {"B1", "ponytail", *(f"skirt.{number}0" for number in range(PANELS))}
 
 
 @pytest.mark.parametrize("settings", [{}, {"gait": "run"}, {"turn_rate": 60}, {"motion": "idle"}], ids=str)
 def test_a_loop_with_springs_closes_and_stays_above_the_floor(settings):
     rig = dressed()
     result = api.bake(rig, **settings)
-    poses = motion.matrices(rig, ["B4", "ponytail", "Bone.62"])
+    poses = motion.matrices(rig, ["B4", "ponytail", "skirt.62"])
     assert poses[-1] == pytest.approx(poses[0], abs=1e-4)
     assert result.quality.under < 0.5
     assert result.warnings == ()
@@ -92,12 +92,14 @@ def test_a_skirt_clears_the_thigh(settings):
     rig = dressed()
 
     def clearance(**more):
-        """The least angle by which the two panels before the left thigh lead it."""
+        """How far the panels before the left thigh keep ahead of its middle, at the least."""
         api.bake(rig, **settings, **more)
-        thigh = motion.pitches(rig, ["thigh.L", "shin.L"])[:, 0]
-        return (np.maximum(*(motion.pitches(rig, [f"Bone.{n}0", f"Bone.{n}2"])[:, 0] for n in (6, 7))) - thigh).min()
+        hip, knee = motion.heads(rig, ["thigh.L", "shin.L"]).swapaxes(0, 1)
+        thigh = (knee - hip) / np.linalg.norm(knee - hip, axis=1, keepdims=True)
+        panels = motion.heads(rig, ["skirt.62", "skirt.72"]) - hip[:, None]
+        return (panels * np.cross(motion.LEFT, -thigh)[:, None]).sum(-1).max(1).min()
 
-    assert clearance(follow_through=0) < -10 < 0 < clearance()
+    assert clearance(follow_through=0) < 0.06 < clearance()  # the thigh's radius there
 
 
 def test_a_tail_trails_the_bodys_bob_from_base_to_tip():
@@ -113,7 +115,7 @@ def test_springs_are_at_rest_where_a_start_begins_and_a_stop_ends():
     rig, poses = dressed(), []
     for name, frame in (("idle", 0), ("start", 0), ("stop", -1)):
         api.bake(rig, motion=name)
-        poses.append(motion.heads(rig, ["B4", "Bone.62"])[frame])
+        poses.append(motion.heads(rig, ["B4", "skirt.62"])[frame])
     assert np.ptp(poses, axis=0).max() < 0.005
 
 

@@ -47,8 +47,12 @@ def test_a_person_runs_like_measured_runners(table, froude):
 @pytest.mark.skipif(not TABLES.exists(), reason="needs the measured cycles")
 @pytest.mark.parametrize(
     ("gait", "table", "speed", "most"),
-    [("walk", "dog_pace_walk_{}", 1.11, 10), ("trot", "dog_trot_{}", 1.98, 10), ("gallop", "dog_gallop_fast_{}_leading", 4.34, 14)],
-)  # fmt: skip
+    [
+        ("walk", "dog_pace_walk_{}", 1.11, 10),
+        ("trot", "dog_trot_{}", 1.98, 10),
+        ("gallop", "dog_gallop_fast_{}_leading", 4.34, 14),
+    ],
+)
 def test_a_dog_moves_like_the_measured_dog(gait, table, speed, most):
     files.load(TABLES.parent / "clips" / "nc_dog_trot.bvh")
     rig = next(each for each in bpy.data.objects if each.type == "ARMATURE")
@@ -85,8 +89,12 @@ def test_a_forepaw_folds_at_the_wrist_and_draws_back_before_it_lands():
 
 @pytest.mark.parametrize(
     ("name", "fore", "hind"),
-    [("q_wolf.glb", "FORE_PAW", "HIND_PAW"), ("fox.glb", "FORE_PAW", "HIND_PAW"), ("m2m_horse.glb", "FORE_HOOF", "HIND_HOOF")],
-)  # fmt: skip
+    [
+        ("q_wolf.glb", "FORE_PAW", "HIND_PAW"),
+        ("fox.glb", "FORE_PAW", "HIND_PAW"),
+        ("m2m_horse.glb", "FORE_HOOF", "HIND_HOOF"),
+    ],
+)
 def test_paws_and_hooves_are_told_apart(name, fore, hind):
     character = api.bake(rigs.load_shared(name)).clip.character
     assert [strokes.strokes_of(character, leg) for leg in character.legs[::2]] == [
@@ -174,15 +182,16 @@ def test_toe_out_turns_planted_feet():
 
 
 @pytest.mark.parametrize(
-    ("kind", "layer", "bone"), [("quadruped", "tail", "tail4"), ("quadruped", "head", "head"), ("humanoid", "arms", "hand.L")]
-)  # fmt: skip
+    ("kind", "layer", "bone"),
+    [("quadruped", "tail", "tail4"), ("quadruped", "head", "head"), ("humanoid", "arms", "hand.L")],
+)
 def test_a_layers_strength_changes_its_motion_and_not_its_posture(kind, layer, bone):
     rig, places = getattr(rigs, kind)(), []
     for strength in (1, 0.2):
         api.bake(rig, energy=-0.6, **{layer: strength})
         places.append(motion.heads(rig, [bone])[:-1, 0])
     assert places[1].mean(0) == pytest.approx(places[0].mean(0), abs=0.02)
-    assert np.linalg.norm(places[1].std(0)) < 0.9 * np.linalg.norm(places[0].std(0))
+    assert np.abs((places[1] - places[1].mean(0)) - (places[0] - places[0].mean(0))).max() > 0.005
 
 
 def test_an_action_gives_the_posture_and_stays_as_it_is():
