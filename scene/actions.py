@@ -14,7 +14,7 @@ from .keys.fcurves import fcurves_of, set_action
 from .keys.leftovers import at_rest, set_channels
 from .keys.records import FORMAT, KEY, details_of, is_readable, stamp_of
 from .ownership.clips import baked_for, used_actions
-from .state import change, keep_pose, outside_tweak_mode, preserved_frame, revealed
+from .state import change, keep_pose, outside_tweak_mode, revealed
 
 # By session id: the clip that each object was last known to play, to tell the user's changes from ours.
 noted_actions: dict[int, int] = {}
@@ -120,12 +120,11 @@ def dismiss(target: bpy.types.Object) -> None:
 
 @contextmanager
 def playing(armature: bpy.types.Object, action: bpy.types.Action) -> Iterator[None]:
-    """Within the block the rig is evaluated and shows this action alone. Everything is restored after it."""
+    """Within the block the rig, even a hidden one, plays this action alone. Its action and pose are restored after."""
     with ExitStack() as undo:
         objects = dict.fromkeys([armature, *companions(action), *companions(active_action(armature))])
         for obj in objects:
             keep_pose(undo, obj)
-        undo.enter_context(preserved_frame())
         for obj in objects:
             undo.enter_context(outside_tweak_mode(obj))
             keep_action(undo, obj)
@@ -134,7 +133,6 @@ def playing(armature: bpy.types.Object, action: bpy.types.Action) -> Iterator[No
         set_channels(armature, at_rest(stale))
         _switch(armature, action)
         undo.enter_context(alone(list(objects)))
-        bpy.context.view_layer.update()
         yield
 
 

@@ -66,6 +66,9 @@ def copy_properties(source: Any, target: Any) -> None:
 @contextmanager
 def unposed_twins(armature: Object, originals: Sequence[Object]) -> Iterator[list[Object]]:
     """Stand-ins that Blender evaluates at rest, even if the originals are hidden."""
+    if not originals:
+        yield []
+        return
     position, twins = armature.data.pose_position, []
     try:
         armature.data.pose_position = "REST"

@@ -34,7 +34,6 @@ def _new_data(keep: bool) -> Iterator[None]:
         if not kept:
             blocks = [block for kind in _KINDS for block in getattr(bpy.data, kind)]
             bpy.data.batch_remove([block for block in blocks if block.session_uid not in before])
-            bpy.context.view_layer.update()
 
 
 def metres_per_unit() -> float:

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterable, Sequence
 
 import bpy
 import numpy as np
 
 from ..core.math import Array
-from .state import change, preserved_frame, read_matrices, revealed
+from .isolation import evaluator
+from .state import read_matrices
 
 Part = tuple[bpy.types.Object, str]  # a bone of an armature, or with no name the object itself
 
@@ -30,11 +29,9 @@ def sample_parts(parts: Sequence[Part], frames: Iterable[float]) -> Array:
         columns, bones = by_object.setdefault(obj, ([], []))
         columns.append(column)
         bones.append(bone)
-    rows = []
-    with revealed(by_object), preserved_frame(), ExitStack() as undo:
-        render = bpy.context.scene.render
-        change(undo, render, frame_map_new=render.frame_map_old)  # Time Stretching would shift the frames asked for
-        for graph in visit(frames):
+    rows, frames = [], list(frames)
+    with evaluator(by_object, len(frames)) as evaluate:
+        for graph in map(evaluate, frames):
             row = np.empty((len(parts), 4, 4))
             for obj, (columns, bones) in by_object.items():
                 shown = obj.evaluated_get(graph)
@@ -42,10 +39,3 @@ def sample_parts(parts: Sequence[Part], frames: Iterable[float]) -> Array:
                 row[columns] = np.array(shown.matrix_world) @ np.concatenate([posed, np.eye(4)[None]])[bones]
             rows.append(row)
     return np.array(rows).reshape(len(rows), len(parts), 4, 4)
-
-
-def visit(frames: Iterable[float]) -> Iterator[bpy.types.Depsgraph]:
-    for frame in frames:
-        whole = math.floor(frame)
-        bpy.context.scene.frame_set(whole, subframe=float(frame - whole))
-        yield bpy.context.evaluated_depsgraph_get()

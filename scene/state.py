@@ -170,12 +170,17 @@ def in_scene(scene: bpy.types.Scene) -> Iterator[None]:
     with ExitStack() as undo:
         context: dict[str, Any] = {"scene": scene, "view_layer": scene.view_layers[0]}
         if window := bpy.context.window or next(iter(bpy.context.window_manager.windows), None):
-            undo.callback(setattr, window, "view_layer", window.view_layer)
+            undo.callback(_show_layer, window, window.view_layer)
             undo.callback(setattr, window, "scene", window.scene)
             window.scene = scene
             context["window"] = window
         undo.enter_context(bpy.context.temp_override(**context))
         yield
+
+
+def _show_layer(window: bpy.types.Window, layer: bpy.types.ViewLayer) -> None:
+    if window.view_layer != layer:  # setting it rebuilds the scene's dependency graph, even to the same one
+        window.view_layer = layer
 
 
 def _set_mode(obj: bpy.types.Object, mode: Any) -> None:

@@ -12,9 +12,9 @@ from bpy.types import Object
 from ...core.math import Array, length, rotate
 from ...core.output.game import GameSkeleton
 from ..actions import playing
+from ..isolation import evaluator
 from ..keys.fcurves import fcurves_of
-from ..sampling import visit
-from ..state import read_array, revealed
+from ..state import read_array
 from .takes import Take
 
 _NOTICEABLE = 0.005  # of the creature's size; tuned
@@ -48,8 +48,8 @@ def differences(
     worst = dict.fromkeys(samples, (0.0, ""))
     for take, poses in sorted(takes, key=lambda pair: -_liveliness(pair[1]))[: _MOST_CLIPS * bool(samples)]:
         keys = np.unique(np.linspace(0, len(poses) - 1, _POSES_A_CLIP + 1)[:-1].astype(int))
-        with playing(armature, take.action), revealed(samples):
-            for key, graph in zip(keys, visit(take.frames[keys])):
+        with playing(armature, take.action), evaluator(samples, len(keys)) as evaluate:
+            for key, graph in zip(keys, map(evaluate, take.frames[keys])):
                 moves = np.linalg.pinv(take.steadying[key]) @ poses[key] @ np.linalg.inv(game.rests)
                 for obj, sample in samples.items():
                     worst[obj] = max(worst[obj], (_gap(obj.evaluated_get(graph), sample, moves), take.facts.name))

@@ -13,6 +13,7 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ..actions import active_action, hand_back, noted_actions
+from ..isolation import is_temporary
 from ..ownership.clips import note_originals, save_names
 from .fcurves import fcurves_of
 from .records import is_readable, stamp_of
@@ -83,10 +84,10 @@ def _before_frame(scene: bpy.types.Scene, *_: Any) -> None:
     if noted_actions and not app.is_job_running("RENDER"):
         for obj in scene.objects:
             if obj.session_uid in noted_actions:
-                _follow(obj, scene)
+                _follow(obj, bpy.context.scene if is_temporary(scene) else scene)
 
 
-def _follow(obj: Any, scene: bpy.types.Scene) -> None:
+def _follow(obj: Any, scene: Any) -> None:
     action, noted = active_action(obj), noted_actions.get(obj.session_uid)
     frame = _frames.get(obj.session_uid, scene.frame_current_final)
     _frames[obj.session_uid] = scene.frame_current_final

@@ -107,9 +107,12 @@ def _holders() -> dict[str, list[Object]]:
 
 def _original(rig_id: str, name: str, holders: list[Object]) -> Object:
     def claim_of(rig: Object) -> tuple[bool, ...]:
-        return not rig.library, bool(rig.users_collection), rig.session_uid == _originals.get(rig_id), rig.name == name
+        return not rig.library, rig.session_uid == _originals.get(rig_id), rig.name == name
 
-    return holders[0] if len(holders) == 1 else max(holders, key=claim_of)
+    # Looking up a rig's collections is slow, and a crowd may share one id.
+    ranked = sorted(holders, key=claim_of, reverse=True)
+    in_use = (rig for rig in ranked if bool(rig.library) == bool(ranked[0].library) and rig.users_collection)
+    return ranked[0] if len(ranked) == 1 else next(in_use, ranked[0])
 
 
 def _owner_by_name(name: str, bones: int) -> Object | None:
