@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from ..math import Array
 
-_SPANS = (*range(1, 17), 18, 20, 24, 28, 32, 40, 48, 64)  # frames from one key to the next
+_SPANS = np.array([*range(1, 17), 18, 20, 24, 28, 32, 40, 48, 64])  # frames from one key to the next
+_EXACT_SPAN = 3  # a cubic passes through any four samples
+_HOPELESS = 1.5  # tolerances; a curve that misses by more is not tried any longer. Tuned
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,30 +45,47 @@ def fit_keys(values: Array, frames: Array) -> Reduced:
 
 def fewest_keys(groups: Sequence[tuple[Array, Array]], kept: Array) -> Array:
     """Return the fewest frames that can be the keys of every group of values, each within its tolerance."""
-    count = len(kept)
-    kept_before = np.cumsum(kept)
-    arrivals: list[list[tuple[int, float]]] = [[] for _ in range(count)]
-    for span in _SPANS:
-        if span >= count:
-            break
-        strain = np.max([_strain(values, tolerance, span) for values, tolerance in groups], axis=0)
-        starts = np.flatnonzero((strain <= 1) & (kept_before[span - 1 : -1] == kept_before[:-span]))
-        # Among equally few keys, the closest fit wins.
-        for start, cost in zip(starts.tolist(), (1 + strain[starts] / count).tolist(), strict=True):
-            arrivals[start + span].append((start, cost))
-    best = [(0.0, 0)]
-    for options in arrivals[1:]:
-        best.append(min((best[start][0] + cost, start) for start, cost in options))
+    count, strains = len(kept), _strains(groups, kept)
+    # Breadth first: each round finds the frames that one more key reaches. Of equal ways, the closest fit wins.
+    before, totals, frontier = np.full(count, -1), np.zeros(count), np.zeros(1, int)
+    while before[-1] < 0 and count > 1:
+        rows, columns = (strains[frontier] <= 1).nonzero()
+        starts = frontier[rows]
+        ends, costs = starts + _SPANS[columns], totals[starts] + strains[starts, columns]
+        ways = (-costs).argsort(kind="stable")  # the best comes last, so it is what an end is left with
+        ways = ways[before[ends[ways]] < 0]
+        starts, ends = starts[ways], ends[ways]
+        before[ends], totals[ends] = starts, costs[ways]
+        frontier = ends[before[ends] == starts]
     frames = [count - 1]
     while frames[-1]:
-        frames.append(best[frames[-1]][1])
+        frames.append(before[frames[-1]])
     return np.array(frames[::-1])
 
 
-def _strain(values: Array, tolerance: Array, span: int) -> Array:
-    """Return the worst miss, in tolerances, of one curve over this span from each frame."""
-    misses = np.linalg.norm(sliding_window_view(values, span + 1, axis=0) @ _fit(span)[1].T, axis=1)
-    return (misses / sliding_window_view(tolerance, span + 1)).max(-1)
+def _strains(groups: Sequence[tuple[Array, Array]], kept: Array) -> Array:
+    """Return the worst miss, in tolerances, of one curve from each frame over each span (frames, spans).
+
+    It is infinite where the curve would pass a kept frame or the end, or where a shorter one is far off already.
+    """
+    count = len(kept)
+    keys = np.append(np.flatnonzero(kept), count - 1)
+    room = keys[np.searchsorted(keys[:-1], np.arange(count), side="right")] - np.arange(count)
+    strains, starts = np.full((count, len(_SPANS)), np.inf), np.arange(count)
+    for column, span in enumerate(_SPANS.tolist()):
+        starts = starts[room[starts] >= span]
+        strain = np.zeros(len(starts))
+        if span > _EXACT_SPAN and len(starts):
+            strain = np.max([_strain(values, tolerance, starts, span) for values, tolerance in groups], axis=0)
+        strains[starts, column] = strain
+        starts = starts[strain <= _HOPELESS]
+    return strains
+
+
+def _strain(values: Array, tolerance: Array, starts: Array, span: int) -> Array:
+    frames = starts + np.arange(span + 1)[:, None]
+    misses = (_fit(span)[1] @ values.T.take(frames, axis=1)) ** 2
+    return np.sqrt((misses.sum(axis=0) / tolerance[frames] ** 2).max(axis=0))
 
 
 def key_poses(down: Array, gap: int) -> Array:
