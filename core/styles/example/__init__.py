@@ -37,6 +37,7 @@ _DUTY_RANGE = (0.1, 0.9)
 _SWEEP_IN_HAND = 1.2  # times an example's own sweep, that its legs can also make
 _STEP_GROWTH, _ENERGETIC_STEP = 0.5, 0.4  # the step height's power of the stride, and what an energy of 1 adds
 _SLOWEST, _FASTEST = 0.4, 1.6  # times the example's speed, when only the stride is set
+_OTHER_RIG_LEVEL = 0.6  # how far another rig's body stays as low as its legs ever need, rather than lurch
 _BORROWED_LEAN, _WEARY_LEAN = 9 * DEGREE, 5 * DEGREE  # added to a walk that is made to run, and at an energy of -1
 
 
@@ -148,8 +149,14 @@ class ExampleStyle(Style):
 
     def foot_roll(self, rhythm: Rhythm) -> FootRoll:
         tracks = self.playback.feet(rhythm)
-        tuck = 0.0 if self.playback.has_legs else feet.tuck(rhythm)
-        return FootRoll(tracks[..., PITCH], tracks[..., TOE_PITCH], tuck, tracks[..., TWIST])
+        own = FootRoll(tracks[..., PITCH], tracks[..., TOE_PITCH], twist=tracks[..., TWIST])
+        if self.playback.has_legs:
+            return own
+        # On another rig the joints fold as a living leg's do. So do paws, whose bones differ too much from rig to rig.
+        natural = feet.roll_feet(self.character, np.minimum(rhythm.settings.foot_roll, 1), rhythm)
+        if self.character.is_biped and own.pitch.any():
+            return replace(natural, pitch=own.pitch, toe_pitch=own.toe_pitch, twist=own.twist)
+        return natural
 
     def base_pose(self, rhythm: Rhythm) -> BasePose:
         return self.playback.pose(rhythm)
@@ -175,7 +182,10 @@ class ExampleStyle(Style):
         )
 
     def ride(self, rhythm: Rhythm, vaulting: Array, level: Array) -> Array:
-        return vaulting + (level - vaulting) * self.playback.made_to_run(rhythm)[:, None]
+        steady = self.playback.made_to_run(rhythm)[:, None]
+        return vaulting + (level - vaulting) * (
+            steady if self.playback.has_legs else np.maximum(steady, _OTHER_RIG_LEVEL)
+        )
 
     @property
     def _size(self) -> float:

@@ -8,6 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from ...errors import FootfallError
+from ...gait.reach import longest_sweeps
 from ...math import (
     DEGREE,
     Array,
@@ -30,9 +31,15 @@ from .tracks import PATH, PITCH, TOE_PITCH, TWIST, Tracks, local_moves, posed, s
 _SAME_RIG = 0.01  # leg lengths between the joints of two rigs with the same bones
 _MOST_STOOP = 25 * DEGREE  # that a trunk or a neck takes from an example's mean pose, which may only be its rest pose's
 _CROUCH_RANGE = (-0.15, 0.0)  # of the hip height, likewise
+_FOUR_LEGS_CROUCH = 0.3  # of that, for a creature whose legs are bent already
 _TRACK_RANGE = (0.6, 1.5)  # of the hips' width, that the feet walk apart
 _FOOT_GAP = 0.6  # of its width, from a foot's middle to the middle line
 _FLAT_FOOTED = 0.35  # of its stance, when a foot lies flat
+_STRAIN, _QUICKER_STEPS = (
+    0.25,
+    0.5,
+)  # that the legs take; and the cycle time's power of a stride that had to be shortened
+_OWN_PLACE = 0.05  # leg lengths that one of several rows of feet walks from where it stands
 _LONG_FOOT = 0.3  # leg lengths; a longer foot rolls less, or it would lift the leg too far
 _RELAXED_FINGERS, _RELAXED_ELBOW = 17 * DEGREE, 15 * DEGREE
 
@@ -51,16 +58,26 @@ def fitted_to(character: Character, example: Example) -> Example:
     scale = target.pendulum / source.pendulum
     turns, heads = posed(source.parents, source.heads, example.tracks.bones)
     moves = _moves(character, _turns(character, source, target, turns), heads[:, source.hips].mean(1), source, scale)
+    shortened = _within_reach(character, example, scale)
+    feet = _feet(character, example, scale)
+    feet[..., PATH][..., :2] *= shortened
     return replace(
         example,
         roles=target,
-        seconds=example.seconds * target.beat / source.beat,
-        stride=example.stride * scale,
+        seconds=example.seconds * target.beat / source.beat * shortened**_QUICKER_STEPS,
+        stride=example.stride * scale * shortened,
         homes=_homes(character, example, heads[:, source.hips].mean(0), scale),
-        tracks=Tracks(moves, _feet(character, example, scale)),
+        tracks=Tracks(moves, feet),
         own_legs=False,
         channels=None,
     )
+
+
+def _within_reach(character: Character, example: Example, scale: float) -> float:
+    """Return the share of the example's stride that these legs take without pulling the body down."""
+    way = np.array([np.cos(example.direction), np.sin(example.direction), 0])
+    longest = longest_sweeps(character, way, _STRAIN).min() / character.leg_length
+    return float(min(longest / max(example.stride * scale * example.duties.max(), 1e-9), 1))
 
 
 def _legs(roles: Roles) -> str:
@@ -185,6 +202,7 @@ def _moves(character: Character, turns: Array, hips: Array, source: Roles, scale
     _, heads = posed(character.parents, character.posture.heads / size, moves)
     standing = character.hips.mean(0) / size
     crouch = np.clip(hips[:, 2].mean() / max(source.heads[source.hips, 2].mean(), 1e-9) - 1, *_CROUCH_RANGE)
+    crouch *= 1 if character.is_biped else _FOUR_LEGS_CROUCH
     wanted = standing * (1, 1, 1 + crouch) + (hips - hips.mean(0)) * scale
     moves[:, body, 4:] = wanted - heads[:, [leg.bones[0] for leg in character.legs]].mean(1)
     return moves
@@ -197,6 +215,8 @@ def _homes(character: Character, example: Example, hips: Array, scale: float) ->
     sprawled = standing + (example.homes - example.roles.homes) * scale
     upright = standing.copy()
     upright[:, 0] = ours[:, 0] + (example.homes - hips)[:, 0] * scale
+    if not character.is_biped:  # rigs put a shoulder's joint in such different places that it is no guide
+        upright[:, 0] = standing[:, 0] + soft_limit(upright[:, 0] - standing[:, 0], _OWN_PLACE)
     if abs(np.sin(example.direction)) < 0.5 and character.sides.all():
         sides = character.sides
         track = np.clip((example.homes[:, 1] @ sides) / max(hips[:, 1] @ sides, 1e-9), *_TRACK_RANGE)

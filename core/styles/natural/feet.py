@@ -45,10 +45,10 @@ def roll_feet(character: Character, strength: Array, rhythm: Rhythm) -> FootRoll
         return FootRoll(pitch, toe_pitch)
     stroke = fitted_strokes(character).blended(legs, duty, strides)
     vigour = (strength * rhythm.activity)[:, None] * np.minimum(strides / FULL_STRIDE, 1)
-    return FootRoll(pitch, toe_pitch, tuck(rhythm, stroke.fold_at), hock=_hocks(rhythm, stroke, vigour))
+    return FootRoll(pitch, toe_pitch, _tuck(rhythm, stroke.fold_at), hock=_hocks(rhythm, stroke, vigour))
 
 
-def tuck(rhythm: Rhythm, fold_at: Values = Stroke.fold_at) -> Array:
+def _tuck(rhythm: Rhythm, fold_at: Values) -> Array:
     """Return `FootRoll.tuck` for a living leg."""
     contacts, gait = rhythm.contacts, rhythm.gait
     to_lift = rhythm.time.times[:, None] - rhythm.steps.lift[contacts.step]
