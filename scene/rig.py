@@ -13,7 +13,8 @@ from ..core.math import Array, length, nearest_rotation
 from ..core.rig.skeleton import Skeleton, Skin
 from .recent import Recent
 from .rig_data import armature_data, pose_bones
-from .rig_hierarchy import effective_parents
+from .rig_hierarchy import effective_parents, ik_ends
+from .rig_meshes import prominence, with_caged
 from .rig_scale import placement_of, world_scaling
 from .rig_skin import carrying_bone, read_skin, skin_signature, skinned_meshes
 from .state import revealed
@@ -46,8 +47,8 @@ def read_skeleton(armature: bpy.types.Object, *, thorough: bool = False) -> Skel
         raise FootfallError(f"'{armature.name}' has no bones. Add some, or choose another armature.")
     if armature.pose is None:
         raise FootfallError(f"'{armature.name}' is not in a scene. Link it to a collection of this one.")
-    meshes = skinned_meshes(armature)
-    signature = (_bone_signature(armature), *(skin_signature(mesh, armature) for mesh in meshes))
+    meshes = with_caged(skinned_meshes(armature))
+    signature = (_bone_signature(armature), prominence(meshes), *(skin_signature(mesh, armature) for mesh in meshes))
     known = _readings.get(armature.as_pointer())
     if known is None or thorough or known.signature != signature or (not known.complete and _may_write(armature)):
         complete = _may_write(armature)
@@ -182,10 +183,12 @@ def _read(armature: bpy.types.Object, meshes: list[bpy.types.Object], with_modif
     deforming = {bone.name for bone in bones if bone.use_deform}
     deforming |= {name for mesh in meshes if (name := carrying_bone(mesh, armature))}
     deforming = deforming or set(bones.keys())
-    parents = effective_parents(armature, deforming)
-    index = {name: bone for bone, name in enumerate(parents)}
-
     rows = {name: row for row, name in enumerate(bones.keys())}
+    skin, scaling = read_skin(armature, meshes, rows, with_modifiers), world_scaling(armature)
+    weights = np.bincount(skin.bones.ravel(), skin.weights.ravel(), len(rows))
+    parents = effective_parents(armature, deforming, {name for name, row in rows.items() if weights[row] > 0})
+    index = {name: bone for bone, name in enumerate(parents)}
+    skin = replace(skin, bones=np.array([index.get(name, 0) for name in rows])[skin.bones])
     kept = [rows[name] for name in parents]
     rests = world @ _column(bones, "matrix_local", 16).reshape(-1, 4, 4)[kept].transpose(0, 2, 1)
     tails = _column(bones, "tail_local", 3).reshape(-1, 3)[kept] @ world[:3, :3].T + world[:3, 3]
@@ -197,7 +200,6 @@ def _read(armature: bpy.types.Object, meshes: list[bpy.types.Object], with_modif
         axes[:, :, 0] *= -1
         limits[:, 1:] = -limits[:, 1:, ::-1]
 
-    skin, scaling = read_skin(armature, meshes, index, with_modifiers), world_scaling(armature)
     return Skeleton(
         names=tuple(parents),
         parents=np.array([-1 if parent is None else index[parent] for parent in parents.values()]),
@@ -207,7 +209,8 @@ def _read(armature: bpy.types.Object, meshes: list[bpy.types.Object], with_modif
         deforms=np.array([name in deforming for name in parents]),
         limits=limits,
         skin=replace(skin, points=skin.points @ scaling[:3, :3].T + scaling[:3, 3]),
-        connected=np.array([bones[name].use_connect for name in parents]),
+        connected=np.array([bones[name].use_connect and bones[name].parent.name in index for name in parents]),
+        ik_ends=ik_ends(armature, world),
     )
 
 

@@ -14,9 +14,11 @@ from mathutils import Matrix
 from ..core.math import Array
 from ..core.rig.skeleton import Skin
 from .rig_data import armature_data, mesh_data
+from .rig_meshes import cage_of, prominence, with_weights_of, without_spares
 
 INFLUENCES = 4
 SAMPLED_VERTICES = 24
+_POSING = ("ARMATURE", "MESH_DEFORM", "SURFACE_DEFORM")
 
 
 def skinned_meshes(armature: bpy.types.Object) -> list[bpy.types.Object]:
@@ -57,22 +59,20 @@ def skin_signature(mesh: bpy.types.Object, armature: bpy.types.Object) -> tuple[
 def read_skin(
     armature: bpy.types.Object, meshes: list[bpy.types.Object], index: dict[str, int], with_modifiers: bool
 ) -> Skin:
-    """World-space vertices and their weights on the bones in `index`. Unweighted vertices are left out."""
+    """World-space vertices and their weights on the bones in `index`. Unweighted and spare ones are left out."""
     shaped = [mesh for mesh in meshes if with_modifiers and _is_reshaped(mesh)]
     with _unposed(shaped):
         graph = bpy.context.evaluated_depsgraph_get() if shaped else None
-        parts = [
-            _read_part(
+        parts = {
+            mesh: _read_part(
                 mesh, mesh_data(mesh.evaluated_get(graph) if graph and mesh in shaped else mesh), armature, index
             )
             for mesh in meshes
-        ]
-    if not parts:
-        return Skin.empty()
-    points, bones, weights = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
-    totals = weights.sum(1)
-    moved = (totals > 1e-4) & np.isfinite(points).all(1)
-    return Skin(points[moved], bones[moved], weights[moved] / totals[moved, None])
+        }
+    skins = [
+        with_weights_of(parts[cage], part) if (cage := cage_of(mesh)) in parts else part for mesh, part in parts.items()
+    ]
+    return without_spares(skins, prominence(meshes)) if meshes else Skin.empty()
 
 
 def is_bound(mesh: bpy.types.Object, armature: bpy.types.Object) -> bool:
@@ -84,14 +84,14 @@ def is_bound(mesh: bpy.types.Object, armature: bpy.types.Object) -> bool:
 def _is_reshaped(mesh: bpy.types.Object) -> bool:
     """Whether what the user sees differs from the stored mesh: mirrored, subdivided, shape-keyed."""
     keys = mesh_data(mesh).shape_keys
-    return any(modifier.show_viewport and modifier.type != "ARMATURE" for modifier in mesh.modifiers) or bool(
+    return any(modifier.show_viewport and modifier.type not in _POSING for modifier in mesh.modifiers) or bool(
         keys and any(block.value for block in keys.key_blocks[1:])
     )
 
 
 @contextmanager
 def _unposed(meshes: list[bpy.types.Object]) -> Iterator[None]:
-    posing = [m for mesh in meshes for m in mesh.modifiers if m.type == "ARMATURE" and m.show_viewport]
+    posing = [m for mesh in meshes for m in mesh.modifiers if m.type in _POSING and m.show_viewport]
     try:
         for modifier in posing:
             modifier.show_viewport = False
@@ -128,7 +128,7 @@ def _positions(data: bpy.types.Mesh) -> Array:
 
 def _read_part(
     mesh: bpy.types.Object, data: bpy.types.Mesh, armature: bpy.types.Object, index: dict[str, int]
-) -> tuple[Array, Array, Array]:
+) -> Skin:
     matrix = np.array(_rest_matrix(mesh, armature), float)
     points = _positions(data).reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3]
     bones, weights = np.zeros((len(points), INFLUENCES), int), np.zeros((len(points), INFLUENCES))
@@ -155,4 +155,4 @@ def _read_part(
     if carrier := carrying_bone(mesh, armature):
         loose = weights[:, 0] <= 0
         bones[loose, 0], weights[loose, 0] = index[carrier], 1
-    return points, bones, weights
+    return Skin(points, bones, weights)

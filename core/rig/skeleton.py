@@ -29,6 +29,7 @@ class Skeleton:
     limits: Array  # (bones, 3, 2) radians from rest about each axis; infinite if free, zero if locked
     skin: Skin  # of every mesh that the rig moves; empty when there is none
     connected: Array | None = None  # (bones,) bool: cannot be moved off its parent
+    ik_ends: Array | None = None  # (chains, 3) where the rig's own IK chains end
 
     @cached_property
     def index(self) -> dict[str, int]:
