@@ -14,7 +14,7 @@ from ..core.rig.skeleton import Skeleton, Skin
 from .recent import Recent
 from .rig_data import armature_data, pose_bones
 from .rig_hierarchy import effective_parents, ik_ends
-from .rig_meshes import prominence, with_caged
+from .rig_meshes import mesh_ranks, with_caged
 from .rig_scale import placement_of, world_scaling
 from .rig_skin import carrying_bone, read_skin, skin_signature, skinned_meshes
 from .state import revealed
@@ -48,7 +48,7 @@ def read_skeleton(armature: bpy.types.Object, *, thorough: bool = False) -> Skel
     if armature.pose is None:
         raise FootfallError(f"'{armature.name}' is not in a scene. Link it to a collection of this one.")
     meshes = with_caged(skinned_meshes(armature))
-    signature = (_bone_signature(armature), prominence(meshes), *(skin_signature(mesh, armature) for mesh in meshes))
+    signature = (_bone_signature(armature), mesh_ranks(meshes), *(skin_signature(mesh, armature) for mesh in meshes))
     known = _readings.get(armature.as_pointer())
     if known is None or thorough or known.signature != signature or (not known.complete and _may_write(armature)):
         complete = _may_write(armature)

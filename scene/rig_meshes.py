@@ -28,7 +28,7 @@ def with_caged(meshes: list[Object]) -> list[Object]:
     return meshes + [each for each in caged if each.type == "MESH" and each not in meshes]
 
 
-def prominence(meshes: Sequence[Object]) -> list[int]:
+def mesh_ranks(meshes: Sequence[Object]) -> list[int]:
     """Return how surely each mesh is the character: 0 for a cage, and up to 4 if it is both rendered and seen."""
     cages = {cage_of(mesh) for mesh in meshes}
     rendered = set(_rendered_collections(bpy.context.view_layer.layer_collection))

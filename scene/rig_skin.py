@@ -14,7 +14,7 @@ from mathutils import Matrix
 from ..core.math import Array
 from ..core.rig.skeleton import Skin
 from .rig_data import armature_data, mesh_data
-from .rig_meshes import cage_of, prominence, with_weights_of, without_spares
+from .rig_meshes import cage_of, mesh_ranks, with_weights_of, without_spares
 
 INFLUENCES = 4
 SAMPLED_VERTICES = 24
@@ -72,7 +72,7 @@ def read_skin(
     skins = [
         with_weights_of(parts[cage], part) if (cage := cage_of(mesh)) in parts else part for mesh, part in parts.items()
     ]
-    return without_spares(skins, prominence(meshes)) if meshes else Skin.empty()
+    return without_spares(skins, mesh_ranks(meshes)) if meshes else Skin.empty()
 
 
 def is_bound(mesh: bpy.types.Object, armature: bpy.types.Object) -> bool:

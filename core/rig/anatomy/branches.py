@@ -2,14 +2,31 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
 
 from ...math import TINY, Array, length, path_length, unit
-from .symmetry import Mirror
+from .symmetry import ON_PLANE, Mirror
 from .tree import TOP, Tree, distance_to_segment
+
+# All tuned. Lengths are in the chain's own, unless they say otherwise.
+OFF_MIDDLE = 0.025  # from the middle line, for a chain to have a side
+_TWIN_SOCKET, _TWIN_JOINT, _TWIN_LENGTH = 0.1, 0.02, 0.25  # how far a twin may be from a mirror image
+_DIGIT = 0.7  # of the longest way on from a joint
+_KNUCKLES = 0.25  # of the limb so far; digits that start nearer fan out from a hand or a foot
+_RISING = 0.5  # sine
+_MOST_BESIDE, _SHORT_OF_NEXT, _ALONG = 12, 0.95, 0.1  # twist bones: how many siblings, and where on the way
+_MOST_COMPARED = 8
+_TOE_HEIGHT, _TOE_LENGTH = 0.3, 0.6  # of the height of all that carries them
+_CENTRED, _ASIDE, _FAR_ASIDE = 0.01, 0.03, 0.06
+_LONE_LIMB, _SECOND_LIMB, _EQUAL_LIMB = 0.2, 0.4, 0.6  # least share of the longer one at a fork
+_LEVEL, _APART = 0.3, 0.15  # between the ends of two legs on one side
+_HANGING = 0.5  # of the height of all that carries them
+_LONG_ON_STEM, _HANGING_ON_STEM = 1.5, 0.3  # of the bones from the trunk to the fork
+_THIGH = 0.3  # a bone that is this much of the way down a limb is part of it, whatever else hangs from it
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +50,12 @@ class Branch:
         """Level distance from its first joint to its tip."""
         return float(np.linalg.norm((self.joints[-1] - self.joints[0])[:2]))
 
+    def from_bone(self, tree: Tree, bone: int) -> Branch:
+        """Return the rest of the branch, from one of its bones on."""
+        place = self.chain.index(bone)
+        joints = self.joints[place:]
+        return Branch(self.chain[place:], joints, path_length(joints), tree.lowest(bone), self.across)
+
 
 def find_branches(tree: Tree, mirror: Mirror) -> list[Branch]:
     trunk = _trunk(tree, mirror)
@@ -43,105 +66,120 @@ def find_branches(tree: Tree, mirror: Mirror) -> list[Branch]:
 
     def only_strays(branch: Branch) -> bool:
         """A curled tail or a crooked head is off the middle line, but has no partner on the other side."""
+        if abs(float(mirror.across(branch.joints[0]))) >= ON_PLANE * tree.size:
+            return False
         first, second = length(images - branch.joints[:2]).T / (branch.length + TINY)
-        alike = (first < 0.1) & ((second < 0.02) | (np.abs(lengths - branch.length) < 0.25 * branch.length))
-        paired = (alike & (sides * branch.across < 0)).any()
-        return not paired and abs(float(mirror.across(branch.joints[0]))) < 0.02 * tree.size
+        as_long = np.abs(lengths - branch.length) < _TWIN_LENGTH * branch.length
+        return not ((first < _TWIN_SOCKET) & ((second < _TWIN_JOINT) | as_long) & (sides * branch.across < 0)).any()
 
     return [replace(branch, across=0.0) if only_strays(branch) else branch for branch in branches]
 
 
-def make_branch(tree: Tree, mirror: Mirror, chain: list[int] | tuple[int, ...]) -> Branch:
+def make_branch(tree: Tree, mirror: Mirror, chain: Sequence[int]) -> Branch:
     joints = tree.joints(chain)
-    if len(tree.children[chain[-1]]) > 0:
+    if tree.children[chain[-1]]:
         joints[-1] = np.mean([tree.ends[tree.tips[child]] for child in tree.children[chain[-1]]], axis=0)
-    size = path_length(joints)
-    across = float(mirror.across(joints).mean())
-    low = float(tree.points_of(tree.family(chain[0]))[:, 2].min())
-    return Branch(tuple(chain), joints, size, low, across if abs(across) > 0.025 * size else 0.0)
+    size, across = path_length(joints), float(mirror.across(joints).mean())
+    return Branch(tuple(chain), joints, size, tree.lowest(chain[0]), across if abs(across) > OFF_MIDDLE * size else 0.0)
 
 
 def main_line(tree: Tree, top: int) -> list[int]:
     """Follow a limb to its end, or to where it fans out into fingers or toes."""
     chain = [top]
-    while children := tree.children[chain[-1]]:
-        bone = chain[-1]
-        children = without_twists(tree, bone)
-        spans = {child: float(length(tree.ends[tree.tips[child]] - tree.heads[bone])) for child in children}
-        ways = {child: tree.gap(bone, child) + tree.reaches[child] + spans[child] for child in children}
-        digits = [child for child in children if ways[child] > 0.7 * max(ways.values())]
+    while tree.children[chain[-1]]:
+        digits, stem = _ways_on(tree, chain), path_length(tree.heads[chain])
         tips = tree.ends[[tree.tips[digit] for digit in digits]]
-        aims = unit((tips - tree.heads[bone]) * (1, 1, 0))
+        aims = unit((tips - tree.heads[chain[-1]]) * (1, 1, 0))
         if len(digits) < 2 or (len(digits) == 2 and aims[0] @ aims[1] < 0):  # a toe and a heel
-            chain.append(max(ways, key=ways.__getitem__))
-            continue
-        stem = path_length(tree.heads[chain])
-        knuckles = np.mean([tree.gap(bone, digit) for digit in digits])
-        if len(chain) > 2 and knuckles < 0.25 * stem:
+            chain.append(digits[0])
+        elif len(chain) > 2 and np.mean([tree.gap(chain[-1], digit) for digit in digits]) < _KNUCKLES * stem:
             break
-        # The toes hang straight from the shank, so the middle one serves as the foot.
-        chain.append(digits[int(length(tips - tips.mean(0)).argmin())])
+        else:  # the toes hang straight from the shank, so the middle one serves as the foot
+            chain.append(digits[int(length(tips - tips.mean(0)).argmin())])
     return chain
 
 
+def _ways_on(tree: Tree, chain: list[int]) -> list[int]:
+    """Return the children of a chain's last bone that could carry the limb on, the likeliest first."""
+    bone, children = chain[-1], without_twists(tree, chain[-1])
+    if len(children) == 1:
+        return children
+    spans = {child: tree.ends[tree.tips[child]] - tree.heads[bone] for child in children}
+    if unit(tree.heads[bone] - tree.heads[chain[0]])[2] < -_RISING:  # a limb that comes down does not go on upward
+        children = [child for child in children if unit(spans[child])[2] < _RISING] or children
+    # The next joint of a limb is at the far end of the bone; cloth and pistons start on the way there.
+    gaps = {child: tree.gap(bone, child) for child in children}
+    ways = {
+        child: gap + min(gap, tree.reaches[child]) + tree.reaches[child] + float(length(spans[child]))
+        for child, gap in gaps.items()
+    }
+    best, *others = sorted(children, key=lambda child: -ways[child])
+    beside = [child for child in others if tree.gap(best, child) < max(tree.reaches[best] / 2, gaps[child])]
+    return [best, *(child for child in beside if ways[child] > _DIGIT * ways[best])]
+
+
 def without_twists(tree: Tree, bone: int) -> list[int]:
-    """A bone's children, less those that only lie along it on the way to another."""
+    """Return a bone's children, less those that only lie along it on the way to another."""
     children = tree.children[bone]
-    if not 1 < len(children) < 12:
+    if not 1 < len(children) < _MOST_BESIDE:
         return children
     start, ends = tree.heads[bone], tree.heads[children]
     spans = length(ends - start)
 
     def lies_along(child: int) -> bool:
         misses = distance_to_segment(tree.heads[tree.family(child)][:, None], start, ends).max(0)
-        return bool(((tree.gap(bone, child) < 0.95 * spans) & (misses < 0.1 * spans)).any())
+        return bool(((tree.gap(bone, child) < _SHORT_OF_NEXT * spans) & (misses < _ALONG * spans)).any())
 
     return [child for child in children if not lies_along(child)]
 
 
 def _trunk(tree: Tree, mirror: Mirror) -> set[int]:
-    """The bones where the body forks into limbs, and all above them."""
+    """Return the bones where the body forks into limbs, and all above them."""
     trunk = {TOP}
     for bone in tree.bones:
         if tree.parents[bone] == TOP and len(tree.children[TOP]) == 1:
             trunk.add(bone)
         elif len(tree.children[bone]) > 1:
-            line = tree.line(bone)
-            stem = [above for above in line if above not in trunk]
-            if _forks_into_limbs(tree, mirror, stem, line):
+            stem = [above for above in tree.line(bone) if above not in trunk]
+            children = sorted(without_twists(tree, bone), key=lambda child: -tree.reaches[child])[:_MOST_COMPARED]
+            if not _is_inside_limb(tree, mirror, stem) and any(
+                _are_limbs(tree, mirror, stem, *pair) for pair in combinations(children, 2)
+            ):
                 trunk.update(stem)
     return trunk
 
 
-def _forks_into_limbs(tree: Tree, mirror: Mirror, stem: list[int], line: list[int]) -> bool:
-    """Whether the last bone of `stem` is part of the trunk, rather than a hand, a foot or a joint with helpers."""
-    bone = stem[-1]
-    children = sorted(without_twists(tree, bone), key=lambda child: -tree.reaches[child])[:8]
-    if len(children) < 2:
+def _is_inside_limb(tree: Tree, mirror: Mirror, stem: list[int]) -> bool:
+    """Return whether the stem lies to one side, and has come a good part of the way down by its next joint."""
+    onward = _ways_on(tree, stem)[0]
+    joints = tree.heads[[*stem, onward]]
+    size = path_length(joints) + tree.reaches[onward]
+    aside = np.abs(mirror.across(joints[-2:])).min() > _ASIDE * size
+    return bool(aside and joints[:, 2].max() - joints[-1, 2] > _THIGH * size)
+
+
+def _are_limbs(tree: Tree, mirror: Mirror, stem: list[int], longer: int, shorter: int) -> bool:
+    """Return whether two children of the stem's last bone are limbs of a trunk, rather than digits or helpers."""
+    bone, top = stem[-1], tree.heads[tree.line(stem[-1]), 2].max()
+    starts, tips = tree.heads[[longer, shorter]], tree.ends[[tree.tips[longer], tree.tips[shorter]]]
+    long, short, floor = tree.reaches[longer], tree.reaches[shorter], tips[:, 2].min()
+    if starts[:, 2].max() - floor < _TOE_HEIGHT * (top - floor) and long < _TOE_LENGTH * (top - floor):
         return False
+    size = long + tree.gap(bone, longer) + TINY
+    sides = mirror.across((starts + tips) / 2) / size
+    inner, outer = np.sort(np.abs(sides))
+    elbows_match = length(mirror.reflect(tree.next_joint(longer)) - tree.next_joint(shorter)) < _TWIN_JOINT * size
+    tips_match = length(mirror.reflect(tips[0]) - tips[1]) < _TWIN_LENGTH * size
+    if sides[0] * sides[1] < 0 and inner > _ASIDE and (elbows_match or tips_match):
+        return True  # a left and a right
+    centred = abs(float(mirror.across(tree.heads[bone]))) < _CENTRED * size
+    if centred and inner < _CENTRED and outer > _FAR_ASIDE and short > _LONE_LIMB * long:
+        return True  # a limb with no partner, beside the neck or the tail
+    if outer < _ASIDE and short >= _SECOND_LIMB * long:
+        return True  # two long branches on the middle line: a tail and an odd leg, say
+    # Legs of one side, on a bone that carries them all.
     above = path_length(tree.heads[stem])
-    top = tree.heads[line, 2].max()
-    for first, second in combinations(children, 2):
-        starts, tips = tree.heads[[first, second]], tree.ends[[tree.tips[first], tree.tips[second]]]
-        long, short = tree.reaches[first], tree.reaches[second]
-        floor = tips[:, 2].min()
-        if starts[:, 2].max() - floor < 0.3 * (top - floor) and long < 0.6 * (top - floor):
-            continue  # toes
-        size = long + tree.gap(bone, first)
-        sides = mirror.across((starts + tips) / 2)
-        opposite = sides[0] * sides[1] < 0 and np.abs(sides).min() > 0.03 * size
-        elbows_match = length(mirror.reflect(tree.next_joint(first)) - tree.next_joint(second)) < 0.02 * size
-        if opposite and (elbows_match or length(mirror.reflect(tips[0]) - tips[1]) < 0.25 * size):
-            return True  # a left and a right
-        lone_side = np.abs(sides).min() < 0.01 * size and np.abs(sides).max() > 0.06 * size
-        if lone_side and short > 0.2 * long and abs(float(mirror.across(tree.heads[bone]))) < 0.01 * size:
-            return True  # a limb with no partner, beside the neck or the tail
-        if short < 0.4 * long:
-            continue
-        if np.abs(sides).max() < 0.03 * size:
-            return True  # two long branches on the middle line: a tail and an odd leg, say
-        level = abs(tips[0, 2] - tips[1, 2]) < 0.3 * long and length(tips[0] - tips[1]) > 0.15 * long
-        hanging = starts[:, 2].min() - tips[:, 2].max() > 0.5 * max(top - floor, short)
-        if level and short > 0.6 * long and (short > 1.5 * above or (hanging and short > 0.3 * above)):
-            return True
-    return False
+    level = abs(tips[0, 2] - tips[1, 2]) < _LEVEL * long and length(tips[0] - tips[1]) > _APART * long
+    hanging = starts[:, 2].min() - tips[:, 2].max() > _HANGING * max(top - floor, short)
+    outgrow = short > (_HANGING_ON_STEM if hanging else _LONG_ON_STEM) * above
+    return bool(level and short > _EQUAL_LIMB * long and outgrow)

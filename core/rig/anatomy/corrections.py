@@ -13,19 +13,23 @@ import numpy as np
 from ...errors import FootfallError
 from ...math import Array, Z, cross, length, path_length
 from ..skeleton import Skeleton
+from .branches import OFF_MIDDLE
 from .feet import guess_foot
 from .knees import guess_knees
-from .model import Anatomy, Chain, Leg, Limb, Point, Side
+from .model import Anatomy, Chain, Knee, Leg, Limb, Point, Side
 from .validity import checked
+
+_TIE_BREAK = 1e-3
+_FLIPPED: dict[Knee, Knee] = {"forward": "backward", "backward": "forward", "out": "up", "up": "out"}
 
 
 def in_order(skeleton: Skeleton, legs: Sequence[Leg], forward: Array) -> tuple[Leg, ...]:
-    """Front to back, left before right, and named by place unless the user named them."""
+    """Return the legs front to back, left before right, and named by place unless the user named them."""
 
     def place(leg: Leg) -> float:
         bones = [skeleton.index[name] for name in leg.bones]
         # Legs may fan out from one spot, so their far ends count too.
-        return -float((skeleton.heads[bones].mean(0) + 1e-3 * skeleton.tails[bones[-1]]) @ forward)
+        return -float((skeleton.heads[bones].mean(0) + _TIE_BREAK * skeleton.tails[bones[-1]]) @ forward)
 
     sides = {side: sorted((leg for leg in legs if leg.side == side), key=place) for side in "LRC"}
     places = {side: [place(leg) for leg in row] for side, row in sides.items()}
@@ -46,7 +50,7 @@ def in_order(skeleton: Skeleton, legs: Sequence[Leg], forward: Array) -> tuple[L
 
 
 def as_chain(skeleton: Skeleton, names: Sequence[str]) -> Chain:
-    """Bones picked in any order, from hip to toe. Controls are left out, and a detached foot goes last."""
+    """Put picked bones in order, from hip to toe. Controls are left out, and a detached foot goes last."""
     bones = sorted({skeleton.index[name] for name in names if name in skeleton.index})
     bones = [bone for bone in bones if skeleton.deforms[bone]] or bones
     if not bones:
@@ -70,23 +74,23 @@ def as_chain(skeleton: Skeleton, names: Sequence[str]) -> Chain:
 
 
 def _is_foot_of(skeleton: Skeleton, leg: list[int], foot: list[int]) -> bool:
-    """A detached foot starts nearer to the end of its leg than to the hip, and lower than the hip."""
+    """Return whether `foot` starts lower than the hip, and nearer to the end of the leg than to the hip."""
     ankle, hip = skeleton.heads[foot[0]], skeleton.heads[leg[0]]
     end = skeleton.heads[leg[-1]] if len(leg) > 1 else skeleton.tails[leg[0]]
     return bool(length(ankle - end) < length(ankle - hip) and ankle[2] < hip[2])
 
 
 def side_of(skeleton: Skeleton, anatomy: Anatomy, bones: Chain) -> Side:
-    """Which side of the body a chain lies on."""
+    """Return which side of the body a chain lies on."""
     numbers = [skeleton.index[name] for name in bones]
     joints = np.vstack([skeleton.heads[numbers], skeleton.tails[numbers[-1]]])
     left = (joints.mean(0) - skeleton.heads[skeleton.index[anatomy.body]]) @ cross(Z, np.array(anatomy.forward))
-    return "C" if abs(left) <= 0.025 * path_length(joints) else "L" if left > 0 else "R"
+    return "C" if abs(left) <= OFF_MIDDLE * path_length(joints) else "L" if left > 0 else "R"
 
 
 def with_forward(skeleton: Skeleton, anatomy: Anatomy, forward: Point) -> Anatomy:
     """Face another way. The legs' order follows, and so do the sides and knees that the turn changes."""
-    turned = checked(skeleton, replace(anatomy, forward=forward, notes=()))
+    turned = checked(skeleton, replace(_settled(anatomy, (), "forward", "knee"), forward=forward))
 
     def side(limb: Leg | Limb) -> Side:
         before, after = (side_of(skeleton, each, limb.bones) for each in (anatomy, turned))
@@ -129,16 +133,38 @@ def with_leg(skeleton: Skeleton, anatomy: Anatomy, bones: Chain) -> Anatomy:
     legs = [leg for leg in anatomy.legs if leg not in replaced]
     knee = guess_knees(skeleton, [*(leg.bones for leg in legs), bones], forward)[-1]
     return replace(
-        without_bones(anatomy, taken),
+        without_bones(_settled(anatomy, bones), taken),
         legs=in_order(skeleton, [*legs, Leg("", side, bones, girdle, guess_foot(skeleton, bones), knee)], forward),
-        notes=(),
     )
 
 
 def without_leg(skeleton: Skeleton, anatomy: Anatomy, name: str) -> Anatomy:
-    legs = [leg for leg in anatomy.legs if leg.name != name]
-    if len(legs) == len(anatomy.legs):
-        raise FootfallError(f"There is no leg '{name}'. The legs are {', '.join(leg.name for leg in legs)}.")
+    gone = _leg_named(anatomy, name)
+    legs = [leg for leg in anatomy.legs if leg is not gone]
     if not legs:
         raise FootfallError(f"'{name}' is the only leg. Add the right one first, then remove this.")
-    return replace(anatomy, legs=in_order(skeleton, legs, np.array(anatomy.forward)), notes=())
+    return replace(_settled(anatomy, gone.bones), legs=in_order(skeleton, legs, np.array(anatomy.forward)))
+
+
+def with_flipped_knee(skeleton: Skeleton, anatomy: Anatomy, name: str) -> Anatomy:
+    """Return the anatomy with a knee that pointed forward pointing backward, or out for up, and the other way round."""
+    flipped = _leg_named(anatomy, name)
+    legs = tuple(replace(leg, knee=_FLIPPED[leg.knee]) if leg is flipped else leg for leg in anatomy.legs)
+    return replace(_settled(anatomy, flipped.bones), legs=legs)
+
+
+def _leg_named(anatomy: Anatomy, name: str) -> Leg:
+    for leg in anatomy.legs:
+        if leg.name == name:
+            return leg
+    raise FootfallError(f"There is no leg '{name}'. The legs are {', '.join(leg.name for leg in anatomy.legs)}.")
+
+
+def _settled(anatomy: Anatomy, bones: Chain, *kinds: str) -> Anatomy:
+    """Return the anatomy without its notes, and without the doubts about these bones or of these kinds."""
+    unsettled = (
+        doubt
+        for doubt in anatomy.doubts
+        if doubt.kind not in kinds and all(set(bones).isdisjoint(chain) for chain in doubt.chains)
+    )
+    return replace(anatomy, notes=(), doubts=tuple(unsettled))

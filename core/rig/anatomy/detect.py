@@ -7,61 +7,91 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...errors import NoLegsError
+from ...errors import FootfallError, NoLegsError
 from ...math import Array, Z, cross
 from ..skeleton import Skeleton
 from .branches import Branch, find_branches, make_branch
+from .clips import OwnWalks, ReadWalks
 from .corrections import in_order
+from .doubts import doubt_of_forward, doubt_of_knees, doubt_of_legs
 from .feet import guess_foot
 from .heading import find_forward
-from .knees import guess_knees
-from .legs import Footing, find_legs, split_girdle
+from .knees import read_knees
+from .leg_bones import leg_bones
+from .legs import Footing, find_legs
 from .loose import join_loose_parts
-from .model import Anatomy, Chain, Leg, Limb, Side
+from .model import Anatomy, Chain, Doubt, Leg, Limb, Side
 from .symmetry import Mirror, find_mirror
 from .tree import Tree
 from .trunk import find_trunk
 from .twins import squared
 
+# All tuned, in leg lengths.
+_FLESH = 0.1  # how far under a bare skeleton's lowest joint its floor may be
+_FLAT = 0.15  # the height of a leg that lies flat
+_FORE = 0.25  # ahead of the middle of the hips
+_MOST_DOUBTS = 4
 
-def find_anatomy(skeleton: Skeleton) -> Anatomy:
-    """Detect every part. The skin is asked first; a rig whose mesh covers no legs is read by its bones alone."""
+
+def find_anatomy(skeleton: Skeleton, read_walks: ReadWalks = tuple) -> Anatomy:
+    """Detect every part. The skin is asked first; a rig whose mesh covers no legs is read by its bones alone.
+
+    `read_walks` gives the rig's own clips. It is only called if they could change the result.
+    """
     for skinned in (True, False) if len(skeleton.skin.points) else (False,):
-        tree = join_loose_parts(Tree.of(skeleton, skinned))
-        if len(tree.bones) < 2 or tree.size <= 0:
+        at_rest = join_loose_parts(Tree.of(skeleton, skinned))
+        if len(at_rest.bones) < 2 or at_rest.size <= 0:
             continue
-        at_rest, (tree, mirror) = tree, squared(tree, find_mirror(tree))
-        branches = find_branches(tree, mirror)
-        footing = find_legs(tree, mirror, branches)
-        if footing.legs:
-            anatomy = replace(_assemble(tree, mirror, branches, footing), ground=_ground(at_rest, footing))
+        tree, mirror = squared(at_rest, find_mirror(at_rest))
+        branches, walks = find_branches(tree, mirror), OwnWalks(at_rest, read_walks)
+        footing = find_legs(tree, mirror, branches, walks)
+        # Bones that the mesh does cover have been judged by it.
+        covered = not skinned and len(skeleton.vertices_of([leg.chain[-1] for leg in footing.legs]))
+        if footing.legs and not covered:
+            anatomy = _assemble(tree, mirror, branches, footing, walks, _ground(at_rest, footing))
             if not any(anatomy.body in (leg.girdle, *leg.bones) for leg in anatomy.legs):
                 return anatomy
     raise NoLegsError(
         "No legs found: no chain of bones runs from the body to the ground. Stand the rig upright, with Z up, "
-        "or select a leg's bones in Pose mode and click Add Leg."
+        "or select a leg's bones in Pose mode and click Add Leg (--add-leg on the command line)."
     )
 
 
 def anatomy_around(skeleton: Skeleton, chain: Sequence[int]) -> Anatomy:
-    """The anatomy of a rig on which no legs were found, given one leg by the user."""
+    """Return the anatomy of a rig on which no legs were found, given one leg by the user."""
     tree = Tree(skeleton, False, dict(enumerate(skeleton.parents.tolist())))
     mirror = find_mirror(tree)
-    return _assemble(
-        tree, mirror, find_branches(tree, mirror), Footing([make_branch(tree, mirror, tuple(chain))], [], True)
-    )
+    footing = Footing([make_branch(tree, mirror, chain)], [], True)
+    return _assemble(tree, mirror, find_branches(tree, mirror), footing, OwnWalks(tree, tuple), _ground(tree, footing))
 
 
-def _assemble(tree: Tree, mirror: Mirror, branches: list[Branch], footing: Footing) -> Anatomy:
+def limb_with(skeleton: Skeleton, held: int) -> Chain:
+    """Return the bones, from hip to toe, of the limb that holds this bone."""
+    for skinned in (True, False) if len(skeleton.skin.points) else (False,):
+        tree = join_loose_parts(Tree.of(skeleton, skinned))
+        line = [held, *skeleton.ancestors(held)]
+        used = next((bone for bone in line if bone in tree.parents), None)
+        if used is not None and len(tree.bones) > 1 and tree.size > 0:
+            tree, mirror = squared(tree, find_mirror(tree))
+            for branch in find_branches(tree, mirror):
+                if branch.chain[0] in tree.line(used):
+                    return _named(skeleton, leg_bones(tree, mirror, branch, 0)[1])
+    raise FootfallError(f"'{skeleton.names[held]}' is part of the trunk. Select a foot, or another bone of a limb.")
+
+
+def _named(skeleton: Skeleton, bones: Sequence[int]) -> Chain:
+    return tuple(skeleton.names[bone] for bone in bones)
+
+
+def _assemble(
+    tree: Tree, mirror: Mirror, branches: list[Branch], footing: Footing, walks: OwnWalks, ground: float
+) -> Anatomy:
     skeleton = tree.skeleton
     in_legs = {bone for leg in footing.legs for bone in leg.chain}
     others = [branch for branch in branches if in_legs.isdisjoint(branch.chain)]
-    forward, sure = find_forward(tree, mirror, footing.legs, others)
+    forward, sure = find_forward(tree, mirror, footing.legs, others, walks)
     trunk = find_trunk(tree, mirror, forward, footing.legs, others)
-    leftward = float(cross(Z, forward) @ mirror.normal)
-
-    def named(bones: Sequence[int]) -> Chain:
-        return tuple(skeleton.names[bone] for bone in bones)
+    leftward, middle = float(cross(Z, forward) @ mirror.normal), np.mean([leg.joints[0] for leg in footing.legs], 0)
 
     def name(bone: int | None) -> str | None:
         return None if bone is None else skeleton.names[bone]
@@ -70,52 +100,63 @@ def _assemble(tree: Tree, mirror: Mirror, branches: list[Branch], footing: Footi
         return "C" if not across else "L" if across * leftward > 0 else "R"
 
     def limbs(chains: list[list[int]]) -> tuple[Limb, ...]:
-        found = (Limb(side(float(mirror.across(tree.joints(chain)).mean())), named(chain)) for chain in chains)
+        found = (Limb(side(float(mirror.across(tree.joints(each)).mean())), _named(skeleton, each)) for each in chains)
         return tuple(sorted(found, key=lambda limb: limb.side))
 
-    splits = [split_girdle(tree, mirror, branch) for branch in footing.legs]
-    chains = [named([bone for bone in chain if skeleton.deforms[bone]] or chain) for _, chain in splits]
-    knees = guess_knees(skeleton, chains, forward)
-    legs = [
-        Leg("", side(branch.across), chain, name(girdle), guess_foot(skeleton, chain), knee)
-        for branch, (girdle, _), chain, knee in zip(footing.legs, splits, chains, knees, strict=True)
-    ]
+    def leg(branch: Branch) -> Leg:
+        is_fore = len(footing.legs) <= 4 and (branch.joints[0] - middle) @ forward > _FORE * branch.length
+        girdle, bones = leg_bones(tree, mirror, branch, float(is_fore * forward @ mirror.along))
+        chain = _named(skeleton, bones)
+        return Leg("", side(branch.across), chain, name(girdle), guess_foot(skeleton, chain))
+
+    legs, knee_doubts = _with_knees(skeleton, [leg(branch) for branch in footing.legs], forward)
+    doubts = [] if sure else [doubt_of_forward(forward.tolist())]
+    for twins in footing.doubtful[:_MOST_DOUBTS]:
+        taken = twins[0] in footing.legs
+        if not taken or len(twins) < len(legs):
+            doubts.append(doubt_of_legs([leg(branch).bones for branch in twins], taken))
     x, y = forward[:2] + 0.0
     return Anatomy(
         legs=in_order(skeleton, legs, forward),
         forward=(float(x), float(y), 0.0),
-        ground=_ground(tree, footing),
+        ground=ground,
         body=skeleton.names[trunk.body],
         root=name(trunk.root),
-        spine=named(trunk.spine),
-        neck=named(trunk.neck),
+        spine=_named(skeleton, trunk.spine),
+        neck=_named(skeleton, trunk.neck),
         head=name(trunk.head),
         arms=limbs(trunk.arms),
         wings=limbs(trunk.wings),
-        tails=tuple(map(named, trunk.tails)),
-        notes=_notes(tree, footing, forward, sure, trunk.rigid),
+        tails=tuple(_named(skeleton, tail) for tail in trunk.tails),
+        notes=(*(doubt.taken for doubt in doubts), *_notes(tree, footing, trunk.rigid)),
+        doubts=(*doubts, *knee_doubts),
     )
 
 
+def _with_knees(skeleton: Skeleton, legs: list[Leg], forward: Array) -> tuple[list[Leg], list[Doubt]]:
+    knees = read_knees(skeleton, [leg.bones for leg in legs], forward)
+    close: dict[str, list[Chain]] = {}
+    for leg, (knee, is_close) in zip(legs, knees, strict=True):
+        if is_close:
+            close.setdefault(knee, []).append(leg.bones)
+    legs = [replace(leg, knee=knee) for leg, (knee, _) in zip(legs, knees, strict=True)]
+    return legs, [doubt_of_knees(chains, knee) for knee, chains in close.items()]
+
+
 def _ground(tree: Tree, footing: Footing) -> float:
-    """Under the soles. Joints lie inside the flesh, so a bare skeleton just over its root or zero stands on that."""
-    lowest = min(float(tree.points_of(tree.family(leg.chain[0]))[:, 2].min()) for leg in footing.legs)
+    """Return the height under the soles. A bare skeleton just over its root, or over zero, stands on that."""
     if not footing.stands:
         return float(tree.points_of(tree.bones)[:, 2].min())
+    lowest = min(tree.lowest(leg.chain[0]) for leg in footing.legs)
     if tree.skinned:
         return lowest
-    margin = 0.1 * float(np.mean([leg.length for leg in footing.legs]))
+    margin = _FLESH * float(np.mean([leg.length for leg in footing.legs]))
     floors = (float(tree.heads[tree.bones[0], 2]), 0.0)
     return next((floor for floor in floors if 0 <= lowest - floor < margin), lowest)
 
 
-def _notes(tree: Tree, footing: Footing, forward: Array, sure: bool, rigid: bool) -> tuple[str, ...]:
+def _notes(tree: Tree, footing: Footing, rigid: bool) -> tuple[str, ...]:
     notes = []
-    if not sure:
-        notes.append(
-            f"The rig shows no clear front, so ({forward[0] + 0:.2f}, {forward[1] + 0:.2f}, 0) is a guess. "
-            "Set Forward if it walks the wrong way."
-        )
     if not footing.stands:
         notes.append(
             "The rest pose does not stand: part of the body is lower than the feet. "
@@ -123,7 +164,7 @@ def _notes(tree: Tree, footing: Footing, forward: Array, sure: bool, rigid: bool
         )
     on_its_back = any(tree.hinted(leg.chain, "arm") for leg in footing.legs)  # its feet stick up, or down
     if len(footing.legs) <= 4 and all(
-        (leg.drop / 2 if on_its_back else leg.height) < 0.15 * leg.length for leg in footing.legs
+        (leg.drop / 2 if on_its_back else leg.height) < _FLAT * leg.length for leg in footing.legs
     ):
         notes.append("The legs lie flat in the rest pose. If the whole rig is lying down, stand it upright first.")
     elif any(tree.hinted(leg.chain[-1:], "head") for leg in footing.legs):
@@ -133,9 +174,6 @@ def _notes(tree: Tree, footing: Footing, forward: Array, sure: bool, rigid: bool
             "This is a control rig without its constraints, so the trunk is kept rigid. "
             "Bake on the rig in its original .blend for a spine that bends."
         )
-    if footing.doubtful:
-        listed = ", ".join(f"'{tree.names[branch.chain[0]]}'" for branch in footing.doubtful[:4])
-        notes.append(f"Near the ground but not taken for legs: {listed}. Use Add Leg if they should walk.")
     if not tree.skinned and len(tree.skeleton.skin.points):
         notes.append("No mesh is weighted to the legs, so the soles come from the bones.")
     return tuple(notes)

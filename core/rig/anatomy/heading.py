@@ -4,81 +4,136 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...math import Array, X, Y, length, unit
+from ...math import TINY, Array, X, Y, length, unit
 from .branches import Branch
+from .clips import OwnWalks
+from .feet import SPRAWL
 from .names import named_side
 from .symmetry import Mirror
 from .tree import Tree
 
-SURE = 0.5
+# The votes. All tuned.
+_TOES, _FOOT_BONES, _KNEES, _ELBOWS = 2.0, 1.0, 0.3, 0.8
+_SKIN_DETAIL, _BONE_DETAIL = 1.0, 0.8  # faces have most of both
+_TAIL = 0.8
+_PELVIS = 0.4  # hierarchies start there
+_NAMED_ENDS, _NAMED_SIDES = 1.0, 1.2
+_OWN_WALK = 2.5
+_CUSTOM = 0.3  # Blender's creatures face -Y
+_SURE = 0.5
+_USUAL_FRONT = unit(0.1 * X - Y)
+
+# The shapes. All tuned. Heights are in the leg's drop, and lengths in its length.
+_LEAST_LEVER = 0.4
+_ANKLE_HEIGHT, _SOLE_HEIGHT, _SHIN_HEIGHTS = 0.35, 0.1, (0.2, 0.6)
+_CLEAR_FOOT, _CLEAR_SHOE, _CLEAR_KNEE = 0.08, 0.15, 0.05  # so much gives the full vote
+_SPRAWLED_TOES = 0.3  # of the vote
+_PLUMB = 0.15
+_LEAST_ARM = 0.4
 
 
-def find_forward(tree: Tree, mirror: Mirror, legs: list[Branch], others: list[Branch]) -> tuple[Array, bool]:
-    """A level unit vector in world space, and whether the clues agree on it."""
+def find_forward(
+    tree: Tree, mirror: Mirror, legs: list[Branch], others: list[Branch], walks: OwnWalks
+) -> tuple[Array, bool]:
+    """Return a level unit vector in world space, and whether the clues agree on it."""
     along = mirror.along
+    left = np.array([named_side(tree.names[bone]) for bone in tree.bones]) * mirror.across(tree.heads[tree.bones])
+    votes = _by_limbs(tree, legs, others) @ along + _by_body(tree, along, legs, others)
+    votes += _NAMED_SIDES * left.sum() / (np.abs(left).sum() + _CLEAR_KNEE * legs[0].length)
+    if abs(votes) < _OWN_WALK + _SURE:
+        votes += _OWN_WALK * unit(walks.strides(legs)).mean(0) @ along
+    return along * (1 if votes + _CUSTOM * along @ _USUAL_FRONT >= 0 else -1), bool(abs(votes) >= _SURE)
+
+
+def _by_limbs(tree: Tree, legs: list[Branch], others: list[Branch]) -> Array:
+    """Return the votes of the feet, and of a biped's knees and elbows, as a vector."""
+    votes = np.mean([_TOES * _toes(tree, leg) + _FOOT_BONES * _foot_bone(tree, leg) for leg in legs], axis=0)
+    if len(legs) <= 2:
+        votes += _KNEES * np.mean([_bulge(leg, leg.joints[:3]) for leg in legs], axis=0)
+        arms = [arm for arm in others if arm.across and arm.length > _LEAST_ARM * legs[0].length and arm.drop > 0]
+        middles = [(arm, arm.joints[[0, len(arm.joints) // 2, -1]]) for arm in arms if len(arm.chain) > 1]
+        votes -= _ELBOWS * sum(_bulge(*each) for each in middles) / max(len(middles), 1)
+    return votes
+
+
+def _by_body(tree: Tree, along: Array, legs: list[Branch], others: list[Branch]) -> float:
+    """Return the votes for `along` of what lies at each end of the body."""
     hips = np.array([leg.joints[0] for leg in legs])
     in_legs = {bone for leg in legs for bone in tree.family(leg.chain[0])}
     rest = [bone for bone in tree.bones if bone not in in_legs]
     leg_length = float(np.mean([leg.length for leg in legs]))
     trunk = np.ptp(tree.points_of(rest) @ along) if rest else 0.0
-    scale = float(np.clip(0.5 * trunk, 0.4 * leg_length, leg_length))
+    lever = float(np.clip(trunk / 2, _LEAST_LEVER * leg_length, leg_length)) / 2 + TINY
 
     def ahead(points: Array) -> float:
         """-1 to 1: where these points lie from the middle of the hips."""
-        return float(np.clip((points.mean(0) - hips.mean(0)) @ along / (0.5 * scale), -1, 1)) if len(points) else 0.0
+        return float(np.clip((points.mean(0) - hips.mean(0)) @ along / lever, -1, 1)) if len(points) else 0.0
 
     def named(part: str) -> float:
         return ahead(tree.heads[[bone for bone in tree.bones if tree.hinted([bone], part)]])
 
     tails = [branch for branch in others if not branch.across and len(branch.chain) >= 3]
-    twigs = [branch.joints[0] for branch in others if branch.across]
-    left = np.array([named_side(tree.names[bone]) for bone in tree.bones]) * mirror.across(tree.heads[tree.bones])
     carriers = [tree.line(leg.chain[0])[-2:][0] for leg in legs]
     pelvis = min(carriers, key=lambda bone: len(tree.line(bone)))
-
-    clues = (
-        2.5 * np.mean([_toes(tree, leg) @ along for leg in legs])
-        + 0.3 * np.mean([_knee(leg) @ along for leg in legs]) * (len(legs) <= 2)
-        # Faces have most of the detail, in bones and in vertices.
-        + 1.0 * ahead(tree.skin_of(rest))
-        + 0.8 * ahead(np.array(twigs))
-        - 0.8 * (ahead(max(tails, key=lambda tail: tail.length).joints[-1:]) if tails else 0)
-        # Hierarchies start at the pelvis.
-        - 0.4 * ahead(tree.heads[[pelvis]]) * (len(set(carriers)) > 1)
-        + 1.0 * (named("head") - named("tail"))
-        + 0.8 * left.sum() / (np.abs(left).sum() + 0.01 * scale)
+    return (
+        _SKIN_DETAIL * ahead(tree.skin_of(rest))
+        + _BONE_DETAIL * ahead(np.array([branch.joints[0] for branch in others if branch.across]))
+        - _TAIL * (ahead(max(tails, key=lambda tail: tail.length).joints[-1:]) if tails else 0)
+        - _PELVIS * ahead(tree.heads[[pelvis]]) * (len(set(carriers)) > 1)
+        + _NAMED_ENDS * (named("head") - named("tail"))
     )
-    custom = 0.3 * along @ unit(0.1 * X - Y)  # Blender's creatures face -Y
-    return along * (1 if clues + custom >= 0 else -1), bool(abs(clues) >= SURE)
+
+
+def _vote(offset: Array, clear: float) -> Array:
+    """Return the level part of an offset as a vote of up to unit length."""
+    return offset * (1, 1, 0) / max(float(length(offset * (1, 1, 0))), clear, TINY)
+
+
+def _low_joints(leg: Branch) -> Array:
+    """Return the places of the ankle and the joints after it."""
+    return np.flatnonzero(leg.joints[1:-1, 2] < leg.low + _ANKLE_HEIGHT * leg.drop) + 1
 
 
 def _toes(tree: Tree, leg: Branch) -> Array:
-    """Which way a foot sticks out from its ankle: up to unit length, less for a sprawling leg."""
-    low = np.flatnonzero(leg.joints[1:-1, 2] < leg.low + 0.3 * leg.drop) + 1
-    if low.size:
-        ankle = leg.joints[low[0]]
-        sprawls = np.linalg.norm((ankle - leg.joints[0])[:2]) > 0.9 * leg.drop
-        offset = (leg.joints[-1] - ankle) * (1, 1, 0)
-        foot = tree.skin_of(tree.family(leg.chain[low[0] - 1]))
-        foot = (foot[foot[:, 2] < leg.low + 0.1 * leg.drop] - ankle) @ unit(offset)
-        if len(foot) and low.size > 1 and not sprawls:  # the last bone may be a heel or a spur, so weigh both overhangs
-            offset = unit(offset) * (foot.max() + min(foot.min(), 0))
-        return offset / max(float(length(offset)), 0.08 * leg.length) * (0.3 if sprawls else 1)
+    """Return which way a foot sticks out from its ankle."""
+    low = _low_joints(leg)
+    if not low.size:
+        return _shoe(tree, leg)
+    ankle = leg.joints[low[0]]
+    sprawls = np.linalg.norm((ankle - leg.joints[0])[:2]) > SPRAWL * leg.drop
+    offset = (leg.joints[-1] - ankle) * (1, 1, 0)
+    foot = tree.skin_of(tree.family(leg.chain[low[0]]))
+    foot = (foot[foot[:, 2] < ankle[2]] - ankle) @ unit(offset)
+    if len(foot) and not sprawls:  # the last bone, or the farthest skin, may be a spur, so weigh both overhangs
+        offset = unit(offset) * (foot.max() + min(foot.min(), 0))
+    return _vote(offset, _CLEAR_FOOT * leg.length) * (_SPRAWLED_TOES if sprawls else 1)
+
+
+def _foot_bone(tree: Tree, leg: Branch) -> Array:
+    """Return which way the rigger drew the foot of an upright leg."""
+    low = _low_joints(leg)
+    if not low.size or leg.spread > SPRAWL * leg.drop or not tree.tails_are_real:
+        return np.zeros(3)
+    foot = leg.chain[low[0]]
+    return _vote(tree.skeleton.tails[foot] - tree.heads[foot], _CLEAR_FOOT * leg.length)
+
+
+def _shoe(tree: Tree, leg: Branch) -> Array:
+    """Return which way the sole of a plumb leg with no ankle sticks out from its shin."""
     points = tree.points_of(tree.family(leg.chain[0]))
-    sole = points[points[:, 2] <= leg.low + 0.1 * leg.drop]
-    # With no ankle, a slanted shin would be taken for a foot: compare the sole with the skin just above it.
-    shin = points[(points[:, 2] > leg.low + 0.2 * leg.drop) & (points[:, 2] < leg.low + 0.6 * leg.drop)]
-    plumb = length((leg.joints[-2] - leg.joints[0])[:2]) < 0.15 * leg.drop
-    if len(leg.chain) > 1:
-        shin = leg.joints[-2:-1]
-    if not (tree.skinned and len(sole) and len(shin) and leg.spread < 0.9 * leg.drop and plumb):
+    heights = points[:, 2] - leg.low
+    sole = points[heights <= _SOLE_HEIGHT * leg.drop]
+    shin = points[(heights > _SHIN_HEIGHTS[0] * leg.drop) & (heights < _SHIN_HEIGHTS[1] * leg.drop)]
+    shin = leg.joints[-2:-1] if len(leg.chain) > 1 else shin
+    plumb = length((leg.joints[-2] - leg.joints[0])[:2]) < _PLUMB * leg.drop and leg.spread < SPRAWL * leg.drop
+    if not (tree.skinned and len(sole) and len(shin) and plumb):
         return np.zeros(3)
-    offset = (sole.min(0) + sole.max(0) - shin.min(0) - shin.max(0)) / 2 * (1, 1, 0)
-    return offset / max(float(length(offset)), 0.15 * leg.length)
+    return _vote((sole.min(0) + sole.max(0) - shin.min(0) - shin.max(0)) / 2, _CLEAR_SHOE * leg.length)
 
 
-def _knee(leg: Branch) -> Array:
-    if len(leg.chain) < 2:
+def _bulge(limb: Branch, joints: Array) -> Array:
+    """Return which way the middle one of three joints sticks out."""
+    if len(joints) < 3:
         return np.zeros(3)
-    bulge = leg.joints[1] - (leg.joints[0] + leg.joints[2]) / 2
-    return bulge * (1, 1, 0) / max(float(length(bulge)), 0.05 * leg.length)
+    bulge = joints[1] - (joints[0] + joints[2]) / 2
+    return bulge * (1, 1, 0) / max(float(length(bulge)), _CLEAR_KNEE * limb.length, TINY)

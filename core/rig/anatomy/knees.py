@@ -14,6 +14,7 @@ from .model import Chain, Knee
 # All tuned.
 CLEAR_BEND = 12 * DEGREE  # a joint bent more than this shows which way it folds
 REVERSED_BEND = 20 * DEGREE  # a quadruped's leg that is bent the wrong way by less is only a pillar
+_CLOSE_BEND = 4 * DEGREE  # from such a limit, within which the user is told
 _BOWED = 1.5  # how much farther aside than ahead the joints of a leg with its knee out lie
 _LEAST_BOW = 0.08  # of the line from hip to ankle
 _FORE = 0.25  # leg lengths ahead of the other hips, or of most bones, from which a leg is a foreleg
@@ -28,41 +29,46 @@ def lead_joint(bends: Array) -> int:
 
 def guess_knees(skeleton: Skeleton, legs: Sequence[Chain], forward: Sequence[float] | Array) -> list[Knee]:
     """Return a direction for each of a creature's legs."""
+    return [knee for knee, _ in read_knees(skeleton, legs, forward)]
+
+
+def read_knees(skeleton: Skeleton, legs: Sequence[Chain], forward: Sequence[float] | Array) -> list[tuple[Knee, bool]]:
+    """Return a direction for each leg, and whether it was a close call."""
     hips = skeleton.heads[[skeleton.index[leg[0]] for leg in legs]]
     return [_guess_knee(skeleton, leg, np.asarray(forward, float), hips) for leg in legs]
 
 
-def _guess_knee(skeleton: Skeleton, names: Chain, forward: Array, hips: Array) -> Knee:
+def _guess_knee(skeleton: Skeleton, names: Chain, forward: Array, hips: Array) -> tuple[Knee, bool]:
     bones = [skeleton.index[name] for name in names]
     joints, points = skeleton.heads[bones], leg_points(skeleton, bones)
     if is_sprawled(joints[0], points):
-        return "up"
+        return "up", False
     foot = guess_foot(skeleton, names)
     if foot is None:
         joints = np.vstack([joints, shin_end(joints, skeleton.tails[bones[-1]], points, leg_size(joints, points))])
     else:
         joints = joints[: names.index(foot) + 1]
     if len(joints) < 3:
-        return "forward"
+        return "forward", False
     chord = joints[-1] - joints[0]
     along, reach = unit(chord), float(length(chord))
     pole, offsets = unit(reject(forward, along), Z), reject(joints - joints[0], along)
     if np.abs(offsets @ cross(along, pole)).max() > max(_BOWED * np.abs(offsets @ pole).max(), _LEAST_BOW * reach):
-        return "out"
+        return "out", False
 
     segments = np.diff(joints, axis=0)
     bends = np.diff(np.arctan2(segments @ pole, segments @ along))  # positive where a joint points backward
     lead = lead_joint(bends)
     others = hips if len(hips) > 2 else skeleton.heads
     is_fore = np.median((joints[0] - others) @ forward) > _FORE * reach
-    natural: Knee = "backward" if is_fore else "forward"
     against = -bends[lead] if is_fore else bends[lead]
     if len(hips) == 4 and np.ptp(hips @ forward) > 2 * _FORE * reach:
         # Under a straight knee or elbow, the first clear bend is a hock's or a wrist's.
-        is_reversed = against > REVERSED_BEND and not (lead == 1 and abs(bends[0]) > IN_LINE)
+        limit = np.pi if lead == 1 and abs(bends[0]) > IN_LINE else REVERSED_BEND
     else:  # people's knees are often modelled pressed back
-        is_reversed = against > (CLEAR_BEND if not is_fore and _is_erect(skeleton, joints, forward) else 2 * IN_LINE)
-    return natural if not is_reversed else "forward" if is_fore else "backward"
+        limit = CLEAR_BEND if not is_fore and _is_erect(skeleton, joints, forward) else 2 * IN_LINE
+    is_close = len(hips) <= 4 and against > 2 * IN_LINE and abs(against - limit) < _CLOSE_BEND
+    return "backward" if is_fore != (against > limit) else "forward", bool(is_close)
 
 
 def _is_erect(skeleton: Skeleton, joints: Array, forward: Array) -> bool:

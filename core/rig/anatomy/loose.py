@@ -4,32 +4,40 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...math import dot, length, path_length, unit
+from ...math import Array, dot, length, path_length, unit
 from .tree import TOP, Tree
 
-MOST_MISS = 0.25  # how far a foot may be from the end of a shin, in shin lengths
+# All tuned.
+_MOST_MISS, _AIMED_MISS = 0.25, 0.22  # shin lengths between a foot and the shin's end; the second if it only aims there
+_AIMED, _LONGEST_SHIN = 0.97, 3.0  # a cosine, and thigh lengths
+_ANKLE_ABOVE_KNEE = 0.3  # shin lengths
+_FOOT_SHARE = 0.7  # of the rest of its leg
+_MOST_TRIED = 8  # chains for each foot
+_LOW = 0.25  # of the skeleton's height
+_ON_JOINT = 0.1  # of the length of the bone before it
+_SAME_BONE = 0.01  # of its length
+_SAME_SPOT, _CLEAR_OF_BODY = 0.002, 0.1  # of the creature's size
+_FAR_JOINT = 3  # bones from the top
 
 
 def join_loose_parts(tree: Tree) -> Tree:
     """Put each detached foot on the end of its leg. Where no skin marks them as unused, drop IK controls."""
-    loose = _loose_parts(tree)
+    loose, strays = _loose_parts(tree)
     apart = {bone for top in loose for bone in tree.family(top)}
     body = [bone for bone in tree.bones if bone not in apart]
-    leaves = [bone for bone in tree.bones if not tree.children[bone]]
     parents = dict(tree.parents)
     controls = set() if tree.skinned else {top for top in loose if _doubles_body(tree, top, body)}
 
     feet = [top for top in loose if top not in controls]
-    leaves = [leaf for leaf in leaves if controls.isdisjoint(tree.line(leaf))]
+    # A chain also ends where it goes on only in bones with no skin.
+    shins = [b for b in tree.bones if len(tree.children[b]) < max(len(tree.skeleton.children[b]), 1)]
+    shins = [shin for shin in shins if controls.isdisjoint(tree.line(shin))]
     taken: set[int] = set()
-    matches = [(_miss(tree, foot, leaf), foot, leaf) for foot in feet for leaf in _nearest(tree, foot, leaves)]
-    for miss, foot, leaf in sorted(matches):
-        if miss <= MOST_MISS and taken.isdisjoint((foot, leaf)) and _could_end(tree, foot, leaf):
-            taken |= {*tree.family(foot), leaf}
-            if _starts_at(tree, leaf, foot):  # the leaf only marked the end of the shin
-                parents[foot] = parents.pop(leaf)
-            else:
-                parents[foot] = leaf
+    matches = [(_miss(tree, foot, shin), foot, shin) for foot in feet + strays for shin in _nearest(tree, foot, shins)]
+    for miss, foot, shin in sorted(matches):
+        if miss <= _MOST_MISS and taken.isdisjoint((foot, shin)) and _could_end(tree, foot, shin):
+            taken |= {*tree.family(foot), shin}
+            parents[foot] = parents.pop(shin) if _starts_at(tree, shin, foot) else shin
 
     if not tree.skinned:
         controls |= {top for top in feet if top not in taken and _floats(tree, top, body)}
@@ -39,84 +47,89 @@ def join_loose_parts(tree: Tree) -> Tree:
     return tree if parents == tree.parents else Tree(tree.skeleton, tree.skinned, parents)
 
 
-def _loose_parts(tree: Tree) -> list[int]:
-    """The small branches that leave the skeleton above its body."""
+def _loose_parts(tree: Tree) -> tuple[list[int], list[int]]:
+    """Return the branches that leave the skeleton above its body, and the body's own that start far below it."""
     found, bone = [], TOP
     while tree.children[bone]:
         sizes = {child: len(tree.family(child)) for child in tree.children[bone]}
         main = max(sizes, key=lambda child: sizes[child])
-        limb = max((tree.reaches[child] for child in tree.children[main]), default=0.0)
         if sizes[main] < 3:
             break
-        found += [
-            child
-            for child in sizes
-            if child != main and (tree.reaches[child] < 0.6 * limb or _is_low(tree, child) or not tree.skinned)
-        ]
+        found += [child for child in sizes if child != main]
         bone = main
-        if len(tree.skin_of([bone])) or (not tree.skinned and not _is_low(tree, bone)):
-            break
-    return found
+        if not _is_low(tree, bone) and (len(tree.skin_of([bone])) or not tree.skinned):
+            below = [child for child in tree.children[bone] if _is_low(tree, child)]
+            return found, [child for child in below if tree.gap(bone, child) > tree.reaches[child]]
+    return found, []
 
 
 def _is_low(tree: Tree, bone: int) -> bool:
     heights = tree.heads[tree.bones, 2]
-    return bone == TOP or bool(tree.heads[bone, 2] - heights.min() <= 0.25 * np.ptp(heights))
+    return bool(tree.heads[bone, 2] - heights.min() <= _LOW * np.ptp(heights))
 
 
-def _nearest(tree: Tree, foot: int, leaves: list[int]) -> list[int]:
-    tails = tree.skeleton.tails[leaves]
-    gaps = np.minimum(length(tree.heads[leaves] - tree.heads[foot]), length(tails - tree.heads[foot]))
-    return [leaves[place] for place in np.argsort(gaps)[:8]]
+def _nearest(tree: Tree, foot: int, shins: list[int]) -> list[int]:
+    shins = sorted(set(shins).difference(tree.family(foot)))
+    tails = tree.skeleton.tails[shins]
+    gaps = np.minimum(length(tree.heads[shins] - tree.heads[foot]), length(tails - tree.heads[foot]))
+    return [shins[place] for place in np.argsort(gaps)[:_MOST_TRIED]]
 
 
-def _could_end(tree: Tree, foot: int, leaf: int) -> bool:
-    """A foot is much shorter than the rest of its leg."""
-    above = tree.line(foot)
-    limb = [bone for bone in tree.line(leaf) if bone not in above]
-    return foot not in tree.line(leaf) and tree.reaches[foot] < 0.7 * path_length(tree.heads[[*limb, foot]])
+def _could_end(tree: Tree, foot: int, shin: int) -> bool:
+    """Return whether the part is small enough for a foot, leaving aside what it carries above the ankle."""
+    above, ankle = tree.line(foot), tree.heads[foot]
+    limb = path_length(tree.heads[[*(bone for bone in tree.line(shin) if bone not in above), foot]])
+    points = tree.points_of(tree.family(foot))
+    size = length(points[points[:, 2] <= max(ankle[2], points[:, 2].min())] - ankle).max()
+    is_below = tree.heads[shin, 2] > ankle[2] + limb / 2
+    is_small = min(tree.reaches[foot], size if is_below else np.inf) < _FOOT_SHARE * limb
+    return shin not in above and foot not in tree.line(shin) and bool(is_small)
 
 
 def _starts_at(tree: Tree, leaf: int, foot: int) -> bool:
+    """Return whether the leaf only marks the end of its parent, where the foot starts."""
     parent = tree.parents[leaf]
-    return parent != TOP and tree.children[parent] == [leaf] and tree.gap(leaf, foot) < 0.1 * tree.gap(parent, leaf)
+    is_marker = parent != TOP and tree.children[parent] == [leaf] and not tree.children[leaf]
+    return is_marker and tree.gap(leaf, foot) < _ON_JOINT * tree.gap(parent, leaf)
 
 
-def _miss(tree: Tree, foot: int, leaf: int) -> float:
-    """How far a foot is from where a chain's last bone ends, in that bone's lengths."""
-    if _starts_at(tree, leaf, foot):
-        return np.inf if len(tree.skin_of([leaf])) else 0.0
-    ankle, knee = tree.heads[foot], tree.heads[leaf]
-    span, parent = tree.gap(foot, leaf), tree.parents[leaf]
-    if parent == TOP or span <= 1e-6 * tree.size or ankle[2] > knee[2] + 0.3 * span:
+def _miss(tree: Tree, foot: int, shin: int) -> float:
+    """Return how far a foot is from where a chain's last bone ends, in that bone's lengths."""
+    if _starts_at(tree, shin, foot):
+        return np.inf if len(tree.skin_of([shin])) else 0.0
+    ankle, knee = tree.heads[foot], tree.heads[shin]
+    span, parent = tree.gap(foot, shin), tree.parents[shin]
+    if parent == TOP or span <= _SAME_SPOT * tree.size or ankle[2] > knee[2] + _ANKLE_ABOVE_KNEE * span:
         return np.inf
-    tail = tree.skeleton.tails[leaf]
-    marks = np.vstack([tail, tree.heads[list(tree.skeleton.children[leaf])], tree.skin_of([leaf])])
-    miss = float(length(marks - ankle).min()) / span
-    aimed = dot(unit(tail - knee), unit(ankle - knee)) > 0.97 and span < 3 * tree.gap(parent, leaf)
-    return min(miss, 0.9 * MOST_MISS) if aimed else miss
+    if any(tree.gap(child, foot) < span / 2 for child in tree.children[shin]):
+        return np.inf  # the chain goes on
+    miss = float(length(_end_marks(tree, shin) - ankle).min()) / span
+    aimed = dot(unit(tree.skeleton.tails[shin] - knee), unit(ankle - knee)) > _AIMED
+    return min(miss, _AIMED_MISS) if aimed and span < _LONGEST_SHIN * tree.gap(parent, shin) else miss
+
+
+def _end_marks(tree: Tree, bone: int) -> Array:
+    """Return the points (n, 3) that show how far a bone reaches: its tail, its skin and its unused children."""
+    unused = [child for child in tree.skeleton.children[bone] if child not in tree.parents]
+    return np.vstack([tree.skeleton.tails[[bone, *unused]], tree.heads[unused], tree.skin_of([bone])])
 
 
 def _doubles_body(tree: Tree, top: int, body: list[int]) -> bool:
-    """IK targets and foot rolls sit exactly on joints that the body already has."""
+    """Return whether a part sits exactly on a limb's far joints, as IK targets and foot rolls do."""
     joints = [bone for bone in body if tree.parents[bone] != TOP and bone not in tree.line(top)]
     inner = [bone for bone in joints if tree.children[bone] or not _continues_parent(tree, bone)]
-    if not inner:
-        return False
-    family = tree.family(top)
-    # A limb starts on the body, but a control is found on a limb's far joints.
-    ends = [bone for bone in inner if tree.reaches[bone] < 0.5 * tree.size and len(tree.line(bone)) > 3]
-    gaps = length(tree.heads[family][:, None] - tree.heads[ends])
-    return bool(gaps.size and gaps.min() < 0.002 * tree.size)
+    ends = [bone for bone in inner if tree.reaches[bone] < tree.size / 2 and len(tree.line(bone)) > _FAR_JOINT]
+    gaps = length(tree.heads[tree.family(top)][:, None] - tree.heads[ends])
+    return bool(gaps.size and gaps.min() < _SAME_SPOT * tree.size)
 
 
 def _continues_parent(tree: Tree, bone: int) -> bool:
     tails, parent = tree.skeleton.tails, tree.parents[bone]
     own, above = tails[bone] - tree.heads[bone], tails[parent] - tree.heads[parent]
-    return bool(length(own - above) < 0.01 * length(above))
+    return bool(length(own - above) < _SAME_BONE * length(above))
 
 
 def _floats(tree: Tree, top: int, body: list[int]) -> bool:
-    """Pole targets are short and hang in the air, well clear of the body."""
+    """Return whether a part is short and hangs in the air well clear of the body, as a pole target does."""
     clearance = length(tree.heads[body] - tree.heads[top]).min()
-    return bool(len(tree.family(top)) <= 2 and clearance > max(0.1 * tree.size, tree.reaches[top]))
+    return bool(len(tree.family(top)) <= 2 and clearance > max(_CLEAR_OF_BODY * tree.size, tree.reaches[top]))

@@ -31,6 +31,16 @@ class Limb:
 
 
 @dataclass(frozen=True)
+class Doubt:
+    """A close call of detection, which the user can have read the other way."""
+
+    kind: Literal["leg", "not_leg", "knee", "forward"]  # what the bones were taken for, or what was guessed
+    taken: str  # the reading that was taken, as a sentence
+    other: str  # what the other reading does, as a button's label
+    chains: tuple[Chain, ...] = ()
+
+
+@dataclass(frozen=True)
 class Anatomy:
     legs: tuple[Leg, ...]  # front to back, left before right
     forward: Point  # level unit vector, world space
@@ -45,4 +55,5 @@ class Anatomy:
     tails: tuple[Chain, ...] = ()  # each from base to tip
     # The user's own standing pose: per bone, the world-space 4x4 move from rest, as 16 floats by rows.
     standing: dict[str, tuple[float, ...]] = field(default_factory=dict, hash=False)
-    notes: tuple[str, ...] = ()  # doubts worth telling the user
+    notes: tuple[str, ...] = ()  # worth telling the user
+    doubts: tuple[Doubt, ...] = ()

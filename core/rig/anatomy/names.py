@@ -1,4 +1,4 @@
-"""What a bone's name hints at. Names lie, so hints only settle what the shape leaves open."""
+"""What a bone's name hints at. Names lie, so a hint is one clue among others."""
 
 from __future__ import annotations
 
@@ -11,19 +11,26 @@ _HINTS = {
     "right": {"r", "right", "rt"},
     "leg": {"leg", "legs", "thigh", "shin", "calf", "foot", "upperleg", "lowerleg", "femur", "tibia", "paw", "hoof"},
     "thigh": {"thigh", "upper", "up", "upperleg", "upperarm", "femur", "humerus", "coxa"},
-    "girdle": {"shoulder", "scapula", "clavicle", "collar", "pelvis", "anchor"},
+    "girdle": {"shoulder", "scapula", "clavicle", "clav", "collar", "pelvis", "anchor"},
     "arm": {"arm", "upperarm", "lowerarm", "forearm", "hand"},
     "hand": {"hand"},
     "head": {"head"},
     "neck": {"neck"},
     "tail": {"tail", "sting", "stinger"},
     "wing": {"wing", "wings"},
-    "trimming": {"skirt", "dress", "cape", "cloak", "coat", "cloth", "hair", "ear", "antenna", "fin", "fang", "palp"},
     "soft": {"ear", "ears", "antenna", "antennae", "feeler", "whisker", "tentacle", "mane", "beard", "sec"}
     | {"hair", "bangs", "ponytail", "pigtail", "braid", "ribbon", "tassel", "scarf", "sash"}
     | {"skirt", "dress", "cape", "cloak", "coat", "robe", "cloth"},
     "rigid": {"jaw", "chin", "tongue", "mouth", "lip", "teeth", "tooth", "eye", "brow", "lid", "nose", "horn", "tusk"}
     | {"rib", "ribcage", "arm", "hand", "weapon", "sword", "shield", "gun", "cannon", "piston", "prop", "backpack"},
+    "trimming": {
+        *("skirt", "dress", "cape", "cloak", "coat", "cloth", "robe", "scarf", "sleeve", "ribbon", "strap", "tassel"),
+        *("hair", "braid", "ponytail", "pigtail", "twintail", "beard", "mane", "breast", "bust"),
+        *("ear", "ears", "antenna", "antennae", "antennas", "feeler", "whisker", "horn", "tusk", "fin"),
+        *("fang", "palp", "pedipalp", "pincer", "mandible"),
+        "sec",  # VRoid's secondary bones
+    },
+    "prop": {"prop", "weapon", "sword", "staff", "spear", "shield", "gun"},
     "twist": {"twist"},
     "end": {"end", "nub", "leaf", "tip", "site"},
 }
@@ -41,6 +48,7 @@ _ROUND_THE_EYE = {
     "upper",
     "lower",
 }
+NOT_LEGS = ("trimming", "prop", "wing", "tail")
 
 
 @lru_cache(maxsize=8192)
@@ -58,5 +66,5 @@ def is_eye(name: str) -> bool:
 
 
 def named_side(name: str) -> int:
-    """+1 left, -1 right, 0 if the name says neither or both."""
+    """Return +1 for left, -1 for right, and 0 if the name says neither or both."""
     return hints(name, "left") - hints(name, "right")

@@ -11,6 +11,8 @@ from ..skeleton import Skeleton
 from .model import Anatomy
 from .tree import Tree
 
+_UNMOVED = 1e-5
+
 
 def posed(skeleton: Skeleton, moves: Array) -> Skeleton:
     """The skeleton and its skin after rigid world-space moves (bones, 4, 4) from rest."""
@@ -26,7 +28,7 @@ def posed(skeleton: Skeleton, moves: Array) -> Skeleton:
 
 def with_standing(skeleton: Skeleton, anatomy: Anatomy, moves: Array) -> Anatomy:
     """The anatomy standing in this pose, with the ground under its lowest foot. `moves` as for `posed`."""
-    slack = np.full((4, 4), 1e-5)
+    slack = np.full((4, 4), _UNMOVED)
     slack[:3, 3] *= np.abs(skeleton.heads).max()
     at_rest = (np.abs(moves - np.eye(4)) <= slack).all()
     standing = {} if at_rest else dict(zip(skeleton.names, map(tuple, moves.reshape(-1, 16).tolist()), strict=True))

@@ -12,7 +12,7 @@ from ...settings.names import leg_name, spelled_as_in
 from ...settings.reading import with_plain_keys
 from .model import Anatomy, Knee, Leg, Limb, Side
 
-_INFORMATION = ("armature", "corrected", "standing", "notes")  # printed, but not read back
+_INFORMATION = ("armature", "corrected", "standing", "notes", "doubts")  # printed, but not read back
 _ROWS = {"legs": Leg, "arms": Limb, "wings": Limb}
 _CHOICES = {"side": get_args(Side), "knee": get_args(Knee)}
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -10,19 +11,25 @@ import numpy as np
 from ...errors import FootfallError
 from ...math import Array, Z, axis_angle, length
 from ..skeleton import Skeleton
-from .model import Anatomy, Chain, Leg, Limb
+from .model import Anatomy, Chain, Doubt, Leg, Limb
 from .validity import checked, parts_of
 
 FORMAT = 1
 AGAIN = "Click Detect Legs to start again."
+_MOST_SAMPLED, _MOST_LISTED = 50, 4
+_AS_GOOD, _SAME_PLACE = 1e-4, 1e-3  # of the rig's size
+_UPRIGHT = 0.9  # cosine. Tuned
 
 
 def to_record(skeleton: Skeleton, anatomy: Anatomy, placement: Array) -> dict[str, Any]:
     """`placement` is the object's 4x4 world matrix. Each bone's head and tail are kept, to know it by."""
     bones = {name: skeleton.index[name] for name in (*dict(parts_of(anatomy)), *anatomy.standing)}
+    parts = asdict(anatomy)
+    doubts = parts.pop("doubts")
     return {
         "format": FORMAT,
-        "anatomy": asdict(anatomy),
+        "anatomy": parts,
+        "doubts": doubts,  # beside the anatomy, where the first release does not look
         "placement": placement.tolist(),
         "bones": {name: [skeleton.heads[bone].tolist(), skeleton.tails[bone].tolist()] for name, bone in bones.items()},
     }
@@ -42,7 +49,7 @@ def from_record(skeleton: Skeleton, record: dict[str, Any], placement: Array) ->
         found = _find_bones(skeleton, names, _apply(move, spots))
         anatomy = _repaired(_moved(anatomy, move, spots[:, 0].mean(0)), found)
         try:
-            return checked(skeleton, anatomy)
+            return replace(checked(skeleton, anatomy), doubts=_doubts(skeleton, record.get("doubts", ())))
         except FootfallError as error:
             raise FootfallError(f"The saved legs no longer fit the rig. {error} Or click Detect Legs.") from None
     except (KeyError, TypeError, ValueError, IndexError, AttributeError) as error:
@@ -66,6 +73,12 @@ def _parse(data: dict[str, Any]) -> Anatomy:
     )
 
 
+def _doubts(skeleton: Skeleton, rows: Sequence[dict[str, Any]]) -> tuple[Doubt, ...]:
+    """Return the stored doubts whose bones are all still there."""
+    doubts = (Doubt(**{**row, "chains": tuple(map(tuple, row["chains"]))}) for row in rows)
+    return tuple(each for each in doubts if all(bone in skeleton.index for chain in each.chains for bone in chain))
+
+
 def _apply(move: Array, points: Array) -> Array:
     return points @ move[:3, :3].T + move[:3, 3]
 
@@ -76,10 +89,10 @@ def _find_move(skeleton: Skeleton, names: list[str], spots: Array, object_move: 
     kept = [row for row, name in enumerate(names) if name in skeleton.index]
     if len(kept) > 2:
         moves.append(_upright_fit(spots[kept, 0], skeleton.heads[[skeleton.index[names[row]] for row in kept]]))
-    sample = spots[:: len(spots) // 50 + 1, 0]
+    sample = spots[:: len(spots) // _MOST_SAMPLED + 1, 0]
     size = np.ptp(skeleton.heads, axis=0).max()
     misses = [np.median(length(_apply(move, sample)[:, None] - skeleton.heads).min(1)) for move in moves]
-    return next(move for move, miss in zip(moves, misses, strict=True) if miss <= min(misses) + 1e-4 * size)
+    return next(move for move, miss in zip(moves, misses, strict=True) if miss <= min(misses) + _AS_GOOD * size)
 
 
 def _upright_fit(before: Array, after: Array) -> Array:
@@ -96,7 +109,7 @@ def _upright_fit(before: Array, after: Array) -> Array:
 def _find_bones(skeleton: Skeleton, names: list[str], spots: Array) -> dict[str, str | None]:
     """Each stored name's bone today: the one in its old place, else the one of that name, else none."""
     now = np.stack([skeleton.heads, skeleton.tails], 1)
-    slack = 1e-3 * np.ptp(now.reshape(-1, 3), axis=0).max()
+    slack = _SAME_PLACE * np.ptp(now.reshape(-1, 3), axis=0).max()
     found: dict[str, str | None] = {
         name: name
         for name, spot in zip(names, spots, strict=True)
@@ -115,7 +128,7 @@ def _find_bones(skeleton: Skeleton, names: list[str], spots: Array) -> dict[str,
 def _moved(anatomy: Anatomy, move: Array, middle: Array) -> Anatomy:
     if np.allclose(move, np.eye(4), rtol=0, atol=1e-9):
         return anatomy
-    if move[2, 2] < 0.9 * length(move[:3, 2]):
+    if move[2, 2] < _UPRIGHT * length(move[:3, 2]):
         raise FootfallError(f"The rig has been tipped over since its legs were saved. {AGAIN}")
     x, y, _ = move[:3, :3] @ anatomy.forward
     back = np.linalg.inv(move)
@@ -165,7 +178,7 @@ def _repaired(anatomy: Anatomy, found: dict[str, str | None]) -> Anatomy:
     if not legs:
         raise FootfallError(f"The bones of every saved leg have been deleted. {AGAIN}")
     gone = [f"'{bone}' of {part}" for bone, part in parts_of(anatomy) if found[bone] is None]
-    listed = ", ".join(gone[:4]) + (f" and {len(gone) - 4} more" if len(gone) > 4 else "")
+    listed = ", ".join(gone[:_MOST_LISTED]) + (f" and {len(gone) - _MOST_LISTED} more" if gone[_MOST_LISTED:] else "")
     notes = (f"Deleted bones are left out: {listed}. Check the legs, or click Detect Legs.",) if gone else ()
     return replace(
         anatomy,

@@ -11,10 +11,18 @@ from ...math import Array, X, Y, Z, cross, dot, length, reject, unit
 from .names import named_side
 from .tree import Tree
 
-MOST_CANDIDATES = 12
-MOST_SIBLINGS = 24
-MOST_SAMPLES = 200
-TIE = 0.03
+_MOST_CANDIDATES, _MOST_SIBLINGS, _MOST_SAMPLES = 12, 24, 200
+# All tuned.
+ON_PLANE = 0.02  # of the creature's size
+_TIE = 0.03  # share of the points with a mirror image, within which planes fit equally
+_BY_NAMES, _BY_FIT, _BY_LENGTH, _BY_X, _BY_AXIS = 4.0, 10.0, 0.5, 0.1, 0.02  # what then counts for a plane
+_AS_NAMED = 0.98  # cosine
+_LONG_BODY = 1.5  # length over width
+_SAME_REACH, _LEVEL = 0.15, 0.2  # of siblings that may be twins: their lengths, and the slope between them
+_SAME_DEGREES = 2  # proposals this close count as one
+_ROUNDING, _SPECK = 1e-3, 1e-5
+_ONE_WAY = X + 0.013 * Y  # along no likely plane, so that it picks one of each two opposite normals
+_FLAT_PENALTY = 0.8
 
 
 @dataclass(frozen=True)
@@ -37,7 +45,7 @@ class Mirror:
 
 
 def find_mirror(tree: Tree) -> Mirror:
-    """The best plane. A radial body has several: then names choose, then length, then Blender's -Y."""
+    """Return the best plane. A radial body has several: then names choose, then length, then Blender's -Y."""
     points = np.vstack([tree.heads[tree.bones], tree.ends[[bone for bone in tree.bones if not tree.children[bone]]]])
     named = _named_normal(tree)
     mirrors = _candidates(tree)
@@ -53,19 +61,20 @@ def find_mirror(tree: Tree) -> Mirror:
 
     def preference(entry: tuple[Mirror, float]) -> float:
         mirror, score = entry
-        lengthwise = np.ptp(points @ mirror.along) > 1.5 * np.ptp(points @ mirror.normal)
+        lengthwise = np.ptp(points @ mirror.along) > _LONG_BODY * np.ptp(points @ mirror.normal)
         through_legs = _share_on(mirror, points, tree.size)
         square = np.abs(mirror.normal).max() == 1
-        custom = 0.1 * abs(mirror.normal[0]) + 0.02 * square
-        return float(4 * (abs(mirror.normal @ named) > 0.98) + 10 * score - through_legs + 0.5 * lengthwise + custom)
+        custom = _BY_X * abs(mirror.normal[0]) + _BY_AXIS * square
+        as_named = abs(mirror.normal @ named) > _AS_NAMED
+        return float(_BY_NAMES * as_named + _BY_FIT * score - through_legs + _BY_LENGTH * lengthwise + custom)
 
-    close = [entry for entry in zip(mirrors, scores, strict=True) if entry[1] >= max(scores) - TIE]
+    close = [entry for entry in zip(mirrors, scores, strict=True) if entry[1] >= max(scores) - _TIE]
     mirror, score = max(close, key=preference)
     return replace(mirror, fit=score)
 
 
 def _candidates(tree: Tree) -> list[Mirror]:
-    """Planes between sibling branches of like shape, the most often proposed first."""
+    """Return planes between sibling branches of like shape, the most often proposed first."""
     votes: dict[tuple[float, ...], list[tuple[float, Mirror]]] = defaultdict(list)
     for siblings in tree.children.values():
         if len(siblings) < 2:
@@ -73,45 +82,46 @@ def _candidates(tree: Tree) -> list[Mirror]:
         reaches = np.array([tree.reaches[bone] for bone in siblings])
         middles = np.array([(tree.heads[bone] + tree.ends[tree.tips[bone]]) / 2 for bone in siblings])
         alike = (
-            np.abs(reaches[:MOST_SIBLINGS, None] - reaches) <= 0.15 * reaches[:MOST_SIBLINGS, None] + 1e-6 * tree.size
+            np.abs(reaches[:_MOST_SIBLINGS, None] - reaches) <= _SAME_REACH * reaches[:_MOST_SIBLINGS, None] + _SPECK * tree.size
         )
         for spots in (middles, tree.heads[siblings]):
-            spans = spots - spots[:MOST_SIBLINGS, None]
-            level = np.abs(spans[..., 2]) < 0.2 * length(spans) - 1e-5 * tree.size
+            spans = spots - spots[:_MOST_SIBLINGS, None]
+            level = np.abs(spans[..., 2]) < _LEVEL * length(spans) - _SPECK * tree.size
             firsts, seconds = np.nonzero(np.triu(alike & level))
             normals = _tidy(spans[firsts, seconds])
             offsets = dot(normals, spots[firsts] + spots[seconds]) / 2
             angles = np.degrees(np.arctan2(normals[:, 1], normals[:, 0]))
-            keys = np.round([angles / 2, 50 * (offsets - normals @ tree.heads[tree.bones[0]]) / tree.size]).T
+            from_top = (offsets - normals @ tree.heads[tree.bones[0]]) / tree.size
+            keys = np.round([angles / _SAME_DEGREES, from_top / ON_PLANE]).T
             weights = reaches[firsts] + length(spans[firsts, seconds])
             for key, weight, normal, offset in zip(
                 keys.tolist(), weights.tolist(), normals, offsets.tolist(), strict=True
             ):
                 votes[tuple(key)].append((weight, Mirror(normal, offset)))
     ranked = sorted(votes.values(), key=lambda group: -sum(weight for weight, _ in group))
-    return [max(group, key=lambda vote: vote[0])[1] for group in ranked[:MOST_CANDIDATES]]
+    return [max(group, key=lambda vote: vote[0])[1] for group in ranked[:_MOST_CANDIDATES]]
 
 
 def _tidy(direction: Array) -> Array:
-    """Level, of unit length, one way round, and exactly along an axis if it is within rounding of one."""
+    """Return it level, of unit length, one way round, and exactly along an axis if within rounding of one."""
     normal = unit(reject(direction, Z))
-    return unit(np.where(np.abs(normal) < 1e-3, 0, normal)) * np.where(normal @ (X + 0.013 * Y) > 0, 1, -1)[..., None]
+    return unit(np.where(np.abs(normal) < _ROUNDING, 0, normal)) * np.where(normal @ _ONE_WAY > 0, 1, -1)[..., None]
 
 
 def _score(mirror: Mirror, points: Array, size: float, has_pairs: bool) -> float:
-    """The share of points that have a mirror image, 0 to 1."""
+    """Return the share of points that have a mirror image, 0 to 1."""
     centre = points.mean(0)
-    images = mirror.reflect(points[:: len(points) // MOST_SAMPLES + 1]) - centre
+    images = mirror.reflect(points[:: len(points) // _MOST_SAMPLES + 1]) - centre
     points = points - centre
     squares = dot(images, images)[:, None] + dot(points, points) - 2 * images @ points.T
     misses = np.sqrt(np.maximum(squares.min(1), 0))
     # The plane that a T-pose lies in mirrors most points onto themselves, which shows little.
     flatness = max(_share_on(mirror, points + centre, size) - 0.5, 0) * has_pairs
-    return float(np.mean(1 / (1 + (misses / (0.02 * size)) ** 2))) * (1 - 0.8 * flatness)
+    return float(np.mean(1 / (1 + (misses / (ON_PLANE * size)) ** 2))) * (1 - _FLAT_PENALTY * flatness)
 
 
 def _share_on(mirror: Mirror, points: Array, size: float) -> float:
-    return float(np.mean(np.abs(mirror.across(points)) < 0.02 * size))
+    return float(np.mean(np.abs(mirror.across(points)) < ON_PLANE * size))
 
 
 def _named_normal(tree: Tree) -> Array:

@@ -8,12 +8,17 @@ from functools import cached_property
 
 import numpy as np
 
-from ...math import Array, dot, length, unit
+from ...math import TINY, Array, dot, length, unit
 from ..skeleton import Skeleton
 from .names import hints
 
 TOP = -1  # stands for the parent of every top-level bone
-LEAST_WEIGHT = 0.5  # in vertices; a stray dab of paint does not make a bone part of the body
+# All tuned.
+_LEAST_WEIGHT = 0.5  # in vertices; a stray dab of paint does not make a bone part of the body
+_MOST_WIDTHS, _LEAST_OF_LENGTH = 4, 0.1  # a long creature's size
+_FAR_END = 0.85  # of the reach of a bone's skin
+_AIMED, _MOSTLY_AIMED = 0.9, 0.4  # a cosine, and a share of the bones
+_ON_TAIL = 0.05  # of the parent's length
 
 
 class Tree:
@@ -36,7 +41,7 @@ class Tree:
         parents = skeleton.parents.tolist()
         if skinned:
             skin = skeleton.skin
-            used = np.bincount(skin.bones.ravel(), skin.weights.ravel(), len(parents)) >= LEAST_WEIGHT
+            used = np.bincount(skin.bones.ravel(), skin.weights.ravel(), len(parents)) >= _LEAST_WEIGHT
         else:
             used = skeleton.deforms & ~np.array([_is_end_marker(skeleton, bone) for bone in range(len(parents))])
         for bone in reversed(range(len(parents))):
@@ -72,15 +77,20 @@ class Tree:
         """(bones + 1, 3): each head, then the end of the last bone."""
         return np.vstack([self.heads[list(chain)], self.ends[chain[-1]]])
 
-    def hinted(self, bones: Iterable[int], part: str) -> bool:
-        return any(hints(self.names[bone], part) for bone in bones)
+    def hinted(self, bones: Iterable[int], *parts: str) -> bool:
+        """Return whether the name of any of the bones hints at any of the parts."""
+        return any(hints(self.names[bone], part) for bone in bones for part in parts)
+
+    def lowest(self, bone: int) -> float:
+        """Return the height of the lowest point of a bone and its descendants."""
+        return float(self.points_of(self.family(bone))[:, 2].min())
 
     @cached_property
     def size(self) -> float:
         """The creature's longest extent, but a centipede counts as no longer than four times its width."""
         points = np.vstack([self.heads[self.bones], self.ends[self.bones]])
         _, middle, longest = np.sort([*np.ptp(points[:, :2] @ self.level_axes, axis=0), np.ptp(points[:, 2])])
-        return float(min(longest, max(4 * middle, 0.1 * longest)))
+        return float(min(longest, max(_MOST_WIDTHS * middle, _LEAST_OF_LENGTH * longest)))
 
     @cached_property
     def level_axes(self) -> Array:
@@ -91,11 +101,11 @@ class Tree:
     @cached_property
     def ends(self) -> Array:
         """(skeleton's bones, 3) where each bone would end if it were the last of its chain."""
-        ends = self.skeleton.tails.copy() if self._tails_are_real else self.heads.copy()
+        ends = self.skeleton.tails.copy() if self.tails_are_real else self.heads.copy()
         for bone, owned in enumerate(self._owned):
             if len(owned):
                 distances = length(owned - self.heads[bone])
-                ends[bone] = owned[distances >= 0.85 * distances.max()].mean(0)
+                ends[bone] = owned[distances >= _FAR_END * distances.max()].mean(0)
         return ends
 
     @cached_property
@@ -133,29 +143,28 @@ class Tree:
         return np.split(skin.points[order], np.searchsorted(skin.bones[order, 0], np.arange(1, count)))
 
     @cached_property
-    def _tails_are_real(self) -> bool:
-        """Importers invent tails. Real ones mostly point at the next joint."""
+    def tails_are_real(self) -> bool:
+        """Whether the tails mostly point at the next joint, unlike those that importers invent."""
         tails, below = self.skeleton.tails, self.skeleton.children
         aims = [
             dot(unit(self.heads[list(below[bone])] - self.heads[bone]), unit(tails[bone] - self.heads[bone])).max()
             for bone in self.bones
             if len(below[bone]) == 1
         ]
-        return not aims or bool(np.mean(np.array(aims) > 0.9) >= 0.4)
+        return not aims or bool(np.mean(np.array(aims) > _AIMED) >= _MOSTLY_AIMED)
 
 
 def _is_end_marker(skeleton: Skeleton, bone: int) -> bool:
-    """Exporters add a bone at the end of each chain, only to say where its parent ends."""
+    """Return whether an exporter added the bone, only to say where its parent ends."""
     parent = skeleton.parents[bone]
     if parent == TOP or skeleton.children[bone] or len(skeleton.children[parent]) > 1:
         return False
-    marks_tail = length(skeleton.heads[bone] - skeleton.tails[parent]) < 0.05 * length(
-        skeleton.tails[parent] - skeleton.heads[parent]
-    )
+    head, tail = skeleton.heads[parent], skeleton.tails[parent]
+    marks_tail = length(skeleton.heads[bone] - tail) < _ON_TAIL * length(tail - head)
     return bool(marks_tail) and hints(skeleton.names[bone], "end")
 
 
 def distance_to_segment(points: Array, start: Array, end: Array) -> Array:
     span = end - start
-    share = np.clip(dot(points - start, span) / np.maximum(dot(span, span), 1e-24), 0, 1)
+    share = np.clip(dot(points - start, span) / np.maximum(dot(span, span), TINY**2), 0, 1)
     return length(points - start - share[..., None] * span)

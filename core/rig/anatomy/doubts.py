@@ -1,0 +1,61 @@
+"""Close calls of detection in words, and how to take the other reading."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...errors import SettingError
+from ..skeleton import Skeleton
+from .corrections import with_flipped_knee, with_forward, with_leg, without_leg
+from .model import Anatomy, Chain, Doubt
+
+
+def doubt_of_forward(forward: Sequence[float]) -> Doubt:
+    x, y = (round(part, 2) + 0.0 for part in forward[:2])
+    return Doubt("forward", f"The rig shows no clear front, so ({x:.2f}, {y:.2f}, 0) is a guess.", "Turn Round")
+
+
+def doubt_of_legs(chains: Sequence[Chain], taken: bool) -> Doubt:
+    listed, what = _listed(chains), "Legs" if len(chains) > 1 else "Leg"
+    if taken:
+        return Doubt("leg", f"Taken for {what.lower()}, but only just: {listed}.", f"Remove {what}", tuple(chains))
+    return Doubt("not_leg", f"Near the ground but not taken for legs: {listed}.", f"Add {what}", tuple(chains))
+
+
+def doubt_of_knees(chains: Sequence[Chain], knee: str) -> Doubt:
+    return Doubt("knee", f"The knee is taken to point {knee}: {_listed(chains)}.", "Flip Knees", tuple(chains))
+
+
+def _listed(chains: Sequence[Chain]) -> str:
+    return ", ".join(f"'{chain[0]}'" for chain in chains)
+
+
+def with_other_reading(skeleton: Skeleton, anatomy: Anatomy, number: int) -> Anatomy:
+    """Return the anatomy as it would be had doubt `number`, counted from 1, gone the other way."""
+    doubt = _numbered(anatomy, number)
+    if doubt.kind == "forward":
+        return with_forward(skeleton, anatomy, tuple(-np.array(anatomy.forward) + 0.0))
+    for chain in doubt.chains:
+        leg = next((leg.name for leg in anatomy.legs if chain[0] in leg.bones), None)
+        if doubt.kind == "not_leg":
+            anatomy = with_leg(skeleton, anatomy, chain)
+        elif leg is not None:
+            anatomy = (without_leg if doubt.kind == "leg" else with_flipped_knee)(skeleton, anatomy, leg)
+    return anatomy
+
+
+def with_reading_kept(anatomy: Anatomy, number: int) -> Anatomy:
+    """Return the anatomy without doubt `number`, counted from 1."""
+    doubt = _numbered(anatomy, number)
+    notes = tuple(note for note in anatomy.notes if note != doubt.taken)
+    return replace(anatomy, notes=notes, doubts=tuple(each for each in anatomy.doubts if each != doubt))
+
+
+def _numbered(anatomy: Anatomy, number: int) -> Doubt:
+    if isinstance(number, bool) or not isinstance(number, int) or not 1 <= number <= len(anatomy.doubts):
+        choice = f"Choose from 1 to {len(anatomy.doubts)}" if anatomy.doubts else "This rig has none"
+        raise SettingError(f"There is no doubt {number!r}. {choice}; `footfall inspect` lists them.")
+    return anatomy.doubts[number - 1]

@@ -1,0 +1,103 @@
+"""Which side branches above the legs are arms and wings, and which are ears, hair, capes and props."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ...math import Array, length, unit
+from .branches import Branch, without_twists
+from .symmetry import Mirror
+from .tree import Tree
+
+# All tuned. Lengths are in legs unless they say otherwise, and directions are cosines.
+_NAMED_SPAN, _JOINTED_SPAN, _ONE_BONE_SPAN = 0.1, 0.3, 0.5  # the least from the shoulder to the far end
+_CLEAR_OF_HIPS = 0.2
+_TWIN_SOCKET = 0.25  # of its own length
+_HANGING = 0.7
+_EVEN_BONES = 0.1  # how little the bones of a strand differ in length
+_SHORTEST_FINGER = 0.3  # of the longest
+_BEHIND_BACK = 0.1
+_SWEPT_BACK, _DROOPING, _HELD_OUT = 0.35, 0.2, 0.3
+_ERECT_TRUNK, _LONG_WING = 1.5, 1.2  # height over length; leg lengths
+# Shares of the limb's length: of any collar bone, of a wing's, of one that is no more than a stub, and of a blade.
+_LONGEST_COLLAR, _LONGEST_WING_COLLAR, _STUB, _LONGEST_BLADE = 0.3, 0.15, 0.08, 0.15
+_COLLAR_INSET, _BLADE_INSET = 0.42, 0.7  # how much nearer to the middle each starts than it ends
+
+
+def possible_limbs(tree: Tree, mirror: Mirror, forward: Array, legs: list[Branch], others: list[Branch]) -> list[Branch]:
+    """Return the branches that are arms or wings, unless they turn out to hang from the head."""
+    hips, scale = np.array([leg.joints[0] for leg in legs]), float(np.mean([leg.length for leg in legs]))
+    sided = [branch for branch in others if branch.across]
+    images = mirror.reflect(np.array([branch.joints[0] for branch in sided]).reshape(-1, 3))
+
+    def is_limb(branch: Branch) -> bool:
+        span, bones = length(branch.joints - branch.joints[0]).max() / scale, len(branch.chain)
+        if tree.hinted(branch.chain[:1], "trimming", "prop"):
+            return False
+        if tree.hinted(branch.chain, "arm", "wing"):
+            return bool(span > _NAMED_SPAN)
+        paired = length(images - branch.joints[0]).min() < _TWIN_SOCKET * branch.length
+        clear = length(hips - branch.joints[0]).min() > _CLEAR_OF_HIPS * scale or branch.drop < branch.length / 2
+        long = span > _JOINTED_SPAN if bones > 1 else span > _ONE_BONE_SPAN and tree.skinned
+        return bool(long and clear and (paired or bones > 2)) and not tree.hinted(branch.chain, "trimming")
+
+    limbs = list(filter(is_limb, sided))
+    solid = [limb for limb in limbs if not _is_strand(tree, forward, limb, scale)]
+    return solid or [limb for limb in limbs if not _hangs_behind(tree, forward, limb, scale)]
+
+
+def _is_strand(tree: Tree, forward: Array, limb: Branch, scale: float) -> bool:
+    """Return whether a branch is cloth or hair: it hangs behind the back, or in bones that were divided evenly."""
+    if tree.hinted(limb.chain, "arm", "wing") or len(tree.family(limb.chain[0])) > len(limb.chain):
+        return False
+    bones = length(np.diff(limb.joints[:-1], axis=0))
+    even = len(bones) > 1 and np.ptp(bones) < _EVEN_BONES * bones.mean() and limb.drop > _HANGING * limb.length
+    return bool(even) or _hangs_behind(tree, forward, limb, scale)
+
+
+def _hangs_behind(tree: Tree, forward: Array, limb: Branch, scale: float) -> bool:
+    behind = (tree.heads[tree.line(limb.chain[0])[-2:][0]] - limb.joints) @ forward
+    return bool(limb.drop > _HANGING * limb.length and behind.min() > _BEHIND_BACK * scale)
+
+
+def is_wing(tree: Tree, forward: Array, limb: Branch, legs: list[Branch]) -> bool:
+    if tree.hinted(limb.chain, "wing", "hand"):
+        return tree.hinted(limb.chain, "wing")
+    way, trunk = unit(limb.joints[-1] - limb.joints[0]), limb.joints[0] - np.mean([leg.joints[0] for leg in legs], 0)
+    swept_back = way @ forward < -_SWEPT_BACK and way[2] > -_DROOPING
+    held_out = way[2] > -_HELD_OUT and way @ forward < _HELD_OUT
+    level_trunk = trunk[2] < _ERECT_TRUNK * abs(trunk @ forward)
+    long = limb.length > _LONG_WING * np.mean([leg.length for leg in legs])
+    return bool(swept_back or (level_trunk and held_out and long))
+
+
+def wing_bones(tree: Tree, mirror: Mirror, limb: Branch) -> list[int]:
+    return _without_collar(tree, mirror, limb, _LONGEST_WING_COLLAR)
+
+
+def arm_bones(tree: Tree, mirror: Mirror, limb: Branch) -> list[int]:
+    """Return the bones from the upper arm to the hand."""
+    chain = _without_collar(tree, mirror, limb, _LONGEST_COLLAR)
+    named = [place for place, bone in enumerate(chain) if place and tree.hinted([bone], "hand")]
+    forked = [place for place, bone in enumerate(chain) if place and _has_fingers(tree, bone)]
+    return chain[: (named or forked or [len(chain)])[0] + 1]
+
+
+def _has_fingers(tree: Tree, bone: int) -> bool:
+    """Return whether three or more chains of like length leave the bone, unlike an elbow's helpers."""
+    reaches = sorted((tree.reaches[child] for child in without_twists(tree, bone)), reverse=True)
+    return len(reaches) > 2 and reaches[2] > _SHORTEST_FINGER * reaches[0]
+
+
+def _without_collar(tree: Tree, mirror: Mirror, limb: Branch, longest: float) -> list[int]:
+    """Return the limb's bones after its collar bone and shoulder blade."""
+    chain = list(limb.chain)
+    if len(chain) < 3 or tree.hinted(chain[:1], "thigh"):
+        return chain
+    collar, blade = length(np.diff(limb.joints[:3], axis=0)) / limb.length
+    inner, outer, beyond = np.abs(mirror.across(limb.joints[:3]))
+    named = tree.hinted(chain[:1], "girdle") and collar < _LONGEST_COLLAR
+    if not (named or collar < _STUB or (collar < longest and inner < _COLLAR_INSET * outer)):
+        return chain
+    has_blade = len(chain) > 4 and tree.hinted(chain[1:2], "girdle") and outer < _BLADE_INSET * beyond
+    return chain[2:] if has_blade and blade < _LONGEST_BLADE else chain[1:]
