@@ -2,6 +2,11 @@
 
 from .anatomy import (
     add_leg,
+    add_leg_of,
+    flip_knee,
+    keep_reading,
+    leg_of,
+    take_other_reading,
     anatomy_of,
     describe,
     detect,
@@ -33,6 +38,11 @@ __all__ = [
     "ExportResult",
     "add_creature",
     "add_leg",
+    "add_leg_of",
+    "flip_knee",
+    "keep_reading",
+    "leg_of",
+    "take_other_reading",
     "add_mark",
     "add_polish_layer",
     "anatomy_of",

@@ -4,21 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import bpy
 
 from ..core.errors import SettingError
-from ..core.rig.anatomy.corrections import as_chain, with_forward, with_leg, without_leg
-from ..core.rig.anatomy.detect import NoLegsError, anatomy_around, find_anatomy
+from ..core.rig.anatomy.corrections import as_chain, with_flipped_knee, with_forward, with_leg, without_leg
+from ..core.rig.anatomy.detect import NoLegsError, anatomy_around, find_anatomy, limb_with
+from ..core.rig.anatomy.doubts import with_other_reading, with_reading_kept
 from ..core.rig.anatomy.model import Anatomy
 from ..core.rig.anatomy.pose import posed, with_standing
 from ..core.rig.anatomy.record import from_record, to_record
 from ..core.rig.anatomy.validity import checked
 from ..core.rig.skeleton import Skeleton
 from ..scene.rig import read_skeleton, require_armature, require_bones
-from ..scene.rig_pose import current_moves
+from ..scene.rig_clips import own_walks
+from ..scene.rig_pose import bone_served_by, current_moves
 from ..scene.rig_scale import placement_of
 from ..scene.stored_settings import store_section, stored_section
 
@@ -30,7 +33,13 @@ _known: WeakKeyDictionary[Skeleton, tuple[dict[str, Any], Anatomy | str]] = Weak
 
 def detect(armature: bpy.types.Object) -> Anatomy:
     """Find the legs and the rest of the body afresh. Ignores stored corrections and changes nothing."""
-    return find_anatomy(read_skeleton(armature, thorough=True))
+    skeleton = read_skeleton(armature, thorough=True)
+    _known.pop(skeleton, None)  # its clips may have changed
+    return _detected(armature, skeleton)
+
+
+def _detected(armature: bpy.types.Object, skeleton: Skeleton) -> Anatomy:
+    return find_anatomy(skeleton, partial(own_walks, armature, skeleton))
 
 
 def anatomy_of(armature: bpy.types.Object) -> Anatomy:
@@ -42,7 +51,7 @@ def anatomy_of(armature: bpy.types.Object) -> Anatomy:
     record = stored_section(armature, SECTION)
     if skeleton not in _known or _known[skeleton][0] != record:
         try:
-            found = from_record(skeleton, record, placement_of(armature)) if record else find_anatomy(skeleton)
+            found = from_record(skeleton, record, placement_of(armature)) if record else _detected(armature, skeleton)
             _known[skeleton] = record, found
         except NoLegsError as error:
             _known[skeleton] = record, str(error)
@@ -82,6 +91,44 @@ def add_leg(armature: bpy.types.Object, bone_names: Iterable[str]) -> Anatomy:
     except NoLegsError:
         anatomy = anatomy_around(skeleton, [skeleton.index[name] for name in bones])
     return store_anatomy(armature, with_leg(skeleton, anatomy, bones))
+
+
+def add_leg_of(armature: bpy.types.Object, bone_name: str) -> Anatomy:
+    """Make a leg of the whole limb that holds this bone, such as a foot or its IK control."""
+    return add_leg(armature, _limb_of(armature, bone_name))
+
+
+def leg_of(armature: bpy.types.Object, bone_name: str) -> str | None:
+    """Return the name of the leg that holds this bone or that it controls, or None."""
+    skeleton = read_skeleton(armature)
+    require_bones(armature, [bone_name])
+    bone = bone_served_by(armature, skeleton, bone_name)
+    line = {skeleton.names[each] for each in (bone, *skeleton.ancestors(bone))}
+    try:
+        return next((leg.name for leg in anatomy_of(armature).legs if line & {leg.girdle, *leg.bones}), None)
+    except NoLegsError:
+        return None
+
+
+def _limb_of(armature: bpy.types.Object, bone_name: str) -> tuple[str, ...]:
+    skeleton = read_skeleton(armature)
+    require_bones(armature, [bone_name])
+    return limb_with(skeleton, bone_served_by(armature, skeleton, bone_name))
+
+
+def flip_knee(armature: bpy.types.Object, name: str) -> Anatomy:
+    """Make a leg's knee point the other way: backward for forward, or up for out."""
+    return store_anatomy(armature, with_flipped_knee(read_skeleton(armature), anatomy_of(armature), name))
+
+
+def take_other_reading(armature: bpy.types.Object, number: int) -> Anatomy:
+    """Settle one of the anatomy's `doubts`, counted from 1, the other way than detection did."""
+    return store_anatomy(armature, with_other_reading(read_skeleton(armature), anatomy_of(armature), number))
+
+
+def keep_reading(armature: bpy.types.Object, number: int) -> Anatomy:
+    """Settle one of the anatomy's `doubts`, counted from 1, as detection did."""
+    return store_anatomy(armature, with_reading_kept(anatomy_of(armature), number))
 
 
 def remove_leg(armature: bpy.types.Object, name: str) -> Anatomy:

@@ -29,6 +29,7 @@ from ..scene.game_meshes import copy_meshes
 from ..scene.game_skeleton import borrowed_scene, build_armature, select_alone
 from ..scene.rig import require_armature
 from ..scene.stored_settings import stored_section
+from ..scene.stored_settings import store_values, stored_values
 from .anatomy import store_anatomy
 from .export_data import Layout, character_data, engine_files, notes_for, read_subject, scale_warnings
 from .export_skeletons import Animated, Job, on_game_skeleton, on_joints, on_original_skeleton
@@ -128,7 +129,8 @@ def save_blend(armature: Object, path: PathLike, protect: Sequence[Path] = ()) -
 def clean_copy(armature: Object) -> Object:
     """Add a plain rig of one root and the deforming bones, with copies of the meshes, where this one rests.
 
-    It has no constraints or drivers, so any bake can drive it. It ends up active, and the original is unchanged.
+    It has no constraints or drivers, so any bake can drive it. It has the same settings and ends up active.
+    The original is unchanged.
     """
     require_armature(armature)
     with borrowed_scene(keep_new=True):
@@ -142,6 +144,7 @@ def clean_copy(armature: Object) -> Object:
         parts = replace(subject.anatomy, root=game.names[0])
         if set(parts.spine) | {parts.body} <= set(game.names[1:]):
             store_anatomy(copy, parts)
+        store_values(copy, **stored_values(armature))
     select_alone(copy)
     return copy
 

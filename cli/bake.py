@@ -94,7 +94,12 @@ def _bake_file(
     armature = chosen_rig(arguments, console)
     if arguments.clean_copy:
         armature = api.clean_copy(armature)
-    results = _bake(armature, place, arguments)
+    results, is_copy = _bake(armature, place, arguments), arguments.clean_copy
+    obstacles = [each for result in results for each in result.obstacles]
+    if obstacles and not (is_blend or in_place):
+        console.warn(f"{obstacles[0].cause} So the clips were baked on a clean copy of the deforming skeleton.")
+        armature = api.clean_copy(armature)
+        results, is_copy = _bake(armature, place, arguments), True
     if arguments.polish_layer:
         if not is_blend:
             raise FootfallError("Only a .blend can hold a polish layer. Write one, or leave out --polish-layer.")
@@ -105,7 +110,7 @@ def _bake_file(
         unused = [f"{flag(name)} has no effect on a .blend." for name in arguments.export]
         written = replace(written, warnings=(*written.warnings, *unsaved, *unused))
     else:
-        values = {"source": str(source)} if source.suffix.lower() in SUFFIXES and not arguments.clean_copy else {}
+        values = {"source": str(source)} if source.suffix.lower() in SUFFIXES and not is_copy else {}
         written = api.export(armature, target, protect=protected, add_to_file=in_place, **values | arguments.export)
     for result in results:
         report(result, console)

@@ -18,7 +18,10 @@ def execute(arguments: Namespace, console: Console) -> None:
     files.load(arguments.input)
     found = api.describe(chosen_rig(arguments, console))
     for note in found["notes"]:
-        console.warn(note)
+        if all(note != doubt["taken"] for doubt in found["doubts"]):
+            console.warn(note)
+    for number, doubt in enumerate(found["doubts"], 1):
+        console.warn(f"{doubt['taken']} To {doubt['other'].lower()}, add --other-reading {number}.")
     if arguments.json:
         console.result(json.dumps(found, indent=2))
     else:

@@ -14,6 +14,7 @@ from bpy.types import Action, Object
 from .. import api
 from ..core.errors import FootfallError
 from ..core.rig.anatomy.detect import NoLegsError
+from ..core.rig.anatomy.doubts import doubt_numbered
 from ..core.rig.anatomy.model import Anatomy
 from ..core.rig.anatomy.reading import read_parts
 from ..core.settings.names import listed
@@ -75,12 +76,20 @@ def _correct(armature: Object, arguments: Namespace) -> None:
         api.use_current_pose(armature)
     if arguments.anatomy:
         _store_file(armature, arguments.anatomy)
+    # Doubts and legs are numbered again after each change, so they are held by what they are about.
+    doubts = [doubt_numbered(api.anatomy_of(armature), number) for number in arguments.other_reading]
+    for doubt in doubts:
+        if doubt in (left := api.anatomy_of(armature).doubts):
+            api.take_other_reading(armature, left.index(doubt) + 1)
     if arguments.forward and _has_legs(armature):
         api.face(armature, arguments.forward)
-    # Legs are numbered again after each change, so the ones to remove are held by their bones.
+    for name in arguments.flip_knee:
+        api.flip_knee(armature, name)
     doomed = [named(name, api.anatomy_of(armature).legs, "leg").bones for name in arguments.remove_leg]
     for bones in arguments.add_leg:
         api.add_leg(armature, [bone.strip() for bone in bones.split(",")])
+    for bone in arguments.add_foot:
+        api.add_leg_of(armature, bone)
     for bones in doomed:
         for leg in api.anatomy_of(armature).legs:
             if leg.bones == bones:
@@ -92,5 +101,5 @@ def _store_file(armature: Object, path: Path) -> None:
     detected = _has_legs(armature)
     with json_file(path, "anatomy") as document:
         parts = read_parts(document, read_skeleton(armature).index, whole=not detected)
-        anatomy = replace(api.anatomy_of(armature), notes=(), **parts) if detected else Anatomy(**parts)
+        anatomy = replace(api.anatomy_of(armature), notes=(), doubts=(), **parts) if detected else Anatomy(**parts)
         api.store_anatomy(armature, anatomy)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from dataclasses import replace
 from typing import Any
 
@@ -16,7 +17,7 @@ from ..core.rig.anatomy.model import Anatomy, Chain, Limb
 from ..properties.anatomy import changing_legs, show_leg_with
 from ..properties.tables import active_row
 from ..properties.view import view_of
-from ..scene.rig import read_skeleton
+from ..scene.rig import read_skeleton, skinned_meshes
 from ..scene.selected_bones import select_bones, selected_bones
 from .base import EditOperator, RigOperator
 
@@ -34,7 +35,7 @@ def needs_legs(rig: Object) -> str:
     return "" if view.anatomy else view.problem.rstrip(".")
 
 
-def _needs_selection(rig: Object) -> str:
+def needs_selection(rig: Object) -> str:
     if rig.mode not in ("POSE", "EDIT") or not selected_bones(rig):
         return "Select the bones in Pose or Edit mode first"
     return ""
@@ -62,7 +63,7 @@ class FOOTFALL_OT_add_leg(EditOperator):
 
     @classmethod
     def obstacle(cls, context: Context, rig: Object) -> str:
-        return _needs_selection(rig)
+        return needs_selection(rig)
 
     def run(self, context: Context, rig: Object) -> None:
         bones = selected_bones(rig)
@@ -131,7 +132,7 @@ class FOOTFALL_OT_assign_part(_PartOperator):
 
     @classmethod
     def obstacle(cls, context: Context, rig: Object) -> str:
-        return needs_legs(rig) or _needs_selection(rig)
+        return needs_legs(rig) or needs_selection(rig)
 
     def run(self, context: Context, rig: Object) -> None:
         skeleton, anatomy = read_skeleton(rig), api.anatomy_of(rig)
@@ -192,6 +193,27 @@ class FOOTFALL_OT_clean_copy(RigOperator):
         self.tell(f"Added '{api.clean_copy(rig).name}' in the same place. Hide the original and bake the copy")
 
 
+class FOOTFALL_OT_bake_clean_copy(RigOperator):
+    """Bake on a copy with only the deforming bones and the same settings, and hide this rig and its meshes"""
+
+    bl_idname = "footfall.bake_clean_copy"
+    bl_label = "Bake on a Clean Copy"
+
+    @classmethod
+    def obstacle(cls, context: Context, rig: Object) -> str:
+        return needs_legs(rig)
+
+    def run(self, context: Context, rig: Object) -> None:
+        copy = api.clean_copy(rig)
+        for original in (rig, *skinned_meshes(rig)):
+            if original.visible_get():
+                original.hide_set(True)
+        self.tell(f"'{copy.name}' stands in for '{rig.name}', which is hidden")
+        # The bake reports on the copy's own panel, whether it works or not.
+        with contextlib.suppress(RuntimeError), context.temp_override(active_object=copy, object=copy):
+            bpy.ops.footfall.bake()
+
+
 def _outward(skeleton: Any, names: list[str], start: Any) -> Chain:
     """The bones as one chain that leads away from a point."""
     chain = as_chain(skeleton, names)
@@ -218,4 +240,5 @@ CLASSES = (
     FOOTFALL_OT_remove_part,
     FOOTFALL_OT_select_part,
     FOOTFALL_OT_clean_copy,
+    FOOTFALL_OT_bake_clean_copy,
 )

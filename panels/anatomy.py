@@ -48,6 +48,21 @@ class FOOTFALL_PT_anatomy(RigPanel):
         layout.operator("footfall.clean_copy", icon="DUPLICATE")
 
 
+def draw_corrections(layout: Any, view: View) -> None:
+    """Draw the corrections of one click, and each doubt with its other reading."""
+    row = layout.row(align=True)
+    row.operator("footfall.toggle_leg", text="Foot", icon="BONE_DATA")
+    row.operator("footfall.flip_knee", text="Knee", icon="ARROW_LEFTRIGHT")
+    row.operator("footfall.turn_forward", text="Turn", icon="LOOP_BACK")
+    for number, doubt in enumerate(view.anatomy.doubts if view.anatomy else (), 1):
+        box = layout.box()
+        draw_text(box, doubt.taken, "QUESTION")
+        row = box.row(align=True)
+        for text, keep in ((doubt.other, False), ("Keep", True)):
+            button = row.operator("footfall.settle_doubt", text=text)
+            button.number, button.keep = number, keep
+
+
 def _draw_chain(layout: Any, label: str, part: str, index: int, bones: Chain) -> None:
     split = layout.split(factor=0.26, align=True)
     split.label(text=label)

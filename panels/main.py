@@ -13,6 +13,7 @@ from ..properties.preview import signature
 from ..properties.session import Report, active_rig, memory_of, stale_clips
 from ..properties.tables import WALK
 from ..properties.view import View, view_of
+from .anatomy import draw_corrections
 from .colours import leg_colour
 from .widgets import RowList, SidebarPanel, draw_fields, draw_list, draw_quality, draw_text, in_groups
 
@@ -95,12 +96,14 @@ def _draw_legs(layout: UILayout, rig: Object, view: View) -> None:
     row.label(text=f"{count or 'No'} leg{'s' * (count != 1)}", icon="ARMATURE_DATA")
     row.operator("footfall.detect_legs")
     if not count:
+        layout.operator("footfall.toggle_leg", text="Add Leg of Selected Foot", icon="BONE_DATA")
         layout.operator("footfall.add_leg", text="Add Leg from Selection", icon="ADD")
         layout.operator("footfall.use_current_pose", icon="POSE_HLT")
         return
     buttons = draw_list(layout, FOOTFALL_UL_legs.__name__, "legs", count, most=4)
     buttons.operator("footfall.add_leg", text="", icon="ADD")
     buttons.operator("footfall.remove_leg", text="", icon="REMOVE")
+    draw_corrections(layout, view)
 
 
 def _draw_buttons(layout: UILayout, context: Context, rig: Object, view: View) -> None:
@@ -128,7 +131,8 @@ def _draw_outcome(layout: UILayout, rig: Object, view: View) -> None:
     if memory.report:
         _draw_report(layout.box(), memory.report, memory.baked != signature(rig))
     for note in view.anatomy.notes if view.anatomy else ():
-        if not memory.report or note not in memory.report.warnings:
+        is_doubt = view.anatomy and any(note == doubt.taken for doubt in view.anatomy.doubts)
+        if not is_doubt and (not memory.report or note not in memory.report.warnings):
             draw_text(layout.box(), note, "INFO")
 
 
@@ -141,7 +145,7 @@ def _draw_report(layout: UILayout, report: Report, is_stale: bool) -> None:
     if len(report.warnings) > 6:
         draw_text(layout, f"The Info editor has {len(report.warnings) - 6} more.", "DOT")
     if report.obstructed:
-        layout.operator("footfall.clean_copy", icon="DUPLICATE")
+        layout.operator("footfall.bake_clean_copy", icon="DUPLICATE")
     if is_stale:
         draw_text(layout, "Settings have changed. Bake again to see them.", "FILE_REFRESH")
     elif not report.checked:

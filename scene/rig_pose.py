@@ -5,7 +5,7 @@ from __future__ import annotations
 import bpy
 import numpy as np
 
-from ..core.math import Array, nearest_rotation, rotate
+from ..core.math import Array, length, nearest_rotation, rotate
 from ..core.rig.skeleton import Skeleton
 from .rig_data import pose_bones
 from .rig_scale import placement_of
@@ -22,3 +22,13 @@ def current_moves(armature: bpy.types.Object, skeleton: Skeleton) -> Array:
     moves[:, :3, :3] = nearest_rotation(now[:, :3, :3] @ np.linalg.inv(rest[:, :3, :3]))
     moves[:, :3, 3] = now[:, :3, 3] - rotate(moves[:, :3, :3], skeleton.heads)
     return moves
+
+
+def bone_served_by(armature: bpy.types.Object, skeleton: Skeleton, name: str) -> int:
+    """Return the bone itself if it moves any skin, or else the nearest bone that does, as for a control."""
+    weighted = np.isin(np.arange(len(skeleton.names)), skeleton.skin.bones[skeleton.skin.weights > 0])
+    real = np.flatnonzero(weighted if weighted.any() else skeleton.deforms)
+    if name in skeleton.index and np.isin(skeleton.family(skeleton.index[name]), real).any():
+        return skeleton.index[name]
+    head = (placement_of(armature) @ np.append(armature.data.bones[name].head_local, 1))[:3]
+    return int(real[length(skeleton.heads[real] - head).argmin()])

@@ -32,12 +32,14 @@ class Obstacle:
     owner: str  # the bone or object that has the constraint or the driver
     constraint: str  # its name, or empty for a driver
 
-    def __str__(self) -> str:
+    @property
+    def cause(self) -> str:
+        """One sentence, without the way out."""
         cause = f"the constraint '{self.constraint}'" if self.constraint else "a driver"
-        return (
-            f"Bone '{self.bone}' does not follow the walk because of {cause} on '{self.owner}'. Turn that off, "
-            "or make a Clean Copy of the deforming skeleton and bake onto the copy."
-        )
+        return f"Bone '{self.bone}' does not follow the walk because of {cause} on '{self.owner}'."
+
+    def __str__(self) -> str:
+        return f"{self.cause} Turn that off, or make a Clean Copy of the deforming skeleton and bake onto the copy."
 
 
 class Checker:

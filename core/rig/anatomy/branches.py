@@ -154,8 +154,8 @@ def _is_inside_limb(tree: Tree, mirror: Mirror, stem: list[int]) -> bool:
     onward = _ways_on(tree, stem)[0]
     joints = tree.heads[[*stem, onward]]
     size = path_length(joints) + tree.reaches[onward]
-    aside = np.abs(mirror.across(joints[-2:])).min() > _ASIDE * size
-    return bool(aside and joints[:, 2].max() - joints[-1, 2] > _THIGH * size)
+    aside, top = np.abs(mirror.across(joints[-2:])).min() > _ASIDE * size, joints[:, 2].max()
+    return bool(aside and top - joints[-1, 2] > _THIGH * max(top - tree.lowest(onward), size / 2))
 
 
 def _are_limbs(tree: Tree, mirror: Mirror, stem: list[int], longer: int, shorter: int) -> bool:

@@ -35,7 +35,7 @@ def _listed(chains: Sequence[Chain]) -> str:
 
 def with_other_reading(skeleton: Skeleton, anatomy: Anatomy, number: int) -> Anatomy:
     """Return the anatomy as it would be had doubt `number`, counted from 1, gone the other way."""
-    doubt = _numbered(anatomy, number)
+    doubt = doubt_numbered(anatomy, number)
     if doubt.kind == "forward":
         return with_forward(skeleton, anatomy, tuple(-np.array(anatomy.forward) + 0.0))
     for chain in doubt.chains:
@@ -49,12 +49,12 @@ def with_other_reading(skeleton: Skeleton, anatomy: Anatomy, number: int) -> Ana
 
 def with_reading_kept(anatomy: Anatomy, number: int) -> Anatomy:
     """Return the anatomy without doubt `number`, counted from 1."""
-    doubt = _numbered(anatomy, number)
+    doubt = doubt_numbered(anatomy, number)
     notes = tuple(note for note in anatomy.notes if note != doubt.taken)
     return replace(anatomy, notes=notes, doubts=tuple(each for each in anatomy.doubts if each != doubt))
 
 
-def _numbered(anatomy: Anatomy, number: int) -> Doubt:
+def doubt_numbered(anatomy: Anatomy, number: int) -> Doubt:
     if isinstance(number, bool) or not isinstance(number, int) or not 1 <= number <= len(anatomy.doubts):
         choice = f"Choose from 1 to {len(anatomy.doubts)}" if anatomy.doubts else "This rig has none"
         raise SettingError(f"There is no doubt {number!r}. {choice}; `footfall inspect` lists them.")

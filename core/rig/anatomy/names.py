@@ -31,6 +31,8 @@ _HINTS = {
         "sec",  # VRoid's secondary bones
     },
     "prop": {"prop", "weapon", "sword", "staff", "spear", "shield", "gun"},
+    "walk": {"walk", "walking", "walkcycle", "run", "running", "trot", "gallop", "move"},  # these two are of clips
+    "sideways": {"back", "backward", "backwards", "reverse", "strafe", "left", "right", "turn"},
     "twist": {"twist"},
     "end": {"end", "nub", "leaf", "tip", "site"},
 }
