@@ -28,8 +28,7 @@ from ..scene.files import absolute, parts_of, save
 from ..scene.game_meshes import copy_meshes
 from ..scene.game_skeleton import borrowed_scene, build_armature, select_alone
 from ..scene.rig import require_armature
-from ..scene.stored_settings import stored_section
-from ..scene.stored_settings import store_values, stored_values
+from ..scene.stored_settings import store_values, stored_section, stored_values
 from .anatomy import store_anatomy
 from .export_data import Layout, character_data, engine_files, notes_for, read_subject, scale_warnings
 from .export_skeletons import Animated, Job, on_game_skeleton, on_joints, on_original_skeleton

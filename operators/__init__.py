@@ -4,11 +4,37 @@ from __future__ import annotations
 
 import bpy
 
-from . import anatomy, baking, chains, clips, corrections, creature, diagram, directing, examples, exporting, routes, settings
+from . import (
+    anatomy,
+    baking,
+    chains,
+    clips,
+    corrections,
+    creature,
+    diagram,
+    directing,
+    examples,
+    exporting,
+    routes,
+    settings,
+)
 
 _CLASSES = [
     operator
-    for module in (anatomy, baking, chains, clips, corrections, creature, diagram, directing, examples, exporting, routes, settings)
+    for module in (
+        anatomy,
+        baking,
+        chains,
+        clips,
+        corrections,
+        creature,
+        diagram,
+        directing,
+        examples,
+        exporting,
+        routes,
+        settings,
+    )
     for operator in module.CLASSES
 ]
 _MENU_ENTRIES = {

@@ -126,9 +126,7 @@ def _positions(data: bpy.types.Mesh) -> Array:
     return flat
 
 
-def _read_part(
-    mesh: bpy.types.Object, data: bpy.types.Mesh, armature: bpy.types.Object, index: dict[str, int]
-) -> Skin:
+def _read_part(mesh: bpy.types.Object, data: bpy.types.Mesh, armature: bpy.types.Object, index: dict[str, int]) -> Skin:
     matrix = np.array(_rest_matrix(mesh, armature), float)
     points = _positions(data).reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3]
     bones, weights = np.zeros((len(points), INFLUENCES), int), np.zeros((len(points), INFLUENCES))

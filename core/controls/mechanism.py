@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..math import Array, inverse, length, look_rotation, rotate, rotation_between, slerp
+from ..math import Array, inverse, length, look_rotation, reject, rotate, rotation_between, slerp
 from ..math.channels import from_euler, nearest_euler
 from .model import CARRIERS, FULL, TRACKS, Constraint, Graph, invert, rigid
 from .reach import reach
@@ -69,6 +69,8 @@ class Mechanism:
         elif each.kind in TRACKS and each.aim is not None:
             result = pose.copy()
             line = self._goal(each)[:, :3, 3] - pose[:, :3, 3]
+            if each.hinge is not None:
+                line = reject(line, pose[:, :3, :3] @ each.hinge)
             result[:, :3, :3] = rotation_between(pose[:, :3, :3] @ each.aim, line) @ pose[:, :3, :3]
             if each.rest_length:
                 self.stretches[number] = length(line) / each.rest_length

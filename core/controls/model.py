@@ -32,6 +32,7 @@ class Constraint(NamedTuple):
     matrix: Array | None = None  # Child Of and Armature: the target's inverse when it has no effect
     within: int = -1  # and the object in whose space that inverse applies; -1 for the world
     aim: Array | None = None  # tracks: the owner's axis that points at the target
+    hinge: Array | None = None  # Locked Track: the owner's only axis of turning
     rest_length: float = 0.0  # Stretch To
     limits: Array | None = None  # Limit Rotation: (2, 3) radians
     chain: tuple[int, ...] = ()  # IK: from the first bone to the last

@@ -144,14 +144,8 @@ class Wishes:
         target = each.target
         if target < 0 or each.kind in CARRIERS:
             return wish, spot
-        if each.kind in TRACKS and wish and spot:
-            self._offer_turn(target, self._carried(wish, number, target)._replace(steps=wish.steps + 1, direct=False))
-            point = np.array([0, each.along, 0])
-            reach = self._axes[number].T @ (
-                self._axes[target] @ point + (self._neutral[target] - self._neutral[number])[:3, 3]
-            )
-            position = spot.position + wish.rotation @ (reach - spot.point)
-            self._offer_spot(target, Spot(wish.source, position, point, wish.steps + 1, wish.direct))
+        if each.kind in TRACKS and wish:
+            self._pass_to_tracked(number, each, wish, spot)
         elif each.replaces and (each.influence > FULL or each.switched or (wish and wish.direct)):
             if each.copies_rotation and wish:
                 self._offer_turn(target, self._carried(wish, number, target))
@@ -164,6 +158,15 @@ class Wishes:
             self.turns[target] = self._carried(wish, number, target)._replace(direct=False)
             self._spreaders.setdefault(self.graph.carrier(target), set()).add(target)
         return wish, spot
+
+    def _pass_to_tracked(self, number: int, each: Constraint, wish: Turn, spot: Spot | None) -> None:
+        """Offer a tracked target the turn and the place that it would have if it rode on the node."""
+        target, point = each.target, np.array([0, each.along, 0])
+        self._offer_turn(target, self._carried(wish, number, target)._replace(steps=wish.steps + 1, direct=False))
+        if spot:
+            offset = self._axes[target] @ point + (self._neutral[target] - self._neutral[number])[:3, 3]
+            position = spot.position + wish.rotation @ (self._axes[number].T @ offset - spot.point)
+            self._offer_spot(target, Spot(wish.source, position, point, wish.steps + 1, wish.direct))
 
     def _iks(self, number: int) -> list[Constraint]:
         """The IK constraints, in use or not, whose chains start or end at this node."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from .anatomy.model import Anatomy
 from .skeleton import Skeleton
 
 _LOOSE_SKIN_HEIGHT = 0.4  # of the hips'; loose skin that stays below this is a pedestal or a shadow. Tuned
+_GRIP = 0.3  # of that height; loose skin this near to a hand is held in it. Tuned
 _DOWNWARD = np.array([(0, 0, -1), (1, 0, -1), (-1, 0, -1)])
 _AROUND_END = sphere_directions(40)  # a head or a hand may be turned any way, and hold anything
 
@@ -77,7 +79,7 @@ def world_posture(skeleton: Skeleton, anatomy: Anatomy) -> Posture:
 
 
 def carriers(posture: Posture, anatomy: Anatomy) -> list[int]:
-    """Return each bone's parent. Limbs and skin that an exporter left loose ride on the nearest bone of the trunk."""
+    """Return each bone's parent. Limbs and skin that an exporter left loose ride on what is nearest to them."""
     skeleton = posture.skeleton
     index, parents = skeleton.index, skeleton.parents.tolist()
     body = index[anatomy.body]
@@ -85,12 +87,27 @@ def carriers(posture: Posture, anatomy: Anatomy) -> list[int]:
     named = (anatomy.body, *anatomy.spine, *anatomy.neck, anatomy.head)
     trunk = [index[name] for name in named if name is not None and index[name] in attached]
     hips = {index[leg.girdle or leg.bones[0]] for leg in anatomy.legs}
-    lower = {index[name] for leg in anatomy.legs for name in leg.bones[1:]}
+    shins = {index[name]: index[above] for leg in anatomy.legs for above, name in pairwise(leg.bones)}
+    lower = set(shins)
+    hands = [index[arm.bones[-1]] for arm in anatomy.arms if index[arm.bones[-1]] in attached]
     low = _LOOSE_SKIN_HEIGHT * min(posture.heads[hip, 2] for hip in hips)
-    for bone, parent in enumerate(parents):
+    for bone, parent in enumerate(skeleton.parents.tolist()):
         if parent in above and bone not in above and bone != body:
             family = skeleton.family(bone)
             skinned = len(skeleton.vertices_of(family)) and posture.heads[family, 2].max() > low
-            if hips.intersection(family) or (skinned and not lower.intersection(family)):
-                parents[bone] = trunk[int(length(posture.heads[trunk] - posture.heads[bone]).argmin())]
+            feet = [each for each in family if shins.get(each, bone) not in family]
+            if hips.intersection(family):
+                parents[bone] = _nearest(posture, trunk, posture.heads[bone])
+            elif bone not in lower and len(feet) == 1:
+                # An IK target, and whatever else hangs from it, goes with the foot.
+                parents[bone], parents[feet[0]] = feet[0], shins[feet[0]]
+            elif skinned and lower.isdisjoint(family):
+                skin = posture.skin_of(family)
+                held = [hand for hand in hands if length(skin - posture.points_of([hand]).mean(0)).min() < _GRIP * low]
+                if held or skin[:, 2].min() > 0:  # a staff that stands on the floor stays there
+                    parents[bone] = _nearest(posture, held or trunk, posture.heads[bone])
     return parents
+
+
+def _nearest(posture: Posture, bones: list[int], point: Array) -> int:
+    return bones[int(length(posture.heads[bones] - point).argmin())]

@@ -76,7 +76,8 @@ class Drive:
 
     def sample(self, frames: range) -> Array:
         """The real world matrices (frames, nodes, 4, 4) on all the clip's frames."""
-        sampled = sample_parts([*self.rig.parts, (self.armature, self.local.anchor)], frames)
+        played = [*frames[:-1], *frames] if self.rig.lags and self.local.clip.loop else frames
+        sampled = sample_parts([*self.rig.parts, (self.armature, self.local.anchor)], played)[-len(frames) :]
         sampled[:, 0] = sampled[:, 0] @ root_scaling(self.armature)
         return self.local.as_planned(range(len(frames)), sampled)
 

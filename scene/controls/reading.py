@@ -37,6 +37,7 @@ class Rig:
     presets: frozenset[Part]  # machinery that is posed by hand, as part of how the rig works
     digest: int  # changes with the constraints and their influences
     targets: Targets
+    lags: bool  # it has a dependency cycle, so each pose depends on the frames that played before
 
 
 def is_plain(armature: bpy.types.Object) -> bool:
@@ -74,6 +75,7 @@ def read_rig(given: GivenMotion, bones: Mapping[int, str], local: LocalClip, key
         frozenset(reader.presets),
         hash(repr(structure)),
         targets,
+        reader.lags,
     )
 
 
@@ -81,6 +83,14 @@ def carried_bones(armature: bpy.types.Object, local: LocalClip) -> list[str]:
     """A root bone that the user's constraints carry, and its parents. They stay at rest."""
     bone = armature.data.bones.get(local.anchor)
     return [each.name for each in (bone, *bone.parent_recursive)] if bone else []
+
+
+def _reads_own_child(bone: Any, constraint: Any) -> bool:
+    """Return whether a bone copies rotation from below itself: a dependency cycle, which old twist rigs have."""
+    if constraint.type != "COPY_ROTATION" or constraint.mute or constraint.target != bone.id_data:
+        return False
+    target = bone.id_data.pose.bones.get(constraint.subtarget)
+    return target is not None and bone in target.parent_recursive
 
 
 class _Source:
@@ -111,6 +121,7 @@ class _Reader:
         self.units: dict[Part, float] = {}
         self.switches: dict[tuple[bpy.types.Object, str], None] = {}
         self.presets: set[Part] = set()
+        self.lags = False
         self._numbers = {self.parts[0]: 0}
         self._sources: dict[bpy.types.Object, _Source] = {}
 
@@ -140,6 +151,8 @@ class _Reader:
         if basis is not None:
             basis[:3, 3] *= source.scale
         constraints = self._constraints(obj, posed)
+        if any(_reads_own_child(posed, each) for each in posed.constraints):
+            driven, self.lags = {*driven, "rotation"}, True  # keys would only feed the cycle
         if name in source.drivers.leaders:  # a rotation driven by another bone's is taken for a copy of it
             leader = self.number(*source.drivers.leaders[name])
             constraints, basis = (Constraint("COPY_ROTATION", 1.0, False, leader, local=True), *constraints), None
@@ -194,6 +207,8 @@ class _Reader:
         for each in owner.constraints:
             if each.type in _NO_EFFECT or (is_root and each.name in self.given.constraints) or not each.is_valid:
                 continue
+            if owner != obj and _reads_own_child(owner, each):
+                continue
             path = each.path_from_id()
             paths = [f"{path}.{name}" for name in ("influence", "mute", "enabled")]
             keyed = [path for path in paths if path in self.keyed]
@@ -236,7 +251,8 @@ class _Reader:
         if kind == "STRETCH_TO":
             return base._replace(aim=_AIMS["TRACK_Y"], rest_length=each.rest_length * self._source(obj).scale)
         if hasattr(each, "track_axis"):
-            return base._replace(aim=_AIMS[each.track_axis])
+            hinge = _AIMS[f"TRACK_{each.lock_axis[-1]}"] if kind == "LOCKED_TRACK" else None
+            return base._replace(aim=_AIMS[each.track_axis], hinge=hinge)
         return with_copy_options(owner, each, base) if base.copies_rotation or base.copies_location else base
 
     def _ik(self, obj: bpy.types.Object, owner: Any, each: Any, base: Constraint) -> Constraint:

@@ -10,7 +10,20 @@ from footfall.core.rig.anatomy.squaring import Reposing
 
 from .rigs import chain, mirrored
 from .skeletons import (
-    ARM, BARREL, BEAST_LEGS, FORE, HIND, HUMAN_LEGS, LEG, NECK, ROOT, TORSO, _line, _numbered, _pairs, _sprawled,
+    ARM,
+    BARREL,
+    BEAST_LEGS,
+    FORE,
+    HIND,
+    HUMAN_LEGS,
+    LEG,
+    NECK,
+    ROOT,
+    TORSO,
+    _line,
+    _numbered,
+    _pairs,
+    _sprawled,
 )  # fmt: skip
 
 
@@ -38,7 +51,6 @@ def warped(bones, rng):
         return tuple(stretch * (point[0], point[1], math.copysign(abs(point[2]) ** bulge, point[2])))
 
     return [(name, parent, place(head), place(tail), *radii) for name, parent, head, tail, *radii in bones]
-
 
 
 def _ring(name, parent, centre, radii, heights, count, bones):
@@ -126,14 +138,14 @@ def _insect(extras):
 
 def ant():
     """Its antennae feel the floor."""
-    return _insect(chain(_numbered("f", 5), "head",
-                         [(0.03 + 0.03 * n, -0.33 - 0.12 * n, z) for n, z in enumerate((0.25, 0.36, 0.38, 0.3, 0.16, 0))],
-                         0.008))
+    joints = [(0.03 + 0.03 * n, -0.33 - 0.12 * n, z) for n, z in enumerate((0.25, 0.36, 0.38, 0.3, 0.16, 0))]
+    return _insect(chain(_numbered("f", 5), "head", joints, 0.008))
 
 
 def lobster():
     """Its pincers rest on the floor."""
-    claw = chain("p0 p1 p2", "head", [(0.06, -0.25, 0.2), (0.25, -0.4, 0.2), (0.25, -0.6, 0.05), (0.15, -0.9, 0.03)], 0.04)
+    claw = chain("p0 p1 p2", "head",
+                 [(0.06, -0.25, 0.2), (0.25, -0.4, 0.2), (0.25, -0.6, 0.05), (0.15, -0.9, 0.03)], 0.04)
     return _insect([*claw, *chain("p3", "p1", [(0.25, -0.6, 0.08), (0.25, -0.88, 0.1)], 0.02)])
 
 

@@ -95,7 +95,7 @@ def main_line(tree: Tree, top: int) -> list[int]:
         elif len(chain) > 2 and np.mean([tree.gap(chain[-1], digit) for digit in digits]) < _KNUCKLES * stem:
             break
         else:  # the toes hang straight from the shank, so the middle one serves as the foot
-            chain.append(digits[int(length(tips - tips.mean(0)).argmin())])
+            chain.append(digits[int(length(tips - tips.mean(0)).argmin()) if len(digits) > 2 else 0])
     return chain
 
 
@@ -107,12 +107,15 @@ def _ways_on(tree: Tree, chain: list[int]) -> list[int]:
     spans = {child: tree.ends[tree.tips[child]] - tree.heads[bone] for child in children}
     if unit(tree.heads[bone] - tree.heads[chain[0]])[2] < -_RISING:  # a limb that comes down does not go on upward
         children = [child for child in children if unit(spans[child])[2] < _RISING] or children
-    # The next joint of a limb is at the far end of the bone; cloth and pistons start on the way there.
     gaps = {child: tree.gap(bone, child) for child in children}
-    ways = {
-        child: gap + min(gap, tree.reaches[child]) + tree.reaches[child] + float(length(spans[child]))
-        for child, gap in gaps.items()
-    }
+
+    def way(child: int) -> float:
+        """A limb goes on from the far end of the bone, and down; cloth and pistons start on the way there."""
+        reach, depth = tree.reaches[child], max(tree.heads[bone, 2] - tree.lowest(child), 0)
+        on_tail = tree.tails_are_real and length(tree.skeleton.tails[bone] - tree.heads[child]) < _ALONG * gaps[child]
+        return gaps[child] * (1 + on_tail) + min(gaps[child], reach) + reach + float(length(spans[child])) + depth
+
+    ways = {child: way(child) for child in children}
     best, *others = sorted(children, key=lambda child: -ways[child])
     beside = [child for child in others if tree.gap(best, child) < max(tree.reaches[best] / 2, gaps[child])]
     return [best, *(child for child in beside if ways[child] > _DIGIT * ways[best])]

@@ -43,7 +43,9 @@ class OwnWalks:
         """Return (frames, 3) the path of the limb's lowest point."""
         last = limb.chain[-1]
         points = self._tree.points_of(self._tree.family(last))
-        return clip.heads[:, last] + rotate(clip.rotations[:, last], points[points[:, 2].argmin()] - self._tree.heads[last])
+        return clip.heads[:, last] + rotate(
+            clip.rotations[:, last], points[points[:, 2].argmin()] - self._tree.heads[last]
+        )
 
     def _stride(self, clip: Animation, limb: Branch, tip: Array, floor: float) -> Array:
         from_hip, carrier = tip - clip.heads[:, limb.chain[0]], self._tree.parents[limb.chain[0]]

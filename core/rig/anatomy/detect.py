@@ -46,7 +46,7 @@ def find_anatomy(skeleton: Skeleton, read_walks: ReadWalks = tuple) -> Anatomy:
         branches, walks = find_branches(tree, mirror), OwnWalks(at_rest, read_walks)
         footing = find_legs(tree, mirror, branches, walks)
         # Bones that the mesh does cover have been judged by it.
-        covered = not skinned and len(skeleton.vertices_of([leg.chain[-1] for leg in footing.legs]))
+        covered = not skinned and len(skeleton.vertices_of([bone for leg in footing.legs for bone in leg.chain]))
         if footing.legs and not covered:
             anatomy = _assemble(tree, mirror, branches, footing, walks, _ground(at_rest, footing))
             if not any(anatomy.body in (leg.girdle, *leg.bones) for leg in anatomy.legs):
@@ -75,7 +75,7 @@ def limb_with(skeleton: Skeleton, held: int) -> Chain:
             tree, mirror = squared(tree, find_mirror(tree))
             for branch in find_branches(tree, mirror):
                 if branch.chain[0] in tree.line(used):
-                    return _named(skeleton, leg_bones(tree, mirror, branch, 0)[1])
+                    return _named(skeleton, leg_bones(tree, mirror, branch, np.zeros(3), False)[1])
     raise FootfallError(f"'{skeleton.names[held]}' is part of the trunk. Select a foot, or another bone of a limb.")
 
 
@@ -105,7 +105,7 @@ def _assemble(
 
     def leg(branch: Branch) -> Leg:
         is_fore = len(footing.legs) <= 4 and (branch.joints[0] - middle) @ forward > _FORE * branch.length
-        girdle, bones = leg_bones(tree, mirror, branch, float(is_fore * forward @ mirror.along))
+        girdle, bones = leg_bones(tree, mirror, branch, forward, bool(is_fore))
         chain = _named(skeleton, bones)
         return Leg("", side(branch.across), chain, name(girdle), guess_foot(skeleton, chain))
 

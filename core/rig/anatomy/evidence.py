@@ -15,8 +15,8 @@ from .tree import Tree
 
 # The points. All tuned. A branch is a leg if its sum is above zero.
 _CLEARANCES, _BY_CLEARANCE = (0.03, 0.08, 0.25, 0.5), (1.0, -2.2, -2.8, -6.0)  # over the floor, in its own heights
-_PAIRED = 1.0  # each of these two counts as much against where it is missing
-_JOINTED = 0.5
+_PAIRED, _UNPAIRED = 1.0, -1.5
+_JOINTED, _ONE_BONE = 0.5, -0.5
 _FOOT = 0.5
 _IK = 0.5
 _NAMED_LEG, _NAMED_OTHER = 1.5, -4.0
@@ -27,6 +27,7 @@ _ARM = -5.5
 _OUTRANKED = -4.0
 _SHORT = -4.5
 _ODD_ONE, _FEELER = -1.5, -2.0
+_FOOTLESS = -3.0  # beside four legs that have feet
 _ABOVE_TRUNK = -4.5
 _FIN = -4.0
 _HINGED_PANEL = -4.0
@@ -76,7 +77,7 @@ class Evidence:
             + self._by_build
             + _NAMED_OTHER * misnamed * (not misnamed[touching].all())  # a name only tells branches apart
             + _ARM * self._above(self.footed & (self.drops > _UPRIGHT * self.lengths) & (clearances < 2 * NEAR_FLOOR))
-            + _OUTRANKED * self._outranked(touching)
+            + _OUTRANKED * self._outranked(low)
             + _SHORT * smoothstep(self.lengths / self.lengths[low].max(), *_SHORT_SHARES)
             + self._by_company(low, touching)
         )
@@ -85,7 +86,9 @@ class Evidence:
             return points
         points = points + _ARM * (self._above(legs) & ~self._above(legs & self.footed))
         legs &= points > 0
-        hanging = self._alike(*_ALIKE_IN_AIR)[:, legs].any(1) & (self.tips[:, 2] < self.sockets[:, 2] + _BELOW * self.lengths)
+        hanging = self._alike(*_ALIKE_IN_AIR)[:, legs].any(1) & (
+            self.tips[:, 2] < self.sockets[:, 2] + _BELOW * self.lengths
+        )
         if in_air or (legs.sum() <= 2 and (hanging & ~legs).sum() >= 4 and not self.footed[legs].any()):
             points = points + _DANGLES * (hanging & ~legs & ~misnamed)
         like = (self._like & ~np.eye(len(legs), dtype=bool))[:, legs].any(1)
@@ -103,8 +106,8 @@ class Evidence:
     def _by_build(self) -> Array:
         """The points that do not depend on the floor."""
         return (
-            np.where(self.twins.any(1), _PAIRED, -_PAIRED)
-            + np.where(self.counts > 1, _JOINTED, -_JOINTED)
+            np.where(self.twins.any(1), _PAIRED, _UNPAIRED)
+            + np.where(self.counts > 1, _JOINTED, _ONE_BONE)
             + _FOOT * self.footed
             + _IK * np.array([self._has_ik(branch) for branch in self.branches])
             + _NAMED_LEG * self._named(("leg",))
@@ -115,13 +118,20 @@ class Evidence:
         """Return the points that depend on how many like branches there are."""
         company = np.maximum(self._like[:, low].sum(1), 1)
         ahead = (self.tips - self.sockets) @ self.mirror.along
-        is_odd = (company <= 2) & (company[touching].max() >= _CROWD)
+        is_odd = (company <= 2) & (company[touching].max() >= _CROWD) & ~self._plumb
+        lacks_foot = ~self.footed & (company <= 2) & ((low & self._plumb).sum() >= 4)
         is_feeler = np.abs(ahead) > _LENGTHWISE * self.spreads
         body = np.ptp(self.tree.points_of(self.tree.bones) @ self.mirror.along)
         # More limbs share the load, so each may be smaller.
         is_fin = smoothstep(self.lengths * company / 2 / max(body, self.lengths.min()), *_FIN_SHARES)
         is_fin = is_fin * smoothstep(self.drops / self.lengths, *_FIN_DROPS) * ~self.footed
-        return is_odd * (_ODD_ONE + _FEELER * is_feeler) + _FIN * is_fin + _ABOVE_TRUNK * (company <= 2) * self._on_bust
+        odd = is_odd * (_ODD_ONE + _FEELER * is_feeler) + _FOOTLESS * lacks_foot
+        return odd + _FIN * is_fin + _ABOVE_TRUNK * (company <= 2) * self._on_bust
+
+    @cached_property
+    def _plumb(self) -> Array:
+        """Whether it stands on a foot right under its hip."""
+        return self.footed & (self.spreads < _PLUMB * self.drops)
 
     @cached_property
     def _on_bust(self) -> Array:
@@ -150,11 +160,11 @@ class Evidence:
         comparable = self.lengths > NEAR_FLOOR * self.lengths[:, None]
         return ((rise > _SHOULDER[0] * self.lengths) & (ahead < _SHOULDER[1] * rise) & comparable)[:, legs].any(1)
 
-    def _outranked(self, touching: Array) -> Array:
+    def _outranked(self, low: Array) -> Array:
         """Whether a better, straight leg stands right beside it, as under a skirt."""
         better = (self._by_build > self._by_build[:, None]) & ~self._like
         beside = length(self.offsets) < _NEIGHBOUR * self.lengths
-        return (better & beside)[:, touching & self.footed & (self.spreads < _PLUMB * self.drops)].any(1)
+        return (better & beside)[:, low & self._plumb].any(1)
 
     def _holds_up_an_end(self, legs: Array, floor: float) -> Array:
         """Whether it could reach the floor from an end of the body that has no other leg."""

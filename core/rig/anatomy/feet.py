@@ -8,6 +8,7 @@ import numpy as np
 
 from ...math import DEGREE, Array, dot, length, path_length, unit
 from ..skeleton import Skeleton
+from .names import hints
 
 # All tuned.
 IN_LINE = 0.5 * DEGREE  # a joint straighter than this only splits a bone for twisting
@@ -16,6 +17,8 @@ _SHOE_HEIGHT = 0.25  # of the last joint's height
 _PLUMB = 0.9  # least downward part of the direction of a shin that stands in its shoe
 _FLAT_LEG = 0.2  # height over length of a leg that lies too flat to show a foot
 _ANKLE_HEIGHT, _HIGH_ANKLE = 0.22, 0.36  # of the leg's height; the second if the bone's own skin touches the floor
+_STRAIGHT = 0.98  # chord over length
+_LONGEST_FLAT_FOOT = 0.45  # of the leg above it
 _TOUCHES = 0.01  # of the leg's height
 _SOLE_BAND = 0.03  # leg lengths above the floor in which a sprawled leg's sole is measured
 _LEAST_FOOT, _LEAST_SPRAWLED_FOOT = 0.04, 0.1  # leg lengths
@@ -62,7 +65,7 @@ def guess_foot(skeleton: Skeleton, bone_names: Sequence[str]) -> str | None:
     floor = min(points[:, 2].min(), joints[:, 2].min())
     height = joints[:, 2].max() - floor
     if height < _FLAT_LEG * length(points - joints[0]).max():
-        return None
+        return _flat_foot(skeleton, bones)
     directions = unit(np.diff(joints, axis=0))
     for place in range(1, len(bones)):
         if place < len(directions) and dot(directions[place - 1], directions[place]) > np.cos(IN_LINE):
@@ -70,9 +73,21 @@ def guess_foot(skeleton: Skeleton, bone_names: Sequence[str]) -> str | None:
         rise = (joints[place:, 2].max() - floor) / height  # a spider's hip is low, but its knee is not
         own = skeleton.skin.points[skeleton.vertices_of([bones[place]])]
         touches = len(own) > 0 and own[:, 2].min() < floor + _TOUCHES * height
-        if rise < _ANKLE_HEIGHT or (touches and rise < _HIGH_ANKLE and (place > 1 or len(bones) > 2)):
+        straight = place > 1 and length(joints[place] - joints[0]) > _STRAIGHT * path_length(joints[: place + 1])
+        on_tiptoe = straight and hints(bone_names[place], "foot")
+        if rise < _ANKLE_HEIGHT or (rise < _HIGH_ANKLE and (on_tiptoe or (touches and place > 1))):
             is_foot = _is_foot(skeleton, bones[place:], floor, leg_size(joints, points), is_sprawled(joints[0], points))
             return bone_names[place] if is_foot else None
+    return None
+
+
+def _flat_foot(skeleton: Skeleton, bones: list[int]) -> str | None:
+    """Return the foot of a leg that lies flat, where only toes or a name tell it from a pointed end."""
+    for place, bone in enumerate(bones[2:], 2):
+        rest = length(leg_points(skeleton, bones[place:]) - skeleton.heads[bone]).max()
+        is_short = rest < _LONGEST_FLAT_FOOT * path_length(skeleton.heads[bones[: place + 1]])
+        if is_short and (len(skeleton.children[bone]) > 2 or hints(skeleton.names[bone], "foot")):
+            return skeleton.names[bone]
     return None
 
 

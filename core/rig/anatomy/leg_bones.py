@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...math import length, unit
+from ...math import Array, length, unit
 from .branches import Branch
 from .symmetry import Mirror
 from .tree import TOP, Tree
@@ -14,40 +14,43 @@ _LONGEST_GIRDLE, _LONGEST_BLADE, _STUB = 0.3, 0.45, 0.12
 _OUTWARD, _LEAST_WIDTH = 0.7, 0.03  # a girdle starts this much nearer to the middle than it ends
 _SIDEWAYS, _LENGTHWISE = 0.94, 0.7
 _UNDER_BODY = 0.45  # of its drop, that a leg may stray sideways from the end of its girdle
+_ZIGZAG = 0.4
 _ELBOWED, _STEEP = 0.8, 0.5
 _LEVEL_WITH_SPINE, _SAME_JOINT = 0.05, 0.005
 _BLADE_BEND, _ELBOW_HEIGHT = 0.85, 0.3  # at the point of the shoulder; and of the leg's drop
 _ANKLE_HEIGHT, _STEP_UP = 0.25, 0.1  # of the leg's drop
 
 
-def leg_bones(tree: Tree, mirror: Mirror, leg: Branch, ahead: float) -> tuple[int | None, list[int]]:
-    """Return a leg's girdle, if it has one, and its bones. `ahead` is 1 or -1 for a foreleg, along the mirror."""
+def leg_bones(tree: Tree, mirror: Mirror, leg: Branch, forward: Array, is_fore: bool) -> tuple[int | None, list[int]]:
+    """Return a leg's girdle, if it has one, and its bones."""
     chain, heights = list(leg.chain), leg.joints[:-1, 2] - leg.low
-    is_girdle = len(chain) > 2 and (_is_blade(tree, mirror, leg, ahead) or _is_girdle(tree, mirror, leg))
+    is_girdle = len(chain) > 2 and (
+        _is_blade(tree, leg, forward, is_fore) or _is_girdle(tree, mirror, leg, forward, is_fore)
+    )
     hangs = len(chain) > 2 and heights.argmax() == 0
     if hangs and heights[-2] < _ANKLE_HEIGHT * leg.drop and heights[-1] > heights[-2] + _STEP_UP * leg.drop:
         chain.pop()  # a claw or a guard that is hinged on top of the foot
 
     def only_carries(place: int) -> bool:
         """An IK target lies on the joint of the foot that hangs from it."""
-        bare = tree.skinned and not len(tree.skin_of([chain[place]]))
+        bare = not len(tree.skin_of([chain[place]]))
         return bare and 0 < place < len(chain) - 1 and tree.gap(*chain[place : place + 2]) < _SAME_JOINT * leg.length
 
     bones = [bone for place, bone in enumerate(chain) if not only_carries(place)][is_girdle:]
     return chain[0] if is_girdle else None, [bone for bone in bones if tree.skeleton.deforms[bone]] or bones
 
 
-def _is_blade(tree: Tree, mirror: Mirror, leg: Branch, ahead: float) -> bool:
+def _is_blade(tree: Tree, leg: Branch, forward: Array, is_fore: bool) -> bool:
     """Return whether the first bone is a shoulder blade: it slopes forward, and the next runs back to a high elbow."""
     blade, arm = np.diff(leg.joints[:3], axis=0)
     if len(leg.chain) < 4 or length(blade) > _LONGEST_BLADE * leg.length or tree.hinted(leg.chain[:1], "thigh"):
         return False
-    zigzag = ahead * blade @ mirror.along > 0 > ahead * arm @ mirror.along and unit(blade) @ unit(arm) < _BLADE_BEND
+    zigzag = is_fore and blade @ forward > 0 > arm @ forward and unit(blade) @ unit(arm) < _BLADE_BEND
     high_elbow = leg.joints[2, 2] - leg.low > _ELBOW_HEIGHT * leg.drop and leg.spread < _STEEP * leg.drop
     return tree.hinted(leg.chain[:1], "girdle") or bool(zigzag and high_elbow)
 
 
-def _is_girdle(tree: Tree, mirror: Mirror, leg: Branch) -> bool:
+def _is_girdle(tree: Tree, mirror: Mirror, leg: Branch, forward: Array, is_fore: bool) -> bool:
     """Return whether the first bone only leads from the spine out to where the leg hangs."""
     first, joints, parent = leg.chain[0], leg.joints, tree.parents[leg.chain[0]]
     size, (way, onward) = length(joints[1] - joints[0]), unit(np.diff(joints[:3], axis=0))
@@ -61,6 +64,7 @@ def _is_girdle(tree: Tree, mirror: Mirror, leg: Branch) -> bool:
         return False  # an insect's leg runs on sideways from its coxa
     is_stub = len(leg.chain) > 3 and size < _STUB * leg.length and way[2] > -_STEEP and onward[2] < -_STEEP
     crouching = way @ onward < 0 and abs(way @ mirror.along) > _LENGTHWISE  # a thigh, folded forward over its shin
+    crouching |= not is_fore and min(way @ forward, -onward @ forward, -way[2]) > _ZIGZAG  # or a bird's short one
     elbowed = way @ onward < _ELBOWED and way[2] < _STEEP and not crouching
     from_spine = parent != TOP and joints[0, 2] > tree.heads[parent, 2] - _LEVEL_WITH_SPINE * leg.length
     from_pelvis = parent != TOP and tree.gap(first, parent) < _SAME_JOINT * leg.length

@@ -143,7 +143,10 @@ def _lone_leg(tree: Tree, central: list[Branch]) -> Branch | None:
         is_body = not above or tree.heads[above[-1], 2] < floor + _ROOT_HEIGHT * branch.drop
         if start := branch.chain[named[0] if named and is_body else int(is_body) :]:
             leg = branch.from_bone(tree, start[0])
-            stands = leg.drop > _LONE_DROP * leg.length and leg.height > _LONE_HEIGHT * leg.length
+            stands = (
+                leg.joints[0, 2] - leg.joints[1 : max(len(leg.chain), 2), 2].min() > _LONE_DROP * leg.length
+                and leg.height > _LONE_HEIGHT * leg.length
+            )
             if leg.length > _LONE_SIZE * tree.size and (named or (stands and not panel_share(tree, leg))):
                 legs.append(leg)
     return max(legs, key=lambda leg: tree.hinted(leg.chain, "leg") + leg.height / leg.length, default=None)

@@ -24,7 +24,9 @@ _LONGEST_COLLAR, _LONGEST_WING_COLLAR, _STUB, _LONGEST_BLADE = 0.3, 0.15, 0.08, 
 _COLLAR_INSET, _BLADE_INSET = 0.42, 0.7  # how much nearer to the middle each starts than it ends
 
 
-def possible_limbs(tree: Tree, mirror: Mirror, forward: Array, legs: list[Branch], others: list[Branch]) -> list[Branch]:
+def possible_limbs(
+    tree: Tree, mirror: Mirror, forward: Array, legs: list[Branch], others: list[Branch]
+) -> list[Branch]:
     """Return the branches that are arms or wings, unless they turn out to hang from the head."""
     hips, scale = np.array([leg.joints[0] for leg in legs]), float(np.mean([leg.length for leg in legs]))
     sided = [branch for branch in others if branch.across]

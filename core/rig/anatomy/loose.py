@@ -12,6 +12,7 @@ _MOST_MISS, _AIMED_MISS = 0.25, 0.22  # shin lengths between a foot and the shin
 _AIMED, _LONGEST_SHIN = 0.97, 3.0  # a cosine, and thigh lengths
 _ANKLE_ABOVE_KNEE = 0.3  # shin lengths
 _FOOT_SHARE = 0.7  # of the rest of its leg
+_HANGING = 0.3  # of its length, that an upright leg comes down
 _MOST_TRIED = 8  # chains for each foot
 _LOW = 0.25  # of the skeleton's height
 _ON_JOINT = 0.1  # of the length of the bone before it
@@ -78,10 +79,11 @@ def _nearest(tree: Tree, foot: int, shins: list[int]) -> list[int]:
 def _could_end(tree: Tree, foot: int, shin: int) -> bool:
     """Return whether the part is small enough for a foot, leaving aside what it carries above the ankle."""
     above, ankle = tree.line(foot), tree.heads[foot]
-    limb = path_length(tree.heads[[*(bone for bone in tree.line(shin) if bone not in above), foot]])
+    joints = tree.heads[[*(bone for bone in tree.line(shin) if bone not in above), foot]]
+    limb = path_length(joints)
     points = tree.points_of(tree.family(foot))
     size = length(points[points[:, 2] <= max(ankle[2], points[:, 2].min())] - ankle).max()
-    is_below = tree.heads[shin, 2] > ankle[2] + limb / 2
+    is_below = joints[:, 2].max() > ankle[2] + _HANGING * limb
     is_small = min(tree.reaches[foot], size if is_below else np.inf) < _FOOT_SHARE * limb
     return shin not in above and foot not in tree.line(shin) and bool(is_small)
 

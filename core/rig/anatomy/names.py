@@ -14,6 +14,7 @@ _HINTS = {
     "girdle": {"shoulder", "scapula", "clavicle", "clav", "collar", "pelvis", "anchor"},
     "arm": {"arm", "upperarm", "lowerarm", "forearm", "hand"},
     "hand": {"hand"},
+    "foot": {"foot", "paw", "hand"},
     "head": {"head"},
     "neck": {"neck"},
     "tail": {"tail", "sting", "stinger"},

@@ -82,7 +82,8 @@ def _candidates(tree: Tree) -> list[Mirror]:
         reaches = np.array([tree.reaches[bone] for bone in siblings])
         middles = np.array([(tree.heads[bone] + tree.ends[tree.tips[bone]]) / 2 for bone in siblings])
         alike = (
-            np.abs(reaches[:_MOST_SIBLINGS, None] - reaches) <= _SAME_REACH * reaches[:_MOST_SIBLINGS, None] + _SPECK * tree.size
+            np.abs(reaches[:_MOST_SIBLINGS, None] - reaches)
+            <= _SAME_REACH * reaches[:_MOST_SIBLINGS, None] + _SPECK * tree.size
         )
         for spots in (middles, tree.heads[siblings]):
             spans = spots - spots[:_MOST_SIBLINGS, None]

@@ -83,7 +83,18 @@ class Tree:
 
     def lowest(self, bone: int) -> float:
         """Return the height of the lowest point of a bone and its descendants."""
-        return float(self.points_of(self.family(bone))[:, 2].min())
+        skin, joints = self._lows
+        return float(skin[bone] if np.isfinite(skin[bone]) else joints[bone])
+
+    @cached_property
+    def _lows(self) -> Array:
+        """(2, skeleton's bones) the lowest skin and the lowest joint of each bone's family."""
+        skin = [owned[:, 2].min(initial=np.inf) for owned in self._owned]
+        lows = np.array([skin, np.minimum(self.heads[:, 2], self.ends[:, 2])])
+        for bone in reversed(self.bones):
+            if (parent := self.parents[bone]) != TOP:
+                lows[:, parent] = lows[:, [parent, bone]].min(1)
+        return lows
 
     @cached_property
     def size(self) -> float:

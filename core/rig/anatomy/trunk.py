@@ -56,7 +56,9 @@ def find_trunk(tree: Tree, mirror: Mirror, forward: Array, legs: list[Branch], o
     tails += [list(branch.chain) for branch in others if branch.across and tree.hinted(branch.chain[:1], "tail")]
     in_tails = {bone for tail in tails for bone in tree.family(tail[0])}
     middle = [bone for bone in middle if bone not in in_tails] or [tree.bones[0]]
-    bearers = {bone for branch in (*legs, *others) if branch.length > _ARM * scale for bone in tree.line(branch.chain[0])}
+    bearers = {
+        bone for branch in (*legs, *others) if branch.length > _ARM * scale for bone in tree.line(branch.chain[0])
+    }
     twinned = _twinned(tree, [bone for bone in tree.bones if bone not in in_legs and bone not in aside], bearers)
     top = _main_top(tree, middle, carriers, hips)
     middle = [bone for bone in middle if tree.line(bone)[0] == top]

@@ -16,14 +16,15 @@ from .tree import TOP, Tree
 
 # All tuned.
 POSED = 0.03  # limb lengths between a joint and its partner's mirror image, from which a rig counts as posed
-SAME_BUILD = 0.1  # limb lengths by which the bones of twins may differ, all together
+SAME_BUILD = 0.2  # limb lengths by which the bones of twins may differ, all together
 _SYMMETRIC = 0.9  # share of the joints with a mirror image, from which a rig is not asked
 _LIMB = 0.15  # of the creature's size; shorter chains are not asked
 _MOST_SIBLINGS = 24
 _ACROSS = 0.75  # least cosine between the line from twin to twin and the mirror's normal
 _SAME_SOCKET = 0.02  # limb lengths; twins that start this close are told apart by their next joints
 _CLEARLY_MORE = 1.2  # how much more of the body another plane must pair than the one given
-_SQUARE = np.cos(np.radians(3))  # a posed body this close to an axis was meant to face along it
+_STRAIGHT_BACK = 0.03  # of its length
+_SQUARE = np.cos(np.radians(6))  # a posed body this close to an axis was meant to face along it
 _ON_MIDDLE = 0.25  # of the width between the main twins, within which a lone chain is a neck or a tail
 
 
@@ -37,8 +38,12 @@ def squared(tree: Tree, mirror: Mirror) -> tuple[Tree, Mirror]:
     readings = [_twins(tree, candidates, normal) for normal in normals]
     paired = [sum(_size(tree, pair) for pair in twins) for twins in readings]
     twins = readings[0 if _CLEARLY_MORE * paired[0] >= max(paired) else int(np.argmax(paired))]
-    misses = [pair.asymmetry(pose, mirror.normal) for pair in twins]
-    if not twins or np.average(misses, weights=[_size(tree, pair) for pair in twins]) < POSED:
+
+    def is_symmetric(pairs: list[LimbPair]) -> bool:
+        misses = [pair.asymmetry(pose, mirror.normal) for pair in pairs]
+        return bool(pairs and np.average(misses, weights=[_size(tree, pair) for pair in pairs]) < POSED)
+
+    if not twins or is_symmetric(readings[0]) or is_symmetric(twins):
         return tree, mirror
 
     main = min(twins, key=lambda pair: (len(tree.line(pair.chains[0][0])), -_size(tree, pair)))
@@ -92,13 +97,18 @@ def _twins(tree: Tree, candidates: list[LimbPair], normal: Array) -> list[LimbPa
 
 
 def _normal(tree: Tree, main: LimbPair, twins: list[LimbPair]) -> Array:
-    """Return the level direction across the hips, or a world axis if the hips, shoulders or spine are square to it."""
-    normal = unit(reject(_span(tree, main), Z))
-    sockets = tree.heads[[[chain[0] for chain in pair.chains] for pair in (main, *twins)]].mean(1)
-    lengthwise = [way for way in reject(sockets - sockets[0], Z) if length(way) > length(_span(tree, main))]
-    clues = unit(np.array([*(reject(_span(tree, pair), Z) for pair in twins), *(cross(way, Z) for way in lengthwise)]))
+    """Return the level direction across a straight back, or else across the hips. Near a world axis it is that axis."""
+    across = reject(_span(tree, main), Z)
+    pelvis, normal = tree.line(main.chains[0][0])[:-1], unit(across)
+    for pair in twins if pelvis else ():
+        spine = [bone for bone in tree.line(pair.chains[0][0])[:-1] if bone not in pelvis]
+        sockets = [tree.heads[[chain[0] for chain in pair.chains]].mean(0)]
+        back = reject(np.vstack([tree.heads[spine], *sockets]) - tree.heads[pelvis[-1]], Z)
+        sideways, size = unit(cross(back[-1], Z)), length(back[-1])
+        if size > length(across) and np.abs(back @ sideways).max() < _STRAIGHT_BACK * size:
+            normal = sideways * np.sign(sideways @ across) if abs(sideways @ unit(across)) > _ACROSS else normal
     axis = max((X, -X, Y, -Y), key=lambda axis: float(axis @ normal))
-    return axis if np.abs(clues @ axis).max() > _SQUARE else normal
+    return axis if axis @ normal > _SQUARE else normal
 
 
 def _size(tree: Tree, pair: LimbPair) -> float:

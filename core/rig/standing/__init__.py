@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from ...errors import FootfallError
-from ...math import Array, X, Y, Z, axis_angle, length, look_rotation
+from ...math import TINY, Array, X, Y, Z, axis_angle, length, look_rotation
 from ..anatomy.feet import leg_size
 from ..anatomy.knees import guess_knees
 from ..anatomy.model import Anatomy
@@ -23,10 +23,21 @@ from ..tails import measure_tail
 from ..wings import measure_wing
 from .hinges import measure_leg
 from .homes import place_homes
+from .levelling import on_level_soles
 from .soles import find_sole, spare_toes
 from .striding import squared_up
 
 EARTH_GRAVITY = 9.81
+_FELT_HEIGHTS = (0.42, 1.15)  # metres; a creature keeps the time of one whose hips are within these. Tuned
+_GIANT, _SMALL_IN_CENTIMETRES = 6, 42  # hip heights in a file's units. Tuned
+# All tuned, in leg lengths.
+_ROOT_NEAR_FEET = 0.25
+_DRAGS = 0.02
+_LOWEST_HIPS = 0.05
+_LAID_OUT, _FLAT = 0.93, 0.3  # a leg that lies flat: how far it reaches, and how little it drops
+_UNEVEN_FEET = 0.2
+_EVENER = 0.6  # of the unevenness that pitching the body must leave at most
+_MOST_PITCH = 1.0  # radians
 
 
 @lru_cache(maxsize=4)
@@ -37,29 +48,30 @@ def stand(skeleton: Skeleton, anatomy: Anatomy) -> Character:
     axes = look_rotation(np.array(anatomy.forward, float), Z)
     chains = [[skeleton.index[name] for name in leg.bones] for leg in anatomy.legs]
     posture = squared_up(anatomy, world_posture(skeleton, anatomy).moved(axes.T, -Z * anatomy.ground))
+    posture = on_level_soles(anatomy, posture)
     sizes = np.array([leg_size(posture.heads[chain], posture.points_of(chain)) for chain in chains])
-    if sizes.min() < 1e-9:
+    if sizes.min() < TINY:
         name = anatomy.legs[int(sizes.argmin())].name
         raise FootfallError(f"Leg {name} has no length. Remove it from the list or give it other bones.")
     leg_length = float(sizes.mean())
     posture, standing, notes = _level(posture, chains, sizes)
 
-    webbed = replace(posture, skeleton=_with_toes_joined(posture, anatomy, sizes))
-    legs = _measure_legs(webbed, anatomy, sizes, standing)
+    joined = replace(posture, skeleton=_with_toes_joined(posture, anatomy, sizes))
+    legs = _measure_legs(joined, anatomy, sizes, standing)
     belly = _belly(anatomy, posture, chains)
-    homes, floor = place_homes(legs, np.array([leg.side for leg in legs]), standing, belly)
+    homes, floor = place_homes(legs, standing, belly)
     centre = np.append(homes[:, :2].mean(0), floor)
     if anatomy.root is not None:  # engines turn a character about its root
         root = posture.heads[skeleton.index[anatomy.root], :2]
-        centre[:2] = root if length(root - centre[:2]) < 0.25 * leg_length else centre[:2]
+        centre[:2] = root if length(root - centre[:2]) < _ROOT_NEAR_FEET * leg_length else centre[:2]
     posture, homes = posture.moved(np.eye(3), -centre), (homes - centre) * (1, 1, 0)
     legs = tuple(replace(leg.moved(-centre), home=home) for leg, home in zip(legs, homes, strict=True))
-    if belly < floor - 0.02 * leg_length:
+    if belly < floor - _DRAGS * leg_length:
         notes.append("The body reaches lower than the legs, so it drags. Pose it standing and use Use Current Pose.")
 
-    parents = carriers(replace(posture, skeleton=webbed.skeleton), anatomy)
+    parents = carriers(replace(posture, skeleton=joined.skeleton), anatomy)
     hips = np.array([leg.hip[2] for leg in legs])
-    hip_height = max(float(hips.mean()), 0.05 * leg_length)
+    hip_height = max(float(hips.mean()), _LOWEST_HIPS * leg_length)
     # A biped's tail is its counterweight, and stays up.
     tails_hang = len(legs) > 2 and 2 * sum(leg.sprawled for leg in legs) <= len(legs)
     return Character(
@@ -87,27 +99,27 @@ def stand(skeleton: Skeleton, anatomy: Anatomy) -> Character:
 
 def felt_gravity(height: float) -> float:
     """Files come in any unit, so time is set as for an animal of a believable size."""
-    return EARTH_GRAVITY * height / min(max(height / units_per_metre(height), 0.42), 1.15)
+    return EARTH_GRAVITY * height / float(np.clip(height / units_per_metre(height), *_FELT_HEIGHTS))
 
 
 def units_per_metre(height: float) -> float:
-    """Return 100 for hips so high that the file must be in centimetres, or else 1."""
-    return 100 if height > 8 else 1
+    """Return 1, or 100 for hips so high that the file must be in centimetres, with a gradual change between."""
+    return float(100 ** np.interp(np.log(height), np.log([_GIANT, _SMALL_IN_CENTIMETRES]), (0, 1)))
 
 
 def _level(posture: Posture, chains: list[list[int]], sizes: Array) -> tuple[Posture, Array, list[str]]:
-    """The posture, pitched if it hangs in the air; which legs stand in it; and what to tell the user."""
+    """Return the posture, pitched if it hangs in the air; which legs stand in it; and what to tell the user."""
     clouds = [posture.points_of(chain) for chain in chains]
     hips = posture.heads[[chain[0] for chain in chains]]
     lowest = np.array([cloud[cloud[:, 2].argmin()] for cloud in clouds])
     spans = np.array([length(cloud - hip).max() for cloud, hip in zip(clouds, hips, strict=True)])
-    splayed = (spans > 0.93 * sizes) & (hips[:, 2] - lowest[:, 2] < 0.3 * sizes)
-    if splayed.any() or len(chains) < 3 or np.ptp(lowest[:, 2]) < 0.2 * sizes.mean():
+    splayed = (spans > _LAID_OUT * sizes) & (hips[:, 2] - lowest[:, 2] < _FLAT * sizes)
+    if splayed.any() or len(chains) < 3 or np.ptp(lowest[:, 2]) < _UNEVEN_FEET * sizes.mean():
         return posture, ~splayed, []
     along = lowest[:, 0] - lowest[:, 0].mean()
-    slope = along @ lowest[:, 2] / max(along @ along, 1e-12)
-    if np.ptp(lowest[:, 2] - slope * along) < 0.6 * np.ptp(lowest[:, 2]):
-        pitch = axis_angle(Y, np.clip(np.arctan(slope), -1.0, 1.0))
+    slope = along @ lowest[:, 2] / max(along @ along, TINY)
+    if np.ptp(lowest[:, 2] - slope * along) < _EVENER * np.ptp(lowest[:, 2]):
+        pitch = axis_angle(Y, np.clip(np.arctan(slope), -_MOST_PITCH, _MOST_PITCH))
         posture = posture.moved(pitch, hips.mean(0) - pitch @ hips.mean(0))
     note = (
         "The rest pose does not stand: its feet are at different heights, so the standing pose is a guess. "
@@ -140,7 +152,7 @@ def _measure_legs(posture: Posture, anatomy: Anatomy, sizes: Array, standing: Ar
 
 
 def _belly(anatomy: Anatomy, posture: Posture, chains: list[list[int]]) -> float:
-    """Height of the lowest part that is neither leg, arm nor tail."""
+    """Return the height of the lowest part of the trunk."""
     skeleton = posture.skeleton
     limbs = [chain[0] for chain in anatomy.tails] + [limb.bones[0] for limb in anatomy.arms + anatomy.wings]
     limbs += anatomy.neck[:1]  # a grazing head can be raised

@@ -4,55 +4,76 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...math import Array, X, Y, length, unit
-from ..leg_model import LegModel
+from ...math import TINY, Array, X, Y, length, unit
+from ..leg_model import LegKind, LegModel
+
+# All tuned. Lengths are in leg lengths, or in the leg's reach where they say so.
+_BELLY_CLEARANCE, _HANGING_CLEARANCE, _MOST_RAISED = 0.1, 0.12, 0.2
+_DEEPEST_SQUAT = 0.55  # of the reach
+_SPRAWLED_DROP, _UPRIGHT_DROP = 0.33, 0.7  # of the reach: how far under its hip a leg stands that rests in the air
+_ROOM_TO_STEP, _ROOM_IF_UNKNOWN, _LEAST_SPRAWL = 0.2, 0.3, 0.25
+_FOLDED, _UNFOLDING = 0.48, 1.3  # of the reach; and how far the foot moves out for each unit that it lacks
+_UNFOLDS_TOWARD = (0.5, 1, 0)
+_HIP_WIDTHS, _FOOT_WIDTHS, _LEAST_WIDTH = 1.15, 0.6, 0.1  # a biped's foot is no farther out than the most of these
+_SPREAD_OUT = 0.45  # of the reach
+_UNDER_HIP, _AHEAD = 0.6, 0.02  # how much of the way a quadruped's foot is brought to just ahead of its hip
+_MOST_BROUGHT = 0.1  # a jointed leg that stands far out is built to
+_ROUND_BODY = 0.6  # from the first hips to the last
+_FAN_ANGLES = (0.3, 2.8)  # radians from straight ahead
 
 
-def place_homes(legs: tuple[LegModel, ...], sides: Array, standing: Array, belly: float) -> tuple[Array, float]:
-    """Where each sole stands (legs, 3), and the floor's height in the posture."""
-    homes = np.array([leg.sole.middle for leg in legs])
-    hips = np.array([leg.hip for leg in legs])
-    size = float(np.mean([leg.length for leg in legs]))
-    ahead = float(homes[:, 0].mean())
-    if standing.any():
-        floor = float(np.quantile(homes[standing, 2], 0.5, method="lower"))
-        if all(leg.sprawled for leg in legs) or belly - floor < 0.1 * size:
-            floor = min(floor, max(belly - 0.1 * size, floor - 0.1 * size))  # rise off the belly to walk
-        squat = max((0.55 * leg.max_reach - leg.chord for leg in legs if not leg.sprawled), default=0)
-        floor -= max(squat, 0)
-    else:
-        depth = min(leg.max_reach * (0.33 if leg.sprawled else 0.7) - leg.hip[2] for leg in legs)
-        floor = max(min(-depth, belly - 0.12 * size), -depth - 0.2 * size)
-    for home, hip, leg, side, stands in zip(homes, hips, legs, sides, standing, strict=True):
-        away = (home - hip) * (1, 1, 0)
+def place_homes(legs: tuple[LegModel, ...], standing: Array, belly: float) -> tuple[Array, float]:
+    """Return where each sole stands (legs, 3), and the floor's height in the posture."""
+    homes, hips = np.array([leg.sole.middle for leg in legs]), np.array([leg.hip for leg in legs])
+    size, sides = float(np.mean([leg.length for leg in legs])), np.array([leg.side for leg in legs])
+    floor, ahead, middle = _floor(legs, standing, belly, size), float(homes[:, 0].mean()), hips.mean(0)
+    for home, leg, stands in zip(homes, legs, standing, strict=True):
         if leg.sprawled:
-            room = np.sqrt(max(leg.easy_reach**2 - (hip[2] - floor) ** 2, 0)) - (0.2 if stands else 0.3) * leg.length
-            room = max(room, 0.25 * leg.length) + length(leg.sole.ankle[:2])
-            home[:] = hip + unit(away, side * Y + 1e-3 * X) * (min(length(away), room) if stands else room)
-            cramped = 0.48 * leg.max_reach - leg.chord  # a sitting frog's legs have to open first
-            home[:] += unit((leg.joints[-1] - hip) * (0.5, 1, 0), side * Y) * 1.3 * max(cramped, 0) * stands
+            home[:] = _sprawled_home(leg, stands, floor)
         elif len(legs) == 2:
-            width = max(abs(hip[1] - hips[:, 1].mean()) * 1.15, 0.6 * np.ptp(leg.sole.hull[:, 1]), 0.1 * leg.length)
-            home[1] = hips[:, 1].mean() + np.clip(home[1] - hips[:, 1].mean(), -width, width)
-            home[0] = ahead  # a rig modelled in mid-stride walks evenly
+            hip, foot = abs(leg.hip[1] - middle[1]), np.ptp(leg.sole.hull[:, 1])
+            width = max(_HIP_WIDTHS * hip, _FOOT_WIDTHS * foot, _LEAST_WIDTH * leg.length)
+            home[:2] = ahead, middle[1] + np.clip(home[1] - middle[1], -width, width)
         elif not stands:  # legs that dangle in a bunch spread out to stand
-            along = (hip[0] - hips[:, 0].mean()) / max(np.ptp(hips[:, 0]), 1e-9)
-            home[:] = hip + leg.max_reach * np.array([0.45 * along, 0.45 * side, 0])
+            along = (leg.hip[0] - middle[0]) / max(np.ptp(hips[:, 0]), TINY)
+            home[:] = leg.hip + _SPREAD_OUT * leg.max_reach * np.array([along, leg.side, 0])
         else:
-            home[0] += 0.6 * (0.02 * leg.length - away[0])
-    if all(leg.sprawled for leg in legs) and np.ptp(hips[:, 0]) < 0.6 * size:
+            most = (1 if leg.kind is LegKind.STIFF else _MOST_BROUGHT) * leg.length
+            home[0] += np.clip(_UNDER_HIP * (leg.hip[0] + _AHEAD * leg.length - home[0]), -most, most)
+    if all(leg.sprawled for leg in legs) and np.ptp(hips[:, 0]) < _ROUND_BODY * size:
         for side in (-1, 1):
             homes[sides == side] = _fanned(hips[sides == side], homes[sides == side])
     return homes, floor
 
 
+def _floor(legs: tuple[LegModel, ...], standing: Array, belly: float, size: float) -> float:
+    if not standing.any():
+        depth = min(leg.max_reach * (_SPRAWLED_DROP if leg.sprawled else _UPRIGHT_DROP) - leg.hip[2] for leg in legs)
+        return float(np.clip(belly - _HANGING_CLEARANCE * size, -depth - _MOST_RAISED * size, -depth))
+    floor = float(np.quantile(np.array([leg.sole.middle[2] for leg in legs])[standing], 0.5, method="lower"))
+    clearance = _BELLY_CLEARANCE * size
+    floor = float(np.clip(belly - clearance, floor - clearance, floor))  # rise off the belly to walk
+    return floor - max([0, *(_DEEPEST_SQUAT * leg.max_reach - leg.chord for leg in legs if not leg.sprawled)])
+
+
+def _sprawled_home(leg: LegModel, stands: bool, floor: float) -> Array:
+    """Return the foot's own place, or one nearer to the hip that leaves it room to step."""
+    away = (leg.sole.middle - leg.hip) * (1, 1, 0)
+    room = np.sqrt(max(leg.easy_reach**2 - (leg.hip[2] - floor) ** 2, 0))
+    room -= (_ROOM_TO_STEP if stands else _ROOM_IF_UNKNOWN) * leg.length
+    room = max(room, _LEAST_SPRAWL * leg.length) + length(leg.sole.ankle[:2])
+    home = leg.hip + unit(away, leg.side * Y if leg.side else X) * (min(length(away), room) if stands else room)
+    lacking = max(_FOLDED * leg.max_reach - leg.chord, 0) * stands  # a sitting frog's legs have to open first
+    return home + unit((leg.joints[-1] - leg.hip) * _UNFOLDS_TOWARD, leg.side * Y) * _UNFOLDING * lacking
+
+
 def _fanned(hips: Array, homes: Array) -> Array:
-    """One side's feet, spread between the first and the last, so that neighbours have room to step."""
+    """Return one side's feet, spread between the first and the last so that neighbours have room to step."""
     if len(homes) < 3:
         return homes
     away = (homes - hips) @ (1, 1j, 0)
     # A leg that points sideways sweeps the widest angle, so it gets the most room.
-    first, last = np.log(np.tan(np.clip(np.abs(np.angle(away[[0, -1]])), 0.3, 2.8) / 2))
+    first, last = np.log(np.tan(np.clip(np.abs(np.angle(away[[0, -1]])), *_FAN_ANGLES) / 2))
     angles = 2 * np.arctan(np.exp(np.linspace(first, last, len(away)))) * np.sign(away.imag.sum())
     away[1:-1] = (np.abs(away) * np.exp(1j * angles))[1:-1]
     return np.column_stack([hips[:, 0] + away.real, hips[:, 1] + away.imag, homes[:, 2]])

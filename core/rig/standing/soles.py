@@ -12,16 +12,23 @@ from ..leg_model import FootKind, Sole
 from ..posture import Posture
 from ..skeleton import Skeleton
 
-_LONG_SOLE = 0.12  # of leg length; a sole with no bone that is longer is a shoe
+# All tuned. Lengths are in leg lengths.
+_LONG_SOLE = 0.12  # a sole with no bone that is longer is a shoe
 _TOES_ONWARD = 0.3  # cosine; toes that stray farther from the foot's heading have an end that was made up
-_PROBE_SLACK = 0.002  # of leg length
+_PROBE_SLACK = 0.002
+_BESIDE_FOOT, _ON_FLOOR = 0.12, 0.03  # a spare toe's joint, and its skin
+_TIP, _END, _RIM = 0.005, 0.15, 0.35  # how much of a pointed leg is its tip, its end, and may roll onto the floor
+_AROUND_SOLE = 1.3  # of the sole's own radius
+_LOW_SHIN = 0.06
+_BALL_HEIGHT, _LOW_BALL, _BALL_AHEAD = 0.55, 0.045, 0.01  # the first is of the ankle's height
 _ROLLS = np.radians(np.arange(-60, 121, 7.5))
 _ALL_WAYS = sphere_directions(90)
 _WAYS_DOWN = np.vstack([_ALL_WAYS[_ALL_WAYS[:, 2] < 0], np.column_stack([np.sin(_ROLLS), 0 * _ROLLS, -np.cos(_ROLLS)])])
+_WAYS_ROUND = _ALL_WAYS[np.abs(_ALL_WAYS[:, 2]) < 0.15]
 
 
 def spare_toes(skeleton: Skeleton, posture: Posture, leg: Leg, size: float) -> dict[int, int]:
-    """Toes that hang beside the leg's own foot or toe bone, as a bird's do, each with the bone to move with."""
+    """Return the toes that hang beside the leg's own foot or toe bone, each with the bone to move with."""
     bones = [skeleton.index[name] for name in leg.bones]
     foot = leg.bones.index(leg.foot) if leg.foot in leg.bones[1:] else len(bones)
     floor = posture.points_of(bones)[:, 2].min()
@@ -30,22 +37,26 @@ def spare_toes(skeleton: Skeleton, posture: Posture, leg: Leg, size: float) -> d
         for toe in set(skeleton.children[bones[place - 1]]) - set(bones):
             family, head = skeleton.family(toe), posture.heads[toe]
             skin = posture.points[skeleton.vertices_of(family)]
-            if len(skin) and set(bones).isdisjoint(family) and length(head - posture.heads[bones[place]]) < 0.12 * size:
-                touches, ahead = skin[:, 2].min() < floor + 0.03 * size, skin[:, 0].mean() > head[0]
+            if (
+                len(skin)
+                and set(bones).isdisjoint(family)
+                and length(head - posture.heads[bones[place]]) < _BESIDE_FOOT * size
+            ):
+                touches, ahead = skin[:, 2].min() < floor + _ON_FLOOR * size, skin[:, 0].mean() > head[0]
                 if touches and (ahead or place == foot):
                     found[toe] = bones[place]
     return found
 
 
 def find_sole(skeleton: Skeleton, posture: Posture, leg: Leg, size: float, standing: bool) -> Sole:
-    """`standing` says that the leg's lowest point is the one to stand on."""
+    """Measure a leg's sole. `standing` says that the leg's lowest point is the one to stand on."""
     bones = [skeleton.index[name] for name in leg.bones]
     foot = leg.bones.index(leg.foot) if leg.foot in leg.bones[1:] else len(bones)
     points, carriers, weights = _skin(skeleton, posture, bones[foot:] or bones, foot < len(bones))
     points = points - Z * leg.sole_offset * size
     if foot == len(bones):
         middle, near = _point(posture.heads[bones], posture.tails[bones[-1]], points, size, standing)
-        blunt = np.union1d(near, np.flatnonzero(length(points - middle) < 0.35 * size))  # it rolls onto its rim
+        blunt = np.union1d(near, np.flatnonzero(length(points - middle) < _RIM * size))  # it rolls onto its rim
         ways, slack = _WAYS_DOWN if standing else _ALL_WAYS, _PROBE_SLACK * size
         chosen = np.union1d(*(part[_fewest(points[part], ways, slack)] for part in (near, blunt)))
         ankle = heel = ball = tip = middle
@@ -61,12 +72,12 @@ def find_sole(skeleton: Skeleton, posture: Posture, leg: Leg, size: float, stand
         parts = [part for part in (np.flatnonzero(on_toe), np.flatnonzero(~on_toe)) if len(part)]
         chosen = np.concatenate([part[outermost(points[part], _WAYS_DOWN)] for part in parts])
     flat = (sole - middle) * (1, 1, 0)
-    outline = flat[outermost(flat, _ALL_WAYS[np.abs(_ALL_WAYS[:, 2]) < 0.15])]
+    outline = flat[outermost(flat, _WAYS_ROUND)]
     hull = hull[outermost(hull, _ALL_WAYS)] - middle
     points, carriers, weights = points[chosen], carriers[chosen], weights[chosen]
     if foot < len(bones):  # low skin on the shin can touch too
         skin, shins = skeleton.skin, skeleton.vertices_of(bones[:foot])
-        shins = shins[posture.points[shins, 2] < middle[2] + 0.06 * size]
+        shins = shins[posture.points[shins, 2] < middle[2] + _LOW_SHIN * size]
         if len(shins) and len(carriers[0]) == skin.bones.shape[1]:
             shins = shins[outermost(posture.points[shins], _WAYS_DOWN)]
             points = np.vstack([points, posture.points[shins] - Z * leg.sole_offset * size])
@@ -81,7 +92,7 @@ def find_sole(skeleton: Skeleton, posture: Posture, leg: Leg, size: float, stand
 
 
 def _skin(skeleton: Skeleton, posture: Posture, bones: list[int], flat: bool) -> tuple[Array, Array, Array]:
-    """Points with their bones and weights. Without a mesh, joints stand in, with a heel under the ankle."""
+    """Return points with their bones and weights. Without a mesh, joints stand in, with a heel under the ankle."""
     vertices = skeleton.vertices_of(skeleton.family(*bones))
     if len(vertices):
         return posture.points[vertices], skeleton.skin.bones[vertices], skeleton.skin.weights[vertices]
@@ -103,12 +114,12 @@ def _skin(skeleton: Skeleton, posture: Posture, bones: list[int], flat: bool) ->
 
 
 def _point(joints: Array, tail: Array, points: Array, size: float, standing: bool) -> tuple[Array, Array]:
-    """The end of a pointed leg, and the indices of the skin around it."""
+    """Return the end of a pointed leg, and the indices of the skin around it."""
     if standing:
         sole, end = _lowest(points, size), shin_end(joints, tail, points, size)
-        return end, np.flatnonzero(length(points - end) < max(0.15 * size, 1.3 * length(sole - end).max()))
+        return end, np.flatnonzero(length(points - end) < max(_END * size, _AROUND_SOLE * length(sole - end).max()))
     along = points @ unit(points[length(points - joints[0]).argmax()] - joints[-1], -Z)
-    return points[along > along.max() - 0.005 * size].mean(0), np.flatnonzero(along > along.max() - 0.15 * size)
+    return points[along > along.max() - _TIP * size].mean(0), np.flatnonzero(along > along.max() - _END * size)
 
 
 def _lowest(points: Array, size: float) -> Array:
@@ -116,15 +127,16 @@ def _lowest(points: Array, size: float) -> Array:
 
 
 def _toe(joints: Array, foot: int, size: float) -> int:
-    low = max(0.55 * joints[foot, 2], 0.045 * size)
+    """Return the place where the toes begin, or the number of joints if none does."""
+    low = max(_BALL_HEIGHT * joints[foot, 2], _LOW_BALL * size)
     for place in range(foot + 1, len(joints)):
-        if joints[place, 2] < low and joints[place, 0] > joints[foot, 0] + 0.01 * size:
+        if joints[place, 2] < low and joints[place, 0] > joints[foot, 0] + _BALL_AHEAD * size:
             return place
     return len(joints)
 
 
 def _fewest(points: Array, ways: Array, slack: float) -> Array:
-    """The lowest point, and only as many others as come within `slack` of the outermost in every way."""
+    """Return the lowest point, and as few others as come within `slack` of the outermost in every way."""
     reach = points @ ways.T
     chosen, farthest = [int(points[:, 2].argmin())], reach.max(0)
     short = farthest - reach[chosen[0]]

@@ -12,13 +12,12 @@ from ..anatomy.model import Anatomy, Leg, Limb
 from ..anatomy.squaring import LimbPair, Reposing, mirror_limbs, straighten_trunk
 from ..anatomy.twins import POSED, SAME_BUILD, build_mismatch
 from ..posture import Posture
+from .levelling import flat_pitch
 
 # All tuned. Lengths are shares of the leg's.
 _STRIDING = 0.12  # between a joint and its partner, seen from the side
 _LIFTED = (0.01, 0.05)  # of one foot over the other, from which a leg's shape counts less, and then not at all
 _FAR_END = 0.9  # of the skin's reach, which stands for the end of a last bone
-_TILTS = np.radians(np.arange(-70, 71, 1.0))
-_ON_FLOOR = 0.015  # of a foot's size
 
 
 def squared_up(anatomy: Anatomy, posture: Posture) -> Posture:
@@ -103,20 +102,12 @@ def _square_legs(pose: Reposing, posture: Posture, leg: Leg, pair: LimbPair) -> 
         return
     skinned = len(posture.skin_of(posture.skeleton.family(*pair.chains[0]))) > 0
     slopes = -steps[:, foot, 2] / length(steps[:, foot])
-    flatter = int(np.argmin([abs(_flattening(each)) for each in feet()] if skinned else slopes))
+    flatter = int(np.argmin([abs(flat_pitch(each)) for each in feet()] if skinned else slopes))
     shares[foot:] = flatter  # it shows how both stand
     mirror_limbs(pose, pair, Y, shares)
-    tilt = _flattening(feet()[flatter]) if skinned else 0.0
+    tilt = flat_pitch(feet()[flatter]) if skinned else 0.0
     for chain in pair.chains:
         chord = pose.head(chain[foot]) - pose.head(chain[hip])
         lean = np.arctan2(chord[0], -chord[2])
         pose.turn(chain[hip], axis_angle(Y, lean))
         pose.turn(chain[foot], axis_angle(Y, tilt - lean))
-
-
-def _flattening(foot: Array) -> float:
-    """Return the pitch that lays the longest stretch of a foot's points on the floor."""
-    side = (foot[:, 0] + 1j * foot[:, 2]) * np.exp(-1j * _TILTS)[:, None]
-    touching = side.imag < side.imag.min(1, keepdims=True) + _ON_FLOOR * length(np.ptp(foot, axis=0))
-    spans = side.real.max(1, where=touching, initial=-np.inf) - side.real.min(1, where=touching, initial=np.inf)
-    return float(_TILTS[(spans * np.cos(_TILTS / 2)).argmax()])

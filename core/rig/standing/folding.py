@@ -1,0 +1,106 @@
+"""How a leg's hinges fold: the side of each, its limits, and the poses from straight to tight."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ...math import DEGREE, TINY, Array, to_rotvec
+from ..anatomy.feet import IN_LINE
+from ..anatomy.knees import CLEAR_BEND, lead_joint
+from ..anatomy.model import Leg
+from ..leg_model import FOLD_STEPS, chords_of, fold_place
+from ..posture import Posture
+from ..skeleton import Skeleton
+
+# All tuned.
+STRAIGHTEST = 1.5 * DEGREE  # a knee never locks, so it keeps its side
+_TIGHTEST = 160 * DEGREE
+_CURVED = 4 * IN_LINE  # in a leg of many joints, so slight a bend is meant
+_EASY_KNEE, _EASY_SHARE = 5 * DEGREE, 0.45  # a relaxed leg keeps this bend, or this share of its own
+_SHARING = 0.7  # exponent; below 1, the less bent joints take more than their share of a fold
+_MAIN_JOINT = 0.99  # of the fold
+_COXA, _COXA_SHARE = 0.15, 0.05  # of the leg's length, and of the fold
+_WRIST_LIFT = 0.17  # leg lengths of paw for which the wrist alone lifts it
+_SHORTEST, _FOLDS_TO = 0.1, 0.45  # of the longest chord
+_SAMPLES = 120
+
+
+def bend_sides(bends: Array, leg: Leg) -> Array:
+    """Return the sign of each joint's bend. Nearly straight ones make an arch or a zigzag with their neighbours."""
+    sides = np.where(np.abs(bends) >= CLEAR_BEND, np.sign(bends), 0)
+    if not len(bends):
+        return sides
+    lead, pattern = lead_joint(bends), 1 if leg.knee in ("out", "up") else -1
+    sides[lead] = sides[lead] or -1
+    for joint in [*range(lead + 1, len(bends)), *range(lead - 1, -1, -1)]:
+        neighbour = sides[joint - 1 if joint > lead else joint + 1]
+        curved = len(bends) > 3 and abs(bends[joint]) > _CURVED
+        sides[joint] = sides[joint] or (np.sign(bends[joint]) if curved else pattern * neighbour)
+    return sides
+
+
+def hinge_limits(
+    skeleton: Skeleton,
+    posture: Posture,
+    bones: list[int],
+    axes: Array,
+    hinge: Array,
+    angles: Array,
+    start: Array,
+    sides: Array,
+) -> tuple[Array, Array]:
+    """Return the bones' own IK limits about the hinge axis, inside those that keep the bend side."""
+    tightest = np.maximum(_TIGHTEST, np.abs(angles[1:]))
+    straightest = np.where(start[1:] * sides < 0, start[1:] * sides, STRAIGHTEST)
+    low = np.append(-np.inf, np.where(sides > 0, straightest, -tightest))
+    high = np.append(np.inf, np.where(sides > 0, tightest, -straightest))
+    for joint, bone in enumerate(bones):
+        alignment = hinge @ axes[joint]
+        axis = int(np.abs(alignment).argmax())
+        own = np.sort(skeleton.limits[bone, axis] * np.sign(alignment[axis]))
+        if not np.isfinite(own).any() or (own[0] == own[1] and len(bones) < 3):
+            continue
+        parent = skeleton.parents[bone]
+        posed = to_rotvec(posture.turns[bone] @ posture.turns[parent].T) @ hinge if parent >= 0 else 0
+        own = own + angles[joint] - posed
+        low[joint], high[joint] = np.clip((low[joint], high[joint]), *own)
+    return low, high
+
+
+def fold_poses(
+    lengths: Array, start: Array, sides: Array, low: Array, high: Array, leg: Leg, wrist: bool
+) -> tuple[Array, float, float, float]:
+    """Return poses from straight to folded, with the longest, shortest and easy chords.
+
+    Joints share a fold by how bent they stand, so a horse's straight knee stays straight under load.
+    In the air it is the first to fold.
+    """
+    if len(lengths) == 1:
+        return np.zeros((2, FOLD_STEPS, 1)), float(lengths[0]), float(lengths[0]), float(lengths[0])
+    straight, tight = (np.append(0, np.where(sides * way > 0, low[1:], high[1:])) for way in (1, -1))
+    start = np.append(0, start[1:])
+    bends = np.append(0, np.maximum(start[1:] * sides, 0))
+    loaded = (bends / max(bends.max(), TINY)) ** _SHARING
+    if bends.max() < CLEAR_BEND and leg.knee in ("out", "up"):
+        loaded = np.append(0, np.where(np.cumsum(lengths)[:-1] < _COXA * lengths.sum(), _COXA_SHARE, 1))
+    share = np.linspace(0, 1, _SAMPLES)[:, None]
+    alone = loaded * (loaded > _MAIN_JOINT)
+    shared, single = (chords_of(lengths, start + (tight - start) * share * each).min() for each in (loaded, alone))
+    if shared > max(single, _FOLDS_TO * lengths.sum()):  # a lesser joint that folds the other way undoes the main one
+        loaded = alone
+    lifted = np.append(min(_WRIST_LIFT * lengths.sum() / lengths[-1], 1) * loaded[:-1], 1) if wrist else loaded
+    opening = straight + (start - straight) * share[:-1]
+    paths = [np.vstack([opening, start + (tight - start) * share * each]) for each in (loaded, lifted)]
+    spans = [np.minimum.accumulate(chords_of(lengths, path)) for path in paths]
+    longest = float(spans[0][0])
+    shortest = max(float(spans[0][-1]), _SHORTEST * longest)
+    folds = np.empty((2, FOLD_STEPS, len(lengths)))
+    for fold, path, span in zip(folds, paths, spans, strict=True):
+        places, first = np.unique(fold_place(span, longest, min(shortest, span[-1])), return_index=True)
+        wanted = longest - (longest - shortest) * np.linspace(0, 1, FOLD_STEPS) ** 2
+        wanted = fold_place(wanted, longest, min(shortest, span[-1]))
+        fold[:] = np.column_stack([np.interp(wanted, places, joint) for joint in path[first].T])
+        fold[:, 0] = -np.angle((lengths * np.exp(1j * np.cumsum(fold, 1))).sum(1))
+    relaxed = np.append(0, sides * np.maximum(_EASY_SHARE * bends[1:], _EASY_KNEE * (loaded[1:] > _MAIN_JOINT)))
+    relaxed = np.clip(np.where(bends > 0, relaxed, start), low, high)
+    return folds, longest, shortest, min(float(chords_of(lengths, relaxed)), longest)
