@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import bpy
 from bpy.props import EnumProperty, IntProperty, StringProperty
@@ -211,7 +211,7 @@ class FOOTFALL_OT_bake_clean_copy(RigOperator):
         self.tell(f"'{copy.name}' stands in for '{rig.name}', which is hidden")
         # The bake reports on the copy's own panel, whether it works or not.
         with contextlib.suppress(RuntimeError), context.temp_override(active_object=copy, object=copy):
-            bpy.ops.footfall.bake()
+            cast(Any, bpy.ops).footfall.bake()
 
 
 def _outward(skeleton: Any, names: list[str], start: Any) -> Chain:

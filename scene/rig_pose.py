@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.math import Array, length, nearest_rotation, rotate
 from ..core.rig.skeleton import Skeleton
-from .rig_data import pose_bones
+from .rig_data import armature_data, pose_bones
 from .rig_scale import placement_of
 
 
@@ -30,5 +30,5 @@ def bone_served_by(armature: bpy.types.Object, skeleton: Skeleton, name: str) ->
     real = np.flatnonzero(weighted if weighted.any() else skeleton.deforms)
     if name in skeleton.index and np.isin(skeleton.family(skeleton.index[name]), real).any():
         return skeleton.index[name]
-    head = (placement_of(armature) @ np.append(armature.data.bones[name].head_local, 1))[:3]
+    head = (placement_of(armature) @ np.append(armature_data(armature).bones[name].head_local[:], 1))[:3]
     return int(real[length(skeleton.heads[real] - head).argmin()])

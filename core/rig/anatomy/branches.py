@@ -111,9 +111,9 @@ def _ways_on(tree: Tree, chain: list[int]) -> list[int]:
 
     def way(child: int) -> float:
         """A limb goes on from the far end of the bone, and down; cloth and pistons start on the way there."""
-        reach, depth = tree.reaches[child], max(tree.heads[bone, 2] - tree.lowest(child), 0)
+        reach, depth = tree.reaches[child], max(float(tree.heads[bone, 2]) - tree.lowest(child), 0)
         on_tail = tree.tails_are_real and length(tree.skeleton.tails[bone] - tree.heads[child]) < _ALONG * gaps[child]
-        return gaps[child] * (1 + on_tail) + min(gaps[child], reach) + reach + float(length(spans[child])) + depth
+        return gaps[child] * (1 + bool(on_tail)) + min(gaps[child], reach) + reach + float(length(spans[child])) + depth
 
     ways = {child: way(child) for child in children}
     best, *others = sorted(children, key=lambda child: -ways[child])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -95,7 +96,7 @@ def _partners(evidence: Evidence) -> Array:
     return np.where(nearest[nearest] == own, nearest, own)
 
 
-def _stands(tree: Tree, branches: list[Branch], is_leg: Array, floor: float) -> bool:
+def _stands(tree: Tree, branches: Sequence[Branch], is_leg: Array, floor: float) -> bool:
     aside = {bone for branch, leg in zip(branches, is_leg) if not leg for bone in tree.family(branch.chain[0])}
     body = [bone for bone in tree.bones if bone not in aside and (tree.parents[bone] != TOP or tree.skinned)]
     longest = max(branch.length for branch, leg in zip(branches, is_leg) if leg)

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from ...math import TINY, Array, X, Y, Z, cross, length, path_length, reject, unit
+from ...math import TINY, Array, X, Y, Z, length, path_length, reject, unit
 from .branches import main_line
 from .names import named_side
 from .pose import posed
@@ -48,7 +48,7 @@ def squared(tree: Tree, mirror: Mirror) -> tuple[Tree, Mirror]:
 
     main = min(twins, key=lambda pair: (len(tree.line(pair.chains[0][0])), -_size(tree, pair)))
     trunk = _trunk(tree, twins, _ON_MIDDLE * float(length(_span(tree, main))))
-    normal = _normal(tree, main, twins)
+    normal = _normal(tree, main, trunk, mirror)
     mirror = Mirror(normal, float(tree.heads[[chain[0] for chain in main.chains]].mean(0) @ normal))
     straighten_trunk(pose, {bone: tree.ends[bone] for bone in trunk}, twins, normal)
     for bone in trunk:
@@ -96,19 +96,14 @@ def _twins(tree: Tree, candidates: list[LimbPair], normal: Array) -> list[LimbPa
     return [pair for pair in twins if used.isdisjoint(tree.line(pair.chains[0][0])[:-1])]  # not fingers
 
 
-def _normal(tree: Tree, main: LimbPair, twins: list[LimbPair]) -> Array:
-    """Return the level direction across a straight back, or else across the hips. Near a world axis it is that axis."""
-    across = reject(_span(tree, main), Z)
-    pelvis, normal = tree.line(main.chains[0][0])[:-1], unit(across)
-    for pair in twins if pelvis else ():
-        spine = [bone for bone in tree.line(pair.chains[0][0])[:-1] if bone not in pelvis]
-        sockets = [tree.heads[[chain[0] for chain in pair.chains]].mean(0)]
-        back = reject(np.vstack([tree.heads[spine], *sockets]) - tree.heads[pelvis[-1]], Z)
-        sideways, size = unit(cross(back[-1], Z)), length(back[-1])
-        if size > length(across) and np.abs(back @ sideways).max() < _STRAIGHT_BACK * size:
-            normal = sideways * np.sign(sideways @ across) if abs(sideways @ unit(across)) > _ACROSS else normal
-    axis = max((X, -X, Y, -Y), key=lambda axis: float(axis @ normal))
-    return axis if axis @ normal > _SQUARE else normal
+def _normal(tree: Tree, main: LimbPair, trunk: list[int], mirror: Mirror) -> Array:
+    """Return the mirror's normal if a long back lies straight in it, or else the level direction across the hips."""
+    across, back = reject(_span(tree, main), Z), tree.heads[trunk].reshape(-1, 3)
+    long, wide = (np.ptp(back @ way) if len(back) else 0 for way in (mirror.along, mirror.normal))
+    if long > length(across) and wide < _STRAIGHT_BACK * long and abs(unit(across) @ mirror.normal) > _ACROSS:
+        return mirror.normal * np.sign(across @ mirror.normal)
+    axis = max((X, -X, Y, -Y), key=lambda axis: float(axis @ across))
+    return axis if axis @ unit(across) > _SQUARE else unit(across)
 
 
 def _size(tree: Tree, pair: LimbPair) -> float:
