@@ -15,7 +15,7 @@ _REPEATS = 0.45  # of how far they move in half of it, within which a cycle must
 _SAME_LENGTH = 1.5  # times the shortest cycle, up to which the one that closes best is taken
 _SAME_WAY = 0.3  # the cosine between the legs' motion at a cycle's two ends
 _CLOSED = 0.2  # of how far the legs get from their first pose, within which a loop comes back to it
-_EXACT = 0.02
+_EXACT, _TURNING_ROUND = 0.02, 0.25  # the second is of a frame's move
 _HELD = 1e-3  # of the largest change in a frame
 _MOST_OF_LOOP = 0.75  # a cycle that takes more of a loop than this is the whole loop
 
@@ -41,6 +41,9 @@ def frames_to_close(shapes: Array, fps: float) -> int | None:
     if len(shapes) < 3:
         return None
     misses = length(np.array([shapes[-1], 2 * shapes[-1] - shapes[-2]]) - shapes[0])
+    # A pose that is a frame's move from the first leads into it too, though the legs turn round there.
+    step = max(length(shapes[-1] - shapes[-2]), length(shapes[1] - shapes[0]))
+    misses[1] = min(misses[1], abs(misses[0] - step) + _TURNING_ROUND * step)
     miss = (misses.min() - 1e-3) / max(float(length(shapes - shapes[0]).max()), 1e-9)
     # A take of many cycles may end near its first pose by chance.
     if miss > _CLOSED or (miss > _EXACT and len(find_cycle(shapes, fps, loops=True) or ()) < len(shapes)):

@@ -12,15 +12,16 @@ from ..gait.footsteps import Contacts
 from ..math import Array, smoothstep
 from ..math.filters import Timeline
 
+_STAYING_LOW = 0.2  # tuned
+
 
 def lock_feet(time: Timeline, contacts: Contacts, points: Array) -> Array:
     """Return moves (frames, legs, 3) for soles' points (frames, legs, 3, probes), both along the footprints' axes."""
     down, frames, legs = contacts.down, np.arange(time.frames)[:, None], np.arange(points.shape[1])
-    touching = points[:, :, 2].argmin(-1)
-    lowest = points[frames, legs, 2, touching]
-    slip = np.zeros((*down.shape, 2))
-    for probe in (touching[:-1], touching[1:]):
-        slip[1:] += (points[frames[1:], legs, :2, probe] - points[frames[:-1], legs, :2, probe]) / 2
+    lowest, slip = points[:, :, 2].min(-1), np.zeros((*down.shape, 2))
+    # From a frame to the next a foot rolls on what touches first, and of that on what stays lowest.
+    pivots = (points[:-1, :, 2] + _STAYING_LOW * points[1:, :, 2]).argmin(-1)
+    slip[1:] = points[frames[1:], legs, :2, pivots] - points[frames[:-1], legs, :2, pivots]
     slip[1:] *= (down[1:] & down[:-1] & (contacts.step[1:] == contacts.step[:-1]))[..., None]
 
     # A contact that spans a loop's end is one contact, so work on the loop with a copy on each side.

@@ -15,6 +15,7 @@ from .layer import Layer
 
 # All tuned.
 _STEADYING = 0.85  # share of the trunk's sway that the head takes out
+_BIG_HEAD_STEADYING = 0.2  # of its roll, for a big head, which wobbles; and half as loosely of the rest
 _LED, _LED_SMOOTHING = (0, 0.6, 1), 0.5  # an animal's head goes with this much of a slow roll, pitch and yaw; cycles
 _ROOM_TO_NOD = (0.05, 0.3)  # leg lengths under a trunk or a beard, from none to enough
 _LEAST_NOD = 0.3  # the share that is left with none
@@ -42,7 +43,11 @@ def _steady(style: Style, neck: Neck, pose: Pose, rhythm: Rhythm, bob: Array) ->
     if character.is_biped and any(wing.spread for wing in character.wings):
         droop -= max(_PERCHED_NECK - np.arcsin(neck.direction[2]), 0)
 
-    gaze = sway * _STEADYING * np.minimum(weight, 1)[:, None] + np.outer(nod, Y)
+    steadying = (
+        _STEADYING
+        + (_BIG_HEAD_STEADYING - _STEADYING) * np.array([1, 0.5, 0.5]) * character.stubby * style.follows_through
+    )
+    gaze = sway * steadying * np.minimum(weight, 1)[:, None] + np.outer(nod, Y)
     gaze[:, 2] += _IDLE_GLANCE * weight * np.sin(rhythm.breath) * rhythm.inhaled
     shares = np.arange(1, len(bones) + 1) / len(bones)
     bends = gaze[:, None] * shares[:, None] + np.multiply.outer(np.outer(droop, shares < 1), Y)

@@ -18,9 +18,9 @@ _HEAD_JOLT, _FULL_JOLT = 0.015, 0.04  # leg lengths of bob that move the head fu
 
 _FALL_NOD, _FALL_LAG = 1.2, 0.06  # as the body falls
 _STEP_NOD, _STEP_LAG = 0.7, 0.9  # at each walking step; this lag is in radians
-_STUBBY_NOD, _HEAVY_NOD = 1.2, 1.5  # shares added to both
+_STUBBY_NOD, _HEAVY_NOD = 2.2, 1.5  # shares added to both
 _NECK_NOD, _HEAD_DROOP = 1.2, 0.3  # a level neck's share of the nod, and the head's of the neck's droop
-_FORELEG_NOD, _FORELEG_SMOOTHING = 6.5, 0.12  # a level neck is lowest as each foreleg bears most
+_FORELEG_NOD, _FORELEG_SMOOTHING = 8.5, 0.12  # a level neck is lowest as each foreleg bears most
 _GALLOP_NOD = 2  # less in a run, when the whole trunk pitches
 _PECK, _PECK_LAG = 9, 1.2  # of a bird's neck at each step, and radians
 _EAGER_NECK = (7, 1)  # an animal lowers its neck under way, and more as it runs
@@ -28,7 +28,7 @@ _CROUCH_NECK, _WEARY_NECK, _LIVELY_NECK, _WEARY_HEAD, _HEAVY_NECK = 28, 20, -10,
 _SPRAWLED_NECK = 0.3  # of all that
 
 _FEATHERED_TAIL, _LEVELLING = 0.25, 1.0  # shares: of the motion, and of a long tail's rise that a biped lets down
-_WAG, _RUNNING_WAG = 19, 0.4  # and the share of it that is left in a run
+_WAG, _RUNNING_WAG = 14, 0.4  # and the share of it that is left in a run
 _IDLE_WAG, _IDLE_WAG_LAG = 6, 1.7  # this lag is in radians, at the tip
 _TAIL_LIFT = (44, 16)  # of a hanging tail under way, and added running
 _LIVELY_TAIL, _CROUCH_TAIL = 22, -18

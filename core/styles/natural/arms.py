@@ -27,7 +27,7 @@ class ArmSwing:
 
 # Tuned. A runner's follow Hamner and Delp 2013 and Dorn 2012, with a fuller swing, as an animator would give them.
 _STANDING = ArmSwing(back=0, swing=0, elbow=12, elbow_swing=0, inward=0, curl=20)
-_WALKING = ArmSwing(back=5, swing=19, elbow=21, elbow_swing=11, inward=0, curl=22)
+_WALKING = ArmSwing(back=5, swing=21, elbow=21, elbow_swing=11, inward=0, curl=22)
 _RUNNING = ArmSwing(back=33, swing=24, elbow=97, elbow_swing=7, inward=16, curl=50)
 _SPRINTING = ArmSwing(back=26, swing=58, elbow=90, elbow_swing=24, inward=8, curl=45)
 _PACES = (1.35, 3.1)  # square roots of the Froude number, running and sprinting
@@ -36,10 +36,11 @@ _RUNNING_PEAK = 0.02  # of the cycle after its own side's foot lifts, when a run
 
 # Tuned. Each is added at 1 of its cause.
 _ENERGETIC, _CROUCHED, _STUBBY, _CARRIED, _LADEN = 0.45, -0.45, 0.7, -0.5, -0.15  # shares of the swing
-_CROUCH_ELBOW, _STUBBY_ELBOW, _HEAVY_ELBOW, _LADEN_ELBOW = 70, 4, 10, 66
+_CROUCH_ELBOW, _STUBBY_ELBOW, _HEAVY_ELBOW, _LADEN_ELBOW = 70, 4, 10, 50
 _HEAVY_SPREAD, _STUBBY_BACK, _OUTWARD = 17, 8, 20  # the last keeps a prop or a big fist clear of the body
 _HOP_SWING, _HOP_LAG, _HOP_SMOOTHING = 4.5, 0.05, 0.1  # full swings for each leg length that both feet trail
-_LONG_ARM_BACK = 0.3  # of the bend that keeps a long arm off the floor
+_LADEN_SPREAD, _LADEN_FORWARD = 14, 10  # these take a prop clear of a big head, and of the floor
+_LONG_ARM_BACK = 0.22  # of the bend that keeps a long arm off the floor
 _LADEN_VIGOUR = 1.5  # the most swing with a prop, in full swings
 _BREATH = 1.2
 
@@ -74,6 +75,7 @@ def swing_arm(character: Character, rhythm: Rhythm, arm: Arm) -> ArmPose:
     elbow += (_CROUCH_ELBOW * crouch + _STUBBY_ELBOW * character.stubby + _HEAVY_ELBOW * heavy) * (1 - running)
     if arm.laden:  # held up and steady
         vigour = soft_limit(vigour, _LADEN_VIGOUR)
+        back -= _LADEN_FORWARD
         elbow, elbow_swing = np.maximum(elbow, _LADEN_ELBOW), elbow_swing / 2
     back += (_STUBBY_BACK * character.stubby + _LONG_ARM_BACK * arm.least_bend / DEGREE) * (activity - running)
     return ArmPose(
@@ -81,7 +83,7 @@ def swing_arm(character: Character, rhythm: Rhythm, arm: Arm) -> ArmPose:
         bend=(elbow + vigour * elbow_swing * forearm) * DEGREE,
         inward=(inward * (not arm.laden) - _OUTWARD * max(character.stubby, arm.laden)) * DEGREE * arm.hangs,
         curl=curl * DEGREE,
-        spread=_HEAVY_SPREAD * DEGREE * heavy * arm.hangs,
+        spread=(_HEAVY_SPREAD * heavy + _LADEN_SPREAD * arm.laden * character.stubby) * DEGREE * arm.hangs,
     )
 
 

@@ -34,8 +34,9 @@ _GIVE_TIMES = (0.18, 0.6)  # shares of the stance at which the give is deepest, 
 _MOST_GIVE = 1.6  # times that, in a fast walk
 _LANDING_REACH = 0.988  # of an animal leg's full reach at touchdown and lift-off; a dead straight one would jerk
 _ENERGETIC_BOUNCE, _HEAVY_BOUNCE = 0.35, 0.25  # added at 1
-_HEAVY_DROP, _STUBBY_DROP = 0.06, 0.07  # leg lengths that the body sinks onto each foot that lands
-_MOST_DROP, _DROP_BELLY = 0.08, 0.25  # leg lengths, and the share of the room under the trunk
+_HEAVY_DROP, _STUBBY_DROP = 0.06, 0.13  # leg lengths that the body sinks onto each foot that lands
+_MOST_DROP, _DROP_BELLY = 0.12, 0.3  # leg lengths, and the share of the room under the trunk
+_KNEELESS_DROP = 0.8  # of that
 _DROP_TIMES = (0.2, 0.62)  # shares of the stance at which that is deepest, and over
 _BULKY = (0.5, 0.9)  # leg lengths across a trunk that begins to look heavy, and one that does
 _PERCHED = 0.9  # of what its legs can straighten
@@ -106,7 +107,9 @@ def _perched_rise(character: Character) -> float:
 
 def _drop(character: Character, rhythm: Rhythm) -> Array:
     drop = _HEAVY_DROP * heft(character, rhythm) + _STUBBY_DROP * character.stubby
-    room = min(_MOST_DROP, _DROP_BELLY * max(character.belly, 0) / character.leg_length) * character.has_knee.all()
+    room = min(_MOST_DROP, _DROP_BELLY * max(character.belly, 0) / character.leg_length) * (
+        1 if character.has_knee.all() else _KNEELESS_DROP
+    )
     return soft_limit(drop * (1 - character.sprawl / 2), room / np.maximum(_bounce(rhythm.settings), 1))
 
 
