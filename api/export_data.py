@@ -1,11 +1,10 @@
-"""What an export says of the character: the sidecar's head, the notes, and the files beside the model."""
+"""What an export says of the character: the sidecar's head and the notes."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -35,6 +34,7 @@ class Layout:
     root: str  # the joint that carries the travel
     above: tuple[str, ...] = ()  # the nodes above the skeleton, from the top
     rootless: bool = False  # `root` is only the body's bone
+    upright_root: bool = False  # the root has the file's own axes
 
 
 def read_subject(armature: Object) -> Subject:
@@ -76,6 +76,7 @@ def character_data(subject: Subject, layout: Layout, engine: str, fps: float) ->
         "root": layout.root,
         "engine_root": spelling.bone_name(engine, layout.root),
         **({"root_track": _root_track(layout)} if engine == "godot" else {}),
+        **({"root_path": "/".join([*layout.above, layout.root])} if engine == "unity" else {}),
         "up": vector(Z),
         "forward": vector(placing.rotation @ game.forward),
         "size": dict(zip(("length", "width", "height"), map(tidy, _extents(subject) * placing.scale))),
@@ -116,13 +117,6 @@ def scale_warnings(subject: Subject, layout: Layout, settings: ExportSettings) -
         f"Scaled by {scale:g}, the character is {_extents(subject)[2] * scale:.3g} m tall and moves {how} for that "
         f"size. Scale the rig by {scale:g} in Blender, bake again, and export at a scale of 1."
     ]
-
-
-def engine_files(engine: str, models: Sequence[Path], fps: float) -> dict[Path, str]:
-    """Return the text of each file that the engine wants beside the models."""
-    # Once it exists, an .import file is Godot's, and holds the user's choices.
-    firsts = [first for model in models if engine == "godot" and not (first := Path(f"{model}.import")).exists()]
-    return dict.fromkeys(firsts, engines.godot_import_settings(models[0].suffix.lower(), fps))
 
 
 def _root_track(layout: Layout) -> str:

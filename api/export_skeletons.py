@@ -99,7 +99,7 @@ def on_game_skeleton(subject: Subject, job: Job, scratch: Path) -> Animated:
         for each in poses
     ]
     unkeyed = resting_channels(model, clips, laid_out.size) - {(keys[0], 0), (keys[0], 1)}
-    layout = replace(layout_in(model, keys[0], placing), axes=space.axes)
+    layout = replace(layout_in(model, keys[0], placing), axes=space.axes, upright_root=True)
     warnings += [*lost, *parts.warnings] if settings.mesh else []
     return Animated(opener, layout, [take.facts for take in takes], clips, unkeyed, warnings)
 

@@ -30,7 +30,8 @@ from ..scene.game_skeleton import borrowed_scene, build_armature, select_alone
 from ..scene.rig import require_armature
 from ..scene.stored_settings import store_values, stored_section, stored_values
 from .anatomy import store_anatomy
-from .export_data import Layout, character_data, engine_files, notes_for, read_subject, scale_warnings
+from .export_data import Layout, character_data, notes_for, read_subject, scale_warnings
+from .export_setup import check_setup, engine_files
 from .export_skeletons import Animated, Job, on_game_skeleton, on_joints, on_original_skeleton
 from .originals import Original, original_at
 
@@ -68,6 +69,7 @@ def export(
     actions = choose_actions(armature, clips, settings.other_actions)
     loops = loop_overrides(actions, settings.loops, settings.one_shots)
     job = Job(path, settings, actions, loops, file_rate(list(actions.values())))
+    check_setup(job)
     names, warnings = list(actions), clip_warnings(armature, actions, picked=clips is not None)
     paths = engines.clip_paths(settings.engine, path, names) if settings.file_per_clip else [path] * len(names)
     files = list(dict.fromkeys([path] * _needs_model_file(job) + paths))
@@ -97,9 +99,11 @@ def export(
             model.write(folder / file.name, inside, ())
         notes = [*notes_for(subject, animated.layout, settings, job.suffix, animated.facts, job.fps), *animated.notes]
         warnings += [*animated.warnings, *scale_warnings(subject, animated.layout, settings)]
-        texts = {}
+        texts: dict[Path, str] = {}
         if entries := [clip.entry for clip in added]:
-            texts = {**engine_files(settings.engine, files, job.fps), sidecar: sidecar_text(character, entries, notes)}
+            texts, steps = engine_files(subject, job, animated.layout, files, character, entries)
+            notes += steps
+            texts[sidecar] = sidecar_text(character, entries, notes)
             warnings += moved
         _write_texts(folder, texts)
         files += [*(path.with_name(data.name) for data in sorted(folder.glob("*.bin"))), *texts]
@@ -183,7 +187,9 @@ def _add_to(original: Original, armature: Object, job: Job, sidecar: Path) -> Ex
         character = character_data(subject, animated.layout, settings.engine, job.fps)
         notes = notes_for(subject, animated.layout, settings, job.suffix, animated.facts, job.fps)
         entries = [*original.kept_entries(job.actions), *(clip.entry for clip in added)]
-        texts = {**engine_files(settings.engine, [path], job.fps), sidecar: sidecar_text(character, entries, notes)}
+        texts, steps = engine_files(subject, job, animated.layout, [path], character, entries)
+        notes += steps
+        texts[sidecar] = sidecar_text(character, entries, notes)
         _write_texts(folder, texts)
     warnings += [*animated.warnings, *job.without_effect("mesh", "placement", "export_scale")]
     kept = f"The clips were added to '{path.name}', whose own model stays as it was. Another name gets a new model."

@@ -129,7 +129,7 @@ def _neighbours(style: Style, other: Style, fps: float) -> tuple[Array, Array]:
 
 def _fall(style: Style, jump: Plan, pose: Pose) -> Clip:
     fall = fall_of(jump)
-    pose = replayed(style.character, fall, held(moves_of(pose, jump.fps), falling_frames(jump), len(fall.kept) - 1))
+    pose = replayed(style.character, fall, held(moves_of(pose, jump), falling_frames(jump), len(fall.kept) - 1))
     contacts = locate(fall.steps, fall.times, len(style.character.legs))
     rhythm = read_rhythm(style, fall, contacts, fall.trajectory.homes)
     return make_clip(pose, fall, rhythm, np.zeros(contacts.down.shape), root_motion=False)
@@ -141,7 +141,8 @@ def _idle_of(style: Style) -> Style:
 
 
 def _first_pose(style: Style, fps: float) -> Array:
-    return moves_of(pose_body(style, plan_walk(style, fps))[0], fps)[0]
+    plan = plan_walk(style, fps)
+    return moves_of(pose_body(style, plan)[0], plan)[0]
 
 
 def fix_feet(character: Character, analysis: Analysis, settings: Settings) -> Clip:

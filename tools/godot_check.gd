@@ -1,25 +1,25 @@
 extends SceneTree
 ## Plays every clip of the imported models with root motion, and writes what happens to played.json.
-## Run by godot_check.py, with the frame rate and the models' names as arguments.
+## Run by godot_check.py, with the frame rate, the root motion track and the models' names as arguments.
 
 
 func _initialize() -> void:
 	await process_frame
 	var arguments := OS.get_cmdline_user_args()
 	var models := {}
-	for file in arguments.slice(1):
+	for file in arguments.slice(2):
 		var model: Node = load("res://" + file).instantiate()
 		root.add_child(model)
-		models[file] = _play_all(model, float(arguments[0]))
+		models[file] = _play_all(model, float(arguments[0]), arguments[1])
 	FileAccess.open("res://played.json", FileAccess.WRITE).store_string(JSON.stringify(models))
 	quit()
 
 
-func _play_all(model: Node, fps: float) -> Dictionary:
+func _play_all(model: Node, fps: float, track: String) -> Dictionary:
 	var skeleton: Skeleton3D = model.find_children("*", "Skeleton3D")[0]
 	var player: AnimationPlayer = model.get_node("AnimationPlayer")
 	var top := skeleton.get_bone_name(skeleton.get_parentless_bones()[0])
-	player.root_motion_track = "%s:%s" % [model.get_path_to(skeleton), top]
+	player.root_motion_track = track
 	player.root_motion_local = true
 	player.callback_mode_process = AnimationMixer.ANIMATION_CALLBACK_MODE_PROCESS_MANUAL
 	var bones := range(skeleton.get_bone_count())
@@ -51,5 +51,5 @@ func _play_all(model: Node, fps: float) -> Dictionary:
 	}
 
 
-func _columns(matrix: Transform3D) -> Array:
+static func _columns(matrix: Transform3D) -> Array:
 	return [matrix.basis.x, matrix.basis.y, matrix.basis.z, matrix.origin].map(func(v): return [v.x, v.y, v.z])

@@ -1,11 +1,14 @@
 #!/usr/bin/env python3
 """Bake a set with root motion, import it into headless Godot 4 as GLB and FBX, and measure it there.
 
-    python tools/run.py tools/godot_check.py [RIG] [--godot PROGRAM] [--fps 30] [--default-import]
+    python tools/run.py tools/godot_check.py [RIG] [--godot PROGRAM] [--fps 30] [--default-import] [--steer]
 
 Without RIG it uses a generated creature. Lengths are in percent of leg length. The exit status is 1 if a clip
 misses a target. Godot plays each clip with root motion; its poses are then put on the skinned mesh and scored
 by the test suite's measure.
+
+With --steer it exports the full set with its scene instead, and a script stands, walks, runs, turns, jumps and stops
+the character. Slide and sink are the worst of each stretch, blends included.
 """
 
 import argparse
@@ -37,23 +40,34 @@ sys.path.insert(0, str(HERE.parent / "tests"))
 from support import measure  # noqa: E402
 
 MODELS = ("hero.glb", "hero.fbx")
+ODD_NAMES = ({"name": "LoopStart", "motion": "start"}, {"name": "Walk 1.5/s"}, {"name": "Walk_Cycle"})
 TARGETS = {"joints": 0.1, "travel": 0.1, "slide": 1.0}
+BLENDED = {"slide": 5.0, "sink": 2.0}
+
+
+def run_godot(options, project, script, flags, arguments):
+    """Import the project, run one of the scripts beside this one, and return what it wrote."""
+    (project / "project.godot").write_text("config_version=5\n")
+    for name in ("godot_check.gd", script):
+        shutil.copy(HERE / name, project)
+    for words in (["--import"], [*flags, "--quit-after", "5000", "--script", script, "--", *arguments]):
+        command = [options.godot, "--headless", "--path", project, *words]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=600, check=False)
+        if "ERROR" in done.stderr:
+            raise FootfallError(f"Godot reported an error:\n{done.stderr[:2000]}")
+    return json.loads((project / "played.json").read_text())
 
 
 def play_in_godot(rig, options, project):
     """What Godot sees in each model, and the sidecar's clips."""
-    (project / "project.godot").write_text("config_version=5\n")
-    shutil.copy(HERE / "godot_check.gd", project)
     for model in MODELS:
         sidecar = api.export(rig, project / model, engine="godot", placement="scene", export_scale=1).files[-1]
         if options.default_import:
             (project / f"{model}.import").unlink()
-    for words in (["--import"], ["--quit-after", "10", "--script", "godot_check.gd", "--", str(options.fps), *MODELS]):
-        command = [options.godot, "--headless", "--path", project, *words]
-        done = subprocess.run(command, capture_output=True, text=True, timeout=600, check=False)
-    if not (project / "played.json").exists():
-        raise FootfallError(f"Godot did not play the clips:\n{done.stderr}")
-    return json.loads((project / "played.json").read_text()), json.loads(sidecar.read_text())["clips"]
+    data = json.loads(sidecar.read_text())
+    return run_godot(options, project, "godot_check.gd", [], [str(options.fps), data["root_track"], *MODELS]), data[
+        "clips"
+    ]
 
 
 def to_blender(columns):
@@ -76,12 +90,19 @@ def key_poses(rig, game, poses):
     assign(rig, action)
 
 
-def check(options):
+def chosen_rig(options):
     files.load(options.rig) if options.rig else files.start_empty()
     files.set_frame_rate(options.fps)
     armatures = [obj for obj in bpy.context.scene.objects if obj.type == "ARMATURE"] or [api.add_creature(legs=4)]
     rig = max(armatures, key=lambda obj: len(obj.data.bones))
-    api.bake_set(rig, root_motion=True)
+    for bone in rig.data.bones:
+        bone.name = options.namespace + bone.name
+    return rig
+
+
+def check(options):
+    rig = chosen_rig(options)
+    api.bake_set(rig, [*api.stored_set(rig), *ODD_NAMES], root_motion=True)
     with tempfile.TemporaryDirectory() as project:
         played, clips = play_in_godot(rig, options, Path(project))
 
@@ -106,8 +127,49 @@ def check(options):
     return rows
 
 
+def steer(options):
+    """Return a row for each stretch of the scripted run."""
+    rig = chosen_rig(options)
+    api.bake_set(rig, "full", root_motion=not options.in_place)
+    with tempfile.TemporaryDirectory() as folder:
+        project = Path(options.keep or folder)
+        api.export(rig, project / "hero.glb", engine="godot", placement="scene", export_scale=1, engine_setup=True)
+        seen = run_godot(options, project, "godot_steer.gd", ["--fixed-fps", "60"], [])
+    subject = read_subject(rig)
+    game, stand_in = subject.game, api.clean_copy(rig)
+    order = [seen["bones"].index(bone_name("godot", name)) for name in game.names]
+    to_rest = np.linalg.inv(to_blender(np.array(seen["rests"])[order])) @ game.rests
+    rows = []
+    for stretch in seen["stretches"]:
+        key_poses(stand_in, game, to_blender(np.array(stretch["poses"])[:, order]) @ to_rest)
+        score = measure.score(stand_in, [leg.bones for leg in subject.anatomy.legs], floor=0, speed=0)
+        rows.append((stretch, score, stretch["gone"] / score.leg_length))
+    if options.keep:
+        key_poses(
+            stand_in,
+            game,
+            np.concatenate([to_blender(np.array(each["poses"])[:, order]) for each in seen["stretches"]]) @ to_rest,
+        )
+        files.save(project / ".run.blend")
+    return rows
+
+
+def report_steering(options, console):
+    console.result(f"{'stretch':14} {'slide':>6} {'sink':>6} {'legs gone':>9} {'steps':>5}  states")
+    failed = False
+    for stretch, score, gone in steer(options):
+        misses = [key for key, most in BLENDED.items() if not getattr(score, key) < most]
+        failed |= bool(misses)
+        verdict = f"  MISSES {', '.join(misses)}" if misses else ""
+        figures = f"{score.slide:6.2f} {score.sink:6.2f} {gone:9.2f} {stretch['steps']:5}"
+        console.result(f"{stretch['name']:14} {figures}  {', '.join(stretch['states'])}{verdict}")
+    return int(failed)
+
+
 def report(options, console):
     try:
+        if options.steer:
+            return report_steering(options, console)
         rows = check(options)
     except FootfallError as error:
         console.fail(error)
@@ -130,6 +192,12 @@ def main():
     parser.add_argument("--fps", type=float, default=30)
     parser.add_argument(
         "--default-import", action="store_true", help="import without the .import files that the export writes"
+    )
+    parser.add_argument("--steer", action="store_true", help="steer the exported scene, and measure its blends")
+    parser.add_argument("--in-place", action="store_true", help="with --steer: bake without root motion")
+    parser.add_argument("--namespace", default="", help="put this before every bone's name, such as mixamorig:")
+    parser.add_argument(
+        "--keep", metavar="FOLDER", help="with --steer: keep the project here, and the run as .run.blend"
     )
     options = parser.parse_args()
     if not shutil.which(options.godot):

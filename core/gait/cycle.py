@@ -55,11 +55,6 @@ class Cycle:
 
 def choose_cycle(character: Character, settings: Settings, style: GaitStyle, fps: float | None = None) -> Cycle:
     """Return the cycle that the settings ask for, with the rest chosen to suit. With `fps` it lasts whole frames."""
-    if settings.speed is None and (settings.speed_factor != 1 or (settings.one_speed and settings.direction % 360)):
-        heading = 0.0 if settings.one_speed else settings.direction
-        usual = choose_cycle(character, replace(settings, speed_factor=1.0, direction=heading), style, fps).speed
-        if usual:
-            settings = replace(settings, speed=usual * settings.speed_factor, stride=None, cycle_time=None)
     asked = settings.speed
     if asked is None and settings.stride and settings.cycle_time:
         asked = settings.stride / settings.cycle_time

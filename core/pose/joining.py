@@ -5,7 +5,19 @@ from __future__ import annotations
 import numpy as np
 
 from ..gait.footsteps import Contacts
-from ..math import Array, from_quaternion, from_rotvec, inverse, rotate, smoothstep, to_quaternion, to_rotvec, unit
+from ..math import (
+    Array,
+    Z,
+    axis_angle,
+    from_quaternion,
+    from_rotvec,
+    inverse,
+    rotate,
+    smoothstep,
+    to_quaternion,
+    to_rotvec,
+    unit,
+)
 from ..math.curves import at
 from ..plan.plan import Plan
 from ..rig.character import Character
@@ -19,10 +31,10 @@ from .pose import Pose
 _FADE = 0.4  # seconds over which a difference at an end dies away; tuned
 
 
-def moves_of(pose: Pose, fps: float) -> Array:
-    """Return each bone's quaternion and shift on its parent (frames, bones, 7)."""
-    rotation, position = pose.trajectory
-    return local_moves(pose.character, *in_creature_space(pose.character, pose.animation(fps), position, rotation))
+def moves_of(pose: Pose, plan: Plan) -> Array:
+    """Return each bone's quaternion and shift on its parent (frames, bones, 7), as the clip's travel sees them."""
+    rotation, position = plan.trajectory.rotation @ axis_angle(Z, -plan.cycle.hip_turn), plan.trajectory.position
+    return local_moves(pose.character, *in_creature_space(pose.character, pose.animation(plan.fps), position, rotation))
 
 
 def replayed(character: Character, plan: Plan, moves: Array) -> Pose:
@@ -36,7 +48,7 @@ def joined(pose: Pose, plan: Plan, rhythm: Rhythm, neighbours: tuple[Array, Arra
     Each difference fades out over a moment. The feet take only their own share of it, which for a planted one is
     none, and the legs bend to keep them there.
     """
-    character, moves = pose.character, moves_of(pose, plan.fps)
+    character, moves = pose.character, moves_of(pose, plan)
     own, ends = _base(character, moves), (plan.kept.start, plan.kept.stop - 1)
     feet = [leg.bones[min(leg.sole.foot, len(leg.bones) - 1)] for leg in character.legs]
     ankles, foot_turns = ankles_of(character, own.turns, own.heads), own.turns[:, feet]

@@ -29,6 +29,9 @@ SKELETONS = {
 class ExportSettings:
     engine: str = setting(
         "web", "choice", "Engine", "Settles axes, scale, root and clip names", "export", choices=ENGINES)
+    engine_setup: bool = setting(
+        False, "switch", "Engine Setup",
+        "Also write a scene that is ready to steer for Godot, or an import script for Unity or Unreal", "export")
     skeleton: str = setting(
         "game", "choice", "Skeleton", "Which joints the clips are written on", "export", choices=SKELETONS)
     source: str = setting(

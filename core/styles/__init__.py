@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+from ..gait.cycle import choose_cycle
 from ..rig.character import Character
 from ..settings import Settings
 from .cartoon import Cartoon
@@ -19,6 +21,12 @@ STYLES: dict[str, type[Style]] = {"natural": Natural, "piston": Piston, "toy": T
 
 def style_of(character: Character, settings: Settings, examples: Sequence[Example] = ()) -> Style:
     """Return the style that the settings name. Only the example style reads `examples`."""
+    if settings.speed is None and (settings.speed_factor != 1 or settings.one_speed):
+        heading = 0.0 if settings.one_speed else settings.direction
+        plain = style_of(character, replace(settings, speed_factor=1.0, one_speed=False, direction=heading), examples)
+        if speed := choose_cycle(character, plain.settings, plain).speed * settings.speed_factor:
+            own_pace = settings.speed_factor == 1 and heading == settings.direction
+            settings = replace(settings if own_pace else replace(settings, stride=None, cycle_time=None), speed=speed)
     if settings.style == "example":
         return ExampleStyle(character, settings, examples)
     return STYLES[settings.style](character, settings)

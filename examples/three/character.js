@@ -1,115 +1,145 @@
-// A Footfall set, blended by direction and moved by root motion. Sends "footstep" events.
+// Plays a Footfall set from its own data. Loops fade into each other in phase, and where the set has a one-shot
+// between two of them, that plays instead. Sends "footstep" events.
 import * as THREE from "three";
 
-const RESPONSE = 5; // steering units a second
+const FADE = 0.2; // seconds
+const JUMP_SCALE = 1.8; // times the clip's height, so that there is some way to fall
 const UP = new THREE.Vector3(0, 1, 0);
-const { clamp, degToRad, euclideanModulo } = THREE.MathUtils;
-const nodeName = THREE.PropertyBinding.sanitizeNodeName;
+const { degToRad, euclideanModulo, lerp } = THREE.MathUtils;
 
-/** One looping clip, with the root's tracks taken out so that they can move the character instead. */
-class Loop {
-  constructor(clip, root, mixer) {
-    this.facts = clip.userData.footfall;
-    const take = (property) => {
-      const index = clip.tracks.findIndex((track) => track.name === `${nodeName(root)}.${property}`);
-      return clip.tracks.splice(index, 1)[0].createInterpolant();
-    };
-    this.position = take("position");
-    this.rotation = take("quaternion");
-    this.action = mixer.clipAction(clip).play();
+/** One clip, played in place. Its recorded travel moves the character. */
+class Clip {
+  weight = 0;
+  share = 0; // of its length that has played
+
+  constructor(animation, root, mixer) {
+    Object.assign(this, animation.userData.footfall);
+    if (this.root_motion) animation.tracks = animation.tracks.filter(({ name }) => !name.startsWith(`${root}.`));
+    this.action = mixer.clipAction(animation).play();
   }
 
-  /** The root's matrix after this many cycles, up to 2. */
-  rootAt(cycles) {
-    if (cycles > 1) return this.rootAt(1).multiply(this.rootAt(0).invert()).multiply(this.rootAt(cycles - 1));
-    const time = cycles * this.facts.seconds;
-    const rotation = new THREE.Quaternion().fromArray(this.rotation.evaluate(time));
-    return new THREE.Matrix4().makeRotationFromQuaternion(rotation).setPosition(...this.position.evaluate(time));
+  /** A curve of the travel at this share of the clip. */
+  at(curve, share) {
+    const values = this.travel[curve];
+    const place = Math.min(share, 1) * (values.length - 1);
+    return lerp(values[Math.floor(place)], values[Math.ceil(place)], place % 1);
   }
 
-  /** The legs that land while the phase advances by `cycles`. */
-  *landings(phase, cycles) {
-    const { contacts, seconds } = this.facts;
-    for (const [leg, spans] of Object.entries(contacts)) {
-      for (const [down] of spans) {
-        const carriedOver = down === 0 && spans.at(-1)[1] > seconds - 1e-5;
-        if (!carriedOver && euclideanModulo(down / seconds - phase, 1) < cycles) yield leg;
-      }
-    }
+  /** The character's matrix at this share of the clip, up to 2 for a loop. */
+  #placeAt(share) {
+    if (this.loop && share > 1) return this.#placeAt(1).multiply(this.#placeAt(share - 1));
+    const turned = new THREE.Matrix4().makeRotationY(degToRad(this.at("turn", share)));
+    return turned.setPosition(this.at("left", share), 0, this.at("forward", share));
+  }
+
+  /** Plays on by a share of the clip. Returns the move that this makes, and the legs that land. */
+  advance(by) {
+    const move = this.#placeAt(this.share).invert().multiply(this.#placeAt(this.share + by));
+    const ahead = ({ time }) => time / this.seconds - this.share;
+    const lands = (step) => (this.loop ? euclideanModulo(ahead(step), 1) < by : ahead(step) >= 0 && ahead(step) < by);
+    const legs = this.footsteps.filter(lands).map(({ leg }) => leg);
+    this.share = this.loop ? (this.share + by) % 1 : Math.min(this.share + by, 1);
+    return { move, legs };
   }
 }
 
 export class Character extends THREE.Group {
-  /** x is to the left and y is ahead: 1 walks and 2 runs. */
-  steering = new THREE.Vector2();
-  /** 1 is left and -1 is right. */
-  turning = 0;
+  /** The name of the loop to play. */
+  wanted = "Idle";
 
-  #place = new THREE.Vector2();
-  #turn = 0;
-  #phase = 0;
+  #playing;
 
   constructor({ scene, animations }) {
     super();
     this.add(scene);
-    const { root, legs } = scene.userData.footfall;
+    const { engine_root, legs } = scene.userData.footfall;
     this.soles = new Map();
-    for (const { name, foot, sole } of legs) {
+    for (const { name, engine_foot, sole } of legs) {
       const marker = new THREE.Object3D();
       marker.position.fromArray(sole);
-      scene.getObjectByName(nodeName(foot)).attach(marker);
+      scene.getObjectByName(engine_foot).attach(marker);
       this.soles.set(name, marker);
     }
     this.mixer = new THREE.AnimationMixer(scene);
-    const looping = animations.filter((clip) => clip.userData.footfall.loop);
-    this.loops = new Map(looping.map((clip) => [clip.userData.footfall.name, new Loop(clip, root, this.mixer)]));
+    const clips = animations.map((animation) => new Clip(animation, engine_root, this.mixer));
+    this.clips = new Map(clips.map((clip) => [clip.name, clip]));
+    this.#play(this.clips.get("Idle"), 0, true);
+  }
+
+  get playing() {
+    return this.#playing.name;
+  }
+
+  /** Plays a one-shot that begins on the idle, such as JumpStart or TurnLeft90, if the character is standing. */
+  perform(name) {
+    if (this.playing === this.clips.get(name)?.from_clip) this.#play(this.clips.get(name), 0, false);
   }
 
   update(seconds) {
-    const most = RESPONSE * seconds;
-    this.#place.add(this.steering.clone().sub(this.#place).clampLength(0, most));
-    this.#turn += clamp(this.turning - this.#turn, -most, most);
-    const moving = Math.min(Math.abs(this.#place.x) + Math.abs(this.#place.y), 1);
-    const weights = this.#weights(moving);
+    this.#choose(seconds);
+    const playing = this.#playing;
+    const heard = [...this.clips.values()].filter((clip) => clip === playing || clip.weight > 0);
+    playing.weight = Math.min(playing.weight + seconds / FADE, 1);
+    const others = heard.reduce((sum, clip) => sum + (clip === playing ? 0 : clip.weight), 0);
+    for (const clip of heard) if (clip !== playing) clip.weight *= (1 - playing.weight) / others;
 
-    // The loops are phase-aligned, so all advance by the same share of a cycle, at the leading one's tempo.
-    const [name, weight] = Object.entries(weights).reduce((a, b) => (b[0] !== "Idle" && b[1] > a[1] ? b : a));
-    const leading = this.loops.get(weight > 1e-6 ? name : "Idle");
-    const cycles = Math.min(seconds / leading.facts.seconds, 1);
+    // The loops that step are in phase, so they advance by the same share of a cycle.
+    const stepping = heard.filter((clip) => clip.loop && clip.footsteps.length);
+    const total = stepping.reduce((sum, clip) => sum + clip.weight, 0);
+    const cadence = stepping.reduce((sum, clip) => sum + clip.weight / total / clip.seconds, 0);
     const step = new THREE.Vector3();
-    let yaw = degToRad(this.loops.get("TurnLeft").facts.turn_rate) * this.#turn * moving * seconds;
-    for (const [name, loop] of this.loops) {
-      loop.action.weight = weights[name] ?? 0;
-      loop.action.time = ((this.#phase + cycles) % 1) * loop.facts.seconds;
-      const move = loop.rootAt(this.#phase).invert().multiply(loop.rootAt(this.#phase + cycles));
-      step.addScaledVector(new THREE.Vector3().setFromMatrixPosition(move), loop.action.weight);
-      yaw += new THREE.Euler().setFromRotationMatrix(move, "YXZ").y * loop.action.weight;
+    const landed = [];
+    let yaw = 0;
+    for (const clip of heard) {
+      const { move, legs } = clip.advance(seconds * (stepping.includes(clip) ? cadence : 1 / clip.seconds));
+      step.addScaledVector(new THREE.Vector3().setFromMatrixPosition(move), clip.weight);
+      yaw += new THREE.Euler().setFromRotationMatrix(move, "YXZ").y * clip.weight;
+      if (clip === playing) landed.push(...legs);
+    }
+    for (const clip of this.clips.values()) {
+      Object.assign(clip.action, { weight: clip.weight, time: clip.share * clip.seconds });
     }
     this.mixer.update(0);
     this.position.add(step.applyQuaternion(this.quaternion));
     this.rotateOnWorldAxis(UP, yaw);
-
-    for (const leg of leading.landings(this.#phase, cycles)) {
+    this.#fly(seconds);
+    for (const leg of landed) {
       this.dispatchEvent({ type: "footstep", leg, spot: this.soles.get(leg).getWorldPosition(new THREE.Vector3()) });
     }
-    this.#phase = (this.#phase + cycles) % 1;
   }
 
-  /** Each clip's share of the pose. They add up to 1. */
-  #weights(moving) {
-    const { x, y } = this.#place;
-    const share = moving / (Math.abs(x) + Math.abs(y) || 1);
-    const running = clamp(y - 1, 0, 1);
-    const onTheSpot = this.#turn * (1 - moving);
-    return {
-      Walk: Math.max(y, 0) * share * (1 - running),
-      Run: Math.max(y, 0) * share * running,
-      WalkBack: Math.max(-y, 0) * share,
-      StrafeLeft: Math.max(x, 0) * share,
-      StrafeRight: Math.max(-x, 0) * share,
-      TurnLeft: Math.max(onTheSpot, 0),
-      TurnRight: Math.max(-onTheSpot, 0),
-      Idle: 1 - moving - Math.abs(onTheSpot),
-    };
+  /** Moves on to the next clip when it is time. */
+  #choose(seconds) {
+    const playing = this.#playing;
+    if (!playing.loop) {
+      if (playing.share >= 1) this.#play(this.clips.get(playing.to_clip), 0, true);
+    } else if (playing.name === "Fall") {
+      const land = this.clips.get("Land");
+      if (this.position.y <= -land.at("up", 1)) this.#play(land, 0, false);
+    } else if (playing.name !== this.wanted) {
+      const between = [...this.clips.values()].find((c) => c.from_clip === playing.name && c.to_clip === this.wanted);
+      if (!between) this.#play(this.clips.get(this.wanted), playing.footsteps.length ? playing.share : 0, false);
+      else if (!playing.footsteps.length) this.#play(between, 0, false);
+      else if (playing.share * playing.seconds <= seconds) this.#play(between, 0, playing.weight === 1);
+    }
+  }
+
+  /** A cut needs no fade, since a one-shot begins and ends on its neighbours' first poses. */
+  #play(clip, share, cut) {
+    if (cut) for (const each of this.clips.values()) each.weight = Number(each === clip);
+    if (cut || !clip.loop || clip.weight === 0) clip.share = share;
+    this.#playing = clip;
+  }
+
+  #fly(seconds) {
+    const clip = this.#playing;
+    if (clip.name === "JumpStart") this.position.y = JUMP_SCALE * clip.at("up", clip.share);
+    else if (clip.name === "Fall") this.position.y -= JUMP_SCALE * this.#landingSpeed() * seconds;
+    else this.position.y = clip.at("up", clip.share) - clip.at("up", 1);
+  }
+
+  #landingSpeed() {
+    const { travel, seconds } = this.clips.get("Land");
+    return ((travel.up[0] - travel.up[1]) * (travel.up.length - 1)) / seconds;
   }
 }

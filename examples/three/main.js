@@ -7,7 +7,7 @@ const MOST_PRINTS = 120;
 
 const gltf = await new GLTFLoader().loadAsync("hero.glb").catch((error) => {
   document.querySelector("p").textContent =
-    "Make the character first: footfall bake RIG -o examples/three/hero.glb --set --root-motion --placement origin";
+    "Make the character first: footfall bake RIG -o examples/three/hero.glb --clips full --placement origin";
   throw error;
 });
 export const character = new Character(gltf);
@@ -20,9 +20,9 @@ const sun = new THREE.DirectionalLight(0xffffff, 2);
 export const prints = new THREE.Group();
 scene.add(character, prints, sun, new THREE.HemisphereLight(0xffffff, 0x667788, 1.5));
 const floor = new THREE.Mesh(new THREE.CircleGeometry(2 * size), new THREE.ShadowMaterial({ opacity: 0.25 }));
-floor.rotateX(-Math.PI / 2).translateZ(-0.002 * size);
+floor.rotateX(-Math.PI / 2);
 character.traverse((part) => (part.castShadow = true));
-character.add(floor);
+scene.add(floor);
 floor.receiveShadow = sun.castShadow = true;
 sun.target = character;
 Object.assign(sun.shadow.camera, { left: -size, right: size, bottom: -size, top: size, near: size / 9, far: 5 * size });
@@ -36,8 +36,16 @@ character.addEventListener("footstep", ({ spot }) => {
   if (prints.children.length > MOST_PRINTS) prints.remove(prints.children[0]);
 });
 
+const ONE_SHOTS = {
+  Space: "JumpStart",
+  Digit1: "TurnLeft90",
+  Digit2: "TurnRight90",
+  Digit3: "TurnLeft180",
+  Digit4: "TurnRight180",
+};
 const held = new Set();
 addEventListener("keydown", (event) => held.add(event.code));
+addEventListener("keydown", (event) => character.perform(ONE_SHOTS[event.code]));
 addEventListener("keyup", (event) => held.delete(event.code));
 addEventListener("blur", () => held.clear());
 const axis = (negative, positive) => held.has(positive) - held.has(negative);
@@ -54,11 +62,23 @@ function fit() {
 addEventListener("resize", fit);
 fit();
 
+/** The loop that the keys ask for, or the nearest that the set has. */
+function wantedLoop() {
+  const side = (sign) => ["Right", "", "Left"][sign + 1];
+  const [ahead, across, turn] = [axis("KeyS", "KeyW"), side(axis("KeyD", "KeyA")), side(axis("KeyE", "KeyQ"))];
+  const crouch = held.has("KeyC") ? "Crouch" : "";
+  let names = [turn && `Turn${turn}`, `${crouch}Idle`];
+  if (ahead || across) {
+    const way = (ahead < 0 ? "Back" : ahead && across ? "Forward" : "") + across;
+    const running = held.has("ShiftLeft") || held.has("ShiftRight");
+    const gaits = [running && held.has("KeyF") && "Sprint", running && "Run", `${crouch}Walk`, "Walk", "Strafe"];
+    names = [...gaits.flatMap((gait) => [!way && turn && `${gait}Arc${turn}`, gait + way]), "Walk"];
+  }
+  return names.find((name) => character.clips.has(name)) ?? "Idle";
+}
+
 export function advance(seconds) {
-  const ahead = axis("KeyS", "KeyW");
-  const running = ahead > 0 && (held.has("ShiftLeft") || held.has("ShiftRight"));
-  character.steering.set(axis("KeyD", "KeyA"), running ? 2 : ahead);
-  character.turning = axis("KeyE", "KeyQ");
+  character.wanted = wantedLoop();
   character.update(seconds);
 }
 
@@ -66,6 +86,7 @@ export function draw() {
   const target = character.position.clone().setY(0.35 * size);
   camera.position.set(-1.4, 0.9, -1.7).multiplyScalar(size).add(target);
   sun.position.set(-1, 2, 0.5).multiplyScalar(size).add(target);
+  floor.position.set(target.x, -0.002 * size, target.z);
   camera.lookAt(target);
   renderer.render(scene, camera);
 }

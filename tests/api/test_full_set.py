@@ -63,10 +63,11 @@ def test_a_gallop_leads_with_the_inside_leg():
         assert left_later == (record["turn_rate"] > 0)
 
 
-@pytest.mark.parametrize("walk", [{}, {"speed": 1.0}])
+@pytest.mark.parametrize("walk", [{}, {"speed": 1.0}, {"example": "Strut"}])
 def test_one_speed_holds_in_every_direction(walk):
     names = ["Walk", "WalkLeft", "WalkBack", "Run", "RunBackRight"]
-    speeds = [result.clip.speed for result in api.bake_set(rigs.humanoid(), names, one_speed=True, **walk)]
+    api.bake(rig := rigs.humanoid(), name="Strut", preset="strut")
+    speeds = [result.clip.speed for result in api.bake_set(rig, names, one_speed=True, **walk)]
     assert speeds == pytest.approx([speeds[0]] * 3 + [speeds[3]] * 2, rel=0.03)
 
 

@@ -22,7 +22,7 @@ BROWSER = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "
 def test_keys_steer_the_character_at_the_recorded_speeds_and_footsteps_arrive(scene, tmp_path):
     require_node_packages()
     rig = rigs.humanoid()
-    bake_set(rig, root_motion=True)
+    bake_set(rig, "full", root_motion=True)
     clips = sidecar(api.export(rig, tmp_path / "hero.glb", placement="origin"))["clips"]
     for script in (*EXAMPLE.glob("*.js"), NODE / "drive_example.js"):
         shutil.copy(script, tmp_path)
@@ -49,6 +49,10 @@ def test_keys_steer_the_character_at_the_recorded_speeds_and_footsteps_arrive(sc
     assert title, done.stderr
     report = json.loads(title[1])
     assert report["triangles"] > 500
+    assert {"RunToWalk", "Stop", "JumpStart", "Fall", "Land", "TurnLeft90", "Start", "WalkArcLeft"} < {
+        *report["played"]
+    }
+    assert (report["heights"][0] > 0.3, report["heights"][1]) == (True, 0)
     for name, seen in report["seen"].items():
         clip = next(clip for clip in clips if clip["name"] == name)
         way = np.radians(clip["direction"])

@@ -1,0 +1,103 @@
+"""The files that set the clips up in an engine: Godot's import settings and scene, and Unity's and Unreal's scripts."""
+
+from __future__ import annotations
+
+import os
+import zlib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ..core.errors import FootfallError
+from ..core.output import engines, godot_scene
+from ..core.output.spelling import godot_node_name
+from ..scene.export.takes import Subject
+from .export_data import Layout
+from .export_skeletons import Job
+
+_SCRIPTS = Path(engines.__file__).with_name("scripts")
+_OF_ENGINES = {"godot": godot_scene.SCRIPTS, "unity": ["FootfallImporter.cs"], "unreal": ["footfall_unreal.py.txt"]}
+_COMMENTS = {".tscn": ";", ".gd": "#", ".py": "#", ".cs": "//"}
+_STEPS = {
+    "godot": "Drag {stem}.tscn into a scene that has a floor. W, A, S and D steer it, Shift runs and Space jumps.",
+    "unity": "FootfallImporter.cs sets the clips up on import. Keep one copy in the project. It has not been run.",
+    "unreal": "Import the FBX, select its clips and execute footfall_unreal.py in the editor. It has not been run.",
+}
+
+
+def check_setup(job: Job) -> None:
+    """Refuse an Engine Setup that could not work, before anything is sampled."""
+    settings = job.settings
+    if not settings.engine_setup:
+        return
+    if settings.engine == "web":
+        raise FootfallError("Engine Setup is for Godot, Unity and Unreal. Choose one of them as the Engine.")
+    if settings.engine != "godot":
+        if job.suffix != ".fbx":
+            raise FootfallError(f"The import script for {settings.engine.title()} sets up an FBX. Export one.")
+    elif settings.file_per_clip or not settings.mesh:
+        raise FootfallError("The Godot scene needs the mesh and all clips in one file. Change File per Clip or Mesh.")
+    elif missing := [name for name in godot_scene.NEEDED if name not in job.actions]:
+        raise FootfallError(f"The Godot scene needs a clip named {missing[0]}. Bake a set first.")
+
+
+def engine_files(
+    subject: Subject,
+    job: Job,
+    layout: Layout,
+    models: Sequence[Path],
+    character: Mapping[str, Any],
+    entries: Sequence[Mapping[str, Any]],
+) -> tuple[dict[Path, str], list[str]]:
+    """Return the text of each file that goes beside the models, and notes. None replaces what the user has changed."""
+    engine = job.settings.engine
+    # Once it exists, an .import file is Godot's, and holds the user's choices.
+    firsts = [first for model in models if engine == "godot" and not (first := Path(f"{model}.import")).exists()]
+    texts = dict.fromkeys(firsts, engines.godot_import_settings(job.suffix, job.fps))
+    if not job.settings.engine_setup:
+        return texts, []
+    wanted = {
+        job.path.with_name(name.removesuffix(".txt")): (_SCRIPTS / name).read_text(encoding="utf-8")
+        for name in _OF_ENGINES[engine]
+    }
+    if engine == "godot":
+        wanted[job.path.with_suffix(".tscn")] = _scene(subject, job, layout, character, entries)
+    notes = [_STEPS[engine].format(stem=job.path.stem)]
+    for path, text in wanted.items():
+        if _is_untouched(path):
+            texts[path] = text + _seal(path, text)
+        else:
+            notes.append(f"'{path.name}' has changes of yours, so it stays as it is. Delete it to get a new one.")
+    return texts, notes
+
+
+def _scene(
+    subject: Subject, job: Job, layout: Layout, character: Mapping[str, Any], entries: Sequence[Mapping[str, Any]]
+) -> str:
+    clips = {entry["name"]: entry for entry in entries if "travel" in entry}
+    if layout.rootless and any(clip["root_motion"] for clip in clips.values()):
+        raise FootfallError("The Godot scene cannot take root motion from a skeleton with no root. Bake in place.")
+    return godot_scene.godot_scene(
+        job.path.name,
+        godot_node_name(job.path.stem),
+        character,
+        clips,
+        subject.character,
+        lambda points: layout.placing.points(points) @ layout.axes.T,
+        layout.upright_root,
+    )
+
+
+def _seal(path: Path, text: str) -> str:
+    """Return a last line by which a later export can tell that the file is still as Footfall wrote it."""
+    return (
+        f"\n{_COMMENTS[path.suffix]} Footfall rewrites this file until you change it. {zlib.crc32(text.encode()):08x}\n"
+    )
+
+
+def _is_untouched(path: Path) -> bool:
+    if not os.path.lexists(path):
+        return True
+    content = path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
+    text = content[: -len(_seal(path, ""))]
+    return content == text + _seal(path, text)
