@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 
 from ..core.errors import FootfallError
-from ..core.math import Array, length, nearest_rotation
+from ..core.math import Array, nearest_rotation
 from ..core.rig.skeleton import Skeleton, Skin
 from .recent import Recent
 from .rig_data import armature_data, pose_bones
@@ -20,8 +20,6 @@ from .rig_skin import carrying_bone, read_skin, skin_signature, skinned_meshes
 from .state import revealed
 
 __all__ = ["forget_skeletons", "prominence", "read_skeleton", "require_armature", "require_bones", "skinned_meshes"]
-
-UNEVEN_SCALE = 0.01
 
 
 @dataclass(frozen=True)
@@ -168,12 +166,6 @@ def _world_matrix(armature: bpy.types.Object) -> Array:
     scales = np.linalg.svd(world[:3, :3], compute_uv=False) if np.isfinite(world).all() else np.zeros(3)
     if scales[2] < 1e-9:
         raise FootfallError(f"'{armature.name}' is scaled to nothing. Give it a scale above zero.")
-    if scales[0] / scales[2] > 1 + UNEVEN_SCALE:
-        shown = ", ".join(f"{scale:.3g}" for scale in length(world[:3, :3].T))
-        raise FootfallError(
-            f"'{armature.name}' is scaled unevenly ({shown}), so its legs would change length as they turn. "
-            "Select it with its meshes and parents and use Object > Apply > Scale."
-        )
     return world
 
 

@@ -24,6 +24,11 @@ def placement_of(armature: Object) -> Array:
     return np.array(armature.matrix_world, float) @ root_scaling(armature)
 
 
+def is_uneven(placement: Array) -> bool:
+    """Return whether a matrix (4, 4) scales more along some axis than along another."""
+    return bool(np.linalg.cond(placement[:3, :3]) > 1 + _NOTICEABLE)
+
+
 def root_scaling(armature: Object) -> Array:
     """(4, 4) in armature space: what the root bone's scale does to the whole rig."""
     matrix = np.eye(4)

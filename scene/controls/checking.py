@@ -42,6 +42,18 @@ class Obstacle:
         return f"{self.cause} Turn that off, or make a Clean Copy of the deforming skeleton and bake onto the copy."
 
 
+@dataclass(frozen=True)
+class UnevenScale(Obstacle):
+    """`owner` is an armature that is stretched along some axis, so its limbs stretch as they turn."""
+
+    @property
+    def cause(self) -> str:
+        return f"'{self.owner}' is scaled unevenly, so its limbs change shape as they turn."
+
+    def __str__(self) -> str:
+        return f"{self.cause} Make a Clean Copy and bake onto the copy, or use Object > Apply > Scale."
+
+
 class Checker:
     """Compares the evaluated rig with the clip, for the bones that the clip poses."""
 

@@ -15,8 +15,9 @@ from ...core.clip import Clip
 from ...core.math import Array
 from ...core.rig.character import Character
 from ..ownership.movers import targets_of
-from ..rig_scale import root_scales, root_scaling
+from ..rig_scale import is_uneven, root_scales, root_scaling
 from .tracks import PoseTrack
+from .uneven import without_shear
 
 _PASS_SCALE_ON = ("ARMATURE", "CHILD_OF", "COPY_TRANSFORMS")
 
@@ -82,6 +83,8 @@ def localize(armature: bpy.types.Object, clip: Clip, placement: Array, moving: M
     scale = abs(np.linalg.det(turn)) ** (1 / 3)
     motion = None if moving.placement is None else to_local @ moving.placement
     heads = _carrying_the_body(armature, clip) @ turn.T + shift
+    if is_uneven(placement):
+        rotations, heads = without_shear(armature, clip, to_local, rotations, heads)
     parts = clip, placement, rotations, heads, motion, clip.character.leg_length * scale
     if moving.root is not None:
         return LocalClip(*parts, to_local @ moving.root, root, moving.root)

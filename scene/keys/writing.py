@@ -11,9 +11,10 @@ import numpy as np
 
 from ...core.analysis.quality import Assessment, Quality
 from ..actions import alone, companions, playing
-from ..controls.checking import Checker
+from ..controls.checking import Checker, UnevenScale
 from ..controls.driving import Drive
 from ..controls.verifying import Verdict, assess_on_rig, verify
+from ..rig_scale import is_uneven
 from .store import Draft, store_clip
 from .tracks import Keying
 
@@ -24,8 +25,9 @@ _TIGHTENINGS = 4
 def write_clip(undo: ExitStack, draft: Draft, drive: Drive | None, check: bool) -> tuple[bpy.types.Action, Verdict]:
     """Without `check`, the rig is not evaluated and the clip's own quality stands."""
     reduces = draft.settings.reduce_keys
-    verdict = Verdict(draft.local.clip.assessment)
-    if not (check and (drive or reduces)):
+    uneven = is_uneven(draft.local.placement)
+    verdict = Verdict(draft.local.clip.assessment, (UnevenScale("", draft.armature.name, ""),) * uneven)
+    if not (check and (drive or reduces or uneven)):
         return store_clip(undo, draft), verdict
     if original := draft.original:
         draft = replace(draft, original=original.on_whole_frames(draft.first_frame, len(draft.local.heads)))
@@ -33,7 +35,9 @@ def write_clip(undo: ExitStack, draft: Draft, drive: Drive | None, check: bool) 
     action = store_clip(undo, dense if drive else draft)
     with _on_trial(draft, action):
         draft = replace(draft, layered=False)  # it is the active action for now
-        if drive:
+        if uneven:  # no keys can mend that, so only measure it
+            verdict = replace(verdict, assessment=assess_on_rig(_checker(draft)))
+        elif drive:
 
             def write(keying: Keying) -> None:
                 nonlocal draft
@@ -41,8 +45,8 @@ def write_clip(undo: ExitStack, draft: Draft, drive: Drive | None, check: bool) 
                 store_clip(undo, replace(draft, settings=dense.settings))
 
             verdict = verify(drive, draft.first_frame, write)
-            if reduces:
-                store_clip(undo, draft)
+        if drive and reduces:
+            store_clip(undo, draft)
         if reduces:
             verdict = replace(verdict, assessment=_keep_planted(undo, draft, verdict.quality))
         if original:
@@ -61,12 +65,17 @@ def _on_trial(draft: Draft, action: bpy.types.Action) -> Iterator[None]:
         yield
 
 
-def _keep_planted(undo: ExitStack, draft: Draft, dense: Quality) -> Assessment:
-    """Measure the reduced keys on the rig, and give the planted feet more of them until they stay put."""
+def _checker(draft: Draft) -> Checker:
+    """Return a checker of the legs and of every other bone that the clip moves."""
     clip = draft.local.clip
     legs = [clip.character.skeleton.index[name] for leg in clip.character.anatomy.legs for name in leg.bones]
     bones = np.union1d(np.flatnonzero(clip.turned | clip.shifted), legs).tolist()
-    checker = Checker(draft.armature, draft.local, bones, draft.first_frame)
+    return Checker(draft.armature, draft.local, bones, draft.first_frame)
+
+
+def _keep_planted(undo: ExitStack, draft: Draft, dense: Quality) -> Assessment:
+    """Measure the reduced keys on the rig, and give the planted feet more of them until they stay put."""
+    checker = _checker(draft)
     measured = assess_on_rig(checker)
     for _ in range(_TIGHTENINGS):
         if max(measured.quality.slide, measured.quality.sink) <= max(dense.slide, dense.sink) + _ADDED_SLIP:

@@ -20,6 +20,8 @@ BUILDS = {
     "with_ik": {"target.L", "pole.L"},
     "with_child_of": {"target.L"},
     "with_reverse_foot": {"step.L", "roll.L", "pole.L"},
+    "with_tracked_foot": {"step.L", "roll.L"},
+    "with_mechanism_parents": {"target.L", "pole.L"},
     "with_empties": {"hips"},
     "with_second_armature": set(),
     "with_drivers": {"dial_shin.L"},

@@ -129,11 +129,10 @@ def test_a_thorough_read_sees_one_repainted_vertex(scene):
     assert skeleton.index["head"] in skeleton.skin.bones[1]
 
 
-@pytest.mark.parametrize(("scale", "message"), [((1, 1, 2), r"unevenly.*Apply"), ((0, 0, 0), "scaled to nothing")])
-def test_impossible_scales_are_explained(scene, scale, message):
+def test_an_impossible_scale_is_explained(scene):
     rig = rigs.humanoid()
-    rig.scale = scale
-    with pytest.raises(FootfallError, match=message):
+    rig.scale = 0, 0, 0
+    with pytest.raises(FootfallError, match="scaled to nothing"):
         read_skeleton(rig)
 
 

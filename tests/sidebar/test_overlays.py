@@ -93,9 +93,9 @@ def test_every_setting_is_somewhere_in_the_sidebar():
 def test_the_sidebar_guides_a_user_with_no_rig_no_legs_or_a_stale_clip():
     assert "footfall.add_creature" in drawn()
     bpy.ops.object.armature_add()
-    bpy.context.object.scale.x = 3
+    bpy.context.object.scale.x = 0
     bpy.context.view_layer.update()
-    assert "scaled unevenly" in words()
+    assert "scaled to nothing" in words()
     add()
     bpy.ops.footfall.bake()
     assert "Slide 0.0%" in drawn()

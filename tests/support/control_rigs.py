@@ -146,3 +146,59 @@ def with_drivers():
                 target.id, target.bone_target, target.transform_space = rig, f"dial_{bone.name}", "LOCAL_SPACE"
                 target.transform_type = f"ROT_{'XYZ'[fcurve.array_index]}"
     return rig
+
+
+def with_tracked_foot():
+    """As in Auto-Rig Pro: the foot copies a helper that tracks a pivot at the ball, and is kept upright by a lock."""
+    rig = with_reverse_foot()
+    for side in "LR":
+        above = rig.data.bones[f"foot.{side}"].matrix_local @ Vector((0, 0.05, 0.2))
+        marker = f"up.{side}", f"roll.{side}", above, above + Vector((0, 0, 0.05)), 0
+        add_bones(rig, [_twin(rig, f"aim.{side}", f"step.{side}", f"foot.{side}"), marker])
+        aim = rig.pose.bones[f"aim.{side}"]
+        aim.bone.use_inherit_rotation = False
+        constrain(aim, "COPY_LOCATION", rig, f"shin.{side}", head_tail=1)
+        constrain(aim, "DAMPED_TRACK", rig, f"roll.{side}")
+        constrain(aim, "LOCKED_TRACK", rig, f"up.{side}", track_axis="TRACK_Z", lock_axis="LOCK_Y")
+        rig.pose.bones[f"foot.{side}"].constraints[0].subtarget = aim.name
+    return rig
+
+
+def with_mechanism_parents():
+    """As in BlenRig, CloudRig and old Rigify: deforming bones hang from machinery, some of it flagged to deform."""
+    rig = with_ik()
+    for side in "LR":
+        parts = (("thigh", "hips"), ("shin", f"mch_thigh.{side}"), ("foot", f"mch_shin.{side}"))
+        add_bones(rig, [_twin(rig, f"mch_{name}.{side}", parent, f"{name}.{side}") for name, parent in parts])
+        add_bones(rig, [_twin(rig, f"pin.{side}", "hips", f"thigh.{side}")])
+        rig.data.bones[f"pin.{side}"].use_deform = True
+        bpy.ops.object.mode_set(mode="EDIT")
+        for name, _ in parts:
+            bone = rig.data.edit_bones[f"{name}.{side}"]
+            bone.use_connect, bone.parent = False, rig.data.edit_bones[f"mch_{name}.{side}"]
+        bpy.ops.object.mode_set(mode="OBJECT")
+        for name in ("shin", "foot"):
+            own = rig.pose.bones[f"{name}.{side}"].constraints
+            rig.pose.bones[f"mch_{name}.{side}"].constraints.copy(own[0])
+            own.remove(own[0])
+    return rig
+
+
+def with_ik_arms_and_a_cycle():
+    """Each forearm takes some twist from its own hand, which rigs of the 2.4 series did."""
+    rig = with_ik()
+    for side in "LR":
+        add_bones(rig, [_twin(rig, f"grip.{side}", "chest", f"hand.{side}")])
+        forearm, hand = (rig.pose.bones[f"{name}.{side}"] for name in ("forearm", "hand"))
+        constrain(forearm, "IK", rig, f"grip.{side}", chain_count=2)
+        spaces = {"owner_space": "LOCAL", "target_space": "LOCAL"}
+        constrain(forearm, "COPY_ROTATION", rig, hand.name, use_x=False, use_z=False, influence=0.25, **spaces)
+        constrain(hand, "COPY_ROTATION", rig, f"grip.{side}")
+    return rig
+
+
+def with_a_tethered_foot():
+    """A constraint that no keys can work through."""
+    rig = with_ik()
+    constrain(rig.pose.bones["target.R"], "LIMIT_DISTANCE", rig, "root", distance=0.2)
+    return rig

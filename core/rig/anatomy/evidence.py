@@ -29,7 +29,7 @@ _SHORT = -4.5
 _ODD_ONE, _FEELER = -1.5, -2.0
 _FOOTLESS = -3.0  # beside four legs that have feet
 _ABOVE_TRUNK = -4.5
-_FIN = -4.0
+_FIN, _FLIPPER = -4.0, -2.7
 _HINGED_PANEL = -4.0
 PLANTED = 4.5  # by the rig's own walk
 
@@ -47,6 +47,7 @@ _CROWD = 6  # so many like legs make an unlike one suspect
 _LENGTHWISE = 0.7  # cosine
 _BELOW = 0.15
 _FIN_SHARES, _FIN_DROPS = (0.35, 0.2), (0.8, 0.5)  # of the body's length, for one pair; and its drop
+_SPLAYED, _STRAIGHT = 0.6, 0.9  # a flipper's reach to the side over its drop, and its chord
 _PANEL_RISES = (0.35, 0.6)  # of its skin above its highest joint
 _LEVER, _REACHES_FLOOR = 0.35, 0.85
 
@@ -126,7 +127,10 @@ class Evidence:
         is_fin = smoothstep(self.lengths * company / 2 / max(body, self.lengths.min()), *_FIN_SHARES)
         is_fin = is_fin * smoothstep(self.drops / self.lengths, *_FIN_DROPS) * ~self.footed
         odd = is_odd * (_ODD_ONE + _FEELER * is_feeler) + _FOOTLESS * lacks_foot
-        return odd + _FIN * is_fin + _ABOVE_TRUNK * (company <= 2) * self._on_bust
+        aside = np.abs((self.tips - self.sockets) @ self.mirror.normal)
+        straight = length(self.tips - self.sockets) > _STRAIGHT * self.lengths
+        is_flipper = straight & ~self.footed & (company <= 2) & (aside > _SPLAYED * self.drops)
+        return odd + np.minimum(_FIN * is_fin, _FLIPPER * is_flipper) + _ABOVE_TRUNK * (company <= 2) * self._on_bust
 
     @cached_property
     def _plumb(self) -> Array:

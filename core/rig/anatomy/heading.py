@@ -25,7 +25,8 @@ _USUAL_FRONT = unit(0.1 * X - Y)
 
 # The shapes. All tuned. Heights are in the leg's drop, and lengths in its length.
 _LEAST_LEVER = 0.4
-_ANKLE_HEIGHT, _SOLE_HEIGHT, _SHIN_HEIGHTS = 0.35, 0.1, (0.2, 0.6)
+_ANKLE_HEIGHT, _HIGH_ANKLE = 0.3, 0.45
+_SOLE_HEIGHT, _SHIN_HEIGHTS = 0.1, (0.2, 0.6)
 _CLEAR_FOOT, _CLEAR_SHOE, _CLEAR_KNEE = 0.08, 0.15, 0.05  # so much gives the full vote
 _SPRAWLED_TOES = 0.3  # of the vote
 _PLUMB = 0.15
@@ -91,7 +92,8 @@ def _vote(offset: Array, clear: float) -> Array:
 
 def _low_joints(leg: Branch) -> Array:
     """Return the places of the ankle and the joints after it."""
-    return np.flatnonzero(leg.joints[1:-1, 2] < leg.low + _ANKLE_HEIGHT * leg.drop) + 1
+    heights = np.where(np.arange(len(leg.chain) - 1), _HIGH_ANKLE, _ANKLE_HEIGHT)  # the first may be a low knee
+    return np.flatnonzero(leg.joints[1:-1, 2] < leg.low + heights * leg.drop) + 1
 
 
 def _toes(tree: Tree, leg: Branch) -> Array:

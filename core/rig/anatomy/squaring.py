@@ -9,6 +9,7 @@ import numpy as np
 
 from ...math import TINY, Array, Values, dot, length, path_length, rotate, rotation_between, unit
 
+_SAME_BUILD = 0.2  # limb lengths by which the bones of twins may differ, all together. Tuned
 _KEEP_ROLL = 0.02  # how firmly a trunk bone keeps its roll where no limbs show a better one. Tuned
 
 
@@ -60,6 +61,15 @@ class LimbPair:
     def joints(self, pose: Reposing) -> Array:
         """Return (2, bones + 1, 3)."""
         return np.array([pose.joints(chain, end) for chain, end in zip(self.chains, self.ends, strict=True)])
+
+    def likeness(self, heads: Array) -> float:
+        """Return 1 for limbs whose bones are equally long, and 0 or less for two that are not twins."""
+        count = max(len(self.chains[0]), 2)  # the end of a last bone is a guess, so it is asked only of a lone one
+        joints = [
+            np.vstack([heads[list(chain)], end])[:count] for chain, end in zip(self.chains, self.ends, strict=True)
+        ]
+        first, second = length(np.diff(joints, axis=1))
+        return float(1 - np.abs(first - second).sum() / (_SAME_BUILD * max(first.sum(), second.sum()) + TINY))
 
     def asymmetry(self, pose: Reposing, normal: Array) -> float:
         """Return the widest gap between a joint and its partner's mirror image, in limb lengths."""

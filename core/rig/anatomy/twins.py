@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from ...math import TINY, Array, X, Y, Z, length, path_length, reject, unit
+from ...math import DEGREE, Array, X, Y, Z, length, path_length, reject, unit
 from .branches import main_line
 from .names import named_side
 from .pose import posed
@@ -16,7 +16,6 @@ from .tree import TOP, Tree
 
 # All tuned.
 POSED = 0.03  # limb lengths between a joint and its partner's mirror image, from which a rig counts as posed
-SAME_BUILD = 0.2  # limb lengths by which the bones of twins may differ, all together
 _SYMMETRIC = 0.9  # share of the joints with a mirror image, from which a rig is not asked
 _LIMB = 0.15  # of the creature's size; shorter chains are not asked
 _MOST_SIBLINGS = 24
@@ -24,7 +23,7 @@ _ACROSS = 0.75  # least cosine between the line from twin to twin and the mirror
 _SAME_SOCKET = 0.02  # limb lengths; twins that start this close are told apart by their next joints
 _CLEARLY_MORE = 1.2  # how much more of the body another plane must pair than the one given
 _STRAIGHT_BACK = 0.03  # of its length
-_SQUARE = np.cos(np.radians(6))  # a posed body this close to an axis was meant to face along it
+_SQUARE_HIPS, _SQUARE_BACK = 6 * DEGREE, 2 * DEGREE  # a body this close to an axis was meant to face along it
 _ON_MIDDLE = 0.25  # of the width between the main twins, within which a lone chain is a neck or a tail
 
 
@@ -36,7 +35,7 @@ def squared(tree: Tree, mirror: Mirror) -> tuple[Tree, Mirror]:
     pose = Reposing(tree.heads, [tree.parents.get(bone, above) for bone, above in enumerate(tree.skeleton.parents)])
     normals = [mirror.normal, *(unit(reject(_span(tree, pair), Z)) for pair in candidates[:_MOST_SIBLINGS])]
     readings = [_twins(tree, candidates, normal) for normal in normals]
-    paired = [sum(_size(tree, pair) for pair in twins) for twins in readings]
+    paired = [sum(_size(tree, pair) * pair.likeness(tree.heads) for pair in twins) for twins in readings]
     twins = readings[0 if _CLEARLY_MORE * paired[0] >= max(paired) else int(np.argmax(paired))]
 
     def is_symmetric(pairs: list[LimbPair]) -> bool:
@@ -48,7 +47,7 @@ def squared(tree: Tree, mirror: Mirror) -> tuple[Tree, Mirror]:
 
     main = min(twins, key=lambda pair: (len(tree.line(pair.chains[0][0])), -_size(tree, pair)))
     trunk = _trunk(tree, twins, _ON_MIDDLE * float(length(_span(tree, main))))
-    normal = _normal(tree, main, trunk, mirror)
+    normal = _normal(tree, main, twins, mirror)
     mirror = Mirror(normal, float(tree.heads[[chain[0] for chain in main.chains]].mean(0) @ normal))
     straighten_trunk(pose, {bone: tree.ends[bone] for bone in trunk}, twins, normal)
     for bone in trunk:
@@ -61,12 +60,6 @@ def squared(tree: Tree, mirror: Mirror) -> tuple[Tree, Mirror]:
     return Tree(posed(tree.skeleton, pose.moves), tree.skinned, tree.parents), mirror
 
 
-def build_mismatch(first: Array, second: Array) -> float:
-    """Return how much the bones between two sets of joints (n, 3) differ in length, as a share of their own."""
-    ours, theirs = length(np.diff(first, axis=0)), length(np.diff(second, axis=0))
-    return float(np.abs(ours - theirs).sum() / (max(ours.sum(), theirs.sum()) + TINY))
-
-
 def _candidates(tree: Tree) -> list[LimbPair]:
     """Return the pairs of sibling chains that are built alike, longest first."""
     found = []
@@ -74,10 +67,9 @@ def _candidates(tree: Tree) -> list[LimbPair]:
         limbs = [bone for bone in siblings if tree.reaches[bone] > _LIMB * tree.size]
         if 1 < len(limbs) <= _MOST_SIBLINGS:
             for first, second in combinations([main_line(tree, bone) for bone in limbs], 2):
-                count = max(len(first), 2)  # the end of a last bone is a guess, so it is asked only of a lone one
-                joints = tree.joints(first)[:count], tree.joints(second)[:count]
-                if len(first) == len(second) and build_mismatch(*joints) < SAME_BUILD:
-                    found.append(LimbPair((first, second), tree.ends[[first[-1], second[-1]]]))
+                pair = LimbPair((first, second), tree.ends[[first[-1], second[-1]]])
+                if len(first) == len(second) and pair.likeness(tree.heads) > 0:
+                    found.append(pair)
     return sorted(found, key=lambda pair: -_size(tree, pair))
 
 
@@ -89,21 +81,31 @@ def _twins(tree: Tree, candidates: list[LimbPair], normal: Array) -> list[LimbPa
         return abs(float(unit(_span(tree, pair)) @ normal)) - (1 - _ACROSS) / 2 * (sides[0] * sides[1] > 0)
 
     twins, used = [], set[int]()
-    for pair in sorted((pair for pair in candidates if fit(pair) > _ACROSS), key=fit, reverse=True):
+    across = [pair for pair in candidates if fit(pair) > _ACROSS]
+    for pair in sorted(across, key=lambda pair: -fit(pair) - pair.likeness(tree.heads)):
         if used.isdisjoint(chain[0] for chain in pair.chains):
             used.update(chain[0] for chain in pair.chains)
             twins.append(pair if _span(tree, pair) @ normal > 0 else LimbPair(pair.chains[::-1], pair.ends[::-1]))
     return [pair for pair in twins if used.isdisjoint(tree.line(pair.chains[0][0])[:-1])]  # not fingers
 
 
-def _normal(tree: Tree, main: LimbPair, trunk: list[int], mirror: Mirror) -> Array:
+def _normal(tree: Tree, main: LimbPair, twins: list[LimbPair], mirror: Mirror) -> Array:
     """Return the mirror's normal if a long back lies straight in it, or else the level direction across the hips."""
-    across, back = reject(_span(tree, main), Z), tree.heads[trunk].reshape(-1, 3)
+    across, back = reject(_span(tree, main), Z), tree.heads[sorted(_back(tree, twins))].reshape(-1, 3)
     long, wide = (np.ptp(back @ way) if len(back) else 0 for way in (mirror.along, mirror.normal))
-    if long > length(across) and wide < _STRAIGHT_BACK * long and abs(unit(across) @ mirror.normal) > _ACROSS:
-        return mirror.normal * np.sign(across @ mirror.normal)
-    axis = max((X, -X, Y, -Y), key=lambda axis: float(axis @ across))
-    return axis if axis @ unit(across) > _SQUARE else unit(across)
+    hips = unit(across)
+    axis = max((X, -X, Y, -Y), key=lambda axis: float(axis @ hips))
+    if long > length(across) and wide < _STRAIGHT_BACK * long and abs(hips @ mirror.normal) > _ACROSS:
+        normal = mirror.normal * np.sign(across @ mirror.normal)
+        return axis if max(axis @ normal, axis @ hips) > np.cos(_SQUARE_BACK) else normal
+    return axis if axis @ hips > np.cos(_SQUARE_HIPS) else hips
+
+
+def _back(tree: Tree, twins: list[LimbPair]) -> set[int]:
+    """Return the bones that carry twins, and those between."""
+    lines = [tree.line(pair.chains[0][0])[:-1] for pair in twins]
+    shared = [bone for bone in lines[0] if all(bone in line for line in lines)]
+    return {bone for line in lines for bone in line} - set(shared[:-1])
 
 
 def _size(tree: Tree, pair: LimbPair) -> float:
@@ -118,9 +120,7 @@ def _span(tree: Tree, pair: LimbPair) -> Array:
 
 def _trunk(tree: Tree, twins: list[LimbPair], slack: float) -> list[int]:
     """Return the bones between the twins and the neck and tails that go on from those, parents first."""
-    lines = [tree.line(pair.chains[0][0])[:-1] for pair in twins]
-    shared = [bone for bone in lines[0] if all(bone in line for line in lines)]
-    trunk = {bone for line in lines for bone in line} - set(shared[:-1])
+    trunk = _back(tree, twins)
     limbs = {chain[0] for pair in twins for chain in pair.chains}
     sideways: dict[int, Array] = {}
     for bone in tree.bones:

@@ -10,13 +10,14 @@ import numpy as np
 from ...math import Array, Y, axis_angle, length, path_length, smoothstep
 from ..anatomy.model import Anatomy, Leg, Limb
 from ..anatomy.squaring import LimbPair, Reposing, mirror_limbs, straighten_trunk
-from ..anatomy.twins import POSED, SAME_BUILD, build_mismatch
+from ..anatomy.twins import POSED
 from ..posture import Posture
 from .levelling import flat_pitch
 
 # All tuned. Lengths are shares of the leg's.
 _STRIDING = 0.12  # between a joint and its partner, seen from the side
 _LIFTED = (0.01, 0.05)  # of one foot over the other, from which a leg's shape counts less, and then not at all
+_ALIKE = 0.5  # a peg leg keeps its own shape
 _FAR_END = 0.9  # of the skin's reach, which stands for the end of a last bone
 
 
@@ -58,10 +59,9 @@ def _pairs(posture: Posture, limbs: Sequence[Leg | Limb]) -> list[tuple[Leg | Li
         names = [(limb.girdle, *limb.bones) if isinstance(limb, Leg) else limb.bones for limb in both]
         first, second = ([posture.skeleton.index[name] for name in each if name] for each in names)
         ends = np.array([_end(posture, first[-1]), _end(posture, second[-1])])
-        joints = [np.vstack([posture.heads[chain], end]) for chain, end in zip((first, second), ends, strict=True)]
-        count = max(len(first), 2)
-        if len(first) == len(second) and build_mismatch(joints[0][:count], joints[1][:count]) < SAME_BUILD:
-            found.append((both[0], LimbPair((first, second), ends)))
+        pair = LimbPair((first, second), ends)
+        if len(first) == len(second) and pair.likeness(posture.heads) > _ALIKE:
+            found.append((both[0], pair))
     return found
 
 
