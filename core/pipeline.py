@@ -21,8 +21,12 @@ from .math.curves import at, index_of
 from .pausing import pause_point
 from .plan.edits import apply_edits
 from .plan.guides import Line, Mark, ObjectMotion, Route
+from .plan.jumps.joining import Stretch, joined_steps, jump_from, stretch_after
 from .plan.jumps.one_shot import one_jump
 from .plan.jumps.parts import cut_jump, fall_of, falling_frames
+from .plan.jumps.running import flown, with_leaps
+from .plan.jumps.sites import find_site, stop_before
+from .plan.jumps.standing import Jump
 from .plan.plan import Plan, Trajectory
 from .plan.punctuality import lateness, timing_warnings, without_runs
 from .plan.recorded import on_own_floor, recorded_plan
@@ -91,7 +95,7 @@ def plan_walk(
         walker, trajectory, steps, notes = _steps_on_time(walker, route)
     else:
         trajectory, notes = steady_trajectory(walker), ()
-        steps = _steps_to_the_end(walker, None, STEPPERS["periodic"], trajectory, None)
+        steps = _steps_to_the_end(walker, STEPPERS["periodic"], trajectory, None)[0]
         if walker.keys.length > 1:  # an idle that follows keys lasts as long as they do
             walker = replace(walker, loops=False)
             steps = steps.lasting(max(walker.keys.length, len(trajectory.position)))
@@ -198,7 +202,7 @@ def _steps_on_time(walker: Walker, route: Route) -> tuple[Walker, Trajectory, St
         walker = replace(walker.cruising(asked), speeds=speeds) if asked is not None else walker
     for _ in range(_MARK_TRIES):
         timed, trajectory, wall, notes = _trajectory(walker, route, track, early)
-        steps = _steps_to_the_end(timed, route, STEPPERS[walker.settings.stepping], trajectory, wall)
+        steps = _steps_and_jumps(timed, route, trajectory, wall)
         late = lateness(timed, trajectory, steps)
         if not late:
             break
@@ -228,22 +232,53 @@ def _trajectory(
     return timed, trajectory, progress_at_wall(timed, track, paced, trajectory), tuple(notes)
 
 
-def _steps_to_the_end(
-    walker: Walker, route: Route | None, stepper: Stepper, trajectory: Trajectory, stop: float | None
+def _steps_and_jumps(
+    walker: Walker, route: Route, trajectory: Trajectory, wall: float | None, leaps: bool = True
 ) -> Steps:
+    """Return the steps of a route up to any wall. The creature stops for each gap that it does not leap, and jumps it.
+
+    If a leap leads to a dead end, all gaps are tried again from a stand.
+    """
+    whole, stepper = with_leaps(walker, trajectory) if leaps else trajectory, STEPPERS[walker.settings.stepping]
+    stretch, walks, jumps = Stretch(0, 0.0, walker, whole), [], list[Jump]()
+    for gap in [
+        *(gap for gap in whole.gaps if not gap.leap and (gap.fault or wall is None or gap.before < wall)),
+        None,
+    ]:
+        site = find_site(walker, whole, gap, stretch.progress) if gap else None
+        stop = site.take_off if site else stop_before(walker, gap, wall)
+        steps, dead_end = _steps_to_the_end(
+            stretch.walker, stepper, stretch.trajectory, stop and max(stop - stretch.progress, 0)
+        )
+        if dead_end and any(lift > stretch.progress for lift, _ in whole.leaps):
+            return _steps_and_jumps(walker, route, trajectory, wall, leaps=False)
+        walks.append((stretch, flown(walker, steps)))
+        if dead_end or not site:
+            break
+        jumps.append(jump_from(stretch, steps, whole, site, jumps[-1].flight.moments[-1] if jumps else 0.0))
+        stretch = stretch_after(walker, whole, jumps[-1], site, catches_up=isinstance(route.guide, ObjectMotion))
+    steps = joined_steps(whole, walks, jumps)
+    if (dead_end or stop is not None) and (
+        problem := stopped_short(walker, route, steps, dead_end, None if site else gap)
+    ):
+        return replace(steps, problems=(*steps.problems, problem), failed=dead_end.footholds if dead_end else None)
+    return steps
+
+
+def _steps_to_the_end(
+    walker: Walker, stepper: Stepper, trajectory: Trajectory, stop: float | None
+) -> tuple[Steps, DeadEnd | None]:
     """Return steps up to the progress `stop`, if any. From a dead end the walk retreats until it can stand."""
     dead_end: DeadEnd | None = None
     for retreat in range(_RETREATS + 1):
-        shortened = trajectory if stop is None else halted(trajectory, stop if retreat < _RETREATS else 0.0)
+        shortened = trajectory if stop is None else halted(walker, trajectory, stop if retreat < _RETREATS else 0.0)
         steps = _best_strides(walker, stepper, shortened)
         if isinstance(steps, Steps):
             break
         dead_end = dead_end or steps
         stop = max(min(steps.progress, shortened.progress[-1] - _RETREAT * walker.leg_length * (1 + retreat)), 0.0)
     assert isinstance(steps, Steps)  # standing still cannot fail once the first stand is found
-    if route and stop is not None and (problem := stopped_short(walker, route, steps, dead_end)):
-        return replace(steps, problems=(*steps.problems, problem), failed=dead_end.footholds if dead_end else None)
-    return steps
+    return steps, dead_end
 
 
 def _best_strides(walker: Walker, stepper: Stepper, trajectory: Trajectory) -> Steps | DeadEnd:
@@ -274,8 +309,9 @@ def _swings_clear_of_terrain(walker: Walker, steps: Steps, edited: Array) -> tup
     displaced = ~steps.footholds.direct | np.isin(np.arange(count), edited)
     tries = []
     for attempt in range(_SHIN_ROUNDS):
-        rows, tall = np.flatnonzero(changed & np.isfinite(steps.leave)), np.zeros(count, bool)
+        rows, tall = np.flatnonzero(changed & np.isfinite(steps.leave) & ~steps.flown), np.zeros(count, bool)
         controls[rows], tall[rows], stuck[rows] = clear_swings(walker, plain_swings(walker, steps, rows), extra[rows])
+        tall |= steps.flown & (not walker.level)
         walked = balanced(walker, steps, displaced)
         plan = _plan_of(walker, walked, controls.copy())
         if not attempt and not tall.any():

@@ -18,9 +18,11 @@ _DEEPEST_TUCK, _TUCK_FOLD = 0.46, 0.62  # of the standing leg, and at most of ho
 _HANGING_FOOT = 0.25  # of a foot's length, by which it lifts the ankle as it hangs
 _SPRAWLED_TUCK, _SPRAWLED_SPREAD = 0.1, 0.08  # of the leg's length upward, and of the foot's distance from its hip
 _TUCK_LEAD = 0.08  # leg lengths, ahead of the hip
+_RUNNING_LEADS = (0.34, -0.3)  # likewise in a running jump: of a leg that lands first, and of one that pushed
 _STILL_TRAILING = 0.1  # of the way to the tuck, when a leg that pushed begins to fold
 # Shares of a foot's time in the air: it trails until the first, and is tucked at the second.
 _BIPED_TUCK, _FORE_TUCK, _HIND_TUCK = (0.12, 0.54), (0.05, 0.36), (0.24, 0.68)
+_LEADING, _TRAILING = 0.2, (0.3, 0.9)  # likewise in a running jump, as shares of the flight
 
 
 class Moment(IntEnum):
@@ -96,17 +98,28 @@ def jump_weight(flights: Sequence[Flight], times: Array) -> Array:
     return sum((flight.weight(times) for flight in flights), np.zeros(len(times)))
 
 
-def tuck_shares(character: Character, leg: int) -> tuple[float, float]:
-    """Return the shares of its time in the air at which a foot stops trailing, and is tucked."""
+def foot_moments(character: Character, flight: Flight, leg: int, span: Array) -> Array:
+    """Return the seconds (4,) at which a foot lifts, stops trailing, is tucked and lands, given the first and last."""
+    shares = _FORE_TUCK if character.hips[leg, 0] > character.hips[:, 0].mean() else _HIND_TUCK
     if character.backbone.one_row or character.sprawled[leg]:
-        return _BIPED_TUCK
-    return _FORE_TUCK if character.hips[leg, 0] > character.hips[:, 0].mean() else _HIND_TUCK
+        shares = _BIPED_TUCK
+    if flight.running:  # the legs that land first are tucked early, and those that pushed trail until late
+        flown = flight.land - flight.lift
+        if _lands_first(flight, span):
+            return np.array(
+                [span[0], span[0] + _BIPED_TUCK[0] * (flight.lift - span[0]), flight.lift + _LEADING * flown, span[1]]
+            )
+        return np.array([span[0], *(flight.lift + np.multiply(_TRAILING, flown)), span[1]])
+    return np.asarray(span[0] + np.array([0, *shares, 1]) * np.ptp(span))
 
 
-def flying_sole(character: Character, flight: Flight, leg: int, ends: Array, body: Array, shares: Array) -> Array:
-    """Return a sole from its hip (n, 3) at these shares of its time in the air: it trails, tucks and reaches.
+def flying_sole(
+    character: Character, flight: Flight, leg: int, span: Array, ends: Array, body: Array, times: Array
+) -> Array:
+    """Return a sole from its hip (n, 3) at these times in the air: it trails, tucks and reaches.
 
-    `ends` (2, 3) are the sole from the hip as it lifts and as it lands, and `body` is the trunk's rotation between.
+    `ends` (2, 3) are the sole from the hip as it lifts and as it lands, at the seconds `span` (2,).
+    `body` is the trunk's rotation between.
     """
     model = character.legs[leg]
     tucked = model.home - model.hip
@@ -115,7 +128,14 @@ def flying_sole(character: Character, flight: Flight, leg: int, ends: Array, bod
     else:
         fold = min(_DEEPEST_TUCK * model.chord, _TUCK_FOLD * min(model.chord - model.min_reach, model.hip[2]))
         fold = max(fold - _HANGING_FOOT * character.foot_sizes[leg, 0] * character.has_foot[leg], fold / 2)
-        tucked = tucked + flight.effort * np.array([_TUCK_LEAD * model.length * flight.forward, 0, fold])
+        lead = _TUCK_LEAD * flight.forward
+        if flight.running:
+            lead = _RUNNING_LEADS[not _lands_first(flight, span)]
+        tucked = tucked + flight.effort * np.array([lead * model.length, 0, fold])
     tucked = rotate(body, tucked)
     keys = np.array([ends[0], ends[0] + _STILL_TRAILING * (tucked - ends[0]), tucked, ends[1]])
-    return through_keys(shares, np.array([0, *tuck_shares(character, leg), 1]), keys)
+    return through_keys(times, foot_moments(character, flight, leg, span), keys)
+
+
+def _lands_first(flight: Flight, span: Array) -> bool:
+    return bool(flight.lift - span[0] > span[1] - flight.land)

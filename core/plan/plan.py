@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -32,6 +34,21 @@ class Stairs:
 
 
 @dataclass(frozen=True, eq=False)
+class Gap:
+    """A part of the route that has to be jumped. Places are samples of a track, or the progress of a trajectory."""
+
+    before: float  # the last ground to stand on
+    after: float  # and the first beyond
+    heights: tuple[float, float]  # of the ground at each
+    fault: str = ""  # why it cannot be jumped
+    leap: tuple[float, float] | None = None  # where a creature that runs at it leaves the ground, and lands
+
+    def moved(self, new_place: Callable[[Any], Any]) -> Gap:
+        leap = self.leap and (new_place(self.leap[0]), new_place(self.leap[1]))
+        return replace(self, before=new_place(self.before), after=new_place(self.after), leap=leap)
+
+
+@dataclass(frozen=True, eq=False)
 class Trajectory:
     """Where the creature is on every frame, in world space, before any bob, sway or lean.
 
@@ -51,6 +68,7 @@ class Trajectory:
     # (frames, legs) the highest ground under the trunk near each hip, along up from that leg's home.
     crests: Array | None = None
     stairs: tuple[Stairs, ...] = ()
+    gaps: tuple[Gap, ...] = ()
 
     def frame_of(self, progress: Values) -> Array:
         """Return the fractional frames at which the creature has made this progress."""
@@ -59,6 +77,11 @@ class Trajectory:
     def nearest_standstill(self, progress: Array) -> Array:
         """Return the progress at the start, the end or a stop between, whichever is nearest."""
         return self._standstills[np.rint(index_of(self._standstills, progress)).astype(int)]
+
+    @property
+    def leaps(self) -> list[tuple[float, float]]:
+        """The leaps that it takes between its start and its end."""
+        return [gap.leap for gap in self.gaps if gap.leap and 0 < gap.leap[0] < gap.leap[1] < self.progress[-1]]
 
     def on_stairs(self, progress: Array) -> Array:
         """Return, at each progress, 1 where a foot may be on stairs that rise, -1 on those that fall, and else 0."""
@@ -74,6 +97,21 @@ class Trajectory:
         turns = {name: rotations_at(getattr(self, name), frames) for name in ("rotation", "home_rotations")}
         names = ["position", "homes", "progress", "speed", "stride_scale", *["crests"] * (self.crests is not None)]
         return replace(self, **turns, **{name: at(getattr(self, name), frames) for name in names})  # type: ignore[arg-type]
+
+    def counted_from(self, progress: float) -> Trajectory:
+        """Return it with this progress as 0."""
+        moved = self.with_places(self.stairs, self.gaps, lambda places: places - progress)
+        return replace(moved, progress=self.progress - progress)
+
+    def with_places(
+        self, stairs: Sequence[Stairs], gaps: Sequence[Gap], progress_at: Callable[[Any], Any]
+    ) -> Trajectory:
+        """Return it with these stairs and gaps, whose places `progress_at` turns into its progress."""
+        return replace(
+            self,
+            stairs=tuple(replace(each, spots=progress_at(each.spots)) for each in stairs),
+            gaps=tuple(each.moved(progress_at) for each in gaps),
+        )
 
     def lasting(self, count: int) -> Trajectory:
         """Return it cut short, or standing still at the end, to last this many frames."""

@@ -9,6 +9,7 @@ import numpy as np
 from ..math import Array
 from ..math.tables import joined
 from .guides import Ahead, Route
+from .plan import Gap
 from .stepping.steps import DeadEnd, Steps
 from .terrain.support import OVERHANG_PENALTY
 from .trace import Problem, Trace
@@ -18,20 +19,29 @@ _MOST_WARNINGS = 6
 _SHORTEST_SWING = 1.5  # frames; any fewer, and a foot may never be seen in the air
 
 
-def stopped_short(walker: Walker, route: Route, steps: Steps, dead_end: DeadEnd | None) -> Problem | None:
-    """Return what to say of a walk that ends at a wall or a dead end."""
+def stopped_short(
+    walker: Walker, route: Route, steps: Steps, dead_end: DeadEnd | None, gap: Gap | None
+) -> Problem | None:
+    """Return what to say of a walk that ends at a wall, a dead end or a gap that it cannot jump."""
     # With no path and no distance, the end of the terrain is where the walk is meant to end.
     open_ended = isinstance(route.guide, Ahead) and walker.settings.distance is None
-    if open_ended and steps.trajectory.progress[-1] > walker.leg_length:
+    if open_ended and not gap and steps.trajectory.progress[-1] > walker.leg_length:
         return None
     message = "something is in the way, so the creature stops before it. Lead the route round it"
-    message += "." if walker.climbs else ", or turn on Walls and Ceilings."
+    message += "." if walker.climbs else f", or turn on {'' if walker.settings.jump else 'Jump or '}Walls and Ceilings."
     position = steps.trajectory.position[-1]
-    if dead_end:
+    if gap:
+        fault = gap.fault or "a jump has no room to start, to land or to pass"
+        advice = (
+            "Bring the two sides closer, or raise Longest Jump" if gap.fault else "Make room, or lengthen the route"
+        )
+        message = f"{fault}. The creature stops before it. {advice}."
+    elif dead_end:
         message = (
             f"leg {walker.leg_name(dead_end.leg)} has no foothold in reach, so the creature stops at the edge. The "
             "route leaves the terrain here, or meets a gap, slope or no-step object that is too much to cross."
         )
+        message += "" if walker.settings.jump or walker.climbs else " Jump, if it is turned on, clears a gap."
         position = dead_end.footholds.position[0] if len(dead_end.footholds.position) else position
     return Problem(max(float(steps.land.max()), 0.0), position, message)
 

@@ -51,9 +51,10 @@ def start_to_stop(walker: Walker, speeds: Array, distance: float) -> tuple[Array
     return ease_to(plain, distance, arrival * braking / 2), speeds
 
 
-def halted(trajectory: Trajectory, progress: float) -> Trajectory:
+def halted(walker: Walker, trajectory: Trajectory, progress: float) -> Trajectory:
     """Return the trajectory braking to a stop at this progress."""
-    frame, braking = float(trajectory.frame_of(progress)), _BRAKING * trajectory.cycle_frames
+    frame = float(trajectory.frame_of(progress))
+    braking = max(_BRAKING * trajectory.cycle_frames, start_times(walker)[1] * walker.fps / 2)
     return trajectory.retimed(ease_to(np.arange(int(frame + braking) + 3, dtype=float), frame, braking))
 
 

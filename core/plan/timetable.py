@@ -16,6 +16,9 @@ class Cue:
     until: float
     leg: int | None = None  # None for whichever is nearest to landing then
 
+    def moved(self, frames: float) -> Cue:
+        return Cue(self.frame + frames, max(self.since + frames, 0), self.until + frames, self.leg)
+
 
 @dataclass(frozen=True)
 class Arrival:

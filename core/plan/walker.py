@@ -156,6 +156,15 @@ class Walker:
             feet.append(np.vstack([sole.hull[own], sole.outline]))
         return _rims(feet)
 
+    @cached_property
+    def trunk_points(self) -> Array:
+        """(points, 3) the standing skin without its limbs, and the hips."""
+        character, skeleton, anatomy = self.character, self.character.skeleton, self.character.anatomy
+        limbs = [leg.bones for leg in anatomy.legs] + [limb.bones for limb in anatomy.arms + anatomy.wings]
+        loose = skeleton.family(*(skeleton.index[bones[0]] for bones in limbs))
+        trunk = sorted(set(skeleton.family(skeleton.index[anatomy.body])) - set(loose))
+        return np.vstack([character.posture.points[skeleton.vertices_of(trunk)], character.hips])
+
     def hips(self, trajectory: Trajectory, frames: Array, legs: Array | int) -> Array:
         """Return where these legs' hips are on these frames, as low as the body can go."""
         rotations = at(trajectory.home_rotations, frames, legs)

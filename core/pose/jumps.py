@@ -7,13 +7,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..gait.flights import Flight, Moment, flying_sole, jump_weight, tuck_shares
+from ..gait.flights import Flight, Moment, flying_sole, foot_moments, jump_weight
 from ..math import Z, axis_angle, rotate, smoothstep
 from ..math.curves import at, bump, rotations_at, through_keys
 from ..plan.plan import Plan
 from ..rig.character import Character
 from ..styles import jumping
 from ..styles.rhythm import Rhythm
+from ..styles.shapes import least_lift
 from ..styles.style import FootRoll, Style
 from .feet import Feet
 from .height import excess_height
@@ -24,6 +25,7 @@ _PELVIS_LEAN = 0.62  # share of the lean; the torso has the rest
 _HIPS_BACK = 0.17  # hip heights for each radian of lean, which keeps the weight over the feet
 _ERECT, _LEVEL_BODY_LEAN = (0.5, 1.1), 0.3  # radians from hips to head, and the share of the lean that a level body has
 _HEEL_RISE, _HEEL_SETTLE = 0.7, 0.55  # of the push and of the landing
+_SWING_ROOM = 2.5  # times the least that keeps a foot from dragging
 _TUCKED_FOOT, _TUCKED_PAW = 0.55, 1.3  # of the pitch at lift-off
 _TOES_RELAXED, _TOES_READY = 0.25, 0.7  # shares of the time in the air
 
@@ -43,7 +45,7 @@ def rolled_in_jumps(style: Style, rhythm: Rhythm, roll: FootRoll) -> FootRoll:
             leave, land = rhythm.steps.lift[step], rhythm.steps.land[step + 1]
             push = min(flight.lift - flight.moments[Moment.CROUCHED], leave - rhythm.steps.land[step])
             absorb = min(flight.moments[Moment.ABSORBED] - flight.land, rhythm.steps.lift[step + 1] - land)
-            tucked = leave + tuck_shares(character, leg)[1] * (land - leave)
+            tucked = foot_moments(character, flight, leg, np.array([leave, land]))[2]
             moments = np.array([leave - _HEEL_RISE * push, leave, tucked, land, land + _HEEL_SETTLE * absorb])
             hanging = ends[0][leg] * (_TUCKED_FOOT if character.is_biped else _TUCKED_PAW)
             pitch[:, leg] += through_keys(times, moments, np.array([0, ends[0][leg], hanging, ends[1][leg], 0]))
@@ -87,13 +89,18 @@ def pose_jumps(pose: Pose, plan: Plan, style: Style, rhythm: Rhythm, feet: Feet)
     for flight in plan.flights:
         for leg, step in _leaving(rhythm, flight):
             frames = np.flatnonzero((rhythm.contacts.step[:, leg] == step) & ~rhythm.contacts.down[:, leg])
-            moments = np.array([plan.steps.lift[step], plan.steps.land[step + 1]]) * plan.fps
-            ends = plan.steps.position[step : step + 2] - at(hips, moments, leg)
-            tucked = moments[0] + tuck_shares(pose.character, leg)[1] * np.ptp(moments)
-            body = rotations_at(plan.trajectory.home_rotations, tucked, leg)
-            body = axis_angle(body[:, 1], -flight.keyed(tucked / plan.fps, flight.pitches)) @ body
-            from_hip = flying_sole(pose.character, flight, leg, ends, body, rhythm.contacts.swing[frames, leg])
+            span = np.array([plan.steps.lift[step], plan.steps.land[step + 1]])
+            ends = plan.steps.position[step : step + 2] - at(hips, span * plan.fps, leg)
+            tucked = foot_moments(pose.character, flight, leg, span)[2]
+            body = rotations_at(plan.trajectory.home_rotations, tucked * plan.fps, leg)
+            body = axis_angle(body[:, 1], -flight.keyed(tucked, flight.pitches)) @ body
+            from_hip = flying_sole(pose.character, flight, leg, span, ends, body, plan.times[frames])
             soles[frames, leg], spare[frames, leg] = hips[frames, leg] + from_hip, 0
+            # A foot that lifts before the flight, or lands after it, swings over the ground as in any step.
+            lift = _SWING_ROOM * least_lift(rhythm.contacts.swing[frames, leg]) * pose.character.leg_length
+            for end, over in enumerate((plan.times[frames] <= flight.lift, plan.times[frames] >= flight.land)):
+                rows, least = frames[over], plan.steps.position[step + end, 2] + lift[over]
+                soles[rows, leg, 2] = np.maximum(soles[rows, leg, 2], least)
     return replace(feet, soles=soles, ankles=feet.ankles + soles - feet.soles, spare_lift=spare)
 
 

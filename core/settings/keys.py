@@ -74,6 +74,10 @@ class Keys:
         values = {name: held_before(each, frames) for name, each in self.values.items()}
         return Keys(values, None if self.look_at is None else held_before(self.look_at, frames))
 
+    def since(self, frame: int) -> Keys:
+        """Return the keyed settings for a clip that starts this many frames later."""
+        return Keys({name: each[min(frame, len(each) - 1) :] for name, each in self.values.items()})
+
     def _value(self, name: str, frame: int) -> Any:
         value, choices = float(at(self.values[name], frame)), list(KEYABLE[name].choices)
         return choices[round(value)] if choices else value

@@ -37,6 +37,11 @@ class TerrainSettings:
         "route", unit="leg_lengths", low=0, high=0.3)
     climb: bool = setting(
         False, "switch", "Walls and Ceilings", "Down follows the surface instead of gravity", "route")
+    jump: bool = setting(
+        False, "switch", "Jump", "Jump a gap, a ledge or an obstacle that is too big to step", "route")
+    longest_jump: float = setting(
+        3.0, "number", "Longest Jump", "The widest gap and the deepest drop to jump. The highest ledge is half of it",
+        "route", unit="leg_lengths", low=0.5, high=30)
     step_threshold: float | None = setting(
         None, "number", "Step Threshold", "How far a foot may be from its preferred spot before it steps",
         "reactive", unit="leg_lengths", low=0.05, high=1)

@@ -73,8 +73,7 @@ def standing_jump(
     distance, way = float(length(move[:2])), unit(move * (1, 1, 0), X)
     vertical = np.sqrt(2 * gravity * np.array([height, height - move[2]]))  # speeds at both ends of the flight
     seconds = float(vertical.sum() / gravity)
-    efforts = np.hypot(vertical, distance / seconds) / math.sqrt(gravity * character.pendulum) / _FULL_EFFORT
-    efforts = np.clip(efforts, _LEAST_EFFORT, 1)
+    efforts = jump_efforts(walker, np.hypot(vertical, distance / seconds))
     depths = crouch_depth(walker) * efforts
 
     # The body moves along its line of flight while the feet are still down, which shortens the flight.
@@ -85,13 +84,11 @@ def standing_jump(
     strokes = np.minimum(distance * np.minimum(slants / (1 + slants.sum()), _STROKE_SHARE), most)
     speed = (distance - strokes.sum()) / seconds
     forward = np.clip(speed * way[0] / vertical, -1, 1)
-    rearing, diving = body_pitches(walker, forward) * efforts
-    reached = np.array(
-        [
-            _highest(walker, way * strokes[0], rearing, Moment.LIFT, efforts[0]),
-            _highest(walker, -way * strokes[1], diving, Moment.LAND, efforts[0]),
-        ]
-    )
+    rearing, diving = body_pitches(walker, forward) * jump_efforts(walker, vertical)
+    pushed = highest_rise(walker, way * strokes[0], rearing, Moment.LIFT, efforts[0])
+    landed = highest_rise(walker, -way * strokes[1], diving, Moment.LAND, efforts[0])
+    reached = -character.backbone.row_max(-np.array([pushed, landed])).min(1)  # by the row that reaches longest
+    reached = np.minimum(reached, reached * jump_efforts(walker, vertical))
     spans = 2 * np.hypot(np.maximum(depths + reached, depths / 2), strokes) / np.hypot(vertical, speed)
     push, absorb = np.maximum(spans, _FEWEST_FRAMES / walker.fps)
 
@@ -124,6 +121,12 @@ def standing_jump(
         leave=_last_in_reach(walker, jump, Moment.CROUCHED, Moment.LIFT),
         land=_last_in_reach(walker, jump, Moment.ABSORBED, Moment.LAND),
     )
+
+
+def jump_efforts(walker: Walker, speeds: Array) -> Array:
+    """Return `Flight.effort` for leaving or meeting the ground at these speeds."""
+    full = _FULL_EFFORT * math.sqrt(walker.gravity * walker.character.pendulum)
+    return np.asarray(np.clip(speeds / full, _LEAST_EFFORT, 1))
 
 
 def crouch_depth(walker: Walker) -> float:
@@ -160,15 +163,14 @@ def _ankles(walker: Walker, moment: Moment, effort: float) -> Array:
     return rolled_ankles(walker.character.pivots, pitch[None], toe_pitch[None], 0 * pitch[None])[0]
 
 
-def _highest(walker: Walker, shift: Array, pitch: float, moment: Moment, effort: float) -> float:
-    """Return how far the shifted and pitched body can rise before its last row of legs has to leave the ground."""
+def highest_rise(walker: Walker, shift: Array, pitch: float, moment: Moment, effort: float) -> Array:
+    """Return how far the shifted and pitched body can rise before each leg (legs,) has to leave the ground."""
     character = walker.character
     middle = character.hips.mean(0)
     hips = middle + shift + rotate(axis_angle(Y, -pitch), character.hips - middle)
     chords = hips - walker.standing_homes - _ankles(walker, moment, effort)
     rises = np.sqrt(np.maximum(_reach(walker, moment) ** 2 - dot(chords, chords) + chords[:, 2] ** 2, 0)) - chords[:, 2]
-    rises = np.where(character.sprawled, np.minimum(rises, _SPRAWLED_RISE * character.leg_length), rises)
-    return max(float(rises[row].min()) for row in character.backbone.rows)
+    return np.where(character.sprawled, np.minimum(rises, _SPRAWLED_RISE * character.leg_length), rises)
 
 
 def _last_in_reach(walker: Walker, jump: Jump, low: Moment, high: Moment) -> Array:

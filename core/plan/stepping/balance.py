@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from ...gait.flights import jump_weight
 from ...math import Array, dot, smoothstep
 from ...math.curves import at
 from ...math.filters import running_max, smooth
@@ -29,6 +30,10 @@ def balanced(walker: Walker, steps: Steps, displaced: Array) -> Steps:
     near = np.zeros(len(frames))
     near[np.minimum(landings.astype(int), frames[-1])] = 1
     near = smooth(running_max(near, _NEAR * cycle_frames), _NEAR_FADE * cycle_frames)
+    near *= 1 - smooth(
+        running_max(jump_weight(steps.flights, frames / walker.fps), _NEAR_FADE * cycle_frames),
+        _NEAR_FADE * cycle_frames,
+    )
 
     homes, nudge = trajectory.homes, NUDGE * walker.leg_length
     ways = at(homes, trajectory.frame_of(trajectory.progress + nudge)) - at(

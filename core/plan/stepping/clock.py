@@ -18,7 +18,6 @@ from ..walker import Walker
 from .cues import on_cue
 from .schedule import gait_schedule
 from .steps import NO_MOVE, POOR, DeadEnd, Steps, first_stand, from_standing, stride_past
-from .treads import on_treads
 
 # All tuned.
 _SETTLING_CYCLES = 4  # that the clock runs on after the body has stopped
@@ -73,8 +72,7 @@ def _clock(walker: Walker, trajectory: Trajectory, gait: GaitSchedule) -> Array:
     start, earliest = _opening(walker, trajectory, gait)
     cycles, within = first_swings(gait.phases[0], gait.duties[0], start, earliest)
     clock = clock + np.maximum.accumulate(np.maximum(cycles * np.minimum(strides / within, 1) - clock, 0))
-    locked = [float(trajectory.frame_of(stairs.spots[-1])) for stairs in trajectory.stairs]
-    return on_cue(walker, gait, on_treads(walker, trajectory, gait, clock, start), start, locked)
+    return on_cue(walker, trajectory, gait, clock, start)
 
 
 def _first_speed(walker: Walker, trajectory: Trajectory) -> float:
@@ -146,7 +144,10 @@ def _place_in_turn(
     while done < len(beats.leg):
         beat = rows_of(beats, slice(done, done + 1))
         leg, queries = int(beat.leg[0]), _queries(walker, trajectory, beat)
-        footholds = stride_past(walker, queries, feet[leg], feet[(leg + 1) % walker.legs], bool(beat.snapped[0]))
+        if done and any(beats.progress[done - 1] < np.mean(leap) < beat.progress[0] for leap in trajectory.leaps):
+            footholds = find_footholds(walker, queries)
+        else:
+            footholds = stride_past(walker, queries, feet[leg], feet[(leg + 1) % walker.legs], bool(beat.snapped[0]))
         placed.append(footholds)
         done += 1
         if not footholds.found[0]:
@@ -155,6 +156,8 @@ def _place_in_turn(
         if not footholds.direct[0] and not beat.snapped[0]:
             since = beats.middle[done - 2] if done > 1 else 0.0
             adjusted = _wait_for(walker, trajectory, clock, beat, since, footholds.position[0] - queries.home[0])
+            start = _opening(walker, trajectory, gait)[0]
+            adjusted = on_cue(walker, trajectory, gait, adjusted, start, float(beat.lift[0]))
             later = _beats(walker, trajectory, gait, adjusted)
             if all(np.array_equal(getattr(later, key)[:done], getattr(beats, key)[:done]) for key in ("leg", "number")):
                 clock, beats = adjusted, later

@@ -14,6 +14,7 @@ from ..plan import Trajectory
 from ..start_stop import crawling_duties
 from ..walker import Walker
 from .keyed import keyed_schedule
+from .leaps import gait_for_leaps
 from .treads import gait_on_stairs
 
 # All tuned.
@@ -34,7 +35,7 @@ def gait_schedule(walker: Walker, trajectory: Trajectory) -> GaitSchedule:
     # A foot that landed at speed lifts on time. Kept down for a crawl's stance, it would drag the body down.
     real = np.maximum(real, at(real, np.arange(len(real)) - _LANDED * frames))
     gait = replace(gait, duties=crawling_duties(gait.duties, (real / np.minimum(own, cruising))[:, None]))
-    return gait_on_stairs(walker, trajectory, gait)
+    return gait_for_leaps(walker, trajectory, gait_on_stairs(walker, trajectory, gait))
 
 
 def _by_speed(walker: Walker, speeds: Array) -> GaitSchedule:

@@ -52,6 +52,12 @@ class Steps:
         following = np.append(self.leave[1:], -np.inf)
         return np.where(np.isfinite(following), following, np.inf)
 
+    @property
+    def flown(self) -> Array:
+        """(steps,) bool: the foot arrives here out of a jump."""
+        middles = np.array([(flight.lift + flight.land) / 2 for flight in self.flights])
+        return np.asarray(((self.leave[:, None] < middles) & (middles < self.land[:, None])).any(1))
+
     def until_settled(self, walker: Walker) -> Steps:
         """Return the steps with their clip ending a moment after the body and the last foot come to rest."""
         progress = self.trajectory.progress

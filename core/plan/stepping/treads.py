@@ -38,25 +38,32 @@ def gait_on_stairs(walker: Walker, trajectory: Trajectory, gait: GaitSchedule) -
     return replace(gait, duties=duties, centres=centres)
 
 
-def on_treads(walker: Walker, trajectory: Trajectory, gait: GaitSchedule, clock: Array, start: float) -> Array:
-    """Return the clock (frames,) in step with any stairs. `start` is the gait's phase on the first frame."""
-    frames, locked = np.arange(len(clock)), 0.0
-    for stairs in trajectory.stairs:
-        beat, due, spots = 1 / stairs.per_stride, None, stairs.spots
-        spots = spots[(spots > 0) & (spots < trajectory.progress[-1])]
-        moving = np.abs(spots - trajectory.nearest_standstill(spots)) > _SETTLING * walker.cycle.stride
-        for frame, passes in zip(trajectory.frame_of(spots).tolist(), moving, strict=True):
-            if not passes or frame < locked + 1:
-                due = None
-                continue
-            now = float(at(clock, frame))
-            since = max(float(index_of(clock, now - _APPROACH)), locked) if due is None else locked
-            passed = now - float(at(clock, since))
-            if due is None or passed > _PAUSE * beat:
-                hurry = (_best_phase(walker, stairs, gait, frame) - start - now) % beat
-                due = now + hurry - beat * (beat - hurry < _EASY_SLOWING * passed)
-            shift = np.clip(due - now, *np.multiply(_MOST_BEND, passed))
-            clock, locked, due = clock + shift * np.interp(frames, (since, frame), (0, 1)), frame, due + beat
+def on_treads(
+    walker: Walker,
+    trajectory: Trajectory,
+    gait: GaitSchedule,
+    clock: Array,
+    start: float,
+    stairs: Stairs,
+    locked: float,
+) -> Array:
+    """Return the clock (frames,) in step with the stairs. It is not bent before frame `locked`."""
+    frames = np.arange(len(clock))
+    beat, due, spots = 1 / stairs.per_stride, None, stairs.spots
+    spots = spots[(spots > 0) & (spots < trajectory.progress[-1])]
+    moving = np.abs(spots - trajectory.nearest_standstill(spots)) > _SETTLING * walker.cycle.stride
+    for frame, passes in zip(trajectory.frame_of(spots).tolist(), moving, strict=True):
+        if not passes or frame < locked + 1:
+            due = None
+            continue
+        now = float(at(clock, frame))
+        since = max(float(index_of(clock, now - _APPROACH)), locked) if due is None else locked
+        passed = now - float(at(clock, since))
+        if due is None or passed > _PAUSE * beat:
+            hurry = (_best_phase(walker, stairs, gait, frame) - start - now) % beat
+            due = now + hurry - beat * (beat - hurry < _EASY_SLOWING * passed)
+        shift = np.clip(due - now, *np.multiply(_MOST_BEND, passed))
+        clock, locked, due = clock + shift * np.interp(frames, (since, frame), (0, 1)), frame, due + beat
     return clock
 
 

@@ -39,12 +39,7 @@ def crests_along(walker: Walker, trajectory: Trajectory) -> Array | None:
 
 def _keel(walker: Walker) -> Array:
     """Return the lowest point (points, 3) of each slice of the trunk, on its middle line in creature space."""
-    character = walker.character
-    skeleton, anatomy = character.skeleton, character.anatomy
-    limbs = [leg.bones for leg in anatomy.legs] + [limb.bones for limb in anatomy.arms + anatomy.wings]
-    loose = skeleton.family(*(skeleton.index[bones[0]] for bones in limbs))
-    trunk = sorted(set(skeleton.family(skeleton.index[anatomy.body])) - set(loose))
-    points = character.posture.points[skeleton.vertices_of(trunk)]
+    character, points = walker.character, walker.trunk_points
     # A spider's abdomen counts, but not a long tail, nor one that drags.
     near = (np.abs(points[:, 0]) < walker.half_length + _OVERHANG * walker.leg_length) & (
         points[:, 2] > 0.5 * character.belly

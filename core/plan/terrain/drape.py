@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ...errors import FootfallError
 from ...math import Array, Z, cross, length, smoothstep, unit
-from ...math.curves import fill_gaps
+from ...math.curves import at, fill_gaps, index_of
 from ...math.filters import running_max, smooth
 from ...math.ground import cast_between
-from ..plan import Stairs
+from ..plan import Gap, Stairs
 from ..walker import Walker
+from .gaps import find_gaps
 from .stairs import find_stairs, stride_scale_on
 
 # All tuned. Lengths are in leg lengths.
@@ -42,6 +43,7 @@ class Surface:
     stride_scale: Array  # (samples,) the share of a full stride that suits the ground
     blocked: int | None = None  # the first sample that a wall keeps the body from
     stairs: tuple[Stairs, ...] = ()
+    gaps: tuple[Gap, ...] = ()
 
 
 def level_surface(points: Array, height: float) -> Surface:
@@ -57,6 +59,35 @@ def drape(walker: Walker, points: Array, spacing: float, start: int) -> Surface:
     left, width = cross(Z, ahead), max(walker.half_width, _NARROWEST_LANE * size)
     lanes = points[:, None] + left[:, None] * np.array([0, width, -width])[:, None]
     first = _first_height(walker, lanes[start : start + int(per_leg) + 1].reshape(-1, 3))
+    gaps = find_gaps(walker, lanes, spacing, start, first)
+    jumped = [gap for gap in gaps if not gap.fault]
+    if not jumped:
+        return replace(_stretch(walker, lanes, spacing, start, first), gaps=tuple(gaps))
+
+    # The ground on each side of a jump is laid by itself, so that the body keeps its height right up to the edge.
+    firsts, lasts = [0, *(int(gap.after) for gap in jumped)], [*(int(gap.before) for gap in jumped), len(lanes) - 1]
+    starts = [(start, first), *((0, gap.heights[1]) for gap in jumped)]
+    parts = [_stretch(walker, lanes[a : b + 1], spacing, *c) for a, b, c in zip(firsts, lasts, starts, strict=True)]
+    laid = np.concatenate([np.arange(a, b + 1) for a, b in zip(firsts, lasts, strict=True)])
+    rows = index_of(laid, np.arange(len(lanes)))
+    heights, gradients, scale = (
+        at(np.concatenate([getattr(part, name) for part in parts]), rows)
+        for name in ("points", "gradients", "stride_scale")
+    )
+    stairs = [
+        replace(each, spots=each.spots + a) for a, part in zip(firsts, parts, strict=True) for each in part.stairs
+    ]
+    blocked = next((a + part.blocked for a, part in zip(firsts, parts, strict=True) if part.blocked is not None), None)
+    bases = np.broadcast_to(np.eye(3), (len(points), 3, 3))
+    return Surface(points * (1, 1, 0) + heights * Z, bases, gradients, scale, blocked, tuple(stairs), tuple(gaps))
+
+
+def _stretch(walker: Walker, lanes: Array, spacing: float, start: int, first: float) -> Surface:
+    """Return the surface under lanes (samples, 3, 3) with no jump in them. At sample `start` it is at `first`."""
+    size, per_leg, points = walker.leg_length, walker.leg_length / spacing, lanes[:, 0]
+    width = float(length(lanes[0, 1] - points[0]))
+    left = unit(lanes[:, 1] - points)
+    ahead = cross(left, Z)
     heights, easy = np.empty((len(points), 3)), np.empty(len(points), bool)
     for part in (slice(start, None), slice(start, None, -1)):
         heights[part], easy[part] = _follow(walker, lanes[part], first, spacing, width)
@@ -77,7 +108,7 @@ def drape(walker: Walker, points: Array, spacing: float, start: int) -> Surface:
     stride_scale *= 1 - _SLOPE_LOSS * smoothstep(running_max(length(gradients), body), *_SLOPES)
     stride_scale *= 1 - _HURDLE_LOSS * smoothstep(running_max(middle - even, sight) / size, *_HURDLES)
     stairs = find_stairs(walker, points * [1, 1, 0] + Z * middle[:, None], rough, spacing)
-    stride_scale = stride_scale_on(walker, stairs, smooth(stride_scale, _STRIDE_SMOOTHING * per_leg), spacing)
+    stride_scale = stride_scale_on(walker, stairs, smooth(stride_scale, _STRIDE_SMOOTHING * per_leg), even, spacing)
     laid = points * [1, 1, 0] + Z * even[:, None]
     eyes = points * [1, 1, 0] + Z * (np.maximum(even, middle)[:, None] + _WALL_HEIGHT * walker.ray_height)
     walls = np.flatnonzero(cast_between(walker.ground, eyes[start:-1], eyes[start + 1 :]).found)

@@ -73,12 +73,13 @@ def find_stairs(walker: Walker, ground: Array, rough: Array, spacing: float) -> 
     return tuple(found)
 
 
-def stride_scale_on(walker: Walker, stairs: tuple[Stairs, ...], scale: Array, spacing: float) -> Array:
-    """Return `Surface.stride_scale` with each flight's own stride on it."""
+def stride_scale_on(walker: Walker, stairs: tuple[Stairs, ...], scale: Array, heights: Array, spacing: float) -> Array:
+    """Return `Surface.stride_scale` with each flight's own stride on it. `heights` are the surface's."""
     samples, slowing = np.arange(len(scale)), _SLOWING * walker.leg_length / spacing
     for each in stairs:
         own = smoothstep(np.maximum(each.spots[0] - samples, samples - each.spots[-1]), slowing, 0)
-        scale = scale + (each.per_stride * each.tread / walker.cycle.stride - scale) * own
+        tread = np.diff(each.spots).mean() * np.hypot(spacing, np.gradient(heights))
+        scale = scale + (each.per_stride * tread / walker.cycle.stride - scale) * own
     return scale
 
 

@@ -16,6 +16,7 @@ _FLAT, _ROUGHEST = 0.012, 0.06
 _LEAST_ROOM, _AMPLE_ROOM = 0.02, 0.13
 _PROBE = 0.12
 _STAIR_DROP, _STAIR_PENALTY = 0.45, 0.15
+_ARCH = 0.3  # of the sole's length, in its middle
 _PERCH, _PERCH_PENALTY = 0.06, 0.8
 _ROUGH_PENALTY, _CROWDED_PENALTY = 6.0, 2.0  # for each unit of roughness, and of room that is lacking
 _ASTRIDE = 0.015
@@ -61,7 +62,7 @@ def rest_soles(walker: Walker, legs: Array, points: Array, normals: Array, rotat
     penalty = np.where(whole, rough, np.where(overhangs, OVERHANG_PENALTY, np.inf))
     # On a stair, a heel or the toes may hang over the edge, if the arch and the ball of the foot are carried.
     hanging = np.flatnonzero(overhangs & ~whole)
-    inner = (rims[hanging] + rims[hanging].mean(axis=1, keepdims=True)) / 2 + Z * _PROBE * size
+    inner = rims[hanging] * _ARCH + rims[hanging].mean(axis=1, keepdims=True) * (1 - _ARCH) + Z * _PROBE * size
     probes = points[hanging, None] + rotate(
         tilted[hanging, None], np.hstack([inner, rims[hanging] + Z * _PROBE * size])
     )

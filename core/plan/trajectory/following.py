@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -70,8 +71,11 @@ def follow_track(walker: Walker, track: Track, pace: Pace, guide: Guide) -> Traj
     wider = _widening(walker, effort, awkward) * smoothstep(apart, *_STANDING)[:, None]
     shifts = wider[..., None] * Y + _keyed_homes(walker, len(position))
     trajectory = replace(trajectory, homes=homes + rotate(home_rotations, shifts))
-    stairs = [replace(each, spots=np.interp(each.spots, pace.stations, trajectory.progress)) for each in surface.stairs]
-    return replace(trajectory, crests=crests_along(walker, trajectory), stairs=tuple(stairs))
+    gaps = [gap for gap in surface.gaps if gap.before < pace.stations[-1]]
+    trajectory = trajectory.with_places(
+        surface.stairs, gaps, partial(np.interp, xp=pace.stations, fp=trajectory.progress)
+    )
+    return replace(trajectory, crests=crests_along(walker, trajectory))
 
 
 def progress_at_wall(walker: Walker, track: Track, pace: Pace, trajectory: Trajectory) -> float | None:

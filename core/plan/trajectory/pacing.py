@@ -106,7 +106,10 @@ def _object_heading(walker: Walker, motion: ObjectMotion, track: Track) -> float
 
 def _costs(walker: Walker, track: Track, samples: Array, headings: Array) -> Array:
     """Return, at each sample, the distance that would take as long on a straight, level floor."""
-    travel = length(np.diff(at(track.surface.points, samples), axis=0))
+    moves = np.diff(at(track.surface.points, samples), axis=0)
+    for gap in track.surface.gaps:  # a jump's rise takes no time of its own
+        moves[(samples[1:] > gap.before) & (samples[:-1] < gap.after), 2] = 0
+    travel = length(moves)
     turn, radius = np.abs(np.diff(headings)), min(walker.radius, _WIDEST_BODY * walker.leg_length)
     on_the_spot = max(_PIVOT_COST * radius * walker.sidestep_cost, walker.cycle.stride / TURN_PER_STRIDE)
     cost = np.maximum(np.maximum(travel, (travel + radius * turn) / _OUTER_FOOT), on_the_spot * turn)

@@ -55,3 +55,78 @@ def test_one_jump_cannot_follow_a_route():
     subject = Subject("humanoid")
     with pytest.raises(SettingError, match="turn on Jump"):
         api.bake(subject.rig, motion="jump", path=subject.straight(4))
+
+
+GROUNDS = {
+    "gap": [[(-3, 0), (2.5, 0)], [(3.8, 0), (10, 0)]],
+    "ledge": [[(-3, 0), (2.5, 0), (2.5, 0.8), (10, 0.8)]],
+    "drop": [[(-3, 0), (2.5, 0), (2.5, -1.2), (10, -1.2)]],
+    "wall": [[(-3, 0), (2.5, 0), (2.5, 0.6), (2.8, 0.6), (2.8, 0), (10, 0)]],
+}
+
+
+def _cross(subject, outlines, length=6.5, **settings):
+    """Bake over the ground, and check that the creature gets to the end on planted feet, falling freely in flight."""
+    terrain, settings = subject.solids(*outlines), {"path": subject.straight(length), **settings}
+    result = api.bake(subject.rig, terrain=terrain, jump=True, **settings)
+    assert not result.warnings
+    score, hips = measure.score(subject.rig, subject.legs, ground=terrain), _hips(subject)
+    assert max(score.slide, score.sink) <= 1.5
+    assert hips[0, 1] - hips[-1, 1] == pytest.approx(length * subject.size, abs=0.1 * subject.size)
+    for flight in result.clip.plan.flights:
+        assert _fall(hips[:, 2], flight)[1:-1] == pytest.approx(9.81, rel=0.05)
+    return result.clip.plan
+
+
+@pytest.mark.parametrize(
+    ("kind", "ground", "stepping"),
+    [
+        *(("humanoid", ground, "gait") for ground in GROUNDS),
+        ("quadruped", "gap", "gait"),
+        ("quadruped", "drop", "gait"),
+        ("spider", "ledge", "reactive"),
+    ],
+)
+def test_what_is_too_big_to_step_is_jumped(kind, ground, stepping):
+    (flight,) = _cross(Subject(kind), GROUNDS[ground], stepping=stepping).flights
+    assert not flight.running
+
+
+@pytest.mark.parametrize(("kind", "gait"), [("humanoid", "run"), ("quadruped", "gallop")])
+def test_a_runner_leaps_without_slowing(kind, gait):
+    plan = _cross(Subject(kind), [[(-3, 0), (8, 0)], [(9.5, 0.3), (20, 0.3)]], 16, gait=gait)
+    (flight,) = plan.flights
+    speeds = np.linalg.norm(np.diff(plan.trajectory.position[:, :2], axis=0), axis=1) * plan.fps
+    assert speeds[round(flight.lift * 30) - 8 : round(flight.land * 30) + 8] == pytest.approx(plan.cycle.speed, rel=0.1)
+
+
+def test_pillars_are_jumped_one_after_another_and_a_crack_is_stepped_over():
+    pillars = [[(-3, 0), (1, 0)], [(1.25, 0), (2.5, 0)], [(3.5, 0.2), (4.2, 0.2)], [(5.2, 0), (10, 0)]]
+    assert len(_cross(Subject("humanoid"), pillars).flights) == 2
+
+
+def test_a_mark_beyond_a_jump_is_still_met():
+    subject = Subject("humanoid")
+    path = subject.straight(6.5)
+    api.add_mark(path, (0, -6.5 * subject.size, 0), frame=240)
+    plan = _cross(subject, GROUNDS["gap"], path=path)
+    assert plan.steps.land.max() * 30 + 1 == pytest.approx(240, abs=8)
+
+
+@pytest.mark.parametrize(
+    ("far_side", "words"), [([(6.5, 0), (12, 0)], "too far to jump"), ([(3, 2), (12, 2)], "too high to jump")]
+)
+def test_too_much_to_jump_is_said_and_the_creature_stops(far_side, words):
+    subject = Subject("humanoid")
+    inputs = {"path": subject.straight(9), "terrain": subject.solids([(-3, 0), (2.5, 0)], far_side), "jump": True}
+    (warning,) = api.bake(subject.rig, **inputs).warnings
+    assert words in warning
+    assert -_hips(subject)[-1, 1] < 2.5 * subject.size
+    assert len(api.bake(subject.rig, **inputs, longest_jump=5).clip.plan.flights) == 1
+
+
+def test_a_gap_is_not_jumped_unasked():
+    subject = Subject("humanoid")
+    result = api.bake(subject.rig, path=subject.straight(6), terrain=subject.solids(*GROUNDS["gap"]))
+    assert not result.clip.plan.flights
+    assert "Jump" in result.warnings[0]

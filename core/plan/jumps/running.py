@@ -1,0 +1,174 @@
+"""A jump taken in a run. The creature keeps its speed, so the flight lasts as long as the way over does."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from ...gait.flights import Flight, Moment
+from ...math import Array, X, Z, unrotate
+from ...math.curves import at, bump, rotations_at
+from ..plan import Gap, Trajectory
+from ..stepping.leaps import flight_phases, leap_footfalls
+from ..stepping.schedule import gait_schedule
+from ..stepping.steps import Steps
+from ..walker import Walker
+from .sites import is_free
+from .standing import body_pitches, crouch_depth, highest_rise, jump_efforts
+
+# All tuned. Lengths are in leg lengths.
+_EDGE_ROOM = 0.12
+_LONGER = (
+    0,
+    0.2,
+    0.4,
+    0.6,
+    0.85,
+    1.1,
+    1.4,
+    1.8,
+    2.3,
+)  # at either end, for a flight that has to be higher; more at speed
+_RUN_UP, _RUN_OUT, _BETWEEN = 1.4, 1.0, 0.7  # strides from a standstill, to one, and from one leap to the next
+_LAUNCHES, _STEEPEST, _LEAST_FALL = (0.45, 1.7), 1.6, 0.25  # the vertical speed: the root of its Froude number; a slope
+_LEADING_FOOT, _TRAILING_FOOT, _TUCK = 0.25, 0.35, 0.2  # beyond the standing feet, and above them
+_DIP, _PITCH = (0.25, 0.4), 0.8  # of a standing jump's, before and after
+_BIPED_SPAN, _BOUND_SPAN, _FADE = 0.2, 0.3, 0.55  # cycles: of the push and the landing; and beyond them
+_LEAST_EFFORT = 0.8
+_SHARES = np.linspace(0.06, 0.94, 20)
+
+
+def with_leaps(walker: Walker, trajectory: Trajectory) -> Trajectory:
+    """Return the trajectory with a leap for each gap that the creature runs at, and level on each side of that."""
+    character = walker.character
+    if not trajectory.gaps or walker.legs not in (1, 2, 4) or character.sprawl or walker.settings.stepping != "gait":
+        return trajectory
+    gait, gaps = gait_schedule(walker, trajectory), []
+    for gap in trajectory.gaps:
+        frame = trajectory.frame_of(gap.before)
+        runs = at(gait.duties, frame).mean() < 0.5 and not gap.fault
+        footfalls = leap_footfalls(walker, at(gait.phases, frame), at(gait.duties, frame))
+        stride = float(at(gait.stride, frame))
+        gaps.append(replace(gap, leap=_leap(walker, trajectory, gap, stride, *footfalls) if runs else None))
+    # A creature that has to stop for one gap has no run-up for those close to it.
+    while cramped := [number for number in range(len(gaps)) if _is_cramped(walker, trajectory, gaps, number)]:
+        gaps[cramped[0]] = replace(gaps[cramped[0]], leap=None)
+    heights, progress = trajectory.position[:, 2].copy(), trajectory.progress
+    for gap in gaps:
+        if gap.leap:
+            over = (progress > gap.before) & (progress < gap.after)
+            sides = np.interp((gap.before, gap.after), progress, heights)
+            heights[over] = np.where(progress[over] < np.mean(gap.leap), *sides)
+    return replace(_at_heights(trajectory, heights), gaps=tuple(gaps))
+
+
+def flown(walker: Walker, steps: Steps) -> Steps:
+    """Return the steps with a flight wherever they leave a gap for a leap."""
+    trajectory, flights = steps.trajectory, []
+    times, heights = np.arange(len(trajectory.progress)) / walker.fps, trajectory.position[:, 2].copy()
+    for leap in trajectory.leaps:
+        middle = trajectory.frame_of(np.mean(leap)) / walker.fps
+        rows = np.flatnonzero((steps.leave < middle) & (steps.land > middle))
+        if len(rows) == walker.legs:
+            flights.append(flight := _flight(walker, steps, rows))
+            flying = (times > flight.lift) & (times < flight.land)
+            heights[flying] = np.interp(flight.lift, times, trajectory.position[:, 2]) + flight.arc(times[flying])
+    return replace(steps, trajectory=_at_heights(trajectory, heights), flights=tuple(flights)) if flights else steps
+
+
+def _at_heights(trajectory: Trajectory, heights: Array) -> Trajectory:
+    shift = np.outer(heights - trajectory.position[:, 2], Z)
+    return replace(trajectory, position=trajectory.position + shift, homes=trajectory.homes + shift[:, None])
+
+
+def _is_cramped(walker: Walker, trajectory: Trajectory, gaps: list[Gap], number: int) -> bool:
+    if not (leap := gaps[number].leap):
+        return False
+    stride, body = walker.cycle.stride, walker.half_length
+    stops = [*trajectory.nearest_standstill(np.array(leap)), 0, trajectory.progress[-1]]
+    stops += [place for gap in gaps if not gap.leap for place in (gap.before - body, gap.after + body)]
+    if any(leap[0] - _RUN_UP * stride < stop < leap[1] + _RUN_OUT * stride for stop in stops):
+        return True
+    last = gaps[number - 1].leap if number else None
+    return last is not None and leap[0] - last[1] < _BETWEEN * stride
+
+
+def _leap(
+    walker: Walker, trajectory: Trajectory, gap: Gap, stride: float, phases: Array, duties: Array
+) -> tuple[float, float] | None:
+    """Return the progress at lift-off and at touchdown of the shortest flight that clears the gap."""
+    size, gravity, feet = walker.leg_length, walker.gravity, walker.cycle.homes[:, :1] + walker.foot_rims[..., 0]
+    (lift, *_), (pause, *_) = flight_phases(walker, phases, duties)
+    middles = phases + duties * walker.cycle.centres
+    toes = feet.max(1) - (lift - middles) % 1 * stride
+    heels = feet.min(1) + (middles - lift - pause) % 1 * stride
+    shortest = np.array([gap.before - toes.max() - _EDGE_ROOM * size, gap.after - heels.min() + _EDGE_ROOM * size])
+    unit_speed = math.sqrt(gravity * walker.character.pendulum)
+    speed = float(at(trajectory.speed, trajectory.frame_of(gap.before)))
+    reaches = feet.max() + _LEADING_FOOT * size, 0, feet.min() - _TRAILING_FOOT * size
+    for more in sorted(product(_LONGER, _LONGER), key=lambda pair: sum(pair) + abs(pair[0] - pair[1]) / 4):
+        places = shortest + np.multiply(more, (-1, 1)) * max(size, speed * unit_speed / gravity)
+        frames = trajectory.frame_of(places)
+        seconds = float(frames[1] - frames[0]) / walker.fps
+        if seconds * walker.fps < 3:
+            continue
+        ends = np.interp(
+            [min(places[0], gap.before), max(places[1], gap.after)], trajectory.progress, trajectory.position[:, 2]
+        )
+        upward = (ends[1] - ends[0]) / seconds + gravity * seconds / 2
+        most = min(_LAUNCHES[1] * unit_speed, _STEEPEST * speed)
+        if not _LAUNCHES[0] * unit_speed < upward < most or gravity * seconds - upward < _LEAST_FALL * unit_speed:
+            continue
+        between = frames[0] + _SHARES * (frames[1] - frames[0])
+        body = at(trajectory.position, between)
+        body[:, 2] = ends[0] + _SHARES * seconds * (upward - gravity * _SHARES * seconds / 2)
+        rotations = rotations_at(trajectory.rotation, between)
+        soles = body[:, None] + np.outer(reaches, X) @ rotations.swapaxes(1, 2)
+        soles[..., 2] += (_TUCK - walker.settings.clearance) * size * bump(_SHARES)[:, None]
+        # Some feet are in the air before the flight and after it, and they have to pass too.
+        prints = at(trajectory.position, frames) + rotations[[0, -1], :, 0] * [[toes.max()], [heels.min()]]
+        prints[:, 2] = ends + walker.settings.clearance * size
+        paths = np.concatenate([prints[None, :1].repeat(3, 1), soles, prints[None, 1:].repeat(3, 1)])
+        if is_free(walker, paths, paths[:, 1] + Z * walker.character.hip_height):
+            return float(places[0]), float(places[1])
+    return None
+
+
+def _flight(walker: Walker, steps: Steps, rows: Array) -> Flight:
+    """Return the flight that ends on these steps (legs,)."""
+    character, trajectory, gravity = walker.character, steps.trajectory, walker.gravity
+    lift, land = float(steps.leave[rows].max()), float(steps.land[rows].min())
+    ends, seconds = trajectory.retimed(np.array([lift, land]) * walker.fps), land - lift
+    launch = unrotate(ends.rotation[0], ends.position[1] - ends.position[0]) / seconds + Z * gravity * seconds / 2
+    vertical = np.maximum([launch[2], gravity * seconds - launch[2]], 1e-6)
+    efforts = jump_efforts(walker, vertical)
+    pitches = body_pitches(walker, np.ones(2)) * _PITCH * efforts
+
+    prints = np.array([steps.footholds.position[rows - 1], steps.footholds.position[rows]])
+    legs = steps.leave[rows].argmax(), steps.land[rows].argmin()
+    shifts = [
+        unrotate(ends.rotation[end], ends.homes[end, leg] - prints[end, leg]) * (1, 1, 0)
+        for end, leg in enumerate(legs)
+    ]
+    reached = [
+        highest_rise(walker, shift, pitch, moment, efforts[0])[leg]
+        for shift, pitch, moment, leg in zip(shifts, pitches, (Moment.LIFT, Moment.LAND), legs, strict=True)
+    ]
+    dips = np.minimum(reached, 0) - crouch_depth(walker) * efforts * _DIP
+    period = float(at(steps.gait.seconds, lift * walker.fps))
+    span, fade = (_BIPED_SPAN if character.is_biped else _BOUND_SPAN) * period, _FADE * period
+    return Flight(
+        moments=np.array(
+            [lift - span - fade, lift - span, lift, lift + seconds / 2, land, land + span, land + span + fade]
+        ),
+        rises=np.array([0, dips[0], reached[0], np.mean(reached), reached[1], dips[1], 0]),
+        pitches=np.array([0, pitches[0] / 3, pitches[0], pitches.mean(), pitches[1], pitches[1] / 4, 0]),
+        launch=launch,
+        gravity=gravity,
+        effort=max(float(efforts[0]), _LEAST_EFFORT),
+        floors=prints[..., 2] - ends.homes[..., 2],
+        running=True,
+    )
