@@ -67,7 +67,7 @@ from .styles.take import TakeStyle
 # All tuned. Lengths are in leg lengths.
 _RETREATS, _RETREAT = 8, 0.15  # from a dead end: how often, and how much farther each time
 _STRIDE_TRIES, _SHORTER, _NEAR_POOR = 3, 0.35, (2.0, 1.0)  # strides lose this share, near a poor foothold
-_MARK_TRIES = 4
+_MARK_TRIES = 7
 _SHIN_ROUNDS, _SHIN_ROOM = 5, 0.05  # and the room that each adds under a swing
 
 _ONE_SHOTS = {"turn": step_round, "jump": one_jump}

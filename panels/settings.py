@@ -110,7 +110,8 @@ class FOOTFALL_PT_route(RigPanel):
             layout.operator("footfall.key_speed", icon="KEY_HLT")
         for name in ("terrain", "no_step", "face_target"):
             _draw_input(layout, rig, name)
-        draw_fields(layout, rig, WALK, in_groups(WALK, "route"))
+        jumps = WALK.shown(view, "jump")
+        draw_fields(layout, rig, WALK, in_groups(WALK, "route", without=() if jumps else ("longest_jump",)))
         if WALK.shown(view, "stepping") == "reactive":
             draw_fields(layout, rig, WALK, in_groups(WALK, "reactive"))
         if not has_footprints(rig):

@@ -70,7 +70,7 @@ def flown(walker: Walker, steps: Steps) -> Steps:
     trajectory, flights = steps.trajectory, []
     times, heights = np.arange(len(trajectory.progress)) / walker.fps, trajectory.position[:, 2].copy()
     for leap in trajectory.leaps:
-        middle = trajectory.frame_of(np.mean(leap)) / walker.fps
+        middle = trajectory.frame_of(sum(leap) / 2) / walker.fps
         rows = np.flatnonzero((steps.leave < middle) & (steps.land > middle))
         if len(rows) == walker.legs:
             flights.append(flight := _flight(walker, steps, rows))

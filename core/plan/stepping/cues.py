@@ -19,7 +19,9 @@ _MOST_SLOWING = 0.05  # of the cycles up to a cue; slower steps are longer, and 
 _JUST_BEFORE = 0.01  # frames
 
 
-def on_cue(walker: Walker, trajectory: Trajectory, gait: GaitSchedule, clock: Array, start: float, locked: float = 0.0) -> Array:
+def on_cue(
+    walker: Walker, trajectory: Trajectory, gait: GaitSchedule, clock: Array, start: float, locked: float = 0.0
+) -> Array:
     """Return the clock (frames,) with each cue, flight of stairs and leap met in turn.
 
     `start` is the gait's phase on the first frame. Up to frame `locked` the clock stays as it is.

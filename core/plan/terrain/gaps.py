@@ -107,16 +107,15 @@ def _other_side(way: _Way, sample: int, height: float) -> Gap | None:
     walker, size = way.walker, way.walker.leg_length
     longest, room = walker.settings.longest_jump * size, _landing_room(walker) / way.spacing
     samples = np.arange(sample + 1, min(sample + int(_LOOKING_ON * longest / way.spacing + room) + 2, len(way.lanes)))
-    here = way.lanes[sample, 0] * (1, 1, 0) + Z * (height + walker.ray_height)
+    here = way.lanes[sample - 1, 0] * (1, 1, 0) + Z * (height + walker.ray_height)  # clear of a wall's face
     headroom = float(walker.ground.cast(here[None], Z, _LOOKING_ON * longest).distance[0])
     top = here[2] + min(0.99 * headroom, _LOOKING_ON * longest)
     levels, bears = way.footing(samples, top, height - _LOOKING_ON * longest)
     even = bears[1:] & bears[:-1] & (np.abs(np.diff(levels)) < _BUMP * size)
     first, last = np.flatnonzero(np.diff(even, prepend=False, append=False)).reshape(-1, 2).T
     first, last = first[last - first >= room - 1], last[last - first >= room - 1]
-    walls = samples[
-        first[((last - first - room) * way.spacing < _WALL_TOP * size) & (levels[first] > height + _BUMP * size)]
-    ]
+    narrow = (last - first - room) * way.spacing < _WALL_TOP * size
+    walls = samples[first[narrow & (first * way.spacing < _WIDEST_STEP * size / 2) & (levels[first] > height)]]
     gaps = [_checked(walker, Gap(sample, samples[each], (height, float(levels[each]))), way.spacing) for each in first]
     # The ground under a hanging obstacle, or a little more of the same floor, is not the other side.
     gaps = [gap for gap in gaps if gap.after > sample + 1 or abs(gap.heights[1] - height) > _BUMP * size]

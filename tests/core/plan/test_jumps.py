@@ -13,8 +13,8 @@ KINDS = ["humanoid", "quadruped", "spider"]
 
 
 @pytest.fixture(autouse=True)
-def _thirty_frames_a_second():
-    bpy.context.scene.render.fps = 30
+def _thirty_frames_a_second(scene):
+    scene.render.fps = 30
 
 
 def _hips(subject):

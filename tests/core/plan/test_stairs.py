@@ -7,6 +7,7 @@ from footfall import api
 from support import motion
 from support.routes import Subject
 
+pytestmark = pytest.mark.usefixtures("scene")
 RISERS = 5
 
 

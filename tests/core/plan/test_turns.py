@@ -7,6 +7,7 @@ from footfall import api
 from support import poses
 from support.routes import Subject
 
+pytestmark = pytest.mark.usefixtures("scene")
 KINDS = ["humanoid", "quadruped", "spider"]
 
 
