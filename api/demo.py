@@ -1,4 +1,4 @@
-"""The demonstration: creatures built, baked and exported, an obstacle course, and a picture of each."""
+"""The demonstration: creatures built, baked and exported, an obstacle course and a shot, with a picture of each."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ from ..scene.export.staging import staged
 from ..scene.stored_settings import store_values
 from .baking import BakeResult, bake
 from .creatures import add_creature
+from .demo_shot import build_shot
 from .exporting import export
 
 # Per creature: how it is built and how it walks.
@@ -28,6 +29,7 @@ CAST: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
 }
 _GAP = 0.25
 _COURSE_MOMENTS = 7
+_SHOT_MOMENTS = (0, 0.15, 0.55, 0.8, 0.9, 1)  # shares of its length
 _COURSE_VIEW = (1.0, -0.3, 0.3)
 
 
@@ -50,16 +52,25 @@ def demo(folder: Path) -> Iterator[tuple[Path, BakeResult | None]]:
     rig = add_creature(4)
     course = build_course(1.0, ("log", "stairs", "stones"))
     store_values(rig, path=course.path, terrain=course.terrain)
-    result = bake(rig)
-    bpy.context.scene.frame_end = round(result.action.frame_range[1])
-    files.save(folder / "course.blend")
-    yield folder / "course.blend", result
-    frames = np.linspace(result.action.frame_range[0], result.action.frame_range[1], _COURSE_MOMENTS)
-    statues = [render.statue(rig.children[0], round(frame)) for frame in frames]
+    yield from _route(folder / "course.blend", rig, course.terrain, np.linspace(0, 1, _COURSE_MOMENTS))
+
+    files.start_empty()
+    shot = build_shot()
+    yield from _route(folder / "shot.blend", shot.rig, shot.terrain, np.array(_SHOT_MOMENTS))
+
+
+def _route(path: Path, rig: Object, terrain: Object, moments: Array) -> Iterator[tuple[Path, BakeResult | None]]:
+    """Bake and save a route, and render it with the creature as it is at these shares of its length."""
+    result, scene = bake(rig), bpy.context.scene
+    first, scene.frame_end = map(round, result.action.frame_range[:])
+    files.save(path)
+    yield path, result
+    statues = [render.statue(rig.children[0], round(first + share * (scene.frame_end - first))) for share in moments]
     rig.children[0].hide_render = True
+    scene.frame_set((first + scene.frame_end) // 2)
     render.set_up_studio(1500, 400, samples=8, floor=-0.5)
-    render.aim_camera(render.posed_points([*statues, course.terrain]), _COURSE_VIEW, margin=1.02)
-    yield _picture(folder / "course.png"), None
+    render.aim_camera(render.posed_points([*statues, terrain]), _COURSE_VIEW, margin=1.02)
+    yield _picture(path.with_suffix(".png")), None
 
 
 def _picture(path: Path) -> Path:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import bpy
@@ -91,7 +91,9 @@ def add_mark(
     way = axis_angle(Z, (given.facing or 0) * DEGREE) @ unit(ahead - behind)
     if isinstance(facing, Object):
         way = world_matrix(facing)[:3, 3] - position
-    return new_mark(path, position, way, given, facing is not None, min(_ARROW[0] * whole, _ARROW[1]))
+    return new_mark(
+        path, position, way, replace(given, distance=distance), facing is not None, min(_ARROW[0] * whole, _ARROW[1])
+    )
 
 
 @dataclass(frozen=True)

@@ -71,6 +71,7 @@ _MARK_TRIES = 7
 _SHIN_ROUNDS, _SHIN_ROOM = 5, 0.05  # and the room that each adds under a swing
 
 _ONE_SHOTS = {"turn": step_round, "jump": one_jump}
+_NO_RUN_UP = "There is too little ground behind the start of the route for a run-up, so it is not in full stride there."
 
 
 def cycle_of(style: Style, fps: float) -> Cycle:
@@ -227,7 +228,9 @@ def _trajectory(
     if not isinstance(route.guide, ObjectMotion) and (frame := first_footing(timed, trajectory)):
         track = replace(track, start=float(at(paced.stations, frame)))
         timed, paced, trajectory = along(track)
-        if track.start > track.entry:
+        if walker.settings.begin == "in-stride":
+            notes += [_NO_RUN_UP] * bool((track.entry - track.start) * track.spacing < walker.cycle.stride)
+        else:
             notes.append("There is no room to stand at the start of the route, so the walk starts a little along it.")
     return timed, trajectory, progress_at_wall(timed, track, paced, trajectory), tuple(notes)
 

@@ -45,6 +45,7 @@ def new_mark(path: Object, position: Array, facing: Array, settings: MarkSetting
     mark.lock_rotation, mark.lock_scale = (True, True, False), (True, True, True)
     mark[KEY], mark["timed"], mark["faces"] = FORMAT, settings.frame is not None, faces
     mark["frame"] = bpy.context.scene.frame_current if settings.frame is None else settings.frame
+    mark["distance"] = settings.distance or 0.0
     mark["wait"], known = settings.wait, specs(MarkSettings)
     mark.id_properties_ui("timed").update(description="Be here on a given frame. The speed follows")
     mark.id_properties_ui("frame").update(description=known["frame"].help)
@@ -63,14 +64,12 @@ def read_marks(path: Object, first: int, fps: float) -> tuple[Mark, ...]:
 def _read(mark: Any, first: int, fps: float) -> Mark:
     if mark[KEY] > FORMAT:
         raise FootfallError(f"The mark '{mark.name}' was saved by a newer Footfall. Update Footfall, or delete it.")
+    names = ["wait", "distance", *["frame"] * bool(mark.get("timed"))]
     try:
-        given = build(
-            MarkSettings, {"frame": mark.get("frame") if mark.get("timed") else None, "wait": mark.get("wait")}
-        )
+        given = build(MarkSettings, {name: mark.get(name) for name in names})
     except SettingError as error:
         raise SettingError(f"On the mark '{mark.name}', {error}") from error
     matrix = world_matrix(mark)
     frame = None if given.frame is None else (given.frame - first) * fps / scene_rate()
-    return Mark(
-        mark.name, matrix[:3, 3], frame, given.wait, unit(np.array(matrix[:3, 2])) if mark.get("faces") else None
-    )
+    facing = unit(np.array(matrix[:3, 2])) if mark.get("faces") else None
+    return Mark(mark.name, matrix[:3, 3], frame, given.wait, facing, given.distance or 0.0)

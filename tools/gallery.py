@@ -11,8 +11,10 @@ from PIL import Image
 
 from footfall import api
 from footfall.api.demo import CAST, line_up
+from footfall.api.demo_shot import build_shot
 from footfall.cli.console import run_and_exit
 from footfall.cli.flags import flag
+from footfall.core.math.filters import smooth
 from footfall.scene import files, render
 from footfall.scene.creature import material
 
@@ -46,9 +48,16 @@ SECTIONS = {
 }
 INTRODUCTION = """# Gallery
 
-Every clip here is untuned: a generated creature with the flags shown, baked in place over a moving floor.
+Every loop here is untuned: a generated creature with the flags shown, baked in place over a moving floor.
 The first line of each caption goes to `footfall creature` and the second to `footfall bake`.
 [Gaits](gaits.md) explains them. `python tools/run.py tools/gallery.py` renders this page again.
+"""
+SHOT = """## A directed shot
+
+![A robot comes down stairs, stops on a mark, ducks from a drone and runs off](gallery/shot.webp)
+
+The shot that `footfall demo` builds, from a mark, a Look At object and keys on three settings.
+[Direct a shot](directing.md) shows how.
 """
 
 
@@ -66,7 +75,7 @@ def page():
         cells = [f"![{flags(how)}]({picture_of(who, how)})<br>`{flags(who)}`<br>`{flags(how)}`" for who, how in entries]
         rows = [f"| {' | '.join(cells[start : start + COLUMNS])} |\n" for start in range(0, len(cells), COLUMNS)]
         parts.append(f"## {title}\n\n{'| ' * COLUMNS}|\n{'|---' * COLUMNS}|\n{''.join(rows)}")
-    return "\n".join(parts)
+    return "\n".join([*parts, SHOT])
 
 
 def add_belt(clip, frames):
@@ -85,16 +94,22 @@ def add_belt(clip, frames):
         belt.keyframe_insert("location", frame=frame)
 
 
-def film(path, rigs, frames, view, margin):
-    scene, clouds, pictures = bpy.context.scene, [], []
+def frame_all(rigs, frames, view, margin):
+    clouds = []
     for frame in frames:
-        scene.frame_set(frame)
+        bpy.context.scene.frame_set(frame)
         clouds.append(render.posed_points(mesh for rig in rigs for mesh in rig.children))
-    scene.render.use_persistent_data = True
     render.aim_camera(np.vstack(clouds), view, margin)
+
+
+def film(path, frames, before_each=None):
+    scene, pictures = bpy.context.scene, []
+    scene.render.use_persistent_data = True
     with tempfile.TemporaryDirectory() as folder:
         for frame in frames:
             scene.frame_set(frame)
+            if before_each:
+                before_each(frame)
             pictures.append(Image.open(render.render_picture(Path(folder) / "frame.png")).convert("RGB"))
     options = {"quality": 70, "method": 6}
     if path.suffix == ".gif":
@@ -113,7 +128,8 @@ def render_entry(options, settings):
     frames = range(*map(round, result.action.frame_range))
     render.set_up_studio(*SIZE, samples=4)
     add_belt(result.clip, frames)
-    film(DOCS / picture_of(options, settings), [rig], frames, VIEW, 1.15)
+    frame_all([rig], frames, VIEW, 1.15)
+    film(DOCS / picture_of(options, settings), frames)
     return result.warnings
 
 
@@ -125,7 +141,24 @@ def render_banner():
     line_up(rigs)
     render.set_up_studio(880, 290, samples=12)
     frames = range(*map(round, results[0].action.frame_range))
-    film(DOCS / "gallery" / "banner.gif", rigs, frames, render.THREE_QUARTER, 1.06)
+    frame_all(rigs, frames, render.THREE_QUARTER, 1.06)
+    film(DOCS / "gallery" / "banner.gif", frames)
+
+
+def render_shot():
+    """The demo's shot, with a camera that follows the robot."""
+    files.start_empty(FPS)
+    shot = build_shot()
+    result = api.bake(shot.rig)
+    render.set_up_studio(480, 300, samples=4, floor=-0.5)
+    first = round(result.action.frame_range[0])
+    places = smooth(result.clip.travel[:, :3, 3], FPS)
+
+    def follow(frame):
+        render.aim_camera(places[frame - first] + np.array([(0, 0, -0.3), (0, 0, 2.7)]), VIEW, 1)
+
+    film(DOCS / "gallery" / "shot.webp", range(first, first + len(places)), follow)
+    return result.warnings
 
 
 def main(wanted, console):
@@ -137,6 +170,10 @@ def main(wanted, console):
     if wanted in "gallery/banner.gif":
         console.result("gallery/banner.gif")
         render_banner()
+    if wanted in "gallery/shot.webp":
+        console.result("gallery/shot.webp")
+        for warning in render_shot():
+            console.warn(warning)
     (DOCS / "gallery.md").write_text(page(), encoding="utf-8")
 
 

@@ -17,6 +17,7 @@ class Mark:
     frame: float | None = None  # of the clip, from 0
     wait: float = 0.0  # seconds
     facing: Array | None = None  # (3,) direction
+    distance: float = 0.0  # along the curve when it was placed, to tell apart two passes of one spot
 
 
 @dataclass(frozen=True, eq=False)

@@ -185,6 +185,26 @@ def test_marks_that_cannot_be_met_are_named():
         api.add_mark(walker.rig)
 
 
+def test_a_closed_path_has_a_mark_at_its_start_and_another_at_its_end():
+    walker = Subject("quadruped")
+    path = walker.path((0, 0), (0, -3), (3, -3), (3, 0), kind="BEZIER", closed=True)
+    api.add_mark(path, 0, frame=30)
+    api.add_mark(path, frame=330)
+    frames = np.concatenate([*landings(api.bake(walker.rig, path=path)).values()])
+    assert 30 < frames.min() < 55
+    assert 318 < frames.max() <= 330.3
+    with pytest.raises(FootfallError, match="cannot begin in stride"):
+        api.bake(walker.rig, path=path, begin="in-stride")
+
+
+def test_a_run_up_with_no_ground_under_it_is_reported():
+    walker = Subject("humanoid")
+    result = api.bake(
+        walker.rig, path=walker.straight(3), terrain=walker.solids([(-0.4, 0), (6, 0)]), begin="in-stride"
+    )
+    assert "too little ground" in result.warnings[0]
+
+
 def test_marks_and_keys_keep_their_moments_at_another_rate_and_make_a_clip_stale():
     walker = Subject("humanoid")
     mark = api.add_mark(path := walker.straight(3), frame=91)

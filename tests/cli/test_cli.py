@@ -259,9 +259,10 @@ def test_demo(tmp_path, monkeypatch):
     done = succeeds("demo", "-o", tmp_path / "demo #1")
     assert done.err == ""
     assert len(list(tmp_path.glob("*/*.glb"))) == len(list(tmp_path.glob("*/*.footfall.json"))) == 4
-    for name in ("walks.png", "course.png"):
+    for name in ("walks.png", "course.png", "shot.png"):
         red, _, blue = np.array(Image.open(tmp_path / "demo #1" / name), int).transpose(2, 0, 1)[:3]
         assert (red - blue > 60).sum() > 20, "no orange robot in the picture"
+    assert list(own_clips(reopened(tmp_path / "demo #1" / "shot.blend"))) == ["Shot"]
     rig = reopened(tmp_path / "demo #1" / "course.blend")
     assert list(own_clips(rig)) == ["Walk"]
     bpy.context.scene.frame_set(bpy.context.scene.frame_end)

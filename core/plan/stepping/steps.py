@@ -16,6 +16,7 @@ from ...settings.limits import check_size
 from ..plan import Trajectory
 from ..terrain.footholds import REACH_SLACK, FootholdQueries, Footholds, find_footholds, foothold_queries
 from ..trace import Problem
+from ..trajectory.full_stride import runs
 from ..walker import Walker
 
 # All tuned. Lengths are in leg lengths.
@@ -91,7 +92,8 @@ def stand_at(walker: Walker, trajectory: Trajectory, frame: float) -> Footholds:
 def first_footing(walker: Walker, trajectory: Trajectory) -> float:
     """Return the first frame on which all feet can stand well, if it is within a body's length. Otherwise 0."""
     farthest = min(
-        walker.half_length + _LATEST_START * walker.leg_length, _LATEST_SHARE * float(trajectory.progress[-1])
+        walker.half_length + runs(walker)[0] + _LATEST_START * walker.leg_length,
+        _LATEST_SHARE * float(trajectory.progress[-1]),
     )
     for progress in np.arange(0, farthest, _START_SPACING * walker.leg_length):
         frame = float(trajectory.frame_of(progress))

@@ -17,7 +17,7 @@ from .track import Track
 
 # All tuned, in leg lengths.
 _AT_END = 0.15  # a mark this near to an end of the route is at it
-_IN_ORDER = 0.25  # where a route passes a mark twice, this much farther is taken to keep the frames in order
+_SAME_SPOT = 0.25  # a route that comes this nearly as close to a mark again passes it twice
 _TURNING_ROOM = (0.2, 0.12)  # over which the body turns before a mark and after it, and more for each radian
 
 
@@ -30,12 +30,15 @@ class PlacedMark:
 
 def place_marks(walker: Walker, track: Track, marks: Sequence[Mark]) -> list[PlacedMark]:
     """Return the marks at their nearest points of the track, in the order that they are reached."""
-    placed, after = [], track.entry
-    for mark in sorted(marks, key=lambda each: np.inf if each.frame is None else each.frame):
-        station = _nearest(walker, track, mark.position, after + 2 if mark.frame else track.entry)
-        after = station if mark.frame is not None else after
-        at_rest = (station == track.start) or (station == track.end)
-        placed.append(PlacedMark(mark, station, at_rest or mark.wait > 0 or mark.facing is not None))
+    placed = []
+    for mark in marks:
+        station, stops = _nearest(walker, track, mark), mark.wait > 0 or mark.facing is not None
+        if track.start < station == track.entry and (stops or mark.frame):
+            raise FootfallError(
+                f"The mark '{mark.name}' holds the creature at the start of the path, so it cannot begin in stride. "
+                "Set Begin to Standing, or move the mark."
+            )
+        placed.append(PlacedMark(mark, station, stops or station in (track.start, track.end)))
     placed.sort(key=lambda each: each.station)
     for first, second in pairwise(placed):
         if (second.station - first.station) * track.spacing < _AT_END * walker.leg_length:
@@ -71,16 +74,20 @@ def turned_at_marks(
     return turned
 
 
-def _nearest(walker: Walker, track: Track, position: Array, after: float) -> float:
-    """Return the station nearest to a place, seen from above unless the creature climbs."""
+def _nearest(walker: Walker, track: Track, mark: Mark) -> float:
+    """Return the station nearest to a mark, seen from above unless the creature climbs."""
     seen, size = np.array([1, 1, walker.climbs]), walker.leg_length
     ends = max(track.start, track.entry), track.exit
     stations = np.linspace(*ends, int(ends[1] - ends[0]) + 2)
-    points = (at(track.surface.points, stations) - position) * seen
+    points = (at(track.surface.points, stations) - mark.position) * seen
     moves = np.diff(points, axis=0)
     shares = np.clip(-dot(points[:-1], moves) / np.maximum(dot(moves, moves), 1e-18 * size**2), 0, 1)
-    distances = length(points[:-1] + moves * shares[:, None]) + _IN_ORDER * size * (stations[1:] < after)
-    best = int(distances.argmin())
+    distances = length(points[:-1] + moves * shares[:, None])
+    around = np.pad(distances, 1, constant_values=np.inf)
+    passes = np.flatnonzero(
+        (distances <= np.minimum(around[:-2], around[2:])) & (distances < distances.min() + _SAME_SPOT * size)
+    )
+    best = passes[np.abs((stations[passes] - track.entry) * track.spacing - mark.distance).argmin()]
     station = float(at(stations, best + shares[best]))
     end = min(ends, key=lambda each: abs(each - station))
     return end if abs(end - station) * track.spacing < _AT_END * size else station
