@@ -67,7 +67,7 @@ def prepare_together(jobs: Sequence[tuple[str, Object, Mapping[str, Any]]]) -> G
                 yield _PLANNED * (len(started) - 1 + next(steps)) / len(jobs)
         check_job(sum(sizes))
         yield _PLANNED * len(started) / len(jobs)
-    prepared = []
+    prepared: list[Prepared] = []
     for label, steps in started:
         with _blamed(label):
             try:

@@ -54,9 +54,9 @@ The first line of each caption goes to `footfall creature` and the second to `fo
 """
 SHOT = """## A directed shot
 
-![A robot comes down stairs, stops on a mark, ducks from a drone and runs off](gallery/shot.webp)
+![A robot comes down stairs, stops on a mark, ducks from a drone and leaps a gap](gallery/shot.webp)
 
-The shot that `footfall demo` builds, from a mark, a Look At object and keys on three settings.
+The shot that `footfall demo` builds, from a mark, a Look At object, keys on three settings and Jump.
 [Direct a shot](directing.md) shows how.
 """
 
@@ -150,7 +150,7 @@ def render_shot():
     files.start_empty(FPS)
     shot = build_shot()
     result = api.bake(shot.rig)
-    render.set_up_studio(480, 300, samples=4, floor=-0.5)
+    render.set_up_studio(432, 270, samples=4, floor=-0.5)
     first = round(result.action.frame_range[0])
     places = smooth(result.clip.travel[:, :3, 3], FPS)
 
