@@ -13,6 +13,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 import bpy
 import numpy as np
 import reference
+from learning import example_table
 from solvers import solver_table
 from timing import best_of, peak_megabytes, ratio, table
 
@@ -139,6 +140,7 @@ PARTS = {
     "blender": ("Against Blender's own bake", against_blender),
     "scaling": ("Growth", scaling),
     "terrain": ("Terrain", terrain),
+    "examples": ("Examples", example_table),
     "solvers": ("Solvers", solver_table),
 }
 

@@ -161,19 +161,39 @@ def render_shot():
     return result.warnings
 
 
+def render_example():
+    """One strut, and three clips that are learned from it. The run takes half as long, so that all loop together."""
+    files.start_empty(FPS)
+    rigs = [api.add_creature(2) for _ in range(3)] + [api.add_creature(2, size=0.7, bones=3, leg_spread=1.3, tail=True)]
+    seconds = 28 / FPS
+    strut = api.bake(rigs[0], preset="strut", cycle_time=seconds)
+    with tempfile.TemporaryDirectory() as folder:
+        learned = partial(api.bake, example_file=api.save_style(rigs[0], strut.action, Path(folder) / "strut.json"))
+        learned(rigs[1], cycle_time=seconds, speed=0.5 * strut.clip.speed)
+        learned(rigs[2], cycle_time=seconds / 2, gait="run", speed=2.4 * strut.clip.speed, repeat=True)
+        learned(rigs[3], cycle_time=seconds)
+    line_up(rigs)
+    render.set_up_studio(720, 280, samples=6)
+    frames = range(*map(round, strut.action.frame_range))
+    frame_all(rigs, frames, render.THREE_QUARTER, 1.06)
+    film(DOCS / "gallery" / "example.webp", frames)
+
+
 def main(wanted, console):
     for options, settings in (entry for entries in SECTIONS.values() for entry in entries):
         if wanted in picture_of(options, settings):
             console.result(picture_of(options, settings))
             for warning in render_entry(options, settings):
                 console.warn(warning)
-    if wanted in "gallery/banner.gif":
-        console.result("gallery/banner.gif")
-        render_banner()
-    if wanted in "gallery/shot.webp":
-        console.result("gallery/shot.webp")
-        for warning in render_shot():
-            console.warn(warning)
+    for picture, draw in {
+        "banner.gif": render_banner,
+        "shot.webp": render_shot,
+        "example.webp": render_example,
+    }.items():
+        if wanted in f"gallery/{picture}":
+            console.result(f"gallery/{picture}")
+            for warning in draw() or ():
+                console.warn(warning)
     (DOCS / "gallery.md").write_text(page(), encoding="utf-8")
 
 

@@ -1,0 +1,36 @@
+"""Learning a style from a clip, and following a slider in it."""
+
+import itertools
+from functools import partial
+
+import numpy as np
+from timing import best_of, ratio, table
+
+from footfall import api
+from footfall.api.examples import character_of, forget_examples, learn_examples
+from footfall.api.live import preview
+from footfall.scene import files
+from footfall.scene.examples.choice import Choice
+
+CREATURES = ({"legs": 2}, {"legs": 4}, {"legs": 12, "bones": 8})
+
+
+def slider(rig, **keywords):
+    api.bake(rig, **keywords)
+    energies = itertools.cycle(np.linspace(0.01, 0.05, 7).tolist())
+    return best_of(30, lambda: preview(rig, energy=next(energies), **keywords))
+
+
+def example_table():
+    rows = []
+    for options in CREATURES:
+        files.start_empty()
+        rig = api.add_creature(**options)
+        walk = api.bake(rig, name="Example").action
+        learn = partial(learn_examples, rig, character_of(rig), Choice((walk,)))
+        learning = best_of(5, learn, before=forget_examples)
+        built_in, learned = slider(rig), slider(rig, example=walk)
+        rows.append((options["legs"], len(rig.data.bones), learning, built_in, learned, ratio(learned, built_in)))
+    return table(
+        ("Legs", "Bones", "Learning a cycle", "Slider, built-in", "Slider, example", "Example ÷ built-in"), rows
+    )
