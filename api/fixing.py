@@ -36,7 +36,8 @@ def fix_clip(armature: Object, action: Action | str, *, name: str | None = None,
     """Write a copy of a clip with its feet planted, nothing under the floor and any loop closed, and play it.
 
     The original stays as it is. The copy has its frames and timing, and is called `name`, or else "NAME Fixed".
-    A loop that leaves out its closing frame gets one. `frames` is the first and last frame of a part to copy.
+    A loop gets any closing frame that it lacks, and loses frames on which it stands still before or after.
+    `frames` is the first and last frame of a part to copy.
     """
     character, action = character_of(armature), find_action(armature, action)
     require_editable(armature)
@@ -67,9 +68,11 @@ def fix_clip(armature: Object, action: Action | str, *, name: str | None = None,
             posed = drive.bones
 
     start, step = float(reading.frames[rows[0]]), float(reading.frames[1] - reading.frames[0]) or 1.0
-    whole = span[0], max(span[1], start + step * (len(rows) - 1))
+    whole = (start, start + step * (len(rows) - 1)) if clip.loop else span
     original = Original(kept_curves(armature, curves, keying, posed), own_markers(action), whole, start, step)
     warnings = [*clip.notes, *keying.warnings, *scale_left_out(armature, curves, keying)]
+    if whole[1] - whole[0] < span[1] - span[0] - step / 2:
+        warnings.append(f"The loop is frames {whole[0]:g} to {whole[1]:.4g}, so the copy ends there. The rest stand still.")
     if not analysis.steps:
         warnings.insert(0, f"'{action.name}' has no steps in it, so its feet are held where they stand.")
     draft = Draft(armature, local, settings, round(start), keying, given, {}, spared=(action,), original=original)

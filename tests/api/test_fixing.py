@@ -143,6 +143,17 @@ def test_fix_keeps_times_that_are_not_whole_frames(make):
     assert np.abs(feet[0] - feet[1]).max() < 0.025  # a swinging foot goes four times as far in a frame
 
 
+@pytest.mark.parametrize("motion", ["cycle", "stop"])
+def test_a_held_last_pose_stays_in_a_take_and_is_cut_from_a_loop(rig, motion):
+    action = examples.artist_clip(rig, motion=motion, root_motion=motion == "stop")
+    moving = action.frame_range[:]
+    action.use_frame_range, action.frame_range = True, (1, 200)
+    result = api.fix_clip(rig, action)
+    assert result.action.frame_range[:] == (moving if motion == "cycle" else (1, 200))
+    assert any("The loop is frames" in each for each in result.warnings) == (motion == "cycle")
+    assert_planted(rig, loop=motion == "cycle")
+
+
 def test_fix_adds_the_closing_frame_that_a_loop_leaves_out(rig):
     action = examples.artist_clip(rig, cycle_time=1.0)
     for curve in fcurves_of(action):
