@@ -10,8 +10,10 @@ from bpy.types import Action, Object
 
 from ..core.analysis import analyse
 from ..core.clip import Clip
+from ..core.math import Array
 from ..core.pipeline import fix_feet
 from ..core.rig.animation import Animation
+from ..core.rig.character import Character
 from ..core.settings.limits import check_frame_rate
 from ..scene.controls.driving import Drive
 from ..scene.controls.reading import is_plain
@@ -29,7 +31,7 @@ from ..scene.state import outside_edit_mode, outside_tweak_mode
 from .baking import BakeResult, Prepared, checked_settings, commit, require_editable
 from .examples import character_of
 
-_UNCHANGED = 1e-4  # leg lengths, and ten times as many radians
+_SAME_TURN, _SAME_PLACE = 2e-3, 1e-3  # radians and leg lengths. Tuned: too little to see
 
 
 def fix_clip(armature: Object, action: Action | str, *, name: str | None = None, frames: Any = None) -> BakeResult:
@@ -53,18 +55,19 @@ def fix_clip(armature: Object, action: Action | str, *, name: str | None = None,
     rows = np.minimum(analysis.first + np.arange(len(clip.heads)), len(reading.frames) - 1)
     before = Animation(fps, reading.animation.rotations[rows], reading.animation.heads[rows])
     clip, curves = _on_its_own_root(clip, before), own_curves(armature, action)[1]
+    changed = _changed(clip, before)
     moving = Moving(None if reading.placements is None else reading.placements[rows])
     with outside_edit_mode(armature), outside_tweak_mode(armature):
         given = read_given_motion(armature, character.anatomy.root)
         if is_plain(armature):
-            posed = _changed_bones(armature, clip, before, {bone_of(curve.data_path) for curve in curves})
+            posed = _posed_bones(armature, clip, changed, {bone_of(curve.data_path) for curve in curves})
             mask = np.array([bone in posed for bone in character.skeleton.names])
             local = localize(armature, replace(clip, turned=mask, shifted=mask), placement_of(armature), moving, "")
             drive, keying = None, key_plain_rig(armature, local)
             keying = replace(keying, tracks=[track for track in keying.tracks if track.bone in posed])
         else:
             local = localize(armature, clip.of_known_parts(), placement_of(armature), moving, "")
-            keying = (drive := Drive(given, local)).keying()
+            keying = (drive := Drive(given, local, _unchanged_limbs(clip.character, changed))).keying()
             posed = drive.bones
 
     start, step = float(reading.frames[rows[0]]), float(reading.frames[1] - reading.frames[0]) or 1.0
@@ -72,7 +75,9 @@ def fix_clip(armature: Object, action: Action | str, *, name: str | None = None,
     original = Original(kept_curves(armature, curves, keying, posed), own_markers(action), whole, start, step)
     warnings = [*clip.notes, *keying.warnings, *scale_left_out(armature, curves, keying)]
     if whole[1] - whole[0] < span[1] - span[0] - step / 2:
-        warnings.append(f"The loop is frames {whole[0]:g} to {whole[1]:.4g}, so the copy ends there. The rest stand still.")
+        warnings.append(
+            f"The loop is frames {whole[0]:g} to {whole[1]:.4g}, so the copy ends there. The rest stand still."
+        )
     if not analysis.steps:
         warnings.insert(0, f"'{action.name}' has no steps in it, so its feet are held where they stand.")
     draft = Draft(armature, local, settings, round(start), keying, given, {}, spared=(action,), original=original)
@@ -90,13 +95,26 @@ def _on_its_own_root(clip: Clip, before: Animation) -> Clip:
     return replace(clip, rotations=rotations, heads=heads, turned=turned, shifted=shifted)
 
 
-def _changed_bones(armature: Object, clip: Clip, before: Animation, keyed: set[str]) -> set[str]:
+def _changed(clip: Clip, before: Animation) -> Array:
+    """Return which bones now move differently on their parents."""
+    parents = clip.character.skeleton.parents
+    (turns, shifts), (old_turns, old_shifts) = (each.on_parents(parents) for each in (clip, before))
+    turned = np.abs(turns - old_turns).max((0, 2, 3)) > _SAME_TURN
+    return turned | (np.abs(shifts - old_shifts).max((0, 2)) > _SAME_PLACE * clip.character.leg_length)
+
+
+def _unchanged_limbs(character: Character, changed: Array) -> list[int]:
+    """Return the bones of the arms, wings and tails whose controls can keep the artist's keys."""
+    skeleton, anatomy = character.skeleton, character.anatomy
+    chains = [*(limb.bones for limb in (*anatomy.arms, *anatomy.wings)), *anatomy.tails]
+    limbs = [[skeleton.index[name] for name in chain] for chain in chains]
+    return [bone for limb in limbs if not changed[limb].any() for bone in skeleton.family(*limb)]
+
+
+def _posed_bones(armature: Object, clip: Clip, changed: Array, keyed: set[str]) -> set[str]:
     """Return the bones of a plain rig that need new keys. The others keep the artist's, which are easier to edit."""
     character, bones = clip.character, armature.data.bones
     skeleton = character.skeleton
-    (turns, shifts), (old_turns, old_shifts) = (each.on_parents(skeleton.parents) for each in (clip, before))
-    changed = np.abs(turns - old_turns).max((0, 2, 3)) > 10 * _UNCHANGED
-    changed |= np.abs(shifts - old_shifts).max((0, 2)) > _UNCHANGED * character.leg_length
     names = {
         name for name, new in zip(skeleton.names, changed, strict=True) if new or not bones[name].use_inherit_rotation
     }

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 import bpy
 import numpy as np
 
@@ -21,7 +23,8 @@ from .reading import carried_bones, read_rig
 class Drive:
     """The controls of one rig, posed to show one clip."""
 
-    def __init__(self, given: GivenMotion, local: LocalClip) -> None:
+    def __init__(self, given: GivenMotion, local: LocalClip, spared: Collection[int] = ()) -> None:
+        """The bones in `spared` are left to whatever else is keyed."""
         armature = given.armature
         self.armature, self.local = armature, local
         clip = local.clip
@@ -30,7 +33,7 @@ class Drive:
         # A limb on IK would stay behind unless its target were keyed, even when the clip leaves it still.
         chains = [leg.bones for leg in anatomy.legs] + [limb.bones for limb in anatomy.arms + anatomy.wings]
         limbs = [index[name] for chain in chains for name in chain]
-        moved = {*np.flatnonzero(clip.turned | clip.shifted).tolist(), *limbs}
+        moved = {*np.flatnonzero(clip.turned | clip.shifted).tolist(), *limbs}.difference(spared)
         self.posed = sorted(moved.union(*map(skeleton.ancestors, moved)))
         needed = {bone: skeleton.names[bone] for bone in sorted({*self.posed, *map(index.__getitem__, local.bearing)})}
         bpy.context.view_layer.update()  # for influences that drivers decide

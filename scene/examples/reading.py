@@ -31,10 +31,11 @@ from ..ownership.given_motion import read_given_motion
 from ..ownership.movers import targets_of
 from ..rig_scale import placement_of, root_scaling
 from ..sampling import sample_parts
-from ..state import AT_REST, change, keep_pose, outside_edit_mode, read_array
+from ..state import AT_REST, change, keep_pose, outside_edit_mode
 from .finding import own_curves
 
 Span = tuple[float, float]
+_STRAIGHT = bytes([0, 1])  # all that constant and linear keys have in their interpolation; their handles do not matter
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,17 +135,24 @@ def action_print(armature: Object, action: Action) -> tuple[Any, ...]:
     digest, curves = 0, own_curves(armature, action)[1]
     for curve in curves:
         keys = curve.keyframe_points
-        for name in ("co", "handle_left", "handle_right"):
-            digest = zlib.crc32(read_array(keys, name, 2).data, digest)
-        digest = zlib.crc32(read_array(keys, "interpolation", dtype=np.int32).data, digest)
+        kinds, points = np.empty(len(keys), np.int32), np.empty(2 * len(keys), np.float32)
+        keys.foreach_get("interpolation", kinds)
+        digest = zlib.crc32(kinds.data, digest)
+        for name in ("co", "handle_left", "handle_right") if kinds.tobytes().strip(_STRAIGHT) else ("co",):
+            keys.foreach_get(name, points)
+            digest = zlib.crc32(points.data, digest)
     modes = [bone.rotation_mode for bone in armature.pose.bones]
     manual = action.use_frame_range and action.frame_range[:]
     return digest, list(map(_options, curves)), manual, modes, _own_pose(armature), _machinery(armature)
 
 
 def _options(curve: FCurve) -> tuple[Any, ...]:
-    modifiers = [settings_of(modifier) for modifier in curve.modifiers]
+    modifiers = [_repeats(each) if each.type == "CYCLES" else settings_of(each) for each in curve.modifiers]
     return curve.data_path, curve.array_index, curve.mute, curve.extrapolation, modifiers
+
+
+def _repeats(cycles: Any) -> tuple[Any, ...]:
+    return cycles.mute, cycles.mode_before, cycles.mode_after, cycles.cycles_before, cycles.cycles_after
 
 
 def _machinery(armature: Object) -> list[Any]:
