@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeVar
@@ -15,7 +15,6 @@ from bpy.types import Action, Object
 from ..core.analysis.quality import Fault
 from ..core.clip import Clip, Quality
 from ..core.errors import FootfallError, SettingError
-from ..core.math import Array
 from ..core.pausing import in_slices
 from ..core.pipeline import animate, plan_walk
 from ..core.rig.standing import stand
@@ -27,18 +26,15 @@ from ..core.styles import style_of
 from ..scene.actions import own_clips
 from ..scene.controls.checking import Obstacle
 from ..scene.controls.driving import Drive
-from ..scene.controls.reading import is_plain
-from ..scene.examples.channels import playable
+from ..scene.examples.keying import keyed, limb_bones
 from ..scene.frame_rate import stretch_to
 from ..scene.gravity import scene_gravity
 from ..scene.keys.motion import is_keyed_to_travel
-from ..scene.keys.plain import key_plain_rig
 from ..scene.keys.records import details_of
 from ..scene.keys.retiming import stretched_inputs
-from ..scene.keys.space import LocalClip, Moving, localize
+from ..scene.keys.space import Moving
 from ..scene.keys.store import Draft
-from ..scene.keys.tracks import Keying, can_repeat
-from ..scene.ownership.given_motion import GivenMotion
+from ..scene.keys.tracks import can_repeat
 from ..scene.ownership.transaction import Written, write_clips
 from ..scene.rig import read_skeleton
 from ..scene.rig_scale import placement_of, scale_warnings
@@ -83,6 +79,8 @@ class Prepared:
     draft: Draft
     drive: Drive | None  # for a rig with constraints
     warnings: tuple[str, ...]
+    # The same with its arms, wings and tails left to the user's own keys, for a rig whose limbs cannot be driven.
+    with_own_limbs: Callable[[], Prepared] | None = None
 
     @property
     def armature(self) -> Object:
@@ -138,6 +136,9 @@ def commit_all(clips: Sequence[Prepared], *, check: bool = True) -> list[BakeRes
             remember(each.armature, each.clip, each.draft.first_frame)
 
     written = write_clips([(each.draft, each.drive) for each in clips], check, note)
+    second = [_past_obstacles(*pair) for pair in zip(clips, written, strict=True)]
+    if second != list(clips):
+        return commit_all(second)
     return [_result(*pair) for pair in zip(clips, written, strict=True)]
 
 
@@ -255,22 +256,22 @@ def preparing(
     yield 0.9
     inputs = stretched_inputs(input_prints(given, objects | directed), stretch) if journey else {}
     draft = Draft(armature, local, settings, first_frame, keying, given, inputs, spared=choice.actions)
-    return Prepared(draft, drive, tuple(warnings))
+
+    def with_own_limbs() -> Prepared:
+        with outside_edit_mode(armature), outside_tweak_mode(armature):
+            other = keyed(given, clip, placement, moving, limb_bones(character))
+        note = "Footfall cannot drive this rig's arms, wings or tail, so they play the example's own keys."
+        return Prepared(replace(draft, local=other.local, keying=other.keying), other.drive, (*warnings, note))
+
+    return Prepared(draft, drive, tuple(warnings), None if clip.channels is None else with_own_limbs)
 
 
-def keyed(given: GivenMotion, clip: Clip, placement: Array, moving: Moving) -> tuple[LocalClip, Drive | None, Keying]:
-    """Return a clip in the armature's space, what drives the rig's controls if it has any, and what to key."""
-    armature = given.armature
-    plain = is_plain(armature)
-    # Where the example's own controls for a face or fingers can play, there is no need to solve for them.
-    clip = clip if plain or clip.channels is None else clip.of_known_parts()
-    local = localize(armature, clip, placement, moving, given.root)
-    drive = None if plain else Drive(given, local)
-    keying = drive.keying() if drive else key_plain_rig(armature, local)
-    if clip.channels:
-        posed = drive.bones if drive else clip.character.skeleton.index
-        local = replace(local, clip=replace(clip, channels=playable(given, clip.channels, keying, posed)))
-    return local, drive, keying
+def _past_obstacles(prepared: Prepared, written: Written) -> Prepared:
+    """Return the clip with the user's own keys on its limbs, if it can have them and a limb did not follow."""
+    character, stuck = prepared.clip.character, [each.bone for each in written.verdict.obstacles]
+    if prepared.with_own_limbs and stuck and character.skeleton.index[stuck[0]] in limb_bones(character):
+        return prepared.with_own_limbs()
+    return prepared
 
 
 def checked_settings(*layers: dict[str, Any]) -> tuple[Settings, dict[str, Any]]:

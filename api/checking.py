@@ -61,7 +61,7 @@ def check_clip(armature: Object, action: Action | str, *, frames: Any = None) ->
     seconds = (len(cycle) - 1) / reading.animation.fps if cycle else None
     warnings = found.assessment.warnings(round(ends(0, 0)[0]), advice=False)
     if {fault.figure for fault in found.assessment.faults} & _MENDED:
-        warnings.append("Fix Feet (`footfall fix`) writes a copy with planted feet and a closed loop.")
+        warnings.append("Fix Feet writes a copy with planted feet and a closed loop.")
     if not found.steps:
         warnings.insert(0, f"'{action.name}' has no steps in it. As an example, it can only be the idle.")
     elif cycle is None:

@@ -13,11 +13,11 @@ from ..core.clip import Clip
 from ..core.math import Array
 from ..core.pipeline import fix_feet
 from ..core.rig.animation import Animation
-from ..core.rig.character import Character
 from ..core.settings.limits import check_frame_rate
 from ..scene.controls.driving import Drive
 from ..scene.controls.reading import is_plain
 from ..scene.examples.finding import find_action, own_curves, short_name
+from ..scene.examples.keying import Keyed, limb_bones, limb_chains
 from ..scene.examples.reading import checked_span, read_action, span_of
 from ..scene.frame_rate import scene_rate
 from ..scene.keys.copying import Original, kept_curves, own_markers, scale_left_out
@@ -54,34 +54,41 @@ def fix_clip(armature: Object, action: Action | str, *, name: str | None = None,
 
     rows = np.minimum(analysis.first + np.arange(len(clip.heads)), len(reading.frames) - 1)
     before = Animation(fps, reading.animation.rotations[rows], reading.animation.heads[rows])
-    clip, curves = _on_its_own_root(clip, before), own_curves(armature, action)[1]
-    changed = _changed(clip, before)
+    clip = _on_its_own_root(clip, before)
     moving = Moving(None if reading.placements is None else reading.placements[rows])
-    with outside_edit_mode(armature), outside_tweak_mode(armature):
-        given = read_given_motion(armature, character.anatomy.root)
-        if is_plain(armature):
-            posed = _posed_bones(armature, clip, changed, {bone_of(curve.data_path) for curve in curves})
-            mask = np.array([bone in posed for bone in character.skeleton.names])
-            local = localize(armature, replace(clip, turned=mask, shifted=mask), placement_of(armature), moving, "")
-            drive, keying = None, key_plain_rig(armature, local)
-            keying = replace(keying, tracks=[track for track in keying.tracks if track.bone in posed])
-        else:
-            local = localize(armature, clip.of_known_parts(), placement_of(armature), moving, "")
-            keying = (drive := Drive(given, local, _unchanged_limbs(clip.character, changed))).keying()
-            posed = drive.bones
-
     start, step = float(reading.frames[rows[0]]), float(reading.frames[1] - reading.frames[0]) or 1.0
     whole = (start, start + step * (len(rows) - 1)) if clip.loop else span
-    original = Original(kept_curves(armature, curves, keying, posed), own_markers(action), whole, start, step)
-    warnings = [*clip.notes, *keying.warnings, *scale_left_out(armature, curves, keying)]
+    changed, notes = _changed(clip, before), list(clip.notes)
     if whole[1] - whole[0] < span[1] - span[0] - step / 2:
-        warnings.append(
-            f"The loop is frames {whole[0]:g} to {whole[1]:.4g}, so the copy ends there. The rest stand still."
-        )
+        notes.append(f"The loop is frames {whole[0]:g} to {whole[1]:.4g}. The rest stand still, and are left out.")
     if not analysis.steps:
-        warnings.insert(0, f"'{action.name}' has no steps in it, so its feet are held where they stand.")
-    draft = Draft(armature, local, settings, round(start), keying, given, {}, spared=(action,), original=original)
-    return commit(Prepared(draft, drive, tuple(warnings)))
+        notes.insert(0, f"'{action.name}' has no steps in it, so its feet are held where they stand.")
+
+    def prepared(spared: list[int]) -> Prepared:
+        curves, given = own_curves(armature, action)[1], read_given_motion(armature, character.anatomy.root)
+        with outside_edit_mode(armature), outside_tweak_mode(armature):
+            if is_plain(armature):
+                posed = _posed_bones(armature, clip, changed, {bone_of(curve.data_path) for curve in curves})
+                local, drive, keying = _keyed_only(armature, clip, moving, posed)
+            else:
+                local = localize(armature, clip.of_known_parts(), placement_of(armature), moving, "")
+                drive = Drive(given, local, spared)
+                keying, posed = drive.keying(), drive.bones
+        original = Original(kept_curves(armature, curves, keying, posed), own_markers(action), whole, start, step)
+        draft = Draft(armature, local, settings, round(start), keying, given, {}, spared=(action,), original=original)
+        return Prepared(draft, drive, (*notes, *keying.warnings, *scale_left_out(armature, curves, keying)))
+
+    unchanged = [bone for chain in limb_chains(character) if not changed[chain].any() for bone in chain]
+    first_try = prepared(character.skeleton.family(*unchanged))
+    return commit(replace(first_try, with_own_limbs=lambda: prepared(limb_bones(character))))
+
+
+def _keyed_only(armature: Object, clip: Clip, moving: Moving, bones: set[str]) -> Keyed:
+    """Return the keys of these bones of a plain rig."""
+    mask = np.array([name in bones for name in clip.character.skeleton.names])
+    local = localize(armature, replace(clip, turned=mask, shifted=mask), placement_of(armature), moving, "")
+    keying = key_plain_rig(armature, local)
+    return Keyed(local, None, replace(keying, tracks=[track for track in keying.tracks if track.bone in bones]))
 
 
 def _on_its_own_root(clip: Clip, before: Animation) -> Clip:
@@ -101,14 +108,6 @@ def _changed(clip: Clip, before: Animation) -> Array:
     (turns, shifts), (old_turns, old_shifts) = (each.on_parents(parents) for each in (clip, before))
     turned = np.abs(turns - old_turns).max((0, 2, 3)) > _SAME_TURN
     return turned | (np.abs(shifts - old_shifts).max((0, 2)) > _SAME_PLACE * clip.character.leg_length)
-
-
-def _unchanged_limbs(character: Character, changed: Array) -> list[int]:
-    """Return the bones of the arms, wings and tails whose controls can keep the artist's keys."""
-    skeleton, anatomy = character.skeleton, character.anatomy
-    chains = [*(limb.bones for limb in (*anatomy.arms, *anatomy.wings)), *anatomy.tails]
-    limbs = [[skeleton.index[name] for name in chain] for chain in chains]
-    return [bone for limb in limbs if not changed[limb].any() for bone in skeleton.family(*limb)]
 
 
 def _posed_bones(armature: Object, clip: Clip, changed: Array, keyed: set[str]) -> set[str]:

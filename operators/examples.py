@@ -41,9 +41,10 @@ def _needs_a_name(file: str) -> bool:
 
 
 class _ClipPicker(EditOperator):
-    """Clicked, it offers clips in a search menu. A script names one."""
+    """Clicked, it offers clips in a search menu. A script names one.
 
-    bl_property = "offered"
+    Blender does not inherit `bl_property`, so each subclass sets that to "offered".
+    """
 
     clip: StringProperty(name="Clip", options={"SKIP_SAVE"})
     offered: EnumProperty(name="Clip", items=lambda _, context: _offered, options={"HIDDEN", "SKIP_SAVE"})
@@ -71,6 +72,7 @@ class FOOTFALL_OT_add_example(_ClipPicker):
 
     bl_idname = "footfall.add_example"
     bl_label = "Add Clip"
+    bl_property = "offered"
 
     def names(self, rig: Object) -> list[str]:
         choice = stored_choice(rig)
@@ -176,6 +178,7 @@ class FOOTFALL_OT_pick_clip(_ClipPicker):
 
     bl_idname = "footfall.pick_clip"
     bl_label = "Pick Clip"
+    bl_property = "offered"
     changes_walk = False
 
     def run(self, context: Context, rig: Object) -> None:

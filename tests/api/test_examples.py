@@ -153,6 +153,19 @@ def test_what_has_no_role_plays_as_in_the_example(make, reduced):
     assert head.scale[:] == (1, 1, 1)
 
 
+def test_an_arm_that_cannot_be_driven_plays_the_examples_own_keys():
+    rig = control_rigs.with_ik()
+    action = examples.artist_clip(rig)
+    bend = control_rigs.constrain(rig.pose.bones["upper_arm.L"], "TRANSFORM", rig, "root", map_to="ROTATION")
+    bend.owner_space, bend.to_min_x_rot, bend.to_max_x_rot = "LOCAL", 1.0, 1.0
+    bend.to_min_z_rot = bend.to_max_z_rot = 0.8
+    rig.pose.bones["upper_arm.L"].lock_rotation = (True, True, True)
+    result = api.bake(rig, example=action)
+    assert "play the example's own keys" in result.warnings[-1]
+    assert result.obstacles == ()
+    assert examples.distance(rig, action, result.action)[1] <= 3
+
+
 def test_sliders_act_on_top(rig, stroll):
     arm = api.anatomy_of(rig).arms[0].bones[-2]
     swings = [examples.swing(rig, api.bake(rig, example=stroll, arms=arms).action, arm) for arms in (0.3, 1, 1.5)]
