@@ -11,7 +11,7 @@ import numpy as np
 
 from ..math import Array, inverse, length, look_rotation, reject, rotate, rotation_between, slerp
 from ..math.channels import from_euler, nearest_euler
-from .model import CARRIERS, FULL, TRACKS, Constraint, Graph, invert, rigid
+from .model import CARRIERS, FULL, IN_CHARGE, TRACKS, Constraint, Graph, invert, rigid
 from .reach import reach
 
 
@@ -35,9 +35,9 @@ class Mechanism:
         return self.poses[number]
 
     def work_out(self, number: int) -> dict[int, Array]:
-        """The node's pose from those that it depends on, with the rest of its IK chain if it is in one."""
+        """Return the node's pose from those that it depends on, with the rest of its IK chain if it is in one."""
         ik = self.graph.chains.get(number)
-        if ik is None or ik.influence < 0.5 or not self.with_ik:
+        if ik is None or ik.influence < IN_CHARGE or not self.with_ik:
             return {number: self._place(number, self.pose(self.graph.nodes[number].parent))}
         poses, parent = [], self.pose(self.graph.nodes[ik.chain[0]].parent)
         for bone in ik.chain:
@@ -45,11 +45,11 @@ class Mechanism:
         return dict(zip(ik.chain, self._reach(ik, poses), strict=True))
 
     def basis(self, number: int, frame: Array) -> Array | None:
-        """The node's own channels, as a matrix. None at rest."""
+        """Return the node's own channels, as a matrix. None at rest."""
         return self.bases.get(number, self.graph.nodes[number].basis)
 
     def frame(self, number: int, parent: Array) -> Array:
-        """Where the node is with its channels at rest and no constraints."""
+        """Return where the node is with its channels at rest and no constraints."""
         node = self.graph.nodes[number]
         frame = parent @ node.offset
         if node.parent in self.stretches and not self.graph.in_one_chain(number, node.parent):
@@ -139,7 +139,7 @@ class Mechanism:
 
 
 def pole_side(first_bone: Array, ik: Constraint) -> Array:
-    """The direction that Blender turns towards the pole, from the rotations (..., 3, 3) of the chain's first bone."""
+    """Return the direction that Blender turns to the pole, from the rotations (..., 3, 3) of the first bone."""
     return first_bone @ np.array([np.cos(ik.pole_angle), 0.0, np.sin(ik.pole_angle)])
 
 

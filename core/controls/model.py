@@ -13,6 +13,7 @@ from ..math import Array, cross, reject, unit
 Flags = tuple[bool, ...]  # X, Y and Z
 ALL, NONE = (True, True, True), (False, False, False)
 FULL = 0.999  # an influence that leaves nothing of what came before
+IN_CHARGE = 0.5  # and one from which a constraint decides more than what came before
 TRACKS = {"DAMPED_TRACK", "STRETCH_TO", "TRACK_TO", "LOCKED_TRACK"}
 CARRIERS = {"CHILD_OF", "ARMATURE"}
 
@@ -74,7 +75,7 @@ class RigNode(NamedTuple):
     order: str = "XYZ"
 
     def overridden(self, rotation: bool) -> bool:
-        """Whether a constraint always discards the node's own rotation, or else its location."""
+        """Return whether a constraint always discards the node's own rotation, or else its location."""
         return any(
             (each.copies_rotation if rotation else each.copies_location)
             and each.replaces
@@ -86,7 +87,7 @@ class RigNode(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    """The nodes that the moving bones depend on. RigNode 0 is the armature object."""
+    """The nodes that the moving bones depend on. Node 0 is the armature object."""
 
     nodes: list[RigNode]
     bones: dict[int, int]  # skeleton bone: node
@@ -136,13 +137,13 @@ class Graph:
         return first in self.chains and second in self.chains[first].chain
 
     def carrier(self, number: int) -> int:
-        """What the node rides on: a Child Of or Armature constraint's target, or else its parent."""
+        """Return what the node rides on: a Child Of or Armature constraint's target, or else its parent."""
         node = self.nodes[number]
-        held = [each.target for each in node.constraints if each.kind in CARRIERS and each.influence > 0.5]
+        held = [each.target for each in node.constraints if each.kind in CARRIERS and each.influence > IN_CHARGE]
         return held[-1] if held else node.parent
 
     def carriers(self, number: int) -> list[int]:
-        """The node and all that it rides on, nearest first."""
+        """Return the node and all that it rides on, nearest first."""
         found: list[int] = []
         while number >= 0 and number not in found:
             found.append(number)
@@ -150,7 +151,7 @@ class Graph:
         return found
 
     def upstream(self, numbers: list[int]) -> set[int]:
-        """These nodes and all that can move them."""
+        """Return these nodes and all that can move them."""
         found, waiting = set(), list(numbers)
         while waiting:
             number = waiting.pop()
@@ -161,7 +162,7 @@ class Graph:
 
 
 def invert(matrices: Array) -> Array:
-    """The inverse of rigid matrices (..., 4, 4)."""
+    """Return the inverse of rigid matrices (..., 4, 4)."""
     result = matrices.copy()
     result[..., :3, :3] = back = matrices[..., :3, :3].swapaxes(-1, -2)
     result[..., :3, 3:] = -back @ matrices[..., :3, 3:]
@@ -169,7 +170,7 @@ def invert(matrices: Array) -> Array:
 
 
 def rigid(matrices: Array) -> Array:
-    """Matrices (..., 4, 4) without scale or shear. The Y axis, which runs along a bone, keeps its direction."""
+    """Return matrices (..., 4, 4) without scale or shear. Unlike the nearest rotation, this keeps a bone's Y axis."""
     result = matrices.copy()
     y = unit(matrices[..., :3, 1])
     x = unit(reject(matrices[..., :3, 0], y))

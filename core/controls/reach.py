@@ -10,11 +10,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..math import Array, cross, from_rotvec, length
+from ..math import TINY, Array, cross, from_rotvec, length
 from .model import RigNode
 
+# As in Blender's own solver, intern/iksolver.
 _MOST_TURN = np.pi / 4  # in one step
 _PACE = 0.8
+# Tuned.
+_LONGEST_STEP = 0.5  # of the mean segment
 _STEPS = 40
 _NEAR = 2e-4  # chain lengths
 
@@ -28,7 +31,7 @@ def reach(bones: Sequence[RigNode], poses: Sequence[Array], goal: Array, may_str
     lengths = np.array([bone.length for bone in bones])
     axes, heads = result[..., :3, :3], result[..., :3, 3]
     ends = np.concatenate([heads[:, 1:], heads[:, -1:] + lengths[-1] * axes[:, -1:, :, 1]], 1)
-    size = max(float(length(ends[0] - heads[0]).sum()), 1e-9)
+    size = max(float(length(ends[0] - heads[0]).sum()), TINY)
     links, wanted = (ends - heads) / size, (goal - heads[:, 0]) / size
     weights = (np.array([bone.ik_weights for bone in bones]) * (1, 1, 1, may_stretch)).reshape(-1)
     stretchy = np.count_nonzero(weights[3::4])
@@ -40,7 +43,7 @@ def reach(bones: Sequence[RigNode], poses: Sequence[Array], goal: Array, may_str
         distance = length(gap)
         if distance.max() < _NEAR:
             break
-        gap *= np.minimum(1, 0.5 / (len(bones) + stretchy) / np.maximum(distance, 1e-12))[:, None]
+        gap *= np.minimum(1, _LONGEST_STEP / (len(bones) + stretchy) / np.maximum(distance, TINY))[:, None]
         spins = axes.swapaxes(-1, -2)
         effects = np.concatenate([cross(spins, to_tip[:, :, None]), spins[:, :, 1:2]], 2)
         step = _step(effects.reshape(len(gap), -1, 3), weights, gap).reshape(len(gap), -1, 4)
@@ -53,21 +56,21 @@ def reach(bones: Sequence[RigNode], poses: Sequence[Array], goal: Array, may_str
         links = (turns @ links[..., None])[..., 0]
 
     heads[:, 1:] = heads[:, :1] + size * np.cumsum(links[:, :-1], 1)
-    return result, 1 + grown * size / np.maximum(lengths, 1e-9)
+    return result, 1 + grown * size / np.maximum(lengths, TINY)
 
 
 def _step(effects: Array, weights: Array, gap: Array) -> Array:
-    """Changes (frames, freedoms), from each freedom's effect on the tip (frames, freedoms, 3)."""
+    """Return changes (frames, freedoms), from each freedom's effect on the tip (frames, freedoms, 3)."""
     roots = np.sqrt(weights)
     jacobian = effects * roots[:, None]
     squares, directions = np.linalg.eigh(jacobian.swapaxes(1, 2) @ jacobian)
-    gains = np.where(squares > 1e-12, 1 / np.sqrt(np.maximum(squares, 1e-12)), 0)[:, None]
+    gains = np.where(squares > TINY, 1 / np.sqrt(np.maximum(squares, TINY)), 0)[:, None]
     mixes = jacobian @ directions * gains  # (frames, freedoms, 3): how each direction of the tip is brought about
     changes = mixes * (gap[:, None] @ directions) * gains
     # A direction that takes much turning for little effect is damped the most.
     efforts = (np.abs(mixes) * length(jacobian)[..., None]).sum(1, keepdims=True) * gains
     largest = (np.abs(changes) * roots[:, None]).max(1, keepdims=True)
-    damping = _MOST_TURN / np.maximum(efforts, 1) / np.maximum(largest, 1e-12)
-    step = _PACE * weights * (changes * np.minimum(damping / np.maximum(weights, 1e-12)[:, None], 1)).sum(-1)
+    damping = _MOST_TURN / np.maximum(efforts, 1) / np.maximum(largest, TINY)
+    step = _PACE * weights * (changes * np.minimum(damping / np.maximum(weights, TINY)[:, None], 1)).sum(-1)
     most = np.abs(step).max(1, keepdims=True)
     return step * np.where(most > _MOST_TURN, _MOST_TURN / (_MOST_TURN + most), 1)

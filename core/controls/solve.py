@@ -14,6 +14,7 @@ from .mechanism import Mechanism
 from .model import CARRIERS, NONE, TRACKS, Flags, Graph, invert, rigid
 from .wishes import Motion, Wishes
 
+# All tuned.
 _NO_TURN = 3e-4  # radians
 _NO_SHIFT = 2e-4  # leg lengths
 _SLIGHT_SHIFT = 4e-3  # not worth a curve, on a control that moves no foot
@@ -73,7 +74,7 @@ class Solver:
         return not self.graph.nodes[number].is_object
 
     def roots(self) -> list[int]:
-        """The bones that would carry the travel."""
+        """Return the bones that would carry the travel."""
         graph = self.graph
         tops = {number for number, node in enumerate(graph.nodes) if graph.nodes[graph.carrier(number)].is_object}
         return [number for number in sorted(tops & self.moving) if self._is_bone(number)]
@@ -83,7 +84,7 @@ class Solver:
         return bool(wish and wish.source == self.wishes.turns[number].source and number in self.graph.carriers(thigh))
 
     def _can_turn(self, number: int) -> bool:
-        """Whether the node's rotation is ours to key."""
+        """Return whether the node's rotation is ours to key."""
         node, wish = self.graph.nodes[number], self.wishes.turns.get(number)
         if wish is None or number == 0 or node.overridden(rotation=True):
             return False
@@ -102,7 +103,7 @@ class Solver:
         return not all(locks) if node.control else spot.direct and not any(locks)
 
     def locks(self, number: int) -> tuple[Flags, Flags]:
-        """Rotation and location locks. A deforming bone that is its own control has to move all the same."""
+        """Return the rotation and location locks. A deforming bone that is its own control has none."""
         node = self.graph.nodes[number]
         if node.control and number in self._deforming:
             return NONE, NONE
@@ -188,7 +189,7 @@ class _Posing(Mechanism):
         return basis
 
     def _mounting(self, number: int, frame: Array) -> tuple[Array, Array]:
-        """What the node's constraints add to its channels: a frame before them, and a rotation after."""
+        """Return what the node's constraints add to its channels: a frame before them, and a rotation after."""
         base, after = frame, np.eye(3)
         for each in self.graph.nodes[number].constraints:
             if each.mix == "AFTER" and each.copies_rotation:
@@ -198,7 +199,7 @@ class _Posing(Mechanism):
         return base, after
 
     def _as_location(self, number: int, frame: Array, moved: Array) -> Array:
-        """A bone's location runs along other axes if it does not inherit rotation or has Local Location off."""
+        """Return a move in the location's own axes, which differ without Inherit Rotation or Local Location."""
         node = self.graph.nodes[number]
         if node.local_location and node.hinged_to < 0:
             return moved
@@ -209,7 +210,7 @@ class _Posing(Mechanism):
 
 
 def _within(rotations: Array, locks: Flags, order: str) -> Array:
-    """The rotations without their turns about locked axes."""
+    """Return the rotations without their turns about locked axes."""
     if locks == NONE:
         return rotations
     if locks == _ONLY_TWIST:

@@ -8,14 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..math import Array, cross, dot, length, reject, rotate, signed_angle, slerp, unit
+from ..math import Array, dot, length, reject, rotate, slerp, unit
 from .mechanism import Mechanism, pole_side
 from .model import CARRIERS, FULL, TRACKS, Constraint, Graph
+from .poles import shared_pole
 
 _ORIGIN = np.zeros(3)
-_POLE_STIFFNESS = 0.02  # keeps a shared pole from chasing small gains a long way
-_POLE_DISTANCE_WEIGHT = 0.2  # radians of knee that it is worth to keep a shared pole e times as far from a leg's line
-_POLE_ROUNDS = 5
+# All tuned. Lengths are in leg lengths.
+_SAME_AXIS, _SAME_PLACE = 0.01, 1e-3
+_NEAREST_POLE = 0.1
+_RANK_DIGITS = 6  # so that rounding errors do not settle a tie
 _ACROSS_IK = 3  # an IK chain takes up the motion of its own bones, so little of their wishes gets past it
 
 
@@ -86,7 +88,7 @@ class Wishes:
                 self._pass_on(number)
 
     def _ground_controls(self) -> set[int]:
-        """Whatever carries the IK targets of several legs stays on the ground and takes only the travel."""
+        """Return what carries the IK targets of several legs. It stays on the ground and takes only the travel."""
         graph, carried = self.graph, {}
         for ik in {ik.target: ik for bone, ik in graph.chains.items() if bone in self.bearing}.values():
             carried[ik.target] = set(graph.carriers(ik.target))
@@ -95,9 +97,9 @@ class Wishes:
         return {number for number in common - trunk if not graph.nodes[number].is_object}
 
     def _settle(self, number: int) -> None:
-        """Every wish for this node is in."""
+        """Decide a pole's, a ground control's or a torso's own wish, once every wish for the node is in."""
         if poles := list(self._poles.get(number, {}).values()):
-            self.spots[number] = poles[0].spot if len(poles) == 1 else _shared_pole(poles)
+            self.spots[number] = poles[0].spot if len(poles) == 1 else _shared(poles)
         wish = self.turns.get(number)
         if wish and wish.direct:
             return
@@ -108,7 +110,7 @@ class Wishes:
         elif wish and len(ends := sorted(self._spreaders.get(number, ()))) == 2:
             # A torso lies halfway between the controls that bend its two ends.
             first, second = (self._carried(self.turns[end], end, number).rotation for end in ends)
-            self.turns[number] = wish._replace(rotation=slerp(first, second, 0.5))
+            self.turns[number] = wish._replace(rotation=slerp(first, second, 1 / 2))
         elif wish and self.graph.nodes[number].control and (bone := self._reversed_twin(number)) is not None:
             self.turns[number] = wish._replace(
                 source=bone, rotation=self.motion.rotations[:, bone] @ self._axes[number]
@@ -169,7 +171,7 @@ class Wishes:
             self._offer_spot(target, Spot(wish.source, position, point, wish.steps + 1, wish.direct))
 
     def _iks(self, number: int) -> list[Constraint]:
-        """The IK constraints, in use or not, whose chains start or end at this node."""
+        """Return the IK constraints, in use or not, whose chains start or end at this node."""
         return [each for each in self.graph.iks if number in (each.chain[0], each.chain[-1])]
 
     def _pass_to_ik(self, number: int, ik: Constraint, wish: Turn, spot: Spot) -> None:
@@ -189,7 +191,7 @@ class Wishes:
             line, to_pole = unit(last[:3, :3] @ tail + last[:3, 3] - hip), self._neutral[ik.pole, :3, 3] - hip
             lines = unit(self.goals[ik.target].position - spot.position)
             sides = unit(reject(pole_side(wish.rotation, ik), lines))
-            out = max(float(length(reject(to_pole, line))), 0.1 * self.motion.leg_length)
+            out = max(float(length(reject(to_pole, line))), _NEAREST_POLE * self.motion.leg_length)
             position = spot.position + dot(to_pole, line) * lines + out * sides
             pole = Spot(wish.source, position, _ORIGIN, 0, wish.direct)
             sharing = self._poles.setdefault(ik.pole, {})
@@ -215,42 +217,27 @@ class Wishes:
             self.spots[number] = spot
 
     def _stands_for(self, number: int, bone: int) -> bool:
-        """Whether the node lies along this deforming bone."""
+        """Return whether the node lies along this deforming bone."""
         if bone < 0:
             return False
         gap = np.abs(self.graph.rests[self.graph.bones[bone], :3, 1::2] - self._neutral[number, :3, 1::2]).max(0)
-        return bool(gap[0] < 0.01 and gap[1] < 1e-3 * self.motion.leg_length)
+        return bool(gap[0] < _SAME_AXIS and gap[1] < _SAME_PLACE * self.motion.leg_length)
 
     def _reversed_twin(self, number: int) -> int | None:
-        """The deforming bone that lies along the node, but points the other way, as tails often do."""
+        """Return the deforming bone that lies along the node, but points the other way, as tails often do."""
         head, along = self._neutral[number, :3, 3], self._axes[number, :, 1]
         ends = np.array([head + along * self.graph.nodes[number].length, head])
         gaps = np.abs(self._segments - ends).max((1, 2))
-        return list(self._posed.values())[gaps.argmin()] if gaps.min() < 1e-3 * self.motion.leg_length else None
+        found = gaps.min() < _SAME_PLACE * self.motion.leg_length
+        return list(self._posed.values())[gaps.argmin()] if found else None
 
     def _turn_rank(self, number: int, wish: Turn) -> tuple[bool, int, int]:
         return not self._stands_for(number, wish.source), wish.steps, wish.source
 
     def _spot_rank(self, spot: Spot) -> tuple[int, float, int]:
-        return spot.steps, round(float(spot.point @ spot.point) / self.motion.leg_length**2, 6), spot.source
+        return spot.steps, round(float(spot.point @ spot.point) / self.motion.leg_length**2, _RANK_DIGITS), spot.source
 
 
-def _shared_pole(poles: list[_Pole]) -> Spot:
-    """The place that turns the knees least from where they should be.
-
-    It also keeps its distance from each leg's line, because a knee flips as its pole crosses that.
-    """
-    places, lines, outs = (np.stack(part, 1) for part in zip(*((p.spot.position, p.line, p.out) for p in poles)))
-    place = middle = places.mean(1)
-    sizes = length(outs)
-    tether = _POLE_STIFFNESS * (sizes**-2).sum(1)[:, None]
-    for _ in range(_POLE_ROUNDS):  # Gauss-Newton
-        offsets = reject(place[:, None] - places, lines) + outs
-        distances = np.maximum(length(offsets), 0.05 * sizes)
-        outward = unit(offsets) / distances[..., None]
-        errors = np.hstack([signed_angle(outs, offsets, lines), _POLE_DISTANCE_WEIGHT * np.log(distances / sizes)])
-        rates = np.concatenate([cross(lines, outward), _POLE_DISTANCE_WEIGHT * outward], 1)
-        stiffness = rates.swapaxes(1, 2) @ rates + tether[..., None] * np.eye(3)
-        pull = (rates * errors[..., None]).sum(1) + tether * (place - middle)
-        place = place - np.linalg.solve(stiffness, pull[..., None])[..., 0]
-    return poles[0].spot._replace(source=-1, position=place)
+def _shared(poles: list[_Pole]) -> Spot:
+    parts = (np.stack(part, 1) for part in zip(*((pole.spot.position, pole.line, pole.out) for pole in poles)))
+    return poles[0].spot._replace(source=-1, position=shared_pole(*parts))

@@ -15,7 +15,7 @@ _UNMOVED = 1e-5
 
 
 def posed(skeleton: Skeleton, moves: Array) -> Skeleton:
-    """The skeleton and its skin after rigid world-space moves (bones, 4, 4) from rest."""
+    """Return the skeleton and its skin after rigid world-space moves (bones, 4, 4) from rest."""
     turns, shifts = moves[:, :3, :3], moves[:, :3, 3]
     return replace(
         skeleton,
@@ -27,7 +27,7 @@ def posed(skeleton: Skeleton, moves: Array) -> Skeleton:
 
 
 def with_standing(skeleton: Skeleton, anatomy: Anatomy, moves: Array) -> Anatomy:
-    """The anatomy standing in this pose, with the ground under its lowest foot. `moves` as for `posed`."""
+    """Return the anatomy standing in this pose, with the ground under its lowest foot. `moves` as for `posed`."""
     slack = np.full((4, 4), _UNMOVED)
     slack[:3, 3] *= np.abs(skeleton.heads).max()
     at_rest = (np.abs(moves - np.eye(4)) <= slack).all()

@@ -18,6 +18,7 @@ FORMAT = 1
 AGAIN = "Click Detect Legs to start again."
 _MOST_SAMPLED, _MOST_LISTED = 50, 4
 _AS_GOOD, _SAME_PLACE = 1e-4, 1e-3  # of the rig's size
+_UNMOVED = 1e-9
 _UPRIGHT = 0.9  # cosine. Tuned
 
 
@@ -36,7 +37,7 @@ def to_record(skeleton: Skeleton, anatomy: Anatomy, placement: Array) -> dict[st
 
 
 def from_record(skeleton: Skeleton, record: dict[str, Any], placement: Array) -> Anatomy:
-    """The stored anatomy on the rig as it is now. Repairs are listed in its notes."""
+    """Return the stored anatomy on the rig as it is now. Repairs are listed in its notes."""
     try:
         if record["format"] > FORMAT:
             raise FootfallError(
@@ -84,7 +85,7 @@ def _apply(move: Array, points: Array) -> Array:
 
 
 def _find_move(skeleton: Skeleton, names: list[str], spots: Array, object_move: Array) -> Array:
-    """How the rig has moved in the world. Applying a transform changes the object's matrix and moves nothing."""
+    """Return how the rig has moved in the world. Applying a transform changes the object's matrix and moves nothing."""
     moves = [object_move, np.eye(4)]
     kept = [row for row, name in enumerate(names) if name in skeleton.index]
     if len(kept) > 2:
@@ -96,7 +97,7 @@ def _find_move(skeleton: Skeleton, names: list[str], spots: Array, object_move: 
 
 
 def _upright_fit(before: Array, after: Array) -> Array:
-    """The turn about Z, even scale and shift that best carry one set of points (n, 3) to another."""
+    """Return the turn about Z, even scale and shift that best carry one set of points (n, 3) to another."""
     old, new = before - before.mean(0), after - after.mean(0)
     angle = np.angle(np.vdot(old[:, 0] + 1j * old[:, 1], new[:, 0] + 1j * new[:, 1]))
     sizes = np.linalg.norm(old), np.linalg.norm(new)
@@ -107,7 +108,7 @@ def _upright_fit(before: Array, after: Array) -> Array:
 
 
 def _find_bones(skeleton: Skeleton, names: list[str], spots: Array) -> dict[str, str | None]:
-    """Each stored name's bone today: the one in its old place, else the one of that name, else none."""
+    """Return each stored name's bone today: the one in its old place, else the one of that name, else none."""
     now = np.stack([skeleton.heads, skeleton.tails], 1)
     slack = _SAME_PLACE * np.ptp(now.reshape(-1, 3), axis=0).max()
     found: dict[str, str | None] = {
@@ -126,7 +127,7 @@ def _find_bones(skeleton: Skeleton, names: list[str], spots: Array) -> dict[str,
 
 
 def _moved(anatomy: Anatomy, move: Array, middle: Array) -> Anatomy:
-    if np.allclose(move, np.eye(4), rtol=0, atol=1e-9):
+    if np.allclose(move, np.eye(4), rtol=0, atol=_UNMOVED):
         return anatomy
     if move[2, 2] < _UPRIGHT * length(move[:3, 2]):
         raise FootfallError(f"The rig has been tipped over since its legs were saved. {AGAIN}")

@@ -50,14 +50,14 @@ class Tree:
         return Tree(skeleton, skinned, {bone: parent for bone, parent in enumerate(parents) if used[bone]})
 
     def family(self, bone: int) -> list[int]:
-        """A bone and its descendants, parents first."""
+        """Return a bone and its descendants, parents first."""
         found = [bone]
         for member in found:
             found.extend(self.children[member])
         return found
 
     def line(self, bone: int) -> list[int]:
-        """From the top bone down to this one."""
+        """Return the bones from the top one down to this one."""
         found = []
         while bone != TOP:
             found.append(bone)

@@ -17,6 +17,8 @@ from ...settings.limits import LARGEST, MOST_LEGS
 from ..skeleton import Skeleton
 from .model import Anatomy, Knee, Leg, Limb, Side
 
+_LEAST_LEVEL = 1e-6
+
 
 def _list_of(fits: Callable[[Any], bool]) -> Callable[[Any], bool]:
     return lambda value: isinstance(value, list | tuple | np.ndarray) and all(map(fits, value))
@@ -38,7 +40,7 @@ _KINDS: dict[str, tuple[Callable[[Any], bool], str]] = {
 
 
 def parts_of(anatomy: Anatomy) -> list[tuple[str, str]]:
-    """Each bone that plays a part, with that part's name."""
+    """Return each bone that plays a part, with that part's name."""
     chains: list[tuple[str, Sequence[str | None]]] = [
         ("the body", [anatomy.body]),
         ("the root", [anatomy.root]),
@@ -54,7 +56,7 @@ def parts_of(anatomy: Anatomy) -> list[tuple[str, str]]:
 
 
 def checked(skeleton: Skeleton, anatomy: Anatomy) -> Anatomy:
-    """The anatomy with a level unit forward, or an error that names what cannot be right."""
+    """Return the anatomy with a level unit forward, or an error that names what cannot be right."""
     _check_kinds(anatomy, "the anatomy")
     if not anatomy.legs:
         raise FootfallError("A creature needs at least one leg. Select a leg's bones and click Add Leg.")
@@ -84,7 +86,7 @@ def checked(skeleton: Skeleton, anatomy: Anatomy) -> Anatomy:
             f"The root '{anatomy.root}' does not carry the body '{anatomy.body}'. Choose a bone above it."
         )
     level = math.hypot(*anatomy.forward[:2])
-    if not 1e-6 < level < math.inf:
+    if not _LEAST_LEVEL < level < math.inf:
         raise FootfallError("Forward must be a direction along the ground. Give it an X or a Y that is not zero.")
     if abs(anatomy.ground) > LARGEST:
         raise FootfallError(f"The ground level cannot be {anatomy.ground:g}. Give the height of the floor.")

@@ -29,6 +29,7 @@ from .striding import squared_up
 
 EARTH_GRAVITY = 9.81
 _FELT_HEIGHTS = (0.42, 1.15)  # metres; a creature keeps the time of one whose hips are within these. Tuned
+_CENTIMETRES = 100
 _GIANT, _SMALL_IN_CENTIMETRES = 6, 42  # hip heights in a file's units. Tuned
 # All tuned, in leg lengths.
 _ROOT_NEAR_FEET = 0.25
@@ -104,7 +105,7 @@ def felt_gravity(height: float) -> float:
 
 def units_per_metre(height: float) -> float:
     """Return 1, or 100 for hips so high that the file must be in centimetres, with a gradual change between."""
-    return float(100 ** np.interp(np.log(height), np.log([_GIANT, _SMALL_IN_CENTIMETRES]), (0, 1)))
+    return float(_CENTIMETRES ** np.interp(np.log(height), np.log([_GIANT, _SMALL_IN_CENTIMETRES]), (0, 1)))
 
 
 def _level(posture: Posture, chains: list[list[int]], sizes: Array) -> tuple[Posture, Array, list[str]]:

@@ -96,7 +96,7 @@ def _square_legs(pose: Reposing, posture: Posture, leg: Leg, pair: LimbPair) -> 
 
     # A leg in the air is folded, so the mean of the two would crouch.
     lift = (feet()[0][:, 2].min() - feet()[1][:, 2].min()) / size
-    shares = np.full(steps.shape[1], 0.5 + 0.5 * np.sign(lift) * smoothstep(abs(lift), *_LIFTED) * striding)
+    shares = np.full(steps.shape[1], (1 + np.sign(lift) * smoothstep(abs(lift), *_LIFTED) * striding) / 2)
     if not striding or foot is None:
         mirror_limbs(pose, pair, Y, shares)
         return
