@@ -14,6 +14,7 @@ from ..rig.leg_model import LegModel
 _POINTED_SWEEP, _PAW_SWEEP, _FULL_SWEEP = 0.76, 0.84, 0.92
 _SOLE_SWEEP, _SWEEP_PER_SOLE, _LEAST_SOLE_SWEEP = 0.6, 1.05, 0.72  # rolling from heel to toe adds the sole's length
 _STUBBY_SWEEP, _STRAINED_SWEEP = 0.08, 0.3  # added
+_UP_THE_BLADE = 0.4
 _SIDEWAYS_LOSS = 0.4
 _SPRAWLED_SWEEPS = np.array([(0.38, 0.5), (0.46, 0.8)])  # least and most in leg lengths, relaxed and strained
 _TURNING_STRAIN = 0.6
@@ -21,6 +22,7 @@ _STRIDE_IN_TURN, _LEFT_FOR_TURN = 0.6, 0.3  # of its sweep that a stride takes f
 _SHARPEST_TURN = 120 * DEGREE  # in a cycle
 # Neighbours, in leg lengths:
 _IN_LINE = 0.05  # feet whose lanes are nearer than their width and this can tread on each other
+_TOES_UNDER = 0.7  # of their length, by which a hind foot may pass under the lifted heel of the one ahead
 _LEG_GAP = 0.08  # between a sprawled foot and the line of the next leg
 _BESIDE_LEG = 1.15  # of that leg's span; a foot farther out passes round its tip
 _TRIED_STRIDES = np.linspace(0.5, 1.3, 17)
@@ -35,7 +37,7 @@ def longest_sweeps(character: Character, way: Array, strain: float) -> Array:
         share = np.clip(_SOLE_SWEEP + _SWEEP_PER_SOLE * soles, _LEAST_SOLE_SWEEP, _FULL_SWEEP)
     share = share + (_FULL_SWEEP - share + _STRAINED_SWEEP) * strain
     share = share + _STUBBY_SWEEP * character.stubby * character.plantigrade * character.has_foot
-    upright = character.hips[:, 2] * share * (1 - _SIDEWAYS_LOSS * way[1] ** 2)
+    upright = _pivot_heights(character) * share * (1 - _SIDEWAYS_LOSS * way[1] ** 2)
 
     chords: Array = character.homes + character.ankles - character.hips
     reach = character.easy_reach + (character.max_reach - character.easy_reach) * strain / 2
@@ -44,6 +46,12 @@ def longest_sweeps(character: Character, way: Array, strain: float) -> Array:
     least, most = (1 - strain, strain) @ _SPRAWLED_SWEEPS
     sprawled = np.clip(2 * room, least * character.leg_lengths, most * character.leg_lengths)
     return np.where(character.sprawled, sprawled, upright)
+
+
+def _pivot_heights(character: Character) -> Array:
+    """Return the height that each leg swings from (legs,): its hip, or part of the way up a shoulder blade."""
+    tops = [leg.hip[2] if leg.girdle is None else character.posture.heads[leg.girdle, 2] for leg in character.legs]
+    return character.hips[:, 2] + _UP_THE_BLADE * np.maximum(tops - character.hips[:, 2], 0) * (not character.is_biped)
 
 
 def widest_turn(character: Character, stride: float, duty: float) -> float:
@@ -73,7 +81,7 @@ def _clear_stride(character: Character, phases: tuple[float, ...], duty: float, 
     in_line = np.abs(gaps[:, 1]) < sizes[front, 1] + _IN_LINE * character.leg_length
     offsets = foot_offsets(np.array(phases), duty)
     closing = ((offsets[:, rear] - offsets[:, front]) * way.real).max(0, initial=0)
-    room = gaps[:, 0] - (sizes[front, 0] + sizes[rear, 0]) / 2
+    room = gaps[:, 0] - (sizes[front, 0] + sizes[rear, 0]) / 2 * (1 - _TOES_UNDER * ~character.sprawled[front])
     longest = float((room / np.maximum(closing, 1e-6))[in_line].min(initial=np.inf))
     fanned = character.sprawled[front] & character.sprawled[rear]
     if not fanned.any():

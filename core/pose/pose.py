@@ -29,6 +29,7 @@ class Pose:
         self.ground, self.base = ground, base
         self.driven: dict[int, tuple[Array, Array]] = {}
         self.shifted: set[int] = set()
+        self.hip_slides: Array | None = None  # (frames, legs, 3) out of their sockets, in world space
 
     def carrier(self, bone: int) -> int:
         """Return the nearest driven bone, from this one upward; -1 for the trajectory."""
@@ -63,7 +64,7 @@ class Pose:
         sockets = np.empty((len(self.trajectory[1]), *hips.shape))
         for carrier in set(carriers.tolist()):
             sockets[:, carriers == carrier] = self.carried(carrier, hips[carriers == carrier])
-        return sockets
+        return sockets if self.hip_slides is None else sockets + self.hip_slides
 
     def drive(self, bone: int, rotation: Array, head: Array | None = None) -> None:
         """Turn a bone. Without `head` it stays in its socket, so drive parents first."""

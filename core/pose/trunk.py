@@ -27,6 +27,7 @@ _CRAMPED = 0.02  # leg lengths that a hip may lack before the body rises
 _RISE_SMOOTHING, _DROP_SMOOTHING = 0.2, 0.1  # cycles
 _OWN_HEADING = 0.7  # share of its yaw that a trunk bone takes from the trajectory, not from the line through the rows
 _CAMBER, _SPRAWLED_CAMBER = 0.25, 0.9  # share of a cross slope that the trunk rolls with
+_SHOULDER_GLIDE = 0.2  # of its foot's lead
 _BLADE_SWING, _HIP_SWING, _MOST_GIRDLE_LEAD = 0.66, 0.26, 0.6  # radians for each leg length of lead, and that lead
 
 
@@ -102,9 +103,17 @@ class _PlacedTrunk:
         angles[..., 0] += self._camber(homes, floors)
         self.sways = from_rotvec(angles)
         lead = style.girdle_lead(rhythm) if style.settings.shoulder_blades else None
-        self.girdles = (
-            {} if lead is None else _girdle_swings(character, lead * rhythm.settings.shoulder_blades[:, None])
+        lead = (
+            None
+            if lead is None
+            else np.clip(lead * rhythm.settings.shoulder_blades[:, None], -_MOST_GIRDLE_LEAD, _MOST_GIRDLE_LEAD)
         )
+        self.girdles = {} if lead is None else _girdle_swings(character, lead)
+        gliding = character.gliding
+        self.glides = None
+        if lead is not None and gliding.any():
+            self.glides = rotations[..., 0] * (lead * gliding * _SHOULDER_GLIDE * character.leg_lengths)[..., None]
+            pose.shifted.update(leg.bones[0] for leg, glides in zip(character.legs, gliding, strict=True) if glides)
 
     def place(self, heights: Array) -> Array:
         """Pose the trunk with its rows at these heights, and return the hips (frames, legs, 3)."""
@@ -119,12 +128,14 @@ class _PlacedTrunk:
         rotations = np.stack([forward, left, cross(forward, left)], -1) @ self.sways
 
         pose.driven.clear()
+        pose.hip_slides = None
         for place, bone in enumerate(backbone.bones):
             pose.drive(bone, rotations[:, place])
         shift = self.anchor + (backbone.across > 0).mean(0) @ lifts
         pose.move(backbone.bones, shift - pose.hips().mean(1))
         for bone, swing in self.girdles.items():
             pose.drive(bone, pose.rotation(bone) @ swing)
+        pose.hip_slides = self.glides
         return pose.hips()
 
     def _camber(self, homes: Array, floors: Array) -> Array:
@@ -139,7 +150,7 @@ class _PlacedTrunk:
 def _girdle_swings(character: Character, lead: Array) -> dict[int, Array]:
     """Return the turns that carry each hip after its foot, for the legs with a shoulder blade or hip bone."""
     swings = {}
-    for leg, own in zip(character.legs, np.clip(lead, -_MOST_GIRDLE_LEAD, _MOST_GIRDLE_LEAD).T, strict=True):
+    for leg, own in zip(character.legs, lead.T, strict=True):
         if leg.girdle is not None:
             blade = leg.hip - character.posture.heads[leg.girdle]
             hanging = -blade[2] > length(blade) / 2 and leg.hip[0] > character.hips[:, 0].mean()

@@ -18,6 +18,7 @@ _PALM_TURN = 80 * DEGREE  # from facing forward to facing the thigh; the upper a
 _CARRIED = 0.4  # an arm whose direction is this much forward is carried in front
 _HELD_OUT = 0.5  # and one whose direction is less steep than this is in a T-pose
 _PROP = 0.9  # of the arm's length; skin that reaches farther from the wrist is no hand
+_UPRIGHT_PROP = 0.9  # of its direction
 _FAR_END = 0.8  # of the skin's reach, which stands in for a hand that has no bone
 _HAND_HEIGHT = 0.3  # of the hips'; the lowest that a hand hangs
 _STEEPEST_COSINE = 0.2  # of the bend or spread that keeps a long arm off the floor
@@ -62,6 +63,8 @@ def measure_arm(posture: Posture, anatomy: Anatomy, legs: Sequence[LegModel], li
     named = bones[0], elbow and bones[elbow], bones[-1], side, whole, posture.undersides(bones)
     held = posture.skin_of(posture.skeleton.family(bones[-1])) - posture.heads[bones[-1]]
     laden = len(bones) > 2 and bool(length(held).max(initial=0) > _PROP * path_length(joints))
+    if laden and abs(unit(held[length(held).argmax()])[2]) > _UPRIGHT_PROP and abs(whole[2]) > _HELD_OUT:
+        hangs = False  # a staff or a spear that is held already
     if not hangs or posture.posed[bones[0]] or length(upper) < tiny:
         hangs, bend = hangs and whole[2] < -_HELD_OUT, float(np.arccos(np.clip(unit(upper) @ unit(fore), -1, 1)))
         return Arm(*named, np.eye(3), np.eye(3), hangs, laden, own_bend=bend * hangs)

@@ -16,7 +16,7 @@ from .anatomy.model import Anatomy
 from .arms import Arm
 from .backbone import Backbone
 from .leg_group import LegGroup, group_legs
-from .leg_model import FootKind, LegModel
+from .leg_model import FootKind, LegKind, LegModel
 from .neck import Neck
 from .posture import Posture
 from .skeleton import Skeleton
@@ -26,6 +26,7 @@ from .wings import Wing
 # All tuned.
 SPRAWLED_PENDULUM = 0.55  # leg lengths; the least that sets a creature's pace, however low its hips
 _STUBBY_HIPS = (0.45, 0.28)  # of the body's height: a person's hips, and a big-headed figure's
+_BULKY = (0.4, 0.65)  # leg lengths across a trunk that begins to look heavy, and one that does
 _STRAIGHT_LEG = 0.9  # of its easy reach
 _SKIN_DIRECTIONS = sphere_directions(64)
 
@@ -72,16 +73,21 @@ class Character:
     @cached_property
     def stubby(self) -> float:
         """0 for a person's proportions, 1 for a big-headed figure whose steps must be bolder to be seen."""
-        return float(smoothstep(self.hips[0, 2] / self.height, *_STUBBY_HIPS)) * self.is_biped
+        head = self.posture.points_of(self.neck.bones[-1:]) if self.neck else self._trunk_skin
+        height = min(head[:, 2].max(), self.height) if len(head) else self.height  # a spear makes nobody taller
+        return float(smoothstep(self.hips[0, 2] / max(height, 1e-9), *_STUBBY_HIPS)) * self.is_biped
 
     @cached_property
-    def girth(self) -> float:
-        """The lesser of the trunk and head's width and its depth from front to back; 0 without a skin."""
-        trunk = [
-            self.skeleton.index[name] for name in (self.anatomy.body, *self.anatomy.spine, self.anatomy.head) if name
-        ]
-        skin = self.posture.skin_of(trunk)
-        return float(np.ptp(skin[:, :2], axis=0).min()) if len(skin) else 0.0
+    def bulk(self) -> float:
+        """0 for a slim biped or any other creature, and 1 for a biped with a massive trunk."""
+        skin = self._trunk_skin
+        girth = float(np.ptp(skin[:, :2], axis=0).min()) / self.leg_length if len(skin) else 0.0
+        return float(smoothstep(girth, *_BULKY)) * (1 - self.stubby) * (self.is_biped and not self.is_bird)
+
+    @cached_property
+    def _trunk_skin(self) -> Array:
+        names = filter(None, (self.anatomy.body, *self.anatomy.spine, self.anatomy.head))
+        return self.posture.skin_of([self.skeleton.index[name] for name in names])
 
     @cached_property
     def plantigrade(self) -> bool:
@@ -122,6 +128,12 @@ class Character:
     def has_foot(self) -> Array:
         """Whether the foot has a bone of its own."""
         return np.array([leg.sole.kind is FootKind.SOLE for leg in self.legs])
+
+    @cached_property
+    def gliding(self) -> Array:
+        """Whether it is a foreleg with no shoulder blade, whose shoulder is free to slide along the ribs instead."""
+        free = [leg.girdle is None and leg.max_slide > 0 and leg.kind is LegKind.HINGED for leg in self.legs]
+        return np.array(free) & (self.ranks == 0) & (len(self.legs) == 4)
 
     @cached_property
     def has_knee(self) -> Array:

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..math import Array, X, length, path_length, reject, unit
+from ..math import Array, X, length, outermost, path_length, reject, unit
 from .anatomy.names import hints
 from .character import Character
 
@@ -15,6 +15,8 @@ from .character import Character
 _SHORTEST_NAMED, _SHORTEST = 0.09, 0.15
 _THREAD, _SLENDER = 0.12, 0.3  # girths: of a feeler, which may point forward as a jaw does, and of two bones that bend
 _GIRTH_PERCENTILE = 80
+_LOW, _ALL_ITS_OWN = 0.2, 0.99  # a prop's height over the floor, and its bone's weight on all of its skin
+_UNDERNEATH = np.array([(0, 0, -1), (1, 0, -1), (-1, 0, -1), (0, 1, -1), (0, -1, -1)])
 _FORWARD, _DOWNWARD = 0.3, -0.5  # of a chain's direction
 
 
@@ -32,20 +34,44 @@ class LooseChain:
 @lru_cache(maxsize=4)
 def loose_chains(character: Character) -> tuple[LooseChain, ...]:
     """Return the chains that a name or a shape shows to be soft, parents first. Tails have their own layer."""
-    skeleton, anatomy = character.skeleton, character.anatomy
-    trunk = [skeleton.index[name] for name in (anatomy.body, *anatomy.spine, *anatomy.neck, anatomy.head) if name]
-    limbs = [bone for leg in character.legs for bone in leg.bones] + [arm.shoulder for arm in character.arms]
-    limbs += [wing.bone for wing in character.wings] + [tail.bones[0] for tail in character.tails]
-    taken = {*skeleton.family(*limbs), *trunk, *(above for bone in limbs + trunk for above in skeleton.ancestors(bone))}
+    skeleton, (trunk, taken) = character.skeleton, _known_bones(character)
     found = []
     for bone, parent in enumerate(character.parents):
-        if parent >= 0 and bone not in taken and character.parents[bone] >= 0:
+        if parent >= 0 and bone not in taken:
             if hints(skeleton.names[bone], "rigid"):
                 taken.update(skeleton.family(bone))
             elif _rides_on(character, bone, trunk) and (chain := chain_from(character, bone)):
                 taken.update(chain.bones)
                 found += [chain] * _is_soft(character, chain)
     return tuple(found)
+
+
+@lru_cache(maxsize=4)
+def low_props(character: Character) -> list[tuple[int, Array]]:
+    """Return each rigid thing on the trunk that comes near the floor: its bone, and its lowest skin (n, 3)."""
+    skeleton, (trunk, taken) = character.skeleton, _known_bones(character)
+    taken.update(chain.bones[0] for chain in loose_chains(character))
+    found, carriers = [], {*trunk, *skeleton.ancestors(trunk[0])}
+    for bone, parent in enumerate(character.parents):
+        is_free = skeleton.connected is None or not skeleton.connected[bone]
+        if parent in carriers and bone not in taken and is_free:
+            family = skeleton.family(bone)
+            skin = character.posture.skin_of(family)
+            own = skeleton.skin.weights[skeleton.vertices_of(family), 0]
+            is_apart = len(skin) and own.min() > _ALL_ITS_OWN and taken.isdisjoint(family)
+            if is_apart and skin[:, 2].min() < _LOW * character.leg_length < skin[:, 2].max():  # not a pedestal
+                found.append((bone, skin[outermost(skin, _UNDERNEATH)]))
+    return found
+
+
+def _known_bones(character: Character) -> tuple[list[int], set[int]]:
+    """Return the bones of the trunk, neck and head, and every bone that has a role or hangs from a limb."""
+    skeleton, anatomy = character.skeleton, character.anatomy
+    trunk = [skeleton.index[name] for name in (anatomy.body, *anatomy.spine, *anatomy.neck, anatomy.head) if name]
+    limbs = [bone for leg in character.legs for bone in leg.bones] + [arm.shoulder for arm in character.arms]
+    limbs += [wing.bone for wing in character.wings] + [tail.bones[0] for tail in character.tails]
+    above = (ancestor for bone in limbs + trunk for ancestor in skeleton.ancestors(bone))
+    return trunk, {*skeleton.family(*limbs), *trunk, *above}
 
 
 def chain_from(character: Character, first: int) -> LooseChain | None:

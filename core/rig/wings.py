@@ -44,7 +44,8 @@ def _folds(posture: Posture, bones: list[int], side: int) -> dict[int, Array]:
     feathers = [child for bone in bones for child in skeleton.children[bone] if child not in bones]
     for bone in filter(skeleton.deforms.__getitem__, feathers):
         on_hand = skeleton.parents[bone] in bones[2:]
-        parts.append((bone, _direction(posture, bone), *((_PRIMARY, _BACK) if on_hand else (_FEATHER, _FLANK))))
+        aim, up = (_PRIMARY, _BACK) if on_hand else (_FEATHER, _FLANK)
+        parts.append((bone, _direction(posture, bone), aim, up))
     mirror = (1, side, 1)
     return {
         bone: _frame(aim * mirror, up * mirror) @ inverse(_frame(way, Z))

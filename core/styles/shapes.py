@@ -17,8 +17,8 @@ _TOE_CLEARANCE, _QUICK_LIFT = 0.025, 6  # leg lengths, as people's; and the powe
 _GALLOP_ROCK = 0.55  # share of a quadruped's push that lifts only its own end
 _LONGEST_FALL = 7.0  # hip heights per cycle squared; a slow hop falls more gently than gravity, or it would tower
 _NEARLY_STRAIGHT = 0.96  # of a leg's easy reach
-_TAIL_LAG = (0.6, 1.9)  # radians behind the beat at a tail's base, and more at its tip
-_TAIL_BASE = 0.35  # of the tip's swing
+_TAIL_LAG = (0.6, 2.3)  # radians behind the beat at a tail's base, and more at its tip
+_TAIL_BASE = 0.25  # of the tip's swing
 
 
 def eased_swing(share: Array, leaving: Values, landing: Values) -> Array:

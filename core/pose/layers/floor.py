@@ -8,6 +8,7 @@ import numpy as np
 
 from ...math import DEGREE, Array, X, Y, Z, axis_angle, cross, dot, length, reject, unit
 from ...math.ground import LevelGround
+from ...rig.loose_chains import low_props
 from ...styles.rhythm import Rhythm
 from ...styles.style import Style
 from ..pose import Pose
@@ -36,7 +37,19 @@ def floor_layers(style: Style) -> list[Layer]:
     for arm in character.arms:
         base, axis = (arm.shoulder, arm.side * X) if arm.elbow is None else (arm.elbow, -Y)
         layers.append(layer(settings.arms, base, arm.undersides, axis, _ARM_SMOOTHING))
+    if not style.has_base_pose:
+        layers += [Layer([bone], 1.0, partial(_raise_prop, bone, skin)) for bone, skin in low_props(character)]
     return layers
+
+
+def _raise_prop(bone: int, skin: Array, pose: Pose, rhythm: Rhythm, bob: Array) -> None:
+    """Carry a rigid thing that rides on the trunk, such as a staff, high enough to pass over the ground."""
+    pivot = pose.head(bone)
+    _, _, room = _room(pose, rhythm, pivot, pose.carried(bone, skin))
+    if room.min() < 0:
+        rise = rhythm.time.envelope(np.maximum(-room.min(1), 0), _ARM_SMOOTHING)
+        pose.drive(bone, pose.rotation(bone), pivot + pose.trajectory[0][..., 2] * rise[:, None])
+        pose.shifted.add(bone)
 
 
 def lift_off_ground(
@@ -44,12 +57,7 @@ def lift_off_ground(
 ) -> None:
     """Swing a posed bone about a creature axis as far as the skin on it needs, smoothly over `span` cycles."""
     pivot, axis = pose.head(base), (pose.trajectory[0] @ axis)[:, None]
-    points = np.concatenate([pose.carried(bone, skin) for bone, skin in undersides], 1)
-    if isinstance(pose.ground, LevelGround):
-        up, room = Z, points[..., 2] - pose.ground.height
-    else:
-        points, up, room = _against_terrain(pose, rhythm, pivot, points)
-    room = room - _GAP * pose.character.leg_length * (pose.base is None)  # a posed tail may lie on the floor
+    points, up, room = _room(pose, rhythm, pivot, np.hstack([pose.carried(bone, skin) for bone, skin in undersides]))
     if room.min() >= 0:
         return
     levers = reject(points - pivot[:, None], axis)
@@ -59,6 +67,19 @@ def lift_off_ground(
     # The turn at which the room reaches 0, or else the best that there is.
     gained = np.clip(-best[:, :-1] / np.maximum(np.diff(best), 1e-12), 0, 1) * (best[:, :-1] < best[:, -1:])
     pose.swing(base, axis_angle(axis[:, 0], rhythm.time.envelope(gained @ np.diff(_TRIED_TURNS), span)))
+
+
+def _room(pose: Pose, rhythm: Rhythm, pivot: Array, points: Array) -> tuple[Array, Array, Array]:
+    """Return the points (frames, n, 3) that count, the ground's normal at each, and the room that each has to spare."""
+    if isinstance(pose.ground, LevelGround):
+        up, room = Z, points[..., 2] - pose.ground.height
+    else:
+        points, up, room = _against_terrain(pose, rhythm, pivot, points)
+    return (
+        points,
+        up,
+        room - _GAP * pose.character.leg_length * (pose.base is None),
+    )  # a posed tail may lie on the floor
 
 
 def _against_terrain(pose: Pose, rhythm: Rhythm, pivot: Array, points: Array) -> tuple[Array, Array, Array]:

@@ -26,16 +26,16 @@ class Material:
     gain: float  # radians at the tip, for an acceleration of one gravity
     most: float  # degrees that the body's motion can swing the tip
     beats: tuple[float, float]  # natural frequency at the base and at the tip, against that of the legs as pendulums
+    base: float = 0.3  # share of the tip's swing that the base has
     weight: float = 0.0  # share of its parent's tilt that it hangs against
     drag: float = 0.0  # radians at the tip, for a Froude number of 1
 
 
 # All tuned. Real parts move less: these swing as animators make them, so that it is seen.
-TAIL = Material(gain=1.3, most=30, beats=(4.6, 2.3))
+TAIL = Material(gain=1.25, most=28, beats=(5.5, 1.9), base=0.05)
 _FEELER = Material(gain=1.0, most=24, beats=(5.5, 3.4), drag=0.08)
 _HANGING = Material(gain=1.2, most=26, beats=(3.6, 2.2), weight=0.7, drag=0.45)
-_DAMPING = 0.42
-_BASE_SHARE = 0.3  # of the tip's swing
+_DAMPING, _WHIP = 0.42, 1.4  # and the power with which the swing grows toward the tip
 _MOST_DRAG = 55 * DEGREE
 _INWARD, _INWARD_EASE = 3 * DEGREE, 10 * DEGREE  # that a hanging chain may swing toward the body, and how softly
 _NEAR_GROUND, _GROUND_SMOOTHING = 0.6, 0.15  # leg lengths, and cycles
@@ -85,7 +85,9 @@ def follow_through(pose: Pose, rhythm: Rhythm, base: int, joints: Array, materia
     pace = time.spring(rhythm.velocity, beats[-1:], 1.0)[:, 0] / np.sqrt(character.gravity * character.pendulum)
     wind = unit(pace) * soft_limit(material.drag * dot(pace, pace) / spring.stiffness, _MOST_DRAG)[:, None]
     pulls = (
-        (pulls - wind[:, None]) * rhythm.unsettled[:, None, None] * (_BASE_SHARE + (1 - _BASE_SHARE) * along)[:, None]
+        (pulls - wind[:, None])
+        * rhythm.unsettled[:, None, None]
+        * (material.base + (1 - material.base) * along**_WHIP)[:, None]
     )
     pulls += material.weight * (Z - carrier[:, 2])[:, None]
     strength = spring.strength * rhythm.settings.follow_through

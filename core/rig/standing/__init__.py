@@ -71,6 +71,7 @@ def stand(skeleton: Skeleton, anatomy: Anatomy) -> Character:
         notes.append("The body reaches lower than the legs, so it drags. Pose it standing and use Use Current Pose.")
 
     parents = carriers(replace(posture, skeleton=joined.skeleton), anatomy)
+    holding = replace(posture, skeleton=replace(posture.skeleton, parents=np.array(parents)))  # loose props in hand
     hips = np.array([leg.hip[2] for leg in legs])
     hip_height = max(float(hips.mean()), _LOWEST_HIPS * leg_length)
     # A biped's tail is its counterweight, and stays up.
@@ -91,7 +92,7 @@ def stand(skeleton: Skeleton, anatomy: Anatomy) -> Character:
         backbone=measure_backbone(posture, anatomy, parents, legs, bends=True),
         stiff_backbone=measure_backbone(posture, anatomy, parents, legs, bends=False),
         neck=measure_neck(posture, anatomy),
-        arms=tuple(measure_arm(posture, anatomy, legs, limb) for limb in anatomy.arms if limb.bones),
+        arms=tuple(measure_arm(holding, anatomy, legs, limb) for limb in anatomy.arms if limb.bones),
         tails=tuple(measure_tail(posture, parents, names, tails_hang) for names in anatomy.tails if names),
         wings=tuple(measure_wing(posture, limb) for limb in anatomy.wings if limb.bones),
         notes=tuple(notes),

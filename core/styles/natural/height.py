@@ -38,9 +38,8 @@ _HEAVY_DROP, _STUBBY_DROP = 0.06, 0.13  # leg lengths that the body sinks onto e
 _MOST_DROP, _DROP_BELLY = 0.12, 0.3  # leg lengths, and the share of the room under the trunk
 _KNEELESS_DROP = 0.8  # of that
 _DROP_TIMES = (0.2, 0.62)  # shares of the stance at which that is deepest, and over
-_BULKY = (0.5, 0.9)  # leg lengths across a trunk that begins to look heavy, and one that does
 _PERCHED = 0.9  # of what its legs can straighten
-_BULK = 0.7  # the weight that such a trunk shows
+_BULK = 0.7  # the weight that a massive trunk shows
 _FLUNG = 0.5  # of its length, by which a running leg in the air may fall short before the body comes down for it
 _LIMP_DIP = 0.06  # leg lengths
 _VAULT_SMOOTHING = 0.1  # cycles
@@ -89,8 +88,7 @@ def ride(character: Character, settings: FrameSettings, rhythm: Rhythm, vaulting
 
 def heft(character: Character, rhythm: Rhythm) -> Array:
     """Return how heavy the creature looks (frames,), from 0 to 1: by the Weight slider, and by its own bulk."""
-    bulk = _BULK * smoothstep(character.girth / character.leg_length, *_BULKY) * (1 - character.stubby)
-    return np.clip(rhythm.settings.weight + bulk * character.is_biped * (not character.is_bird), 0, 1)
+    return np.clip(rhythm.settings.weight + _BULK * character.bulk, 0, 1)
 
 
 def impact(rhythm: Rhythm) -> Array:

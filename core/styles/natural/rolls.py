@@ -12,7 +12,7 @@ from ...math.curves import soft_limit
 from ...rig.character import Character
 from ...rig.foot_pivots import ankle_on_heel, ankle_on_toes, side_view
 from ...rig.leg_model import FootKind, LegModel
-from .strokes import PERSON, Stroke, Strokes, strokes_of
+from .strokes import PERSON, FittedStrokes, Stroke, Strokes, strokes_of
 
 # Tuned against people's mean joint angles (Schwartz et al. 2008).
 PUSH_POWER = 3.0  # the heel rises with this power of time
@@ -35,13 +35,12 @@ _TRIED_CENTRES = np.linspace(0.26, 0.5, 49)[:, None]
 
 
 @lru_cache(maxsize=4)
-def fitted_strokes(character: Character) -> Strokes:
-    """Return the creature's strokes, with an array (legs,) for each figure."""
-    fitted = []
-    for leg in character.legs:
+def fitted_strokes(character: Character) -> FittedStrokes:
+    def fitted(leg: LegModel) -> Strokes:
         is_person = character.plantigrade and not leg.sprawled
-        fitted.append([list(vars(_fit(leg, stroke, is_person)).values()) for stroke in strokes_of(character, leg)])
-    return Strokes(*(Stroke(*columns) for columns in np.array(fitted, float).transpose(1, 2, 0)))
+        return Strokes(*(_fit(leg, stroke, is_person) for stroke in strokes_of(character, leg)))
+
+    return FittedStrokes([fitted(leg) for leg in character.legs])
 
 
 def toe_bend(pitch: Array, early: Values, most: Values) -> Array:
@@ -86,6 +85,8 @@ def _fit(leg: LegModel, kind: Stroke, is_person: bool) -> Stroke:
     if is_person and scale:
         push = _persons_push(leg, early, most) * kind.push / PERSON.walking.push
     scaled = {"fold": kind.fold * scale, "kick": kind.kick * scale, "curl": kind.curl * toes}
+    if scale and not is_person:  # a long foot that hangs already lifts its leg
+        scaled["lift"] = kind.lift * scale
     if sole.kind is FootKind.SOLE and kind.hock_fold > 0:
         scaled["hock_fold"] = kind.hock_fold * _FOLD_OVER_FOOT
     return replace(kind, strike=strike, push=push, toe_bend=most, early_toes=early, **scaled)

@@ -56,12 +56,23 @@ class Strokes(NamedTuple):
     running: Stroke
     sprinting: Stroke
 
+
+class FittedStrokes:
+    """A creature's strokes, with a figure for each leg."""
+
+    def __init__(self, legs: list[Strokes]) -> None:
+        self._table = np.array([[list(vars(stroke).values()) for stroke in leg] for leg in legs], float).transpose(
+            1, 0, 2
+        )
+        self.walking = Stroke(*self._table[0].T)
+
     def blended(self, legs: Array, duty: Values, stride: Values) -> Stroke:
-        """Return the stroke of these legs, once fitted, at a duty factor and a stride in hip heights."""
+        """Return the stroke of these legs at a duty factor and a stride in hip heights."""
         running = running_share(duty) * np.interp(stride, (_JOGGING[0], RUNNING_STRIDE), (_JOGGING[1], 1))
         sprinting = running * np.clip((stride - RUNNING_STRIDE) / (SPRINTING_STRIDE - RUNNING_STRIDE), 0, 1)
-        figures = zip(*(vars(stroke).values() for stroke in self), strict=True)
-        return Stroke(*(a[legs] + (b - a)[legs] * running + (c - b)[legs] * sprinting for a, b, c in figures))
+        walk, run, sprint = self._table[:, legs]
+        figures = walk + (run - walk) * running[..., None] + (sprint - run) * sprinting[..., None]
+        return Stroke(*np.moveaxis(figures, -1, 0))
 
 
 def running_share(duty: Values) -> Array:
@@ -94,7 +105,7 @@ FORE_PAW = _strokes(
          hock_give=-45, hock_push=-24, hock_reach=6),
 )
 HIND_PAW = _strokes(
-    dict(strike=8, push=42, push_share=0.38, fold=22, toe_bend=22, curl=15, centre=0.49, early_trail=-0.02,
+    dict(strike=8, push=42, push_share=0.38, fold=14, toe_bend=22, curl=15, centre=0.49, early_trail=-0.02,
          leaving=0.8, landing=0.58, late_trail=0.02, hock_give=6, hock_push=-11, hock_fold=-9),
     dict(strike=2, push_share=0.46, fold=44, landing=0.72, early_trail=-0.036, middle_trail=0.016, late_trail=0.042,
          hock_give=12, hock_fold=-12),
@@ -120,8 +131,13 @@ PILLAR = _strokes(
 )
 # A bird peels its foot off behind, lets the toes hang curled, and spreads them as it reaches to land.
 BIRD = _strokes(
-    dict(strike=10, push=44, push_share=0.45, fold=34, toe_bend=44, curl=42, centre=0.44, late_lift=0.2, hock_push=-14),
+    dict(strike=10, push=44, push_share=0.45, fold=28, toe_bend=44, curl=42, centre=0.44, late_lift=0.2, hock_push=-14),
     dict(strike=3, fold=52, late_lift=0.4),
+)
+# Under a massive body the same leg lifts its foot nearly level, holds it high, and brings it down hard.
+STAMP = _strokes(
+    dict(strike=8, push=24, push_share=0.35, fold=4, toe_bend=30, curl=8, centre=0.46, lift=1.2, late_lift=0.6),
+    dict(fold=20),
 )
 # Short legs under a big head step heel first with the toes well up, and kick the foot up behind.
 STUBBY = _strokes(
@@ -155,7 +171,9 @@ def strokes_of(character: Character, leg: LegModel) -> Strokes:
     if character.is_biped and len(leg.lengths) == 1 and leg.kind is LegKind.STIFF:
         return _mixed(PERSON, KNEELESS, character.stubby)
     if character.is_biped:
-        return BIRD if not character.plantigrade else _mixed(PERSON, STUBBY, character.stubby)
+        return (
+            _mixed(PERSON, STUBBY, character.stubby) if character.plantigrade else _mixed(BIRD, STAMP, character.bulk)
+        )
     hind, is_fore = character.legs[-1], leg.hip[0] > character.hips[:, 0].mean()
     sole = hind.sole
     if character.foot_sizes[-1, 1] > _PILLAR_WIDTH * hind.length and hind.chord > _PILLAR_STRAIGHT * hind.max_reach:

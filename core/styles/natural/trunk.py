@@ -132,7 +132,7 @@ def _limping(character: Character, rhythm: Rhythm) -> Array:
     limp, bearing = rhythm.settings.limp, np.sin(np.pi * rhythm.stance_share) * rhythm.stepping
     if not limp.any():
         return 0 * limp
-    lame = np.where(limp > 0, *(bearing[:, spared_leg(character, side)] for side in (1, -1)))
+    lame = np.where(limp > 0, bearing[:, spared_leg(character, 1)], bearing[:, spared_leg(character, -1)])
     return rhythm.time.smooth(lame * np.abs(limp), _HOP_SMOOTHING) * rhythm.activity
 
 

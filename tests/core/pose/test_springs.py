@@ -135,3 +135,14 @@ def test_the_spring_filter_solves_a_mass_on_a_spring(seed):
     pulled = beat**2 * (driver - mass) - 2 * damping * beat * time.rate(mass)
     assert time.rate(time.rate(mass))[3:-3] == pytest.approx(pulled[3:-3], abs=0.01 * np.abs(pulled).max())
     assert mass[0] == pytest.approx(mass[-1] if loop else 0, abs=1e-3)
+
+
+def test_a_staff_on_the_back_is_carried_clear_of_the_floor_and_a_sword_is_held_up():
+    staff = rigs.chain("pole", "spine", [(0.05, 0.2, 1.2), (0.05, 0.2, 0.01)], 0.015)
+    sword = rigs.chain("blade", "hand.R", [(-0.82, 0, 1.43), (-0.82, -0.9, 1.43)], 0.02)
+    rig = rigs.humanoid(more=[*staff, *sword])
+    assert api.bake(rig, crouch=0.4).quality.under == 0
+    pole, blade = motion.matrices(rig, ["pole", "blade"]).swapaxes(0, 1)
+    assert (pole[:, 2, 3] + 1.19 * pole[:, 2, 1]).min() > 0
+    assert blade[:, 2, 1].min() > 0.5
+    assert np.abs(blade[:, 0, 1]).max() < 0.45
