@@ -28,6 +28,10 @@ from .base import EditOperator, Outcome, RigOperator
 _offered: list[tuple[str, str, str]] = []  # Blender needs the strings kept alive
 
 
+def _offered_items(_: Any, context: Context | None) -> list[tuple[str, str, str]]:
+    return _offered
+
+
 def choose(rig: Object, choice: Choice) -> None:
     """Store a choice, once it has proved possible to learn from."""
     check_example_count(len(choice.actions or choice.clips))
@@ -47,7 +51,7 @@ class _ClipPicker(EditOperator):
     """
 
     clip: StringProperty(name="Clip", options={"SKIP_SAVE"})
-    offered: EnumProperty(name="Clip", items=lambda _, context: _offered, options={"HIDDEN", "SKIP_SAVE"})
+    offered: EnumProperty(name="Clip", items=_offered_items, options={"HIDDEN", "SKIP_SAVE"})
 
     def names(self, rig: Object) -> list[str]:
         return [action.name for action in actions_for(rig)]

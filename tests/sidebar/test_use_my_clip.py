@@ -43,6 +43,12 @@ def test_adding_a_clip_chooses_the_style_and_sliders_follow(rig):
     assert (walk().style, api.stored_examples(rig)) == ("natural", {})
 
 
+def test_a_clip_is_taken_from_the_search_menu(rig, monkeypatch):
+    monkeypatch.setattr("footfall.operators.examples._offered", [("Stroll", "Stroll", "")])
+    ops.add_example(offered="Stroll")
+    assert api.stored_examples(rig) == {"example": [bpy.data.actions["Stroll"]]}
+
+
 def test_after_reopening_the_first_edit_learns_the_example(rig):
     ops.add_example(clip="Stroll")
     ops.bake()
