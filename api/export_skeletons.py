@@ -110,6 +110,7 @@ def on_original_skeleton(subject: Subject, job: Job, scratch: Path) -> Animated:
     warnings: list[str]
     if job.source:
         opener, warnings = partial(source_model, job.source, armature), []
+        notes.append(f"The joints and the model are those of '{job.source.name}'.")
     else:
         parts = find_parts(armature)
         opener, warnings = blender_model(armature, parts, job.model_in(scratch), job.fps)

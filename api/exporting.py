@@ -27,6 +27,7 @@ from ..scene.export.takes import recorded_facts
 from ..scene.files import absolute, parts_of, save
 from ..scene.game_meshes import copy_meshes
 from ..scene.game_skeleton import borrowed_scene, build_armature, select_alone
+from ..scene.keys.records import stamp_of
 from ..scene.rig import require_armature
 from ..scene.stored_settings import store_values, stored_section, stored_values
 from .anatomy import store_anatomy
@@ -60,6 +61,7 @@ def export(
     `protect` lists files that must not be overwritten.
     `add_to_file` adds the clips to the model that is at `path`, which keeps all else. By default that happens
     when the file holds this rig and is not just an earlier export of its clips.
+    `skeleton="original"` keeps the joints of the model that `source` names, or without one the armature's own.
     Other keywords are ExportSettings, over those stored on the armature.
     """
     require_armature(armature)
@@ -67,7 +69,8 @@ def export(
     path = absolute(path)
     engines.file_format(path)
     actions = choose_actions(armature, clips, settings.other_actions)
-    loops = loop_overrides(actions, settings.loops, settings.one_shots)
+    others = settings.other_actions or any(stamp_of(action) is None for action in actions.values())
+    loops = loop_overrides(actions, settings.loops, settings.one_shots) if others else {}
     job = Job(path, settings, actions, loops, file_rate(list(actions.values())))
     check_setup(job)
     names, warnings = list(actions), clip_warnings(armature, actions, picked=clips is not None)

@@ -101,6 +101,17 @@ def source_model(path: Path, armature: Object, meshes: bool) -> ModelFile:
     return model
 
 
+def last_import(armature: Object, suffix: str) -> str:
+    """Return the file of this format that File > Import read last, if it has the rig's joints."""
+    importer = "import_scene.fbx" if suffix.lower() == ".fbx" else "import_scene.gltf"
+    path = getattr(bpy.context.window_manager.operator_properties_last(importer), "filepath", "")
+    try:
+        source_model(Path(path), armature, meshes=False)
+    except FootfallError:
+        return ""
+    return path
+
+
 def _imported(armature: Object, clips: Mapping[str, Mapping[str, Any]]) -> bool:
     """Whether a clip that Footfall baked into the file is a plain action here, as importing leaves it."""
     baked = [name for name, entry in clips.items() if entry.get("generated")]

@@ -4,6 +4,7 @@ import argparse
 import itertools
 import os
 import platform
+import tempfile
 from functools import partial
 from pathlib import Path
 
@@ -27,6 +28,7 @@ from footfall.scene.rig import forget_skeletons
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "performance.md"
 FRAMES = 1000
+GAME_LEGS = 20  # which takes 73 bones
 TRIANGLES = 1_000_000
 
 
@@ -136,11 +138,27 @@ def terrain():
     return table(("Job", "Level floor", "1M triangles, first", "Again", "Again ÷ level", "Target"), [row])
 
 
+def full_set():
+    files.start_empty()
+    rig = api.add_creature(GAME_LEGS)
+    clips = len(api.bake_set(rig, "full"))
+    with tempfile.TemporaryDirectory() as folder:
+
+        def job(name):
+            api.bake_set(rig, "full", root_motion=True)
+            api.export(rig, Path(folder) / name)
+
+        times = [best_of(3, partial(job, name), before=forget_bakes) for name in ("hero.glb", "hero.fbx")]
+    row = (f"{len(rig.data.bones)} bones, {clips} clips", *times, "20,000")
+    return table(("Bake and export", "GLB", "FBX", "Target"), [row])
+
+
 PARTS = {
     "blender": ("Against Blender's own bake", against_blender),
     "scaling": ("Growth", scaling),
     "terrain": ("Terrain", terrain),
     "examples": ("Examples", example_table),
+    "set": ("The full set", full_set),
     "solvers": ("Solvers", solver_table),
 }
 

@@ -10,13 +10,14 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Context, Event, Object
 
 from ..api.exporting import export
+from ..api.originals import last_import
 from ..core.errors import FootfallError
 from ..core.output.engines import SUFFIXES
 from ..core.settings.export import ExportSettings
 from ..core.settings.names import file_safe
 from ..properties.derive import BLEND_RELATIVE, operator_properties, operator_values
 from ..properties.session import active_rig, memory_of
-from ..properties.tables import EXPORT
+from ..properties.tables import EXPORT, export_fields
 from ..properties.view import view_of
 from ..scene.actions import own_clips
 from ..scene.files import absolute
@@ -81,7 +82,7 @@ class FOOTFALL_OT_export(RigOperator):
         self.layout.use_property_decorate = False
         self.layout.prop(self, "file_format")
         rig: Any = active_rig(context)
-        for name in EXPORT.specs:
+        for name in export_fields(view_of(rig)):
             if EXPORT.shown(view_of(rig), name) is not None:
                 self.layout.prop(context.scene.footfall.export, name)
 
@@ -89,7 +90,10 @@ class FOOTFALL_OT_export(RigOperator):
         if not self.properties.filepath:
             raise FootfallError("The export needs a file. Give a filepath that ends in .glb, .gltf or .fbx.")
         path = str(absolute(self.properties.filepath))
-        result = export(rig, path, **operator_values(ExportSettings, self))
+        values = {**view_of(rig).export, **operator_values(ExportSettings, self)}
+        if values.get("skeleton") == "original" and not values.get("source"):
+            values["source"] = last_import(rig, Path(path).suffix)
+        result = export(rig, path, **values)
         memory = memory_of(rig)
         memory.export_path, memory.import_notes = path, (*result.warnings, *result.notes)
         names = ", ".join(file.name for file in result.files[:3]) + (" and more" if len(result.files) > 3 else "")

@@ -8,7 +8,7 @@ from typing import Any
 from bpy.types import Context
 
 from ..properties.session import memory_of
-from ..properties.tables import CLIP, EXPORT, WALK
+from ..properties.tables import CLIP, EXPORT, WALK, export_fields
 from ..properties.view import View
 from ..scene.actions import active_action, own_clips
 from .widgets import RigPanel, RowList, draw_fields, draw_list, draw_text, in_groups
@@ -59,7 +59,7 @@ class FOOTFALL_PT_export(RigPanel):
     bl_label = "Export"
 
     def draw_rig(self, context: Context, rig: Any, view: View) -> None:
-        draw_fields(self.layout, rig, EXPORT)
+        draw_fields(self.layout, rig, EXPORT, export_fields(view))
         self.layout.operator("footfall.export", icon="EXPORT")
         memory = memory_of(rig)
         if memory.import_notes:

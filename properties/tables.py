@@ -167,3 +167,10 @@ EXPORT = ExportTable("export", ExportSettings)
 OSCILLATOR = RecordTable("oscillator", Oscillator)
 SPRING = RecordTable("spring", Spring)
 LEG_TIMING = LegTimingTable("leg_timing")
+
+
+def export_fields(view: View) -> list[str]:
+    """Return the export settings that have an effect, given the others."""
+    unread = ["placement", "export_scale"] if EXPORT.shown(view, "skeleton") == "original" else ["source"]
+    unread += [] if EXPORT.shown(view, "other_actions") else ["loops", "one_shots"]
+    return [name for name in EXPORT.specs if name not in unread]

@@ -36,8 +36,8 @@ class ExportSettings:
         "game", "choice", "Skeleton", "Which joints the clips are written on", "export", choices=SKELETONS)
     source: str = setting(
         "", "text", "Source File",
-        "The model whose joints the original skeleton keeps. The command takes its input. Without one, the joints "
-        "are as Blender exports the armature", "export", unit="file")
+        "The model whose joints the original skeleton keeps. By default the command's input, or in the sidebar the "
+        "file that was imported last", "export", unit="file")
     file_per_clip: bool = setting(
         False, "switch", "File per Clip", "Write each clip to a file of its own", "export")
     mesh: bool = setting(True, "switch", "Mesh", "Include the meshes, not only the skeleton", "export")

@@ -81,8 +81,9 @@ def _sample(copy: Object, game: GameSkeleton, to_world: Array, most_weights: int
     weak = np.argsort(-weights, axis=1)[:, most_weights or len(game.names) :]
     trimmed = bool(np.take_along_axis(weights, weak, 1).any())
     np.put_along_axis(weights, weak, 0, 1)
-    points = rotate(to_world[:3, :3], points) + to_world[:3, 3]
-    return _Sample(len(mesh.vertices), vertices, points, weights / weights.sum(1, keepdims=True), trimmed)
+    points, weights = rotate(to_world[:3, :3], points) + to_world[:3, 3], weights / weights.sum(1, keepdims=True)
+    bound = (weights[:, 0] < 1) | (weights[:, 0] == 1).all()  # stray vertices on the root have their own warning
+    return _Sample(len(mesh.vertices), vertices[bound], points[bound], weights[bound], trimmed)
 
 
 def _gap(shown: Object, sample: _Sample, moves: Array) -> float:

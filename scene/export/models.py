@@ -81,7 +81,7 @@ def game_model(
 
 def blender_model(armature: Object, parts: Parts, path: Path, fps: float) -> tuple[Opener, list[str]]:
     """Export the user's own objects, in the axes and units that the armature shows it was imported from."""
-    objects, layout = {armature, *parts.meshes, *parts.sockets}, _imported_layout(armature)
+    objects, layout = {armature, *parts.everything}, _imported_layout(armature)
     while parents := {obj.parent for obj in objects if obj.parent} - objects:
         objects |= parents
     with ExitStack() as undo, workshop() as scene:

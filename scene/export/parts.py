@@ -21,6 +21,7 @@ _CAGES = {"MESH_DEFORM": "object", "SURFACE_DEFORM": "target", "LATTICE": "objec
 class Parts:
     meshes: tuple[Object, ...]
     sockets: tuple[Object, ...]  # empties that follow a bone
+    everything: tuple[Object, ...]  # those two, and the other empties
     warnings: tuple[str, ...]
 
 
@@ -43,7 +44,8 @@ def find_parts(armature: Object) -> Parts:
     missing = [obj for obj in shown if obj.type in _UNEXPORTABLE or obj in instances or obj.particle_systems]
     return Parts(
         tuple(obj for obj in shapes if obj in rendered),
-        tuple(obj for obj in shown if obj.type == "EMPTY" and not obj.children and followed_bone(obj, armature)),
+        _sockets([obj for obj in shown if obj.type == "EMPTY" and followed_bone(obj, armature)], moved),
+        tuple(obj for obj in shown if obj in shapes or obj.type == "EMPTY"),
         tuple(
             f"{'The particles of ' * bool(obj.particle_systems)}'{obj.name}' cannot be exported. "
             "Convert that to a mesh, or make its instances real."
@@ -82,6 +84,13 @@ def cages_of(obj: Object) -> list[Object]:
 
 def is_rigid(obj: Object, armature: Object) -> bool:
     return not any(is_bound(each, armature) for each in (obj, *cages_of(obj)))
+
+
+def _sockets(empties: list[Object], character: set[Object]) -> tuple[Object, ...]:
+    """Return the empties but for those that the character's modifiers and constraints use, and importers' bone ends."""
+    users = bpy.data.user_map(subset=empties) if empties else {}
+    helpers = {obj for obj in empties if (users[obj] & character) - set(obj.children)}
+    return tuple(obj for obj in empties if obj not in helpers and not obj.name.endswith("_end"))
 
 
 def _targets(obj: Object) -> Iterator[Any]:

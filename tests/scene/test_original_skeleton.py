@@ -6,6 +6,7 @@ import pytest
 from mathutils import Matrix, Quaternion
 
 from footfall import api
+from footfall.api.originals import last_import
 from footfall.core.errors import FootfallError
 from footfall.scene import files
 from footfall.scene.export.fbx import header_only
@@ -161,3 +162,11 @@ def test_a_source_that_is_missing_or_does_not_fit_is_refused(tmp_path):
     with pytest.raises(FootfallError, match="would overwrite"):
         api.export(baked(source)[0], source, skeleton="original", source=str(source), add_to_file=False)
     assert (source.read_bytes(), (tmp_path / "walk.fbx").exists()) == (content, False)
+
+
+def test_the_sidebar_takes_the_file_that_was_imported_last(tmp_path):
+    source = glb_style(tmp_path / "hero.glb")
+    files.start_empty()
+    bpy.ops.import_scene.gltf("EXEC_DEFAULT", True, filepath=str(source))  # as from the menu
+    assert last_import(bpy.data.objects["Humanoid"], ".glb") == str(source)
+    assert last_import(rigs.spider(), ".glb") == ""
