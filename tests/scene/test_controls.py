@@ -6,7 +6,7 @@ import pytest
 
 from footfall import api
 from footfall.api import baking
-from footfall.core.controls import wishes
+from footfall.core.controls.poles import shared_pole
 from footfall.core.errors import FootfallError
 from footfall.scene import files
 from footfall.scene.actions import assign, own_clips
@@ -334,8 +334,7 @@ def test_a_shared_pole_stays_off_the_line_of_every_leg():
     """Two legs at a right angle, whose knee planes meet right on the line of the second."""
     lines, outs = np.eye(3)[[0, 1], None], np.array([[[0, 1.0, 0]], [[0, 0, 1.0]]])
     places = lines * [[[0.2]], [[3.0]]] + outs
-    poles = [wishes._Pole(wishes.Spot(0, at, np.zeros(3), 0, True), *leg) for at, *leg in zip(places, lines, outs)]
-    place = wishes._shared_pole(poles).position[0]
+    place = shared_pole(*(each.swapaxes(0, 1) for each in (places, lines, outs)))[0]
     assert place[2] > 0.3
     assert place[1] > 3 * place[2] > 9 * abs(place[0])
 
