@@ -82,7 +82,9 @@ class FOOTFALL_OT_add_example(_ClipPicker):
         choice = stored_choice(rig)
         taken = {*choice.clips, *(action.name for action in choice.actions)}
         return [
-            name for name in (clips_in_file(choice.file) if choice.file else super().names(rig)) if name not in taken
+            name
+            for name in (clips_in_file(choice.file) if choice.file else super().names(rig))
+            if not taken & {name, short_name(name)}
         ]
 
     def run(self, context: Context, rig: Object) -> None:
