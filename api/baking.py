@@ -47,7 +47,7 @@ from .examples import choice_for, forget_actions, learn_examples, names_example,
 from .neighbours import between_clips
 from .posture import in_posture
 from .presets import preset_values
-from .routes import check_kinds, ground_warnings, read_route, remember, route_of
+from .routes import check_kinds, path_warnings, read_route, remember, route_of
 
 T = TypeVar("T")
 _FPS = Spec("number", "Frame Rate", "Keys in a second", "output", low=1, high=1000, positive=True)
@@ -58,6 +58,7 @@ _OF_MOTIONS = {
     "jump_distance": "jump",
     "jump_part": "jump",
 }  # each asks for its motion
+_READ_AHEAD = 1.3
 _NOT_IN_NAMES = ("Cc", "Cs", "Zl", "Zp")  # control characters, broken ones and line breaks
 
 
@@ -215,8 +216,14 @@ def preparing(
     settings, keys = direction.read(given, settings, start, rate, timeless)
     style = style_of(character, replace(settings, gravity=settings.gravity or scene_gravity(character)), examples)
     other = style_of(character, checked_settings(stored, layer, dict(joins))[0], examples) if joins else None
-    planning = partial(plan_walk, style, rate, route if journey else None, keys, other)
-    plan = (yield from in_slices(planning, 0.15, 0.5)) if journey and sliced else planning()
+    while True:
+        planning = partial(plan_walk, style, rate, route if journey else None, keys, other)
+        plan = (yield from in_slices(planning, 0.15, 0.5)) if journey and sliced else planning()
+        if not journey or len(plan.times) <= route.frames:
+            break
+        with outside_tweak_mode(armature):  # the walk outlasts what was read of the ground's motion
+            count = round(_READ_AHEAD * len(plan.times))
+            route = read_route(armature, character, settings, rate, given=given, frames=count, **objects)
     check_size(len(anatomy.legs), len(skeleton.names), len(plan.kept) - 1)
     if sizes is not None:
         sizes.append(len(skeleton.names) * (len(plan.trajectory.position) - 1))
@@ -235,7 +242,7 @@ def preparing(
         local, drive, keying = keyed(given, clip, placement, moving)
         warnings = [*clip.notes, *keying.warnings, *scale_warnings(armature, anatomy.root)]
         if journey:
-            warnings += ground_warnings(given, clip, frames, objects)
+            warnings += path_warnings(given, clip, frames, objects["path"])
         if moving.placement is None and is_keyed_to_travel(armature, character.leg_length):
             warnings.append(
                 f"The action that was playing moves '{armature.name}' itself, and this clip does not. "

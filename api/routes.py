@@ -11,23 +11,20 @@ from bpy.types import Object
 
 from ..core.clip import Clip
 from ..core.errors import FootfallError, SettingError
-from ..core.math import Array
-from ..core.math.ground import Ground, LevelGround, RestrictedGround
-from ..core.plan.corridor import corridor
+from ..core.math.ground import LevelGround
 from ..core.plan.guides import Ahead, Guide, Line, Route
 from ..core.rig.character import Character
 from ..core.settings import Settings
 from ..core.settings.declare import check, specs
-from ..scene.curves import SPEED, is_curve, read_line, read_motion, read_places
+from ..scene.curves import SPEED, clip_frames, is_curve, read_line, read_motion, read_places
 from ..scene.footprints import footprints_of, read_edits, write_footprints
-from ..scene.ground import Source, forget_grounds, members_of, read_ground
+from ..scene.ground import Source, forget_grounds, members_of
 from ..scene.marks import read_marks
-from ..scene.moving_ground import has_moved, moving_ground_warnings
+from ..scene.moving_ground import has_moved
 from ..scene.ownership.given_motion import GivenMotion, read_given_motion
 from ..scene.recent import Recent
-from ..scene.rig import skinned_meshes
+from .terrain import on_terrain
 
-_DECAL_DEPTH = 0.02  # leg lengths
 _last_bakes: Recent[int, tuple[Clip, int]] = Recent(16)
 
 
@@ -54,11 +51,13 @@ def read_route(
     no_step: Source | None = None,
     face_target: Object | None = None,
     given: GivenMotion | None = None,
+    frames: int | None = None,
 ) -> Route:
     """Return what the scene gives the planner to follow. Changes nothing.
 
     `path` is a curve or an animated object; without one the creature walks straight ahead.
     Without `terrain` it walks on a level floor at the height where it stands.
+    Ground that moves is read for this many `frames` of the clip, or else to the end of the scene.
     """
     given = given or GivenMotion(armature)
     guide: Guide = Ahead()
@@ -71,31 +70,19 @@ def read_route(
     if isinstance(guide, Line) and path is not None:
         guide = replace(guide, marks=read_marks(path, start, fps))
     target = None if face_target is None else read_places(face_target, given, start, fps)
-    ground = _ground(armature, character, path, terrain, no_step, corridor(guide, character, settings))
-    return Route(guide, ground, start, target, read_edits(armature))
+    route = Route(guide, LevelGround(float(character.origin[2])), start, target, read_edits(armature))
+    count = frames or len(clip_frames(start, max(bpy.context.scene.frame_end, start + 1), fps))
+    return on_terrain(route, given, character, settings, fps, count, path, terrain, no_step)
 
 
-def ground_warnings(given: GivenMotion, clip: Clip, frames: Sequence[float], objects: dict[str, Any]) -> list[str]:
-    """A warning if the terrain, or else a curve that is the path, does not stay where the walk was planned on it."""
-    path, terrain = objects["path"], objects["terrain"]
-    members = members_of(terrain) - _own_objects(given.armature, path) if terrain else set()
-    warnings = moving_ground_warnings(members, frames, clip.plan.steps.position, clip.character.leg_length, given.deck)
-    if path and is_curve(path) and not warnings and has_moved(path, given, frames, clip.character.leg_length):
-        warnings.append(
-            f"The path '{path.name}' moves during the clip, and the walk follows it as it lies on the current frame. "
-            "To move with it, give the rig the same parent."
-        )
-    return warnings
-
-
-def _own_objects(armature: Object, path: Object | None) -> set[Object]:
-    return {
-        armature,
-        *armature.children_recursive,
-        *skinned_meshes(armature),
-        *footprints_of(armature),
-        path or armature,
-    }
+def path_warnings(given: GivenMotion, clip: Clip, frames: Sequence[float], path: Object | None) -> list[str]:
+    """A warning if a curve that is the path moves over ground that does not."""
+    if clip.plan.riding or not (path and is_curve(path) and has_moved(path, given, frames, clip.character.leg_length)):
+        return []
+    return [
+        f"The path '{path.name}' moves during the clip, and the walk follows it as it lies on the current frame. "
+        "To move with it, give the rig the same parent."
+    ]
 
 
 def check_kinds(**inputs: Any) -> None:
@@ -103,29 +90,6 @@ def check_kinds(**inputs: Any) -> None:
         many = name in ("terrain", "no_step")
         if value is not None and not isinstance(value, Source if many else Object):
             raise SettingError(f"'{name}' must be an object{' or a collection' if many else ''}, not {value!r}.")
-
-
-def _ground(
-    armature: Object,
-    character: Character,
-    path: Object | None,
-    terrain: Source | None,
-    no_step: Source | None,
-    near: Array,
-) -> Ground:
-    floor = LevelGround(float(character.origin[2]))
-    if terrain is None and no_step is None:
-        return floor
-    own = _own_objects(armature, path)
-    others = own | (members_of(no_step) if no_step else set())
-    ground = floor if terrain is None else read_ground(terrain, others, near)
-    if ground is None:
-        raise FootfallError(
-            f"The terrain '{getattr(terrain, 'name', '')}' has no faces to stand on. Choose a mesh, or a collection of "
-            "meshes, other than the creature's own and the no-step objects."
-        )
-    banned = None if no_step is None else read_ground(no_step, own, near)
-    return RestrictedGround(ground, banned, _DECAL_DEPTH * character.leg_length) if banned else ground
 
 
 def key_speed(path: Object, speed: float, frame: float | None = None) -> None:

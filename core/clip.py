@@ -111,6 +111,8 @@ def make_clip(pose: Pose, plan: Plan, rhythm: Rhythm, shortfall: Array, root_mot
     above = [bone for bone in skeleton.ancestors(skeleton.index[anatomy.body]) if bone not in pose.driven]
     walked.rotations[:, above] = turning[:, None]
     walked.heads[:, above] = skeleton.heads[above] @ inverse(turning) + moving[:, None]
+    if plan.riding:
+        walked, travel = walked.moved(plan.riding.moves[kept]), plan.riding.moves[kept] @ travel
     pause_point()
     assessment = _assess(character, plan, walked, travel, shortfall[kept])
     pause_point()
@@ -149,7 +151,10 @@ def _assess(character: Character, plan: Plan, walked: Animation, travel: Array, 
     position, rotation = plan.steps.position[contacts.step], plan.steps.rotation[contacts.step]
     floor = plan.ground.height if isinstance(plan.ground, LevelGround) else np.inf
     on_floor = np.abs(plan.steps.position[:, 2] - floor).max() < 1e-6 * character.leg_length
-    supports = Supports(position, rotation, known=contacts.down | on_floor, planted=contacts.down)
+    if riding := plan.riding:
+        position, rotation = position + riding.shift[plan.kept], riding.turn[plan.kept] @ rotation
+        walked = walked.moved(np.linalg.inv(riding.moves[plan.kept]))
+    supports = Supports(position, rotation, contacts.down | on_floor, planted=contacts.down, moving=bool(riding))
     repeat = travel[-1] @ np.linalg.inv(travel[0]) if plan.loop else None
     return assess(character, walked, supports, plan.ground, repeat=repeat, shortfall=shortfall, start=times[0])
 

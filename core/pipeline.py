@@ -18,6 +18,7 @@ from .gait.cycle import Cycle, choose_cycle
 from .gait.footsteps import Footsteps, locate
 from .math import Array, smoothstep
 from .math.curves import at, index_of
+from .math.ground import LevelGround
 from .pausing import pause_point
 from .plan.edits import apply_edits
 from .plan.guides import Line, Mark, ObjectMotion, Route
@@ -38,6 +39,7 @@ from .plan.stepping.steps import DeadEnd, Steps, first_footing
 from .plan.stepping.transition import step_between
 from .plan.stepping.turning import step_round
 from .plan.swings import plain_swings
+from .plan.terrain.carriage import carriage_of, drift, followed_object, on_carriage, riding
 from .plan.terrain.clearance import clear_swings
 from .plan.terrain.shins import find_grazes, step_aside
 from .plan.trajectory.following import follow_track, progress_at_wall
@@ -68,6 +70,7 @@ from .styles.take import TakeStyle
 _RETREATS, _RETREAT = 8, 0.15  # from a dead end: how often, and how much farther each time
 _STRIDE_TRIES, _SHORTER, _NEAR_POOR = 3, 0.35, (2.0, 1.0)  # strides lose this share, near a poor foothold
 _MARK_TRIES = 7
+_CARRIAGE_TRIES, _DRIFT = 4, 0.05
 _SHIN_ROUNDS, _SHIN_ROOM = 5, 0.05  # and the room that each adds under a swing
 
 _ONE_SHOTS = {"turn": step_round, "jump": one_jump}
@@ -86,6 +89,8 @@ def plan_walk(
 
     `other` is the idle that a one-shot there joins, or the loop that a transition leaves.
     """
+    if route and route.motion:
+        return _plan_on_moving_ground(style, fps, route, keys or Keys())
     walker = make_walker(style, fps, route, keys or Keys())
     if not walker.loops and (one_shot := _ONE_SHOTS.get(style.settings.motion)):
         return _swings_clear_of_terrain(walker, one_shot(walker), np.zeros(0, int))[1]
@@ -105,7 +110,9 @@ def plan_walk(
     steps, plan, stuck = _swings_clear_of_terrain(walker, steps, edited)
     if route:
         warnings, trace = report(walker, steps, stuck, planned, edited, route.first_frame - walker.timetable.run_up)
-        plan = replace(plan, first_frame=route.first_frame, warnings=(*plan.warnings, *notes, *warnings), trace=trace)
+        plan = replace(
+            plan, first_frame=route.first_frame, warnings=(*plan.warnings, *route.notes, *notes, *warnings), trace=trace
+        )
     return cut_in_full_stride(walker, without_runs(walker, trajectory, plan))
 
 
@@ -186,6 +193,19 @@ def _fit_to_feet(pose: Pose, style: Style, plan: Plan, rhythm: Rhythm, feet: Fee
         pause_point()
         layer.apply(pose, rhythm, bob)
     return shortfall
+
+
+def _plan_on_moving_ground(style: Style, fps: float, route: Route, keys: Keys) -> Plan:
+    """Plan on the ground as the creature will find it. That depends on the plan, so go round until the two agree."""
+    route = followed_object(make_walker(style, fps, route, keys), route)
+    walker, floor = make_walker(style, fps, route, keys), LevelGround(float(style.character.origin[2]))
+    plan = plan_walk(style, fps, replace(route, ground=floor, motion=None, edits=()), keys)
+    found = carriage_of(walker, route, plan)
+    for _ in range(_CARRIAGE_TRIES):
+        carriage, plan = found, plan_walk(style, fps, on_carriage(walker, route, found), keys)
+        if drift(carriage, found := carriage_of(walker, route, plan)) < _DRIFT * walker.leg_length:
+            break
+    return riding(walker, route, carriage, plan)
 
 
 def _steps_on_time(walker: Walker, route: Route) -> tuple[Walker, Trajectory, Steps, tuple[str, ...]]:

@@ -156,6 +156,17 @@ def placed_points(members: set[bpy.types.Object]) -> dict[bpy.types.Object, Arra
     return {owner: np.vstack(parts) for owner, parts in clouds.items()}
 
 
+def placed_triangles(members: set[bpy.types.Object]) -> tuple[Array, Array]:
+    """Return the vertices of `placed_points` in one array, and the triangles (n, 3) between them."""
+    clouds, faces = placed_points(members), dict[bpy.types.Object, list[Array]]()
+    firsts = dict(zip(clouds, np.cumsum([0, *map(len, clouds.values())]), strict=False))
+    for mesh, _, owner in _meshes(members):
+        loops = read_array(mesh.loop_triangles, "loops", 3, dtype=np.uint32)
+        faces.setdefault(owner, []).append(_corners(mesh)[loops] + firsts[owner])
+        firsts[owner] += len(mesh.vertices)
+    return np.vstack(list(clouds.values())), np.vstack([each for own in faces.values() for each in own])
+
+
 def _meshes(members: set[bpy.types.Object]) -> Iterator[tuple[Any, Array, bpy.types.Object]]:
     """Each evaluated mesh with its world matrix and its object. A mesh is valid until the next is asked for."""
     for instance in bpy.context.evaluated_depsgraph_get().object_instances:

@@ -22,6 +22,7 @@ class Supports:
     axes: Array  # the third column is the plane's normal
     known: Array  # bool: the ground really is that plane there
     planted: Array  # bool: the foot is meant to be on it
+    moving: bool = False  # the planes move with the ground, and feet should move with them
 
 
 def sole_points(character: Character, animation: Animation) -> Array:
@@ -56,6 +57,8 @@ def slides(soles: Array, supports: Supports, touching: Array, loop: bool) -> Arr
     and the lift, and are left out.
     """
     moves = inverse(supports.axes[:-1, :, :, :2]) @ np.diff(soles, axis=0)
+    if supports.moving:
+        moves = np.diff(inverse(supports.axes[..., :2]) @ (soles - supports.origins[..., None]), axis=0)
     stillest = np.sqrt(np.where(touching[:-1], moves[:, :, 0] ** 2 + moves[:, :, 1] ** 2, np.inf).min(-1))
     down = touching.any(-1)
     held = down[:-1] & down[1:]

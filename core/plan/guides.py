@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 from ..math import Array
 from ..math.ground import Ground
+from ..math.moving_ground import MovingGround
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,9 +63,22 @@ class Edit:
 
 
 @dataclass(frozen=True, eq=False)
+class GroundMotion:
+    """How a route's ground moves. Frames count from the route's first."""
+
+    ground: MovingGround  # what feet can stand on
+    fps: float
+    start: Array  # (4, 4) takes the guide from where it was read to where it is on the first frame
+    deck: Array | None = None  # (frames, 4, 4) the same on each frame, if all that was read rides on a deck
+
+
+@dataclass(frozen=True, eq=False)
 class Route:
     guide: Guide
     ground: Ground
     first_frame: int = 1  # the scene frame that the walk starts on
     target: Array | None = None  # (frames, 3) the place to face; its last row goes on
     edits: tuple[Edit, ...] = ()
+    motion: GroundMotion | None = None
+    notes: tuple[str, ...] = ()  # warnings about what was read
+    frames: float = math.inf  # for which the ground is known

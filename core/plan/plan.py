@@ -130,6 +130,15 @@ class Trajectory:
 
 
 @dataclass(frozen=True, eq=False)
+class Riding:
+    """What moving ground does to a plan, which is then in a space that the ground carries along."""
+
+    moves: Array  # (frames, 4, 4) from that space to the clip's
+    shift: Array  # (frames, legs, 3) of each foot's footprint from where it was planned; in the air, between two
+    turn: Array  # (frames, legs, 3, 3) likewise
+
+
+@dataclass(frozen=True, eq=False)
 class Plan:
     fps: float
     trajectory: Trajectory
@@ -143,6 +152,7 @@ class Plan:
     warnings: tuple[str, ...] = ()
     trace: Trace | None = None  # what the planner tried on a route, for the viewport overlay
     flights: tuple[Flight, ...] = ()  # one for each jump, in order
+    riding: Riding | None = None
     keys: Keys = field(default_factory=Keys)
 
     @property

@@ -34,7 +34,7 @@ _FOLD_EASE = 0.1  # leg lengths
 def ground_under_legs(character: Character, plan: Plan, rhythm: Rhythm) -> Array:
     """Return a smooth ground height for each leg (frames, legs), along up from its home."""
     trajectory, steps, times = plan.trajectory, plan.steps, plan.times
-    ups, level = trajectory.home_rotations[..., 2], trajectory.crests is None and not plan.flights
+    ups, level = trajectory.home_rotations[..., 2], trajectory.crests is None and not (plan.flights or plan.riding)
     if level and np.ptp(steps.position[:, 2]) < 1e-9 and ups[..., 2].min() > 1 - 1e-12:
         return steps.position[0, 2] - trajectory.homes[..., 2]
     period = plan.cycle.seconds
@@ -47,6 +47,7 @@ def ground_under_legs(character: Character, plan: Plan, rhythm: Rhythm) -> Array
     for leg, (first, last) in enumerate(pairwise(bounds)):
         for axis, values in enumerate(steps.position[first:last].repeat(2, 0).T):
             ground[:, leg, axis] = np.interp(times, moments[first:last].ravel(), values)
+    ground += plan.riding.shift if plan.riding else 0
     heights = dot(rhythm.time.smooth(ground, _GROUND_SMOOTHING) - trajectory.homes, ups)
     if trajectory.crests is not None:
         lacking = trajectory.crests - heights - max(character.belly, 0) / 2

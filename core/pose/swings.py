@@ -48,6 +48,8 @@ def carry_soles(plan: Plan, style: Style, contacts: Contacts) -> tuple[Array, Ar
     spare[air] = (spare[air] - least_lift(share) * style.character.leg_length / 2) * (1 - blocked)
     if style.settings.toe_out:
         rotation = rotation @ axis_angle(Z, style.character.sides * style.settings.toe_out * DEGREE)
+    if plan.riding:
+        position, rotation = position + plan.riding.shift, plan.riding.turn @ rotation
     return position, rotation, np.maximum(spare, 0)
 
 

@@ -14,6 +14,7 @@ MOST_FRAMES = 100_000
 MOST_KEYS = 10_000_000  # in one job: a clip, a set, a crowd or an export
 MOST_TRIANGLES = 50_000_000  # of terrain, and as many vertices. A mesh counts once, however often it is instanced
 MOST_NEAR_TRIANGLES = 10_000_000  # of terrain near the route, with every instance
+MOST_MOVING_VERTICES = 100_000_000  # of terrain that deforms, over all frames
 MOST_JSON_BYTES = 10_000_000
 MOST_FOOTSTEPS = 200_000
 MOST_CYCLE_FRAMES = 10_000  # on a route, where filters are a cycle wide
@@ -97,6 +98,14 @@ def check_terrain_near_route(name: str, triangles: int) -> None:
         raise FootfallError(
             f"'{name}' has more than {MOST_NEAR_TRIANGLES:,} triangles near the route, which is the limit. "
             "Leave out grass and other scatter, or use a simpler copy as the terrain."
+        )
+
+
+def check_deforming_terrain(name: str, vertices: int, frames: int) -> None:
+    if vertices * frames > MOST_MOVING_VERTICES:
+        raise FootfallError(
+            f"'{name}' has {vertices:,} vertices that move for {frames:,} frames, and the limit is "
+            f"{MOST_MOVING_VERTICES:,} vertices times frames. Use a simpler copy, or a shorter frame range."
         )
 
 

@@ -115,38 +115,6 @@ def test_a_walk_on_a_deck_rides_with_it(scene, build, lead):
     assert toe == pytest.approx(result.clip.heads[:, result.clip.character.skeleton.index["toe.L"]], abs=3e-3)
 
 
-def _lift():
-    return slab("Ground", {1: (0, 0, 0), 60: (0, 0, 0.4)})
-
-
-def _swelling():
-    ground = slab("Ground")
-    ground.shape_key_add()
-    key = ground.shape_key_add()
-    key.data[0].co.z = 1
-    for frame, key.value in ((1, 0), (20, 1), (40, 0)):
-        key.keyframe_insert("value", frame=frame)
-    return ground
-
-
-def _waves():
-    ground = slab("Ground", size=2)
-    ground.modifiers.new("Wave", "WAVE")
-    return ground
-
-
-def _carried():
-    ground = slab("Ground")
-    ground.parent = link("Crane", keys={1: (0, 0, 0), 60: (1, 0, 0)})
-    return ground
-
-
-@pytest.mark.parametrize("make", [_lift, _swelling, _waves, _carried])
-def test_ground_that_moves_is_named_with_a_frame(scene, make):
-    warnings = api.bake(rigs.humanoid(), path=add_path("Path", [(0, 0, 0), (0, -1.5, 0)]), terrain=make()).warnings
-    assert any("The terrain 'Ground' has moved or changed shape at frame" in warning for warning in warnings)
-
-
 def test_what_moves_far_away_or_later_is_no_fault(scene):
     level = bpy.data.collections.new("Level")
     for obj in (slab("Floor", {200: (0, 0, 0), 240: (0, 0, 3)}), slab("Mill", WAY, centre=(30, 0, 0))):

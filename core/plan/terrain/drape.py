@@ -58,7 +58,7 @@ def drape(walker: Walker, points: Array, spacing: float, start: int) -> Surface:
     ahead = unit(np.gradient(points * [1, 1, 0], axis=0))
     left, width = cross(Z, ahead), max(walker.half_width, _NARROWEST_LANE * size)
     lanes = points[:, None] + left[:, None] * np.array([0, width, -width])[:, None]
-    first = _first_height(walker, lanes[start : start + int(per_leg) + 1].reshape(-1, 3))
+    first = first_height(walker, lanes[start : start + int(per_leg) + 1].reshape(-1, 3))
     gaps = find_gaps(walker, lanes, spacing, start, first)
     jumped = [gap for gap in gaps if not gap.fault]
     if not jumped:
@@ -148,12 +148,12 @@ def _follow(walker: Walker, lanes: Array, height: float, spacing: float, width: 
     return np.where(np.isfinite(heights), heights, np.nan), easy.all(axis=1)
 
 
-def _first_height(walker: Walker, points: Array) -> float:
+def first_height(walker: Walker, points: Array, time: float = 0.0) -> float:
     """Return the floor that the user means, at the first of these points that has any."""
     for point in points:
         from_height = point[2] + walker.ray_height
         start = np.array([point[0], point[1], from_height])
-        above, below = _layers(walker, start, Z, _MOST_LAYERS), _layers(walker, start, -Z, 1)
+        above, below = _layers(walker, start, Z, _MOST_LAYERS, time), _layers(walker, start, -Z, 1, time)
         # Under an odd number of surfaces the point is inside a solid, unless the floor says otherwise.
         if below and (len(above) % 2 == 0 or _is_room(walker, point[2], below[0], above[0][0])):
             return below[0][0]
@@ -170,11 +170,11 @@ def _is_room(walker: Walker, height: float, floor: tuple[float, bool], ceiling: 
     return faces_up and ceiling - level > walker.character.height and height - level < ceiling - height
 
 
-def _layers(walker: Walker, point: Array, direction: Array, most: int) -> list[tuple[float, bool]]:
+def _layers(walker: Walker, point: Array, direction: Array, most: int, time: float) -> list[tuple[float, bool]]:
     """Return the height of each surface along a ray, and whether its normal points up."""
     layers: list[tuple[float, bool]] = []
     while len(layers) < most:
-        hit = walker.ground.cast(point[None], direction, _FAR * walker.leg_length)
+        hit = walker.ground.cast(point[None], direction, _FAR * walker.leg_length, time)
         if not hit.found[0]:
             break
         layers.append((float(hit.point[0, 2]), bool(hit.normal[0, 2] > 0)))

@@ -1,0 +1,215 @@
+"""Walks on ground that moves.
+
+The walk is planned in a space that the ground carries along. That space shifts, and turns about the vertical, as the
+ground under the creature does, so gravity stays down in it and the ground is nearly still. What is left, such as a
+deck's roll or a wave, each footprint follows by itself.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...gait.footsteps import locate
+from ...math import Array, Values, Z, axis_angle, dot, inverse, length, nearest_rotation, slerp, smoothstep
+from ...math.curves import at
+from ...math.ground import Ground, Hits
+from ...math.moving_ground import cast_through, frames_at, moved, nearest_through
+from ...pausing import pause_point
+from ..guides import GroundMotion, ObjectMotion, Route
+from ..plan import Plan, Riding
+from ..walker import Walker
+from .drape import first_height
+
+# All tuned. Lengths are in leg lengths.
+_FEELERS = np.array([(0, 0, 0), (1, 0, 0), (-1, 0, 0), (0.5, 0, 0), (-0.5, 0, 0), (0, 1, 0), (0, -1, 0)])
+_LEAST_FEELERS = (0.45, 0.12)  # ahead and aside
+_DEEPEST = 3.0
+_SOLE_PROBES, _INNER, _ON_SOLE = [0, 2, 4, 6], 0.25, 0.06  # of a sole's rim; where a probe goes that overhangs
+
+
+@dataclass(frozen=True, eq=False)
+class Carriage:
+    """The space of the plan, on each of its frames."""
+
+    moves: Array  # (frames, 4, 4) to the world
+    times: Array  # (frames,) on the ground's clock
+    places: Array  # (frames, 3) where the creature was taken to be, in that space
+
+
+@dataclass(frozen=True, eq=False)
+class CarriedGround:
+    """Moving ground, seen from the space of the plan."""
+
+    ground: Ground
+    carriage: Carriage
+    fps: float
+
+    def cast(self, origins: Array, directions: Array, reach: Values, time: Values = 0.0) -> Hits:
+        frames = self.frames(origins, time)
+        return cast_through(
+            self.ground, self.carriage.moves[frames], origins, directions, reach, self.carriage.times[frames]
+        )
+
+    def nearest(self, points: Array, reach: float, time: Values = 0.0) -> Hits:
+        frames = self.frames(points, time)
+        return nearest_through(self.ground, self.carriage.moves[frames], points, reach, self.carriage.times[frames])
+
+    def frames(self, points: Array, time: Values) -> Array:
+        return frames_at(time, self.fps, len(self.carriage.times))
+
+
+class PassedGround(CarriedGround):
+    """The same, with each place as it is when the creature passes. It is still, so any walk can be planned on it."""
+
+    def frames(self, points: Array, time: Values) -> Array:
+        places = self.carriage.places[:, :2] - self.carriage.places[0, :2]
+        offsets = points[..., :2] - self.carriage.places[0, :2]
+        return np.asarray((dot(places, places) - 2 * offsets @ places.T).argmin(-1))
+
+
+def carriage_of(walker: Walker, route: Route, plan: Plan) -> Carriage:
+    """Return how the ground carries a creature that walks as planned."""
+    assert route.motion and plan.first_frame is not None
+    early = plan.kept.start - (plan.first_frame - route.first_frame)
+    times = np.maximum(plan.times - early / plan.fps, 0)
+    return _marched(walker, route.motion, times, plan.trajectory.position, plan.trajectory.rotation, carried=True)
+
+
+def on_carriage(walker: Walker, route: Route, carriage: Carriage) -> Route:
+    """Return the route in the space of the plan."""
+    target = (
+        None if route.target is None else _into(route, carriage, route.target)[int((carriage.times == 0).sum()) - 1 :]
+    )
+    return replace(route, ground=PassedGround(route.ground, carriage, walker.fps), target=target, motion=None)
+
+
+def followed_object(walker: Walker, route: Route) -> Route:
+    """Return the route with an object that was animated in the world as the way that it goes over the ground."""
+    guide, motion = route.guide, route.motion
+    if not (motion and isinstance(guide, ObjectMotion) and motion.deck is None):
+        return route
+    times = np.arange(len(guide.points)) / walker.fps
+    upright = np.broadcast_to(walker.character.axes, (len(times), 3, 3))
+    moves = _marched(walker, motion, times, guide.points, upright, carried=False).moves
+    turns = guide.turns - np.unwrap(np.arctan2(moves[:, 1, 0], moves[:, 0, 0]))
+    return replace(route, guide=replace(guide, points=moved(np.linalg.inv(moves), guide.points), turns=turns))
+
+
+def drift(first: Carriage, second: Carriage) -> float:
+    """Return how far apart two carriages take the creature, or differ in where they take it to be."""
+    frames = np.arange(len(second.times))
+    gaps = moved(at(first.moves, frames) - second.moves, second.places)
+    return float(max(length(gaps).max(), length((at(first.places, frames) - second.places)[:, :2]).max() / 4))
+
+
+def riding(walker: Walker, route: Route, carriage: Carriage, plan: Plan) -> Plan:
+    """Return the plan with each footprint fixed to the ground that it lands on."""
+    assert route.motion
+    frames, steps, size = np.arange(len(plan.times)), plan.steps, walker.leg_length
+    # A plan that ends later than the last one is carried on as the creature stands.
+    carriage = _continued(walker, route.motion, carriage, plan)
+    ground, back = CarriedGround(route.ground, carriage, plan.fps), np.linalg.inv(carriage.moves)
+    contacts = locate(steps, plan.times, walker.legs)
+    shifts, turns = np.zeros((2, *contacts.step.shape, 3)), np.tile(np.eye(3), (2, *contacts.step.shape, 1, 1))
+    for step, leg in enumerate(steps.leg.tolist()):
+        pause_point()
+        ends, rows = np.nonzero([contacts.step[:, leg] == step, contacts.coming[:, leg] == step])
+        if not len(rows):
+            continue
+        landing = int(frames_at(max(steps.land[step], 0) + 0.499 / plan.fps, plan.fps, len(frames)))
+        up, rim = steps.rotation[step, :, 2], walker.sole_rims[leg, _SOLE_PROBES]
+        offsets = np.vstack([np.zeros(3), rim, _INNER * rim]) @ steps.rotation[step].T
+        tops = steps.position[step] + offsets + up * walker.ray_height
+        hits = ground.cast(tops, -up, 2 * walker.ray_height, landing / plan.fps)
+        if not hits.found[0]:
+            continue
+        level = np.abs(dot(hits.point - hits.point[0], hits.normal[0])) < _ON_SOLE * size
+        probes = np.flatnonzero(hits.found & level)
+        when = np.broadcast_to(carriage.times[rows], (len(probes), len(rows)))
+        landed = np.full(len(probes), carriage.times[landing])
+        places = moved(
+            back[rows], route.motion.ground.follow(moved(carriage.moves[landing], hits.point[probes]), landed, when)
+        )
+        middles, turns[ends, rows, leg] = _resting(offsets[probes], places.swapaxes(0, 1), up)
+        shifts[ends, rows, leg] = middles - steps.position[step]
+    share = smoothstep(contacts.swing)
+    shift, turn = shifts[0] + (shifts[1] - shifts[0]) * share[..., None], slerp(turns[0], turns[1], share)
+    look_at = None if plan.keys.look_at is None else _into(route, carriage, plan.keys.look_at, delayed=True)
+    moves = np.linalg.inv(_deck(route, carriage)) @ carriage.moves
+    return replace(plan, ground=ground, keys=replace(plan.keys, look_at=look_at), riding=Riding(moves, shift, turn))
+
+
+def _resting(offsets: Array, places: Array, up: Array) -> tuple[Array, Array]:
+    """Return the middle (frames, 3) and the turn of a sole whose probes (n, 3) lie on these places (frames, n, 3)."""
+    own, theirs = offsets - offsets.mean(0), places - places.mean(1, keepdims=True)
+    # The sole's own up keeps the fit sound where the probes are too few to set it.
+    turns = nearest_rotation(theirs.swapaxes(1, 2) @ own + 1e-6 * (own**2).sum() * np.outer(up, up) + 1e-18 * np.eye(3))
+    middles, ups = places.mean(1) - turns @ offsets.mean(0), turns @ up
+    return middles + ups * dot(places - middles[:, None], ups[:, None]).max(1, keepdims=True), turns
+
+
+def _deck(route: Route, carriage: Carriage) -> Array:
+    """Return the moves (frames, 4, 4) that take what was read from the scene to the world."""
+    assert route.motion
+    deck = np.eye(4)[None] if route.motion.deck is None else route.motion.deck
+    return deck[frames_at(carriage.times, route.motion.fps, len(deck))]
+
+
+def _into(route: Route, carriage: Carriage, places: Array, delayed: bool = False) -> Array:
+    """Return places that were read from the scene in the space of the plan, on each of its frames."""
+    assert route.motion
+    rows = np.arange(len(carriage.times)) if delayed else carriage.times * route.motion.fps
+    return moved(np.linalg.inv(carriage.moves) @ _deck(route, carriage), at(places, rows))
+
+
+def _continued(walker: Walker, motion: GroundMotion, carriage: Carriage, plan: Plan) -> Carriage:
+    count, known = len(plan.times), len(carriage.times)
+    if count <= known:
+        return Carriage(*(each[:count] for each in vars(carriage).values()))
+    times = carriage.times[-1] + np.arange(count - known + 1) / plan.fps
+    rest = plan.trajectory.position[known - 1 :], plan.trajectory.rotation[known - 1 :]
+    more = _marched(walker, replace(motion, start=carriage.moves[-1]), times, *rest, carried=True)
+    return Carriage(
+        *(np.concatenate([a, b[1:]]) for a, b in zip(vars(carriage).values(), vars(more).values(), strict=True))
+    )
+
+
+def _marched(
+    walker: Walker, motion: GroundMotion, times: Array, places: Array, rotations: Array, carried: bool
+) -> Carriage:
+    """Add up the ground's motion under the creature, frame by frame. Unless `carried`, `places` are in the world."""
+    size, ground = walker.leg_length, motion.ground
+    spread = np.maximum((walker.half_length, walker.half_width), np.multiply(_LEAST_FEELERS, size))
+    feelers = places[:, None] + (_FEELERS * (*spread, 0)) @ inverse(rotations)
+    moves = np.tile(_upright(motion.start, places[0]), (len(times), 1, 1))
+    height = first_height(
+        replace(walker, ground=ground), moved(moves[0], feelers[0]) if carried else feelers[0], times[0]
+    )
+    for frame in range(len(times) - 1):
+        pause_point()
+        tops = (moved(moves[frame], feelers[frame]) if carried else feelers[frame]) * (1, 1, 0)
+        hits = ground.cast(
+            tops + Z * (height + walker.ray_height), -Z, walker.ray_height + _DEEPEST * size, times[frame]
+        )
+        step = np.eye(4)
+        if hits.found.any():
+            # Ground far below is not what the creature is on.
+            now = hits.point[hits.found & (hits.distance < hits.distance.min() + walker.ray_height)]
+            then = ground.follow(now, np.full(len(now), times[frame]), np.full((len(now), 1), times[frame + 1]))[:, 0]
+            before, after = (each - each.mean(0) for each in (now, then))
+            yaw = np.angle(np.vdot(before @ (1, 1j, 0), after @ (1, 1j, 0)) + 1e-18)
+            step[:3, :3] = axis_angle(Z, yaw)
+            step[:3, 3] = then.mean(0) - step[:3, :3] @ now.mean(0)
+            height = max(float(then[:, 2].max()), height - walker.ray_height / 2)
+        moves[frame + 1] = step @ moves[frame]
+    return Carriage(moves, times, places)
+
+
+def _upright(move: Array, place: Array) -> Array:
+    """Return the move without its tilt, taking this place where it does."""
+    upright = np.eye(4)
+    upright[:3, :3] = axis_angle(Z, np.arctan2(move[1, 0] - move[0, 1], move[0, 0] + move[1, 1]))
+    upright[:3, 3] = moved(move, place) - upright[:3, :3] @ place
+    return upright
