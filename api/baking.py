@@ -35,6 +35,7 @@ from ..scene.keys.retiming import stretched_inputs
 from ..scene.keys.space import Moving
 from ..scene.keys.store import Draft
 from ..scene.keys.tracks import can_repeat
+from ..scene.moving_ground import stood_upright
 from ..scene.ownership.transaction import Written, write_clips
 from ..scene.rig import read_skeleton
 from ..scene.rig_scale import placement_of, scale_warnings
@@ -149,7 +150,13 @@ def route_name(armature: Object, name: str) -> str:
     return f"{name} Route" if loop else name
 
 
-def preparing(
+def preparing(armature: Object, sizes: list[int] | None = None, /, **keywords: Any) -> Generator[float, None, Prepared]:
+    """`prepare` in steps. The clip's number of bone poses joins `sizes` once it is planned, before it is posed."""
+    with stood_upright(armature):
+        return (yield from _preparing(armature, sizes, **keywords))
+
+
+def _preparing(
     armature: Object,
     sizes: list[int] | None = None,
     /,
@@ -162,7 +169,7 @@ def preparing(
     joins: Mapping[str, Any] | None = None,
     **keywords: Any,
 ) -> Generator[float, None, Prepared]:
-    """`prepare` in steps. The clip's number of bone poses joins `sizes` once it is planned, before it is posed.
+    """Do the work of `preparing`.
 
     Without `relearn`, an example is read from its action only if that or the rig has changed.
     With `sliced`, a route yields several times a second while it is planned and posed.

@@ -20,12 +20,13 @@ from ..scene.curves import is_curve
 from ..scene.footprints import footprints_of
 from ..scene.frame_rate import scene_rate
 from ..scene.ground import Source, members_of, read_ground
-from ..scene.moving_ground import find_movers, moves_of, read_moving_ground, rides_upright
+from ..scene.moving_ground import carries_all, find_movers, moves_of, read_moving_ground
 from ..scene.ownership.given_motion import GivenMotion
 from ..scene.ownership.movers import may_move
 from ..scene.rig import skinned_meshes
 
 _DECAL_DEPTH = 0.02  # leg lengths
+_LEVEL = 1e-3  # radians
 
 
 def on_terrain(
@@ -49,7 +50,10 @@ def on_terrain(
         find_movers(members, frames, size, None if given.deck else near),
         moves_of([given.deck], frames)[0] if given.deck else None,
     )
-    moves = bool(movers) if deck is None else not rides_upright(deck, movers, members, size)
+    moves = bool(movers)
+    if deck is not None:  # a walk just rides on one that does not tilt, or if it clings and so knows no gravity
+        tilts = np.abs(deck[:, :2, 2]).max() > _LEVEL and not settings.climb
+        moves = tilts or not carries_all(deck, movers, members, size)
 
     def read(source: Source, leave_out: set[Object]) -> Ground | None:
         if not moves:

@@ -14,6 +14,7 @@ from ..core.math.ground import Hits
 from ..core.math.moving_ground import frames_at
 from ..core.pausing import pause_point
 
+_ON_SURFACE = 0.05  # of the margin
 _MOST_HELD = 2_000_000  # triangles in all of the trees that are kept
 
 
@@ -43,7 +44,7 @@ class DeformingGround:
 
     def follow(self, points: Array, time: Array, times: Array) -> Array:
         """A point keeps its place in its triangle."""
-        hits, triangles = self._nearest(points, self._margin, time)
+        hits, triangles = self._nearest(points, _ON_SURFACE * self._margin, time)
         vertices = self._triangles[triangles]
         corners = self._points[self._frames(time)[:, None], vertices].astype(float)
         sides = corners[:, 1:] - corners[:, :1]

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,11 +11,12 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ..core.math import Array, length
+from ..core.math import Array, length, unit
 from ..core.math.moving_ground import GroundOfParts, MovingGround, RigidGround, moved
 from ..core.settings.limits import check_deforming_terrain
 from .deforming_ground import DeformingGround
 from .ground import Source, members_of, placed_points, placed_triangles, read_ground
+from .keys.motion import is_moved_from_outside
 from .ownership.given_motion import GivenMotion, spread_frames
 from .ownership.movers import is_animated, may_move
 from .sampling import sample_parts
@@ -22,8 +24,9 @@ from .state import preserved_frame, revealed, world_matrix
 
 # In leg lengths.
 _NOTICEABLE, _STILL = 0.015, 0.001
-_NEAR = 2.0
-_LOOKS = 16
+_NEAR, _ON_SURFACE = 0.8, 0.1
+_LOOKS, _UPRIGHT_LOOKS = 16, 300
+_UPRIGHT = 0.01  # radians
 _BY_THE_CLOCK = {
     *("WAVE", "OCEAN", "NODES", "CLOTH", "SOFT_BODY", "DYNAMIC_PAINT", "FLUID", "BUILD", "EXPLODE"),
     *("MESH_CACHE", "MESH_SEQUENCE_CACHE"),
@@ -118,14 +121,38 @@ def read_moving_ground(
     parts: list[MovingGround] = [RigidGround(still, moves, fps) for still, moves in stills if still]
     if movers.deforming:
         parts.append(_deforming(source.name, set(movers.deforming), frames, fps, leg_length))
-    return GroundOfParts(parts, _NEAR * leg_length) if parts else None
+    return GroundOfParts(parts, _ON_SURFACE * leg_length) if parts else None
 
 
-def rides_upright(deck: Array, movers: Movers, members: set[Object], leg_length: float) -> bool:
-    """Return whether a deck stays level and carries all of the ground unchanged, so that a walk can just ride on it."""
+def carries_all(deck: Array, movers: Movers, members: set[Object], leg_length: float) -> bool:
+    """Return whether a deck that makes these moves (frames, 4, 4) carries all of the ground, unchanged."""
     still = {obj for obj in members - movers.rigid.keys() if obj.type == "MESH"} if movers.rigid else set()
     alike = all(np.allclose(moves, deck, atol=_STILL * leg_length) for moves in movers.rigid.values())
-    return alike and not (still or movers.deforming) and bool(length(deck[:, :2, 2]).max() < _STILL)
+    return alike and not (still or movers.deforming)
+
+
+@contextmanager
+def stood_upright(armature: Object) -> Iterator[None]:
+    """Within the block, a rig that a rolling deck tilts is on the frame of the scene where it is tilted least."""
+    scene = bpy.context.scene
+    with ExitStack() as undo:
+        if (
+            isinstance(armature, Object)
+            and is_moved_from_outside(armature)
+            and _tilts(world_matrix(armature)) > _UPRIGHT
+        ):
+            frames = spread_frames(scene.frame_start, scene.frame_end, _UPRIGHT_LOOKS)
+            tilts = _tilts(sample_parts([(armature, "")], frames)[:, 0])
+            if tilts.min() < _tilts(world_matrix(armature)) - _UPRIGHT:
+                undo.enter_context(preserved_frame())
+                scene.frame_set(frames[tilts.argmin()])
+        yield
+
+
+def _tilts(matrices: Array) -> Array:
+    """Return the angle from the vertical to the nearest axis of each matrix (..., 4, 4)."""
+    axes = unit(matrices[..., :3, :3].swapaxes(-1, -2))
+    return np.asarray(np.arcsin(length(axes[..., :2]).min(-1)))
 
 
 def has_moved(obj: Object, given: GivenMotion, frames: Sequence[float], leg_length: float) -> bool:

@@ -97,6 +97,8 @@ def test_the_body_stays_upright_on_a_rolling_deck(scene, parented):
     path.parent, subject.rig.parent = deck, deck if parented else None
     scene.frame_set(40)
     result = api.bake(subject.rig, path=path, terrain=deck)
+    assert scene.frame_current == 40
+    assert result.clip.character.hips[:, 1].sum() == pytest.approx(0, abs=0.01), "it is measured standing straight"
     _assert_rides(subject, result, {deck})
     anatomy = api.anatomy_of(subject.rig)
     spine = np.diff(motion.heads(subject.rig, [anatomy.body, anatomy.head]), axis=1)[:, 0]
@@ -122,6 +124,14 @@ def test_an_animated_object_holds_the_creature_to_its_line_in_the_world():
     leader = keyed_empty(subject.size, {1: (0, 0, 0), 100: (0, -1.5, 0)})
     _assert_rides(subject, api.bake(subject.rig, path=leader, terrain=belt), {belt})
     assert motion.heads(subject.rig, ["root"])[-1, 0, 1] == pytest.approx(-1.5 * subject.size, abs=0.05)
+
+
+def test_a_rig_rides_a_rolling_deck_with_no_terrain_chosen():
+    subject = Subject("humanoid")
+    deck, path = GROUNDS["rolling"](subject.size), subject.straight(2)
+    path.parent = subject.rig.parent = deck
+    bpy.context.scene.frame_set(25)
+    _assert_rides(subject, api.bake(subject.rig, path=path), {deck})
 
 
 def test_ground_that_is_remade_is_named():
