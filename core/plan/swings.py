@@ -6,12 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..math import Array, length
+from ..math import Array, cross, dot, length, rotate, smoothstep, unit
 from ..math.curves import at
 from .stepping.steps import Steps
 from .walker import Walker
 
 _SHUFFLE = ((0, 0.5), (0.45, 1))  # a step's length against the cycle's, and the share of the height that it gets; tuned
+_TURNING = (0.2, 0.5)  # about the radians between two footprints, over which a swing begins to bow outward
+_PASSING, _WIDEST_BOW = (0.7, 0.4), 0.2  # of the swing, from its middle to the standing foot; and in leg lengths
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,4 +45,28 @@ def plain_swings(walker: Walker, steps: Steps, rows: Array) -> Swings:
     rise = height / (3 * peak * (1 - peak) * (1 + skew * (1 - 2 * peak)))
     rises = rise[:, None] * (1 + np.outer(skew, (1, -1)))
     hips = walker.hips(steps.trajectory, np.column_stack([steps.leave, steps.land])[rows] * fps, legs[:, None])
-    return Swings(legs, times, ends, rotations, ends + rotations[..., 2] * rises[..., None], hips)
+    controls = ends + rotations[..., 2] * rises[..., None]
+    if walker.legs == 2 and len(rows):
+        controls += _round_other_foot(walker, steps, rows)[:, None]
+    return Swings(legs, times, ends, rotations, controls, hips)
+
+
+def _round_other_foot(walker: Walker, steps: Steps, rows: Array) -> Array:
+    """Return how far each of a biped's swings bows outward (swings, 3), to pass the standing leg in a turn."""
+    position, rotation, legs = steps.footholds.position, steps.footholds.rotation, steps.leg[rows]
+    others, middles = np.empty_like(rows), (steps.leave + steps.land)[rows] / 2
+    for leg in (0, 1):
+        own = np.flatnonzero(steps.leg != leg)
+        others[legs == leg] = own[np.maximum(np.searchsorted(steps.land[own], middles[legs == leg]) - 1, 0)]
+    start, move = position[rows - 1], position[rows] - position[rows - 1]
+    left = unit(cross(rotation[rows, :, 2], move))
+    beside = (rotation[rows, :, 1] + rotation[rows - 1, :, 1]) * walker.character.sides[legs, None]
+    outward = left * np.sign(dot(left, beside))[:, None]
+    ankle = position[others] + rotate(rotation[others], walker.character.ankles[1 - legs])
+    share = dot(ankle - start, move) / (dot(move, move) + 1e-18)
+    lacking = np.maximum(float(np.ptp(walker.cycle.homes[:, 1])) - dot(start - ankle, outward), 0)
+    turning = smoothstep(length(rotation[rows, :, 0] - rotation[rows - 1, :, 0]), *_TURNING)
+    passing = smoothstep(np.abs(share - 0.5), *_PASSING)
+    return np.asarray(
+        outward * (4 / 3 * np.minimum(lacking, _WIDEST_BOW * walker.leg_length) * turning * passing)[:, None]
+    )

@@ -8,9 +8,9 @@ import numpy as np
 
 from ...errors import FootfallError, SettingError
 from ...gait.tempo import travel_direction
-from ...math import Array, X, unit, unrotate
+from ...math import Array, Values, X, unit, unrotate
 from ...math.curves import arc_lengths, at, bearings, index_of
-from ...math.filters import smooth
+from ...math.filters import running_max, smooth
 from ...math.ground import LevelGround
 from ...settings.limits import check_footsteps, check_route_cycle, check_size
 from ..guides import Ahead, Guide, Line, ObjectMotion
@@ -22,6 +22,7 @@ from .full_stride import runs
 # All tuned. Lengths are in leg lengths.
 _SPACING = 0.1
 _LINE_SMOOTHING = 2.5  # samples
+_SHARP_CORNER, _PIVOT_CHORD = np.radians(75), 0.5  # within that smoothing; and in samples
 _SHORTEST, _ROUNDING = 0.02, 0.9  # a path may fall short of it by this share
 _END_TANGENT = 0.2
 _HALF_CHORD = (0.35, 0.8)
@@ -79,7 +80,7 @@ def lay_track(walker: Walker, guide: Guide) -> Track:
         surface = level_surface(smooth(line, _LINE_SMOOTHING), walker.ground.height)
     else:
         surface = drape(walker, smooth(line, _LINE_SMOOTHING), spacing, extra)
-    headings = _headings(walker, surface, spacing)
+    headings = _headings(walker, surface, spacing, pivots=isinstance(guide, Line))
     start, end, entry, exit_ = stations[:4]
     followed = stations[4:] if isinstance(guide, ObjectMotion) else None
     return Track(surface, spacing, headings, start, end, entry, exit_, followed)
@@ -123,9 +124,18 @@ def _run_on(walker: Walker, points: Array, distances: Array, along: Array) -> Ar
     return before * np.minimum(along, 0)[:, None] + after * np.maximum(along - total, 0)[:, None]
 
 
-def _headings(walker: Walker, surface: Surface, spacing: float) -> Array:
-    """Return headings along the chord from the hind to the fore feet, which swings round at once in a hairpin."""
+def _headings(walker: Walker, surface: Surface, spacing: float, pivots: bool) -> Array:
+    """Return headings along the chord from the hind to the fore feet, which swings round at once in a hairpin.
+
+    If it `pivots`, the creature walks right up to any sharp corner and turns there on the spot.
+    """
     half = np.clip(walker.half_length, *np.multiply(_HALF_CHORD, walker.leg_length)) / spacing
     index = np.arange(len(surface.points))
-    chords = unrotate(surface.bases, at(surface.points, index + half) - at(surface.points, index - half))
-    return bearings(chords, 1e-3 * spacing)
+
+    def along(reach: Values) -> Array:
+        chords = unrotate(surface.bases, at(surface.points, index + reach) - at(surface.points, index - reach))
+        return bearings(chords, 1e-3 * spacing)
+
+    tangents = along(_PIVOT_CHORD)
+    corners = np.abs(at(tangents, index + _LINE_SMOOTHING) - at(tangents, index - _LINE_SMOOTHING)) > _SHARP_CORNER
+    return along(np.where(running_max(corners & pivots, half), _PIVOT_CHORD, half))

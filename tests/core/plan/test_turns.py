@@ -47,3 +47,15 @@ def test_a_one_shot_begins_and_ends_on_the_idle_pose(kind, motion):
     frames = poses.frames_of(api.bake(subject.rig, **motion).action)
     ends = poses.played(subject.rig, [frames[0], frames[-1]])[..., :3, 3]
     assert np.linalg.norm(ends - idle, axis=-1).max() < 0.01 * subject.size
+
+
+@pytest.mark.parametrize(("kind", "corner"), [("humanoid", 3), ("humanoid", 3.6), ("quadruped", 3)])
+def test_a_sharp_corner_is_turned_on_the_spot(kind, corner):
+    subject = Subject(kind)
+    result = api.bake(subject.rig, path=subject.path((0, 0), (0, -corner), (2, -corner)))
+    assert not result.warnings
+    subject.assert_planted()
+    root = poses.played(subject.rig, poses.frames_of(result.action), ["root"])[:, 0]
+    there = np.linalg.norm(root[:, :3, 3] / subject.size - (0, -corner, 0), axis=1) < 0.25
+    turn = root[there][-1, :3, :3] @ np.linalg.inv(root[there][0, :3, :3])
+    assert np.degrees(np.arctan2(turn[1, 0], turn[0, 0])) > 80
