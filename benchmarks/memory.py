@@ -10,8 +10,9 @@ import tempfile
 import time
 from pathlib import Path
 
-import bpy
 import numpy as np
+import scenes
+from mathutils import Vector
 
 from footfall import api
 from footfall.cli.console import run_and_exit
@@ -44,15 +45,16 @@ def export(keys, suffix):
 
 
 def triangles(count):
-    """A short walk over linked tiles."""
-    rig, land = api.add_creature(legs=4), bpy.data.collections.new("Land")
-    bpy.context.scene.collection.children.link(land)
-    side = int((count / 200) ** 0.5)
-    bpy.ops.mesh.primitive_grid_add(x_subdivisions=side, y_subdivisions=side, size=20)
-    for number in range(100):
-        land.objects.link(tile := bpy.context.object.copy())
-        tile.location = (20 * (number % 10), 20 * (number // 10), 0)
-    api.bake(rig, terrain=land, distance=5)
+    """A short walk on a level with this many triangles of its own."""
+    api.bake(api.add_creature(legs=4), terrain=scenes.tiles(count, linked=False), distance=5)
+
+
+def near_triangles(count):
+    """A short walk on a floor that is all near the route."""
+    rig, land = api.add_creature(legs=4), scenes.tiles(count)
+    for tile in land.objects:
+        tile.location, tile.scale = (tile.location - Vector((90, 90, 0))) / 50, (0.02, 0.02, 1)
+    api.bake(rig, terrain=land, distance=0.5)
 
 
 def footsteps(count):
@@ -68,6 +70,7 @@ JOBS = {
     "reduced": lambda share: walk(share * limits.MOST_KEYS, 8, reduce_keys=True),
     "footsteps": lambda share: footsteps(share * limits.MOST_FOOTSTEPS),
     "triangles": lambda share: triangles(share * limits.MOST_TRIANGLES),
+    "near": lambda share: near_triangles(share * limits.MOST_NEAR_TRIANGLES),
     "glb": lambda share: export(share * limits.MOST_KEYS, ".glb"),
     "fbx": lambda share: export(share * limits.MOST_KEYS, ".fbx"),
 }

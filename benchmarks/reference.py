@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 from timing import best_of
 
+from footfall.scene.keys import watching
 from footfall.scene.keys.fcurves import Curve, fcurves_of, read_curve, set_action, write_curves
 
 
@@ -51,4 +52,7 @@ def nla_bake(rig, action, runs, trimmed):
         bpy.ops.nla.bake(frame_start=first, frame_end=last, only_selected=True, visual_keying=True, **options)
         assert rig.animation_data.action != action
 
-    return best_of(runs, bake, before=lambda: set_action(rig, action))
+    watching.unregister()  # Blender's bake is not to pay for Footfall's handlers
+    time = best_of(runs, bake, before=lambda: set_action(rig, action))
+    watching.register()
+    return time

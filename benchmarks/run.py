@@ -4,6 +4,9 @@ import argparse
 import itertools
 import os
 import platform
+import re
+import subprocess
+import sys
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -14,78 +17,31 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 import bpy
 import numpy as np
 import reference
+import scenes
 from learning import example_table
+from scenes import creature, forget_bakes, winding_path
 from solvers import solver_table
 from timing import best_of, peak_megabytes, ratio, table
 
+import footfall
 from footfall import api
-from footfall.api.baking import prepare
 from footfall.api.live import preview
 from footfall.cli.console import run_and_exit
-from footfall.scene import files
-from footfall.scene.course import add_path
-from footfall.scene.rig import forget_skeletons
 
-PAGE = Path(__file__).resolve().parents[1] / "docs" / "performance.md"
+ROOT = Path(__file__).resolve().parents[1]
+PAGE, README = ROOT / "docs" / "performance.md", ROOT / "README.md"
 FRAMES = 1000
+BYSTANDERS = 200
 GAME_LEGS = 20  # which takes 73 bones
-TRIANGLES = 1_000_000
 
 
-def creature(legs):
-    files.start_empty()
-    return api.add_creature(legs)
-
-
-def forget_bakes():
-    """The next bake reads the rig, finds its legs and makes its action, as a first one does."""
-    forget_skeletons()
-    bpy.data.batch_remove(bpy.data.actions)
-
-
-def winding_path(rig, frames):
-    """A curve that takes this rig about so many frames to walk."""
-    length = prepare(rig).clip.speed * frames / files.DEFAULT_FPS
-    for _ in range(3):
-        along = np.linspace(0, length, max(4, round(length / 4)))
-        path = add_path("Path", np.column_stack([1.5 * (1 - np.cos(along / 4)), -along, 0 * along]), "BEZIER")
-        length *= frames / len(prepare(rig, path=path).clip.heads)
-    return path
-
-
-def hills(path):
-    """Rolling ground of a million triangles under the path."""
-    size, side = 1.2 * path.dimensions.y + 8, round((TRIANGLES / 2) ** 0.5) + 1
-    bpy.ops.mesh.primitive_grid_add(x_subdivisions=side, y_subdivisions=side, size=size, calc_uvs=False)
-    vertices = bpy.context.object.data.vertices
-    points = np.empty((len(vertices), 3), np.float32)
-    vertices.foreach_get("co", points.ravel())
-    points[:, 1] -= path.dimensions.y / 2
-    points[:, 2] = 0.3 * np.sin(points[:, 0] / 2) + 0.3 * np.sin(points[:, 1] / 2)
-    vertices.foreach_set("co", points.ravel())
-    bpy.context.object.data.update()
-    return bpy.context.object
-
-
-def rigify_human():
-    files.start_empty()
-    bpy.ops.preferences.addon_enable(module="rigify")
-    bpy.ops.object.armature_human_metarig_add()
-    metarig = bpy.context.object
-    bpy.ops.pose.rigify_generate()
-    return metarig.data.rigify_target_rig
-
-
-def compared(job, target, ours, rig, result, runs):
+def compared(job, ours, rig, result, runs):
     floor = reference.keys_alone(rig, result.action, runs)
     if not any(bone.constraints for bone in rig.pose.bones):
         reference.add_ik(rig, result)
     theirs, trimmed = (reference.nla_bake(rig, result.action, runs, trimmed) for trimmed in (False, True))
     frames = f"{len(result.clip.heads):,}"
-    return [
-        (f"{job}, {way}", frames, time, theirs, ratio(theirs, time), target, trimmed, ratio(trimmed, time), floor)
-        for way, time in ours.items()
-    ]
+    return [(f"{job}, {way}", frames, time, trimmed, ratio(trimmed, time), theirs, floor) for way, time in ours.items()]
 
 
 def cycle_again(job, rig):
@@ -95,52 +51,96 @@ def cycle_again(job, rig):
         "slider moved": best_of(30, lambda: preview(rig, energy=next(energies))),
         "Bake clicked": best_of(7, lambda: api.bake(rig, energy=next(energies))),
     }
-    result = api.bake(rig)
-    return compared(job, "3×", ours, rig, result, 7)
+    return compared(job, ours, rig, api.bake(rig), 7)
 
 
 def against_blender():
     rig = creature(8)
     bake = partial(api.bake, rig, path=winding_path(rig, FRAMES))
     ours = {"first bake": best_of(5, bake, before=forget_bakes)}
-    rows = compared("8 legs along a curve", "6×", ours, rig, bake(), 3)
+    rows = compared("8 legs along a curve", ours, rig, bake(), 3)
     rows += cycle_again("8 legs, one cycle", creature(8))
-    rows += cycle_again("Rigify human, one cycle", rigify_human())
-    header = ("Job", "Frames", "Footfall", "`nla.bake`", "Speed-up", "Target", "Trimmed", "Speed-up", "Keys alone")
-    return table(header, rows)
+    rows += cycle_again("Rigify human, one cycle", scenes.rigify_human())
+    return table(("Job", "Frames", "Footfall", "Trimmed", "Speed-up", "`nla.bake`", "Keys alone"), rows)
 
 
-def cost(legs, frames):
-    rig = creature(legs)
-    bake = partial(api.bake, rig, path=winding_path(rig, frames))
-    return best_of(5, bake, before=forget_bakes), peak_megabytes(bake)
+def route(rig, frames):
+    return partial(api.bake, rig, path=winding_path(rig, frames))
+
+
+def characters(count):
+    rig = creature(4)
+    return partial(api.bake_many, [rig, *scenes.crowd(rig, count - 1)])
+
+
+# What grows tenfold: its label, its smaller size, and the job of a size.
+GROWTH = (
+    ("frames, on 8 legs", FRAMES, lambda frames: route(creature(8), frames)),
+    ("legs, over 300 frames", 10, lambda legs: route(creature(legs), 300)),
+    ("legs, one cycle", 50, lambda legs: partial(api.bake, creature(legs))),
+    ("bones, over 300 frames", 200, lambda bones: route(scenes.with_bones(creature(4), bones), 300)),
+    ("vertices, one cycle", 50_000, lambda count: partial(api.bake, scenes.with_vertices(creature(4), count))),
+    ("characters, one cycle", 10, characters),
+)
+
+
+def cost(bake):
+    time = best_of(3, bake, before=forget_bakes)
+    forget_bakes()
+    return time, peak_megabytes(bake)
 
 
 def scaling():
     rows = []
-    for label, small, large in (
-        ("1,000 to 10,000 frames, 8 legs", (8, FRAMES), (8, 10 * FRAMES)),
-        ("10 to 100 legs, 300 frames", (10, 300), (100, 300)),
-    ):
-        (time, memory), (more_time, more_memory) = cost(*small), cost(*large)
-        growth = f"{more_memory / memory:.1f}×"
-        rows.append((label, time, more_time, ratio(more_time, time), f"{memory:.0f}", f"{more_memory:.0f}", growth))
+    for label, size, job in GROWTH:
+        (time, memory), (more_time, more_memory) = cost(job(size)), cost(job(10 * size))
+        megabytes = f"{memory:.0f}", f"{more_memory:.0f}", f"{more_memory / memory:.1f}×"
+        rows.append((f"{size:,} to {10 * size:,} {label}", time, more_time, ratio(more_time, time), *megabytes))
     return table(("Ten times the work", "Before", "After", "Time", "MB before", "MB after", "Memory"), rows)
 
 
-def terrain():
+def long_route():
     rig = creature(8)
     path = winding_path(rig, FRAMES)
-    level = best_of(5, partial(api.bake, rig, path=path))
-    on_hills = partial(api.bake, rig, path=path, terrain=hills(path))
-    first, again = best_of(1, on_hills), best_of(5, on_hills)
-    row = ("8 legs, 1,000 frames", level, first, again, ratio(again, level), "3× at most")
-    return table(("Job", "Level floor", "1M triangles, first", "Again", "Again ÷ level", "Target"), [row])
+    plain = partial(api.bake, rig, path=path)
+    first, again, reduced = best_of(5, plain, forget_bakes), best_of(5, plain), partial(plain, reduce_keys=True)
+    yield "Reduce Keys, against the plain bake", again, best_of(3, reduced)
+    on_hills = partial(plain, terrain=scenes.hills(path))
+    yield "First bake on 1M triangles, against a level floor", first, best_of(3, on_hills, forget_bakes)
+    yield "The same, baked again", again, best_of(5, on_hills)
+
+
+def among_others():
+    rig, other, leader = creature(4), api.add_creature(4), scenes.moving_empty(100)
+    api.bake(other)
+    with tempfile.TemporaryDirectory() as folder:
+        jobs = {
+            "Following an empty": partial(api.bake, rig, path=leader),
+            "Exporting that walk": partial(api.export, rig, Path(folder) / "walk.glb"),
+        }
+        alone = [best_of(3, job, bpy.context.view_layer.update) for job in jobs.values()]
+        scenes.crowd(other, BYSTANDERS - 1)
+        for (label, job), before in zip(jobs.items(), alone):
+            label = f"{label} among {BYSTANDERS} others, against alone"
+            yield label, before, best_of(3, job, bpy.context.view_layer.update)
+
+
+def production():
+    rows = [(job, plain, heavy, ratio(heavy, plain)) for job, plain, heavy in (*long_route(), *among_others())]
+    return table(("Job", "Plain", "Heavy", "Ratio"), rows)
+
+
+def huge_terrain():
+    """Each in a process of its own, so that its memory can be told."""
+    script, rows = Path(__file__).with_name("huge_terrain.py"), []
+    for meshes, label in (("linked", "100 tiles of one mesh"), ("own", "100 meshes")):
+        done = subprocess.run([sys.executable, script, meshes], capture_output=True, text=True, check=True)
+        rows.append((label, *done.stdout.split()))
+    return table(("A short walk on 20M triangles", "Seconds", "MB of the scene", "MB more in the bake"), rows)
 
 
 def full_set():
-    files.start_empty()
-    rig = api.add_creature(GAME_LEGS)
+    rig = creature(GAME_LEGS)
     clips = len(api.bake_set(rig, "full"))
     with tempfile.TemporaryDirectory() as folder:
 
@@ -149,14 +149,14 @@ def full_set():
             api.export(rig, Path(folder) / name)
 
         times = [best_of(3, partial(job, name), before=forget_bakes) for name in ("hero.glb", "hero.fbx")]
-    row = (f"{len(rig.data.bones)} bones, {clips} clips", *times, "20,000")
-    return table(("Bake and export", "GLB", "FBX", "Target"), [row])
+    return table(("Bake and export", "GLB", "FBX"), [(f"{len(rig.data.bones)} bones, {clips} clips", *times)])
 
 
 PARTS = {
     "blender": ("Against Blender's own bake", against_blender),
     "scaling": ("Growth", scaling),
-    "terrain": ("Terrain", terrain),
+    "production": ("In a heavy scene", production),
+    "huge": ("Huge terrain", huge_terrain),
     "examples": ("Examples", example_table),
     "set": ("The full set", full_set),
     "solvers": ("Solvers", solver_table),
@@ -170,7 +170,22 @@ def sections(parts):
         yield f"### {title}\n\n{measure()}\n"
 
 
+def write_headline(compared_table):
+    """Repeat two figures of the first table in the README."""
+    (route, speed_up), (cycle, _) = (
+        re.search(rf"{job} \| [\d,]+ \| ([\d,]+)\.\d .*? \| ([\d.]+×)", compared_table).groups()
+        for job in ("first bake", "slider moved")
+    )
+    headline = (
+        f"- Eight legs bake 1,000 frames in {route} ms, {speed_up} as fast as Blender's own Bake Action at its quickest, "
+        f"and follow a slider\n  in {cycle} ms. [Performance](docs/performance.md) has the method."
+    )
+    old = r"^- (?:(?!\n- ).)*?\[Performance\]\(docs/performance.md\) has the \w+\."
+    README.write_text(re.sub(old, headline, README.read_text(encoding="utf-8"), count=1, flags=re.M | re.S), encoding="utf-8")
+
+
 def main(arguments, console):
+    footfall.register()
     figures = []
     for section in sections([arguments.only] if arguments.only else PARTS):
         console.result(section)
@@ -179,11 +194,12 @@ def main(arguments, console):
         page = PAGE.read_text(encoding="utf-8")
         before, after = page[: page.index("## Figures")], page[page.index("## Method") :]
         PAGE.write_text("\n".join([f"{before}## Figures\n", *figures, after]), encoding="utf-8")
+        write_headline(figures[1])
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     either = parser.add_mutually_exclusive_group()
     either.add_argument("only", nargs="?", choices=PARTS, help="measure this part alone")
-    either.add_argument("--write", action="store_true", help="put the figures in docs/performance.md")
+    either.add_argument("--write", action="store_true", help="put the figures in docs/performance.md and the README")
     run_and_exit(partial(main, parser.parse_args()))

@@ -202,8 +202,7 @@ class Character:
     def skin_probes(self) -> tuple[Array, Probes]:
         """The bones that have skin, and a group of outer vertices for each, at rest."""
         skin = self.skeleton.skin
-        order = np.argsort(skin.bones[:, 0], kind="stable")
-        bones, firsts = np.unique(skin.bones[order, 0], return_index=True)
-        owned = np.split(order, firsts[1:]) if len(bones) else []
+        bones = np.flatnonzero([len(each) for each in self.skeleton.own_vertices])
+        owned = [self.skeleton.own_vertices[bone] for bone in bones]
         groups = [skin.part(each[outermost(skin.points[each], _SKIN_DIRECTIONS)]) for each in owned]
         return bones, Probes.of(groups, self.skeleton.heads)

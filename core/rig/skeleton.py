@@ -43,6 +43,13 @@ class Skeleton:
                 found[parent].append(bone)
         return tuple(map(tuple, found))
 
+    @cached_property
+    def own_vertices(self) -> list[Array]:
+        """Per bone, the indices of the vertices that follow it more than any other."""
+        strongest = self.skin.bones[:, 0]
+        order = np.argsort(strongest, kind="stable")
+        return np.split(order, np.searchsorted(strongest[order], np.arange(1, len(self.names))))
+
     def ancestors(self, bone: int) -> list[int]:
         """Return the bones above this one, its parent first."""
         found = []
@@ -62,6 +69,5 @@ class Skeleton:
 
     def vertices_of(self, bones: Sequence[int]) -> Array:
         """Return the indices of the vertices that follow one of these bones more than any other."""
-        wanted = np.zeros(len(self.names), bool)
-        wanted[list(bones)] = True
-        return np.flatnonzero(wanted[self.skin.bones[:, 0]])
+        own = self.own_vertices
+        return np.sort(np.concatenate([np.zeros(0, int), *(own[bone] for bone in set(bones))]), kind="stable")

@@ -150,8 +150,7 @@ class Tree:
         skin, count = self.skeleton.skin, len(self.names)
         if not self.skinned:
             return [np.zeros((0, 3))] * count
-        order = np.argsort(skin.bones[:, 0], kind="stable")
-        return np.split(skin.points[order], np.searchsorted(skin.bones[order, 0], np.arange(1, count)))
+        return [skin.points[vertices] for vertices in self.skeleton.own_vertices]
 
     @cached_property
     def tails_are_real(self) -> bool:

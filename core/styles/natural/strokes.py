@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -185,5 +185,5 @@ def strokes_of(character: Character, leg: LegModel) -> Strokes:
 
 
 def _mixed(first: Strokes, second: Strokes, share: float) -> Strokes:
-    figures = np.array([[astuple(stroke) for stroke in strokes] for strokes in (first, second)])
+    figures = np.array([[[*vars(stroke).values()] for stroke in strokes] for strokes in (first, second)])
     return Strokes(*(Stroke(*row) for row in np.tensordot((1 - share, share), figures, 1)))
