@@ -24,6 +24,7 @@ from ..scene.export.takes import Subject, posed, sample_takes
 from ..scene.files import absolute
 from ..scene.game_meshes import copy_meshes
 from ..scene.game_skeleton import metres_per_unit
+from ..scene.isolation import without_bystanders
 from .export_data import Layout, layout_in
 from .originals import source_model
 
@@ -76,17 +77,20 @@ def on_game_skeleton(subject: Subject, job: Job, scratch: Path) -> Animated:
     to_space = placing.then(space.rotation, space.units_per_metre)
     # Riders are seated with or without the meshes, so that a file of clips alone fits the model's.
     riders = riders_of(armature, subject.game, parts)
-    takes = sample_takes(subject, job.actions, job.fps, job.loops, riders)
-    game, takes, seats = seat_riders(armature, subject.game, takes, riders, space.axes.T)
-    carriers = {mesh: seats.get(mesh) or nearest_joint(armature, game, mesh) for mesh in parts.meshes if settings.mesh}
-    meshes, warnings = copy_meshes(armature, carriers, game.names[0], to_space.matrix)
-    poses = []
-    for take in takes:
-        own, squashed = posed(game, take)
-        poses.append(own)
-        warnings += squashed
-    most_weights = None if job.suffix == ".fbx" else _GLTF_WEIGHTS
-    warnings += differences(armature, meshes, game, list(zip(takes, poses)), to_space.matrix, most_weights)
+    with without_bystanders({armature, *parts.meshes, *riders}):
+        takes = sample_takes(subject, job.actions, job.fps, job.loops, riders)
+        game, takes, seats = seat_riders(armature, subject.game, takes, riders, space.axes.T)
+        carriers = {
+            mesh: seats.get(mesh) or nearest_joint(armature, game, mesh) for mesh in parts.meshes if settings.mesh
+        }
+        meshes, warnings = copy_meshes(armature, carriers, game.names[0], to_space.matrix)
+        poses = []
+        for take in takes:
+            own, squashed = posed(game, take)
+            poses.append(own)
+            warnings += squashed
+        most_weights = None if job.suffix == ".fbx" else _GLTF_WEIGHTS
+        warnings += differences(armature, meshes, game, list(zip(takes, poses)), to_space.matrix, most_weights)
 
     laid_out, sockets = placed(game, to_space, space.root_axes), {seats[each]: each for each in parts.sockets}
     opener, lost = game_model(armature, laid_out, meshes, sockets, job.model_in(scratch), job.fps, space)
@@ -129,8 +133,9 @@ def on_joints(subject: Subject, job: Job, opener: Opener) -> Animated:
     armature, anatomy, model = subject.armature, subject.anatomy, opener(False)
     joints = match_joints(armature, model.nodes)
     above = None if anatomy.root else root_node(armature, model, joints)
-    takes = sample_takes(subject, job.actions, job.fps, job.loops)
-    poses = [sample_joints(armature, take, model, joints, above) for take in takes]
+    with without_bystanders([armature]):
+        takes = sample_takes(subject, job.actions, job.fps, job.loops)
+        poses = [sample_joints(armature, take, model, joints, above) for take in takes]
     root = above if above is not None else joints.get(anatomy.root or anatomy.body, joints.get(anatomy.body))
     layout = layout_in(model, root if root is not None else next(iter(joints.values())), as_in_scene())
     rootless = above is None and not anatomy.root

@@ -19,6 +19,7 @@ from .state import change, preserved_frame, revealed
 
 _MARK = "footfall_temporary"
 _WORTH_IT = 40  # frames times animated objects; for fewer, setting up a scene takes longer than it saves. Tuned
+_CROWD = 20  # other objects; likewise
 _TIMING = ("fps", "fps_base", "use_simplify", "simplify_subdivision")
 _SIMULATED = {"CLOTH", "SOFT_BODY", "DYNAMIC_PAINT", "FLUID", "PARTICLE_SYSTEM", "NODES"}
 
@@ -35,12 +36,26 @@ def evaluator(objects: Collection[Object], frames: int) -> Iterator[Callable[[fl
         undo.enter_context(revealed(objects))
         if frames * animated >= _WORTH_IT and not _scripts_follow_frames():
             with _scene_of(objects) as own:
-                if all(_needs_no_scene(block.original, own) for block in _evaluate(own, scene.frame_current).ids):
+                if _stands_alone(own):
                     yield partial(_evaluate, own)
                     return
         undo.enter_context(preserved_frame())
         change(undo, scene.render, frame_map_new=scene.render.frame_map_old)  # Time Stretching would shift the frames
         yield _evaluate_all
+
+
+@contextmanager
+def without_bystanders(objects: Collection[Object]) -> Iterator[None]:
+    """Within the block the context's scene may hold only these objects, so that updating it is quick.
+
+    Their unkeyed poses are lost, so preserve the frame round it.
+    """
+    with ExitStack() as undo:
+        if len(bpy.context.scene.objects) - len(objects) >= _CROWD and not _scripts_follow_frames():
+            undo.enter_context(revealed(objects))
+            if _stands_alone(own := undo.enter_context(_scene_of(objects))):
+                undo.enter_context(bpy.context.temp_override(scene=own, view_layer=own.view_layers[0]))
+        yield
 
 
 def is_temporary(scene: Any) -> bool:
@@ -80,6 +95,12 @@ def _scripts_follow_frames() -> bool:
     handlers = (*bpy.app.handlers.frame_change_pre, *bpy.app.handlers.frame_change_post)
     ours = __name__.rpartition(".")[0]
     return not all(str(getattr(getattr(each, "func", each), "__module__", "")).startswith(ours) for each in handlers)
+
+
+def _stands_alone(own: Scene) -> bool:
+    """Return whether all that a temporary scene's objects depend on moves there as it does in the user's scene."""
+    graph = _evaluate(own, bpy.context.scene.frame_float)
+    return all(_needs_no_scene(block.original, own) for block in graph.ids)
 
 
 def _needs_no_scene(block: Any, own: Scene) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -115,7 +115,9 @@ class Trajectory:
 
     def lasting(self, count: int) -> Trajectory:
         """Return it cut short, or standing still at the end, to last this many frames."""
-        return self.retimed(np.arange(count))
+        rows = np.minimum(np.arange(count), len(self.progress) - 1)
+        columns = {each.name: getattr(self, each.name) for each in fields(self)}
+        return replace(self, **{name: each[rows] for name, each in columns.items() if isinstance(each, np.ndarray)})
 
     @cached_property
     def _rising(self) -> Array:

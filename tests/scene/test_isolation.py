@@ -6,7 +6,8 @@ import pytest
 
 from footfall import api
 from footfall.scene.sampling import sample_parts
-from support import rigs
+from support import control_rigs, rigs
+from support.exports import scene_state
 from support.routes import key, keyed_empty
 
 pytestmark = pytest.mark.usefixtures("scene")
@@ -90,3 +91,23 @@ def test_a_bystander_is_not_evaluated_by_a_bake_or_an_export(scene, tmp_path):
     api.bake(rig, path=leader, reduce_keys=True)
     api.export(rig, tmp_path / "walk.glb")
     assert frames <= {scene.frame_current}
+
+
+@pytest.mark.parametrize("skeleton", ["game", "original"])
+def test_an_export_from_a_crowd_is_the_same_file_and_keeps_unkeyed_edits(scene, tmp_path, skeleton):
+    rig = control_rigs.with_empties()
+    api.bake(rig, root_motion=True)
+    rig.children[0].hide_viewport = True
+    scene.frame_set(7)
+    api.export(rig, tmp_path / "walk.glb", skeleton=skeleton)
+    for _ in range(30):
+        bystander = keyed_empty(1, {1: (0, 0, 0), 60: (1, 0, 0)})
+    bpy.context.view_layer.update()
+    bystander.location.y, rig.pose.bones["hips"].location.x = 5, 0.25
+    bpy.context.view_layer.update()
+    before = scene_state()
+    api.export(rig, tmp_path / "crowd" / "walk.glb", skeleton=skeleton)
+    assert (tmp_path / "crowd" / "walk.glb").read_bytes() == (tmp_path / "walk.glb").read_bytes()
+    bpy.context.view_layer.update()
+    assert (bystander.location.y, rig.pose.bones["hips"].location.x) == (5, 0.25)
+    assert scene_state() == before
