@@ -177,11 +177,13 @@ def write_headline(compared_table):
         for job in ("first bake", "slider moved")
     )
     headline = (
-        f"- Eight legs bake 1,000 frames in {route} ms, {speed_up} as fast as Blender's own Bake Action at its quickest, "
-        f"and follow a slider\n  in {cycle} ms. [Performance](docs/performance.md) has the method."
+        f"- Eight legs bake 1,000 frames in {route} ms, {speed_up} as fast as Blender's own Bake Action at its "
+        f"quickest,\n  and follow a slider in {cycle} ms. [Performance](docs/performance.md) has the method."
     )
     old = r"^- (?:(?!\n- ).)*?\[Performance\]\(docs/performance.md\) has the \w+\."
-    README.write_text(re.sub(old, headline, README.read_text(encoding="utf-8"), count=1, flags=re.M | re.S), encoding="utf-8")
+    README.write_text(
+        re.sub(old, headline, README.read_text(encoding="utf-8"), count=1, flags=re.M | re.S), encoding="utf-8"
+    )
 
 
 def main(arguments, console):
