@@ -13,7 +13,7 @@ from queue import SimpleQueue
 from typing import Any, TypeVar
 
 T = TypeVar("T")
-_SLICE = 0.1  # seconds
+_SLICE = 0.25  # seconds
 
 
 class _Cancelled(BaseException):

@@ -15,7 +15,7 @@ from ..api.batch import bake_many_steps
 from ..api.sets import bake_set_steps
 from ..core.errors import FootfallError
 from ..properties.preview import note_results
-from ..properties.session import active_rig, memory_of, redraw, rig_of
+from ..properties.session import active_rig, memory_of, redraw, redraw_sidebars, rig_of
 from ..properties.view import forget_views
 from ..scene.rig import read_skeleton
 from ..scene.stored_settings import route_inputs
@@ -51,7 +51,7 @@ class _BakeOperator(RigOperator):
         rig: Any = active_rig(context)
         self._rig, self._memory, self._job = rig, memory_of(rig), self.job(self.rigs(context))
         self._memory.refusal = ""
-        # A route is planned in one long step, so the progress bar must be drawn before every step.
+        # A route's steps are long, so the progress bar must be drawn before every step.
         self._slice = 0.0 if any(route_inputs(self._rig).values()) else _SLICE
         self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
         outcome = self._advance(context)
@@ -84,7 +84,7 @@ class _BakeOperator(RigOperator):
                 if time.perf_counter() > until:
                     self._memory.progress = progress
                     context.workspace.status_text_set(f"Baking: {progress:.0%}. Esc cancels")
-                    redraw()
+                    redraw_sidebars()
                     return {"RUNNING_MODAL"}
         except FootfallError as error:
             self.cancel(context)

@@ -100,6 +100,14 @@ def _last_rig_if_it_uses(obj: Object | None, context: Context) -> Object | None:
     return rig if any(block == obj or obj.name in getattr(block, "all_objects", ()) for block in used) else None
 
 
+def redraw_sidebars() -> None:
+    """Leave the viewports as they are: drawing a heavy scene at every step of a bake would slow it."""
+    areas = (area for window in bpy.context.window_manager.windows for area in window.screen.areas)
+    for region in (region for area in areas if area.type == "VIEW_3D" for region in area.regions):
+        if region.type == "UI":
+            region.tag_redraw()
+
+
 def redraw() -> None:
     for window in bpy.context.window_manager.windows:
         for area in window.screen.areas:
