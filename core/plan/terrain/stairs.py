@@ -58,6 +58,8 @@ class _Treads:
 def find_stairs(walker: Walker, ground: Array, rough: Array, spacing: float) -> tuple[Stairs, ...]:
     """Return each flight of stairs, in samples. `ground` (samples, 3) lies on the terrain, and `rough` is a mask."""
     size, found = walker.leg_length, []
+    if walker.settings.stepping == "reactive" and not walker.character.is_biped:
+        return ()  # no clock keeps its feet to the treads, so it takes stairs as rough ground, with reach to spare
     near = np.flatnonzero(running_max(rough * 1.0, _SIGHT * size / spacing))
     tops = running_max(ground[:, 2], 1) + _ABOVE * size
     for part in np.split(near, np.flatnonzero(np.diff(near) > 1) + 1) if len(near) else ():

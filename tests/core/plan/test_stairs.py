@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from footfall import api
-from support import motion
+from footfall.scene.course import build_course
+from support import motion, rigs
 from support.routes import Subject
 
 pytestmark = pytest.mark.usefixtures("scene")
@@ -53,3 +54,10 @@ def test_a_dog_takes_stairs_without_a_patter():
         levels, _ = _treads(subject, result, (leg,), 0.2)
         assert np.diff(levels[: len(levels) // 2]).min() > 0, "a paw never lands twice on one tread"
     assert result.quality.flip < 45
+
+
+def test_short_forelegs_stay_planted_on_stairs_with_reactive_stepping():
+    rig = rigs.load_shared("q_wolf.glb")
+    course = build_course(api.bake(rig).clip.character.leg_length, ["stairs"])
+    quality = api.bake(rig, path=course.path, terrain=course.terrain, stepping="reactive", fps=15).quality
+    assert max(quality.slide, quality.sink, quality.overreach) <= 1.5
