@@ -135,7 +135,7 @@ def test_a_mirrored_part_keeps_its_custom_normals(tmp_path):
     pad.data.transform(Matrix.Translation((0.3, 0, 1.4)))
     pad.data.shade_smooth()
     normals = np.array([vertex.normal for vertex in pad.data.vertices]) + (0.3, 0, 0.4)
-    pad.data.normals_split_custom_set_from_vertices(normals.tolist())
+    pad.data.normals_split_custom_set_from_vertices((normals / np.linalg.norm(normals, axis=1)[:, None]).tolist())
     pad.scale.x = -1
     corners = read_array(pad.data.vertices, "co", 3) * (-1, 1, 1)
     hang(pad, rig, "spine")
