@@ -20,12 +20,13 @@ from .anatomy import (
 from .baking import BakeResult, bake, bake_steps
 from .batch import bake_many, bake_many_steps
 from .checking import ClipCheck, check_clip
-from .creatures import add_creature
+from .creatures import add_creature, creature_options, rebuild_creature
 from .directing import add_mark, clear_setting_keys, key_setting
 from .examples import store_examples, stored_examples
 from .exporting import ExportResult, clean_copy, export
 from .fixing import fix_clip
 from .footprints import clear_footprints, pin_footprints, show_footprints
+from .paths import draw_path
 from .polish import add_polish_layer
 from .presets import preset_files, preset_values, save_preset
 from .routes import key_speed
@@ -52,8 +53,10 @@ __all__ = [
     "clean_copy",
     "clear_footprints",
     "clear_setting_keys",
+    "creature_options",
     "describe",
     "detect",
+    "draw_path",
     "export",
     "face",
     "fix_clip",
@@ -67,6 +70,7 @@ __all__ = [
     "pin_footprints",
     "preset_files",
     "preset_values",
+    "rebuild_creature",
     "remove_leg",
     "save_preset",
     "save_style",

@@ -82,7 +82,7 @@ def add_mark(
     distances = arc_lengths(points)
     whole = float(distances[-1])
     if (given.distance or 0) > whole * 1.001:
-        raise SettingError(f"The path '{path.name}' is {whole:.3g} long, so it has no mark at {given.distance:g}.")
+        raise SettingError(f"The path '{path.name}' is {whole:.3g} long, so it has no mark at {given.distance:.3g}.")
     distance = whole if given.distance is None else given.distance
     if is_place:
         fine = np.linspace(0, whole, 4001)

@@ -11,9 +11,10 @@ from typing import Any
 import bpy
 
 from ..core.errors import FootfallError, SettingError
+from ..core.gait.tables import fitting_gaits
 from ..core.settings.declare import is_text, shown
 from ..core.settings.names import file_safe, folded
-from ..core.settings.presets import read_preset, write_preset
+from ..core.settings.presets import is_for, read_preset, write_preset
 from ..core.settings.reading import json_file
 from ..core.styles.example.record import is_style
 from ..scene.export.staging import check_writable, staged
@@ -41,6 +42,18 @@ def preset_values(name_or_path: str | os.PathLike[str], leg_length: float) -> di
 
 def preset_description(name_or_path: str | os.PathLike[str]) -> str:
     return _read(name_or_path, 1.0)[1]
+
+
+def preset_suits(file: Path, legs: int) -> bool:
+    """Whether a preset is for this many legs. One that cannot be read is offered, so that choosing it says why."""
+    try:
+        with json_file(file, "preset") as table:
+            if is_style(table):
+                return True
+            gait = read_preset(table, 1.0)[0].get("gait", "walk")
+            return is_for(table, legs) and gait in fitting_gaits(legs)
+    except FootfallError:
+        return True
 
 
 def save_preset(name_or_path: str | os.PathLike[str], values: Mapping[str, Any], leg_length: float) -> Path:

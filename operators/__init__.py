@@ -15,6 +15,7 @@ from . import (
     directing,
     examples,
     exporting,
+    paths,
     routes,
     settings,
 )
@@ -32,6 +33,7 @@ _CLASSES = [
         directing,
         examples,
         exporting,
+        paths,
         routes,
         settings,
     )

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 import time
 from collections.abc import Generator
 from typing import Any
 
 import bpy
-from bpy.props import IntProperty
-from bpy.types import Context, Event, Object
+from bpy.props import IntProperty, StringProperty
+from bpy.types import Context, Event, Object, Operator
 
 from ..api.baking import BakeResult, bake_steps
 from ..api.batch import bake_many_steps
@@ -17,12 +18,14 @@ from ..core.errors import FootfallError
 from ..properties.preview import note_results
 from ..properties.session import active_rig, memory_of, redraw, redraw_sidebars, rig_of
 from ..properties.view import forget_views
+from ..scene.actions import own_clips
 from ..scene.rig import read_skeleton
 from ..scene.stored_settings import route_inputs
 from .base import Outcome, RigOperator
 
 _SLICE = 0.05  # seconds of work between looks at the keyboard
-_NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM"}
+_FRAME = re.compile(r"\b[Ff]rames? (-?\d+)")
+NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM"}
 
 
 class _BakeOperator(RigOperator):
@@ -67,7 +70,7 @@ class _BakeOperator(RigOperator):
         if event.type == "TIMER":
             return self._advance(context)
         # Other input waits: an undo or a deletion would pull the rig from under the bake.
-        return {"PASS_THROUGH" if event.type in _NAVIGATION else "RUNNING_MODAL"}
+        return {"PASS_THROUGH" if event.type in NAVIGATION else "RUNNING_MODAL"}
 
     def cancel(self, context: Context) -> None:
         self._job.close()
@@ -152,6 +155,34 @@ class FOOTFALL_OT_bake_selected(_BakeOperator):
         self.tell(f"Baked {len(rigs)} rigs", warnings)
 
 
+class FOOTFALL_OT_show_frame(Operator):
+    """Go to the frame of this warning"""
+
+    bl_idname = "footfall.show_frame"
+    bl_label = "Show Warning"
+    bl_options = {"INTERNAL"}
+
+    warning: StringProperty(options={"SKIP_SAVE"})
+
+    @classmethod
+    def description(cls, context: Context, properties: Any) -> str:
+        return properties.warning.rstrip(".") + ".\n\nClick to go to that frame" * bool(
+            _FRAME.search(properties.warning)
+        )
+
+    def execute(self, context: Context) -> Outcome:
+        rig, found = active_rig(context), _FRAME.search(self.warning)
+        if rig is None or found is None:
+            return {"CANCELLED"}
+        if own_clips(rig).get(self.warning.partition(": ")[0]):  # a set's warnings begin with their clip
+            operators: Any = bpy.ops
+            operators.footfall.play_clip(name=self.warning.partition(": ")[0])
+        if context.screen and context.screen.is_animation_playing:
+            bpy.ops.screen.animation_cancel(restore_frame=False)
+        context.scene.frame_set(int(found[1]))
+        return {"FINISHED"}
+
+
 def selected_rigs(context: Context) -> list[Object]:
     rigs = {rig for obj in context.view_layer.objects.selected if (rig := rig_of(obj))}
     return sorted(rigs, key=lambda rig: rig.name)
@@ -168,4 +199,4 @@ def _note_single(rig: Object, result: BakeResult, seconds: float) -> None:
     memory_of(rig).set_clips -= {result.settings.name}
 
 
-CLASSES = (FOOTFALL_OT_bake, FOOTFALL_OT_bake_set, FOOTFALL_OT_bake_selected)
+CLASSES = (FOOTFALL_OT_bake, FOOTFALL_OT_bake_set, FOOTFALL_OT_bake_selected, FOOTFALL_OT_show_frame)

@@ -16,6 +16,7 @@ from ..core.output.engines import SUFFIXES
 from ..core.settings.export import ExportSettings
 from ..core.settings.names import file_safe
 from ..properties.derive import BLEND_RELATIVE, operator_properties, operator_values
+from ..properties.remembered import export_path, note_export
 from ..properties.session import active_rig, memory_of
 from ..properties.tables import EXPORT, export_fields
 from ..properties.view import view_of
@@ -56,7 +57,7 @@ class FOOTFALL_OT_export(RigOperator):
         if not properties.filepath:
             suffix = ".fbx" if EXPORT.shown(view_of(rig), "engine") in ("unity", "unreal") else ".glb"
             beside = Path(bpy.data.filepath).parent / ((Path(bpy.data.filepath).stem or file_safe(rig.name)) + suffix)
-            properties.filepath = memory_of(rig).export_path or str(beside)
+            properties.filepath = export_path(rig) or str(beside)
         self.check(context)
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
@@ -94,10 +95,10 @@ class FOOTFALL_OT_export(RigOperator):
         if values.get("skeleton") == "original" and not values.get("source"):
             values["source"] = last_import(rig, Path(path).suffix)
         result = export(rig, path, **values)
-        memory = memory_of(rig)
-        memory.export_path, memory.import_notes = path, (*result.warnings, *result.notes)
+        memory_of(rig).import_notes = (*result.warnings, *result.notes)
+        note_export(rig, path)
         names = ", ".join(file.name for file in result.files[:3]) + (" and more" if len(result.files) > 3 else "")
-        self.tell(f"Wrote {names}. The Export panel lists the import settings", result.warnings)
+        self.tell(f"Wrote {names}. Export to a Game lists the import settings", result.warnings)
 
 
 def draw_in_export_menu(menu: bpy.types.Menu, context: Context) -> None:

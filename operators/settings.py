@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+import bpy
 from bpy.props import BoolProperty, StringProperty
 from bpy.types import Context, Object
 
@@ -12,6 +13,7 @@ from ..core.errors import FootfallError, SettingError
 from ..core.settings.presets import MANNER
 from ..properties.automatic import starting_value
 from ..properties.groups import TABLES
+from ..properties.remembered import note_preset
 from ..properties.tables import PER_LEG, Table
 from ..properties.view import fresh_view, view_of
 from ..scene.examples.choice import Choice
@@ -41,7 +43,7 @@ class FOOTFALL_OT_reset_setting(_FieldOperator):
 
 
 class FOOTFALL_OT_hold_setting(_FieldOperator):
-    """Footfall chooses this value to suit the rig. Click to hold it, or drag the field to set your own"""
+    """Automatic: Footfall chooses this value to suit the rig. Drag the field to set your own, or click to hold it"""
 
     bl_idname = "footfall.hold_setting"
     bl_label = "Hold Setting"
@@ -64,6 +66,7 @@ class FOOTFALL_OT_reset_settings(EditOperator):
     def run(self, context: Context, rig: Object) -> None:
         if fresh_view(rig).readable:
             _replace_manner(rig, {})
+            note_preset(rig, None)
         else:
             forget_settings(rig)
 
@@ -102,6 +105,9 @@ class FOOTFALL_OT_apply_preset(EditOperator):
         if saved_style := values.pop("example_file", None):
             choose(rig, Choice(file=saved_style))
         _replace_manner(rig, values)
+        note_preset(
+            rig, bpy.path.display_name(self.filepath.replace("-", " "), has_ext=self.filepath.lower().endswith(".json"))
+        )
 
 
 class FOOTFALL_OT_save_preset(EditOperator):

@@ -6,17 +6,21 @@ from typing import Any
 
 import bpy
 
-from . import anatomy, diagram, examples, game, main, overlay, settings, shot
+from . import anatomy, baking, diagram, display, examples, game, overlay, presets, shot, walk
 
 # In the order in which the panels stand in the sidebar.
 CLASSES: tuple[Any, ...] = (
-    *main.CLASSES,
-    *examples.CLASSES,
+    baking.FOOTFALL_PT_main,
+    presets.FOOTFALL_PT_presets,
+    walk.FOOTFALL_PT_walk,
+    walk.FOOTFALL_PT_creature,
     *anatomy.CLASSES,
-    *settings.CLASSES,
+    *walk.CLASSES,
+    *examples.CLASSES,
     *shot.CLASSES,
     *game.CLASSES,
-    settings.FOOTFALL_PT_display,
+    display.FOOTFALL_PT_display,
+    baking.FOOTFALL_PT_report,
     *diagram.CLASSES,
 )
 
@@ -24,10 +28,12 @@ CLASSES: tuple[Any, ...] = (
 def register() -> None:
     for each in CLASSES:
         bpy.utils.register_class(each)
+    bpy.types.VIEW3D_HT_tool_header.append(baking.draw_in_tool_header)
     overlay.register()
 
 
 def unregister() -> None:
     overlay.unregister()
+    bpy.types.VIEW3D_HT_tool_header.remove(baking.draw_in_tool_header)
     for each in reversed(CLASSES):
         bpy.utils.unregister_class(each)

@@ -1,4 +1,4 @@
-"""The panel in which every part of the anatomy can be corrected."""
+"""The legs that were found, and the corrections of every part of the anatomy."""
 
 from __future__ import annotations
 
@@ -9,13 +9,50 @@ from bpy.types import Context
 from ..core.rig.anatomy.model import Chain
 from ..operators.anatomy import PARTS
 from ..properties.anatomy import BODY, LEG
+from ..properties.session import active_rig
 from ..properties.tables import active_row
-from ..properties.view import View
-from .widgets import RigPanel, draw_fields, draw_text
+from ..properties.view import View, view_of
+from .colours import leg_colour
+from .widgets import RigPanel, RowList, draw_fields, draw_list, draw_text
+
+RARE_OF_LEG = ("girdle", "sole_offset")
+
+
+class FOOTFALL_UL_legs(RowList):
+    def draw_row(self, layout: Any, rig: Any, view: View, index: int) -> None:
+        anatomy = view.anatomy
+        if anatomy and index < len(anatomy.legs):
+            leg = anatomy.legs[index]
+            split = layout.split(factor=0.3, align=True)
+            row = split.row(align=True)
+            row.template_node_socket(color=leg_colour(index))
+            row.label(text=leg.name, translate=False)
+            split.label(text=f"{leg.bones[0]}  ({len(leg.bones)})", translate=False)
+
+
+class FOOTFALL_PT_legs(RigPanel):
+    bl_label = "Legs"
+    bl_parent_id = "FOOTFALL_PT_walk"
+
+    def draw_header_preset(self, context: Context) -> None:
+        rig: Any = active_rig(context)
+        if anatomy := view_of(rig).anatomy:
+            self.layout.label(text=f"{len(anatomy.legs)} found ")
+
+    def draw_rig(self, context: Context, rig: Any, view: Any) -> None:
+        buttons = draw_list(self.layout, FOOTFALL_UL_legs.__name__, "legs", len(view.anatomy.legs), most=4)
+        buttons.operator("footfall.add_leg", text="", icon="ADD")
+        buttons.operator("footfall.remove_leg", text="", icon="REMOVE")
+        grid = self.layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+        grid.operator("footfall.toggle_leg", text="Toggle Foot", icon="BONE_DATA")
+        grid.operator("footfall.flip_knee", icon="ARROW_LEFTRIGHT")
+        grid.operator("footfall.turn_forward", icon="LOOP_BACK")
+        grid.operator("footfall.detect_legs", icon="VIEWZOOM")
 
 
 class FOOTFALL_PT_anatomy(RigPanel):
     bl_label = "Anatomy"
+    bl_parent_id = FOOTFALL_PT_legs.__name__
 
     def draw_rig(self, context: Context, rig: Any, view: View) -> None:
         layout: Any = self.layout
@@ -26,7 +63,7 @@ class FOOTFALL_PT_anatomy(RigPanel):
         row.label(text=f"Leg {anatomy.legs[index].name}", translate=False)
         _button(row, "select_part", "legs", index, text="Select", icon="RESTRICT_SELECT_OFF")
         draw_text(box, ", ".join(anatomy.legs[index].bones))
-        draw_fields(box, rig, LEG)
+        draw_fields(box, rig, LEG, [name for name in LEG.specs if name not in RARE_OF_LEG])
         draw_fields(layout, rig, BODY)
 
         column = layout.column(align=True)
@@ -41,19 +78,9 @@ class FOOTFALL_PT_anatomy(RigPanel):
         for part, label, _ in PARTS[2:]:
             _button(row, "assign_part", part, -1, text=label, icon="ADD")
 
-        row = layout.row(align=True)
-        row.operator("footfall.use_current_pose", icon="POSE_HLT", depress=bool(anatomy.standing))
-        if anatomy.standing:
-            row.operator("footfall.forget_pose", text="", icon="X")
-        layout.operator("footfall.clean_copy", icon="DUPLICATE")
 
-
-def draw_corrections(layout: Any, view: View) -> None:
-    """Draw the corrections of one click, and each doubt with its other reading."""
-    row = layout.row(align=True)
-    row.operator("footfall.toggle_leg", text="Foot", icon="BONE_DATA")
-    row.operator("footfall.flip_knee", text="Knee", icon="ARROW_LEFTRIGHT")
-    row.operator("footfall.turn_forward", text="Turn", icon="LOOP_BACK")
+def draw_doubts(layout: Any, view: View) -> None:
+    """Draw each doubt with its other reading."""
     for number, doubt in enumerate(view.anatomy.doubts if view.anatomy else (), 1):
         box = layout.box()
         draw_text(box, doubt.taken, "QUESTION")
@@ -81,4 +108,4 @@ def _button(layout: Any, operator: str, part: str, index: int, **look: Any) -> N
     button.part, button.index = part, index
 
 
-CLASSES = (FOOTFALL_PT_anatomy,)
+CLASSES = (FOOTFALL_UL_legs, FOOTFALL_PT_legs, FOOTFALL_PT_anatomy)

@@ -1,25 +1,58 @@
-"""The footfall diagram: a bar for each leg over one cycle, with a playhead."""
+"""The footfall diagram: a row of bars for each leg, over one cycle or along a route, with a playhead."""
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 from bpy.types import Context, Gizmo, GizmoGroup, Object
 
 from ..api.live import playing_clip
-from ..api.routes import last_clip
+from ..api.routes import last_first_frame
+from ..core.clip import Clip
 from ..core.gait.cycle import Cycle
-from ..core.gait.diagram import bar_spans
+from ..core.gait.diagram import bar_spans, route_window, stance_spans
 from ..properties.session import active_rig
 from ..properties.tables import WALK, active_row
 from ..properties.view import view_of
-from ..properties.visible import shown_diagram
+from ..properties.visible import shown_diagram, shown_route
 from ..scene.actions import active_action
 from .colours import WHITE, Colour, faded, leg_colour
 from .pen import Box, draw_boxes, draw_words
 
 _LEGIBLE = 10  # the lowest row that has room for its name
+_ROOM_FOR_HINT = 240
+_BACKDROP: Colour = (0.08, 0.08, 0.08, 0.85)
+_PLAYHEAD: Colour = (0.35, 0.6, 1.0, 1.0)
+
+
+@dataclass(frozen=True)
+class Bars:
+    title: str
+    spans: list[list[tuple[float, float]]]  # for each leg, the shares of the width in which it is down
+    playhead: float | None
+    can_drag: bool
+
+
+def bars_of(context: Context, rig: Object, cycle: Cycle) -> Bars:
+    route = shown_route(rig)
+    if route and len(route.character.legs) == len(cycle.phases):
+        return _route_bars(route, last_first_frame(rig), context.scene.frame_current_final)
+    spans = [bar_spans(phase, duty) for phase, duty in zip(cycle.phases.tolist(), cycle.duties.tolist())]
+    title = f"{cycle.gait.name.replace('-', ' ').title()}, {cycle.seconds:.2f} s"
+    return Bars(title, spans, playhead(context, rig), can_drag=True)
+
+
+def _route_bars(clip: Clip, first_frame: int, frame: float) -> Bars:
+    steps, now, lead_in = clip.plan.steps, (frame - first_frame) / clip.fps, clip.plan.kept.start / clip.fps
+    start, end = route_window(clip.seconds, steps.cycle.seconds, now)
+    lands, lifts = steps.land - lead_in, steps.lift - lead_in
+    spans = [
+        stance_spans(lands[steps.leg == leg], lifts[steps.leg == leg], start, end)
+        for leg in range(len(clip.character.legs))
+    ]
+    title = f"Steps on frames {first_frame + start * clip.fps:.0f} to {first_frame + end * clip.fps:.0f}"
+    return Bars(title, spans, (now - start) / (end - start) if start <= now <= end else None, can_drag=False)
 
 
 def draw_diagram(context: Context, rig: Object) -> None:
@@ -27,56 +60,45 @@ def draw_diagram(context: Context, rig: Object) -> None:
     anatomy = view_of(rig).anatomy
     if shown is None or anatomy is None:
         return
-    diagram, cycle = shown
+    diagram, bars = shown[0], bars_of(context, rig, shown[1])
     unit, right = diagram.scale, diagram.x_of(1)
-    frame = (diagram.label_left - 8 * unit, diagram.bottom - 20 * unit, right + 10 * unit, diagram.top + 24 * unit)
-    boxes: list[tuple[Box, Colour]] = [(frame, (0.08, 0.08, 0.08, 0.78))]
+    has_hint = bars.can_drag and diagram.width > _ROOM_FOR_HINT * unit
+    bottom = diagram.bottom - (20 if has_hint else 8) * unit
+    frame = (diagram.label_left - 8 * unit, bottom, right + 10 * unit, diagram.top + 24 * unit)
+    boxes: list[tuple[Box, Colour]] = [(frame, _BACKDROP)]
     for quarter in range(5):
         x = diagram.x_of(quarter / 4)
         boxes.append(((x, diagram.bottom, x + 1, diagram.top), faded(WHITE, 0.18)))
     active, gap = active_row("legs", diagram.legs), 0.14 * diagram.row
-    for leg, (phase, duty) in enumerate(zip(cycle.phases.tolist(), cycle.duties.tolist())):
+    for leg, spans in enumerate(bars.spans):
         low, high = diagram.y_of(leg), diagram.y_of(leg - 1)
         if leg == active:
             boxes.append(((frame[0], low, frame[2], high), faded(WHITE, 0.1)))
-        for start, end in bar_spans(phase, duty):
-            boxes.append(
-                ((diagram.x_of(start), low + gap, diagram.x_of(end), high - gap), faded(leg_colour(leg), 0.85))
-            )
-        boxes.append(((diagram.x_of(end) - 3 * unit, low + gap, diagram.x_of(end), high - gap), WHITE))
-    if (share := playhead(context, rig, cycle)) is not None:
-        x = diagram.x_of(share)
-        boxes.append(((x - unit, diagram.bottom - 4 * unit, x + unit, diagram.top + 4 * unit), (0.35, 0.6, 1.0, 1.0)))
+        for start, end in spans:
+            boxes.append(((diagram.x_of(start), low + gap, diagram.x_of(end), high - gap), leg_colour(leg)))
+        if bars.can_drag:
+            boxes.append(((diagram.x_of(end) - 3 * unit, low + gap, diagram.x_of(end), high - gap), WHITE))
+    if bars.playhead is not None:
+        x = diagram.x_of(bars.playhead)
+        boxes.append(((x - unit, diagram.bottom - 4 * unit, x + unit, diagram.top + 4 * unit), _PLAYHEAD))
     draw_boxes(boxes)
 
-    title = f"{cycle.gait.name.replace('-', ' ').title()}, {cycle.seconds:.2f} s"
-    draw_words(title, diagram.label_left, diagram.top + 8 * unit, WHITE)
-    hint = "Drag a bar to move it, or its white end to stretch it"
-    if diagram.width > 240 * unit:
-        draw_words(hint, diagram.label_left, diagram.bottom - 15 * unit, faded(WHITE, 0.55), 10)
+    draw_words(bars.title, diagram.label_left, diagram.top + 8 * unit, WHITE)
+    if has_hint:
+        hint = "Drag a bar to move it, or its white end to stretch it"
+        draw_words(hint, diagram.label_left, diagram.bottom - 15 * unit, faded(WHITE, 0.8), 10)
     for leg, each in enumerate(anatomy.legs):
         if diagram.row >= _LEGIBLE * unit or leg == active:
-            middle = diagram.y_of(leg) + diagram.row / 2 - 4 * unit
-            draw_words(each.name[:4], diagram.label_left, middle, leg_colour(leg))
+            draw_words(each.name[:4], diagram.label_left, diagram.y_of(leg) + diagram.row / 2 - 4 * unit, WHITE)
 
 
-def playhead(context: Context, rig: Object, cycle: Cycle) -> float | None:
-    """How far through a cycle the clip is, if the diagram is that clip's."""
+def playhead(context: Context, rig: Object) -> float | None:
+    """How far through its cycle the clip is, if the diagram is that clip's."""
     action = active_action(rig)
-    if action is None or playing_clip(rig) != WALK.shown(view_of(rig), "name"):
+    if action is None or not action.use_cyclic or playing_clip(rig) != WALK.shown(view_of(rig), "name"):
         return None
     first, last = action.frame_range[:]
-    elapsed, clip = context.scene.frame_current_final - first, last_clip(rig)
-    if action.use_cyclic and last > first:
-        return elapsed / (last - first) % 1
-    if clip is None:
-        return None
-    # On a route the tempo changes, so count from one landing of the first leg to its next.
-    landings = clip.plan.steps.land[(clip.plan.steps.leg == 0) & np.isfinite(clip.plan.steps.land)]
-    seconds = elapsed / clip.fps + clip.plan.kept.start / clip.fps
-    if len(landings) < 2 or not landings[0] <= seconds <= landings[-1]:
-        return None
-    return float(cycle.phases[0] + np.interp(seconds, landings, np.arange(len(landings)))) % 1
+    return (context.scene.frame_current_final - first) / (last - first) % 1 if last > first else None
 
 
 class FOOTFALL_GT_bars(Gizmo):
@@ -88,7 +110,8 @@ class FOOTFALL_GT_bars(Gizmo):
         pass
 
     def test_select(self, context: Any, location: Any) -> int:
-        shown = shown_diagram(context)
+        rig = active_rig(context)
+        shown = shown_diagram(context) if rig and not shown_route(rig) else None
         return 0 if shown and shown[0].grab(location[0], location[1], shown[1].phases, shown[1].duties) else -1
 
 

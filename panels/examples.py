@@ -14,7 +14,7 @@ from ..properties.view import View
 from ..scene.actions import active_action
 from ..scene.examples.choice import Choice, stored_choice
 from ..scene.examples.finding import short_name
-from .widgets import RigPanel, draw_fields, draw_quality, draw_text
+from .widgets import RigPanel, draw_fields, draw_quality, draw_text, draw_warning
 
 
 class FOOTFALL_PT_examples(RigPanel):
@@ -75,9 +75,9 @@ def _draw_check(layout: UILayout, found: ClipCheck) -> None:
     cycle = f"Cycle on frames {found.cycle[0]:g} to {found.cycle[1]:g}" if found.cycle else "No cycle"
     way = f", {abs(found.direction):.0f}° {'left' if found.direction > 0 else 'right'}" * (abs(found.direction) > 0.5)
     draw_text(column, f"{(found.gait or 'steps').title()} at {found.speed:.3g} units a second{way}. {cycle}.")
-    draw_quality(column, found.quality, found.poor)
+    draw_quality(column, found.quality, found.poor, loops=bool(found.cycle))
     for warning in found.warnings:
-        draw_text(layout, warning, "DOT")
+        draw_warning(layout, warning)
 
 
 CLASSES = (FOOTFALL_PT_examples,)

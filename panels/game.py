@@ -1,4 +1,4 @@
-"""The panels for a game: the set of clips and the export."""
+"""Export to a Game: the set of clips and the export."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from typing import Any
 
 from bpy.types import Context
 
+from ..properties.remembered import export_path
 from ..properties.session import memory_of
 from ..properties.tables import CLIP, EXPORT, WALK, export_fields
 from ..properties.view import View
@@ -14,6 +15,7 @@ from ..scene.actions import active_action, own_clips
 from .widgets import RigPanel, RowList, draw_fields, draw_list, draw_text, in_groups
 
 _FIRST = ("name", "motion", "direction", "turn_rate", "gait", "speed", "stride", "cycle_time", "step_height")
+_FIRST_OF_EXPORT = ("engine", "skeleton")
 
 
 class FOOTFALL_UL_clips(RowList):
@@ -27,23 +29,37 @@ class FOOTFALL_UL_clips(RowList):
                 layout.operator("footfall.play_clip", text="", icon=icon, emboss=False).name = name
 
 
-class FOOTFALL_PT_set(RigPanel):
-    bl_label = "Game Set"
+class FOOTFALL_PT_game(RigPanel):
+    bl_label = "Export to a Game"
 
     def draw_rig(self, context: Context, rig: Any, view: View) -> None:
         layout = self.layout
-        row = layout.row()
-        row.scale_y = 1.3
-        row.operator("footfall.bake_set", icon="ACTION")
-        draw_fields(layout, rig, WALK, ["root_motion", "one_speed"])
-        buttons = draw_list(layout, FOOTFALL_UL_clips.__name__, "clips", len(view.clips), most=10)
-        buttons.operator_menu_enum("footfall.add_clip", "kind", text="", icon="ADD")
-        buttons.operator("footfall.remove_clip", text="", icon="REMOVE")
         row = layout.row(align=True)
         row.operator("footfall.reset_set", text="Standard Set").full = False
         row.operator("footfall.reset_set", text="Full Set").full = True
-        draw_fields(layout, rig, CLIP, _FIRST)
-        header, body = layout.panel("footfall_clip_more", default_closed=True)
+        buttons = draw_list(layout, FOOTFALL_UL_clips.__name__, "clips", len(view.clips), most=5)
+        buttons.operator_menu_enum("footfall.add_clip", "kind", text="", icon="ADD")
+        buttons.operator("footfall.remove_clip", text="", icon="REMOVE")
+        draw_fields(layout, rig, WALK, ["root_motion", "one_speed"])
+        draw_fields(layout, rig, EXPORT, _FIRST_OF_EXPORT)
+        row = layout.row(align=True)
+        row.scale_y = 1.3
+        row.operator("footfall.bake_set", icon="ACTION")
+        row.operator("footfall.export", icon="EXPORT")
+        if path := export_path(rig):
+            box = layout.box()
+            box.label(text=f"Wrote {Path(path).name}", icon="CHECKMARK", translate=False)
+            for note in memory_of(rig).import_notes:
+                draw_text(box, note, "DOT")
+
+
+class FOOTFALL_PT_set(RigPanel):
+    bl_label = "Chosen Clip"
+    bl_parent_id = FOOTFALL_PT_game.__name__
+
+    def draw_rig(self, context: Context, rig: Any, view: View) -> None:
+        draw_fields(self.layout, rig, CLIP, _FIRST)
+        header, body = self.layout.panel("footfall_clip_more", default_closed=True)
         header.label(text="More for This Clip")
         if body:
             for groups in (
@@ -56,17 +72,11 @@ class FOOTFALL_PT_set(RigPanel):
 
 
 class FOOTFALL_PT_export(RigPanel):
-    bl_label = "Export"
+    bl_label = "Export Options"
+    bl_parent_id = FOOTFALL_PT_game.__name__
 
     def draw_rig(self, context: Context, rig: Any, view: View) -> None:
-        draw_fields(self.layout, rig, EXPORT, export_fields(view))
-        self.layout.operator("footfall.export", icon="EXPORT")
-        memory = memory_of(rig)
-        if memory.import_notes:
-            box = self.layout.box()
-            box.label(text=f"Importing {Path(memory.export_path).name}", icon="IMPORT", translate=False)
-            for note in memory.import_notes:
-                draw_text(box, note, "DOT")
+        draw_fields(self.layout, rig, EXPORT, [name for name in export_fields(view) if name not in _FIRST_OF_EXPORT])
 
 
-CLASSES = (FOOTFALL_UL_clips, FOOTFALL_PT_set, FOOTFALL_PT_export)
+CLASSES = (FOOTFALL_UL_clips, FOOTFALL_PT_game, FOOTFALL_PT_set, FOOTFALL_PT_export)

@@ -119,7 +119,7 @@ def leg_labels(anatomy: Anatomy, chains: list[Array], named: bool, states: Array
         if states is not None:
             words.append(LegState(states[leg]).name.replace("_", " ").lower())
         if words and len(chain):
-            labels.append(Label(": ".join(words), chain[-1], leg_colour(leg) if named else WHITE))
+            labels.append(Label(": ".join(words), chain[-1], WHITE))
     return labels
 
 

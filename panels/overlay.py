@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy.types import Object
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
@@ -12,6 +13,7 @@ from ..api.live import playing_clip
 from ..api.routes import last_clip, last_first_frame
 from ..core.clip import Clip
 from ..core.math import Array
+from ..properties.session import memory_of
 from ..properties.tables import active_row
 from ..properties.view import view_of
 from ..properties.visible import shown_rig
@@ -30,6 +32,8 @@ def lines_of(rig: Object, sidebar: Any) -> list[marks.Lines]:
         lines.append(marks.probe_lines(clip))
     if clip and sidebar.show_steps:
         lines.append(marks.step_lines(clip))
+    if len(stroke := memory_of(rig).stroke) > 1:
+        lines.append(marks.Lines.joined([(segments_of(np.array(stroke)), WHITE)], 3.0))
     if view.anatomy and sidebar.show_legs:
         chains = marks.leg_joints(rig, view)
         parts: list[Any] = [(segments_of(chain), leg_colour(leg)) for leg, chain in enumerate(chains)]

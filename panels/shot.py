@@ -1,4 +1,4 @@
-"""The panel for directing a shot: marks, the route's ends, the look, keyed settings and the polish layer."""
+"""Direct a Shot: the path and its marks, the ground, the look, keyed settings and the polish layer."""
 
 from __future__ import annotations
 
@@ -6,48 +6,99 @@ from typing import Any
 
 from bpy.types import Context
 
+from ..api.footprints import has_footprints
 from ..properties.tables import WALK
 from ..properties.view import View
+from ..scene.curves import SPEED
 from ..scene.director import director_of, keyed_curves
 from ..scene.marks import marks_of
 from ..scene.ownership.polish import polish_layer
-from .widgets import RigPanel, draw_fields, draw_text, in_groups
+from ..scene.stored_settings import COLLECTION, PREFIX, is_deleted
+from .widgets import RigPanel, draw_fields, draw_text, in_groups, labelled
+
+_OF_FACING = ("facing", "facing_angle")
+_OF_ROUTE = ("distance", "stepping")
 
 
 class FOOTFALL_PT_shot(RigPanel):
     bl_label = "Direct a Shot"
 
     def draw_rig(self, context: Context, rig: Any, view: View) -> None:
-        layout = self.layout
-        layout.prop(rig, "footfall_path")
-        for mark in marks_of(rig.footfall_path):
+        layout, path = self.layout, rig.footfall_path
+        row = layout.row()
+        row.scale_y = 1.3
+        row.operator("footfall.draw_path", icon="GREASEPENCIL")
+        column = layout.column(align=True)
+        for name in ("path", "terrain", "look_at"):
+            _draw_input(column, rig, name)
+        if rig.footfall_look_at:
+            draw_fields(layout, rig, WALK, in_groups(WALK, "look"))
+        for mark in marks_of(path):
             _draw_mark(layout.box().column(align=True), mark)
-        layout.operator("footfall.add_mark", icon="MARKER_HLT")
+        row = layout.row(align=True)
+        row.operator("footfall.add_mark", icon="MARKER_HLT")
+        row.operator("footfall.key_speed", icon="KEY_HLT")
+        if path and SPEED in path:
+            labelled(layout, "Keyed Speed").prop(path, f'["{SPEED}"]', text="")
+
+
+class ShotPanel(RigPanel):
+    bl_parent_id = FOOTFALL_PT_shot.__name__
+
+
+class FOOTFALL_PT_route(ShotPanel):
+    bl_label = "Route"
+
+    def draw_rig(self, context: Context, rig: Any, view: View) -> None:
+        layout = self.layout
         draw_fields(layout, rig, WALK, in_groups(WALK, "shot"))
+        _draw_input(draw_fields(layout, rig, WALK, _OF_FACING), rig, "face_target")
+        draw_fields(layout, rig, WALK, [*_OF_ROUTE, *in_groups(WALK, "reactive")])
 
-        layout.separator()
-        layout.prop(rig, "footfall_look_at")
-        draw_fields(layout, rig, WALK, in_groups(WALK, "look"))
 
-        layout.separator()
-        keyed = [name for name in keyed_curves(director_of(rig)) if name not in in_groups(WALK, "look")]
-        layout.prop(rig, "footfall_director")
-        if keyed:
+class FOOTFALL_PT_ground(ShotPanel):
+    bl_label = "Ground and Footprints"
+
+    def draw_rig(self, context: Context, rig: Any, view: View) -> None:
+        layout = self.layout
+        _draw_input(layout.column(align=True), rig, "no_step")
+        draw_fields(layout, rig, WALK, in_groups(WALK, "route", without=(*_OF_FACING, *_OF_ROUTE)))
+        if not has_footprints(rig):
+            layout.operator("footfall.show_footprints", icon="MOD_DYNAMICPAINT")
+            return
+        row = layout.row(align=True)
+        row.operator("footfall.pin_footprints", text="Pin", icon="PINNED")
+        row.operator("footfall.pin_footprints", text="Unpin", icon="UNPINNED").pinned = False
+        row.operator("footfall.clear_footprints", text="Clear", icon="X")
+
+
+class FOOTFALL_PT_keys(ShotPanel):
+    bl_label = "Keys and Polish"
+
+    def draw_rig(self, context: Context, rig: Any, view: View) -> None:
+        layout = self.layout
+        _draw_input(layout, rig, "director")
+        if keyed := keyed_curves(director_of(rig)):
             draw_fields(layout, rig, WALK, keyed)
-        if keyed_curves(director_of(rig)):
             layout.operator("footfall.select_keys", icon="ACTION")
         else:
             draw_text(layout, "To key a setting, click the diamond beside it, or hover over it and press I.")
-
-        layout.separator()
         if layer := polish_layer(rig):
             draw_text(layout, f"Your own keys go into '{layer.name}', and stay through a bake.", "NLA")
         else:
             layout.operator("footfall.add_polish_layer", icon="NLA")
 
 
+def _draw_input(layout: Any, rig: Any, name: str) -> None:
+    """Draw an object field and its collection field, or whichever of them is filled."""
+    keys = [key for key in (PREFIX + name, PREFIX + name + COLLECTION) if hasattr(rig, key)]
+    for key in [key for key in keys if getattr(rig, key)] or keys:
+        labelled(layout, rig.bl_rna.properties[key].name).prop(rig, key, text="")
+    if is_deleted(single := getattr(rig, keys[0])):
+        draw_text(layout, f"'{single.name}' has been deleted, so it is ignored.", "ERROR")
+
+
 def _draw_mark(layout: Any, mark: Any) -> None:
-    layout.use_property_split = False
     row = layout.row(align=True)
     select = row.operator("footfall.select_mark", text=mark.name, translate=False, depress=mark.select_get())
     select.mark = row.operator("footfall.remove_mark", text="", icon="X").mark = mark.name
@@ -67,4 +118,4 @@ def _switched(layout: Any, mark: Any, switch: str, label: str) -> Any:
     return field
 
 
-CLASSES = (FOOTFALL_PT_shot,)
+CLASSES = (FOOTFALL_PT_shot, FOOTFALL_PT_route, FOOTFALL_PT_ground, FOOTFALL_PT_keys)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 import bpy
@@ -12,14 +12,17 @@ from bpy.types import Context, Object, Panel, UILayout, UIList
 from ..core.clip import Quality
 from ..core.settings.keys import KEYABLE
 from ..properties.anatomy import BODY, BONE_FIELDS, LEG
-from ..properties.session import active_rig
+from ..properties.applicable import applies
+from ..properties.session import active_rig, memory_of
 from ..properties.tables import CLIP, WALK, Table
 from ..properties.view import View, view_of
 from ..properties.visible import TAB
 from ..scene.director import director_of, keyed_curves
 
-_ALWAYS_SHOWN = ("slide", "sink", "overreach", "seam")  # the other figures appear when they are poor
-_LETTER = 6.0  # mean width of a letter, in pixels before interface scaling
+_ALWAYS_SHOWN = ("slide", "sink", "overreach")  # the other figures appear when they are poor
+# In pixels before interface scaling. No wider than a popover, which is drawn with the sidebar's width.
+_LETTER, _ICON, _MARGINS, _USUAL_WIDTH, _WIDEST = 5.8, 24, 68, 280, 320
+_FEWEST_LETTERS, _LINE_HEIGHT, _LABEL_SHARE = 12, 0.8, 0.4
 
 
 class SidebarPanel(Panel):
@@ -30,7 +33,7 @@ class SidebarPanel(Panel):
 
 
 class RigPanel(SidebarPanel):
-    """A closed panel under the main one."""
+    """A panel for a rig whose legs are known."""
 
     bl_options = {"DEFAULT_CLOSED"}
 
@@ -41,9 +44,7 @@ class RigPanel(SidebarPanel):
 
     def draw(self, context: Context) -> None:
         rig: Any = active_rig(context)
-        self.layout.use_property_split = True
-        self.layout.use_property_decorate = False
-        self.layout.enabled = rig.library is None
+        self.layout.enabled = rig.library is None and memory_of(rig).progress is None
         self.draw_rig(context, rig, view_of(rig))
 
     def draw_rig(self, context: Context, rig: Any, view: View) -> None:
@@ -72,16 +73,19 @@ class RowList(UIList):
         raise NotImplementedError
 
 
+def labelled(layout: UILayout, label: str) -> Any:
+    """Draw a label, and return the row beside it."""
+    split = layout.split(factor=_LABEL_SHARE, align=True)
+    left = split.row()
+    left.alignment = "RIGHT"
+    left.label(text=label)
+    return split.row(align=True)
+
+
 def draw_field(layout: UILayout, rig: Object, table: Table, name: str) -> None:
-    """One setting. An automatic one is dimmed and shows what was chosen; the button beside it holds or resets it."""
+    """One setting. An automatic one shows what was chosen, and editing it takes it over."""
     group, view, spec = getattr(bpy.context.scene.footfall, table.key), view_of(rig), table.specs[name]
-    split = layout.split(factor=0.42, align=True)
-    split.use_property_split = False
-    label = split.row()
-    label.alignment = "RIGHT"
-    label.label(text="" if spec.kind == "switch" else spec.label)
-    row = split.row(align=True)
-    field = row.row(align=True)
+    row = field = labelled(layout, "" if spec.kind == "switch" else spec.label)
     if table is WALK and name in keyed_curves(director := director_of(rig)):
         field.prop(director, f'["{name}"]', text="")
         _key_button(row, "footfall.clear_setting_keys", name, "X")
@@ -89,7 +93,6 @@ def draw_field(layout: UILayout, rig: Object, table: Table, name: str) -> None:
         return
     is_set = name in table.own(view)
     is_automatic = not is_set and (table.inherited(view)[name] is None or table is CLIP)
-    field.active = not is_automatic
     if table.shown(view, name) is None and spec.kind in ("number", "integer"):
         _button(field, "footfall.hold_setting", table, name, text="Automatic")
     elif spec.kind == "text" and name in (*BONE_FIELDS, "bone"):
@@ -101,15 +104,18 @@ def draw_field(layout: UILayout, rig: Object, table: Table, name: str) -> None:
     if is_set and (table is CLIP or spec.kind in ("number", "integer")):
         _button(row, "footfall.reset_setting", table, name, text="", icon="LOOP_BACK")
     elif is_automatic and table is not CLIP:
-        _button(row, "footfall.hold_setting", table, name, text="", icon="UNLOCKED")
+        _button(row, "footfall.hold_setting", table, name, text="", icon="EVENT_A")
     if table is WALK and name in KEYABLE:
         _key_button(row, "footfall.key_setting", name, "DECORATE_ANIMATE")
 
 
-def draw_fields(layout: UILayout, rig: Object, table: Table, names: Iterable[str] | None = None) -> None:
-    column = layout.column(align=True)
+def draw_fields(layout: UILayout, rig: Object, table: Table, names: Iterable[str] | None = None) -> UILayout:
+    """Draw those of the settings that apply, and return their column."""
+    column, view = layout.column(align=True), view_of(rig)
     for name in table.specs if names is None else names:
-        draw_field(column, rig, table, name)
+        if applies(table, view, name):
+            draw_field(column, rig, table, name)
+    return column
 
 
 def in_groups(table: Table, *groups: str, without: Collection[str] = ()) -> list[str]:
@@ -129,27 +135,45 @@ def draw_list(layout: UILayout, kind: str, rows: str, count: int, most: int = 6)
     return row.column(align=True)
 
 
-def draw_text(layout: UILayout, text: str, icon: Any = "NONE", alert: bool = False) -> None:
-    """A paragraph. Blender's labels do not wrap."""
+def wrapped(text: str, icon: str = "NONE", most_lines: int | None = None) -> list[str]:
+    """Break a text to the sidebar's width. Blender's labels do not wrap."""
     scale = bpy.context.preferences.system.ui_scale or 1.0
-    width = bpy.context.region.width / scale if bpy.context.region else 280
+    width = bpy.context.region.width / scale if bpy.context.region else _USUAL_WIDTH
+    room = min(width, _WIDEST) - _MARGINS - _ICON * (icon != "NONE")
+    return textwrap.wrap(text, max(int(room / _LETTER), _FEWEST_LETTERS), max_lines=most_lines, placeholder="...")
+
+
+def draw_text(layout: UILayout, text: str, icon: Any = "NONE", alert: bool = False) -> None:
+    for column, line, shown in _paragraph(layout, wrapped(text, icon), icon, alert):
+        column.label(text=line, icon=shown)
+
+
+def draw_warning(
+    layout: UILayout, text: str, icon: str = "ERROR", alert: bool = False, lines: Sequence[str] = ()
+) -> None:
+    """Draw a paragraph that goes to its frame when it is clicked."""
+    for column, line, shown in _paragraph(layout, lines or wrapped(text, icon), icon, alert):
+        row = column.row()
+        row.alignment = "LEFT"
+        row.operator("footfall.show_frame", text=line or " ", icon=shown, emboss=False, translate=False).warning = text
+
+
+def _paragraph(layout: UILayout, lines: Sequence[str], icon: str, alert: bool) -> Iterator[tuple[Any, str, Any]]:
     column = layout.column(align=True)
-    column.scale_y, column.alert = 0.8, alert
-    for number, line in enumerate(
-        textwrap.wrap(text, max(int((width - (68 if icon == "NONE" else 92)) / _LETTER), 12))
-    ):
-        column.label(text=line, icon=icon if number == 0 or icon == "NONE" else "BLANK1")
+    column.scale_y, column.alert = _LINE_HEIGHT, alert
+    for number, line in enumerate(lines):
+        yield column, line, icon if number == 0 or icon == "NONE" else "BLANK1"
 
 
 def _key_button(layout: Any, operator: str, name: str, icon: str) -> None:
     layout.operator(operator, text="", icon=icon).setting = name
 
 
-def draw_quality(layout: UILayout, quality: Quality, poor: Collection[str]) -> None:
+def draw_quality(layout: UILayout, quality: Quality, poor: Collection[str], loops: bool) -> None:
     grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
     grid.scale_y = 0.85
     for name, value in vars(quality).items():
-        if name in _ALWAYS_SHOWN or name in poor:
+        if name in _ALWAYS_SHOWN or name in poor or (name == "seam" and loops):
             cell = grid.row()
             cell.alert = name in poor
             cell.label(text=f"Flip {value:.0f}°" if name == "flip" else f"{name.title()} {value:.1f}%")

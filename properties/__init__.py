@@ -54,6 +54,7 @@ def _after_change(_: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
     forget_stale_clips()
     if depsgraph.id_type_updated("ARMATURE") and bpy.context.mode != "EDIT_ARMATURE":
         forget_views()
+    preview.after_scene_change()
 
 
 _HANDLERS = {

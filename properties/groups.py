@@ -16,15 +16,18 @@ from bpy.types import Context, Object, PropertyGroup
 from ..core.errors import FootfallError
 from ..core.gait.tables import fitting_gaits
 from ..scene.director import is_director
+from ..scene.frame_rate import scene_rate
 from ..scene.stored_settings import COLLECTION, EXAMPLES, PREFIX, RIG_ID, TEXT
 from .anatomy import BODY, LEG
+from .creature import CREATURE
 from .derive import choice_items, from_blender, make_property, to_blender
+from .pickers import can_lead, is_scenery
 from .preview import after_edit
-from .session import active_rig, memory_of, rig_of
+from .session import active_rig, memory_of
 from .tables import CLIP, EXPORT, LEG_TIMING, OSCILLATOR, SPRING, WALK, Table
 from .view import view_of
 
-TABLES = {table.key: table for table in (WALK, CLIP, EXPORT, OSCILLATOR, SPRING, LEG_TIMING, LEG, BODY)}
+TABLES = {table.key: table for table in (WALK, CLIP, EXPORT, OSCILLATOR, SPRING, LEG_TIMING, LEG, BODY, CREATURE)}
 _OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
 LIVE_MODES = (
     ("PLAYING", "While Playing", "While the animation plays, every change goes straight into the baked clip"),
@@ -48,7 +51,7 @@ def _field(table: Table, name: str) -> Any:
         except FootfallError as error:
             memory_of(rig).refusal = str(error)
         else:
-            if table is not EXPORT:
+            if table not in (EXPORT, CREATURE):
                 after_edit(rig)
 
     def gaits(_: PropertyGroup, context: Context | None) -> Any:
@@ -87,23 +90,15 @@ def _input(name: str, label: str, meaning: str, poll: Any = None) -> tuple[str, 
     return key, PointerProperty(name=label, description=meaning, update=changed, override=_OVERRIDABLE, **more)
 
 
-def _can_lead(_: Object, obj: Object) -> bool:
-    return obj.type == "CURVE" or bool(obj.animation_data or obj.constraints or obj.parent)
-
-
-def _is_scenery(rig: Object, obj: Object) -> bool:
-    return obj.type not in ("ARMATURE", "CAMERA", "LIGHT") and rig_of(obj) != rig
-
-
 # The layout that scene/stored_settings.py reads.
 _STORED = (
     *((key, StringProperty(options={"HIDDEN"}, override=_OVERRIDABLE)) for key in (TEXT, RIG_ID)),
     *((key, PointerProperty(type=bpy.types.Action, options={"HIDDEN"}, override=_OVERRIDABLE)) for key in EXAMPLES),
-    _input("path", "Path", "A curve to walk along, or an animated object to keep up with", _can_lead),
-    _input("terrain", "Terrain", "An object to walk on", _is_scenery),
-    _input("terrain_collection", "Terrain", "A collection to walk on"),
-    _input("no_step", "No Step", "An object that no foot may land on", _is_scenery),
-    _input("no_step_collection", "No Step", "A collection that no foot may land on"),
+    _input("path", "Path", "A curve to walk along, or an animated object to keep up with", can_lead),
+    _input("terrain", "Terrain", "An object to walk on", is_scenery),
+    _input("terrain_collection", "Terrain Group", "A collection to walk on"),
+    _input("no_step", "No Step", "An object that no foot may land on", is_scenery),
+    _input("no_step_collection", "No Step Group", "A collection that no foot may land on"),
     _input("face_target", "Face Target", "An object that the creature keeps facing"),
     _input("look_at", "Look At", "An object that the eyes, head, neck and chest turn to"),
     _input("director", "Keys", "The empty that holds the keys on this rig's settings", lambda _, obj: is_director(obj)),
@@ -114,10 +109,27 @@ def _switch(label: str, meaning: str, default: bool = True) -> Any:
     return BoolProperty(name=label, description=meaning, default=default, options=set())
 
 
+def _cycle_frames(_: PropertyGroup) -> int:
+    rig = active_rig()
+    return round((WALK.shown(view_of(rig), "cycle_time") or 0) * scene_rate()) if rig else 0
+
+
+def _set_cycle_frames(sidebar: Any, frames: int) -> None:
+    sidebar.walk.cycle_time = frames / scene_rate()
+
+
 class FOOTFALL_PG_sidebar(PropertyGroup):
     __annotations__ = {
         **{key: PointerProperty(type=group) for key, group in _GROUPS.items()},
         "live": EnumProperty(name="Live", description="When changes show at once", items=LIVE_MODES, options=set()),
+        "cycle_frames": IntProperty(
+            name="Cycle Frames",
+            description="The cycle time in frames",
+            min=4,
+            get=_cycle_frames,
+            set=_set_cycle_frames,
+            options=set(),
+        ),
         "crowd_seed": IntProperty(
             name="Seed", description="Picks each rig's phase and character", min=0, options=set()
         ),

@@ -23,17 +23,20 @@ from ..core.settings.sets import set_values
 from ..core.settings.style import needs_examples
 from ..scene.controls.reading import is_plain
 from ..scene.examples.choice import stored_choice
+from ..scene.footprints import footprints_of
 from ..scene.keys.motion import is_moved_from_outside
 from ..scene.ownership.given_motion import read_given_motion
+from ..scene.stale import curve_print
 from ..scene.stored_settings import DIRECTED, OBJECT_INPUTS, route_inputs
 from .session import Report, active_rig, memory_of, redraw
 from .tables import WALK
-from .view import forget_views, view_of
+from .view import forget_views, is_transforming, view_of
 
 QUICK = 0.15  # seconds
 PAUSE = 0.35
 LONGEST_CYCLE = 60.0
 
+_refreshing: set[int] = set()
 _waiting: set[int] = set()  # session ids, because undo replaces the objects
 
 
@@ -44,9 +47,28 @@ def after_edit(rig: Object) -> None:
         _refresh_later(rig)
     elif _is_live() and memory.progress is None and _clip_keywords(rig) is not None:
         if memory.preview_seconds < QUICK:
-            _refresh(rig)
+            _refresh(rig, live=True)
         else:
             _refresh_later(rig)
+    redraw()
+
+
+def after_scene_change() -> None:
+    """Follow the path, its marks and the footprints as the user moves them."""
+    rig = active_rig() if bpy.context.view_layer and _is_live() else None
+    if (
+        rig
+        and (memory := memory_of(rig)).progress is None
+        and not _refreshing
+        and memory.route_print != _route_print(rig)
+    ):
+        _refresh_later(rig)
+
+
+def refresh_now(rig: Object) -> None:
+    """Bake the clip that plays again, whether or not the preview is live."""
+    memory_of(rig).refusal = ""
+    _refresh(rig, live=True)
     redraw()
 
 
@@ -64,13 +86,16 @@ def cancel() -> None:
         bpy.app.timers.unregister(refresh_waiting)
 
 
-def refresh_waiting() -> None:
+def refresh_waiting() -> float | None:
+    if is_transforming():
+        return PAUSE
     for rig in [obj for obj in bpy.context.scene.objects if obj.session_uid in _waiting]:
         if memory_of(rig).progress is None:
-            _refresh(rig)
+            _refresh(rig, _is_live())
             memory_of(rig).previewed_late = True
     _waiting.clear()
     redraw()
+    return None
 
 
 def note_results(rig: Object, results: Sequence[BakeResult], seconds: float) -> None:
@@ -84,8 +109,9 @@ def note_results(rig: Object, results: Sequence[BakeResult], seconds: float) -> 
         title = f"{len(results)} clips, worst figures"
         warnings = tuple(f"{result.settings.name}: {each}" for result in results for each in result.warnings)
     poor = frozenset(fault.figure for result in results for fault in result.faults)
-    memory.report = Report(title, worst, poor, warnings, any(result.obstacles for result in results))
-    memory.baked = signature(rig)
+    loops = any(result.clip.loop for result in results)
+    memory.report = Report(title, worst, poor, warnings, any(result.obstacles for result in results), loops)
+    memory.baked, memory.route_print = signature(rig), _route_print(rig)
     memory.preview_seconds = seconds if clip.plan.trace else min(seconds, memory.preview_seconds)
 
 
@@ -94,6 +120,14 @@ def signature(rig: Object) -> tuple[Any, ...]:
     view, choice = view_of(rig), stored_choice(rig)
     examples = [action.session_uid for action in choice.actions], replace(choice, actions=())
     return view.values, view.clips, examples, {name: block.session_uid for name, block in route_inputs(rig).items()}
+
+
+def _route_print(rig: Object) -> tuple[Any, ...]:
+    """Differs whenever the user has moved or edited the path, a mark or a footprint."""
+    path = route_inputs(rig).get("path")
+    if path is None or path.type != "CURVE":
+        return tuple(each.matrix_basis.copy() for each in footprints_of(rig))
+    return curve_print(path), *(each.matrix_basis.copy() for each in footprints_of(rig))
 
 
 def _must_learn(rig: Object) -> bool:
@@ -130,13 +164,14 @@ def _is_carried(rig: Object, root: str | None) -> bool:
     return is_moved_from_outside(rig) or bool(read_given_motion(rig, root).root)
 
 
-def _refresh(rig: Object) -> None:
+def _refresh(rig: Object, live: bool) -> None:
     memory = memory_of(rig)
+    _refreshing.add(rig.session_uid)
     try:
         if _must_learn(rig):
             learn_examples(rig, character_of(rig), stored_choice(rig))
             forget_views()
-        start, keywords = time.perf_counter(), _clip_keywords(rig) if _is_live() else None
+        start, keywords = time.perf_counter(), _clip_keywords(rig) if live else None
         if keywords is not None:
             result = preview(rig, **keywords)
             memory.preview_seconds = time.perf_counter() - start
@@ -146,6 +181,9 @@ def _refresh(rig: Object) -> None:
                 memory.report = replace(memory.report, obstructed=obstructed, checked=False)
     except FootfallError as error:
         memory.refusal = str(error)
+    finally:
+        memory.route_print = _route_print(rig)
+        _refreshing.clear()
 
 
 def _refresh_later(rig: Object) -> None:

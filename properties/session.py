@@ -12,7 +12,7 @@ from ..api.checking import ClipCheck
 from ..api.footprints import owner_of
 from ..core.clip import Quality
 from ..scene.actions import own_clips
-from ..scene.marks import marks_of
+from ..scene.marks import is_mark
 from ..scene.stale import stale_warnings
 from ..scene.stored_settings import route_inputs
 
@@ -24,6 +24,7 @@ class Report:
     poor: frozenset[str]  # the names of its figures that earned a warning
     warnings: tuple[str, ...]
     obstructed: bool  # the rig does something that Footfall cannot drive
+    loops: bool = True  # else it has no seam to report
     checked: bool = True  # a preview does not evaluate constraints or reduced keys
 
 
@@ -35,7 +36,8 @@ class Memory:
     refusal: str = ""  # why the last job or edit could not be done
     progress: float | None = None  # of a bake that is running
     import_notes: tuple[str, ...] = ()
-    export_path: str = ""
+    stroke: tuple[tuple[float, ...], ...] = ()  # of a path that is being drawn
+    route_print: tuple[Any, ...] = ()  # of the objects that the last bake went by
     preview_seconds: float = 0.0
     previewed_late: bool = False
     check: ClipCheck | None = None  # of the clip that was last checked
@@ -81,23 +83,27 @@ def rig_of(obj: Object | None) -> Object | None:
 
 
 def active_rig(context: Context | None = None) -> Object | None:
-    """The rig that the sidebar is about. It stays so while the user edits that rig's path or terrain."""
+    """The rig that the sidebar is about. It stays so while the user edits that rig's path, marks or terrain."""
     context = context or bpy.context
     active = getattr(context, "active_object", None) or context.view_layer.objects.active
-    rig = rig_of(active) or _last_rig_if_it_uses(active, context)
+    rig = rig_of(active) or _rig_that_uses(active, context)
     rig = rig or next((obj for obj in context.view_layer.objects.selected if obj.type == "ARMATURE"), None)
     if rig:
         _last_rig[:] = [rig.name]
     return rig
 
 
-def _last_rig_if_it_uses(obj: Object | None, context: Context) -> Object | None:
-    rig = context.scene.objects.get(_last_rig[0]) if _last_rig and obj else None
-    if rig is None or rig.type != "ARMATURE":
+def _rig_that_uses(obj: Object | None, context: Context) -> Object | None:
+    """The last rig, if the object is one of its inputs. Or else any rig whose path or mark it is."""
+    if obj is None:
         return None
-    inputs = route_inputs(rig)
-    used = [*inputs.values(), *marks_of(inputs.get("path"))]
-    return rig if any(block == obj or obj.name in getattr(block, "all_objects", ()) for block in used) else None
+    path, last = obj.parent if is_mark(obj) else obj, context.scene.objects.get(_last_rig[0]) if _last_rig else None
+    if last and last.type == "ARMATURE":
+        inputs = route_inputs(last).values()
+        if any(block in (obj, path) or obj.name in getattr(block, "all_objects", ()) for block in inputs):
+            return last
+    rigs = (each for each in context.scene.objects if each.type == "ARMATURE") if path and path.type == "CURVE" else ()
+    return next((rig for rig in rigs if route_inputs(rig).get("path") == path), None)
 
 
 def redraw_sidebars() -> None:

@@ -43,6 +43,7 @@ class View:
     move: Array = field(default_factory=lambda: np.eye(4))  # of the armature since then
     values: dict[str, Any] = field(default_factory=dict)  # the settings that the user set
     export: dict[str, Any] = field(default_factory=dict)
+    creature: dict[str, Any] = field(default_factory=dict)  # the options of a generated one
     clips: list[dict[str, Any]] = field(default_factory=list)
     anatomy: Anatomy | None = None
     character: Character | None = None
@@ -92,7 +93,7 @@ def view_of(rig: Object) -> View:
     scale = tuple(float(f"{size:.4g}") for size in placement.to_scale()[:])
     upright = round(rig.matrix_world.to_quaternion().to_matrix()[2][2], 3)
     key = (stored_text(rig), _frame_rate(), scale, upright, rig.data.is_editmode)
-    if known is None or (known.key != key and not _is_transforming()):
+    if known is None or (known.key != key and not is_transforming()):
         known = _views[rig.session_uid] = _make_view(rig, key, placement)
         if len(_views) > MOST_VIEWS:
             del _views[next(iter(_views))]
@@ -114,7 +115,7 @@ def _make_view(rig: Object, key: tuple[Any, ...], placement: Matrix) -> View:
     view = View(key, placement)
     try:
         view.values, view.export = stored_section(rig, "settings"), stored_section(rig, "export")
-        view.clips = list(stored_set(rig))
+        view.clips, view.creature = list(stored_set(rig)), api.creature_options(rig)
         view.readable = True
         view.anatomy = api.anatomy_of(rig)
         settings = Settings.of(**view.values)
@@ -132,7 +133,7 @@ def _frame_rate() -> float:
     return render.fps / render.fps_base
 
 
-def _is_transforming() -> bool:
+def is_transforming() -> bool:
     """Reading a rig again on every move of the mouse would make it drag."""
     window = bpy.context.window
     return bool(window) and any(each.bl_idname.startswith("TRANSFORM_OT") for each in window.modal_operators if each)

@@ -6,6 +6,9 @@ from typing import Any
 
 from bpy.types import Context, Object
 
+from ..api.live import is_route, playing_clip
+from ..api.routes import last_clip
+from ..core.clip import Clip
 from ..core.gait.cycle import Cycle
 from ..core.gait.diagram import Diagram
 from .session import active_rig
@@ -15,13 +18,23 @@ TAB = "Footfall"
 _NARROWEST = 60
 
 
+def is_tab_open(context: Context) -> bool:
+    space: Any = context.space_data
+    if not (space and space.type == "VIEW_3D" and space.show_region_ui):
+        return False
+    return next(region for region in context.area.regions if region.type == "UI").active_panel_category == TAB
+
+
 def shown_rig(context: Context) -> Object | None:
     """The active rig, while this viewport has its overlays on and the Footfall tab open."""
     space: Any = context.space_data
-    if not (space and space.type == "VIEW_3D" and space.show_region_ui and space.overlay.show_overlays):
-        return None
-    sidebar = next(region for region in context.area.regions if region.type == "UI")
-    return active_rig(context) if sidebar.active_panel_category == TAB else None
+    return active_rig(context) if is_tab_open(context) and space.overlay.show_overlays else None
+
+
+def shown_route(rig: Object) -> Clip | None:
+    """The last bake, if it is a route and is the clip that plays."""
+    clip, name = last_clip(rig), playing_clip(rig)
+    return clip if clip and clip.plan.trace and name and is_route(rig, name) else None
 
 
 def shown_diagram(context: Context) -> tuple[Diagram, Cycle] | None:

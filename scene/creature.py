@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import zlib
 from typing import Any
 
 import bpy
@@ -11,6 +12,8 @@ import numpy as np
 from ..core.creature.blueprint import Blueprint, Paint
 from ..core.math import cross
 
+_SKIN = "footfall_creature_skin"
+_JOINT_STEPS, _OFF_THE_GRID = 200, 0.137
 _TO_WORLD = np.array([(0.0, 1, 0), (-1, 0, 0), (0, 0, 1)])
 # Linear colour, metallic, roughness, glow.
 _PAINTS = {
@@ -37,6 +40,48 @@ def build_creature(blueprint: Blueprint, name: str, size: float) -> bpy.types.Ob
     _visible_collection().objects.link(_skin(armature, blueprint, size))
     context.view_layer.update()
     return armature
+
+
+def rebuild_creature(armature: Any, blueprint: Blueprint, size: float) -> None:
+    """Give a generated creature new bones and a new mesh. The objects stay, with all that is set on them."""
+    skin, layer = skin_of(armature), bpy.context.view_layer
+    old_bones, old_mesh, active = armature.data, skin.data, layer.objects.active
+    selected = list(bpy.context.selected_objects)
+    made = build_creature(blueprint, armature.name, size)
+    (made_skin,) = made.children
+    for slot, own in zip(range(len(_PAINTS)), old_mesh.materials):
+        made_skin.data.materials[slot] = own
+    armature.data, skin.data = made.data, made_skin.data
+    armature.data.display_type = old_bones.display_type
+    bpy.data.batch_remove([made, made_skin])
+    for new, old in ((armature.data, old_bones), (skin.data, old_mesh)):
+        name = old.name
+        if not old.users:
+            bpy.data.batch_remove([old])
+        new.name = name
+    for each in selected:
+        each.select_set(True)
+    layer.objects.active = active
+    layer.update()
+    _lock_rods(armature, blueprint)
+
+
+def skin_of(armature: bpy.types.Object) -> Any:
+    """The mesh that was generated with a creature, or None."""
+    return next((child for child in armature.children if child.type == "MESH" and child.get(_SKIN)), None)
+
+
+def creature_print(armature: Any) -> int:
+    """A number that changes when the user edits a generated creature's bones or its mesh."""
+    skin, bones = skin_of(armature), armature.data.bones
+    if skin is None or skin.data.shape_keys:
+        return 0
+    points, joints = np.empty(3 * len(skin.data.vertices), np.float32), np.empty(3 * len(bones), np.float32)
+    skin.data.vertices.foreach_get("co", points)
+    bones.foreach_get("tail_local", joints)
+    # Edit mode rounds the bones even where nothing is moved.
+    joints = np.round(joints / (np.abs(joints).max() or 1) * _JOINT_STEPS + _OFF_THE_GRID).astype(np.int32)
+    return zlib.crc32(points.tobytes() + joints.tobytes() + "/".join(bones.keys()).encode())
 
 
 def material(
@@ -75,6 +120,10 @@ def _add_bones(armature: Any, blueprint: Blueprint, size: float) -> None:
             edit.use_connect = not bone.slides and bool(np.allclose(bone.head, bone.parent.tail))
     bpy.ops.object.mode_set(mode="OBJECT")
     armature.data.display_type = "STICK"
+    _lock_rods(armature, blueprint)
+
+
+def _lock_rods(armature: Any, blueprint: Blueprint) -> None:
     for bone in blueprint.bones:
         posed = armature.pose.bones[bone.name]
         posed.lock_ik_x = posed.lock_ik_y = posed.lock_ik_z = bone.slides
@@ -102,7 +151,7 @@ def _skin(armature: bpy.types.Object, blueprint: Blueprint, size: float) -> bpy.
     mesh.set_sharp_from_angle(angle=math.radians(42))
 
     skin = bpy.data.objects.new(mesh.name, mesh)
-    skin.parent = armature
+    skin.parent, skin[_SKIN] = armature, True
     modifier: Any = skin.modifiers.new("Armature", "ARMATURE")
     modifier.object = armature
     for bone, vertices in followers.items():

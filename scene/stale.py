@@ -75,6 +75,11 @@ def input_prints(given: GivenMotion, inputs: Mapping[str, Source | None]) -> dic
     }
 
 
+def curve_print(path: Object) -> int:
+    """A number that changes with a path and its marks."""
+    return _source_print(path, path, None, "path", _UNSTRETCHED)
+
+
 def _changed_channels(armature: Object, action: Action, details: dict[str, Any]) -> str:
     modes = details.get("fit", {}).get("modes", {})
     paths = dict.fromkeys(fcurve.data_path for fcurve in fcurves_of(action))

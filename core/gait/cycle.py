@@ -148,7 +148,7 @@ def _turning(character: Character, settings: Settings, tempo_for: Callable[[Sett
         return tempo, rate
     rate = float(np.copysign(widest / tempo.seconds, rate))
     slowed = (
-        f"The legs cannot turn {abs(settings.turn_rate):g} degrees a second, so the turn was slowed to "
+        f"The legs cannot turn {abs(settings.turn_rate):.3g} degrees a second, so the turn was slowed to "
         f"{abs(np.degrees(rate)):.0f}. Shorten the cycle time to turn faster."
     )
     return replace(tempo, warnings=(*tempo.warnings, slowed)), rate
@@ -158,7 +158,7 @@ def _step_height(character: Character, settings: Settings, style: GaitStyle, gai
     if (given := style.fixed_step_height) is not None:
         if given > character.leg_length:
             raise SettingError(
-                f"A step height of {given:g} is more than the leg's length. Use at most {character.leg_length:.3g}."
+                f"A step height of {given:.3g} is more than the leg's length. Use at most {character.leg_length:.3g}."
             )
         return given
     size = max(character.pendulum, _SPRAWLED_STEP * character.leg_length)

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from ..math import Array
 
 # In pixels, before interface scaling.
 _PICK_RADIUS = 6.0  # how near the end of a bar the mouse must be
 _ROW, _LABEL, _WIDTH, _MARGIN, _BOTTOM = 18.0, 34.0, 320.0, 22.0, 33.0
-_TALLEST = 0.36  # of the viewport's height
+_TALLEST = 0.16  # of the viewport's height
+_MOST_CYCLES = 10  # of a route, at one time
 
 
 @dataclass(frozen=True)
 class Diagram:
-    """One row for each leg, the first on top. A row's width is one cycle."""
+    """One row for each leg, the first on top. A row's width is one cycle, or a stretch of a route."""
 
     left: float
     bottom: float
@@ -62,3 +65,16 @@ def bar_spans(phase: float, duty: float) -> list[tuple[float, float]]:
     """Return the shares of the cycle in which a foot is down. A bar that runs off the end comes back at the start."""
     end = phase + duty
     return [(phase, end)] if end <= 1 else [(phase, 1.0), (0.0, end - 1)]
+
+
+def route_window(seconds: float, cycle: float, now: float) -> tuple[float, float]:
+    """Return the seconds that the diagram shows of a route: all of a short one, and of a long one those around now."""
+    width = min(seconds, _MOST_CYCLES * cycle)
+    start = min(max(now - width / 2, 0.0), seconds - width)
+    return start, start + width
+
+
+def stance_spans(lands: Array, lifts: Array, start: float, end: float) -> list[tuple[float, float]]:
+    """Return the shares of that window in which a foot is down."""
+    shares = ((np.stack([lands, lifts], -1) - start) / (end - start)).clip(0, 1)
+    return [(first, last) for first, last in shares.tolist() if last > first]

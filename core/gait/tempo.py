@@ -127,7 +127,7 @@ def _given(settings: Settings) -> Timing:
     speed, stride, seconds = settings.speed, settings.stride, settings.cycle_time
     if speed and stride and seconds and abs(speed * seconds / stride - 1) > _AGREEMENT:
         raise SettingError(
-            f"Speed {speed:g}, stride {stride:g} and cycle time {seconds:g} disagree, as speed is stride "
+            f"Speed {speed:.3g}, stride {stride:.3g} and cycle time {seconds:.3g} disagree, as speed is stride "
             "divided by cycle time. Set only two of them."
         )
     if speed and stride:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,7 +11,7 @@ from ..errors import SettingError
 from . import Settings
 from .body import BodySettings
 from .cycle import CycleSettings
-from .declare import is_text, shown, specs
+from .declare import is_finite, is_text, shown, specs
 from .reading import setting_values
 from .style import StyleSettings
 
@@ -49,8 +50,25 @@ def read_preset(table: Any, leg_length: float) -> tuple[dict[str, Any], str]:
     description = table.pop("description", None) or ""
     if not is_text(description):
         raise SettingError(f"'description' must be text, not {shown(description)}.")
+    _leg_range(table.pop("legs", None))
     checked = Settings.of(**table)
     return _scaled({name: getattr(checked, name) for name in table}, leg_length), description
+
+
+def is_for(table: dict[str, Any], legs: int) -> bool:
+    """Return whether a preset that has been read is meant for a creature with this many legs."""
+    least, most = _leg_range(setting_values(table).get("legs"))
+    return least <= legs <= most
+
+
+def _leg_range(given: Any) -> tuple[float, float]:
+    if given is None:
+        return 1, math.inf
+    if not (isinstance(given, list) and len(given) == 2 and all(map(is_finite, given))):
+        raise SettingError(
+            f"'legs' must be the fewest and the most that it is for, such as [2, 4], not {shown(given)}."
+        )
+    return given[0], given[1]
 
 
 def write_preset(values: Mapping[str, Any], leg_length: float, description: str = "") -> str:

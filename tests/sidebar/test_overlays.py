@@ -126,7 +126,7 @@ def test_the_playhead_is_over_a_bar_while_that_foot_is_down():
     assert (cycle.phases[0], cycle.duties[0]) == pytest.approx((100 / 360, 0.5))
     for frame in range(1, scene.frame_preview_end + 1):
         scene.frame_set(frame)
-        into = (playhead(bpy.context, rig, cycle) - cycle.phases[0]) % 1
+        into = (playhead(bpy.context, rig) - cycle.phases[0]) % 1
         height = rig.pose.bones["tarsus1.L"].tail.z
         assert height < 0.01 if into < 0.5 else height > 0.01 or not 0.6 < into < 0.9
 

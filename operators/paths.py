@@ -1,0 +1,109 @@
+"""Draw Path: drag over the ground, and the creature walks there."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+from bpy.props import CollectionProperty
+from bpy.types import Context, Event, Object, OperatorStrokeElement
+from bpy_extras import view3d_utils
+from mathutils import Vector, geometry
+
+from .. import api
+from ..properties.pickers import is_scenery
+from ..properties.session import active_rig, memory_of, redraw
+from ..properties.view import view_of
+from .baking import NAVIGATION
+from .base import Outcome, RigOperator
+
+_HINT = "Drag over the ground from the creature to where it should walk, or click a place.   Esc cancels"
+_MOST_LAYERS = 32  # of things that are not ground, that a ray goes on through
+_NUDGE = 1e-3  # leg lengths
+_FARTHEST = 500  # leg lengths; near the horizon a pixel is a long way
+
+
+class FOOTFALL_OT_draw_path(RigOperator):
+    """Drag over the ground, and the creature walks there"""
+
+    bl_idname = "footfall.draw_path"
+    bl_label = "Draw Path"
+    bl_options = {"UNDO"}
+
+    stroke: CollectionProperty(type=OperatorStrokeElement, options={"HIDDEN", "SKIP_SAVE"})
+
+    @classmethod
+    def obstacle(cls, context: Context, rig: Object) -> str:
+        return "" if view_of(rig).character else view_of(rig).problem
+
+    def run(self, context: Context, rig: Object) -> None:
+        api.draw_path(rig, [each.location for each in self.stroke], getattr(self, "_ground", ()))
+
+    def invoke(self, context: Context, event: Event) -> Outcome:
+        if context.area is None or context.area.type != "VIEW_3D":
+            self.report({"ERROR"}, "Draw Path works in the 3D Viewport")
+            return {"CANCELLED"}
+        self._rig: Any = active_rig(context)
+        self._region = next(region for region in context.area.regions if region.type == "WINDOW")
+        self._ground: set[Object] = set()
+        self._dragging = False
+        context.window.cursor_modal_set("PAINT_BRUSH")
+        context.area.header_text_set(_HINT)
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Context, event: Event) -> Outcome:
+        if event.type in ("ESC", "RIGHTMOUSE"):
+            self.cancel(context)
+            return {"CANCELLED"}
+        is_click = event.type == "LEFTMOUSE"
+        if is_click and event.value == "RELEASE" and self._dragging:
+            for point in memory_of(self._rig).stroke:
+                self.stroke.add().location = point
+            self.cancel(context)
+            outcome = self.execute(context)
+            if "FINISHED" in outcome:
+                operators: Any = bpy.ops
+                operators.footfall.bake("INVOKE_DEFAULT", True)
+            return outcome
+        self._dragging |= is_click and event.value == "PRESS"
+        if self._dragging and (is_click or event.type == "MOUSEMOVE"):
+            self._extend(context, (event.mouse_x - self._region.x, event.mouse_y - self._region.y))
+        return {"PASS_THROUGH" if event.type in NAVIGATION else "RUNNING_MODAL"}
+
+    def cancel(self, context: Context) -> None:
+        memory_of(self._rig).stroke = ()
+        context.window.cursor_modal_restore()
+        context.area.header_text_set(None)
+        redraw()
+
+    def _extend(self, context: Context, pixel: tuple[int, int]) -> None:
+        view = self._region, self._region.data, pixel
+        origin, way = view3d_utils.region_2d_to_origin_3d(*view), view3d_utils.region_2d_to_vector_3d(*view)
+        point, ground = ground_under(context, self._rig, origin, way)
+        if point is not None:
+            memory_of(self._rig).stroke += (point[:],)
+            self._ground |= {ground} if ground else set()
+            redraw()
+
+
+def ground_under(context: Context, rig: Object, origin: Vector, way: Vector) -> tuple[Vector | None, Object | None]:
+    """Return where a ray meets scenery, and that object. With none in its way, it meets the rig's floor."""
+    character: Any = view_of(rig).character
+    graph, start = context.evaluated_depsgraph_get(), origin
+    for _ in range(_MOST_LAYERS):
+        found, point, _, _, hit, _ = context.scene.ray_cast(graph, start, way)
+        if not found:
+            break
+        if is_scenery(rig, hit.original):
+            return point, hit.original
+        start = point + way * _NUDGE * character.leg_length
+    home = Vector((view_of(rig).move @ (*character.origin, 1))[:3])
+    point = geometry.intersect_line_plane(origin, origin + way, home, Vector((0, 0, 1)))
+    is_near = (
+        point is not None and (point - origin).dot(way) > 0 and (point - home).length < _FARTHEST * character.leg_length
+    )
+    return (point if is_near else None), None
+
+
+CLASSES = (FOOTFALL_OT_draw_path,)
