@@ -26,7 +26,7 @@ from .plan.jumps.joining import Stretch, joined_steps, jump_from, stretch_after
 from .plan.jumps.one_shot import one_jump
 from .plan.jumps.parts import cut_jump, fall_of, falling_frames
 from .plan.jumps.running import flown, with_leaps
-from .plan.jumps.sites import find_site, stop_before
+from .plan.jumps.sites import find_site, stop_before, stops_for
 from .plan.jumps.standing import Jump
 from .plan.plan import Plan, Trajectory
 from .plan.punctuality import lateness, timing_warnings, without_runs
@@ -264,15 +264,11 @@ def _steps_and_jumps(
     """
     whole, stepper = with_leaps(walker, trajectory) if leaps else trajectory, STEPPERS[walker.settings.stepping]
     stretch, walks, jumps = Stretch(0, 0.0, walker, whole), [], list[Jump]()
-    for gap in [
-        *(gap for gap in whole.gaps if not gap.leap and (gap.fault or wall is None or gap.before < wall)),
-        None,
-    ]:
+    for gap in [*stops_for(whole, wall), None]:
         site = find_site(walker, whole, gap, stretch.progress) if gap else None
         stop = site.take_off if site else stop_before(walker, gap, wall)
-        steps, dead_end = _steps_to_the_end(
-            stretch.walker, stepper, stretch.trajectory, stop and max(stop - stretch.progress, 0)
-        )
+        left = None if stop is None else max(stop - stretch.progress, 0)
+        steps, dead_end = _steps_to_the_end(stretch.walker, stepper, stretch.trajectory, left)
         if dead_end and any(lift > stretch.progress for lift, _ in whole.leaps):
             return _steps_and_jumps(walker, route, trajectory, wall, leaps=False)
         walks.append((stretch, flown(walker, steps)))
@@ -281,9 +277,8 @@ def _steps_and_jumps(
         jumps.append(jump_from(stretch, steps, whole, site, jumps[-1].flight.moments[-1] if jumps else 0.0))
         stretch = stretch_after(walker, whole, jumps[-1], site, catches_up=isinstance(route.guide, ObjectMotion))
     steps = joined_steps(whole, walks, jumps)
-    if (dead_end or stop is not None) and (
-        problem := stopped_short(walker, route, steps, dead_end, None if site else gap)
-    ):
+    stopped, unjumped = dead_end or stop is not None, None if site else gap
+    if stopped and (problem := stopped_short(walker, route, steps, dead_end, unjumped)):
         return replace(steps, problems=(*steps.problems, problem), failed=dead_end.footholds if dead_end else None)
     return steps
 

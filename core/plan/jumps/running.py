@@ -20,6 +20,7 @@ from .sites import is_free
 from .standing import body_pitches, crouch_depth, highest_rise, jump_efforts
 
 # All tuned. Lengths are in leg lengths.
+_SLOWEST_RUN = 0.4  # a Froude number
 _EDGE_ROOM = 0.12
 _LONGER = (
     0,
@@ -50,6 +51,7 @@ def with_leaps(walker: Walker, trajectory: Trajectory) -> Trajectory:
     for gap in trajectory.gaps:
         frame = trajectory.frame_of(gap.before)
         runs = at(gait.duties, frame).mean() < 0.5 and not gap.fault
+        runs &= at(trajectory.speed, frame) ** 2 > _SLOWEST_RUN * character.gravity * character.pendulum
         footfalls = leap_footfalls(walker, at(gait.phases, frame), at(gait.duties, frame))
         stride = float(at(gait.stride, frame))
         gaps.append(replace(gap, leap=_leap(walker, trajectory, gap, stride, *footfalls) if runs else None))

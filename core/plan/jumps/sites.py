@@ -7,13 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...gait.flights import Moment, flying_sole
-from ...math import Array, X, Z, length, rotate
+from ...math import Array, X, Z, inverse, length, rotate
+from ...math.curves import bump
 from ...math.ground import cast_between
 from ..plan import Gap, Trajectory
 from ..stepping.steps import stand_at
 from ..terrain.footholds import Footholds
 from ..walker import Walker
-from .standing import Jump, standing_jump
+from .standing import Jump, crouch_depth, standing_jump
 
 # All tuned. Lengths are in leg lengths.
 _SPACING, _FARTHEST = 0.06, 1.6  # of the places tried, and how far they go from the edge
@@ -34,6 +35,11 @@ class Site:
     take_off: float  # progress
     landing: float
     height: float
+
+
+def stops_for(trajectory: Trajectory, wall: float | None) -> list[Gap]:
+    """Return the gaps that the creature has to stop at, before any wall."""
+    return [gap for gap in trajectory.gaps if not gap.leap and (gap.fault or wall is None or gap.before < wall)]
 
 
 def find_site(walker: Walker, trajectory: Trajectory, gap: Gap, earliest: float) -> Site | None:
@@ -85,51 +91,45 @@ def _stands(
 
 
 def _is_clear(walker: Walker, jump: Jump) -> bool:
-    """Return whether the feet, the knees and the front of the body pass everything."""
-    character, flight, size = walker.character, jump.flight, walker.leg_length
-    times = flight.moments[Moment.CROUCHED] + _SHARES * np.ptp(flight.moments[[Moment.CROUCHED, Moment.ABSORBED]])
-    hips, rotations = jump.hips(walker, times), jump.trajectory(times).rotation
-    trunk = walker.trunk_points - character.hips.mean(0)
+    """Return whether the trunk, the knees and the feet pass everything."""
+    character, moments = walker.character, jump.flight.moments[[Moment.CROUCHED, Moment.ABSORBED]]
+    times = moments[0] + _SHARES * np.ptp(moments)
+    middles, rotations = jump.hips(walker, times).mean(1), jump.trajectory(times).rotation
+    if not is_free(walker, middles[:, None] + _outline(walker) @ inverse(rotations), middles):
+        return False
+    shins = (jump.hips(walker, moments) + 2 * np.array([each.position for each in jump.footholds])) / 3
+    bends = rotations[[0, -1], None, :, 0] * (_KNEE * walker.leg_length * ~character.sprawled[:, None])
+    if cast_between(walker.ground, shins - bends, shins + bends).found.any():
+        return False
+    return all(_foot_is_clear(walker, jump, leg) for leg in {*character.backbone.rows[0], *character.backbone.rows[-1]})
+
+
+def _outline(walker: Walker) -> Array:
+    """Return the points (n, 3) of a jumping body that meet things first, from the middle of its hips."""
+    character, size = walker.character, walker.leg_length
+    trunk, belly = walker.trunk_points - character.hips.mean(0), character.belly - character.hip_height
     nose, tail = trunk[trunk[:, 0].argmax()], trunk[trunk[:, 0].argmin()]
-    belly = character.belly - character.hip_height
-    reaches = [
+    lowest = min(crouch_depth(walker) + _NOSE_ROOM * size / 2 - character.hip_height, belly / 2)
+    points = [
         X * (nose[0] + _NOSE_ROOM * size) + Z * max(nose[2] - _CHIN * size, belly / 2),
-        tail * X * _STIFF_TAIL + Z * belly / 2,
+        X * tail[0] * _STIFF_TAIL + Z * np.clip(tail[2] - _NOSE_ROOM * size, lowest, belly / 2),
         Z * belly,
     ]
     if character.plantigrade:
         torso = character.height - character.hip_height
-        reaches += [(X - Z / 2) * _KNEE * size, (X * _LEANING + Z * np.sqrt(1 - _LEANING**2)) * torso, Z * torso]
-    paths = [hips.mean(1) + rotations @ reach for reach in reaches]
-    if not is_free(walker, np.stack(paths, 1), hips.mean(1)):
-        return False
-    low = jump.hips(walker, flight.moments[[Moment.CROUCHED, Moment.ABSORBED]])
-    shins = (low + 2 * np.array([each.position for each in jump.footholds])) / 3
-    bends = rotations[[0, -1], None, :, 0] * (_KNEE * size * ~character.sprawled[:, None])
-    if cast_between(walker.ground, shins - bends, shins + bends).found.any():
-        return False
-    for leg in {*character.backbone.rows[0], *character.backbone.rows[-1]}:
-        moments = np.array([jump.leave[leg], jump.land[leg]])
-        times = moments[0] + _SHARES * np.ptp(moments)
-        ends = np.array([each.position[leg] for each in jump.footholds]) - jump.hips(walker, moments)[:, leg]
-        own = jump.hips(walker, times)[:, leg]
-        if not foot_is_free(
-            walker,
-            leg,
-            own + flying_sole(character, flight, leg, moments, ends, rotations[0], times),
-            own,
-            rotations[0],
-        ):
-            return False
-    return True
+        points += [(X - Z / 2) * _KNEE * size, (X * _LEANING + Z * np.sqrt(1 - _LEANING**2)) * torso, Z * torso]
+    return np.array(points)
 
 
-def foot_is_free(walker: Walker, leg: int, soles: Array, hips: Array, rotation: Array) -> bool:
-    """Return whether a foot in the air, at evenly spaced moments (n, 3), clears the ground with room to spare."""
-    shares = np.linspace(0, 1, len(soles))
-    room = walker.settings.clearance * walker.leg_length * np.minimum(6 * shares * (1 - shares), 1)[:, None, None]
-    outline = walker.foot_rims[leg, [0, 4]] + room * np.array([X - Z, -X - Z])
-    return is_free(walker, soles[:, None] + rotate(rotation, outline), hips)
+def _foot_is_clear(walker: Walker, jump: Jump, leg: int) -> bool:
+    span, rotation = np.array([jump.leave[leg], jump.land[leg]]), jump.ends.rotation[0]
+    times = span[0] + _SHARES * np.ptp(span)
+    ends = np.array([each.position[leg] for each in jump.footholds]) - jump.hips(walker, span)[:, leg]
+    hips = jump.hips(walker, times)[:, leg]
+    soles = hips + flying_sole(walker.character, jump.flight, leg, span, ends, rotation, times)
+    room = walker.settings.clearance * walker.leg_length * bump(np.linspace(0, 1, len(times)))[:, None, None]
+    toe_and_heel = walker.foot_rims[leg, [0, 4]] + room * np.array([X - Z, -X - Z])
+    return is_free(walker, soles[:, None] + rotate(rotation, toe_and_heel), hips)
 
 
 def is_free(walker: Walker, paths: Array, inside: Array) -> bool:

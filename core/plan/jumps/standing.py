@@ -27,6 +27,7 @@ _STROKE_SHARE = 0.4  # of the whole distance, at most, for each of those
 _LANDING_REACH = 0.965  # of the pushing reach: a leg lands a little bent
 _SPRAWLED_RISE = 0.2  # leg lengths, at most, before sprawled legs leave the ground
 _REARING, _DIVING = (14 * DEGREE, 27 * DEGREE), 24 * DEGREE  # straight up and forward; and nose down on landing
+_HAUNCHES = 0.18  # of the rearing, as the body sinks onto its hind legs
 _SPRAWLED_PITCH, _HIGHEST_NOSE = 0.35, 0.4  # of those angles, and the most leg lengths that they raise a hip
 _SAMPLES = np.linspace(0, 1, 33)
 
@@ -107,7 +108,7 @@ def standing_jump(
     flight = Flight(
         moments=np.array(moments),
         rises=np.array([0, -depths[0], reached[0], reached.mean(), reached[1], -depths[1], 0]),
-        pitches=np.array([0, 0, rearing, (rearing + diving) / 2, diving, 0, 0]),
+        pitches=np.array([0, _HAUNCHES * rearing, rearing, (rearing + diving) / 2, diving, 0, 0]),
         launch=way * speed + Z * vertical[0],
         gravity=gravity,
         effort=float(efforts[0]),
