@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 import bpy
-from bpy.props import CollectionProperty
-from bpy.types import Context, Event, Object, OperatorStrokeElement
+from bpy.props import CollectionProperty, FloatVectorProperty
+from bpy.types import Context, Event, Object, PropertyGroup
 from bpy_extras import view3d_utils
 from mathutils import Vector, geometry
 
@@ -23,6 +23,10 @@ _NUDGE = 1e-3  # leg lengths
 _FARTHEST = 500  # leg lengths; near the horizon a pixel is a long way
 
 
+class StrokePoint(PropertyGroup):
+    location: FloatVectorProperty(subtype="XYZ")
+
+
 class FOOTFALL_OT_draw_path(RigOperator):
     """Drag over the ground, and the creature walks there"""
 
@@ -30,7 +34,7 @@ class FOOTFALL_OT_draw_path(RigOperator):
     bl_label = "Draw Path"
     bl_options = {"UNDO"}
 
-    stroke: CollectionProperty(type=OperatorStrokeElement, options={"HIDDEN", "SKIP_SAVE"})
+    stroke: CollectionProperty(type=StrokePoint, options={"HIDDEN", "SKIP_SAVE"})
 
     @classmethod
     def obstacle(cls, context: Context, rig: Object) -> str:
@@ -78,7 +82,7 @@ class FOOTFALL_OT_draw_path(RigOperator):
         redraw()
 
     def _extend(self, context: Context, pixel: tuple[int, int]) -> None:
-        view = self._region, self._region.data, pixel
+        view: Any = self._region, self._region.data, pixel
         origin, way = view3d_utils.region_2d_to_origin_3d(*view), view3d_utils.region_2d_to_vector_3d(*view)
         point, ground = ground_under(context, self._rig, origin, way)
         if point is not None:
@@ -90,9 +94,10 @@ class FOOTFALL_OT_draw_path(RigOperator):
 def ground_under(context: Context, rig: Object, origin: Vector, way: Vector) -> tuple[Vector | None, Object | None]:
     """Return where a ray meets scenery, and that object. With none in its way, it meets the rig's floor."""
     character: Any = view_of(rig).character
+    scene: Any = context.scene
     graph, start = context.evaluated_depsgraph_get(), origin
     for _ in range(_MOST_LAYERS):
-        found, point, _, _, hit, _ = context.scene.ray_cast(graph, start, way)
+        found, point, _, _, hit, _ = scene.ray_cast(graph, start, way)
         if not found:
             break
         if is_scenery(rig, hit.original):
@@ -106,4 +111,4 @@ def ground_under(context: Context, rig: Object, origin: Vector, way: Vector) -> 
     return (point if is_near else None), None
 
 
-CLASSES = (FOOTFALL_OT_draw_path,)
+CLASSES = (StrokePoint, FOOTFALL_OT_draw_path)

@@ -37,15 +37,15 @@ class Bars:
 def bars_of(context: Context, rig: Object, cycle: Cycle) -> Bars:
     route = shown_route(rig)
     if route and len(route.character.legs) == len(cycle.phases):
-        return _route_bars(route, last_first_frame(rig), context.scene.frame_current_final)
+        return _route_bars(route, cycle, last_first_frame(rig), context.scene.frame_current_final)
     spans = [bar_spans(phase, duty) for phase, duty in zip(cycle.phases.tolist(), cycle.duties.tolist())]
     title = f"{cycle.gait.name.replace('-', ' ').title()}, {cycle.seconds:.2f} s"
     return Bars(title, spans, playhead(context, rig), can_drag=True)
 
 
-def _route_bars(clip: Clip, first_frame: int, frame: float) -> Bars:
+def _route_bars(clip: Clip, cycle: Cycle, first_frame: int, frame: float) -> Bars:
     steps, now, lead_in = clip.plan.steps, (frame - first_frame) / clip.fps, clip.plan.kept.start / clip.fps
-    start, end = route_window(clip.seconds, steps.cycle.seconds, now)
+    start, end = route_window(clip.seconds, cycle.seconds, now)
     lands, lifts = steps.land - lead_in, steps.lift - lead_in
     spans = [
         stance_spans(lands[steps.leg == leg], lifts[steps.leg == leg], start, end)

@@ -68,7 +68,7 @@ def rebuild_creature(armature: Any, blueprint: Blueprint, size: float) -> None:
 
 def skin_of(armature: bpy.types.Object) -> Any:
     """The mesh that was generated with a creature, or None."""
-    return next((child for child in armature.children if child.type == "MESH" and child.get(_SKIN)), None)
+    return next((child for child in armature.children if child.type == "MESH" and _SKIN in child), None)
 
 
 def creature_print(armature: Any) -> int:

@@ -88,7 +88,8 @@ def is_rigid(obj: Object, armature: Object) -> bool:
 
 def _sockets(empties: list[Object], character: set[Object]) -> tuple[Object, ...]:
     """Return the empties but for those that the character's modifiers and constraints use, and importers' bone ends."""
-    users = bpy.data.user_map(subset=empties) if empties else {}
+    data: Any = bpy.data
+    users = data.user_map(subset=empties) if empties else {}
     helpers = {obj for obj in empties if (users[obj] & character) - set(obj.children)}
     return tuple(obj for obj in empties if obj not in helpers and not obj.name.endswith("_end"))
 

@@ -1,82 +1,26 @@
-"""What the panels, the diagram and the overlay show.
-
-Blender draws nothing without a window, so the panels draw into a recorder that checks each call against Blender's own
-description of its layout, and the overlay is tested on the lines that it hands to the graphics card.
-"""
-
-from types import MethodType, SimpleNamespace
+"""What the panels, the diagram and the overlay show. The overlay is tested on the lines that it would draw."""
 
 import bpy
 import numpy as np
 import pytest
 
-from footfall import api, panels
+from footfall import api
+from footfall.api.routes import last_clip
+from footfall.core.clip import LegState
 from footfall.core.gait.diagram import Diagram, bar_spans
 from footfall.core.settings import Settings
 from footfall.core.settings.declare import specs
-from footfall.panels import overlay
+from footfall.panels import overlay, walk
 from footfall.panels.colours import PROBLEM
-from footfall.panels.diagram import playhead
+from footfall.panels.diagram import bars_of, playhead
 from footfall.properties.view import view_of
 from footfall.scene.course import add_path, build_course
 from footfall.scene.stored_settings import OBJECT_INPUTS, store_values
 from support import rigs
 from support.addon import add, sidebar  # noqa: F401
+from support.drawing import drawn, words
 
 pytestmark = pytest.mark.usefixtures("sidebar")
-
-
-class Recorder:
-    def __init__(self, seen):
-        self.seen = seen
-
-    def __getattr__(self, name):
-        parameters = bpy.types.UILayout.bl_rna.functions[name].parameters
-
-        def call(*arguments, **options):
-            assert set(options) <= set(parameters.keys())
-            if "icon" in options:
-                assert options["icon"] in parameters["icon"].enum_items
-            if name.startswith("prop"):
-                arguments[0].path_resolve(arguments[1])
-                self.seen.append(arguments[1])
-            elif name.startswith("operator"):
-                getattr(bpy.ops.footfall, arguments[0].removeprefix("footfall.")).get_rna_type()
-                self.seen.append(arguments[0])
-                return Button(self.seen)
-            elif name == "template_list":
-                rows = getattr(bpy.types, arguments[0])
-                for index in range(len(getattr(*arguments[2:4]))):
-                    rig = bpy.context.view_layer.objects.active
-                    rows.draw_row(rows, self, rig, view_of(rig), index)
-            elif name == "label":
-                self.seen.append(options["text"])
-            return (Recorder(self.seen), Recorder(self.seen)) if name == "panel" else Recorder(self.seen)
-
-        return call
-
-
-class Button:
-    def __init__(self, seen):
-        vars(self)["seen"] = seen
-
-    def __setattr__(self, name, value):
-        self.seen.append(value)
-
-
-def drawn():
-    seen = []
-    for panel in panels.CLASSES:
-        if issubclass(panel, bpy.types.Panel) and getattr(panel, "poll", bool)(bpy.context):
-            this = SimpleNamespace(layout=Recorder(seen))
-            if hasattr(panel, "draw_rig"):
-                this.draw_rig = MethodType(panel.draw_rig, this)
-            panel.draw(this, bpy.context)
-    return seen
-
-
-def words():
-    return " ".join(map(str, drawn()))
 
 
 def test_every_setting_is_somewhere_in_the_sidebar():
@@ -86,8 +30,47 @@ def test_every_setting_is_somewhere_in_the_sidebar():
     for style, gait in (("piston", "gallop"), ("toy", "metachronal"), ("cartoon", "walk")):
         store_values(rig, style=style, gait=gait, stepping="reactive", reduce_keys=True)
         seen |= set(drawn())
+    for motion in ("turn", "jump", "transition"):
+        store_values(rig, motion=motion)
+        seen |= set(drawn())
+    rig.footfall_look_at = bpy.data.objects.new("Target", None)
+    store_values(rig, motion=None, jump=True)
+    seen |= set(drawn())
+    api.store_set(rig, ["Start"])
+    seen |= set(drawn())
+    store_values(rigs.humanoid(), wings=0.5)
+    seen |= set(drawn())
     assert set(specs(Settings)) - seen == {"oscillators", "springs"}
     assert {"amplitude", "stiffness", "engine", *(f"footfall_{name}" for name in OBJECT_INPUTS)} <= seen
+
+
+def test_only_what_applies_is_shown():
+    def fields():
+        return set(drawn(walk.FOOTFALL_PT_walk, walk.FOOTFALL_PT_layers, walk.FOOTFALL_PT_travel))
+
+    dog = rigs.quadruped()
+    assert {"arms", "wings", "jump_height", "legs"}.isdisjoint(fields())
+    assert {"phase_spacing", "tail"} <= fields()
+    store_values(dog, wings=0.5)
+    assert "wings" in fields()  # so that it can be reset
+    add(legs=2, arms="yes", tail="no")
+    assert {"phase_spacing", "tail"}.isdisjoint(fields())
+    assert {"arms", "legs"} <= fields()
+
+
+def test_a_route_shows_its_own_steps_and_no_seam():
+    rig = add(legs=2)
+    bpy.ops.footfall.bake()
+    assert "Seam" in words()
+    rig.footfall_path = add_path("Path", [(0, 0, 0), (0, -3, 0)])
+    bpy.ops.footfall.bake()
+    assert "Seam" not in words()
+    bars, clip = bars_of(bpy.context, rig, view_of(rig).cycle), last_clip(rig)
+    shares = np.linspace(0, 1, len(clip.states))[1:-1]
+    for leg, spans in enumerate(bars.spans):
+        is_down = np.any([(start <= shares) & (shares <= end) for start, end in spans], 0)
+        assert len(spans) > 2
+        assert (is_down == (clip.states[1:-1, leg] < LegState.FOOT_LIFT)).mean() > 0.97
 
 
 def test_the_sidebar_guides_a_user_with_no_rig_no_legs_or_a_stale_clip():
