@@ -21,7 +21,7 @@ _FOOT = 0.5
 _IK = 0.5
 _NAMED_LEG, _NAMED_OTHER = 1.5, -4.0
 _LIKE_THE_LEGS = 1.8
-_NEEDED = 1.5
+_NEEDED, _REARING = 1.5, 3.5  # near the floor, and well above it
 _DANGLES = 8.0
 _ARM = -5.5
 _OUTRANKED = -4.0
@@ -73,13 +73,15 @@ class Evidence:
         clearances = self.clearances(floor)
         low, touching = clearances < NEAR_FLOOR, clearances < _CLEARANCES[0]
         misnamed = self._named(NOT_LEGS)
+        arms = self._above(self.footed & (self.drops > _UPRIGHT * self.lengths) & (clearances < 2 * NEAR_FLOOR))
+        longest = self.lengths[low & ~arms].max(initial=self.lengths.min())
         points = (
             np.interp(clearances, _CLEARANCES, _BY_CLEARANCE)
             + self._by_build
             + _NAMED_OTHER * misnamed * (not misnamed[touching].all())  # a name only tells branches apart
-            + _ARM * self._above(self.footed & (self.drops > _UPRIGHT * self.lengths) & (clearances < 2 * NEAR_FLOOR))
+            + _ARM * arms
             + _OUTRANKED * self._outranked(low)
-            + _SHORT * smoothstep(self.lengths / self.lengths[low].max(), *_SHORT_SHARES)
+            + _SHORT * smoothstep(self.lengths / longest, *_SHORT_SHARES)
             + self._by_company(low, touching)
         )
         legs = touching & (points > 0)
@@ -92,8 +94,11 @@ class Evidence:
         )
         if in_air or (legs.sum() <= 2 and (hanging & ~legs).sum() >= 4 and not self.footed[legs].any()):
             points = points + _DANGLES * (hanging & ~legs & ~misnamed)
+        needed = self._holds_up_an_end(legs, floor)
         like = (self._like & ~np.eye(len(legs), dtype=bool))[:, legs].any(1)
-        return points + _LIKE_THE_LEGS * like + _NEEDED * (low & self._holds_up_an_end(legs, floor))
+        return (
+            points + _LIKE_THE_LEGS * like + np.where(low, _NEEDED, _REARING * self._could_rear(legs, floor)) * needed
+        )
 
     @cached_property
     def twins(self) -> Array:
@@ -175,6 +180,13 @@ class Evidence:
         levers = (np.abs(self.offsets @ self.mirror.along) / self.lengths)[:, legs].min(1, initial=np.inf)
         reaches = self.lengths > _REACHES_FLOOR * (self.sockets[:, 2] - floor)
         return (levers > _LEVER) & reaches & (legs.sum() < 4)
+
+    def _could_rear(self, legs: Array, floor: float) -> Array:
+        """Whether it is a folded leg with a foot, on a trunk that is level enough to come down on it."""
+        level = (np.abs(self.offsets[..., 2]) < _ALIKE_IN_AIR[1] * self.lengths)[:, legs].any(1)
+        return (
+            level & self.footed & (self.lengths > self.sockets[:, 2] - floor) & (self.drops > _UPRIGHT * self.lengths)
+        )
 
     def _named(self, parts: Sequence[str]) -> Array:
         return np.array([self.tree.hinted(branch.chain, *parts) for branch in self.branches])

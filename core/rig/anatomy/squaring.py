@@ -7,9 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...math import TINY, Array, Values, dot, length, path_length, rotate, rotation_between, unit
+from ...math import TINY, Array, Values, dot, length, path_length, reject, rotate, rotation_between, smoothstep, unit
 
 _SAME_BUILD = 0.2  # limb lengths by which the bones of twins may differ, all together. Tuned
+_LIFTED = (0.01, 0.05)  # leg lengths, from which a leg's shape counts less, and then not at all. Tuned
+SAME_SOCKET = 0.02  # limb lengths. Tuned
+_MOST_TURN = np.cos(np.radians(50))  # a trunk bone that would turn farther has been misread. Tuned
 _KEEP_ROLL = 0.02  # how firmly a trunk bone keeps its roll where no limbs show a better one. Tuned
 
 
@@ -62,6 +65,11 @@ class LimbPair:
         """Return (2, bones + 1, 3)."""
         return np.array([pose.joints(chain, end) for chain, end in zip(self.chains, self.ends, strict=True)])
 
+    def sockets(self, pose: Reposing) -> Array:
+        """Return (2, 3) where the limbs start, or their next joints if they start together."""
+        joints = self.joints(pose)
+        return joints[:, int(length(joints[0, 0] - joints[1, 0]) < SAME_SOCKET * path_length(joints[0]))]
+
     def likeness(self, heads: Array) -> float:
         """Return 1 for limbs whose bones are equally long, and 0 or less for two that are not twins."""
         count = max(len(self.chains[0]), 2)  # the end of a last bone is a guess, so it is asked only of a lone one
@@ -88,9 +96,7 @@ def straighten_trunk(pose: Reposing, ends: dict[int, Array], pairs: Sequence[Lim
     `ends` has the trunk's bones, parents first, each with a point that shows where it aims if it is a last one.
     """
     for bone, end in ends.items():
-        sockets = [
-            [pose.head(chain[0]) for chain in pair.chains] for pair in pairs if pose.parents[pair.chains[0][0]] == bone
-        ]
+        sockets = [pair.sockets(pose) for pair in pairs if pose.parents[pair.chains[0][0]] == bone]
         onward = [pose.head(child) for child in ends if pose.parents[child] == bone]
         onward += [(first + second) / 2 for first, second in sockets]
         within = np.array(onward or [pose.carried(bone, end)]) - pose.head(bone)
@@ -100,14 +106,24 @@ def straighten_trunk(pose: Reposing, ends: dict[int, Array], pairs: Sequence[Lim
             # The bone's own sideways axis, by least squares.
             fit = across.T @ across - within.T @ within + _KEEP_ROLL * size * np.outer(normal, normal)
             sideways = np.linalg.eigh(fit)[1][:, -1]
-            pose.turn(bone, rotation_between(sideways * np.sign(sideways @ normal), normal))
+            if abs(sideways @ normal) > _MOST_TURN:
+                pose.turn(bone, rotation_between(sideways * np.sign(sideways @ normal), normal))
+
+
+def planted_share(lift: float) -> float:
+    """Return how much the second leg's shape counts, if the first ends this many leg lengths above it.
+
+    A leg in the air is folded, so the mean of the two would crouch.
+    """
+    return float(1 + np.sign(lift) * smoothstep(abs(lift), *_LIFTED)) / 2
 
 
 def mirror_limbs(pose: Reposing, pair: LimbPair, normal: Array, share: Values = 0.5) -> None:
     """Turn both limbs to one shape, `share` of the way from the first's to the second's. It may be given per bone."""
     first, second = unit(np.diff(pair.joints(pose), axis=1))
     second = mirrored(second, normal)
-    wanted = unit(first + (second - first) * np.reshape(share, (-1, 1)))
+    sideways = np.outer((first + second) @ normal / 2, normal)  # always the mean, since the body sways over one foot
+    wanted = unit(reject(first + (second - first) * np.reshape(share, (-1, 1)), normal) + sideways)
     count = len(wanted) - int(first[-1] @ second[-1] < 0)  # ends that disagree so much were made up by an importer
     for chain, end, ways in zip(pair.chains, pair.ends, (wanted, mirrored(wanted, normal)), strict=True):
         for place in range(count):

@@ -10,17 +10,17 @@ from ...math import DEGREE, Array, X, Y, Z, length, path_length, reject, unit
 from .branches import main_line
 from .names import named_side
 from .pose import posed
-from .squaring import LimbPair, Reposing, mirror_limbs, straighten_trunk
+from .squaring import SAME_SOCKET, LimbPair, Reposing, mirror_limbs, mirrored, planted_share, straighten_trunk
 from .symmetry import Mirror
 from .tree import TOP, Tree
 
 # All tuned.
 POSED = 0.03  # limb lengths between a joint and its partner's mirror image, from which a rig counts as posed
 _SYMMETRIC = 0.9  # share of the joints with a mirror image, from which a rig is not asked
-_LIMB = 0.15  # of the creature's size; shorter chains are not asked
+_LIMB = 0.06  # of the creature's size; shorter chains are not asked
 _MOST_SIBLINGS = 24
-_ACROSS = 0.75  # least cosine between the line from twin to twin and the mirror's normal
-_SAME_SOCKET = 0.02  # limb lengths; twins that start this close are told apart by their next joints
+_ABOVE = 0.75  # sine, from the hips to the shoulders of an erect body
+_ACROSS = 0.6  # least cosine between the line from twin to twin and the mirror's normal
 _CLEARLY_MORE = 1.2  # how much more of the body another plane must pair than the one given
 _STRAIGHT_BACK = 0.03  # of its length
 _SQUARE_HIPS, _SQUARE_BACK = 6 * DEGREE, 2 * DEGREE  # a body this close to an axis was meant to face along it
@@ -53,7 +53,8 @@ def squared(tree: Tree, mirror: Mirror) -> tuple[Tree, Mirror]:
     for bone in trunk:
         pose.shift(bone, -normal * mirror.across(pose.head(bone)))
     for pair in twins:
-        mirror_limbs(pose, pair, normal)
+        lows = [min(pose.carried(bone, tree.points_of([bone]))[:, 2].min() for bone in chain) for chain in pair.chains]
+        mirror_limbs(pose, pair, normal, planted_share((lows[0] - lows[1]) / _size(tree, pair)))
         first, second = (pose.head(chain[0]) for chain in pair.chains)
         pose.shift(pair.chains[0][0], (mirror.reflect(second) - first) / 2)
         pose.shift(pair.chains[1][0], (mirror.reflect(first) - second) / 2)
@@ -65,7 +66,8 @@ def _candidates(tree: Tree) -> list[LimbPair]:
     found = []
     for siblings in tree.children.values():
         limbs = [bone for bone in siblings if tree.reaches[bone] > _LIMB * tree.size]
-        if 1 < len(limbs) <= _MOST_SIBLINGS:
+        if len(limbs) > 1:
+            limbs = sorted(limbs, key=lambda bone: -tree.reaches[bone])[:_MOST_SIBLINGS]
             for first, second in combinations([main_line(tree, bone) for bone in limbs], 2):
                 pair = LimbPair((first, second), tree.ends[[first[-1], second[-1]]])
                 if len(first) == len(second) and pair.likeness(tree.heads) > 0:
@@ -78,7 +80,7 @@ def _twins(tree: Tree, candidates: list[LimbPair], normal: Array) -> list[LimbPa
 
     def fit(pair: LimbPair) -> float:
         sides = [named_side(tree.names[chain[0]]) for chain in pair.chains]
-        return abs(float(unit(_span(tree, pair)) @ normal)) - (1 - _ACROSS) / 2 * (sides[0] * sides[1] > 0)
+        return abs(float(unit(_span(tree, pair)) @ normal)) - (1 - _ACROSS) * (sides[0] * sides[1] > 0)
 
     twins, used = [], set[int]()
     across = [pair for pair in candidates if fit(pair) > _ACROSS]
@@ -93,12 +95,15 @@ def _normal(tree: Tree, main: LimbPair, twins: list[LimbPair], mirror: Mirror) -
     """Return the mirror's normal if a long back lies straight in it, or else the level direction across the hips."""
     across, back = reject(_span(tree, main), Z), tree.heads[sorted(_back(tree, twins))].reshape(-1, 3)
     long, wide = (np.ptp(back @ way) if len(back) else 0 for way in (mirror.along, mirror.normal))
-    hips = unit(across)
+    # Shoulders above the hips turn against them, so the two together show the heading.
+    rises = [unit(tree.heads[pair.chains[0][0]] - tree.heads[main.chains[0][0]])[2] for pair in twins]
+    shoulders = [pair for pair, rise in zip(twins, rises, strict=True) if rise > _ABOVE][:1]
+    hips = unit(unit(across) + sum(unit(reject(_span(tree, pair), Z)) for pair in shoulders))
     axis = max((X, -X, Y, -Y), key=lambda axis: float(axis @ hips))
     if long > length(across) and wide < _STRAIGHT_BACK * long and abs(hips @ mirror.normal) > _ACROSS:
         normal = mirror.normal * np.sign(across @ mirror.normal)
         return axis if max(axis @ normal, axis @ hips) > np.cos(_SQUARE_BACK) else normal
-    return axis if axis @ hips > np.cos(_SQUARE_HIPS) else hips
+    return axis if max(axis @ hips, axis @ unit(across)) > np.cos(_SQUARE_HIPS) else hips
 
 
 def _back(tree: Tree, twins: list[LimbPair]) -> set[int]:
@@ -115,7 +120,7 @@ def _size(tree: Tree, pair: LimbPair) -> float:
 def _span(tree: Tree, pair: LimbPair) -> Array:
     """Return the line from the second limb's socket to the first's."""
     spans = tree.joints(pair.chains[0]) - tree.joints(pair.chains[1])
-    return spans[int(length(spans[0]) < _SAME_SOCKET * _size(tree, pair))]
+    return spans[int(length(spans[0]) < SAME_SOCKET * _size(tree, pair))]
 
 
 def _trunk(tree: Tree, twins: list[LimbPair], slack: float) -> list[int]:
@@ -128,7 +133,11 @@ def _trunk(tree: Tree, twins: list[LimbPair], slack: float) -> list[int]:
         spans = [unit(_span(tree, pair)) for pair in twins if tree.parents[pair.chains[0][0]] == bone]
         sideways[bone] = spans[0] if spans else sideways.get(parent, np.zeros(3))
         if parent != TOP and parent in trunk and bone not in limbs:
-            aside = abs((tree.heads[bone] - tree.heads[parent]) @ sideways[parent])
-            if len(tree.children[parent]) == 1 or aside < slack:
+            others = [child for child in tree.children[parent] if child != bone]
+            offset = tree.heads[bone] - tree.heads[parent]
+            image = tree.heads[parent] + mirrored(offset, sideways[parent])
+            aside = abs(offset @ sideways[parent])
+            has_partner = (length(tree.heads[others] - image) < aside).any()
+            if not others or (aside < slack and not has_partner):
                 trunk.add(bone)
     return [bone for bone in tree.bones if bone in trunk]

@@ -7,16 +7,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...math import Array, Y, axis_angle, length, path_length, smoothstep
+from ...math import Array, Y, axis_angle, length, path_length
 from ..anatomy.model import Anatomy, Leg, Limb
-from ..anatomy.squaring import LimbPair, Reposing, mirror_limbs, straighten_trunk
+from ..anatomy.squaring import LimbPair, Reposing, mirror_limbs, planted_share, straighten_trunk
 from ..anatomy.twins import POSED
 from ..posture import Posture
 from .levelling import flat_pitch
 
 # All tuned. Lengths are shares of the leg's.
 _STRIDING = 0.12  # between a joint and its partner, seen from the side
-_LIFTED = (0.01, 0.05)  # of one foot over the other, from which a leg's shape counts less, and then not at all
 _ALIKE = 0.5  # a peg leg keeps its own shape
 _FAR_END = 0.9  # of the skin's reach, which stands for the end of a last bone
 
@@ -33,10 +32,8 @@ def squared_up(anatomy: Anatomy, posture: Posture) -> Posture:
     for pair in others:
         mirror_limbs(pose, pair, Y)
     for leg, pair in legs:
-        if isinstance(leg, Leg) and leg.knee in ("forward", "backward"):
+        if isinstance(leg, Leg) and leg.knee in ("forward", "backward"):  # sprawled ones are fanned out later
             _square_legs(pose, posture, leg, pair)
-        else:
-            mirror_limbs(pose, pair, Y)
     return posture.reposed(pose.moves)
 
 
@@ -94,9 +91,8 @@ def _square_legs(pose: Reposing, posture: Posture, leg: Leg, pair: LimbPair) -> 
         lower = [chain[foot or -1 :] for chain in pair.chains]
         return [pose.carried(bones[0], posture.points_of(list(bones))) for bones in lower]
 
-    # A leg in the air is folded, so the mean of the two would crouch.
     lift = (feet()[0][:, 2].min() - feet()[1][:, 2].min()) / size
-    shares = np.full(steps.shape[1], (1 + np.sign(lift) * smoothstep(abs(lift), *_LIFTED) * striding) / 2)
+    shares = np.full(steps.shape[1], planted_share(lift * striding))
     if not striding or foot is None:
         mirror_limbs(pose, pair, Y, shares)
         return
