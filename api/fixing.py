@@ -72,7 +72,7 @@ def fix_clip(armature: Object, action: Action | str, *, name: str | None = None,
                 local, drive, keying = _keyed_only(armature, clip, moving, posed)
             else:
                 local = localize(armature, clip.of_known_parts(), placement_of(armature), moving, "")
-                drive = Drive(given, local, spared)
+                drive = Drive(given, local, spared, roaming=())
                 keying, posed = drive.keying(), drive.bones
         original = Original(kept_curves(armature, curves, keying, posed), own_markers(action), whole, start, step)
         draft = Draft(armature, local, settings, round(start), keying, given, {}, spared=(action,), original=original)

@@ -66,7 +66,7 @@ def rebuild_creature(armature: Any, blueprint: Blueprint, size: float) -> None:
     _lock_rods(armature, blueprint)
 
 
-def skin_of(armature: bpy.types.Object) -> Any:
+def skin_of(armature: Any) -> Any:
     """The mesh that was generated with a creature, or None."""
     return next((child for child in armature.children if child.type == "MESH" and _SKIN in child), None)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from ..math import Array, Y, axis_angle, inverse, length, rotate, unrotate
 from ..math.channels import from_euler, nearest_euler
 from .mechanism import Mechanism
 from .model import CARRIERS, NONE, TRACKS, Flags, Graph, invert, rigid
+from .tangles import tangles
 from .wishes import Motion, Wishes
 
 # All tuned.
@@ -39,12 +40,27 @@ class Solver:
         self.graph, self.motion = graph, motion
         self.wishes = Wishes(graph, motion, bones)
         self.corrections: dict[int, Array] = {}
+        self.left: set[int] = set()  # see `leave_tangles`
+        # By IK target: how far beyond its place it must be, for its chain to end there.
+        self._leads: dict[int, Array] = {}
         self._deforming = set(graph.bones.values())
         self.turning = set(filter(self._can_turn, graph.order))
         self.moving = set(filter(self._can_move, graph.order))
 
+    def leave_tangles(self, taken: Collection[int]) -> None:
+        """Key nothing that only bends the legs' tangled IK chains.
+
+        A group is keyed after all if it has a node in `taken`, or one that the travel would leave behind.
+        """
+        for nodes in tangles(self.graph):
+            carried = all((self.moving - nodes).intersection(self.graph.carriers(number)) for number in nodes)
+            if carried and nodes <= self.wishes.bearing and nodes.isdisjoint(taken):
+                self.left |= nodes
+        self.turning -= self.left
+        self.moving -= self.left
+
     def solve(self) -> Solution:
-        shifts: dict[int, Array] = {}
+        shifts = dict(self._leads)
         posing = _Posing(self, shifts)
         for remaining in reversed(range(_CLOSING_ROUNDS + 1)):
             for number in self.graph.order:
@@ -69,6 +85,17 @@ class Solver:
             turned = np.abs(correction[:, :3, :3] - np.eye(3)).max() > _NO_TURN
             if turned or np.abs(correction[:, :3, 3]).max() > _NO_SHIFT * self.motion.leg_length:
                 self.corrections[number] = correction
+        self._lead_tips(real)
+
+    def _lead_tips(self, real: Array) -> None:
+        """Move on the targets of chains that pull against each other and end short, unless a foot rides on them."""
+        graph = self.graph
+        holding = {number for bone in self.motion.legs for number in graph.carriers(graph.bones[bone])}
+        for ik in graph.iks:
+            goal, end = self.wishes.goals.get(ik.target), ik.chain[-1]
+            if goal and end in self.left and ik.target in self.moving - holding:
+                tip = real[:, end, :3, 3] + graph.nodes[end].length * real[:, end, :3, 1]
+                self._leads[ik.target] = self._leads.get(ik.target, 0) + goal.position - tip
 
     def _is_bone(self, number: int) -> bool:
         return not self.graph.nodes[number].is_object

@@ -23,7 +23,7 @@ from ..math import (
 from ..math.filters import Timeline
 from ..rig.leg_group import LegGroup
 from ..rig.leg_model import LegKind, LegModel
-from ..styles.base_pose import BasePose, posed_links, posed_segments
+from ..styles.base_pose import BasePose, ankle_slide, posed_links, posed_segments
 from .feet import Feet
 from .pose import Pose
 
@@ -51,7 +51,9 @@ def warp_legs(pose: Pose, base: BasePose, time: Timeline, feet: Feet, ankles: Ar
             turns = _bent(_Chain(group, segments, firsts), length(chords), time, feet.arc[:, own] == 0)
         reached, along = rotate(turns, segments).sum(2), unit(chords, -Z)
         slides = np.array([leg.max_slide * (leg.kind is LegKind.STIFF) for leg in legs])
-        origins = origins + along * np.clip(length(chords) - length(reached), -slides, slides)[..., None]
+        lacking, room = length(chords) - length(reached), np.array([ankle_slide(character, base, leg) for leg in legs])
+        drawn = np.clip(lacking, -room, room)
+        origins = origins + along * np.clip(lacking - drawn, -slides, slides)[..., None]
         twist = _KNEE_FOLLOW * signed_angle(
             pose.trajectory[0][:, None, :, 1], np.broadcast_to(feet.left, hips.shape)[:, own], along
         )
@@ -61,6 +63,9 @@ def warp_legs(pose: Pose, base: BasePose, time: Timeline, feet: Feet, ankles: Ar
             ends[:, place] = _attach(
                 pose, base, leg, aim[:, row, None] @ turns[:, row], origins[:, row], feet.rotation[:, place]
             )
+            if room[row]:
+                pose.move(leg.bones[leg.sole.foot :], slid := along[:, row] * drawn[:, row, None])
+                ends[:, place] += slid
     return length(ends - ankles)
 
 

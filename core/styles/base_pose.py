@@ -6,13 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..math import Array, length, rotate, unit
+from ..math import Array, length, rotate, smoothstep, unit
 from ..rig.character import Character
 from ..rig.leg_model import LegModel
 
 _UNSEEN = 1e-4  # in radians and in leg lengths; a bone that never moves more than this needs no keys
 _STRAIGHTENING = 0.9  # of what a posed leg has left, before the body comes down instead. Tuned
 _SLIPPED = 0.04  # leg lengths. A joint this far out of its socket is put back; more is the clip's own stretch. Tuned
+_SLIDING = (0.12, 0.24)  # leg lengths. A joint that opens this far may be, and surely is, built to slide. Tuned
+_MORE_SLIDE = 0.5  # of its own widest gap, by which such an ankle may differ from the pose. Tuned
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,11 +43,30 @@ def ankles_of(character: Character, turns: Array, heads: Array) -> Array:
 
 def posed_links(character: Character, base: BasePose, leg: LegModel) -> Array:
     """Return the offset (frames, bones, 3) from the head of each of a leg's bones to the next one's, or the ankle."""
+    links, gaps = _links_and_gaps(character, base, leg)
+    closed = _SLIPPED * character.leg_length * (1 - _sliding(character, gaps))
+    links[:, :-1] += unit(gaps) * np.maximum(length(gaps) - closed, 0)[..., None]
+    return links
+
+
+def ankle_slide(character: Character, base: BasePose, leg: LegModel) -> float:
+    """Return how far a foot may slide along a leg that has no knee: not at all, unless the pose slides it far."""
+    if len(leg.starts) > 1 or leg.sole.foot == len(leg.bones):
+        return 0.0
+    gaps = _links_and_gaps(character, base, leg)[1][:, leg.sole.foot - 1]
+    return float(_sliding(character, gaps) * _MORE_SLIDE * length(gaps).max())
+
+
+def _links_and_gaps(character: Character, base: BasePose, leg: LegModel) -> tuple[Array, Array]:
+    """Return the links with every joint in its socket, and how far out of it each is (frames, bones - 1, 3)."""
     bones = leg.bones
     links = rotate(base.turns[:, bones], np.diff(character.posture.heads[bones], axis=0, append=leg.joints[-1:]))
-    gaps = np.diff(base.heads[:, bones], axis=1) - links[:, :-1]
-    links[:, :-1] += unit(gaps) * np.maximum(length(gaps) - _SLIPPED * character.leg_length, 0)[..., None]
-    return links
+    return links, np.diff(base.heads[:, bones], axis=1) - links[:, :-1]
+
+
+def _sliding(character: Character, gaps: Array) -> Array:
+    """Return from 0 to 1 whether each joint is built to slide, like a piston or a floating foot."""
+    return smoothstep(length(gaps).max(0) / character.leg_length, *_SLIDING)
 
 
 def posed_segments(character: Character, base: BasePose, leg: LegModel) -> Array:
@@ -58,4 +79,5 @@ def posed_reach(character: Character, base: BasePose) -> Array:
     hips = base.heads[:, [leg.bones[0] for leg in character.legs]]
     straight = np.stack([length(posed_segments(character, base, leg)).sum(1) for leg in character.legs], 1)
     chords = np.minimum(length(ankles_of(character, base.turns, base.heads) - hips), straight)
-    return chords + _STRAIGHTENING * (straight - chords)
+    slides = [ankle_slide(character, base, leg) for leg in character.legs]
+    return chords + _STRAIGHTENING * (straight - chords) + slides

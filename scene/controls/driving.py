@@ -11,7 +11,8 @@ from ...core.controls.model import rigid
 from ...core.controls.solve import Solver
 from ...core.controls.wishes import Motion
 from ...core.math import Array
-from ..keys.leftovers import keyed_paths
+from ..keys.leftovers import keyed_paths, own_pose
+from ..keys.records import bone_of
 from ..keys.space import LocalClip
 from ..keys.tracks import Keying, PoseTrack
 from ..ownership.given_motion import GivenMotion
@@ -23,8 +24,14 @@ from .reading import carried_bones, read_rig
 class Drive:
     """The controls of one rig, posed to show one clip."""
 
-    def __init__(self, given: GivenMotion, local: LocalClip, spared: Collection[int] = ()) -> None:
-        """The bones in `spared` are left to whatever else is keyed."""
+    def __init__(
+        self, given: GivenMotion, local: LocalClip, spared: Collection[int] = (), roaming: Collection[str] | None = None
+    ) -> None:
+        """The bones in `spared` are left to whatever else is keyed.
+
+        `roaming` is given where the user's own keys play beside the clip's, and names the bones whose keys may hold a
+        travel of their own. The others bend tangled IK chains just as the user had them, which solving cannot match.
+        """
         armature = given.armature
         self.armature, self.local = armature, local
         clip = local.clip
@@ -49,6 +56,9 @@ class Drive:
         self._legs = {index[name]: leg for name, leg in local.legs.items()}
         motion = Motion(local.rotations, local.heads, travel, moving, clip.turned, self._legs, local.leg_length, fixed)
         self._solver = Solver(self.rig.graph, motion, self.posed)
+        if roaming is not None:
+            parts = enumerate(self.rig.parts)
+            self._solver.leave_tangles({number for number, (obj, bone) in parts if obj != armature or bone in roaming})
         self._solution = self._solver.solve()
         self._bearing = self._solver.wishes.bearing
         # A head that tracks a camera, or a hand that holds a prop, is meant to differ from the walk.
@@ -60,8 +70,9 @@ class Drive:
 
     @property
     def bones(self) -> set[str]:
-        """The armature's bones that have a say in the pose."""
-        return {bone for obj, bone in self.rig.parts if obj == self.armature}
+        """The armature's bones that have a say in the pose, and are not left to the user's keys."""
+        parts = enumerate(self.rig.parts)
+        return {bone for number, (obj, bone) in parts if obj == self.armature and number not in self._solver.left}
 
     def keying(self) -> Keying:
         rig, tracks = self.rig, []
@@ -75,7 +86,11 @@ class Drive:
         bearing = [rig.parts[number] for number in rig.graph.order if number in self._bearing and rig.parts[number][1]]
         bearing = [part for part in bearing if part[0] in rig.targets.controls]
         roots = [rig.parts[number] for number in self._solver.roots()]
-        return Keying(tracks, bearing, rig.switches, roots, rig.presets, rig.targets.warnings)
+        by_hand = set(map(bone_of, own_pose(self.armature))) if self._solver.left else set()
+        presets = rig.presets.union(
+            rig.parts[number] for number in self._solver.left if rig.parts[number][1] in by_hand
+        )
+        return Keying(tracks, bearing, rig.switches, roots, presets, rig.targets.warnings)
 
     def sample(self, frames: range) -> Array:
         """The real world matrices (frames, nodes, 4, 4) on all the clip's frames."""

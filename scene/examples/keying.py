@@ -6,16 +6,21 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
 from ...core.clip import Clip
 from ...core.math import Array
 from ...core.rig.character import Character
 from ..controls.driving import Drive
 from ..controls.reading import is_plain
 from ..keys.plain import key_plain_rig
+from ..keys.records import bone_of
 from ..keys.space import LocalClip, Moving, localize
 from ..keys.tracks import Keying
 from ..ownership.given_motion import GivenMotion
 from .channels import playable
+
+_STILL = 1e-4
 
 
 class Keyed(NamedTuple):
@@ -31,12 +36,20 @@ def keyed(given: GivenMotion, clip: Clip, placement: Array, moving: Moving, spar
     # Where the example's own controls for a face or fingers can play, there is no need to solve for them.
     clip = clip if plain or clip.channels is None else clip.of_known_parts()
     local = localize(armature, clip, placement, moving, given.root)
-    drive = None if plain else Drive(given, local, spared)
+    drive = None if plain else Drive(given, local, spared, _roaming(clip))
     keying = drive.keying() if drive else key_plain_rig(armature, local)
     if clip.channels:
         posed = drive.bones if drive else clip.character.skeleton.index
         local = replace(local, clip=replace(clip, channels=playable(given, clip.channels, keying, posed)))
     return Keyed(local, drive, keying)
+
+
+def _roaming(clip: Clip) -> set[str] | None:
+    """Return the bones that the clip's channels move from place to place, or None if it has no channels."""
+    if clip.channels is None:
+        return None
+    moving = (name.path for name, values in clip.channels.items() if np.ptp(values) > _STILL)
+    return {bone_of(path) for path in moving if path.endswith(".location")}
 
 
 def limb_chains(character: Character) -> list[list[int]]:

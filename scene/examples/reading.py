@@ -22,9 +22,8 @@ from ...core.settings.limits import check_clip_size
 from ..actions import keep_action, playing
 from ..controls.reading import is_plain
 from ..keys.fcurves import curves_by_slot, set_action, settings_of
-from ..keys.leftovers import Pose, at_rest, hand_pose, kept_scales, keyed_paths, posed_channels, set_channels
+from ..keys.leftovers import at_rest, own_pose, posed_channels, set_channels
 from ..keys.motion import is_object_path
-from ..keys.records import stamp_of
 from ..keys.space import bearing_bones
 from ..keys.tracks import path_of
 from ..ownership.given_motion import read_given_motion
@@ -103,7 +102,7 @@ def read_action(armature: Object, character: Character, action: Action, span: Sp
 @contextmanager
 def as_made(armature: Object, action: Action) -> Iterator[None]:
     """Within the block the rig plays this action alone, and nothing is left over from any other."""
-    pose, slot = _own_pose(armature), own_curves(armature, action)[0]
+    pose, slot = own_pose(armature), own_curves(armature, action)[0]
     with outside_edit_mode(armature), ExitStack() as undo:
         if last := getattr(armature.animation_data, "last_slot_identifier", ""):
             undo.callback(setattr, armature.animation_data, "last_slot_identifier", last)
@@ -143,7 +142,7 @@ def action_print(armature: Object, action: Action) -> tuple[Any, ...]:
             digest = zlib.crc32(points.data, digest)
     modes = [bone.rotation_mode for bone in armature.pose.bones]
     manual = action.use_frame_range and action.frame_range[:]
-    return digest, list(map(_options, curves)), manual, modes, _own_pose(armature), _machinery(armature)
+    return digest, list(map(_options, curves)), manual, modes, own_pose(armature), _machinery(armature)
 
 
 def _options(curve: FCurve) -> tuple[Any, ...]:
@@ -160,13 +159,6 @@ def _machinery(armature: Object) -> list[Any]:
     owners = [] if is_plain(armature) else [armature, *armature.pose.bones]
     numbers = [value for owner in owners for value in owner.values() if isinstance(value, int | float)]
     return [*numbers, *((each.influence, each.mute) for owner in owners for each in owner.constraints)]
-
-
-def _own_pose(armature: Object) -> Pose:
-    """Return the pose that is the rig's own: set by hand, and not left behind by one of the user's actions."""
-    by_hand = hand_pose(armature)
-    keyed = keyed_paths(action for action in bpy.data.actions if stamp_of(action) is None) if by_hand else ()
-    return {path: value for path, value in by_hand.items() if path not in keyed} | kept_scales(armature)
 
 
 def _without_scale(undo: ExitStack, armature: Object, character: Character, action: Action) -> None:

@@ -13,7 +13,7 @@ from ..recent import Recent
 from ..rig_scale import root_scales
 from ..state import AT_REST, read_pose
 from .fcurves import Curve, count_fcurves, fcurves_of
-from .records import details_of
+from .records import details_of, stamp_of
 from .tracks import Keying, held_curves, path_of, rotation_property
 
 Pose = dict[str, list[float]]  # values by path
@@ -39,6 +39,13 @@ def hand_pose(obj: bpy.types.Object) -> Pose:
     keyed = keyed_paths(played_actions(obj))
     posed = {path: value for path, value in posed_channels(obj).items() if path not in keyed}
     return posed | details_of(action).get("before", {})
+
+
+def own_pose(armature: bpy.types.Object) -> Pose:
+    """Return the pose that is the rig's own: set by hand, and not left behind by one of the user's actions."""
+    by_hand = hand_pose(armature)
+    keyed = keyed_paths(action for action in bpy.data.actions if stamp_of(action) is None) if by_hand else ()
+    return {path: value for path, value in by_hand.items() if path not in keyed} | kept_scales(armature)
 
 
 def kept_scales(obj: bpy.types.Object) -> Pose:

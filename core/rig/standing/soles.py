@@ -18,6 +18,7 @@ _TOES_ONWARD = 0.3  # cosine; toes that stray farther from the foot's heading ha
 _PROBE_SLACK = 0.002
 _BESIDE_FOOT, _ON_FLOOR = 0.12, 0.03  # a spare toe's joint, and its skin
 _TIP, _END, _RIM = 0.005, 0.15, 0.35  # how much of a pointed leg is its tip, its end, and may roll onto the floor
+_TIP_BONES = 2  # and how many of its bones, below the first
 _AROUND_SOLE = 1.3  # of the sole's own radius
 _LOW_SHIN = 0.06
 _BALL_HEIGHT, _LOW_BALL, _BALL_AHEAD = 0.55, 0.045, 0.01  # the first is of the ankle's height
@@ -57,6 +58,7 @@ def find_sole(skeleton: Skeleton, posture: Posture, leg: Leg, size: float, stand
     if foot == len(bones):
         middle, near = _point(posture.heads[bones], posture.tails[bones[-1]], points, size, standing)
         blunt = np.union1d(near, np.flatnonzero(length(points - middle) < _RIM * size))  # it rolls onto its rim
+        near, blunt = (_moving_with_tip(skeleton, bones, part, carriers) for part in (near, blunt))
         ways, slack = _WAYS_DOWN if standing else _ALL_WAYS, _PROBE_SLACK * size
         chosen = np.union1d(*(part[_fewest(points[part], ways, slack)] for part in (near, blunt)))
         ankle = heel = ball = tip = middle
@@ -120,6 +122,12 @@ def _point(joints: Array, tail: Array, points: Array, size: float, standing: boo
         return end, np.flatnonzero(length(points - end) < max(_END * size, _AROUND_SOLE * length(sole - end).max()))
     along = points @ unit(points[length(points - joints[0]).argmax()] - joints[-1], -Z)
     return points[along > along.max() - _TIP * size].mean(0), np.flatnonzero(along > along.max() - _END * size)
+
+
+def _moving_with_tip(skeleton: Skeleton, bones: list[int], part: Array, carriers: Array) -> Array:
+    """Return the points of `part` that a pointed leg's end carries. Raising the foot would not raise a thigh guard."""
+    own = part[np.isin(carriers[part, 0], skeleton.family(*bones[1:][-_TIP_BONES:] or bones))]
+    return own if len(own) else part
 
 
 def _lowest(points: Array, size: float) -> Array:
