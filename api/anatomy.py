@@ -62,6 +62,7 @@ def anatomy_of(armature: bpy.types.Object) -> Anatomy:
 
 
 def has_stored_anatomy(armature: bpy.types.Object) -> bool:
+    """Return whether the rig has corrections saved with it."""
     require_armature(armature)
     return bool(stored_section(armature, SECTION))
 

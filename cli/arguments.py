@@ -101,7 +101,7 @@ def _parser() -> _Parser:
 
     inspect = command("inspect", "Show the legs and other parts found in a rig", "INPUT [--json]")
     inspect.add_argument("input", type=Path, metavar="INPUT", help=_READABLE)
-    inspect.add_argument("--json", action="store_true", help="Print JSON, which --anatomy takes back")
+    inspect.add_argument("--json", action="store_true", help="Print JSON. --anatomy takes back that of inspect")
     _add_rig_flags(inspect)
 
     _add_bake_flags(command("bake", "Bake a walk, or a set of clips, and write it out", "INPUT... -o OUTPUT"))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import bpy
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from footfall import api
 from footfall.api.demo import CAST, line_up
@@ -17,12 +17,14 @@ from footfall.cli.flags import flag
 from footfall.core.math.filters import smooth
 from footfall.scene import files, render
 from footfall.scene.creature import material
+from footfall.scene.keys.fcurves import set_action
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 FPS = 25  # a whole number of a GIF's hundredths of a second
 COLUMNS = 3
 SIZE = (264, 198)
 VIEW = (1.0, -0.45, 0.22)
+PLAYED = ("Start", "Walk", "WalkToRun", "Run", "Run", "RunStop", "JumpStart", "Land")
 
 
 def gaits(legs, names):
@@ -78,16 +80,22 @@ def page():
     return "\n".join([*parts, SHOT])
 
 
-def add_belt(clip, frames):
-    """Floor slats a stride apart, moving under the creature so that planted feet can be seen to stay put."""
-    stride, heading = clip.speed * clip.seconds, np.radians(clip.direction)
+def add_slats(spacing):
+    """Lines on the floor, by which planted feet can be seen to stay put."""
     corners = ((-9, 0), (9, 0), (9, 0.03), (-9, 0.03))
-    slats = [(x, y + slat * stride, 0.002) for slat in range(-30, 31) for x, y in corners]
+    slats = [(x, y + slat * spacing, 0.002) for slat in range(-30, 31) for x, y in corners]
     mesh = bpy.data.meshes.new("Belt")
     mesh.from_pydata(slats, [], np.arange(len(slats)).reshape(-1, 4).tolist())
     mesh.materials.append(material("Belt", (0.3, 0.35, 0.42)))
     belt = bpy.data.objects.new("Belt", mesh)
     bpy.context.scene.collection.objects.link(belt)
+    return belt
+
+
+def add_belt(clip, frames):
+    """Slats a stride apart, moving under a creature that walks in place."""
+    stride, heading = clip.speed * clip.seconds, np.radians(clip.direction)
+    belt = add_slats(stride)
     belt.rotation_euler.z = heading
     for frame in frames:
         belt.location = stride * (frame - frames[0]) / len(frames) * np.array([-np.sin(heading), np.cos(heading), 0])
@@ -102,7 +110,7 @@ def frame_all(rigs, frames, view, margin):
     render.aim_camera(np.vstack(clouds), view, margin)
 
 
-def film(path, frames, before_each=None):
+def shoot(frames, before_each=None):
     scene, pictures = bpy.context.scene, []
     scene.render.use_persistent_data = True
     with tempfile.TemporaryDirectory() as folder:
@@ -111,6 +119,10 @@ def film(path, frames, before_each=None):
             if before_each:
                 before_each(frame)
             pictures.append(Image.open(render.render_picture(Path(folder) / "frame.png")).convert("RGB"))
+    return pictures
+
+
+def save_film(path, pictures):
     options = {"quality": 70, "method": 6}
     if path.suffix == ".gif":
         # One palette for all frames, so that the still floor costs nothing after the first.
@@ -129,7 +141,7 @@ def render_entry(options, settings):
     render.set_up_studio(*SIZE, samples=4)
     add_belt(result.clip, frames)
     frame_all([rig], frames, VIEW, 1.15)
-    film(DOCS / picture_of(options, settings), frames)
+    save_film(DOCS / picture_of(options, settings), shoot(frames))
     return result.warnings
 
 
@@ -142,7 +154,7 @@ def render_banner():
     render.set_up_studio(880, 290, samples=12)
     frames = range(*map(round, results[0].action.frame_range))
     frame_all(rigs, frames, render.THREE_QUARTER, 1.06)
-    film(DOCS / "gallery" / "banner.gif", frames)
+    save_film(DOCS / "gallery" / "banner.gif", shoot(frames))
 
 
 def render_shot():
@@ -157,7 +169,7 @@ def render_shot():
     def follow(frame):
         render.aim_camera(places[frame - first] + np.array([(0, 0, -0.3), (0, 0, 2.7)]), VIEW, 1)
 
-    film(DOCS / "gallery" / "shot.webp", range(first, first + len(places)), follow)
+    save_film(DOCS / "gallery" / "shot.webp", shoot(range(first, first + len(places)), follow))
     return result.warnings
 
 
@@ -176,7 +188,30 @@ def render_example():
     render.set_up_studio(720, 280, samples=6)
     frames = range(*map(round, strut.action.frame_range))
     frame_all(rigs, frames, render.THREE_QUARTER, 1.06)
-    film(DOCS / "gallery" / "example.webp", frames)
+    save_film(DOCS / "gallery" / "example.webp", shoot(frames))
+
+
+def render_game():
+    """Clips of the full set, end to end with no blending, each moved by its recorded travel."""
+    files.start_empty(FPS)
+    rig = api.add_creature(2)
+    results = {result.action.name: result for result in api.bake_set(rig, "full")}
+    render.set_up_studio(432, 270, samples=4)
+    render.aim_camera(np.array([(0, 0, -0.1), (0, 0, 2.5)]), VIEW, 1)
+    belt, pictures, gone = add_slats(1.0), [], 0.0
+    for name in PLAYED:
+        set_action(rig, results[name].action)
+        places = results[name].clip.travel[:, :3, 3]
+
+        def move(frame, places=places, gone=gone):
+            belt.location.y, rig.location.z = gone - places[frame - 1, 1], places[frame - 1, 2]
+
+        for picture in shoot(range(1, len(places)), move):
+            ImageDraw.Draw(picture).text((14, 10), name, "white", font_size=20)
+            pictures.append(picture)
+        gone -= places[-1, 1]
+    save_film(DOCS / "gallery" / "game.webp", pictures)
+    return [warning for name in PLAYED for warning in results[name].warnings]
 
 
 def main(wanted, console):
@@ -189,6 +224,7 @@ def main(wanted, console):
         "banner.gif": render_banner,
         "shot.webp": render_shot,
         "example.webp": render_example,
+        "game.webp": render_game,
     }.items():
         if wanted in f"gallery/{picture}":
             console.result(f"gallery/{picture}")
