@@ -89,7 +89,7 @@ def no_posing(monkeypatch):
     def posed(*_):
         pytest.fail("the work began")
 
-    return lambda: monkeypatch.setattr(baking, "localize", posed)
+    return lambda: monkeypatch.setattr(baking, "animate", posed)
 
 
 def test_a_set_is_measured_whole_before_any_clip_is_made(dog, no_posing):

@@ -24,6 +24,10 @@ def text_of(page):
     return page.read_text(encoding="utf-8")
 
 
+def prose(page):
+    return re.sub(r"`[^`\n]+`", "", text_of(page))
+
+
 def links(page):
     """Each link's file, and the heading that it names."""
     found = re.findall(r"\]\(([^)#\s]*)#?([^)\s]*)\)", text_of(page))
@@ -62,7 +66,7 @@ def test_bold_names_are_the_sidebars():
     folders = ("panels", "operators", "properties", "core/settings", "core/creature")
     source = "".join(text_of(file) for folder in folders for file in (ROOT / folder).glob("*.py"))
     labels = {*re.findall(r'"([A-Z][\w -]*?)(?:"| \()', source), *NOT_OUR_LABELS}
-    bold = {(page.name, words) for page in SIDEBAR_PAGES for words in re.findall(r"\*\*([^*]+)\*\*", text_of(page))}
+    bold = {(page.name, words) for page in SIDEBAR_PAGES for words in re.findall(r"\*\*([^*]+)\*\*", prose(page))}
     assert sorted((page, words) for page, words in bold if not set(words.split(" > ")) <= labels) == []
 
 

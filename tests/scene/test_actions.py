@@ -214,7 +214,7 @@ def test_playing_shows_one_action_and_restores_everything(rig, scene):
 
 
 STAGES = [
-    *((baking, name) for name in ("anatomy_of", "stand", "plan_walk", "animate", "Drive", "remember")),
+    *((baking, name) for name in ("anatomy_of", "stand", "plan_walk", "animate", "keyed", "remember")),
     *((store, name) for name in ("curves_of", "holds", "_fill", "set_channels")),
     (fcurves, "_fill"),
     (writing, "verify"),

@@ -47,6 +47,7 @@ def shot(scene):
         bpy.ops.constraint.followpath_path_animate(constraint="Follow Path", frame_start=10, length=60)
     scene.timeline_markers.new("Cut", frame=49)
     scene.frame_end = 97
+    scene.frame_set(1)  # evaluate it, as an open window would
     return dog.rig
 
 
