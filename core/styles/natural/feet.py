@@ -15,6 +15,7 @@ from .strokes import Stroke
 
 # Tuned against people's mean joint angles (Schwartz et al. 2008).
 _HEEL_SETTLE = 0.2  # of a contact, for a foot that lands on its heel to come flat
+_EARLY_SETTLE = 0.6  # of that time, by which it starts before the heel lands, so that the knee is spared the blow
 _FOLD_SHARPNESS = 4.6  # of its bump in the swing
 _ARRIVED = 0.94  # of a swing, by when the foot has its pitch for landing
 _MOST_MOMENTUM = 3.5  # the push's rate that carries on into the swing, in pushes a swing
@@ -110,9 +111,15 @@ def _pitches(character: Character, strength: Array, rhythm: Rhythm) -> tuple[Arr
     step, share, times = contacts.step, contacts.swing, rhythm.time.times[:, None]
     power = np.clip(PUSH_POWER * pushing / swing_time, 2, PUSH_POWER)
     rising = np.clip(1 - (steps.lift[step] - times) / pushing[step], 0, 1) ** power[step]
-    planted = arrived[step] * smoothstep(times - steps.land[step], settling[step], 0) + leave[step] * rising
+    early = -_EARLY_SETTLE * settling * (arrived < 0)
+    landed = smoothstep(0 * early, settling, early)
+    settled, arriving = (
+        smoothstep(times - steps.land[each], settling[each], early[each]) / landed[each]
+        for each in (step, contacts.coming)
+    )
+    planted = arrived[step] * settled + leave[step] * rising
     momentum = np.minimum(power * swing_time / pushing, _MOST_MOMENTUM)[step] * share * (1 - share) ** 3
-    airborne = leave[step] * (1 + momentum) + (arrive - leave)[step] * smoothstep(share, 0, _ARRIVED)
+    airborne = leave[step] * (1 + momentum) + (arrive[step] * arriving - leave[step]) * smoothstep(share, 0, _ARRIVED)
     stroke = rows_of(stroke, step)
     folded = bump(share, _FOLD_SHARPNESS * stroke.fold_at, _FOLD_SHARPNESS * (1 - stroke.fold_at))
     pitch = np.where(contacts.down, planted, airborne + folding[step] * folded)

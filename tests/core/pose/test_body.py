@@ -36,6 +36,10 @@ def test_knees_do_not_pop_as_the_frame_rate_doubles(kind):
     motion.assert_no_pops(getattr(rigs, kind)(), rigs.LEGS[kind], rates=(30, 60, 120))
 
 
+def test_a_heel_that_lands_does_not_jolt_the_knee():
+    motion.assert_no_pops(api.add_creature(2), [["thigh.R", "shin.R", "foot.R"]], (60, 120, 240), cycle_time=1.2)
+
+
 def test_a_knee_stays_inside_its_own_ik_limit():
     rig = rigs.humanoid()
     api.bake(rig)
