@@ -36,6 +36,7 @@ _RAY_HIPS, _RAY_HEIGHTS = 1.5, (0.45, 0.6)  # rays start at this many hip height
 _SPRAWLED_KNEE, _UPRIGHT_KNEE = 0.05, 0.12  # from the middle line of a leg to its underside
 _STILL, _MOVING, _SLOWEST_CRUISE = 0.02, 0.2, 0.4  # in a second; of the top speed; of the gait's own speed
 _KEY_SPACING, _SPEED_CHANGE = 0.2, 0.8  # cycles: between looks at the keys; and to take on a keyed gait's speed
+_HIGHEST_CLIMB = 0.85  # of how far a leg can fold
 _TIP = 0.06  # of a pointed leg, that counts as its foot
 _SOLE_MARGIN = 0.012
 _RIM_SHAPE = np.array([(1, 0), (0.8, 1), (0, 1), (-0.8, 1), (-1, 0), (-0.8, -1), (0, -1), (0.8, -1)]) @ np.eye(2, 3)
@@ -124,6 +125,14 @@ class Walker:
         beside = np.abs(self.cycle.homes[self.character.sides != 0, 1])
         room = 4 * float(beside.min()) + _SIDESTEP_ROOM * self.leg_length if len(beside) else self.cycle.stride
         return float(np.clip(self.cycle.stride / room, 1, _DEAREST_SIDESTEP))
+
+    @cached_property
+    def highest_climb(self) -> float:
+        """From one footprint to the same foot's next. Past that, a biped's upper ankle comes up to its hip."""
+        character = self.character
+        if not (character.is_biped and character.has_knee.all()):
+            return np.inf
+        return _HIGHEST_CLIMB * float((character.max_reach - character.min_reach).min())
 
     @cached_property
     def ray_height(self) -> float:

@@ -11,7 +11,7 @@ import bpy
 import numpy as np
 
 from ...core.controls.model import rigid
-from ...core.math import Array, length, rotate
+from ...core.math import Array, inverse, length, rotate
 from ..keys.space import LocalClip
 from ..sampling import Part, sample_pose
 from ..state import change
@@ -94,18 +94,18 @@ class Checker:
         return length(real - wanted).max(-1) / self.allowed
 
     def poses(self, moves: Array) -> tuple[Array, Array]:
-        """A clip's rotations and heads from the moves on all its frames. Other bones ride on their parents."""
-        skeleton = self.local.clip.character.skeleton
-        rotations, heads = self.local.clip.rotations.copy(), self.local.clip.heads.copy()
-        columns = {bone: column for column, bone in enumerate(self.bones)}
-        turns = rigid(moves @ _framed(skeleton.axes[self.bones]))[..., :3, :3] @ skeleton.axes[self.bones].swapaxes(
-            1, 2
-        )
+        """A clip's rotations and heads from the moves on all its frames. Other bones keep their local pose."""
+        clip, skeleton = self.local.clip, self.local.clip.character.skeleton
+        rotations, heads = clip.rotations.copy(), clip.heads.copy()
+        columns, axes = {bone: column for column, bone in enumerate(self.bones)}, skeleton.axes[self.bones]
+        turns = rigid(moves @ _framed(axes))[..., :3, :3] @ axes.swapaxes(1, 2)
         for bone, parent in enumerate(skeleton.parents.tolist()):
             if (column := columns.get(bone, columns.get(parent))) is not None:
-                columns[bone] = column
-                rotations[:, bone] = turns[:, column]
-                heads[:, bone] = moves[:, column, :3, :3] @ skeleton.heads[bone] + moves[:, column, :3, 3]
+                columns[bone], carrier = column, self.bones[column]
+                back = inverse(clip.rotations[:, carrier])
+                rotations[:, bone] = turns[:, column] @ back @ clip.rotations[:, bone]
+                place = skeleton.heads[carrier] + rotate(back, clip.heads[:, bone] - clip.heads[:, carrier])
+                heads[:, bone] = rotate(moves[:, column, :3, :3], place) + moves[:, column, :3, 3]
         return rotations, heads
 
     def blame(self, rig: Rig, frame: int, column: int) -> Obstacle | None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...errors import FootfallError
-from ...math import Array, Z, cross, length, smoothstep, unit
+from ...math import Array, Z, cross, dot, length, smoothstep, unit
 from ...math.curves import at, fill_gaps, index_of
 from ...math.filters import running_max, smooth
 from ...math.ground import cast_between
@@ -30,6 +30,7 @@ _STEEPEST_DESCENT, _STEEPEST_BANK = 1.2, 0.6  # that the rays follow down
 # The share that strides lose on rough ground, over these slopes, and over things this high to step over.
 _ROUGH_LOSS = 0.28
 _SLOPE_LOSS, _SLOPES = 0.4, (0.08, 0.75)
+_SLOPE_CLIMB = 0.75  # of the highest climb, in one stride on a slope
 _HURDLE_LOSS, _HURDLES = 0.2, (0.18, 0.3)
 
 
@@ -107,6 +108,8 @@ def _stretch(walker: Walker, lanes: Array, spacing: float, start: int, first: fl
     stride_scale = 1 - _ROUGH_LOSS * running_max(rough * 1.0, sight)
     stride_scale *= 1 - _SLOPE_LOSS * smoothstep(running_max(length(gradients), body), *_SLOPES)
     stride_scale *= 1 - _HURDLE_LOSS * smoothstep(running_max(middle - even, sight) / size, *_HURDLES)
+    climbs = np.sin(np.arctan(running_max(np.abs(dot(gradients, ahead)), body))) * walker.cycle.stride
+    stride_scale = np.minimum(stride_scale, _SLOPE_CLIMB * walker.highest_climb / np.maximum(climbs, 1e-9))
     stairs = find_stairs(walker, points * [1, 1, 0] + Z * middle[:, None], rough, spacing)
     stride_scale = stride_scale_on(walker, stairs, smooth(stride_scale, _STRIDE_SMOOTHING * per_leg), even, spacing)
     laid = points * [1, 1, 0] + Z * even[:, None]

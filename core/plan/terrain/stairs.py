@@ -21,7 +21,7 @@ _SHALLOWEST_TREAD, _WIDEST_RISER = 0.1, 0.08
 _RISERS = (0.04, 0.45)
 _ABOVE = 0.3  # where rays start, over the highest ground nearby
 _SIGHT = 0.55  # each way from a foot's home
-_ROOM, _LEAST_ROOM, _EDGE_ROOM = 0.1, 0.035, 0.02  # between a foot and a riser, and from the edge
+_ROOM, _LEAST_ROOM, _EDGE_ROOM = 0.1, 0.045, 0.02  # between a foot and a riser, and from the edge
 _TREADS_IN_STRIDE = np.array([1, 2, 4])
 _STAIR_STRIDE, _LONGEST_STRIDE = 0.6, 0.95  # of the cruising stride, along the slope
 _HIGHEST_SWING = 0.72  # from one footprint to the same foot's next
@@ -120,6 +120,7 @@ def _flight(walker: Walker, treads: _Treads, risers: list[int], spacing: float) 
     run, rise = float(np.diff(treads.end[risers]).mean()), float(np.abs(treads.rise[risers]).mean())
     strides = _TREADS_IN_STRIDE * math.hypot(run, rise) / walker.cycle.stride
     fits = (strides < _LONGEST_STRIDE) & (_TREADS_IN_STRIDE * rise < _HIGHEST_SWING * size)
+    fits[1:] &= _TREADS_IN_STRIDE[1:] * rise < walker.highest_climb  # short legs bring both feet onto each tread
     if not fits.any():
         return None
     per_stride = int(_TREADS_IN_STRIDE[fits][np.abs(np.log(strides[fits] / _STAIR_STRIDE)).argmin()])

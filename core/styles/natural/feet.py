@@ -15,7 +15,7 @@ from .strokes import Stroke
 
 # Tuned against people's mean joint angles (Schwartz et al. 2008).
 _HEEL_SETTLE = 0.2  # of a contact, for a foot that lands on its heel to come flat
-_EARLY_SETTLE = 0.6  # of that time, by which it starts before the heel lands, so that the knee is spared the blow
+_EARLY_SETTLE = 0.3  # of that time, by which it starts before the heel lands, so that the knee is spared the blow
 _FOLD_SHARPNESS = 4.6  # of its bump in the swing
 _ARRIVED = 0.94  # of a swing, by when the foot has its pitch for landing
 _MOST_MOMENTUM = 3.5  # the push's rate that carries on into the swing, in pushes a swing

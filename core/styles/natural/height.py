@@ -27,7 +27,7 @@ _MANY_LEGS = Bob(vault=0.45, most=0.04)  # tuned
 # Tuned against people's mean joint angles at this Froude number (Schwartz et al. 2008).
 _WALKING_FROUDE = 0.185
 _KNEE_GIVE = 0.016  # of a straight leg's length, as it takes the weight
-_LANDING_BEND = 0.004  # likewise as it lands; a knee that met the ground dead straight would snap into its give
+_LANDING_BEND = 0.005  # likewise as it lands; a knee that met the ground dead straight would snap into its give
 _GIVE_TIMES = (0.18, 0.6)  # shares of the stance at which the give is deepest, and over
 
 # Tuned.
