@@ -13,18 +13,27 @@ from ..styles.style import FootRoll
 
 # Tuned.
 _HIGH_STEP = (0.25, 0.8)  # of how far a leg can fold
+_FLAT_LANDING = (0.03, 0.15)  # leg lengths up or down
 _FLATTENING = 0.8  # of the roll, that is lost there
 _FLAT_FOOTED = (0.2, 0.6)  # of the stance
 
 
 def rolled_on_steps(character: Character, rhythm: Rhythm, roll: FootRoll) -> FootRoll:
-    """Return the roll with paws flatter on high steps, where a raised wrist would leave the leg no room to fold."""
+    """Return the roll with feet flatter on high steps.
+
+    A raised wrist would leave its leg no room to fold, and a biped's heel strike would dig into the step behind it.
+    """
     steps, contacts = rhythm.steps, rhythm.contacts
-    if character.is_biped or np.ptp(steps.position[:, 2]) < 1e-9:
+    if np.ptp(steps.position[:, 2]) < 1e-9:
         return roll
-    climbs = dot(np.roll(steps.position, -1, 0) - steps.position, steps.rotation[..., 2]) * steps.followed
+    climbs = np.abs(dot(np.roll(steps.position, -1, 0) - steps.position, steps.rotation[..., 2])) * steps.followed
+    if character.is_biped:
+        lost = smoothstep(np.maximum(climbs, np.roll(climbs, 1)) / character.leg_length, *_FLAT_LANDING)
+        lost = lost[contacts.step] + (lost[contacts.coming] - lost[contacts.step]) * smoothstep(contacts.swing)
+        lowered = lost * np.minimum(roll.pitch, 0)
+        return replace(roll, pitch=roll.pitch - lowered, toe_pitch=roll.toe_pitch - lowered)
     folds = np.maximum(character.chords - character.min_reach, 1e-9)[steps.leg]
-    lost = _FLATTENING * smoothstep(np.abs(climbs) / folds, *_HIGH_STEP)
+    lost = _FLATTENING * smoothstep(climbs / folds, *_HIGH_STEP)
     leaving, arrived = lost[contacts.step], np.roll(lost, 1)[contacts.step]
     kept = 1 - arrived - (leaving - arrived) * smoothstep(rhythm.stance_share, *_FLAT_FOOTED)
     return replace(roll, pitch=roll.pitch * kept, toe_pitch=roll.toe_pitch * kept)
