@@ -42,6 +42,9 @@ def carry_soles(plan: Plan, style: Style, contacts: Contacts) -> tuple[Array, Ar
     if swing.own_path is not None:
         covered, offset = swing.own_path
         own = steps.position[start] + move * covered[:, None] + rotate(rotation[air], offset)
+        # Footprints that tilt away from each other have a hump between them, which a low path must go over.
+        hump = np.maximum(dot(move, steps.rotation[end, :, 2] - steps.rotation[start, :, 2]), 0)
+        own += up * (hump * np.maximum(covered * (1 - covered), 0) / 2)[:, None]
         position[air] += (own - position[air]) * (1 - blocked)[:, None]
     spare = np.zeros(air.shape)
     spare[air] = _SPARE_LIFT * dot(position[air] - line, up)
