@@ -17,6 +17,7 @@ from ..math import (
     rotate,
     rotation_between,
     signed_angle,
+    smoothstep,
     unit,
     unrotate,
 )
@@ -33,6 +34,7 @@ _REFINEMENTS = 2
 _LEAST_BEND = 10 * DEGREE  # a joint that a clip never bends this far folds as the rig is built
 _TIGHTEST = 160 * DEGREE
 _INERTIA = 0.06  # cycles over which the fold of a leg in the air is evened out
+_ROOM_TO_LAG = (0.05, 0.7)  # of the swing's arc; lower down, a leg that folded late would drag its foot
 _KNEE_FOLLOW = 0.5  # share of the foot's turn against the hips that the knee takes
 
 
@@ -48,7 +50,7 @@ def warp_legs(pose: Pose, base: BasePose, time: Timeline, feet: Feet, ankles: Ar
         turns = np.broadcast_to(np.eye(3), (*segments.shape, 3))
         if segments.shape[2] > 1:
             firsts = base.turns[:, [[leg.bones[start] for start in leg.starts[:-1]] for leg in legs]]
-            turns = _bent(_Chain(group, segments, firsts), length(chords), time, feet.arc[:, own] == 0)
+            turns = _bent(_Chain(group, segments, firsts), length(chords), time, feet.arc[:, own])
         reached, along = rotate(turns, segments).sum(2), unit(chords, -Z)
         slides = np.array([leg.max_slide * (leg.kind is LegKind.STIFF) for leg in legs])
         lacking, room = length(chords) - length(reached), np.array([ankle_slide(character, base, leg) for leg in legs])
@@ -106,7 +108,7 @@ class _Chain:
         return length(end)
 
 
-def _bent(chain: _Chain, distance: Array, time: Timeline, down: Array) -> Array:
+def _bent(chain: _Chain, distance: Array, time: Timeline, arc: Array) -> Array:
     """Return the turn (frames, legs, segments, 3, 3) that each segment takes for the legs to span these distances."""
     tried = np.broadcast_to(_TRIED_FOLDS[:, None, None], (len(_TRIED_FOLDS), *distance.shape))
     misses = np.minimum.accumulate(chain.chords(tried)) - distance
@@ -119,7 +121,9 @@ def _bent(chain: _Chain, distance: Array, time: Timeline, down: Array) -> Array:
             miss = chain.chords(fold) - distance
             low, over = np.where(miss > 0, fold, low), np.where(miss > 0, miss, over)
             high, under = np.where(miss > 0, high, fold), np.where(miss > 0, under, miss)
-    roots = time.smooth_between(np.exp(fold / 2)[..., None], down, _INERTIA)[..., 0]  # its square cannot go negative
+    roots = np.exp(fold / 2)  # its square cannot go negative
+    easing = time.smooth_between(roots[..., None], arc == 0, _INERTIA)[..., 0] - roots
+    roots += easing * np.where(easing < 0, smoothstep(arc, *_ROOM_TO_LAG), 1)
     joints = from_rotvec(chain.changes(np.log(roots**2 + 1e-12)))
     turns = [np.broadcast_to(np.eye(3), joints[:, :, 0].shape)]
     for joint in range(joints.shape[2]):
