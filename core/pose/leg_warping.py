@@ -34,7 +34,7 @@ _REFINEMENTS = 2
 _LEAST_BEND = 10 * DEGREE  # a joint that a clip never bends this far folds as the rig is built
 _TIGHTEST = 160 * DEGREE
 _INERTIA = 0.06  # cycles over which the fold of a leg in the air is evened out
-_ROOM_TO_LAG = (0.05, 0.7)  # of the swing's arc; lower down, a leg that folded late would drag its foot
+_SLOPING, _NEAR_GROUND = (1, 0.99), (0.7, 0.05)  # a cosine and a swing's arc, where a leg that folds late would drag
 _KNEE_FOLLOW = 0.5  # share of the foot's turn against the hips that the knee takes
 
 
@@ -50,7 +50,7 @@ def warp_legs(pose: Pose, base: BasePose, time: Timeline, feet: Feet, ankles: Ar
         turns = np.broadcast_to(np.eye(3), (*segments.shape, 3))
         if segments.shape[2] > 1:
             firsts = base.turns[:, [[leg.bones[start] for start in leg.starts[:-1]] for leg in legs]]
-            turns = _bent(_Chain(group, segments, firsts), length(chords), time, feet.arc[:, own])
+            turns = _bent(_Chain(group, segments, firsts), length(chords), time, feet, own)
         reached, along = rotate(turns, segments).sum(2), unit(chords, -Z)
         slides = np.array([leg.max_slide * (leg.kind is LegKind.STIFF) for leg in legs])
         lacking, room = length(chords) - length(reached), np.array([ankle_slide(character, base, leg) for leg in legs])
@@ -108,7 +108,7 @@ class _Chain:
         return length(end)
 
 
-def _bent(chain: _Chain, distance: Array, time: Timeline, arc: Array) -> Array:
+def _bent(chain: _Chain, distance: Array, time: Timeline, feet: Feet, legs: Array) -> Array:
     """Return the turn (frames, legs, segments, 3, 3) that each segment takes for the legs to span these distances."""
     tried = np.broadcast_to(_TRIED_FOLDS[:, None, None], (len(_TRIED_FOLDS), *distance.shape))
     misses = np.minimum.accumulate(chain.chords(tried)) - distance
@@ -121,9 +121,10 @@ def _bent(chain: _Chain, distance: Array, time: Timeline, arc: Array) -> Array:
             miss = chain.chords(fold) - distance
             low, over = np.where(miss > 0, fold, low), np.where(miss > 0, miss, over)
             high, under = np.where(miss > 0, high, fold), np.where(miss > 0, under, miss)
-    roots = np.exp(fold / 2)  # its square cannot go negative
+    roots, arc = np.exp(fold / 2), feet.arc[:, legs]  # a root's square cannot go negative
     easing = time.smooth_between(roots[..., None], arc == 0, _INERTIA)[..., 0] - roots
-    roots += easing * np.where(easing < 0, smoothstep(arc, *_ROOM_TO_LAG), 1)
+    dragging = smoothstep(feet.flat[:, legs, 2, 2], *_SLOPING) * smoothstep(arc, *_NEAR_GROUND)
+    roots += easing * (1 - dragging * (easing < 0))
     joints = from_rotvec(chain.changes(np.log(roots**2 + 1e-12)))
     turns = [np.broadcast_to(np.eye(3), joints[:, :, 0].shape)]
     for joint in range(joints.shape[2]):
