@@ -60,8 +60,10 @@ def check_clip(armature: Object, action: Action | str, *, frames: Any = None) ->
     cycle = found.cycle if found.steps or found.loop else None
     seconds = (len(cycle) - 1) / reading.animation.fps if cycle else None
     warnings = found.assessment.warnings(round(ends(0, 0)[0]), advice=False)
-    if {fault.figure for fault in found.assessment.faults} & _MENDED:
-        warnings.append("Fix Feet writes a copy with planted feet and a closed loop.")
+    if found.uneven:
+        warnings = [f"{not_level(action)}, so its figures and its gait may be wrong. Check a level part of it."]
+    elif {fault.figure for fault in found.assessment.faults} & _MENDED:
+        warnings.append(f"Fix Feet writes a copy with planted feet{' and a closed loop' * found.loop}.")
     if not found.steps:
         warnings.insert(0, f"'{action.name}' has no steps in it. As an example, it can only be the idle.")
     elif cycle is None:
@@ -86,6 +88,10 @@ def check_clip(armature: Object, action: Action | str, *, frames: Any = None) ->
         poor=tuple(fault.figure for fault in found.assessment.faults),
         warnings=tuple(warnings),
     )
+
+
+def not_level(action: Action) -> str:
+    return f"'{action.name}' goes uphill or downhill, but Footfall reads a clip on a level floor"
 
 
 def _runs(flags: Array) -> list[list[int]]:

@@ -29,6 +29,7 @@ from ..scene.ownership.given_motion import read_given_motion
 from ..scene.rig_scale import placement_of
 from ..scene.state import outside_edit_mode, outside_tweak_mode
 from .baking import BakeResult, Prepared, checked_settings, commit, require_editable
+from .checking import not_level
 from .examples import character_of
 
 _SAME_TURN, _SAME_PLACE = 2e-3, 1e-3  # radians and leg lengths. Tuned: too little to see
@@ -61,6 +62,8 @@ def fix_clip(armature: Object, action: Action | str, *, name: str | None = None,
     changed, notes = _changed(clip, before), list(clip.notes)
     if whole[1] - whole[0] < span[1] - span[0] - step / 2:
         notes.append(f"The loop is frames {whole[0]:g} to {whole[1]:.4g}. The rest stand still, and are left out.")
+    if analysis.uneven:
+        notes.insert(0, f"{not_level(action)}, so the copy may be poor. Fix a level part of it.")
     if not analysis.steps:
         notes.insert(0, f"'{action.name}' has no steps in it, so its feet are held where they stand.")
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..math import DEGREE, Array, Z, axis_angle, length, rotate
-from ..math.filters import Timeline, smooth
+from ..math.filters import Timeline, running_max, smooth
 from ..math.ground import LevelGround
 from ..rig.animation import Animation
 from ..rig.character import Character
@@ -20,6 +20,7 @@ from .quality import Assessment, assess
 _IN_PLACE = 0.25  # leg lengths that the hips stay within, from the first pose to the last
 _LEAST_STEP = 0.1  # leg lengths that a foot must move
 _LEAST_TURN = 3 * DEGREE  # over a loop; less is a seam
+_UNEVEN, _LONGEST_FLIGHT = 0.15, 1.5  # leg lengths between the highest and the lowest footing; seconds
 _STEADYING = 0.5  # seconds each way, over which the body's sway is taken out of its travel
 
 
@@ -31,6 +32,7 @@ class Analysis:
     in_place: bool
     repeat: Array | None  # (4, 4) the move from a loop's first pose to its last; None for a take that does not loop
     floor: float
+    uneven: bool  # it walks on ground that is not level, so that nothing here can be trusted
     down: Array  # (frames, legs) bool
     planted: Array  # likewise, without the ends of a contact that skid too far to be held still
     cycle: range | None  # the frames of one cycle, the last of which repeats the first
@@ -83,6 +85,7 @@ def analyse(character: Character, animation: Animation) -> Analysis:
     facing = character.axes @ axis_angle(Z, yaw[span].mean() if cycle else yaw[span][1:])
     travel = rotate(facing.swapaxes(-1, -2), np.diff(hips[span], axis=0)).mean(0) * time.fps
     floor = floor_height(soles)
+    footing = -running_max(-soles[:, :, 2].min((1, 2)), _LONGEST_FLIGHT / 2 * time.fps)
     repeat = (moves[-1] if in_place else _repeat(hips, yaw)) if loop else None
     return Analysis(
         walked=walked,
@@ -91,6 +94,7 @@ def analyse(character: Character, animation: Animation) -> Analysis:
         in_place=in_place,
         repeat=repeat,
         floor=floor,
+        uneven=bool(np.ptp(footing) > _UNEVEN * character.leg_length),
         down=down,
         planted=without_skids(character, down, velocity + belt, time),
         cycle=cycle,

@@ -8,6 +8,7 @@ from footfall import api
 from footfall.core.errors import FootfallError
 from footfall.scene.keys.fcurves import HAS_SLOTS, fcurves_of, write_curves
 from support import control_rigs, examples, measure, poses, rigify, rigs, shots
+from support.routes import Subject
 
 pytestmark = pytest.mark.usefixtures("scene")
 LEGS = rigs.LEGS["humanoid"]
@@ -228,3 +229,12 @@ def test_a_clip_past_the_limit_is_refused_and_a_part_of_it_is_not(rig):
     assert api.check_clip(rig, action, frames=(1, 31)).gait == "walk"
     with pytest.raises(FootfallError, match="nothing in -9 to -2"):
         api.check_clip(rig, action, frames=(-9, -2))
+
+
+def test_a_clip_that_climbs_is_not_judged_as_if_it_were_level(scene):
+    dog = Subject("quadruped")
+    level = api.bake(dog.rig, name="Level", path=dog.straight(8)).action
+    hill = api.bake(dog.rig, name="Hill", path=dog.straight(8), terrain=dog.solids([(-3, 0), (2, 0), (12, 2)])).action
+    assert api.check_clip(dog.rig, level).warnings == ()
+    assert "uphill or downhill" in api.check_clip(dog.rig, hill).warnings[0]
+    assert "uphill or downhill" in api.fix_clip(dog.rig, hill).warnings[0]
