@@ -20,6 +20,7 @@ from .model import Anatomy, Chain, Knee, Leg, Limb, Point, Side
 from .validity import checked
 
 _TIE_BREAK = 1e-3
+_ABREAST = 0.01  # of the distance from the first leg to the last
 _FLIPPED: dict[Knee, Knee] = {"forward": "backward", "backward": "forward", "out": "up", "up": "out"}
 
 
@@ -35,6 +36,9 @@ def in_order(skeleton: Skeleton, legs: Sequence[Leg], forward: Array) -> tuple[L
     places = {side: [place(leg) for leg in row] for side, row in sides.items()}
     if len(places["L"]) == len(places["R"]):
         places["L"] = places["R"] = list(np.mean([places["L"], places["R"]], axis=0))
+    elif places["L"]:  # a leg is missing, and rounding must not decide the order of a pair
+        slack = _ABREAST * np.ptp(places["L"] + places["R"])
+        places["R"] = [next((left for left in places["L"] if abs(left - own) < slack), own) for own in places["R"]]
     numbered = max(Counter(leg.side for leg in legs).values(), default=0) > 1
 
     def named(leg: Leg, rank: int) -> Leg:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from footfall import api
+from footfall.api.examples import character_of
 from footfall.scene.course import build_course
 from support import motion, rigs
 from support.routes import Subject
@@ -61,3 +62,17 @@ def test_short_forelegs_stay_planted_on_stairs_with_reactive_stepping():
     course = build_course(api.bake(rig).clip.character.leg_length, ["stairs"])
     quality = api.bake(rig, path=course.path, terrain=course.terrain, stepping="reactive", fps=15).quality
     assert max(quality.slide, quality.sink, quality.overreach) <= 1.5
+
+
+def test_a_biped_brings_both_feet_onto_each_tread_that_is_high_for_its_legs():
+    subject = Subject("humanoid")
+    levels, _ = _treads(subject, _climb(subject, 0.3, 0.4), (0, 1), 0.3)
+    assert levels[:8] == [1, 1, 2, 2, 3, 3, 4, 4]
+
+
+@pytest.mark.parametrize("example", [None, "Walking_A"])
+def test_a_stubby_biped_takes_a_steep_slope_without_a_flip(example):
+    rig = rigs.load_shared("kaykit_knight.glb")
+    course = build_course(character_of(rig).leg_length, ["ramp"])
+    result = api.bake(rig, path=course.path, terrain=course.terrain, example=example)
+    assert not {"flip", "slide", "overreach"} & {fault.figure for fault in result.faults}
