@@ -105,6 +105,8 @@ class Pose:
         shifted |= self.base.shifted if self.base else False
         turned = shifted | (self.base.turned if self.base else False)
         turned[list(self.driven)] = True
+        for bone in np.flatnonzero(character.posture.bent & ~turned).tolist():  # or what it carries is out of place
+            turned[bone] = turned[skeleton.family(bone)].any()
         return turned, shifted
 
     def animation(self, fps: float) -> Animation:

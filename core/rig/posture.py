@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -17,6 +18,8 @@ _GRIP = 0.3  # of that height; loose skin this near to a hand is held in it. Tun
 _DOWNWARD = np.array([(0, 0, -1), (1, 0, -1), (-1, 0, -1)])
 _AROUND_END = sphere_directions(40)  # a head or a hand may be turned any way, and hold anything
 
+_UNSEEN = 1e-4  # radians
+
 
 @dataclass(frozen=True, eq=False)
 class Posture:
@@ -26,6 +29,12 @@ class Posture:
     tails: Array  # (bones, 3)
     points: Array  # (vertices, 3) the skin
     posed: Array  # (bones,) bool: the user's standing pose moves this bone on its parent
+
+    @cached_property
+    def bent(self) -> Array:
+        """(bones,) bool: it is turned on its parent from the rest pose, by the user or to make the rig stand."""
+        parents = self.skeleton.parents
+        return np.asarray((np.abs(self.turns - self.turns[parents]).max((1, 2)) > _UNSEEN) & (parents >= 0))
 
     def moved(self, rotation: Array, shift: Array) -> Posture:
         heads, tails, points = (each @ rotation.T + shift for each in (self.heads, self.tails, self.points))

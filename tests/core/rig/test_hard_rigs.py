@@ -13,7 +13,7 @@ from footfall.core.rig.anatomy.detect import find_anatomy
 from footfall.core.rig.standing import felt_gravity, stand
 from footfall.scene import files
 from footfall.scene.rig import prominence, read_skeleton
-from support import hard_skeletons, measure, motion, rigs, skeletons
+from support import hard_skeletons, measure, motion, poses, rigs, skeletons
 from support.rigs import chain, mirrored
 from support.skeletons import ARM, BARREL, FORE, HIND, LEG, NECK, ROOT, TORSO, varied
 
@@ -85,6 +85,15 @@ def test_a_curled_rig_in_mid_stride_stands_square(design, seed):
         for left, right in zip(character.legs[::2], character.legs[1::2]):
             assert left.joints * (1, -1, 1) == pytest.approx(right.joints, abs=0.04 * left.length), variant
         assert abs(character.posture.heads[character.neck.bones[0], 1]) < 0.02 * character.leg_length
+
+
+@pytest.mark.parametrize("settings", [{"motion": "jump"}, {"motion": "start"}, {"spine": 0}])
+def test_a_curled_rig_plays_the_clip_that_was_measured(settings):
+    bones, legs = skeletons.elephant()
+    curled = hard_skeletons.in_mid_stride(imported(bones), legs, np.random.default_rng(0))
+    ends = {name: (tuple(curled.heads[bone]), tuple(curled.tails[bone])) for name, bone in curled.index.items()}
+    rig = rigs.build("Curled", [(name, parent, *ends[name], *radii) for name, parent, _, _, *radii in bones])
+    assert poses.worst_miss(rig, api.bake(rig, **settings), [bone for leg in legs for bone in leg] + ["head"]) < 0.02
 
 
 def test_a_name_never_vetoes_a_leg():
