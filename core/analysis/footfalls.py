@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ..gait.tables import first_leg, gaits_for, touchdowns
-from ..math import Array, dot, length, unit
+from ..math import Array, dot, length, smoothstep, unit
 from ..math.curves import bump
 from ..math.filters import Timeline, running_max
 from ..rig.character import Character
@@ -19,6 +19,7 @@ _SKID, _MOST_SKIDDING = 0.06, 0.2  # from where a foot mostly stands, and the sh
 _STILL = 0.1  # a second; so is one that is slower than this
 # Evidence of which way a clip in place goes, besides its feet being higher on their way forward:
 _FORWARD_PRIOR, _LONGER_STANCE = 0.01, 0.2  # that it is forward, and for each share of the time spent going back
+_STEADY = (0.06, 0.03)  # of its speed, by which a foot that is down usually differs from it: sliding, and planted
 _BLIP = 0.03  # seconds each way; shorter contacts and shorter lifts are noise
 _DUTY_WEIGHT = 0.7  # of a duty factor's error against a phase's, in naming a gait
 _ALIASES = ("even", "custom", "metachronal", "sneak", "amble")  # told from a walk only by choice
@@ -52,7 +53,16 @@ def implied_velocity(character: Character, heights: Array, velocities: Array, ti
     weights = np.zeros(_unrolled(down, time).shape)
     for leg, land, lift in _runs(_unrolled(down, time)):
         weights[land:lift, leg] = bump((np.arange(lift - land) + 0.5) / (lift - land))
-    return -np.average(_unrolled(velocities[:, :, 1], time).reshape(-1, 3), 0, weights.ravel())
+    samples, weights = _unrolled(velocities[:, :, 1], time).reshape(-1, 3), weights.ravel()
+    # A contact's ends are caught while the foot is still moving, and would slow a clip that is perfectly planted.
+    usual = np.array([_median(axis, weights) for axis in samples.T])
+    planted = smoothstep(_median(length(samples - usual), weights) / (length(usual) + 1e-30), *_STEADY)
+    return -(usual * planted + np.average(samples, 0, weights) * (1 - planted))
+
+
+def _median(values: Array, weights: Array) -> float:
+    order = np.argsort(values)
+    return float(values[order][np.searchsorted(np.cumsum(weights[order]), weights.sum() / 2)])
 
 
 def find_contacts(character: Character, heights: Array, velocities: Array, body: Array, time: Timeline) -> Array:

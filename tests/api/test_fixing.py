@@ -231,6 +231,14 @@ def test_a_clip_past_the_limit_is_refused_and_a_part_of_it_is_not(rig):
         api.check_clip(rig, action, frames=(-9, -2))
 
 
+@pytest.mark.parametrize("gait", ["walk", "run"])
+def test_a_planted_clip_in_place_implies_its_true_speed(rig, gait):
+    baked = api.bake(rig, gait=gait)
+    found = api.check_clip(rig, baked.action)
+    assert found.speed == pytest.approx(baked.clip.speed, rel=0.005)
+    assert found.poor == ()
+
+
 def test_a_clip_that_climbs_is_not_judged_as_if_it_were_level(scene):
     dog = Subject("quadruped")
     level = api.bake(dog.rig, name="Level", path=dog.straight(8)).action
