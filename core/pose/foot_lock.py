@@ -12,7 +12,7 @@ from ..gait.footsteps import Contacts
 from ..math import Array, smoothstep
 from ..math.filters import Timeline
 
-_STAYING_LOW = 0.2  # tuned
+_STAYING_LOW = 0.07  # tuned
 
 
 def lock_feet(time: Timeline, contacts: Contacts, points: Array) -> Array:
