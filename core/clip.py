@@ -86,10 +86,9 @@ class Clip(Animation):
         names = [anatomy.body, anatomy.head, *(name for chain in chains for name in chain)]
         known = [skeleton.index[name] for name in names if name]
         legs = [bone for leg in self.character.legs for bone in (leg.girdle, *leg.bones) if bone is not None]
-        carriers = [above for bone in known + legs for above in skeleton.ancestors(bone)]
         asked = np.ones(len(skeleton.names), bool)
         asked[skeleton.family(*known)] = False
-        asked[known + carriers + skeleton.family(*legs)] = True
+        asked[[*known, *skeleton.above(known + legs), *skeleton.family(*legs)]] = True
         return replace(self, turned=self.turned & asked, shifted=self.shifted & asked)
 
     def assess(self, rotations: Array, heads: Array) -> Assessment:

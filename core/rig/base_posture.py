@@ -18,7 +18,7 @@ _UNPOSED = 0.02  # of a rotation matrix's entries: a bone that turns less on its
 def with_posture(skeleton: Skeleton, anatomy: Anatomy, animation: Animation) -> Anatomy:
     """Return the anatomy standing in an animation's mean pose. Its legs stay, as an idle's often stand unevenly."""
     legs = [skeleton.index[name] for leg in anatomy.legs for name in leg.bones]
-    kept = {*skeleton.family(*legs), *(above for bone in legs for above in skeleton.ancestors(bone))}
+    kept = {*skeleton.family(*legs), *skeleton.above(legs)}
     standing, wanted = world_posture(skeleton, anatomy), nearest_rotation(animation.rotations.mean(0))
     turns, heads = standing.turns.copy(), standing.heads.copy()
     for bone, parent in enumerate(skeleton.parents.tolist()):

@@ -70,8 +70,7 @@ def _known_bones(character: Character) -> tuple[list[int], set[int]]:
     trunk = [skeleton.index[name] for name in (anatomy.body, *anatomy.spine, *anatomy.neck, anatomy.head) if name]
     limbs = [bone for leg in character.legs for bone in leg.bones] + [arm.shoulder for arm in character.arms]
     limbs += [wing.bone for wing in character.wings] + [tail.bones[0] for tail in character.tails]
-    above = (ancestor for bone in limbs + trunk for ancestor in skeleton.ancestors(bone))
-    return trunk, {*skeleton.family(*limbs), *trunk, *above}
+    return trunk, {*skeleton.family(*limbs), *trunk, *skeleton.above(limbs + trunk)}
 
 
 def chain_from(character: Character, first: int) -> LooseChain | None:

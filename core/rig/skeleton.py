@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -55,6 +55,14 @@ class Skeleton:
         found = []
         while (bone := int(self.parents[bone])) >= 0:
             found.append(bone)
+        return found
+
+    def above(self, bones: Iterable[int]) -> set[int]:
+        """Return the ancestors of all these bones. A long spine is climbed once, however many legs hang from it."""
+        found: set[int] = set()
+        for bone in bones:
+            while (bone := int(self.parents[bone])) >= 0 and bone not in found:
+                found.add(bone)
         return found
 
     def family(self, *bones: int) -> list[int]:

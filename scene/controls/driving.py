@@ -41,7 +41,7 @@ class Drive:
         chains = [leg.bones for leg in anatomy.legs] + [limb.bones for limb in anatomy.arms + anatomy.wings]
         limbs = [index[name] for chain in chains for name in chain]
         moved = {*np.flatnonzero(clip.turned | clip.shifted).tolist(), *limbs}.difference(spared)
-        self.posed = sorted(moved.union(*map(skeleton.ancestors, moved)))
+        self.posed = sorted(moved | skeleton.above(moved))
         needed = {bone: skeleton.names[bone] for bone in sorted({*self.posed, *map(index.__getitem__, local.bearing)})}
         bpy.context.view_layer.update()  # for influences that drivers decide
         self.rig = read_rig(given, needed, local, keyed_paths(bpy.data.actions))

@@ -96,9 +96,10 @@ def write_curves(action: bpy.types.Action, owner: str, curves: Sequence[Curve]) 
     holder = _holder(action, owner)
     # Keeping the same curves spares Blender from rebuilding its dependency graph while a slider is dragged.
     found = {(fcurve.data_path, fcurve.array_index): fcurve for fcurve in holder.fcurves}
+    groups = dict(holder.groups.items())
     for curve in curves:
         fcurve = found.pop((curve.path, curve.component), None)
-        _fill(fcurve or _new(holder, curve.path, curve.component, curve.group), curve)
+        _fill(fcurve or _new(holder, groups, curve.path, curve.component, curve.group), curve)
     for fcurve in found.values():
         holder.fcurves.remove(fcurve)
     if found:
@@ -175,8 +176,11 @@ def save_fcurve(fcurve: bpy.types.FCurve) -> SavedCurve:
 
 def add_saved(action: bpy.types.Action, owner: str, curves: Iterable[SavedCurve]) -> None:
     """Add saved curves to an action that lacks them."""
+    groups: dict[str, Any] = {}
     for saved in curves:
-        fcurve = _new(_holder(action, owner), saved.path, saved.component, saved.group)
+        holder = _holder(action, owner)
+        groups = groups or dict(holder.groups.items())
+        fcurve = _new(holder, groups, saved.path, saved.component, saved.group)
         fcurve.keyframe_points.add(len(saved.keys["co"]))
         for name, array in saved.keys.items():
             fcurve.keyframe_points.foreach_set(name, array.reshape(-1))
@@ -208,12 +212,15 @@ def _holder(action: Any, owner: str) -> Any:
     return strip.channelbag(slot, ensure=True)
 
 
-def _new(holder: Any, path: str, component: int, group: str) -> bpy.types.FCurve:
+def _new(holder: Any, groups: dict[str, Any], path: str, component: int, group: str) -> bpy.types.FCurve:
+    """`groups` are the holder's by name, and gain any new one. Blender would search them all for each curve."""
     if not HAS_SLOTS:
         return holder.fcurves.new(path, index=component, action_group=group)
     fcurve = holder.fcurves.new(path, index=component)
     if group:
-        fcurve.group = holder.groups.get(group) or holder.groups.new(group)
+        if group not in groups:
+            groups[group] = holder.groups.new(group)
+        fcurve.group = groups[group]
     return fcurve
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...core.math import Array, length, rotate, unrotate
 from ..state import read_array, read_matrices
+from .records import bone_numbers
 from .space import LocalClip
 from .tracks import Keying, PoseTrack
 
@@ -18,13 +19,13 @@ def key_plain_rig(armature: bpy.types.Object, local: LocalClip) -> Keying:
     clip, bones = local.clip, armature.data.bones
     skeleton, anatomy = clip.character.skeleton, clip.character.anatomy
     names = skeleton.names
-    order = [bones.find(name) for name in names]
+    order = bone_numbers(armature, names)
     rest = read_matrices(bones, "matrix_local")[order]
     connected, inherits, local_location = (
         read_array(bones, flag, dtype=bool)[order]
         for flag in ("use_connect", "use_inherit_rotation", "use_local_location")
     )
-    parents = np.array([skeleton.index[parent.name] if (parent := bones[bone].parent) else -1 for bone in order])
+    parents = np.array([skeleton.index[parent.name] if (parent := bone.parent) else -1 for bone in bones])[order]
     connected &= parents >= 0
 
     # The object itself is one more bone, at index -1: the parent of those that have none.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 import zlib
+from collections.abc import Iterable
 from typing import Any
 
 import bpy
@@ -50,6 +51,12 @@ def bone_of(path: str) -> str:
     """The bone whose channel, constraint or property a curve's path leads to; empty for any other path."""
     found = _BONE_PATH.match(path)
     return bpy.utils.unescape_identifier(found[1]) if found else ""
+
+
+def bone_numbers(armature: bpy.types.Object, names: Iterable[str]) -> list[int]:
+    """Return each bone's place among the armature's, or -1. Blender's own `find` goes through them all each time."""
+    numbers = {name: number for number, name in enumerate(armature.data.bones.keys())}
+    return [numbers.get(name, -1) for name in names]
 
 
 def rest_points(armature: bpy.types.Object) -> Array:

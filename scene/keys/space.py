@@ -70,8 +70,8 @@ def _roles(character: Character) -> tuple[dict[str, int], set[str]]:
     for number, leg in enumerate(character.anatomy.legs):
         own = [skeleton.index[name] for name in (leg.girdle, *leg.bones) if name]
         legs.update({skeleton.names[bone]: number for bone in skeleton.family(*own)})
-        carrying.update(*map(skeleton.ancestors, own))
-    return legs, {*legs, *(skeleton.names[bone] for bone in carrying)}
+        carrying.update(own)
+    return legs, {*legs, *(skeleton.names[bone] for bone in skeleton.above(carrying))}
 
 
 def localize(armature: bpy.types.Object, clip: Clip, placement: Array, moving: Moving, root: str) -> LocalClip:

@@ -37,7 +37,7 @@ from .leftovers import at_rest, hand_pose, holds, kept_scales, keyed_paths, root
 from .markers import Marker, baked_markers, contact_markers
 from .motion import is_moved_from_outside, is_object_path
 from .prints import keys_print, route_print
-from .records import FORMAT, KEY, bones_digest, details_of, rest_points, stamp_of
+from .records import FORMAT, KEY, bone_numbers, bones_digest, details_of, rest_points, stamp_of
 from .space import LocalClip, outside_root_scale
 from .tracks import Keying, channel_curves, curves_of
 
@@ -259,7 +259,7 @@ def _fit(draft: Draft) -> dict[str, Any]:
 
 
 def _arrays(draft: Draft, bones: list[str]) -> dict[str, Any]:
-    rests = rest_points(draft.armature)[[draft.armature.data.bones.find(name) for name in bones]]
+    rests = rest_points(draft.armature)[bone_numbers(draft.armature, bones)]
     return {"travel": draft.local.clip.travel.astype(float).reshape(-1), "rests": rests.reshape(-1)}
 
 

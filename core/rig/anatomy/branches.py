@@ -130,8 +130,11 @@ def without_twists(tree: Tree, bone: int) -> list[int]:
     spans = length(ends - start)
 
     def lies_along(child: int) -> bool:
-        misses = distance_to_segment(tree.heads[tree.family(child)][:, None], start, ends).max(0)
-        return bool(((tree.gap(bone, child) < _SHORT_OF_NEXT * spans) & (misses < _ALONG * spans)).any())
+        def within(bones: list[int]) -> Array:
+            return np.asarray(distance_to_segment(tree.heads[bones][:, None], start, ends).max(0) < _ALONG * spans)
+
+        near = (tree.gap(bone, child) < _SHORT_OF_NEXT * spans) & within([child])
+        return bool(near.any() and (near & within(tree.family(child))).any())
 
     return [child for child in children if not lies_along(child)]
 
@@ -163,7 +166,7 @@ def _is_inside_limb(tree: Tree, mirror: Mirror, stem: list[int]) -> bool:
 
 def _are_limbs(tree: Tree, mirror: Mirror, stem: list[int], longer: int, shorter: int) -> bool:
     """Return whether two children of the stem's last bone are limbs of a trunk, rather than digits or helpers."""
-    bone, top = stem[-1], tree.heads[tree.line(stem[-1]), 2].max()
+    bone, top = stem[-1], tree.tops[stem[-1]]
     starts, tips = tree.heads[[longer, shorter]], tree.ends[[tree.tips[longer], tree.tips[shorter]]]
     long, short, floor = tree.reaches[longer], tree.reaches[shorter], tips[:, 2].min()
     if starts[:, 2].max() - floor < _TOE_HEIGHT * (top - floor) and long < _TOE_LENGTH * (top - floor):

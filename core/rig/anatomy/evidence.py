@@ -11,7 +11,7 @@ from ...math import Array, dot, length, smoothstep, unit
 from .branches import Branch
 from .names import NOT_LEGS
 from .symmetry import Mirror
-from .tree import Tree
+from .tree import TOP, Tree
 
 # The points. All tuned. A branch is a leg if its sum is above zero.
 _CLEARANCES, _BY_CLEARANCE = (0.03, 0.08, 0.25, 0.5), (1.0, -2.2, -2.8, -6.0)  # over the floor, in its own heights
@@ -145,12 +145,10 @@ class Evidence:
     @cached_property
     def _on_bust(self) -> Array:
         """Whether the trunk comes up to the branch from below its end."""
-        tree, found = self.tree, []
-        for branch in self.branches:
-            above = tree.line(branch.chain[0])[:-1]
-            trunk = [bone for bone in above if len(tree.skin_of([bone]))] if tree.skinned else above[1:]
-            found.append(bool(trunk) and tree.heads[trunk, 2].min() < branch.low - _BELOW * branch.length)
-        return np.array(found)
+        tree = self.tree
+        trunk = [b for b in tree.bones if (len(tree.skin_of([b])) if tree.skinned else tree.parents[b] != TOP)]
+        lowest = tree.least_on_lines(np.where(np.isin(np.arange(len(tree.heads)), trunk), tree.heads[:, 2], np.inf))
+        return np.array([lowest[tree.parents[b.chain[0]]] < b.low - _BELOW * b.length for b in self.branches])
 
     @cached_property
     def _like(self) -> Array:

@@ -81,6 +81,18 @@ class Tree:
         """Return whether the name of any of the bones hints at any of the parts."""
         return any(hints(self.names[bone], part) for bone in bones for part in parts)
 
+    def least_on_lines(self, values: Array) -> dict[int, float]:
+        """Return for each bone the least of the values (skeleton's bones,) from the top bone down to it."""
+        least = {TOP: np.inf}
+        for bone in self.bones:
+            least[bone] = min(least[self.parents[bone]], float(values[bone]))
+        return least
+
+    @cached_property
+    def tops(self) -> dict[int, float]:
+        """Per bone, the height of the highest joint from the top bone down to it."""
+        return {bone: -depth for bone, depth in self.least_on_lines(-self.heads[:, 2]).items()}
+
     def lowest(self, bone: int) -> float:
         """Return the height of the lowest point of a bone and its descendants."""
         skin, joints = self._lows

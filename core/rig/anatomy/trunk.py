@@ -209,8 +209,10 @@ def _head(tree: Tree, axis: list[int], limbs: list[Branch], legs: int) -> int | 
 def _spine_length(tree: Tree, axis: list[int], forward: Array, legs: list[Branch], limbs: list[Branch]) -> int:
     """Return how many of the bones before the head (the last of `axis`) are spine. The others are neck."""
     count = len(axis) - 1
-    roots = [branch.chain[0] for branch in (*legs, *limbs)]
-    least = max((axis.index(bone) + 1 for root in roots for bone in tree.line(root) if bone in axis), default=0)
+    roots, ranks = [branch.chain[0] for branch in (*legs, *limbs)], np.zeros(len(tree.heads))
+    ranks[axis] = np.arange(len(axis)) + 1
+    reached = tree.least_on_lines(-ranks)
+    least = max((-int(reached[root]) for root in roots), default=0)
     named = [place for place, bone in enumerate(axis[:-1]) if place >= least and tree.hinted([bone], "neck")]
     if named:
         return named[0]

@@ -116,7 +116,7 @@ def _check_leg(skeleton: Skeleton, leg: Leg, body: str) -> None:
     if not -1 <= leg.sole_offset <= 1:
         raise FootfallError(f"The sole offset of leg {leg.name} is {leg.sole_offset:g}. Give -1 to 1 leg lengths.")
     bones = [skeleton.index[name] for name in leg.bones]
-    if any(later in skeleton.ancestors(earlier) for earlier, later in pairwise(bones)):
+    if any(later < earlier and later in skeleton.ancestors(earlier) for earlier, later in pairwise(bones)):
         raise FootfallError(f"The bones of leg {leg.name} are out of order. List them from hip to toe.")
     if not set(bones).isdisjoint(skeleton.ancestors(skeleton.index[body])):
         raise FootfallError(f"Leg {leg.name} carries the body '{body}'. Start the leg lower, or choose another body.")
