@@ -15,8 +15,9 @@ from ..core.settings.limits import check_job
 from ..core.settings.presets import layered
 from ..scene.rig import require_armature
 from ..scene.stored_settings import stored_values
-from .baking import BakeResult, Prepared, commit_all, finish, preparing
+from .baking import BakeResult, commit_all, finish
 from .examples import forget_actions
+from .preparing import Prepared, preparing
 from .presets import preset_values
 
 _GOLDEN_ANGLE = 137.508  # keeps any number of phases well apart

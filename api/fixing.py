@@ -28,9 +28,11 @@ from ..scene.keys.store import Draft
 from ..scene.ownership.given_motion import read_given_motion
 from ..scene.rig_scale import placement_of
 from ..scene.state import outside_edit_mode, outside_tweak_mode
-from .baking import BakeResult, Prepared, checked_settings, commit, require_editable
+from .baking import BakeResult, commit
 from .checking import not_level
 from .examples import character_of
+from .preparing import Prepared
+from .request import checked_settings, require_editable
 
 _SAME_TURN, _SAME_PLACE = 2e-3, 1e-3  # radians and leg lengths. Tuned: too little to see
 

@@ -14,9 +14,10 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
-from ..api.baking import BakeResult, route_name
+from ..api.baking import BakeResult
 from ..api.examples import character_of, file_has_changed, learn_examples
 from ..api.live import is_route, playing_clip, preview
+from ..api.preparing import route_name
 from ..core.clip import Quality
 from ..core.errors import FootfallError
 from ..core.settings.sets import set_values
