@@ -11,7 +11,7 @@ import numpy as np
 from ..math import Array, Y, axis_angle, inverse, length, rotate, unrotate
 from ..math.channels import from_euler, nearest_euler
 from .mechanism import Mechanism
-from .model import CARRIERS, NONE, TRACKS, Flags, Graph, invert, rigid
+from .model import CARRIERS, FULL, NONE, TRACKS, Flags, Graph, invert, rigid
 from .tangles import tangles
 from .wishes import Motion, Wishes
 
@@ -70,6 +70,8 @@ class Solver:
             if not moved:
                 break
             posing.forget(moved)
+        for number in filter(self._left_to_pole, list(posing.keyed)):
+            posing.keyed[number] = posing.keyed[number]._replace(rotation=posing.identity[:, :3, :3])
         return Solution(posing.keyed, posing.bases)
 
     def learn(self, solution: Solution, real: Array) -> None:
@@ -121,6 +123,17 @@ class Solver:
         if locks == _ONLY_TWIST:  # it either points a knee, or is a fine adjustment best left to the rig
             return any(self._steers(number, ik.chain[0]) for ik in self.graph.iks)
         return not all(locks)
+
+    def _left_to_pole(self, number: int) -> bool:
+        """Return whether the node starts an IK chain that its pole alone turns, and may not twist in it.
+
+        Such a bone is keyed at rest: Blender's solver loses its target if it starts from one that is swung far.
+        """
+        ik = self.graph.chains.get(number)
+        if ik is None or number != ik.chain[0] or ik.pole < 0 or ik.influence <= FULL or ik.switched:
+            return False
+        about_x, about_y, about_z, _ = self.graph.nodes[number].ik_weights
+        return about_y == 0 and min(about_x, about_z) > 0
 
     def _can_move(self, number: int) -> bool:
         node, spot = self.graph.nodes[number], self.wishes.spots.get(number)

@@ -121,6 +121,16 @@ def test_ways_to_set_up_ik(scene, variant):
     assert worst_miss(rig, result) < 0.25
 
 
+def test_a_thigh_that_may_not_twist_in_its_ik_chain_can_be_raised_high(scene):
+    rig = control_rigs.with_ik()
+    for side in "LR":
+        rig.pose.bones[f"thigh.{side}"].lock_ik_y = True
+        rig.pose.bones[f"shin.{side}"].lock_ik_y = rig.pose.bones[f"shin.{side}"].lock_ik_z = True
+    result = api.bake(rig, gait="run", crouch=1, step_height=0.5)
+    assert worst_miss(rig, result, ["foot.L", "foot.R"]) < 0.5
+    assert not result.warnings
+
+
 @pytest.mark.parametrize("build", [control_rigs.with_child_of, control_rigs.with_empties, rigify.generated])
 def test_controls_allow_for_the_armatures_own_motion(scene, build):
     rig = build()
