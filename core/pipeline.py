@@ -49,8 +49,8 @@ from .plan.trajectory.steady import steady_trajectory
 from .plan.trajectory.track import Track, lay_track
 from .plan.walker import Walker, make_walker
 from .pose.climbing import rolled_on_steps
+from .pose.cramped_legs import under_hips
 from .pose.feet import Feet, roll_feet
-from .pose.height import under_hips
 from .pose.joining import held, joined, moves_of, replayed
 from .pose.jumps import feet_under_body, pose_jumps, rolled_in_jumps
 from .pose.layers import layers_of
@@ -188,7 +188,7 @@ def _fit_to_feet(pose: Pose, style: Style, plan: Plan, rhythm: Rhythm, feet: Fee
     for layer in body_layers:
         pause_point()
         layer.apply(pose, rhythm, bob)
-    shortfall = plant_legs(pose, style, rhythm, under_hips(pose, feet))
+    shortfall = plant_legs(pose, style, rhythm, under_hips(pose, rhythm.time, feet))
     for layer in leg_layers:
         pause_point()
         layer.apply(pose, rhythm, bob)

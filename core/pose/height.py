@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
-from ..math import DEGREE, Array, Z, dot, length
-from ..math.curves import ease_in, soft_limit
+from ..math import DEGREE, Array, dot
+from ..math.curves import soft_limit
 from ..plan.plan import Plan
 from ..rig.character import Character
-from ..styles.base_pose import ankles_of
 from ..styles.rhythm import Rhythm
 from ..styles.style import Style
 from .feet import Feet
-from .pose import Pose
 
 # All tuned. Spans are in cycles.
 _LONGEST_STAND, _SETTLING, _GROUND_SMOOTHING, _VAULT_SMOOTHING = 2.0, 0.4, 0.3, 0.06
@@ -26,9 +23,6 @@ _KNEELESS_CROUCH = 0.4  # of that, on legs that can only draw into the hips
 _BREATH_DIP = 0.003  # leg lengths
 _LOWEST_HIP = 0.2  # of its height, however far away its foot is
 _SWING_SLACK = (0.08, 0.6)  # leg lengths by the arc and by its square: a foot in the air may fall short
-_TIGHTEST_FOLD = 0.14  # of the way from a leg's least reach to its most
-_TIGHTEST_STANCE, _FOLDED_AT_REST = 0.5, 0.8  # of its standing chord: at least while it is down, and at most
-_FOLD_EASE = 0.1  # leg lengths
 
 
 def ground_under_legs(character: Character, plan: Plan, rhythm: Rhythm) -> Array:
@@ -77,40 +71,6 @@ def excess_height(character: Character, reach: Array, feet: Feet, hips: Array, u
     allowed = np.sqrt(np.maximum(reach**2 - dot(from_ankles, from_ankles) + above**2, 0))
     slack = character.leg_length * feet.arc * (_SWING_SLACK[0] + _SWING_SLACK[1] * feet.arc)
     return above - np.maximum(allowed, _LOWEST_HIP * np.abs(character.hips[:, 2])) - slack
-
-
-def lacking_height(pose: Pose, feet: Feet, hips: Array, ups: Array) -> Array:
-    """Return how much farther each ankle must be below its hip for the leg not to fold flat (frames, legs).
-
-    A leg whose ankle comes up to its hip has no direction, and flips as the foot goes past.
-    """
-    character, base = pose.character, pose.base
-    lacking = _lacking(character, feet.arc, hips - feet.ankles, ups)
-    if not (base and base.has_legs):
-        return lacking
-    own = base.heads[:, [leg.bones[0] for leg in character.legs]] - ankles_of(character, base.turns, base.heads)
-    return np.maximum(lacking - _lacking(character, feet.arc, own, Z), 0)  # a posed leg may fold as far as it does
-
-
-def _lacking(character: Character, arc: Array, from_ankles: Array, ups: Array) -> Array:
-    folded = character.min_reach + _TIGHTEST_FOLD * (character.max_reach - character.min_reach)
-    least = np.minimum(
-        np.maximum(folded, _TIGHTEST_STANCE * character.chords * (1 - arc)), _FOLDED_AT_REST * character.chords
-    )
-    least = np.where(character.has_knee, least, _TIGHTEST_STANCE * character.chords)  # it draws into its hip
-    above = dot(from_ankles, ups)
-    lacking = least * np.exp((above**2 - dot(from_ankles, from_ankles)) / (2 * least**2 + 1e-30)) - above
-    lacking = np.where(character.sprawled, least - length(from_ankles), lacking)  # these pass beside their hips
-    ease = _FOLD_EASE * character.leg_lengths
-    return ease_in(lacking / ease + 0.5, 1.0) * ease
-
-
-def under_hips(pose: Pose, feet: Feet) -> Feet:
-    """Return the feet with those in the air lowered, as far as they can be, where their legs would fold flat."""
-    ups = feet.flat[..., 2]
-    lacking = lacking_height(pose, feet, pose.hips(), ups)
-    drop = soft_limit(lacking, feet.spare_lift)
-    return replace(feet, soles=feet.soles - ups * drop[..., None], ankles=feet.ankles - ups * drop[..., None])
 
 
 def follows_exactly(style: Style, rhythm: Rhythm) -> bool:

@@ -31,8 +31,7 @@ def carry_soles(plan: Plan, style: Style, contacts: Contacts) -> tuple[Array, Ar
     gait = rows_of(plan.gait, frames)
     swing = style.swing(gait, legs, share)
     move, up = steps.position[end] - steps.position[start], rotation[air][..., 2]
-    raised = dot(steps.controls[end].mean(1) - steps.position[start], up) - 4 / 3 * gait.step_height
-    blocked = smoothstep((np.abs(raised) + np.abs(dot(move, up))) / style.character.leg_length, *_SOMETHING_TO_CLEAR)
+    blocked = _blocked(plan, start, end, gait.step_height, style.character.leg_length)
     position[air] = bezier(steps.position[start], steps.controls[end], steps.position[end], swing.along)
     line = steps.position[start] + move * smoothstep(swing.along)[:, None]
     height = dot(position[air] - line, up)
@@ -54,6 +53,15 @@ def carry_soles(plan: Plan, style: Style, contacts: Contacts) -> tuple[Array, Ar
     if plan.riding:
         position, rotation = position + plan.riding.shift, plan.riding.turn @ rotation
     return position, rotation, np.maximum(spare, 0)
+
+
+def _blocked(plan: Plan, start: Array, end: Array, step_heights: Array, size: float) -> Array:
+    """Return from 0 to 1 whether swings between these footsteps have something to clear. It holds for a whole swing."""
+    steps = plan.steps
+    ups = steps.rotation[[start, end], :, 2]
+    raised = dot(steps.controls[end].mean(1) - steps.position[start], unit(ups.sum(0), Z)) - 4 / 3 * step_heights
+    climb = np.abs(dot(steps.position[end] - steps.position[start], ups)).max(0)
+    return smoothstep((np.abs(raised) + climb) / size, *_SOMETHING_TO_CLEAR)
 
 
 def _turning(start: Array, end: Array, share: Array) -> Array:

@@ -10,8 +10,9 @@ from ..rig.backbone import Backbone
 from ..rig.character import Character
 from ..styles.rhythm import Rhythm
 from ..styles.style import Style, TrunkSway
+from .cramped_legs import CRAMPED, lacking_height
 from .feet import Feet
-from .height import excess_height, follows_exactly, ground_under_legs, lacking_height, lowered, wanted_heights
+from .height import excess_height, follows_exactly, ground_under_legs, lowered, wanted_heights
 from .pose import Pose
 
 # All tuned.
@@ -23,7 +24,6 @@ _SQUARE_CHEST = 0.9  # of the hips' turn toward a sideways run, that the chest t
 _BANK_PIVOT = 0.6  # of the hip height, below the hips
 _BREATH_PITCH = 0.7 * DEGREE
 _BIPED_SETTLING, _MANY_LEGS_SETTLING = (0.014, 0.92 * DEGREE), (0.008, 0.46 * DEGREE)  # an idle's shift and roll
-_CRAMPED = 0.02  # leg lengths that a hip may lack before the body rises
 _RISE_SMOOTHING, _DROP_SMOOTHING = 0.2, 0.1  # cycles
 _OWN_HEADING = 0.7  # share of its yaw that a trunk bone takes from the trajectory, not from the line through the rows
 _CAMBER, _SPRAWLED_CAMBER = 0.25, 0.9  # share of a cross slope that the trunk rolls with
@@ -40,7 +40,7 @@ def fit_trunk(pose: Pose, plan: Plan, style: Style, rhythm: Rhythm, feet: Feet) 
     trunk = _PlacedTrunk(pose, plan, style, rhythm, backbone, sway)
     wanted = wanted_heights(style, rhythm)
     hips = trunk.place(wanted)
-    lacking = np.maximum(lacking_height(pose, feet, hips, ups) - feet.spare_lift - _CRAMPED * character.leg_length, 0)
+    lacking = np.maximum(lacking_height(pose, feet, hips, ups) - feet.spare_lift - CRAMPED * character.leg_length, 0)
     if lacking.any():
         wanted = wanted + time.envelope(backbone.row_max(lacking), _RISE_SMOOTHING)
         hips = trunk.place(wanted)
