@@ -11,6 +11,7 @@ from ..math.curves import ease_in, soft_limit
 from ..math.filters import Timeline
 from ..rig.character import Character
 from ..rig.foot_pivots import rolled_ankles
+from ..rig.leg_model import LegKind
 from ..styles.base_pose import ankles_of
 from .feet import Feet
 from .pose import Pose
@@ -18,6 +19,7 @@ from .pose import Pose
 # All tuned.
 _TIGHTEST_FOLD = 0.14  # of the way from a leg's least reach to its most
 _TIGHTEST_STANCE, _FOLDED_AT_REST = 0.5, 0.8  # of its standing chord: at least while it is down, and at most
+_DRAWN_IN = (0.9, 0.5)  # of its chord: a leg with no knee that is so short hardly, and surely, has no way to point
 _FOLD_EASE = 0.1  # leg lengths
 CRAMPED = 0.02  # leg lengths that a hip may lack before anything is done about it
 _FLATTENING_DOWN, _FLATTENING_IN_AIR = 0.05, 0.12  # cycles over which a foot comes flatter
@@ -72,3 +74,16 @@ def _flatter(character: Character, time: Timeline, feet: Feet, drop: Array) -> F
     foot, toes = axis_angle(feet.flat[..., 1], -lost) @ np.stack([feet.rotation, feet.toe_rotation])
     move = rotate(feet.flat, rolled_ankles(character.pivots, *(pitches - lost), feet.arc) - ankles)
     return replace(feet, rotation=foot, toe_rotation=toes, ankles=feet.ankles + move)
+
+
+def drawn_up_hips(pose: Pose, feet: Feet, ankles: Array) -> Array:
+    """Return the hips (frames, legs, 3), with that of a leg with no knee drawn up from an ankle that comes too near."""
+    character, hips, ups = pose.character, pose.hips(), feet.flat[..., 2]
+    kneeless = (
+        np.array([leg.kind is LegKind.STIFF for leg in character.legs]) & ~character.has_knee & ~character.sprawled
+    )
+    if not kneeless.any():
+        return hips
+    drawn_in = smoothstep(length(hips - ankles) / character.chords, *_DRAWN_IN)
+    lacking = np.maximum(_TIGHTEST_STANCE * character.chords - dot(hips - ankles, ups), 0)
+    return hips + ups * (lacking * drawn_in * kneeless)[..., None]

@@ -25,6 +25,7 @@ from ..math.filters import Timeline
 from ..rig.leg_group import LegGroup
 from ..rig.leg_model import LegKind, LegModel
 from ..styles.base_pose import BasePose, ankle_slide, posed_links, posed_segments
+from .cramped_legs import drawn_up_hips
 from .feet import Feet
 from .pose import Pose
 
@@ -41,7 +42,7 @@ _KNEE_FOLLOW = 0.5  # share of the foot's turn against the hips that the knee ta
 def warp_legs(pose: Pose, base: BasePose, time: Timeline, feet: Feet, ankles: Array) -> Array:
     """Pose the legs with their ankles here (frames, legs, 3). Returns how far each falls short (frames, legs)."""
     character = pose.character
-    hips, ends = pose.hips(), np.empty(ankles.shape)
+    hips, ends = drawn_up_hips(pose, feet, ankles), np.empty(ankles.shape)
     sockets = np.stack([pose.rotation(pose.parents[leg.bones[0]]) for leg in character.legs], 1)
     for group in character.leg_groups:
         own, legs = group.legs, [character.legs[place] for place in group.legs]

@@ -10,6 +10,7 @@ from ..rig.character import Character
 from ..rig.leg_group import LegGroup
 from ..rig.leg_model import LegKind, LegModel
 from ..styles.style import Style
+from .cramped_legs import drawn_up_hips
 from .feet import Feet
 from .leg_warping import warp_legs
 from .pose import Pose
@@ -29,7 +30,7 @@ def reach_legs(pose: Pose, style: Style, time: Timeline, feet: Feet, ankles: Arr
     if pose.base and pose.base.has_legs:
         return warp_legs(pose, pose.base, time, feet, ankles)
     character = pose.character
-    legs, hips = character.legs, pose.hips()
+    legs, hips = character.legs, drawn_up_hips(pose, feet, ankles)
     sockets = np.stack([pose.whole_rotation(pose.parents[leg.bones[0]]) for leg in legs], 1)
     slides = np.array([_max_slide(leg, style) for leg in legs])
     pose.shifted.update(legs[place].bones[0] for place in np.flatnonzero(slides))
