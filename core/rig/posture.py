@@ -107,7 +107,9 @@ def carriers(posture: Posture, anatomy: Anatomy) -> list[int]:
             feet = [each for each in family if shins.get(each, bone) not in family]
             if hips.intersection(family):
                 parents[bone] = _nearest(posture, trunk, posture.heads[bone])
-            elif bone not in lower and len(feet) == 1:
+            elif bone in lower:
+                parents[bone] = shins[bone]
+            elif len(feet) == 1:
                 # An IK target, and whatever else hangs from it, goes with the foot.
                 parents[bone], parents[feet[0]] = feet[0], shins[feet[0]]
             elif skinned and lower.isdisjoint(family):
