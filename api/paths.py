@@ -25,14 +25,15 @@ _MOST_KNOTS = 200
 def draw_path(armature: Object, points: Iterable[Sequence[float]], ground: Iterable[Object] = ()) -> Object:
     """Make a smooth curve from where the rig stands through these world points, and choose it as the rig's path.
 
-    A path that was drawn before is reshaped, and keeps its marks. `ground` becomes the terrain if the rig has none.
+    A path that was drawn before is reshaped, and keeps its marks, unless another rig walks it too.
+    `ground` becomes the terrain if the rig has none.
     """
     require_armature(armature)
     character, inputs = character_of(armature), route_inputs(armature)
     knots = _knots(character.origin, points, character.leg_length)
     path: Any = add_path(f"{armature.name} Path", knots, "BEZIER")
     before: Any = inputs.get("path")
-    if before is not None and before.get(_DRAWN) and not before.library:
+    if before is not None and before.get(_DRAWN) and not before.library and not _is_shared(before, armature):
         path.data.transform(before.matrix_world.inverted_safe())
         old, before.data = before.data, path.data
         bpy.data.batch_remove([path, *[old] * (not old.users)])
@@ -40,6 +41,11 @@ def draw_path(armature: Object, points: Iterable[Sequence[float]], ground: Itera
     path[_DRAWN], path.show_in_front = True, True
     store_values(armature, path=path, **({} if "terrain" in inputs else _terrain(armature, set(ground))))
     return path
+
+
+def _is_shared(path: Object, armature: Object) -> bool:
+    others = (each for each in bpy.data.objects if each.type == "ARMATURE" and each != armature)
+    return any(route_inputs(each).get("path") == path for each in others)
 
 
 def _knots(start: Array, points: Iterable[Sequence[float]], size: float) -> Array:

@@ -105,3 +105,12 @@ def test_the_panels_stay_up_and_the_walk_follows_a_moved_path():
     bpy.context.view_layer.update()
     preview.refresh_waiting()  # as Blender's timer does when the mouse rests
     assert last_place(rig) == pytest.approx((1, -3), abs=0.2)
+
+
+def test_a_stroke_for_a_duplicate_leaves_the_originals_path_alone():
+    rig = add(legs=2)
+    path = api.draw_path(rig, [(0, -3, 0)])
+    shape, twin = path.data, rig.copy()
+    bpy.context.collection.objects.link(twin)
+    assert api.draw_path(twin, [(2, -3, 0)]) == twin.footfall_path != path
+    assert (rig.footfall_path, path.data) == (path, shape)
