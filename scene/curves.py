@@ -18,6 +18,7 @@ from .actions import active_action
 from .keys.fcurves import fcurves_of
 from .keys.motion import animated_range, has_other_movers, object_fcurves
 from .ownership.given_motion import GivenMotion
+from .ownership.movers import carriers_of
 from .state import read_array, world_matrix
 
 SPEED = "speed"  # the custom property of a curve that sets, or keys, the speed along it
@@ -101,7 +102,7 @@ def read_motion(obj: bpy.types.Object, given: GivenMotion, character: Character,
         moves = given.moves(clip_frames(first, last, fps).tolist())
         points, pointer = (moves @ np.append(character.origin, 1))[:, :3], moves[:, :3, :3] @ character.axes[:, 0]
     else:
-        first, last = animated_range(obj)
+        first, last = _moving_range(obj, given)
         matrices = given.on_deck(obj, clip_frames(first, last, fps).tolist())[:, 0]
         axes = matrices[:, :3, :3]
         levelest = np.argmax((length(axes.transpose(0, 2, 1)[..., :2]) / length(axes.transpose(0, 2, 1))).min(axis=0))
@@ -122,8 +123,12 @@ def read_places(obj: bpy.types.Object, given: GivenMotion, first: int, fps: floa
     """(frames, 3) where an object is, from scene frame `first` for as long as it moves."""
     if not (object_fcurves(obj) or has_other_movers(obj) or given.deck):
         return world_matrix(obj)[None, :3, 3]
-    last = max(first, animated_range(obj)[1], bpy.context.scene.frame_end if given.deck else first)
+    last = max(first, _moving_range(obj, given)[1], bpy.context.scene.frame_end if given.deck else first)
     return given.on_deck(obj, clip_frames(first, last, fps).tolist())[:, 0, :3, 3]
+
+
+def _moving_range(obj: bpy.types.Object, given: GivenMotion) -> tuple[int, float]:
+    return animated_range(obj, carriers_of([obj], given.armature)[1:])
 
 
 def clip_frames(first: int, last: float, fps: float) -> Array:

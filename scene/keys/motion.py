@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from typing import Any
+
 import bpy
 import numpy as np
 
@@ -30,13 +33,23 @@ def is_keyed_to_travel(obj: bpy.types.Object, distance: float) -> bool:
     return any(len(points) > 1 and np.ptp(read_array(points, "co", 2)[:, 1]) > distance for points in keys)
 
 
-def animated_range(obj: bpy.types.Object) -> tuple[int, float]:
-    """The range of the object's keys; with the scene's range too, if something else may move it."""
+def animated_range(obj: bpy.types.Object, carriers: Iterable[bpy.types.Object] = ()) -> tuple[int, float]:
+    """The range of the object's keys; with the scene's range too, if something else may move it.
+
+    It lasts as long as any of the `carriers` is animated.
+    """
     scene, fcurves = bpy.context.scene, object_fcurves(obj)
     ends = [end for fcurve in fcurves for end in (fcurve.range().x, fcurve.range().y)]
     if not ends or has_other_movers(obj) or any(fcurve.modifiers for fcurve in fcurves):
         ends += [scene.frame_start, scene.frame_end]
-    return int(np.floor(min(ends))), max(ends)
+    blocks = [block for each in carriers for block in (each, each.data) if getattr(block, "animation_data", None)]
+    return int(np.floor(min(ends))), max(ends + [_last_frame(block) for block in blocks])
+
+
+def _last_frame(block: Any) -> float:
+    strips = [strip for track in block.animation_data.nla_tracks if not track.mute for strip in track.strips]
+    keys = [fcurve.range().y for fcurve in fcurves_of(active_action(block), block)]
+    return max([*keys, *(strip.frame_end for strip in strips)], default=-np.inf)
 
 
 def has_other_movers(obj: bpy.types.Object) -> bool:

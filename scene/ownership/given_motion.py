@@ -53,7 +53,7 @@ class GivenMotion:
         return carriers_of([self.armature, *(target for each in constraints for target in targets_of(each))])[1:]
 
     def frame_range(self) -> tuple[int, float]:
-        ends = [*animated_range(self.armature)]
+        ends = [*animated_range(self.armature, self.carriers())]
         if self.root:
             curves = fcurves_of(getattr(self.armature.animation_data, "action", None), self.armature)
             ends += [end for each in curves if each.data_path.startswith(self.paths) for end in each.range()[:]]

@@ -95,3 +95,16 @@ def test_a_rig_without_a_head_says_so():
     rig = rigs.spider()
     api.store_anatomy(rig, replace(api.anatomy_of(rig), head=None, neck=()))
     assert "no head" in api.bake(rig, look_at=link("Fly")).warnings[0]
+
+
+@pytest.mark.parametrize("held_by", ["parent", "constraint"])
+def test_the_gaze_follows_a_carried_target_past_the_end_of_the_scenes_range(held_by):
+    walker, ball = Subject("humanoid"), link("Ball")
+    cart = link("Cart", keys={1: (4, -5, 1.6), 120: (-4, -8, 1.6)})
+    if held_by == "parent":
+        ball.parent = cart
+    else:
+        ball.constraints.new("COPY_LOCATION").target = cart
+    bpy.context.scene.frame_end = 20
+    clip = api.bake(walker.rig, path=walker.straight(5), look_at=ball).clip
+    assert misses(walker.rig, ball, range(1, len(clip.heads), 5)).max() < 8
