@@ -66,13 +66,14 @@ def _flatter(character: Character, time: Timeline, feet: Feet, drop: Array) -> F
     """Return the feet with their heels lowered, to bring the ankles down by about this much (frames, legs)."""
     noses = (unrotate(feet.flat, each[..., 0]) for each in (feet.rotation, feet.toe_rotation))
     pitches = np.stack([np.arctan2(-nose[..., 2], nose[..., 0]) for nose in noses])
-    ankles = rolled_ankles(character.pivots, *pitches, feet.arc)
+    ankles = rolled_ankles(character.pivots, pitches[0], pitches[1], feet.arc)
     raised = np.maximum(ankles[..., 2] - character.pivots[0, :, 2], 0) + CRAMPED * character.leg_length
     share = np.minimum(drop / raised, 1)
     near, wide = time.cover(share, _FLATTENING_DOWN), time.envelope(share, _FLATTENING_IN_AIR)
     lost = np.maximum(pitches, 0) * np.minimum(near + (wide - near) * smoothstep(feet.arc), 1)
     foot, toes = axis_angle(feet.flat[..., 1], -lost) @ np.stack([feet.rotation, feet.toe_rotation])
-    move = rotate(feet.flat, rolled_ankles(character.pivots, *(pitches - lost), feet.arc) - ankles)
+    pitch, toe_pitch = pitches - lost
+    move = rotate(feet.flat, rolled_ankles(character.pivots, pitch, toe_pitch, feet.arc) - ankles)
     return replace(feet, rotation=foot, toe_rotation=toes, ankles=feet.ankles + move)
 
 

@@ -54,6 +54,17 @@ def test_other_speeds_keep_the_manner(rig, stroll, share):
     assert examples.distance(rig, stroll, result.action)[1] < 0.6 * examples.distance(rig, stroll, plain)[1]
 
 
+@pytest.mark.parametrize("settings", [{"direction": 90}, {"motion": "idle"}, {"motion": "start"}])
+def test_loose_feet_stay_on_their_legs_where_the_example_is_blended(rig, settings):
+    bpy.ops.object.mode_set(mode="EDIT")
+    for side in "LR":
+        foot = rig.data.edit_bones[f"foot.{side}"]
+        foot.use_connect, foot.parent = False, rig.data.edit_bones["root"]
+    bpy.ops.object.mode_set(mode="OBJECT")
+    api.bake(rig, example=examples.artist_clip(rig, **MANNER), root_motion=True, **settings)
+    assert assert_planted(rig, floor=0).tear < 0.5
+
+
 @pytest.mark.parametrize("direction", [45, 90, 180])
 def test_directions(rig, stroll, direction):
     api.bake(rig, example=stroll, direction=direction, root_motion=True)

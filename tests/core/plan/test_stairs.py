@@ -5,7 +5,7 @@ import pytest
 
 from footfall import api
 from footfall.api.examples import character_of
-from footfall.scene.course import build_course
+from footfall.scene.course import add_path, build_course, extrude
 from support import motion, rigs
 from support.routes import Subject
 
@@ -76,3 +76,17 @@ def test_a_stubby_biped_takes_a_steep_slope_without_a_flip(example):
     course = build_course(character_of(rig).leg_length, ["ramp"])
     result = api.bake(rig, path=course.path, terrain=course.terrain, example=example)
     assert not {"flip", "slide", "overreach"} & {fault.figure for fault in result.faults}
+
+
+@pytest.mark.parametrize(
+    ("name", "example"), [("kaykit_knight.glb", "Walking_A"), ("m2m_bird.glb", "Walk"), ("kenney_mini.glb", "walk")]
+)
+def test_short_legs_keep_their_ankles_under_their_hips_over_a_rise(name, example):
+    rig = rigs.load_shared(name)
+    size = character_of(rig).leg_length
+    rise = [(3 + x, 0.2 * (1 - np.cos(x * np.pi / 2))) for x in np.linspace(0, 4, 40)]
+    terrain = extrude("Terrain", [np.array([(-3, 0), *rise, (14, 0)])], size, 6)
+    result = api.bake(
+        rig, path=add_path("Path", np.array([(0, 0, 0), (0, -10 * size, 0)])), terrain=terrain, example=example
+    )
+    assert result.quality.flip < 90
