@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from footfall import api
-from footfall.api import baking
+from footfall.api import preparing
 from footfall.core.errors import FootfallError, SettingError
 from footfall.core.settings import Settings
 from footfall.core.settings.declare import specs
@@ -89,7 +89,7 @@ def no_posing(monkeypatch):
     def posed(*_):
         pytest.fail("the work began")
 
-    return lambda: monkeypatch.setattr(baking, "animate", posed)
+    return lambda: monkeypatch.setattr(preparing, "animate", posed)
 
 
 def test_a_set_is_measured_whole_before_any_clip_is_made(dog, no_posing):

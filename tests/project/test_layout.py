@@ -48,7 +48,7 @@ def upward(order, part, modules):
 
 
 def test_a_layer_imports_only_from_those_under_it():
-    assert "core.pipeline" in OURS["api.baking"]
+    assert "core.pipeline" in OURS["api.preparing"]
     assert upward(LAYERS, 0, SOURCES) == []
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from footfall import api
-from footfall.api import baking
+from footfall.api import baking, preparing, request
 from footfall.core.errors import FootfallError
 from footfall.scene import files
 from footfall.scene.actions import assign, clip_record, own_clips, playing
@@ -214,7 +214,9 @@ def test_playing_shows_one_action_and_restores_everything(rig, scene):
 
 
 STAGES = [
-    *((baking, name) for name in ("anatomy_of", "stand", "plan_walk", "animate", "keyed", "remember")),
+    *((request, name) for name in ("anatomy_of", "stand")),
+    *((preparing, name) for name in ("plan_walk", "animate", "keyed")),
+    (baking, "remember"),
     *((store, name) for name in ("curves_of", "holds", "_fill", "set_channels")),
     (fcurves, "_fill"),
     (writing, "verify"),
