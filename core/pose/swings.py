@@ -38,21 +38,29 @@ def carry_soles(plan: Plan, style: Style, contacts: Contacts) -> tuple[Array, Ar
     height -= soft_limit(height, _TOE_ROOM * style.character.leg_length)
     position[air] += move * (swing.lead - swing.trail * (1 - blocked))[:, None]
     position[air] += up * (swing.rise * gait.step_height + height * (swing.lift - 1) * (1 - blocked))[:, None]
+    covered = smoothstep(swing.along)
     if swing.own_path is not None:
         covered, offset = swing.own_path
         own = steps.position[start] + move * covered[:, None] + rotate(rotation[air], offset)
-        # Footprints that tilt away from each other have a hump between them, which a low path must go over.
-        hump = np.maximum(dot(move, steps.rotation[end, :, 2] - steps.rotation[start, :, 2]), 0)
-        own += up * (hump * np.maximum(covered * (1 - covered), 0) / 2)[:, None]
         position[air] += (own - position[air]) * (1 - blocked)[:, None]
+    hump, least = _hump(plan, start, end, covered), least_lift(share) * style.character.leg_length
+    position[air] += up * np.maximum(hump - np.maximum(dot(position[air] - line, up) - least, 0), 0)[:, None]
     spare = np.zeros(air.shape)
     spare[air] = _SPARE_LIFT * dot(position[air] - line, up)
-    spare[air] = (spare[air] - least_lift(share) * style.character.leg_length / 2) * (1 - blocked)
+    spare[air] = (spare[air] - least / 2) * (1 - blocked)
     if style.settings.toe_out:
         rotation = rotation @ axis_angle(Z, style.character.sides * style.settings.toe_out * DEGREE)
     if plan.riding:
         position, rotation = position + plan.riding.shift, plan.riding.turn @ rotation
     return position, rotation, np.maximum(spare, 0)
+
+
+def _hump(plan: Plan, start: Array, end: Array, covered: Array) -> Array:
+    """Return how high the ground bulges under each foot, between footprints that tilt away from each other."""
+    steps = plan.steps
+    tilt = steps.rotation[end, :, 2] - steps.rotation[start, :, 2]
+    bulge = np.maximum(dot(steps.position[end] - steps.position[start], tilt), 0)
+    return bulge * np.maximum(covered * (1 - covered), 0) / 2
 
 
 def _blocked(plan: Plan, start: Array, end: Array, step_heights: Array, size: float) -> Array:
