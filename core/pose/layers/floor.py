@@ -24,7 +24,7 @@ _TRIED_TURNS = np.arange(0, 101, 5) * DEGREE
 
 
 def floor_layers(style: Style) -> list[Layer]:
-    """A head or a tail swings up about its base. An arm bends its elbow, or with none it spreads."""
+    """A head, a tail or a wing swings up about its base. An arm bends its elbow, or with none it spreads."""
     character, settings = style.character, style.settings
 
     def layer(weight: float, base: int, undersides: list[tuple[int, Array]], axis: Array, span: float) -> Layer:
@@ -32,6 +32,7 @@ def floor_layers(style: Style) -> list[Layer]:
         return Layer([base], weight, partial(lift_off_ground, base, undersides, axis, span))
 
     layers = [layer(settings.tail, tail.bones[0], tail.undersides, Y, _TAIL_SMOOTHING) for tail in character.tails]
+    layers += [layer(settings.wings, wing.bone, wing.undersides, Y, _TAIL_SMOOTHING) for wing in character.wings]
     if neck := character.neck:
         layers.append(layer(settings.head, neck.bones[0], neck.undersides, -Y, _HEAD_SMOOTHING))
     for arm in character.arms:

@@ -6,7 +6,7 @@ import pytest
 from footfall import api
 from footfall.api.examples import character_of
 from footfall.scene.course import add_path, build_course, extrude
-from support import motion, rigs
+from support import examples, motion, rigs
 from support.routes import Subject
 
 pytestmark = pytest.mark.usefixtures("scene")
@@ -90,3 +90,19 @@ def test_short_legs_keep_their_ankles_under_their_hips_over_a_rise(name, example
         rig, path=add_path("Path", np.array([(0, 0, 0), (0, -10 * size, 0)])), terrain=terrain, example=example
     )
     assert result.quality.flip < 90
+
+
+@pytest.mark.parametrize("from_example", [False, True])
+def test_low_steps_do_not_drag_over_hills(from_example):
+    dog = Subject("quadruped")
+    shuffle = {"step_height": 0.02 * dog.size, "stride": 0.7 * dog.size}
+    style = {"example": examples.artist_clip(dog.rig, **shuffle)} if from_example else shuffle
+    course = build_course(dog.size, ["hills"])
+    api.bake(dog.rig, path=course.path, terrain=course.terrain, **style)
+    dog.assert_planted(course.terrain)
+
+
+def test_folded_wings_clear_the_slope_behind_them():
+    rig = rigs.load_shared("m2m_bird.glb")
+    course = build_course(character_of(rig).leg_length, ["ramp"])
+    assert api.bake(rig, path=course.path, terrain=course.terrain, example="Walk").quality.under < 3
