@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -13,8 +14,11 @@ from ..core.clip import Clip, Quality
 from ..core.settings import Settings
 from ..scene.controls.checking import Obstacle
 from ..scene.examples.keying import limb_bones
+from ..scene.frame_rate import change_frame_rate
 from ..scene.ownership.transaction import Written, write_clips
+from ..scene.state import all_or_nothing
 from .preparing import Prepared, preparing
+from .request import checked_rate
 from .routes import remember
 
 T = TypeVar("T")
@@ -42,12 +46,23 @@ def bake(armature: Object, *, preset: Any = None, fps: float | None = None, **se
     in that file. `example_frames` is the first and last frame to learn from.
     With `keep_loop`, a route whose name a loop has gets "Route" added to it.
     """
-    return commit(prepare(armature, preset=preset, fps=fps, **settings))
+    return finish(bake_steps(armature, preset=preset, fps=fps, sliced=False, **settings))
 
 
 def bake_steps(armature: Object, **keywords: Any) -> Generator[float, None, BakeResult]:
     """`bake` in steps: yields progress from 0 to 1 and returns the result. Closing it early changes nothing."""
-    return commit((yield from preparing(armature, **keywords)))
+    with at_frame_rate(keywords.get("fps")) as warnings:
+        return commit_all([(yield from preparing(armature, **keywords))], warnings=warnings)[0]
+
+
+@contextmanager
+def at_frame_rate(fps: float | None) -> Iterator[list[str]]:
+    """Give the scene this frame rate, unless the block fails. Yields warnings.
+
+    The rate changes before anything is read, so that a second bake reads the same frames as the first.
+    """
+    with all_or_nothing() as undo:
+        yield [] if fps is None else change_frame_rate(undo, checked_rate(fps))
 
 
 def prepare(armature: Object, **keywords: Any) -> Prepared:
@@ -64,8 +79,8 @@ def rewrite(prepared: Prepared) -> BakeResult:
     return commit_all([prepared], check=False)[0]
 
 
-def commit_all(clips: Sequence[Prepared], *, check: bool = True) -> list[BakeResult]:
-    """Write every clip, or none. Each rig is left playing its last one."""
+def commit_all(clips: Sequence[Prepared], *, check: bool = True, warnings: Sequence[str] = ()) -> list[BakeResult]:
+    """Write every clip, or none. Each rig is left playing its last one. The first clip gets the `warnings`."""
 
     def note() -> None:
         for each in clips:
@@ -74,7 +89,8 @@ def commit_all(clips: Sequence[Prepared], *, check: bool = True) -> list[BakeRes
     written = write_clips([(each.draft, each.drive) for each in clips], check, note)
     second = [_past_obstacles(*pair) for pair in zip(clips, written, strict=True)]
     if second != list(clips):
-        return commit_all(second)
+        return commit_all(second, warnings=warnings)
+    written[0] = written[0]._replace(warnings=(*warnings, *written[0].warnings))
     return [_result(*pair) for pair in zip(clips, written, strict=True)]
 
 

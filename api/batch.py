@@ -15,7 +15,7 @@ from ..core.settings.limits import check_job
 from ..core.settings.presets import layered
 from ..scene.rig import require_armature
 from ..scene.stored_settings import stored_values
-from .baking import BakeResult, commit_all, finish
+from .baking import BakeResult, at_frame_rate, commit_all, finish
 from .examples import forget_actions
 from .preparing import Prepared, preparing
 from .presets import preset_values
@@ -49,7 +49,8 @@ def bake_many_steps(
     for rig in rigs:
         with _blamed(label := f"'{rig.name}'"):
             jobs.append((label, rig, settings if seed is None else varied(rig, seed, places[rig], settings)))
-    return commit_all((yield from prepare_together(jobs)))
+    with at_frame_rate(settings.get("fps")) as warnings:
+        return commit_all((yield from prepare_together(jobs)), warnings=warnings)
 
 
 def prepare_together(jobs: Sequence[tuple[str, Object, Mapping[str, Any]]]) -> Generator[float, None, list[Prepared]]:

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from bpy.types import Object
+from bpy.types import Action, Object
 
 from ..core.rig.base_posture import with_posture
 from ..core.rig.character import Character
 from ..core.rig.standing import stand
-from ..scene.examples.finding import find_action
 from ..scene.examples.reading import read_action, span_of
 from ..scene.frame_rate import scene_rate
 
 
-def in_posture(armature: Object, character: Character, name: str) -> Character:
-    """Return the character with its trunk, head, arms and tail as the action of this name holds them."""
-    action = find_action(armature, name)
+def in_posture(armature: Object, character: Character, action: Action) -> Character:
+    """Return the character with its trunk, head, arms and tail as this action holds them."""
     animation = read_action(armature, character, action, span_of(armature, action), scene_rate()).animation
     return stand(character.skeleton, with_posture(character.skeleton, character.anatomy, animation))

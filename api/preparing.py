@@ -150,7 +150,7 @@ def _prepared(request: Request, planned: _Planned, clip: Clip) -> Prepared:
     warnings += _settings_not_used(request, planned, clip)
     inputs = stretched_inputs(input_prints(given, objects | vars(request.direction)), stretch) if objects else {}
     draft = Draft(
-        armature, local, planned.settings, round(stretch(first)), keying, given, inputs, spared=request.choice.actions
+        armature, local, planned.settings, round(stretch(first)), keying, given, inputs, spared=request.sources
     )
 
     def with_own_limbs() -> Prepared:

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from bpy.types import Object
+from bpy.types import Action, Object
 
 from ..core.errors import FootfallError, SettingError
 from ..core.math import Array
@@ -19,6 +19,7 @@ from ..core.settings.limits import check_frame_rate, check_size
 from ..core.settings.presets import layered
 from ..core.styles.example.model import Example
 from ..scene.curves import scene_rate
+from ..scene.examples.finding import find_source
 from ..scene.rig import read_skeleton
 from ..scene.rig_scale import placement_of
 from ..scene.stored_settings import DIRECTED, OBJECT_INPUTS, stored_values
@@ -51,6 +52,7 @@ class Request:
     changes: bool  # keys on settings, or something to look at that moves
     choice: Choice
     examples: list[Example]
+    sources: tuple[Action, ...]  # what the clip is made from: its examples or its posture
 
     @property
     def wants_loop(self) -> bool:
@@ -77,8 +79,7 @@ def read_request(
     """
     skeleton = read_skeleton(armature)
     require_editable(armature)
-    rate = scene_rate() if fps is None else check("fps", _FPS, fps)
-    check_frame_rate(rate)
+    rate = checked_rate(fps)
     stored = stored_values(armature)
     for name, motion in _OF_MOTIONS.items():
         if keywords.get(name):
@@ -99,8 +100,10 @@ def read_request(
     if relearn:
         forget_actions(armature)
     examples = learn_examples(armature, character, choice)
+    sources = choice.actions
     if settings.posture and not examples:  # an example has a posture of its own
-        character = in_posture(armature, character, settings.posture)
+        sources = (find_source(armature, settings.posture),)
+        character = in_posture(armature, character, *sources)
 
     directed = {name: objects.pop(name) for name in DIRECTED}
     check_kinds(**directed)
@@ -119,7 +122,15 @@ def read_request(
         changes,
         choice,
         examples,
+        sources,
     )
+
+
+def checked_rate(fps: float | None) -> float:
+    """Return the frames a second that were asked for, or else the scene's."""
+    rate = scene_rate() if fps is None else check("fps", _FPS, fps)
+    check_frame_rate(rate)
+    return rate
 
 
 def checked_settings(*layers: dict[str, Any]) -> tuple[Settings, dict[str, Any]]:

@@ -17,7 +17,7 @@ from ..scene.examples.choice import KEYWORDS, choice_of
 from ..scene.rig import require_armature
 from ..scene.stored_settings import OBJECT_INPUTS, store_section, stored_section
 from .anatomy import anatomy_of
-from .baking import BakeResult, commit_all, finish
+from .baking import BakeResult, at_frame_rate, commit_all, finish
 from .batch import prepare_together
 from .neighbours import known_clips
 
@@ -77,7 +77,9 @@ def bake_set_steps(
     of_settings = {name: value for name, value in walk.items() if name not in ("preset", "fps")}
     for entry, values in zip(entries, each_clip):
         values["joins"] = other_end(entry, known, of_settings)
-    prepared = yield from prepare_together([(f"Clip {values['name']!r}", armature, values) for values in each_clip])
-    # The clip that is written last stays active and sets the playback range.
-    shown = [each for each in prepared[:-1] if each.settings.name == WALK]
-    return commit_all([*prepared, *shown])[: len(prepared)]
+    jobs = [(f"Clip {values['name']!r}", armature, values) for values in each_clip]
+    with at_frame_rate(settings.get("fps")) as warnings:
+        prepared = yield from prepare_together(jobs)
+        # The clip that is written last stays active and sets the playback range.
+        shown = [each for each in prepared[:-1] if each.settings.name == WALK]
+        return commit_all([*prepared, *shown], warnings=warnings)[: len(prepared)]

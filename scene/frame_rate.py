@@ -17,6 +17,7 @@ from .keys.fcurves import fcurves_of
 from .keys.retiming import still_a_clip
 from .marks import is_mark
 from .state import change, keep_pose, read_array
+from .stored_settings import store_section, stored_section
 
 _KEY_PARTS = (*(("keyframe_points", part) for part in ("co", "handle_left", "handle_right")), ("sampled_points", "co"))
 _RAW_ENDS = ("frame_start_raw", "frame_end_raw")
@@ -90,6 +91,11 @@ def _stretch_scene(undo: ExitStack, fps: float, stretch: Stretch) -> list[Action
     for mark in (obj for obj in scene.objects if is_mark(obj) and "frame" in cast(Any, obj) and not obj.library):
         undo.callback(mark.__setitem__, "frame", mark["frame"])
         mark["frame"] = round(stretch(mark["frame"]))
+    for rig in (obj for obj in scene.objects if obj.type == "ARMATURE" and not obj.library):
+        examples = stored_section(rig, "examples")
+        if examples.get("frames") and not examples.get("file"):  # another file keeps its own frames
+            undo.callback(store_section, rig, "examples", examples)
+            store_section(rig, "examples", examples | {"frames": list(map(stretch, examples["frames"]))})
     for marker in scene.timeline_markers:
         change(undo, marker, frame=round(stretch(marker.frame)))
     _move_span(undo, scene, "frame_start", "frame_end", lambda frame: round(stretch(frame)))

@@ -12,7 +12,7 @@ from ...core.errors import SettingError
 from ...core.settings.declare import is_text, shown
 from ...core.settings.limits import check_example_count
 from ..stored_settings import EXAMPLES, properties_declared, store_section, stored_section
-from .finding import find_action
+from .finding import find_source
 from .reading import Span, checked_span
 
 KEYWORDS = ("example", "example_file", "example_frames")
@@ -36,7 +36,7 @@ def choice_of(armature: Object, example: Any = None, example_file: Any = None, e
     check_example_count(len(clips))
     frames = checked_span(example_frames, "example_frames")
     if example_file is None:
-        return Choice(tuple(dict.fromkeys(find_action(armature, clip) for clip in clips)), frames=frames)
+        return Choice(tuple(dict.fromkeys(find_source(armature, clip) for clip in clips)), frames=frames)
     if not isinstance(example_file, str | os.PathLike) or not is_text(file := os.fspath(example_file)) or not file:
         raise SettingError(f"'example_file' must be the path of a file, not {shown(example_file)}.")
     if not all(map(is_text, clips)):

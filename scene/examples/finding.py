@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import bpy
@@ -12,7 +13,7 @@ from ...core.errors import FootfallError, SettingError
 from ...core.settings.declare import is_text, shown
 from ...core.settings.names import folded, listed
 from ..keys.fcurves import curves_by_slot
-from ..keys.records import bone_of
+from ..keys.records import bone_of, stamp_of
 from ..ownership.clips import used_actions
 
 
@@ -35,6 +36,20 @@ def find_action(armature: Object, clip: Any) -> Action:
             "To carry it over, use Save Style on its own rig, or give its file as the example file."
         )
     return clip
+
+
+def find_source(armature: Object, clip: Any) -> Action:
+    """`find_action` for something that a bake is made from.
+
+    A name means the user's own action before a baked clip. Or else the first bake would change what it means.
+    """
+    if isinstance(clip, str) and is_text(clip):
+        theirs = {action.name: action for action in bpy.data.actions if stamp_of(action) is None}
+        if len(theirs) < len(bpy.data.actions) and clip not in theirs:
+            theirs = {action.name: action for action in actions_for(armature, theirs.values())}
+            with suppress(FootfallError):
+                clip = theirs[pick_name(clip, theirs, "", [armature.name])]
+    return find_action(armature, clip)
 
 
 def actions_for(armature: Object, among: Iterable[Action] | None = None) -> list[Action]:
