@@ -15,8 +15,8 @@ from ..scene.export.takes import Subject
 from .export_data import Layout
 from .export_skeletons import Job
 
-_SCRIPTS = Path(engines.__file__).with_name("scripts")
-_OF_ENGINES = {"godot": godot_scene.SCRIPTS, "unity": ["FootfallImporter.cs"], "unreal": ["footfall_unreal.py.txt"]}
+_RUNTIME = Path(__file__).parents[1] / "runtime"
+_OF_ENGINES = {"godot": godot_scene.SCRIPTS, "unity": ["FootfallImporter.cs"], "unreal": ["footfall_unreal.py"]}
 _COMMENTS = {".tscn": ";", ".gd": "#", ".py": "#", ".cs": "//"}
 _STEPS = {
     "godot": "Drag {stem}.tscn into a scene that has a floor. W, A, S and D steer it, Shift runs and Space jumps.",
@@ -57,8 +57,7 @@ def engine_files(
     if not job.settings.engine_setup:
         return texts, []
     wanted = {
-        job.path.with_name(name.removesuffix(".txt")): (_SCRIPTS / name).read_text(encoding="utf-8")
-        for name in _OF_ENGINES[engine]
+        job.path.with_name(name): (_RUNTIME / engine / name).read_text(encoding="utf-8") for name in _OF_ENGINES[engine]
     }
     if engine == "godot":
         wanted[job.path.with_suffix(".tscn")] = _scene(subject, job, layout, character, entries)

@@ -28,6 +28,7 @@ from .spelling import bone_name
 
 SCRIPTS = ("footfall_character.gd", "footfall_feet.gd")
 NEEDED = ("Idle", "Walk")
+_LICENCE = "; SPDX-License-Identifier: MIT-0\n; You may use this file in any project, open or closed, with no credit."
 _GROUPS = (("CrouchIdle", "CrouchWalk"), ("TurnLeft", "TurnRight"), JUMP)  # each is played only if it is whole
 _THINNEST = 0.15  # the capsule's radius, of the character's height; tuned
 
@@ -77,6 +78,7 @@ def godot_scene(
     if any(clip["root_motion"] for clip in clips.values()):
         tree |= {"root_motion_track": Raw(f"NodePath({literal(data['root_track'])})"), "root_motion_local": True}
     sections = [
+        _LICENCE,
         "[gd_scene format=3]",
         f'[ext_resource type="PackedScene" path={literal(model)} id="model"]',
         f'[ext_resource type="Script" path="{SCRIPTS[0]}" id="script"]',

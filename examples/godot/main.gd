@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: MIT-0
+# You may use this file in any project, open or closed, with no credit.
 extends Node3D
 ## Follows the character, and leaves a print at each footstep. Make the character first:
 ##     footfall bake RIG -o examples/godot/hero.glb --clips full --root-motion --engine godot --engine-setup

@@ -1,3 +1,6 @@
+// SPDX-License-Identifier: MIT-0
+// You may use this file in any project, open or closed, with no credit.
+
 // Plays a Footfall set from its own data. Loops fade into each other in phase, and where the set has a one-shot
 // between two of them, that plays instead. Sends "footstep" events.
 import * as THREE from "three";

@@ -1,3 +1,6 @@
+// SPDX-License-Identifier: MIT-0
+// You may use this file in any project, open or closed, with no credit.
+
 // Steers the character from the keyboard, follows it, and leaves a print at each footstep.
 import * as THREE from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";

@@ -24,9 +24,10 @@ def read_toml(name):
 
 @pytest.fixture(scope="module")
 def product_files():
-    """Every file of every package in the checkout, whatever the two builds list, and the presets."""
+    """Every file of every package in the checkout, whatever the two builds list, and the folders of data."""
+    data = (ROOT / "presets", ROOT / "runtime")
     folders = {init.parent for init in ROOT.glob("*/__init__.py") if init.parent.name not in NOT_SHIPPED}
-    found = [*ROOT.glob("*.py"), *(path for folder in (*folders, ROOT / "presets") for path in folder.rglob("*"))]
+    found = [*ROOT.glob("*.py"), *(path for folder in (*folders, *data) for path in folder.rglob("*"))]
     files = {path.relative_to(ROOT).as_posix() for path in found if path.is_file() and path.suffix != ".pyc"}
     return files | {"blender_manifest.toml"}
 
@@ -51,6 +52,15 @@ def test_the_wheel_holds_every_file_and_the_command(tmp_path, product_files):
 
 def test_the_wheel_and_the_extension_have_one_version():
     assert read_toml("pyproject.toml")["project"]["version"] == read_toml("blender_manifest.toml")["version"]
+
+
+def test_what_goes_into_a_game_has_its_licence_in_its_first_lines():
+    kinds = ("runtime/*/*.*", "examples/*/main.*", "examples/*/project.godot", "examples/*/*.js", "examples/*/*.html")
+    files = [file for kind in kinds for file in ROOT.glob(kind) if file.suffix != ".uid"]
+    assert len(files) >= 10
+    assert [file for file in files if "SPDX-License-Identifier: MIT-0" not in file.read_text()[:80]] == []
+    assert read_toml("pyproject.toml")["project"]["license"] == "GPL-3.0-or-later AND MIT-0"
+    assert read_toml("blender_manifest.toml")["license"] == ["SPDX:GPL-3.0-or-later", "SPDX:MIT-0"]
 
 
 def imported_layers(name):

@@ -1,3 +1,6 @@
+# SPDX-License-Identifier: MIT-0
+# You may use this file in any project, open or closed, with no credit.
+
 """Set up imported clips from their .footfall.json: loops, root motion, footstep notifies and sync markers.
 
 Written against Unreal 5's Python API reference. It has not been run in Unreal.
@@ -50,7 +53,9 @@ def set_up(sequence, clip):
 
 def main():
     clips = list(clips_beside(__file__))
-    sequences = [each for each in unreal.EditorUtilityLibrary.get_selected_assets() if isinstance(each, unreal.AnimSequence)]
+    sequences = [
+        each for each in unreal.EditorUtilityLibrary.get_selected_assets() if isinstance(each, unreal.AnimSequence)
+    ]
     if not sequences:
         unreal.log_warning("Footfall: select the animation sequences in the Content Browser first.")
     for sequence in sequences:

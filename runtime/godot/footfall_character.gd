@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: MIT-0
+# You may use this file in any project, open or closed, with no credit.
 extends CharacterBody3D
 ## Steers a character that Footfall exported. Turn Keyboard off to drive it from your own code, through
 ## steering, pace, turning, crouching and jump().

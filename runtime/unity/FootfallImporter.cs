@@ -1,3 +1,6 @@
+// SPDX-License-Identifier: MIT-0
+// You may use this file in any project, open or closed, with no credit.
+
 // Sets up the clips of each FBX that has a .footfall.json beside it: loops, root motion and footstep events.
 // Written against Unity's scripting reference. It has not been run in Unity.
 //

@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: MIT-0
+# You may use this file in any project, open or closed, with no credit.
 extends RefCounted
 ## Foot lock. A blend of two planted clips is not planted, so this holds each foot still while it touches the
 ## ground, bends the leg to suit, and gives the difference back while the foot is in the air.
