@@ -39,7 +39,6 @@ from .examples import names_example
 from .request import Request, read_request
 from .routes import path_warnings, read_route, route_of
 
-_READ_AHEAD = 1.3  # of a walk's length, where moving ground has to be read again
 _READ, _PLANNED, _POSED, _KEYED = 0.15, 0.5, 0.8, 0.9  # progress
 
 
@@ -132,7 +131,7 @@ def _planning(request: Request, keep_loop: bool, sliced: bool) -> Generator[floa
         if not route or len(plan.times) <= route.frames:
             return _Planned(plan, style, other, settings, given, objects if route else None)
         with outside_tweak_mode(armature):  # the walk outlasts what was read of the ground's motion
-            count = round(_READ_AHEAD * len(plan.times))
+            count = len(plan.times)
             route = read_route(armature, character, settings, fps, given=given, frames=count, **objects)
 
 

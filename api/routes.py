@@ -16,7 +16,7 @@ from ..core.plan.guides import Ahead, Guide, Line, Route
 from ..core.rig.character import Character
 from ..core.settings import Settings
 from ..core.settings.declare import check, specs
-from ..scene.curves import SPEED, clip_frames, is_curve, read_line, read_motion, read_places
+from ..scene.curves import SPEED, is_curve, read_line, read_motion, read_places
 from ..scene.footprints import footprints_of, read_edits, write_footprints
 from ..scene.ground import Source, forget_grounds, members_of
 from ..scene.marks import read_marks
@@ -57,7 +57,7 @@ def read_route(
 
     `path` is a curve or an animated object; without one the creature walks straight ahead.
     Without `terrain` it walks on a level floor at the height where it stands.
-    Ground that moves is read for this many `frames` of the clip, or else to the end of the scene.
+    Ground that moves is read to the end of the scene, and for at least this many `frames` of the clip.
     """
     given = given or GivenMotion(armature)
     guide: Guide = Ahead()
@@ -71,8 +71,7 @@ def read_route(
         guide = replace(guide, marks=read_marks(path, start, fps))
     target = None if face_target is None else read_places(face_target, given, start, fps)
     route = Route(guide, LevelGround(float(character.origin[2])), start, target, read_edits(armature))
-    count = frames or len(clip_frames(start, max(bpy.context.scene.frame_end, start + 1), fps))
-    return on_terrain(route, given, character, settings, fps, count, path, terrain, no_step)
+    return on_terrain(route, given, character, settings, fps, frames, path, terrain, no_step)
 
 
 def path_warnings(given: GivenMotion, clip: Clip, frames: Sequence[float], path: Object | None) -> list[str]:

@@ -27,6 +27,7 @@ import footfall
 from footfall import api
 from footfall.api.live import preview
 from footfall.cli.console import run_and_exit
+from footfall.scene.course import add_path
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGE, README = ROOT / "docs" / "performance.md", ROOT / "README.md"
@@ -73,6 +74,11 @@ def characters(count):
     return partial(api.bake_many, [rig, *scenes.crowd(rig, count - 1)])
 
 
+def over_platforms(count, length):
+    rig, path = creature(4), add_path("Path", [(0, 0, 0), (0, 2 - length, 0)])
+    return partial(api.bake, rig, path=path, terrain=scenes.platforms(count, length))
+
+
 # What grows tenfold: its label, its smaller size, and the job of a size.
 GROWTH = (
     ("frames, on 8 legs", FRAMES, lambda frames: route(creature(8), frames)),
@@ -81,6 +87,8 @@ GROWTH = (
     ("bones, over 300 frames", 200, lambda bones: route(scenes.with_bones(creature(4), bones), 300)),
     ("vertices, one cycle", 50_000, lambda count: partial(api.bake, scenes.with_vertices(creature(4), count))),
     ("characters, one cycle", 10, characters),
+    ("moving platforms, under one walk", 20, lambda count: over_platforms(count, 10)),
+    ("moving platforms, and a walk as much longer", 10, lambda count: over_platforms(count, count)),
 )
 
 

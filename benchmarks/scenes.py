@@ -9,6 +9,7 @@ from footfall.core.creature import CreatureSettings, design
 from footfall.scene import files
 from footfall.scene.course import add_path
 from footfall.scene.creature import build_creature
+from footfall.scene.keys.records import stamp_of
 from footfall.scene.rig import forget_skeletons
 
 
@@ -22,7 +23,7 @@ def forget_bakes():
     """The next bake reads the rig and the terrain, finds the legs and makes its action, as a first one does."""
     forget_skeletons()
     forget_clips()
-    bpy.data.batch_remove(bpy.data.actions)
+    bpy.data.batch_remove([action for action in bpy.data.actions if stamp_of(action)])
 
 
 def winding_path(rig, frames):
@@ -118,3 +119,18 @@ def with_vertices(rig, count):
     joined.to_mesh(mesh)
     joined.free()
     return rig
+
+
+def platforms(count, length):
+    """A row of this many platforms along -Y, each of which bobs in its own time."""
+    row, depth = bpy.data.collections.new("Platforms"), length / count
+    bpy.context.scene.collection.children.link(row)
+    for number in range(count):
+        mesh = bpy.data.meshes.new("Platform")
+        mesh.from_pydata([(-2, 0, 0), (-2, -depth, 0), (2, -depth, 0), (2, 0, 0)], [], [range(4)])
+        row.objects.link(platform := bpy.data.objects.new("Platform", mesh))
+        platform.location.y = 1 - number * depth
+        for frame, platform.location.z in ((1, 0), (60 + number, 0.02), (200 + number, 0)):
+            platform.keyframe_insert("location", index=2, frame=frame)
+    bpy.context.view_layer.update()
+    return row

@@ -39,7 +39,7 @@ from .plan.stepping.steps import DeadEnd, Steps, first_footing
 from .plan.stepping.transition import step_between
 from .plan.stepping.turning import step_round
 from .plan.swings import plain_swings
-from .plan.terrain.carriage import carriage_of, drift, followed_object, on_carriage, riding
+from .plan.terrain.carriage import carriage_of, drift, followed_object, on_carriage, riding, standing_on
 from .plan.terrain.clearance import clear_swings
 from .plan.terrain.shins import find_grazes, step_aside
 from .plan.trajectory.following import follow_track, progress_at_wall
@@ -110,9 +110,7 @@ def plan_walk(
     steps, plan, stuck = _swings_clear_of_terrain(walker, steps, edited)
     if route:
         warnings, trace = report(walker, steps, stuck, planned, edited, route.first_frame - walker.timetable.run_up)
-        plan = replace(
-            plan, first_frame=route.first_frame, warnings=(*plan.warnings, *route.notes, *notes, *warnings), trace=trace
-        )
+        plan = replace(plan, first_frame=route.first_frame, warnings=(*plan.warnings, *notes, *warnings), trace=trace)
     return cut_in_full_stride(walker, without_runs(walker, trajectory, plan))
 
 
@@ -200,12 +198,14 @@ def _plan_on_moving_ground(style: Style, fps: float, route: Route, keys: Keys) -
     route = followed_object(make_walker(style, fps, route, keys), route)
     walker, floor = make_walker(style, fps, route, keys), LevelGround(float(style.character.origin[2]))
     plan = plan_walk(style, fps, replace(route, ground=floor, motion=None, edits=()), keys)
+    if len(plan.times) > route.frames:  # the caller has to read more of the ground's motion first
+        return plan
     found = carriage_of(walker, route, plan)
     for _ in range(_CARRIAGE_TRIES):
         carriage, plan = found, plan_walk(style, fps, on_carriage(walker, route, found), keys)
         if drift(carriage, found := carriage_of(walker, route, plan)) < _DRIFT * walker.leg_length:
             break
-    return riding(walker, route, carriage, plan)
+    return riding(walker, route, carriage, standing_on(walker, route, carriage, plan))
 
 
 def _steps_on_time(walker: Walker, route: Route) -> tuple[Walker, Trajectory, Steps, tuple[str, ...]]:

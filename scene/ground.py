@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 import bpy
@@ -40,7 +40,7 @@ class MeshGround:
         corners = np.vstack([mesh.bounds.reshape(-1, 3) for mesh in meshes])
         if not np.isfinite(corners).all():
             raise FootfallError("The terrain has a vertex that is not a finite number. Repair the mesh.")
-        low, high = corners.min(axis=0), corners.max(axis=0)
+        low, high = self.box = np.array([corners.min(axis=0), corners.max(axis=0)])
         # The tree is single precision, so it is built round the origin.
         self._centre, self._bounds = (low + high) / 2, np.array([low[:2], high[:2]])
         self._is_small = sum(len(mesh.triangles) * len(mesh.matrices) for mesh in meshes) <= _SMALL
@@ -122,19 +122,25 @@ def read_ground(
 
     `near` (n, 2, 2) are the boxes, seen from above, in which most queries will be.
     """
-    members = members_of(source) - set(leave_out)
+    return read_grounds(source.name, [members_of(source) - set(leave_out)], near)[0]
+
+
+def read_grounds(name: str, groups: Sequence[set[bpy.types.Object]], near: Array | None) -> list[MeshGround | None]:
+    """Return `read_ground` of each group of objects, going through the scene once for all."""
+    numbers = {obj: number for number, group in enumerate(groups) for obj in group}
     bpy.context.view_layer.update()
-    for obj in members:
+    for obj in numbers:
         if obj.mode == "EDIT":
             obj.update_from_editmode()
-    with revealed(members):
-        stamp = _stamp(members, source.name)
-        if stamp is None:
-            return None
-        ground = _trees.get(stamp) or MeshGround(source.name, _instanced(members))
-    ground.expect(near)
-    _trees[stamp] = ground
-    return ground
+    with revealed(numbers):
+        stamps = _stamps(numbers, name)
+        grounds = {number: known for number, stamp in stamps.items() if (known := _trees.get(stamp))}
+        if lacking := {obj: number for obj, number in numbers.items() if number not in grounds}:
+            grounds |= {number: MeshGround(name, meshes) for number, meshes in _instanced(lacking).items()}
+    for number in sorted(grounds, reverse=True):  # the first groups are the ones that are kept
+        grounds[number].expect(near)
+        _trees[stamps[number]] = grounds[number]
+    return [grounds.get(number) for number in range(len(groups))]
 
 
 def forget_grounds() -> None:
@@ -148,28 +154,21 @@ def members_of(source: Source) -> set[bpy.types.Object]:
     return {source, *(source.children_recursive if source.type == "EMPTY" else ())}
 
 
-def placed_points(members: set[bpy.types.Object]) -> dict[bpy.types.Object, Array]:
-    """The evaluated vertices (vertices, 3) of each object that has faces, in world space."""
-    clouds: dict[bpy.types.Object, list[Array]] = {}
-    for mesh, matrix, owner in _meshes(members):
-        clouds.setdefault(owner, []).append(_points(mesh) @ matrix[:3, :3].T + matrix[:3, 3])
-    return {owner: np.vstack(parts) for owner, parts in clouds.items()}
-
-
 def placed_triangles(members: set[bpy.types.Object]) -> tuple[Array, Array]:
-    """Return the vertices of `placed_points` in one array, and the triangles (n, 3) between them."""
-    clouds, faces = placed_points(members), dict[bpy.types.Object, list[Array]]()
-    firsts = dict(zip(clouds, np.cumsum([0, *map(len, clouds.values())]), strict=False))
-    for mesh, _, owner in _meshes(members):
-        loops = read_array(mesh.loop_triangles, "loops", 3, dtype=np.uint32)
-        faces.setdefault(owner, []).append(_corners(mesh)[loops] + firsts[owner])
-        firsts[owner] += len(mesh.vertices)
-    return np.vstack(list(clouds.values())), np.vstack([each for own in faces.values() for each in own])
+    """Return the evaluated vertices (n, 3) in world space, and the triangles (m, 3) between them."""
+    clouds, faces, count = [np.zeros((0, 3))], [np.zeros((0, 3), int)], 0
+    for mesh, matrix, _ in shown_meshes(members):
+        clouds.append(points_of(mesh) @ matrix[:3, :3].T + matrix[:3, 3])
+        faces.append(triangles_of(mesh) + count)
+        count += len(mesh.vertices)
+    return np.vstack(clouds), np.vstack(faces)
 
 
-def _meshes(members: set[bpy.types.Object]) -> Iterator[tuple[Any, Array, bpy.types.Object]]:
+def shown_meshes(
+    members: Collection[bpy.types.Object], graph: bpy.types.Depsgraph | None = None
+) -> Iterator[tuple[Any, Array, bpy.types.Object]]:
     """Each evaluated mesh with its world matrix and its object. A mesh is valid until the next is asked for."""
-    for instance in bpy.context.evaluated_depsgraph_get().object_instances:
+    for instance in (graph or bpy.context.evaluated_depsgraph_get()).object_instances:
         shown: Any = instance.object
         owner: Any = instance.parent if instance.is_instance else shown
         if shown.type == "MESH" and owner.original in members:
@@ -180,39 +179,48 @@ def _meshes(members: set[bpy.types.Object]) -> Iterator[tuple[Any, Array, bpy.ty
                 yield shown.data, np.array(instance.matrix_world), owner.original
 
 
-def _points(mesh: Any) -> Array:
+def points_of(mesh: Any) -> Array:
     return read_array(mesh.attributes["position"].data, "vector", 3)
 
 
-def _corners(mesh: Any) -> Array:
+def corners_of(mesh: Any) -> Array:
+    """Return the vertex at each corner of each face."""
+    if not len(mesh.polygons):
+        return np.zeros(0, np.int32)
     return read_array(mesh.attributes[".corner_vert"].data, "value", dtype=np.int32)
 
 
-def _stamp(members: set[bpy.types.Object], name: str) -> int | None:
-    """Return a number that changes with any vertex, face or placing, or None if there is no face."""
+def triangles_of(mesh: Any) -> Array:
+    # Blender copies these a hundred times faster than it looks up `vertices`, but only as unsigned numbers.
+    return corners_of(mesh)[read_array(mesh.loop_triangles, "loops", 3, dtype=np.uint32)]
+
+
+def _stamps(groups: dict[bpy.types.Object, int], name: str) -> dict[int, int]:
+    """Return, for each group that has a face, a number that changes with any vertex, face or placing."""
     shapes: dict[int, int] = {}
-    stamp = triangles = vertices = 0
-    for mesh, matrix, _ in _meshes(members):
+    stamps: dict[int, int] = {}
+    triangles = vertices = 0
+    for mesh, matrix, owner in shown_meshes(groups):
         if not len(mesh.polygons):
             continue
         if (key := mesh.as_pointer()) not in shapes:
             triangles, vertices = triangles + len(mesh.loops) - 2 * len(mesh.polygons), vertices + len(mesh.vertices)
             check_terrain(name, triangles, vertices)
-            shapes[key] = zlib.crc32(_corners(mesh).data, zlib.crc32(_points(mesh).data, len(mesh.polygons)))
-        stamp += zlib.crc32(matrix.tobytes(), shapes[key])
-    return stamp if triangles else None
+            shapes[key] = zlib.crc32(corners_of(mesh).data, zlib.crc32(points_of(mesh).data, len(mesh.polygons)))
+        stamps[groups[owner]] = stamps.get(groups[owner], 0) + zlib.crc32(matrix.tobytes(), shapes[key])
+    return stamps
 
 
-def _instanced(members: set[bpy.types.Object]) -> list[InstancedMesh]:
-    shapes: dict[int, tuple[Array, Array, list[Array]]] = {}
-    for mesh, matrix, _ in _meshes(members):
+def _instanced(groups: dict[bpy.types.Object, int]) -> dict[int, list[InstancedMesh]]:
+    shapes: dict[int, tuple[Array, Array]] = {}
+    placings: dict[tuple[int, int], list[Array]] = {}
+    for mesh, matrix, owner in shown_meshes(groups):
         if not len(mesh.polygons):
             continue
         if (key := mesh.as_pointer()) not in shapes:
-            # Blender copies these a hundred times faster than it looks up `vertices`, but only as unsigned numbers.
-            loops = read_array(mesh.loop_triangles, "loops", 3, dtype=np.uint32)
-            shapes[key] = _points(mesh), _corners(mesh)[loops], []
-        shapes[key][2].append(matrix)
-    return [
-        InstancedMesh(points, triangles, np.array(matrices, float)) for points, triangles, matrices in shapes.values()
-    ]
+            shapes[key] = points_of(mesh), triangles_of(mesh)
+        placings.setdefault((groups[owner], key), []).append(matrix)
+    meshes: dict[int, list[InstancedMesh]] = {}
+    for (group, key), matrices in placings.items():
+        meshes.setdefault(group, []).append(InstancedMesh(*shapes[key], np.array(matrices, float)))
+    return meshes

@@ -7,7 +7,7 @@ those and what they depend on, which Blender works out by itself, and it leaves 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any
@@ -34,7 +34,7 @@ def evaluator(objects: Collection[Object], frames: int) -> Iterator[Callable[[fl
     animated = sum(obj.animation_data is not None for obj in scene.objects)
     with ExitStack() as undo:
         undo.enter_context(revealed(objects))
-        if frames * animated >= _WORTH_IT and not _scripts_follow_frames():
+        if frames * animated >= _WORTH_IT and not scripts_follow_frames():
             with _scene_of(objects) as own:
                 if _stands_alone(own):
                     yield partial(_evaluate, own)
@@ -51,11 +51,30 @@ def without_bystanders(objects: Collection[Object]) -> Iterator[None]:
     Their unkeyed poses are lost, so preserve the frame round it.
     """
     with ExitStack() as undo:
-        if len(bpy.context.scene.objects) - len(objects) >= _CROWD and not _scripts_follow_frames():
+        if len(bpy.context.scene.objects) - len(objects) >= _CROWD and not scripts_follow_frames():
             undo.enter_context(revealed(objects))
             if _stands_alone(own := undo.enter_context(_scene_of(objects))):
                 undo.enter_context(bpy.context.temp_override(scene=own, view_layer=own.view_layers[0]))
         yield
+
+
+def updated_by_frames(frames: Iterable[float]) -> dict[Object, bool]:
+    """Return the objects that Blender evaluates anew on going to these frames, with whether it does their geometry."""
+    found: dict[Object, bool] = {}
+
+    def note(_: Scene, graph: Depsgraph) -> None:
+        for update in graph.updates:
+            if isinstance(obj := update.id.original, Object):
+                found[obj] = found.get(obj, False) or update.is_updated_geometry
+
+    handlers: Any = bpy.app.handlers
+    with preserved_frame(), ExitStack() as undo:
+        for listeners in (handlers.frame_change_post, handlers.depsgraph_update_post):
+            listeners.append(note)
+            undo.callback(listeners.remove, note)
+        for frame in frames:
+            _evaluate_all(frame)
+    return found
 
 
 def is_temporary(scene: Any) -> bool:
@@ -90,7 +109,7 @@ def _evaluate_all(frame: float) -> Depsgraph:
     return bpy.context.evaluated_depsgraph_get()
 
 
-def _scripts_follow_frames() -> bool:
+def scripts_follow_frames() -> bool:
     """Return whether somebody else's handler runs on a change of frame. It might move anything."""
     handlers = (*bpy.app.handlers.frame_change_pre, *bpy.app.handlers.frame_change_post)
     ours = __name__.rpartition(".")[0]

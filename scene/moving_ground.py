@@ -5,32 +5,29 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from typing import Any
 
 import bpy
 import numpy as np
 from bpy.types import Object
 
 from ..core.math import Array, length, unit
-from ..core.math.moving_ground import GroundOfParts, MovingGround, RigidGround, moved
+from ..core.math.moving_ground import GroundOfParts, MovingGround, RigidGround, moved_box
 from ..core.settings.limits import check_deforming_terrain
-from .deforming_ground import DeformingGround
-from .ground import Source, members_of, placed_points, placed_triangles, read_ground
+from .deforming_ground import DeformingGround, RemadeGround
+from .ground import Source, members_of, read_grounds
+from .ground_recording import STILL, Recording, record
 from .keys.motion import is_moved_from_outside
 from .ownership.given_motion import GivenMotion, spread_frames
-from .ownership.movers import is_animated, may_move
+from .ownership.movers import may_move
 from .sampling import sample_parts
-from .state import preserved_frame, revealed, world_matrix
+from .state import preserved_frame, world_matrix
 
 # In leg lengths.
-_NOTICEABLE, _STILL = 0.015, 0.001
+_NOTICEABLE = 0.015
 _NEAR, _ON_SURFACE = 0.8, 0.1
-_LOOKS, _UPRIGHT_LOOKS = 16, 300
+_ALIKE = 1e-5  # between the moves of parts that share a tree
+_UPRIGHT_LOOKS = 300
 _UPRIGHT = 0.01  # radians
-_BY_THE_CLOCK = {
-    *("WAVE", "OCEAN", "NODES", "CLOTH", "SOFT_BODY", "DYNAMIC_PAINT", "FLUID", "BUILD", "EXPLODE"),
-    *("MESH_CACHE", "MESH_SEQUENCE_CACHE"),
-}
 
 
 @dataclass(eq=False)
@@ -38,19 +35,11 @@ class Movers:
     """A terrain's objects that do not stay as they are now."""
 
     rigid: dict[Object, Array] = field(default_factory=dict)  # each one's moves (frames, 4, 4) from where it is
-    deforming: list[Object] = field(default_factory=list)
-    remade: list[Object] = field(default_factory=list)  # their vertices come and go, so none can be followed
-    watched: bool = False  # any object is animated, and so may move on other frames
+    deforming: dict[Object, Recording] = field(default_factory=dict)
+    frames: int | None = None  # how many were read, if any object may move on others
 
     def __bool__(self) -> bool:
         return bool(self.rigid or self.deforming)
-
-    def warnings(self) -> list[str]:
-        return [
-            f"The terrain '{obj.name}' gains or loses vertices during the clip, so the feet cannot follow it, and it "
-            "counts as it is on the current frame. Use a copy with the same vertices throughout as the Terrain."
-            for obj in self.remade
-        ]
 
 
 def moves_of(objects: Sequence[Object], frames: Sequence[float]) -> Array:
@@ -59,75 +48,66 @@ def moves_of(objects: Sequence[Object], frames: Sequence[float]) -> Array:
     return (sample_parts([(obj, "") for obj in objects], frames) @ np.linalg.pinv(now)).swapaxes(0, 1)
 
 
-def find_movers(members: set[Object], frames: Sequence[float], leg_length: float, near: Array | None) -> Movers:
-    """Sort out the objects that move. Up to 16 frames are looked at to see which of them change their shape.
+def find_movers(
+    members: set[Object], frames: Sequence[float], needed: int, leg_length: float, near: Array | None
+) -> Movers:
+    """Sort out the objects that move on these frames, or on the first `needed` if all would pass the limit.
 
     If none comes into any of the boxes `near` (n, 2, 2), seen from above, all count as still.
     """
-    suspects = {obj for obj in members if may_move(obj) or _may_deform(obj)}
-    movers = Movers(watched=bool(suspects))
-    if not suspects:
-        return movers
-    with revealed(suspects):
-        shapes = placed_points(suspects)
-        objects = sorted(shapes, key=lambda obj: obj.name)
-        carried = [obj for obj in objects if may_move(obj)]
-        moves = dict(zip(carried, moves_of(carried, frames), strict=True)) if carried else {}
-        changes = _shape_changes({obj: shapes[obj] for obj in objects if _may_deform(obj)}, frames)
-    comes_near = False
-    for obj in objects:
-        own = moves.get(obj, np.eye(4)[None])
-        box = np.array([shapes[obj].min(0), shapes[obj].max(0)])
-        corners = np.stack(np.meshgrid(*box.T), -1).reshape(-1, 3)
-        stretch = np.abs(np.linalg.svd(own[:, :3, :3], compute_uv=False) - 1).max() * length(box[1] - box[0])
-        swept, change = moved(own[:, None], corners), changes.get(obj, 0.0)
-        low, high = (
-            swept.min((0, 1))[:2] - np.nan_to_num(change, posinf=0),
-            swept.max((0, 1))[:2] + np.nan_to_num(change, posinf=0),
-        )
-        is_near = near is None or bool(((near[:, 0] <= high) & (near[:, 1] >= low)).all(1).any())
-        if np.isinf(change):
-            movers.remade += [obj] * is_near
-            continue
-        if max(change, stretch) > _STILL * leg_length:
-            movers.deforming.append(obj)
-        elif length(swept - corners).max() > _STILL * leg_length:
-            movers.rigid[obj] = own
+    recordings, count = record(members, frames, needed, leg_length)
+    movers, comes_near = Movers(frames=count), near is None
+    for obj, each in recordings.items():
+        if each.deforms:
+            movers.deforming[obj] = each
+        elif each.travel > STILL * leg_length:
+            movers.rigid[obj] = each.moves
         else:
             continue
-        comes_near |= is_near
-    return movers if comes_near else Movers(remade=movers.remade, watched=True)
+        if near is not None and not comes_near:
+            low, high = each.boxes[:, 0, :2].min(0), each.boxes[:, 1, :2].max(0)
+            comes_near = bool(((near[:, 0] <= high) & (near[:, 1] >= low)).all(1).any())
+    return movers if comes_near else Movers(frames=count)
 
 
 def read_moving_ground(
-    source: Source,
-    leave_out: set[Object],
-    movers: Movers,
-    frames: Sequence[float],
-    fps: float,
-    leg_length: float,
-    near: Array,
+    source: Source, leave_out: set[Object], movers: Movers, fps: float, leg_length: float, near: Array
 ) -> MovingGround | None:
-    """Return the faces of a terrain on each of these frames of the scene. None if there are none."""
-    members = members_of(source) - leave_out
-    groups: list[tuple[set[Object], Array]] = [(members - {*movers.rigid, *movers.deforming}, np.eye(4)[None])]
-    for obj, moves in movers.rigid.items():  # the parts of one ship share a tree
-        same = [group for group, own in groups[1:] if np.allclose(own, moves, atol=_STILL * leg_length / 100)]
-        if same:
-            same[0].add(obj)
+    """Return the faces of a terrain on each frame that was read. None if there are none."""
+    check_deforming_terrain(source.name, sum(each.vertices for each in movers.deforming.values()), movers.frames or 0)
+    groups = [(members_of(source) - leave_out - {*movers.rigid, *movers.deforming}, np.eye(4)[None])]
+    groups += _moving_together(movers.rigid, _ALIKE * leg_length)
+    parts: list[MovingGround] = []
+    boxes = []
+    for still, (_, moves) in zip(read_grounds(source.name, [each for each, _ in groups], near), groups, strict=True):
+        if still:
+            parts.append(RigidGround(still, moves, fps))
+            boxes.append(moved_box(moves, still.box))
+    for each in movers.deforming.values():
+        shapes, margin = each.shapes(), _NEAR * leg_length
+        parts.append(
+            RemadeGround(shapes, each.moves, fps, margin) if each.remade else DeformingGround(shapes, fps, margin)
+        )
+        boxes.append(each.boxes)
+    return GroundOfParts(parts, boxes, fps, _ON_SURFACE * leg_length) if parts else None
+
+
+def _moving_together(rigid: dict[Object, Array], allowed: float) -> list[tuple[set[Object], Array]]:
+    """Return groups of objects with their moves. The parts of one ship share a tree."""
+    groups: list[tuple[set[Object], Array]] = []
+    # Sorted by a weighted sum of their moves, those that move alike are neighbours.
+    for obj in sorted(rigid, key=lambda obj: float(rigid[obj].ravel() @ np.sqrt(np.arange(rigid[obj].size)))):
+        if groups and np.allclose(groups[-1][1], rigid[obj], atol=allowed):
+            groups[-1][0].add(obj)
         else:
-            groups.append(({obj}, moves))
-    stills = [(read_ground(source, members_of(source) - group, near), moves) for group, moves in groups]
-    parts: list[MovingGround] = [RigidGround(still, moves, fps) for still, moves in stills if still]
-    if movers.deforming:
-        parts.append(_deforming(source.name, set(movers.deforming), frames, fps, leg_length))
-    return GroundOfParts(parts, _ON_SURFACE * leg_length) if parts else None
+            groups.append(({obj}, rigid[obj]))
+    return groups
 
 
 def carries_all(deck: Array, movers: Movers, members: set[Object], leg_length: float) -> bool:
     """Return whether a deck that makes these moves (frames, 4, 4) carries all of the ground, unchanged."""
     still = {obj for obj in members - movers.rigid.keys() if obj.type == "MESH"} if movers.rigid else set()
-    alike = all(np.allclose(moves, deck, atol=_STILL * leg_length) for moves in movers.rigid.values())
+    alike = all(np.allclose(moves, deck, atol=STILL * leg_length) for moves in movers.rigid.values())
     return alike and not (still or movers.deforming)
 
 
@@ -161,46 +141,3 @@ def has_moved(obj: Object, given: GivenMotion, frames: Sequence[float], leg_leng
         return False
     now = world_matrix(obj)
     return bool(np.abs(given.on_deck(obj, spread_frames(frames[0], frames[-1])) - now).max() > _NOTICEABLE * leg_length)
-
-
-def _shape_changes(shapes: dict[Object, Array], frames: Sequence[float]) -> dict[Object, float]:
-    """Return how far any vertex of each object gets from where the object carries it; infinite if they come and go."""
-    changes, now = dict.fromkeys(shapes, 0.0), {obj: np.linalg.pinv(np.array(obj.matrix_world)) for obj in shapes}
-    with preserved_frame():
-        for frame in spread_frames(frames[0], frames[-1], _LOOKS) if shapes else ():
-            bpy.context.scene.frame_set(frame)
-            shown = placed_points(set(shapes))
-            for obj, points in shapes.items():
-                carried, own = moved(np.array(obj.matrix_world) @ now[obj], points), shown.get(obj, points[:0])
-                changes[obj] = max(changes[obj], length(own - carried).max() if own.shape == points.shape else np.inf)
-    return changes
-
-
-def _deforming(
-    name: str, objects: set[Object], frames: Sequence[float], fps: float, leg_length: float
-) -> DeformingGround:
-    with revealed(objects), preserved_frame():
-        now, triangles = placed_triangles(objects)
-        check_deforming_terrain(name, len(now), len(frames))
-        points = np.empty((len(frames), *now.shape), np.float32)
-        for row, frame in enumerate(frames):
-            bpy.context.scene.frame_set(int(frame // 1), subframe=frame % 1)
-            shown = np.vstack([now[:0], *placed_points(objects).values()])
-            points[row] = now = shown if shown.shape == now.shape else now
-    return DeformingGround(points, triangles, fps, _NEAR * leg_length)
-
-
-def _may_deform(obj: Any) -> bool:
-    if is_animated(obj.data) or is_animated(getattr(obj.data, "shape_keys", None)):
-        return True
-    if obj.instance_collection and any(may_move(each) for each in obj.instance_collection.all_objects):
-        return True
-    for modifier in obj.modifiers:
-        pointers = [item.identifier for item in modifier.bl_rna.properties if item.type == "POINTER"]
-        blocks = [getattr(modifier, name) for name in pointers]
-        if modifier.type in _BY_THE_CLOCK or any(map(is_animated, blocks)):
-            return True
-        # Such an object may itself be deformed, as a lattice or a shrinkwrap's target is.
-        if any(isinstance(each, Object) and (may_move(each) or each.modifiers or each.data) for each in blocks):
-            return True
-    return False

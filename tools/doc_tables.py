@@ -105,7 +105,7 @@ def sizes():
         "Clips in a set": MOST_CLIPS,
         "Triangles of terrain, and as many vertices. An instanced mesh counts once": limits.MOST_TRIANGLES,
         "Triangles of terrain near the route, with every instance": limits.MOST_NEAR_TRIANGLES,
-        "Vertices of terrain that deforms, times its frames": limits.MOST_MOVING_VERTICES,
+        "Vertices of terrain that deforms, times the frames of the walk": limits.MOST_MOVING_VERTICES,
         f"Frames a second, from {limits.FRAME_RATES[0]}": limits.FRAME_RATES[1],
         "Bytes in a preset, saved style, clip list or anatomy file": limits.MOST_JSON_BYTES,
     }

@@ -46,6 +46,11 @@ class GaitSchedule:
             return GaitSchedule(*(each.repeat(len(places), 0) for each in columns))
         return GaitSchedule(*(at(each, places) for each in columns))
 
+    def lasting(self, frames: int) -> GaitSchedule:
+        """Return it cut short, or with its last frame held."""
+        rows = np.minimum(np.arange(frames), len(self.seconds) - 1)
+        return GaitSchedule(*(each[rows] for each in vars(self).values()))
+
     @staticmethod
     def steady(cycle: Cycle, frames: int) -> GaitSchedule:
         return GaitSchedule.blended([cycle], np.zeros(frames))

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
 from .ground import Ground, Hits
 from .rotations import rotate
-from .vectors import Array, Values
+from .vectors import Array, Values, Z
+
+_FARTHEST = 1e30  # stands for an endless reach, which times 0 is not a number
 
 
 class MovingGround(Ground, Protocol):
@@ -20,7 +21,7 @@ class MovingGround(Ground, Protocol):
 
 def frames_at(time: Values, fps: float, count: int) -> Array:
     """Return the nearest of `count` frames. Ground is known on frames, and stays as it is on the last."""
-    return np.asarray(np.clip(np.rint(np.multiply(time, fps)), 0, count - 1).astype(int))
+    return np.asarray(np.minimum(np.maximum(np.rint(np.multiply(time, fps)), 0), count - 1).astype(int))
 
 
 def moved(moves: Array, points: Array) -> Array:
@@ -61,33 +62,79 @@ class RigidGround:
         return frames_at(time, self._fps, len(self._moves))
 
 
-@dataclass(frozen=True, eq=False)
+def moved_box(moves: Array, box: Array) -> Array:
+    """Return the boxes (frames, 2, 3) round a box (2, 3) under each of `moves` (frames, 4, 4)."""
+    middles, halves = moved(moves, box.mean(0)), np.abs(moves[:, :3, :3]) @ (box[1] - box[0]) / 2
+    return np.stack([middles - halves, middles + halves], 1)
+
+
 class GroundOfParts:
-    parts: Sequence[MovingGround]
-    near: float  # a point that is followed is at most this far from its part
+    """A query goes only to the parts whose boxes it meets, so parts that are far away cost next to nothing."""
+
+    def __init__(self, parts: Sequence[MovingGround], boxes: Sequence[Array], fps: float, near: float) -> None:
+        """Each part has a box (frames or 1, 2, 3). A point that is followed is at most `near` from its part."""
+        self._parts, self._fps, self._near = parts, fps, near
+        self._boxes = [each + np.array([[-near], [near]]) for each in boxes]
+        self._swept = np.array([(each[:, 0].min(0), each[:, 1].max(0)) for each in self._boxes])
 
     def cast(self, origins: Array, directions: Array, reach: Values, time: Values = 0.0) -> Hits:
-        return self._first(lambda part: part.cast(origins, directions, reach, time))
+        if len(self._parts) == 1:
+            return self._parts[0].cast(origins, directions, reach, time)
+        return self.cast_at_parts(origins, directions, reach, time)[0]
+
+    def cast_at_parts(self, origins: Array, directions: Array, reach: Values, time: Values = 0.0) -> tuple[Hits, Array]:
+        """Return the hits, and the number of the part that each is on, or -1."""
+        starts, ways = origins.reshape(-1, 3), np.broadcast_to(directions, origins.shape).reshape(-1, 3)
+        reaches = np.broadcast_to(reach, origins.shape[:-1]).ravel()
+        ends = starts + ways * np.minimum(reaches, _FARTHEST)[:, None]
+
+        def ask(part: Ground, rows: Array, times: Array) -> Hits:
+            return part.cast(starts[rows], ways[rows], reaches[rows], times)
+
+        return self._first(origins, np.minimum(starts, ends), np.maximum(starts, ends), time, ask)
 
     def nearest(self, points: Array, reach: float, time: Values = 0.0) -> Hits:
-        return self._first(lambda part: part.nearest(points, reach, time))
+        if len(self._parts) == 1:
+            return self._parts[0].nearest(points, reach, time)
+        return self._nearest(points, reach, time)[0]
 
     def follow(self, points: Array, time: Array, times: Array) -> Array:
-        if len(self.parts) == 1:
-            return self.parts[0].follow(points, time, times)
-        owners = np.argmin([part.nearest(points, self.near, time).distance for part in self.parts], axis=0)
-        places = np.empty((*times.shape, 3))
-        for owner in np.unique(owners).tolist():
+        if len(self._parts) == 1:
+            return self._parts[0].follow(points, time, times)
+        owners = self._nearest(points, self._near, time)[1]
+        places = np.repeat(points[:, None], times.shape[1], axis=1)
+        for owner in set(owners.tolist()) - {-1}:
             rows = owners == owner
-            places[rows] = self.parts[owner].follow(points[rows], time[rows], times[rows])
+            places[rows] = self._parts[owner].follow(points[rows], time[rows], times[rows])
         return places
 
-    def _first(self, ask: Callable[[Ground], Hits]) -> Hits:
-        first, *others = map(ask, self.parts)
-        for hits in others:
-            nearer = hits.distance < first.distance
-            point, normal = (
-                np.where(nearer[..., None], getattr(hits, n), getattr(first, n)) for n in ("point", "normal")
-            )
-            first = Hits(np.minimum(hits.distance, first.distance), point, normal, hits.allowed | first.allowed)
-        return first
+    def _nearest(self, points: Array, reach: float, time: Values) -> tuple[Hits, Array]:
+        flat = points.reshape(-1, 3)
+        return self._first(
+            points, flat - reach, flat + reach, time, lambda part, rows, times: part.nearest(flat[rows], reach, times)
+        )
+
+    def _first(
+        self, origins: Array, low: Array, high: Array, time: Values, ask: Callable[[Ground, Array, Array], Hits]
+    ) -> tuple[Hits, Array]:
+        """Return the nearest answers to queries that each stay between two corners (n, 3), and their parts."""
+        shape, count = origins.shape[:-1], len(low)
+        times, owners, distances = np.broadcast_to(time, shape).ravel(), np.full(count, -1), np.full(count, np.inf)
+        points, normals = origins.reshape(-1, 3).astype(float), np.tile(Z, (count, 1))
+        whole = np.fmin.reduce(low, initial=np.inf), np.fmax.reduce(high, initial=-np.inf)
+        for number in np.flatnonzero(_meet(self._swept, *whole)).tolist():
+            boxes = self._boxes[number]
+            rows = np.flatnonzero(_meet(boxes[frames_at(times, self._fps, len(boxes))], low, high))
+            if len(rows):
+                hits = ask(self._parts[number], rows, times[rows])
+                nearer = hits.distance < distances[rows]
+                rows = rows[nearer]
+                distances[rows], owners[rows] = hits.distance[nearer], number
+                points[rows], normals[rows] = hits.point[nearer], hits.normal[nearer]
+        owners = owners.reshape(shape)
+        hits = Hits(distances.reshape(shape), points.reshape(*shape, 3), normals.reshape(*shape, 3), owners >= 0)
+        return hits, owners
+
+
+def _meet(boxes: Array, low: Array, high: Array) -> Array:
+    return np.asarray(((boxes[:, 0] <= high) & (boxes[:, 1] >= low)).all(-1))

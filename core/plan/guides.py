@@ -70,6 +70,7 @@ class GroundMotion:
     fps: float
     start: Array  # (4, 4) takes the guide from where it was read to where it is on the first frame
     deck: Array | None = None  # (frames, 4, 4) the same on each frame, if all that was read rides on a deck
+    scene_frames: int = 0  # to the end of the scene
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,5 +81,4 @@ class Route:
     target: Array | None = None  # (frames, 3) the place to face; its last row goes on
     edits: tuple[Edit, ...] = ()
     motion: GroundMotion | None = None
-    notes: tuple[str, ...] = ()  # warnings about what was read
     frames: float = math.inf  # for which the ground is known

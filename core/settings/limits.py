@@ -42,6 +42,11 @@ def check_size(legs: int, bones: int, frames: float) -> None:
         )
 
 
+def most_frames(bones: int) -> int:
+    """Return the length of the longest clip that a rig may have."""
+    return min(MOST_FRAMES, MOST_KEYS // (_KEYS_PER_POSE * bones))
+
+
 def check_job(poses: float) -> None:
     """Refuse clips that are baked together and hold this many bone poses (frames times bones) between them."""
     if poses * _KEYS_PER_POSE > MOST_KEYS:
@@ -105,7 +110,7 @@ def check_deforming_terrain(name: str, vertices: int, frames: int) -> None:
     if vertices * frames > MOST_MOVING_VERTICES:
         raise FootfallError(
             f"'{name}' has {vertices:,} vertices that move for {frames:,} frames, and the limit is "
-            f"{MOST_MOVING_VERTICES:,} vertices times frames. Use a simpler copy, or a shorter frame range."
+            f"{MOST_MOVING_VERTICES:,} vertices times frames. Use a simpler copy, or a shorter walk."
         )
 
 

@@ -7,8 +7,11 @@ from typing import Any
 
 from bpy.types import Object
 
+from ..dependencies import changing
 from ..keys.records import stamp_of
 from .layers import played_actions
+
+_ON_SHAPES = ("SHRINKWRAP", "FOLLOW_PATH", "CLAMP_TO")
 
 
 def targets_of(constraint: Any) -> list[Object]:
@@ -36,10 +39,18 @@ def is_animated(block: Any) -> bool:
 
 
 def may_move(obj: Object, stop: Object | None = None) -> bool:
-    """Whether the object or a carrier other than `stop` is animated or simulated."""
+    """Whether the object or a carrier other than `stop` is animated or simulated, or rides on a shape that changes."""
     return any(
         is_animated(each)
         or (each.type == "CURVE" and is_animated(each.data))
         or (each.rigid_body is not None and each.rigid_body.type == "ACTIVE")
+        or changing(_shapes_under(each), ignore=stop)
         for each in carriers_of([obj], stop)
     )
+
+
+def _shapes_under(obj: Object) -> list[Object]:
+    """The objects whose geometry places this one, as waves do a raft."""
+    constraints = (each for each in obj.constraints if each.type in _ON_SHAPES or getattr(each, "subtarget", False))
+    shapes = [target for each in constraints for target in targets_of(each) if target.type != "ARMATURE"]
+    return [*shapes, obj.parent] if obj.parent and obj.parent_type in ("VERTEX", "VERTEX_3") else shapes

@@ -70,8 +70,7 @@ class Steps:
 
     def lasting(self, frames: int) -> Steps:
         """Return the steps with their clip cut short, or standing still at the end, to last this many frames."""
-        gait = rows_of(self.gait, np.minimum(np.arange(frames), len(self.trajectory.progress) - 1))
-        return replace(self, trajectory=self.trajectory.lasting(frames), gait=gait)
+        return replace(self, trajectory=self.trajectory.lasting(frames), gait=self.gait.lasting(frames))
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,6 +26,12 @@ from .drape import first_height
 _FEELERS = np.array([(0, 0, 0), (1, 0, 0), (-1, 0, 0), (0.5, 0, 0), (-0.5, 0, 0), (0, 1, 0), (0, -1, 0)])
 _LEAST_FEELERS = (0.45, 0.12)  # ahead and aside
 _DEEPEST = 3.0
+_AT_ONCE = 256  # queries
+_AT_REST = 1e-3
+_TOO_LONG = (
+    "The ground goes on moving after the walk, and following it to the end of the scene would pass the limits of a "
+    "clip. The clip ends with the walk. To keep the creature on the ground, shorten the scene or simplify the terrain."
+)
 _SOLE_PROBES, _INNER, _ON_SOLE = [0, 2, 4, 6], 0.25, 0.06  # of a sole's rim; where a probe goes that overhangs
 
 
@@ -65,8 +71,17 @@ class PassedGround(CarriedGround):
 
     def frames(self, points: Array, time: Values) -> Array:
         places = self.carriage.places[:, :2] - self.carriage.places[0, :2]
-        offsets = points[..., :2] - self.carriage.places[0, :2]
-        return np.asarray((dot(places, places) - 2 * offsets @ places.T).argmin(-1))
+        offsets = (points[..., :2] - self.carriage.places[0, :2]).reshape(-1, 2)
+        frames = np.zeros(len(offsets), int)
+        for first in range(0, len(offsets), _AT_ONCE):
+            some = offsets[first : first + _AT_ONCE]
+            # Queries come in the order of the walk, so only a short stretch of it can be nearest to any of these.
+            apart = length(places - some[0])
+            near = np.flatnonzero(~(apart > apart.min() + 2 * length(some - some[0]).max() + 1e-9))
+            frames[first : first + _AT_ONCE] = near[
+                (dot(places[near], places[near]) - 2 * some @ places[near].T).argmin(-1)
+            ]
+        return frames.reshape(points.shape[:-1])
 
 
 def carriage_of(walker: Walker, route: Route, plan: Plan) -> Carriage:
@@ -102,6 +117,43 @@ def drift(first: Carriage, second: Carriage) -> float:
     frames = np.arange(len(second.times))
     gaps = moved(at(first.moves, frames) - second.moves, second.places)
     return float(max(length(gaps).max(), length((at(first.places, frames) - second.places)[:, :2]).max() / 4))
+
+
+def standing_on(walker: Walker, route: Route, carriage: Carriage, plan: Plan) -> Plan:
+    """Return the plan with the creature standing at its end, for as long in the scene as the ground there moves."""
+    assert route.motion
+    motion, steps, count = route.motion, plan.steps, len(plan.times)
+    if walker.settings.motion == "start" or walker.settings.end == "in-stride":
+        return plan
+    carriage = _continued(walker, motion, carriage, plan)
+    end, known = round(carriage.times[-1] * plan.fps), int(min(motion.scene_frames, route.frames))
+    last = ~steps.followed
+    ups = steps.rotation[last, :, 2]
+    hits = CarriedGround(motion.ground, carriage, plan.fps).cast(
+        steps.position[last] + ups * walker.ray_height, -ups, 2 * walker.ray_height, plan.times[-1]
+    )
+    if end + 1 >= known or not hits.found.any():
+        return plan
+    frames, spots = np.arange(end, known), moved(carriage.moves[-1], hits.point[hits.found])
+    times = np.broadcast_to(frames / plan.fps, (len(spots), len(frames)))
+    places = motion.ground.follow(spots, times[:, 0], times)
+    if motion.deck is not None:  # the rig goes with its deck, so only a tilt or motion on the deck needs keys
+        deck = motion.deck[frames]
+        places = np.vstack([moved(np.linalg.inv(deck), places), deck[None, :, 2, :3] * walker.leg_length])
+    more = (
+        int(np.flatnonzero(length(places - places[:, -1:]).max(0) > _AT_REST * walker.leg_length).max(initial=-1)) + 1
+    )
+    if more and known < motion.scene_frames:
+        return replace(plan, warnings=(*plan.warnings, _TOO_LONG))
+    if not more:
+        return plan
+    return replace(
+        plan,
+        trajectory=plan.trajectory.lasting(count + more),
+        gait=plan.gait.lasting(count + more),
+        steps=replace(steps, lift=np.where(last, np.inf, steps.lift)),
+        kept=range(plan.kept.start, count + more),
+    )
 
 
 def riding(walker: Walker, route: Route, carriage: Carriage, plan: Plan) -> Plan:

@@ -132,11 +132,3 @@ def test_a_rig_rides_a_rolling_deck_with_no_terrain_chosen():
     path.parent = subject.rig.parent = deck
     bpy.context.scene.frame_set(25)
     _assert_rides(subject, api.bake(subject.rig, path=path), {deck})
-
-
-def test_ground_that_is_remade_is_named():
-    subject = Subject("humanoid")
-    (ground := _plane(subject.size, 4)).modifiers.new("Build", "BUILD").frame_duration = 20
-    bpy.context.scene.frame_set(30)
-    warnings = api.bake(subject.rig, path=subject.straight(2), terrain=ground).warnings
-    assert "gains or loses vertices" in warnings[0]
