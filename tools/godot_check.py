@@ -130,11 +130,13 @@ def check(options):
 def steer(options):
     """Return a row for each stretch of the scripted run."""
     rig = chosen_rig(options)
-    api.bake_set(rig, "full", root_motion=not options.in_place)
+    api.bake_set(rig, options.clips.split(",") if options.clips else "full", root_motion=not options.in_place)
     with tempfile.TemporaryDirectory() as folder:
         project = Path(options.keep or folder)
         api.export(rig, project / "hero.glb", engine="godot", placement="scene", export_scale=1, engine_setup=True)
-        seen = run_godot(options, project, "godot_steer.gd", ["--fixed-fps", "60"], [])
+        seen = run_godot(
+            options, project, "godot_steer.gd", ["--fixed-fps", "60"], ["no-foot-lock"] * options.no_foot_lock
+        )
     subject = read_subject(rig)
     game, stand_in = subject.game, api.clean_copy(rig)
     order = [seen["bones"].index(bone_name("godot", name)) for name in game.names]
@@ -159,6 +161,9 @@ def report_steering(options, console):
     failed = False
     for stretch, score, gone in steer(options):
         misses = [key for key, most in BLENDED.items() if not getattr(score, key) < most]
+        misses = [] if options.no_foot_lock else misses
+        misses += ["footsteps"] * (gone > 1 and not stretch["steps"])
+        misses += ["travel"] * (stretch["name"] == "walk" and not gone > 0.5)
         failed |= bool(misses)
         verdict = f"  MISSES {', '.join(misses)}" if misses else ""
         figures = f"{score.slide:6.2f} {score.sink:6.2f} {gone:9.2f} {stretch['steps']:5}"
@@ -195,6 +200,8 @@ def main():
     )
     parser.add_argument("--steer", action="store_true", help="steer the exported scene, and measure its blends")
     parser.add_argument("--in-place", action="store_true", help="with --steer: bake without root motion")
+    parser.add_argument("--clips", help="with --steer: bake these, such as Idle,Walk,Run, and not the full set")
+    parser.add_argument("--no-foot-lock", action="store_true", help="with --steer: check only travel and footsteps")
     parser.add_argument("--namespace", default="", help="put this before every bone's name, such as mixamorig:")
     parser.add_argument(
         "--keep", metavar="FOLDER", help="with --steer: keep the project here, and the run as .run.blend"

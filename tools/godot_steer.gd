@@ -16,7 +16,8 @@ const SCRIPT := [
 	["strafe", 1.5, {"turning": 0.0, "steering": Vector2(1, 0)}],
 	["back", 1.5, {"steering": Vector2(-0.4, -0.9)}],
 	["crouch", 2.0, {"steering": Vector2(0, 1), "crouching": true}],
-	["rest", 2.0, {"steering": Vector2.ZERO, "crouching": false}],
+	["diagonal run", 2.0, {"steering": Vector2(-0.7, 0.7), "pace": 2.0, "crouching": false}],
+	["rest", 2.0, {"steering": Vector2.ZERO, "pace": 1.0}],
 ]
 
 var _steps := 0
@@ -30,6 +31,7 @@ func _initialize() -> void:
 	root.add_child(ground)
 	var hero: CharacterBody3D = load("res://hero.tscn").instantiate()
 	hero.keyboard = false
+	hero.foot_lock = "no-foot-lock" not in OS.get_cmdline_user_args()
 	hero.footstep.connect(func(_leg: String, _spot: Vector3) -> void: _steps += 1)
 	root.add_child(hero)
 	for frame in 10:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
+from ..errors import FootfallError
 from ..math import Array, length, unrotate
 from ..rig.character import Character
 from ..rig.leg_model import LegModel
@@ -21,6 +23,7 @@ from .godot_tree import (
     section,
     state_machine,
     take_off,
+    travels,
     vector,
     velocity,
 )
@@ -47,6 +50,8 @@ def godot_scene(
     `data` is the head of the sidecar, and `to_file` takes world points to the model's space. `rooted` says that
     the root joint has the model's own axes, so that its motion can move the character.
     """
+    if "Walk" not in clips or not travels(clips["Walk"]):
+        raise FootfallError("The Godot scene needs Walk to be a loop with a speed. Bake a set first.")
     resources, scale = Resources(), data["scale"]
     partial = {name for group in _GROUPS if not set(group) <= clips.keys() for name in group}
     clips = {name: clip for name, clip in clips.items() if name not in partial}
@@ -55,13 +60,15 @@ def godot_scene(
         for name in ("Idle", "CrouchWalk", "TurnLeft", "JumpStart")
         if name in clips
     }
+    rings = gait_rings(clips)
+    moving = [*chain(*rings), *([clips["CrouchWalk"]] if "CrouchWalk" in clips else [])]
     body = {
         "script": Raw('ExtResource("script")'),
-        "gaits": [[vector(*velocity(clip), 1 / clip["seconds"]) for clip in ring] for ring in gait_rings(clips)],
+        "gaits": [[vector(*velocity(clip), 1 / clip["seconds"]) for clip in ring] for ring in rings],
         "clips": facts,
         "legs": [_leg(character, leg, to_file) for leg in character.legs],
         "leg_length": character.leg_length * scale,
-        "root_motion": rooted and clips["Walk"]["root_motion"],
+        "root_motion": rooted and all(clip["root_motion"] for clip in moving),
         "safe_margin": 1e-3 * character.leg_length * scale,
     }
     if "JumpStart" in clips:

@@ -13,6 +13,7 @@ from ..settings.full_set import WAYS
 Clips = Mapping[str, Mapping[str, Any]]  # sidecar entries by name
 JUMP = ("JumpStart", "Fall", "Land")
 _CROSSFADE = 0.12  # seconds; tuned
+_IN_LINE = math.radians(10)  # loops this near to one line make triangles too thin to rely on; tuned
 
 
 class Raw(str):
@@ -53,13 +54,25 @@ def velocity(clip: Mapping[str, Any]) -> tuple[float, float]:
     return clip["speed"] * math.sin(way), clip["speed"] * math.cos(way)
 
 
+def travels(clip: Mapping[str, Any]) -> bool:
+    return bool(clip["loop"] and clip["speed"] > 0)
+
+
 def gait_rings(clips: Clips) -> list[list[Mapping[str, Any]]]:
-    """Return each gait's loops from forward round to the left. Where a gait lacks one, it has the slower gait's."""
-    rings, ring = [], {way: clips.get(f"Strafe{way}") for way in ("", *WAYS)}
+    """Return each gait's loops from forward round to the left. Where a gait lacks one, it has the slower gait's.
+
+    A name says which gait a loop belongs to. The way that it goes is its own, whatever it is called.
+    """
+
+    def by_direction(gait: str) -> dict[int, Mapping[str, Any]]:
+        loops = [clips[gait + way] for way in (*WAYS, "") if gait + way in clips]
+        return {round(clip["direction"]) % 360: clip for clip in loops if travels(clip)}
+
+    rings, ring = [], by_direction("Strafe")
     for gait in ("Walk", "Run", "Sprint"):
-        if gait in clips:
-            ring = {way: clips.get(gait + way, slower) for way, slower in ring.items()}
-            rings.append([clip for clip in ring.values() if clip])
+        if own := by_direction(gait):
+            ring |= own
+            rings.append([ring[direction] for direction in sorted(ring)])
     return rings
 
 
@@ -97,11 +110,7 @@ def state_machine(resources: Resources, clips: Clips) -> Raw:
 
 def _ground(resources: Resources, clips: Clips) -> Raw:
     """Return the blend of the loops. Each lasts 1 there, and one time scale sets their cadence."""
-    loops = {clip["name"]: clip for ring in gait_rings(clips) for clip in ring}.values()
-    points = [(clips["Idle"], (0.0, 0.0)), *((clip, velocity(clip)) for clip in loops)]
-    most = max(clip["speed"] for clip in loops)
-    limits = {"min_space": vector(-most, -most), "max_space": vector(most, most), "x_label": "left", "y_label": "ahead"}
-    nodes = {"Move": _space(resources, "2D", [(clip, vector(*place)) for clip, place in points], limits)}
+    nodes = {"Move": _move(resources, clips)}
     links: list[Any] = []
 
     def add(name: str, kind: str, inputs: Sequence[str]) -> None:
@@ -129,6 +138,22 @@ def _ground(resources: Resources, clips: Clips) -> Raw:
         }
     links += [Raw('&"output"'), 0, Raw('&"Cadence"')]
     return resources.add("AnimationNodeBlendTree", {**properties, "node_connections": links})
+
+
+def _move(resources: Resources, clips: Clips) -> Raw:
+    """Return the blend space in which each loop is at its velocity."""
+    # Two points in one place would make a triangle with no area.
+    points = {vector(*velocity(clip)): clip for ring in gait_rings(clips) for clip in ring}
+    fastest = max(points.values(), key=lambda clip: clip["speed"])
+    most, (left, ahead) = fastest["speed"], velocity(fastest)
+    standing = [vector(0, 0)]
+    angles = [math.radians(clip["direction"] - fastest["direction"]) for clip in points.values()]
+    if all(abs(math.sin(angle)) < math.sin(_IN_LINE) for angle in angles):
+        # Godot blends inside triangles, and plays nothing if the points make none. The script stays on the line.
+        standing += [vector(ahead, -left), vector(-ahead, left)]
+    points = dict.fromkeys(standing, clips["Idle"]) | points
+    limits = {"min_space": vector(-most, -most), "max_space": vector(most, most), "x_label": "left", "y_label": "ahead"}
+    return _space(resources, "2D", [(clip, place) for place, clip in points.items()], limits)
 
 
 def _space(

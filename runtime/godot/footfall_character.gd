@@ -8,6 +8,9 @@ signal footstep(leg: String, spot: Vector3)
 
 const Feet := preload("footfall_feet.gd")
 const GROUND := "parameters/Ground/"
+# Both are tuned.
+const WIDEST_BLEND := deg_to_rad(140.0)  # between two loops that still blend into a step
+const FARTHEST_WAY := deg_to_rad(60.0)  # from the steering to a loop that may serve for it
 
 ## W and S walk, A and D strafe, Q and E turn, Shift runs, Shift and F sprint, C crouches and Space jumps.
 @export var keyboard := true
@@ -70,7 +73,7 @@ func _physics_process(delta: float) -> void:
 	var most := delta / response
 	var top := 1.0 if crouching else minf(pace, gaits.size())
 	if not _airborne and _wind_up < 0.0:
-		_place = _place.move_toward(steering.limit_length() * top, most)
+		_place = _place.move_toward(_possible(steering.limit_length() * top), most)
 	_turn = move_toward(_turn, turning, most)
 	_crouch = move_toward(_crouch, float(crouching and clips.has("CrouchWalk")), most)
 	var motion := _blend()
@@ -82,7 +85,7 @@ func _physics_process(delta: float) -> void:
 		if _wind_up < 0.0:
 			_take_off()
 	_move(motion, delta)
-	_feet.update(delta, global_position.y, foot_lock and not _airborne, _place.is_zero_approx() and _turn == 0.0)
+	_feet.update(delta, -INF if _airborne else global_position.y, foot_lock and not _airborne, _place.is_zero_approx() and _turn == 0.0)
 
 
 func _read_keys() -> void:
@@ -100,7 +103,7 @@ func _axis(negative: Key, positive: Key) -> float:
 
 ## Sets the tree's parameters. Returns the blend's velocity to the left and ahead, and its turn in radians a second.
 func _blend() -> Vector3:
-	var level := _place.length()
+	var level := _level(_place)
 	var slower := _gait_toward(maxi(ceili(level) - 2, 0), _place)
 	var motion := _gait_toward(clampi(ceili(level) - 1, 0, gaits.size() - 1), _place)
 	if level > 1.0:
@@ -130,17 +133,36 @@ func _blend() -> Vector3:
 	return Vector3(motion.x, motion.y, deg_to_rad(on_the_spot * spot_rate + (_turn - on_the_spot) * turn_rate))
 
 
-## Returns a gait's velocity and cadence this way, from the two loops on either side.
+## Returns the nearest way that the set has loops for, at the same pace, or zero if none is near.
+func _possible(place: Vector2) -> Vector2:
+	var motion := _gait_toward(clampi(ceili(_level(place)) - 1, 0, gaits.size() - 1), place)
+	return _way(motion) * place.length()
+
+
+## Returns a gait's velocity and cadence this way, from the two loops on either side, or else from the nearest.
 func _gait_toward(gait: int, way: Vector2) -> Vector3:
 	var loops: Array = gaits[gait]
+	var nearest: Vector3 = loops[0]
 	for index in loops.size():
 		var first: Vector3 = loops[index]
 		var second: Vector3 = loops[(index + 1) % loops.size()]
 		var after := Vector2(first.x, first.y).cross(way.normalized())
 		var before := way.normalized().cross(Vector2(second.x, second.y))
-		if after <= 1e-6 and before <= 1e-6 and after + before < 0.0:
+		var apart := _way(second).angle_to(_way(first))
+		if after <= 0.0 and before <= 0.0 and after + before < 0.0 and apart > 0.0 and apart < WIDEST_BLEND:
 			return first.lerp(second, after / (after + before))
-	return loops[0] * Vector3(1.0, 1.0 if way.y > 0.0 else 0.0, 1.0)
+		if _way(first).dot(way) > _way(nearest).dot(way):
+			nearest = first
+	return nearest if _way(nearest).dot(way.normalized()) > cos(FARTHEST_WAY) else Vector3(0.0, 0.0, nearest.z)
+
+
+## Returns the pace. Rounding must not tip a whole one into the next gait.
+func _level(place: Vector2) -> float:
+	return snappedf(place.length(), 1e-4)
+
+
+func _way(motion: Vector3) -> Vector2:
+	return Vector2(motion.x, motion.y).normalized()
 
 
 func _move(motion: Vector3, delta: float) -> void:

@@ -60,14 +60,14 @@ func _init(model: Node3D, legs: Array, leg_length: float) -> void:
 		_legs.append(leg)
 
 
-## Call after the AnimationTree has posed the skeleton and the character has moved.
+## Call after the AnimationTree has posed the skeleton and the character has moved. In the air, the ground is -INF.
 func update(delta: float, ground: float, locking: bool, resting: bool) -> void:
 	_model.position.y = _height
 	var lacking := 0.0
 	var targets: Array[Vector3] = []
 	for leg in _legs:
 		targets.append(_hold(leg, delta, ground, locking, resting))
-		if leg.down:
+		if leg.down and locking:
 			lacking = maxf(lacking, _lacking(leg, targets[-1]))
 	_drop = maxf(minf(lacking, DEEPEST_DROP * _size), _drop * exp(-RISE * delta))
 	_model.global_position.y -= _drop
@@ -80,17 +80,17 @@ func _hold(leg: Leg, delta: float, ground: float, locking: bool, resting: bool) 
 	var points := _sole(leg)
 	leg.lowest = _lowest(points)
 	var height := (points[leg.lowest].y - ground) / _size
-	var touching := locking and height < TOUCHING
+	var touching := height < TOUCHING
 	if leg.step >= 0.0:
 		leg.step += delta / STEP_SECONDS
 		leg.offset = leg.step_from * smoothstep(0.85, 0.15, leg.step)
 		leg.step = -1.0 if leg.step >= 1.0 else leg.step
-	elif touching and leg.down:
+	elif locking and touching and leg.down:
 		leg.offset -= (points[leg.lowest] - leg.before[leg.lowest]) * Vector3(1, 0, 1)
 		if leg.offset.length() > (FARTHEST_AT_REST if resting else FARTHEST) * _size and _may_step():
 			leg.step = 0.0
 			leg.step_from = leg.offset
-	elif not touching:
+	elif not (locking and touching):
 		leg.offset *= exp(-RELEASE * delta)
 	leg.before = points
 
