@@ -75,7 +75,9 @@ export class Character extends THREE.Group {
 
   /** Plays a one-shot that begins on the idle, such as JumpStart or TurnLeft90, if the character is standing. */
   perform(name) {
-    if (this.playing === this.clips.get(name)?.from_clip) this.#play(this.clips.get(name), 0, false);
+    const clip = this.clips.get(name);
+    const whole = name !== "JumpStart" || this.clips.has("Land");
+    if (whole && this.playing === clip?.from_clip && this.clips.has(clip.to_clip)) this.#play(clip, 0, false);
   }
 
   update(seconds) {
@@ -87,7 +89,7 @@ export class Character extends THREE.Group {
     for (const clip of heard) if (clip !== playing) clip.weight *= (1 - playing.weight) / others;
 
     // The loops that step are in phase, so they advance by the same share of a cycle.
-    const stepping = heard.filter((clip) => clip.loop && clip.footsteps.length);
+    const stepping = heard.filter((clip) => clip.loop && clip.footsteps.length && clip.weight > 0);
     const total = stepping.reduce((sum, clip) => sum + clip.weight, 0);
     const cadence = stepping.reduce((sum, clip) => sum + clip.weight / total / clip.seconds, 0);
     const step = new THREE.Vector3();

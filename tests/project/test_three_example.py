@@ -1,4 +1,4 @@
-"""The three.js example, steered in headless Chromium."""
+"""The three.js example, steered in Node.js and in headless Chromium."""
 
 import json
 import re
@@ -16,6 +16,47 @@ from support.exports import NODE, require_node_packages, sidecar
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "three"
 BROWSER = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+
+
+def run_in_node(folder, script, *words):
+    require_node_packages()
+    (folder / "package.json").write_text('{"type": "module"}')
+    for part in ("build", "examples/jsm/loaders", "examples/jsm/utils"):
+        shutil.copytree(NODE / "node_modules/three" / part, folder / "node_modules/three" / part)
+    shutil.copy(NODE / "node_modules/three/package.json", folder / "node_modules/three")
+    return json.loads(subprocess.check_output(["node", script, *words], cwd=folder))
+
+
+def test_the_character_goes_from_any_loop_to_any_other(scene, tmp_path):
+    bake_set(rig := rigs.humanoid())
+    speeds = {clip["name"]: clip["speed"] for clip in sidecar(api.export(rig, tmp_path / "hero.glb"))["clips"]}
+    for script in (EXAMPLE / "character.js", NODE / "steer.mjs"):
+        shutil.copy(script, tmp_path)
+    seen = run_in_node(tmp_path, "steer.mjs", "hero.glb")
+    assert {"StrafeLeft", "Idle"} < {name for name, _ in seen}
+    assert [speed for _, speed in seen] == pytest.approx([speeds[name] for name, _ in seen], abs=0.02)
+
+
+def test_the_manuals_snippet_moves_the_model(scene, tmp_path):
+    api.bake(rig := rigs.humanoid())
+    api.export(rig, tmp_path / "hero.glb")
+    (snippet,) = re.findall(r"```js\n(.*?)```", (EXAMPLE.parents[1] / "docs/engines-web.md").read_text(), re.S)
+    page = """
+        import { readFileSync } from "node:fs";
+        import * as THREE from "three";
+        import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+        GLTFLoader.prototype.loadAsync = function (name) {
+          return this.parseAsync(new Uint8Array(readFileSync(name)).buffer, "");
+        };
+        const scene = new THREE.Scene(), camera = null, heights = [];
+        const foot = () => scene.getObjectByName("footL").getWorldPosition(new THREE.Vector3());
+        const renderer = {
+          setAnimationLoop: (frame) => [0, 200, 400, 600, 800].forEach((now) => frame(now)),
+          render: () => heights.push(foot().y),
+        };
+    """
+    (tmp_path / "page.js").write_text(f"{page}{snippet}console.log(JSON.stringify(heights));")
+    assert np.ptp(run_in_node(tmp_path, "page.js")) > 0.02
 
 
 @pytest.mark.skipif(not BROWSER, reason="needs Chromium")
