@@ -59,6 +59,10 @@ def character_data(subject: Subject, layout: Layout, engine: str, fps: float) ->
     def vector(parts: Array) -> list[float]:
         return [tidy(part) for part in layout.axes @ parts]
 
+    def mirrored(name: str, parts: Array) -> dict[str, list[float]]:
+        axes = engines.MIRRORED_AXES.get(engine)
+        return {} if axes is None else {name: [tidy(part) for part in axes @ parts]}
+
     legs = [
         {
             "name": leg.name,
@@ -66,6 +70,7 @@ def character_data(subject: Subject, layout: Layout, engine: str, fps: float) ->
             "foot": foot,
             "engine_foot": spelling.bone_name(engine, foot),
             "sole": vector(placing.points(sole)),
+            **mirrored("engine_sole", placing.points(sole)),
         }
         for leg, (foot, sole) in zip(subject.anatomy.legs, game.feet.values())
     ]
@@ -79,6 +84,7 @@ def character_data(subject: Subject, layout: Layout, engine: str, fps: float) ->
         **({"root_path": "/".join([*layout.above, layout.root])} if engine == "unity" else {}),
         "up": vector(Z),
         "forward": vector(placing.rotation @ game.forward),
+        **mirrored("engine_forward", placing.rotation @ game.forward),
         "size": dict(zip(("length", "width", "height"), map(tidy, _extents(subject) * placing.scale))),
         "legs": legs,
     }

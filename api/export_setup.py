@@ -9,19 +9,26 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import FootfallError
-from ..core.output import engines, godot_scene
+from ..core.output import engines, godot_scene, unity_project
 from ..core.output.spelling import godot_node_name
 from ..scene.export.takes import Subject
 from .export_data import Layout
 from .export_skeletons import Job
 
 _RUNTIME = Path(__file__).parents[1] / "runtime"
-_OF_ENGINES = {"godot": godot_scene.SCRIPTS, "unity": ["FootfallImporter.cs"], "unreal": ["footfall_unreal.py"]}
+_OF_ENGINES = {
+    "godot": godot_scene.SCRIPTS,
+    "unity": ["FootfallImporter.cs", "FootfallFootsteps.cs"],
+    "unreal": ["footfall_unreal.py"],
+}
 _COMMENTS = {".tscn": ";", ".gd": "#", ".py": "#", ".cs": "//"}
 _STEPS = {
-    "godot": "Drag {stem}.tscn into a scene that has a floor. W, A, S and D steer it, Shift runs and Space jumps.",
-    "unity": "FootfallImporter.cs sets the clips up on import. Keep one copy in the project. It has not been run.",
-    "unreal": "Import the FBX, select its clips and execute footfall_unreal.py in the editor. It has not been run.",
+    "godot": "Drag {stem}.tscn into a scene that has a floor. W walks and Q and E turn. With clips for them, A, S and "
+    "D go the other ways, Shift runs and Space jumps.",
+    "unity": "FootfallImporter.cs sets the clips up on import. For footsteps, add FootfallFootsteps to the "
+    "Animator's object. The code has not been run in Unity.",
+    "unreal": "Turn on the Python Editor Script Plugin, import the FBX, select its clips and execute "
+    "footfall_unreal.py. It has not been run in Unreal.",
 }
 
 
@@ -59,6 +66,8 @@ def engine_files(
     wanted = {
         job.path.with_name(name): (_RUNTIME / engine / name).read_text(encoding="utf-8") for name in _OF_ENGINES[engine]
     }
+    if engine == "unity":
+        wanted = {path: text for path, text in wanted.items() if unity_project.script_path(path) == path}
     if engine == "godot":
         wanted[job.path.with_suffix(".tscn")] = _scene(subject, job, layout, character, entries)
     notes = [_STEPS[engine].format(stem=job.path.stem)]

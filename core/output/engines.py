@@ -19,6 +19,9 @@ from .spelling import shortened
 SUFFIXES = (".glb", ".gltf", ".fbx")
 LONGEST_FILE_PART = 80  # bytes
 _MOST_LISTED = 10  # clips that a note names
+_LEAST_TURN = 0.01  # degrees: less is rounding
+# From Blender's world to the axes of the left-handed engines, which mirror a model on import.
+MIRRORED_AXES = {"unity": np.diag([-1.0, 1.0, 1.0]) @ UPRIGHT.T, "unreal": np.diag([1.0, -1.0, 1.0])}
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +86,8 @@ def import_notes(engine: str, suffix: str, clips: Sequence[ClipFacts], root: str
         "loops": [clip.name for clip in clips if clip.loop],
         "once": [clip.name for clip in clips if not clip.loop],
         "travelling": [clip.name for clip in clips if clip.root_motion],
+        "turning": [clip.name for clip in clips if clip.root_motion and _turns(clip)],
+        "straight": [clip.name for clip in clips if clip.root_motion and not _turns(clip)],
         "in_place": [clip.name for clip in clips if not clip.root_motion and (clip.speed or clip.turn_rate)],
         "level": [clip.name for clip in clips if not (clip.root_motion and _climbs(clip))],
     }
@@ -97,6 +102,10 @@ def import_notes(engine: str, suffix: str, clips: Sequence[ClipFacts], root: str
     if engine == "unreal" and clips and abs(fps - round(fps)) > 1e-3:
         notes.append(f"Interchange takes only a whole sample rate. Bake at {round(fps)} frames a second for it.")
     return notes
+
+
+def _turns(clip: ClipFacts) -> bool:
+    return clip.travel is not None and np.abs(clip.travel.turn).max() > _LEAST_TURN
 
 
 def _climbs(clip: ClipFacts) -> bool:
@@ -145,8 +154,15 @@ _NOTES = {
         ("level", "Turn Bake Into Pose on for Root Transform Position (Y) in {clips}."),
         (
             "travelling",
-            "Root motion: leave Bake Into Pose off for Root Transform Rotation and Position (XZ) in {clips}, "
+            "Root motion: leave Bake Into Pose off for Root Transform Position (XZ) in {clips}, "
             "and turn on the Animator's Apply Root Motion.",
+        ),
+        ("straight", "Turn Bake Into Pose on for Root Transform Rotation in {clips}."),
+        ("turning", "Leave Bake Into Pose off for Root Transform Rotation in {clips}."),
+        (
+            "all",
+            "Unity mirrors X on import, so left is -X and a left turn is a negative yaw. The .footfall.json's "
+            "engine_forward and engine_sole are in Unity's axes.",
         ),
     ),
     "unreal": (
@@ -158,8 +174,9 @@ _NOTES = {
         ),
         (
             "all",
-            "Unreal mirrors Y on import, so negate Y in the .footfall.json's forward and soles. A character that "
-            "faces -Y there faces +Y in Unreal, as the mannequin does: turn its mesh component by -90 degrees.",
+            "Unreal mirrors Y on import, so a character that faces -Y in Blender faces +Y in Unreal, as the mannequin "
+            "does: turn its mesh component by -90 degrees. The .footfall.json's engine_forward and engine_sole are "
+            "in Unreal's axes.",
         ),
         ("loops", "Turn Loop on for {clips}."),
         ("travelling", "Root motion: turn Enable Root Motion on for {clips}; '{root}' carries it."),

@@ -20,7 +20,7 @@ def bone_name(engine: str, name: str) -> str:
     if engine == "godot":
         return re.sub("[:/]", "_", name)
     if engine == "unreal":
-        return re.sub("[.,/`%]", "_", name.rpartition(":")[2])
+        return re.sub("[.,/`%]", "_", name.rpartition(":")[2]).strip().replace(" ", "-")
     if engine == "web":  # three.js
         return re.sub(r"[\[\].:/]", "", re.sub(r"\s", "_", name))
     return name
