@@ -9,7 +9,7 @@ signal footstep(leg: String, spot: Vector3)
 const Feet := preload("footfall_feet.gd")
 const GROUND := "parameters/Ground/"
 # Both are tuned.
-const WIDEST_BLEND := deg_to_rad(140.0)  # between two loops that still blend into a step
+const WIDEST_BLEND := deg_to_rad(100.0)  # loops farther apart than this cancel each other into a shuffle
 const FARTHEST_WAY := deg_to_rad(60.0)  # from the steering to a loop that may serve for it
 
 ## W and S walk, A and D strafe, Q and E turn, Shift runs, Shift and F sprint, C crouches and Space jumps.
