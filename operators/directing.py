@@ -17,7 +17,7 @@ from ..core.settings.keys import KEYABLE
 from ..properties.tables import WALK
 from ..properties.view import view_of
 from ..scene.curves import is_curve
-from ..scene.director import director_of, keyed_curves, shown_value
+from ..scene.director import director_of, keyed_settings, shown_value
 from ..scene.marks import marks_of
 from ..scene.ownership.polish import polish_layer
 from ..scene.stored_settings import route_inputs
@@ -34,7 +34,7 @@ class _KeyOperator(EditOperator):
 
     def run(self, context: Context, rig: Object) -> None:
         director, name = director_of(rig), self.setting
-        value = shown_value(director, name) if name in keyed_curves(director) else WALK.shown(view_of(rig), name)
+        value = shown_value(director, name) if name in keyed_settings(director) else WALK.shown(view_of(rig), name)
         if value is None and name in KEYABLE:
             raise FootfallError(f"{KEYABLE[name].label} is automatic. Give it a value first.")
         api.key_setting(rig, name, value)

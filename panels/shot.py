@@ -10,7 +10,7 @@ from ..api.footprints import has_footprints
 from ..properties.tables import WALK
 from ..properties.view import View
 from ..scene.curves import SPEED
-from ..scene.director import director_of, keyed_curves
+from ..scene.director import director_of, keyed_settings
 from ..scene.marks import marks_of
 from ..scene.ownership.polish import polish_layer
 from ..scene.stored_settings import COLLECTION, PREFIX, is_deleted
@@ -78,7 +78,7 @@ class FOOTFALL_PT_keys(ShotPanel):
     def draw_rig(self, context: Context, rig: Any, view: View) -> None:
         layout = self.layout
         _draw_input(layout, rig, "director")
-        if keyed := keyed_curves(director_of(rig)):
+        if keyed := keyed_settings(director_of(rig)):
             draw_fields(layout, rig, WALK, keyed)
             layout.operator("footfall.select_keys", icon="ACTION")
         else:

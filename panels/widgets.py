@@ -17,7 +17,7 @@ from ..properties.session import active_rig, memory_of
 from ..properties.tables import CLIP, WALK, Table
 from ..properties.view import View, view_of
 from ..properties.visible import TAB
-from ..scene.director import director_of, keyed_curves
+from ..scene.director import director_of, keyed_settings
 
 _ALWAYS_SHOWN = ("slide", "sink", "overreach")  # the other figures appear when they are poor
 # In pixels before interface scaling. No wider than a popover, which is drawn with the sidebar's width.
@@ -86,7 +86,7 @@ def draw_field(layout: UILayout, rig: Object, table: Table, name: str) -> None:
     """One setting. An automatic one shows what was chosen, and editing it takes it over."""
     group, view, spec = getattr(bpy.context.scene.footfall, table.key), view_of(rig), table.specs[name]
     row = field = labelled(layout, "" if spec.kind == "switch" else spec.label)
-    if table is WALK and name in keyed_curves(director := director_of(rig)):
+    if table is WALK and name in keyed_settings(director := director_of(rig)):
         field.prop(director, f'["{name}"]', text="")
         _key_button(row, "footfall.clear_setting_keys", name, "X")
         _key_button(row, "footfall.key_setting", name, "DECORATE_KEYFRAME")

@@ -25,9 +25,9 @@ from ..core.settings.style import needs_examples
 from ..scene.controls.reading import is_plain
 from ..scene.examples.choice import stored_choice
 from ..scene.footprints import footprints_of
+from ..scene.input_prints import path_print
 from ..scene.keys.motion import is_moved_from_outside
 from ..scene.ownership.given_motion import read_given_motion
-from ..scene.stale import curve_print
 from ..scene.stored_settings import DIRECTED, OBJECT_INPUTS, route_inputs
 from .session import Report, active_rig, memory_of, redraw
 from .tables import WALK
@@ -128,7 +128,7 @@ def _route_print(rig: Object) -> tuple[Any, ...]:
     path = route_inputs(rig).get("path")
     if path is None or path.type != "CURVE":
         return tuple(each.matrix_basis.copy() for each in footprints_of(rig))
-    return curve_print(path), *(each.matrix_basis.copy() for each in footprints_of(rig))
+    return path_print(path), *(each.matrix_basis.copy() for each in footprints_of(rig))
 
 
 def _must_learn(rig: Object) -> bool:

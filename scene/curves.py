@@ -14,9 +14,8 @@ from ..core.math.curves import arc_lengths
 from ..core.plan.guides import Line, ObjectMotion
 from ..core.rig.character import Character
 from ..core.settings.limits import check_size
-from .actions import active_action
-from .keys.fcurves import fcurves_of
 from .keys.motion import animated_range, has_other_movers, object_fcurves
+from .keys.played import animated_paths, last_change, values_on
 from .ownership.given_motion import GivenMotion
 from .ownership.movers import carriers_of
 from .state import read_array, world_matrix
@@ -87,11 +86,14 @@ def _speeds(curve: Any, fps: float) -> tuple[Array | None, int | None]:
     if isinstance(curve[SPEED], bool) or not isinstance(curve[SPEED], int | float) or not np.isfinite(curve[SPEED]):
         raise FootfallError(f"The '{SPEED}' property of '{curve.name}' must be a number. Correct it or delete it.")
     first = bpy.context.scene.frame_start
-    for fcurve in fcurves_of(active_action(curve), curve):
-        if fcurve.data_path == f'["{SPEED}"]' and not fcurve.mute:
-            frames = clip_frames(first, max(fcurve.range()[1], first), fps)
-            return np.array([fcurve.evaluate(frame) for frame in frames.tolist()]), first
+    if f'["{SPEED}"]' in animated_paths(curve):
+        return property_values(curve, SPEED, first, fps), first
     return np.array([float(curve[SPEED])]), None
+
+
+def property_values(obj: bpy.types.Object, name: str, first: int, fps: float) -> Array:
+    """An animated custom property on each frame of a clip, from scene frame `first` for as long as it may change."""
+    return values_on(obj, name, clip_frames(first, max(last_change(obj, name), first), fps).tolist())
 
 
 def read_motion(obj: bpy.types.Object, given: GivenMotion, character: Character, fps: float) -> ObjectMotion:
@@ -128,7 +130,7 @@ def read_places(obj: bpy.types.Object, given: GivenMotion, first: int, fps: floa
 
 
 def _moving_range(obj: bpy.types.Object, given: GivenMotion) -> tuple[int, float]:
-    return animated_range(obj, carriers_of([obj], given.armature)[1:])
+    return animated_range(obj, carriers_of([obj], given.armature))
 
 
 def clip_frames(first: int, last: float, fps: float) -> Array:

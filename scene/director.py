@@ -14,8 +14,9 @@ from ..core.settings.declare import Spec
 from ..core.settings.keys import KEYABLE
 from ..core.settings.limits import LARGEST, SMALLEST
 from .actions import active_action
-from .curves import clip_frames
+from .curves import property_values
 from .keys.fcurves import fcurves_of, remove_fcurve
+from .keys.played import animated_paths
 from .stored_settings import route_inputs, store_values
 
 FORMAT = 1
@@ -30,13 +31,16 @@ def is_director(obj: Any) -> bool:
     return KEY in obj
 
 
+def keyed_settings(director: Any) -> list[str]:
+    """Return the settings that keys, NLA strips or drivers decide."""
+    paths = animated_paths(director)
+    return [name for name in KEYABLE if f'["{name}"]' in paths and name in director]
+
+
 def keyed_curves(director: Any) -> dict[str, FCurve]:
-    """Return the curve of each setting that has keys and is not muted."""
-    if director is None:
-        return {}
-    curves = {each.data_path: each for each in fcurves_of(active_action(director), director) if not each.mute}
-    found = {name: curves.get(f'["{name}"]') for name in KEYABLE if name in director}
-    return {name: curve for name, curve in found.items() if curve and len(curve.keyframe_points)}
+    """Return the curve of each setting that has keys in the active action."""
+    curves = {each.data_path: each for each in fcurves_of(active_action(director), director)}
+    return {name: curves[path] for name in KEYABLE if (path := f'["{name}"]') in curves}
 
 
 def shown_value(director: Any, name: str) -> Any:
@@ -65,10 +69,12 @@ def remove_keys(armature: Object, name: str) -> None:
     shared: Any = director_of(armature)
     if shared is None or name not in shared:
         return
-    director = _own_director(armature)
-    for curve in fcurves_of(action := active_action(director), director):
-        if action and curve.data_path == f'["{name}"]':
-            remove_fcurve(action, curve)
+    director: Any = _own_director(armature)
+    for player in _players(director):
+        for curve in fcurves_of(player.action, director):
+            if curve.data_path == f'["{name}"]':
+                remove_fcurve(player.action, curve)
+    director.driver_remove(f'["{name}"]')
     del director[name]
 
 
@@ -79,10 +85,8 @@ def read_keys(director: Any, first: int, fps: float) -> dict[str, Array]:
     if director.get(KEY, FORMAT) > FORMAT:
         raise FootfallError(f"The keys on '{director.name}' were saved by a newer Footfall. Update Footfall.")
     found = {}
-    for name, curve in keyed_curves(director).items():
-        spec, endless = KEYABLE[name], len(curve.modifiers) or curve.extrapolation != "CONSTANT"
-        last = max(curve.range()[1], first, bpy.context.scene.frame_end if endless else first)
-        values = np.array([curve.evaluate(frame) for frame in clip_frames(first, last, fps).tolist()])
+    for name in keyed_settings(director):
+        spec, values = KEYABLE[name], property_values(director, name, first, fps)
         if spec.choices:
             stored, known = _choices(director, name), list(spec.choices)
             if not all(stored.get(round(value)) in known for value in np.unique(values)):
@@ -101,8 +105,8 @@ def _own_director(armature: Object) -> Object:
     if shared and not shared.library and not any(director_of(obj) == shared for obj in others):
         return shared
     director: Any = shared.copy() if shared else bpy.data.objects.new("", None)
-    if action := active_action(director):
-        director.animation_data.action = action.copy()
+    for player in _players(director):
+        player.action = player.action.copy()
     director.name, director[KEY] = f"{armature.name} Settings", FORMAT
     director.empty_display_size, director.hide_render = 0.0, True
     director.lock_location = director.lock_rotation = director.lock_scale = (True, True, True)
@@ -110,6 +114,15 @@ def _own_director(armature: Object) -> Object:
     (homes[0] if homes else bpy.context.scene.collection).objects.link(director)
     store_values(armature, director=director)
     return director
+
+
+def _players(director: Any) -> list[Any]:
+    """Return all that holds one of its actions: its animation data, and its strips."""
+    data = director.animation_data
+    strips = [strip for track in data.nla_tracks for strip in track.strips] if data else []
+    for strip in strips:
+        strips.extend(strip.strips)
+    return [each for each in (data, *strips) if each and each.action]
 
 
 def _declare(director: Any, name: str, spec: Spec) -> None:

@@ -25,6 +25,7 @@ from .state import revealed
 STILL = 0.001  # leg lengths
 READ_AHEAD = 1.3  # of a walk's length, which may grow once more of the ground's motion is known
 _FIRST_FRAMES = 250  # that are read of a scene too long for the limit, before the walk's length is known
+_LOOKS = 4  # frames on which to see what scripts change
 _NO_FACES = np.zeros((0, 3), np.int32)
 
 
@@ -96,13 +97,13 @@ def record(
 
 
 def moved_by_scripts(members: set[Object]) -> set[Object]:
-    """Return the objects that somebody else's handler changes with the frame."""
+    """Return the objects that somebody else's handler changes with the frame, and that nothing else does."""
     if not members or not scripts_follow_frames():
         return set()
     scene = bpy.context.scene
     with revealed(members):
-        updated = updated_by_frames(spread_frames(scene.frame_start, scene.frame_end))
-    return (members & updated.keys()) | changing(members, also=updated) - changing(members)
+        updated = updated_by_frames(spread_frames(scene.frame_start, scene.frame_end, _LOOKS))
+    return ((members & updated.keys()) | changing(members, also=updated)) - changing(members)
 
 
 def _reshaped(suspects: set[Object], frames: Sequence[float]) -> set[Object]:

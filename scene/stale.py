@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import math
-import zlib
-from collections.abc import Callable, Collection, Mapping
+import re
+from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
 
@@ -12,40 +13,39 @@ import bpy
 import numpy as np
 from bpy.types import Action, Object
 
-from ..core.math import Array, length
-from .curves import SPEED
-from .footprints import is_footprint
-from .ground import Source, members_of
+from ..core.math import length
+from .ground import Source
+from .ground_recording import moved_by_scripts
+from .input_prints import Reading
+from .input_prints_1 import source_print
+from .isolation import scripts_follow_frames
 from .keys.fcurves import fcurves_of
 from .keys.motion import is_moved_from_outside, object_fcurves
 from .keys.prints import carried_curves, route_print
 from .keys.records import KEY, bone_of, details_of, rest_points
 from .keys.tracks import path_of, rotation_property
-from .marks import marks_of
 from .ownership.given_motion import GivenMotion
-from .ownership.layers import played_actions
 from .ownership.movers import carriers_of
 from .rig_scale import placement_of, root_scales
-from .state import AT_REST, read_array
 from .stored_settings import route_inputs
 
 _MOVED = 1e-3  # leg lengths
 _CARRIER = "parent or constraint target"
 _UNSTRETCHED = (1.0, 0.0)  # the rate and offset from the frames of now to those of the bake
-_SHAPED = ("MESH", "CURVE", "CURVES", "SURFACE", "FONT", "META")
-_TRANSFORMS = (*AT_REST, "delta_location", "delta_rotation_euler", "delta_rotation_quaternion", "delta_scale")
+_FORMAT = 2  # of the prints
+_NUMBER = re.compile(r"\.\d{3,}$")
 
 
 def stale_warnings(armature: Object, clips: Mapping[str, Action]) -> list[str]:
     """One warning for each change, with the names of the clips that it spoils."""
-    print_of = cache(_source_print)
+    matches = cache(_matches)
     spoilt: dict[str, list[str]] = {}
     for name, action in clips.items():
         details = details_of(action)
         if "clip" in details and (
             change := _changed_channels(armature, action, details)
             or _changed_shape(armature, action, details)
-            or _changed_scene(armature, action, details, print_of)
+            or _changed_scene(armature, action, details, matches)
         ):
             spoilt.setdefault(change, []).append(f"'{name}'")
     return [
@@ -59,25 +59,27 @@ def input_prints(given: GivenMotion, inputs: Mapping[str, Source | None]) -> dic
     armature = given.armature
     sources = {key: source for key, source in inputs.items() if source is not None and source != armature}
     carriers = [obj for obj in given.carriers() if obj not in carriers_of(filter(None, [given.deck]))]
+    readings = [
+        Reading(key, source, armature, given.deck, _UNSTRETCHED)
+        for key, source in (*sources.items(), *((_CARRIER, obj) for obj in carriers))
+    ]
+    # Where a script moves an object with the frame, a change of frame cannot be told from an edit.
+    scripted = (
+        moved_by_scripts({obj for each in readings for obj in each.members()}) if scripts_follow_frames() else set()
+    )
+    above = carriers_of([armature])
     return {
+        "format": _FORMAT,
         "deck": given.deck.name if given.deck else "",
+        "deck_place": above.index(given.deck) if given.deck in above else None,
         "clock": _UNSTRETCHED,
         "placed": bool(sources),
         "sources": [
-            [
-                key,
-                source.name,
-                isinstance(source, Object),
-                _source_print(source, armature, given.deck, key, _UNSTRETCHED),
-            ]
-            for key, source in (*sources.items(), *((_CARRIER, obj) for obj in carriers))
+            [each.key, each.source.name, isinstance(each.source, Object), each.record()]
+            for each in readings
+            if not (scripted and scripted & each.members())
         ],
     }
-
-
-def curve_print(path: Object) -> int:
-    """A number that changes with a path and its marks."""
-    return _source_print(path, path, None, "path", _UNSTRETCHED)
 
 
 def _changed_channels(armature: Object, action: Action, details: dict[str, Any]) -> str:
@@ -120,15 +122,21 @@ def _changed_shape(armature: Object, action: Action, details: dict[str, Any]) ->
     return ""
 
 
-def _changed_scene(armature: Object, action: Action, details: dict[str, Any], print_of: Callable[..., int]) -> str:
-    if not (inputs := details.get("inputs")):
+def _matches(reading: Reading, record: str, leg_length: float) -> bool:
+    if isinstance(then := json.loads(record), int):
+        return then == source_print(reading.source, reading.armature, reading.deck, reading.key, reading.clock)
+    return reading.matches(then, leg_length)
+
+
+def _changed_scene(armature: Object, action: Action, details: dict[str, Any], matches: Callable[..., bool]) -> str:
+    if not (inputs := details.get("inputs")) or inputs.get("format", 1) > _FORMAT:
         return ""
-    deck = bpy.data.objects.get(inputs["deck"])
+    deck, (rate, offset) = _deck_of(armature, inputs), inputs["clock"]
     for key, name, is_object, then in inputs["sources"] if deck or not inputs["deck"] else ():
-        blocks: Any = bpy.data.objects if is_object else bpy.data.collections
-        source = blocks.get(name) or route_inputs(armature).get(key)
-        if source is not None and print_of(source, armature, deck, key, tuple(inputs["clock"])) != then:
-            return f"its {key.replace('_', ' ')} '{source.name}' has moved or changed"
+        sources = _candidates(armature, key, name, is_object)
+        readings = (Reading(key, source, armature, deck, (rate, offset)) for source in sources)
+        if sources and not any(matches(each, json.dumps(then), details["clip"]["leg_length"]) for each in readings):
+            return f"its {key.replace('_', ' ')} '{sources[0].name}' has moved or changed"
     keyed = carried_curves(action)
     if action[KEY]["route"] not in (0, route_print(keyed)):
         return "the keys that move the rig have changed"
@@ -140,62 +148,15 @@ def _changed_scene(armature: Object, action: Action, details: dict[str, Any], pr
     return ""
 
 
-def _source_print(source: Source, armature: Object, deck: Object | None, key: str, clock: tuple[float, ...]) -> int:
-    """A number that changes with the shape, placing or animation of the objects, but not with the current frame."""
-    if key in (_CARRIER, "path", "face_target", "look_at", "director") and isinstance(source, Object):
-        members, shaped = [source], [source] if source.type in ("CURVE", "CURVES") else []
-    else:
-        members = [obj for obj in members_of(source) if armature not in carriers_of([obj])]
-        members = [obj for obj in members if obj.type in _SHAPED or obj.instance_type != "NONE"]
-        members = shaped = [obj for obj in members if not (obj.find_armature() == armature or is_footprint(obj))]
-    marks = marks_of(source) if key == "path" and isinstance(source, Object) else []
-    prints = [_object_print(obj, clock) for obj in carriers_of([*members, *marks], deck)]
-    return sum(prints) + sum(map(_shape_print, shaped)) + sum(_mark_print(mark, clock) for mark in marks)
+def _deck_of(armature: Object, inputs: dict[str, Any]) -> Object | None:
+    above, place = carriers_of([armature]), inputs.get("deck_place")
+    return above[place] if place and place < len(above) else bpy.data.objects.get(inputs["deck"])
 
 
-def _mark_print(mark: Any, clock: tuple[float, ...]) -> int:
-    frame = round(mark.get("frame", 0) * clock[0] + clock[1]) if mark.get("timed") else None
-    return zlib.crc32(repr((frame, mark.get("wait"), mark.get("faces"))).encode())
-
-
-def _object_print(obj: Any, clock: tuple[float, ...]) -> int:
-    curves, driven = _animation_of(obj)
-    parts = [obj.matrix_parent_inverse, *(getattr(obj, name) for name in _TRANSFORMS if name not in driven)]
-    for keys in (read_array(each.keyframe_points, "co", 2) for each in curves if not bone_of(each.data_path)):
-        parts += [np.round(keys[:, 0] * clock[0] + clock[1], 1) + 0.0, keys[:, 1]]  # adding 0 turns -0 into 0
-    if isinstance(speed := obj.get(SPEED), int | float) and f'["{SPEED}"]' not in driven:
-        parts.append(speed)
-    return _digest(parts)
-
-
-def _shape_print(obj: Any) -> int:
-    driven = _animation_of(obj)[1]
-    return _digest([*_shape_of(obj.data), *(_numbers_of(each, driven) for each in obj.modifiers if each.show_viewport)])
-
-
-def _animation_of(obj: Object) -> tuple[list[bpy.types.FCurve], set[str]]:
-    """The curves that the object plays, and every path that they or a driver decide."""
-    curves = [fcurve for action in played_actions(obj) for fcurve in fcurves_of(action, obj)]
-    return curves, {each.data_path for each in (*curves, *(obj.animation_data.drivers if obj.animation_data else ()))}
-
-
-def _digest(parts: list[Any]) -> int:
-    return zlib.crc32(b"".join(np.array(part, np.float32).tobytes() for part in parts))
-
-
-def _shape_of(data: Any) -> list[Array]:
-    if isinstance(data, bpy.types.Curve):
-        knots = [(spline.bezier_points, name) for spline in data.splines for name in ("co", "handle_left")]
-        points = [read_array(spline.points, "co", 4) for spline in data.splines]
-        closed = np.array([spline.use_cyclic_u for spline in data.splines])
-        return [*points, *(read_array(each, name, 3) for each, name in knots), closed]
-    if isinstance(data, bpy.types.Mesh):  # in Edit mode its attributes are empty, but its vertices are as they were
-        return [read_array(data.vertices, "co", 3), np.array(len(data.polygons))]
-    return [read_array(data.points, "position", 3)] if isinstance(data, bpy.types.Curves) else []
-
-
-def _numbers_of(modifier: Any, driven: Collection[str]) -> list[float]:
-    """The numbers that are not at their defaults, which keeps the list the same in other versions of Blender."""
-    items = [item for item in modifier.bl_rna.properties if item.type in ("FLOAT", "INT") and not item.is_readonly]
-    free = [item for item in items if not item.is_array and modifier.path_from_id(item.identifier) not in driven]
-    return sorted(value for item in free if (value := getattr(modifier, item.identifier)) != item.default)
+def _candidates(armature: Object, key: str, name: str, is_object: bool) -> list[Source]:
+    """Return what may be the input that had this name. It may have been renamed since, by the user or by appending."""
+    blocks: Any = bpy.data.objects if is_object else bpy.data.collections
+    found = [blocks.get(name), route_inputs(armature).get(key), *(carriers_of([armature])[1:] * (key == _CARRIER))]
+    if found[0] is None or found[0] != found[1]:
+        found += [each for each in blocks if _NUMBER.sub("", each.name) == _NUMBER.sub("", name)]
+    return [each for each in dict.fromkeys(found) if each is not None]
