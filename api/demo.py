@@ -11,13 +11,15 @@ import numpy as np
 from bpy.types import Object
 
 from ..core.math import Array, Z, cross, unit
+from ..core.settings.names import folded
 from ..scene import files, render
 from ..scene.course import build_course
-from ..scene.export.staging import staged
+from ..scene.ownership.files import Permit, checksum, made_with, sealed_json, staged
 from ..scene.stored_settings import store_values
 from .baking import BakeResult, bake
 from .creatures import add_creature
 from .demo_shot import build_shot
+from .destination import replaceable_path
 from .exporting import export
 
 # Per creature: how it is built and how it walks.
@@ -27,6 +29,7 @@ CAST: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
     "spider": ({"legs": 8}, {}),
     "piston": ({"legs": 6, "build": "piston"}, {"style": "piston"}),
 }
+_RECORD = ".footfall-demo.json"  # the checksums of the scenes and pictures that an earlier run wrote
 _GAP = 0.25
 _COURSE_MOMENTS = 7
 _SHOT_MOMENTS = (0, 0.15, 0.55, 0.8, 0.9, 1)  # shares of its length
@@ -34,15 +37,18 @@ _COURSE_VIEW = (1.0, -0.3, 0.3)
 
 
 def demo(folder: Path) -> Iterator[tuple[Path, BakeResult | None]]:
-    """Yield each file as it is written, with the bake that it holds. This replaces the open file."""
+    """Yield each file as it is written, with the bake that it holds. This replaces the open file.
+
+    A file that the user made or changed stays, and the new one gets a number.
+    """
     files.start_empty()
     rigs = []
     for name, (options, settings) in CAST.items():
         rigs.append(add_creature(name=name.title(), **options))
         store_values(rigs[-1], **settings)
         result = bake(rigs[-1])
-        export(rigs[-1], folder / f"{name}.glb", add_to_file=False)
-        yield folder / f"{name}.glb", result
+        export(rigs[-1], model := replaceable_path(folder / f"{name}.glb"), add_to_file=False)
+        yield model, result
     bpy.context.scene.frame_set(bpy.context.scene.frame_start + 1)
     render.set_up_studio(1200, 400, samples=8)
     render.aim_camera(line_up(rigs), margin=1.06)
@@ -63,8 +69,10 @@ def _route(path: Path, rig: Object, terrain: Object, moments: Array) -> Iterator
     """Bake and save a route, and render it with the creature as it is at these shares of its length."""
     result, scene = bake(rig), bpy.context.scene
     first, scene.frame_end = map(round, result.action.frame_range[:])
-    files.save(path)
-    yield path, result
+    permit, saved = _place_for(path)
+    with files.saving(files.direct(saved).absolute(), permit) as staging:
+        _record(staging, saved, permit)
+    yield saved, result
     statues = [render.statue(rig.children[0], round(first + share * (scene.frame_end - first))) for share in moments]
     rig.children[0].hide_render = True
     scene.frame_set((first + scene.frame_end) // 2)
@@ -73,10 +81,22 @@ def _route(path: Path, rig: Object, terrain: Object, moments: Array) -> Iterator
     yield _picture(path.with_suffix(".png")), None
 
 
-def _picture(path: Path) -> Path:
-    with staged(files.direct(path).parent) as folder:
-        render.render_picture(folder / path.name)
+def _picture(wanted: Path) -> Path:
+    permit, path = _place_for(wanted)
+    with staged(files.direct(path).parent, permit) as staging:
+        render.render_picture(staging / path.name)
+        _record(staging, path, permit)
     return path
+
+
+def _place_for(wanted: Path) -> tuple[Permit, Path]:
+    permit = Permit(made=made_with(files.direct(wanted).with_name(_RECORD)))
+    return permit, wanted.with_name(permit.free_path(files.direct(wanted)).name)
+
+
+def _record(staging: Path, path: Path, permit: Permit) -> None:
+    made = {**permit.made, folded(path.name): checksum(staging / path.name)}
+    (staging / _RECORD).write_text(sealed_json('{"format": 1}', made), encoding="utf-8")
 
 
 def line_up(rigs: list[Object]) -> Array:

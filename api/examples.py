@@ -26,6 +26,7 @@ from ..scene.examples.choice import KEYWORDS, Choice, choice_of, store_choice, s
 from ..scene.examples.finding import actions_for, find_action, fits, pick_name, short_name
 from ..scene.examples.reading import Span, action_print, checked_span, read_action, span_of
 from ..scene.examples.visiting import visiting
+from ..scene.export.bvh import check_as_clip
 from ..scene.files import INPUT_SUFFIXES, absolute, parts_of
 from ..scene.frame_rate import scene_rate
 from ..scene.rig import read_skeleton, require_armature
@@ -186,6 +187,7 @@ def _from_file(path: Path, choice: Choice) -> list[Example]:
         saved = _saved_style(path)
         named = {example.name: example for example in saved}
         return [named[pick_name(name, named, owner)] for name in choice.clips] or saved
+    check_as_clip(path, choice.frames)
     with visiting(path) as visit:
         clips = _playable(visit.armatures, visit.actions)
         if not clips:

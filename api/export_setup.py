@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import os
-import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +10,7 @@ from ..core.errors import FootfallError
 from ..core.output import engines, godot_scene, unity_project
 from ..core.output.spelling import godot_node_name
 from ..scene.export.takes import Subject
+from ..scene.ownership.files import is_untouched, sealed
 from .export_data import Layout
 from .export_skeletons import Job
 
@@ -21,7 +20,6 @@ _OF_ENGINES = {
     "unity": ["FootfallImporter.cs", "FootfallFootsteps.cs"],
     "unreal": ["footfall_unreal.py"],
 }
-_COMMENTS = {".tscn": ";", ".gd": "#", ".py": "#", ".cs": "//"}
 _STEPS = {
     "godot": "Drag {stem}.tscn into a scene that has a floor. W walks and Q and E turn. With clips for them, A, S and "
     "D go the other ways, Shift runs and Space jumps.",
@@ -32,8 +30,8 @@ _STEPS = {
 }
 
 
-def check_setup(job: Job) -> None:
-    """Refuse an Engine Setup that could not work, before anything is sampled."""
+def check_setup(job: Job, staying: Collection[str]) -> None:
+    """Refuse an Engine Setup that could not work, before anything is sampled. The file keeps the `staying` clips."""
     settings = job.settings
     if not settings.engine_setup:
         return
@@ -44,7 +42,7 @@ def check_setup(job: Job) -> None:
             raise FootfallError(f"The import script for {settings.engine.title()} sets up an FBX. Export one.")
     elif settings.file_per_clip or not settings.mesh:
         raise FootfallError("The Godot scene needs the mesh and all clips in one file. Change File per Clip or Mesh.")
-    elif missing := [name for name in godot_scene.NEEDED if name not in job.actions]:
+    elif missing := [name for name in godot_scene.NEEDED if name not in (*job.actions, *staying)]:
         raise FootfallError(f"The Godot scene needs a clip named {missing[0]}. Bake a set first.")
 
 
@@ -72,8 +70,8 @@ def engine_files(
         wanted[job.path.with_suffix(".tscn")] = _scene(subject, job, layout, character, entries)
     notes = [_STEPS[engine].format(stem=job.path.stem)]
     for path, text in wanted.items():
-        if _is_untouched(path):
-            texts[path] = text + _seal(path, text)
+        if is_untouched(path):
+            texts[path] = sealed(path, text)
         else:
             notes.append(f"'{path.name}' has changes of yours, so it stays as it is. Delete it to get a new one.")
     return texts, notes
@@ -94,18 +92,3 @@ def _scene(
         lambda points: layout.placing.points(points) @ layout.axes.T,
         layout.upright_root,
     )
-
-
-def _seal(path: Path, text: str) -> str:
-    """Return a last line by which a later export can tell that the file is still as Footfall wrote it."""
-    return (
-        f"\n{_COMMENTS[path.suffix]} Footfall rewrites this file until you change it. {zlib.crc32(text.encode()):08x}\n"
-    )
-
-
-def _is_untouched(path: Path) -> bool:
-    if not os.path.lexists(path):
-        return True
-    content = path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
-    text = content[: -len(_seal(path, ""))]
-    return content == text + _seal(path, text)

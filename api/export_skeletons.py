@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -19,6 +19,7 @@ from ..scene.export.compare import differences
 from ..scene.export.models import Opener, blender_model, game_model
 from ..scene.export.original import match_joints, moved_joints, resting_channels, root_node, sample_joints
 from ..scene.export.parts import find_parts
+from ..scene.export.passengers import bones_of, passenger_poses, passengers_of, seat_passengers
 from ..scene.export.riders import nearest_joint, riders_of, seat_riders
 from ..scene.export.takes import Subject, posed, sample_takes
 from ..scene.files import absolute
@@ -66,7 +67,8 @@ class Animated:
     layout: Layout
     facts: Sequence[ClipFacts]
     poses: Sequence[Mapping[int, Array]]  # as in `JointClip`
-    unkeyed: Collection[tuple[int, int]] = ()
+    # From the poses of all the clips in a file, the channels that they leave at rest.
+    unkeyed: Callable[[Sequence[Mapping[int, Array]]], Collection[tuple[int, int]]]
     warnings: Sequence[str] = ()
     notes: Sequence[str] = ()
 
@@ -76,14 +78,18 @@ def on_game_skeleton(subject: Subject, job: Job, scratch: Path) -> Animated:
     parts, placing = find_parts(armature), _placing(subject, settings)
     to_space = placing.then(space.rotation, space.units_per_metre)
     # Riders are seated with or without the meshes, so that a file of clips alone fits the model's.
-    riders = riders_of(armature, subject.game, parts)
-    with without_bystanders({armature, *parts.meshes, *riders}):
-        takes = sample_takes(subject, job.actions, job.fps, job.loops, riders)
-        game, takes, seats = seat_riders(armature, subject.game, takes, riders, space.axes.T)
+    passengers = passengers_of(armature, parts)
+    skinned = {mesh for each in passengers if each.carries_all for mesh in each.meshes}
+    riders = [obj for obj in riders_of(armature, subject.game, parts) if obj not in skinned]
+    with without_bystanders({armature, *parts.meshes, *parts.armatures, *riders}):
+        sampled = [*((obj, "") for obj in riders), *bones_of(passengers)]
+        takes = sample_takes(subject, job.actions, job.fps, job.loops, sampled)
+        game, takes, skinnings = seat_passengers(armature, subject.game, takes, passengers)
+        game, takes, seats = seat_riders(armature, game, takes, riders, space.axes.T)
         carriers = {
             mesh: seats.get(mesh) or nearest_joint(armature, game, mesh) for mesh in parts.meshes if settings.mesh
         }
-        meshes, warnings = copy_meshes(armature, carriers, game.names[0], to_space.matrix)
+        meshes, warnings = copy_meshes(armature, carriers, game.names[0], to_space.matrix, skinnings)
         poses = []
         for take in takes:
             own, squashed = posed(game, take)
@@ -102,9 +108,14 @@ def on_game_skeleton(subject: Subject, job: Job, scratch: Path) -> Animated:
         moved_joints(model, keys, model.top @ placed_poses(game, each, to_space, space.root_axes) @ from_file)
         for each in poses
     ]
-    unkeyed = resting_channels(model, clips, laid_out.size) - {(keys[0], 0), (keys[0], 1)}
+
+    def unkeyed(poses: Sequence[Mapping[int, Array]]) -> set[tuple[int, int]]:
+        return resting_channels(model, poses, laid_out.size) - {(keys[0], 0), (keys[0], 1)}
+
     layout = replace(layout_in(model, keys[0], placing), axes=space.axes, upright_root=True)
     warnings += [*lost, *parts.warnings] if settings.mesh else []
+    if settings.source.lower().endswith(".vrm"):
+        warnings.append("The game skeleton has no place for a VRM's own data. Set Skeleton to Original to keep it.")
     return Animated(opener, layout, [take.facts for take in takes], clips, unkeyed, warnings)
 
 
@@ -133,9 +144,11 @@ def on_joints(subject: Subject, job: Job, opener: Opener) -> Animated:
     armature, anatomy, model = subject.armature, subject.anatomy, opener(False)
     joints = match_joints(armature, model.nodes)
     above = None if anatomy.root else root_node(armature, model, joints)
-    with without_bystanders([armature]):
+    passengers = passengers_of(armature, find_parts(armature))
+    with without_bystanders([armature, *(each.armature for each in passengers)]):
         takes = sample_takes(subject, job.actions, job.fps, job.loops)
         poses = [sample_joints(armature, take, model, joints, above) for take in takes]
+        poses = [passenger_poses(armature, passengers, take, model, joints, own) for take, own in zip(takes, poses)]
     root = above if above is not None else joints.get(anatomy.root or anatomy.body, joints.get(anatomy.body))
     layout = layout_in(model, root if root is not None else next(iter(joints.values())), as_in_scene())
     rootless = above is None and not anatomy.root
@@ -143,7 +156,9 @@ def on_joints(subject: Subject, job: Job, opener: Opener) -> Animated:
         f"This skeleton has no root joint, so '{layout.root}' carries the travel along with the body's sway. "
         "Bake in place, unless the engine takes root motion from the hips."
     ] * (rootless and any(take.facts.root_motion and take.facts.generated for take in takes))
-    return Animated(opener, replace(layout, rootless=rootless), [take.facts for take in takes], poses, (), warnings)
+    return Animated(
+        opener, replace(layout, rootless=rootless), [take.facts for take in takes], poses, lambda _: (), warnings
+    )
 
 
 def _placing(subject: Subject, settings: ExportSettings) -> Placing:

@@ -17,8 +17,8 @@ from ..core.settings.names import file_safe, folded
 from ..core.settings.presets import is_for, read_preset, write_preset
 from ..core.settings.reading import json_file
 from ..core.styles.example.record import is_style
-from ..scene.export.staging import check_writable, staged
 from ..scene.files import absolute
+from ..scene.ownership.files import Permit, check_writable, staged
 
 SHIPPED = Path(__file__).parent.parent / "presets"
 _WINDOWS_DEVICE = re.compile(r"CON|PRN|AUX|NUL|COM\d|LPT\d", re.IGNORECASE)  # no file can have such a name
@@ -60,7 +60,7 @@ def save_preset(name_or_path: str | os.PathLike[str], values: Mapping[str, Any],
     """Write settings to a .json file, or under a name among the user's presets."""
     file = file_to_save(name_or_path, style=False)
     text = write_preset(values, leg_length)
-    with staged(file.parent) as folder:
+    with staged(file.parent, Permit([file])) as folder:
         (folder / file.name).write_text(text, encoding="utf-8")
     return file
 

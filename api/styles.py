@@ -13,7 +13,7 @@ from ..core.settings import Settings
 from ..core.styles import style_of
 from ..core.styles.example.record import write_style
 from ..scene.examples.choice import choice_of
-from ..scene.export.staging import staged
+from ..scene.ownership.files import Permit, staged
 from .examples import character_of, forget_actions, learn_examples
 from .presets import file_to_save
 
@@ -34,6 +34,6 @@ def save_style(
     examples = learn_examples(armature, character, choice)
     style_of(character, Settings(style="example"), examples)  # refuses what could not be baked
     text = write_style(examples)
-    with staged(target.parent) as folder:
+    with staged(target.parent, Permit([target])) as folder:
         (folder / target.name).write_text(text, encoding="utf-8")
     return target

@@ -28,7 +28,8 @@ SCENE_INPUTS = {
     "face_target": ("OBJECT", "What the creature faces as it walks"),
     "look_at": ("OBJECT", "What the eyes, head, neck and chest turn to"),
 }
-_READABLE = "a .blend, .glb, .gltf, .fbx or .bvh file"
+_REPLACE = "Write the output anew, and give up the clips and all else that it holds"
+_READABLE = "a .blend, .glb, .gltf, .vrm, .fbx or .bvh file"
 
 
 class UsageError(FootfallError):
@@ -117,6 +118,7 @@ def _parser() -> _Parser:
     fix.add_argument(
         "--overwrite", action="store_true", help="Allow the output to be the input, which keeps all it holds"
     )
+    fix.add_argument("--replace", action="store_true", help=_REPLACE)
     add_flags(fix, ExportSettings)
 
     learn = command("learn", "Save clips as a style that other rigs can walk in", "INPUT --clip NAME -o STYLE.json")
@@ -154,6 +156,7 @@ def _add_bake_flags(parser: argparse.ArgumentParser) -> None:
     formats = [suffix[1:] for suffix in OUTPUT_SUFFIXES]
     add("--format", type=str.lower, choices=formats, help="The kind of file to write into a folder (default: glb)")
     add("--overwrite", action="store_true", help="Allow an output to be its own input. A model keeps all that it holds")
+    add("--replace", action="store_true", help=_REPLACE)
     add("--fps", type=_frame_rate, metavar="N", help="Frames a second (default: a .blend's own, otherwise 30)")
     add("--preset", metavar="FILE", help="A preset's JSON file or name. Flags win over it")
     add("--vary", action="store_true", help="Give each input its own phase and character, picked by --seed")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import traceback
 from argparse import Namespace
 from collections.abc import Sequence
@@ -19,20 +20,23 @@ from ..api.exporting import save_blend
 from ..api.sets import FULL, checked_clips
 from ..core.clip import Quality
 from ..core.errors import FootfallError
-from ..core.output.engines import SUFFIXES
 from ..core.settings.reading import json_file
 from ..scene import files
 from ..scene.examples.choice import KEYWORDS
-from ..scene.export.staging import same_file
-from ..scene.frame_rate import change_frame_rate
+from ..scene.export.bvh import check_as_clip
+from ..scene.export.models import can_be_source
+from ..scene.frame_rate import change_frame_rate, scene_rate
+from ..scene.ownership.files import same_file
 from ..scene.state import all_or_nothing
 from ..scene.stored_settings import route_inputs
 from .arguments import SCENE_INPUTS
 from .console import Console
 from .flags import flag
-from .outputs import check_target, files_read, outputs
+from .outputs import add_to_file, check_target, files_read, outputs
 from .rigs import chosen_rig, named
 from .signals import stop_if_asked
+
+_SAME_RATE = 1e-6  # Blender stores a rate in single precision
 
 
 def execute(arguments: Namespace, console: Console) -> None:
@@ -85,12 +89,16 @@ def _bake_file(
     is_blend, in_place = target.suffix.lower() == ".blend", same_file(source, target)
     if in_place and arguments.clean_copy and not is_blend:
         raise FootfallError(f"'{target}' has no place for a clean copy's skeleton. Choose another output.")
-    files.load(source, arguments.fps or files.DEFAULT_FPS)
+    adds = add_to_file(arguments, in_place)
+    if arguments.example and not arguments.example_file:
+        check_as_clip(source, arguments.example_frames)
+    keeps_rate = adds and source.suffix.lower() == ".fbx"  # engines sample all of its takes at the one rate
+    files.load(source, None if keeps_rate else arguments.fps or files.DEFAULT_FPS)
     stop_if_asked()
     protected = [*protected, *files.libraries()]
     check_target(target, protected, overwrite=True)
     with all_or_nothing() as undo:
-        unsaved = change_frame_rate(undo, arguments.fps) if arguments.fps else []
+        unsaved = change_frame_rate(undo, arguments.fps) if arguments.fps and is_blend else []
     armature = chosen_rig(arguments, console)
     if arguments.clean_copy:
         armature = api.clean_copy(armature)
@@ -110,8 +118,9 @@ def _bake_file(
         unused = [f"{flag(name)} has no effect on a .blend." for name in arguments.export]
         written = replace(written, warnings=(*written.warnings, *unsaved, *unused))
     else:
-        values = {"source": str(source)} if source.suffix.lower() in SUFFIXES and not is_copy else {}
-        written = api.export(armature, target, protect=protected, add_to_file=in_place, **values | arguments.export)
+        values: dict[str, Any] = {"source": str(source)} if can_be_source(source) and not is_copy else {}
+        values |= {"fps": arguments.fps, **arguments.export}
+        written = api.export(armature, target, protect=protected, add_to_file=adds, **values)
     for result in results:
         report(result, console)
     for line in (*(f"Wrote {target.with_name(file.name)}" for file in written.files), *written.notes):
@@ -131,7 +140,7 @@ def _clips(armature: Object, given: str) -> Sequence[Any]:
 
 
 def _bake(armature: Object, place: int, arguments: Namespace) -> Sequence[BakeResult]:
-    keywords: dict[str, Any] = {"preset": arguments.preset, "fps": arguments.fps, **arguments.settings}
+    keywords: dict[str, Any] = {"preset": arguments.preset, **arguments.settings}
     keywords |= {key: getattr(arguments, key) for key in KEYWORDS}
     for key, (kind, _) in SCENE_INPUTS.items():
         if (name := getattr(arguments, key)) is not None:
@@ -144,6 +153,22 @@ def _bake(armature: Object, place: int, arguments: Namespace) -> Sequence[BakeRe
         api.add_mark(path, mark.distance, frame=mark.frame, wait=mark.wait, facing=mark.facing)
     if arguments.vary:
         keywords = varied(armature, keywords.get("seed", 0), place, keywords)
-    if arguments.clips is not None:
-        return api.bake_set(armature, _clips(armature, arguments.clips), **keywords)
-    return api.bake_set(armature, **keywords) if arguments.set else [api.bake(armature, **keywords)]
+    is_set = arguments.set or arguments.clips is not None
+    clips = None if arguments.clips is None else _clips(armature, arguments.clips)
+
+    def bake(fps: float | None = None) -> Sequence[BakeResult]:
+        return (
+            api.bake_set(armature, clips, fps=fps, **keywords) if is_set else [api.bake(armature, fps=fps, **keywords)]
+        )
+
+    own_rate = scene_rate()
+    if not arguments.fps or math.isclose(arguments.fps, own_rate, rel_tol=_SAME_RATE):
+        return bake()
+    # A shot belongs to the scene's clock, so it is baked at the scene's rate and the export samples it.
+    if not is_set and not (results := bake())[0].clip.loop:
+        return results
+    # A loop has a clock of its own, and gets a key on each of the file's frames.
+    results = bake(fps=arguments.fps)
+    with all_or_nothing() as undo:
+        change_frame_rate(undo, own_rate)
+    return results

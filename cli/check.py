@@ -9,12 +9,14 @@ from dataclasses import asdict
 
 from .. import api
 from ..scene import files
+from ..scene.export.bvh import check_as_clip
 from .bake import quality_line
 from .console import Console
 from .rigs import chosen_clip, chosen_rig
 
 
 def execute(arguments: Namespace, console: Console) -> None:
+    check_as_clip(arguments.input, arguments.frames)
     files.load(arguments.input, fps=None)
     armature = chosen_rig(arguments, console)
     found = api.check_clip(armature, chosen_clip(armature, arguments.clip), frames=arguments.frames)

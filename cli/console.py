@@ -72,11 +72,10 @@ def _remove_blenders_scratch() -> None:
 
 def _take_over_streams(verbose: bool) -> Console:
     """Keep the real streams for ourselves. Blender's chatter, from C and from Python, goes to stderr or nowhere."""
-    # On Windows, Python would give a pipe or a file the local code page, which lacks most scripts.
-    encoding = sys.stdout.encoding if os.environ.get("PYTHONIOENCODING") else "utf-8"
 
     def writer(descriptor: int) -> TextIO:
-        return os.fdopen(os.dup(descriptor), "w", 1, encoding, "backslashreplace")
+        # On Windows, Python would give a pipe or a file the local code page, which lacks most scripts.
+        return os.fdopen(os.dup(descriptor), "w", 1, "utf-8", "backslashreplace")
 
     console = Console(writer(1), writer(2))
     chatter = os.dup(2) if verbose else os.open(os.devnull, os.O_WRONLY)

@@ -7,12 +7,13 @@ from argparse import Namespace
 from .. import api
 from ..api.exporting import save_blend
 from ..scene import files
+from ..scene.export.bvh import check_as_clip
 from ..scene.export.choosing import choose_actions
-from ..scene.export.staging import same_file
+from ..scene.ownership.files import same_file
 from .bake import report
 from .console import Console
 from .flags import flag
-from .outputs import check_target
+from .outputs import add_to_file, check_target
 from .rigs import chosen_clip, chosen_rig
 from .signals import stop_if_asked
 
@@ -22,6 +23,7 @@ def execute(arguments: Namespace, console: Console) -> None:
     in_place = arguments.overwrite and same_file(source, target)
     protected = [*(() if in_place else files.parts_of(source)), *filter(None, [arguments.anatomy])]
     check_target(target, protected, arguments.overwrite)
+    check_as_clip(source, arguments.frames)
     files.load(source, fps=None)
     protected += files.libraries()
     armature = chosen_rig(arguments, console)
@@ -36,7 +38,8 @@ def execute(arguments: Namespace, console: Console) -> None:
         clips = [
             name for name, each in choose_actions(armature, None, True).items() if each in (result.action, original)
         ]
-        written = api.export(armature, target, clips=clips, protect=protected, add_to_file=in_place, **arguments.export)
+        adds = add_to_file(arguments, in_place)
+        written = api.export(armature, target, clips=clips, protect=protected, add_to_file=adds, **arguments.export)
     report(result, console)
     for line in (*(f"Wrote {target.with_name(file.name)}" for file in written.files), *written.notes):
         console.result(line)

@@ -6,6 +6,7 @@ from argparse import Namespace
 
 from .. import api
 from ..scene import files
+from ..scene.export.bvh import check_as_clip
 from .console import Console
 from .outputs import check_target
 from .rigs import chosen_clip, chosen_rig
@@ -14,6 +15,7 @@ from .rigs import chosen_clip, chosen_rig
 def execute(arguments: Namespace, console: Console) -> None:
     read = [*files.parts_of(arguments.input), *filter(None, [arguments.anatomy])]
     check_target(arguments.output, read, overwrite=True)
+    check_as_clip(arguments.input, arguments.frames)
     files.load(arguments.input, fps=None)
     armature = chosen_rig(arguments, console)
     actions = [chosen_clip(armature, name) for name in arguments.clip or [None]]

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import os
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from ..api.destination import is_replaceable
 from ..core.errors import FootfallError
 from ..core.settings.names import folded
 from ..scene import files
-from ..scene.export.staging import check_writable, same_file
+from ..scene.ownership.files import check_writable, same_file
 from .arguments import OUTPUT_SUFFIXES, UsageError, check_output
 
 
 def outputs(arguments: Namespace) -> list[Path]:
-    """Return a file for each input. In a folder, none is another's output or another input."""
+    """Return a file for each input. In a folder, none is another's output, another input or a file of the user's."""
     inputs, output = arguments.inputs, files.direct(Path(arguments.output))
     is_folder = os.path.isdir(output) or arguments.output.endswith(("/", os.sep))  # noqa: PTH112  never raises
     if not is_folder and output.suffix.lower() in OUTPUT_SUFFIXES:
@@ -26,7 +27,9 @@ def outputs(arguments: Namespace) -> list[Path]:
         return [output]
     if not (is_folder or len(inputs) > 1 or arguments.format):
         check_output(output)
-    return _in_folder(inputs, output, f".{arguments.format or 'glb'}")
+    # With File per Clip the name is only a stem, and the export finds a free name for each file.
+    anywhere = arguments.replace or (arguments.export.get("file_per_clip") and arguments.format != "blend")
+    return _in_folder(inputs, output, f".{arguments.format or 'glb'}", (lambda _: True) if anywhere else is_replaceable)
 
 
 def files_read(arguments: Namespace) -> list[tuple[Path | None, Path]]:
@@ -44,7 +47,12 @@ def check_target(target: Path, protected: Sequence[Path], overwrite: bool) -> No
     check_writable(target)
 
 
-def _in_folder(inputs: Sequence[Path], folder: Path, suffix: str) -> list[Path]:
+def add_to_file(arguments: Namespace, in_place: bool) -> bool | None:
+    """Return the export's keyword of that name."""
+    return False if arguments.replace else in_place or None
+
+
+def _in_folder(inputs: Sequence[Path], folder: Path, suffix: str, is_free: Callable[[Path], bool]) -> list[Path]:
     def own(source: Path) -> Path | None:
         spellings = (
             folder / f"{source.stem}{ending}" for ending in (suffix, source.suffix) if ending.lower() == suffix
@@ -58,7 +66,7 @@ def _in_folder(inputs: Sequence[Path], folder: Path, suffix: str) -> list[Path]:
             chosen[place] = path
     for place, source in enumerate(inputs):
         path, number = folder / f"{source.stem}{suffix}", 1
-        while place not in chosen and _identity(path) in taken:
+        while place not in chosen and (_identity(path) in taken or not is_free(path)):
             number += 1
             path = folder / f"{source.stem}_{number}{suffix}"
         taken.add(_identity(chosen.setdefault(place, path)))

@@ -43,6 +43,11 @@ class FOOTFALL_OT_export(RigOperator):
         "check_existing": BoolProperty(default=True, options={"HIDDEN"}),
         "filter_glob": StringProperty(default=";".join(f"*{suffix}" for suffix in SUFFIXES), options={"HIDDEN"}),
         "file_format": EnumProperty(name="Format", items=_FORMATS, options={"SKIP_SAVE"}),
+        "replace": BoolProperty(
+            name="Replace File",
+            description="Write the file anew, and give up the clips and all else that it holds",
+            options={"SKIP_SAVE"},
+        ),
         "last_format": StringProperty(options={"HIDDEN", "SKIP_SAVE"}),
         **operator_properties(ExportSettings, options={"SKIP_SAVE"}),
     }
@@ -82,6 +87,7 @@ class FOOTFALL_OT_export(RigOperator):
         self.layout.use_property_split = True
         self.layout.use_property_decorate = False
         self.layout.prop(self, "file_format")
+        self.layout.prop(self, "replace")
         rig: Any = active_rig(context)
         for name in export_fields(view_of(rig)):
             if EXPORT.shown(view_of(rig), name) is not None:
@@ -94,7 +100,7 @@ class FOOTFALL_OT_export(RigOperator):
         values = {**view_of(rig).export, **operator_values(ExportSettings, self)}
         if values.get("skeleton") == "original" and not values.get("source"):
             values["source"] = last_import(rig, Path(path).suffix)
-        result = export(rig, path, **values)
+        result = export(rig, path, add_to_file=False if self.properties.replace else None, **values)
         memory_of(rig).import_notes = (*result.warnings, *result.notes)
         note_export(rig, path)
         names = ", ".join(file.name for file in result.files[:3]) + (" and more" if len(result.files) > 3 else "")

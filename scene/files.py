@@ -2,32 +2,41 @@
 
 from __future__ import annotations
 
-import json
 import os
-import struct
-from collections.abc import Callable, Iterator, Mapping
+import tempfile
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 import bpy
 import numpy as np
 
 from ..core.errors import FootfallError
 from ..core.rig.anatomy.detect import NoLegsError, find_anatomy
-from .export.gltf import read_glb
-from .export.staging import check_writable, staged
+from .export.bvh import read_bvh
+from .export.gltf import linked_files, read_gltf
+from .export.original_fbx import is_text_fbx
+from .export.parsing import UnreadableError, parsing
 from .frame_rate import change_frame_rate, scene_rate, set_frame_rate
 from .ownership.clips import used_actions
+from .ownership.files import Permit, staged
 from .rig import read_skeleton
 from .state import all_or_nothing
 from .stored_settings import properties_declared
 
 DEFAULT_FPS = 30
-INPUT_SUFFIXES = (".blend", ".glb", ".gltf", ".fbx", ".bvh")
+GLTF_SUFFIXES = (".glb", ".gltf", ".vrm")
+INPUT_SUFFIXES = (".blend", *GLTF_SUFFIXES, ".fbx", ".bvh")
 _USUAL_RATES = (DEFAULT_FPS, 24, 25, 60, 50)
-_SEEK_FOOTER, _SEEK_MARK = struct.Struct("<IBI"), 0x8F92EAB1
+_TRIAL_FRAMES = 30  # of a BVH, which are imported to see which way is up
+# The add-on that reads and writes each format, and its name in the preferences.
+_ADDONS = {
+    **dict.fromkeys(GLTF_SUFFIXES, ("io_scene_gltf2", "glTF 2.0")),
+    ".fbx": ("io_scene_fbx", "FBX"),
+    ".bvh": ("io_anim_bvh", "BVH"),
+}
 
 
 def start_empty(fps: float = DEFAULT_FPS) -> None:
@@ -68,21 +77,39 @@ def reading(path: Path) -> Iterator[None]:
 def import_model(path: Path, fps: float | None) -> None:
     """Import into the current scene, which is empty, at this rate or else the file's own. An FBX keeps its own."""
     suffix = path.suffix.lower()
-    set_frame_rate(fps or (_gltf_rate(path) if suffix in (".glb", ".gltf") else DEFAULT_FPS))
-    if suffix == ".bvh":
-        _import_bvh(path, use_fps_scale=bool(fps), update_scene_fps=not fps)
-    else:
-        _import(bpy.ops.import_scene.fbx if suffix == ".fbx" else bpy.ops.import_scene.gltf, path)
+    set_frame_rate(fps or (_gltf_rate(path) if suffix in GLTF_SUFFIXES else DEFAULT_FPS))
+    with switched_on(suffix):
+        if suffix == ".bvh":
+            _import_bvh(path, use_fps_scale=bool(fps), update_scene_fps=not fps)
+        elif suffix in GLTF_SUFFIXES:
+            _import(bpy.ops.import_scene.gltf, path)
+        elif not is_text_fbx(path):
+            _import(bpy.ops.import_scene.fbx, path)
+        elif "fbx_import" in dir(bpy.ops.wm):
+            _import(getattr(bpy.ops.wm, "fbx_import"), path)  # noqa: B009  not in every version
+        else:
+            raise FootfallError(
+                f"'{path.name}' is a text FBX, which needs Blender 4.5 or later. Use that, or export a binary FBX."
+            )
+
+
+@contextmanager
+def switched_on(suffix: str) -> Iterator[None]:
+    """Within the block Blender's add-on for this format is on. The user's preferences are as before afterwards."""
+    (addon, label), preferences = _ADDONS[suffix], bpy.context.preferences
+    with ExitStack() as undo:
+        if addon not in preferences.addons:
+            addons = import_module("addon_utils")
+            undo.callback(setattr, preferences, "is_dirty", preferences.is_dirty)
+            if not addons.enable(addon, default_set=True):  # the glTF add-on reads its own entry there
+                raise FootfallError(f"Blender's {label} add-on cannot be switched on. Try it in Preferences > Add-ons.")
+            undo.callback(addons.disable, addon, default_set=True)
+        yield
 
 
 def parts_of(path: Path) -> list[Path]:
-    """The files that make up an input: itself, and the buffers of a .gltf."""
-    parts = [path]
-    if path.suffix.lower() == ".gltf":
-        with suppress(OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):  # `load` reports it
-            links = [buffer["uri"] for buffer in json.loads(path.read_bytes())["buffers"]]
-            parts += [path.parent / unquote(link) for link in links if not link.startswith("data:")]
-    return parts
+    """The files that make up an input: itself, and those that a .gltf links."""
+    return [path, *(linked_files(path) if path.suffix.lower() == ".gltf" else ())]
 
 
 def libraries() -> list[Path]:
@@ -90,39 +117,37 @@ def libraries() -> list[Path]:
     return [absolute(library.filepath) for library in bpy.data.libraries]
 
 
-def save(path: str | os.PathLike[str], beside: Mapping[str, str] | None = None) -> None:
-    """Write the open file as a .blend, and texts beside it under these names: all whole, or nothing."""
+def save(path: str | os.PathLike[str]) -> None:
+    """Write the open file as a .blend: whole, or not at all."""
     path = direct(Path(path)).absolute()
-    check_writable(path)
+    with saving(path, Permit([path])):
+        pass
+
+
+@contextmanager
+def saving(path: Path, permit: Permit) -> Iterator[Path]:
+    """Yield a folder that holds the open file as a .blend. It goes to `path`, with what the block adds."""
+    permit.check([path])
     backed_up = [path.resolve().name] if bpy.context.preferences.filepaths.save_version else []
-    with staged(path.parent, backed_up=backed_up) as folder, ExitStack() as cleanup:
+    with staged(path.parent, permit, backed_up=backed_up) as folder, ExitStack() as cleanup:
         # In the final folder, which the file's relative paths start from. Blender writes to the name with an @ first.
         draft = path.with_name(f"{folder.name}.blend")
         for leftover in (draft, Path(f"{draft}@")):
             cleanup.callback(leftover.unlink, missing_ok=True)
         with blender_errors(f"Cannot write '{path}'", "Choose another place."), properties_declared():
             bpy.ops.wm.save_as_mainfile(filepath=str(draft), copy=True, compress=True, check_existing=False)
-        if not _is_whole(draft):
+        if not _opens(draft):
             raise FootfallError(f"Cannot write all of '{path}': the disk may be full. Make room, or choose another.")
         draft.rename(folder / path.name)
-        for name, text in (beside or {}).items():
-            (folder / name).write_text(text, encoding="utf-8")
+        yield folder
 
 
-def _is_whole(blend: Path) -> bool:
-    """Whether the parts of a compressed .blend add up. Blender can miss a failed write, and report success.
-
-    The file is seekable Zstandard: it ends with a table of its frames' sizes, their number, a flag and a mark.
-    """
-    size = blend.stat().st_size
-    with blend.open("rb") as file:
-        file.seek(max(size - _SEEK_FOOTER.size, 0))
-        frames, _, mark = _SEEK_FOOTER.unpack(file.read().rjust(_SEEK_FOOTER.size))
-        table = 8 + 8 * frames + _SEEK_FOOTER.size
-        if mark != _SEEK_MARK or table > size:
-            return False
-        file.seek(size - table + 8)
-        return int(np.frombuffer(file.read(8 * frames), "<u4")[::2].sum(dtype=np.int64)) + table == size
+def _opens(blend: Path) -> bool:
+    """Blender can miss a failed write, and report success. It cannot open a .blend that lacks its end."""
+    data: Any = bpy.data
+    with suppress(OSError), data.temp_data() as aside, aside.libraries.load(str(blend)):
+        return True
+    return False
 
 
 def _import(importer: Callable[..., Any], path: Path, **options: Any) -> None:
@@ -132,8 +157,8 @@ def _import(importer: Callable[..., Any], path: Path, **options: Any) -> None:
 
 def _gltf_rate(path: Path) -> float:
     """glTF counts seconds. Return the first usual rate at which the most animations last whole frames."""
-    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError, struct.error):
-        document = read_glb(path)[0] if path.suffix.lower() == ".glb" else json.loads(path.read_bytes())
+    with suppress(UnreadableError), parsing(path):
+        document = read_gltf(path)[0]
         inputs = [
             [document["accessors"][each["input"]] for each in clip["samplers"]] for clip in document["animations"]
         ]
@@ -145,12 +170,18 @@ def _gltf_rate(path: Path) -> float:
 
 def _import_bvh(path: Path, **timing: bool) -> None:
     """A BVH does not say which way is up. Most have Y up and Blender's have Z: take the way that stands taller."""
-    objects = bpy.context.scene.objects
+    objects, capture = bpy.context.scene.objects, read_bvh(path)
 
-    def standing(up: str, forward: str) -> float:
-        """How far the legs that are found reach down from their hips, all together."""
+    def bring_in(up: str, forward: str, frames: int) -> None:
         bpy.data.batch_remove([block for rig in objects for block in (rig, rig.data, *used_actions(rig))])
-        _import(bpy.ops.import_anim.bvh, path, axis_up=up, axis_forward=forward, **timing)
+        with tempfile.TemporaryDirectory() as folder:
+            # The importer reads the system's own encoding, and takes a byte-order mark for a word.
+            (copy := Path(folder, path.name)).write_text(capture.text(frames), errors="replace")
+            _import(bpy.ops.import_anim.bvh, copy, axis_up=up, axis_forward=forward, **timing)
+
+    def standing(axes: tuple[str, str]) -> float:
+        """How far the legs that are found reach down from their hips, all together."""
+        bring_in(*axes, _TRIAL_FRAMES)
         skeleton = read_skeleton(objects[0])
         try:
             anatomy = find_anatomy(skeleton)
@@ -159,8 +190,7 @@ def _import_bvh(path: Path, **timing: bool) -> None:
         ends = [(skeleton.index[leg.bones[0]], skeleton.index[leg.bones[-1]]) for leg in anatomy.legs]
         return sum(float(skeleton.heads[hip, 2] - skeleton.tails[toe, 2]) for hip, toe in ends)
 
-    if standing("Z", "Y") > standing("Y", "-Z"):
-        standing("Z", "Y")
+    bring_in(*max((("Y", "-Z"), ("Z", "Y")), key=standing), len(capture.frames))
 
 
 def absolute(path: str | os.PathLike[str]) -> Path:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
+from uuid import uuid4
 
 import bpy
 import numpy as np
@@ -22,8 +23,19 @@ from .stored_settings import PREFIX
 _EVEN = 1.001  # the most that one axis is scaled against another
 
 
+class Skinning(NamedTuple):
+    """How a mesh follows another armature than the rig."""
+
+    joints: Mapping[str, str]  # for each of that armature's deforming bones
+    shift: Array  # (4, 4) in the world, from where the mesh is modelled to where it sits on the rig
+
+
 def copy_meshes(
-    armature: Object, carriers: Mapping[Object, str | None], root: str, matrix: Array
+    armature: Object,
+    carriers: Mapping[Object, str | None],
+    root: str,
+    matrix: Array,
+    skinnings: Mapping[Object, Skinning] | None = None,
 ) -> tuple[dict[Object, Object], list[str]]:
     """Return a new object, in no scene, for each original; and warnings.
 
@@ -43,9 +55,10 @@ def copy_meshes(
             for slot, source in zip(copy.material_slots, original.material_slots):
                 slot.material = source.material
             copy_properties(original, copy)
-            _transform(data, matrix @ np.array(twin.matrix_world))
+            skinning = (skinnings or {}).get(original, Skinning({}, np.eye(4)))
+            _transform(data, matrix @ skinning.shift @ np.array(twin.matrix_world))
             deforming = {bone.name for bone in armature.data.bones if bone.use_deform}
-            loose = _keep_weights(copy, deforming if is_bound(original, armature) else set())
+            loose = _keep_weights(copy, deforming if is_bound(original, armature) else set(), skinning.joints)
             if loose and cages[original]:
                 loose = weigh_like_cages(copy, loose, cages[original], deforming, matrix)
             _bind(copy, loose, carrier or root)
@@ -77,6 +90,9 @@ def unposed_twins(armature: Object, originals: Sequence[Object]) -> Iterator[lis
             twins.append(twin)
             twin.animation_data_clear()
             twin.hide_viewport = False
+            if twin.parent_type == "ARMATURE":  # which deforms as a modifier does
+                inverse = twin.matrix_parent_inverse.copy()
+                twin.parent_type, twin.matrix_parent_inverse = "OBJECT", inverse
             for modifier in [each for each in twin.modifiers if each.type == "ARMATURE" or not each.show_viewport]:
                 twin.modifiers.remove(modifier)
             bpy.context.scene.collection.objects.link(twin)
@@ -153,10 +169,25 @@ def _transform(mesh: Mesh, matrix: Array) -> None:
         mesh.normals_split_custom_set(unit(normals[order] @ np.linalg.pinv(linear)).tolist())
 
 
-def _keep_weights(copy: Object, deforming: set[str]) -> list[int]:
-    """Keep only the weights that deform, and return the vertices that have none."""
-    for name in set(copy.vertex_groups.keys()) - deforming:
-        copy.vertex_groups.remove(copy.vertex_groups[name])
+def _keep_weights(copy: Object, deforming: set[str], others: Mapping[str, str]) -> list[int]:
+    """Keep only the weights that deform, and return the vertices that have none.
+
+    `others` gives the joints of another armature's bones. They get the vertices that the rig's own do not.
+    """
+    groups = copy.vertex_groups
+    for name in set(groups.keys()) - deforming - others.keys():
+        groups.remove(groups[name])
+    theirs = {group: others[group.name] for group in groups if group.name not in deforming}
+    if theirs and (own := {group.index for group in groups if group not in theirs}):
+        held = [
+            vertex.index for vertex in copy.data.vertices if any(e.group in own and e.weight for e in vertex.groups)
+        ]
+        for group in theirs:
+            group.remove(held)
+    for group in theirs:  # one's new name may be another's old one
+        group.name = uuid4().hex
+    for group, joint in theirs.items():
+        group.name = joint
     # The glTF exporter ignores weights below 0.0001, and invents a bone for a vertex left with none.
     return [vertex.index for vertex in copy.data.vertices if not any(entry.weight > 2e-4 for entry in vertex.groups)]
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -63,17 +63,28 @@ def sidecar_path(path: Path) -> Path:
     return path.with_suffix(".footfall.json")
 
 
-def choose_sidecar(model: Path) -> tuple[Path, list[str]]:
-    """Return the file for a model's clip data, and a warning if another model has the usual one."""
-    usual, spare = sidecar_path(model), model.with_name(f"{model.name}.footfall.json")
-    others = _other_models(usual, model)
-    if not _other_models(spare, model) and read_entries(spare):
-        return spare, []
-    if not others:
+def spare_sidecar_path(model: Path) -> Path:
+    return model.with_name(f"{model.name}.footfall.json")
+
+
+def choose_sidecar(model: Path, is_untouched: Callable[[Path], bool]) -> tuple[Path, list[str]]:
+    """Return the file for a model's clip data, and a warning if the usual one is another model's or the user's."""
+
+    def obstacle(sidecar: Path) -> str:
+        if others := _other_models(sidecar, model):
+            return f"'{sidecar.name}' describes '{others[0]}'"
+        return "" if is_untouched(sidecar) else f"'{sidecar.name}' has changes of yours"
+
+    usual, spare = sidecar_path(model), spare_sidecar_path(model)
+    if read_entries(spare) and not _other_models(spare, model):  # the engines' scripts read that one first
+        if is_untouched(spare):
+            return spare, []
+        raise FootfallError(f"{obstacle(spare)}. Move it, or choose another name.")
+    if not obstacle(usual):
         return usual, []
-    if _other_models(spare, model):
-        raise FootfallError(f"'{usual.name}' and '{spare.name}' both describe other models. Choose another name.")
-    return spare, [f"'{usual.name}' describes '{others[0]}', so the data for '{model.name}' is in '{spare.name}'."]
+    if obstacle(spare):
+        raise FootfallError(f"{obstacle(usual)}, and {obstacle(spare)}. Move one, or choose another name.")
+    return spare, [f"{obstacle(usual)}, so the data for '{model.name}' is in '{spare.name}'."]
 
 
 def read_entries(sidecar: Path) -> list[dict[str, Any]]:

@@ -65,6 +65,16 @@ def check_clip_size(name: str, bones: int, frames: float) -> None:
         )
 
 
+def check_capture_size(name: str, joints: int, frames: int) -> None:
+    """Refuse to import a BVH of this size, whichever part of it is wanted."""
+    most = min(MOST_FRAMES, MOST_KEYS // (_KEYS_PER_POSE * joints))
+    if frames > most:
+        raise FootfallError(
+            f"'{name}' lasts {frames:,} frames and the limit for a file with {joints} joints is {most:,}. "
+            "Save a shorter part of it."
+        )
+
+
 def check_example_count(count: int) -> None:
     if count > MOST_EXAMPLES:
         raise SettingError(f"There are {count} examples and the limit is {MOST_EXAMPLES}. Leave some out.")

@@ -30,18 +30,15 @@ def json_file(path: Path, kind: str) -> Iterator[Any]:
 
 
 def parse_json(content: bytes) -> Any:
-    """Return the value of UTF-8 JSON, with or without a byte-order mark. A repeated key is refused."""
+    """Return the value of JSON in UTF-8 or UTF-16. A repeated key is refused."""
     if len(content) > MOST_JSON_BYTES:
         raise SettingError(f"It is over the limit of {MOST_JSON_BYTES // 10**6} MB. Check that it is the right file.")
     try:
-        text = content.decode("utf-8-sig")
+        return json.loads(content, object_pairs_hook=_without_repeats, parse_int=_integer)
     except UnicodeDecodeError:
-        text = None
-    if text is None or "\0" in text:
-        raise SettingError("It is not UTF-8 text. Save it again with the encoding UTF-8.")
-    try:
-        return json.loads(text, object_pairs_hook=_without_repeats, parse_int=_integer)
+        raise SettingError("It is not UTF-8 or UTF-16 text. Save it again with the encoding UTF-8.") from None
     except json.JSONDecodeError as error:
+        text = error.doc
         place = f"line {error.lineno}, column {error.colno}"
         found = shown(text[error.pos :].partition("\n")[0].strip()[:20]) if text[error.pos :].strip() else "its end"
         raise SettingError(f"It is not valid JSON at {found} ({place}): {error.msg}. Mend it there.") from error

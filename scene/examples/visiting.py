@@ -14,8 +14,8 @@ import bpy
 from bpy.types import Action, Object
 
 from ...core.errors import FootfallError
-from ..export.staging import same_file
 from ..files import import_model, libraries, reading
+from ..ownership.files import same_file
 from ..rig import prominence
 from ..state import in_scene, preserved_scene
 from ..stored_settings import properties_declared

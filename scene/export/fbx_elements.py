@@ -50,9 +50,16 @@ class NodeFrame:
         )
 
     def local(self) -> Array:
-        turn = self._before @ from_euler(np.radians(self._vector("Lcl Rotation")), self._order) @ self._after.T
-        scale = self._vector("Lcl Scaling", 1)
-        return transforms(turn * scale, self._vector("Lcl Translation") + self._shift(turn, scale))
+        return self.poses({}, 1)[0]
+
+    def poses(self, keyed: Mapping[bytes, Array], keys: int) -> Array:
+        """Return the poses (keys, 4, 4) that these values (keys, 3) give: the reverse of `channels`."""
+        places, angles, scales = (
+            np.broadcast_to(keyed.get(name.encode(), self._vector(name, usual)), (keys, 3)).astype(float)
+            for name, usual in (("Lcl Translation", 0), ("Lcl Rotation", 0), ("Lcl Scaling", 1))
+        )
+        turns = self._before @ from_euler(np.radians(angles), self._order) @ self._after.T
+        return transforms(turns * scales[:, None], places + self._shift(turns, scales))
 
     def channels(self, poses: Array) -> dict[bytes, Array]:
         """Return the values (frames, 3) that give these poses (frames, 4, 4)."""
@@ -86,6 +93,11 @@ def child_of(parent: Element, name: bytes, add: bool = False) -> Element:
 
 def properties_of(holder: Element) -> dict[str, list[Any]]:
     return {name_of(row, 0): row.props[4:] for row in child_of(holder, b"Properties70").elems}
+
+
+def set_property(holder: Element, row: Element) -> None:
+    rows = child_of(holder, b"Properties70", add=True).elems
+    rows[:] = [*(each for each in rows if each.props[0] != row.props[0]), row]
 
 
 def name_of(holder: Element, place: int = 1) -> str:

@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import json
 import struct
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import bpy
+
+from .parsing import UnreadableError, parsing
 
 Document = dict[str, Any]
 
@@ -26,11 +30,32 @@ def export_glb(path: Path, apply_modifiers: bool) -> None:
     )
 
 
+def is_glb(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(4) == b"glTF"
+
+
+def read_gltf(path: Path) -> tuple[Document, bytearray]:
+    """Return the document of a GLB or a glTF, and the buffer that is inside a GLB."""
+    return read_glb(path) if is_glb(path) else (json.loads(path.read_bytes()), bytearray())
+
+
 def read_glb(path: Path) -> tuple[Document, bytearray]:
     content = path.read_bytes()
     (size,) = struct.unpack_from("<I", content, 12)
     length = int.from_bytes(content[20 + size : 24 + size], "little")
+    if len(content) < 20 + size + (length and 8 + length):
+        raise ValueError("its end is missing")
     return json.loads(content[20 : 20 + size]), bytearray(content[28 + size : 28 + size + length])
+
+
+def linked_files(path: Path) -> list[Path]:
+    """Return the files that hold a .gltf's buffers and images. A file that cannot be read links none."""
+    with suppress(UnreadableError), parsing(path):
+        document = read_gltf(path)[0]
+        links = [each.get("uri", "data:") for kind in ("buffers", "images") for each in document.get(kind, ())]
+        return [path.parent / unquote(link) for link in links if not link.startswith("data:")]
+    return []
 
 
 def write_glb(path: Path, document: Document, binary: bytearray) -> None:

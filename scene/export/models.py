@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import struct
-import zlib
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -15,32 +12,37 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ...core.errors import FootfallError
 from ...core.output.engines import Space
 from ...core.output.game import UPRIGHT, GameSkeleton, unused_name
-from ..files import blender_errors
+from ..files import GLTF_SUFFIXES, blender_errors, switched_on
 from ..game_meshes import copy_properties
 from ..game_skeleton import build_armature
 from ..state import change
 from .fbx import export_fbx, header_only
 from .gltf import export_glb
 from .original import ModelFile
-from .original_fbx import FbxFile
+from .original_fbx import FbxFile, is_text_fbx
 from .original_gltf import GltfFile
+from .parsing import parsing
 from .parts import Parts
 from .workshop import workshop
 
 # Unreal is reported to skip a node of this name; under any other it would become a bone above the root.
 # It is also what Blender calls the armature that it makes for joints that have nothing above them.
 TOP_NODE = "Armature"
-UNREADABLE = (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError, struct.error, zlib.error)
 _CENTIMETRE = 0.01
 
 Opener = Callable[[bool], ModelFile]  # reads a model afresh, with or without its meshes
 
 
 def read_model(path: Path) -> ModelFile:
-    return FbxFile(path) if path.suffix.lower() == ".fbx" else GltfFile(path)
+    with parsing(path):
+        return FbxFile(path) if path.suffix.lower() == ".fbx" else GltfFile(path)
+
+
+def can_be_source(path: Path) -> bool:
+    """Return whether an input is of a kind whose joints an export can keep."""
+    return path.suffix.lower() in GLTF_SUFFIXES or (path.suffix.lower() == ".fbx" and not is_text_fbx(path))
 
 
 def game_model(
@@ -120,17 +122,11 @@ def _imported_layout(armature: Object) -> dict[str, Any]:
 def _export(path: Path, fps: float, layout: dict[str, Any], as_modelled: bool = False) -> list[str]:
     """`as_modelled` has the exporter apply modifiers, which costs a mesh its shape keys."""
     is_fbx = path.suffix == ".fbx"
-    _switch_on("io_scene_fbx" if is_fbx else "io_scene_gltf2", "FBX" if is_fbx else "glTF 2.0")
     modifiers = (each for obj in bpy.context.scene.objects for each in obj.modifiers)
     apply = as_modelled and any(each.type != "ARMATURE" and each.show_viewport for each in modifiers)
     way_out = "Check that the disk has room, or try another format, or no mesh."
-    with blender_errors("Blender's exporter could not write the model", way_out):
+    with switched_on(path.suffix), blender_errors("Blender's exporter could not write the model", way_out):
         if is_fbx:
             return export_fbx(path, fps, {**layout, "use_mesh_modifiers": apply})
         export_glb(path, apply)
     return []
-
-
-def _switch_on(addon: str, label: str) -> None:
-    if addon not in bpy.context.preferences.addons and not import_module("addon_utils").enable(addon, default_set=True):
-        raise FootfallError(f"Blender's {label} add-on cannot be switched on. Try it in Preferences > Add-ons.")

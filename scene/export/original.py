@@ -45,7 +45,17 @@ class ModelFile(Protocol):
     nodes: dict[int, Node]
     axes: Array  # (3, 3) from Blender's world to the file's
     top: Array  # (4, 4) from an imported armature's space to that of the node above its top bones
+    metres: float  # in one of the file's units
     by_footfall: bool  # the whole model is one of Footfall's exports
+
+    @property
+    def frame_rate(self) -> float | None:
+        """The rate at which engines sample the file's animations, if it states one."""
+
+    def set_frame_rate(self, fps: float) -> None: ...
+
+    def read_keys(self, animation: str) -> tuple[Array, dict[int, Array]]:
+        """Return the times and poses, as in `JointClip`, of an animation that Footfall wrote."""
 
     def clips(self) -> dict[str, Mapping[str, Any]]:
         """Return each animation's name, with its sidecar entry if the file holds that."""
@@ -60,19 +70,19 @@ class ModelFile(Protocol):
         """Write the model with some animations added and others dropped."""
 
 
-def match_joints(armature: Object, nodes: Mapping[int, Node]) -> dict[str, int]:
-    """Return the node of each bone that the file has, parents first."""
+def match_joints(armature: Object, nodes: Mapping[int, Node], taken: Collection[int] = ()) -> dict[str, int]:
+    """Return the node of each bone that the file has, parents first. Nodes that are `taken` belong to another rig."""
     by_name = defaultdict(list)
     for key, node in nodes.items():
         by_name[_likeness(node.name)].append(key)
     joints: dict[str, int] = {}
     for bone in sorted(armature.data.bones, key=lambda bone: len(bone.parent_recursive)):
-        taken, ranked = set(joints.values()), []
+        used, ranked = {*taken, *joints.values()}, []
         for key in by_name[_likeness(bone.name)]:
             node = nodes[key]
             above = nodes[node.parent].name if node.parent is not None else ""
             carried = node.parent == joints.get(bone.parent.name, -1) if bone.parent else above == armature.name
-            if key not in taken and (carried or node.is_joint or not bone.parent):
+            if key not in used and (carried or node.is_joint or not bone.parent):
                 ranked.append((carried, node.is_joint, node.name == bone.name, -key))
         if ranked:
             joints[bone.name] = -max(ranked)[-1]
@@ -126,11 +136,11 @@ def root_node(armature: Object, model: ModelFile, joints: Mapping[str, int]) -> 
     return key if is_root else None
 
 
-def rest_in_file(model: ModelFile, key: int | None) -> Array:
-    """Return a node's matrix (4, 4) in the file's space."""
+def rest_in_file(model: ModelFile, key: int | None, poses: Mapping[int, Array] | None = None) -> Array:
+    """Return a node's matrix (..., 4, 4) in the file's space: at rest, but for the nodes that have `poses`."""
     matrix = np.eye(4)
     while key is not None:
-        matrix, key = model.nodes[key].local @ matrix, model.nodes[key].parent
+        matrix, key = (poses or {}).get(key, model.nodes[key].local) @ matrix, model.nodes[key].parent
     return matrix
 
 
@@ -147,13 +157,20 @@ def moved_joints(model: ModelFile, keys: Sequence[int], moves: Array) -> dict[in
 def resting_channels(model: ModelFile, clips: Sequence[Mapping[int, Array]], size: float) -> set[tuple[int, int]]:
     """Return the channels that no clip moves. All clips key the rest, so that none inherits a value from another."""
     resting = set()
-    for key in clips[0] if clips else ():
-        poses = np.concatenate([model.nodes[key].local[None], *(clip[key] for clip in clips)])
+    for key in {key for clip in clips for key in clip}:
+        poses = np.concatenate([model.nodes[key].local[None], *(clip[key] for clip in clips if key in clip)])
         rotations, scales = split_scale(poses)
         for channel, values in enumerate((poses[:, :3, 3] / size, rotations, scales / 10)):
             if np.ptp(values, axis=0).max() < _STILL:
                 resting.add((key, channel))
     return resting
+
+
+def on_every_key(values: Array, keys: int) -> Array:
+    """Return a channel's values (keys, ...). Footfall keys each on every frame, unless it holds still."""
+    if len(values) != keys and np.ptp(values, axis=0).max() > _STILL * max(np.abs(values).max(), 1):
+        raise ValueError("its keys are not on every frame")
+    return values if len(values) == keys else values[[0] * keys]
 
 
 def split_scale(poses: Array) -> tuple[Array, Array]:

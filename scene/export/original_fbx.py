@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from importlib import import_module
@@ -13,8 +13,21 @@ from typing import Any
 import numpy as np
 
 from ...core.math import Array
-from .fbx_elements import NAME_END, Element, NodeFrame, child_of, element, encode, name_of, properties_of, set_count
-from .original import JointClip, Node
+from .fbx_elements import (
+    NAME_END,
+    Element,
+    NodeFrame,
+    child_of,
+    element,
+    encode,
+    name_of,
+    properties_of,
+    set_count,
+    set_property,
+)
+from .fbx_paths import drop_local_paths
+from .original import JointClip, Node, on_every_key
+from .parsing import UnreadableError
 from .workshop import SCENE_NAME
 
 _TICKS, _NEW_TICKS = 46_186_158_000, 141_120_000  # in a second. A file's header may ask for the new ones
@@ -24,6 +37,18 @@ _KEY_VERSION = 4008
 _KEY_WEIGHTS = (0.0, 0.0, 9.419963346924634e-30, 0.0)  # the usual tangent weights, packed in a float
 _JOINTS = (b"LimbNode", b"Limb", b"Root")
 _OF_MESHES = (b"Geometry", b"Material", b"Texture", b"LayeredTexture", b"Video", b"Deformer")
+_CUSTOM_RATE = 14
+# Frames a second for each value of the header's TimeMode.
+_RATES = {1: 120, 2: 100, 3: 60, 4: 50, 5: 48, 6: 30, 7: 30, 9: 30 / 1.001, 8: 30 / 1.001, 10: 25, 11: 24}
+_RATES |= {13: 24 / 1.001, 15: 96, 16: 72, 17: 60 / 1.001, 18: 120 / 1.001}
+_SAME_RATE = 1e-3  # frames a second
+_AXES = (b"d|X", b"d|Y", b"d|Z")
+
+
+def is_text_fbx(path: Path) -> bool:
+    with path.open("rb") as file:
+        start = file.read(4096)
+    return b"FBX" in start and b"\0" not in start
 
 
 class FbxFile:
@@ -32,6 +57,9 @@ class FbxFile:
     top = np.eye(4)
 
     def __init__(self, path: Path) -> None:
+        if is_text_fbx(path):
+            raise UnreadableError(path, "it is a text FBX, and only a binary one can be written back")
+        self._folder = path.parent
         self._root, self._version = import_module("io_scene_fbx.parse_fbx").parse(str(path))
         self._objects, self._links = (child_of(self._root, name).elems for name in (b"Objects", b"Connections"))
         models = {each.props[0]: each for each in self._objects if each.id == b"Model"}
@@ -51,7 +79,42 @@ class FbxFile:
             for name, usual in (("Coord", 0), ("Front", 2), ("Up", 1))
         )
         self.axes = np.column_stack([right, -front, up])
+        self.metres = header.get("UnitScaleFactor", [1])[0] / 100
         self.by_footfall = SCENE_NAME.encode() in child_of(child_of(self._root, b"Documents"), b"Document").props
+
+    @property
+    def frame_rate(self) -> float | None:
+        header = properties_of(child_of(self._root, b"GlobalSettings"))
+        rate = _RATES.get(header.get("TimeMode", [0])[0]) or header.get("CustomFrameRate", [0])[0]
+        return rate if rate > 0 else None
+
+    def set_frame_rate(self, fps: float) -> None:
+        header = child_of(self._root, b"GlobalSettings", add=True)
+        mode = next((mode for mode, rate in _RATES.items() if abs(rate - fps) < _SAME_RATE), _CUSTOM_RATE)
+        set_property(header, element("P", "SSSSI", b"TimeMode", b"enum", b"", b"", mode))
+        set_property(header, element("P", "SSSSD", b"CustomFrameRate", b"double", b"Number", b"", float(fps)))
+
+    def read_keys(self, animation: str) -> tuple[Array, dict[int, Array]]:
+        objects = {each.props[0]: each for each in self._objects if each.props}
+        inside: dict[int, dict[Any, int]] = defaultdict(dict)
+        targets = {}
+        for _, own, user, *name in (link.props for link in self._links):
+            if user in self.nodes:
+                targets[own] = (user, *name)
+            else:
+                inside[user][name[0] if name else own] = own
+        stack = next(
+            key for key, each in objects.items() if each.id == b"AnimationStack" and name_of(each) == animation
+        )
+        (layer,) = inside[stack]
+        curves = {targets[holder]: [objects[inside[holder][axis]] for axis in _AXES] for holder in inside[layer]}
+        ticks = max((child_of(curve, b"KeyTime").props[0] for each in curves.values() for curve in each), key=len)
+        keyed: dict[int, dict[bytes, Array]] = defaultdict(dict)
+        for (node, channel), each in curves.items():
+            values = (np.array(child_of(curve, b"KeyValueFloat").props[0]) for curve in each)
+            keyed[node][channel] = np.column_stack([on_every_key(own, len(ticks)) for own in values])
+        poses = {node: self._frames[node].poses(own, len(ticks)) for node, own in keyed.items()}
+        return np.array(ticks) / self._ticks(), poses
 
     def clips(self) -> dict[str, Mapping[str, Any]]:
         return {name_of(each): {} for each in self._objects if each.id == b"AnimationStack"}
@@ -65,6 +128,7 @@ class FbxFile:
                 model.props[2] = b"Null"
             leaves = {model.props[0] for model in models} - parents
             self._remove(leaves | {each.props[0] for each in self._objects if each.id in _OF_MESHES})
+        drop_local_paths(self._root, self._folder)
 
     def rename(self, names: Mapping[str, str]) -> None:
         for each in self._objects:
@@ -137,7 +201,7 @@ class FbxFile:
             for channel, (target, values) in enumerate(self._frames[node].channels(poses).items()):
                 if (node, channel) in clip.unkeyed:
                     continue
-                axes = dict(zip((b"d|X", b"d|Y", b"d|Z"), values.T))
+                axes = dict(zip(_AXES, values.T))
                 rows = [element("P", "SSSSD", axis, b"Number", b"", b"A", float(own[0])) for axis, own in axes.items()]
                 holder = add("CurveNode", target.split()[1][:1], element("Properties70", "", inside=rows))
                 link(holder, layer)

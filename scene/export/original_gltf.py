@@ -15,12 +15,14 @@ import numpy as np
 from ...core.math import Array
 from ...core.math.channels import from_channels, rotation_channels
 from ...core.output.game import UPRIGHT, transforms
-from .gltf import Document, read_glb, write_glb
-from .gltf_packing import repack
-from .original import JointClip, Node, split_scale
+from .gltf import Document, is_glb, read_gltf, write_glb
+from .gltf_packing import bytes_of, read_buffers, repack
+from .original import JointClip, Node, on_every_key, split_scale
+from .parsing import UnreadableError
 
 _FLOAT = 5126
 _STILL = 1e-6
+_WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4}
 
 
 class GltfFile:
@@ -28,26 +30,51 @@ class GltfFile:
 
     axes = UPRIGHT.T
     top = transforms(axes, np.zeros(3))
+    metres = 1.0
+    frame_rate = None
 
     def __init__(self, path: Path) -> None:
-        with path.open("rb") as file:
-            is_binary = file.read(4) == b"glTF"
-        self._folder, self._is_binary, self._detached = path.parent, is_binary, False
-        self._document: Document
-        self._document, self._binary = (
-            read_glb(path) if self._is_binary else (json.loads(path.read_bytes()), bytearray())
-        )
+        self._folder, self._is_binary, self._detached = path.parent, is_glb(path), False
+        self._document, self._binary = read_gltf(path)
+        self.buffer_name = ""  # of the file beside a .gltf; by default the model's own, with .bin
+        if not self._document["asset"]["version"].startswith("2"):
+            raise UnreadableError(path, "it is not glTF 2")
         nodes = self._document.get("nodes", [])
         parents = {child: key for key, node in enumerate(nodes) for child in node.get("children", ())}
         joints = {joint for skin in self._document.get("skins", ()) for joint in skin["joints"]}
         self.nodes = {
-            key: Node(node.get("name") or f"Node_{key}", parents.get(key), _local(node), key in joints)
+            key: Node(node.get("name") or f"Node_{key}", parents.get(key), _local(node, 1)[0], key in joints)
             for key, node in enumerate(nodes)
         }
         self.by_footfall = any(map(_entry, self._document.get("scenes", ())))
 
     def clips(self) -> dict[str, Mapping[str, Any]]:
         return {each.get("name", ""): _entry(each) for each in self._document.get("animations", ())}
+
+    def read_keys(self, animation: str) -> tuple[Array, dict[int, Array]]:
+        buffers = read_buffers(self._document, self._binary, self._folder)
+
+        def read(number: int) -> Array:
+            accessor = self._document["accessors"][number]
+            if accessor["componentType"] != _FLOAT or "sparse" in accessor:
+                raise ValueError("its keys are packed")
+            data = bytes_of(self._document["bufferViews"][accessor["bufferView"]], buffers)
+            shape = (accessor["count"], _WIDTHS[accessor["type"]])
+            return np.frombuffer(data, "<f4", shape[0] * shape[1], accessor.get("byteOffset", 0)).reshape(shape)
+
+        found = next(each for each in self._document["animations"] if each.get("name", "") == animation)
+        times = max((read(each["input"])[:, 0] for each in found["samplers"]), key=len).astype(float)
+        channels: dict[int, Document] = {}
+        for channel in found["channels"]:
+            values, target = read(found["samplers"][channel["sampler"]]["output"]), channel["target"]
+            if target["path"] not in ("translation", "rotation", "scale"):
+                raise ValueError("it animates more than joints")
+            channels.setdefault(target["node"], {})[target["path"]] = on_every_key(values, len(times))
+        poses = {key: _local({**self._document["nodes"][key], **own}, len(times)) for key, own in channels.items()}
+        return times, poses
+
+    def set_frame_rate(self, fps: float) -> None:
+        """A glTF counts in seconds."""
 
     def detach(self, meshes: bool) -> None:
         self._binary, self._detached = repack(self._document, self._binary, self._folder, meshes), True
@@ -60,6 +87,9 @@ class GltfFile:
 
     def describe(self, character: Mapping[str, Any], name: str | None) -> None:
         """Put the character's data in the scene's extras, and name the scene."""
+        if not self._document.get("scenes"):
+            tops = [key for key, node in self.nodes.items() if node.parent is None]
+            self._document.update(scene=0, scenes=[{"nodes": tops}])
         scene = self._document["scenes"][self._document.get("scene", 0)]
         if isinstance(extras := scene.setdefault("extras", {}), dict):
             extras["footfall"] = character
@@ -77,8 +107,9 @@ class GltfFile:
             write_glb(path, self._document, self._binary)
             return
         if self._binary:
-            path.with_suffix(".bin").write_bytes(self._binary)
-            self._document["buffers"][0]["uri"] = quote(path.with_suffix(".bin").name)
+            buffer = path.with_name(self.buffer_name or f"{path.stem}.bin")
+            buffer.write_bytes(self._binary)
+            self._document["buffers"][0]["uri"] = quote(buffer.name)
         path.write_text(json.dumps(self._document, indent=1), encoding="utf-8")
 
     def _animation(self, clip: JointClip) -> Document:
@@ -104,7 +135,7 @@ class GltfFile:
             "samplers": [
                 {"input": first + int(still), "output": first + 2 + i} for i, (*_, still) in enumerate(tracks)
             ],
-            "extras": {"footfall": clip.entry},
+            **({"extras": {"footfall": clip.entry}} if "name" in clip.entry else {}),
         }
 
     def _store(self, arrays: Sequence[Array]) -> int:
@@ -160,11 +191,15 @@ def _accessors_of(animations: Sequence[Document]) -> set[int]:
     return {sampler[end] for each in animations for sampler in each["samplers"] for end in ("input", "output")}
 
 
-def _local(node: Document) -> Array:
+def _local(node: Document, keys: int) -> Array:
+    """Return a node's matrices (keys, 4, 4). Each of its channels holds one value, or one for each key."""
     if "matrix" in node:
-        return np.reshape(node["matrix"], (4, 4)).T.astype(float)
-    rotation = from_channels(np.roll(node.get("rotation", (0.0, 0, 0, 1)), 1).astype(float), "QUATERNION")
-    return transforms(rotation * node.get("scale", 1), np.array(node.get("translation", (0, 0, 0))))
+        return np.tile(np.reshape(node["matrix"], (4, 4)).T.astype(float), (keys, 1, 1))
+    translation, rotation, scale = (
+        np.broadcast_to(node.get(name, usual), (keys, len(usual))).astype(float)
+        for name, usual in (("translation", (0, 0, 0)), ("rotation", (0, 0, 0, 1)), ("scale", (1, 1, 1)))
+    )
+    return transforms(from_channels(np.roll(rotation, 1, -1), "QUATERNION") * scale[:, None], translation)
 
 
 def _channels(poses: Array) -> dict[str, Array]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -21,7 +22,8 @@ _CAGES = {"MESH_DEFORM": "object", "SURFACE_DEFORM": "target", "LATTICE": "objec
 class Parts:
     meshes: tuple[Object, ...]
     sockets: tuple[Object, ...]  # empties that follow a bone
-    everything: tuple[Object, ...]  # those two, and the other empties
+    armatures: tuple[Object, ...]  # others that ride on the rig
+    everything: tuple[Object, ...]  # those three, and the other empties
     warnings: tuple[str, ...]
 
 
@@ -42,10 +44,13 @@ def find_parts(armature: Object) -> Parts:
     shown = [obj for obj in parts if obj in rendered]
     instances = [obj for obj in shown if obj.instance_type != "NONE" and (obj.instance_collection or obj.children)]
     missing = [obj for obj in shown if obj.type in _UNEXPORTABLE or obj in instances or obj.particle_systems]
+    skinning = (obj for obj in parts if obj.type == "ARMATURE")
+    armatures = tuple(obj for obj in skinning if any(is_bound(mesh, obj) for mesh in shapes if mesh in rendered))
     return Parts(
         tuple(obj for obj in shapes if obj in rendered),
         _sockets([obj for obj in shown if obj.type == "EMPTY" and followed_bone(obj, armature)], moved),
-        tuple(obj for obj in shown if obj in shapes or obj.type == "EMPTY"),
+        armatures,
+        (*(obj for obj in shown if obj in shapes or obj.type == "EMPTY"), *armatures),
         tuple(
             f"{'The particles of ' * bool(obj.particle_systems)}'{obj.name}' cannot be exported. "
             "Convert that to a mesh, or make its instances real."
@@ -70,7 +75,8 @@ def moves_by_itself(obj: Object | None, armature: Object) -> bool:
     """Whether anything but plain parenting may move an object."""
     while obj is not None and obj != armature:
         data = obj.animation_data
-        if obj.constraints or obj.parent_type.startswith("VERTEX") or (data and data.drivers):
+        on_other_part = obj.parent_type.startswith("VERTEX") or (obj.parent_type == "BONE" and obj.parent != armature)
+        if obj.constraints or on_other_part or (data and data.drivers):
             return True
         obj = obj.parent
     return False
@@ -94,7 +100,7 @@ def _sockets(empties: list[Object], character: set[Object]) -> tuple[Object, ...
     return tuple(obj for obj in empties if obj not in helpers and not obj.name.endswith("_end"))
 
 
-def _targets(obj: Object) -> Iterator[Any]:
+def _targets(obj: Object | bpy.types.PoseBone) -> Iterator[Any]:
     constraints: Any = obj.constraints
     for constraint in constraints:
         if constraint.type in _CARRYING and not constraint.mute and constraint.influence:
@@ -105,7 +111,17 @@ def _leaders(obj: Object) -> Iterator[Object | None]:
     yield obj.parent
     yield from (target.target for target in _targets(obj))
     yield from cages_of(obj)
+    yield from _carriers_of_bones(obj) if obj.pose else ()
     yield from (getattr(each, "object") for each in obj.modifiers if each.type in ("ARMATURE", "HOOK"))  # noqa: B009
+
+
+def _carriers_of_bones(armature: Object) -> list[Object]:
+    """Return the objects that most of an armature's deforming bones are tied to, as a face's are to the body."""
+    tied = {bone.name: {target.target for target in _targets(bone)} for bone in armature.pose.bones}
+    bones = [bone for bone in armature.data.bones if bone.use_deform]
+    lines = (set().union(*(tied[each.name] for each in (bone, *bone.parent_recursive))) for bone in bones)
+    counts = Counter(carrier for line in lines for carrier in line)
+    return [carrier for carrier, count in counts.items() if 2 * count > len(bones)]
 
 
 def _controls(armature: Object) -> set[Object | None]:

@@ -53,7 +53,8 @@ def seat_riders(
         corners = rest @ np.column_stack([np.array(obj.bound_box), np.ones(8)]).T
         strays = length(((bones[some] - own[some, None]) @ corners).swapaxes(-1, -2)).max((0, 2)) / game.size
         parent = game.names.index(nearest_joint(armature, game, obj) or game.names[0])
-        if strays[parent] > _TOGETHER > strays.min():
+        on_passenger = obj.parent_type == "BONE" and obj.parent != armature
+        if on_passenger or strays[parent] > _TOGETHER > strays.min():
             parent = int(strays.argmin())
         seats[obj] = game.names[parent]
         if obj.type == "EMPTY" or strays[parent] > _TOGETHER:

@@ -29,7 +29,7 @@ from ..keys.fcurves import fcurves_of
 from ..keys.records import details_of, stamp_of
 from ..ownership.given_motion import read_given_motion
 from ..rig_scale import placement_of, root_scaling
-from ..sampling import sample_parts
+from ..sampling import Part, sample_parts
 from ..state import AT_REST
 from .choosing import key_frames
 
@@ -59,7 +59,7 @@ class Take:
     facts: ClipFacts
     moves: Array  # (keys, game bones - 1, 4, 4) of each joint but the root, from rest
     carried: Array  # (keys, 4, 4) the root's move from rest
-    riders: Array  # (keys, objects, 4, 4) where each of the objects that were asked for is
+    riders: Array  # (keys, objects, 4, 4) where each object or bone that was asked for is
     steadying: Array  # (keys, 4, 4) takes out of the scene any motion that the rig only rides on
 
 
@@ -68,7 +68,7 @@ def sample_takes(
     actions: Mapping[str, Action],
     fps: float,
     looping: Mapping[str, bool],
-    riders: Sequence[Object] = (),
+    riders: Sequence[Part] = (),
 ) -> list[Take]:
     """`looping` overrules what the poses of the user's own actions suggest."""
     armature, game, bones = subject.armature, subject.game, subject.skeleton.names
@@ -132,7 +132,7 @@ def _travel(game: GameSkeleton, moves: Array) -> Travel:
     return Travel.of(moves, game.rests[0, :3, 3], game.forward)
 
 
-def _sample(subject: Subject, action: Action, frames: Array, riders: Sequence[Object]) -> tuple[Array, Array]:
+def _sample(subject: Subject, action: Action, frames: Array, riders: Sequence[Part]) -> tuple[Array, Array]:
     """Return the world matrices of the armature, its bones and the riders; and `Take.steadying`."""
     armature, bones = subject.armature, subject.skeleton.names
     # A clip that only rides on the rig's parent or constraints goes without their motion.
@@ -142,7 +142,7 @@ def _sample(subject: Subject, action: Action, frames: Array, riders: Sequence[Ob
         read_given_motion(armature, subject.game.carrier).root_set_free() if rides else nullcontext(),
         playing(armature, action),
     ):
-        sampled = sample_parts([*((armature, bone) for bone in ("", *bones)), *((obj, "") for obj in riders)], frames)
+        sampled = sample_parts([*((armature, bone) for bone in ("", *bones)), *riders], frames)
     sampled[:, 0] = sampled[:, 0] @ scaling
     if stamp_of(action) is not None:
         follow_helpers(armature, bones, sampled[:, 1:])

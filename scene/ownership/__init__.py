@@ -7,5 +7,6 @@ Each module draws one line between Footfall's and the user's, and `transaction` 
     movers       what is animated, and what carries what
     given_motion the motion that the user gave the rig
     layers       the NLA stack and the active action
+    files        which files may be replaced
     playback     the scene's frame range
 """

@@ -44,13 +44,11 @@ def assert_refused(done, *words):
         (b'{"a":' * 500 + b"1" + b"}" * 500, ""),
         (b"[" * 500 + b"]" * 500, ""),
         ('{"name": "é"}'.encode("cp1252"), "not UTF-8"),
-        ("{}".encode("utf-16"), "not UTF-8"),
-        ("{}".encode("utf-16-le"), "not UTF-8"),
         (b'[{"name": "A", "name": "B"}]', "'name' is given twice"),
         (b'{"speed": 1,\n"gait": trot}', "line 2"),
         (b"9" * 5000, ""),
     ],
-    ids=["deep", "tables", "lists", "ansi", "utf-16", "no bom", "repeat", "syntax", "digits"],
+    ids=["deep", "tables", "lists", "ansi", "repeat", "syntax", "digits"],
 )
 def test_every_kind_of_file_is_refused_alike(bake, flag, content, named):
     assert_refused(bake(flag, content), named)
@@ -85,7 +83,8 @@ def test_any_letter_case_gives_the_same_clip(bake, dog, tmp_path, flag):
     content = {"--preset": values, "--clips": ["Idle", {"name": "1", **values}], "--anatomy": anatomy}[flag]
     text, results = json.dumps(content, indent=1), []
     shouted = text.upper().replace("NULL", "null").replace("TRUE", "true").replace("FALSE", "false")
-    for each in (text.encode(), text.lower().encode(), codecs.BOM_UTF8 + shouted.replace("\n", "\r\n").encode()):
+    marked = codecs.BOM_UTF8 + shouted.replace("\n", "\r\n").encode()
+    for each in (text.encode(), text.lower().encode("utf-16"), marked):
         assert (done := bake(flag, each)).status == 0, done.err
         results.append(clips_beside(tmp_path / "a.blend"))
     assert results[0] == results[1] == results[2]

@@ -122,7 +122,7 @@ def test_a_set_for_an_engine(inputs, tmp_path):
     done = succeeds("bake", inputs / "dog.glb", "-o", tmp_path / "hero.glb", "--set", "--engine", "godot")
     assert {"Idle", "Walk", "Run", "TurnLeft", "Stop"} < {clip["name"] for clip in clips_beside(tmp_path / "hero.glb")}
     assert "Godot" in done.out
-    succeeds("bake", inputs / "dog.glb", "-o", tmp_path / "hero.glb", "--clips", "Idle,Run")
+    succeeds("bake", inputs / "dog.glb", "-o", tmp_path / "hero.glb", "--clips", "Idle,Run", "--replace")
     assert [clip["name"] for clip in clips_beside(tmp_path / "hero.glb")] == ["Idle", "Run"]
 
 

@@ -180,9 +180,3 @@ def test_a_foot_that_hangs_from_the_root_goes_under_its_shin(tmp_path):
     api.bake(rig)
     assert_arrives(rig, tmp_path / "hero.glb", [rig.children[0].name])
     assert bpy.data.objects["Armature"].data.bones["foot.L"].parent.name == "shin.L"
-
-
-def test_an_exporter_that_is_off_is_switched_on(tmp_path):
-    rig = rigs.humanoid()
-    bpy.ops.preferences.addon_disable(module="io_scene_gltf2")
-    assert api.export(rig, tmp_path / "hero.glb", clips=[]).files[0].exists()

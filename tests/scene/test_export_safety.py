@@ -6,7 +6,7 @@ import bpy
 import pytest
 
 from footfall import api
-from footfall.api import exporting
+from footfall.api import export_writing
 from footfall.core.errors import FootfallError
 from footfall.scene import game_meshes, game_skeleton
 from footfall.scene.export import compare, fbx, original_gltf, takes
@@ -52,15 +52,14 @@ def test_the_scene_is_left_as_it_was(rig, tmp_path, mode):
         (compare, "_gap", "hero.glb"),
         (original_gltf, "write_glb", "hero.glb"),
         (fbx, "set_frame_rate", "hero.fbx"),
-        (exporting, "sidecar_text", "hero.gltf"),
+        (export_writing, "sidecar_text", "hero.gltf"),
     ],
 )
 def test_a_failure_at_any_stage_changes_nothing(rig, tmp_path, monkeypatch, module, stage, name):
     def fail(*_):
         raise KeyboardInterrupt
 
-    for existing in (name, "hero.bin", "hero.footfall.json"):
-        (tmp_path / existing).write_text("precious")
+    api.export(rig, tmp_path / name, mesh=False)
     before = scene_state(), folder_state(tmp_path)
     monkeypatch.setattr(module, stage, fail)
     for path in (tmp_path / name, tmp_path / "new" / "folder" / name):
@@ -77,8 +76,7 @@ def test_a_file_that_cannot_be_replaced_brings_back_the_others(rig, tmp_path, mo
             raise PermissionError(13, "Permission denied")
         return rename(source, target)
 
-    for existing in ("hero.gltf", "hero.footfall.json"):
-        (tmp_path / existing).write_text("precious")
+    api.export(rig, tmp_path / "hero.gltf", mesh=False)
     before = folder_state(tmp_path)
     monkeypatch.setattr(Path, "rename", locked)
     with pytest.raises(FootfallError, match="Permission denied"):

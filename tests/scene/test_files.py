@@ -36,7 +36,7 @@ def writers(dog):
     """Each way to write a file, by the ending of its name."""
     return {
         ".blend": lambda path: files.save(path),
-        ".glb": lambda path: api.export(bpy.data.objects["Dog"], path, clips=[]),
+        ".glb": lambda path: api.export(bpy.data.objects["Dog"], path, clips=[], add_to_file=False),
         ".json": lambda path: api.save_preset(path, {"lean": 5}, 1.0),
     }
 

@@ -15,6 +15,7 @@ from footfall.scene import files
 from footfall.scene.actions import playing
 from footfall.scene.export import fbx_elements
 from footfall.scene.export.gltf import read_glb
+from footfall.scene.keys.fcurves import fcurves_of
 from footfall.scene.sampling import sample_pose
 from support import rigs
 from support.command import clips_beside, footfall, succeeds
@@ -46,7 +47,7 @@ def artists_file(path):
 
 
 def loaded(path):
-    files.load(path)
+    files.load(path, None if path.suffix == ".fbx" else files.DEFAULT_FPS)
     return max((obj for obj in bpy.data.objects if obj.type == "ARMATURE"), key=lambda obj: len(obj.data.bones))
 
 
@@ -173,15 +174,15 @@ def test_a_rig_that_no_longer_fits_its_file_does_not_replace_it_unasked(tmp_path
 
 
 @pytest.mark.parametrize("name", ["hero.glb", "hero.fbx"])
-def test_footfalls_own_export_is_replaced_unless_the_rig_came_from_it(scene, tmp_path, name):
+def test_footfalls_own_export_is_added_to_if_the_rig_came_from_it(scene, tmp_path, name):
     rig, path = rigs.humanoid(), tmp_path / name
     for clip in ("Amble", "Stroll"):
         api.bake(rig, name=clip)
         api.export(rig, path, clips=clip)
-    assert [clip["name"] for clip in clips_beside(path)] == ["Stroll"]
+    assert [clip["name"] for clip in clips_beside(path)] == ["Amble", "Stroll"]
     api.bake(rig := loaded(path), name="Run", gait="run")
-    api.export(rig, path)
-    assert [clip["name"] for clip in clips_beside(path)] == ["Stroll", "Run"]
+    assert "were added" in api.export(rig, path).notes[0]
+    assert [clip["name"] for clip in clips_beside(path)] == ["Amble", "Stroll", "Run"]
 
 
 def test_a_gltfs_buffer_is_left_alone_and_matrix_nodes_can_be_animated(tmp_path):
@@ -211,3 +212,31 @@ def test_an_outside_reader_plays_the_take_that_was_added_to_an_fbx(tmp_path):
     root = next(node for node in seen["nodes"] if node["name"] == "root")
     way = np.subtract(root["ends"]["Stroll"]["translation"], root["starts"]["Stroll"]["translation"])
     assert 2 * np.linalg.norm(way) == pytest.approx(clip["speed"] * clip["seconds"], rel=1e-3)
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_edits_to_an_imported_clip_reach_the_file_once_and_its_own_clip_stays(tmp_path, name):
+    rig = loaded(path := artists_file(tmp_path / name))
+    walk = action_named(rig, "Walk")
+    api.bake(rig, name="Stroll")
+    api.export(rig, path, other_actions=True)
+    assert [clip["animation"] for clip in clips_beside(path)] == ["Stroll"]
+    for curve in fcurves_of(walk):
+        if curve.data_path == 'pose.bones["head"].rotation_quaternion' and curve.array_index == 1:
+            curve.keyframe_points[-1].co.y = -0.2
+    wanted = poses(rig, walk)
+    for _ in range(2):
+        api.export(rig, path)
+        assert [clip["animation"] for clip in clips_beside(path)] == ["Stroll", "Walk_2"]
+    rig = loaded(path)
+    assert np.abs(poses(rig, action_named(rig, "Walk_2")) - wanted).max() < 1e-2
+    assert np.abs(poses(rig, action_named(rig, "Walk")) - wanted).max() > 0.1
+
+
+def test_a_rigs_own_walk_is_not_taken_for_the_one_in_our_export(tmp_path):
+    rig = loaded(artists_file(tmp_path / "hero.glb"))
+    api.bake(rig)
+    api.export(rig, path := tmp_path / "game.glb")
+    bpy.data.objects["Saddle"].name = "Pack"
+    api.export(rig, path)
+    assert "Pack" in [node["name"] for node in read_glb(path)[0]["nodes"]]

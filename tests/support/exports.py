@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import bpy
@@ -81,3 +82,25 @@ def _object_state(obj):
         obj.pose and (obj.data.pose_position, [np.round(bone.matrix_basis, 6).tolist() for bone in obj.pose.bones]),
         data and (data.action, data.use_nla, data.use_tweak_mode, [(t.name, t.mute) for t in data.nla_tracks]),
     )
+
+
+def write_text_fbx(path):
+    """Turn a binary FBX into the text form, which Blender cannot write."""
+
+    def spelled(value):
+        if isinstance(value, bytes):
+            name, _, kind = value.decode().partition("\0\1")
+            return f'"{kind}::{name}"' if kind else f'"{name}"'
+        return str(value + 0)
+
+    def text(element):
+        label, values = element.id.decode(), element.props
+        if set(element.props_type) & set(b"RC"):
+            return ""
+        if set(element.props_type) & set(b"dfilb"):
+            return f"{label}: *{len(values[0])} {{\n a: {','.join(map(str, values[0]))}\n}}\n"
+        inside = f" {{\n{''.join(map(text, element.elems))}}}" if element.elems or not values else ""
+        return f"{label}: {', '.join(map(spelled, values))}{inside}\n"
+
+    root, _ = import_module("io_scene_fbx.parse_fbx").parse(str(path))
+    path.write_text("; FBX 7.4.0 project file\n" + "".join(map(text, root.elems)), encoding="utf-8")
