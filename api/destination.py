@@ -30,6 +30,10 @@ class Destination:
     def protecting(self, files: Iterable[Path]) -> Destination:
         return replace(self, permit=replace(self.permit, protected=[*self.permit.protected, *files]))
 
+    def allowing(self, files: Iterable[Path]) -> Destination:
+        """Return one that may also replace these files, of which the export changes only its own part."""
+        return replace(self, permit=replace(self.permit, named=[*self.permit.named, *files]))
+
     def with_clip_files(self, wanted: Sequence[Path]) -> tuple[Destination, list[Path]]:
         """Return a file for each clip: the wanted one, or else the next free name."""
         known = self._adopting(path for path in wanted if _is_unrecorded_export(path, self.record, most_clips=1))

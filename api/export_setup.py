@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from ..core.errors import FootfallError
 from ..core.output import engines, godot_scene, unity_project
 from ..core.output.spelling import godot_node_name
 from ..scene.export.takes import Subject
-from ..scene.ownership.files import is_untouched, sealed
+from ..scene.ownership.files import is_untouched, read_table, sealed
 from .export_data import Layout
 from .export_skeletons import Job
 
@@ -54,7 +55,7 @@ def engine_files(
     character: Mapping[str, Any],
     entries: Sequence[Mapping[str, Any]],
 ) -> tuple[dict[Path, str], list[str]]:
-    """Return the text of each file that goes beside the models, and notes. None replaces what the user has changed."""
+    """Return the text of each file that goes with the models, and notes. None replaces what the user has changed."""
     engine = job.settings.engine
     # Once it exists, an .import file is Godot's, and holds the user's choices.
     firsts = [first for model in models if engine == "godot" and not (first := Path(f"{model}.import")).exists()]
@@ -65,7 +66,8 @@ def engine_files(
         job.path.with_name(name): (_RUNTIME / engine / name).read_text(encoding="utf-8") for name in _OF_ENGINES[engine]
     }
     if engine == "unity":
-        wanted = {path: text for path, text in wanted.items() if unity_project.script_path(path) == path}
+        found = {unity_project.script_path(path): text for path, text in wanted.items()}
+        wanted = {path: text for path, text in found.items() if path in wanted or not _holds(path, sealed(path, text))}
     if engine == "godot":
         wanted[job.path.with_suffix(".tscn")] = _scene(subject, job, layout, character, entries)
     notes = [_STEPS[engine].format(stem=job.path.stem)]
@@ -75,6 +77,23 @@ def engine_files(
         else:
             notes.append(f"'{path.name}' has changes of yours, so it stays as it is. Delete it to get a new one.")
     return texts, notes
+
+
+def import_settings_at_new_rate(job: Job, models: Sequence[Path], record: Path) -> dict[Path, str]:
+    """Return Godot's .import files that have the rate of the last export, with this export's in its place."""
+    before, texts = read_table(record).get("fps"), {}
+    if job.settings.engine != "godot" or not isinstance(before, int | float):
+        return {}
+    for path in (Path(f"{model}.import") for model in models):
+        with suppress(OSError, UnicodeError):
+            old = path.read_text(encoding="utf-8")
+            if (new := engines.with_godot_rate(old, before, job.fps)) != old:
+                texts[path] = new
+    return texts
+
+
+def _holds(path: Path, text: str) -> bool:
+    return path.read_text(encoding="utf-8-sig", errors="replace") == text
 
 
 def _scene(

@@ -18,10 +18,10 @@ from ..scene.export.choosing import choose_actions, key_frames
 from ..scene.export.original import JointClip
 from ..scene.export.original_gltf import GltfFile
 from ..scene.game_skeleton import borrowed_scene
-from ..scene.ownership.files import staged
+from ..scene.ownership.files import Permit, same_file, staged
 from .destination import Destination
 from .export_data import character_data, notes_for, read_subject, scale_warnings
-from .export_setup import check_setup, engine_files
+from .export_setup import check_setup, engine_files, import_settings_at_new_rate
 from .export_skeletons import Animated, Job, on_game_skeleton, on_joints, on_original_skeleton
 from .kept_clips import facts_of, kept_clips
 from .originals import Existing
@@ -71,6 +71,8 @@ def add_to(existing: Existing, job: Job, destination: Destination) -> ExportResu
     else:
         model.set_frame_rate(job.fps)
     _check(job, existing.armature, existing.animations)
+    revised = import_settings_at_new_rate(job, [path], destination.record)
+    destination = destination.allowing(revised)
     with staged(path.parent, destination.permit) as folder, borrowed_scene(keep_new=False):
         subject = read_subject(existing.armature)
         animated = on_joints(subject, job, lambda _: model)
@@ -83,6 +85,7 @@ def add_to(existing: Existing, job: Job, destination: Destination) -> ExportResu
         notes = notes_for(subject, animated.layout, settings, job.suffix, animated.facts, job.fps)
         entries = [*existing.kept_entries(job.actions), *(clip.entry for clip in added)]
         texts, steps = engine_files(subject, job, animated.layout, [path], character, entries)
+        texts |= revised
         notes += steps
         made = [path] * destination.permit.has_made(path)
         texts[destination.sidecar] = destination.sealed_sidecar(sidecar_text(character, entries, notes), folder, made)
@@ -93,8 +96,13 @@ def add_to(existing: Existing, job: Job, destination: Destination) -> ExportResu
 
 
 def write_texts(folder: Path, texts: Mapping[Path, str]) -> None:
+    """Write into the staging `folder`. A script that a game keeps in another folder is replaced there, at once."""
     for file, text in texts.items():
-        (folder / file.name).write_text(text, encoding="utf-8")
+        if same_file(file.parent, folder.parent):
+            (folder / file.name).write_text(text, encoding="utf-8")
+        else:
+            with staged(file.parent, Permit()) as other:
+                write_texts(other, {file: text})
 
 
 def _write_models(
@@ -115,6 +123,8 @@ def _write_models(
     files = list(dict.fromkeys([path] * with_path + paths))
     destination, buffers = destination.with_buffers(files, spared=[path] * backed_up)
     destination.permit.check([*files, *buffers.values()])
+    revised = import_settings_at_new_rate(job, files, destination.record)
+    destination = destination.allowing(revised)
 
     with staged(path.parent, destination.permit) as folder, borrowed_scene(keep_new=False):
         subject = read_subject(armature)
@@ -136,6 +146,7 @@ def _write_models(
         texts: dict[Path, str] = {}
         if entries := [clip.entry for clip in clips if "name" in clip.entry]:
             texts, steps = engine_files(subject, job, animated.layout, files, character, entries)
+            texts |= revised
             notes += steps
             entries += destination.entries_elsewhere(files, (each.name for each in facts)) if keep_others else ()
             texts[destination.sidecar] = destination.sealed_sidecar(

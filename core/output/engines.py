@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -77,6 +79,17 @@ def godot_import_settings(suffix: str, fps: float) -> str:
     nodes = '{"nodes": {"PATH:AnimationPlayer": {"optimizer/enabled": false}}}'
     params = f"animation/fps={fps:.7g}\nanimation/remove_immutable_tracks=false\n_subresources={nodes}\n{reader}"
     return f'[remap]\n\nimporter="scene"\nimporter_version=1\ntype="PackedScene"\n\n[params]\n\n{params}\n'
+
+
+def with_godot_rate(settings: str, before: float, fps: float) -> str:
+    """Return an .import file with the new rate, if it has the one from before. Any other rate is the user's choice."""
+
+    def follow(found: re.Match[str]) -> str:
+        return f"{fps:.7g}" if math.isclose(float(found[0]), before, rel_tol=1e-4) else found[0]
+
+    if math.isclose(before, fps, rel_tol=1e-4):
+        return settings
+    return re.sub(r"(?<=^animation/fps=)\d+(\.\d+)?$", follow, settings, flags=re.MULTILINE)
 
 
 def import_notes(engine: str, suffix: str, clips: Sequence[ClipFacts], root: str, fps: float) -> list[str]:

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from footfall import api
+from footfall.scene.ownership.files import sealed
 from support import rigs
 from support.exports import sidecar
 
@@ -155,6 +156,7 @@ def test_a_project_has_one_copy_of_each_script_which_is_kept_up_to_date(tmp_path
     (tmp_path / "Packages/tools").mkdir(parents=True)
     moved = (tmp_path / "Assets/Hero/FootfallImporter.cs").rename(tmp_path / "Packages/tools/Importer.cs")
     current = moved.read_text()
+    moved.write_text(sealed(moved, "public class FootfallImporter { }\n"))  # as from an earlier release
     export(rig, tmp_path / "Assets/Bought/Assets/wolf.fbx")
     scripts = {path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*.cs") if "Old~" not in path.parts}
     assert scripts == {"Assets/Hero/FootfallFootsteps.cs", "Packages/tools/Importer.cs"}

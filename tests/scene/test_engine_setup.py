@@ -79,6 +79,18 @@ def test_the_godot_scene_moves_by_root_motion_only_if_every_loop_has_it(tmp_path
         assert f"\nroot_motion = {str(moves).lower()}\n" in (tmp_path / "hero.tscn").read_text()
 
 
+def test_godots_import_rate_follows_the_export_unless_the_user_chose_it(tmp_path):
+    api.bake(rig := rigs.humanoid())
+    settings = tmp_path / "hero.glb.import"
+    api.export(rig, tmp_path / "hero.glb", engine="godot", fps=24)
+    settings.write_text(theirs := settings.read_text() + "nodes/root_scale=2.0\n")
+    api.export(rig, tmp_path / "hero.glb", engine="godot", fps=60)
+    assert settings.read_text() == theirs.replace("fps=24\n", "fps=60\n") != theirs
+    settings.write_text(theirs := theirs.replace("fps=24\n", "fps=15\n"))
+    api.export(rig, tmp_path / "hero.glb", engine="godot", fps=30)
+    assert settings.read_text() == theirs
+
+
 def test_the_godot_scene_refuses_a_walk_that_is_no_loop(tmp_path):
     api.bake_set(rig := rigs.humanoid(), ["Idle", {"name": "Walk", "motion": "turn", "turn_angle": 90}])
     with pytest.raises(FootfallError, match="Walk to be a loop"):
