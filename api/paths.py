@@ -12,12 +12,15 @@ from bpy.types import Object
 from ..core.errors import SettingError
 from ..core.math import Array, length
 from ..core.math.curves import arc_lengths, at, index_of
+from ..core.rig.character import Character
 from ..scene.course import add_path
+from ..scene.drawn_ground import ground_along
+from ..scene.ground import DRAWN, Source, members_of
 from ..scene.rig import require_armature
-from ..scene.stored_settings import route_inputs, store_values
+from ..scene.stored_settings import route_inputs, store_values, stored_section
 from .examples import character_of
 
-_DRAWN = "footfall_drawn"
+_DRAWN_ON = "footfall_drawn_on"
 _KNOT_SPACING, _SHORTEST = 1.5, 0.25  # leg lengths. Tuned: few enough knots to edit, and no tremor of the hand
 _MOST_KNOTS = 200
 
@@ -26,26 +29,30 @@ def draw_path(armature: Object, points: Iterable[Sequence[float]], ground: Itera
     """Make a smooth curve from where the rig stands through these world points, and choose it as the rig's path.
 
     A path that was drawn before is reshaped, and keeps its marks, unless another rig walks it too.
-    `ground` becomes the terrain if the rig has none.
+    The visible ground along the way becomes the terrain, unless the user has chosen one. So do the objects in `ground`,
+    but for creatures and what is overhead.
     """
     require_armature(armature)
     character, inputs = character_of(armature), route_inputs(armature)
     knots = _knots(character.origin, points, character.leg_length)
+    under = None if _has_chosen_terrain(inputs) else _ground(armature, character, inputs, knots, set(ground))
     path: Any = add_path(f"{armature.name} Path", knots, "BEZIER")
     before: Any = inputs.get("path")
-    if before is not None and before.get(_DRAWN) and not before.library and not _is_shared(before, armature):
+    if before is not None and before.get(DRAWN) and not before.library and not _is_shared(before, armature):
         path.data.transform(before.matrix_world.inverted_safe())
         old, before.data = before.data, path.data
         bpy.data.batch_remove([path, *[old] * (not old.users)])
         path = before
-    path[_DRAWN], path.show_in_front = True, True
-    store_values(armature, path=path, **({} if "terrain" in inputs else _terrain(armature, set(ground))))
+    path[DRAWN], path.show_in_front = True, True
+    store_values(armature, path=path)
+    if under is not None:
+        _store_terrain(armature, path, inputs.get("terrain"), under)
     return path
 
 
-def _is_shared(path: Object, armature: Object) -> bool:
+def _is_shared(block: Source, armature: Object) -> bool:
     others = (each for each in bpy.data.objects if each.type == "ARMATURE" and each != armature)
-    return any(route_inputs(each).get("path") == path for each in others)
+    return any(block in route_inputs(each).values() for each in others)
 
 
 def _knots(start: Array, points: Iterable[Sequence[float]], size: float) -> Array:
@@ -63,10 +70,36 @@ def _knots(start: Array, points: Iterable[Sequence[float]], size: float) -> Arra
     return at(stroke, index_of(along, np.linspace(0, along[-1], count)))
 
 
-def _terrain(armature: Object, ground: set[Object]) -> dict[str, Any]:
+def _has_chosen_terrain(inputs: dict[str, Any]) -> bool:
+    """A drawn path remembers the object that it made the terrain, and a drawn collection the size that it had."""
+    terrain = inputs.get("terrain")
+    if isinstance(terrain, bpy.types.Collection):
+        return bool(terrain.children) or terrain.get(DRAWN, -1) != len(terrain.objects)
+    return terrain is not None and terrain != inputs.get("path", {}).get(_DRAWN_ON)
+
+
+def _ground(
+    armature: Object, character: Character, inputs: dict[str, Any], knots: Array, met: set[Object]
+) -> set[Object]:
+    others = {inputs.get("path", armature), *(members_of(inputs["no_step"]) if "no_step" in inputs else ())}
+    return ground_along(knots, character, met, others, bool(stored_section(armature, "settings").get("climb")))
+
+
+def _store_terrain(armature: Object, path: Any, before: Any, ground: set[Object]) -> None:
+    is_ours = isinstance(before, bpy.types.Collection) and not (before.library or _is_shared(before, armature))
+    path.pop(_DRAWN_ON, None)
     if len(ground) < 2:
-        return {"terrain": next(iter(ground), None)}
-    collection = bpy.data.collections.new(f"{armature.name} Terrain")
-    for each in ground:
+        store_values(armature, terrain=next(iter(ground), None))
+        if ground:
+            path[_DRAWN_ON] = next(iter(ground))
+        if is_ours and not before.users:
+            bpy.data.collections.remove(before)
+        return
+    # The rig is its only user, unless it has been put in the scene or to some other use.
+    collection = before if is_ours and before.users == 1 else bpy.data.collections.new(f"{armature.name} Terrain")
+    for each in set(collection.objects) - ground:
+        collection.objects.unlink(each)
+    for each in sorted(ground - set(collection.objects), key=lambda obj: obj.name):
         collection.objects.link(each)
-    return {"terrain": collection}
+    collection[DRAWN] = len(ground)
+    store_values(armature, terrain=collection)

@@ -21,6 +21,7 @@ from .state import read_array, revealed
 
 Source = bpy.types.Object | bpy.types.Collection
 
+DRAWN = "footfall_drawn"  # a custom property of a path or a collection that Draw Path made
 _MISS = (0.0, 0.0, 0.0, 0.0, 0.0, 1.0, np.inf)
 _BETWEEN_PAUSES = 4096  # queries
 _SMALL = 20_000  # triangles, that are as quick to take whole
@@ -150,7 +151,9 @@ def forget_grounds() -> None:
 def members_of(source: Source) -> set[bpy.types.Object]:
     """An empty stands for what hangs from it, as the top of an imported level does."""
     if isinstance(source, bpy.types.Collection):
-        return set(source.all_objects)
+        members = set(source.all_objects)
+        # Deleting an object takes it out of the scene's collections only, and a drawn one is not among those.
+        return (members & set(bpy.context.scene.objects) or members) if source.get(DRAWN) else members
     return {source, *(source.children_recursive if source.type == "EMPTY" else ())}
 
 

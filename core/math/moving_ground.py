@@ -63,8 +63,8 @@ class RigidGround:
 
 
 def moved_box(moves: Array, box: Array) -> Array:
-    """Return the boxes (frames, 2, 3) round a box (2, 3) under each of `moves` (frames, 4, 4)."""
-    middles, halves = moved(moves, box.mean(0)), np.abs(moves[:, :3, :3]) @ (box[1] - box[0]) / 2
+    """Return the boxes (n, 2, 3) round one box (2, 3), or round n, under each of `moves` (n, 4, 4)."""
+    middles, halves = moved(moves, box.mean(-2)), rotate(np.abs(moves[:, :3, :3]), np.ptp(box, axis=-2) / 2)
     return np.stack([middles - halves, middles + halves], 1)
 
 
