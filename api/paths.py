@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, cast
 
 import bpy
 import numpy as np
@@ -74,7 +74,7 @@ def _has_chosen_terrain(inputs: dict[str, Any]) -> bool:
     """A drawn path remembers the object that it made the terrain, and a drawn collection the size that it had."""
     terrain = inputs.get("terrain")
     if isinstance(terrain, bpy.types.Collection):
-        return bool(terrain.children) or terrain.get(DRAWN, -1) != len(terrain.objects)
+        return bool(terrain.children) or cast(Any, terrain).get(DRAWN, -1) != len(terrain.objects)
     return terrain is not None and terrain != inputs.get("path", {}).get(_DRAWN_ON)
 
 

@@ -12,7 +12,7 @@ from bpy.types import Object
 from ..core.clip import Clip
 from ..core.errors import FootfallError, SettingError
 from ..core.math.ground import LevelGround
-from ..core.plan.guides import Ahead, Guide, Line, Route
+from ..core.plan.guides import Ahead, Guide, Line, ObjectMotion, Route
 from ..core.rig.character import Character
 from ..core.settings import Settings
 from ..core.settings.declare import check, specs
@@ -20,7 +20,7 @@ from ..scene.curves import SPEED, is_curve, read_line, read_motion, read_places
 from ..scene.footprints import footprints_of, read_edits, write_footprints
 from ..scene.ground import Source, forget_grounds, members_of
 from ..scene.marks import read_marks
-from ..scene.moving_ground import has_moved
+from ..scene.moving_ground import has_moved, moves_under
 from ..scene.ownership.given_motion import GivenMotion, read_given_motion
 from ..scene.recent import Recent
 from .terrain import on_terrain
@@ -63,6 +63,10 @@ def read_route(
     guide: Guide = Ahead()
     if path is not None:
         guide = read_line(path, fps) if is_curve(path) else read_motion(path, given, character, fps)
+    if isinstance(guide, ObjectMotion) and path is not None and path != armature and terrain and not given.deck:
+        since, stands = bpy.context.scene.frame_start, settings.begin == "standing" and settings.motion != "stop"
+        if stands and moves_under(members_of(terrain), guide.points[0], range(since, guide.first_frame + 1), character):
+            guide = read_motion(path, given, character, fps, since)  # the creature has to wait on that ground
     if isinstance(guide, Line) and guide.first_frame is None and settings.speed is not None:
         guide = replace(guide, speeds=None, first_frame=None)  # only a keyed speed outranks the setting
     first_frame = getattr(guide, "first_frame", None)

@@ -42,7 +42,7 @@ def read_line(curve: Any, fps: float) -> Line:
     if curve.type == "CURVES":
         splines = [(read_array(each.points, "position", 3), False) for each in curve.data.curves]
     else:
-        splines = _splines(curve)
+        splines = _splines(curve, _RESHAPING | {"NODES"}) or _splines(curve, _RESHAPING)
     if not splines:
         raise FootfallError(f"The path '{curve.name}' has no length. Give it at least two points, apart.")
     placed = [(points @ matrix[:3, :3].T + matrix[:3, 3], closed) for points, closed in splines]
@@ -50,8 +50,11 @@ def read_line(curve: Any, fps: float) -> Line:
     return Line(points, closed, *_speeds(curve, fps))
 
 
-def _splines(curve: Any) -> list[tuple[Array, bool]]:
-    """Blender evaluates a bare copy, so that every spline type, shape key and hook counts as it does on screen."""
+def _splines(curve: Any, modifiers: set[str]) -> list[tuple[Array, bool]]:
+    """Blender evaluates a bare copy, so that every spline type, shape key and hook counts as it does on screen.
+
+    There are none if these kinds of modifier make faces of the curve, as nodes that build a road do.
+    """
     with ExitStack() as undo:
         bare, data = curve.copy(), curve.data.copy()
         undo.callback(bpy.data.curves.remove, data)
@@ -61,7 +64,7 @@ def _splines(curve: Any) -> list[tuple[Array, bool]]:
         data.dimensions = "3D"
         for spline in data.splines:
             spline.resolution_u = _RESOLUTION
-        for modifier in [modifier for modifier in bare.modifiers if modifier.type not in _RESHAPING]:
+        for modifier in [modifier for modifier in bare.modifiers if modifier.type not in modifiers]:
             bare.modifiers.remove(modifier)
         shown = bare
         if bare.modifiers or data.shape_keys:
@@ -69,7 +72,7 @@ def _splines(curve: Any) -> list[tuple[Array, bool]]:
             shown = bare.evaluated_get(bpy.context.evaluated_depsgraph_get())
         mesh = shown.to_mesh()
         undo.callback(shown.to_mesh_clear)
-        if mesh is None or not len(mesh.edges):
+        if mesh is None or not len(mesh.edges) or len(mesh.polygons):
             return []
         points, edges = read_array(mesh.vertices, "co", 3), read_array(mesh.edges, "vertices", 2, dtype=np.int32)
     # Each spline's points are in order, and only a closed one has an edge that leaps back.
@@ -96,8 +99,10 @@ def property_values(obj: bpy.types.Object, name: str, first: int, fps: float) ->
     return values_on(obj, name, clip_frames(first, max(last_change(obj, name), first), fps).tolist())
 
 
-def read_motion(obj: bpy.types.Object, given: GivenMotion, character: Character, fps: float) -> ObjectMotion:
-    """An object's motion from its first key to its last. The armature itself carries the creature along."""
+def read_motion(
+    obj: bpy.types.Object, given: GivenMotion, character: Character, fps: float, since: int | None = None
+) -> ObjectMotion:
+    """An object's motion from its first key or `since` to its last. The armature itself carries the creature along."""
     armature = given.armature
     if obj == armature:
         first, last = given.frame_range()
@@ -105,6 +110,7 @@ def read_motion(obj: bpy.types.Object, given: GivenMotion, character: Character,
         points, pointer = (moves @ np.append(character.origin, 1))[:, :3], moves[:, :3, :3] @ character.axes[:, 0]
     else:
         first, last = _moving_range(obj, given)
+        first = first if since is None else since
         matrices = given.on_deck(obj, clip_frames(first, last, fps).tolist())[:, 0]
         axes = matrices[:, :3, :3]
         levelest = np.argmax((length(axes.transpose(0, 2, 1)[..., :2]) / length(axes.transpose(0, 2, 1))).min(axis=0))

@@ -23,15 +23,17 @@ _SHAPE_CONSTRAINTS = {"SHRINKWRAP", "GEOMETRY_ATTRIBUTE"}
 _LINE_CONSTRAINTS = {"FOLLOW_PATH", "CLAMP_TO", "SPLINE_IK"}
 _SHAPE_PATHS = ("pose.", "modifiers[", "data.", "dimensions")
 _NO_SHAPE = (bpy.types.Material, bpy.types.Scene, bpy.types.World, bpy.types.WindowManager, bpy.types.Text)
-# Properties of the interface, and those that Blender writes as it evaluates.
+# Properties of the interface, those that Blender writes as it evaluates, and detail too fine for a foot.
 _UNREAD = (
     *("rna_type", "name", "show_expanded", "show_in_editmode", "show_on_cage", "show_render", "show_group_selector"),
     *("show_manage_panel", "is_active", "active", "select", "use_pin_to_last", "open_", "panels", "node_warnings"),
     *("bake", "point_cache", "solver_result", "frame_current", "set_inverse_pending", "particles", "child_particles"),
-    *("animation_data", "users_", "is_override_data", "vertex_indices"),
+    *("animation_data", "users_", "is_override_data", "vertex_indices", "custom_profile"),
 )
+_NUMBERS_ONLY = (bpy.types.CurveMapping, bpy.types.ColorRamp)
+_HOLDERS = ("POINTER", "COLLECTION")
 _DEEPEST = 4  # structs inside one another, as the points of a curve mapping are
-_listed: dict[str, list[tuple[str, str]]] = {}
+_listed: dict[type, tuple[list[str], ...]] = {}
 
 
 class Aspect(Enum):
@@ -82,17 +84,17 @@ def changing(objects: Iterable[Object], also: Collection[Object] = (), ignore: O
 
 def settings_of(struct: Any, pointers_only: bool = False, depth: int = _DEEPEST) -> Iterator[Setting]:
     """Yield every value that a modifier, a constraint, a node or the like holds, however deep."""
-    for name, kind in _properties(struct):
-        if kind == "COLLECTION":
-            for inner in getattr(struct, name) if depth else ():
-                if not isinstance(inner, ID):
-                    yield from settings_of(inner, pointers_only, depth - 1)
-        elif kind != "POINTER":
-            if not pointers_only:
-                yield Setting(struct, name, getattr(struct, name))
-        elif isinstance(inner := getattr(struct, name), ID):
+    values, texts, pointers, collections = _properties(struct)
+    if not pointers_only:
+        yield from (Setting(struct, name, getattr(struct, name)) for name in values)
+        # These are names, such as a bone's, which may change while all stays the same.
+        yield from (Setting(struct, name, bool(getattr(struct, name))) for name in texts)
+    inners: list[tuple[str, Any]] = [(name, getattr(struct, name)) for name in pointers]
+    inners += [(name, each) for name in collections for each in getattr(struct, name)]
+    for name, inner in inners:
+        if isinstance(inner, ID):
             yield Setting(struct, name, inner)
-        elif inner is not None and depth:
+        elif inner is not None and depth and not (pointers_only and isinstance(inner, _NUMBERS_ONLY)):
             yield from settings_of(inner, pointers_only, depth - 1)
     if isinstance(struct, bpy.types.Node):
         sockets = [each for each in struct.inputs if not each.is_linked] if len(struct.inputs) else struct.outputs
@@ -184,18 +186,23 @@ def _nodes_in_use(tree: Any) -> list[Any]:
     return nodes
 
 
-def _properties(struct: Any) -> list[tuple[str, str]]:
-    """Return the name and type of each property that may bear on the result."""
-    kind = struct.bl_rna.identifier
+def _properties(struct: Any) -> tuple[list[str], ...]:
+    """Return the names of the values, texts, pointers and collections that may bear on the result."""
+    if listed := _listed.get(type(struct)):
+        return listed
     base: Any = next((each for each in (bpy.types.Node, ID) if isinstance(struct, each)), None)
-    # Other kinds may be made at run time, as the inputs of a node group are, and so are listed anew.
-    is_fixed = base is not None or isinstance(struct, bpy.types.Modifier | bpy.types.Constraint)
-    if not is_fixed or kind not in _listed:
-        common = set(base.bl_rna.properties.keys()) - {"mute"} if base else set()
-        _listed[kind] = [
-            (item.identifier, item.type)
-            for item in struct.bl_rna.properties
-            if (not item.is_readonly or item.type in ("POINTER", "COLLECTION"))
-            and not (item.identifier in common or item.identifier.startswith(_UNREAD))
-        ]
-    return _listed[kind]
+    common = set(base.bl_rna.properties.keys()) - {"mute"} if base else set()
+    items = [
+        item
+        for item in struct.bl_rna.properties
+        if not (item.identifier in common or item.identifier.startswith(_UNREAD))
+    ]
+    items = [item for item in items if item.type in _HOLDERS or not item.is_readonly]
+    holders = [[item.identifier for item in items if item.type == kind] for kind in ("STRING", *_HOLDERS)]
+    values = [item.identifier for item in items if item.type not in ("STRING", *_HOLDERS)]
+    # A kind that is made at run time, as for the inputs of a node group, may have others the next time.
+    if getattr(bpy.types, struct.bl_rna.identifier, None) is type(struct) and not isinstance(
+        struct, bpy.types.PropertyGroup
+    ):
+        _listed[type(struct)] = values, *holders
+    return values, *holders

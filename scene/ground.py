@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, cast
 
 import bpy
 import numpy as np
@@ -153,7 +153,7 @@ def members_of(source: Source) -> set[bpy.types.Object]:
     if isinstance(source, bpy.types.Collection):
         members = set(source.all_objects)
         # Deleting an object takes it out of the scene's collections only, and a drawn one is not among those.
-        return (members & set(bpy.context.scene.objects) or members) if source.get(DRAWN) else members
+        return (members & set(bpy.context.scene.objects) or members) if DRAWN in cast(Any, source) else members
     return {source, *(source.children_recursive if source.type == "EMPTY" else ())}
 
 

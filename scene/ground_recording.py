@@ -42,6 +42,16 @@ class Recording:
     vertices: int = 0  # at the most
     changed: dict[int, Shape] = field(default_factory=dict)  # on the frames where its moves do not tell all
 
+    def changes(self, allowed: float) -> bool:
+        """Return whether it differs between any of its frames, whatever it is on the current one."""
+        if not self.deforms:
+            return bool(np.ptp(self.boxes, axis=0).max() > allowed)
+        first, *others = self.shapes()
+        return any(
+            each.triangles is not first.triangles or np.abs(each.points - first.points).max(initial=0) > allowed
+            for each in others
+        )
+
     def shapes(self) -> list[Shape]:
         return [
             self.changed.get(row) or Shape(moved(move, self.now.points).astype(np.float32), self.now.triangles)

@@ -12,6 +12,7 @@ from bpy.types import Object
 
 from ..core.math import Array, length, unit
 from ..core.math.moving_ground import GroundOfParts, MovingGround, RigidGround, moved_box
+from ..core.rig.character import Character
 from ..core.settings.limits import check_deforming_terrain
 from .deforming_ground import DeformingGround, RemadeGround
 from .ground import Source, members_of, read_grounds
@@ -68,6 +69,18 @@ def find_movers(
             low, high = each.boxes[:, 0, :2].min(0), each.boxes[:, 1, :2].max(0)
             comes_near = bool(((near[:, 0] <= high) & (near[:, 1] >= low)).all(1).any())
     return movers if comes_near else Movers(frames=count)
+
+
+def moves_under(members: set[Object], place: Array, frames: Sequence[float], character: Character) -> bool:
+    """Return whether any ground above or below a creature at this place moves during these frames."""
+    if len(frames) < 2:
+        return False
+    size, reach = character.leg_length, np.abs(character.homes[:, :2]).max()
+    for each in record(members, frames, 0, size)[0].values():
+        is_under = ((each.boxes[:, 0, :2] <= place[:2] + reach) & (each.boxes[:, 1, :2] >= place[:2] - reach)).all(1)
+        if is_under.any() and each.changes(STILL * size):
+            return True
+    return False
 
 
 def read_moving_ground(

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import bpy
 import numpy as np
 from bpy.types import ID, FCurve, Object
+from mathutils import Matrix
 
 from .dependencies import Aspect, Input, Setting, inputs_of, parts_of, settings_of
 from .ground import points_of
@@ -47,7 +48,8 @@ def recipe_of(wanted: Iterable[Input], stop: Collection[Input], clock: Clock) ->
         parts = [
             _digest([type(each).__name__, *_free(settings_of(each), animated)]) for each in _acting(read, animated)
         ]
-        settings += _digest([*sorted(parts), *_links(read)] if isinstance(block, bpy.types.NodeTree) else parts)
+        if parts:
+            settings += _digest([*sorted(parts), *_links(read)] if isinstance(block, bpy.types.NodeTree) else parts)
         if isinstance(block, bpy.types.Mesh) and block.is_editmode:
             edited = True
         else:
@@ -56,10 +58,13 @@ def recipe_of(wanted: Iterable[Input], stop: Collection[Input], clock: Clock) ->
 
 
 def _digest(values: Iterable[Any]) -> int:
-    digest = 0
+    digest, plain = 0, []
     for value in values:
-        digest = zlib.crc32(value.data if isinstance(value, np.ndarray) else repr(value).encode(), digest)
-    return digest
+        if isinstance(value, np.ndarray):
+            digest = zlib.crc32(value.data, digest)
+        else:
+            plain.append(value)
+    return zlib.crc32(repr(plain).encode(), digest)
 
 
 def _place_of(block: Any, path: str) -> tuple[Any, str] | None:
@@ -85,15 +90,16 @@ def _free(settings: Iterable[Setting], animated: dict[tuple[int, str], set[int]]
     """Yield the values in a plain form, without those that change with the frame."""
     for owner, name, value in settings:
         keyed = animated.get((owner.as_pointer(), name), ()) if animated else ()
-        if isinstance(value, bool | int | float | set):
-            yield None if keyed else sorted(value) if isinstance(value, set) else value
-        elif isinstance(value, str):  # other texts are the names of bones and groups
-            is_name = name != "default_value" and getattr(owner.bl_rna.properties.get(name), "type", "") == "STRING"
-            yield None if keyed else bool(value) if is_name else value
+        if isinstance(value, (int, float, str)):
+            yield None if keyed else value
+        elif isinstance(value, set):
+            yield None if keyed else sorted(value)
+        elif isinstance(value, Matrix):
+            yield [row[:] for row in value.row]
         elif isinstance(value, ID) or not hasattr(value, "__len__") or hasattr(value, "keys"):
             yield value is not None
         else:
-            yield [each for index, each in enumerate(np.array(value[:]).ravel().tolist()) if index not in keyed]
+            yield [each for index, each in enumerate(value[:]) if index not in keyed and isinstance(each, (int, float))]
 
 
 def _named(owner: Any, names: Iterable[str]) -> Iterator[Setting]:

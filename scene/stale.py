@@ -74,6 +74,7 @@ def input_prints(given: GivenMotion, inputs: Mapping[str, Source | None]) -> dic
         "deck_place": above.index(given.deck) if given.deck in above else None,
         "clock": _UNSTRETCHED,
         "placed": bool(sources),
+        "scene_end": bpy.context.scene.frame_end,
         "sources": [
             [each.key, each.source.name, isinstance(each.source, Object), each.record()]
             for each in readings
@@ -137,6 +138,8 @@ def _changed_scene(armature: Object, action: Action, details: dict[str, Any], ma
         readings = (Reading(key, source, armature, deck, (rate, offset)) for source in sources)
         if sources and not any(matches(each, json.dumps(then), details["clip"]["leg_length"]) for each in readings):
             return f"its {key.replace('_', ' ')} '{sources[0].name}' has moved or changed"
+    if _is_cut_by_the_scene(details, inputs):
+        return "it stands on moving ground to the end of the scene, and the scene has been made longer"
     keyed = carried_curves(action)
     if action[KEY]["route"] not in (0, route_print(keyed)):
         return "the keys that move the rig have changed"
@@ -146,6 +149,16 @@ def _changed_scene(armature: Object, action: Action, details: dict[str, Any], ma
         if length((now - then)[:3] @ np.diag([size, size, size, 1])).max() > _MOVED * details["clip"]["leg_length"]:
             return "the rig has been moved or scaled away from its route"
     return ""
+
+
+def _is_cut_by_the_scene(details: dict[str, Any], inputs: dict[str, Any]) -> bool:
+    if not any(
+        key == "terrain" and isinstance(then, dict) and then["moving"][0] for key, *_, then in inputs["sources"]
+    ):
+        return False
+    (rate, offset), clip = inputs["clock"], details["clip"]
+    last, end = clip["first_frame"] + clip["frames"] - 1, (inputs["scene_end"] - offset) / rate
+    return bool(abs(last - end) <= 1 and bpy.context.scene.frame_end > last + 1)
 
 
 def _deck_of(armature: Object, inputs: dict[str, Any]) -> Object | None:

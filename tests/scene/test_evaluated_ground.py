@@ -7,9 +7,11 @@ import pytest
 from footfall import api
 from footfall.core.errors import FootfallError
 from footfall.core.settings import limits
+from footfall.scene.actions import own_clips
 from footfall.scene.ground import placed_triangles
+from footfall.scene.stale import stale_warnings
 from support import grounds, measure
-from support.routes import Subject
+from support.routes import Subject, keyed_empty
 from support.shots import slab
 
 
@@ -124,3 +126,30 @@ def test_a_no_step_object_counts_where_it_is_when_the_creature_passes(walker):
     result = api.bake(walker.rig, path=walker.path((0, 0), (0, -4)), terrain=slab("Floor"), no_step=puddle, jump=False)
     assert not result.warnings
     assert result.clip.travel[-1, 1, 3] == pytest.approx(-4 * walker.size, abs=0.05)
+
+
+def test_the_creature_waits_on_ground_that_moves_before_its_path_does(walker):
+    ground, _ = grounds.raised_by(grounds.constraint, {1: 0, 40: 0.5})
+    leader = keyed_empty(walker.size, {50: (0, 0, 0), 110: (0, -1.5, 0)})
+    assert not api.bake(walker.rig, path=leader, terrain=ground).warnings
+    assert np.abs(gaps(walker, ground, range(1, 121))[0]).max() < 0.01
+    later = slab("Later", {60: (0, 0, 0), 90: (0, 0, 0.2)})
+    bpy.context.scene.frame_set(100)
+    assert api.bake(walker.rig, path=leader, terrain=later).action.frame_range[0] == 50
+
+
+def test_a_longer_scene_outdates_a_clip_that_was_held_to_its_end(walker, scene):
+    api.bake(walker.rig, path=walker.straight(1), terrain=_by_scene_time(grounds.grid()), fps=60)
+    assert not stale_warnings(walker.rig, own_clips(walker.rig))
+    scene.frame_end += 20
+    assert "made longer" in stale_warnings(walker.rig, own_clips(walker.rig))[0]
+
+
+@pytest.mark.parametrize("road", [False, True])
+def test_nodes_that_reshape_a_path_count_unless_they_build_on_it(walker, road):
+    tree, move = grounds.node_tree(path := walker.straight(1))
+    move.inputs["Scale"].default_value = 2, 2, 2
+    if road:
+        tree.links.new(tree.nodes.new("GeometryNodeMeshCube").outputs[0], move.inputs[0])
+    travel = api.bake(walker.rig, path=path).clip.travel
+    assert travel[-1, 1, 3] == pytest.approx((-1 if road else -2) * walker.size, abs=0.02)
