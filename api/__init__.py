@@ -20,10 +20,11 @@ from .anatomy import (
 from .baking import BakeResult, bake, bake_steps
 from .batch import bake_many, bake_many_steps
 from .checking import ClipCheck, check_clip
+from .copying import clean_copy
 from .creatures import add_creature, creature_options, rebuild_creature
 from .directing import add_mark, clear_setting_keys, key_setting
 from .examples import store_examples, stored_examples
-from .exporting import ExportResult, clean_copy, export
+from .exporting import ExportResult, export
 from .fixing import fix_clip
 from .footprints import clear_footprints, pin_footprints, show_footprints
 from .paths import draw_path

@@ -97,7 +97,7 @@ def commit_all(clips: Sequence[Prepared], *, check: bool = True, warnings: Seque
 def _past_obstacles(prepared: Prepared, written: Written) -> Prepared:
     """Return the clip with the user's own keys on its limbs, if it can have them and a limb did not follow."""
     character, stuck = prepared.clip.character, [each.bone for each in written.verdict.obstacles]
-    if prepared.with_own_limbs and stuck and character.skeleton.index[stuck[0]] in limb_bones(character):
+    if prepared.with_own_limbs and stuck and character.skeleton.index.get(stuck[0]) in limb_bones(character):
         return prepared.with_own_limbs()
     return prepared
 

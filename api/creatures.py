@@ -48,7 +48,8 @@ def rebuild_creature(armature: Object, **options: Any) -> None:
             "Add a new creature instead."
         )
     chosen = build(CreatureSettings, {**built, **options})
-    creature.rebuild_creature(armature, design(chosen), chosen.size)
+    old = build(CreatureSettings, built)
+    creature.rebuild_creature(armature, design(old), old.size, design(chosen), chosen.size)
     _note(armature, chosen)
     forget_anatomy(armature)
     _drop_misfits(armature)

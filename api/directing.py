@@ -22,13 +22,15 @@ from ..core.settings.presets import layered
 from ..core.settings.shot import MarkSettings
 from ..scene import director
 from ..scene.curves import is_curve, read_line, read_places, scene_rate
-from ..scene.marks import new_mark
+from ..scene.keys.watching import watch_this_file
+from ..scene.marks import mark_at, set_mark
 from ..scene.ownership.given_motion import GivenMotion
 from ..scene.ownership.movers import may_move
 from ..scene.state import world_matrix
 from .anatomy import anatomy_of
 
 _ARROW = (0.08, 0.8)  # a mark's arrow is this share of its path's length, and at most this long
+_SAME_PLACE = 1e-3  # of a path's length
 
 
 def key_setting(armature: Object, name: str, value: Any, frame: float | None = None) -> Object:
@@ -60,7 +62,7 @@ def add_mark(
     wait: float = 0.0,
     facing: float | Object | None = None,
 ) -> Object:
-    """Put a mark on a curve, and return its empty.
+    """Put a mark on a curve, and return its empty. A mark that is at that place already is set anew.
 
     The second argument is a distance along the curve or a place near it; without one the mark is at the end.
     The creature is there on `frame`. It stops if it has to `wait` (seconds), or to take a `facing`: degrees to the
@@ -91,9 +93,9 @@ def add_mark(
     way = axis_angle(Z, (given.facing or 0) * DEGREE) @ unit(ahead - behind)
     if isinstance(facing, Object):
         way = world_matrix(facing)[:3, 3] - position
-    return new_mark(
-        path, position, way, replace(given, distance=distance), facing is not None, min(_ARROW[0] * whole, _ARROW[1])
-    )
+    watch_this_file()
+    mark, size = mark_at(path, position, distance, _SAME_PLACE * whole), min(_ARROW[0] * whole, _ARROW[1])
+    return set_mark(mark, path, position, way, replace(given, distance=distance), facing is not None, size)
 
 
 @dataclass(frozen=True)

@@ -19,16 +19,11 @@ from ..core.settings.export import ExportSettings
 from ..scene.export.choosing import choose_actions, clip_warnings, file_rate, loop_overrides
 from ..scene.export.models import read_model
 from ..scene.export.parsing import UnreadableError
-from ..scene.export.parts import find_parts
-from ..scene.export.riders import nearest_joint
 from ..scene.export.takes import recorded_facts
 from ..scene.files import absolute, parts_of, saving
-from ..scene.game_meshes import copy_meshes
-from ..scene.game_skeleton import borrowed_scene, build_armature, select_alone
 from ..scene.keys.records import stamp_of
 from ..scene.rig import require_armature
-from ..scene.stored_settings import store_values, stored_section, stored_values
-from .anatomy import store_anatomy
+from ..scene.stored_settings import stored_section
 from .destination import Destination, destination_for
 from .export_data import Layout, character_data, read_subject
 from .export_skeletons import Job
@@ -99,29 +94,6 @@ def save_blend(armature: Object, path: PathLike, protect: Sequence[Path] = ()) -
         write_texts(folder, {destination.sidecar: text})
     warnings = (*clip_warnings(armature, actions, picked=True), *destination.warnings)
     return ExportResult((path, destination.sidecar), (), warnings)
-
-
-def clean_copy(armature: Object) -> Object:
-    """Add a plain rig of one root and the deforming bones, with copies of the meshes, where this one rests.
-
-    It has no constraints or drivers, so any bake can drive it. It has the same settings and ends up active.
-    The original is unchanged.
-    """
-    require_armature(armature)
-    with borrowed_scene(keep_new=True):
-        subject = read_subject(armature)
-        game = subject.game
-        carriers = {mesh: nearest_joint(armature, game, mesh) for mesh in find_parts(armature).meshes}
-        meshes, _ = copy_meshes(armature, carriers, game.names[0], np.eye(4))
-        for original, mesh in meshes.items():
-            mesh.name = f"{original.name} Clean"
-        copy = build_armature(game, f"{armature.name} Clean", meshes.values())
-        parts = replace(subject.anatomy, root=game.names[0])
-        if set(parts.spine) | {parts.body} <= set(game.names[1:]):
-            store_anatomy(copy, parts)
-        store_values(copy, **stored_values(armature))
-    select_alone(copy)
-    return copy
 
 
 def _needs_model_file(job: Job, destination: Destination) -> bool:

@@ -16,6 +16,7 @@ from ..core.rig.animation import Animation
 from ..core.settings.limits import check_frame_rate
 from ..scene.controls.driving import Drive
 from ..scene.controls.reading import is_plain
+from ..scene.copies import player_of
 from ..scene.examples.finding import find_action, own_curves, short_name
 from ..scene.examples.keying import Keyed, limb_bones, limb_chains
 from ..scene.examples.reading import checked_span, read_action, span_of
@@ -26,6 +27,7 @@ from ..scene.keys.records import bone_of
 from ..scene.keys.space import Moving, bearing_bones, localize
 from ..scene.keys.store import Draft
 from ..scene.ownership.given_motion import read_given_motion
+from ..scene.ownership.polish import layers_of
 from ..scene.rig_scale import placement_of
 from ..scene.state import outside_edit_mode, outside_tweak_mode
 from .baking import BakeResult, commit
@@ -40,7 +42,7 @@ _SAME_TURN, _SAME_PLACE = 2e-3, 1e-3  # radians and leg lengths. Tuned: too litt
 def fix_clip(armature: Object, action: Action | str, *, name: str | None = None, frames: Any = None) -> BakeResult:
     """Write a copy of a clip with its feet planted, nothing under the floor and any loop closed, and play it.
 
-    The original stays as it is. The copy has its frames and timing, and is called `name`, or else "NAME Fixed".
+    The original stays as it is. The copy has its polish, frames and timing, and is called `name`, or else "NAME Fixed".
     A loop gets any closing frame that it lacks, and loses frames on which it stands still before or after.
     `frames` is the first and last frame of a part to copy.
     """
@@ -58,6 +60,10 @@ def fix_clip(armature: Object, action: Action | str, *, name: str | None = None,
     rows = np.minimum(analysis.first + np.arange(len(clip.heads)), len(reading.frames) - 1)
     before = Animation(fps, reading.animation.rotations[rows], reading.animation.heads[rows])
     clip = _on_its_own_root(clip, before)
+    if layers_of(armature, action).players or player_of(armature, action) != armature:
+        # A bone can keep the action's own keys only if those alone pose it.
+        bare = read_action(armature, character, action, span, fps, layers=False).animation
+        before = Animation(fps, bare.rotations[rows], bare.heads[rows])
     moving = Moving(None if reading.placements is None else reading.placements[rows])
     start, step = float(reading.frames[rows[0]]), float(reading.frames[1] - reading.frames[0]) or 1.0
     whole = (start, start + step * (len(rows) - 1)) if clip.loop else span
@@ -70,7 +76,7 @@ def fix_clip(armature: Object, action: Action | str, *, name: str | None = None,
         notes.insert(0, f"'{action.name}' has no steps in it, so its feet are held where they stand.")
 
     def prepared(spared: list[int]) -> Prepared:
-        curves, given = own_curves(armature, action)[1], read_given_motion(armature, character.anatomy.root)
+        curves, given = own_curves(armature, action), read_given_motion(armature, character.anatomy.root)
         with outside_edit_mode(armature), outside_tweak_mode(armature):
             if is_plain(armature):
                 posed = _posed_bones(armature, clip, changed, {bone_of(curve.data_path) for curve in curves})

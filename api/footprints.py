@@ -16,6 +16,7 @@ from ..scene.footprints import (
     set_pinned,
     write_footprints,
 )
+from ..scene.packing import pack
 from ..scene.rig import require_armature
 from .routes import last_clip
 
@@ -36,7 +37,9 @@ def show_footprints(armature: Object) -> list[Object]:
     clip = last_clip(armature)
     if clip is None or clip.plan.trace is None:
         raise FootfallError(f"'{armature.name}' has no route to show. Bake it with a path or a terrain first.")
-    return write_footprints(armature, clip)
+    shown = write_footprints(armature, clip)
+    pack(armature)
+    return shown
 
 
 def has_footprints(armature: Object) -> bool:

@@ -13,9 +13,10 @@ from ..core.errors import SettingError
 from ..core.math import Array, length
 from ..core.math.curves import arc_lengths, at, index_of
 from ..core.rig.character import Character
-from ..scene.course import add_path
+from ..scene.course import add_path, reshape_path
 from ..scene.drawn_ground import ground_along
 from ..scene.ground import DRAWN, Source, members_of
+from ..scene.ownership.blocks import is_tied_to_its_points
 from ..scene.rig import require_armature
 from ..scene.stored_settings import route_inputs, store_values, stored_section
 from .examples import character_of
@@ -28,7 +29,8 @@ _MOST_KNOTS = 200
 def draw_path(armature: Object, points: Iterable[Sequence[float]], ground: Iterable[Object] = ()) -> Object:
     """Make a smooth curve from where the rig stands through these world points, and choose it as the rig's path.
 
-    A path that was drawn before is reshaped, and keeps its marks, unless another rig walks it too.
+    A path that was drawn before is reshaped, and keeps its marks and keys. A new one is made if another rig walks it
+    too, or if its points have keys or hooks.
     The visible ground along the way becomes the terrain, unless the user has chosen one. So do the objects in `ground`,
     but for creatures and what is overhead.
     """
@@ -36,18 +38,21 @@ def draw_path(armature: Object, points: Iterable[Sequence[float]], ground: Itera
     character, inputs = character_of(armature), route_inputs(armature)
     knots = _knots(character.origin, points, character.leg_length)
     under = None if _has_chosen_terrain(inputs) else _ground(armature, character, inputs, knots, set(ground))
-    path: Any = add_path(f"{armature.name} Path", knots, "BEZIER")
-    before: Any = inputs.get("path")
-    if before is not None and before.get(DRAWN) and not before.library and not _is_shared(before, armature):
-        path.data.transform(before.matrix_world.inverted_safe())
-        old, before.data = before.data, path.data
-        bpy.data.batch_remove([path, *[old] * (not old.users)])
-        path = before
+    path: Any = inputs.get("path")
+    if path is not None and _may_reshape(path, armature):
+        reshape_path(path, knots)
+    else:
+        path = add_path(f"{armature.name} Path", knots, "BEZIER")
     path[DRAWN], path.show_in_front = True, True
     store_values(armature, path=path)
     if under is not None:
         _store_terrain(armature, path, inputs.get("terrain"), under)
     return path
+
+
+def _may_reshape(path: Any, armature: Object) -> bool:
+    is_drawn = path.get(DRAWN) and path.type == "CURVE" and not (path.library or path.override_library)
+    return bool(is_drawn) and not (_is_shared(path, armature) or is_tied_to_its_points(path))
 
 
 def _is_shared(block: Source, armature: Object) -> bool:

@@ -16,13 +16,17 @@ from ..core.plan.guides import Ahead, Guide, Line, ObjectMotion, Route
 from ..core.rig.character import Character
 from ..core.settings import Settings
 from ..core.settings.declare import check, specs
+from ..scene.copies import original_of
 from ..scene.curves import SPEED, is_curve, read_line, read_motion, read_places
 from ..scene.footprints import footprints_of, read_edits, write_footprints
 from ..scene.ground import Source, forget_grounds, members_of
+from ..scene.keys.space import bearing_bones
 from ..scene.marks import read_marks
 from ..scene.moving_ground import has_moved, moves_under
+from ..scene.ownership.blocking import Blocking, find_blocking
 from ..scene.ownership.given_motion import GivenMotion, read_given_motion
 from ..scene.recent import Recent
+from .examples import character_of
 from .terrain import on_terrain
 
 _last_bakes: Recent[int, tuple[Clip, int]] = Recent(16)
@@ -35,9 +39,29 @@ def route_of(
     check_kinds(**objects)
     path, terrain = objects["path"], objects["terrain"]
     given = read_given_motion(armature, character.anatomy.root, path, members_of(terrain) if terrain else ())
-    if path is None and may_follow and given.travels(character.leg_length):
-        objects = {**objects, "path": armature}
+    original = original_of(armature)
+    if (
+        original
+        and path is None
+        and may_follow
+        and route_of(original, character_of(original), objects, True)[1]["path"]
+    ):
+        return given, {**objects, "path": original}
+    if path == armature or (path is None and may_follow):
+        blocked = replace(given, blocking=_blocking(armature, character, chosen=path is not None))
+        if path is not None or blocked.travels(character.leg_length):
+            return blocked, {**objects, "path": armature}
     return given, objects
+
+
+def _blocking(armature: Object, character: Character, chosen: bool) -> Blocking | None:
+    if not armature.animation_data:
+        return None
+    skeleton, anatomy = character.skeleton, character.anatomy
+    body, root = skeleton.index[anatomy.body], armature.pose.bones.get(anatomy.root or "")
+    line = [skeleton.names[bone] for bone in (body, *skeleton.ancestors(body))]
+    line += [bone.name for bone in root.parent_recursive] if root else []
+    return find_blocking(armature, line, set(skeleton.names) - bearing_bones(character), chosen)
 
 
 def read_route(
@@ -61,7 +85,10 @@ def read_route(
     """
     given = given or GivenMotion(armature)
     guide: Guide = Ahead()
-    if path is not None:
+    if path is not None and path == original_of(armature):  # a clean copy walks the motion that its original was given
+        theirs = character_of(path)
+        guide = read_motion(path, route_of(path, theirs, {"path": path, "terrain": terrain}, True)[0], theirs, fps)
+    elif path is not None:
         guide = read_line(path, fps) if is_curve(path) else read_motion(path, given, character, fps)
     if isinstance(guide, ObjectMotion) and path is not None and path != armature and terrain and not given.deck:
         since, stands = bpy.context.scene.frame_start, settings.begin == "standing" and settings.motion != "stop"

@@ -18,6 +18,7 @@ from ..api.baking import BakeResult
 from ..api.batch import varied
 from ..api.exporting import save_blend
 from ..api.sets import FULL, checked_clips
+from ..api.shots import store_shot
 from ..core.clip import Quality
 from ..core.errors import FootfallError
 from ..core.settings.reading import json_file
@@ -157,9 +158,12 @@ def _bake(armature: Object, place: int, arguments: Namespace) -> Sequence[BakeRe
     clips = None if arguments.clips is None else _clips(armature, arguments.clips)
 
     def bake(fps: float | None = None) -> Sequence[BakeResult]:
-        return (
-            api.bake_set(armature, clips, fps=fps, **keywords) if is_set else [api.bake(armature, fps=fps, **keywords)]
-        )
+        if is_set:
+            return api.bake_set(armature, clips, fps=fps, **keywords)
+        result = api.bake(armature, fps=fps, **keywords)
+        if result.clip.plan.trace is not None:  # a route
+            store_shot(armature, keywords)
+        return [result]
 
     own_rate = scene_rate()
     if not arguments.fps or math.isclose(arguments.fps, own_rate, rel_tol=_SAME_RATE):

@@ -12,8 +12,9 @@ from ..core.errors import FootfallError
 from ..core.output.game import unused_name
 from ..properties.tables import active_row, set_active_row
 from ..properties.view import view_of
-from ..scene.actions import assign, clip_record, own_clips
+from ..scene.actions import clip_record, own_clips
 from ..scene.ownership.playback import show_clip
+from ..scene.ownership.polish import play
 from ..scene.state import all_or_nothing
 from .baking import start_playing
 from .base import EditOperator, Outcome
@@ -95,9 +96,9 @@ class FOOTFALL_OT_play_clip(EditOperator):
         if action is None:
             raise FootfallError(f"'{rig.name}' has no clip '{self.name}'. Click Bake Set first.")
         clip_record(action)  # refuses a clip from a newer Footfall
-        assign(rig, action)
         with all_or_nothing() as undo:
-            show_clip(undo, action)
+            play(undo, rig, action)
+            show_clip(undo, rig, action)
         names = [clip["name"] for clip in stored_set(rig)]
         if self.name in names:
             set_active_row("clips", names.index(self.name))

@@ -15,13 +15,13 @@ from ..core.errors import FootfallError
 from ..core.settings.limits import check_example_count
 from ..properties.preview import note_results
 from ..properties.session import active_rig, memory_of
-from ..scene.actions import active_action, assign
 from ..scene.examples.choice import Choice, stored_choice
-from ..scene.examples.finding import actions_for, find_action, own_curves, short_name
+from ..scene.examples.finding import actions_for, find_action, short_name
 from ..scene.examples.reading import checked_span, span_of
 from ..scene.files import INPUT_SUFFIXES, absolute
-from ..scene.keys.fcurves import set_action
-from ..scene.state import outside_tweak_mode
+from ..scene.ownership.layers import shown_action
+from ..scene.ownership.polish import layer_actions, play
+from ..scene.state import all_or_nothing
 from .baking import start_playing
 from .base import EditOperator, Outcome, RigOperator
 
@@ -54,7 +54,7 @@ class _ClipPicker(EditOperator):
     offered: EnumProperty(name="Clip", items=_offered_items, options={"HIDDEN", "SKIP_SAVE"})
 
     def names(self, rig: Object) -> list[str]:
-        return [action.name for action in actions_for(rig)]
+        return [action.name for action in actions_for(rig) if action not in layer_actions(rig)]
 
     def invoke(self, context: Context, event: Event) -> Outcome:
         rig: Any = active_rig(context)
@@ -161,7 +161,7 @@ class FOOTFALL_OT_save_style(RigOperator):
 
     @classmethod
     def obstacle(cls, context: Context, rig: Object) -> str:
-        return "" if stored_choice(rig) or active_action(rig) else "Add a clip or a file first"
+        return "" if stored_choice(rig) or shown_action(rig) else "Add a clip or a file first"
 
     def invoke(self, context: Context, event: Event) -> Outcome:
         rig: Any = active_rig(context)
@@ -176,7 +176,7 @@ class FOOTFALL_OT_save_style(RigOperator):
 
     @staticmethod
     def _choice(rig: Any) -> Choice:
-        return stored_choice(rig) or Choice((rig.animation_data.action,))
+        return stored_choice(rig) or Choice((find_action(rig, shown_action(rig)),))
 
 
 class FOOTFALL_OT_pick_clip(_ClipPicker):
@@ -188,16 +188,14 @@ class FOOTFALL_OT_pick_clip(_ClipPicker):
     changes_walk = False
 
     def run(self, context: Context, rig: Object) -> None:
-        action = find_action(rig, self.picked())
-        assign(rig, action)
-        with outside_tweak_mode(rig):
-            set_action(rig, action, own_curves(rig, action)[0])
+        with all_or_nothing() as undo:
+            play(undo, rig, find_action(rig, self.picked()))
 
 
 class _PlayingOperator(RigOperator):
     @classmethod
     def obstacle(cls, context: Context, rig: Object) -> str:
-        return "" if active_action(rig) else "Choose a clip for the rig to play first"
+        return "" if shown_action(rig) else "Choose a clip for the rig to play first"
 
 
 class FOOTFALL_OT_check_clip(_PlayingOperator):
@@ -208,7 +206,7 @@ class FOOTFALL_OT_check_clip(_PlayingOperator):
     bl_options = set()
 
     def run(self, context: Context, rig: Any) -> None:
-        memory_of(rig).check = found = api.check_clip(rig, rig.animation_data.action)
+        memory_of(rig).check = found = api.check_clip(rig, find_action(rig, shown_action(rig)))
         self.tell(f"Checked '{found.name}'", found.warnings)
 
 
@@ -221,7 +219,7 @@ class FOOTFALL_OT_fix_clip(_PlayingOperator):
 
     def run(self, context: Context, rig: Any) -> None:
         start = time.perf_counter()
-        result = api.fix_clip(rig, rig.animation_data.action)
+        result = api.fix_clip(rig, find_action(rig, shown_action(rig)))
         note_results(rig, [result], time.perf_counter() - start)
         self.tell(f"Made '{result.action.name}'. The original is unchanged", result.warnings)
         start_playing(context)

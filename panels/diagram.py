@@ -16,7 +16,7 @@ from ..properties.session import active_rig
 from ..properties.tables import WALK, active_row
 from ..properties.view import view_of
 from ..properties.visible import shown_diagram, shown_route
-from ..scene.actions import active_action
+from ..scene.ownership.layers import shown_action
 from .colours import WHITE, Colour, faded, leg_colour
 from .pen import Box, draw_boxes, draw_words
 
@@ -94,7 +94,7 @@ def draw_diagram(context: Context, rig: Object) -> None:
 
 def playhead(context: Context, rig: Object) -> float | None:
     """How far through its cycle the clip is, if the diagram is that clip's."""
-    action = active_action(rig)
+    action = shown_action(rig)
     if action is None or not action.use_cyclic or playing_clip(rig) != WALK.shown(view_of(rig), "name"):
         return None
     first, last = action.frame_range[:]

@@ -11,9 +11,9 @@ from ..api import ClipCheck
 from ..properties.session import memory_of
 from ..properties.tables import WALK
 from ..properties.view import View
-from ..scene.actions import active_action
 from ..scene.examples.choice import Choice, stored_choice
 from ..scene.examples.finding import short_name
+from ..scene.ownership.layers import shown_action
 from .widgets import RigPanel, draw_fields, draw_quality, draw_text, draw_warning
 
 
@@ -36,7 +36,7 @@ class FOOTFALL_PT_examples(RigPanel):
         row.operator("footfall.save_style", icon="PRESET_NEW")
 
         layout.separator()
-        column, action = layout.column(align=True), active_action(rig)
+        column, action = layout.column(align=True), shown_action(rig)
         name = short_name(action.name) if action else "Choose a Clip to Check or Fix"
         column.operator("footfall.pick_clip", text=name, icon="ACTION", translate=not action)
         row = column.row(align=True)

@@ -11,7 +11,8 @@ from ..properties.remembered import export_path
 from ..properties.session import memory_of
 from ..properties.tables import CLIP, EXPORT, WALK, export_fields
 from ..properties.view import View
-from ..scene.actions import active_action, own_clips
+from ..scene.actions import own_clips
+from ..scene.ownership.layers import shown_action
 from .widgets import RigPanel, RowList, draw_fields, draw_list, draw_text, in_groups
 
 _FIRST = ("name", "motion", "direction", "turn_rate", "gait", "speed", "stride", "cycle_time", "step_height")
@@ -25,7 +26,7 @@ class FOOTFALL_UL_clips(RowList):
             name = clips[index]["name"]
             layout.label(text=name, translate=False)
             if action := own_clips(rig).get(name):
-                icon = "RADIOBUT_ON" if action == active_action(rig) else "PLAY"
+                icon = "RADIOBUT_ON" if action == shown_action(rig) else "PLAY"
                 layout.operator("footfall.play_clip", text="", icon=icon, emboss=False).name = name
 
 

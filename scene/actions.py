@@ -10,13 +10,14 @@ import bpy
 import numpy as np
 
 from ..core.errors import FootfallError
-from .keys.fcurves import fcurves_of, set_action
-from .keys.leftovers import at_rest, set_channels
-from .keys.records import FORMAT, KEY, details_of, is_readable, stamp_of
-from .ownership.clips import baked_for, used_actions
+from .keys.fcurves import fcurves_of, set_action, slot_for, slot_players
+from .keys.leftovers import at_rest, kept_scales, set_channels
+from .keys.records import FORMAT, KEY, details_of, is_readable, stamp_of, unnumbered
+from .ownership.clips import baked_for, is_renamed, used_actions
+from .ownership.layers import blends, is_clip, played_actions
 from .state import change, keep_pose, outside_tweak_mode, revealed
 
-# By session id: the clip that each object was last known to play, to tell the user's changes from ours.
+# By session id: the clip or the layer that each object was last known to play, to tell the user's changes from ours.
 noted_actions: dict[int, int] = {}
 
 
@@ -26,11 +27,13 @@ def own_clips(armature: bpy.types.Object) -> dict[str, bpy.types.Action]:
     Of two with one name, the later bake counts. A clip whose action was renamed goes by its new name.
     """
     actions = [action for action in baked_for(armature) if "target" not in action[KEY]]
-    originals = {action[KEY].get("serial") for action in actions if not _renamed(action)}
+    originals = {action[KEY].get("serial") for action in actions if not is_renamed(action, armature)}
     return {
-        _clip_name(action): action
+        action.name if is_renamed(action, armature) else action[KEY]["name"]: action
         for action in actions
-        if not (_renamed(action) and action[KEY].get("serial") in originals)  # a duplicate that the user made
+        if not (
+            is_renamed(action, armature) and action[KEY].get("serial") in originals
+        )  # a duplicate that the user made
     }
 
 
@@ -45,7 +48,9 @@ def passed_over(armature: bpy.types.Object) -> dict[bpy.types.Action, str]:
         if action not in mine:
             found[action] = "it was baked for another rig"
         elif action in used or action not in elsewhere:
-            found[action] = "it is a copy of a clip" if _renamed(action) else "a later bake has the same name"
+            found[action] = (
+                "it is a copy of a clip" if is_renamed(action, armature) else "a later bake has the same name"
+            )
     return found
 
 
@@ -95,7 +100,7 @@ def hand_back(
     obj: bpy.types.Object, former: bpy.types.Action | None, action: bpy.types.Action | None, spare: Collection[str] = ()
 ) -> None:
     """Clear away what `former` left on the rig and its targets, but for the `spare` paths, now that `action` plays."""
-    _note(obj)
+    note_action(obj)
     if former == action:
         return
     coming = companions(action)
@@ -119,20 +124,28 @@ def dismiss(target: bpy.types.Object) -> None:
 
 
 @contextmanager
-def playing(armature: bpy.types.Object, action: bpy.types.Action) -> Iterator[None]:
-    """Within the block the rig, even a hidden one, plays this action alone. Its action and pose are restored after."""
+def playing(armature: bpy.types.Object, action: bpy.types.Action | None) -> Iterator[None]:
+    """Within the block the rig, even a hidden one, plays this action alone. Its action and pose are restored after.
+
+    The objects that the action's other slots are for, such as a sword or an IK target, play it too.
+    """
     with ExitStack() as undo:
-        objects = dict.fromkeys([armature, *companions(action), *companions(active_action(armature))])
+        partners = slot_players(action, armature) if action else {}
+        objects = dict.fromkeys([armature, *companions(action), *companions(active_action(armature)), *partners])
         for obj in objects:
             keep_pose(undo, obj)
         for obj in objects:
             undo.enter_context(outside_tweak_mode(obj))
             keep_action(undo, obj)
         _keep_properties(undo, armature, action)
-        stale = {fcurve.data_path for fcurve in fcurves_of(active_action(armature), armature)}
-        set_channels(armature, at_rest(stale))
+        stale = {fcurve.data_path for each in played_actions(armature) for fcurve in fcurves_of(each, armature)}
+        set_channels(armature, at_rest(stale) | kept_scales(armature))
         _switch(armature, action)
+        set_action(armature, action, action and slot_for(armature, action))
+        for partner, slot in partners.items():
+            set_action(partner, action, slot)
         undo.enter_context(alone(list(objects)))
+        note_action(armature)
         yield
 
 
@@ -153,17 +166,20 @@ def alone(objects: list[bpy.types.Object]) -> Iterator[None]:
 
 def keep_action(undo: ExitStack, obj: bpy.types.Object) -> None:
     """Note on `undo` how to give the object back its present action, or its lack of one."""
-    undo.callback(_note, obj)
+    undo.callback(note_action, obj)
     if not (data := obj.animation_data):
         undo.callback(obj.animation_data_clear)
         return
+    if last := getattr(data, "last_slot_identifier", ""):
+        undo.callback(setattr, data, "last_slot_identifier", last)
     if data.action:
         undo.callback(setattr, data.action, "use_fake_user", data.action.use_fake_user)
     undo.callback(set_action, obj, data.action, getattr(data, "action_slot", None))
 
 
-def _note(obj: bpy.types.Object) -> None:
-    if (action := active_action(obj)) and stamp_of(action) is not None:
+def note_action(obj: bpy.types.Object) -> None:
+    """Remember the active action if it is a clip or a layer, so that `watching` sees when the user picks another."""
+    if (action := active_action(obj)) and (stamp_of(action) is not None or blends(obj.animation_data)):
         noted_actions[obj.session_uid] = action.session_uid
     else:
         noted_actions.pop(obj.session_uid, None)
@@ -175,7 +191,7 @@ def _switch(obj: bpy.types.Object, action: bpy.types.Action | None) -> None:
     hand_back(obj, former, action)
 
 
-def _keep_properties(undo: ExitStack, obj: Any, action: bpy.types.Action) -> None:
+def _keep_properties(undo: ExitStack, obj: Any, action: bpy.types.Action | None) -> None:
     """Note on `undo` how to bring back the switches and influences that the action keys."""
     paths = {fcurve.data_path for fcurve in fcurves_of(action)}
     for path in paths - at_rest(paths).keys():
@@ -194,9 +210,15 @@ def _keep_properties(undo: ExitStack, obj: Any, action: bpy.types.Action) -> Non
             undo.callback(setattr, obj.path_resolve(owner) if owner else obj, name, value)
 
 
-def _renamed(action: bpy.types.Action) -> bool:
-    return action.name != action[KEY].get("action")
+def is_version_of(action: bpy.types.Action, name: str) -> bool:
+    """Whether an action is a bake of the clip of this name, or a copy of one that Blender has numbered."""
+    return (
+        is_clip(action)
+        and action[KEY].get("name") == name
+        and unnumbered(action.name) == unnumbered(action[KEY]["action"])
+    )
 
 
 def _clip_name(action: bpy.types.Action) -> str:
-    return action.name if _renamed(action) else action[KEY]["name"]
+    stamp = action[KEY]
+    return stamp["name"] if unnumbered(action.name) == unnumbered(stamp.get("action", "")) else action.name

@@ -11,6 +11,8 @@ import numpy as np
 from ..core.errors import SettingError
 from ..core.math import Array, smoothstep
 from .creature import material
+from .ownership.blocks import own_data
+from .state import preserved_scene, world_matrix
 
 # A piece is laid along X from 0, in leg lengths, and starts and ends at height 0.
 # It is a list of solids, and a solid is its outline from the side, (points, 2) as X and Z, left to right.
@@ -123,6 +125,21 @@ def add_path(name: str, points: Array, kind: Any = "POLY", closed: bool = False)
     """A curve through, or for NURBS near, these points (points, 3)."""
     curve = bpy.data.curves.new(name, "CURVE")
     curve.dimensions = "3D"
+    _add_spline(curve, points, kind, closed)
+    return _linked(name, curve)
+
+
+def reshape_path(path: bpy.types.Object, points: Array) -> None:
+    """Lay a curve's longest spline through these world points (points, 3). All else about the curve stays."""
+    to_own = np.linalg.pinv(world_matrix(path))
+    with preserved_scene():  # Edit mode would put the old spline back
+        curve = own_data(path)
+        if len(curve.splines):
+            curve.splines.remove(max(curve.splines, key=lambda spline: spline.calc_length()))
+        _add_spline(curve, points @ to_own[:3, :3].T + to_own[:3, 3], "BEZIER", closed=False)
+
+
+def _add_spline(curve: bpy.types.Curve, points: Array, kind: Any, closed: bool) -> None:
     spline = curve.splines.new(kind)
     spline.use_cyclic_u = closed
     if kind == "BEZIER":
@@ -134,7 +151,6 @@ def add_path(name: str, points: Array, kind: Any = "POLY", closed: bool = False)
         spline.points.add(len(points) - 1)
         spline.points.foreach_set("co", np.column_stack([points, np.ones(len(points))]).ravel())
         spline.use_endpoint_u, spline.order_u = not closed, 4
-    return _linked(name, curve)
 
 
 def _linked(name: str, data: bpy.types.ID) -> bpy.types.Object:

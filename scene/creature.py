@@ -10,10 +10,15 @@ import bpy
 import numpy as np
 
 from ..core.creature.blueprint import Blueprint, Paint
-from ..core.math import cross
+from ..core.errors import FootfallError
+from ..core.math import Array, cross
+from .game_skeleton import select_alone
+from .ownership.blocks import own_data, work_on_mesh
+from .state import preserved_scene
 
 _SKIN = "footfall_creature_skin"
 _JOINT_STEPS, _OFF_THE_GRID = 200, 0.137
+_SHARP_ANGLE = math.radians(42)  # tuned: corners are sharp and cylinders are smooth
 _TO_WORLD = np.array([(0.0, 1, 0), (-1, 0, 0), (0, 0, 1)])
 # Linear colour, metallic, roughness, glow.
 _PAINTS = {
@@ -36,33 +41,42 @@ def build_creature(blueprint: Blueprint, name: str, size: float) -> bpy.types.Ob
     _visible_collection().objects.link(armature)
     armature.select_set(True)
     context.view_layer.objects.active = armature
-    _add_bones(armature, blueprint, size)
+    _set_bones(armature, blueprint, size)
+    armature.data.display_type = "STICK"
+    _lock_rods(armature, blueprint)
     _visible_collection().objects.link(_skin(armature, blueprint, size))
     context.view_layer.update()
     return armature
 
 
-def rebuild_creature(armature: Any, blueprint: Blueprint, size: float) -> None:
-    """Give a generated creature new bones and a new mesh. The objects stay, with all that is set on them."""
-    skin, layer = skin_of(armature), bpy.context.view_layer
-    old_bones, old_mesh, active = armature.data, skin.data, layer.objects.active
-    selected = list(bpy.context.selected_objects)
-    made = build_creature(blueprint, armature.name, size)
-    (made_skin,) = made.children
-    for slot, own in zip(range(len(_PAINTS)), old_mesh.materials):
-        made_skin.data.materials[slot] = own
-    armature.data, skin.data = made.data, made_skin.data
-    armature.data.display_type = old_bones.display_type
-    bpy.data.batch_remove([made, made_skin])
-    for new, old in ((armature.data, old_bones), (skin.data, old_mesh)):
-        name = old.name
-        if not old.users:
-            bpy.data.batch_remove([old])
-        new.name = name
-    for each in selected:
-        each.select_set(True)
-    layer.objects.active = active
-    layer.update()
+def rebuild_creature(armature: Any, old: Blueprint, old_size: float, blueprint: Blueprint, size: float) -> None:
+    """Give a generated creature the bones and the mesh of a blueprint, in place of those of the `old` one.
+
+    Whatever the user has added stays. If some of it could not, nothing changes.
+    """
+    skin, same_faces = skin_of(armature), _layout(old) == _layout(blueprint)
+    gone = {bone.name for bone in old.bones} - {bone.name for bone in blueprint.bones}
+    if work := _work_on_bones(armature, gone) or ("" if same_faces else _work_on_skin(armature, old, old_size)):
+        raise FootfallError(
+            f"'{armature.name}' has {work} of yours, which this change would lose. Add a new creature instead."
+        )
+    with preserved_scene():
+        # Bones can be edited only through a visible object.
+        editor = bpy.data.objects.new(armature.name, own_data(armature))
+        _visible_collection().objects.link(editor)
+        select_alone(editor)
+        _set_bones(editor, blueprint, size)
+        bpy.data.objects.remove(editor)
+    mesh = own_data(skin)
+    if same_faces:
+        mesh.vertices.foreach_set("co", _points(blueprint, size).ravel())
+        mesh.update()
+    else:
+        mesh.clear_geometry()
+        for group in [each for each in skin.vertex_groups if each.name in gone]:
+            skin.vertex_groups.remove(group)
+        _fill_skin(skin, blueprint, size)
+    bpy.context.view_layer.update()
     _lock_rods(armature, blueprint)
 
 
@@ -108,19 +122,49 @@ def _visible_collection() -> bpy.types.Collection:
     return active.collection if usable else bpy.context.scene.collection
 
 
-def _add_bones(armature: Any, blueprint: Blueprint, size: float) -> None:
+def _set_bones(armature: Any, blueprint: Blueprint, size: float) -> None:
+    """A bone that the armature has already is moved, so it keeps its colour, its collections and its constraints."""
     bpy.ops.object.mode_set(mode="EDIT")
-    made = {}
+    edits, names = armature.data.edit_bones, {bone.name for bone in blueprint.bones}
+    for edit in edits:
+        edit.use_connect = False
+    for edit in [each for each in edits if each.name not in names]:
+        edits.remove(edit)
     for bone in blueprint.bones:
-        made[bone.name] = edit = armature.data.edit_bones.new(bone.name)
+        edit = edits.get(bone.name) or edits.new(bone.name)
         edit.head, edit.tail = size * _TO_WORLD @ bone.head, size * _TO_WORLD @ bone.tail
         edit.align_roll(_TO_WORLD @ cross(bone.hinge, bone.axes[:, 2]))
-        if bone.parent:
-            edit.parent = made[bone.parent.name]
-            edit.use_connect = not bone.slides and bool(np.allclose(bone.head, bone.parent.tail))
+        edit.parent = edits[bone.parent.name] if bone.parent else None
+        edit.use_connect = bool(bone.parent and not bone.slides and np.allclose(bone.head, bone.parent.tail))
     bpy.ops.object.mode_set(mode="OBJECT")
-    armature.data.display_type = "STICK"
-    _lock_rods(armature, blueprint)
+
+
+def _work_on_bones(armature: Any, names: set[str]) -> str:
+    """Name something of the user's that is on one of these bones."""
+    bones = [armature.pose.bones[name] for name in sorted(names)]
+    found = [
+        f"a constraint or a property on the bone '{each.name}'" for each in bones if each.constraints or each.keys()
+    ]
+    held = [each for each in armature.children if each.parent_type == "BONE" and each.parent_bone in names]
+    return next(iter([*found, *(f"an object on the bone '{each.parent_bone}'" for each in held)]), "")
+
+
+def _work_on_skin(armature: Any, blueprint: Blueprint, size: float) -> str:
+    made: Any = bpy.data.objects.new("", bpy.data.meshes.new(""))
+    try:
+        _fill_skin(made, blueprint, size)
+        return work_on_mesh(skin_of(armature), made)
+    finally:
+        bpy.data.batch_remove([made, made.data])
+
+
+def _layout(blueprint: Blueprint) -> list[tuple[object, ...]]:
+    """Blueprints with the same layout have the same faces, weights and paint."""
+    return [(part.bone.name, part.paint, part.shape.rings.shape) for part in blueprint.parts]
+
+
+def _points(blueprint: Blueprint, size: float) -> Array:
+    return np.asarray(np.vstack([part.shape.rings.reshape(-1, 3) for part in blueprint.parts]) @ (size * _TO_WORLD).T)
 
 
 def _lock_rods(armature: Any, blueprint: Blueprint) -> None:
@@ -132,6 +176,17 @@ def _lock_rods(armature: Any, blueprint: Blueprint) -> None:
 def _skin(armature: bpy.types.Object, blueprint: Blueprint, size: float) -> bpy.types.Object:
     """One mesh in which every part follows one bone rigidly."""
     mesh = bpy.data.meshes.new(f"{armature.name} Body")
+    for paint, look in _PAINTS.items():
+        mesh.materials.append(material(f"Footfall {paint.name.title()}", *look))
+    skin = bpy.data.objects.new(mesh.name, mesh)
+    skin.parent, skin[_SKIN] = armature, True
+    modifier: Any = skin.modifiers.new("Armature", "ARMATURE")
+    modifier.object = armature
+    _fill_skin(skin, blueprint, size)
+    return skin
+
+
+def _fill_skin(skin: Any, blueprint: Blueprint, size: float) -> None:
     faces: list[list[int]] = []
     slots: list[int] = []
     followers: dict[str, list[int]] = {}
@@ -142,18 +197,10 @@ def _skin(armature: bpy.types.Object, blueprint: Blueprint, size: float) -> bpy.
         slots += [list(_PAINTS).index(part.paint)] * len(own_faces)
         followers.setdefault(part.bone.name, []).extend(range(count, count + own_count))
         count += own_count
-    points = np.vstack([part.shape.rings.reshape(-1, 3) for part in blueprint.parts]) @ (size * _TO_WORLD).T
-    mesh.from_pydata(points.tolist(), [], faces)
-    for paint, look in _PAINTS.items():
-        mesh.materials.append(material(f"Footfall {paint.name.title()}", *look))
+    mesh = skin.data
+    mesh.from_pydata(_points(blueprint, size).tolist(), [], faces)
     mesh.polygons.foreach_set("material_index", slots)
     mesh.shade_smooth()
-    mesh.set_sharp_from_angle(angle=math.radians(42))
-
-    skin = bpy.data.objects.new(mesh.name, mesh)
-    skin.parent, skin[_SKIN] = armature, True
-    modifier: Any = skin.modifiers.new("Armature", "ARMATURE")
-    modifier.object = armature
+    mesh.set_sharp_from_angle(angle=_SHARP_ANGLE)
     for bone, vertices in followers.items():
-        skin.vertex_groups.new(name=bone).add(vertices, 1.0, "REPLACE")
-    return skin
+        (skin.vertex_groups.get(bone) or skin.vertex_groups.new(name=bone)).add(vertices, 1.0, "REPLACE")

@@ -12,6 +12,7 @@ from ..core.clip import Clip
 from ..core.errors import FootfallError
 from ..core.math import Array, look_rotation
 from ..core.plan.guides import Edit
+from .ownership.blocks import discard
 
 FORMAT = 1
 KEY = "footfall_footprint"
@@ -45,7 +46,7 @@ def set_pinned(obj: Any, pinned: bool) -> None:
 
 
 def footprints_of(armature: bpy.types.Object) -> list[bpy.types.Object]:
-    collection = _collection(armature)
+    collection = footprint_collection(armature)
     return [obj for obj in collection.objects if is_footprint(obj)] if collection else []
 
 
@@ -60,7 +61,7 @@ def read_edits(armature: bpy.types.Object) -> tuple[Edit, ...]:
 def write_footprints(armature: bpy.types.Object, clip: Clip) -> list[bpy.types.Object]:
     """Make the armature's footprints those of this clip, in the order of its steps. Pinned ones stay pinned."""
     steps, trace, character = clip.plan.steps, clip.plan.trace, clip.character
-    collection = _collection(armature) or _new_collection(armature)
+    collection = footprint_collection(armature) or _new_collection(armature)
     existing = footprints_of(armature)
     pinned = [obj for obj in existing if is_pinned(obj)]
     kept = dict(zip(trace.edited.tolist(), pinned, strict=True)) if len(pinned) == len(trace.edited) else {}
@@ -94,9 +95,14 @@ def write_footprints(armature: bpy.types.Object, clip: Clip) -> list[bpy.types.O
     return shown
 
 
+def copy_pinned_footprints(armature: bpy.types.Object, other: bpy.types.Object) -> None:
+    for obj in filter(is_pinned, footprints_of(armature)):
+        (footprint_collection(other) or _new_collection(other)).objects.link(obj.copy())
+
+
 def remove_footprints(armature: bpy.types.Object) -> None:
     _remove(set(footprints_of(armature)))
-    collection = _collection(armature)
+    collection = footprint_collection(armature)
     if collection and not collection.all_objects and not collection.children:
         bpy.data.collections.remove(collection)
 
@@ -116,9 +122,12 @@ def _placing(obj: bpy.types.Object) -> Array:
     return matrix
 
 
-def _collection(armature: bpy.types.Object) -> bpy.types.Collection | None:
+def footprint_collection(armature: bpy.types.Object) -> bpy.types.Collection | None:
+    """One that the user has unlinked lives on while the rig points to it, and does not count."""
     collections: Any = bpy.data.collections
-    return next((each for each in collections if each.get(_COLLECTION_KEY) == armature and each.users), None)
+    own = [each for each in collections if each.get(_COLLECTION_KEY) == armature]
+    shown = (each for each in own if any(each in scene.collection.children_recursive for scene in bpy.data.scenes))
+    return next(shown, None)
 
 
 def _new_collection(armature: bpy.types.Object) -> bpy.types.Collection:
@@ -142,6 +151,6 @@ def _sole_mesh(name: str, outline: Array, size: float) -> bpy.types.Mesh:
 
 
 def _remove(objects: set[bpy.types.Object]) -> None:
-    meshes = {obj.data for obj in objects if obj.data}
-    bpy.data.batch_remove(objects)
-    bpy.data.batch_remove([mesh for mesh in meshes if not mesh.users])
+    """A footprint that the user has hung something on stays, as a plain object."""
+    for obj in discard(objects):
+        del obj[KEY]

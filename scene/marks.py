@@ -11,11 +11,12 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from ..core.errors import FootfallError, SettingError
-from ..core.math import Array, unit
+from ..core.math import Array, length, unit
 from ..core.plan.guides import Mark
 from ..core.settings.declare import build, is_finite, specs
 from ..core.settings.shot import MarkSettings
 from .curves import scene_rate
+from .ownership.belongings import tie
 from .state import world_matrix
 
 FORMAT = 1
@@ -35,9 +36,22 @@ def marks_of(path: Object | None) -> list[Object]:
     )
 
 
-def new_mark(path: Object, position: Array, facing: Array, settings: MarkSettings, faces: bool, size: float) -> Object:
-    """The empty's arrow, which is its Z axis, points along `facing`."""
-    mark: Any = bpy.data.objects.new("Mark", None)
+def mark_at(path: Object, position: Array, distance: float, reach: float) -> Object | None:
+    """Return the mark that is within `reach` of this place, unless it was put there for another lap of the curve."""
+    near: Any = (mark for mark in marks_of(path) if length(world_matrix(mark)[:3, 3] - position) < reach)
+    return next(
+        (mark for mark in near if abs(mark.get("distance", distance) - distance) < reach and not mark.library), None
+    )
+
+
+def set_mark(
+    mark: Any, path: Object, position: Array, facing: Array, settings: MarkSettings, faces: bool, size: float
+) -> Object:
+    """Set up a mark, or with None a new one. The empty's arrow, which is its Z axis, points along `facing`."""
+    if mark is None:
+        mark = bpy.data.objects.new("Mark", None)
+        homes = [each for each in path.users_collection if not (each.library or each.override_library)]
+        (homes[0] if homes else bpy.context.scene.collection).objects.link(mark)
     mark.empty_display_type, mark.empty_display_size = "SINGLE_ARROW", size
     mark.show_name = mark.show_in_front = True
     mark.parent, mark.matrix_parent_inverse = path, Matrix(world_matrix(path).tolist()).inverted_safe()
@@ -51,8 +65,7 @@ def new_mark(path: Object, position: Array, facing: Array, settings: MarkSetting
     mark.id_properties_ui("frame").update(description=known["frame"].help)
     mark.id_properties_ui("wait").update(description=known["wait"].help, min=0.0, precision=2, subtype="TIME_ABSOLUTE")
     mark.id_properties_ui("faces").update(description="Stop here, and face the way that the mark's arrow points")
-    homes = [each for each in path.users_collection if not (each.library or each.override_library)]
-    (homes[0] if homes else bpy.context.scene.collection).objects.link(mark)
+    tie(path, marks_of(path))
     return mark
 
 

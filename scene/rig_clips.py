@@ -38,7 +38,7 @@ def own_walks(armature: Object, skeleton: Skeleton) -> list[Animation]:
 def _animation(armature: Object, skeleton: Skeleton, action: Action) -> Animation:
     first, last = action.frame_range[:]
     frames = np.linspace(first, min(last, first + _MOST_SAMPLES * _FRAMES_APART), _MOST_SAMPLES).tolist()
-    curves = {(curve.data_path, curve.array_index): curve for curve in own_curves(armature, action)[1]}
+    curves = {(curve.data_path, curve.array_index): curve for curve in own_curves(armature, action)}
 
     def channels(bone: str, name: str) -> Array:
         values = np.tile(np.array(AT_REST[name], float), (len(frames), 1))

@@ -24,6 +24,7 @@ from .keys.motion import is_moved_from_outside, object_fcurves
 from .keys.prints import carried_curves, route_print
 from .keys.records import KEY, bone_of, details_of, rest_points
 from .keys.tracks import path_of, rotation_property
+from .ownership.blocking import has_changed
 from .ownership.given_motion import GivenMotion
 from .ownership.movers import carriers_of
 from .rig_scale import placement_of, root_scales
@@ -141,7 +142,7 @@ def _changed_scene(armature: Object, action: Action, details: dict[str, Any], ma
     if _is_cut_by_the_scene(details, inputs):
         return "it stands on moving ground to the end of the scene, and the scene has been made longer"
     keyed = carried_curves(action)
-    if action[KEY]["route"] not in (0, route_print(keyed)):
+    if action[KEY]["route"] not in (0, route_print(keyed)) or has_changed(action):
         return "the keys that move the rig have changed"
     if inputs["placed"] and not (keyed or object_fcurves(armature) or is_moved_from_outside(armature)):
         then, now = np.array(details["clip"]["placement"]), placement_of(armature)

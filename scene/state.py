@@ -211,3 +211,8 @@ def _restore_tracks(obj: bpy.types.Object, use_nla: bool, tracks: list[tuple[str
             track.mute = mute
             if track.is_solo != solo:
                 track.is_solo = solo
+
+
+def scene_rate() -> float:
+    """Return the scene's frames a second."""
+    return bpy.context.scene.render.fps / bpy.context.scene.render.fps_base

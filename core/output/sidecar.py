@@ -47,6 +47,17 @@ class ClipFacts:
         rates = {"speed": self.speed / ratio, "turn_rate": self.turn_rate / ratio}
         return replace(self, seconds=seconds, contacts=contacts, footsteps=footsteps, **rates)  # type: ignore[arg-type]
 
+    def repeated(self, cycles: int) -> ClipFacts:
+        """Return the facts of a loop that is played this many times. Its `travel` is left as it is."""
+        starts = [cycle * self.seconds for cycle in range(cycles)]
+        contacts: dict[str, list[tuple[float, float]]] = {leg: [] for leg in self.contacts}
+        for leg, spans in contacts.items():
+            for down, up in ((start + down, start + up) for start in starts for down, up in self.contacts[leg]):
+                stays_down = bool(spans) and down - spans[-1][1] < _INSTANT
+                spans.append((spans.pop()[0] if stays_down else down, up))
+        footsteps = [(leg, start + time) for start in starts for leg, time in self.footsteps]
+        return replace(self, seconds=cycles * self.seconds, contacts=contacts, footsteps=footsteps)
+
 
 def footsteps_in(
     contacts: Mapping[str, Sequence[Sequence[float]]], seconds: float, loop: bool

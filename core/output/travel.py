@@ -35,3 +35,9 @@ class Travel:
         distance = self.distance
         speeds = np.gradient(distance, seconds / (len(distance) - 1), edge_order=2 if len(distance) > 2 else 1).clip(0)
         return float(speeds[0]), float(speeds[-1])
+
+
+def repeated_travel(moves: Array, cycles: int) -> Array:
+    """Return a loop's moves (keys, 4, 4) for this many cycles, each of which starts where the last one ended."""
+    onward = moves[-1] @ np.linalg.inv(moves[0])
+    return np.concatenate([moves[:1], *(np.linalg.matrix_power(onward, cycle) @ moves[1:] for cycle in range(cycles))])

@@ -28,7 +28,7 @@ def read_channels(armature: Object, action: Action, frames: Array) -> dict[Chann
 
     On a rig with constraints that includes every control, since only a bake can tell which it has no use for.
     """
-    curves = [each for each in own_curves(armature, action)[1] if not (each.mute or each.is_empty)]
+    curves = [each for each in own_curves(armature, action) if not (each.mute or each.is_empty)]
     rests, plain, found = at_rest(each.data_path for each in curves), is_plain(armature), {}
     for curve in curves:
         path, component, keys = curve.data_path, curve.array_index, curve.keyframe_points

@@ -12,7 +12,8 @@ from bpy.types import Action, FCurve, Object
 from ...core.errors import FootfallError, SettingError
 from ...core.settings.declare import is_text, shown
 from ...core.settings.names import folded, listed
-from ..keys.fcurves import curves_by_slot
+from ..copies import original_of, player_of
+from ..keys.fcurves import curves_by_slot, slot_for
 from ..keys.records import bone_of, stamp_of
 from ..ownership.clips import used_actions
 
@@ -48,7 +49,7 @@ def find_source(armature: Object, clip: Any) -> Action:
         if len(theirs) < len(bpy.data.actions) and clip not in theirs:
             theirs = {action.name: action for action in actions_for(armature, theirs.values())}
             with suppress(FootfallError):
-                clip = theirs[pick_name(clip, theirs, "", [armature.name])]
+                clip = theirs[pick_name(clip, theirs, "", _rig_names(armature))]
     return find_action(armature, clip)
 
 
@@ -58,6 +59,7 @@ def actions_for(armature: Object, among: Iterable[Action] | None = None) -> list
 
 def fits(armature: Object, action: Action) -> bool:
     """Whether the action is for this rig: they share most bones, and no rig that plays it has more of them."""
+    armature = player_of(armature, action)
     keyed, bones = _keyed_bones(armature, action), armature.data.bones.keys()
     shared = len(keyed.intersection(bones))
     if shared in (0, len(keyed)) or action in used_actions(armature):
@@ -67,18 +69,11 @@ def fits(armature: Object, action: Action) -> bool:
     return 2 * shared > min(len(keyed), len(bones)) and shared >= most
 
 
-def own_curves(armature: Object, action: Action) -> tuple[Any, list[FCurve]]:
-    """Return the slot of an action that is for this rig (None before Blender 4.4), and its curves."""
-    if len(slots := curves_by_slot(action)) < 2:
-        return slots[0] if slots else (None, [])
-    bones, data = set(armature.data.bones.keys()), armature.animation_data
-    playing = getattr(data, "action_slot", None) if data and data.action == action else None
-
-    def claim(pair: tuple[Any, list[FCurve]]) -> tuple[int, ...]:
-        shared = len(bones.intersection(bone_of(curve.data_path) for curve in pair[1]))
-        return shared > 0, pair[0] == playing, pair[0].name_display == armature.name, shared
-
-    return max(slots, key=claim)
+def own_curves(armature: Object, action: Action) -> list[FCurve]:
+    """Return the curves of the action's slot that is for this rig, even if it plays another slot now."""
+    slots = curves_by_slot(action)
+    own = slot_for(armature, action) if len(slots) > 1 else None
+    return next((curves for slot, curves in slots if own in (None, slot)), [])
 
 
 def short_name(name: str, rigs: Collection[str] = ()) -> str:
@@ -106,7 +101,7 @@ def _named(armature: Object, name: str) -> Action:
         return exact
     own = {action.name: action for action in actions_for(armature)}
     try:
-        return own[pick_name(name, own, f"'{armature.name}'", [armature.name])]
+        return own[pick_name(name, own, f"'{armature.name}'", _rig_names(armature))]
     except FootfallError:
         others = (action for action in bpy.data.actions if action.name not in own and short_name(action.name) == name)
         if other := exact or next(others, None):  # `find_action` says what is wrong with it
@@ -114,8 +109,12 @@ def _named(armature: Object, name: str) -> Action:
         raise
 
 
+def _rig_names(armature: Object) -> list[str]:
+    return [rig.name for rig in (armature, original_of(armature)) if rig]
+
+
 def _keyed_bones(armature: Object, action: Action) -> set[str]:
-    return set(map(bone_of, {curve.data_path for curve in own_curves(armature, action)[1]})) - {""}
+    return set(map(bone_of, {curve.data_path for curve in own_curves(armature, action)})) - {""}
 
 
 def _names_for(armature: Object) -> str:

@@ -19,18 +19,19 @@ from ...core.rig.animation import Animation
 from ...core.rig.character import Character
 from ...core.settings.declare import is_finite, shown
 from ...core.settings.limits import check_clip_size
-from ..actions import keep_action, playing
+from ..actions import playing
 from ..controls.reading import is_plain
-from ..keys.fcurves import curves_by_slot, set_action, settings_of
+from ..keys.fcurves import settings_of
 from ..keys.leftovers import at_rest, own_pose, posed_channels, set_channels
 from ..keys.motion import is_object_path
 from ..keys.space import bearing_bones
 from ..keys.tracks import path_of
 from ..ownership.given_motion import read_given_motion
-from ..ownership.movers import targets_of
+from ..ownership.polish import layers_of
+from ..ownership.showing import as_shown, shown_frames
 from ..rig_scale import placement_of, root_scaling
 from ..sampling import sample_parts
-from ..state import AT_REST, change, keep_pose, outside_edit_mode
+from ..state import AT_REST, change, outside_edit_mode
 from .finding import own_curves
 
 Span = tuple[float, float]
@@ -57,7 +58,7 @@ def checked_span(frames: Any, name: str) -> Span | None:
 
 def span_of(armature: Object, action: Action, asked: Span | None = None) -> Span:
     """Return the action's first and last frame, within those asked for."""
-    ends = [end for curve in own_curves(armature, action)[1] for end in curve.range()[:]]
+    ends = [end for curve in own_curves(armature, action) for end in curve.range()[:]]
     first, last = action.frame_range[:] if action.use_frame_range or not ends else (min(ends), max(ends))
     if asked is None:
         return first, last
@@ -69,23 +70,27 @@ def span_of(armature: Object, action: Action, asked: Span | None = None) -> Span
     return max(asked[0], first), min(asked[1], last)
 
 
-def read_action(armature: Object, character: Character, action: Action, span: Span, fps: float) -> Reading:
+def read_action(
+    armature: Object, character: Character, action: Action, span: Span, fps: float, layers: bool = True
+) -> Reading:
     """Return poses spread evenly over the span, about one a frame. The scene does not change.
 
     `fps` is the rate of the action's frames. The animation's own differs a little if the span is not whole frames.
+    With `layers`, the poses include the action's polish.
     """
     names, length = character.skeleton.names, span[1] - span[0]
     check_clip_size(action.name, len(names), length)
     frames = np.linspace(*span, max(round(length), 1) + 1)
-    placement, (_, curves) = placement_of(armature), own_curves(armature, action)
+    placement, curves = placement_of(armature), own_curves(armature, action)
     moves_object = any(is_object_path(each.data_path) and "[" not in each.data_path for each in curves)
-    with as_made(armature, action), ExitStack() as undo:
+    shown = shown_frames(armature, action, frames) if layers else frames
+    with as_made(armature, action, layers), ExitStack() as undo:
         for constraint in armature.constraints if moves_object else ():
             change(undo, constraint, mute=True)
         undo.enter_context(read_given_motion(armature, character.anatomy.root).root_set_free())
         _without_scale(undo, armature, character, action)
         parts = [(armature.parent or armature, ""), *((armature, name) for name in ("", *names))]
-        sampled, scaling = sample_parts(parts, frames), root_scaling(armature)
+        sampled, scaling = sample_parts(parts, shown), root_scaling(armature)
     if not np.isfinite(sampled).all() or not np.linalg.det(sampled[:, :2]).all():
         raise FootfallError(f"'{action.name}' scales the rig to nothing, or is not a number somewhere. Mend its keys.")
 
@@ -100,38 +105,21 @@ def read_action(armature: Object, character: Character, action: Action, span: Sp
 
 
 @contextmanager
-def as_made(armature: Object, action: Action) -> Iterator[None]:
-    """Within the block the rig plays this action alone, and nothing is left over from any other."""
-    pose, slot = own_pose(armature), own_curves(armature, action)[0]
-    with outside_edit_mode(armature), ExitStack() as undo:
-        if last := getattr(armature.animation_data, "last_slot_identifier", ""):
-            undo.callback(setattr, armature.animation_data, "last_slot_identifier", last)
-        undo.enter_context(playing(armature, action))
+def as_made(armature: Object, action: Action, layers: bool = True) -> Iterator[None]:
+    """Within the block the rig plays this action, and nothing is left over from any other."""
+    pose = own_pose(armature)
+    with outside_edit_mode(armature), (as_shown if layers else playing)(armature, action):
         set_channels(armature, at_rest(posed_channels(armature)) | pose)
-        set_action(armature, action, slot)
-        # An action can hold the keys of the rig's IK targets too, each in a slot of its name.
-        slots = {each.name_display: each for each, _ in curves_by_slot(action) if each != slot}
-        for target in targets_of_bones(armature) if slots else ():
-            if target.name in slots:
-                keep_pose(undo, target)
-                keep_action(undo, target)
-                set_action(target, action, slots[target.name])
         action.update_tag()
         armature.update_tag()
         bpy.context.view_layer.update()
         yield
 
 
-def targets_of_bones(armature: Object) -> set[Object]:
-    """Return the other objects that the bones' constraints read."""
-    constraints = [each for bone in armature.pose.bones for each in bone.constraints]
-    poles = [pole for each in constraints if (pole := getattr(each, "pole_target", None))]
-    return {*poles, *(target for each in constraints for target in targets_of(each))} - {armature}
-
-
 def action_print(armature: Object, action: Action) -> tuple[Any, ...]:
-    """Return a value that changes with the action's curves, and with the pose of whatever no action keys."""
-    digest, curves = 0, own_curves(armature, action)[1]
+    """Return a value that changes with the action's curves and polish, and with whatever no action keys."""
+    layers = [each.action for each in layers_of(armature, action).players]
+    digest, curves = 0, [curve for each in (action, *layers) for curve in own_curves(armature, each)]
     for curve in curves:
         keys = curve.keyframe_points
         kinds, points = np.empty(len(keys), np.int32), np.empty(2 * len(keys), np.float32)
@@ -165,7 +153,7 @@ def _without_scale(undo: ExitStack, armature: Object, character: Character, acti
     """Hold the scale of every bone that carries no foot at 1. It is played from its own keys, and would count twice."""
     paths = {path_of(name, "scale") for name in set(character.skeleton.names) - bearing_bones(character)}
     undo.callback(action.update_tag)
-    for curve in own_curves(armature, action)[1]:
+    for curve in own_curves(armature, action):
         if curve.data_path in paths:
             change(undo, curve, mute=True)
     set_channels(armature, dict.fromkeys(paths, AT_REST["scale"]))

@@ -12,11 +12,16 @@ from ...core.errors import FootfallError
 from ...core.output.game import unused_name
 from ...core.settings.names import spelled_as_in
 from ..actions import clip_record, own_clips, passed_over
-from ..keys.fcurves import fcurves_of
-from ..keys.records import stamp_of
-from ..keys.tracks import path_of
+from ..copies import original_of, player_of
+from ..examples.finding import own_curves
+from ..keys.fcurves import fcurves_of, slot_for
+from ..keys.records import bone_of, stamp_of
 from ..ownership.clips import used_actions
+from ..ownership.polish import layer_actions, layers_of
+from ..ownership.showing import polished_cycles, shown_frames
 from ..stale import stale_warnings
+
+_OPEN_LOOP = 1e-3  # in a channel's own units; tuned to be too little to see
 
 
 def choose_actions(armature: Object, names: Sequence[str] | str | None, others: bool) -> dict[str, Action]:
@@ -52,12 +57,29 @@ def clip_warnings(armature: Object, actions: dict[str, Action], picked: bool) ->
     return (
         stale_warnings(armature, actions)
         + clashes
+        + [warning for name, action in actions.items() for warning in _polish_warnings(armature, name, action)]
         + [
             f"The action '{action.name}' is left out, because {reason}. Turn on Other Actions to export it too."
             for action, reason in missing.items()
             if action not in actions.values()
         ]
     )
+
+
+def _polish_warnings(armature: Object, name: str, action: Action) -> list[str]:
+    """Say where polish that does not repeat makes a loop longer, or leaves it open."""
+    layer = layers_of(armature, action).active
+    if not (layer and action.use_cyclic):
+        return []
+    cycles, (first, last) = polished_cycles(armature, action), action.frame_range[:]
+    ends = shown_frames(armature, action, np.array([first, first + cycles * (last - first)])).tolist()
+    curves = [each for each in fcurves_of(layer.action, armature) if not each.mute]
+    if open_curve := next((each for each in curves if np.ptp(list(map(each.evaluate, ends))) > _OPEN_LOOP), None):
+        return [
+            f"The polish on '{bone_of(open_curve.data_path) or armature.name}' differs between frames {ends[0]:g} and "
+            f"{ends[1]:g}, so '{name}' jumps when it repeats. Give both frames the same key."
+        ]
+    return []
 
 
 def file_rate(actions: Sequence[Action]) -> float:
@@ -85,15 +107,24 @@ def _scene_rate() -> float:
 
 
 def _other_actions(armature: Object) -> list[Action]:
-    """Those that mostly key this rig's bones, except for the ones that only another rig uses."""
-    bones = {path_of(bone.name, "") for bone in armature.data.bones}
-    users = {obj: set(used_actions(obj)) for obj in bpy.data.objects if obj.type == "ARMATURE"}
-    elsewhere = set().union(*users.values()) - users[armature]
+    """Those that mostly key this rig's bones, except for layers and the ones that only another rig uses."""
+    if original := original_of(armature):
+        theirs = [each for each in _actions_of(original) if stamp_of(each) is None]
+        own = [each for each in _actions_of(armature) if stamp_of(each) or player_of(armature, each) == armature]
+        return [*own, *(each for each in theirs if each not in own)]
+    return _actions_of(armature)
+
+
+def _actions_of(armature: Object) -> list[Action]:
+    bones = set(armature.data.bones.keys())
+    others = [obj for obj in bpy.data.objects if obj.type == "ARMATURE" and obj != armature]
+    own, layers = used_actions(armature), layer_actions(armature)
     found = list(passed_over(armature))
-    for action in bpy.data.actions:
-        paths = [fcurve.data_path for fcurve in fcurves_of(action) if fcurve.data_path.startswith("pose.bones[")]
-        known = sum(path[: path.rfind('"].') + 3] in bones for path in paths)
-        if 2 * known > len(paths) and action not in elsewhere and stamp_of(action) is None:
+    for action in (each for each in bpy.data.actions if stamp_of(each) is None and each not in layers):
+        keyed = [name for fcurve in own_curves(armature, action) if (name := bone_of(fcurve.data_path))]
+        slot = slot_for(armature, action)
+        is_theirs = any(action in used_actions(obj) and slot_for(obj, action) == slot for obj in others)
+        if 2 * sum(name in bones for name in keyed) > len(keyed) and (action in own or not is_theirs):
             found.append(action)
     return found
 

@@ -11,9 +11,9 @@ from bpy.types import Object
 
 from ...core.math import Array, length, rotate
 from ...core.output.game import GameSkeleton
-from ..actions import playing
 from ..isolation import evaluator
 from ..keys.fcurves import fcurves_of
+from ..ownership.showing import as_shown
 from ..state import read_array
 from .takes import Take
 
@@ -48,7 +48,7 @@ def differences(
     worst = dict.fromkeys(samples, (0.0, ""))
     for take, poses in sorted(takes, key=lambda pair: -_liveliness(pair[1]))[: _MOST_CLIPS * bool(samples)]:
         keys = np.unique(np.linspace(0, len(poses) - 1, _POSES_A_CLIP + 1)[:-1].astype(int))
-        with playing(armature, take.action), evaluator(samples, len(keys)) as evaluate:
+        with as_shown(armature, take.action), evaluator(samples, len(keys)) as evaluate:
             for key, graph in zip(keys, map(evaluate, take.frames[keys])):
                 moves = np.linalg.pinv(take.steadying[key]) @ poses[key] @ np.linalg.inv(game.rests)
                 for obj, sample in samples.items():

@@ -17,6 +17,7 @@ from ..examples.reading import as_made, span_of
 from ..examples.visiting import visiting
 from ..frame_rate import scene_rate
 from ..keys.records import bone_of, rest_points, stamp_of
+from ..ownership.showing import shown_frames
 from ..sampling import sample_parts
 
 _SAME_POSE = 2e-3  # of a unit of rotation or scale, or of the skeleton's size
@@ -75,12 +76,13 @@ def _samples(span: tuple[float, float]) -> int:
 
 
 def _keyed_bones(armature: Object, action: Action) -> set[str]:
-    return {bone_of(curve.data_path) for curve in own_curves(armature, action)[1]}
+    return {bone_of(curve.data_path) for curve in own_curves(armature, action)}
 
 
 def _local_poses(armature: Object, action: Action, frames: Array) -> dict[str, Array]:
     """Return each bone's poses in its parent's space and, under no name, the object's from where it starts."""
     bones = armature.data.bones
+    frames = shown_frames(armature, action, frames)
     with as_made(armature, action):
         sampled = sample_parts([(armature, name) for name in ("", *bones.keys())], frames)
     world = dict(zip(("", *bones.keys()), sampled.swapaxes(0, 1)))

@@ -13,8 +13,8 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.math import Array, length, unit
-from ..actions import playing
 from ..keys.fcurves import fcurves_of
+from ..ownership.showing import as_shown
 from ..sampling import sample_parts
 from ..state import AT_REST
 from .takes import Take, follow_helpers
@@ -109,7 +109,7 @@ def sample_joints(
 
     The top joints take on the object's keys. If `root` is given, that node above them carries their travel.
     """
-    with playing(armature, take.action):
+    with as_shown(armature, take.action):
         sampled = sample_parts([(armature, bone) for bone in ("", *joints)], take.frames)
     if take.facts.generated:
         follow_helpers(armature, list(joints), sampled[:, 1:])

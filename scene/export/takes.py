@@ -18,16 +18,17 @@ from ...core.output.game import GameSkeleton, game_poses, level_travel
 from ...core.output.helpers import helper_leaders
 from ...core.output.measured import lacks_closing_key, loops, measured_facts
 from ...core.output.sidecar import ClipFacts, footsteps_in
-from ...core.output.travel import Travel
+from ...core.output.travel import Travel, repeated_travel
 from ...core.rig.anatomy.model import Anatomy
 from ...core.rig.animation import Animation
 from ...core.rig.character import Character
 from ...core.rig.skeleton import Skeleton
 from ...core.rig.standing import stand
-from ..actions import clip_record, playing
+from ..actions import clip_record
 from ..keys.fcurves import fcurves_of
 from ..keys.records import details_of, stamp_of
 from ..ownership.given_motion import read_given_motion
+from ..ownership.showing import as_shown, polished_cycles, shown_frames
 from ..rig_scale import placement_of, root_scaling
 from ..sampling import Part, sample_parts
 from ..state import AT_REST
@@ -77,7 +78,9 @@ def sample_takes(
     joints = [1 + subject.skeleton.index[name] for name in game.names[1:]]
     takes = []
     for name, action in actions.items():
-        frames = np.linspace(*key_frames(action, fps))
+        (first, last, count), cycles = key_frames(action, fps), polished_cycles(armature, action)
+        frames = np.linspace(first, first + cycles * (last - first), cycles * (count - 1) + 1)
+        frames = shown_frames(armature, action, frames)
         sampled, steadying = _sample(subject, action, frames, riders)
         if not np.isfinite(sampled).all():
             raise FootfallError(f"The pose in '{name}' is not a number on some frame. Mend its keys, or leave it out.")
@@ -87,7 +90,7 @@ def sample_takes(
             carried = level_travel(carried, game.rests[0, :3, 3])
             facts, keys = _measured(subject, moves[:, 1:], moves[:, joints], carried, fps, looping.get(name))
         else:
-            facts, carried = _from_record(action, game, world, carried)
+            facts, carried = _from_record(action, game, world, carried, cycles)
             facts, keys = facts.lasting((len(frames) - 1) / fps), np.arange(len(frames))
         columns = (moves[:, joints], carried, sampled[:, len(unrest) :], steadying)
         takes.append(Take(action, frames[keys], replace(facts, name=name), *(each[keys] for each in columns)))
@@ -140,7 +143,7 @@ def _sample(subject: Subject, action: Action, frames: Array, riders: Sequence[Pa
     world, scaling = placement_of(armature), root_scaling(armature)
     with (
         read_given_motion(armature, subject.game.carrier).root_set_free() if rides else nullcontext(),
-        playing(armature, action),
+        as_shown(armature, action),
     ):
         sampled = sample_parts([*((armature, bone) for bone in ("", *bones)), *riders], frames)
     sampled[:, 0] = sampled[:, 0] @ scaling
@@ -150,14 +153,17 @@ def _sample(subject: Subject, action: Action, frames: Array, riders: Sequence[Pa
     return steadying[:, None] @ sampled, steadying
 
 
-def _from_record(action: Action, game: GameSkeleton, world: Array, carried: Array) -> tuple[ClipFacts, Array]:
+def _from_record(
+    action: Action, game: GameSkeleton, world: Array, carried: Array, cycles: int
+) -> tuple[ClipFacts, Array]:
     """Return a Footfall clip's facts and its root's moves (keys, 4, 4), for the rig where it is now."""
     record = clip_record(action)
     moved = world @ np.linalg.inv(record["placement"])
     facts = replace(recorded_facts(action, game), speed=record["speed"] * float(length(moved[:3, 0])))
+    facts, travel = facts.repeated(cycles), repeated_travel(record["travel"], cycles)
     if not np.allclose(carried, carried[0], atol=1e-6):  # a root bone travels, or the object does
         return replace(facts, root_motion=True, travel=_travel(game, carried)), carried
-    route = moved @ at(record["travel"], np.linspace(0, len(record["travel"]) - 1, len(carried))) @ np.linalg.inv(moved)
+    route = moved @ at(travel, np.linspace(0, len(travel) - 1, len(carried))) @ np.linalg.inv(moved)
     return replace(facts, travel=_travel(game, route)), route if facts.root_motion and not game.carrier else carried
 
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from ...core.math import Array
 from ..state import read_array
+from .records import bone_of
 
 HAS_SLOTS = bpy.app.version >= (4, 4)
 _LINEAR, _BEZIER = 1, 2  # Keyframe.interpolation
@@ -47,7 +48,7 @@ class SavedCurve(NamedTuple):
 
 
 def fcurves_of(action: bpy.types.Action | None, obj: bpy.types.Object | None = None) -> list[bpy.types.FCurve]:
-    """The action's curves: those that `obj` plays if it has this action, otherwise all."""
+    """Return the action's curves: all, or those of the slot that `obj` plays or would play."""
     if action is None:
         return []
     if not HAS_SLOTS:
@@ -56,12 +57,41 @@ def fcurves_of(action: bpy.types.Action | None, obj: bpy.types.Object | None = N
     data: Any = obj and obj.animation_data
     if data and data.action == action:
         bags = [bag for bag in bags if bag.slot_handle == data.action_slot_handle]
+    elif obj and len(bags) > 1:
+        slot = slot_for(obj, action)
+        bags = [bag for bag in bags if bag.slot == slot]
     return [fcurve for bag in bags for fcurve in bag.fcurves]
 
 
 def curves_by_slot(action: bpy.types.Action) -> list[tuple[Any, list[bpy.types.FCurve]]]:
     """Return each slot that has curves, with them. Before Blender 4.4 the one slot is None."""
     return [(bag.slot, list(bag.fcurves)) for bag in _bags(action)] if HAS_SLOTS else [(None, list(action.fcurves))]
+
+
+def slot_for(obj: Any, action: bpy.types.Action) -> Any:
+    """Return the slot of an action that is meant for this object, or None. Every object's slot suits every object."""
+    slots = [pair for pair in curves_by_slot(action) if pair[0] and pair[0].target_id_type in ("OBJECT", "UNSPECIFIED")]
+    if len(slots) < 2:
+        return slots[0][0] if slots else None
+    bones, data = set(obj.pose.bones.keys() if obj.pose else ()), obj.animation_data
+    active = data.action_slot if data and data.action == action else None
+
+    def claim(pair: tuple[Any, list[bpy.types.FCurve]]) -> tuple[int, ...]:
+        slot, shared = pair[0], len(bones.intersection(bone_of(curve.data_path) for curve in pair[1]))
+        return shared > 0, slot == active, obj in slot.users(), slot.name_display == obj.name, shared
+
+    return max(slots, key=claim)[0]
+
+
+def slot_players(action: bpy.types.Action, obj: bpy.types.Object) -> dict[bpy.types.Object, Any]:
+    """Return the other objects of the scene that the action animates, each with its slot."""
+    if not HAS_SLOTS or len(slots := curves_by_slot(action)) < 2:
+        return {}
+    own, objects = slot_for(obj, action), bpy.context.scene.objects
+    found: dict[bpy.types.Object, Any] = {}
+    for slot in (each for each, _ in slots if each != own and each.target_id_type == "OBJECT"):
+        found |= dict.fromkeys(slot.users() or filter(None, [objects.get(slot.name_display)]), slot)
+    return {other: slot for other, slot in found.items() if other != obj and not other.library}
 
 
 def count_fcurves(action: bpy.types.Action) -> int:
@@ -72,6 +102,7 @@ def set_action(obj: bpy.types.Object, action: Any, slot: Any = None) -> None:
     """Make the object play an action. From Blender 4.4 on, nothing plays without a slot."""
     data: Any = obj.animation_data or obj.animation_data_create()
     if data.action != action:
+        slot = slot or (slot_for(obj, action) if action else None)
         data.action = action
     if HAS_SLOTS and action:
         slot = slot or data.action_slot or next(iter(data.action_suitable_slots), None)

@@ -43,6 +43,11 @@ def details_of(action: bpy.types.Action | None) -> dict[str, Any]:
     return json.loads(action[KEY].get("details", "{}")) if action and is_readable(action) else {}
 
 
+def unnumbered(name: str) -> str:
+    """Return a name without the number that Blender adds when it is taken."""
+    return re.sub(r"\.\d{3}$", "", name)
+
+
 def bones_digest(armature: bpy.types.Object) -> int:
     return zlib.crc32("\n".join(sorted(armature.data.bones.keys())).encode()) % 2**31
 

@@ -14,9 +14,12 @@ from ...core.errors import FootfallError
 from ...core.settings import Settings
 from ...core.settings.sets import neighbours
 from ..actions import active_action, assign, companions, dismiss, keep_action
+from ..ownership.blocking import blocking_print, note_followed
 from ..ownership.clips import baked_for
 from ..ownership.given_motion import GivenMotion
-from ..ownership.layers import is_played_elsewhere, played_actions, playing_strips, refit_strips
+from ..ownership.layers import is_played_elsewhere, played_actions, playing_strips
+from ..ownership.polish import follow_bake, hand_over_layers, is_put_away
+from ..ownership.strips import refit_strips
 from ..rig_scale import root_scales
 from ..state import AT_REST, change, keep_pose
 from ..stored_settings import RIG_ID, read_text
@@ -90,15 +93,22 @@ def store_clip(undo: ExitStack, draft: Draft) -> bpy.types.Action:
     targets = dict.fromkeys([*curves, *(obj for obj, _ in draft.keying.bearing)])
     targets.pop(armature, None)
     served = companions(active_action(armature))
-    others = {obj.name: _store(undo, draft, obj, curves.get(obj, []), earlier, {}).name for obj in targets}
+    timing = {"timing": {"loop": bool(clip.loop), "root_motion": bool(clip.root_motion)}}
+    others = {obj.name: _store(undo, draft, obj, curves.get(obj, []), earlier, timing).name for obj in targets}
     details: dict[str, Any] = {"clip": _describe(draft), "companions": others}
     details |= {"inputs": draft.inputs, "fit": _fit(draft), "carried": draft.given.paths}
+    details["legs"] = sorted(
+        {each.bone for each in draft.keying.tracks if each.leg is not None and each.obj == armature}
+    )
     if original:
         markers = [*contact_markers(details["clip"]), *original.markers]
         details |= {"copied": original.paths, "carried": original.paths, "markers": markers}
     if draft.local.object_motion is None and draft.local.root_poses is None:
         details["rides"] = bool(draft.given.root) or is_moved_from_outside(armature)
+    if followed := draft.given.blocking and draft.given.blocking.action:
+        details["followed"] = blocking_print(followed, draft.first_frame)
     action = _store(undo, draft, armature, curves.get(armature, []), earlier, details)
+    note_followed(undo, action, followed or None)
     for target, companion in served.items():
         if target not in targets and active_action(target) == companion:
             keep_pose(undo, target)
@@ -149,7 +159,7 @@ def _store(
     keyed = {curve.path for curve in curves} | copied
     details = details | {"before": {path: value for path, value in before.items() if path in keyed}}
     if not is_rig:
-        details["displaced"] = inherited.get("displaced", former.name if former else "")
+        details["displaced"] = details_of(source).get("displaced", former.name if former else "")
 
     if action is None or old is None:
         action = bpy.data.actions.new(name if is_rig else f"{name} {obj.name}")
@@ -172,10 +182,16 @@ def _store(
         "details": json.dumps(details),
         **(_arrays(draft, details["fit"]["bones"]) if is_rig else {"target": target}),
     }
+    was_loop = action.use_cyclic
     change(undo, action, use_fake_user=True, use_frame_range=True, use_cyclic=draft.local.clip.loop)
     _fill(action, slot_name(obj), _Contents(curves, carried, [*markers, *their_markers], draft.span, stamp), old)
     if old:
-        refit_strips(undo, obj, action, old.span, timed=not draft.local.clip.loop)
+        refit_strips(undo, obj, action, old.span, was_loop)
+        if is_rig and was_loop:
+            follow_bake(undo, obj, action, old.span)
+    elif is_rig and versions and (last := versions[-1]) not in draft.spared and is_put_away(obj, last):
+        hand_over_layers(undo, obj, last, action)
+        refit_strips(undo, obj, action, last.frame_range[:], last.use_cyclic)
     if former != action and not layered:
         keep_action(undo, obj)
         for name_of_target in inherited.get("companions", ()):

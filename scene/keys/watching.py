@@ -12,11 +12,15 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
-from ..actions import active_action, hand_back, noted_actions
+from ..actions import active_action, hand_back, note_action, noted_actions
 from ..isolation import is_temporary
 from ..ownership.clips import note_originals, save_names
-from .fcurves import fcurves_of
-from .records import is_readable, stamp_of
+from ..ownership.layers import is_clip, keys_the_legs, played_actions, playing_stack
+from ..ownership.polish import is_put_away, play
+from ..packing import pack_all
+from ..state import all_or_nothing
+from .fcurves import fcurves_of, set_action
+from .records import details_of, is_readable, stamp_of
 
 _frames: dict[int, float] = {}  # by object: the frame on which its noted action was last evaluated
 
@@ -60,6 +64,7 @@ def _after_load(*_: Any) -> None:
 @persistent
 def _before_save(*_: Any) -> None:
     save_names()
+    pack_all()
 
 
 @persistent
@@ -67,8 +72,8 @@ def _start_afresh(*_: Any) -> None:
     noted_actions.clear()
     _frames.clear()
     for obj in bpy.data.objects:
-        if obj.type == "ARMATURE" and is_readable(action := active_action(obj)) and action:
-            noted_actions[obj.session_uid] = action.session_uid
+        if obj.type == "ARMATURE":
+            note_action(obj)
 
 
 @persistent
@@ -91,15 +96,39 @@ def _follow(obj: Any, scene: Any) -> None:
     action, noted = active_action(obj), noted_actions.get(obj.session_uid)
     frame = _frames.get(obj.session_uid, scene.frame_current_final)
     _frames[obj.session_uid] = scene.frame_current_final
-    if noted == (action and action.session_uid) or (noted is None and not is_readable(action)):
+    if noted == (action and action.session_uid):
         return
-    former = next((each for each in bpy.data.actions if each.session_uid == noted and is_readable(each)), None)
-    strips = [strip for track in obj.animation_data.nla_tracks for strip in track.strips] if obj.animation_data else []
-    pushed_down = action is None and any(strip.action == former for strip in strips)
+    if noted is None and not is_readable(action):
+        note_action(obj)
+        return
+    former = next((each for each in bpy.data.actions if each.session_uid == noted), None)
+    if action and obj.pose and _changes_layers(obj, former, action):
+        set_action(obj, former)
+        with all_or_nothing() as undo:
+            play(undo, obj, action)
+        return
+    former = former if is_readable(former) else None
+    pushed_down = not is_clip(action) and former in played_actions(obj)
     if pushed_down or (stamp_of(action) is not None and not is_readable(action)):
-        noted_actions.pop(obj.session_uid, None)
+        note_action(obj)
     else:
         hand_back(obj, former, action, spare=_posed_since(obj, former, frame))
+
+
+def _changes_layers(obj: Any, former: bpy.types.Action | None, action: bpy.types.Action) -> bool:
+    """Whether the user has picked a clip that has polish of its own, or one that another clip's would spoil."""
+    data, clips = obj.animation_data, playing_stack(obj).clips
+    if data.use_tweak_mode or not data.use_nla:
+        return False
+    was_layer = former is not None and stamp_of(former) is None
+    is_whole = is_clip(action) or (
+        was_layer
+        and bool(clips)
+        and is_clip(clip := clips[0].action)
+        and keys_the_legs(action, clip)
+        and "legs" in details_of(clip)
+    )
+    return is_put_away(obj, action) or (is_whole and bool(clips) and data.action_blend_type != "REPLACE")
 
 
 def _posed_since(obj: Any, former: bpy.types.Action | None, frame: float) -> set[str]:

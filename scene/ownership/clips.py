@@ -7,6 +7,7 @@ do the same, but would keep a deleted rig in the file and bring the rig along wi
 from __future__ import annotations
 
 import uuid
+from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cache
 from typing import Any
@@ -16,8 +17,9 @@ import numpy as np
 from bpy.types import Action, Object
 
 from ..keys.fcurves import fcurves_of
-from ..keys.records import KEY, bone_of, bones_digest, is_readable, stamp_of
+from ..keys.records import KEY, bone_of, bones_digest, is_readable, stamp_of, unnumbered
 from ..stored_settings import RIG_ID, properties_declared, read_text, write_text
+from .belongings import belongings_of
 
 _MOSTLY = 0.9
 
@@ -30,18 +32,19 @@ def baked_for(armature: Object) -> list[Action]:
     stamps = [(action, stamp) for action in bpy.data.actions if (stamp := stamp_of(action)) is not None]
     if not stamps:
         return []
-    holders, digest = _holders(), bones_digest(armature)
+    holders, digest, tied = _holders(), bones_digest(armature), cache(belongings_of)
 
     @cache
-    def owner(rig_id: str, name: str, bones: int) -> Object | None:
-        if rig_id in holders:
-            return _original(rig_id, name, holders[rig_id])
+    def owner(rig_id: str, name: str, bones: int, rivals: tuple[Object, ...]) -> Object | None:
+        if rivals:
+            return _original(rig_id, name, list(rivals))
         return _owner_by_name(name, bones)
 
     found = []
     for action, stamp in stamps:
         rig_id, bones = stamp.get("rig_id", ""), stamp.get("bones", 0)
-        if owner(rig_id, stamp.get("rig", ""), bones) == armature and (
+        rivals = _rivals(action, holders.get(rig_id, []), tied)
+        if owner(rig_id, stamp.get("rig", ""), bones, rivals) == armature and (
             rig_id in holders or bones == digest or "target" in stamp or _fits(action, armature)
         ):
             found.append(action)
@@ -51,7 +54,10 @@ def baked_for(armature: Object) -> list[Action]:
 def claim(undo: ExitStack, armature: Object) -> None:
     """Give the rig an id of its own, and write that and its present name on its clips."""
     actions, rig_id = baked_for(armature), read_text(armature, RIG_ID)
-    if not any(rig_id and action[KEY].get("rig_id") == rig_id for action in actions):
+    # A rig that was appended twice has its own clips under the id that the other has too.
+    theirs = (each for each in bpy.data.actions if each not in actions and stamp_of(each) is not None)
+    shared = len(_holders().get(rig_id, ())) > 1 and any(each[KEY].get("rig_id") == rig_id for each in theirs)
+    if shared or not any(rig_id and action[KEY].get("rig_id") == rig_id for action in actions):
         undo.callback(write_text, armature, RIG_ID, rig_id)
         write_text(armature, RIG_ID, rig_id := uuid.uuid4().hex)
     _originals[rig_id] = armature.session_uid
@@ -60,6 +66,15 @@ def claim(undo: ExitStack, armature: Object) -> None:
         if before != (rig_id, armature.name):
             undo.callback(_sign, action, *before)
             _sign(action, rig_id, armature.name)
+        if not is_renamed(action, armature) and is_readable(action) and not action.library:
+            action[KEY]["action"] = action.name
+
+
+def is_renamed(action: Action, armature: Object) -> bool:
+    """Whether the user gave a baked action its name. Blender numbers an appended one whose name is taken."""
+    written = action[KEY].get("action", "")
+    numbered = unnumbered(action.name) == unnumbered(written) and action in belongings_of(armature)
+    return action.name != written and not numbered
 
 
 def note_originals() -> None:
@@ -73,10 +88,14 @@ def note_originals() -> None:
 
 def save_names() -> None:
     """Before saving: in a file, only the name tells a rig from its duplicates."""
-    holders = _holders()
+    holders, tied = _holders(), cache(belongings_of)
     for action in bpy.data.actions:
         if (stamp := stamp_of(action)) is not None and (rig_id := stamp.get("rig_id")) in holders:
-            _sign(action, rig_id, _original(rig_id, stamp.get("rig", ""), holders[rig_id]).name)
+            _sign(
+                action,
+                rig_id,
+                _original(rig_id, stamp.get("rig", ""), list(_rivals(action, holders[rig_id], tied))).name,
+            )
 
 
 def used_actions(obj: Object) -> list[Action]:
@@ -103,6 +122,13 @@ def _holders() -> dict[str, list[Object]]:
             if rig_id := getattr(rig, RIG_ID):
                 found.setdefault(rig_id, []).append(rig)
     return found
+
+
+def _rivals(action: Action, holders: list[Object], tied: Callable[[Object], list[Any]]) -> tuple[Object, ...]:
+    """Return those of the rigs with a clip's id that point to it, or else all of them."""
+    return (
+        tuple(holders) if len(holders) < 2 else tuple(rig for rig in holders if action in tied(rig)) or tuple(holders)
+    )
 
 
 def _original(rig_id: str, name: str, holders: list[Object]) -> Object:

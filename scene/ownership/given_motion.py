@@ -1,4 +1,4 @@
-"""Motion that the user gave the rig: by a parent, or by a constraint on the object or on the root bone."""
+"""Motion that the user gave the rig: by a parent, or by keys or a constraint on the object or on the root bone."""
 
 from __future__ import annotations
 
@@ -20,6 +20,7 @@ from ..keys.tracks import path_of
 from ..rig_scale import placement_of, root_scaling
 from ..sampling import sample_parts
 from ..state import AT_REST, change, keep_pose, world_matrix
+from .blocking import Blocking, blocked_out
 from .layers import played_actions
 from .movers import carriers_of, may_move, targets_of
 
@@ -39,10 +40,11 @@ class GivenMotion:
     root: str = ""  # the root bone, if constraints carry it
     constraints: tuple[str, ...] = ()  # their names
     deck: Object | None = None  # what carries both the rig and its path or terrain
+    blocking: Blocking | None = None  # the user's keys that the creature is to follow
 
     def travels(self, leg_length: float) -> bool:
-        """Whether a parent or a constraint takes the rig somewhere."""
-        if not (self.root or is_moved_from_outside(self.armature)):
+        """Whether keys, a parent or a constraint take the rig somewhere."""
+        if not (self.blocking or self.root or is_moved_from_outside(self.armature)):
             return False
         places = self.moves(spread_frames(*self.frame_range())) @ placement_of(self.armature)[:, 3]
         return bool(length(np.ptp(places[:, :2], axis=0)) > _TRAVELS * leg_length)
@@ -54,6 +56,9 @@ class GivenMotion:
 
     def frame_range(self) -> tuple[int, float]:
         ends = [*animated_range(self.armature, self.carriers())]
+        if self.blocking and self.blocking.bone:
+            others = object_fcurves(self.armature) or self.root or is_moved_from_outside(self.armature)
+            ends = [*(ends if others else ()), *self.blocking.span]
         if self.root:
             curves = fcurves_of(getattr(self.armature.animation_data, "action", None), self.armature)
             ends += [end for each in curves if each.data_path.startswith(self.paths) for end in each.range()[:]]
@@ -67,6 +72,9 @@ class GivenMotion:
 
     def moves(self, frames: Sequence[float]) -> Array:
         """The creature's move (frames, 4, 4) in the world from where it rests now."""
+        if self.blocking and (bone := self.blocking.bone):
+            with blocked_out(self.armature, self.blocking):
+                return self.on_deck(self.armature, frames, (bone,))[:, 0] @ np.linalg.inv(self._rest(bone))
         rest = self._rest(self.root)
         return self._sample(frames)[:, -1] @ np.linalg.inv(rest)
 

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from contextlib import ExitStack
+from typing import Any
 
 import bpy
-from bpy.types import Action
+from bpy.types import Action, Object
 
 from ..keys.records import details_of, stamp_of
 from ..state import change
+from .layers import playing_stack
 
 
-def show_clip(undo: ExitStack, action: Action) -> None:
-    """Make playback show a loop once round, and all of any other clip."""
+def show_clip(undo: ExitStack, armature: Object, action: Action) -> None:
+    """Make playback show a loop once round, and all of any other clip. Strips that the user timed are left alone."""
+    if armature.animation_data.action != action and not _is_as_baked(playing_stack(armature).clips, action):
+        return
     scene, record = bpy.context.scene, details_of(action)["clip"]
     first, last = _shown_range(action)
     wanted = True
@@ -26,6 +30,11 @@ def show_clip(undo: ExitStack, action: Action) -> None:
         # Each end pushes the other along, so both are put back together.
         undo.callback(_set_preview, scene.frame_preview_start, scene.frame_preview_end)
         _set_preview(first, last)
+
+
+def _is_as_baked(strips: list[Any], action: Action) -> bool:
+    """Whether these are one strip, which plays the action on its own frames."""
+    return [(each.action, each.frame_start, each.scale) for each in strips] == [(action, action.frame_range[0], 1)]
 
 
 def _shown_range(action: Action) -> tuple[int, int]:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from bpy.types import Action
 
+from ..actions import is_version_of
 from ..controls.driving import Drive
 from ..controls.verifying import Verdict
 from ..frame_rate import change_frame_rate
@@ -17,10 +18,13 @@ from ..keys.records import KEY, bone_of
 from ..keys.store import Draft
 from ..keys.watching import watch_this_file
 from ..keys.writing import write_clip
+from ..packing import pack
 from ..state import all_or_nothing, outside_edit_mode, outside_tweak_mode
 from .clips import baked_for, claim
-from .layers import is_layered, layer_warnings, put_under_layers
+from .layers import is_clip, is_layered, playing_stack
 from .playback import show_clip
+from .polish import make_room, put_clip_under_layers
+from .strips import layer_warnings
 
 
 class Written(NamedTuple):
@@ -45,25 +49,34 @@ def write_clips(clips: Sequence[tuple[Draft, Drive | None]], check: bool, after:
             layered = {}
             for armature, number in shown.items():
                 claim(undo, armature)
-                actions = baked_for(armature)
-                name = drafts[number].settings.name
-                layered[armature] = is_layered(armature, [each for each in actions if each[KEY].get("name") == name])
+                layered[armature] = _make_room(undo, drafts[number])
             written = [
                 write_clip(undo, replace(draft, layered=layered[draft.armature]), drive, check)
                 for draft, drive in clips
             ]
             for armature, number in shown.items():
                 if layered[armature]:
-                    put_under_layers(undo, armature, written[number][0])
-            if not layered[drafts[-1].armature]:  # the timing of an NLA stack is the user's
-                show_clip(undo, written[-1][0])
+                    put_clip_under_layers(undo, armature, written[number][0])
+            show_clip(undo, drafts[-1].armature, written[-1][0])
             after()
+    for armature in shown if check else ():
+        pack(armature)
     watch_this_file()
     # What holds for a rig or the scene is said once, with the first clip.
     notes = {drafts[0].armature: retimed}
     for armature, number in shown.items():
         notes[armature] = notes.get(armature, []) + _playback_warnings(drafts[number], written[number][0])
     return [Written(*each, tuple(notes.pop(draft.armature, ()))) for draft, each in zip(drafts, written, strict=True)]
+
+
+def _make_room(undo: ExitStack, draft: Draft) -> bool:
+    """Leave playing only the layers that belong over this clip. Return whether it goes into the NLA stack."""
+    armature, name = draft.armature, draft.settings.name
+    clips = playing_stack(armature).clips
+    if not clips or any(is_clip(strip.action) or strip.action in draft.spared for strip in clips):
+        make_room(undo, armature, lambda action: is_version_of(action, name) and action not in draft.spared)
+    versions = [each for each in baked_for(armature) if each[KEY].get("name") == name]
+    return is_layered(armature, versions)
 
 
 def _playback_warnings(draft: Draft, action: Action) -> list[str]:

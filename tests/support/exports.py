@@ -104,3 +104,12 @@ def write_text_fbx(path):
 
     root, _ = import_module("io_scene_fbx.parse_fbx").parse(str(path))
     path.write_text("; FBX 7.4.0 project file\n" + "".join(map(text, root.elems)), encoding="utf-8")
+
+
+def exported_joints(path, names):
+    """Per clip of a glTF: where three.js has these joints (keys, joints, 3), in Blender's axes."""
+    (seen,) = read_in_three(path)
+    rows = [seen["bones"].index(name) for name in names]
+    return {
+        name: np.array(clip["joints"])[:, rows][..., [0, 2, 1]] * (1, -1, 1) for name, clip in seen["clips"].items()
+    }

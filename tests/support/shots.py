@@ -89,3 +89,10 @@ def their_motion(rig, frames=(1, 13, 40, 90)):
         found[frame] = {obj.name: _pose(obj)[: 1 if obj == rig else 2] for obj in scene.objects}
     scene.frame_set(now)
     return found
+
+
+def append(path, *names):
+    """Append these objects from a .blend as File > Append does, and return the armature among them."""
+    before = set(bpy.data.objects)
+    bpy.ops.wm.append(directory=f"{path}/Object/", files=[{"name": name} for name in names])
+    return next(obj for obj in set(bpy.data.objects) - before if obj.pose)
