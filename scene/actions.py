@@ -13,6 +13,7 @@ from ..core.errors import FootfallError
 from .keys.fcurves import fcurves_of, set_action, slot_for, slot_players
 from .keys.leftovers import at_rest, kept_scales, set_channels
 from .keys.records import FORMAT, KEY, details_of, is_readable, stamp_of, unnumbered
+from .ownership.belongings import belongings_of
 from .ownership.clips import baked_for, is_renamed, used_actions
 from .ownership.layers import blends, is_clip, played_actions
 from .state import change, keep_pose, outside_tweak_mode, revealed
@@ -81,10 +82,17 @@ def active_action(obj: bpy.types.Object) -> bpy.types.Action | None:
 
 
 def companions(action: bpy.types.Action | None) -> dict[bpy.types.Object, bpy.types.Action]:
-    """The actions that a clip has on the rig's target objects."""
-    pairs = details_of(action).get("companions", {}).items()
+    """Return the actions that a clip has on the rig's target objects. It points to each, and that to its object."""
+    if action and is_clip(action) and (tied := belongings_of(action)):
+        return {obj: each for each in tied if (obj := target_of(each)) and obj.users_collection}
+    pairs = details_of(action).get("companions", {}).items()  # releases before 3.0 kept only names
     found: Any = ((bpy.data.objects.get(obj), bpy.data.actions.get(name)) for obj, name in pairs)
     return {obj: companion for obj, companion in found if obj and companion}
+
+
+def target_of(companion: bpy.types.Action) -> bpy.types.Object | None:
+    """Return the object that one of a clip's other actions is for."""
+    return next(iter(belongings_of(companion)), None) or bpy.data.objects.get(companion[KEY].get("target", ""))
 
 
 def assign(obj: bpy.types.Object, action: bpy.types.Action | None) -> None:

@@ -14,6 +14,7 @@ import numpy as np
 from bpy.types import Action, Object
 
 from ..core.math import length
+from .actions import companions
 from .ground import Source
 from .ground_recording import moved_by_scripts
 from .input_prints import Reading
@@ -97,9 +98,8 @@ def _changed_channels(armature: Object, action: Action, details: dict[str, Any])
             unplayed or (len(bone.rotation_mode) == len(modes.get(name, "")) == 3 and bone.rotation_mode != modes[name])
         ):
             return f"the rotation mode of bone '{name}' has changed"
-    for target, companion in details.get("companions", {}).items():
-        if target not in bpy.data.objects or companion not in bpy.data.actions:
-            return f"the target '{target}' or its action has been renamed or deleted"
+    if len(companions(action)) < len(details.get("companions", ())):
+        return "one of the rig's target objects, or its action, has been deleted"
     return ""
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -13,7 +14,8 @@ import bpy
 from ...core.errors import FootfallError
 from ...core.settings import Settings
 from ...core.settings.sets import neighbours
-from ..actions import active_action, assign, companions, dismiss, keep_action
+from ..actions import active_action, assign, companions, dismiss, keep_action, target_of
+from ..ownership.belongings import belongings_of, tie
 from ..ownership.blocking import blocking_print, note_followed
 from ..ownership.clips import baked_for
 from ..ownership.given_motion import GivenMotion
@@ -94,8 +96,11 @@ def store_clip(undo: ExitStack, draft: Draft) -> bpy.types.Action:
     targets.pop(armature, None)
     served = companions(active_action(armature))
     timing = {"timing": {"loop": bool(clip.loop), "root_motion": bool(clip.root_motion)}}
-    others = {obj.name: _store(undo, draft, obj, curves.get(obj, []), earlier, timing).name for obj in targets}
-    details: dict[str, Any] = {"clip": _describe(draft), "companions": others}
+    others = {obj: _store(undo, draft, obj, curves.get(obj, []), earlier, timing, [obj]) for obj in targets}
+    details: dict[str, Any] = {
+        "clip": _describe(draft),
+        "companions": {obj.name: each.name for obj, each in others.items()},
+    }
     details |= {"inputs": draft.inputs, "fit": _fit(draft), "carried": draft.given.paths}
     details["legs"] = sorted(
         {each.bone for each in draft.keying.tracks if each.leg is not None and each.obj == armature}
@@ -107,7 +112,7 @@ def store_clip(undo: ExitStack, draft: Draft) -> bpy.types.Action:
         details["rides"] = bool(draft.given.root) or is_moved_from_outside(armature)
     if followed := draft.given.blocking and draft.given.blocking.action:
         details["followed"] = blocking_print(followed, draft.first_frame)
-    action = _store(undo, draft, armature, curves.get(armature, []), earlier, details)
+    action = _store(undo, draft, armature, curves.get(armature, []), earlier, details, list(others.values()))
     note_followed(undo, action, followed or None)
     for target, companion in served.items():
         if target not in targets and active_action(target) == companion:
@@ -124,12 +129,18 @@ def _store(
     curves: list[Curve],
     earlier: list[bpy.types.Action],
     details: dict[str, Any],
+    belongings: Sequence[bpy.types.ID],
 ) -> bpy.types.Action:
-    """Write one object's action and assign it."""
+    """Write one object's action and assign it. It points to its `belongings`: see `companions`."""
     name, is_rig = draft.settings.name, obj == draft.armature
     target = None if is_rig else obj.name
     former = active_action(obj)
-    versions = [each for each in earlier if (each[KEY].get("name"), each[KEY].get("target")) == (name, target)]
+    versions = [
+        each
+        for each in earlier
+        if each[KEY].get("name") == name
+        and ("target" not in each[KEY] if is_rig else "target" in each[KEY] and target_of(each) == obj)
+    ]
     in_strips = [each for each in played_actions(obj) if each in versions and each != former]
     layered = draft.layered if is_rig else bool(in_strips) and stamp_of(former) is None
     source = next(reversed(in_strips), None) if layered else former
@@ -143,7 +154,6 @@ def _store(
         )
     keep_pose(undo, obj)
 
-    inherited = details_of(former)
     left = {curve.path for curve in old.curves} if old and (layered or former == action) else set()
     left |= set() if layered or former == action else _paths(former, obj)
     sized = kept_scales(obj)
@@ -183,6 +193,8 @@ def _store(
         **(_arrays(draft, details["fit"]["bones"]) if is_rig else {"target": target}),
     }
     was_loop = action.use_cyclic
+    undo.callback(tie, action, belongings_of(action))
+    tie(action, belongings)
     change(undo, action, use_fake_user=True, use_frame_range=True, use_cyclic=draft.local.clip.loop)
     _fill(action, slot_name(obj), _Contents(curves, carried, [*markers, *their_markers], draft.span, stamp), old)
     if old:
@@ -194,9 +206,8 @@ def _store(
         refit_strips(undo, obj, action, last.frame_range[:], last.use_cyclic)
     if former != action and not layered:
         keep_action(undo, obj)
-        for name_of_target in inherited.get("companions", ()):
-            if other := bpy.data.objects.get(name_of_target):
-                keep_action(undo, other)
+        for other in companions(former):
+            keep_action(undo, other)
         assign(obj, action)
     if not layered:
         set_action(obj, action)

@@ -188,3 +188,20 @@ def test_an_unevenly_scaled_rig_can_be_fixed_and_learned_from(build):
     for result in (api.fix_clip(rig, clip), api.bake(rig, example=clip)):
         assert "scaled unevenly" in result.warnings[0]
         assert result.quality.slide < 1.5
+
+
+def test_a_rig_with_target_objects_finds_its_own_when_they_are_renamed_or_appended(tmp_path):
+    rig = control_rigs.with_empties()
+    api.bake(rig, name="Run", gait="run")
+    wanted = played(rig, range(1, 20))
+    api.bake(rig)
+    bpy.data.objects["Target.L"].name = "Left"
+    files.save(tmp_path / "a.blend")
+    files.start_empty()
+    twins = [append(tmp_path / "a.blend", "Humanoid", "Humanoid skin") for _ in range(2)]
+    count = len(bpy.data.actions)
+    for twin in twins[::-1]:
+        assign(twin, own_clips(twin)["Run"])
+        assert np.allclose(played(twin, range(1, 20)), wanted, atol=1e-4)
+        assert (stale_warnings(twin, own_clips(twin)), api.bake(twin).warnings) == ([], ())
+    assert len(bpy.data.actions) == count

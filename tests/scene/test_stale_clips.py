@@ -75,11 +75,13 @@ def test_harmless_changes_leave_a_loop_fresh(scene):
     assert stale(rig) == ""
 
 
-def test_a_renamed_target_is_named(scene):
+def test_a_target_may_be_renamed_but_not_deleted(scene):
     rig = control_rigs.with_empties()
     api.bake(rig)
     bpy.data.objects["Target.R"].name = "Foot"
-    assert "the target 'Target.R'" in stale(rig)
+    assert not stale(rig)
+    bpy.data.objects.remove(bpy.data.objects["Target.L"])
+    assert "target objects" in stale(rig)
 
 
 ROUTE_CHANGES = [
