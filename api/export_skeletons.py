@@ -21,6 +21,7 @@ from ..scene.export.original import match_joints, moved_joints, resting_channels
 from ..scene.export.parts import find_parts
 from ..scene.export.passengers import bones_of, passenger_poses, passengers_of, seat_passengers
 from ..scene.export.riders import nearest_joint, riders_of, seat_riders
+from ..scene.export.shapes import Shapes, sample_shapes
 from ..scene.export.takes import Subject, posed, sample_takes
 from ..scene.files import absolute
 from ..scene.game_meshes import copy_meshes
@@ -67,6 +68,7 @@ class Animated:
     layout: Layout
     facts: Sequence[ClipFacts]
     poses: Sequence[Mapping[int, Array]]  # as in `JointClip`
+    shapes: Sequence[Shapes]
     # From the poses of all the clips in a file, the channels that they leave at rest.
     unkeyed: Callable[[Sequence[Mapping[int, Array]]], Collection[tuple[int, int]]]
     warnings: Sequence[str] = ()
@@ -95,8 +97,9 @@ def on_game_skeleton(subject: Subject, job: Job, scratch: Path) -> Animated:
             own, squashed = posed(game, take)
             poses.append(own)
             warnings += squashed
+        shapes = sample_shapes(armature, meshes, takes)
         most_weights = None if job.suffix == ".fbx" else _GLTF_WEIGHTS
-        warnings += differences(armature, meshes, game, list(zip(takes, poses)), to_space.matrix, most_weights)
+        warnings += differences(armature, meshes, game, list(zip(takes, poses, shapes)), to_space.matrix, most_weights)
 
     laid_out, sockets = placed(game, to_space, space.root_axes), {seats[each]: each for each in parts.sockets}
     opener, lost = game_model(armature, laid_out, meshes, sockets, job.model_in(scratch), job.fps, space)
@@ -116,7 +119,7 @@ def on_game_skeleton(subject: Subject, job: Job, scratch: Path) -> Animated:
     warnings += [*lost, *parts.warnings] if settings.mesh else []
     if settings.source.lower().endswith(".vrm"):
         warnings.append("The game skeleton has no place for a VRM's own data. Set Skeleton to Original to keep it.")
-    return Animated(opener, layout, [take.facts for take in takes], clips, unkeyed, warnings)
+    return Animated(opener, layout, [take.facts for take in takes], clips, shapes, unkeyed, warnings)
 
 
 def on_original_skeleton(subject: Subject, job: Job, scratch: Path) -> Animated:
@@ -144,11 +147,13 @@ def on_joints(subject: Subject, job: Job, opener: Opener) -> Animated:
     armature, anatomy, model = subject.armature, subject.anatomy, opener(False)
     joints = match_joints(armature, model.nodes)
     above = None if anatomy.root else root_node(armature, model, joints)
-    passengers = passengers_of(armature, find_parts(armature))
-    with without_bystanders([armature, *(each.armature for each in passengers)]):
+    parts = find_parts(armature)
+    passengers = passengers_of(armature, parts)
+    with without_bystanders([armature, *parts.armatures]):
         takes = sample_takes(subject, job.actions, job.fps, job.loops)
         poses = [sample_joints(armature, take, model, joints, above) for take in takes]
         poses = [passenger_poses(armature, passengers, take, model, joints, own) for take, own in zip(takes, poses)]
+        shapes = sample_shapes(armature, parts.meshes, takes)
     root = above if above is not None else joints.get(anatomy.root or anatomy.body, joints.get(anatomy.body))
     layout = layout_in(model, root if root is not None else next(iter(joints.values())), as_in_scene())
     rootless = above is None and not anatomy.root
@@ -157,7 +162,13 @@ def on_joints(subject: Subject, job: Job, opener: Opener) -> Animated:
         "Bake in place, unless the engine takes root motion from the hips."
     ] * (rootless and any(take.facts.root_motion and take.facts.generated for take in takes))
     return Animated(
-        opener, replace(layout, rootless=rootless), [take.facts for take in takes], poses, lambda _: (), warnings
+        opener,
+        replace(layout, rootless=rootless),
+        [take.facts for take in takes],
+        poses,
+        shapes,
+        lambda _: (),
+        warnings,
     )
 
 

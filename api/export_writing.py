@@ -187,9 +187,9 @@ def _all_clips(
 
 def _joint_clips(animated: Animated, job: Job, animations: Sequence[str], paths: Sequence[Path]) -> list[JointClip]:
     clips, scale = [], animated.layout.placing.scale
-    for facts, poses, name, path in zip(animated.facts, animated.poses, animations, paths):
+    for facts, poses, shapes, name, path in zip(animated.facts, animated.poses, animated.shapes, animations, paths):
         entry = clip_entry(facts, scale, name, path.name, spelling.clip_name(job.settings.engine, name))
-        clips.append(JointClip(entry, np.arange(len(entry["travel"]["turn"])) / job.fps, poses))
+        clips.append(JointClip(entry, np.arange(len(entry["travel"]["turn"])) / job.fps, poses, shapes=shapes))
     return clips
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -26,17 +27,17 @@ def kept_clips(existing: Existing, names: Collection[str], model: ModelFile) -> 
     with suppress(UnreadableError):
         with parsing(existing.path):
             keys = {name: existing.model.read_keys(existing.animations[name]) for name in names}
-        joints = {joint for _, poses in keys.values() for joint in poses}
+        joints = {joint for clip in keys.values() for joint in clip.poses}
         if (fit := fit_between(existing.model, model, joints)) is None:
             return None
         scale = float(np.cbrt(np.linalg.det(fit[:3, :3]))) * model.metres / existing.model.metres
         return {
-            name: JointClip(
-                _scaled(existing.clips[existing.animations[name]], round(scale, 5)),
-                times,
-                carried_poses(existing.model, model, fit, poses, len(times)),
+            name: replace(
+                clip,
+                entry=_scaled(existing.clips[existing.animations[name]], round(scale, 5)),
+                poses=carried_poses(existing.model, model, fit, clip.poses, len(clip.times)),
             )
-            for name, (times, poses) in keys.items()
+            for name, clip in keys.items()
         }
     return None
 

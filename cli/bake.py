@@ -23,7 +23,7 @@ from ..core.clip import Quality
 from ..core.errors import FootfallError
 from ..core.settings.reading import json_file
 from ..scene import files
-from ..scene.examples.choice import KEYWORDS
+from ..scene.examples.choice import KEYWORDS, stored_choice
 from ..scene.export.bvh import check_as_clip
 from ..scene.export.models import can_be_source
 from ..scene.frame_rate import change_frame_rate, scene_rate
@@ -168,7 +168,9 @@ def _bake(armature: Object, place: int, arguments: Namespace) -> Sequence[BakeRe
     own_rate = scene_rate()
     if not arguments.fps or math.isclose(arguments.fps, own_rate, rel_tol=_SAME_RATE):
         return bake()
-    # A shot belongs to the scene's clock, so it is baked at the scene's rate and the export samples it.
+    # A shot, or an example's frames, go by the scene's clock. They are baked at its rate, and the export samples that.
+    if arguments.example_frames or stored_choice(armature).frames:
+        return bake()
     if not is_set and not (results := bake())[0].clip.loop:
         return results
     # A loop has a clock of its own, and gets a key on each of the file's frames.

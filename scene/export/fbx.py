@@ -86,20 +86,33 @@ def _images_in(tree: NodeTree | None) -> Iterator[Image]:
 
 
 def _give_files(undo: ExitStack, images: list[Image], folder: Path) -> None:
-    """An FBX knows a texture by its file's name, so each packed or generated image gets one of its own."""
+    """An FBX knows a texture by its file's name, so each image that has none to itself gets one."""
     homeless = [image for image in images if image.packed_file or image.source == "GENERATED"]
-    taken = {folded(Path(bpy.path.basename(image.filepath)).stem) for image in images if image not in homeless}
+    taken: dict[str, Path] = {}
+    for image in [image for image in images if image not in homeless]:
+        file = Path(bpy.path.abspath(image.filepath, library=image.library))
+        if taken.setdefault(folded(file.stem), file) != file and file.is_file():
+            homeless.append(image)
     for image in homeless:
-        data: Any = image.packed_file.data if image.packed_file else b"\x89PN"
-        ending = _ENDINGS.get(data[:3], f".{image.file_format.lower().replace('targa', 'tga')}")
+        data = _file_bytes(image)
+        ending = _ENDINGS.get(data[:3], f".{image.file_format.lower().replace('targa', 'tga')}") if data else ".png"
         stem = file_safe(Path(bpy.path.basename(image.filepath) or image.name).stem)
-        taken.add(unique := unused_name(folded(stem), taken))
-        file = folder / f"{stem}{unique.removeprefix(folded(stem))}{ending}"
-        if image.packed_file:
+        unique = unused_name(folded(stem), taken)
+        taken[unique] = file = folder / f"{stem}{unique.removeprefix(folded(stem))}{ending}"
+        if data:
             file.write_bytes(data)
         else:
             _save_pixels(image, file)
         change(undo, image, filepath_raw=str(file))
+
+
+def _file_bytes(image: Any) -> bytes:
+    """Return an image's file, or nothing for one that Blender generates."""
+    if image.packed_file:
+        return bytes(image.packed_file.data)
+    if image.source == "GENERATED":
+        return b""
+    return Path(bpy.path.abspath(image.filepath, library=image.library)).read_bytes()
 
 
 def _save_pixels(image: Any, file: Path) -> None:

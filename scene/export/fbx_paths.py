@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
+from typing import Any, cast
+
+import bpy
 
 from ...core.output.game import unused_name
 from ...core.settings.names import folded
@@ -48,7 +52,8 @@ def _holds_file(row: Element) -> bool:
 
 def _embed(video: Element, candidates: list[Path]) -> None:
     """Without its folder a linked texture could not be found again."""
-    if not any(child_of(video, b"Content").props) and (file := next(filter(Path.is_file, candidates), None)):
+    images = (each for each in candidates if each.suffix.lower() in cast(Any, bpy.path).extensions_image)
+    if not any(child_of(video, b"Content").props) and (file := next(filter(os.path.isfile, images), None)):
         video.elems[:] = [
             *(each for each in video.elems if each.id != b"Content"),
             element("Content", "R", file.read_bytes()),

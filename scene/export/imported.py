@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import bpy
 import numpy as np
@@ -16,21 +17,28 @@ from ..examples.finding import fits, own_curves
 from ..examples.reading import as_made, span_of
 from ..examples.visiting import visiting
 from ..frame_rate import scene_rate
+from ..keys.fcurves import curves_by_slot
 from ..keys.records import bone_of, rest_points, stamp_of
+from ..ownership.polish import layers_of
 from ..ownership.showing import shown_frames
 from ..sampling import sample_parts
+from ..state import read_array
 
 _SAME_POSE = 2e-3  # of a unit of rotation or scale, or of the skeleton's size
 _SAME_LENGTH = 0.01  # seconds
+_SAME_KEY = 1e-5  # seconds, or of a channel's value
+_SHAPE_SAMPLES = 200  # moments at which a shape key is compared
+_LINEAR = 1  # Blender's number for that interpolation. Constant is 0, and the higher ones are curved
 
 
 def animation_of(action_name: str, animations: Iterable[str]) -> str | None:
     """Importers put the object's name before an animation's or after it, and Blender numbers repeats."""
-    names = [action_name, re.sub(r"\.\d{3}$", "", action_name)]
-    rigs = {re.sub(r"\.\d{3}$", "", obj.name) for obj in bpy.data.objects if obj.type == "ARMATURE"}
+    names = [action_name, _unnumbered(action_name)]
+    rigs = {_unnumbered(obj.name) for obj in bpy.data.objects if obj.type == "ARMATURE"}
     names += [re.sub(rf"_{re.escape(rig)}(\.\d{{3}})?$", "", name) for name in names for rig in sorted(rigs)]
     parts = [plain_name(part) for name in names for part in name.split("|")[:-3:-1]]
     by_name = {plain_name(animation): animation for animation in animations}
+    by_name = {_unnumbered(name): animation for name, animation in by_name.items()} | by_name
     return next((by_name[part] for part in parts if part in by_name), None)
 
 
@@ -51,24 +59,67 @@ def unedited(armature: Object, path: Path, imports: Mapping[Action, str], animat
         return set()
     rate, names = scene_rate(), list(animations)
     spans = {action: span_of(armature, action) for action in imports}
-    theirs: dict[Action, tuple[set[str], dict[str, Array]]] = {}
+    keys = {action: _keys(armature, action) for action in imports}
+    layered = {action for action in imports if layers_of(armature, action).players}
+    same, doubtful = set(), []
     with visiting(path) as visit:
         rig = max(visit.armatures, key=lambda each: len(set(each.data.bones.keys()) & set(armature.data.bones.keys())))
-        fresh = {animation_of(name, names): each for name, each in visit.actions.items() if fits(rig, each)}
+        # Blender's numbers depend on what the scene holds, so they do not tell two animations of one name apart.
+        fresh = [(animation_of(name, names) or "", each) for name, each in visit.actions.items() if fits(rig, each)]
         for action, animation in imports.items():
-            if animation in fresh:
-                (first, last), span = spans[action], span_of(rig, fresh[animation])
-                if abs((last - first) / rate - (span[1] - span[0]) / scene_rate()) < _SAME_LENGTH:
-                    poses = _local_poses(rig, fresh[animation], np.linspace(*span, _samples(spans[action])))
-                    theirs[action] = _keyed_bones(rig, fresh[animation]), poses
+            for theirs in (each for name, each in fresh if _unnumbered(name) == _unnumbered(animation)):
+                (first, last), span = spans[action], span_of(rig, theirs)
+                if abs((last - first) / rate - (span[1] - span[0]) / scene_rate()) >= _SAME_LENGTH:
+                    continue
+                if not _same_shapes(_shape_values(action, spans[action]), _shape_values(theirs, span)):
+                    continue
+                if action not in layered and _same_keys(keys[action], _keys(rig, theirs)):
+                    same.add(action)
+                else:  # another importer, or other options, may give the same motion by other keys
+                    poses = _local_poses(rig, theirs, np.linspace(*span, _samples(spans[action])))
+                    doubtful.append((action, _keyed_bones(rig, theirs), poses))
     size = float(length(np.ptp(rest_points(armature)[:, 0], axis=0))) or 1.0
-    same = set()
-    for action, (keyed, poses) in theirs.items():
+    for action, keyed, poses in doubtful:
         own = _local_poses(armature, action, np.linspace(*spans[action], _samples(spans[action])))
         bones = ({""} | keyed | _keyed_bones(armature, action)) & own.keys() & poses.keys()
         if all(np.abs((own[bone] - poses[bone]) / (1, 1, 1, size)).max() < _SAME_POSE for bone in bones):
             same.add(action)
     return same
+
+
+def _unnumbered(name: str) -> str:
+    return re.sub(r"\.\d{3}$", "", name)
+
+
+def _keys(armature: Object, action: Action) -> dict[tuple[Any, ...], Array]:
+    """Return each curve's keys (keys, 3): seconds, value and kind of interpolation."""
+    found, rate = {}, scene_rate()
+    for curve in own_curves(armature, action):
+        points, kinds = curve.keyframe_points, read_array(curve.keyframe_points, "interpolation", dtype=np.int32)
+        rows = np.column_stack([read_array(points, "co", 2) / (rate, 1), kinds])
+        is_plain = not (curve.mute or curve.modifiers or (kinds > _LINEAR).any())  # handles are not compared
+        found[curve.data_path, curve.array_index] = rows if is_plain else rows * np.nan
+    return found
+
+
+def _same_keys(own: Mapping[tuple[Any, ...], Array], theirs: Mapping[tuple[Any, ...], Array]) -> bool:
+    if own.keys() != theirs.keys() or not own or any(own[key].shape != theirs[key].shape for key in own):
+        return False
+    mine, other = (np.concatenate([keys[key] for key in own]) for keys in (own, theirs))
+    return np.allclose(mine, other, atol=_SAME_KEY)
+
+
+def _shape_values(action: Action, span: tuple[float, float]) -> list[tuple[str, list[float]]]:
+    curves = (each for _, own in curves_by_slot(action) for each in own if each.data_path.startswith("key_blocks["))
+    return [(curve.data_path, list(map(curve.evaluate, np.linspace(*span, _SHAPE_SAMPLES)))) for curve in curves]
+
+
+def _same_shapes(own: Sequence[tuple[str, list[float]]], theirs: Sequence[tuple[str, list[float]]]) -> bool:
+    """Some importers keep shape keys in another action, so only the action's own curves need a match."""
+    return all(
+        any(path == other and np.allclose(values, others, atol=_SAME_POSE) for other, others in theirs)
+        for path, values in own
+    )
 
 
 def _samples(span: tuple[float, float]) -> int:

@@ -20,7 +20,7 @@ from ..game_skeleton import build_armature
 from ..state import change
 from .fbx import export_fbx, header_only
 from .gltf import export_glb
-from .original import ModelFile
+from .original import MESH_NODE, ModelFile
 from .original_fbx import FbxFile, is_text_fbx
 from .original_gltf import GltfFile
 from .parsing import parsing
@@ -67,7 +67,7 @@ def game_model(
         # one that shares its name with another node.
         taken, names = set(game.names), {}
         for wanted, obj in ((TOP_NODE, rig), *((original.name, copy) for original, copy in meshes.items())):
-            taken.add(name := unused_name(f"{wanted}_node" if wanted in taken else wanted, taken))
+            taken.add(name := unused_name(wanted + MESH_NODE if wanted in taken else wanted, taken))
             obj.name = obj.data.name = uuid4().hex
             names[obj.name] = name
         warnings = _export(path, fps, header_only(space.up, 1 / space.units_per_metre))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -19,6 +19,7 @@ from ..sampling import sample_parts
 from ..state import AT_REST
 from .takes import Take, follow_helpers
 
+MESH_NODE = "_node"  # the ending of a mesh that is named like a bone
 _CUT_NAME = 50  # bytes that survive of a name that is too long for Blender
 _SAME_PLACE = 0.05  # of a bone's distance from its parent
 _STILL = 1e-5  # of a unit of rotation or scale, or of the skeleton's size
@@ -39,6 +40,7 @@ class JointClip:
     times: Array  # (frames,) seconds
     poses: Mapping[int, Array]  # per node: (frames, 4, 4) in its parent's space
     unkeyed: Collection[tuple[int, int]] = ()  # (node, 0 for location, 1 for rotation or 2 for scale) to leave at rest
+    shapes: Mapping[str, Mapping[str, Array]] = field(default_factory=dict)  # per mesh and shape key: (frames,)
 
 
 class ModelFile(Protocol):
@@ -54,8 +56,8 @@ class ModelFile(Protocol):
 
     def set_frame_rate(self, fps: float) -> None: ...
 
-    def read_keys(self, animation: str) -> tuple[Array, dict[int, Array]]:
-        """Return the times and poses, as in `JointClip`, of an animation that Footfall wrote."""
+    def read_keys(self, animation: str) -> JointClip:
+        """Return an animation that Footfall wrote, with an empty entry."""
 
     def clips(self) -> dict[str, Mapping[str, Any]]:
         """Return each animation's name, with its sidecar entry if the file holds that."""
@@ -164,6 +166,14 @@ def resting_channels(model: ModelFile, clips: Sequence[Mapping[int, Array]], siz
             if np.ptp(values, axis=0).max() < _STILL:
                 resting.add((key, channel))
     return resting
+
+
+def shapes_of(clip: JointClip, *names: str) -> Mapping[str, Array]:
+    """Return a clip's shape keys for the mesh that a file has under these names."""
+    spellings = (*names, *(name.removesuffix(MESH_NODE) for name in names))
+    alike = {_likeness(name): shapes for name, shapes in clip.shapes.items()}
+    found = [*(clip.shapes.get(name) for name in spellings), *(alike.get(_likeness(name)) for name in spellings)]
+    return next(filter(None, found), {})
 
 
 def on_every_key(values: Array, keys: int) -> Array:

@@ -26,7 +26,7 @@ from .fbx_elements import (
     set_property,
 )
 from .fbx_paths import drop_local_paths
-from .original import JointClip, Node, on_every_key
+from .original import JointClip, Node, on_every_key, shapes_of
 from .parsing import UnreadableError
 from .workshop import SCENE_NAME
 
@@ -43,6 +43,8 @@ _RATES = {1: 120, 2: 100, 3: 60, 4: 50, 5: 48, 6: 30, 7: 30, 9: 30 / 1.001, 8: 3
 _RATES |= {13: 24 / 1.001, 15: 96, 16: 72, 17: 60 / 1.001, 18: 120 / 1.001}
 _SAME_RATE = 1e-3  # frames a second
 _AXES = (b"d|X", b"d|Y", b"d|Z")
+_WEIGHT = b"DeformPercent"
+_PERCENT = 100
 
 
 def is_text_fbx(path: Path) -> bool:
@@ -94,27 +96,33 @@ class FbxFile:
         set_property(header, element("P", "SSSSI", b"TimeMode", b"enum", b"", b"", mode))
         set_property(header, element("P", "SSSSD", b"CustomFrameRate", b"double", b"Number", b"", float(fps)))
 
-    def read_keys(self, animation: str) -> tuple[Array, dict[int, Array]]:
+    def read_keys(self, animation: str) -> JointClip:
         objects = {each.props[0]: each for each in self._objects if each.props}
+        morphs = {key: (mesh, name) for mesh, own in self._morphs().items() for name, key in own.items()}
         inside: dict[int, dict[Any, int]] = defaultdict(dict)
         targets = {}
         for _, own, user, *name in (link.props for link in self._links):
-            if user in self.nodes:
+            if user in self.nodes or user in morphs:
                 targets[own] = (user, *name)
             else:
                 inside[user][name[0] if name else own] = own
-        stack = next(
-            key for key, each in objects.items() if each.id == b"AnimationStack" and name_of(each) == animation
-        )
-        (layer,) = inside[stack]
-        curves = {targets[holder]: [objects[inside[holder][axis]] for axis in _AXES] for holder in inside[layer]}
+        stacks = {name_of(each): key for key, each in objects.items() if each.id == b"AnimationStack"}
+        (layer,) = inside[stacks[animation]]
+        curves = {
+            targets[holder]: [objects[inside[holder][axis]] for axis in sorted(inside[holder])]
+            for holder in inside[layer]
+        }
         ticks = max((child_of(curve, b"KeyTime").props[0] for each in curves.values() for curve in each), key=len)
         keyed: dict[int, dict[bytes, Array]] = defaultdict(dict)
-        for (node, channel), each in curves.items():
-            values = (np.array(child_of(curve, b"KeyValueFloat").props[0]) for curve in each)
-            keyed[node][channel] = np.column_stack([on_every_key(own, len(ticks)) for own in values])
+        shapes: dict[str, dict[str, Array]] = defaultdict(dict)
+        for (key, channel), each in curves.items():
+            values = [on_every_key(np.array(child_of(own, b"KeyValueFloat").props[0]), len(ticks)) for own in each]
+            if key in morphs:
+                shapes[morphs[key][0]][morphs[key][1]] = values[0] / _PERCENT
+            else:
+                keyed[key][channel] = np.column_stack(values).reshape(len(ticks), len(_AXES))
         poses = {node: self._frames[node].poses(own, len(ticks)) for node, own in keyed.items()}
-        return np.array(ticks) / self._ticks(), poses
+        return JointClip({}, np.array(ticks) / self._ticks(), poses, shapes=dict(shapes))
 
     def clips(self) -> dict[str, Mapping[str, Any]]:
         return {name_of(each): {} for each in self._objects if each.id == b"AnimationStack"}
@@ -197,19 +205,39 @@ class FbxFile:
         ]
         stack = add("Stack", name, element("Properties70", "", inside=rows))
         link(layer := add("Layer", name), stack)
+
+        def animate(user: int, target: bytes, label: bytes, axes: Mapping[bytes, Array]) -> None:
+            rows = [element("P", "SSSSD", axis, b"Number", b"", b"A", float(own[0])) for axis, own in axes.items()]
+            holder = add("CurveNode", label, element("Properties70", "", inside=rows))
+            link(holder, layer)
+            link(holder, user, target)
+            for axis, own in axes.items():
+                link(add("Curve", b"", *_curve(times, own)), holder, axis)
+
         for node, poses in clip.poses.items():
             for channel, (target, values) in enumerate(self._frames[node].channels(poses).items()):
-                if (node, channel) in clip.unkeyed:
-                    continue
-                axes = dict(zip(_AXES, values.T))
-                rows = [element("P", "SSSSD", axis, b"Number", b"", b"A", float(own[0])) for axis, own in axes.items()]
-                holder = add("CurveNode", target.split()[1][:1], element("Properties70", "", inside=rows))
-                link(holder, layer)
-                link(holder, node, target)
-                for axis, own in axes.items():
-                    link(add("Curve", b"", *_curve(times, own)), holder, axis)
+                if (node, channel) not in clip.unkeyed:
+                    animate(node, target, target.split()[1][:1], dict(zip(_AXES, values.T)))
+        for mesh, morphs in self._morphs().items() if clip.shapes else ():
+            for shape, values in shapes_of(clip, mesh).items():
+                if shape in morphs:
+                    animate(morphs[shape], _WEIGHT, _WEIGHT, {b"d|" + _WEIGHT: _PERCENT * values})
         clocks = [element(clock, "LL", *span.values()) for clock in ("LocalTime", "ReferenceTime")]
         return element("Take", "S", name, inside=[element("FileName", "S", name + b".tak"), *clocks])
+
+    def _morphs(self) -> dict[str, dict[str, int]]:
+        """Return each mesh's blend shape channels by name. One links to a deformer, that to a geometry, and so on."""
+        users = defaultdict(list)
+        for link in self._links:
+            users[link.props[1]].append(link.props[2])
+        found: dict[str, dict[str, int]] = defaultdict(dict)
+        for each in (
+            each for each in self._objects if each.id == b"Deformer" and each.props[2] == b"BlendShapeChannel"
+        ):
+            geometries = [geometry for deformer in users[each.props[0]] for geometry in users[deformer]]
+            for key in (key for geometry in geometries for key in users[geometry] if key in self.nodes):
+                found[self.nodes[key].name][name_of(each)] = each.props[0]
+        return found
 
     def _ticks(self) -> int:
         flags = child_of(child_of(self._root, b"FBXHeaderExtension"), b"OtherFlags")

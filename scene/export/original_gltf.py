@@ -17,7 +17,7 @@ from ...core.math.channels import from_channels, rotation_channels
 from ...core.output.game import UPRIGHT, transforms
 from .gltf import Document, is_glb, read_gltf, write_glb
 from .gltf_packing import bytes_of, read_buffers, repack
-from .original import JointClip, Node, on_every_key, split_scale
+from .original import JointClip, Node, on_every_key, shapes_of, split_scale
 from .parsing import UnreadableError
 
 _FLOAT = 5126
@@ -51,7 +51,7 @@ class GltfFile:
     def clips(self) -> dict[str, Mapping[str, Any]]:
         return {each.get("name", ""): _entry(each) for each in self._document.get("animations", ())}
 
-    def read_keys(self, animation: str) -> tuple[Array, dict[int, Array]]:
+    def read_keys(self, animation: str) -> JointClip:
         buffers = read_buffers(self._document, self._binary, self._folder)
 
         def read(number: int) -> Array:
@@ -65,13 +65,16 @@ class GltfFile:
         found = next(each for each in self._document["animations"] if each.get("name", "") == animation)
         times = max((read(each["input"])[:, 0] for each in found["samplers"]), key=len).astype(float)
         channels: dict[int, Document] = {}
+        shapes, morphs = {}, self._morphs()
         for channel in found["channels"]:
             values, target = read(found["samplers"][channel["sampler"]]["output"]), channel["target"]
-            if target["path"] not in ("translation", "rotation", "scale"):
-                raise ValueError("it animates more than joints")
-            channels.setdefault(target["node"], {})[target["path"]] = on_every_key(values, len(times))
+            if target["path"] == "weights":
+                columns = values.reshape(len(times), -1).T.astype(float)
+                shapes[self.nodes[target["node"]].name] = dict(zip(morphs[target["node"]], columns))
+            else:
+                channels.setdefault(target["node"], {})[target["path"]] = on_every_key(values, len(times))
         poses = {key: _local({**self._document["nodes"][key], **own}, len(times)) for key, own in channels.items()}
-        return times, poses
+        return JointClip({}, times, poses, shapes=shapes)
 
     def set_frame_rate(self, fps: float) -> None:
         """A glTF counts in seconds."""
@@ -123,6 +126,11 @@ class GltfFile:
                     continue
                 still = np.ptp(values, axis=0).max() <= _STILL * max(np.abs(values).max(), _STILL)
                 tracks.append((key, name, values[[0, -1]] if still else values, still))
+        for key, weights in self._morphs().items():
+            mesh = self._document["meshes"][self._document["nodes"][key]["mesh"]]
+            if weights.keys() & (shapes := shapes_of(clip, self.nodes[key].name, mesh.get("name", ""))):
+                columns = [shapes.get(name, np.full(len(clip.times), usual)) for name, usual in weights.items()]
+                tracks.append((key, "weights", np.column_stack(columns).ravel(), False))
         every, ends = (times.astype("<f4") for times in (clip.times, clip.times[[0, -1]]))
         first = self._store([every, ends, *(values for _, _, values, _ in tracks)])
         for accessor in self._document["accessors"][first : first + 2]:
@@ -137,6 +145,16 @@ class GltfFile:
             ],
             **({"extras": {"footfall": clip.entry}} if "name" in clip.entry else {}),
         }
+
+    def _morphs(self) -> dict[int, dict[str, float]]:
+        """Return the weight of each named morph target, for the nodes that have some."""
+        found = {}
+        for key, node in enumerate(self._document.get("nodes", ())):
+            mesh = self._document["meshes"][node["mesh"]] if "mesh" in node else {}
+            names = mesh["extras"].get("targetNames", ()) if isinstance(mesh.get("extras"), dict) else ()
+            if names and len(set(names)) == len(mesh["primitives"][0].get("targets", ())):
+                found[key] = dict(zip(names, node.get("weights") or mesh.get("weights") or [0.0] * len(names)))
+        return found
 
     def _store(self, arrays: Sequence[Array]) -> int:
         """Add an accessor for each array, all in one view. Returns the first one's index."""

@@ -10,8 +10,8 @@ from bpy.types import Object
 
 from ...core.math import Array, length, nearest_rotation
 from ...core.output.game import GameSkeleton, transforms, unused_name, with_joints
-from ..actions import playing
 from ..game_meshes import Skinning, unposed_twins
+from ..ownership.showing import as_shown
 from ..rig_scale import world_scaling
 from ..rig_skin import is_bound
 from ..sampling import Part, sample_parts
@@ -92,7 +92,7 @@ def passenger_poses(
     posed, (anchor, anchor_node) = dict(poses), next(iter(joints.items()))
     for passenger in passengers:
         own = match_joints(passenger.armature, model.nodes, taken=posed)
-        with playing(armature, take.action):
+        with as_shown(armature, take.action):
             sampled = sample_parts([(armature, anchor), *((passenger.armature, bone) for bone in own)], take.frames)
         to_file = rest_in_file(model, anchor_node, posed) @ np.linalg.pinv(sampled[:, 0])
         for key, world in zip(own.values(), sampled[:, 1:].swapaxes(0, 1)):

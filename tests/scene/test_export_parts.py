@@ -113,7 +113,7 @@ def test_shape_keys_that_are_relative_masked_or_muted_keep_their_look(tmp_path):
 def test_what_an_engine_cannot_do_is_named(tmp_path):
     rig = rigs.humanoid()
     pouch = hang(box("Pouch", (0, 0.2, 1)), rig, "spine")
-    _, bulge = (pouch.shape_key_add(name=name) for name in ("Basis", "Bulge"))
+    _, bulge, _ = (pouch.shape_key_add(name=name) for name in ("Basis", "Bulge", "Blink"))
     bulge.data[0].co.x += 0.3
     for frame, bulge.value in ((1, 0), (10, 1)):
         bulge.keyframe_insert("value", frame=frame)
@@ -124,10 +124,10 @@ def test_what_an_engine_cannot_do_is_named(tmp_path):
     api.bake(rig)
     bpy.context.scene.frame_set(1)
     glb, fbx = (" ".join(api.export(rig, tmp_path / name).warnings) for name in ("a.glb", "b.fbx"))
-    assert all(word in glb for word in ("'Pouch'", "drive Bulge", "'Halo'", "four strongest"))
+    assert all(word in glb for word in ("'Halo'", "four strongest"))
     assert "four strongest" not in fbx
     links = child_of(parse_fbx.parse(str(tmp_path / "b.fbx"))[0], b"Connections").elems
-    assert not any(b"DeformPercent" in link.props for link in links), "a take would undo a blink set by script"
+    assert sum(b"DeformPercent" in link.props for link in links) == 1, "a take would undo a blink set by script"
 
 
 def test_a_mirrored_part_keeps_its_custom_normals(tmp_path):

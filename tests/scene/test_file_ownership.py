@@ -32,7 +32,7 @@ def joints_in(path):
     model = read_model(path)
     return {
         name: {node.name: rest_in_file(model, key, poses) for key, node in model.nodes.items() if node.is_joint}
-        for name, (_, poses) in ((name, model.read_keys(name)) for name in model.clips())
+        for name, poses in ((name, model.read_keys(name).poses) for name in model.clips())
     }
 
 

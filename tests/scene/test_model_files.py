@@ -33,7 +33,8 @@ def paint(rig, file):
     image = bpy.data.images.new("Skin", 2, 2)
     image.save(filepath=str(file))
     material = bpy.data.materials.new("Skin")
-    material.use_nodes = True
+    if not material.node_tree:
+        material.use_nodes = True
     nodes = material.node_tree.nodes
     (texture := nodes.new("ShaderNodeTexImage")).image = bpy.data.images.load(str(file))
     material.node_tree.links.new(texture.outputs[0], nodes["Principled BSDF"].inputs["Base Color"])
@@ -65,6 +66,16 @@ def test_no_export_names_a_local_folder(rig, tmp_path, name, skeleton):
         assert word.encode() not in written
     for kept in (b"/Game/Heroes/Fox", b"notes.txt", (private / "skin.png").read_bytes()):
         assert kept in written
+
+
+def test_textures_of_one_name_from_two_folders_stay_apart_in_an_fbx(rig, tmp_path):
+    for folder in ("body", "hat"):
+        (tmp_path / folder).mkdir()
+        paint(rig, tmp_path / folder / "skin.png")
+    rig.children[0].data.polygons[0].material_index = 1
+    objects = child_of(parse_fbx.parse(str(api.export(rig, tmp_path / "a.fbx").files[0]))[0], b"Objects").elems
+    videos = [each for each in objects if each.id == b"Video" and child_of(each, b"Content").props[0]]
+    assert sorted(child_of(each, b"Filename").props[0] for each in videos) == [b"skin.png", b"skin_2.png"]
 
 
 def test_only_paths_of_a_computer_lose_their_folders():
@@ -125,7 +136,7 @@ def test_an_fbx_states_the_rate_of_its_keys(rig, scene, tmp_path):
         assert header(tmp_path / "a.fbx") == wanted
     for flags in ([], ["--fps", 50]):
         succeeds("bake", source, "-o", source, "--overwrite", "--name", "Stroll", *flags)
-        frames = read_model(source).read_keys("Stroll")[0] * 24
+        frames = read_model(source).read_keys("Stroll").times * 24
         assert (header(source), frames) == ((11, 24), pytest.approx(np.arange(len(frames))))
 
 

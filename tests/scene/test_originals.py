@@ -240,3 +240,17 @@ def test_a_rigs_own_walk_is_not_taken_for_the_one_in_our_export(tmp_path):
     bpy.data.objects["Saddle"].name = "Pack"
     api.export(rig, path)
     assert "Pack" in [node["name"] for node in read_glb(path)[0]["nodes"]]
+
+
+def test_a_layer_over_an_imported_clip_is_an_edit_too(tmp_path):
+    rig = loaded(path := artists_file(tmp_path / "hero.glb"))
+    api.bake(rig, name="Stroll")
+    (turn := bpy.data.actions.new("Turn")).use_fake_user = True
+    rig.animation_data.action = turn
+    rig.pose.bones["head"].rotation_quaternion = (1, 0, 0.3, 0)
+    rig.pose.bones["head"].keyframe_insert("rotation_quaternion", frame=1)
+    rig.animation_data.action = None
+    rig.animation_data.nla_tracks.new().strips.new("Walk", 1, action_named(rig, "Walk"))
+    rig.animation_data.nla_tracks.new().strips.new("Turn", 1, turn).blend_type = "COMBINE"
+    api.export(rig, path)
+    assert [clip["animation"] for clip in clips_beside(path)] == ["Stroll", "Walk_2"]
