@@ -1,6 +1,20 @@
-"""The public functions. The sidebar and the command line both call these."""
+"""The public functions, which the manual describes.
 
-from .anatomy import (
+The modules of this folder offer what else the sidebar and the command need. Those names may change in any release.
+"""
+
+from ..jobs.bake.baking import BakeResult, bake, bake_steps
+from ..jobs.bake.batch import bake_many, bake_many_steps
+from ..jobs.bake.fixing import fix_clip
+from ..jobs.bake.polish import add_polish_layer
+from ..jobs.bake.presets import preset_files, preset_values, save_preset
+from ..jobs.bake.sets import bake_set, bake_set_steps, store_set, stored_set
+from ..jobs.bake.styles import save_style
+from ..jobs.examples.checking import ClipCheck, check_clip
+from ..jobs.examples.learning import store_examples, stored_examples
+from ..jobs.export.copying import clean_copy
+from ..jobs.export.exporting import ExportResult, export
+from ..jobs.rig.anatomy import (
     add_leg,
     add_leg_of,
     anatomy_of,
@@ -17,22 +31,11 @@ from .anatomy import (
     take_other_reading,
     use_current_pose,
 )
-from .baking import BakeResult, bake, bake_steps
-from .batch import bake_many, bake_many_steps
-from .checking import ClipCheck, check_clip
-from .copying import clean_copy
-from .creatures import add_creature, creature_options, rebuild_creature
-from .directing import add_mark, clear_setting_keys, key_setting
-from .examples import store_examples, stored_examples
-from .exporting import ExportResult, export
-from .fixing import fix_clip
-from .footprints import clear_footprints, pin_footprints, show_footprints
-from .paths import draw_path
-from .polish import add_polish_layer
-from .presets import preset_files, preset_values, save_preset
-from .routes import key_speed
-from .sets import bake_set, bake_set_steps, store_set, stored_set
-from .styles import save_style
+from ..jobs.rig.creatures import add_creature, creature_options, rebuild_creature
+from ..jobs.shot.directing import add_mark, clear_setting_keys, key_setting
+from ..jobs.shot.footprints import clear_footprints, pin_footprints, show_footprints
+from ..jobs.shot.paths import draw_path
+from ..jobs.shot.routes import key_speed
 
 __all__ = [
     "BakeResult",

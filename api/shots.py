@@ -1,28 +1,37 @@
-"""Keeping a shot that was baked by keywords, so that the sidebar bakes the same one."""
+"""Paths, marks, keyed settings and footprints, for the sidebar and the command."""
 
-from __future__ import annotations
+from ..jobs.bake.shots import store_shot
+from ..jobs.shot.footprints import has_footprints
+from ..jobs.shot.routes import forget_clips, last_clip, last_first_frame
+from ..scene.clips.input_prints import path_print
+from ..scene.keys.motion import is_keyed_to_travel, is_moved_from_outside
+from ..scene.ownership.given_motion import read_given_motion
+from ..scene.shot.curves import SPEED, is_curve
+from ..scene.shot.director import director_of, is_director, keyed_settings, shown_value
+from ..scene.shot.footprints import footprints_of, is_footprint, owner_of
+from ..scene.shot.frame_rate import change_frame_rate
+from ..scene.shot.marks import is_mark, marks_of
 
-from collections.abc import Mapping
-from typing import Any
-
-from bpy.types import Object
-
-from ..core.settings.presets import layered
-from ..scene.examples.choice import KEYWORDS
-from ..scene.files import absolute
-from ..scene.packing import pack
-from ..scene.stored_settings import OBJECT_INPUTS, store_section, store_values, stored_section
-from .examples import character_of, names_example, store_examples, without_examples
-from .presets import preset_values
-
-
-def store_shot(armature: Object, keywords: Mapping[str, Any]) -> None:
-    """Save the keywords of a `bake` with the rig, as if they had been set in the sidebar."""
-    preset = preset_values(keywords["preset"], character_of(armature).leg_length) if keywords.get("preset") else {}
-    if given := next(filter(names_example, (keywords, preset)), None):
-        example, file, frames = map(given.get, KEYWORDS)
-        store_examples(armature, example, file=file and str(absolute(file)), frames=frames)
-    values = layered(stored_section(armature, "settings"), *map(without_examples, (preset, keywords)))
-    store_section(armature, "settings", {k: v for k, v in values.items() if k not in (*OBJECT_INPUTS, "preset", "fps")})
-    store_values(armature, **{name: values[name] for name in OBJECT_INPUTS if name in values})
-    pack(armature)
+__all__ = [
+    "SPEED",
+    "change_frame_rate",
+    "director_of",
+    "footprints_of",
+    "forget_clips",
+    "has_footprints",
+    "is_curve",
+    "is_director",
+    "is_footprint",
+    "is_keyed_to_travel",
+    "is_mark",
+    "is_moved_from_outside",
+    "keyed_settings",
+    "last_clip",
+    "last_first_frame",
+    "marks_of",
+    "owner_of",
+    "path_print",
+    "read_given_motion",
+    "shown_value",
+    "store_shot",
+]

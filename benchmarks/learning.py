@@ -7,8 +7,9 @@ import numpy as np
 from timing import best_of, ratio, table
 
 from footfall import api
-from footfall.api.examples import character_of, forget_examples, learn_examples
-from footfall.api.live import preview
+from footfall.jobs.bake.live import preview
+from footfall.jobs.examples.learning import forget_examples, learn_examples
+from footfall.jobs.rig.anatomy import character_of
 from footfall.scene import files
 from footfall.scene.examples.choice import Choice
 

@@ -18,7 +18,7 @@ from footfall import api
 from footfall.cli.console import run_and_exit
 from footfall.core.settings import limits
 from footfall.scene import files
-from footfall.scene.course import add_path, extrude
+from footfall.scene.generated.course import add_path, extrude
 
 NEARLY = 0.97  # a route's start and stop take a few more frames than its length alone
 

@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 from timing import best_of
 
-from footfall.scene.keys import watching
+from footfall.scene.clips import watching
 from footfall.scene.keys.fcurves import Curve, fcurves_of, read_curve, set_action, write_curves
 
 

@@ -25,9 +25,9 @@ from timing import best_of, peak_megabytes, ratio, table
 
 import footfall
 from footfall import api
-from footfall.api.live import preview
 from footfall.cli.console import run_and_exit
-from footfall.scene.course import add_path
+from footfall.jobs.bake.live import preview
+from footfall.scene.generated.course import add_path
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGE, README = ROOT / "docs" / "performance.md", ROOT / "README.md"

@@ -3,14 +3,14 @@
 import bpy
 import numpy as np
 
-from footfall.api.baking import prepare
-from footfall.api.routes import forget_clips
 from footfall.core.creature import CreatureSettings, design
+from footfall.jobs.bake.baking import prepare
+from footfall.jobs.shot.routes import forget_clips
 from footfall.scene import files
-from footfall.scene.course import add_path
-from footfall.scene.creature import build_creature
+from footfall.scene.generated.course import add_path
+from footfall.scene.generated.creature import build_creature
 from footfall.scene.keys.records import stamp_of
-from footfall.scene.rig import forget_skeletons
+from footfall.scene.rig.reading import forget_skeletons
 
 
 def creature(legs):

@@ -14,22 +14,14 @@ import bpy
 from bpy.types import Object
 
 from .. import api
-from ..api.baking import BakeResult
-from ..api.batch import varied
-from ..api.exporting import save_blend
-from ..api.sets import FULL, checked_clips
-from ..api.shots import store_shot
+from ..api import BakeResult
+from ..api.clips import FULL, all_or_nothing, checked_clips, scene_rate, varied
+from ..api.files import DEFAULT_FPS, can_be_source, check_as_clip, libraries, load, same_file, save_blend
+from ..api.shots import change_frame_rate, store_shot
+from ..api.stored import KEYWORDS, route_inputs, stored_choice
 from ..core.clip import Quality
 from ..core.errors import FootfallError
 from ..core.settings.reading import json_file
-from ..scene import files
-from ..scene.examples.choice import KEYWORDS, stored_choice
-from ..scene.export.bvh import check_as_clip
-from ..scene.export.models import can_be_source
-from ..scene.frame_rate import change_frame_rate, scene_rate
-from ..scene.ownership.files import same_file
-from ..scene.state import all_or_nothing
-from ..scene.stored_settings import route_inputs
 from .arguments import SCENE_INPUTS
 from .console import Console
 from .flags import flag
@@ -94,9 +86,9 @@ def _bake_file(
     if arguments.example and not arguments.example_file:
         check_as_clip(source, arguments.example_frames)
     keeps_rate = adds and source.suffix.lower() == ".fbx"  # engines sample all of its takes at the one rate
-    files.load(source, None if keeps_rate else arguments.fps or files.DEFAULT_FPS)
+    load(source, None if keeps_rate else arguments.fps or DEFAULT_FPS)
     stop_if_asked()
-    protected = [*protected, *files.libraries()]
+    protected = [*protected, *libraries()]
     check_target(target, protected, overwrite=True)
     with all_or_nothing() as undo:
         unsaved = change_frame_rate(undo, arguments.fps) if arguments.fps and is_blend else []

@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from .. import api
-from ..scene import files
-from ..scene.export.bvh import check_as_clip
+from ..api.files import check_as_clip, load
 from .bake import quality_line
 from .console import Console
 from .rigs import chosen_clip, chosen_rig
@@ -17,7 +16,7 @@ from .rigs import chosen_clip, chosen_rig
 
 def execute(arguments: Namespace, console: Console) -> None:
     check_as_clip(arguments.input, arguments.frames)
-    files.load(arguments.input, fps=None)
+    load(arguments.input, fps=None)
     armature = chosen_rig(arguments, console)
     found = api.check_clip(armature, chosen_clip(armature, arguments.clip), frames=arguments.frames)
     if arguments.json:

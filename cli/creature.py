@@ -5,15 +5,15 @@ from __future__ import annotations
 from argparse import Namespace
 
 from .. import api
-from ..scene import files
+from ..api.files import save, start_empty
 from .console import Console
 
 
 def execute(arguments: Namespace, console: Console) -> None:
-    files.start_empty()
+    start_empty()
     armature = api.add_creature(**arguments.settings)
     if arguments.output.suffix.lower() == ".blend":
-        files.save(arguments.output)
+        save(arguments.output)
     else:
         api.export(armature, arguments.output, clips=[], add_to_file=False)
     console.result(arguments.output)

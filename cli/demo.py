@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from argparse import Namespace
 
-from ..api.demo import demo
+from ..api.files import demo
 from .bake import report
 from .console import Console
 

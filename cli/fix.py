@@ -5,11 +5,7 @@ from __future__ import annotations
 from argparse import Namespace
 
 from .. import api
-from ..api.exporting import save_blend
-from ..scene import files
-from ..scene.export.bvh import check_as_clip
-from ..scene.export.choosing import choose_actions
-from ..scene.ownership.files import same_file
+from ..api.files import check_as_clip, choose_actions, direct, libraries, load, parts_of, same_file, save_blend
 from .bake import report
 from .console import Console
 from .flags import flag
@@ -19,13 +15,13 @@ from .signals import stop_if_asked
 
 
 def execute(arguments: Namespace, console: Console) -> None:
-    source, target = arguments.input, files.direct(arguments.output)
+    source, target = arguments.input, direct(arguments.output)
     in_place = arguments.overwrite and same_file(source, target)
-    protected = [*(() if in_place else files.parts_of(source)), *filter(None, [arguments.anatomy])]
+    protected = [*(() if in_place else parts_of(source)), *filter(None, [arguments.anatomy])]
     check_target(target, protected, arguments.overwrite)
     check_as_clip(source, arguments.frames)
-    files.load(source, fps=None)
-    protected += files.libraries()
+    load(source, fps=None)
+    protected += libraries()
     armature = chosen_rig(arguments, console)
     original = chosen_clip(armature, arguments.clip)
     result = api.fix_clip(armature, original, name=arguments.name, frames=arguments.frames)

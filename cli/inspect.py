@@ -8,14 +8,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from .. import api
+from ..api.files import load
 from ..core.gait.tables import fitting_gaits
-from ..scene import files
 from .console import Console
 from .rigs import chosen_rig
 
 
 def execute(arguments: Namespace, console: Console) -> None:
-    files.load(arguments.input)
+    load(arguments.input)
     found = api.describe(chosen_rig(arguments, console))
     for note in found["notes"]:
         if all(note != doubt["taken"] for doubt in found["doubts"]):

@@ -7,17 +7,15 @@ from argparse import Namespace
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from ..api.destination import is_replaceable
+from ..api.files import check_writable, direct, is_replaceable, parts_of, same_file
 from ..core.errors import FootfallError
 from ..core.settings.names import folded
-from ..scene import files
-from ..scene.ownership.files import check_writable, same_file
 from .arguments import OUTPUT_SUFFIXES, UsageError, check_output
 
 
 def outputs(arguments: Namespace) -> list[Path]:
     """Return a file for each input. In a folder, none is another's output, another input or a file of the user's."""
-    inputs, output = arguments.inputs, files.direct(Path(arguments.output))
+    inputs, output = arguments.inputs, direct(Path(arguments.output))
     is_folder = os.path.isdir(output) or arguments.output.endswith(("/", os.sep))  # noqa: PTH112  never raises
     if not is_folder and output.suffix.lower() in OUTPUT_SUFFIXES:
         if len(inputs) > 1:
@@ -35,8 +33,8 @@ def outputs(arguments: Namespace) -> list[Path]:
 def files_read(arguments: Namespace) -> list[tuple[Path | None, Path]]:
     """Return every file that the command reads, each after the input that it is part of, if any."""
     named: tuple[str | Path | None, ...] = (arguments.preset, arguments.anatomy, arguments.clips)
-    named += tuple(files.parts_of(arguments.example_file)) if arguments.example_file else ()
-    parts = [(source, part) for source in arguments.inputs for part in files.parts_of(source)]
+    named += tuple(parts_of(arguments.example_file)) if arguments.example_file else ()
+    parts = [(source, part) for source in arguments.inputs for part in parts_of(source)]
     return [*parts, *((None, Path(name)) for name in named if name)]
 
 

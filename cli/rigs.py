@@ -12,6 +12,8 @@ import bpy
 from bpy.types import Action, Object
 
 from .. import api
+from ..api.examples import actions_for, find_action
+from ..api.rigs import prominence, read_skeleton
 from ..core.errors import FootfallError
 from ..core.rig.anatomy.detect import NoLegsError
 from ..core.rig.anatomy.doubts import doubt_numbered
@@ -19,8 +21,6 @@ from ..core.rig.anatomy.model import Anatomy
 from ..core.rig.anatomy.reading import read_parts
 from ..core.settings.names import listed
 from ..core.settings.reading import json_file
-from ..scene.examples.finding import actions_for, find_action
-from ..scene.rig import prominence, read_skeleton
 from .console import Console
 
 

@@ -11,14 +11,13 @@ from bpy.props import EnumProperty, IntProperty, StringProperty
 from bpy.types import Context, Object
 
 from .. import api
+from ..api.rigs import read_skeleton, select_bones, selected_bones, skinned_meshes
 from ..core.errors import FootfallError
 from ..core.rig.anatomy.corrections import as_chain, side_of, without_bones
 from ..core.rig.anatomy.model import Anatomy, Chain, Limb
 from ..properties.anatomy import changing_legs, show_leg_with
 from ..properties.tables import active_row
 from ..properties.view import view_of
-from ..scene.rig import read_skeleton, skinned_meshes
-from ..scene.selected_bones import select_bones, selected_bones
 from .base import EditOperator, RigOperator
 
 PARTS = (

@@ -11,16 +11,14 @@ import bpy
 from bpy.props import IntProperty, StringProperty
 from bpy.types import Context, Event, Object, Operator
 
-from ..api.baking import BakeResult, bake_steps
-from ..api.batch import bake_many_steps
-from ..api.sets import bake_set_steps
+from ..api import BakeResult, bake_many_steps, bake_set_steps, bake_steps
+from ..api.clips import own_clips
+from ..api.rigs import read_skeleton
+from ..api.stored import route_inputs
 from ..core.errors import FootfallError
 from ..properties.preview import note_results
 from ..properties.session import active_rig, memory_of, redraw, redraw_sidebars, rig_of
 from ..properties.view import forget_views
-from ..scene.actions import own_clips
-from ..scene.rig import read_skeleton
-from ..scene.stored_settings import route_inputs
 from .base import Outcome, RigOperator
 
 _SLICE = 0.05  # seconds of work between looks at the keyboard

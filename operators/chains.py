@@ -7,13 +7,13 @@ from typing import Any
 from bpy.props import StringProperty
 from bpy.types import Context, Object
 
+from ..api.rigs import selected_bones
+from ..api.stored import store_values
 from ..core.errors import FootfallError
 from ..core.rig.character import Character
 from ..core.rig.loose_chains import loose_chains
 from ..properties.tables import active_row, set_active_row
 from ..properties.view import fresh_view, view_of
-from ..scene.selected_bones import selected_bones
-from ..scene.stored_settings import store_values
 from .base import EditOperator
 
 

@@ -7,15 +7,12 @@ from typing import Any
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Context, Event, Object
 
-from ..api.sets import FULL, store_set, stored_set
+from ..api import store_set, stored_set
+from ..api.clips import FULL, all_or_nothing, clip_record, own_clips, play, show_clip
 from ..core.errors import FootfallError
 from ..core.output.game import unused_name
 from ..properties.tables import active_row, set_active_row
 from ..properties.view import view_of
-from ..scene.actions import clip_record, own_clips
-from ..scene.ownership.playback import show_clip
-from ..scene.ownership.polish import play
-from ..scene.state import all_or_nothing
 from .baking import start_playing
 from .base import EditOperator, Outcome
 

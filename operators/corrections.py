@@ -8,10 +8,10 @@ from bpy.props import BoolProperty, FloatProperty, IntProperty
 from bpy.types import Context, Object
 
 from .. import api
+from ..api.rigs import selected_bones
 from ..core.math import Z, axis_angle
 from ..properties.anatomy import changing_legs, show_leg_with
 from ..properties.tables import active_row
-from ..scene.selected_bones import selected_bones
 from .anatomy import needs_legs, needs_selection
 from .base import EditOperator
 

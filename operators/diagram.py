@@ -7,13 +7,13 @@ from typing import Any
 from bpy.props import FloatProperty, StringProperty
 from bpy.types import Context, Event, Object
 
+from ..api.stored import store_section
 from ..core.errors import FootfallError
 from ..properties.preview import after_edit
 from ..properties.session import active_rig
 from ..properties.tables import PER_LEG, set_active_row, store_per_leg
 from ..properties.view import fresh_view, view_of
 from ..properties.visible import shown_diagram
-from ..scene.stored_settings import store_section
 from .base import EditOperator, Outcome
 
 _SNAP = 1 / 24

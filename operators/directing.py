@@ -9,18 +9,14 @@ from bpy.props import StringProperty
 from bpy.types import Context, Event, Object
 
 from .. import api
-from ..api.live import playing_clip
-from ..api.routes import last_clip, last_first_frame
+from ..api.clips import playing_clip, polish_layer
+from ..api.shots import director_of, is_curve, keyed_settings, last_clip, last_first_frame, marks_of, shown_value
+from ..api.stored import route_inputs
 from ..core.errors import FootfallError
 from ..core.math.curves import at
 from ..core.settings.keys import KEYABLE
 from ..properties.tables import WALK
 from ..properties.view import view_of
-from ..scene.curves import is_curve
-from ..scene.director import director_of, keyed_settings, shown_value
-from ..scene.marks import marks_of
-from ..scene.ownership.polish import polish_layer
-from ..scene.stored_settings import route_inputs
 from .base import EditOperator, Outcome, RigOperator
 
 _FIELD = f"footfall.{WALK.key}."

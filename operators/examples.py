@@ -10,18 +10,15 @@ from bpy.props import EnumProperty, FloatProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, Object
 
 from .. import api
-from ..api.examples import character_of, clips_in_file, learn_examples
+from ..api.clips import all_or_nothing, layer_actions, play, shown_action
+from ..api.examples import actions_for, checked_span, clips_in_file, find_action, learn_examples, short_name, span_of
+from ..api.files import INPUT_SUFFIXES, absolute
+from ..api.rigs import character_of
+from ..api.stored import Choice, stored_choice
 from ..core.errors import FootfallError
 from ..core.settings.limits import check_example_count
 from ..properties.preview import note_results
 from ..properties.session import active_rig, memory_of
-from ..scene.examples.choice import Choice, stored_choice
-from ..scene.examples.finding import actions_for, find_action, short_name
-from ..scene.examples.reading import checked_span, span_of
-from ..scene.files import INPUT_SUFFIXES, absolute
-from ..scene.ownership.layers import shown_action
-from ..scene.ownership.polish import layer_actions, play
-from ..scene.state import all_or_nothing
 from .baking import start_playing
 from .base import EditOperator, Outcome, RigOperator
 

@@ -9,8 +9,9 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Context, Event, Object
 
-from ..api.exporting import export
-from ..api.originals import last_import
+from ..api import export
+from ..api.clips import own_clips
+from ..api.files import absolute, last_import
 from ..core.errors import FootfallError
 from ..core.output.engines import SUFFIXES
 from ..core.settings.export import ExportSettings
@@ -20,8 +21,6 @@ from ..properties.remembered import export_path, note_export
 from ..properties.session import active_rig, memory_of
 from ..properties.tables import EXPORT, export_fields
 from ..properties.view import view_of
-from ..scene.actions import own_clips
-from ..scene.files import absolute
 from .base import Outcome, RigOperator
 
 _FORMATS = (

@@ -5,11 +5,10 @@ from __future__ import annotations
 from bpy.props import BoolProperty
 from bpy.types import Context, Object
 
-from ..api import footprints
-from ..api.routes import key_speed, last_clip
+from ..api import clear_footprints, key_speed, pin_footprints, show_footprints
+from ..api.shots import SPEED, has_footprints, is_curve, is_footprint, last_clip
+from ..api.stored import route_inputs
 from ..properties.view import view_of
-from ..scene.curves import SPEED, is_curve
-from ..scene.stored_settings import route_inputs
 from .base import RigOperator
 
 
@@ -25,7 +24,7 @@ class FOOTFALL_OT_show_footprints(RigOperator):
         return "" if clip and clip.plan.trace else "Bake with a path or a terrain first"
 
     def run(self, context: Context, rig: Object) -> None:
-        self.tell(f"Added {len(footprints.show_footprints(rig))} footprints. Move some and bake again")
+        self.tell(f"Added {len(show_footprints(rig))} footprints. Move some and bake again")
 
 
 class FOOTFALL_OT_clear_footprints(RigOperator):
@@ -36,11 +35,11 @@ class FOOTFALL_OT_clear_footprints(RigOperator):
 
     @classmethod
     def obstacle(cls, context: Context, rig: Object) -> str:
-        return "" if footprints.has_footprints(rig) else "There are no footprint objects"
+        return "" if has_footprints(rig) else "There are no footprint objects"
 
     def run(self, context: Context, rig: Object) -> None:
-        was_active = footprints.is_footprint(context.view_layer.objects.active)
-        footprints.clear_footprints(rig)
+        was_active = is_footprint(context.view_layer.objects.active)
+        clear_footprints(rig)
         if was_active:
             context.view_layer.objects.active = rig
 
@@ -55,12 +54,10 @@ class FOOTFALL_OT_pin_footprints(RigOperator):
 
     @classmethod
     def obstacle(cls, context: Context, rig: Object) -> str:
-        return (
-            "" if any(map(footprints.is_footprint, context.view_layer.objects.selected)) else "Select footprints first"
-        )
+        return "" if any(map(is_footprint, context.view_layer.objects.selected)) else "Select footprints first"
 
     def run(self, context: Context, rig: Object) -> None:
-        footprints.pin_footprints(context.view_layer.objects.selected, self.pinned)
+        pin_footprints(context.view_layer.objects.selected, self.pinned)
 
 
 class FOOTFALL_OT_key_speed(RigOperator):

@@ -8,7 +8,8 @@ import bpy
 from bpy.props import BoolProperty, StringProperty
 from bpy.types import Context, Object
 
-from ..api import presets
+from ..api import preset_values, save_preset
+from ..api.stored import Choice, delete_preset, forget_settings, preset_description, store_section, store_values
 from ..core.errors import FootfallError, SettingError
 from ..core.settings.presets import MANNER
 from ..properties.automatic import starting_value
@@ -16,8 +17,6 @@ from ..properties.groups import TABLES
 from ..properties.remembered import note_preset
 from ..properties.tables import PER_LEG, Table
 from ..properties.view import fresh_view, view_of
-from ..scene.examples.choice import Choice
-from ..scene.stored_settings import forget_settings, store_section, store_values
 from .base import EditOperator
 from .examples import choose
 
@@ -96,12 +95,12 @@ class FOOTFALL_OT_apply_preset(EditOperator):
     @classmethod
     def description(cls, context: Context, properties: Any) -> str:
         try:
-            return presets.preset_description(properties.filepath)
+            return preset_description(properties.filepath)
         except FootfallError as error:
             return str(error)
 
     def run(self, context: Context, rig: Object) -> None:
-        values = presets.preset_values(self.filepath, _leg_length(rig))
+        values = preset_values(self.filepath, _leg_length(rig))
         if saved_style := values.pop("example_file", None):
             choose(rig, Choice(file=saved_style))
         _replace_manner(rig, values)
@@ -127,10 +126,10 @@ class FOOTFALL_OT_save_preset(EditOperator):
 
     def run(self, context: Context, rig: Object) -> None:
         if self.remove_name:
-            presets.delete_preset(self.name)
+            delete_preset(self.name)
             return
         values = {name: value for name, value in fresh_view(rig).values.items() if name in MANNER}
-        self.tell(f"Saved {presets.save_preset(self.name, values, _leg_length(rig))}")
+        self.tell(f"Saved {save_preset(self.name, values, _leg_length(rig))}")
 
 
 def _leg_length(rig: Object) -> float:

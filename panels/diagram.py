@@ -7,8 +7,8 @@ from typing import Any
 
 from bpy.types import Context, Gizmo, GizmoGroup, Object
 
-from ..api.live import playing_clip
-from ..api.routes import last_first_frame
+from ..api.clips import playing_clip, shown_action
+from ..api.shots import last_first_frame
 from ..core.clip import Clip
 from ..core.gait.cycle import Cycle
 from ..core.gait.diagram import bar_spans, route_window, stance_spans
@@ -16,7 +16,6 @@ from ..properties.session import active_rig
 from ..properties.tables import WALK, active_row
 from ..properties.view import view_of
 from ..properties.visible import shown_diagram, shown_route
-from ..scene.ownership.layers import shown_action
 from .colours import WHITE, Colour, faded, leg_colour
 from .pen import Box, draw_boxes, draw_words
 

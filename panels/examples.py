@@ -8,12 +8,12 @@ from typing import Any
 from bpy.types import Context, UILayout
 
 from ..api import ClipCheck
+from ..api.clips import shown_action
+from ..api.examples import short_name
+from ..api.stored import Choice, stored_choice
 from ..properties.session import memory_of
 from ..properties.tables import WALK
 from ..properties.view import View
-from ..scene.examples.choice import Choice, stored_choice
-from ..scene.examples.finding import short_name
-from ..scene.ownership.layers import shown_action
 from .widgets import RigPanel, draw_fields, draw_quality, draw_text, draw_warning
 
 

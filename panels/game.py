@@ -7,12 +7,11 @@ from typing import Any
 
 from bpy.types import Context
 
+from ..api.clips import own_clips, shown_action
 from ..properties.remembered import export_path
 from ..properties.session import memory_of
 from ..properties.tables import CLIP, EXPORT, WALK, export_fields
 from ..properties.view import View
-from ..scene.actions import own_clips
-from ..scene.ownership.layers import shown_action
 from .widgets import RigPanel, RowList, draw_fields, draw_list, draw_text, in_groups
 
 _FIRST = ("name", "motion", "direction", "turn_rate", "gait", "speed", "stride", "cycle_time", "step_height")

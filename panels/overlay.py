@@ -9,8 +9,8 @@ import numpy as np
 from bpy.types import Object
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
-from ..api.live import playing_clip
-from ..api.routes import last_clip, last_first_frame
+from ..api.clips import playing_clip
+from ..api.shots import last_clip, last_first_frame
 from ..core.clip import Clip
 from ..core.math import Array
 from ..properties.session import memory_of

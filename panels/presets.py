@@ -7,7 +7,7 @@ from typing import Any
 
 from bpy.types import Context, Menu, Panel
 
-from ..api.presets import SHIPPED, preset_suits, user_folder
+from ..api.stored import SHIPPED, preset_suits, user_folder
 from ..properties.session import active_rig
 from ..properties.view import view_of
 

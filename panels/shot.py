@@ -6,14 +6,11 @@ from typing import Any
 
 from bpy.types import Context
 
-from ..api.footprints import has_footprints
+from ..api.clips import polish_layer
+from ..api.shots import SPEED, director_of, has_footprints, keyed_settings, marks_of
+from ..api.stored import COLLECTION, PREFIX, is_deleted
 from ..properties.tables import WALK
 from ..properties.view import View
-from ..scene.curves import SPEED
-from ..scene.director import director_of, keyed_settings
-from ..scene.marks import marks_of
-from ..scene.ownership.polish import polish_layer
-from ..scene.stored_settings import COLLECTION, PREFIX, is_deleted
 from .widgets import RigPanel, draw_fields, draw_text, in_groups, labelled
 
 _OF_FACING = ("facing", "facing_angle")

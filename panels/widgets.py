@@ -9,6 +9,7 @@ from typing import Any
 import bpy
 from bpy.types import Context, Object, Panel, UILayout, UIList
 
+from ..api.shots import director_of, keyed_settings
 from ..core.clip import Quality
 from ..core.settings.keys import KEYABLE
 from ..properties.anatomy import BODY, BONE_FIELDS, LEG
@@ -17,7 +18,6 @@ from ..properties.session import active_rig, memory_of
 from ..properties.tables import CLIP, WALK, Table
 from ..properties.view import View, view_of
 from ..properties.visible import TAB
-from ..scene.director import director_of, keyed_settings
 
 _ALWAYS_SHOWN = ("slide", "sink", "overreach")  # the other figures appear when they are poor
 # In pixels before interface scaling. No wider than a popover, which is drawn with the sidebar's width.

@@ -7,11 +7,10 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
+from ..api.clips import stamp_of, start_watching, stop_watching
 from ..api.examples import forget_examples
-from ..api.routes import forget_clips
-from ..scene.keys import watching
-from ..scene.keys.records import stamp_of
-from ..scene.rig import forget_skeletons
+from ..api.rigs import forget_skeletons
+from ..api.shots import forget_clips
 from . import preview
 from .groups import CLASSES, PROPERTIES
 from .session import forget_memories, forget_reports, forget_stale_clips
@@ -74,11 +73,11 @@ def register() -> None:
         setattr(owner, name, made)
     for event, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, event).append(handler)
-    watching.register()
+    start_watching()
 
 
 def unregister() -> None:
-    watching.unregister()
+    stop_watching()
     for event, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, event).remove(handler)
     _before_load()

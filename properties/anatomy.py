@@ -12,11 +12,11 @@ import numpy as np
 from bpy.types import Object
 
 from .. import api
+from ..api.rigs import read_skeleton
+from ..api.stored import store_values
 from ..core.rig.anatomy.corrections import in_order
 from ..core.rig.anatomy.model import Anatomy
 from ..core.settings.declare import setting
-from ..scene.rig import read_skeleton
-from ..scene.stored_settings import store_values
 from .tables import PER_LEG, Table, active_row, set_active_row
 from .view import View, forget_views, fresh_view
 

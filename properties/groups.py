@@ -13,11 +13,11 @@ import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
 from bpy.types import Context, Object, PropertyGroup
 
+from ..api.clips import scene_rate
+from ..api.shots import is_director
+from ..api.stored import COLLECTION, EXAMPLES, PREFIX, RIG_ID, TEXT
 from ..core.errors import FootfallError
 from ..core.gait.tables import fitting_gaits
-from ..scene.director import is_director
-from ..scene.frame_rate import scene_rate
-from ..scene.stored_settings import COLLECTION, EXAMPLES, PREFIX, RIG_ID, TEXT
 from .anatomy import BODY, LEG
 from .creature import CREATURE
 from .derive import choice_items, from_blender, make_property, to_blender

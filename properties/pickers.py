@@ -6,10 +6,7 @@ from collections.abc import Iterator
 
 from bpy.types import Object
 
-from ..scene.director import is_director
-from ..scene.footprints import is_footprint
-from ..scene.keys.motion import is_keyed_to_travel, is_moved_from_outside
-from ..scene.marks import is_mark
+from ..api.shots import is_director, is_footprint, is_keyed_to_travel, is_mark, is_moved_from_outside
 from .session import rig_of
 
 _SURFACES = ("MESH", "SURFACE", "FONT", "META")

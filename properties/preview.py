@@ -14,21 +14,16 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
-from ..api.baking import BakeResult
-from ..api.examples import character_of, file_has_changed, learn_examples
-from ..api.live import is_route, playing_clip, preview
-from ..api.preparing import route_name
+from ..api import BakeResult
+from ..api.clips import is_route, playing_clip, preview, route_name
+from ..api.examples import file_has_changed, learn_examples
+from ..api.rigs import character_of, is_plain
+from ..api.shots import footprints_of, is_moved_from_outside, path_print, read_given_motion
+from ..api.stored import DIRECTED, OBJECT_INPUTS, route_inputs, stored_choice
 from ..core.clip import Quality
 from ..core.errors import FootfallError
 from ..core.settings.sets import set_values
 from ..core.settings.style import needs_examples
-from ..scene.controls.reading import is_plain
-from ..scene.examples.choice import stored_choice
-from ..scene.footprints import footprints_of
-from ..scene.input_prints import path_print
-from ..scene.keys.motion import is_moved_from_outside
-from ..scene.ownership.given_motion import read_given_motion
-from ..scene.stored_settings import DIRECTED, OBJECT_INPUTS, route_inputs
 from .session import Report, active_rig, memory_of, redraw
 from .tables import WALK
 from .view import forget_views, is_transforming, view_of

@@ -9,8 +9,8 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
+from ..api.stored import store_section, stored_section
 from ..core.settings.presets import MANNER
-from ..scene.stored_settings import store_section, stored_section
 
 _SECTION = "sidebar"
 

@@ -8,13 +8,11 @@ from typing import Any
 import bpy
 from bpy.types import Context, Object
 
-from ..api.checking import ClipCheck
-from ..api.footprints import owner_of
+from ..api import ClipCheck
+from ..api.clips import own_clips, stale_warnings
+from ..api.shots import is_mark, owner_of
+from ..api.stored import route_inputs
 from ..core.clip import Quality
-from ..scene.actions import own_clips
-from ..scene.marks import is_mark
-from ..scene.stale import stale_warnings
-from ..scene.stored_settings import route_inputs
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,13 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
-from ..api.sets import store_set
+from ..api import store_set
+from ..api.stored import store_section, store_values
 from ..core.settings import Settings
 from ..core.settings.body import Oscillator, Spring
 from ..core.settings.declare import check, specs
 from ..core.settings.export import ExportSettings
 from ..core.settings.presets import layered
-from ..scene.stored_settings import store_section, store_values
 from .automatic import chosen_values
 from .derive import single_specs
 from .view import View, view_of

@@ -12,8 +12,10 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from .. import api
+from ..api import stored_set
 from ..api.examples import last_learned
-from ..api.sets import stored_set
+from ..api.rigs import placement_of, read_skeleton
+from ..api.stored import stored_choice, stored_section, stored_text
 from ..core.errors import FootfallError
 from ..core.gait.cycle import Cycle
 from ..core.math import Array, length
@@ -28,10 +30,6 @@ from ..core.settings.sets import set_values
 from ..core.settings.style import needs_examples
 from ..core.styles import style_of
 from ..core.styles.example.model import Example
-from ..scene.examples.choice import stored_choice
-from ..scene.rig import read_skeleton
-from ..scene.rig_scale import placement_of
-from ..scene.stored_settings import stored_section, stored_text
 
 MOST_VIEWS = 8
 

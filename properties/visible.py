@@ -6,8 +6,8 @@ from typing import Any
 
 from bpy.types import Context, Object
 
-from ..api.live import is_route, playing_clip
-from ..api.routes import last_clip
+from ..api.clips import is_route, playing_clip
+from ..api.shots import last_clip
 from ..core.clip import Clip
 from ..core.gait.cycle import Cycle
 from ..core.gait.diagram import Diagram

@@ -216,3 +216,14 @@ def _restore_tracks(obj: bpy.types.Object, use_nla: bool, tracks: list[tuple[str
 def scene_rate() -> float:
     """Return the scene's frames a second."""
     return bpy.context.scene.render.fps / bpy.context.scene.render.fps_base
+
+
+def select_alone(obj: bpy.types.Object) -> None:
+    if bpy.context.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+    bpy.context.view_layer.update()  # or it still lists objects that were just deleted
+    objects = bpy.context.view_layer.objects
+    for selected in list(objects.selected):
+        selected.select_set(False)
+    obj.select_set(True)
+    objects.active = obj

@@ -11,7 +11,6 @@ import bpy
 import numpy as np
 
 from footfall import api, operators
-from footfall.api.presets import SHIPPED
 from footfall.cli import arguments
 from footfall.cli.console import run_and_exit
 from footfall.core.analysis import quality
@@ -23,6 +22,7 @@ from footfall.core.settings.declare import specs
 from footfall.core.settings.export import ExportSettings
 from footfall.core.settings.full_set import full_set
 from footfall.core.settings.sets import DEFAULT_SET, MOST_CLIPS
+from footfall.jobs.bake.presets import SHIPPED
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = sorted((ROOT / "docs").glob("*.md"))

@@ -15,11 +15,11 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from footfall.api.examples import character_of
 from footfall.core.pipeline import animate, plan_walk
 from footfall.core.settings import Settings
 from footfall.core.styles import style_of
 from footfall.core.styles.natural import strokes
+from footfall.jobs.rig.anatomy import character_of
 from footfall.scene import files
 
 FPS = 60

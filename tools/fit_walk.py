@@ -21,7 +21,7 @@ from footfall.core.rig.standing import stand
 from footfall.core.settings import Settings
 from footfall.core.styles import natural, style_of
 from footfall.scene import files
-from footfall.scene.rig import read_skeleton
+from footfall.scene.rig.reading import read_skeleton
 
 FPS = 60
 BLOCK = re.compile(r"^# Tuned against people's.*\n((?:[^#\n].*\n)+)", re.MULTILINE)

@@ -10,13 +10,14 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from footfall import api
-from footfall.api.demo import CAST, line_up
-from footfall.api.demo_shot import build_shot
 from footfall.cli.console import run_and_exit
 from footfall.cli.flags import flag
 from footfall.core.math.filters import smooth
-from footfall.scene import files, render
-from footfall.scene.creature import material
+from footfall.jobs.demo.gallery import CAST, line_up
+from footfall.jobs.demo.shot import build_shot
+from footfall.scene import files
+from footfall.scene.generated import render
+from footfall.scene.generated.creature import material
 from footfall.scene.keys.fcurves import set_action
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"

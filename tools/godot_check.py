@@ -23,17 +23,17 @@ import bpy
 import numpy as np
 
 from footfall import api
-from footfall.api.export_data import read_subject
 from footfall.cli.console import run_and_exit
 from footfall.core.errors import FootfallError
 from footfall.core.math.channels import rotation_channels
 from footfall.core.output.game import UPRIGHT, local_channels, transforms
 from footfall.core.output.spelling import bone_name
+from footfall.jobs.export.data import read_subject
 from footfall.scene import files
-from footfall.scene.actions import assign, own_clips
 from footfall.scene.export.takes import posed, sample_takes
 from footfall.scene.keys.fcurves import Curve, write_curves
 from footfall.scene.keys.tracks import path_of
+from footfall.scene.ownership.actions import assign, own_clips
 
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent / "tests"))

@@ -1,1 +1,1 @@
-"""Keying a rig through its controls, and checking that it really follows."""
+"""From a clip's poses to the channels that are keyed, on plain bones or on a rig's controls."""

@@ -12,11 +12,11 @@ import numpy as np
 
 from ...core.controls.model import rigid
 from ...core.math import Array, inverse, length, rotate
-from ..keys.space import LocalClip
 from ..sampling import Part, sample_pose
 from ..state import change
 from .drivers import driven_channel
 from .reading import Rig
+from .space import LocalClip
 
 # How far a bone may be from its place in the clip, in leg lengths.
 _FOOT, _JOINT, _OTHER = 0.0025, 0.02, 0.1

@@ -11,14 +11,15 @@ from ...core.controls.model import rigid
 from ...core.controls.solve import Solver
 from ...core.controls.wishes import Motion
 from ...core.math import Array
-from ..keys.leftovers import keyed_paths, own_pose
+from ..keys.paths import keyed_paths
 from ..keys.records import bone_of
-from ..keys.space import LocalClip
 from ..keys.tracks import Keying, PoseTrack
 from ..ownership.given_motion import GivenMotion
-from ..rig_scale import root_scaling
+from ..ownership.leftovers import own_pose
+from ..rig.scale import root_scaling
 from ..sampling import sample_parts
 from .reading import carried_bones, read_rig
+from .space import LocalClip
 
 
 class Drive:

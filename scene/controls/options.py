@@ -9,8 +9,8 @@ import numpy as np
 from ...core.controls.model import Constraint
 from ...core.math import Array
 from ...core.math.channels import from_channels
-from ..keys.leftovers import Pose
 from ..keys.tracks import path_of, rotation_property
+from ..ownership.leftovers import Pose
 
 
 def hand_basis(bone: Any, by_hand: Pose) -> Array | None:

@@ -11,14 +11,14 @@ import numpy as np
 
 from ...core.controls.model import ALL, NONE, Constraint, Graph, RigNode, invert, rigid
 from ...core.math import Array
-from ..keys.leftovers import hand_pose
-from ..keys.space import LocalClip
 from ..ownership.given_motion import GivenMotion
+from ..ownership.leftovers import hand_pose
 from ..ownership.targets import Targets, sort_targets
 from ..sampling import Part
 from ..state import read_matrices
 from .drivers import Drivers, read_drivers
 from .options import euler_order, hand_basis, ik_chain, ik_weights_of, with_copy_options
+from .space import LocalClip
 
 _AIMS = {
     f"TRACK_{name}{axis}": sign * np.eye(3)[i]

@@ -12,9 +12,9 @@ from ...core.math import Array
 from ...core.rig.animation import Channel
 from ..controls.reading import is_plain
 from ..keys.copying import is_free
-from ..keys.leftovers import at_rest
 from ..keys.tracks import Keying
 from ..ownership.given_motion import GivenMotion
+from ..ownership.leftovers import at_rest
 from ..state import read_array
 from .finding import own_curves
 

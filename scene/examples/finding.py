@@ -12,10 +12,10 @@ from bpy.types import Action, FCurve, Object
 from ...core.errors import FootfallError, SettingError
 from ...core.settings.declare import is_text, shown
 from ...core.settings.names import folded, listed
-from ..copies import original_of, player_of
 from ..keys.fcurves import curves_by_slot, slot_for
 from ..keys.records import bone_of, stamp_of
 from ..ownership.clips import used_actions
+from ..ownership.copies import original_of, player_of
 
 
 def find_action(armature: Object, clip: Any) -> Action:

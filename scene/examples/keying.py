@@ -12,12 +12,12 @@ from ...core.clip import Clip
 from ...core.math import Array
 from ...core.rig.character import Character
 from ..controls.driving import Drive
+from ..controls.plain import key_plain_rig
 from ..controls.reading import is_plain
-from ..keys.plain import key_plain_rig
+from ..controls.space import LocalClip, localize
 from ..keys.records import bone_of
-from ..keys.space import LocalClip, Moving, localize
 from ..keys.tracks import Keying
-from ..ownership.given_motion import GivenMotion
+from ..ownership.given_motion import GivenMotion, Moving
 from .channels import playable
 
 _STILL = 1e-4

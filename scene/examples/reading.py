@@ -19,17 +19,17 @@ from ...core.rig.animation import Animation
 from ...core.rig.character import Character
 from ...core.settings.declare import is_finite, shown
 from ...core.settings.limits import check_clip_size
-from ..actions import playing
 from ..controls.reading import is_plain
+from ..controls.space import bearing_bones
 from ..keys.fcurves import settings_of
-from ..keys.leftovers import at_rest, own_pose, posed_channels, set_channels
 from ..keys.motion import is_object_path
-from ..keys.space import bearing_bones
 from ..keys.tracks import path_of
+from ..ownership.actions import playing
 from ..ownership.given_motion import read_given_motion
+from ..ownership.leftovers import at_rest, own_pose, posed_channels, set_channels
 from ..ownership.polish import layers_of
 from ..ownership.showing import as_shown, shown_frames
-from ..rig_scale import placement_of, root_scaling
+from ..rig.scale import placement_of, root_scaling
 from ..sampling import sample_parts
 from ..state import AT_REST, change, outside_edit_mode
 from .finding import own_curves

@@ -14,9 +14,9 @@ import bpy
 from bpy.types import Action, Object
 
 from ...core.errors import FootfallError
-from ..files import import_model, libraries, reading
+from ..files.loading import import_model, libraries, reading
 from ..ownership.files import same_file
-from ..rig import prominence
+from ..rig.reading import prominence
 from ..state import in_scene, preserved_scene
 from ..stored_settings import properties_declared
 

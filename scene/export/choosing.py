@@ -11,15 +11,16 @@ from bpy.types import Action, Object
 from ...core.errors import FootfallError
 from ...core.output.game import unused_name
 from ...core.settings.names import spelled_as_in
-from ..actions import clip_record, own_clips, passed_over
-from ..copies import original_of, player_of
+from ..clips.stale import stale_warnings
 from ..examples.finding import own_curves
 from ..keys.fcurves import fcurves_of, slot_for
 from ..keys.records import bone_of, stamp_of
+from ..ownership.actions import clip_record, own_clips, passed_over
 from ..ownership.clips import used_actions
+from ..ownership.copies import original_of, player_of
 from ..ownership.polish import layer_actions, layers_of
 from ..ownership.showing import polished_cycles, shown_frames
-from ..stale import stale_warnings
+from ..state import scene_rate
 
 _OPEN_LOOP = 1e-3  # in a channel's own units; tuned to be too little to see
 
@@ -85,7 +86,7 @@ def _polish_warnings(armature: Object, name: str, action: Action) -> list[str]:
 def file_rate(actions: Sequence[Action]) -> float:
     """Keys per second in the file: the highest that a clip was baked at."""
     rates = [clip_record(action)["fps"] for action in actions if stamp_of(action) is not None]
-    return max(rates, default=_scene_rate())
+    return max(rates, default=scene_rate())
 
 
 def loop_overrides(actions: dict[str, Action], loops: str, one_shots: str) -> dict[str, bool]:
@@ -100,10 +101,6 @@ def loop_overrides(actions: dict[str, Action], loops: str, one_shots: str) -> di
             if found.setdefault(name, loop) != loop:
                 raise FootfallError(f"'{name}' is listed both as a loop and as a one-shot. Keep one.")
     return found
-
-
-def _scene_rate() -> float:
-    return bpy.context.scene.render.fps / bpy.context.scene.render.fps_base
 
 
 def _other_actions(armature: Object) -> list[Action]:
@@ -137,7 +134,7 @@ def _plain_name(action: Action, armature: Object) -> str:
 
 def key_frames(action: Action, fps: float) -> tuple[float, float, int]:
     """The first and last scene frame, and the number of keys that they become."""
-    (first, last), rate = action.frame_range[:], _scene_rate()
+    (first, last), rate = action.frame_range[:], scene_rate()
     if stamp_of(action) is not None:
         record = clip_record(action)
         # By the keys, since the user may have moved or stretched them.

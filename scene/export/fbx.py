@@ -14,7 +14,7 @@ from bpy.types import Image, Material, NodeTree
 
 from ...core.output.game import unused_name
 from ...core.settings.names import file_safe, folded
-from ..frame_rate import set_frame_rate
+from ..shot.frame_rate import set_frame_rate
 from ..state import change
 
 _ENDINGS = {b"\x89PN": ".png", b"\xff\xd8\xff": ".jpg"}  # by a file's first bytes

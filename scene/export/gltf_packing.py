@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
-from .gltf import Document
+from ..files.gltf import Document
 from .local_paths import file_name, public_extras, without_folders
 
 _OF_MESHES = ("meshes", "materials", "textures", "images", "samplers", "extensions")

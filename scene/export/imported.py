@@ -16,13 +16,12 @@ from ...core.output.spelling import GODOT_LOOP
 from ..examples.finding import fits, own_curves
 from ..examples.reading import as_made, span_of
 from ..examples.visiting import visiting
-from ..frame_rate import scene_rate
 from ..keys.fcurves import curves_by_slot
 from ..keys.records import bone_of, rest_points, stamp_of
 from ..ownership.polish import layers_of
 from ..ownership.showing import shown_frames
 from ..sampling import sample_parts
-from ..state import read_array
+from ..state import read_array, scene_rate
 
 _SAME_POSE = 2e-3  # of a unit of rotation or scale, or of the skeleton's size
 _SAME_LENGTH = 0.01  # seconds

@@ -14,16 +14,16 @@ from bpy.types import Object
 
 from ...core.output.engines import Space
 from ...core.output.game import UPRIGHT, GameSkeleton, unused_name
-from ..files import GLTF_SUFFIXES, blender_errors, switched_on
-from ..game_meshes import copy_properties
-from ..game_skeleton import build_armature
+from ..files.gltf import export_glb
+from ..files.loading import GLTF_SUFFIXES, blender_errors, switched_on
+from ..files.parsing import is_text_fbx, parsing
 from ..state import change
 from .fbx import export_fbx, header_only
-from .gltf import export_glb
+from .game_meshes import copy_properties
+from .game_skeleton import build_armature
 from .original import MESH_NODE, ModelFile
-from .original_fbx import FbxFile, is_text_fbx
+from .original_fbx import FbxFile
 from .original_gltf import GltfFile
-from .parsing import parsing
 from .parts import Parts
 from .workshop import workshop
 

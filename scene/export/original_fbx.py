@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from ...core.math import Array
+from ..files.parsing import UnreadableError, is_text_fbx
 from .fbx_elements import (
     NAME_END,
     Element,
@@ -27,7 +28,6 @@ from .fbx_elements import (
 )
 from .fbx_paths import drop_local_paths
 from .original import JointClip, Node, on_every_key, shapes_of
-from .parsing import UnreadableError
 from .workshop import SCENE_NAME
 
 _TICKS, _NEW_TICKS = 46_186_158_000, 141_120_000  # in a second. A file's header may ask for the new ones
@@ -45,12 +45,6 @@ _SAME_RATE = 1e-3  # frames a second
 _AXES = (b"d|X", b"d|Y", b"d|Z")
 _WEIGHT = b"DeformPercent"
 _PERCENT = 100
-
-
-def is_text_fbx(path: Path) -> bool:
-    with path.open("rb") as file:
-        start = file.read(4096)
-    return b"FBX" in start and b"\0" not in start
 
 
 class FbxFile:

@@ -15,10 +15,10 @@ import numpy as np
 from ...core.math import Array
 from ...core.math.channels import from_channels, rotation_channels
 from ...core.output.game import UPRIGHT, transforms
-from .gltf import Document, is_glb, read_gltf, write_glb
+from ..files.gltf import Document, is_glb, read_gltf, write_glb
+from ..files.parsing import UnreadableError
 from .gltf_packing import bytes_of, read_buffers, repack
 from .original import JointClip, Node, on_every_key, shapes_of, split_scale
-from .parsing import UnreadableError
 
 _FLOAT = 5126
 _STILL = 1e-6

@@ -10,7 +10,7 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
-from ..rig_skin import is_bound
+from ..rig.skin import is_bound
 
 _SHAPES = ("MESH", "CURVE", "SURFACE", "FONT")  # what Blender can turn into a mesh
 _UNEXPORTABLE = ("META", "CURVES", "POINTCLOUD", "VOLUME", "GPENCIL", "GREASEPENCIL")

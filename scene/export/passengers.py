@@ -10,11 +10,11 @@ from bpy.types import Object
 
 from ...core.math import Array, length, nearest_rotation
 from ...core.output.game import GameSkeleton, transforms, unused_name, with_joints
-from ..game_meshes import Skinning, unposed_twins
 from ..ownership.showing import as_shown
-from ..rig_scale import world_scaling
-from ..rig_skin import is_bound
+from ..rig.scale import world_scaling
+from ..rig.skin import is_bound
 from ..sampling import Part, sample_parts
+from .game_meshes import Skinning, unposed_twins
 from .original import ModelFile, match_joints, rest_in_file
 from .parts import Parts
 from .takes import Take

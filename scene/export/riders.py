@@ -10,8 +10,8 @@ from bpy.types import Object
 
 from ...core.math import Array, length, nearest_rotation
 from ...core.output.game import GameSkeleton, transforms, unused_name, with_joints
-from ..game_meshes import unposed_twins
-from ..rig_scale import world_scaling
+from ..rig.scale import world_scaling
+from .game_meshes import unposed_twins
 from .parts import Parts, followed_bone, is_rigid, moves_by_itself
 from .takes import Take
 

@@ -24,12 +24,12 @@ from ...core.rig.animation import Animation
 from ...core.rig.character import Character
 from ...core.rig.skeleton import Skeleton
 from ...core.rig.standing import stand
-from ..actions import clip_record
 from ..keys.fcurves import fcurves_of
 from ..keys.records import details_of, stamp_of
+from ..ownership.actions import clip_record
 from ..ownership.given_motion import read_given_motion
 from ..ownership.showing import as_shown, polished_cycles, shown_frames
-from ..rig_scale import placement_of, root_scaling
+from ..rig.scale import placement_of, root_scaling
 from ..sampling import Part, sample_parts
 from ..state import AT_REST
 from .choosing import key_frames

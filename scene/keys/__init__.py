@@ -1,1 +1,1 @@
-"""From a clip's world-space poses to the keys of an action."""
+"""Actions, curves, NLA strips and the record on a clip."""

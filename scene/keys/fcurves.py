@@ -47,6 +47,10 @@ class SavedCurve(NamedTuple):
     modifiers: list[tuple[Any, dict[str, Any]]]
 
 
+def active_action(obj: bpy.types.Object) -> bpy.types.Action | None:
+    return obj.animation_data.action if obj.animation_data else None
+
+
 def fcurves_of(action: bpy.types.Action | None, obj: bpy.types.Object | None = None) -> list[bpy.types.FCurve]:
     """Return the action's curves: all, or those of the slot that `obj` plays or would play."""
     if action is None:

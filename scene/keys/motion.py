@@ -8,10 +8,9 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..actions import active_action
 from ..state import AT_REST, read_array
-from .fcurves import fcurves_of
-from .leftovers import keyed_paths
+from .fcurves import active_action, fcurves_of
+from .paths import keyed_paths
 
 _CHANNELS = {*AT_REST, "delta_location", "delta_rotation_euler", "delta_rotation_quaternion", "delta_scale"}
 

@@ -11,8 +11,8 @@ from bpy.types import FCurve, Object
 
 from ...core.math import Array
 from ..isolation import evaluator
-from ..ownership.layers import playing_strips
 from .fcurves import HAS_SLOTS, curves_by_slot
+from .layers import playing_strips
 
 
 def played_curves(block: Any) -> list[tuple[Any, FCurve]]:

@@ -14,13 +14,13 @@ import bpy
 import numpy as np
 from bpy.types import Action, Object
 
-from ..actions import active_action, keep_action, note_action
-from ..keys.fcurves import fcurves_of, set_action
-from ..keys.leftovers import at_rest, kept_scales, set_channels
+from ..keys.fcurves import active_action, fcurves_of, set_action
+from ..keys.layers import is_clip, playing_stack, playing_strips, shown_action
 from ..keys.motion import is_object_path
 from ..keys.records import bone_of, details_of
 from ..state import change, keep_pose, outside_tweak_mode, read_array, scene_rate
-from .layers import is_clip, playing_stack, playing_strips, shown_action
+from .actions import keep_action, note_action
+from .leftovers import at_rest, kept_scales, set_channels
 
 _FOLLOWS = "footfall_follows"
 

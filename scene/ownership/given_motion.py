@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
@@ -14,14 +14,13 @@ from bpy.types import Object
 from ...core.errors import FootfallError
 from ...core.math import Array, length
 from ..keys.fcurves import fcurves_of
+from ..keys.layers import played_actions
 from ..keys.motion import animated_range, is_moved_from_outside, object_fcurves
-from ..keys.space import Moving
 from ..keys.tracks import path_of
-from ..rig_scale import placement_of, root_scaling
+from ..rig.scale import placement_of, root_scaling
 from ..sampling import sample_parts
 from ..state import AT_REST, change, keep_pose, world_matrix
 from .blocking import Blocking, blocked_out
-from .layers import played_actions
 from .movers import carriers_of, may_move, targets_of
 
 _ON_CURVES = ("FOLLOW_PATH", "CLAMP_TO")
@@ -30,6 +29,13 @@ _MOST_GROWTH = 0.003
 _TRAVELS = 0.5  # leg lengths
 _LOOKS = 12
 _GOLDEN_RATIO = 0.618034
+
+
+class Moving(NamedTuple):
+    """World matrices (frames, 4, 4) of what the user's motion carries during a clip; None for what it does not."""
+
+    placement: Array | None = None
+    root: Array | None = None  # the root bone, which then gets no keys
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,9 +7,9 @@ from typing import Any
 
 from bpy.types import Object
 
-from ..dependencies import changing
+from ..keys.layers import played_actions
 from ..keys.records import stamp_of
-from .layers import played_actions
+from .dependencies import changing
 
 _ON_SHAPES = ("SHRINKWRAP", "FOLLOW_PATH", "CLAMP_TO")
 

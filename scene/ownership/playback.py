@@ -8,9 +8,9 @@ from typing import Any
 import bpy
 from bpy.types import Action, Object
 
+from ..keys.layers import playing_stack
 from ..keys.records import details_of, stamp_of
 from ..state import change
-from .layers import playing_stack
 
 
 def show_clip(undo: ExitStack, armature: Object, action: Action) -> None:

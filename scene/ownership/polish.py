@@ -14,13 +14,8 @@ import bpy
 from bpy.types import Action, Object
 
 from ...core.errors import FootfallError
-from ..actions import active_action, assign, companions, hand_back, keep_action, note_action
-from ..keys.fcurves import fcurves_of, set_action
-from ..keys.leftovers import at_rest, kept_scales, set_channels
-from ..keys.records import details_of, stamp_of
-from ..state import all_or_nothing, change, keep_pose, outside_tweak_mode, read_array
-from ..stored_settings import store_section, stored_section
-from .layers import (
+from ..keys.fcurves import active_action, fcurves_of, set_action
+from ..keys.layers import (
     Stack,
     blends,
     is_clip,
@@ -31,6 +26,11 @@ from .layers import (
     strips_in,
     track_of,
 )
+from ..keys.records import details_of, stamp_of
+from ..state import all_or_nothing, change, keep_pose, outside_tweak_mode, read_array
+from ..stored_settings import store_section, stored_section
+from .actions import assign, companions, hand_back, keep_action, note_action
+from .leftovers import at_rest, kept_scales, set_channels
 from .strips import add_strip, put_under_layers, set_strip_action
 
 _SECTION = "layers"

@@ -11,11 +11,11 @@ import numpy as np
 from bpy.types import Action, NlaStrip, Object
 
 from ...core.math import Array
-from ..actions import companions, note_action, playing
-from ..copies import following_original, player_of
 from ..keys.fcurves import fcurves_of, set_action, slot_players
+from ..keys.layers import Stack, strips_in, track_of
 from ..state import change, read_array
-from .layers import Stack, strips_in, track_of
+from .actions import companions, note_action, playing
+from .copies import following_original, player_of
 from .polish import active_settings, layers_of, repeats
 from .strips import add_strip, plays_in_place, set_timing
 

@@ -11,8 +11,8 @@ import bpy
 from bpy.types import Action, Object
 
 from ..keys.fcurves import HAS_SLOTS, fcurves_of, slot_for
+from ..keys.layers import blends, playing_stack, playing_strips, strips_in
 from ..keys.records import details_of
-from .layers import blends, playing_stack, playing_strips, strips_in
 
 _STRIP_TIMING = ("action_frame_start", "action_frame_end", "repeat", "frame_start_ui")
 _SAME_FRAME = 1e-3  # frames

@@ -8,10 +8,10 @@ from footfall import api
 from footfall.core.errors import FootfallError, SettingError
 from footfall.core.settings.keys import KEYABLE
 from footfall.scene import files
-from footfall.scene.actions import own_clips
-from footfall.scene.director import director_of, keyed_curves
+from footfall.scene.clips.stale import stale_warnings
 from footfall.scene.keys.fcurves import fcurves_of
-from footfall.scene.stale import stale_warnings
+from footfall.scene.ownership.actions import own_clips
+from footfall.scene.shot.director import director_of, keyed_curves
 from support import control_rigs, measure, rigs
 from support.routes import Subject, airborne, headings_of, keyed_empty, speeds_of
 

@@ -8,8 +8,8 @@ import bpy
 import pytest
 
 from footfall import api
-from footfall.api import presets
 from footfall.core.errors import FootfallError
+from footfall.jobs.bake import presets
 from footfall.scene import files
 from support import examples, measure, poses, rigs
 

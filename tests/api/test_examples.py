@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from footfall import api
-from footfall.api import live
 from footfall.core.errors import FootfallError
+from footfall.jobs.bake import live
 from footfall.scene import files
 from support import control_rigs, examples, measure, poses, rigify, rigs, routes
 

@@ -6,7 +6,7 @@ import pytest
 from footfall import api
 from footfall.core.errors import SettingError
 from footfall.core.settings.sets import DEFAULT_SET
-from footfall.scene.actions import assign, clip_record
+from footfall.scene.ownership.actions import assign, clip_record
 from support import measure, rigs
 from support.command import clips_beside, succeeds
 from support.exports import read_in_three, sidecar

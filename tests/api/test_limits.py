@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from footfall import api
-from footfall.api import preparing
 from footfall.core.errors import FootfallError, SettingError
 from footfall.core.settings import Settings
 from footfall.core.settings.declare import specs
 from footfall.core.settings.limits import MOST_LEGS
+from footfall.jobs.bake import preparing
 from footfall.scene.sampling import sample_pose
 from support import rigs, skeletons
 from support.exports import scene_state

@@ -6,9 +6,9 @@ import json
 import pytest
 
 from footfall import api
-from footfall.api import presets
 from footfall.core.errors import SettingError
 from footfall.core.settings.presets import layered
+from footfall.jobs.bake import presets
 from support import rigs
 
 TABLE = {"format": 1, "gait": "trot", "step_height": 0.2, "speed": 1.5, "lean": 5, "leg_phases": {"L1": 10}}

@@ -6,10 +6,10 @@ import pytest
 
 from footfall import api
 from footfall.scene import files
-from footfall.scene.actions import assign, own_clips
+from footfall.scene.clips.stale import stale_warnings
 from footfall.scene.keys.fcurves import fcurves_of
-from footfall.scene.marks import marks_of
-from footfall.scene.stale import stale_warnings
+from footfall.scene.ownership.actions import assign, own_clips
+from footfall.scene.shot.marks import marks_of
 from support import control_rigs, measure, rigs
 from support.addon import sidebar  # noqa: F401
 from support.command import succeeds

@@ -11,12 +11,12 @@ import pytest
 from mathutils import Quaternion
 
 from footfall import api
-from footfall.api.live import playing_clip
+from footfall.jobs.bake.live import playing_clip
 from footfall.scene import files
-from footfall.scene.actions import own_clips
-from footfall.scene.director import director_of, keyed_curves
-from footfall.scene.marks import marks_of
+from footfall.scene.ownership.actions import own_clips
 from footfall.scene.ownership.polish import layers_of
+from footfall.scene.shot.director import director_of, keyed_curves
+from footfall.scene.shot.marks import marks_of
 from footfall.scene.stored_settings import route_inputs, store_values
 from support import control_rigs, rigs
 from support.addon import sidebar  # noqa: F401

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from footfall import api
-from footfall.api import sets
 from footfall.core.errors import FootfallError, SettingError
 from footfall.core.settings.sets import DEFAULT_SET
+from footfall.jobs.bake import sets
 from footfall.scene import files
-from footfall.scene.actions import assign, clip_record, own_clips
-from footfall.scene.ownership import transaction
+from footfall.scene.clips import transaction
+from footfall.scene.ownership.actions import assign, clip_record, own_clips
 from footfall.scene.stored_settings import store_values
 from support import measure, rigs
 from support.exports import read_in_three, scene_state, sidecar

@@ -10,9 +10,10 @@ from PIL import Image
 from footfall.cli.flags import flag
 from footfall.core.settings import Settings
 from footfall.core.settings.declare import specs
-from footfall.scene import files, render
-from footfall.scene.actions import assign, own_clips
-from footfall.scene.course import build_course
+from footfall.scene import files
+from footfall.scene.generated import render
+from footfall.scene.generated.course import build_course
+from footfall.scene.ownership.actions import assign, own_clips
 from support import measure, rigs
 from support.command import COMMAND, clips_beside, footfall, succeeds
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from footfall import api
 from footfall.core.rig.standing import stand
-from footfall.scene.rig import read_skeleton
+from footfall.scene.rig.reading import read_skeleton
 from support import motion, rigs
 
 

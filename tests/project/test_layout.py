@@ -6,12 +6,16 @@ from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
 
+import pytest
+
 from footfall.core.settings.style import STYLES
 
 ROOT = Path(__file__).resolve().parents[2]
 # Each imports only from those before it.
 CORE = "errors pausing math settings rig gait analysis styles plan pose clip controls output creature pipeline".split()  # noqa: SIM905
-LAYERS = ["core", "scene", "api", "cli", "properties", "operators", "panels"]
+SCENE = "keys rig ownership controls shot terrain clips files examples export generated".split()  # noqa: SIM905
+JOBS = ["rig", "examples", "shot", "bake", "export", "demo"]
+LAYERS = ["core", "scene", "jobs", "api", "cli", "properties", "operators", "panels"]
 SOURCES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts): ast.parse(path.read_text(encoding="utf-8"))
     for layer in LAYERS
@@ -48,12 +52,27 @@ def upward(order, part, modules):
 
 
 def test_a_layer_imports_only_from_those_under_it():
-    assert "core.pipeline" in OURS["api.preparing"]
+    assert "core.pipeline" in OURS["jobs.bake.preparing"]
     assert upward(LAYERS, 0, SOURCES) == []
 
 
 def test_a_folder_of_core_imports_only_from_those_before_it():
     assert upward(CORE, 1, IN_CORE) == []
+
+
+@pytest.mark.parametrize(("layer", "folders"), [("scene", SCENE), ("jobs", JOBS)])
+def test_a_folder_imports_only_from_those_before_it_and_from_loose_files(layer, folders):
+    def rank(module):
+        return folders.index(module.split(".")[1]) if module.count(".") > 1 else -1
+
+    inside = [module for module in SOURCES if module.startswith(f"{layer}.")]
+    assert [(one, other) for one in inside for other in OURS[one] if other in inside and rank(other) > rank(one)] == []
+    assert len([module for module in inside if rank(module) < 0 and module != f"{layer}.__init__"]) <= 5
+
+
+def test_the_sidebar_and_the_command_go_through_the_api():
+    above = [module for module in SOURCES if LAYERS.index(module.split(".")[0]) > LAYERS.index("api")]
+    assert [(one, other) for one in above for other in OURS[one] if other.startswith(("scene.", "jobs."))] == []
 
 
 def test_core_needs_no_blender():

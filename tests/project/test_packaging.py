@@ -12,8 +12,9 @@ ROOT = Path(__file__).resolve().parents[2]
 NOT_SHIPPED = {"tests", "benchmarks", "docs", "tools", "examples"}
 # What each layer must not import.
 ABOVE = {
-    "core": {"bpy", "mathutils", "scene", "api", "properties", "operators", "panels", "cli"},
-    "scene": {"api", "properties", "operators", "panels", "cli"},
+    "core": {"bpy", "mathutils", "scene", "jobs", "api", "properties", "operators", "panels", "cli"},
+    "scene": {"jobs", "api", "properties", "operators", "panels", "cli"},
+    "jobs": {"api", "properties", "operators", "panels", "cli"},
     "api": {"properties", "operators", "panels", "cli"},
 }
 

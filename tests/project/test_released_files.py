@@ -8,7 +8,7 @@ import pytest
 import footfall
 from footfall import api
 from footfall.scene import files
-from footfall.scene.actions import own_clips
+from footfall.scene.ownership.actions import own_clips
 from footfall.scene.stored_settings import store_values, stored_section, stored_values
 
 

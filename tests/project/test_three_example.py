@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from footfall import api
-from footfall.api.sets import bake_set
+from footfall.jobs.bake.sets import bake_set
 from support import rigs
 from support.exports import NODE, require_node_packages, sidecar
 

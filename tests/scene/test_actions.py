@@ -5,13 +5,14 @@ import numpy as np
 import pytest
 
 from footfall import api
-from footfall.api import baking, preparing, request
 from footfall.core.errors import FootfallError
+from footfall.jobs.bake import baking, preparing, request
 from footfall.scene import files
-from footfall.scene.actions import assign, clip_record, own_clips, playing
+from footfall.scene.clips import store, watching, writing
 from footfall.scene.controls import verifying
-from footfall.scene.keys import fcurves, store, watching, writing
+from footfall.scene.keys import fcurves
 from footfall.scene.keys.fcurves import fcurves_of, set_action
+from footfall.scene.ownership.actions import assign, clip_record, own_clips, playing
 from footfall.scene.state import preserved_scene
 from support import rigs
 from support.control_rigs import with_empties
@@ -27,9 +28,9 @@ def rig(scene):
 
 @pytest.fixture
 def watched():
-    watching.register()
+    watching.start_watching()
     yield
-    watching.unregister()
+    watching.stop_watching()
 
 
 def test_baking_again_replaces_the_clip(rig):

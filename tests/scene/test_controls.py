@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from footfall import api
-from footfall.api import baking
 from footfall.core.controls.poles import shared_pole
 from footfall.core.errors import FootfallError
+from footfall.jobs.bake import baking
 from footfall.scene import files
-from footfall.scene.actions import assign, own_clips
 from footfall.scene.keys.fcurves import set_action
+from footfall.scene.ownership.actions import assign, own_clips
 from support import control_rigs, measure, rigify, rigs
 from support.control_rigs import constrain
 from support.poses import frames_of, hand_made, key_count, keyed_bones, moving_bones, played, worst_miss

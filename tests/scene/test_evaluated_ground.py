@@ -7,9 +7,9 @@ import pytest
 from footfall import api
 from footfall.core.errors import FootfallError
 from footfall.core.settings import limits
-from footfall.scene.actions import own_clips
-from footfall.scene.ground import placed_triangles
-from footfall.scene.stale import stale_warnings
+from footfall.scene.clips.stale import stale_warnings
+from footfall.scene.ownership.actions import own_clips
+from footfall.scene.terrain.ground import placed_triangles
 from support import grounds, measure
 from support.routes import Subject, keyed_empty
 from support.shots import slab
@@ -117,7 +117,7 @@ def test_only_the_walk_counts_toward_the_limit(walker, scene, monkeypatch):
 @pytest.mark.parametrize("cause", [each for each in grounds.CAUSES if each is not grounds.driver_input])
 def test_still_ground_is_read_on_one_frame(walker, cause, monkeypatch):
     ground, _ = grounds.raised_by(cause)
-    monkeypatch.setattr("footfall.scene.ground_recording.evaluator", None)
+    monkeypatch.setattr("footfall.scene.terrain.recording.evaluator", None)
     assert not api.bake(walker.rig, path=walker.straight(1), terrain=ground).clip.plan.riding
 
 

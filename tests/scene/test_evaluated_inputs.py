@@ -7,10 +7,10 @@ import pytest
 
 from footfall import api
 from footfall.scene import files
-from footfall.scene.actions import own_clips
-from footfall.scene.course import add_path
+from footfall.scene.clips.stale import stale_warnings
+from footfall.scene.generated.course import add_path
 from footfall.scene.keys.fcurves import fcurves_of
-from footfall.scene.stale import stale_warnings
+from footfall.scene.ownership.actions import own_clips
 from footfall.scene.stored_settings import store_values
 from support import grounds, rigs
 from support.shots import link, push_down, slab

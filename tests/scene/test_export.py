@@ -12,8 +12,8 @@ from footfall import api
 from footfall.core.output.sidecar import SCHEMA
 from footfall.core.settings.export import ENGINES
 from footfall.scene import files
-from footfall.scene.actions import assign
-from footfall.scene.export.gltf import read_glb
+from footfall.scene.files.gltf import read_glb
+from footfall.scene.ownership.actions import assign
 from support import measure, rigify, rigs
 from support.exports import joint_error, read_in_three, read_in_ufbx, sidecar, y_up
 

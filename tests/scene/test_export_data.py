@@ -11,7 +11,7 @@ from footfall import api
 from footfall.core.errors import FootfallError
 from footfall.core.output.sidecar import SCHEMA
 from footfall.scene import files
-from footfall.scene.actions import assign
+from footfall.scene.ownership.actions import assign
 from support import rigs
 from support.exports import read_in_three, read_in_ufbx, sidecar
 

@@ -11,7 +11,7 @@ from mathutils import Matrix
 from footfall import api
 from footfall.scene import files
 from footfall.scene.export.fbx_elements import child_of
-from footfall.scene.export.gltf import read_glb
+from footfall.scene.files.gltf import read_glb
 from footfall.scene.state import read_array
 from support import measure, rigs
 from support.exports import scene_state

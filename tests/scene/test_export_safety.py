@@ -6,11 +6,10 @@ import bpy
 import pytest
 
 from footfall import api
-from footfall.api import export_writing
 from footfall.core.errors import FootfallError
-from footfall.scene import game_meshes, game_skeleton
-from footfall.scene.export import compare, fbx, original_gltf, takes
-from footfall.scene.export.gltf import read_glb
+from footfall.jobs.export import writing as export_writing
+from footfall.scene.export import compare, fbx, game_meshes, game_skeleton, original_gltf, takes
+from footfall.scene.files.gltf import read_glb
 from support import rigs
 from support.exports import folder_state, scene_state, sidecar
 

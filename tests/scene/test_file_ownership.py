@@ -8,11 +8,12 @@ import numpy as np
 import pytest
 
 from footfall import api
-from footfall.api import demo
 from footfall.core.errors import FootfallError
-from footfall.scene import files, render
+from footfall.jobs.demo import gallery as demo
+from footfall.scene import files
 from footfall.scene.export.models import read_model
 from footfall.scene.export.original import rest_in_file
+from footfall.scene.generated import render
 from footfall.scene.ownership.files import Permit, staged
 from support import rigs
 from support.command import clips_beside, footfall, succeeds

@@ -12,10 +12,10 @@ import bpy
 import pytest
 
 from footfall import api
-from footfall.api import presets
 from footfall.core.errors import FootfallError
+from footfall.jobs.bake import presets
 from footfall.scene import files
-from footfall.scene.export.gltf import read_glb
+from footfall.scene.files.gltf import read_glb
 from support import rigs
 from support.command import COMMAND, clips_beside, footfall, succeeds
 from support.exports import folder_state, sidecar

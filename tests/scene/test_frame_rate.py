@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from footfall import api
-from footfall.api import baking
+from footfall.jobs.bake import baking
 from footfall.scene import files
-from footfall.scene.actions import clip_record, own_clips
+from footfall.scene.ownership.actions import clip_record, own_clips
 from footfall.scene.sampling import sample_parts, sample_pose
 from support import rigs
 from support.command import clips_beside, succeeds

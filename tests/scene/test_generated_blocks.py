@@ -6,7 +6,7 @@ import pytest
 
 from footfall import api
 from footfall.core.errors import FootfallError
-from footfall.scene.curves import read_line
+from footfall.scene.shot.curves import read_line
 from support import rigs
 from support.control_rigs import constrain
 from support.shots import link

@@ -6,7 +6,7 @@ import pytest
 
 from footfall import api
 from footfall.scene import files
-from footfall.scene.course import add_path
+from footfall.scene.generated.course import add_path
 from footfall.scene.sampling import sample_parts
 from support import control_rigs, measure, rigs
 from support.control_rigs import constrain

@@ -12,8 +12,8 @@ from footfall.core.errors import FootfallError, SettingError
 from footfall.core.math import axis_angle, unit
 from footfall.core.math.channels import rotation_channels
 from footfall.core.output.reduce import reduce_keys
-from footfall.scene.actions import clip_record
 from footfall.scene.keys.fcurves import fcurves_of
+from footfall.scene.ownership.actions import clip_record
 from support import measure, rigs
 from support.poses import frames_of, hand_made, key_count, keyed_bones, played, worst_miss
 

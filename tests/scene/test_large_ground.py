@@ -8,8 +8,8 @@ from footfall import api
 from footfall.core.errors import FootfallError
 from footfall.core.math import unit
 from footfall.core.settings import limits
-from footfall.scene import ground
 from footfall.scene.state import read_array
+from footfall.scene.terrain import ground
 from support.routes import Subject
 
 pytestmark = pytest.mark.usefixtures("scene")

@@ -10,12 +10,12 @@ import pytest
 from io_scene_fbx import parse_fbx
 
 from footfall import api
-from footfall.api.originals import last_import
+from footfall.jobs.export.originals import last_import
 from footfall.scene import files
 from footfall.scene.export.fbx_elements import child_of, properties_of
-from footfall.scene.export.gltf import read_glb, write_glb
 from footfall.scene.export.local_paths import without_folders
 from footfall.scene.export.models import read_model
+from footfall.scene.files.gltf import read_glb, write_glb
 from support import rigs
 from support.command import clips_beside, footfall, succeeds
 from support.exports import folder_state, write_text_fbx

@@ -6,13 +6,13 @@ import pytest
 from mathutils import Matrix, Quaternion
 
 from footfall import api
-from footfall.api.originals import last_import
 from footfall.core.errors import FootfallError
+from footfall.jobs.export.originals import last_import
 from footfall.scene import files
 from footfall.scene.export.fbx import header_only
-from footfall.scene.export.gltf import read_glb
 from footfall.scene.export.models import read_model
 from footfall.scene.export.original_fbx import FbxFile
+from footfall.scene.files.gltf import read_glb
 from footfall.scene.sampling import sample_pose
 from support import rigs
 from support.command import clips_beside, footfall, succeeds

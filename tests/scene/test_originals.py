@@ -12,10 +12,10 @@ from mathutils import Matrix, Quaternion
 from footfall import api
 from footfall.core.errors import FootfallError
 from footfall.scene import files
-from footfall.scene.actions import playing
 from footfall.scene.export import fbx_elements
-from footfall.scene.export.gltf import read_glb
+from footfall.scene.files.gltf import read_glb
 from footfall.scene.keys.fcurves import fcurves_of
+from footfall.scene.ownership.actions import playing
 from footfall.scene.sampling import sample_pose
 from support import rigs
 from support.command import clips_beside, footfall, succeeds

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from footfall import api
-from footfall.scene.director import director_of, keyed_settings, read_keys
+from footfall.scene.shot.director import director_of, keyed_settings, read_keys
 from support.routes import Subject
 from support.shots import link, push_down
 

@@ -8,8 +8,8 @@ from mathutils import Quaternion
 from footfall import api
 from footfall.core.errors import FootfallError
 from footfall.scene import files
-from footfall.scene.actions import own_clips
 from footfall.scene.keys.fcurves import HAS_SLOTS, fcurves_of, set_action
+from footfall.scene.ownership.actions import own_clips
 from footfall.scene.sampling import sample_parts
 from support import control_rigs, rigs
 from support.addon import sidebar  # noqa: F401
@@ -139,7 +139,7 @@ def test_a_failed_bake_of_another_clip_leaves_the_polish_playing(monkeypatch):
         _bake(rig, name)
         polish(rig)
     before = file_state(), sorted(map(str, strips_of(rig)))
-    monkeypatch.setattr("footfall.api.baking.remember", lambda *_: 1 / 0)
+    monkeypatch.setattr("footfall.jobs.bake.baking.remember", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         _bake(rig, "Run")
     assert (file_state(), sorted(map(str, strips_of(rig)))) == before

@@ -9,7 +9,8 @@ from mathutils import Matrix
 
 from footfall import api
 from footfall.core.errors import FootfallError
-from footfall.scene.rig import read_skeleton, skinned_meshes
+from footfall.scene.rig.reading import read_skeleton
+from footfall.scene.rig.skin import skinned_meshes
 from support import rigs
 
 

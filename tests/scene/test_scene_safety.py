@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from footfall import api
-from footfall.api import live
+from footfall.jobs.bake import live
 from footfall.scene import files
-from footfall.scene.actions import own_clips
-from footfall.scene.course import add_path
+from footfall.scene.clips.stale import stale_warnings
+from footfall.scene.generated.course import add_path
+from footfall.scene.ownership.actions import own_clips
 from footfall.scene.ownership.clips import baked_for
-from footfall.scene.stale import stale_warnings
 from support import control_rigs, measure, rigs
 from support.addon import add, joints, sidebar  # noqa: F401
 from support.control_rigs import constrain
@@ -176,7 +176,7 @@ def test_a_failed_bake_leaves_the_layers_as_they_were(scene, monkeypatch):
     push_down(rig, 20)
     add_layer(rig)
     before = file_state(), strips_of(rig)
-    monkeypatch.setattr("footfall.api.baking.remember", lambda *_: 1 / 0)
+    monkeypatch.setattr("footfall.jobs.bake.baking.remember", lambda *_: 1 / 0)
     for name in ("Walk", "Other"):
         with pytest.raises(ZeroDivisionError):
             api.bake(rig, name=name, cycle_time=1.7)

@@ -8,10 +8,10 @@ import pytest
 from footfall import api
 from footfall.properties.session import stale_clips
 from footfall.scene import files
-from footfall.scene.actions import assign, own_clips
-from footfall.scene.course import add_path
+from footfall.scene.clips.stale import stale_warnings
+from footfall.scene.generated.course import add_path
 from footfall.scene.keys.fcurves import fcurves_of
-from footfall.scene.stale import stale_warnings
+from footfall.scene.ownership.actions import assign, own_clips
 from support import control_rigs, rigs
 from support.addon import add, sidebar  # noqa: F401
 from support.shots import link, slab

@@ -6,7 +6,7 @@ import pytest
 
 from footfall import api
 from footfall.scene import files
-from footfall.scene.rig import read_skeleton
+from footfall.scene.rig.reading import read_skeleton
 from footfall.scene.stored_settings import store_values
 from support import control_rigs, measure, motion, rigs
 from support.addon import sidebar  # noqa: F401

@@ -4,8 +4,8 @@ import bpy
 import pytest
 
 from footfall import api
-from footfall.scene.ground import members_of
 from footfall.scene.stored_settings import route_inputs, store_values
+from footfall.scene.terrain.ground import members_of
 from support import grounds, motion, rigs
 from support.shots import link, slab
 

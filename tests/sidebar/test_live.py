@@ -12,7 +12,7 @@ from footfall.panels import overlay
 from footfall.properties import preview
 from footfall.properties.session import memory_of
 from footfall.scene import files
-from footfall.scene.course import build_course
+from footfall.scene.generated.course import build_course
 from footfall.scene.keys.fcurves import fcurves_of
 from support import rigs
 from support.addon import joints, moved, sidebar  # noqa: F401

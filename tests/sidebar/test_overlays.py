@@ -5,16 +5,16 @@ import numpy as np
 import pytest
 
 from footfall import api
-from footfall.api.routes import last_clip
 from footfall.core.clip import LegState
 from footfall.core.gait.diagram import Diagram, bar_spans
 from footfall.core.settings import Settings
 from footfall.core.settings.declare import specs
+from footfall.jobs.shot.routes import last_clip
 from footfall.panels import overlay, walk
 from footfall.panels.colours import PROBLEM
 from footfall.panels.diagram import bars_of, playhead
 from footfall.properties.view import view_of
-from footfall.scene.course import add_path, build_course
+from footfall.scene.generated.course import add_path, build_course
 from footfall.scene.stored_settings import OBJECT_INPUTS, store_values
 from support import rigs
 from support.addon import add, sidebar  # noqa: F401

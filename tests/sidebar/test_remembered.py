@@ -3,7 +3,7 @@
 import bpy
 import pytest
 
-from footfall.api.presets import SHIPPED, preset_suits
+from footfall.jobs.bake.presets import SHIPPED, preset_suits
 from footfall.properties.remembered import export_path, preset_label
 from footfall.properties.session import memory_of
 from footfall.scene.stored_settings import store_values

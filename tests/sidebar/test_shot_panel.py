@@ -4,8 +4,8 @@ import bpy
 import pytest
 
 from footfall.properties.session import active_rig
-from footfall.scene.director import director_of, keyed_curves
-from footfall.scene.marks import marks_of
+from footfall.scene.shot.director import director_of, keyed_curves
+from footfall.scene.shot.marks import marks_of
 from support.addon import sidebar  # noqa: F401
 from support.routes import Subject
 

@@ -13,8 +13,8 @@ from footfall.core.settings import Settings
 from footfall.properties.derive import single_specs
 from footfall.properties.session import memory_of
 from footfall.scene import files
-from footfall.scene.course import build_course
-from footfall.scene.selected_bones import select_bones, selected_bones
+from footfall.scene.generated.course import build_course
+from footfall.scene.rig.selected_bones import select_bones, selected_bones
 from footfall.scene.stored_settings import store_values, stored_values
 from support import measure, rigs
 from support.addon import add, joints, moved, sidebar  # noqa: F401

@@ -4,8 +4,8 @@ import bpy
 import pytest
 
 from footfall import api
-from footfall.api import presets
-from footfall.api.examples import forget_examples
+from footfall.jobs.bake import presets
+from footfall.jobs.examples.learning import forget_examples
 from footfall.properties import preview
 from footfall.properties.session import memory_of
 from footfall.properties.view import forget_views

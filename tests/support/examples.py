@@ -4,8 +4,8 @@ import bpy
 import numpy as np
 
 from footfall import api
-from footfall.scene.actions import assign, playing
 from footfall.scene.keys.fcurves import fcurves_of
+from footfall.scene.ownership.actions import assign, playing
 from support import control_rigs, poses
 
 

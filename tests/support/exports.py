@@ -11,8 +11,8 @@ import bpy
 import numpy as np
 import pytest
 
-from footfall.scene.actions import clip_record, playing
 from footfall.scene.keys.fcurves import fcurves_of
+from footfall.scene.ownership.actions import clip_record, playing
 from footfall.scene.sampling import sample_pose
 
 NODE = Path(__file__).parents[1] / "node"

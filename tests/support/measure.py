@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from mathutils.bvhtree import BVHTree
 
-from footfall.scene.render import posed_points
+from footfall.scene.generated.render import posed_points
 
 _TOUCHING = 0.01  # leg lengths above the ground
 _NEAR_SOLE = 0.2  # leg lengths above a foot's lowest vertex that are checked against terrain

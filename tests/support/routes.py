@@ -4,13 +4,13 @@ import bpy
 import numpy as np
 
 from footfall import api
-from footfall.api.routes import read_route
 from footfall.core.pipeline import plan_walk
 from footfall.core.rig.standing import stand
 from footfall.core.settings import Settings
 from footfall.core.styles import style_of
-from footfall.scene.course import add_path, extrude
-from footfall.scene.rig import read_skeleton
+from footfall.jobs.shot.routes import read_route
+from footfall.scene.generated.course import add_path, extrude
+from footfall.scene.rig.reading import read_skeleton
 from support import measure, rigs
 
 

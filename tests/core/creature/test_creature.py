@@ -4,7 +4,7 @@ import pytest
 
 from footfall import api
 from footfall.core.errors import SettingError
-from footfall.scene.render import posed_points
+from footfall.scene.generated.render import posed_points
 
 pytestmark = pytest.mark.usefixtures("scene")
 

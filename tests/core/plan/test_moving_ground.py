@@ -6,7 +6,7 @@ import pytest
 from mathutils.bvhtree import BVHTree
 
 from footfall import api
-from footfall.scene.ground import placed_triangles
+from footfall.scene.terrain.ground import placed_triangles
 from support import measure, motion, poses
 from support.routes import Subject, key, keyed_empty
 

@@ -13,7 +13,7 @@ from footfall.core.pipeline import plan_walk
 from footfall.core.plan.guides import Line, Route
 from footfall.core.rig.standing import stand
 from footfall.core.settings import Settings
-from footfall.scene.rig import read_skeleton
+from footfall.scene.rig.reading import read_skeleton
 from support import rigs
 
 pytestmark = pytest.mark.usefixtures("scene")

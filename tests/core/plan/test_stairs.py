@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from footfall import api
-from footfall.api.examples import character_of
-from footfall.scene.course import add_path, build_course, extrude
+from footfall.jobs.rig.anatomy import character_of
+from footfall.scene.generated.course import add_path, build_course, extrude
 from support import examples, motion, rigs
 from support.routes import Subject
 

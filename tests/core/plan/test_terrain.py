@@ -8,13 +8,12 @@ import pytest
 from mathutils import Matrix
 
 from footfall import api
-from footfall.api.footprints import is_pinned, owner_of
 from footfall.core.errors import FootfallError
 from footfall.scene import files
-from footfall.scene.course import build_course
-from footfall.scene.footprints import KEY, footprints_of
-from footfall.scene.ground import read_ground
+from footfall.scene.generated.course import build_course
 from footfall.scene.sampling import sample_pose
+from footfall.scene.shot.footprints import KEY, footprints_of, is_pinned, owner_of
+from footfall.scene.terrain.ground import read_ground
 from support.routes import Subject
 
 pytestmark = pytest.mark.usefixtures("scene")

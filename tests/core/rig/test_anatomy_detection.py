@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 from footfall import api
-from footfall.api.creatures import add_creature
 from footfall.core.errors import FootfallError
 from footfall.core.math import Z, axis_angle
 from footfall.core.rig.anatomy.detect import NoLegsError, find_anatomy
 from footfall.core.rig.anatomy.validity import checked
 from footfall.core.rig.skeleton import Skeleton, Skin
-from footfall.scene.rig import read_skeleton
+from footfall.jobs.rig.creatures import add_creature
+from footfall.scene.rig.reading import read_skeleton
 from support import rigs, skeletons
 from support.skeletons import varied
 

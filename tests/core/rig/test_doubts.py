@@ -8,7 +8,7 @@ import pytest
 from footfall import api
 from footfall.core.errors import FootfallError, SettingError
 from footfall.scene import files
-from footfall.scene.selected_bones import select_bones
+from footfall.scene.rig.selected_bones import select_bones
 from support import control_rigs, hard_skeletons, rigs, skeletons
 from support.addon import sidebar  # noqa: F401
 from support.command import footfall, succeeds

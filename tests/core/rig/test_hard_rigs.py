@@ -12,7 +12,7 @@ from footfall.core.math import X, axis_angle
 from footfall.core.rig.anatomy.detect import find_anatomy
 from footfall.core.rig.standing import felt_gravity, stand
 from footfall.scene import files
-from footfall.scene.rig import prominence, read_skeleton
+from footfall.scene.rig.reading import prominence, read_skeleton
 from support import hard_skeletons, measure, motion, poses, rigs, skeletons
 from support.rigs import chain, mirrored
 from support.skeletons import ARM, BARREL, FORE, HIND, LEG, NECK, ROOT, TORSO, varied

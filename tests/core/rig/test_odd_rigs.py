@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from footfall import api
-from footfall.scene.course import extrude
+from footfall.scene.generated.course import extrude
 from support import measure, motion, rigs, skeletons
 from support.rigs import chain, mirrored
 from support.skeletons import ARM, LEG, ROOT, TORSO

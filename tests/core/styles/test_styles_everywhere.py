@@ -7,8 +7,8 @@ from footfall import api
 from footfall.core import styles
 from footfall.core.settings import style as style_settings
 from footfall.core.styles.style import Style
-from footfall.scene.actions import assign
-from footfall.scene.course import build_course
+from footfall.scene.generated.course import build_course
+from footfall.scene.ownership.actions import assign
 from support import control_rigs, measure, motion, rigs
 from support.routes import Subject
 

@@ -1,0 +1,1 @@
+"""Each folder puts core and scene together for one job."""

@@ -1,0 +1,1 @@
+"""From a request to clips in the file: one, a set, a crowd or a corrected copy."""

@@ -1,0 +1,124 @@
+"""Baking: prepare a clip, write it, and report on it."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from bpy.types import Action, Object
+
+from ...core.analysis.quality import Fault
+from ...core.clip import Clip, Quality
+from ...core.settings import Settings
+from ...scene.clips.transaction import Written, write_clips
+from ...scene.controls.checking import Obstacle
+from ...scene.examples.keying import limb_bones
+from ...scene.shot.frame_rate import change_frame_rate
+from ...scene.state import all_or_nothing
+from ..shot.routes import remember
+from .preparing import Prepared, preparing
+from .request import checked_rate
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class BakeResult:
+    action: Action
+    quality: Quality
+    warnings: tuple[str, ...]
+    clip: Clip
+    settings: Settings
+    obstacles: tuple[Obstacle, ...] = ()  # what could not be driven; `clean_copy` is the way round it
+    faults: tuple[Fault, ...] = ()  # the figures of `quality` that are poor, each with its part and frame
+
+
+def bake(armature: Object, *, preset: Any = None, fps: float | None = None, **settings: Any) -> BakeResult:
+    """Bake a clip onto the armature and play it, as the active action or in its NLA strip. A failure changes nothing.
+
+    `settings` are those of the settings reference, and the objects `path`, `terrain`, `no_step`, `face_target`
+    and `look_at`. They override the preset, which overrides what is stored on the armature. Keys on settings
+    override all. None makes a setting automatic.
+    `fps` becomes the scene's frame rate, and the scene's animation is stretched to last as long as before.
+    `example` is an action, its name or a list of them, whose manner the walk takes. With `example_file` it names clips
+    in that file. `example_frames` is the first and last frame to learn from.
+    With `keep_loop`, a route whose name a loop has gets "Route" added to it.
+    """
+    return finish(bake_steps(armature, preset=preset, fps=fps, sliced=False, **settings))
+
+
+def bake_steps(armature: Object, **keywords: Any) -> Generator[float, None, BakeResult]:
+    """`bake` in steps: yields progress from 0 to 1 and returns the result. Closing it early changes nothing."""
+    with at_frame_rate(keywords.get("fps")) as warnings:
+        return commit_all([(yield from preparing(armature, **keywords))], warnings=warnings)[0]
+
+
+@contextmanager
+def at_frame_rate(fps: float | None) -> Iterator[list[str]]:
+    """Give the scene this frame rate, unless the block fails. Yields warnings.
+
+    The rate changes before anything is read, so that a second bake reads the same frames as the first.
+    """
+    with all_or_nothing() as undo:
+        yield [] if fps is None else change_frame_rate(undo, checked_rate(fps))
+
+
+def prepare(armature: Object, **keywords: Any) -> Prepared:
+    """All of `bake` that changes nothing."""
+    return finish(preparing(armature, sliced=False, **keywords))
+
+
+def commit(prepared: Prepared) -> BakeResult:
+    return commit_all([prepared])[0]
+
+
+def rewrite(prepared: Prepared) -> BakeResult:
+    """`commit` without checking the evaluated rig: quick enough to follow a slider."""
+    return commit_all([prepared], check=False)[0]
+
+
+def commit_all(clips: Sequence[Prepared], *, check: bool = True, warnings: Sequence[str] = ()) -> list[BakeResult]:
+    """Write every clip, or none. Each rig is left playing its last one. The first clip gets the `warnings`."""
+
+    def note() -> None:
+        for each in clips:
+            remember(each.armature, each.clip, each.draft.first_frame)
+
+    written = write_clips([(each.draft, each.drive) for each in clips], check, note)
+    second = [_past_obstacles(*pair) for pair in zip(clips, written, strict=True)]
+    if second != list(clips):
+        return commit_all(second, warnings=warnings)
+    written[0] = written[0]._replace(warnings=(*warnings, *written[0].warnings))
+    return [_result(*pair) for pair in zip(clips, written, strict=True)]
+
+
+def _past_obstacles(prepared: Prepared, written: Written) -> Prepared:
+    """Return the clip with the user's own keys on its limbs, if it can have them and a limb did not follow."""
+    character, stuck = prepared.clip.character, [each.bone for each in written.verdict.obstacles]
+    if prepared.with_own_limbs and stuck and character.skeleton.index.get(stuck[0]) in limb_bones(character):
+        return prepared.with_own_limbs()
+    return prepared
+
+
+def _result(prepared: Prepared, written: Written) -> BakeResult:
+    clip = prepared.clip
+    action, verdict, of_scene = written
+    warnings = [*map(str, verdict.obstacles), *prepared.warnings]
+    warnings += [
+        *verdict.assessment.warnings(prepared.draft.first_frame, advice=not prepared.draft.original),
+        *of_scene,
+    ]
+    return BakeResult(
+        action, verdict.quality, tuple(warnings), clip, prepared.settings, verdict.obstacles, verdict.assessment.faults
+    )
+
+
+def finish(steps: Generator[float, None, T]) -> T:
+    """Run a job in steps to its end, and return its result."""
+    while True:
+        try:
+            next(steps)
+        except StopIteration as stop:
+            return stop.value

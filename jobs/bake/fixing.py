@@ -1,0 +1,138 @@
+"""Fix Feet: a copy of any clip, with its feet planted."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from bpy.types import Action, Object
+
+from ...core.analysis import analyse
+from ...core.clip import Clip
+from ...core.math import Array
+from ...core.pipeline import fix_feet
+from ...core.rig.animation import Animation
+from ...core.settings.limits import check_frame_rate
+from ...scene.clips.store import Draft
+from ...scene.controls.driving import Drive
+from ...scene.controls.plain import key_plain_rig
+from ...scene.controls.reading import is_plain
+from ...scene.controls.space import bearing_bones, localize
+from ...scene.examples.finding import find_action, own_curves, short_name
+from ...scene.examples.keying import Keyed, limb_bones, limb_chains
+from ...scene.examples.reading import checked_span, read_action, span_of
+from ...scene.keys.copying import Original, kept_curves, own_markers, scale_left_out
+from ...scene.keys.records import bone_of
+from ...scene.ownership.copies import player_of
+from ...scene.ownership.given_motion import Moving, read_given_motion
+from ...scene.ownership.polish import layers_of
+from ...scene.rig.scale import placement_of
+from ...scene.state import outside_edit_mode, outside_tweak_mode, scene_rate
+from ..examples.checking import not_level
+from ..rig.anatomy import character_of
+from .baking import BakeResult, commit
+from .preparing import Prepared
+from .request import checked_settings, require_editable
+
+_SAME_TURN, _SAME_PLACE = 2e-3, 1e-3  # radians and leg lengths. Tuned: too little to see
+
+
+def fix_clip(armature: Object, action: Action | str, *, name: str | None = None, frames: Any = None) -> BakeResult:
+    """Write a copy of a clip with its feet planted, nothing under the floor and any loop closed, and play it.
+
+    The original stays as it is. The copy has its polish, frames and timing, and is called `name`, or else "NAME Fixed".
+    A loop gets any closing frame that it lacks, and loses frames on which it stands still before or after.
+    `frames` is the first and last frame of a part to copy.
+    """
+    character, action = character_of(armature), find_action(armature, action)
+    require_editable(armature)
+    check_frame_rate(fps := scene_rate())
+    settings, _ = checked_settings(
+        {"name": f"{short_name(action.name, [armature.name])} Fixed" if name is None else name}
+    )
+    span = span_of(armature, action, checked_span(frames, "frames"))
+    reading = read_action(armature, character, action, span, fps)
+    analysis = analyse(character, replace(reading.animation, fps=fps))
+    clip = fix_feet(character, analysis, settings)
+
+    rows = np.minimum(analysis.first + np.arange(len(clip.heads)), len(reading.frames) - 1)
+    before = Animation(fps, reading.animation.rotations[rows], reading.animation.heads[rows])
+    clip = _on_its_own_root(clip, before)
+    if layers_of(armature, action).players or player_of(armature, action) != armature:
+        # A bone can keep the action's own keys only if those alone pose it.
+        bare = read_action(armature, character, action, span, fps, layers=False).animation
+        before = Animation(fps, bare.rotations[rows], bare.heads[rows])
+    moving = Moving(None if reading.placements is None else reading.placements[rows])
+    start, step = float(reading.frames[rows[0]]), float(reading.frames[1] - reading.frames[0]) or 1.0
+    whole = (start, start + step * (len(rows) - 1)) if clip.loop else span
+    changed, notes = _changed(clip, before), list(clip.notes)
+    if whole[1] - whole[0] < span[1] - span[0] - step / 2:
+        notes.append(f"The loop is frames {whole[0]:g} to {whole[1]:.4g}. The rest stand still, and are left out.")
+    if analysis.uneven:
+        notes.insert(0, f"{not_level(action)}, so the copy may be poor. Fix a level part of it.")
+    if not analysis.steps:
+        notes.insert(0, f"'{action.name}' has no steps in it, so its feet are held where they stand.")
+
+    def prepared(spared: list[int]) -> Prepared:
+        curves, given = own_curves(armature, action), read_given_motion(armature, character.anatomy.root)
+        with outside_edit_mode(armature), outside_tweak_mode(armature):
+            if is_plain(armature):
+                posed = _posed_bones(armature, clip, changed, {bone_of(curve.data_path) for curve in curves})
+                local, drive, keying = _keyed_only(armature, clip, moving, posed)
+            else:
+                local = localize(armature, clip.of_known_parts(), placement_of(armature), moving, "")
+                drive = Drive(given, local, spared, roaming=())
+                keying, posed = drive.keying(), drive.bones
+        original = Original(kept_curves(armature, curves, keying, posed), own_markers(action), whole, start, step)
+        draft = Draft(armature, local, settings, round(start), keying, given, {}, spared=(action,), original=original)
+        return Prepared(draft, drive, (*notes, *keying.warnings, *scale_left_out(armature, curves, keying)))
+
+    unchanged = [bone for chain in limb_chains(character) if not changed[chain].any() for bone in chain]
+    first_try = prepared(character.skeleton.family(*unchanged))
+    return commit(replace(first_try, with_own_limbs=lambda: prepared(limb_bones(character))))
+
+
+def _keyed_only(armature: Object, clip: Clip, moving: Moving, bones: set[str]) -> Keyed:
+    """Return the keys of these bones of a plain rig."""
+    mask = np.array([name in bones for name in clip.character.skeleton.names])
+    local = localize(armature, replace(clip, turned=mask, shifted=mask), placement_of(armature), moving, "")
+    keying = key_plain_rig(armature, local)
+    return Keyed(local, None, replace(keying, tracks=[track for track in keying.tracks if track.bone in bones]))
+
+
+def _on_its_own_root(clip: Clip, before: Animation) -> Clip:
+    """Return the clip with the bones above its body as they were, however those share out the travel."""
+    above = _above_body(clip)
+    rotations, heads, turned, shifted = (
+        each.copy() for each in (clip.rotations, clip.heads, clip.turned, clip.shifted)
+    )
+    rotations[:, above], heads[:, above] = before.rotations[:, above], before.heads[:, above]
+    turned[above] = shifted[above] = True
+    return replace(clip, rotations=rotations, heads=heads, turned=turned, shifted=shifted)
+
+
+def _changed(clip: Clip, before: Animation) -> Array:
+    """Return which bones now move differently on their parents."""
+    parents = clip.character.skeleton.parents
+    (turns, shifts), (old_turns, old_shifts) = (each.on_parents(parents) for each in (clip, before))
+    turned = np.abs(turns - old_turns).max((0, 2, 3)) > _SAME_TURN
+    return turned | (np.abs(shifts - old_shifts).max((0, 2)) > _SAME_PLACE * clip.character.leg_length)
+
+
+def _posed_bones(armature: Object, clip: Clip, changed: Array, keyed: set[str]) -> set[str]:
+    """Return the bones of a plain rig that need new keys. The others keep the artist's, which are easier to edit."""
+    character, bones = clip.character, armature.data.bones
+    skeleton = character.skeleton
+    names = {
+        name for name, new in zip(skeleton.names, changed, strict=True) if new or not bones[name].use_inherit_rotation
+    }
+    roots = keyed.intersection(skeleton.names[bone] for bone in _above_body(clip))
+    if bones[character.anatomy.body].use_connect:  # its parent moves it
+        roots = set()
+    return names | (bearing_bones(character) - roots)
+
+
+def _above_body(clip: Clip) -> list[int]:
+    skeleton = clip.character.skeleton
+    return skeleton.ancestors(skeleton.index[clip.character.anatomy.body])

@@ -1,0 +1,43 @@
+"""Live preview: write the stored settings into the clip that is playing, and never into a new action."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+from bpy.types import Object
+
+from ...core.errors import FootfallError
+from ...scene.keys.layers import played_actions
+from ...scene.keys.records import details_of
+from ...scene.ownership.actions import own_clips
+from ...scene.stored_settings import route_inputs
+from .baking import BakeResult, prepare, rewrite
+
+
+def playing_clip(armature: Object) -> str | None:
+    """The name of the clip of Footfall's that plays: the active action, or the strip under the user's layers."""
+    played = played_actions(armature)
+    names = {action: name for name, action in own_clips(armature).items()} if played else {}
+    return next((names[action] for action in reversed(played) if action in names), None)
+
+
+def is_route(armature: Object, name: str) -> bool:
+    """Whether one of the rig's clips was baked along a path or over terrain."""
+    details = details_of(own_clips(armature).get(name))
+    if "inputs" in details or "clip" not in details:
+        return bool(details.get("inputs"))
+    return details["clip"]["root_motion"] and not details["clip"]["loop"]  # the first release kept no inputs
+
+
+def preview(armature: Object, **keywords: Any) -> BakeResult:
+    """Bake over the clip that plays, quickly. Keywords are those of `bake`."""
+    name = playing_clip(armature)
+    if name is None:
+        raise FootfallError(f"'{armature.name}' is not playing one of Footfall's clips. Bake one first.")
+    if not is_route(armature, name) and "path" not in route_inputs(armature):
+        keywords = {"path": None, **keywords}  # a loop stays one, even if the rig has since been given motion
+    prepared = prepare(armature, relearn=False, **{**keywords, "name": name})
+    if own_clips(armature)[name] in prepared.draft.spared:
+        raise FootfallError(f"'{name}' is the example, so the live preview leaves it alone. Bake makes a new clip.")
+    return rewrite(replace(prepared, draft=replace(prepared.draft, only_over=own_clips(armature)[name])))

@@ -1,0 +1,189 @@
+"""All of a bake that changes nothing: from a request to a clip that is ready to be written."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ...core.clip import Clip
+from ...core.pausing import in_slices
+from ...core.pipeline import animate, plan_walk
+from ...core.plan.plan import Plan
+from ...core.settings import Settings
+from ...core.settings.limits import check_size
+from ...core.styles import style_of
+from ...core.styles.style import Style
+from ...scene.clips.stale import input_prints
+from ...scene.clips.store import Draft
+from ...scene.controls.driving import Drive
+from ...scene.examples.keying import keyed, limb_bones
+from ...scene.keys.motion import is_keyed_to_travel
+from ...scene.keys.records import details_of
+from ...scene.keys.retiming import stretched_inputs
+from ...scene.keys.tracks import can_repeat
+from ...scene.ownership.actions import own_clips
+from ...scene.ownership.given_motion import GivenMotion, Moving
+from ...scene.rig.scale import scale_warnings
+from ...scene.shot.frame_rate import stretch_to
+from ...scene.shot.gravity import scene_gravity
+from ...scene.state import outside_edit_mode, outside_tweak_mode
+from ...scene.terrain.moving import stood_upright
+from ..examples.learning import names_example
+from ..shot.routes import path_warnings, read_route, route_of
+from .request import Request, read_request
+
+_READ, _PLANNED, _POSED, _KEYED = 0.15, 0.5, 0.8, 0.9  # progress
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """A clip that has been worked out but not yet written."""
+
+    draft: Draft
+    drive: Drive | None  # for a rig with constraints
+    warnings: tuple[str, ...]
+    # The same with its arms, wings and tails left to the user's own keys, for a rig whose limbs cannot be driven.
+    with_own_limbs: Callable[[], Prepared] | None = None
+
+    @property
+    def armature(self) -> Object:
+        return self.draft.armature
+
+    @property
+    def clip(self) -> Clip:
+        return self.draft.local.clip
+
+    @property
+    def settings(self) -> Settings:
+        return self.draft.settings
+
+
+class _Planned(NamedTuple):
+    plan: Plan
+    style: Style
+    other: Style | None  # of the clip that a one-shot joins
+    settings: Settings  # as keyed
+    given: GivenMotion
+    objects: dict[str, Any] | None  # the route's, if it is one
+
+
+def preparing(
+    armature: Object,
+    sizes: list[int] | None = None,
+    /,
+    *,
+    keep_loop: bool = False,
+    sliced: bool = True,
+    **keywords: Any,
+) -> Generator[float, None, Prepared]:
+    """`prepare` in steps. The clip's number of bone poses joins `sizes` once it is planned, before it is posed.
+
+    With `sliced`, a route yields several times a second while it is planned and posed.
+    """
+    with stood_upright(armature):
+        request = read_request(armature, **keywords)
+        yield _READ
+        planned = yield from _planning(request, keep_loop, sliced)
+        plan, character = planned.plan, request.character
+        check_size(len(character.legs), len(character.skeleton.names), len(plan.kept) - 1)
+        if sizes is not None:
+            sizes.append(len(character.skeleton.names) * (len(plan.trajectory.position) - 1))
+        yield _PLANNED
+        posing = partial(animate, planned.style, plan, planned.other)
+        clip = (yield from in_slices(posing, _PLANNED, _POSED)) if planned.objects and sliced else posing()
+        yield _POSED
+        prepared = _prepared(request, planned, clip)
+        yield _KEYED
+        return prepared
+
+
+def route_name(armature: Object, name: str) -> str:
+    """The name that a route takes in the sidebar, so as not to replace a loop."""
+    loop = details_of(own_clips(armature).get(name)).get("clip", {}).get("loop")
+    return f"{name} Route" if loop else name
+
+
+def _planning(request: Request, keep_loop: bool, sliced: bool) -> Generator[float, None, _Planned]:
+    armature, character, settings, fps = request.armature, request.character, request.settings, request.fps
+    with outside_tweak_mode(armature):
+        given, objects = route_of(armature, character, request.objects, not request.wants_loop)
+    route = None
+    if any(thing is not None for thing in objects.values()) or (request.changes and not request.wants_loop):
+        name = route_name(armature, settings.name) if keep_loop else settings.name
+        settings = replace(settings, name=name, root_motion=True)
+        with outside_tweak_mode(armature):
+            route = read_route(armature, character, settings, fps, given=given, **objects)
+    first = route.first_frame if route else bpy.context.scene.frame_start
+    settings, keys = request.direction.read(given, settings, first, fps, not route and settings.motion != "idle")
+    gravity = settings.gravity or scene_gravity(character)
+    style = style_of(character, replace(settings, gravity=gravity), request.examples)
+    other = style_of(character, request.other_end, request.examples) if request.other_end else None
+    while True:
+        planning = partial(plan_walk, style, fps, route, keys, other)
+        plan = (yield from in_slices(planning, _READ, _PLANNED)) if route and sliced else planning()
+        if not route or len(plan.times) <= route.frames:
+            return _Planned(plan, style, other, settings, given, objects if route else None)
+        with outside_tweak_mode(armature):  # the walk outlasts what was read of the ground's motion
+            count = len(plan.times)
+            route = read_route(armature, character, settings, fps, given=given, frames=count, **objects)
+
+
+def _prepared(request: Request, planned: _Planned, clip: Clip) -> Prepared:
+    armature, character, given, objects = request.armature, request.character, planned.given, planned.objects
+    first = bpy.context.scene.frame_start if planned.plan.first_frame is None else planned.plan.first_frame
+    stretch, placement = stretch_to(request.fps), request.placement
+    frames = (first + np.arange(len(clip.heads)) / stretch.ratio).tolist()
+    with outside_edit_mode(armature), outside_tweak_mode(armature):
+        moving = given.under_route(frames, objects["path"] == armature) if objects else Moving()
+        local, drive, keying = keyed(given, clip, placement, moving)
+        warnings = [*clip.notes, *keying.warnings, *scale_warnings(armature, character.anatomy.root)]
+        warnings += path_warnings(given, clip, frames, objects["path"]) if objects else []
+        warnings += _travel_not_followed(request, planned, moving)
+    warnings += _settings_not_used(request, planned, clip)
+    inputs = stretched_inputs(input_prints(given, objects | vars(request.direction)), stretch) if objects else {}
+    draft = Draft(
+        armature, local, planned.settings, round(stretch(first)), keying, given, inputs, spared=request.sources
+    )
+
+    def with_own_limbs() -> Prepared:
+        with outside_edit_mode(armature), outside_tweak_mode(armature):
+            other = keyed(given, clip, placement, moving, limb_bones(character))
+        note = "Footfall cannot drive this rig's arms, wings or tail, so they play the example's own keys."
+        return Prepared(replace(draft, local=other.local, keying=other.keying), other.drive, (*warnings, note))
+
+    return Prepared(draft, drive, tuple(warnings), None if clip.channels is None else with_own_limbs)
+
+
+def _travel_not_followed(request: Request, planned: _Planned, moving: Moving) -> list[str]:
+    armature, leg_length = request.armature, request.character.leg_length
+    if moving.placement is None and is_keyed_to_travel(armature, leg_length):
+        return [
+            f"The action that was playing moves '{armature.name}' itself, and this clip does not. "
+            "To walk along that motion, play that action again and choose the armature as the path."
+        ]
+    loops_unasked = not planned.objects and "path" not in request.keywords and request.wants_loop
+    if loops_unasked and planned.given.travels(leg_length):
+        return [
+            f"A parent or a constraint moves '{armature.name}', and this clip does not keep step with it. "
+            "To walk along that motion, choose the armature as the path."
+        ]
+    return []
+
+
+def _settings_not_used(request: Request, planned: _Planned, clip: Clip) -> list[str]:
+    settings, keywords, warnings = planned.settings, request.keywords, []
+    if not planned.objects and keywords.get("stepping") and settings.stepping == "reactive":
+        warnings.append("Reactive stepping needs a path or a terrain, so this clip steps by the gait's clock.")
+    if names_example(keywords) and not request.choice:
+        warnings.append(f"The style is {settings.style.title()}, so the example is not used.")
+    timeless = not planned.objects and settings.motion != "idle"
+    warnings += request.direction.warnings(request.armature, request.character, timeless)
+    if settings.repeat and not can_repeat(clip):
+        warnings.append("Only a loop that goes straight or stays in place can repeat, so this clip plays once.")
+    return warnings

@@ -1,0 +1,1 @@
+"""Reading the user's clips: checking one, learning from it, and taking a posture from it."""

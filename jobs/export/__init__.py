@@ -1,0 +1,1 @@
+"""From a rig's clips to files for a game."""

@@ -1,0 +1,1 @@
+"""Finding and correcting a rig's parts, and generating a creature."""

@@ -1,0 +1,86 @@
+"""Putting a prepared clip on its rig: writing it, and checking it there."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+
+import bpy
+import numpy as np
+
+from ...core.analysis.quality import Assessment, Quality
+from ..controls.checking import Checker, UnevenScale
+from ..controls.driving import Drive
+from ..controls.verifying import Verdict, assess_on_rig, verify
+from ..keys.tracks import Keying
+from ..ownership.actions import alone, companions, playing
+from ..rig.scale import is_uneven
+from .store import Draft, store_clip
+
+_ADDED_SLIP = 0.6  # percent of leg length that fewer keys may add to slide or sink
+_TIGHTENINGS = 4
+
+
+def write_clip(undo: ExitStack, draft: Draft, drive: Drive | None, check: bool) -> tuple[bpy.types.Action, Verdict]:
+    """Without `check`, the rig is not evaluated and the clip's own quality stands."""
+    reduces = draft.settings.reduce_keys
+    uneven = is_uneven(draft.local.placement)
+    verdict = Verdict(draft.local.clip.assessment, (UnevenScale("", draft.armature.name, ""),) * uneven)
+    if not (check and (drive or reduces or uneven)):
+        return store_clip(undo, draft), verdict
+    if original := draft.original:
+        draft = replace(draft, original=original.on_whole_frames(draft.first_frame, len(draft.local.heads)))
+    dense = replace(draft, settings=replace(draft.settings, reduce_keys=False))
+    action = store_clip(undo, dense if drive else draft)
+    with _on_trial(draft, action):
+        draft = replace(draft, layered=False)  # it is the active action for now
+        if uneven:  # no keys can mend that, so only measure it
+            verdict = replace(verdict, assessment=assess_on_rig(_checker(draft)))
+        elif drive:
+
+            def write(keying: Keying) -> None:
+                nonlocal draft
+                draft = replace(draft, keying=keying)
+                store_clip(undo, replace(draft, settings=dense.settings))
+
+            verdict = verify(drive, draft.first_frame, write)
+        if drive and reduces:
+            store_clip(undo, draft)
+        if reduces:
+            verdict = replace(verdict, assessment=_keep_planted(undo, draft, verdict.quality))
+        if original:
+            store_clip(undo, replace(draft, original=original))
+    return action, verdict
+
+
+@contextmanager
+def _on_trial(draft: Draft, action: bpy.types.Action) -> Iterator[None]:
+    """Within the block the rig shows this action alone."""
+    armature = draft.armature
+    with ExitStack() as stack:
+        stack.enter_context(playing(armature, action) if draft.layered else alone([armature, *companions(action)]))
+        if draft.local.root_poses is None:
+            stack.enter_context(draft.given.root_set_free())
+        yield
+
+
+def _checker(draft: Draft) -> Checker:
+    """Return a checker of the legs and of every other bone that the clip moves."""
+    clip = draft.local.clip
+    legs = [clip.character.skeleton.index[name] for leg in clip.character.anatomy.legs for name in leg.bones]
+    bones = np.union1d(np.flatnonzero(clip.turned | clip.shifted), legs).tolist()
+    return Checker(draft.armature, draft.local, bones, draft.first_frame)
+
+
+def _keep_planted(undo: ExitStack, draft: Draft, dense: Quality) -> Assessment:
+    """Measure the reduced keys on the rig, and give the planted feet more of them until they stay put."""
+    checker = _checker(draft)
+    measured = assess_on_rig(checker)
+    for _ in range(_TIGHTENINGS):
+        if max(measured.quality.slide, measured.quality.sink) <= max(dense.slide, dense.sink) + _ADDED_SLIP:
+            break
+        draft = replace(draft, slack=draft.slack / 3)
+        store_clip(undo, draft)
+        measured = assess_on_rig(checker)
+    return measured

@@ -1,0 +1,1 @@
+"""What Footfall builds itself: the creature, obstacle courses and a studio for pictures."""

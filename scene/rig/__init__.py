@@ -1,0 +1,1 @@
+"""Reading an armature and its meshes."""

@@ -1,0 +1,1 @@
+"""Ground as Blender evaluates it, still or moving."""

@@ -1,0 +1,185 @@
+"""Play the scene once, and note where each object of a terrain is, and its shape, on every frame."""
+
+from __future__ import annotations
+
+import math
+import zlib
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+
+import bpy
+import numpy as np
+from bpy.types import Depsgraph, Object
+
+from ...core.math import Array, length
+from ...core.math.moving_ground import moved, moved_box
+from ...core.settings import limits
+from ..isolation import evaluator, scripts_follow_frames, updated_by_frames
+from ..ownership.dependencies import Aspect, Input, changing, inputs_of
+from ..ownership.given_motion import spread_frames
+from ..state import revealed
+from .deforming import Shape
+from .ground import corners_of, points_of, shown_meshes, triangles_of
+
+STILL = 0.001  # leg lengths
+READ_AHEAD = 1.3  # of a walk's length, which may grow once more of the ground's motion is known
+_FIRST_FRAMES = 250  # that are read of a scene too long for the limit, before the walk's length is known
+_LOOKS = 4  # frames on which to see what scripts change
+_NO_FACES = np.zeros((0, 3), np.int32)
+
+
+@dataclass(eq=False)
+class Recording:
+    """One object on each frame."""
+
+    now: Shape  # on the current frame
+    moves: Array  # (frames, 4, 4) from where it is now
+    boxes: Array  # (frames, 2, 3) round it
+    travel: float = 0.0  # the farthest that its moves take it
+    deforms: bool = False
+    remade: bool = False  # its faces come and go
+    vertices: int = 0  # at the most
+    changed: dict[int, Shape] = field(default_factory=dict)  # on the frames where its moves do not tell all
+
+    def changes(self, allowed: float) -> bool:
+        """Return whether it differs between any of its frames, whatever it is on the current one."""
+        if not self.deforms:
+            return bool(np.ptp(self.boxes, axis=0).max() > allowed)
+        first, *others = self.shapes()
+        return any(
+            each.triangles is not first.triangles or np.abs(each.points - first.points).max(initial=0) > allowed
+            for each in others
+        )
+
+    def shapes(self) -> list[Shape]:
+        return [
+            self.changed.get(row) or Shape(moved(move, self.now.points).astype(np.float32), self.now.triangles)
+            for row, move in enumerate(self.moves)
+        ]
+
+
+def record(
+    members: set[Object], frames: Sequence[float], needed: int, leg_length: float
+) -> tuple[dict[Object, Recording], int | None]:
+    """Return the recordings of the objects that may move, and their number of frames; None if all are still.
+
+    If all `frames` would pass the limit on ground that deforms, fewer are read, but no fewer than `needed`.
+    """
+    suspects = changing(members) | moved_by_scripts(members)
+    if not suspects:
+        return {}, None
+    with revealed(suspects):
+        reshaped = _reshaped(suspects, frames)
+        reader, graph = _ShapeReader(), bpy.context.evaluated_depsgraph_get()
+        shapes = reader.read(suspects, graph)
+        objects = sorted(shapes.keys() | reshaped, key=lambda obj: obj.name)
+        back = np.linalg.pinv(_matrices(objects, graph))
+        vertices = sum(len(shapes[obj].points) for obj in reshaped & shapes.keys())
+        if vertices * len(frames) > limits.MOST_MOVING_VERTICES:
+            wanted = round(READ_AHEAD * needed) or _FIRST_FRAMES
+            frames = frames[: max(min(wanted, limits.MOST_MOVING_VERTICES // vertices), needed, 2)]
+        nothing, count = Shape(np.zeros((0, 3), np.float32), _NO_FACES), len(frames)
+        moves = np.empty((len(objects), count, 4, 4))
+        recordings = {
+            obj: Recording(shapes.get(obj, nothing), own, np.empty((count, 2, 3)))
+            for obj, own in zip(objects, moves, strict=True)
+        }
+        changed_boxes: dict[Object, dict[int, Array]] = {obj: {} for obj in reshaped}
+        held = 0
+        with evaluator(objects, count) as evaluate:
+            # A simulation knows a frame only once it has been through those before it.
+            for frame in range(bpy.context.scene.frame_start, math.ceil(frames[0])):
+                evaluate(frame)
+            for row, graph in enumerate(map(evaluate, frames)):
+                moves[:, row] = _matrices(objects, graph) @ back
+                shown = reader.read(reshaped, graph) if reshaped else {}
+                for obj in reshaped:
+                    each, shape = recordings[obj], shown.get(obj, nothing)
+                    if _differs(each, shape, row, STILL * leg_length):
+                        changed_boxes[obj][row] = _box(shape.points)
+                        # Past the limit the bake is refused, unless the walk keeps away from all that moves.
+                        if (held := held + len(shape.points)) <= limits.MOST_MOVING_VERTICES:
+                            each.changed[row] = shape
+    for obj, each in recordings.items():
+        _measure(each, changed_boxes.get(obj, {}), STILL * leg_length)
+    return recordings, count
+
+
+def moved_by_scripts(members: set[Object]) -> set[Object]:
+    """Return the objects that somebody else's handler changes with the frame, and that nothing else does."""
+    if not members or not scripts_follow_frames():
+        return set()
+    scene = bpy.context.scene
+    with revealed(members):
+        updated = updated_by_frames(spread_frames(scene.frame_start, scene.frame_end, _LOOKS))
+    return ((members & updated.keys()) | changing(members, also=updated)) - changing(members)
+
+
+def _reshaped(suspects: set[Object], frames: Sequence[float]) -> set[Object]:
+    """Return the objects whose shape Blender works out anew on each frame."""
+    scripted = scripts_follow_frames()
+    updated = updated_by_frames(spread_frames(frames[0], frames[-1]) if scripted else [bpy.context.scene.frame_float])
+    found = {obj for obj in suspects if updated.get(obj)}
+    for obj in suspects - found:
+        if obj.is_instancer or obj.instance_type != "NONE":  # instances move with no change to their instancer
+            inputs = inputs_of([Input(obj, Aspect.SHAPE)], [Input(obj, Aspect.PLACE)])
+            found |= {obj for each in inputs if each.block != obj and each.block in updated}
+    return found
+
+
+class _ShapeReader:
+    def __init__(self) -> None:
+        self._faces: dict[tuple[int, ...], Array] = {}  # by what each mesh's corners and vertices are
+
+    def read(self, objects: Collection[Object], graph: Depsgraph) -> dict[Object, Shape]:
+        """Return the shape of each object that has faces."""
+        pieces: dict[Object, list[tuple[Array, tuple[int, int]]]] = {}
+        for mesh, matrix, owner in shown_meshes(objects, graph):
+            if (key := (zlib.crc32(corners_of(mesh).data), len(mesh.vertices))) not in self._faces:
+                self._faces[key] = triangles_of(mesh)
+            matrix = matrix.astype(np.float32)
+            pieces.setdefault(owner, []).append((points_of(mesh) @ matrix[:3, :3].T + matrix[:3, 3], key))
+        return {obj: self._joined(*zip(*own, strict=True)) for obj, own in pieces.items()}
+
+    def _joined(self, clouds: Sequence[Array], keys: Sequence[tuple[int, int]]) -> Shape:
+        if (whole := tuple(number for key in keys for number in key)) not in self._faces:
+            firsts = np.cumsum([0, *map(len, clouds)], dtype=np.int32)
+            self._faces[whole] = np.vstack([self._faces[key] + first for key, first in zip(keys, firsts, strict=False)])
+        return Shape(np.vstack(clouds), self._faces[whole])
+
+
+def _matrices(objects: Sequence[Object], graph: Depsgraph) -> Array:
+    rows = [row[:] for obj in objects for row in obj.evaluated_get(graph).matrix_world.row]
+    return np.array(rows).reshape(-1, 4, 4)
+
+
+def _differs(recording: Recording, shape: Shape, row: int, allowed: float) -> bool:
+    """Return whether a shape is other than the object's move makes it, and note that."""
+    recording.vertices = max(recording.vertices, len(shape.points))
+    if shape.triangles is not recording.now.triangles:
+        recording.remade = recording.deforms = True
+    elif not recording.deforms:
+        move = recording.moves[row].astype(np.float32)
+        gaps = recording.now.points @ move[:3, :3].T + move[:3, 3] - shape.points
+        recording.deforms = bool(np.abs(gaps).max(initial=0) > allowed)
+    return recording.deforms
+
+
+def _box(points: Array) -> Array:
+    """Return the lowest and the highest corner. The box round nothing meets no other."""
+    return np.array([(axis.min(initial=np.inf), axis.max(initial=-np.inf)) for axis in points.T], float).T
+
+
+def _measure(recording: Recording, changed_boxes: dict[int, Array], allowed: float) -> None:
+    moves, box = recording.moves, _box(recording.now.points)
+    recording.vertices = max(recording.vertices, len(recording.now.points))
+    recording.boxes[:] = box
+    if len(recording.now.points):
+        corners, turns = np.array([*product(*box.T)]), moves[:, :3, :3]
+        stretch = np.abs(turns.swapaxes(1, 2) @ turns - np.eye(3)).max() / 2 * length(box[1] - box[0])
+        recording.boxes[:] = moved_box(moves, box)
+        recording.travel = float(length(corners @ turns.swapaxes(1, 2) + moves[:, None, :3, 3] - corners).max())
+        recording.deforms |= bool(stretch > allowed)
+    for row, own in changed_boxes.items():
+        recording.boxes[row] = own
