@@ -12,12 +12,12 @@ from .analysis.quality import Assessment, Quality, assess
 from .gait.footsteps import intervals, locate
 from .math import Array, Z, axis_angle, inverse, path_length, signed_angle
 from .math.ground import LevelGround
-from .pausing import pause_point
 from .plan.plan import Plan
 from .pose.pose import Pose
 from .rig.animation import Animation, Channel
 from .rig.character import Character
 from .styles.rhythm import Rhythm
+from .work import Work
 
 _BRIEF = 0.06  # share of a contact that counts as its initial contact
 _LIFTING = 0.15  # share of a swing that counts as foot lift
@@ -98,7 +98,7 @@ class Clip(Animation):
         return _assess(self.character, self.plan, walked, self.travel, self.shortfall)
 
 
-def make_clip(pose: Pose, plan: Plan, rhythm: Rhythm, shortfall: Array, root_motion: bool) -> Clip:
+def make_clip(pose: Pose, plan: Plan, rhythm: Rhythm, shortfall: Array, root_motion: bool) -> Work[Clip]:
     character, kept = pose.character, slice(plan.kept.start, plan.kept.stop)
     skeleton, anatomy, whole = character.skeleton, character.anatomy, pose.animation(plan.fps)
     position, rotation = plan.trajectory.position[kept], plan.trajectory.rotation[kept]
@@ -112,9 +112,9 @@ def make_clip(pose: Pose, plan: Plan, rhythm: Rhythm, shortfall: Array, root_mot
     walked.heads[:, above] = skeleton.heads[above] @ inverse(turning) + moving[:, None]
     if plan.riding:
         walked, travel = walked.moved(plan.riding.moves[kept]), plan.riding.moves[kept] @ travel
-    pause_point()
+    yield
     assessment = _assess(character, plan, walked, travel, shortfall[kept])
-    pause_point()
+    yield
     if root_motion:
         still = skeleton.ancestors(skeleton.index[anatomy.root or anatomy.body])
         walked.rotations[:, still], walked.heads[:, still] = np.eye(3), skeleton.heads[still]

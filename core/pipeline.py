@@ -19,13 +19,12 @@ from .gait.footsteps import Footsteps, locate
 from .math import Array, smoothstep
 from .math.curves import at, index_of
 from .math.ground import LevelGround
-from .pausing import pause_point
 from .plan.edits import apply_edits
 from .plan.guides import Line, Mark, ObjectMotion, Route
 from .plan.jumps.joining import Stretch, joined_steps, jump_from, stretch_after
 from .plan.jumps.one_shot import one_jump
 from .plan.jumps.parts import cut_jump, fall_of, falling_frames
-from .plan.jumps.running import flown, with_leaps
+from .plan.jumps.running import with_flights, with_leaps
 from .plan.jumps.sites import find_site, stop_before, stops_for
 from .plan.jumps.standing import Jump
 from .plan.plan import Plan, Trajectory
@@ -34,13 +33,14 @@ from .plan.recorded import on_own_floor, recorded_plan
 from .plan.report import report, stopped_short
 from .plan.start_stop import cut_in_full_stride, halted
 from .plan.stepping import STEPPERS, Stepper
-from .plan.stepping.balance import balanced
+from .plan.stepping.periodic import step_periodically
+from .plan.stepping.retiming import waiting_for_feet
 from .plan.stepping.steps import DeadEnd, Steps, first_footing
 from .plan.stepping.transition import step_between
 from .plan.stepping.turning import step_round
 from .plan.swings import plain_swings
-from .plan.terrain.carriage import carriage_of, drift, followed_object, on_carriage, riding, standing_on
 from .plan.terrain.clearance import clear_swings
+from .plan.terrain.ground_space import drift, followed_object, ground_space_of, in_ground_space, riding, standing_on
 from .plan.terrain.shins import find_grazes, step_aside
 from .plan.trajectory.following import follow_track, progress_at_wall
 from .plan.trajectory.full_stride import run_on
@@ -65,12 +65,13 @@ from .settings.keys import Keys
 from .styles.rhythm import Rhythm
 from .styles.style import Style
 from .styles.take import TakeStyle
+from .work import Work, finish
 
 # All tuned. Lengths are in leg lengths.
 _RETREATS, _RETREAT = 8, 0.15  # from a dead end: how often, and how much farther each time
 _STRIDE_TRIES, _SHORTER, _NEAR_POOR = 3, 0.35, (2.0, 1.0)  # strides lose this share, near a poor foothold
 _MARK_TRIES = 7
-_CARRIAGE_TRIES, _DRIFT = 4, 0.05
+_GROUND_SPACE_TRIES, _DRIFT = 4, 0.05
 _SHIN_ROUNDS, _SHIN_ROOM = 5, 0.05  # and the room that each adds under a swing
 
 _ONE_SHOTS = {"turn": step_round, "jump": one_jump}
@@ -84,47 +85,47 @@ def cycle_of(style: Style, fps: float) -> Cycle:
 
 def plan_walk(
     style: Style, fps: float, route: Route | None = None, keys: Keys | None = None, other: Style | None = None
-) -> Plan:
+) -> Work[Plan]:
     """Return the footsteps along a route, or without one over a level floor from where the rig rests.
 
     `other` is the idle that a one-shot there joins, or the loop that a transition leaves.
     """
     if route and route.motion:
-        return _plan_on_moving_ground(style, fps, route, keys or Keys())
+        return (yield from _plan_on_moving_ground(style, fps, route, keys or Keys()))
     walker = make_walker(style, fps, route, keys or Keys())
     if not walker.loops and (one_shot := _ONE_SHOTS.get(style.settings.motion)):
-        return _swings_clear_of_terrain(walker, one_shot(walker), np.zeros(0, int))[1]
+        return (yield from _swings_clear_of_terrain(walker, one_shot(walker), np.zeros(0, int)))[1]
     if not walker.loops and not route:
         steps, kept = step_between(walker, make_walker(other or _idle_of(style), fps, None, Keys()))
-        return replace(_swings_clear_of_terrain(walker, steps, np.zeros(0, int))[1], kept=kept)
+        return replace((yield from _swings_clear_of_terrain(walker, steps, np.zeros(0, int)))[1], kept=kept)
     if route:
-        walker, trajectory, steps, notes = _steps_on_time(walker, route)
+        walker, trajectory, steps, notes = yield from _steps_on_time(walker, route)
     else:
         trajectory, notes = steady_trajectory(walker), ()
-        steps = _steps_to_the_end(walker, STEPPERS["periodic"], trajectory, None)[0]
+        steps = step_periodically(walker, trajectory)
         if walker.keys.length > 1:  # an idle that follows keys lasts as long as they do
             walker = replace(walker, loops=False)
             steps = steps.lasting(max(walker.keys.length, len(trajectory.position)))
     walker, planned = replace(walker, cycle=steps.cycle), steps.footholds.position
     steps, edited = apply_edits(walker, steps, route.edits if route else ())
-    steps, plan, stuck = _swings_clear_of_terrain(walker, steps, edited)
+    steps, plan, stuck = yield from _swings_clear_of_terrain(walker, steps, edited)
     if route:
         warnings, trace = report(walker, steps, stuck, planned, edited, route.first_frame - walker.timetable.run_up)
         plan = replace(plan, first_frame=route.first_frame, warnings=(*plan.warnings, *notes, *warnings), trace=trace)
     return cut_in_full_stride(walker, without_runs(walker, trajectory, plan))
 
 
-def animate(style: Style, plan: Plan, other: Style | None = None) -> Clip:
+def animate(style: Style, plan: Plan, other: Style | None = None) -> Work[Clip]:
     """Return the clip of a plan, with its quality. `other` is as for `plan_walk`."""
-    pose, rhythm, shortfall = pose_body(style, plan)
+    pose, rhythm, shortfall = yield from pose_body(style, plan)
     settings, channels = style.settings, style.channels(rhythm)
     if not plan.loop and plan.first_frame is None and settings.motion not in ("cycle", "idle"):
         pose = joined(pose, plan, rhythm, _neighbours(style, other or _idle_of(style), plan.fps))
     part = settings.jump_part if settings.motion == "jump" else "whole"
     if part == "fall":
-        return _fall(style, plan, pose)
+        return (yield from _fall(style, plan, pose))
     plan = plan if part == "whole" else cut_jump(plan, part)
-    clip = make_clip(pose, plan, rhythm, shortfall, settings.root_motion and part == "whole")
+    clip = yield from make_clip(pose, plan, rhythm, shortfall, settings.root_motion and part == "whole")
     return replace(clip, channels=channels and {name: values[plan.kept] for name, values in channels.items()})
 
 
@@ -137,12 +138,12 @@ def _neighbours(style: Style, other: Style, fps: float) -> tuple[Array, Array]:
     return (own, theirs) if motion == "stop" else (theirs, own)
 
 
-def _fall(style: Style, jump: Plan, pose: Pose) -> Clip:
+def _fall(style: Style, jump: Plan, pose: Pose) -> Work[Clip]:
     fall = fall_of(jump)
     pose = replayed(style.character, fall, held(moves_of(pose, jump), falling_frames(jump), len(fall.kept) - 1))
     contacts = locate(fall.steps, fall.times, len(style.character.legs))
     rhythm = read_rhythm(style, fall, contacts, fall.trajectory.homes)
-    return make_clip(pose, fall, rhythm, np.zeros(contacts.down.shape), root_motion=False)
+    return (yield from make_clip(pose, fall, rhythm, np.zeros(contacts.down.shape), root_motion=False))
 
 
 def _idle_of(style: Style) -> Style:
@@ -151,11 +152,11 @@ def _idle_of(style: Style) -> Style:
 
 
 def _first_pose(style: Style, fps: float) -> Array:
-    plan = plan_walk(style, fps)
-    return moves_of(pose_body(style, plan)[0], plan)[0]
+    plan = finish(plan_walk(style, fps))
+    return moves_of(finish(pose_body(style, plan))[0], plan)[0]
 
 
-def fix_feet(character: Character, analysis: Analysis, settings: Settings) -> Clip:
+def fix_feet(character: Character, analysis: Analysis, settings: Settings) -> Work[Clip]:
     """Return an animation with its feet planted, nothing under the floor and any loop closed, and else as it was."""
     plan = recorded_plan(character, analysis)
     position, rotation = plan.trajectory.position, plan.trajectory.rotation
@@ -163,11 +164,11 @@ def fix_feet(character: Character, analysis: Analysis, settings: Settings) -> Cl
     plan = on_own_floor(character, plan)
     rhythm = read_rhythm(style, plan, locate(plan.steps, plan.times, len(character.legs)), plan.trajectory.homes)
     pose = Pose(character, rotation, plan.trajectory.position, plan.ground, base := style.base_pose(rhythm))
-    shortfall = _fit_to_feet(pose, style, plan, rhythm, feet_as_posed(pose, base, rhythm))
-    return make_clip(pose, plan, rhythm, shortfall, root_motion=not analysis.in_place)
+    shortfall = yield from _fit_to_feet(pose, style, plan, rhythm, feet_as_posed(pose, base, rhythm))
+    return (yield from make_clip(pose, plan, rhythm, shortfall, root_motion=not analysis.in_place))
 
 
-def pose_body(style: Style, plan: Plan) -> tuple[Pose, Rhythm, Array]:
+def pose_body(style: Style, plan: Plan) -> Work[tuple[Pose, Rhythm, Array]]:
     """Return the pose on every frame, its rhythm, and how far each planted leg falls short (frames, legs)."""
     character, trajectory = style.character, plan.trajectory
     contacts = locate(plan.steps, plan.times, len(character.legs))
@@ -175,40 +176,42 @@ def pose_body(style: Style, plan: Plan) -> tuple[Pose, Rhythm, Array]:
     rhythm = read_rhythm(style, plan, contacts, soles)
     pose = Pose(character, trajectory.rotation, trajectory.position, plan.ground, style.base_pose(rhythm))
     roll = rolled_in_jumps(style, rhythm, rolled_on_steps(character, rhythm, style.foot_roll(rhythm)))
-    return pose, rhythm, _fit_to_feet(pose, style, plan, rhythm, roll_feet(style, rhythm, roll, soles, flat, spare))
+    feet = roll_feet(style, rhythm, roll, soles, flat, spare)
+    return pose, rhythm, (yield from _fit_to_feet(pose, style, plan, rhythm, feet))
 
 
-def _fit_to_feet(pose: Pose, style: Style, plan: Plan, rhythm: Rhythm, feet: Feet) -> Array:
+def _fit_to_feet(pose: Pose, style: Style, plan: Plan, rhythm: Rhythm, feet: Feet) -> Work[Array]:
     """Pose the trunk, the layers and the legs. Returns how far each planted leg falls short (frames, legs)."""
     body_layers, leg_layers = layers_of(style)
     bob = fit_trunk(pose, plan, style, rhythm, feet_under_body(style.character, plan, feet))
     feet = pose_jumps(pose, plan, style, rhythm, feet)
     for layer in body_layers:
-        pause_point()
+        yield
         layer.apply(pose, rhythm, bob)
-    shortfall = plant_legs(pose, style, rhythm, under_hips(pose, rhythm.time, feet))
+    shortfall = yield from plant_legs(pose, style, rhythm, under_hips(pose, rhythm.time, feet))
     for layer in leg_layers:
-        pause_point()
+        yield
         layer.apply(pose, rhythm, bob)
     return shortfall
 
 
-def _plan_on_moving_ground(style: Style, fps: float, route: Route, keys: Keys) -> Plan:
+def _plan_on_moving_ground(style: Style, fps: float, route: Route, keys: Keys) -> Work[Plan]:
     """Plan on the ground as the creature will find it. That depends on the plan, so go round until the two agree."""
-    route = followed_object(make_walker(style, fps, route, keys), route)
+    route = yield from followed_object(make_walker(style, fps, route, keys), route)
     walker, floor = make_walker(style, fps, route, keys), LevelGround(float(style.character.origin[2]))
-    plan = plan_walk(style, fps, replace(route, ground=floor, motion=None, edits=()), keys)
+    plan = yield from plan_walk(style, fps, replace(route, ground=floor, motion=None, edits=()), keys)
     if len(plan.times) > route.frames:  # the caller has to read more of the ground's motion first
         return plan
-    found = carriage_of(walker, route, plan)
-    for _ in range(_CARRIAGE_TRIES):
-        carriage, plan = found, plan_walk(style, fps, on_carriage(walker, route, found), keys)
-        if drift(carriage, found := carriage_of(walker, route, plan)) < _DRIFT * walker.leg_length:
+    found = yield from ground_space_of(walker, route, plan)
+    for _ in range(_GROUND_SPACE_TRIES):
+        space, plan = found, (yield from plan_walk(style, fps, in_ground_space(walker, route, found), keys))
+        if drift(space, found := (yield from ground_space_of(walker, route, plan))) < _DRIFT * walker.leg_length:
             break
-    return riding(walker, route, carriage, standing_on(walker, route, carriage, plan))
+    plan = yield from standing_on(walker, route, space, plan)
+    return (yield from riding(walker, route, space, plan))
 
 
-def _steps_on_time(walker: Walker, route: Route) -> tuple[Walker, Trajectory, Steps, tuple[str, ...]]:
+def _steps_on_time(walker: Walker, route: Route) -> Work[tuple[Walker, Trajectory, Steps, tuple[str, ...]]]:
     """Return the walker with its timetable, the trajectory as planned, the steps and notes.
 
     Where the feet are late for a mark, the walk is planned again to get there that much sooner.
@@ -223,7 +226,7 @@ def _steps_on_time(walker: Walker, route: Route) -> tuple[Walker, Trajectory, St
         walker = replace(walker.cruising(asked), speeds=speeds) if asked is not None else walker
     for _ in range(_MARK_TRIES):
         timed, trajectory, wall, notes = _trajectory(walker, route, track, early)
-        steps = _steps_and_jumps(timed, route, trajectory, wall)
+        steps = yield from _steps_and_jumps(timed, route, trajectory, wall)
         late = lateness(timed, trajectory, steps)
         if not late:
             break
@@ -257,7 +260,7 @@ def _trajectory(
 
 def _steps_and_jumps(
     walker: Walker, route: Route, trajectory: Trajectory, wall: float | None, leaps: bool = True
-) -> Steps:
+) -> Work[Steps]:
     """Return the steps of a route up to any wall. The creature stops for each gap that it does not leap, and jumps it.
 
     If a leap leads to a dead end, all gaps are tried again from a stand.
@@ -268,10 +271,10 @@ def _steps_and_jumps(
         site = find_site(walker, whole, gap, stretch.progress) if gap else None
         stop = site.take_off if site else stop_before(walker, gap, wall)
         left = None if stop is None else max(stop - stretch.progress, 0)
-        steps, dead_end = _steps_to_the_end(stretch.walker, stepper, stretch.trajectory, left)
+        steps, dead_end = yield from _steps_to_the_end(stretch.walker, stepper, stretch.trajectory, left)
         if dead_end and any(lift > stretch.progress for lift, _ in whole.leaps):
-            return _steps_and_jumps(walker, route, trajectory, wall, leaps=False)
-        walks.append((stretch, flown(walker, steps)))
+            return (yield from _steps_and_jumps(walker, route, trajectory, wall, leaps=False))
+        walks.append((stretch, with_flights(walker, steps)))
         if dead_end or not site:
             break
         jumps.append(jump_from(stretch, steps, whole, site, jumps[-1].flight.moments[-1] if jumps else 0.0))
@@ -285,12 +288,12 @@ def _steps_and_jumps(
 
 def _steps_to_the_end(
     walker: Walker, stepper: Stepper, trajectory: Trajectory, stop: float | None
-) -> tuple[Steps, DeadEnd | None]:
+) -> Work[tuple[Steps, DeadEnd | None]]:
     """Return steps up to the progress `stop`, if any. From a dead end the walk retreats until it can stand."""
     dead_end: DeadEnd | None = None
     for retreat in range(_RETREATS + 1):
         shortened = trajectory if stop is None else halted(walker, trajectory, stop if retreat < _RETREATS else 0.0)
-        steps = _best_strides(walker, stepper, shortened)
+        steps = yield from _best_strides(walker, stepper, shortened)
         if isinstance(steps, Steps):
             break
         dead_end = dead_end or steps
@@ -299,11 +302,11 @@ def _steps_to_the_end(
     return steps, dead_end
 
 
-def _best_strides(walker: Walker, stepper: Stepper, trajectory: Trajectory) -> Steps | DeadEnd:
+def _best_strides(walker: Walker, stepper: Stepper, trajectory: Trajectory) -> Work[Steps | DeadEnd]:
     """Step again with shorter strides round any poor footholds, which leaves each leg more reach to spare."""
     best: Steps | None = None
     for _ in range(_STRIDE_TRIES):
-        steps = stepper(walker, trajectory)
+        steps = yield from stepper(walker, trajectory)
         if isinstance(steps, Steps):
             if best and len(steps.poor) >= len(best.poor):
                 break
@@ -316,7 +319,7 @@ def _best_strides(walker: Walker, stepper: Stepper, trajectory: Trajectory) -> S
     return best or steps
 
 
-def _swings_clear_of_terrain(walker: Walker, steps: Steps, edited: Array) -> tuple[Steps, Plan, Array]:
+def _swings_clear_of_terrain(walker: Walker, steps: Steps, edited: Array) -> Work[tuple[Steps, Plan, Array]]:
     """Return the steps, their plan, and which swings still hit something.
 
     Where a swing passes something tall, pose the creature, and move the footprints and swings whose legs graze it.
@@ -327,14 +330,16 @@ def _swings_clear_of_terrain(walker: Walker, steps: Steps, edited: Array) -> tup
     displaced = ~steps.footholds.direct | np.isin(np.arange(count), edited)
     tries = []
     for attempt in range(_SHIN_ROUNDS):
-        rows, tall = np.flatnonzero(changed & np.isfinite(steps.leave) & ~steps.flown), np.zeros(count, bool)
-        controls[rows], tall[rows], stuck[rows] = clear_swings(walker, plain_swings(walker, steps, rows), extra[rows])
-        tall |= steps.flown & (not walker.level)
-        walked = balanced(walker, steps, displaced)
+        rows, tall = np.flatnonzero(changed & np.isfinite(steps.leave) & ~steps.out_of_jump), np.zeros(count, bool)
+        controls[rows], tall[rows], stuck[rows] = yield from clear_swings(
+            walker, plain_swings(walker, steps, rows), extra[rows]
+        )
+        tall |= steps.out_of_jump & (not walker.level)
+        walked = waiting_for_feet(walker, steps, displaced)
         plan = _plan_of(walker, walked, controls.copy())
         if not attempt and not tall.any():
             return walked, plan, stuck
-        animation = pose_body(walker.style, plan)[0].animation(walker.fps)
+        animation = (yield from pose_body(walker.style, plan))[0].animation(walker.fps)
         grazes = find_grazes(walker, plan, animation, changed if attempt else tall)
         tries.append((grazes.depth, (walked, plan, stuck | grazes.deep)))
         if not grazes.depth:

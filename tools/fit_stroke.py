@@ -19,6 +19,7 @@ from footfall.core.pipeline import animate, plan_walk
 from footfall.core.settings import Settings
 from footfall.core.styles import style_of
 from footfall.core.styles.natural import strokes
+from footfall.core.work import finish
 from footfall.jobs.rig.anatomy import character_of
 from footfall.scene import files
 
@@ -34,7 +35,7 @@ SLIDE_COST = 2  # degrees for each percent of a leg's length
 def errors(character, settings, measured, segments):
     """Return each segment's RMS error in degrees at the phase that fits best, and last the cost of any slide."""
     style = style_of(replace(character), settings)  # a new character, so that no stroke is remembered
-    clip, skeleton = animate(style, plan_walk(style, FPS)), character.skeleton
+    clip, skeleton = finish(animate(style, finish(plan_walk(style, FPS)))), character.skeleton
     misses = []
     for name, bones in segments.items():
         top, *end = (skeleton.index[bone] for bone in bones)

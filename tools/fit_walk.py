@@ -20,6 +20,7 @@ from footfall.core.pipeline import animate, plan_walk
 from footfall.core.rig.standing import stand
 from footfall.core.settings import Settings
 from footfall.core.styles import natural, style_of
+from footfall.core.work import finish
 from footfall.scene import files
 from footfall.scene.rig.reading import read_skeleton
 
@@ -68,7 +69,7 @@ def errors(character, people, froude):
     character = replace(character)  # a new one, so that nothing cached for the last constants is used
     speed = float(np.sqrt(froude * character.gravity * character.hip_height))
     style = style_of(character, Settings.of(gait="walk", speed=speed))
-    clip, leg = animate(style, plan_walk(style, FPS)), character.legs[0]
+    clip, leg = finish(animate(style, finish(plan_walk(style, FPS)))), character.legs[0]
     joints = [*(leg.bones[start] for start in leg.starts[:2]), leg.bones[leg.sole.foot]]
     limbs = np.diff(clip.heads[:-1, joints], axis=1) @ character.axes
     thigh, shin = np.degrees(np.arctan2(limbs[..., 0], -limbs[..., 2])).T

@@ -8,11 +8,11 @@ import numpy as np
 
 from ..math import Array, Z, inverse, length, rotate
 from ..math.curves import bump
-from ..pausing import pause_point
 from ..styles.base_pose import BasePose, ankles_of
 from ..styles.rhythm import Rhythm
 from ..styles.shapes import least_lift
 from ..styles.style import Style
+from ..work import Work
 from .feet import Feet
 from .foot_lock import lock_feet
 from .legs import reach_legs
@@ -24,12 +24,12 @@ _UNSEEN, _LAST_MOVE = 0.0005, 0.006  # a correction that is not worth making, an
 _OUT_OF_REACH = 0.05  # a leg that falls shorter than this cannot be helped
 
 
-def plant_legs(pose: Pose, style: Style, rhythm: Rhythm, feet: Feet) -> Array:
+def plant_legs(pose: Pose, style: Style, rhythm: Rhythm, feet: Feet) -> Work[Array]:
     """Return how far each planted leg falls short (frames, legs)."""
     ankles, down, size = feet.ankles, rhythm.contacts.down, pose.character.leg_length
     short = reach_legs(pose, style, rhythm.time, feet, ankles)
     for _ in range(_MOST_PASSES):
-        pause_point()
+        yield
         move = rotate(feet.flat, lock_feet(rhythm.time, rhythm.contacts, _sole_points(pose, feet)))
         move *= (short.max(0, where=down, initial=0) < _OUT_OF_REACH * size)[:, None]
         worst = float(length(move).max()) / size

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from bpy.types import Action, Object
 
 from ...core.analysis.quality import Fault
 from ...core.clip import Clip, Quality
 from ...core.settings import Settings
+from ...core.work import finish
 from ...scene.clips.transaction import Written, write_clips
 from ...scene.controls.checking import Obstacle
 from ...scene.examples.keying import limb_bones
@@ -20,8 +21,6 @@ from ...scene.state import all_or_nothing
 from ..shot.routes import remember
 from .preparing import Prepared, preparing
 from .request import checked_rate
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +45,7 @@ def bake(armature: Object, *, preset: Any = None, fps: float | None = None, **se
     in that file. `example_frames` is the first and last frame to learn from.
     With `keep_loop`, a route whose name a loop has gets "Route" added to it.
     """
-    return finish(bake_steps(armature, preset=preset, fps=fps, sliced=False, **settings))
+    return finish(bake_steps(armature, preset=preset, fps=fps, **settings))
 
 
 def bake_steps(armature: Object, **keywords: Any) -> Generator[float, None, BakeResult]:
@@ -67,7 +66,7 @@ def at_frame_rate(fps: float | None) -> Iterator[list[str]]:
 
 def prepare(armature: Object, **keywords: Any) -> Prepared:
     """All of `bake` that changes nothing."""
-    return finish(preparing(armature, sliced=False, **keywords))
+    return finish(preparing(armature, **keywords))
 
 
 def commit(prepared: Prepared) -> BakeResult:
@@ -113,12 +112,3 @@ def _result(prepared: Prepared, written: Written) -> BakeResult:
     return BakeResult(
         action, verdict.quality, tuple(warnings), clip, prepared.settings, verdict.obstacles, verdict.assessment.faults
     )
-
-
-def finish(steps: Generator[float, None, T]) -> T:
-    """Run a job in steps to its end, and return its result."""
-    while True:
-        try:
-            next(steps)
-        except StopIteration as stop:
-            return stop.value

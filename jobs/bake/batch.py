@@ -13,10 +13,11 @@ from ...core.errors import FootfallError
 from ...core.settings import Settings
 from ...core.settings.limits import check_job
 from ...core.settings.presets import layered
+from ...core.work import finish
 from ...scene.rig.reading import require_armature
 from ...scene.stored_settings import stored_values
 from ..examples.learning import forget_actions
-from .baking import BakeResult, at_frame_rate, commit_all, finish
+from .baking import BakeResult, at_frame_rate, commit_all
 from .preparing import Prepared, preparing
 from .presets import preset_values
 

@@ -14,6 +14,7 @@ from ...core.math import Array
 from ...core.pipeline import fix_feet
 from ...core.rig.animation import Animation
 from ...core.settings.limits import check_frame_rate
+from ...core.work import finish
 from ...scene.clips.store import Draft
 from ...scene.controls.driving import Drive
 from ...scene.controls.plain import key_plain_rig
@@ -54,7 +55,7 @@ def fix_clip(armature: Object, action: Action | str, *, name: str | None = None,
     span = span_of(armature, action, checked_span(frames, "frames"))
     reading = read_action(armature, character, action, span, fps)
     analysis = analyse(character, replace(reading.animation, fps=fps))
-    clip = fix_feet(character, analysis, settings)
+    clip = finish(fix_feet(character, analysis, settings))
 
     rows = np.minimum(analysis.first + np.arange(len(clip.heads)), len(reading.frames) - 1)
     before = Animation(fps, reading.animation.rotations[rows], reading.animation.heads[rows])

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, NamedTuple
 
 import bpy
@@ -12,13 +11,13 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.clip import Clip
-from ...core.pausing import in_slices
 from ...core.pipeline import animate, plan_walk
 from ...core.plan.plan import Plan
 from ...core.settings import Settings
 from ...core.settings.limits import check_size
 from ...core.styles import style_of
 from ...core.styles.style import Style
+from ...core.work import with_progress
 from ...scene.clips.stale import input_prints
 from ...scene.clips.store import Draft
 from ...scene.controls.driving import Drive
@@ -79,24 +78,19 @@ def preparing(
     /,
     *,
     keep_loop: bool = False,
-    sliced: bool = True,
     **keywords: Any,
 ) -> Generator[float, None, Prepared]:
-    """`prepare` in steps. The clip's number of bone poses joins `sizes` once it is planned, before it is posed.
-
-    With `sliced`, a route yields several times a second while it is planned and posed.
-    """
+    """`prepare` in steps. The clip's number of bone poses joins `sizes` once it is planned, before it is posed."""
     with stood_upright(armature):
         request = read_request(armature, **keywords)
         yield _READ
-        planned = yield from _planning(request, keep_loop, sliced)
+        planned = yield from _planning(request, keep_loop)
         plan, character = planned.plan, request.character
         check_size(len(character.legs), len(character.skeleton.names), len(plan.kept) - 1)
         if sizes is not None:
             sizes.append(len(character.skeleton.names) * (len(plan.trajectory.position) - 1))
         yield _PLANNED
-        posing = partial(animate, planned.style, plan, planned.other)
-        clip = (yield from in_slices(posing, _PLANNED, _POSED)) if planned.objects and sliced else posing()
+        clip = yield from with_progress(animate(planned.style, plan, planned.other), _PLANNED, _POSED)
         yield _POSED
         prepared = _prepared(request, planned, clip)
         yield _KEYED
@@ -109,7 +103,7 @@ def route_name(armature: Object, name: str) -> str:
     return f"{name} Route" if loop else name
 
 
-def _planning(request: Request, keep_loop: bool, sliced: bool) -> Generator[float, None, _Planned]:
+def _planning(request: Request, keep_loop: bool) -> Generator[float, None, _Planned]:
     armature, character, settings, fps = request.armature, request.character, request.settings, request.fps
     with outside_tweak_mode(armature):
         given, objects = route_of(armature, character, request.objects, not request.wants_loop)
@@ -125,8 +119,7 @@ def _planning(request: Request, keep_loop: bool, sliced: bool) -> Generator[floa
     style = style_of(character, replace(settings, gravity=gravity), request.examples)
     other = style_of(character, request.other_end, request.examples) if request.other_end else None
     while True:
-        planning = partial(plan_walk, style, fps, route, keys, other)
-        plan = (yield from in_slices(planning, _READ, _PLANNED)) if route and sliced else planning()
+        plan = yield from with_progress(plan_walk(style, fps, route, keys, other), _READ, _PLANNED)
         if not route or len(plan.times) <= route.frames:
             return _Planned(plan, style, other, settings, given, objects if route else None)
         with outside_tweak_mode(armature):  # the walk outlasts what was read of the ground's motion

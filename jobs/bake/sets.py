@@ -13,11 +13,12 @@ from ...core.settings.full_set import Entry, full_set
 from ...core.settings.names import folded
 from ...core.settings.presets import layered
 from ...core.settings.sets import DEFAULT_SET, WALK, checked_set, other_end, set_values
+from ...core.work import finish
 from ...scene.examples.choice import KEYWORDS, choice_of
 from ...scene.rig.reading import require_armature
 from ...scene.stored_settings import OBJECT_INPUTS, store_section, stored_section
 from ..rig.anatomy import anatomy_of
-from .baking import BakeResult, at_frame_rate, commit_all, finish
+from .baking import BakeResult, at_frame_rate, commit_all
 from .batch import prepare_together
 from .neighbours import known_clips
 

@@ -12,7 +12,6 @@ from mathutils.bvhtree import BVHTree
 from ...core.math import Array, Values, Z
 from ...core.math.ground import Hits
 from ...core.math.moving_ground import frames_at, moved
-from ...core.pausing import pause_point
 
 _ON_SURFACE = 0.05  # of the margin
 _FASTEST = 0.5  # of the margin in one frame; a surface that is farther off is another one. Tuned
@@ -85,7 +84,6 @@ class DeformingGround:
         points, normals = flat.astype(float), np.tile((0.0, 0, 1), (len(flat), 1))
         distances, triangles = np.full(len(flat), np.inf), np.zeros(len(flat), int)
         for frame in np.unique(frames).tolist():
-            pause_point()
             rows = np.flatnonzero(frames == frame)
             patch = self._patch(frame, corners[:, rows, :2].reshape(-1, 2))
             for row, origin in zip(rows.tolist(), flat[rows].tolist(), strict=True):

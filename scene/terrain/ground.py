@@ -14,7 +14,6 @@ from ...core.errors import FootfallError
 from ...core.math import Array, Values
 from ...core.math.ground import Hits
 from ...core.math.region import InstancedMesh, Region, merged
-from ...core.pausing import pause_point
 from ...core.settings.limits import check_terrain, check_terrain_near_route
 from ..recent import Recent
 from ..state import read_array, revealed
@@ -23,7 +22,7 @@ Source = bpy.types.Object | bpy.types.Collection
 
 DRAWN = "footfall_drawn"  # a custom property of a path or a collection that Draw Path made
 _MISS = (0.0, 0.0, 0.0, 0.0, 0.0, 1.0, np.inf)
-_BETWEEN_PAUSES = 4096  # queries
+_BATCH = 4096  # queries
 _SMALL = 20_000  # triangles, that are as quick to take whole
 _LEAST_MARGIN = 1e-3  # of the terrain's size
 _trees: Recent[int, MeshGround] = Recent(3)
@@ -109,11 +108,10 @@ def _gone(hits: Hits, reach: Values) -> Array:
 
 
 def _rows(queries: Array) -> Iterator[list[float]]:
-    """Yield each query as a list. Rays are most of a plan's time, so this is where it can be stopped."""
+    """Yield each query as a list, a batch at a time to spare memory."""
     rows = queries.reshape(-1, queries.shape[-1])
-    for first in range(0, len(rows), _BETWEEN_PAUSES):
-        pause_point()
-        yield from rows[first : first + _BETWEEN_PAUSES].tolist()
+    for first in range(0, len(rows), _BATCH):
+        yield from rows[first : first + _BATCH].tolist()
 
 
 def read_ground(

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from footfall import api
-from footfall.core import pausing
+from footfall.core import work
 from footfall.core.errors import FootfallError
 from support.routes import Subject
 
@@ -16,16 +16,17 @@ pytestmark = pytest.mark.usefixtures("scene")
 
 @pytest.fixture
 def job(scene, monkeypatch):
-    monkeypatch.setattr(pausing, "_SLICE", 1e-6)
+    monkeypatch.setattr(work, "_SLICE", 1e-6)
     walker = Subject("humanoid")
     return walker.rig, {"path": walker.straight(2), "terrain": walker.solids([(-2, 0), (5, 0.5)])}
 
 
 def test_a_plan_can_be_stopped_in_its_middle_and_leaves_nothing_running(job):
     threads, steps = threading.active_count(), api.bake_steps(job[0], **job[1])
-    assert max(next(steps) for _ in range(20)) < 0.5
+    progress = [next(steps) for _ in range(5)]  # the first is after reading the rig, and the rest are within the plan
+    assert progress == sorted(set(progress))
+    assert (max(progress) < 0.5, threading.active_count()) == (True, threads)
     steps.close()
-    assert threading.active_count() == threads
     assert not bpy.data.actions
 
 

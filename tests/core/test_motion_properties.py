@@ -16,6 +16,7 @@ from footfall.core.rig.skeleton import Skeleton, Skin
 from footfall.core.rig.standing import stand
 from footfall.core.settings import Settings
 from footfall.core.styles import style_of
+from footfall.core.work import finish
 
 SEEDS = range(int(os.environ.get("FOOTFALL_SEEDS", "200")))
 
@@ -89,7 +90,7 @@ def test_a_clip_is_sound_or_refused(seed):
     settings = random_settings(rng, character)
     style = style_of(character, settings)
     try:
-        clip = animate(style, plan_walk(style, rng.choice([24, 29.97, 30, 60])))
+        clip = finish(animate(style, finish(plan_walk(style, rng.choice([24, 29.97, 30, 60])))))
     except FootfallError as error:
         # Only this mistake can be drawn, so any other refusal is a fault.
         assert settings.speed and settings.stride and settings.cycle_time and "Set only two" in str(error)

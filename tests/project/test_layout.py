@@ -12,7 +12,7 @@ from footfall.core.settings.style import STYLES
 
 ROOT = Path(__file__).resolve().parents[2]
 # Each imports only from those before it.
-CORE = "errors pausing math settings rig gait analysis styles plan pose clip controls output creature pipeline".split()  # noqa: SIM905
+CORE = "errors work math settings rig gait analysis styles plan pose clip controls output creature pipeline".split()  # noqa: SIM905
 SCENE = "keys rig ownership controls shot terrain clips files examples export generated".split()  # noqa: SIM905
 JOBS = ["rig", "examples", "shot", "bake", "export", "demo"]
 LAYERS = ["core", "scene", "jobs", "api", "cli", "properties", "operators", "panels"]
@@ -73,6 +73,10 @@ def test_a_folder_imports_only_from_those_before_it_and_from_loose_files(layer, 
 def test_the_sidebar_and_the_command_go_through_the_api():
     above = [module for module in SOURCES if LAYERS.index(module.split(".")[0]) > LAYERS.index("api")]
     assert [(one, other) for one in above for other in OURS[one] if other.startswith(("scene.", "jobs."))] == []
+
+
+def test_nothing_starts_a_thread():
+    assert [module for module in SOURCES if IMPORTS[module] & {"threading", "concurrent.futures", "_thread"}] == []
 
 
 def test_core_needs_no_blender():

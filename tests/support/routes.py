@@ -8,6 +8,7 @@ from footfall.core.pipeline import plan_walk
 from footfall.core.rig.standing import stand
 from footfall.core.settings import Settings
 from footfall.core.styles import style_of
+from footfall.core.work import finish
 from footfall.jobs.shot.routes import read_route
 from footfall.scene.generated.course import add_path, extrude
 from footfall.scene.rig.reading import read_skeleton
@@ -43,7 +44,9 @@ class Subject:
     def plan(self, **values):
         objects = {name: values.pop(name, None) for name in ("path", "terrain", "no_step", "face_target")}
         character, settings = self.character, Settings.of(**values)
-        return plan_walk(style_of(character, settings), 30, read_route(self.rig, character, settings, 30, **objects))
+        return finish(
+            plan_walk(style_of(character, settings), 30, read_route(self.rig, character, settings, 30, **objects))
+        )
 
     def assert_planted(self, ground=None):
         """The baked action meets the standard for routes, on the evaluated skin."""

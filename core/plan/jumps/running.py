@@ -67,7 +67,7 @@ def with_leaps(walker: Walker, trajectory: Trajectory) -> Trajectory:
     return replace(_at_heights(trajectory, heights), gaps=tuple(gaps))
 
 
-def flown(walker: Walker, steps: Steps) -> Steps:
+def with_flights(walker: Walker, steps: Steps) -> Steps:
     """Return the steps with a flight wherever they leave a gap for a leap."""
     trajectory, flights = steps.trajectory, []
     times, heights = np.arange(len(trajectory.progress)) / walker.fps, trajectory.position[:, 2].copy()

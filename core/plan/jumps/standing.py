@@ -49,10 +49,10 @@ class Jump:
             flight.land - flight.lift
         )
         along = self.ends.retimed(through_keys(times, flight.moments, self.covered, rates))
-        flown = self.ends.retimed(flight.share(times))
+        in_air = self.ends.retimed(flight.share(times))
         position, homes = along.position.copy(), along.homes.copy()
         position[:, 2] = self.ends.position[0, 2] + flight.arc(times)
-        homes[..., 2] = flown.homes[..., 2] + (position - flown.position)[:, 2:]
+        homes[..., 2] = in_air.homes[..., 2] + (position - in_air.position)[:, 2:]
         return replace(along, position=position, homes=homes)
 
     def hips(self, walker: Walker, times: Array) -> Array:

@@ -1,15 +1,15 @@
-"""When each foot lifts and lands: one stage, with three steppers."""
+"""When each foot lifts and lands. A loop's steps are periodic, and a route has a choice of two steppers."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 
+from ...work import Work
 from ..plan import Trajectory
 from ..walker import Walker
 from .clock import step_by_clock
-from .periodic import step_periodically
 from .reactive import step_reactively
 from .steps import DeadEnd, Steps
 
-Stepper = Callable[[Walker, Trajectory], Steps | DeadEnd]
-STEPPERS: dict[str, Stepper] = {"periodic": step_periodically, "gait": step_by_clock, "reactive": step_reactively}
+Stepper = Callable[[Walker, Trajectory], Work[Steps | DeadEnd]]
+STEPPERS: dict[str, Stepper] = {"gait": step_by_clock, "reactive": step_reactively}

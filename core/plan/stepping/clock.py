@@ -11,6 +11,7 @@ from ...math import Array, dot, length, smoothstep, unit
 from ...math.curves import at, index_of, running_sum
 from ...math.tables import joined, rows_of
 from ...settings.limits import check_footsteps
+from ...work import Work
 from ..plan import Trajectory
 from ..start_stop import first_swings, opening
 from ..terrain.footholds import FootholdQueries, Footholds, find_footholds, foothold_queries
@@ -42,11 +43,11 @@ class _Beats:
     snapped: Array  # bool
 
 
-def step_by_clock(walker: Walker, trajectory: Trajectory) -> Steps | DeadEnd:
+def step_by_clock(walker: Walker, trajectory: Trajectory) -> Work[Steps | DeadEnd]:
     trajectory = trajectory.lasting(len(trajectory.progress) + int(_SETTLING_CYCLES * walker.cycle_frames) + 2)
     gait, standing = gait_schedule(walker, trajectory), first_stand(walker, trajectory)
     place = _place_in_turn if walker.character.is_biped and not walker.level else _place_at_once
-    beats, footholds = place(walker, trajectory, gait, _clock(walker, trajectory, gait), standing)
+    beats, footholds = yield from place(walker, trajectory, gait, _clock(walker, trajectory, gait), standing)
     poor = beats.progress[footholds.penalty >= POOR * walker.leg_length]
     if not footholds.found.all():
         first = int(np.argmin(footholds.found))
@@ -119,11 +120,12 @@ def _queries(walker: Walker, trajectory: Trajectory, beats: _Beats) -> FootholdQ
 
 def _place_at_once(
     walker: Walker, trajectory: Trajectory, gait: GaitSchedule, clock: Array, standing: Footholds
-) -> tuple[_Beats, Footholds]:
+) -> Work[tuple[_Beats, Footholds]]:
     beats = _beats(walker, trajectory, gait, clock)
     queries, placed = _queries(walker, trajectory, beats), [rows_of(standing, slice(0))]
     batch = len(beats.leg) + 1 if walker.level else max(2 * walker.legs, _SEARCHES_AT_ONCE)
     for first in range(0, len(beats.leg), batch):
+        yield
         placed.append(find_footholds(walker, rows_of(queries, slice(first, first + batch))))
         # A search that fails is the dearest kind, and past a real edge they all fail.
         if (~placed[-1].found).sum() > _MOST_FAILURES:
@@ -133,7 +135,7 @@ def _place_at_once(
 
 def _place_in_turn(
     walker: Walker, trajectory: Trajectory, gait: GaitSchedule, clock: Array, standing: Footholds
-) -> tuple[_Beats, Footholds]:
+) -> Work[tuple[_Beats, Footholds]]:
     """Find a biped's footholds one by one, with the clock waiting for a foot that has to land early or late.
 
     A biped has no reach to spare. On stairs this makes one step a tread.
@@ -142,6 +144,7 @@ def _place_in_turn(
     placed, feet = [rows_of(standing, slice(0))], standing.position.copy()
     done = 0
     while done < len(beats.leg):
+        yield
         beat = rows_of(beats, slice(done, done + 1))
         leg, queries = int(beat.leg[0]), _queries(walker, trajectory, beat)
         if done and any(beats.progress[done - 1] < np.mean(leap) < beat.progress[0] for leap in trajectory.leaps):

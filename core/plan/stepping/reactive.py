@@ -13,8 +13,8 @@ from ...math import Array, dot, length
 from ...math.curves import at
 from ...math.filters import smooth
 from ...math.tables import joined, rows_of
-from ...pausing import pause_point
 from ...settings.limits import check_footsteps, check_size
+from ...work import Work
 from ..plan import Trajectory
 from ..terrain.footholds import REACH_SLACK, Footholds, find_footholds, foothold_queries, fouls_leg
 from ..trace import Problem
@@ -34,7 +34,7 @@ _SETTING_OFF, _NEARLY_DUE, _LANDED_SHORT = 0.15, 0.5, 0.3  # of the threshold
 _STANCE_CHECKS = np.linspace(0, 1, 6)
 
 
-def step_reactively(walker: Walker, trajectory: Trajectory) -> Steps | DeadEnd:
+def step_reactively(walker: Walker, trajectory: Trajectory) -> Work[Steps | DeadEnd]:
     fastest = float(np.diff(trajectory.progress).max()) * walker.fps
     return _Walk(walker, trajectory, rules_for(walker, fastest)).run()
 
@@ -74,10 +74,10 @@ class _Walk:
         self.body = [0.0]
         self.strained = 0  # the first tick at which a foot was left behind
 
-    def run(self) -> Steps | DeadEnd:
+    def run(self) -> Work[Steps | DeadEnd]:
         idle = 0
         while idle < _PATIENCE:
-            pause_point()
+            yield
             tick = len(self.body) - 1
             stepped = self._lift_feet(tick)
             before = self.body[-1]

@@ -54,7 +54,7 @@ class Steps:
         return np.where(np.isfinite(following), following, np.inf)
 
     @property
-    def flown(self) -> Array:
+    def out_of_jump(self) -> Array:
         """(steps,) bool: the foot arrives here out of a jump."""
         middles = np.array([(flight.lift + flight.land) / 2 for flight in self.flights])
         return np.asarray(((self.leave[:, None] < middles) & (middles < self.land[:, None])).any(1))

@@ -11,6 +11,7 @@ from ...math.curves import bezier, bump
 from ...math.filters import running_max
 from ...math.ground import cast_between
 from ...math.tables import rows_of
+from ...work import Work
 from ..swings import Swings
 from ..walker import RIM_DIRECTIONS, Walker
 
@@ -39,7 +40,7 @@ _CHOICE_COSTS = _CHOICES @ [1, 1, 0.8, 0.8] + (_CHOICES**2).sum(axis=1)
 _BASIS = 3 * np.stack([_SHARES * (1 - _SHARES) ** 2, _SHARES**2 * (1 - _SHARES)])
 
 
-def clear_swings(walker: Walker, swings: Swings, extra: Array) -> tuple[Array, Array, Array]:
+def clear_swings(walker: Walker, swings: Swings, extra: Array) -> Work[tuple[Array, Array, Array]]:
     """Return inner control points (swings, 2, 3), which swings pass something tall, and which still hit something.
 
     `extra` (swings,) is room to add for the rest of the leg.
@@ -54,6 +55,7 @@ def clear_swings(walker: Walker, swings: Swings, extra: Array) -> tuple[Array, A
     plain = controls.copy()
     hit, _ = _collisions(walker, swings, controls, 1.0)
     for swing in np.flatnonzero(hit.any(axis=(1, 2))):
+        yield
         controls[swing], stuck[swing] = _clear(walker, rows_of(swings, slice(swing, swing + 1)), controls[swing])
     rows = np.flatnonzero(hit.any(axis=(1, 2)) & ~stuck)
     controls[rows] = _wide_of_hips(walker, rows_of(swings, rows), controls[rows])

@@ -13,6 +13,7 @@ from footfall.core.pipeline import plan_walk
 from footfall.core.plan.guides import Line, Route
 from footfall.core.rig.standing import stand
 from footfall.core.settings import Settings
+from footfall.core.work import finish
 from footfall.scene.rig.reading import read_skeleton
 from support import rigs
 
@@ -34,9 +35,9 @@ def straight(character, length, ground):
 
 
 def assert_same_stride(style):
-    character, loop = style.character, plan_walk(style, 30).steps
+    character, loop = style.character, finish(plan_walk(style, 30)).steps
     stride = np.linalg.norm(loop.position[1] - loop.position[0])
-    steps = plan_walk(style, 30, straight(character, 14 * stride, LevelGround(character.origin[2]))).steps
+    steps = finish(plan_walk(style, 30, straight(character, 14 * stride, LevelGround(character.origin[2])))).steps
     strides = np.linalg.norm(np.diff(steps.position[steps.leg == 0], axis=0), axis=1)
     assert strides[4:-4] == pytest.approx(np.full(len(strides) - 8, stride), rel=0.04)
     assert len(strides) > 10
@@ -69,6 +70,6 @@ class Tide:
 @pytest.mark.parametrize("stepping", ["gait", "reactive"])
 def test_each_foot_lands_on_the_ground_as_it_is_at_that_time(stepping):
     style, tide = style_for(rigs.spider(), stepping=stepping), Tide(0.01)
-    steps = plan_walk(style, 30, straight(style.character, 2.0, tide)).steps
+    steps = finish(plan_walk(style, 30, straight(style.character, 2.0, tide))).steps
     assert steps.position[:, 2].max() > 0.025
     assert steps.position[:, 2] == pytest.approx(tide.rate * np.maximum(steps.land, 0), abs=0.005)

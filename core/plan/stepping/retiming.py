@@ -20,7 +20,7 @@ _SPEED_SMOOTHING, _LEAD_SMOOTHING = 0.3, 0.5
 _UNDER_WAY = 0.25  # of the cruising speed
 
 
-def balanced(walker: Walker, steps: Steps, displaced: Array) -> Steps:
+def waiting_for_feet(walker: Walker, steps: Steps, displaced: Array) -> Steps:
     """Return the same steps, with the trajectory retimed round those that are `displaced` (steps,) from their homes."""
     trajectory, cycle_frames = steps.trajectory, walker.cycle_frames
     frames = np.arange(len(trajectory.progress))

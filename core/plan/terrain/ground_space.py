@@ -16,7 +16,7 @@ from ...math import Array, Values, Z, axis_angle, dot, inverse, length, nearest_
 from ...math.curves import at
 from ...math.ground import Ground, Hits
 from ...math.moving_ground import cast_through, frames_at, moved, nearest_through
-from ...pausing import pause_point
+from ...work import Work
 from ..guides import GroundMotion, ObjectMotion, Route
 from ..plan import Plan, Riding
 from ..walker import Walker
@@ -36,7 +36,7 @@ _SOLE_PROBES, _INNER, _ON_SOLE = [0, 2, 4, 6], 0.25, 0.06  # of a sole's rim; wh
 
 
 @dataclass(frozen=True, eq=False)
-class Carriage:
+class GroundSpace:
     """The space of the plan, on each of its frames."""
 
     moves: Array  # (frames, 4, 4) to the world
@@ -49,29 +49,27 @@ class CarriedGround:
     """Moving ground, seen from the space of the plan."""
 
     ground: Ground
-    carriage: Carriage
+    space: GroundSpace
     fps: float
 
     def cast(self, origins: Array, directions: Array, reach: Values, time: Values = 0.0) -> Hits:
         frames = self.frames(origins, time)
-        return cast_through(
-            self.ground, self.carriage.moves[frames], origins, directions, reach, self.carriage.times[frames]
-        )
+        return cast_through(self.ground, self.space.moves[frames], origins, directions, reach, self.space.times[frames])
 
     def nearest(self, points: Array, reach: float, time: Values = 0.0) -> Hits:
         frames = self.frames(points, time)
-        return nearest_through(self.ground, self.carriage.moves[frames], points, reach, self.carriage.times[frames])
+        return nearest_through(self.ground, self.space.moves[frames], points, reach, self.space.times[frames])
 
     def frames(self, points: Array, time: Values) -> Array:
-        return frames_at(time, self.fps, len(self.carriage.times))
+        return frames_at(time, self.fps, len(self.space.times))
 
 
 class PassedGround(CarriedGround):
     """The same, with each place as it is when the creature passes. It is still, so any walk can be planned on it."""
 
     def frames(self, points: Array, time: Values) -> Array:
-        places = self.carriage.places[:, :2] - self.carriage.places[0, :2]
-        offsets = (points[..., :2] - self.carriage.places[0, :2]).reshape(-1, 2)
+        places = self.space.places[:, :2] - self.space.places[0, :2]
+        offsets = (points[..., :2] - self.space.places[0, :2]).reshape(-1, 2)
         frames = np.zeros(len(offsets), int)
         for first in range(0, len(offsets), _AT_ONCE):
             some = offsets[first : first + _AT_ONCE]
@@ -84,7 +82,7 @@ class PassedGround(CarriedGround):
         return frames.reshape(points.shape[:-1])
 
 
-def carriage_of(walker: Walker, route: Route, plan: Plan) -> Carriage:
+def ground_space_of(walker: Walker, route: Route, plan: Plan) -> Work[GroundSpace]:
     """Return how the ground carries a creature that walks as planned."""
     assert route.motion and plan.first_frame is not None
     early = plan.kept.start - (plan.first_frame - route.first_frame)
@@ -92,49 +90,47 @@ def carriage_of(walker: Walker, route: Route, plan: Plan) -> Carriage:
     return _marched(walker, route.motion, times, plan.trajectory.position, plan.trajectory.rotation, carried=True)
 
 
-def on_carriage(walker: Walker, route: Route, carriage: Carriage) -> Route:
+def in_ground_space(walker: Walker, route: Route, space: GroundSpace) -> Route:
     """Return the route in the space of the plan."""
-    target = (
-        None if route.target is None else _into(route, carriage, route.target)[int((carriage.times == 0).sum()) - 1 :]
-    )
-    return replace(route, ground=PassedGround(route.ground, carriage, walker.fps), target=target, motion=None)
+    target = None if route.target is None else _into(route, space, route.target)[int((space.times == 0).sum()) - 1 :]
+    return replace(route, ground=PassedGround(route.ground, space, walker.fps), target=target, motion=None)
 
 
-def followed_object(walker: Walker, route: Route) -> Route:
+def followed_object(walker: Walker, route: Route) -> Work[Route]:
     """Return the route with an object that was animated in the world as the way that it goes over the ground."""
     guide, motion = route.guide, route.motion
     if not (motion and isinstance(guide, ObjectMotion) and motion.deck is None):
         return route
     times = np.arange(len(guide.points)) / walker.fps
     upright = np.broadcast_to(walker.character.axes, (len(times), 3, 3))
-    moves = _marched(walker, motion, times, guide.points, upright, carried=False).moves
+    moves = (yield from _marched(walker, motion, times, guide.points, upright, carried=False)).moves
     turns = guide.turns - np.unwrap(np.arctan2(moves[:, 1, 0], moves[:, 0, 0]))
     return replace(route, guide=replace(guide, points=moved(np.linalg.inv(moves), guide.points), turns=turns))
 
 
-def drift(first: Carriage, second: Carriage) -> float:
-    """Return how far apart two carriages take the creature, or differ in where they take it to be."""
+def drift(first: GroundSpace, second: GroundSpace) -> float:
+    """Return how far apart two spaces take the creature, or differ in where they take it to be."""
     frames = np.arange(len(second.times))
     gaps = moved(at(first.moves, frames) - second.moves, second.places)
     return float(max(length(gaps).max(), length((at(first.places, frames) - second.places)[:, :2]).max() / 4))
 
 
-def standing_on(walker: Walker, route: Route, carriage: Carriage, plan: Plan) -> Plan:
+def standing_on(walker: Walker, route: Route, space: GroundSpace, plan: Plan) -> Work[Plan]:
     """Return the plan with the creature standing at its end, for as long in the scene as the ground there moves."""
     assert route.motion
     motion, steps, count = route.motion, plan.steps, len(plan.times)
     if walker.settings.motion == "start" or walker.settings.end == "in-stride":
         return plan
-    carriage = _continued(walker, motion, carriage, plan)
-    end, known = round(carriage.times[-1] * plan.fps), int(min(motion.scene_frames, route.frames))
+    space = yield from _continued(walker, motion, space, plan)
+    end, known = round(space.times[-1] * plan.fps), int(min(motion.scene_frames, route.frames))
     last = ~steps.followed
     ups = steps.rotation[last, :, 2]
-    hits = CarriedGround(motion.ground, carriage, plan.fps).cast(
+    hits = CarriedGround(motion.ground, space, plan.fps).cast(
         steps.position[last] + ups * walker.ray_height, -ups, 2 * walker.ray_height, plan.times[-1]
     )
     if end + 1 >= known or not hits.found.any():
         return plan
-    frames, spots = np.arange(end, known), moved(carriage.moves[-1], hits.point[hits.found])
+    frames, spots = np.arange(end, known), moved(space.moves[-1], hits.point[hits.found])
     times = np.broadcast_to(frames / plan.fps, (len(spots), len(frames)))
     places = motion.ground.follow(spots, times[:, 0], times)
     if motion.deck is not None:  # the rig goes with its deck, so only a tilt or motion on the deck needs keys
@@ -156,17 +152,17 @@ def standing_on(walker: Walker, route: Route, carriage: Carriage, plan: Plan) ->
     )
 
 
-def riding(walker: Walker, route: Route, carriage: Carriage, plan: Plan) -> Plan:
+def riding(walker: Walker, route: Route, space: GroundSpace, plan: Plan) -> Work[Plan]:
     """Return the plan with each footprint fixed to the ground that it lands on."""
     assert route.motion
     frames, steps, size = np.arange(len(plan.times)), plan.steps, walker.leg_length
     # A plan that ends later than the last one is carried on as the creature stands.
-    carriage = _continued(walker, route.motion, carriage, plan)
-    ground, back = CarriedGround(route.ground, carriage, plan.fps), np.linalg.inv(carriage.moves)
+    space = yield from _continued(walker, route.motion, space, plan)
+    ground, back = CarriedGround(route.ground, space, plan.fps), np.linalg.inv(space.moves)
     contacts = locate(steps, plan.times, walker.legs)
     shifts, turns = np.zeros((2, *contacts.step.shape, 3)), np.tile(np.eye(3), (2, *contacts.step.shape, 1, 1))
     for step, leg in enumerate(steps.leg.tolist()):
-        pause_point()
+        yield
         ends, rows = np.nonzero([contacts.step[:, leg] == step, contacts.coming[:, leg] == step])
         if not len(rows):
             continue
@@ -179,17 +175,17 @@ def riding(walker: Walker, route: Route, carriage: Carriage, plan: Plan) -> Plan
             continue
         level = np.abs(dot(hits.point - hits.point[0], hits.normal[0])) < _ON_SOLE * size
         probes = np.flatnonzero(hits.found & level)
-        when = np.broadcast_to(carriage.times[rows], (len(probes), len(rows)))
-        landed = np.full(len(probes), carriage.times[landing])
+        when = np.broadcast_to(space.times[rows], (len(probes), len(rows)))
+        landed = np.full(len(probes), space.times[landing])
         places = moved(
-            back[rows], route.motion.ground.follow(moved(carriage.moves[landing], hits.point[probes]), landed, when)
+            back[rows], route.motion.ground.follow(moved(space.moves[landing], hits.point[probes]), landed, when)
         )
         middles, turns[ends, rows, leg] = _resting(offsets[probes], places.swapaxes(0, 1), up)
         shifts[ends, rows, leg] = middles - steps.position[step]
     share = smoothstep(contacts.swing)
     shift, turn = shifts[0] + (shifts[1] - shifts[0]) * share[..., None], slerp(turns[0], turns[1], share)
-    look_at = None if plan.keys.look_at is None else _into(route, carriage, plan.keys.look_at, delayed=True)
-    moves = np.linalg.inv(_deck(route, carriage)) @ carriage.moves
+    look_at = None if plan.keys.look_at is None else _into(route, space, plan.keys.look_at, delayed=True)
+    moves = np.linalg.inv(_deck(route, space)) @ space.moves
     return replace(plan, ground=ground, keys=replace(plan.keys, look_at=look_at), riding=Riding(moves, shift, turn))
 
 
@@ -202,35 +198,35 @@ def _resting(offsets: Array, places: Array, up: Array) -> tuple[Array, Array]:
     return middles + ups * dot(places - middles[:, None], ups[:, None]).max(1, keepdims=True), turns
 
 
-def _deck(route: Route, carriage: Carriage) -> Array:
+def _deck(route: Route, space: GroundSpace) -> Array:
     """Return the moves (frames, 4, 4) that take what was read from the scene to the world."""
     assert route.motion
     deck = np.eye(4)[None] if route.motion.deck is None else route.motion.deck
-    return deck[frames_at(carriage.times, route.motion.fps, len(deck))]
+    return deck[frames_at(space.times, route.motion.fps, len(deck))]
 
 
-def _into(route: Route, carriage: Carriage, places: Array, delayed: bool = False) -> Array:
+def _into(route: Route, space: GroundSpace, places: Array, delayed: bool = False) -> Array:
     """Return places that were read from the scene in the space of the plan, on each of its frames."""
     assert route.motion
-    rows = np.arange(len(carriage.times)) if delayed else carriage.times * route.motion.fps
-    return moved(np.linalg.inv(carriage.moves) @ _deck(route, carriage), at(places, rows))
+    rows = np.arange(len(space.times)) if delayed else space.times * route.motion.fps
+    return moved(np.linalg.inv(space.moves) @ _deck(route, space), at(places, rows))
 
 
-def _continued(walker: Walker, motion: GroundMotion, carriage: Carriage, plan: Plan) -> Carriage:
-    count, known = len(plan.times), len(carriage.times)
+def _continued(walker: Walker, motion: GroundMotion, space: GroundSpace, plan: Plan) -> Work[GroundSpace]:
+    count, known = len(plan.times), len(space.times)
     if count <= known:
-        return Carriage(*(each[:count] for each in vars(carriage).values()))
-    times = carriage.times[-1] + np.arange(count - known + 1) / plan.fps
+        return GroundSpace(*(each[:count] for each in vars(space).values()))
+    times = space.times[-1] + np.arange(count - known + 1) / plan.fps
     rest = plan.trajectory.position[known - 1 :], plan.trajectory.rotation[known - 1 :]
-    more = _marched(walker, replace(motion, start=carriage.moves[-1]), times, *rest, carried=True)
-    return Carriage(
-        *(np.concatenate([a, b[1:]]) for a, b in zip(vars(carriage).values(), vars(more).values(), strict=True))
+    more = yield from _marched(walker, replace(motion, start=space.moves[-1]), times, *rest, carried=True)
+    return GroundSpace(
+        *(np.concatenate([a, b[1:]]) for a, b in zip(vars(space).values(), vars(more).values(), strict=True))
     )
 
 
 def _marched(
     walker: Walker, motion: GroundMotion, times: Array, places: Array, rotations: Array, carried: bool
-) -> Carriage:
+) -> Work[GroundSpace]:
     """Add up the ground's motion under the creature, frame by frame. Unless `carried`, `places` are in the world."""
     size, ground = walker.leg_length, motion.ground
     spread = np.maximum((walker.half_length, walker.half_width), np.multiply(_LEAST_FEELERS, size))
@@ -240,7 +236,7 @@ def _marched(
         replace(walker, ground=ground), moved(moves[0], feelers[0]) if carried else feelers[0], times[0]
     )
     for frame in range(len(times) - 1):
-        pause_point()
+        yield
         tops = (moved(moves[frame], feelers[frame]) if carried else feelers[frame]) * (1, 1, 0)
         hits = ground.cast(
             tops + Z * (height + walker.ray_height), -Z, walker.ray_height + _DEEPEST * size, times[frame]
@@ -256,7 +252,7 @@ def _marched(
             step[:3, 3] = then.mean(0) - step[:3, :3] @ now.mean(0)
             height = max(float(then[:, 2].max()), height - walker.ray_height / 2)
         moves[frame + 1] = step @ moves[frame]
-    return Carriage(moves, times, places)
+    return GroundSpace(moves, times, places)
 
 
 def _upright(move: Array, place: Array) -> Array:
