@@ -17,10 +17,11 @@ from .footfalls import cycle_timing, find_contacts, foot_motion, implied_velocit
 from .quality import Assessment, assess
 
 # All tuned.
-_IN_PLACE = 0.25  # leg lengths that the hips stay within, from the first pose to the last
-_LEAST_STEP = 0.1  # leg lengths that a foot must move
-_LEAST_TURN = 3 * DEGREE  # over a loop; less is a seam
-_UNEVEN, _LONGEST_FLIGHT = 0.15, 1.5  # leg lengths between the highest and the lowest footing; seconds
+_IN_PLACE = 0.25  # leg lengths; a clip whose hips move less than this plays in place
+_LEAST_STEP = 0.1  # leg lengths; a clip in which no foot moves this far is an idle
+_LEAST_TURN = 3 * DEGREE  # a loop that turns less than this is taken as straight, with a seam
+_UNEVEN = 0.15  # leg lengths; the ground is not level if the feet stand at heights this far apart
+_LONGEST_FLIGHT = 1.5  # seconds; some foot touches the ground at least this often
 _STEADYING = 0.5  # seconds each way, over which the body's sway is taken out of its travel
 
 
@@ -34,7 +35,7 @@ class Analysis:
     floor: float
     uneven: bool  # it walks on ground that is not level, so that nothing here can be trusted
     down: Array  # (frames, legs) bool
-    planted: Array  # likewise, without the ends of a contact that skid too far to be held still
+    planted: Array  # `down`, without the ends of a contact that skid too far to be held still
     cycle: range | None  # the frames of one cycle, the last of which repeats the first
     gait: str  # "idle" where no foot steps, and empty where the steps do not repeat
     phases: Array  # (legs,) touchdown, as a share of that cycle

@@ -10,8 +10,8 @@ from ..math import Array, inverse
 from ..rig.animation import Animation
 from ..rig.character import Character
 
-TOUCH = 0.01  # leg lengths above the ground
-_FLOOR_PERCENTILE = 15  # of a foot's lowest heights; it is down for more of the time than that in any gait
+TOUCH = 0.01  # leg lengths; a point of a sole that is this near to the ground touches it
+FLOOR_PERCENTILE = 15  # of a foot's heights, taken as its floor; in any gait it is down for longer than this
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ def sole_points(character: Character, animation: Animation) -> Array:
 
 def floor_height(soles: Array) -> float:
     """Return the height of the level floor that these soles (frames, legs, 3, probes) mostly rest on."""
-    return float(np.median(np.percentile(soles[:, :, 2].min(-1), _FLOOR_PERCENTILE, axis=0)))
+    return float(np.median(np.percentile(soles[:, :, 2].min(-1), FLOOR_PERCENTILE, axis=0)))
 
 
 def level_supports(soles: Array, height: float) -> Supports:

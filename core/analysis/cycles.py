@@ -9,14 +9,15 @@ from ..rig.animation import Animation
 from ..rig.character import Character
 
 # All tuned on artists' loops and on captures.
-_CYCLE_SECONDS = (0.2, 4.0)
-_LIVELY = 0.6  # of the most that the legs move in half of any cycle; a cycle with less is a pause or a first step
-_REPEATS = 0.45  # of how far they move in half of it, within which a cycle must end where it began
-_SAME_LENGTH = 1.5  # times the shortest cycle, up to which the one that closes best is taken
-_SAME_WAY = 0.3  # the cosine between the legs' motion at a cycle's two ends
-_CLOSED = 0.2  # of how far the legs get from their first pose, within which a loop comes back to it
-_EXACT, _TURNING_ROUND = 0.02, 0.25  # the second is of a frame's move
-_HELD = 1e-3  # of the largest change in a frame
+_CYCLE_SECONDS = (0.2, 4.0)  # the range of cycle times that is searched
+_LEAST_MOTION = 0.6  # share of the liveliest cycle's leg motion; a cycle with less is a pause or a first step
+_MOST_CYCLE_GAP = 0.45  # a cycle's ends may differ by this share of how far the legs move in half of it
+_SAME_LENGTH = 1.5  # times the shortest cycle; among cycles up to this long, the one that closes best is taken
+_SAME_WAY = 0.3  # the least cosine between the legs' motion at a cycle's two ends
+_MOST_LOOP_GAP = 0.2  # a loop's ends may differ by this share of how far the legs get from their first pose
+_EXACT_LOOP_GAP = 0.02  # the same share; a clip that closes this well is a loop, even if it has many cycles
+_REVERSAL_COST = 0.25  # share of a frame's move that is added to the gap where the legs turn round at the seam
+_HELD = 1e-3  # share of the largest change in one frame; a frame that changes less is a held pose
 _MOST_OF_LOOP = 0.75  # a cycle that takes more of a loop than this is the whole loop
 
 
@@ -43,10 +44,12 @@ def frames_to_close(shapes: Array, fps: float) -> int | None:
     misses = length(np.array([shapes[-1], 2 * shapes[-1] - shapes[-2]]) - shapes[0])
     # A pose that is a frame's move from the first leads into it too, though the legs turn round there.
     step = max(length(shapes[-1] - shapes[-2]), length(shapes[1] - shapes[0]))
-    misses[1] = min(misses[1], abs(misses[0] - step) + _TURNING_ROUND * step)
+    misses[1] = min(misses[1], abs(misses[0] - step) + _REVERSAL_COST * step)
     miss = (misses.min() - 1e-3) / max(float(length(shapes - shapes[0]).max()), 1e-9)
     # A take of many cycles may end near its first pose by chance.
-    if miss > _CLOSED or (miss > _EXACT and len(find_cycle(shapes, fps, loops=True) or ()) < len(shapes)):
+    if miss > _MOST_LOOP_GAP or (
+        miss > _EXACT_LOOP_GAP and len(find_cycle(shapes, fps, loops=True) or ()) < len(shapes)
+    ):
         return None
     return int(misses[1] < misses[0] / 2)
 
@@ -70,7 +73,7 @@ def find_cycle(shapes: Array, fps: float, loops: bool) -> range | None:
         closing = np.where(dot(moves[first], moves[first + span]) > _SAME_WAY, gap / np.maximum(swing, 1e-9), np.inf)
         found.append(np.column_stack([first, np.full(len(first), span), closing, swing]))
     first, spans, closing, swing = (np.vstack([np.zeros((0, 4)), *found])[:, column] for column in range(4))
-    good = (closing < _REPEATS) & (swing > _LIVELY * swing.max(initial=0))
+    good = (closing < _MOST_CYCLE_GAP) & (swing > _LEAST_MOTION * swing.max(initial=0))
     if not good.any():
         return range(count) if loops else None
     best = int(np.argmin(np.where(good & (spans < _SAME_LENGTH * float(spans[good].min())), closing, np.inf)))

@@ -9,20 +9,24 @@ from ..math import Array, dot, length, smoothstep, unit
 from ..math.curves import bump
 from ..math.filters import Timeline, running_max
 from ..rig.character import Character
+from .contacts import FLOOR_PERCENTILE
 
-# All tuned on artists' loops and on captures. Lengths are in leg lengths.
-_LOW, _LOW_SHARE = 0.05, 0.3  # a foot is low within this of its own floor, or this share of its lift if that is more
-_FLOOR_PERCENTILE = 15
-# A foot is down if it keeps up less than this share of its speed: on the floor, and barely low.
-_LEFT_BEHIND = (1.15, 0.7)
-_SKID, _MOST_SKIDDING = 0.06, 0.2  # from where a foot mostly stands, and the share of a contact at each end
-_STILL = 0.1  # a second; so is one that is slower than this
-# Evidence of which way a clip in place goes, besides its feet being higher on their way forward:
-_FORWARD_PRIOR, _LONGER_STANCE = 0.01, 0.2  # that it is forward, and for each share of the time spent going back
-_STEADY = (0.06, 0.03)  # of its speed, by which a foot that is down usually differs from it: sliding, and planted
+# All tuned on artists' loops and on captures.
+_LOW_HEIGHT = 0.05  # leg lengths; a foot that is this near to its own floor is low
+_LOW_SHARE = 0.3  # a foot is also low within this share of its highest lift
+_LEFT_BEHIND_ON_FLOOR = 1.15  # a foot on the floor is down if it goes slower than this times the body's speed
+_LEFT_BEHIND_WHEN_LOW = 0.7  # the same for a foot that is only just low
+_SKID = 0.06  # leg lengths; a foot that is this far from where it mostly stands is skidding
+_MOST_SKIDDING = 0.2  # share of a contact that may be cut off each end as a skid
+_STILL = 0.1  # leg lengths a second; a low foot that is slower than this is down
+# A clip in place is taken to go the way in which its feet are higher. Two more kinds of evidence add to that height.
+_FORWARD_PRIOR = 0.01  # leg lengths of such evidence that are granted to the way that the creature faces
+_LONGER_STANCE = 0.2  # leg lengths of evidence for each share of the time that the feet spend going back
+_SLIDING_SPREAD = 0.06  # feet slide if their speed while down usually varies by this share
+_PLANTED_SPREAD = 0.03  # they are planted if it varies by only this share
 _BLIP = 0.03  # seconds each way; shorter contacts and shorter lifts are noise
-_DUTY_WEIGHT = 0.7  # of a duty factor's error against a phase's, in naming a gait
-_ALIASES = ("even", "custom", "metachronal", "sneak", "amble")  # told from a walk only by choice
+_DUTY_WEIGHT = 0.7  # in naming a gait, an error in the duty factor counts this much against one in the phases
+_ALIASES = ("even", "custom", "metachronal", "sneak", "amble")  # footfalls alone do not tell these from a walk
 
 
 def foot_motion(soles: Array, time: Timeline) -> tuple[Array, Array]:
@@ -34,7 +38,7 @@ def foot_motion(soles: Array, time: Timeline) -> tuple[Array, Array]:
     heights, moves = soles[:, :, 2], np.diff(soles, axis=0)
     lowest = (heights[1:] + heights[:-1]).argmin(-1)
     velocities = np.stack([moves.mean(-1), moves[frames, legs, :, lowest]], 2) * time.fps * (1, 1, 0)
-    return heights.min(-1) - np.percentile(heights.min(-1), _FLOOR_PERCENTILE, axis=0), time.on_frames(velocities)
+    return heights.min(-1) - np.percentile(heights.min(-1), FLOOR_PERCENTILE, axis=0), time.on_frames(velocities)
 
 
 def implied_velocity(character: Character, heights: Array, velocities: Array, time: Timeline) -> Array:
@@ -56,7 +60,9 @@ def implied_velocity(character: Character, heights: Array, velocities: Array, ti
     samples, weights = _unrolled(velocities[:, :, 1], time).reshape(-1, 3), weights.ravel()
     # A contact's ends are caught while the foot is still moving, and would slow a clip that is perfectly planted.
     usual = np.array([_median(axis, weights) for axis in samples.T])
-    planted = smoothstep(_median(length(samples - usual), weights) / (length(usual) + 1e-30), *_STEADY)
+    planted = smoothstep(
+        _median(length(samples - usual), weights) / (length(usual) + 1e-30), _SLIDING_SPREAD, _PLANTED_SPREAD
+    )
     return -(usual * planted + np.average(samples, 0, weights) * (1 - planted))
 
 
@@ -69,9 +75,11 @@ def find_contacts(character: Character, heights: Array, velocities: Array, body:
     """Return which feet are down (frames, legs), given their motion over the ground and the body's (frames, 3)."""
     slow, speed = _STILL * character.leg_length, length(body)[:, None]
     still = length(velocities).min(-1) < slow
-    lifted = heights / np.maximum(_LOW * character.leg_length, _LOW_SHARE * heights.max(0))
+    lifted = heights / np.maximum(_LOW_HEIGHT * character.leg_length, _LOW_SHARE * heights.max(0))
     keeping_up = dot(velocities, unit(body)[:, None, None]).min(-1)
-    left_behind = (keeping_up < np.interp(lifted, (0, 1), _LEFT_BEHIND) * speed) & (speed > slow)
+    left_behind = (keeping_up < np.interp(lifted, (0, 1), (_LEFT_BEHIND_ON_FLOOR, _LEFT_BEHIND_WHEN_LOW)) * speed) & (
+        speed > slow
+    )
     down = ((lifted < 1) & (still | left_behind)) * 1.0
     reach = _BLIP * time.fps
     filled = -running_max(-running_max(down, reach, time.loop), reach, time.loop)

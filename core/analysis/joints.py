@@ -11,7 +11,7 @@ from ..math.filters import padded
 from ..rig.animation import Animation
 from ..rig.character import Character
 
-_NEIGHBOURS = 5  # the nearest legs that each can run into
+_NEIGHBOURS = 5  # each leg is tested for crossing against this many of the nearest legs
 _BETWEEN_FRAMES = 240  # samples a second, at least, at which passing legs are compared
 _PAIRS_AT_ONCE = 200_000  # pairs of bones times frames; all of a long clip at once would take gigabytes
 

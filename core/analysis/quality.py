@@ -17,10 +17,11 @@ from .wording import describe_fault, part_of
 
 # Where each fault starts to show, in percent of leg length. Tuned by looking at clips.
 _LIMITS = {"slide": 1.5, "sink": 1.5, "overreach": 1.5, "seam": 0.05, "tear": 2.0, "under": 3.0, "crossing": 0.0}
-_LEG_ROOM = 0.02  # leg lengths between the bones of two legs, or half of what they have standing
+_LEG_ROOM = 0.02  # leg lengths needed between the bones of two legs; legs that stand close need half of their own gap
 # Degrees that a bone may turn in one frame, at these frame rates. A galloping dog's wrist turns 20 in 1/120 s.
-_FASTEST_TURN = ((7.5, 15, 30, 60, 120, 1000), (150, 110, 70, 44, 27, 10))
-_POP = 0.6  # of that: a turn that exceeds both of its neighbours by as much is a pop
+_FRAME_RATES = (7.5, 15, 30, 60, 120, 1000)  # frames a second
+_FASTEST_TURNS = (150, 110, 70, 44, 27, 10)  # degrees
+_POP = 0.6  # share of the fastest turn; a turn that exceeds both of its neighbours by this much is a pop
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,7 @@ def assess(
         if figures[figure] > _LIMITS[figure]:
             faults.append(_fault(character, figure, values * percent, np.array(bones), values))
 
-    turning, fastest = turns(animation, moving), float(np.interp(animation.fps, *_FASTEST_TURN))
+    turning, fastest = turns(animation, moving), float(np.interp(animation.fps, _FRAME_RATES, _FASTEST_TURNS))
     severity = np.maximum(turning, jumps(turning, repeat is not None) / _POP)
     if severity.max(initial=0) > fastest:
         faults.append(_fault(character, "flip", turning, np.array(moving), severity))

@@ -9,10 +9,10 @@ from ..math.ground import Ground, LevelGround, cast_between
 from ..rig.animation import Animation
 from ..rig.character import Character
 
-_FRAMES_AT_ONCE = 2000
+_FRAMES_AT_ONCE = 2000  # frames that are skinned together, which bounds the memory that a long clip takes
 _RAYS_A_SECOND = 10  # frames at which skin is tested against terrain, which takes a ray for each point
 _OUTLINE = sphere_directions(26)  # the points that stick out farthest in these directions meet terrain first
-_SAME_SURFACE = 1e-3  # leg lengths
+_SAME_SURFACE = 1e-3  # leg lengths; two rays that hit this near to each other hit the same surface
 
 
 def depths_in_ground(character: Character, animation: Animation, ground: Ground, start: float) -> tuple[Array, Array]:

@@ -22,8 +22,8 @@ _SENTENCES = {
 _ADVICE = {
     "leg": "Lower Step Height, Crouch or Speed",
     "head": "Lower Crouch, Lean or Head",
-    "arm": "Lower Arms, Crouch or Lean, or raise the arm and use Use Current Pose",
-    "tail": "Lower Tail or Crouch, or raise the tail and use Use Current Pose",
+    "arm": "Lower Arms, Crouch or Lean, or raise the arm and click Use Current Pose",
+    "tail": "Lower Tail or Crouch, or raise the tail and click Use Current Pose",
     "wing": "Lower Wings, Crouch or Lean",
     "body": "Lower Crouch, Lean or Bounce",
 }

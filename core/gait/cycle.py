@@ -19,16 +19,21 @@ from .tables import Gait, first_leg, pick_gait, spaced, touchdowns
 from .tempo import Tempo, choose_tempo, travel_direction
 
 # All tuned.
-_LIMP = 1 / 6  # of its stance, that a lame leg hands to its partner
-_PHASE_NOISE, _DUTY_NOISE = 0.03, 0.02  # of the cycle, at an irregularity of 1
-_HOME_NOISE = (0.04, 0.02)  # leg lengths forward and outward
-_DUTY_RANGE = (0.1, 0.95)
-_SPOT_TURN, _SPOT_STEP = 60 * DEGREE, 0.42  # an automatic turn's most in a cycle, and its longest step in leg lengths
-_TURN_IN_HAND, _QUICKEST_TURN = 0.9, 0.55  # of the widest turn that quicker steps aim for, and of the cycle time
-_SPRAWLED_STEP = 0.8  # leg lengths; the least size that a gait's step height is a share of
-_ENERGETIC_STEP = 0.4  # added to the step height at an energy of 1
-_SHUFFLE = ((0, 0.5), (0.8, 1))  # a step's length against that size, and the share of the height that it gets
-_KNEE_FOLD = 0.65  # of how far the stiffest knee can shorten its leg, which a step may use
+_LIMP_HANDOVER = 1 / 6  # share of its stance that a lame leg hands to its partner
+_PHASE_NOISE = 0.03  # cycles by which a touchdown may move, at an irregularity of 1
+_DUTY_NOISE = 0.02  # cycles by which a stance may grow or shrink, at an irregularity of 1
+_FORWARD_NOISE = 0.04  # leg lengths that a home may move forward or back, at an irregularity of 1
+_OUTWARD_NOISE = 0.02  # leg lengths that it may move outward; it never moves inward
+_DUTY_RANGE = (0.1, 0.95)  # every foot spends some of the cycle on the ground, and some in the air
+_MOST_SPOT_TURN = 60 * DEGREE  # the most that an automatic turn on the spot covers in one cycle
+_LONGEST_SPOT_STEP = 0.42  # leg lengths; the longest step of such a turn
+_TURN_MARGIN = 0.9  # quicker steps aim for this share of the widest turn, which leaves some to spare
+_SHORTEST_TURNING_CYCLE = 0.55  # a sharp turn may shorten the cycle time to this share
+_LEAST_STEP_SCALE = 0.8  # leg lengths; step heights scale with this where the hips are lower, as a spider's are
+_ENERGETIC_STEP = 0.4  # share added to the step height at an energy of 1
+_SHUFFLE_LENGTHS = (0, 0.5)  # hip heights; a step shorter than the second is lifted less
+_SHUFFLE_HEIGHTS = (0.8, 1)  # share of the step height that steps of those lengths get
+_KNEE_FOLD = 0.65  # a step may use this share of how far the stiffest knee can shorten its leg
 _SNAP_BELOW = 16  # frames in a cycle; contacts between so few would visibly miss their beat
 
 
@@ -109,14 +114,14 @@ def spared_leg(character: Character, limp: float) -> int:
 def _uneven(character: Character, settings: Settings, phases: Array, duty: float) -> tuple[Array, Array, Array]:
     """Return phases, duty factors and shifts of the homes, with a limp and the seeded irregularity."""
     sides, legs = character.sides, np.arange(len(phases))
-    lame, spared = spared_leg(character, settings.limp), _LIMP * abs(settings.limp) * duty
+    lame, spared = spared_leg(character, settings.limp), _LIMP_HANDOVER * abs(settings.limp) * duty
     partners = (sides == -sides[lame]) & (character.ranks == character.ranks[lame]) & (legs != lame)
     phases, duties = phases - spared * partners, duty + spared * partners - spared * (legs == lame)
     jitter = np.zeros((len(phases), 3))
     if settings.irregularity:
         noise = np.random.default_rng(settings.seed).uniform(-1, 1, (4, len(phases))) * settings.irregularity
         phases, duties = phases + _PHASE_NOISE * noise[0], duties + _DUTY_NOISE * noise[1]
-        jitter[:, :2] = np.column_stack([noise[2], np.abs(noise[3]) * sides]) * _HOME_NOISE
+        jitter[:, :2] = np.column_stack([noise[2], np.abs(noise[3]) * sides]) * (_FORWARD_NOISE, _OUTWARD_NOISE)
     return phases - phases[first_leg(sides)], duties, jitter * character.leg_length
 
 
@@ -139,9 +144,11 @@ def _turning(character: Character, settings: Settings, tempo_for: Callable[[Sett
     if not rate:
         radius = max(float(length(character.homes).max()), 1e-9)
         side = -1 if travel_direction(settings)[1] < 0 else 1
-        return tempo, side * min(_SPOT_TURN, _SPOT_STEP * character.leg_length / radius, widest) / tempo.seconds
+        return tempo, side * min(
+            _MOST_SPOT_TURN, _LONGEST_SPOT_STEP * character.leg_length / radius, widest
+        ) / tempo.seconds
     if abs(rate) * tempo.seconds > widest and settings.cycle_time is None and settings.stride is None:
-        seconds = max(_TURN_IN_HAND * widest / abs(rate), _QUICKEST_TURN * tempo.seconds)
+        seconds = max(_TURN_MARGIN * widest / abs(rate), _SHORTEST_TURNING_CYCLE * tempo.seconds)
         tempo = tempo_for(replace(settings, cycle_time=seconds, speed=settings.speed or tempo.stride / tempo.seconds))
         widest = widest_turn(character, tempo.stride * travels, tempo.duty)
     if abs(rate) * tempo.seconds <= widest:
@@ -161,9 +168,9 @@ def _step_height(character: Character, settings: Settings, style: GaitStyle, gai
                 f"A step height of {given:.3g} is more than the leg's length. Use at most {character.leg_length:.3g}."
             )
         return given
-    size = max(character.pendulum, _SPRAWLED_STEP * character.leg_length)
+    size = max(character.pendulum, _LEAST_STEP_SCALE * character.leg_length)
     height = gait.step_height * size * (1 + _ENERGETIC_STEP * settings.energy)
-    height *= float(np.interp(step / size, *_SHUFFLE))
+    height *= float(np.interp(step / size, _SHUFFLE_LENGTHS, _SHUFFLE_HEIGHTS))
     height = style.step_height(gait, height, step)
     folds = (character.chords - character.min_reach)[character.has_knee & ~character.sprawled]
     return height if gait.proven_sweep else min(height, _KNEE_FOLD * float(folds.min(initial=np.inf)))

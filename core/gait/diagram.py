@@ -10,9 +10,14 @@ from ..math import Array
 
 # In pixels, before interface scaling.
 _PICK_RADIUS = 6.0  # how near the end of a bar the mouse must be
-_ROW, _LABEL, _WIDTH, _MARGIN, _BOTTOM = 18.0, 34.0, 320.0, 22.0, 33.0
-_TALLEST = 0.16  # of the viewport's height
-_MOST_CYCLES = 10  # of a route, at one time
+_ROW_HEIGHT = 18.0  # of one leg's row
+_LABEL_WIDTH = 34.0  # room for the legs' names, left of the bars
+_BARS_WIDTH = 320.0  # where the viewport is wide enough
+_SIDE_MARGIN = 22.0  # kept free on the left and on the right
+_BOTTOM_MARGIN = 33.0  # kept free under the last row
+
+_TALLEST = 0.16  # share of the viewport's height; with many legs the rows get thinner
+_MOST_CYCLES = 10  # cycles of a route that are shown at one time
 
 
 @dataclass(frozen=True)
@@ -29,10 +34,10 @@ class Diagram:
     @staticmethod
     def fitted(legs: int, left: float, right: float, height: float, scale: float) -> Diagram:
         """Return a diagram beside the sidebar, clear of Blender's redo panel, which opens on the left."""
-        end = right - _MARGIN * scale
-        width = min(_WIDTH * scale, end - left - (_MARGIN + _LABEL) * scale)
-        row = min(_ROW * scale, _TALLEST * height / legs)
-        return Diagram(end - width, _BOTTOM * scale, width, row, legs, scale)
+        end = right - _SIDE_MARGIN * scale
+        width = min(_BARS_WIDTH * scale, end - left - (_SIDE_MARGIN + _LABEL_WIDTH) * scale)
+        row = min(_ROW_HEIGHT * scale, _TALLEST * height / legs)
+        return Diagram(end - width, _BOTTOM_MARGIN * scale, width, row, legs, scale)
 
     @property
     def top(self) -> float:
@@ -40,7 +45,7 @@ class Diagram:
 
     @property
     def label_left(self) -> float:
-        return self.left - _LABEL * self.scale
+        return self.left - _LABEL_WIDTH * self.scale
 
     def x_of(self, share: float) -> float:
         return self.left + share * self.width

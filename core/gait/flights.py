@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,17 +13,30 @@ from ..math import Array, Values, Z, rotate, smoothstep
 from ..math.curves import through_keys
 from ..rig.character import Character
 
+
+class _TuckTimes(NamedTuple):
+    """Shares of a foot's time in the air."""
+
+    trails_until: float
+    tucked_at: float
+
+
 # All tuned.
-_TAKING_OVER = 0.7  # of the crouch, in which the jump takes the body from the gait; likewise back in the recovery
-_DEEPEST_TUCK, _TUCK_FOLD = 0.46, 0.62  # of the standing leg, and at most of how far it can fold
-_HANGING_FOOT = 0.25  # of a foot's length, by which it lifts the ankle as it hangs
-_SPRAWLED_TUCK, _SPRAWLED_SPREAD = 0.1, 0.08  # of the leg's length upward, and of the foot's distance from its hip
-_TUCK_LEAD = 0.08  # leg lengths, ahead of the hip
-_RUNNING_LEADS = (0.34, -0.3)  # likewise in a running jump: of a leg that lands first, and of one that pushed
-_STILL_TRAILING = 0.1  # of the way to the tuck, when a leg that pushed begins to fold
-# Shares of a foot's time in the air: it trails until the first, and is tucked at the second.
-_BIPED_TUCK, _FORE_TUCK, _HIND_TUCK = (0.12, 0.54), (0.05, 0.36), (0.24, 0.68)
-_LEADING, _TRAILING = 0.2, (0.3, 0.9)  # likewise in a running jump, as shares of the flight
+_BLEND_SHARE = 0.7  # share of the crouch in which the jump blends in, and of the recovery in which it blends out
+_DEEPEST_TUCK = 0.46  # the most that a foot is drawn up, as a share of the standing leg
+_TUCK_FOLD = 0.62  # a tuck uses at most this share of how far the leg can fold
+_HANGING_FOOT = 0.25  # foot lengths; a hanging foot lifts its ankle this far, so the tuck is that much less
+_SPRAWLED_TUCK = 0.1  # leg lengths that a sprawled foot rises in the air
+_SPRAWLED_SPREAD = 0.08  # share added to a sprawled foot's distance from its hip in the air
+_TUCK_LEAD = 0.08  # leg lengths that a tucked foot moves forward, in a jump forward from a stand
+_LANDING_LEG_LEAD = 0.34  # leg lengths that it moves forward in a running jump, on a leg that lands first
+_PUSHING_LEG_LEAD = -0.3  # the same on a leg that pushed off, which trails behind
+_STILL_TRAILING = 0.1  # share of the way to its tuck that a foot has gone when it stops trailing
+_BIPED_TUCK = _TuckTimes(trails_until=0.12, tucked_at=0.54)  # also for sprawled legs
+_FORE_TUCK = _TuckTimes(trails_until=0.05, tucked_at=0.36)
+_HIND_TUCK = _TuckTimes(trails_until=0.24, tucked_at=0.68)
+_LANDING_LEG_TUCKED = 0.2  # share of a running jump's flight at which a leg that lands first is tucked
+_PUSHING_LEG_TUCK = _TuckTimes(trails_until=0.3, tucked_at=0.9)  # in shares of that flight, for a leg that pushed off
 
 
 class Moment(IntEnum):
@@ -40,7 +54,7 @@ class Flight:
     """One jump. From `lift` to `land` no foot is down, and the trajectory and the hips fall freely."""
 
     moments: Array  # (7,) seconds, by `Moment`
-    rises: Array  # (7,) the hips' height over the trajectory, less the standing one
+    rises: Array  # (7,) how much higher the hips are over the trajectory than when standing
     pitches: Array  # (7,) radians, nose up, of a body on several rows of legs
     launch: Array  # (3,) the trajectory's velocity at `lift`, in creature space
     gravity: float
@@ -72,8 +86,8 @@ class Flight:
     def weight(self, times: Values) -> Array:
         """Return how far the jump, and not the gait, moves the body."""
         begin, crouched, *_, absorbed, end = self.moments
-        rising = smoothstep(times, begin, begin + _TAKING_OVER * (crouched - begin))
-        return rising * smoothstep(times, end, end - _TAKING_OVER * (end - absorbed))
+        rising = smoothstep(times, begin, begin + _BLEND_SHARE * (crouched - begin))
+        return rising * smoothstep(times, end, end - _BLEND_SHARE * (end - absorbed))
 
     def floor(self, times: Array) -> Array:
         """Return `floors` at these times (times, legs)."""
@@ -104,12 +118,17 @@ def foot_moments(character: Character, flight: Flight, leg: int, span: Array) ->
     if character.backbone.one_row or character.sprawled[leg]:
         shares = _BIPED_TUCK
     if flight.running:  # the legs that land first are tucked early, and those that pushed trail until late
-        flown = flight.land - flight.lift
+        air_time = flight.land - flight.lift
         if _lands_first(flight, span):
             return np.array(
-                [span[0], span[0] + _BIPED_TUCK[0] * (flight.lift - span[0]), flight.lift + _LEADING * flown, span[1]]
+                [
+                    span[0],
+                    span[0] + _BIPED_TUCK.trails_until * (flight.lift - span[0]),
+                    flight.lift + _LANDING_LEG_TUCKED * air_time,
+                    span[1],
+                ]
             )
-        return np.array([span[0], *(flight.lift + np.multiply(_TRAILING, flown)), span[1]])
+        return np.array([span[0], *(flight.lift + np.multiply(_PUSHING_LEG_TUCK, air_time)), span[1]])
     return np.asarray(span[0] + np.array([0, *shares, 1]) * np.ptp(span))
 
 
@@ -130,7 +149,7 @@ def flying_sole(
         fold = max(fold - _HANGING_FOOT * character.foot_sizes[leg, 0] * character.has_foot[leg], fold / 2)
         lead = _TUCK_LEAD * flight.forward
         if flight.running:
-            lead = _RUNNING_LEADS[not _lands_first(flight, span)]
+            lead = _LANDING_LEG_LEAD if _lands_first(flight, span) else _PUSHING_LEG_LEAD
         tucked = tucked + flight.effort * np.array([lead * model.length, 0, fold])
     tucked = rotate(body, tucked)
     keys = np.array([ends[0], ends[0] + _STILL_TRAILING * (tucked - ends[0]), tucked, ends[1]])

@@ -12,11 +12,13 @@ from .tables import Gait
 
 # All tuned.
 _PASSING_GAP = 0.012  # leg lengths between a foot and the middle line
-_TOE_IN, _MOST_TOE_IN = 0.25, 0.5  # of a cycle's turn that swings a foot's toes in, and at most, in radians
-_HEAVY_WIDTH = 0.15  # added to the stance width at a weight of 1
-_SPRAWLED_REACH = 0.97  # of its usable reach, at the ends of a sprawled leg's sweep
-_DRAW_IN, _MOST_DRAWN_IN = 1.2, 0.7  # of the reach that it lacks, and at most of its distance from the hip
-_UPRIGHT_SPREAD = 0.5  # of its reach; the farthest that an upright leg stands from under its hip
+_TOE_IN = 0.25  # share of a cycle's turn by which a foot's toes swing in, so that the feet need more room
+_MOST_TOE_IN = 0.5  # radians; the limit of that swing
+_HEAVY_WIDTH = 0.15  # added to the Stance Width setting at a weight of 1
+_SPRAWLED_REACH = 0.97  # share of its usable reach that a sprawled leg may need at the ends of its sweep
+_DRAW_IN = 1.2  # a sprawled foot moves toward its hip by this many times the reach that it lacks
+_MOST_DRAWN_IN = 0.7  # share of its distance from the hip; no foot moves in farther
+_UPRIGHT_SPREAD = 0.5  # share of its reach; the farthest that an upright leg stands from under its hip
 
 
 def walking_homes(

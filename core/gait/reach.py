@@ -10,23 +10,31 @@ from ..math import DEGREE, Array, Y, dot, length, smoothstep
 from ..rig.character import Character
 from ..rig.leg_model import LegModel
 
-# All tuned. A sweep is how far a planted foot travels under its hip. Upright legs, in hip heights:
-_POINTED_SWEEP, _PAW_SWEEP, _FULL_SWEEP = 0.76, 0.84, 0.92
-_SOLE_SWEEP, _SWEEP_PER_SOLE, _LEAST_SOLE_SWEEP = 0.6, 1.05, 0.72  # rolling from heel to toe adds the sole's length
-_STUBBY_SWEEP, _STRAINED_SWEEP = 0.08, 0.3  # added
-_UP_THE_BLADE = 0.4
-_SIDEWAYS_LOSS = 0.4
-_SPRAWLED_SWEEPS = np.array([(0.38, 0.5), (0.46, 0.8)])  # least and most in leg lengths, relaxed and strained
-_TURNING_STRAIN = 0.6
-_STRIDE_IN_TURN, _LEFT_FOR_TURN = 0.6, 0.3  # of its sweep that a stride takes from a turn, and of the whole at least
-_SHARPEST_TURN = 120 * DEGREE  # in a cycle
-# Neighbours, in leg lengths:
-_IN_LINE = 0.05  # feet whose lanes are nearer than their width and this can tread on each other
-_TOES_UNDER = 0.7  # of their length, by which a hind foot may pass under the lifted heel of the one ahead
-_LEG_GAP = 0.08  # between a sprawled foot and the line of the next leg
-_BESIDE_LEG = 1.15  # of that leg's span; a foot farther out passes round its tip
-_TRIED_STRIDES = np.linspace(0.5, 1.3, 17)
-_SAMPLES = np.linspace(0, 1, 48, endpoint=False)[:, None]
+# All tuned. A sweep is how far a planted foot travels under its hip.
+_POINTED_SWEEP = 0.76  # hip heights, for a leg with no foot
+_PAW_SWEEP = 0.84  # hip heights, for the paws of a creature that is not a biped
+_FULL_SWEEP = 0.92  # hip heights, for a biped on its toes; no relaxed sweep is longer
+_SOLE_SWEEP = 0.6  # hip heights, for a foot that stands flat, before its sole's length is added
+_SWEEP_PER_SOLE = 1.05  # sole lengths that rolling from heel to toe adds
+_LEAST_SOLE_SWEEP = 0.72  # hip heights, however short the sole is
+_STUBBY_SWEEP = 0.08  # hip heights added for short legs under a big body
+_STRAINED_SWEEP = 0.3  # hip heights beyond the full sweep that a leg makes at its limit
+_UP_THE_BLADE = 0.4  # a leg swings from this share of the way up its shoulder blade
+_SIDEWAYS_LOSS = 0.4  # share of its sweep that an upright leg loses going sideways
+_RELAXED_SPRAWLED_SWEEPS = (0.38, 0.5)  # leg lengths; the range of a sprawled leg's sweep
+_STRAINED_SPRAWLED_SWEEPS = (0.46, 0.8)  # leg lengths; that range when the leg is at its limit
+_TURNING_STRAIN = 0.6  # the strain that a turn may ask of the legs, from 0 (relaxed) to 1
+_STRIDE_IN_TURN = 0.6  # share of the stride's sweep that is not available for turning
+_LEFT_FOR_TURN = 0.3  # share of a leg's longest sweep that is always available for turning
+_SHARPEST_TURN = 120 * DEGREE  # the most that any creature turns in one cycle
+
+# Room between neighbouring legs.
+_IN_LINE = 0.05  # leg lengths; feet whose lanes are nearer than a foot's width plus this can tread on each other
+_TOES_UNDER = 0.7  # foot lengths that a hind foot may pass under the lifted heel of the foot ahead
+_LEG_GAP = 0.08  # leg lengths kept between a sprawled foot and the line of the next leg
+_BESIDE_LEG = 1.15  # times that leg's span; a foot that is farther out passes round its tip
+_TRIED_STRIDES = np.linspace(0.5, 1.3, 17)  # leg lengths; the strides that are tested for crossing legs
+_SAMPLES = np.linspace(0, 1, 48, endpoint=False)[:, None]  # the phases of a cycle at which feet are compared
 
 
 def longest_sweeps(character: Character, way: Array, strain: float) -> Array:
@@ -43,7 +51,7 @@ def longest_sweeps(character: Character, way: Array, strain: float) -> Array:
     reach = character.easy_reach + (character.max_reach - character.easy_reach) * strain / 2
     along = np.abs(chords @ way)
     room = np.sqrt(np.maximum(reach**2 - dot(chords, chords) + along**2, 0)) - along
-    least, most = (1 - strain, strain) @ _SPRAWLED_SWEEPS
+    least, most = (1 - strain, strain) @ np.array([_RELAXED_SPRAWLED_SWEEPS, _STRAINED_SPRAWLED_SWEEPS])
     sprawled = np.clip(2 * room, least * character.leg_lengths, most * character.leg_lengths)
     return np.where(character.sprawled, sprawled, upright)
 

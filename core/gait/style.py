@@ -10,7 +10,7 @@ import numpy as np
 from ..math import Array
 from .tables import Gait
 
-_OVERTAKING_ROOM = 2.4  # half widths of a hind foot, from the middle line; tuned
+_OVERTAKING_ROOM = 2.4  # a running hind foot lands at least this many half foot widths from the middle line; tuned
 
 
 class Timing(NamedTuple):

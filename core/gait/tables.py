@@ -11,26 +11,30 @@ from ..math import Array
 from ..settings import Settings
 from ..settings.cycle import GAITS
 
-# Froude numbers at which animals change gait. Walks give way at 0.3 to 0.5 and trots at 2 to 3; the insects' are tuned.
-_RUN_FROM, _TROT_FROM, _GALLOP_FROM = 0.5, 0.42, 2.5
-_TETRAPOD_FROM, _TRIPOD_FROM = 0.015, 0.07
-_LEGS_IN_A_WAVE = (3, 6)  # on one side, least and most; tuned
+# Froude numbers at which animals change gait.
+_RUN_FROM = 0.5  # walking animals start to run at 0.3 to 0.5
+_TROT_FROM = 0.42  # the same change on four legs
+_GALLOP_FROM = 2.5  # trotting animals start to gallop at 2 to 3
+_TETRAPOD_FROM = 0.015  # insects leave the wave gait; tuned
+_TRIPOD_FROM = 0.07  # insects leave the tetrapod gait; tuned
+
+_LEGS_IN_A_WAVE = (3, 6)  # the range of legs on one side that one wave of steps spans; tuned
 
 
 @dataclass(frozen=True)
 class Gait:
     name: str
-    spacing: float  # from each leg to the next one forward on its side
-    offset: float  # from the left side to the right
-    duty: float  # at its usual speed
-    duties: tuple[float, float]  # least and most
-    froude: float  # its usual speed
+    spacing: float  # cycles from a leg's touchdown to that of the next one forward on its side
+    offset: float  # cycles from a left leg's touchdown to its right partner's
+    duty: float  # the duty factor at its usual speed
+    duties: tuple[float, float]  # the range of the duty factor
+    froude: float  # its usual speed, as a Froude number
     step_height: float  # in hip heights
-    stride: float = 1.0  # against Alexander's rule
+    stride: float = 1.0  # times the stride that Alexander's rule gives
     rotary: bool = False  # the front pair lands in the other order
     crouch: float = 0.0
     on_toes: bool = False
-    sweep: float = 1.0  # against how far a planted foot usually travels
+    sweep: float = 1.0  # times how far a planted foot usually travels
     has_lead: bool = False  # one side reaches farther, and may be swapped
     # A gait that was learned from a clip has these too.
     own_phases: tuple[float, ...] = ()  # each leg's touchdown, in place of the spacing and the offset
@@ -52,6 +56,7 @@ class Gait:
         return self.offset == 0
 
 
+# The columns are name, spacing, offset, duty, duties, froude, step_height and stride.
 # Spacings and offsets are the textbook patterns. The two-legged walk's duty factor, speed and stride are those of
 # people (Schwartz et al. 2008). The other figures are tuned within the usual ranges for each gait.
 _BIPED = (

@@ -16,21 +16,26 @@ from .style import GaitStyle, Timing
 from .tables import Gait
 
 # Alexander's rule for walking and running animals: stride = 2.3 Fr^0.3 hip heights.
-_STRIDE_FACTOR, _STRIDE_POWER = 2.3, 0.3
-STRIDE_GROWTH = 2 * _STRIDE_POWER  # the stride's power of the speed
+_STRIDE_FACTOR = 2.3  # hip heights at a Froude number of 1
+_STRIDE_POWER = 0.3  # the stride grows with this power of the Froude number
+STRIDE_GROWTH = 2 * _STRIDE_POWER  # the stride grows with this power of the speed
 
-# The rest are tuned. First, the share that each slider adds at 1.
-_GAINS = ({"energy": 0.18, "weight": -0.15, "limp": -0.25}, {"weight": 0.06, "limp": -0.1})  # speed, stride
-_BACKWARD_STRIDE, _SIDEWAYS_STRIDE = 0.75, 0.45  # of a forward one, on upright legs
-_WALKING_DUTY_POWER, _RUNNING_DUTY_POWER = -0.055, -0.2  # of the Froude number
-_PACE_RANGE = (0.4, 1.6)  # of the gait's usual speed, when only the stride is set
-_MOST_STRAIN = 0.5  # that a speed above the usual one asks of the legs
-_PATTER = 1.0  # pendulums; short or crowded legs strain or brush each other, rather than take strides below this
-_IDLE_CYCLES, _SHORTEST_BREATH = 3.5, 3.0  # an idle lasts this many walk cycles, and at least this many seconds
-_FEWEST_FRAMES = 4
-_ROUNDING_STRETCH = 1.1  # how far past its longest a stride may go, for the speed to survive whole frames
-_AGREEMENT = 0.02  # between the speed and a stride and cycle time that are given with it
-_SPEED_ERROR = 0.025  # that goes unremarked
+# The rest are tuned.
+_SPEED_GAINS = {"energy": 0.18, "weight": -0.15, "limp": -0.25}  # share of the speed that each slider adds at 1
+_STRIDE_GAINS = {"weight": 0.06, "limp": -0.1}  # share of the stride that each slider adds at 1
+_BACKWARD_STRIDE = 0.75  # share of a forward stride that upright legs take going backward
+_SIDEWAYS_STRIDE = 0.45  # share of a forward stride that upright legs take going sideways
+_WALKING_DUTY_POWER = -0.055  # a walk's duty factor follows this power of the Froude number
+_RUNNING_DUTY_POWER = -0.2  # a run's duty factor follows this power of the Froude number
+_PACE_RANGE = (0.4, 1.6)  # times the gait's usual speed; the speeds that may be chosen when only the stride is set
+_MOST_STRAIN = 0.5  # the strain, from 0 to 1, that a speed above the usual one may ask of the legs
+_SHORTEST_STRIDE = 1.0  # hip heights; short or crowded legs strain or brush each other rather than step shorter
+_IDLE_CYCLES = 3.5  # an idle lasts this many walk cycles
+_SHORTEST_IDLE = 3.0  # seconds; an idle is one breath, which must not look hurried
+_FEWEST_FRAMES = 4  # the shortest loop
+_ROUNDING_STRETCH = 1.1  # times the longest stride; allowed so that rounding to whole frames keeps the speed
+_AGREEMENT = 0.02  # share by which a given speed may differ from a given stride over a given cycle time
+_SPEED_ERROR = 0.025  # share by which a loop may miss the speed that was set before the user is told
 
 
 @dataclass(frozen=True)
@@ -78,7 +83,7 @@ def choose_tempo(
         stride = min(natural, sweep / duty)
         if not character.is_biped and (gait.has_double_support or character.sprawl > 0.5):  # others overtake
             stride = min(stride, clear_stride(character, phases, duty, way))
-        stride = max(stride, min(natural, _PATTER * character.pendulum * shortening))
+        stride = max(stride, min(natural, _SHORTEST_STRIDE * character.pendulum * shortening))
 
     warnings = []
     longest = max(float(longest_sweeps(character, way, 1).min()), gait.proven_sweep)
@@ -102,7 +107,7 @@ def choose_tempo(
     elif seconds is None:  # legs that cannot take the natural stride make up half of the speed by stepping faster
         seconds = (stride if given.stride else (stride + natural) / 2) / (pace * shortening)
     if settings.motion == "idle":
-        seconds = settings.cycle_time or style.idle_seconds or max(_IDLE_CYCLES * seconds, _SHORTEST_BREATH)
+        seconds = settings.cycle_time or style.idle_seconds or max(_IDLE_CYCLES * seconds, _SHORTEST_IDLE)
     if fps is not None:
         even = style.even_frames and given.seconds is None
         stride, seconds = _in_whole_frames(settings, stride, seconds, longest, fps, even)
@@ -117,8 +122,8 @@ def rounding_warnings(settings: Settings, speed: float) -> tuple[str, ...]:
     if not speed or not settings.speed or abs(speed / settings.speed - 1) <= _SPEED_ERROR:
         return ()
     return (
-        f"The speed is {speed:.3g}, not {settings.speed:.3g}, because a loop lasts whole frames. "
-        "Change the stride or the frame rate to get nearer.",
+        f"The speed is {speed:.3g}, not {settings.speed:.3g}, because a loop lasts a whole number of frames. "
+        "Change the stride or the frame rate to get closer to that speed.",
     )
 
 
@@ -127,7 +132,7 @@ def _given(settings: Settings) -> Timing:
     speed, stride, seconds = settings.speed, settings.stride, settings.cycle_time
     if speed and stride and seconds and abs(speed * seconds / stride - 1) > _AGREEMENT:
         raise SettingError(
-            f"Speed {speed:.3g}, stride {stride:.3g} and cycle time {seconds:.3g} disagree, as speed is stride "
+            f"Speed {speed:.3g}, stride {stride:.3g} and cycle time {seconds:.3g} disagree. Speed must be the stride "
             "divided by cycle time. Set only two of them."
         )
     if speed and stride:
@@ -141,7 +146,9 @@ def _given(settings: Settings) -> Timing:
 def pace_gains(settings: Settings) -> tuple[float, float]:
     """Return what the character sliders multiply the usual speed by, and the stride."""
     values = {"energy": settings.energy, "weight": settings.weight, "limp": abs(settings.limp)}
-    speed, stride = (math.prod(1 + gain * values[name] for name, gain in table.items()) for table in _GAINS)
+    speed, stride = (
+        math.prod(1 + gain * values[name] for name, gain in table.items()) for table in (_SPEED_GAINS, _STRIDE_GAINS)
+    )
     return speed, stride
 
 

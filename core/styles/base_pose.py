@@ -11,10 +11,10 @@ from ..rig.character import Character
 from ..rig.leg_model import LegModel
 
 _UNSEEN = 1e-4  # in radians and in leg lengths; a bone that never moves more than this needs no keys
-_STRAIGHTENING = 0.9  # of what a posed leg has left, before the body comes down instead. Tuned
+_STRAIGHTENING = 0.9  # a posed leg uses this share of its spare length before the body comes down. Tuned
 _SLIPPED = 0.04  # leg lengths. A joint this far out of its socket is put back; more is the clip's own stretch. Tuned
-_SLIDING = (0.12, 0.24)  # leg lengths. A joint that opens this far may be, and surely is, built to slide. Tuned
-_MORE_SLIDE = 0.5  # of its own widest gap, by which such an ankle may differ from the pose. Tuned
+_SLIDING = (0.12, 0.24)  # leg lengths. Over this range of gaps, a joint is taken as built to slide. Tuned
+_MORE_SLIDE = 0.5  # a sliding ankle may differ from the pose by this share of its own widest gap. Tuned
 
 
 @dataclass(frozen=True, eq=False)

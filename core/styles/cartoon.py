@@ -16,12 +16,16 @@ from .stiff import StiffLegged, mirrored_arm_swing
 from .style import ArmPose, FootRoll, HeadPose, TrunkSway
 
 # All tuned.
-_CYCLE_TIMES = ((1 / 3, 1.5), (0.8, 0.45))  # speeds in body heights a second, and the cycle's seconds at each
-_WALKING_SPEED, _FASTEST_FOR_LEGS = 0.75, 2.4  # a second: in body heights, and at most in hip heights
-_WALKING_FROUDE, _SPEED_POWER = 0.2, 0.35  # a faster gait's speed grows with this power of its Froude number
-_LOWEST_STEP = 0.03  # hip heights
-_NOD_LAG = 0.6  # radians
-_ELBOW, _ELBOW_FOLLOW = 22 * DEGREE, 1 / 3  # its bend, and the share of the shoulder's swing that adds to it
+_CYCLE_SPEEDS = (1 / 3, 1.5)  # body heights a second
+_CYCLE_TIMES = (0.8, 0.45)  # seconds that a cycle takes at each of those speeds
+_WALKING_SPEED = 0.75  # body heights a second
+_FASTEST_FOR_LEGS = 2.4  # hip heights a second; limits the walking speed of a tall body on short legs
+_WALKING_FROUDE = 0.2  # a gait with a higher Froude number than this goes faster than the walk
+_SPEED_POWER = 0.35  # such a gait's speed grows with this power of its Froude number
+_LOWEST_STEP = 0.03  # hip heights; a foot leaves the ground even if the knee hardly bends
+_NOD_LAG = 0.6  # radians by which the head's nod follows each step
+_ELBOW_BEND = 22 * DEGREE  # with the arm hanging straight down
+_ELBOW_FOLLOW = 1 / 3  # share of the shoulder's swing that adds to that bend
 
 
 class Cartoon(StiffLegged):
@@ -38,7 +42,7 @@ class Cartoon(StiffLegged):
             stride = 2 * leg * np.sin(self.settings.hip_swing * DEGREE) / (self.settings.duty_factor or gait.duty)
         if speed and stride:
             return Timing(speed, stride, stride / speed)
-        seconds = seconds or float(np.interp((speed or usual) / height, *_CYCLE_TIMES))
+        seconds = seconds or float(np.interp((speed or usual) / height, _CYCLE_SPEEDS, _CYCLE_TIMES))
         return Timing(speed, stride or (speed or usual) * seconds, seconds)
 
     def step_height(self, gait: Gait, usual: float, step: float) -> float:
@@ -73,4 +77,4 @@ class Cartoon(StiffLegged):
 
     def arm(self, rhythm: Rhythm, arm: Arm) -> ArmPose:
         swing = -arm.side * mirrored_arm_swing(self.character, rhythm) * rhythm.settings.arms
-        return ArmPose(swing, _ELBOW + _ELBOW_FOLLOW * swing)
+        return ArmPose(swing, _ELBOW_BEND + _ELBOW_FOLLOW * swing)

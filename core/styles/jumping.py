@@ -35,8 +35,8 @@ NECK = KeyPoses((0, 12, 0, -4, -6, 12, 0), (0, 16, 8, 2, -10, 10, 0))  # downwar
 TAIL = KeyPoses((0, 12, -16, 10, 34, -8, 0), (0, 12, -8, 18, 36, -4, 0))  # upward, at the tip
 WINGS = KeyPoses((0, 18, -8, 34, 48, 8, 0), (0, 18, -8, 34, 48, 8, 0))  # outward
 
-_ON_TOES = {Moment.LIFT: 0.95, Moment.LAND: 0.36}  # of the heel lift that ends a full stride
-_LEAST_ROLL = 0.5  # of that, in the smallest jump
+_ON_TOES = {Moment.LIFT: 0.95, Moment.LAND: 0.36}  # share of a full stride's heel lift, at each of these moments
+_LEAST_ROLL = 0.5  # share of that heel lift which the smallest jump has
 
 
 def foot_pitches(character: Character, settings: Settings, moment: Moment, effort: float) -> tuple[Array, Array]:

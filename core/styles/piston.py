@@ -21,11 +21,12 @@ from .style import ArmPose, Style, Swing
 
 # All tuned.
 ELLIPSE_CUT = 30 * DEGREE  # the floor cuts the ellipse this far below its middle
-_LOWEST_ORBIT, _SPRAWLED_SIZE = 0.16, 0.8  # of the hip height, or of this share of the leg's length if that is more
-_FASTEST_JOIN = 2.5  # times its mean rate, at which a foot joins its orbit
-_ROD_REACH = 2.0  # times the leg's own
-_LOWEST_BELLY = 0.6  # of its clearance, that a low knee may bring the body down
-_ELBOW = 22 * DEGREE
+_LOWEST_ORBIT = 0.16  # hip heights; the least step height, so that the orbit can be seen
+_LEAST_STEP_SCALE = 0.8  # leg lengths; used in place of the hip height where the hips are lower than this
+_FASTEST_JOIN = 2.5  # a foot joins its orbit at no more than this times its mean rate
+_ROD_REACH = 2.0  # a telescoping leg reaches this many times its usual reach
+_MOST_BELLY_DROP = 0.6  # a low Knee Height may bring the body down by this share of the room under it
+_ELBOW_BEND = 22 * DEGREE  # held throughout the swing
 
 
 class Piston(Style):
@@ -43,7 +44,7 @@ class Piston(Style):
         return Timing(asked.speed, stride, stride / asked.speed if asked.speed else asked.seconds)
 
     def step_height(self, gait: Gait, usual: float, step: float) -> float:
-        return max(usual, _LOWEST_ORBIT * max(self.character.pendulum, _SPRAWLED_SIZE * self.character.leg_length))
+        return max(usual, _LOWEST_ORBIT * max(self.character.pendulum, _LEAST_STEP_SCALE * self.character.leg_length))
 
     def lanes(self, gait: Gait, standing: Lanes) -> Array:
         spread = self.settings.leg_spread
@@ -81,14 +82,14 @@ class Piston(Style):
         if self.settings.knee_height is not None:
             knees = [leg.joints[1, 2] for leg in character.legs if leg.rod is None and len(leg.joints) > 2]
             rise = self.settings.knee_height - float(np.mean(knees)) if knees else 0.0
-            rise = max(rise, -_LOWEST_BELLY * max(character.belly, 0))
+            rise = max(rise, -_MOST_BELLY_DROP * max(character.belly, 0))
         return (
             rise - (self.settings.body_bob * character.leg_length * rhythm.activity * np.cos(2 * rhythm.beat))[:, None]
         )
 
     def arm(self, rhythm: Rhythm, arm: Arm) -> ArmPose:
         swing = -arm.side * mirrored_arm_swing(self.character, rhythm) * rhythm.settings.arms
-        return ArmPose(swing, np.full(len(swing), _ELBOW))
+        return ArmPose(swing, np.full(len(swing), _ELBOW_BEND))
 
     def _telescopes(self, leg: LegModel) -> bool:
         return self.settings.telescope and leg.kind is LegKind.TELESCOPING

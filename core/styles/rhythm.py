@@ -15,7 +15,8 @@ from ..math.filters import Timeline
 from ..settings.keys import FrameSettings
 
 _STANDING_DUTY = 0.85  # a foot that is down for more of its step than this is standing, not stepping; tuned
-_BOB_MARGIN, _SETTLING = 0.02, 0.3  # cycles; tuned
+_BOB_MARGIN = 0.02  # cycles added to half a bob, so that a filter surely spans a crest and a trough; tuned
+_SETTLING = 0.3  # cycles in which motion fades at a clip's standing start or end; tuned
 
 
 @dataclass(frozen=True, eq=False)

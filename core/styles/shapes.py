@@ -11,14 +11,17 @@ from ..rig.tails import Tail
 from .rhythm import Rhythm
 
 # All tuned.
-SWING_RATES = (0.65, 0.4)  # of the curve's parameter at lift-off and touchdown. Lower spares the knee, higher the floor
+LIFT_OFF_RATE = 0.65  # of a swing's curve parameter, times its mean. Lower spares the knee, higher the floor
+TOUCHDOWN_RATE = 0.4  # the same rate as the foot lands
 _SWING_EASE = 0.06  # share of a swing in which those rates build up from nothing
-_TOE_CLEARANCE, _QUICK_LIFT = 0.025, 6  # leg lengths, as people's; and the power that gets a foot there early
+_TOE_CLEARANCE = 0.025  # leg lengths that a swinging foot stays above the ground, as people's do
+_QUICK_LIFT = 6  # a power; the higher it is, the earlier in the swing a foot has that clearance
 _GALLOP_ROCK = 0.55  # share of a quadruped's push that lifts only its own end
 _LONGEST_FALL = 7.0  # hip heights per cycle squared; a slow hop falls more gently than gravity, or it would tower
-_NEARLY_STRAIGHT = 0.96  # of a leg's easy reach
-_TAIL_LAG = (0.6, 2.3)  # radians behind the beat at a tail's base, and more at its tip
-_TAIL_BASE = 0.25  # of the tip's swing
+_NEARLY_STRAIGHT = 0.96  # share of its easy reach at which a standing leg counts as straight
+_TAIL_BASE_LAG = 0.6  # radians by which a tail's base follows the beat
+_TAIL_TIP_LAG = 2.3  # radians by which its tip follows its base
+_TAIL_BASE_SWING = 0.25  # share of the tip's swing that the base has
 
 
 def eased_swing(share: Array, leaving: Values, landing: Values) -> Array:
@@ -58,10 +61,10 @@ def spring_bob(character: Character, rhythm: Rhythm) -> Array:
 
 def tail_spread(tail: Tail) -> Array:
     """Return the share (bones,) of a tail's swing that each bone has."""
-    return _TAIL_BASE + (1 - _TAIL_BASE) * tail.along
+    return _TAIL_BASE_SWING + (1 - _TAIL_BASE_SWING) * tail.along
 
 
 def tail_wave(rhythm: Rhythm, tail: Tail) -> Array:
     """Return a wave (frames, bones) that runs down a tail once a cycle, and grows to 1 at its tip."""
-    wave = np.sin(rhythm.beat[:, None] - _TAIL_LAG[0] - _TAIL_LAG[1] * tail.along)
+    wave = np.sin(rhythm.beat[:, None] - _TAIL_BASE_LAG - _TAIL_TIP_LAG * tail.along)
     return wave * rhythm.activity[:, None] * tail_spread(tail)

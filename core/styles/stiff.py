@@ -14,8 +14,8 @@ from .rhythm import Rhythm
 from .style import Style
 
 # Both tuned.
-_WIDEST_LEG_SWING = 0.6  # the sine of it
-_ARM_SWING = 1.3  # against the leg's
+_WIDEST_LEG_SWING = 0.6  # the sine of the widest leg swing that the arms mirror
+_ARM_SWING = 1.3  # times the leg's swing
 
 
 class StiffLegged(Style):

@@ -26,7 +26,7 @@ from ..rig.tails import Tail
 from ..settings import Settings
 from .base_pose import BasePose
 from .rhythm import Rhythm
-from .shapes import SWING_RATES, eased_swing, spring_bob, tail_wave, upright_rise
+from .shapes import LIFT_OFF_RATE, TOUCHDOWN_RATE, eased_swing, spring_bob, tail_wave, upright_rise
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,7 @@ class Swing:
     lead: Values = 0.0  # ahead of the curve, as a share of the step
     rise: Values = 0.0  # above it, as a share of the step height
     trail: Values = 0.0  # behind it, as a share of the step; given up where the curve has something to clear
-    lift: Values = 1.0  # times the curve's height over the line between the footprints; likewise
+    lift: Values = 1.0  # times the curve's height over the line between the footprints; given up like `trail`
     # A path to take in place of the curve where that has nothing to clear: the share of the step that is covered (n,),
     # and the offset from there along the foot's axes (n, 3).
     own_path: tuple[Array, Array] | None = None
@@ -60,7 +60,7 @@ class TrunkSway:
     carrying: Array  # (frames, backbone bones, 3) roll, pitch and yaw
     chest: Array  # (frames, 3) the same for the top of the torso
     lean: Array  # (frames,) forward, which the poser shares out along the trunk
-    bank: Array  # (frames,) into a bend, likewise
+    bank: Array  # (frames,) into a bend, which the poser shares out too
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +69,7 @@ class HeadPose:
 
     nod: Array  # pitch of the head against a level gaze
     droop: Array  # pitch of the neck
-    carriage: tuple[Values, Values] = (0.0, 0.0)  # more of both, which is posture and stays whatever the strength
+    carriage: tuple[Values, Values] = (0.0, 0.0)  # nod and droop that are posture, and stay at any strength
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,7 +147,7 @@ class Style:
 
     def swing(self, gait: GaitSchedule, legs: Array, share: Array) -> Swing:
         """Return where feet are that have gone `share` (n,) of their time in the air. `gait` and `legs` are theirs."""
-        return Swing(eased_swing(share, *SWING_RATES))
+        return Swing(eased_swing(share, LIFT_OFF_RATE, TOUCHDOWN_RATE))
 
     def foot_roll(self, rhythm: Rhythm) -> FootRoll:
         flat = np.zeros(rhythm.ahead.shape)
@@ -183,7 +183,10 @@ class Style:
         return upright_rise(self.character) + spring_bob(self.character, rhythm) * rhythm.running[:, None]
 
     def ride(self, rhythm: Rhythm, vaulting: Array, level: Array) -> Array:
-        """Return the rows' heights under way: between going as high as the legs allow, and low enough throughout."""
+        """Return the rows' heights under way.
+
+        `vaulting` is as high as the legs allow on each frame, and `level` is low enough for the whole step.
+        """
         return level
 
     def head(self, rhythm: Rhythm, neck: Neck, bob: Array) -> HeadPose | None:

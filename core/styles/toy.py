@@ -18,8 +18,8 @@ from .stiff import StiffLegged, front_leg_share
 from .style import ArmPose, Swing, TrunkSway
 
 # All tuned.
-_CYCLE_TIME = 0.8
-_STEP_HEIGHT = 2 / 3  # of how far a leg draws in; the rest lets it pass under the hip
+_CYCLE_TIME = 0.8  # seconds, unless the user sets the pace
+_STEP_HEIGHT = 2 / 3  # share of how far a leg draws in; the rest lets it pass under the hip
 _EVEN_STEP = 0.05  # how near to half a cycle a contact must be for the leg's swing to carry the body
 
 

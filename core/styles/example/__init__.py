@@ -32,13 +32,17 @@ from .tracks import PATH, PITCH, TOE_PITCH, TWIST, sampled
 _OWN_GAITS = ("walk", "auto", "custom")  # these leave the gait to the examples
 _FORWARD = 45 * DEGREE  # with no example this near to forward, the first one's own way is the default
 _OUTRUN = 1.5  # times the fastest example's speed, beyond which 'auto' breaks into a run that no example has
-_WALK_DUTY_POWER, _RUN_DUTY_POWER = -0.11, -0.4  # of the speed against the example's
-_DUTY_RANGE = (0.1, 0.9)
-_SWEEP_IN_HAND = 1.2  # times an example's own sweep, that its legs can also make
-_STEP_GROWTH, _ENERGETIC_STEP = 0.5, 0.4  # the step height's power of the stride, and what an energy of 1 adds
-_SLOWEST, _FASTEST = 0.4, 1.6  # times the example's speed, when only the stride is set
-_OTHER_RIG_LEVEL = 0.6  # how far another rig's body stays as low as its legs ever need, rather than lurch
-_BORROWED_LEAN, _WEARY_LEAN = 9 * DEGREE, 5 * DEGREE  # added to a walk that is made to run, and at an energy of -1
+_WALK_DUTY_POWER = -0.11  # a walk's duty factor follows this power of the speed, relative to the example's
+_RUN_DUTY_POWER = -0.4  # the same for a run
+_DUTY_RANGE = (0.1, 0.9)  # every foot spends some of the cycle on the ground, and some in the air
+_SWEEP_MARGIN = 1.2  # an example's legs are trusted to sweep this many times as far as they do in it
+_STEP_GROWTH = 0.5  # the step height grows with this power of the stride
+_ENERGETIC_STEP = 0.4  # share added to the step height at an energy of 1
+_SLOWEST = 0.4  # times the example's speed; the slowest that is chosen when only the stride is set
+_FASTEST = 1.6  # times the example's speed; the fastest that is chosen then
+_OTHER_RIG_LEVEL = 0.6  # from 0 to 1, how level another rig's body is kept, so that it does not lurch at each step
+_BORROWED_LEAN = 9 * DEGREE  # forward, added to a walk that is made to run
+_WEARY_LEAN = 5 * DEGREE  # forward, at an energy of -1
 
 
 class ExampleStyle(Style):
@@ -94,7 +98,7 @@ class ExampleStyle(Style):
             on_toes=False,
             own_phases=tuple(phases.tolist()),
             duty_shares=tuple((duties / duties.mean()).tolist()),
-            proven_sweep=float(_SWEEP_IN_HAND * mix @ sweeps * self._size * self._shortening(mix)),
+            proven_sweep=float(_SWEEP_MARGIN * mix @ sweeps * self._size * self._shortening(mix)),
             mix=(*mix.tolist(), 0.0),
         )
 

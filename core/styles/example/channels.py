@@ -11,7 +11,7 @@ from ...math import Array
 from ...rig.animation import Channel
 from .tracks import closed, sampled
 
-_RAMP = 0.5  # of a channel's range; one that ends this far from its start has no seam to close, but winds on. Tuned
+_RAMP = 0.5  # a channel that ends this share of its range from its start winds on, and has no seam to close. Tuned
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ class Channels:
         return replace(self, values=np.roll(self.values[::-1], 1, 0))
 
     def at(self, phases: Array | None) -> Array:
-        """Return the values (frames or 1, channels) at phases (frames, 1), or with None as they are on the whole."""
+        """Return the values (frames or 1, channels) at phases (frames, 1), or for None their usual values."""
         track, stepped = self.values[..., 0], [name.stepped for name in self.names]
         if phases is None:
             return np.where(stepped, track[:1], track.mean(0))

@@ -33,10 +33,11 @@ from .tracks import (
 )
 
 # All tuned.
-_SHORTEST_STRIDE = 0.1  # leg lengths
-_CAPTURE_ASKEW, _LOOP_ASKEW = 25 * DEGREE, 8 * DEGREE  # travel this near to straight ahead, back or aside is meant so
+_SHORTEST_STRIDE = 0.1  # leg lengths; a clip with a shorter stride steps on the spot
+_CAPTURE_ASKEW = 25 * DEGREE  # a take that travels this near to straight ahead, back or aside is straightened
+_LOOP_ASKEW = 8 * DEGREE  # the same for a loop, which an artist aims more exactly
 _WALKING_DUTY = 0.45  # above this a foot stays down until the frame on which it is seen to lift
-_LONGEST_DUTY = 0.9
+_LONGEST_DUTY = 0.9  # share of the cycle; every foot of a walk gets some time in the air
 
 
 def learn(character: Character, animation: Animation, name: str, channels: Mapping[Channel, Array] = {}) -> Example:

@@ -11,9 +11,9 @@ from .model import Example
 
 # All tuned.
 _SAME_WAY = 20 * DEGREE  # examples that go this nearly the same way are told apart by speed
-_WIDEST_BLEND = 100 * DEGREE  # between two ways; any wider, and the nearer example plays alone
+_WIDEST_BLEND = 100 * DEGREE  # examples whose directions differ by more are not blended, and the nearer plays alone
 _BACKWARD = 60 * DEGREE  # an example also plays in reverse, if none goes this near to its opposite way
-_REVERSE_RELUCTANCE = 25 * DEGREE  # how much nearer a reversed example must be
+_REVERSE_RELUCTANCE = 25 * DEGREE  # a reversed example is chosen only if its direction is this much nearer
 
 
 def angle_between(first: Array | float, second: Array | float) -> Array:

@@ -18,12 +18,13 @@ from .model import Example
 from .tracks import NO_TURN, PATH, posed, sampled
 
 # All tuned.
-_VIGOUR_RANGE, _VIGOUR_GROWTH = (0.25, 1.3), 0.7  # the stride against the example's, and the motion's power of it
-_ASKEW_VIGOUR = 0.4  # what is left of the motion where the creature goes square to the example's way
+_VIGOUR_RANGE = (0.25, 1.3)  # times the example's stride; the range over which the body's motion follows the stride
+_VIGOUR_GROWTH = 0.7  # the body's motion grows with this power of the stride
+_ASKEW_VIGOUR = 0.4  # share of the motion that is left when the creature goes at right angles to the example
 _ENERGETIC = {"arms": 0.45, "bounce": 0.35, "spine": 0.3}  # added to each strength at an energy of 1
-_HEAVY = {"pelvis": 0.5, "bounce": 0.25}  # and at a weight of 1
+_HEAVY = {"pelvis": 0.5, "bounce": 0.25}  # added to each strength at a weight of 1
 _RUNNING_ELBOW = 60 * DEGREE  # added to a walk that is made to run
-_LOWEST_STEP = 0.03  # leg lengths
+_LOWEST_STEP = 0.03  # leg lengths; an example that drags its feet is taken to lift them this far
 
 
 class Playback:

@@ -19,11 +19,11 @@ from .model import Example
 from .tracks import NO_TURN, PATH
 
 FORMAT = 1
-KEY = "examples"  # which no preset has
-_DIGITS = 5  # of tracks, whose lengths are in leg lengths
-_FINE_DIGITS = 9
-_LONGEST = 1000.0  # leg lengths, or seconds
-_SHORTEST = 1e-3
+KEY = "examples"  # no preset has this key, so it tells a saved style from a preset
+_DIGITS = 5  # decimal places that are saved of tracks, whose lengths are in leg lengths
+_FINE_DIGITS = 9  # decimal places that are saved of other arrays
+_LONGEST = 1000.0  # leg lengths or seconds; a file with a longer stride or cycle is damaged
+_SHORTEST = 1e-3  # leg lengths or seconds; so is one with a shorter one
 _WORDS = {str: "text", bool: "true or false", int: "a whole number", float: "a number"}
 
 
@@ -49,7 +49,7 @@ def read_style(table: Any) -> list[Example]:
         raise SettingError(f"'format' must be {FORMAT}, not {shown(number)}.")
     if number > FORMAT:
         raise SettingError(f"It was saved by a newer Footfall (format {number}). Update Footfall.")
-    _require(isinstance(table[KEY], list) and table[KEY], KEY, "must be a list of one or more")
+    _require(isinstance(table[KEY], list) and table[KEY], KEY, "must be a list of one or more examples")
     check_example_count(len(table[KEY]))
     examples = _built(list[Example], table[KEY], KEY)
     for place, example in enumerate(examples):
@@ -104,7 +104,11 @@ def _array(value: Any, where: str) -> Array:
         return _numbers(value, where)
     frames, parts = _built(int, value.get("frames"), f"{where}.frames"), value.get("parts", 0)
     _require(0 < frames <= MOST_CLIP_FRAMES + 1, f"{where}.frames", f"must be from 1 to {MOST_CLIP_FRAMES + 1:,}")
-    _require(isinstance(parts, list) and all(isinstance(part, list) for part in parts), where, "must have parts")
+    _require(
+        isinstance(parts, list) and all(isinstance(part, list) for part in parts),
+        where,
+        "must have a list of lists called 'parts'",
+    )
     _require(frames * sum(map(len, parts)) <= 2 * MOST_KEYS, where, f"holds more than {2 * MOST_KEYS:,} numbers")
     track = _numbers([[each if isinstance(each, list) else [each] * frames for each in part] for part in parts], where)
     _require(track.ndim == 3 and track.shape[2] == frames, where, f"must have {frames} numbers in each list")

@@ -28,20 +28,19 @@ from .model import ArmBones, Example, Roles
 from .tracks import PATH, PITCH, TOE_PITCH, TWIST, Tracks, local_moves, posed, sampled
 
 # All tuned.
-_SAME_RIG = 0.01  # leg lengths between the joints of two rigs with the same bones
-_MOST_STOOP = 25 * DEGREE  # that a trunk or a neck takes from an example's mean pose, which may only be its rest pose's
-_CROUCH_RANGE = (-0.15, 0.0)  # of the hip height, likewise
-_FOUR_LEGS_CROUCH = 0.3  # of that, for a creature whose legs are bent already
-_TRACK_RANGE = (0.6, 1.5)  # of the hips' width, that the feet walk apart
-_FOOT_GAP = 0.6  # of its width, from a foot's middle to the middle line
-_FLAT_FOOTED = 0.35  # of its stance, when a foot lies flat
-_STRAIN, _QUICKER_STEPS = (
-    0.25,
-    0.5,
-)  # that the legs take; and the cycle time's power of a stride that had to be shortened
-_OWN_PLACE = 0.05  # leg lengths that one of several rows of feet walks from where it stands
+_SAME_RIG = 0.01  # leg lengths; two rigs with the same bones are the same rig if their joints are this near
+_MOST_STOOP = 25 * DEGREE  # the most mean pitch that a trunk or a neck takes over; it may only be a rest pose's
+_CROUCH_RANGE = (-0.15, 0.0)  # hip heights; the change in mean height that is taken over, limited for the same reason
+_FOUR_LEGS_CROUCH = 0.3  # share of that crouch which is kept on more than two legs, which are bent already
+_TRACK_RANGE = (0.6, 1.5)  # times the hips' width; how far apart the feet may walk
+_FOOT_GAP = 0.6  # foot widths; the least distance from a foot's middle to the middle line
+_FLAT_FOOTED = 0.35  # share of its stance at which a foot is taken to lie flat
+_STRAIN = 0.25  # the strain, from 0 to 1, that the legs take before the stride is shortened
+_QUICKER_STEPS = 0.5  # where the stride is shortened, the cycle time follows this power of it
+_OWN_PLACE = 0.05  # leg lengths; with several rows of legs, a foot walks at most this far from where it stands
 _LONG_FOOT = 0.3  # leg lengths; a longer foot rolls less, or it would lift the leg too far
-_RELAXED_FINGERS, _RELAXED_ELBOW = 17 * DEGREE, 15 * DEGREE
+_RELAXED_FINGERS = 17 * DEGREE  # the curl of each finger joint
+_RELAXED_ELBOW = 15 * DEGREE  # the bend of an arm that does not follow one of the example's
 
 
 @lru_cache(maxsize=16)
@@ -53,7 +52,7 @@ def fitted_to(character: Character, example: Example) -> Example:
         return replace(example, roles=target, seconds=example.seconds * target.beat / source.beat)
     if source.sides.tolist() != target.sides.tolist():
         fault = f"has {_legs(source)} and this rig has {_legs(target)}"
-        fault += ", on other sides" * (len(source.sides) == len(target.sides))
+        fault += ", but they are not on the same sides of the body" * (len(source.sides) == len(target.sides))
         raise FootfallError(f"The example '{example.name}' {fault}. Choose an example with the same legs.")
     scale = target.pendulum / source.pendulum
     turns, heads = posed(source.parents, source.heads, example.tracks.bones)

@@ -11,9 +11,12 @@ from ...math import Array, Y, axis_angle, from_quaternion, inverse, rotate, to_q
 from ...rig.animation import Animation
 from ...rig.character import Character
 
-NO_TURN = np.array([1.0, 0, 0, 0, 0, 0, 0])
+NO_TURN = np.array([1.0, 0, 0, 0, 0, 0, 0])  # a row of `Tracks.bones` for a bone that stays as in the posture
 # The columns of a foot's track.
-PITCH, TOE_PITCH, TWIST, PATH = 0, 1, slice(2, 5), slice(5, 8)
+PITCH = 0
+TOE_PITCH = 1
+TWIST = slice(2, 5)
+PATH = slice(5, 8)
 
 
 @dataclass(frozen=True, eq=False)

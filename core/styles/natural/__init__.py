@@ -21,25 +21,32 @@ from ..shapes import eased_swing, least_lift
 from ..style import ArmPose, FootRoll, HeadPose, Style, Swing, TailPose, TrunkSway
 from . import appendages, feet, height, trunk
 from .arms import swing_arm
-from .gaits import emboldened
+from .gaits import fit_gait_to_body
 from .rolls import MOST_ROLL, balanced_centres, fitted_strokes
 from .strokes import RUNNING_STRIDE, SPRINTING_STRIDE, running_share
 
 # Tuned against people's mean joint angles (Schwartz et al. 2008).
-_PERSON_SKEW = 0.15
-_PERSON_SWING_RATES = (1.3, 0.2)  # a low step that rolls off the toes can leave the ground briskly
-# Fitted to runners (Hamner and Delp 2013): the foot's lift in hip heights, at these strides in hip heights.
-_HEEL_RECOVERY = ((1.0, RUNNING_STRIDE, SPRINTING_STRIDE), (0.04, 0.14, 0.56))
+_PERSON_SKEW = 0.15  # how early a walking foot is highest, from 0 (in mid-swing) to 1
+_PERSON_LIFT_OFF_RATE = 1.3  # times the swing's mean rate; a low step that rolls off the toes leaves briskly
+_PERSON_TOUCHDOWN_RATE = 0.2  # times the swing's mean rate
+# Fitted to runners (Hamner and Delp 2013), whose heels come up higher in a longer stride.
+_RECOVERY_STRIDES = (1.0, RUNNING_STRIDE, SPRINTING_STRIDE)  # hip heights
+_RECOVERY_LIFTS = (0.04, 0.14, 0.56)  # hip heights that the foot rises at each of those strides
 # Tuned.
-_ANIMAL_SKEW, _RUNNER_SKEW = 0.12, 0.52  # a runner's heel kicks up behind
-_LOW_STEP = (0.18, 0.1)  # of the leg's reach: a step that is not low, and one that is
-_BIPED_TRACK, _QUADRUPED_TRACK = 0.72, 0.85  # of the hips' width, that the feet walk apart
-_RUNNING_CLEARANCE = 0.4  # of the least lift, added because a running foot is low for much of its way forward
-_HIP_FOLLOW, _MOST_HIP_TURN, _BACKPEDAL = 0.85, 58, 112  # a share of the direction, and degrees
-_DRAGGING_STEP, _DRAGGING_CLEARANCE = (0.075, 0.05), 0.6  # leg lengths; a low step gets that share at its ends
-_AHEAD_OF_KNEES = 0.12  # leg lengths
-_EARLY = (2, 4.5)  # the shape of a bump early in the swing
-_GIRDLE_SMOOTHING = 0.08  # cycles
+_ANIMAL_SKEW = 0.12  # as _PERSON_SKEW, for a leg that stands on its toes
+_RUNNER_SKEW = 0.52  # the same for a running biped, whose heel kicks up behind
+_LOW_STEP = (0.18, 0.1)  # step heights, as shares of the leg's reach, over which a step comes to count as low
+_BIPED_TRACK = 0.72  # a biped's feet walk this share of the hips' width apart
+_QUADRUPED_TRACK = 0.85  # the same for more legs
+_RUNNING_CLEARANCE = 0.4  # share of `least_lift` that is added, because a running foot is low for much of its swing
+_HIP_FOLLOW = 0.85  # share of the direction of travel by which a runner's hips turn
+_MOST_HIP_TURN = 58  # degrees; the limit of that turn
+_BACKPEDAL = 112  # degrees from forward, beyond which a runner runs backward
+_DRAGGING_STEP = (0.075, 0.05)  # step heights, in leg lengths, over which a foot comes to risk dragging
+_DRAGGING_CLEARANCE = 0.6  # share of `least_lift` that is added at the ends of such a step
+_AHEAD_OF_KNEES = 0.12  # leg lengths that upright forelegs move forward, to keep clear of sprawled hind knees
+_EARLY_BUMP = (2, 4.5)  # the powers of a `bump` that peaks early in the swing; reversed, it peaks late
+_GIRDLE_SMOOTHING = 0.08  # cycles over which the feet's lead is smoothed for the shoulder blades
 
 
 class Natural(Style):
@@ -47,7 +54,7 @@ class Natural(Style):
     follows_through = True
 
     def gait(self, gait: Gait, speed: float | None) -> Gait:
-        return emboldened(self.character, self.settings, gait, speed)
+        return fit_gait_to_body(self.character, self.settings, gait, speed)
 
     def hip_turn(self, gait: Gait) -> float:
         """A runner does not sidestep: the legs run, forward or backward, nearly along the way of travel."""
@@ -83,7 +90,11 @@ class Natural(Style):
         """A runner's heel comes up higher the longer the stride."""
         if not (self.character.plantigrade and gait.has_flight) or gait.hops:
             return usual
-        return usual / gait.step_height * float(np.interp(step / self.character.pendulum, *_HEEL_RECOVERY))
+        return (
+            usual
+            / gait.step_height
+            * float(np.interp(step / self.character.pendulum, _RECOVERY_STRIDES, _RECOVERY_LIFTS))
+        )
 
     def swing_skew(self, gait: Gait) -> float:
         if gait.offset <= 0:
@@ -101,9 +112,9 @@ class Natural(Style):
         )
         low = smoothstep(gait.step_height / character.max_reach.mean(), *_LOW_STEP)
         low = low * (1 - gait.hopping) * (1 - running) * (character.plantigrade and character.has_foot.all())
-        rates = zip((stroke.leaving, stroke.landing), _PERSON_SWING_RATES, strict=True)
+        rates = zip((stroke.leaving, stroke.landing), (_PERSON_LIFT_OFF_RATE, _PERSON_TOUCHDOWN_RATE), strict=True)
         along = eased_swing(share, *(usual + (brisk - usual) * low for usual, brisk in rates))
-        early, late = bump(share, *_EARLY), bump(share, *_EARLY[::-1])
+        early, late = bump(share, *_EARLY_BUMP), bump(share, *_EARLY_BUMP[::-1])
         trail = (
             stroke.early_trail * early + stroke.middle_trail * (1 + low) * bump(share, 3, 3) + stroke.late_trail * late
         )

@@ -1,4 +1,4 @@
-"""How living arms swing. Angles are degrees and lags cycles."""
+"""How living arms swing. Angles are degrees."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from ...rig.arms import Arm
 from ...rig.character import Character
 from ..rhythm import Rhythm
 from ..style import ArmPose
-from .height import heft
+from .height import heaviness
 
 
 @dataclass(frozen=True)
@@ -30,27 +30,41 @@ _STANDING = ArmSwing(back=0, swing=0, elbow=12, elbow_swing=0, inward=0, curl=20
 _WALKING = ArmSwing(back=5, swing=21, elbow=21, elbow_swing=11, inward=0, curl=22)
 _RUNNING = ArmSwing(back=33, swing=24, elbow=97, elbow_swing=7, inward=16, curl=50)
 _SPRINTING = ArmSwing(back=26, swing=58, elbow=90, elbow_swing=24, inward=8, curl=45)
-_PACES = (1.35, 3.1)  # square roots of the Froude number, running and sprinting
-_SHOULDER_LAG, _ELBOW_LAG = 0.02, 0.06  # behind the other side's foot, walking
-_RUNNING_PEAK = 0.02  # of the cycle after its own side's foot lifts, when a runner's hand is farthest forward
+_RUNNING_PACE = 1.35  # square root of the Froude number, at which the arms start to change to a sprint's
+_SPRINTING_PACE = 3.1  # the pace at which they have changed
+_SHOULDER_LAG = 0.02  # cycles by which a walker's shoulder follows the other side's foot
+_ELBOW_LAG = 0.06  # cycles by which the elbow follows that foot
+_RUNNING_PEAK = 0.02  # a runner's hand is farthest forward this many cycles after its own side's foot lifts
 
-# Tuned. Each is added at 1 of its cause.
-_ENERGETIC, _CROUCHED, _STUBBY, _CARRIED, _LADEN = 0.45, -0.45, 0.7, -0.5, -0.15  # shares of the swing
-_CROUCH_ELBOW, _STUBBY_ELBOW, _HEAVY_ELBOW, _LADEN_ELBOW = 70, 4, 10, 50
-_HEAVY_SPREAD, _STUBBY_BACK, _OUTWARD = 17, 8, 20  # the last keeps a prop or a big fist clear of the body
-_HOP_SWING, _HOP_LAG, _HOP_SMOOTHING = 4.5, 0.05, 0.1  # full swings for each leg length that both feet trail
-_LADEN_SPREAD, _LADEN_FORWARD = 14, 10  # these take a prop clear of a big head, and of the floor
-_LONG_ARM_BACK = 0.22  # of the bend that keeps a long arm off the floor
+# Tuned.
+_ENERGETIC_SWING = 0.45  # share added to the swing at an energy of 1
+_CROUCHED_SWING = -0.45  # share added at a crouch of 1
+_STUBBY_SWING = 0.7  # share added on short legs under a big head
+_RAISED_SWING = -0.5  # share added for an arm that is held up and does not hang
+_LADEN_SWING = -0.15  # share added for an arm that carries a prop
+_CROUCH_ELBOW = 70  # degrees added to a walker's elbow at a crouch of 1
+_STUBBY_ELBOW = 4  # degrees added on a stubby body
+_HEAVY_ELBOW = 10  # degrees added at a heaviness of 1
+_LADEN_ELBOW = 50  # degrees; the least bend of an arm that carries a prop
+_HEAVY_SPREAD = 17  # degrees that the arms stand out from the body at a heaviness of 1
+_STUBBY_BACK = 8  # degrees that a stubby walker's arms are held back
+_FOREARM_OUTWARD = 20  # degrees; keeps a prop or a big fist clear of the body
+_HOP_SWING = 4.5  # in a hop, full swings of the arms for each leg length that both feet trail
+_HOP_LAG = 0.05  # cycles by which the arms follow the feet in a hop
+_HOP_SMOOTHING = 0.1  # cycles over which the feet's motion is smoothed for that
+_LADEN_SPREAD = 14  # degrees outward, which take a prop clear of a big head
+_LADEN_FORWARD = 10  # degrees forward, which take a prop clear of the floor
+_LONG_ARM_BACK = 0.22  # a long arm is held back by this share of the elbow bend that keeps it off the floor
 _LADEN_VIGOUR = 1.5  # the most swing with a prop, in full swings
-_BREATH = 1.2
+_BREATH_SWING = 1.2  # degrees that the arms move each way with a breath
 
 
 def swing_arm(character: Character, rhythm: Rhythm, arm: Arm) -> ArmPose:
-    """Against the leg on its side, or in a hop against both."""
+    """An arm swings against the leg on its side. In a hop it swings against both legs."""
     settings, time, activity = rhythm.settings, rhythm.time, rhythm.activity
     running = rhythm.running * (1 - rhythm.gait.hopping)
     pace = np.abs(rhythm.velocity[:, 0]) / np.sqrt(character.gravity * character.pendulum)
-    sprinting = running * np.interp(pace, _PACES, (0, 1))
+    sprinting = running * np.interp(pace, (_RUNNING_PACE, _SPRINTING_PACE), (0, 1))
     weights = np.column_stack([1 - activity, activity - running, running - sprinting, sprinting])
     back, swing, elbow, elbow_swing, inward, curl = (
         weights @ [astuple(each) for each in (_STANDING, _WALKING, _RUNNING, _SPRINTING)]
@@ -69,9 +83,13 @@ def swing_arm(character: Character, rhythm: Rhythm, arm: Arm) -> ArmPose:
         time.delayed(lead, lag) * (1 - running) + pumping * running for lag in (_SHOULDER_LAG, _ELBOW_LAG)
     )
 
-    crouch, heavy = np.maximum(settings.crouch, rhythm.gait.crouch), heft(character, rhythm)
-    vigour = settings.arms * (1 + _ENERGETIC * settings.energy) * (1 + _CARRIED * (not arm.hangs) + _LADEN * arm.laden)
-    vigour *= 1 + _CROUCHED * crouch + _STUBBY * character.stubby * (1 - sprinting)
+    crouch, heavy = np.maximum(settings.crouch, rhythm.gait.crouch), heaviness(character, rhythm)
+    vigour = (
+        settings.arms
+        * (1 + _ENERGETIC_SWING * settings.energy)
+        * (1 + _RAISED_SWING * (not arm.hangs) + _LADEN_SWING * arm.laden)
+    )
+    vigour *= 1 + _CROUCHED_SWING * crouch + _STUBBY_SWING * character.stubby * (1 - sprinting)
     elbow += (_CROUCH_ELBOW * crouch + _STUBBY_ELBOW * character.stubby + _HEAVY_ELBOW * heavy) * (1 - running)
     if arm.laden:  # held up and steady
         vigour = soft_limit(vigour, _LADEN_VIGOUR)
@@ -79,9 +97,9 @@ def swing_arm(character: Character, rhythm: Rhythm, arm: Arm) -> ArmPose:
         elbow, elbow_swing = np.maximum(elbow, _LADEN_ELBOW), elbow_swing / 2
     back += (_STUBBY_BACK * character.stubby + _LONG_ARM_BACK * arm.least_bend / DEGREE) * (activity - running)
     return ArmPose(
-        swing=(vigour * swing * shoulder - back * arm.hangs + _BREATH * rhythm.inhaled) * DEGREE,
+        swing=(vigour * swing * shoulder - back * arm.hangs + _BREATH_SWING * rhythm.inhaled) * DEGREE,
         bend=(elbow + vigour * elbow_swing * forearm) * DEGREE,
-        inward=(inward * (not arm.laden) - _OUTWARD * max(character.stubby, arm.laden)) * DEGREE * arm.hangs,
+        inward=(inward * (not arm.laden) - _FOREARM_OUTWARD * max(character.stubby, arm.laden)) * DEGREE * arm.hangs,
         curl=curl * DEGREE,
         spread=(_HEAVY_SPREAD * heavy + _LADEN_SPREAD * arm.laden * character.stubby) * DEGREE * arm.hangs,
     )

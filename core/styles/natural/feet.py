@@ -14,27 +14,38 @@ from .rolls import FULL_STRIDE, LONGEST_STRIDE, PUSH_GROWTH, PUSH_POWER, fitted_
 from .strokes import Stroke
 
 # Tuned against people's mean joint angles (Schwartz et al. 2008).
-_HEEL_SETTLE = 0.2  # of a contact, for a foot that lands on its heel to come flat
-_EARLY_SETTLE = 0.3  # of that time, by which it starts before the heel lands, so that the knee is spared the blow
-_FOLD_SHARPNESS = 4.6  # of its bump in the swing
-_ARRIVED = 0.94  # of a swing, by when the foot has its pitch for landing
-_MOST_MOMENTUM = 3.5  # the push's rate that carries on into the swing, in pushes a swing
+_HEEL_SETTLE = 0.2  # share of a contact in which a foot that lands on its heel comes flat
+_EARLY_SETTLE = 0.3  # the roll starts this share of that time before the heel lands, which spares the knee the blow
+_FOLD_SHARPNESS = 4.6  # the higher this is, the briefer is the foot's fold in the swing
+_ARRIVED = 0.94  # share of a swing by which the foot has its pitch for landing
+_MOST_MOMENTUM = 3.5  # pushes a swing; the fastest that the heel goes on rising after lift-off
 
 # Tuned.
 _TOE_SETTLE = 0.5  # as _HEEL_SETTLE, for a foot that lands on its toes
 _LONGEST_STANCE = 2.0  # swings; a foot that stands for longer rolls only at the ends
-_TIPTOE, _TIPTOE_PUSH = 22, -0.25  # degrees of pitch at touchdown, and the share added to the push
+_TIPTOE_LANDING = 22  # degrees that the heel is up as a foot lands on tiptoe
+_TIPTOE_PUSH = -0.25  # share added to the push on tiptoe
 _HEEL_UP = 14  # degrees throughout, with the Tiptoe slider at 1
-_LONGEST_SIDESTEP = 0.6  # leg lengths
-_SIDESTEP_PUSH, _SIDESTEP_LANDING, _SIDESTEP_FOLD = 0.3, 0.2, 0.5  # of a full stride's, for each leg length sideways
-_BACKWARD_LANDING, _DOWNSTAIRS_LANDING = 0.5, 0.35  # of the push: such a foot lands on its toes
-_FLAT_LANDING, _TOES_FIRST = (0.03, 0.15), (0.05, 0.3)  # leg lengths up or down, and down, over which each sets in
-_FULL_FOLD = 0.7  # of a full stride
-_TOES_RELAXED, _TOES_READY = 0.5, 0.6  # shares of the swing
-_HOCK_GIVE_AT, _HOCK_REACH_AFTER, _HOCK_SHARPNESS = 0.45, 0.47, 16  # shares of the stance, and of the swing
-_HOCK_SMOOTHING = 0.05  # cycles
-_WALKING_TUCK = (-0.45, 0.2)  # shares of the swing at which the leg begins to fold as in the air, and is folded so
-_RUNNING_TUCK = (0.7, 1.15, 2.3)  # times the time of its fold, when a running leg is folded so, opens, and is open
+_LONGEST_SIDESTEP = 0.6  # leg lengths; a longer sidestep rolls the foot no more
+_SIDESTEP_PUSH = 0.3  # share of a full stride's push, for each leg length sideways
+_SIDESTEP_LANDING = 0.2  # share of the push that the heel is up at touchdown, for each leg length sideways
+_SIDESTEP_FOLD = 0.5  # share of a full stride's fold, for each leg length sideways
+_BACKWARD_LANDING = 0.5  # share of the push that the heel is up at touchdown, going backward
+_DOWNSTAIRS_LANDING = 0.35  # the same going downstairs
+_FLAT_LANDING = (0.03, 0.15)  # leg lengths that a step climbs or drops, over which the heel strike fades out
+_TOES_FIRST = (0.05, 0.3)  # leg lengths that a step drops, over which the foot comes to land on its toes
+_FULL_FOLD = 0.7  # share of a full stride from which the foot folds fully
+_TOES_RELAXED = 0.5  # share of the swing by which the toes have straightened
+_TOES_READY = 0.6  # share of the swing from which they bend for landing
+_HOCK_GIVE_AT = 0.45  # share of the stance at which the hock gives most
+_HOCK_REACH_AFTER = 0.47  # share of the swing from the deepest fold to the hock's reach for the ground
+_HOCK_SHARPNESS = 16  # a power; the higher it is, the briefer is each of the hock's moves
+_HOCK_SMOOTHING = 0.05  # cycles over which the hock's bend is smoothed
+_WALKING_TUCK_START = -0.45  # share of the swing; a walking leg starts to fold as in the air before it lifts
+_WALKING_TUCK_FULL = 0.2  # share of the swing at which it is fully folded so
+_RUNNING_TUCK_FULL = 0.7  # times `Stroke.fold_at`; a running leg is then fully folded as in the air
+_RUNNING_TUCK_OPENS = 1.15  # times `Stroke.fold_at`; it then starts to open
+_RUNNING_TUCK_END = 2.3  # times `Stroke.fold_at`; it is then open
 
 
 def roll_feet(character: Character, strength: Array, rhythm: Rhythm) -> FootRoll:
@@ -56,8 +67,10 @@ def _tuck(rhythm: Rhythm, fold_at: Values) -> Array:
     share = np.where(
         contacts.down, np.minimum(to_lift / ((1 - gait.duties) * gait.seconds[:, None]), 0), contacts.swing
     )
-    walking = smoothstep(share, *_WALKING_TUCK) * smoothstep(share, 1, _WALKING_TUCK[1])
-    folded, unfolding, unfolded = (np.minimum(each * fold_at, 1) for each in _RUNNING_TUCK)
+    walking = smoothstep(share, _WALKING_TUCK_START, _WALKING_TUCK_FULL) * smoothstep(share, 1, _WALKING_TUCK_FULL)
+    folded, unfolding, unfolded = (
+        np.minimum(each * fold_at, 1) for each in (_RUNNING_TUCK_FULL, _RUNNING_TUCK_OPENS, _RUNNING_TUCK_END)
+    )
     running = smoothstep(contacts.swing, 0, folded) * smoothstep(contacts.swing, unfolded, unfolding)
     return np.where(rhythm.duty > 0.5, walking, running)
 
@@ -99,7 +112,7 @@ def _pitches(character: Character, strength: Array, rhythm: Rhythm) -> tuple[Arr
     heel_first = onward * (1 - smoothstep(np.abs(climb), *_FLAT_LANDING))
     toes_first = _BACKWARD_LANDING * backward + _SIDESTEP_LANDING * sideways
     toes_first += _DOWNSTAIRS_LANDING * smoothstep(-climb, *_TOES_FIRST)
-    arrive = push * toes_first - strike * heel_first + strength * _TIPTOE * tiptoe
+    arrive = push * toes_first - strike * heel_first + strength * _TIPTOE_LANDING * tiptoe
     arrived = np.roll(arrive * follows, 1)
     pushing = stroke.push_share * stance_time
     pushing = np.maximum(np.where(np.isinf(steps.land), np.minimum(pushing, steps.lift), pushing), 1e-6)

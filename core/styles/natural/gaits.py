@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from ...gait.tables import Gait
 from ...rig.character import Character
@@ -11,7 +12,7 @@ from .strokes import arching
 
 
 @dataclass(frozen=True)
-class Boldness:
+class GaitGains:
     """Shares added to the table's figures."""
 
     froude: float = 0.0
@@ -21,20 +22,32 @@ class Boldness:
     duty: float = 0.0
 
 
-# All tuned, against artists' walks of such creatures. Each has a pair: for gaits with a foot always down, and flight.
-_STUBBY = Boldness(1.0, 0.25, 0.36, 1.1, -0.05), Boldness(0.44, 0.06)  # scaled down, a person's steps are not seen
-_BIRD = Boldness(0.7, 0.24, 0.4, 0.6, -0.04), Boldness(0, 0.08, 0.2, -0.2)  # folded legs reach far for their height
-_SPRAWLED = Boldness(step_height=0.5), Boldness(step_height=0.15)
-_FIXED_SHOULDERS = 1.08  # the most sweep that forelegs take without crouching, if their shoulders cannot move
-_JOGGING_STRIDE = 0.16  # a power of the Froude number: below 1, people shorten their steps and keep their beat
+class _BodyGains(NamedTuple):
+    walking: GaitGains  # for gaits with a foot always down
+    running: GaitGains  # for gaits with time in the air
 
 
-def emboldened(character: Character, settings: Settings, gait: Gait, speed: float | None) -> Gait:
+# All tuned, against artists' walks of such creatures.
+_STUBBY = _BodyGains(  # a person's steps, scaled down to such short legs, would hardly be seen
+    walking=GaitGains(froude=1.0, stride=0.25, sweep=0.36, step_height=1.1, duty=-0.05),
+    running=GaitGains(froude=0.44, stride=0.06),
+)
+_BIRD = _BodyGains(  # folded legs reach far for their height
+    walking=GaitGains(froude=0.7, stride=0.24, sweep=0.4, step_height=0.6, duty=-0.04),
+    running=GaitGains(stride=0.08, sweep=0.2, step_height=-0.2),
+)
+_SPRAWLED = _BodyGains(walking=GaitGains(step_height=0.5), running=GaitGains(step_height=0.15))
+_FIXED_SHOULDER_SWEEP = 1.08  # the most `Gait.sweep` that forelegs take without crouching, if shoulders cannot move
+_JOGGING_STRIDE_POWER = 0.16  # of the Froude number; below 1, people shorten their steps and keep their beat
+
+
+def fit_gait_to_body(character: Character, settings: Settings, gait: Gait, speed: float | None) -> Gait:
+    """Return the table's gait with the speed, stride and step height that suit this kind of body."""
     if character.plantigrade and gait.has_flight and not gait.hops and speed:
         froude = speed**2 / (character.gravity * character.pendulum)
-        gait = replace(gait, stride=gait.stride * min(froude, 1) ** _JOGGING_STRIDE)
+        gait = replace(gait, stride=gait.stride * min(froude, 1) ** _JOGGING_STRIDE_POWER)
     if len(character.legs) == 4 and character.legs[0].girdle is None and not character.gliding[0]:
-        gait = replace(gait, sweep=min(gait.sweep, _FIXED_SHOULDERS))
+        gait = replace(gait, sweep=min(gait.sweep, _FIXED_SHOULDER_SWEEP))
     if not character.is_biped:
         table, share = _SPRAWLED, character.sprawl * arching(character)
     elif character.plantigrade:
@@ -45,5 +58,5 @@ def emboldened(character: Character, settings: Settings, gait: Gait, speed: floa
         return gait
     if character.is_biped:  # long steps need a foot that rolls and a leg that straightens
         share *= min(settings.foot_roll, 1) * (1 - settings.crouch)
-    added = vars(table[gait.has_flight])
+    added = vars(table.running if gait.has_flight else table.walking)
     return replace(gait, **{name: getattr(gait, name) * (1 + share * more) for name, more in added.items()})

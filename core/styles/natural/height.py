@@ -26,37 +26,41 @@ _MANY_LEGS = Bob(vault=0.45, most=0.04)  # tuned
 
 # Tuned against people's mean joint angles at this Froude number (Schwartz et al. 2008).
 _WALKING_FROUDE = 0.185
-_KNEE_GIVE = 0.016  # of a straight leg's length, as it takes the weight
-_LANDING_BEND = 0.005  # likewise as it lands; a knee that met the ground dead straight would snap into its give
-_GIVE_TIMES = (0.18, 0.6)  # shares of the stance at which the give is deepest, and over
+_KNEE_GIVE = 0.016  # share of its length by which a straight leg shortens as it takes the weight
+_LANDING_BEND = 0.005  # the same as it lands; a knee that met the ground dead straight would snap into its give
+_GIVE_DEEPEST = 0.18  # share of the stance at which the give is deepest
+_GIVE_OVER = 0.6  # share of the stance at which it is over
 
 # Tuned.
-_MOST_GIVE = 1.6  # times that, in a fast walk
-_LANDING_REACH = 0.988  # of an animal leg's full reach at touchdown and lift-off; a dead straight one would jerk
-_ENERGETIC_BOUNCE, _HEAVY_BOUNCE = 0.35, 0.25  # added at 1
-_HEAVY_DROP, _STUBBY_DROP = 0.06, 0.13  # leg lengths that the body sinks onto each foot that lands
-_MOST_DROP, _DROP_BELLY = 0.12, 0.3  # leg lengths, and the share of the room under the trunk
-_KNEELESS_DROP = 0.8  # of that
-_DROP_TIMES = (0.2, 0.62)  # shares of the stance at which that is deepest, and over
-_PERCHED = 0.9  # of what its legs can straighten
-_BULK = 0.7  # the weight that a massive trunk shows
-_FLUNG = 0.5  # of its length, by which a running leg in the air may fall short before the body comes down for it
-_LIMP_DIP = 0.06  # leg lengths
-_VAULT_SMOOTHING = 0.1  # cycles
+_MOST_GIVE = 1.6  # a fast walk has at most this times the knee's give
+_LANDING_REACH = 0.988  # share of an animal leg's full reach at touchdown and lift-off; a straight one would jerk
+_ENERGETIC_BOUNCE = 0.35  # share added to the bounce at an energy of 1
+_HEAVY_BOUNCE = 0.25  # share added to the bounce at a weight of 1
+_HEAVY_DROP = 0.06  # leg lengths that the body sinks onto each foot that lands, at a heaviness of 1
+_STUBBY_DROP = 0.13  # leg lengths that a stubby body sinks so
+_MOST_DROP = 0.12  # leg lengths; the limit of that drop
+_DROP_BELLY = 0.3  # the drop also takes at most this share of the room under the trunk
+_KNEELESS_DROP = 0.8  # share of those limits that is left for legs with no knees
+_DROP_DEEPEST = 0.2  # share of the stance at which the drop is deepest
+_DROP_OVER = 0.62  # share of the stance at which it is over
+_BIRD_RISE = 0.9  # a bird walks taller by this share of how far its legs can straighten
+_BULK_WEIGHT = 0.7  # a massive trunk looks as heavy as this much of the Weight slider
+_SWING_SHORTFALL = 0.5  # leg lengths that a running leg in the air may fall short before the body comes down for it
+_LIMP_DIP = 0.06  # leg lengths that the hips dip while the lame leg bears them
+_VAULT_SMOOTHING = 0.1  # cycles over which the rise and fall of a walk is smoothed
 
 
 def leg_reach(character: Character, rhythm: Rhythm) -> Array:
     reach, share = character.usable_reach, rhythm.stance_share
     bending = rhythm.stepping & character.has_knee
     if character.plantigrade:
-        deepest, over = _GIVE_TIMES
         effort = rhythm.velocity[:, :1] ** 2 / (_WALKING_FROUDE * character.gravity * character.hip_height)
-        taking = smoothstep(share, 0, deepest) * smoothstep(share, over, deepest) * bending
-        landing = _LANDING_BEND * smoothstep(share, deepest, 0) * bending
+        taking = smoothstep(share, 0, _GIVE_DEEPEST) * smoothstep(share, _GIVE_OVER, _GIVE_DEEPEST) * bending
+        landing = _LANDING_BEND * smoothstep(share, _GIVE_DEEPEST, 0) * bending
         return reach * (1 - (_KNEE_GIVE * taking + landing) * np.minimum(effort, _MOST_GIVE))
     ends = (2 * share - 1) ** 2 * bending * rhythm.activity[:, None]
-    flung = _FLUNG * bump(rhythm.contacts.swing) * rhythm.running[:, None] * character.leg_lengths
-    return reach + flung - np.maximum(reach - _LANDING_REACH * character.max_reach, 0) * ends
+    shortfall = _SWING_SHORTFALL * bump(rhythm.contacts.swing) * rhythm.running[:, None] * character.leg_lengths
+    return reach + shortfall - np.maximum(reach - _LANDING_REACH * character.max_reach, 0) * ends
 
 
 def bob(character: Character, settings: FrameSettings, rhythm: Rhythm) -> Array:
@@ -86,25 +90,25 @@ def ride(character: Character, settings: FrameSettings, rhythm: Rhythm, vaulting
     return walking + (level - walking) * np.maximum(rhythm.gait.hopping, rhythm.running)[:, None]
 
 
-def heft(character: Character, rhythm: Rhythm) -> Array:
+def heaviness(character: Character, rhythm: Rhythm) -> Array:
     """Return how heavy the creature looks (frames,), from 0 to 1: by the Weight slider, and by its own bulk."""
-    return np.clip(rhythm.settings.weight + _BULK * character.bulk, 0, 1)
+    return np.clip(rhythm.settings.weight + _BULK_WEIGHT * character.bulk, 0, 1)
 
 
 def impact(rhythm: Rhythm) -> Array:
     """Return how far each leg is into taking the weight as it lands (frames, legs), from 0 to 1."""
-    deepest, over = _DROP_TIMES
-    taking = smoothstep(rhythm.stance_share, 0, deepest) * smoothstep(rhythm.stance_share, over, deepest)
+    share = rhythm.stance_share
+    taking = smoothstep(share, 0, _DROP_DEEPEST) * smoothstep(share, _DROP_OVER, _DROP_DEEPEST)
     return taking * rhythm.stepping * (rhythm.activity - rhythm.running)[:, None]
 
 
 def _perched_rise(character: Character) -> float:
     """A bird is modelled with its legs drawn up, and walks taller."""
-    return _PERCHED * float((character.easy_reach - character.chords).min()) * character.is_bird
+    return _BIRD_RISE * float((character.easy_reach - character.chords).min()) * character.is_bird
 
 
 def _drop(character: Character, rhythm: Rhythm) -> Array:
-    drop = _HEAVY_DROP * heft(character, rhythm) + _STUBBY_DROP * character.stubby
+    drop = _HEAVY_DROP * heaviness(character, rhythm) + _STUBBY_DROP * character.stubby
     room = min(_MOST_DROP, _DROP_BELLY * max(character.belly, 0) / character.leg_length) * (
         1 if character.has_knee.all() else _KNEELESS_DROP
     )

@@ -16,22 +16,23 @@ from .strokes import PERSON, FittedStrokes, Stroke, Strokes, strokes_of
 
 # Tuned against people's mean joint angles (Schwartz et al. 2008).
 PUSH_POWER = 3.0  # the heel rises with this power of time
-_PUSH_GAIN = 0.175  # of a leg's length, which a person's heel lift adds by toe-off
-_TRAILING = 30 * DEGREE  # the leg's angle then
-_INSTEP = 0.68  # of a foot's length ahead of the ankle, where a person's ball joint lies
-_TRAILING_SLACK = 0.007  # of a leg's length; the trailing knee is already bending as the other heel lands
-_LATEST_OVERLAP = 0.86  # of one foot's stance, by when the other has landed
+_PUSH_GAIN = 0.175  # share of a leg's length that a person's heel lift adds by toe-off
+_TRAILING = 30 * DEGREE  # the leg's angle behind the vertical at toe-off
+_INSTEP = 0.68  # a person's ball joint lies this share of the way from the ankle to the tip
+_TRAILING_SLACK = 0.007  # share of a leg's length; the trailing knee is already bending as the other heel lands
+_LATEST_OVERLAP = 0.86  # share of one foot's stance by which the other has landed
 
 # Tuned.
-FULL_STRIDE, LONGEST_STRIDE = 1.35, 1.15  # in leg lengths, and in full strides; the roll grows up to the second
+FULL_STRIDE = 1.35  # leg lengths; the stride in which a foot has its stroke's own angles
+LONGEST_STRIDE = 1.15  # full strides; the roll grows no more beyond this
 PUSH_GROWTH = 0.6  # the heel lift grows with this power of the stride
-MOST_ROLL = 1.5  # of the Foot Roll slider that counts
+MOST_ROLL = 1.5  # higher values of the Foot Roll slider count as this
 _LONG_FOOT = 0.22  # leg lengths from ankle to ball; a longer foot rises as far, not more
-_FOLD_OVER_FOOT = 0.1  # of a wrist's fold, where a foot of its own does the rest
-_TOE_EASE = 2 * DEGREE
+_FOLD_OVER_FOOT = 0.1  # share of its fold that a wrist keeps, where a foot bone does the rest
+_TOE_EASE = 2 * DEGREE  # the pitch over which the toes ease into bending
 _BARE_TOE_BEND = 65  # degrees, where there is no skin to crease
-_TRIED_PUSHES = np.linspace(15, PERSON.walking.push)
-_TRIED_CENTRES = np.linspace(0.26, 0.5, 49)[:, None]
+_TRIED_PUSHES = np.linspace(15, PERSON.walking.push)  # degrees of heel lift, among which a foot's is sought
+_TRIED_CENTRES = np.linspace(0.26, 0.5, 49)[:, None]  # the values of `Stroke.centre` that are compared
 
 
 @lru_cache(maxsize=4)

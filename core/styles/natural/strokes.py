@@ -11,14 +11,13 @@ import numpy as np
 from ...math import Array, Values, length, smoothstep
 from ...rig.character import Character
 from ...rig.leg_model import LegKind, LegModel
-from ..shapes import SWING_RATES
+from ..shapes import LIFT_OFF_RATE, TOUCHDOWN_RATE
 
-RUNNING_STRIDE, SPRINTING_STRIDE = (
-    2.32,
-    4.6,
-)  # hip heights: a person's at 3 m/s and at 9.5 m/s, and a dog's much the same
-_JOGGING = (1.6, 0.55)  # a stride, and the share of a running stroke that it has; tuned
-_RUNNING_DUTY = (0.5, 0.42)  # between which a stroke changes from walking to running; tuned
+RUNNING_STRIDE = 2.32  # hip heights; a person's stride at 3 m/s, and a dog's is much the same
+SPRINTING_STRIDE = 4.6  # hip heights; a person's stride at 9.5 m/s
+_JOGGING_STRIDE = 1.6  # hip heights; tuned
+_JOGGING_SHARE = 0.55  # share of the running stroke that a jog with that stride has; tuned
+_RUNNING_DUTY = (0.5, 0.42)  # duty factors over which a stroke changes from walking to running; tuned
 
 
 @dataclass(frozen=True)
@@ -34,8 +33,8 @@ class Stroke:
     fold_at: Values = 0.435  # share of the swing at which the fold is deepest
     kick: Values = 0.0  # added to the fold for each leg length of step height
     centre: Values = 0.5  # share of its contact at which the foot passes its home
-    leaving: Values = SWING_RATES[0]
-    landing: Values = SWING_RATES[1]
+    leaving: Values = LIFT_OFF_RATE
+    landing: Values = TOUCHDOWN_RATE
     # Shares of the step by which the foot trails early, in the middle and late in the swing. Below 0 it reaches ahead.
     early_trail: Values = 0.0
     middle_trail: Values = 0.0
@@ -68,7 +67,7 @@ class FittedStrokes:
 
     def blended(self, legs: Array, duty: Values, stride: Values) -> Stroke:
         """Return the stroke of these legs at a duty factor and a stride in hip heights."""
-        running = running_share(duty) * np.interp(stride, (_JOGGING[0], RUNNING_STRIDE), (_JOGGING[1], 1))
+        running = running_share(duty) * np.interp(stride, (_JOGGING_STRIDE, RUNNING_STRIDE), (_JOGGING_SHARE, 1))
         sprinting = running * np.clip((stride - RUNNING_STRIDE) / (SPRINTING_STRIDE - RUNNING_STRIDE), 0, 1)
         walk, run, sprint = self._table[:, legs]
         figures = walk + (run - walk) * running[..., None] + (sprint - run) * sprinting[..., None]
@@ -153,10 +152,12 @@ _ARCH = dict(late_lift=0.25, hock_give=16, hock_push=10, hock_fold=26, hock_reac
 ARCHED = Strokes(*(replace(stroke, **_ARCH) for stroke in SPRAWLED))
 # fmt: on
 
-# What tells the kinds apart, on a hind leg. Lengths are in that leg's.
-_PILLAR_WIDTH, _PILLAR_STRAIGHT = 0.18, 0.92  # of its foot, and its chord against its reach
-_HOOF_HEIGHT, _CANNON = 0.9, 0.2  # the ankle's height against the sole's length, and the last segment
-_ROOM_TO_ARCH = (0.38, 0.52)  # how far out the feet stand; nearer than this, lifted knees meet over the back
+# These tell the kinds of leg apart. Pillars and hooves are measured on a hind leg.
+_PILLAR_WIDTH = 0.18  # leg lengths; a pillar's foot is wider than this
+_PILLAR_STRAIGHT = 0.92  # a pillar stands at more than this share of its full reach
+_HOOF_HEIGHT = 0.9  # sole lengths; a hoof's ankle is higher than this
+_CANNON = 0.2  # leg lengths; the segment above a hoof, the cannon bone, is longer than this
+_ROOM_TO_ARCH = (0.38, 0.52)  # leg lengths from hip to foot, seen from above; any nearer, and lifted knees meet
 
 
 def arching(character: Character) -> float:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,58 +15,97 @@ from ...rig.character import Character
 from ...settings.keys import FrameSettings
 from ..rhythm import Rhythm
 from ..style import TrunkSway
-from .height import heft, impact
+from .height import heaviness, impact
+
+
+class ByGait(NamedTuple):
+    walk: float
+    run: float
 
 
 @dataclass(frozen=True)
 class Sway:
-    """Each is a pair for walking and for running, in degrees at a full stride or with all the weight on one side."""
+    """Angles are degrees, at a full stride or with all the weight on one side."""
 
-    shift: tuple[float, float]  # not an angle: the share of the most sideways move
-    roll: tuple[float, float]  # of a row of hips, over the foot that bears the weight
-    stride_roll: tuple[float, float]  # and toward the foot that leads
-    yaw: tuple[float, float]  # of a row of hips, after its leading foot
-    chest_roll: tuple[float, float]  # against the hips'
-    chest_yaw: tuple[float, float]  # against the hips'
+    shift: ByGait  # not an angle: the share of the most sideways move
+    roll: ByGait  # of a row of hips, over the foot that bears the weight
+    stride_roll: ByGait  # and toward the foot that leads
+    yaw: ByGait  # of a row of hips, after its leading foot
+    chest_roll: ByGait  # against the hips'
+    chest_yaw: ByGait  # against the hips'
     heavy_chest_roll: float = 0.0  # added at a weight of 1
     energetic_chest_yaw: float = 0.0  # added at an energy of 1
 
 
 # All tuned.
 _UPRIGHT = Sway(
-    (1, 0.3), (2.6, 2.6), (1.6, 1.6), (5.5, 2.8), (1, 1), (5, 11), heavy_chest_roll=-5, energetic_chest_yaw=2
+    shift=ByGait(walk=1, run=0.3),
+    roll=ByGait(walk=2.6, run=2.6),
+    stride_roll=ByGait(walk=1.6, run=1.6),
+    yaw=ByGait(walk=5.5, run=2.8),
+    chest_roll=ByGait(walk=1, run=1),
+    chest_yaw=ByGait(walk=5, run=11),
+    heavy_chest_roll=-5,
+    energetic_chest_yaw=2,
 )
-_BENDING = Sway((1, 0), (3.2, 1.04), (0, 0), (5.5, 2.25), (0, 0), (2, 2))  # a back between rows of legs
-_RIGID = replace(_BENDING, roll=(3.5, 1.4))  # one bone that carries them all
-_TRACK_SHIFT = 0.13  # of the distance between a biped's feet
-_BIPED_SHIFT, _MANY_LEGS_SHIFT = 0.05, 0.012  # the most, in leg lengths
-_HEAVY_PELVIS, _HEAVY_SHIFT, _STUBBY_PELVIS = 0.5, 0.8, 0.4  # added at 1
+_BENDING = Sway(  # a back between rows of legs
+    shift=ByGait(walk=1, run=0),
+    roll=ByGait(walk=3.2, run=1.04),
+    stride_roll=ByGait(walk=0, run=0),
+    yaw=ByGait(walk=5.5, run=2.25),
+    chest_roll=ByGait(walk=0, run=0),
+    chest_yaw=ByGait(walk=2, run=2),
+)
+_RIGID = replace(_BENDING, roll=ByGait(walk=3.5, run=1.4))  # one bone that carries them all
+_TRACK_SHIFT = 0.13  # a biped's body moves sideways by this share of the distance between its feet
+_BIPED_SHIFT = 0.05  # leg lengths; the limit of that move
+_MANY_LEGS_SHIFT = 0.012  # leg lengths that a body on several rows of legs moves sideways
+_HEAVY_PELVIS = 0.5  # share added to the pelvis's roll and shift at a heaviness of 1
+_HEAVY_SHIFT = 0.8  # share added again to the shift alone, at a heaviness of 1
+_STUBBY_PELVIS = 0.4  # share added to the pelvis's roll and shift on a stubby body
 _STUBBY_WADDLE = -4  # degrees that the chest rolls against the hips'
-_BEND_SECONDS, _MOST_BEND = 0.22, 30 * DEGREE  # the shoulders face where the hips will this much later
-_CHEST_LEAD, _BEND_SMOOTHING = 0.4, 0.3  # an upright chest's share of that, and cycles
+_BEND_SECONDS = 0.22  # in a turn, the shoulders face where the hips will face this much later
+_MOST_BEND = 30 * DEGREE  # the limit of that bend in the back
+_CHEST_LEAD = 0.4  # share of that bend by which an upright chest leads the hips
+_BEND_SMOOTHING = 0.3  # cycles over which the turning rate is smoothed for the bend
 _MOST_UNDULATION = 4.0  # times the yaw, added on a long sprawled body
 _GALLOP_FLEX = 18 * DEGREE  # at each end of the back, with the feet gathered by a leg's length
-_ARCH_BIAS, _ARCH_ROUNDING = 0.28, 0.2  # a back arches more than it hollows
-_SMOOTHING, _CLIMB_SMOOTHING, _HOP_SMOOTHING = 0.1, 0.4, 0.2  # cycles
+_ARCH_BIAS = 0.28  # a back arches more than it hollows, so hollowing is cut by twice this share
+_ARCH_ROUNDING = 0.2  # leg lengths of the feet's gathering, over which arching eases into hollowing
+_LOAD_SMOOTHING = 0.1  # cycles over which the legs' loads and leads are smoothed
+_CLIMB_SMOOTHING = 0.4  # cycles over which the velocity is smoothed, to find the slope of a climb
+_LURCH_SMOOTHING = 0.2  # cycles over which the lurch of a limp or a hop is smoothed
 
-# A biped's lean. Those in degrees are at 1 of their cause; the pace is the square root of the Froude number.
-_PACE_LEAN, _RUNNING_LEAN, _STUBBY_LEAN = 6, 3, -3
-_LIMP_LEAN, _LIMP_LURCH = 12, 12  # forward and sideways
-_HEAVY_LEAN, _IMPACT_LEAN, _PERCHED_LEAN = 5, 3.5, 14
-_CROUCH_LEAN, _WEARY_LEAN, _CLIMB_LEAN, _HOP_LEAN = 26, 5, 22, 22
-_PACES = (-0.3, 1.6)  # between which the lean grows
-_CREEPING = 0.2  # of the cruising speed; slower than this a rise is no climb
-_ERECT, _LEVEL_BODY_LEAN = (0.5, 1.1), 0.4  # radians from hips to head, and the share of the lean that a level body has
-_ANTICIPATION, _LEAN_DAMPING = 0.25, 0.45  # cycles that the lean comes early, before its spring delays it again
-_FOUR_LEGS_PULL = 0.7  # share of that lean which a level back has
-_PULL_LEAN, _MOST_PULL = 0.75, 0.45  # of the angle of the acceleration, and the most of that in gravities
-_BANK, _SPRAWLED_BANK = 0.8, 0.2  # likewise into a bend
+# A biped's lean. The pace is the square root of the Froude number.
+_PACE_LEAN = 6  # degrees forward at a pace of 1
+_RUNNING_LEAN = 3  # degrees added to that in a run
+_STUBBY_LEAN = -3  # degrees added to that on a stubby body
+_LIMP_LEAN = 12  # degrees forward while a lame leg bears the weight
+_LIMP_LURCH = 12  # degrees sideways at the same time
+_HEAVY_LEAN = 5  # degrees forward at a heaviness of 1
+_IMPACT_LEAN = 3.5  # degrees more as such a heavy body lands on each foot
+_BIRD_LEAN = 14  # degrees backward, for a bird
+_CROUCH_LEAN = 26  # degrees forward at a crouch of 1
+_WEARY_LEAN = 5  # degrees forward at an energy of -1
+_CLIMB_LEAN = 22  # degrees forward, times the sine of the slope that is climbed
+_HOP_LEAN = 22  # degrees forward over each landing of a hop
+_PACES = (-0.3, 1.6)  # the range of paces over which the lean grows
+_CREEPING = 0.2  # share of the cruising speed; a rise at a lower speed counts less as a climb
+_ERECT = (0.5, 1.1)  # radians of the line from hips to head above level, over which a body comes to count as erect
+_LEVEL_BODY_LEAN = 0.4  # share of the lean that a level body has
+_ANTICIPATION = 0.25  # cycles that the lean into a change of speed comes early, before its spring delays it again
+_LEAN_DAMPING = 0.45  # the damping ratio of that spring
+_FOUR_LEGS_PULL = 0.7  # share of that lean which a body on several rows of legs has
+_PULL_LEAN = 0.75  # radians of lean for an acceleration of one gravity
+_MOST_PULL = 0.45  # gravities; a higher acceleration adds no more lean or bank
+_BANK = 0.8  # share of the angle that would balance a bend, by which the body banks into it
+_SPRAWLED_BANK = 0.2  # the same for a sprawled body
 
 
 def sway(character: Character, settings: FrameSettings, rhythm: Rhythm, backbone: Backbone) -> TrunkSway:
     time, scissor, running = rhythm.time, rhythm.scissor, rhythm.running[:, None]
-    weight = 2 * time.smooth(rhythm.load @ backbone.opposed, _SMOOTHING) * rhythm.activity[:, None]
-    heavy, yawing = heft(character, rhythm), settings.pelvis
+    weight = 2 * time.smooth(rhythm.load @ backbone.opposed, _LOAD_SMOOTHING) * rhythm.activity[:, None]
+    heavy, yawing = heaviness(character, rhythm), settings.pelvis
     pelvis = settings.pelvis * (
         1 + _HEAVY_PELVIS * (heavy + np.minimum(settings.weight, 0)) + _STUBBY_PELVIS * character.stubby
     )
@@ -77,8 +117,8 @@ def sway(character: Character, settings: FrameSettings, rhythm: Rhythm, backbone
         undulation = character.sprawl * min(len(backbone.rows) - 0.5, _MOST_UNDULATION)
         table, yawing = _BENDING, settings.spine * (1 + undulation)
 
-    def by_gait(pair: tuple[float, float]) -> Array:
-        return pair[0] + (pair[1] - pair[0]) * running
+    def by_gait(pair: ByGait) -> Array:
+        return pair.walk + (pair.run - pair.walk) * running
 
     shift, chest, rows = np.zeros((time.frames, 3)), np.zeros((time.frames, 3)), np.zeros((*scissor.shape, 3))
     front = slice(1) if backbone.one_row else slice(None)
@@ -92,7 +132,7 @@ def sway(character: Character, settings: FrameSettings, rhythm: Rhythm, backbone
     chest[:, 0] -= _LIMP_LURCH * _limping(character, rhythm) * np.sign(settings.limp) * backbone.one_row
     carrying = backbone.follow.T @ (rows * DEGREE)
     if len(backbone.rows) == 2:
-        gathered = time.smooth(rhythm.ahead @ backbone.across @ (-1, 1), _SMOOTHING) * rhythm.activity
+        gathered = time.smooth(rhythm.ahead @ backbone.across @ (-1, 1), _LOAD_SMOOTHING) * rhythm.activity
         gathered += _ARCH_BIAS * (np.hypot(gathered, _ARCH_ROUNDING) - _ARCH_ROUNDING - gathered)
         carrying[..., 1] += _GALLOP_FLEX * np.outer(settings.spine * gathered * rhythm.running, backbone.places)
 
@@ -133,7 +173,7 @@ def _limping(character: Character, rhythm: Rhythm) -> Array:
     if not limp.any():
         return 0 * limp
     lame = np.where(limp > 0, bearing[:, spared_leg(character, 1)], bearing[:, spared_leg(character, -1)])
-    return rhythm.time.smooth(lame * np.abs(limp), _HOP_SMOOTHING) * rhythm.activity
+    return rhythm.time.smooth(lame * np.abs(limp), _LURCH_SMOOTHING) * rhythm.activity
 
 
 def _pull(character: Character, rhythm: Rhythm) -> Array:
@@ -156,10 +196,12 @@ def _lean(character: Character, settings: FrameSettings, rhythm: Rhythm, effort:
     pace = np.clip(rhythm.velocity[:, 0] / np.sqrt(character.gravity * character.hip_height), *_PACES)
     degrees = pace * (_PACE_LEAN + _STUBBY_LEAN * character.stubby + _RUNNING_LEAN * rhythm.running)
     degrees += _CROUCH_LEAN * np.maximum(settings.crouch, rhythm.gait.crouch)
-    degrees -= _WEARY_LEAN * np.minimum(settings.energy, 0) + _PERCHED_LEAN * character.is_bird
-    degrees += heft(character, rhythm) * (_HEAVY_LEAN + _IMPACT_LEAN * time.smooth(impact(rhythm).sum(1), _SMOOTHING))
+    degrees -= _WEARY_LEAN * np.minimum(settings.energy, 0) + _BIRD_LEAN * character.is_bird
+    degrees += heaviness(character, rhythm) * (
+        _HEAVY_LEAN + _IMPACT_LEAN * time.smooth(impact(rhythm).sum(1), _LOAD_SMOOTHING)
+    )
     degrees += _LIMP_LEAN * _limping(character, rhythm)
     if rhythm.gait.hopping.any():  # a hopper folds forward over each landing
-        landing = time.smooth(np.sin(np.pi * rhythm.stance_share).mean(1), _HOP_SMOOTHING)
+        landing = time.smooth(np.sin(np.pi * rhythm.stance_share).mean(1), _LURCH_SMOOTHING)
         degrees += _HOP_LEAN * landing * rhythm.activity * rhythm.gait.hopping
     return (degrees * DEGREE + effort) * (_LEVEL_BODY_LEAN + (1 - _LEVEL_BODY_LEAN) * erect)
