@@ -19,7 +19,7 @@ from .rig.character import Character
 from .styles.rhythm import Rhythm
 from .work import Work
 
-_BRIEF = 0.06  # share of a contact that counts as its initial contact
+_INITIAL_CONTACT = 0.06  # share of a contact that counts as its initial contact
 _LIFTING = 0.15  # share of a swing that counts as foot lift
 
 
@@ -165,7 +165,7 @@ def _states(character: Character, rhythm: Rhythm) -> Array:
     for row in character.backbone.rows:
         partners[row] = row[::-1]
     was_down = rhythm.time.padded(contacts.down, 1)[:-2]
-    landed = contacts.down & (~was_down | ((rhythm.stance_share < _BRIEF) & rhythm.stepping))
+    landed = contacts.down & (~was_down | ((rhythm.stance_share < _INITIAL_CONTACT) & rhythm.stepping))
     shared = contacts.down[:, partners] & (partners != legs)
     planted = np.where(shared, LegState.DOUBLE_SUPPORT, LegState.SINGLE_SUPPORT)
     airborne = np.where((contacts.swing < _LIFTING) | was_down, LegState.FOOT_LIFT, LegState.SWING)

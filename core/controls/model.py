@@ -11,9 +11,10 @@ import numpy as np
 from ..math import Array, cross, reject, unit
 
 Flags = tuple[bool, ...]  # X, Y and Z
-ALL, NONE = (True, True, True), (False, False, False)
-FULL = 0.999  # an influence that leaves nothing of what came before
-IN_CHARGE = 0.5  # and one from which a constraint decides more than what came before
+ALL = (True, True, True)
+NONE = (False, False, False)
+FULL = 0.999  # an influence above this leaves nothing of what came before
+IN_CHARGE = 0.5  # from this influence on, a constraint decides more than what came before
 TRACKS = {"DAMPED_TRACK", "STRETCH_TO", "TRACK_TO", "LOCKED_TRACK"}
 CARRIERS = {"CHILD_OF", "ARMATURE"}
 
@@ -31,7 +32,7 @@ class Constraint(NamedTuple):
     inverted: Flags = NONE
     order: str = "XYZ"
     matrix: Array | None = None  # Child Of and Armature: the target's inverse when it has no effect
-    within: int = -1  # and the object in whose space that inverse applies; -1 for the world
+    within: int = -1  # Child Of and Armature: the object in whose space that inverse applies; -1 for the world
     aim: Array | None = None  # tracks: the owner's axis that points at the target
     hinge: Array | None = None  # Locked Track: the owner's only axis of turning
     rest_length: float = 0.0  # Stretch To

@@ -8,9 +8,9 @@ from ..math import Array, cross, length, reject, signed_angle, unit
 
 # All tuned.
 _STIFFNESS = 0.02  # keeps the pole from chasing small gains a long way
-_DISTANCE_WEIGHT = 0.2  # radians of knee that it is worth to keep the pole e times as far from a leg's line
-_NEAREST = 0.05  # of the distance that a leg would have
-_ROUNDS = 5
+_DISTANCE_WEIGHT = 0.2  # radians of knee turn that cost as much as a factor of e in distance from a leg's line
+_NEAREST = 0.05  # a pole counts as at least this share of its wanted distance from a leg's line
+_ROUNDS = 5  # steps of the search
 
 
 def shared_pole(places: Array, lines: Array, outs: Array) -> Array:

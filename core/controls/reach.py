@@ -14,12 +14,12 @@ from ..math import TINY, Array, cross, from_rotvec, length
 from .model import RigNode
 
 # As in Blender's own solver, intern/iksolver.
-_MOST_TURN = np.pi / 4  # in one step
-_PACE = 0.8
+_MOST_TURN = np.pi / 4  # radians that a joint turns in one step, at most
+_STEP_GAIN = 0.8  # share of each worked-out step that is taken
 # Tuned.
-_LONGEST_STEP = 0.5  # of the mean segment
-_STEPS = 40
-_NEAR = 2e-4  # chain lengths
+_LONGEST_STEP = 0.5  # mean segment lengths that the tip is asked to move in one step
+_STEPS = 40  # the most that are taken
+_NEAR = 2e-4  # chain lengths; a tip that is this near to its goal has arrived
 
 
 def reach(bones: Sequence[RigNode], poses: Sequence[Array], goal: Array, may_stretch: bool) -> tuple[Array, Array]:
@@ -71,6 +71,6 @@ def _step(effects: Array, weights: Array, gap: Array) -> Array:
     efforts = (np.abs(mixes) * length(jacobian)[..., None]).sum(1, keepdims=True) * gains
     largest = (np.abs(changes) * roots[:, None]).max(1, keepdims=True)
     damping = _MOST_TURN / np.maximum(efforts, 1) / np.maximum(largest, TINY)
-    step = _PACE * weights * (changes * np.minimum(damping / np.maximum(weights, TINY)[:, None], 1)).sum(-1)
+    step = _STEP_GAIN * weights * (changes * np.minimum(damping / np.maximum(weights, TINY)[:, None], 1)).sum(-1)
     most = np.abs(step).max(1, keepdims=True)
     return step * np.where(most > _MOST_TURN, _MOST_TURN / (_MOST_TURN + most), 1)

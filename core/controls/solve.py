@@ -16,11 +16,11 @@ from .tangles import tangles
 from .wishes import Motion, Wishes
 
 # All tuned.
-_NO_TURN = 3e-4  # radians
-_NO_SHIFT = 2e-4  # leg lengths
-_SLIGHT_SHIFT = 4e-3  # not worth a curve, on a control that moves no foot
-_ONLY_TWIST = (True, False, True)
-_CLOSING_ROUNDS = 2
+_NO_TURN = 3e-4  # radians; a smaller turn needs no keys
+_NO_SHIFT = 2e-4  # leg lengths; a smaller move needs no keys
+_SLIGHT_SHIFT = 4e-3  # leg lengths; the same for a control that moves no foot
+_ONLY_TWIST = (True, False, True)  # the rotation locks of a bone that may only turn about its length
+_CLOSING_ROUNDS = 2  # times that controls are shifted to bring IK targets onto their goals
 
 
 class Keyed(NamedTuple):

@@ -14,11 +14,12 @@ from .model import CARRIERS, FULL, TRACKS, Constraint, Graph
 from .poles import shared_pole
 
 _ORIGIN = np.zeros(3)
-# All tuned. Lengths are in leg lengths.
-_SAME_AXIS, _SAME_PLACE = 0.01, 1e-3
-_NEAREST_POLE = 0.1
+# All tuned.
+_SAME_AXIS = 0.01  # a node lies along a bone if their unit Y axes differ by less than this
+_SAME_PLACE = 1e-3  # leg lengths; two joints that are this near are at one place
+_NEAREST_POLE = 0.1  # leg lengths; a pole stays this far from the leg's line, where the knee would flip
 _RANK_DIGITS = 6  # so that rounding errors do not settle a tie
-_ACROSS_IK = 3  # an IK chain takes up the motion of its own bones, so little of their wishes gets past it
+_ACROSS_IK = 3  # steps that a wish counts for passing an IK bone, whose chain takes up most of its motion
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,8 +12,8 @@ from .settings import CreatureSettings
 
 __all__ = ["Blueprint", "CreatureSettings", "design"]
 
-_MOST_POD_ROWS = 4
-_ROOT_LENGTH = 0.3
+_MOST_POD_ROWS = 4  # with more rows of legs, a sprawling creature gets a body of segments
+_ROOT_LENGTH = 0.3  # units at size 1
 
 
 def design(options: CreatureSettings) -> Blueprint:

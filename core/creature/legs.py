@@ -30,8 +30,8 @@ FORE = LegShape(((0, 0.80), (-0.125, 0.49), (-0.01, 0.19), (0.01, 0.055)), 0.08,
 SPIDER = LegShape(((0, 0.40), (0.27, 0.62), (0.57, 0.35), (0.66, 0)), 0.058, hangs=False)
 PISTON = LegShape(((0, 0.60), (0.38, 0.68), (0.38, 0)), 0.06, hangs=False)
 
-_TIP_RADIUS = 0.022
-_BOW = 0.11  # how far an extra joint stands off its segment, so that it reads as a joint
+_TIP_RADIUS = 0.022  # units at size 1; the ball on the end of a pointed leg
+_BOW = 0.11  # segment lengths that an extra joint stands off its segment, so that it reads as a joint
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,10 +12,12 @@ from ..math import Array, any_perpendicular, cross, unit
 
 Triple: TypeAlias = Array | Sequence[float]
 
-_CORNER_STEPS = 4
-_TURNED_SIDES = 12
-_ROUNDEST, _END_WIDTH = 0.98, 0.02  # sides and end rings keep a little width, so that no face has zero area
-_BEVEL_RADIUS, _BEVEL_WIDTH = 0.82, 0.1  # of a drum's
+_CORNER_STEPS = 4  # vertices round each corner of a block
+_TURNED_SIDES = 12  # vertices round a lathe part
+_ROUNDEST = 0.98  # share of a block's half size that may be rounded, so that no side has zero area
+_END_WIDTH = 0.02  # share of the rounding that the end rings keep as width, for the same reason
+_BEVEL_RADIUS = 0.82  # share of a drum's radius that its flat ends have
+_BEVEL_WIDTH = 0.1  # share of a drum's width that each bevel takes
 
 
 @dataclass(frozen=True, eq=False)

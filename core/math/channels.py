@@ -8,8 +8,9 @@ from .rotations import axis_angle, inverse, to_quaternion
 from .vectors import Array, Y, dot, length, unit
 
 _AXES = np.eye(3)
-SUBFRAMES = 8
-_MOST_STRAY, _GIMBAL_LOCK = 1e-3, 1e-5  # radians
+SUBFRAMES = 8  # samples a frame at which Axis Angle channels are checked, and keyed if they stray
+_MOST_STRAY = 1e-3  # radians that such channels may stray from the true rotation between two frames
+_GIMBAL_LOCK = 1e-5  # radians from a right angle, within which the first Euler angle is held
 
 
 def rotation_channels(rotations: Array, mode: str) -> Array:

@@ -10,12 +10,15 @@ from numpy.typing import NDArray
 Array: TypeAlias = NDArray[Any]
 Values: TypeAlias = Array | float
 
-TINY = 1e-12
+TINY = 1e-12  # a length that counts as zero, and that is safe to divide by
 DEGREE = np.pi / 180
 GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
-X, Y, Z = np.eye(3)
-_NEARLY_PARALLEL = 0.9  # a cosine
-_NEXT, _AFTER = np.array([1, 2, 0]), np.array([2, 0, 1])
+X = np.array([1.0, 0.0, 0.0])
+Y = np.array([0.0, 1.0, 0.0])
+Z = np.array([0.0, 0.0, 1.0])
+_NEARLY_PARALLEL = 0.9  # a cosine; a vector this near to X is crossed with Y instead
+_NEXT = np.array([1, 2, 0])  # for each axis, the one after it, for the cross product
+_AFTER = np.array([2, 0, 1])  # for each axis, the one after that
 
 
 def dot(a: Array, b: Array) -> Array:

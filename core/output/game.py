@@ -15,11 +15,12 @@ from ..rig.skeleton import Skeleton
 # A bone that points up and has no roll. glTF and Y-up FBX both show it as no rotation.
 UPRIGHT = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
 FRONT = -Y  # the way a character faces in Blender if it is to face forward in an engine
-ON_GROUND = 0.02  # of the creature's size
-NEAR_ORIGIN = 0.005
-EVEN_SCALE = 1e-3
-STRAY_WEIGHT = 0.5
-_ROOT_LENGTH, _SHORTEST_BONE = 0.1, 0.02  # of the creature's size; tuned
+ON_GROUND = 0.02  # share of the creature's size; a bone that is this near to the floor is on it
+NEAR_ORIGIN = 0.005  # share of the creature's size; one that stands this near to the origin is not moved
+EVEN_SCALE = 1e-3  # scales that differ by less than this count as the same
+STRAY_WEIGHT = 0.5  # a top bone whose weights are all below this has no skin of its own
+_ROOT_LENGTH = 0.1  # share of the creature's size; tuned
+_SHORTEST_BONE = 0.02  # share of the creature's size; shorter bones are lengthened to this. Tuned
 _SMALLEST_SCALE = 1e-4  # a pose must stay invertible
 
 

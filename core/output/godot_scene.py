@@ -33,7 +33,7 @@ SCRIPTS = ("footfall_character.gd", "footfall_feet.gd")
 NEEDED = ("Idle", "Walk")
 _LICENCE = "; SPDX-License-Identifier: MIT-0\n; You may use this file in any project, open or closed, with no credit."
 _GROUPS = (("CrouchIdle", "CrouchWalk"), ("TurnLeft", "TurnRight"), JUMP)  # each is played only if it is whole
-_THINNEST = 0.15  # the capsule's radius, of the character's height; tuned
+_THINNEST = 0.15  # the capsule's least radius, as a share of the character's height; tuned
 
 
 def godot_scene(

@@ -10,7 +10,7 @@ import numpy as np
 from ..math import Array, length
 
 _HELPER = re.compile(r"(?:.*:)?ik_(foot|hand)[_.](l|r|gun)", re.IGNORECASE)
-_SAME_PLACE = 0.02  # of the skeleton's size
+_SAME_PLACE = 0.02  # share of the skeleton's size; a helper bone that is this near to a joint is at it
 
 
 def helper_leaders(names: Sequence[str], heads: Array) -> dict[str, str]:

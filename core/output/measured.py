@@ -10,8 +10,9 @@ from .game import GameSkeleton
 from .sidecar import ClipFacts, footsteps_in
 from .travel import Travel
 
-_STILL = 1e-3  # of the creature's size, and radians
-_SAME_POSE = (2e-3, 0.02)  # likewise
+_STILL = 1e-3  # a clip that moves by less than this share of the creature's size, or in radians, is in place
+_SAME_PLACE = 2e-3  # share of the creature's size by which a joint may differ in two poses that match
+_SAME_TURN = 0.02  # radians by which a bone may differ in them
 
 
 def loops(game: GameSkeleton, poses: Array, analysis: Analysis) -> bool:
@@ -20,7 +21,7 @@ def loops(game: GameSkeleton, poses: Array, analysis: Analysis) -> bool:
         return analysis.loop
     ends = np.linalg.solve(poses[[0, -2, -1], :1], poses[[0, -2, -1]])
     gap, last_move = np.abs(ends[2] - ends[0]), np.abs(ends[2] - ends[1])
-    parts = ((np.s_[:, :3, 3], _SAME_POSE[0] * game.size), (np.s_[:, :3, :3], _SAME_POSE[1]))
+    parts = ((np.s_[:, :3, 3], _SAME_PLACE * game.size), (np.s_[:, :3, :3], _SAME_TURN))
     return all(gap[part].max() < near + 1.5 * last_move[part].max() * (len(poses) > 8) for part, near in parts)
 
 

@@ -19,7 +19,7 @@ from .travel import Travel
 
 FORMAT = 1
 SCHEMA = Path(__file__).with_name("footfall.schema.json")
-_INSTANT = 1e-5  # seconds
+_INSTANT = 1e-5  # seconds; two times that are this near are the same
 _NUMBER_LIST = re.compile(r"\[\n[-+\d.e,\s]+\]")
 
 
@@ -84,7 +84,7 @@ def choose_sidecar(model: Path, is_untouched: Callable[[Path], bool]) -> tuple[P
     def obstacle(sidecar: Path) -> str:
         if others := _other_models(sidecar, model):
             return f"'{sidecar.name}' describes '{others[0]}'"
-        return "" if is_untouched(sidecar) else f"'{sidecar.name}' has changes of yours"
+        return "" if is_untouched(sidecar) else f"'{sidecar.name}' has been changed by you"
 
     usual, spare = sidecar_path(model), spare_sidecar_path(model)
     if read_entries(spare) and not _other_models(spare, model):  # the engines' scripts read that one first

@@ -15,19 +15,21 @@ from .posture import Posture
 
 # All tuned.
 _PALM_TURN = 80 * DEGREE  # from facing forward to facing the thigh; the upper arm takes a third
-_CARRIED = 0.4  # an arm whose direction is this much forward is carried in front
-_HELD_OUT = 0.5  # and one whose direction is less steep than this is in a T-pose
-_PROP = 0.9  # of the arm's length; skin that reaches farther from the wrist is no hand
-_UPRIGHT_PROP = 0.9  # of its direction
-_FAR_END = 0.8  # of the skin's reach, which stands in for a hand that has no bone
-_HAND_HEIGHT = 0.3  # of the hips'; the lowest that a hand hangs
-_STEEPEST_COSINE = 0.2  # of the bend or spread that keeps a long arm off the floor
-_BARE_RADIUS = 0.06  # of an arm's length, where it has no skin
-_BARE_HIPS = 1.7  # how much wider than its hip joints a body is
+_CARRIED = 0.4  # an arm is carried in front if the forward part of its direction is over this
+_HELD_OUT = 0.5  # an arm is in a T-pose if the vertical part of its direction is under this
+_PROP = 0.9  # arm lengths; skin that reaches farther from the wrist is a prop, not a hand
+_UPRIGHT_PROP = 0.9  # a prop is upright if the vertical part of its direction is over this
+_FAR_END = 0.8  # skin beyond this share of its reach stands in for a hand that has no bone
+_HAND_HEIGHT = 0.3  # hip heights; the lowest that a hand hangs
+_STEEPEST_COSINE = 0.2  # limits the bend or the spread that keeps a long arm off the floor
+_BARE_RADIUS = 0.06  # arm lengths; the radius that is assumed for an arm with no skin
+_BARE_HIPS = 1.7  # a body is taken to be at least this many times as wide as its hip joints
 _BESIDE = (0.45, 1.2)  # arm lengths below the shoulder, between which the body can be in the way
-_STOUT = (0.08, 0.25)  # radius of a slim arm and of a stout one, in arm lengths
-_LEAST_SPREAD = (7 * DEGREE, 17 * DEGREE)  # of each
-_GAP, _MOST_SPREAD = 2 * DEGREE, 55 * DEGREE
+_STOUT_RADII = (0.08, 0.25)  # arm lengths; over this range of radii an arm goes from slim to stout
+_SLIM_SPREAD = 7 * DEGREE  # the least angle from the vertical at which a slim arm hangs
+_STOUT_SPREAD = 17 * DEGREE  # the same for a stout arm
+_SPREAD_MARGIN = 2 * DEGREE  # added to the angle at which the arm just clears the body
+_MOST_SPREAD = 55 * DEGREE  # an arm hangs no farther out, however wide the body is
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,5 +103,5 @@ def _clear_spread(
     below = -body[:, 2] / reach
     beside = body[(below > _BESIDE[0]) & (below < _BESIDE[1]) & (np.abs(body[:, 0]) < reach / 2)]
     needed = np.arctan2(side * beside[:, 1], -beside[:, 2]) + np.arctan2(radius, length(beside[:, 1:]))
-    least = np.interp(smoothstep(radius / reach, *_STOUT), (0, 1), _LEAST_SPREAD)
-    return float(np.clip(needed.max(initial=0) + _GAP, least, _MOST_SPREAD))
+    least = np.interp(smoothstep(radius / reach, *_STOUT_RADII), (0, 1), (_SLIM_SPREAD, _STOUT_SPREAD))
+    return float(np.clip(needed.max(initial=0) + _SPREAD_MARGIN, least, _MOST_SPREAD))

@@ -15,7 +15,7 @@ from .posture import Posture
 # All tuned.
 _BENDING_LENGTH = 0.4  # leg lengths from the first hips to the last; a shorter trunk moves as one
 _ONE_ROW = 0.25  # leg lengths; feet that stand closer than this from front to back do not pitch the trunk
-_FOLLOW_SHARPNESS = 3.0  # how much more closely a bone takes a row's sway than its slope
+_FOLLOW_SHARPNESS = 3.0  # a row's sway fades along the back this many times as fast as its slope does
 _RISING_BONE = 0.2  # extra share of the twist that a torso bone above the pelvis takes
 
 

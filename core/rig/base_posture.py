@@ -12,7 +12,7 @@ from .animation import Animation
 from .posture import world_posture
 from .skeleton import Skeleton
 
-_UNPOSED = 0.02  # of a rotation matrix's entries: a bone that turns less on its parent is left as it rests. Tuned
+_UNPOSED = 0.02  # a bone whose rotation matrix differs less from its parent's is left as it rests. Tuned
 
 
 def with_posture(skeleton: Skeleton, anatomy: Anatomy, animation: Animation) -> Anatomy:

@@ -25,10 +25,11 @@ from .wings import Wing
 
 # All tuned.
 SPRAWLED_PENDULUM = 0.55  # leg lengths; the least that sets a creature's pace, however low its hips
-_STUBBY_HIPS = (0.45, 0.28)  # of the body's height: a person's hips, and a big-headed figure's
-_BULKY = (0.4, 0.65)  # leg lengths across a trunk that begins to look heavy, and one that does
-_STRAIGHT_LEG = 0.9  # of its easy reach
-_SKIN_DIRECTIONS = sphere_directions(64)
+_PERSON_HIPS = 0.45  # body heights; a person's hips are at least this high
+_STUBBY_HIPS = 0.28  # body heights; a big-headed figure's hips are this low
+_BULKY = (0.4, 0.65)  # leg lengths across a trunk, over which it comes to look heavy
+_STRAIGHT_LEG = 0.9  # a leg that stands at more than this share of its easy reach is straight
+_SKIN_DIRECTIONS = sphere_directions(64)  # the outermost vertex in each is kept as a probe of a bone's skin
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,10 +73,10 @@ class Character:
 
     @cached_property
     def stubby(self) -> float:
-        """0 for a person's proportions, 1 for a big-headed figure whose steps must be bolder to be seen."""
+        """0 for a person's proportions, 1 for a big-headed figure whose steps must be bigger to be seen."""
         head = self.posture.points_of(self.neck.bones[-1:]) if self.neck else self._trunk_skin
         height = min(head[:, 2].max(), self.height) if len(head) else self.height  # a spear makes nobody taller
-        return float(smoothstep(self.hips[0, 2] / max(height, 1e-9), *_STUBBY_HIPS)) * self.is_biped
+        return float(smoothstep(self.hips[0, 2] / max(height, 1e-9), _PERSON_HIPS, _STUBBY_HIPS)) * self.is_biped
 
     @cached_property
     def bulk(self) -> float:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..math import Array, Values, length, smoothstep
 
-_PIVOT_BLEND = 0.3  # of a foot's length; in the air the pivot passes from toe to heel over this height. Tuned
+_PIVOT_BLEND = 0.3  # foot lengths; in the air the pivot passes from toe to heel over this height. Tuned
 
 
 def side_view(points: Array) -> Array:

@@ -9,12 +9,15 @@ from .posture import Posture
 
 Finger = tuple[list[int], Array]  # its bones, and the turn of each joint per radian of curl
 
-FINGER_BONES = 3  # any before these lie in the palm
+FINGER_BONES = 3  # a finger is the last so many bones of its chain; any before these lie in the palm
 # All tuned.
-_THUMB_REACH = 0.85  # of the longest finger's; a tip that falls short of this is the thumb's
-_WIDEST_HAND, _FLAT_HAND = 1.5, 2.5  # its variance across, against that along and that through
-_ALIGNED, _CURLED = 0.85, 0.6  # cosines
-_FIST_TILT, _THUMB_CURL = 0.6, 1.8
+_THUMB_REACH = 0.85  # share of the longest finger's reach; a tip that falls short of this is the thumb's
+_WIDEST_HAND = 1.5  # a hand's variance across is under this times its variance along; more is a weapon
+_FLAT_HAND = 2.5  # a flat hand's variance across is over this times its variance through the palm
+_ALIGNED = 0.85  # a cosine; two directions that are nearer than this count as the same
+_CURLED = 0.6  # cosine between the fingers and the palm; below it the fingers are curled already
+_FIST_TILT = 0.6  # tangent of the angle from the straight fingers to where the thumb closes over them
+_THUMB_CURL = 1.8  # how far the whole thumb turns toward that for each radian of the fingers' curl
 
 
 def palm_faces_forward(posture: Posture, hand: int, along: Array) -> bool:

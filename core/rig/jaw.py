@@ -8,12 +8,14 @@ from ..math import DEGREE, Array, Y, length
 from .anatomy.names import hints
 from .posture import Posture
 
-# All tuned. Lengths are in the jaw's own.
-_SHORTEST = 0.35  # of the head's length
-_FRONT, _SAME_REACH = 0.6, 0.15  # where the lips begin, and how far apart in reach two points can be and still meet
-_OFF_CENTRE = 0.15
-_AJAR, _WIDEST = 3 * DEGREE, 50 * DEGREE
-_LIP_POINTS = 200
+# All tuned.
+_SHORTEST = 0.35  # head lengths; a shorter part of the face is not a jaw
+_FRONT = 0.6  # jaw lengths from the hinge, where the lips begin
+_SAME_REACH = 0.15  # jaw lengths; two points can meet if their distances from the hinge differ by less
+_OFF_CENTRE = 0.15  # jaw lengths; a part that is farther from the middle line is not a jaw
+_AJAR = 3 * DEGREE  # a mouth that is open by less is left as it is
+_WIDEST = 50 * DEGREE  # a wider gap is not taken for a mouth
+_LIP_POINTS = 200  # the topmost vertices of the jaw that are compared with the head's
 
 
 def open_jaw(posture: Posture, head: int) -> tuple[int, float] | None:

@@ -13,7 +13,7 @@ from ..math.ik import Chains
 from .leg_model import FOLD_STEPS, LegModel, fold_place
 
 _KNEE_SIDE = 0.3  # how much the knee's side counts toward the way that a leg spreads; tuned
-_HOCK_ROOM = 0.75  # of the bend at which a leg could only just span its chord, that a last joint may take; tuned
+_HOCK_ROOM = 0.75  # share of its room to bend that a last joint may use, so that the leg spans its chord; tuned
 
 
 @dataclass(frozen=True, eq=False)

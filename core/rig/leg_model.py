@@ -11,7 +11,7 @@ from ..math import Array, length
 from ..math.skinning import Skin
 from .anatomy.knees import lead_joint
 
-FOLD_STEPS = 96
+FOLD_STEPS = 96  # poses in the table of how a leg folds, from straight to tight
 
 
 class LegKind(Enum):
@@ -35,7 +35,7 @@ class Sole:
 
     kind: FootKind
     foot: int  # place in the leg's bones where the foot begins; their count where it has no bone
-    toe: int  # likewise for the toes
+    toe: int  # place where the toes begin, counted in the same way
     skinned: bool  # False where joints stand in for a mesh
     middle: Array  # (3,) in the posture
     ankle: Array  # (3,) like the three pivots, zero where the foot has no bone

@@ -11,13 +11,18 @@ from ..math import Array, X, length, outermost, path_length, reject, unit
 from .anatomy.names import hints
 from .character import Character
 
-# All tuned. Lengths are in leg lengths, and girths in the chain's own.
-_SHORTEST_NAMED, _SHORTEST = 0.09, 0.15
-_THREAD, _SLENDER = 0.12, 0.3  # girths: of a feeler, which may point forward as a jaw does, and of two bones that bend
-_GIRTH_PERCENTILE = 80
-_LOW, _ALL_ITS_OWN = 0.2, 0.99  # a prop's height over the floor, and its bone's weight on all of its skin
+# All tuned.
+_SHORTEST_NAMED = 0.09  # leg lengths; a shorter chain gets no spring, even if its name says that it is soft
+_SHORTEST = 0.15  # leg lengths; the same for a chain that only its shape shows to be soft
+_THREAD = 0.12  # chain lengths of girth; a chain that points forward is a feeler if thinner, and else a jaw
+_SLENDER = 0.3  # chain lengths of girth; a chain of two bones bends only if it is thinner
+_GIRTH_PERCENTILE = 80  # of the skin's distances, so that a few stray vertices do not count
+_LOW_PROP = 0.2  # leg lengths; a prop that comes this near to the floor must be kept off it
+_ALL_ITS_OWN = 0.99  # a prop's bone has at least this weight on all of its skin
+# The directions in which a prop's lowest skin is sought.
 _UNDERNEATH = np.array([(0, 0, -1), (1, 0, -1), (-1, 0, -1), (0, 1, -1), (0, -1, -1)])
-_FORWARD, _DOWNWARD = 0.3, -0.5  # of a chain's direction
+_FORWARD = 0.3  # a chain points forward if the forward part of its direction is over this
+_DOWNWARD = -0.5  # a chain hangs if the upward part of its direction is under this
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +64,7 @@ def low_props(character: Character) -> list[tuple[int, Array]]:
             skin = character.posture.skin_of(family)
             own = skeleton.skin.weights[skeleton.vertices_of(family), 0]
             is_apart = len(skin) and own.min() > _ALL_ITS_OWN and taken.isdisjoint(family)
-            if is_apart and skin[:, 2].min() < _LOW * character.leg_length < skin[:, 2].max():  # not a pedestal
+            if is_apart and skin[:, 2].min() < _LOW_PROP * character.leg_length < skin[:, 2].max():  # not a pedestal
                 found.append((bone, skin[outermost(skin, _UNDERNEATH)]))
     return found
 

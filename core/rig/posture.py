@@ -13,12 +13,12 @@ from ..math import Array, length, nearest_rotation, outermost, rotate, sphere_di
 from .anatomy.model import Anatomy
 from .skeleton import Skeleton
 
-_LOOSE_SKIN_HEIGHT = 0.4  # of the hips'; loose skin that stays below this is a pedestal or a shadow. Tuned
-_GRIP = 0.3  # of that height; loose skin this near to a hand is held in it. Tuned
-_DOWNWARD = np.array([(0, 0, -1), (1, 0, -1), (-1, 0, -1)])
+_LOOSE_SKIN_HEIGHT = 0.4  # hip heights; loose skin that stays below this is a pedestal or a shadow. Tuned
+_GRIP = 0.3  # share of that height; loose skin this near to a hand is held in it. Tuned
+_DOWNWARD = np.array([(0, 0, -1), (1, 0, -1), (-1, 0, -1)])  # the directions in which a bone's lowest skin is sought
 _AROUND_END = sphere_directions(40)  # a head or a hand may be turned any way, and hold anything
 
-_UNSEEN = 1e-4  # radians
+_UNSEEN = 1e-4  # radians; a bone that is turned less counts as not turned
 
 
 @dataclass(frozen=True, eq=False)

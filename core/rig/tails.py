@@ -10,16 +10,20 @@ import numpy as np
 from ..math import DEGREE, Array, dot, length, reject, smoothstep, unit
 from .posture import Posture
 
-# All tuned. Lengths are shares of the tail's own.
-_STRAIGHT_BACK, _CROOKEDEST = 0.96, 0.08  # a tail that a rigger laid out: its direction, and its joints' offsets
-_ROOT = 0.3  # where the girth is the rump's, not the tail's
-_GIRTH_PERCENTILE = 80
-_BUSHY, _THIN = 0.135, 0.1  # girths
-_THIN_DROOP = 88 * DEGREE  # at the tip
-_BUSHY_DROOP, _BUSHY_CURVE, _BUSHY_EARLY = 42 * DEGREE, 3.1, 0.8  # a sine along the tail, so that the tip turns up
-_DEEPEST = 0.7  # of the height of its base, that a straight tail may hang
-_CURVED = 1.15  # how much more the bones of a curved one may
-_REVERSED = 0.02  # of a bone's length, between its tail and its parent
+# All tuned.
+_STRAIGHT_BACK = 0.96  # a tail that the rigger laid out straight points backward with at least this cosine
+_CROOKEDEST = 0.08  # tail lengths; no joint of such a tail is farther from its line
+_ROOT = 0.3  # tail lengths; skin that is nearer to the base has the rump's girth, not the tail's
+_GIRTH_PERCENTILE = 80  # of the skin's distances from the tail's line, so that stray vertices do not count
+_BUSHY = 0.135  # tail lengths; the girth from which a tail is bushy
+_THIN = 0.1  # tail lengths; the girth up to which it is thin
+_THIN_DROOP = 88 * DEGREE  # how far a thin tail hangs at its tip
+_BUSHY_DROOP = 42 * DEGREE  # the deepest droop of a bushy tail, which follows a sine along its length
+_BUSHY_CURVE = 3.1  # radians of that sine from base to tip, so that the tip turns up again
+_BUSHY_EARLY = 0.8  # a power; below 1 it brings the deepest droop nearer to the base
+_DEEPEST = 0.7  # share of its base's height that a straight tail may hang down
+_CURVED = 1.15  # the bones of a curved tail may droop this many times as far as a straight one's
+_REVERSED = 0.02  # bone lengths; a bone whose tail is this near to its parent points at the body
 
 
 @dataclass(frozen=True, eq=False)

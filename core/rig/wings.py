@@ -10,13 +10,17 @@ from ..math import Array, Y, Z, inverse, length, look_rotation, unit
 from .anatomy.model import Limb
 from .posture import Posture
 
-# All tuned. The ways that the parts of a folded left wing point, and its upper side.
-_FOREARM, _HAND, _FEATHER = np.array([(1, 0.14, 0.05), (-1, -0.12, -0.02), (-1, -0.3, 0.15)])
-_SHORT_WING = np.array([-1, 0.14, -0.1])  # with too few bones to zigzag
-_UPPER_ARM_DROP, _UPPER_ARM_OUT = 0.1, (0.5, 0.8)  # shares of its length
-_FLANK = np.array([0, 0.88, 0.47])
-_PRIMARY, _BACK = np.array([(-0.6, -0.6, 0.45), (0, 0.55, 0.85)])  # the hand's feathers lie over the back
-_ROOM = 1.1  # times the body's half width, where the elbow lies
+# All tuned. The vectors are directions on a folded left wing, in creature space.
+_FOREARM = np.array([1, 0.14, 0.05])  # it folds forward from the elbow
+_HAND = np.array([-1, -0.12, -0.02])  # it folds back again from the wrist
+_FEATHER = np.array([-1, -0.3, 0.15])  # a feather on the arm
+_SHORT_WING = np.array([-1, 0.14, -0.1])  # a whole wing with too few bones to zigzag
+_UPPER_ARM_DROP = 0.1  # share of its length by which the upper arm slopes down
+_UPPER_ARM_OUT = (0.5, 0.8)  # the range of the share of its length by which it points outward
+_FLANK = np.array([0, 0.88, 0.47])  # the upper side of the parts that lie on the flank
+_PRIMARY = np.array([-0.6, -0.6, 0.45])  # a feather on the hand, which lies over the back
+_BACK = np.array([0, 0.55, 0.85])  # the upper side of such a feather
+_ROOM = 1.1  # the elbow lies this many of the body's half widths from the middle line
 _SPREAD = 0.6  # a wing whose direction is this much sideways is spread
 
 

@@ -19,8 +19,8 @@ __all__ = ["SWEEPS", "TOLERANCE", "ChainSolution", "Chains", "solve"]
 
 Sweep = Callable[[Chains, Array, Array], Array]
 SWEEPS: dict[str, Sweep] = {"fabrik": fabrik.sweep, "two-bone": two_bone.sweep, "ccd": ccd.sweep}
-TOLERANCE = 2e-5  # of the chain's length
-_MOST_SWEEPS = 60
+TOLERANCE = 2e-5  # chain lengths; a tip that is this near to its goal has arrived
+_MOST_SWEEPS = 60  # a chain that has not arrived by then is left where it is
 _LEAST_GAIN = 1e-3  # share of its miss that a sweep must gain, for there to be another
 _LONGEST_LEAP = 0.3  # radians; tuned
 

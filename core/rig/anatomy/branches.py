@@ -12,20 +12,31 @@ from ...math import TINY, Array, length, path_length, unit
 from .symmetry import ON_PLANE, Mirror
 from .tree import TOP, Tree, distance_to_segment
 
-# All tuned. Lengths are in the chain's own, unless they say otherwise.
-OFF_MIDDLE = 0.025  # from the middle line, for a chain to have a side
-_TWIN_SOCKET, _TWIN_JOINT, _TWIN_LENGTH = 0.1, 0.02, 0.25  # how far a twin may be from a mirror image
-_DIGIT = 0.7  # of the longest way on from a joint
-_KNUCKLES = 0.25  # of the limb so far; digits that start nearer fan out from a hand or a foot
-_RISING = 0.5  # sine
-_MOST_BESIDE, _SHORT_OF_NEXT, _ALONG = 12, 0.95, 0.1  # twist bones: how many siblings, and where on the way
-_MOST_COMPARED = 8
-_TOE_HEIGHT, _TOE_LENGTH = 0.3, 0.6  # of the height of all that carries them
-_CENTRED, _ASIDE, _FAR_ASIDE = 0.01, 0.03, 0.06
-_LONE_LIMB, _SECOND_LIMB, _EQUAL_LIMB = 0.2, 0.4, 0.6  # least share of the longer one at a fork
-_LEVEL, _APART = 0.3, 0.15  # between the ends of two legs on one side
-_HANGING = 0.5  # of the height of all that carries them
-_LONG_ON_STEM, _HANGING_ON_STEM = 1.5, 0.3  # of the bones from the trunk to the fork
+# All tuned.
+OFF_MIDDLE = 0.025  # chain lengths from the middle line, from which a chain has a side
+_TWIN_SOCKET = 0.1  # chain lengths that a twin's first joint may be from the mirror image
+_TWIN_JOINT = 0.02  # chain lengths that its second joint may be from the mirror image
+_TWIN_LENGTH = 0.25  # chain lengths by which twins may differ in length, or at their tips
+_DIGIT = 0.7  # a chain beside the longest way on from a joint is a digit if it has this share of its length
+_KNUCKLES = 0.25  # share of the limb so far; digits that start nearer fan out from a hand or a foot
+_RISING = 0.5  # the sine of a slope from which a chain counts as going up or down
+_MOST_BESIDE = 12  # among this many siblings, none is taken for a twist bone
+_SHORT_OF_NEXT = 0.95  # a twist bone starts within this share of the way to the next joint
+_ALONG = 0.1  # share of that way, within which a point lies on it
+_MOST_COMPARED = 8  # only this many of a bone's longest children are compared as limbs
+_TOE_HEIGHT = 0.3  # toes start below this share of the height of all that carries them
+_TOE_LENGTH = 0.6  # toes are shorter than this share of that height
+_CENTRED = 0.01  # chain lengths; anything nearer to the middle line is on it
+_ASIDE = 0.03  # chain lengths; anything farther from the middle line is to one side
+_FAR_ASIDE = 0.06  # chain lengths; a limb with no partner must be this far to the side
+_LONE_LIMB = 0.2  # share of the longer chain at a fork that a limb with no partner must have
+_SECOND_LIMB = 0.4  # the same for a second branch on the middle line
+_EQUAL_LIMB = 0.6  # the same for a second leg on one side
+_LEVEL = 0.3  # chain lengths; the ends of two legs on one side differ by less in height
+_APART = 0.15  # chain lengths; those ends are at least this far apart
+_HANGING = 0.5  # two legs hang if they drop by this share of the height of all that carries them
+_LONG_ON_STEM = 1.5  # two legs are this many times as long as the bones from the trunk to their fork
+_HANGING_ON_STEM = 0.3  # the same for two legs that hang
 _THIGH = 0.3  # a bone that is this much of the way down a limb is part of it, whatever else hangs from it
 
 

@@ -14,10 +14,10 @@ from .tree import TOP, Tree
 
 ReadWalks = Callable[[], Sequence[Animation]]
 
-# All tuned. Lengths are in the limb's own.
-_DOWN = 0.06  # over the clip's floor
-_DUTY_FACTORS = (0.15, 0.9)
-_LEAST_STRIDE = 0.15
+# All tuned.
+_DOWN = 0.06  # limb lengths; a tip that is this near to the clip's floor is down
+_DUTY_FACTORS = (0.15, 0.9)  # a limb that steps is down for a share of the clip in this range
+_LEAST_STRIDE = 0.15  # limb lengths; a limb that steps pushes the body at least this far
 
 
 class OwnWalks:

@@ -19,8 +19,8 @@ from .knees import guess_knees
 from .model import Anatomy, Chain, Knee, Leg, Limb, Point, Side
 from .validity import checked
 
-_TIE_BREAK = 1e-3
-_ABREAST = 0.01  # of the distance from the first leg to the last
+_TIE_BREAK = 1e-3  # how much a leg's far end counts in the order of the legs, against its joints
+_ABREAST = 0.01  # share of the distance from the first leg to the last; legs this near are a pair
 _FLIPPED: dict[Knee, Knee] = {"forward": "backward", "backward": "forward", "out": "up", "up": "out"}
 
 
@@ -146,7 +146,7 @@ def without_leg(skeleton: Skeleton, anatomy: Anatomy, name: str) -> Anatomy:
     gone = _leg_named(anatomy, name)
     legs = [leg for leg in anatomy.legs if leg is not gone]
     if not legs:
-        raise FootfallError(f"'{name}' is the only leg. Add the right one first, then remove this.")
+        raise FootfallError(f"'{name}' is the only leg. Add the correct leg first, then remove this one.")
     return replace(_settled(anatomy, gone.bones), legs=in_order(skeleton, legs, np.array(anatomy.forward)))
 
 

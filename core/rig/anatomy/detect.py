@@ -26,11 +26,11 @@ from .tree import Tree
 from .trunk import find_trunk
 from .twins import squared
 
-# All tuned, in leg lengths.
-_FLESH = 0.1  # how far under a bare skeleton's lowest joint its floor may be
-_FLAT = 0.15  # the height of a leg that lies flat
-_FORE = 0.25  # ahead of the middle of the hips
-_MOST_DOUBTS = 4
+# All tuned.
+_FLESH = 0.1  # leg lengths that the floor may be under a bare skeleton's lowest joint
+_FLAT = 0.15  # leg lengths; a leg that is less high lies flat
+_FORE = 0.25  # leg lengths ahead of the middle of the hips, from which a leg is a foreleg
+_MOST_DOUBTS = 4  # the user is asked about at most this many doubtful legs or pairs
 
 
 def find_anatomy(skeleton: Skeleton, read_walks: ReadWalks = tuple) -> Anatomy:
@@ -160,7 +160,7 @@ def _notes(tree: Tree, footing: Footing, rigid: bool) -> tuple[str, ...]:
     if not footing.stands:
         notes.append(
             "The rest pose does not stand: part of the body is lower than the feet. "
-            "Check that the rig is upright, and the list of legs."
+            "Check that the rig is upright and that the list of legs is correct."
         )
     on_its_back = any(tree.hinted(leg.chain, "arm") for leg in footing.legs)  # its feet stick up, or down
     if len(footing.legs) <= 4 and all(
@@ -172,7 +172,7 @@ def _notes(tree: Tree, footing: Footing, rigid: bool) -> tuple[str, ...]:
     if rigid:
         notes.append(
             "This is a control rig without its constraints, so the trunk is kept rigid. "
-            "Bake on the rig in its original .blend for a spine that bends."
+            "To get a spine that bends, bake on the rig in its original .blend file."
         )
     if not tree.skinned and len(tree.skeleton.skin.points):
         notes.append("No mesh is weighted to the legs, so the soles come from the bones.")

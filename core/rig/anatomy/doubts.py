@@ -21,12 +21,22 @@ def doubt_of_forward(forward: Sequence[float]) -> Doubt:
 def doubt_of_legs(chains: Sequence[Chain], taken: bool) -> Doubt:
     listed, what = _listed(chains), "Legs" if len(chains) > 1 else "Leg"
     if taken:
-        return Doubt("leg", f"Taken for {what.lower()}, but only just: {listed}.", f"Remove {what}", tuple(chains))
-    return Doubt("not_leg", f"Near the ground but not taken for legs: {listed}.", f"Add {what}", tuple(chains))
+        return Doubt(
+            "leg",
+            f"Counted as {'legs' if len(chains) > 1 else 'a leg'}, but this may be wrong: {listed}.",
+            f"Remove {what}",
+            tuple(chains),
+        )
+    return Doubt("not_leg", f"Near the ground but not counted as legs: {listed}.", f"Add {what}", tuple(chains))
 
 
 def doubt_of_knees(chains: Sequence[Chain], knee: str) -> Doubt:
-    return Doubt("knee", f"The knee is taken to point {knee}: {_listed(chains)}.", "Flip Knees", tuple(chains))
+    return Doubt(
+        "knee",
+        f"The knee seems to point {knee}, but this may be wrong: {_listed(chains)}.",
+        "Flip Knees",
+        tuple(chains),
+    )
 
 
 def _listed(chains: Sequence[Chain]) -> str:

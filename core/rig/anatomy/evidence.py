@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,43 +14,67 @@ from .names import NOT_LEGS
 from .symmetry import Mirror
 from .tree import TOP, Tree
 
-# The points. All tuned. A branch is a leg if its sum is above zero.
-_CLEARANCES, _BY_CLEARANCE = (0.03, 0.08, 0.25, 0.5), (1.0, -2.2, -2.8, -6.0)  # over the floor, in its own heights
-_PAIRED, _UNPAIRED = 1.0, -1.5
-_JOINTED, _ONE_BONE = 0.5, -0.5
-_FOOT = 0.5
-_IK = 0.5
-_NAMED_LEG, _NAMED_OTHER = 1.5, -4.0
-_LIKE_THE_LEGS = 1.8
-_NEEDED, _REARING = 1.5, 3.5  # near the floor, and well above it
-_DANGLES = 8.0
-_ARM = -5.5
-_OUTRANKED = -4.0
-_SHORT = -4.5
-_ODD_ONE, _FEELER = -1.5, -2.0
-_FOOTLESS = -3.0  # beside four legs that have feet
-_ABOVE_TRUNK = -4.5
-_FIN, _FLIPPER = -4.0, -2.7
-_HINGED_PANEL = -4.0
-PLANTED = 4.5  # by the rig's own walk
 
-# The shapes. All tuned. Lengths are in the branch's own, unless they say otherwise.
-NEAR_FLOOR = 0.25  # clearance
-_FOOT_SLOPE, _ANKLE_BEND = 0.6, 0.95  # sine of the steepest foot, and cosine of the least bend above it
-_IK_SLACK = 0.1
-_TWIN_SOCKET, _TWIN_LENGTH = 0.1, 0.25
-_ALIKE, _ALIKE_IN_AIR = (1.45, 0.3), (1.8, 0.4)  # the most that lengths differ by as a ratio, and sockets in height
-_SHORT_SHARES = (0.45, 0.3)  # of the longest branch near the floor
-_SHOULDER = (0.3, 0.6)  # least height over a hip, and most distance ahead of it for each unit of height
-_UPRIGHT, _PLUMB = 0.5, 0.4  # least drop of a leg under the body; most spread, over its drop, of a straight one
-_NEIGHBOUR = 0.35
+class _Likeness(NamedTuple):
+    """How much two branches may differ and still be alike."""
+
+    ratio: float  # of their lengths
+    rise: float  # branch lengths between the heights at which they start
+
+
+# The points that a branch gets for each clue. All tuned. A branch is a leg if its sum is above zero.
+_CLEARANCES = (0.03, 0.08, 0.25, 0.5)  # heights of its end above the floor, as shares of the branch's own height
+_CLEARANCE_POINTS = (1.0, -2.2, -2.8, -6.0)  # at each of those heights
+_PAIRED = 1.0  # it has a twin on the other side
+_UNPAIRED = -1.5  # it has no twin
+_JOINTED = 0.5  # it has several bones
+_ONE_BONE = -0.5  # it has only one
+_FOOT = 0.5  # its last bone turns off along the floor
+_IK = 0.5  # one of the rig's IK chains ends on it
+_NAMED_LEG = 1.5  # a bone's name hints at a leg
+_NAMED_OTHER = -4.0  # a bone's name hints at a tail, a wing, a prop or a trimming
+_LIKE_THE_LEGS = 1.8  # it is built like a branch that is a leg
+_NEEDED = 1.5  # it is near the floor, at an end of the body that has no other leg
+_REARING = 3.5  # it is at such an end, but folded well above the floor, as on a rearing horse
+_DANGLES = 8.0  # it hangs beside legs like itself, on a creature that rests in the air
+_ARM = -5.5  # it starts straight above a leg
+_OUTRANKED = -4.0  # a better, straight leg stands right beside it
+_SHORT = -4.5  # it is much shorter than the longest branch near the floor
+_ODD_ONE = -1.5  # it is unlike a crowd of legs that are all alike
+_FEELER = -2.0  # such an odd one also points along the body
+_FOOTLESS = -3.0  # it has no foot, beside four legs that have feet
+_ABOVE_TRUNK = -4.5  # the trunk comes up to it from below its end, as on a bust
+_FIN = -4.0  # it is small for the body, hardly drops, and has no foot
+_FLIPPER = -2.7  # it is straight, splayed, and has no foot
+_HINGED_PANEL = -4.0  # its skin rises far above its joints, like a door or a wheel
+PLANTED = 4.5  # it steps in the rig's own walk
+
+# The shapes. All tuned.
+NEAR_FLOOR = 0.25  # share of its own height; a branch that ends lower is near the floor
+_FOOT_SLOPE = 0.6  # the sine of the steepest foot
+_ANKLE_BEND = 0.95  # the cosine of the least bend between a leg and its foot
+_IK_SLACK = 0.1  # branch lengths; an IK chain that ends this near to a joint ends on the branch
+_TWIN_SOCKET = 0.1  # branch lengths that a twin may start from the mirror image
+_TWIN_LENGTH = 0.25  # share by which twins may differ in length
+_ALIKE = _Likeness(ratio=1.45, rise=0.3)  # for branches on the ground
+_ALIKE_IN_AIR = _Likeness(ratio=1.8, rise=0.4)  # for branches that dangle
+_LONG_ENOUGH = 0.45  # share of the longest branch near the floor; a shorter one starts to lose points
+_TOO_SHORT = 0.3  # the share at which it has lost all of _SHORT
+_SHOULDER_RISE = 0.3  # leg lengths; an arm starts at least this far above a hip
+_SHOULDER_LEAN = 0.6  # and at most this far ahead of it or behind it, for each unit of that height
+_UPRIGHT = 0.5  # branch lengths; a leg under the body drops at least this far
+_PLUMB = 0.4  # a leg stands right under its hip if it spreads by less than this share of its drop
+_NEIGHBOUR = 0.35  # leg lengths; two branches that start this near stand right beside each other
 _CROWD = 6  # so many like legs make an unlike one suspect
-_LENGTHWISE = 0.7  # cosine
-_BELOW = 0.15
-_FIN_SHARES, _FIN_DROPS = (0.35, 0.2), (0.8, 0.5)  # of the body's length, for one pair; and its drop
-_SPLAYED, _STRAIGHT = 0.6, 0.9  # a flipper's reach to the side over its drop, and its chord
-_PANEL_RISES = (0.35, 0.6)  # of its skin above its highest joint
-_LEVER, _REACHES_FLOOR = 0.35, 0.85
+_LENGTHWISE = 0.7  # a cosine; a branch that is nearer to the body's direction points along it
+_BELOW = 0.15  # branch lengths; the margin in telling whether one point is below another
+_FIN_SHARES = (0.35, 0.2)  # body lengths, over which one pair of shorter and shorter limbs comes to be fins
+_FIN_DROPS = (0.8, 0.5)  # branch lengths of drop, over which the same happens
+_SPLAYED = 0.6  # a flipper reaches to the side by more than this share of its drop
+_STRAIGHT = 0.9  # a flipper's chord is more than this share of its length
+_PANEL_RISES = (0.35, 0.6)  # branch lengths that skin rises above the highest joint, over which it becomes a panel
+_LEVER = 0.35  # leg lengths along the body from the nearest leg, beyond which an end needs a leg of its own
+_REACHES_FLOOR = 0.85  # a branch could reach the floor if its length is over this share of its socket's height
 
 
 class Evidence:
@@ -65,7 +90,7 @@ class Evidence:
         self.offsets = self.sockets[:, None] - self.sockets
 
     def clearances(self, floor: float) -> Array:
-        tallest = np.maximum(self.heights + self.lows - floor, _SHORT_SHARES[1] * self.lengths)
+        tallest = np.maximum(self.heights + self.lows - floor, _TOO_SHORT * self.lengths)
         return (self.lows - floor) / tallest
 
     def points(self, floor: float, in_air: bool) -> Array:
@@ -76,12 +101,12 @@ class Evidence:
         arms = self._above(self.footed & (self.drops > _UPRIGHT * self.lengths) & (clearances < 2 * NEAR_FLOOR))
         longest = self.lengths[low & ~arms].max(initial=self.lengths.min())
         points = (
-            np.interp(clearances, _CLEARANCES, _BY_CLEARANCE)
+            np.interp(clearances, _CLEARANCES, _CLEARANCE_POINTS)
             + self._by_build
             + _NAMED_OTHER * misnamed * (not misnamed[touching].all())  # a name only tells branches apart
             + _ARM * arms
             + _OUTRANKED * self._outranked(low)
-            + _SHORT * smoothstep(self.lengths / longest, *_SHORT_SHARES)
+            + _SHORT * smoothstep(self.lengths / longest, _LONG_ENOUGH, _TOO_SHORT)
             + self._by_company(low, touching)
         )
         legs = touching & (points > 0)
@@ -165,7 +190,7 @@ class Evidence:
         """However long they are, limbs that start straight above legs are arms."""
         rise, ahead = self.offsets[..., 2], np.abs(self.offsets @ self.mirror.along)
         comparable = self.lengths > NEAR_FLOOR * self.lengths[:, None]
-        return ((rise > _SHOULDER[0] * self.lengths) & (ahead < _SHOULDER[1] * rise) & comparable)[:, legs].any(1)
+        return ((rise > _SHOULDER_RISE * self.lengths) & (ahead < _SHOULDER_LEAN * rise) & comparable)[:, legs].any(1)
 
     def _outranked(self, low: Array) -> Array:
         """Whether a better, straight leg stands right beside it, as under a skirt."""
@@ -181,7 +206,7 @@ class Evidence:
 
     def _could_rear(self, legs: Array, floor: float) -> Array:
         """Whether it is a folded leg with a foot, on a trunk that is level enough to come down on it."""
-        level = (np.abs(self.offsets[..., 2]) < _ALIKE_IN_AIR[1] * self.lengths)[:, legs].any(1)
+        level = (np.abs(self.offsets[..., 2]) < _ALIKE_IN_AIR.rise * self.lengths)[:, legs].any(1)
         return (
             level & self.footed & (self.lengths > self.sockets[:, 2] - floor) & (self.drops > _UPRIGHT * self.lengths)
         )

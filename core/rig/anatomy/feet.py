@@ -13,20 +13,23 @@ from .names import hints
 # All tuned.
 IN_LINE = 0.5 * DEGREE  # a joint straighter than this only splits a bone for twisting
 SOLE_DEPTH = 0.012  # skin within this many leg lengths of the lowest point is sole
-_SHOE_HEIGHT = 0.25  # of the last joint's height
+_SHOE_HEIGHT = 0.25  # skin below this share of the last joint's height is the shoe
 _PLUMB = 0.9  # least downward part of the direction of a shin that stands in its shoe
 _FLAT_LEG = 0.2  # height over length of a leg that lies too flat to show a foot
-_ANKLE_HEIGHT, _HIGH_ANKLE = 0.22, 0.36  # of the leg's height; the second if the bone's own skin touches the floor
-_STRAIGHT = 0.98  # chord over length
-_LONGEST_FLAT_FOOT = 0.45  # of the leg above it
-_TOUCHES = 0.01  # of the leg's height
+_ANKLE_HEIGHT = 0.22  # share of the leg's height; a foot's joints all lie lower
+_HIGH_ANKLE = 0.36  # the same, if the bone's own skin touches the floor or it is named as a foot on tiptoe
+_STRAIGHT = 0.98  # chord over length; a leg that is straighter down to a named foot stands on tiptoe
+_LONGEST_FLAT_FOOT = 0.45  # on a leg that lies flat, a foot is shorter than this share of the leg above it
+_TOUCHES = 0.01  # share of the leg's height; skin that is this near to the floor touches it
 _SOLE_BAND = 0.03  # leg lengths above the floor in which a sprawled leg's sole is measured
-_LEAST_FOOT, _LEAST_SPRAWLED_FOOT = 0.04, 0.1  # leg lengths
+_LEAST_FOOT = 0.04  # leg lengths; a shorter foot is too small to roll over
+_LEAST_SPRAWLED_FOOT = 0.1  # leg lengths; the same for the sole of a sprawled leg
 _ON_TIPTOE = np.sin(60 * DEGREE)  # a last bone with no skin that is steeper than this stands on its tip
-_DEEP, _SHALLOW = 0.4, 0.3  # drop over reach of a leg that surely goes down, and of one that hardly does
-_LOWEST_PART = 0.85  # of a leg's drop
-_UNDER_HIP = 0.4  # of its drop, between the hip and the nearest of the sole
-SPRAWL = 0.9  # how far beside its hip a sprawled leg ends, over how far below
+_DEEP = 0.4  # drop over reach; a leg with more surely goes down
+_SHALLOW = 0.3  # drop over reach; a leg with less hardly goes down, so its lowest point says little
+_LOWEST_PART = 0.85  # skin beyond this share of a leg's drop is taken for its sole
+_UNDER_HIP = 0.4  # a leg stands under its hip if its sole comes within this share of its drop, seen from above
+SPRAWL = 0.9  # a leg is sprawled if it ends more than this times as far beside its hip as below it
 
 
 def leg_points(skeleton: Skeleton, bones: Sequence[int]) -> Array:

@@ -12,25 +12,34 @@ from .names import named_side
 from .symmetry import Mirror
 from .tree import Tree
 
-# The votes. All tuned.
-_TOES, _FOOT_BONES, _KNEES, _ELBOWS = 2.0, 1.0, 0.3, 0.8
-_SKIN_DETAIL, _BONE_DETAIL = 1.0, 0.8  # faces have most of both
-_TAIL = 0.8
-_PELVIS = 0.4  # hierarchies start there
-_NAMED_ENDS, _NAMED_SIDES = 1.0, 1.2
-_OWN_WALK = 2.5
-_CUSTOM = 0.3  # Blender's creatures face -Y
-_SURE = 0.5
-_USUAL_FRONT = unit(0.1 * X - Y)
+# The weight of each clue's vote for the front. All tuned.
+_TOES = 2.0  # the way that the feet stick out from the ankles
+_FOOT_BONES = 1.0  # the way that the foot bones point
+_KNEES = 0.3  # the way that a biped's knees bend
+_ELBOWS = 0.8  # against the way that a biped's elbows bend
+_SKIN_DETAIL = 1.0  # the end with more vertices, since a face has most
+_BONE_DETAIL = 0.8  # the end with more side branches, for the same reason
+_TAIL = 0.8  # away from the longest chain on the middle line
+_PELVIS = 0.4  # away from the first bone that carries legs, since hierarchies start at the pelvis
+_NAMED_ENDS = 1.0  # toward bones that are named as a head, and away from those named as a tail
+_NAMED_SIDES = 1.2  # the way that puts bones named as left on the left
+_OWN_WALK = 2.5  # the way that the rig's own clips walk
+_BY_CONVENTION = 0.3  # toward -Y, which Blender's creatures face
+_SURE = 0.5  # a sum of votes that is smaller than this is reported as a guess
+_USUAL_FRONT = unit(0.1 * X - Y)  # with a little X, to settle a creature that lies along X
 
-# The shapes. All tuned. Heights are in the leg's drop, and lengths in its length.
-_LEAST_LEVER = 0.4
-_ANKLE_HEIGHT, _HIGH_ANKLE = 0.3, 0.45
-_SOLE_HEIGHT, _SHIN_HEIGHTS = 0.1, (0.2, 0.6)
-_CLEAR_FOOT, _CLEAR_SHOE, _CLEAR_KNEE = 0.08, 0.15, 0.05  # so much gives the full vote
-_SPRAWLED_TOES = 0.3  # of the vote
-_PLUMB = 0.15
-_LEAST_ARM = 0.4
+# The shapes. All tuned.
+_LEAST_LEVER = 0.4  # leg lengths; a trunk counts as at least twice this long in judging which end a part is at
+_ANKLE_HEIGHT = 0.3  # share of the leg's drop; the joint after the hip is an ankle if it is lower
+_HIGH_ANKLE = 0.45  # the same for later joints, which cannot be a low knee
+_SOLE_HEIGHT = 0.1  # share of the leg's drop; lower skin is the sole
+_SHIN_HEIGHTS = (0.2, 0.6)  # shares of the leg's drop; skin in this range is the shin
+_CLEAR_FOOT = 0.08  # leg lengths that a foot must stick out to get its full vote
+_CLEAR_SHOE = 0.15  # the same for a shoe with no bone
+_CLEAR_KNEE = 0.05  # the same for a knee or an elbow
+_SPRAWLED_TOES = 0.3  # share of their vote that the toes of a sprawled leg have
+_PLUMB = 0.15  # a leg is plumb if its last joint is within this share of its drop from under the hip
+_LEAST_ARM = 0.4  # leg lengths; a shorter branch has no vote as an arm
 
 
 def find_forward(
@@ -43,7 +52,7 @@ def find_forward(
     votes += _NAMED_SIDES * left.sum() / (np.abs(left).sum() + _CLEAR_KNEE * legs[0].length)
     if abs(votes) < _OWN_WALK + _SURE:
         votes += _OWN_WALK * unit(walks.strides(legs)).mean(0) @ along
-    return along * (1 if votes + _CUSTOM * along @ _USUAL_FRONT >= 0 else -1), bool(abs(votes) >= _SURE)
+    return along * (1 if votes + _BY_CONVENTION * along @ _USUAL_FRONT >= 0 else -1), bool(abs(votes) >= _SURE)
 
 
 def _by_limbs(tree: Tree, legs: list[Branch], others: list[Branch]) -> Array:

@@ -14,11 +14,12 @@ from .model import Chain, Knee
 # All tuned.
 CLEAR_BEND = 12 * DEGREE  # a joint bent more than this shows which way it folds
 REVERSED_BEND = 20 * DEGREE  # a quadruped's leg that is bent the wrong way by less is only a pillar
-_CLOSE_BEND = 4 * DEGREE  # from such a limit, within which the user is told
-_BOWED = 1.5  # how much farther aside than ahead the joints of a leg with its knee out lie
-_LEAST_BOW = 0.08  # of the line from hip to ankle
+_CLOSE_BEND = 4 * DEGREE  # the user is told of a bend that is this near to such a limit
+_BOWED = 1.5  # a knee points out if the joints lie this many times as far aside as ahead
+_LEAST_BOW = 0.08  # they must also lie aside by this share of the line from hip to ankle
 _FORE = 0.25  # leg lengths ahead of the other hips, or of most bones, from which a leg is a foreleg
-_ERECT = (0.35, 0.7)  # least height of an erect body above its hips: in leg lengths, and in its own depth
+_ERECT_HEIGHT = 0.35  # leg lengths; an erect body rises at least this far above its hips
+_ERECT_SHAPE = 0.7  # it also rises by at least this share of its depth from front to back
 
 
 def lead_joint(bends: Array) -> int:
@@ -73,4 +74,6 @@ def _guess_knee(skeleton: Skeleton, names: Chain, forward: Array, hips: Array) -
 
 def _is_erect(skeleton: Skeleton, joints: Array, forward: Array) -> bool:
     top = skeleton.skin.points[:, 2].max(initial=skeleton.heads[:, 2].max()) - joints[0, 2]
-    return bool(top > max(_ERECT[0] * length(joints[-1] - joints[0]), _ERECT[1] * np.ptp(skeleton.heads @ forward)))
+    return bool(
+        top > max(_ERECT_HEIGHT * length(joints[-1] - joints[0]), _ERECT_SHAPE * np.ptp(skeleton.heads @ forward))
+    )

@@ -9,16 +9,24 @@ from .branches import Branch
 from .symmetry import Mirror
 from .tree import TOP, Tree
 
-# All tuned. Lengths are in the leg's own, and directions are cosines.
-_LONGEST_GIRDLE, _LONGEST_BLADE, _STUB = 0.3, 0.45, 0.12
-_OUTWARD, _LEAST_WIDTH = 0.7, 0.03  # a girdle starts this much nearer to the middle than it ends
-_SIDEWAYS, _LENGTHWISE = 0.94, 0.7
-_UNDER_BODY = 0.45  # of its drop, that a leg may stray sideways from the end of its girdle
-_ZIGZAG = 0.4
-_ELBOWED, _STEEP = 0.8, 0.5
-_LEVEL_WITH_SPINE, _SAME_JOINT = 0.05, 0.005
-_BLADE_BEND, _ELBOW_HEIGHT = 0.85, 0.3  # at the point of the shoulder; and of the leg's drop
-_ANKLE_HEIGHT, _STEP_UP = 0.25, 0.1  # of the leg's drop
+# All tuned.
+_LONGEST_GIRDLE = 0.3  # leg lengths; a longer first bone is not a hip bone or a collar bone
+_LONGEST_BLADE = 0.45  # leg lengths; a longer first bone is not a shoulder blade
+_STUB = 0.12  # leg lengths; a shorter first bone that does not go down is a girdle
+_OUTWARD = 0.7  # a girdle starts within this share of its end's distance from the middle line
+_LEAST_WIDTH = 0.03  # leg lengths; a girdle ends at least this far from the middle line
+_SIDEWAYS = 0.94  # a cosine; a bone that is nearer to straight out points sideways
+_LENGTHWISE = 0.7  # a cosine; a bone that is nearer to the body's direction points along it
+_UNDER_BODY = 0.45  # share of its drop that a leg may stray sideways from the end of its girdle
+_ZIGZAG = 0.4  # a cosine; a bird's short thigh goes forward and down by more, and its shin goes back
+_ELBOWED = 0.8  # the cosine of the least bend between a girdle and its leg
+_STEEP = 0.5  # the sine of a steep bone's slope; also the most spread over drop of a leg under a blade
+_LEVEL_WITH_SPINE = 0.05  # leg lengths; a bone that starts no farther below its parent starts from the spine
+_SAME_JOINT = 0.005  # leg lengths; two joints that are this near are one
+_BLADE_BEND = 0.85  # the cosine of the least bend at the point of the shoulder
+_ELBOW_HEIGHT = 0.3  # share of the leg's drop; the elbow under a shoulder blade is higher
+_ANKLE_HEIGHT = 0.25  # share of the leg's drop; a lower joint is in the foot
+_STEP_UP = 0.1  # share of the leg's drop; a last bone that starts this far above such a joint is a claw
 
 
 def leg_bones(tree: Tree, mirror: Mirror, leg: Branch, forward: Array, is_fore: bool) -> tuple[int | None, list[int]]:

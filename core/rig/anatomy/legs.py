@@ -17,18 +17,22 @@ from .names import NOT_LEGS
 from .symmetry import Mirror
 from .tree import TOP, Tree
 
-# All tuned. Lengths are in the branch's own, unless they say otherwise.
+# All tuned.
 _CLOSE = 1.0  # points either side of zero, within which the user is told
-_SPECK = 1e-4  # of the creature's size
-_MOST_WEIGHED = 3 * MOST_LEGS  # the lowest branches; each is compared with every other
-_FLOOR_SEARCH = 0.5  # how far above the lowest branch's end another may set the floor
-_HANGS_BELOW = 0.15  # of a body that does not stand, under its feet
-_ON_FLOOR = 0.1  # of its height, for a branch on the middle line
-_MISFIT, _SPREAD_MISFIT = 0.3, 0.35  # between an odd leg and the others
-_STEEP, _SIZE_RATIO = 0.6, 1.6  # an odd leg's spread over its drop, and its length against the others'
-_ROOT_HEIGHT = 0.2  # of a lone leg's drop
-_LONE_DROP, _LONE_HEIGHT, _LONE_SIZE = 0.15, 0.35, 0.2  # the last is of the creature's size
-_SHOULDER_HEIGHT = 0.2  # of a lone leg's drop, above its hip
+_SPECK = 1e-4  # share of the creature's size; a shorter branch is ignored
+_MOST_WEIGHED = 3 * MOST_LEGS  # only this many of the lowest branches are judged, as each is compared with every other
+_FLOOR_SEARCH = 0.5  # lengths of the lowest branch; another that ends within this above it may set the floor
+_HANGS_BELOW = 0.15  # leg lengths; a body that hangs this far under its feet does not stand
+_ON_FLOOR = 0.1  # a branch reaches the floor if it ends within this share of its height
+_MISFIT = 0.3  # leg lengths by which an odd leg's bones may differ from another leg's, all together
+_SPREAD_MISFIT = 0.35  # leg lengths by which its spread may differ
+_STEEP = 0.6  # an odd leg that is built differently spreads by less than this share of its drop
+_SIZE_RATIO = 1.6  # such a leg is at most this many times as long or as short as another
+_ROOT_HEIGHT = 0.2  # share of a lone leg's drop; a bone above it that lies lower than this is a root
+_LONE_DROP = 0.15  # leg lengths; a lone leg's joints come down at least this far from its hip
+_LONE_HEIGHT = 0.35  # leg lengths; a lone leg stands at least this high
+_LONE_SIZE = 0.2  # a lone leg is longer than this share of the creature's size
+_SHOULDER_HEIGHT = 0.2  # share of a lone leg's drop; limbs that start this far above its hip are arms
 
 
 @dataclass(frozen=True)

@@ -9,19 +9,27 @@ from .branches import Branch, without_twists
 from .symmetry import Mirror
 from .tree import Tree
 
-# All tuned. Lengths are in legs unless they say otherwise, and directions are cosines.
-_NAMED_SPAN, _JOINTED_SPAN, _ONE_BONE_SPAN = 0.1, 0.3, 0.5  # the least from the shoulder to the far end
-_CLEAR_OF_HIPS = 0.2
-_TWIN_SOCKET = 0.25  # of its own length
-_HANGING = 0.7
-_EVEN_BONES = 0.1  # how little the bones of a strand differ in length
-_SHORTEST_FINGER = 0.3  # of the longest
-_BEHIND_BACK = 0.1
-_SWEPT_BACK, _DROOPING, _HELD_OUT = 0.35, 0.2, 0.3
-_ERECT_TRUNK, _LONG_WING = 1.5, 1.2  # height over length; leg lengths
-# Shares of the limb's length: of any collar bone, of a wing's, of one that is no more than a stub, and of a blade.
-_LONGEST_COLLAR, _LONGEST_WING_COLLAR, _STUB, _LONGEST_BLADE = 0.3, 0.15, 0.08, 0.15
-_COLLAR_INSET, _BLADE_INSET = 0.42, 0.7  # how much nearer to the middle each starts than it ends
+# All tuned.
+_NAMED_SPAN = 0.1  # leg lengths from shoulder to far end; the least for a limb named as an arm or a wing
+_JOINTED_SPAN = 0.3  # leg lengths; the least for a limb of several bones with no such name
+_ONE_BONE_SPAN = 0.5  # leg lengths; the least for one of a single bone
+_CLEAR_OF_HIPS = 0.2  # leg lengths; a branch that hangs from nearer to a hip is not a limb
+_TWIN_SOCKET = 0.25  # limb lengths that a twin may start from the mirror image
+_HANGING = 0.7  # a branch hangs if it drops by this share of its length
+_EVEN_BONES = 0.1  # the bones of a strand of hair or cloth differ in length by less than this share
+_SHORTEST_FINGER = 0.3  # a hand's third finger has at least this share of the longest one's length
+_BEHIND_BACK = 0.1  # leg lengths; a branch that hangs this far behind its parent is a cape or hair
+_SWEPT_BACK = 0.35  # a limb is swept back if the backward part of its direction is over this
+_DROOPING = 0.2  # such a limb is a wing unless the downward part of its direction is over this
+_HELD_OUT = 0.3  # a limb is held out if the downward and forward parts of its direction are under this
+_ERECT_TRUNK = 1.5  # height over length, from the hips to the limb; a trunk with less is level
+_LONG_WING = 1.2  # leg lengths; a longer limb that a level trunk holds out is a wing
+_LONGEST_COLLAR = 0.3  # limb lengths; a longer first bone is not a collar bone
+_LONGEST_WING_COLLAR = 0.15  # limb lengths; the same on a wing, unless the name says otherwise
+_STUB = 0.08  # limb lengths; a shorter first bone is always a collar bone
+_LONGEST_BLADE = 0.15  # limb lengths; a longer second bone is not a shoulder blade
+_COLLAR_INSET = 0.42  # a collar bone starts within this share of its end's distance from the middle line
+_BLADE_INSET = 0.7  # the same for a shoulder blade
 
 
 def possible_limbs(

@@ -8,17 +8,20 @@ from ...math import Array, dot, length, path_length, unit
 from .tree import TOP, Tree
 
 # All tuned.
-_MOST_MISS, _AIMED_MISS = 0.25, 0.22  # shin lengths between a foot and the shin's end; the second if it only aims there
-_AIMED, _LONGEST_SHIN = 0.97, 3.0  # a cosine, and thigh lengths
-_ANKLE_ABOVE_KNEE = 0.3  # shin lengths
-_FOOT_SHARE = 0.7  # of the rest of its leg
-_HANGING = 0.3  # of its length, that an upright leg comes down
-_MOST_TRIED = 8  # chains for each foot
-_LOW = 0.25  # of the skeleton's height
-_ON_JOINT = 0.1  # of the length of the bone before it
-_SAME_BONE = 0.01  # of its length
-_SAME_SPOT, _CLEAR_OF_BODY = 0.002, 0.1  # of the creature's size
-_FAR_JOINT = 3  # bones from the top
+_MOST_MISS = 0.25  # shin lengths that a detached foot may be from the end of its shin
+_AIMED_MISS = 0.22  # shin lengths; a shin that points at the foot counts as missing it by no more
+_AIMED = 0.97  # the least cosine at which a shin points at a foot
+_LONGEST_SHIN = 3.0  # thigh lengths; a foot that is farther from the knee is not on that leg
+_ANKLE_ABOVE_KNEE = 0.3  # shin lengths that a foot may be higher than its knee
+_FOOT_SHARE = 0.7  # a foot is smaller than this share of the rest of its leg
+_HANGING = 0.3  # an upright leg comes down by at least this share of its length
+_MOST_TRIED = 8  # each foot is tried on this many of the nearest chains
+_LOW = 0.25  # share of the skeleton's height; a joint that is lower is near the floor
+_ON_JOINT = 0.1  # an end marker is at the foot if it is within this share of its parent's length
+_SAME_BONE = 0.01  # share of its length; a last bone that differs less from its parent is a copy of it
+_SAME_SPOT = 0.002  # share of the creature's size; two joints that are this near are at one spot
+_CLEAR_OF_BODY = 0.1  # share of the creature's size; a part that is farther from the body floats
+_FAR_JOINT = 3  # a limb's far joints are more than this many bones from the top of the hierarchy
 
 
 def join_loose_parts(tree: Tree) -> Tree:

@@ -32,7 +32,7 @@ _HINTS = {
         "sec",  # VRoid's secondary bones
     },
     "prop": {"prop", "weapon", "sword", "staff", "spear", "shield", "gun"},
-    "walk": {"walk", "walking", "walkcycle", "run", "running", "trot", "gallop", "move"},  # these two are of clips
+    "walk": {"walk", "walking", "walkcycle", "run", "running", "trot", "gallop", "move"},  # in a clip's name
     "sideways": {"back", "backward", "backwards", "reverse", "strafe", "left", "right", "turn"},
     "twist": {"twist"},
     "end": {"end", "nub", "leaf", "tip", "site"},

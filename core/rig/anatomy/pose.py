@@ -11,7 +11,7 @@ from ..skeleton import Skeleton
 from .model import Anatomy
 from .tree import Tree
 
-_UNMOVED = 1e-5
+_UNMOVED = 1e-5  # radians, or a share of the rig's size; a pose that differs less is the rest pose
 
 
 def posed(skeleton: Skeleton, moves: Array) -> Skeleton:

@@ -16,10 +16,12 @@ from .validity import checked, parts_of
 
 FORMAT = 1
 AGAIN = "Click Detect Legs to start again."
-_MOST_SAMPLED, _MOST_LISTED = 50, 4
-_AS_GOOD, _SAME_PLACE = 1e-4, 1e-3  # of the rig's size
-_UNMOVED = 1e-9
-_UPRIGHT = 0.9  # cosine. Tuned
+_MOST_SAMPLED = 50  # bones that are compared to find how the rig has moved
+_MOST_LISTED = 4  # deleted bones that a note names
+_AS_GOOD = 1e-4  # share of the rig's size; a move that fits this nearly as well as the best one will do
+_SAME_PLACE = 1e-3  # share of the rig's size; a bone that is this near to a stored place is the bone from there
+_UNMOVED = 1e-9  # a move whose matrix differs less from the identity is no move
+_UPRIGHT = 0.9  # the cosine of the tilt beyond which a rig has been tipped over. Tuned
 
 
 def to_record(skeleton: Skeleton, anatomy: Anatomy, placement: Array) -> dict[str, Any]:

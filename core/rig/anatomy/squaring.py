@@ -10,8 +10,8 @@ import numpy as np
 from ...math import TINY, Array, Values, dot, length, path_length, reject, rotate, rotation_between, smoothstep, unit
 
 _SAME_BUILD = 0.2  # limb lengths by which the bones of twins may differ, all together. Tuned
-_LIFTED = (0.01, 0.05)  # leg lengths, from which a leg's shape counts less, and then not at all. Tuned
-SAME_SOCKET = 0.02  # limb lengths. Tuned
+_LIFTED = (0.01, 0.05)  # leg lengths of lift, over which a leg's shape comes to count for nothing. Tuned
+SAME_SOCKET = 0.02  # limb lengths; two limbs that start this near start together. Tuned
 _MOST_TURN = np.cos(np.radians(50))  # a trunk bone that would turn farther has been misread. Tuned
 _KEEP_ROLL = 0.02  # how firmly a trunk bone keeps its roll where no limbs show a better one. Tuned
 

@@ -11,18 +11,26 @@ from ...math import Array, X, Y, Z, cross, dot, length, reject, unit
 from .names import named_side
 from .tree import Tree
 
-_MOST_CANDIDATES, _MOST_SIBLINGS, _MOST_SAMPLES = 12, 24, 200
+_MOST_CANDIDATES = 12  # planes between siblings that are scored
+_MOST_SIBLINGS = 24  # children of one bone that are each compared with all the others
+_MOST_SAMPLES = 200  # joints whose mirror images are sought, in scoring a plane
 # All tuned.
-ON_PLANE = 0.02  # of the creature's size
+ON_PLANE = 0.02  # share of the creature's size; a point that is this near to the plane is on it
 _TIE = 0.03  # share of the points with a mirror image, within which planes fit equally
-_BY_NAMES, _BY_FIT, _BY_LENGTH, _BY_X, _BY_AXIS = 4.0, 10.0, 0.5, 0.1, 0.02  # what then counts for a plane
-_AS_NAMED = 0.98  # cosine
-_LONG_BODY = 1.5  # length over width
-_SAME_REACH, _LEVEL = 0.15, 0.2  # of siblings that may be twins: their lengths, and the slope between them
-_SAME_DEGREES = 2  # proposals this close count as one
-_ROUNDING, _SPECK = 1e-3, 1e-5
+_BY_NAMES = 4.0  # among such planes, the points for one that parts the bones named left and right
+_BY_FIT = 10.0  # the points for a perfect fit
+_BY_LENGTH = 0.5  # the points for a plane that runs along a long body
+_BY_X = 0.1  # the points for a plane across X, as Blender's creatures have
+_BY_AXIS = 0.02  # the points for a plane exactly across an axis
+_AS_NAMED = 0.98  # a plane agrees with the names if its normal has this cosine with theirs
+_LONG_BODY = 1.5  # length over width; a body with more is long
+_SAME_REACH = 0.15  # share by which siblings may differ in length and still be twins
+_LEVEL = 0.2  # the sine of the steepest slope between such twins
+_SAME_DEGREES = 2  # proposed planes that are this many degrees apart count as one
+_ROUNDING = 1e-3  # a smaller part of a unit normal is a rounding error
+_SPECK = 1e-5  # share of the creature's size; a smaller distance is a rounding error
 _ONE_WAY = X + 0.013 * Y  # along no likely plane, so that it picks one of each two opposite normals
-_FLAT_PENALTY = 0.8
+_FLAT_PENALTY = 0.8  # how fast a plane's score falls as more than half of the joints lie in it
 
 
 @dataclass(frozen=True)

@@ -15,10 +15,12 @@ from .names import hints
 TOP = -1  # stands for the parent of every top-level bone
 # All tuned.
 _LEAST_WEIGHT = 0.5  # in vertices; a stray dab of paint does not make a bone part of the body
-_MOST_WIDTHS, _LEAST_OF_LENGTH = 4, 0.1  # a long creature's size
-_FAR_END = 0.85  # of the reach of a bone's skin
-_AIMED, _MOSTLY_AIMED = 0.9, 0.4  # a cosine, and a share of the bones
-_ON_TAIL = 0.05  # of the parent's length
+_MOST_WIDTHS = 4  # a long creature's size is at most this many times its width
+_LEAST_OF_LENGTH = 0.1  # its size is still at least this share of its length
+_FAR_END = 0.85  # skin beyond this share of its reach stands for the end of a bone
+_AIMED = 0.9  # the least cosine at which a bone points at its child
+_MOSTLY_AIMED = 0.4  # the tails are the rigger's own if this share of the bones point at their children
+_ON_TAIL = 0.05  # share of its parent's length; an end marker starts this near to the parent's tail
 
 
 class Tree:

@@ -13,17 +13,25 @@ from .limbs import arm_bones, is_wing, possible_limbs, wing_bones
 from .symmetry import Mirror
 from .tree import TOP, Tree, distance_to_segment
 
-# All tuned. Lengths are in legs, unless they say otherwise.
-_SAME_SPOT, _JOINED = 1e-4, 0.005  # of the creature's size
-_ASIDE, _ONE_ROW = 0.1, 0.05
+# All tuned.
+_SAME_SPOT = 1e-4  # share of the creature's size; two joints that are this near are at one spot
+_JOINED = 0.005  # share of the creature's size; a bone that starts this near to its parent's tail is joined
+_ASIDE = 0.1  # leg lengths; legs that all end this far to one side are of that side
+_ONE_ROW = 0.05  # leg lengths; hips that are this near from front to back are in one row
 _DEEPER = 1e-3  # settles a tie between two ends for the one with more bones
-_ARM, _SHOULDER_HEIGHT, _ERECT = 0.3, 0.2, 2.0  # the last is height over distance ahead
-_RUMP_AHEAD, _RUMP_ABOVE, _RUMP_SLOPE = 0.35, 0.3, 0.7  # where a tail may start, from the hind hips
-_LEAST_TAIL, _TAIL_BEHIND = 0.25, 0.1
-_STRAY_VERTICES, _STRAY_SHARE = 4, 0.001  # no more than stray weights, or a shadow on the floor
-_FACE_PARTS = 4
-_BREAST = 0.3  # ahead of a bird's hips
-_SPINE_SHARE = 2 / 3  # of the bones up to the head, where nothing shows the chest
+_ARM = 0.3  # leg lengths; a shorter branch is not an arm
+_SHOULDER_HEIGHT = 0.2  # leg lengths; arms on a torso start at least this far above the hind hips
+_ERECT = 2.0  # they also start this many times as far above the hips as ahead of them
+_RUMP_AHEAD = 0.35  # leg lengths that a tail may start ahead of the hind hips
+_RUMP_ABOVE = 0.3  # leg lengths that it may start above them
+_RUMP_SLOPE = 0.7  # it may start this much higher for each unit that it starts behind them
+_LEAST_TAIL = 0.25  # leg lengths; a shorter chain is a tail only by its name
+_TAIL_BEHIND = 0.1  # leg lengths; a tail reaches at least this far behind the hind hips
+_STRAY_VERTICES = 4  # a bone with no more vertices has only stray weights, or a shadow on the floor
+_STRAY_SHARE = 0.001  # the same, as a share of all vertices
+_FACE_PARTS = 4  # a short bone with more children than this may only group the face
+_BREAST = 0.3  # leg lengths; a bird's neck starts at least this far ahead of its hips
+_SPINE_SHARE = 2 / 3  # share of the bones before the head that are spine, where nothing shows the chest
 
 
 @dataclass(frozen=True)

@@ -16,15 +16,16 @@ from .tree import TOP, Tree
 
 # All tuned.
 POSED = 0.03  # limb lengths between a joint and its partner's mirror image, from which a rig counts as posed
-_SYMMETRIC = 0.9  # share of the joints with a mirror image, from which a rig is not asked
-_LIMB = 0.06  # of the creature's size; shorter chains are not asked
-_MOST_SIBLINGS = 24
-_ABOVE = 0.75  # sine, from the hips to the shoulders of an erect body
+_SYMMETRIC = 0.9  # a rig is left as it is if this share of its joints have a mirror image
+_LIMB = 0.06  # share of the creature's size; shorter chains are not paired
+_MOST_SIBLINGS = 24  # the longest children of one bone that are paired, and the pairs whose planes are tried
+_ABOVE = 0.75  # the least sine of the slope from the hips to the shoulders of an erect body
 _ACROSS = 0.6  # least cosine between the line from twin to twin and the mirror's normal
-_CLEARLY_MORE = 1.2  # how much more of the body another plane must pair than the one given
-_STRAIGHT_BACK = 0.03  # of its length
-_SQUARE_HIPS, _SQUARE_BACK = 6 * DEGREE, 2 * DEGREE  # a body this close to an axis was meant to face along it
-_ON_MIDDLE = 0.25  # of the width between the main twins, within which a lone chain is a neck or a tail
+_CLEARLY_MORE = 1.2  # another plane replaces the given one if it pairs this many times as much of the body
+_STRAIGHT_BACK = 0.03  # a back is straight if it strays sideways by less than this share of its length
+_SQUARE_HIPS = 6 * DEGREE  # hips that are this near to square with an axis were meant to face along it
+_SQUARE_BACK = 2 * DEGREE  # the same for a long, straight back
+_ON_MIDDLE = 0.25  # share of the width between the main twins, within which a lone chain is a neck or a tail
 
 
 def squared(tree: Tree, mirror: Mirror) -> tuple[Tree, Mirror]:

@@ -17,7 +17,7 @@ from ...settings.limits import LARGEST, MOST_LEGS
 from ..skeleton import Skeleton
 from .model import Anatomy, Knee, Leg, Limb, Side
 
-_LEAST_LEVEL = 1e-6
+_LEAST_LEVEL = 1e-6  # a forward vector with a shorter level part points up or down, or nowhere
 
 
 def _list_of(fits: Callable[[Any], bool]) -> Callable[[Any], bool]:
@@ -92,7 +92,7 @@ def checked(skeleton: Skeleton, anatomy: Anatomy) -> Anatomy:
         raise FootfallError(f"The ground level cannot be {anatomy.ground:g}. Give the height of the floor.")
     for bone, move in anatomy.standing.items():
         if bone not in skeleton.index or len(move) != 16 or not np.isfinite(move).all():
-            raise FootfallError(f"The standing pose of '{bone}' is not usable. Take the current pose again.")
+            raise FootfallError(f"The standing pose of '{bone}' is not usable. Click Use Current Pose again.")
     return replace(anatomy, forward=(float(anatomy.forward[0] / level), float(anatomy.forward[1] / level), 0.0))
 
 
@@ -114,7 +114,9 @@ def _check_leg(skeleton: Skeleton, leg: Leg, body: str) -> None:
     if leg.foot is not None and leg.foot not in leg.bones:
         raise FootfallError(f"The foot '{leg.foot}' is not a bone of leg {leg.name}. Choose one of its bones, or none.")
     if not -1 <= leg.sole_offset <= 1:
-        raise FootfallError(f"The sole offset of leg {leg.name} is {leg.sole_offset:g}. Give -1 to 1 leg lengths.")
+        raise FootfallError(
+            f"The sole offset of leg {leg.name} is {leg.sole_offset:g}. It must be from -1 to 1 leg lengths."
+        )
     bones = [skeleton.index[name] for name in leg.bones]
     if any(later < earlier and later in skeleton.ancestors(earlier) for earlier, later in pairwise(bones)):
         raise FootfallError(f"The bones of leg {leg.name} are out of order. List them from hip to toe.")

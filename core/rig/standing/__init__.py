@@ -27,25 +27,27 @@ from .levelling import on_level_soles
 from .soles import find_sole, spare_toes
 from .striding import squared_up
 
-EARTH_GRAVITY = 9.81
-_FELT_HEIGHTS = (0.42, 1.15)  # metres; a creature keeps the time of one whose hips are within these. Tuned
-_CENTIMETRES = 100
-_GIANT, _SMALL_IN_CENTIMETRES = 6, 42  # hip heights in a file's units. Tuned
-# All tuned, in leg lengths.
-_ROOT_NEAR_FEET = 0.25
-_DRAGS = 0.02
-_LOWEST_HIPS = 0.05
-_LAID_OUT, _FLAT = 0.93, 0.3  # a leg that lies flat: how far it reaches, and how little it drops
-_UNEVEN_FEET = 0.2
-_EVENER = 0.6  # of the unevenness that pitching the body must leave at most
-_MOST_PITCH = 1.0  # radians
+EARTH_GRAVITY = 9.81  # metres a second squared
+_FELT_HEIGHTS = (0.42, 1.15)  # metres; a creature moves in the time of one whose hip height is in this range. Tuned
+_CENTIMETRES = 100  # in a metre
+_GIANT = 6  # file units; hips up to this high are taken to be in metres. Tuned
+_SMALL_IN_CENTIMETRES = 42  # file units; hips from this high are taken to be in centimetres. Tuned
+# All tuned.
+_ROOT_NEAR_FEET = 0.25  # leg lengths; a root this near to the middle of the feet is the creature's origin
+_DRAGS = 0.02  # leg lengths; the user is told of a belly that is this far under the floor
+_LOWEST_HIPS = 0.05  # leg lengths; lower hips count as this high, since much is divided by their height
+_LAID_OUT = 0.93  # a leg that lies flat reaches at least this share of its length
+_FLAT = 0.3  # such a leg also drops by less than this share of its length
+_UNEVEN_FEET = 0.2  # leg lengths; a rest pose whose feet differ more in height does not stand
+_EVENER = 0.6  # the body is pitched only if that leaves less than this share of the difference
+_MOST_PITCH = 1.0  # radians; the limit of that pitch
 
 
 @lru_cache(maxsize=4)
 def stand(skeleton: Skeleton, anatomy: Anatomy) -> Character:
     """Return the creature standing still."""
     if not anatomy.legs:
-        raise FootfallError("The rig has no legs. Select a leg's bones and use Add Leg.")
+        raise FootfallError("The rig has no legs. Select a leg's bones and click Add Leg.")
     axes = look_rotation(np.array(anatomy.forward, float), Z)
     chains = [[skeleton.index[name] for name in leg.bones] for leg in anatomy.legs]
     posture = squared_up(anatomy, world_posture(skeleton, anatomy).moved(axes.T, -Z * anatomy.ground))
@@ -68,7 +70,10 @@ def stand(skeleton: Skeleton, anatomy: Anatomy) -> Character:
     posture, homes = posture.moved(np.eye(3), -centre), (homes - centre) * (1, 1, 0)
     legs = tuple(replace(leg.moved(-centre), home=home) for leg, home in zip(legs, homes, strict=True))
     if belly < floor - _DRAGS * leg_length:
-        notes.append("The body reaches lower than the legs, so it drags. Pose it standing and use Use Current Pose.")
+        notes.append(
+            "The body reaches lower than the legs, so it drags on the ground. "
+            "Pose it standing and click Use Current Pose."
+        )
 
     parents = carriers(replace(posture, skeleton=joined.skeleton), anatomy)
     holding = replace(posture, skeleton=replace(posture.skeleton, parents=np.array(parents)))  # loose props in hand
@@ -125,7 +130,7 @@ def _level(posture: Posture, chains: list[list[int]], sizes: Array) -> tuple[Pos
         posture = posture.moved(pitch, hips.mean(0) - pitch @ hips.mean(0))
     note = (
         "The rest pose does not stand: its feet are at different heights, so the standing pose is a guess. "
-        "Pose the rig standing and use Use Current Pose."
+        "Pose the rig standing and click Use Current Pose."
     )
     return posture, np.zeros(len(chains), bool), [note]
 

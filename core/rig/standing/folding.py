@@ -14,15 +14,18 @@ from ..skeleton import Skeleton
 
 # All tuned.
 STRAIGHTEST = 1.5 * DEGREE  # a knee never locks, so it keeps its side
-_TIGHTEST = 160 * DEGREE
-_CURVED = 4 * IN_LINE  # in a leg of many joints, so slight a bend is meant
-_EASY_KNEE, _EASY_SHARE = 5 * DEGREE, 0.45  # a relaxed leg keeps this bend, or this share of its own
+_TIGHTEST = 160 * DEGREE  # the most that a joint folds, unless it stands tighter
+_CURVED = 4 * IN_LINE  # in a leg of many joints, even so slight a bend shows the side that a joint folds to
+_EASY_KNEE = 5 * DEGREE  # a relaxed leg keeps at least this bend in its main joint
+_EASY_SHARE = 0.45  # a relaxed joint keeps this share of the bend that it stands with
 _SHARING = 0.7  # exponent; below 1, the less bent joints take more than their share of a fold
-_MAIN_JOINT = 0.99  # of the fold
-_COXA, _COXA_SHARE = 0.15, 0.05  # of the leg's length, and of the fold
-_WRIST_LIFT = 0.17  # leg lengths of paw for which the wrist alone lifts it
-_SHORTEST, _FOLDS_TO = 0.1, 0.45  # of the longest chord
-_SAMPLES = 120
+_MAIN_JOINT = 0.99  # a joint that takes this share of the most that any joint folds is the main one
+_COXA = 0.15  # share of a sprawled leg's length; joints that are nearer to the hip hardly fold
+_COXA_SHARE = 0.05  # share of the fold that such a joint takes
+_WRIST_LIFT = 0.17  # leg lengths; in the air, the joints above a paw that is longer than this fold less
+_SHORTEST = 0.1  # no leg folds to less than this share of its longest chord
+_FOLDS_TO = 0.45  # share of its length; a leg that cannot fold this short may fold its main joint alone
+_SAMPLES = 120  # poses that are tried between the standing one and each extreme
 
 
 def bend_sides(bends: Array, leg: Leg) -> Array:

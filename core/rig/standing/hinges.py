@@ -14,17 +14,25 @@ from ..leg_model import FootKind, LegKind, LegModel, Sole
 from ..posture import Posture
 from .folding import STRAIGHTEST, bend_sides, fold_poses, hinge_limits
 
-# All tuned. Lengths are in leg lengths, and directions are cosines.
-_SHOE_SLIDE = 0.14  # that a leg over a boneless shoe may draw into its hip
-_LONG_SHOE = 0.6  # of the shin's length
-_SLOPING_WRIST = 28 * DEGREE
-_WRIST_GIVE = 35 * DEGREE  # a galloping dog's
-_LAID_OUT, _STRAIGHT = 0.965, 0.98  # chord over length
-_OPPOSED, _ACROSS, _LEANING = 0.5, 0.5, 0.6
-_STUB, _COLLAR, _COLLAR_SHARE = 0.06, 0.13, 0.4  # the last is of the next bone
-_MID_LEG, _OFF_LINE = 0.13, 0.05  # of a knee, and of the twist joints beside it
-_OUT_AND_UP, _UP_AND_OUT = 0.5, 0.2  # how much of the second way a sprawled knee has
-_CLEAR_PLANE, _BOWED = 0.07, 1.5  # of the chord; and how much farther aside than ahead
+# All tuned.
+_SHOE_SLIDE = 0.14  # leg lengths that an upright leg with a knee may slide at its hip, as over a boneless shoe
+_LONG_SHOE = 0.6  # shin lengths; a boneless shoe that sticks out farther keeps the joint above it stiff
+_SLOPING_WRIST = 28 * DEGREE  # a foreleg's last joint is a wrist if it stands bent by less than this
+_WRIST_GIVE = 35 * DEGREE  # how far a wrist bends back under load, as a galloping dog's does
+_LAID_OUT = 0.965  # chord over length; a sprawled leg that is straighter was modelled laid out
+_STRAIGHT = 0.98  # chord over length; in a sprawled leg that is straighter, every free joint bends
+_OPPOSED = 0.5  # a knee points against the wanted direction if their cosine is below minus this
+_ACROSS = 0.5  # a bone's own hinge axis is used only if its cosine with the leg's chord is below this
+_LEANING = 0.6  # a sprawled leg's hinge axis is levelled if its vertical part is below this
+_STUB = 0.06  # leg lengths; a joint that is this near to the one before, or to the ankle, does not bend
+_COLLAR = 0.13  # leg lengths; a first bone that is shorter may be a collar bone
+_COLLAR_SHARE = 0.4  # such a bone is also shorter than this share of the next
+_MID_LEG = 0.13  # leg lengths; a biped's one knee is this near to the middle of the leg
+_OFF_LINE = 0.05  # leg lengths; its other joints only twist if they are this near to the thigh or the shin
+_OUT_AND_UP = 0.5  # a knee that points 'out' also points up by this much
+_UP_AND_OUT = 0.2  # a knee that points 'up' also points out by this much
+_CLEAR_PLANE = 0.07  # share of the chord; joints that are farther from it show the leg's plane
+_BOWED = 1.5  # an upright leg's joints set its plane if they lie this many times as far aside as ahead
 
 
 def measure_leg(posture: Posture, leg: Leg, sole: Sole, size: float, corrected: bool, biped: bool) -> LegModel:

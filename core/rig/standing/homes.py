@@ -7,19 +7,28 @@ import numpy as np
 from ...math import TINY, Array, X, Y, length, unit
 from ..leg_model import LegKind, LegModel
 
-# All tuned. Lengths are in leg lengths, or in the leg's reach where they say so.
-_BELLY_CLEARANCE, _HANGING_CLEARANCE, _MOST_RAISED = 0.1, 0.12, 0.2
-_DEEPEST_SQUAT = 0.55  # of the reach
-_SPRAWLED_DROP, _UPRIGHT_DROP = 0.33, 0.7  # of the reach: how far under its hip a leg stands that rests in the air
-_ROOM_TO_STEP, _ROOM_IF_UNKNOWN, _LEAST_SPRAWL = 0.2, 0.3, 0.25
-_FOLDED, _UNFOLDING = 0.48, 1.3  # of the reach; and how far the foot moves out for each unit that it lacks
-_UNFOLDS_TOWARD = (0.5, 1, 0)
-_HIP_WIDTHS, _FOOT_WIDTHS, _LEAST_WIDTH = 1.15, 0.6, 0.1  # a biped's foot is no farther out than the most of these
-_SPREAD_OUT = 0.45  # of the reach
-_UNDER_HIP, _AHEAD = 0.6, 0.02  # how much of the way a quadruped's foot is brought to just ahead of its hip
-_MOST_BROUGHT = 0.1  # a jointed leg that stands far out is built to
-_ROUND_BODY = 0.6  # from the first hips to the last
-_FAN_ANGLES = (0.3, 2.8)  # radians from straight ahead
+# All tuned.
+_BELLY_CLEARANCE = 0.1  # leg lengths; a creature that rests on its belly rises by up to this much to walk
+_HANGING_CLEARANCE = 0.12  # leg lengths wanted under the belly of one whose rest pose does not stand
+_MOST_RAISED = 0.2  # leg lengths that such a creature may be raised to get that
+_DEEPEST_SQUAT = 0.55  # share of its reach; a creature whose upright legs stand shorter than this is raised
+_SPRAWLED_DROP = 0.33  # share of its reach that a sprawled leg stands below its hip, if it rests in the air
+_UPRIGHT_DROP = 0.7  # the same for an upright leg
+_ROOM_TO_STEP = 0.2  # leg lengths of its reach that a sprawled leg keeps for stepping
+_ROOM_IF_UNKNOWN = 0.3  # leg lengths that it keeps if the rest pose does not show where it stands
+_LEAST_SPRAWL = 0.25  # leg lengths; to make that room, a foot is brought no nearer to its hip than this
+_FOLDED = 0.48  # share of its reach; a sprawled leg that rests shorter than this is opened
+_UNFOLDING = 1.3  # its foot moves out by this many times the length that it lacks
+_UNFOLDS_TOWARD = (0.5, 1, 0)  # scales the way from hip to ankle, so that the leg opens mostly sideways
+_HIP_WIDTHS = 1.15  # a biped's foot may stand this many times as far from the middle line as its hip
+_FOOT_WIDTHS = 0.6  # foot widths; a wide foot may stand this far out, if that is more
+_LEAST_WIDTH = 0.1  # leg lengths; any biped's foot may stand this far out
+_SPREAD_OUT = 0.45  # share of its reach that a dangling leg spreads out to stand
+_UNDER_HIP = 0.6  # share of the way that a quadruped's foot is brought to just ahead of its hip
+_AHEAD = 0.02  # leg lengths; how far ahead of the hip that place is
+_MOST_BROUGHT = 0.1  # leg lengths; a jointed leg is moved no more, since it was built to stand where it does
+_ROUND_BODY = 0.6  # leg lengths from the first hips to the last; legs on a shorter body are fanned out
+_FAN_ANGLES = (0.3, 2.8)  # radians from straight ahead; the range within which they are fanned
 
 
 def place_homes(legs: tuple[LegModel, ...], standing: Array, belly: float) -> tuple[Array, float]:

@@ -9,14 +9,15 @@ from ..anatomy.model import Anatomy, Leg
 from ..anatomy.squaring import Reposing
 from ..posture import Posture
 
-# All tuned. Lengths are in the foot's own.
-_PITCHES = np.arange(-75, 76) * DEGREE
+# All tuned.
+_PITCHES = np.arange(-75, 76) * DEGREE  # the pitches that are tried to lay a foot flat
 _HOOF_PITCH = 25 * DEGREE  # a foot that may be a hoof or a paw is tipped no more, or it would lie on its pastern
-_ON_FLOOR = 0.02
-_SPREAD = 12 * DEGREE  # of a leg from the vertical, from which its sole may have tilted with it
-_TILTED, _WHOLE_SOLE = 0.3, 0.55  # the stretch on the floor before and after
-_WIDER = 2.0
-_HULL = sphere_directions(300)
+_ON_FLOOR = 0.02  # foot sizes; skin that is this near to the lowest point touches the floor
+_SPREAD = 12 * DEGREE  # a leg that leans out by more than this may have tilted its sole with it
+_TILTED = 0.3  # a foot is tilted if less than this share of its length touches the floor
+_WHOLE_SOLE = 0.55  # it is laid flat only if more than this share then touches
+_WIDER = 2.0  # a foot is rolled flat only if that makes the patch that touches this many times as wide
+_HULL = sphere_directions(300)  # the outermost vertex in each direction stands for the foot
 
 
 def on_level_soles(anatomy: Anatomy, posture: Posture) -> Posture:

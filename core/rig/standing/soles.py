@@ -12,17 +12,22 @@ from ..leg_model import FootKind, Sole
 from ..posture import Posture
 from ..skeleton import Skeleton
 
-# All tuned. Lengths are in leg lengths.
-_LONG_SOLE = 0.12  # a sole with no bone that is longer is a shoe
+# All tuned.
+_LONG_SOLE = 0.12  # leg lengths; a sole with no bone that is longer is a shoe
 _TOES_ONWARD = 0.3  # cosine; toes that stray farther from the foot's heading have an end that was made up
-_PROBE_SLACK = 0.002
-_BESIDE_FOOT, _ON_FLOOR = 0.12, 0.03  # a spare toe's joint, and its skin
-_TIP, _END, _RIM = 0.005, 0.15, 0.35  # how much of a pointed leg is its tip, its end, and may roll onto the floor
-_TIP_BONES = 2  # and how many of its bones, below the first
-_AROUND_SOLE = 1.3  # of the sole's own radius
-_LOW_SHIN = 0.06
-_BALL_HEIGHT, _LOW_BALL, _BALL_AHEAD = 0.55, 0.045, 0.01  # the first is of the ankle's height
-_ROLLS = np.radians(np.arange(-60, 121, 7.5))
+_PROBE_SLACK = 0.002  # leg lengths by which the probes of a pointed leg may fall short of its skin
+_BESIDE_FOOT = 0.12  # leg lengths; a spare toe's joint is this near to that of the leg's own foot or toe
+_ON_FLOOR = 0.03  # leg lengths; a spare toe's skin comes this near to the floor
+_TIP = 0.005  # leg lengths of a pointed leg's skin that are its very tip
+_END = 0.15  # leg lengths of that skin that are its end
+_RIM = 0.35  # leg lengths from its tip, within which its skin may roll onto the floor
+_TIP_BONES = 2  # only the last so many bones of a pointed leg carry its end
+_AROUND_SOLE = 1.3  # times the sole's own radius; a blunt leg's end takes in at least this much skin
+_LOW_SHIN = 0.06  # leg lengths; skin of the shin that is this near to the floor can touch it too
+_BALL_HEIGHT = 0.55  # share of the ankle's height; a joint that is lower may be the ball of the foot
+_LOW_BALL = 0.045  # leg lengths; so may a joint that is lower than this, however low the ankle is
+_BALL_AHEAD = 0.01  # leg lengths; the ball is at least this far ahead of the ankle
+_ROLLS = np.radians(np.arange(-60, 121, 7.5))  # the pitches through which a foot rolls in a step
 _ALL_WAYS = sphere_directions(90)
 _WAYS_DOWN = np.vstack([_ALL_WAYS[_ALL_WAYS[:, 2] < 0], np.column_stack([np.sin(_ROLLS), 0 * _ROLLS, -np.cos(_ROLLS)])])
 _WAYS_ROUND = _ALL_WAYS[np.abs(_ALL_WAYS[:, 2]) < 0.15]

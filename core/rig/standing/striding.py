@@ -14,10 +14,10 @@ from ..anatomy.twins import POSED
 from ..posture import Posture
 from .levelling import flat_pitch
 
-# All tuned. Lengths are shares of the leg's.
-_STRIDING = 0.12  # between a joint and its partner, seen from the side
-_ALIKE = 0.5  # a peg leg keeps its own shape
-_FAR_END = 0.9  # of the skin's reach, which stands for the end of a last bone
+# All tuned.
+_STRIDING = 0.12  # leg lengths; legs are in mid-step if a joint is this far from its partner, seen from the side
+_ALIKE = 0.5  # the least `LimbPair.likeness` of limbs that are mirrored; a peg leg keeps its own shape
+_FAR_END = 0.9  # skin beyond this share of its reach stands for the end of a last bone
 
 
 def squared_up(anatomy: Anatomy, posture: Posture) -> Posture:
