@@ -74,7 +74,9 @@ def gaits():
 
 
 def figures():
-    turns = [f"{turn} at {fps} fps" for fps, turn in zip(*quality._FASTEST_TURN) if 15 <= fps <= 120]
+    turns = [
+        f"{turn} at {fps} fps" for fps, turn in zip(quality._FRAME_RATES, quality._FASTEST_TURNS) if 15 <= fps <= 120
+    ]
     most = {name: f"{limit:g}" for name, limit in quality._LIMITS.items()}
     most["flip"] = f"{', '.join(turns)}. Less if the turn is sudden"
     rows = [(code([each.name]), FIGURES[each.name], most[each.name]) for each in fields(quality.Quality)]

@@ -22,7 +22,7 @@ def turns(animation: Animation, bones: list[int]) -> Array:
     return np.degrees(np.arccos(np.clip((dot(rotations[1:], rotations[:-1]) - 1) / 2, -1, 1)))
 
 
-def jumps(turning: Array, loop: bool) -> Array:
+def pops(turning: Array, loop: bool) -> Array:
     """Return by how much each turn (frames - 1, bones) exceeds both the one before and the one after."""
     around = padded(np.vstack([turning, turning[:1]]), 1, loop)[:-1] if loop else padded(turning, 1)
     return turning - np.maximum(around[:-2], around[2:])

@@ -11,7 +11,7 @@ from ..math.ground import Ground
 from ..rig.animation import Animation
 from ..rig.character import Character
 from .contacts import TOUCH, Supports, slides, sole_heights, sole_points
-from .joints import jumps, leg_gaps, tears, turns
+from .joints import leg_gaps, pops, tears, turns
 from .skin import depths_in_ground
 from .wording import describe_fault, part_of
 
@@ -107,7 +107,7 @@ def assess(
             faults.append(_fault(character, figure, values * percent, np.array(bones), values))
 
     turning, fastest = turns(animation, moving), float(np.interp(animation.fps, _FRAME_RATES, _FASTEST_TURNS))
-    severity = np.maximum(turning, jumps(turning, repeat is not None) / _POP)
+    severity = np.maximum(turning, pops(turning, repeat is not None) / _POP)
     if severity.max(initial=0) > fastest:
         faults.append(_fault(character, "flip", turning, np.array(moving), severity))
     return Assessment(Quality(**figures, flip=float(turning.max(initial=0))), tuple(faults))

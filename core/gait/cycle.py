@@ -111,6 +111,16 @@ def spared_leg(character: Character, limp: float) -> int:
     return int((character.sides * limp).argmax())
 
 
+def step_scale(character: Character) -> float:
+    """Return the length that automatic step heights are a share of."""
+    return max(character.pendulum, _LEAST_STEP_SCALE * character.leg_length)
+
+
+def step_height_gain(settings: Settings) -> float:
+    """Return what the Energy slider multiplies an automatic step height by."""
+    return 1 + _ENERGETIC_STEP * settings.energy
+
+
 def _uneven(character: Character, settings: Settings, phases: Array, duty: float) -> tuple[Array, Array, Array]:
     """Return phases, duty factors and shifts of the homes, with a limp and the seeded irregularity."""
     sides, legs = character.sides, np.arange(len(phases))
@@ -168,8 +178,8 @@ def _step_height(character: Character, settings: Settings, style: GaitStyle, gai
                 f"A step height of {given:.3g} is more than the leg's length. Use at most {character.leg_length:.3g}."
             )
         return given
-    size = max(character.pendulum, _LEAST_STEP_SCALE * character.leg_length)
-    height = gait.step_height * size * (1 + _ENERGETIC_STEP * settings.energy)
+    size = step_scale(character)
+    height = gait.step_height * size * step_height_gain(settings)
     height *= float(np.interp(step / size, _SHUFFLE_LENGTHS, _SHUFFLE_HEIGHTS))
     height = style.step_height(gait, height, step)
     folds = (character.chords - character.min_reach)[character.has_knee & ~character.sprawled]

@@ -52,8 +52,8 @@ def locate(steps: Footsteps, times: Array, legs: int) -> Contacts:
     down = (times[:, None] <= steps.lift[step] + _INSTANT) | (step == bounds[1:] - 1)
     coming = step + ~down
     lift = np.where(down, times[:, None], steps.lift[step])
-    flight = np.where(down, 1, steps.land[coming] - lift)
-    return Contacts(step, coming, down, (times[:, None] - lift) / flight)
+    air_time = np.where(down, 1, steps.land[coming] - lift)
+    return Contacts(step, coming, down, (times[:, None] - lift) / air_time)
 
 
 def intervals(steps: Footsteps, legs: int, start: float, end: float) -> list[list[tuple[float, float]]]:

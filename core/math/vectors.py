@@ -72,6 +72,12 @@ def sphere_directions(count: int) -> Array:
     return np.column_stack([radius * np.cos(around), radius * np.sin(around), height])
 
 
+def far_end(points: Array, origin: Array, share: float) -> Array:
+    """Return the mean of the points (n, 3) that lie beyond this share of the farthest one's distance from `origin`."""
+    distances = length(points - origin)
+    return points[distances >= share * distances.max()].mean(0)
+
+
 def outermost(points: Array, directions: Array) -> Array:
     """Return the indices of the points that reach farthest in some direction."""
     return np.unique((points @ directions.T).argmax(0))

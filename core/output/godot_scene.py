@@ -30,7 +30,7 @@ from .godot_tree import (
 from .spelling import bone_name
 
 SCRIPTS = ("footfall_character.gd", "footfall_feet.gd")
-NEEDED = ("Idle", "Walk")
+NEEDED = ("Idle", "Walk")  # the clips without which the scene cannot be made
 _LICENCE = "; SPDX-License-Identifier: MIT-0\n; You may use this file in any project, open or closed, with no credit."
 _GROUPS = (("CrouchIdle", "CrouchWalk"), ("TurnLeft", "TurnRight"), JUMP)  # each is played only if it is whole
 _THINNEST = 0.15  # the capsule's least radius, as a share of the character's height; tuned

@@ -84,7 +84,7 @@ def choose_sidecar(model: Path, is_untouched: Callable[[Path], bool]) -> tuple[P
     def obstacle(sidecar: Path) -> str:
         if others := _other_models(sidecar, model):
             return f"'{sidecar.name}' describes '{others[0]}'"
-        return "" if is_untouched(sidecar) else f"'{sidecar.name}' has been changed by you"
+        return "" if is_untouched(sidecar) else f"'{sidecar.name}' was edited after Footfall wrote it"
 
     usual, spare = sidecar_path(model), spare_sidecar_path(model)
     if read_entries(spare) and not _other_models(spare, model):  # the engines' scripts read that one first

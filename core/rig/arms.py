@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..math import DEGREE, Array, X, Y, Z, axis_angle, length, path_length, rotation_between, smoothstep, unit
+from ..math.vectors import far_end
 from .anatomy.model import Anatomy, Limb
 from .hands import Finger, palm_faces_forward, straight_fingers
 from .leg_model import LegModel
@@ -56,8 +57,7 @@ def measure_arm(posture: Posture, anatomy: Anatomy, legs: Sequence[LegModel], li
     joints, skin = posture.heads[bones], posture.points_of(bones[:1])
     side = 1 if joints[0, 1] + skin[:, 1].mean() > 2 * hips[:, 1].mean() else -1
     if len(bones) < 3:
-        far = length(skin - joints[-1])
-        joints = np.vstack([joints, skin[far >= _FAR_END * far.max()].mean(0)])
+        joints = np.vstack([joints, far_end(skin, joints[-1], _FAR_END)])
     elbow = int(length(joints[1:-1] - (joints[0] + joints[-1]) / 2).argmin()) + 1 if len(joints) > 2 else None
     upper, fore = joints[elbow or -1] - joints[0], joints[-1] - joints[elbow or 0]
     whole = unit(joints[-1] - joints[0])

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..gait.cycle import step_scale
 from ..gait.schedule import GaitSchedule
 from ..gait.style import Lanes, Timing
 from ..gait.tables import Gait
@@ -21,8 +22,7 @@ from .style import ArmPose, Style, Swing
 
 # All tuned.
 ELLIPSE_CUT = 30 * DEGREE  # the floor cuts the ellipse this far below its middle
-_LOWEST_ORBIT = 0.16  # hip heights; the least step height, so that the orbit can be seen
-_LEAST_STEP_SCALE = 0.8  # leg lengths; used in place of the hip height where the hips are lower than this
+_LOWEST_ORBIT = 0.16  # share of `step_scale`; the least step height, so that the orbit can be seen
 _FASTEST_JOIN = 2.5  # a foot joins its orbit at no more than this times its mean rate
 _ROD_REACH = 2.0  # a telescoping leg reaches this many times its usual reach
 _MOST_BELLY_DROP = 0.6  # a low Knee Height may bring the body down by this share of the room under it
@@ -44,7 +44,7 @@ class Piston(Style):
         return Timing(asked.speed, stride, stride / asked.speed if asked.speed else asked.seconds)
 
     def step_height(self, gait: Gait, usual: float, step: float) -> float:
-        return max(usual, _LOWEST_ORBIT * max(self.character.pendulum, _LEAST_STEP_SCALE * self.character.leg_length))
+        return max(usual, _LOWEST_ORBIT * step_scale(self.character))
 
     def lanes(self, gait: Gait, standing: Lanes) -> Array:
         spread = self.settings.leg_spread

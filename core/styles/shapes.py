@@ -11,7 +11,7 @@ from ..rig.tails import Tail
 from .rhythm import Rhythm
 
 # All tuned.
-LIFT_OFF_RATE = 0.65  # of a swing's curve parameter, times its mean. Lower spares the knee, higher the floor
+LIFT_OFF_RATE = 0.65  # a swing's rate at lift-off, times its mean; lower spares the knee, higher clears the floor
 TOUCHDOWN_RATE = 0.4  # the same rate as the foot lands
 _SWING_EASE = 0.06  # share of a swing in which those rates build up from nothing
 _TOE_CLEARANCE = 0.025  # leg lengths that a swinging foot stays above the ground, as people's do

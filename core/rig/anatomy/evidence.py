@@ -61,7 +61,7 @@ _ALIKE_IN_AIR = _Likeness(ratio=1.8, rise=0.4)  # for branches that dangle
 _LONG_ENOUGH = 0.45  # share of the longest branch near the floor; a shorter one starts to lose points
 _TOO_SHORT = 0.3  # the share at which it has lost all of _SHORT
 _SHOULDER_RISE = 0.3  # leg lengths; an arm starts at least this far above a hip
-_SHOULDER_LEAN = 0.6  # and at most this far ahead of it or behind it, for each unit of that height
+_SHOULDER_LEAN = 0.6  # an arm starts at most this far ahead of the hip or behind it, for each unit of its rise
 _UPRIGHT = 0.5  # branch lengths; a leg under the body drops at least this far
 _PLUMB = 0.4  # a leg stands right under its hip if it spreads by less than this share of its drop
 _NEIGHBOUR = 0.35  # leg lengths; two branches that start this near stand right beside each other

@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from ...math import TINY, Array, dot, length, unit
+from ...math.vectors import far_end
 from ..skeleton import Skeleton
 from .names import hints
 
@@ -129,8 +130,7 @@ class Tree:
         ends = self.skeleton.tails.copy() if self.tails_are_real else self.heads.copy()
         for bone, owned in enumerate(self._owned):
             if len(owned):
-                distances = length(owned - self.heads[bone])
-                ends[bone] = owned[distances >= _FAR_END * distances.max()].mean(0)
+                ends[bone] = far_end(owned, self.heads[bone], _FAR_END)
         return ends
 
     @cached_property

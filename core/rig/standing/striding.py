@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from ...math import Array, Y, axis_angle, length, path_length
+from ...math.vectors import far_end
 from ..anatomy.model import Anatomy, Leg, Limb
 from ..anatomy.squaring import LimbPair, Reposing, mirror_limbs, planted_share, straighten_trunk
 from ..anatomy.twins import POSED
@@ -65,10 +66,7 @@ def _pairs(posture: Posture, limbs: Sequence[Leg | Limb]) -> list[tuple[Leg | Li
 def _end(posture: Posture, bone: int) -> Array:
     """Return the far end of a bone's skin, or its tail."""
     skin = posture.skin_of(posture.skeleton.family(bone))
-    if not len(skin):
-        return posture.tails[bone]
-    reach = length(skin - posture.heads[bone])
-    return skin[reach >= _FAR_END * reach.max()].mean(0)
+    return far_end(skin, posture.heads[bone], _FAR_END) if len(skin) else posture.tails[bone]
 
 
 def _trunk(anatomy: Anatomy, posture: Posture) -> list[int]:

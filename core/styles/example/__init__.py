@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...errors import FootfallError
+from ...gait.cycle import step_height_gain
 from ...gait.schedule import GaitSchedule
 from ...gait.style import Lanes, Timing
 from ...gait.tables import Gait, first_leg
@@ -37,7 +38,6 @@ _RUN_DUTY_POWER = -0.4  # the same for a run
 _DUTY_RANGE = (0.1, 0.9)  # every foot spends some of the cycle on the ground, and some in the air
 _SWEEP_MARGIN = 1.2  # an example's legs are trusted to sweep this many times as far as they do in it
 _STEP_GROWTH = 0.5  # the step height grows with this power of the stride
-_ENERGETIC_STEP = 0.4  # share added to the step height at an energy of 1
 _SLOWEST = 0.4  # times the example's speed; the slowest that is chosen when only the stride is set
 _FASTEST = 1.6  # times the example's speed; the fastest that is chosen then
 _OTHER_RIG_LEVEL = 0.6  # from 0 to 1, how level another rig's body is kept, so that it does not lurch at each step
@@ -124,7 +124,7 @@ class ExampleStyle(Style):
         mix = np.array(gait.mix[:-1])
         longer = max(step / self._size / (mix @ self._own("stride")), _SLOWEST)
         height = mix @ self.playback.step_heights * self._size * longer**_STEP_GROWTH
-        return float(height * (1 + _ENERGETIC_STEP * self.settings.energy))
+        return float(height * step_height_gain(self.settings))
 
     def homes(self, gait: Gait, standing: bool) -> Array:
         if standing:

@@ -13,10 +13,10 @@ from ...rig.character import Character
 
 NO_TURN = np.array([1.0, 0, 0, 0, 0, 0, 0])  # a row of `Tracks.bones` for a bone that stays as in the posture
 # The columns of a foot's track.
-PITCH = 0
-TOE_PITCH = 1
-TWIST = slice(2, 5)
-PATH = slice(5, 8)
+PITCH = 0  # radians of the foot, heel up
+TOE_PITCH = 1  # radians of the toes
+TWIST = slice(2, 5)  # a rotation vector for the rest of the foot's turn
+PATH = slice(5, 8)  # leg lengths from the straight line between the footprints
 
 
 @dataclass(frozen=True, eq=False)

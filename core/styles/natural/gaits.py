@@ -38,7 +38,7 @@ _BIRD = _BodyGains(  # folded legs reach far for their height
 )
 _SPRAWLED = _BodyGains(walking=GaitGains(step_height=0.5), running=GaitGains(step_height=0.15))
 _FIXED_SHOULDER_SWEEP = 1.08  # the most `Gait.sweep` that forelegs take without crouching, if shoulders cannot move
-_JOGGING_STRIDE_POWER = 0.16  # of the Froude number; below 1, people shorten their steps and keep their beat
+_JOGGING_STRIDE_POWER = 0.16  # below a Froude number of 1, a jogger's stride shrinks with this power of it
 
 
 def fit_gait_to_body(character: Character, settings: Settings, gait: Gait, speed: float | None) -> Gait:

@@ -25,7 +25,7 @@ _BIPED = Bob(vault=0.55, most=0.055)  # people's hips travel 3 to 5 cm
 _MANY_LEGS = Bob(vault=0.45, most=0.04)  # tuned
 
 # Tuned against people's mean joint angles at this Froude number (Schwartz et al. 2008).
-_WALKING_FROUDE = 0.185
+_WALKING_FROUDE = 0.185  # the speed at which those people walked
 _KNEE_GIVE = 0.016  # share of its length by which a straight leg shortens as it takes the weight
 _LANDING_BEND = 0.005  # the same as it lands; a knee that met the ground dead straight would snap into its give
 _GIVE_DEEPEST = 0.18  # share of the stance at which the give is deepest

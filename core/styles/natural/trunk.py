@@ -28,11 +28,11 @@ class Sway:
     """Angles are degrees, at a full stride or with all the weight on one side."""
 
     shift: ByGait  # not an angle: the share of the most sideways move
-    roll: ByGait  # of a row of hips, over the foot that bears the weight
-    stride_roll: ByGait  # and toward the foot that leads
-    yaw: ByGait  # of a row of hips, after its leading foot
-    chest_roll: ByGait  # against the hips'
-    chest_yaw: ByGait  # against the hips'
+    roll: ByGait  # a row of hips rolls over the foot that bears the weight
+    stride_roll: ByGait  # it also rolls toward the foot that leads
+    yaw: ByGait  # it turns after its leading foot
+    chest_roll: ByGait  # the chest rolls the other way from the hips
+    chest_yaw: ByGait  # the chest turns the other way from the hips
     heavy_chest_roll: float = 0.0  # added at a weight of 1
     energetic_chest_yaw: float = 0.0  # added at an energy of 1
 
