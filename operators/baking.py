@@ -20,8 +20,9 @@ from ..properties.preview import note_results
 from ..properties.session import active_rig, memory_of, redraw, redraw_sidebars, rig_of
 from ..properties.view import forget_views
 from .base import Outcome, RigOperator
+from .interruption import Watch
 
-_SLICE = 0.05  # seconds of work between looks at the keyboard
+_SLICE = 0.05  # Seconds of work between two checks for Esc. A delay this short is not felt.
 _FRAME = re.compile(r"\b[Ff]rames? (-?\d+)")
 NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM"}
 
@@ -52,6 +53,7 @@ class _BakeOperator(RigOperator):
         rig: Any = active_rig(context)
         self._rig, self._memory, self._job = rig, memory_of(rig), self.job(self.rigs(context))
         self._memory.refusal = ""
+        self._watch = Watch(self._job, self.rigs(context))
         # A route's steps are long, so the progress bar must be drawn before every step.
         self._slice = 0.0 if any(route_inputs(self._rig).values()) else _SLICE
         self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
@@ -65,13 +67,18 @@ class _BakeOperator(RigOperator):
             self.cancel(context)
             self.report({"INFO"}, "Cancelled. Nothing was changed")
             return {"CANCELLED"}
+        if event.type == "TIMER" and self._watch.is_interrupted():
+            self.cancel(context)
+            self._memory.refusal = "The bake stopped because the scene was changed in another window. Bake again."
+            self.report({"WARNING"}, self._memory.refusal)
+            return {"CANCELLED"}
         if event.type == "TIMER":
             return self._advance(context)
-        # Other input waits: an undo or a deletion would pull the rig from under the bake.
+        # This window's other input is held back, since an undo or a deletion would end the bake.
         return {"PASS_THROUGH" if event.type in NAVIGATION else "RUNNING_MODAL"}
 
     def cancel(self, context: Context) -> None:
-        self._job.close()
+        self._watch.close()
         self._memory.progress = None
         context.window_manager.event_timer_remove(self._timer)
         if context.workspace:
@@ -86,6 +93,7 @@ class _BakeOperator(RigOperator):
                     self._memory.progress = progress
                     context.workspace.status_text_set(f"Baking: {progress:.0%}. Esc cancels")
                     redraw_sidebars()
+                    self._watch.pause()
                     return {"RUNNING_MODAL"}
         except FootfallError as error:
             self.cancel(context)
@@ -134,7 +142,7 @@ class FOOTFALL_OT_bake_selected(_BakeOperator):
     bl_idname = "footfall.bake_selected"
     bl_label = "Bake All Selected"
 
-    seed: IntProperty(name="Seed", description="Picks each rig's phase and character", min=0)
+    seed: IntProperty(name="Seed", description="Picks the random timing and character of each rig", min=0)
 
     @classmethod
     def obstacle(cls, context: Context, rig: Object) -> str:
@@ -172,7 +180,7 @@ class FOOTFALL_OT_show_frame(Operator):
         rig, found = active_rig(context), _FRAME.search(self.warning)
         if rig is None or found is None:
             return {"CANCELLED"}
-        if own_clips(rig).get(self.warning.partition(": ")[0]):  # a set's warnings begin with their clip
+        if own_clips(rig).get(self.warning.partition(": ")[0]):  # A set's warnings begin with their clip's name.
             operators: Any = bpy.ops
             operators.footfall.play_clip(name=self.warning.partition(": ")[0])
         if context.screen and context.screen.is_animation_playing:

@@ -18,9 +18,9 @@ from .baking import NAVIGATION
 from .base import Outcome, RigOperator
 
 _HINT = "Drag over the ground from the creature to where it should walk, or click a place.   Esc cancels"
-_MOST_LAYERS = 32  # of things that are not ground, that a ray goes on through
-_NUDGE = 1e-3  # leg lengths
-_FARTHEST = 500  # leg lengths; near the horizon a pixel is a long way
+_MOST_LAYERS = 32  # Surfaces that a ray may pass through, such as the creature's own, before it gives up.
+_NUDGE = 1e-3  # Leg lengths that a ray skips past such a surface, so that it does not hit it again.
+_FARTHEST = 500  # Leg lengths. Near the horizon one pixel is a long way, so farther points are ignored.
 
 
 class StrokePoint(PropertyGroup):
@@ -47,7 +47,8 @@ class FOOTFALL_OT_draw_path(RigOperator):
         if context.area is None or context.area.type != "VIEW_3D":
             self.report({"ERROR"}, "Draw Path works in the 3D Viewport")
             return {"CANCELLED"}
-        self._rig: Any = active_rig(context)
+        rig: Any = active_rig(context)
+        self._memory = memory_of(rig)
         self._region = next(region for region in context.area.regions if region.type == "WINDOW")
         self._ground: set[Object] = set()
         self._dragging = False
@@ -57,12 +58,14 @@ class FOOTFALL_OT_draw_path(RigOperator):
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Context, event: Event) -> Outcome:
-        if event.type in ("ESC", "RIGHTMOUSE"):
+        # The rig is looked up on each event, since an undo or a deletion in another window may have freed it.
+        rig = active_rig(context)
+        if event.type in ("ESC", "RIGHTMOUSE") or rig is None or memory_of(rig) is not self._memory:
             self.cancel(context)
             return {"CANCELLED"}
         is_click = event.type == "LEFTMOUSE"
         if is_click and event.value == "RELEASE" and self._dragging:
-            for point in memory_of(self._rig).stroke:
+            for point in self._memory.stroke:
                 self.stroke.add().location = point
             self.cancel(context)
             outcome = self.execute(context)
@@ -72,21 +75,21 @@ class FOOTFALL_OT_draw_path(RigOperator):
             return outcome
         self._dragging |= is_click and event.value == "PRESS"
         if self._dragging and (is_click or event.type == "MOUSEMOVE"):
-            self._extend(context, (event.mouse_x - self._region.x, event.mouse_y - self._region.y))
+            self._extend(context, rig, (event.mouse_x - self._region.x, event.mouse_y - self._region.y))
         return {"PASS_THROUGH" if event.type in NAVIGATION else "RUNNING_MODAL"}
 
     def cancel(self, context: Context) -> None:
-        memory_of(self._rig).stroke = ()
+        self._memory.stroke = ()
         context.window.cursor_modal_restore()
         context.area.header_text_set(None)
         redraw()
 
-    def _extend(self, context: Context, pixel: tuple[int, int]) -> None:
+    def _extend(self, context: Context, rig: Object, pixel: tuple[int, int]) -> None:
         view: Any = self._region, self._region.data, pixel
         origin, way = view3d_utils.region_2d_to_origin_3d(*view), view3d_utils.region_2d_to_vector_3d(*view)
-        point, ground = ground_under(context, self._rig, origin, way)
+        point, ground = ground_under(context, rig, origin, way)
         if point is not None:
-            memory_of(self._rig).stroke += (point[:],)
+            self._memory.stroke += (point[:],)
             self._ground |= {ground} if ground else set()
             redraw()
 

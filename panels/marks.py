@@ -18,7 +18,8 @@ from ..properties.view import View
 from .colours import PROBLEM, WHITE, Colour, faded, leg_colour
 from .pen import crosses, segments_of
 
-_ARC = np.linspace(0, 1, 13)
+_MOST_PROBLEMS = 12  # More labels than this would hide the scene.
+_ARC = np.linspace(0, 1, 13)  # Shares of a curve at which it is drawn. Twelve pieces look smooth.
 _RING = np.stack([np.cos(_ARC * 2 * np.pi), np.sin(_ARC * 2 * np.pi), 0 * _ARC], -1)
 _RAY: Colour = (0.8, 0.8, 0.8, 0.5)
 _VALID: Colour = (0.3, 1.0, 0.4, 1.0)
@@ -26,8 +27,8 @@ _VALID: Colour = (0.3, 1.0, 0.4, 1.0)
 
 @dataclass(frozen=True, eq=False)
 class Lines:
-    segments: Array  # (n, 2, 3)
-    colours: Array  # (n, 4)
+    segments: Array  # The shape is (n, 2, 3).
+    colours: Array  # The shape is (n, 4).
     width: float
 
     @staticmethod
@@ -105,11 +106,8 @@ def probe_lines(clip: Clip) -> Lines:
     return Lines.joined(parts, 1.0)
 
 
-def problem_labels(clip: Clip, first_frame: int) -> list[Label]:
-    return [
-        Label(f"Frame {first_frame + round(problem.seconds * clip.fps)}: {problem.message}", problem.position, PROBLEM)
-        for problem in clip.plan.trace.problems[:12]
-    ]
+def problem_labels(clip: Clip) -> list[Label]:
+    return [Label(each.message, each.position, PROBLEM) for each in clip.plan.trace.problems[:_MOST_PROBLEMS]]
 
 
 def leg_labels(anatomy: Anatomy, chains: list[Array], named: bool, states: Array | None) -> list[Label]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import textwrap
+from collections.abc import Sequence
 from typing import Any
 
 import bpy
@@ -16,13 +18,18 @@ from ..core.math import Array
 from ..properties.session import memory_of
 from ..properties.tables import active_row
 from ..properties.view import view_of
-from ..properties.visible import shown_rig
+from ..properties.visible import shown_rig, uncovered_span
 from . import marks
-from .colours import WHITE, faded, leg_colour
+from .colours import WHITE, Colour, faded, leg_colour
 from .diagram import draw_diagram
-from .pen import draw_segments, draw_words, segments_of, ui_scale
+from .pen import Box, draw_segments, draw_words, segments_of, ui_scale
 
-_LINE = 14.0  # pixels
+_TEXT_SIZE = 13  # Pixels before interface scaling. This is a little larger than the sidebar's text.
+_LINE = 15.0  # Pixels from one line of that text to the next.
+_LETTER = 7.2  # Pixels for a letter of that text. This is above the mean, so that a line is never wider than planned.
+_MARGIN = 7.0  # Pixels that keep a label clear of its point and of the sidebar.
+_MOST_LETTERS = 56  # Letters in a line. A longer line is hard to read over a scene.
+_MOST_DROPS = 5  # Times its own height that a label may move down. Farther off, its point is hard to find.
 _handles: list[Any] = []
 
 
@@ -44,7 +51,7 @@ def lines_of(rig: Object, sidebar: Any) -> list[marks.Lines]:
 
 def labels_of(rig: Object, sidebar: Any) -> list[marks.Label]:
     anatomy, clip = view_of(rig).anatomy, _route(rig)
-    labels = marks.problem_labels(clip, last_first_frame(rig)) if clip and sidebar.show_steps else []
+    labels = marks.problem_labels(clip) if clip and sidebar.show_steps else []
     if anatomy:
         states = _states(rig, len(anatomy.legs)) if sidebar.show_states else None
         labels += marks.leg_labels(anatomy, marks.leg_joints(rig, view_of(rig)), sidebar.show_legs, states)
@@ -70,20 +77,37 @@ def _draw_in_world() -> None:
             draw_segments(lines.segments, lines.colours, lines.width)
 
 
-def _draw_labels(context: Any, labels: list[marks.Label]) -> None:
-    """A label that would cover another moves down a line or a few, or is left out."""
-    line, placed = _LINE * ui_scale(), list[tuple[float, float, float]]()
-    for label in labels:
-        spot = location_3d_to_region_2d(context.region, context.region_data, label.position.tolist())
-        if spot is None:
+def lay_out(
+    labels: Sequence[tuple[marks.Label, float, float]], left: float, right: float, scale: float
+) -> list[tuple[str, float, float, Colour]]:
+    """Return each line of text and its place in pixels, for labels that belong to the given points on the screen.
+
+    Text wraps and stays between `left` and `right`. A label that would cover another moves down, or is left out.
+    """
+    line, letter, margin = _LINE * scale, _LETTER * scale, _MARGIN * scale
+    letters = min(int((right - left - 2 * margin) / letter), _MOST_LETTERS)
+    taken: list[Box] = []
+    lines = []
+    for label, x, y in labels:
+        if letters < 1 or not left <= x <= right:
             continue
-        left, right = spot.x + line / 2, spot.x + line / 2 + 0.55 * line * len(label.text)
-        beside = [y for start, end, y in placed if start < right and left < end]
-        for height in (spot.y - drop * line for drop in range(1, 6)):
-            if all(abs(height - other) > 0.95 * line for other in beside):
-                placed.append((left, right, height))
-                draw_words(label.text, left, height, label.colour, 13)
+        rows = textwrap.wrap(label.text, letters)
+        width, height = letter * max(map(len, rows), default=0), line * len(rows)
+        start = min(x + margin, right - margin - width)
+        beside = [(low, high) for first, low, last, high in taken if first < start + width and start < last]
+        for top in (round(y) - drop * line for drop in range(_MOST_DROPS * len(rows))):
+            if all(top <= low or high <= top - height for low, high in beside):
+                taken.append((start, top - height, start + width, top))
+                lines += [(row, start, top - line * (place + 1), label.colour) for place, row in enumerate(rows)]
                 break
+    return lines
+
+
+def _draw_labels(context: Any, labels: list[marks.Label]) -> None:
+    spots = [location_3d_to_region_2d(context.region, context.region_data, each.position.tolist()) for each in labels]
+    in_view = [(label, spot.x, spot.y) for label, spot in zip(labels, spots) if spot is not None]
+    for text, x, y, colour in lay_out(in_view, *uncovered_span(context), ui_scale()):
+        draw_words(text, x, y, colour, _TEXT_SIZE)
 
 
 def _draw_on_screen() -> None:

@@ -15,7 +15,7 @@ from .session import active_rig
 from .view import view_of
 
 TAB = "Footfall"
-_NARROWEST = 60
+_NARROWEST = 60  # Pixels. The bars of a narrower diagram are too small to read or drag.
 
 
 def is_tab_open(context: Context) -> bool:
@@ -37,13 +37,18 @@ def shown_route(rig: Object) -> Clip | None:
     return clip if clip and clip.plan.trace and name and is_route(rig, name) else None
 
 
+def uncovered_span(context: Context) -> tuple[float, float]:
+    """Return the left and right edge, in pixels, of the viewport between the toolbar and the sidebar."""
+    overlaps = context.preferences.system.use_region_overlap
+    covered = {each.type: each.width * overlaps for each in context.area.regions}
+    return covered["TOOLS"], context.region.width - covered["UI"]
+
+
 def shown_diagram(context: Context) -> tuple[Diagram, Cycle] | None:
     rig = shown_rig(context) if context.scene.footfall.show_diagram else None
     cycle = view_of(rig).cycle if rig else None
     if cycle is None:
         return None
-    system, region = context.preferences.system, context.region
-    covered = {each.type: each.width * system.use_region_overlap for each in context.area.regions}
-    right = region.width - covered["UI"]
-    diagram = Diagram.fitted(len(cycle.phases), covered["TOOLS"], right, region.height, system.ui_scale)
+    left, right = uncovered_span(context)
+    diagram = Diagram.fitted(len(cycle.phases), left, right, context.region.height, context.preferences.system.ui_scale)
     return (diagram, cycle) if diagram.width > _NARROWEST else None

@@ -90,13 +90,13 @@ def test_a_clip_that_the_user_has_edited_is_left_alone(rig):
 
 
 def test_a_clip_of_the_set_follows_its_own_fields(rig):
-    api.sets.store_set(rig, ["Walk", "Run"])
+    api.store_set(rig, ["Walk", "Run"])
     ops.bake_set()
     ops.play_clip(name="Run")
     before = joints(rig)
     bpy.context.scene.footfall.clip.crouch = 0.5
     assert moved(joints(rig), before) > 0.02
-    assert api.routes.last_clip(rig).plan.cycle.gait.name == "run"
+    assert api.shots.last_clip(rig).plan.cycle.gait.name == "run"
     assert action_names() == ["Run", "Walk"]
 
 
@@ -169,15 +169,47 @@ class Clicked:
         self.reports.append(text)
 
 
-@pytest.mark.parametrize("ticks", [0, 2, None])
-def test_a_long_bake_shows_progress_and_esc_changes_nothing(sidebar, ticks):  # noqa: F811
-    rig = rigs.humanoid()
-    rig.footfall_path = build_course(0.9, ()).path
+def clicked_context():
     manager = bpy.context.window_manager
     events = SimpleNamespace(
         event_timer_add=manager.event_timer_add, event_timer_remove=manager.event_timer_remove, modal_handler_add=id
     )
-    context = SimpleNamespace(**{**bpy.context.copy(), "window_manager": events})
+    return SimpleNamespace(**{**bpy.context.copy(), "window_manager": events})
+
+
+FROM_ANOTHER_WINDOW = {
+    "undo": lambda rig: bpy.ops.ed.undo(),
+    "delete the rig": lambda rig: bpy.data.objects.remove(rig),
+    "delete the path": lambda rig: bpy.data.objects.remove(rig.footfall_path),
+    "unlink the path": lambda rig: rig.footfall_path.users_collection[0].objects.unlink(rig.footfall_path),
+    "edit the bones": lambda rig: bpy.ops.object.mode_set(mode="EDIT"),
+}
+
+
+@pytest.mark.parametrize("ticks", [0, 2])
+@pytest.mark.parametrize("change", FROM_ANOTHER_WINDOW)
+def test_a_change_from_another_window_ends_a_bake_cleanly(sidebar, change, ticks):  # noqa: F811
+    rig = rigs.humanoid()
+    rig.footfall_path = build_course(0.9, ()).path
+    bpy.ops.ed.undo_push()
+    rig.location.x += 0.1
+    bpy.ops.ed.undo_push()
+    operator, memory, handlers = Clicked(), memory_of(rig), len(bpy.app.handlers.undo_pre)
+    tick = SimpleNamespace(type="TIMER")
+    outcomes = [operator.invoke(clicked_context(), None)]
+    outcomes += [operator.modal(clicked_context(), tick) for _ in range(ticks)]
+    assert outcomes[-1] == {"RUNNING_MODAL"}
+    FROM_ANOTHER_WINDOW[change](rig)
+    assert operator.modal(clicked_context(), tick) == {"CANCELLED"}
+    assert "another window" in operator.reports[-1]
+    assert (len(bpy.data.actions), memory.progress, len(bpy.app.handlers.undo_pre)) == (0, None, handlers)
+
+
+@pytest.mark.parametrize("ticks", [0, 2, None])
+def test_a_long_bake_shows_progress_and_esc_changes_nothing(sidebar, ticks):  # noqa: F811
+    rig = rigs.humanoid()
+    rig.footfall_path = build_course(0.9, ()).path
+    context = clicked_context()
     operator, progress = Clicked(), []
     outcome = operator.invoke(context, None)
     while outcome == {"RUNNING_MODAL"}:

@@ -1,5 +1,6 @@
 """What the panels, the diagram and the overlay show. The overlay is tested on the lines that it would draw."""
 
+import blf
 import bpy
 import numpy as np
 import pytest
@@ -131,7 +132,7 @@ def test_the_overlay_draws_the_planners_own_data_with_problems_in_red():
     rig.footfall_terrain = build_course(0.9, ()).terrain
     rig.footfall_path = add_path("Over the edge", np.array([(0, 0, 0), (0, -30, 0)], float))
     bpy.ops.footfall.bake()
-    plan = api.routes.last_clip(rig).plan
+    plan = api.shots.last_clip(rig).plan
     probes, steps, *_ = overlay.lines_of(rig, options)
     assert np.array_equal(probes.segments[: len(plan.trace.rays)], plan.trace.rays)
     ends = steps.segments.reshape(-1, 3)
@@ -139,4 +140,16 @@ def test_the_overlay_draws_the_planners_own_data_with_problems_in_red():
     assert (steps.colours == PROBLEM).all(1).any()
     labels = overlay.labels_of(rig, options)
     assert labels[0].colour == PROBLEM
+    assert labels[0].text.lower().count("frame ") == 1
     assert labels[-1].text == "R: double support"
+
+
+@pytest.mark.parametrize("right", [250, 900])
+def test_warnings_wrap_and_stay_clear_of_the_sidebar_and_each_other(right):
+    text = "At frame 40 something is in the way, so the creature stops before it. Lead the route round it. " * 2
+    label = overlay.marks.Label(text, np.zeros(3), PROBLEM)
+    lines = overlay.lay_out([(label, right - 20, 500), (label, right - 30, 490), (label, right + 9, 500)], 50, right, 1)
+    assert " ".join(row for row, *_ in lines).split() == text.split() * 2
+    blf.size(0, 13)
+    assert all(50 <= x < x + blf.dimensions(0, row)[0] <= right for row, x, *_ in lines)
+    assert np.diff(sorted(y for _, _, y, _ in lines)).min() >= 13

@@ -48,4 +48,4 @@ def test_a_click_on_a_warning_goes_to_its_frame():
     bpy.context.scene.frame_set(500)
     assert ops.show_frame(warning=warning) == {"FINISHED"}
     assert f"frame {bpy.context.scene.frame_current}" in warning
-    assert ops.show_frame(warning="Nothing to warn of.") == {"CANCELLED"}
+    assert ops.show_frame(warning="No warnings.") == {"CANCELLED"}

@@ -306,7 +306,7 @@ def test_an_oscillator_swings_the_selected_bone():
 
 def test_the_set_is_tuned_baked_played_and_exported(tmp_path):
     rig = rigs.quadruped()
-    api.sets.store_set(rig, ["Idle", "Walk"])
+    api.store_set(rig, ["Idle", "Walk"])
     ops.add_clip(kind="ARC_LEFT")
     fields().clip.name, fields().clip.speed = "Curve", 0.5
     bpy.context.window_manager.footfall.active_clips = 0
