@@ -173,7 +173,7 @@ PARTS = {
 
 def sections(parts):
     machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
-    yield f"Blender {bpy.app.version_string}, {machine}. Milliseconds on the clock (of processor time).\n"
+    yield f"Blender {bpy.app.version_string}, {machine}. Times are in milliseconds, with processor time in brackets.\n"
     for title, measure in map(PARTS.get, parts):
         yield f"### {title}\n\n{measure()}\n"
 

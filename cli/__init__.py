@@ -17,9 +17,9 @@ def main(words: Sequence[str], console: Console) -> int:
     try:
         with redirect_stdout(console.results):
             arguments = parse(words)
-        # Loaded late, so that help and wrong arguments do not wait for Blender.
+        # This is loaded late, so that help and wrong arguments do not wait for Blender.
         import_module(f".{arguments.command}", __name__).execute(arguments, console)
-    except SystemExit:  # after --help or --version
+    except SystemExit:  # argparse exits after --help or --version.
         return DONE
     except UsageError as error:
         console.fail(error)

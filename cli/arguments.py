@@ -20,7 +20,7 @@ from .flags import add_flags, flag, given
 
 OUTPUT_SUFFIXES = (".blend", *engines.SUFFIXES)
 FORWARDS = {"X": (1.0, 0.0, 0.0), "-X": (-1.0, 0.0, 0.0), "Y": (0.0, 1.0, 0.0), "-Y": (0.0, -1.0, 0.0)}
-# Inputs of a bake that are things in the file: the kind of thing, and its use.
+# These inputs of a bake name something in the file. Each has its kind and its help text.
 SCENE_INPUTS = {
     "path": ("OBJECT", "A curve to walk along, or an animated object to follow"),
     "terrain": ("OBJECT_OR_COLLECTION", "The ground to walk on"),
@@ -28,7 +28,7 @@ SCENE_INPUTS = {
     "face_target": ("OBJECT", "What the creature faces as it walks"),
     "look_at": ("OBJECT", "What the eyes, head, neck and chest turn to"),
 }
-_REPLACE = "Write the output anew, and give up the clips and all else that it holds"
+_REPLACE = "Replace the whole output file. Its old clips and everything else in it are lost"
 _READABLE = "a .blend, .glb, .gltf, .vrm, .fbx or .bvh file"
 
 
@@ -102,7 +102,7 @@ def _parser() -> _Parser:
 
     inspect = command("inspect", "Show the legs and other parts found in a rig", "INPUT [--json]")
     inspect.add_argument("input", type=Path, metavar="INPUT", help=_READABLE)
-    inspect.add_argument("--json", action="store_true", help="Print JSON. --anatomy takes back that of inspect")
+    inspect.add_argument("--json", action="store_true", help="Print the result as JSON")
     _add_rig_flags(inspect)
 
     _add_bake_flags(command("bake", "Bake a walk, or a set of clips, and write it out", "INPUT... -o OUTPUT"))
@@ -113,11 +113,9 @@ def _parser() -> _Parser:
 
     fix = command("fix", "Write a copy of any clip with its feet planted", "INPUT --clip NAME --name NEW -o OUTPUT")
     _add_clip_flags(fix)
-    fix.add_argument("--name", metavar="NEW", help="The copy's name (default: the clip's, with Fixed after it)")
+    fix.add_argument("--name", metavar="NEW", help="The copy's name (default: the clip's name followed by Fixed)")
     fix.add_argument("-o", "--output", type=Path, required=True, help="A .blend, .glb, .gltf or .fbx file")
-    fix.add_argument(
-        "--overwrite", action="store_true", help="Allow the output to be the input, which keeps all it holds"
-    )
+    fix.add_argument("--overwrite", action="store_true", help="Allow writing to the input file. Nothing in it is lost")
     fix.add_argument("--replace", action="store_true", help=_REPLACE)
     add_flags(fix, ExportSettings)
 
@@ -130,7 +128,8 @@ def _parser() -> _Parser:
 def _add_clip_flags(parser: argparse.ArgumentParser, several: bool = False) -> None:
     add = parser.add_argument
     add("input", type=Path, metavar="INPUT", help=_READABLE)
-    help = "The clip, by its name or the part after the last | (default: the only one)" + ". Repeat for more" * several
+    help = "The clip's name, or the part of it after the last | (default: the file's only clip)"
+    help += ". Repeat the flag for more clips" * several
     add("--clip", action="append" if several else "store", metavar="NAME", help=help)
     add("--frames", action=_Frames, help="Only this part of the clip, in the file's own frames")
     _add_rig_flags(parser)
@@ -139,11 +138,11 @@ def _add_clip_flags(parser: argparse.ArgumentParser, several: bool = False) -> N
 def _add_rig_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("the rig, and corrections to what is detected").add_argument
     add("--armature", metavar="NAME", help="The armature to use (default: the one that moves the most mesh)")
-    add("--anatomy", type=Path, metavar="FILE", help="An edited copy of what `inspect --json` prints")
+    add("--anatomy", type=Path, metavar="FILE", help="Use this anatomy: the output of `inspect --json`, edited")
     add("--add-leg", action="append", default=[], metavar="BONE,...", help="Make a leg of these bones")
     add("--add-foot", action="append", default=[], metavar="BONE", help="Make a leg of the limb that has this bone")
     add("--flip-knee", action="append", default=[], metavar="LEG", help="Make this leg's knee point the other way")
-    add("--other-reading", action="append", default=[], type=int, metavar="N", help="Settle doubt N the other way")
+    add("--other-reading", action="append", default=[], type=int, metavar="N", help="Take the other answer to doubt N")
     add("--remove-leg", action="append", default=[], metavar="LEG", help="Leave out a leg, such as L2")
     add("--forward", type=_forward, metavar="AXIS", help=f"The way the rig faces: {', '.join(FORWARDS)}")
     add("--current-pose", action="store_true", help="Take the file's pose as the standing pose")
@@ -155,11 +154,11 @@ def _add_bake_flags(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", required=True, help="A .blend, .glb, .gltf or .fbx file, or a folder for many inputs")
     formats = [suffix[1:] for suffix in OUTPUT_SUFFIXES]
     add("--format", type=str.lower, choices=formats, help="The kind of file to write into a folder (default: glb)")
-    add("--overwrite", action="store_true", help="Allow an output to be its own input. A model keeps all that it holds")
+    add("--overwrite", action="store_true", help="Allow writing to the input file. A model keeps its contents")
     add("--replace", action="store_true", help=_REPLACE)
-    add("--fps", type=_frame_rate, metavar="N", help="Frames a second (default: a .blend's own, otherwise 30)")
-    add("--preset", metavar="FILE", help="A preset's JSON file or name. Flags win over it")
-    add("--vary", action="store_true", help="Give each input its own phase and character, picked by --seed")
+    add("--fps", type=_frame_rate, metavar="N", help="Frames a second (default: the rate of a .blend, otherwise 30)")
+    add("--preset", metavar="FILE", help="A preset's JSON file or name. Other flags override it")
+    add("--vary", action="store_true", help="Give each input its own timing and character, picked by --seed")
     add("--set", action="store_true", help="Bake the locomotion set: idle, walk, run, strafes, turns, start and stop")
     add("--clips", metavar="full|NAME,...|FILE", help="Bake the full set, only these clips, or those in a JSON list")
     add("--clean-copy", action="store_true", help="Bake onto a plain copy of the deforming skeleton")

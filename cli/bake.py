@@ -29,7 +29,7 @@ from .outputs import add_to_file, check_target, files_read, outputs
 from .rigs import chosen_rig, named
 from .signals import stop_if_asked
 
-_SAME_RATE = 1e-6  # Blender stores a rate in single precision
+_SAME_RATE = 1e-6  # Frame rates within this share are the same, since Blender stores them in single precision.
 
 
 def execute(arguments: Namespace, console: Console) -> None:
@@ -38,7 +38,7 @@ def execute(arguments: Namespace, console: Console) -> None:
 
     def bake(place: int) -> None:
         source, target = jobs[place]
-        # --overwrite gives each input leave to replace itself, and nothing else.
+        # --overwrite lets each input replace itself, and no other input.
         own = {each for each in arguments.inputs if arguments.overwrite and same_file(each, source)}
         protected = [*(path for owner, path in read if owner not in own), *written]
         written.extend(_bake_file(source, target, place, protected, arguments, console))
@@ -53,7 +53,7 @@ def execute(arguments: Namespace, console: Console) -> None:
             bake(place)
         except BrokenPipeError:
             raise
-        except Exception as error:  # one file's fault must not cost the rest
+        except Exception as error:  # A fault in one file must not stop the others.
             console.fail(error if isinstance(error, FootfallError) else traceback.format_exc())
             failed.append(str(source))
     summary = f"Baked {len(jobs) - len(failed)} of {len(jobs)} files."
@@ -85,7 +85,7 @@ def _bake_file(
     adds = add_to_file(arguments, in_place)
     if arguments.example and not arguments.example_file:
         check_as_clip(source, arguments.example_frames)
-    keeps_rate = adds and source.suffix.lower() == ".fbx"  # engines sample all of its takes at the one rate
+    keeps_rate = adds and source.suffix.lower() == ".fbx"  # Engines sample all its takes at one rate.
     load(source, None if keeps_rate else arguments.fps or DEFAULT_FPS)
     stop_if_asked()
     protected = [*protected, *libraries()]
@@ -153,7 +153,7 @@ def _bake(armature: Object, place: int, arguments: Namespace) -> Sequence[BakeRe
         if is_set:
             return api.bake_set(armature, clips, fps=fps, **keywords)
         result = api.bake(armature, fps=fps, **keywords)
-        if result.clip.plan.trace is not None:  # a route
+        if result.clip.plan.trace is not None:  # Only a route has a trace.
             store_shot(armature, keywords)
         return [result]
 

@@ -13,7 +13,9 @@ from typing import NoReturn, TextIO
 
 from .signals import catch_signals, interrupted_status, stop_if_asked
 
-DONE, FAILED, WRONG_ARGUMENTS = 0, 1, 2
+DONE = 0  # The exit status of success.
+FAILED = 1  # The exit status of a job that cannot be done.
+WRONG_ARGUMENTS = 2  # The exit status that argparse and most commands use for this.
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Console:
         self.note(f"warning: {text}")
 
     def fail(self, text: object) -> None:
-        stop_if_asked()  # then the error is only how Blender reports the interruption
+        stop_if_asked()  # After a signal, the error is only Blender's report of the interruption.
         self.note(f"error: {text}")
 
 
@@ -47,7 +49,7 @@ def run_and_exit(job: Callable[[Console], int | None], verbose: bool = False) ->
         try:
             _remove_blenders_scratch()
         finally:
-            os._exit(status)  # Blender 4.x can hang or crash while the interpreter shuts down
+            os._exit(status)  # Blender 4.x can hang or crash while the interpreter shuts down.
 
 
 def _status_of(job: Callable[[Console], int | None], console: Console) -> int:
@@ -89,5 +91,5 @@ def _take_over_streams(verbose: bool) -> Console:
 def _write(text: object, stream: TextIO) -> None:
     try:
         print(text, file=stream, flush=True)
-    except OSError as error:  # Windows has another error for a pipe that nobody reads
+    except OSError as error:  # Windows has another error for a pipe that nobody reads.
         raise BrokenPipeError from error

@@ -5,13 +5,13 @@ from __future__ import annotations
 import signal
 
 _received: list[int] = []
-_SIGNALLED = 128  # shells add the signal's number to this
+_SIGNALLED = 128  # By the shells' custom, the exit status is this plus the signal's number.
 
 
 def catch_signals() -> None:
     for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
         number = getattr(signal, name, None)
-        if number and (name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN):  # as under nohup
+        if number and (name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN):  # nohup ignores it.
             signal.signal(number, _stop)
 
 
@@ -27,5 +27,5 @@ def interrupted_status() -> int:
 
 def _stop(number: int, _frame: object) -> None:
     _received.append(number)
-    if len(_received) == 1:  # a second one would cut the clearing up short
+    if len(_received) == 1:  # A second interruption would cut the clean-up short.
         raise KeyboardInterrupt

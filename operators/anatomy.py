@@ -41,7 +41,7 @@ def needs_selection(rig: Object) -> str:
 
 
 class FOOTFALL_OT_detect_legs(RigOperator):
-    """Find the legs and the rest of the body afresh. Drops your corrections"""
+    """Find the legs and the rest of the body again. This removes your corrections"""
 
     bl_idname = "footfall.detect_legs"
     bl_label = "Detect Legs"
@@ -76,7 +76,7 @@ class FOOTFALL_OT_remove_leg(EditOperator):
     bl_idname = "footfall.remove_leg"
     bl_label = "Remove Leg"
 
-    name: StringProperty(name="Leg", description="Instead of the highlighted leg", options={"SKIP_SAVE"})
+    name: StringProperty(name="Leg", description="By default, the highlighted leg", options={"SKIP_SAVE"})
 
     @classmethod
     def obstacle(cls, context: Context, rig: Object) -> str:
@@ -89,7 +89,7 @@ class FOOTFALL_OT_remove_leg(EditOperator):
 
 
 class FOOTFALL_OT_use_current_pose(RigOperator):
-    """Take the pose that the rig is in now as the pose in which it stands"""
+    """Use the rig's current pose as its standing pose"""
 
     bl_idname = "footfall.use_current_pose"
     bl_label = "Use Current Pose"
@@ -98,7 +98,7 @@ class FOOTFALL_OT_use_current_pose(RigOperator):
     def run(self, context: Context, rig: Object) -> None:
         posed = api.use_current_pose(rig).standing
         self.tell(
-            "The rig now stands in this pose" if posed else "The rig is at rest, so Footfall works out its stance"
+            "The rig now stands in this pose" if posed else "The rig is not posed, so Footfall chooses its stance"
         )
 
 
@@ -124,7 +124,7 @@ class _PartOperator(EditOperator):
 
 
 class FOOTFALL_OT_assign_part(_PartOperator):
-    """Make this part of the selected bones"""
+    """Use the selected bones as this part of the body"""
 
     bl_idname = "footfall.assign_part"
     bl_label = "Assign Selected Bones"
@@ -136,7 +136,7 @@ class FOOTFALL_OT_assign_part(_PartOperator):
     def run(self, context: Context, rig: Object) -> None:
         skeleton, anatomy = read_skeleton(rig), api.anatomy_of(rig)
         names = selected_bones(rig)
-        if self.part == "tails":  # a tail's bones may be parented from the tip
+        if self.part == "tails":  # A tail's bones may be parented from the tip.
             body = skeleton.heads[skeleton.index[anatomy.body]]
             chain = _outward(skeleton, names, body)
         else:
@@ -147,7 +147,7 @@ class FOOTFALL_OT_assign_part(_PartOperator):
 
 
 class FOOTFALL_OT_remove_part(_PartOperator):
-    """Leave these bones without a motion of their own"""
+    """Stop moving these bones as this part of the body"""
 
     bl_idname = "footfall.remove_part"
     bl_label = "Remove Part"
@@ -207,7 +207,7 @@ class FOOTFALL_OT_bake_clean_copy(RigOperator):
         for original in (rig, *skinned_meshes(rig)):
             if original.visible_get():
                 original.hide_set(True)
-        self.tell(f"'{copy.name}' stands in for '{rig.name}', which is hidden")
+        self.tell(f"'{copy.name}' is a clean copy of '{rig.name}', which is now hidden")
         # The bake reports on the copy's own panel, whether it works or not.
         with contextlib.suppress(RuntimeError), context.temp_override(active_object=copy, object=copy):
             cast(Any, bpy.ops).footfall.bake()

@@ -17,7 +17,7 @@ Outcome = set[Any]
 
 class RigOperator(Operator):
     bl_options = {"REGISTER", "UNDO"}
-    changes_walk = False  # whether the live preview should follow
+    changes_walk = False  # If set, the live preview follows this operator.
 
     @classmethod
     def obstacle(cls, context: Context, rig: Object) -> str:

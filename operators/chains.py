@@ -19,7 +19,7 @@ from .base import EditOperator
 
 class _AddRows(EditOperator):
     setting: str
-    bone: StringProperty(name="Bone", description="Instead of the selected bone", options={"SKIP_SAVE"})
+    bone: StringProperty(name="Bone", description="By default, the selected bone", options={"SKIP_SAVE"})
 
     def run(self, context: Context, rig: Object) -> None:
         view = fresh_view(rig)

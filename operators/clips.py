@@ -16,7 +16,7 @@ from ..properties.view import view_of
 from .baking import start_playing
 from .base import EditOperator, Outcome
 
-# Each starting point: its label and its settings. The first copies the highlighted clip.
+# Each template has a label and settings. The first one copies the highlighted clip.
 _TEMPLATES: dict[str, tuple[str, dict[str, Any]]] = {
     "COPY": ("Copy of the Highlighted Clip", {}),
     "FORWARD_LEFT": ("Diagonal, Forward Left", {"name": "WalkForwardLeft", "direction": 45.0}),
@@ -92,7 +92,7 @@ class FOOTFALL_OT_play_clip(EditOperator):
         action = own_clips(rig).get(self.name)
         if action is None:
             raise FootfallError(f"'{rig.name}' has no clip '{self.name}'. Click Bake Set first.")
-        clip_record(action)  # refuses a clip from a newer Footfall
+        clip_record(action)  # This refuses a clip from a newer Footfall.
         with all_or_nothing() as undo:
             play(undo, rig, action)
             show_clip(undo, rig, action)

@@ -17,7 +17,7 @@ from .base import EditOperator
 
 
 class FOOTFALL_OT_toggle_leg(EditOperator):
-    """Make a leg of the whole limb of each selected foot, or stop it from walking if it is a leg already"""
+    """Make the limb of each selected foot a leg. If it is a leg already, remove it from the legs"""
 
     bl_idname = "footfall.toggle_leg"
     bl_label = "Add or Remove Leg of Foot"
@@ -45,7 +45,7 @@ class _LegsOperator(EditOperator):
 
 
 class FOOTFALL_OT_flip_knee(_LegsOperator):
-    """Make the knee point the other way, on the legs of the selected bones or else on the highlighted leg"""
+    """Make the knees of the selected legs point the other way. With no bone selected, flip the highlighted leg"""
 
     bl_idname = "footfall.flip_knee"
     bl_label = "Flip Knee"
@@ -58,7 +58,7 @@ class FOOTFALL_OT_flip_knee(_LegsOperator):
 
 
 class FOOTFALL_OT_turn_forward(_LegsOperator):
-    """Turn the way that the creature is taken to face. The rig itself does not move"""
+    """Change which direction Footfall takes as forward. The rig itself does not move"""
 
     bl_idname = "footfall.turn_forward"
     bl_label = "Turn Forward"
@@ -72,13 +72,13 @@ class FOOTFALL_OT_turn_forward(_LegsOperator):
 
 
 class FOOTFALL_OT_settle_doubt(_LegsOperator):
-    """Settle this close call of detection"""
+    """Footfall was not sure about this part of the rig. Choose which answer is right"""
 
     bl_idname = "footfall.settle_doubt"
     bl_label = "Settle Doubt"
 
     number: IntProperty(description="Which doubt, counted from 1", default=1, min=1)
-    keep: BoolProperty(description="Keep the reading that was taken, rather than take the other")
+    keep: BoolProperty(description="Keep Footfall's answer, instead of taking the other one")
 
     def run(self, context: Context, rig: Object) -> None:
         with changing_legs(rig):

@@ -15,8 +15,8 @@ from ..core.errors import FootfallError
 from ..properties.derive import operator_properties, operator_values
 from .base import Outcome
 
-_ROOM = 1.5  # that a creature needs to each side, at size 1
-_LANDSCAPE = 12.0  # anything wider is there to be walked on
+_ROOM = 1.5  # World units that a creature of size 1 needs on each side, so that its legs are in view.
+_LANDSCAPE = 12.0  # World units at size 1. A wider mesh is taken for ground, so the creature is not moved off it.
 
 
 class FOOTFALL_OT_add_creature(Operator):

@@ -16,7 +16,7 @@ from ..properties.view import fresh_view, view_of
 from ..properties.visible import shown_diagram
 from .base import EditOperator, Outcome
 
-_SNAP = 1 / 24
+_SNAP = 1 / 24  # Share of a cycle. Halves, thirds, quarters, sixths and eighths all fall on it.
 
 
 class FOOTFALL_OT_retime_leg(EditOperator):
@@ -46,7 +46,7 @@ class FOOTFALL_OT_retime_leg(EditOperator):
             return {"CANCELLED"}
         diagram, cycle = shown
         x, y = event.mouse_x, event.mouse_y
-        if event.value == "CLICK_DRAG":  # some keymaps start a gizmo only once the mouse has left the spot
+        if event.value == "CLICK_DRAG":  # Some keymaps start a gizmo only after the mouse has moved.
             x, y = event.mouse_prev_press_x, event.mouse_prev_press_y
         grabbed = diagram.grab(x - context.region.x, y - context.region.y, cycle.phases, cycle.duties)
         if grabbed is None or event.value == "RELEASE":
@@ -88,7 +88,7 @@ class FOOTFALL_OT_retime_leg(EditOperator):
             text = f"lands at {value:.0f}°"
         store_per_leg(self._rig, name, self.leg, value)
         after_edit(self._rig)
-        context.area.header_text_set(f"Leg {self.leg} {text}.   Ctrl snaps, Shift is fine, Esc cancels")
+        context.area.header_text_set(f"Leg {self.leg} {text}.   Ctrl snaps, Shift drags slowly, Esc cancels")
 
 
 CLASSES = (FOOTFALL_OT_retime_leg,)

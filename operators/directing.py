@@ -43,7 +43,7 @@ class FOOTFALL_OT_key_setting(_KeyOperator):
 
 
 class FOOTFALL_OT_key_hovered_setting(_KeyOperator):
-    """Key the setting under the mouse. Blender cannot do so for the first key, as the field is not the rig's own"""
+    """Key the Footfall setting that is under the mouse"""
 
     bl_idname = "footfall.key_hovered_setting"
 
@@ -69,7 +69,7 @@ class FOOTFALL_OT_clear_setting_keys(EditOperator):
 
 
 class FOOTFALL_OT_select_keys(EditOperator):
-    """Select the empty that holds the keys on settings, so that the timeline shows them without the walk's"""
+    """Select the empty that holds the keys on settings. The timeline then shows only those keys"""
 
     bl_idname = "footfall.select_keys"
     bl_label = "Show Keys in Timeline"
@@ -86,7 +86,7 @@ class FOOTFALL_OT_select_keys(EditOperator):
 
 
 class FOOTFALL_OT_add_mark(EditOperator):
-    """Put a mark where the creature is on this frame, or before a bake at the path's end. Move it like any object"""
+    """Put a mark where the creature is on this frame. Before a bake, the mark goes to the end of the path"""
 
     bl_idname = "footfall.add_mark"
     bl_label = "Add Mark"
@@ -147,7 +147,7 @@ class FOOTFALL_OT_add_polish_layer(RigOperator):
 
     @classmethod
     def obstacle(cls, context: Context, rig: Object) -> str:
-        return "Bake a clip first" if playing_clip(rig) is None else "It has one" if polish_layer(rig) else ""
+        return "Bake a clip first" if playing_clip(rig) is None else "A layer exists" if polish_layer(rig) else ""
 
     def run(self, context: Context, rig: Object) -> None:
         self.tell(f"Your keys now go into '{api.add_polish_layer(rig).name}', on top of the walk")

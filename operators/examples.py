@@ -22,7 +22,7 @@ from ..properties.session import active_rig, memory_of
 from .baking import start_playing
 from .base import EditOperator, Outcome, RigOperator
 
-_offered: list[tuple[str, str, str]] = []  # Blender needs the strings kept alive
+_offered: list[tuple[str, str, str]] = []  # Blender needs these strings to be kept alive.
 
 
 def _offered_items(_: Any, context: Context | None) -> list[tuple[str, str, str]]:
@@ -69,7 +69,7 @@ class _ClipPicker(EditOperator):
 
 
 class FOOTFALL_OT_add_example(_ClipPicker):
-    """Walk in the manner of a clip. Several, such as an idle, a walk and a run, are blended by speed and direction"""
+    """Walk like one of your clips. Several clips, such as an idle, a walk and a run, blend by speed and direction"""
 
     bl_idname = "footfall.add_example"
     bl_label = "Add Clip"
@@ -107,7 +107,7 @@ class FOOTFALL_OT_remove_example(EditOperator):
 
 
 class FOOTFALL_OT_example_file(EditOperator):
-    """Walk in the manner of another rig's clip, a capture or a saved style. Nothing is added to this file"""
+    """Walk like another rig's clip, a capture or a saved style. Nothing is added to this file"""
 
     bl_idname = "footfall.example_file"
     bl_label = "Choose Example File"
@@ -124,7 +124,7 @@ class FOOTFALL_OT_example_file(EditOperator):
 
 
 class FOOTFALL_OT_example_frames(EditOperator):
-    """Learn from only a part of the clip. The same first and last frame means all of it"""
+    """Learn from only a part of the clip. To use all of it, make the first and last frame the same"""
 
     bl_idname = "footfall.example_frames"
     bl_label = "Example Frames"
@@ -148,7 +148,7 @@ class FOOTFALL_OT_example_frames(EditOperator):
 
 
 class FOOTFALL_OT_save_style(RigOperator):
-    """Save the examples, or else the clip that plays, among the presets. Any rig with as many legs can then use them"""
+    """Save the examples as a preset for any rig with as many legs. With no examples, save the clip that plays"""
 
     bl_idname = "footfall.save_style"
     bl_label = "Save Style"

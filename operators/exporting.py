@@ -44,7 +44,7 @@ class FOOTFALL_OT_export(RigOperator):
         "file_format": EnumProperty(name="Format", items=_FORMATS, options={"SKIP_SAVE"}),
         "replace": BoolProperty(
             name="Replace File",
-            description="Write the file anew, and give up the clips and all else that it holds",
+            description="Replace the whole file. Its old clips and everything else in it are lost",
             options={"SKIP_SAVE"},
         ),
         "last_format": StringProperty(options={"HIDDEN", "SKIP_SAVE"}),
@@ -103,7 +103,7 @@ class FOOTFALL_OT_export(RigOperator):
         memory_of(rig).import_notes = (*result.warnings, *result.notes)
         note_export(rig, path)
         names = ", ".join(file.name for file in result.files[:3]) + (" and more" if len(result.files) > 3 else "")
-        self.tell(f"Wrote {names}. Export to a Game lists the import settings", result.warnings)
+        self.tell(f"Wrote {names}. The Export to a Game panel lists the import settings", result.warnings)
 
 
 def draw_in_export_menu(menu: bpy.types.Menu, context: Context) -> None:

@@ -45,7 +45,7 @@ class FOOTFALL_OT_clear_footprints(RigOperator):
 
 
 class FOOTFALL_OT_pin_footprints(RigOperator):
-    """Keep the selected footprints where they are through later bakes, or give them back to the planner"""
+    """Pin the selected footprints so that later bakes keep them, or unpin them so that Footfall places them"""
 
     bl_idname = "footfall.pin_footprints"
     bl_label = "Pin Footprints"

@@ -42,7 +42,7 @@ class FOOTFALL_OT_reset_setting(_FieldOperator):
 
 
 class FOOTFALL_OT_hold_setting(_FieldOperator):
-    """Automatic: Footfall chooses this value to suit the rig. Drag the field to set your own, or click to hold it"""
+    """Automatic: Footfall chooses this value to suit the rig. Drag the field to set your own, or click to keep it"""
 
     bl_idname = "footfall.hold_setting"
     bl_label = "Hold Setting"
@@ -118,7 +118,7 @@ class FOOTFALL_OT_save_preset(EditOperator):
     changes_walk = False
 
     name: StringProperty(name="Name", options={"SKIP_SAVE"})
-    remove_name: BoolProperty(options={"HIDDEN", "SKIP_SAVE"})  # Blender's preset menu sets this
+    remove_name: BoolProperty(options={"HIDDEN", "SKIP_SAVE"})  # Blender's preset menu sets this.
 
     @classmethod
     def description(cls, context: Context, properties: Any) -> str:

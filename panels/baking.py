@@ -14,7 +14,7 @@ from ..properties.view import View, view_of
 from ..properties.visible import is_tab_open
 from .widgets import SidebarPanel, draw_quality, draw_text, draw_warning, wrapped
 
-_STATUS_LINES = 2
+_STATUS_LINES = 2  # Lines of text. The number is fixed, so that the panels below never move.
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,7 @@ def _draw_status(layout: Any, rig: Object, view: View) -> None:
     title = report.title if report else "Report"
     icon = "ERROR" if count else "CHECKMARK" if report else "INFO"
     layout.popover(FOOTFALL_PT_report.__name__, text=title + f"  ({count})" * bool(count), icon=icon, translate=False)
-    quiet = "Nothing to warn of." if report else "Bake makes the clip and plays it."
+    quiet = "No warnings." if report else "Bake makes the clip and plays it."
     first = said[0] if said else Message(quiet, "NONE")
     lines = wrapped(first.text, first.icon, _STATUS_LINES)
     draw_warning(layout, first.text, first.icon, first.alert, lines + [""] * (_STATUS_LINES - len(lines)))

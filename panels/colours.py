@@ -8,6 +8,7 @@ Colour = tuple[float, float, float, float]
 
 PROBLEM: Colour = (1.0, 0.12, 0.1, 1.0)
 WHITE: Colour = (1.0, 1.0, 1.0, 1.0)
+# These are shares of the colour wheel. Neighbours are far apart, and none is red.
 _HUES = (0.56, 0.11, 0.36, 0.8, 0.47, 0.16, 0.67, 0.25)
 
 

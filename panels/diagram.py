@@ -19,8 +19,8 @@ from ..properties.visible import shown_diagram, shown_route
 from .colours import WHITE, Colour, faded, leg_colour
 from .pen import Box, draw_boxes, draw_words
 
-_LEGIBLE = 10  # the lowest row that has room for its name
-_ROOM_FOR_HINT = 240
+_LEGIBLE = 10  # Pixels before interface scaling. A lower row has no room for its leg's name.
+_ROOM_FOR_HINT = 240  # Pixels. The hint does not fit under a narrower diagram.
 _BACKDROP: Colour = (0.08, 0.08, 0.08, 0.85)
 _PLAYHEAD: Colour = (0.35, 0.6, 1.0, 1.0)
 
@@ -28,7 +28,7 @@ _PLAYHEAD: Colour = (0.35, 0.6, 1.0, 1.0)
 @dataclass(frozen=True)
 class Bars:
     title: str
-    spans: list[list[tuple[float, float]]]  # for each leg, the shares of the width in which it is down
+    spans: list[list[tuple[float, float]]]  # Each leg is down during these shares of the width.
     playhead: float | None
     can_drag: bool
 

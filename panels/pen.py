@@ -14,9 +14,9 @@ from gpu_extras.batch import batch_for_shader
 from ..core.math import Array
 from .colours import Colour
 
-Box = tuple[float, float, float, float]  # left, bottom, right, top
-_FONT = 0
-_gpu: Any = gpu  # the type stubs say that its functions return nothing
+Box = tuple[float, float, float, float]  # The edges are left, bottom, right and top.
+_FONT = 0  # This is the number of Blender's default font.
+_gpu: Any = gpu  # The type stubs wrongly say that its functions return nothing.
 
 
 def ui_scale() -> float:

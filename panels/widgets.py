@@ -19,10 +19,15 @@ from ..properties.tables import CLIP, WALK, Table
 from ..properties.view import View, view_of
 from ..properties.visible import TAB
 
-_ALWAYS_SHOWN = ("slide", "sink", "overreach")  # the other figures appear when they are poor
-# In pixels before interface scaling. No wider than a popover, which is drawn with the sidebar's width.
-_LETTER, _ICON, _MARGINS, _USUAL_WIDTH, _WIDEST = 5.8, 24, 68, 280, 320
-_FEWEST_LETTERS, _LINE_HEIGHT, _LABEL_SHARE = 12, 0.8, 0.4
+_ALWAYS_SHOWN = ("slide", "sink", "overreach")  # The other figures appear only when they are poor.
+_LETTER = 5.8  # Pixels before interface scaling. This is the mean width of a letter in Blender's font.
+_ICON = 24  # Pixels that an icon takes from a line.
+_MARGINS = 68  # Pixels of the sidebar that its tabs and the borders of panels and boxes take.
+_USUAL_WIDTH = 280  # Pixels. The sidebar is this wide at first, so it stands in where there is no region.
+_WIDEST = 320  # Pixels. A popover is drawn with the sidebar's region, so text must not be wider than a popover.
+_FEWEST_LETTERS = 12  # Letters in a line, so that a very narrow sidebar does not break every word.
+_LINE_HEIGHT = 0.8  # Share of a row's height, so that lines read as one paragraph.
+_LABEL_SHARE = 0.4  # Share of a row's width that a label takes, as in Blender's own panels.
 
 
 class SidebarPanel(Panel):

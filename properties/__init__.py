@@ -42,7 +42,7 @@ def _before_undo(*_: Any) -> None:
 def _after_undo(*_: Any) -> None:
     forget_views()
     forget_stale_clips()
-    if _clip_prints() != _clips_before_undo:  # reports and overlays would describe a clip that is gone
+    if _clip_prints() != _clips_before_undo:  # Reports and overlays would describe a clip that is gone.
         forget_reports()
         forget_clips()
     preview.after_undo()

@@ -33,13 +33,13 @@ BONE_FIELDS = ("girdle", "foot", "body", "root", "head")
 # fmt: off
 @dataclass(frozen=True)
 class LegFields:
-    name: str = setting("", "text", "Name", "The leg's name in contacts and markers. Empty numbers it by place", "leg")
+    name: str = setting("", "text", "Name", "The leg's name in contacts and markers. If empty, it is numbered", "leg")
     side: str = setting("L", "choice", "Side", "The side that the leg is on", "leg", choices=SIDES)
     knee: str = setting("forward", "choice", "Knee", "Where the first bending joint points", "leg", choices=KNEES)
     foot: str = setting("", "text", "Foot", "The first bone that lies on the ground. Empty for a pointed leg", "leg")
     girdle: str = setting("", "text", "Girdle", "A shoulder blade or hip bone that carries this leg alone", "leg")
     sole_offset: float = setting(
-        0.0, "number", "Sole Offset", "Lowers the sole, for a foot that sinks; raises it for one that floats",
+        0.0, "number", "Sole Offset", "Increase this if the foot sinks into the ground, and decrease it if it floats",
         "leg", unit="leg_lengths", low=-1, high=1)
 
 
@@ -108,7 +108,7 @@ class BodyTable(_AnatomyTable):
         if name == "forward":
             api.face(rig, (math.sin(math.radians(value)), -math.cos(math.radians(value)), 0.0))
             return
-        if name in BONE_FIELDS:  # a bone that is given a part of its own leaves its chain
+        if name in BONE_FIELDS:  # A bone that becomes a part of its own leaves its chain.
             anatomy = replace(
                 anatomy,
                 spine=tuple(bone for bone in anatomy.spine if bone != value),

@@ -9,7 +9,7 @@ from ..core.rig.loose_chains import loose_chains
 from .tables import CLIP, WALK, Table
 from .view import View
 
-# What a creature must have.
+# These settings are shown only for a creature that has the given part.
 _NEEDS: dict[tuple[str, ...], Callable[[Character], object]] = {
     ("arms", "arm_spread"): lambda each: each.arms,
     ("elbow_bend",): lambda each: any(arm.elbow is not None for arm in each.arms),
@@ -25,7 +25,7 @@ _NEEDS: dict[tuple[str, ...], Callable[[Character], object]] = {
     ("phase_spacing",): lambda each: len(each.legs) > 2,
 }
 _NEED_OF = {name: need for names, need in _NEEDS.items() for name in names}
-# The setting that each depends on, and the values of that which read it.
+# Each of these settings has an effect only while another setting has one of the given values.
 _READ_WITH: dict[str, tuple[str, tuple[object, ...]]] = {
     "lead": ("gait", ("auto", "canter", "gallop", "rotary-gallop")),
     **dict.fromkeys(("wave_count", "wave_direction"), ("gait", ("metachronal",))),
@@ -36,7 +36,7 @@ _READ_WITH: dict[str, tuple[str, tuple[object, ...]]] = {
     "longest_jump": ("jump", (True,)),
     **dict.fromkeys(("step_threshold", "step_time", "legs_in_air", "speed_limit"), ("stepping", ("reactive",))),
 }
-_MOST_LEGS_OF_WALK = 8  # on more, the walk is metachronal
+_MOST_LEGS_OF_WALK = 8  # With more legs than this, the walk is metachronal.
 
 
 def applies(table: Table, view: View, name: str) -> bool:

@@ -18,12 +18,14 @@ _UNITS: dict[str, dict[str, str]] = {
     "degrees_per_second": {"subtype": "ANGLE"},
     "leg_lengths": {"subtype": "PERCENTAGE"},
 }
+# Blender shows angles from radians, and the sidebar shows leg lengths in percent.
 _FACTORS = {"degrees": math.pi / 180, "degrees_per_second": math.pi / 180, "leg_lengths": 100.0}
 _UNIT_HELP = {"degrees_per_second": ". In degrees a second", "leg_lengths": ". In percent of leg length"}
+# One click on a field's arrow changes it by this many hundredths of the unit shown.
 _STEPS = {"degrees": 100, "degrees_per_second": 100, "leg_lengths": 10}
 _ACRONYMS = {"fabrik": "FABRIK", "ccd": "CCD", "L": "Left", "R": "Right", "C": "Centre"}
-_SMALLEST = 1e-3
-_LARGEST = 1e9
+_SMALLEST = 1e-3  # The least value of a field that must be over 0. A smaller one would show as 0.
+_LARGEST = 1e9  # The end of a field whose setting has no limit, since Blender needs a finite range.
 # From 4.5, Blender warns of a path that starts with // unless its property has this option.
 BLEND_RELATIVE: set[Any] = {"PATH_SUPPORTS_BLEND_RELATIVE"} if app.version >= (4, 5) else set()
 
@@ -58,7 +60,7 @@ def from_blender(spec: Spec, value: Any) -> Any:
     if value == 0 and _never_zero(spec):
         return None
     if spec.kind == "number":
-        value = float(f"{value / _FACTORS.get(spec.unit, 1.0):.6g}")  # without single precision's noise
+        value = float(f"{value / _FACTORS.get(spec.unit, 1.0):.6g}")  # Six digits drop single precision's noise.
     return min(max(value, spec.low), spec.high)
 
 

@@ -62,7 +62,7 @@ def _field(table: Table, name: str) -> Any:
     return make_property(spec, table.defaults[name], get=read, set=write, **more)
 
 
-@cache  # Blender needs the strings kept alive
+@cache  # Blender needs these strings to be kept alive.
 def _gait_items(legs: int = 0, current: str = "") -> list[tuple[str, str, str, int]]:
     items = choice_items(WALK.specs["gait"])
     return [item for item in items if not legs or item[0] in (current, *fitting_gaits(legs))]
@@ -90,11 +90,11 @@ def _input(name: str, label: str, meaning: str, poll: Any = None) -> tuple[str, 
     return key, PointerProperty(name=label, description=meaning, update=changed, override=_OVERRIDABLE, **more)
 
 
-# The layout that scene/stored_settings.py reads.
+# scene/stored_settings.py reads these properties.
 _STORED = (
     *((key, StringProperty(options={"HIDDEN"}, override=_OVERRIDABLE)) for key in (TEXT, RIG_ID)),
     *((key, PointerProperty(type=bpy.types.Action, options={"HIDDEN"}, override=_OVERRIDABLE)) for key in EXAMPLES),
-    _input("path", "Path", "A curve to walk along, or an animated object to keep up with", can_lead),
+    _input("path", "Path", "A curve to walk along, or an animated object to follow", can_lead),
     _input("terrain", "Terrain", "An object to walk on", is_scenery),
     _input("terrain_collection", "Terrain Group", "A collection to walk on"),
     _input("no_step", "No Step", "An object that no foot may land on", is_scenery),
@@ -121,24 +121,24 @@ def _set_cycle_frames(sidebar: Any, frames: int) -> None:
 class FOOTFALL_PG_sidebar(PropertyGroup):
     __annotations__ = {
         **{key: PointerProperty(type=group) for key, group in _GROUPS.items()},
-        "live": EnumProperty(name="Live", description="When changes show at once", items=LIVE_MODES, options=set()),
+        "live": EnumProperty(name="Live", description="When the clip follows changes", items=LIVE_MODES, options=set()),
         "cycle_frames": IntProperty(
             name="Cycle Frames",
-            description="The cycle time in frames",
+            description="Cycle Time, counted in frames instead of seconds",
             min=4,
             get=_cycle_frames,
             set=_set_cycle_frames,
             options=set(),
         ),
         "crowd_seed": IntProperty(
-            name="Seed", description="Picks each rig's phase and character", min=0, options=set()
+            name="Seed", description="Picks the random timing and character of each rig", min=0, options=set()
         ),
         "play_after_bake": _switch("Play After Baking", "Start the animation when a bake is done"),
         "show_diagram": _switch("Footfall Diagram", "One bar for each leg. Drag a bar or its end to retime the leg"),
         "show_legs": _switch("Legs and Forward", "Colour and name each leg, and point the way forward"),
         "show_steps": _switch("Footprints and Arcs", "The footprints, swings and problems of a baked route"),
         "show_states": _switch("Leg States", "Say whether each foot is landing, down, lifting or swinging", False),
-        "show_probes": _switch("Rays and Samples", "Where the planner looked for each foothold", False),
+        "show_probes": _switch("Rays and Samples", "Where Footfall looked for a place to put each foot", False),
     }
 
 

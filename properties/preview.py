@@ -28,18 +28,18 @@ from .session import Report, active_rig, memory_of, redraw
 from .tables import WALK
 from .view import forget_views, is_transforming, view_of
 
-QUICK = 0.15  # seconds
-PAUSE = 0.35
-LONGEST_CYCLE = 60.0
+QUICK = 0.15  # Seconds. A preview that is quicker than this runs during a drag without making it stutter.
+PAUSE = 0.35  # Seconds that the mouse must rest before a slower preview runs.
+LONGEST_CYCLE = 60.0  # Seconds. A speed dragged near 0 makes longer cycles, whose preview would freeze Blender.
 
 _refreshing: set[int] = set()
-_waiting: set[int] = set()  # session ids, because undo replaces the objects
+_waiting: set[int] = set()  # These are session ids, because an undo replaces the objects.
 
 
 def after_edit(rig: Object) -> None:
     memory = memory_of(rig)
     memory.refusal = ""
-    if memory.progress is None and _must_learn(rig):  # which may import a file, so not in the middle of an edit
+    if memory.progress is None and _must_learn(rig):  # Learning may import a file, so it must wait.
         _refresh_later(rig)
     elif _is_live() and memory.progress is None and _clip_keywords(rig) is not None:
         if memory.preview_seconds < QUICK:
@@ -150,7 +150,7 @@ def _clip_keywords(rig: Object) -> dict[str, Any] | None:
         )
     wanted = WALK.shown(view, "name")
     follows_own_motion = is_route(rig, name) and bool(view.anatomy and _is_carried(rig, view.anatomy.root))
-    inputs = route_inputs(rig).keys()  # keys and a place to look at make a route only if they change
+    inputs = route_inputs(rig).keys()  # Keys and a place to look at make a route only if they change.
     if inputs - set(DIRECTED) or (inputs and is_route(rig, name)) or follows_own_motion:
         wanted = route_name(rig, wanted)
     return {} if name == wanted else None

@@ -28,7 +28,7 @@ def preset_label(rig: Object) -> str:
 
 def note_export(rig: Object, path: str) -> None:
     """The path is kept relative to a saved file, so that it holds when the project is moved."""
-    with suppress(ValueError):  # on another drive
+    with suppress(ValueError):  # A path on another drive cannot be relative.
         path = bpy.path.relpath(path) if bpy.data.filepath else path
     if not rig.library:
         _note(rig, export_path=path)

@@ -19,31 +19,31 @@ from ..core.clip import Quality
 class Report:
     title: str
     quality: Quality
-    poor: frozenset[str]  # the names of its figures that earned a warning
+    poor: frozenset[str]  # These figures of the quality caused a warning.
     warnings: tuple[str, ...]
-    obstructed: bool  # the rig does something that Footfall cannot drive
-    loops: bool = True  # else it has no seam to report
-    checked: bool = True  # a preview does not evaluate constraints or reduced keys
+    obstructed: bool  # The rig does something that Footfall cannot drive.
+    loops: bool = True  # Only a loop has a seam to report.
+    checked: bool = True  # A preview does not evaluate constraints or reduced keys.
 
 
 @dataclass
 class Memory:
-    report: Report | None = None  # of the last bake
-    baked: tuple[Any, ...] | None = None  # the signature of its settings
-    set_clips: frozenset[str] = frozenset()  # the clips that were last baked as part of the set
-    refusal: str = ""  # why the last job or edit could not be done
-    progress: float | None = None  # of a bake that is running
+    report: Report | None = None  # This describes the last bake.
+    baked: tuple[Any, ...] | None = None  # This is the signature of the last bake's settings.
+    set_clips: frozenset[str] = frozenset()  # These clips were last baked as part of the set.
+    refusal: str = ""  # This says why the last job or edit could not be done.
+    progress: float | None = None  # It goes from 0 to 1 while a bake runs.
     import_notes: tuple[str, ...] = ()
-    stroke: tuple[tuple[float, ...], ...] = ()  # of a path that is being drawn
-    route_print: tuple[Any, ...] = ()  # of the objects that the last bake went by
+    stroke: tuple[tuple[float, ...], ...] = ()  # These are the points of a path that is being drawn.
+    route_print: tuple[Any, ...] = ()  # This is the state of the path, marks and footprints at the last bake.
     preview_seconds: float = 0.0
     previewed_late: bool = False
-    check: ClipCheck | None = None  # of the clip that was last checked
-    stale: tuple[str, ...] | None = None  # warnings of clips that are out of date; None until they are asked for
+    check: ClipCheck | None = None  # This is the result of the last Check.
+    stale: tuple[str, ...] | None = None  # These warn of clips that are out of date. It is None until asked for.
 
 
 _memories: dict[int, Memory] = {}
-_last_rig: list[str] = []  # its name, if there is one
+_last_rig: list[str] = []  # This holds the name of the last active rig, if there was one.
 
 
 def memory_of(rig: Object) -> Memory:

@@ -88,7 +88,7 @@ class ClipTable(Table):
         return chosen_values(view.character, view.clip_cycle(active_row("clips", len(view.clips))))
 
     def write(self, rig: Object, name: str, value: Any) -> None:
-        self.store(rig, name, value)  # even a value that the walk has now: the walk may change later
+        self.store(rig, name, value)  # A value that equals the walk's is stored too, since the walk may change.
 
     def store(self, rig: Object, name: str, value: Any) -> None:
         clips = list(view_of(rig).clips)

@@ -31,24 +31,24 @@ from ..core.settings.style import needs_examples
 from ..core.styles import style_of
 from ..core.styles.example.model import Example
 
-MOST_VIEWS = 8
+MOST_VIEWS = 8  # Rigs whose views are cached. Each holds a whole character, so a crowd must not keep them all.
 
 
 @dataclass
 class View:
     key: tuple[Any, ...]
-    placement: Matrix  # the armature's placement in the world when this was made
-    move: Array = field(default_factory=lambda: np.eye(4))  # of the armature since then
-    values: dict[str, Any] = field(default_factory=dict)  # the settings that the user set
+    placement: Matrix  # This is where the armature stood in the world when the view was made.
+    move: Array = field(default_factory=lambda: np.eye(4))  # The armature has moved by this since then.
+    values: dict[str, Any] = field(default_factory=dict)  # The user set these settings.
     export: dict[str, Any] = field(default_factory=dict)
-    creature: dict[str, Any] = field(default_factory=dict)  # the options of a generated one
+    creature: dict[str, Any] = field(default_factory=dict)  # Only a generated creature has these options.
     clips: list[dict[str, Any]] = field(default_factory=list)
     anatomy: Anatomy | None = None
     character: Character | None = None
     cycle: Cycle | None = None
-    examples: list[Example] | None = field(default_factory=list)  # None until a bake or an edit has learned them
-    problem: str = ""  # why one of those is missing
-    readable: bool = False  # the stored settings could be read
+    examples: list[Example] | None = field(default_factory=list)  # It is None until the examples are learned.
+    problem: str = ""  # This says why one of the fields above is missing.
+    readable: bool = False  # The stored settings could be read.
     _clip_cycles: dict[int, Cycle | None] = field(default_factory=dict)
 
     @cached_property

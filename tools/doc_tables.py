@@ -28,14 +28,17 @@ ROOT = Path(__file__).resolve().parents[1]
 PAGES = sorted((ROOT / "docs").glob("*.md"))
 BLOCK = re.compile(r"(<!-- table (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 FIGURES = {
-    "slide": "Travel of the stillest touching point of a sole in one contact",
-    "sink": "Depth of a sole below its footprint; on a level floor, of any leg skin",
-    "overreach": "Distance by which a leg falls short of its foot",
-    "seam": "Difference between a loop's first and last pose",
-    "tear": "Distance of a leg's joint from its socket",
-    "under": "Depth of any other skin in the ground: a head, a tail, a prop",
-    "crossing": f"What two legs' bones lack of being {quality._LEG_ROOM:.0%} apart, or half as far as when standing",
-    "flip": "Degrees that a bone turns in one frame",
+    "slide": "How far a foot slides while it is down, measured at the touching point that moves least",
+    "sink": "How deep a sole goes below its footprint. On a level floor, all skin of the leg counts",
+    "overreach": "How much too short a leg is to reach its footprint",
+    "seam": "How much the first and last pose of a loop differ",
+    "tear": "How far a leg's joint comes apart",
+    "under": "How deep any other part goes into the ground, such as a head, a tail or a prop",
+    "crossing": (
+        f"How much too close the bones of two legs come. They should stay {quality._LEG_ROOM:.0%} apart, "
+        "or half as far apart as when standing if that is less"
+    ),
+    "flip": "How many degrees a bone turns in one frame",
 }
 # Blender's search leaves these operators out, but scripts may call them.
 SCRIPTED = {"add_leg", "remove_leg", "toggle_leg", "flip_knee", "turn_forward", "settle_doubt"}
@@ -92,14 +95,14 @@ def gaze():
         'Eyes: deforming bones under the head with "eye" in their names': look._EYES,
     }
     rows = [(part, *(f"{angle:.0f}°" for angle in np.degrees(most))) for part, most in parts.items()]
-    return table(("Part", "Most to each side", "Most up and down"), rows)
+    return table(("Part", "Largest turn to each side", "Largest turn up or down"), rows)
 
 
 def sizes():
     most = {
         "Legs on a rig": limits.MOST_LEGS,
         "Frames in a clip, or in another action that is exported": limits.MOST_FRAMES,
-        f"Keys in a clip, a set, a crowd or an export, at {limits._KEYS_PER_POSE} a bone a frame": limits.MOST_KEYS,
+        f"Keys in a clip, set, crowd or export. A bone takes {limits._KEYS_PER_POSE} on each frame": limits.MOST_KEYS,
         "Footsteps on a route": limits.MOST_FOOTSTEPS,
         "Frames in one cycle of steps on a route": limits.MOST_CYCLE_FRAMES,
         "Frames of a clip that is checked, fixed or learned from": limits.MOST_CLIP_FRAMES,
@@ -108,7 +111,7 @@ def sizes():
         "Triangles of terrain, and as many vertices. An instanced mesh counts once": limits.MOST_TRIANGLES,
         "Triangles of terrain near the route, with every instance": limits.MOST_NEAR_TRIANGLES,
         "Vertices of terrain that deforms, times the frames of the walk": limits.MOST_MOVING_VERTICES,
-        f"Frames a second, from {limits.FRAME_RATES[0]}": limits.FRAME_RATES[1],
+        f"Frames a second. The least is {limits.FRAME_RATES[0]}": limits.FRAME_RATES[1],
         "Bytes in a preset, saved style, clip list or anatomy file": limits.MOST_JSON_BYTES,
     }
     return table(("What", "Most"), [(what, f"{count:,}") for what, count in most.items()])
@@ -118,8 +121,8 @@ def sets():
     standard, full, quadruped = ([clip["name"] for clip in each] for each in (DEFAULT_SET, full_set(2), full_set(4)))
     rows = [
         ("Standard", len(standard), code(standard)),
-        ("Full", len(full), "Those, and " + code(name for name in full if name not in standard)),
-        ("Full, on four legs", len(quadruped), "Those, and " + code(name for name in quadruped if name not in full)),
+        ("Full", len(full), "Also " + code(name for name in full if name not in standard)),
+        ("Full, on four legs", len(quadruped), "Also " + code(name for name in quadruped if name not in full)),
     ]
     return table(("Set", "Clips", "Names"), rows)
 

@@ -12,10 +12,10 @@ from footfall.core.settings.export import ExportSettings
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "settings.md"
 INTRODUCTION = """# Settings
 
-Each setting has one name. It is the Python keyword and the key in a preset; with dashes it is the flag, so
-`step_height` is `--step-height`, and a switch is turned off with `--no-`. Lengths are world units and angles are
-degrees. A default of *auto* is worked out from the rig. Paths, terrain, presets and the frame rate are under
-[scripting](scripting.md).
+Each setting has one name, which is its Python keyword and its key in a preset. Its flag is the same name with dashes:
+`step_height` is `--step-height`. To turn a switch off, put `--no-` before its name. Lengths are in world units and
+angles are in degrees. A default of *auto* is worked out from the rig. Paths, terrain, presets and the frame rate are
+described under [scripting](scripting.md).
 
 `python tools/run.py tools/settings_page.py` writes this page from the code.
 """

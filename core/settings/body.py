@@ -35,9 +35,9 @@ def _carriage(label: str, help: str, low: float, high: float, read: Read = "fram
 class Spring:
     bone: str = setting("", "text", "Bone", "A bone of a tail or a loose chain, or the first of a new chain", "spring")
     strength: float = setting(
-        1.0, "number", "Strength", "How far this chain follows through. 0 holds it still", "spring", low=0, high=3)
+        1.0, "number", "Strength", "How much this chain swings. 0 holds it still", "spring", low=0, high=3)
     stiffness: float = setting(
-        1.0, "number", "Stiffness", "Higher springs back sooner and swings less", "spring", low=0.1, high=10)
+        1.0, "number", "Stiffness", "A stiffer chain returns sooner and swings less", "spring", low=0.1, high=10)
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,8 @@ class Oscillator:
     wave: str = setting("sine", "choice", "Wave", "Shape of the swing", "oscillator", choices=WAVEFORMS)
     axis: str = setting("pitch", "choice", "Axis", "What the bone turns about", "oscillator", choices=AXES)
     amplitude: float = setting(
-        10.0, "number", "Amplitude", "Swing of each bone, each way", "oscillator", unit="degrees", low=-180, high=180)
+        10.0, "number", "Amplitude", "How far each bone swings each way",
+        "oscillator", unit="degrees", low=-180, high=180)
     beats: int = setting(1, "integer", "Beats", "Swings in one cycle", "oscillator", low=1, high=32)
     phase: float = setting(
         0.0, "number", "Phase", "Delay of the swing", "oscillator", unit="degrees", low=-360, high=360)
@@ -65,30 +66,31 @@ class BodySettings:
         0.0, "number", "Lean", "Forward lean of the trunk; negative leans back",
         "character", unit="degrees", low=-45, high=60, read="frame")
     stance_width: float = setting(
-        1.0, "number", "Stance Width", "Distance between left and right feet, against the natural one",
+        1.0, "number", "Stance Width", "Multiplies the distance between the left and right feet",
         "character", low=0.3, high=3, read="step")
-    limp: float = _slider("Limp", "Spares the left leg; negative spares the right")
+    limp: float = _slider("Limp", "Limps on the left leg. A negative value limps on the right leg")
     tiptoe: float = _slider("Tiptoe", "Lands on the toes and keeps the heels up", low=0)
     irregularity: float = _slider(
-        "Irregularity", "Uneven timing and placing of the steps. It still loops", low=0, read="step")
-    seed: int = setting(0, "integer", "Seed", "Picks the irregularity", "character", low=0, high=2**31 - 1)
+        "Irregularity", "Makes the steps uneven in time and place. A loop still closes", low=0, read="step")
+    seed: int = setting(0, "integer", "Seed", "Picks another random pattern", "character", low=0, high=2**31 - 1)
     posture: str = setting(
-        "", "text", "Base Posture", "A pose or an idle that the trunk, head, arms and tail take", "carriage")
-    head_height: float = _carriage("Head Height", "Raises the neck and head; negative hangs them", -60, 45)
-    chest_height: float = _carriage("Chest Height", "Lifts the chest; negative slumps it", -40, 30)
-    tail_height: float = _carriage("Tail Height", "Raises the tail; negative tucks it", -90, 90)
-    elbow_bend: float = _carriage("Elbow Bend", "Added to the bend of the elbows", -30, 120)
+        "", "text", "Base Posture", "An action, such as your idle, that poses the trunk, head, arms and tail",
+        "carriage")
+    head_height: float = _carriage("Head Height", "Raises the neck and head; negative lowers them", -60, 45)
+    chest_height: float = _carriage("Chest Height", "Lifts the chest; negative lowers it", -40, 30)
+    tail_height: float = _carriage("Tail Height", "Raises the tail; negative lowers it", -90, 90)
+    elbow_bend: float = _carriage("Elbow Bend", "Bends the elbows by this much more", -30, 120)
     arm_spread: float = _carriage("Arm Spread", "Holds the arms out from the body", -10, 90)
     toe_out: float = _carriage("Toe Out", "Turns the feet outward; negative turns them in", -30, 45, read="clip")
     bounce: float = _layer("Bounce", "the body's rise and fall")
     pelvis: float = _layer("Pelvis", "the pelvis's sway, roll and turn")
-    spine: float = _layer("Spine", "the back's twist, flex and undulation")
+    spine: float = _layer("Spine", "the back's twisting, bending and winding")
     shoulder_blades: float = _layer("Shoulder Blades", "the swing of the bones that carry the legs")
-    foot_roll: float = _layer("Foot Roll", "heel strike, toe-off and the folding of paws")
+    foot_roll: float = _layer("Foot Roll", "the roll from heel to toe, and the folding of paws")
     arms: float = _layer("Arms", "the arm swing")
-    head: float = _layer("Head", "the head's steadying and nod")
+    head: float = _layer("Head", "the motion that steadies the head and nods it")
     tail: float = _layer("Tail", "the tail's sway")
-    wings: float = _layer("Wings", "the jolt of folded wings")
+    wings: float = _layer("Wings", "the shake of folded wings at each step")
     follow_through: float = _layer("Follow Through", "the springs of tails, ears, antennae, hair, capes and skirts")
     springs: tuple[Spring, ...] = setting(
         (), "records", "Springs", "The strength and stiffness of single chains", "layers", record=Spring)

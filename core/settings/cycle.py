@@ -25,22 +25,22 @@ GAITS = {
     "wave": "Six or eight legs: one leg at a time",
     "even": "Each side's legs spread evenly round the cycle",
     "metachronal": "Waves of steps that run along the body",
-    "custom": "Each leg's own phase",
+    "custom": "The walk, with the timing that you give to each leg",
 }
 MOTIONS = {
     "cycle": "A travelling loop",
-    "turn": "A loop that turns on the spot, or with a Turn Angle one turn from the idle pose to the idle pose",
-    "idle": "A loop that breathes and shifts its weight on still feet",
+    "turn": "A loop that turns on the spot. With a Turn Angle, it is one turn that starts and ends in the idle pose",
+    "idle": "A loop in which the creature stands, breathes and shifts its weight",
     "start": "From the idle pose to the cycle's first frame",
     "stop": "From the cycle's first frame to the idle pose",
     "transition": "From one loop's first frame to another's, as from a walk to a run",
-    "jump": "One jump from the idle pose to the idle pose",
+    "jump": "One jump that starts and ends in the idle pose",
 }
 JUMP_PARTS = {
-    "whole": "From the idle pose to the idle pose",
-    "start": "From the idle pose to the fall's, in place",
+    "whole": "The whole jump, which starts and ends in the idle pose",
+    "start": "The take-off, from the idle pose to the falling pose, in place",
     "fall": "A loop in the air, with the legs ready to land",
-    "land": "From the fall's pose to the idle's, in place",
+    "land": "The landing, from the falling pose to the idle pose, in place",
 }
 SOLVERS = {
     "fabrik": "Forward and backward reaching, for any number of joints",
@@ -57,7 +57,7 @@ class CycleSettings:
     gait: str = setting(
         "walk", "choice", "Gait", "The order in which the feet land", "main", choices=GAITS, read="step")
     phase_spacing: float | None = setting(
-        None, "number", "Phase Spacing", "Delay from each leg to the next one forward on its side",
+        None, "number", "Phase Spacing", "Delay from each leg to the leg in front of it. A cycle is 360°",
         "main", unit="degrees", low=-360, high=360, read="step")
     speed: float | None = setting(
         None, "number", "Speed", "Distance travelled in a second. Set any two of speed, stride and cycle time",
@@ -81,7 +81,7 @@ class CycleSettings:
         0.0, "number", "Phase Offset", "Delay of the whole cycle, to keep a crowd out of step",
         "timing", unit="degrees", low=-360, high=360)
     leg_phases: dict[str, float] = setting(
-        {}, "per_leg", "Phase", "When this leg lands, in place of the gait's own time",
+        {}, "per_leg", "Phase", "When this leg lands in the cycle. It replaces the gait's timing",
         "timing", unit="degrees", low=-360, high=360)
     leg_duty_factors: dict[str, float] = setting(
         {}, "per_leg", "Duty Factor", "Share of the cycle that this foot is down", "timing", low=0.1, high=0.95)
@@ -95,35 +95,38 @@ class CycleSettings:
         "timing", choices=WAVES, read="step")
     motion: str = setting("cycle", "choice", "Motion", "What kind of clip to make", "travel", choices=MOTIONS)
     direction: float = setting(
-        0.0, "number", "Direction", "Way of travel: 0 is forward, 90 left, -90 right, 180 backward",
+        0.0, "number", "Direction", "Direction of travel: 0 is forward, 90 left, -90 right, 180 backward",
         "travel", unit="degrees", low=-360, high=360)
     turn_rate: float = setting(
         0.0, "number", "Turn Rate",
-        "Turning to the left each second; negative turns right. On the spot, 0 picks a rate, to the side of Direction",
+        "How fast the creature turns left. A negative value turns right. For the motion Turn, 0 picks a rate, and "
+        "Direction picks the side",
         "travel", unit="degrees_per_second", low=-720, high=720)
     turn_angle: float = setting(
-        0.0, "number", "Turn Angle", "How far the motion Turn goes to the left; negative turns right. 0 makes a loop",
+        0.0, "number", "Turn Angle", "How far the motion Turn turns left. Negative turns right, and 0 makes a loop",
         "travel", unit="degrees", low=-1080, high=1080)
     jump_height: float | None = setting(
-        None, "number", "Jump Height", "How high the motion Jump flies", "travel", unit="length", low=0, positive=True)
+        None, "number", "Jump Height", "How high the creature jumps", "travel", unit="length", low=0, positive=True)
     jump_distance: float = setting(
-        0.0, "number", "Jump Distance", "How far the motion Jump goes, the way that Direction says",
+        0.0, "number", "Jump Distance", "How far the creature jumps. Direction sets which way",
         "travel", unit="length", low=0)
     jump_part: str = setting(
-        "whole", "choice", "Jump Part", "Which part of the motion Jump to make, for a game whose physics moves it",
+        "whole", "choice", "Jump Part", "Which part of a jump to make. Use the parts if your game moves the character",
         "travel", choices=JUMP_PARTS)
     from_clip: str = setting(
-        "", "text", "From Clip", "The clip of the set that a one-shot begins on. By default Idle or Walk", "travel")
+        "", "text", "From Clip", "This clip starts in the first pose of that clip of the set. By default Idle or Walk",
+        "travel")
     to_clip: str = setting(
-        "", "text", "To Clip", "The clip of the set that a one-shot ends on. By default Idle, Walk or Run", "travel")
+        "", "text", "To Clip", "This clip ends in the first pose of that clip of the set. By default Idle, Walk or Run",
+        "travel")
     speed_factor: float = setting(
         1.0, "number", "Speed Factor", "Multiplies the automatic speed", "timing", low=0.1, high=3)
     one_speed: bool = setting(
         False, "switch", "One Speed", "Go as fast backward and sideways as forward, with quicker steps", "timing")
     gravity: float | None = setting(
-        None, "number", "Gravity", "How fast a jump falls, in units a second squared. By default, the scene's",
+        None, "number", "Gravity", "Gravity for jumps, in units a second squared. By default, the scene's gravity",
         "travel", low=0, positive=True)
     root_motion: bool = setting(
         False, "switch", "Root Motion", "Travel with the root bone instead of walking in place", "output")
-    solver: str = setting("fabrik", "choice", "Solver", "How the legs reach their feet", "timing", choices=SOLVERS)
+    solver: str = setting("fabrik", "choice", "Solver", "The IK method that bends the legs", "timing", choices=SOLVERS)
 # fmt: on

@@ -16,7 +16,7 @@ from ..errors import SettingError
 from .limits import LARGEST, SMALLEST
 from .names import leg_name
 
-_LONGEST_QUOTE = 80
+_LONGEST_QUOTE = 80  # Letters of a bad value that a message quotes, so that the message stays readable.
 T = TypeVar("T")
 Kind = Literal["number", "integer", "switch", "choice", "text", "per_leg", "records"]
 Read = Literal["clip", "step", "frame"]
@@ -32,10 +32,11 @@ class Spec:
     unit: Unit = ""
     low: float = -math.inf
     high: float = math.inf
-    positive: bool = False  # zero is refused too
-    choices: Mapping[str, str] = field(default_factory=dict)  # value: what it means
-    record: type | None = None  # for "records": a dataclass of declared settings
-    # How often it is read. Any but "clip" can be keyed, and the poser reads "frame" from `Rhythm.settings`.
+    positive: bool = False  # If set, zero is refused too.
+    choices: Mapping[str, str] = field(default_factory=dict)  # Each value maps to its meaning.
+    record: type | None = None  # For the kind "records", this is the dataclass of one row.
+    # A setting is read once a clip, a step or a frame. The last two kinds can be keyed.
+    # The poser finds those that are read every frame in `Rhythm.settings`.
     read: Read = "clip"
 
 
@@ -121,7 +122,7 @@ def _number(name: str, spec: Spec, value: Any) -> float:
     number = float(value)
     if spec.positive and number <= 0:
         raise SettingError(f"'{name}' must be greater than 0, not {number:g}.")
-    slack = 1e-6 * abs(number)  # Blender stores single precision
+    slack = 1e-6 * abs(number)  # Blender stores numbers in single precision.
     if not spec.low - slack <= number <= spec.high + slack:
         span = f"at least {spec.low:g}" if spec.high == math.inf else f"from {spec.low:g} to {spec.high:g}"
         raise SettingError(f"'{name}' must be {span}, not {number:g}.")

@@ -6,6 +6,7 @@ from typing import Any
 
 Entry = dict[str, Any]
 
+# Degrees to the left of forward.
 WAYS = {
     "ForwardLeft": 45.0,
     "Left": 90.0,
@@ -16,10 +17,10 @@ WAYS = {
     "ForwardRight": -45.0,
 }
 _SIDES = {"Left": 1, "Right": -1}
-# All tuned.
-_SPRINT = 1.5  # times the run's speed, where there is no gallop
-_CROUCH, _CROUCH_SPEED = 0.7, 0.65
-_ARC_RATES = {"Walk": 40.0, "Run": 45.0, "Sprint": 35.0}  # degrees a second
+_SPRINT = 1.5  # Times the run's speed, for a creature that cannot gallop. Tuned.
+_CROUCH = 0.7  # The Crouch setting of the crouched clips. Tuned.
+_CROUCH_SPEED = 0.65  # Times the walk's speed, since bent legs take shorter steps. Tuned.
+_ARC_RATES = {"Walk": 40.0, "Run": 45.0, "Sprint": 35.0}  # Degrees a second. Tuned.
 
 
 def full_set(legs: int) -> list[Entry]:

@@ -18,7 +18,7 @@ from .shot import MarkSettings
 KEYABLE = {name: spec for name, spec in specs(Settings).items() if spec.read != "clip"}
 _EVERY_FRAME = [name for name, spec in KEYABLE.items() if spec.read == "frame"]
 _STRENGTHS = {name for name, spec in KEYABLE.items() if spec.group in ("layers", "look")}
-# Those that choose the cycle. A keyed speed does so through the trajectory.
+# These settings choose the cycle. Speed is left out, because a keyed speed acts through the trajectory.
 _OF_CYCLES = ({name for name, spec in KEYABLE.items() if spec.read == "step"} | {"weight", "energy", "limp"}) - {
     "speed"
 }
@@ -38,8 +38,8 @@ class FrameSettings:
 class Keys:
     """Arrays start on the clip's first frame, and the last row of each goes on."""
 
-    values: Mapping[str, Array] = field(default_factory=dict)  # (frames,); a choice is its place among the choices
-    look_at: Array | None = None  # (frames, 3) world space
+    values: Mapping[str, Array] = field(default_factory=dict)  # Each is (frames,). A choice is stored as its index.
+    look_at: Array | None = None  # It is (frames, 3), in world space.
 
     @property
     def frames(self) -> int:
@@ -86,7 +86,7 @@ class Keys:
 def keyable(name: Any) -> Spec:
     """Return the declaration of a setting that can be keyed. Raises SettingError for any other name."""
     if not isinstance(name, str) or name not in specs(Settings):
-        Settings.of(**{str(name): None})  # raises, with the nearest name
+        Settings.of(**{str(name): None})  # This raises an error that suggests the nearest name.
     if name not in KEYABLE:
         raise SettingError(f"'{name}' holds for a whole clip, so it cannot be keyed. These can: {', '.join(KEYABLE)}.")
     return KEYABLE[name]

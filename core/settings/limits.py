@@ -9,22 +9,22 @@ from collections.abc import Mapping
 
 from ..errors import FootfallError, SettingError
 
-MOST_LEGS = 500
-MOST_FRAMES = 100_000
-MOST_KEYS = 10_000_000  # in one job: a clip, a set, a crowd or an export
-MOST_TRIANGLES = 50_000_000  # of terrain, and as many vertices. A mesh counts once, however often it is instanced
-MOST_NEAR_TRIANGLES = 10_000_000  # of terrain near the route, with every instance
-MOST_MOVING_VERTICES = 100_000_000  # of terrain that deforms, over all frames
-MOST_JSON_BYTES = 10_000_000
-MOST_FOOTSTEPS = 200_000
-MOST_CYCLE_FRAMES = 10_000  # on a route, where filters are a cycle wide
-MOST_CLIP_FRAMES = 10_000  # of a user's clip that is checked, fixed or learned from
-MOST_EXAMPLES = 24
-FEWEST_ROUTE_FRAMES = 2
-FRAME_RATES = (1, 1000)
-# Any setting's size. Squares and ratios of such numbers stay finite, even in single precision.
-SMALLEST, LARGEST = 1e-9, 1e9
-_KEYS_PER_POSE = 4
+MOST_LEGS = 500  # Legs on a rig. One cycle of so many takes seconds to bake.
+MOST_FRAMES = 100_000  # Frames in a clip, which is nearly an hour at 30 a second.
+MOST_KEYS = 10_000_000  # Keys in one job: a clip, a set, a crowd or an export.
+MOST_TRIANGLES = 50_000_000  # Triangles of terrain, and as many vertices. An instanced mesh counts once.
+MOST_NEAR_TRIANGLES = 10_000_000  # Triangles of terrain near the route. Every instance counts, as rays must hit it.
+MOST_MOVING_VERTICES = 100_000_000  # Vertices of deforming terrain times frames, since every frame is kept.
+MOST_JSON_BYTES = 10_000_000  # Bytes. A larger file is most likely the wrong file.
+MOST_FOOTSTEPS = 200_000  # Footsteps on a route. Each one needs a search for its foothold.
+MOST_CYCLE_FRAMES = 10_000  # Frames in one cycle on a route, where the filters are a cycle wide.
+MOST_CLIP_FRAMES = 10_000  # Frames of a user's clip that is checked, fixed or learned from.
+MOST_EXAMPLES = 24  # Clips in a style. This is enough for three gaits in eight directions.
+FEWEST_ROUTE_FRAMES = 2  # Frames. No foot can move in fewer.
+FRAME_RATES = (1, 1000)  # The fewest and the most frames a second.
+SMALLEST = 1e-9  # The least value of a setting that must be over 0. Dividing by it stays finite in single precision.
+LARGEST = 1e9  # The greatest value of any setting. Its square stays finite in single precision.
+_KEYS_PER_POSE = 4  # Keys for one bone on one frame, which are the four parts of a quaternion.
 
 
 def check_size(legs: int, bones: int, frames: float) -> None:
@@ -61,7 +61,7 @@ def check_clip_size(name: str, bones: int, frames: float) -> None:
     if not frames <= most:
         raise FootfallError(
             f"'{name}' lasts {_count(frames)} frames and the limit on this rig is {most:,}. "
-            "Give the first and last frame of a part of it, or look for a stray key far from the rest."
+            "Choose a shorter range of frames, or look for a stray key far from the rest."
         )
 
 
@@ -157,7 +157,7 @@ def check_path_speed(speed: float) -> None:
 def check_frame_rate(fps: float) -> None:
     """Refuse a scene's own frame rate that could not be asked for with `fps`."""
     low, high = FRAME_RATES
-    if not low <= round(fps, 3) <= high:  # Blender stores the rate in single precision
+    if not low <= round(fps, 3) <= high:  # Blender stores the rate in single precision.
         raise FootfallError(
             f"The scene runs at {fps:.6g} frames a second, and Footfall takes {low} to {high:,}. "
             "Change Frame Rate in the Output properties, or give another with --fps."

@@ -6,9 +6,9 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable
 
-# ASCII punctuation, control characters, line breaks, overrides of the writing direction, and half characters.
+# This matches ASCII punctuation, control characters, line breaks, overrides of writing direction and lone surrogates.
 _UNSAFE = re.compile(r"[^\w\- \xa0-\U0010ffff]|[\u2028-\u202e\ud800-\udfff]")
-_MOST_LISTED = 20
+_MOST_LISTED = 20  # Names in one message. A longer list would bury the rest of the message.
 
 
 def folded(name: str) -> str:

@@ -13,15 +13,15 @@ class OutputSettings:
     name: str = setting("Walk", "text", "Name", "Name of the clip", "output")
     reduce_keys: bool = setting(
         False, "switch", "Reduce Keys",
-        "Few Bézier keys that are easy to edit, in place of one on every frame. Loops also repeat", "output")
+        "Write a few Bézier keys that are easy to edit, instead of a key on every frame. Loops also repeat", "output")
     key_tolerance: float = setting(
         0.005, "number", "Key Tolerance",
-        "How far fewer keys may move a joint. Planted feet are held much closer",
+        "How far Reduce Keys may move a joint from its exact place. Planted feet move much less",
         "output", unit="leg_lengths", low=0, high=0.2, positive=True)
     key_poses: bool = setting(
         False, "switch", "Keys on Poses",
-        "With Reduce Keys, key every bone on the contact and passing poses, and between them only where it must",
+        "With Reduce Keys, key every bone on the contact and passing poses, and add breakdowns only where needed",
         "output")
     repeat: bool = setting(
-        False, "switch", "Repeat", "Play a loop on past its last key, through a Cycles modifier", "output")
+        False, "switch", "Repeat", "Repeat a loop after its last key, with a Cycles modifier", "output")
 # fmt: on

@@ -15,9 +15,9 @@ from .declare import is_finite, is_text, shown, specs
 from .reading import setting_values
 from .style import StyleSettings
 
-FORMAT = 1
-TEMPO = ("speed", "stride", "cycle_time")  # any two settle the third
-# The manner of a walk: what a preset is saved from, and what choosing one in the sidebar replaces.
+FORMAT = 1  # The number of the file format. It rises when a key changes its meaning.
+TEMPO = ("speed", "stride", "cycle_time")  # Any two of these decide the third.
+# A preset is saved from these settings, and choosing a preset in the sidebar replaces them.
 MANNER = frozenset(
     name
     for declared in (CycleSettings, StyleSettings, BodySettings)
@@ -66,7 +66,7 @@ def _leg_range(given: Any) -> tuple[float, float]:
         return 1, math.inf
     if not (isinstance(given, list) and len(given) == 2 and all(map(is_finite, given))):
         raise SettingError(
-            f"'legs' must be the fewest and the most that it is for, such as [2, 4], not {shown(given)}."
+            f"'legs' must be the fewest and the most legs that the preset suits, such as [2, 4], not {shown(given)}."
         )
     return given[0], given[1]
 

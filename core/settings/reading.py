@@ -12,7 +12,7 @@ from ..errors import FootfallError, SettingError
 from .declare import shown
 from .limits import MOST_JSON_BYTES
 
-_LONGEST_INTEGER = 18  # digits; Python refuses to read thousands of them as an integer
+_LONGEST_INTEGER = 18  # Digits. A longer number is read as a float, since Python refuses very long integers.
 
 
 @contextmanager
@@ -41,7 +41,7 @@ def parse_json(content: bytes) -> Any:
         text = error.doc
         place = f"line {error.lineno}, column {error.colno}"
         found = shown(text[error.pos :].partition("\n")[0].strip()[:20]) if text[error.pos :].strip() else "its end"
-        raise SettingError(f"It is not valid JSON at {found} ({place}): {error.msg}. Mend it there.") from error
+        raise SettingError(f"It is not valid JSON at {found} ({place}): {error.msg}. Fix it there.") from error
     except RecursionError:
         raise SettingError("Its lists or tables are nested too deeply. Check that it is the right file.") from None
 

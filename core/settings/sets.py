@@ -12,7 +12,9 @@ from .full_set import Entry
 from .names import folded
 from .reading import setting_values
 
-IDLE, WALK, FALL = "Idle", "Walk", "Fall"
+IDLE = "Idle"
+WALK = "Walk"
+FALL = "Fall"
 DEFAULT_SET: tuple[Entry, ...] = (
     {"name": "Idle", "motion": "idle"},
     {"name": WALK},
@@ -25,7 +27,7 @@ DEFAULT_SET: tuple[Entry, ...] = (
     {"name": "Start", "motion": "start"},
     {"name": "Stop", "motion": "stop"},
 )
-MOST_CLIPS = 200
+MOST_CLIPS = 200  # Clips in a set, which is over four times the full set.
 
 _BETWEEN_LOOPS = {"start": (IDLE, WALK), "stop": (WALK, IDLE), "transition": (WALK, "Run")}
 _ENDS = ("from_clip", "to_clip")

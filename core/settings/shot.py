@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from .declare import setting
 
 ENDS = {"standing": "At rest, on all feet", "in-stride": "At full speed, as if the walk went on outside the clip"}
-FEET = {"auto": "Whichever the gait gives", "left": "The foremost left foot", "right": "The foremost right foot"}
+FEET = {"auto": "The gait decides", "left": "The foremost left foot", "right": "The foremost right foot"}
 
 
 # fmt: off
@@ -15,11 +15,13 @@ FEET = {"auto": "Whichever the gait gives", "left": "The foremost left foot", "r
 class ShotSettings:
     begin: str = setting("standing", "choice", "Begin", "How a route begins", "shot", choices=ENDS)
     first_foot: str = setting(
-        "auto", "choice", "First Foot", "The foot that steps off, or in stride the one that lands on the first frame",
+        "auto", "choice", "First Foot",
+        "The foot that takes the first step. If the route begins in stride, this foot lands on the first frame",
         "shot", choices=FEET)
     end: str = setting("standing", "choice", "End", "How a route ends", "shot", choices=ENDS)
     last_foot: str = setting(
-        "auto", "choice", "Last Foot", "The foot that lands last; in stride, on the last frame", "shot", choices=FEET)
+        "auto", "choice", "Last Foot",
+        "The foot that lands last. If the route ends in stride, it lands on the last frame", "shot", choices=FEET)
     look_strength: float = setting(
         1.0, "number", "Look Strength", "How far the gaze turns to the Look At object",
         "look", low=0, high=1, read="frame")
@@ -28,7 +30,7 @@ class ShotSettings:
 @dataclass(frozen=True)
 class MarkSettings:
     frame: int | None = setting(
-        None, "integer", "Frame", "The frame to be here on. At a stop, the feet have settled by then",
+        None, "integer", "Frame", "The frame on which the creature arrives. At a stop, all feet are down by then",
         "mark", low=-1_048_574, high=1_048_574)
     wait: float = setting(0.0, "number", "Wait", "How long to stand here", "mark", unit="seconds", low=0, high=3600)
     facing: float | None = setting(

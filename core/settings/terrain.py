@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from .declare import setting
 
-STEPPING = {"gait": "Feet land by the gait's clock", "reactive": "A leg steps when its foot is left behind"}
+STEPPING = {"gait": "Feet land in the gait's rhythm", "reactive": "A leg steps when its foot is left behind"}
 FACINGS = {
-    "auto": "The target if there is one, else as an animated object turns, else along the route",
+    "auto": "Towards the Face Target. Without one, as an animated path object turns, or else along the route",
     "route": "Along the route",
     "fixed": "The way that the creature faces now, turned by the facing angle",
     "target": "Towards the target object",
@@ -20,7 +20,7 @@ FACINGS = {
 @dataclass(frozen=True)
 class TerrainSettings:
     stepping: str = setting("gait", "choice", "Stepping", "What makes a leg step", "route", choices=STEPPING)
-    facing: str = setting("auto", "choice", "Facing", "Which way the creature looks", "route", choices=FACINGS)
+    facing: str = setting("auto", "choice", "Facing", "Which way the body faces", "route", choices=FACINGS)
     facing_angle: float = setting(
         0.0, "number", "Facing Angle", "Turns the creature to the left of the way that it would face",
         "route", unit="degrees", low=-360, high=360)
@@ -36,11 +36,11 @@ class TerrainSettings:
         0.04, "number", "Clearance", "Room that a swinging foot leaves round an obstacle",
         "route", unit="leg_lengths", low=0, high=0.3)
     climb: bool = setting(
-        False, "switch", "Walls and Ceilings", "Down follows the surface instead of gravity", "route")
+        False, "switch", "Walls and Ceilings", "Walk on walls and ceilings too. Down is towards the surface", "route")
     jump: bool = setting(
         False, "switch", "Jump", "Jump a gap, a ledge or an obstacle that is too big to step", "route")
     longest_jump: float = setting(
-        3.0, "number", "Longest Jump", "The widest gap and the deepest drop to jump. The highest ledge is half of it",
+        3.0, "number", "Longest Jump", "The widest gap or deepest drop to jump. The creature jumps up half as far",
         "route", unit="leg_lengths", low=0.5, high=30)
     step_threshold: float | None = setting(
         None, "number", "Step Threshold", "How far a foot may be from its preferred spot before it steps",
@@ -51,5 +51,5 @@ class TerrainSettings:
     legs_in_air: int | None = setting(
         None, "integer", "Most Legs in the Air", "How many legs may swing at once", "reactive", low=1, high=500)
     speed_limit: bool = setting(
-        True, "switch", "Speed Limit", "Hold the body back to the speed that the legs can keep", "reactive")
+        True, "switch", "Speed Limit", "Slow the body down when the legs cannot keep up", "reactive")
 # fmt: on

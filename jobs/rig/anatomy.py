@@ -126,12 +126,12 @@ def flip_knee(armature: bpy.types.Object, name: str) -> Anatomy:
 
 
 def take_other_reading(armature: bpy.types.Object, number: int) -> Anatomy:
-    """Settle one of the anatomy's `doubts`, counted from 1, the other way than detection did."""
+    """Take the other answer to one of the anatomy's `doubts`, which are counted from 1."""
     return store_anatomy(armature, with_other_reading(read_skeleton(armature), anatomy_of(armature), number))
 
 
 def keep_reading(armature: bpy.types.Object, number: int) -> Anatomy:
-    """Settle one of the anatomy's `doubts`, counted from 1, as detection did."""
+    """Accept the detected answer to one of the anatomy's `doubts`, which are counted from 1."""
     return store_anatomy(armature, with_reading_kept(anatomy_of(armature), number))
 
 
