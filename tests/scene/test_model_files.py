@@ -204,9 +204,25 @@ def test_a_bad_bvh_is_refused_before_it_is_imported(rig, tmp_path, monkeypatch, 
     head = "HIERARCHY\nROOT hips\n{\nOFFSET 0 0 0\nCHANNELS 1 Xposition\n}\nMOTION\nFrames: 1\nFrame Time: 0.1\n"
     (tmp_path / "take.bvh").write_text(head + "0\n" * frames, encoding="utf-8" if frames else "utf-16")
     files.save(tmp_path / "in.blend")
-    monkeypatch.setattr(files, "_import", lambda *_, **__: pytest.fail("It was imported."))
+    monkeypatch.setattr("io_anim_bvh.import_bvh.load", lambda *_, **__: pytest.fail("It was imported."))
     names = {"FILE": tmp_path / "take.bvh", "BLEND": tmp_path / "in.blend", "OUT": tmp_path / "a.glb"}
     assert message in footfall(*(names.get(word, word) for word in words.split())).err
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("HIERARCHY", "", "begin with"),
+        ("OFFSET", "", "line 4"),
+        ("Ypos", "Wpos", "line 5"),
+        ("1 2\n", "1\n", "line 10"),
+    ],
+)
+def test_a_damaged_bvh_is_told_by_its_line(tmp_path, old, new, message):
+    text = "HIERARCHY\nROOT a\n{\nOFFSET 0 0 0\nCHANNELS 2 Xposition Yposition\n}\n"
+    text += "MOTION\nFrames: 1\nFrame Time: 1\n1 2\n"
+    (tmp_path / "take.bvh").write_text(text.replace(old, new), encoding="utf-8")
+    assert message in footfall("check", tmp_path / "take.bvh").err
 
 
 def test_another_rate_for_a_model_leaves_the_shot_as_it_is(scene, tmp_path):
