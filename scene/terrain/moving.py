@@ -108,8 +108,9 @@ def read_moving_ground(
 def _moving_together(rigid: dict[Object, Array], allowed: float) -> list[tuple[set[Object], Array]]:
     """Return groups of objects with their moves. The parts of one ship share a tree."""
     groups: list[tuple[set[Object], Array]] = []
+    weights = np.sqrt(np.arange(max((each.size for each in rigid.values()), default=0)))
     # Sorted by a weighted sum of their moves, those that move alike are neighbours.
-    for obj in sorted(rigid, key=lambda obj: float(rigid[obj].ravel() @ np.sqrt(np.arange(rigid[obj].size)))):
+    for obj in sorted(rigid, key=lambda obj: float(rigid[obj].ravel() @ weights)):
         if groups and np.allclose(groups[-1][1], rigid[obj], atol=allowed):
             groups[-1][0].add(obj)
         else:

@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import product
+from typing import Any, cast
 
 import bpy
 import numpy as np
@@ -23,7 +24,7 @@ from .deforming import Shape
 from .ground import corners_of, points_of, shown_meshes, triangles_of
 
 STILL = 0.001  # leg lengths
-READ_AHEAD = 1.3  # of a walk's length, which may grow once more of the ground's motion is known
+READ_AHEAD = 1.15  # of a walk's length, which may grow once more of the ground's motion is known
 _FIRST_FRAMES = 250  # that are read of a scene too long for the limit, before the walk's length is known
 _LOOKS = 4  # frames on which to see what scripts change
 _NO_FACES = np.zeros((0, 3), np.int32)
@@ -150,8 +151,10 @@ class _ShapeReader:
 
 
 def _matrices(objects: Sequence[Object], graph: Depsgraph) -> Array:
-    rows = [row[:] for obj in objects for row in obj.evaluated_get(graph).matrix_world.row]
-    return np.array(rows).reshape(-1, 4, 4)
+    columns = np.empty((len(objects), 16), np.float32)
+    for obj, own in zip(objects, columns, strict=True):  # twice as quick as through a Matrix
+        cast(Any, obj.evaluated_get(graph)).path_resolve("matrix_world", False).foreach_get(own)
+    return columns.reshape(-1, 4, 4).swapaxes(1, 2).astype(float)
 
 
 def _differs(recording: Recording, shape: Shape, row: int, allowed: float) -> bool:
