@@ -41,8 +41,7 @@ def landings(result):
 
 
 def assert_planted(subject):
-    score = measure.score(subject.rig, subject.legs)
-    assert max(score.slide, score.sink) <= 1.5
+    measure.assert_sound(measure.score(subject.rig, subject.legs))
 
 
 def test_a_walk_sinks_into_a_crouch_on_its_keys_which_outlive_the_bake(tmp_path):

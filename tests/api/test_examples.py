@@ -28,8 +28,7 @@ def stroll(rig):
 
 def assert_planted(rig, legs=LEGS, **floor):
     score = measure.score(rig, legs, **floor)
-    assert score.slide <= 1
-    assert score.sink <= 1
+    measure.assert_sound(score, slip=1)
     return score
 
 

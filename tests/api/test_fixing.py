@@ -21,7 +21,7 @@ def rig():
 
 def assert_planted(rig, legs=LEGS, loop=True):
     score = measure.score(rig, legs, floor=0)
-    assert score.slide <= 1.5
+    measure.assert_sound(score)
     assert score.sink <= 1
     assert not loop or score.seam <= 0.01
 

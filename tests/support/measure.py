@@ -1,6 +1,7 @@
 """Scores what the rig is playing from its evaluated, skinned mesh, without Footfall's own report."""
 
 from dataclasses import dataclass
+from itertools import combinations
 
 import bpy
 import numpy as np
@@ -9,24 +10,32 @@ from mathutils.bvhtree import BVHTree
 from footfall.scene.generated.render import posed_points
 
 _TOUCHING = 0.01  # leg lengths above the ground
-_NEAR_SOLE = 0.2  # leg lengths above a foot's lowest vertex that are checked against terrain
+_NEAR_SOLE = 0.2  # leg lengths above a foot's lowest vertex that can stand on terrain
+_LEG_ROOM = 0.02  # leg lengths that the bones of two legs need between them
+_PASSING_RATE = 120  # samples a second at which legs are compared, since quick ones cross between frames
+_POINTS_ON_A_BONE = 25  # at which its distance from another is measured
+# Where the manual says that users are warned. They are not imported, so that a looser product fails here.
+LIMITS = {"slide": 1.5, "sink": 1.5, "tear": 2, "under": 3, "crossing": 0}
+_FLIP_LIMITS = {7.5: 150, 15: 110, 30: 70, 60: 44, 120: 27, 1000: 10}  # degrees, by samples a second
 
 
 @dataclass(frozen=True)
 class Score:
-    """Slide, sink, tear, seam, lift and under are worst cases, in percent of leg length."""
+    """Slide, sink, tear, seam, lift, under and crossing are worst cases, in percent of leg length."""
 
     slide: float  # ground covered by a foot's stillest touching vertex during one contact
-    sink: float
+    sink: float  # how far a leg's skin goes into the ground
     tear: float  # how far a joint leaves the place that its parent holds for it
     seam: float  # first pose against last, travel removed
     lift: float  # the highest point of the lowest-stepping foot
-    under: float  # how far any skin goes below a level floor
+    under: float  # how far any other skin does
+    crossing: float  # how much more room the bones of two legs need to pass each other
     flip: float  # the most degrees that a leg's bone turns from one sample to the next
     down: tuple[float, ...]  # per leg, the share of the clip that it touches
     touching: np.ndarray  # (legs, samples) bool
     velocity: np.ndarray  # (3,) world units a second; for a clip in place, what it implies
     seconds: float
+    rate: float  # samples a second
     leg_length: float
 
     @property
@@ -50,16 +59,22 @@ def score(rig, legs, *, ground=None, floor=None, speed=None, between=1):
     rig.data.pose_position = "REST"
     rest_clouds, rest_joints, _ = _sample(rig, skins, legs, members, frames[:1])
     rig.data.pose_position = "POSE"
-    clouds, joints, bottom = _sample(rig, skins, legs, members, frames)
+    clouds, joints, body = _sample(rig, skins, legs, members, frames)
     size = float(np.mean([_leg_length(cloud[0], chain[0]) for cloud, chain in zip(rest_clouds, rest_joints)]))
 
     if ground:
         tree = _tree(ground)
-        heights = [_heights_above(tree, cloud, size) for cloud in clouds]
+        heights = [_heights_above(tree, cloud, _near_sole(cloud, size)) for cloud in clouds]
+        top = posed_points([ground])[:, 2].max()
+        shins = [cloud[~_near_sole(cloud, size)] for cloud in clouds]
+        sink, under = (
+            -_heights_above(tree, points, points[..., 2] < top).min(initial=0) for points in (np.vstack(shins), body)
+        )
     else:
         if floor is None:
             floor = np.median([np.quantile(cloud[..., 2].min(1), 0.15) for cloud in clouds])
         heights = [cloud[..., 2] - floor for cloud in clouds]
+        sink, under = 0.0, (floor - body[..., 2]).max(initial=0)
     touches = [height <= _TOUCHING * size for height in heights]
     lowest = np.array([height.min(1) for height in heights])
 
@@ -73,11 +88,12 @@ def score(rig, legs, *, ground=None, floor=None, speed=None, between=1):
     loops = not ground and seam < 0.01 * size
     worst = {
         "slide": max(_slide(cloud, touch, belt, loops) for cloud, touch in zip(clouds, touches)),
-        "sink": max(0.0, -lowest.min()),
+        "sink": max(sink, -lowest.min()),
         "tear": max(_tear(chain, rest[0]) for chain, rest in zip(joints, rest_joints)),
         "seam": seam,
         "lift": lowest.max(1).min(),
-        "under": 0.0 if ground else max(0.0, floor - bottom),
+        "under": under,
+        "crossing": _crossing(joints, rest_joints, _LEG_ROOM * size, intervals / seconds),
     }
     touching = lowest <= _TOUCHING * size
     return Score(
@@ -87,15 +103,14 @@ def score(rig, legs, *, ground=None, floor=None, speed=None, between=1):
         touching=touching,
         velocity=(travel - belt * intervals) / seconds,
         seconds=seconds,
+        rate=intervals / seconds,
         leg_length=size,
     )
 
 
 def assert_good_walk(result, forward=(0, -1, 0), slip=1.0):
     """The standard that every default walk meets. `slip` bounds slide and sink."""
-    assert result.slide <= slip
-    assert result.sink <= slip
-    assert result.tear <= 0.5
+    assert_sound(result, slip, tear=0.5)
     assert result.seam <= 0.01
     assert result.lift >= 4
     assert min(result.down) >= 0.45
@@ -103,10 +118,16 @@ def assert_good_walk(result, forward=(0, -1, 0), slip=1.0):
     assert result.velocity @ forward * result.seconds >= 0.5 * result.leg_length
 
 
-def faults_seen(result):
-    """The figures that anyone would see as broken. The limit on `flip` is for 120 frames a second."""
-    limits = {"slide": 1.5, "sink": 1.5, "tear": 3, "flip": 30, "under": 5}
-    return {name: round(getattr(result, name), 1) for name, limit in limits.items() if getattr(result, name) > limit}
+def assert_sound(result, slip=LIMITS["slide"], **limits):
+    """Nothing looks broken. `slip` bounds slide and sink."""
+    seen = faults_seen(result, slide=slip, sink=slip, **limits)
+    assert not seen, f"The clip shows {seen}"
+
+
+def faults_seen(result, **limits):
+    """The figures that are past the point where users are warned, or past the limits given."""
+    limits = {**LIMITS, "flip": np.interp(result.rate, list(_FLIP_LIMITS), list(_FLIP_LIMITS.values())), **limits}
+    return {name: round(getattr(result, name), 2) for name, limit in limits.items() if getattr(result, name) > limit}
 
 
 def _skins(rig):
@@ -133,17 +154,18 @@ def _vertices_of(rig, skins, leg):
 
 
 def _sample(rig, skins, legs, members, frames):
-    """Per leg its vertices (frames, vertices, 3) and its bones (frames, bones, 4, 4), and then the lowest skin."""
-    clouds, joints, bottom = [[] for _ in legs], [[] for _ in legs], np.inf
+    """Per leg its vertices (frames, vertices, 3) and its bones (frames, bones, 4, 4), and then all other vertices."""
+    clouds, joints, body = [[] for _ in legs], [[] for _ in legs], []
+    off_legs = ~np.any(members, axis=0)
     for frame in frames:
         bpy.context.scene.frame_set(int(frame // 1), subframe=frame % 1)
-        points = posed_points(skins) if skins else None
-        bottom = min(bottom, points[:, 2].min()) if skins else bottom
+        points = posed_points(skins) if skins else np.zeros((0, 3))
+        body.append(points[off_legs])
         for leg, mask, cloud, chain in zip(legs, members, clouds, joints):
             bones = [rig.pose.bones[name] for name in leg]
             chain.append([np.array(rig.matrix_world @ bone.matrix) for bone in bones])
             cloud.append(points[mask] if mask.any() else [(rig.matrix_world @ bone.tail)[:] for bone in bones])
-    return [np.array(cloud) for cloud in clouds], [np.array(chain) for chain in joints], bottom
+    return [np.array(cloud) for cloud in clouds], [np.array(chain) for chain in joints], np.array(body)
 
 
 def _leg_length(cloud, chain):
@@ -157,10 +179,15 @@ def _tree(ground):
     return BVHTree.FromPolygons(posed_points([ground]).tolist(), [face.vertices[:] for face in mesh.polygons])
 
 
-def _heights_above(tree, cloud, size):
-    """(frames, vertices) distance from the surface, negative behind it; infinite well above the sole."""
-    heights = np.full(cloud.shape[:2], np.inf)
-    low = cloud[..., 2] <= cloud[..., 2].min(1, keepdims=True) + _NEAR_SOLE * size
+def _near_sole(cloud, size):
+    return cloud[..., 2] <= cloud[..., 2].min(1, keepdims=True) + _NEAR_SOLE * size
+
+
+def _heights_above(tree, cloud, low):
+    """Each point's distance from the surface, negative behind it, and infinite outside the mask `low`."""
+    heights = np.full(low.shape, np.inf)
+    if not low.any():
+        return heights
     found = [tree.find_nearest(point) for point in cloud[low].tolist()]
     offsets = cloud[low] - [hit[0][:] for hit in found]
     distances = np.linalg.norm(offsets, axis=1)
@@ -195,6 +222,30 @@ def _slide(cloud, touch, belt, loops):
 def _flip(chain):
     ways = chain[..., :3, 1] / np.linalg.norm(chain[..., :3, 1], axis=-1, keepdims=True)
     return float(np.degrees(np.arccos(np.clip((ways[1:] * ways[:-1]).sum(-1).min(), -1, 1))))
+
+
+def _crossing(joints, rest_joints, room, rate):
+    """Legs are compared below their first joints. Those that rest close together need only half of that gap."""
+    lower = [
+        (chain[:, 1:, :3, 3], rest[:, 1:, :3, 3]) for chain, rest in zip(joints, rest_joints) if chain.shape[1] > 2
+    ]
+    shares = np.linspace(0, 1, int(np.ceil(_PASSING_RATE / rate)), endpoint=False)[:, None, None, None]
+    moving = [np.vstack([*(heads[:-1] + shares * np.diff(heads, axis=0)), heads[-1:]]) for heads, _ in lower]
+    boxes, worst = [(heads.min(1), heads.max(1) + room) for heads in moving], 0.0
+    for a, b in combinations(range(len(lower)), 2):
+        near = ((boxes[a][0] < boxes[b][1]) & (boxes[b][0] < boxes[a][1])).all(1)
+        if near.any():
+            needed = min(room, _least_gap(lower[a][1], lower[b][1]) / 2)
+            worst = max(worst, needed - _least_gap(moving[a][near], moving[b][near]))
+    return worst
+
+
+def _least_gap(first, second):
+    """The nearest that two chains of joints (frames, joints, 3) come."""
+    points = np.concatenate(np.linspace(first[:, :-1], first[:, 1:], _POINTS_ON_A_BONE), axis=1)[:, :, None]
+    offsets, bones = points - second[:, None, :-1], np.diff(second, axis=1)[:, None]
+    along = np.clip((offsets * bones).sum(-1) / np.maximum((bones**2).sum(-1), 1e-30), 0, 1)
+    return np.linalg.norm(offsets - along[..., None] * bones, axis=-1).min()
 
 
 def _tear(chain, rest):

@@ -51,9 +51,7 @@ class Subject:
     def assert_planted(self, ground=None):
         """The baked action meets the standard for routes, on the evaluated skin."""
         score = measure.score(self.rig, self.legs, ground=ground)
-        assert score.slide <= 1.5
-        assert score.sink <= 1.5
-        assert score.tear <= 0.5
+        measure.assert_sound(score, tear=0.5)
         assert min(score.down) >= 0.4
         assert score.touching[:, [0, -1]].all(), "it starts and ends standing"
         return score

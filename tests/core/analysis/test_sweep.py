@@ -1,4 +1,4 @@
-"""Over every shipped gait and preset, a clip that looks broken carries a warning, and a fine default walk has none.
+"""Over every shipped gait and preset, each fault that shows has its own warning, and a fine default walk has none.
 
 Each shared rig gets a few of the choices. FOOTFALL_SWEEP=all gives it every one, which takes some minutes.
 """
@@ -8,10 +8,13 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from mathutils import Matrix, Vector
 
 from footfall import api
 from footfall.core.gait.tables import fitting_gaits
+from footfall.scene.keys.fcurves import fcurves_of
 from support import measure, motion, rigs
+from support.routes import Subject
 
 pytestmark = pytest.mark.usefixtures("scene")
 SHARED = list(rigs.shared_labels())
@@ -27,9 +30,9 @@ def silent_faults(rig, legs, chosen):
     silent = []
     for settings in chosen:
         result = api.bake(rig, fps=120, root_motion=True, **settings)
-        if not result.warnings:
-            score = measure.score(rig, legs, floor=result.clip.character.origin[2])
-            silent += [(settings, seen)] if (seen := measure.faults_seen(score)) else []
+        seen = measure.faults_seen(measure.score(rig, legs, floor=result.clip.character.origin[2]))
+        warned = {fault.figure for fault in result.faults}
+        silent += [(settings, figure, value) for figure, value in seen.items() if figure not in warned]
     return silent
 
 
@@ -74,3 +77,27 @@ def test_the_measure_sees_a_flip_and_skin_under_the_floor():
         setattr(rig.pose.bones[name], channel, value)
         rig.pose.bones[name].keyframe_insert(channel, frame=20)
     assert {"flip", "under"} <= measure.faults_seen(measure.score(rig, legs, floor=0)).keys()
+
+
+def test_the_measure_sees_skin_and_shins_in_terrain():
+    walker = Subject("humanoid")
+    api.bake(walker.rig, path=walker.straight(2))
+
+    def seen(*obstacle):
+        return measure.faults_seen(measure.score(walker.rig, walker.legs, ground=walker.solids([(-3, 0), *obstacle])))
+
+    assert seen((6, 0)) == {}
+    assert seen((1, 0), (1, 1.5), (1.5, 1.5), (1.5, 0), (6, 0)).keys() >= {"sink", "under"}
+
+
+def test_the_measure_sees_legs_cross():
+    rig, legs = rigs.humanoid(), rigs.LEGS["humanoid"]
+    api.bake(rig, root_motion=True)
+    assert measure.score(rig, legs, floor=0).crossing == 0
+    for curve in list(fcurves_of(rig.animation_data.action)):
+        curve.mute = any(name in curve.data_path for name in legs[0] + legs[1])
+    for bone in rig.pose.bones:
+        bone.matrix_basis.identity()
+    thigh = rig.pose.bones["thigh.L"]
+    thigh.matrix_basis = Matrix.Rotation(0.45, 4, thigh.bone.matrix_local.inverted().to_3x3() @ Vector((0, 1, 0)))
+    assert "crossing" in measure.faults_seen(measure.score(rig, legs, floor=0))

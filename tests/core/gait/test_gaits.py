@@ -34,7 +34,7 @@ WITH_FLIGHT = ("run", "hop", "gallop", "rotary-gallop", "bound", "pronk")
 def scored(rig, legs=None, **settings):
     result = api.bake(rig, root_motion=True, **settings)
     score = measure.score(rig, legs or [leg.bones for leg in api.detect(rig).legs], floor=0)
-    assert max(score.slide, score.sink) <= 1
+    measure.assert_sound(score, slip=1)
     assert score.tear <= 0.5
     assert score.seam <= 0.01
     return score, result

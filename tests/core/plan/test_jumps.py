@@ -39,7 +39,7 @@ def test_a_jump_crouches_flies_at_gravity_and_absorbs_its_landing(kind):
     assert _fall(heights, flight) == pytest.approx(9.81, rel=0.02)
     assert max(heights[:lift].min(), heights[land:].min()) < -0.05 * size
     score = measure.score(subject.rig, subject.legs)
-    assert max(score.slide, score.sink) <= 1.5
+    measure.assert_sound(score)
     assert not score.touching[:, lift + 1 : land - 1].any()
 
 
@@ -71,7 +71,7 @@ def _cross(subject, outlines, length=6.5, **settings):
     result = api.bake(subject.rig, terrain=terrain, jump=True, **settings)
     assert not result.warnings
     score, hips = measure.score(subject.rig, subject.legs, ground=terrain), _hips(subject)
-    assert max(score.slide, score.sink) <= 1.5
+    measure.assert_sound(score)
     assert hips[0, 1] - hips[-1, 1] == pytest.approx(length * subject.size, abs=0.1 * subject.size)
     for flight in result.clip.plan.flights:
         assert _fall(hips[:, 2], flight)[1:-1] == pytest.approx(9.81, rel=0.05)

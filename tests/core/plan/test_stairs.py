@@ -60,8 +60,7 @@ def test_a_dog_takes_stairs_without_a_patter():
 def test_short_forelegs_stay_planted_on_stairs_with_reactive_stepping():
     rig = rigs.load_shared("q_wolf.glb")
     course = build_course(api.bake(rig).clip.character.leg_length, ["stairs"])
-    quality = api.bake(rig, path=course.path, terrain=course.terrain, stepping="reactive", fps=15).quality
-    assert max(quality.slide, quality.sink, quality.overreach) <= 1.5
+    assert api.bake(rig, path=course.path, terrain=course.terrain, stepping="reactive", fps=15).warnings == ()
 
 
 def test_a_biped_brings_both_feet_onto_each_tread_that_is_high_for_its_legs():
@@ -70,12 +69,25 @@ def test_a_biped_brings_both_feet_onto_each_tread_that_is_high_for_its_legs():
     assert levels[:8] == [1, 1, 2, 2, 3, 3, 4, 4]
 
 
-@pytest.mark.parametrize("example", [None, "Walking_A"])
-def test_a_stubby_biped_takes_a_steep_slope_without_a_flip(example):
+def _faults_on_a_steep_slope(example):
     rig = rigs.load_shared("kaykit_knight.glb")
     course = build_course(character_of(rig).leg_length, ["ramp"])
-    result = api.bake(rig, path=course.path, terrain=course.terrain, example=example)
-    assert not {"flip", "slide", "overreach"} & {fault.figure for fault in result.faults}
+    return {fault.figure for fault in api.bake(rig, path=course.path, terrain=course.terrain, example=example).faults}
+
+
+@pytest.mark.parametrize("example", [None, "Walking_A"])
+def test_a_stubby_biped_takes_a_steep_slope_on_sound_legs(example):
+    assert _faults_on_a_steep_slope(example) <= {"under"}
+
+
+@pytest.mark.xfail(
+    strict=True,
+    raises=AssertionError,
+    reason="Skin on the chest goes 14 to 29% of a leg's length into a steep slope, since nothing lifts it clear",
+)
+@pytest.mark.parametrize("example", [None, "Walking_A"])
+def test_a_stubby_bipeds_body_clears_a_steep_slope(example):
+    assert "under" not in _faults_on_a_steep_slope(example)
 
 
 @pytest.mark.parametrize(
@@ -89,7 +101,8 @@ def test_short_legs_keep_their_ankles_under_their_hips_over_a_rise(name, example
     result = api.bake(
         rig, path=add_path("Path", np.array([(0, 0, 0), (0, -10 * size, 0)])), terrain=terrain, example=example
     )
-    assert result.quality.flip < 90
+    assert result.quality.flip < 70
+    assert "flip" not in {fault.figure for fault in result.faults}
 
 
 @pytest.mark.parametrize("from_example", [False, True])

@@ -50,7 +50,7 @@ def test_a_knee_stays_inside_its_own_ik_limit():
     result = api.bake(rig, root_motion=True)
     assert knee_bend(rig).max() < 46
     score = measure.score(rig, rigs.LEGS["humanoid"], floor=0)
-    assert max(score.slide, score.sink) <= 1
+    measure.assert_sound(score, slip=1)
     assert not result.warnings
 
 
@@ -173,7 +173,7 @@ def test_character_sliders_do_what_they_say():
     def walk(**settings):
         clip = api.bake(rig, root_motion=True, **settings).clip
         score = measure.score(rig, rigs.LEGS["humanoid"], floor=0)
-        assert max(score.slide, score.sink) <= 1
+        measure.assert_sound(score, slip=1)
         assert score.seam <= 0.01
         return clip, score, motion.heads(rig, ["hips", "head", "foot.L"]).mean(0)
 

@@ -12,18 +12,21 @@ from support import measure, motion, rigs
 
 pytestmark = pytest.mark.usefixtures("scene")
 PANELS = 8
+REAR_PANEL_IS_A_TAIL = pytest.mark.xfail(
+    strict=True, raises=AssertionError, reason="The rear panel of a skirt with no telling name is taken for a tail"
+)
 
 
-def _panel(number):
+def _panel(name, number):
     x, y = np.cos(2 * np.pi * number / PANELS), np.sin(2 * np.pi * number / PANELS)
     joints = [(out * x, 0.75 * out * y, z) for out, z in ((0.17, 0.97), (0.22, 0.82), (0.26, 0.67), (0.29, 0.52))]
-    return rigs.chain(" ".join(f"skirt.{number}{place}" for place in range(3)), "hips", joints, 0.012)
+    return rigs.chain(" ".join(f"{name}.{number}{place}" for place in range(3)), "hips", joints, 0.012)
 
 
-def dressed():
+def dressed(skirt="skirt"):
     """A person with a skirt, a cape that has no telling name, a ponytail, a jaw that hangs open, and a satchel."""
     return rigs.humanoid(more=[
-        *(bone for number in range(PANELS) for bone in _panel(number)),
+        *(bone for number in range(PANELS) for bone in _panel(skirt, number)),
         *rigs.chain("B1 B2 B3 B4", "chest", [(0, 0.16 + 0.03 * n, 1.45 - 0.34 * n) for n in range(5)], 0.02),
         *rigs.chain("ponytail", "head", [(0, 0.1, 1.7), (0, 0.17, 1.5)], 0.02),
         *rigs.chain("snout", "head", [(0, -0.04, 1.62), (0, -0.3, 1.62)], 0.02),
@@ -39,10 +42,11 @@ def swing(rig, bone, parent):
     return np.degrees(np.arccos(np.clip((above.swapaxes(1, 2) @ own)[..., 1] @ rest, -1, 1)))
 
 
-def test_soft_chains_are_found_by_name_or_by_shape():
-    character = api.bake(dressed()).clip.character
+@pytest.mark.parametrize("skirt", ["skirt", pytest.param("Bone", marks=REAR_PANEL_IS_A_TAIL)])
+def test_soft_chains_are_found_by_name_or_by_shape(skirt):
+    character = api.bake(dressed(skirt)).clip.character
     found = {character.skeleton.names[chain.bones[0]] for chain in loose_chains(character)}
-    assert found == {"B1", "ponytail", *(f"skirt.{number}0" for number in range(PANELS))}
+    assert found == {"B1", "ponytail", *(f"{skirt}.{number}0" for number in range(PANELS))}
 
 
 @pytest.mark.parametrize("settings", [{}, {"gait": "run"}, {"turn_rate": 60}, {"motion": "idle"}], ids=str)
@@ -88,15 +92,16 @@ def test_a_cape_streams_behind_a_runner():
 
 
 @pytest.mark.parametrize("settings", [{}, {"gait": "run"}, {"preset": "march"}], ids=str)
-def test_a_skirt_clears_the_thigh(settings):
-    rig = dressed()
+@pytest.mark.parametrize("skirt", ["skirt", "Bone"])
+def test_a_skirt_clears_the_thigh(skirt, settings):
+    rig = dressed(skirt)
 
     def clearance(**more):
         """How far the panels before the left thigh keep ahead of its middle, at the least."""
         api.bake(rig, **settings, **more)
         hip, knee = motion.heads(rig, ["thigh.L", "shin.L"]).swapaxes(0, 1)
         thigh = (knee - hip) / np.linalg.norm(knee - hip, axis=1, keepdims=True)
-        panels = motion.heads(rig, ["skirt.62", "skirt.72"]) - hip[:, None]
+        panels = motion.heads(rig, [f"{skirt}.62", f"{skirt}.72"]) - hip[:, None]
         return (panels * np.cross(motion.LEFT, -thigh)[:, None]).sum(-1).max(1).min()
 
     assert clearance(follow_through=0) < 0.06 < clearance()  # the thigh's radius there

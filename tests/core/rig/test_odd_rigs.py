@@ -140,7 +140,7 @@ def test_odd_spider_legs_arch(outline):
     chains = [leg.bones for leg in api.anatomy_of(rig).legs]
     score = measure.score(rig, chains)
     assert len(chains) == 4
-    assert max(score.slide, score.sink) <= 1
+    measure.assert_sound(score, slip=1)
     motion.assert_no_pops(rig, chains)
 
 

@@ -134,7 +134,7 @@ def test_a_sideways_run_turns_the_hips_and_not_the_chest(direction):
         np.array(rig.data.bones["root"].matrix_local), abs=1e-4
     )
     score = measure.score(rig, rigs.LEGS["humanoid"], floor=0)
-    assert max(score.slide, score.sink) <= 1
+    measure.assert_sound(score, slip=1)
 
 
 def test_a_start_leans_in_and_a_stop_leans_back():
@@ -192,6 +192,8 @@ def test_a_layers_strength_changes_its_motion_and_not_its_posture(kind, layer, b
         places.append(motion.heads(rig, [bone])[:-1, 0])
     assert places[1].mean(0) == pytest.approx(places[0].mean(0), abs=0.02)
     assert np.abs((places[1] - places[1].mean(0)) - (places[0] - places[0].mean(0))).max() > 0.005
+    if layer != "head":  # that one also steadies the head, so a weaker one lets it ride on the body
+        assert np.linalg.norm(places[1].std(0)) < 0.9 * np.linalg.norm(places[0].std(0))
 
 
 def test_an_action_gives_the_posture_and_stays_as_it_is():

@@ -16,7 +16,7 @@ def test_every_style_keeps_its_feet_planted(kind, style, gait):
     rig = getattr(rigs, kind)()
     api.bake(rig, style=style, gait=gait, root_motion=True)
     score = measure.score(rig, rigs.LEGS[kind], floor=0)
-    assert max(score.slide, score.sink) <= 1
+    measure.assert_sound(score, slip=1)
     assert score.tear <= 0.5
     assert score.seam <= 0.01
 

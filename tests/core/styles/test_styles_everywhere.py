@@ -9,11 +9,11 @@ from footfall.core.settings import style as style_settings
 from footfall.core.styles.style import Style
 from footfall.scene.generated.course import build_course
 from footfall.scene.ownership.actions import assign
-from support import control_rigs, measure, motion, rigs
+from support import control_rigs, examples, measure, motion, rigs
 from support.routes import Subject
 
 pytestmark = pytest.mark.usefixtures("scene")
-every_style = pytest.mark.parametrize("style", [*styles.STYLES, "waddle"])
+every_style = pytest.mark.parametrize("style", [*styles.STYLES, "example", "waddle"])
 
 
 class Waddle(Style):
@@ -29,6 +29,15 @@ class Waddle(Style):
 def waddle(monkeypatch):
     monkeypatch.setitem(styles.STYLES, "waddle", Waddle)
     monkeypatch.setitem(style_settings.STYLES, "waddle", "Rolls from side to side")
+
+
+def styled(rig, style):
+    """The settings that choose a style. An example needs a clip to learn from."""
+    return {"style": style, "example": examples.artist_clip(rig)} if style == "example" else {"style": style}
+
+
+def test_no_style_is_left_out():
+    assert set(every_style.args[1]) == set(style_settings.STYLES)
 
 
 def test_a_new_style_is_one_small_class():
@@ -47,7 +56,7 @@ def test_a_new_style_is_one_small_class():
 def test_it_follows_a_bend(style, kind, stepping):
     walker = Subject(kind)
     path = walker.path((0, 0), (0, -1.2), (1.2, -1.8), kind="BEZIER")
-    clip = api.bake(walker.rig, path=path, style=style, stepping=stepping, fps=15).clip
+    clip = api.bake(walker.rig, path=path, stepping=stepping, fps=15, **styled(walker.rig, style)).clip
     assert clip.plan.trajectory.position[-1, :2] / walker.size == pytest.approx((1.2, -1.8), abs=0.05)
     walker.assert_planted()
 
@@ -57,7 +66,7 @@ def test_it_follows_a_bend(style, kind, stepping):
 def test_it_crosses_terrain(style, kind, piece):
     walker = Subject(kind)
     course = build_course(walker.size, [piece])
-    clip = api.bake(walker.rig, path=course.path, terrain=course.terrain, style=style, fps=15).clip
+    clip = api.bake(walker.rig, path=course.path, terrain=course.terrain, fps=15, **styled(walker.rig, style)).clip
     assert clip.plan.trajectory.position[-1, 1] == pytest.approx(course.path.data.splines[0].points[-1].co.y)
     walker.assert_planted(course.terrain)
 
@@ -65,21 +74,21 @@ def test_it_crosses_terrain(style, kind, piece):
 @every_style
 def test_it_makes_a_set(style):
     rig = rigs.humanoid()
-    results = api.bake_set(rig, style=style, root_motion=True, fps=20)
+    results = api.bake_set(rig, root_motion=True, fps=20, **styled(rig, style))
     assert len(results) == 10
     for result in results:
         assign(rig, result.action)
         score = measure.score(rig, rigs.LEGS["humanoid"], floor=0, speed=0)
         assert result.settings.style == style
-        assert max(score.slide, score.sink) <= 1.5, result.action.name
+        assert not measure.faults_seen(score), result.action.name
 
 
 @every_style
 @pytest.mark.parametrize("build", ["with_ik", "with_reverse_foot"])
 def test_it_drives_controls(style, build):
     rig = getattr(control_rigs, build)()
-    result = api.bake(rig, style=style, root_motion=True)
+    result = api.bake(rig, root_motion=True, **styled(rig, style))
     score = measure.score(rig, rigs.LEGS["humanoid"], floor=0)
     assert not result.obstacles
-    assert max(score.slide, score.sink) <= 1.5
+    measure.assert_sound(score)
     assert score.stride > 0.3
