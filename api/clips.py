@@ -10,7 +10,7 @@ from ..scene.keys.layers import shown_action
 from ..scene.keys.records import stamp_of
 from ..scene.ownership.actions import clip_record, own_clips
 from ..scene.ownership.playback import show_clip
-from ..scene.ownership.polish import layer_actions, play, polish_layer
+from ..scene.ownership.polish import layer_actions, layers_put_away, play, polish_layer
 from ..scene.state import all_or_nothing, scene_rate
 
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "clip_record",
     "is_route",
     "layer_actions",
+    "layers_put_away",
     "own_clips",
     "play",
     "playing_clip",

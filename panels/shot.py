@@ -6,7 +6,7 @@ from typing import Any
 
 from bpy.types import Context
 
-from ..api.clips import polish_layer
+from ..api.clips import layers_put_away, polish_layer
 from ..api.shots import SPEED, director_of, has_footprints, keyed_settings, marks_of
 from ..api.stored import COLLECTION, PREFIX, is_deleted
 from ..properties.tables import WALK
@@ -84,6 +84,8 @@ class FOOTFALL_PT_keys(ShotPanel):
             draw_text(layout, f"Your own keys go into '{layer.name}', and stay through a bake.", "NLA")
         else:
             layout.operator("footfall.add_polish_layer", icon="NLA")
+        for layer in layers_put_away(rig):
+            draw_text(layout, f"'{layer.name}' is kept. It comes back when its own clip plays.", "INFO")
 
 
 def _draw_input(layout: Any, rig: Any, name: str) -> None:

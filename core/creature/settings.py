@@ -18,14 +18,14 @@ BUILDS = {
 @dataclass(frozen=True)
 class CreatureSettings:
     legs: int = setting(
-        4, "integer", "Legs", "Number of legs. An odd one goes at the back", "creature", low=1, high=100)
+        4, "integer", "Legs", "Number of legs. If it is odd, one leg is at the back", "creature", low=1, high=100)
     bones: int | None = setting(
         None, "integer", "Bones per Leg", "Bones in each leg, foot and toe included", "creature", low=1, high=8)
     build: str = setting("auto", "choice", "Build", "How the legs carry the body", "creature", choices=BUILDS)
     knee_height: float = setting(
-        1.0, "number", "Knee Height", "Height of the knees, against the build's own", "creature", low=0.7, high=1.4)
+        1.0, "number", "Knee Height", "Multiplies the height of the knees", "creature", low=0.7, high=1.4)
     leg_spread: float = setting(
-        1.0, "number", "Leg Spread", "How far apart the feet stand, against the build's own",
+        1.0, "number", "Leg Spread", "Multiplies the distance between the feet",
         "creature", low=0.7, high=2)
     arms: bool | None = setting(
         None, "switch", "Arms", "Add two arms. By default, on one or two legs", "creature")

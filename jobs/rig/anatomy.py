@@ -35,7 +35,7 @@ _known: WeakKeyDictionary[Skeleton, tuple[dict[str, Any], Anatomy | str]] = Weak
 
 
 def detect(armature: bpy.types.Object) -> Anatomy:
-    """Find the legs and the rest of the body afresh. Ignores stored corrections and changes nothing."""
+    """Find the legs and the rest of the body again. Ignores stored corrections and changes nothing."""
     skeleton = read_skeleton(armature, thorough=True)
     _known.pop(skeleton, None)  # its clips may have changed
     return _detected(armature, skeleton)

@@ -35,7 +35,7 @@ def has_footprints(armature: Object) -> bool:
 
 
 def pin_footprints(objects: Iterable[Object], pinned: bool = True) -> None:
-    """Keep these footprints where they are through later bakes, or give them back to the planner."""
+    """Keep these footprints where they are in later bakes, or let Footfall place them again."""
     footprints = [obj for obj in objects if is_footprint(obj)]
     if not footprints:
         raise FootfallError("No footprint is selected. Show the footprints and select some.")

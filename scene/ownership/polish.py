@@ -102,6 +102,11 @@ def layer_actions(armature: Object) -> set[Action]:
     return {each.action for stack in stacks for each in stack.players if blends(each)}
 
 
+def layers_put_away(armature: Object) -> list[Action]:
+    """Return the layers that are muted until their own clip plays again."""
+    return [each.action for stack in _stacks_put_away(armature) for each in stack.players]
+
+
 def is_put_away(armature: Object, action: Action) -> bool:
     return any(strip.action == action for stack in _stacks_put_away(armature) for strip in stack.clips)
 

@@ -11,13 +11,10 @@ ROOT = Path(__file__).resolve().parents[2]
 # Folders and files in which constants still share lines. Take each out when it is clean.
 NOT_YET_CLEANED = (
     "benchmarks/",
-    "cli/",
     "core/pipeline.py",
     "core/plan/",
     "core/pose/",
-    "core/settings/",
     "jobs/",
-    "panels/",
     "scene/",
 )
 

@@ -132,7 +132,7 @@ def test_the_overlay_draws_the_planners_own_data_with_problems_in_red():
     rig.footfall_terrain = build_course(0.9, ()).terrain
     rig.footfall_path = add_path("Over the edge", np.array([(0, 0, 0), (0, -30, 0)], float))
     bpy.ops.footfall.bake()
-    plan = api.shots.last_clip(rig).plan
+    plan = last_clip(rig).plan
     probes, steps, *_ = overlay.lines_of(rig, options)
     assert np.array_equal(probes.segments[: len(plan.trace.rays)], plan.trace.rays)
     ends = steps.segments.reshape(-1, 3)

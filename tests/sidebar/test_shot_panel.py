@@ -3,10 +3,11 @@
 import bpy
 import pytest
 
+from footfall.api.clips import layers_put_away
 from footfall.properties.session import active_rig
 from footfall.scene.shot.director import director_of, keyed_curves
 from footfall.scene.shot.marks import marks_of
-from support.addon import sidebar  # noqa: F401
+from support.addon import add, sidebar  # noqa: F401
 from support.routes import Subject
 
 ops = bpy.ops.footfall
@@ -43,3 +44,17 @@ def test_a_shot_is_made_with_the_buttons(sidebar):  # noqa: F811
     ops.clear_setting_keys(setting="crouch")
     ops.remove_mark(mark=mark.name)
     assert (list(keyed_curves(director_of(rig))), marks_of(rig.footfall_path), active_rig()) == (["gait"], [], rig)
+
+
+def test_a_polish_layer_is_listed_as_kept_only_while_another_clip_plays(sidebar):  # noqa: F811
+    rig = add(2)
+    ops.bake()
+    ops.add_polish_layer()
+    layer = rig.animation_data.action
+    rig.pose.bones[1].keyframe_insert("location", frame=3)
+    assert layers_put_away(rig) == []
+    sidebar.walk.name = "Other"
+    ops.bake()
+    assert layers_put_away(rig) == [layer]
+    ops.play_clip(name="Walk")
+    assert layers_put_away(rig) == []
