@@ -39,7 +39,7 @@ def test_a_shot_is_made_with_the_buttons(sidebar):  # noqa: F811
     scene.frame_set(95)
     assert rig.pose.bones["root"].head[:] == pytest.approx(there[:], abs=0.01)
     assert rig.pose.bones["hips"].head.z < 0.8
-    assert rig.animation_data.action.name == "Humanoid Polish"
+    assert rig.animation_data.action.name == "Walk Polish"
 
     ops.clear_setting_keys(setting="crouch")
     ops.remove_mark(mark=mark.name)

@@ -341,7 +341,7 @@ def test_footprints_are_edited_from_the_sidebar():
     ops.bake()
     ops.show_footprints()
     before = joints(rig, range(1, 70, 5))
-    footprint = api.footprints.footprints_of(rig)[2]
+    footprint = api.shots.footprints_of(rig)[2]
     footprint.location.x += 0.08
     footprint.select_set(True)
     bpy.context.view_layer.objects.active = footprint
