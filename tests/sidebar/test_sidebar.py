@@ -349,6 +349,6 @@ def test_footprints_are_edited_from_the_sidebar():
     ops.bake()
     assert moved(joints(rig, range(1, 70, 5)), before) > 0.06
     ops.clear_footprints()
-    assert not api.footprints.has_footprints(rig)
+    assert not api.shots.has_footprints(rig)
     ops.key_speed()
     assert rig.footfall_path["speed"] == pytest.approx(fields().walk.speed)
