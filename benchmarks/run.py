@@ -18,6 +18,7 @@ import bpy
 import numpy as np
 import reference
 import scenes
+from cancelling import cancelling_table
 from learning import example_table
 from scenes import creature, forget_bakes, winding_path
 from solvers import solver_table
@@ -167,6 +168,7 @@ PARTS = {
     "huge": ("Huge terrain", huge_terrain),
     "examples": ("Examples", example_table),
     "set": ("The full set", full_set),
+    "esc": ("Waiting for Esc", cancelling_table),
     "solvers": ("Solvers", solver_table),
 }
 

@@ -36,13 +36,14 @@ def winding_path(rig, frames):
     return path
 
 
-def hills(path):
-    """Rolling ground of a million triangles under the path."""
-    size, side = 1.2 * path.dimensions.y + 8, round((1_000_000 / 2) ** 0.5) + 1
+def hills(path, triangles=1_000_000, width=None):
+    """Rolling ground under the path. It is square, unless it has a `width`."""
+    size, side = 1.2 * path.dimensions.y + 8, round((triangles / 2) ** 0.5) + 1
     bpy.ops.mesh.primitive_grid_add(x_subdivisions=side, y_subdivisions=side, size=size, calc_uvs=False)
     vertices = bpy.context.object.data.vertices
     points = np.empty((len(vertices), 3), np.float32)
     vertices.foreach_get("co", points.ravel())
+    points[:, 0] *= (width or size) / size
     points[:, 1] -= path.dimensions.y / 2
     points[:, 2] = 0.3 * np.sin(points[:, 0] / 2) + 0.3 * np.sin(points[:, 1] / 2)
     vertices.foreach_set("co", points.ravel())

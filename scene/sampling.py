@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 
 from ..core.math import Array
+from ..core.work import Work, finish
 from .isolation import evaluator
 from .state import read_matrices
 
@@ -20,7 +21,12 @@ def sample_pose(armature: bpy.types.Object, bone_names: Sequence[str], frames: I
 
 
 def sample_parts(parts: Sequence[Part], frames: Iterable[float]) -> Array:
-    """World matrices (frames, parts, 4, 4) of bones and objects."""
+    """Return the world matrices (frames, parts, 4, 4) of bones and objects."""
+    return finish(sampling(parts, frames))
+
+
+def sampling(parts: Sequence[Part], frames: Iterable[float]) -> Work[Array]:
+    """`sample_parts`, a frame at a time."""
     by_object: dict[bpy.types.Object, tuple[list[int], list[int]]] = {}
     for column, (obj, name) in enumerate(parts):
         bone = obj.pose.bones.find(name) if name else -1
@@ -29,13 +35,13 @@ def sample_parts(parts: Sequence[Part], frames: Iterable[float]) -> Array:
         columns, bones = by_object.setdefault(obj, ([], []))
         columns.append(column)
         bones.append(bone)
-    rows, frames = [], list(frames)
+    frames = list(frames)
+    rows = np.empty((len(frames), len(parts), 4, 4))
     with evaluator(by_object, len(frames)) as evaluate:
-        for graph in map(evaluate, frames):
-            row = np.empty((len(parts), 4, 4))
+        for row, graph in zip(rows, map(evaluate, frames), strict=True):
             for obj, (columns, bones) in by_object.items():
                 shown = obj.evaluated_get(graph)
                 posed = read_matrices(shown.pose.bones, "matrix") if max(bones) >= 0 else np.empty((0, 4, 4))
                 row[columns] = np.array(shown.matrix_world) @ np.concatenate([posed, np.eye(4)[None]])[bones]
-            rows.append(row)
-    return np.array(rows).reshape(len(rows), len(parts), 4, 4)
+            yield
+    return rows

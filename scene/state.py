@@ -100,6 +100,16 @@ def preserved_frame() -> Iterator[None]:
         _put_back(poses)
 
 
+@contextmanager
+def on_frame(frame: int | None) -> Iterator[None]:
+    """Within the block the scene is on this frame. With None it stays where it is."""
+    with ExitStack() as undo:
+        if frame is not None:
+            undo.enter_context(preserved_frame())
+            bpy.context.scene.frame_set(frame)
+        yield
+
+
 def _channels_of(obj: bpy.types.Object) -> tuple[dict[str, Any], dict[str, Array]]:
     return {name: getattr(obj, name)[:] for name in AT_REST}, read_pose(obj) if obj.pose else {}
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..math import Array, Y, axis_angle, inverse, length, rotate, unrotate
 from ..math.channels import from_euler, nearest_euler
+from ..work import Work
 from .mechanism import Mechanism
 from .model import CARRIERS, FULL, NONE, TRACKS, Flags, Graph, invert, rigid
 from .tangles import tangles
@@ -59,13 +60,14 @@ class Solver:
         self.turning -= self.left
         self.moving -= self.left
 
-    def solve(self) -> Solution:
+    def solve(self) -> Work[Solution]:
         shifts = dict(self._leads)
         posing = _Posing(self, shifts)
         for remaining in reversed(range(_CLOSING_ROUNDS + 1)):
             for number in self.graph.order:
                 if number in self.turning or number in self.moving:
                     posing.pose(number)
+                    yield
             moved = self._close_gaps(posing, shifts) if remaining else set()
             if not moved:
                 break
@@ -74,11 +76,13 @@ class Solver:
             posing.keyed[number] = posing.keyed[number]._replace(rotation=posing.identity[:, :3, :3])
         return Solution(posing.keyed, posing.bases)
 
-    def learn(self, solution: Solution, real: Array) -> None:
+    def learn(self, solution: Solution, real: Array) -> Work[None]:
         """Note how the real rig, posed as `real` (frames, nodes, 4, 4) by this solution, differs from the model."""
         model = Mechanism(self.graph, self.motion.object_motion)
         model.bases = solution.bases
-        model.poses.update(enumerate(rigid(real).swapaxes(0, 1)))
+        for number, poses in enumerate(real.swapaxes(0, 1)):
+            model.poses[number] = rigid(poses)
+            yield
         stretches = dict(enumerate(length(real[..., :3, 1]).T))
         self.corrections = {}
         for number in range(1, len(self.graph.nodes)):
@@ -87,6 +91,7 @@ class Solver:
             turned = np.abs(correction[:, :3, :3] - np.eye(3)).max() > _NO_TURN
             if turned or np.abs(correction[:, :3, 3]).max() > _NO_SHIFT * self.motion.leg_length:
                 self.corrections[number] = correction
+            yield
         self._lead_tips(real)
 
     def _lead_tips(self, real: Array) -> None:

@@ -6,9 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
+from ..work import Work
 from .vectors import Array
 
 _CELLS = 384  # along a region's longer side
@@ -59,26 +61,65 @@ class InstancedMesh:
         placed = corners @ self.matrices[:, :3, :3].swapaxes(1, 2) + self.matrices[:, None, :3, 3]
         return np.stack([placed.min(axis=1), placed.max(axis=1)], 1)
 
-    def within(self, region: Region) -> Iterator[tuple[Array, Array]]:
-        """Yield the matrix of each instance that reaches into the region, with its triangles that may."""
-        for matrix in self.matrices[region.overlaps(*region.cells(self.bounds[..., :2]).swapaxes(0, 1)) > 0]:
+    def within(self, region: Region) -> Iterator[Piece]:
+        """Yield the triangles that may reach into the region, in pieces. A piece may be empty."""
+        reaching = region.overlaps(*region.cells(self.bounds[..., :2]).swapaxes(0, 1)) > 0
+        for instance in np.flatnonzero(reaching).tolist():
+            matrix = self.matrices[instance]
             cells = np.vstack([region.cells(rows @ matrix[:2, :3].T + matrix[:2, 3]) for rows in _parts(self.points)])
-            for rows in _parts(self.triangles):
+            for part, rows in enumerate(_parts(self.triangles)):
                 a, b, c = (cells.take(corner, axis=0) for corner in rows.T)
-                kept = rows[region.overlaps(np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)) > 0]
-                if len(kept):
-                    yield matrix, kept
+                kept = region.overlaps(np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)) > 0
+                yield Piece(self, instance, part * _ROWS_AT_ONCE, kept)
 
 
-def merged(pieces: Sequence[tuple[InstancedMesh, Array, Array]]) -> tuple[Array, Array]:
-    """Return the points in the world, and the triangles, of some pieces: a mesh, its matrix and its triangles."""
+class Piece(NamedTuple):
+    """Some triangles of one instance of a mesh."""
+
+    mesh: InstancedMesh
+    instance: int
+    first: int  # the triangle at which `kept` begins
+    kept: Array  # (triangles,) bool
+
+
+def merged(pieces: Sequence[Piece]) -> Work[tuple[Array, Array]]:
+    """Return the points in the world, and the triangles, of some pieces."""
     clouds, faces, count = [np.zeros((0, 3))], [np.zeros((0, 3), int)], 0
-    for mesh, matrix, triangles in pieces:
-        used, corners = np.unique(triangles, return_inverse=True)
-        clouds.append(mesh.points[used] @ matrix[:3, :3].T + matrix[:3, 3])
-        faces.append(count + corners.reshape(-1, 3)[:, :: 1 if np.linalg.det(matrix) > 0 else -1])
-        count += len(used)
+    for mesh, instance, first, kept in pieces:
+        points, triangles = _used(mesh.points, mesh.triangles[first : first + len(kept)][kept])
+        matrix = mesh.matrices[instance]
+        clouds.append(points @ matrix[:3, :3].T + matrix[:3, 3])
+        faces.append(count + triangles[:, :: 1 if np.linalg.det(matrix) > 0 else -1])
+        count += len(points)
+        yield
     return np.vstack(clouds), np.vstack(faces)
+
+
+def divided(points: Array, triangles: Array, most: int) -> Iterator[tuple[Array, Array]]:
+    """Yield the points and triangles of compact parts of a mesh, none with more than `most` triangles."""
+    if len(triangles) <= most:
+        yield points, triangles
+        return
+    waiting = [triangles]
+    while waiting:
+        if len(part := waiting.pop()) <= most:
+            yield _used(points, part)
+            continue
+        places = max((axis[part[:, 0]] for axis in points.T), key=np.ptp)
+        waiting += np.array_split(part.take(np.argpartition(places, len(part) // 2), axis=0), 2)
+
+
+def box_of(points: Array) -> Array:
+    """Return the lowest and the highest corner. The box round nothing meets no other."""
+    return np.array([(axis.min(initial=np.inf), axis.max(initial=-np.inf)) for axis in points.T], float).T
+
+
+def _used(points: Array, triangles: Array) -> tuple[Array, Array]:
+    """Return the points that these triangles use, and the triangles between those."""
+    first = triangles.min()
+    used = np.zeros(triangles.max() + 1 - first, bool)
+    used[corners := triangles - first] = True
+    return points[first : first + len(used)][used], (np.cumsum(used) - 1)[corners]
 
 
 def _parts(rows: Array) -> Iterator[Array]:

@@ -12,14 +12,15 @@ from bpy.types import Action, Object
 from ...core.analysis.quality import Fault
 from ...core.clip import Clip, Quality
 from ...core.settings import Settings
-from ...core.work import finish
+from ...core.work import Work, finish, with_progress
+from ...scene.clips.draft import Prepared
 from ...scene.clips.transaction import Written, write_clips
 from ...scene.controls.checking import Obstacle
-from ...scene.examples.keying import limb_bones
 from ...scene.shot.frame_rate import change_frame_rate
 from ...scene.state import all_or_nothing
 from ..shot.routes import remember
-from .preparing import Prepared, preparing
+from .guarding import guarded
+from .preparing import PREPARED, preparing
 from .request import checked_rate
 
 
@@ -50,8 +51,13 @@ def bake(armature: Object, *, preset: Any = None, fps: float | None = None, **se
 
 def bake_steps(armature: Object, **keywords: Any) -> Generator[float, None, BakeResult]:
     """`bake` in steps: yields progress from 0 to 1 and returns the result. Closing it early changes nothing."""
+    return guarded(_baking(armature, keywords))
+
+
+def _baking(armature: Object, keywords: dict[str, Any]) -> Generator[float, None, BakeResult]:
     with at_frame_rate(keywords.get("fps")) as warnings:
-        return commit_all([(yield from preparing(armature, **keywords))], warnings=warnings)[0]
+        prepared = yield from preparing(armature, **keywords)
+        return (yield from commit_steps([prepared], warnings))[0]
 
 
 @contextmanager
@@ -70,40 +76,36 @@ def prepare(armature: Object, **keywords: Any) -> Prepared:
 
 
 def commit(prepared: Prepared) -> BakeResult:
-    return commit_all([prepared])[0]
+    return finish(committing([prepared]))[0]
 
 
 def rewrite(prepared: Prepared) -> BakeResult:
     """`commit` without checking the evaluated rig: quick enough to follow a slider."""
-    return commit_all([prepared], check=False)[0]
+    return finish(committing([prepared], check=False))[0]
 
 
-def commit_all(clips: Sequence[Prepared], *, check: bool = True, warnings: Sequence[str] = ()) -> list[BakeResult]:
+def commit_steps(clips: Sequence[Prepared], warnings: Sequence[str]) -> Generator[float, None, list[BakeResult]]:
+    """`committing` as the last steps of a bake."""
+    return with_progress(committing(clips, warnings=warnings), PREPARED, 1)
+
+
+def committing(
+    clips: Sequence[Prepared], *, check: bool = True, warnings: Sequence[str] = ()
+) -> Work[list[BakeResult]]:
     """Write every clip, or none. Each rig is left playing its last one. The first clip gets the `warnings`."""
 
     def note() -> None:
         for each in clips:
             remember(each.armature, each.clip, each.draft.first_frame)
 
-    written = write_clips([(each.draft, each.drive) for each in clips], check, note)
-    second = [_past_obstacles(*pair) for pair in zip(clips, written, strict=True)]
-    if second != list(clips):
-        return commit_all(second, warnings=warnings)
+    written = yield from write_clips(clips, check, note)
     written[0] = written[0]._replace(warnings=(*warnings, *written[0].warnings))
-    return [_result(*pair) for pair in zip(clips, written, strict=True)]
+    return list(map(_result, written))
 
 
-def _past_obstacles(prepared: Prepared, written: Written) -> Prepared:
-    """Return the clip with the user's own keys on its limbs, if it can have them and a limb did not follow."""
-    character, stuck = prepared.clip.character, [each.bone for each in written.verdict.obstacles]
-    if prepared.with_own_limbs and stuck and character.skeleton.index.get(stuck[0]) in limb_bones(character):
-        return prepared.with_own_limbs()
-    return prepared
-
-
-def _result(prepared: Prepared, written: Written) -> BakeResult:
+def _result(written: Written) -> BakeResult:
+    prepared, action, verdict, of_scene = written
     clip = prepared.clip
-    action, verdict, of_scene = written
     warnings = [*map(str, verdict.obstacles), *prepared.warnings]
     warnings += [
         *verdict.assessment.warnings(prepared.draft.first_frame, advice=not prepared.draft.original),

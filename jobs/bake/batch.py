@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any
 
 import numpy as np
@@ -14,15 +14,18 @@ from ...core.settings import Settings
 from ...core.settings.limits import check_job
 from ...core.settings.presets import layered
 from ...core.work import finish
+from ...scene.clips.draft import Prepared
 from ...scene.rig.reading import require_armature
+from ...scene.state import all_or_nothing
 from ...scene.stored_settings import stored_values
 from ..examples.learning import forget_actions
-from .baking import BakeResult, at_frame_rate, commit_all
-from .preparing import Prepared, preparing
+from .baking import BakeResult, at_frame_rate, commit_steps
+from .guarding import guarded
+from .preparing import PREPARED, preparing
 from .presets import preset_values
 
 _GOLDEN_ANGLE = 137.508  # keeps any number of phases well apart
-_PLANNED, _PREPARED = 0.2, 0.8  # progress
+_PLANNED = 0.2  # Share of the progress bar that is full once every clip is planned. Tuned.
 _CHARACTER_SPREAD = 0.3
 _LEAST_IRREGULARITY = 0.15
 
@@ -39,6 +42,12 @@ def bake_many_steps(
     armatures: Iterable[Object], seed: int | None = 0, **settings: Any
 ) -> Generator[float, None, list[BakeResult]]:
     """`bake_many` in steps: yields progress from 0 to 1 and returns the results. Closing it early changes nothing."""
+    return guarded(_baking(armatures, seed, settings))
+
+
+def _baking(
+    armatures: Iterable[Object], seed: int | None, settings: dict[str, Any]
+) -> Generator[float, None, list[BakeResult]]:
     rigs = list(dict.fromkeys(armatures))
     if not rigs:
         raise FootfallError("There is no armature to bake. Select one or more.")
@@ -51,7 +60,7 @@ def bake_many_steps(
         with _blamed(label := f"'{rig.name}'"):
             jobs.append((label, rig, settings if seed is None else varied(rig, seed, places[rig], settings)))
     with at_frame_rate(settings.get("fps")) as warnings:
-        return commit_all((yield from prepare_together(jobs)), warnings=warnings)
+        return (yield from commit_steps((yield from prepare_together(jobs)), warnings))
 
 
 def prepare_together(jobs: Sequence[tuple[str, Object, Mapping[str, Any]]]) -> Generator[float, None, list[Prepared]]:
@@ -65,20 +74,21 @@ def prepare_together(jobs: Sequence[tuple[str, Object, Mapping[str, Any]]]) -> G
         forget_actions(rig)
     for label, rig, keywords in jobs:
         started.append((label, steps := preparing(rig, sizes, relearn=False, **keywords)))
-        with _blamed(label):
+        with _blamed(label), all_or_nothing() as undo:
+            undo.callback(steps.close)
             while len(sizes) < len(started):
                 yield _PLANNED * (len(started) - 1 + next(steps)) / len(jobs)
         check_job(sum(sizes))
         yield _PLANNED * len(started) / len(jobs)
     prepared: list[Prepared] = []
     for label, steps in started:
-        with _blamed(label):
+        with _blamed(label), closing(steps):
             try:
                 while True:
-                    yield _PLANNED + (_PREPARED - _PLANNED) * (len(prepared) + next(steps)) / len(jobs)
+                    yield _PLANNED + (PREPARED - _PLANNED) * (len(prepared) + next(steps)) / len(jobs)
             except StopIteration as stop:
                 prepared.append(stop.value)
-        yield _PLANNED + (_PREPARED - _PLANNED) * len(prepared) / len(jobs)
+        yield _PLANNED + (PREPARED - _PLANNED) * len(prepared) / len(jobs)
     return prepared
 
 

@@ -14,8 +14,8 @@ from ...core.math import Array
 from ...core.pipeline import fix_feet
 from ...core.rig.animation import Animation
 from ...core.settings.limits import check_frame_rate
-from ...core.work import finish
-from ...scene.clips.store import Draft
+from ...core.work import Work, finish
+from ...scene.clips.draft import Draft, Fallback, Prepared
 from ...scene.controls.driving import Drive
 from ...scene.controls.plain import key_plain_rig
 from ...scene.controls.reading import is_plain
@@ -33,7 +33,6 @@ from ...scene.state import outside_edit_mode, outside_tweak_mode, scene_rate
 from ..examples.checking import not_level
 from ..rig.anatomy import character_of
 from .baking import BakeResult, commit
-from .preparing import Prepared
 from .request import checked_settings, require_editable
 
 _SAME_TURN, _SAME_PLACE = 2e-3, 1e-3  # radians and leg lengths. Tuned: too little to see
@@ -75,7 +74,7 @@ def fix_clip(armature: Object, action: Action | str, *, name: str | None = None,
     if not analysis.steps:
         notes.insert(0, f"'{action.name}' has no steps in it, so its feet are held where they stand.")
 
-    def prepared(spared: list[int]) -> Prepared:
+    def prepared(spared: list[int]) -> Work[Prepared]:
         curves, given = own_curves(armature, action), read_given_motion(armature, character.anatomy.root)
         with outside_edit_mode(armature), outside_tweak_mode(armature):
             if is_plain(armature):
@@ -84,14 +83,15 @@ def fix_clip(armature: Object, action: Action | str, *, name: str | None = None,
             else:
                 local = localize(armature, clip.of_known_parts(), placement_of(armature), moving, "")
                 drive = Drive(given, local, spared, roaming=())
+                yield from drive.solve()
                 keying, posed = drive.keying(), drive.bones
         original = Original(kept_curves(armature, curves, keying, posed), own_markers(action), whole, start, step)
         draft = Draft(armature, local, settings, round(start), keying, given, {}, spared=(action,), original=original)
         return Prepared(draft, drive, (*notes, *keying.warnings, *scale_left_out(armature, curves, keying)))
 
     unchanged = [bone for chain in limb_chains(character) if not changed[chain].any() for bone in chain]
-    first_try = prepared(character.skeleton.family(*unchanged))
-    return commit(replace(first_try, with_own_limbs=lambda: prepared(limb_bones(character))))
+    first_try, limbs = finish(prepared(character.skeleton.family(*unchanged))), limb_bones(character)
+    return commit(replace(first_try, fallback=Fallback(limbs, lambda: prepared(limbs))))
 
 
 def _keyed_only(armature: Object, clip: Clip, moving: Moving, bones: set[str]) -> Keyed:

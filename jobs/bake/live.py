@@ -31,7 +31,7 @@ def is_route(armature: Object, name: str) -> bool:
 
 
 def preview(armature: Object, **keywords: Any) -> BakeResult:
-    """Bake over the clip that plays, quickly. Keywords are those of `bake`."""
+    """Bake over the clip that plays, quickly. Keywords are those of `bake`, except `fps`."""
     name = playing_clip(armature)
     if name is None:
         raise FootfallError(f"'{armature.name}' is not playing one of Footfall's clips. Bake one first.")

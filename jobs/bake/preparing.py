@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator
-from dataclasses import dataclass, replace
+from collections.abc import Generator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import bpy
-import numpy as np
 from bpy.types import Object
 
 from ...core.clip import Clip
@@ -17,50 +16,28 @@ from ...core.settings import Settings
 from ...core.settings.limits import check_size
 from ...core.styles import style_of
 from ...core.styles.style import Style
-from ...core.work import with_progress
+from ...core.work import Work, with_progress
+from ...scene.clips.draft import Draft, Fallback, Prepared
 from ...scene.clips.stale import input_prints
-from ...scene.clips.store import Draft
-from ...scene.controls.driving import Drive
 from ...scene.examples.keying import keyed, limb_bones
 from ...scene.keys.motion import is_keyed_to_travel
 from ...scene.keys.records import details_of
-from ...scene.keys.retiming import stretched_inputs
 from ...scene.keys.tracks import can_repeat
 from ...scene.ownership.actions import own_clips
 from ...scene.ownership.given_motion import GivenMotion, Moving
 from ...scene.rig.scale import scale_warnings
-from ...scene.shot.frame_rate import stretch_to
 from ...scene.shot.gravity import scene_gravity
-from ...scene.state import outside_edit_mode, outside_tweak_mode
-from ...scene.terrain.moving import stood_upright
+from ...scene.state import on_frame, outside_edit_mode, outside_tweak_mode
+from ...scene.terrain.moving import upright_frame
 from ..examples.learning import names_example
 from ..shot.routes import path_warnings, read_route, route_of
 from .request import Request, read_request
 
-_READ, _PLANNED, _POSED, _KEYED = 0.15, 0.5, 0.8, 0.9  # progress
-
-
-@dataclass(frozen=True, eq=False)
-class Prepared:
-    """A clip that has been worked out but not yet written."""
-
-    draft: Draft
-    drive: Drive | None  # for a rig with constraints
-    warnings: tuple[str, ...]
-    # The same with its arms, wings and tails left to the user's own keys, for a rig whose limbs cannot be driven.
-    with_own_limbs: Callable[[], Prepared] | None = None
-
-    @property
-    def armature(self) -> Object:
-        return self.draft.armature
-
-    @property
-    def clip(self) -> Clip:
-        return self.draft.local.clip
-
-    @property
-    def settings(self) -> Settings:
-        return self.draft.settings
+# The share of a bake's progress bar that is full after each stage. All are tuned.
+_READ = 0.15  # The rig and the settings are read.
+_PLANNED = 0.5  # The terrain is read and the footsteps are planned.
+_POSED = 0.8  # The body is posed.
+PREPARED = 0.9  # The controls are solved, and only writing is left.
 
 
 class _Planned(NamedTuple):
@@ -81,20 +58,23 @@ def preparing(
     **keywords: Any,
 ) -> Generator[float, None, Prepared]:
     """`prepare` in steps. The clip's number of bone poses joins `sizes` once it is planned, before it is posed."""
-    with stood_upright(armature):
+    # The bakes of a crowd take turns after planning, so the scene must be on its own frame again by then.
+    upright = yield from with_progress(upright_frame(armature), 0, _READ)
+    with on_frame(upright):
         request = read_request(armature, **keywords)
         yield _READ
-        planned = yield from _planning(request, keep_loop)
-        plan, character = planned.plan, request.character
-        check_size(len(character.legs), len(character.skeleton.names), len(plan.kept) - 1)
-        if sizes is not None:
-            sizes.append(len(character.skeleton.names) * (len(plan.trajectory.position) - 1))
-        yield _PLANNED
-        clip = yield from with_progress(animate(planned.style, plan, planned.other), _PLANNED, _POSED)
-        yield _POSED
-        prepared = _prepared(request, planned, clip)
-        yield _KEYED
-        return prepared
+        planned = yield from with_progress(_planning(request, keep_loop), _READ, _PLANNED)
+    plan, character = planned.plan, request.character
+    check_size(len(character.legs), len(character.skeleton.names), len(plan.kept) - 1)
+    if sizes is not None:
+        sizes.append(len(character.skeleton.names) * (len(plan.trajectory.position) - 1))
+    yield _PLANNED
+    clip = yield from with_progress(animate(planned.style, plan, planned.other), _PLANNED, _POSED)
+    yield _POSED
+    with on_frame(upright):
+        prepared = yield from with_progress(_prepared(request, planned, clip), _POSED, PREPARED)
+    yield PREPARED
+    return prepared
 
 
 def route_name(armature: Object, name: str) -> str:
@@ -103,7 +83,7 @@ def route_name(armature: Object, name: str) -> str:
     return f"{name} Route" if loop else name
 
 
-def _planning(request: Request, keep_loop: bool) -> Generator[float, None, _Planned]:
+def _planning(request: Request, keep_loop: bool) -> Work[_Planned]:
     armature, character, settings, fps = request.armature, request.character, request.settings, request.fps
     with outside_tweak_mode(armature):
         given, objects = route_of(armature, character, request.objects, not request.wants_loop)
@@ -112,45 +92,45 @@ def _planning(request: Request, keep_loop: bool) -> Generator[float, None, _Plan
         name = route_name(armature, settings.name) if keep_loop else settings.name
         settings = replace(settings, name=name, root_motion=True)
         with outside_tweak_mode(armature):
-            route = read_route(armature, character, settings, fps, given=given, **objects)
+            route = yield from read_route(armature, character, settings, fps, given=given, **objects)
     first = route.first_frame if route else bpy.context.scene.frame_start
-    settings, keys = request.direction.read(given, settings, first, fps, not route and settings.motion != "idle")
+    loops = not route and settings.motion != "idle"
+    settings, keys = yield from request.direction.read(given, settings, first, fps, loops)
     gravity = settings.gravity or scene_gravity(character)
     style = style_of(character, replace(settings, gravity=gravity), request.examples)
     other = style_of(character, request.other_end, request.examples) if request.other_end else None
     while True:
-        plan = yield from with_progress(plan_walk(style, fps, route, keys, other), _READ, _PLANNED)
+        plan = yield from plan_walk(style, fps, route, keys, other)
         if not route or len(plan.times) <= route.frames:
             return _Planned(plan, style, other, settings, given, objects if route else None)
         with outside_tweak_mode(armature):  # the walk outlasts what was read of the ground's motion
             count = len(plan.times)
-            route = read_route(armature, character, settings, fps, given=given, frames=count, **objects)
+            route = yield from read_route(armature, character, settings, fps, given=given, frames=count, **objects)
 
 
-def _prepared(request: Request, planned: _Planned, clip: Clip) -> Prepared:
+def _prepared(request: Request, planned: _Planned, clip: Clip) -> Work[Prepared]:
     armature, character, given, objects = request.armature, request.character, planned.given, planned.objects
     first = bpy.context.scene.frame_start if planned.plan.first_frame is None else planned.plan.first_frame
-    stretch, placement = stretch_to(request.fps), request.placement
-    frames = (first + np.arange(len(clip.heads)) / stretch.ratio).tolist()
+    frames, placement = range(first, first + len(clip.heads)), request.placement
     with outside_edit_mode(armature), outside_tweak_mode(armature):
-        moving = given.under_route(frames, objects["path"] == armature) if objects else Moving()
-        local, drive, keying = keyed(given, clip, placement, moving)
+        moving = (yield from given.under_route(frames, objects["path"] == armature)) if objects else Moving()
+        local, drive, keying = yield from keyed(given, clip, placement, moving)
         warnings = [*clip.notes, *keying.warnings, *scale_warnings(armature, character.anatomy.root)]
         warnings += path_warnings(given, clip, frames, objects["path"]) if objects else []
         warnings += _travel_not_followed(request, planned, moving)
     warnings += _settings_not_used(request, planned, clip)
-    inputs = stretched_inputs(input_prints(given, objects | vars(request.direction)), stretch) if objects else {}
-    draft = Draft(
-        armature, local, planned.settings, round(stretch(first)), keying, given, inputs, spared=request.sources
-    )
+    yield
+    inputs = input_prints(given, objects | vars(request.direction)) if objects else {}
+    draft = Draft(armature, local, planned.settings, first, keying, given, inputs, spared=request.sources)
 
-    def with_own_limbs() -> Prepared:
+    def with_own_limbs() -> Work[Prepared]:
         with outside_edit_mode(armature), outside_tweak_mode(armature):
-            other = keyed(given, clip, placement, moving, limb_bones(character))
+            other = yield from keyed(given, clip, placement, moving, limb_bones(character))
         note = "Footfall cannot drive this rig's arms, wings or tail, so they play the example's own keys."
         return Prepared(replace(draft, local=other.local, keying=other.keying), other.drive, (*warnings, note))
 
-    return Prepared(draft, drive, tuple(warnings), None if clip.channels is None else with_own_limbs)
+    fallback = None if clip.channels is None else Fallback(limb_bones(character), with_own_limbs)
+    return Prepared(draft, drive, tuple(warnings), fallback)
 
 
 def _travel_not_followed(request: Request, planned: _Planned, moving: Moving) -> list[str]:

@@ -18,8 +18,9 @@ from ...scene.examples.choice import KEYWORDS, choice_of
 from ...scene.rig.reading import require_armature
 from ...scene.stored_settings import OBJECT_INPUTS, store_section, stored_section
 from ..rig.anatomy import anatomy_of
-from .baking import BakeResult, at_frame_rate, commit_all
+from .baking import BakeResult, at_frame_rate, commit_steps
 from .batch import prepare_together
+from .guarding import guarded
 from .neighbours import known_clips
 
 Clips = Sequence[Mapping[str, Any] | str] | str
@@ -60,6 +61,12 @@ def bake_set_steps(
     armature: Object, clips: Clips | None = None, **settings: Any
 ) -> Generator[float, None, list[BakeResult]]:
     """`bake_set` in steps: yields progress from 0 to 1 and returns the results. Closing it early changes nothing."""
+    return guarded(_baking(armature, clips, settings))
+
+
+def _baking(
+    armature: Object, clips: Clips | None, settings: dict[str, Any]
+) -> Generator[float, None, list[BakeResult]]:
     require_armature(armature)
     entries = checked_clips(armature, stored_set(armature) if clips is None else clips)
     for name in OBJECT_INPUTS:
@@ -83,4 +90,4 @@ def bake_set_steps(
         prepared = yield from prepare_together(jobs)
         # The clip that is written last stays active and sets the playback range.
         shown = [each for each in prepared[:-1] if each.settings.name == WALK]
-        return commit_all([*prepared, *shown], warnings=warnings)[: len(prepared)]
+        return (yield from commit_steps([*prepared, *shown], warnings))[: len(prepared)]

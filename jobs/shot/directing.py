@@ -20,6 +20,7 @@ from ...core.settings.declare import build, is_finite, shown
 from ...core.settings.keys import KEYABLE, Keys, checked_key, keyable
 from ...core.settings.presets import layered
 from ...core.settings.shot import MarkSettings
+from ...core.work import Work
 from ...scene.clips.watching import watch_this_file
 from ...scene.ownership.given_motion import GivenMotion
 from ...scene.ownership.movers import may_move
@@ -112,10 +113,10 @@ class Direction:
 
     def read(
         self, given: GivenMotion, settings: Settings, first: int, fps: float, loops: bool
-    ) -> tuple[Settings, Keys]:
+    ) -> Work[tuple[Settings, Keys]]:
         """Return the settings as keyed, and what changes from the scene frame `first` on. A loop takes that frame's."""
         values = director.read_keys(self.director, first, fps)
-        places = None if self.look_at is None else read_places(self.look_at, given, first, fps)
+        places = None if self.look_at is None else (yield from read_places(self.look_at, given, first, fps))
         if not values and places is None:
             return settings, Keys()
         if loops:

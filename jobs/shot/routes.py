@@ -16,6 +16,7 @@ from ...core.plan.guides import Ahead, Guide, Line, ObjectMotion, Route
 from ...core.rig.character import Character
 from ...core.settings import Settings
 from ...core.settings.declare import check, specs
+from ...core.work import Work
 from ...scene.controls.space import bearing_bones
 from ...scene.ownership.blocking import Blocking, find_blocking
 from ...scene.ownership.copies import original_of
@@ -76,7 +77,7 @@ def read_route(
     face_target: Object | None = None,
     given: GivenMotion | None = None,
     frames: int | None = None,
-) -> Route:
+) -> Work[Route]:
     """Return what the scene gives the planner to follow. Changes nothing.
 
     `path` is a curve or an animated object; without one the creature walks straight ahead.
@@ -87,22 +88,24 @@ def read_route(
     guide: Guide = Ahead()
     if path is not None and path == original_of(armature):  # a clean copy walks the motion that its original was given
         theirs = character_of(path)
-        guide = read_motion(path, route_of(path, theirs, {"path": path, "terrain": terrain}, True)[0], theirs, fps)
+        their_motion = route_of(path, theirs, {"path": path, "terrain": terrain}, True)[0]
+        guide = yield from read_motion(path, their_motion, theirs, fps)
     elif path is not None:
-        guide = read_line(path, fps) if is_curve(path) else read_motion(path, given, character, fps)
+        guide = read_line(path, fps) if is_curve(path) else (yield from read_motion(path, given, character, fps))
     if isinstance(guide, ObjectMotion) and path is not None and path != armature and terrain and not given.deck:
         since, stands = bpy.context.scene.frame_start, settings.begin == "standing" and settings.motion != "stop"
-        if stands and moves_under(members_of(terrain), guide.points[0], range(since, guide.first_frame + 1), character):
-            guide = read_motion(path, given, character, fps, since)  # the creature has to wait on that ground
+        waiting = range(since, guide.first_frame + 1)
+        if stands and (yield from moves_under(members_of(terrain), guide.points[0], waiting, character)):
+            guide = yield from read_motion(path, given, character, fps, since)  # It has to wait on that ground.
     if isinstance(guide, Line) and guide.first_frame is None and settings.speed is not None:
         guide = replace(guide, speeds=None, first_frame=None)  # only a keyed speed outranks the setting
     first_frame = getattr(guide, "first_frame", None)
     start = bpy.context.scene.frame_start if first_frame is None else first_frame
     if isinstance(guide, Line) and path is not None:
         guide = replace(guide, marks=read_marks(path, start, fps))
-    target = None if face_target is None else read_places(face_target, given, start, fps)
+    target = None if face_target is None else (yield from read_places(face_target, given, start, fps))
     route = Route(guide, LevelGround(float(character.origin[2])), start, target, read_edits(armature))
-    return on_terrain(route, given, character, settings, fps, frames, path, terrain, no_step)
+    return (yield from on_terrain(route, given, character, settings, fps, frames, path, terrain, no_step))
 
 
 def path_warnings(given: GivenMotion, clip: Clip, frames: Sequence[float], path: Object | None) -> list[str]:

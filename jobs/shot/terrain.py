@@ -18,6 +18,7 @@ from ...core.plan.guides import GroundMotion, Route
 from ...core.rig.character import Character
 from ...core.settings import Settings
 from ...core.settings.limits import most_frames
+from ...core.work import Work
 from ...scene.ownership.given_motion import GivenMotion
 from ...scene.ownership.movers import may_move
 from ...scene.rig.skin import skinned_meshes
@@ -42,7 +43,7 @@ def on_terrain(
     path: Object | None,
     terrain: Source | None,
     no_step: Source | None,
-) -> Route:
+) -> Work[Route]:
     """Return the route with the scene's ground in place of its level floor.
 
     What moves is read to the end of the scene, and for at least `needed` frames of the clip.
@@ -54,9 +55,9 @@ def on_terrain(
     own = _own_objects(given.armature, path)
     others = own | (members_of(no_step) if no_step else set())
     members = members_of(terrain) - others if terrain else set()
-    movers = find_movers(members, frames, needed or 0, size, None if given.deck else near)
+    movers = yield from find_movers(members, frames, needed or 0, size, None if given.deck else near)
     frames = frames[: movers.frames]
-    deck = moves_of([given.deck], frames)[0] if given.deck else None
+    deck = (yield from moves_of([given.deck], frames))[0] if given.deck else None
     moves = bool(movers)
     if deck is not None:  # a walk just rides on one that does not tilt, or if it clings and so knows no gravity
         tilts = np.abs(deck[:, :2, 2]).max() > _LEVEL and not settings.climb
@@ -64,17 +65,17 @@ def on_terrain(
 
     hazards = Movers()
     if no_step:
-        hazards = find_movers(members_of(no_step) - own, frames, len(frames), size, None if moves else near)
+        hazards = yield from find_movers(members_of(no_step) - own, frames, len(frames), size, None if moves else near)
         moves |= bool(hazards) and (deck is None or not carries_all(deck, hazards, members_of(no_step) - own, size))
 
-    def read(source: Source, leave_out: set[Object], found: Movers) -> Ground | None:
+    def read(source: Source, leave_out: set[Object], found: Movers) -> Work[Ground | None]:
         if not moves:
-            return read_ground(source, leave_out, near)
-        return read_moving_ground(source, leave_out, found, fps, size, near)
+            return (yield from read_ground(source, leave_out, near))
+        return (yield from read_moving_ground(source, leave_out, found, fps, size, near))
 
     floor = RigidGround(route.ground, np.eye(4)[None] if deck is None else deck, fps) if moves else route.ground
-    ground = floor if terrain is None else read(terrain, others, movers)
-    banned = no_step and read(no_step, own, hazards)
+    ground = floor if terrain is None else (yield from read(terrain, others, movers))
+    banned = no_step and (yield from read(no_step, own, hazards))
     if ground is None:
         raise FootfallError(
             f"The terrain '{getattr(terrain, 'name', '')}' has no faces to stand on. Choose a mesh, or a collection of "
@@ -83,7 +84,7 @@ def on_terrain(
     motion = None
     if moves:
         carrier = given.deck or (path if path and is_curve(path) and may_move(path) else None)
-        start = moves_of([carrier], frames[:1])[0, 0] if carrier else np.eye(4)
+        start = (yield from moves_of([carrier], frames[:1]))[0, 0] if carrier else np.eye(4)
         motion = GroundMotion(cast(MovingGround, ground), fps, start, deck, in_scene)
     ground = RestrictedGround(ground, banned, _DECAL_DEPTH * size) if banned else ground
     known = len(frames) if given.deck or movers.frames or hazards.frames else math.inf

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from bpy.types import Action
 
-from ..controls.driving import Drive
+from ...core.work import Work
 from ..controls.verifying import Verdict
 from ..keys.layers import is_clip, is_layered, playing_stack
 from ..keys.paths import forget_paths, keyed_paths
@@ -19,54 +19,62 @@ from ..ownership.clips import baked_for, claim
 from ..ownership.playback import show_clip
 from ..ownership.polish import make_room, put_clip_under_layers
 from ..ownership.strips import layer_warnings
-from ..shot.frame_rate import change_frame_rate
 from ..shot.packing import pack
 from ..state import all_or_nothing, outside_edit_mode, outside_tweak_mode
-from .store import Draft
+from .draft import Draft, Prepared
 from .watching import watch_this_file
 from .writing import write_clip
 
 
 class Written(NamedTuple):
+    prepared: Prepared  # as it was written, which may be its fallback
     action: Action
     verdict: Verdict
-    warnings: tuple[str, ...]  # about the scene, not the walk
+    warnings: tuple[str, ...] = ()  # about the scene, not the walk
 
 
-def write_clips(clips: Sequence[tuple[Draft, Drive | None]], check: bool, after: Callable[[], None]) -> list[Written]:
-    """Each rig is left playing its last clip. `after` runs once all are written; if it fails, they are undone."""
-    drafts = [draft for draft, _ in clips]
-    shown = {draft.armature: number for number, draft in enumerate(drafts)}
-    if check:  # the user may have swapped one curve for another, or renamed a bone
+def write_clips(clips: Sequence[Prepared], check: bool, after: Callable[[], None]) -> Work[list[Written]]:
+    """Write the clips, and leave each rig playing its last one. Closing the work early undoes all of it.
+
+    `after` runs once all are written. If it fails, they are undone too.
+    """
+    shown = {each.armature: number for number, each in enumerate(clips)}
+    if check:  # The user may have swapped one curve for another, or renamed a bone.
         forget_paths()
     with ExitStack() as modes:
         for armature in shown:
             modes.enter_context(outside_edit_mode(armature))
-        for obj in {*shown, *(track.obj for draft in drafts for track in draft.keying.tracks)}:
+        for obj in {*shown, *(track.obj for each in clips for track in each.draft.keying.tracks)}:
             modes.enter_context(outside_tweak_mode(obj))
         with all_or_nothing() as undo:
-            retimed = change_frame_rate(undo, drafts[-1].local.clip.fps)
-            layered = {}
+            layered, written = {}, []
             for armature, number in shown.items():
                 claim(undo, armature)
-                layered[armature] = _make_room(undo, drafts[number])
-            written = [
-                write_clip(undo, replace(draft, layered=layered[draft.armature]), drive, check)
-                for draft, drive in clips
-            ]
+                layered[armature] = _make_room(undo, clips[number].draft)
+                yield
+            for each in clips:
+                written.append((yield from _write(undo, each, layered[each.armature], check)))
             for armature, number in shown.items():
                 if layered[armature]:
-                    put_clip_under_layers(undo, armature, written[number][0])
-            show_clip(undo, drafts[-1].armature, written[-1][0])
+                    put_clip_under_layers(undo, armature, written[number].action)
+                    yield
+            show_clip(undo, clips[-1].armature, written[-1].action)
             after()
     for armature in shown if check else ():
         pack(armature)
     watch_this_file()
-    # What holds for a rig or the scene is said once, with the first clip.
-    notes = {drafts[0].armature: retimed}
-    for armature, number in shown.items():
-        notes[armature] = notes.get(armature, []) + _playback_warnings(drafts[number], written[number][0])
-    return [Written(*each, tuple(notes.pop(draft.armature, ()))) for draft, each in zip(drafts, written, strict=True)]
+    # What holds for a rig is said once, with its first clip.
+    notes = {rig: _playback_warnings(written[last].prepared.draft, written[last].action) for rig, last in shown.items()}
+    return [each._replace(warnings=tuple(notes.pop(each.prepared.armature, ()))) for each in written]
+
+
+def _write(undo: ExitStack, prepared: Prepared, layered: bool, check: bool) -> Work[Written]:
+    """Write one clip. If a bone does not follow it and there is a fallback for that bone, write the fallback."""
+    action, verdict = yield from write_clip(undo, replace(prepared.draft, layered=layered), prepared.drive, check)
+    fallback, index = prepared.fallback, prepared.clip.character.skeleton.index
+    if fallback and verdict.obstacles and index.get(verdict.obstacles[0].bone) in fallback.bones:
+        return (yield from _write(undo, (yield from fallback.prepare()), layered, check))
+    return Written(prepared, action, verdict)
 
 
 def _make_room(undo: ExitStack, draft: Draft) -> bool:

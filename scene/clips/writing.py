@@ -10,47 +10,51 @@ import bpy
 import numpy as np
 
 from ...core.analysis.quality import Assessment, Quality
+from ...core.work import Work
 from ..controls.checking import Checker, UnevenScale
 from ..controls.driving import Drive
 from ..controls.verifying import Verdict, assess_on_rig, verify
 from ..keys.tracks import Keying
 from ..ownership.actions import alone, companions, playing
 from ..rig.scale import is_uneven
-from .store import Draft, store_clip
+from .draft import Draft
+from .store import store_clip
 
 _ADDED_SLIP = 0.6  # percent of leg length that fewer keys may add to slide or sink
 _TIGHTENINGS = 4
 
 
-def write_clip(undo: ExitStack, draft: Draft, drive: Drive | None, check: bool) -> tuple[bpy.types.Action, Verdict]:
+def write_clip(
+    undo: ExitStack, draft: Draft, drive: Drive | None, check: bool
+) -> Work[tuple[bpy.types.Action, Verdict]]:
     """Without `check`, the rig is not evaluated and the clip's own quality stands."""
     reduces = draft.settings.reduce_keys
     uneven = is_uneven(draft.local.placement)
     verdict = Verdict(draft.local.clip.assessment, (UnevenScale("", draft.armature.name, ""),) * uneven)
     if not (check and (drive or reduces or uneven)):
-        return store_clip(undo, draft), verdict
+        return (yield from store_clip(undo, draft)), verdict
     if original := draft.original:
         draft = replace(draft, original=original.on_whole_frames(draft.first_frame, len(draft.local.heads)))
     dense = replace(draft, settings=replace(draft.settings, reduce_keys=False))
-    action = store_clip(undo, dense if drive else draft)
+    action = yield from store_clip(undo, dense if drive else draft)
     with _on_trial(draft, action):
         draft = replace(draft, layered=False)  # it is the active action for now
         if uneven:  # no keys can mend that, so only measure it
-            verdict = replace(verdict, assessment=assess_on_rig(_checker(draft)))
+            verdict = replace(verdict, assessment=(yield from assess_on_rig(_checker(draft))))
         elif drive:
 
-            def write(keying: Keying) -> None:
+            def write(keying: Keying) -> Work[None]:
                 nonlocal draft
                 draft = replace(draft, keying=keying)
-                store_clip(undo, replace(draft, settings=dense.settings))
+                yield from store_clip(undo, replace(draft, settings=dense.settings))
 
-            verdict = verify(drive, draft.first_frame, write)
+            verdict = yield from verify(drive, draft.first_frame, write)
         if drive and reduces:
-            store_clip(undo, draft)
+            yield from store_clip(undo, draft)
         if reduces:
-            verdict = replace(verdict, assessment=_keep_planted(undo, draft, verdict.quality))
+            verdict = replace(verdict, assessment=(yield from _keep_planted(undo, draft, verdict.quality)))
         if original:
-            store_clip(undo, replace(draft, original=original))
+            yield from store_clip(undo, replace(draft, original=original))
     return action, verdict
 
 
@@ -73,14 +77,14 @@ def _checker(draft: Draft) -> Checker:
     return Checker(draft.armature, draft.local, bones, draft.first_frame)
 
 
-def _keep_planted(undo: ExitStack, draft: Draft, dense: Quality) -> Assessment:
+def _keep_planted(undo: ExitStack, draft: Draft, dense: Quality) -> Work[Assessment]:
     """Measure the reduced keys on the rig, and give the planted feet more of them until they stay put."""
     checker = _checker(draft)
-    measured = assess_on_rig(checker)
+    measured = yield from assess_on_rig(checker)
     for _ in range(_TIGHTENINGS):
         if max(measured.quality.slide, measured.quality.sink) <= max(dense.slide, dense.sink) + _ADDED_SLIP:
             break
         draft = replace(draft, slack=draft.slack / 3)
-        store_clip(undo, draft)
-        measured = assess_on_rig(checker)
+        yield from store_clip(undo, draft)
+        measured = yield from assess_on_rig(checker)
     return measured

@@ -10,9 +10,11 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...core.analysis.quality import Assessment
 from ...core.controls.model import rigid
 from ...core.math import Array, inverse, length, rotate
-from ..sampling import Part, sample_pose
+from ...core.work import Work
+from ..sampling import Part, sampling
 from ..state import change
 from .drivers import driven_channel
 from .reading import Rig
@@ -76,9 +78,10 @@ class Checker:
         rests = [armature.data.bones[name].matrix_local for name in self.names]
         self._from_rest = np.linalg.inv(local.placement @ np.array(rests))
 
-    def moves(self, frames: Sequence[int]) -> Array:
+    def moves(self, frames: Sequence[int]) -> Work[Array]:
         """Each bone's real move from rest on these frames of the clip: (frames, bones, 4, 4), world space."""
-        sampled = sample_pose(self.armature, [*self.names, self.local.anchor], [self.first_frame + at for at in frames])
+        parts = [(self.armature, name) for name in (*self.names, self.local.anchor)]
+        sampled = yield from sampling(parts, [self.first_frame + at for at in frames])
         return self.moves_of(self.local.as_planned(frames, sampled))
 
     def moves_of(self, matrices: Array) -> Array:
@@ -93,7 +96,13 @@ class Checker:
         wanted = rotate(clip.rotations[at][:, :, None], arms) + heads[:, :, None]
         return length(real - wanted).max(-1) / self.allowed
 
-    def poses(self, moves: Array) -> tuple[Array, Array]:
+    def assess(self, moves: Array) -> Work[Assessment]:
+        """Measure the rig's real moves on all of the clip's frames."""
+        yield
+        rotations, heads = yield from self._poses(moves)
+        return self.local.clip.assess(rotations, heads)
+
+    def _poses(self, moves: Array) -> Work[tuple[Array, Array]]:
         """A clip's rotations and heads from the moves on all its frames. Other bones keep their local pose."""
         clip, skeleton = self.local.clip, self.local.clip.character.skeleton
         rotations, heads = clip.rotations.copy(), clip.heads.copy()
@@ -106,24 +115,25 @@ class Checker:
                 rotations[:, bone] = turns[:, column] @ back @ clip.rotations[:, bone]
                 place = skeleton.heads[carrier] + rotate(back, clip.heads[:, bone] - clip.heads[:, carrier])
                 heads[:, bone] = rotate(moves[:, column, :3, :3], place) + moves[:, column, :3, 3]
+                yield
         return rotations, heads
 
-    def blame(self, rig: Rig, frame: int, column: int) -> Obstacle | None:
+    def blame(self, rig: Rig, frame: int, column: int) -> Work[Obstacle | None]:
         """Turn off each constraint and driver that can move the bone, and see which one brings it back."""
 
-        def miss() -> float:
-            return float(self.misses([frame], self.moves([frame]))[0, column])
+        def miss() -> Work[float]:
+            return float(self.misses([frame], (yield from self.moves([frame])))[0, column])
 
-        least, found = miss() * _HELPS, None
+        least, found = (yield from miss()) * _HELPS, None
         for obj, bone in self._causes(rig, column):
             for name, items in _suspects(obj, bone):
                 with ExitStack() as undo:
+                    undo.callback(obj.update_tag)
                     for item in items:
                         change(undo, item, mute=True)
                     obj.update_tag()
-                    if (without := miss()) < least:
+                    if (without := (yield from miss())) < least:
                         least, found = without * _HELPS - 1, Obstacle(self.names[column], bone or obj.name, name)
-                obj.update_tag()
         return found or self._nearest(rig, column)
 
     def _causes(self, rig: Rig, column: int) -> list[Part]:

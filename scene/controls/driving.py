@@ -8,22 +8,25 @@ import bpy
 import numpy as np
 
 from ...core.controls.model import rigid
-from ...core.controls.solve import Solver
+from ...core.controls.solve import Solution, Solver
 from ...core.controls.wishes import Motion
 from ...core.math import Array
+from ...core.work import Work
 from ..keys.paths import keyed_paths
 from ..keys.records import bone_of
 from ..keys.tracks import Keying, PoseTrack
 from ..ownership.given_motion import GivenMotion
 from ..ownership.leftovers import own_pose
 from ..rig.scale import root_scaling
-from ..sampling import sample_parts
+from ..sampling import sampling
 from .reading import carried_bones, read_rig
 from .space import LocalClip
 
 
 class Drive:
-    """The controls of one rig, posed to show one clip."""
+    """The controls of one rig, posed to show one clip. `solve` poses them."""
+
+    _solution: Solution
 
     def __init__(
         self, given: GivenMotion, local: LocalClip, spared: Collection[int] = (), roaming: Collection[str] | None = None
@@ -60,7 +63,6 @@ class Drive:
         if roaming is not None:
             parts = enumerate(self.rig.parts)
             self._solver.leave_tangles({number for number, (obj, bone) in parts if obj != armature or bone in roaming})
-        self._solution = self._solver.solve()
         self._bearing = self._solver.wishes.bearing
         # A head that tracks a camera, or a hand that holds a prop, is meant to differ from the walk.
         graph, free = self.rig.graph, self.rig.targets.watching - self._bearing
@@ -68,6 +70,9 @@ class Drive:
             if number not in self._bearing and not free.isdisjoint(graph.inputs[number]):
                 free.add(number)
         self.posed = [bone for bone in self.posed if graph.bones[bone] not in free]
+
+    def solve(self) -> Work[None]:
+        self._solution = yield from self._solver.solve()
 
     @property
     def bones(self) -> set[str]:
@@ -93,14 +98,14 @@ class Drive:
         )
         return Keying(tracks, bearing, rig.switches, roots, presets, rig.targets.warnings)
 
-    def sample(self, frames: range) -> Array:
+    def sample(self, frames: range) -> Work[Array]:
         """The real world matrices (frames, nodes, 4, 4) on all the clip's frames."""
         played = [*frames[:-1], *frames] if self.rig.lags and self.local.clip.loop else frames
-        sampled = sample_parts([*self.rig.parts, (self.armature, self.local.anchor)], played)[-len(frames) :]
+        sampled = (yield from sampling([*self.rig.parts, (self.armature, self.local.anchor)], played))[-len(frames) :]
         sampled[:, 0] = sampled[:, 0] @ root_scaling(self.armature)
         return self.local.as_planned(range(len(frames)), sampled)
 
-    def refine(self, real: Array) -> None:
+    def refine(self, real: Array) -> Work[None]:
         """Pose the controls again, allowing for how the rig really followed their present keys."""
-        self._solver.learn(self._solution, np.linalg.inv(self.local.placement) @ real)
-        self._solution = self._solver.solve()
+        yield from self._solver.learn(self._solution, np.linalg.inv(self.local.placement) @ real)
+        yield from self.solve()

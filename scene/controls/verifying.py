@@ -10,6 +10,7 @@ import numpy as np
 from ...core.analysis.quality import Assessment, Quality
 from ...core.clip import Clip
 from ...core.math import length, unrotate
+from ...core.work import Work
 from ..keys.tracks import Keying
 from .checking import Checker, Obstacle
 from .driving import Drive
@@ -30,19 +31,20 @@ class Verdict:
         return self.assessment.quality
 
 
-def verify(drive: Drive, first_frame: int, write: Callable[[Keying], object]) -> Verdict:
+def verify(drive: Drive, first_frame: int, write: Callable[[Keying], Work[None]]) -> Work[Verdict]:
     """The drive's keying must be playing, with a key on every frame. `write` replaces it."""
     clip = drive.local.clip
     checker = Checker(drive.armature, drive.local, drive.posed, first_frame)
     count, some = len(clip.heads), _telling_frames(clip)
-    if checker.misses(some, checker.moves(some)).max() <= 1:
+    if checker.misses(some, (yield from checker.moves(some))).max() <= 1:
         return Verdict(clip.assessment)
 
     frames = list(range(count))
     best, moves = drive.keying(), None
     plain, written, least = best, best, np.inf
     for remaining in reversed(range(_ROUNDS + 1)):
-        real = drive.sample(range(first_frame, first_frame + count))
+        real = yield from drive.sample(range(first_frame, first_frame + count))
+        yield
         now = checker.moves_of(real[:, [drive.rig.graph.bones[bone] for bone in drive.posed]])
         misses = checker.misses(frames, now)
         excess, before = float(np.maximum(misses.max(0) - 1, 0).sum()), least
@@ -50,13 +52,13 @@ def verify(drive: Drive, first_frame: int, write: Callable[[Keying], object]) ->
             best, moves, least = written, now, excess
         if not remaining or not 0 < excess < before * _WORTH_IT:
             break
-        drive.refine(real)
-        write(written := drive.keying())
+        yield from drive.refine(real)
+        yield from write(written := drive.keying())
     if written is not best:
-        write(best)
+        yield from write(best)
 
     assert moves is not None
-    assessment, misses = clip.assess(*checker.poses(moves)), checker.misses(frames, moves)
+    assessment, misses = (yield from checker.assess(moves)), checker.misses(frames, moves)
     spoilt = len(assessment.faults) > len(clip.assessment.faults)
     astray = misses.max(0) > 1
     if not spoilt:  # knees may go where the rig's own IK takes them, as long as the feet stay planted
@@ -65,17 +67,17 @@ def verify(drive: Drive, first_frame: int, write: Callable[[Keying], object]) ->
         return Verdict(assessment)
     column = int(astray.argmax())  # the topmost bone: those below it only follow
     if best is not plain:  # mended keys work against the obstacle, so turning it off would not bring the bone back
-        write(plain)
-    obstacle = checker.blame(drive.rig, int(misses[:, column].argmax()), column)
+        yield from write(plain)
+    obstacle = yield from checker.blame(drive.rig, int(misses[:, column].argmax()), column)
     if best is not plain:
-        write(best)
+        yield from write(best)
     return Verdict(assessment, (obstacle,) if obstacle else ())
 
 
-def assess_on_rig(checker: Checker) -> Assessment:
+def assess_on_rig(checker: Checker) -> Work[Assessment]:
     """Measure the evaluated rig, on every frame."""
-    clip = checker.local.clip
-    return clip.assess(*checker.poses(checker.moves(range(len(clip.heads)))))
+    moves = yield from checker.moves(range(len(checker.local.heads)))
+    return (yield from checker.assess(moves))
 
 
 def _telling_frames(clip: Clip) -> list[int]:

@@ -11,6 +11,7 @@ import numpy as np
 from ...core.clip import Clip
 from ...core.math import Array
 from ...core.rig.character import Character
+from ...core.work import Work
 from ..controls.driving import Drive
 from ..controls.plain import key_plain_rig
 from ..controls.reading import is_plain
@@ -29,14 +30,18 @@ class Keyed(NamedTuple):
     keying: Keying
 
 
-def keyed(given: GivenMotion, clip: Clip, placement: Array, moving: Moving, spared: Collection[int] = ()) -> Keyed:
+def keyed(
+    given: GivenMotion, clip: Clip, placement: Array, moving: Moving, spared: Collection[int] = ()
+) -> Work[Keyed]:
     """On a control rig, the bones in `spared` are left to the clip's channels."""
     armature = given.armature
     plain = is_plain(armature)
     # Where the example's own controls for a face or fingers can play, there is no need to solve for them.
     clip = clip if plain or clip.channels is None else clip.of_known_parts()
     local = localize(armature, clip, placement, moving, given.root)
-    drive = None if plain else Drive(given, local, spared, _roaming(clip))
+    yield
+    if drive := None if plain else Drive(given, local, spared, _roaming(clip)):
+        yield from drive.solve()
     keying = drive.keying() if drive else key_plain_rig(armature, local)
     if clip.channels:
         posed = drive.bones if drive else clip.character.skeleton.index

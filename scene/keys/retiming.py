@@ -27,7 +27,7 @@ def still_a_clip(undo: ExitStack, action: Action, stretch: Callable[[float], flo
     if clip := details.get("clip"):
         details["markers"] = [(name, round(stretch(frame))) for name, frame in baked_markers(action)]
         if details.get("inputs"):
-            details["inputs"] = stretched_inputs(details["inputs"], stretch)
+            details["inputs"] = _stretched_inputs(details["inputs"], stretch)
         ratio = stretch(1) - stretch(0)
         clip["fps"] *= ratio
         clip["first_frame"] = round(stretch(clip["first_frame"]))
@@ -38,7 +38,7 @@ def still_a_clip(undo: ExitStack, action: Action, stretch: Callable[[float], flo
             stamp[name] = after
 
 
-def stretched_inputs(inputs: dict[str, Any], stretch: Callable[[float], float]) -> dict[str, Any]:
+def _stretched_inputs(inputs: dict[str, Any], stretch: Callable[[float], float]) -> dict[str, Any]:
     """Return a route's prints of its inputs, with a clock that leads from stretched frames to those they were of."""
     rate, offset = inputs["clock"]
     rate /= stretch(1) - stretch(0)

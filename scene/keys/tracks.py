@@ -15,6 +15,7 @@ from ...core.math.channels import SUBFRAMES, fine_axis_angles, rotation_channels
 from ...core.output.reduce import fewest_keys, fit_keys, key_poses, reduce_keys
 from ...core.rig.animation import Channel
 from ...core.settings import Settings
+from ...core.work import Work
 from ..sampling import Part
 from .fcurves import Curve
 from .records import bone_of
@@ -56,7 +57,7 @@ def path_of(bone: str, name: str) -> str:
 
 def curves_of(
     tracks: Sequence[PoseTrack], clip: Clip, settings: Settings, first_frame: int, slack: float
-) -> dict[bpy.types.Object, list[Curve]]:
+) -> Work[dict[bpy.types.Object, list[Curve]]]:
     """`slack` is the share of the key tolerance that is left to whatever carries a planted foot."""
     frames = first_frame + np.arange(len(clip.heads))
     repeats = settings.repeat or settings.reduce_keys
@@ -65,6 +66,7 @@ def curves_of(
     channels = list(_channels(tracks))
     columns = _columns(channels, down, settings, slack, clip.fps) if down is not None and settings.key_poses else None
     for track, name, values in channels:
+        yield
         path, group = path_of(track.bone, name), track.bone or "Object Transforms"
         times, planted = frames, down
         needed: Any = slice(None)

@@ -13,12 +13,13 @@ from bpy.types import Object
 
 from ...core.errors import FootfallError
 from ...core.math import Array, length
+from ...core.work import Work, finish
 from ..keys.fcurves import fcurves_of
 from ..keys.layers import played_actions
 from ..keys.motion import animated_range, is_moved_from_outside, object_fcurves
 from ..keys.tracks import path_of
 from ..rig.scale import placement_of, root_scaling
-from ..sampling import sample_parts
+from ..sampling import sampling
 from ..state import AT_REST, change, keep_pose, world_matrix
 from .blocking import Blocking, blocked_out
 from .movers import carriers_of, may_move, targets_of
@@ -52,7 +53,7 @@ class GivenMotion:
         """Whether keys, a parent or a constraint take the rig somewhere."""
         if not (self.blocking or self.root or is_moved_from_outside(self.armature)):
             return False
-        places = self.moves(spread_frames(*self.frame_range())) @ placement_of(self.armature)[:, 3]
+        places = finish(self.moves(spread_frames(*self.frame_range()))) @ placement_of(self.armature)[:, 3]
         return bool(length(np.ptp(places[:, :2], axis=0)) > _TRAVELS * leg_length)
 
     def carriers(self) -> list[Object]:
@@ -76,30 +77,31 @@ class GivenMotion:
         """How the paths of the keys on its constraints begin."""
         return ("constraints[", *([path_of(self.root, "constraints[")] if self.root else []))
 
-    def moves(self, frames: Sequence[float]) -> Array:
+    def moves(self, frames: Sequence[float]) -> Work[Array]:
         """The creature's move (frames, 4, 4) in the world from where it rests now."""
         if self.blocking and (bone := self.blocking.bone):
             with blocked_out(self.armature, self.blocking):
-                return self.on_deck(self.armature, frames, (bone,))[:, 0] @ np.linalg.inv(self._rest(bone))
+                sampled = yield from self.on_deck(self.armature, frames, (bone,))
+                return sampled[:, 0] @ np.linalg.inv(self._rest(bone))
         rest = self._rest(self.root)
-        return self._sample(frames)[:, -1] @ np.linalg.inv(rest)
+        return (yield from self._sample(frames))[:, -1] @ np.linalg.inv(rest)
 
-    def on_deck(self, obj: Object, frames: Sequence[float], bones: Sequence[str] = ("",)) -> Array:
+    def on_deck(self, obj: Object, frames: Sequence[float], bones: Sequence[str] = ("",)) -> Work[Array]:
         """World matrices (frames, bones, 4, 4) of an object or its bones, with the deck's motion taken out."""
         parts = [(obj, bone) for bone in bones]
         if self.deck is None:
-            return sample_parts(parts, frames)
+            return (yield from sampling(parts, frames))
         now = world_matrix(self.deck)
-        sampled = sample_parts([*parts, (self.deck, "")], frames)
+        sampled = yield from sampling([*parts, (self.deck, "")], frames)
         return now @ np.linalg.inv(sampled[:, -1:]) @ sampled[:, :-1]
 
-    def under_route(self, frames: Sequence[float], is_route: bool) -> Moving:
+    def under_route(self, frames: Sequence[float], is_route: bool) -> Work[Moving]:
         """What the keys of a route have to allow for. `is_route`: the route is this motion."""
         armature = self.armature
         if not (is_route or self.root or is_moved_from_outside(armature)):
             return Moving()
         rests = np.array([self._rest(""), self._rest(self.root)])
-        sampled = self._sample(frames)
+        sampled = yield from self._sample(frames)
         sizes = np.linalg.svd((np.linalg.inv(rests) @ sampled)[..., :3, :3], compute_uv=False)
         if np.abs(sizes - 1).max() > _MOST_GROWTH:
             raise FootfallError(
@@ -124,7 +126,7 @@ class GivenMotion:
         placement = placement_of(self.armature)
         return placement @ np.array(self.armature.data.bones[bone].matrix_local) if bone else placement
 
-    def _sample(self, frames: Sequence[float]) -> Array:
+    def _sample(self, frames: Sequence[float]) -> Work[Array]:
         """(frames, 2, 4, 4): the placement, and the root bone with no pose of its own or else the placement again."""
         armature, scaling = self.armature, root_scaling(self.armature)
         with ExitStack() as undo:
@@ -132,7 +134,7 @@ class GivenMotion:
                 keep_pose(undo, armature)
                 change(undo, armature.data, pose_position="POSE")
                 _unpose(undo, armature, self.root)
-            sampled = self.on_deck(armature, frames, ("", self.root))
+            sampled = yield from self.on_deck(armature, frames, ("", self.root))
         sampled[:, : 1 if self.root else 2] = sampled[:, : 1 if self.root else 2] @ scaling
         return sampled
 

@@ -14,6 +14,7 @@ from ...core.math.curves import arc_lengths
 from ...core.plan.guides import Line, ObjectMotion
 from ...core.rig.character import Character
 from ...core.settings.limits import check_size
+from ...core.work import Work
 from ..keys.motion import animated_range, has_other_movers, object_fcurves
 from ..keys.played import animated_paths, last_change, values_on
 from ..ownership.given_motion import GivenMotion
@@ -96,17 +97,17 @@ def property_values(obj: bpy.types.Object, name: str, first: int, fps: float) ->
 
 def read_motion(
     obj: bpy.types.Object, given: GivenMotion, character: Character, fps: float, since: int | None = None
-) -> ObjectMotion:
+) -> Work[ObjectMotion]:
     """An object's motion from its first key or `since` to its last. The armature itself carries the creature along."""
     armature = given.armature
     if obj == armature:
         first, last = given.frame_range()
-        moves = given.moves(clip_frames(first, last, fps).tolist())
+        moves = yield from given.moves(clip_frames(first, last, fps).tolist())
         points, pointer = (moves @ np.append(character.origin, 1))[:, :3], moves[:, :3, :3] @ character.axes[:, 0]
     else:
         first, last = _moving_range(obj, given)
         first = first if since is None else since
-        matrices = given.on_deck(obj, clip_frames(first, last, fps).tolist())[:, 0]
+        matrices = (yield from given.on_deck(obj, clip_frames(first, last, fps).tolist()))[:, 0]
         axes = matrices[:, :3, :3]
         levelest = np.argmax((length(axes.transpose(0, 2, 1)[..., :2]) / length(axes.transpose(0, 2, 1))).min(axis=0))
         points, pointer = matrices[:, :3, 3], axes[:, :, levelest]
@@ -122,12 +123,12 @@ def read_motion(
     )
 
 
-def read_places(obj: bpy.types.Object, given: GivenMotion, first: int, fps: float) -> Array:
+def read_places(obj: bpy.types.Object, given: GivenMotion, first: int, fps: float) -> Work[Array]:
     """(frames, 3) where an object is, from scene frame `first` for as long as it moves."""
     if not (object_fcurves(obj) or has_other_movers(obj) or given.deck):
         return world_matrix(obj)[None, :3, 3]
     last = max(first, _moving_range(obj, given)[1], bpy.context.scene.frame_end if given.deck else first)
-    return given.on_deck(obj, clip_frames(first, last, fps).tolist())[:, 0, :3, 3]
+    return (yield from given.on_deck(obj, clip_frames(first, last, fps).tolist()))[:, 0, :3, 3]
 
 
 def _moving_range(obj: bpy.types.Object, given: GivenMotion) -> tuple[int, float]:

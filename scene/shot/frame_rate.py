@@ -42,7 +42,7 @@ class Stretch:
 _UNSTRETCHED = Stretch(1, 0)
 
 
-def stretch_to(fps: float) -> Stretch:
+def _stretch_to(fps: float) -> Stretch:
     scene, rate = bpy.context.scene, scene_rate()
     return Stretch(fps / rate if abs(fps - rate) > _SAME_RATE else 1.0, scene.frame_start)
 
@@ -59,7 +59,7 @@ def change_frame_rate(undo: ExitStack, fps: float) -> list[str]:
 
     Returns warnings about what cannot be saved that way.
     """
-    scene, stretch = bpy.context.scene, stretch_to(fps)
+    scene, stretch = bpy.context.scene, _stretch_to(fps)
     if stretch.ratio == 1:
         return []
     with ExitStack() as poses:

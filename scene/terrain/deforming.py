@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from mathutils.bvhtree import BVHTree
 
 from ...core.math import Array, Values, Z
 from ...core.math.ground import Hits
 from ...core.math.moving_ground import frames_at, moved
+from .rays import ray_tree
 
 _ON_SURFACE = 0.05  # of the margin
 _FASTEST = 0.5  # of the margin in one frame; a surface that is farther off is another one. Tuned
@@ -103,8 +103,7 @@ class DeformingGround:
         beyond = np.hstack([points[:, :2] < box[0], points[:, :2] > box[1]]) @ np.array([1, 2, 4, 8], np.uint8)
         inside = np.flatnonzero(np.bitwise_and.reduce(beyond[faces], axis=1) == 0)
         used, triangles = np.unique(faces[inside], return_inverse=True)
-        build: Any = BVHTree.FromPolygons
-        tree = build(points[used].tolist(), triangles.reshape(-1, 3).tolist(), all_triangles=True)
+        tree = ray_tree(points[used], triangles.reshape(-1, 3))
         if self._held > _MOST_HELD:
             self._patches, self._held = {}, 0
         self._held += len(inside) - len(self._patches[frame].triangles if frame in self._patches else ())

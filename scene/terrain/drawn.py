@@ -13,6 +13,7 @@ from ...core.math import Array, Z, unit
 from ...core.math.curves import arc_lengths, at, index_of
 from ...core.math.moving_ground import GroundOfParts, RigidGround, moved_box
 from ...core.rig.character import Character
+from ...core.work import finish
 from ..ownership.dependencies import changing
 from ..shot.footprints import is_footprint
 from .ground import read_grounds
@@ -38,7 +39,7 @@ def ground_along(
     low, high = spots.min(1)[:, :2], spots.max(1)[:, :2]
     passed = {obj: ((box[0, :2] <= high) & (box[1, :2] >= low)).all(1) for obj, box in boxes.items()}
     objects = sorted((obj for obj in boxes if passed[obj].any()), key=lambda obj: obj.name)
-    grounds = read_grounds("the ground along the path", [{obj} for obj in objects], np.stack([low, high], 1))
+    grounds = finish(read_grounds("the ground along the path", [{obj} for obj in objects], np.stack([low, high], 1)))
     solid = {obj: ground for obj, ground in zip(objects, grounds, strict=True) if ground}
     met = {obj for obj in met if obj not in leave_out and not _is_creature(obj)}
     if not solid:
@@ -100,7 +101,7 @@ def _arriving(objects: set[Object], holes: Array, size: float) -> set[Object]:
     """Return the platforms that come to any of these places (n, 3) during the scene."""
     scene, found = bpy.context.scene, set()
     movers = changing(objects) if len(holes) else set()
-    for obj, recording in record(movers, range(scene.frame_start, scene.frame_end + 1), 0, size)[0].items():
+    for obj, recording in finish(record(movers, range(scene.frame_start, scene.frame_end + 1), 0, size))[0].items():
         boxes = recording.boxes
         for hole in holes:
             is_over = ((boxes[:, 0, :2] <= hole[:2]) & (boxes[:, 1, :2] >= hole[:2])).all(1)

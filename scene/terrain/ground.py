@@ -1,4 +1,4 @@
-"""Terrain as Blender shows it, in a ray tree that is kept until the terrain changes."""
+"""Terrain as Blender shows it, read once and kept until the terrain changes."""
 
 from __future__ import annotations
 
@@ -8,123 +8,34 @@ from typing import Any, cast
 
 import bpy
 import numpy as np
-from mathutils.bvhtree import BVHTree
 
-from ...core.errors import FootfallError
-from ...core.math import Array, Values
-from ...core.math.ground import Hits
-from ...core.math.region import InstancedMesh, Region, merged
-from ...core.settings.limits import check_terrain, check_terrain_near_route
+from ...core.math import Array
+from ...core.math.region import InstancedMesh
+from ...core.settings.limits import check_terrain
+from ...core.work import Work
 from ..recent import Recent
 from ..state import read_array, revealed
+from .rays import MeshGround
 
 Source = bpy.types.Object | bpy.types.Collection
 
 DRAWN = "footfall_drawn"  # a custom property of a path or a collection that Draw Path made
-_MISS = (0.0, 0.0, 0.0, 0.0, 0.0, 1.0, np.inf)
-_BATCH = 4096  # queries
-_SMALL = 20_000  # triangles, that are as quick to take whole
-_LEAST_MARGIN = 1e-3  # of the terrain's size
-_trees: Recent[int, MeshGround] = Recent(3)
-
-
-class MeshGround:
-    """A `Ground` of triangles in world space. It stands still, whatever the time.
-
-    The ray tree of a large terrain holds only a region of it. A query that leaves the region makes it grow, so the
-    answers are those of the whole terrain.
-    """
-
-    def __init__(self, name: str, meshes: list[InstancedMesh]) -> None:
-        self._name, self._meshes = name, meshes
-        corners = np.vstack([mesh.bounds.reshape(-1, 3) for mesh in meshes])
-        if not np.isfinite(corners).all():
-            raise FootfallError("The terrain has a vertex that is not a finite number. Repair the mesh.")
-        low, high = self.box = np.array([corners.min(axis=0), corners.max(axis=0)])
-        # The tree is single precision, so it is built round the origin.
-        self._centre, self._bounds = (low + high) / 2, np.array([low[:2], high[:2]])
-        self._is_small = sum(len(mesh.triangles) * len(mesh.matrices) for mesh in meshes) <= _SMALL
-        self._region: Region | None = None
-
-    def expect(self, boxes: Array | None) -> None:
-        """Build the tree for queries in these boxes (n, 2, 2), or for any."""
-        boxes = self._bounds[None] if boxes is None or self._is_small else np.clip(boxes, *self._bounds)
-        if self._region is None or not self._region.covers(boxes).all():
-            self._margin = float(np.median(np.ptp(boxes, axis=1)))
-            self._build(Region(boxes))
-
-    def cast(self, origins: Array, directions: Array, reach: Values, time: Values = 0.0) -> Hits:
-        queries = np.empty((*origins.shape[:-1], 7))
-        queries[..., :3], queries[..., 3:6], queries[..., 6] = origins - self._centre, directions, reach
-        while True:
-            cast = self._tree.ray_cast
-            hits = self._hits(origins, [cast(row[:3], row[3:6], row[6]) for row in _rows(queries)])
-            if self._is_whole or not self._grows(origins, origins + directions * _gone(hits, reach)):
-                return hits
-
-    def nearest(self, points: Array, reach: float, time: Values = 0.0) -> Hits:
-        while True:
-            find = self._tree.find_nearest
-            hits = self._hits(points, [find(row, reach) for row in _rows(points - self._centre)])
-            if self._is_whole or not self._grows(points - _gone(hits, reach), points + _gone(hits, reach)):
-                return hits
-
-    def _grows(self, starts: Array, ends: Array) -> bool:
-        """Take in the box from each start to its end. Return whether any was not in the region yet."""
-        assert self._region
-        boxes = np.stack([np.minimum(starts, ends), np.maximum(starts, ends)], -2).reshape(-1, 2, 3)[..., :2]
-        boxes = np.minimum(np.maximum(boxes, self._bounds[0]), self._bounds[1])
-        lacking = boxes[~self._region.covers(boxes) & np.isfinite(boxes).all((1, 2))]
-        if len(lacking):
-            # Each time by more, so that a walk that wanders off costs only a few new trees.
-            wider = np.clip(lacking + np.array([[-1], [1]]) * self._margin, *self._bounds)
-            self._margin = max(2 * self._margin, _LEAST_MARGIN * float(np.ptp(self._bounds, axis=0).max()))
-            self._build(Region(np.vstack([self._region.boxes, wider])))
-        return bool(len(lacking))
-
-    def _build(self, region: Region) -> None:
-        pieces, count = [], 0
-        for mesh in self._meshes:
-            for matrix, triangles in mesh.within(region):
-                pieces.append((mesh, matrix, triangles))
-                check_terrain_near_route(self._name, count := count + len(triangles))
-        points, triangles = merged(pieces)
-        build: Any = BVHTree.FromPolygons
-        self._tree = build((points - self._centre).tolist(), triangles.tolist(), all_triangles=True)
-        self._region, self._is_whole = region, bool(region.covers(self._bounds[None])[0])
-
-    def _hits(self, origins: Array, answers: list[Any]) -> Hits:
-        rows = [_MISS if far is None else (*point[:], *normal[:], far) for point, normal, _, far in answers]
-        table = np.array(rows).reshape(*origins.shape[:-1], 7)
-        found = table[..., 6] < np.inf
-        return Hits(
-            table[..., 6], np.where(found[..., None], table[..., :3] + self._centre, origins), table[..., 3:6], found
-        )
-
-
-def _gone(hits: Hits, reach: Values) -> Array:
-    """Return how far each query went (..., 1)."""
-    return np.minimum(hits.distance, reach)[..., None]
-
-
-def _rows(queries: Array) -> Iterator[list[float]]:
-    """Yield each query as a list, a batch at a time to spare memory."""
-    rows = queries.reshape(-1, queries.shape[-1])
-    for first in range(0, len(rows), _BATCH):
-        yield from rows[first : first + _BATCH].tolist()
+_grounds: Recent[int, MeshGround] = Recent(3)
 
 
 def read_ground(
     source: Source, leave_out: Iterable[bpy.types.Object] = (), near: Array | None = None
-) -> MeshGround | None:
+) -> Work[MeshGround | None]:
     """Return the faces of an object or a collection, with modifiers and instances. None if there are none.
 
     `near` (n, 2, 2) are the boxes, seen from above, in which most queries will be.
     """
-    return read_grounds(source.name, [members_of(source) - set(leave_out)], near)[0]
+    return (yield from read_grounds(source.name, [members_of(source) - set(leave_out)], near))[0]
 
 
-def read_grounds(name: str, groups: Sequence[set[bpy.types.Object]], near: Array | None) -> list[MeshGround | None]:
+def read_grounds(
+    name: str, groups: Sequence[set[bpy.types.Object]], near: Array | None
+) -> Work[list[MeshGround | None]]:
     """Return `read_ground` of each group of objects, going through the scene once for all."""
     numbers = {obj: number for number, group in enumerate(groups) for obj in group}
     bpy.context.view_layer.update()
@@ -133,17 +44,21 @@ def read_grounds(name: str, groups: Sequence[set[bpy.types.Object]], near: Array
             obj.update_from_editmode()
     with revealed(numbers):
         stamps = _stamps(numbers, name)
-        grounds = {number: known for number, stamp in stamps.items() if (known := _trees.get(stamp))}
-        if lacking := {obj: number for obj, number in numbers.items() if number not in grounds}:
-            grounds |= {number: MeshGround(name, meshes) for number, meshes in _instanced(lacking).items()}
+        grounds = {number: known for number, stamp in stamps.items() if (known := _grounds.get(stamp))}
+        yield
+        lacking = {obj: number for obj, number in numbers.items() if number not in grounds}
+        unread = _instanced(lacking) if lacking else {}
+    for number, meshes in unread.items():
+        yield
+        grounds[number] = MeshGround(name, meshes)
     for number in sorted(grounds, reverse=True):  # the first groups are the ones that are kept
-        grounds[number].expect(near)
-        _trees[stamps[number]] = grounds[number]
+        yield from grounds[number].expect(near)
+        _grounds[stamps[number]] = grounds[number]
     return [grounds.get(number) for number in range(len(groups))]
 
 
 def forget_grounds() -> None:
-    _trees.clear()
+    _grounds.clear()
 
 
 def members_of(source: Source) -> set[bpy.types.Object]:

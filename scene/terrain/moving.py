@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import bpy
@@ -14,11 +13,12 @@ from ...core.math import Array, length, unit
 from ...core.math.moving_ground import GroundOfParts, MovingGround, RigidGround, moved_box
 from ...core.rig.character import Character
 from ...core.settings.limits import check_deforming_terrain
+from ...core.work import Work, finish
 from ..keys.motion import is_moved_from_outside
 from ..ownership.given_motion import GivenMotion, spread_frames
 from ..ownership.movers import may_move
-from ..sampling import sample_parts
-from ..state import preserved_frame, world_matrix
+from ..sampling import sampling
+from ..state import world_matrix
 from .deforming import DeformingGround, RemadeGround
 from .ground import Source, members_of, read_grounds
 from .recording import STILL, Recording, record
@@ -43,20 +43,21 @@ class Movers:
         return bool(self.rigid or self.deforming)
 
 
-def moves_of(objects: Sequence[Object], frames: Sequence[float]) -> Array:
+def moves_of(objects: Sequence[Object], frames: Sequence[float]) -> Work[Array]:
     """Return each object's move (objects, frames, 4, 4) from where it is now."""
     now = np.array([world_matrix(obj) for obj in objects])
-    return (sample_parts([(obj, "") for obj in objects], frames) @ np.linalg.pinv(now)).swapaxes(0, 1)
+    sampled = yield from sampling([(obj, "") for obj in objects], frames)
+    return (sampled @ np.linalg.pinv(now)).swapaxes(0, 1)
 
 
 def find_movers(
     members: set[Object], frames: Sequence[float], needed: int, leg_length: float, near: Array | None
-) -> Movers:
+) -> Work[Movers]:
     """Sort out the objects that move on these frames, or on the first `needed` if all would pass the limit.
 
     If none comes into any of the boxes `near` (n, 2, 2), seen from above, all count as still.
     """
-    recordings, count = record(members, frames, needed, leg_length)
+    recordings, count = yield from record(members, frames, needed, leg_length)
     movers, comes_near = Movers(frames=count), near is None
     for obj, each in recordings.items():
         if each.deforms:
@@ -71,12 +72,12 @@ def find_movers(
     return movers if comes_near else Movers(frames=count)
 
 
-def moves_under(members: set[Object], place: Array, frames: Sequence[float], character: Character) -> bool:
+def moves_under(members: set[Object], place: Array, frames: Sequence[float], character: Character) -> Work[bool]:
     """Return whether any ground above or below a creature at this place moves during these frames."""
     if len(frames) < 2:
         return False
     size, reach = character.leg_length, np.abs(character.homes[:, :2]).max()
-    for each in record(members, frames, 0, size)[0].values():
+    for each in (yield from record(members, frames, 0, size))[0].values():
         is_under = ((each.boxes[:, 0, :2] <= place[:2] + reach) & (each.boxes[:, 1, :2] >= place[:2] - reach)).all(1)
         if is_under.any() and each.changes(STILL * size):
             return True
@@ -85,14 +86,15 @@ def moves_under(members: set[Object], place: Array, frames: Sequence[float], cha
 
 def read_moving_ground(
     source: Source, leave_out: set[Object], movers: Movers, fps: float, leg_length: float, near: Array
-) -> MovingGround | None:
+) -> Work[MovingGround | None]:
     """Return the faces of a terrain on each frame that was read. None if there are none."""
     check_deforming_terrain(source.name, sum(each.vertices for each in movers.deforming.values()), movers.frames or 0)
     groups = [(members_of(source) - leave_out - {*movers.rigid, *movers.deforming}, np.eye(4)[None])]
     groups += _moving_together(movers.rigid, _ALIKE * leg_length)
     parts: list[MovingGround] = []
     boxes = []
-    for still, (_, moves) in zip(read_grounds(source.name, [each for each, _ in groups], near), groups, strict=True):
+    grounds = yield from read_grounds(source.name, [each for each, _ in groups], near)
+    for still, (_, moves) in zip(grounds, groups, strict=True):
         if still:
             parts.append(RigidGround(still, moves, fps))
             boxes.append(moved_box(moves, still.box))
@@ -102,6 +104,7 @@ def read_moving_ground(
             RemadeGround(shapes, each.moves, fps, margin) if each.remade else DeformingGround(shapes, fps, margin)
         )
         boxes.append(each.boxes)
+        yield
     return GroundOfParts(parts, boxes, fps, _ON_SURFACE * leg_length) if parts else None
 
 
@@ -125,22 +128,16 @@ def carries_all(deck: Array, movers: Movers, members: set[Object], leg_length: f
     return alike and not (still or movers.deforming)
 
 
-@contextmanager
-def stood_upright(armature: Object) -> Iterator[None]:
-    """Within the block, a rig that a rolling deck tilts is on the frame of the scene where it is tilted least."""
-    scene = bpy.context.scene
-    with ExitStack() as undo:
-        if (
-            isinstance(armature, Object)
-            and is_moved_from_outside(armature)
-            and _tilts(world_matrix(armature)) > _UPRIGHT
-        ):
-            frames = spread_frames(scene.frame_start, scene.frame_end, _UPRIGHT_LOOKS)
-            tilts = _tilts(sample_parts([(armature, "")], frames)[:, 0])
-            if tilts.min() < _tilts(world_matrix(armature)) - _UPRIGHT:
-                undo.enter_context(preserved_frame())
-                scene.frame_set(frames[tilts.argmin()])
-        yield
+def upright_frame(armature: Object) -> Work[int | None]:
+    """Return the frame on which a rolling deck tilts a rig least, or None if the current frame will do."""
+    if not (isinstance(armature, Object) and is_moved_from_outside(armature)):
+        return None
+    scene, now = bpy.context.scene, _tilts(world_matrix(armature))
+    if now <= _UPRIGHT:
+        return None
+    frames = spread_frames(scene.frame_start, scene.frame_end, _UPRIGHT_LOOKS)
+    tilts = _tilts((yield from sampling([(armature, "")], frames))[:, 0])
+    return frames[tilts.argmin()] if tilts.min() < now - _UPRIGHT else None
 
 
 def _tilts(matrices: Array) -> Array:
@@ -154,4 +151,5 @@ def has_moved(obj: Object, given: GivenMotion, frames: Sequence[float], leg_leng
     if not (given.deck or may_move(obj)):
         return False
     now = world_matrix(obj)
-    return bool(np.abs(given.on_deck(obj, spread_frames(frames[0], frames[-1])) - now).max() > _NOTICEABLE * leg_length)
+    places = finish(given.on_deck(obj, spread_frames(frames[0], frames[-1])))
+    return bool(np.abs(places - now).max() > _NOTICEABLE * leg_length)

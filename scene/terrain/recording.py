@@ -15,7 +15,9 @@ from bpy.types import Depsgraph, Object
 
 from ...core.math import Array, length
 from ...core.math.moving_ground import moved, moved_box
+from ...core.math.region import box_of
 from ...core.settings import limits
+from ...core.work import Work
 from ..isolation import evaluator, scripts_follow_frames, updated_by_frames
 from ..ownership.dependencies import Aspect, Input, changing, inputs_of
 from ..ownership.given_motion import spread_frames
@@ -27,7 +29,7 @@ STILL = 0.001  # leg lengths
 READ_AHEAD = 1.15  # of a walk's length, which may grow once more of the ground's motion is known
 _FIRST_FRAMES = 250  # that are read of a scene too long for the limit, before the walk's length is known
 _LOOKS = 4  # frames on which to see what scripts change
-_NO_FACES = np.zeros((0, 3), np.int32)
+_NOTHING = Shape(np.zeros((0, 3), np.float32), np.zeros((0, 3), np.int32))
 
 
 @dataclass(eq=False)
@@ -62,7 +64,7 @@ class Recording:
 
 def record(
     members: set[Object], frames: Sequence[float], needed: int, leg_length: float
-) -> tuple[dict[Object, Recording], int | None]:
+) -> Work[tuple[dict[Object, Recording], int | None]]:
     """Return the recordings of the objects that may move, and their number of frames; None if all are still.
 
     If all `frames` would pass the limit on ground that deforms, fewer are read, but no fewer than `needed`.
@@ -76,14 +78,11 @@ def record(
         shapes = reader.read(suspects, graph)
         objects = sorted(shapes.keys() | reshaped, key=lambda obj: obj.name)
         back = np.linalg.pinv(_matrices(objects, graph))
-        vertices = sum(len(shapes[obj].points) for obj in reshaped & shapes.keys())
-        if vertices * len(frames) > limits.MOST_MOVING_VERTICES:
-            wanted = round(READ_AHEAD * needed) or _FIRST_FRAMES
-            frames = frames[: max(min(wanted, limits.MOST_MOVING_VERTICES // vertices), needed, 2)]
-        nothing, count = Shape(np.zeros((0, 3), np.float32), _NO_FACES), len(frames)
+        frames = _affordable(frames, needed, sum(len(shapes[obj].points) for obj in reshaped & shapes.keys()))
+        count, allowed = len(frames), STILL * leg_length
         moves = np.empty((len(objects), count, 4, 4))
         recordings = {
-            obj: Recording(shapes.get(obj, nothing), own, np.empty((count, 2, 3)))
+            obj: Recording(shapes.get(obj, _NOTHING), own, np.empty((count, 2, 3)))
             for obj, own in zip(objects, moves, strict=True)
         }
         changed_boxes: dict[Object, dict[int, Array]] = {obj: {} for obj in reshaped}
@@ -92,19 +91,30 @@ def record(
             # A simulation knows a frame only once it has been through those before it.
             for frame in range(bpy.context.scene.frame_start, math.ceil(frames[0])):
                 evaluate(frame)
+                yield
             for row, graph in enumerate(map(evaluate, frames)):
                 moves[:, row] = _matrices(objects, graph) @ back
                 shown = reader.read(reshaped, graph) if reshaped else {}
                 for obj in reshaped:
-                    each, shape = recordings[obj], shown.get(obj, nothing)
-                    if _differs(each, shape, row, STILL * leg_length):
-                        changed_boxes[obj][row] = _box(shape.points)
+                    each, shape = recordings[obj], shown.get(obj, _NOTHING)
+                    if _differs(each, shape, row, allowed):
+                        changed_boxes[obj][row] = box_of(shape.points)
                         # Past the limit the bake is refused, unless the walk keeps away from all that moves.
                         if (held := held + len(shape.points)) <= limits.MOST_MOVING_VERTICES:
                             each.changed[row] = shape
+                yield
     for obj, each in recordings.items():
-        _measure(each, changed_boxes.get(obj, {}), STILL * leg_length)
+        _measure(each, changed_boxes.get(obj, {}), allowed)
+        yield
     return recordings, count
+
+
+def _affordable(frames: Sequence[float], needed: int, vertices: int) -> Sequence[float]:
+    """Return the frames on which to read this many deforming vertices."""
+    if vertices * len(frames) <= limits.MOST_MOVING_VERTICES:
+        return frames
+    wanted = round(READ_AHEAD * needed) or _FIRST_FRAMES
+    return frames[: max(min(wanted, limits.MOST_MOVING_VERTICES // vertices), needed, 2)]
 
 
 def moved_by_scripts(members: set[Object]) -> set[Object]:
@@ -169,13 +179,8 @@ def _differs(recording: Recording, shape: Shape, row: int, allowed: float) -> bo
     return recording.deforms
 
 
-def _box(points: Array) -> Array:
-    """Return the lowest and the highest corner. The box round nothing meets no other."""
-    return np.array([(axis.min(initial=np.inf), axis.max(initial=-np.inf)) for axis in points.T], float).T
-
-
 def _measure(recording: Recording, changed_boxes: dict[int, Array], allowed: float) -> None:
-    moves, box = recording.moves, _box(recording.now.points)
+    moves, box = recording.moves, box_of(recording.now.points)
     recording.vertices = max(recording.vertices, len(recording.now.points))
     recording.boxes[:] = box
     if len(recording.now.points):

@@ -1,5 +1,7 @@
 """A bake never harms the user's actions or scene, and a failed one changes nothing."""
 
+import inspect
+
 import bpy
 import numpy as np
 import pytest
@@ -218,7 +220,7 @@ STAGES = [
     *((request, name) for name in ("anatomy_of", "stand")),
     *((preparing, name) for name in ("plan_walk", "animate", "keyed")),
     (baking, "remember"),
-    *((store, name) for name in ("curves_of", "holds", "_fill", "set_channels")),
+    *((store, name) for name in ("curves_of", "holds", "fill", "set_channels")),
     (fcurves, "_fill"),
     (writing, "verify"),
     (verifying, "Checker"),
@@ -251,6 +253,8 @@ def _failing_once(function):
 
     def failing(*args, **keywords):
         result = function(*args, **keywords)
+        if not calls and inspect.isgenerator(result):
+            baking.finish(result)
         if not calls:
             calls.append(True)
             raise MemoryError
@@ -265,7 +269,7 @@ def test_several_clips_are_written_all_or_none(rig, monkeypatch):
     clips = [baking.prepare(rig, lean=10), baking.prepare(rig, name="Run", gait="run")]
     monkeypatch.setattr(baking, "remember", _failing_once(baking.remember))
     with pytest.raises(MemoryError):
-        baking.commit_all(clips)
+        baking.finish(baking.committing(clips))
     assert file_state() == before
 
 

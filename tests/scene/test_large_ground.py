@@ -8,8 +8,9 @@ from footfall import api
 from footfall.core.errors import FootfallError
 from footfall.core.math import unit
 from footfall.core.settings import limits
+from footfall.core.work import finish
 from footfall.scene.state import read_array
-from footfall.scene.terrain import ground
+from footfall.scene.terrain import ground, rays
 from support.routes import Subject
 
 pytestmark = pytest.mark.usefixtures("scene")
@@ -18,14 +19,14 @@ pytestmark = pytest.mark.usefixtures("scene")
 @pytest.fixture
 def trees(monkeypatch):
     """The number of triangles in each tree that is built."""
-    counts, merged = [], ground.merged
+    counts, build = [], rays.ray_tree
 
-    def counting(pieces):
-        counts.append(sum(len(triangles) for _, _, triangles in pieces))
-        return merged(pieces)
+    def counting(points, triangles):
+        counts.append(len(triangles))
+        return build(points, triangles)
 
     ground.forget_grounds()
-    monkeypatch.setattr(ground, "merged", counting)
+    monkeypatch.setattr(rays, "ray_tree", counting)
     return counts
 
 
@@ -48,16 +49,33 @@ def tiles(count=9):
 @pytest.mark.parametrize("seed", range(3))
 def test_queries_far_from_the_expected_place_get_the_whole_terrains_answers(seed):
     land, rng = tiles(), np.random.default_rng(seed)
-    whole = ground.read_ground(land)
+    whole = finish(ground.read_ground(land))
     for reach in (1, 8, 1e4):
         ground.forget_grounds()
-        part = ground.read_ground(land, near=np.array([[[-1.0, -1], [1, 1]]]))
+        part = finish(ground.read_ground(land, near=np.array([[[-1.0, -1], [1, 1]]])))
         for _ in range(20):
             origins, ways = rng.uniform(-1, 1, (2, 3)) * (25, 25, 1), unit(rng.normal(size=(2, 3)) * (1, 1, 0.2))
             for ask in (lambda each: each.cast(origins, ways, reach), lambda each: each.nearest(origins, reach)):  # noqa: B023
                 got, wanted = ask(part), ask(whole)
                 assert got.distance == pytest.approx(wanted.distance, abs=1e-5)
                 assert got.point == pytest.approx(wanted.point, abs=1e-2)
+
+
+def test_a_terrain_in_many_trees_answers_as_it_does_in_one(trees, monkeypatch):
+    land, rng = tiles(), np.random.default_rng(0)
+    whole = finish(ground.read_ground(land))
+    ground.forget_grounds()
+    monkeypatch.setattr(rays, "_MOST_IN_A_TREE", 5000)
+    parts = finish(ground.read_ground(land))
+    assert (trees[0], sum(trees[1:]), max(trees[1:]) <= 5000) == (9 * 7200, 9 * 7200, True)
+    origins, ways = rng.uniform(-1, 1, (20, 20, 3)) * (20, 20, 1), unit(rng.normal(size=(20, 20, 3)) * (1, 1, 0.2))
+    for reach in (0.5, 8, 1e4):
+        assert parts.nearest(origins, reach).distance == pytest.approx(whole.nearest(origins, reach).distance, abs=1e-5)
+        for way in (ways, np.array([0, 0, -1.0])):
+            got, wanted = parts.cast(origins, way, reach), whole.cast(origins, way, reach)
+            assert wanted.found.any()
+            assert got.distance == pytest.approx(wanted.distance, abs=1e-5)
+            assert got.normal == pytest.approx(wanted.normal, abs=1e-5)
 
 
 def test_a_walk_builds_one_small_tree_and_is_the_same_as_on_the_whole_terrain(trees):
@@ -67,14 +85,14 @@ def test_a_walk_builds_one_small_tree_and_is_the_same_as_on_the_whole_terrain(tr
     walker.plan(**values)
     assert len(trees) == 1
     assert trees[0] < 0.1 * 9 * 7200
-    ground.read_ground(land)
+    finish(ground.read_ground(land))
     assert trees[1] == 9 * 7200
     assert walker.plan(**values).steps.position == pytest.approx(near.position, abs=1e-5)
 
 
 def test_mirrored_tiles_face_up():
     spots = np.array([(x + 0.1, y + 0.1, 1) for x in (-12, 0, 12) for y in (-12, 0, 12)])
-    assert ground.read_ground(tiles()).cast(spots, np.array([0, 0, -1.0]), 2).normal[:, 2].min() > 0.9
+    assert finish(ground.read_ground(tiles())).cast(spots, np.array([0, 0, -1.0]), 2).normal[:, 2].min() > 0.9
 
 
 def test_a_route_beside_the_terrain_is_told_so():

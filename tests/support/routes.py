@@ -44,9 +44,8 @@ class Subject:
     def plan(self, **values):
         objects = {name: values.pop(name, None) for name in ("path", "terrain", "no_step", "face_target")}
         character, settings = self.character, Settings.of(**values)
-        return finish(
-            plan_walk(style_of(character, settings), 30, read_route(self.rig, character, settings, 30, **objects))
-        )
+        route = finish(read_route(self.rig, character, settings, 30, **objects))
+        return finish(plan_walk(style_of(character, settings), 30, route))
 
     def assert_planted(self, ground=None):
         """The baked action meets the standard for routes, on the evaluated skin."""

@@ -9,6 +9,7 @@ from mathutils import Matrix
 
 from footfall import api
 from footfall.core.errors import FootfallError
+from footfall.core.work import finish
 from footfall.scene import files
 from footfall.scene.generated.course import build_course
 from footfall.scene.sampling import sample_pose
@@ -69,7 +70,7 @@ def test_a_biped_takes_stairs_a_tread_at_a_time_with_its_whole_sole():
     assert "".join("0+-"[round(rise / 0.2)] for rise in rises).strip("0").split("0")[::-1][0] == "-----"
     assert np.abs(rises).max() < 0.21
     soles = steps.position[:, None] + walker.character.legs[0].sole.outline @ steps.rotation.transpose(0, 2, 1)
-    drops = read_ground(course.terrain).cast(soles + (0, 0, 1), np.array([0, 0, -1.0]), 2).distance
+    drops = finish(read_ground(course.terrain)).cast(soles + (0, 0, 1), np.array([0, 0, -1.0]), 2).distance
     assert drops == pytest.approx(1, abs=1e-3)
 
 
@@ -121,14 +122,14 @@ def test_modifiers_nodes_and_instances_count_but_not_the_creature():
 
 def test_the_ray_tree_is_kept_until_the_terrain_changes():
     terrain = Subject("humanoid").solids(FLOOR)
-    grounds = [read_ground(terrain)]
-    assert read_ground(terrain) is grounds[0]
+    grounds = [finish(read_ground(terrain))]
+    assert finish(read_ground(terrain)) is grounds[0]
     terrain.data.vertices[0].co.z += 0.01
-    grounds.append(read_ground(terrain))
+    grounds.append(finish(read_ground(terrain)))
     terrain.location.x += 0.01
-    grounds.append(read_ground(terrain))
+    grounds.append(finish(read_ground(terrain)))
     terrain.modifiers.new("Smooth", "SUBSURF")
-    assert len({*grounds, read_ground(terrain)}) == 4
+    assert len({*grounds, finish(read_ground(terrain))}) == 4
 
 
 @BOTH
@@ -210,7 +211,7 @@ def test_unusable_terrain_is_refused():
 
 def assert_clings(walker, result, terrain):
     """Planted feet are on the surface, in the evaluated pose too, and the body is clear of it."""
-    ground, plan = read_ground(terrain), result.clip.plan
+    ground, plan = finish(read_ground(terrain)), result.clip.plan
     assert not result.warnings
     assert max(result.quality.slide, result.quality.sink, result.quality.overreach) < 1.5
     assert ground.nearest(plan.steps.position, 1).distance.max() < 0.015 * walker.size
