@@ -13,7 +13,7 @@ from ..jobs.bake.styles import save_style
 from ..jobs.examples.checking import ClipCheck, check_clip
 from ..jobs.examples.learning import store_examples, stored_examples
 from ..jobs.export.copying import clean_copy
-from ..jobs.export.exporting import ExportResult, export
+from ..jobs.export.exporting import export
 from ..jobs.rig.anatomy import (
     add_leg,
     add_leg_of,
@@ -40,7 +40,6 @@ from ..jobs.shot.routes import key_speed
 __all__ = [
     "BakeResult",
     "ClipCheck",
-    "ExportResult",
     "add_creature",
     "add_leg",
     "add_leg_of",

@@ -10,6 +10,7 @@ import pytest
 
 from footfall import api
 from footfall.core.rig.anatomy.model import Anatomy, Leg
+from footfall.jobs.export.writing import ExportResult
 
 ROOT = Path(__file__).resolve().parents[2]
 README, DOCS = ROOT / "README.md", ROOT / "docs"
@@ -75,7 +76,7 @@ def test_bold_names_are_the_sidebars():
     [
         ("anatomy.md", (Anatomy, Leg)),
         ("examples.md", (api.ClipCheck,)),
-        ("scripting.md", (api.BakeResult, api.ExportResult)),
+        ("scripting.md", (api.BakeResult, ExportResult)),
     ],
 )
 def test_every_field_of_a_result_is_described(page, results):

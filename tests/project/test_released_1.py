@@ -25,7 +25,7 @@ def registered(request, scene):
 def rig(request, registered):
     if request.param > bpy.app.version[0]:
         pytest.skip("the file is from a later Blender")
-    files.load(Path(__file__).parents[1] / "released" / f"blender-{request.param}.blend")
+    files.load(Path(__file__).parents[1] / "released" / "1.0" / f"blender-{request.param}.blend")
     return bpy.data.objects["Dog"]
 
 

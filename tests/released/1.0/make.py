@@ -7,7 +7,7 @@ import bpy
 
 import footfall
 from footfall.scene import files
-from footfall.scene.generated.course import add_path
+from footfall.scene.course import add_path
 from footfall.scene.stored_settings import store_section, store_values
 
 files.start_empty()
