@@ -18,8 +18,9 @@ from bpy.types import Depsgraph, Object, Scene
 from .state import change, preserved_frame, revealed
 
 _MARK = "footfall_temporary"
-_WORTH_IT = 40  # frames times animated objects; for fewer, setting up a scene takes longer than it saves. Tuned
-_CROWD = 20  # other objects; likewise
+# Frames times animated objects. For fewer, setting up a scene takes longer than it saves. Tuned.
+_LEAST_EVALUATIONS = 40
+_LEAST_BYSTANDERS = 20  # Other objects in the scene. With fewer, updating all of it is quicker too. Tuned.
 _TIMING = ("fps", "fps_base", "use_simplify", "simplify_subdivision")
 _SIMULATED = {"CLOTH", "SOFT_BODY", "DYNAMIC_PAINT", "FLUID", "PARTICLE_SYSTEM", "NODES"}
 
@@ -34,13 +35,13 @@ def evaluator(objects: Collection[Object], frames: int) -> Iterator[Callable[[fl
     animated = sum(obj.animation_data is not None for obj in scene.objects)
     with ExitStack() as undo:
         undo.enter_context(revealed(objects))
-        if frames * animated >= _WORTH_IT and not scripts_follow_frames():
+        if frames * animated >= _LEAST_EVALUATIONS and not scripts_follow_frames():
             with _scene_of(objects) as own:
                 if _stands_alone(own):
                     yield partial(_evaluate, own)
                     return
         undo.enter_context(preserved_frame())
-        change(undo, scene.render, frame_map_new=scene.render.frame_map_old)  # Time Stretching would shift the frames
+        change(undo, scene.render, frame_map_new=scene.render.frame_map_old)  # Time Stretching would shift the frames.
         yield _evaluate_all
 
 
@@ -51,7 +52,7 @@ def without_bystanders(objects: Collection[Object]) -> Iterator[None]:
     Their unkeyed poses are lost, so preserve the frame round it.
     """
     with ExitStack() as undo:
-        if len(bpy.context.scene.objects) - len(objects) >= _CROWD and not scripts_follow_frames():
+        if len(bpy.context.scene.objects) - len(objects) >= _LEAST_BYSTANDERS and not scripts_follow_frames():
             undo.enter_context(revealed(objects))
             if _stands_alone(own := undo.enter_context(_scene_of(objects))):
                 undo.enter_context(bpy.context.temp_override(scene=own, view_layer=own.view_layers[0]))

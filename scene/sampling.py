@@ -16,7 +16,7 @@ Part = tuple[bpy.types.Object, str]  # a bone of an armature, or with no name th
 
 
 def sample_pose(armature: bpy.types.Object, bone_names: Sequence[str], frames: Iterable[float]) -> Array:
-    """World matrices (frames, bones, 4, 4). Frames may be fractions. The current frame is restored."""
+    """Return the world matrices (frames, bones, 4, 4). Frames may be fractions. The current frame is restored."""
     return sample_parts([(armature, name) for name in bone_names], frames)
 
 

@@ -19,12 +19,13 @@ AT_REST = {
     "rotation_axis_angle": (0.0, 0.0, 1.0, 0.0),
     "scale": (1.0, 1.0, 1.0),
 }
+DELTAS = ("delta_location", "delta_rotation_euler", "delta_rotation_quaternion", "delta_scale")
 _MODE_NAMES = {"PAINT_WEIGHT": "WEIGHT_PAINT", "PAINT_VERTEX": "VERTEX_PAINT", "PAINT_TEXTURE": "TEXTURE_PAINT"}
 
 
 @contextmanager
 def all_or_nothing() -> Iterator[ExitStack]:
-    """A list of callbacks that undo the block's changes, run only if it fails."""
+    """Yield a stack for callbacks that undo the block's changes. They run only if it fails or is closed."""
     with ExitStack() as undo:
         yield undo
         undo.pop_all()
@@ -56,26 +57,26 @@ def revealed(objects: Iterable[bpy.types.Object]) -> Iterator[None]:
 
 
 def world_matrix(obj: bpy.types.Object) -> Array:
-    """(4, 4) on the current frame, up to date even if the object is hidden."""
+    """Return the matrix (4, 4) on the current frame, up to date even if the object is hidden."""
     with revealed([obj]):
         bpy.context.view_layer.update()
         return np.array(obj.matrix_world)
 
 
 def read_array(collection: Any, name: str, *shape: int, dtype: type = np.float32) -> Array:
-    """One property of every item of a Blender collection, as (items, *shape)."""
+    """Return one property of every item of a Blender collection, as (items, *shape)."""
     values: Array = np.empty((len(collection), *shape), dtype)
     collection.foreach_get(name, values.reshape(-1))
     return values
 
 
 def read_matrices(collection: Any, name: str) -> Array:
-    """One matrix of every item, as (items, 4, 4) in rows."""
+    """Return one matrix of every item, as (items, 4, 4) in rows."""
     return read_array(collection, name, 4, 4).transpose(0, 2, 1).astype(float)
 
 
 def read_pose(armature: bpy.types.Object) -> dict[str, Array]:
-    """Each transform channel of every pose bone, as (bones, 3 or 4)."""
+    """Return each transform channel of every pose bone, as (bones, 3 or 4)."""
     return {name: read_array(armature.pose.bones, name, len(rest)) for name, rest in AT_REST.items()}
 
 
@@ -115,7 +116,7 @@ def _channels_of(obj: bpy.types.Object) -> tuple[dict[str, Any], dict[str, Array
 
 
 def _put_back(poses: list[tuple[bpy.types.Object, dict[str, Any], dict[str, Array]]]) -> None:
-    bpy.context.view_layer.update()  # or an action that was just put back would overwrite unkeyed edits
+    bpy.context.view_layer.update()  # Otherwise an action that was just put back would overwrite unkeyed edits.
     for obj, own, bones in poses:
         own_now, bones_now = _channels_of(obj)
         for name, values in own.items():
@@ -162,7 +163,7 @@ def preserved_scene() -> Iterator[None]:
             _set_mode(active, "OBJECT")
             undo.callback(_select, selected, active)
             undo.callback(_set_mode, active, mode)
-            undo.callback(_select, together, active)  # every selected armature enters the mode with the active one
+            undo.callback(_select, together, active)  # Every selected armature enters the mode with the active one.
         else:
             undo.callback(_select, list(layer.objects.selected), active)
         undo.enter_context(preserved_frame())
@@ -189,7 +190,7 @@ def in_scene(scene: bpy.types.Scene) -> Iterator[None]:
 
 
 def _show_layer(window: bpy.types.Window, layer: bpy.types.ViewLayer) -> None:
-    if window.view_layer != layer:  # setting it rebuilds the scene's dependency graph, even to the same one
+    if window.view_layer != layer:  # Setting it rebuilds the scene's dependency graph, even to the same one.
         window.view_layer = layer
 
 
@@ -231,7 +232,7 @@ def scene_rate() -> float:
 def select_alone(obj: bpy.types.Object) -> None:
     if bpy.context.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
-    bpy.context.view_layer.update()  # or it still lists objects that were just deleted
+    bpy.context.view_layer.update()  # Otherwise it still lists objects that were just deleted.
     objects = bpy.context.view_layer.objects
     for selected in list(objects.selected):
         selected.select_set(False)

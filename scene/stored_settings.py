@@ -18,14 +18,14 @@ from bpy.types import Object
 from ..core.errors import FootfallError
 from ..core.settings.limits import MOST_EXAMPLES
 
-FORMAT = 1
+FORMAT = 1  # The format of the stored settings.
 PREFIX = "footfall_"
 TEXT = PREFIX + "stored"
-RIG_ID = PREFIX + "rig_id"  # what a clip knows its rig by, whatever the rig is called
-DIRECTED = ("look_at", "director")  # these act over time, with or without a route
+RIG_ID = PREFIX + "rig_id"  # A clip knows its rig by this, whatever the rig is called.
+DIRECTED = ("look_at", "director")  # These inputs act over time, with or without a route.
 OBJECT_INPUTS = ("path", "terrain", "no_step", "face_target", *DIRECTED)
-EXAMPLES = tuple(f"{PREFIX}example_{place}" for place in range(MOST_EXAMPLES))  # pointers to actions
-COLLECTION = "_collection"  # a pointer has one type, so an input that may be a collection has a second one
+EXAMPLES = tuple(f"{PREFIX}example_{place}" for place in range(MOST_EXAMPLES))  # These properties point to actions.
+COLLECTION = "_collection"  # A pointer has one type, so an input that may be a collection has a second one.
 _POINTERS = (
     *((name, PREFIX + name + COLLECTION) for name in ("terrain", "no_step")),
     *((name, PREFIX + name) for name in OBJECT_INPUTS),
@@ -33,12 +33,12 @@ _POINTERS = (
 
 
 def stored_values(armature: Object) -> dict[str, Any]:
-    """The bake keywords that the user set on this armature, objects included."""
+    """Return the bake keywords that the user set on this armature, objects included."""
     return {**stored_section(armature, "settings"), **route_inputs(armature)}
 
 
 def route_inputs(armature: Object) -> dict[str, Any]:
-    """The objects and collections that are set, by keyword."""
+    """Return the objects and collections that are set, by keyword."""
     with properties_declared():
         # Reading a pointer that is not set would add it to the object.
         blocks = [(name, getattr(armature, key)) for name, key in _POINTERS if armature.is_property_set(key)]
@@ -59,7 +59,7 @@ def store_values(armature: Object, **values: Any) -> None:
 
 
 def stored_section(armature: Object, section: str) -> dict[str, Any]:
-    """One table of plain values, such as "settings" or "export"."""
+    """Return one table of plain values, such as "settings" or "export"."""
     return _document(armature).get(section, {})
 
 
@@ -80,7 +80,7 @@ def forget_settings(armature: Object) -> None:
 
 
 def read_text(armature: Object, key: str) -> str:
-    """One of the text properties, or an empty text."""
+    """Return one of the text properties, or an empty text."""
     with properties_declared():
         return getattr(armature, key)
 

@@ -34,6 +34,7 @@ from footfall.scene.export.takes import posed, sample_takes
 from footfall.scene.keys.fcurves import Curve, write_curves
 from footfall.scene.keys.tracks import path_of
 from footfall.scene.ownership.actions import assign, own_clips
+from footfall.scene.shot.frame_rate import set_frame_rate
 
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent / "tests"))
@@ -92,7 +93,7 @@ def key_poses(rig, game, poses):
 
 def chosen_rig(options):
     files.load(options.rig) if options.rig else files.start_empty()
-    files.set_frame_rate(options.fps)
+    set_frame_rate(options.fps)
     armatures = [obj for obj in bpy.context.scene.objects if obj.type == "ARMATURE"] or [api.add_creature(legs=4)]
     rig = max(armatures, key=lambda obj: len(obj.data.bones))
     for bone in rig.data.bones:

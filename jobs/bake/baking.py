@@ -71,7 +71,7 @@ def at_frame_rate(fps: float | None) -> Iterator[list[str]]:
 
 
 def prepare(armature: Object, **keywords: Any) -> Prepared:
-    """All of `bake` that changes nothing."""
+    """Do all of `bake` that changes nothing."""
     return finish(preparing(armature, **keywords))
 
 

@@ -24,10 +24,10 @@ from .guarding import guarded
 from .preparing import PREPARED, preparing
 from .presets import preset_values
 
-_GOLDEN_ANGLE = 137.508  # keeps any number of phases well apart
+_GOLDEN_ANGLE = 137.508  # Degrees. Steps of this size keep any number of phases well apart.
 _PLANNED = 0.2  # Share of the progress bar that is full once every clip is planned. Tuned.
-_CHARACTER_SPREAD = 0.3
-_LEAST_IRREGULARITY = 0.15
+_CHARACTER_SPREAD = 0.3  # The most that weight and energy vary in a crowd, on their scale of -1 to 1. Tuned.
+_LEAST_IRREGULARITY = 0.15  # On its scale of 0 to 1. With less, a crowd steps like clockwork. Tuned.
 
 
 def bake_many(armatures: Iterable[Object], seed: int | None = 0, **settings: Any) -> list[BakeResult]:
@@ -101,7 +101,7 @@ def _blamed(label: str) -> Iterator[None]:
 
 
 def varied(armature: Object, seed: int, place: int, keywords: Mapping[str, Any]) -> dict[str, Any]:
-    """The keywords of `bake` for one member of a crowd: its own settings, moved a little."""
+    """Return the keywords of `bake` for one member of a crowd: its own settings, moved a little."""
     preset = preset_values(keywords["preset"], 1.0) if keywords.get("preset") else {}
     values = layered(stored_values(armature), preset, keywords)
     own = Settings.of(

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from bpy.types import Action, Object
 
-from ...core.analysis import analyse
+from ...core.analysis import Analysis, analyse
 from ...core.clip import Clip
 from ...core.math import Array
 from ...core.pipeline import fix_feet
@@ -35,7 +35,8 @@ from ..rig.anatomy import character_of
 from .baking import BakeResult, commit
 from .request import checked_settings, require_editable
 
-_SAME_TURN, _SAME_PLACE = 2e-3, 1e-3  # radians and leg lengths. Tuned: too little to see
+_SAME_TURN = 2e-3  # Radians. A bone that is turned less keeps the artist's keys, since nobody would see it. Tuned.
+_SAME_PLACE = 1e-3  # Leg lengths. The same holds for a bone that is moved less. Tuned.
 
 
 def fix_clip(armature: Object, action: Action | str, *, name: str | None = None, frames: Any = None) -> BakeResult:
@@ -66,13 +67,12 @@ def fix_clip(armature: Object, action: Action | str, *, name: str | None = None,
     moving = Moving(None if reading.placements is None else reading.placements[rows])
     start, step = float(reading.frames[rows[0]]), float(reading.frames[1] - reading.frames[0]) or 1.0
     whole = (start, start + step * (len(rows) - 1)) if clip.loop else span
-    changed, notes = _changed(clip, before), list(clip.notes)
+    changed, notes = _changed(clip, before), _input_warnings(action, analysis) + list(clip.notes)
     if whole[1] - whole[0] < span[1] - span[0] - step / 2:
-        notes.append(f"The loop is frames {whole[0]:g} to {whole[1]:.4g}. The rest stand still, and are left out.")
-    if analysis.uneven:
-        notes.insert(0, f"{not_level(action)}, so the copy may be poor. Fix a level part of it.")
-    if not analysis.steps:
-        notes.insert(0, f"'{action.name}' has no steps in it, so its feet are held where they stand.")
+        notes.append(
+            f"The loop is frames {whole[0]:g} to {whole[1]:.4g}. "
+            "The rig stands still on the other frames, so they are left out."
+        )
 
     def prepared(spared: list[int]) -> Work[Prepared]:
         curves, given = own_curves(armature, action), read_given_motion(armature, character.anatomy.root)
@@ -92,6 +92,15 @@ def fix_clip(armature: Object, action: Action | str, *, name: str | None = None,
     unchanged = [bone for chain in limb_chains(character) if not changed[chain].any() for bone in chain]
     first_try, limbs = finish(prepared(character.skeleton.family(*unchanged))), limb_bones(character)
     return commit(replace(first_try, fallback=Fallback(limbs, lambda: prepared(limbs))))
+
+
+def _input_warnings(action: Action, analysis: Analysis) -> list[str]:
+    warnings = []
+    if not analysis.steps:
+        warnings.append(f"'{action.name}' has no steps in it, so its feet are held where they stand.")
+    if analysis.uneven:
+        warnings.append(f"{not_level(action)}, so the copy may be poor. Fix a level part of it.")
+    return warnings
 
 
 def _keyed_only(armature: Object, clip: Clip, moving: Moving, bones: set[str]) -> Keyed:
@@ -129,7 +138,7 @@ def _posed_bones(armature: Object, clip: Clip, changed: Array, keyed: set[str]) 
         name for name, new in zip(skeleton.names, changed, strict=True) if new or not bones[name].use_inherit_rotation
     }
     roots = keyed.intersection(skeleton.names[bone] for bone in _above_body(clip))
-    if bones[character.anatomy.body].use_connect:  # its parent moves it
+    if bones[character.anatomy.body].use_connect:  # Its parent moves it.
         roots = set()
     return names | (bearing_bones(character) - roots)
 

@@ -16,28 +16,32 @@ from .baking import BakeResult, prepare, rewrite
 
 
 def playing_clip(armature: Object) -> str | None:
-    """The name of the clip of Footfall's that plays: the active action, or the strip under the user's layers."""
+    """Return the name of the clip of Footfall's that plays: the active action, or the strip under the user's layers."""
     played = played_actions(armature)
     names = {action: name for name, action in own_clips(armature).items()} if played else {}
     return next((names[action] for action in reversed(played) if action in names), None)
 
 
+def require_playing_clip(armature: Object) -> str:
+    if (name := playing_clip(armature)) is None:
+        raise FootfallError(f"'{armature.name}' is not playing one of Footfall's clips. Bake one first.")
+    return name
+
+
 def is_route(armature: Object, name: str) -> bool:
-    """Whether one of the rig's clips was baked along a path or over terrain."""
+    """Return whether one of the rig's clips was baked along a path or over terrain."""
     details = details_of(own_clips(armature).get(name))
     if "inputs" in details or "clip" not in details:
         return bool(details.get("inputs"))
-    return details["clip"]["root_motion"] and not details["clip"]["loop"]  # the first release kept no inputs
+    return details["clip"]["root_motion"] and not details["clip"]["loop"]  # The first release kept no inputs.
 
 
 def preview(armature: Object, **keywords: Any) -> BakeResult:
     """Bake over the clip that plays, quickly. Keywords are those of `bake`, except `fps`."""
-    name = playing_clip(armature)
-    if name is None:
-        raise FootfallError(f"'{armature.name}' is not playing one of Footfall's clips. Bake one first.")
+    name = require_playing_clip(armature)
     if not is_route(armature, name) and "path" not in route_inputs(armature):
-        keywords = {"path": None, **keywords}  # a loop stays one, even if the rig has since been given motion
+        keywords = {"path": None, **keywords}  # A loop stays one, even if the rig has since been given motion.
     prepared = prepare(armature, relearn=False, **{**keywords, "name": name})
     if own_clips(armature)[name] in prepared.draft.spared:
-        raise FootfallError(f"'{name}' is the example, so the live preview leaves it alone. Bake makes a new clip.")
+        raise FootfallError(f"'{name}' is the example, so the live preview does not change it. Bake makes a new clip.")
     return rewrite(replace(prepared, draft=replace(prepared.draft, only_over=own_clips(armature)[name])))

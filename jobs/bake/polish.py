@@ -7,7 +7,7 @@ from bpy.types import Action, Object
 from ...core.errors import FootfallError
 from ...scene.ownership.actions import own_clips
 from ...scene.ownership.polish import add_layer, polish_layer
-from .live import playing_clip
+from .live import require_playing_clip
 
 
 def add_polish_layer(armature: Object) -> Action:
@@ -17,6 +17,5 @@ def add_polish_layer(armature: Object) -> Action:
     """
     if not isinstance(armature, Object) or armature.type != "ARMATURE":
         raise FootfallError(f"A polish layer goes on an armature, not on {armature!r}.")
-    if (name := playing_clip(armature)) is None:
-        raise FootfallError(f"'{armature.name}' is not playing one of Footfall's clips. Bake one first.")
+    name = require_playing_clip(armature)
     return polish_layer(armature) or add_layer(armature, own_clips(armature)[name])

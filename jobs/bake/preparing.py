@@ -78,7 +78,7 @@ def preparing(
 
 
 def route_name(armature: Object, name: str) -> str:
-    """The name that a route takes in the sidebar, so as not to replace a loop."""
+    """Return the name that a route takes in the sidebar, so as not to replace a loop."""
     loop = details_of(own_clips(armature).get(name)).get("clip", {}).get("loop")
     return f"{name} Route" if loop else name
 
@@ -103,7 +103,7 @@ def _planning(request: Request, keep_loop: bool) -> Work[_Planned]:
         plan = yield from plan_walk(style, fps, route, keys, other)
         if not route or len(plan.times) <= route.frames:
             return _Planned(plan, style, other, settings, given, objects if route else None)
-        with outside_tweak_mode(armature):  # the walk outlasts what was read of the ground's motion
+        with outside_tweak_mode(armature):  # The walk outlasts what was read of the ground's motion.
             count = len(plan.times)
             route = yield from read_route(armature, character, settings, fps, given=given, frames=count, **objects)
 
@@ -143,7 +143,7 @@ def _travel_not_followed(request: Request, planned: _Planned, moving: Moving) ->
     loops_unasked = not planned.objects and "path" not in request.keywords and request.wants_loop
     if loops_unasked and planned.given.travels(leg_length):
         return [
-            f"A parent or a constraint moves '{armature.name}', and this clip does not keep step with it. "
+            f"A parent or a constraint moves '{armature.name}', and this clip's feet do not follow that motion. "
             "To walk along that motion, choose the armature as the path."
         ]
     return []
@@ -152,7 +152,7 @@ def _travel_not_followed(request: Request, planned: _Planned, moving: Moving) ->
 def _settings_not_used(request: Request, planned: _Planned, clip: Clip) -> list[str]:
     settings, keywords, warnings = planned.settings, request.keywords, []
     if not planned.objects and keywords.get("stepping") and settings.stepping == "reactive":
-        warnings.append("Reactive stepping needs a path or a terrain, so this clip steps by the gait's clock.")
+        warnings.append("Reactive stepping needs a path or a terrain, so this clip uses the gait's regular steps.")
     if names_example(keywords) and not request.choice:
         warnings.append(f"The style is {settings.style.title()}, so the example is not used.")
     timeless = not planned.objects and settings.motion != "idle"

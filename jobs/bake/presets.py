@@ -21,22 +21,22 @@ from ...scene.files.loading import absolute
 from ...scene.ownership.files import Permit, check_writable, staged
 
 SHIPPED = Path(__file__).parents[2] / "presets"
-_WINDOWS_DEVICE = re.compile(r"CON|PRN|AUX|NUL|COM\d|LPT\d", re.IGNORECASE)  # no file can have such a name
+_WINDOWS_DEVICE = re.compile(r"CON|PRN|AUX|NUL|COM\d|LPT\d", re.IGNORECASE)  # On Windows no file can have such a name.
 
 
 def user_folder() -> Path:
-    """Where the user's own presets are kept, beside Blender's other presets."""
+    """Return where the user's own presets are kept, beside Blender's other presets."""
     return Path(bpy.utils.user_resource("SCRIPTS", path="presets")) / "footfall"
 
 
 def preset_files() -> dict[str, Path]:
-    """Every preset by name, such as "heavy-mech". The user's own hide shipped ones of the same name."""
+    """Return every preset by name, such as "heavy-mech". The user's own hide shipped ones of the same name."""
     files = [file for folder in (SHIPPED, user_folder()) for file in sorted(folder.glob("*"))]
     return {_plain(file.stem): file for file in files if file.suffix.lower() == ".json"}
 
 
 def preset_values(name_or_path: str | os.PathLike[str], leg_length: float) -> dict[str, Any]:
-    """The settings that a preset gives, in world units, on a rig of this leg length."""
+    """Return the settings that a preset gives, in world units, on a rig of this leg length."""
     return _read(name_or_path, leg_length)[0]
 
 
@@ -45,7 +45,10 @@ def preset_description(name_or_path: str | os.PathLike[str]) -> str:
 
 
 def preset_suits(file: Path, legs: int) -> bool:
-    """Whether a preset is for this many legs. One that cannot be read is offered, so that choosing it says why."""
+    """Return whether a preset is for this many legs.
+
+    One that cannot be read is offered, so that choosing it says why.
+    """
     try:
         with json_file(file, "preset") as table:
             if is_style(table):
@@ -115,7 +118,7 @@ def _read(name_or_path: str | os.PathLike[str], leg_length: float) -> tuple[dict
 def _is_file(path: str | os.PathLike[str]) -> bool:
     try:
         return absolute(path).is_file()
-    except (OSError, ValueError):  # too long for a path, or not one
+    except (OSError, ValueError):  # It is too long for a path, or is not one.
         return False
 
 

@@ -35,7 +35,7 @@ _FPS = Spec("number", "Frame Rate", "Keys in a second", "output", low=1, high=10
 _OF_LOOPS = ("root_motion", "repeat", "direction", "turn_rate")
 # Each of these settings asks for its motion.
 _OF_MOTIONS = {"turn_angle": "turn", "jump_height": "jump", "jump_distance": "jump", "jump_part": "jump"}
-_NOT_IN_NAMES = ("Cc", "Cs", "Zl", "Zp")  # control characters, broken ones and line breaks
+_NOT_IN_NAMES = ("Cc", "Cs", "Zl", "Zp")  # Unicode's categories of control characters, broken ones and line breaks.
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +101,7 @@ def read_request(
         forget_actions(armature)
     examples = learn_examples(armature, character, choice)
     sources = choice.actions
-    if settings.posture and not examples:  # an example has a posture of its own
+    if settings.posture and not examples:  # An example has a posture of its own.
         sources = (find_source(armature, settings.posture),)
         character = in_posture(armature, character, *sources)
 

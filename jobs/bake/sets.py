@@ -29,7 +29,7 @@ SECTION = "set"
 
 
 def stored_set(armature: Object) -> list[Entry]:
-    """The rig's list of clips: each a `name` and the settings in which it differs from the walk."""
+    """Return the rig's list of clips: each a `name` and the settings in which it differs from the walk."""
     require_armature(armature)
     return [dict(entry) for entry in stored_section(armature, SECTION).get("clips", DEFAULT_SET)]
 

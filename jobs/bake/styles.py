@@ -33,7 +33,7 @@ def save_style(
         raise FootfallError("There is no example to save. Choose a clip that walks or runs.")
     forget_actions(armature)
     examples = learn_examples(armature, character, choice)
-    style_of(character, Settings(style="example"), examples)  # refuses what could not be baked
+    style_of(character, Settings(style="example"), examples)  # This refuses what could not be baked.
     text = write_style(examples)
     with staged(target.parent, Permit([target])) as folder:
         (folder / target.name).write_text(text, encoding="utf-8")

@@ -30,11 +30,11 @@ CAST: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
     "spider": ({"legs": 8}, {}),
     "piston": ({"legs": 6, "build": "piston"}, {"style": "piston"}),
 }
-_RECORD = ".footfall-demo.json"  # the checksums of the scenes and pictures that an earlier run wrote
-_GAP = 0.25
-_COURSE_MOMENTS = 7
-_SHOT_MOMENTS = (0, 0.15, 0.55, 0.8, 0.9, 1)  # shares of its length
-_COURSE_VIEW = (1.0, -0.3, 0.3)
+_RECORD = ".footfall-demo.json"  # This file holds the checksums of the scenes and pictures that an earlier run wrote.
+_GAP = 0.25  # Metres between two creatures in the line-up, so that they do not overlap.
+_COURSE_MOMENTS = 7  # Poses in the picture of the course, as many as fit side by side.
+_SHOT_MOMENTS = (0, 0.15, 0.55, 0.8, 0.9, 1)  # Shares of the shot's length at which its picture shows a pose.
+_COURSE_VIEW = (1.0, -0.3, 0.3)  # The direction from the course to the camera, which is nearly from the side.
 
 
 def demo(folder: Path) -> Iterator[tuple[Path, BakeResult | None]]:

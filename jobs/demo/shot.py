@@ -14,10 +14,14 @@ from ...scene.stored_settings import store_values
 from ..rig.creatures import add_creature
 from ..shot.directing import add_mark, key_setting
 
-# Lengths are along -Y from the start, and times are seconds.
+# Metres along -Y from the start, and heights, of the stairs' outline.
 _STAIRS = [(1 + 0.3 * step, 0.17 * (4 - step - drop)) for step in range(4) for drop in (0, 1)]
-_FLOORS = ([(-3, 0.68), *_STAIRS, (8, 0)], [(9.5, 0), (16, 0)])
-_LENGTH, _MARK, _ARRIVAL, _WAIT = 12.0, 3.8, 4.7, 1.9
+_FLOORS = ([(-3, 0.68), *_STAIRS, (8, 0)], [(9.5, 0), (16, 0)])  # The same for the floors on both sides of the gap.
+_LENGTH = 12.0  # Metres from the start to the end of the path.
+_MARK = 3.8  # Metres from the start to the mark, just past the stairs.
+_ARRIVAL = 4.7  # Seconds until the creature is on the mark.
+_WAIT = 1.9  # Seconds that it waits there, while the drone comes close.
+# The drone's place in metres at each of these seconds.
 _DRONE = {0: (2.5, -8, 2.8), 4.4: (2.2, -4.8, 2.4), 5.4: (1.6, -3.4, 2.1), 6.4: (1.4, -2.8, 2.0), 9: (0.6, -5, 2.6)}
 _KEYS: dict[str, dict[float, Any]] = {
     "look_strength": {2.0: 0, 2.7: 1, 6.5: 1, 7.1: 0},

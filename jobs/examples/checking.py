@@ -17,7 +17,7 @@ from ...scene.examples.reading import Span, checked_span, read_action, span_of
 from ...scene.state import scene_rate
 from ..rig.anatomy import character_of
 
-_MENDED = {"slide", "sink", "seam"}  # by Fix Feet
+_MENDED = {"slide", "sink", "seam"}  # Fix Feet corrects these figures.
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ from ...scene.stored_settings import store_values, stored_section
 from ..rig.anatomy import character_of
 
 T = TypeVar("T")
-_MOST_REMEMBERED = 48
+_MOST_REMEMBERED = 48  # Examples that are kept once learned: twice as many as one bake may use.
 
 # By what was asked for: a print of all that it was learned from, and the examples or names. Holds no Blender data.
 _learned: dict[tuple[Any, ...], tuple[Any, list[Any]]] = {}
@@ -112,7 +112,7 @@ def clips_in_file(file: str) -> list[str]:
 
 
 def file_has_changed(choice: Choice) -> bool:
-    """Whether the choice is of a file that is no longer as it was when it was learned."""
+    """Return whether the choice is of a file that is no longer as it was when it was learned."""
     known = _learned.get(_file_key(choice)) if choice.file else None
     return known is not None and known[0] != _file_print(absolute(choice.file))
 
@@ -148,7 +148,7 @@ def _file_print(path: Path) -> Any:
         return [
             (each.st_ino, each.st_size, each.st_mtime_ns, each.st_ctime_ns) for each in map(Path.stat, parts_of(path))
         ]
-    except OSError:  # reading it says what is wrong
+    except OSError:  # Reading it says what is wrong.
         return None
 
 
@@ -175,7 +175,7 @@ def _from_file(path: Path, choice: Choice) -> list[Example]:
     owner = f"'{path.name}'"
     if _is_style(path):
         if choice.frames:
-            raise SettingError(f"{owner} is a saved style, whose cycles are cut already. Leave out the frames.")
+            raise SettingError(f"{owner} is a saved style, so you cannot choose frames in it. Leave out the frames.")
         saved = _saved_style(path)
         named = {example.name: example for example in saved}
         return [named[pick_name(name, named, owner)] for name in choice.clips] or saved

@@ -21,7 +21,7 @@ from ...scene.stored_settings import store_section, store_values, stored_section
 from ..rig.anatomy import store_anatomy
 from .data import read_subject
 
-_OF_THE_WALK = ("set", "export")  # the stored sections that hold for any rig of this shape
+_OF_THE_WALK = ("set", "export")  # These stored sections hold for any rig of this shape.
 
 
 def clean_copy(armature: Object) -> Object:

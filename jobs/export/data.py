@@ -21,8 +21,8 @@ from ...scene.export.takes import Subject
 from ...scene.rig.reading import read_skeleton
 from ..rig.anatomy import anatomy_of
 
-_ODD_TEMPO = 1.25  # times too slow or too quick for its size; tuned
-_ODD_SIZES = (0.03, 30)  # metres
+_ODD_TEMPO = 1.25  # A walk looks wrong if it is this many times too slow or too quick for its size. Tuned.
+_ODD_SIZES = (0.03, 30)  # Metres. A character outside this range is more likely in the wrong unit. Tuned.
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +104,7 @@ def notes_for(
         away = length(placing.points(game.rests[0, :3, 3])[:2]) > 0.1 * game.size * placing.scale
         if away or length(placing.rotation @ game.forward - FRONT) > 0.01:
             notes.append(
-                "The character is off the origin or turned, as in the scene. Placement 'origin' sets it straight."
+                "The character is off the origin or turned, as in the scene. To centre it, set Placement to 'origin'."
             )
     return [*notes, *engines.import_notes(engine, suffix, clips, root, fps)]
 

@@ -41,7 +41,7 @@ class Destination:
         for place, path in enumerate(wanted):
             paths.append(known.permit.free_path(path, [*paths, *wanted[place + 1 :]]))
         warnings = [
-            f"'{path.name}' is not Footfall's, or has changes of yours, so it stays. The clip is in '{free.name}'."
+            f"'{path.name}' is kept: Footfall did not write it, or you changed it. The clip is in '{free.name}'."
             for path, free in zip(wanted, paths)
             if free != path
         ]

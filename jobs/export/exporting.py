@@ -97,11 +97,11 @@ def save_blend(armature: Object, path: PathLike, protect: Sequence[Path] = ()) -
 
 
 def _needs_model_file(job: Job, destination: Destination) -> bool:
-    """Whether the path itself is written with File per Clip. Unity gathers `hero@Walk.fbx` on `hero.fbx`."""
+    """Return whether the path itself is written with File per Clip. Unity gathers `hero@Walk.fbx` on `hero.fbx`."""
     if not job.actions:
         return True
     if job.settings.engine != "unity" or not job.settings.mesh:
         return False
     with suppress(UnreadableError):
-        return destination.permit.has_made(job.path) or read_model(job.path).by_footfall  # the game's own model stays
+        return destination.permit.has_made(job.path) or read_model(job.path).by_footfall  # The game's own model stays.
     return not job.path.exists()

@@ -24,7 +24,7 @@ from ...scene.files.parsing import UnreadableError, parsing
 from ...scene.keys.records import stamp_of
 from .destination import Destination
 
-_REPLACE = "Choose another name, or turn on Replace File (--replace) to give that file up."
+_REPLACE = "Choose another name, or turn on Replace File (--replace) to overwrite that file."
 
 
 @dataclass(frozen=True, eq=False)

@@ -75,7 +75,7 @@ def engine_files(
         if is_untouched(path):
             texts[path] = sealed(path, text)
         else:
-            notes.append(f"'{path.name}' has changes of yours, so it stays as it is. Delete it to get a new one.")
+            notes.append(f"'{path.name}' is kept, because you have changed it. Delete it to get a new one.")
     return texts, notes
 
 

@@ -30,7 +30,7 @@ from ...scene.isolation import without_bystanders
 from .data import Layout, layout_in
 from .originals import source_model
 
-_GLTF_WEIGHTS = 4  # bones for a vertex
+_GLTF_WEIGHTS = 4  # Bones for each vertex, as one set of glTF's weights holds.
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from bpy.types import Object
@@ -66,7 +67,7 @@ def add_to(existing: Existing, job: Job, destination: Destination) -> ExportResu
     """Write the model again with these clips on its own joints."""
     path, settings, model = existing.path, job.settings, existing.model
     dropped = existing.earlier_versions(job.actions)
-    if model.frame_rate and model.clips().keys() - dropped:  # the takes that stay are whole frames at that rate
+    if model.frame_rate and model.clips().keys() - dropped:  # The takes that stay are whole frames at that rate.
         job = replace(job, fps=model.frame_rate)
     else:
         model.set_frame_rate(job.fps)
@@ -91,7 +92,10 @@ def add_to(existing: Existing, job: Job, destination: Destination) -> ExportResu
         texts[destination.sidecar] = destination.sealed_sidecar(sidecar_text(character, entries, notes), folder, made)
         write_texts(folder, texts)
     warnings += [*animated.warnings, *job.without_effect("mesh", "placement", "export_scale")]
-    kept = f"The clips were added to '{path.name}', whose own model stays as it was. Another name gets a new model."
+    kept = (
+        f"The clips were added to '{path.name}', whose own model stays as it was. "
+        "For a new model, export under another name."
+    )
     return ExportResult((path, *texts), (kept, *notes), (*destination.warnings, *warnings))
 
 
@@ -133,13 +137,7 @@ def _write_models(
         clips, facts = _all_clips(animated, job, paths, own, staying)
         character = character_data(subject, animated.layout, settings.engine, job.fps)
         for file in files:
-            # Unity takes the mesh from the model's own file, and only the clip from each of the others.
-            model = animated.model(settings.mesh and not (settings.engine == "unity" and file != path))
-            model.set_frame_rate(job.fps)
-            if isinstance(model, GltfFile):
-                model.describe(character, None if job.source else file.stem)
-                model.buffer_name = buffers.get(file, file).name
-            model.write(folder / file.name, [clip for clip in clips if clip.entry["file"] == file.name], ())
+            _write_model(folder, file, buffers.get(file, file), job, animated, character, clips)
         notes = [*notes_for(subject, animated.layout, settings, job.suffix, facts, job.fps), *animated.notes]
         warnings = [*animated.warnings, *scale_warnings(subject, animated.layout, settings)]
         made = [*files, *(buffer for buffer in buffers.values() if (folder / buffer.name).exists())]
@@ -155,13 +153,32 @@ def _write_models(
             warnings += destination.warnings
         if staying:
             notes.append(
-                f"'{path.name}' keeps its other clips: {listed(staying)}. Replace File (--replace) drops them."
+                f"'{path.name}' keeps its other clips: {listed(staying)}. Replace File (--replace) removes them."
             )
         if backed_up:
             backup = destination.back_up(folder)
             warnings.append(f"'{path.name}' held other clips, for another skeleton. That file is now '{backup}'.")
         write_texts(folder, texts)
     return ExportResult((*made, *texts), tuple(notes), tuple(warnings))
+
+
+def _write_model(
+    folder: Path,
+    file: Path,
+    buffer: Path,
+    job: Job,
+    animated: Animated,
+    character: dict[str, Any],
+    clips: list[JointClip],
+) -> None:
+    """Write one of the export's files into `folder`, with those of the clips that belong in it."""
+    # Unity takes the mesh from the model's own file, and only the clip from each of the others.
+    model = animated.model(job.settings.mesh and not (job.settings.engine == "unity" and file != job.path))
+    model.set_frame_rate(job.fps)
+    if isinstance(model, GltfFile):
+        model.describe(character, None if job.source else file.stem)
+        model.buffer_name = buffer.name
+    model.write(folder / file.name, [clip for clip in clips if clip.entry["file"] == file.name], ())
 
 
 def _all_clips(

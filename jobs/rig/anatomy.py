@@ -37,7 +37,7 @@ _known: WeakKeyDictionary[Skeleton, tuple[dict[str, Any], Anatomy | str]] = Weak
 def detect(armature: bpy.types.Object) -> Anatomy:
     """Find the legs and the rest of the body again. Ignores stored corrections and changes nothing."""
     skeleton = read_skeleton(armature, thorough=True)
-    _known.pop(skeleton, None)  # its clips may have changed
+    _known.pop(skeleton, None)  # Its clips may have changed.
     return _detected(armature, skeleton)
 
 
@@ -46,7 +46,7 @@ def _detected(armature: bpy.types.Object, skeleton: Skeleton) -> Anatomy:
 
 
 def anatomy_of(armature: bpy.types.Object) -> Anatomy:
-    """The anatomy that a bake uses: the stored one if there is one, else the detected one.
+    """Return the anatomy that a bake uses: the stored one if there is one, else the detected one.
 
     A stored anatomy follows the rig when it is moved, turned or scaled, and its bones when they are renamed.
     """
@@ -161,7 +161,7 @@ def use_current_pose(armature: bpy.types.Object) -> Anatomy:
 
 
 def describe(armature: bpy.types.Object) -> dict[str, Any]:
-    """The anatomy as JSON data, as `footfall inspect --json` prints it."""
+    """Return the anatomy as JSON data, as `footfall inspect --json` prints it."""
     anatomy = anatomy_of(armature)
     parts = {**_as_lists(asdict(anatomy)), "standing": "custom" if anatomy.standing else "derived"}
     return {"armature": armature.name, **parts, "corrected": has_stored_anatomy(armature)}

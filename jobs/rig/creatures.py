@@ -31,7 +31,7 @@ def add_creature(legs: int = 4, *, name: str = "Creature", **options: Any) -> Ob
 
 
 def creature_options(armature: Object) -> dict[str, Any]:
-    """The options that a generated creature was built with, `legs` among them. Empty for any other rig."""
+    """Return the options that a generated creature was built with, `legs` among them. Empty for any other rig."""
     require_armature(armature)
     return stored_section(armature, SECTION).get("options", {})
 

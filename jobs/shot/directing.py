@@ -30,8 +30,9 @@ from ...scene.shot.marks import mark_at, set_mark
 from ...scene.state import scene_rate, world_matrix
 from ..rig.anatomy import anatomy_of
 
-_ARROW = (0.08, 0.8)  # a mark's arrow is this share of its path's length, and at most this long
-_SAME_PLACE = 1e-3  # of a path's length
+_ARROW_SHARE = 0.08  # Share of its path's length that a mark's arrow has, so that it can be seen. Tuned.
+_LONGEST_ARROW = 0.8  # World units, so that the arrow does not dwarf the creature on a long path. Tuned.
+_SAME_PLACE = 1e-3  # Share of a path's length within which a new mark replaces an old one. Tuned.
 
 
 def key_setting(armature: Object, name: str, value: Any, frame: float | None = None) -> Object:
@@ -95,7 +96,7 @@ def add_mark(
     if isinstance(facing, Object):
         way = world_matrix(facing)[:3, 3] - position
     watch_this_file()
-    mark, size = mark_at(path, position, distance, _SAME_PLACE * whole), min(_ARROW[0] * whole, _ARROW[1])
+    mark, size = mark_at(path, position, distance, _SAME_PLACE * whole), min(_ARROW_SHARE * whole, _LONGEST_ARROW)
     return set_mark(mark, path, position, way, replace(given, distance=distance), facing is not None, size)
 
 

@@ -20,7 +20,7 @@ from .routes import last_clip
 
 
 def show_footprints(armature: Object) -> list[Object]:
-    """One object for each footstep of the route that was just baked, by leg and then by time."""
+    """Make and return one object for each footstep of the route that was just baked, by leg and then by time."""
     require_armature(armature)
     clip = last_clip(armature)
     if clip is None or clip.plan.trace is None:

@@ -22,8 +22,9 @@ from ...scene.terrain.ground import DRAWN, Source, members_of
 from ..rig.anatomy import character_of
 
 _DRAWN_ON = "footfall_drawn_on"
-_KNOT_SPACING, _SHORTEST = 1.5, 0.25  # leg lengths. Tuned: few enough knots to edit, and no tremor of the hand
-_MOST_KNOTS = 200
+_KNOT_SPACING = 1.5  # Leg lengths between knots. They are few enough to edit, and hide the hand's tremor. Tuned.
+_SHORTEST = 0.25  # Leg lengths. A stroke that stays this close to the creature goes nowhere. Tuned.
+_MOST_KNOTS = 200  # A longer path gets its knots farther apart, so that it can still be edited. Tuned.
 
 
 def draw_path(armature: Object, points: Iterable[Sequence[float]], ground: Iterable[Object] = ()) -> Object:
@@ -66,7 +67,7 @@ def _knots(start: Array, points: Iterable[Sequence[float]], size: float) -> Arra
     except (TypeError, ValueError) as error:
         raise SettingError("'points' must be places in the world, each three numbers.") from error
     if not np.isfinite(stroke).all() or length(stroke - start).max(initial=0) < _SHORTEST * size:
-        raise SettingError("The path goes nowhere. Drag over the ground from the creature to where it should walk.")
+        raise SettingError("The path is too short. Drag over the ground from the creature to where it should walk.")
     # A stroke that begins on the creature would first send it back to that spot.
     away = np.maximum.accumulate(length(stroke - start) >= _SHORTEST * size)
     stroke = np.vstack([start, stroke[away]])

@@ -36,7 +36,10 @@ _last_bakes: Recent[int, tuple[Clip, int]] = Recent(16)
 def route_of(
     armature: Object, character: Character, objects: dict[str, Any], may_follow: bool
 ) -> tuple[GivenMotion, dict[str, Any]]:
-    """The motion that the user gave the rig, and the inputs. With no path, that motion becomes it if `may_follow`."""
+    """Return the motion that the user gave the rig, and the inputs.
+
+    With no path, that motion becomes it if `may_follow`.
+    """
     check_kinds(**objects)
     path, terrain = objects["path"], objects["terrain"]
     given = read_given_motion(armature, character.anatomy.root, path, members_of(terrain) if terrain else ())
@@ -86,7 +89,7 @@ def read_route(
     """
     given = given or GivenMotion(armature)
     guide: Guide = Ahead()
-    if path is not None and path == original_of(armature):  # a clean copy walks the motion that its original was given
+    if path is not None and path == original_of(armature):  # A clean copy walks the motion that its original was given.
         theirs = character_of(path)
         their_motion = route_of(path, theirs, {"path": path, "terrain": terrain}, True)[0]
         guide = yield from read_motion(path, their_motion, theirs, fps)
@@ -98,7 +101,7 @@ def read_route(
         if stands and (yield from moves_under(members_of(terrain), guide.points[0], waiting, character)):
             guide = yield from read_motion(path, given, character, fps, since)  # It has to wait on that ground.
     if isinstance(guide, Line) and guide.first_frame is None and settings.speed is not None:
-        guide = replace(guide, speeds=None, first_frame=None)  # only a keyed speed outranks the setting
+        guide = replace(guide, speeds=None, first_frame=None)  # Only a keyed speed outranks the setting.
     first_frame = getattr(guide, "first_frame", None)
     start = bpy.context.scene.frame_start if first_frame is None else first_frame
     if isinstance(guide, Line) and path is not None:
@@ -109,12 +112,12 @@ def read_route(
 
 
 def path_warnings(given: GivenMotion, clip: Clip, frames: Sequence[float], path: Object | None) -> list[str]:
-    """A warning if a curve that is the path moves over ground that does not."""
+    """Return a warning if a curve that is the path moves over ground that does not."""
     if clip.plan.riding or not (path and is_curve(path) and has_moved(path, given, frames, clip.character.leg_length)):
         return []
     return [
         f"The path '{path.name}' moves during the clip, and the walk follows it as it lies on the current frame. "
-        "To move with it, give the rig the same parent."
+        "To make the walk move with it, give the rig the same parent."
     ]
 
 
@@ -142,12 +145,12 @@ def remember(armature: Object, clip: Clip, first_frame: int) -> None:
 
 
 def last_clip(armature: Object) -> Clip | None:
-    """The armature's last bake since the file was opened. Its plan holds the footsteps and the trace."""
+    """Return the armature's last bake since the file was opened. Its plan holds the footsteps and the trace."""
     return _last_bakes.get(armature.session_uid, (None, 0))[0]
 
 
 def last_first_frame(armature: Object) -> int:
-    """The scene frame on which `last_clip` starts."""
+    """Return the scene frame on which `last_clip` starts."""
     last = _last_bakes.get(armature.session_uid)
     return last[1] if last else bpy.context.scene.frame_start
 

@@ -29,8 +29,8 @@ from ...scene.terrain.ground import Source, members_of, read_ground
 from ...scene.terrain.moving import Movers, carries_all, find_movers, moves_of, read_moving_ground
 from ...scene.terrain.recording import READ_AHEAD
 
-_DECAL_DEPTH = 0.02  # leg lengths
-_LEVEL = 1e-3  # radians
+_DECAL_DEPTH = 0.02  # Leg lengths that a no-step object may lie under the ground and still count. Tuned.
+_LEVEL = 1e-3  # Radians. A deck that tilts less does not change the walk. Tuned.
 
 
 def on_terrain(
@@ -49,9 +49,7 @@ def on_terrain(
     What moves is read to the end of the scene, and for at least `needed` frames of the clip.
     """
     size, near = character.leg_length, corridor(route.guide, character, settings)
-    in_scene = math.ceil(max(bpy.context.scene.frame_end - route.first_frame, 1) / scene_rate() * fps - 1e-6) + 1
-    count = max(min(in_scene, most_frames(len(character.skeleton.names))), round(READ_AHEAD * (needed or 0)))
-    frames = (route.first_frame + np.arange(count) * scene_rate() / fps).tolist()
+    frames, in_scene = _frames_to_read(route.first_frame, character, fps, needed or 0)
     own = _own_objects(given.armature, path)
     others = own | (members_of(no_step) if no_step else set())
     members = members_of(terrain) - others if terrain else set()
@@ -59,7 +57,7 @@ def on_terrain(
     frames = frames[: movers.frames]
     deck = (yield from moves_of([given.deck], frames))[0] if given.deck else None
     moves = bool(movers)
-    if deck is not None:  # a walk just rides on one that does not tilt, or if it clings and so knows no gravity
+    if deck is not None:  # A walk just rides on one that does not tilt, or if it clings and so knows no gravity.
         tilts = np.abs(deck[:, :2, 2]).max() > _LEVEL and not settings.climb
         moves = tilts or not carries_all(deck, movers, members, size)
 
@@ -89,6 +87,13 @@ def on_terrain(
     ground = RestrictedGround(ground, banned, _DECAL_DEPTH * size) if banned else ground
     known = len(frames) if given.deck or movers.frames or hazards.frames else math.inf
     return replace(route, ground=ground, motion=motion, frames=known)
+
+
+def _frames_to_read(first: int, character: Character, fps: float, needed: int) -> tuple[list[float], int]:
+    """Return the scene frames on which to read moving ground, and how many of the clip's frames the scene lasts."""
+    in_scene = math.ceil(max(bpy.context.scene.frame_end - first, 1) / scene_rate() * fps - 1e-6) + 1
+    count = max(min(in_scene, most_frames(len(character.skeleton.names))), round(READ_AHEAD * needed))
+    return (first + np.arange(count) * scene_rate() / fps).tolist(), in_scene
 
 
 def _own_objects(armature: Object, path: Object | None) -> set[Object]:

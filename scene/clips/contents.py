@@ -38,7 +38,7 @@ def replaceable(
     versions: list[bpy.types.Action],
     kept: list[SavedCurve],
 ) -> tuple[bpy.types.Action | None, Contents | None, list[Marker]]:
-    """The earlier bake that can be written over with no loss to the user, what it holds, and their markers in it.
+    """Return the earlier bake that can be replaced with no loss to the user, what it holds, and their markers in it.
 
     `kept` are their keys that go on into the clip. Edited markers make an action theirs,
     unless it plays in a strip: that has to follow the bake, so there the markers are kept beside the new ones.

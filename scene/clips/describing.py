@@ -59,7 +59,7 @@ def identity(draft: Draft, obj: bpy.types.Object, details: dict[str, Any]) -> di
 
 
 def _fit(draft: Draft) -> dict[str, Any]:
-    """What the keys assume of the rig, for `stale_warnings`."""
+    """Return what the keys assume of the rig, for `stale_warnings`."""
     armature, scales = draft.armature, root_scales(draft.armature)
     modes = {track.bone: track.mode for track in draft.keying.tracks if track.obj == armature}
     return {

@@ -46,7 +46,7 @@ class Draft:
         return self.given.blocking.action if self.given.blocking else None
 
     def carries(self, path: str) -> bool:
-        """Whether the user's keys with this path go on into the clip, because they move the rig."""
+        """Return whether the user's keys with this path go on into the clip, because they move the rig."""
         return path.startswith(self.given.paths) or (self.local.object_motion is not None and is_object_path(path))
 
 

@@ -28,10 +28,10 @@ from .recipes import Clock, Recipe, recipe_of
 
 SURFACES = ("terrain", "no_step")
 _SHAPED = ("MESH", "CURVE", "CURVES", "SURFACE", "FONT", "META")
-_MOVED = 1e-3  # leg lengths, summed over all vertices
-_ROUNDING = 1e-6  # of a coordinate in single precision, after some arithmetic
-_MANY_INSTANCES = 2_000  # more take too long to go through after each edit. Tuned
-_ROWS_AT_ONCE = 100_000
+_MOVED = 1e-3  # Leg lengths, summed over all vertices. A smaller change cannot show in a walk. Tuned.
+_ROUNDING = 1e-6  # Share of a coordinate that single precision loses in some arithmetic.
+_MANY_INSTANCES = 2_000  # More instances take too long to go through after each edit. Tuned.
+_ROWS_AT_ONCE = 100_000  # Vertices that are summed at one time, so that a huge mesh needs little more memory.
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ _TRANSFORMS = (*AT_REST, "delta_location", "delta_rotation_euler", "delta_rotati
 
 
 def source_print(source: Source, armature: Object, deck: Object | None, key: str, clock: tuple[float, ...]) -> int:
-    """A number that changes with the shape, placing or animation of the objects, but not with the current frame."""
+    """Return a number that changes with the shape, placing or animation of the objects, but not with the frame."""
     if key in ("parent or constraint target", "path", "face_target", "look_at", "director") and isinstance(
         source, Object
     ):
@@ -45,7 +45,7 @@ def _object_print(obj: Any, clock: tuple[float, ...]) -> int:
     curves, driven = _animation_of(obj)
     parts = [obj.matrix_parent_inverse, *(getattr(obj, name) for name in _TRANSFORMS if name not in driven)]
     for keys in (read_array(each.keyframe_points, "co", 2) for each in curves if not bone_of(each.data_path)):
-        parts += [np.round(keys[:, 0] * clock[0] + clock[1], 1) + 0.0, keys[:, 1]]  # adding 0 turns -0 into 0
+        parts += [np.round(keys[:, 0] * clock[0] + clock[1], 1) + 0.0, keys[:, 1]]  # Adding 0 turns -0 into 0.
     if isinstance(speed := obj.get(SPEED), int | float) and f'["{SPEED}"]' not in driven:
         parts.append(speed)
     return _digest(parts)
@@ -57,7 +57,7 @@ def _shape_print(obj: Any) -> int:
 
 
 def _animation_of(obj: Object) -> tuple[list[bpy.types.FCurve], set[str]]:
-    """The curves that the object plays, and every path that they or a driver decide."""
+    """Return the curves that the object plays, and every path that they or a driver decide."""
     curves = [fcurve for action in played_actions(obj) for fcurve in fcurves_of(action, obj)]
     return curves, {each.data_path for each in (*curves, *(obj.animation_data.drivers if obj.animation_data else ()))}
 
@@ -72,13 +72,13 @@ def _shape_of(data: Any) -> list[Array]:
         points = [read_array(spline.points, "co", 4) for spline in data.splines]
         closed = np.array([spline.use_cyclic_u for spline in data.splines])
         return [*points, *(read_array(each, name, 3) for each, name in knots), closed]
-    if isinstance(data, bpy.types.Mesh):  # in Edit mode its attributes are empty, but its vertices are as they were
+    if isinstance(data, bpy.types.Mesh):  # In Edit mode its attributes are empty, but its vertices are as they were.
         return [read_array(data.vertices, "co", 3), np.array(len(data.polygons))]
     return [read_array(data.points, "position", 3)] if isinstance(data, bpy.types.Curves) else []
 
 
 def _numbers_of(modifier: Any, driven: Collection[str]) -> list[float]:
-    """The numbers that are not at their defaults, which keeps the list the same in other versions of Blender."""
+    """Return the numbers that are not at their defaults, which keeps the list the same in other versions of Blender."""
     items = [item for item in modifier.bl_rna.properties if item.type in ("FLOAT", "INT") and not item.is_readonly]
     free = [item for item in items if not item.is_array and modifier.path_from_id(item.identifier) not in driven]
     return sorted(value for item in free if (value := getattr(modifier, item.identifier)) != item.default)

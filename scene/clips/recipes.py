@@ -18,20 +18,21 @@ from mathutils import Matrix
 from ..keys.motion import is_object_path
 from ..keys.played import drivers_of, played_curves
 from ..ownership.dependencies import Aspect, Input, Setting, inputs_of, parts_of, settings_of
-from ..state import AT_REST, read_array
+from ..state import AT_REST, DELTAS, read_array
 from ..terrain.ground import points_of
 
 Clock = tuple[float, float]  # the rate and offset from the frames of now to those of the bake
 
 _TRANSFORMS = (*AT_REST, "rotation_mode")
-_DELTAS = ("delta_location", "delta_rotation_euler", "delta_rotation_quaternion", "delta_scale")
 _SPLINE = ("type", "use_cyclic_u", "order_u", "use_endpoint_u", "use_bezier_u")
 _SOLID = ("extrude", "bevel_depth", "offset", "dimensions", "resolution_u", "body", "size")
-_POINTS = ("vertices", "attributes", "splines", "points")  # how the paths of keys on single points begin
-_ALIASES = {"angle": "factor", "factor": "angle", "width": "width_pct", "width_pct": "width"}  # one number, two names
-_FRAMES, _LENGTHS = ("frame_start", "frame_end"), ("scale", "frame_step")  # of a curve's modifiers
-_SET_BY_HAND = (0, 3)  # Keyframe.handle_left_type: Free and Aligned
-_MOST_WEIGHTS = 20_000  # vertices; Blender hands out weights one at a time, which for more would slow the sidebar
+_POINTS = ("vertices", "attributes", "splines", "points")  # The paths of keys on single points begin with one of these.
+# Blender shows each of these numbers under two names.
+_ALIASES = {"angle": "factor", "factor": "angle", "width": "width_pct", "width_pct": "width"}
+_MODIFIER_FRAMES = ("frame_start", "frame_end")  # These settings of an F-curve modifier are frames.
+_MODIFIER_LENGTHS = ("scale", "frame_step")  # These are lengths in frames.
+_SET_BY_HAND = (0, 3)  # Blender's numbers for Free and Aligned in `Keyframe.handle_left_type`.
+_MOST_WEIGHTS = 20_000  # Vertices. Blender hands out weights one at a time, so more would slow the sidebar. Tuned.
 _PATH = re.compile(r'(.*?)\.?(\w+|\["(?:[^"\\]|\\.)*"\])')
 
 
@@ -129,7 +130,7 @@ def _content(read: Input, animated: dict[tuple[int, str], set[int]]) -> Iterator
     if isinstance(block, Object):
         if read.aspect is Aspect.PLACE:
             parenting = ("matrix_parent_inverse", "parent_type") if block.parent else ()
-            yield from _free(_named(block, (*_TRANSFORMS, *_DELTAS, *parenting)), animated)
+            yield from _free(_named(block, (*_TRANSFORMS, *DELTAS, *parenting)), animated)
         elif block.pose:
             yield sum(_digest(_free(_named(bone, _TRANSFORMS), animated)) for bone in block.pose.bones)
     elif isinstance(block, bpy.types.Key):
@@ -144,7 +145,7 @@ def _content(read: Input, animated: dict[tuple[int, str], set[int]]) -> Iterator
 
 
 def _points(data: Any) -> Iterator[Any]:
-    if isinstance(data, bpy.types.Mesh):  # in Edit mode its attributes are empty, but its vertices are as they were
+    if isinstance(data, bpy.types.Mesh):  # In Edit mode its attributes are empty, but its vertices are as they were.
         yield read_array(data.vertices, "co", 3) if data.is_editmode or not data.vertices else points_of(data)
         yield len(data.polygons), len(data.loops)
     elif isinstance(data, bpy.types.Curve):
@@ -200,15 +201,15 @@ def _keys(curve: Any, clock: Clock) -> Iterator[Any]:
     yield (found[2] if (found := _PATH.fullmatch(curve.data_path)) else ""), curve.array_index, curve.extrapolation
     yield from (read_array(keys, name, dtype=np.int32) for name in ("interpolation", "easing"))
     points = [read_array(keys, "co", 2)]
-    for name in ("handle_left", "handle_right"):  # Blender works out the other handles, each release in its own way
+    for name in ("handle_left", "handle_right"):  # Blender works out the other handles, each release in its own way.
         points.append(
             read_array(keys, name, 2)[np.isin(read_array(keys, f"{name}_type", dtype=np.int32), _SET_BY_HAND)]
         )
     yield from (_rounded(np.vstack(points)[:, 0] * rate + offset), np.vstack(points)[:, 1].copy())
     for each in (each for each in curve.modifiers if not each.mute):
         yield each.type, each.influence, [getattr(each, name, 0) for name in ("strength", "phase", "mode_after")]
-        yield _rounded([getattr(each, name, 0) * rate for name in _LENGTHS])
-        yield _rounded([getattr(each, name) * rate + offset for name in _FRAMES if each.use_restricted_range])
+        yield _rounded([getattr(each, name, 0) * rate for name in _MODIFIER_LENGTHS])
+        yield _rounded([getattr(each, name) * rate + offset for name in _MODIFIER_FRAMES if each.use_restricted_range])
         if each.type in ("GENERATOR", "FNGENERATOR"):
             yield [f"{curve.evaluate((frame - offset) / rate):.3g}" for frame in (17.3, 71.9)]
 
@@ -243,5 +244,5 @@ def _custom(owner: Any, name: str, clock: Clock) -> Iterator[Any]:
     """Yield a custom property that a driver reads: its value, or its keys."""
     value = owner.get(bpy.utils.unescape_identifier(name[2:-2]))
     yield from _free([Setting(owner, name, value)], _animated(owner.id_data))
-    if isinstance(owner, bpy.types.Scene):  # any other block is an input itself
+    if isinstance(owner, bpy.types.Scene):  # Any other block is an input itself.
         yield from (part for _, each in played_curves(owner) if each.data_path == name for part in _keys(each, clock))

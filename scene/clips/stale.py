@@ -31,15 +31,15 @@ from ..terrain.recording import moved_by_scripts
 from .input_prints import Reading
 from .input_prints_1 import source_print
 
-_MOVED = 1e-3  # leg lengths
+_MOVED = 1e-3  # Leg lengths, or a share of a scale. A smaller change cannot show in a walk. Tuned.
 _CARRIER = "parent or constraint target"
-_UNSTRETCHED = (1.0, 0.0)  # the rate and offset from the frames of now to those of the bake
-_FORMAT = 2  # of the prints
+_SAME_CLOCK = (1.0, 0.0)  # The rate and the offset that lead from a frame of now to the same frame of the bake.
+_FORMAT = 2  # The format of a route's prints of its inputs.
 _NUMBER = re.compile(r"\.\d{3,}$")
 
 
 def stale_warnings(armature: Object, clips: Mapping[str, Action]) -> list[str]:
-    """One warning for each change, with the names of the clips that it spoils."""
+    """Return one warning for each change, with the names of the clips that it spoils."""
     matches = cache(_matches)
     spoilt: dict[str, list[str]] = {}
     for name, action in clips.items():
@@ -57,12 +57,12 @@ def stale_warnings(armature: Object, clips: Mapping[str, Action]) -> list[str]:
 
 
 def input_prints(given: GivenMotion, inputs: Mapping[str, Source | None]) -> dict[str, Any]:
-    """What a route keeps of its path, its terrain and whatever carries its rig, to notice a change."""
+    """Return what a route keeps of its path, its terrain and whatever carries its rig, to notice a change."""
     armature = given.armature
     sources = {key: source for key, source in inputs.items() if source is not None and source != armature}
     carriers = [obj for obj in given.carriers() if obj not in carriers_of(filter(None, [given.deck]))]
     readings = [
-        Reading(key, source, armature, given.deck, _UNSTRETCHED)
+        Reading(key, source, armature, given.deck, _SAME_CLOCK)
         for key, source in (*sources.items(), *((_CARRIER, obj) for obj in carriers))
     ]
     # Where a script moves an object with the frame, a change of frame cannot be told from an edit.
@@ -74,7 +74,7 @@ def input_prints(given: GivenMotion, inputs: Mapping[str, Source | None]) -> dic
         "format": _FORMAT,
         "deck": given.deck.name if given.deck else "",
         "deck_place": above.index(given.deck) if given.deck in above else None,
-        "clock": _UNSTRETCHED,
+        "clock": _SAME_CLOCK,
         "placed": bool(sources),
         "scene_end": bpy.context.scene.frame_end,
         "sources": [
@@ -104,7 +104,7 @@ def _changed_channels(armature: Object, action: Action, details: dict[str, Any])
 
 
 def _changed_shape(armature: Object, action: Action, details: dict[str, Any]) -> str:
-    if (fit := details.get("fit")) is None:  # the first release did not record it
+    if (fit := details.get("fit")) is None:  # The first release did not record it.
         return ""
     if not math.isclose(math.prod(root_scales(armature).values()), fit["root_scale"], rel_tol=_MOVED):
         scaled = {path_of(name, "scale") for name in fit["scaled"]}
@@ -116,7 +116,7 @@ def _changed_shape(armature: Object, action: Action, details: dict[str, Any]) ->
     same = np.abs(now[[rows.get(name, 0) for name in names]] - then).max((1, 2)) <= allowed
     for bone in np.flatnonzero(~same).tolist():
         if names[bone] not in rows and np.abs(now - then[bone]).max((1, 2)).min() <= allowed:
-            continue  # renamed, and Blender mended the action
+            continue  # It was renamed, and Blender mended the action.
         sizes = [float(length(points[1] - points[0])) for points in (then[bone], now[rows.get(names[bone], 0)])]
         if not same.any() and names[bone] in rows and abs(sizes[1] - sizes[0]) > allowed:
             return "the rig's scale has been applied, or its bones resized"

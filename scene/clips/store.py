@@ -144,7 +144,7 @@ def _place_of(draft: Draft, obj: bpy.types.Object, earlier: list[bpy.types.Actio
     action, old, their_markers = replaceable(draft, obj, versions, carried)
     if is_rig and draft.only_over not in (None, action):
         raise FootfallError(
-            f"You have edited '{name}', or another rig plays it, so the live preview leaves it alone. "
+            f"You have edited '{name}', or another rig plays it, so the live preview does not change it. "
             "Bake makes a new clip."
         )
     return _Place(obj, former, layered, source, carried, versions, action, old, their_markers)

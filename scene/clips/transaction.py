@@ -88,7 +88,7 @@ def _make_room(undo: ExitStack, draft: Draft) -> bool:
 
 
 def _playback_warnings(draft: Draft, action: Action) -> list[str]:
-    """Reasons why the clip would not be seen as it is."""
+    """Return the reasons why the clip would not be seen as it is."""
     armature = draft.armature
     active: Any = armature.animation_data.action
     legs = {track.bone for track in draft.keying.tracks if track.leg is not None}

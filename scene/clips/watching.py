@@ -38,7 +38,7 @@ def stop_watching() -> None:
 
 
 def watch_this_file() -> None:
-    """For scripts that bake without enabling the add-on. Blender drops these handlers with the file."""
+    """Watch until another file is opened, for scripts that bake without enabling the add-on."""
     for handlers, handler in _handlers():
         if not any(getattr(each, "func", each) is handler for each in handlers):
             handlers.append(partial(handler))
@@ -116,7 +116,7 @@ def _follow(obj: Any, scene: Any) -> None:
 
 
 def _changes_layers(obj: Any, former: bpy.types.Action | None, action: bpy.types.Action) -> bool:
-    """Whether the user has picked a clip that has polish of its own, or one that another clip's would spoil."""
+    """Return whether the user has picked a clip that has polish of its own, or one that another clip's would spoil."""
     data, clips = obj.animation_data, playing_stack(obj).clips
     if data.use_tweak_mode or not data.use_nla:
         return False
@@ -132,7 +132,7 @@ def _changes_layers(obj: Any, former: bpy.types.Action | None, action: bpy.types
 
 
 def _posed_since(obj: Any, former: bpy.types.Action | None, frame: float) -> set[str]:
-    """Paths that no longer hold the value that `former` gave them: somebody has set them since."""
+    """Return the paths that no longer hold the value that `former` gave them: somebody has set them since."""
     found = set()
     for fcurve in fcurves_of(former):
         try:

@@ -20,8 +20,8 @@ from ..rig.scale import is_uneven
 from .draft import Draft
 from .store import store_clip
 
-_ADDED_SLIP = 0.6  # percent of leg length that fewer keys may add to slide or sink
-_TIGHTENINGS = 4
+_ADDED_SLIP = 0.6  # Percent of a leg length that fewer keys may add to slide or sink. It is too little to see. Tuned.
+_TIGHTENINGS = 4  # Times that planted feet may get more keys. Each takes a check of the whole clip. Tuned.
 
 
 def write_clip(
@@ -38,8 +38,8 @@ def write_clip(
     dense = replace(draft, settings=replace(draft.settings, reduce_keys=False))
     action = yield from store_clip(undo, dense if drive else draft)
     with _on_trial(draft, action):
-        draft = replace(draft, layered=False)  # it is the active action for now
-        if uneven:  # no keys can mend that, so only measure it
+        draft = replace(draft, layered=False)  # It is the active action for now.
+        if uneven:  # No keys can mend that, so only measure it.
             verdict = replace(verdict, assessment=(yield from assess_on_rig(_checker(draft))))
         elif drive:
 

@@ -20,10 +20,11 @@ from .drivers import driven_channel
 from .reading import Rig
 from .space import LocalClip
 
-# How far a bone may be from its place in the clip, in leg lengths.
-_FOOT, _JOINT, _OTHER = 0.0025, 0.02, 0.1
-_SOLE_WIDTH = 0.05
-_HELPS = 0.5  # the share of a miss that may be left without a constraint, for it to be blamed
+_FOOT_MISS = 0.0025  # Leg lengths that a foot may be from its place in the clip. More is seen as sliding. Tuned.
+_JOINT_MISS = 0.02  # The same for a leg's other bones, which do not touch the ground. Tuned.
+_OTHER_MISS = 0.1  # The same for the rest of the body, where only a gross miss matters. Tuned.
+_SOLE_WIDTH = 0.05  # Leg lengths from a bone's head to a point beside it, which shows its roll. Tuned.
+_HELPS = 0.5  # A constraint is blamed if at most this share of a miss is left without it. Tuned.
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class Checker:
         self.names = [skeleton.names[bone] for bone in bones]
         feet = {name for leg in anatomy.legs for name in leg.bones[leg.bones.index(leg.foot) if leg.foot else -1 :]}
         joints = {name for leg in anatomy.legs for name in leg.bones}
-        shares = [_FOOT if name in feet else _JOINT if name in joints else _OTHER for name in self.names]
+        shares = [_FOOT_MISS if name in feet else _JOINT_MISS if name in joints else _OTHER_MISS for name in self.names]
         self.in_legs = np.array([name in local.legs for name in self.names])
         self.allowed = np.array(shares) * local.clip.character.leg_length
         # Three points on each bone: head, tail, and one beside the head. A pointed leg's last bone counts by its tip.
@@ -79,7 +80,7 @@ class Checker:
         self._from_rest = np.linalg.inv(local.placement @ np.array(rests))
 
     def moves(self, frames: Sequence[int]) -> Work[Array]:
-        """Each bone's real move from rest on these frames of the clip: (frames, bones, 4, 4), world space."""
+        """Return each bone's real move from rest on these frames of the clip: (frames, bones, 4, 4), world space."""
         parts = [(self.armature, name) for name in (*self.names, self.local.anchor)]
         sampled = yield from sampling(parts, [self.first_frame + at for at in frames])
         return self.moves_of(self.local.as_planned(frames, sampled))
@@ -88,7 +89,7 @@ class Checker:
         return matrices @ self._from_rest
 
     def misses(self, frames: Sequence[int], moves: Array) -> Array:
-        """(frames, bones): distance from the clip, as a share of what is allowed."""
+        """Return each bone's distance from the clip (frames, bones), as a share of what is allowed."""
         clip, at = self.local.clip, np.ix_(frames, self.bones)
         real = rotate(moves[:, :, None, :3, :3], self._points) + moves[:, :, None, :3, 3]
         arms = self._points - clip.character.skeleton.heads[self.bones, None]
@@ -103,7 +104,7 @@ class Checker:
         return self.local.clip.assess(rotations, heads)
 
     def _poses(self, moves: Array) -> Work[tuple[Array, Array]]:
-        """A clip's rotations and heads from the moves on all its frames. Other bones keep their local pose."""
+        """Return a clip's rotations and heads from the moves on all its frames. Other bones keep their local pose."""
         clip, skeleton = self.local.clip, self.local.clip.character.skeleton
         rotations, heads = clip.rotations.copy(), clip.heads.copy()
         columns, axes = {bone: column for column, bone in enumerate(self.bones)}, skeleton.axes[self.bones]
@@ -137,7 +138,7 @@ class Checker:
         return found or self._nearest(rig, column)
 
     def _causes(self, rig: Rig, column: int) -> list[Part]:
-        """Whatever can move the bone. A cause comes before what passes it on."""
+        """Return whatever can move the bone. A cause comes before what passes it on."""
         upstream = rig.graph.upstream([rig.graph.bones[self.bones[column]]])
         below = self.armature.pose.bones[self.names[column]].children_recursive
         chain_ends = [bone for bone in below if any(each.type.endswith("IK") for each in bone.constraints)]
@@ -145,7 +146,7 @@ class Checker:
         return parts + [(self.armature, bone.name) for bone in chain_ends]
 
     def _nearest(self, rig: Rig, column: int) -> Obstacle | None:
-        """When no one thing is to blame: the first on the way up from the bone."""
+        """Return the first suspect on the way up from the bone, for when no one thing is to blame."""
         for obj, bone in [(self.armature, self.names[column]), *reversed(self._causes(rig, column))]:
             for name, _ in _suspects(obj, bone):
                 return Obstacle(self.names[column], bone or obj.name, name)
@@ -153,7 +154,7 @@ class Checker:
 
 
 def _suspects(obj: bpy.types.Object, bone: str) -> Iterator[tuple[str, list[Any]]]:
-    """The constraints in use on a bone or an object, last first, and then a bone's drivers."""
+    """Yield the constraints in use on a bone or an object, last first, and then a bone's drivers."""
     for constraint in reversed((obj.pose.bones[bone] if bone else obj).constraints):
         if constraint.influence > 0 and not constraint.mute:
             yield constraint.name, [constraint]

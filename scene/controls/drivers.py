@@ -45,7 +45,7 @@ def read_drivers(obj: bpy.types.Object) -> Drivers:
 
 
 def driven_channel(path: str) -> tuple[str, str]:
-    """The bone and "location" or "rotation" if the path is one of those channels, or else empty names."""
+    """Return the bone and "location" or "rotation" if the path is one of those channels, or else empty names."""
     owner, _, name = path.rpartition('"].')
     channel = name.partition("_")[0]
     if not owner.startswith(_BONES) or channel not in ("location", "rotation") or '"].constraints["' in owner:
@@ -54,7 +54,7 @@ def driven_channel(path: str) -> tuple[str, str]:
 
 
 def _leader(fcurve: Any) -> Part | None:
-    """The part whose rotation about the same axis the driver passes on unchanged."""
+    """Return the part whose rotation about the same axis the driver passes on unchanged."""
     driver = fcurve.driver
     if len(driver.variables) != 1 or driver.variables[0].type != "TRANSFORMS":
         return None

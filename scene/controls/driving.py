@@ -47,7 +47,7 @@ class Drive:
         moved = {*np.flatnonzero(clip.turned | clip.shifted).tolist(), *limbs}.difference(spared)
         self.posed = sorted(moved | skeleton.above(moved))
         needed = {bone: skeleton.names[bone] for bone in sorted({*self.posed, *map(index.__getitem__, local.bearing)})}
-        bpy.context.view_layer.update()  # for influences that drivers decide
+        bpy.context.view_layer.update()  # Drivers may decide influences.
         self.rig = read_rig(given, needed, local, keyed_paths(bpy.data.actions))
         carried = carried_bones(armature, local)
         self.posed = [bone for bone in self.posed if skeleton.names[bone] not in carried]
@@ -99,7 +99,7 @@ class Drive:
         return Keying(tracks, bearing, rig.switches, roots, presets, rig.targets.warnings)
 
     def sample(self, frames: range) -> Work[Array]:
-        """The real world matrices (frames, nodes, 4, 4) on all the clip's frames."""
+        """Return the real world matrices (frames, nodes, 4, 4) on all the clip's frames."""
         played = [*frames[:-1], *frames] if self.rig.lags and self.local.clip.loop else frames
         sampled = (yield from sampling([*self.rig.parts, (self.armature, self.local.anchor)], played))[-len(frames) :]
         sampled[:, 0] = sampled[:, 0] @ root_scaling(self.armature)

@@ -14,7 +14,7 @@ from ..ownership.leftovers import Pose
 
 
 def hand_basis(bone: Any, by_hand: Pose) -> Array | None:
-    """The bone's channels as a matrix, if they were posed by hand."""
+    """Return the bone's channels as a matrix, if they were posed by hand."""
     if not by_hand:
         return None
     location, rotation = (
@@ -30,7 +30,7 @@ def hand_basis(bone: Any, by_hand: Pose) -> Array | None:
 
 
 def ik_chain(owner: Any, ik: Any) -> list[str]:
-    """The bones that an IK constraint moves, first to last."""
+    """Return the bones that an IK constraint moves, first to last."""
     bones = [owner, *owner.parent_recursive][0 if ik.use_tail else 1 :][: ik.chain_count or None]
     return [bone.name for bone in reversed(bones)]
 

@@ -11,8 +11,8 @@ from ..keys.tracks import Keying, PoseTrack
 from ..state import read_array, read_matrices
 from .space import LocalClip
 
-_NO_SHIFT = 1e-4  # leg lengths
-_TORN = 0.005
+_NO_SHIFT = 1e-4  # Leg lengths. A bone that moves less on its parent needs no location keys. Tuned.
+_TORN = 0.005  # Leg lengths. If a connected bone is this far from its place, a foot is seen to slide. Tuned.
 
 
 def key_plain_rig(armature: bpy.types.Object, local: LocalClip) -> Keying:
@@ -66,7 +66,7 @@ def key_plain_rig(armature: bpy.types.Object, local: LocalClip) -> Keying:
 
 
 def _in_own_axes(parents: Array, rotations: Array, axes: Array) -> Array:
-    """Turns on their parents (bones, frames, 3, 3) in each bone's own axes, from turns (frames, bones, 3, 3).
+    """Return turns on their parents (bones, frames, 3, 3) in each bone's own axes, from turns (frames, bones, 3, 3).
 
     Long products by bone are several times quicker than a small one for every frame.
     """

@@ -25,7 +25,8 @@ _AIMS = {
     for i, axis in enumerate("XYZ")
     for name, sign in (("", 1), ("NEGATIVE_", -1))
 }
-_NO_EFFECT = {"COPY_SCALE", "LIMIT_SCALE", "MAINTAIN_VOLUME"}  # in a clip where nothing scales
+# These constraints do nothing in a clip where nothing scales.
+_NO_EFFECT = {"COPY_SCALE", "LIMIT_SCALE", "MAINTAIN_VOLUME"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +42,7 @@ class Rig:
 
 
 def is_plain(armature: bpy.types.Object) -> bool:
-    """Whether keys on a bone decide its pose, with nothing in between."""
+    """Return whether keys on a bone decide its pose, with nothing in between."""
     data = armature.animation_data
     if data and any(fcurve.data_path.startswith("pose.bones[") for fcurve in data.drivers):
         return False
@@ -80,7 +81,7 @@ def read_rig(given: GivenMotion, bones: Mapping[int, str], local: LocalClip, key
 
 
 def carried_bones(armature: bpy.types.Object, local: LocalClip) -> list[str]:
-    """A root bone that the user's constraints carry, and its parents. They stay at rest."""
+    """Return a root bone that the user's constraints carry, and its parents. They stay at rest."""
     bone = armature.data.bones.get(local.anchor)
     return [each.name for each in (bone, *bone.parent_recursive)] if bone else []
 
@@ -139,7 +140,7 @@ class _Reader:
         bone = posed.bone
         parent = bone.parent.name if bone.parent else ""
         self.units[obj, name] = source.scale
-        for end in source.chain_ends.get(name, ()):  # an IK constraint moves bones that do not depend on its owner
+        for end in source.chain_ends.get(name, ()):  # An IK constraint moves bones that do not depend on its owner.
             self.number(obj, end)
         driven = source.drivers.channels.get(name, ())
         control = not source.has_shapes or posed.custom_shape is not None
@@ -152,8 +153,8 @@ class _Reader:
             basis[:3, 3] *= source.scale
         constraints = self._constraints(obj, posed)
         if any(_reads_own_child(posed, each) for each in posed.constraints):
-            driven, self.lags = {*driven, "rotation"}, True  # keys would only feed the cycle
-        if name in source.drivers.leaders:  # a rotation driven by another bone's is taken for a copy of it
+            driven, self.lags = {*driven, "rotation"}, True  # Keys would only feed the cycle.
+        if name in source.drivers.leaders:  # A rotation driven by another bone's is taken for a copy of it.
             leader = self.number(*source.drivers.leaders[name])
             constraints, basis = (Constraint("COPY_ROTATION", 1.0, False, leader, local=True), *constraints), None
         return RigNode(
@@ -178,7 +179,7 @@ class _Reader:
             parent = self.number(obj.parent, obj.parent_bone if obj.parent_type == "BONE" else "")
             carrier = self._present(parent)
             mount = carrier @ np.array(obj.matrix_parent_inverse)
-            if bone := self.parts[parent][1]:  # a child of a bone hangs from its tail
+            if bone := self.parts[parent][1]:  # A child of a bone hangs from its tail.
                 mount[:3, 3] += carrier[:3, 1] * obj.parent.data.bones[bone].length
         self.units[obj, ""] = unit = float(np.linalg.norm(mount[:3, 1]))
         basis = rigid(np.array(obj.matrix_basis))
@@ -196,7 +197,7 @@ class _Reader:
         return self._sources[obj]
 
     def _present(self, number: int) -> Array:
-        """Where a node is now, with its scale."""
+        """Return where a node is now, with its scale."""
         obj, bone = self.parts[number]
         matrix = self._source(obj).matrix
         return matrix @ np.array(obj.pose.bones[bone].matrix) if bone else matrix

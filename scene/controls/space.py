@@ -37,7 +37,7 @@ class LocalClip:
     anchored: Array  # (frames, 4, 4) the anchor's world matrix as the keys assume it
 
     def as_planned(self, frames: Sequence[int], sampled: Array) -> Array:
-        """World matrices (frames, parts + 1, 4, 4), the anchor last, without the motion that the clip rides on."""
+        """Take the anchor's unplanned motion out of world matrices (frames, parts + 1, 4, 4), which end with it."""
         return self.anchored[list(frames), None] @ np.linalg.inv(sampled[:, -1:]) @ sampled[:, :-1]
 
     @property
@@ -86,7 +86,7 @@ def localize(armature: bpy.types.Object, clip: Clip, placement: Array, moving: M
 
 
 def outside_root_scale(armature: bpy.types.Object, tracks: list[PoseTrack]) -> list[PoseTrack]:
-    """The tracks, with the locations that a scaled root bone does not scale put into their own units."""
+    """Return the tracks, with the locations that a scaled root bone does not scale put into their own units."""
     if not (scales := root_scales(armature)):
         return tracks
     scaling, found = root_scaling(armature), []
@@ -105,14 +105,17 @@ def outside_root_scale(armature: bpy.types.Object, tracks: list[PoseTrack]) -> l
 
 
 def _is_hung(armature: bpy.types.Object, name: str) -> bool:
-    """Whether the bone or a parent hangs from another bone by a constraint, and so takes the root's scale from it."""
+    """Return whether the bone or a parent hangs from another by a constraint, and so gets the root's scale."""
     bone = armature.pose.bones[name]
     constraints = (each for owner in (bone, *bone.parent_recursive) for each in owner.constraints)
     return any(each.type in _PASS_SCALE_ON and armature in targets_of(each) for each in constraints)
 
 
 def _carrying_the_body(armature: bpy.types.Object, clip: Clip) -> Array:
-    """The clip's heads. A body that is connected to its parent cannot move from it, so the parent moves instead."""
+    """Return the clip's heads.
+
+    A body that is connected to its parent cannot move from it, so the parent moves instead.
+    """
     skeleton, heads = clip.character.skeleton, clip.heads
     bone = skeleton.index[clip.character.anatomy.body]
     while (parent := skeleton.parents[bone]) >= 0:

@@ -15,10 +15,11 @@ from ..keys.tracks import Keying
 from .checking import Checker, Obstacle
 from .driving import Drive
 
-_SPREAD_LOOKS, _MOST_LEGS_LOOKED_AT = 6, 8
-_ROUNDS = 3
-_WORTH_IT = 0.8  # a round must leave no more than this share of the miss, for there to be another
-_ASTRAY = 0.2  # leg lengths
+_SPREAD_LOOKS = 6  # Frames across the clip on which a rig is first checked. Each is one evaluation. Tuned.
+_MOST_LEGS_LOOKED_AT = 8  # Legs whose extreme poses are checked too, so that a centipede stays quick. Tuned.
+_ROUNDS = 3  # Times that the keys may be corrected. Each plays the whole clip on the rig. Tuned.
+_MOST_MISS_LEFT = 0.8  # A round that leaves more than this share of the miss is the last. Tuned.
+_ASTRAY = 0.2  # Leg lengths. A rig's own IK may put a knee this far from its place without spoiling the walk. Tuned.
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def verify(drive: Drive, first_frame: int, write: Callable[[Keying], Work[None]]
         excess, before = float(np.maximum(misses.max(0) - 1, 0).sum()), least
         if moves is None or excess < least:
             best, moves, least = written, now, excess
-        if not remaining or not 0 < excess < before * _WORTH_IT:
+        if not remaining or not 0 < excess < before * _MOST_MISS_LEFT:
             break
         yield from drive.refine(real)
         yield from write(written := drive.keying())
@@ -61,12 +62,12 @@ def verify(drive: Drive, first_frame: int, write: Callable[[Keying], Work[None]]
     assessment, misses = (yield from checker.assess(moves)), checker.misses(frames, moves)
     spoilt = len(assessment.faults) > len(clip.assessment.faults)
     astray = misses.max(0) > 1
-    if not spoilt:  # knees may go where the rig's own IK takes them, as long as the feet stay planted
+    if not spoilt:  # Knees may go where the rig's own IK takes them, as long as the feet stay planted.
         astray &= ~checker.in_legs | (misses.max(0) * checker.allowed > _ASTRAY * clip.character.leg_length)
     if not astray.any():
         return Verdict(assessment)
-    column = int(astray.argmax())  # the topmost bone: those below it only follow
-    if best is not plain:  # mended keys work against the obstacle, so turning it off would not bring the bone back
+    column = int(astray.argmax())  # This is the topmost bone. Those below it only follow.
+    if best is not plain:  # Mended keys work against the obstacle, so turning it off would not bring the bone back.
         yield from write(plain)
     obstacle = yield from checker.blame(drive.rig, int(misses[:, column].argmax()), column)
     if best is not plain:

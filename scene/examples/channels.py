@@ -18,9 +18,9 @@ from ..ownership.leftovers import at_rest
 from ..state import read_array
 from .finding import own_curves
 
-_OF_THE_RIG = ('pose.bones["', '["')  # how the paths of a bone's channels and of custom properties begin
-_CONSTANT = 0  # Keyframe.interpolation
-_STILL = 1e-4
+_OF_THE_RIG = ('pose.bones["', '["')  # The paths of a bone's channels and of custom properties begin with one of these.
+_CONSTANT = 0  # Blender's number for Constant in `Keyframe.interpolation`.
+_STILL = 1e-4  # A channel's own units. A channel that stays this close to its rest value is left out. Tuned.
 
 
 def read_channels(armature: Object, action: Action, frames: Array) -> dict[Channel, Array]:

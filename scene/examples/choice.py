@@ -67,4 +67,4 @@ def store_choice(armature: Object, choice: Choice) -> None:
                 armature.property_unset(key)
     for action in former:
         if not action.users:
-            action.use_fake_user = True  # or saving the file would drop it
+            action.use_fake_user = True  # Otherwise saving the file would drop it.

@@ -58,7 +58,7 @@ def actions_for(armature: Object, among: Iterable[Action] | None = None) -> list
 
 
 def fits(armature: Object, action: Action) -> bool:
-    """Whether the action is for this rig: they share most bones, and no rig that plays it has more of them."""
+    """Return whether the action is for this rig: they share most bones, and no rig that plays it has more of them."""
     armature = player_of(armature, action)
     keyed, bones = _keyed_bones(armature, action), armature.data.bones.keys()
     shared = len(keyed.intersection(bones))
@@ -104,7 +104,7 @@ def _named(armature: Object, name: str) -> Action:
         return own[pick_name(name, own, f"'{armature.name}'", _rig_names(armature))]
     except FootfallError:
         others = (action for action in bpy.data.actions if action.name not in own and short_name(action.name) == name)
-        if other := exact or next(others, None):  # `find_action` says what is wrong with it
+        if other := exact or next(others, None):  # `find_action` says what is wrong with it.
             return other
         raise
 

@@ -21,7 +21,7 @@ from ..keys.tracks import Keying
 from ..ownership.given_motion import GivenMotion, Moving
 from .channels import playable
 
-_STILL = 1e-4
+_STILL = 1e-4  # A channel's own units. A location that changes less does not move its bone. Tuned.
 
 
 class Keyed(NamedTuple):

@@ -18,8 +18,9 @@ from ..rig.scale import placement_of
 from ..state import AT_REST
 from .finding import fits, own_curves
 
-_MOST_CLIPS = 2
-_MOST_SAMPLES, _FRAMES_APART = 32, 2
+_MOST_CLIPS = 2  # Clips of a rig's own that are read to find its legs. Each takes time to play. Tuned.
+_MOST_SAMPLES = 32  # Poses that are read of each, enough to see every foot lift. Tuned.
+_FRAMES_APART = 2  # Frames between two of those poses at the most, so that a swing is not missed. Tuned.
 
 
 def own_walks(armature: Object, skeleton: Skeleton) -> list[Animation]:
@@ -48,7 +49,7 @@ def _animation(armature: Object, skeleton: Skeleton, action: Action) -> Animatio
         return values
 
     placement = placement_of(armature)
-    moves = np.tile(np.eye(4), (len(frames), len(skeleton.names) + 1, 1, 1))  # the last stands for no parent
+    moves = np.tile(np.eye(4), (len(frames), len(skeleton.names) + 1, 1, 1))  # The last stands for no parent.
     for number, (name, parent) in enumerate(zip(skeleton.names, skeleton.parents.tolist(), strict=True)):
         bone, basis = pose_bones(armature)[name], moves[:, -1].copy()
         basis[:, :3, :3] = from_channels(channels(name, rotation_property(bone.rotation_mode)), bone.rotation_mode)

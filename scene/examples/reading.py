@@ -21,7 +21,7 @@ from ...core.settings.declare import is_finite, shown
 from ...core.settings.limits import check_clip_size
 from ..controls.reading import is_plain
 from ..controls.space import bearing_bones
-from ..keys.fcurves import settings_of
+from ..keys.fcurves import writable_values
 from ..keys.motion import is_object_path
 from ..keys.tracks import path_of
 from ..ownership.actions import playing
@@ -35,7 +35,7 @@ from ..state import AT_REST, change, outside_edit_mode
 from .finding import own_curves
 
 Span = tuple[float, float]
-_STRAIGHT = bytes([0, 1])  # all that constant and linear keys have in their interpolation; their handles do not matter
+_STRAIGHT = bytes([0, 1])  # Blender's numbers for constant and linear keys, whose handles do not matter.
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +92,9 @@ def read_action(
         parts = [(armature.parent or armature, ""), *((armature, name) for name in ("", *names))]
         sampled, scaling = sample_parts(parts, shown), root_scaling(armature)
     if not np.isfinite(sampled).all() or not np.linalg.det(sampled[:, :2]).all():
-        raise FootfallError(f"'{action.name}' scales the rig to nothing, or is not a number somewhere. Mend its keys.")
+        raise FootfallError(
+            f"'{action.name}' scales the rig to nothing, or is not a number somewhere. Correct its keys."
+        )
 
     placed = sampled[:, 1] @ scaling
     own = np.linalg.solve(sampled[:, 0], placed) if armature.parent else placed
@@ -134,7 +136,7 @@ def action_print(armature: Object, action: Action) -> tuple[Any, ...]:
 
 
 def _options(curve: FCurve) -> tuple[Any, ...]:
-    modifiers = [_repeats(each) if each.type == "CYCLES" else settings_of(each) for each in curve.modifiers]
+    modifiers = [_repeats(each) if each.type == "CYCLES" else writable_values(each) for each in curve.modifiers]
     return curve.data_path, curve.array_index, curve.mute, curve.extrapolation, modifiers
 
 

@@ -43,7 +43,7 @@ def visiting(path: Path) -> Iterator[Visit]:
                 import_model(path, None)
                 actions = {}
                 for action in (each for each in bpy.data.actions if each not in before):
-                    plain = re.sub(r"\.\d{3}$", "", action.name)  # Blender numbers a name that this file has too
+                    plain = re.sub(r"\.\d{3}$", "", action.name)  # Blender numbers a name that this file has too.
                     actions[plain if plain in taken and plain not in actions else action.name] = action
         bpy.context.view_layer.update()
         armatures = [obj for obj in bpy.context.scene.objects if obj.type == "ARMATURE"]

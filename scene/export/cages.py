@@ -13,7 +13,7 @@ from mathutils.kdtree import KDTree
 
 from ...core.math import Array
 
-_NEIGHBOURS = 4
+_NEIGHBOURS = 4  # A vertex takes its weights from this many of a cage's nearest ones: the corners of a quad.
 
 
 def weigh_like_cages(

@@ -9,7 +9,7 @@ import numpy as np
 from ...core.math import Array, length
 from .original import ModelFile, moved_joints, rest_in_file
 
-_SAME_JOINT = 1e-3  # of the skeleton's size, within which a joint has not moved
+_SAME_JOINT = 1e-3  # Share of the skeleton's size within which a joint has not moved. It allows for rounding. Tuned.
 
 
 def fit_between(old: ModelFile, new: ModelFile, keyed: Collection[int]) -> Array | None:

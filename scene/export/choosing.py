@@ -22,7 +22,7 @@ from ..ownership.polish import layer_actions, layers_of
 from ..ownership.showing import polished_cycles, shown_frames
 from ..state import scene_rate
 
-_OPEN_LOOP = 1e-3  # in a channel's own units; tuned to be too little to see
+_OPEN_LOOP = 1e-3  # A channel's own units. A smaller jump at the end of a loop cannot be seen. Tuned.
 
 
 def choose_actions(armature: Object, names: Sequence[str] | str | None, others: bool) -> dict[str, Action]:
@@ -48,10 +48,11 @@ def choose_actions(armature: Object, names: Sequence[str] | str | None, others: 
 
 
 def clip_warnings(armature: Object, actions: dict[str, Action], picked: bool) -> list[str]:
-    """Which of these clips are out of date and, unless the user `picked` them, which actions are not among them."""
+    """Return which clips are out of date and, unless the user `picked` them, which actions are left out."""
     missing = {} if picked else passed_over(armature)
     clashes = [
-        f"Two clips are named '{plain}', so the action '{action.name}' is exported as '{name}'. Rename one to choose."
+        f"Two clips are named '{plain}', so the action '{action.name}' is exported as '{name}'. "
+        "Rename one of them to choose the names yourself."
         for name, action in actions.items()
         if stamp_of(action) is None and (plain := _plain_name(action, armature)) != name
     ]
@@ -104,7 +105,7 @@ def loop_overrides(actions: dict[str, Action], loops: str, one_shots: str) -> di
 
 
 def _other_actions(armature: Object) -> list[Action]:
-    """Those that mostly key this rig's bones, except for layers and the ones that only another rig uses."""
+    """Return those that mostly key this rig's bones, except for layers and the ones that only another rig uses."""
     if original := original_of(armature):
         theirs = [each for each in _actions_of(original) if stamp_of(each) is None]
         own = [each for each in _actions_of(armature) if stamp_of(each) or player_of(armature, each) == armature]
@@ -133,7 +134,7 @@ def _plain_name(action: Action, armature: Object) -> str:
 
 
 def key_frames(action: Action, fps: float) -> tuple[float, float, int]:
-    """The first and last scene frame, and the number of keys that they become."""
+    """Return the first and last scene frame, and the number of keys that they become."""
     (first, last), rate = action.frame_range[:], scene_rate()
     if stamp_of(action) is not None:
         record = clip_record(action)

@@ -17,8 +17,10 @@ from ..state import read_array
 from .shapes import Shapes, playing_shapes
 from .takes import Take
 
-_NOTICEABLE = 0.005  # of the creature's size; tuned
-_MOST_VERTICES, _MOST_CLIPS, _POSES_A_CLIP = 1500, 3, 4
+_NOTICEABLE_GAP = 0.005  # Share of the creature's size by which a vertex has to be off to be seen. Tuned.
+_MOST_VERTICES = 1500  # Vertices of each mesh that are compared, so that the check stays quick. Tuned.
+_MOST_CLIPS = 3  # Only this many of the liveliest clips are compared, since they show the most. Tuned.
+_POSES_A_CLIP = 4  # Poses that are compared in each clip. Blender evaluates the meshes for each. Tuned.
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,10 +64,10 @@ def differences(
                     gap = _gap(obj.evaluated_get(graph), sample, moves, values)
                     worst[obj] = max(worst[obj], (gap, take.facts.name))
     return [
-        f"'{obj.name}' moves otherwise than in Blender, by up to {gap / game.size:.1%} of the character's size in "
+        f"'{obj.name}' moves differently than in Blender, by up to {gap / game.size:.1%} of the character's size in "
         f"'{clip}'. {_cause(obj, samples[obj], armature)}"
         for obj, (gap, clip) in worst.items()
-        if gap > _NOTICEABLE * game.size
+        if gap > _NOTICEABLE_GAP * game.size
     ]
 
 
@@ -89,7 +91,7 @@ def _sample(copy: Object, game: GameSkeleton, to_world: Array, most_weights: int
     trimmed = bool(np.take_along_axis(weights, weak, 1).any())
     np.put_along_axis(weights, weak, 0, 1)
     points, weights = rotate(to_world[:3, :3], points) + to_world[:3, 3], weights / weights.sum(1, keepdims=True)
-    bound = (weights[:, 0] < 1) | (weights[:, 0] == 1).all()  # stray vertices on the root have their own warning
+    bound = (weights[:, 0] < 1) | (weights[:, 0] == 1).all()  # Stray vertices on the root have their own warning.
     offsets = {each.name: (each.value, rotate(to_world[:3, :3], move[bound])) for each, move in moves.items()}
     return _Sample(len(mesh.vertices), vertices[bound], points[bound], offsets, weights[bound], trimmed)
 

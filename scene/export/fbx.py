@@ -17,7 +17,7 @@ from ...core.settings.names import file_safe, folded
 from ..shot.frame_rate import set_frame_rate
 from ..state import change
 
-_ENDINGS = {b"\x89PN": ".png", b"\xff\xd8\xff": ".jpg"}  # by a file's first bytes
+_ENDINGS = {b"\x89PN": ".png", b"\xff\xd8\xff": ".jpg"}  # A file's first bytes tell which ending it needs.
 _SLOTS = (
     "base_color",
     "specular",

@@ -20,7 +20,7 @@ from ..stored_settings import PREFIX
 from .cages import weigh_like_cages
 from .parts import cages_of
 
-_EVEN = 1.001  # the most that one axis is scaled against another
+_EVEN = 1.001  # Ratio between the scales of two axes up to which they differ only by rounding.
 
 
 class Skinning(NamedTuple):
@@ -63,7 +63,9 @@ def copy_meshes(
                 loose = weigh_like_cages(copy, loose, cages[original], deforming, matrix)
             _bind(copy, loose, carrier or root)
             if loose and not carrier:
-                warnings.append(f"{len(loose)} vertices of '{original.name}' follow no bone, so they ride on the root.")
+                warnings.append(
+                    f"{len(loose)} vertices of '{original.name}' follow no bone, so they move with the root."
+                )
             copies[original] = copy
     return copies, warnings
 
@@ -90,7 +92,7 @@ def unposed_twins(armature: Object, originals: Sequence[Object]) -> Iterator[lis
             twins.append(twin)
             twin.animation_data_clear()
             twin.hide_viewport = False
-            if twin.parent_type == "ARMATURE":  # which deforms as a modifier does
+            if twin.parent_type == "ARMATURE":  # This deforms as a modifier does.
                 inverse = twin.matrix_parent_inverse.copy()
                 twin.parent_type, twin.matrix_parent_inverse = "OBJECT", inverse
             for modifier in [each for each in twin.modifiers if each.type == "ARMATURE" or not each.show_viewport]:
@@ -105,7 +107,7 @@ def unposed_twins(armature: Object, originals: Sequence[Object]) -> Iterator[lis
 
 
 def _shaped(twin: Object, warnings: list[str], name: str) -> Mesh:
-    """The mesh with its modifiers applied and, where that is possible, its shape keys."""
+    """Return the mesh with its modifiers applied and, where that is possible, its shape keys."""
     if twin.type != "MESH" or (twin.modifiers and not twin.data.shape_keys):
         return _evaluated(twin)
     twin.data = mesh = cast(Mesh, twin.data.copy())
@@ -161,7 +163,7 @@ def _transform(mesh: Mesh, matrix: Array) -> None:
     mesh.transform(Matrix(matrix.tolist()), shape_keys=True)
     order = np.arange(len(mesh.loops))
     if mirrored:
-        mesh.flip_normals()  # which keeps each face's first corner, and reverses the rest
+        mesh.flip_normals()  # This keeps each face's first corner, and reverses the rest.
         starts, sizes = (read_array(mesh.polygons, name, dtype=np.int32) for name in ("loop_start", "loop_total"))
         starts, sizes = starts.repeat(sizes), sizes.repeat(sizes)
         order = starts + (starts - order) % sizes
@@ -184,7 +186,7 @@ def _keep_weights(copy: Object, deforming: set[str], others: Mapping[str, str]) 
         ]
         for group in theirs:
             group.remove(held)
-    for group in theirs:  # one's new name may be another's old one
+    for group in theirs:  # One's new name may be another's old one.
         group.name = uuid4().hex
     for group, joint in theirs.items():
         group.name = joint

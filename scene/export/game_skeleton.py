@@ -42,7 +42,7 @@ def metres_per_unit() -> float:
 
 
 def build_armature(game: GameSkeleton, name: str, meshes: Iterable[Object]) -> Object:
-    """An armature at the current scene's origin that deforms `meshes`. It ends up active, and selected alone."""
+    """Return an armature at the current scene's origin that deforms `meshes`. It ends up active, and selected alone."""
     data = bpy.data.armatures.new(name)
     rig = bpy.data.objects.new(name, data)
     collection = bpy.context.scene.collection

@@ -27,21 +27,7 @@ _IMAGE_TYPES = {
 
 def repack(document: Document, binary: bytearray, folder: Path, meshes: bool) -> bytearray:
     """Change the document in place, and return its one buffer. `folder` holds the files that it links."""
-    document.pop("animations", None)
-    if not meshes:  # the skins stay, because engines know a skeleton by them
-        for key in _OF_MESHES:
-            document.pop(key, None)
-        for node in document.get("nodes", ()):
-            for key in ("mesh", "skin", "weights", "extensions"):
-                node.pop(key, None)
-    _keep_used(document, "accessors", list(_accessor_links(document)))
-    _keep_used(document, "bufferViews", [(each, "bufferView") for each in _tables(document) if "bufferView" in each])
-    if not meshes:
-        used = {name for table in _tables(document) for name in table.get("extensions", ())}
-        for key in _EXTENSION_LISTS:
-            if names := [name for name in document.pop(key, ()) if name in used]:
-                document[key] = names
-
+    _drop_unused(document, meshes)
     buffers = read_buffers(document, binary, folder)
     document.pop("buffers", None)
     views, packed, unpacked = document.pop("bufferViews", []), bytearray(), 0
@@ -78,6 +64,24 @@ def repack(document: Document, binary: bytearray, folder: Path, meshes: bool) ->
         document["extensionsRequired"] = sorted({*document.get("extensionsRequired", ()), *stand_by})
     _drop_local_paths(document)
     return packed
+
+
+def _drop_unused(document: Document, meshes: bool) -> None:
+    """Remove the animations, the meshes unless they are wanted, and the data that only those used."""
+    document.pop("animations", None)
+    if not meshes:  # The skins stay, because engines know a skeleton by them.
+        for key in _OF_MESHES:
+            document.pop(key, None)
+        for node in document.get("nodes", ()):
+            for key in ("mesh", "skin", "weights", "extensions"):
+                node.pop(key, None)
+    _keep_used(document, "accessors", list(_accessor_links(document)))
+    _keep_used(document, "bufferViews", [(each, "bufferView") for each in _tables(document) if "bufferView" in each])
+    if not meshes:
+        used = {name for table in _tables(document) for name in table.get("extensions", ())}
+        for key in _EXTENSION_LISTS:
+            if names := [name for name in document.pop(key, ()) if name in used]:
+                document[key] = names
 
 
 def read_buffers(document: Document, binary: bytearray, folder: Path) -> list[bytes | bytearray]:

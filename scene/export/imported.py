@@ -23,11 +23,11 @@ from ..ownership.showing import shown_frames
 from ..sampling import sample_parts
 from ..state import read_array, scene_rate
 
-_SAME_POSE = 2e-3  # of a unit of rotation or scale, or of the skeleton's size
-_SAME_LENGTH = 0.01  # seconds
-_SAME_KEY = 1e-5  # seconds, or of a channel's value
-_SHAPE_SAMPLES = 200  # moments at which a shape key is compared
-_LINEAR = 1  # Blender's number for that interpolation. Constant is 0, and the higher ones are curved
+_SAME_POSE = 2e-3  # Units of rotation or scale, or a share of the skeleton's size. Importers differ by less. Tuned.
+_SAME_LENGTH = 0.01  # Seconds by which two clips of one length may differ. It is less than a frame. Tuned.
+_SAME_KEY = 1e-5  # Seconds, or a channel's own units. It allows for single precision.
+_SHAPE_SAMPLES = 200  # Moments at which a shape key is compared, enough to catch a blink. Tuned.
+_LINEAR = 1  # Blender's number for that interpolation. Constant is 0, and the higher ones are curved.
 
 
 def animation_of(action_name: str, animations: Iterable[str]) -> str | None:
@@ -74,7 +74,7 @@ def unedited(armature: Object, path: Path, imports: Mapping[Action, str], animat
                     continue
                 if action not in layered and _same_keys(keys[action], _keys(rig, theirs)):
                     same.add(action)
-                else:  # another importer, or other options, may give the same motion by other keys
+                else:  # Another importer, or other options, may give the same motion by other keys.
                     poses = _local_poses(rig, theirs, np.linspace(*span, _samples(spans[action])))
                     doubtful.append((action, _keyed_bones(rig, theirs), poses))
     size = float(length(np.ptp(rest_points(armature)[:, 0], axis=0))) or 1.0
@@ -96,7 +96,7 @@ def _keys(armature: Object, action: Action) -> dict[tuple[Any, ...], Array]:
     for curve in own_curves(armature, action):
         points, kinds = curve.keyframe_points, read_array(curve.keyframe_points, "interpolation", dtype=np.int32)
         rows = np.column_stack([read_array(points, "co", 2) / (rate, 1), kinds])
-        is_plain = not (curve.mute or curve.modifiers or (kinds > _LINEAR).any())  # handles are not compared
+        is_plain = not (curve.mute or curve.modifiers or (kinds > _LINEAR).any())  # Handles are not compared.
         found[curve.data_path, curve.array_index] = rows if is_plain else rows * np.nan
     return found
 

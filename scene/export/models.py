@@ -30,7 +30,7 @@ from .workshop import workshop
 # Unreal is reported to skip a node of this name; under any other it would become a bone above the root.
 # It is also what Blender calls the armature that it makes for joints that have nothing above them.
 TOP_NODE = "Armature"
-_CENTIMETRE = 0.01
+_CENTIMETRE = 0.01  # Metres. It is the usual unit of an FBX.
 
 Opener = Callable[[bool], ModelFile]  # reads a model afresh, with or without its meshes
 
@@ -61,7 +61,7 @@ def game_model(
         for bone in rig.pose.bones:
             posed = armature.pose.bones.get(bone.name)
             for source in (posed.bone, posed) if posed else [sockets[bone.name]] if bone.name in sockets else ():
-                copy_properties(source, bone)  # an FBX takes them from the one, and a glTF from the other
+                copy_properties(source, bone)  # An FBX takes them from the one, and a glTF from the other.
                 copy_properties(source, bone.bone)
         # Blender's names are unique, so the real ones go in afterwards. Engines find bones by name, and rename
         # one that shares its name with another node.

@@ -19,11 +19,11 @@ from ..sampling import sample_parts
 from ..state import AT_REST
 from .takes import Take, follow_helpers
 
-MESH_NODE = "_node"  # the ending of a mesh that is named like a bone
-_CUT_NAME = 50  # bytes that survive of a name that is too long for Blender
-_SAME_PLACE = 0.05  # of a bone's distance from its parent
-_STILL = 1e-5  # of a unit of rotation or scale, or of the skeleton's size
-_SAME_TURN = 2.0  # the trace of a turn by 60 degrees
+MESH_NODE = "_node"  # This is added to the name of a mesh that is named like a bone.
+_CUT_NAME = 50  # Bytes that are sure to survive of a name that is too long for Blender.
+_SAME_PLACE = 0.05  # Share of a bone's distance from its parent. Other axes or units are off by far more. Tuned.
+_STILL = 1e-5  # Units of rotation or scale, or a share of the skeleton's size. A smaller change is rounding.
+_SAME_TURN = 2.0  # The trace of a turn by 60 degrees. A bone with other axes is turned by 90 or more.
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +92,7 @@ def match_joints(armature: Object, nodes: Mapping[int, Node], taken: Collection[
 
 
 def same_rest(armature: Object, model: ModelFile, joints: Mapping[str, int]) -> bool:
-    """Whether the bones have their nodes' axes and units. The file may be posed, so most bones decide."""
+    """Return whether the bones have their nodes' axes and units. The file may be posed, so most bones decide."""
     bones, misses = armature.data.bones, []
     for bone, parent in _parents(model, joints).items():
         rest, local = np.array(bones[bone].matrix_local), model.nodes[joints[bone]].local

@@ -30,21 +30,23 @@ from .fbx_paths import drop_local_paths
 from .original import JointClip, Node, on_every_key, shapes_of
 from .workshop import SCENE_NAME
 
-_TICKS, _NEW_TICKS = 46_186_158_000, 141_120_000  # in a second. A file's header may ask for the new ones
-_OLD_TIMECODE = 127
-_LINEAR_KEYS = 1 << 2
-_KEY_VERSION = 4008
-_KEY_WEIGHTS = (0.0, 0.0, 9.419963346924634e-30, 0.0)  # the usual tangent weights, packed in a float
+_TICKS = 46_186_158_000  # FBX time units in a second.
+_NEW_TICKS = 141_120_000  # The same in a file whose header asks for the new units.
+_OLD_TIMECODE = 127  # The header's value that asks for the old units.
+_LINEAR_KEYS = 1 << 2  # The flag in KeyAttrFlags for straight lines between keys.
+_KEY_VERSION = 4008  # The KeyVer that Blender's exporter writes.
+# The third number is the usual pair of tangent weights, packed into a float.
+_KEY_WEIGHTS = (0.0, 0.0, 9.419963346924634e-30, 0.0)
 _JOINTS = (b"LimbNode", b"Limb", b"Root")
 _OF_MESHES = (b"Geometry", b"Material", b"Texture", b"LayeredTexture", b"Video", b"Deformer")
-_CUSTOM_RATE = 14
+_CUSTOM_RATE = 14  # The header's TimeMode for a rate that is not in the table below.
 # Frames a second for each value of the header's TimeMode.
 _RATES = {1: 120, 2: 100, 3: 60, 4: 50, 5: 48, 6: 30, 7: 30, 9: 30 / 1.001, 8: 30 / 1.001, 10: 25, 11: 24}
 _RATES |= {13: 24 / 1.001, 15: 96, 16: 72, 17: 60 / 1.001, 18: 120 / 1.001}
-_SAME_RATE = 1e-3  # frames a second
+_SAME_RATE = 1e-3  # Frames a second. It allows for rounding, and still tells 29.97 from 30.
 _AXES = (b"d|X", b"d|Y", b"d|Z")
 _WEIGHT = b"DeformPercent"
-_PERCENT = 100
+_PERCENT = 100  # An FBX gives a shape key's value in percent.
 
 
 class FbxFile:

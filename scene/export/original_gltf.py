@@ -20,9 +20,9 @@ from ..files.parsing import UnreadableError
 from .gltf_packing import bytes_of, read_buffers, repack
 from .original import JointClip, Node, on_every_key, shapes_of, split_scale
 
-_FLOAT = 5126
-_STILL = 1e-6
-_WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4}
+_FLOAT = 5126  # The `componentType` of a 32-bit float in glTF.
+_STILL = 1e-6  # Share of a channel's largest value. A smaller change is rounding in single precision.
+_WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4}  # The numbers in one element of each type of accessor.
 
 
 class GltfFile:
@@ -119,7 +119,7 @@ class GltfFile:
         tracks = []
         for key, poses in clip.poses.items():
             node = self._document["nodes"][key]
-            if node.pop("matrix", None):  # a node that has one may not be animated
+            if node.pop("matrix", None):  # A node that has one may not be animated.
                 node.update({name: rows[0].tolist() for name, rows in _channels(self.nodes[key].local[None]).items()})
             for channel, (name, values) in enumerate(_channels(poses).items()):
                 if (key, channel) in clip.unkeyed:
@@ -173,7 +173,7 @@ class GltfFile:
             views.append({"buffer": 0, "byteOffset": len(self._binary), "byteLength": len(data)})
             self._binary += data
             buffers[0]["byteLength"] = len(self._binary)
-        else:  # inside the text, since the .bin beside it may serve other models too
+        else:  # It goes inside the text, since the .bin beside it may serve other models too.
             views.append({"buffer": len(buffers), "byteLength": len(data)})
             uri = f"data:application/octet-stream;base64,{base64.b64encode(data).decode()}"
             buffers.append({"byteLength": len(data), "uri": uri})

@@ -12,7 +12,7 @@ from bpy.types import Object
 
 from ..rig.skin import is_bound
 
-_SHAPES = ("MESH", "CURVE", "SURFACE", "FONT")  # what Blender can turn into a mesh
+_SHAPES = ("MESH", "CURVE", "SURFACE", "FONT")  # Blender can turn these types of object into a mesh.
 _UNEXPORTABLE = ("META", "CURVES", "POINTCLOUD", "VOLUME", "GPENCIL", "GREASEPENCIL")
 _CARRYING = ("CHILD_OF", "ARMATURE", "COPY_TRANSFORMS", "COPY_LOCATION")
 _CAGES = {"MESH_DEFORM": "object", "SURFACE_DEFORM": "target", "LATTICE": "object"}
@@ -72,7 +72,7 @@ def followed_bone(obj: Object | None, armature: Object) -> str | None:
 
 
 def moves_by_itself(obj: Object | None, armature: Object) -> bool:
-    """Whether anything but plain parenting may move an object."""
+    """Return whether anything but plain parenting may move an object."""
     while obj is not None and obj != armature:
         data = obj.animation_data
         on_other_part = obj.parent_type.startswith("VERTEX") or (obj.parent_type == "BONE" and obj.parent != armature)

@@ -19,7 +19,7 @@ from .original import ModelFile, match_joints, rest_in_file
 from .parts import Parts
 from .takes import Take
 
-_MOST_KEYS = 200  # that are compared to find a joint's parent
+_MOST_KEYS = 200  # Keys that are compared to find a joint's parent. More would only be slower. Tuned.
 
 
 @dataclass(frozen=True, eq=False)

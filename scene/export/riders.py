@@ -15,8 +15,8 @@ from .game_meshes import unposed_twins
 from .parts import Parts, followed_bone, is_rigid, moves_by_itself
 from .takes import Take
 
-_TOGETHER = 1e-3  # of the creature's size, within which a part keeps to a joint
-_MOST_KEYS = 200  # that are compared
+_TOGETHER = 1e-3  # Share of the creature's size within which a part keeps to a joint. It is too little to see. Tuned.
+_MOST_KEYS = 200  # Keys that are compared to find that joint. More would only be slower. Tuned.
 
 
 def nearest_joint(armature: Object, game: GameSkeleton, obj: Object) -> str | None:

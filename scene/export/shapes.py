@@ -18,7 +18,7 @@ from ..state import read_array
 from .takes import Take
 
 Shapes = dict[str, dict[str, Array]]  # per mesh object's name and shape key: a value for each key of a clip
-_STILL = 1e-4  # of a shape key's value
+_STILL = 1e-4  # A shape key whose value changes by less does not move visibly. Tuned.
 
 
 def sample_shapes(armature: Object, meshes: Iterable[Object], takes: Sequence[Take]) -> list[Shapes]:

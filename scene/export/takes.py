@@ -34,7 +34,7 @@ from ..sampling import Part, sample_parts
 from ..state import AT_REST
 from .choosing import key_frames
 
-NOTICEABLE_SQUASH = 0.25
+NOTICEABLE_SQUASH = 0.25  # Share by which a bone's scale has to be uneven for its loss to be seen. Tuned.
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +83,9 @@ def sample_takes(
         frames = shown_frames(armature, action, frames)
         sampled, steadying = _sample(subject, action, frames, riders)
         if not np.isfinite(sampled).all():
-            raise FootfallError(f"The pose in '{name}' is not a number on some frame. Mend its keys, or leave it out.")
+            raise FootfallError(
+                f"The pose in '{name}' is not a number on some frame. Correct its keys, or leave it out."
+            )
         moves = sampled[:, : len(unrest)] @ unrest
         carried = moves[:, 1 + subject.skeleton.index[game.carrier] if game.carrier else 0]
         if stamp_of(action) is None:
@@ -161,7 +163,7 @@ def _from_record(
     moved = world @ np.linalg.inv(record["placement"])
     facts = replace(recorded_facts(action, game), speed=record["speed"] * float(length(moved[:3, 0])))
     facts, travel = facts.repeated(cycles), repeated_travel(record["travel"], cycles)
-    if not np.allclose(carried, carried[0], atol=1e-6):  # a root bone travels, or the object does
+    if not np.allclose(carried, carried[0], atol=1e-6):  # A root bone travels, or the object does.
         return replace(facts, root_motion=True, travel=_travel(game, carried)), carried
     route = moved @ at(travel, np.linspace(0, len(travel) - 1, len(carried))) @ np.linalg.inv(moved)
     return replace(facts, travel=_travel(game, route)), route if facts.root_motion and not game.carrier else carried

@@ -9,7 +9,7 @@ import bpy
 
 from ..state import in_scene
 
-SCENE_NAME = "Footfall export"  # an FBX keeps it, which tells Footfall's own files from others
+SCENE_NAME = "Footfall export"  # An FBX keeps this name, which tells Footfall's own files from others.
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from pathlib import Path
 from ...core.errors import FootfallError
 from ...core.settings.limits import check_capture_size, check_clip_size
 
-_MOTION_HEAD = 3  # lines: MOTION, Frames and Frame Time
+_MOTION_HEAD = 3  # Lines before the first frame: MOTION, Frames and Frame Time.
 _CHANNELS = {f"{axis}{kind}" for axis in "XYZ" for kind in ("POSITION", "ROTATION", "SCALE")}
 
 

@@ -25,11 +25,12 @@ from .bvh import read_bvh
 from .gltf import linked_files, read_gltf
 from .parsing import UnreadableError, is_text_fbx, parsing
 
-DEFAULT_FPS = 30
+DEFAULT_FPS = 30  # Frames a second, as most games' clips have.
 GLTF_SUFFIXES = (".glb", ".gltf", ".vrm")
 INPUT_SUFFIXES = (".blend", *GLTF_SUFFIXES, ".fbx", ".bvh")
+# Frames a second that a file's keys are tried against. The first wins a tie.
 _USUAL_RATES = (DEFAULT_FPS, 24, 25, 60, 50)
-_TRIAL_FRAMES = 30  # of a BVH, which are imported to see which way is up
+_TRIAL_FRAMES = 30  # Frames of a BVH that are imported to see which way is up. More would only be slower.
 # The add-on that reads and writes each format, and its name in the preferences.
 _ADDONS = {
     **dict.fromkeys(GLTF_SUFFIXES, ("io_scene_gltf2", "glTF 2.0")),
@@ -58,7 +59,7 @@ def load(path: str | os.PathLike[str], fps: float | None = DEFAULT_FPS) -> None:
         start_empty()
         import_model(path, fps)
         with all_or_nothing() as undo:
-            change_frame_rate(undo, fps or scene_rate())  # the FBX importer takes the file's own rate
+            change_frame_rate(undo, fps or scene_rate())  # The FBX importer takes the file's own rate.
 
 
 @contextmanager
@@ -100,14 +101,14 @@ def switched_on(suffix: str) -> Iterator[None]:
         if addon not in preferences.addons:
             addons = import_module("addon_utils")
             undo.callback(setattr, preferences, "is_dirty", preferences.is_dirty)
-            if not addons.enable(addon, default_set=True):  # the glTF add-on reads its own entry there
+            if not addons.enable(addon, default_set=True):  # The glTF add-on reads its own entry there.
                 raise FootfallError(f"Blender's {label} add-on cannot be switched on. Try it in Preferences > Add-ons.")
             undo.callback(addons.disable, addon, default_set=True)
         yield
 
 
 def parts_of(path: Path) -> list[Path]:
-    """The files that make up an input: itself, and those that a .gltf links."""
+    """Return the files that make up an input: itself, and those that a .gltf links."""
     return [path, *(linked_files(path) if path.suffix.lower() == ".gltf" else ())]
 
 
@@ -136,7 +137,9 @@ def saving(path: Path, permit: Permit) -> Iterator[Path]:
         with blender_errors(f"Cannot write '{path}'", "Choose another place."), properties_declared():
             bpy.ops.wm.save_as_mainfile(filepath=str(draft), copy=True, compress=True, check_existing=False)
         if not _opens(draft):
-            raise FootfallError(f"Cannot write all of '{path}': the disk may be full. Make room, or choose another.")
+            raise FootfallError(
+                f"Cannot write all of '{path}': the disk may be full. Free some space, or choose another disk."
+            )
         draft.rename(folder / path.name)
         yield folder
 
@@ -164,7 +167,7 @@ def _gltf_rate(path: Path) -> float:
         seconds = np.array([max(each["max"][0] - each["min"][0] for each in clip) for clip in inputs], float)
         fitting = [int((np.abs(seconds * rate - np.rint(seconds * rate)) < 0.01).sum()) for rate in _USUAL_RATES]
         return _USUAL_RATES[int(np.argmax(fitting))]
-    return DEFAULT_FPS  # it has no animations, or the importer will say what is wrong with it
+    return DEFAULT_FPS  # It has no animations, or the importer will say what is wrong with it.
 
 
 def _import_bvh(path: Path, **timing: bool) -> None:
@@ -179,7 +182,7 @@ def _import_bvh(path: Path, **timing: bool) -> None:
             _import(bpy.ops.import_anim.bvh, copy, axis_up=up, axis_forward=forward, **timing)
 
     def standing(axes: tuple[str, str]) -> float:
-        """How far the legs that are found reach down from their hips, all together."""
+        """Return how far the legs that are found reach down from their hips, all together."""
         bring_in(*axes, _TRIAL_FRAMES)
         skeleton = read_skeleton(objects[0])
         try:

@@ -17,9 +17,9 @@ from .creature import material
 # A piece is laid along X from 0, in leg lengths, and starts and ends at height 0.
 # It is a list of solids, and a solid is its outline from the side, (points, 2) as X and Z, left to right.
 _Piece = list[Array]
-_BASE = -0.5
-_WORN = 0.006
-_COLOUR = (0.45, 0.42, 0.36)
+_BASE = -0.5  # Leg lengths from a piece's lowest point to its underside, so that it looks solid.
+_BEVEL_WIDTH = 0.006  # Leg lengths. Edges catch the light, but a foot does not notice. Tuned.
+_COLOUR = (0.45, 0.42, 0.36)  # Linear RGB, like stone.
 
 
 class Course(NamedTuple):
@@ -84,7 +84,10 @@ def build_course(
     width: float = 4.0,
     name: str = "Course",
 ) -> Course:
-    """A terrain with these pieces in a row from the origin along -Y, and a path over it. `width` is in leg lengths."""
+    """Return a terrain with these pieces in a row from the origin along -Y, and a path over it.
+
+    `width` is in leg lengths.
+    """
     if unknown := [piece for piece in pieces if piece not in PIECES]:
         raise SettingError(f"There is no course piece named '{unknown[0]}'. Choose from: {', '.join(PIECES)}.")
     solids, end = [np.array([(-2.5, 0), (1.5, 0)])], 1.5
@@ -99,13 +102,13 @@ def build_course(
     terrain = extrude(name, solids, leg_length, width)
     terrain.data.materials.append(material("Footfall Course", _COLOUR))
     edges: Any = terrain.modifiers.new("Worn Edges", "BEVEL")
-    edges.width, edges.angle_limit = _WORN * leg_length, np.radians(60)
+    edges.width, edges.angle_limit = _BEVEL_WIDTH * leg_length, np.radians(60)
     along = np.array([0, end - 2.2])
     return Course(add_path(f"{name} Path", np.column_stack([0 * along, -along, 0 * along]) * leg_length), terrain)
 
 
 def extrude(name: str, outlines: Sequence[Array], leg_length: float, width: float) -> bpy.types.Object:
-    """One mesh of solids. Each is an outline from the side (points, 2), as distance along -Y and height."""
+    """Return one mesh of solids. Each is an outline from the side (points, 2), as distance along -Y and height."""
     points: list[tuple[float, float, float]] = []
     faces: list[Sequence[int]] = []
     for outline in outlines:
@@ -122,7 +125,7 @@ def extrude(name: str, outlines: Sequence[Array], leg_length: float, width: floa
 
 
 def add_path(name: str, points: Array, kind: Any = "POLY", closed: bool = False) -> bpy.types.Object:
-    """A curve through, or for NURBS near, these points (points, 3)."""
+    """Return a curve through, or for NURBS near, these points (points, 3)."""
     curve = bpy.data.curves.new(name, "CURVE")
     curve.dimensions = "3D"
     _add_spline(curve, points, kind, closed)
@@ -132,7 +135,7 @@ def add_path(name: str, points: Array, kind: Any = "POLY", closed: bool = False)
 def reshape_path(path: bpy.types.Object, points: Array) -> None:
     """Lay a curve's longest spline through these world points (points, 3). All else about the curve stays."""
     to_own = np.linalg.pinv(world_matrix(path))
-    with preserved_scene():  # Edit mode would put the old spline back
+    with preserved_scene():  # Edit mode would put the old spline back.
         curve = own_data(path)
         if len(curve.splines):
             curve.splines.remove(max(curve.splines, key=lambda spline: spline.calc_length()))

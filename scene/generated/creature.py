@@ -16,10 +16,11 @@ from ..ownership.blocks import own_data, work_on_mesh
 from ..state import preserved_scene, select_alone
 
 _SKIN = "footfall_creature_skin"
-_JOINT_STEPS, _OFF_THE_GRID = 200, 0.137
-_SHARP_ANGLE = math.radians(42)  # tuned: corners are sharp and cylinders are smooth
-_TO_WORLD = np.array([(0.0, 1, 0), (-1, 0, 0), (0, 0, 1)])
-# Linear colour, metallic, roughness, glow.
+_JOINT_STEPS = 200  # Steps across the rig's size, to which joints are rounded. Edit mode moves them by far less.
+_OFF_THE_GRID = 0.137  # Share of such a step. It keeps round coordinates away from the boundary between two steps.
+_SHARP_ANGLE = math.radians(42)  # Radians. Corners are shaded sharp and cylinders smooth. Tuned.
+_TO_WORLD = np.array([(0.0, 1, 0), (-1, 0, 0), (0, 0, 1)])  # A blueprint faces +X, and a rig in Blender faces -Y.
+# Each paint has a linear colour, and is so metallic, so rough and so bright.
 _PAINTS = {
     Paint.SHELL: ((0.83, 0.82, 0.78), 0.0, 0.35, 0.0),
     Paint.ACCENT: ((0.95, 0.25, 0.03), 0.0, 0.35, 0.0),
@@ -30,7 +31,7 @@ _PAINTS = {
 
 
 def build_creature(blueprint: Blueprint, name: str, size: float) -> bpy.types.Object:
-    """The new armature, at the origin, selected and active, in Object mode."""
+    """Return the new armature, at the origin, selected and active, in Object mode."""
     context = bpy.context
     if context.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
@@ -57,7 +58,7 @@ def rebuild_creature(armature: Any, old: Blueprint, old_size: float, blueprint: 
     gone = {bone.name for bone in old.bones} - {bone.name for bone in blueprint.bones}
     if work := _work_on_bones(armature, gone) or ("" if same_faces else _work_on_skin(armature, old, old_size)):
         raise FootfallError(
-            f"'{armature.name}' has {work} of yours, which this change would lose. Add a new creature instead."
+            f"'{armature.name}' has {work} that you added, and this change would lose it. Add a new creature instead."
         )
     with preserved_scene():
         # Bones can be edited only through a visible object.
@@ -80,12 +81,12 @@ def rebuild_creature(armature: Any, old: Blueprint, old_size: float, blueprint: 
 
 
 def skin_of(armature: Any) -> Any:
-    """The mesh that was generated with a creature, or None."""
+    """Return the mesh that was generated with a creature, or None."""
     return next((child for child in armature.children if child.type == "MESH" and _SKIN in child), None)
 
 
 def creature_print(armature: Any) -> int:
-    """A number that changes when the user edits a generated creature's bones or its mesh."""
+    """Return a number that changes when the user edits a generated creature's bones or its mesh."""
     skin, bones = skin_of(armature), armature.data.bones
     if skin is None or skin.data.shape_keys:
         return 0
@@ -100,12 +101,12 @@ def creature_print(armature: Any) -> int:
 def material(
     name: str, colour: tuple[float, float, float], metallic: float = 0.0, roughness: float = 0.8, glow: float = 0.0
 ) -> bpy.types.Material:
-    """The material of this name, made if the file has none. It looks alike in the viewport and in renders."""
+    """Return the material of this name, made if the file has none. It looks alike in the viewport and in renders."""
     if name in bpy.data.materials:
         return bpy.data.materials[name]
     made = bpy.data.materials.new(name)
     made.diffuse_color, made.metallic, made.roughness = (*colour, 1), metallic, roughness
-    if made.node_tree is None:  # always there from Blender 5
+    if made.node_tree is None:  # It is always there from Blender 5.
         made.use_nodes = True
     shader: Any = next(node for node in made.node_tree.nodes if node.type == "BSDF_PRINCIPLED")
     values = {"Base Color": (*colour, 1), "Metallic": metallic, "Roughness": roughness, "Emission Strength": glow}
@@ -173,7 +174,7 @@ def _lock_rods(armature: Any, blueprint: Blueprint) -> None:
 
 
 def _skin(armature: bpy.types.Object, blueprint: Blueprint, size: float) -> bpy.types.Object:
-    """One mesh in which every part follows one bone rigidly."""
+    """Return one mesh in which every part follows one bone rigidly."""
     mesh = bpy.data.meshes.new(f"{armature.name} Body")
     for paint, look in _PAINTS.items():
         mesh.materials.append(material(f"Footfall {paint.name.title()}", *look))

@@ -16,8 +16,8 @@ from ...core.math import Array
 from ..files.loading import reason_of
 from .creature import material
 
-THREE_QUARTER = (1.0, -0.9, 0.42)
-_FLOOR = (0.42, 0.47, 0.54)
+THREE_QUARTER = (1.0, -0.9, 0.42)  # The direction from the subject to the camera, which shows its front and its side.
+_FLOOR_COLOUR = (0.42, 0.47, 0.54)  # Linear RGB: a grey blue that sets off the pale robot.
 
 
 def set_up_studio(width: int, height: int, samples: int = 16, floor: float = 0.0) -> None:
@@ -32,13 +32,13 @@ def set_up_studio(width: int, height: int, samples: int = 16, floor: float = 0.0
     scene.view_settings.view_transform = "Standard"
     scene.world = bpy.data.worlds.new("Studio")
     scene.world.color = (0.55, 0.58, 0.63)
-    if scene.world.node_tree:  # from Blender 5, the nodes decide
+    if scene.world.node_tree:  # From Blender 5, the nodes decide.
         background = next(node for node in scene.world.node_tree.nodes if node.type == "BACKGROUND")
         background.inputs["Color"].default_value = (*scene.world.color, 1)
 
     ground = bpy.data.meshes.new("Floor")
     ground.from_pydata([(x * 500, y * 500, floor) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))], [], [range(4)])
-    ground.materials.append(material("Footfall Floor", _FLOOR))
+    ground.materials.append(material("Footfall Floor", _FLOOR_COLOUR))
     sun: Any = bpy.data.lights.new("Sun", "SUN")
     sun.energy, sun.angle = 2.2, math.radians(12)
     added = [bpy.data.objects.new(data.name, data) for data in (ground, sun, bpy.data.cameras.new("Camera"))]
@@ -49,7 +49,7 @@ def set_up_studio(width: int, height: int, samples: int = 16, floor: float = 0.0
 
 
 def posed_points(meshes: Iterable[bpy.types.Object]) -> Array:
-    """(vertices, 3), world space, as the current frame shows them."""
+    """Return the vertices (n, 3) in world space, as the current frame shows them."""
     graph, clouds = bpy.context.evaluated_depsgraph_get(), []
     for mesh in meshes:
         posed: Any = mesh.evaluated_get(graph)
@@ -76,7 +76,7 @@ def aim_camera(points: Array, view: tuple[float, float, float] = THREE_QUARTER, 
 
 
 def statue(mesh: bpy.types.Object, frame: int) -> bpy.types.Object:
-    """A still copy of the mesh as it is posed on this frame."""
+    """Return a still copy of the mesh as it is posed on this frame."""
     bpy.context.scene.frame_set(frame)
     posed = mesh.evaluated_get(bpy.context.evaluated_depsgraph_get())
     copy = bpy.data.objects.new(f"{mesh.name} {frame}", bpy.data.meshes.new_from_object(posed))

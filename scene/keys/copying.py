@@ -14,8 +14,8 @@ from .markers import Marker, baked_markers
 from .records import bone_of
 from .tracks import Keying, path_of
 
-_NOTICEABLE_SCALE = 0.03
-_SAME_FRAME = 1e-3
+_NOTICEABLE_SCALE = 0.03  # Share by which a keyed scale has to change for its loss to be seen. Tuned.
+_SAME_FRAME = 1e-3  # Frames. Blender keeps them in single precision, so they may be off by this much.
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +46,7 @@ class Original:
 
 
 def is_free(armature: Object, path: str, keying: Keying, posed: Collection[str]) -> bool:
-    """Whether a channel of the user's can play beside a clip's keys without moving a foot or a bone in `posed`."""
+    """Return whether the user's channel can play beside a clip's keys without moving a foot or a bone in `posed`."""
     bone = bone_of(path)
     if (bone and bone not in armature.data.bones) or (armature, path) in keying.switches:
         return False
@@ -72,5 +72,7 @@ def scale_left_out(armature: Object, curves: list[FCurve], keying: Keying) -> li
     for curve in (each for each in curves if each.data_path in paths and len(each.keyframe_points)):
         values = read_array(curve.keyframe_points, "co", 2)[:, 1]
         if np.ptp(values) > _NOTICEABLE_SCALE * np.abs(values).max():
-            return [f"The scale keys of '{bone_of(curve.data_path)}' would move the feet, so the copy is without them."]
+            return [
+                f"The scale keys of '{bone_of(curve.data_path)}' would move the feet, so they are left out of the copy."
+            ]
     return []

@@ -15,9 +15,10 @@ from ..state import read_array
 from .records import bone_of
 
 HAS_SLOTS = bpy.app.version >= (4, 4)
-_LINEAR, _BEZIER = 1, 2  # Keyframe.interpolation
-_BREAKDOWN = 2  # Keyframe.type
-_FREE = 0  # Keyframe.handle_left_type
+_LINEAR = 1  # Blender's number for Linear in `Keyframe.interpolation`.
+_BEZIER = 2  # Its number for Bézier.
+_BREAKDOWN = 2  # Its number for Breakdown in `Keyframe.type`.
+_FREE = 0  # Its number for Free in `Keyframe.handle_left_type`.
 _HANDLES = ("handle_left", "handle_right")
 _KEY_ENUMS = ("interpolation", "easing", "handle_left_type", "handle_right_type", "type")
 _KEY_NUMBERS = ("amplitude", "back", "period")
@@ -122,7 +123,7 @@ def remove_fcurve(action: bpy.types.Action, fcurve: bpy.types.FCurve) -> None:
 
 
 def slot_name(obj: bpy.types.Object) -> str:
-    """The name of the slot that the object last played. Blender picks a new action's slot by that name."""
+    """Return the name of the slot that the object last played. Blender picks a new action's slot by that name."""
     return getattr(obj.animation_data, "last_slot_identifier", "")[2:] or obj.name
 
 
@@ -144,7 +145,7 @@ def write_curves(action: bpy.types.Action, owner: str, curves: Sequence[Curve]) 
 
 
 def move_keys(action: bpy.types.Action, old: Sequence[Curve], new: Sequence[Curve]) -> bool:
-    """A shorter way to `write_curves` for an action that holds `old`, if only the keys' values change."""
+    """Do `write_curves` more quickly if the keys differ from `old` only in value. Return whether they did."""
     fcurves = fcurves_of(action)
     if not len(fcurves) == len(old) == len(new) or any(
         a[:2] != b[:2] or a.handles or b.handles or a[5:] != b[5:] or len(a.points) != len(b.points)
@@ -160,7 +161,7 @@ def move_keys(action: bpy.types.Action, old: Sequence[Curve], new: Sequence[Curv
 
 
 def read_curve(fcurve: bpy.types.FCurve) -> Curve | None:
-    """The curve as `write_curves` takes it, or None if it has features that Footfall never writes."""
+    """Return the curve as `write_curves` takes it, or None if it has features that Footfall never writes."""
     keys, modifiers = fcurve.keyframe_points, fcurve.modifiers
     count = len(keys)
     kinds, flat = np.empty(count, np.uint8), np.empty(2 * count, np.float32)
@@ -188,7 +189,7 @@ def read_curve(fcurve: bpy.types.FCurve) -> Curve | None:
 
 
 def fingerprint(curves: Iterable[Curve]) -> int:
-    """A number that changes with any key. Renaming bones and sorting channels leave it alone."""
+    """Return a number that changes with any key. Renaming bones and sorting channels leave it alone."""
     total = 0
     for curve in curves:
         digest = zlib.crc32(curve.points.data, curve.component + len(curve.cycles) + (not curve.onward))
@@ -204,7 +205,7 @@ def save_fcurve(fcurve: bpy.types.FCurve) -> SavedCurve:
     arrays |= {name: read_array(keys, name) for name in _KEY_NUMBERS}
     arrays |= {name: read_array(keys, name, 2) for name in ("co", *_HANDLES)}
     options = {name: getattr(fcurve, name) for name in ("extrapolation", "auto_smoothing", "mute")}
-    modifiers = [(modifier.type, settings_of(modifier)) for modifier in fcurve.modifiers]
+    modifiers = [(modifier.type, writable_values(modifier)) for modifier in fcurve.modifiers]
     group = fcurve.group.name if fcurve.group else ""
     return SavedCurve(fcurve.data_path, fcurve.array_index, group, options, arrays, modifiers)
 
@@ -226,7 +227,7 @@ def add_saved(action: bpy.types.Action, owner: str, curves: Iterable[SavedCurve]
         fcurve.update()
 
 
-def settings_of(struct: Any) -> dict[str, Any]:
+def writable_values(struct: Any) -> dict[str, Any]:
     items = [item for item in struct.bl_rna.properties if not item.is_readonly]
     values = ((item, getattr(struct, item.identifier)) for item in items)
     return {item.identifier: tuple(value) if getattr(item, "is_array", False) else value for item, value in values}
@@ -283,4 +284,4 @@ def _fill(fcurve: bpy.types.FCurve, curve: Curve) -> None:
 
 @lru_cache(maxsize=64)
 def _filled(count: int, value: int) -> Array:
-    return np.full(count, value, np.uint8)  # Blender copies enums ten times faster as bytes, which they are
+    return np.full(count, value, np.uint8)  # Blender copies enums ten times faster as bytes, which they are.

@@ -26,27 +26,27 @@ class Stack(NamedTuple):
 
 
 def playing_strips(block: Any) -> list[Any]:
-    """The action strips that are not muted, lowest first."""
+    """Return the action strips that are not muted, lowest first."""
     data = block.animation_data
     tracks = [track for track in data.nla_tracks if not track.mute] if data and data.use_nla else []
     return [strip for track in tracks for strip, _ in strips_in(track.strips) if not strip.mute]
 
 
 def played_actions(block: Any) -> list[Action]:
-    """The actions of the strips that play, and then the active one."""
+    """Return the actions of the strips that play, and then the active one."""
     active = block.animation_data.action if block.animation_data else None
     return [*(strip.action for strip in playing_strips(block)), *filter(None, [active])]
 
 
 def is_played_elsewhere(action: Action, obj: Object) -> bool:
-    """Whether another object, such as a linked duplicate, would change with this action."""
+    """Return whether another object, such as a linked duplicate, would change with this action."""
     if action.users - action.use_fake_user <= played_actions(obj).count(action):
         return False
     return any(other != obj and action in played_actions(other) and other.users_scene for other in bpy.data.objects)
 
 
 def is_layered(obj: Object, versions: Sequence[Action]) -> bool:
-    """Whether a clip belongs in the NLA stack, under the active action. `versions` are its earlier bakes."""
+    """Return whether a clip belongs in the NLA stack, under the active action. `versions` are its earlier bakes."""
     data = obj.animation_data
     if not data or stamp_of(data.action) is not None:
         return False
@@ -59,20 +59,20 @@ def is_clip(action: Action | None) -> bool:
 
 
 def blends(player: Any) -> bool:
-    """Whether a strip, or an object's animation data, mixes its action with what is under it."""
+    """Return whether a strip, or an object's animation data, mixes its action with what is under it."""
     if isinstance(player, NlaStrip):
         return player.blend_type != "REPLACE" or player.use_animated_influence
     return player.action_blend_type != "REPLACE" or player.action_influence < 1
 
 
 def keys_the_legs(action: Action, clip: Action) -> bool:
-    """Whether an action keys most of the leg bones of a clip. Without a record of those, any action may."""
+    """Return whether an action keys most of the leg bones of a clip. Without a record of those, any action may."""
     legs = set(details_of(clip).get("legs", ()))
     return not legs or 2 * len(legs.intersection(bone_of(each.data_path) for each in fcurves_of(action))) > len(legs)
 
 
 def is_layer(player: Any, clip: Action) -> bool:
-    """Whether a strip or an active action is the user's, and adds to a clip rather than taking its place."""
+    """Return whether a strip or an active action is the user's, and adds to a clip rather than taking its place."""
     action = player.action
     return (
         bool(action) and action != clip and not is_clip(action) and (blends(player) or not keys_the_legs(action, clip))

@@ -10,19 +10,19 @@ from bpy.types import Action
 from .records import details_of
 
 Marker = tuple[str, int]
-_AT_THE_END = 1e-6  # seconds
+_AT_THE_END = 1e-6  # Seconds. A contact that is this close to an end of the clip reaches it.
 
 
 def baked_markers(action: Action) -> list[Marker]:
-    """The markers that the action would have if the user had left them alone."""
+    """Return the markers that the action would have if the user had left them alone."""
     details = details_of(action)
-    if "markers" in details:  # a change of frame rate has moved them
+    if "markers" in details:  # A change of frame rate has moved them.
         return [(name, frame) for name, frame in details["markers"]]
     return contact_markers(details["clip"]) if "clip" in details else []
 
 
 def contact_markers(record: Mapping[str, Any]) -> list[Marker]:
-    """The markers that a bake writes for a clip with this record, in order of time."""
+    """Return the markers that a bake writes for a clip with this record, in order of time."""
     markers = []
     for leg, contacts in record["contacts"].items():
         if not contacts:

@@ -8,20 +8,20 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..state import AT_REST, read_array
+from ..state import AT_REST, DELTAS, read_array
 from .fcurves import active_action, fcurves_of
 from .paths import keyed_paths
 
-_CHANNELS = {*AT_REST, "delta_location", "delta_rotation_euler", "delta_rotation_quaternion", "delta_scale"}
+_CHANNELS = {*AT_REST, *DELTAS}
 
 
 def is_object_path(path: str) -> bool:
-    """Whether a curve with this path moves the object rather than a bone."""
+    """Return whether a curve with this path moves the object rather than a bone."""
     return path in _CHANNELS or path.startswith("constraints[")
 
 
 def object_fcurves(obj: bpy.types.Object) -> list[bpy.types.FCurve]:
-    """The curves of the active action that move the object itself."""
+    """Return the curves of the active action that move the object itself."""
     return [fcurve for fcurve in fcurves_of(active_action(obj), obj) if is_object_path(fcurve.data_path)]
 
 
@@ -33,7 +33,7 @@ def is_keyed_to_travel(obj: bpy.types.Object, distance: float) -> bool:
 
 
 def animated_range(obj: bpy.types.Object, carriers: Iterable[bpy.types.Object] = ()) -> tuple[int, float]:
-    """The range of the object's keys; with the scene's range too, if something else may move it.
+    """Return the range of the object's keys; with the scene's range too, if something else may move it.
 
     It lasts as long as any of the `carriers` is animated.
     """
@@ -57,7 +57,7 @@ def has_other_movers(obj: bpy.types.Object) -> bool:
 
 
 def is_moved_from_outside(armature: bpy.types.Object) -> bool:
-    """Whether the object may move whatever its active action: by a parent, a constraint, a driver or a strip."""
+    """Return whether the object may move whatever its active action: by a parent, a constraint, a driver or a strip."""
     obj: bpy.types.Object | None = armature
     while obj:
         if obj.constraints or obj.parent_type != "OBJECT" or (obj != armature and object_fcurves(obj)):

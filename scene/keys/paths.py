@@ -14,7 +14,7 @@ _paths: Recent[int, tuple[int, frozenset[str]]] = Recent(4096)
 
 
 def keyed_paths(actions: Iterable[bpy.types.Action]) -> set[str]:
-    """Every path that one of these actions keys."""
+    """Return every path that one of these actions keys."""
     found: set[str] = set()
     for action in actions:
         count, entry = count_fcurves(action), _paths.get(action.session_uid)

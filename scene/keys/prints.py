@@ -11,12 +11,12 @@ from .records import KEY, details_of
 
 
 def keys_print(curves: list[Curve], markers: list[Marker]) -> int:
-    """Of the curves and markers that a bake wrote."""
+    """Return the fingerprint of the curves and markers that a bake wrote."""
     return (fingerprint(curves) + sum(frame + 1 for _, frame in markers)) % 2**31
 
 
 def route_print(carried: list[SavedCurve]) -> int:
-    """Of the user's keys that move the rig."""
+    """Return the fingerprint of the user's keys that move the rig."""
     return fingerprint(Curve(saved.path, saved.component, "", saved.keys["co"]) for saved in carried)
 
 

@@ -15,12 +15,12 @@ from ...core.math import Array, length
 from ..state import read_array
 
 KEY = "footfall"
-FORMAT = 1
+FORMAT = 1  # The format of the record on an action.
 _BONE_PATH = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\]')
 
 
 def stamp_of(action: Any) -> Any:
-    """The property group on one of Footfall's actions, or None.
+    """Return the property group on one of Footfall's actions, or None.
 
     It holds `format`, the clip's `name`, the `action` name as written, the `rig` name and `rig_id`, a digest of its
     `bones`, a `serial` that grows with each new action, two fingerprints, and `details` as JSON. A clip also has
@@ -34,7 +34,7 @@ def stamp_of(action: Any) -> Any:
 
 
 def is_readable(action: bpy.types.Action | None) -> bool:
-    """Whether this Footfall, or an earlier one, wrote the action."""
+    """Return whether this Footfall, or an earlier one, wrote the action."""
     return (stamp := stamp_of(action)) is not None and stamp["format"] <= FORMAT
 
 
@@ -53,7 +53,7 @@ def bones_digest(armature: bpy.types.Object) -> int:
 
 
 def bone_of(path: str) -> str:
-    """The bone whose channel, constraint or property a curve's path leads to; empty for any other path."""
+    """Return the bone whose channel, constraint or property a curve's path leads to; empty for any other path."""
     found = _BONE_PATH.match(path)
     return bpy.utils.unescape_identifier(found[1]) if found else ""
 
@@ -65,7 +65,7 @@ def bone_numbers(armature: bpy.types.Object, names: Iterable[str]) -> list[int]:
 
 
 def rest_points(armature: bpy.types.Object) -> Array:
-    """(bones, 3, 3) in armature space: each bone's head, its tail, and a point beside it that shows its roll."""
+    """Return (bones, 3, 3) in armature space: each head, its tail, and a point beside it that shows its roll."""
     bones = armature.data.bones
     heads, tails = (read_array(bones, name, 3) for name in ("head_local", "tail_local"))
     sides = read_array(bones, "matrix_local", 4, 4)[:, 0, :3] * length(tails - heads)[:, None]

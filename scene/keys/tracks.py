@@ -20,8 +20,9 @@ from ..sampling import Part
 from .fcurves import Curve
 from .records import bone_of
 
-_STILL = 1e-6
-_POSE_TOLERANCE, _POSE_GAP = 10, 0.07  # times the key tolerance, with keys on poses; and the least seconds between them
+_STILL = 1e-6  # A value's own units. A smaller difference is rounding.
+_POSE_TOLERANCE = 10  # Times the key tolerance, with keys on poses. Few keys matter more there than accuracy. Tuned.
+_POSE_GAP = 0.07  # The least seconds between two key poses, so that each can be picked and retimed. Tuned.
 
 
 class PoseTrack(NamedTuple):
@@ -80,7 +81,7 @@ def curves_of(
         else:
             tolerance, kept = _demands(track, name, planted, settings.key_tolerance, slack)
             curves = _reduced(path, group, times, values, tolerance, kept, columns if times is frames else None)
-        if can_repeat(clip):  # even a loop that plays once needs a past, or its first frame has half the motion blur
+        if can_repeat(clip):  # Even a loop that plays once needs a past, or its first frame has half the motion blur.
             drifts = np.abs(values[-1] - values[0]) > _STILL * track.leg_length
             modes = np.where(drifts & (name == "location"), "REPEAT_OFFSET", "REPEAT").tolist()
             curves = [
@@ -110,7 +111,7 @@ def channel_curves(channels: Mapping[Channel, Array], clip: Clip, settings: Sett
 
 
 def held_curves(path: str, group: str, values: Any, frame: int) -> list[Curve]:
-    """Curves of one key, which keep a property at one value."""
+    """Return the curves of one key, which keep a property at one value."""
     return [
         Curve(path, component, group, np.array([[frame, value]], np.float32))
         for component, value in enumerate(np.atleast_1d(values))
@@ -123,7 +124,7 @@ def can_repeat(clip: Clip) -> bool:
 
 
 def _channels(tracks: Sequence[PoseTrack]) -> Iterator[tuple[PoseTrack, str, Array]]:
-    """Each keyed property with its values (frames, components), bone by bone."""
+    """Yield each keyed property with its values (frames, components), bone by bone."""
     by_mode: dict[str, dict[int, Array]] = {}
     for number, track in enumerate(tracks):
         if track.rotation is not None:
@@ -140,14 +141,14 @@ def _channels(tracks: Sequence[PoseTrack]) -> Iterator[tuple[PoseTrack, str, Arr
 
 
 def _points(frames: Array, values: Array) -> Array:
-    """(components, keys, 2) from frames (keys,) and values (keys, components)."""
+    """Return points (components, keys, 2) from frames (keys,) and values (keys, components)."""
     points = np.empty((values.shape[1], len(frames), 2), np.float32)
     points[..., 0], points[..., 1] = frames, values.T
     return points
 
 
 def _contacts(clip: Clip) -> Array:
-    """(frames, legs): whether the foot is down."""
+    """Return whether each foot is down (frames, legs)."""
     times = np.arange(len(clip.heads)) / clip.fps
     down = np.zeros((len(times), len(clip.character.anatomy.legs)), bool)
     for number, leg in enumerate(clip.character.anatomy.legs):
@@ -157,7 +158,7 @@ def _contacts(clip: Clip) -> Array:
 
 
 def _demands(track: PoseTrack, name: str, down: Array, share: float, slack: float) -> tuple[Array, Array]:
-    """Per frame: the error allowed in a property's own units, and whether the frame must be a key."""
+    """Return, for each frame, the error allowed in a property's own units and whether it must be a key."""
     # A turn of one radian moves the end of a limb by about a leg length, and a quaternion by a half.
     tolerance = share * {"location": track.leg_length, "rotation_quaternion": 0.5}.get(name, 1.0)
     kept = np.zeros(len(down), bool)

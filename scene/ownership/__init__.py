@@ -1,17 +1,21 @@
 """The rule that a bake changes the rig's own clip and nothing else.
 
-Each module draws one line between Footfall's and the user's, and `transaction` is the one way to write clips:
+Each module draws one line between what is Footfall's and what is the user's. `scene/clips/` writes clips by them.
 
-    clips        which actions are a rig's
-    belongings   what is appended with a rig or a path
-    blocks       changing and deleting generated meshes, curves and objects
-    targets      which other objects are its controls
-    movers       what is animated, and what carries what
-    given_motion the motion that the user gave the rig
-    layers       what in the NLA stack is a clip, and what a layer over it
-    strips       the strip that a clip plays in
-    polish       the layers that belong to each clip
-    showing      playing a clip with its layers, to read it
-    files        which files may be replaced
-    playback     the scene's frame range
+    clips         Which actions are a rig's.
+    actions       Finding those clips, reading their records and playing them.
+    copies        Which rig a clean copy was made from.
+    belongings    What is appended with a rig or a path.
+    blocks        Changing and deleting generated meshes, curves and objects.
+    targets       Which other objects are a rig's controls.
+    movers        What is animated, and what carries what.
+    dependencies  What Blender reads to evaluate an object.
+    given_motion  The motion that the user gave the rig.
+    blocking      The travel that the user has keyed.
+    leftovers     Keeping one action's values out of the next.
+    strips        The strip that a clip plays in.
+    polish        The layers that belong to each clip.
+    showing       Playing a clip with its layers, to read it.
+    playback      The scene's frame range.
+    files         Which files may be replaced.
 """

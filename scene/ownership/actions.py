@@ -23,7 +23,7 @@ noted_actions: dict[int, int] = {}
 
 
 def own_clips(armature: bpy.types.Object) -> dict[str, bpy.types.Action]:
-    """The rig's clips by the names asked for, oldest first. Clips that the user has polished count too.
+    """Return the rig's clips by the names asked for, oldest first. Clips that the user has polished count too.
 
     Of two with one name, the later bake counts. A clip whose action was renamed goes by its new name.
     """
@@ -34,7 +34,7 @@ def own_clips(armature: bpy.types.Object) -> dict[str, bpy.types.Action]:
         for action in actions
         if not (
             is_renamed(action, armature) and action[KEY].get("serial") in originals
-        )  # a duplicate that the user made
+        )  # This is a duplicate that the user made.
     }
 
 
@@ -56,7 +56,7 @@ def passed_over(armature: bpy.types.Object) -> dict[bpy.types.Action, str]:
 
 
 def clip_record(action: bpy.types.Action) -> dict[str, Any]:
-    """What a game needs to know of a clip.
+    """Return what a game needs to know of a clip.
 
     `format`, `name`, `seconds`, `fps`, `loop`, `speed`, `direction`, `turn_rate`, `root_motion`, `first_frame`,
     `frames` (poses, so N + 1 for a loop of N), `contacts` ({leg: [[down, up]]} in seconds), `leg_length`,
@@ -81,7 +81,7 @@ def companions(action: bpy.types.Action | None) -> dict[bpy.types.Object, bpy.ty
     """Return the actions that a clip has on the rig's target objects. It points to each, and that to its object."""
     if action and is_clip(action) and (tied := belongings_of(action)):
         return {obj: each for each in tied if (obj := target_of(each)) and obj.users_collection}
-    pairs = details_of(action).get("companions", {}).items()  # releases before 3.0 kept only names
+    pairs = details_of(action).get("companions", {}).items()  # Releases before 3.0 kept only names.
     found: Any = ((bpy.data.objects.get(obj), bpy.data.actions.get(name)) for obj, name in pairs)
     return {obj: companion for obj, companion in found if obj and companion}
 
@@ -96,7 +96,7 @@ def assign(obj: bpy.types.Object, action: bpy.types.Action | None) -> None:
     with outside_tweak_mode(obj):
         former = active_action(obj)
         if former and former != action and former.users == 1:
-            former.use_fake_user = True  # or saving the file would drop it
+            former.use_fake_user = True  # Otherwise saving the file would drop it.
         _switch(obj, action)
 
 
@@ -215,7 +215,7 @@ def _keep_properties(undo: ExitStack, obj: Any, action: bpy.types.Action | None)
 
 
 def is_version_of(action: bpy.types.Action, name: str) -> bool:
-    """Whether an action is a bake of the clip of this name, or a copy of one that Blender has numbered."""
+    """Return whether an action is a bake of the clip of this name, or a copy of one that Blender has numbered."""
     return (
         is_clip(action)
         and action[KEY].get("name") == name

@@ -93,7 +93,7 @@ def note_followed(undo: ExitStack, clip: Any, action: Action | None) -> None:
 
 
 def has_changed(clip: Action) -> bool:
-    """Whether the action that a clip follows has been edited since the bake."""
+    """Return whether the action that a clip follows has been edited since the bake."""
     if (action := followed_action(clip)) is None:
         return False
     details = details_of(clip)

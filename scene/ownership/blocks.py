@@ -14,7 +14,7 @@ from bpy.types import Mesh, Object
 from ..keys.fcurves import fcurves_of
 from .clips import used_actions
 
-_GENERATED_TYPES = ("BOOLEAN", "INT")  # of the attributes that a generated mesh has
+_GENERATED_TYPES = ("BOOLEAN", "INT")  # A generated mesh has attributes of these types only.
 _OF_SHAPE_OR_VIEW = ("position", ".edge_verts", ".corner_", ".select_", ".hide_", ".uv_select_", ".vs.", ".es.")
 
 
@@ -39,7 +39,7 @@ def discard(objects: Collection[Object]) -> list[Object]:
 
 
 def is_tied_to_its_points(curve: Any) -> bool:
-    """Whether the user has work on a curve's control points: shape keys, hooks, keys or drivers."""
+    """Return whether the user has work on a curve's control points: shape keys, hooks, keys or drivers."""
     data = curve.data
     drivers = data.animation_data.drivers if data.animation_data else ()
     paths = [each.data_path for action in used_actions(data) for each in fcurves_of(action)]

@@ -21,14 +21,14 @@ from ..keys.records import KEY, bone_of, bones_digest, is_readable, stamp_of, un
 from ..stored_settings import RIG_ID, properties_declared, read_text, write_text
 from .belongings import belongings_of
 
-_MOSTLY = 0.9
+_MOSTLY = 0.9  # Share of a clip's bones that a rig must have to be its owner. A few may have been renamed. Tuned.
 
 # A duplicate has the id of its original. By id: the session id of the object that is known to be the original.
 _originals: dict[str, int] = {}
 
 
 def baked_for(armature: Object) -> list[Action]:
-    """Every action that was baked for this rig or its targets, oldest first."""
+    """Return every action that was baked for this rig or its targets, oldest first."""
     stamps = [(action, stamp) for action in bpy.data.actions if (stamp := stamp_of(action)) is not None]
     if not stamps:
         return []
@@ -71,7 +71,7 @@ def claim(undo: ExitStack, armature: Object) -> None:
 
 
 def is_renamed(action: Action, armature: Object) -> bool:
-    """Whether the user gave a baked action its name. Blender numbers an appended one whose name is taken."""
+    """Return whether the user gave a baked action its name. Blender numbers an appended one whose name is taken."""
     written = action[KEY].get("action", "")
     numbered = unnumbered(action.name) == unnumbered(written) and action in belongings_of(armature)
     return action.name != written and not numbered
@@ -99,7 +99,7 @@ def save_names() -> None:
 
 
 def used_actions(obj: Object) -> list[Action]:
-    """The active action and those of the strips, muted or not."""
+    """Return the active action and those of the strips, muted or not."""
     data = obj.animation_data
     actions = [data.action, *(strip.action for track in data.nla_tracks for strip in track.strips)] if data else []
     return [action for action in actions if action]

@@ -32,7 +32,7 @@ _UNREAD = (
 )
 _NUMBERS_ONLY = (bpy.types.CurveMapping, bpy.types.ColorRamp)
 _HOLDERS = ("POINTER", "COLLECTION")
-_DEEPEST = 4  # structs inside one another, as the points of a curve mapping are
+_DEEPEST = 4  # Levels of structs inside one another, enough to reach the points of a curve mapping.
 _listed: dict[type, tuple[list[str], ...]] = {}
 
 

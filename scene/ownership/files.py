@@ -23,7 +23,7 @@ from typing import Any
 from ...core.errors import FootfallError
 from ...core.settings.names import folded
 
-SCRATCH_PREFIX = ".footfall-"  # engines skip names with a dot first
+SCRATCH_PREFIX = ".footfall-"  # Engines skip names that begin with a dot.
 _COMMENTS = {".tscn": ";", ".gd": "#", ".py": "#", ".cs": "//"}
 
 
@@ -48,7 +48,7 @@ class Permit:
             check_writable(path)
             if not self.allows(path):
                 raise FootfallError(
-                    f"'{path}' is in the way: Footfall did not write it, or it has changed since. "
+                    f"'{path}' already exists, and Footfall did not write it or it has changed since. "
                     "Move it, or choose another name or folder."
                 )
 
@@ -81,7 +81,7 @@ def staged(folder: Path, permit: Permit, *, backed_up: Collection[str] = ()) -> 
             moves = [_ready(cleanup, file, target) for file, target in targets.items()]
             _swap_in(moves)
             for _, target, old in moves:
-                with suppress(OSError, FootfallError):  # the new file is in, with or without a backup
+                with suppress(OSError, FootfallError):  # The new file is in, with or without a backup.
                     if target.name in backed_up:
                         check_writable(backup := target.with_name(f"{target.name}1"))
                         old.replace(backup)
@@ -106,7 +106,7 @@ def check_writable(path: Path) -> None:
 
 
 def same_file(first: Path, second: Path) -> bool:
-    """Whether both lead to one existing file, by any spelling or link."""
+    """Return whether both lead to one existing file, by any spelling or link."""
     try:
         return os.path.samefile(os.path.realpath(first), os.path.realpath(second))  # noqa: PTH121
     except (OSError, ValueError):
@@ -167,7 +167,7 @@ def is_untouched(path: Path) -> bool:
     if path.suffix == ".json":
         table = read_table(path)
         if {"files", "checksum"}.isdisjoint(table):
-            return {"format", "clips", "import_notes"} <= table.keys()  # releases up to 2.0 sealed none
+            return {"format", "clips", "import_notes"} <= table.keys()  # Releases up to 2.0 sealed none.
         return table.pop("checksum", None) == _json_digest(table)
     if path.suffix not in _COMMENTS or not path.is_file():
         return False
@@ -203,7 +203,7 @@ def _remove_if_empty(folder: Path) -> None:
 
 
 def _scratch(cleanup: ExitStack, folder: Path) -> Path:
-    """A folder on the same file system, so that moving a file out of it is one step."""
+    """Yield a folder on the same file system, so that moving a file out of it is one step."""
     scratch = Path(tempfile.mkdtemp(prefix=SCRATCH_PREFIX, dir=folder))
     cleanup.callback(shutil.rmtree, scratch, ignore_errors=True)
     return scratch
@@ -216,8 +216,8 @@ def _ready(cleanup: ExitStack, file: Path, wanted: Path) -> tuple[Path, Path, Pa
     scratch = _scratch(cleanup, target.parent)
     new = Path(shutil.move(file, scratch / "new"))
     with new.open("r+b") as written:
-        os.fsync(written.fileno())  # some file systems tell of a full disk only now
-    with suppress(OSError):  # there is no old file, or the file system has no permissions
+        os.fsync(written.fileno())  # Some file systems tell of a full disk only now.
+    with suppress(OSError):  # There is no old file, or the file system has no permissions.
         shutil.copymode(target, new)
     return new, target, scratch / "old"
 

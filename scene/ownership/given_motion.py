@@ -26,10 +26,10 @@ from .movers import carriers_of, may_move, targets_of
 
 _ON_CURVES = ("FOLLOW_PATH", "CLAMP_TO")
 _ON_OBJECTS = ("CHILD_OF", "COPY_LOCATION", "COPY_TRANSFORMS")
-_MOST_GROWTH = 0.003
-_TRAVELS = 0.5  # leg lengths
-_LOOKS = 12
-_GOLDEN_RATIO = 0.618034
+_MOST_GROWTH = 0.003  # Share by which a rig's scale may change in a walk before its feet slide. Tuned.
+_TRAVELS = 0.5  # Leg lengths. A rig that is moved farther than this goes somewhere, and does not just sway. Tuned.
+_LOOKS = 12  # Frames on which to see whether something moves. Each is one evaluation. Tuned.
+_GOLDEN_RATIO = 0.618034  # Steps of this share never fall in time with a repeating motion.
 
 
 class Moving(NamedTuple):
@@ -50,14 +50,14 @@ class GivenMotion:
     blocking: Blocking | None = None  # the user's keys that the creature is to follow
 
     def travels(self, leg_length: float) -> bool:
-        """Whether keys, a parent or a constraint take the rig somewhere."""
+        """Return whether keys, a parent or a constraint take the rig somewhere."""
         if not (self.blocking or self.root or is_moved_from_outside(self.armature)):
             return False
         places = finish(self.moves(spread_frames(*self.frame_range()))) @ placement_of(self.armature)[:, 3]
         return bool(length(np.ptp(places[:, :2], axis=0)) > _TRAVELS * leg_length)
 
     def carriers(self) -> list[Object]:
-        """The objects that move the rig, nearest first."""
+        """Return the objects that move the rig, nearest first."""
         constraints = [self.armature.pose.bones[self.root].constraints[name] for name in self.constraints]
         return carriers_of([self.armature, *(target for each in constraints for target in targets_of(each))])[1:]
 
@@ -78,7 +78,7 @@ class GivenMotion:
         return ("constraints[", *([path_of(self.root, "constraints[")] if self.root else []))
 
     def moves(self, frames: Sequence[float]) -> Work[Array]:
-        """The creature's move (frames, 4, 4) in the world from where it rests now."""
+        """Return the creature's move (frames, 4, 4) in the world from where it rests now."""
         if self.blocking and (bone := self.blocking.bone):
             with blocked_out(self.armature, self.blocking):
                 sampled = yield from self.on_deck(self.armature, frames, (bone,))
@@ -87,7 +87,7 @@ class GivenMotion:
         return (yield from self._sample(frames))[:, -1] @ np.linalg.inv(rest)
 
     def on_deck(self, obj: Object, frames: Sequence[float], bones: Sequence[str] = ("",)) -> Work[Array]:
-        """World matrices (frames, bones, 4, 4) of an object or its bones, with the deck's motion taken out."""
+        """Return the world matrices (frames, bones, 4, 4) of an object or its bones, without the deck's motion."""
         parts = [(obj, bone) for bone in bones]
         if self.deck is None:
             return (yield from sampling(parts, frames))
@@ -96,7 +96,7 @@ class GivenMotion:
         return now @ np.linalg.inv(sampled[:, -1:]) @ sampled[:, :-1]
 
     def under_route(self, frames: Sequence[float], is_route: bool) -> Work[Moving]:
-        """What the keys of a route have to allow for. `is_route`: the route is this motion."""
+        """Return what the keys of a route have to allow for. `is_route`: the route is this motion."""
         armature = self.armature
         if not (is_route or self.root or is_moved_from_outside(armature)):
             return Moving()
@@ -109,7 +109,7 @@ class GivenMotion:
                 "Remove the scale keys from it and from its parents."
             )
         still = np.isclose(sampled, rests, atol=1e-4 * np.abs(rests).max()).all((0, 2, 3))
-        if self.root and self.deck and still[1]:  # it only rides
+        if self.root and self.deck and still[1]:  # It only rides.
             return Moving()
         keyed = bool(object_fcurves(armature)) or (is_route and not self.root)
         return Moving(None if still[0] and not keyed else sampled[:, 0], sampled[:, 1] if self.root else None)
@@ -127,7 +127,7 @@ class GivenMotion:
         return placement @ np.array(self.armature.data.bones[bone].matrix_local) if bone else placement
 
     def _sample(self, frames: Sequence[float]) -> Work[Array]:
-        """(frames, 2, 4, 4): the placement, and the root bone with no pose of its own or else the placement again."""
+        """Return the placement and the unposed root bone (frames, 2, 4, 4). With no root, both are the placement."""
         armature, scaling = self.armature, root_scaling(self.armature)
         with ExitStack() as undo:
             if self.root:
@@ -150,7 +150,7 @@ def read_given_motion(
 
     ground = [obj for obj in terrain if armature not in carriers_of([obj])]
     attached = set(carriers_of(ground or ([path] if path and path != armature else [])))
-    if path and path.type != "CURVE" and path not in ground:  # an animated path is followed, even if it is the parent
+    if path and path.type != "CURVE" and path not in ground:  # An animated path is followed, even if it is the parent.
         attached.discard(path)
     given = GivenMotion(armature, name, tuple(each.name for each in constraints))
     return replace(given, deck=next((obj for obj in given.carriers() if obj in attached and may_move(obj)), None))
@@ -163,7 +163,7 @@ def spread_frames(first: float, last: float, count: int = _LOOKS) -> list[int]:
 
 
 def _carrying(armature: Object, bone: Any) -> list[Any]:
-    """The bone's constraints that tie it to a curve or to something that the user animated."""
+    """Return the bone's constraints that tie it to a curve or to something that the user animated."""
 
     def carries(constraint: Any, target: Object) -> bool:
         if constraint.type in _ON_CURVES:

@@ -20,7 +20,7 @@ Pose = dict[str, list[float]]  # values by path
 
 
 def posed_channels(obj: bpy.types.Object) -> Pose:
-    """The bones' transform channels that are not at rest."""
+    """Return the bones' transform channels that are not at rest."""
     found = {}
     if obj.pose:
         names = obj.pose.bones.keys()
@@ -31,7 +31,7 @@ def posed_channels(obj: bpy.types.Object) -> Pose:
 
 
 def hand_pose(obj: bpy.types.Object) -> Pose:
-    """The channels that somebody posed by hand, as they were before any clip of ours covered them."""
+    """Return the channels that somebody posed by hand, as they were before any clip of ours covered them."""
     action = obj.animation_data.action if obj.animation_data else None
     keyed = keyed_paths(played_actions(obj))
     posed = {path: value for path, value in posed_channels(obj).items() if path not in keyed}
@@ -46,7 +46,7 @@ def own_pose(armature: bpy.types.Object) -> Pose:
 
 
 def kept_scales(obj: bpy.types.Object) -> Pose:
-    """The scale channels that size the character."""
+    """Return the scale channels that size the character."""
     return {path_of(name, "scale"): [scale] * 3 for name, scale in root_scales(obj).items()}
 
 
@@ -84,6 +84,6 @@ def set_channels(obj: Any, values: Mapping[str, Sequence[float]]) -> None:
     for path, value in values.items():
         try:
             channel: Any = obj.path_resolve(path, False)
-        except ValueError:  # its bone has been deleted
+        except ValueError:  # Its bone has been deleted.
             continue
         setattr(channel.data, path.rpartition(".")[2], value)

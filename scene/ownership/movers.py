@@ -15,7 +15,7 @@ _ON_SHAPES = ("SHRINKWRAP", "FOLLOW_PATH", "CLAMP_TO")
 
 
 def targets_of(constraint: Any) -> list[Object]:
-    """The objects that a constraint reads; none while it is muted."""
+    """Return the objects that a constraint reads; none while it is muted."""
     aims = [] if constraint.mute else getattr(constraint, "targets", [constraint])
     return [target for aim in aims if (target := getattr(aim, "target", None))]
 
@@ -31,7 +31,7 @@ def carriers_of(objects: Iterable[Object], stop: Object | None = None) -> list[O
 
 
 def is_animated(block: Any) -> bool:
-    """Whether a data-block has drivers, or plays an action other than the one that a clip gave it as a target."""
+    """Return whether a data-block has drivers, or plays an action other than one that a clip gave it as a target."""
     data = getattr(block, "animation_data", None)
     return bool(data) and bool(
         block.animation_data.drivers or any("target" not in (stamp_of(each) or ()) for each in played_actions(block))
@@ -39,7 +39,7 @@ def is_animated(block: Any) -> bool:
 
 
 def may_move(obj: Object, stop: Object | None = None) -> bool:
-    """Whether the object or a carrier other than `stop` is animated or simulated, or rides on a shape that changes."""
+    """Return whether the object or a carrier other than `stop` is animated or simulated, or on a changing shape."""
     return any(
         is_animated(each)
         or (each.type == "CURVE" and is_animated(each.data))
@@ -50,7 +50,7 @@ def may_move(obj: Object, stop: Object | None = None) -> bool:
 
 
 def _shapes_under(obj: Object) -> list[Object]:
-    """The objects whose geometry places this one, as waves do a raft."""
+    """Return the objects whose geometry places this one, as waves do a raft."""
     constraints = (each for each in obj.constraints if each.type in _ON_SHAPES or getattr(each, "subtarget", False))
     shapes = [target for each in constraints for target in targets_of(each) if target.type != "ARMATURE"]
     return [*shapes, obj.parent] if obj.parent and obj.parent_type in ("VERTEX", "VERTEX_3") else shapes

@@ -33,7 +33,7 @@ def show_clip(undo: ExitStack, armature: Object, action: Action) -> None:
 
 
 def _is_as_baked(strips: list[Any], action: Action) -> bool:
-    """Whether these are one strip, which plays the action on its own frames."""
+    """Return whether these are one strip, which plays the action on its own frames."""
     return [(each.action, each.frame_start, each.scale) for each in strips] == [(action, action.frame_range[0], 1)]
 
 

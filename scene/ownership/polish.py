@@ -34,7 +34,7 @@ from .leftovers import at_rest, kept_scales, set_channels
 from .strips import add_strip, put_under_layers, set_strip_action
 
 _SECTION = "layers"
-_SAME_FRAME = 1e-3  # frames
+_SAME_FRAME = 1e-3  # Frames. Blender keeps them in single precision, so they may be off by this much.
 
 
 def polish_layer(armature: Object) -> Action | None:
@@ -59,7 +59,7 @@ def add_layer(armature: Object, clip: Action) -> Action:
         set_action(armature, layer)
         change(undo, data, use_nla=True, action_blend_type="COMBINE", action_influence=1.0, action_extrapolation="HOLD")
         put_clip_under_layers(undo, armature, clip)
-        if clip.use_cyclic:  # Blender then makes each new curve repeat with the loop
+        if clip.use_cyclic:  # Blender then makes each new curve repeat with the loop.
             layer.use_frame_range, layer.use_cyclic, layer.frame_range = True, True, clip.frame_range
             change(undo, bpy.context.scene.tool_settings, use_keyframe_cycle_aware=True)
         note_action(armature)
@@ -130,7 +130,7 @@ def make_room(undo: ExitStack, armature: Object, is_wanted: Callable[[Action], b
         return
     stack = playing_stack(armature)
     if any(is_wanted(strip.action) for strip in stack.clips):
-        if stack.layers and is_clip(data.action):  # it would cover them
+        if stack.layers and is_clip(data.action):  # It would cover them.
             _switch(undo, armature, None)
         return
     if stack.clips and (stack.players or blends(data)):

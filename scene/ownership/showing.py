@@ -19,7 +19,7 @@ from .copies import following_original, player_of
 from .polish import active_settings, layers_of, repeats
 from .strips import add_strip, plays_in_place, set_timing
 
-_SAME_FRAME = 1e-3  # frames
+_SAME_REPEAT = 1e-3  # Repeats of a strip. A count that is this far over a whole number is rounding.
 
 
 @contextmanager
@@ -67,7 +67,7 @@ def polished_cycles(armature: Object, action: Action) -> int:
     over = [each for each in stack.layers if tracks.index(track_of(armature, each)) > level]
     last = max((_last_change(armature, each, stack) for each in (*over, *filter(None, [stack.active]))), default=0.0)
     first, end = _scene_frames(strip, np.array(action.frame_range[:]))
-    return math.ceil(max(min((last - first) / (end - first), strip.repeat), 1) - _SAME_FRAME)
+    return math.ceil(max(min((last - first) / (end - first), strip.repeat), 1) - _SAME_REPEAT)
 
 
 def _last_change(armature: Object, player: Any, stack: Stack) -> float:

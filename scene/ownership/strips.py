@@ -15,8 +15,8 @@ from ..keys.layers import blends, playing_stack, playing_strips, strips_in
 from ..keys.records import details_of
 
 _STRIP_TIMING = ("action_frame_start", "action_frame_end", "repeat", "frame_start_ui")
-_SAME_FRAME = 1e-3  # frames
-_LEAST_SCALE = 1e-4  # Blender's own limit for a strip
+_SAME_FRAME = 1e-3  # Frames. Blender keeps them in single precision, so they may be off by this much.
+_LEAST_SCALE = 1e-4  # Blender's own limit for the scale of a strip.
 
 
 def add_strip(undo: ExitStack, obj: Object, action: Action, above: Any = None) -> Any:
@@ -83,7 +83,7 @@ def refit_strips(undo: ExitStack, obj: Object, action: Action, old: Sequence[flo
 
 
 def plays_in_place(action: Action) -> bool:
-    """Whether the action is a baked loop that a strip can repeat."""
+    """Return whether the action is a baked loop that a strip can repeat."""
     return bool((record := _timing(action)).get("loop")) and not record["root_motion"]
 
 
@@ -107,7 +107,7 @@ def _run_on(strip: Any, latest: float) -> None:
 
 
 def layer_warnings(obj: Object, action: Action, covered: bool) -> list[str]:
-    """Why the NLA stack would not show the clip as it is. `covered`: the active action keys the legs."""
+    """Return why the NLA stack would not show the clip as it is. `covered`: the active action keys the legs."""
     data, strips = obj.animation_data, playing_strips(obj)
     own = [strip for strip in strips if strip.action == action]
     starred = [track for track in data.nla_tracks if track.is_solo and data.use_nla]
@@ -140,7 +140,7 @@ def layer_warnings(obj: Object, action: Action, covered: bool) -> list[str]:
 
 
 def _room(strip: Any, row: Any) -> tuple[float, float]:
-    """The frames between a strip's neighbours. A transition may shrink to one frame."""
+    """Return the frames between a strip's neighbours. A transition may shrink to one frame."""
     others = [(other, other.type == "TRANSITION") for other in row if other != strip]
     before = [o.frame_start + 1 if gives else o.frame_end for o, gives in others if o.frame_start < strip.frame_start]
     after = [o.frame_end - 1 if gives else o.frame_start for o, gives in others if o.frame_start > strip.frame_start]

@@ -47,7 +47,7 @@ def sort_targets(graph: Graph, parts: Sequence[Part], legs: Collection[int], roo
             if number in bearing and (_poses(each) or number not in trunk):
                 if reason := _why_not_for_legs(target, armature, others):
                     warnings[target] = (
-                        f"The legs depend on '{target.name}', but {reason}, so the bake leaves it alone. "
+                        f"The legs depend on '{target.name}', but {reason}, so the bake does not key it. "
                         "Give the constraint an empty of its own."
                     )
                 else:
@@ -75,12 +75,12 @@ def _why_not_for_legs(target: Object, armature: Object, others: list[Object]) ->
     if rigs := sorted(user.name for user in others if user.type == "ARMATURE"):
         return f"'{rigs[0]}' uses it too"
     if any(_is_seen(each) and may_move(each, armature) for each in carriers_of([target], armature)):
-        return "that is an animated prop, or rides on one"
+        return "that is an animated prop, or is attached to one"
     return ""
 
 
 def _is_helper(target: Object, armature: Object, constraint: Constraint) -> bool:
-    """Whether a target of an arm, a head or a tail is there for the rig alone."""
+    """Return whether a target of an arm, a head or a tail is there for the rig alone."""
     if target.type not in ("EMPTY", "MESH") or may_move(target, armature):
         return False
     if any(_is_seen(each) or each.type in _NEVER_CONTROLS for each in carriers_of([target], armature)):

@@ -13,10 +13,10 @@ from .data import armature_data, pose_bones
 
 Parents = dict[str, str | None]
 CARRYING = (bpy.types.CopyTransformsConstraint, bpy.types.ChildOfConstraint, bpy.types.CopyLocationConstraint)
-# All tuned.
-_SAME_SPOT = 0.01  # of a bone's length
-_PARALLEL, _OPPOSED = 0.999, 0.9  # cosines
-_IN_CHARGE = 0.5  # the influence from which a constraint decides where a bone is
+_SAME_SPOT = 0.01  # Share of a bone's length within which two joints are one. Tuned.
+_PARALLEL = 0.999  # Cosine above which two bones point the same way: under 3 degrees apart. Tuned.
+_OPPOSED = 0.9  # Cosine within which one bone points back along another: about 25 degrees. Tuned.
+_IN_CHARGE = 0.5  # From this influence on, a constraint decides where a bone is.
 
 
 def effective_parents(armature: bpy.types.Object, deforming: set[str], weighted: Collection[str] = ()) -> Parents:
@@ -97,13 +97,13 @@ def _turn_round_chains(armature: bpy.types.Object, found: Parents) -> None:
 
 
 def _is_larger(first: str, second: str, parents: Parents) -> bool:
-    """Whether a top bone carries over twice as many bones as another."""
+    """Return whether a top bone carries over twice as many bones as another."""
     sizes = Counter(_line(name, parents)[-1] for name in parents)
     return sizes[first] > 2 * sizes[second]
 
 
 def _line(name: str, parents: Parents) -> list[str]:
-    """A bone and its ancestors."""
+    """Return a bone and its ancestors."""
     line = [name]
     while (parent := parents[line[-1]]) is not None:
         line.append(parent)
@@ -111,7 +111,7 @@ def _line(name: str, parents: Parents) -> list[str]:
 
 
 def _leaders(bone: bpy.types.PoseBone, armature: bpy.types.Object) -> list[str]:
-    """The bones whose place this one takes, or is carried by, through constraints."""
+    """Return the bones whose place this one takes, or is carried by, through constraints."""
     names = []
     for constraint in bone.constraints:
         if constraint.mute or constraint.influence < _IN_CHARGE:
@@ -173,7 +173,7 @@ class _Twins:
         return [self.names[twin] for twin in np.flatnonzero(~self.deforms & (gaps < _SAME_SPOT * self.lengths[row]))]
 
     def stand_in(self, helper: str, child: str) -> str | None:
-        """The deforming bone that does a helper's job. Of several segments, the nearest to `child`."""
+        """Return the deforming bone that does a helper's job. Of several segments, the nearest to `child`."""
         row, own = self.row[helper], self.row[child]
         offsets = self.heads - self.heads[row]
         along = dot(offsets, self.directions[row])

@@ -12,7 +12,7 @@ from mathutils.kdtree import KDTree
 
 from ...core.math.skinning import Skin
 
-_LEAST_WEIGHT = 1e-4
+_LEAST_WEIGHT = 1e-4  # A vertex whose weights add up to less than this follows no bone.
 _CAGE_FIELDS = {"MESH_DEFORM": "object", "SURFACE_DEFORM": "target"}
 
 
@@ -69,6 +69,6 @@ def without_spares(skins: Sequence[Skin], ranks: Sequence[int]) -> Skin:
     best = np.zeros(bones.max(initial=0) + 1, int)
     np.maximum.at(best, bones[moved, 0], rank[moved])
     kept = moved & (rank == best[bones[:, 0]])
-    if rank[moved].any():  # a cage stands clear of the skin, so none of it counts
+    if rank[moved].any():  # A cage stands clear of the skin, so none of it counts.
         kept &= rank > 0
     return Skin(points[kept], bones[kept], weights[kept] / totals[kept, None])

@@ -12,8 +12,8 @@ from .scale import placement_of
 
 
 def current_moves(armature: bpy.types.Object, skeleton: Skeleton) -> Array:
-    """(bones, 4, 4) each bone's world-space move from rest, constraints included and stretch left out."""
-    bpy.context.evaluated_depsgraph_get()  # evaluates pending changes
+    """Return, as (bones, 4, 4), each bone's world-space move from rest, constraints included and stretch left out."""
+    bpy.context.evaluated_depsgraph_get()  # This evaluates pending changes.
     world = np.array(armature.matrix_world, float)
     bones = [pose_bones(armature)[name] for name in skeleton.names]
     now = world @ np.array([bone.matrix for bone in bones], float)

@@ -32,7 +32,7 @@ _readings: Recent[int, _Reading] = Recent(32)
 
 
 def read_skeleton(armature: bpy.types.Object, *, thorough: bool = False) -> Skeleton:
-    """The rig at rest, in world space. An unchanged rig gives the same object again, quickly.
+    """Return the rig at rest, in world space. An unchanged rig gives the same object again, quickly.
 
     Blender has no quick way to read all skin weights and constraints, so the check for changes
     samples them. `thorough` reads everything again.
@@ -101,7 +101,7 @@ def _catch_up(armature: bpy.types.Object) -> None:
         if edited:
             armature.update_from_editmode()
         with revealed([armature] if armature.users_scene else []):
-            bpy.context.evaluated_depsgraph_get()  # evaluates pending changes
+            bpy.context.evaluated_depsgraph_get()  # This evaluates pending changes.
 
 
 def _shape(bones: bpy.types.bpy_prop_collection, head: str, tail: str) -> set[tuple[object, ...]]:
@@ -147,7 +147,7 @@ def _bone_signature(armature: bpy.types.Object) -> tuple[object, ...]:
 
 
 def _limits(armature: bpy.types.Object) -> Array:
-    """(pose bones, 3, 2) radians, from each bone's IK limits and locks."""
+    """Return limits (pose bones, 3, 2) in radians, from each bone's IK limits and locks."""
     bones = pose_bones(armature)
     limits = np.tile([-np.inf, np.inf], (len(bones), 3, 1))
     for axis, letter in enumerate("xyz"):

@@ -13,24 +13,24 @@ from ..recent import Recent
 from ..state import read_array
 from .hierarchy import effective_parents
 
-_UNSCALED = 1e-4
-_NOTICEABLE = 0.01
+_UNSCALED = 1e-4  # A scale that is this close to 1 differs only by rounding.
+_NOTICEABLE_SCALE = 0.01  # Share by which a scale has to be off to show in a walk. Tuned.
 
 _root_lines: Recent[tuple[object, ...], list[str]] = Recent(32)
 
 
 def placement_of(armature: Object) -> Array:
-    """(4, 4) from the bones at rest to the world, with the root bone's scale."""
+    """Return the matrix (4, 4) from the bones at rest to the world, with the root bone's scale."""
     return np.array(armature.matrix_world, float) @ root_scaling(armature)
 
 
 def is_uneven(placement: Array) -> bool:
     """Return whether a matrix (4, 4) scales more along some axis than along another."""
-    return bool(np.linalg.cond(placement[:3, :3]) > 1 + _NOTICEABLE)
+    return bool(np.linalg.cond(placement[:3, :3]) > 1 + _NOTICEABLE_SCALE)
 
 
 def root_scaling(armature: Object) -> Array:
-    """(4, 4) in armature space: what the root bone's scale does to the whole rig."""
+    """Return what the root bone's scale does to the whole rig: a matrix (4, 4) in armature space."""
     matrix = np.eye(4)
     if scales := root_scales(armature):
         scale = math.prod(scales.values())
@@ -47,7 +47,7 @@ def world_scaling(armature: Object) -> Array:
 
 
 def root_scales(armature: Object) -> dict[str, float]:
-    """The even, steady scales of the bones that carry the whole character, top first."""
+    """Return the even, steady scales of the bones that carry the whole character, top first."""
     if armature.pose is None:
         return {}
     values = read_array(armature.pose.bones, "scale", 3)
@@ -63,13 +63,13 @@ def root_scales(armature: Object) -> dict[str, float]:
 
 
 def scale_warnings(armature: Object, root: str | None) -> list[str]:
-    """A warning if the root bone has a pose scale that cannot be taken for the character's size."""
+    """Return a warning if the root bone has a pose scale that cannot be taken for the character's size."""
     bone, kept = armature.pose.bones.get(root or ""), root_scales(armature)
     return [
         f"The pose scale of bone '{each.name}' is uneven or does not reach the whole rig, so the clip plays at "
         "scale 1. Scale the armature object instead."
         for each in ([bone, *bone.parent_recursive] if bone else [])
-        if np.abs(np.array(each.scale) - 1).max() > _NOTICEABLE
+        if np.abs(np.array(each.scale) - 1).max() > _NOTICEABLE_SCALE
         and each.name not in kept
         and not _varies(armature, each.path_from_id("scale"))
     ]
@@ -82,7 +82,7 @@ def _varies(armature: Object, path: str) -> bool:
 
 
 def _root_line(armature: Object) -> list[str]:
-    """The top bone that carries every deforming bone, and those under it that do so from the same point."""
+    """Return the top bone that carries every deforming bone, and those under it that do so from the same point."""
     bones = armature.data.bones
     shape = read_array(bones, "head", 3).tobytes(), read_array(bones, "use_deform", dtype=bool).tobytes()
     key = (armature.session_uid, *bones.keys(), *shape)

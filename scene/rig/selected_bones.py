@@ -10,7 +10,7 @@ from bpy.types import Object
 
 
 def selected_bones(armature: Object) -> list[str]:
-    """The selected bones that the user can see. Hidden ones often stay selected from long ago."""
+    """Return the selected bones that the user can see. Hidden ones often stay selected from long ago."""
     return [bone.name for bone in _selectable(armature) if bone.select and _is_visible(armature, bone)]
 
 

@@ -16,13 +16,13 @@ from ...core.rig.skeleton import Skin
 from .data import armature_data, mesh_data
 from .meshes import cage_of, mesh_ranks, with_weights_of, without_spares
 
-INFLUENCES = 4
-SAMPLED_VERTICES = 24
+INFLUENCES = 4  # Bones that are kept for each vertex, as in a game engine.
+SAMPLED_VERTICES = 24  # Vertices of each mesh whose weights are sampled. Blender hands them out slowly. Tuned.
 _POSING = ("ARMATURE", "MESH_DEFORM", "SURFACE_DEFORM")
 
 
 def skinned_meshes(armature: bpy.types.Object) -> list[bpy.types.Object]:
-    """The meshes that an Armature modifier binds to this rig, and those that hang from its bones."""
+    """Return the meshes that an Armature modifier binds to this rig, and those that hang from its bones."""
     scene = bpy.context.scene
     objects = scene.objects if scene and scene.objects.get(armature.name) == armature else bpy.data.objects
     return [
@@ -33,7 +33,7 @@ def skinned_meshes(armature: bpy.types.Object) -> list[bpy.types.Object]:
 
 
 def carrying_bone(thing: bpy.types.Object, armature: bpy.types.Object) -> str | None:
-    """The bone that an object hangs from, directly or through other objects."""
+    """Return the bone that an object hangs from, directly or through other objects."""
     while (parent := thing.parent) is not None:
         if parent == armature:
             on_bone = thing.parent_type == "BONE" and thing.parent_bone in armature_data(armature).bones
@@ -59,7 +59,10 @@ def skin_signature(mesh: bpy.types.Object, armature: bpy.types.Object) -> tuple[
 def read_skin(
     armature: bpy.types.Object, meshes: list[bpy.types.Object], index: dict[str, int], with_modifiers: bool
 ) -> Skin:
-    """World-space vertices and their weights on the bones in `index`. Unweighted and spare ones are left out."""
+    """Return the world-space vertices and their weights on the bones in `index`.
+
+    Unweighted and spare ones are left out.
+    """
     shaped = [mesh for mesh in meshes if with_modifiers and _is_reshaped(mesh)]
     with _unposed(shaped):
         graph = bpy.context.evaluated_depsgraph_get() if shaped else None
@@ -82,7 +85,7 @@ def is_bound(mesh: bpy.types.Object, armature: bpy.types.Object) -> bool:
 
 
 def _is_reshaped(mesh: bpy.types.Object) -> bool:
-    """Whether what the user sees differs from the stored mesh: mirrored, subdivided, shape-keyed."""
+    """Return whether what the user sees differs from the stored mesh: mirrored, subdivided, shape-keyed."""
     keys = mesh_data(mesh).shape_keys
     return any(modifier.show_viewport and modifier.type not in _POSING for modifier in mesh.modifiers) or bool(
         keys and any(block.value for block in keys.key_blocks[1:])
@@ -102,7 +105,7 @@ def _unposed(meshes: list[bpy.types.Object]) -> Iterator[None]:
 
 
 def _rest_matrix(thing: bpy.types.Object, armature: bpy.types.Object) -> Matrix:
-    """Where an object is in the world when the rig is at rest."""
+    """Return where an object is in the world when the rig is at rest."""
     if thing == armature or thing.constraints:
         return thing.matrix_world.copy()
     if thing.parent is None:
@@ -119,7 +122,7 @@ def _rest_matrix(thing: bpy.types.Object, armature: bpy.types.Object) -> Matrix:
 
 def _positions(data: bpy.types.Mesh) -> Array:
     flat = np.empty(len(data.vertices) * 3, np.float32)
-    if data.is_editmode:  # attributes are empty in Edit mode
+    if data.is_editmode:  # Attributes are empty in Edit mode.
         data.vertices.foreach_get("co", flat)
     elif flat.size:
         cast(bpy.types.FloatVectorAttribute, data.attributes["position"]).data.foreach_get("vector", flat)

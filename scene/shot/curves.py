@@ -21,8 +21,8 @@ from ..ownership.given_motion import GivenMotion
 from ..ownership.movers import carriers_of
 from ..state import read_array, scene_rate, world_matrix
 
-SPEED = "speed"  # the custom property of a curve that sets, or keys, the speed along it
-_RESOLUTION = 48
+SPEED = "speed"  # This custom property of a curve sets, or keys, the speed along it.
+_RESOLUTION = 48  # Points for each segment of a spline, so that a walk does not feel the corners. Tuned.
 _RESHAPING = {"HOOK", "SHRINKWRAP", "LATTICE", "CURVE", "ARMATURE", "SIMPLE_DEFORM", "SMOOTH", "CAST", "WARP", "WAVE"}
 
 
@@ -31,7 +31,7 @@ def is_curve(obj: bpy.types.Object) -> bool:
 
 
 def read_line(curve: Any, fps: float) -> Line:
-    """The middle of the curve's longest spline, whatever its bevel, in world space."""
+    """Return the middle of the curve's longest spline, whatever its bevel, in world space."""
     matrix = world_matrix(curve)
     if curve.mode == "EDIT":
         curve.update_from_editmode()
@@ -79,7 +79,7 @@ def _splines(curve: Any, modifiers: set[str]) -> list[tuple[Array, bool]]:
 
 
 def _speeds(curve: Any, fps: float) -> tuple[Array | None, int | None]:
-    """The speed on each frame from the scene's first, and that frame if the speed is keyed."""
+    """Return the speed on each frame from the scene's first, and that frame if the speed is keyed."""
     if SPEED not in curve:
         return None, None
     if isinstance(curve[SPEED], bool) or not isinstance(curve[SPEED], int | float) or not np.isfinite(curve[SPEED]):
@@ -91,14 +91,17 @@ def _speeds(curve: Any, fps: float) -> tuple[Array | None, int | None]:
 
 
 def property_values(obj: bpy.types.Object, name: str, first: int, fps: float) -> Array:
-    """An animated custom property on each frame of a clip, from scene frame `first` for as long as it may change."""
+    """Return an animated custom property on each frame of a clip, from scene frame `first` until it settles."""
     return values_on(obj, name, clip_frames(first, max(last_change(obj, name), first), fps).tolist())
 
 
 def read_motion(
     obj: bpy.types.Object, given: GivenMotion, character: Character, fps: float, since: int | None = None
 ) -> Work[ObjectMotion]:
-    """An object's motion from its first key or `since` to its last. The armature itself carries the creature along."""
+    """Return an object's motion from its first key or `since` to its last.
+
+    The armature itself carries the creature along.
+    """
     armature = given.armature
     if obj == armature:
         first, last = given.frame_range()
@@ -124,7 +127,7 @@ def read_motion(
 
 
 def read_places(obj: bpy.types.Object, given: GivenMotion, first: int, fps: float) -> Work[Array]:
-    """(frames, 3) where an object is, from scene frame `first` for as long as it moves."""
+    """Return, as (frames, 3), where an object is, from scene frame `first` for as long as it moves."""
     if not (object_fcurves(obj) or has_other_movers(obj) or given.deck):
         return world_matrix(obj)[None, :3, 3]
     last = max(first, _moving_range(obj, given)[1], bpy.context.scene.frame_end if given.deck else first)
@@ -136,7 +139,7 @@ def _moving_range(obj: bpy.types.Object, given: GivenMotion) -> tuple[int, float
 
 
 def clip_frames(first: int, last: float, fps: float) -> Array:
-    """The scene's frames at which a clip of this rate has its own."""
+    """Return the scene's frames at which a clip of this rate has its own."""
     count = np.ceil((last - first) / scene_rate() * fps - 1e-6) + 1
     check_size(1, 1, count)
     return first + np.arange(count) * scene_rate() / fps

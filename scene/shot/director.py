@@ -18,7 +18,7 @@ from ..keys.played import animated_paths
 from ..stored_settings import route_inputs, store_values
 from .curves import property_values
 
-FORMAT = 1
+FORMAT = 1  # The format of the record on a director.
 KEY = "footfall_director"
 
 
@@ -54,7 +54,9 @@ def insert_key(armature: Object, name: str, value: Any, frame: float) -> Object:
     if name not in director:
         _declare(director, name, spec)
     if spec.choices and value not in _choices(director, name).values():
-        raise FootfallError(f"The keys on '{name}' are older than the choice '{value}'. Clear them and key it again.")
+        raise FootfallError(
+            f"The keys on '{name}' were made before '{value}' was a choice. Clear them and key it again."
+        )
     director[name] = {each: n for n, each in _choices(director, name).items()}[value] if spec.choices else float(value)
     director.keyframe_insert(f'["{name}"]', frame=frame, group="Footfall")
     if spec.choices and (curve := keyed_curves(director).get(name)):
@@ -89,9 +91,11 @@ def read_keys(director: Any, first: int, fps: float) -> dict[str, Array]:
         if spec.choices:
             stored, known = _choices(director, name), list(spec.choices)
             if not all(stored.get(round(value)) in known for value in np.unique(values)):
-                raise FootfallError(f"A key on '{name}' of '{director.name}' is none of its choices. Key it again.")
+                raise FootfallError(
+                    f"A key on '{name}' of '{director.name}' has a value that is not one of its choices. Key it again."
+                )
             values = np.array([known.index(stored[round(value)]) for value in values], float)
-        else:  # a Bézier curve may overshoot
+        else:  # A Bézier curve may overshoot.
             values = np.clip(values, *_range(name, spec))
         found[name] = values[: np.flatnonzero(values != values[-1]).max(initial=-1) + 2]
     return found

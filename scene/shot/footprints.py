@@ -14,10 +14,11 @@ from ...core.math import Array, look_rotation
 from ...core.plan.guides import Edit
 from ..ownership.blocks import discard
 
-FORMAT = 1
+FORMAT = 1  # The format of the record on a footprint.
 KEY = "footfall_footprint"
 _COLLECTION_KEY = "footfall_footprints_of"
-_PLANNED_COLOUR, _PINNED_COLOUR = (0.2, 0.6, 1.0, 1.0), (1.0, 0.6, 0.1, 1.0)
+_PLANNED_COLOUR = (0.2, 0.6, 1.0, 1.0)  # RGBA: blue.
+_PINNED_COLOUR = (1.0, 0.6, 0.1, 1.0)  # RGBA: orange, which is told from blue with any colour vision.
 
 
 def is_footprint(obj: Any) -> bool:
@@ -25,7 +26,7 @@ def is_footprint(obj: Any) -> bool:
 
 
 def owner_of(obj: Any) -> bpy.types.Object | None:
-    """The armature that a footprint belongs to; None for any other object."""
+    """Return the armature that a footprint belongs to; None for any other object."""
     if not is_footprint(obj):
         return None
     return next((each[_COLLECTION_KEY] for each in obj.users_collection if each.get(_COLLECTION_KEY)), None)
@@ -116,7 +117,7 @@ def _record(obj: Any) -> Any:
 
 
 def _placing(obj: bpy.types.Object) -> Array:
-    """The world matrix without scale. `matrix_world` itself lags behind a script's change of location."""
+    """Return the world matrix without scale. `matrix_world` itself lags behind a script's change of location."""
     matrix = np.array(obj.matrix_world if obj.parent or obj.constraints else obj.matrix_basis)
     matrix[:3, :3] = look_rotation(matrix[:3, 0], matrix[:3, 2])
     return matrix
@@ -138,7 +139,7 @@ def _new_collection(armature: bpy.types.Object) -> bpy.types.Collection:
 
 
 def _sole_mesh(name: str, outline: Array, size: float) -> bpy.types.Mesh:
-    """A plate the size of the sole, pointed at the front, and big enough to click on."""
+    """Return a plate the size of the sole, pointed at the front, and big enough to click on."""
     (back, right, _), (front, left, _) = (
         np.minimum(outline.min(0), -0.04 * size),
         np.maximum(outline.max(0), 0.04 * size),

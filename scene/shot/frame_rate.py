@@ -23,8 +23,8 @@ _KEY_PARTS = (*(("keyframe_points", part) for part in ("co", "handle_left", "han
 _RAW_ENDS = ("frame_start_raw", "frame_end_raw")
 _STRIP_FRAMES = (*_RAW_ENDS, "action_frame_start", "action_frame_end")
 _STRIP_LENGTHS = ("blend_in", "blend_out")
-_SAME_RATE = 1e-4
-# Per type of F-curve modifier, its settings that are lengths in frames.
+_SAME_RATE = 1e-4  # Frames a second. Blender keeps the rate in single precision, so it may be off by this much.
+# These settings of each type of F-curve modifier are lengths in frames.
 _MODIFIER_LENGTHS = {"NOISE": ("scale",), "STEPPED": ("frame_step",)}
 
 
@@ -63,7 +63,7 @@ def change_frame_rate(undo: ExitStack, fps: float) -> list[str]:
     if stretch.ratio == 1:
         return []
     with ExitStack() as poses:
-        for obj in (obj for obj in scene.objects if obj.animation_data):  # moving keys wipes an unkeyed pose
+        for obj in (obj for obj in scene.objects if obj.animation_data):  # Moving keys wipes an unkeyed pose.
             keep_pose(undo, obj)
             keep_pose(poses, obj)
         actions = _stretch_scene(undo, fps, stretch)
@@ -73,7 +73,7 @@ def change_frame_rate(undo: ExitStack, fps: float) -> list[str]:
 
 
 def _stretch_scene(undo: ExitStack, fps: float, stretch: Stretch) -> list[Action]:
-    """Returns the actions that were stretched."""
+    """Return the actions that were stretched."""
     scene = bpy.context.scene
     for name in ("fps", "fps_base"):
         undo.callback(setattr, scene.render, name, getattr(scene.render, name))
@@ -89,7 +89,7 @@ def _stretch_scene(undo: ExitStack, fps: float, stretch: Stretch) -> list[Action
         mark["frame"] = round(stretch(mark["frame"]))
     for rig in (obj for obj in scene.objects if obj.type == "ARMATURE" and not obj.library):
         examples = stored_section(rig, "examples")
-        if examples.get("frames") and not examples.get("file"):  # another file keeps its own frames
+        if examples.get("frames") and not examples.get("file"):  # Another file keeps its own frames.
             undo.callback(store_section, rig, "examples", examples)
             store_section(rig, "examples", examples | {"frames": list(map(stretch, examples["frames"]))})
     for marker in scene.timeline_markers:
@@ -164,7 +164,7 @@ def _read_keys(fcurve: FCurve) -> dict[tuple[str, str], Array]:
 
 
 def _write_keys(fcurve: FCurve, keys: dict[tuple[str, str], Array], stretch: Stretch) -> None:
-    axes = slice(2 if fcurve.data_path == "strip_time" else 1)  # that curve's values are frames too
+    axes = slice(2 if fcurve.data_path == "strip_time" else 1)  # That curve's values are frames too.
     for (kind, part), points in keys.items():
         moved = points.copy()
         moved[:, axes] = stretch(points[:, axes].astype(float))
@@ -178,7 +178,7 @@ def _stretch_modifiers(fcurve: FCurve, stretch: Stretch) -> None:
             setattr(modifier, name, getattr(modifier, name) * stretch.ratio)
         if modifier.use_restricted_range:
             _set_span(modifier, "frame_start", "frame_end", stretch(modifier.frame_start), stretch(modifier.frame_end))
-        if modifier.type == "GENERATOR" and modifier.mode == "POLYNOMIAL":  # as Follow Path's Animate Path makes
+        if modifier.type == "GENERATOR" and modifier.mode == "POLYNOMIAL":  # Animate Path makes such a one.
             old_terms = modifier.coefficients[:]
             back = np.polynomial.Polynomial([stretch.pivot * (1 - 1 / stretch.ratio), 1 / stretch.ratio])
             terms = np.polynomial.Polynomial(old_terms)(back).coef
@@ -216,5 +216,5 @@ def _move_span(undo: ExitStack, owner: Any, first: str, last: str, move: Callabl
 
 
 def _set_span(owner: Any, first: str, last: str, start: float, end: float) -> None:
-    for name, frame in ((last, end), (first, start), (last, end)):  # Blender keeps each end on its side of the other
+    for name, frame in ((last, end), (first, start), (last, end)):  # Blender keeps each end on its side of the other.
         setattr(owner, name, frame)

@@ -18,7 +18,7 @@ from ...core.settings.shot import MarkSettings
 from ..ownership.belongings import tie
 from ..state import scene_rate, world_matrix
 
-FORMAT = 1
+FORMAT = 1  # The format of the record on a mark.
 KEY = "footfall_mark"
 
 
@@ -60,7 +60,7 @@ def set_mark(
     mark["frame"] = bpy.context.scene.frame_current if settings.frame is None else settings.frame
     mark["distance"] = settings.distance or 0.0
     mark["wait"], known = settings.wait, specs(MarkSettings)
-    mark.id_properties_ui("timed").update(description="Be here on a given frame. The speed follows")
+    mark.id_properties_ui("timed").update(description="Arrive here on a given frame. The speed is changed to fit")
     mark.id_properties_ui("frame").update(description=known["frame"].help)
     mark.id_properties_ui("wait").update(description=known["wait"].help, min=0.0, precision=2, subtype="TIME_ABSOLUTE")
     mark.id_properties_ui("faces").update(description="Stop here, and face the way that the mark's arrow points")

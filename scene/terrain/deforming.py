@@ -13,9 +13,9 @@ from ...core.math.ground import Hits
 from ...core.math.moving_ground import frames_at, moved
 from .rays import ray_tree
 
-_ON_SURFACE = 0.05  # of the margin
-_FASTEST = 0.5  # of the margin in one frame; a surface that is farther off is another one. Tuned
-_MOST_HELD = 2_000_000  # triangles in all of the trees that are kept
+_ON_SURFACE = 0.05  # Share of the margin within which a point lies on the ground, and is carried by it. Tuned.
+_FASTEST = 0.5  # Share of the margin that ground may move in a frame. A surface farther off is another one. Tuned.
+_MOST_HELD = 2_000_000  # Triangles in all of the trees that are kept, which bounds their memory. Tuned.
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,14 +19,13 @@ from ..shot.footprints import is_footprint
 from .ground import read_grounds
 from .recording import record
 
-# All tuned. Lengths are in leg lengths.
-_SPACING = 0.1  # between rays, which is less than any tread
-_BESIDE = 0.7  # the feet: as far as the search for a foothold goes
-_STEP = 0.5  # what is higher above the ground than this is overhead, unless the stroke is on it
-_LEDGE = 1.5  # and higher than this, unless the stroke ends on it
-_DROP = 3.0
-_MOST_ROWS = 5_000
-_MOST_LANES = 31
+_SPACING = 0.1  # Leg lengths between rays, which is less than any tread. Tuned.
+_BESIDE = 0.7  # Leg lengths beside the feet, which is as far as the search for a foothold goes.
+_STEP = 0.5  # Leg lengths. What is higher above the ground is overhead, unless the stroke is on it. Tuned.
+_LEDGE = 1.5  # Leg lengths. What is higher still is overhead, unless the stroke ends on it. Tuned.
+_DROP = 3.0  # Leg lengths below the walk within which ground is looked for. Tuned.
+_MOST_ROWS = 5_000  # Rows of rays along the path, so that a very long one stays quick. Tuned.
+_MOST_LANES = 31  # Rays in each row, so that a very wide creature stays quick. Tuned.
 
 
 def ground_along(
@@ -47,7 +46,7 @@ def ground_along(
     parts = [RigidGround(each, np.eye(4)[None], 1) for each in solid.values()]
     whole = GroundOfParts(parts, [each.box[None] for each in solid.values()], 1, _SPACING * size)
     owners, floors, level = _walked(whole, spots, size)
-    if not met and not (owners[: on_line.argmax() + 1] >= 0).any():  # it stands on nothing, so the floor is level
+    if not met and not (owners[: on_line.argmax() + 1] >= 0).any():  # It stands on nothing, so the floor is level.
         return set()
     stood_on = set(np.unique(owners).tolist())
     found = {obj for number, obj in enumerate(solid) if number in stood_on}

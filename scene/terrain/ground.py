@@ -19,7 +19,7 @@ from .rays import MeshGround
 
 Source = bpy.types.Object | bpy.types.Collection
 
-DRAWN = "footfall_drawn"  # a custom property of a path or a collection that Draw Path made
+DRAWN = "footfall_drawn"  # This custom property is on a path or a collection that Draw Path made.
 _grounds: Recent[int, MeshGround] = Recent(3)
 
 
@@ -51,7 +51,7 @@ def read_grounds(
     for number, meshes in unread.items():
         yield
         grounds[number] = MeshGround(name, meshes)
-    for number in sorted(grounds, reverse=True):  # the first groups are the ones that are kept
+    for number in sorted(grounds, reverse=True):  # The first groups are the ones that are kept.
         yield from grounds[number].expect(near)
         _grounds[stamps[number]] = grounds[number]
     return [grounds.get(number) for number in range(len(groups))]
@@ -83,7 +83,7 @@ def placed_triangles(members: set[bpy.types.Object]) -> tuple[Array, Array]:
 def shown_meshes(
     members: Collection[bpy.types.Object], graph: bpy.types.Depsgraph | None = None
 ) -> Iterator[tuple[Any, Array, bpy.types.Object]]:
-    """Each evaluated mesh with its world matrix and its object. A mesh is valid until the next is asked for."""
+    """Yield each evaluated mesh with its world matrix and its object. A mesh is valid only until the next."""
     for instance in (graph or bpy.context.evaluated_depsgraph_get()).object_instances:
         shown: Any = instance.object
         owner: Any = instance.parent if instance.is_instance else shown

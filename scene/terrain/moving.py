@@ -23,12 +23,12 @@ from .deforming import DeformingGround, RemadeGround
 from .ground import Source, members_of, read_grounds
 from .recording import STILL, Recording, record
 
-# In leg lengths.
-_NOTICEABLE = 0.015
-_NEAR, _ON_SURFACE = 0.8, 0.1
-_ALIKE = 1e-5  # between the moves of parts that share a tree
-_UPRIGHT_LOOKS = 300
-_UPRIGHT = 0.01  # radians
+_NOTICEABLE_MOVE = 0.015  # Leg lengths that a path has to move to be worth a warning. Tuned.
+_TREE_MARGIN = 0.8  # Leg lengths round a query that a tree of deforming ground holds, for the next ones. Tuned.
+_ON_SURFACE = 0.1  # Leg lengths within which a point lies on a part of the ground, and is carried by it. Tuned.
+_ALIKE = 1e-5  # Leg lengths. Parts whose moves differ by no more than this rounding share a tree.
+_UPRIGHT_LOOKS = 300  # Frames on which a rig's tilt is measured, enough to find a rolling deck level. Tuned.
+_UPRIGHT = 0.01  # Radians. A smaller tilt does not change how a rig is read. Tuned.
 
 
 @dataclass(eq=False)
@@ -99,7 +99,7 @@ def read_moving_ground(
             parts.append(RigidGround(still, moves, fps))
             boxes.append(moved_box(moves, still.box))
     for each in movers.deforming.values():
-        shapes, margin = each.shapes(), _NEAR * leg_length
+        shapes, margin = each.shapes(), _TREE_MARGIN * leg_length
         parts.append(
             RemadeGround(shapes, each.moves, fps, margin) if each.remade else DeformingGround(shapes, fps, margin)
         )
@@ -147,9 +147,9 @@ def _tilts(matrices: Array) -> Array:
 
 
 def has_moved(obj: Object, given: GivenMotion, frames: Sequence[float], leg_length: float) -> bool:
-    """Whether an object leaves its present place during these frames, other than with the rig's deck."""
+    """Return whether an object leaves its present place during these frames, other than with the rig's deck."""
     if not (given.deck or may_move(obj)):
         return False
     now = world_matrix(obj)
     places = finish(given.on_deck(obj, spread_frames(frames[0], frames[-1])))
-    return bool(np.abs(places - now).max() > _NOTICEABLE * leg_length)
+    return bool(np.abs(places - now).max() > _NOTICEABLE_MOVE * leg_length)

@@ -25,10 +25,10 @@ from ..state import revealed
 from .deforming import Shape
 from .ground import corners_of, points_of, shown_meshes, triangles_of
 
-STILL = 0.001  # leg lengths
-READ_AHEAD = 1.15  # of a walk's length, which may grow once more of the ground's motion is known
-_FIRST_FRAMES = 250  # that are read of a scene too long for the limit, before the walk's length is known
-_LOOKS = 4  # frames on which to see what scripts change
+STILL = 0.001  # Leg lengths. Ground that moves less cannot make a foot slide visibly. Tuned.
+READ_AHEAD = 1.15  # Times a walk's length, since the walk may grow once more of the ground's motion is known. Tuned.
+_FIRST_FRAMES = 250  # Frames that are read of a scene too long for the limit, until the walk's length is known. Tuned.
+_LOOKS = 4  # Frames on which to see what scripts change. Each evaluates the whole scene. Tuned.
 _NOTHING = Shape(np.zeros((0, 3), np.float32), np.zeros((0, 3), np.int32))
 
 
@@ -133,7 +133,7 @@ def _reshaped(suspects: set[Object], frames: Sequence[float]) -> set[Object]:
     updated = updated_by_frames(spread_frames(frames[0], frames[-1]) if scripted else [bpy.context.scene.frame_float])
     found = {obj for obj in suspects if updated.get(obj)}
     for obj in suspects - found:
-        if obj.is_instancer or obj.instance_type != "NONE":  # instances move with no change to their instancer
+        if obj.is_instancer or obj.instance_type != "NONE":  # Instances move with no change to their instancer.
             inputs = inputs_of([Input(obj, Aspect.SHAPE)], [Input(obj, Aspect.PLACE)])
             found |= {obj for each in inputs if each.block != obj and each.block in updated}
     return found
@@ -162,7 +162,7 @@ class _ShapeReader:
 
 def _matrices(objects: Sequence[Object], graph: Depsgraph) -> Array:
     columns = np.empty((len(objects), 16), np.float32)
-    for obj, own in zip(objects, columns, strict=True):  # twice as quick as through a Matrix
+    for obj, own in zip(objects, columns, strict=True):  # Twice as quick as through a Matrix.
         cast(Any, obj.evaluated_get(graph)).path_resolve("matrix_world", False).foreach_get(own)
     return columns.reshape(-1, 4, 4).swapaxes(1, 2).astype(float)
 

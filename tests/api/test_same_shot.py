@@ -9,6 +9,7 @@ from footfall.scene import files
 from footfall.scene.clips.stale import stale_warnings
 from footfall.scene.keys.fcurves import fcurves_of
 from footfall.scene.ownership.actions import assign, own_clips
+from footfall.scene.shot.frame_rate import set_frame_rate
 from footfall.scene.shot.marks import marks_of
 from support import control_rigs, measure, rigs
 from support.addon import sidebar  # noqa: F401
@@ -42,7 +43,7 @@ def test_a_clip_that_gives_the_posture_is_not_written_over():
 
 @pytest.mark.parametrize("part", [None, (1, 33)])
 def test_a_new_frame_rate_gives_the_same_keys_twice(part):
-    files.set_frame_rate(24)
+    set_frame_rate(24)
     rig = rigs.quadruped()
     api.store_examples(rig, artist_clip(rig, cycle_time=1.3), frames=part)
     first = take(rig, fps=30)

@@ -14,8 +14,6 @@ NOT_YET_CLEANED = (
     "core/pipeline.py",
     "core/plan/",
     "core/pose/",
-    "jobs/",
-    "scene/",
 )
 
 

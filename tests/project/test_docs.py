@@ -86,7 +86,7 @@ def test_every_field_of_a_result_is_described(page, results):
 
 def test_the_code_maps_paths_exist():
     paths = re.findall(r"`([\w./*-]+(?:/|\.py)|\.ci/run)(?: [^`]*)?`", text_of(DOCS / "code-map.md"))
-    folders = (".", "core", "scene", "core/rig", "core/plan", "core/pose")
+    folders = (".", "core", "scene", "jobs", "core/rig", "core/plan", "core/pose")
     assert len(paths) > 40
     assert [path for path in paths if not any(any((ROOT / folder).glob(path)) for folder in folders)] == []
 

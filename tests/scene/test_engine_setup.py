@@ -31,7 +31,7 @@ def test_the_godot_scene_is_rewritten_until_the_user_changes_it(tmp_path):
     scene.write_text(edited := scene.read_text().replace("CapsuleShape3D", "CylinderShape3D"))
     result = api.export(rig, tmp_path / "hero.glb", engine="godot", engine_setup=True)
     assert (scene.read_text(), scene in result.files) == (edited, False)
-    assert "'hero.tscn' has changes of yours" in result.notes[-1]
+    assert "'hero.tscn' is kept, because you have changed it" in result.notes[-1]
 
 
 @pytest.mark.parametrize(

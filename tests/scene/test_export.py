@@ -14,6 +14,7 @@ from footfall.core.settings.export import ENGINES
 from footfall.scene import files
 from footfall.scene.files.gltf import read_glb
 from footfall.scene.ownership.actions import assign
+from footfall.scene.shot.frame_rate import set_frame_rate
 from support import measure, rigify, rigs
 from support.exports import joint_error, read_in_three, read_in_ufbx, sidecar, y_up
 
@@ -45,7 +46,7 @@ def own_action(rig, name, bone="head"):
 
 @pytest.mark.parametrize("fps", [24, 30 / 1.001, 30, 60])
 def test_a_loop_of_n_frames_has_n_plus_1_keys_from_time_0_and_matches_blender(scene, tmp_path, fps):
-    files.set_frame_rate(fps)
+    set_frame_rate(fps)
     scene.frame_start, scene.frame_end = 101, 300
     rig = rigs.humanoid()
     baked = api.bake(rig, root_motion=True, cycle_time=1.0)
@@ -212,7 +213,7 @@ def test_a_file_per_clip_without_the_mesh(tmp_path):
 def test_clips_baked_at_different_rates_keep_their_true_speed(tmp_path):
     rig = rigs.humanoid()
     for fps in (24, 60):
-        files.set_frame_rate(fps)
+        set_frame_rate(fps)
         api.bake(rig, name=f"At{fps}", root_motion=True, speed=1.2, cycle_time=25 / 24)
     result = api.export(rig, tmp_path / "hero.glb")
     (seen,) = read_in_three(result.files[0])

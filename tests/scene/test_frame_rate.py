@@ -9,6 +9,7 @@ from footfall.jobs.bake import baking
 from footfall.scene import files
 from footfall.scene.ownership.actions import clip_record, own_clips
 from footfall.scene.sampling import sample_parts, sample_pose
+from footfall.scene.shot.frame_rate import set_frame_rate
 from support import rigs
 from support.command import clips_beside, succeeds
 from support.exports import scene_state
@@ -28,7 +29,7 @@ def film():
 @pytest.fixture
 def shot(scene):
     """At 24 frames a second: a dog that nods for a second, and props moved by keys, NLA strips and a path."""
-    files.set_frame_rate(24)
+    set_frame_rate(24)
     dog = Subject("quadruped")
     for frame in (1, 25):
         dog.rig.pose.bones["head"].rotation_quaternion.x = (frame - 1) / 100

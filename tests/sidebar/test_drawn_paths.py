@@ -59,7 +59,7 @@ def test_a_second_stroke_reshapes_the_path_and_keeps_its_marks():
 @pytest.mark.parametrize("points", [[], [(0.01, 0, 0)], [(np.nan, 0, 0)], [(1, 2)], ["here"]])
 def test_a_stroke_that_leads_nowhere_changes_nothing(points):
     rig = add()
-    with pytest.raises(FootfallError, match=r"goes nowhere|three numbers"):
+    with pytest.raises(FootfallError, match=r"is too short|three numbers"):
         api.draw_path(rig, points)
     assert (rig.footfall_path, len(bpy.data.curves)) == (None, 0)
 
