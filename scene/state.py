@@ -123,7 +123,8 @@ def _put_back(poses: list[tuple[bpy.types.Object, dict[str, Any], dict[str, Arra
             if own_now[name] != values:
                 setattr(obj, name, values)
         for name, array in bones.items():
-            if not np.array_equal(bones_now[name], array):
+            # A rig that was rebuilt has other bones, which the old pose does not fit.
+            if bones_now[name].shape == array.shape and not np.array_equal(bones_now[name], array):
                 obj.pose.bones.foreach_set(name, array.reshape(-1))
                 obj.update_tag(refresh={"OBJECT", "DATA"})
     bpy.context.view_layer.update()
