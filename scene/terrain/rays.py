@@ -19,7 +19,7 @@ _MISS = (0.0, 0.0, 0.0, 0.0, 0.0, 1.0, np.inf)  # A row of `_hits`: point, norma
 _NO_ANSWER = (None, None, None, None)  # What a tree returns for a miss.
 _BATCH = 4096  # Queries that are Python lists at one time, which spares memory.
 _SMALL = 20_000  # Triangles. A terrain of fewer is as quick to take whole. Tuned.
-_MOST_IN_A_TREE = 200_000  # Triangles. Building a tree cannot be stopped, and this many take a third of a second.
+_MOST_IN_A_TREE = 200_000  # Triangles. Building a tree cannot be stopped, and this many take under half a second.
 _LEAST_MARGIN = 1e-3  # Share of the terrain's size by which a region grows, so that it cannot creep. Tuned.
 _ROUNDING = 1e-5  # Share of the terrain's size by which single precision may move a triangle, with room to spare.
 _ENDLESS = 1e30  # World units. It stands for an infinite reach, which cannot be multiplied by zero.
@@ -51,7 +51,7 @@ class MeshGround:
         self._region: Region | None = None
         self._held: _Held = {}
         self._trees: list[Any] = []
-        self._boxes: list[Array] = []  # (2, 3) round each tree
+        self._boxes = np.zeros((0, 2, 3))  # Each is round one tree.
 
     def expect(self, boxes: Array | None) -> Work[None]:
         """Build the trees for queries in these boxes (n, 2, 2), or for any."""
@@ -64,43 +64,37 @@ class MeshGround:
         queries = np.empty((*origins.shape[:-1], 7))
         queries[..., :3], queries[..., 3:6], queries[..., 6] = origins - self._centre, directions, reach
         while True:
-            if len(self._trees) == 1:
-                cast = self._trees[0].ray_cast
-                answers = [cast(row[:3], row[3:6], row[6]) for row in _rows(queries)]
-            else:
-                ends = queries[..., :3] + queries[..., 3:6] * np.minimum(queries[..., 6:], _ENDLESS)
-                answers = self._ask(
-                    queries, queries[..., :3], ends, lambda tree, row: tree.ray_cast(row[:3], row[3:6], row[6])
-                )
-            hits = self._hits(origins, answers)
+            hits = self._hits(origins, self._ask(queries.reshape(-1, 7), _cast, _ends_of_rays))
             if self._is_whole or not self._grows(origins, origins + directions * _gone(hits, reach)):
                 return hits
 
     def nearest(self, points: Array, reach: float, time: Values = 0.0) -> Hits:
-        queries = points - self._centre
+        queries = np.empty((*points.shape[:-1], 4))
+        queries[..., :3], queries[..., 3] = points - self._centre, reach
         while True:
-            if len(self._trees) == 1:
-                find = self._trees[0].find_nearest
-                answers = [find(row, reach) for row in _rows(queries)]
-            else:
-                answers = self._ask(
-                    queries, queries - reach, queries + reach, lambda tree, row: tree.find_nearest(row, reach)
-                )
-            hits = self._hits(points, answers)
+            hits = self._hits(points, self._ask(queries.reshape(-1, 4), _find, _ends_of_searches))
             if self._is_whole or not self._grows(points - _gone(hits, reach), points + _gone(hits, reach)):
                 return hits
 
-    def _ask(self, queries: Array, starts: Array, ends: Array, ask: Callable[[Any, list[float]], Any]) -> list[Any]:
-        """Return each query's nearest answer from the trees that lie in the box from its start to its end."""
-        low, high = np.minimum(starts, ends).reshape(-1, 3), np.maximum(starts, ends).reshape(-1, 3)
-        queries, boxes = queries.reshape(-1, queries.shape[-1]), np.array(self._boxes)
+    def _ask(
+        self, queries: Array, ask: Callable[[Any, Array], list[Any]], ends_of: Callable[[Array], Array]
+    ) -> list[Any]:
+        """Return each query's nearest answer. It goes to the trees that meet the box between its ends (2, n, 3)."""
+        if len(self._trees) == 1 or not len(queries):
+            return ask(self._trees[0], queries)
+        ends, lows, highs = ends_of(queries), self._boxes[:, 0], self._boxes[:, 1]
+        corners = ends.reshape(-1, 3)
+        # A query that is not a number must not hide the trees from the others.
+        (near,) = ((np.fmin.reduce(corners) <= highs) & (np.fmax.reduce(corners) >= lows)).all(1).nonzero()
+        if len(near) == 1:  # The queries of one footstep nearly always stay within one tree.
+            return ask(self._trees[near[0]], queries)
         answers: list[Any] = [_NO_ANSWER] * len(queries)
-        meets = ((low[:, None] <= boxes[:, 1]) & (high[:, None] >= boxes[:, 0])).all(2)
-        rows, trees = np.nonzero(meets)
-        for row, tree, query in zip(rows.tolist(), trees.tolist(), _rows(queries[rows]), strict=True):
-            answer, best = ask(self._trees[tree], query), answers[row][3]
-            if best is None or (answer[3] is not None and answer[3] < best):
-                answers[row] = answer
+        low, high = ends.min(0), ends.max(0)
+        for tree in near.tolist():
+            (rows,) = ((low <= highs[tree]) & (high >= lows[tree])).all(1).nonzero()
+            for row, answer in zip(rows.tolist(), ask(self._trees[tree], queries[rows]), strict=True):
+                if (best := answers[row][3]) is None or (answer[3] is not None and answer[3] < best):
+                    answers[row] = answer
         return answers
 
     def _grows(self, starts: Array, ends: Array) -> bool:
@@ -140,7 +134,7 @@ class MeshGround:
                 trees.append(ray_tree(own, faces))
                 boxes.append(box_of(own) + np.array([[-room], [room]]))
                 yield
-        self._trees, self._boxes, self._held = trees, boxes, held
+        self._trees, self._boxes, self._held = trees, np.array(boxes), held
         self._region, self._is_whole = region, bool(region.covers(self._bounds[None])[0])
 
     def _hits(self, origins: Array, answers: list[Any]) -> Hits:
@@ -152,6 +146,26 @@ class MeshGround:
         )
 
 
+def _cast(tree: Any, rays: Array) -> list[Any]:
+    """Each ray is an origin, a direction and a reach."""
+    cast = tree.ray_cast
+    return [cast(row[:3], row[3:6], row[6]) for row in _rows(rays)]
+
+
+def _ends_of_rays(rays: Array) -> Array:
+    return np.array([rays[:, :3], rays[:, :3] + rays[:, 3:6] * np.minimum(rays[:, 6:], _ENDLESS)])
+
+
+def _find(tree: Any, searches: Array) -> list[Any]:
+    """Each search is a point and a reach."""
+    find = tree.find_nearest
+    return [find(row[:3], row[3]) for row in _rows(searches)]
+
+
+def _ends_of_searches(searches: Array) -> Array:
+    return np.array([searches[:, :3] - searches[:, 3:], searches[:, :3] + searches[:, 3:]])
+
+
 def _gone(hits: Hits, reach: Values) -> Array:
     """Return how far each query went (..., 1)."""
     return np.minimum(hits.distance, reach)[..., None]
@@ -159,6 +173,5 @@ def _gone(hits: Hits, reach: Values) -> Array:
 
 def _rows(queries: Array) -> Iterator[list[float]]:
     """Yield each query as a list, a batch at a time to spare memory."""
-    rows = queries.reshape(-1, queries.shape[-1])
-    for first in range(0, len(rows), _BATCH):
-        yield from rows[first : first + _BATCH].tolist()
+    for first in range(0, len(queries), _BATCH):
+        yield from queries[first : first + _BATCH].tolist()
