@@ -8,6 +8,7 @@ Plan ─▶ feet ─▶ trunk ─▶ body layers ─▶ legs, foot lock ─▶ l
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -20,15 +21,15 @@ from .math import Array, smoothstep
 from .math.curves import at, index_of
 from .math.ground import LevelGround
 from .plan.edits import apply_edits
-from .plan.guides import Line, Mark, ObjectMotion, Route
-from .plan.jumps.joining import Stretch, joined_steps, jump_from, stretch_after
+from .plan.guides import ObjectMotion, Route
+from .plan.jumps.joining import Stretch, joined_steps, jump_frames, jump_from, stretch_after
 from .plan.jumps.one_shot import one_jump
 from .plan.jumps.parts import cut_jump, fall_of, falling_frames
 from .plan.jumps.running import with_flights, with_leaps
 from .plan.jumps.sites import find_site, stop_before, stops_for
 from .plan.jumps.standing import Jump
 from .plan.plan import Plan, Trajectory
-from .plan.punctuality import lateness, timing_warnings, without_runs
+from .plan.punctuality import timing_warnings, usual_gait, without_runs
 from .plan.recorded import on_own_floor, recorded_plan
 from .plan.report import report, stopped_short
 from .plan.start_stop import cut_in_full_stride, halted
@@ -70,7 +71,6 @@ from .work import Work, finish
 # All tuned. Lengths are in leg lengths.
 _RETREATS, _RETREAT = 8, 0.15  # from a dead end: how often, and how much farther each time
 _STRIDE_TRIES, _SHORTER, _NEAR_POOR = 3, 0.35, (2.0, 1.0)  # strides lose this share, near a poor foothold
-_MARK_TRIES = 7
 _GROUND_SPACE_TRIES, _DRIFT = 4, 0.05
 _SHIN_ROUNDS, _SHIN_ROOM = 5, 0.05  # and the room that each adds under a swing
 
@@ -112,6 +112,7 @@ def plan_walk(
     if route:
         warnings, trace = report(walker, steps, stuck, planned, edited, route.first_frame - walker.timetable.run_up)
         plan = replace(plan, first_frame=route.first_frame, warnings=(*plan.warnings, *notes, *warnings), trace=trace)
+        plan = replace(plan, usual_gait=usual_gait(walker, trajectory))
     return cut_in_full_stride(walker, without_runs(walker, trajectory, plan))
 
 
@@ -212,38 +213,23 @@ def _plan_on_moving_ground(style: Style, fps: float, route: Route, keys: Keys) -
 
 
 def _steps_on_time(walker: Walker, route: Route) -> Work[tuple[Walker, Trajectory, Steps, tuple[str, ...]]]:
-    """Return the walker with its timetable, the trajectory as planned, the steps and notes.
-
-    Where the feet are late for a mark, the walk is planned again to get there that much sooner.
-    """
+    """Return the walker with its timetable, the trajectory as planned, the steps and notes."""
     if isinstance(route.guide, ObjectMotion):
         guide, table = run_on(walker, route.guide)
         walker, route = replace(walker, timetable=table), replace(route, guide=guide)
-    track, early = lay_track(walker, route.guide), dict[Mark, float]()
-    if isinstance(route.guide, Line) and any(mark.frame is not None for mark in route.guide.marks):
-        speeds = np.array([walker.cycle.speed]) if walker.speeds is None else walker.speeds
-        asked = pace(walker, route.guide, track, route.target, {}).speeds
-        walker = replace(walker.cruising(asked), speeds=speeds) if asked is not None else walker
-    for _ in range(_MARK_TRIES):
-        timed, trajectory, wall, notes = _trajectory(walker, route, track, early)
-        steps = yield from _steps_and_jumps(timed, route, trajectory, wall)
-        late = lateness(timed, trajectory, steps)
-        if not late:
-            break
-        early |= {mark: early.get(mark, 0) + frames for mark, frames in late.items()}
-    return timed, trajectory, steps, (*notes, *timing_warnings(timed, trajectory, late))
+    timed, trajectory, wall, notes = _trajectory(walker, route, lay_track(walker, route.guide))
+    steps = yield from _steps_and_jumps(timed, route, trajectory, wall)
+    return timed, trajectory, steps, (*notes, *timing_warnings(timed, trajectory, steps))
 
 
-def _trajectory(
-    walker: Walker, route: Route, track: Track, early: dict[Mark, float]
-) -> tuple[Walker, Trajectory, float | None, tuple[str, ...]]:
+def _trajectory(walker: Walker, route: Route, track: Track) -> tuple[Walker, Trajectory, float | None, tuple[str, ...]]:
     """Return the walker with its timetable, the trajectory, the progress at any wall across it, and notes.
 
-    With no room to stand, the walk starts later.
+    With no room to stand, the walk starts later. If it has times to keep, its jumps from a stand get time of their own.
     """
 
-    def along(track: Track) -> tuple[Walker, Pace, Trajectory]:
-        paced = pace(walker, route.guide, track, route.target, early)
+    def along(track: Track, jumps: Sequence[Array] = ()) -> tuple[Walker, Pace, Trajectory]:
+        paced = pace(walker, route.guide, track, route.target, jumps)
         timed = replace(walker, timetable=paced.timetable, keys=walker.keys.delayed(paced.timetable.run_up))
         return timed, paced, follow_track(timed, track, paced, route.guide)
 
@@ -255,6 +241,14 @@ def _trajectory(
             notes += [_NO_RUN_UP] * bool((track.entry - track.start) * track.spacing < walker.cycle.stride)
         else:
             notes.append("There is no room to stand at the start of the route, so the walk starts a little along it.")
+    if timed.has_times and track.stations is None and trajectory.gaps:
+        whole, jumps, landed = with_leaps(timed, trajectory), [], 0.0
+        for gap in stops_for(whole, None):
+            if not (site := find_site(timed, whole, gap, landed)):
+                break
+            landed, ends = site.landing, np.interp([site.take_off, site.landing], whole.progress, paced.stations)
+            jumps.append(np.append(ends, jump_frames(timed, whole, site)))
+        timed, paced, trajectory = along(track, jumps)
     return timed, trajectory, progress_at_wall(timed, track, paced, trajectory), tuple(notes)
 
 
@@ -278,7 +272,9 @@ def _steps_and_jumps(
         if dead_end or not site:
             break
         jumps.append(jump_from(stretch, steps, whole, site, jumps[-1].flight.moments[-1] if jumps else 0.0))
-        stretch = stretch_after(walker, whole, jumps[-1], site, catches_up=isinstance(route.guide, ObjectMotion))
+        stretch = stretch_after(
+            walker, whole, jumps[-1], site, walker.has_times or isinstance(route.guide, ObjectMotion)
+        )
     steps = joined_steps(whole, walks, jumps)
     stopped, unjumped = dead_end or stop is not None, None if site else gap
     if stopped and (problem := stopped_short(walker, route, steps, dead_end, unjumped)):

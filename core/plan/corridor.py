@@ -13,8 +13,9 @@ from .guides import Ahead, Guide
 from .trajectory.track import FARTHEST_AHEAD
 
 # In leg lengths, past the feet. Only the time that a bake takes depends on these.
-_BESIDE, _PAST_ENDS = 1.2, 2.5
-_MOST_BOXES = 10_000
+_BESIDE = 1.2  # to each side, which covers the search for a foothold
+_PAST_ENDS = 2.5  # beyond each end, which covers the ground under a long body
+_MOST_BOXES = 10_000  # a longer route gets larger boxes, not more
 
 
 def corridor(guide: Guide, character: Character, settings: Settings) -> Array:

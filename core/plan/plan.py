@@ -62,9 +62,9 @@ class Trajectory:
     homes: Array  # (frames, legs, 3) each leg's preferred spot; a long body bends to follow these
     home_rotations: Array  # (frames, legs, 3, 3) the trajectory's rotation at each leg
     progress: Array  # (frames,) how far the busiest home has moved. Unlike distance, it grows in a turn on the spot
-    speed: Array  # (frames,) that the gait is chosen for
+    speed: Array  # (frames,) that is meant, before starts, stops and the ground slow it
     stride_scale: Array  # (frames,) the share of a full stride that suits the ground
-    cycle_frames: float  # at cruising speed
+    cycle_frames: float  # of the walker's own cycle
     # (frames, legs) the highest ground under the trunk near each hip, along up from that leg's home.
     crests: Array | None = None
     stairs: tuple[Stairs, ...] = ()
@@ -146,7 +146,7 @@ class Plan:
     trajectory: Trajectory
     steps: Footsteps
     gait: GaitSchedule
-    cycle: Cycle  # the gait at cruising speed; its time is the unit of every filter
+    cycle: Cycle  # the one that the settings choose; its time is the unit of every filter
     ground: Ground
     loop: bool  # the last frame is the first again, one cycle further on
     kept: range  # the frames that the clip keeps; the rest is run-up
@@ -155,6 +155,7 @@ class Plan:
     trace: Trace | None = None  # what the planner tried on a route, for the viewport overlay
     flights: tuple[Flight, ...] = ()  # one for each jump, in order
     riding: Riding | None = None
+    usual_gait: str | None = None  # on a route, whose speeds may call for another gait than the cycle's
     keys: Keys = field(default_factory=Keys)
 
     @property

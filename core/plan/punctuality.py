@@ -1,4 +1,4 @@
-"""Hold a planned walk to its timetable: find the marks that it is late for, and cut it to the clip's frames."""
+"""Hold a planned walk to its timetable: find the marks that it misses, and cut it to the clip's frames."""
 
 from __future__ import annotations
 
@@ -13,13 +13,13 @@ from .stepping.steps import Steps
 from .walker import Walker
 
 # All tuned.
-_THERE = 0.01  # leg lengths from a mark
+_THERE = 0.01  # leg lengths from a mark, within which the body has arrived
 _SETTING_OFF = 0.3  # cycles before the body moves, in which a foot may lift for the next step
-_ON_TIME = (0.25, 1.5)  # frames, at a stop and in stride
+_ON_TIME = (0.25, 1.5)  # frames by which a stop and a pass in stride may miss, which nobody sees
 
 
-def lateness(walker: Walker, planned: Trajectory, steps: Steps) -> dict[Mark, float]:
-    """Return by how many frames the body or the last foot is late for each mark that it misses."""
+def _lateness(walker: Walker, planned: Trajectory, steps: Steps) -> dict[Mark, float]:
+    """Return by how many frames the body or the last foot is late for each mark that it misses, or early."""
     late, walked, near = {}, steps.trajectory, _THERE * walker.leg_length
     for arrival in walker.timetable.arrivals:
         progress = float(at(planned.progress, arrival.planned))
@@ -32,21 +32,29 @@ def lateness(walker: Walker, planned: Trajectory, steps: Steps) -> dict[Mark, fl
             leaving = arrival.planned + arrival.wait + frame - planned.frame_of(progress - near)
             settling = steps.leave * walker.fps < leaving - _SETTING_OFF * walker.cycle_frames
             frame = max(frame, steps.land[settling].max() * walker.fps)
-        if frame - arrival.due > _ON_TIME[arrival.wait is None]:
+        if max(frame - arrival.due, (arrival.due - frame) * (arrival.wait is None)) > _ON_TIME[arrival.wait is None]:
             late[arrival.mark] = frame - arrival.due
     return late
 
 
-def timing_warnings(walker: Walker, planned: Trajectory, late: dict[Mark, float]) -> list[str]:
+def timing_warnings(walker: Walker, planned: Trajectory, steps: Steps) -> list[str]:
     warnings = [
-        f"The creature is {np.ceil(frames):.0f} frames late at the mark '{mark.name}'. Give the mark a later frame."
-        for mark, frames in late.items()
+        f"The creature is {np.ceil(abs(frames)):.0f} frames {'late' if frames > 0 else 'early'} at the mark "
+        f"'{mark.name}'. Give the mark {'a later' if frames > 0 else 'an earlier'} frame."
+        for mark, frames in _lateness(walker, planned, steps).items()
     ]
-    if walker.timetable.arrivals and not walker.keys.changes_cycle:
-        warnings += [each for each in walker.cycle_at(float(planned.speed.max())).warnings if not walker.cycle.warnings]
+    fastest = min(planned.speed.max(), np.diff(planned.progress).max() * walker.fps)
+    if fastest > walker.cycle.speed and not walker.keys.changes_cycle and not walker.cycle.warnings:
+        warnings += walker.cycle_at(float(fastest)).warnings
     if walker.settings.stepping == "reactive" and {walker.settings.first_foot, walker.settings.last_foot} != {"auto"}:
         warnings.append("Reactive stepping picks its own feet. For First Foot and Last Foot, set Stepping to Gait.")
     return warnings
+
+
+def usual_gait(walker: Walker, planned: Trajectory) -> str:
+    """Return the name of the gait that most of a walk has, to label its clip with."""
+    speed = float(np.median(planned.speed[1:][np.diff(planned.progress) > 0]))
+    return (walker.cycle_at(speed) if speed > walker.cycle.speed else walker.cycle).gait.name
 
 
 def without_runs(walker: Walker, planned: Trajectory, plan: Plan) -> Plan:

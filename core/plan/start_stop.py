@@ -1,6 +1,6 @@
-"""How a route starts and stops. The clips that join the idle to a loop are in `stepping.transition`.
+"""How a body starts and stops: how hard it can push and brake, and how long its feet need at each end.
 
-The gait's clock runs steadily from the first frame, while the speed rises no faster than lets the last foot keep up.
+The gait's clock runs from the first frame, while the body waits for as long as lets the last foot keep up.
 """
 
 from __future__ import annotations
@@ -13,53 +13,79 @@ import numpy as np
 from ..errors import FootfallError
 from ..gait.tables import first_leg
 from ..math import Array, Values, smoothstep
-from ..math.curves import at, ease_in, ease_to, index_of, running_sum
+from ..math.curves import at
 from ..math.filters import smooth
-from ..settings.limits import check_route_speed, check_size
 from .plan import Plan, Trajectory
 from .walker import Walker
 
-# All tuned. Times are in cycles.
-_LEAD_IN = 0.2  # for the weight to shift before the first step
-_EARLIEST_MOVE = 0.15
-_LATE_SWING = 0.15  # a swing that began longer than this before a flying start is left out
-_RAMP, _HARDEST_PULL = 0.7, 0.6  # for the speed to change, and at most this mean acceleration in gravities
-_STEADY = 0.7  # at full speed, after which the body moves as in the loop
-_RUNNING_STOP = 2.0
-_BRAKING = 0.4  # when the way ends unforeseen
+_PUSH = 0.3  # gravities; a captured runner is at 4 m/s in about a second and a half
+_BRAKE = 0.23  # gravities; and stops from that speed in nearly 2 s
+# The rest are tuned.
+EASING = 0.25  # cycles each way, over which a change of acceleration is smoothed, twice
+HARDEST = 2.2  # times the easy push or braking, which is the most that feet can hold
 FIRST_STANCE = 0.6  # of a stance: how far a standing foot may be left behind
-_CRAWL, _CRAWL_DUTY = (0.7, 0.15), 0.62  # shares of the cruising speed over which any gait's duty rises to this
-_KEY_SMOOTHING = 0.2
-_STOPPED = 1e-3  # of the highest keyed speed
+_LEAD_IN = 0.2  # cycles for the weight to shift before the first step
+_EARLIEST_MOVE = 0.28  # cycles before the body sets off, so that the easing leaves the first frame still
+_LATE_SWING = 0.15  # cycles; a swing that began longer than this before a flying start is left out
+_SETTLING = 0.85  # cycles from the body's stop to the last landing, less the time from one landing to the next
+_REACTIVE_SETTLING = 1.1  # cycles for the same, where no clock brings the feet in on time
+_RUN_OUT = 1.0  # cycles after a leap, in which the feet land and do not brake yet
+_STEADY = 0.7  # cycles at full speed, after which the body moves as in the loop
+_CRAWL = (0.7, 0.15)  # shares of a gait's own speed, over which it loses its flight
+_CRAWL_DUTY = 0.62  # the duty factor that it then has, which is a walk's
 
 
-def start_to_stop(walker: Walker, speeds: Array, distance: float) -> tuple[Array, Array]:
-    """Return the distance covered on each frame, from standing to standing, and the speed that is meant there.
+def pulls(walker: Walker) -> tuple[float, float]:
+    """Return the acceleration and the braking of a body that is in no hurry."""
+    return _PUSH * walker.character.gravity, _BRAKE * walker.character.gravity
 
-    `speeds` (frames,) are as keyed; the last goes on.
-    """
-    fps, (delay, ramp), braking = walker.fps, start_times(walker), braking_time(walker)
-    left = max(distance - speeds.sum() / fps, 0)
-    more = left / speeds[-1] * fps if speeds[-1] > _STOPPED * speeds.max() else 0
-    check_size(walker.legs, len(walker.character.skeleton.names), more)
-    keyed = float(index_of(running_sum(speeds) / fps, distance))
-    check_route_speed(speeds.max(), keyed + more + walker.cycle_frames)
-    frames = np.arange(len(speeds) + int(more + (delay + ramp + braking) * fps + walker.cycle_frames) + 3)
-    speeds = smooth(at(speeds, frames), _KEY_SMOOTHING * walker.cycle_frames).clip(0)
-    plain = running_sum(speeds[1:] * np.diff(ease_in(frames / fps - delay, ramp)))
-    arrival = float(at(speeds, index_of(plain, distance)))
-    return ease_to(plain, distance, arrival * braking / 2), speeds
+
+def speed_change_time(walker: Walker, gain: float) -> float:
+    """Return the seconds that it takes to gain this speed, or to lose it if it is negative."""
+    return abs(gain) / pulls(walker)[gain < 0]
+
+
+def braking_after_leap(walker: Walker, speed: float, room: float) -> float:
+    """Return the braking for a stop that is `room` past a leap. Nothing brakes in the air, so it may be harder."""
+    room = max(room - speed * _RUN_OUT * walker.cycle.seconds, 1e-9)
+    return min(max(speed**2 / (2 * room), pulls(walker)[1]), HARDEST * pulls(walker)[1])
+
+
+def start_delay(walker: Walker) -> float:
+    """Return the seconds before the body sets off."""
+    cycle, duties = walker.easy_cycle, crawling_duties(walker.easy_cycle.duties, 0)
+    cycles, strides = first_swings(cycle.phases, duties, *opening(walker, cycle.phases, duties, standing=True))
+    allowed = strides * cycle.seconds + speed_change_time(walker, cycle.speed) / 2
+    allowed = min(allowed, max(math.sqrt(2 * strides * cycle.stride / pulls(walker)[0]), strides * cycle.seconds))
+    return max(cycles * cycle.seconds - allowed, _EARLIEST_MOVE * walker.cycle.seconds)
+
+
+def settling_frames(walker: Walker) -> float:
+    """Return the frames from the body's stop until every foot has had its turn to land beside it."""
+    beats = len(np.unique(walker.easy_cycle.phases.round(1) % 1))
+    cycles = _REACTIVE_SETTLING if walker.settings.stepping == "reactive" else _SETTLING - min(1 / beats, 0.5)
+    return cycles * walker.easy_cycle.seconds * walker.fps
 
 
 def halted(walker: Walker, trajectory: Trajectory, progress: float) -> Trajectory:
-    """Return the trajectory braking to a stop at this progress."""
-    frame = float(trajectory.frame_of(progress))
-    braking = max(_BRAKING * trajectory.cycle_frames, start_times(walker)[1] * walker.fps / 2)
-    return trajectory.retimed(ease_to(np.arange(int(frame + braking) + 3, dtype=float), frame, braking))
+    """Return the trajectory braking to a stop at this progress. Before it has to brake it is as it was."""
+    stop, easing = float(trajectory.frame_of(progress)), math.ceil(2 * EASING * walker.cycle_frames)
+    before = np.arange(len(trajectory.progress) + speed_change_time(walker, -trajectory.speed.max()) * walker.fps)
+    landed = max((land for _, land in trajectory.leaps if land < progress), default=-np.inf)
+    brake = braking_after_leap(walker, float(at(trajectory.speed, stop)), progress - landed)
+    braking = progress - brake * (before / walker.fps) ** 2 / 2
+    lost = np.maximum.accumulate((before - stop + trajectory.frame_of(braking))[: max((braking > 0).sum(), 1)])
+    frames = np.arange(int(stop + lost[-1]) + 2 * easing + 2)
+    lag = np.maximum(lost[-1] - at(lost, stop + lost[-1] - frames), frames - stop)
+    return trajectory.retimed(np.clip(frames - eased(walker, lag), 0, stop)[:-easing])
+
+
+def eased(walker: Walker, values: Array) -> Array:
+    return smooth(smooth(values, EASING * walker.cycle_frames), EASING * walker.cycle_frames)
 
 
 def crawling_duties(duties: Array, share_of_speed: Values) -> Array:
-    """Return duty factors for a share of the cruising speed. No gait has a flight at a crawl."""
+    """Return duty factors for a share of the gait's own speed. No gait has a flight at a crawl."""
     return duties + smoothstep(share_of_speed, *_CRAWL) * np.maximum(_CRAWL_DUTY - duties, 0)
 
 
@@ -89,25 +115,11 @@ def cut_in_full_stride(walker: Walker, plan: Plan) -> Plan:
     leg, progress = first_leg(walker.character.sides), plan.trajectory.progress
     beats = np.rint((steps.land[steps.leg == leg] - cycle.phases[leg] * cycle.seconds) * plan.fps)
     moving = np.flatnonzero(np.diff(progress) > 1e-9 * progress[-1])
-    after, before = (np.array([start_times(walker)[1], braking_time(walker)]) + _STEADY * cycle.seconds) * plan.fps - 2
+    ramps = np.array([speed_change_time(walker, gain * cycle.speed) for gain in (1, -1)])
+    after, before = (ramps + (_STEADY + 2 * EASING) * cycle.seconds) * plan.fps - 2
     beats = beats[(beats >= moving[0] + after) & (beats <= moving[-1] - before)].astype(int).tolist()
     if not beats:
         raise FootfallError(f"The route is too short to reach full stride for a {motion}. Lengthen it, or use 'cycle'.")
     kept = range(plan.kept.start, beats[-1] + 1) if motion == "start" else range(beats[0], plan.kept.stop)
     later = kept.start - plan.kept.start
     return replace(plan, kept=kept, first_frame=None if plan.first_frame is None else plan.first_frame + later)
-
-
-def braking_time(walker: Walker) -> float:
-    """Return the seconds that a stop takes. A runner that stopped within a stride would drop onto its trailing legs."""
-    return max(start_times(walker)[1], _RUNNING_STOP * walker.cycle.seconds * walker.cycle.gait.has_flight)
-
-
-def start_times(walker: Walker) -> tuple[float, float]:
-    """Return the seconds before the body moves, and those that it then takes to reach its speed."""
-    cycle, duties = walker.cycle, crawling_duties(walker.cycle.duties, 0)
-    ramp = max(_RAMP * cycle.seconds, cycle.speed / (_HARDEST_PULL * walker.character.gravity))
-    cycles, strides = first_swings(cycle.phases, duties, *opening(walker, cycle.phases, duties, standing=True))
-    times = np.linspace(0, ramp + cycle.seconds)
-    allowed = float(np.interp(strides * cycle.seconds, ease_in(times, ramp), times))
-    return max(cycles * cycle.seconds - allowed, _EARLIEST_MOVE * cycle.seconds), ramp

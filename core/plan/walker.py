@@ -34,8 +34,8 @@ _BEND, _LONG_BEND = 0.45, 0.8  # radians in a leg length
 _SIDESTEP_ROOM, _DEAREST_SIDESTEP = 0.15, 2.2
 _RAY_HIPS, _RAY_HEIGHTS = 1.5, (0.45, 0.6)  # rays start at this many hip heights, within these bounds
 _SPRAWLED_KNEE, _UPRIGHT_KNEE = 0.05, 0.12  # from the middle line of a leg to its underside
-_STILL, _MOVING, _SLOWEST_CRUISE = 0.02, 0.2, 0.4  # in a second; of the top speed; of the gait's own speed
-_KEY_SPACING, _SPEED_CHANGE = 0.2, 0.8  # cycles: between looks at the keys; and to take on a keyed gait's speed
+_KEY_SPACING = 0.2  # cycles between looks at the keys and the speed; a gait changes no more finely
+_SPEED_CHANGE = 0.8  # cycles on each side of a key, in which a keyed gait's speed is taken on
 _HIGHEST_CLIMB = 0.85  # of how far a leg can fold
 _TIP = 0.06  # of a pointed leg, that counts as its foot
 _SOLE_MARGIN = 0.012
@@ -49,11 +49,12 @@ class Walker:
     style: Style
     fps: float
     ground: Ground
-    cycle: Cycle  # at cruising speed
+    cycle: Cycle  # that the settings choose. It is the unit of every filter, so no route may change it
     loops: bool = False
     keys: Keys = field(default_factory=Keys)
     speeds: Array | None = None  # (frames,) along a curve, if they are keyed; the last goes on
     timetable: Timetable = field(default_factory=Timetable)
+    _cycles: dict[float | None, Cycle] = field(default_factory=dict)  # a cache, which copies of a walker share
 
     @property
     def character(self) -> Character:
@@ -201,26 +202,31 @@ class Walker:
     def leg_name(self, leg: int) -> str:
         return self.character.legs[leg].name
 
-    def cycle_at(self, speed: float) -> Cycle:
-        settings = self.settings
-        cycle_time = None if settings.stride else settings.cycle_time
-        return _route_cycle(self.style, replace(settings, speed=speed, cycle_time=cycle_time), self.fps)
+    @property
+    def has_times(self) -> bool:
+        """Keyed speeds or marks say when it is to be where."""
+        return self.speeds is not None or bool(self.timetable.arrivals)
 
-    def cruising(self, speeds: Array) -> Walker:
-        """Return the walker with the cycle for the usual one of these speeds (frames,) in its first gait."""
-        if (gaits := self.keys.values.get("gait")) is not None:
-            speeds = speeds[: int(np.argmax(gaits != gaits[0])) or None]
-        if not (speeds > _STILL * self.leg_length).any():
-            return self
-        check_path_speed(speeds.max())
-        usual = float(np.median(speeds[speeds > _MOVING * speeds.max()]))
-        return replace(self, cycle=self.cycle_at(max(usual, _SLOWEST_CRUISE * self.cycle.speed)))
+    @property
+    def easy_cycle(self) -> Cycle:
+        """The cycle in which it sets off and stops: its gait's at an unhurried speed. On Auto that is a walk."""
+        return min(self.cycle, self.cycle_at(None), key=lambda cycle: cycle.speed)
+
+    def cycle_at(self, speed: float | None) -> Cycle:
+        """Return the cycle for a speed, or for the gait's own."""
+        if speed not in self._cycles:
+            cycle_time = None if self.settings.stride and speed else self.settings.cycle_time
+            settings = replace(self.settings, speed=speed, cycle_time=cycle_time)
+            self._cycles[speed] = _route_cycle(self.style, settings, self.fps)
+        return self._cycles[speed]
 
     def as_keyed(self, frames: int) -> tuple[list[Walker], Array]:
         """Return the walker as it is keyed at moments of a clip, and each frame's fractional place among those."""
 
         @cache
         def with_values(*values: tuple[str, object]) -> Walker:
+            if not values:
+                return self
             style = self.style.with_settings(replace(self.settings, **dict(values)))  # type: ignore[arg-type]
             return Walker(style, self.fps, self.ground, _route_cycle(style, style.settings, self.fps))
 
@@ -234,7 +240,7 @@ class Walker:
 
 
 def make_walker(style: Style, fps: float, route: Route | None, keys: Keys) -> Walker:
-    """Return the walker with its cruising cycle. Where a route sets the speed, that is for its usual speed."""
+    """Return the walker with the cycle that its settings choose, and any keyed speeds."""
     character, settings = style.character, style.settings
     if route is None:
         floor = LevelGround(float(character.origin[2]))
@@ -261,14 +267,18 @@ def make_walker(style: Style, fps: float, route: Route | None, keys: Keys) -> Wa
             f"The motion '{settings.motion}' stays on the spot, so it cannot follow a route. "
             "Set the motion to 'cycle', or clear the path and the terrain."
         )
-    walker = Walker(style, fps, route.ground, _route_cycle(style, settings, fps), keys=keys)
-    if isinstance(route.guide, ObjectMotion):
-        return walker.cruising(length(np.diff(route.guide.points, axis=0) * [1, 1, walker.climbs]) * fps)
-    speeds = route.guide.speeds if isinstance(route.guide, Line) else None
-    if speeds is None or (getattr(route.guide, "first_frame", None) is None and "speed" in keys.values):
+    guide = route.guide
+    speeds = guide.speeds if isinstance(guide, Line) else None
+    if isinstance(guide, ObjectMotion):
+        speeds = length(np.diff(guide.points, axis=0)) * fps
+    elif speeds is None or (getattr(guide, "first_frame", None) is None and "speed" in keys.values):
         speeds = keys.values.get("speed")
+    if speeds is not None:  # they override the Speed field
+        check_path_speed(speeds.max(initial=0))
+        style = style.with_settings(replace(settings, speed=None)) if settings.speed else style
+    walker = Walker(style, fps, route.ground, _route_cycle(style, style.settings, fps), keys=keys)
     if speeds is not None:
-        return replace(walker.cruising(speeds), speeds=speeds)
+        return walker if isinstance(guide, ObjectMotion) else replace(walker, speeds=speeds)
     if not keys.changes_cycle:
         return walker
     walkers, places = walker.as_keyed(keys.frames + 2 * int(walker.cycle_frames))  # each gait brings its own speed

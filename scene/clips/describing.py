@@ -98,7 +98,7 @@ def _describe(draft: Draft) -> dict[str, Any]:
         "contacts": {leg: [[float(down), float(up)] for down, up in spans] for leg, spans in clip.contacts.items()},
         "footsteps": clip.landings,
         "joins": _joins(draft),
-        "gait": clip.plan.cycle.gait.name,
+        "gait": clip.plan.usual_gait or clip.plan.cycle.gait.name,
         "leg_length": float(clip.character.leg_length),
         "placement": draft.local.placement.tolist(),
     }

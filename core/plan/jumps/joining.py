@@ -10,12 +10,12 @@ import numpy as np
 
 from ...gait.flights import Moment
 from ...math import Array
-from ...math.curves import ease_in
-from ...math.filters import smooth
+from ...math.curves import index_of
 from ...math.tables import joined, rows_of
 from ..plan import Trajectory
-from ..start_stop import start_times
+from ..start_stop import eased, pulls, speed_change_time, start_delay
 from ..stepping.steps import NO_MOVE, Steps, stand_at
+from ..timetable import Timetable
 from ..walker import Walker
 from .sites import Site
 from .standing import Jump, standing_jump
@@ -23,7 +23,8 @@ from .standing import Jump, standing_jump
 # All tuned.
 _EARLY_CROUCH = 0.55  # of the crouch, that passes while the last foot is still coming down
 _EARLY_START = 0.12  # of the recovery, after which the weight begins to shift for the next step
-_HASTE = 1.4  # times an animated object's speed, until the creature has caught up with it
+_HASTE = 1.4  # times the planned speed, until the creature has caught up with its timetable or an animated object
+_LAST_STEP = 0.5  # cycles kept free for a foot that comes in late before a jump
 _PER_FRAME = ("position", "rotation", "homes", "home_rotations", "progress", "speed", "stride_scale", "crests")
 
 
@@ -50,20 +51,39 @@ def jump_from(stretch: Stretch, steps: Steps, whole: Trajectory, site: Site, ear
     return standing_jump(walker, ends, footholds, site.height, max(ready - _EARLY_CROUCH * crouch, earliest))
 
 
-def stretch_after(walker: Walker, whole: Trajectory, jump: Jump, site: Site, catches_up: bool) -> Stretch:
-    """Return the rest of the route, setting off from a jump's landing."""
-    absorbed, end = jump.flight.moments[[Moment.ABSORBED, Moment.END]] * walker.fps
-    frame, old = math.ceil(absorbed + _EARLY_START * (end - absorbed)), float(whole.frame_of(site.landing))
-    delay, ramp = np.multiply(start_times(walker), walker.fps)
-    frames = np.arange(math.ceil(len(whole.progress) - old + delay + ramp) + 1)
-    gone, lag = ease_in(frames - delay, ramp), frame - old + delay + ramp / 2
-    if catches_up and lag > 0:
-        gained = smooth(np.minimum((_HASTE - 1) * np.maximum(gone - ramp, 0), lag), walker.cycle_frames / 2)
-        gone = gone + gained - gained[0]
-    rest = whole.retimed(old + gone).counted_from(site.landing)
-    rest = replace(rest, speed=rest.speed * np.maximum(np.gradient(gone), 1))
-    cues = [cue.moved(lag - frame) for cue in walker.timetable.cues if cue.frame > old]
-    table = replace(walker.timetable, cues=cues, least_frames=round(walker.timetable.least_frames + lag - frame))
+def jump_frames(walker: Walker, whole: Trajectory, site: Site) -> float:
+    """Return the frames to keep free for a jump, from when the feet should have settled until the next walk."""
+    ends = whole.retimed(whole.frame_of(np.array([site.take_off, site.landing])))
+    jump = standing_jump(walker, ends, (stand_at(walker, ends, 0.0), stand_at(walker, ends, 1.0)), site.height, 0.0)
+    early = _EARLY_CROUCH * jump.flight.moments[Moment.CROUCHED] - _LAST_STEP * walker.easy_cycle.seconds
+    return float(_recovered(jump) - early) * walker.fps
+
+
+def _recovered(jump: Jump) -> float:
+    absorbed, end = jump.flight.moments[[Moment.ABSORBED, Moment.END]]
+    return float(absorbed + _EARLY_START * (end - absorbed))
+
+
+def stretch_after(walker: Walker, whole: Trajectory, jump: Jump, site: Site, on_time: bool) -> Stretch:
+    """Return the rest of the route, setting off from a jump's landing. If `on_time` it catches up with `whole`."""
+    delay, old, table = start_delay(walker) * walker.fps, float(whole.frame_of(site.landing)), walker.timetable
+    leaving = float(whole.frame_of(site.landing + NO_MOVE * walker.leg_length))
+    frame, haste = math.ceil(max(_recovered(jump) * walker.fps, (leaving - delay) * on_time)), _HASTE if on_time else 1
+    ramp = speed_change_time(walker, whole.speed.max()) * walker.fps + walker.cycle_frames
+    frames = np.arange(math.ceil(len(whole.progress) - old + delay + ramp))
+    reached = whole.frame_of(site.landing + pulls(walker)[0] * (np.maximum(frames - delay, 0) / walker.fps) ** 2 / 2)
+    reached = np.minimum.accumulate(np.maximum(reached, leaving * on_time) - haste * frames) + haste * frames
+    reached = np.maximum(eased(walker, np.minimum(reached, frame + frames) if on_time else reached), old)
+    rest = whole.retimed(np.append(old, reached[1:])).counted_from(site.landing)
+    rest = replace(rest, speed=rest.speed * np.maximum(np.gradient(reached), 1))
+
+    def later(planned: float) -> float:
+        last = min(planned, len(whole.progress) - 1 - walker.cycle_frames)
+        return float(index_of(reached, last)) - last
+
+    cues = [cue.moved(later(cue.frame)) for cue in table.cues if cue.frame > old]
+    least = round(table.least_frames + later(table.least_frames))
+    table = Timetable(0, table.last and round(table.last + later(table.last)), least, cues)
     return Stretch(frame, site.landing, replace(walker, keys=walker.keys.since(frame), timetable=table), rest)
 
 

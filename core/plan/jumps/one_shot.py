@@ -17,7 +17,8 @@ from ..walker import Walker
 from .standing import standing_jump
 
 # Tuned.
-_USUAL_HEIGHT, _HEIGHT_PER_LENGTH = 0.45, 0.16  # leg lengths; and of the distance, for a launch at about 40 degrees
+_USUAL_HEIGHT = 0.45  # hip heights, of an easy jump on the spot
+_HEIGHT_PER_LENGTH = 0.16  # of the distance, for a launch at about 40 degrees
 
 
 def one_jump(walker: Walker) -> Steps:

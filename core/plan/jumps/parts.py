@@ -11,8 +11,8 @@ from ..plan import Plan
 
 # Tuned. Shares of the time in the air: the fall drifts between these two, and its first pose is the later one.
 _FALLING = (0.72, 0.84)
-_FALL_SECONDS = 1.0
-_FOR_EVER = 1e3  # seconds
+_FALL_SECONDS = 1.0  # the length of the loop, slow enough to read as a drift
+_FOR_EVER = 1e3  # seconds; stands in for a flight that never ends
 
 
 def falling_frames(jump: Plan) -> tuple[float, int]:

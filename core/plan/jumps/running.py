@@ -20,26 +20,25 @@ from .sites import is_free
 from .standing import body_pitches, crouch_depth, highest_rise, jump_efforts
 
 # All tuned. Lengths are in leg lengths.
-_SLOWEST_RUN = 0.4  # a Froude number
-_EDGE_ROOM = 0.12
-_LONGER = (
-    0,
-    0.2,
-    0.4,
-    0.6,
-    0.85,
-    1.1,
-    1.4,
-    1.8,
-    2.3,
-)  # at either end, for a flight that has to be higher; more at speed
-_RUN_UP, _RUN_OUT, _BETWEEN = 1.4, 1.0, 0.7  # strides from a standstill, to one, and from one leap to the next
-_LAUNCHES, _STEEPEST, _LEAST_FALL = (0.45, 1.7), 1.6, 0.25  # the vertical speed: the root of its Froude number; a slope
-_LEADING_FOOT, _TRAILING_FOOT, _TUCK = 0.25, 0.35, 0.2  # beyond the standing feet, and above them
-_DIP, _PITCH = (0.25, 0.4), 0.8  # of a standing jump's, before and after
-_BIPED_SPAN, _BOUND_SPAN, _FADE = 0.2, 0.3, 0.55  # cycles: of the push and the landing; and beyond them
-_LEAST_EFFORT = 0.8
-_SHARES = np.linspace(0.06, 0.94, 20)
+_SLOWEST_RUN = 0.4  # a Froude number; a slower creature stops and jumps from a stand
+_EDGE_ROOM = 0.12  # between a foot and the edge
+_LONGER = (0, 0.2, 0.4, 0.6, 0.85, 1.1, 1.4, 1.8, 2.3)  # tried at each end, for a higher flight; more at speed
+_RUN_UP = 1.4  # strides that a leap needs after a standstill
+_RUN_OUT = 1.0  # strides that it needs before one
+_BETWEEN = 0.7  # strides from one leap to the next, for every foot to come down
+_LAUNCHES = (0.45, 1.7)  # the upward speeds that legs can give, as roots of Froude numbers
+_STEEPEST = 1.6  # the slope of a launch; a steeper one is no longer a leap in stride
+_LEAST_FALL = 0.25  # the same root for the downward speed, so that a leap lands from above
+_LEADING_FOOT = 0.25  # ahead of the standing feet, that a flying foot reaches
+_TRAILING_FOOT = 0.35  # and behind them
+_TUCK = 0.2  # that the flying feet are drawn up
+_DIP = (0.25, 0.4)  # of a standing jump's crouch, before the flight and after it
+_PITCH = 0.8  # of a standing jump's rearing and diving
+_BIPED_SPAN = 0.2  # cycles that a biped's push or landing lasts
+_BOUND_SPAN = 0.3  # likewise on four legs, which push and land in pairs
+_FADE = 0.55  # cycles beyond those, in which the jump's pose gives way to the run's
+_LEAST_EFFORT = 0.8  # of a full jump's pose; any leap in a run is a stretch
+_SHARES = np.linspace(0.06, 0.94, 20)  # of a flight, at which it is checked against the ground
 
 
 def with_leaps(walker: Walker, trajectory: Trajectory) -> Trajectory:
@@ -51,7 +50,7 @@ def with_leaps(walker: Walker, trajectory: Trajectory) -> Trajectory:
     for gap in trajectory.gaps:
         frame = trajectory.frame_of(gap.before)
         runs = at(gait.duties, frame).mean() < 0.5 and not gap.fault
-        runs &= at(trajectory.speed, frame) ** 2 > _SLOWEST_RUN * character.gravity * character.pendulum
+        runs &= _speed_at(walker, trajectory, gap.before) ** 2 > _SLOWEST_RUN * character.gravity * character.pendulum
         footfalls = leap_footfalls(walker, at(gait.phases, frame), at(gait.duties, frame))
         stride = float(at(gait.stride, frame))
         gaps.append(replace(gap, leap=_leap(walker, trajectory, gap, stride, *footfalls) if runs else None))
@@ -86,6 +85,10 @@ def _at_heights(trajectory: Trajectory, heights: Array) -> Trajectory:
     return replace(trajectory, position=trajectory.position + shift, homes=trajectory.homes + shift[:, None])
 
 
+def _speed_at(walker: Walker, trajectory: Trajectory, progress: float) -> float:
+    return float(at(np.gradient(trajectory.progress), trajectory.frame_of(progress))) * walker.fps
+
+
 def _is_cramped(walker: Walker, trajectory: Trajectory, gaps: list[Gap], number: int) -> bool:
     if not (leap := gaps[number].leap):
         return False
@@ -109,7 +112,7 @@ def _leap(
     heels = feet.min(1) + (middles - lift - pause) % 1 * stride
     shortest = np.array([gap.before - toes.max() - _EDGE_ROOM * size, gap.after - heels.min() + _EDGE_ROOM * size])
     unit_speed = math.sqrt(gravity * walker.character.pendulum)
-    speed = float(at(trajectory.speed, trajectory.frame_of(gap.before)))
+    speed = _speed_at(walker, trajectory, gap.before)
     reaches = feet.max() + _LEADING_FOOT * size, 0, feet.min() - _TRAILING_FOOT * size
     for more in sorted(product(_LONGER, _LONGER), key=lambda pair: sum(pair) + abs(pair[0] - pair[1]) / 4):
         places = shortest + np.multiply(more, (-1, 1)) * max(size, speed * unit_speed / gravity)

@@ -17,15 +17,19 @@ from ..walker import Walker
 from .standing import Jump, crouch_depth, standing_jump
 
 # All tuned. Lengths are in leg lengths.
-_SPACING, _FARTHEST = 0.06, 1.6  # of the places tried, and how far they go from the edge
-_EDGE_ROOM = 0.1
+_SPACING = 0.06  # between the places that are tried, less than a foot is long
+_FARTHEST = 1.6  # from the edge, beyond which the jump would be too long
+_EDGE_ROOM = 0.1  # between the toes and an edge that is not jumped
 _SET_BACKS = (0.0, 0.25, 0.5, 0.8, 1.2)  # from the nearest place to stand, for room to rise before a wall
-_HEIGHT_PER_LENGTH, _LEAST_HEIGHT = 0.13, 0.1  # over the higher side
-_HIGHER = np.array([0, 0.08, 0.18, 0.3, 0.45, 0.65, 0.9, 1.2, 1.5])
-_NOSE_ROOM, _CHIN = 0.15, 0.4  # ahead of the nose, and below it in a crouch
-_STIFF_TAIL = 0.8  # the rest of a tail lifts out of the way
-_KNEE, _LEANING = 0.34, 0.6  # ahead of a biped's hip; and of its height over the hips, that its head is ahead
-_SHARES = np.linspace(0.04, 0.96, 20)
+_HEIGHT_PER_LENGTH = 0.13  # of the distance, over the higher side, for an easy arc
+_LEAST_HEIGHT = 0.1  # over the higher side, so that the feet are seen to leave the ground
+_HIGHER = np.array([0, 0.08, 0.18, 0.3, 0.45, 0.65, 0.9, 1.2, 1.5])  # tried on top of that, to clear things
+_NOSE_ROOM = 0.15  # kept free ahead of the nose
+_CHIN = 0.4  # by which the nose sinks in a crouch
+_STIFF_TAIL = 0.8  # of a tail's length; the rest lifts out of the way
+_KNEE = 0.34  # that a crouching biped's knee is ahead of its hip
+_LEANING = 0.6  # of its height over the hips, that its head is then ahead
+_SHARES = np.linspace(0.04, 0.96, 20)  # of a jump, at which it is checked against the ground
 
 
 @dataclass(frozen=True, eq=False)

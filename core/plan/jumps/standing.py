@@ -18,18 +18,26 @@ from ..terrain.footholds import Footholds
 from ..walker import Walker
 
 # All tuned. Times are in swings of a pendulum as long as the leg, over 2 pi.
-_CROUCH_TIME, _RECOVERY_TIME = 1.25, 1.55
+_CROUCH_TIME = 1.25  # to sink into the crouch
+_RECOVERY_TIME = 1.55  # to stand up after the landing, which is the more leisurely
 _FEWEST_FRAMES = 2.5  # for a push or a landing to be seen
-_DEEPEST_CROUCH, _CROUCH_FOLD, _CROUCH_BELLY = 0.32, 0.55, 0.6  # of the hip height, the leg's fold, the room under it
-_FULL_EFFORT, _LEAST_EFFORT = 0.9, 0.3  # the square root of the launch's Froude number; and the effort of a skip
-_PUSH_TRAVEL, _LANDING_TRAVEL, _SPRAWLED_TRAVEL = 0.46, 0.3, 0.2  # leg lengths, at most, with the feet down
+_DEEPEST_CROUCH = 0.32  # of the hip height, which is about a half squat
+_CROUCH_FOLD = 0.55  # of how far a leg can fold, so that stiff legs crouch less
+_CROUCH_BELLY = 0.6  # of the room under the belly, so that it stays off the ground
+_FULL_EFFORT = 0.9  # the root of the launch's Froude number at which the pose is at its fullest
+_LEAST_EFFORT = 0.3  # of that pose, which even a skip has
+_PUSH_TRAVEL = 0.46  # leg lengths that the body may go forward before its feet leave
+_LANDING_TRAVEL = 0.3  # leg lengths that it may go on after they land
+_SPRAWLED_TRAVEL = 0.2  # leg lengths for either, on sprawled legs, which have less reach that way
 _STROKE_SHARE = 0.4  # of the whole distance, at most, for each of those
 _LANDING_REACH = 0.965  # of the pushing reach: a leg lands a little bent
 _SPRAWLED_RISE = 0.2  # leg lengths, at most, before sprawled legs leave the ground
-_REARING, _DIVING = (14 * DEGREE, 27 * DEGREE), 24 * DEGREE  # straight up and forward; and nose down on landing
+_REARING = (14 * DEGREE, 27 * DEGREE)  # nose up, in a jump straight up and in one forward
+_DIVING = 24 * DEGREE  # nose down, so that the forefeet land first
 _HAUNCHES = 0.18  # of the rearing, as the body sinks onto its hind legs
-_SPRAWLED_PITCH, _HIGHEST_NOSE = 0.35, 0.4  # of those angles, and the most leg lengths that they raise a hip
-_SAMPLES = np.linspace(0, 1, 33)
+_SPRAWLED_PITCH = 0.35  # of those angles, for a sprawled body, which jumps with all its legs at once
+_HIGHEST_NOSE = 0.4  # leg lengths that pitching may raise a hip, so that a long body pitches less
+_SAMPLES = np.linspace(0, 1, 33)  # shares of a push or a landing, enough to find where a leg runs out
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,7 +16,7 @@ from .leaps import over_gap
 from .treads import on_treads
 
 _MOST_SLOWING = 0.05  # of the cycles up to a cue; slower steps are longer, and legs have little reach to spare. Tuned
-_JUST_BEFORE = 0.01  # frames
+_JUST_BEFORE = 0.01  # frames, so that rounding never leaves the foot in the air on its frame
 
 
 def on_cue(

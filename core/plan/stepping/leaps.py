@@ -14,9 +14,11 @@ from ..walker import Walker
 
 # All tuned.
 _BOUND = np.array([0.5, 0.6, 0.0, 0.09])  # the forefeet lift, the hind feet push, and the forefeet land first
-_BIPED_DUTY, _BOUND_DUTY = 0.36, 0.26  # at most
+_BIPED_DUTY = 0.36  # a biped's highest duty factor at a leap, which leaves a flight to stretch
+_BOUND_DUTY = 0.26  # likewise on four legs
 _GATHERING = (2.2, 0.9)  # strides from the flight, over which the gait changes to a bound
-_APPROACH, _EASY_SLOWING = 2.0, 0.06  # cycles over which steps adjust to meet the edge; and a share of those
+_APPROACH = 2.0  # cycles over which steps adjust to meet the edge
+_EASY_SLOWING = 0.06  # of those, that the clock may lose; slower steps are longer, and reach is short
 
 
 def leap_footfalls(walker: Walker, phases: Array, duties: Array) -> tuple[Array, Array]:

@@ -23,15 +23,21 @@ from .rules import REST_TICKS, SWING_TICKS, Rules, rules_for
 from .steps import LEAST_GAIN, NO_MOVE, NUDGE, DeadEnd, Steps, first_stand, from_standing, stride_past
 
 # All tuned. Lengths are in leg lengths.
-_PATIENCE = 8 * SWING_TICKS  # without a move, after which the way has ended
-_STOP_AHEAD, _AIM_AHEAD = 4 * SWING_TICKS, 5 * SWING_TICKS  # how far a leg sees a stop coming
-_EASING = 1.2 * SWING_TICKS  # of a body that its legs held back
-_SETTLED, _STUCK, _HELD_BACK = 0.03, 1e-4, 0.25
-_SHORTEST_STRIDE = 0.1
+_PATIENCE = 8 * SWING_TICKS  # ticks without a move, after which the way has ended
+_STOP_AHEAD = 4 * SWING_TICKS  # ticks before a stop, from which the feet come together
+_AIM_AHEAD = 5 * SWING_TICKS  # ticks; a foot aims no farther than the body will be by then
+_EASING = 1.2 * SWING_TICKS  # ticks over which a body is smoothed that its legs held back
+_SETTLED = 0.03  # from its home, within which a foot needs no step
+_STUCK = 1e-4  # in a tick; a body that gains less is not moving
+_HELD_BACK = 0.25  # behind its plan, from which the user is told
+_SHORTEST_STRIDE = 0.1  # that is reported, since the filters divide by it
 _CATCH_UP = 0.7  # of the room that its feet leave it, that the body takes in a tick
-_STRAINED, _LOST = 0.3, 3.0  # of the greatest lag: past it, and in all
-_SETTING_OFF, _NEARLY_DUE, _LANDED_SHORT = 0.15, 0.5, 0.3  # of the threshold
-_STANCE_CHECKS = np.linspace(0, 1, 6)
+_STRAINED = 0.3  # of the greatest lag; a foot that is this much farther behind is worth a warning
+_LOST = 3.0  # times the greatest lag, at which a foot with nowhere to go ends the walk
+_SETTING_OFF = 0.15  # of the threshold, for the first step from a stand
+_NEARLY_DUE = 0.5  # of the threshold, from which a leg steps along with another
+_LANDED_SHORT = 0.3  # of the threshold, that a foot which landed short stays down for in any case
+_STANCE_CHECKS = np.linspace(0, 1, 6)  # shares of a stance, at which a leg's reach is checked
 
 
 def step_reactively(walker: Walker, trajectory: Trajectory) -> Work[Steps | DeadEnd]:
@@ -246,10 +252,10 @@ class _Walk:
         per_tick = rules.tick * walker.fps
         lag = at(np.array(self.wanted), np.arange(len(body))) - body
         frames = np.arange(int(len(body) * per_tick) + 2)
-        advice = "Lower the speed or the step time, or raise the step threshold or the legs in the air."
+        advice = "Lower the Speed or the Step Time, or raise the Step Threshold or Most Legs in the Air."
         if lag.max() < _SETTLED * walker.leg_length:
             walked, first = trajectory.lasting(max(len(frames), len(trajectory.progress))), self.strained
-            message = f"the legs cannot keep up: their top speed is {rules.top_speed:.3g} and the speed limit is off."
+            message = f"the legs cannot keep up. Their top speed is {rules.top_speed:.3g}, and Speed Limit is off."
         else:
             check_size(walker.legs, len(walker.character.skeleton.names), len(frames))
             eased = smooth(body, _EASING)

@@ -17,10 +17,11 @@ REST_TICKS = 1  # a foot takes the weight for this long before a neighbour may l
 # All tuned.
 _QUICKEST = 0.55  # an automatic step time shortens to this share of the natural one to keep up
 _SPEED_IN_HAND = 1.2  # and aims at this many times the speed that is wanted
-_DUTIES = (0.55, 0.68)
+_DUTIES = (0.55, 0.68)  # the range of a walk's duty factor, from which the automatic rules come
 _FULL_SWINGS = 2.6  # with more turns than this, swings get shorter
-_GRACE, _LEAST_GRACE = 0.2, 0.06  # past the threshold before the body waits: a share of it, and leg lengths
-_NOTICEABLE = 1.02  # times the farthest threshold
+_GRACE = 0.2  # of the threshold, that a foot may lag beyond it before the body waits
+_LEAST_GRACE = 0.06  # leg lengths, so that a small threshold does not stall the body
+_NOTICEABLE = 1.02  # times the farthest threshold, from which lowering it is worth a warning
 
 
 @dataclass(frozen=True, eq=False)

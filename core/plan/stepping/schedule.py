@@ -1,4 +1,4 @@
-"""Choose the gait on every frame of a walk, following its speed smoothly."""
+"""Choose the gait on every frame of a walk, from the speed, the ground and the keyed settings at that moment."""
 
 from __future__ import annotations
 
@@ -8,43 +8,61 @@ import numpy as np
 
 from ...gait.schedule import GaitSchedule
 from ...math import Array, length
-from ...math.curves import at, index_of
-from ...math.filters import smooth
+from ...math.curves import at
+from ...math.filters import running_max, smooth
 from ..plan import Trajectory
 from ..start_stop import crawling_duties
 from ..walker import Walker
-from .keyed import keyed_schedule
 from .leaps import gait_for_leaps
 from .treads import gait_on_stairs
 
 # All tuned.
-_RATIO = 1.3  # between the speeds at which a cycle is chosen
-_RUNGS = np.array([-3, -1.5, *range(10)])  # its powers
-_NEAR_RUNG = 0.1  # a speed this near to one needs no rung beyond it
-_SLOWEST_CADENCE = 1.15  # times the cruising cycle's seconds
-_SPEED_SMOOTHING, _CRAWL_SMOOTHING = 0.8, 0.3  # cycles
-_LANDED = 0.5  # cycles before a foot lifts
-_GAIT_CHANGE = 1.5  # cycles; any quicker, and some leg would have to hurry
+_SPEED_STEP = 1.06  # the ratio between the speeds at which a cycle is chosen; nobody sees a smaller change
+_SLOWEST = 0.45  # of the easy speed; below it steps only get shorter, since a foot cannot hang in the air
+_SIGHT = 0.5  # cycles each way; a slower moment within that is a start or a stop, which keeps its cadence
+_CHANGE = 0.8  # easy cycles each way, in which one gait becomes another; any quicker, and some leg has to hurry
+_CRAWL_SMOOTHING = 0.3  # cycles over which a run loses or gains its flight
+_LANDED = 0.5  # cycles from a foot's landing to its lift
 
 
 def gait_schedule(walker: Walker, trajectory: Trajectory) -> GaitSchedule:
-    frames, cruising = walker.cycle_frames, np.array([walker.cycle.speed])
-    speeds = smooth(trajectory.speed, _SPEED_SMOOTHING * frames)
-    gait, own = keyed_schedule(walker, speeds) if walker.keys.changes_cycle else (_by_speed(walker, speeds), cruising)
-    real = smooth(length(np.gradient(trajectory.homes, axis=0)).max(axis=1) * walker.fps, _CRAWL_SMOOTHING * frames)
+    cycle, table, scale = walker.cycle_frames, walker.timetable, trajectory.stride_scale
+    frames, (walkers, places) = np.arange(len(scale)), walker.as_keyed(len(scale))
+    easy = at(np.array([each.easy_cycle.speed for each in walkers]), places)
+    # A run-up and a run-out have the gait of the clip's ends.
+    seen = np.clip(frames, table.run_up, table.last)
+    real, meant = at(np.gradient(trajectory.progress) * walker.fps, seen), at(trajectory.speed, seen)
+    least = np.clip(running_max(meant, _SIGHT * cycle), _SLOWEST * easy, easy)
+    # Hard ground shortens the steps and keeps their cadence, but the footfalls are those of the speed that is left.
+    tempo = _at_speeds(walkers, places, np.maximum(np.minimum(real / scale, meant), least))
+    gait = _at_speeds(walkers, places, np.maximum(np.minimum(real, meant), np.maximum(least * scale, _SLOWEST * easy)))
+    # Stairs have one stride at any speed, which `stride_scale` gives as a share of the walker's own.
+    stride = np.where(trajectory.on_stairs(trajectory.progress), walker.cycle.stride, tempo.stride)
+    gait = replace(gait, seconds=tempo.seconds, stride=stride, phases=_never_later(gait.phases))
+    change = _CHANGE * walker.easy_cycle.seconds * walker.fps
+    gait = GaitSchedule(*(smooth(column, change) for column in vars(gait).values()))
+    moving = smooth(length(np.gradient(trajectory.homes, axis=0)).max(axis=1) * walker.fps, _CRAWL_SMOOTHING * cycle)
     # A foot that landed at speed lifts on time. Kept down for a crawl's stance, it would drag the body down.
-    real = np.maximum(real, at(real, np.arange(len(real)) - _LANDED * frames))
-    gait = replace(gait, duties=crawling_duties(gait.duties, (real / np.minimum(own, cruising))[:, None]))
+    moving = np.maximum(moving, at(moving, frames - _LANDED * cycle))
+    gait = replace(gait, duties=crawling_duties(gait.duties, (moving / least)[:, None]))
     return gait_for_leaps(walker, trajectory, gait_on_stairs(walker, trajectory, gait))
 
 
-def _by_speed(walker: Walker, speeds: Array) -> GaitSchedule:
-    cruise, frames = walker.cycle, walker.cycle_frames
-    places = index_of(_RATIO**_RUNGS, speeds / cruise.speed)
-    own = int(np.flatnonzero(_RUNGS == 0)[0])
-    low, high = min(int(places.min() + _NEAR_RUNG), own), max(int(np.ceil(places.max() - _NEAR_RUNG)), own)
-    cycles = [walker.cycle_at(cruise.speed * _RATIO**rung) if rung else cruise for rung in _RUNGS[low : high + 1]]
-    gait = GaitSchedule.blended(cycles, smooth(places, _GAIT_CHANGE * frames) - low)
-    seconds = np.interp(places - low, range(len(cycles)), [cycle.seconds for cycle in cycles])
-    strides = np.interp(np.maximum(places, own) - low, range(len(cycles)), [cycle.stride for cycle in cycles])
-    return replace(gait, seconds=np.minimum(seconds, _SLOWEST_CADENCE * cruise.seconds), stride=strides)
+def _at_speeds(walkers: list[Walker], places: Array, speeds: Array) -> GaitSchedule:
+    """Return the cycles for speeds (frames,). `walkers` and `places` are as from `Walker.as_keyed`."""
+    shares = np.interp(np.arange(len(walkers)), places, speeds) / [each.cycle.speed for each in walkers]
+    steps = np.rint(np.log(shares) / np.log(_SPEED_STEP)).tolist()
+    cycles = [
+        each.cycle_at(each.cycle.speed * _SPEED_STEP**step) if step else each.cycle
+        for each, step in zip(walkers, steps, strict=True)
+    ]
+    return GaitSchedule.blended(cycles, places)
+
+
+def _never_later(phases: Array) -> Array:
+    """Return phases (frames, legs) with the same differences, in which legs hurry into a new gait and none waits.
+
+    A foot that waited for its new turn would be left behind.
+    """
+    delays = np.diff(phases, axis=0, prepend=phases[:1]).max(axis=1)
+    return phases - np.cumsum(np.maximum(delays, 0))[:, None]

@@ -18,7 +18,7 @@ from ...math import Array, rotate, smoothstep
 from ...math.curves import at, ease_in, index_of
 from ...settings.limits import check_size
 from ..plan import Trajectory, rigid_homes
-from ..start_stop import FIRST_STANCE, crawling_duties
+from ..start_stop import FIRST_STANCE, crawling_duties, speed_change_time
 from ..terrain.footholds import level_footholds
 from ..trajectory.steady import steady_places
 from ..walker import Walker
@@ -27,10 +27,10 @@ from .steps import Steps
 LONGEST_START = 1.3  # seconds, and likewise for a stop; a player waits for these
 # The rest are tuned. Times are in cycles.
 _LEAST_TIME = 0.5  # for a loop too slow to start within those seconds
-_WEIGHT_SHIFT, _SETTLING = 0.1, 0.15  # before the first step's clock runs, and after the last's
-_EASY_PULL = 0.35  # mean acceleration, in gravities
+_WEIGHT_SHIFT = 0.1  # before the first step's clock runs
+_SETTLING = 0.15  # after the last step's clock has run
 _SAME_PATTERN = 0.15  # the most that a leg's phase may change in one cycle
-_RUN_UP = 2
+_RUN_UP = 2  # of the loop at each end, which is more than any filter sees
 _LATE_SWING = 0.5  # of a swing that may be cut off, for a foot to step at once and not a cycle later
 _FOOTPRINT_FADE = (0.9, 0.3)  # shares of the swing between a footprint and an end
 _DELAYS = np.linspace(0.05, 0.5, 10)  # shares of the clip that the body may wait for its feet
@@ -93,14 +93,14 @@ def _require_one_line(walker: Walker, leaving: Walker) -> None:
     ways = [(each.settings.direction % 360, each.cycle.turn_rate, each.settings.motion) for each in (walker, leaving)]
     if ways[0][:2] != ways[1][:2] or ways[0][1] or ways[1][2] != "cycle":
         raise SettingError(
-            "A transition joins two travelling loops that go straight, the same way. Choose other clips."
+            "A transition needs two loops that travel straight ahead in the same direction. Choose two such clips."
         )
 
 
 def _length(walker: Walker, first: _End, last: _End) -> tuple[int, int]:
     """Return the cycles that the clock runs, and the clip's frames."""
     period = (first.cycle.seconds + last.cycle.seconds) / 2
-    easy = abs(last.speed - first.speed) / (_EASY_PULL * walker.character.gravity)
+    easy = speed_change_time(walker, last.speed - first.speed)
     if first.speed and last.speed:
         shift = np.abs((last.cycle.phases - first.cycle.phases + 0.5) % 1 - 0.5).max()
         cycles = max(round(easy / period), 1 + int(shift > _SAME_PATTERN))

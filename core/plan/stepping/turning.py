@@ -17,12 +17,14 @@ from ..walker import Walker
 from .steps import Steps, from_standing
 
 # All tuned. Times are in cycles.
-_QUICKER, _DUTY = 0.72, 0.58  # of the walk's cycle time; and the least share of it that a foot is down
-_LEAD_IN, _SETTLING = 0.16, 0.3
-_BODY_SMOOTHING = 0.3
-_BIPED_TURN = 120 * DEGREE  # in a cycle
-# The foot that opens a pair goes this much farther than the one that closes it, so that they never cross.
-_BIPED_OPENING, _OPENING = 0.12, 0.21
+_QUICKER = 0.72  # of the walk's cycle time, since the steps are short
+_DUTY = 0.58  # the least share of a cycle that a foot is down, so that even a runner turns at a walk
+_LEAD_IN = 0.16  # for the weight to shift before the first step
+_SETTLING = 0.3  # for the body to come to rest after the last
+_BODY_SMOOTHING = 0.3  # so that the body turns evenly, not step by step
+_BIPED_TURN = 120 * DEGREE  # in a cycle, which is what two steps can open and close
+_BIPED_OPENING = 0.12  # that the foot which opens a pair goes farther than the other, so that they never cross
+_OPENING = 0.21  # likewise on more legs
 _FAN_ROOM = 1.1  # in a cycle, of the least angle between two sprawled legs
 _FOOT_ROOM = 0.55  # of a foot's length, that a biped's feet keep from the middle line while they point different ways
 

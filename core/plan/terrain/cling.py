@@ -12,13 +12,17 @@ from ..walker import Walker
 from .drape import Surface
 
 # All tuned. Lengths are in leg lengths.
-_FAR = 1e4
+_FAR = 1e4  # to look for a surface, which is as good as no limit
 _OFF_SURFACE = 0.01  # a point nearer than this does not show which side it is on
-_CRAWL_STEP, _HOVER, _LINE_HEIGHT = 0.05, 0.15, 0.015
+_CRAWL_STEP = 0.05  # of a line that feels its way ahead, short enough to turn a corner
+_HOVER = 0.15  # over the surface, from where it feels, so that it meets a wall before the corner
+_LINE_HEIGHT = 0.015  # of that line over the surface, so that its side is known
 _EARLY_TURN = 1.5  # hip heights before a corner
-_TILT_SPAN, _ROUNDING_SPAN = 1.5, 1.3  # of half the body's length
+_TILT_SPAN = 1.5  # of half the body's length, over which it tilts from one surface to the next
+_ROUNDING_SPAN = 1.3  # of the same, over which its way is rounded at a corner
 _OUTER_LIFT = 0.4  # of the depth to which rounding sinks the line into an edge
-_SHORTER, _BENDS = 0.45, (0.1, 0.8)  # strides lose this share, over these radians in a leg length
+_SHORTER = 0.45  # the share that strides lose in a corner, where legs have less reach
+_BENDS = (0.1, 0.8)  # radians in a leg length, over which they lose it
 
 
 def project(walker: Walker, points: Array) -> tuple[Array, Array]:

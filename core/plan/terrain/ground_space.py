@@ -24,15 +24,17 @@ from .drape import first_height
 
 # All tuned. Lengths are in leg lengths.
 _FEELERS = np.array([(0, 0, 0), (1, 0, 0), (-1, 0, 0), (0.5, 0, 0), (-0.5, 0, 0), (0, 1, 0), (0, -1, 0)])
-_LEAST_FEELERS = (0.45, 0.12)  # ahead and aside
-_DEEPEST = 3.0
-_AT_ONCE = 256  # queries
-_AT_REST = 1e-3
+_LEAST_FEELERS = (0.45, 0.12)  # ahead and aside, so that a biped feels a slope too
+_DEEPEST = 3.0  # below the route, to look for ground that has sunk
+_AT_ONCE = 256  # queries between two chances to cancel
+_AT_REST = 1e-3  # ground that moves less than this counts as still
 _TOO_LONG = (
     "The ground goes on moving after the walk, and following it to the end of the scene would pass the limits of a "
     "clip. The clip ends with the walk. To keep the creature on the ground, shorten the scene or simplify the terrain."
 )
-_SOLE_PROBES, _INNER, _ON_SOLE = [0, 2, 4, 6], 0.25, 0.06  # of a sole's rim; where a probe goes that overhangs
+_SOLE_PROBES = [0, 2, 4, 6]  # the points of a sole's rim at its toe, sides and heel
+_INNER = 0.25  # of the way to the rim, where a probe goes that overhangs
+_ON_SOLE = 0.06  # off the sole's plane, beyond which a probe has met another surface
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,23 +9,37 @@ import numpy as np
 from ...math import Array
 from ...math.curves import ease_in
 from ..guides import ObjectMotion
-from ..start_stop import start_times
+from ..start_stop import start_delay
 from ..timetable import Cue, Timetable
 from ..walker import Walker
 
-# Both tuned.
+# All tuned.
 _RUN = 1.5  # strides, of a run-up or a run-out
+_RAMP = 0.7  # cycles in which a run-up reaches its speed; nobody sees it, so it may be quicker than a body is
 _STEADY = 0.8  # cycles before the clip begins, in which the clock is left alone
+_SLOWEST = 0.2  # of the walking speed; a run-up to a slower start would take too long
 
 
 def runs(walker: Walker) -> Array:
     """Return the lengths of the run-up and of the run-out (2,)."""
-    return _RUN * walker.cycle.stride * (np.array([walker.settings.begin, walker.settings.end]) == "in-stride")
+    wanted = np.array([walker.settings.begin, walker.settings.end]) == "in-stride"
+    if walker.speeds is None or not wanted.any():
+        return _RUN * walker.cycle.stride * wanted
+    speeds = np.maximum([walker.speeds[0], walker.speeds.max()], walker.cycle.speed).tolist()
+    return _RUN * wanted * [walker.cycle_at(speed).stride for speed in speeds]
+
+
+def run_up(walker: Walker, distance: float, speed: float) -> Array:
+    """Return the distance on each frame before the clip's first, on which it is `distance`, passed at this speed."""
+    speed, delay = max(speed, _SLOWEST * walker.easy_cycle.speed), start_delay(walker)
+    ramp = min(_RAMP * walker.cycle.seconds, distance / speed)
+    gone = speed * ease_in(np.arange(0, delay + ramp / 2 + distance / speed, 1 / walker.fps) - delay, ramp)
+    return (distance - gone[-1] + gone)[:-1]
 
 
 def run_on(walker: Walker, motion: ObjectMotion) -> tuple[ObjectMotion, Timetable]:
     """Return an object's motion carried on past its ends, from a stand and to one, where the settings ask for that."""
-    points, (delay, ramp) = motion.points, start_times(walker)
+    points, delay, ramp = motion.points, start_delay(walker), _RAMP * walker.cycle.seconds
     before, after = np.ceil((runs(walker) > 0) * (delay + ramp / 2 + _RUN * walker.cycle.seconds) * walker.fps)
 
     def offsets(count: float, move: Array) -> Array:
@@ -47,4 +61,5 @@ def first_foot_cues(walker: Walker, run_up: int) -> list[Cue]:
 
 def last_foot_cues(walker: Walker, table: Timetable, frame: int) -> list[Cue]:
     leg = walker.leg_for(walker.settings.last_foot)
-    return [] if leg is None else [Cue(frame, table.cues[-1].frame if table.cues else table.run_up, frame, leg)]
+    fixed = [table.run_up, *(cue.frame for cue in table.cues), *(each.due for each in table.arrivals)]
+    return [] if leg is None else [Cue(frame, max(fixed), frame, leg)]

@@ -2,28 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ...errors import FootfallError
 from ...math import Array, X, length, unrotate
-from ...math.curves import at, bearings, index_of, running_sum
+from ...math.curves import at, bearings, running_sum
 from ...math.filters import smooth
 from ...settings.keys import held_before
-from ..guides import Guide, Line, Mark, ObjectMotion
+from ..guides import Guide, Line, ObjectMotion
 from ..timetable import Timetable
 from ..walker import Walker
-from .marks import PlacedMark, place_marks, turned_at_marks
-from .timing import Itinerary, Waypoint
+from .marks import place_marks, turned_at_marks
+from .timing import Itinerary, Way, Waypoint
 from .track import Track
 
 # All tuned.
-TURN_PER_STRIDE = np.radians(90)
+TURN_PER_STRIDE = np.radians(90)  # the most that a body turns on the spot in one cycle
 _OUTER_FOOT = 1.3  # how much faster than the body's speed a foot on the outside of a bend may go
-_WIDEST_BODY, _PIVOT_COST = 1.5, 1.2  # the radius in leg lengths; times the arc that the feet go on the spot
-_PACED_TURN, _SUDDEN_TURN, _STATION_SMOOTHING = 0.3, 0.6, 0.25  # cycles
+_WIDEST_BODY = 1.5  # leg lengths of radius; a longer body bends, so its feet go no farther in a turn
+_PIVOT_COST = 1.2  # times the arc that the feet go in a turn on the spot
+_PACED_TURN = 0.3  # cycles over which a turn is smoothed that the timing has made room for
+_SUDDEN_TURN = 0.6  # cycles, for any other turn
+_STAIR_CADENCE = 2.4  # times a walk's; a person trots down stairs at under five steps a second
 _TARGET_UNDERFOOT = 0.05  # leg lengths, within which a target has no bearing
 _LEAST_TURN = 0.02  # radians, for an object to count as turning
 
@@ -32,15 +35,17 @@ _LEAST_TURN = 0.02  # radians, for an object to count as turning
 class Pace:
     stations: Array  # (frames,) fractional samples of the track
     headings: Array  # (frames,) radians in the track's base
-    speeds: Array | None  # (frames,) that the gait is chosen for; None where an animated object sets them
+    speeds: (
+        Array | None
+    )  # (frames,) that are meant, before the ground slows them; None where an animated object sets them
     along_route: bool  # the body lies along the track, and may bend with it
     timetable: Timetable
 
 
-def pace(walker: Walker, guide: Guide, track: Track, target: Array | None, early: Mapping[Mark, float]) -> Pace:
+def pace(walker: Walker, guide: Guide, track: Track, target: Array | None, jumps: Sequence[Array] = ()) -> Pace:
     """Time the walk along its track. `target` is (frames, 3), the place to look at; its last row goes on.
 
-    `early` is how many frames to aim ahead of each mark.
+    Time is kept free for `jumps` from a stand. Each is the stations of its take-off and landing, and its frames.
     """
     facing, stations = _facing(walker, guide, target), track.stations
     speeds, table = None, walker.timetable
@@ -49,8 +54,12 @@ def pace(walker: Walker, guide: Guide, track: Track, target: Array | None, early
         between = np.arange(np.floor(track.start) + 1, track.end)
         samples = np.unique([track.start, *between, *(each.station for each in placed), track.end])
         headings = _headings(walker, guide, track, facing, samples, None if target is None else target[:1])
-        costs = _costs(walker, track, samples, turned_at_marks(walker, track, placed, samples, headings))
-        stations, speeds, table = _walk_along(walker, track, samples, costs, placed, early)
+        way = _way(walker, track, samples, turned_at_marks(walker, track, placed, samples, headings))
+        points = [Waypoint(way.cost_at(each.station), each.stops, each.mark) for each in placed]
+        points += [Waypoint(way.cost_at(jump[0]), True, jump=(way.cost_at(jump[1]), jump[2])) for jump in jumps]
+        points.sort(key=lambda each: each.distance)
+        entry = way.cost_at(track.entry) * (walker.settings.begin == "in-stride")
+        stations, speeds, table = Itinerary(walker, way, points, entry, way.cost_at(track.exit)).timetable()
     target = None if target is None else held_before(target, table.run_up)
     headings = turned_at_marks(
         walker, track, placed, stations, _headings(walker, guide, track, facing, stations, target)
@@ -104,8 +113,7 @@ def _object_heading(walker: Walker, motion: ObjectMotion, track: Track) -> float
     return float(np.angle(moves.sum()) - np.radians(walker.settings.direction))
 
 
-def _costs(walker: Walker, track: Track, samples: Array, headings: Array) -> Array:
-    """Return, at each sample, the distance that would take as long on a straight, level floor."""
+def _way(walker: Walker, track: Track, samples: Array, headings: Array) -> Way:
     moves = np.diff(at(track.surface.points, samples), axis=0)
     for gap in track.surface.gaps:  # a jump's rise takes no time of its own
         moves[(samples[1:] > gap.before) & (samples[:-1] < gap.after), 2] = 0
@@ -113,24 +121,15 @@ def _costs(walker: Walker, track: Track, samples: Array, headings: Array) -> Arr
     turn, radius = np.abs(np.diff(headings)), min(walker.radius, _WIDEST_BODY * walker.leg_length)
     on_the_spot = max(_PIVOT_COST * radius * walker.sidestep_cost, walker.cycle.stride / TURN_PER_STRIDE)
     cost = np.maximum(np.maximum(travel, (travel + radius * turn) / _OUTER_FOOT), on_the_spot * turn)
+    tops = np.full(len(cost), np.inf)
     if walker.settings.slow_down:
         cost /= at(track.surface.stride_scale, samples[1:])
         if not walker.settings.direction:
             askew = (at(track.headings, samples) - headings)[1:]
             cost *= np.hypot(np.cos(askew), walker.sidestep_cost * np.sin(askew))
-    return running_sum(cost + 1e-9 * walker.leg_length)
-
-
-def _walk_along(
-    walker: Walker, track: Track, samples: Array, costs: Array, placed: list[PlacedMark], early: Mapping[Mark, float]
-) -> tuple[Array, Array, Timetable]:
-    """Return the stations from standing to standing, the speed that is meant at each, and the timetable."""
-    entry, exit_, *distances = np.interp([track.entry, track.exit, *(each.station for each in placed)], samples, costs)
-    waypoints = [Waypoint(distance, each.stops, each.mark) for distance, each in zip(distances, placed, strict=True)]
-    timing = Itinerary(walker, entry * (walker.settings.begin == "in-stride"), early).walk(waypoints, exit_, costs[-1])
-    plain = at(samples, index_of(costs, timing.covered))
-    stations = smooth(plain, _STATION_SMOOTHING * walker.cycle_frames)
-    stations[0] = plain[0]
-    stations = stations[: int(np.argmax(stations >= stations[-1] - 1e-6)) + 2]
-    slowing = at(track.surface.stride_scale, stations) if walker.settings.slow_down else 1.0
-    return stations, timing.speeds[: len(stations)] * slowing, timing.table
+        for stairs in track.surface.stairs:
+            top = stairs.per_stride * stairs.tread * _STAIR_CADENCE / walker.easy_cycle.seconds
+            tops[(samples[1:] > stairs.spots[0]) & (samples[:-1] < stairs.spots[-1])] = top
+    costs = running_sum(cost + 1e-9 * walker.leg_length)
+    gaps = np.interp([gap.after for gap in track.surface.gaps], samples, costs)
+    return Way(samples, costs, running_sum(travel), tops, gaps)

@@ -20,14 +20,17 @@ from ..walker import Walker
 from .full_stride import runs
 
 # All tuned. Lengths are in leg lengths.
-_SPACING = 0.1
-_LINE_SMOOTHING = 2.5  # samples
-_SHARP_CORNER, _PIVOT_CHORD = np.radians(75), 0.5  # within that smoothing; and in samples
-_SHORTEST, _ROUNDING = 0.02, 0.9  # a path may fall short of it by this share
-_END_TANGENT = 0.2
-_HALF_CHORD = (0.35, 0.8)
-_STRIDES_AHEAD, _STRIDES_AFTER_KEYS = 12, 4
-FARTHEST_AHEAD = 60
+_SPACING = 0.1  # between samples, finer than any tread
+_LINE_SMOOTHING = 2.5  # samples each way, which takes the kinks out of a drawn line
+_SHARP_CORNER = np.radians(75)  # within that smoothing; at a sharper one the creature turns on the spot
+_PIVOT_CHORD = 0.5  # samples each way, along which it faces at such a corner
+_SHORTEST = 0.02  # of a route; less is no step
+_ROUNDING = 0.9  # of that, which a path must measure, since its points are rounded
+_END_TANGENT = 0.2  # at each end of a line, which gives the way that it runs on
+_HALF_CHORD = (0.35, 0.8)  # the bounds on half the chord that a body faces along
+_STRIDES_AHEAD = 12  # with no path and no end to the ground, enough to judge a walk by
+_STRIDES_AFTER_KEYS = 4  # to show the last keyed change
+FARTHEST_AHEAD = 60  # over terrain with no path, which keeps such a bake quick
 
 
 @dataclass(frozen=True, eq=False)

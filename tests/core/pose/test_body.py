@@ -210,3 +210,12 @@ def test_slow_walks_bend_the_knee_less_than_fast_ones():
         bend = knee_bend(rig)
         peaks.append((bend[: len(bend) // 4].max(), bend.max()))
     assert (np.diff(peaks, axis=0) > 0).all()
+
+
+def test_the_tail_slider_scales_the_sway_and_leaves_the_carriage():
+    rig, tips = rigs.quadruped(), []
+    for strength in (1, 0.3):
+        api.bake(rig, tail=strength)
+        tips.append(motion.heads(rig, ["tail4"])[:-1, 0] - motion.heads(rig, ["tail1"])[:-1, 0])
+    assert np.ptp(tips[1][:, 0]) < 0.6 * np.ptp(tips[0][:, 0])  # what is left is mostly the sway of the hips
+    assert tips[1][:, 2].mean() == pytest.approx(tips[0][:, 2].mean(), abs=0.03 * np.linalg.norm(tips[0][0]))
