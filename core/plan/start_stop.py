@@ -28,7 +28,6 @@ _LEAD_IN = 0.2  # cycles for the weight to shift before the first step
 _EARLIEST_MOVE = 0.28  # cycles before the body sets off, so that the easing leaves the first frame still
 _LATE_SWING = 0.15  # cycles; a swing that began longer than this before a flying start is left out
 _SETTLING = 0.85  # cycles from the body's stop to the last landing, less the time from one landing to the next
-_REACTIVE_SETTLING = 1.1  # cycles for the same, where no clock brings the feet in on time
 _RUN_OUT = 1.0  # cycles after a leap, in which the feet land and do not brake yet
 _STEADY = 0.7  # cycles at full speed, after which the body moves as in the loop
 _CRAWL = (0.7, 0.15)  # shares of a gait's own speed, over which it loses its flight
@@ -63,8 +62,12 @@ def start_delay(walker: Walker) -> float:
 def settling_frames(walker: Walker) -> float:
     """Return the frames from the body's stop until every foot has had its turn to land beside it."""
     beats = len(np.unique(walker.easy_cycle.phases.round(1) % 1))
-    cycles = _REACTIVE_SETTLING if walker.settings.stepping == "reactive" else _SETTLING - min(1 / beats, 0.5)
-    return cycles * walker.easy_cycle.seconds * walker.fps
+    return (_SETTLING - min(1 / beats, 0.5)) * walker.easy_cycle.seconds * walker.fps
+
+
+def first_landing(walker: Walker) -> float:
+    """Return the frames from the end of a wait until the first step lands."""
+    return (_LEAD_IN + 1 - crawling_duties(walker.easy_cycle.duties, 0).max()) * walker.easy_cycle.seconds * walker.fps
 
 
 def halted(walker: Walker, trajectory: Trajectory, progress: float) -> Trajectory:

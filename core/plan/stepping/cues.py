@@ -27,12 +27,15 @@ def on_cue(
     `start` is the gait's phase on the first frame. Up to frame `locked` the clock stays as it is.
     """
     events: list[tuple[float, Cue | Stairs | Array]] = [(cue.frame, cue) for cue in walker.timetable.cues]
-    events += [(float(trajectory.frame_of(stairs.spots[-1])), stairs) for stairs in trajectory.stairs]
+    cued = [cue.frame for cue in walker.timetable.cues]
+    for stairs in trajectory.stairs:  # a cue parts a flight, so that the treads after it do not undo it
+        for spots in np.split(stairs.spots, np.searchsorted(trajectory.frame_of(stairs.spots), cued)):
+            events += [(float(trajectory.frame_of(spots[-1])), replace(stairs, spots=spots))] if len(spots) else []
     events += [(frames[1], frames) for frames in map(trajectory.frame_of, map(np.array, trajectory.leaps))]
     events = [event for event in events if event[0] > locked + 1]
     for frame, event in sorted(events, key=lambda each: each[0]):
         if isinstance(event, Cue):
-            clock = _met(gait, clock, start, event, locked)
+            clock, locked = _met(gait, clock, start, event, locked), frame
         elif isinstance(event, Stairs):
             clock, locked = on_treads(walker, trajectory, gait, clock, start, event, locked), frame
         else:

@@ -140,7 +140,7 @@ class _Walk:
         threshold = rules.threshold * self._stride_scale(body)
         landing = self._forecast(tick, SWING_TICKS)
         later = self._forecast(tick, _STOP_AHEAD)
-        if later - body < NO_MOVE * size:
+        if stands := later - body < NO_MOVE * size:
             threshold = _SETTLED * size
         elif max(self.aims) - min(self.aims) < _SETTLED * size and not any(busy):
             threshold = _SETTING_OFF * threshold  # setting off, or every leg would fall due at once
@@ -154,7 +154,7 @@ class _Walk:
             due = threshold * (_NEARLY_DUE if chosen and later > body else 1.0) - (landing - body) / SWING_TICKS
             if busy[leg] or lag < due or any(busy[other] for other in rules.neighbours[leg]):
                 continue
-            aim = self._aim(leg, tick, landing)
+            aim = min(self._aim(leg, tick, landing), later if stands else np.inf)
             if (
                 aim - self.aims[leg] < _SETTLED * size
                 or abs(aim - self.refused.get(leg, (-np.inf,))[0]) < _SETTLED * size

@@ -39,6 +39,11 @@ class Rules:
         return self.step_time / SWING_TICKS
 
     @property
+    def settling(self) -> float:
+        """Seconds from a stop until every leg has had its turn to step."""
+        return self.turns * self.step_time
+
+    @property
     def top_speed(self) -> float:
         """A foot may stay down for two thresholds of travel, and must while the others take their turns."""
         return 2 * self.threshold / ((self.turns * (SWING_TICKS + REST_TICKS) - SWING_TICKS) * self.tick)

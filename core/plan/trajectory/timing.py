@@ -20,7 +20,8 @@ from ...math.curves import at, index_of
 from ...math.filters import smooth
 from ...settings.limits import check_route_speed, check_size
 from ..guides import Mark
-from ..start_stop import EASING, HARDEST, braking_after_leap, pulls, settling_frames, start_delay
+from ..start_stop import EASING, HARDEST, braking_after_leap, first_landing, pulls, settling_frames, start_delay
+from ..stepping.rules import rules_for
 from ..timetable import Arrival, Cue, Timetable
 from ..walker import Walker
 from .full_stride import first_foot_cues, last_foot_cues, run_up
@@ -96,6 +97,8 @@ class Itinerary:
         self.shares = np.maximum(np.diff(way.lengths) / np.diff(way.costs), _STOPPED)  # of a rate, that is travel
         self.even = np.ptp(self.shares) < _STOPPED and np.isinf(way.top_speeds).all()
         self.delay, self.settling = round(start_delay(walker) * walker.fps), settling_frames(walker)
+        if walker.settings.stepping == "reactive":
+            self.settling = rules_for(walker, 0.0).settling * walker.fps
 
     def timetable(self) -> tuple[Array, Array, Timetable]:
         """Return the station on each frame from standing to standing, the speed that is meant there, and the times."""
@@ -118,7 +121,9 @@ class Itinerary:
             if settled and (point.mark or leg is not None):
                 since = max(settled - _APPROACH * walker.cycle_frames, *(each for each in fixed if each < settled))
                 table.cues.append(Cue(lead + settled, lead + since, lead + settled, leg))
-            fixed.append(until)
+            if until > settled and point is not self.stops[-1] and not point.jump:  # it sets off as from the start
+                table.cues.append(Cue(lead + until + first_landing(walker), lead + settled, lead + until))
+            fixed.append(until + first_landing(walker))
             if mark := point.mark:
                 table.least_frames = lead + round(until) + 1
                 if settled and mark.frame is not None:
