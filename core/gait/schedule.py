@@ -23,6 +23,7 @@ class GaitSchedule:
     crouch: Array
     on_toes: Array  # 0 to 1
     hopping: Array  # 0 to 1: left and right land together
+    alternating: Array  # 0 to 1: left and right land half a cycle apart
     phases: Array  # (frames, legs) unwrapped, so that they change the short way round
     duties: Array  # (frames, legs)
     centres: Array  # (frames, legs)
@@ -32,7 +33,8 @@ class GaitSchedule:
     def blended(cycles: Sequence[Cycle], places: Array) -> GaitSchedule:
         """Return the schedule that is at a fractional index into `cycles` on each frame."""
         rows = [
-            (c.seconds, c.stride, c.step_height, c.skew, c.gait.crouch, c.gait.on_toes, c.gait.hops) for c in cycles
+            (c.seconds, c.stride, c.step_height, c.skew, g.crouch, g.on_toes, g.hops, g.offset == 0.5)
+            for c, g in ((cycle, cycle.gait) for cycle in cycles)
         ]
         phases = np.array([cycle.phases for cycle in cycles])
         per_leg = (

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -12,6 +13,7 @@ from .vectors import Array, Values
 
 _SHORT = 64  # rows; up to here one matrix product is quicker than running sums
 _RINGING = 9  # time constants, after which a spring has forgotten the other end of its clip
+_RADIUS_STEP = 1.25  # between the radii that are blended where a span changes over time; tuned
 _NARROWEST = 2.5  # frames; a bell narrower than this has too few samples to smooth anything
 
 
@@ -41,12 +43,16 @@ def running_max(values: Array, radius: float, loop: bool = False) -> Array:
 
 @dataclass(frozen=True)
 class Timeline:
-    """The frames of a clip. Spans are in gait cycles, and reach that far to each side of a frame."""
+    """The frames of a clip. Spans are in gait cycles, and reach that far to each side of a frame.
+
+    A span may differ from frame to frame.
+    """
 
     frames: int
     fps: float
     period: float  # seconds in a gait cycle
     loop: bool
+    slowness: Values = 1.0  # how many times `period` the cycle lasts on each frame
 
     @property
     def times(self) -> Array:
@@ -55,28 +61,42 @@ class Timeline:
     def padded(self, values: Array, reach: int) -> Array:
         return padded(values, reach, self.loop)
 
-    def mean(self, values: Array, span: float) -> Array:
+    def cycles_in(self, seconds: float) -> Values:
+        return seconds / (self.period * self.slowness)
+
+    def mean(self, values: Array, span: Values) -> Array:
         """Return the running mean."""
-        reach = max(1, round(span * self.period * self.fps))
-        longer = self.padded(values, reach)
-        areas = np.cumsum(longer, 0) - longer / 2
-        return (areas[2 * reach :] - areas[: -2 * reach]) / (2 * reach)
 
-    def smooth(self, values: Array, span: float) -> Array:
-        return smooth(values, self._radius(span), self.loop)
+        def within(radius: float) -> Array:
+            reach = max(1, round(radius))
+            longer = self.padded(values, reach)
+            areas = np.cumsum(longer, 0) - longer / 2
+            return (areas[2 * reach :] - areas[: -2 * reach]) / (2 * reach)
 
-    def envelope(self, values: Array, span: float) -> Array:
+        return self._over(span, within)
+
+    def smooth(self, values: Array, span: Values) -> Array:
+        return self._over(span, lambda radius: smooth(values, max(radius, _NARROWEST), self.loop))
+
+    def envelope(self, values: Array, span: Values) -> Array:
         """Return a smooth signal that is nowhere below `values`, and level between their peaks."""
-        return self.smooth(running_max(values, math.ceil(self._radius(span)) - 1, self.loop), span)
 
-    def cover(self, values: Array, span: float) -> Array:
+        def within(radius: float) -> Array:
+            radius = max(radius, _NARROWEST)
+            return smooth(running_max(values, math.ceil(radius) - 1, self.loop), radius, self.loop)
+
+        return self._over(span, within)
+
+    def cover(self, values: Array, span: Values) -> Array:
         """Return a smooth signal that is nowhere below `values`, and follows them into their troughs."""
         mean = self.smooth(values, span)
         return mean + self.envelope(np.maximum(values - mean, 0), span)
 
     def smooth_between(self, values: Array, fixed: Array, span: float) -> Array:
         """Return values (frames, n, m) smoothed except on the `fixed` frames (frames, n), which they join smoothly."""
-        radius = span * self.period * self.fps
+        return self._over(span, lambda radius: self._smooth_between(values, fixed, radius))
+
+    def _smooth_between(self, values: Array, fixed: Array, radius: float) -> Array:
         once = smooth(values, radius, self.loop)
         result = 2 * once - smooth(once, radius, self.loop)  # giving back what a second pass takes keeps the peaks
         reach = math.ceil(2 * radius) + 1
@@ -94,7 +114,8 @@ class Timeline:
 
     def delayed(self, values: Array, span: Values) -> Array:
         """Return a signal (frames,) as it was earlier. Spans (n,) give (frames, n)."""
-        when = np.subtract.outer(np.arange(self.frames), np.asarray(span) * self.period * self.fps)
+        lags = np.multiply.outer(self.slowness * np.ones(self.frames), np.asarray(span) * self.period * self.fps)
+        when = (np.arange(self.frames) - lags.T).T
         before = np.floor(when).astype(int)
         first, second = (values[_rows(rows, self.frames, self.loop)] for rows in (before, before + 1))
         return first + (second - first) * (when - before)
@@ -129,8 +150,17 @@ class Timeline:
         longer = np.concatenate([first, between, last])
         return (longer[1:] + longer[:-1]) / 2
 
-    def _radius(self, span: float) -> float:
-        return max(span * self.period * self.fps, _NARROWEST)
+    def _over(self, span: Values, filtered: Callable[[float], Array]) -> Array:
+        """Return what a filter gives for a radius in frames. Where that changes, the nearest two radii are blended."""
+        radii = np.ravel(span * self.period * self.fps * self.slowness)
+        steps = (np.log((radii + 1e-12) / (radii[0] + 1e-12)) / math.log(_RADIUS_STEP)).round(6)
+        if not steps.any():
+            return filtered(float(radii[0]))
+        parts = (
+            filtered(radii[0] * _RADIUS_STEP**step).T * np.maximum(1 - np.abs(steps - step), 0)
+            for step in range(math.floor(steps.min()), math.ceil(steps.max()) + 1)
+        )
+        return np.asarray(sum(parts)).T
 
 
 def _rows(rows: Array, count: int, loop: bool) -> Array:

@@ -31,7 +31,7 @@ def read_rhythm(style: Style, plan: Plan, contacts: Contacts, soles: Array) -> R
     character = style.character
     trajectory, steps, period, size = plan.trajectory, plan.steps, plan.cycle.seconds, character.leg_length
     times = plan.times
-    time = Timeline(len(times), plan.fps, period, plan.loop)
+    time = Timeline(len(times), plan.fps, period, plan.loop, plan.gait.seconds / period)
     forward, up = trajectory.rotation[..., 0], trajectory.rotation[..., 2]
     velocity = time.on_frames(unrotate(trajectory.rotation[:-1], np.diff(trajectory.position, axis=0)) * plan.fps)
     for flight in plan.flights:  # the gait does not answer to a jump
@@ -39,7 +39,7 @@ def read_rhythm(style: Style, plan: Plan, contacts: Contacts, soles: Array) -> R
     turning = time.on_frames(signed_angle(forward[:-1], forward[1:], up[:-1]) * plan.fps)
     acceleration = time.rate(velocity)
     acceleration[:, 1] += turning * velocity[:, 0]
-    pace = (length(velocity) / size + _TURNING_RADIUS * np.abs(turning)) * period
+    pace = (length(velocity) / size + _TURNING_RADIUS * np.abs(turning)) * plan.gait.seconds
     activity = smoothstep(pace, 0, _FULL_ACTIVITY * float(np.clip(plan.cycle.stride / size, *_STRIDE_RANGE)))
 
     land = np.maximum(steps.land, times[0] - _LONGEST_STAND * period)
@@ -92,7 +92,8 @@ def _cycles(plan: Plan, leg: int) -> Array:
     lands = plan.steps.land[(plan.steps.leg == leg) & np.isfinite(plan.steps.land)]
     if not len(lands):
         return times / period
-    counts = np.concatenate([[0], np.cumsum(np.maximum(np.round(np.diff(lands) / period), 1))])
+    periods = at(plan.gait.seconds, (lands[1:] + lands[:-1]) / 2 * plan.fps)
+    counts = np.concatenate([[0], np.cumsum(np.maximum(np.round(np.diff(lands) / periods), 1))])
     # A creature that stands at either end of its clip does so on a whole beat, as the idle does.
     if lands[0] > times[0]:
         counts, lands = np.append(-max(round((lands[0] - times[0]) / period), 1), counts), np.append(times[0], lands)

@@ -23,7 +23,7 @@ _SETTLING = 0.3  # cycles in which motion fades at a clip's standing start or en
 class Rhythm:
     time: Timeline
     settings: FrameSettings  # the character sliders and the layers' strengths, which may be keyed: each (frames,)
-    cycle: Cycle  # at cruising speed
+    cycle: Cycle  # that the settings choose; `gait` has each frame's
     gait: GaitSchedule
     steps: Footsteps
     contacts: Contacts
@@ -50,12 +50,12 @@ class Rhythm:
         return self.duty < _STANDING_DUTY
 
     @property
-    def half_bob(self) -> float:
-        """Cycles from a crest of the body's bob to its trough."""
-        return 0.25 if self.cycle.gait.offset == 0.5 else 0.5
+    def half_bob(self) -> Array:
+        """(frames,) cycles from a crest of the body's bob to its trough."""
+        return 0.5 - 0.25 * self.gait.alternating
 
     @property
-    def bob_span(self) -> float:
+    def bob_span(self) -> Array:
         """The span of a filter that sees both a crest and a trough from any frame."""
         return self.half_bob + _BOB_MARGIN
 

@@ -64,7 +64,7 @@ def _look(bones: list[int], limits: Array, pose: Pose, rhythm: Rhythm, bob: Arra
         turn = np.clip(wanted - own + lively, -most, most)
         turn_by(turn)
     # The head does not snap after a sudden move, and turns back slowly from a target that it loses.
-    weight = -rhythm.time.envelope(-attention, _GIVING_UP / rhythm.time.period) * rhythm.settings.look_strength
+    weight = -rhythm.time.envelope(-attention, rhythm.time.cycles_in(_GIVING_UP)) * rhythm.settings.look_strength
     aim = _smooth(rhythm, turn + own - lively, _FOLLOWING)
     turn_by((aim + lively - own) * weight[:, None])
 
@@ -95,4 +95,4 @@ def _turning(pose: Pose, start: Array, turn: Array) -> Array:
 
 
 def _smooth(rhythm: Rhythm, values: Array, seconds: float) -> Array:
-    return rhythm.time.smooth(values, seconds / rhythm.time.period)
+    return rhythm.time.smooth(values, rhythm.time.cycles_in(seconds))
