@@ -35,6 +35,7 @@ _SIDESTEP_ROOM, _DEAREST_SIDESTEP = 0.15, 2.2
 _RAY_HIPS, _RAY_HEIGHTS = 1.5, (0.45, 0.6)  # rays start at this many hip heights, within these bounds
 _SPRAWLED_KNEE, _UPRIGHT_KNEE = 0.05, 0.12  # from the middle line of a leg to its underside
 _KEY_SPACING = 0.2  # cycles between looks at the keys and the speed; a gait changes no more finely
+_SPEED_STEP = 1.06  # the ratio between the speeds at which a cycle is chosen; nobody sees a smaller change
 _SPEED_CHANGE = 0.8  # cycles on each side of a key, in which a keyed gait's speed is taken on
 _HIGHEST_CLIMB = 0.85  # of how far a leg can fold
 _TIP = 0.06  # of a pointed leg, that counts as its foot
@@ -233,6 +234,14 @@ class Walker:
         spacing = max(int(_KEY_SPACING * self.cycle_frames), 1)
         walkers = [with_values(*self.keys.of_cycle(frame).items()) for frame in range(0, frames + spacing, spacing)]
         return walkers, np.arange(frames) / spacing
+
+    def cycles_along(self, speeds: Array, least: float = 0.0) -> tuple[list[Cycle], Array]:
+        """Like `as_keyed`, but return the cycles for speeds (frames,), or for the share `least` of the gait's own."""
+        walkers, places = self.as_keyed(len(speeds))
+        shares = np.interp(np.arange(len(walkers)), places, speeds) / [each.cycle.speed for each in walkers]
+        steps = np.rint(np.log(np.maximum(shares, least)) / np.log(_SPEED_STEP)).tolist()
+        pairs = zip(walkers, steps, strict=True)
+        return [each.cycle_at(each.cycle.speed * _SPEED_STEP**n) if n else each.cycle for each, n in pairs], places
 
     def leg_for(self, foot: str) -> int | None:
         """Return the foremost leg on the side that First Foot or Last Foot names, or None for any."""

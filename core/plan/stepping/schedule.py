@@ -17,7 +17,6 @@ from .leaps import gait_for_leaps
 from .treads import gait_on_stairs
 
 # All tuned.
-_SPEED_STEP = 1.06  # the ratio between the speeds at which a cycle is chosen; nobody sees a smaller change
 _SLOWEST = 0.45  # of the easy speed; below it steps only get shorter, since a foot cannot hang in the air
 _SIGHT = 0.5  # cycles each way; a slower moment within that is a start or a stop, which keeps its cadence
 _CHANGE = 0.8  # easy cycles each way, in which one gait becomes another; any quicker, and some leg has to hurry
@@ -34,8 +33,9 @@ def gait_schedule(walker: Walker, trajectory: Trajectory) -> GaitSchedule:
     real, meant = at(np.gradient(trajectory.progress) * walker.fps, seen), at(trajectory.speed, seen)
     least = np.clip(running_max(meant, _SIGHT * cycle), _SLOWEST * easy, easy)
     # Hard ground shortens the steps and keeps their cadence, but the footfalls are those of the speed that is left.
-    tempo = _at_speeds(walkers, places, np.maximum(np.minimum(real / scale, meant), least))
-    gait = _at_speeds(walkers, places, np.maximum(np.minimum(real, meant), np.maximum(least * scale, _SLOWEST * easy)))
+    tempo = GaitSchedule.blended(*walker.cycles_along(np.maximum(np.minimum(real / scale, meant), least)))
+    left = np.maximum(np.minimum(real, meant), np.maximum(least * scale, _SLOWEST * easy))
+    gait = GaitSchedule.blended(*walker.cycles_along(left))
     # Stairs have one stride at any speed, which `stride_scale` gives as a share of the walker's own.
     stride = np.where(trajectory.on_stairs(trajectory.progress), walker.cycle.stride, tempo.stride)
     gait = replace(gait, seconds=tempo.seconds, stride=stride, phases=_never_later(gait.phases))
@@ -46,17 +46,6 @@ def gait_schedule(walker: Walker, trajectory: Trajectory) -> GaitSchedule:
     moving = np.maximum(moving, at(moving, frames - _LANDED * cycle))
     gait = replace(gait, duties=crawling_duties(gait.duties, (moving / least)[:, None]))
     return gait_for_leaps(walker, trajectory, gait_on_stairs(walker, trajectory, gait))
-
-
-def _at_speeds(walkers: list[Walker], places: Array, speeds: Array) -> GaitSchedule:
-    """Return the cycles for speeds (frames,). `walkers` and `places` are as from `Walker.as_keyed`."""
-    shares = np.interp(np.arange(len(walkers)), places, speeds) / [each.cycle.speed for each in walkers]
-    steps = np.rint(np.log(shares) / np.log(_SPEED_STEP)).tolist()
-    cycles = [
-        each.cycle_at(each.cycle.speed * _SPEED_STEP**step) if step else each.cycle
-        for each, step in zip(walkers, steps, strict=True)
-    ]
-    return GaitSchedule.blended(cycles, places)
 
 
 def _never_later(phases: Array) -> Array:

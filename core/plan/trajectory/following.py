@@ -69,7 +69,9 @@ def follow_track(walker: Walker, track: Track, pace: Pace, guide: Guide) -> Traj
     )
     apart = np.abs(trajectory.progress - trajectory.nearest_standstill(trajectory.progress)) / walker.leg_length
     wider = _widening(walker, effort, awkward) * smoothstep(apart, *_STANDING)[:, None]
-    shifts = wider[..., None] * Y + _keyed_homes(walker, len(position))
+    shifts = wider[..., None] * Y + _gait_homes(
+        walker, np.minimum(speeds, np.gradient(trajectory.progress) * walker.fps)
+    )
     trajectory = replace(trajectory, homes=homes + rotate(home_rotations, shifts))
     gaps = [gap for gap in surface.gaps if gap.before < pace.stations[-1]]
     trajectory = trajectory.with_places(
@@ -137,14 +139,10 @@ def _effort(walker: Walker, rotation: Array, homes: Array, home_rotations: Array
     return effort, np.maximum(np.abs(moves[..., 1]).max(axis=1), turning / 2)
 
 
-def _keyed_homes(walker: Walker, frames: int) -> Array:
-    """Return how each home moves (frames, legs, 3) with the keys on the gait and the stance width."""
-    if not walker.keys.changes_cycle:
-        return np.zeros(3)
-    walkers, places = walker.as_keyed(frames)
-    shifts = (
-        smooth(at(np.array([each.cycle.homes for each in walkers]), places), walker.cycle_frames) - walker.cycle.homes
-    )
+def _gait_homes(walker: Walker, speeds: Array) -> Array:
+    """Return how each home moves (frames, legs, 3) with a faster gait, and with keys on the gait and stance width."""
+    cycles, places = walker.cycles_along(speeds, least=1.0)
+    shifts = smooth(at(np.array([each.homes for each in cycles]), places), walker.cycle_frames) - walker.cycle.homes
     return shifts - shifts.mean(1, keepdims=True)  # the body is placed over their middle
 
 

@@ -39,17 +39,13 @@ def run_up(walker: Walker, distance: float, speed: float) -> Array:
 
 def run_on(walker: Walker, motion: ObjectMotion) -> tuple[ObjectMotion, Timetable]:
     """Return an object's motion carried on past its ends, from a stand and to one, where the settings ask for that."""
-    points, delay, ramp = motion.points, start_delay(walker), _RAMP * walker.cycle.seconds
-    before, after = np.ceil((runs(walker) > 0) * (delay + ramp / 2 + _RUN * walker.cycle.seconds) * walker.fps)
-
-    def offsets(count: float, move: Array) -> Array:
-        gone = ease_in(np.arange(count + 1) / walker.fps - delay, ramp) * walker.fps
-        return np.outer(gone[:-1] - gone[-1], move)
-
-    first, last = offsets(before, points[1] - points[0]), offsets(after, points[-2] - points[-1])[::-1]
+    points, distance, speed = motion.points, _RUN * walker.cycle.stride, walker.cycle.speed
+    frames = (run_up(walker, distance, speed) - distance) / speed * walker.fps  # from the end, as if at full speed
+    before, after = (frames[: len(frames) * (run > 0)] for run in runs(walker))
+    first, last = np.outer(before, points[1] - points[0]), np.outer(after, points[-2] - points[-1])[::-1]
     longer = np.vstack([points[0] + first, points, points[-1] + last])
-    table = Timetable(len(first), len(first) + len(points) - 1 if after else None)
-    table.cues += first_foot_cues(walker, table.run_up) if before else []
+    table = Timetable(len(first), len(first) + len(points) - 1 if len(last) else None)
+    table.cues += first_foot_cues(walker, table.run_up) if len(first) else []
     table.cues += last_foot_cues(walker, table, table.last or len(longer))
     return replace(motion, points=longer, turns=np.pad(motion.turns, (len(first), len(last)), "edge")), table
 

@@ -144,3 +144,16 @@ def test_a_clip_is_labelled_with_the_gait_that_its_speeds_call_for():
     subject = Subject("humanoid")
     assert subject.plan(path=keyed(subject, 20, {1: 4}), gait="auto").usual_gait == "run"
     assert "too fast for the gait" in subject.plan(path=keyed(subject, 20, {1: 4}), gait="walk").warnings[0]
+
+
+@pytest.mark.parametrize("speed", [0.5, 4.0])
+def test_a_keyed_speed_moves_the_body_as_the_same_speed_in_the_field_does(speed):
+    subject, swings = Subject("humanoid"), []
+    for values in (
+        {"path": subject.straight(6 * speed), "speed": speed},
+        {"path": keyed(subject, 6 * speed, {1: speed})},
+    ):
+        api.bake(subject.rig, gait="auto", begin="in-stride", **values)
+        hips, hand = sample_pose(subject.rig, ["hips", "hand.L"], range(20, 110))[..., :3, 3].swapaxes(0, 1)
+        swings.append([np.ptp(hips[:, 2]), np.ptp((hand - hips)[:, 1])])
+    assert swings[1] == pytest.approx(swings[0], rel=0.08)
