@@ -164,7 +164,7 @@ class Itinerary:
             )
         for _ in range(_HALVINGS):
             low, high = (low, (low + high) / 2) if arrives((low + high) / 2) else ((low + high) / 2, high)
-        walk = self._on(walk, high, until)
+        walk = self._on(walk, high, min(until, due))
         if point.stops:
             return walk
         rate = walk.frames[-1].rate + 1e-12
