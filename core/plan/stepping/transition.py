@@ -93,7 +93,7 @@ def _require_one_line(walker: Walker, leaving: Walker) -> None:
     ways = [(each.settings.direction % 360, each.cycle.turn_rate, each.settings.motion) for each in (walker, leaving)]
     if ways[0][:2] != ways[1][:2] or ways[0][1] or ways[1][2] != "cycle":
         raise SettingError(
-            "A transition needs two loops that travel straight ahead in the same direction. Choose two such clips."
+            "A transition needs two loops that travel in a straight line, and both the same way. Choose two such clips."
         )
 
 
