@@ -10,8 +10,8 @@ import numpy as np
 from ...gait.cycle import Cycle
 from ...gait.schedule import GaitSchedule
 from ...math import Array, dot, length
-from ...math.curves import at
-from ...math.filters import smooth
+from ...math.curves import at, index_of, running_sum
+from ...math.filters import running_max, smooth
 from ...math.tables import joined, rows_of
 from ...settings.limits import check_footsteps, check_size
 from ...work import Work
@@ -30,7 +30,7 @@ _EASING = 1.2 * SWING_TICKS  # ticks over which a body is smoothed that its legs
 _SETTLED = 0.03  # from its home, within which a foot needs no step
 _STUCK = 1e-4  # in a tick; a body that gains less is not moving
 _HELD_BACK = 0.25  # behind its plan, from which the user is told
-_SHORTEST_STRIDE = 0.1  # that is reported, since the filters divide by it
+_SLOWEST = 0.45  # of the cycle's speed; below it the body keeps the tempo of that speed
 _CATCH_UP = 0.7  # of the room that its feet leave it, that the body takes in a tick
 _STRAINED = 0.3  # of the greatest lag; a foot that is this much farther behind is worth a warning
 _LOST = 3.0  # times the greatest lag, at which a foot with nowhere to go ends the walk
@@ -41,20 +41,7 @@ _STANCE_CHECKS = np.linspace(0, 1, 6)  # shares of a stance, at which a leg's re
 
 
 def step_reactively(walker: Walker, trajectory: Trajectory) -> Work[Steps | DeadEnd]:
-    fastest = float(np.diff(trajectory.progress).max()) * walker.fps
-    return _Walk(walker, trajectory, rules_for(walker, fastest)).run()
-
-
-def _cycle_walked(walker: Walker, legs: Array, leave: Array, land: Array, footholds: Footholds) -> Cycle:
-    """Return the usual cycle of these steps. This stepper keeps no clock, so the body's tempo is read off them."""
-    rows = np.flatnonzero(np.isfinite(land[:-1]) & (legs[1:] == legs[:-1]))
-    if not len(rows):
-        return replace(walker.cycle, warnings=())
-    seconds, swing = float(np.median(leave[rows + 1] - leave[rows])), float(np.median(land[rows] - leave[rows]))
-    stride = float(np.median(length(footholds.position[rows] - footholds.position[rows - 1])))
-    stride = max(stride, _SHORTEST_STRIDE * walker.leg_length)
-    duties, lengths = np.full(walker.legs, 1 - swing / seconds), np.full(walker.legs, stride)
-    return replace(walker.cycle, seconds=seconds, stride=stride, duties=duties, step_lengths=lengths, warnings=())
+    return _Walk(walker, trajectory, rules_for(walker)).run()
 
 
 class _Walk:
@@ -66,10 +53,14 @@ class _Walk:
         self.end = float(trajectory.progress[-1])
         slowest = self.end / rules.top_speed if self.limited else 0.0
         check_size(walker.legs, len(walker.character.skeleton.names), slowest * walker.fps)
-        check_footsteps(max(slowest, len(trajectory.progress) / walker.fps) / rules.step_time)
-        ticks = np.arange(int(len(trajectory.progress) / walker.fps / rules.tick) + 2)
-        self.wanted = at(trajectory.progress, ticks * rules.tick * walker.fps).tolist()
-        self.fastest = float(np.diff(self.wanted).max())
+        speeds = np.maximum(trajectory.speed, np.gradient(trajectory.progress) * walker.fps)
+        self.speeds = np.maximum(running_max(speeds, walker.cycle_frames / 2), _SLOWEST * walker.cycle.speed)
+        self.rates = SWING_TICKS / (rules.step_times(self.speeds) * walker.fps)  # ticks in each frame
+        self.ticks = running_sum(self.rates[1:])
+        check_footsteps(max(slowest / rules.quickest, self.ticks[-1] / SWING_TICKS))
+        frames = self._frames(np.arange(self.ticks[-1] + 2))
+        self.wanted = at(trajectory.progress, frames).tolist()
+        self.fastest = at(np.maximum(self.speeds, walker.cycle.speed) / self.rates / walker.fps, frames).tolist()
         self.footholds = [first_stand(walker, trajectory)]
         self.feet = self.footholds[0].position.copy()
         self.marks = [0.0] * walker.legs  # the progress at which each foot is at home
@@ -103,6 +94,9 @@ class _Walk:
         footholds = self.refused[leg][1] if leg in self.refused else rows_of(self.footholds[0], slice(0))
         return DeadEnd(leg, max(self.marks[leg], 0.0), footholds)
 
+    def _frames(self, ticks: Array) -> Array:
+        return index_of(self.ticks, ticks) + np.maximum(ticks - self.ticks[-1], 0) / float(self.rates[-1])
+
     def _wanted(self, tick: int) -> float:
         return self.wanted[min(tick, len(self.wanted) - 1)]
 
@@ -113,7 +107,8 @@ class _Walk:
 
     def _pace(self, progress: float) -> float:
         """Return the most progress in a tick."""
-        return min(self.rules.top_speed * self.rules.tick * self._stride_scale(progress), self.fastest)
+        fastest: float = self.fastest[min(len(self.body), len(self.fastest) - 1)]
+        return min(self.rules.pace * self._stride_scale(progress), fastest)
 
     def _advance(self, tick: int, body: float) -> float:
         wanted = self._wanted(tick + 1)
@@ -228,7 +223,7 @@ class _Walk:
         return [mark if found else None for mark, found in zip(marks.tolist(), footholds.found, strict=True)]
 
     def _steps(self) -> Steps:
-        walker, trajectory, tick = self.walker, self.trajectory, self.rules.tick
+        walker, trajectory = self.walker, self.trajectory
         taken = np.array(self.taken).reshape(-1, 3)
         legs, footholds = taken[:, 0].astype(int), self.footholds
         if walker.level:
@@ -237,30 +232,44 @@ class _Walk:
                 *footholds,
                 find_footholds(walker, foothold_queries(walker, trajectory, legs, frames, np.stack([frames] * 2, 1))),
             ]
-        leave = taken[:, 1] * tick
+        leave, land = (self._frames(taken[:, 1] + ticks) / walker.fps for ticks in (0, SWING_TICKS))
         walked, problems = self._walked()
         problems += tuple(Problem(0.0, trajectory.position[0], note) for note in self.rules.notes)
-        columns = from_standing(walker, legs, leave, leave + self.rules.step_time, joined(footholds))
-        cycle = _cycle_walked(walker, *columns)
-        steps = Steps(walked, cycle, GaitSchedule.steady(cycle, len(walked.progress)), *columns, problems)
-        return steps.until_settled(walker)
+        columns = from_standing(walker, legs, leave, land, joined(footholds))
+        cycle, gait = self._gait(len(walked.progress))
+        return Steps(walked, cycle, gait, *columns, problems).until_settled(walker)
+
+    def _gait(self, frames: int) -> tuple[Cycle, GaitSchedule]:
+        """Return the cycle and the schedule that the rules come to, which the body takes its tempo from."""
+        rules, cycle, each = self.rules, self.walker.cycle, np.ones(self.walker.legs)
+        speeds = np.append(cycle.speed, at(self.speeds, np.arange(frames)))
+        speeds = np.minimum(speeds, rules.top_speed if self.limited else np.inf)
+        swings = rules.step_times(speeds)
+        seconds = swings + 2 * rules.threshold / speeds
+        duties, stride = np.outer(1 - swings / seconds, each), speeds[0] * seconds[0]
+        cycle = replace(
+            cycle, seconds=seconds[0], stride=stride, duties=duties[0], step_lengths=stride * each, warnings=()
+        )
+        return cycle, replace(GaitSchedule.steady(cycle, frames), seconds=seconds[1:], duties=duties[1:])
 
     def _walked(self) -> tuple[Trajectory, tuple[Problem, ...]]:
         """Return the trajectory as the legs allowed it, and what to tell the user about that."""
         walker, trajectory, rules = self.walker, self.trajectory, self.rules
         body = np.array(self.body)
-        per_tick = rules.tick * walker.fps
+        moments = self._frames(np.arange(len(body) + 1))
         lag = at(np.array(self.wanted), np.arange(len(body))) - body
-        frames = np.arange(int(len(body) * per_tick) + 2)
+        frames = np.arange(int(moments[-1]) + 2)
         advice = "Lower the Speed or the Step Time, or raise the Step Threshold or Most Legs in the Air."
         if lag.max() < _SETTLED * walker.leg_length:
             walked, first = trajectory.lasting(max(len(frames), len(trajectory.progress))), self.strained
             message = f"the legs cannot keep up. Their top speed is {rules.top_speed:.3g}, and Speed Limit is off."
         else:
             check_size(walker.legs, len(walker.character.skeleton.names), len(frames))
-            eased = smooth(body, _EASING)
-            eased[0] = 0.0
-            walked = trajectory.retimed(trajectory.frame_of(at(eased, frames / per_tick)))
+            # Only where it was held back does the body leave its plan.
+            held = smooth(running_max(1.0 * (lag > NO_MOVE * walker.leg_length), 2 * _EASING), _EASING)
+            ticks, planned = index_of(moments, frames), at(trajectory.progress, frames)
+            progress = planned + at(held, ticks) * (at(np.append(0, smooth(body, _EASING)[1:]), ticks) - planned)
+            walked = trajectory.retimed(trajectory.frame_of(np.maximum.accumulate(progress)))
             first = int(np.argmax(lag > _HELD_BACK * walker.leg_length))
             message = (
                 f"the legs held the body back, by up to {lag.max():.3g} units. "
@@ -268,5 +277,5 @@ class _Walk:
             )
         if not first:
             return walked, ()
-        position = at(walked.position, first * per_tick)
-        return walked, (Problem(first * rules.tick, position, f"{message} {advice}"),)
+        position = at(walked.position, moments[first])
+        return walked, (Problem(moments[first] / walker.fps, position, f"{message} {advice}"),)

@@ -9,7 +9,7 @@ import numpy as np
 from ...gait.cycle import choose_cycle
 from ...gait.reach import longest_sweeps
 from ...gait.tempo import travel_direction
-from ...math import length
+from ...math import Array, length
 from ..walker import Walker
 
 SWING_TICKS = 6  # time runs in ticks that scale with the step time, so that every speed does too
@@ -26,7 +26,8 @@ _NOTICEABLE = 1.02  # times the farthest threshold, from which lowering it is wo
 
 @dataclass(frozen=True, eq=False)
 class Rules:
-    step_time: float
+    step_time: float  # at an easy speed
+    quickest: float  # that it shortens to, to keep up
     threshold: float  # progress by which a foot's home may pass it before it steps
     max_lag: float  # and before the body must wait
     most_in_air: int
@@ -35,21 +36,19 @@ class Rules:
     notes: tuple[str, ...]
 
     @property
-    def tick(self) -> float:
-        return self.step_time / SWING_TICKS
-
-    @property
-    def settling(self) -> float:
-        """Seconds from a stop until every leg has had its turn to step."""
-        return self.turns * self.step_time
+    def pace(self) -> float:
+        """The most progress in a tick: a foot may stay down for two thresholds, and must while the others step."""
+        return 2 * self.threshold / (self.turns * (SWING_TICKS + REST_TICKS) - SWING_TICKS)
 
     @property
     def top_speed(self) -> float:
-        """A foot may stay down for two thresholds of travel, and must while the others take their turns."""
-        return 2 * self.threshold / ((self.turns * (SWING_TICKS + REST_TICKS) - SWING_TICKS) * self.tick)
+        return self.pace * SWING_TICKS / self.quickest
+
+    def step_times(self, speeds: Array) -> Array:
+        return np.clip(self.pace * SWING_TICKS / (_SPEED_IN_HAND * speeds + 1e-12), self.quickest, self.step_time)
 
 
-def rules_for(walker: Walker, wanted_speed: float) -> Rules:
+def rules_for(walker: Walker) -> Rules:
     """Return the rules that the settings ask for. Those that are automatic come from the creature's own walk."""
     settings, character = walker.settings, walker.character
     walking = replace(settings, gait="walk", speed=None, leg_duty_factors={}, cycle_time=None, duty_factor=None)
@@ -67,9 +66,8 @@ def rules_for(walker: Walker, wanted_speed: float) -> Rules:
     turns = max(-(-walker.legs // most), 1 if walker.legs == 1 else 3 if walker.legs == 3 else 2)
     natural = (1 - duty) * walk.seconds * min(1, _FULL_SWINGS / turns)
     max_lag = threshold + max(_GRACE * threshold, _LEAST_GRACE * walker.leg_length)
-    rules = Rules(natural, threshold, max_lag, most, neighbours, turns, notes)
-    haste = float(np.clip(rules.top_speed / max(_SPEED_IN_HAND * wanted_speed, 1e-12), _QUICKEST, 1))
-    return replace(rules, step_time=settings.step_time or natural * haste)
+    times = (settings.step_time or natural, settings.step_time or _QUICKEST * natural)
+    return Rules(*times, threshold, max_lag, most, neighbours, turns, notes)
 
 
 def _neighbours(walker: Walker) -> list[list[int]]:

@@ -98,7 +98,8 @@ class Itinerary:
         self.even = np.ptp(self.shares) < _STOPPED and np.isinf(way.top_speeds).all()
         self.delay, self.settling = round(start_delay(walker) * walker.fps), settling_frames(walker)
         if walker.settings.stepping == "reactive":
-            self.settling = rules_for(walker, 0.0).settling * walker.fps
+            rules = rules_for(walker)  # it has no clock to bring the feet in, so each must have had its turn
+            self.settling = rules.turns * rules.step_time * walker.fps
 
     def timetable(self) -> tuple[Array, Array, Timetable]:
         """Return the station on each frame from standing to standing, the speed that is meant there, and the times."""

@@ -54,6 +54,15 @@ def test_a_walk_has_the_same_cadence_before_a_run_after_one_and_without(kind):
     assert cycles[1:] == pytest.approx([cycles[0]] * 2, rel=0.01)
 
 
+def test_reactive_steps_do_not_depend_on_a_later_hurry():
+    subject, poses = Subject("spider"), []
+    for last in (0.6, 3):
+        path = keyed(subject, 12, {1: 0.6 * subject.size, 150: 0.6 * subject.size, 160: last * subject.size})
+        api.bake(subject.rig, path=path, stepping="reactive")
+        poses.append(sample_pose(subject.rig, subject.legs[0], range(1, 100, 3)))
+    assert poses[1] == pytest.approx(poses[0], abs=1e-3)
+
+
 def test_stairs_take_as_long_after_a_run():
     subject, seconds = Subject("humanoid"), []
     terrain = stairs(subject, 16, 7)
