@@ -41,7 +41,7 @@ def pulls(walker: Walker) -> tuple[float, float]:
 
 def speed_change_time(walker: Walker, gain: float) -> float:
     """Return the seconds that it takes to gain this speed, or to lose it if it is negative."""
-    return abs(gain) / pulls(walker)[gain < 0]
+    return abs(gain) / pulls(walker)[int(gain < 0)]
 
 
 def braking_after_leap(walker: Walker, speed: float, room: float) -> float:

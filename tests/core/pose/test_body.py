@@ -218,4 +218,4 @@ def test_the_tail_slider_scales_the_sway_and_leaves_the_carriage():
         api.bake(rig, tail=strength)
         tips.append(motion.heads(rig, ["tail4"])[:-1, 0] - motion.heads(rig, ["tail1"])[:-1, 0])
     assert np.ptp(tips[1][:, 0]) < 0.6 * np.ptp(tips[0][:, 0])  # what is left is mostly the sway of the hips
-    assert tips[1][:, 2].mean() == pytest.approx(tips[0][:, 2].mean(), abs=0.03 * np.linalg.norm(tips[0][0]))
+    assert tips[1][:, 2].mean() == pytest.approx(tips[0][:, 2].mean(), abs=0.03 * float(np.linalg.norm(tips[0][0])))
