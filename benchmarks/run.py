@@ -31,7 +31,8 @@ from footfall.jobs.bake.live import preview
 from footfall.scene.generated.course import add_path
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGE, README = ROOT / "docs" / "performance.md", ROOT / "README.md"
+PAGE = ROOT / "docs" / "performance.md"
+README = ROOT / "README.md"
 FRAMES = 1000
 BYSTANDERS = 200
 GAME_LEGS = 20  # which takes 73 bones

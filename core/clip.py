@@ -9,11 +9,15 @@ import numpy as np
 
 from .analysis.contacts import Supports
 from .analysis.quality import Assessment, Quality, assess
+from .analysis.skin import under_floor
 from .gait.footsteps import intervals, locate
 from .math import Array, Z, axis_angle, inverse, path_length, signed_angle
 from .math.ground import LevelGround
 from .plan.plan import Plan
+from .plan.report import jolt_warnings
 from .pose.pose import Pose
+from .pose.surroundings import Surroundings
+from .pose.touching import in_terrain
 from .rig.animation import Animation, Channel
 from .rig.character import Character
 from .styles.rhythm import Rhythm
@@ -47,6 +51,7 @@ class Clip(Animation):
     turn_rate: float  # mean, degrees per second to the left
     shortfall: Array  # (frames, legs) how far each planted leg falls short of its foot
     assessment: Assessment
+    surroundings: Surroundings
     channels: dict[Channel, Array] | None = None  # each (frames,), where the style is from the rig's own clips
 
     @property
@@ -95,7 +100,7 @@ class Clip(Animation):
         """Return the quality of other poses for this clip, such as those that a rig really takes."""
         animation = Animation(self.fps, rotations, heads)
         walked = animation if self.root_motion else animation.moved(self.travel)
-        return _assess(self.character, self.plan, walked, self.travel, self.shortfall)
+        return _assess(self.character, self.plan, walked, self.travel, self.shortfall, self.surroundings)[0]
 
 
 def make_clip(pose: Pose, plan: Plan, rhythm: Rhythm, shortfall: Array, root_motion: bool) -> Work[Clip]:
@@ -113,7 +118,10 @@ def make_clip(pose: Pose, plan: Plan, rhythm: Rhythm, shortfall: Array, root_mot
     if plan.riding:
         walked, travel = walked.moved(plan.riding.moves[kept]), plan.riding.moves[kept] @ travel
     yield
-    assessment = _assess(character, plan, walked, travel, shortfall[kept])
+    assessment, hitting = _assess(character, plan, walked, travel, shortfall[kept], pose.surroundings)
+    if plan.trace:
+        trace = replace(plan.trace, bad_swings=np.isin(np.arange(len(plan.steps.leg)), hitting))
+        plan = replace(plan, trace=trace, warnings=(*plan.warnings, *jolt_warnings(character, plan, whole)))
     yield
     if root_motion:
         still = skeleton.ancestors(skeleton.index[anatomy.root or anatomy.body])
@@ -140,11 +148,14 @@ def make_clip(pose: Pose, plan: Plan, rhythm: Rhythm, shortfall: Array, root_mot
         turn_rate=float(np.degrees(turn / seconds).round(6)),
         shortfall=shortfall[kept],
         assessment=assessment,
+        surroundings=pose.surroundings,
     )
 
 
-def _assess(character: Character, plan: Plan, walked: Animation, travel: Array, shortfall: Array) -> Assessment:
-    """Assess poses that include their travel, with what the plan knows of the ground under them."""
+def _assess(
+    character: Character, plan: Plan, walked: Animation, travel: Array, shortfall: Array, around: Surroundings
+) -> tuple[Assessment, Array]:
+    """Assess poses that include their travel, on the plan's ground. Also returns the steps whose swings go into it."""
     times = plan.times[plan.kept]
     contacts = locate(plan.steps, times, len(character.legs))
     position, rotation = plan.steps.position[contacts.step], plan.steps.rotation[contacts.step]
@@ -155,7 +166,10 @@ def _assess(character: Character, plan: Plan, walked: Animation, travel: Array, 
         walked = walked.moved(np.linalg.inv(riding.moves[plan.kept]))
     supports = Supports(position, rotation, contacts.down | on_floor, planted=contacts.down, moving=bool(riding))
     repeat = travel[-1] @ np.linalg.inv(travel[0]) if plan.loop else None
-    return assess(character, walked, supports, plan.ground, repeat=repeat, shortfall=shortfall, start=times[0])
+    skin = under_floor(character, walked, floor) if np.isfinite(floor) else in_terrain(character, plan, around, walked)
+    assessment = assess(character, walked, supports, skin, repeat=repeat, shortfall=shortfall)
+    sinks = any(fault.figure == "sink" for fault in assessment.faults)
+    return assessment, contacts.coming[~contacts.down & (skin.leg_heights < 0) & sinks]
 
 
 def _states(character: Character, rhythm: Rhythm) -> Array:

@@ -17,8 +17,8 @@ from .analysis import Analysis
 from .clip import Clip, make_clip
 from .gait.cycle import Cycle, choose_cycle
 from .gait.footsteps import Footsteps, locate
-from .math import Array, smoothstep
-from .math.curves import at, index_of
+from .math import Array
+from .math.curves import at
 from .math.ground import LevelGround
 from .plan.edits import apply_edits
 from .plan.guides import ObjectMotion, Route
@@ -40,9 +40,7 @@ from .plan.stepping.steps import DeadEnd, Steps, first_footing
 from .plan.stepping.transition import step_between
 from .plan.stepping.turning import step_round
 from .plan.swings import plain_swings
-from .plan.terrain.clearance import clear_swings
 from .plan.terrain.ground_space import drift, followed_object, ground_space_of, in_ground_space, riding, standing_on
-from .plan.terrain.shins import find_grazes, step_aside
 from .plan.trajectory.following import follow_track, progress_at_wall
 from .plan.trajectory.full_stride import run_on
 from .plan.trajectory.pacing import Pace, pace
@@ -55,10 +53,11 @@ from .pose.feet import Feet, roll_feet
 from .pose.joining import held, joined, moves_of, replayed
 from .pose.jumps import feet_under_body, pose_jumps, rolled_in_jumps
 from .pose.layers import layers_of
+from .pose.limbs.solver import solve_limbs
 from .pose.planting import feet_as_posed, plant_legs
 from .pose.pose import Pose
 from .pose.rhythm import read_rhythm
-from .pose.swings import carry_soles
+from .pose.swings import carry_soles, over_ground
 from .pose.trunk import fit_trunk
 from .rig.character import Character
 from .settings import Settings
@@ -69,11 +68,10 @@ from .styles.take import TakeStyle
 from .work import Work, finish
 
 # All tuned. Lengths are in leg lengths.
-_RETREATS, _RETREAT = 8, 0.15  # from a dead end: how often, and how much farther each time
-_STRIDE_TRIES, _SHORTER, _NEAR_POOR = 3, 0.35, (2.0, 1.0)  # strides lose this share, near a poor foothold
-_GROUND_SPACE_TRIES, _DRIFT = 4, 0.05
-_SHIN_ROUNDS, _SHIN_ROOM = 5, 0.05  # and the room that each adds under a swing
-
+_RETREATS = 8  # tries to stand before a dead end
+_RETREAT = 0.15  # how much farther back each one is
+_GROUND_SPACE_TRIES = 4  # plans on moving ground, until one agrees with the ground that it was made for
+_DRIFT = 0.05  # within which they agree
 _ONE_SHOTS = {"turn": step_round, "jump": one_jump}
 _NO_RUN_UP = "There is too little ground behind the start of the route for a run-up, so it is not in full stride there."
 
@@ -94,10 +92,10 @@ def plan_walk(
         return (yield from _plan_on_moving_ground(style, fps, route, keys or Keys()))
     walker = make_walker(style, fps, route, keys or Keys())
     if not walker.loops and (one_shot := _ONE_SHOTS.get(style.settings.motion)):
-        return (yield from _swings_clear_of_terrain(walker, one_shot(walker), np.zeros(0, int)))[1]
+        return _plan_of(walker, one_shot(walker))
     if not walker.loops and not route:
         steps, kept = step_between(walker, make_walker(other or _idle_of(style), fps, None, Keys()))
-        return replace((yield from _swings_clear_of_terrain(walker, steps, np.zeros(0, int)))[1], kept=kept)
+        return replace(_plan_of(walker, steps), kept=kept)
     if route:
         walker, trajectory, steps, notes = yield from _steps_on_time(walker, route)
     else:
@@ -108,9 +106,9 @@ def plan_walk(
             steps = steps.lasting(max(walker.keys.length, len(trajectory.position)))
     walker, planned = replace(walker, cycle=steps.cycle), steps.footholds.position
     steps, edited = apply_edits(walker, steps, route.edits if route else ())
-    steps, plan, stuck = yield from _swings_clear_of_terrain(walker, steps, edited)
+    plan = _plan_of(walker, steps := waiting_for_feet(walker, steps, edited))
     if route:
-        warnings, trace = report(walker, steps, stuck, planned, edited, route.first_frame - walker.timetable.run_up)
+        warnings, trace = report(walker, steps, planned, edited, route.first_frame - walker.timetable.run_up)
         plan = replace(plan, first_frame=route.first_frame, warnings=(*plan.warnings, *notes, *warnings), trace=trace)
         plan = replace(plan, usual_gait=usual_gait(walker, trajectory))
     return cut_in_full_stride(walker, without_runs(walker, trajectory, plan))
@@ -119,7 +117,7 @@ def plan_walk(
 def animate(style: Style, plan: Plan, other: Style | None = None) -> Work[Clip]:
     """Return the clip of a plan, with its quality. `other` is as for `plan_walk`."""
     pose, rhythm, shortfall = yield from pose_body(style, plan)
-    settings, channels = style.settings, style.channels(rhythm)
+    settings, channels, plan = style.settings, style.channels(rhythm), pose.plan
     if not plan.loop and plan.first_frame is None and settings.motion not in ("cycle", "idle"):
         pose = joined(pose, plan, rhythm, _neighbours(style, other or _idle_of(style), plan.fps))
     part = settings.jump_part if settings.motion == "jump" else "whole"
@@ -164,20 +162,20 @@ def fix_feet(character: Character, analysis: Analysis, settings: Settings) -> Wo
     style = TakeStyle(character, settings, analysis.walked, (position, rotation), plan.loop)
     plan = on_own_floor(character, plan)
     rhythm = read_rhythm(style, plan, locate(plan.steps, plan.times, len(character.legs)), plan.trajectory.homes)
-    pose = Pose(character, rotation, plan.trajectory.position, plan.ground, base := style.base_pose(rhythm))
+    pose = Pose(character, plan, base := style.base_pose(rhythm))
     shortfall = yield from _fit_to_feet(pose, style, plan, rhythm, feet_as_posed(pose, base, rhythm))
     return (yield from make_clip(pose, plan, rhythm, shortfall, root_motion=not analysis.in_place))
 
 
 def pose_body(style: Style, plan: Plan) -> Work[tuple[Pose, Rhythm, Array]]:
     """Return the pose on every frame, its rhythm, and how far each planted leg falls short (frames, legs)."""
-    character, trajectory = style.character, plan.trajectory
+    character = style.character
     contacts = locate(plan.steps, plan.times, len(character.legs))
-    soles, flat, spare = carry_soles(plan, style, contacts)
+    soles, flat, lift = carry_soles(plan, style, contacts)
     rhythm = read_rhythm(style, plan, contacts, soles)
-    pose = Pose(character, trajectory.rotation, trajectory.position, plan.ground, style.base_pose(rhythm))
+    pose = Pose(character, plan, style.base_pose(rhythm))
     roll = rolled_in_jumps(style, rhythm, rolled_on_steps(character, rhythm, style.foot_roll(rhythm)))
-    feet = roll_feet(style, rhythm, roll, soles, flat, spare)
+    feet = roll_feet(style, rhythm, roll, soles, flat, lift)
     return pose, rhythm, (yield from _fit_to_feet(pose, style, plan, rhythm, feet))
 
 
@@ -186,10 +184,12 @@ def _fit_to_feet(pose: Pose, style: Style, plan: Plan, rhythm: Rhythm, feet: Fee
     body_layers, leg_layers = layers_of(style)
     bob = fit_trunk(pose, plan, style, rhythm, feet_under_body(style.character, plan, feet))
     feet = pose_jumps(pose, plan, style, rhythm, feet)
+    feet = yield from over_ground(pose, plan, rhythm.contacts, feet, style.settings.clearance)
     for layer in body_layers:
         yield
         layer.apply(pose, rhythm, bob)
-    shortfall = yield from plant_legs(pose, style, rhythm, under_hips(pose, rhythm.time, feet))
+    shortfall = yield from plant_legs(pose, style, rhythm, feet := under_hips(pose, feet))
+    yield from solve_limbs(pose, rhythm, feet, style.keeps_legs)
     for layer in leg_layers:
         yield
         layer.apply(pose, rhythm, bob)
@@ -289,7 +289,7 @@ def _steps_to_the_end(
     dead_end: DeadEnd | None = None
     for retreat in range(_RETREATS + 1):
         shortened = trajectory if stop is None else halted(walker, trajectory, stop if retreat < _RETREATS else 0.0)
-        steps = yield from _best_strides(walker, stepper, shortened)
+        steps = yield from stepper(walker, shortened)
         if isinstance(steps, Steps):
             break
         dead_end = dead_end or steps
@@ -298,56 +298,8 @@ def _steps_to_the_end(
     return steps, dead_end
 
 
-def _best_strides(walker: Walker, stepper: Stepper, trajectory: Trajectory) -> Work[Steps | DeadEnd]:
-    """Step again with shorter strides round any poor footholds, which leaves each leg more reach to spare."""
-    best: Steps | None = None
-    for _ in range(_STRIDE_TRIES):
-        steps = yield from stepper(walker, trajectory)
-        if isinstance(steps, Steps):
-            if best and len(steps.poor) >= len(best.poor):
-                break
-            best = steps
-        if not len(poor := np.sort(steps.poor)):
-            break
-        apart = np.abs(trajectory.progress - poor[np.rint(index_of(poor, trajectory.progress)).astype(int)])
-        scale = 1 - _SHORTER * smoothstep(apart / walker.leg_length, *_NEAR_POOR)
-        trajectory = replace(trajectory, stride_scale=trajectory.stride_scale * scale)
-    return best or steps
-
-
-def _swings_clear_of_terrain(walker: Walker, steps: Steps, edited: Array) -> Work[tuple[Steps, Plan, Array]]:
-    """Return the steps, their plan, and which swings still hit something.
-
-    Where a swing passes something tall, pose the creature, and move the footprints and swings whose legs graze it.
-    """
-    count = len(steps.leg)
-    controls, stuck = np.repeat(steps.footholds.position[:, None], 2, axis=1), np.zeros(count, bool)
-    changed, extra = np.ones(count, bool), np.zeros(count)
-    displaced = ~steps.footholds.direct | np.isin(np.arange(count), edited)
-    tries = []
-    for attempt in range(_SHIN_ROUNDS):
-        rows, tall = np.flatnonzero(changed & np.isfinite(steps.leave) & ~steps.out_of_jump), np.zeros(count, bool)
-        controls[rows], tall[rows], stuck[rows] = yield from clear_swings(
-            walker, plain_swings(walker, steps, rows), extra[rows]
-        )
-        tall |= steps.out_of_jump & (not walker.level)
-        walked = waiting_for_feet(walker, steps, displaced)
-        plan = _plan_of(walker, walked, controls.copy())
-        if not attempt and not tall.any():
-            return walked, plan, stuck
-        animation = (yield from pose_body(walker.style, plan))[0].animation(walker.fps)
-        grazes = find_grazes(walker, plan, animation, changed if attempt else tall)
-        tries.append((grazes.depth, (walked, plan, stuck | grazes.deep)))
-        if not grazes.depth:
-            break
-        moved = grazes.standing.any(axis=1)
-        steps = replace(steps, footholds=step_aside(walker, walked, grazes, edited))
-        extra += grazes.swinging * _SHIN_ROOM * walker.leg_length
-        changed, displaced = moved | np.roll(moved, 1) | grazes.swinging, displaced | moved
-    return min(tries, key=lambda each: each[0])[1]
-
-
-def _plan_of(walker: Walker, steps: Steps, controls: Array) -> Plan:
+def _plan_of(walker: Walker, steps: Steps) -> Plan:
+    controls = plain_swings(walker, steps)
     footholds, frames = steps.footholds, range(len(steps.trajectory.position))
     footsteps = Footsteps(steps.leg, steps.land, steps.lift, footholds.position, footholds.rotation, controls)
     cycle = steps.cycle
@@ -363,4 +315,5 @@ def _plan_of(walker: Walker, steps: Steps, controls: Array) -> Plan:
         warnings=cycle.warnings,
         keys=walker.keys,
         flights=steps.flights,
+        climbs=walker.climbs,
     )

@@ -13,7 +13,7 @@ import numpy as np
 from footfall import api, operators
 from footfall.cli import arguments
 from footfall.cli.console import run_and_exit
-from footfall.core.analysis import quality
+from footfall.core.analysis import joints, quality
 from footfall.core.creature import CreatureSettings
 from footfall.core.gait.tables import gaits_for
 from footfall.core.pose.layers import look
@@ -78,7 +78,7 @@ def gaits():
 
 def figures():
     turns = [
-        f"{turn} at {fps} fps" for fps, turn in zip(quality._FRAME_RATES, quality._FASTEST_TURNS) if 15 <= fps <= 120
+        f"{turn} at {fps} fps" for fps, turn in zip(joints._FRAME_RATES, joints._FASTEST_TURNS) if 15 <= fps <= 120
     ]
     most = {name: f"{limit:g}" for name, limit in quality._LIMITS.items()}
     most["flip"] = f"{', '.join(turns)}. Less if the turn is sudden"

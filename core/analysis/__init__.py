@@ -8,13 +8,13 @@ import numpy as np
 
 from ..math import DEGREE, Array, Z, axis_angle, length, rotate
 from ..math.filters import Timeline, running_max, smooth
-from ..math.ground import LevelGround
 from ..rig.animation import Animation
 from ..rig.character import Character
 from .contacts import floor_height, level_supports, sole_points
 from .cycles import body_path, find_cycle, frames_to_close, leg_shapes, moving_frames
 from .footfalls import cycle_timing, find_contacts, foot_motion, implied_velocity, name_gait, without_skids
 from .quality import Assessment, assess
+from .skin import under_floor
 
 # All tuned.
 _IN_PLACE = 0.25  # leg lengths; a clip whose hips move less than this plays in place
@@ -104,7 +104,9 @@ def analyse(character: Character, animation: Animation) -> Analysis:
         duties=duties,
         speed=float(length(travel[:2])) * steps,
         direction=float(np.degrees(np.arctan2(travel[1], travel[0]))) * steps,
-        assessment=assess(character, walked, level_supports(soles, floor), LevelGround(floor), repeat=repeat),
+        assessment=assess(
+            character, walked, level_supports(soles, floor), under_floor(character, walked, floor), repeat=repeat
+        ),
     )
 
 

@@ -14,6 +14,14 @@ from ..rig.character import Character
 _NEIGHBOURS = 5  # each leg is tested for crossing against this many of the nearest legs
 _BETWEEN_FRAMES = 240  # samples a second, at least, at which passing legs are compared
 _PAIRS_AT_ONCE = 200_000  # pairs of bones times frames; all of a long clip at once would take gigabytes
+# Degrees that a bone may turn in one frame, at these frame rates. A galloping dog's wrist turns 20 in 1/120 s.
+_FRAME_RATES = (7.5, 15, 30, 60, 120, 1000)  # frames a second
+_FASTEST_TURNS = (150, 110, 70, 44, 27, 10)  # degrees
+
+
+def fastest_turn(fps: float) -> float:
+    """Return the degrees that a bone may turn in one frame."""
+    return float(np.interp(fps, _FRAME_RATES, _FASTEST_TURNS))
 
 
 def turns(animation: Animation, bones: list[int]) -> Array:
@@ -71,11 +79,19 @@ def _passing_gaps(joints: Array, fps: float, within: float) -> Array:
 
 
 @lru_cache(maxsize=4)
+def nearby_legs(character: Character) -> list[list[int]]:
+    """Return, for each leg, the others that it might meet."""
+    order = np.argsort(length(character.homes[:, None] - character.homes), axis=1, kind="stable")
+    near = np.zeros(order.shape, bool)
+    np.put_along_axis(near, order[:, : _NEIGHBOURS + 1], True, 1)
+    return [np.flatnonzero(row).tolist() for row in (near | near.T) & ~np.eye(len(near), dtype=bool)]
+
+
+@lru_cache(maxsize=4)
 def _bone_pairs(character: Character) -> tuple[Array, Array]:
     """Return the bones that might meet: their legs (n, 2), and the bones at their two ends (n, 2, 2)."""
-    homes, legs = character.homes, character.legs
-    nearest = np.argsort(length(homes[:, None] - homes), axis=1)[:, 1 : _NEIGHBOURS + 1]
-    pairs = sorted({(min(leg, other), max(leg, other)) for leg, row in enumerate(nearest.tolist()) for other in row})
+    legs = character.legs
+    pairs = [(leg, other) for leg, others in enumerate(nearby_legs(character)) for other in others if leg < other]
     lower = [list(zip(leg.bones[1:], leg.bones[2:], strict=False)) for leg in legs]
     rows = [((first, second), (a, b)) for first, second in pairs for a in lower[first] for b in lower[second]]
     return np.array([row[0] for row in rows], int).reshape(-1, 2), np.array([row[1] for row in rows], int).reshape(
@@ -84,7 +100,11 @@ def _bone_pairs(character: Character) -> tuple[Array, Array]:
 
 
 def _segment_gaps(ends: Array) -> Array:
-    """Return the least distance between each two segments (..., 2, 2, 3)."""
+    return length(np.subtract(*closest_points(ends)))
+
+
+def closest_points(ends: Array) -> tuple[Array, Array]:
+    """Return the point of each of two segments (..., 2, 2, 3) that is nearest to the other."""
     first, second = ends[..., 0, 1, :] - ends[..., 0, 0, :], ends[..., 1, 1, :] - ends[..., 1, 0, :]
     apart = ends[..., 0, 0, :] - ends[..., 1, 0, :]
     aa, bb, ab = dot(first, first) + 1e-30, dot(second, second) + 1e-30, dot(first, second)
@@ -92,4 +112,4 @@ def _segment_gaps(ends: Array) -> Array:
     along_first = np.clip((ab * bc - ac * bb) / np.maximum(aa * bb - ab * ab, 1e-12 * aa * bb), 0, 1)
     along_second = np.clip((ab * along_first + bc) / bb, 0, 1)
     along_first = np.clip((ab * along_second - ac) / aa, 0, 1)
-    return length(apart + first * along_first[..., None] - second * along_second[..., None])
+    return ends[..., 0, 0, :] + first * along_first[..., None], ends[..., 1, 0, :] + second * along_second[..., None]

@@ -7,20 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..math import Array, length
-from ..math.ground import Ground
 from ..rig.animation import Animation
 from ..rig.character import Character
 from .contacts import TOUCH, Supports, slides, sole_heights, sole_points
-from .joints import leg_gaps, pops, tears, turns
-from .skin import depths_in_ground
+from .joints import fastest_turn, leg_gaps, pops, tears, turns
+from .skin import InGround
 from .wording import describe_fault, part_of
 
 # Where each fault starts to show, in percent of leg length. Tuned by looking at clips.
 _LIMITS = {"slide": 1.5, "sink": 1.5, "overreach": 1.5, "seam": 0.05, "tear": 2.0, "under": 3.0, "crossing": 0.0}
 _LEG_ROOM = 0.02  # leg lengths needed between the bones of two legs; legs that stand close need half of their own gap
-# Degrees that a bone may turn in one frame, at these frame rates. A galloping dog's wrist turns 20 in 1/120 s.
-_FRAME_RATES = (7.5, 15, 30, 60, 120, 1000)  # frames a second
-_FASTEST_TURNS = (150, 110, 70, 44, 27, 10)  # degrees
 _POP = 0.6  # share of the fastest turn; a turn that exceeds both of its neighbours by this much is a pop
 
 
@@ -67,25 +63,26 @@ def assess(
     character: Character,
     animation: Animation,
     supports: Supports,
-    ground: Ground,
+    skin: InGround,
     *,
     repeat: Array | None = None,
     shortfall: Array | None = None,
-    start: float = 0.0,
 ) -> Assessment:
     """Measure an animation that includes its travel.
 
     `repeat` (4, 4) takes a loop's first pose to where its last should be. `shortfall` (frames, legs) is how far each
-    leg is known to fall short. `start` is the first frame's time on the ground's clock.
+    leg is known to fall short.
     """
     percent, legs = 100 / character.leg_length, np.array([leg.bones[-1] for leg in character.legs])
     on_legs = character.skeleton.family(*(bone for leg in character.legs for bone in leg.bones))
     soles = sole_points(character, animation)
     heights = sole_heights(soles, supports)
     lowest = heights.min(-1)
-    hover = np.where(supports.planted, lowest, 0)
-    touching = heights <= np.maximum(hover, 0)[..., None] + TOUCH * character.leg_length
-    depths, skinned = depths_in_ground(character, animation, ground, start)
+    hover = np.where(supports.planted, np.minimum(lowest, np.maximum(skin.leg_heights, 0)), 0)
+    touching = heights <= np.maximum(np.where(supports.planted, lowest, 0), 0)[..., None] + TOUCH * character.leg_length
+    if not supports.moving:  # a foot that drags between its footprints slides too
+        touching |= (~supports.known & (skin.leg_heights <= TOUCH * character.leg_length))[..., None]
+    depths, skinned = skin.depths, skin.bones
     is_leg = np.isin(skinned, on_legs)
     gaps, pairs, standing = leg_gaps(character, animation, _LEG_ROOM * character.leg_length)
     moving = _moving_bones(character)
@@ -106,7 +103,7 @@ def assess(
         if figures[figure] > _LIMITS[figure]:
             faults.append(_fault(character, figure, values * percent, np.array(bones), values))
 
-    turning, fastest = turns(animation, moving), float(np.interp(animation.fps, _FRAME_RATES, _FASTEST_TURNS))
+    turning, fastest = turns(animation, moving), fastest_turn(animation.fps)
     severity = np.maximum(turning, pops(turning, repeat is not None) / _POP)
     if severity.max(initial=0) > fastest:
         faults.append(_fault(character, "flip", turning, np.array(moving), severity))

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from ..math import Array, length, sphere_directions
-from ..math.ground import Ground, LevelGround, cast_between
+from ..math.ground import Ground, cast_between
 from ..rig.animation import Animation
 from ..rig.character import Character
 
@@ -15,14 +17,14 @@ _OUTLINE = sphere_directions(26)  # the points that stick out farthest in these 
 _SAME_SURFACE = 1e-3  # leg lengths; two rays that hit this near to each other hit the same surface
 
 
-def depths_in_ground(character: Character, animation: Animation, ground: Ground, start: float) -> tuple[Array, Array]:
-    """Return how deep bones' skin is (frames, n), and those bones (n,). The first frame is at `start` seconds."""
-    if isinstance(ground, LevelGround):
-        return _under_floor(character, animation, ground.height)
-    return _in_terrain(character, animation, ground, start)
+@dataclass(frozen=True, eq=False)
+class InGround:
+    depths: Array  # (frames, n) of the skin of some bones
+    bones: Array  # (n,)
+    leg_heights: Array | float = np.inf  # (frames, legs) of each leg's lowest skin, where the ground is not one plane
 
 
-def _under_floor(character: Character, animation: Animation, floor: float) -> tuple[Array, Array]:
+def under_floor(character: Character, animation: Animation, floor: float) -> InGround:
     bones, probes = character.skin_probes
     # A weighted offset is no longer than this, so skin whose bones all stay higher cannot reach the floor.
     offsets = probes.offsets.reshape(*probes.bones.shape, 4, probes.offsets.shape[-1])
@@ -33,11 +35,11 @@ def _under_floor(character: Character, animation: Animation, floor: float) -> tu
         rows = slice(first, first + _FRAMES_AT_ONCE)
         rotations, heads = animation.rotations[rows, :, 2:], animation.heads[rows, :, 2:]
         depths[rows] = floor - probes.skinned(rotations[:, probes.bones], heads[:, probes.bones])[:, :, 0].min(-1)
-    return depths, bones[low]
+    return InGround(depths, bones[low])
 
 
-def _in_terrain(character: Character, animation: Animation, ground: Ground, start: float) -> tuple[Array, Array]:
-    """The planner keeps the legs out of terrain and reports where it cannot, so this looks at the rest."""
+def body_in_terrain(character: Character, animation: Animation, ground: Ground, start: float) -> tuple[Array, Array]:
+    """Return how deep the skin above the legs is in anything, overhead too (frames, n), and its bones (n,)."""
     skeleton, (bones, probes) = character.skeleton, character.skin_probes
     others = np.flatnonzero(~np.isin(bones, skeleton.family(*(bone for leg in character.legs for bone in leg.bones))))
     probes, depths = probes.part(others), np.zeros((len(animation.heads), len(others)))

@@ -65,8 +65,6 @@ class Trajectory:
     speed: Array  # (frames,) that is meant, before starts, stops and the ground slow it
     stride_scale: Array  # (frames,) the share of a full stride that suits the ground
     cycle_frames: float  # of the walker's own cycle
-    # (frames, legs) the highest ground under the trunk near each hip, along up from that leg's home.
-    crests: Array | None = None
     stairs: tuple[Stairs, ...] = ()
     gaps: tuple[Gap, ...] = ()
 
@@ -95,7 +93,7 @@ class Trajectory:
     def retimed(self, frames: Array) -> Trajectory:
         """Return the same way, with each new frame at one of these fractional old ones."""
         turns = {name: rotations_at(getattr(self, name), frames) for name in ("rotation", "home_rotations")}
-        names = ["position", "homes", "progress", "speed", "stride_scale", *["crests"] * (self.crests is not None)]
+        names = ["position", "homes", "progress", "speed", "stride_scale"]
         return replace(self, **turns, **{name: at(getattr(self, name), frames) for name in names})  # type: ignore[arg-type]
 
     def counted_from(self, progress: float) -> Trajectory:
@@ -138,6 +136,7 @@ class Riding:
     moves: Array  # (frames, 4, 4) from that space to the clip's
     shift: Array  # (frames, legs, 3) of each foot's footprint from where it was planned; in the air, between two
     turn: Array  # (frames, legs, 3, 3) likewise
+    passed: Ground  # still, with each place as it is when the creature passes
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,6 +156,7 @@ class Plan:
     riding: Riding | None = None
     usual_gait: str | None = None  # on a route, whose speeds may call for another gait than the cycle's
     keys: Keys = field(default_factory=Keys)
+    climbs: bool = False  # down is toward the surface, on walls and ceilings too
 
     @property
     def times(self) -> Array:

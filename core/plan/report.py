@@ -6,16 +6,24 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..math import Array
+from ..gait.flights import jump_weight
+from ..math import Array, length
+from ..math.filters import running_max
 from ..math.tables import joined
+from ..rig.animation import Animation
+from ..rig.character import Character
 from .guides import Ahead, Route
-from .plan import Gap
+from .plan import Gap, Plan
 from .stepping.steps import DeadEnd, Steps
 from .terrain.support import OVERHANG_PENALTY
 from .trace import Problem, Trace
 from .walker import Walker
 
 _MOST_WARNINGS = 6
+_JOLT_RATE = 30  # frames a second, at which the next two hold
+_JOLT = 0.06  # leg lengths by which the hips' move in a frame differs from the one before, where it shows. Tuned
+_RUNNING_JOLT = 0.1  # the same in a run
+_UNUSUAL = 1.3  # times the sharpest change of most steps; a bouncy walk has no jolt below this. Tuned
 _SHORTEST_SWING = 1.5  # frames; any fewer, and a foot may never be seen in the air
 
 
@@ -46,12 +54,10 @@ def stopped_short(
     return Problem(max(float(steps.land.max()), 0.0), position, message)
 
 
-def report(
-    walker: Walker, steps: Steps, stuck: Array, planned: Array, edited: Array, first_frame: int
-) -> tuple[list[str], Trace]:
+def report(walker: Walker, steps: Steps, planned: Array, edited: Array, first_frame: int) -> tuple[list[str], Trace]:
     """Return the warnings and the trace. The arrays are as in `Trace`."""
     poor = steps.footholds.penalty >= OVERHANG_PENALTY * walker.leg_length
-    found = sorted([*steps.problems, *_faults(walker, steps, poor, stuck)], key=lambda problem: problem.seconds)
+    found = sorted([*steps.problems, *_faults(walker, steps, poor)], key=lambda problem: problem.seconds)
     problems = tuple(
         replace(each, message=f"At frame {first_frame + round(each.seconds * walker.fps)} {each.message}")
         for each in found
@@ -73,19 +79,35 @@ def report(
         sample_valid=samples[:, 3] > 0,
         sample_seconds=np.concatenate([np.zeros(0), *(np.full(len(rows), when) for rows, when in searches)]),
         bad_steps=poor,
-        bad_swings=stuck,
+        bad_swings=np.zeros(len(poor), bool),
         problems=problems,
         planned=np.where(np.isin(np.arange(len(planned)), edited)[:, None], planned, steps.footholds.position),
         edited=edited,
     )
 
 
-def _faults(walker: Walker, steps: Steps, poor: Array, stuck: Array) -> list[Problem]:
+def jolt_warnings(character: Character, plan: Plan, animation: Animation) -> list[str]:
+    """Say where the hips change their speed much more sharply than they do in most steps. A jump is meant to."""
+    hips, stride = (
+        animation.heads[:, [leg.bones[0] for leg in character.legs]].mean(1),
+        max(round(plan.fps / _JOLT_RATE), 1),
+    )
+    jolts = np.pad(length(hips[2 * stride :] + hips[: -2 * stride] - 2 * hips[stride:-stride]), stride)[: len(hips)]
+    jolts *= (plan.fps / stride / _JOLT_RATE) ** 2 / character.leg_length * (jump_weight(plan.flights, plan.times) == 0)
+    usual = float(np.median(running_max(jolts, plan.trajectory.cycle_frames / 2)))
+    frame, running = int(jolts[plan.kept].argmax()), plan.gait.duties.mean(1) < 0.5
+    if jolts[plan.kept[frame]] < max(_RUNNING_JOLT if running.any() else _JOLT, _UNUSUAL * usual):
+        return []
+    return [
+        f"At frame {(plan.first_frame or 0) + frame} the body jolts. Slow the walk down there, or smooth the ground."
+    ]
+
+
+def _faults(walker: Walker, steps: Steps, poor: Array) -> list[Problem]:
     """Return one problem for each kind of fault, at its first step."""
     hurried = np.subtract(steps.land, steps.leave, where=np.isfinite(steps.land), out=np.full(len(poor), np.inf))
     kinds = (
         (poor & steps.footholds.found, "finds no room for its whole sole", "Make the treads or stones larger"),
-        (stuck, "cannot clear an obstacle", "Lower the obstacle or lead the route round it"),
         (
             hurried * walker.fps < _SHORTEST_SWING,
             "has too few frames to swing",

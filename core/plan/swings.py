@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ..math import Array, cross, dot, length, rotate, smoothstep, unit
@@ -11,44 +9,36 @@ from ..math.curves import at
 from .stepping.steps import Steps
 from .walker import Walker
 
-_SHUFFLE = ((0, 0.5), (0.45, 1))  # a step's length against the cycle's, and the share of the height that it gets; tuned
+# All tuned.
+_SHUFFLE_LENGTHS = (0, 0.5)  # a step's length against the cycle's; a step shorter than the second is lifted less
+_SHUFFLE_HEIGHTS = (0.45, 1)  # share of the step height that steps of those lengths get
 _TURNING = (0.2, 0.5)  # about the radians between two footprints, over which a swing begins to bow outward
-_PASSING, _WIDEST_BOW = (0.7, 0.4), 0.2  # of the swing, from its middle to the standing foot; and in leg lengths
+_PASSING = (0.7, 0.4)  # shares of the step from its middle, over which the standing foot comes to be in the way
+_WIDEST_BOW = 0.2  # leg lengths
 
 
-@dataclass(frozen=True, eq=False)
-class Swings:
-    """World space."""
+def plain_swings(walker: Walker, steps: Steps) -> Array:
+    """Return the inner points (steps, 2, 3) of the swing that arrives at each step, with nothing in the way.
 
-    leg: Array  # (swings,)
-    time: Array  # (swings,) seconds, in mid-swing
-    ends: Array  # (swings, 2, 3) the footprints left and reached
-    rotations: Array  # (swings, 2, 3, 3)
-    controls: Array  # (swings, 2, 3) the curve's inner points
-    hips: Array  # (swings, 2, 3) the leg's hip as the foot lifts and as it lands
-
-
-def plain_swings(walker: Walker, steps: Steps, rows: Array) -> Swings:
-    """Return the swings that arrive at these steps, as they are with nothing in the way.
-
-    The inner points stand straight over the footprints, so that a foot leaves and lands without scuffing.
+    They stand straight over the footprints, so that a foot leaves and lands without scuffing.
     """
+    rows = np.flatnonzero(np.isfinite(steps.leave) & ~steps.out_of_jump)
     fps = walker.fps
     pairs, legs, times = np.column_stack([rows - 1, rows]), steps.leg[rows], (steps.leave + steps.land)[rows] / 2
     ends, rotations = steps.footholds.position[pairs], steps.footholds.rotation[pairs]
     lengths = length(ends[:, 1] - ends[:, 0]) + 1e-12
     height = at(steps.gait.step_height, times * fps) * np.interp(
-        lengths / (steps.cycle.step_lengths[legs] + 1e-12), *_SHUFFLE
+        lengths / (steps.cycle.step_lengths[legs] + 1e-12), _SHUFFLE_LENGTHS, _SHUFFLE_HEIGHTS
     )
     skew = at(steps.gait.skew, times * fps)  # from 0 to 1: makes the foot highest early, as a runner's is
     peak = 0.5 - skew / (2 + 2 * np.sqrt(1 + 3 * skew * skew))
     rise = height / (3 * peak * (1 - peak) * (1 + skew * (1 - 2 * peak)))
     rises = rise[:, None] * (1 + np.outer(skew, (1, -1)))
-    hips = walker.hips(steps.trajectory, np.column_stack([steps.leave, steps.land])[rows] * fps, legs[:, None])
-    controls = ends + rotations[..., 2] * rises[..., None]
+    controls = np.repeat(steps.footholds.position[:, None], 2, axis=1)
+    controls[rows] = ends + rotations[..., 2] * rises[..., None]
     if walker.legs == 2 and len(rows):
-        controls += _round_other_foot(walker, steps, rows)[:, None]
-    return Swings(legs, times, ends, rotations, controls, hips)
+        controls[rows] += _round_other_foot(walker, steps, rows)[:, None]
+    return controls
 
 
 def _round_other_foot(walker: Walker, steps: Steps, rows: Array) -> Array:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 
@@ -16,7 +15,6 @@ from ..math.curves import at
 from ..math.filters import smooth
 from ..math.ground import Ground, LevelGround
 from ..rig.character import Character
-from ..rig.leg_model import FootKind
 from ..settings import Settings
 from ..settings.keys import Keys
 from ..settings.limits import check_path_speed
@@ -28,19 +26,22 @@ from .timetable import Timetable
 # All tuned. Lengths are in leg lengths.
 _CROUCH = 0.85  # the share of its height that the body may sink to, to reach a foothold
 _LEAST_SPAN = 0.85  # of the standing distance from hip to foot
-_SPRAWLED_REACH, _UPRIGHT_REACH = 0.92, 0.96  # of a straight leg
-_SHORT_TRUNK, _LONG_TRUNK = 0.6, 2.0  # from the first hips to the last
-_BEND, _LONG_BEND = 0.45, 0.8  # radians in a leg length
-_SIDESTEP_ROOM, _DEAREST_SIDESTEP = 0.15, 2.2
-_RAY_HIPS, _RAY_HEIGHTS = 1.5, (0.45, 0.6)  # rays start at this many hip heights, within these bounds
-_SPRAWLED_KNEE, _UPRIGHT_KNEE = 0.05, 0.12  # from the middle line of a leg to its underside
+_SPRAWLED_REACH = 0.92  # share of a straight leg that a sprawled foot may be from its hip
+_UPRIGHT_REACH = 0.96  # the same for an upright leg
+_SHORT_TRUNK = 0.6  # from the first hips to the last; a shorter trunk does not bend
+_LONG_TRUNK = 2.0  # a longer one bends like a snake
+_BEND = 0.45  # radians that a trunk bends in a leg length
+_LONG_BEND = 0.8  # the same for a long one
+_SIDESTEP_ROOM = 0.15  # that a sidestep may go beyond the feet's own spread
+_DEAREST_SIDESTEP = 2.2  # the most times shorter that a sideways stride is
+_SPRAWLED_KNEE = 0.05  # from the middle line of a sprawled leg to its underside
+_UPRIGHT_KNEE = 0.12  # the same for an upright leg
 _KEY_SPACING = 0.2  # cycles between looks at the keys and the speed; a gait changes no more finely
 _SPEED_STEP = 1.06  # the ratio between the speeds at which a cycle is chosen; nobody sees a smaller change
 _SPEED_CHANGE = 0.8  # cycles on each side of a key, in which a keyed gait's speed is taken on
+_DRAWN_IN = 0.5  # of its length, that a leg with no knee can draw into its hip
 _HIGHEST_CLIMB = 0.85  # of how far a leg can fold
-_TIP = 0.06  # of a pointed leg, that counts as its foot
-_SOLE_MARGIN = 0.012
-_RIM_SHAPE = np.array([(1, 0), (0.8, 1), (0, 1), (-0.8, 1), (-1, 0), (-0.8, -1), (0, -1), (0.8, -1)]) @ np.eye(2, 3)
+_SOLE_MARGIN = 0.012  # round a sole, that the ground should carry too
 _RIM = np.radians(np.arange(0, 360, 45))
 RIM_DIRECTIONS = np.stack([np.cos(_RIM), np.sin(_RIM), 0 * _RIM], -1)
 
@@ -132,14 +133,12 @@ class Walker:
     def highest_climb(self) -> float:
         """From one footprint to the same foot's next. Past that, a biped's upper ankle comes up to its hip."""
         character = self.character
-        if not (character.is_biped and character.has_knee.all()):
-            return np.inf
-        return _HIGHEST_CLIMB * float((character.max_reach - character.min_reach).min())
+        folds = np.where(character.has_knee, character.max_reach - character.min_reach, _DRAWN_IN * character.chords)
+        return _HIGHEST_CLIMB * float(folds.min()) if character.is_biped else np.inf
 
-    @cached_property
+    @property
     def ray_height(self) -> float:
-        """Rays start this far above the route: over a step, but under a bridge."""
-        return float(np.clip(_RAY_HIPS * self.character.hip_height, *np.multiply(_RAY_HEIGHTS, self.leg_length)))
+        return self.character.ray_height
 
     @cached_property
     def low_hips(self) -> Array:
@@ -154,18 +153,7 @@ class Walker:
     @cached_property
     def sole_rims(self) -> Array:
         """(legs, 8, 3) points round each sole, a little outside it."""
-        return (
-            _rims([leg.sole.outline for leg in self.character.legs]) + RIM_DIRECTIONS * _SOLE_MARGIN * self.leg_length
-        )
-
-    @cached_property
-    def foot_rims(self) -> Array:
-        """(legs, 8, 3) points round each whole foot, seen from above."""
-        feet = []
-        for sole in (leg.sole for leg in self.character.legs):
-            own = (length(sole.hull) < _TIP * self.leg_length) | (sole.kind is FootKind.SOLE)
-            feet.append(np.vstack([sole.hull[own], sole.outline]))
-        return _rims(feet)
+        return self.character.sole_rims + RIM_DIRECTIONS * _SOLE_MARGIN * self.leg_length
 
     @cached_property
     def trunk_points(self) -> Array:
@@ -179,11 +167,7 @@ class Walker:
     def hips(self, trajectory: Trajectory, frames: Array, legs: Array | int) -> Array:
         """Return where these legs' hips are on these frames, as low as the body can go."""
         rotations = at(trajectory.home_rotations, frames, legs)
-        hips = at(trajectory.homes, frames, legs) + rotate(rotations, self.low_hips[legs])
-        if trajectory.crests is None:
-            return hips
-        lift = np.maximum(at(trajectory.crests, frames, legs) - self.character.belly / 2, 0)
-        return hips + rotations[..., 2] * lift[..., None]
+        return at(trajectory.homes, frames, legs) + rotate(rotations, self.low_hips[legs])
 
     def knees(self, legs: Array | int, hips: Array, tips: Array, ups: Array) -> Array:
         """Return a point on the underside of each leg, half way from its hip to its tip."""
@@ -301,9 +285,3 @@ def _route_cycle(style: Style, settings: Settings, fps: float) -> Cycle:
     if settings.speed:
         return replace(cycle, seconds=cycle.stride / settings.speed)
     return replace(cycle, seconds=settings.cycle_time or cycle.seconds)
-
-
-def _rims(outlines: Sequence[Array]) -> Array:
-    """Return the corners and the middles of the sides of the box round each outline, with the corners cut a little."""
-    low, high = (np.array([pick(points, axis=0) for points in outlines]) * [1, 1, 0] for pick in (np.min, np.max))
-    return ((low + high)[:, None] + (high - low)[:, None] * _RIM_SHAPE) / 2

@@ -6,23 +6,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..math import Array, Z, axis_angle, dot, length, rotate, smoothstep, unrotate
+from ..math import Array, Z, dot, length, smoothstep
 from ..math.curves import ease_in, soft_limit
-from ..math.filters import Timeline
 from ..rig.character import Character
-from ..rig.foot_pivots import rolled_ankles
 from ..rig.leg_model import LegKind
 from ..styles.base_pose import ankles_of
+from ..styles.shapes import least_lift
 from .feet import Feet
 from .pose import Pose
 
 # All tuned.
 _TIGHTEST_FOLD = 0.14  # of the way from a leg's least reach to its most
-_TIGHTEST_STANCE, _FOLDED_AT_REST = 0.5, 0.8  # of its standing chord: at least while it is down, and at most
+_TIGHTEST_STANCE = 0.5  # share of its standing chord that a planted leg keeps
+_FOLDED_AT_REST = 0.8  # any leg may fold to this share, however it stands
 _DRAWN_IN = (0.9, 0.5)  # of its chord: a leg with no knee that is so short hardly, and surely, has no way to point
 _FOLD_EASE = 0.1  # leg lengths
+_SPARE_LIFT = 0.75  # share of its height that a foot in the air can do without
 CRAMPED = 0.02  # leg lengths that a hip may lack before anything is done about it
-_FLATTENING_DOWN, _FLATTENING_IN_AIR = 0.05, 0.12  # cycles over which a foot comes flatter
 
 
 def lacking_height(pose: Pose, feet: Feet, hips: Array, ups: Array) -> Array:
@@ -51,30 +51,17 @@ def _lacking(character: Character, arc: Array, from_ankles: Array, ups: Array) -
     return ease_in(lacking / ease + 0.5, 1.0) * ease
 
 
-def under_hips(pose: Pose, time: Timeline, feet: Feet) -> Feet:
-    """Return the feet lowered in the air where their legs would fold flat, and with less heel lift if need be."""
-    character, ups = pose.character, feet.flat[..., 2]
-    lacking = lacking_height(pose, feet, pose.hips(), ups)
-    drop = soft_limit(lacking, feet.spare_lift)
-    feet = replace(feet, soles=feet.soles - ups * drop[..., None], ankles=feet.ankles - ups * drop[..., None])
-    left = np.maximum(lacking - feet.spare_lift - CRAMPED * character.leg_length, 0)
-    left *= character.has_foot & ~character.sprawled
-    return _flatter(character, time, feet, left) if left.any() else feet
+def spare_lift(character: Character, feet: Feet) -> Array:
+    """Return how much lower each foot in the air could be."""
+    least = least_lift(0.5 - np.sqrt(np.maximum(1 - feet.arc, 0)) / 2) * character.leg_length
+    return np.maximum(_SPARE_LIFT * feet.lift - least / 2, 0)
 
 
-def _flatter(character: Character, time: Timeline, feet: Feet, drop: Array) -> Feet:
-    """Return the feet with their heels lowered, to bring the ankles down by about this much (frames, legs)."""
-    noses = (unrotate(feet.flat, each[..., 0]) for each in (feet.rotation, feet.toe_rotation))
-    pitches = np.stack([np.arctan2(-nose[..., 2], nose[..., 0]) for nose in noses])
-    ankles = rolled_ankles(character.pivots, pitches[0], pitches[1], feet.arc)
-    raised = np.maximum(ankles[..., 2] - character.pivots[0, :, 2], 0) + CRAMPED * character.leg_length
-    share = np.minimum(drop / raised, 1)
-    near, wide = time.cover(share, _FLATTENING_DOWN), time.envelope(share, _FLATTENING_IN_AIR)
-    lost = np.maximum(pitches, 0) * np.minimum(near + (wide - near) * smoothstep(feet.arc), 1)
-    foot, toes = axis_angle(feet.flat[..., 1], -lost) @ np.stack([feet.rotation, feet.toe_rotation])
-    pitch, toe_pitch = pitches - lost
-    move = rotate(feet.flat, rolled_ankles(character.pivots, pitch, toe_pitch, feet.arc) - ankles)
-    return replace(feet, rotation=foot, toe_rotation=toes, ankles=feet.ankles + move)
+def under_hips(pose: Pose, feet: Feet) -> Feet:
+    """Return the feet lowered in the air where their legs would fold flat."""
+    ups = feet.flat[..., 2]
+    drop = soft_limit(lacking_height(pose, feet, pose.hips(), ups), spare_lift(pose.character, feet))
+    return replace(feet.moved(-ups * drop[..., None]), lift=feet.lift - drop)
 
 
 def drawn_up_hips(pose: Pose, feet: Feet, ankles: Array) -> Array:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -28,11 +28,14 @@ class Feet:
     arc: Array  # 0 on the ground, 1 in mid-swing
     tuck: Array  # 0 under load, 1 where the leg folds as it does in the air
     hock: Array  # added to the bend of the last joint
-    spare_lift: Array  # how much lower the foot could be
+    lift: Array  # of the sole over the line between its footprints
     left: Array  # the way that is to the left of the foot's heading
 
+    def moved(self, by: Array) -> Feet:
+        return replace(self, soles=self.soles + by, ankles=self.ankles + by)
 
-def roll_feet(style: Style, rhythm: Rhythm, roll: FootRoll, soles: Array, flat: Array, spare_lift: Array) -> Feet:
+
+def roll_feet(style: Style, rhythm: Rhythm, roll: FootRoll, soles: Array, flat: Array, lift: Array) -> Feet:
     character, arc = style.character, bump(rhythm.contacts.swing)
     shoes = np.array([leg.sole.kind is FootKind.SHOE for leg in character.legs])
     rolling, ankles = shoes | character.has_foot, soles
@@ -44,7 +47,7 @@ def roll_feet(style: Style, rhythm: Rhythm, roll: FootRoll, soles: Array, flat: 
     if roll.twist is not None:
         foot, toes = (each @ from_rotvec(roll.twist) for each in (foot, toes))
     tuck, hock = np.broadcast_to(roll.tuck, arc.shape), 0 * arc if roll.hock is None else roll.hock
-    return Feet(soles, flat, foot, toes, ankles, arc, tuck, hock, spare_lift, flat[..., 1])
+    return Feet(soles, flat, foot, toes, ankles, arc, tuck, hock, lift, flat[..., 1])
 
 
 def _pitched(flat: Array, pitch: Array) -> Array:

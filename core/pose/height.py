@@ -6,8 +6,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..math import DEGREE, Array, dot
-from ..math.curves import soft_limit
+from ..gait.flights import jump_weight
+from ..math import DEGREE, Array, dot, smoothstep
+from ..math.curves import running_sum, soft_limit
+from ..math.filters import running_max
+from ..math.ground import LevelGround
 from ..plan.plan import Plan
 from ..rig.character import Character
 from ..styles.rhythm import Rhythm
@@ -15,20 +18,30 @@ from ..styles.style import Style
 from .feet import Feet
 
 # All tuned. Spans are in cycles.
-_LONGEST_STAND, _SETTLING, _GROUND_SMOOTHING, _VAULT_SMOOTHING = 2.0, 0.4, 0.3, 0.06
+_LONGEST_STAND = 2.0  # stands in for a contact with no end
+_SETTLING = 0.4  # after a landing, by which the body is over the new ground
+_GROUND_SMOOTHING = 0.3  # of the ground under each leg
+_VAULT_SMOOTHING = 0.06  # of the height that the legs allow
 _HEAVY_CROUCH = 0.12  # added at a weight of 1
-_DEEPEST_CROUCH, _CROUCH_BELLY = 0.25, 0.6  # of the hip height, and at most of the clearance under the trunk
+_DEEPEST_CROUCH = 0.25  # share of the hip height
+_CROUCH_BELLY = 0.6  # and at most this share of the room under the trunk
 _BACK_TILT = 0.2  # of the chest's lift
 _KNEELESS_CROUCH = 0.4  # of that, on legs that can only draw into the hips
 _BREATH_DIP = 0.003  # leg lengths
 _LOWEST_HIP = 0.2  # of its height, however far away its foot is
+_EASY_PULL = 36.0  # leg lengths a second squared, upward, that do not show as a jolt
+_TOO_SHARP = (1.0, 1.25)  # times that, or the gait's own; over this range a trough comes to be rounded
+_CUSHION = 0.18  # over which it is
 _SWING_SLACK = (0.08, 0.6)  # leg lengths by the arc and by its square: a foot in the air may fall short
 
 
 def ground_under_legs(character: Character, plan: Plan, rhythm: Rhythm) -> Array:
     """Return a smooth ground height for each leg (frames, legs), along up from its home."""
     trajectory, steps, times = plan.trajectory, plan.steps, plan.times
-    ups, level = trajectory.home_rotations[..., 2], trajectory.crests is None and not (plan.flights or plan.riding)
+    ups, level = (
+        trajectory.home_rotations[..., 2],
+        isinstance(plan.ground, LevelGround) and not (plan.flights or plan.riding),
+    )
     if level and np.ptp(steps.position[:, 2]) < 1e-9 and ups[..., 2].min() > 1 - 1e-12:
         return steps.position[0, 2] - trajectory.homes[..., 2]
     period = plan.cycle.seconds
@@ -43,9 +56,6 @@ def ground_under_legs(character: Character, plan: Plan, rhythm: Rhythm) -> Array
             ground[:, leg, axis] = np.interp(times, moments[first:last].ravel(), values)
     ground += plan.riding.shift if plan.riding else 0
     heights = dot(rhythm.time.smooth(ground, _GROUND_SMOOTHING) - trajectory.homes, ups)
-    if trajectory.crests is not None:
-        lacking = trajectory.crests - heights - max(character.belly, 0) / 2
-        heights = heights + rhythm.time.envelope(np.maximum(lacking, 0), _GROUND_SMOOTHING)
     for flight in plan.flights:
         heights += (flight.floor(times) - heights) * flight.weight(times)[:, None]
     return heights
@@ -89,6 +99,16 @@ def lowered(style: Style, rhythm: Rhythm, wanted: Array, excess: Array) -> Array
     crouch = rhythm.settings.crouch[:, None] * _room_to_crouch(style.character)
     ridden = style.ride(rhythm, vaulting + crouch, level + crouch) - crouch
     return vaulting + (ridden - vaulting) * rhythm.activity[:, None]
+
+
+def cushioning(rhythm: Rhythm, hips: Array, ups: Array, drop: Array, size: float) -> Array:
+    """Return how much more the hips (frames, 3) sink, to round off each trough that is sharper than the gait's own."""
+    time, height = rhythm.time, running_sum(dot(np.diff(hips, axis=0), ups[1:])) - drop
+    bends = np.pad(np.diff(height, 2), 1)[: time.frames] * (jump_weight(rhythm.flights, time.times) == 0)
+    usual = np.minimum(*(time.delayed(running_max(bends, time.period * time.fps / 2), way) for way in (-1, 1)))
+    sharp = smoothstep(bends / np.maximum(_EASY_PULL * size / time.fps**2, usual), *_TOO_SHARP)
+    bob = height - time.smooth(height, 2 * _CUSHION)
+    return (time.cover(-bob, _CUSHION) + bob) * time.envelope(sharp, _CUSHION) if sharp.any() else sharp
 
 
 def _room_to_crouch(character: Character) -> float:

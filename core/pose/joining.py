@@ -25,7 +25,7 @@ from ..styles.base_pose import BasePose, ankles_of
 from ..styles.example.tracks import continuous, in_creature_space, local_moves, posed
 from ..styles.rhythm import Rhythm
 from .feet import Feet
-from .leg_warping import warp_legs
+from .limbs.posed import warp_legs
 from .pose import Pose
 
 _FADE = 0.4  # seconds over which a difference at an end dies away; tuned
@@ -39,7 +39,7 @@ def moves_of(pose: Pose, plan: Plan) -> Array:
 
 def replayed(character: Character, plan: Plan, moves: Array) -> Pose:
     """Return the pose that plays these moves along the plan's trajectory."""
-    return Pose(character, plan.trajectory.rotation, plan.trajectory.position, plan.ground, _base(character, moves))
+    return Pose(character, plan, _base(character, moves))
 
 
 def joined(pose: Pose, plan: Plan, rhythm: Rhythm, neighbours: tuple[Array, Array]) -> Pose:

@@ -23,11 +23,15 @@ from .pose import Pose
 # All tuned.
 _PELVIS_LEAN = 0.62  # share of the lean; the torso has the rest
 _HIPS_BACK = 0.17  # hip heights for each radian of lean, which keeps the weight over the feet
-_ERECT, _LEVEL_BODY_LEAN = (0.5, 1.1), 0.3  # radians from hips to head, and the share of the lean that a level body has
-_HEEL_RISE, _HEEL_SETTLE = 0.7, 0.55  # of the push and of the landing
-_SWING_ROOM = 2.5  # times the least that keeps a foot from dragging
-_TUCKED_FOOT, _TUCKED_PAW = 0.55, 1.3  # of the pitch at lift-off
-_TOES_RELAXED, _TOES_READY = 0.25, 0.7  # shares of the time in the air
+_ERECT = (0.5, 1.1)  # radians from hips to head, over which a body comes to count as erect
+_LEVEL_BODY_LEAN = 0.3  # share of the lean that a level body has
+_HEEL_RISE = 0.7  # share of the push in which the heel rises
+_HEEL_SETTLE = 0.55  # share of the landing in which it comes down
+_SWING_ROOM = 2.5  # times the least that keeps a foot from dragging, since these swings are long
+_TUCKED_FOOT = 0.55  # times the pitch at lift-off, for a biped's foot in the air
+_TUCKED_PAW = 1.3  # the same for a paw
+_TOES_RELAXED = 0.25  # share of the time in the air by which the toes have straightened
+_TOES_READY = 0.7  # share of it from which they bend for landing
 
 
 def rolled_in_jumps(style: Style, rhythm: Rhythm, roll: FootRoll) -> FootRoll:
@@ -85,7 +89,8 @@ def pose_jumps(pose: Pose, plan: Plan, style: Style, rhythm: Rhythm, feet: Feet)
     drop = (excess * rhythm.contacts.down).max(1).clip(0) * jump_weight(plan.flights, plan.times)
     pose.move(list(pose.driven), -Z * drop[:, None])
 
-    hips, soles, spare = pose.hips(), feet.soles.copy(), feet.spare_lift.copy()
+    hips, soles, lift = pose.hips(), feet.soles.copy(), feet.lift.copy()
+    least = _SWING_ROOM * least_lift(rhythm.contacts.swing) * pose.character.leg_length
     for flight in plan.flights:
         for leg, step in _leaving(rhythm, flight):
             frames = np.flatnonzero((rhythm.contacts.step[:, leg] == step) & ~rhythm.contacts.down[:, leg])
@@ -95,13 +100,8 @@ def pose_jumps(pose: Pose, plan: Plan, style: Style, rhythm: Rhythm, feet: Feet)
             body = rotations_at(plan.trajectory.home_rotations, tucked * plan.fps, leg)
             body = axis_angle(body[:, 1], -flight.keyed(tucked, flight.pitches)) @ body
             from_hip = flying_sole(pose.character, flight, leg, span, ends, body, plan.times[frames])
-            soles[frames, leg], spare[frames, leg] = hips[frames, leg] + from_hip, 0
-            # A foot that lifts before the flight, or lands after it, swings over the ground as in any step.
-            lift = _SWING_ROOM * least_lift(rhythm.contacts.swing[frames, leg]) * pose.character.leg_length
-            for end, over in enumerate((plan.times[frames] <= flight.lift, plan.times[frames] >= flight.land)):
-                rows, least = frames[over], plan.steps.position[step + end, 2] + lift[over]
-                soles[rows, leg, 2] = np.maximum(soles[rows, leg, 2], least)
-    return replace(feet, soles=soles, ankles=feet.ankles + soles - feet.soles, spare_lift=spare)
+            soles[frames, leg], lift[frames, leg] = hips[frames, leg] + from_hip, least[frames, leg]
+    return replace(feet.moved(soles - feet.soles), lift=lift)
 
 
 def _leaving(rhythm: Rhythm, flight: Flight) -> Iterator[tuple[int, int]]:

@@ -15,12 +15,13 @@ from ..styles.style import Style
 from ..work import Work
 from .feet import Feet
 from .foot_lock import lock_feet
-from .legs import reach_legs
+from .limbs.natural import reach_legs
 from .pose import Pose
 
 _MOST_PASSES = 4
 # In leg lengths, and tuned.
-_UNSEEN, _LAST_MOVE = 0.0005, 0.006  # a correction that is not worth making, and one that leaves no more than that
+_UNSEEN = 0.0005  # a correction that is not worth making
+_LAST_MOVE = 0.006  # a correction that leaves no more than that
 _OUT_OF_REACH = 0.05  # a leg that falls shorter than this cannot be helped
 
 

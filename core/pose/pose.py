@@ -7,10 +7,12 @@ from collections.abc import Iterable
 import numpy as np
 
 from ..math import Array, inverse, rotate
-from ..math.ground import Ground
+from ..plan.plan import Plan
 from ..rig.animation import Animation
 from ..rig.character import Character
+from ..rig.samples import Samples
 from ..styles.base_pose import BasePose
+from .surroundings import Surroundings
 
 
 class Pose:
@@ -19,14 +21,12 @@ class Pose:
     Where the style has a base pose, they take that to the world instead, so that all that drives a bone adds to it.
     """
 
-    def __init__(
-        self, character: Character, rotation: Array, position: Array, ground: Ground, base: BasePose | None
-    ) -> None:
-        """Bones with no driven ancestor ride on the trajectory's `rotation` and `position`."""
+    def __init__(self, character: Character, plan: Plan, base: BasePose | None) -> None:
+        """Bones with no driven ancestor ride on the plan's trajectory."""
         self.character, self.standing = character, character.posture.heads
-        self.parents = character.parents
-        self.trajectory = rotation, position
-        self.ground, self.base = ground, base
+        self.parents, self.plan = character.parents, plan
+        self.trajectory = plan.trajectory.rotation, plan.trajectory.position
+        self.surroundings, self.base = Surroundings(character, plan), base
         self.driven: dict[int, tuple[Array, Array]] = {}
         self.shifted: set[int] = set()
         self.hip_slides: Array | None = None  # (frames, legs, 3) out of their sockets, in world space
@@ -47,6 +47,12 @@ class Pose:
     def carried(self, bone: int, points: Array) -> Array:
         """Return where points (3,) or (n, 3) of the posture go when they ride on this bone: (frames, [n,] 3)."""
         return self._riding(self.carrier(bone), bone, points)
+
+    def skin(self, samples: Samples) -> Array:
+        """Return where samples of the skin are (frames, points, 3)."""
+        turns = np.stack([self.whole_rotation(bone) for bone in samples.bones], 1)
+        heads = np.stack([self.head(bone) for bone in samples.bones], 1)
+        return samples.skinned(turns @ self.character.posture.turns[samples.bones], heads)
 
     def head(self, bone: int) -> Array:
         return self.driven[bone][1] if bone in self.driven else self.socket(bone)

@@ -10,7 +10,8 @@ from ..math.filters import Timeline
 
 # All tuned.
 _STANDING = 0.5  # of full activity
-_BREATH_CYCLES, _SHORTEST_BREATH = 3.5, 3.0  # as in the idle: walk cycles, and at least this many seconds
+_BREATH_CYCLES = 3.5  # walk cycles in a breath, as in the idle
+_SHORTEST_BREATH = 3.0  # seconds
 _SHORTEST_REST = 1.3  # cycles at an end of the clip. Less is just the start or the stop, which must join the idle loop
 _EASE = 0.15  # breaths, in which the first one builds up and the last dies away
 

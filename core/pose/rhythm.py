@@ -17,13 +17,17 @@ from .rests import breath_at_rests
 
 # All tuned.
 _TURNING_RADIUS = 0.5  # leg lengths at which a turn counts as travel
-_FULL_ACTIVITY, _STRIDE_RANGE = 0.7, (0.3, 1.0)  # of the stride in a cycle, taken within these leg lengths
-_RUNNING_DUTY = (0.5, 0.43)
+_FULL_ACTIVITY = 0.7  # share of the stride in a cycle at which a creature is fully under way
+_STRIDE_RANGE = (0.3, 1.0)  # leg lengths; the stride is taken to be within these for that
+_RUNNING_DUTY = (0.5, 0.43)  # duty factors over which a gait comes to count as a run
 _FULL_SCISSOR = 0.42  # leg lengths that a foot is from its home
 _UNLOADED = 0.6  # of a swing's arc
 _STEEPEST_LEAN = 0.6  # the sine of it
 _LONGEST_STAND = 9  # cycles; stands in for a contact with no end
-_RUNNING_SMOOTHING, _PULL_SMOOTHING, _LOAD_SMOOTHING, _SCISSOR_SMOOTHING = 0.3, 0.2, 0.14, 0.1  # cycles
+_RUNNING_SMOOTHING = 0.3  # cycles over which a walk becomes a run
+_PULL_SMOOTHING = 0.2  # cycles over which the acceleration is smoothed
+_LOAD_SMOOTHING = 0.14  # cycles over which a leg takes the weight
+_SCISSOR_SMOOTHING = 0.1  # cycles over which the feet's lead is smoothed
 
 
 def read_rhythm(style: Style, plan: Plan, contacts: Contacts, soles: Array) -> Rhythm:

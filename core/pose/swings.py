@@ -1,29 +1,46 @@
-"""Where the middle of each sole is on every frame, were the foot flat."""
+"""Where each foot goes in the air. The style proposes a path, which is raised over the ground on its way."""
 
 from __future__ import annotations
+
+from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
 from ..gait.footsteps import Contacts
-from ..math import DEGREE, Array, Z, axis_angle, cross, dot, look_rotation, rotate, smoothstep, unit
-from ..math.curves import bezier, soft_limit
+from ..math import DEGREE, Array, Z, axis_angle, cross, dot, length, look_rotation, reject, rotate, smoothstep, unit
+from ..math.curves import at, bezier, soft_limit
 from ..math.tables import rows_of
 from ..plan.plan import Plan
-from ..styles.shapes import least_lift
+from ..styles.shapes import LIFT_OFF_RATE, TOUCHDOWN_RATE, eased_swing, least_lift
 from ..styles.style import Style
+from ..work import Work
+from .feet import Feet
+from .pose import Pose
 
-_SOMETHING_TO_CLEAR = (0.02, 0.1)  # leg lengths by which a swing climbs or is raised: not at all, and surely. Tuned
-_TOE_ROOM = 0.035  # leg lengths of a swing's height that a style's own lift leaves alone. Tuned
-_SPARE_LIFT = 0.75  # of its height that a foot can do without. Tuned
+# All tuned. Lengths are in leg lengths.
+_TOE_ROOM = 0.035  # of a swing's height, that a style's own lift leaves alone
+_SHARES = np.linspace(0.07, 0.93, 13)  # of a swing's time, at which the foot is tested against the ground
+_ROOM_RISE = 5.0  # how soon after its footprint a foot wants all of its clearance
+_GRAZE = 0.004  # a lack of room that is not worth a change
+_SWEPT = [0, 1, 3, 4, 5, 7]  # points of a foot's rim: the toe, the heel and the corners
+_TOE_CORNERS = [1, 5]  # among those
+_HIGHEST_RAISE = 0.8  # of an inner point of the curve
+_EARLY_SHARES = np.array([0, 0.2, 0.4, 0.5, 0.6, 0.8, 1])  # of a raise, that may go to the first inner point
+_WIDENINGS = np.array(list(product((0, 0.14, 0.34), repeat=2)))  # that each inner point may move away from the other
+_WIDENING_COST = 0.9  # against 1 for a raise by as much
+_LIFT_COST = 3.0  # the same for the foot's highest point
+_TOO_LOW_COST = 40.0  # the same for room that is still lacking
+_SWINGS_AT_ONCE = 64
 
 
 def carry_soles(plan: Plan, style: Style, contacts: Contacts) -> tuple[Array, Array, Array]:
-    """Return positions (frames, legs, 3) and rotations (frames, legs, 3, 3) in world space.
+    """Return the middles (frames, legs, 3) and the rotations of the soles as the style proposes them, were they flat.
 
-    Also returns how much lower each could be (frames, legs), as it has nothing to clear.
+    Also returns how high each is over the line between its footprints (frames, legs).
     """
-    steps, air = plan.steps, ~contacts.down
-    position, rotation = steps.position[contacts.step], steps.rotation[contacts.step]
+    steps, air, size = plan.steps, ~contacts.down, style.character.leg_length
+    position, rotation, lift = steps.position[contacts.step], steps.rotation[contacts.step], np.zeros(air.shape)
     start, end, share = contacts.step[air], contacts.coming[air], contacts.swing[air]
     if np.ptp(steps.rotation, axis=0).max() > 1e-9:
         rotation[air] = _turning(steps.rotation[start], steps.rotation[end], smoothstep(share))
@@ -31,45 +48,93 @@ def carry_soles(plan: Plan, style: Style, contacts: Contacts) -> tuple[Array, Ar
     gait = rows_of(plan.gait, frames)
     swing = style.swing(gait, legs, share)
     move, up = steps.position[end] - steps.position[start], rotation[air][..., 2]
-    blocked = _blocked(plan, start, end, gait.step_height, style.character.leg_length)
-    position[air] = bezier(steps.position[start], steps.controls[end], steps.position[end], swing.along)
-    line = steps.position[start] + move * smoothstep(swing.along)[:, None]
-    height = dot(position[air] - line, up)
-    height -= soft_limit(height, _TOE_ROOM * style.character.leg_length)
-    position[air] += move * (swing.lead - swing.trail * (1 - blocked))[:, None]
-    position[air] += up * (swing.rise * gait.step_height + height * (swing.lift - 1) * (1 - blocked))[:, None]
-    covered = smoothstep(swing.along)
-    if swing.own_path is not None:
-        covered, offset = swing.own_path
-        own = steps.position[start] + move * covered[:, None] + rotate(rotation[air], offset)
-        position[air] += (own - position[air]) * (1 - blocked)[:, None]
-    hump, least = _hump(plan, start, end, covered), least_lift(share) * style.character.leg_length
-    position[air] += up * np.maximum(hump - np.maximum(dot(position[air] - line, up) - least, 0), 0)[:, None]
-    spare = np.zeros(air.shape)
-    spare[air] = _SPARE_LIFT * dot(position[air] - line, up)
-    spare[air] = (spare[air] - least / 2) * (1 - blocked)
+    if swing.own_path is None:
+        covered = smoothstep(swing.along) + swing.lead - swing.trail
+        line = steps.position[start] + move * smoothstep(swing.along)[:, None]
+        offset = bezier(steps.position[start], steps.controls[end], steps.position[end], swing.along) - line
+        height = dot(offset, up) - soft_limit(dot(offset, up), _TOE_ROOM * size)
+        offset += up * (swing.rise * gait.step_height + height * (swing.lift - 1))[:, None]
+    else:
+        # A step with less time than its example's is lower, or the foot would be flung up.
+        haste = np.minimum(
+            (steps.land[end] - steps.lift[start]) / (1 - plan.cycle.duties[legs]) / plan.cycle.seconds, 1
+        )
+        covered, own = swing.own_path
+        least = Z * np.minimum(own[:, 2], least_lift(share) * size)[:, None]
+        offset = rotate(rotation[air], least + (own - least) * haste[:, None] ** 2)
+    position[air], lift[air] = steps.position[start] + move * covered[:, None] + offset, dot(offset, up)
     if style.settings.toe_out:
         rotation = rotation @ axis_angle(Z, style.character.sides * style.settings.toe_out * DEGREE)
     if plan.riding:
         position, rotation = position + plan.riding.shift, plan.riding.turn @ rotation
-    return position, rotation, np.maximum(spare, 0)
+    return position, rotation, lift
 
 
-def _hump(plan: Plan, start: Array, end: Array, covered: Array) -> Array:
-    """Return how high the ground bulges under each foot, between footprints that tilt away from each other."""
-    steps = plan.steps
-    tilt = steps.rotation[end, :, 2] - steps.rotation[start, :, 2]
-    bulge = np.maximum(dot(steps.position[end] - steps.position[start], tilt), 0)
-    return bulge * np.maximum(covered * (1 - covered), 0) / 2
+def over_ground(pose: Pose, plan: Plan, contacts: Contacts, feet: Feet, clearance: float) -> Work[Feet]:
+    """Return the feet clear of the ground on their way. The pose's plan gets the curves that do that."""
+    steps, air = plan.steps, ~contacts.down
+    shifts = np.zeros(steps.controls.shape)
+    if pose.surroundings.floor is not None and not plan.flights:
+        return feet
+    arriving = np.unique(contacts.coming[air])
+    for first in range(0, len(arriving), _SWINGS_AT_ONCE):
+        yield
+        rows = arriving[first : first + _SWINGS_AT_ONCE]
+        shifts[rows] = _least_shifts(pose, plan, feet, rows, clearance * pose.character.leg_length)
+    pose.plan = replace(plan, steps=replace(steps, controls=steps.controls + shifts))
+    move = (_bumps(contacts.swing)[..., None] * shifts[contacts.coming]).sum(-2)
+    return replace(feet.moved(move), lift=feet.lift + dot(move, feet.flat[..., 2]))
 
 
-def _blocked(plan: Plan, start: Array, end: Array, step_heights: Array, size: float) -> Array:
-    """Return from 0 to 1 whether swings between these footsteps have something to clear. It holds for a whole swing."""
-    steps = plan.steps
-    ups = steps.rotation[[start, end], :, 2]
-    raised = dot(steps.controls[end].mean(1) - steps.position[start], unit(ups.sum(0), Z)) - 4 / 3 * step_heights
-    climb = np.abs(dot(steps.position[end] - steps.position[start], ups)).max(0)
-    return smoothstep((np.abs(raised) + climb) / size, *_SOMETHING_TO_CLEAR)
+def _bumps(shares: Array) -> Array:
+    """Return how much of a move of each inner point (..., 2) a foot has at these shares of its swing."""
+    along = eased_swing(shares, LIFT_OFF_RATE, TOUCHDOWN_RATE)
+    return 3 * (along * (1 - along))[..., None] * np.stack([1 - along, along], -1)
+
+
+def _least_shifts(pose: Pose, plan: Plan, feet: Feet, rows: Array, clearance: float) -> Array:
+    """Return the least moves (swings, 2, 3) of their inner points that clear the swings which arrive at these steps."""
+    character, steps, size = pose.character, plan.steps, pose.character.leg_length
+    legs, ends = steps.leg[rows, None], np.column_stack([rows - 1, rows])
+    frames = (steps.lift[rows - 1, None] * (1 - _SHARES) + steps.land[rows, None] * _SHARES) * plan.fps
+    soles, ups, lift = (at(each, frames, legs) for each in (feet.soles, feet.flat[..., 2], feet.lift))
+    rims = (character.foot_rims[:, _SWEPT] - character.ankles[:, None])[legs]
+    points = at(feet.ankles, frames, legs)[:, :, None] + rotate(at(feet.rotation, frames, legs)[:, :, None], rims)
+    points += ups[:, :, None] * np.maximum(dot(soles[:, :, None] - points, ups[:, :, None]), 0)[..., None]  # toes bend
+    lift, room = np.maximum(lift, least_lift(_SHARES) * size / 2), np.minimum(_ROOM_RISE * _SHARES * (1 - _SHARES), 1)
+    prints, normals = steps.position[ends], steps.rotation[ends, :, 2]
+    nearest = np.clip(np.rint(frames).astype(int), 0, len(plan.times) - 1)
+
+    toes = points[:, :, _TOE_CORNERS].swapaxes(1, 2).reshape(-1, len(_SHARES), 3)
+    pose.surroundings.feel_along(toes, nearest[:, len(_SHARES) // 2].repeat(2), legs.repeat(2))
+
+    def lacking(swings: Array, moved: Array) -> Array:
+        """A foot keeps the height that it would have over a floor, and more over what sticks up, to the clearance."""
+        spots = points[swings] + moved[:, :, None]
+        where = nearest[swings].ravel(), legs[swings].repeat(len(_SHARES))
+        heights = pose.surroundings.heights(spots.reshape(-1, len(_SWEPT), 3), *where).reshape(spots.shape[:-1])
+        over_prints = dot(spots[:, None] - prints[swings, :, None, None], normals[swings, :, None, None]).max(1)
+        wanted = np.minimum(lift[swings, :, None] + np.maximum(over_prints - heights, 0), clearance * room[:, None])
+        return np.maximum((wanted - heights).max(-1) - _GRAZE * size, 0)
+
+    shifts, bumps = np.zeros((len(rows), 2, 3)), _bumps(_SHARES)
+    blocked = np.flatnonzero(lacking(np.arange(len(rows)), 0 * soles).any(1))
+    outward = unit(reject(prints[:, 1] - prints[:, 0], unit(normals.sum(1))))[blocked, None] * [[-1], [1]]
+    widened = _WIDENINGS[:, None, :, None] * outward * size
+    needs = np.array([lacking(blocked, bumps @ each) for each in widened])[:, :, None]
+    ratios = np.column_stack([_EARLY_SHARES, 1 - _EARLY_SHARES])
+    curves = ratios @ bumps.T
+    raises = np.minimum((needs / curves).max(-1), _HIGHEST_RAISE * size / ratios.max(1))
+    lifts = raises[..., None] * curves
+    highest = (lifts + dot(soles - soles[:, :1], ups)[blocked, None]).max(-1)
+    costs = raises + _LIFT_COST * highest + _TOO_LOW_COST * np.maximum(needs - lifts, 0).max(-1)
+    costs += _WIDENING_COST * length(widened).sum(-1)[..., None]
+    wide, ratio = np.divmod(costs.swapaxes(0, 1).reshape(-1, len(widened) * len(ratios)).argmin(1), len(ratios))
+    each = np.arange(len(blocked))
+    shifts[blocked] = (
+        widened[wide, each] + (raises[wide, each, ratio, None] * ratios[ratio])[..., None] * normals[blocked]
+    )
+    return shifts
 
 
 def _turning(start: Array, end: Array, share: Array) -> Array:

@@ -40,7 +40,6 @@ class Arm:
     hand: int
     side: int
     direction: Array  # (3,) from the shoulder to its far end, in the posture
-    undersides: list[tuple[int, Array]]
     hang: Array  # (3, 3) brings the upper arm down
     straighten: Array  # (3, 3) brings the forearm in line with it
     hangs: bool  # False for an arm that is carried in front, like a raptor's
@@ -62,7 +61,7 @@ def measure_arm(posture: Posture, anatomy: Anatomy, legs: Sequence[LegModel], li
     upper, fore = joints[elbow or -1] - joints[0], joints[-1] - joints[elbow or 0]
     whole = unit(joints[-1] - joints[0])
     hangs = not whole[0] > max(_CARRIED, abs(whole[1]))
-    named = bones[0], elbow and bones[elbow], bones[-1], side, whole, posture.undersides(bones)
+    named = bones[0], elbow and bones[elbow], bones[-1], side, whole
     held = posture.skin_of(posture.skeleton.family(bones[-1])) - posture.heads[bones[-1]]
     laden = len(bones) > 2 and bool(length(held).max(initial=0) > _PROP * path_length(joints))
     if laden and abs(unit(held[length(held).argmax()])[2]) > _UPRIGHT_PROP and abs(whole[2]) > _HELD_OUT:

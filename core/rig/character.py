@@ -28,7 +28,13 @@ SPRAWLED_PENDULUM = 0.55  # leg lengths; the least that sets a creature's pace, 
 _PERSON_HIPS = 0.45  # body heights; a person's hips are at least this high
 _STUBBY_HIPS = 0.28  # body heights; a big-headed figure's hips are this low
 _BULKY = (0.4, 0.65)  # leg lengths across a trunk, over which it comes to look heavy
+_SPLAYED = (0.3, 0.55)  # hip heights from a hip to its foot, seen from above, over which legs come to be splayed
 _STRAIGHT_LEG = 0.9  # a leg that stands at more than this share of its easy reach is straight
+_RAY_HIPS = 1.5  # hip heights above the route at which rays start
+_RAY_HEIGHTS = (0.45, 0.6)  # leg lengths; the range of that height
+# The corners and the middles of the sides of a box, with the corners cut a little.
+_RIM_SHAPE = np.array([(1, 0), (0.8, 1), (0, 1), (-0.8, 1), (-1, 0), (-0.8, -1), (0, -1), (0.8, -1)]) @ np.eye(2, 3)
+_TIP = 0.06  # leg lengths of a pointed leg that count as its foot
 _SKIN_DIRECTIONS = sphere_directions(64)  # the outermost vertex in each is kept as a probe of a bone's skin
 
 
@@ -70,6 +76,12 @@ class Character:
     def sprawl(self) -> float:
         """0 with the legs under the body, 1 with them all spread."""
         return float(self.sprawled.mean())
+
+    @cached_property
+    def splay(self) -> float:
+        """0 for a body that stands against gravity, and 1 for one whose feet stand so wide that it lies on a slope."""
+        spread = float(length((self.homes - self.hips)[:, :2]).mean()) / self.hip_height
+        return 1.0 if self.sprawl > 0.5 else float(smoothstep(spread, *_SPLAYED)) * (not self.is_biped)
 
     @cached_property
     def stubby(self) -> float:
@@ -182,6 +194,29 @@ class Character:
         return np.array([np.ptp(leg.sole.hull[:, :2], axis=0) for leg in self.legs])
 
     @cached_property
+    def sole_rims(self) -> Array:
+        """(legs, 8, 3) points round each sole, from its middle."""
+        return _rims([leg.sole.outline for leg in self.legs])
+
+    @cached_property
+    def foot_rims(self) -> Array:
+        """(legs, 8, 3) points round each whole foot, seen from above."""
+        feet = []
+        for sole in (leg.sole for leg in self.legs):
+            own = (length(sole.hull) < _TIP * self.leg_length) | (sole.kind is FootKind.SOLE)
+            feet.append(np.vstack([sole.hull[own], sole.outline]))
+        return _rims(feet)
+
+    @cached_property
+    def ray_height(self) -> float:
+        """Rays start this far above the route: over a step, but under a bridge."""
+        return float(np.clip(_RAY_HIPS * self.hip_height, *np.multiply(_RAY_HEIGHTS, self.leg_length)))
+
+    def leg_near(self, point: Array) -> int:
+        """Return the leg whose hip is nearest to a point of the posture."""
+        return int(length(self.hips - point).argmin())
+
+    @cached_property
     def leg_groups(self) -> list[LegGroup]:
         return group_legs(self.legs)
 
@@ -207,3 +242,8 @@ class Character:
         owned = [self.skeleton.own_vertices[bone] for bone in bones]
         groups = [skin.part(each[outermost(skin.points[each], _SKIN_DIRECTIONS)]) for each in owned]
         return bones, Probes.of(groups, self.skeleton.heads)
+
+
+def _rims(outlines: list[Array]) -> Array:
+    low, high = (np.array([pick(points, axis=0) for points in outlines]) * [1, 1, 0] for pick in (np.min, np.max))
+    return ((low + high)[:, None] + (high - low)[:, None] * _RIM_SHAPE) / 2

@@ -33,7 +33,6 @@ class LooseChain:
     joints: Array  # (bones + 1, 3)
     hangs: bool  # by its own weight, as hair and cloth do. An ear or an antenna holds itself up
     outward: Array  # (3,) level, away from the body
-    undersides: list[tuple[int, Array]]
 
 
 @lru_cache(maxsize=4)
@@ -99,7 +98,7 @@ def chain_from(character: Character, first: int) -> LooseChain | None:
         return None
     outward = unit((joints.mean(0) - posture.heads[character.parents[first]]) * (1, 1, 0), -X)
     hangs = bool(unit(joints[-1] - joints[0])[2] < _DOWNWARD)
-    return LooseChain(bones, joints, hangs, outward, posture.undersides(bones))
+    return LooseChain(bones, joints, hangs, outward)
 
 
 def _rides_on(character: Character, bone: int, trunk: list[int]) -> bool:

@@ -15,7 +15,6 @@ class Neck:
     bones: list[int]  # the head last
     direction: Array  # (3,) from its base to the head
     lowest: float  # height of its lowest skin, such as a trunk's or a beard's
-    undersides: list[tuple[int, Array]]
     jaw: tuple[int, float] | None  # an open one, and the radians that shut it
 
 
@@ -25,4 +24,4 @@ def measure_neck(posture: Posture, anatomy: Anatomy) -> Neck | None:
     bones = [posture.skeleton.index[name] for name in (*anatomy.neck, anatomy.head)]
     direction = unit(posture.heads[bones[-1]] - posture.heads[bones[0]], Z)
     lowest = float(posture.points_of(bones)[:, 2].min())
-    return Neck(bones, direction, lowest, posture.undersides(bones), open_jaw(posture, bones[-1]))
+    return Neck(bones, direction, lowest, open_jaw(posture, bones[-1]))

@@ -9,14 +9,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..math import Array, length, nearest_rotation, outermost, rotate, sphere_directions
+from ..math import Array, length, nearest_rotation, rotate
 from .anatomy.model import Anatomy
 from .skeleton import Skeleton
 
 _LOOSE_SKIN_HEIGHT = 0.4  # hip heights; loose skin that stays below this is a pedestal or a shadow. Tuned
 _GRIP = 0.3  # share of that height; loose skin this near to a hand is held in it. Tuned
-_DOWNWARD = np.array([(0, 0, -1), (1, 0, -1), (-1, 0, -1)])  # the directions in which a bone's lowest skin is sought
-_AROUND_END = sphere_directions(40)  # a head or a hand may be turned any way, and hold anything
 
 _UNSEEN = 1e-4  # radians; a bone that is turned less counts as not turned
 
@@ -56,19 +54,6 @@ class Posture:
         """Return the skin of these bones and their descendants, or their joints and last tail if they have none."""
         skin = self.skin_of(self.skeleton.family(*bones))
         return skin if len(skin) else np.vstack([self.heads[bones], self.tails[bones[-1]]])
-
-    def undersides(self, chain: list[int]) -> list[tuple[int, Array]]:
-        """Return a few bones of a chain's far half and beyond its end, each with outer points (n, 3) of its skin."""
-        skeleton, found = self.skeleton, []
-        for bone in chain[len(chain) // 2 : -1 : max(len(chain) // 4, 1)]:
-            skin = np.vstack([self.heads[bone], self.skin_of([bone])])
-            found.append((bone, skin[outermost(skin, _DOWNWARD)]))
-        vertices = skeleton.vertices_of(skeleton.family(chain[-1]))
-        if not len(vertices):
-            return [*found, (chain[-1], self.points_of(chain[-1:]))]
-        vertices = vertices[outermost(self.points[vertices], _AROUND_END)]
-        owners = skeleton.skin.bones[vertices, 0]
-        return found + [(bone, self.points[vertices[owners == bone]]) for bone in np.unique(owners).tolist()]
 
 
 def world_posture(skeleton: Skeleton, anatomy: Anatomy) -> Posture:

@@ -33,7 +33,6 @@ class Tail:
     reach: Array  # (3,) from its base to its farthest skin
     droop: Array  # (bones,) radians from the posture
     reversed: list[bool]  # the bone points at the body, so it bends at its tail
-    undersides: list[tuple[int, Array]]
 
 
 def measure_tail(posture: Posture, parents: list[int], names: Sequence[str], may_hang: bool) -> Tail:
@@ -42,7 +41,7 @@ def measure_tail(posture: Posture, parents: list[int], names: Sequence[str], may
     reach, along = skin[length(skin).argmax()], np.arange(1, len(bones) + 1) / len(bones)
     droop = _droop(posture, bones, skin, reach, along) if may_hang else 0 * along
     flipped = [parents[bone] >= 0 and _points_at(posture, bone, parents[bone]) for bone in bones]
-    return Tail(bones, along, reach, droop, flipped, posture.undersides(bones))
+    return Tail(bones, along, reach, droop, flipped)
 
 
 def _points_at(posture: Posture, bone: int, parent: int) -> bool:

@@ -30,7 +30,6 @@ class Wing:
     side: int
     spread: bool
     folds: dict[int, Array]  # each bone's rotation from the posture, parents first
-    undersides: list[tuple[int, Array]]
 
 
 def measure_wing(posture: Posture, limb: Limb) -> Wing:
@@ -38,7 +37,7 @@ def measure_wing(posture: Posture, limb: Limb) -> Wing:
     outward = _direction(posture, bones[0])[1]
     side, spread = 1 if outward > 0 else -1, bool(abs(outward) > _SPREAD and not posture.posed[bones[0]])
     folds = _folds(posture, bones, side) if spread else {bones[0]: np.eye(3)}
-    return Wing(bones[0], side, spread, folds, posture.undersides(bones))
+    return Wing(bones[0], side, spread, folds)
 
 
 def _folds(posture: Posture, bones: list[int], side: int) -> dict[int, Array]:

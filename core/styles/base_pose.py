@@ -14,7 +14,6 @@ _UNSEEN = 1e-4  # in radians and in leg lengths; a bone that never moves more th
 _STRAIGHTENING = 0.9  # a posed leg uses this share of its spare length before the body comes down. Tuned
 _SLIPPED = 0.04  # leg lengths. A joint this far out of its socket is put back; more is the clip's own stretch. Tuned
 _SLIDING = (0.12, 0.24)  # leg lengths. Over this range of gaps, a joint is taken as built to slide. Tuned
-_MORE_SLIDE = 0.5  # a sliding ankle may differ from the pose by this share of its own widest gap. Tuned
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,12 +48,12 @@ def posed_links(character: Character, base: BasePose, leg: LegModel) -> Array:
     return links
 
 
-def ankle_slide(character: Character, base: BasePose, leg: LegModel) -> float:
-    """Return how far a foot may slide along a leg that has no knee: not at all, unless the pose slides it far."""
+def ankle_slide(character: Character, base: BasePose, leg: LegModel) -> Array:
+    """Return how far a foot may slide along a leg that has no knee (frames,): to the widest gap that the pose has."""
     if len(leg.starts) > 1 or leg.sole.foot == len(leg.bones):
-        return 0.0
+        return np.zeros(len(base.heads))
     gaps = _links_and_gaps(character, base, leg)[1][:, leg.sole.foot - 1]
-    return float(_sliding(character, gaps) * _MORE_SLIDE * length(gaps).max())
+    return np.asarray(_sliding(character, gaps) * (length(gaps).max() - length(gaps)))
 
 
 def _links_and_gaps(character: Character, base: BasePose, leg: LegModel) -> tuple[Array, Array]:
@@ -79,5 +78,5 @@ def posed_reach(character: Character, base: BasePose) -> Array:
     hips = base.heads[:, [leg.bones[0] for leg in character.legs]]
     straight = np.stack([length(posed_segments(character, base, leg)).sum(1) for leg in character.legs], 1)
     chords = np.minimum(length(ankles_of(character, base.turns, base.heads) - hips), straight)
-    slides = [ankle_slide(character, base, leg) for leg in character.legs]
+    slides = np.stack([ankle_slide(character, base, leg) for leg in character.legs], 1)
     return chords + _STRAIGHTENING * (straight - chords) + slides

@@ -16,6 +16,7 @@ from .style import Style
 
 class TakeStyle(Style):
     has_base_pose = True
+    keeps_legs = True
 
     def __init__(
         self, character: Character, settings: Settings, walked: Animation, trajectory: tuple[Array, Array], loop: bool

@@ -8,13 +8,6 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-# Folders and files in which constants still share lines. Take each out when it is clean.
-NOT_YET_CLEANED = (
-    "benchmarks/",
-    "core/pipeline.py",
-    "core/plan/",
-    "core/pose/",
-)
 
 
 def shared_lines(source):
@@ -52,7 +45,7 @@ def test_it_finds_constants_that_share_a_line(source, lines):
 
 
 def test_each_constant_has_a_line_of_its_own():
-    checked = [path for path in source_files() if not path.startswith(NOT_YET_CLEANED)]
+    checked = source_files()
     assert "core/gait/cycle.py" in checked
     crowded = [f"{path}:{line}" for path in checked for line in shared_lines((ROOT / path).read_text(encoding="utf-8"))]
     assert crowded == []

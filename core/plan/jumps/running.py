@@ -105,7 +105,11 @@ def _leap(
     walker: Walker, trajectory: Trajectory, gap: Gap, stride: float, phases: Array, duties: Array
 ) -> tuple[float, float] | None:
     """Return the progress at lift-off and at touchdown of the shortest flight that clears the gap."""
-    size, gravity, feet = walker.leg_length, walker.gravity, walker.cycle.homes[:, :1] + walker.foot_rims[..., 0]
+    size, gravity, feet = (
+        walker.leg_length,
+        walker.gravity,
+        walker.cycle.homes[:, :1] + walker.character.foot_rims[..., 0],
+    )
     (lift, *_), (pause, *_) = flight_phases(walker, phases, duties)
     middles = phases + duties * walker.cycle.centres
     toes = feet.max(1) - (lift - middles) % 1 * stride

@@ -50,7 +50,7 @@ def find_site(walker: Walker, trajectory: Trajectory, gap: Gap, earliest: float)
     """Return the easiest jump that clears the gap, from no less progress than `earliest`."""
     if gap.fault or gap.after >= trajectory.progress[-1]:
         return None
-    size, feet = walker.leg_length, walker.standing_homes[:, :1] + walker.foot_rims[..., 0]
+    size, feet = walker.leg_length, walker.standing_homes[:, :1] + walker.character.foot_rims[..., 0]
     take_offs = _stands(walker, trajectory, gap.before - feet.max(), -1, earliest)
     landings = _stands(walker, trajectory, gap.after - feet.min(), 1, float(trajectory.progress[-1]))
     options = []
@@ -73,7 +73,7 @@ def stop_before(walker: Walker, gap: Gap | None, wall: float | None) -> float | 
     """Return the progress at which to stop for a gap that is not jumped, or for a wall."""
     if gap is None:
         return wall
-    feet = walker.standing_homes[:, :1] + walker.foot_rims[..., 0]
+    feet = walker.standing_homes[:, :1] + walker.character.foot_rims[..., 0]
     return min(gap.before - float(feet.max()) - _EDGE_ROOM * walker.leg_length, np.inf if wall is None else wall)
 
 
@@ -132,7 +132,7 @@ def _foot_is_clear(walker: Walker, jump: Jump, leg: int) -> bool:
     hips = jump.hips(walker, times)[:, leg]
     soles = hips + flying_sole(walker.character, jump.flight, leg, span, ends, rotation, times)
     room = walker.settings.clearance * walker.leg_length * bump(np.linspace(0, 1, len(times)))[:, None, None]
-    toe_and_heel = walker.foot_rims[leg, [0, 4]] + room * np.array([X - Z, -X - Z])
+    toe_and_heel = walker.character.foot_rims[leg, [0, 4]] + room * np.array([X - Z, -X - Z])
     return is_free(walker, soles[:, None] + rotate(rotation, toe_and_heel), hips)
 
 

@@ -18,14 +18,16 @@ from ..terrain.footholds import FootholdQueries, Footholds, find_footholds, foot
 from ..walker import Walker
 from .cues import on_cue
 from .schedule import gait_schedule
-from .steps import NO_MOVE, POOR, DeadEnd, Steps, first_stand, from_standing, stride_past
+from .steps import NO_MOVE, DeadEnd, Steps, first_stand, from_standing, stride_past
 
 # All tuned.
 _SETTLING_CYCLES = 4  # that the clock runs on after the body has stopped
 _SNAP = 0.09  # strides: a step this close to a standstill goes straight to it
-_SUDDEN_STRIDE, _CAUGHT_UP = 0.5, (0.9, 0.3)  # share of a stride that a start at full speed takes, until these strides
+_SUDDEN_STRIDE = 0.5  # share of a stride that a start at full speed goes without
+_CAUGHT_UP = (0.9, 0.3)  # strides from the start, over which it gets that back
 _STANDING = 0.1  # of the cruising speed, on the first frame
-_SEARCHES_AT_ONCE, _MOST_FAILURES = 24, 3
+_SEARCHES_AT_ONCE = 24  # footholds between two chances to stop
+_MOST_FAILURES = 3  # among those, after which the way is taken to have ended
 _WAIT = (-0.45, 1.2)  # the most that the clock hurries and waits for a foot, in the time since the one before
 
 
@@ -48,17 +50,14 @@ def step_by_clock(walker: Walker, trajectory: Trajectory) -> Work[Steps | DeadEn
     gait, standing = gait_schedule(walker, trajectory), first_stand(walker, trajectory)
     place = _place_in_turn if walker.character.is_biped and not walker.level else _place_at_once
     beats, footholds = yield from place(walker, trajectory, gait, _clock(walker, trajectory, gait), standing)
-    poor = beats.progress[footholds.penalty >= POOR * walker.leg_length]
     if not footholds.found.all():
         first = int(np.argmin(footholds.found))
         before = beats.progress[:first][beats.leg[:first] == beats.leg[first]]
         safe = before[-1] if len(before) else 0.0
-        return DeadEnd(int(beats.leg[first]), float(safe), rows_of(footholds, slice(first, first + 1)), poor)
+        return DeadEnd(int(beats.leg[first]), float(safe), rows_of(footholds, slice(first, first + 1)))
     leave, land = beats.leave / walker.fps, beats.land / walker.fps
     columns = from_standing(walker, beats.leg, leave, land, joined([standing, footholds]))
-    # A biped's clock has already waited for each foot to find its place.
-    poor = poor[:0] if walker.character.is_biped else poor
-    return Steps(trajectory, walker.cycle, gait, *columns, poor=poor).until_settled(walker)
+    return Steps(trajectory, walker.cycle, gait, *columns).until_settled(walker)
 
 
 def _clock(walker: Walker, trajectory: Trajectory, gait: GaitSchedule) -> Array:

@@ -15,15 +15,18 @@ from ..walker import Walker
 from .steps import NUDGE, Steps
 
 # All tuned. Times are in cycles.
-_NEAR, _NEAR_FADE = 1.2, 0.6  # round a displaced landing, in which the body is retimed
-_SPEED_SMOOTHING, _LEAD_SMOOTHING = 0.3, 0.5
+_NEAR = 1.2  # round a displaced landing, in which the body is retimed
+_NEAR_FADE = 0.6  # over which that fades
+_SPEED_SMOOTHING = 0.3  # of the speed that tells a standing body
+_LEAD_SMOOTHING = 0.5  # of the feet's lead on the body
 _UNDER_WAY = 0.25  # of the cruising speed
 
 
-def waiting_for_feet(walker: Walker, steps: Steps, displaced: Array) -> Steps:
-    """Return the same steps, with the trajectory retimed round those that are `displaced` (steps,) from their homes."""
+def waiting_for_feet(walker: Walker, steps: Steps, edited: Array) -> Steps:
+    """Return the same steps, with the trajectory retimed round those that were searched for or `edited`."""
     trajectory, cycle_frames = steps.trajectory, walker.cycle_frames
     frames = np.arange(len(trajectory.progress))
+    displaced = ~steps.footholds.direct | np.isin(np.arange(len(steps.leg)), edited)
     landings = steps.land[displaced & np.isfinite(steps.land)] * walker.fps
     if not len(landings):
         return steps

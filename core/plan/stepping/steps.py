@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -21,14 +21,15 @@ from ..walker import Walker
 
 # All tuned. Lengths are in leg lengths.
 POOR = 0.5  # a foothold's penalty that is worth another kind of step
-NO_MOVE = 1e-3
+NO_MOVE = 1e-3  # a step that is shorter is none
 NUDGE = 0.1  # of progress, over which the way that a home is going is measured
 LEAST_GAIN = 0.3  # of the way to its home, that a foot must go for a step to be worth taking
 _SETTLING = 0.35  # cycles
-_LATEST_START, _LATEST_SHARE = 1.5, 0.8  # past the body's own half; of the route
-_START_SPACING = 0.15
+_LATEST_START = 1.5  # past the body's own half, within which a place to stand is sought
+_LATEST_SHARE = 0.8  # and within this share of the route
+_START_SPACING = 0.15  # between the places that are tried
 _LONGEST_STEP = 1.05  # hip heights between a biped's feet
-_SHUFFLE_PENALTY = 0.1
+_SHUFFLE_PENALTY = 0.1  # a step that does not pass the other foot must be this much better
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +45,6 @@ class Steps:
     footholds: Footholds
     problems: tuple[Problem, ...] = ()
     failed: Footholds | None = None  # the search that ended the walk early
-    poor: Array = field(default_factory=lambda: np.zeros(0))  # the progress at which shorter strides might do better
     flights: tuple[Flight, ...] = ()
 
     @property
@@ -80,7 +80,6 @@ class DeadEnd:
     leg: int
     progress: float  # how far the body can safely go
     footholds: Footholds  # the failed search
-    poor: Array = field(default_factory=lambda: np.zeros(0))  # as in `Steps`
 
 
 def stand_at(walker: Walker, trajectory: Trajectory, frame: float) -> Footholds:

@@ -19,19 +19,24 @@ from .stairs import find_stairs, stride_scale_on
 # All tuned. Lengths are in leg lengths.
 _DROP = 0.6  # below the last ground, beyond which there is a gap
 _NARROW = 0.35  # half the width of the pits and logs that the body ignores
-_MOST_LAYERS = 32
-_FAR, _PAST_SURFACE = 1e4, 2e-3
-_NARROWEST_LANE = 0.1
-_RAMP_SMOOTHING, _STRIDE_SMOOTHING = 0.7, 0.6
-_STEP_EDGE, _LOOK_AHEAD = 0.05, 0.3
+_MOST_LAYERS = 32  # surfaces above the start that are counted
+_FAR = 1e4  # that a ray goes to find the ground at the start
+_PAST_SURFACE = 2e-3  # from one surface, where the ray for the next starts
+_NARROWEST_LANE = 0.1  # from the middle line to the rays on each side
+_RAMP_SMOOTHING = 0.7  # over which steps become a ramp
+_STRIDE_SMOOTHING = 0.6  # over which a stride changes
+_STEP_EDGE = 0.05  # a sharper bend of the profile is rough ground
+_LOOK_AHEAD = 0.3  # past the body, at which strides shorten
 _WALL_HEIGHT = 0.9  # of the rays' height
 _GAP_SLACK = 0.4  # the most by which the far side of a gap may be higher or lower
-_STEEPEST_DESCENT, _STEEPEST_BANK = 1.2, 0.6  # that the rays follow down
-# The share that strides lose on rough ground, over these slopes, and over things this high to step over.
-_ROUGH_LOSS = 0.28
-_SLOPE_LOSS, _SLOPES = 0.4, (0.08, 0.75)
+_STEEPEST_DESCENT = 1.2  # the slope that the rays follow down
+_STEEPEST_BANK = 0.6  # the same across the way
+_ROUGH_LOSS = 0.28  # share that strides lose on rough ground
+_SLOPE_LOSS = 0.4  # the same on a steep slope
+_SLOPES = (0.08, 0.75)  # over which a slope comes to be steep
 _SLOPE_CLIMB = 0.75  # of the highest climb, in one stride on a slope
-_HURDLE_LOSS, _HURDLES = 0.2, (0.18, 0.3)
+_HURDLE_LOSS = 0.2  # share that strides lose before something to step over
+_HURDLES = (0.18, 0.3)  # heights over which a bump comes to be that
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,16 +19,25 @@ from .support import Support, rest_soles
 # All tuned. Lengths and penalties are in leg lengths.
 REACH_SLACK = 0.04  # past what a leg needs to reach its home
 _SEARCH_RADIUS = 0.7
-_HIGHEST, _LOWEST = 0.42, 0.42
-_GOOD_ENOUGH, _GOOD_ON_STAIRS = 0.03, 0.45
+_HIGHEST = 0.42  # above its home, that a foothold may be
+_LOWEST = 0.42  # the same below
+_GOOD_ENOUGH = 0.03  # a penalty that is not worth a search
+_GOOD_ON_STAIRS = 0.45  # the same on stairs, where every step should be like the last
 _FOULED = 0.5  # the penalty for a leg that would pass through something
-_HOME_SLACK, _SPRAWL_TAKES = 0.12, 0.1  # of reach for the spot right under a home; a sprawled leg has less
+_HOME_SLACK = 0.12  # of reach for the spot right under a home
+_SPRAWL_TAKES = 0.1  # of that, which a sprawled leg goes without
 _UNSEEN_SLACK = 0.1  # before a ray has found the spot's height
-_STEEPEST_CLING, _SLOPE_SLACK = 75.0, 0.01  # degrees
-_EASY_DROP, _EASY_TILT, _AWKWARD = 0.16, 0.82, 1.5  # the tilt is a cosine; the penalty for each unit past either
-_TIP_HEIGHT = 0.02
-_INWARD, _LEAST_INWARD = 0.5, 0.04  # of the way from its home to the body's middle, that a foot may go
-_HOVER, _EYE, _SURFACE_RADIUS = 0.1, 0.15, 1.5  # over a home and a hip; how far a clinging foot looks
+_STEEPEST_CLING = 75.0  # degrees from its own up, that a climbing foot may stand
+_SLOPE_SLACK = 0.01  # degrees, so that a slope right at the limit counts
+_EASY_DROP = 0.16  # below its home, that a foot goes at no cost
+_EASY_TILT = 0.82  # the cosine of a slope that costs nothing
+_AWKWARD = 1.5  # the penalty for each unit past either
+_TIP_HEIGHT = 0.02  # over a foothold, where the ray up its leg starts
+_INWARD = 0.5  # share of the way from its home to the body's middle that a foot may go
+_LEAST_INWARD = 0.04  # and at least this far
+_HOVER = 0.1  # over its home, from where a climbing foot looks for a surface
+_EYE = 0.15  # over its hip, from where it looks for a wall in between
+_SURFACE_RADIUS = 1.5  # how far it looks
 _AT_STANDSTILL = (0.15, 0.03)  # of progress, over which a footprint moves from its walking home to its standing one
 
 

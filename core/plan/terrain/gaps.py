@@ -12,10 +12,12 @@ from ..plan import Gap
 from ..walker import Walker
 
 # All tuned. Lengths are in leg lengths.
-_WIDEST_STEP = 0.5
-_HIGHEST_STEP, _HIGHEST_FOLD = 0.4, 0.62  # and at most this share of an upright leg's standing length
-_HURDLE_WIDTH = 0.8
-_HURDLE_FOLDS, _STIFF_HURDLE = (0.45, 0.72), 0.25  # likewise to lift a foot over: on two legs, on more, with no knees
+_WIDEST_STEP = 0.5  # a wider gap is jumped
+_HIGHEST_STEP = 0.4  # a higher ledge is jumped
+_HIGHEST_FOLD = 0.62  # and so is one that is this share of an upright leg's standing length
+_HURDLE_WIDTH = 0.8  # a wider thing is stepped onto, and not over
+_HURDLE_FOLDS = (0.45, 0.72)  # shares of that length that a foot lifts over: on two legs, and on more
+_STIFF_HURDLE = 0.25  # the same with no knees
 _HIGHEST_JUMP = 0.5  # of the longest
 _LOOKING_ON = 3  # times the longest jump, to say how far the other side is
 _LANDING_ROOM = 0.2  # more than the creature's feet take up
@@ -124,7 +126,7 @@ def _other_side(way: _Way, sample: int, height: float) -> Gap | None:
 
 
 def _landing_room(walker: Walker) -> float:
-    feet = walker.standing_homes[:, :1] + walker.foot_rims[..., 0]
+    feet = walker.standing_homes[:, :1] + walker.character.foot_rims[..., 0]
     return float(np.ptp(feet)) + _LANDING_ROOM * walker.leg_length
 
 

@@ -188,7 +188,9 @@ def riding(walker: Walker, route: Route, space: GroundSpace, plan: Plan) -> Work
     shift, turn = shifts[0] + (shifts[1] - shifts[0]) * share[..., None], slerp(turns[0], turns[1], share)
     look_at = None if plan.keys.look_at is None else _into(route, space, plan.keys.look_at, delayed=True)
     moves = np.linalg.inv(_deck(route, space)) @ space.moves
-    return replace(plan, ground=ground, keys=replace(plan.keys, look_at=look_at), riding=Riding(moves, shift, turn))
+    return replace(
+        plan, ground=ground, keys=replace(plan.keys, look_at=look_at), riding=Riding(moves, shift, turn, plan.ground)
+    )
 
 
 def _resting(offsets: Array, places: Array, up: Array) -> tuple[Array, Array]:

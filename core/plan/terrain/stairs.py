@@ -15,16 +15,22 @@ from ..plan import Stairs
 from ..walker import Walker
 
 # All tuned. Lengths are in leg lengths.
-_CELL = 0.015
-_LEVEL, _UPRIGHT = 0.008, 0.97  # from one cell to the next; and the cosine of a tread's tilt
-_SHALLOWEST_TREAD, _WIDEST_RISER = 0.1, 0.08
-_RISERS = (0.04, 0.45)
+_CELL = 0.015  # between rays along a flight
+_LEVEL = 0.008  # of height from one ray to the next, on one tread
+_UPRIGHT = 0.97  # the cosine of a tread's tilt
+_SHALLOWEST_TREAD = 0.1  # a shallower ledge is part of a riser
+_WIDEST_RISER = 0.08  # between two treads, seen from above
+_RISERS = (0.04, 0.45)  # the lowest and the highest that make stairs
 _ABOVE = 0.3  # where rays start, over the highest ground nearby
 _SIGHT = 0.55  # each way from a foot's home
-_ROOM, _LEAST_ROOM, _EDGE_ROOM = 0.1, 0.045, 0.02  # between a foot and a riser, and from the edge
+_ROOM = 0.1  # between a foot and a riser
+_LEAST_ROOM = 0.045  # the same on a shallow tread
+_EDGE_ROOM = 0.02  # between a foot and the edge
 _TREADS_IN_STRIDE = np.array([1, 2, 4])
-_STAIR_STRIDE, _LONGEST_STRIDE = 0.6, 0.95  # of the cruising stride, along the slope
+_STAIR_STRIDE = 0.6  # share of the level stride that suits stairs best, along the slope
+_LONGEST_STRIDE = 0.95  # the longest such share
 _HIGHEST_SWING = 0.72  # from one footprint to the same foot's next
+_LONGEST_FOOT = 1.45  # treads; a longer foot lies across their edges, as on a ramp
 _LANDING = 1.7  # times the shallowest tread: a deeper one parts two flights
 _SLOWING = 0.8  # over which the stride shortens before the stairs
 
@@ -43,7 +49,7 @@ class _Treads:
 
         On a shallow tread a foot first goes closer to the riser, and then hangs over the edge.
         """
-        size, rims, models = walker.leg_length, walker.foot_rims[legs, :, 0], walker.character.legs
+        size, rims, models = walker.leg_length, walker.character.foot_rims[legs, :, 0], walker.character.legs
         back, front = -rims.min(), rims.max()
         hock = max(float((models[leg].sole.middle - models[leg].joints[1:])[:, 0].max()) - back for leg in legs)
         behind, ahead = np.roll(self.rise, 1) < 0, self.rise > 0
@@ -121,7 +127,7 @@ def _flight(walker: Walker, treads: _Treads, risers: list[int], spacing: float) 
     strides = _TREADS_IN_STRIDE * math.hypot(run, rise) / walker.cycle.stride
     fits = (strides < _LONGEST_STRIDE) & (_TREADS_IN_STRIDE * rise < _HIGHEST_SWING * size)
     fits[1:] &= _TREADS_IN_STRIDE[1:] * rise < walker.highest_climb  # short legs bring both feet onto each tread
-    if not fits.any():
+    if not fits.any() or walker.character.foot_sizes[:, 0].max() > _LONGEST_FOOT * run:
         return None
     per_stride = int(_TREADS_IN_STRIDE[fits][np.abs(np.log(strides[fits] / _STAIR_STRIDE)).argmin()])
     spots = np.mean(treads.room_for(walker, list(range(walker.legs))), axis=0)[inner]

@@ -6,24 +6,36 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...math import Array, Z, dot, length, rotate, rotation_between, unit, unrotate
+from ...math import Array, Y, Z, axis_angle, dot, length, rotate, rotation_between, unit, unrotate
 from ...math.ground import cast_between
+from ...math.tables import rows_of
 from ..walker import RIM_DIRECTIONS, Walker
 
 # All tuned, and in leg lengths. A penalty is how much farther a foot would go to be rid of the fault.
 OVERHANG_PENALTY = 0.6
-_FLAT, _ROUGHEST = 0.012, 0.06
-_LEAST_ROOM, _AMPLE_ROOM = 0.02, 0.13
-_PROBE = 0.12
-_STAIR_DROP, _STAIR_PENALTY = 0.45, 0.15
+_FLAT = 0.012  # a bump that a sole does not feel
+_ROUGHEST = 0.06  # the highest that it can stand on
+_LEAST_ROOM = 0.02  # between a foot and a riser or a rock
+_AMPLE_ROOM = 0.13  # the same, with nothing more to gain
+_PROBE = 0.12  # above a sole, where its rays start
+_STAIR_DROP = 0.45  # the deepest drop beside a foot that is still a stair
+_STAIR_PENALTY = 0.15  # for a heel or toes that hang over one
 _ARCH = 0.15  # of the sole's length, in its middle
-_PERCH, _PERCH_PENALTY = 0.06, 0.8
-_ROUGH_PENALTY, _CROWDED_PENALTY = 6.0, 2.0  # for each unit of roughness, and of room that is lacking
-_ASTRIDE = 0.015
+_PERCH = 0.04  # on each side of its middle, that the ground must carry a foot
+_PERCH_PENALTY = 0.8  # for balancing on a log or a stone
+_LONG_SOLE = 0.45  # no tread carries the whole of a longer sole
+_LYING_PENALTY = 0.2  # for such a sole, lying across edges
+_SOLE_ROWS = 20  # of rays along a sole that lies so
+_SOLE_GRID = np.array([(x, y, 0) for x in np.linspace(0, 1, _SOLE_ROWS) for y in (0.1, 0.5, 0.9)])
+_ROUGH_PENALTY = 6.0  # for each unit of roughness
+_CROWDED_PENALTY = 2.0  # for each unit of room that is lacking
+_ASTRIDE = 0.015  # between a sole and the surfaces under it, where it lies across an edge
 _STEEPEST_TILT = 0.85  # the cosine between the sole and the ground under its middle
 _LEAST_CARRIED = 5  # of the rim's eight points
 _SIDE_ROOM = np.where(np.isclose(RIM_DIRECTIONS[:, 1], 0), 1.0, 0.6)  # of the room at the toe and the heel
-_FEELER_START, _FEELER_END, _FEELER_SLOPE = 0.025, 0.035, 0.45  # heights of the rays that feel round a foot
+_FEELER_START = 0.025  # the height at which the rays that feel round a foot start
+_FEELER_END = 0.035  # their height at its rim
+_FEELER_SLOPE = 0.45  # at which they rise from there
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,22 +80,49 @@ def rest_soles(walker: Walker, legs: Array, points: Array, normals: Array, rotat
     )
     drops = ground.cast(probes, -normals[hanging, None], size, times[hanging, None]).distance / size - _PROBE
     penalty[hanging[(drops[:, : rims.shape[1]] < 2 * _FLAT).all(1) & (drops < _STAIR_DROP).all(1)]] = _STAIR_PENALTY
-    # A foot too long for a log or a stone can still balance on it.
-    doubtful = np.flatnonzero(np.isinf(penalty) & (heights.max(axis=1) < _FLAT) & ~banned)
-    middles = points[doubtful, None] + rotate(tilted[doubtful, None], (RIM_DIRECTIONS * _PERCH + Z * _PROBE) * size)
-    perches = ground.cast(
-        middles, -normals[doubtful, None], (_PROBE + 2 * _FLAT) * size, times[doubtful, None]
-    ).allowed.all(axis=1)
-    penalty[doubtful[perches]] = _PERCH_PENALTY
+    # A foot that is too long for a log, a stone or a tread can still lie across it.
+    long = np.ptp(rims[..., 0], axis=1) > _LONG_SOLE * size
+    rows = np.flatnonzero(
+        (np.isinf(penalty) & (heights.max(axis=1) < _FLAT) | long & (penalty > _LYING_PENALTY)) & ~banned
+    )
+    lying = _lying(walker, rims[rows], points[rows], rotations[rows], times[rows])
+    lying.penalty[:] += np.where(long[rows], _LYING_PENALTY, _PERCH_PENALTY)
+    better = lying.penalty < penalty[rows]
+    position[rows[better]], rotation[rows[better]], penalty[rows[better]] = vars(rows_of(lying, better)).values()
     penalty[banned] = np.inf
     stands = np.isfinite(penalty)
     penalty[stands] += _crowding(walker, legs[stands], position[stands], rotation[stands], times[stands])
     return Support(position, rotation, penalty * size)
 
 
+def _lying(walker: Walker, rims: Array, points: Array, rotations: Array, times: Array) -> Support:
+    """Lay soles on the two points of the ground, one on each side of their middles, that hold them highest."""
+    size, low, high = walker.leg_length, rims.min(1)[:, None], rims.max(1)[:, None]
+    grid = (low + (high - low) * _SOLE_GRID).reshape(len(rims), _SOLE_ROWS, 3, 3)
+    starts = points[:, None, None] + rotate(rotations[:, None, None], grid + Z * _STAIR_DROP * size)
+    hits = walker.ground.cast(starts, -rotations[:, None, None, :, 2], 2 * _STAIR_DROP * size, times[:, None, None])
+    x, z = grid[:, :, 0, 0], _STAIR_DROP * size - np.minimum(hits.distance.min(-1), size)
+    half, spots = _SOLE_ROWS // 2, np.arange(len(rims))
+    slopes = (z[:, None, half:] - z[:, :half, None]) / (x[:, None, half:] - x[:, :half, None] + 1e-12)
+    middles = (z[:, :half, None] - slopes * x[:, :half, None]).reshape(len(rims), half * half)
+    best = middles.argmax(1)
+    slope, middle = slopes.reshape(middles.shape)[spots, best], middles[spots, best]
+    gaps = (middle[:, None] + slope[:, None] * x - z) / size
+    carried = gaps < 2 * _FLAT
+    # It would tip off a crest that is not as wide as a perch, and slip off what is too steep.
+    stable = (carried & (x < -_PERCH * size)).any(1) & (carried & (x > _PERCH * size)).any(1)
+    stable &= (np.abs(slope) < np.tan(np.radians(walker.settings.slope_limit))) & (hits.allowed == hits.found).all(
+        (1, 2)
+    )
+    # An edge may lie anywhere between two rows of rays.
+    edge = np.abs(slope) * (x[:, 1] - x[:, 0]) / 2 * (gaps.max(1) > _ROUGHEST)
+    position = points + rotations[..., 2] * (middle + edge)[:, None]
+    return Support(position, rotations @ axis_angle(Y, -np.arctan(slope)), np.where(stable, 0, np.inf))
+
+
 def _crowding(walker: Walker, legs: Array, position: Array, rotation: Array, times: Array) -> Array:
     """Return the penalty for risers and other things close round the foot, which its roll and its shin would hit."""
-    size, rims = walker.leg_length, walker.foot_rims[legs]
+    size, rims = walker.leg_length, walker.character.foot_rims[legs]
     ample = _AMPLE_ROOM * _SIDE_ROOM
     middle = rims.mean(axis=1, keepdims=True) + Z * _FEELER_START * size
     outer = rims + (RIM_DIRECTIONS + _FEELER_SLOPE * Z) * ample[:, None] * size + Z * _FEELER_END * size

@@ -27,16 +27,19 @@ from ...math.curves import arc_lengths, at, index_of, rotations_at, running_sum
 from ...math.filters import running_max, smooth
 from ..guides import Guide, ObjectMotion
 from ..plan import Trajectory, rigid_homes
-from ..terrain.crests import crests_along
 from ..walker import Walker
 from .pacing import TURN_PER_STRIDE, Pace
 from .track import Track
 
 # All tuned.
+_NOSE_ROOM = 0.3  # leg lengths nearer to a wall than the feet, that a nose may stop
 _NO_TRAVEL = 0.01  # leg lengths
-_HEADING_SMOOTHING, _BEND_SMOOTHING = 3, 0.5  # samples of the track; cycles
+_HEADING_SMOOTHING = 3  # samples of the track, over which a body's bend is read
+_BEND_SMOOTHING = 0.5  # cycles over which that bend changes
 _SIDESTEP_ROOM = 0.22  # of a sideways stride, between a foot and the body's middle
-_MARKS, _WIDE_FOR, _WIDENS_OVER = 8, 3, 4  # in a stride; and in such marks
+_MARKS = 8  # places in a stride at which the stance's width is chosen
+_WIDE_FOR = 3  # such places on each side of a sidestep, for which it stays wide
+_WIDENS_OVER = 4  # such places over which it widens
 _STANDING = (0.02, 0.2)  # leg lengths of progress from a standstill, where the feet come together again
 _SIDEWAYS = (0.1, 0.9)  # shares of the progress over which the feet move apart
 
@@ -56,9 +59,9 @@ def follow_track(walker: Walker, track: Track, pace: Pace, guide: Guide) -> Traj
         homes, home_rotations = rigid_homes(position, rotation, walker.cycle.homes)
         if not walker.level:
             homes = position[:, None] + _tilted(homes - position[:, None], gradients[:, None])
-    if walker.character.sprawl > 0.5 and not walker.level and not walker.climbs:
-        # A sprawling body lies parallel to the slope, where an upright one stands against gravity.
-        home_rotations = rotation_between(Z, Z - gradients)[:, None] @ home_rotations
+    if walker.character.splay and not walker.level and not walker.climbs:
+        # A splayed body lies parallel to the slope, where an upright one stands against gravity.
+        home_rotations = rotation_between(Z, Z - gradients * walker.character.splay)[:, None] @ home_rotations
     effort, awkward = _effort(walker, rotation, homes, home_rotations)
     if effort.sum() < _NO_TRAVEL * walker.leg_length:
         raise FootfallError("The path neither moves nor turns. Key its location, or choose a curve as the path.")
@@ -74,17 +77,15 @@ def follow_track(walker: Walker, track: Track, pace: Pace, guide: Guide) -> Traj
     )
     trajectory = replace(trajectory, homes=homes + rotate(home_rotations, shifts))
     gaps = [gap for gap in surface.gaps if gap.before < pace.stations[-1]]
-    trajectory = trajectory.with_places(
-        surface.stairs, gaps, partial(np.interp, xp=pace.stations, fp=trajectory.progress)
-    )
-    return replace(trajectory, crests=crests_along(walker, trajectory))
+    return trajectory.with_places(surface.stairs, gaps, partial(np.interp, xp=pace.stations, fp=trajectory.progress))
 
 
 def progress_at_wall(walker: Walker, track: Track, pace: Pace, trajectory: Trajectory) -> float | None:
     """Return the progress at which the creature must stop for its nose not to meet a wall, if there is one."""
     if track.surface.blocked is None:
         return None
-    last = track.surface.blocked - (walker.half_length + walker.leg_length / 2) / track.spacing
+    nose = max(walker.half_length, walker.trunk_points[:, 0].max() - _NOSE_ROOM * walker.leg_length)
+    last = track.surface.blocked - (nose + walker.leg_length / 2) / track.spacing
     return float(np.interp(last, pace.stations, trajectory.progress)) if last < pace.stations[-1] else None
 
 

@@ -13,19 +13,23 @@ from .look import look_layers
 from .oscillators import oscillator_layers
 from .springs import spring_layers
 from .tails import tail_layers
+from .trailing import trailing_layers
 from .wings import wing_layers
 
 # A later layer sees what the earlier ones did. The user's own swings come last, on top of all.
 ORDER = (
+    floor_layers("torso"),
     head_layers,
     arm_layers,
     tail_layers,
+    trailing_layers,
     wing_layers,
     carriage_layers,
     jump_layers,
     look_layers,
-    floor_layers,
+    floor_layers("tail", "wings", "head", "arms"),
     spring_layers,
+    floor_layers("loose"),
     oscillator_layers,
 )
 

@@ -15,7 +15,8 @@ from ..pose import Pose
 from .layer import Layer
 
 # All tuned.
-_CARRIED_SWING, _CARRIED_BEND = 0.7, 0.25  # the shares that an arm has which is carried in front
+_CARRIED_SWING = 0.7  # share of the swing that an arm has which is carried in front
+_CARRIED_BEND = 0.25  # the same for the elbow's bend
 _PLUMB = 0.9  # of the chest's stoop, that a living arm hangs against
 _POSED_BEND = 0.3  # of the style's bend under way, that is added to an elbow which the user posed more bent
 _STEADY_PROP = 0.45  # of the arm's swing, that the wrist takes out

@@ -16,8 +16,10 @@ from ..pose import Pose
 from .layer import Layer
 
 # All tuned.
-_LEAD_SECONDS, _MOST_LEAD = 0.2, 32 * DEGREE  # the head faces where the body will this much later
-_FORESIGHT, _LEAD_SMOOTHING = 0.25, 0.3  # cycles
+_LEAD_SECONDS = 0.2  # the head faces where the body will this much later
+_MOST_LEAD = 32 * DEGREE  # of the head on the body
+_FORESIGHT = 0.25  # cycles by which it sees a turn coming
+_LEAD_SMOOTHING = 0.3  # cycles
 _LEVELLED_HEAD = 0.55  # of a level neck's rise, that the head takes back to keep its gaze
 _TAIL_BASE = 0.6  # of the tail's rise, that its first bone takes
 

@@ -16,7 +16,8 @@ from .layer import Layer
 # All tuned.
 _STEADYING = 0.85  # share of the trunk's sway that the head takes out
 _BIG_HEAD_STEADYING = 0.2  # of its roll, for a big head, which wobbles; and half as loosely of the rest
-_LED, _LED_SMOOTHING = (0, 0.6, 1), 0.5  # an animal's head goes with this much of a slow roll, pitch and yaw; cycles
+_LED = (0, 0.6, 1)  # shares of a slow roll, pitch and yaw that an animal's head goes with
+_LED_SMOOTHING = 0.5  # cycles; a turn that takes longer is slow
 _ROOM_TO_NOD = (0.05, 0.3)  # leg lengths under a trunk or a beard, from none to enough
 _LEAST_NOD = 0.3  # the share that is left with none
 _PERCHED_NECK = 58 * DEGREE  # above the horizontal, for a bird that was posed in flight

@@ -16,7 +16,8 @@ from ..pose import Pose
 from .layer import Layer
 
 # All tuned.
-_CARRIED_ARMS, _STUBBY_ARMS = 0.3, 0.55  # shares of the swing: of an arm held in front, and of one under a big head
+_CARRIED_ARMS = 0.3  # share of the swing that an arm held in front has
+_STUBBY_ARMS = 0.55  # the same for an arm under a big head
 _LIGHT_TAIL = 0.8  # leg lengths; a longer tail swings as far at its tip, not more
 _SMOOTHING = 0.08  # cycles
 

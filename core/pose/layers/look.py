@@ -16,13 +16,18 @@ from ..pose import Pose
 from .layer import Layer
 
 # All tuned, after people's ranges of motion. Each pair is the most yaw and the most pitch.
-_CHEST, _HEAD, _EYES = np.array([(35, 12), (55, 40), (30, 25)]) * DEGREE
-_NECK_BONE, _NECK = np.array([(25, 20), (70, 50)]) * DEGREE  # for each of its bones, and for all
+_CHEST = np.radians((35, 12))
+_HEAD = np.radians((55, 40))
+_EYES = np.radians((30, 25))
+_NECK_BONE = np.radians((25, 20))  # for each of its bones
+_NECK = np.radians((70, 50))  # for all of them
 _LOST = (15 * DEGREE, 55 * DEGREE)  # beyond the limit, over which the creature gives up and looks ahead
 _BEHIND = 175 * DEGREE  # by when it has, whatever its limit
 _INSIDE = (0.05, 0.2)  # leg lengths from the head, within which a target has no direction
 _LIVELINESS = 2.5 * DEGREE  # of the head's own nod and sway, that the gaze keeps
-_FOLLOWING, _GIVING_UP, _SWAYING = 0.15, 0.4, 0.5  # seconds on each side of a frame
+_FOLLOWING = 0.15  # seconds over which the gaze follows a sudden move
+_GIVING_UP = 0.4  # seconds over which it turns back from a target that it loses
+_SWAYING = 0.5  # seconds; the head's own motion that is quicker than this is kept
 _PASSES = 4  # a turn moves the head, and so the target's direction
 
 

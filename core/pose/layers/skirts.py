@@ -14,8 +14,9 @@ from ..pose import Pose
 
 # All tuned. Lengths are in leg lengths.
 _ALONG = np.array([0.35, 0.7, 1.0])[:, None]  # places on each of a leg's segments that push
-_BARE_RADIUS, _GIRTH_PERCENTILE = 0.07, 85  # of a leg with no skin, and of the skin that counts
-_GAP = 0.015
+_BARE_RADIUS = 0.07  # of a leg with no skin
+_GIRTH_PERCENTILE = 85  # of the skin's distances from its bone, so that stray vertices do not count
+_GAP = 0.015  # between a leg and the cloth
 _PANEL = (0.06, 0.22)  # beside a chain, beyond the leg's radius: where a leg pushes it fully, and not at all
 _HEM = (1.0, 1.3)  # likewise below it, in its own lengths
 _SMOOTHING = 0.08  # cycles

@@ -16,7 +16,6 @@ from ...settings.body import Spring
 from ...styles.rhythm import Rhythm
 from ...styles.style import Style
 from ..pose import Pose
-from .floor import lift_off_ground
 from .layer import Layer
 from .skirts import leg_clearance
 
@@ -35,10 +34,11 @@ class Material:
 TAIL = Material(gain=1.25, most=28, beats=(5.5, 1.9), base=0.05)
 _FEELER = Material(gain=1.0, most=24, beats=(5.5, 3.4), drag=0.08)
 _HANGING = Material(gain=1.2, most=26, beats=(3.6, 2.2), weight=0.7, drag=0.45)
-_DAMPING, _WHIP = 0.42, 1.4  # and the power with which the swing grows toward the tip
-_MOST_DRAG = 55 * DEGREE
-_INWARD, _INWARD_EASE = 3 * DEGREE, 10 * DEGREE  # that a hanging chain may swing toward the body, and how softly
-_NEAR_GROUND, _GROUND_SMOOTHING = 0.6, 0.15  # leg lengths, and cycles
+_DAMPING = 0.42  # share of critical damping, which leaves one visible overshoot
+_WHIP = 1.4  # the power with which the swing grows toward the tip
+_MOST_DRAG = 55 * DEGREE  # that the air can swing a chain
+_INWARD = 3 * DEGREE  # that a hanging chain may swing toward the body
+_INWARD_EASE = 10 * DEGREE  # over which it comes to a stop there
 
 
 def spring_layers(style: Style) -> list[Layer]:
@@ -107,7 +107,7 @@ def _own_chain(character: Character, name: str) -> LooseChain:
 
 
 def _trail(style: Style, chain: LooseChain, pose: Pose, rhythm: Rhythm, bob: Array) -> None:
-    character, base, spring = pose.character, chain.bones[0], spring_of(style, chain.bones)
+    base, spring = chain.bones[0], spring_of(style, chain.bones)
     if pose.base and not spring.bone and (pose.base.has_legs or pose.base.turned[chain.bones].any()):
         return  # it plays as it does in the example
     swings = follow_through(pose, rhythm, base, chain.joints, _HANGING if chain.hangs else _FEELER, spring)
@@ -119,5 +119,3 @@ def _trail(style: Style, chain: LooseChain, pose: Pose, rhythm: Rhythm, bob: Arr
     before = [pose.rotation(bone) for bone in chain.bones]
     for bone, turn, rotation in zip(chain.bones, turns.swapaxes(0, 1), before, strict=True):
         pose.drive(bone, turn @ rotation)
-    if chain.joints[:, 2].min() < _NEAR_GROUND * character.leg_length:
-        lift_off_ground(base, chain.undersides, cross(-Z, chain.outward), _GROUND_SMOOTHING, pose, rhythm, bob)

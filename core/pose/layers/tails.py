@@ -17,7 +17,9 @@ from .springs import TAIL, follow_through, spring_of
 
 # All tuned.
 _STREAMING = (0.15, 0.45)  # share of its droop that a tail loses under way, and more in a run
-_UPHILL_LEVELLING, _GENTLE_SLOPE, _SLOPE_SMOOTHING = 0.7, 0.1, 0.4  # of the back's pitch beyond that; cycles
+_UPHILL_LEVELLING = 0.7  # share of the back's pitch that a tail takes back uphill
+_GENTLE_SLOPE = 0.1  # the sine of a pitch that it leaves alone
+_SLOPE_SMOOTHING = 0.4  # cycles
 
 
 def tail_layers(style: Style) -> list[Layer]:

@@ -24,6 +24,7 @@ _RIM = 0.35  # leg lengths from its tip, within which its skin may roll onto the
 _TIP_BONES = 2  # only the last so many bones of a pointed leg carry its end
 _AROUND_SOLE = 1.3  # times the sole's own radius; a blunt leg's end takes in at least this much skin
 _LOW_SHIN = 0.06  # leg lengths; skin of the shin that is this near to the floor can touch it too
+_CUFF = 0.2  # leg lengths from the ankle; skin that is farther off is not lifted with the foot
 _BALL_HEIGHT = 0.55  # share of the ankle's height; a joint that is lower may be the ball of the foot
 _LOW_BALL = 0.045  # leg lengths; so may a joint that is lower than this, however low the ankle is
 _BALL_AHEAD = 0.01  # leg lengths; the ball is at least this far ahead of the ankle
@@ -85,6 +86,7 @@ def find_sole(skeleton: Skeleton, posture: Posture, leg: Leg, size: float, stand
     if foot < len(bones):  # low skin on the shin can touch too
         skin, shins = skeleton.skin, skeleton.vertices_of(bones[:foot])
         shins = shins[posture.points[shins, 2] < middle[2] + _LOW_SHIN * size]
+        shins = shins[length(posture.points[shins] - ankle) < _CUFF * size]
         if len(shins) and len(carriers[0]) == skin.bones.shape[1]:
             shins = shins[outermost(posture.points[shins], _WAYS_DOWN)]
             points = np.vstack([points, posture.points[shins] - Z * leg.sole_offset * size])

@@ -76,18 +76,8 @@ def _faults_on_a_steep_slope(example):
 
 
 @pytest.mark.parametrize("example", [None, "Walking_A"])
-def test_a_stubby_biped_takes_a_steep_slope_on_sound_legs(example):
-    assert _faults_on_a_steep_slope(example) <= {"under"}
-
-
-@pytest.mark.xfail(
-    strict=True,
-    raises=AssertionError,
-    reason="Skin on the chest goes 14 to 29% of a leg's length into a steep slope, since nothing lifts it clear",
-)
-@pytest.mark.parametrize("example", [None, "Walking_A"])
-def test_a_stubby_bipeds_body_clears_a_steep_slope(example):
-    assert "under" not in _faults_on_a_steep_slope(example)
+def test_a_stubby_biped_takes_a_steep_slope_on_sound_legs_with_its_cape_clear(example):
+    assert _faults_on_a_steep_slope(example) == set()
 
 
 @pytest.mark.parametrize(

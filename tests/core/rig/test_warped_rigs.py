@@ -15,7 +15,7 @@ SEEDS = range(int(os.environ.get("FOOTFALL_WARPS", "1")))
 
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("design", DESIGNS)
-def test_a_warped_rig_walks_well(request, scene, design, seed):
+def test_a_warped_rig_walks_well(scene, design, seed):
     rng = np.random.default_rng([seed, DESIGNS.index(design)])
     bones, legs = design()
     rig = rigs.build("Rig", hard_skeletons.warped(bones, rng))
@@ -23,7 +23,4 @@ def test_a_warped_rig_walks_well(request, scene, design, seed):
     scene.view_layers[0].update()
     assert [list(leg.bones) for leg in api.detect(rig).legs] == legs
     api.bake(rig, root_motion=True)
-    if (design.__name__, seed) == ("crab", 0):
-        reason = "Neighbouring legs of this crab pass through each other in its default walk"
-        request.applymarker(pytest.mark.xfail(strict=True, raises=AssertionError, reason=reason))
     measure.assert_good_walk(measure.score(rig, legs), forward=axis_angle(Z, rig.rotation_euler.z) @ (0, -1, 0))

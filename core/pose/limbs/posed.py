@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..math import (
+from ...math import (
     DEGREE,
     Array,
     Z,
@@ -21,21 +21,22 @@ from ..math import (
     unit,
     unrotate,
 )
-from ..math.filters import Timeline
-from ..rig.leg_group import LegGroup
-from ..rig.leg_model import LegKind, LegModel
-from ..styles.base_pose import BasePose, ankle_slide, posed_links, posed_segments
-from .cramped_legs import drawn_up_hips
-from .feet import Feet
-from .pose import Pose
+from ...math.filters import Timeline
+from ...rig.leg_group import LegGroup
+from ...rig.leg_model import LegKind, LegModel
+from ...styles.base_pose import BasePose, ankle_slide, posed_links, posed_segments
+from ..cramped_legs import drawn_up_hips
+from ..feet import Feet
+from ..pose import Pose
 
 # All tuned. A fold below 0 straightens every joint by the same share, and above 0 it adds to each.
 _TRIED_FOLDS = np.array([-7, -3.5, -2.2, -1.4, -0.8, -0.4, -0.15, 0, 0.15, 0.35, 0.6, 0.9, 1.3, 1.8, 2.5, 3.5])
-_REFINEMENTS = 2
+_REFINEMENTS = 2  # of the fold, between two that were tried
 _LEAST_BEND = 10 * DEGREE  # a joint that a clip never bends this far folds as the rig is built
-_TIGHTEST = 160 * DEGREE
+_TIGHTEST = 160 * DEGREE  # that a joint folds
 _INERTIA = 0.06  # cycles over which the fold of a leg in the air is evened out
-_SLOPING, _NEAR_GROUND = (1, 0.99), (0.7, 0.05)  # a cosine and a swing's arc, where a leg that folds late would drag
+_SLOPING = (1, 0.99)  # the cosines of a slope, over which a leg that folds late comes to drag
+_NEAR_GROUND = (0.7, 0.05)  # the swing's arc, over which the foot comes near enough for that
 _KNEE_FOLLOW = 0.5  # share of the foot's turn against the hips that the knee takes
 
 
@@ -54,7 +55,10 @@ def warp_legs(pose: Pose, base: BasePose, time: Timeline, feet: Feet, ankles: Ar
             turns = _bent(_Chain(group, segments, firsts), length(chords), time, feet, own)
         reached, along = rotate(turns, segments).sum(2), unit(chords, -Z)
         slides = np.array([leg.max_slide * (leg.kind is LegKind.STIFF) for leg in legs])
-        lacking, room = length(chords) - length(reached), np.array([ankle_slide(character, base, leg) for leg in legs])
+        lacking, room = (
+            length(chords) - length(reached),
+            np.stack([ankle_slide(character, base, leg) for leg in legs], 1),
+        )
         drawn = np.clip(lacking, -room, room)
         origins = origins + along * np.clip(lacking - drawn, -slides, slides)[..., None]
         twist = _KNEE_FOLLOW * signed_angle(
@@ -66,7 +70,7 @@ def warp_legs(pose: Pose, base: BasePose, time: Timeline, feet: Feet, ankles: Ar
             ends[:, place] = _attach(
                 pose, base, leg, aim[:, row, None] @ turns[:, row], origins[:, row], feet.rotation[:, place]
             )
-            if room[row]:
+            if room[:, row].any():
                 pose.move(leg.bones[leg.sole.foot :], slid := along[:, row] * drawn[:, row, None])
                 ends[:, place] += slid
     return length(ends - ankles)

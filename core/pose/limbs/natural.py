@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..math import Array, Z, cross, dot, ik, length, reject, rotate, smoothstep, unit, unrotate
-from ..math.filters import Timeline
-from ..rig.character import Character
-from ..rig.leg_group import LegGroup
-from ..rig.leg_model import LegKind, LegModel
-from ..styles.style import Style
-from .cramped_legs import drawn_up_hips
-from .feet import Feet
-from .leg_warping import warp_legs
-from .pose import Pose
+from ...math import Array, Z, cross, dot, ik, length, reject, rotate, smoothstep, unit, unrotate
+from ...math.filters import Timeline
+from ...rig.character import Character
+from ...rig.leg_group import LegGroup
+from ...rig.leg_model import LegKind, LegModel
+from ...styles.style import Style
+from ..cramped_legs import drawn_up_hips
+from ..feet import Feet
+from ..pose import Pose
+from .posed import warp_legs
 from .telescope import pump
 
 # All tuned.

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..math import Array, length, rotate, rotation_between, unit, unrotate
-from ..rig.leg_model import LegModel
+from ...math import Array, length, rotate, rotation_between, unit, unrotate
+from ...rig.leg_model import LegModel
 
 _FLATTEST_SHIN = 0.97  # the sine of its lean; beyond that the knee leaves its track. Tuned
 

@@ -1,0 +1,1 @@
+"""From hips and feet to bent legs."""

@@ -1,0 +1,135 @@
+"""The limb solver: bend each posed leg as little and as smoothly as meets all of its limits together.
+
+Each round is one least-squares step over the frames near a fault, so a leg with none is left as it was proposed.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ...analysis.joints import nearby_legs
+from ...math import Array, dot, length
+from ...math.curves import bump
+from ...math.filters import running_max
+from ...math.tridiagonal import SmoothSteps
+from ...rig.leg_model import FootKind
+from ...styles.rhythm import Rhythm
+from ...work import Work
+from ..feet import Feet
+from ..pose import Pose
+from .freedoms import PITCH, SLIDE, PosedLimb
+from .limits import UNSEEN, against_others, in_ground, too_fast
+
+# All tuned. A cost is for a radian or a leg length, squared.
+_ROUNDS = 12
+_PLAIN_ROUNDS = 7  # the last of those, in which legs that are still crossed only keep apart on each frame
+_SETTLING_ROUNDS = 2  # the very last, in which only planted feet are put back
+_LARGEST_STEP = 0.3  # radians in a round, beyond which a straight line is a poor guess
+_SMOOTHING = 0.07  # cycles over which a change fades
+_SPREAD = 4  # times that span, for which frames on both sides of a fault take part
+_SWING_ROOM = 0.015  # leg lengths that all the skin of a leg in the air keeps from the ground
+_TAKING_OFF = 0.045  # seconds from each end of its swing, by which it has that room
+_HIGHEST_REST = 0.06  # leg lengths over its footprint, that a planted foot may ride up
+_PLANTED = 2e-4  # leg lengths from its place, within which a planted ankle counts as there
+_TURN_LEVER = 0.2  # leg lengths that a radian past a limit counts as
+_JOINT_COST = 0.06
+_TWIST_COST = 0.1
+_PITCH_COST = 0.04
+_SLIDE_COST = 10.0
+_SWING_COST = 0.6  # for moving an ankle in mid-swing; it rises toward both ends
+_LIMIT_COST = 400.0
+_MEETING_COST = 120.0  # less, since legs that brush show less than a foot in the ground
+_PLANTED_COST = 4e4
+_LOCKED_COST = 1e7
+
+
+def solve_limbs(pose: Pose, rhythm: Rhythm, feet: Feet, keeps_legs: bool) -> Work[None]:
+    """With `keeps_legs`, only the ground counts: the rest is as an animator made it."""
+    limbs = [PosedLimb(pose, place) for place in range(len(pose.character.legs))]
+    busy = [
+        _Solve(limb, [limbs[other] for other in others], rhythm, feet, keeps_legs)
+        for limb, others in zip(limbs, nearby_legs(pose.character), strict=True)
+    ]
+    for rounds_left in reversed(range(_ROUNDS)):
+        for each in list(busy):
+            yield
+            if not each.step(rounds_left):
+                busy.remove(each)
+    for limb in limbs:
+        limb.write()
+
+
+class _Solve:
+    """The work on one leg. Its rows are frames, and a loop has more of them at both ends, so that it has no ends."""
+
+    def __init__(self, limb: PosedLimb, others: list[PosedLimb], rhythm: Rhythm, feet: Feet, keeps_legs: bool) -> None:
+        self.limb, self.others, self.time, self.keeps_legs = limb, others, rhythm.time, keeps_legs
+        time, place = self.time, limb.place
+        self.smoothing = max(_SMOOTHING * time.period * time.fps, 1.0)
+        self.first = int(_SPREAD * self.smoothing) * time.loop
+        self.frames = time.padded(np.arange(time.frames), self.first)
+        self.rows = np.arange(len(self.frames))  # those that are near a fault
+        self.down, self.swing = rhythm.contacts.down[:, place], rhythm.contacts.swing[:, place]
+        left, coming = rhythm.contacts.step[:, place], rhythm.contacts.coming[:, place]
+        seconds = np.minimum(time.times - rhythm.steps.lift[left], rhythm.steps.land[coming] - time.times)
+        self.room = np.minimum(_SWING_ROOM * np.clip(seconds / _TAKING_OFF, 0, 1), feet.lift[:, place] / limb.size)
+        self.ankles, self.ups = limb.joints[:, -1] / limb.size, feet.flat[:, place, :, 2]
+        self.rests = np.zeros(time.frames)
+
+    def step(self, rounds_left: int) -> bool:
+        """Take one step toward the limits. Returns whether one was needed."""
+        limb, looked, frames, pushes = self.limb, self.rows, self.frames[self.rows], []
+        settling = rounds_left < _SETTLING_ROUNDS
+        moved, bound = limb.joints[:, -1] / limb.size - self.ankles, not (settling or self.keeps_legs)
+        if not settling:
+            push, rise = in_ground(limb, frames, self.down[frames], self.room[frames], self.ups[frames])
+            rests = np.minimum(dot(moved, self.ups)[frames] + rise, _HIGHEST_REST) * (rise > 0)
+            self.rests[frames], pushes = np.maximum(self.rests[frames], rests), [(push, _LIMIT_COST)]
+        if bound and self.others:
+            joined = (np.diff(looked) == 1) & (rounds_left >= _PLAIN_ROUNDS)
+            pushes.append((against_others(limb, frames, joined, self.others), _MEETING_COST))
+        missed = (self.ups * self.rests[:, None] - moved) * self.down[:, None]
+        (excess, about), past = too_fast(limb, self.time), np.clip(limb.spent, limb.low, limb.high) - limb.spent
+        excess, past = excess * bound, past * bound
+        faults = (length(missed) > _PLANTED) | (np.hstack([excess, np.abs(past)]).max(1) * _TURN_LEVER > UNSEEN)
+        for push, _ in pushes:
+            faults[frames[push.rows[push.depths > UNSEEN]]] = True
+        self.rows = np.flatnonzero(running_max(faults[self.frames], _SPREAD * self.smoothing))
+        if not len(self.rows):
+            return False
+
+        frames, joined = self.frames[self.rows], np.diff(self.rows) == 1
+        axes, costs = limb.axes(frames), self._costs(frames)
+        system = SmoothSteps(costs, joined, self.smoothing * (not settling))
+        foot = np.eye(len(limb.firsts))[np.full(len(frames), -1)]
+        holding = 1 / (bump(self.swing[frames]) ** 2 / _SWING_COST + 1 / _PLANTED_COST)
+        system.ask_of_all(limb.slopes(frames, axes, limb.joints[frames, -1], foot), missed[frames], holding)
+        for push, cost in pushes:
+            kept = np.isin(looked[push.rows], self.rows)
+            rows = np.searchsorted(self.rows, looked[push.rows[kept]])
+            slopes = limb.slopes(frames[rows], axes[rows], push.points[kept], push.shares[kept])
+            system.ask(rows, dot(slopes, push.ways[kept, None]), push.depths[kept], cost)
+        rows, freedoms = np.nonzero(past[frames])
+        system.ask(rows, np.eye(axes.shape[1])[freedoms], past[frames[rows], freedoms], _LIMIT_COST)
+        rows, parts = np.nonzero(excess[frames[:-1]] * joined[:, None])
+        now, later = (
+            dot(axes[at], about[frames[rows], parts, None]) * limb.turned_by(parts) for at in (rows, rows + 1)
+        )
+        system.ask(rows, now, excess[frames[rows], parts], _LIMIT_COST * _TURN_LEVER**2, -later)
+
+        steps = np.zeros((len(self.frames), axes.shape[1]))
+        steps[self.rows] = system.solve() * (costs < _LOCKED_COST)
+        steps = steps[self.first :][: self.time.frames]
+        steps[-1] = steps[0 if self.time.loop else -1]
+        bent = np.flatnonzero(largest := np.abs(steps).max(1))
+        limb.bend(bent, steps[bent] * np.minimum(_LARGEST_STEP / largest[bent, None], 1))
+        return True
+
+    def _costs(self, frames: Array) -> Array:
+        """A planted foot keeps its roll, and so a leg that stands on a shoe with no bone cannot move at all."""
+        limb, down = self.limb, self.down[frames]
+        costs = np.full(limb.spent[frames].shape, _JOINT_COST)
+        costs[:, 0], costs[:, SLIDE] = _TWIST_COST, _SLIDE_COST
+        costs[:, PITCH] = np.where(down, _LOCKED_COST, _PITCH_COST)
+        locked = (limb.low == limb.high)[frames] | (down[:, None] & (limb.leg.sole.kind is FootKind.SHOE))
+        return np.where(locked, _LOCKED_COST, costs)

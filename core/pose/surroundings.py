@@ -1,0 +1,125 @@
+"""The ground round a creature on each frame, as its skin meets it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..gait.footsteps import locate
+from ..math import Array, Z, dot, length, look_rotation, reject, rotate, unit
+from ..math.ground import LevelGround, cast_between
+from ..math.relief import Relief
+from ..plan.plan import Plan
+from ..rig.character import Character
+
+# All tuned.
+_FINE_CELL = 0.025  # leg lengths between rays under the legs, which is less than a toe
+_COARSE_CELL = 0.08  # the same under the body, which keeps farther off
+_NEAR = 0.1  # leg lengths over the coarse grid, within which a point of a leg is tested on the fine one
+_DEEPEST = 1.2  # leg lengths that a point of the body can be found to be in the ground
+_STEEPEST = 0.7  # the slope at which ground may rise from the legs toward a head or a tail
+_RUNGS = np.outer(np.arange(0, 0.5, _FINE_CELL), Z)  # leg lengths; where the top of a thin thing is sought
+# Leg lengths. A thin thing is taken to fill these places round it, so that no sample of a swing steps past it.
+_PATCH = np.array([(x, y, 0) for x in np.linspace(-0.075, 0.075, 5) for y in np.linspace(-0.04, 0.04, 3)])
+_DEPTH = 2.5  # leg lengths that a ray goes down; ground below that is out of any swing's way
+_AT_ONCE = 50_000  # points, which bounds the memory that a long clip takes
+
+
+class Surroundings:
+    """Points are (n, points, 3) in world space. Each row is on one of `frames` (n,), near one of `legs` (n,).
+
+    Rays start a little above that leg's ground, so that what is overhead is not taken for ground.
+    """
+
+    def __init__(self, character: Character, plan: Plan) -> None:
+        self._character, self._riding = character, plan.riding
+        self._ground = plan.riding.passed if plan.riding else plan.ground
+        self.floor = plan.ground.height if isinstance(plan.ground, LevelGround) else None
+        self._reliefs: dict[tuple[float, ...], Relief] = {}
+        if self.floor is None:
+            trajectory, contacts = plan.trajectory, locate(plan.steps, plan.times, len(character.legs))
+            ups = np.broadcast_to(Z, trajectory.homes.shape)
+            if plan.climbs:  # round a corner, the rays have to see both the foot's surface and the body's
+                ups = trajectory.home_rotations[..., 2]
+                ups = unit(ups + plan.steps.rotation[[contacts.step, contacts.coming], :, 2].mean(0), ups)
+            # A few fixed directions serve all walls and ceilings, so that their rays are shared.
+            self._ways = np.rint(ups / np.abs(ups).max(-1, keepdims=True)) + 0.0
+            self._prints = plan.steps.position[contacts.step]
+            higher = dot(plan.steps.position[[contacts.step, contacts.coming]] - trajectory.homes, ups).max(0)
+            self._tops = trajectory.homes + ups * (np.maximum(higher / 2, 0) + character.ray_height)[..., None]
+
+    def heights(self, points: Array, frames: Array, legs: Array | int) -> Array:
+        """Return how high points of a leg are over the ground."""
+        return self._asked(Relief.heights, self._as_passed(points, frames, legs), frames, legs, _FINE_CELL)[0]
+
+    def distances(self, points: Array, frames: Array, legs: Array | int) -> tuple[Array, Array]:
+        """Return how far points of a leg are from the ground, which is negative inside it, and the way out."""
+        points, size = self._as_passed(points, frames, legs), self._character.leg_length
+        near = self._asked(Relief.heights, points, frames, legs, _COARSE_CELL)[0] < _NEAR * size
+        return self._asked(Relief.distances, points, frames, legs, _FINE_CELL, only=near)
+
+    def feel_along(self, paths: Array, frames: Array, legs: Array) -> None:
+        """Look along paths (n, places, 3) for what is too thin for rays from above, such as a fence, and add it."""
+        if self.floor is not None:
+            return
+        size, paths = self._character.leg_length, self._as_passed(paths, frames, legs)
+        hits = cast_between(self._ground, paths[:, :-1], paths[:, 1:])
+        rows, _ = met = np.nonzero(hits.found)
+        where, spots = (frames[rows], legs[rows]), hits.point[met][:, None]
+        thin = np.flatnonzero(self._asked(Relief.heights, spots, *where, _FINE_CELL)[0][:, 0] > _FINE_CELL * size)
+        where, spots = (frames[rows[thin]], legs[rows[thin]]), spots[thin]
+        axes = look_rotation(np.diff(paths, axis=1)[met][thin], unit(self._ways[where]))[:, None]
+        rungs, across = spots + rotate(axes, _RUNGS * size), axes[..., 0] * _FINE_CELL * size
+        blocked = cast_between(self._ground, rungs - across, rungs + across).found
+        tops = rungs[np.arange(len(thin)), np.minimum(blocked.sum(1), len(_RUNGS) - 1), None]
+        self._asked(Relief.raise_to, tops + rotate(axes, _PATCH * size), *where, _FINE_CELL)
+
+    def body_heights(self, points: Array, frames: Array, leg: int, inside: Array) -> tuple[Array, Array]:
+        """Return the heights of points of the body, and the ground's normals.
+
+        A tail may be far from the legs and their ground, so rays start above each point. If the way to the point from
+        a place `inside` the body (n, 3) is open, then what they met is overhead.
+        """
+        size, points = self._character.leg_length, self._as_passed(points, frames, leg)
+        heights, normals = self._asked(Relief.heights, points, frames, leg, _COARSE_CELL, _DEEPEST * size)
+        if self.floor is None:
+            rows, _ = doubtful = np.nonzero(heights < -_COARSE_CELL * size)
+            starts = self._as_passed(inside[rows, None], frames[rows], leg)[:, 0]
+            heights[doubtful] *= np.where(cast_between(self._ground, starts, points[doubtful]).found, 1, -1)
+        return heights, normals
+
+    def _asked(
+        self,
+        ask: Callable[[Relief, Array, Array], tuple[Array, Array]],
+        points: Array,
+        frames: Array,
+        legs: Array | int,
+        cell: float,
+        above: float = 0.0,
+        only: Array | bool = True,
+    ) -> tuple[Array, Array]:
+        """With `above`, rays start at least that far over the points that rising ground could reach."""
+        if self.floor is not None:
+            return points[..., 2] - self.floor, np.broadcast_to(Z, points.shape)
+        size, ways = self._character.leg_length, self._ways[frames, legs]
+        tops, ups = self._tops[frames, legs, None], unit(ways)[:, None]
+        over = dot(points - tops, ups)
+        near = only & (over < (_STEEPEST * length(reject(points - tops, ups)) if above else 0))
+        tops = tops + ups * np.maximum(over + above, 0)[..., None] if above else np.broadcast_to(tops, points.shape)
+        room, normals = np.full(near.shape, size), np.broadcast_to(ups, points.shape).copy()
+        for way in ways[:1] if (ways == ways[:1]).all() else np.unique(ways, axis=0):
+            if (key := (cell, *way)) not in self._reliefs:
+                self._reliefs[key] = Relief(self._ground, unit(way), cell * size, _DEPTH * size)
+            rows, columns = np.nonzero(near & (ways == way).all(1, keepdims=True))
+            for first in range(0, len(rows), _AT_ONCE):
+                some = rows[first : first + _AT_ONCE], columns[first : first + _AT_ONCE]
+                room[some], normals[some] = ask(self._reliefs[key], points[some], tops[some])
+        return room, normals
+
+    def _as_passed(self, points: Array, frames: Array, legs: Array | int) -> Array:
+        """Moving ground is known as the creature found it, so points go back to there."""
+        if not self._riding:
+            return points
+        feet = self._prints[frames, legs, None]
+        return feet + (points - feet - self._riding.shift[frames, legs, None]) @ self._riding.turn[frames, legs]

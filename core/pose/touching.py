@@ -1,0 +1,56 @@
+"""Where the skin of a finished walk meets its terrain, for the report."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..analysis.skin import InGround, body_in_terrain
+from ..math import Array
+from ..math.ground import cast_between
+from ..plan.plan import Plan
+from ..rig.animation import Animation
+from ..rig.character import Character
+from ..rig.leg_skin import leg_skin
+from ..rig.loose_chains import low_props
+from ..rig.low_parts import low_parts
+from ..rig.samples import Samples, sample_skin
+from .surroundings import Surroundings
+
+# In leg lengths, and tuned.
+_SHALLOW = 0.005  # skin that is no deeper than this is not worth a ray
+_OUTSIDE = 0.1  # beyond the surface that the grid of heights has, where a ray is sure to start in the open
+
+
+def in_terrain(character: Character, plan: Plan, around: Surroundings, animation: Animation) -> InGround:
+    """The grid of heights finds each part's deepest point on each frame, and rays then measure it exactly."""
+    frames, (parts, trunk) = np.array(plan.kept), low_parts(character)
+    hips = animation.heads[:, [leg.bones[0] for leg in character.legs]]
+    struck, parts_struck = body_in_terrain(character, animation, plan.ground, plan.times[frames[0]])
+    columns, lowest = list(zip(struck.T, parts_struck, strict=True)), []
+
+    def skinned(samples: Samples) -> Array:
+        return samples.skinned(animation.rotations[:, samples.bones], animation.heads[:, samples.bones])
+
+    def measure(samples: Samples, points: Array, heights: Array, ways: Array) -> None:
+        rows = np.flatnonzero(heights.min(1) < -_SHALLOW * character.leg_length)
+        deepest = rows, heights[rows].argmin(1)
+        spots, times = points[deepest], plan.times[frames[rows]]
+        starts = spots + ways[deepest] * (_OUTSIDE * character.leg_length - heights[deepest])[:, None]
+        inside = cast_between(plan.ground, starts, spots, times).found
+        depths = np.zeros((len(frames), len(samples.bones)))
+        nearest = plan.ground.nearest(spots[inside], 2 * character.leg_length, times[inside])
+        depths[rows[inside], samples.weights.argmax(1)[deepest[1][inside]]] = np.where(
+            nearest.found, nearest.distance, 0
+        )
+        columns.extend(zip(depths.T, samples.bones, strict=True))
+
+    for place in range(len(character.legs)):
+        points = skinned(samples := leg_skin(character, place).samples)
+        measure(samples, points, *(found := around.distances(points, frames, place)))
+        lowest.append(found[0].min(1))
+    props = [sample_skin(character, [character.skeleton.family(bone)], 1, 0) for bone, _ in low_props(character)]
+    for samples in dict.fromkeys([trunk, *props, *(part.samples for part in parts)]):
+        points, leg = skinned(samples), character.leg_near(samples.standing.mean(0))
+        measure(samples, points, *around.body_heights(points, frames, leg, hips[:, leg]))
+    depths, bones = zip(*columns, strict=True)
+    return InGround(np.column_stack(depths), np.array(bones), np.column_stack(lowest))

@@ -1,0 +1,61 @@
+"""A leg's skin, as the ground and the other legs meet it. A leg's parts are its segments, and last its foot."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from ..math import Array, length, reject, unit
+from .character import Character
+from .samples import Samples, sample_skin, samples_on
+
+# All tuned. Lengths are in leg lengths.
+_SPACING = 0.06  # between the points that stand for a leg's skin
+_MOST_SAMPLES = 50  # besides the extremes of each part
+_SOLID_PERCENTILE = 20  # of the distances from a bone to its skin; flesh and cloth beyond that may brush
+_LOW = 0.22  # over the floor; a leg whose upper skin stands lower than this is slung low
+_NEAR_SOLE = 0.3  # skin that is nearer to the sole goes with the foot, and so does that near the hip with the trunk
+
+
+@dataclass(frozen=True, eq=False)
+class LegSkin:
+    samples: Samples
+    bones: list[int]  # the leg's own, and then any others that move its samples
+    parts: Array  # (bones,) the part that each rides on, or -1
+    shares: Array  # (samples, parts)
+    girths: Array  # (segments,) the radius within which each is solid
+    upper: Array  # (samples,) bool: it rises when the hip does
+    is_slung_low: bool  # as a frog's folded leg is, or one in heavy armour
+
+
+@lru_cache(maxsize=256)
+def leg_skin(character: Character, place: int) -> LegSkin:
+    leg, size = character.legs[place], character.leg_length
+    firsts = [*leg.starts, leg.sole.foot]
+
+    def part_of(bone: int) -> int:
+        while bone >= 0 and bone not in leg.bones:
+            bone = character.parents[bone]
+        return -1 if bone < 0 else int(np.searchsorted(firsts, leg.bones.index(bone), "right")) - 1
+
+    parts = np.array([part_of(bone) for bone in range(len(character.parents))])
+    pieces = [np.flatnonzero(parts == part).tolist() for part in range(len(firsts))]
+    if leg.sole.skinned:
+        samples = sample_skin(character, pieces, _SPACING, _MOST_SAMPLES)
+    else:
+        points = np.vstack([character.posture.heads[leg.bones], leg.sole.probes.points + leg.sole.middle])
+        samples = samples_on(character, [*leg.bones, *leg.sole.probes.bones[:, 0]], points)
+    bones = list(dict.fromkeys([*leg.bones, *samples.bones]))
+    shares = samples.weights @ np.equal.outer(parts[samples.bones], range(len(firsts)))
+    girths = []
+    for piece, top, bottom in zip(pieces, leg.joints, leg.joints[1:], strict=False):
+        skin = reject(character.posture.skin_of(piece) - top, unit(bottom - top))
+        girths.append(np.percentile(length(skin), _SOLID_PERCENTILE) if len(skin) else 0.0)
+    upper = (shares[:, -1] < 0.5) & (length(samples.standing - leg.sole.middle) > _NEAR_SOLE * size)
+    upper &= (length(samples.standing - leg.hip) > _NEAR_SOLE * size) & (
+        character.has_foot[place] | (shares[:, -2] < 0.5)
+    )
+    is_low = bool((samples.standing[upper, 2] < _LOW * size).any())
+    return LegSkin(samples, bones, parts[bones], shares, np.array(girths), upper, is_low)

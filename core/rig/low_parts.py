@@ -1,0 +1,79 @@
+"""The parts of a body, other than its legs, that can meet the ground, and the joints that lift each."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from ..math import Array, X, Y, Z, cross, length, unit
+from .character import Character
+from .loose_chains import chain_from, loose_chains, low_props
+from .samples import Samples, sample_skin
+
+# All tuned.
+_SPACING = 0.07  # leg lengths between the points that stand for a part's skin
+_MOST_SAMPLES = 24
+_MOST_JOINTS = 5  # of a chain, that share its lift; more would look no smoother
+_KEEL = 0.2  # leg lengths above its lowest skin, within which the trunk meets the ground first
+_SLENDER = 0.25  # leg lengths; a part with no role is swung aside if it reaches this far from its base
+
+
+@dataclass(frozen=True, eq=False)
+class LowPart:
+    role: str  # the setting that is its strength, or "loose" or "torso"
+    joints: list[int]  # from base to tip
+    axis: Array  # (3,) in creature space; a turn about it lifts the part
+    samples: Samples
+
+
+@lru_cache(maxsize=4)
+def low_parts(character: Character) -> tuple[list[LowPart], Samples]:
+    """Return the parts that swing up, and the skin that is left, which only the whole trunk can lift."""
+    skeleton, anatomy, parts = character.skeleton, character.anatomy, list[LowPart]()
+    taken = {bone for leg in character.legs for bone in leg.bones}
+    for bone, parent in list(enumerate(character.parents)) * 2:  # a loose bone may come before the one that it rides on
+        taken.update(skeleton.family(bone) if parent in taken and bone not in taken else ())
+    taken.update(skeleton.family(*(bone for bone, _ in low_props(character))))
+
+    def add(role: str, joints: list[int], *axes: Array) -> None:
+        if bones := [bone for bone in skeleton.family(*joints) if bone not in taken]:
+            samples = sample_skin(character, [bones], _SPACING, _MOST_SAMPLES * (1 + (len(joints) > 2)))
+            parts.extend(LowPart(role, joints[:: -(-len(joints) // _MOST_JOINTS)], axis, samples) for axis in axes)
+            taken.update(bones)
+
+    for chain in loose_chains(character)[::-1]:
+        add(
+            "loose",
+            chain.bones,
+            cross(
+                -Z,
+                chain.outward if chain.hangs else unit((chain.joints[-1] - chain.joints[0]) * (1, 1, 0), chain.outward),
+            ),
+        )
+    for tail in character.tails:
+        add("tail", tail.bones, Y)
+    for wing in character.wings:
+        add("wings", [wing.bone], Y)
+    for arm in character.arms:
+        # An arm bends its elbow, and spreads for what is left.
+        if arm.elbow is not None:
+            add("arms", [arm.elbow], -Y)
+            taken.difference_update(skeleton.family(arm.elbow))
+        add("arms", [arm.shoulder], arm.side * X)
+    if character.neck:
+        add("head", character.neck.bones, -Y)
+    legs = [leg.bones[0] for leg in character.legs]
+    trunk = {*skeleton.above(legs), *character.backbone.torso, skeleton.index[anatomy.body]}
+    for bone, parent in enumerate(character.parents):
+        if parent in trunk and bone not in trunk | taken and taken.isdisjoint(skeleton.family(bone)):
+            reach = character.posture.skin_of(skeleton.family(bone)) - character.posture.heads[bone]
+            if length(reach).max(initial=0) > _SLENDER * character.leg_length:
+                own, outward = chain_from(character, bone), unit(reach.mean(0) * (1, 1, 0), -X)
+                add("loose", own.bones if own else [bone], cross(-Z, outward))
+    if character.backbone.torso:
+        add("torso", character.backbone.torso, Y, -Y)
+    rest = [bone for bone in skeleton.family(skeleton.index[anatomy.body]) if bone not in taken]
+    pieces = [[bone] for bone in character.backbone.bones] + [sorted(set(rest) - set(character.backbone.bones))]
+    return parts, sample_skin(
+        character, pieces, _SPACING, _MOST_SAMPLES * len(pieces), character.belly + _KEEL * character.leg_length
+    )

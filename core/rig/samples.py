@@ -1,0 +1,68 @@
+"""A few points of a body part's skin, spread evenly, that stand for it against the ground."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..math import Array, dot, outermost, sphere_directions, unrotate
+from ..math.skinning import Probes, Skin
+from .character import Character
+
+_EXTREMES = sphere_directions(26)  # the points that stick out farthest in these directions are always taken
+_MOST_LOOKED_AT = 3000  # vertices; more would only make the choice slower
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    probes: Probes  # one group, at rest
+    standing: Array  # (points, 3) in the posture
+
+    @property
+    def bones(self) -> list[int]:
+        """Those that move the points."""
+        return [int(bone) for bone in self.probes.bones[0]]
+
+    @property
+    def weights(self) -> Array:
+        """(points, bones)."""
+        return self.probes.offsets[0, 3::4].T
+
+    def skinned(self, turns: Array, heads: Array) -> Array:
+        """Return the points (frames, points, 3), from the turns from rest and the heads of `bones` on each frame."""
+        return self.probes.skinned(turns[:, None], heads[:, None])[:, 0].swapaxes(1, 2)
+
+
+def sample_skin(
+    character: Character, pieces: Sequence[Sequence[int]], spacing: float, most: int, below: float = np.inf
+) -> Samples:
+    """Return the extremes of each piece's bones, and up to `most` more points that are `spacing` leg lengths apart.
+
+    Only skin that stands `below` a height counts, if there is any. Bones with no skin give their joints.
+    """
+    skeleton, posture, bones = character.skeleton, character.posture, [bone for piece in pieces for bone in piece]
+    vertices = skeleton.vertices_of(bones)
+    if not len(vertices):
+        return samples_on(character, bones, posture.heads[bones])
+    low = posture.points[:, 2] <= max(below, posture.points[vertices, 2].min())
+    vertices, owned = vertices[low[vertices]], [own[low[own]] for own in map(skeleton.vertices_of, pieces)]
+    taken = [vertex for own in owned if len(own) for vertex in own[outermost(posture.points[own], _EXTREMES)].tolist()]
+    most += len(taken)
+    vertices = vertices[:: 1 + len(vertices) // _MOST_LOOKED_AT]
+    points = posture.points[vertices]
+    apart = points[:, None] - posture.points[taken]
+    nearest = dot(apart, apart).min(1)
+    while len(taken) < most and nearest.max() > (spacing * character.leg_length) ** 2:
+        farthest = nearest.argmax()
+        taken.append(vertices[farthest])
+        nearest = np.minimum(nearest, dot(points - points[farthest], points - points[farthest]))
+    return Samples(Probes.of([skeleton.skin.part(np.array(taken))], skeleton.heads), posture.points[taken])
+
+
+def samples_on(character: Character, bones: Sequence[int], points: Array) -> Samples:
+    """Return points (n, 3) of the posture as samples, each fixed to its bone."""
+    posture, heads, bones = character.posture, character.skeleton.heads, list(bones)
+    resting = heads[bones] + unrotate(posture.turns[bones], points - posture.heads[bones])
+    return Samples(Probes.of([Skin(resting, np.array(bones)[:, None], np.ones((len(bones), 1)))], heads), points)
