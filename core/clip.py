@@ -20,6 +20,7 @@ from .pose.surroundings import Surroundings
 from .pose.touching import in_terrain
 from .rig.animation import Animation, Channel
 from .rig.character import Character
+from .styles.base_pose import posed_tear
 from .styles.rhythm import Rhythm
 from .work import Work
 
@@ -52,6 +53,7 @@ class Clip(Animation):
     shortfall: Array  # (frames, legs) how far each planted leg falls short of its foot
     assessment: Assessment
     surroundings: Surroundings
+    own_tear: float  # the widest gap at a joint of the example
     channels: dict[Channel, Array] | None = None  # each (frames,), where the style is from the rig's own clips
 
     @property
@@ -100,7 +102,9 @@ class Clip(Animation):
         """Return the quality of other poses for this clip, such as those that a rig really takes."""
         animation = Animation(self.fps, rotations, heads)
         walked = animation if self.root_motion else animation.moved(self.travel)
-        return _assess(self.character, self.plan, walked, self.travel, self.shortfall, self.surroundings)[0]
+        return _assess(
+            self.character, self.plan, walked, self.travel, self.shortfall, self.surroundings, self.own_tear
+        )[0]
 
 
 def make_clip(pose: Pose, plan: Plan, rhythm: Rhythm, shortfall: Array, root_motion: bool) -> Work[Clip]:
@@ -118,7 +122,8 @@ def make_clip(pose: Pose, plan: Plan, rhythm: Rhythm, shortfall: Array, root_mot
     if plan.riding:
         walked, travel = walked.moved(plan.riding.moves[kept]), plan.riding.moves[kept] @ travel
     yield
-    assessment, hitting = _assess(character, plan, walked, travel, shortfall[kept], pose.surroundings)
+    own_tear = posed_tear(character, pose.base)
+    assessment, hitting = _assess(character, plan, walked, travel, shortfall[kept], pose.surroundings, own_tear)
     if plan.trace:
         trace = replace(plan.trace, bad_swings=np.isin(np.arange(len(plan.steps.leg)), hitting))
         plan = replace(plan, trace=trace, warnings=(*plan.warnings, *jolt_warnings(character, plan, whole)))
@@ -149,11 +154,18 @@ def make_clip(pose: Pose, plan: Plan, rhythm: Rhythm, shortfall: Array, root_mot
         shortfall=shortfall[kept],
         assessment=assessment,
         surroundings=pose.surroundings,
+        own_tear=own_tear,
     )
 
 
 def _assess(
-    character: Character, plan: Plan, walked: Animation, travel: Array, shortfall: Array, around: Surroundings
+    character: Character,
+    plan: Plan,
+    walked: Animation,
+    travel: Array,
+    shortfall: Array,
+    around: Surroundings,
+    own_tear: float,
 ) -> tuple[Assessment, Array]:
     """Assess poses that include their travel, on the plan's ground. Also returns the steps whose swings go into it."""
     times = plan.times[plan.kept]
@@ -167,7 +179,7 @@ def _assess(
     supports = Supports(position, rotation, contacts.down | on_floor, planted=contacts.down, moving=bool(riding))
     repeat = travel[-1] @ np.linalg.inv(travel[0]) if plan.loop else None
     skin = under_floor(character, walked, floor) if np.isfinite(floor) else in_terrain(character, plan, around, walked)
-    assessment = assess(character, walked, supports, skin, repeat=repeat, shortfall=shortfall)
+    assessment = assess(character, walked, supports, skin, repeat=repeat, shortfall=shortfall, own_tear=own_tear)
     sinks = any(fault.figure == "sink" for fault in assessment.faults)
     return assessment, contacts.coming[~contacts.down & (skin.leg_heights < 0) & sinks]
 

@@ -67,11 +67,12 @@ def assess(
     *,
     repeat: Array | None = None,
     shortfall: Array | None = None,
+    own_tear: float = 0.0,
 ) -> Assessment:
     """Measure an animation that includes its travel.
 
     `repeat` (4, 4) takes a loop's first pose to where its last should be. `shortfall` (frames, legs) is how far each
-    leg is known to fall short.
+    leg is known to fall short. A gap at a joint is no fault up to `own_tear`, which the artist's own clip has.
     """
     percent, legs = 100 / character.leg_length, np.array([leg.bones[-1] for leg in character.legs])
     on_legs = character.skeleton.family(*(bone for leg in character.legs for bone in leg.bones))
@@ -100,7 +101,7 @@ def assess(
     figures, faults = {}, []
     for figure, (values, bones) in lengths.items():
         figures[figure] = float(values.max(initial=0)) * percent
-        if figures[figure] > _LIMITS[figure]:
+        if figures[figure] > _LIMITS[figure] + own_tear * percent * (figure == "tear"):
             faults.append(_fault(character, figure, values * percent, np.array(bones), values))
 
     turning, fastest = turns(animation, moving), fastest_turn(animation.fps)

@@ -11,6 +11,7 @@ from .vectors import Array, Z, dot, unit
 _CORNERS = np.array([(0, 0), (0, 1), (1, 0), (1, 1)])
 _ROW = 2**31  # keys in a row of the grid
 _NEAR_START = 0.1  # of a ray's length; one that started no more than this lower has the same answer. Tuned
+_NEAR_MISS = 0.25  # the same for one that met nothing, and started higher. Tuned
 _STEEP = 0.5  # the cosine of a slope beyond which a hit says little about the ground beside it
 _EXIT_ANGLES = np.radians(np.arange(0, 360, 45))
 _EXIT_WAYS = np.column_stack([np.cos(_EXIT_ANGLES), np.sin(_EXIT_ANGLES), 0 * _EXIT_ANGLES])
@@ -77,7 +78,9 @@ class Relief:
             rows = np.searchsorted(self._keys, keys[asked])
             nodes[asked] = known = self._nodes[rows]
             # A walk may pass over a bridge and later under it, and then a node has two answers.
-            fits = (known[:, 1] <= tops[asked]) & (tops[asked] < known[:, 0] + self._depth * _NEAR_START)
+            starts, levels, wanted = known[:, 0], known[:, 1], tops[asked]
+            lowest = np.where(starts - levels > self._depth, starts - self._depth * _NEAR_MISS, levels)
+            fits = (lowest <= wanted) & (wanted < starts + self._depth * _NEAR_START)
             asked = asked[~(fits & (self._keys[rows] == keys[asked]))]
             if not len(asked):
                 return nodes
@@ -91,4 +94,4 @@ class Relief:
         hits = self._ground.cast(np.column_stack([corners * self._cell, tops]) @ self._axes.T, -up, self._depth)
         normals = hits.normal_towards(up) @ self._axes
         slopes = -normals[:, :2] / np.maximum(normals[:, 2:], _STEEP) * (normals[:, 2:] > _STEEP) * hits.found[:, None]
-        return np.column_stack([tops, tops - np.minimum(hits.distance, self._depth), slopes])
+        return np.column_stack([tops, tops - np.minimum(hits.distance, 2 * self._depth), slopes])

@@ -11,7 +11,6 @@ from ..rig.character import Character
 from ..rig.leg_model import LegKind
 from ..rig.leg_skin import leg_skin
 from ..rig.low_parts import low_parts
-from ..rig.samples import Samples
 from ..styles.rhythm import Rhythm
 from ..styles.style import Style, TrunkSway
 from .cramped_legs import CRAMPED, lacking_height, spare_lift
@@ -109,7 +108,7 @@ def _in_ground(pose: Pose, backbone: Backbone) -> Array:
     """Return how far each row must rise (frames, rows) for the trunk's skin near it to clear the ground."""
     character, samples = pose.character, low_parts(pose.character)[1]
     points, frames = pose.skin(samples), np.arange(len(pose.trajectory[1]))
-    wanted = _room_for(character, samples)
+    wanted = _room_for(character, samples.standing[:, 2])
     nearest = np.abs(samples.standing[:, :1] - character.hips[:, 0] @ backbone.across).argmin(1)
     lacking = np.zeros((len(frames), len(backbone.rows)))
     for place, row in enumerate(backbone.rows):
@@ -133,15 +132,14 @@ def _legs_in_ground(pose: Pose, style: Style, rhythm: Rhythm, feet: Feet) -> Arr
         distances = pose.surroundings.distances(pose.skin(skin.samples)[:, skin.upper], np.arange(len(depths)), place)[
             0
         ]
-        depths[:, place] = (_room_for(character, skin.samples)[skin.upper] - distances).max(1) * (
+        depths[:, place] = (_room_for(character, skin.heights)[skin.upper] - distances).max(1) * (
             1 - feet.arc[:, place]
         )
     return depths
 
 
-def _room_for(character: Character, samples: Samples) -> Array:
-    """Return how high each sample is to stay. What stands in the floor may stay so deep."""
-    standing = samples.standing[:, 2]
+def _room_for(character: Character, standing: Array) -> Array:
+    """Return how high skin that stands at these heights is to stay. What stands in the floor may stay so deep."""
     return np.minimum(np.minimum(standing, _BELLY_SHARE * standing), _BELLY_ROOM * character.leg_length)
 
 

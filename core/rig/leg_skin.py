@@ -25,6 +25,7 @@ class LegSkin:
     bones: list[int]  # the leg's own, and then any others that move its samples
     parts: Array  # (bones,) the part that each rides on, or -1
     shares: Array  # (samples, parts)
+    heights: Array  # (samples,) over the sole, standing
     girths: Array  # (segments,) the radius within which each is solid
     upper: Array  # (samples,) bool: it rises when the hip does
     is_slung_low: bool  # as a frog's folded leg is, or one in heavy armour
@@ -57,5 +58,6 @@ def leg_skin(character: Character, place: int) -> LegSkin:
     upper &= (length(samples.standing - leg.hip) > _NEAR_SOLE * size) & (
         character.has_foot[place] | (shares[:, -2] < 0.5)
     )
-    is_low = bool((samples.standing[upper, 2] < _LOW * size).any())
-    return LegSkin(samples, bones, parts[bones], shares, np.array(girths), upper, is_low)
+    heights = samples.standing[:, 2] - leg.sole.middle[2]
+    is_low = bool((heights[upper] < _LOW * size).any())
+    return LegSkin(samples, bones, parts[bones], shares, heights, np.array(girths), upper, is_low)

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import lru_cache
 
+import numpy as np
+
 from ..math import Array, X, Y, Z, cross, length, unit
 from .character import Character
 from .loose_chains import chain_from, loose_chains, low_props
@@ -14,6 +16,7 @@ from .samples import Samples, sample_skin
 _SPACING = 0.07  # leg lengths between the points that stand for a part's skin
 _MOST_SAMPLES = 24
 _MOST_JOINTS = 5  # of a chain, that share its lift; more would look no smoother
+_UPRIGHT = 0.8  # the sine of the slope at which a chain hangs or stands
 _KEEL = 0.2  # leg lengths above its lowest skin, within which the trunk meets the ground first
 _SLENDER = 0.25  # leg lengths; a part with no role is swung aside if it reaches this far from its base
 
@@ -22,7 +25,7 @@ _SLENDER = 0.25  # leg lengths; a part with no role is swung aside if it reaches
 class LowPart:
     role: str  # the setting that is its strength, or "loose" or "torso"
     joints: list[int]  # from base to tip
-    axis: Array  # (3,) in creature space; a turn about it lifts the part
+    axes: Array  # (joints, 3) in creature space; a turn about each lifts what lies beyond it
     samples: Samples
 
 
@@ -38,18 +41,14 @@ def low_parts(character: Character) -> tuple[list[LowPart], Samples]:
     def add(role: str, joints: list[int], *axes: Array) -> None:
         if bones := [bone for bone in skeleton.family(*joints) if bone not in taken]:
             samples = sample_skin(character, [bones], _SPACING, _MOST_SAMPLES * (1 + (len(joints) > 2)))
-            parts.extend(LowPart(role, joints[:: -(-len(joints) // _MOST_JOINTS)], axis, samples) for axis in axes)
+            joints = joints[:: -(-len(joints) // _MOST_JOINTS)]
+            for axis in axes:
+                own = [_lifting(character, joint, axis) if role in ("loose", "tail") else axis for joint in joints]
+                parts.append(LowPart(role, joints, np.array(own), samples))
             taken.update(bones)
 
     for chain in loose_chains(character)[::-1]:
-        add(
-            "loose",
-            chain.bones,
-            cross(
-                -Z,
-                chain.outward if chain.hangs else unit((chain.joints[-1] - chain.joints[0]) * (1, 1, 0), chain.outward),
-            ),
-        )
+        add("loose", chain.bones, cross(-Z, chain.outward))
     for tail in character.tails:
         add("tail", tail.bones, Y)
     for wing in character.wings:
@@ -77,3 +76,9 @@ def low_parts(character: Character) -> tuple[list[LowPart], Samples]:
     return parts, sample_skin(
         character, pieces, _SPACING, _MOST_SAMPLES * len(pieces), character.belly + _KEEL * character.leg_length
     )
+
+
+def _lifting(character: Character, joint: int, otherwise: Array) -> Array:
+    """Return the level axis across a chain at a joint. A chain that hangs or stands has none of its own."""
+    way = unit(character.posture.points_of([joint]).mean(0) - character.posture.heads[joint])
+    return unit(cross(way, Z)) if abs(way[2]) < _UPRIGHT else otherwise

@@ -56,6 +56,12 @@ def ankle_slide(character: Character, base: BasePose, leg: LegModel) -> Array:
     return np.asarray(_sliding(character, gaps) * (length(gaps).max() - length(gaps)))
 
 
+def posed_tear(character: Character, base: BasePose | None) -> float:
+    """Return the widest gap that the pose itself has at a leg's joint."""
+    gaps = [_links_and_gaps(character, base, leg)[1] for leg in character.legs] if base and base.has_legs else []
+    return max((float(length(each).max(initial=0)) for each in gaps), default=0.0)
+
+
 def _links_and_gaps(character: Character, base: BasePose, leg: LegModel) -> tuple[Array, Array]:
     """Return the links with every joint in its socket, and how far out of it each is (frames, bones - 1, 3)."""
     bones = leg.bones

@@ -21,6 +21,7 @@ _POSED_SMOOTHING = 0.1  # cycles; the user's own motion is changed only where it
 _GAP = 0.015  # leg lengths
 _TURNS = np.arange(0, 101, 5) * DEGREE  # that are tried at a joint
 _TELLING = 6  # the place among those of a turn that tells which way a point goes, also if it hangs straight down
+_HELPFUL = 0.2  # share of its depth that such a turn must take out, for a joint to try
 _DEEPEST_BOW = 40 * DEGREE  # of a whole torso
 _PASSES = 2  # on terrain, since a part that is lifted comes over other ground
 
@@ -53,18 +54,19 @@ def _raise_prop(bone: int, skin: Array, pose: Pose, rhythm: Rhythm, bob: Array) 
 
 def _lift(part: LowPart, span: float, pose: Pose, rhythm: Rhythm, bob: Array) -> None:
     """Each joint turns as far as the skin before the next one needs, or by its share of what the rest needs."""
-    skeleton, samples, axis = pose.character.skeleton, part.samples, pose.trajectory[0] @ part.axis
+    skeleton, samples = pose.character.skeleton, part.samples
+    body = pose.plan.trajectory.home_rotations[:, pose.character.leg_near(pose.standing[part.joints[0]])]
     carried = [samples.weights @ np.isin(samples.bones, skeleton.family(joint)) for joint in part.joints]
-    points, left = pose.skin(samples), np.full(len(axis), _DEEPEST_BOW if part.role == "torso" else np.inf)
+    points, left = pose.skin(samples), np.full(len(body), _DEEPEST_BOW if part.role == "torso" else np.inf)
     for _ in range(_PASSES if pose.surroundings.floor is None else 1):
         for place, (joint, shares) in enumerate(zip(part.joints, carried, strict=True)):
             room, normals = _room(pose, joint, points)
             if room.min() >= 0:
                 return
-            levers = points - pose.head(joint)[:, None]
+            levers, axis = points - pose.head(joint)[:, None], body @ part.axes[place]
             gains = _gains(reject(levers, axis[:, None]) * shares[:, None], axis[:, None], normals)
-            # What the turn would only take deeper is another part's to lift, such as the other side of a torso.
-            lifted = (shares > 0.5) & (gains[..., _TELLING] > 0)
+            # What the turn hardly raises is for another joint or part to lift, such as the other side of a torso.
+            lifted = (shares > 0.5) & (gains[..., _TELLING] > np.maximum(-room, 0) * _HELPFUL)
             rooms = np.where(lifted[..., None], room[..., None] + gains, np.inf) / pose.character.leg_length
             own = carried[place + 1] < 0.5 if joint != part.joints[-1] else shares > 0
             turn = np.maximum(_least_turn(rooms[:, own]), _least_turn(rooms) / (len(part.joints) - place))

@@ -43,7 +43,7 @@ def in_ground(limb: PosedLimb, frames: Array, down: Array, room: Array, ups: Arr
     skin, points = limb.skin, limb.points(frames)
     distances, ways = limb.pose.surroundings.distances(points, frames, limb.place)
     # Skin that is in the floor as the rig stands may stay so deep.
-    distances = (distances - np.minimum(skin.samples.standing[:, 2], 0)) / limb.size
+    distances = (distances - np.minimum(skin.heights, 0)) / limb.size
     on_foot = skin.shares[:, -1] > 0.5
     resting = down[:, None] & on_foot & (dot(ways, ups[:, None]) > _GENTLE)
     depths = np.where(down[:, None], np.where(on_foot, -np.inf, -UNSEEN), room[:, None]) - distances

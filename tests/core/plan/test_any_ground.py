@@ -1,0 +1,88 @@
+"""Bodies of every build cross stairs, a steep ramp and rocks with default settings, judged on their evaluated skin."""
+
+import bpy
+import numpy as np
+import pytest
+
+from footfall import api
+from footfall.scene.generated.course import add_path, extrude
+from support import bodies, examples, measure, motion, rigs
+
+
+def built(design):
+    bones, legs = design()
+    rig = rigs.build(design.__name__, bones)
+    character = api.bake(rig).clip.character
+    return rig, legs, character.leg_length, float(np.abs(character.homes[:, 0]).max()) / character.leg_length
+
+
+def rough_ground(size, start, seed):
+    """Three steps up, a ramp down, and then a field of rocks. Returns it with its length in leg lengths."""
+    rng, outline = np.random.default_rng(seed), [(-8, 0), (start, 0)]
+    for run in (0.35, 0.35, 1 + start):
+        x, z = outline[-1]
+        outline += [(x, z + 0.17), (x + run, z + 0.17)]
+    foot = outline[-1][0] + 1.5
+    ground = extrude("Ground", [np.array([*outline, (foot, 0), (foot + 12, 0)])], size, 8)
+    for _ in range(14):
+        place, radius = np.array([rng.uniform(-1, 1), -foot - rng.uniform(0.6, 2.4), 0]), rng.uniform(0.15, 0.35)
+        bpy.ops.mesh.primitive_ico_sphere_add(radius=radius * size, location=place * size, scale=(1, 1, 0.35))
+        bpy.ops.object.select_all(action="SELECT")
+        with bpy.context.temp_override(active_object=ground, selected_editable_objects=[ground, bpy.context.object]):
+            bpy.ops.object.join()
+    return ground, foot + 2.4 + start
+
+
+@pytest.mark.parametrize("from_example", [False, True], ids=["built-in", "example"])
+@pytest.mark.parametrize("design", bodies.HARD_ON_TERRAIN)
+def test_a_body_crosses_stairs_a_ramp_and_rocks(design, from_example):
+    rig, legs, size, reach = built(design)
+    example = examples.artist_clip(rig, energy=0.6) if from_example else None
+    ground, far = rough_ground(size, reach + 0.8, bodies.HARD_ON_TERRAIN.index(design))
+    path = add_path("Path", np.array([(0, 0, 0), (0, -far * size, 0)]))
+    result = api.bake(rig, path=path, terrain=ground, example=example, fps=30)
+    measure.assert_sound(measure.score(rig, legs, ground=ground))
+    assert not result.faults
+    assert result.clip.plan.trajectory.position[-1, 1] == pytest.approx(-far * size, abs=0.1 * size)
+
+
+def test_a_long_tail_lies_along_the_slope_and_the_bend_behind_the_body():
+    rig, _, size, _ = built(bodies.long_spined)
+    ground = extrude("Ground", [np.array([(-8, 0), (2, 0), (6, 1.4), (20, 1.4)])], size, 20)
+    path = add_path("Path", np.array([(0, 0, 0), (0, -8.5 * size, 0)]))
+    api.bake(rig, path=path, terrain=ground)
+    tip = motion.heads(rig, ["tail7"])[-1, 0] / size
+    assert 2 < -tip[1] < 5, "the body is on the top, and the tail is still over the slope"
+    assert 0 < tip[2] - 0.35 * (-tip[1] - 2) < 0.45
+
+    angles = np.linspace(0, np.pi, 40)
+    api.bake(rig, path=add_path("Arc", 4 * size * np.column_stack([1 - np.cos(angles), -np.sin(angles), 0 * angles])))
+    tip = motion.heads(rig, ["tail7"])[-1, 0] / size
+    assert np.hypot(tip[0] - 4, tip[1]) < 5, "a straight tail would be nearly 2 leg lengths outside the arc"
+
+
+def test_an_example_keeps_to_the_ik_limits_of_its_rig_in_the_air():
+    rig = rigs.humanoid()
+    example = examples.artist_clip(rig, step_height=0.22)
+
+    def deepest_bend():
+        api.bake(rig, example=example)
+        thigh, shin = np.diff(motion.heads(rig, rigs.LEGS["humanoid"][0][:3]), axis=1).swapaxes(0, 1)
+        cosines = (thigh * shin).sum(1) / np.linalg.norm(thigh, axis=1) / np.linalg.norm(shin, axis=1)
+        return np.degrees(np.arccos(cosines.min()))
+
+    assert deepest_bend() > 80
+    for side in "LR":
+        shin = rig.pose.bones[f"shin.{side}"]
+        shin.use_ik_limit_x, shin.ik_min_x, shin.ik_max_x = True, np.radians(-65), np.radians(65)
+    assert deepest_bend() < 67
+
+
+def test_a_jolt_that_an_animated_object_forces_is_reported():
+    rig = rigs.humanoid()
+    leader = bpy.data.objects.new("Leader", None)
+    bpy.context.scene.collection.objects.link(leader)
+    for frame in range(1, 121):
+        leader.location.y = -0.04 * frame - 0.12 * (frame > 60)
+        leader.keyframe_insert("location", frame=frame)
+    assert any("body jolts" in warning for warning in api.bake(rig, path=leader, fps=30).warnings)

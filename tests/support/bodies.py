@@ -1,0 +1,44 @@
+"""Builds of body that are hard on terrain. Each function gives its bones, and its true legs from the front."""
+
+from .rigs import chain, mirrored
+from .skeletons import HUMAN_LEGS, ROOT, TORSO, _line, _pairs, crab
+
+# fmt: off
+_BIG_HEAD = [*chain("hips chest neck", "root", [(0, 0, z) for z in (0.42, 0.6, 0.85, 0.92)], 0.16),
+             *chain("head", "neck", [(0, 0, 0.92), (0, 0, 1.5)], 0.3)]
+
+
+def stubby():
+    """Short legs under a big head."""
+    leg = chain("thigh shin foot toe", "hips",
+                [(0.11, 0, 0.4), (0.11, -0.02, 0.24), (0.11, 0, 0.08), (0.11, -0.1, 0.04), (0.11, -0.17, 0.04)], 0.04)
+    return [*ROOT, *_BIG_HEAD, *mirrored(leg)], HUMAN_LEGS
+
+
+def long_footed():
+    """A clown's shoes, longer than any tread."""
+    leg = chain("thigh shin foot toe", "hips",
+                [(0.12, 0, 0.92), (0.12, -0.02, 0.5), (0.12, 0, 0.1), (0.12, -0.45, 0.04), (0.12, -0.7, 0.04)], 0.04)
+    return [*ROOT, *TORSO, *mirrored(leg)], HUMAN_LEGS
+
+
+def one_boned():
+    """No knee and no foot."""
+    return [*ROOT, *_BIG_HEAD, *mirrored(chain("leg", "hips", [(0.12, 0, 0.4), (0.12, 0, 0)], 0.07))], _pairs("leg")
+
+
+def long_spined():
+    """A crocodile: a low trunk, and a tail of four leg lengths."""
+    def leg(name, parent, y):
+        joints = [(0.1, y, 0.24), (0.3, y + 0.02, 0.24), (0.33, y, 0.04), (0.35, y - 0.1, 0.025)]
+        return chain(f"{name}0 {name}1 {name}2", parent, joints, 0.025)
+
+    trunk = chain("hips spine0 spine1 spine2 chest neck head", "root",
+                  [(0, y, 0.25) for y in (0.5, 0.3, 0.1, -0.1, -0.3, -0.5, -0.7, -1.1)], 0.08)
+    tail = _line("tail", "hips", (0, 0.5, 0.25), (0, 2.3, 0.1), 8, 0.04)
+    legs = mirrored([*leg("fore", "chest", -0.45), *leg("hind", "hips", 0.45)])
+    return [*ROOT, *trunk, *tail, *legs], _pairs("fore0 fore1 fore2", "hind0 hind1 hind2")
+
+
+HARD_ON_TERRAIN = (stubby, long_footed, one_boned, long_spined, crab)
+# fmt: on
