@@ -29,10 +29,10 @@ PAGES = sorted((ROOT / "docs").glob("*.md"))
 BLOCK = re.compile(r"(<!-- table (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 FIGURES = {
     "slide": "How far a foot slides while it is down, measured at the touching point that moves least",
-    "sink": "How deep a sole goes below its footprint. On a level floor, all skin of the leg counts",
+    "sink": "How deep any skin of a leg goes into the ground, planted or in the air",
     "overreach": "How much too short a leg is to reach its footprint",
     "seam": "How much the first and last pose of a loop differ",
-    "tear": "How far a leg's joint comes apart",
+    "tear": "How far a leg's joint comes apart. The limit counts from any gap that the example has itself",
     "under": "How deep any other part goes into the ground, such as a head, a tail or a prop",
     "crossing": (
         f"How much too close the bones of two legs come. They should stay {quality._LEG_ROOM:.0%} apart, "

@@ -50,17 +50,19 @@ def sole_heights(soles: Array, supports: Supports) -> Array:
     return np.where(supports.known[..., None], heights, np.inf)
 
 
-def slides(soles: Array, supports: Supports, touching: Array, loop: bool) -> Array:
+def slides(soles: Array, supports: Supports, touching: Array, loop: bool, scraping: Array | float = np.inf) -> Array:
     """Return how far each foot has slid in its contact so far (frames - 1, legs), after each interval.
 
     A foot may roll, so only its stillest touching probe counts. A contact's first and last intervals are the landing
-    and the lift, and are left out.
+    and the lift, and are left out. `scraping` (frames, legs) is how far the stillest of any other skin on the ground
+    moves to the next frame.
     """
     moves = inverse(supports.axes[:-1, :, :, :2]) @ np.diff(soles, axis=0)
     if supports.moving:
         moves = np.diff(inverse(supports.axes[..., :2]) @ (soles - supports.origins[..., None]), axis=0)
     stillest = np.sqrt(np.where(touching[:-1], moves[:, :, 0] ** 2 + moves[:, :, 1] ** 2, np.inf).min(-1))
-    down = touching.any(-1)
+    scraping = np.broadcast_to(scraping, touching.shape[:2])
+    down, stillest = touching.any(-1) | np.isfinite(scraping), np.minimum(stillest, scraping[:-1])
     held = down[:-1] & down[1:]
     inner = held & np.roll(held, 1, 0) & np.roll(held, -1, 0)
     steps = np.where(inner, stillest, 0)

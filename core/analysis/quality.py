@@ -80,9 +80,14 @@ def assess(
     heights = sole_heights(soles, supports)
     lowest = heights.min(-1)
     hover = np.where(supports.planted, np.minimum(lowest, np.maximum(skin.leg_heights, 0)), 0)
-    touching = heights <= np.maximum(np.where(supports.planted, lowest, 0), 0)[..., None] + TOUCH * character.leg_length
-    if not supports.moving:  # a foot that drags between its footprints slides too
-        touching |= (~supports.known & (skin.leg_heights <= TOUCH * character.leg_length))[..., None]
+    # A foot that hovers over its place still should not slide. On moving ground nothing else can be followed.
+    scraping = np.inf if supports.moving else skin.scraping
+    touching = (
+        heights
+        <= (np.where(np.isinf(scraping) & supports.planted, lowest, 0).clip(0) + TOUCH * character.leg_length)[
+            ..., None
+        ]
+    )
     depths, skinned = skin.depths, skin.bones
     is_leg = np.isin(skinned, on_legs)
     gaps, pairs, standing = leg_gaps(character, animation, _LEG_ROOM * character.leg_length)
@@ -90,7 +95,7 @@ def assess(
 
     # Each figure's values (frames, columns), and the bone or the two that each column is about.
     lengths: dict[str, tuple[Array, Array | list[int]]] = {
-        "slide": (slides(soles, supports, touching, repeat is not None), legs),
+        "slide": (slides(soles, supports, touching, repeat is not None, scraping), legs),
         "sink": (np.hstack([-lowest, depths[:, is_leg]]), np.append(legs, skinned[is_leg])),
         "overreach": (hover if shortfall is None else np.maximum(hover, shortfall), legs),
         "seam": (_seams(animation, moving, repeat), moving),

@@ -22,6 +22,7 @@ class InGround:
     depths: Array  # (frames, n) of the skin of some bones
     bones: Array  # (n,)
     leg_heights: Array | float = np.inf  # (frames, legs) of each leg's lowest skin, where the ground is not one plane
+    scraping: Array | float = np.inf  # (frames, legs) the least move to the next frame of its skin that touches there
 
 
 def under_floor(character: Character, animation: Animation, floor: float) -> InGround:

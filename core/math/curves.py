@@ -74,15 +74,6 @@ def ease_in(values: Values, span: float) -> Array:
     return span * share**3 * (1 - share / 2) + np.maximum(values - span, 0)
 
 
-def ease_to(values: Array, end: float, braking: float) -> Array:
-    """Return rising values that slow over their last `braking` units and stop at `end`.
-
-    They get there when the plain values reach `end + braking`.
-    """
-    braking = max(min(braking, end), 1e-12)
-    return end - ease_in(end + braking - values, 2 * braking)
-
-
 def through_keys(times: Values, moments: Array, values: Array, rates: Array | None = None) -> Array:
     """Return a cubic Hermite curve through values (keys, ...) at rising moments (keys,), held past the ends.
 

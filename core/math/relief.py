@@ -29,7 +29,8 @@ class Relief:
         """Rays go `depth` down. One that started much lower than a later query asks is cast again."""
         self._ground, self._axes, self._cell, self._depth = ground, rotation_between(Z, up), cell, depth
         self._keys = np.array([np.iinfo(np.int64).max])
-        self._nodes = np.zeros((1, 4))  # the ray's start, the ground's height, and its slope along each axis
+        # The ground's height, its slope along each axis, and the lowest and the highest start that has this answer.
+        self._nodes = np.zeros((5, 1))
 
     def heights(self, points: Array, tops: Array) -> tuple[Array, Array]:
         """Return how high points (n, 3) are over the first ground below their `tops` (n, 3), and its normals."""
@@ -54,44 +55,56 @@ class Relief:
     def raise_to(self, points: Array, tops: Array) -> tuple[Array, Array]:
         """Take the ground under these points to reach up to them, and then return `heights`."""
         local = points @ self._axes
-        corners = (np.floor(local[:, :2] / self._cell).astype(np.int64)[:, None] + _CORNERS).reshape(-1, 2)
-        self._look_up(corners, (tops @ self._axes[:, 2]).repeat(len(_CORNERS)))
-        rows = np.searchsorted(self._keys, corners @ (_ROW, 1))
-        np.maximum.at(self._nodes[:, 1], rows, local[:, 2].repeat(len(_CORNERS)))
-        self._nodes[rows, 2:] = 0
+        cells = np.floor(local[:, :2] / self._cell)
+        self._look_up(cells, tops @ self._axes[:, 2])
+        rows = np.searchsorted(self._keys, _keys(cells))
+        np.maximum.at(self._nodes[0], rows, local[:, 2])
+        self._nodes[1:3, rows] = 0
         return self.heights(points, tops)
 
     def _over(self, points: Array, tops: Array) -> tuple[Array, Array]:
         """Return the heights of points that are along the grid's axes, and the slopes (n, 2) under them."""
-        places = points[:, :2] / self._cell
-        corners = np.floor(places).astype(np.int64)[:, None] + _CORNERS
-        nodes = self._look_up(corners.reshape(-1, 2), tops.repeat(len(_CORNERS))).reshape(len(points), 4, 4)
-        offsets = (places[:, None] - corners) * self._cell
-        levels = nodes[..., 1] + nodes[..., 2] * offsets[..., 0] + nodes[..., 3] * offsets[..., 1]
-        rows, highest = np.arange(len(points)), levels.argmax(1)
-        return points[:, 2] - levels[rows, highest], nodes[rows, highest, 2:]
+        cells = np.floor(points[:, :2] / self._cell)
+        x, y = (points[:, :2] - cells * self._cell).T[:, None] - _CORNERS.T[..., None] * self._cell
+        levels, along_x, along_y = self._look_up(cells, tops)
+        levels += along_x * x + along_y * y
+        highest = levels.argmax(0), np.arange(len(points))
+        return points[:, 2] - levels[highest], np.column_stack([along_x[highest], along_y[highest]])
 
-    def _look_up(self, corners: Array, tops: Array) -> Array:
-        keys = corners @ (_ROW, 1)
-        nodes, asked = np.empty((len(keys), 4)), np.arange(len(keys))
-        while True:
+    def _look_up(self, cells: Array, tops: Array) -> Array:
+        """Return the height and the slopes (3, 4, n) at the corners of these cells (n, 2)."""
+        keys = _keys(cells)
+        rows = np.searchsorted(self._keys, keys)
+        nodes, unknown = self._nodes[:3].take(rows, 1), ~self._fit(rows, keys, tops)
+        # A walk may pass over a bridge and later under it, and then a node has two answers.
+        while unknown.any():
+            corners, points = asked = np.nonzero(unknown)
+            order = np.argsort(-tops[points], kind="stable")
+            new = order[np.unique(keys[asked][order], return_index=True)[1]]
+            answers = self._cast(cells[points[new]] + _CORNERS[corners[new]], tops[points[new]])
+            self._keys, kept = np.unique(np.append(keys[asked][new], self._keys), return_index=True)
+            self._nodes = np.hstack([answers, self._nodes])[:, kept]
             rows = np.searchsorted(self._keys, keys[asked])
-            nodes[asked] = known = self._nodes[rows]
-            # A walk may pass over a bridge and later under it, and then a node has two answers.
-            starts, levels, wanted = known[:, 0], known[:, 1], tops[asked]
-            lowest = np.where(starts - levels > self._depth, starts - self._depth * _NEAR_MISS, levels)
-            fits = (lowest <= wanted) & (wanted < starts + self._depth * _NEAR_START)
-            asked = asked[~(fits & (self._keys[rows] == keys[asked]))]
-            if not len(asked):
-                return nodes
-            highest_first = asked[np.argsort(-tops[asked], kind="stable")]
-            new = highest_first[np.unique(keys[highest_first], return_index=True)[1]]
-            self._keys, kept = np.unique(np.append(keys[new], self._keys), return_index=True)
-            self._nodes = np.vstack([self._cast(corners[new], tops[new]), self._nodes])[kept]
+            nodes[:, corners, points], unknown[asked] = (
+                self._nodes[:3, rows],
+                ~self._fit(rows, keys[asked], tops[points]),
+            )
+        return nodes
+
+    def _fit(self, rows: Array, keys: Array, tops: Array) -> Array:
+        return np.asarray((self._keys[rows] == keys) & (self._nodes[3, rows] <= tops) & (tops < self._nodes[4, rows]))
 
     def _cast(self, corners: Array, tops: Array) -> Array:
-        up = self._axes[:, 2]
-        hits = self._ground.cast(np.column_stack([corners * self._cell, tops]) @ self._axes.T, -up, self._depth)
-        normals = hits.normal_towards(up) @ self._axes
-        slopes = -normals[:, :2] / np.maximum(normals[:, 2:], _STEEP) * (normals[:, 2:] > _STEEP) * hits.found[:, None]
-        return np.column_stack([tops, tops - np.minimum(hits.distance, 2 * self._depth), slopes])
+        up, depth = self._axes[:, 2], self._depth
+        hits = self._ground.cast(np.column_stack([corners * self._cell, tops]) @ self._axes.T, -up, depth)
+        normals = (hits.normal_towards(up) @ self._axes).T
+        slopes = -normals[:2] / np.maximum(normals[2], _STEEP) * (normals[2] > _STEEP) * hits.found
+        levels = tops - np.minimum(hits.distance, 2 * depth)
+        return np.vstack(
+            [levels, slopes, np.where(hits.found, levels, tops - depth * _NEAR_MISS), tops + depth * _NEAR_START]
+        )
+
+
+def _keys(cells: Array) -> Array:
+    """Return a number for each corner (4, n) of these cells."""
+    return cells.astype(np.int64) @ (_ROW, 1) + (_CORNERS @ (_ROW, 1))[:, None]

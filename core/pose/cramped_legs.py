@@ -6,9 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..math import Array, Z, dot, length, rotate, smoothstep, unit, unrotate
+from ..math import Array, Z, dot, length, smoothstep
 from ..math.curves import ease_in, soft_limit
-from ..math.filters import Timeline
 from ..rig.character import Character
 from ..rig.leg_model import LegKind
 from ..styles.base_pose import ankles_of
@@ -23,7 +22,6 @@ _FOLDED_AT_REST = 0.8  # any leg may fold to this share, however it stands
 _DRAWN_IN = (0.9, 0.5)  # of its chord: a leg with no knee that is so short hardly, and surely, has no way to point
 _FOLD_EASE = 0.1  # leg lengths
 _SPARE_LIFT = 0.75  # share of its height that a foot in the air can do without
-_LEAN_SMOOTHING = 0.2  # cycles
 CRAMPED = 0.02  # leg lengths that a hip may lack before anything is done about it
 
 
@@ -66,7 +64,7 @@ def under_hips(pose: Pose, feet: Feet) -> Feet:
     return replace(feet.moved(-ups * drop[..., None]), lift=feet.lift - drop)
 
 
-def drawn_up_hips(pose: Pose, time: Timeline, feet: Feet, ankles: Array) -> Array:
+def drawn_up_hips(pose: Pose, feet: Feet, ankles: Array) -> Array:
     """Return the hips (frames, legs, 3), with that of a leg with no knee drawn up from an ankle that comes too near."""
     character, hips, ups = pose.character, pose.hips(), feet.flat[..., 2]
     kneeless = (
@@ -76,10 +74,4 @@ def drawn_up_hips(pose: Pose, time: Timeline, feet: Feet, ankles: Array) -> Arra
         return hips
     drawn_in = smoothstep(length(hips - ankles) / character.chords, *_DRAWN_IN)
     lacking = np.maximum(_TIGHTEST_STANCE * character.chords - dot(hips - ankles, ups), 0)
-    # A short leg swings round its foot quickly, so in the air it evens out the way that it leans.
-    spans = hips + ups * (lacking * drawn_in)[..., None] - ankles
-    leans = unrotate(feet.flat, unit(spans))
-    eased = (
-        unit(rotate(feet.flat, time.smooth_between(leans, feet.arc == 0, _LEAN_SMOOTHING))) * length(spans)[..., None]
-    )
-    return np.where(kneeless[:, None], ankles + spans + (eased - spans) * drawn_in[..., None], hips)
+    return hips + ups * (lacking * drawn_in * kneeless)[..., None]

@@ -16,7 +16,7 @@ from ..rig.character import Character
 # All tuned.
 _FINE_CELL = 0.025  # leg lengths between rays under the legs, which is less than a toe
 _COARSE_CELL = 0.08  # the same under the body, which keeps farther off
-_NEAR = 0.1  # leg lengths over the coarse grid, within which a point of a leg is tested on the fine one
+_NEAR = 0.04  # leg lengths over the ground of its guide, within which a point of a leg is tested on the fine grid
 _DEEPEST = 1.2  # leg lengths that a point of the body can be found to be in the ground
 _STEEPEST = 0.7  # the slope at which ground may rise from the legs toward a head or a tail
 _RUNGS = np.outer(np.arange(0, 0.5, _FINE_CELL), Z)  # leg lengths; where the top of a thin thing is sought
@@ -53,11 +53,20 @@ class Surroundings:
         """Return how high points of a leg are over the ground."""
         return self._asked(Relief.heights, self._as_passed(points, frames, legs), frames, legs, _FINE_CELL)[0]
 
-    def distances(self, points: Array, frames: Array, legs: Array | int) -> tuple[Array, Array]:
-        """Return how far points of a leg are from the ground, which is negative inside it, and the way out."""
-        points, size = self._as_passed(points, frames, legs), self._character.leg_length
-        near = self._asked(Relief.heights, points, frames, legs, _COARSE_CELL)[0] < _NEAR * size
-        return self._asked(Relief.distances, points, frames, legs, _FINE_CELL, only=near)
+    def distances(self, points: Array, frames: Array, leg: int, guides: Array) -> tuple[Array, Array]:
+        """Return how far points of a leg are from the ground, which is negative inside it, and the way out.
+
+        Most are well clear, as the ground under each one's guide among the points shows.
+        """
+        points, near = self._as_passed(points, frames, leg), np.array(True)
+        if self.floor is None:
+            few, own = np.unique(guides, return_inverse=True)
+            offsets = points - points[:, guides]
+            rises = dot(offsets, unit(self._ways[frames, leg])[:, None])
+            aside = np.sqrt(np.maximum(dot(offsets, offsets) - rises**2, 0))
+            heights = self._asked(Relief.heights, points[:, few], frames, leg, _COARSE_CELL)[0][:, own]
+            near = heights + rises - aside < _NEAR * self._character.leg_length
+        return self._asked(Relief.distances, points, frames, leg, _FINE_CELL, only=near)
 
     def feel_along(self, paths: Array, frames: Array, legs: Array) -> None:
         """Look along paths (n, places, 3) for what is too thin for rays from above, such as a fence, and add it."""

@@ -28,6 +28,7 @@ _TOE_CORNERS = [1, 5]  # among those
 _HIGHEST_RAISE = 0.8  # of an inner point of the curve
 _EARLY_SHARES = np.array([0, 0.2, 0.4, 0.5, 0.6, 0.8, 1])  # of a raise, that may go to the first inner point
 _WIDENINGS = np.array(list(product((0, 0.14, 0.34), repeat=2)))  # that each inner point may move away from the other
+_WORTH_WIDENING = 0.04  # a swing that lacks less room is only raised
 _WIDENING_COST = 0.9  # against 1 for a raise by as much
 _LIFT_COST = 3.0  # the same for the foot's highest point
 _TOO_LOW_COST = 40.0  # the same for room that is still lacking
@@ -118,10 +119,16 @@ def _least_shifts(pose: Pose, plan: Plan, feet: Feet, rows: Array, clearance: fl
         return np.maximum((wanted - heights).max(-1) - _GRAZE * size, 0)
 
     shifts, bumps = np.zeros((len(rows), 2, 3)), _bumps(_SHARES)
-    blocked = np.flatnonzero(lacking(np.arange(len(rows)), 0 * soles).any(1))
+    plain = lacking(np.arange(len(rows)), 0 * soles)
+    blocked = np.flatnonzero(plain.any(1))
     outward = unit(reject(prints[:, 1] - prints[:, 0], unit(normals.sum(1))))[blocked, None] * [[-1], [1]]
     widened = _WIDENINGS[:, None, :, None] * outward * size
-    needs = np.array([lacking(blocked, bumps @ each) for each in widened])[:, :, None]
+    needs, steep = (
+        np.tile(plain[blocked, None], (len(widened), 1, 1, 1)),
+        plain[blocked].max(1) > _WORTH_WIDENING * size,
+    )
+    for need, each in zip(needs[1:] if steep.any() else (), widened[1:], strict=False):
+        need[steep, 0] = lacking(blocked[steep], bumps @ each[steep])
     ratios = np.column_stack([_EARLY_SHARES, 1 - _EARLY_SHARES])
     curves = ratios @ bumps.T
     raises = np.minimum((needs / curves).max(-1), _HIGHEST_RAISE * size / ratios.max(1))

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
+from ..analysis.contacts import TOUCH
 from ..analysis.skin import InGround, body_in_terrain
-from ..math import Array
+from ..math import Array, length, reject
 from ..math.ground import cast_between
 from ..plan.plan import Plan
 from ..rig.animation import Animation
@@ -27,6 +28,7 @@ def in_terrain(character: Character, plan: Plan, around: Surroundings, animation
     hips = animation.heads[:, [leg.bones[0] for leg in character.legs]]
     struck, parts_struck = body_in_terrain(character, animation, plan.ground, plan.times[frames[0]])
     columns, lowest = list(zip(struck.T, parts_struck, strict=True)), []
+    scraping = np.full(hips.shape[:2], np.inf)
 
     def skinned(samples: Samples) -> Array:
         return samples.skinned(animation.rotations[:, samples.bones], animation.heads[:, samples.bones])
@@ -45,12 +47,17 @@ def in_terrain(character: Character, plan: Plan, around: Surroundings, animation
         columns.extend(zip(depths.T, samples.bones, strict=True))
 
     for place in range(len(character.legs)):
-        points = skinned(samples := leg_skin(character, place).samples)
-        measure(samples, points, *(found := around.distances(points, frames, place)))
-        lowest.append(found[0].min(1))
+        skin = leg_skin(character, place)
+        points = skinned(samples := skin.samples)
+        heights, ways = around.distances(points, frames, place, skin.guides)
+        measure(samples, points, heights, ways)
+        lowest.append(heights.min(1))
+        rows, _ = touches = np.nonzero(heights <= TOUCH * character.leg_length)
+        moves = reject(np.diff(points, axis=0, append=points[-1:])[touches], ways[touches])
+        np.minimum.at(scraping[:, place], rows, length(moves))
     props = [sample_skin(character, [character.skeleton.family(bone)], 1, 0) for bone, _ in low_props(character)]
     for samples in dict.fromkeys([trunk, *props, *(part.samples for part in parts)]):
         points, leg = skinned(samples), character.leg_near(samples.standing.mean(0))
         measure(samples, points, *around.body_heights(points, frames, leg, hips[:, leg]))
     depths, bones = zip(*columns, strict=True)
-    return InGround(np.column_stack(depths), np.array(bones), np.column_stack(lowest))
+    return InGround(np.column_stack(depths), np.array(bones), np.column_stack(lowest), scraping)

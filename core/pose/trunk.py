@@ -129,10 +129,8 @@ def _legs_in_ground(pose: Pose, style: Style, rhythm: Rhythm, feet: Feet) -> Arr
     if skins:
         reach_legs(pose, style, rhythm.time, feet, feet.ankles)
     for place, skin in skins.items():
-        distances = pose.surroundings.distances(pose.skin(skin.samples)[:, skin.upper], np.arange(len(depths)), place)[
-            0
-        ]
-        depths[:, place] = (_room_for(character, skin.heights)[skin.upper] - distances).max(1) * (
+        distances = pose.surroundings.distances(pose.skin(skin.samples), np.arange(len(depths)), place, skin.guides)[0]
+        depths[:, place] = (_room_for(character, skin.heights) - distances)[:, skin.upper].max(1) * (
             1 - feet.arc[:, place]
         )
     return depths

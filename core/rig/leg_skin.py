@@ -15,6 +15,7 @@ from .samples import Samples, sample_skin, samples_on
 _SPACING = 0.06  # between the points that stand for a leg's skin
 _MOST_SAMPLES = 50  # besides the extremes of each part
 _SOLID_PERCENTILE = 20  # of the distances from a bone to its skin; flesh and cloth beyond that may brush
+_GUIDE_SPACING = 0.17  # from any sample to the one whose ground stands for its own
 _LOW = 0.22  # over the floor; a leg whose upper skin stands lower than this is slung low
 _NEAR_SOLE = 0.3  # skin that is nearer to the sole goes with the foot, and so does that near the hip with the trunk
 
@@ -26,6 +27,7 @@ class LegSkin:
     parts: Array  # (bones,) the part that each rides on, or -1
     shares: Array  # (samples, parts)
     heights: Array  # (samples,) over the sole, standing
+    guides: Array  # (samples,) for each, one of a few samples that is near it and on the same part
     girths: Array  # (segments,) the radius within which each is solid
     upper: Array  # (samples,) bool: it rises when the hip does
     is_slung_low: bool  # as a frog's folded leg is, or one in heavy armour
@@ -60,4 +62,22 @@ def leg_skin(character: Character, place: int) -> LegSkin:
     )
     heights = samples.standing[:, 2] - leg.sole.middle[2]
     is_low = bool((heights[upper] < _LOW * size).any())
-    return LegSkin(samples, bones, parts[bones], shares, heights, np.array(girths), upper, is_low)
+    return LegSkin(
+        samples,
+        bones,
+        parts[bones],
+        shares,
+        heights,
+        _guides(samples.standing / size, shares.argmax(1)),
+        np.array(girths),
+        upper,
+        is_low,
+    )
+
+
+def _guides(points: Array, parts: Array) -> Array:
+    apart = length(points[:, None] - points) + (parts[:, None] != parts)
+    chosen = [0]
+    while (nearest := apart[chosen].min(0)).max() > _GUIDE_SPACING:
+        chosen.append(int(nearest.argmax()))
+    return np.array(chosen)[apart[chosen].argmin(0)]

@@ -27,6 +27,7 @@ class LowPart:
     joints: list[int]  # from base to tip
     axes: Array  # (joints, 3) in creature space; a turn about each lifts what lies beyond it
     samples: Samples
+    lifts: Array  # (points,) bool; a torso bows forward for what is behind it, and backward for what is in front
 
 
 @lru_cache(maxsize=4)
@@ -37,14 +38,16 @@ def low_parts(character: Character) -> tuple[list[LowPart], Samples]:
     for bone, parent in list(enumerate(character.parents)) * 2:  # a loose bone may come before the one that it rides on
         taken.update(skeleton.family(bone) if parent in taken and bone not in taken else ())
     taken.update(skeleton.family(*(bone for bone, _ in low_props(character))))
+    keel = character.belly + _KEEL * character.leg_length
 
-    def add(role: str, joints: list[int], *axes: Array) -> None:
+    def add(role: str, joints: list[int], *axes: Array, below: float = np.inf) -> None:
         if bones := [bone for bone in skeleton.family(*joints) if bone not in taken]:
-            samples = sample_skin(character, [bones], _SPACING, _MOST_SAMPLES * (1 + (len(joints) > 2)))
+            samples = sample_skin(character, [bones], _SPACING, _MOST_SAMPLES * (1 + (len(joints) > 2)), below)
             joints = joints[:: -(-len(joints) // _MOST_JOINTS)]
             for axis in axes:
                 own = [_lifting(character, joint, axis) if role in ("loose", "tail") else axis for joint in joints]
-                parts.append(LowPart(role, joints, np.array(own), samples))
+                rising = cross(axis, samples.standing - character.posture.heads[joints[0]])[:, 2] > 0
+                parts.append(LowPart(role, joints, np.array(own), samples, rising | (len(axes) == 1)))
             taken.update(bones)
 
     for chain in loose_chains(character)[::-1]:
@@ -70,12 +73,10 @@ def low_parts(character: Character) -> tuple[list[LowPart], Samples]:
                 own, outward = chain_from(character, bone), unit(reach.mean(0) * (1, 1, 0), -X)
                 add("loose", own.bones if own else [bone], cross(-Z, outward))
     if character.backbone.torso:
-        add("torso", character.backbone.torso, Y, -Y)
+        add("torso", character.backbone.torso, Y, -Y, below=keel)
     rest = [bone for bone in skeleton.family(skeleton.index[anatomy.body]) if bone not in taken]
     pieces = [[bone] for bone in character.backbone.bones] + [sorted(set(rest) - set(character.backbone.bones))]
-    return parts, sample_skin(
-        character, pieces, _SPACING, _MOST_SAMPLES * len(pieces), character.belly + _KEEL * character.leg_length
-    )
+    return parts, sample_skin(character, pieces, _SPACING, _MOST_SAMPLES * len(pieces), keel)
 
 
 def _lifting(character: Character, joint: int, otherwise: Array) -> Array:

@@ -11,6 +11,7 @@ from ...math import Array, Z, cross, dot, length, smoothstep, unit
 from ...math.curves import at, fill_gaps, index_of
 from ...math.filters import running_max, smooth
 from ...math.ground import cast_between
+from ...rig.leg_skin import leg_skin
 from ..plan import Gap, Stairs
 from ..walker import Walker
 from .gaps import find_gaps
@@ -35,6 +36,7 @@ _ROUGH_LOSS = 0.28  # share that strides lose on rough ground
 _SLOPE_LOSS = 0.4  # the same on a steep slope
 _SLOPES = (0.08, 0.75)  # over which a slope comes to be steep
 _SLOPE_CLIMB = 0.75  # of the highest climb, in one stride on a slope
+_SLUNG_LOW = 2  # times over that legs with little room under them take those losses
 _HURDLE_LOSS = 0.2  # share that strides lose before something to step over
 _HURDLES = (0.18, 0.3)  # heights over which a bump comes to be that
 
@@ -113,6 +115,8 @@ def _stretch(walker: Walker, lanes: Array, spacing: float, start: int, first: fl
     stride_scale = 1 - _ROUGH_LOSS * running_max(rough * 1.0, sight)
     stride_scale *= 1 - _SLOPE_LOSS * smoothstep(running_max(length(gradients), body), *_SLOPES)
     stride_scale *= 1 - _HURDLE_LOSS * smoothstep(running_max(middle - even, sight) / size, *_HURDLES)
+    if any(leg_skin(walker.character, leg).is_slung_low for leg in range(walker.legs)):
+        stride_scale = stride_scale**_SLUNG_LOW
     climbs = np.sin(np.arctan(running_max(np.abs(dot(gradients, ahead)), body))) * walker.cycle.stride
     stride_scale = np.minimum(stride_scale, _SLOPE_CLIMB * walker.highest_climb / np.maximum(climbs, 1e-9))
     stairs = find_stairs(walker, points * [1, 1, 0] + Z * middle[:, None], rough, spacing)

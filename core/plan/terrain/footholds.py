@@ -24,6 +24,9 @@ _LOWEST = 0.42  # the same below
 _GOOD_ENOUGH = 0.03  # a penalty that is not worth a search
 _GOOD_ON_STAIRS = 0.45  # the same on stairs, where every step should be like the last
 _FOULED = 0.5  # the penalty for a leg that would pass through something
+_MOST_STRAIN = 0.16  # share of a straight leg beyond an easy reach, that a crouch and a wait can make up for
+_SPRAWLED_STRAIN = 0.6  # share of that which a sprawled leg goes without
+_STRAINED = 8.0  # the penalty for each unit of strain
 _HOME_SLACK = 0.12  # of reach for the spot right under a home
 _SPRAWL_TAKES = 0.1  # of that, which a sprawled leg goes without
 _UNSEEN_SLACK = 0.1  # before a ray has found the spot's height
@@ -179,6 +182,7 @@ def _try(walker: Walker, queries: FootholdQueries, spots: Array, frames: Array, 
     rows = rows[good]
     support = rest_soles(walker, queries.leg[rows], hits.point[good], normals[good], frames[rows], queries.time[rows])
     awkward = _AWKWARD * (np.maximum(-rise[good] - _EASY_DROP, 0) + np.maximum(_EASY_TILT - upright[good], 0))
+    awkward += _STRAINED * np.maximum(_strain(rows_of(queries, rows), support.position) - slack, 0) / size
     awkward += _FOULED * fouls_leg(
         walker, rows_of(queries, rows), queries.anchors[rows], support.position, ups[rows]
     ).any(1)
@@ -196,8 +200,14 @@ def fouls_leg(walker: Walker, queries: FootholdQueries, hips: Array, feet: Array
     return fouled
 
 
+def _strain(queries: FootholdQueries, points: Array) -> Array:
+    """Return how far each point is beyond an easy reach."""
+    return length(points[:, None] - queries.anchors).max(axis=1) - queries.max_reach
+
+
 def _in_reach(walker: Walker, queries: FootholdQueries, points: Array, slack: float) -> Array:
-    near = length(points[:, None] - queries.anchors).max(axis=1) <= queries.max_reach + slack
+    most = _MOST_STRAIN * walker.character.max_reach[queries.leg] * (1 - _SPRAWLED_STRAIN * walker.character.sprawl)
+    near = _strain(queries, points) <= most + slack
     onward = dot(points - queries.beyond, reject(queries.home - queries.beyond, queries.rotation[..., 2])) >= 0
     # A foot keeps to its own side of the body.
     beside = walker.cycle.homes[queries.leg, 1]

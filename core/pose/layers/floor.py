@@ -61,12 +61,12 @@ def _lift(part: LowPart, span: float, pose: Pose, rhythm: Rhythm, bob: Array) ->
     for _ in range(_PASSES if pose.surroundings.floor is None else 1):
         for place, (joint, shares) in enumerate(zip(part.joints, carried, strict=True)):
             room, normals = _room(pose, joint, points)
-            if room.min() >= 0:
+            if room[:, part.lifts].min(initial=0) >= 0:
                 return
             levers, axis = points - pose.head(joint)[:, None], body @ part.axes[place]
             gains = _gains(reject(levers, axis[:, None]) * shares[:, None], axis[:, None], normals)
-            # What the turn hardly raises is for another joint or part to lift, such as the other side of a torso.
-            lifted = (shares > 0.5) & (gains[..., _TELLING] > np.maximum(-room, 0) * _HELPFUL)
+            # What the turn hardly raises is for another joint to lift.
+            lifted = part.lifts & (shares > 0.5) & (gains[..., _TELLING] > np.maximum(-room, 0) * _HELPFUL)
             rooms = np.where(lifted[..., None], room[..., None] + gains, np.inf) / pose.character.leg_length
             own = carried[place + 1] < 0.5 if joint != part.joints[-1] else shares > 0
             turn = np.maximum(_least_turn(rooms[:, own]), _least_turn(rooms) / (len(part.joints) - place))

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 import numpy as np
 
-from ...math import DEGREE, Array, cross, from_rotvec, rotate, signed_angle, unit
+from ...math import DEGREE, Array, cross, from_rotvec, inverse, rotate, signed_angle, to_rotvec, unit
 from ...rig.leg_model import FootKind, LegKind
 from ...rig.leg_skin import leg_skin
 from ..pose import Pose
@@ -32,7 +34,8 @@ class PosedLimb:
         self.joints[:, -1] = pose.carried(leg.bones[self.firsts[-1]], leg.joints[-1])
         self.pivots = np.array([0, 0, *range(count), count, 0])  # the joint that each freedom is at
         self.spent = np.zeros((len(self.joints), len(self.pivots)))
-        self.low, self.high = self._ranges()
+        limits = character.skeleton.limits[[leg.bones[start] for start in leg.starts]]
+        self.limited = (np.isfinite(limits) & (limits != 0)).any((1, 2))  # each hinge, by the rig's own IK limits
 
     def points(self, frames: Array) -> Array:
         """Return the samples of its skin (frames, points, 3)."""
@@ -83,14 +86,23 @@ class PosedLimb:
         for row, bone in enumerate(self.leg.bones if self.spent.any() else ()):
             self.pose.place(bone, self.turns[:, row], self.heads[:, row])
 
-    def _ranges(self) -> tuple[Array, Array]:
+    def past_limits(self) -> Array:
+        """Return how far each freedom must come back (frames, freedoms)."""
+        return np.clip(self.spent, *self.ranges) - self.spent if self.limited.any() or self.spent.any() else self.spent
+
+    def turning_axes(self, frames: Array, parts: Array) -> Array:
+        """Return the axes (n, 3) about which these parts turn from these frames to the next."""
+        bones = np.array(self.firsts)[parts]
+        return unit(to_rotvec(self.turns[frames + 1, bones] @ inverse(self.turns[frames, bones])))
+
+    @cached_property
+    def ranges(self) -> tuple[Array, Array]:
         """A hinge may stay as far out of its natural range as it is posed, but not out of the rig's own IK limits."""
         leg, pose, turns = self.leg, self.pose, self.turns[:, self.leg.starts]
         above = np.concatenate([pose.whole_rotation(pose.parents[leg.bones[0]])[:, None], turns[:, :-1]], 1)
         segments = np.diff(leg.joints, axis=0)
         angles = leg.angles + signed_angle(rotate(above, segments), rotate(turns, segments), above @ leg.frame[:, 2])
-        limits = pose.character.skeleton.limits[[leg.bones[start] for start in leg.starts]]
-        slack = np.where((np.isfinite(limits) & (limits != 0)).any((1, 2)), np.inf, 0)
+        slack = np.where(self.limited, np.inf, 0)
         high = np.full(self.spent.shape, np.inf)
         high[:, 0], high[:, PITCH] = _WIDEST_TWIST, _WIDEST_PITCH * (leg.sole.kind is FootKind.SOLE)
         high[:, SLIDE] = leg.max_slide / self.size * (leg.kind is LegKind.STIFF)

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from ...analysis.joints import closest_points, fastest_turn
-from ...math import DEGREE, Array, dot, inverse, length, to_rotvec, unit
+from ...math import DEGREE, Array, dot, length, reject, unit
 from ...math.filters import Timeline
+from ...rig.character import Character
 from ...rig.leg_model import FootKind
+from ...rig.leg_skin import leg_skin
 from .freedoms import PosedLimb
 
 # All tuned.
@@ -22,6 +25,7 @@ _CRAMPED = 0.6  # legs that stand closer than their thickness allows need only t
 _GIVING_WAY = 0.7  # share of the room that two legs lack, that each makes
 _LONGEST_PUSH = 0.03  # leg lengths in a round; two long bones that turn soon meet in another place
 _DEEPEST_CROSSING = 0.15  # leg lengths; two legs that get farther apart than this have passed each other
+_ENDS = (slice(-1), slice(1, None))  # of the intervals between rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +45,7 @@ def in_ground(limb: PosedLimb, frames: Array, down: Array, room: Array, ups: Arr
     Also returns how much higher each planted foot must rest, where it rolls into rising ground.
     """
     skin, points = limb.skin, limb.points(frames)
-    distances, ways = limb.pose.surroundings.distances(points, frames, limb.place)
+    distances, ways = limb.pose.surroundings.distances(points, frames, limb.place, skin.guides)
     # Skin that is in the floor as the rig stands may stay so deep.
     distances = (distances - np.minimum(skin.heights, 0)) / limb.size
     on_foot = skin.shares[:, -1] > 0.5
@@ -52,24 +56,44 @@ def in_ground(limb: PosedLimb, frames: Array, down: Array, room: Array, ups: Arr
     return push, (-distances - UNSEEN).max(1, where=resting, initial=0)
 
 
-def against_others(limb: PosedLimb, frames: Array, joined: Array, others: list[PosedLimb]) -> Push:
-    """Return where the leg lacks room for its thickness. `joined` (frames - 1,) says which frames follow each other."""
-    standing = length(np.subtract(*_closest(limb.leg.joints, [other.leg.joints for other in others])))
-    girths = np.concatenate([other.skin.girths for other in others])
-    thick = np.minimum(np.add.outer(limb.skin.girths, girths), _CRAMPED * standing)
-    wanted = np.maximum(thick / limb.size, np.clip(standing / limb.size, *_BONE_GAPS))
-    wanted[0, np.cumsum([0, *(len(other.skin.girths) for other in others[:-1])])] = 0  # two legs may share a hip
+def might_meet(limb: PosedLimb, others: list[PosedLimb]) -> list[PosedLimb]:
+    """Return the legs that no plane keeps apart from this one, on some frame or on the way to the next."""
+    if not others:
+        return []
+    count = max(each.joints.shape[1] for each in others)
+    theirs = np.array([each.joints[:, np.minimum(range(count), each.joints.shape[1] - 1)] for each in others])
+    along = unit(limb.joints[:, -1] - limb.joints[:, 0] + theirs[:, :, -1] - theirs[:, :, 0])
+    ways = unit(reject(theirs.mean(2) - limb.joints.mean(1), along))[:, :-1, :, None]
+    gaps = [(theirs[:, ends] @ ways).min((2, 3)) - (limb.joints[ends] @ ways).max((2, 3)) for ends in _ENDS]
+    rooms = [_room_between(limb.pose.character, limb.place, each.place)[1].max() for each in others]
+    return [each for each, gap, room in zip(others, np.min(gaps, (0, 2)), rooms, strict=True) if gap < room * limb.size]
+
+
+@lru_cache(maxsize=4096)
+def _room_between(character: Character, own: int, other: int) -> tuple[Array, Array]:
+    """Return the gaps (own segments, other's) between two legs' bones as they stand, and those that they need."""
+    size, joints = character.leg_length, [character.legs[place].joints for place in (own, other)]
+    standing = length(np.subtract(*_closest(joints[0], joints[1:]))) / size
+    girths = np.add.outer(leg_skin(character, own).girths, leg_skin(character, other).girths) / size
+    wanted = np.maximum(np.minimum(girths, _CRAMPED * standing), np.clip(standing, *_BONE_GAPS))
+    wanted[0, 0] = 0  # two legs may share a hip
+    return standing, wanted
+
+
+def against_others(limb: PosedLimb, frames: Array, joined: Array, others: list[PosedLimb], share: float) -> Push:
+    """Return where the leg lacks this `share` of room for its thickness. `joined` frames follow each other."""
+    standing, wanted = np.dstack([_room_between(limb.pose.character, limb.place, other.place) for other in others])
     mine, theirs = _closest(limb.joints[frames], [other.joints[frames] for other in others])
-    apart = (mine - theirs) / limb.size
+    apart, wanted = (mine - theirs) / limb.size, wanted * share
     # Legs that move quickly are nearest between two frames. Those that stand entwined have no side to keep to.
     moves, next_to = np.diff(apart, axis=0), joined[:, None, None]
     share = -dot(apart[:-1], moves) / np.maximum(dot(moves, moves), 1e-12)
     between = apart[:-1] + moves * share[..., None]
-    meets = next_to & (share > 0) & (share < 1) & (length(between) < wanted) & (standing > _BONE_GAPS[1] * limb.size)
+    meets = next_to & (share > 0) & (share < 1) & (length(between) < wanted) & (standing > _BONE_GAPS[1])
     depths, ways = wanted - length(apart), unit(apart)
     if meets.any():
         crossed, passes = _crossings(meets, (length(apart) < _DEEPEST_CROSSING)[:-1] & next_to)
-        for ends in (slice(-1), slice(1, None)):
+        for ends in _ENDS:
             depths[ends][passes], ways[ends][passes] = (wanted - length(between))[passes], unit(between[passes])
         depths[crossed], ways[crossed] = (wanted + length(apart))[crossed], -unit(apart[crossed])
     rows, segments, _ = deep = np.nonzero(depths > 0)
@@ -97,19 +121,17 @@ def _crossings(meets: Array, near: Array) -> tuple[Array, Array]:
 
 def _closest(own: Array, others: list[Array]) -> tuple[Array, Array]:
     """Return the nearest points (..., own segments, others' segments, 3) of chains of joints (..., n, 3)."""
-    first, *rest = (np.stack([joints[..., :-1, :], joints[..., 1:, :]], -2) for joints in (own, *others))
+    first, *rest = (np.stack([joints[..., ends, :] for ends in _ENDS], -2) for joints in (own, *others))
     second = np.concatenate(rest, -3)
     return closest_points(np.stack(np.broadcast_arrays(first[..., :, None, :, :], second[..., None, :, :, :]), -3))
 
 
-def too_fast(limb: PosedLimb, time: Timeline) -> tuple[Array, Array]:
-    """Return by how many radians each part turns too far to the next frame (frames, parts), and about what."""
-    turns = limb.turns[:, limb.firsts]
-    moves = np.zeros((*turns.shape[:2], 3))
-    moves[:-1] = to_rotvec(turns[1:] @ inverse(turns[:-1]))
-    angles, fastest = length(moves), fastest_turn(time.fps) * DEGREE
+def too_fast(limb: PosedLimb, time: Timeline) -> Array:
+    """Return by how many radians each part turns too far to the next frame (frames, parts)."""
+    turns = limb.turns[:, limb.firsts].reshape(time.frames, -1, 9)
+    angles, fastest = np.zeros(turns.shape[:2]), fastest_turn(time.fps) * DEGREE
+    angles[:-1] = np.arccos(np.clip((dot(turns[1:], turns[:-1]) - 1) / 2, -1, 1))
+    angles[:, -1] *= limb.leg.sole.kind is FootKind.SOLE
     around = time.padded(angles, 1)
     most = np.minimum(np.maximum(around[:-2], around[2:]) + _POP_SHARE * fastest, _TURN_SHARE * fastest)
-    excess = np.maximum(angles - most, 0)
-    excess[:, -1] *= limb.leg.sole.kind is FootKind.SOLE
-    return excess, unit(moves)
+    return np.asarray(np.maximum(angles - most, 0))

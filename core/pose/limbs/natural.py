@@ -30,7 +30,7 @@ def reach_legs(pose: Pose, style: Style, time: Timeline, feet: Feet, ankles: Arr
     if pose.base and pose.base.has_legs:
         return warp_legs(pose, pose.base, time, feet, ankles)
     character = pose.character
-    legs, hips = character.legs, drawn_up_hips(pose, time, feet, ankles)
+    legs, hips = character.legs, drawn_up_hips(pose, feet, ankles)
     sockets = np.stack([pose.whole_rotation(pose.parents[leg.bones[0]]) for leg in legs], 1)
     slides = np.array([_max_slide(leg, style) for leg in legs])
     pose.shifted.update(legs[place].bones[0] for place in np.flatnonzero(slides))

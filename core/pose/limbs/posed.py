@@ -43,7 +43,7 @@ _KNEE_FOLLOW = 0.5  # share of the foot's turn against the hips that the knee ta
 def warp_legs(pose: Pose, base: BasePose, time: Timeline, feet: Feet, ankles: Array) -> Array:
     """Pose the legs with their ankles here (frames, legs, 3). Returns how far each falls short (frames, legs)."""
     character = pose.character
-    hips, ends = drawn_up_hips(pose, time, feet, ankles), np.empty(ankles.shape)
+    hips, ends = drawn_up_hips(pose, feet, ankles), np.empty(ankles.shape)
     sockets = np.stack([pose.rotation(pose.parents[leg.bones[0]]) for leg in character.legs], 1)
     for group in character.leg_groups:
         own, legs = group.legs, [character.legs[place] for place in group.legs]

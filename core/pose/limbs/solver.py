@@ -18,11 +18,12 @@ from ...work import Work
 from ..feet import Feet
 from ..pose import Pose
 from .freedoms import PITCH, SLIDE, PosedLimb
-from .limits import UNSEEN, against_others, in_ground, too_fast
+from .limits import UNSEEN, Push, against_others, in_ground, might_meet, too_fast
 
 # All tuned. A cost is for a radian or a leg length, squared.
-_ROUNDS = 12
-_PLAIN_ROUNDS = 7  # the last of those, in which legs that are still crossed only keep apart on each frame
+_ROUNDS = 13
+_SQUEEZED_ROUNDS = 8  # the last of those, in which legs that are still at odds may brush, and only keep apart on frames
+_SQUEEZED = 0.6  # share of their room that they keep then
 _SETTLING_ROUNDS = 2  # the very last, in which only planted feet are put back
 _LARGEST_STEP = 0.3  # radians in a round, beyond which a straight line is a poor guess
 _SMOOTHING = 0.07  # cycles over which a change fades
@@ -85,20 +86,25 @@ class _Solve:
             push, rise = in_ground(limb, frames, self.down[frames], self.room[frames], self.ups[frames])
             rests = np.minimum(dot(moved, self.ups)[frames] + rise, _HIGHEST_REST) * (rise > 0)
             self.rests[frames], pushes = np.maximum(self.rests[frames], rests), [(push, _LIMIT_COST)]
-        if bound and self.others:
-            joined = (np.diff(looked) == 1) & (rounds_left >= _PLAIN_ROUNDS)
-            pushes.append((against_others(limb, frames, joined, self.others), _MEETING_COST))
+        if bound and (others := might_meet(limb, self.others)):
+            squeezed = rounds_left < _SQUEEZED_ROUNDS
+            joined, share = (np.diff(looked) == 1) & (not squeezed), _SQUEEZED if squeezed else 1.0
+            pushes.append((against_others(limb, frames, joined, others, share), _MEETING_COST))
         missed = (self.ups * self.rests[:, None] - moved) * self.down[:, None]
-        (excess, about), past = too_fast(limb, self.time), np.clip(limb.spent, limb.low, limb.high) - limb.spent
-        excess, past = excess * bound, past * bound
+        excess, past = too_fast(limb, self.time) * bound, limb.past_limits() * bound
         faults = (length(missed) > _PLANTED) | (np.hstack([excess, np.abs(past)]).max(1) * _TURN_LEVER > UNSEEN)
         for push, _ in pushes:
             faults[frames[push.rows[push.depths > UNSEEN]]] = True
-        self.rows = np.flatnonzero(running_max(faults[self.frames], _SPREAD * self.smoothing))
-        if not len(self.rows):
-            return False
+        if faults.any():
+            self.rows = np.flatnonzero(running_max(faults[self.frames], _SPREAD * self.smoothing))
+            self._bend(looked, pushes, missed, past, excess, settling)
+        return bool(faults.any())
 
-        frames, joined = self.frames[self.rows], np.diff(self.rows) == 1
+    def _bend(
+        self, looked: Array, pushes: list[tuple[Push, float]], missed: Array, past: Array, excess: Array, settling: bool
+    ) -> None:
+        """Solve for all of these faults at once. The pushes count their rows among those that were `looked` at."""
+        limb, frames, joined = self.limb, self.frames[self.rows], np.diff(self.rows) == 1
         axes, costs = limb.axes(frames), self._costs(frames)
         system = SmoothSteps(costs, joined, self.smoothing * (not settling))
         foot = np.eye(len(limb.firsts))[np.full(len(frames), -1)]
@@ -112,9 +118,8 @@ class _Solve:
         rows, freedoms = np.nonzero(past[frames])
         system.ask(rows, np.eye(axes.shape[1])[freedoms], past[frames[rows], freedoms], _LIMIT_COST)
         rows, parts = np.nonzero(excess[frames[:-1]] * joined[:, None])
-        now, later = (
-            dot(axes[at], about[frames[rows], parts, None]) * limb.turned_by(parts) for at in (rows, rows + 1)
-        )
+        about = limb.turning_axes(frames[rows], parts)[:, None]
+        now, later = (dot(axes[each], about) * limb.turned_by(parts) for each in (rows, rows + 1))
         system.ask(rows, now, excess[frames[rows], parts], _LIMIT_COST * _TURN_LEVER**2, -later)
 
         steps = np.zeros((len(self.frames), axes.shape[1]))
@@ -123,7 +128,6 @@ class _Solve:
         steps[-1] = steps[0 if self.time.loop else -1]
         bent = np.flatnonzero(largest := np.abs(steps).max(1))
         limb.bend(bent, steps[bent] * np.minimum(_LARGEST_STEP / largest[bent, None], 1))
-        return True
 
     def _costs(self, frames: Array) -> Array:
         """A planted foot keeps its roll, and so a leg that stands on a shoe with no bone cannot move at all."""
@@ -131,5 +135,5 @@ class _Solve:
         costs = np.full(limb.spent[frames].shape, _JOINT_COST)
         costs[:, 0], costs[:, SLIDE] = _TWIST_COST, _SLIDE_COST
         costs[:, PITCH] = np.where(down, _LOCKED_COST, _PITCH_COST)
-        locked = (limb.low == limb.high)[frames] | (down[:, None] & (limb.leg.sole.kind is FootKind.SHOE))
+        locked = np.equal(*limb.ranges)[frames] | (down[:, None] & (limb.leg.sole.kind is FootKind.SHOE))
         return np.where(locked, _LOCKED_COST, costs)
