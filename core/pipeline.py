@@ -189,7 +189,7 @@ def _fit_to_feet(pose: Pose, style: Style, plan: Plan, rhythm: Rhythm, feet: Fee
         yield
         layer.apply(pose, rhythm, bob)
     shortfall = yield from plant_legs(pose, style, rhythm, feet := under_hips(pose, feet))
-    yield from solve_limbs(pose, rhythm, feet, style.keeps_legs)
+    yield from solve_limbs(pose, rhythm, feet, style.is_take)
     for layer in leg_layers:
         yield
         layer.apply(pose, rhythm, bob)

@@ -11,12 +11,13 @@ from ..math.ground import cast_between
 from ..plan.plan import Plan
 from ..rig.animation import Animation
 from ..rig.character import Character
-from ..rig.leg_skin import leg_skin
+from ..rig.leg_skin import leg_skins
 from ..rig.loose_chains import low_props
 from ..rig.low_parts import low_parts
 from ..rig.samples import Samples, sample_skin
 from .surroundings import Surroundings
 
+_FRAMES_AT_ONCE = 2000  # that are skinned together, which bounds the memory that a long clip takes
 # In leg lengths, and tuned.
 _SHALLOW = 0.005  # skin that is no deeper than this is not worth a ray
 _OUTSIDE = 0.1  # beyond the surface that the grid of heights has, where a ray is sure to start in the open
@@ -24,7 +25,20 @@ _OUTSIDE = 0.1  # beyond the surface that the grid of heights has, where a ray i
 
 def in_terrain(character: Character, plan: Plan, around: Surroundings, animation: Animation) -> InGround:
     """The grid of heights finds each part's deepest point on each frame, and rays then measure it exactly."""
-    frames, (parts, trunk) = np.array(plan.kept), low_parts(character)
+    found = []
+    for first in range(0, len(plan.kept), _FRAMES_AT_ONCE):
+        rows = slice(first, first + _FRAMES_AT_ONCE + 1)  # one more, to see where the last frame's skin goes
+        some = Animation(animation.fps, animation.rotations[rows], animation.heads[rows])
+        found.append(_stretch(character, plan, around, some, np.array(plan.kept[rows])))
+    depths, heights, scraping = (
+        np.vstack([getattr(each, name)[:_FRAMES_AT_ONCE] for each in found])
+        for name in ("depths", "leg_heights", "scraping")
+    )
+    return InGround(depths, found[0].bones, heights, scraping)
+
+
+def _stretch(character: Character, plan: Plan, around: Surroundings, animation: Animation, frames: Array) -> InGround:
+    parts, trunk = low_parts(character)
     hips = animation.heads[:, [leg.bones[0] for leg in character.legs]]
     struck, parts_struck = body_in_terrain(character, animation, plan.ground, plan.times[frames[0]])
     columns, lowest = list(zip(struck.T, parts_struck, strict=True)), []
@@ -46,8 +60,7 @@ def in_terrain(character: Character, plan: Plan, around: Surroundings, animation
         )
         columns.extend(zip(depths.T, samples.bones, strict=True))
 
-    for place in range(len(character.legs)):
-        skin = leg_skin(character, place)
+    for place, skin in enumerate(leg_skins(character)):
         points = skinned(samples := skin.samples)
         heights, ways = around.distances(points, frames, place, skin.guides)
         measure(samples, points, heights, ways)

@@ -8,15 +8,11 @@ from ..math import DEGREE, Array, X, Y, cross, dot, from_rotvec, length, reject,
 from ..plan.plan import Plan
 from ..rig.backbone import Backbone
 from ..rig.character import Character
-from ..rig.leg_model import LegKind
-from ..rig.leg_skin import leg_skin
-from ..rig.low_parts import low_parts
 from ..styles.rhythm import Rhythm
 from ..styles.style import Style, TrunkSway
-from .cramped_legs import CRAMPED, lacking_height, spare_lift
 from .feet import Feet
-from .height import cushioning, excess_height, follows_exactly, ground_under_legs, lowered, wanted_heights
-from .limbs.natural import reach_legs
+from .height import ground_under_legs
+from .interval import fit_heights
 from .pose import Pose
 
 # All tuned.
@@ -32,14 +28,6 @@ _BANK_PIVOT = 0.6  # of the hip height, below the hips
 _BREATH_PITCH = 0.7 * DEGREE  # of the chest, in a breath
 _BIPED_SETTLING = (0.014, 0.92 * DEGREE)  # an idle's shift in leg lengths, and its roll
 _MANY_LEGS_SETTLING = (0.008, 0.46 * DEGREE)  # the same on more legs
-_RISE_SMOOTHING = 0.2  # cycles over which a row rises to its floor
-_DROP_SMOOTHING = 0.1  # cycles over which it comes down to its ceiling
-_ROUNDS = 5  # in which the rows are brought into their intervals
-_GIVE_GAIN = 2.0  # times what a row lacks, since its neighbours take part of any rise
-_MOST_GIVE = 0.25  # leg lengths that a leg with no knee may come out of its hip
-_UNSEEN = 0.015  # leg lengths outside its interval, that are not worth a round
-_BELLY_ROOM = 0.05  # leg lengths between the trunk and the ground
-_BELLY_SHARE = 0.25  # and at most this share of what the standing trunk has
 _OWN_HEADING = 0.7  # share of its yaw that a trunk bone takes from the trajectory, not from the line through the rows
 _CAMBER = 0.25  # share of a cross slope that the trunk rolls with
 _SPRAWLED_CAMBER = 0.9  # the same on splayed legs
@@ -51,94 +39,18 @@ _MOST_GIRDLE_LEAD = 0.6  # leg lengths of that lead
 
 def fit_trunk(pose: Pose, plan: Plan, style: Style, rhythm: Rhythm, feet: Feet) -> Array:
     """Pose the trunk. Returns its bob (frames,), for the parts that trail behind it."""
-    character, trajectory, time = pose.character, plan.trajectory, rhythm.time
-    backbone = character.backbone if style.settings.spine > 0 else character.stiff_backbone
-    ups, reach = trajectory.home_rotations[..., 2], style.leg_reach(rhythm, pose.base)
+    backbone = pose.character.backbone if style.settings.spine > 0 else pose.character.stiff_backbone
     sway = _whole_sway(style, rhythm, backbone)
-    trunk = _PlacedTrunk(pose, plan, style, rhythm, backbone, sway)
-    wanted = wanted_heights(style, rhythm)
-
-    def interval(heights: Array) -> tuple[Array, Array]:
-        """Place the trunk, and return how far each row is under its floor and each hip is over its ceiling."""
-        hips = trunk.place(heights)
-        folded = lacking_height(pose, feet, hips, ups) - spare_lift(character, feet) - CRAMPED * character.leg_length
-        excess = excess_height(character, reach, feet, hips, ups)
-        folded = np.maximum(folded, _legs_in_ground(pose, style, rhythm, feet))
-        return np.maximum(backbone.row_max(folded), _in_ground(pose, backbone)), excess
-
-    lacking, excess = interval(wanted)
-    if lacking.any():
-        wanted = wanted + time.envelope(lacking, _RISE_SMOOTHING)
-        lacking, excess = interval(wanted)
-    if character.sprawl > 0.5 and len(backbone.bones) == 1:
-        excess = excess.max(1, keepdims=True).repeat(excess.shape[1], 1)
-    heights = lowered(style, rhythm, wanted, backbone.row_max(excess))
-    # A spine does not follow every row exactly, so the rows are brought into their intervals together.
-    slides = np.array([leg.max_slide * (leg.kind is LegKind.STIFF) for leg in character.legs])
-    given = 0 * excess
-    for rounds_left in reversed(range(_ROUNDS)):
-        lacking, excess = interval(heights)
-        # Where an interval is empty, a leg with no knee comes a little out of its hip.
-        empty = np.minimum(
-            lacking @ (backbone.across.T > 0) * _GIVE_GAIN, np.minimum(slides, _MOST_GIVE * character.leg_length)
-        )
-        given = np.maximum(given, time.envelope(empty, 2 * _RISE_SMOOTHING))
-        excess = excess - given
-        over = backbone.row_max(excess)
-        rise, fall = np.minimum(lacking, -over).clip(0), over.clip(0) * (not backbone.one_row)
-        if not rounds_left or max(rise.max(), fall.max()) < _UNSEEN * character.leg_length:
-            break
-        heights = heights + time.envelope(rise, _RISE_SMOOTHING) - time.envelope(fall, _DROP_SMOOTHING)
-    # Where an interval is empty, the feet stay planted.
-    left = np.maximum(excess.max(1), 0)
-    drop = left if follows_exactly(style, rhythm) else time.envelope(left, _DROP_SMOOTHING)
-    if not (plan.loop or follows_exactly(style, rhythm)):
-        drop = drop + cushioning(rhythm, pose.hips().mean(1), trajectory.rotation[..., 2], drop, character.leg_length)
-    pose.move(list(pose.driven), -trajectory.rotation[..., 2] * drop[:, None])
+    bob = fit_heights(
+        _PlacedTrunk(pose, plan, style, rhythm, backbone, sway).place, pose, style, rhythm, feet, backbone
+    )
     if backbone.torso:
         base = sway.carrying[:, backbone.places.argmax()]
         twists = from_rotvec((sway.chest - base)[:, None] * backbone.rises[:, None])
         under = pose.rotation(pose.parents[backbone.torso[0]])
         for place, bone in enumerate(backbone.torso):
             pose.drive(bone, under @ twists[:, place])
-    return heights.mean(1) - drop
-
-
-def _in_ground(pose: Pose, backbone: Backbone) -> Array:
-    """Return how far each row must rise (frames, rows) for the trunk's skin near it to clear the ground."""
-    character, samples = pose.character, low_parts(pose.character)[1]
-    points, frames = pose.skin(samples), np.arange(len(pose.trajectory[1]))
-    wanted = _room_for(character, samples.standing[:, 2])
-    nearest = np.abs(samples.standing[:, :1] - character.hips[:, 0] @ backbone.across).argmin(1)
-    lacking = np.zeros((len(frames), len(backbone.rows)))
-    for place, row in enumerate(backbone.rows):
-        own = nearest == place
-        lacking[:, place] = (
-            wanted[own]
-            - pose.surroundings.body_heights(
-                points[:, own], frames, row[0], pose.socket(character.legs[row[0]].bones[0])
-            )[0]
-        ).max(1, initial=0)
-    return lacking
-
-
-def _legs_in_ground(pose: Pose, style: Style, rhythm: Rhythm, feet: Feet) -> Array:
-    """Return how deep the upper skin of each low-slung leg is in the ground (frames, legs)."""
-    character, depths = pose.character, np.zeros(feet.arc.shape)
-    skins = {place: skin for place in range(len(character.legs)) if (skin := leg_skin(character, place)).is_slung_low}
-    if skins:
-        reach_legs(pose, style, rhythm.time, feet, feet.ankles)
-    for place, skin in skins.items():
-        distances = pose.surroundings.distances(pose.skin(skin.samples), np.arange(len(depths)), place, skin.guides)[0]
-        depths[:, place] = (_room_for(character, skin.heights) - distances)[:, skin.upper].max(1) * (
-            1 - feet.arc[:, place]
-        )
-    return depths
-
-
-def _room_for(character: Character, standing: Array) -> Array:
-    """Return how high skin that stands at these heights is to stay. What stands in the floor may stay so deep."""
-    return np.minimum(np.minimum(standing, _BELLY_SHARE * standing), _BELLY_ROOM * character.leg_length)
+    return bob
 
 
 def _whole_sway(style: Style, rhythm: Rhythm, backbone: Backbone) -> TrunkSway:

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..math import Array, length, reject, unit
 from .character import Character
+from .leg_model import LegModel
 from .samples import Samples, sample_skin, samples_on
 
 # All tuned. Lengths are in leg lengths.
@@ -33,17 +34,23 @@ class LegSkin:
     is_slung_low: bool  # as a frog's folded leg is, or one in heavy armour
 
 
-@lru_cache(maxsize=256)
-def leg_skin(character: Character, place: int) -> LegSkin:
+def leg_parts(character: Character, leg: LegModel) -> Array:
+    """Return the part of a leg that each bone rides on (bones,), or -1."""
+    parts, parents = np.full(len(character.parents) + 1, -1), np.array([*character.parents, -1])
+    parts[leg.bones] = np.searchsorted([*leg.starts, leg.sole.foot], range(len(leg.bones)), "right") - 1
+    while (riding := (parts < 0) & (parts[parents] >= 0)).any():
+        parts[riding] = parts[parents[riding]]
+    return parts[:-1]
+
+
+@lru_cache(maxsize=4)
+def leg_skins(character: Character) -> list[LegSkin]:
+    return [_leg_skin(character, place) for place in range(len(character.legs))]
+
+
+def _leg_skin(character: Character, place: int) -> LegSkin:
     leg, size = character.legs[place], character.leg_length
-    firsts = [*leg.starts, leg.sole.foot]
-
-    def part_of(bone: int) -> int:
-        while bone >= 0 and bone not in leg.bones:
-            bone = character.parents[bone]
-        return -1 if bone < 0 else int(np.searchsorted(firsts, leg.bones.index(bone), "right")) - 1
-
-    parts = np.array([part_of(bone) for bone in range(len(character.parents))])
+    firsts, parts = [*leg.starts, leg.sole.foot], leg_parts(character, leg)
     pieces = [np.flatnonzero(parts == part).tolist() for part in range(len(firsts))]
     if leg.sole.skinned:
         samples = sample_skin(character, pieces, _SPACING, _MOST_SAMPLES)

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..math import Array, X, Y, Z, cross, length, unit
 from .character import Character
+from .leg_skin import leg_parts
 from .loose_chains import chain_from, loose_chains, low_props
 from .samples import Samples, sample_skin
 
@@ -34,9 +35,7 @@ class LowPart:
 def low_parts(character: Character) -> tuple[list[LowPart], Samples]:
     """Return the parts that swing up, and the skin that is left, which only the whole trunk can lift."""
     skeleton, anatomy, parts = character.skeleton, character.anatomy, list[LowPart]()
-    taken = {bone for leg in character.legs for bone in leg.bones}
-    for bone, parent in list(enumerate(character.parents)) * 2:  # a loose bone may come before the one that it rides on
-        taken.update(skeleton.family(bone) if parent in taken and bone not in taken else ())
+    taken = {bone for leg in character.legs for bone in np.flatnonzero(leg_parts(character, leg) >= 0).tolist()}
     taken.update(skeleton.family(*(bone for bone, _ in low_props(character))))
     keel = character.belly + _KEEL * character.leg_length
 

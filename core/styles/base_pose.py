@@ -11,7 +11,7 @@ from ..rig.character import Character
 from ..rig.leg_model import LegModel
 
 _UNSEEN = 1e-4  # in radians and in leg lengths; a bone that never moves more than this needs no keys
-_STRAIGHTENING = 0.9  # a posed leg uses this share of its spare length before the body comes down. Tuned
+_STRAIGHTENING = 0.7  # share of its spare length that a posed leg uses; the foot lock needs the rest. Tuned
 _SLIPPED = 0.04  # leg lengths. A joint this far out of its socket is put back; more is the clip's own stretch. Tuned
 _SLIDING = (0.12, 0.24)  # leg lengths. Over this range of gaps, a joint is taken as built to slide. Tuned
 

@@ -100,7 +100,7 @@ class Style:
     fastest_walk = math.inf
     rides_on_legs = False  # the body follows the legs' reach exactly, without smoothing
     has_base_pose = False  # then arms, tails and wings are left as that has them, not hung and folded
-    keeps_legs = False  # they may cross and snap as they do in the base pose, and only the ground bends them
+    is_take = False  # the base pose is an animator's finished work, which only the ground may change
     idle_seconds: float | None = None  # without an idle of its own, the poser adds breath and a shift of weight
     follows_through = False  # loose parts trail on springs, and the head leads into turns
     leg_slide = 0.0  # share of its length that a leg draws into its hip before its knee bends

@@ -16,7 +16,7 @@ from .style import Style
 
 class TakeStyle(Style):
     has_base_pose = True
-    keeps_legs = True
+    is_take = True
 
     def __init__(
         self, character: Character, settings: Settings, walked: Animation, trajectory: tuple[Array, Array], loop: bool

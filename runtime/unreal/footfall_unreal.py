@@ -36,6 +36,11 @@ library = unreal.AnimationLibrary
 
 def characters() -> Iterator[Data]:
     for path in sorted(FOLDER.glob("*.footfall.json")):
+        # Footfall keeps a file that was edited, and writes the new data under the model's whole name.
+        if any(
+            (FOLDER / path.name.replace(".footfall.", f".{kind}.footfall.")).exists() for kind in ("fbx", "glb", "gltf")
+        ):
+            continue
         try:
             data = json.loads(path.read_bytes())
         except ValueError as error:

@@ -6,8 +6,10 @@ import pytest
 
 from footfall import api
 from footfall.core.errors import FootfallError
+from footfall.scene.generated.course import add_path
 from footfall.scene.keys.fcurves import HAS_SLOTS, fcurves_of, write_curves
-from support import control_rigs, examples, measure, poses, rigify, rigs, shots
+from support import bodies, control_rigs, examples, measure, poses, rigify, rigs, shots
+from support.motion import heads
 from support.routes import Subject
 
 pytestmark = pytest.mark.usefixtures("scene")
@@ -131,6 +133,15 @@ def test_fix_works_on_a_take_that_does_not_loop(rig):
     result = api.fix_clip(rig, action, name="Away")
     assert (result.action.frame_range[:], result.clip.loop) == (action.frame_range[:], False)
     assert_planted(rig, loop=False)
+
+
+def test_fix_leaves_a_long_tail_as_its_animator_had_it_in_a_bend():
+    rig, angles = rigs.build("Crocodile", bodies.long_spined()[0]), np.linspace(0, np.pi / 2, 20)
+    path = add_path("Arc", 2 * np.column_stack([1 - np.cos(angles), -np.sin(angles), 0 * angles]))
+    action = examples.artist_clip(rig, path=path, end="in-stride")
+    before = heads(rig, ["tail7"])
+    assert not api.fix_clip(rig, action).clip.loop
+    assert np.abs(heads(rig, ["tail7"]) - before).max() < 0.01
 
 
 @pytest.mark.parametrize("make", [rigs.humanoid, control_rigs.with_ik])

@@ -85,7 +85,7 @@ def test_a_single_transition_joins_the_clips_that_it_names():
     assert speeds[[0, -1]] == pytest.approx([2.2, 1.0], rel=0.03)
     for ends, message in (
         (("Idle", "Walk"), "travelling loop"),
-        (("WalkLeft", "Run"), "same direction"),
+        (("WalkLeft", "Run"), "same way"),
         (("X", "Run"), "'X'"),
     ):
         with pytest.raises(SettingError, match=message):

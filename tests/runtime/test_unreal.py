@@ -1,5 +1,6 @@
 """The script for Unreal, run on exports against a stand-in."""
 
+import json
 import runpy
 import shutil
 import sys
@@ -117,3 +118,15 @@ def test_every_loop_has_its_sync_markers_in_one_order(execute, tmp_path, clips, 
     for sequence in sequences:
         assert markers(sequence) in [first[turn:] + first[:turn] for turn in range(legs)]
         assert len({marker.time for marker in sequence.markers["Footfall"]}) == legs
+
+
+def test_new_data_beside_an_edited_file_is_the_one_that_counts(execute, tmp_path):
+    api.bake(rig := rigs.humanoid())
+    export(rig, model := tmp_path / "hero.fbx")
+    edited = tmp_path / "hero.footfall.json"
+    edited.write_text(edited.read_text().replace('"loop": true', '"loop": false'))
+    api.bake(rig, speed=0.6)
+    api.export(rig, model, engine="unreal", engine_setup=True, mesh=False)
+    (clip,) = json.loads((tmp_path / "hero.fbx.footfall.json").read_text())["clips"]
+    execute(walk := AnimSequence("hero_Anim_Walk", model))
+    assert (walk.loop, footsteps(walk), unreal.warnings) == (True, steps_of(clip), [])

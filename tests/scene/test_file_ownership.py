@@ -50,7 +50,7 @@ def assert_same_clips(path, other):
 
 def test_nothing_is_moved_onto_a_file_that_was_not_offered(tmp_path):
     (tmp_path / "b.txt").write_text("precious")
-    with pytest.raises(FootfallError, match="in the way"), staged(tmp_path, Permit([tmp_path / "a.txt"])) as folder:
+    with pytest.raises(FootfallError, match="already exists"), staged(tmp_path, Permit([tmp_path / "a.txt"])) as folder:
         for name in ("a.txt", "b.txt"):
             (folder / name).write_text("new")
     assert folder_state(tmp_path) == {tmp_path / "b.txt": b"precious"}

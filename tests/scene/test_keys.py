@@ -161,7 +161,9 @@ def test_the_armatures_own_motion_is_kept_and_not_doubled(scene):
     assert len(actions) == 1
     assert len(fcurves_of(route)) == 6
     assert measure.score(rig, rigs.LEGS["quadruped"], floor=0).slide < 1.5
-    assert any("moves 'Quadruped' itself" in warning for warning in api.bake(rig, name="Still").warnings)
+    assert not api.bake(rig, name="Again").warnings
+    assert measure.score(rig, rigs.LEGS["quadruped"], floor=0).slide < 1.5, "the keyed travel is followed unasked"
+    assert any("moves 'Quadruped' itself" in each for each in api.bake(rig, name="Still", path=None).warnings)
 
 
 def test_odd_names(scene):

@@ -11,7 +11,7 @@ from ...math import Array, Z, cross, dot, length, smoothstep, unit
 from ...math.curves import at, fill_gaps, index_of
 from ...math.filters import running_max, smooth
 from ...math.ground import cast_between
-from ...rig.leg_skin import leg_skin
+from ...rig.leg_skin import leg_skins
 from ..plan import Gap, Stairs
 from ..walker import Walker
 from .gaps import find_gaps
@@ -115,7 +115,7 @@ def _stretch(walker: Walker, lanes: Array, spacing: float, start: int, first: fl
     stride_scale = 1 - _ROUGH_LOSS * running_max(rough * 1.0, sight)
     stride_scale *= 1 - _SLOPE_LOSS * smoothstep(running_max(length(gradients), body), *_SLOPES)
     stride_scale *= 1 - _HURDLE_LOSS * smoothstep(running_max(middle - even, sight) / size, *_HURDLES)
-    if any(leg_skin(walker.character, leg).is_slung_low for leg in range(walker.legs)):
+    if any(skin.is_slung_low for skin in leg_skins(walker.character)):
         stride_scale = stride_scale**_SLUNG_LOW
     climbs = np.sin(np.arctan(running_max(np.abs(dot(gradients, ahead)), body))) * walker.cycle.stride
     stride_scale = np.minimum(stride_scale, _SLOPE_CLIMB * walker.highest_climb / np.maximum(climbs, 1e-9))

@@ -31,7 +31,7 @@ def trailing_layers(style: Style) -> list[Layer]:
         share = float(smoothstep(np.ptp(points[:, 0]) / size, *_LONG) * lying)
         follow = partial(_follow, bones, character.backbone.rows[row], (points[1:, 0] + points[:-1, 0]) / 2, share)
         layers.append(Layer(bones, weight * share, follow))
-    return layers
+    return [] if style.is_take else layers
 
 
 def _follow(

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...math import DEGREE, Array, cross, from_rotvec, inverse, rotate, signed_angle, to_rotvec, unit
 from ...rig.leg_model import FootKind, LegKind
-from ...rig.leg_skin import leg_skin
+from ...rig.leg_skin import leg_skins
 from ..pose import Pose
 
 # Tuned.
@@ -25,7 +25,7 @@ class PosedLimb:
 
     def __init__(self, pose: Pose, place: int) -> None:
         character, self.pose, self.place = pose.character, pose, place
-        self.leg, self.skin, self.size = character.legs[place], leg_skin(character, place), character.leg_length
+        self.leg, self.skin, self.size = character.legs[place], leg_skins(character)[place], character.leg_length
         leg, count = self.leg, len(self.leg.starts)
         self.turns = np.stack([pose.whole_rotation(bone) for bone in self.skin.bones], 1)
         self.heads = np.stack([pose.head(bone) for bone in self.skin.bones], 1)

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 
-from ...analysis.joints import closest_points, fastest_turn
-from ...math import DEGREE, Array, dot, length, reject, unit
+from ...analysis.joints import closest_points, fastest_turn, nearby_legs
+from ...math import DEGREE, Array, dot, length, reject, tables, unit
 from ...math.filters import Timeline
 from ...rig.character import Character
 from ...rig.leg_model import FootKind
-from ...rig.leg_skin import leg_skin
+from ...rig.leg_skin import leg_skins
 from .freedoms import PosedLimb
 
 # All tuned.
 UNSEEN = 0.003  # leg lengths; a fault that is not worth a round
+HIGHEST_REST = 0.06  # leg lengths over its footprint, that a planted foot may ride up
 _GENTLE = 0.6  # the cosine of the steepest ground that a planted foot rides up on
 _TURN_SHARE = 0.85  # of the fastest turn that the report allows
 _POP_SHARE = 0.5  # of that turn, by which one frame's may exceed both of its neighbours'
@@ -25,6 +26,7 @@ _CRAMPED = 0.6  # legs that stand closer than their thickness allows need only t
 _GIVING_WAY = 0.7  # share of the room that two legs lack, that each makes
 _LONGEST_PUSH = 0.03  # leg lengths in a round; two long bones that turn soon meet in another place
 _DEEPEST_CROSSING = 0.15  # leg lengths; two legs that get farther apart than this have passed each other
+_FRAMES_AT_ONCE = 2000  # that are skinned together, which bounds the memory that a long clip takes
 _ENDS = (slice(-1), slice(1, None))  # of the intervals between rows
 
 
@@ -44,12 +46,19 @@ def in_ground(limb: PosedLimb, frames: Array, down: Array, room: Array, ups: Arr
 
     Also returns how much higher each planted foot must rest, where it rolls into rising ground.
     """
+    if len(frames) > _FRAMES_AT_ONCE:
+        half = len(frames) // 2
+        halves = (in_ground(limb, *(each[part] for each in (frames, down, room, ups))) for part in np.s_[:half, half:])
+        (first, before), (second, after) = halves
+        return tables.joined([first, replace(second, rows=second.rows + half)]), np.append(before, after)
     skin, points = limb.skin, limb.points(frames)
     distances, ways = limb.pose.surroundings.distances(points, frames, limb.place, skin.guides)
     # Skin that is in the floor as the rig stands may stay so deep.
     distances = (distances - np.minimum(skin.heights, 0)) / limb.size
     on_foot = skin.shares[:, -1] > 0.5
-    resting = down[:, None] & on_foot & (dot(ways, ups[:, None]) > _GENTLE)
+    levels = dot(points, ups[:, None]) / limb.size
+    underside = on_foot & (levels < levels.min(1, keepdims=True) + HIGHEST_REST)
+    resting = down[:, None] & underside & (dot(ways, ups[:, None]) > _GENTLE)
     depths = np.where(down[:, None], np.where(on_foot, -np.inf, -UNSEEN), room[:, None]) - distances
     rows, columns = deep = np.nonzero(depths > 0)
     push = Push(rows, points[deep], skin.shares[columns], ways[deep], depths[deep])
@@ -65,16 +74,21 @@ def might_meet(limb: PosedLimb, others: list[PosedLimb]) -> list[PosedLimb]:
     along = unit(limb.joints[:, -1] - limb.joints[:, 0] + theirs[:, :, -1] - theirs[:, :, 0])
     ways = unit(reject(theirs.mean(2) - limb.joints.mean(1), along))[:, :-1, :, None]
     gaps = [(theirs[:, ends] @ ways).min((2, 3)) - (limb.joints[ends] @ ways).max((2, 3)) for ends in _ENDS]
-    rooms = [_room_between(limb.pose.character, limb.place, each.place)[1].max() for each in others]
+    rooms = [_rooms(limb.pose.character)[limb.place][each.place][1].max() for each in others]
     return [each for each, gap, room in zip(others, np.min(gaps, (0, 2)), rooms, strict=True) if gap < room * limb.size]
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=4)
+def _rooms(character: Character) -> list[dict[int, tuple[Array, Array]]]:
+    nearby = enumerate(nearby_legs(character))
+    return [{other: _room_between(character, own, other) for other in others} for own, others in nearby]
+
+
 def _room_between(character: Character, own: int, other: int) -> tuple[Array, Array]:
     """Return the gaps (own segments, other's) between two legs' bones as they stand, and those that they need."""
     size, joints = character.leg_length, [character.legs[place].joints for place in (own, other)]
     standing = length(np.subtract(*_closest(joints[0], joints[1:]))) / size
-    girths = np.add.outer(leg_skin(character, own).girths, leg_skin(character, other).girths) / size
+    girths = np.add.outer(leg_skins(character)[own].girths, leg_skins(character)[other].girths) / size
     wanted = np.maximum(np.minimum(girths, _CRAMPED * standing), np.clip(standing, *_BONE_GAPS))
     wanted[0, 0] = 0  # two legs may share a hip
     return standing, wanted
@@ -82,7 +96,7 @@ def _room_between(character: Character, own: int, other: int) -> tuple[Array, Ar
 
 def against_others(limb: PosedLimb, frames: Array, joined: Array, others: list[PosedLimb], share: float) -> Push:
     """Return where the leg lacks this `share` of room for its thickness. `joined` frames follow each other."""
-    standing, wanted = np.dstack([_room_between(limb.pose.character, limb.place, other.place) for other in others])
+    standing, wanted = np.dstack([_rooms(limb.pose.character)[limb.place][other.place] for other in others])
     mine, theirs = _closest(limb.joints[frames], [other.joints[frames] for other in others])
     apart, wanted = (mine - theirs) / limb.size, wanted * share
     # Legs that move quickly are nearest between two frames. Those that stand entwined have no side to keep to.

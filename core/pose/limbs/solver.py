@@ -18,7 +18,7 @@ from ...work import Work
 from ..feet import Feet
 from ..pose import Pose
 from .freedoms import PITCH, SLIDE, PosedLimb
-from .limits import UNSEEN, Push, against_others, in_ground, might_meet, too_fast
+from .limits import HIGHEST_REST, UNSEEN, Push, against_others, in_ground, might_meet, too_fast
 
 # All tuned. A cost is for a radian or a leg length, squared.
 _ROUNDS = 13
@@ -30,7 +30,6 @@ _SMOOTHING = 0.07  # cycles over which a change fades
 _SPREAD = 4  # times that span, for which frames on both sides of a fault take part
 _SWING_ROOM = 0.015  # leg lengths that all the skin of a leg in the air keeps from the ground
 _TAKING_OFF = 0.045  # seconds from each end of its swing, by which it has that room
-_HIGHEST_REST = 0.06  # leg lengths over its footprint, that a planted foot may ride up
 _PLANTED = 2e-4  # leg lengths from its place, within which a planted ankle counts as there
 _TURN_LEVER = 0.2  # leg lengths that a radian past a limit counts as
 _JOINT_COST = 0.06
@@ -44,11 +43,11 @@ _PLANTED_COST = 4e4
 _LOCKED_COST = 1e7
 
 
-def solve_limbs(pose: Pose, rhythm: Rhythm, feet: Feet, keeps_legs: bool) -> Work[None]:
-    """With `keeps_legs`, only the ground counts: the rest is as an animator made it."""
+def solve_limbs(pose: Pose, rhythm: Rhythm, feet: Feet, is_take: bool) -> Work[None]:
+    """In a take only the ground counts: the rest is as an animator made it."""
     limbs = [PosedLimb(pose, place) for place in range(len(pose.character.legs))]
     busy = [
-        _Solve(limb, [limbs[other] for other in others], rhythm, feet, keeps_legs)
+        _Solve(limb, [limbs[other] for other in others], rhythm, feet, is_take)
         for limb, others in zip(limbs, nearby_legs(pose.character), strict=True)
     ]
     for rounds_left in reversed(range(_ROUNDS)):
@@ -63,8 +62,8 @@ def solve_limbs(pose: Pose, rhythm: Rhythm, feet: Feet, keeps_legs: bool) -> Wor
 class _Solve:
     """The work on one leg. Its rows are frames, and a loop has more of them at both ends, so that it has no ends."""
 
-    def __init__(self, limb: PosedLimb, others: list[PosedLimb], rhythm: Rhythm, feet: Feet, keeps_legs: bool) -> None:
-        self.limb, self.others, self.time, self.keeps_legs = limb, others, rhythm.time, keeps_legs
+    def __init__(self, limb: PosedLimb, others: list[PosedLimb], rhythm: Rhythm, feet: Feet, is_take: bool) -> None:
+        self.limb, self.others, self.time, self.is_take = limb, others, rhythm.time, is_take
         time, place = self.time, limb.place
         self.smoothing = max(_SMOOTHING * time.period * time.fps, 1.0)
         self.first = int(_SPREAD * self.smoothing) * time.loop
@@ -81,10 +80,10 @@ class _Solve:
         """Take one step toward the limits. Returns whether one was needed."""
         limb, looked, frames, pushes = self.limb, self.rows, self.frames[self.rows], []
         settling = rounds_left < _SETTLING_ROUNDS
-        moved, bound = limb.joints[:, -1] / limb.size - self.ankles, not (settling or self.keeps_legs)
+        moved, bound = limb.joints[:, -1] / limb.size - self.ankles, not (settling or self.is_take)
         if not settling:
             push, rise = in_ground(limb, frames, self.down[frames], self.room[frames], self.ups[frames])
-            rests = np.minimum(dot(moved, self.ups)[frames] + rise, _HIGHEST_REST) * (rise > 0)
+            rests = np.minimum(dot(moved, self.ups)[frames] + rise, HIGHEST_REST) * (rise > 0)
             self.rests[frames], pushes = np.maximum(self.rests[frames], rests), [(push, _LIMIT_COST)]
         if bound and (others := might_meet(limb, self.others)):
             squeezed = rounds_left < _SQUEEZED_ROUNDS

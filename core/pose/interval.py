@@ -1,0 +1,111 @@
+"""Keep each row of hips within its interval of heights.
+
+Reach gives the ceiling. The legs' fold, and the skin under the trunk and on low-slung legs, give the floor.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..math import Array
+from ..rig.backbone import Backbone
+from ..rig.leg_model import LegKind
+from ..rig.leg_skin import leg_skins
+from ..rig.low_parts import low_parts
+from ..styles.rhythm import Rhythm
+from ..styles.style import Style
+from .cramped_legs import CRAMPED, lacking_height, spare_lift
+from .feet import Feet
+from .height import cushioning, excess_height, follows_exactly, lowered, wanted_heights
+from .limbs.natural import reach_legs
+from .pose import Pose
+
+# All tuned.
+_ROUNDS = 5  # in which the rows are brought into their intervals
+_UNSEEN = 0.015  # leg lengths outside its interval, that are not worth a round
+_RISE_SMOOTHING = 0.2  # cycles over which a row rises to its floor
+_DROP_SMOOTHING = 0.1  # cycles over which it comes down to its ceiling
+_BELLY_ROOM = 0.05  # leg lengths between the trunk and the ground
+_BELLY_SHARE = 0.25  # and at most this share of what the standing trunk has
+_GIVE_GAIN = 2.0  # times what a row lacks, since its neighbours take part of any rise
+_MOST_GIVE = 0.25  # leg lengths that a leg with no knee may come out of its hip
+
+
+def fit_heights(
+    place: Callable[[Array], Array], pose: Pose, style: Style, rhythm: Rhythm, feet: Feet, backbone: Backbone
+) -> Array:
+    """Pose the trunk as near to the style's heights as fits, and return its bob (frames,).
+
+    `place` poses it with its rows at given heights (frames, rows), and returns the hips.
+    """
+    character, time, size = pose.character, rhythm.time, pose.character.leg_length
+    ups, reach = pose.plan.trajectory.home_rotations[..., 2], style.leg_reach(rhythm, pose.base)
+
+    def interval(heights: Array) -> tuple[Array, Array]:
+        """Return how far each row is under its floor, and each hip is over its ceiling."""
+        hips = place(heights)
+        folded = lacking_height(pose, feet, hips, ups) - spare_lift(character, feet) - CRAMPED * size
+        legs = backbone.row_max(np.maximum(folded, _legs_in_ground(pose, style, rhythm, feet)))
+        return np.maximum(legs, _trunk_in_ground(pose, backbone, hips)), excess_height(
+            character, reach, feet, hips, ups
+        )
+
+    lacking, excess = interval(wanted := wanted_heights(style, rhythm))
+    if lacking.any():
+        lacking, excess = interval(wanted := wanted + time.envelope(lacking, _RISE_SMOOTHING))
+    if character.sprawl > 0.5 and len(backbone.bones) == 1:
+        excess = excess.max(1, keepdims=True).repeat(excess.shape[1], 1)
+    heights, given = lowered(style, rhythm, wanted, backbone.row_max(excess)), 0 * excess
+    slides = np.minimum([leg.max_slide * (leg.kind is LegKind.STIFF) for leg in character.legs], _MOST_GIVE * size)
+    # A spine does not follow every row exactly, so the rows are brought into their intervals together.
+    for rounds_left in reversed(range(_ROUNDS)):
+        lacking, excess = interval(heights)
+        # Where an interval is empty, a leg with no knee comes a little out of its hip.
+        giving = np.minimum(_GIVE_GAIN * lacking @ (backbone.across.T > 0), slides)
+        given = np.maximum(given, time.envelope(giving, 2 * _RISE_SMOOTHING))
+        over = backbone.row_max(excess - given)
+        rise, fall = np.minimum(lacking, -over).clip(0), over.clip(0) * (not backbone.one_row)
+        if not rounds_left or max(rise.max(), fall.max()) < _UNSEEN * size:
+            break
+        heights = heights + time.envelope(rise, _RISE_SMOOTHING) - time.envelope(fall, _DROP_SMOOTHING)
+    # Where it is still empty, the ceiling wins, so that the feet stay planted.
+    drop, up = np.maximum(over.max(1), 0), pose.trajectory[0][..., 2]
+    if not follows_exactly(style, rhythm):
+        drop = time.envelope(drop, _DROP_SMOOTHING)
+        drop = drop + (0 if time.loop or style.is_take else cushioning(rhythm, pose.hips().mean(1), up, drop, size))
+    pose.move(list(pose.driven), -up * drop[:, None])
+    return heights.mean(1) - drop
+
+
+def _trunk_in_ground(pose: Pose, backbone: Backbone, hips: Array) -> Array:
+    """Return how far each row must rise (frames, rows) for the trunk's skin near it to clear the ground."""
+    character, samples, frames = pose.character, low_parts(pose.character)[1], np.arange(len(hips))
+    points, wanted = pose.skin(samples), _room_for(pose, samples.standing[:, 2])
+    nearest = np.abs(samples.standing[:, :1] - character.hips[:, 0] @ backbone.across).argmin(1)
+    lacking = np.zeros((len(frames), len(backbone.rows)))
+    for place, (leg, *_) in enumerate(backbone.rows):
+        heights = pose.surroundings.body_heights(points[:, nearest == place], frames, leg, hips[:, leg])[0]
+        lacking[:, place] = (wanted[nearest == place] - heights).max(1, initial=0)
+    return lacking
+
+
+def _legs_in_ground(pose: Pose, style: Style, rhythm: Rhythm, feet: Feet) -> Array:
+    """Return how deep the upper skin of each low-slung leg is in the ground (frames, legs), unless it can lift."""
+    character, depths = pose.character, np.zeros(feet.arc.shape)
+    skins = {place: skin for place, skin in enumerate(leg_skins(character)) if skin.is_slung_low}
+    if skins:
+        reach_legs(pose, style, rhythm.time, feet, feet.ankles)
+    for place, skin in skins.items():
+        distances = pose.surroundings.distances(pose.skin(skin.samples), np.arange(len(depths)), place, skin.guides)[0]
+        depths[:, place] = (_room_for(pose, skin.heights) - distances)[:, skin.upper].max(1)
+    return depths * (1 - feet.arc)
+
+
+def _room_for(pose: Pose, standing: Array) -> Array:
+    """Return how high skin that stands at these heights is to stay. What stands in the floor may stay so deep."""
+    lies = pose.base is not None and pose.surroundings.floor is not None  # an animator's pose may touch the floor
+    return np.minimum(
+        np.minimum(standing, _BELLY_SHARE * standing), _BELLY_ROOM * pose.character.leg_length * (not lies)
+    )
