@@ -52,7 +52,7 @@ def nla_bake(rig, action, runs, trimmed):
         bpy.ops.nla.bake(frame_start=first, frame_end=last, only_selected=True, visual_keying=True, **options)
         assert rig.animation_data.action != action
 
-    watching.unregister()  # Blender's bake is not to pay for Footfall's handlers
+    watching.stop_watching()  # Blender's bake is not to pay for Footfall's handlers.
     time = best_of(runs, bake, before=lambda: set_action(rig, action))
-    watching.register()
+    watching.start_watching()
     return time
