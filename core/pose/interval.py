@@ -81,13 +81,17 @@ def fit_heights(
 
 def _trunk_in_ground(pose: Pose, backbone: Backbone, hips: Array) -> Array:
     """Return how far each row must rise (frames, rows) for the trunk's skin near it to clear the ground."""
-    character, samples, frames = pose.character, low_parts(pose.character)[1], np.arange(len(hips))
-    points, wanted = pose.skin(samples), _room_for(pose, samples.standing[:, 2])
-    nearest = np.abs(samples.standing[:, :1] - character.hips[:, 0] @ backbone.across).argmin(1)
+    character, frames, places = pose.character, np.arange(len(hips)), pose.character.hips[:, 0] @ backbone.across
     lacking = np.zeros((len(frames), len(backbone.rows)))
-    for place, (leg, *_) in enumerate(backbone.rows):
-        heights = pose.surroundings.body_heights(points[:, nearest == place], frames, leg, hips[:, leg])[0]
-        lacking[:, place] = (wanted[nearest == place] - heights).max(1, initial=0)
+    for samples in low_parts(character)[1]:
+        leg = character.leg_near(samples.standing.mean(0))
+        heights = pose.surroundings.body_heights(pose.skin(samples), frames, leg, hips[:, leg])[0]
+        depths, nearest = (
+            _room_for(pose, samples.standing[:, 2]) - heights,
+            np.abs(samples.standing[:, :1] - places).argmin(1),
+        )
+        for row in set(nearest.tolist()):
+            lacking[:, row] = np.maximum(lacking[:, row], depths[:, nearest == row].max(1))
     return lacking
 
 

@@ -69,7 +69,7 @@ def _stretch(character: Character, plan: Plan, around: Surroundings, animation: 
         moves = reject(np.diff(points, axis=0, append=points[-1:])[touches], ways[touches])
         np.minimum.at(scraping[:, place], rows, length(moves))
     props = [sample_skin(character, [character.skeleton.family(bone)], 1, 0) for bone, _ in low_props(character)]
-    for samples in dict.fromkeys([trunk, *props, *(part.samples for part in parts)]):
+    for samples in dict.fromkeys([*trunk, *props, *(part.samples for part in parts)]):
         points, leg = skinned(samples), character.leg_near(samples.standing.mean(0))
         measure(samples, points, *around.body_heights(points, frames, leg, hips[:, leg]))
     depths, bones = zip(*columns, strict=True)

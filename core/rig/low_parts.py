@@ -32,7 +32,7 @@ class LowPart:
 
 
 @lru_cache(maxsize=4)
-def low_parts(character: Character) -> tuple[list[LowPart], Samples]:
+def low_parts(character: Character) -> tuple[list[LowPart], list[Samples]]:
     """Return the parts that swing up, and the skin that is left, which only the whole trunk can lift."""
     skeleton, anatomy, parts = character.skeleton, character.anatomy, list[LowPart]()
     taken = {bone for leg in character.legs for bone in np.flatnonzero(leg_parts(character, leg) >= 0).tolist()}
@@ -75,7 +75,8 @@ def low_parts(character: Character) -> tuple[list[LowPart], Samples]:
         add("torso", character.backbone.torso, Y, -Y, below=keel)
     rest = [bone for bone in skeleton.family(skeleton.index[anatomy.body]) if bone not in taken]
     pieces = [[bone] for bone in character.backbone.bones] + [sorted(set(rest) - set(character.backbone.bones))]
-    return parts, sample_skin(character, pieces, _SPACING, _MOST_SAMPLES * len(pieces), keel)
+    # A long spine is sampled bone by bone, so that the work grows only as its length does.
+    return parts, [sample_skin(character, [piece], _SPACING, _MOST_SAMPLES, keel) for piece in pieces if piece]
 
 
 def _lifting(character: Character, joint: int, otherwise: Array) -> Array:

@@ -46,8 +46,10 @@ def sample_skin(
     vertices = skeleton.vertices_of(bones)
     if not len(vertices):
         return samples_on(character, bones, posture.heads[bones])
-    low = posture.points[:, 2] <= max(below, posture.points[vertices, 2].min())
-    vertices, owned = vertices[low[vertices]], [own[low[own]] for own in map(skeleton.vertices_of, pieces)]
+    highest = max(below, posture.points[vertices, 2].min())
+    vertices, *owned = (
+        own[posture.points[own, 2] <= highest] for own in (vertices, *map(skeleton.vertices_of, pieces))
+    )
     taken = [vertex for own in owned if len(own) for vertex in own[outermost(posture.points[own], _EXTREMES)].tolist()]
     most += len(taken)
     vertices = vertices[:: 1 + len(vertices) // _MOST_LOOKED_AT]
