@@ -188,8 +188,9 @@ def write_headline(compared_table):
         for job in ("first bake", "slider moved")
     )
     headline = (
-        f"- Eight legs bake 1,000 frames in {route} ms, {speed_up} as fast as Blender's own Bake Action at its "
-        f"quickest,\n  and follow a slider in {cycle} ms. [Performance](docs/performance.md) has the method."
+        f"- Eight legs bake 1,000 frames in {route} ms, {speed_up} as fast as Blender's own Bake Action with "
+        f"its fastest options.\n  A loop follows a moved slider in {cycle} ms. "
+        "[Performance](docs/performance.md) has the method."
     )
     old = r"^- (?:(?!\n- ).)*?\[Performance\]\(docs/performance.md\) has the \w+\."
     README.write_text(
