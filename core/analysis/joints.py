@@ -26,8 +26,13 @@ def fastest_turn(fps: float) -> float:
 
 def turns(animation: Animation, bones: list[int]) -> Array:
     """Return the degrees (frames - 1, bones) by which each bone turns from a frame to the next."""
-    rotations = animation.rotations[:, bones].reshape(len(animation.heads), -1, 9)
-    return np.degrees(np.arccos(np.clip((dot(rotations[1:], rotations[:-1]) - 1) / 2, -1, 1)))
+    return np.degrees(turn_angles(animation.rotations[:, bones]))
+
+
+def turn_angles(rotations: Array) -> Array:
+    """Return the radians (frames - 1, n) from each of these rotations (frames, n, 3, 3) to the next frame's."""
+    rows = rotations.reshape(len(rotations), -1, 9)
+    return np.arccos(np.clip((dot(rows[1:], rows[:-1]) - 1) / 2, -1, 1))
 
 
 def pops(turning: Array, loop: bool) -> Array:

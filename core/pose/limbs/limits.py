@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ...analysis.joints import closest_points, fastest_turn, nearby_legs
+from ...analysis.joints import closest_points, fastest_turn, nearby_legs, turn_angles
 from ...math import DEGREE, Array, dot, length, reject, tables, unit
 from ...math.filters import Timeline
 from ...rig.character import Character
@@ -101,9 +101,9 @@ def against_others(limb: PosedLimb, frames: Array, joined: Array, others: list[P
     apart, wanted = (mine - theirs) / limb.size, wanted * share
     # Legs that move quickly are nearest between two frames. Those that stand entwined have no side to keep to.
     moves, next_to = np.diff(apart, axis=0), joined[:, None, None]
-    share = -dot(apart[:-1], moves) / np.maximum(dot(moves, moves), 1e-12)
-    between = apart[:-1] + moves * share[..., None]
-    meets = next_to & (share > 0) & (share < 1) & (length(between) < wanted) & (standing > _BONE_GAPS[1])
+    when = -dot(apart[:-1], moves) / np.maximum(dot(moves, moves), 1e-12)
+    between = apart[:-1] + moves * when[..., None]
+    meets = next_to & (when > 0) & (when < 1) & (length(between) < wanted) & (standing > _BONE_GAPS[1])
     depths, ways = wanted - length(apart), unit(apart)
     if meets.any():
         crossed, passes = _crossings(meets, (length(apart) < _DEEPEST_CROSSING)[:-1] & next_to)
@@ -142,9 +142,8 @@ def _closest(own: Array, others: list[Array]) -> tuple[Array, Array]:
 
 def too_fast(limb: PosedLimb, time: Timeline) -> Array:
     """Return by how many radians each part turns too far to the next frame (frames, parts)."""
-    turns = limb.turns[:, limb.firsts].reshape(time.frames, -1, 9)
-    angles, fastest = np.zeros(turns.shape[:2]), fastest_turn(time.fps) * DEGREE
-    angles[:-1] = np.arccos(np.clip((dot(turns[1:], turns[:-1]) - 1) / 2, -1, 1))
+    angles, fastest = np.zeros((time.frames, len(limb.firsts))), fastest_turn(time.fps) * DEGREE
+    angles[:-1] = turn_angles(limb.turns[:, limb.firsts])
     angles[:, -1] *= limb.leg.sole.kind is FootKind.SOLE
     around = time.padded(angles, 1)
     most = np.minimum(np.maximum(around[:-2], around[2:]) + _POP_SHARE * fastest, _TURN_SHARE * fastest)
