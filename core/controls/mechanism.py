@@ -75,6 +75,8 @@ class Mechanism:
             if each.rest_length:
                 self.stretches[number] = length(line) / each.rest_length
         elif each.limits is not None:
+            if not self.with_ik and number in self.graph.chains:  # it only hints to the IK which way to bend
+                return pose
             own = invert(frame) @ pose
             own[:, :3, :3] = from_euler(nearest_euler(own[:, :3, :3], each.order).clip(*each.limits), each.order)
             result = frame @ own

@@ -209,6 +209,8 @@ class Wishes:
 
     def _offer_turn(self, number: int, wish: Turn) -> None:
         held = self.turns.get(number)
+        if number in self._posed:  # a twist bone may copy it, but it has a wish of its own
+            return
         if held is None or self._turn_rank(number, wish) < self._turn_rank(number, held):
             self.turns[number] = wish
 

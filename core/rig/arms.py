@@ -30,6 +30,8 @@ _STOUT_RADII = (0.08, 0.25)  # arm lengths; over this range of radii an arm goes
 _SLIM_SPREAD = 7 * DEGREE  # the least angle from the vertical at which a slim arm hangs
 _STOUT_SPREAD = 17 * DEGREE  # the same for a stout arm
 _SPREAD_MARGIN = 2 * DEGREE  # added to the angle at which the arm just clears the body
+_PINCER_UPPER = (0.55, 0.8, 0.2)  # forward, outward and up: where a pincer's upper arm points
+_PINCER_FORE = (1.0, -0.1, 0.1)  # the same for its forearm
 _MOST_SPREAD = 55 * DEGREE  # an arm hangs no farther out, however wide the body is
 
 
@@ -66,6 +68,8 @@ def measure_arm(posture: Posture, anatomy: Anatomy, legs: Sequence[LegModel], li
     laden = len(bones) > 2 and bool(length(held).max(initial=0) > _PROP * path_length(joints))
     if laden and abs(unit(held[length(held).argmax()])[2]) > _UPRIGHT_PROP and abs(whole[2]) > _HELD_OUT:
         hangs = False  # a staff or a spear that is held already
+    if hangs and not posture.posed[bones[0]] and len(legs) > 4 and all(leg.sprawled for leg in legs):
+        return _pincer(named, upper, fore)
     if not hangs or posture.posed[bones[0]] or length(upper) < tiny:
         hangs, bend = hangs and whole[2] < -_HELD_OUT, float(np.arccos(np.clip(unit(upper) @ unit(fore), -1, 1)))
         return Arm(*named, np.eye(3), np.eye(3), hangs, laden, own_bend=bend * hangs)
@@ -85,6 +89,13 @@ def measure_arm(posture: Posture, anatomy: Anatomy, legs: Sequence[LegModel], li
         straighten = axis_angle(down, side * _PALM_TURN) @ straighten
     fingers = straight_fingers(posture, bones[-1], straighten.T @ (-side * Y))
     return Arm(*named, hang, straighten, hangs, laden, 0.0, spread, least_bend, fingers)
+
+
+def _pincer(named: tuple[int, int | None, int, int, Array], upper: Array, fore: Array) -> Arm:
+    """Return the arm of a sprawling creature, which has no room to hang it, held out in front."""
+    side = (1, named[3], 1)
+    hang = rotation_between(upper, np.multiply(_PINCER_UPPER, side))
+    return Arm(*named, hang, rotation_between(hang @ fore, np.multiply(_PINCER_FORE, side)) @ hang, hangs=False)
 
 
 def _clear_spread(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,7 +17,7 @@ class Skeleton:
     """The bones worth posing, parents before children.
 
     On a plain rig that is every bone. On a control rig it is the deforming bones and the root,
-    each parented to the one that it follows in effect.
+    each parented to the one that it follows in effect. So are the pieces of a skeleton that has lost its hierarchy.
     """
 
     names: tuple[str, ...]
@@ -49,6 +49,36 @@ class Skeleton:
         strongest = self.skin.bones[:, 0]
         order = np.argsort(strongest, kind="stable")
         return np.split(order, np.searchsorted(strongest[order], np.arange(1, len(self.names))))
+
+    @cached_property
+    def weights(self) -> Array:
+        """(bones,) how much skin each moves, in vertices."""
+        return np.bincount(self.skin.bones.ravel(), self.skin.weights.ravel(), len(self.names))
+
+    def shared_skin(self, bones: Sequence[int]) -> Array:
+        """Return (given bones, all bones) how much skin the two move together, in vertices."""
+        skin, rows = self.skin, np.full(len(self.names), -1)
+        rows[list(bones)] = range(len(bones))
+        shared = np.zeros((len(bones), len(self.names)))
+        vertices, slots = np.nonzero((rows[skin.bones] >= 0) & (skin.weights > 0))
+        both = np.minimum(skin.weights[vertices], skin.weights[vertices, slots, None])
+        np.add.at(shared, (rows[skin.bones[vertices, slots, None]], skin.bones[vertices]), both)
+        shared[range(len(bones)), list(bones)] = 0
+        return shared
+
+    def reparented(self, parents: Array) -> Skeleton:
+        """Return the skeleton with other parents. Its bones are numbered again, to keep parents first."""
+        changed = replace(self, parents=parents)
+        order = list(dict.fromkeys(b for bone in range(len(parents)) for b in (*changed.ancestors(bone)[::-1], bone)))
+        places = np.append(np.argsort(order), -1)
+        columns = ("heads", "tails", "axes", "deforms", "limits", "connected")
+        return replace(
+            self,
+            names=tuple(self.names[bone] for bone in order),
+            parents=places[parents[order]],
+            skin=replace(self.skin, bones=places[self.skin.bones]),
+            **{name: values[order] for name in columns if (values := getattr(self, name)) is not None},
+        )
 
     def ancestors(self, bone: int) -> list[int]:
         """Return the bones above this one, its parent first."""

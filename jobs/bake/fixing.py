@@ -135,7 +135,11 @@ def _posed_bones(armature: Object, clip: Clip, changed: Array, keyed: set[str]) 
     character, bones = clip.character, armature.data.bones
     skeleton = character.skeleton
     names = {
-        name for name, new in zip(skeleton.names, changed, strict=True) if new or not bones[name].use_inherit_rotation
+        name
+        for name, new, parent in zip(skeleton.names, changed, skeleton.parents.tolist(), strict=True)
+        if new
+        or not bones[name].use_inherit_rotation
+        or (parent >= 0 and bones[name].parent != bones[skeleton.names[parent]])
     }
     roots = keyed.intersection(skeleton.names[bone] for bone in _above_body(clip))
     if bones[character.anatomy.body].use_connect:  # Its parent moves it.

@@ -19,6 +19,7 @@ from ...core.rig.anatomy.pose import posed, with_standing
 from ...core.rig.anatomy.record import from_record, to_record
 from ...core.rig.anatomy.validity import checked
 from ...core.rig.character import Character
+from ...core.rig.rehearsal import best_anatomy
 from ...core.rig.skeleton import Skeleton
 from ...core.rig.standing import stand
 from ...core.settings.limits import check_size
@@ -42,7 +43,7 @@ def detect(armature: bpy.types.Object) -> Anatomy:
 
 
 def _detected(armature: bpy.types.Object, skeleton: Skeleton) -> Anatomy:
-    return find_anatomy(skeleton, partial(own_walks, armature, skeleton))
+    return best_anatomy(skeleton, partial(own_walks, armature, skeleton))
 
 
 def anatomy_of(armature: bpy.types.Object) -> Anatomy:

@@ -38,7 +38,7 @@ def key_plain_rig(armature: bpy.types.Object, local: LocalClip) -> Keying:
     shifts = heads[:, :-1] - heads[:, parents] - rotate(rotations[:, parents], sockets)
     gaps = length(shifts).max(0) / local.leg_length
     shifted = (clip.shifted | (gaps > _NO_SHIFT)) & ~connected
-    turned = clip.turned | (~inherits & (parents >= 0))
+    turned = clip.turned | (~inherits & (parents >= 0)) | (parents != skeleton.parents)
     if local.object_motion is not None:
         turned = turned | (parents < 0)
 

@@ -114,9 +114,16 @@ def _is_hung(armature: bpy.types.Object, name: str) -> bool:
 def _carrying_the_body(armature: bpy.types.Object, clip: Clip) -> Array:
     """Return the clip's heads.
 
-    A body that is connected to its parent cannot move from it, so the parent moves instead.
+    A body or a stiff leg that is connected to its parent cannot move from it, so the parent moves instead.
     """
     skeleton, heads = clip.character.skeleton, clip.heads
+    for leg in clip.character.legs:
+        hip, girdle = leg.bones[0], leg.girdle
+        if leg.max_slide and girdle is not None and armature.data.bones[skeleton.names[hip]].use_connect:
+            heads = heads.copy()
+            heads[:, girdle] = heads[:, hip] - clip.rotations[:, girdle] @ (
+                skeleton.heads[hip] - skeleton.heads[girdle]
+            )
     bone = skeleton.index[clip.character.anatomy.body]
     while (parent := skeleton.parents[bone]) >= 0:
         real = armature.data.bones[skeleton.names[bone]]

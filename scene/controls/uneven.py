@@ -26,6 +26,8 @@ def without_shear(armature: Object, clip: Clip, to_local: Array, turns: Array, h
 
     reached = heads.copy()
     for bone, parent in enumerate(skeleton.parents.tolist()):
+        if parent >= 0 and not clip.turned[bone]:  # It gets no keys, so it turns just as its parent does.
+            rotations[:, bone] = rotations[:, parent]
         if parent >= 0 and bones[skeleton.names[bone]].use_connect:
             reached[:, bone] = reached[:, parent] + rotations[:, parent] @ (rests[bone] - rests[parent])
     for leg in clip.character.legs:

@@ -50,8 +50,9 @@ def _animation(armature: Object, skeleton: Skeleton, action: Action) -> Animatio
 
     placement = placement_of(armature)
     moves = np.tile(np.eye(4), (len(frames), len(skeleton.names) + 1, 1, 1))  # The last stands for no parent.
-    for number, (name, parent) in enumerate(zip(skeleton.names, skeleton.parents.tolist(), strict=True)):
-        bone, basis = pose_bones(armature)[name], moves[:, -1].copy()
+    for bone in sorted(pose_bones(armature), key=lambda bone: len(bone.parent_recursive)):
+        name, basis = bone.name, moves[:, -1].copy()
+        number, parent = skeleton.index[name], skeleton.index[bone.parent.name] if bone.parent else -1
         basis[:, :3, :3] = from_channels(channels(name, rotation_property(bone.rotation_mode)), bone.rotation_mode)
         basis[:, :3, 3] = channels(name, "location") * (not bone.bone.use_connect)
         rest = placement @ np.array(bone.bone.matrix_local)

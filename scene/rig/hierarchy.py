@@ -9,6 +9,7 @@ import bpy
 import numpy as np
 
 from ...core.math import Array, dot, length, unit
+from ...core.rig.anatomy.tree import distance_to_segment
 from .data import armature_data, pose_bones
 
 Parents = dict[str, str | None]
@@ -70,7 +71,10 @@ def ik_ends(armature: bpy.types.Object, world: Array) -> Array:
 def _join_end_to_end(twins: _Twins, found: Parents, names: list[str]) -> None:
     """Hang each of these bones from the one that it continues, or a loose spine from the pelvis that it starts with."""
     for name in names:
-        before = twins.ending_at(name) or ([] if found[name] else twins.hanging_from_head_of(name))
+        # A foot may float under a leg that has no skin, and then seems to hang from something far away.
+        before = twins.ending_at(name, twins.is_far_from(name, found[name])) or (
+            [] if found[name] else twins.hanging_from_head_of(name)
+        )
         if found[name] not in before:
             free = [other for other in before if name not in _line(other, found)]
             # Of several, the one that shares most of the bone's own line is the limb's and not a neighbour's.
@@ -153,11 +157,20 @@ class _Twins:
         """Return which bones may be this one's parent. One that has skin hangs from another that has."""
         return self.weighted if self.weighted[row] else self.deforms
 
-    def ending_at(self, name: str) -> list[str]:
-        """Return the deforming bones whose tails are at this one's head."""
+    def ending_at(self, name: str, bare: bool) -> list[str]:
+        """Return the deforming bones whose tails are at this one's head. With `bare`, they need no skin."""
         row = self.row[name]
         near = length(self.tails - self.heads[row]) < _SAME_SPOT * self.lengths[row]
-        return [self.names[other] for other in np.flatnonzero(near & self.peers_of(row))]
+        peers = near & self.peers_of(row)
+        return [self.names[other] for other in np.flatnonzero(peers if peers.any() else near & self.deforms & bare)]
+
+    def is_far_from(self, name: str, parent: str | None) -> bool:
+        """Return whether a bone starts farther from all of its parent than either is long."""
+        if parent is None:
+            return True
+        row, above = self.row[name], self.row[parent]
+        gap = distance_to_segment(self.heads[row], self.heads[above], self.tails[above])
+        return bool(gap > self.lengths[[row, above]].max())
 
     def hanging_from_head_of(self, name: str) -> list[str]:
         """Return the deforming bones that start where this one does, and point down where it points up."""

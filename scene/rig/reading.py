@@ -10,6 +10,7 @@ import numpy as np
 
 from ...core.errors import FootfallError
 from ...core.math import Array, nearest_rotation
+from ...core.rig.pieces import with_pieces_joined
 from ...core.rig.skeleton import Skeleton, Skin
 from ..recent import Recent
 from ..state import revealed
@@ -190,7 +191,7 @@ def _read(armature: bpy.types.Object, meshes: list[bpy.types.Object], with_modif
         axes[:, :, 0] *= -1
         limits[:, 1:] = -limits[:, 1:, ::-1]
 
-    return Skeleton(
+    skeleton = Skeleton(
         names=tuple(parents),
         parents=np.array([-1 if parent is None else index[parent] for parent in parents.values()]),
         heads=rests[:, :3, 3].copy(),
@@ -202,6 +203,7 @@ def _read(armature: bpy.types.Object, meshes: list[bpy.types.Object], with_modif
         connected=np.array([bones[name].use_connect and bones[name].parent.name in index for name in parents]),
         ik_ends=ik_ends(armature, world),
     )
+    return skeleton if any(bone.constraints for bone in pose_bones(armature)) else with_pieces_joined(skeleton)
 
 
 def _same(first: Skeleton | Skin, second: Skeleton | Skin) -> bool:

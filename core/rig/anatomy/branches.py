@@ -9,6 +9,7 @@ from itertools import combinations
 import numpy as np
 
 from ...math import TINY, Array, length, path_length, unit
+from .names import named_side
 from .symmetry import ON_PLANE, Mirror
 from .tree import TOP, Tree, distance_to_segment
 
@@ -29,6 +30,7 @@ _TOE_LENGTH = 0.6  # toes are shorter than this share of that height
 _CENTRED = 0.01  # chain lengths; anything nearer to the middle line is on it
 _ASIDE = 0.03  # chain lengths; anything farther from the middle line is to one side
 _FAR_ASIDE = 0.06  # chain lengths; a limb with no partner must be this far to the side
+_WELL_ASIDE = 0.2  # chain lengths; a chain this far out that is named for a side needs no partner
 _LONE_LIMB = 0.2  # share of the longer chain at a fork that a limb with no partner must have
 _SECOND_LIMB = 0.4  # the same for a second branch on the middle line
 _EQUAL_LIMB = 0.6  # the same for a second leg on one side
@@ -78,6 +80,8 @@ def find_branches(tree: Tree, mirror: Mirror) -> list[Branch]:
     def only_strays(branch: Branch) -> bool:
         """A curled tail or a crooked head is off the middle line, but has no partner on the other side."""
         if abs(float(mirror.across(branch.joints[0]))) >= ON_PLANE * tree.size:
+            return False
+        if named_side(tree.names[branch.chain[0]]) and abs(branch.across) > _WELL_ASIDE * branch.length:
             return False
         first, second = length(images - branch.joints[:2]).T / (branch.length + TINY)
         as_long = np.abs(lengths - branch.length) < _TWIN_LENGTH * branch.length

@@ -94,7 +94,7 @@ def side_of(skeleton: Skeleton, anatomy: Anatomy, bones: Chain) -> Side:
 
 def with_forward(skeleton: Skeleton, anatomy: Anatomy, forward: Point) -> Anatomy:
     """Face another way. The legs' order follows, and so do the sides and knees that the turn changes."""
-    turned = checked(skeleton, replace(_settled(anatomy, (), "forward", "knee"), forward=forward))
+    turned = checked(skeleton, replace(_settled(anatomy, (), "forward", "across", "knee", "twin"), forward=forward))
 
     def side(limb: Leg | Limb) -> Side:
         before, after = (side_of(skeleton, each, limb.bones) for each in (anatomy, turned))
@@ -152,9 +152,13 @@ def without_leg(skeleton: Skeleton, anatomy: Anatomy, name: str) -> Anatomy:
 
 def with_flipped_knee(skeleton: Skeleton, anatomy: Anatomy, name: str) -> Anatomy:
     """Return the anatomy with a knee that pointed forward pointing backward, or out for up, and the other way round."""
-    flipped = _leg_named(anatomy, name)
-    legs = tuple(replace(leg, knee=_FLIPPED[leg.knee]) if leg is flipped else leg for leg in anatomy.legs)
-    return replace(_settled(anatomy, flipped.bones), legs=legs)
+    return with_knee(anatomy, name, _FLIPPED[_leg_named(anatomy, name).knee])
+
+
+def with_knee(anatomy: Anatomy, name: str, knee: Knee) -> Anatomy:
+    changed = _leg_named(anatomy, name)
+    legs = tuple(replace(leg, knee=knee) if leg is changed else leg for leg in anatomy.legs)
+    return replace(_settled(anatomy, changed.bones), legs=legs)
 
 
 def _leg_named(anatomy: Anatomy, name: str) -> Leg:

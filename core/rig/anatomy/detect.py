@@ -89,7 +89,7 @@ def _assemble(
     skeleton = tree.skeleton
     in_legs = {bone for leg in footing.legs for bone in leg.chain}
     others = [branch for branch in branches if in_legs.isdisjoint(branch.chain)]
-    forward, sure = find_forward(tree, mirror, footing.legs, others, walks)
+    forward, unsure = find_forward(tree, mirror, footing.legs, others, walks)
     trunk = find_trunk(tree, mirror, forward, footing.legs, others)
     leftward, middle = float(cross(Z, forward) @ mirror.normal), np.mean([leg.joints[0] for leg in footing.legs], 0)
 
@@ -110,7 +110,7 @@ def _assemble(
         return Leg("", side(branch.across), chain, name(girdle), guess_foot(skeleton, chain))
 
     legs, knee_doubts = _with_knees(skeleton, [leg(branch) for branch in footing.legs], forward)
-    doubts = [] if sure else [doubt_of_forward(forward.tolist())]
+    doubts = [doubt_of_forward(forward.tolist(), unsure)] if unsure else []
     for twins in footing.doubtful[:_MOST_DOUBTS]:
         taken = twins[0] in footing.legs
         if not taken or len(twins) < len(legs):

@@ -8,14 +8,15 @@ from dataclasses import replace
 import numpy as np
 
 from ...errors import SettingError
+from ...math import Z, cross
 from ..skeleton import Skeleton
-from .corrections import with_flipped_knee, with_forward, with_leg, without_leg
+from .corrections import with_flipped_knee, with_forward, with_knee, with_leg, without_leg
 from .model import Anatomy, Chain, Doubt
 
 
-def doubt_of_forward(forward: Sequence[float]) -> Doubt:
+def doubt_of_forward(forward: Sequence[float], reason: str) -> Doubt:
     x, y = (round(part, 2) + 0.0 for part in forward[:2])
-    return Doubt("forward", f"The rig shows no clear front, so ({x:.2f}, {y:.2f}, 0) is a guess.", "Turn Round")
+    return Doubt("forward", f"{reason}, so ({x:.2f}, {y:.2f}, 0) is a guess.", "Turn Round")
 
 
 def doubt_of_legs(chains: Sequence[Chain], taken: bool) -> Doubt:
@@ -45,12 +46,22 @@ def _listed(chains: Sequence[Chain]) -> str:
 
 def with_other_reading(skeleton: Skeleton, anatomy: Anatomy, number: int) -> Anatomy:
     """Return the anatomy as it would be had doubt `number`, counted from 1, gone the other way."""
-    doubt = doubt_numbered(anatomy, number)
-    if doubt.kind == "forward":
-        return with_forward(skeleton, anatomy, tuple(-np.array(anatomy.forward) + 0.0))
+    return with_correction(skeleton, anatomy, doubt_numbered(anatomy, number))
+
+
+def with_correction(skeleton: Skeleton, anatomy: Anatomy, doubt: Doubt) -> Anatomy:
+    """Return the anatomy with the correction that a doubt offers."""
+    forward = np.array(anatomy.forward)
+    if doubt.kind in ("forward", "across"):
+        return with_forward(
+            skeleton, anatomy, tuple((-forward if doubt.kind == "forward" else cross(Z, forward)) + 0.0)
+        )
+    if doubt.kind == "twin":
+        odd, model = (next(leg for leg in anatomy.legs if chain[0] in leg.bones) for chain in doubt.chains)
+        return with_knee(anatomy, odd.name, model.knee)
     for chain in doubt.chains:
         leg = next((leg.name for leg in anatomy.legs if chain[0] in leg.bones), None)
-        if doubt.kind == "not_leg":
+        if doubt.kind in ("not_leg", "foot"):
             anatomy = with_leg(skeleton, anatomy, chain)
         elif leg is not None:
             anatomy = (without_leg if doubt.kind == "leg" else with_flipped_knee)(skeleton, anatomy, leg)

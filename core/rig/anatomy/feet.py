@@ -73,6 +73,15 @@ def guess_foot(skeleton: Skeleton, bone_names: Sequence[str]) -> str | None:
     for place in range(1, len(bones)):
         if place < len(directions) and dot(directions[place - 1], directions[place]) > np.cos(IN_LINE):
             continue
+        steep = place < len(directions) and directions[place, 2] < -_PLUMB
+        if (
+            steep
+            and place > 3
+            and len(bones) == place + 2
+            and hints(bone_names[place + 1], "foot")
+            and not hints(bone_names[place], "foot")
+        ):
+            continue  # the last of many short bones in a leg
         rise = (joints[place:, 2].max() - floor) / height  # a spider's hip is low, but its knee is not
         own = skeleton.skin.points[skeleton.vertices_of([bones[place]])]
         touches = len(own) > 0 and own[:, 2].min() < floor + _TOUCHES * height

@@ -25,6 +25,7 @@ _NAMED_ENDS = 1.0  # toward bones that are named as a head, and away from those 
 _NAMED_SIDES = 1.2  # the way that puts bones named as left on the left
 _OWN_WALK = 2.5  # the way that the rig's own clips walk
 _BY_CONVENTION = 0.3  # toward -Y, which Blender's creatures face
+_CLEAR_CLUE = 0.7  # share of its whole vote, from which a clue that loses is reported
 _SURE = 0.5  # a sum of votes that is smaller than this is reported as a guess
 _USUAL_FRONT = unit(0.1 * X - Y)  # with a little X, to settle a creature that lies along X
 
@@ -44,15 +45,37 @@ _LEAST_ARM = 0.4  # leg lengths; a shorter branch has no vote as an arm
 
 def find_forward(
     tree: Tree, mirror: Mirror, legs: list[Branch], others: list[Branch], walks: OwnWalks
-) -> tuple[Array, bool]:
-    """Return a level unit vector in world space, and whether the clues agree on it."""
+) -> tuple[Array, str | None]:
+    """Return a level unit vector in world space, and the reason for doubting it, if there is one."""
     along = mirror.along
     left = np.array([named_side(tree.names[bone]) for bone in tree.bones]) * mirror.across(tree.heads[tree.bones])
-    votes = _by_limbs(tree, legs, others) @ along + _by_body(tree, along, legs, others)
-    votes += _NAMED_SIDES * left.sum() / (np.abs(left).sum() + _CLEAR_KNEE * legs[0].length)
-    if abs(votes) < _OWN_WALK + _SURE:
-        votes += _OWN_WALK * unit(walks.strides(legs)).mean(0) @ along
-    return along * (1 if votes + _BY_CONVENTION * along @ _USUAL_FRONT >= 0 else -1), bool(abs(votes) >= _SURE)
+    by_shape = _by_limbs(tree, legs, others) @ along + _by_body(tree, along, legs, others)
+    by_names, by_walk = left.sum() / (np.abs(left).sum() + _CLEAR_KNEE * legs[0].length), 0.0
+    votes = by_shape + _NAMED_SIDES * by_names
+    if abs(votes) < _OWN_WALK + _SURE or votes * by_names < 0:
+        by_walk = float(_by_walk(legs, walks) @ along)
+    votes += _OWN_WALK * by_walk
+    sign = 1 if votes + _BY_CONVENTION * along @ _USUAL_FRONT >= 0 else -1
+    if abs(votes) < _SURE:
+        return along * sign, "The rig shows no clear front"
+    if sign * by_walk < -_CLEAR_CLUE:
+        return along * sign, "The rig's own walk goes the other way"
+    contradicted = sign * by_names < -_CLEAR_CLUE and sign * by_walk < _CLEAR_CLUE and abs(votes) < _OWN_WALK
+    return along * sign, "The bones that are named left are on the right" if contradicted else None
+
+
+def _by_walk(legs: list[Branch], walks: OwnWalks) -> Array:
+    """Return the vote of the rig's own clips. Crude ones lift the feet at the wrong time, but bend the right knees."""
+    vote = unit(walks.strides(legs)).mean(0)
+    if len(legs) <= 2 and all(_is_straight(leg) for leg in legs):
+        vote = vote + _vote(walks.knees(legs).mean(0), _CLEAR_KNEE)
+    return _vote(vote, 1.0)
+
+
+def _is_straight(leg: Branch) -> bool:
+    """Return whether a leg rests too straight to be a bird's, whose middle joint points backward."""
+    high = leg.joints[leg.joints[:, 2] > leg.low + _SOLE_HEIGHT * leg.drop][1:]
+    return bool(len(high) and length(np.ptp(high[:, :2], axis=0)) < _PLUMB * leg.drop)
 
 
 def _by_limbs(tree: Tree, legs: list[Branch], others: list[Branch]) -> Array:

@@ -17,6 +17,7 @@ REVERSED_BEND = 20 * DEGREE  # a quadruped's leg that is bent the wrong way by l
 _CLOSE_BEND = 4 * DEGREE  # the user is told of a bend that is this near to such a limit
 _BOWED = 1.5  # a knee points out if the joints lie this many times as far aside as ahead
 _LEAST_BOW = 0.08  # they must also lie aside by this share of the line from hip to ankle
+_PILLAR_BOW = 0.16  # the same with four legs or fewer, whose thighs often slope out round a wide belly
 _FORE = 0.25  # leg lengths ahead of the other hips, or of most bones, from which a leg is a foreleg
 _ERECT_HEIGHT = 0.35  # leg lengths; an erect body rises at least this far above its hips
 _ERECT_SHAPE = 0.7  # it also rises by at least this share of its depth from front to back
@@ -54,7 +55,9 @@ def _guess_knee(skeleton: Skeleton, names: Chain, forward: Array, hips: Array) -
     chord = joints[-1] - joints[0]
     along, reach = unit(chord), float(length(chord))
     pole, offsets = unit(reject(forward, along), Z), reject(joints - joints[0], along)
-    if np.abs(offsets @ cross(along, pole)).max() > max(_BOWED * np.abs(offsets @ pole).max(), _LEAST_BOW * reach):
+    if np.abs(offsets @ cross(along, pole)).max() > max(
+        _BOWED * np.abs(offsets @ pole).max(), (_LEAST_BOW if len(hips) > 4 else _PILLAR_BOW) * reach
+    ):
         return "out", False
 
     segments = np.diff(joints, axis=0)

@@ -14,6 +14,8 @@ _LONGEST_GIRDLE = 0.3  # leg lengths; a longer first bone is not a hip bone or a
 _LONGEST_BLADE = 0.45  # leg lengths; a longer first bone is not a shoulder blade
 _STUB = 0.12  # leg lengths; a shorter first bone that does not go down is a girdle
 _OUTWARD = 0.7  # a girdle starts within this share of its end's distance from the middle line
+_UPRIGHT = 0.95  # the sine of the least slope of a thigh that hangs from such a bone
+_CENTRAL = 0.2  # a bone that starts within this share of its end's distance from the middle line starts at the spine
 _LEAST_WIDTH = 0.03  # leg lengths; a girdle ends at least this far from the middle line
 _SIDEWAYS = 0.94  # a cosine; a bone that is nearer to straight out points sideways
 _LENGTHWISE = 0.7  # a cosine; a bone that is nearer to the body's direction points along it
@@ -39,6 +41,9 @@ def leg_bones(tree: Tree, mirror: Mirror, leg: Branch, forward: Array, is_fore: 
     if hangs and heights[-2] < _ANKLE_HEIGHT * leg.drop and heights[-1] > heights[-2] + _STEP_UP * leg.drop:
         chain.pop()  # a claw or a guard that is hinged on top of the foot
 
+    while len(chain) > 2 and _is_target(tree, chain, leg.length):
+        chain.pop()
+
     def only_carries(place: int) -> bool:
         """An IK target lies on the joint of the foot that hangs from it."""
         bare = not len(tree.skin_of([chain[place]]))
@@ -46,6 +51,12 @@ def leg_bones(tree: Tree, mirror: Mirror, leg: Branch, forward: Array, is_fore: 
 
     bones = [bone for place, bone in enumerate(chain) if not only_carries(place)][is_girdle:]
     return chain[0] if is_girdle else None, [bone for bone in bones if tree.skeleton.deforms[bone]] or bones
+
+
+def _is_target(tree: Tree, chain: list[int], size: float) -> bool:
+    """Return whether a chain's last bone is an IK target with stray weights, on the joint of the real one."""
+    own, above = (len(tree.skin_of([bone])) for bone in (chain[-1], chain[-2]))
+    return tree.gap(*chain[-2:]) < _SAME_JOINT * size and own < above / 2
 
 
 def _is_blade(tree: Tree, leg: Branch, forward: Array, is_fore: bool) -> bool:
@@ -76,5 +87,6 @@ def _is_girdle(tree: Tree, mirror: Mirror, leg: Branch, forward: Array, is_fore:
     elbowed = way @ onward < _ELBOWED and way[2] < _STEEP and not crouching
     from_spine = parent != TOP and joints[0, 2] > tree.heads[parent, 2] - _LEVEL_WITH_SPINE * leg.length
     from_pelvis = parent != TOP and tree.gap(first, parent) < _SAME_JOINT * leg.length
+    from_spine |= inner < _CENTRAL * outer and onward[2] < -_UPRIGHT
     sideways = abs(way @ mirror.normal) > _SIDEWAYS
     return bool(is_stub or (outward and (from_pelvis or (elbowed and (sideways or from_spine)))))

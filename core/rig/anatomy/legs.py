@@ -23,6 +23,8 @@ _SPECK = 1e-4  # share of the creature's size; a shorter branch is ignored
 _MOST_WEIGHED = 3 * MOST_LEGS  # only this many of the lowest branches are judged, as each is compared with every other
 _FLOOR_SEARCH = 0.5  # lengths of the lowest branch; another that ends within this above it may set the floor
 _HANGS_BELOW = 0.15  # leg lengths; a body that hangs this far under its feet does not stand
+_CROWD = 4  # among more legs than this, some may be pincers
+_JAW = 0.12  # limb lengths; the jaws of a pincer are longer
 _ON_FLOOR = 0.1  # a branch reaches the floor if it ends within this share of its height
 _MISFIT = 0.3  # leg lengths by which an odd leg's bones may differ from another leg's, all together
 _SPREAD_MISFIT = 0.35  # leg lengths by which its spread may differ
@@ -73,6 +75,7 @@ def _side_legs(evidence: Evidence, walks: OwnWalks) -> Footing:
     stands = _stands(evidence.tree, branches, points > 0, floor)
     if not stands:
         points = evidence.points(floor, in_air=True)
+    points = _without_pincers(evidence, points, walks)
     partners = _partners(evidence)
     points = np.maximum(points, points[partners])  # one may be lifted
     close = (np.abs(points) < _CLOSE) & (evidence.clearances(floor) < 2 * NEAR_FLOOR)
@@ -89,6 +92,27 @@ def _with_walks(evidence: Evidence, points: Array, walks: OwnWalks) -> Array:
     points = points.copy()
     points[asked] += PLANTED * walks.strides([evidence.branches[row] for row in asked]).any(1)
     return points
+
+
+def _without_pincers(evidence: Evidence, points: Array, walks: OwnWalks) -> Array:
+    """Return the points, less those of limbs in a crowd of legs that are built to grip or that its walk carries."""
+    legs = np.flatnonzero(points > 0)
+    if len(legs) <= _CROWD:
+        return points
+    carried = walks.carried([evidence.branches[row] for row in legs])
+    steps = walks.strides([evidence.branches[row] for row in legs]).any(1)
+    grips = np.array([_grips(evidence.tree, evidence.branches[row]) for row in legs])
+    points = points.copy()
+    points[legs[grips & ~steps & (grips.sum() <= 2)]] = -_CLOSE / 2
+    points[legs[carried]] = -PLANTED
+    return points
+
+
+def _grips(tree: Tree, limb: Branch) -> bool:
+    """Return whether a limb is named as a pincer from its root, or ends in two long jaws."""
+    forks = (tree.children[bone] for bone in limb.chain[1:])
+    jaws = any(len(pair) == 2 and min(tree.reaches[jaw] for jaw in pair) > _JAW * limb.length for pair in forks)
+    return jaws or tree.hinted(limb.chain[:1], "pincer")
 
 
 def _partners(evidence: Evidence) -> Array:

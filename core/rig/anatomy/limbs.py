@@ -42,7 +42,7 @@ def possible_limbs(
 
     def is_limb(branch: Branch) -> bool:
         span, bones = length(branch.joints - branch.joints[0]).max() / scale, len(branch.chain)
-        if tree.hinted(branch.chain[:1], "trimming", "prop"):
+        if tree.hinted(branch.chain[:1], "trimming", "prop", "face"):
             return False
         if tree.hinted(branch.chain, "arm", "wing"):
             return bool(span > _NAMED_SPAN)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...math import Array, dot, length, path_length, unit
+from ...math import Array, dot, length, path_length, reject, unit
 from .tree import TOP, Tree
 
 # All tuned.
@@ -14,10 +14,11 @@ _AIMED = 0.97  # the least cosine at which a shin points at a foot
 _LONGEST_SHIN = 3.0  # thigh lengths; a foot that is farther from the knee is not on that leg
 _ANKLE_ABOVE_KNEE = 0.3  # shin lengths that a foot may be higher than its knee
 _FOOT_SHARE = 0.7  # a foot is smaller than this share of the rest of its leg
+_SLIGHT = 1.8  # radii of its shin; a part that reaches less far from the ankle is no foot
 _HANGING = 0.3  # an upright leg comes down by at least this share of its length
 _MOST_TRIED = 8  # each foot is tried on this many of the nearest chains
 _LOW = 0.25  # share of the skeleton's height; a joint that is lower is near the floor
-_ON_JOINT = 0.1  # an end marker is at the foot if it is within this share of its parent's length
+_ON_JOINT = 0.12  # an end marker is at the foot if it is within this share of its parent's length
 _SAME_BONE = 0.01  # share of its length; a last bone that differs less from its parent is a copy of it
 _SAME_SPOT = 0.002  # share of the creature's size; two joints that are this near are at one spot
 _CLEAR_OF_BODY = 0.1  # share of the creature's size; a part that is farther from the body floats
@@ -35,13 +36,17 @@ def join_loose_parts(tree: Tree) -> Tree:
     feet = [top for top in loose if top not in controls]
     # A chain also ends where it goes on only in bones with no skin.
     shins = [b for b in tree.bones if len(tree.children[b]) < max(len(tree.skeleton.children[b]), 1)]
+    spurs = {spur: foot for foot in feet for spur in _nearest(tree, foot, shins) if _is_spur_beside(tree, spur, foot)}
     shins = [shin for shin in shins if controls.isdisjoint(tree.line(shin))]
     taken: set[int] = set()
     matches = [(_miss(tree, foot, shin), foot, shin) for foot in feet + strays for shin in _nearest(tree, foot, shins)]
-    for miss, foot, shin in sorted(matches):
+    for miss, foot, shin in sorted([*matches, *((0.0, foot, spur) for spur, foot in spurs.items())]):
         if miss <= _MOST_MISS and taken.isdisjoint((foot, shin)) and _could_end(tree, foot, shin):
             taken |= {*tree.family(foot), shin}
-            parents[foot] = parents.pop(shin) if _starts_at(tree, shin, foot) else shin
+            if shin not in spurs and _is_lost_in(tree, foot, shin):
+                controls.add(foot)
+            else:
+                parents[foot] = parents.pop(shin) if shin in spurs or _starts_at(tree, shin, foot) else shin
 
     if not tree.skinned:
         controls |= {top for top in feet if top not in taken and _floats(tree, top, body)}
@@ -89,6 +94,25 @@ def _could_end(tree: Tree, foot: int, shin: int) -> bool:
     is_below = joints[:, 2].max() > ankle[2] + _HANGING * limb
     is_small = min(tree.reaches[foot], size if is_below else np.inf) < _FOOT_SHARE * limb
     return shin not in above and foot not in tree.line(shin) and bool(is_small)
+
+
+def _is_spur_beside(tree: Tree, leaf: int, foot: int) -> bool:
+    """Return whether a leg's last bone starts where a loose foot does, and is the lesser of the two."""
+    parent = tree.parents[leaf]
+    if parent == TOP or tree.children[leaf] or tree.gap(leaf, foot) > _ON_JOINT * tree.gap(parent, leaf):
+        return False
+    own, other = tree.skin_of([leaf]), tree.skin_of(tree.family(foot))
+    return 0 < len(own) < len(other) and bool(other[:, 2].min() < own[:, 2].min() + _ON_JOINT * tree.gap(parent, leaf))
+
+
+def _is_lost_in(tree: Tree, foot: int, shin: int) -> bool:
+    """Return whether a loose part is too slight to be a foot: claws on a thick shin that lies flat."""
+    own, other = tree.skin_of(tree.family(foot)), tree.skin_of([shin])
+    if not len(own) or not len(other):
+        return False
+    way = unit(tree.heads[foot] - tree.heads[shin])
+    girth = length(reject(other - tree.heads[foot], way)).max()
+    return bool(length(own - tree.heads[foot]).max() < _SLIGHT * girth and abs(way[2]) < _HANGING)
 
 
 def _starts_at(tree: Tree, leaf: int, foot: int) -> bool:

@@ -34,7 +34,8 @@ class Limb:
 class Doubt:
     """A close call of detection, which the user can have read the other way."""
 
-    kind: Literal["leg", "not_leg", "knee", "forward"]  # what the bones were taken for, or what was guessed
+    # What the bones were taken for, what was guessed, or what the posed rig showed to be wrong.
+    kind: Literal["leg", "not_leg", "knee", "forward", "foot", "twin", "across"]
     taken: str  # the reading that was taken, as a sentence
     other: str  # what the other reading does, as a button's label
     chains: tuple[Chain, ...] = ()

@@ -31,6 +31,22 @@ _HINTS = {
         *("fang", "palp", "pedipalp", "pincer", "mandible"),
         "sec",  # VRoid's secondary bones
     },
+    "face": {
+        "jaw",
+        "chin",
+        "lip",
+        "lips",
+        "brow",
+        "eyebrow",
+        "lid",
+        "eyelid",
+        "eye",
+        "cheek",
+        "temple",
+        "forehead",
+        "nose",
+    },
+    "pincer": {"claw", "claws", "chela", "pincer", "pincers", "pinch", "pinza"},
     "prop": {"prop", "weapon", "sword", "staff", "spear", "shield", "gun"},
     "walk": {"walk", "walking", "walkcycle", "run", "running", "trot", "gallop", "move"},  # in a clip's name
     "sideways": {"back", "backward", "backwards", "reverse", "strafe", "left", "right", "turn"},

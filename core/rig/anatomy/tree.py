@@ -15,7 +15,7 @@ from .names import hints
 
 TOP = -1  # stands for the parent of every top-level bone
 # All tuned.
-_LEAST_WEIGHT = 0.5  # in vertices; a stray dab of paint does not make a bone part of the body
+LEAST_WEIGHT = 0.5  # in vertices; a stray dab of paint does not make a bone part of the body
 _MOST_WIDTHS = 4  # a long creature's size is at most this many times its width
 _LEAST_OF_LENGTH = 0.1  # its size is still at least this share of its length
 _FAR_END = 0.85  # skin beyond this share of its reach stands for the end of a bone
@@ -43,8 +43,7 @@ class Tree:
     def of(skeleton: Skeleton, skinned: bool) -> Tree:
         parents = skeleton.parents.tolist()
         if skinned:
-            skin = skeleton.skin
-            used = np.bincount(skin.bones.ravel(), skin.weights.ravel(), len(parents)) >= _LEAST_WEIGHT
+            used = skeleton.weights >= LEAST_WEIGHT
         else:
             used = skeleton.deforms & ~np.array([_is_end_marker(skeleton, bone) for bone in range(len(parents))])
         for bone in reversed(range(len(parents))):

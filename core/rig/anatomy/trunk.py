@@ -27,6 +27,8 @@ _RUMP_ABOVE = 0.3  # leg lengths that it may start above them
 _RUMP_SLOPE = 0.7  # it may start this much higher for each unit that it starts behind them
 _LEAST_TAIL = 0.25  # leg lengths; a shorter chain is a tail only by its name
 _TAIL_BEHIND = 0.1  # leg lengths; a tail reaches at least this far behind the hind hips
+_PANELS = 4  # so many like chains that hang from one bone are a skirt
+_LIKE_PANELS = 0.25  # share by which they may differ in length
 _STRAY_VERTICES = 4  # a bone with no more vertices has only stray weights, or a shadow on the floor
 _STRAY_SHARE = 0.001  # the same, as a share of all vertices
 _FACE_PARTS = 4  # a short bone with more children than this may only group the face
@@ -61,7 +63,7 @@ def find_trunk(tree: Tree, mirror: Mirror, forward: Array, legs: list[Branch], o
     ]
 
     tails = _tails(tree, forward, middle, carriers, others, hips, scale)
-    tails += [list(branch.chain) for branch in others if branch.across and tree.hinted(branch.chain[:1], "tail")]
+    tails += [list(branch.chain) for branch in others if branch.across and tree.hinted(branch.chain[:2], "tail")]
     in_tails = {bone for tail in tails for bone in tree.family(tail[0])}
     middle = [bone for bone in middle if bone not in in_tails] or [tree.bones[0]]
     bearers = {
@@ -167,12 +169,20 @@ def _tails(
         leaves_backward = (joints[0] - joints[1]) @ forward > length(joints[1] - joints[0]) / 2
         hangs = len(chain) >= 3 and behind[0] > 0 and (behind[-1] > 0 or joints[-1, 2] < joints[0, 2])
         long = size > _LEAST_TAIL * scale and behind.max() > _TAIL_BEHIND * scale
-        shaped = starts_at_rump and long and (leaves_backward or hangs)
+        shaped = starts_at_rump and long and (leaves_backward or hangs) and not _is_panel(tree, chain, size)
         if tree.hinted(chain[:1], "tail") or (shaped and not tree.hinted(chain, "head")):
             if not tree.hinted(chain[:1], "trimming"):
                 tails.append(chain)
             taken.update(tree.family(base))
     return tails
+
+
+def _is_panel(tree: Tree, chain: list[int], size: float) -> bool:
+    """Return whether a chain is one of a ring of like chains that hang, as the panels of a skirt do."""
+    siblings = [bone for bone in tree.children[tree.parents[chain[0]]] if len(tree.family(bone)) == len(chain)]
+    drops = [tree.heads[bone, 2] - tree.ends[tree.tips[bone], 2] for bone in siblings]
+    alike = (abs(tree.reaches[bone] - size) < _LIKE_PANELS * size for bone in siblings)
+    return chain[0] in siblings and sum(same and drop > size / 2 for same, drop in zip(alike, drops)) >= _PANELS
 
 
 def _body(tree: Tree, axis: list[int], parts: list[int]) -> int:

@@ -17,6 +17,8 @@ from .tree import TOP, Tree
 # All tuned.
 POSED = 0.03  # limb lengths between a joint and its partner's mirror image, from which a rig counts as posed
 _SYMMETRIC = 0.9  # a rig is left as it is if this share of its joints have a mirror image
+_EXACT = 0.002  # share of the creature's size; a bone that is this near to another's image was mirrored from it
+_MOST_SAMPLES = 100  # bones whose images are sought
 _LIMB = 0.06  # share of the creature's size; shorter chains are not paired
 _MOST_SIBLINGS = 24  # the longest children of one bone that are paired, and the pairs whose planes are tried
 _ABOVE = 0.75  # the least sine of the slope from the hips to the shoulders of an erect body
@@ -30,7 +32,7 @@ _ON_MIDDLE = 0.25  # share of the width between the main twins, within which a l
 
 def squared(tree: Tree, mirror: Mirror) -> tuple[Tree, Mirror]:
     """Return the tree in a symmetric pose, and its mirror. One that is symmetric already is returned as it is."""
-    if mirror.fit > _SYMMETRIC:
+    if mirror.fit > _SYMMETRIC or _is_drawn_symmetric(tree, mirror):
         return tree, mirror
     candidates = _candidates(tree)
     pose = Reposing(tree.heads, [tree.parents.get(bone, above) for bone, above in enumerate(tree.skeleton.parents)])
@@ -60,6 +62,18 @@ def squared(tree: Tree, mirror: Mirror) -> tuple[Tree, Mirror]:
         pose.shift(pair.chains[0][0], (mirror.reflect(second) - first) / 2)
         pose.shift(pair.chains[1][0], (mirror.reflect(first) - second) / 2)
     return Tree(posed(tree.skeleton, pose.moves), tree.skinned, tree.parents), mirror
+
+
+def _is_drawn_symmetric(tree: Tree, mirror: Mirror) -> bool:
+    """Return whether the bones mirror each other, however unevenly the skin is shared out among them."""
+    skeleton = tree.skeleton
+    aside = [bone for bone in tree.bones if abs(mirror.across(skeleton.tails[bone])) > _EXACT * tree.size]
+    points = np.stack([skeleton.heads, skeleton.tails], 1)
+    misses = [
+        length(points - image).max(1).min()
+        for image in mirror.reflect(points[aside[:: len(aside) // _MOST_SAMPLES + 1]])
+    ]
+    return bool(misses and max(misses) < _EXACT * tree.size)
 
 
 def _candidates(tree: Tree) -> list[LimbPair]:

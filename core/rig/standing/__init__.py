@@ -18,6 +18,7 @@ from ..character import SPRAWLED_PENDULUM, Character
 from ..leg_model import LegModel
 from ..neck import measure_neck
 from ..posture import Posture, carriers, world_posture
+from ..riders import riders
 from ..skeleton import Skeleton
 from ..tails import measure_tail
 from ..wings import measure_wing
@@ -50,7 +51,8 @@ def stand(skeleton: Skeleton, anatomy: Anatomy) -> Character:
         raise FootfallError("The rig has no legs. Select a leg's bones and click Add Leg.")
     axes = look_rotation(np.array(anatomy.forward, float), Z)
     chains = [[skeleton.index[name] for name in leg.bones] for leg in anatomy.legs]
-    posture = squared_up(anatomy, world_posture(skeleton, anatomy).moved(axes.T, -Z * anatomy.ground))
+    posture = _with_parents(world_posture(skeleton, anatomy), riders(skeleton, anatomy))
+    posture = squared_up(anatomy, posture.moved(axes.T, -Z * anatomy.ground))
     posture = on_level_soles(anatomy, posture)
     sizes = np.array([leg_size(posture.heads[chain], posture.points_of(chain)) for chain in chains])
     if sizes.min() < TINY:
@@ -59,7 +61,7 @@ def stand(skeleton: Skeleton, anatomy: Anatomy) -> Character:
     leg_length = float(sizes.mean())
     posture, standing, notes = _level(posture, chains, sizes)
 
-    joined = replace(posture, skeleton=_with_toes_joined(posture, anatomy, sizes))
+    joined = _with_toes_joined(posture, anatomy, sizes)
     legs = _measure_legs(joined, anatomy, sizes, standing)
     belly = _belly(anatomy, posture, chains)
     homes, floor = place_homes(legs, standing, belly)
@@ -135,13 +137,16 @@ def _level(posture: Posture, chains: list[list[int]], sizes: Array) -> tuple[Pos
     return posture, np.zeros(len(chains), bool), [note]
 
 
-def _with_toes_joined(posture: Posture, anatomy: Anatomy, sizes: Array) -> Skeleton:
-    """Return the skeleton with each spare toe hung from the bone that it should move with."""
-    skeleton, parents = posture.skeleton, posture.skeleton.parents.copy()
-    for leg, size in zip(anatomy.legs, sizes.tolist(), strict=True):
-        toes = spare_toes(skeleton, posture, leg, size)
-        parents[list(toes)] = list(toes.values())
-    return skeleton if (parents == skeleton.parents).all() else replace(skeleton, parents=parents)
+def _with_toes_joined(posture: Posture, anatomy: Anatomy, sizes: Array) -> Posture:
+    """Return the posture with each spare toe hung from the bone that it should move with."""
+    toes = (spare_toes(posture.skeleton, posture, *each) for each in zip(anatomy.legs, sizes.tolist(), strict=True))
+    return _with_parents(posture, {toe: bone for each in toes for toe, bone in each.items()})
+
+
+def _with_parents(posture: Posture, changes: dict[int, int]) -> Posture:
+    parents = posture.skeleton.parents.copy()
+    parents[list(changes)] = list(changes.values())
+    return replace(posture, skeleton=replace(posture.skeleton, parents=parents)) if changes else posture
 
 
 def _measure_legs(posture: Posture, anatomy: Anatomy, sizes: Array, standing: Array) -> tuple[LegModel, ...]:

@@ -16,6 +16,8 @@ _SPRAWLED_DROP = 0.33  # share of its reach that a sprawled leg stands below its
 _UPRIGHT_DROP = 0.7  # the same for an upright leg
 _ROOM_TO_STEP = 0.2  # leg lengths of its reach that a sprawled leg keeps for stepping
 _ROOM_IF_UNKNOWN = 0.3  # leg lengths that it keeps if the rest pose does not show where it stands
+_BLUNT = 0.12  # leg lengths; the end of a blunt leg has a greater radius
+_ROOM_IF_BLUNT = 0.13  # leg lengths that such a leg keeps instead
 _LEAST_SPRAWL = 0.25  # leg lengths; to make that room, a foot is brought no nearer to its hip than this
 _FOLDED = 0.48  # share of its reach; a sprawled leg that rests shorter than this is opened
 _UNFOLDING = 1.3  # its foot moves out by this many times the length that it lacks
@@ -28,6 +30,8 @@ _UNDER_HIP = 0.6  # share of the way that a quadruped's foot is brought to just 
 _AHEAD = 0.02  # leg lengths; how far ahead of the hip that place is
 _MOST_BROUGHT = 0.1  # leg lengths; a jointed leg is moved no more, since it was built to stand where it does
 _ROUND_BODY = 0.6  # leg lengths from the first hips to the last; legs on a shorter body are fanned out
+_COMBED = 0.3  # radians; legs that lie flat and differ less in direction were laid out side by side
+_SPREAD_ANGLE = 0.5  # radians by which the first and the last of those are turned forward and back
 _FAN_ANGLES = (0.3, 2.8)  # radians from straight ahead; the range within which they are fanned
 
 
@@ -49,6 +53,9 @@ def place_homes(legs: tuple[LegModel, ...], standing: Array, belly: float) -> tu
         else:
             most = (1 if leg.kind is LegKind.STIFF else _MOST_BROUGHT) * leg.length
             home[0] += np.clip(_UNDER_HIP * (leg.hip[0] + _AHEAD * leg.length - home[0]), -most, most)
+    for side in (-1, 1):
+        if len(row := np.flatnonzero((sides == side) & ~standing & [leg.sprawled for leg in legs])) > 1:
+            homes[row] = _spread(hips[row], homes[row])
     if all(leg.sprawled for leg in legs) and np.ptp(hips[:, 0]) < _ROUND_BODY * size:
         for side in (-1, 1):
             homes[sides == side] = _fanned(hips[sides == side], homes[sides == side])
@@ -69,11 +76,23 @@ def _sprawled_home(leg: LegModel, stands: bool, floor: float) -> Array:
     """Return the foot's own place, or one nearer to the hip that leaves it room to step."""
     away = (leg.sole.middle - leg.hip) * (1, 1, 0)
     room = np.sqrt(max(leg.easy_reach**2 - (leg.hip[2] - floor) ** 2, 0))
-    room -= (_ROOM_TO_STEP if stands else _ROOM_IF_UNKNOWN) * leg.length
+    blunt = length(leg.sole.probes.points * (1, 0, 0)).max() > _BLUNT * leg.length  # it stands slanted, on its rim
+    room -= (_ROOM_TO_STEP if stands else _ROOM_IF_BLUNT if blunt else _ROOM_IF_UNKNOWN) * leg.length
     room = max(room, _LEAST_SPRAWL * leg.length) + length(leg.sole.ankle[:2])
     home = leg.hip + unit(away, leg.side * Y if leg.side else X) * (min(length(away), room) if stands else room)
     lacking = max(_FOLDED * leg.max_reach - leg.chord, 0) * stands  # a sitting frog's legs have to open first
     return home + unit((leg.joints[-1] - leg.hip) * _UNFOLDS_TOWARD, leg.side * Y) * _UNFOLDING * lacking
+
+
+def _spread(hips: Array, homes: Array) -> Array:
+    """Return one side's feet, turned apart if the legs were modelled side by side like the teeth of a comb."""
+    away = (homes - hips) @ (1, 1j, 0)
+    angles = np.abs(np.angle(away))
+    if np.ptp(angles) > _COMBED or np.ptp(hips[:, 0]) > (len(hips) - 1) * np.abs(away).mean():
+        return homes
+    angles = angles.mean() + np.linspace(-_SPREAD_ANGLE, _SPREAD_ANGLE, len(away))
+    away = np.abs(away) * np.exp(1j * angles * np.sign(away.imag.sum()))
+    return np.column_stack([hips[:, 0] + away.real, hips[:, 1] + away.imag, homes[:, 2]])
 
 
 def _fanned(hips: Array, homes: Array) -> Array:

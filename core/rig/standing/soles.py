@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...math import Array, Z, length, outermost, sphere_directions, unit
+from ...math import Array, Z, length, outermost, reject, sphere_directions, unit
 from ...math.skinning import Skin
 from ..anatomy.feet import SOLE_DEPTH, shin_end
 from ..anatomy.model import Leg
@@ -20,6 +20,7 @@ _BESIDE_FOOT = 0.12  # leg lengths; a spare toe's joint is this near to that of 
 _ON_FLOOR = 0.03  # leg lengths; a spare toe's skin comes this near to the floor
 _TIP = 0.005  # leg lengths of a pointed leg's skin that are its very tip
 _END = 0.15  # leg lengths of that skin that are its end
+_CLUB = 0.12  # leg lengths; an end with a greater radius is blunt
 _RIM = 0.35  # leg lengths from its tip, within which its skin may roll onto the floor
 _TIP_BONES = 2  # only the last so many bones of a pointed leg carry its end
 _AROUND_SOLE = 1.3  # times the sole's own radius; a blunt leg's end takes in at least this much skin
@@ -62,7 +63,8 @@ def find_sole(skeleton: Skeleton, posture: Posture, leg: Leg, size: float, stand
     points, carriers, weights = _skin(skeleton, posture, bones[foot:] or bones, foot < len(bones))
     points = points - Z * leg.sole_offset * size
     if foot == len(bones):
-        middle, near = _point(posture.heads[bones], posture.tails[bones[-1]], points, size, standing)
+        own = carriers[:, 0] == bones[-1]
+        middle, near = _point(posture.heads[bones], posture.tails[bones[-1]], points, size, standing, own)
         blunt = np.union1d(near, np.flatnonzero(length(points - middle) < _RIM * size))  # it rolls onto its rim
         near, blunt = (_moving_with_tip(skeleton, bones, part, carriers) for part in (near, blunt))
         ways, slack = _WAYS_DOWN if standing else _ALL_WAYS, _PROBE_SLACK * size
@@ -122,13 +124,23 @@ def _skin(skeleton: Skeleton, posture: Posture, bones: list[int], flat: bool) ->
     return points, np.array(owners)[:, None], np.ones((len(points), 1))
 
 
-def _point(joints: Array, tail: Array, points: Array, size: float, standing: bool) -> tuple[Array, Array]:
-    """Return the end of a pointed leg, and the indices of the skin around it."""
+def _point(joints: Array, tail: Array, points: Array, size: float, standing: bool, own: Array) -> tuple[Array, Array]:
+    """Return the end of a pointed leg, and the indices of the skin around it. `own` marks the last bone's skin."""
     if standing:
         sole, end = _lowest(points, size), shin_end(joints, tail, points, size)
         return end, np.flatnonzero(length(points - end) < max(_END * size, _AROUND_SOLE * length(sole - end).max()))
+    if own.any() and _is_club(way := unit(points[own].mean(0) - joints[-1], -Z), points[own], size):
+        along = (points - joints[-1]) @ way
+        return joints[-1] + way * along[own].max(), np.flatnonzero(along > along[own].max() - _END * size)
     along = points @ unit(points[length(points - joints[0]).argmax()] - joints[-1], -Z)
     return points[along > along.max() - _TIP * size].mean(0), np.flatnonzero(along > along.max() - _END * size)
+
+
+def _is_club(way: Array, points: Array, size: float) -> bool:
+    """Return whether a bone's skin is so thick at its far end that its farthest point is on a rim, and no tip."""
+    along = points @ way
+    end = reject(points[along > along.max() - _END * size], way)
+    return bool(length(end - end.mean(0)).max() > _CLUB * size)
 
 
 def _moving_with_tip(skeleton: Skeleton, bones: list[int], part: Array, carriers: Array) -> Array:

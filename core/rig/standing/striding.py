@@ -17,6 +17,7 @@ from .levelling import flat_pitch
 
 # All tuned.
 _STRIDING = 0.12  # leg lengths; legs are in mid-step if a joint is this far from its partner, seen from the side
+_DRAWN_EVEN = 0.005  # leg lengths; bones that are this near to each other's image were mirrored
 _ALIKE = 0.5  # the least `LimbPair.likeness` of limbs that are mirrored; a peg leg keeps its own shape
 _FAR_END = 0.9  # skin beyond this share of its reach stands for the end of a last bone
 
@@ -25,7 +26,7 @@ def squared_up(anatomy: Anatomy, posture: Posture) -> Posture:
     """Return the posture with a straight trunk and mirrored limbs, on flat feet. A symmetric one is left alone."""
     pose = Reposing(posture.heads, _joined_parents(anatomy, posture))
     legs = _pairs(posture, anatomy.legs)
-    if anatomy.standing or all(pair.asymmetry(pose, Y) < POSED for _, pair in legs):
+    if anatomy.standing or all(_is_even(pose, posture, pair) for _, pair in legs):
         return posture
     others = [pair for limbs in (anatomy.arms, anatomy.wings) for _, pair in _pairs(posture, limbs)]
     trunk = {bone: posture.points_of([bone]).mean(0) for bone in _trunk(anatomy, posture)}
@@ -36,6 +37,12 @@ def squared_up(anatomy: Anatomy, posture: Posture) -> Posture:
         if isinstance(leg, Leg) and leg.knee in ("forward", "backward"):  # sprawled ones are fanned out later
             _square_legs(pose, posture, leg, pair)
     return posture.reposed(pose.moves)
+
+
+def _is_even(pose: Reposing, posture: Posture, pair: LimbPair) -> bool:
+    """Return whether two limbs mirror each other, by their skin or by their tails. Skin may be shared out unevenly."""
+    drawn = LimbPair(pair.chains, posture.tails[[chain[-1] for chain in pair.chains]])
+    return pair.asymmetry(pose, Y) < POSED or drawn.asymmetry(pose, Y) < _DRAWN_EVEN
 
 
 def _joined_parents(anatomy: Anatomy, posture: Posture) -> list[int]:

@@ -12,9 +12,6 @@ from support import measure, motion, rigs
 
 pytestmark = pytest.mark.usefixtures("scene")
 PANELS = 8
-REAR_PANEL_IS_A_TAIL = pytest.mark.xfail(
-    strict=True, raises=AssertionError, reason="The rear panel of a skirt with no telling name is taken for a tail"
-)
 
 
 def _panel(name, number):
@@ -42,7 +39,7 @@ def swing(rig, bone, parent):
     return np.degrees(np.arccos(np.clip((above.swapaxes(1, 2) @ own)[..., 1] @ rest, -1, 1)))
 
 
-@pytest.mark.parametrize("skirt", ["skirt", pytest.param("Bone", marks=REAR_PANEL_IS_A_TAIL)])
+@pytest.mark.parametrize("skirt", ["skirt", "Bone"])
 def test_soft_chains_are_found_by_name_or_by_shape(skirt):
     character = api.bake(dressed(skirt)).clip.character
     found = {character.skeleton.names[chain.bones[0]] for chain in loose_chains(character)}

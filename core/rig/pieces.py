@@ -1,0 +1,155 @@
+"""Join a skeleton that an exporter left in pieces, such as the deforming bones of a control rig on their own."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+import numpy as np
+
+from ..math import Array, dot, length, unit
+from .anatomy.names import named_side
+from .anatomy.tree import LEAST_WEIGHT, distance_to_segment
+from .skeleton import Skeleton
+
+# All tuned. Distances are shares of the skin's size.
+_FEWEST_PIECES = 4  # a body and two loose feet are not a skeleton in pieces
+_LARGEST_SHARE = 0.5  # nor is one whose largest piece has over this share of the bones that move skin
+_MOST_PIECES = 600  # each is compared with every bone
+_ROOT_HEIGHT = 0.1  # share of the skin's height; a bare top bone that lies lower is a root, and no part of the body
+_AIMED = 0.9995  # the least cosine at which a bone points at the next of its chain
+_AIMED_BY_SKIN = 0.99  # the same for two bones that share skin
+_PAST_SKIN = 2.0  # that next joint is within this many times the reach of the bone's skin
+_OWN_WEIGHT = 0.2  # a vertex with more weight than this shows how far a bone reaches
+_NEAR = 0.15  # or within this distance, for a bone with little skin
+_SAME_SPOT = 0.002  # two joints that are this near are at one spot
+_TOUCHING = 0.06  # a piece that shares no skin stays loose unless it starts this near to some
+_UNSHARED = 0.05  # added to the gap between two bones that share no skin
+_OTHER_SIDE = 0.3  # added where the parent is named for a side that the child is not
+_ON_SLIGHT = 0.15  # added where a small piece would be the parent, since the parts of a face make no limb
+_LEADS = 0.95  # the least cosine at which a small piece leads to a limb
+_ON_TRUNK = 0.7  # scales the gap to a bone of the trunk, since most things hang from that
+
+
+def with_pieces_joined(skeleton: Skeleton) -> Skeleton:
+    """Return the skeleton as one tree, joined as its joints and skin show. One that is whole is returned as it is."""
+    used = skeleton.weights >= LEAST_WEIGHT
+    loose = _loose_tops(skeleton)
+    if len(loose) < _FEWEST_PIECES:
+        return skeleton
+    counts = {top: count for top in loose if (count := used[skeleton.family(top)].sum())}
+    if not _FEWEST_PIECES <= len(counts) <= _MOST_PIECES or max(counts.values()) > _LARGEST_SHARE * used.sum():
+        return skeleton
+    size, parents = float(np.ptp(skeleton.skin.points, axis=0).max()), skeleton.parents.copy()
+    ends = _ends(skeleton)
+    chains = _chains(skeleton, list(counts), used, ends, size)
+    for chain in chains:
+        for (_, end), (top, _) in pairwise(chain):
+            parents[top], ends[end] = end, skeleton.heads[top]
+    _hang(skeleton, parents, chains, ends, size)
+    return skeleton.reparented(parents)
+
+
+def _loose_tops(skeleton: Skeleton) -> list[int]:
+    """Return the bones that hang from nothing, or from a root on the floor."""
+    heights = skeleton.skin.points[:, 2]
+    if not len(heights):
+        return []
+    floor = heights.min() + _ROOT_HEIGHT * np.ptp(heights)
+    tops, waiting = [], np.flatnonzero(skeleton.parents < 0).tolist()
+    for bone in waiting:
+        is_root = skeleton.weights[bone] < LEAST_WEIGHT and skeleton.heads[bone, 2] <= floor
+        if is_root and skeleton.children[bone]:
+            waiting.extend(skeleton.children[bone])
+        else:
+            tops.append(bone)
+    return tops
+
+
+def _is_low(skeleton: Skeleton, bones: list[int]) -> bool:
+    """Return whether the skin of these bones comes near to the floor."""
+    heights = skeleton.skin.points[:, 2]
+    return bool(
+        heights[skeleton.vertices_of(bones)].min(initial=np.inf) < heights.min() + _ROOT_HEIGHT * np.ptp(heights)
+    )
+
+
+def _ends(skeleton: Skeleton) -> Array:
+    """Return where each bone ends (bones, 3): as far along it as its skin reaches."""
+    skin, ways = skeleton.skin, unit(skeleton.tails - skeleton.heads)
+    reach = np.zeros(len(ways))
+    for bones, weights in zip(skin.bones.T, skin.weights.T, strict=True):
+        np.maximum.at(reach, bones, dot(skin.points - skeleton.heads[bones], ways[bones]) * (weights > _OWN_WEIGHT))
+    return skeleton.heads + ways * reach[:, None]
+
+
+def _chains(skeleton: Skeleton, tops: list[int], used: Array, ends: Array, size: float) -> list[list[tuple[int, int]]]:
+    """Return runs of pieces in which each points at the next. A piece is given as its first bone and its last."""
+    heads = skeleton.heads[tops]
+    last, after, gaps, shared = {}, {}, {}, skeleton.shared_skin(tops) > 0
+    for top in tops:
+        end = top
+        while len(onward := [child for child in skeleton.children[end] if used[child]]) == 1:
+            end = onward[0]
+        last[top], span, offsets = end, ends[end] - skeleton.heads[end], heads - skeleton.heads[end]
+        far = length(offsets)
+        aimed = unit(offsets) @ unit(skeleton.tails[end] - skeleton.heads[end]) > np.where(
+            shared[:, end], _AIMED_BY_SKIN, _AIMED
+        )
+        aimed &= (far > _SAME_SPOT * size) & (far < max(_PAST_SKIN * length(span), _NEAR * size))
+        if aimed.any() and not onward:
+            nearest = int(np.where(aimed, far, np.inf).argmin())
+            if (length(heads - heads[nearest]) < _SAME_SPOT * size).sum() == 1:  # otherwise the body forks there
+                after[top], gaps[top] = tops[nearest], far[nearest]
+    chains = {top: [top] for top in tops}
+    for top in sorted(after, key=gaps.__getitem__):
+        first = next(first for first, chain in chains.items() if chain[-1] == top)
+        if after[top] in chains and after[top] != first:
+            chains[first] += chains.pop(after[top])
+    return [[(top, last[top]) for top in chain] for chain in chains.values()]
+
+
+def _hang(skeleton: Skeleton, parents: Array, chains: list[list[tuple[int, int]]], ends: Array, size: float) -> None:
+    """Hang each chain from the bone that suits it best, working outward from the trunk."""
+    heads, skin = skeleton.heads, skeleton.skin.points
+    members = [skeleton.family(*(top for top, _ in chain)) for chain in chains]
+    members = [[bone for bone in each if skeleton.weights[bone] >= LEAST_WEIGHT] for each in members]
+    starts = [chain[0][0] for chain in chains]
+    gaps = distance_to_segment(heads[starts][:, None], heads, ends)
+    spans = np.array([length(heads[each] - heads[start]).max() for each, start in zip(members, starts, strict=True)])
+    # The trunk is the chain that all the long ones start near, and it does not stand on the floor.
+    trunk = min(
+        range(len(chains)),
+        key=lambda place: (
+            _is_low(skeleton, members[place]),
+            (spans + _TOUCHING * size) @ gaps[:, members[place]].min(1),
+        ),
+    )
+    for place, chain in enumerate(chains):
+        from_tip = distance_to_segment(ends[chain[-1][1]], heads[members[trunk]], ends[members[trunk]]).min()
+        single = len(chain) > 1 and all(top == end for top, end in chain)
+        if place != trunk and single and from_tip < gaps[place, members[trunk]].min() / 2:  # built from its tip inward
+            bones = [top for top, _ in chain]
+            parents[bones], starts[place] = [*bones[1:], parents[bones[0]]], bones[-1]
+            gaps[place] = distance_to_segment(heads[bones[-1]], heads, ends)
+
+    sides, shared = np.array([named_side(name) for name in skeleton.names]), skeleton.shared_skin(starts) > 0
+    to_skin = np.full(gaps.shape, np.inf)
+    for bone, own in enumerate(skeleton.own_vertices):
+        if len(own):
+            to_skin[:, bone] = length(np.clip(heads[starts], skin[own].min(0), skin[own].max(0)) - heads[starts])
+    gaps[:, members[trunk]] *= _ON_TRUNK
+    costs = gaps / size + _UNSHARED * ~shared + _OTHER_SIDE * ((sides != 0) & (sides != sides[starts][:, None]))
+    touching = shared | (np.minimum(to_skin, gaps) < _TOUCHING * size)
+    for row, bones in enumerate(members):
+        touching[row, bones] = False
+    costs[~touching.any(1)] = np.inf
+    # Only a limb hangs from a small piece, and only from one that leads to it, as a shoulder blade does.
+    small = spans < _NEAR * size
+    slight = [bone for place in np.flatnonzero(small) if place != trunk for bone in members[place]]
+    leads = dot(unit(heads[starts][:, None] - heads[slight]), unit(skeleton.tails - heads)[slight]) > _LEADS
+    costs[:, slight] += _ON_SLIGHT * (small[:, None] | ~leads)
+    joined, waiting = list(members[trunk]), [place for place in range(len(chains)) if place != trunk]
+    while waiting and np.isfinite((table := costs[np.ix_(waiting, joined)]).min()):
+        row, column = divmod(int(table.argmin()), len(joined))
+        parents[starts[waiting[row]]] = joined[column]
+        joined += members[waiting.pop(row)]

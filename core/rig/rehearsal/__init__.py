@@ -1,0 +1,58 @@
+"""Check a reading of a rig by posing it, and where it fails try the next likeliest."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ...errors import FootfallError
+from ..anatomy.clips import ReadWalks
+from ..anatomy.detect import find_anatomy
+from ..anatomy.model import Anatomy
+from ..anatomy.validity import checked
+from ..skeleton import Skeleton
+from ..standing import stand
+from .flaws import Flaw, flaws_of
+
+_MOST_READINGS = 16  # that are posed for one rig, since each takes some milliseconds. Tuned
+_MOST_TOLD = 4  # flaws that the user is told of
+
+
+def best_anatomy(skeleton: Skeleton, read_walks: ReadWalks = tuple) -> Anatomy:
+    """Return the reading with the fewest flaws. Any that are left become doubts, each with a correction."""
+    best = find_anatomy(skeleton, read_walks)
+    flaws, tried = _flaws(skeleton, best) or [], {best}
+    waiting = list(flaws)
+    while waiting and len(tried) < _MOST_READINGS:
+        for reading in _readings(skeleton, best, waiting.pop(0)):
+            found = None if reading in tried else _flaws(skeleton, reading)
+            tried.add(reading)
+            if found is not None and _badness(found) < _badness(flaws):
+                notes = (
+                    note
+                    for note in best.notes
+                    if all(note != doubt.taken for doubt in set(best.doubts) - set(reading.doubts))
+                )
+                best, flaws, waiting = replace(reading, notes=tuple(notes)), found, list(found)
+                break
+    doubts = [flaw.doubt for flaw in flaws[:_MOST_TOLD]]
+    return replace(best, notes=(*(doubt.taken for doubt in doubts), *best.notes), doubts=(*doubts, *best.doubts))
+
+
+def _flaws(skeleton: Skeleton, anatomy: Anatomy) -> list[Flaw] | None:
+    """Return None for a reading that cannot even stand. A bake says why."""
+    try:
+        checked(skeleton, anatomy)
+        return flaws_of(stand(skeleton, anatomy))
+    except FootfallError:
+        return None
+
+
+def _readings(skeleton: Skeleton, anatomy: Anatomy, flaw: Flaw) -> list[Anatomy]:
+    try:
+        return flaw.readings(stand(skeleton, anatomy))
+    except FootfallError:
+        return []
+
+
+def _badness(flaws: list[Flaw]) -> float:
+    return sum(flaw.weight for flaw in flaws)
