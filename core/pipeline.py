@@ -13,7 +13,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .analysis import Analysis
+from .analysis import Analysis, best_move
 from .clip import Clip, make_clip
 from .gait.cycle import Cycle, choose_cycle
 from .gait.footsteps import Footsteps, locate
@@ -30,7 +30,7 @@ from .plan.jumps.sites import find_site, stop_before, stops_for
 from .plan.jumps.standing import Jump
 from .plan.plan import Plan, Trajectory
 from .plan.punctuality import timing_warnings, usual_gait, without_runs
-from .plan.recorded import on_own_floor, recorded_plan
+from .plan.recorded import on_own_floor, on_what_is_raised, recorded_plan
 from .plan.report import report, stopped_short
 from .plan.start_stop import cut_in_full_stride, halted
 from .plan.stepping import STEPPERS, Stepper
@@ -54,6 +54,7 @@ from .pose.joining import held, joined, moves_of, replayed
 from .pose.jumps import feet_under_body, pose_jumps, rolled_in_jumps
 from .pose.layers import layers_of
 from .pose.limbs.solver import solve_limbs
+from .pose.limbs.takes import solve_take
 from .pose.planting import feet_as_posed, plant_legs
 from .pose.pose import Pose
 from .pose.rhythm import read_rhythm
@@ -65,6 +66,7 @@ from .settings.keys import Keys
 from .styles.rhythm import Rhythm
 from .styles.style import Style
 from .styles.take import TakeStyle
+from .take_clip import Move, join_moves
 from .work import Work, finish
 
 # All tuned. Lengths are in leg lengths.
@@ -155,6 +157,15 @@ def _first_pose(style: Style, fps: float) -> Array:
     return moves_of(finish(pose_body(style, plan))[0], plan)[0]
 
 
+def fix_take(character: Character, moves: Sequence[tuple[range, Analysis]], settings: Settings) -> Work[Clip]:
+    """Return `fix_feet` of each of a take's moves, on its own frames."""
+    fixed = {}
+    for frames, analysis in moves:
+        fixed[analysis] = Move(frames, analysis.first, (yield from fix_feet(character, analysis, settings)))
+    main = fixed[best_move(list(fixed))].clip
+    return main if len(moves) == 1 else join_moves(list(fixed.values()), main)
+
+
 def fix_feet(character: Character, analysis: Analysis, settings: Settings) -> Work[Clip]:
     """Return an animation with its feet planted, nothing under the floor and any loop closed, and else as it was."""
     plan = recorded_plan(character, analysis)
@@ -163,8 +174,9 @@ def fix_feet(character: Character, analysis: Analysis, settings: Settings) -> Wo
     plan = on_own_floor(character, plan)
     rhythm = read_rhythm(style, plan, locate(plan.steps, plan.times, len(character.legs)), plan.trajectory.homes)
     pose = Pose(character, plan, base := style.base_pose(rhythm))
-    shortfall = yield from _fit_to_feet(pose, style, plan, rhythm, feet_as_posed(pose, base, rhythm))
-    return (yield from make_clip(pose, plan, rhythm, shortfall, root_motion=not analysis.in_place))
+    raised, rises = on_what_is_raised(plan, analysis)
+    shortfall = yield from _fit_to_feet(pose, style, plan, rhythm, feet_as_posed(pose, base, rhythm, rises))
+    return (yield from make_clip(pose, raised, rhythm, shortfall, root_motion=not analysis.in_place))
 
 
 def pose_body(style: Style, plan: Plan) -> Work[tuple[Pose, Rhythm, Array]]:
@@ -189,7 +201,7 @@ def _fit_to_feet(pose: Pose, style: Style, plan: Plan, rhythm: Rhythm, feet: Fee
         yield
         layer.apply(pose, rhythm, bob)
     shortfall = yield from plant_legs(pose, style, rhythm, feet := under_hips(pose, feet))
-    yield from solve_limbs(pose, rhythm, feet, style.is_take)
+    yield from (solve_take if style.is_take else solve_limbs)(pose, rhythm, feet)
     for layer in leg_layers:
         yield
         layer.apply(pose, rhythm, bob)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..math import Array, inverse
+from ..math import Array, Values, Z, inverse
 from ..rig.animation import Animation
 from ..rig.character import Character
 
@@ -37,9 +37,12 @@ def floor_height(soles: Array) -> float:
     return float(np.median(np.percentile(soles[:, :, 2].min(-1), FLOOR_PERCENTILE, axis=0)))
 
 
-def level_supports(soles: Array, height: float) -> Supports:
+def level_supports(soles: Array, heights: Values) -> Supports:
     shape = soles.shape[:2]
-    origins, axes = np.broadcast_to((0, 0, height), (*shape, 3)), np.broadcast_to(np.eye(3), (*shape, 3, 3))
+    origins, axes = (
+        np.broadcast_to(np.multiply.outer(heights, Z), (*shape, 3)),
+        np.broadcast_to(np.eye(3), (*shape, 3, 3)),
+    )
     return Supports(origins, axes, np.ones(shape, bool), np.zeros(shape, bool))
 
 

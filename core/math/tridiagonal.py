@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from .vectors import Array
+from .vectors import Array, Values
 
 
 class SmoothSteps:
@@ -32,6 +32,44 @@ class SmoothSteps:
 
     def solve(self) -> Array:
         return solve_tridiagonal(self._diagonal, self._coupling, self._right)
+
+
+class EvenSteps:
+    """Least squares for steps (frames, freedoms) that bring some vectors' second differences to wanted values."""
+
+    def __init__(self, costs: Array, wanted: Array) -> None:
+        """Each freedom has a cost for a step that differs from the one `wanted`."""
+        self._diagonal, self._right = costs[:, :, None] * np.eye(costs.shape[1]), costs * wanted
+
+    def ask(self, frames: Array, slopes: Array, change: Array, costs: Values) -> None:
+        """Ask that `slopes` (n, freedoms) times these frames' steps be `change`."""
+        weighted = slopes * np.reshape(costs, (-1, 1))
+        np.add.at(self._diagonal, frames, weighted[:, :, None] * slopes[:, None])
+        np.add.at(self._right, frames, weighted * change[:, None])
+
+    def solve(self, frames: Array, slopes: Array, change: Array, costs: Array) -> Array:
+        """Return the steps on `frames`, which follow each other in time.
+
+        Vectors with `slopes` (frames, n, freedoms, 3) are to gain `change` (frames, n, 3) in their second difference,
+        at `costs` (frames, n).
+        """
+        count, size = len(frames), self._right.shape[1]
+        bands, right = np.zeros((3, count + count % 2, size, size)), np.zeros((count + count % 2, size))
+        bands[0], bands[0, :count], right[:count] = np.eye(size), self._diagonal[frames], self._right[frames]
+        roots = np.sqrt(costs[frames[1:-1]])[..., None]
+        terms = [
+            (share * roots[..., None] * slopes[frames[at : count - 2 + at]]).swapaxes(1, 2).reshape(count - 2, size, -1)
+            for at, share in enumerate((1, -2, 1))
+        ]
+        for at, term in enumerate(terms):
+            right[at : count - 2 + at] += (term @ (roots * change[frames[1:-1]]).reshape(count - 2, -1, 1))[..., 0]
+            for apart, later in enumerate(terms[at:]):
+                bands[apart, at : count - 2 + at] += term @ later.swapaxes(1, 2)
+        # Two frames make one row, so that each row depends only on its neighbours.
+        (own, near, far), (next_own, next_near, next_far) = bands[:, ::2], bands[:, 1::2]
+        diagonal = np.block([[own, near], [near.swapaxes(1, 2), next_own]])
+        coupling = np.block([[far, 0 * far], [next_near, next_far]])
+        return solve_tridiagonal(diagonal, coupling, right.reshape(-1, 2 * size)).reshape(-1, size)[:count]
 
 
 def solve_tridiagonal(diagonal: Array, coupling: Array, right: Array) -> Array:

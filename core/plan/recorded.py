@@ -9,7 +9,7 @@ import numpy as np
 from ..analysis import Analysis
 from ..analysis.cycles import body_path
 from ..gait.cycle import Cycle
-from ..gait.footsteps import Footsteps
+from ..gait.footsteps import Footsteps, locate
 from ..gait.schedule import GaitSchedule
 from ..gait.tables import gaits_for
 from ..math import Array, Z, axis_angle, rotate
@@ -70,6 +70,19 @@ def on_own_floor(character: Character, plan: Plan) -> Plan:
     return replace(plan, trajectory=trajectory, steps=steps, ground=LevelGround(float(character.origin[2])))
 
 
+def on_what_is_raised(plan: Plan, analysis: Analysis) -> tuple[Plan, Array]:
+    """Return the plan with its footsteps on any box or stair, and that height for each foot (frames, legs).
+
+    A foot in the air has the lower of its two footsteps' heights.
+    """
+    steps, last = plan.steps, len(analysis.rises) - 1
+    ends = np.rint(np.clip(np.column_stack([steps.land, steps.lift]) * plan.fps, 0, last)).astype(int)
+    own = np.array([np.median(analysis.rises[a : b + 1, leg]) for leg, (a, b) in zip(steps.leg, ends, strict=True)])
+    contacts = locate(steps, plan.times, analysis.rises.shape[1])
+    rises = np.where(contacts.down, own[contacts.step], np.minimum(own[contacts.step], own[contacts.coming]))
+    return replace(plan, steps=replace(steps, position=steps.position + np.outer(own, Z))), rises
+
+
 def _travel(character: Character, analysis: Analysis) -> tuple[Array, Array]:
     """Return the trajectory's positions and rotations: even for a loop, and after the hips for a take."""
     walked = analysis.walked
@@ -80,10 +93,11 @@ def _travel(character: Character, analysis: Analysis) -> tuple[Array, Array]:
         rotation = character.axes @ axis_angle(Z, smooth(yaw, _STEADYING * walked.fps))
         position = smooth(hips, _STEADYING * walked.fps) - rotate(rotation, character.hips.mean(0))
         return position * (1, 1, 0) + Z * analysis.floor, rotation
-    moved, turn = analysis.belt * times[-1], 0.0
-    if analysis.repeat is not None and not analysis.in_place:
-        moved = analysis.repeat[:3, :3] @ start + analysis.repeat[:3, 3] - start
-        turn = np.arctan2(analysis.repeat[1, 0], analysis.repeat[0, 0])
+    if analysis.in_place:
+        return start + analysis.belt, np.tile(character.axes, (len(times), 1, 1))
+    assert analysis.repeat is not None
+    moved = analysis.repeat[:3, :3] @ start + analysis.repeat[:3, 3] - start
+    turn = np.arctan2(analysis.repeat[1, 0], analysis.repeat[0, 0])
     shares = times / max(times[-1], 1e-9)
     return start + np.outer(shares, moved), character.axes @ axis_angle(Z, turn * shares)
 

@@ -42,6 +42,7 @@ def lock_feet(time: Timeline, contacts: Contacts, points: Array) -> Array:
     standing = np.where((landed == 0)[..., None], drift[reach], drift[last])
     true = np.where(((landed == 0) | (lifted == last))[..., None], standing, mean)
     move = np.concatenate([true - drift, -lowest[..., None]], -1)
+    move *= down[..., None]  # a clip may begin or end with a foot in the air
 
     share = smoothstep(swing)[..., None]
     flying = move[before, legs] * (1 - share) + move[after, legs] * share

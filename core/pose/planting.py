@@ -31,7 +31,7 @@ def plant_legs(pose: Pose, style: Style, rhythm: Rhythm, feet: Feet) -> Work[Arr
     short = reach_legs(pose, style, rhythm.time, feet, ankles)
     for _ in range(_MOST_PASSES):
         yield
-        move = rotate(feet.flat, lock_feet(rhythm.time, rhythm.contacts, _sole_points(pose, feet)))
+        move = rotate(feet.flat, lock_feet(rhythm.time, rhythm.contacts, sole_points_over(pose, feet)))
         move *= (short.max(0, where=down, initial=0) < _OUT_OF_REACH * size)[:, None]
         worst = float(length(move).max()) / size
         if worst < _UNSEEN:
@@ -43,20 +43,24 @@ def plant_legs(pose: Pose, style: Style, rhythm: Rhythm, feet: Feet) -> Work[Arr
     return np.where(down, short, 0)
 
 
-def feet_as_posed(pose: Pose, base: BasePose, rhythm: Rhythm) -> Feet:
-    """Return the feet where a base pose has them, held still while they are down and clear of the floor between."""
+def feet_as_posed(pose: Pose, base: BasePose, rhythm: Rhythm, rises: Array) -> Feet:
+    """Return the feet where a base pose has them, held still while they are down and clear of the floor between.
+
+    `rises` (frames, legs) are the heights over the floor of what each foot stands on.
+    """
     character, (rotation, position), swing = pose.character, pose.trajectory, rhythm.contacts.swing
     ankles = ankles_of(character, base.turns, base.heads) @ inverse(rotation) + position[:, None]
     turns = (
         rotation[:, None] @ base.turns[:, [leg.bones[min(leg.sole.foot, len(leg.bones) - 1)] for leg in character.legs]]
     )
-    soles = Z * (position[:, None, 2] + least_lift(swing) * character.leg_length)[..., None] + position[0] * (1, 1, 0)
+    lift = least_lift(swing) * character.leg_length
+    soles = Z * (position[:, None, 2] + rises + lift)[..., None] + position[0] * (1, 1, 0)
     flat, arc = np.broadcast_to(np.eye(3), turns.shape), bump(swing)
-    feet = Feet(soles, flat, turns, turns, ankles, arc, 0 * arc, 0 * arc, 0 * arc, rotation[:, None, :, 1])
-    return replace(feet, ankles=ankles + lock_feet(rhythm.time, rhythm.contacts, _sole_points(pose, feet)))
+    feet = Feet(soles, flat, turns, turns, ankles, arc, 0 * arc, 0 * arc, lift, rotation[:, None, :, 1])
+    return replace(feet, ankles=ankles + lock_feet(rhythm.time, rhythm.contacts, sole_points_over(pose, feet)))
 
 
-def _sole_points(pose: Pose, feet: Feet) -> Array:
+def sole_points_over(pose: Pose, feet: Feet) -> Array:
     """Return the soles' probes (frames, legs, 3, probes) from the middle of each flat sole, along its axes."""
     probes = pose.character.sole_probes
     bones, shape = probes.bones.ravel().tolist(), (len(feet.soles), *probes.bones.shape, 3)

@@ -49,20 +49,21 @@ def carry_soles(plan: Plan, style: Style, contacts: Contacts) -> tuple[Array, Ar
     gait = rows_of(plan.gait, frames)
     swing = style.swing(gait, legs, share)
     move, up = steps.position[end] - steps.position[start], rotation[air][..., 2]
-    if swing.own_path is None:
-        covered = smoothstep(swing.along) + swing.lead - swing.trail
-        line = steps.position[start] + move * smoothstep(swing.along)[:, None]
-        offset = bezier(steps.position[start], steps.controls[end], steps.position[end], swing.along) - line
-        height = dot(offset, up) - soft_limit(dot(offset, up), _TOE_ROOM * size)
-        offset += up * (swing.rise * gait.step_height + height * (swing.lift - 1))[:, None]
-    else:
+    covered = smoothstep(swing.along) + swing.lead - swing.trail
+    line = steps.position[start] + move * smoothstep(swing.along)[:, None]
+    offset = bezier(steps.position[start], steps.controls[end], steps.position[end], swing.along) - line
+    height = dot(offset, up) - soft_limit(dot(offset, up), _TOE_ROOM * size)
+    offset += up * (swing.rise * gait.step_height + height * (swing.lift - 1))[:, None]
+    if swing.own_path is not None:
         # A step with less time than its example's is lower, or the foot would be flung up.
         haste = np.minimum(
             (steps.land[end] - steps.lift[start]) / (1 - plan.cycle.duties[legs]) / plan.cycle.seconds, 1
         )
-        covered, own = swing.own_path
+        ahead, own = swing.own_path
         least = Z * np.minimum(own[:, 2], least_lift(share) * size)[:, None]
-        offset = rotate(rotation[air], least + (own - least) * haste[:, None] ** 2)
+        own = rotate(rotation[air], least + (own - least) * haste[:, None] ** 2)
+        covered += (ahead - covered) * swing.own_share
+        offset += (own - offset) * np.reshape(swing.own_share, (-1, 1))
     position[air], lift[air] = steps.position[start] + move * covered[:, None] + offset, dot(offset, up)
     if style.settings.toe_out:
         rotation = rotation @ axis_angle(Z, style.character.sides * style.settings.toe_out * DEGREE)

@@ -35,6 +35,9 @@ class Animation:
     def seconds(self) -> float:
         return (len(self.heads) - 1) / self.fps
 
+    def part(self, frames: slice | Array) -> Animation:
+        return Animation(self.fps, self.rotations[frames], self.heads[frames])
+
     def moved(self, moves: Array) -> Animation:
         """Return the animation with each frame carried by a rigid move (frames, 4, 4)."""
         turns = moves[:, :3, :3]

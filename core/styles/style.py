@@ -41,6 +41,7 @@ class Swing:
     # A path to take in place of the curve where that has nothing to clear: the share of the step that is covered (n,),
     # and the offset from there along the foot's axes (n, 3).
     own_path: tuple[Array, Array] | None = None
+    own_share: Values = 1.0  # how much of that path is taken; the curve has the rest
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from bpy.types import Action, Object
 
-from ...core.analysis import Analysis, analyse
+from ...core.analysis import Analysis, analyse_moves, best_move
 from ...core.clip import Clip
 from ...core.math import Array
-from ...core.pipeline import fix_feet
-from ...core.rig.animation import Animation
+from ...core.pipeline import fix_take
+from ...core.rig.animation import Animation, Channel
 from ...core.settings.limits import check_frame_rate
 from ...core.work import Work, finish
 from ...scene.clips.draft import Draft, Fallback, Prepared
@@ -20,17 +20,20 @@ from ...scene.controls.driving import Drive
 from ...scene.controls.plain import key_plain_rig
 from ...scene.controls.reading import is_plain
 from ...scene.controls.space import bearing_bones, localize
+from ...scene.examples.channels import read_channels
 from ...scene.examples.finding import find_action, own_curves, short_name
 from ...scene.examples.keying import Keyed, limb_bones, limb_chains
 from ...scene.examples.reading import checked_span, read_action, span_of
+from ...scene.examples.squash import with_squash
 from ...scene.keys.copying import Original, kept_curves, own_markers, scale_left_out
 from ...scene.keys.records import bone_of
 from ...scene.ownership.copies import player_of
 from ...scene.ownership.given_motion import Moving, read_given_motion
 from ...scene.ownership.polish import layers_of
 from ...scene.rig.scale import placement_of
+from ...scene.rig.shape_keys import is_shape
 from ...scene.state import outside_edit_mode, outside_tweak_mode, scene_rate
-from ..examples.checking import not_level
+from ..examples.checking import not_level, take_notes
 from ..rig.anatomy import character_of
 from .baking import BakeResult, commit
 from .request import checked_settings, require_editable
@@ -54,20 +57,23 @@ def fix_clip(armature: Object, action: Action | str, *, name: str | None = None,
     )
     span = span_of(armature, action, checked_span(frames, "frames"))
     reading = read_action(armature, character, action, span, fps)
-    analysis = analyse(character, replace(reading.animation, fps=fps))
-    clip = finish(fix_feet(character, analysis, settings))
+    moves = analyse_moves(character, played := replace(reading.animation, fps=fps))
+    clip, first = finish(fix_take(character, moves, settings)), moves[0][1].first * (len(moves) == 1)
 
-    rows = np.minimum(analysis.first + np.arange(len(clip.heads)), len(reading.frames) - 1)
-    before = Animation(fps, reading.animation.rotations[rows], reading.animation.heads[rows])
-    clip = _on_its_own_root(clip, before)
+    rows = np.minimum(first + np.arange(len(clip.heads)), len(reading.frames) - 1)
+    before = played.part(rows)
+    clip = _on_its_own_root(clip, _mended(played, moves).part(rows))
     if layers_of(armature, action).players or player_of(armature, action) != armature:
         # A bone can keep the action's own keys only if those alone pose it.
         bare = read_action(armature, character, action, span, fps, layers=False).animation
-        before = Animation(fps, bare.rotations[rows], bare.heads[rows])
+        before = replace(bare, fps=fps).part(rows)
+    channels = read_channels(armature, action, reading.frames[rows])
+    clip = replace(clip, channels={name: values for name, values in channels.items() if is_shape(name.path)})
     moving = Moving(None if reading.placements is None else reading.placements[rows])
     start, step = float(reading.frames[rows[0]]), float(reading.frames[1] - reading.frames[0]) or 1.0
     whole = (start, start + step * (len(rows) - 1)) if clip.loop else span
-    changed, notes = _changed(clip, before), _input_warnings(action, analysis) + list(clip.notes)
+    changed, notes = _changed(clip, before), take_notes(action, moves, reading.frames, fixed=True)
+    notes += [*_input_warnings(action, best_move([move for _, move in moves])), *clip.notes]
     if whole[1] - whole[0] < span[1] - span[0] - step / 2:
         notes.append(
             f"The loop is frames {whole[0]:g} to {whole[1]:.4g}. "
@@ -79,15 +85,16 @@ def fix_clip(armature: Object, action: Action | str, *, name: str | None = None,
         with outside_edit_mode(armature), outside_tweak_mode(armature):
             if is_plain(armature):
                 posed = _posed_bones(armature, clip, changed, {bone_of(curve.data_path) for curve in curves})
-                local, drive, keying = _keyed_only(armature, clip, moving, posed)
+                local, drive, keying = _keyed_only(armature, clip, moving, posed, channels)
             else:
                 local = localize(armature, clip.of_known_parts(), placement_of(armature), moving, "")
                 drive = Drive(given, local, spared, roaming=())
                 yield from drive.solve()
                 keying, posed = drive.keying(), drive.bones
+        squashed = {name.path for name in local.clip.channels or () if bone_of(name.path) not in local.legs}
         original = Original(kept_curves(armature, curves, keying, posed), own_markers(action), whole, start, step)
         draft = Draft(armature, local, settings, round(start), keying, given, {}, spared=(action,), original=original)
-        return Prepared(draft, drive, (*notes, *keying.warnings, *scale_left_out(armature, curves, keying)))
+        return Prepared(draft, drive, (*notes, *keying.warnings, *scale_left_out(armature, curves, keying, squashed)))
 
     unchanged = [bone for chain in limb_chains(character) if not changed[chain].any() for bone in chain]
     first_try, limbs = finish(prepared(character.skeleton.family(*unchanged))), limb_bones(character)
@@ -103,12 +110,23 @@ def _input_warnings(action: Action, analysis: Analysis) -> list[str]:
     return warnings
 
 
-def _keyed_only(armature: Object, clip: Clip, moving: Moving, bones: set[str]) -> Keyed:
-    """Return the keys of these bones of a plain rig."""
+def _keyed_only(armature: Object, clip: Clip, moving: Moving, bones: set[str], channels: dict[Channel, Array]) -> Keyed:
+    """Return the keys of these bones of a plain rig, under any scales that its trunk has."""
     mask = np.array([name in bones for name in clip.character.skeleton.names])
     local = localize(armature, replace(clip, turned=mask, shifted=mask), placement_of(armature), moving, "")
     keying = key_plain_rig(armature, local)
+    keying, scales = with_squash(armature, local, keying, channels)
+    local = replace(local, clip=replace(local.clip, channels=(clip.channels or {}) | scales))
     return Keyed(local, None, replace(keying, tracks=[track for track in keying.tracks if track.bone in bones]))
+
+
+def _mended(played: Animation, moves: list[tuple[range, Analysis]]) -> Animation:
+    """Return the take without its glitches, and on a level floor."""
+    rotations, heads = played.rotations.copy(), played.heads.copy()
+    for frames, move in (each for each in moves if each[1].tilt or len(each[1].glitches)):
+        rows = np.clip(np.array(frames) - move.first, 0, len(move.belt) - 1)
+        rotations[frames], heads[frames] = move.walked.rotations[rows], move.walked.heads[rows] - move.belt[rows, None]
+    return Animation(played.fps, rotations, heads)
 
 
 def _on_its_own_root(clip: Clip, before: Animation) -> Clip:

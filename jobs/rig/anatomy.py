@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
 from typing import Any
@@ -19,11 +20,12 @@ from ...core.rig.anatomy.pose import posed, with_standing
 from ...core.rig.anatomy.record import from_record, to_record
 from ...core.rig.anatomy.validity import checked
 from ...core.rig.character import Character
+from ...core.rig.collapsed_rest import is_collapsed, standing_moves
 from ...core.rig.rehearsal import best_anatomy
 from ...core.rig.skeleton import Skeleton
 from ...core.rig.standing import stand
 from ...core.settings.limits import check_size
-from ...scene.examples.own_walks import own_walks
+from ...scene.examples.own_walks import own_clip, own_walks
 from ...scene.rig.pose import bone_served_by, current_moves
 from ...scene.rig.reading import read_skeleton, require_armature, require_bones
 from ...scene.rig.scale import placement_of
@@ -43,6 +45,11 @@ def detect(armature: bpy.types.Object) -> Anatomy:
 
 
 def _detected(armature: bpy.types.Object, skeleton: Skeleton) -> Anatomy:
+    # A mesh is bound to a body, but a capture's bones may rest anywhere.
+    if not len(skeleton.skin.points) and (clip := own_clip(armature, skeleton)) and is_collapsed(skeleton, clip):
+        moves = standing_moves(skeleton, clip)
+        with suppress(NoLegsError):
+            return with_standing(skeleton, find_anatomy(posed(skeleton, moves)), moves)
     return best_anatomy(skeleton, partial(own_walks, armature, skeleton))
 
 

@@ -32,11 +32,14 @@ from ..ownership.blocking import note_followed
 from ..ownership.clips import baked_for
 from ..ownership.leftovers import at_rest, hand_pose, holds, kept_scales, root_paths, set_channels
 from ..ownership.polish import follow_bake, hand_over_layers, is_put_away
+from ..ownership.shapes import keep_shapes
 from ..ownership.strips import refit_strips
+from ..rig.shape_keys import is_shape
 from ..state import AT_REST, change, keep_pose
 from .contents import Contents, fill, replaceable
 from .describing import identity, rig_details, target_details
 from .draft import Draft
+from .shapes import store_shapes
 
 
 class _Place(NamedTuple):
@@ -69,7 +72,10 @@ def store_clip(undo: ExitStack, draft: Draft) -> Work[bpy.types.Action]:
         obj: _store(undo, draft, obj, curves.get(obj, []), earlier, target_details(draft), [obj]) for obj in targets
     }
     details = rig_details(draft, others)
-    action = _store(undo, draft, armature, curves.get(armature, []), earlier, details, list(others.values()))
+    own = [curve for curve in curves.get(armature, []) if not is_shape(curve.path)]
+    keep_shapes(undo, active_action(armature))
+    action = _store(undo, draft, armature, own, earlier, details, list(others.values()))
+    store_shapes(undo, armature, action, [curve for curve in curves.get(armature, []) if is_shape(curve.path)])
     note_followed(undo, action, draft.followed)
     for target, companion in served.items():
         if target not in targets and active_action(target) == companion:

@@ -15,6 +15,7 @@ from ..keys.copying import is_free
 from ..keys.tracks import Keying
 from ..ownership.given_motion import GivenMotion
 from ..ownership.leftovers import at_rest
+from ..rig.shape_keys import is_shape, shape_curves
 from ..state import read_array
 from .finding import own_curves
 
@@ -41,7 +42,13 @@ def read_channels(armature: Object, action: Action, frames: Array) -> dict[Chann
             kinds = read_array(keys, "interpolation", dtype=np.int32)[:-1]
             stepped = not isinstance(now, float) or (len(kinds) > 0 and bool((kinds == _CONSTANT).all()))
             found[Channel(path, component, None if rest is None else rest[component], stepped)] = values
-    return found
+    return found | read_shapes(armature, action, frames)
+
+
+def read_shapes(armature: Object, action: Action, frames: Array) -> dict[Channel, Array]:
+    """Return the values on these frames of the shape keys that go with the action."""
+    curves = shape_curves(armature, action)
+    return {name: np.array([curve.evaluate(frame) for frame in frames.tolist()]) for name, curve in curves.items()}
 
 
 def playable(
@@ -51,9 +58,12 @@ def playable(
     return {
         name: values
         for name, values in channels.items()
-        if _value(given.armature, name.path, name.component) is not None
-        and not name.path.startswith(given.paths)
-        and is_free(given.armature, name.path, keying, posed)
+        if is_shape(name.path)
+        or (
+            _value(given.armature, name.path, name.component) is not None
+            and not name.path.startswith(given.paths)
+            and is_free(given.armature, name.path, keying, posed)
+        )
     }
 
 

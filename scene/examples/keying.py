@@ -20,6 +20,7 @@ from ..keys.records import bone_of
 from ..keys.tracks import Keying
 from ..ownership.given_motion import GivenMotion, Moving
 from .channels import playable
+from .squash import with_squash
 
 _STILL = 1e-4  # A channel's own units. A location that changes less does not move its bone. Tuned.
 
@@ -45,7 +46,8 @@ def keyed(
     keying = drive.keying() if drive else key_plain_rig(armature, local)
     if clip.channels:
         posed = drive.bones if drive else clip.character.skeleton.index
-        local = replace(local, clip=replace(clip, channels=playable(given, clip.channels, keying, posed)))
+        keying, scales = (keying, {}) if drive else with_squash(armature, local, keying, clip.channels)
+        local = replace(local, clip=replace(clip, channels=playable(given, clip.channels, keying, posed) | scales))
     return Keyed(local, drive, keying)
 
 

@@ -13,6 +13,7 @@ from ...core.rig.animation import Animation
 from ...core.rig.skeleton import Skeleton
 from ..keys.records import stamp_of
 from ..keys.tracks import path_of, rotation_property
+from ..ownership.clips import used_actions
 from ..rig.data import pose_bones
 from ..rig.scale import placement_of
 from ..state import AT_REST
@@ -34,6 +35,16 @@ def own_walks(armature: Object, skeleton: Skeleton) -> list[Animation]:
     named = [each for each in clips if hints(each.name, "walk") and fits(armature, each)]
     chosen = named or [each for each in clips if len(clips) == 1 and fits(armature, each)]
     return [_animation(armature, skeleton, action) for action in chosen[:_MOST_CLIPS]]
+
+
+def own_clip(armature: Object, skeleton: Skeleton) -> Animation | None:
+    """Return the start of the first clip that fits a rig without constraints."""
+    if any(bone.constraints for bone in pose_bones(armature)):
+        return None
+    clips = (each for each in bpy.data.actions if stamp_of(each) is None and fits(armature, each))
+    played = used_actions(armature)
+    action = min(clips, key=lambda each: each not in played, default=None)
+    return _animation(armature, skeleton, action) if action else None
 
 
 def _animation(armature: Object, skeleton: Skeleton, action: Action) -> Animation:

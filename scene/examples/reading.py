@@ -30,9 +30,11 @@ from ..ownership.leftovers import at_rest, own_pose, posed_channels, set_channel
 from ..ownership.polish import layers_of
 from ..ownership.showing import as_shown, shown_frames
 from ..rig.scale import placement_of, root_scaling
+from ..rig.shape_keys import shape_curves
 from ..sampling import sample_parts
 from ..state import AT_REST, change, outside_edit_mode
 from .finding import own_curves
+from .periods import loop_span
 
 Span = tuple[float, float]
 _STRAIGHT = bytes([0, 1])  # Blender's numbers for constant and linear keys, whose handles do not matter.
@@ -60,6 +62,8 @@ def span_of(armature: Object, action: Action, asked: Span | None = None) -> Span
     """Return the action's first and last frame, within those asked for."""
     ends = [end for curve in own_curves(armature, action) for end in curve.range()[:]]
     first, last = action.frame_range[:] if action.use_frame_range or not ends else (min(ends), max(ends))
+    if not action.use_frame_range and (loop := loop_span(own_curves(armature, action))):
+        return asked or loop  # It plays on every frame.
     if asked is None:
         return first, last
     if min(asked[1], last) <= max(asked[0], first):
@@ -122,6 +126,7 @@ def action_print(armature: Object, action: Action) -> tuple[Any, ...]:
     """Return a value that changes with the action's curves and polish, and with whatever no action keys."""
     layers = [each.action for each in layers_of(armature, action).players]
     digest, curves = 0, [curve for each in (action, *layers) for curve in own_curves(armature, each)]
+    curves += shape_curves(armature, action).values()
     for curve in curves:
         keys = curve.keyframe_points
         kinds, points = np.empty(len(keys), np.int32), np.empty(2 * len(keys), np.float32)

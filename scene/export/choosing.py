@@ -13,8 +13,9 @@ from ...core.output.game import unused_name
 from ...core.settings.names import spelled_as_in
 from ..clips.stale import stale_warnings
 from ..examples.finding import own_curves
+from ..examples.periods import loop_span
 from ..keys.fcurves import fcurves_of, slot_for
-from ..keys.records import bone_of, stamp_of
+from ..keys.records import bone_of, details_of, stamp_of
 from ..ownership.actions import clip_record, own_clips, passed_over
 from ..ownership.clips import used_actions
 from ..ownership.copies import original_of, player_of
@@ -140,7 +141,12 @@ def key_frames(action: Action, fps: float) -> tuple[float, float, int]:
         record = clip_record(action)
         # By the keys, since the user may have moved or stretched them.
         posing = [each for each in fcurves_of(action) if each.data_path.startswith("pose.bones[")]
+        # Curves that a corrected copy kept of its original may be keyed over other frames, and repeat.
+        copied = set(details_of(action).get("copied", ()))
+        posing = [each for each in posing if not (each.data_path in copied and each.modifiers)]
         spans = [each.range()[:] for each in posing if ".constraints[" not in each.data_path]
         first, last = (np.min(spans), np.max(spans)) if spans else action.curve_frame_range[:]
         rate = record["fps"]
+    elif not action.use_frame_range:
+        first, last = loop_span(fcurves_of(action)) or (first, last)
     return first, last, max(1, round((last - first) * fps / rate)) + 1

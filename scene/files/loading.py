@@ -14,10 +14,15 @@ import bpy
 import numpy as np
 
 from ...core.errors import FootfallError
+from ...core.math import inverse
 from ...core.rig.anatomy.detect import NoLegsError, find_anatomy
+from ...core.rig.anatomy.pose import posed
+from ...core.rig.animation import Animation
+from ...core.rig.collapsed_rest import is_collapsed, standing_moves
 from ..ownership.clips import used_actions
 from ..ownership.files import Permit, staged
 from ..rig.reading import read_skeleton
+from ..sampling import sample_parts
 from ..shot.frame_rate import change_frame_rate, set_frame_rate
 from ..state import all_or_nothing, scene_rate
 from ..stored_settings import properties_declared
@@ -184,7 +189,13 @@ def _import_bvh(path: Path, **timing: bool) -> None:
     def standing(axes: tuple[str, str]) -> float:
         """Return how far the legs that are found reach down from their hips, all together."""
         bring_in(*axes, _TRIAL_FRAMES)
-        skeleton = read_skeleton(objects[0])
+        skeleton = read_skeleton(rig := objects[0])
+        # Its bones may all rest along one axis, and then only its motion shows a body.
+        first, last = used_actions(rig)[0].frame_range[:] if used_actions(rig) else (1, 1)
+        moves = sample_parts([(rig, name) for name in skeleton.names], np.linspace(first, last, _TRIAL_FRAMES))
+        clip = Animation(1.0, moves[..., :3, :3] @ inverse(skeleton.axes), moves[..., :3, 3])
+        if is_collapsed(skeleton, clip):
+            skeleton = posed(skeleton, standing_moves(skeleton, clip))
         try:
             anatomy = find_anatomy(skeleton)
         except NoLegsError:

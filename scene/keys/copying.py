@@ -66,9 +66,9 @@ def own_markers(action: Action) -> list[Marker]:
     return [pair for marker in action.pose_markers if (pair := (marker.name, marker.frame)) not in baked]
 
 
-def scale_left_out(armature: Object, curves: list[FCurve], keying: Keying) -> list[str]:
-    """Return a warning if the action squashes or stretches a bone that carries a foot."""
-    paths = {path_of(bone, "scale") for obj, bone in keying.bearing if obj == armature}
+def scale_left_out(armature: Object, curves: list[FCurve], keying: Keying, played: Collection[str]) -> list[str]:
+    """Return a warning if the action squashes or stretches a bone that carries a foot, but for the `played` paths."""
+    paths = {path_of(bone, "scale") for obj, bone in keying.bearing if obj == armature}.difference(played)
     for curve in (each for each in curves if each.data_path in paths and len(each.keyframe_points)):
         values = read_array(curve.keyframe_points, "co", 2)[:, 1]
         if np.ptp(values) > _NOTICEABLE_SCALE * np.abs(values).max():

@@ -127,9 +127,9 @@ def slot_name(obj: bpy.types.Object) -> str:
     return getattr(obj.animation_data, "last_slot_identifier", "")[2:] or obj.name
 
 
-def write_curves(action: bpy.types.Action, owner: str, curves: Sequence[Curve]) -> None:
-    """Make these the action's only curves. `owner` names the slot."""
-    holder = _holder(action, owner)
+def write_curves(action: bpy.types.Action, owner: str, curves: Sequence[Curve], kind: str = "OBJECT") -> None:
+    """Make these the action's only curves. `owner` names the slot, and `kind` is its type of data."""
+    holder = _holder(action, owner, kind)
     # Keeping the same curves spares Blender from rebuilding its dependency graph while a slider is dragged.
     found = {(fcurve.data_path, fcurve.array_index): fcurve for fcurve in holder.fcurves}
     groups = dict(holder.groups.items())
@@ -237,12 +237,12 @@ def _bags(action: Any) -> list[Any]:
     return [bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags]
 
 
-def _holder(action: Any, owner: str) -> Any:
+def _holder(action: Any, owner: str, kind: str = "OBJECT") -> Any:
     """Whatever has the action's `fcurves` and `groups` in this version of Blender."""
     if not HAS_SLOTS:
-        action.id_root = "OBJECT"
+        action.id_root = kind
         return action
-    slot = action.slots[0] if action.slots else action.slots.new("OBJECT", owner)
+    slot = action.slots[0] if action.slots else action.slots.new(kind, owner)
     layer = action.layers[0] if action.layers else action.layers.new("Layer")
     strip = layer.strips[0] if layer.strips else layer.strips.new(type="KEYFRAME")
     return strip.channelbag(slot, ensure=True)

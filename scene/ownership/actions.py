@@ -17,6 +17,7 @@ from ..state import change, keep_pose, outside_tweak_mode, revealed
 from .belongings import belongings_of
 from .clips import baked_for, is_renamed, used_actions
 from .leftovers import at_rest, kept_scales, set_channels
+from .shapes import keep_shapes, switch_shapes
 
 # By session id: the clip or the layer that each object was last known to play, to tell the user's changes from ours.
 noted_actions: dict[int, int] = {}
@@ -107,6 +108,7 @@ def hand_back(
     note_action(obj)
     if former == action:
         return
+    switch_shapes(former, action)
     coming = companions(action)
     for target, companion in companions(former).items():
         if target not in coming and active_action(target) == companion:
@@ -142,6 +144,7 @@ def playing(armature: bpy.types.Object, action: bpy.types.Action | None) -> Iter
             undo.enter_context(outside_tweak_mode(obj))
             keep_action(undo, obj)
         _keep_properties(undo, armature, action)
+        keep_shapes(undo, action, active_action(armature))
         stale = {fcurve.data_path for each in played_actions(armature) for fcurve in fcurves_of(each, armature)}
         set_channels(armature, at_rest(stale) | kept_scales(armature))
         _switch(armature, action)

@@ -12,7 +12,8 @@ from footfall.core.settings.style import STYLES
 
 ROOT = Path(__file__).resolve().parents[2]
 # Each imports only from those before it.
-CORE = "errors work math settings rig gait analysis styles plan pose clip controls output creature pipeline".split()  # noqa: SIM905
+CORE = "errors work math settings rig gait analysis styles plan pose clip take_clip".split()  # noqa: SIM905
+CORE += ["controls", "output", "creature", "pipeline"]
 SCENE = "keys rig ownership controls shot terrain clips files examples export generated".split()  # noqa: SIM905
 JOBS = ["rig", "examples", "shot", "bake", "export", "demo"]
 LAYERS = ["core", "scene", "jobs", "api", "cli", "properties", "operators", "panels"]

@@ -43,11 +43,10 @@ _PLANTED_COST = 4e4
 _LOCKED_COST = 1e7
 
 
-def solve_limbs(pose: Pose, rhythm: Rhythm, feet: Feet, is_take: bool) -> Work[None]:
-    """In a take only the ground counts: the rest is as an animator made it."""
+def solve_limbs(pose: Pose, rhythm: Rhythm, feet: Feet) -> Work[None]:
     limbs = [PosedLimb(pose, place) for place in range(len(pose.character.legs))]
     busy = [
-        _Solve(limb, [limbs[other] for other in others], rhythm, feet, is_take)
+        _Solve(limb, [limbs[other] for other in others], rhythm, feet)
         for limb, others in zip(limbs, nearby_legs(pose.character), strict=True)
     ]
     for rounds_left in reversed(range(_ROUNDS)):
@@ -62,8 +61,8 @@ def solve_limbs(pose: Pose, rhythm: Rhythm, feet: Feet, is_take: bool) -> Work[N
 class _Solve:
     """The work on one leg. Its rows are frames, and a loop has more of them at both ends, so that it has no ends."""
 
-    def __init__(self, limb: PosedLimb, others: list[PosedLimb], rhythm: Rhythm, feet: Feet, is_take: bool) -> None:
-        self.limb, self.others, self.time, self.is_take = limb, others, rhythm.time, is_take
+    def __init__(self, limb: PosedLimb, others: list[PosedLimb], rhythm: Rhythm, feet: Feet) -> None:
+        self.limb, self.others, self.time = limb, others, rhythm.time
         time, place = self.time, limb.place
         self.smoothing = max(_SMOOTHING * time.period * time.fps, 1.0)
         self.first = int(_SPREAD * self.smoothing) * time.loop
@@ -80,7 +79,7 @@ class _Solve:
         """Take one step toward the limits. Returns whether one was needed."""
         limb, looked, frames, pushes = self.limb, self.rows, self.frames[self.rows], []
         settling = rounds_left < _SETTLING_ROUNDS
-        moved, bound = limb.joints[:, -1] / limb.size - self.ankles, not (settling or self.is_take)
+        moved, bound = limb.joints[:, -1] / limb.size - self.ankles, not settling
         if not settling:
             push, rise = in_ground(limb, frames, self.down[frames], self.room[frames], self.ups[frames])
             rests = np.minimum(dot(moved, self.ups)[frames] + rise, HIGHEST_REST) * (rise > 0)
@@ -94,6 +93,7 @@ class _Solve:
         faults = (length(missed) > _PLANTED) | (np.hstack([excess, np.abs(past)]).max(1) * _TURN_LEVER > UNSEEN)
         for push, _ in pushes:
             faults[frames[push.rows[push.depths > UNSEEN]]] = True
+        faults[0] |= faults[-1] and self.time.loop  # they are one frame
         if faults.any():
             self.rows = np.flatnonzero(running_max(faults[self.frames], _SPREAD * self.smoothing))
             self._bend(looked, pushes, missed, past, excess, settling)

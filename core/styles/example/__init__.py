@@ -19,9 +19,10 @@ from ...rig.backbone import Backbone
 from ...rig.character import Character
 from ...settings import Settings
 from ..base_pose import BasePose, posed_reach
-from ..natural import feet, height, trunk
+from ..natural import Natural, feet, height, trunk
+from ..natural.strokes import running_share
 from ..rhythm import Rhythm
-from ..shapes import least_lift, spring_bob
+from ..shapes import least_lift
 from ..style import FootRoll, Style, Swing, TrunkSway
 from .mixing import angle_between, direction_groups, speed_weights, with_reverses
 from .model import Example
@@ -41,6 +42,7 @@ _STEP_GROWTH = 0.5  # the step height grows with this power of the stride
 _SLOWEST = 0.4  # times the example's speed; the slowest that is chosen when only the stride is set
 _FASTEST = 1.6  # times the example's speed; the fastest that is chosen then
 _OTHER_RIG_LEVEL = 0.6  # from 0 to 1, how level another rig's body is kept, so that it does not lurch at each step
+_BORROWED_DUTY = 0.75  # share of a walk's duty factor, below which it is being made to run
 _BORROWED_LEAN = 9 * DEGREE  # forward, added to a walk that is made to run
 _WEARY_LEAN = 5 * DEGREE  # forward, at an energy of -1
 
@@ -68,6 +70,14 @@ class ExampleStyle(Style):
         self.groups = direction_groups(self.examples, self.given, settings.direction * DEGREE) if moving else []
         self.playback = Playback(character, settings, self.examples, self.idle)
 
+    @property
+    def _runner(self) -> Natural:
+        """A walk's legs swing straight and low, so a run that no example shows takes a living body's."""
+        return Natural(self.character, self.settings)
+
+    def _borrows_run(self, gait: Gait) -> bool:
+        return bool(gait.mix and gait.mix[-1] and gait.has_flight and self.playback.walks @ gait.mix[:-1] > 0.5)
+
     # The planner's half.
 
     def gait(self, gait: Gait, speed: float | None) -> Gait:
@@ -81,7 +91,8 @@ class ExampleStyle(Style):
             usual = speeds[fitting.index(True) if any(fitting) else -1]
             mix[group] += weight * speed_weights(speeds, usual if speed is None else speed / self._size)
         if borrowed:
-            return replace(gait, mix=(*mix.tolist(), 1.0))
+            gait = replace(gait, mix=(*mix.tolist(), 1.0))
+            return self._runner.gait(gait, speed) if self._borrows_run(gait) else gait
         leading, first = self.examples[mix.argmax()], first_leg(self.character.sides)
         phases = np.array([example.phases - example.phases[first] for example in self.examples])
         phases = phases[mix.argmax()] + mix @ ((phases - phases[mix.argmax()] + 0.5) % 1 - 0.5)
@@ -120,11 +131,19 @@ class ExampleStyle(Style):
 
     def step_height(self, gait: Gait, usual: float, step: float) -> float:
         if not gait.mix or gait.mix[-1]:
-            return usual
+            return self._runner.step_height(gait, usual, step) if self._borrows_run(gait) else usual
         mix = np.array(gait.mix[:-1])
         longer = max(step / self._size / (mix @ self._own("stride")), _SLOWEST)
         height = mix @ self.playback.step_heights * self._size * longer**_STEP_GROWTH
         return float(height * step_height_gain(self.settings))
+
+    def centres(self, homes: Array, stride: float, duty: float) -> Array:
+        """A runner lands nearly under the body."""
+        borrowed = self.examples and self.playback.walks.all() and duty < _BORROWED_DUTY * self._own("duties").mean()
+        return self._runner.centres(homes, stride, duty) if borrowed else super().centres(homes, stride, duty)
+
+    def swing_skew(self, gait: Gait) -> float:
+        return self._runner.swing_skew(gait) * self._borrows_run(gait)
 
     def homes(self, gait: Gait, standing: bool) -> Array:
         if standing:
@@ -149,18 +168,27 @@ class ExampleStyle(Style):
                 path[:, 2] *= gait.step_height / self._size / own_height
                 offset += weight[:, None] * path
         offset[:, 2] = np.maximum(offset[:, 2], least_lift(share) * self._size)
-        return replace(super().swing(gait, legs, share), own_path=(smoothstep(share) + lead, offset))
+        running = gait.mix[:, -1] * (gait.mix[:, :-1] @ self.playback.walks) if self.examples else 0 * share
+        running = running * running_share(gait.duties.mean(1))
+        curve = self._runner.swing(gait, legs, share) if running.any() else super().swing(gait, legs, share)
+        return replace(curve, own_path=(smoothstep(share) + lead, offset), own_share=1 - running)
 
     def foot_roll(self, rhythm: Rhythm) -> FootRoll:
         tracks = self.playback.feet(rhythm)
         own = FootRoll(tracks[..., PITCH], tracks[..., TOE_PITCH], twist=tracks[..., TWIST])
-        if self.playback.has_legs:
+        running = self.playback.made_to_run(rhythm)[:, None]
+        if self.playback.has_legs and not running.any():
             return own
         # On another rig the joints fold as a living leg's do. So do paws, whose bones differ too much from rig to rig.
         natural = feet.roll_feet(self.character, np.minimum(rhythm.settings.foot_roll, 1), rhythm)
-        if self.character.is_biped and own.pitch.any():
-            return replace(natural, pitch=own.pitch, toe_pitch=own.toe_pitch, twist=own.twist)
-        return natural
+        if not (self.playback.has_legs or (self.character.is_biped and own.pitch.any())):
+            return natural
+        return replace(
+            natural,
+            pitch=own.pitch + (natural.pitch - own.pitch) * running,
+            toe_pitch=own.toe_pitch + (natural.toe_pitch - own.toe_pitch) * running,
+            twist=tracks[..., TWIST] * (1 - running[..., None]),
+        )
 
     def base_pose(self, rhythm: Rhythm) -> BasePose:
         return self.playback.pose(rhythm)
@@ -169,7 +197,12 @@ class ExampleStyle(Style):
         return self.playback.channels(rhythm) if self.playback.has_legs else None
 
     def leg_reach(self, rhythm: Rhythm, base: BasePose | None) -> Array:
-        return posed_reach(self.character, base) if base and base.has_legs else height.leg_reach(self.character, rhythm)
+        if not (base and base.has_legs):
+            return height.leg_reach(self.character, rhythm)
+        reach, running = posed_reach(self.character, base), self.playback.made_to_run(rhythm)[:, None]
+        if running.any():
+            reach = reach + (np.minimum(height.leg_reach(self.character, rhythm), reach) - reach) * running
+        return reach
 
     def sway(self, rhythm: Rhythm, backbone: Backbone) -> TrunkSway:
         """The example has its own sway. What it cannot know of is added: bends, slopes and changes of speed."""
@@ -181,9 +214,7 @@ class ExampleStyle(Style):
 
     def bob(self, rhythm: Rhythm) -> Array:
         running = self.playback.made_to_run(rhythm)[:, None]
-        return (
-            spring_bob(self.character, rhythm) * running * rhythm.settings.bounce[:, None] if running.any() else running
-        )
+        return self._runner.bob(rhythm) * running if running.any() else running
 
     def ride(self, rhythm: Rhythm, vaulting: Array, level: Array) -> Array:
         steady = self.playback.made_to_run(rhythm)[:, None]

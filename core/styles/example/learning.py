@@ -6,12 +6,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ...analysis import Analysis, analyse
+from ...analysis import Analysis, analyse_moves, best_move
 from ...analysis.contacts import sole_points
 from ...analysis.cycles import body_path
 from ...analysis.footfalls import cycle_timing
 from ...errors import FootfallError
-from ...math import DEGREE, Array, Z, axis_angle, length, rotate, smoothstep
+from ...math import DEGREE, Array, Z, axis_angle, length, rotate, smoothstep, unit
 from ...math.curves import bump
 from ...rig.animation import Animation, Channel
 from ...rig.character import Character
@@ -41,8 +41,8 @@ _LONGEST_DUTY = 0.9  # share of the cycle; every foot of a walk gets some time i
 
 
 def learn(character: Character, animation: Animation, name: str, channels: Mapping[Channel, Array] = {}) -> Example:
-    """Return the best cycle of an animation, or all of it as an idle if it takes no steps."""
-    analysis = analyse(character, animation)
+    """Return the best cycle of an animation's best move, or all of that as an idle if it takes no steps."""
+    analysis = best_move([move for _, move in analyse_moves(character, animation)])
     if analysis.steps and analysis.cycle is None:
         raise FootfallError(
             f"The steps of '{name}' never repeat, so it has no cycle to learn. "
@@ -50,8 +50,11 @@ def learn(character: Character, animation: Animation, name: str, channels: Mappi
         )
     span = analysis.cycle or range(len(analysis.walked.heads))
     frames = np.resize(span, max(len(span), 2))  # a single pose is an idle too
-    cycle = Animation(animation.fps, analysis.walked.rotations[frames], analysis.walked.heads[frames])
-    position, rotation, travel = _trajectory(character, analysis, cycle)
+    cycle = analysis.walked.part(frames)
+    # A cycle that climbs is learned as if it were level.
+    start, end = analysis.rises[frames[[0, -1]]].mean(1)
+    floors = analysis.floor + np.linspace(start, end, len(frames))
+    position, rotation, travel = _trajectory(character, analysis, cycle, floors)
     size, stride = character.leg_length, float(length(travel)) / character.leg_length
     if analysis.steps and stride < _SHORTEST_STRIDE:
         raise FootfallError(
@@ -62,9 +65,11 @@ def learn(character: Character, animation: Animation, name: str, channels: Mappi
     turns, heads = posed(character.parents, character.posture.heads / size, bones)
     feet = foot_rolls(character, turns)[:-1]
     ankles = ankles_of(character, turns, heads * size)[:-1]
-    lowest = closed(sole_points(character, cycle)[:, :, 2].min(-1))[:-1] - analysis.floor
+    probes = sole_points(character, cycle)
+    lowest = closed(probes[:, :, 2].min(-1) - floors[:, None])[:-1]
     count = len(feet)
-    phases, duties = cycle_timing(analysis.planted[frames[:-1]])
+    ahead = np.diff(probes.mean(-1), axis=0) @ unit(position[-1] - position[0]) / size
+    phases, duties = cycle_timing(analysis.planted[frames[:-1]], ahead)
     lands, stances = (
         np.rint(phases * count).astype(int),
         np.rint(duties * count).astype(int) - (duties.mean() < _WALKING_DUTY),
@@ -97,7 +102,9 @@ def learn(character: Character, animation: Animation, name: str, channels: Mappi
     )
 
 
-def _trajectory(character: Character, analysis: Analysis, cycle: Animation) -> tuple[Array, Array, Array]:
+def _trajectory(
+    character: Character, analysis: Analysis, cycle: Animation, floors: Array
+) -> tuple[Array, Array, Array]:
     """Return the even trajectory under a cycle (positions and rotations), and its travel in creature space."""
     hips, yaw = body_path(character, cycle)
     share, moved = np.linspace(0, 1, len(hips)), (hips[-1] - hips[0]) * (1, 1, 0)
@@ -116,5 +123,5 @@ def _trajectory(character: Character, analysis: Analysis, cycle: Animation) -> t
     position = character.origin + np.outer(share, moved)
     if not in_place:
         position += (hips - position - rotate(rotation, character.hips.mean(0))).mean(0)
-    position[:, 2] = analysis.floor
+    position[:, 2] = floors
     return position, rotation, axis_angle(Z, -askew) @ travel

@@ -36,6 +36,7 @@ class Playback:
         self.step_heights = np.array(
             [max(e.tracks.feet[..., PATH][..., 2].max(0).mean(), _LOWEST_STEP) for e in examples]
         )
+        self.walks = np.array([not example.runs for example in examples], float)
         skeleton = character.skeleton
         self._limbs = np.full(len(skeleton.names), len(character.legs))  # each bone's leg, or one more for the body
         self._on_feet = np.zeros(len(skeleton.names), bool)
@@ -53,8 +54,7 @@ class Playback:
         """Return how far a walk is being played as a run that no example shows (frames,)."""
         if not self.examples:
             return 0 * rhythm.running
-        walking = rhythm.gait.mix[:, :-1] @ [not example.runs for example in self.examples]
-        return rhythm.running * rhythm.gait.mix[:, -1] * walking
+        return rhythm.running * rhythm.gait.mix[:, -1] * (rhythm.gait.mix[:, :-1] @ self.walks)
 
     def feet(self, rhythm: Rhythm) -> Array:
         """Return `Tracks.feet` on the rhythm's frames."""
