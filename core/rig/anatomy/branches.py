@@ -203,4 +203,6 @@ def _are_limbs(tree: Tree, mirror: Mirror, stem: list[int], longer: int, shorter
     level = abs(tips[0, 2] - tips[1, 2]) < _LEVEL * long and length(tips[0] - tips[1]) > _APART * long
     hanging = starts[:, 2].min() - tips[:, 2].max() > _HANGING * max(top - floor, short)
     outgrow = short > (_HANGING_ON_STEM if hanging else _LONG_ON_STEM) * above
-    return bool(level and short > _EQUAL_LIMB * long and outgrow)
+    ground, height = tree.heads[tree.bones, 2].min(), np.ptp(tree.heads[tree.bones, 2])
+    low = floor - ground < long + _TOE_HEIGHT * height  # unlike the claws of an arm that is held out
+    return bool(low and level and short > _EQUAL_LIMB * long and outgrow)

@@ -64,7 +64,7 @@ def with_correction(skeleton: Skeleton, anatomy: Anatomy, doubt: Doubt) -> Anato
         if doubt.kind in ("not_leg", "foot"):
             anatomy = with_leg(skeleton, anatomy, chain)
         elif leg is not None:
-            anatomy = (without_leg if doubt.kind == "leg" else with_flipped_knee)(skeleton, anatomy, leg)
+            anatomy = (without_leg if doubt.kind in ("leg", "spare") else with_flipped_knee)(skeleton, anatomy, leg)
     return anatomy
 
 

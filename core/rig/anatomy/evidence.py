@@ -33,6 +33,7 @@ _FOOT = 0.5  # its last bone turns off along the floor
 _IK = 0.5  # one of the rig's IK chains ends on it
 _NAMED_LEG = 1.5  # a bone's name hints at a leg
 _NAMED_OTHER = -4.0  # a bone's name hints at a tail, a wing, a prop or a trimming
+_NAMED_ARM = -1.5  # it ends in a hand that hangs clear of the floor
 _LIKE_THE_LEGS = 1.8  # it is built like a branch that is a leg
 _NEEDED = 1.5  # it is near the floor, at an end of the body that has no other leg
 _REARING = 3.5  # it is at such an end, but folded well above the floor, as on a rearing horse
@@ -99,11 +100,12 @@ class Evidence:
         low, touching = clearances < NEAR_FLOOR, clearances < _CLEARANCES[0]
         misnamed = self._named(NOT_LEGS)
         arms = self._above(self.footed & (self.drops > _UPRIGHT * self.lengths) & (clearances < 2 * NEAR_FLOOR))
-        longest = self.lengths[low & ~arms].max(initial=self.lengths.min())
+        longest = self.lengths[low & ~arms & self.twins.any(1)].max(initial=self.lengths.min())  # no sword
         points = (
             np.interp(clearances, _CLEARANCES, _CLEARANCE_POINTS)
             + self._by_build
             + _NAMED_OTHER * misnamed * (not misnamed[touching].all())  # a name only tells branches apart
+            + _NAMED_ARM * (self._named(("hand",)) & ~self.footed & (clearances > _CLEARANCES[1]))
             + _ARM * arms
             + _OUTRANKED * self._outranked(low)
             + _SHORT * smoothstep(self.lengths / longest, _LONG_ENOUGH, _TOO_SHORT)

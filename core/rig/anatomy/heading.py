@@ -22,6 +22,7 @@ _BONE_DETAIL = 0.8  # the end with more side branches, for the same reason
 _TAIL = 0.8  # away from the longest chain on the middle line
 _PELVIS = 0.4  # away from the first bone that carries legs, since hierarchies start at the pelvis
 _NAMED_ENDS = 1.0  # toward bones that are named as a head, and away from those named as a tail
+_NAMED_ROWS = 1.8  # from the legs that are named as hind legs toward those named as front legs
 _NAMED_SIDES = 1.2  # the way that puts bones named as left on the left
 _OWN_WALK = 2.5  # the way that the rig's own clips walk
 _BY_CONVENTION = 0.3  # toward -Y, which Blender's creatures face
@@ -106,6 +107,11 @@ def _by_body(tree: Tree, along: Array, legs: list[Branch], others: list[Branch])
         return ahead(tree.heads[[bone for bone in tree.bones if tree.hinted([bone], part)]])
 
     tails = [branch for branch in others if not branch.across and len(branch.chain) >= 3]
+    front, hind = (
+        [leg.joints[-1] @ along for leg in legs if tree.hinted(leg.chain, end) and not tree.hinted(leg.chain, other)]
+        for end, other in (("front", "hind"), ("hind", "front"))
+    )
+    rows = np.mean(front) - np.mean(hind) if front and hind else 0.0
     carriers = [tree.line(leg.chain[0])[-2:][0] for leg in legs]
     pelvis = min(carriers, key=lambda bone: len(tree.line(bone)))
     return (
@@ -113,6 +119,7 @@ def _by_body(tree: Tree, along: Array, legs: list[Branch], others: list[Branch])
         + _BONE_DETAIL * ahead(np.array([branch.joints[0] for branch in others if branch.across]))
         - _TAIL * (ahead(max(tails, key=lambda tail: tail.length).joints[-1:]) if tails else 0)
         - _PELVIS * ahead(tree.heads[[pelvis]]) * (len(set(carriers)) > 1)
+        + _NAMED_ROWS * float(np.clip(rows / lever, -1, 1))
         + _NAMED_ENDS * (named("head") - named("tail"))
     )
 

@@ -80,7 +80,8 @@ def _is_girdle(tree: Tree, mirror: Mirror, leg: Branch, forward: Array, is_fore:
     if outward and tree.hinted([first], "girdle"):
         return True
     if np.abs(np.array(below) - outer).max() >= _UNDER_BODY * (joints[1, 2] - leg.low):
-        return False  # an insect's leg runs on sideways from its coxa
+        # An insect's leg runs on sideways from its coxa, but no coxa starts on the middle line.
+        return bool(outward and inner < _CENTRAL / 2 * outer)
     is_stub = len(leg.chain) > 3 and size < _STUB * leg.length and way[2] > -_STEEP and onward[2] < -_STEEP
     crouching = way @ onward < 0 and abs(way @ mirror.along) > _LENGTHWISE  # a thigh, folded forward over its shin
     crouching |= not is_fore and min(way @ forward, -onward @ forward, -way[2]) > _ZIGZAG  # or a bird's short one

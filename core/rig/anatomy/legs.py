@@ -75,7 +75,7 @@ def _side_legs(evidence: Evidence, walks: OwnWalks) -> Footing:
     stands = _stands(evidence.tree, branches, points > 0, floor)
     if not stands:
         points = evidence.points(floor, in_air=True)
-    points = _without_pincers(evidence, points, walks)
+    points = _without_hands(evidence, points, walks)
     partners = _partners(evidence)
     points = np.maximum(points, points[partners])  # one may be lifted
     close = (np.abs(points) < _CLOSE) & (evidence.clearances(floor) < 2 * NEAR_FLOOR)
@@ -94,16 +94,18 @@ def _with_walks(evidence: Evidence, points: Array, walks: OwnWalks) -> Array:
     return points
 
 
-def _without_pincers(evidence: Evidence, points: Array, walks: OwnWalks) -> Array:
-    """Return the points, less those of limbs in a crowd of legs that are built to grip or that its walk carries."""
+def _without_hands(evidence: Evidence, points: Array, walks: OwnWalks) -> Array:
+    """Return the points, less those of limbs that are built to grip, or that the rig's own walk carries."""
     legs = np.flatnonzero(points > 0)
-    if len(legs) <= _CROWD:
+    if len(legs) <= _CROWD and (len(legs) <= 2 or points[legs].min() > 2 * _CLOSE):
         return points
     carried = walks.carried([evidence.branches[row] for row in legs])
     steps = walks.strides([evidence.branches[row] for row in legs]).any(1)
+    if len(legs) <= _CROWD:
+        carried = ~steps & (points[legs] <= 2 * _CLOSE) & (steps.sum() >= 2)
     grips = np.array([_grips(evidence.tree, evidence.branches[row]) for row in legs])
     points = points.copy()
-    points[legs[grips & ~steps & (grips.sum() <= 2)]] = -_CLOSE / 2
+    points[legs[grips & ~steps & (grips.sum() <= 2) & (len(legs) > _CROWD)]] = -_CLOSE / 2
     points[legs[carried]] = -PLANTED
     return points
 

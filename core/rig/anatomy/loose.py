@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ...math import Array, dot, length, path_length, reject, unit
-from .tree import TOP, Tree
+from .tree import LEAST_WEIGHT, TOP, Tree
 
 # All tuned.
 _MOST_MISS = 0.25  # shin lengths that a detached foot may be from the end of its shin
@@ -33,7 +33,7 @@ def join_loose_parts(tree: Tree) -> Tree:
     parents = dict(tree.parents)
     controls = set() if tree.skinned else {top for top in loose if _doubles_body(tree, top, body)}
 
-    feet = [top for top in loose if top not in controls]
+    feet = [_past_controls(tree, top) for top in loose if top not in controls]
     # A chain also ends where it goes on only in bones with no skin.
     shins = [b for b in tree.bones if len(tree.children[b]) < max(len(tree.skeleton.children[b]), 1)]
     spurs = {spur: foot for foot in feet for spur in _nearest(tree, foot, shins) if _is_spur_beside(tree, spur, foot)}
@@ -48,6 +48,10 @@ def join_loose_parts(tree: Tree) -> Tree:
             else:
                 parents[foot] = parents.pop(shin) if shin in spurs or _starts_at(tree, shin, foot) else shin
 
+    for foot in taken.intersection(feet).difference(controls):  # the control that it hung from is left with nothing
+        for bone in reversed(tree.line(foot)[:-1]):
+            if bone in apart and bone not in parents.values():
+                del parents[bone]
     if not tree.skinned:
         controls |= {top for top in feet if top not in taken and _floats(tree, top, body)}
     for top in controls:
@@ -70,6 +74,13 @@ def _loose_parts(tree: Tree) -> tuple[list[int], list[int]]:
             below = [child for child in tree.children[bone] if _is_low(tree, child)]
             return found, [child for child in below if tree.gap(bone, child) > tree.reaches[child]]
     return found, []
+
+
+def _past_controls(tree: Tree, top: int) -> int:
+    """Return the first bone of a loose part that moves skin, since a foot often hangs from its control."""
+    while tree.skinned and tree.skeleton.weights[top] < LEAST_WEIGHT and len(tree.children[top]) == 1:
+        top = tree.children[top][0]
+    return top
 
 
 def _is_low(tree: Tree, bone: int) -> bool:

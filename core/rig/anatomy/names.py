@@ -9,6 +9,8 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _HINTS = {
     "left": {"l", "left", "lf", "lt"},
     "right": {"r", "right", "rt"},
+    "front": {"f", "front", "fore", "fr", "fl"},
+    "hind": {"b", "back", "hind", "rear", "br", "bl"},
     "leg": {"leg", "legs", "thigh", "shin", "calf", "foot", "upperleg", "lowerleg", "femur", "tibia", "paw", "hoof"},
     "thigh": {"thigh", "upper", "up", "upperleg", "upperarm", "femur", "humerus", "coxa"},
     "girdle": {"shoulder", "scapula", "clavicle", "clav", "collar", "pelvis", "anchor"},

@@ -20,6 +20,7 @@ _TIE = 0.03  # share of the points with a mirror image, within which planes fit 
 _BY_NAMES = 4.0  # among such planes, the points for one that parts the bones named left and right
 _BY_FIT = 10.0  # the points for a perfect fit
 _BY_LENGTH = 0.5  # the points for a plane that runs along a long body
+_BY_SPRAWL = 2.0  # the points for a plane from which all the legs reach straight out
 _BY_X = 0.1  # the points for a plane across X, as Blender's creatures have
 _BY_AXIS = 0.02  # the points for a plane exactly across an axis
 _AS_NAMED = 0.98  # a plane agrees with the names if its normal has this cosine with theirs
@@ -67,6 +68,8 @@ def find_mirror(tree: Tree) -> Mirror:
     mirrors = list(distinct.values())
     scores = [_score(mirror, points, tree.size, has_pairs) for mirror in mirrors]
 
+    sprawls = _sprawls(tree)
+
     def preference(entry: tuple[Mirror, float]) -> float:
         mirror, score = entry
         lengthwise = np.ptp(points @ mirror.along) > _LONG_BODY * np.ptp(points @ mirror.normal)
@@ -74,11 +77,20 @@ def find_mirror(tree: Tree) -> Mirror:
         square = np.abs(mirror.normal).max() == 1
         custom = _BY_X * abs(mirror.normal[0]) + _BY_AXIS * square
         as_named = abs(mirror.normal @ named) > _AS_NAMED
+        custom += _BY_SPRAWL * (np.abs(sprawls @ mirror.normal) - np.abs(sprawls @ mirror.along)).sum()
         return float(_BY_NAMES * as_named + _BY_FIT * score - through_legs + _BY_LENGTH * lengthwise + custom)
 
     close = [entry for entry in zip(mirrors, scores, strict=True) if entry[1] >= max(scores) - _TIE]
     mirror, score = max(close, key=preference)
     return replace(mirror, fit=score)
+
+
+def _sprawls(tree: Tree) -> Array:
+    """Return (chains, 3) from the start to the end of each chain that comes down, as shares of all their lengths."""
+    starts = [bone for bone in tree.bones if len(tree.children[tree.parents[bone]]) > 2]
+    spans = (tree.ends[[tree.tips[bone] for bone in starts]] - tree.heads[starts]).reshape(-1, 3)
+    spans = spans[spans[:, 2] < -_LEVEL * length(spans)]
+    return spans / max(length(spans).sum(), _SPECK * tree.size)
 
 
 def _candidates(tree: Tree) -> list[Mirror]:

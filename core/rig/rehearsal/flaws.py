@@ -101,7 +101,7 @@ def _never_landing(character: Character) -> Iterator[Flaw]:
         legs = [leg for leg, hangs in zip(character.anatomy.legs, short, strict=True) if hangs]
         said = f"Too short to reach the floor: {', '.join(f'leg {leg.name}' for leg in legs)}."
         chains = tuple(leg.bones for leg in legs)
-        yield Flaw(_BAD["never lands"], Doubt("leg", said, "Remove Legs" if legs[1:] else "Remove Leg", chains))
+        yield Flaw(_BAD["never lands"], Doubt("spare", said, "Remove Legs" if legs[1:] else "Remove Leg", chains))
 
 
 def _colliding(character: Character) -> Iterator[Flaw]:
@@ -112,7 +112,7 @@ def _colliding(character: Character) -> Iterator[Flaw]:
     for pair in np.argwhere(np.triu(apart < _SAME_PLACE * size, 1)).tolist():
         spare, real = sorted(pair, key=lambda place: skeleton.weights[character.legs[place].bones].sum())
         said = f"Legs {anatomy.legs[spare].name} and {anatomy.legs[real].name} pass through each other."
-        yield Flaw(_BAD["through"], Doubt("leg", said, "Remove Leg", (anatomy.legs[spare].bones,)))
+        yield Flaw(_BAD["through"], Doubt("spare", said, "Remove Leg", (anatomy.legs[spare].bones,)))
     if len(character.legs) == 2:
         ahead, beside, _ = np.abs(character.hips[0] - character.hips[1])
         if ahead > _IN_FILE * beside + _SAME_PLACE * size:
