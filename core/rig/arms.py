@@ -30,6 +30,7 @@ _STOUT_RADII = (0.08, 0.25)  # arm lengths; over this range of radii an arm goes
 _SLIM_SPREAD = 7 * DEGREE  # the least angle from the vertical at which a slim arm hangs
 _STOUT_SPREAD = 17 * DEGREE  # the same for a stout arm
 _SPREAD_MARGIN = 2 * DEGREE  # added to the angle at which the arm just clears the body
+_SIDEWAYS = 0.8  # a pincer is laid out if the sideways part of its direction is over this
 _PINCER_UPPER = (0.55, 0.8, 0.2)  # forward, outward and up: where a pincer's upper arm points
 _PINCER_FORE = (1.0, -0.1, 0.1)  # the same for its forearm
 _MOST_SPREAD = 55 * DEGREE  # an arm hangs no farther out, however wide the body is
@@ -58,7 +59,7 @@ def measure_arm(posture: Posture, anatomy: Anatomy, legs: Sequence[LegModel], li
     joints, skin = posture.heads[bones], posture.points_of(bones[:1])
     side = 1 if joints[0, 1] + skin[:, 1].mean() > 2 * hips[:, 1].mean() else -1
     if len(bones) < 3:
-        joints = np.vstack([joints, far_end(skin, joints[-1], _FAR_END)])
+        joints = np.vstack([joints, far_end(posture.points_of(bones[-1:]), joints[-1], _FAR_END)])
     elbow = int(length(joints[1:-1] - (joints[0] + joints[-1]) / 2).argmin()) + 1 if len(joints) > 2 else None
     upper, fore = joints[elbow or -1] - joints[0], joints[-1] - joints[elbow or 0]
     whole = unit(joints[-1] - joints[0])
@@ -68,8 +69,8 @@ def measure_arm(posture: Posture, anatomy: Anatomy, legs: Sequence[LegModel], li
     laden = len(bones) > 2 and bool(length(held).max(initial=0) > _PROP * path_length(joints))
     if laden and abs(unit(held[length(held).argmax()])[2]) > _UPRIGHT_PROP and abs(whole[2]) > _HELD_OUT:
         hangs = False  # a staff or a spear that is held already
-    if hangs and not posture.posed[bones[0]] and len(legs) > 4 and all(leg.sprawled for leg in legs):
-        return _pincer(named, upper, fore)
+    if hangs and not posture.posed[bones[0]] and len(legs) > 4 and joints[0, 2] < hips[:, 2].max() + legs[0].length / 2:
+        return _pincer(named, upper, fore) if abs(whole[1]) > _SIDEWAYS else Arm(*named, np.eye(3), np.eye(3), False)
     if not hangs or posture.posed[bones[0]] or length(upper) < tiny:
         hangs, bend = hangs and whole[2] < -_HELD_OUT, float(np.arccos(np.clip(unit(upper) @ unit(fore), -1, 1)))
         return Arm(*named, np.eye(3), np.eye(3), hangs, laden, own_bend=bend * hangs)

@@ -20,6 +20,7 @@ _TWIN_JOINT = 0.02  # chain lengths that its second joint may be from the mirror
 _TWIN_LENGTH = 0.25  # chain lengths by which twins may differ in length, or at their tips
 _DIGIT = 0.7  # a chain beside the longest way on from a joint is a digit if it has this share of its length
 _KNUCKLES = 0.25  # share of the limb so far; digits that start nearer fan out from a hand or a foot
+_LONGEST_DIGIT = 0.8  # share of the limb so far; longer chains are no digits
 _RISING = 0.5  # the sine of a slope from which a chain counts as going up or down
 _MOST_BESIDE = 12  # among this many siblings, none is taken for a twist bone
 _SHORT_OF_NEXT = 0.95  # a twist bone starts within this share of the way to the next joint
@@ -105,6 +106,8 @@ def main_line(tree: Tree, top: int) -> list[int]:
         digits, stem = _ways_on(tree, chain), path_length(tree.heads[chain])
         tips = tree.ends[[tree.tips[digit] for digit in digits]]
         aims = unit((tips - tree.heads[chain[-1]]) * (1, 1, 0))
+        if len(chain) > 2 and _is_hand(tree, chain[-1], stem):
+            break
         if len(digits) < 2 or (len(digits) == 2 and aims[0] @ aims[1] < 0):  # a toe and a heel
             chain.append(digits[0])
         elif len(chain) > 2 and np.mean([tree.gap(chain[-1], digit) for digit in digits]) < _KNUCKLES * stem:
@@ -112,6 +115,18 @@ def main_line(tree: Tree, top: int) -> list[int]:
         else:  # the toes hang straight from the shank, so the middle one serves as the foot
             chain.append(digits[int(length(tips - tips.mean(0)).argmin()) if len(digits) > 2 else 0])
     return chain
+
+
+def _is_hand(tree: Tree, bone: int, stem: float) -> bool:
+    """Return whether four or more short digits fan out from the end of a limb that is laid out level."""
+    level = abs(unit(tree.heads[bone] - tree.heads[tree.parents[bone]])[2]) < _RISING
+    sizes = np.array([tree.gap(bone, child) + tree.reaches[child] for child in tree.children[bone]])
+    return bool(
+        (sizes > _DIGIT * sizes.max()).sum() >= 4
+        and sizes.max() < _LONGEST_DIGIT * stem
+        and len(tree.skin_of([bone]))
+        and level
+    )
 
 
 def _ways_on(tree: Tree, chain: list[int]) -> list[int]:

@@ -31,6 +31,12 @@ _FLESH = 0.1  # leg lengths that the floor may be under a bare skeleton's lowest
 _FLAT = 0.15  # leg lengths; a leg that is less high lies flat
 _FORE = 0.25  # leg lengths ahead of the middle of the hips, from which a leg is a foreleg
 _MOST_DOUBTS = 4  # the user is asked about at most this many doubtful legs or pairs
+_HANGS = (
+    "The rest pose does not stand: part of the body is lower than the feet. "
+    "Check that the rig is upright and that the list of legs is correct."
+)
+_LIES_FLAT = "The legs lie flat in the rest pose. If the whole rig is lying down, stand it upright first."
+_ON_ITS_HEAD = "The head is the lowest part, and was taken for a foot. Stand the rig upright, with Z up."
 
 
 def find_anatomy(skeleton: Skeleton, read_walks: ReadWalks = tuple) -> Anatomy:
@@ -55,6 +61,11 @@ def find_anatomy(skeleton: Skeleton, read_walks: ReadWalks = tuple) -> Anatomy:
         "No legs found: no chain of bones runs from the body to the ground. Stand the rig upright, with Z up, "
         "or select a leg's bones in Pose mode and click Add Leg (--add-leg on the command line)."
     )
+
+
+def lies_down(anatomy: Anatomy) -> bool:
+    """Return whether detection saw signs that the whole rig is not upright."""
+    return not {_HANGS, _LIES_FLAT, _ON_ITS_HEAD}.isdisjoint(anatomy.notes)
 
 
 def anatomy_around(skeleton: Skeleton, chain: Sequence[int]) -> Anatomy:
@@ -158,17 +169,14 @@ def _ground(tree: Tree, footing: Footing) -> float:
 def _notes(tree: Tree, footing: Footing, rigid: bool) -> tuple[str, ...]:
     notes = []
     if not footing.stands:
-        notes.append(
-            "The rest pose does not stand: part of the body is lower than the feet. "
-            "Check that the rig is upright and that the list of legs is correct."
-        )
+        notes.append(_HANGS)
     on_its_back = any(tree.hinted(leg.chain, "arm") for leg in footing.legs)  # its feet stick up, or down
     if len(footing.legs) <= 4 and all(
         (leg.drop / 2 if on_its_back else leg.height) < _FLAT * leg.length for leg in footing.legs
     ):
-        notes.append("The legs lie flat in the rest pose. If the whole rig is lying down, stand it upright first.")
+        notes.append(_LIES_FLAT)
     elif any(tree.hinted(leg.chain[-1:], "head") for leg in footing.legs):
-        notes.append("The head is the lowest part, and was taken for a foot. Stand the rig upright, with Z up.")
+        notes.append(_ON_ITS_HEAD)
     if rigid:
         notes.append(
             "This is a control rig without its constraints, so the trunk is kept rigid. "

@@ -75,6 +75,7 @@ _SPLAYED = 0.6  # a flipper reaches to the side by more than this share of its d
 _STRAIGHT = 0.9  # a flipper's chord is more than this share of its length
 _PANEL_RISES = (0.35, 0.6)  # branch lengths that skin rises above the highest joint, over which it becomes a panel
 _LEVER = 0.35  # leg lengths along the body from the nearest leg, beyond which an end needs a leg of its own
+_LAID_OUT = 0.35  # branch lengths; a branch that ends this near to the height of its start lies flat
 _REACHES_FLOOR = 0.85  # a branch could reach the floor if its length is over this share of its socket's height
 
 
@@ -119,6 +120,9 @@ class Evidence:
         hanging = self._alike(*_ALIKE_IN_AIR)[:, legs].any(1) & (
             self.tips[:, 2] < self.sockets[:, 2] + _BELOW * self.lengths
         )
+        flat = np.abs(self.tips[:, 2] - self.sockets[:, 2]) < _LAID_OUT * self.lengths
+        if flat[legs].all() and not in_air:  # limbs that are laid out touch the floor only by chance
+            points = points + _DANGLES * (hanging & flat & ~legs & ~misnamed & self._named(("leg",)))
         if in_air or (legs.sum() <= 2 and (hanging & ~legs).sum() >= 4 and not self.footed[legs].any()):
             points = points + _DANGLES * (hanging & ~legs & ~misnamed)
         needed = self._holds_up_an_end(legs, floor)

@@ -67,7 +67,7 @@ def guess_foot(skeleton: Skeleton, bone_names: Sequence[str]) -> str | None:
     joints, points = skeleton.heads[bones], leg_points(skeleton, bones)
     floor = min(points[:, 2].min(), joints[:, 2].min())
     height = joints[:, 2].max() - floor
-    if height < _FLAT_LEG * length(points - joints[0]).max():
+    if height < _FLAT_LEG * length(points - joints[0]).max() or is_laid_out(joints, leg_size(joints, points)):
         return _flat_foot(skeleton, bones)
     directions = unit(np.diff(joints, axis=0))
     for place in range(1, len(bones)):
@@ -93,11 +93,20 @@ def guess_foot(skeleton: Skeleton, bone_names: Sequence[str]) -> str | None:
     return None
 
 
+def is_laid_out(joints: Array, size: float) -> bool:
+    """Return whether a leg's joints lie in a level line, whatever a broad foot on its end touches."""
+    span = float(length(joints[-1] - joints[0]))
+    straight = len(joints) > 2 and span > max(_STRAIGHT * path_length(joints), size / 2)
+    return bool(straight and np.ptp(joints[:, 2]) < _FLAT_LEG * span)
+
+
 def _flat_foot(skeleton: Skeleton, bones: list[int]) -> str | None:
     """Return the foot of a leg that lies flat, where only toes or a name tell it from a pointed end."""
     for place, bone in enumerate(bones[2:], 2):
         rest = length(leg_points(skeleton, bones[place:]) - skeleton.heads[bone]).max()
-        is_short = rest < _LONGEST_FLAT_FOOT * path_length(skeleton.heads[bones[: place + 1]])
+        is_short = rest < (1 if len(skeleton.children[bone]) > 3 else _LONGEST_FLAT_FOOT) * path_length(
+            skeleton.heads[bones[: place + 1]]
+        )
         if is_short and (len(skeleton.children[bone]) > 2 or hints(skeleton.names[bone], "foot")):
             return skeleton.names[bone]
     return None

@@ -37,7 +37,12 @@ def guess_knees(skeleton: Skeleton, legs: Sequence[Chain], forward: Sequence[flo
 def read_knees(skeleton: Skeleton, legs: Sequence[Chain], forward: Sequence[float] | Array) -> list[tuple[Knee, bool]]:
     """Return a direction for each leg, and whether it was a close call."""
     hips = skeleton.heads[[skeleton.index[leg[0]] for leg in legs]]
-    return [_guess_knee(skeleton, leg, np.asarray(forward, float), hips) for leg in legs]
+    knees = [_guess_knee(skeleton, leg, np.asarray(forward, float), hips) for leg in legs]
+    if len(legs) > 4 and 2 * sum(knee in ("up", "out") for knee, _ in knees) >= len(
+        legs
+    ):  # a crab's steep legs sprawl too
+        return [(knee if knee == "out" else "up", False) for knee, _ in knees]
+    return knees
 
 
 def _guess_knee(skeleton: Skeleton, names: Chain, forward: Array, hips: Array) -> tuple[Knee, bool]:

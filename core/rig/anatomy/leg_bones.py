@@ -24,6 +24,7 @@ _ZIGZAG = 0.4  # a cosine; a bird's short thigh goes forward and down by more, a
 _ELBOWED = 0.8  # the cosine of the least bend between a girdle and its leg
 _STEEP = 0.5  # the sine of a steep bone's slope; also the most spread over drop of a leg under a blade
 _LEVEL_WITH_SPINE = 0.05  # leg lengths; a bone that starts no farther below its parent starts from the spine
+_SPOKES = 6  # so many bones that start at one spot are spokes
 _SAME_JOINT = 0.005  # leg lengths; two joints that are this near are one
 _BLADE_BEND = 0.85  # the cosine of the least bend at the point of the shoulder
 _ELBOW_HEIGHT = 0.3  # share of the leg's drop; the elbow under a shoulder blade is higher
@@ -59,6 +60,15 @@ def _is_target(tree: Tree, chain: list[int], size: float) -> bool:
     return tree.gap(*chain[-2:]) < _SAME_JOINT * size and own < above / 2
 
 
+def is_spoke(tree: Tree, bone: int) -> bool:
+    """Return whether a bone is one of many that fan out from one spot in the body, to where the limbs begin."""
+    siblings = tree.children[tree.parents[bone]]
+    return (
+        len(siblings) >= _SPOKES
+        and (length(tree.heads[siblings] - tree.heads[bone]) < _SAME_JOINT * tree.size).sum() >= _SPOKES
+    )
+
+
 def _is_blade(tree: Tree, leg: Branch, forward: Array, is_fore: bool) -> bool:
     """Return whether the first bone is a shoulder blade: it slopes forward, and the next runs back to a high elbow."""
     blade, arm = np.diff(leg.joints[:3], axis=0)
@@ -73,6 +83,8 @@ def _is_girdle(tree: Tree, mirror: Mirror, leg: Branch, forward: Array, is_fore:
     """Return whether the first bone only leads from the spine out to where the leg hangs."""
     first, joints, parent = leg.chain[0], leg.joints, tree.parents[leg.chain[0]]
     size, (way, onward) = length(joints[1] - joints[0]), unit(np.diff(joints[:3], axis=0))
+    if is_spoke(tree, first) and size < _LONGEST_BLADE * leg.length:
+        return True
     if size > _LONGEST_GIRDLE * leg.length or tree.hinted([first], "thigh"):
         return False
     inner, outer, *below = np.abs(mirror.across(joints))

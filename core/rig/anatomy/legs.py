@@ -15,7 +15,7 @@ from .clips import OwnWalks
 from .evidence import NEAR_FLOOR, PLANTED, Evidence, has_foot, panel_share
 from .names import NOT_LEGS
 from .symmetry import Mirror
-from .tree import TOP, Tree
+from .tree import TOP, Tree, distance_to_segment
 
 # All tuned.
 _CLOSE = 1.0  # points either side of zero, within which the user is told
@@ -24,6 +24,8 @@ _MOST_WEIGHED = 3 * MOST_LEGS  # only this many of the lowest branches are judge
 _FLOOR_SEARCH = 0.5  # lengths of the lowest branch; another that ends within this above it may set the floor
 _HANGS_BELOW = 0.15  # leg lengths; a body that hangs this far under its feet does not stand
 _CROWD = 4  # among more legs than this, some may be pincers
+_FAT_END = 1.5  # so may a limb whose end is this many times as thick as most, if it is held up
+_HELD_UP = 0.05  # limb lengths over the lowest points of the others
 _JAW = 0.12  # limb lengths; the jaws of a pincer are longer
 _ON_FLOOR = 0.1  # a branch reaches the floor if it ends within this share of its height
 _MISFIT = 0.3  # leg lengths by which an odd leg's bones may differ from another leg's, all together
@@ -104,10 +106,21 @@ def _without_hands(evidence: Evidence, points: Array, walks: OwnWalks) -> Array:
     if len(legs) <= _CROWD:
         carried = ~steps & (points[legs] <= 2 * _CLOSE) & (steps.sum() >= 2)
     grips = np.array([_grips(evidence.tree, evidence.branches[row]) for row in legs])
+    girths = np.array([_end_girth(evidence.tree, evidence.branches[row]) for row in legs])
+    grips |= (girths > _FAT_END * np.median(girths)) & (
+        evidence.lows[legs] > np.median(evidence.lows[legs]) + _HELD_UP * evidence.lengths[legs]
+    )
     points = points.copy()
     points[legs[grips & ~steps & (grips.sum() <= 2) & (len(legs) > _CROWD)]] = -_CLOSE / 2
     points[legs[carried]] = -PLANTED
     return points
+
+
+def _end_girth(tree: Tree, limb: Branch) -> float:
+    """Return how thick the skin of a limb's outer half is."""
+    bones = limb.chain[len(limb.chain) // 2 :]
+    skin, joints = tree.skin_of(bones), limb.joints[len(limb.chain) // 2 :]
+    return float(np.median(distance_to_segment(skin[:, None], joints[:-1], joints[1:]).min(1))) if len(skin) else 0.0
 
 
 def _grips(tree: Tree, limb: Branch) -> bool:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...math import Array, length, unit
 from .branches import Branch, without_twists
+from .leg_bones import is_spoke
 from .symmetry import Mirror
 from .tree import Tree
 
@@ -102,6 +103,8 @@ def _has_fingers(tree: Tree, bone: int) -> bool:
 def _without_collar(tree: Tree, mirror: Mirror, limb: Branch, longest: float) -> list[int]:
     """Return the limb's bones after its collar bone and shoulder blade."""
     chain = list(limb.chain)
+    if len(chain) > 1 and is_spoke(tree, chain[0]):
+        return chain[1:]
     if len(chain) < 3 or tree.hinted(chain[:1], "thigh"):
         return chain
     collar, blade = length(np.diff(limb.joints[:3], axis=0)) / limb.length

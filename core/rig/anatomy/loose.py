@@ -15,6 +15,7 @@ _LONGEST_SHIN = 3.0  # thigh lengths; a foot that is farther from the knee is no
 _ANKLE_ABOVE_KNEE = 0.3  # shin lengths that a foot may be higher than its knee
 _FOOT_SHARE = 0.7  # a foot is smaller than this share of the rest of its leg
 _SLIGHT = 1.8  # radii of its shin; a part that reaches less far from the ankle is no foot
+_FOLDED = 0.5  # an ankle is at least this many times as far from the top of its limb as the knee is
 _HANGING = 0.3  # an upright leg comes down by at least this share of its length
 _MOST_TRIED = 8  # each foot is tried on this many of the nearest chains
 _LOW = 0.25  # share of the skeleton's height; a joint that is lower is near the floor
@@ -104,7 +105,9 @@ def _could_end(tree: Tree, foot: int, shin: int) -> bool:
     size = length(points[points[:, 2] <= max(ankle[2], points[:, 2].min())] - ankle).max()
     is_below = joints[:, 2].max() > ankle[2] + _HANGING * limb
     is_small = min(tree.reaches[foot], size if is_below else np.inf) < _FOOT_SHARE * limb
-    return shin not in above and foot not in tree.line(shin) and bool(is_small)
+    from_hip = length(joints[-2:] - joints[0])
+    leads_on = len(joints) < 3 or from_hip[1] > _FOLDED * from_hip[0]
+    return shin not in above and foot not in tree.line(shin) and bool(is_small and leads_on)
 
 
 def _is_spur_beside(tree: Tree, leaf: int, foot: int) -> bool:

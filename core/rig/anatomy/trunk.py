@@ -157,8 +157,8 @@ def _tails(
     tails = []
     for base in middle:
         parent = tree.parents[base]
-        forks = parent in carriers or len(tree.children[parent]) > 1
-        if base in taken or parent == TOP or not (forks or tree.hinted([base], "tail")):
+        forks = parent != TOP and (parent in carriers or len(tree.children[parent]) > 1)
+        if base in taken or not (forks or tree.hinted([base], "tail")):
             continue
         chain = [base]
         while onward := [child for child in tree.children[chain[-1]] if child in central]:

@@ -23,6 +23,7 @@ _LIMB = 0.06  # share of the creature's size; shorter chains are not paired
 _MOST_SIBLINGS = 24  # the longest children of one bone that are paired, and the pairs whose planes are tried
 _ABOVE = 0.75  # the least sine of the slope from the hips to the shoulders of an erect body
 _ACROSS = 0.6  # least cosine between the line from twin to twin and the mirror's normal
+_BY_PLACE = 8.0  # how much more it counts that two limbs lie straight across from each other than that they are alike
 _CLEARLY_MORE = 1.2  # another plane replaces the given one if it pairs this many times as much of the body
 _STRAIGHT_BACK = 0.03  # a back is straight if it strays sideways by less than this share of its length
 _SQUARE_HIPS = 6 * DEGREE  # hips that are this near to square with an axis were meant to face along it
@@ -99,7 +100,7 @@ def _twins(tree: Tree, candidates: list[LimbPair], normal: Array) -> list[LimbPa
 
     twins, used = [], set[int]()
     across = [pair for pair in candidates if fit(pair) > _ACROSS]
-    for pair in sorted(across, key=lambda pair: -fit(pair) - pair.likeness(tree.heads)):
+    for pair in sorted(across, key=lambda pair: -_BY_PLACE * fit(pair) - pair.likeness(tree.heads)):
         if used.isdisjoint(chain[0] for chain in pair.chains):
             used.update(chain[0] for chain in pair.chains)
             twins.append(pair if _span(tree, pair) @ normal > 0 else LimbPair(pair.chains[::-1], pair.ends[::-1]))

@@ -4,22 +4,25 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ...errors import FootfallError
+from ...errors import FootfallError, NoLegsError
 from ..anatomy.clips import ReadWalks
-from ..anatomy.detect import find_anatomy
+from ..anatomy.detect import find_anatomy, lies_down
 from ..anatomy.model import Anatomy
+from ..anatomy.names import hints
 from ..anatomy.validity import checked
 from ..skeleton import Skeleton
 from ..standing import stand
 from .flaws import Flaw, flaws_of
+from .upright import stood_up
 
 _MOST_READINGS = 16  # that are posed for one rig, since each takes some milliseconds. Tuned
+_MOST_TURNED = 1000  # bones; a larger rig is not read again on each of its sides
 _MOST_TOLD = 4  # flaws that the user is told of
 
 
 def best_anatomy(skeleton: Skeleton, read_walks: ReadWalks = tuple) -> Anatomy:
     """Return the reading with the fewest flaws. Any that are left become doubts, each with a correction."""
-    best = find_anatomy(skeleton, read_walks)
+    best = _first_reading(skeleton, read_walks)
     flaws, tried = _flaws(skeleton, best) or [], {best}
     waiting = list(flaws)
     while waiting and len(tried) < _MOST_READINGS:
@@ -36,6 +39,20 @@ def best_anatomy(skeleton: Skeleton, read_walks: ReadWalks = tuple) -> Anatomy:
                 break
     doubts = [flaw.doubt for flaw in flaws[:_MOST_TOLD]]
     return replace(best, notes=(*(doubt.taken for doubt in doubts), *best.notes), doubts=(*doubts, *best.doubts))
+
+
+def _first_reading(skeleton: Skeleton, read_walks: ReadWalks) -> Anatomy:
+    try:
+        anatomy = find_anatomy(skeleton, read_walks)
+    except NoLegsError:
+        if len(skeleton.names) > _MOST_TURNED or (upright := stood_up(skeleton, by_name=True)) is None:
+            raise
+        return upright
+    if len(anatomy.legs) > 4 or len(skeleton.names) > _MOST_TURNED or not lies_down(anatomy):
+        return anatomy
+    upright = stood_up(skeleton, by_name=len(anatomy.legs) > 2)
+    named = sum(any(hints(name, "leg") for name in leg.bones) for leg in anatomy.legs)
+    return upright if upright and len(upright.legs) >= named else anatomy  # a spider is not stood on two of its legs
 
 
 def _flaws(skeleton: Skeleton, anatomy: Anatomy) -> list[Flaw] | None:

@@ -8,11 +8,12 @@ import numpy as np
 
 from ...errors import NoLegsError
 from ...math import X, Y, axis_angle, length, path_length
-from ..anatomy.detect import find_anatomy
+from ..anatomy.detect import find_anatomy, lies_down
 from ..anatomy.feet import leg_points
 from ..anatomy.model import Anatomy
 from ..anatomy.names import hints
 from ..anatomy.pose import posed, with_standing
+from ..binding import is_off_its_bones
 from ..skeleton import Skeleton
 
 _TURNS = [axis_angle(axis, angle).round() for axis in (X, Y) for angle in (np.pi / 2, -np.pi / 2)]
@@ -25,6 +26,8 @@ def stood_up(skeleton: Skeleton, by_name: bool) -> Anatomy | None:
 
     With `by_name`, those must also be named as legs, since a fish can be stood on its fins.
     """
+    if is_off_its_bones(skeleton):
+        return None
     points = skeleton.skin.points if len(skeleton.skin.points) else skeleton.heads
     middle, low, high = points.mean(0), points[:, 2].min(), points[:, 2].max()
     found = []
@@ -39,11 +42,12 @@ def stood_up(skeleton: Skeleton, by_name: bool) -> Anatomy | None:
             continue
         named = all(any(hints(name, "leg") for name in leg.bones) for leg in anatomy.legs)
         sides = [leg.side for leg in anatomy.legs]
-        if sides.count("L") == sides.count("R") > 0 and (named or not by_name) and not anatomy.lies_down:
-            found.append((named + (plumb := _plumbness(turned, anatomy)), plumb, len(found), anatomy, moves))
-    _, plumb, _, anatomy, moves = max(found) if found else (0, 0, 0, None, None)
-    if anatomy is None or moves is None or plumb < _PLUMB:
+        if sides.count("L") == sides.count("R") > 0 and (named or not by_name) and not lies_down(anatomy):
+            plumb = _plumbness(turned, anatomy)
+            found += [(named + plumb, anatomy, moves)] * (plumb > _PLUMB)
+    if not found:
         return None
+    _, anatomy, moves = max(found, key=lambda each: each[0])
     return replace(with_standing(skeleton, anatomy, moves), notes=(_STOOD_UP, *anatomy.notes))
 
 

@@ -9,11 +9,12 @@ import numpy as np
 
 from ...errors import FootfallError
 from ...math import TINY, Array, X, Y, Z, axis_angle, length, look_rotation
-from ..anatomy.feet import leg_size
+from ..anatomy.feet import is_laid_out, leg_size
 from ..anatomy.knees import guess_knees
 from ..anatomy.model import FLAWS, Anatomy
 from ..arms import measure_arm
 from ..backbone import measure_backbone
+from ..binding import OFF_ITS_BONES, is_off_its_bones
 from ..character import SPRAWLED_PENDULUM, Character
 from ..leg_model import LegModel
 from ..neck import measure_neck
@@ -41,9 +42,6 @@ _LAID_OUT = 0.93  # a leg that lies flat reaches at least this share of its leng
 _FLAT = 0.3  # such a leg also drops by less than this share of its length
 _UNEVEN_FEET = 0.2  # leg lengths; a rest pose whose feet differ more in height does not stand
 _EVENER = 0.6  # the body is pitched only if that leaves less than this share of the difference
-_OFF_BONES = 0.3  # share of the skin's size; if most bones are farther from their skin, it was bound in another pose
-_FEWEST_BOUND = 8  # with fewer bones, the skin may be a few blocks that are far from their pivots
-_MOST_SAMPLED = 50  # vertices of each bone that are looked at for that
 _MOST_PITCH = 1.0  # radians; the limit of that pitch
 
 
@@ -64,7 +62,11 @@ def stand(skeleton: Skeleton, anatomy: Anatomy) -> Character:
     leg_length = float(sizes.mean())
     posture, standing, notes = _level(posture, chains, sizes)
 
-    notes = [*_binding_notes(skeleton), *(doubt.taken for doubt in anatomy.doubts if doubt.kind in FLAWS), *notes]
+    notes = [
+        *[OFF_ITS_BONES] * is_off_its_bones(skeleton),
+        *(doubt.taken for doubt in anatomy.doubts if doubt.kind in FLAWS),
+        *notes,
+    ]
     joined = _with_toes_joined(posture, anatomy, sizes)
     legs = _measure_legs(joined, anatomy, sizes, standing)
     belly = _belly(anatomy, posture, chains)
@@ -120,18 +122,6 @@ def units_per_metre(height: float) -> float:
     return float(_CENTIMETRES ** np.interp(np.log(height), np.log([_GIANT, _SMALL_IN_CENTIMETRES]), (0, 1)))
 
 
-def _binding_notes(skeleton: Skeleton) -> list[str]:
-    points = skeleton.skin.points
-    owned = [(bone, own[:: len(own) // _MOST_SAMPLED + 1]) for bone, own in enumerate(skeleton.own_vertices) if len(own)]
-    gaps = [length(points[own] - skeleton.heads[bone]).min() for bone, own in owned]
-    if len(gaps) < _FEWEST_BOUND or np.median(gaps) < _OFF_BONES * np.ptp(points[:: len(points) // 1000 + 1], axis=0).max():
-        return []
-    return [
-        "The mesh does not lie on its bones in the rest pose, so any pose tears it apart. "
-        "Move the armature or the mesh until the two agree, or export the model again in its bind pose."
-    ]
-
-
 def _level(posture: Posture, chains: list[list[int]], sizes: Array) -> tuple[Posture, Array, list[str]]:
     """Return the posture, pitched if it hangs in the air; which legs stand in it; and what to tell the user."""
     clouds = [posture.points_of(chain) for chain in chains]
@@ -139,6 +129,7 @@ def _level(posture: Posture, chains: list[list[int]], sizes: Array) -> tuple[Pos
     lowest = np.array([cloud[cloud[:, 2].argmin()] for cloud in clouds])
     spans = np.array([length(cloud - hip).max() for cloud, hip in zip(clouds, hips, strict=True)])
     splayed = (spans > _LAID_OUT * sizes) & (hips[:, 2] - lowest[:, 2] < _FLAT * sizes)
+    splayed |= [is_laid_out(posture.heads[chain], size) for chain, size in zip(chains, sizes, strict=True)]
     if splayed.any() or len(chains) < 3 or np.ptp(lowest[:, 2]) < _UNEVEN_FEET * sizes.mean():
         return posture, ~splayed, []
     along = lowest[:, 0] - lowest[:, 0].mean()

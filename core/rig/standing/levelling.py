@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...math import DEGREE, Array, X, Y, axis_angle, length, outermost, sphere_directions
+from ...math import DEGREE, Array, X, Y, Z, axis_angle, length, outermost, rotation_between, sphere_directions, unit
+from ..anatomy.feet import is_laid_out
 from ..anatomy.model import Anatomy, Leg
 from ..anatomy.squaring import Reposing
 from ..posture import Posture
@@ -17,6 +18,7 @@ _SPREAD = 12 * DEGREE  # a leg that leans out by more than this may have tilted 
 _TILTED = 0.3  # a foot is tilted if less than this share of its length touches the floor
 _WHOLE_SOLE = 0.55  # it is laid flat only if more than this share then touches
 _WIDER = 2.0  # a foot is rolled flat only if that makes the patch that touches this many times as wide
+_PLATE = 0.6  # a foot stands on its edge if it is thinner along the leg than this share of its height
 _HULL = sphere_directions(300)  # the outermost vertex in each direction stands for the foot
 
 
@@ -25,11 +27,14 @@ def on_level_soles(anatomy: Anatomy, posture: Posture) -> Posture:
     skeleton = posture.skeleton
     pose = Reposing(posture.heads, skeleton.parents.tolist())
     for leg in anatomy.legs:
-        if leg.foot in leg.bones[1:] and leg.knee in ("forward", "backward") and not anatomy.standing:
-            foot = skeleton.index[leg.foot]
-            skin = posture.skin_of(skeleton.family(foot))
-            if len(skin):
+        if leg.foot not in leg.bones[1:] or anatomy.standing:
+            continue
+        foot = skeleton.index[leg.foot]
+        if len(skin := posture.skin_of(skeleton.family(foot))):
+            if leg.knee in ("forward", "backward"):
                 pose.turn(foot, _levelling(anatomy, posture, leg, skin[outermost(skin, _HULL)]))
+            else:
+                pose.turn(foot, _palm_down(posture.heads[[skeleton.index[name] for name in leg.bones]], skin))
     return posture if (pose.moves == np.eye(4)).all() else posture.reposed(pose.moves)
 
 
@@ -46,6 +51,13 @@ def _levelling(anatomy: Anatomy, posture: Posture, leg: Leg, foot: Array) -> Arr
     flat = foot @ axis_angle(Y, pitch).T
     before, after = (_contact(each, size)[0] / np.ptp(flat[:, 0]) for each in (foot, flat))
     return axis_angle(Y, pitch) @ roll if before < _TILTED and after > _WHOLE_SOLE else roll
+
+
+def _palm_down(joints: Array, foot: Array) -> Array:
+    """Return the rotation that turns a sole down if it faces outward, on the end of a leg that is laid out."""
+    way = unit(joints[-1] - joints[0])
+    thickness, height = np.ptp(foot @ way), np.ptp(foot[:, 2])
+    return rotation_between(way, -Z) if is_laid_out(joints, 0) and thickness < _PLATE * height else np.eye(3)
 
 
 def _contact(points: Array, size: float) -> Array:

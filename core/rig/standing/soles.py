@@ -129,7 +129,8 @@ def _point(joints: Array, tail: Array, points: Array, size: float, standing: boo
     if standing:
         sole, end = _lowest(points, size), shin_end(joints, tail, points, size)
         return end, np.flatnonzero(length(points - end) < max(_END * size, _AROUND_SOLE * length(sole - end).max()))
-    if own.any() and _is_club(way := unit(points[own].mean(0) - joints[-1], -Z), points[own], size):
+    way = unit(joints[-1] - joints[0]) if len(joints) > 1 else unit(points.mean(0) - joints[0], -Z)
+    if own.any() and _is_club(way, points[own], size):
         along = (points - joints[-1]) @ way
         return joints[-1] + way * along[own].max(), np.flatnonzero(along > along[own].max() - _END * size)
     along = points @ unit(points[length(points - joints[0]).argmax()] - joints[-1], -Z)

@@ -1,0 +1,26 @@
+"""Whether a mesh lies on its bones. Some exporters bind it in another pose than the one that the bones rest in."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..math import length
+from .skeleton import Skeleton
+
+OFF_ITS_BONES = (
+    "The mesh does not lie on its bones in the rest pose, so any pose tears it apart. "
+    "Move the armature or the mesh until the two agree, or export the model again in its bind pose."
+)
+# All tuned.
+_FAR = 0.3  # share of the skin's size; most bones of a sound rig are nearer to their own skin
+_FEWEST_BONES = 8  # with fewer, the skin may be a few blocks that are far from their pivots
+_MOST_SAMPLED = 50  # vertices of each bone
+
+
+def is_off_its_bones(skeleton: Skeleton) -> bool:
+    owned = {bone: own[:: len(own) // _MOST_SAMPLED + 1] for bone, own in enumerate(skeleton.own_vertices) if len(own)}
+    if len(owned) < _FEWEST_BONES:
+        return False
+    skins = [skeleton.skin.points[own] for own in owned.values()]
+    gaps = [length(skin - skeleton.heads[bone]).min() for bone, skin in zip(owned, skins, strict=True)]
+    return bool(np.median(gaps) > _FAR * np.ptp(np.vstack(skins), axis=0).max())
