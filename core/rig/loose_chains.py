@@ -16,6 +16,7 @@ _SHORTEST_NAMED = 0.09  # leg lengths; a shorter chain gets no spring, even if i
 _SHORTEST = 0.15  # leg lengths; the same for a chain that only its shape shows to be soft
 _THREAD = 0.12  # chain lengths of girth; a chain that points forward is a feeler if thinner, and else a jaw
 _SLENDER = 0.3  # chain lengths of girth; a chain of two bones bends only if it is thinner
+_STOUT = 0.4  # the same for a longer chain; a thicker one is part of the body, as the rump of a hen is
 _GIRTH_PERCENTILE = 80  # of the skin's distances, so that a few stray vertices do not count
 _LOW_PROP = 0.2  # leg lengths; a prop that comes this near to the floor must be kept off it
 _ALL_ITS_OWN = 0.99  # a prop's bone has at least this weight on all of its skin
@@ -117,4 +118,4 @@ def _is_soft(character: Character, chain: LooseChain) -> bool:
     if size < _SHORTEST * character.leg_length or len(chain.bones) < 2 or not len(skin):
         return False
     girth = np.percentile(length(reject(skin, way)), _GIRTH_PERCENTILE) / size
-    return bool(girth < (_THREAD if way[0] > _FORWARD else _SLENDER if len(chain.bones) < 3 else np.inf))
+    return bool(girth < (_THREAD if way[0] > _FORWARD else _SLENDER if len(chain.bones) < 3 else _STOUT))

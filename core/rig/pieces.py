@@ -14,6 +14,7 @@ from .skeleton import Skeleton
 # All tuned. Distances are shares of the skin's size.
 _FEWEST_PIECES = 4  # a body and two loose feet are not a skeleton in pieces
 _LARGEST_SHARE = 0.5  # nor is one whose largest piece has over this share of the bones that move skin
+_FEWEST_TWINS = 3  # joints of the skin's bones that a second, bare skeleton shares
 _MOST_PIECES = 600  # each is compared with every bone
 _ROOT_HEIGHT = 0.1  # share of the skin's height; a bare top bone that lies lower is a root, and no part of the body
 _AIMED = 0.9995  # the least cosine at which a bone points at the next of its chain
@@ -33,11 +34,13 @@ _ON_TRUNK = 0.7  # scales the gap to a bone of the trunk, since most things hang
 def with_pieces_joined(skeleton: Skeleton) -> Skeleton:
     """Return the skeleton as one tree, joined as its joints and skin show. One that is whole is returned as it is."""
     used = skeleton.weights >= LEAST_WEIGHT
-    loose = _loose_tops(skeleton)
+    loose = (machinery := _on_machinery(skeleton, used)) or _loose_tops(skeleton)
     if len(loose) < _FEWEST_PIECES:
         return skeleton
     counts = {top: count for top in loose if (count := used[skeleton.family(top)].sum())}
-    if not _FEWEST_PIECES <= len(counts) <= _MOST_PIECES or max(counts.values()) > _LARGEST_SHARE * used.sum():
+    if not _FEWEST_PIECES <= len(counts) <= _MOST_PIECES or (
+        max(counts.values()) > _LARGEST_SHARE * used.sum() and not machinery
+    ):
         return skeleton
     size, parents = float(np.ptp(skeleton.skin.points, axis=0).max()), skeleton.parents.copy()
     ends = _ends(skeleton)
@@ -63,6 +66,27 @@ def _loose_tops(skeleton: Skeleton) -> list[int]:
         else:
             tops.append(bone)
     return tops
+
+
+def _on_machinery(skeleton: Skeleton, used: Array) -> list[int]:
+    """Return the first bone of each piece of a control rig that was exported whole, or none for any other rig.
+
+    Its limbs hang from a bare second spine, which only its lost constraints tied to the one that has the skin.
+    """
+    if (~used).sum() < _FEWEST_TWINS:
+        return []
+    bare = np.append(~used, True)
+    for bone, parent in enumerate(skeleton.parents.tolist()):
+        bare[bone] &= bare[parent]
+    tops = np.flatnonzero(used & bare[skeleton.parents]).tolist()
+    carriers = sorted(skeleton.above(tops))
+    if len(carriers) < _FEWEST_TWINS or (skeleton.connected is not None and skeleton.connected[tops].any()):
+        return []
+    slack, twins = _SAME_SPOT * np.ptp(skeleton.skin.points, axis=0).max(), set()
+    for carrier in carriers:
+        beside = np.flatnonzero(used & (length(skeleton.heads - skeleton.heads[carrier]) < slack)).tolist()
+        twins |= {tuple(skeleton.heads[bone]) for bone in beside if carrier not in skeleton.ancestors(bone)}
+    return tops if len(twins) >= _FEWEST_TWINS else []
 
 
 def _is_low(skeleton: Skeleton, bones: list[int]) -> bool:
@@ -96,7 +120,7 @@ def _chains(skeleton: Skeleton, tops: list[int], used: Array, ends: Array, size:
             shared[:, end], _AIMED_BY_SKIN, _AIMED
         )
         aimed &= (far > _SAME_SPOT * size) & (far < max(_PAST_SKIN * length(span), _NEAR * size))
-        if aimed.any() and not onward:
+        if aimed.any() and end == top and not onward:
             nearest = int(np.where(aimed, far, np.inf).argmin())
             if (length(heads - heads[nearest]) < _SAME_SPOT * size).sum() == 1:  # otherwise the body forks there
                 after[top], gaps[top] = tops[nearest], far[nearest]
@@ -126,9 +150,12 @@ def _hang(skeleton: Skeleton, parents: Array, chains: list[list[tuple[int, int]]
     )
     for place, chain in enumerate(chains):
         from_tip = distance_to_segment(ends[chain[-1][1]], heads[members[trunk]], ends[members[trunk]]).min()
-        single = len(chain) > 1 and all(top == end for top, end in chain)
-        if place != trunk and single and from_tip < gaps[place, members[trunk]].min() / 2:  # built from its tip inward
-            bones = [top for top, _ in chain]
+        bones = [
+            bone for top, end in chain for bone in (*skeleton.ancestors(end)[::-1], end) if bone in skeleton.family(top)
+        ]
+        free = skeleton.connected is None or not skeleton.connected[bones].any()
+        turnable = place != trunk and len(bones) > 1 and free and set(members[place]) <= set(bones)
+        if turnable and from_tip < gaps[place, members[trunk]].min() / 2:  # it was built from its tip inward
             parents[bones], starts[place] = [*bones[1:], parents[bones[0]]], bones[-1]
             gaps[place] = distance_to_segment(heads[bones[-1]], heads, ends)
 

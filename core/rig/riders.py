@@ -29,11 +29,14 @@ def riders(skeleton: Skeleton, anatomy: Anatomy) -> dict[int, int]:
     body, found = set(skeleton.family(index[anatomy.body])), {}
     spots = [np.vstack([heads[limb[1:]], skeleton.tails[limb[-1]]]) for limb in limbs]
     for top, family in ((top, family) for top, family in families.items() if family):
-        misses = [length(each - heads[family[0]]) for each in spots]
+        misses = [length(each - heads[[top, family[0]], None]).min(0) for each in spots]
         place = int(np.argmin([miss.min() for miss in misses]))
         limb, miss = limbs[place], misses[place]
         size = length(spots[place] - heads[limb[0]]).max()
         if top in body and length(heads[family[0]] - heads[skeleton.parents[top]]) < _FAR_FROM_PARENT * size:
+            continue
+        if place >= len(anatomy.legs) and miss[-2:].min() < _AT_JOINT * size:
+            found[top] = limb[-1]  # it is held, whatever its size
             continue
         skin = skeleton.skin.points[skeleton.vertices_of(family)]
         if length(skin - heads[family[0]]).max(initial=0) > _SMALL * size:

@@ -9,6 +9,7 @@ import bpy
 import numpy as np
 
 from ...core.math import Array, dot, length, unit
+from ...core.rig.anatomy.names import named_side
 from ...core.rig.anatomy.tree import distance_to_segment
 from .data import armature_data, pose_bones
 
@@ -72,7 +73,7 @@ def _join_end_to_end(twins: _Twins, found: Parents, names: list[str]) -> None:
     """Hang each of these bones from the one that it continues, or a loose spine from the pelvis that it starts with."""
     for name in names:
         # A foot may float under a leg that has no skin, and then seems to hang from something far away.
-        before = twins.ending_at(name, twins.is_far_from(name, found[name])) or (
+        before = twins.ending_at(name, bool(named_side(name)) and twins.is_far_from(name, found[name])) or (
             [] if found[name] else twins.hanging_from_head_of(name)
         )
         if found[name] not in before:

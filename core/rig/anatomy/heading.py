@@ -20,6 +20,7 @@ _ELBOWS = 0.8  # against the way that a biped's elbows bend
 _SKIN_DETAIL = 1.0  # the end with more vertices, since a face has most
 _BONE_DETAIL = 0.8  # the end with more side branches, for the same reason
 _TAIL = 0.8  # away from the longest chain on the middle line
+_ABDOMEN = 1.0  # away from the end that overhangs six legs or more
 _PELVIS = 0.4  # away from the first bone that carries legs, since hierarchies start at the pelvis
 _NAMED_ENDS = 1.0  # toward bones that are named as a head, and away from those named as a tail
 _NAMED_ROWS = 1.8  # from the legs that are named as hind legs toward those named as front legs
@@ -41,6 +42,8 @@ _CLEAR_SHOE = 0.15  # the same for a shoe with no bone
 _CLEAR_KNEE = 0.05  # the same for a knee or an elbow
 _SPRAWLED_TOES = 0.3  # share of their vote that the toes of a sprawled leg have
 _PLUMB = 0.15  # a leg is plumb if its last joint is within this share of its drop from under the hip
+_MANY_LEGS = 6  # a creature with so many has its abdomen behind them
+_TRUNK_END = 98  # the percentile of the skin at which the trunk ends, so that feelers do not count
 _LEAST_ARM = 0.4  # leg lengths; a shorter branch has no vote as an arm
 
 
@@ -119,9 +122,22 @@ def _by_body(tree: Tree, along: Array, legs: list[Branch], others: list[Branch])
         + _BONE_DETAIL * ahead(np.array([branch.joints[0] for branch in others if branch.across]))
         - _TAIL * (ahead(max(tails, key=lambda tail: tail.length).joints[-1:]) if tails else 0)
         - _PELVIS * ahead(tree.heads[[pelvis]]) * (len(set(carriers)) > 1)
+        - _ABDOMEN * _overhang(tree, along, legs, others, lever)
         + _NAMED_ROWS * float(np.clip(rows / lever, -1, 1))
         + _NAMED_ENDS * (named("head") - named("tail"))
     )
+
+
+def _overhang(tree: Tree, along: Array, legs: list[Branch], others: list[Branch], lever: float) -> float:
+    """Return, from -1 to 1, how much farther the trunk of a spider or an insect sticks out along this way than back."""
+    if len(legs) < _MANY_LEGS:
+        return 0.0
+    hips = np.array([leg.joints[0] for leg in legs])
+    limbs = [limb.chain[min(1, len(limb.chain) - 1)] for limb in (*legs, *others) if limb.across]
+    if not len(skin := tree.skin_of(set(tree.bones).difference(*map(tree.family, limbs)))):
+        return 0.0
+    ahead, behind = (np.percentile(skin @ way, _TRUNK_END) - (hips @ way).max() for way in (along, -along))
+    return float(np.clip((ahead - behind) / lever, -1, 1))
 
 
 def _vote(offset: Array, clear: float) -> Array:

@@ -13,7 +13,9 @@ from .model import Chain, Knee
 
 # All tuned.
 CLEAR_BEND = 12 * DEGREE  # a joint bent more than this shows which way it folds
-REVERSED_BEND = 20 * DEGREE  # a quadruped's leg that is bent the wrong way by less is only a pillar
+REVERSED_BEND = (
+    20 * DEGREE
+)  # a leg under an erect body or a quadruped's is only a pillar if it is bent the wrong way by less
 _CLOSE_BEND = 4 * DEGREE  # the user is told of a bend that is this near to such a limit
 _BOWED = 1.5  # a knee points out if the joints lie this many times as far aside as ahead
 _LEAST_BOW = 0.08  # they must also lie aside by this share of the line from hip to ankle
@@ -70,13 +72,16 @@ def _guess_knee(skeleton: Skeleton, names: Chain, forward: Array, hips: Array) -
     lead = lead_joint(bends)
     others = hips if len(hips) > 2 else skeleton.heads
     is_fore = np.median((joints[0] - others) @ forward) > _FORE * reach
+    unclear = False
     against = -bends[lead] if is_fore else bends[lead]
     if len(hips) == 4 and np.ptp(hips @ forward) > 2 * _FORE * reach:
         # Under a straight knee or elbow, the first clear bend is a hock's or a wrist's.
         limit = np.pi if lead == 1 and abs(bends[0]) > IN_LINE else REVERSED_BEND
     else:  # people's knees are often modelled pressed back
-        limit = CLEAR_BEND if not is_fore and _is_erect(skeleton, joints, forward) else 2 * IN_LINE
-    is_close = len(hips) <= 4 and against > 2 * IN_LINE and abs(against - limit) < _CLOSE_BEND
+        erect = not is_fore and _is_erect(skeleton, joints, forward)
+        limit = REVERSED_BEND if erect else 2 * IN_LINE
+        unclear = erect and CLEAR_BEND - _CLOSE_BEND < against < limit
+    is_close = len(hips) <= 4 and against > 2 * IN_LINE and (unclear or abs(against - limit) < _CLOSE_BEND)
     return "backward" if is_fore != (against > limit) else "forward", bool(is_close)
 
 

@@ -102,4 +102,5 @@ def _is_girdle(tree: Tree, mirror: Mirror, leg: Branch, forward: Array, is_fore:
     from_pelvis = parent != TOP and tree.gap(first, parent) < _SAME_JOINT * leg.length
     from_spine |= inner < _CENTRAL * outer and onward[2] < -_UPRIGHT
     sideways = abs(way @ mirror.normal) > _SIDEWAYS
-    return bool(is_stub or (outward and (from_pelvis or (elbowed and (sideways or from_spine)))))
+    climbs = len(leg.chain) > 3 and way[2] > _STEEP and onward[2] < -_LENGTHWISE  # from the crotch up to the hip
+    return bool(is_stub or climbs or (outward and (from_pelvis or (elbowed and (sideways or from_spine)))))

@@ -16,6 +16,8 @@ _JOINTED_SPAN = 0.3  # leg lengths; the least for a limb of several bones with n
 _ONE_BONE_SPAN = 0.5  # leg lengths; the least for one of a single bone
 _CLEAR_OF_HIPS = 0.2  # leg lengths; a branch that hangs from nearer to a hip is not a limb
 _TWIN_SOCKET = 0.25  # limb lengths that a twin may start from the mirror image
+_MOST_ARMS = 8  # only the longest branches are tried as the arm that holds another
+_AT_HAND = 0.15  # share of its distance from a shoulder; a branch that starts this near to the hand is held
 _HANGING = 0.7  # a branch hangs if it drops by this share of its length
 _EVEN_BONES = 0.1  # the bones of a strand of hair or cloth differ in length by less than this share
 _SHORTEST_FINGER = 0.3  # a hand's third finger has at least this share of the longest one's length
@@ -41,20 +43,33 @@ def possible_limbs(
     sided = [branch for branch in others if branch.across]
     images = mirror.reflect(np.array([branch.joints[0] for branch in sided]).reshape(-1, 3))
 
+    long = sorted(sided, key=lambda branch: -branch.length)[:_MOST_ARMS]
+
     def is_limb(branch: Branch) -> bool:
         span, bones = length(branch.joints - branch.joints[0]).max() / scale, len(branch.chain)
-        if tree.hinted(branch.chain[:1], "trimming", "prop", "face"):
+        if tree.hinted(branch.chain[:1], "trimming", "prop", "face") or all(
+            tree.hinted([b], "trunk") for b in branch.chain
+        ):
+            return False
+        if any(_is_held(branch, other) for other in long):
             return False
         if tree.hinted(branch.chain, "arm", "wing"):
             return bool(span > _NAMED_SPAN)
         paired = length(images - branch.joints[0]).min() < _TWIN_SOCKET * branch.length
         clear = length(hips - branch.joints[0]).min() > _CLEAR_OF_HIPS * scale or branch.drop < branch.length / 2
-        long = span > _JOINTED_SPAN if bones > 1 else span > _ONE_BONE_SPAN and tree.skinned
-        return bool(long and clear and (paired or bones > 2)) and not tree.hinted(branch.chain, "trimming")
+        is_long = span > _JOINTED_SPAN if bones > 1 else span > _ONE_BONE_SPAN and tree.skinned
+        return bool(is_long and clear and (paired or bones > 2)) and not tree.hinted(branch.chain, "trimming")
 
     limbs = list(filter(is_limb, sided))
     solid = [limb for limb in limbs if not _is_strand(tree, forward, limb, scale)]
     return solid or [limb for limb in limbs if not _hangs_behind(tree, forward, limb, scale)]
+
+
+def _is_held(branch: Branch, arm: Branch) -> bool:
+    """Return whether a branch starts at the hand of another, as a prop on the hand's IK target does."""
+    start = branch.joints[0]
+    from_hand = length(arm.joints[len(arm.joints) // 2 + 1 :] - start).min(initial=np.inf)
+    return arm is not branch and len(arm.chain) > 1 and bool(from_hand < _AT_HAND * length(arm.joints[0] - start))
 
 
 def _is_strand(tree: Tree, forward: Array, limb: Branch, scale: float) -> bool:

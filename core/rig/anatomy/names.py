@@ -48,6 +48,7 @@ _HINTS = {
         "forehead",
         "nose",
     },
+    "trunk": {"pelvis", "hip", "hips", "belly", "butt", "rib", "ribs", "shoulder", "clavicle", "scapula"},
     "pincer": {"claw", "claws", "chela", "pincer", "pincers", "pinch", "pinza"},
     "prop": {"prop", "weapon", "sword", "staff", "spear", "shield", "gun"},
     "walk": {"walk", "walking", "walkcycle", "run", "running", "trot", "gallop", "move"},  # in a clip's name

@@ -10,6 +10,7 @@ import numpy as np
 from ...math import Array, Z, length, path_length
 from .branches import Branch
 from .limbs import arm_bones, is_wing, possible_limbs, wing_bones
+from .names import named_side
 from .symmetry import Mirror
 from .tree import TOP, Tree, distance_to_segment
 
@@ -109,6 +110,7 @@ def find_trunk(tree: Tree, mirror: Mirror, forward: Array, legs: list[Branch], o
 def _main_top(tree: Tree, middle: list[int], carriers: set[int], hips: Array) -> int:
     """Return the top-level bone that carries the legs, or else a long chain that starts near them."""
     tops = [bone for bone in middle if tree.parents[bone] == TOP] or tree.line(middle[0])[:1]
+    tops = [top for top in tops if not named_side(tree.names[top]) or top in carriers] or tops
     return max(tops, key=lambda top: (top in carriers, tree.reaches[top] - length(hips - tree.heads[top]).min()))
 
 

@@ -45,14 +45,18 @@ def _first_reading(skeleton: Skeleton, read_walks: ReadWalks) -> Anatomy:
     try:
         anatomy = find_anatomy(skeleton, read_walks)
     except NoLegsError:
-        if len(skeleton.names) > _MOST_TURNED or (upright := stood_up(skeleton, by_name=True)) is None:
+        if len(skeleton.names) > _MOST_TURNED or (upright := stood_up(skeleton, read_walks, by_name=True)) is None:
             raise
         return upright
-    if len(anatomy.legs) > 4 or len(skeleton.names) > _MOST_TURNED or not lies_down(anatomy):
+    if len(anatomy.legs) > 4 or len(skeleton.names) > _MOST_TURNED or not (lies_down(anatomy) or _is_lopsided(anatomy)):
         return anatomy
-    upright = stood_up(skeleton, by_name=len(anatomy.legs) > 2)
+    upright = stood_up(skeleton, read_walks, by_name=len(anatomy.legs) > 2)
     named = sum(any(hints(name, "leg") for name in leg.bones) for leg in anatomy.legs)
     return upright if upright and len(upright.legs) >= named else anatomy  # a spider is not stood on two of its legs
+
+
+def _is_lopsided(anatomy: Anatomy) -> bool:
+    return len(anatomy.legs) == 1 and anatomy.legs[0].side != "C"
 
 
 def _flaws(skeleton: Skeleton, anatomy: Anatomy) -> list[Flaw] | None:

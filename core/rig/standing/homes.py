@@ -50,7 +50,7 @@ def place_homes(legs: tuple[LegModel, ...], standing: Array, belly: float) -> tu
         elif not stands:  # legs that dangle in a bunch spread out to stand
             along = (leg.hip[0] - middle[0]) / max(np.ptp(hips[:, 0]), TINY)
             home[:] = leg.hip + _SPREAD_OUT * leg.max_reach * np.array([along, leg.side, 0])
-        else:
+        elif len(legs) <= 4:  # more would crowd each other
             most = (1 if leg.kind is LegKind.STIFF else _MOST_BROUGHT) * leg.length
             home[0] += np.clip(_UNDER_HIP * (leg.hip[0] + _AHEAD * leg.length - home[0]), -most, most)
     for side in (-1, 1):

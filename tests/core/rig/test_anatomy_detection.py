@@ -244,12 +244,18 @@ def test_random_skeletons_give_a_valid_anatomy_or_our_error():
     assert found > 50
 
 
-def test_an_exported_control_rig_keeps_its_trunk_rigid(scene):
-    """The skin follows one spine and the limbs another, so bending either would tear it."""
+def test_an_exported_control_rig_keeps_its_trunk_rigid_only_if_its_pieces_are_connected(scene):
+    """The skin follows one spine and the limbs another. Connected bones cannot be keyed to follow a new parent."""
     bare_spine = [(*bone[:4], 0, 0) for bone in skeletons.TORSO]
     skinned_spine = [(f"skin_{n}", p if p == "root" else f"skin_{p}", *rest) for n, p, *rest in skeletons.TORSO]
     limbs = rigs.mirrored([*skeletons.LEG, *skeletons.ARM])
-    anatomy = api.detect(rigs.build("Rig", [*skeletons.ROOT, *bare_spine, *skinned_spine, *limbs]))
+    rig = rigs.build("Rig", [*skeletons.ROOT, *bare_spine, *skinned_spine, *limbs])
+    assert api.detect(rig).spine == ("skin_spine", "skin_chest")
+    bpy.ops.object.mode_set(mode="EDIT")
+    rig.data.edit_bones["skin_hips"].parent.tail = rig.data.edit_bones["skin_hips"].head
+    rig.data.edit_bones["skin_hips"].use_connect = True
+    bpy.ops.object.mode_set(mode="OBJECT")
+    anatomy = api.detect(rig)
     assert [list(leg.bones) for leg in anatomy.legs] == skeletons.HUMAN_LEGS
     assert (anatomy.body, anatomy.spine, anatomy.head, len(anatomy.arms)) == ("root", (), None, 2)
     assert "kept rigid" in anatomy.notes[0]
