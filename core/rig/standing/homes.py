@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...math import TINY, Array, X, Y, length, unit
+from ...math import TINY, Array, X, Y, length, reject, unit
 from ..leg_model import LegKind, LegModel
 
 # All tuned.
@@ -17,7 +17,7 @@ _UPRIGHT_DROP = 0.7  # the same for an upright leg
 _ROOM_TO_STEP = 0.2  # leg lengths of its reach that a sprawled leg keeps for stepping
 _ROOM_IF_UNKNOWN = 0.3  # leg lengths that it keeps if the rest pose does not show where it stands
 _BLUNT = 0.12  # leg lengths; the end of a blunt leg has a greater radius
-_ROOM_IF_BLUNT = 0.13  # leg lengths that such a leg keeps instead
+_ROOM_IF_BLUNT = 0.13  # leg lengths that such a leg keeps instead, so that it stands slanted, on its rim
 _LEAST_SPRAWL = 0.25  # leg lengths; to make that room, a foot is brought no nearer to its hip than this
 _FOLDED = 0.48  # share of its reach; a sprawled leg that rests shorter than this is opened
 _UNFOLDING = 1.3  # its foot moves out by this many times the length that it lacks
@@ -76,7 +76,7 @@ def _sprawled_home(leg: LegModel, stands: bool, floor: float) -> Array:
     """Return the foot's own place, or one nearer to the hip that leaves it room to step."""
     away = (leg.sole.middle - leg.hip) * (1, 1, 0)
     room = np.sqrt(max(leg.easy_reach**2 - (leg.hip[2] - floor) ** 2, 0))
-    blunt = length(leg.sole.probes.points * (1, 0, 0)).max() > _BLUNT * leg.length  # it stands slanted, on its rim
+    blunt = length(reject(leg.sole.probes.points, unit(leg.sole.middle - leg.joints[-2]))).max() > _BLUNT * leg.length
     room -= (_ROOM_TO_STEP if stands else _ROOM_IF_BLUNT if blunt else _ROOM_IF_UNKNOWN) * leg.length
     room = max(room, _LEAST_SPRAWL * leg.length) + length(leg.sole.ankle[:2])
     home = leg.hip + unit(away, leg.side * Y if leg.side else X) * (min(length(away), room) if stands else room)
