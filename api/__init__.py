@@ -12,6 +12,7 @@ from ..jobs.bake.sets import bake_set, bake_set_steps, store_set, stored_set
 from ..jobs.bake.styles import save_style
 from ..jobs.examples.checking import ClipCheck, check_clip
 from ..jobs.examples.learning import store_examples, stored_examples
+from ..jobs.examples.posture import carriage_of
 from ..jobs.export.copying import clean_copy
 from ..jobs.export.exporting import export
 from ..jobs.rig.anatomy import (
@@ -52,6 +53,7 @@ __all__ = [
     "bake_set",
     "bake_set_steps",
     "bake_steps",
+    "carriage_of",
     "check_clip",
     "clean_copy",
     "clear_footprints",

@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 from bpy.types import Context
 
+from ..api.examples import last_carriage, short_name
 from ..core.settings.style import STYLES
 from ..properties.anatomy import LEG
 from ..properties.creature import CREATURE
@@ -16,7 +17,7 @@ from ..properties.tables import LEG_TIMING, OSCILLATOR, SPRING, WALK, RecordTabl
 from ..properties.view import View, view_of
 from .anatomy import RARE_OF_LEG, draw_doubts
 from .presets import FOOTFALL_PT_presets
-from .widgets import RigPanel, RowList, draw_field, draw_fields, draw_list, in_groups, labelled
+from .widgets import RigPanel, RowList, draw_field, draw_fields, draw_list, draw_text, in_groups, labelled
 
 _PACE = ("speed", "stride", "cycle_time")
 _RARE = ("solver", "speed_factor", "gravity")
@@ -78,7 +79,28 @@ class FOOTFALL_PT_style(WalkPanel):
         labelled(layout, WALK.specs["posture"].label).prop_search(
             context.scene.footfall.walk, "posture", bpy.data, "actions", text=""
         )
-        draw_fields(layout, rig, WALK, in_groups(WALK, "carriage", without=["posture"]))
+        _draw_own_carriage(layout, rig, view)
+        draw_fields(layout, rig, WALK, in_groups(WALK, "carriage", without=["posture", "own_carriage"]))
+
+
+def _draw_own_carriage(layout: Any, rig: Any, view: View) -> None:
+    """Name the clips that the carriage comes from. Which part each gives is known once they have been read."""
+    sources = last_carriage(rig)
+    if WALK.shown(view, "posture") or not (view.own_clips or sources or "own_carriage" in WALK.own(view)):
+        return
+    draw_fields(layout, rig, WALK, ["own_carriage"])
+    if not WALK.shown(view, "own_carriage"):
+        return
+    if any(fitted.roles.names == view.character.skeleton.names for fitted in view.examples or () if view.character):
+        draw_text(layout, "Your example has its own.", "ACTION")
+    elif sources is None:
+        draw_text(layout, f"From {', '.join(map(short_name, view.own_clips))}", "ACTION")
+    else:
+        for clip in dict.fromkeys(sources.values()):
+            parts = ", ".join(part for part, name in sources.items() if name == clip)
+            draw_text(layout, f"{parts.capitalize()} from {short_name(clip)}", "ACTION")
+        if not sources:
+            draw_text(layout, "They hold it as it rests.", "ACTION")
 
 
 class FOOTFALL_PT_travel(WalkPanel):

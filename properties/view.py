@@ -13,7 +13,7 @@ from mathutils import Matrix
 
 from .. import api
 from ..api import stored_set
-from ..api.examples import last_learned
+from ..api.examples import carriage_clips, last_learned
 from ..api.rigs import placement_of, read_skeleton
 from ..api.stored import stored_choice, stored_section, stored_text
 from ..core.errors import FootfallError
@@ -47,6 +47,7 @@ class View:
     character: Character | None = None
     cycle: Cycle | None = None
     examples: list[Example] | None = field(default_factory=list)  # It is None until the examples are learned.
+    own_clips: list[str] = field(default_factory=list)  # The carriage is taken from these.
     problem: str = ""  # This says why one of the fields above is missing.
     readable: bool = False  # The stored settings could be read.
     _clip_cycles: dict[int, Cycle | None] = field(default_factory=dict)
@@ -118,6 +119,7 @@ def _make_view(rig: Object, key: tuple[Any, ...], placement: Matrix) -> View:
         view.anatomy = api.anatomy_of(rig)
         settings = Settings.of(**view.values)
         view.character = stand(read_skeleton(rig), view.anatomy)
+        view.own_clips = [action.name for action in carriage_clips(rig, view.character)]
         view.examples = last_learned(rig, stored_choice(rig))
         if view.examples is not None or not needs_examples(settings.style):
             view.cycle = cycle_of(style_of(view.character, settings, view.examples or ()), _frame_rate())

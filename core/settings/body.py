@@ -76,6 +76,9 @@ class BodySettings:
     posture: str = setting(
         "", "text", "Base Posture", "An action, such as your idle, that poses the trunk, head, arms and tail",
         "carriage")
+    own_carriage: bool = setting(
+        True, "switch", "Carriage from Clips",
+        "Carry the tail, head, wings, pincers and hands as the rig's own walk, idle and run do", "carriage")
     head_height: float = _carriage("Head Height", "Raises the neck and head; negative lowers them", -60, 45)
     chest_height: float = _carriage("Chest Height", "Lifts the chest; negative lowers it", -40, 30)
     tail_height: float = _carriage("Tail Height", "Raises the tail; negative lowers it", -90, 90)

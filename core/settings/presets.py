@@ -22,7 +22,7 @@ MANNER = frozenset(
     name
     for declared in (CycleSettings, StyleSettings, BodySettings)
     for name, spec in specs(declared).items()
-    if spec.group != "output" and name != "posture"
+    if spec.group != "output" and name not in ("posture", "own_carriage")
 )
 
 

@@ -18,13 +18,14 @@ from ...core.settings.declare import Spec, check
 from ...core.settings.limits import check_frame_rate, check_size
 from ...core.settings.presets import layered
 from ...core.styles.example.model import Example
+from ...core.styles.example.retargeting import fitted_to
 from ...scene.examples.finding import find_source
 from ...scene.rig.reading import read_skeleton
 from ...scene.rig.scale import placement_of
 from ...scene.state import scene_rate
 from ...scene.stored_settings import DIRECTED, OBJECT_INPUTS, stored_values
 from ..examples.learning import Choice, choice_for, forget_actions, learn_examples, without_examples
-from ..examples.posture import in_posture
+from ..examples.posture import in_posture, own_carriage
 from ..rig.anatomy import anatomy_of
 from ..shot.directing import Direction
 from ..shot.routes import check_kinds
@@ -104,6 +105,8 @@ def read_request(
     if settings.posture and not examples:  # An example has a posture of its own.
         sources = (find_source(armature, settings.posture),)
         character = in_posture(armature, character, *sources)
+    elif settings.own_carriage and not any(fitted_to(character, example).own_legs for example in examples):
+        character = own_carriage(armature, character, relearn).character
 
     directed = {name: objects.pop(name) for name in DIRECTED}
     check_kinds(**directed)

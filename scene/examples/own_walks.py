@@ -49,14 +49,19 @@ def own_clip(armature: Object, skeleton: Skeleton) -> Animation | None:
 
 def _animation(armature: Object, skeleton: Skeleton, action: Action) -> Animation:
     first, last = action.frame_range[:]
-    frames = np.linspace(first, min(last, first + _MOST_SAMPLES * _FRAMES_APART), _MOST_SAMPLES).tolist()
+    frames = np.linspace(first, min(last, first + _MOST_SAMPLES * _FRAMES_APART), _MOST_SAMPLES)
+    return posed_by_curves(armature, skeleton, action, frames)
+
+
+def posed_by_curves(armature: Object, skeleton: Skeleton, action: Action, frames: Array) -> Animation:
+    """Return the poses of a rig without constraints on these frames."""
     curves = {(curve.data_path, curve.array_index): curve for curve in own_curves(armature, action)}
 
     def channels(bone: str, name: str) -> Array:
         values = np.tile(np.array(AT_REST[name], float), (len(frames), 1))
         for index in range(values.shape[1]):
             if curve := curves.get((path_of(bone, name), index)):
-                values[:, index] = list(map(curve.evaluate, frames))
+                values[:, index] = list(map(curve.evaluate, frames.tolist()))
         return values
 
     placement = placement_of(armature)

@@ -75,16 +75,16 @@ def span_of(armature: Object, action: Action, asked: Span | None = None) -> Span
 
 
 def read_action(
-    armature: Object, character: Character, action: Action, span: Span, fps: float, layers: bool = True
+    armature: Object, character: Character, action: Action, span: Span, fps: float, layers: bool = True, count: int = 0
 ) -> Reading:
-    """Return poses spread evenly over the span, about one a frame. The scene does not change.
+    """Return poses spread evenly over the span, `count` or about one a frame. The scene does not change.
 
     `fps` is the rate of the action's frames. The animation's own differs a little if the span is not whole frames.
     With `layers`, the poses include the action's polish.
     """
     names, length = character.skeleton.names, span[1] - span[0]
     check_clip_size(action.name, len(names), length)
-    frames = np.linspace(*span, max(round(length), 1) + 1)
+    frames = np.linspace(*span, count or max(round(length), 1) + 1)
     placement, curves = placement_of(armature), own_curves(armature, action)
     moves_object = any(is_object_path(each.data_path) and "[" not in each.data_path for each in curves)
     shown = shown_frames(armature, action, frames) if layers else frames

@@ -32,6 +32,7 @@ class Material:
 
 # All tuned. Real parts move less: these swing as animators make them, so that it is seen.
 TAIL = Material(gain=1.25, most=28, beats=(5.5, 1.9), base=0.05)
+MASSIVE_TAIL = Material(gain=0.5, most=10, beats=(6.5, 4.5), base=0.05)
 _FEELER = Material(gain=1.0, most=24, beats=(5.5, 3.4), drag=0.08)
 _HANGING = Material(gain=1.2, most=26, beats=(3.6, 2.2), weight=0.7, drag=0.45)
 _DAMPING = 0.42  # share of critical damping, which leaves one visible overshoot

@@ -13,7 +13,7 @@ from ...styles.shapes import tail_spread
 from ...styles.style import Style
 from ..pose import Pose
 from .layer import Layer
-from .springs import TAIL, follow_through, spring_of
+from .springs import MASSIVE_TAIL, TAIL, follow_through, spring_of
 
 # All tuned.
 _STREAMING = (0.15, 0.45)  # share of its droop that a tail loses under way, and more in a run
@@ -42,7 +42,7 @@ def _sway(style: Style, tail: Tail, pose: Pose, rhythm: Rhythm, bob: Array) -> N
     bends = carried @ axis_angle(Y, wanted.lift * weight) @ axis_angle(sideways, wanted.wag * weight)
     if (spring := spring_of(style, tail.bones)).strength * style.settings.follow_through:
         joints = np.vstack([character.posture.heads[tail.bones], character.posture.heads[tail.bones[0]] + tail.reach])
-        swings = follow_through(pose, rhythm, tail.bones[0], joints, TAIL, spring)
+        swings = follow_through(pose, rhythm, tail.bones[0], joints, MASSIVE_TAIL if tail.massive else TAIL, spring)
         bends = from_rotvec(rotate(carried, swings) * (wanted.freedom * weight)[..., None]) @ bends
     for bone, is_reversed, bend in zip(tail.bones, tail.reversed, bends.swapaxes(0, 1), strict=True):
         rotation, head = base @ bend, None

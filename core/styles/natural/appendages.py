@@ -97,16 +97,18 @@ def carry_head(character: Character, settings: FrameSettings, rhythm: Rhythm, ne
 def sway_tail(character: Character, settings: FrameSettings, rhythm: Rhythm, tail: Tail) -> TailPose:
     """One wave runs down the tail in each cycle. The tail's spring adds the body's bob."""
     along, upward, upright = tail.along, unit(tail.reach)[2], 1 - character.sprawl
-    is_heavy = length(tail.reach) > _LONG_TAIL * character.leg_length or character.sprawl > 0.5
+    is_heavy = tail.massive or length(tail.reach) > _LONG_TAIL * character.leg_length or character.sprawl > 0.5
     spread, freedom = tail_spread(tail), _FEATHERED_TAIL if character.is_bird else _HEAVY_TAIL if is_heavy else 1.0
     idling = np.sin(2 * rhythm.breath[:, None] - _IDLE_WAG_LAG * along) + np.sin(_IDLE_WAG_LAG * along)
     wag = _WAG * tail_wave(rhythm, tail) * (1 + (_RUNNING_WAG - 1) * rhythm.running[:, None])
     wag += _IDLE_WAG * idling * spread
     raised = rhythm.activity * (_MOVING_TAIL_LIFT + _RUNNING_TAIL_LIFT * rhythm.running) * max(-upward, 0) * upright
+    raised *= not tail.under_way
     mood = (_LIVELY_TAIL * settings.energy + _CROUCH_TAIL * settings.crouch) * upright * (not character.is_biped)
     mood *= np.where(mood > 0, 1, smoothstep(upward, *_ROOM_TO_DROOP))
     carriage = (raised + mood)[:, None] * spread * DEGREE
-    if character.is_bird or (character.is_biped and is_heavy):  # a counterweight is carried level
+    # A counterweight is carried level.
+    if not tail.under_way and (character.is_bird or (character.is_biped and is_heavy)):
         carriage = carriage - _LEVELLING * np.arcsin(max(upward, 0)) * rhythm.activity[:, None]
     return TailPose(freedom * wag * DEGREE, 0 * wag, carriage, freedom)
 
