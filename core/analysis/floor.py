@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..math import DEGREE, Array, Z, length, rotation_between
+from ..math import DEGREE, Array, Z, length, rotation_between, unit
 from ..math.filters import Timeline, smooth
 from ..rig.character import Character
 from .footfalls import foot_motion, runs_of
@@ -19,8 +19,9 @@ _PASSING = 0.2  # that the body goes past a foot, which must then be standing on
 _STEADYING = 0.25  # seconds each way, over which the body's speed is taken
 _TILTS = (0.6 * DEGREE, 5 * DEGREE)  # a floor that is less off level is level, and a steeper one is meant to slope
 _SHORTEST_BASE = 0.5  # footprints that are spread less widely than this say little of a tilt
+_MOST_TRIED = 50  # steps whose slopes are tried
 _SAME_LEVEL = 0.06  # that a foot's rests may differ in height by chance
-_LEAST_RISE = 0.15  # the ground is one floor unless the feet rest at heights this far apart
+_LEAST_RISE = 0.1  # the ground is one floor unless the feet rest at heights this far apart
 _MOST_LEVELS = 3  # ground with more of them is a slope or stairs
 _RESTS_IN_REACH = 8  # for each leg, before and after a frame, among which the ground under a foot is looked for
 
@@ -67,16 +68,27 @@ def find_levelling(character: Character, soles: Array, hips: Array, time: Timeli
 
 def _floor_slope(character: Character, rests: Rests) -> Array:
     """Return the floor's rise (2,) for each unit along X and Y. A step up or down is no part of it."""
-    size, spreads = character.leg_length, [np.zeros((0, 3))]
-    for leg in range(len(character.legs)):
-        places = rests.places[rests.legs == leg] / size
-        steps = np.diff(places, axis=0)
-        climbs = np.abs(steps[:, 2]) > np.tan(_TILTS[1]) * length(steps[:, :2]) + _SAME_LEVEL / 2
-        spreads += [each - each.mean(0) for each in np.split(places, np.flatnonzero(climbs) + 1) if len(each)]
+    trails = [rests.places[rests.legs == leg] / character.leg_length for leg in range(len(character.legs))]
+    steps = np.vstack([np.diff(places, axis=0) for places in trails])
+    if not len(steps):
+        return np.zeros(2)
+    # Each step suggests a slope along its own way. Those that the likeliest one does not explain go up or down.
+    tried = steps[:: len(steps) // _MOST_TRIED + 1]
+    ways, slopes = unit(tried * (1, 1, 0)), tried[:, 2] / np.maximum(length(tried[:, :2]), _SHORTEST_BASE)
+
+    def misses(steps: Array) -> Array:
+        along = steps @ ways.T
+        across = np.sqrt(np.maximum(length(steps[:, :2])[:, None] ** 2 - along**2, 0))
+        return np.maximum(np.abs(steps[:, 2:] - along * slopes) - np.tan(_TILTS[1]) * across, 0)
+
+    best, spreads = np.minimum(misses(steps), _SAME_LEVEL).sum(0).argmin(), []
+    for places in (each for each in trails if len(each)):
+        climbs = misses(np.diff(places, axis=0))[:, best] > _SAME_LEVEL
+        spreads += [each - each.mean(0) for each in np.split(places, np.flatnonzero(climbs) + 1)]
     spread = np.vstack(spreads)
-    widths, ways = np.linalg.eigh(spread[:, :2].T @ spread[:, :2])
+    widths, axes = np.linalg.eigh(spread[:, :2].T @ spread[:, :2])
     known = widths > _SHORTEST_BASE**2 * len(spread) / 2
-    return np.asarray(ways[:, known] @ (spread[:, 2] @ spread[:, :2] @ ways[:, known] / widths[known]))
+    return np.asarray(axes[:, known] @ (spread[:, 2] @ spread[:, :2] @ axes[:, known] / widths[known]))
 
 
 def _levels(character: Character, heights: Array) -> Array:

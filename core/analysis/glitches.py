@@ -18,13 +18,14 @@ _LEAST_GLITCH = 20 * DEGREE  # that a bone of the body jumps away and back
 _WITH_GLITCH = 3 * DEGREE  # the same for any other bone on those frames
 _LOST_BODY = 0.15  # share of the body's bones; where so many are glitched, no bone is trusted
 _SHIFT_TURN = 5.0  # radians that a jump of one size counts as
-_ABRUPT = 4.0  # times the usual change of speed around it, that a glitch or a cut has
+_ABRUPT = 3.3  # times the usual change of speed around it, that a glitch or a cut has
 _RETURNS = 0.5  # a glitch ends within this share of its jump from where the motion was going
 _AROUND = 5  # frames each way that say what is usual
 _AT_END = 2.0  # times as large and as abrupt, for a first or last pose, such as a calibration pose
 _TELEPORT = 9.0  # sizes a second by which the hips' speed differs from that around it
 _STEADY = 0.3  # seconds each way over which that is taken
-_POSE_JUMP = 0.1  # that the body's joints jump on average, at a cut
+_POSE_JUMP = 0.06  # that the body's joints jump on average, at a cut
+_FEET_JUMP = 2.0  # times that, for the feet alone
 _SHORTEST_MOVE = 0.4  # seconds; a pose that jumps nearer than this to an end is a snap, and no cut
 _HELD = 1e-4  # a frame on which no joint moves this far is held
 _STEPPED = 0.1  # share of the frames that end a hold, in a clip that is animated in steps
@@ -67,12 +68,18 @@ def between_cuts(character: Character, animation: Animation) -> list[range]:
         return [range(count)]
     hips = np.diff(animation.heads[:, [leg.bones[0] for leg in character.legs], :2].mean(1), axis=0) / size
     cuts = length(hips - _running_median(hips, round(_STEADY * animation.fps))) > _TELEPORT / min(animation.fps, 30)
-    moves = np.diff(animation.heads[:, _body_bones(character)], axis=0) / size
+    inner = slice(reach := round(_SHORTEST_MOVE * animation.fps), len(cuts) - reach)
+    feet = [leg.bones[-1] for leg in character.legs]
+    for joints in (animation.heads[:, _body_bones(character)] / size, animation.heads[:, feet] / size / _FEET_JUMP):
+        cuts[inner] |= _jumps(np.diff(joints, axis=0))[inner]
+    return [range(*ends) for ends in pairwise([0, *(np.flatnonzero(cuts) + 1).tolist(), count])]
+
+
+def _jumps(moves: Array) -> Array:
+    """Return which of these moves of some joints (frames - 1, joints, 3) are a jump of the pose."""
     jumps = length(moves - _running_median(moves, 1)).mean(1)
     usual = _running_median(length(np.diff(moves, axis=0, append=moves[-1:])).mean(1), _AROUND)
-    inner = slice(reach := round(_SHORTEST_MOVE * animation.fps), len(cuts) - reach)
-    cuts[inner] |= ((jumps > np.maximum(_POSE_JUMP, _ABRUPT * usual)) & (length(moves).mean(1) > _POSE_JUMP))[inner]
-    return [range(*ends) for ends in pairwise([0, *(np.flatnonzero(cuts) + 1).tolist(), count])]
+    return np.asarray((jumps > np.maximum(_POSE_JUMP, _ABRUPT * usual)) & (length(moves).mean(1) > _POSE_JUMP))
 
 
 def _glitched(track: Array, longest: int, smallest: float) -> Array:

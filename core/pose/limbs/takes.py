@@ -22,7 +22,7 @@ from .limits import UNSEEN, in_ground
 # All tuned. Lengths are in leg lengths, and a cost is for a radian or a leg length, squared.
 _ROUNDS = 24
 _SETTLING_ROUNDS = 3  # the last of those, in which no frame gains weight
-_SETTLED = 0.004  # radians; a step that is smaller is the last
+_SETTLED = 0.004  # radians; after a smaller step, a leg with no fault is done
 _LARGEST_STEP = 0.2  # radians in a round, beyond which a straight line is a poor guess
 _WRAP = 0.5  # seconds of a loop that are added at each end, so that it has no ends
 _USUAL_FPS = 30  # at which the next two hold
@@ -41,7 +41,8 @@ _PITCH_COST = 0.1
 _SLIDE_COST = 10.0
 _SWING_COST = 0.6  # for moving a foot in the air
 _RESTING_COST = 200.0  # for a planted sole that is off the floor at all
-_LIMIT_COST = 2e4
+_FLOATING_COST = 2e4  # for one that is more than `_GIVE` over it
+_SINKING_COST = 6e4
 _PLANTED_COST = 2e6
 _LOCKED_COST = 1e9
 
@@ -84,7 +85,7 @@ class _Solve:
         self.origins, self.ups = feet.soles[:, place], feet.flat[:, place, :, 2]
         self.down = rhythm.contacts.down[:, place]
         self.links = limb.skin.parts[: len(leg.bones) - 1]
-        self.wanted = self._changes(taken)
+        self.wanted, self.last_step = self._changes(taken), np.inf
         # A loop's seam may be a pop of its own, which is no licence for others.
         self.sharpest = np.maximum(length(self.wanted[1:-1]).max(0), _LEAST_POP * (_USUAL_FPS / time.fps) ** 2)
         self.gains, self.sunk = np.ones(self.wanted.shape[:2]), np.zeros(soles[:, 2].shape, int)
@@ -106,7 +107,7 @@ class _Solve:
         return np.diff(np.concatenate([ways[-2:-1] @ self.repeat, ways, ways[1:2] @ self.repeat.T]), 2, axis=0)
 
     def step(self, soles: Array, sharpest: float, settling: bool) -> bool:
-        """Take one step, from where the sole's probes are now (frames, 3, probes). Returns whether it needs more.
+        """Take one step, from where the sole's probes are now (frames, 3, probes). Returns whether one was needed.
 
         `sharpest` is the largest change of turn that the take has in any leg.
         """
@@ -115,6 +116,9 @@ class _Solve:
         changes = self._changes(ways)
         limits = np.maximum(self.sharpest, _SHARED_LIMIT * sharpest)
         pops = length(changes) > limits
+        sinks = (soles[:, 2] < self.lowest[:, None] - _GIVE / 4).any()
+        if self.last_step < _SETTLED and not (sinks or (self.gains[pops] < _MOST_GAIN).any()):
+            return False
         if not settling:
             self.gains = np.minimum(self.gains * np.where(pops, _GAIN, 1), _MOST_GAIN)
         system = EvenSteps(self.costs, -limb.spent)
@@ -127,9 +131,9 @@ class _Solve:
         steps = system.solve(self.frames, turning, wanted - changes, evenness)[self.first :][: self.time.frames]
         steps *= self.costs < _LOCKED_COST
         steps[-1] = steps[0 if self.time.loop else -1]
-        largest = float(np.abs(steps).max())
-        limb.bend(every, steps * min(_LARGEST_STEP / max(largest, 1e-12), 1))
-        return largest > _SETTLED or bool((self.gains[pops] < _MOST_GAIN).any())
+        self.last_step = float(np.abs(steps).max())
+        limb.bend(every, steps * min(_LARGEST_STEP / max(self.last_step, 1e-12), 1))
+        return True
 
     def _keep_foot(self, system: EvenSteps, axes: Array, soles: Array) -> None:
         """A planted foot may roll on its lowest point, which stays where it is."""
@@ -144,13 +148,15 @@ class _Solve:
         for axis in range(2):
             system.ask(every, moves[..., axis], missed[:, axis], np.where(self.down, _PLANTED_COST, _SWING_COST))
         height = heights[every, pivots]
-        resting = np.where(self.down, -height, missed[:, 2])
+        # A foot that its leg could not plant is not forced down now.
+        planted = np.maximum(height + missed[:, 2], 0)
+        resting, highest = np.where(self.down, planted - height, missed[:, 2]), planted + _GIVE
         system.ask(every, moves[..., 2], resting, np.where(self.down, _RESTING_COST, _SWING_COST))
-        system.ask(every, moves[..., 2], _GIVE - height, _LIMIT_COST * (self.down & (height > _GIVE)))
+        system.ask(every, moves[..., 2], highest - height, _FLOATING_COST * (self.down & (height > highest)))
         # A probe that keeps going under is held from then on, or each step would let it go and the next catch it.
         self.sunk += heights < self.lowest[:, None]
         frames, probes = np.nonzero((heights < self.lowest[:, None]) | (self.sunk >= _CHANCES))
-        costs = _LIMIT_COST / np.bincount(frames)[frames]
+        costs = _SINKING_COST / np.bincount(frames)[frames]
         system.ask(
             frames, slopes(frames, probes)[..., 2], np.maximum(self.lowest[frames] - heights[frames, probes], 0), costs
         )
