@@ -16,7 +16,7 @@ import numpy as np
 from .analysis import Analysis, best_move
 from .clip import Clip, make_clip
 from .gait.cycle import Cycle, choose_cycle
-from .gait.footsteps import Footsteps, locate
+from .gait.footsteps import Footsteps, locate, shortened
 from .math import Array
 from .math.curves import at
 from .math.ground import LevelGround
@@ -47,7 +47,7 @@ from .plan.trajectory.pacing import Pace, pace
 from .plan.trajectory.steady import steady_trajectory
 from .plan.trajectory.track import Track, lay_track
 from .plan.walker import Walker, make_walker
-from .pose.climbing import rolled_on_steps
+from .pose.climbing import rolled_on_steps, with_heels_raised
 from .pose.cramped_legs import under_hips
 from .pose.feet import Feet, roll_feet
 from .pose.joining import held, joined, moves_of, replayed
@@ -58,6 +58,7 @@ from .pose.limbs.takes import solve_take
 from .pose.planting import feet_as_posed, plant_legs
 from .pose.pose import Pose
 from .pose.rhythm import read_rhythm
+from .pose.surroundings import Surroundings
 from .pose.swings import carry_soles, over_ground
 from .pose.trunk import fit_trunk
 from .rig.character import Character
@@ -175,26 +176,41 @@ def fix_feet(character: Character, analysis: Analysis, settings: Settings) -> Wo
     rhythm = read_rhythm(style, plan, locate(plan.steps, plan.times, len(character.legs)), plan.trajectory.homes)
     pose = Pose(character, plan, base := style.base_pose(rhythm))
     raised, rises = on_what_is_raised(plan, analysis)
-    shortfall = yield from _fit_to_feet(pose, style, plan, rhythm, feet_as_posed(pose, base, rhythm, rises))
+    bob, _ = fit_trunk(pose, style, rhythm, feet := feet_as_posed(pose, base, rhythm, rises))
+    shortfall = yield from _limbs_and_layers(pose, style, rhythm, feet, bob)
     return (yield from make_clip(pose, raised, rhythm, shortfall, root_motion=not analysis.in_place))
 
 
 def pose_body(style: Style, plan: Plan) -> Work[tuple[Pose, Rhythm, Array]]:
     """Return the pose on every frame, its rhythm, and how far each planted leg falls short (frames, legs)."""
+    pose, rhythm, feet, bob, strain = _trunk_over_feet(style, plan)
+    # Where the trunk has no height that fits, the feet give way. A biped has no other foot to stand on meanwhile.
+    if plan.trace and strain.any():
+        yield
+        if not style.character.is_biped:
+            plan = replace(plan, steps=shortened(plan.steps, rhythm.contacts, plan.times, strain > 0))
+        pose, rhythm, feet, bob, _ = _trunk_over_feet(style, plan, pose.surroundings, strain)
+    return pose, rhythm, (yield from _limbs_and_layers(pose, style, rhythm, feet, bob))
+
+
+def _trunk_over_feet(
+    style: Style, plan: Plan, around: Surroundings | None = None, strain: Array | None = None
+) -> tuple[Pose, Rhythm, Feet, Array, Array]:
+    """Return the pose with only its trunk placed, the rhythm, the feet, and what `fit_trunk` does."""
     character = style.character
     contacts = locate(plan.steps, plan.times, len(character.legs))
     soles, flat, lift = carry_soles(plan, style, contacts)
     rhythm = read_rhythm(style, plan, contacts, soles)
-    pose = Pose(character, plan, style.base_pose(rhythm))
+    pose = Pose(character, plan, style.base_pose(rhythm), around)
     roll = rolled_in_jumps(style, rhythm, rolled_on_steps(character, rhythm, style.foot_roll(rhythm)))
+    roll = roll if strain is None else with_heels_raised(character, rhythm, roll, strain)
     feet = roll_feet(style, rhythm, roll, soles, flat, lift)
-    return pose, rhythm, (yield from _fit_to_feet(pose, style, plan, rhythm, feet))
+    return pose, rhythm, feet, *fit_trunk(pose, style, rhythm, feet_under_body(character, plan, feet))
 
 
-def _fit_to_feet(pose: Pose, style: Style, plan: Plan, rhythm: Rhythm, feet: Feet) -> Work[Array]:
-    """Pose the trunk, the layers and the legs. Returns how far each planted leg falls short (frames, legs)."""
-    body_layers, leg_layers = layers_of(style)
-    bob = fit_trunk(pose, plan, style, rhythm, feet_under_body(style.character, plan, feet))
+def _limbs_and_layers(pose: Pose, style: Style, rhythm: Rhythm, feet: Feet, bob: Array) -> Work[Array]:
+    """Pose all that hangs from the trunk. Returns how far each planted leg falls short (frames, legs)."""
+    plan, (body_layers, leg_layers) = pose.plan, layers_of(style)
     feet = pose_jumps(pose, plan, style, rhythm, feet)
     feet = yield from over_ground(pose, plan, rhythm.contacts, feet, style.settings.clearance)
     for layer in body_layers:
@@ -300,12 +316,12 @@ def _steps_to_the_end(
     """Return steps up to the progress `stop`, if any. From a dead end the walk retreats until it can stand."""
     dead_end: DeadEnd | None = None
     for retreat in range(_RETREATS + 1):
-        shortened = trajectory if stop is None else halted(walker, trajectory, stop if retreat < _RETREATS else 0.0)
-        steps = yield from stepper(walker, shortened)
+        halting = trajectory if stop is None else halted(walker, trajectory, stop if retreat < _RETREATS else 0.0)
+        steps = yield from stepper(walker, halting)
         if isinstance(steps, Steps):
             break
         dead_end = dead_end or steps
-        stop = max(min(steps.progress, shortened.progress[-1] - _RETREAT * walker.leg_length * (1 + retreat)), 0.0)
+        stop = max(min(steps.progress, halting.progress[-1] - _RETREAT * walker.leg_length * (1 + retreat)), 0.0)
     assert isinstance(steps, Steps)  # standing still cannot fail once the first stand is found
     return steps, dead_end
 

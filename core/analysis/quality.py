@@ -16,7 +16,7 @@ from .wording import describe_fault, part_of
 
 # Where each fault starts to show, in percent of leg length. Tuned by looking at clips.
 _LIMITS = {"slide": 1.5, "sink": 1.5, "overreach": 1.5, "seam": 0.05, "tear": 2.0, "under": 3.0, "crossing": 0.0}
-_LEG_ROOM = 0.02  # leg lengths needed between the bones of two legs; legs that stand close need half of their own gap
+_LEG_ROOM = 0.012  # leg lengths needed between the bones of two legs; legs that stand close need half of their own gap
 _POP = 0.6  # share of the fastest turn; a turn that exceeds both of its neighbours by this much is a pop
 
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..math import Array
 
 _INSTANT = 1e-6  # seconds; a foot is down on the very frames that it lands and lifts
+_MOST_SHORTENING = 0.3  # of a contact, that each of its ends may give up. Tuned
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +55,18 @@ def locate(steps: Footsteps, times: Array, legs: int) -> Contacts:
     lift = np.where(down, times[:, None], steps.lift[step])
     air_time = np.where(down, 1, steps.land[coming] - lift)
     return Contacts(step, coming, down, (times[:, None] - lift) / air_time)
+
+
+def shortened(steps: Footsteps, contacts: Contacts, times: Array, unwanted: Array) -> Footsteps:
+    """Return the steps with feet landing later and lifting earlier, so as not to be down on these (frames, legs)."""
+    frames, _ = met = np.nonzero(unwanted)
+    step, when, frame = contacts.step[met], times[frames], times[1] - times[0]
+    land, lift = steps.land.copy(), steps.lift.copy()
+    early = when - land[step] < lift[step] - when
+    np.maximum.at(land, step[early], when[early] + frame)
+    np.minimum.at(lift, step[~early], when[~early] - frame)
+    most = _MOST_SHORTENING * np.nan_to_num(steps.lift - steps.land, posinf=0)
+    return replace(steps, land=np.minimum(land, steps.land + most), lift=np.maximum(lift, steps.lift - most))
 
 
 def intervals(steps: Footsteps, legs: int, start: float, end: float) -> list[list[tuple[float, float]]]:

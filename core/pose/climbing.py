@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..math import dot, smoothstep
+from ..math import DEGREE, Array, dot, smoothstep
 from ..rig.character import Character
 from ..styles.rhythm import Rhythm
 from ..styles.style import FootRoll
@@ -16,6 +16,16 @@ _HIGH_STEP = (0.25, 0.8)  # of how far a leg can fold
 _FLAT_LANDING = (0.03, 0.15)  # leg lengths up or down
 _FLATTENING = 0.8  # of the roll, that is lost there
 _FLAT_FOOTED = (0.2, 0.6)  # of the stance
+_HIGHEST_HEEL = 60 * DEGREE
+_HEEL_SMOOTHING = 0.2  # cycles
+
+
+def with_heels_raised(character: Character, rhythm: Rhythm, roll: FootRoll, strain: Array) -> FootRoll:
+    """Return the roll with the heel of each trailing foot up by as much as its leg is too short (frames, legs)."""
+    ankle, _, ball, _ = character.pivots[..., 0]
+    more = np.minimum(2 * strain / np.maximum(ball - ankle, 1e-9), _HIGHEST_HEEL - roll.pitch).clip(0)
+    more = rhythm.time.envelope(more * (rhythm.ahead < 0) * character.has_foot, _HEEL_SMOOTHING)
+    return replace(roll, pitch=roll.pitch + more)
 
 
 def rolled_on_steps(character: Character, rhythm: Rhythm, roll: FootRoll) -> FootRoll:

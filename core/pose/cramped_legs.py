@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..math import Array, Z, dot, length, smoothstep
+from ..math import Array, Z, dot, length, reject
 from ..math.curves import ease_in, soft_limit
 from ..rig.character import Character
 from ..rig.leg_model import LegKind
@@ -19,7 +19,6 @@ from .pose import Pose
 _TIGHTEST_FOLD = 0.14  # of the way from a leg's least reach to its most
 _TIGHTEST_STANCE = 0.5  # share of its standing chord that a planted leg keeps
 _FOLDED_AT_REST = 0.8  # any leg may fold to this share, however it stands
-_DRAWN_IN = (0.9, 0.5)  # of its chord: a leg with no knee that is so short hardly, and surely, has no way to point
 _FOLD_EASE = 0.1  # leg lengths
 _SPARE_LIFT = 0.75  # share of its height that a foot in the air can do without
 CRAMPED = 0.02  # leg lengths that a hip may lack before anything is done about it
@@ -64,14 +63,13 @@ def under_hips(pose: Pose, feet: Feet) -> Feet:
     return replace(feet.moved(-ups * drop[..., None]), lift=feet.lift - drop)
 
 
-def drawn_up_hips(pose: Pose, feet: Feet, ankles: Array) -> Array:
-    """Return the hips (frames, legs, 3), with that of a leg with no knee drawn up from an ankle that comes too near."""
-    character, hips, ups = pose.character, pose.hips(), feet.flat[..., 2]
-    kneeless = (
-        np.array([leg.kind is LegKind.STIFF for leg in character.legs]) & ~character.has_knee & ~character.sprawled
-    )
-    if not kneeless.any():
+def drawn_up(pose: Pose, legs: Array, hips: Array, ankles: Array, lengths: Array) -> Array:
+    """Return the hips of these legs (frames, legs, 3), with that of a leg with no knee drawn straight up into the body
+    until the leg has its length. Drawn along itself, it would spin round as its foot came near the hip.
+    """
+    character, ups = pose.character, pose.plan.trajectory.home_rotations[..., 2][:, legs]
+    slides = np.array([character.legs[leg].max_slide * (character.legs[leg].kind is LegKind.STIFF) for leg in legs])
+    if not (slides := slides * ~(character.has_knee | character.sprawled)[legs]).any():
         return hips
-    drawn_in = smoothstep(length(hips - ankles) / character.chords, *_DRAWN_IN)
-    lacking = np.maximum(_TIGHTEST_STANCE * character.chords - dot(hips - ankles, ups), 0)
-    return hips + ups * (lacking * drawn_in * kneeless)[..., None]
+    above = np.sqrt(np.maximum(lengths**2 - length(reject(hips - ankles, ups)) ** 2, 0))
+    return hips + ups * np.clip(above - dot(hips - ankles, ups), 0, slides)[..., None]

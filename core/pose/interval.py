@@ -25,19 +25,23 @@ from .pose import Pose
 # All tuned.
 _ROUNDS = 5  # in which the rows are brought into their intervals
 _UNSEEN = 0.015  # leg lengths outside its interval, that are not worth a round
+_EMPTY = 0.04  # leg lengths by which a floor is above a ceiling, from which the feet are asked to give way
 _RISE_SMOOTHING = 0.2  # cycles over which a row rises to its floor
 _DROP_SMOOTHING = 0.1  # cycles over which it comes down to its ceiling
 _BELLY_ROOM = 0.05  # leg lengths between the trunk and the ground
 _BELLY_SHARE = 0.25  # and at most this share of what the standing trunk has
+_HIP_ROOM = 0.12  # leg lengths between a hip and the ground, for the top of its leg
+_HIP_SHARE = 0.5  # and at most this share of what it has standing
 _GIVE_GAIN = 2.0  # times what a row lacks, since its neighbours take part of any rise
 _MOST_GIVE = 0.25  # leg lengths that a leg with no knee may come out of its hip
 
 
 def fit_heights(
     place: Callable[[Array], Array], pose: Pose, style: Style, rhythm: Rhythm, feet: Feet, backbone: Backbone
-) -> Array:
-    """Pose the trunk as near to the style's heights as fits, and return its bob (frames,).
+) -> tuple[Array, Array]:
+    """Pose the trunk as near to the style's heights as fits.
 
+    Returns its bob (frames,), and by how much each leg is too short (frames, legs) for the trunk to be above its floor.
     `place` poses it with its rows at given heights (frames, rows), and returns the hips.
     """
     character, time, size = pose.character, rhythm.time, pose.character.leg_length
@@ -76,13 +80,17 @@ def fit_heights(
         drop = time.envelope(drop, _DROP_SMOOTHING)
         drop = drop + (0 if time.loop or style.is_take else cushioning(rhythm, pose.hips().mean(1), up, drop, size))
     pose.move(list(pose.driven), -up * drop[:, None])
-    return heights.mean(1) - drop
+    strain = excess - given + lacking.max(1, keepdims=True)
+    return heights.mean(1) - drop, strain * (strain > _EMPTY * size) * rhythm.contacts.down
 
 
 def _trunk_in_ground(pose: Pose, backbone: Backbone, hips: Array) -> Array:
     """Return how far each row must rise (frames, rows) for the trunk's skin near it to clear the ground."""
     character, frames, places = pose.character, np.arange(len(hips)), pose.character.hips[:, 0] @ backbone.across
-    lacking = np.zeros((len(frames), len(backbone.rows)))
+    frame, leg = np.indices(hips.shape[:2]).reshape(2, -1)
+    over = pose.surroundings.body_heights(hips.reshape(-1, 1, 3), frame, leg, hips.mean(1)[frame])[0]
+    room = np.minimum(_HIP_SHARE * character.hips[:, 2], _HIP_ROOM * character.leg_length)
+    lacking = backbone.row_max(room - over.reshape(hips.shape[:2])).clip(0) * (pose.surroundings.floor is None)
     for samples in low_parts(character)[1]:
         leg = character.leg_near(samples.standing.mean(0))
         heights = pose.surroundings.body_heights(pose.skin(samples), frames, leg, hips[:, leg])[0]

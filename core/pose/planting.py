@@ -22,6 +22,8 @@ _MOST_PASSES = 4
 # In leg lengths, and tuned.
 _UNSEEN = 0.0005  # a correction that is not worth making
 _LAST_MOVE = 0.006  # a correction that leaves no more than that
+_HIGHEST_BUMP = 0.06  # over its footprint, that a planted foot rides up on
+_STEEPEST_BUMP = 0.25  # more for each unit from the middle of its sole
 _OUT_OF_REACH = 0.05  # a leg that falls shorter than this cannot be helped
 
 
@@ -29,10 +31,16 @@ def plant_legs(pose: Pose, style: Style, rhythm: Rhythm, feet: Feet) -> Work[Arr
     """Return how far each planted leg falls short (frames, legs)."""
     ankles, down, size = feet.ankles, rhythm.contacts.down, pose.character.leg_length
     short = reach_legs(pose, style, rhythm.time, feet, ankles)
+    # A foot leaves a slope against gravity, and so heights are taken that way.
+    axes = feet.flat if pose.plan.climbs else feet.flat * (1, 1, 0) + np.outer(Z, Z)
+    to_axes, bumps = inverse(axes) if np.allclose(axes, feet.flat) else np.linalg.inv(axes), None
     for _ in range(_MOST_PASSES):
         yield
-        move = rotate(feet.flat, lock_feet(rhythm.time, rhythm.contacts, sole_points_over(pose, feet)))
-        move *= (short.max(0, where=down, initial=0) < _OUT_OF_REACH * size)[:, None]
+        points = to_axes @ (probes := sole_points_over(pose, feet))
+        bumps = _bumps(pose, feet, probes, points[:, :, 2], down) if bumps is None else bumps
+        points[:, :, 2] -= bumps
+        reached = replace(rhythm.contacts, down=down & (short < _OUT_OF_REACH * size))
+        move = rotate(axes, lock_feet(rhythm.time, reached, points))
         worst = float(length(move).max()) / size
         if worst < _UNSEEN:
             break
@@ -60,10 +68,26 @@ def feet_as_posed(pose: Pose, base: BasePose, rhythm: Rhythm, rises: Array) -> F
     return replace(feet, ankles=ankles + lock_feet(rhythm.time, rhythm.contacts, sole_points_over(pose, feet)))
 
 
+def _bumps(pose: Pose, feet: Feet, probes: Array, heights: Array, down: Array) -> Array | float:
+    """Return how far the ground under each probe (frames, legs, probes) of a planted sole is above its footprint.
+
+    The sole may rest between its probes, so it is never let down into a hollow. What is higher than a bump is a wall.
+    """
+    if pose.surroundings.floor is not None:
+        return 0.0
+    bumps, probes = np.zeros(heights.shape), probes[down].swapaxes(1, 2)
+    highest = _HIGHEST_BUMP * pose.character.leg_length + _STEEPEST_BUMP * length(probes)
+    found = heights[down] - pose.surroundings.heights(probes + feet.soles[down][:, None], *np.nonzero(down))
+    found = np.maximum(found, -highest) * (found < highest)
+    hollow = (heights[down] - found).min(1) - heights[down].min(1)
+    bumps[down] = found + np.maximum(hollow, 0)[:, None]
+    return bumps
+
+
 def sole_points_over(pose: Pose, feet: Feet) -> Array:
-    """Return the soles' probes (frames, legs, 3, probes) from the middle of each flat sole, along its axes."""
+    """Return the soles' probes (frames, legs, 3, probes) from the middle of each flat sole."""
     probes = pose.character.sole_probes
     bones, shape = probes.bones.ravel().tolist(), (len(feet.soles), *probes.bones.shape, 3)
     rotations = np.stack([pose.whole_rotation(bone) for bone in bones], 1).reshape(*shape, 3)
     heads = np.stack([pose.head(bone) for bone in bones], 1).reshape(shape)
-    return inverse(feet.flat) @ probes.skinned(rotations, heads - feet.soles[:, :, None])
+    return probes.skinned(rotations, heads - feet.soles[:, :, None])

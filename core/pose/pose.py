@@ -21,12 +21,14 @@ class Pose:
     Where the style has a base pose, they take that to the world instead, so that all that drives a bone adds to it.
     """
 
-    def __init__(self, character: Character, plan: Plan, base: BasePose | None) -> None:
+    def __init__(
+        self, character: Character, plan: Plan, base: BasePose | None, around: Surroundings | None = None
+    ) -> None:
         """Bones with no driven ancestor ride on the plan's trajectory."""
         self.character, self.standing = character, character.posture.heads
         self.parents, self.plan = character.parents, plan
         self.trajectory = plan.trajectory.rotation, plan.trajectory.position
-        self.surroundings, self.base = Surroundings(character, plan), base
+        self.surroundings, self.base = around or Surroundings(character, plan), base
         self.driven: dict[int, tuple[Array, Array]] = {}
         self.shifted: set[int] = set()
         self.hip_slides: Array | None = None  # (frames, legs, 3) out of their sockets, in world space

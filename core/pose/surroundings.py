@@ -84,7 +84,7 @@ class Surroundings:
         tops = rungs[np.arange(len(thin)), np.minimum(blocked.sum(1), len(_RUNGS) - 1), None]
         self._asked(Relief.raise_to, tops + rotate(axes, _PATCH * size), *where, _FINE_CELL)
 
-    def body_heights(self, points: Array, frames: Array, leg: int, inside: Array) -> tuple[Array, Array]:
+    def body_heights(self, points: Array, frames: Array, leg: Array | int, inside: Array) -> tuple[Array, Array]:
         """Return the heights of points of the body, and the ground's normals.
 
         A tail may be far from the legs and their ground, so rays start above each point. If the way to the point from
@@ -94,7 +94,7 @@ class Surroundings:
         heights, normals = self._asked(Relief.heights, points, frames, leg, _COARSE_CELL, _DEEPEST * size)
         if self.floor is None:
             rows, _ = doubtful = np.nonzero(heights < -_COARSE_CELL * size)
-            starts = self._as_passed(inside[rows, None], frames[rows], leg)[:, 0]
+            starts = self._as_passed(inside[rows, None], frames[rows], np.broadcast_to(leg, len(frames))[rows])[:, 0]
             heights[doubtful] *= np.where(cast_between(self._ground, starts, points[doubtful]).found, 1, -1)
         return heights, normals
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import numpy as np
 
 from ..math import DEGREE, Array, X, Y, cross, dot, from_rotvec, length, reject, rotate, unit
-from ..plan.plan import Plan
 from ..rig.backbone import Backbone
 from ..rig.character import Character
 from ..styles.rhythm import Rhythm
@@ -37,20 +36,18 @@ _HIP_SWING = 0.26  # the same for a hip bone
 _MOST_GIRDLE_LEAD = 0.6  # leg lengths of that lead
 
 
-def fit_trunk(pose: Pose, plan: Plan, style: Style, rhythm: Rhythm, feet: Feet) -> Array:
-    """Pose the trunk. Returns its bob (frames,), for the parts that trail behind it."""
+def fit_trunk(pose: Pose, style: Style, rhythm: Rhythm, feet: Feet) -> tuple[Array, Array]:
+    """Pose the trunk. Returns what `fit_heights` does."""
     backbone = pose.character.backbone if style.settings.spine > 0 else pose.character.stiff_backbone
     sway = _whole_sway(style, rhythm, backbone)
-    bob = fit_heights(
-        _PlacedTrunk(pose, plan, style, rhythm, backbone, sway).place, pose, style, rhythm, feet, backbone
-    )
+    fit = fit_heights(_PlacedTrunk(pose, style, rhythm, backbone, sway).place, pose, style, rhythm, feet, backbone)
     if backbone.torso:
         base = sway.carrying[:, backbone.places.argmax()]
         twists = from_rotvec((sway.chest - base)[:, None] * backbone.rises[:, None])
         under = pose.rotation(pose.parents[backbone.torso[0]])
         for place, bone in enumerate(backbone.torso):
             pose.drive(bone, under @ twists[:, place])
-    return bob
+    return fit
 
 
 def _whole_sway(style: Style, rhythm: Rhythm, backbone: Backbone) -> TrunkSway:
@@ -76,10 +73,8 @@ def _whole_sway(style: Style, rhythm: Rhythm, backbone: Backbone) -> TrunkSway:
 class _PlacedTrunk:
     """The bones that carry the legs, with all but their heights worked out."""
 
-    def __init__(
-        self, pose: Pose, plan: Plan, style: Style, rhythm: Rhythm, backbone: Backbone, sway: TrunkSway
-    ) -> None:
-        character, trajectory = pose.character, plan.trajectory
+    def __init__(self, pose: Pose, style: Style, rhythm: Rhythm, backbone: Backbone, sway: TrunkSway) -> None:
+        character, plan, trajectory = pose.character, pose.plan, pose.plan.trajectory
         self.pose, self.backbone = pose, backbone
         homes, rotations = plan.cycle.homes, trajectory.home_rotations
         floors = trajectory.homes + rotations[..., 2] * ground_under_legs(character, plan, rhythm)[..., None]

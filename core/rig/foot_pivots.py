@@ -31,6 +31,6 @@ def rolled_ankles(pivots: Array, pitch: Array, toe_pitch: Array, arc: Array) -> 
     # A sudden change of pivot would jerk the knee as the foot comes level.
     gap = on_toes.real - on_heel.real
     softness = _PIVOT_BLEND * length(pivots[3] - pivots[1]) * smoothstep(arc)
-    toward = np.where(arc > 0, gap / np.sqrt(gap * gap + softness * softness + 1e-24), np.sign(pitch))
+    toward = gap / np.sqrt(gap * gap + softness * softness + 1e-24)
     point = on_heel + (on_toes - on_heel) * (1 + toward) / 2
     return np.stack([point.imag, np.broadcast_to(pivots[0, :, 1], pitch.shape), point.real], -1)

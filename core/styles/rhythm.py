@@ -10,7 +10,7 @@ from ..gait.cycle import Cycle
 from ..gait.flights import Flight
 from ..gait.footsteps import Contacts, Footsteps
 from ..gait.schedule import GaitSchedule
-from ..math import Array, smoothstep
+from ..math import Array, length, smoothstep
 from ..math.filters import Timeline
 from ..settings.keys import FrameSettings
 
@@ -48,6 +48,13 @@ class Rhythm:
     def stepping(self) -> Array:
         """(frames, legs) bool: the leg is taking steps, not standing."""
         return self.duty < _STANDING_DUTY
+
+    @property
+    def step_lengths(self) -> Array:
+        """(frames, legs) of the step that each foot has just taken, fading into that of the one that it takes next."""
+        steps, step = self.steps, self.contacts.step
+        leaving = length(np.roll(steps.position, -1, 0) - steps.position) * steps.followed
+        return np.roll(leaving, 1)[step] + (leaving - np.roll(leaving, 1))[step] * smoothstep(self.stance_share)
 
     @property
     def half_bob(self) -> Array:

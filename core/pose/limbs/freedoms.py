@@ -23,7 +23,7 @@ SLIDE = -1  # of a leg with no knee, into its hip
 class PosedLimb:
     """Its parts are its segments and then its foot. A freedom is in radians or leg lengths, from the proposed pose."""
 
-    def __init__(self, pose: Pose, place: int) -> None:
+    def __init__(self, pose: Pose, place: int, down: Array | bool = False) -> None:
         character, self.pose, self.place = pose.character, pose, place
         self.leg, self.skin, self.size = character.legs[place], leg_skins(character)[place], character.leg_length
         leg, count = self.leg, len(self.leg.starts)
@@ -32,6 +32,9 @@ class PosedLimb:
         self.firsts = [*leg.starts, min(leg.sole.foot, len(leg.bones) - 1)]  # each part's first bone
         self.joints = self.heads[:, self.firsts]
         self.joints[:, -1] = pose.carried(leg.bones[self.firsts[-1]], leg.joints[-1])
+        # A planted foot is held by its tip, so that its heel can rise, and one in the air by its ankle.
+        self.down, tips = down, pose.carried(leg.bones[-1], leg.sole.middle + leg.sole.tip)
+        self.holds = np.where(np.reshape(down, (-1, 1)), tips, self.joints[:, -1])
         self.pivots = np.array([0, 0, *range(count), count, 0])  # the joint that each freedom is at
         self.spent = np.zeros((len(self.joints), len(self.pivots)))
         limits = character.skeleton.limits[[leg.bones[start] for start in leg.starts]]
@@ -80,6 +83,7 @@ class PosedLimb:
         by, self.joints[frames] = np.stack(turns, 1)[:, parts], np.stack(joints, 1)
         self.turns[place] = by @ self.turns[place]
         self.heads[place] = self.joints[frames][:, parts] + rotate(by, self.heads[place] - old[:, parts])
+        self.holds[frames] = joints[-1] + rotate(turns[-1], self.holds[frames] - old[:, -1])
         self.spent[frames] += steps
 
     def write(self) -> None:
@@ -107,5 +111,6 @@ class PosedLimb:
         high[:, 0], high[:, PITCH] = _WIDEST_TWIST, _WIDEST_PITCH * (leg.sole.kind is FootKind.SOLE)
         high[:, SLIDE] = leg.max_slide / self.size * (leg.kind is LegKind.STIFF)
         low = -high
+        low[:, PITCH] *= np.logical_not(self.down)
         low[:, HINGES], high[:, HINGES] = np.minimum(leg.low - angles, slack), np.maximum(leg.high - angles, -slack)
         return low, high

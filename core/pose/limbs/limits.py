@@ -17,17 +17,18 @@ from .freedoms import PosedLimb
 
 # All tuned.
 UNSEEN = 0.003  # leg lengths; a fault that is not worth a round
-HIGHEST_REST = 0.06  # leg lengths over its footprint, that a planted foot may ride up
-_GENTLE = 0.6  # the cosine of the steepest ground that a planted foot rides up on
+_PLANTED_ROOM = 0.02  # leg lengths between the ground and a leg above its foot
+_PLANTED_SHARE = 0.2  # and at most this share of what that skin has standing
 _TURN_SHARE = 0.85  # of the fastest turn that the report allows
 _POP_SHARE = 0.5  # of that turn, by which one frame's may exceed both of its neighbours'
 _BONE_GAPS = (0.022, 0.028)  # leg lengths between the bones of two legs, however thin: if they stand closer, or not
 _CRAMPED = 0.6  # legs that stand closer than their thickness allows need only this share of their standing gap
 _GIVING_WAY = 0.7  # share of the room that two legs lack, that each makes
+_ORDER = 2.0  # times that the way between two splayed legs as they stand counts, against the way between them now
+_FLATTENING = 0.15  # of distances from one leg toward the other
 _LONGEST_PUSH = 0.03  # leg lengths in a round; two long bones that turn soon meet in another place
 _DEEPEST_CROSSING = 0.15  # leg lengths; two legs that get farther apart than this have passed each other
 _FRAMES_AT_ONCE = 2000  # that are skinned together, which bounds the memory that a long clip takes
-_ENDS = (slice(-1), slice(1, None))  # of the intervals between rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,102 +42,74 @@ class Push:
     depths: Array
 
 
-def in_ground(limb: PosedLimb, frames: Array, down: Array, room: Array, ups: Array) -> tuple[Push, Array]:
-    """Return the skin that lacks `room` in the air, or is in the ground while its foot is `down`.
-
-    Also returns how much higher each planted foot must rest, where it rolls into rising ground.
-    """
+def in_ground(limb: PosedLimb, frames: Array, down: Array, room: Array) -> Push:
+    """Return the skin that lacks `room` in the air, or is in the ground while its foot is `down`."""
     if len(frames) > _FRAMES_AT_ONCE:
         half = len(frames) // 2
-        halves = (in_ground(limb, *(each[part] for each in (frames, down, room, ups))) for part in np.s_[:half, half:])
-        (first, before), (second, after) = halves
-        return tables.joined([first, replace(second, rows=second.rows + half)]), np.append(before, after)
+        first, second = (in_ground(limb, frames[part], down[part], room[part]) for part in np.s_[:half, half:])
+        return tables.joined([first, replace(second, rows=second.rows + half)])
     skin, points = limb.skin, limb.points(frames)
     distances, ways = limb.pose.surroundings.distances(points, frames, limb.place, skin.guides)
-    # Skin that is in the floor as the rig stands may stay so deep.
+    # Skin that is in the floor as the rig stands may stay so deep. A planted foot is the foot lock's.
     distances = (distances - np.minimum(skin.heights, 0)) / limb.size
-    on_foot = skin.shares[:, -1] > 0.5
-    levels = dot(points, ups[:, None]) / limb.size
-    underside = on_foot & (levels < levels.min(1, keepdims=True) + HIGHEST_REST)
-    resting = down[:, None] & underside & (dot(ways, ups[:, None]) > _GENTLE)
-    depths = np.where(down[:, None], np.where(on_foot, -np.inf, -UNSEEN), room[:, None]) - distances
+    planted = np.clip(_PLANTED_SHARE * skin.heights / limb.size, 0, _PLANTED_ROOM) - UNSEEN
+    wanted = np.where(skin.shares[:, -1] > 0.5, -np.inf, planted)
+    depths = np.maximum(wanted, np.where(down, -np.inf, room)[:, None]) - distances
     rows, columns = deep = np.nonzero(depths > 0)
-    push = Push(rows, points[deep], skin.shares[columns], ways[deep], depths[deep])
-    return push, (-distances - UNSEEN).max(1, where=resting, initial=0)
+    return Push(rows, points[deep], skin.shares[columns], ways[deep], depths[deep])
 
 
-def might_meet(limb: PosedLimb, others: list[PosedLimb]) -> list[PosedLimb]:
-    """Return the legs that no plane keeps apart from this one, on some frame or on the way to the next."""
-    if not others:
-        return []
-    count = max(each.joints.shape[1] for each in others)
-    theirs = np.array([each.joints[:, np.minimum(range(count), each.joints.shape[1] - 1)] for each in others])
-    along = unit(limb.joints[:, -1] - limb.joints[:, 0] + theirs[:, :, -1] - theirs[:, :, 0])
-    ways = unit(reject(theirs.mean(2) - limb.joints.mean(1), along))[:, :-1, :, None]
-    gaps = [(theirs[:, ends] @ ways).min((2, 3)) - (limb.joints[ends] @ ways).max((2, 3)) for ends in _ENDS]
-    rooms = [_rooms(limb.pose.character)[limb.place][each.place][1].max() for each in others]
-    return [each for each, gap, room in zip(others, np.min(gaps, (0, 2)), rooms, strict=True) if gap < room * limb.size]
+def sides_of(limb: PosedLimb, other: PosedLimb) -> Array:
+    """Return the way (frames, 3) from another leg to this one, as both are proposed. Each keeps to its own side."""
+    along = unit(limb.joints[:, -1] - limb.joints[:, 0] + other.joints[:, -1] - other.joints[:, 0])
+    # Splayed legs stay in the order in which they stand. Those under a body may overtake each other.
+    order = limb.pose.trajectory[0] @ (limb.leg.joints.mean(0) - other.leg.joints.mean(0)) * limb.pose.character.splay
+    return unit(reject(limb.joints.mean(1) - other.joints.mean(1) + _ORDER * order, along))
+
+
+def against_other(limb: PosedLimb, other: PosedLimb, frames: Array, sides: Array) -> Push | None:
+    """Return where the leg is not far enough to its own side of another for their thickness."""
+    wanted, sides = _rooms(limb.pose.character)[limb.place][other.place], sides[frames]
+    mine, theirs = limb.joints[frames] / limb.size, other.joints[frames] / limb.size
+    rows = np.flatnonzero(dot(mine, sides[:, None]).min(1) - dot(theirs, sides[:, None]).max(1) < wanted.max())
+    if not len(rows):
+        return None
+    # Flattened toward the plane between the legs, the nearest points are where one lies behind the other.
+    ways = sides[rows, None]
+    mine, theirs = _closest(*(_stretched(each[rows], ways, _FLATTENING) for each in (mine, theirs)))
+    ways = np.broadcast_to(ways[:, None], mine.shape)
+    apart = mine - theirs
+    free = wanted**2 - length(reject(apart, ways)) ** 2
+    depths = np.sqrt(np.abs(free)) - dot(apart, ways) / _FLATTENING
+    near, segments, _ = deep = np.nonzero((free > 0) & (depths > 0) & (depths < _DEEPEST_CROSSING))
+    points = _stretched(mine[deep], ways[deep], 1 / _FLATTENING) * limb.size
+    pushes = np.minimum(_GIVING_WAY * depths[deep], _LONGEST_PUSH)
+    return Push(rows[near], points, np.eye(len(limb.firsts))[segments], ways[deep], pushes)
+
+
+def _stretched(points: Array, ways: Array, times: float) -> Array:
+    return points + ways * (dot(points, ways) * (times - 1))[..., None]
 
 
 @lru_cache(maxsize=4)
-def _rooms(character: Character) -> list[dict[int, tuple[Array, Array]]]:
+def _rooms(character: Character) -> list[dict[int, Array]]:
     nearby = enumerate(nearby_legs(character))
     return [{other: _room_between(character, own, other) for other in others} for own, others in nearby]
 
 
-def _room_between(character: Character, own: int, other: int) -> tuple[Array, Array]:
-    """Return the gaps (own segments, other's) between two legs' bones as they stand, and those that they need."""
-    size, joints = character.leg_length, [character.legs[place].joints for place in (own, other)]
-    standing = length(np.subtract(*_closest(joints[0], joints[1:]))) / size
+def _room_between(character: Character, own: int, other: int) -> Array:
+    """Return the gaps (own segments, other's) that two legs' bones need."""
+    size = character.leg_length
+    standing = length(np.subtract(*_closest(character.legs[own].joints, character.legs[other].joints))) / size
     girths = np.add.outer(leg_skins(character)[own].girths, leg_skins(character)[other].girths) / size
     wanted = np.maximum(np.minimum(girths, _CRAMPED * standing), np.clip(standing, *_BONE_GAPS))
     wanted[0, 0] = 0  # two legs may share a hip
-    return standing, wanted
+    return np.asarray(wanted)
 
 
-def against_others(limb: PosedLimb, frames: Array, joined: Array, others: list[PosedLimb], share: float) -> Push:
-    """Return where the leg lacks this `share` of room for its thickness. `joined` frames follow each other."""
-    standing, wanted = np.dstack([_rooms(limb.pose.character)[limb.place][other.place] for other in others])
-    mine, theirs = _closest(limb.joints[frames], [other.joints[frames] for other in others])
-    apart, wanted = (mine - theirs) / limb.size, wanted * share
-    # Legs that move quickly are nearest between two frames. Those that stand entwined have no side to keep to.
-    moves, next_to = np.diff(apart, axis=0), joined[:, None, None]
-    when = -dot(apart[:-1], moves) / np.maximum(dot(moves, moves), 1e-12)
-    between = apart[:-1] + moves * when[..., None]
-    meets = next_to & (when > 0) & (when < 1) & (length(between) < wanted) & (standing > _BONE_GAPS[1])
-    depths, ways = wanted - length(apart), unit(apart)
-    if meets.any():
-        crossed, passes = _crossings(meets, (length(apart) < _DEEPEST_CROSSING)[:-1] & next_to)
-        for ends in _ENDS:
-            depths[ends][passes], ways[ends][passes] = (wanted - length(between))[passes], unit(between[passes])
-        depths[crossed], ways[crossed] = (wanted + length(apart))[crossed], -unit(apart[crossed])
-    rows, segments, _ = deep = np.nonzero(depths > 0)
-    return Push(
-        rows,
-        mine[deep],
-        np.eye(len(limb.firsts))[segments],
-        ways[deep],
-        np.minimum(_GIVING_WAY * depths[deep], _LONGEST_PUSH),
-    )
-
-
-def _crossings(meets: Array, near: Array) -> tuple[Array, Array]:
-    """Return the frames on which two segments are through each other and will come back, and the other meetings."""
-    crossed, passes = np.zeros((len(meets) + 1, *meets.shape[1:]), bool), meets.copy()
-    for pair in zip(*np.nonzero(meets.sum(0) > 1), strict=True):
-        times = np.flatnonzero(meets[(slice(None), *pair)]).tolist()
-        while len(times) > 1:
-            if near[(slice(times[0] + 1, times[1] + 1), *pair)].all():
-                crossed[(slice(times[0] + 1, times[1] + 1), *pair)], passes[(times[:2], *pair)] = True, False
-                times.pop(0)
-            times.pop(0)
-    return crossed, passes
-
-
-def _closest(own: Array, others: list[Array]) -> tuple[Array, Array]:
-    """Return the nearest points (..., own segments, others' segments, 3) of chains of joints (..., n, 3)."""
-    first, *rest = (np.stack([joints[..., ends, :] for ends in _ENDS], -2) for joints in (own, *others))
-    second = np.concatenate(rest, -3)
+def _closest(own: Array, other: Array) -> tuple[Array, Array]:
+    """Return the nearest points (..., own segments, other's, 3) of two chains of joints (..., n, 3)."""
+    first, second = (np.stack([joints[..., :-1, :], joints[..., 1:, :]], -2) for joints in (own, other))
     return closest_points(np.stack(np.broadcast_arrays(first[..., :, None, :, :], second[..., None, :, :, :]), -3))
 
 

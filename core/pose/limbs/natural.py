@@ -10,7 +10,7 @@ from ...rig.character import Character
 from ...rig.leg_group import LegGroup
 from ...rig.leg_model import LegKind, LegModel
 from ...styles.style import Style
-from ..cramped_legs import drawn_up_hips
+from ..cramped_legs import drawn_up
 from ..feet import Feet
 from ..pose import Pose
 from .posed import warp_legs
@@ -30,14 +30,15 @@ def reach_legs(pose: Pose, style: Style, time: Timeline, feet: Feet, ankles: Arr
     if pose.base and pose.base.has_legs:
         return warp_legs(pose, pose.base, time, feet, ankles)
     character = pose.character
-    legs, hips = character.legs, drawn_up_hips(pose, feet, ankles)
+    legs, hips = character.legs, pose.hips()
     sockets = np.stack([pose.whole_rotation(pose.parents[leg.bones[0]]) for leg in legs], 1)
     slides = np.array([_max_slide(leg, style) for leg in legs])
     pose.shifted.update(legs[place].bones[0] for place in np.flatnonzero(slides))
     ends = np.empty(hips.shape)
     for group in character.leg_groups:
         own = group.legs
-        rotations, joints = _solve(style, group, time, feet, slides[own], hips[:, own], sockets[:, own], ankles[:, own])
+        tops = drawn_up(pose, own, hips[:, own], ankles[:, own], character.chords[own])
+        rotations, joints = _solve(style, group, time, feet, slides[own], tops, sockets[:, own], ankles[:, own])
         for row, place in enumerate(own.tolist()):
             turns, points, slide = rotations[:, row], joints[:, row], None
             if (track := style.knee_track(legs[place])) is not None:
@@ -120,7 +121,12 @@ def _swung_out(character: Character, legs: Array, chord: Array, flat: Array, arc
 def _hinges(character: Character, group: LegGroup, chord: Array, flat: Array, sockets: Array) -> Array:
     """Upright knees point between the hips' way and the foot's. Sprawled legs turn with their feet, like oars."""
     sprawled = character.sprawled[group.legs]
-    upright = rotate(flat, group.hinges) + rotate(sockets, group.hinges) if not sprawled.all() else chord
+    upright = chord
+    if not sprawled.all():
+        # The hinge turns the short way from the standing leg, so it holds where the foot goes out along it.
+        standing = rotate(sockets, group.frames[..., 0])
+        upright, halfway = reject(rotate(flat + sockets, group.hinges), standing), unit(standing + unit(chord))
+        upright -= 2 * halfway * dot(upright, halfway)[..., None]
     if not sprawled.any():
         return upright
     level = (1, 1j, 0)

@@ -16,7 +16,6 @@ from ...math import (
     length,
     rotate,
     rotation_between,
-    signed_angle,
     smoothstep,
     unit,
     unrotate,
@@ -25,7 +24,7 @@ from ...math.filters import Timeline
 from ...rig.leg_group import LegGroup
 from ...rig.leg_model import LegKind, LegModel
 from ...styles.base_pose import BasePose, ankle_slide, posed_links, posed_segments
-from ..cramped_legs import drawn_up_hips
+from ..cramped_legs import drawn_up
 from ..feet import Feet
 from ..pose import Pose
 
@@ -35,35 +34,32 @@ _REFINEMENTS = 2  # of the fold, between two that were tried
 _LEAST_BEND = 10 * DEGREE  # a joint that a clip never bends this far folds as the rig is built
 _TIGHTEST = 160 * DEGREE  # that a joint folds
 _INERTIA = 0.06  # cycles over which the fold of a leg in the air is evened out
-_SLOPING = (1, 0.99)  # the cosines of a slope, over which a leg that folds late comes to drag
-_NEAR_GROUND = (0.7, 0.05)  # the swing's arc, over which the foot comes near enough for that
+_NEAR_GROUND = (0.7, 0.05)  # the swing's arc, over which a leg that folds late comes to drag
 _KNEE_FOLLOW = 0.5  # share of the foot's turn against the hips that the knee takes
 
 
 def warp_legs(pose: Pose, base: BasePose, time: Timeline, feet: Feet, ankles: Array) -> Array:
     """Pose the legs with their ankles here (frames, legs, 3). Returns how far each falls short (frames, legs)."""
     character = pose.character
-    hips, ends = drawn_up_hips(pose, feet, ankles), np.empty(ankles.shape)
+    hips, ends = pose.hips(), np.empty(ankles.shape)
     sockets = np.stack([pose.rotation(pose.parents[leg.bones[0]]) for leg in character.legs], 1)
     for group in character.leg_groups:
         own, legs = group.legs, [character.legs[place] for place in group.legs]
         segments = np.stack([posed_segments(character, base, leg) for leg in legs], 1)
-        chords, origins = ankles[:, own] - hips[:, own], hips[:, own]
+        room = np.stack([ankle_slide(character, base, leg) for leg in legs], 1)
+        origins = drawn_up(pose, own, hips[:, own], ankles[:, own], length(segments[:, :, 0]) - room)
+        chords = ankles[:, own] - origins
         turns = np.broadcast_to(np.eye(3), (*segments.shape, 3))
         if segments.shape[2] > 1:
             firsts = base.turns[:, [[leg.bones[start] for start in leg.starts[:-1]] for leg in legs]]
             turns = _bent(_Chain(group, segments, firsts), length(chords), time, feet, own)
         reached, along = rotate(turns, segments).sum(2), unit(chords, -Z)
         slides = np.array([leg.max_slide * (leg.kind is LegKind.STIFF) for leg in legs])
-        lacking, room = (
-            length(chords) - length(reached),
-            np.stack([ankle_slide(character, base, leg) for leg in legs], 1),
-        )
+        lacking = length(chords) - length(reached)
         drawn = np.clip(lacking, -room, room)
         origins = origins + along * np.clip(lacking - drawn, -slides, slides)[..., None]
-        twist = _KNEE_FOLLOW * signed_angle(
-            pose.trajectory[0][:, None, :, 1], np.broadcast_to(feet.left, hips.shape)[:, own], along
-        )
+        yaws = cross(pose.trajectory[0][:, None, :, 1], np.broadcast_to(feet.left, hips.shape)[:, own])
+        twist = _KNEE_FOLLOW * np.arcsin(np.clip(dot(yaws, along), -1, 1))
         aim = axis_angle(along, twist) @ rotation_between(rotate(sockets[:, own], reached), along) @ sockets[:, own]
         for row, (place, leg) in enumerate(zip(own.tolist(), legs, strict=True)):
             pose.shifted.update(leg.bones[: int(slides[row] > 0)])
@@ -128,8 +124,7 @@ def _bent(chain: _Chain, distance: Array, time: Timeline, feet: Feet, legs: Arra
             high, under = np.where(miss > 0, high, fold), np.where(miss > 0, under, miss)
     roots, arc = np.exp(fold / 2), feet.arc[:, legs]  # a root's square cannot go negative
     easing = time.smooth_between(roots[..., None], arc == 0, _INERTIA)[..., 0] - roots
-    dragging = smoothstep(feet.flat[:, legs, 2, 2], *_SLOPING) * smoothstep(arc, *_NEAR_GROUND)
-    roots += easing * (1 - dragging * (easing < 0))
+    roots += easing * (1 - smoothstep(arc, *_NEAR_GROUND) * (easing < 0))
     joints = from_rotvec(chain.changes(np.log(roots**2 + 1e-12)))
     turns = [np.broadcast_to(np.eye(3), joints[:, :, 0].shape)]
     for joint in range(joints.shape[2]):

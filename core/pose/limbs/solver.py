@@ -18,23 +18,22 @@ from ...work import Work
 from ..feet import Feet
 from ..pose import Pose
 from .freedoms import PITCH, SLIDE, PosedLimb
-from .limits import HIGHEST_REST, UNSEEN, Push, against_others, in_ground, might_meet, too_fast
+from .limits import UNSEEN, Push, against_other, in_ground, sides_of, too_fast
 
 # All tuned. A cost is for a radian or a leg length, squared.
 _ROUNDS = 13
-_SQUEEZED_ROUNDS = 8  # the last of those, in which legs that are still at odds may brush, and only keep apart on frames
-_SQUEEZED = 0.6  # share of their room that they keep then
 _SETTLING_ROUNDS = 2  # the very last, in which only planted feet are put back
 _LARGEST_STEP = 0.3  # radians in a round, beyond which a straight line is a poor guess
 _SMOOTHING = 0.07  # cycles over which a change fades
 _SPREAD = 4  # times that span, for which frames on both sides of a fault take part
-_SWING_ROOM = 0.015  # leg lengths that all the skin of a leg in the air keeps from the ground
+_SWING_ROOM = 0.019  # leg lengths that all the skin of a leg in the air keeps from the ground
 _TAKING_OFF = 0.045  # seconds from each end of its swing, by which it has that room
 _PLANTED = 2e-4  # leg lengths from its place, within which a planted ankle counts as there
 _TURN_LEVER = 0.2  # leg lengths that a radian past a limit counts as
 _JOINT_COST = 0.06
 _TWIST_COST = 0.1
 _PITCH_COST = 0.04
+_HEEL_COST = 0.5  # for raising the heel of a planted foot
 _SLIDE_COST = 10.0
 _SWING_COST = 0.6  # for moving an ankle in mid-swing; it rises toward both ends
 _LIMIT_COST = 400.0
@@ -44,7 +43,7 @@ _LOCKED_COST = 1e7
 
 
 def solve_limbs(pose: Pose, rhythm: Rhythm, feet: Feet) -> Work[None]:
-    limbs = [PosedLimb(pose, place) for place in range(len(pose.character.legs))]
+    limbs = [PosedLimb(pose, place, down) for place, down in enumerate(rhythm.contacts.down.T)]
     busy = [
         _Solve(limb, [limbs[other] for other in others], rhythm, feet)
         for limb, others in zip(limbs, nearby_legs(pose.character), strict=True)
@@ -62,7 +61,8 @@ class _Solve:
     """The work on one leg. Its rows are frames, and a loop has more of them at both ends, so that it has no ends."""
 
     def __init__(self, limb: PosedLimb, others: list[PosedLimb], rhythm: Rhythm, feet: Feet) -> None:
-        self.limb, self.others, self.time = limb, others, rhythm.time
+        self.limb, self.time = limb, rhythm.time
+        self.others = [(other, sides_of(limb, other)) for other in others]
         time, place = self.time, limb.place
         self.smoothing = max(_SMOOTHING * time.period * time.fps, 1.0)
         self.first = int(_SPREAD * self.smoothing) * time.loop
@@ -72,23 +72,19 @@ class _Solve:
         left, coming = rhythm.contacts.step[:, place], rhythm.contacts.coming[:, place]
         seconds = np.minimum(time.times - rhythm.steps.lift[left], rhythm.steps.land[coming] - time.times)
         self.room = np.minimum(_SWING_ROOM * np.clip(seconds / _TAKING_OFF, 0, 1), feet.lift[:, place] / limb.size)
-        self.ankles, self.ups = limb.joints[:, -1] / limb.size, feet.flat[:, place, :, 2]
-        self.rests = np.zeros(time.frames)
+        self.holds = limb.holds.copy()
 
     def step(self, rounds_left: int) -> bool:
         """Take one step toward the limits. Returns whether one was needed."""
         limb, looked, frames, pushes = self.limb, self.rows, self.frames[self.rows], []
         settling = rounds_left < _SETTLING_ROUNDS
-        moved, bound = limb.joints[:, -1] / limb.size - self.ankles, not settling
-        if not settling:
-            push, rise = in_ground(limb, frames, self.down[frames], self.room[frames], self.ups[frames])
-            rests = np.minimum(dot(moved, self.ups)[frames] + rise, HIGHEST_REST) * (rise > 0)
-            self.rests[frames], pushes = np.maximum(self.rests[frames], rests), [(push, _LIMIT_COST)]
-        if bound and (others := might_meet(limb, self.others)):
-            squeezed = rounds_left < _SQUEEZED_ROUNDS
-            joined, share = (np.diff(looked) == 1) & (not squeezed), _SQUEEZED if squeezed else 1.0
-            pushes.append((against_others(limb, frames, joined, others, share), _MEETING_COST))
-        missed = (self.ups * self.rests[:, None] - moved) * self.down[:, None]
+        bound = not settling
+        if bound:
+            pushes.append((in_ground(limb, frames, self.down[frames], self.room[frames]), _LIMIT_COST))
+        for other, sides in self.others if bound else ():
+            if push := against_other(limb, other, frames, sides):
+                pushes.append((push, _MEETING_COST))
+        missed = (self.holds - limb.holds) / limb.size * self.down[:, None]
         excess, past = too_fast(limb, self.time) * bound, limb.past_limits() * bound
         faults = (length(missed) > _PLANTED) | (np.hstack([excess, np.abs(past)]).max(1) * _TURN_LEVER > UNSEEN)
         for push, _ in pushes:
@@ -108,7 +104,7 @@ class _Solve:
         system = SmoothSteps(costs, joined, self.smoothing * (not settling))
         foot = np.eye(len(limb.firsts))[np.full(len(frames), -1)]
         holding = 1 / (bump(self.swing[frames]) ** 2 / _SWING_COST + 1 / _PLANTED_COST)
-        system.ask_of_all(limb.slopes(frames, axes, limb.joints[frames, -1], foot), missed[frames], holding)
+        system.ask_of_all(limb.slopes(frames, axes, limb.holds[frames], foot), missed[frames], holding)
         for push, cost in pushes:
             kept = np.isin(looked[push.rows], self.rows)
             rows = np.searchsorted(self.rows, looked[push.rows[kept]])
@@ -125,14 +121,15 @@ class _Solve:
         steps[self.rows] = system.solve() * (costs < _LOCKED_COST)
         steps = steps[self.first :][: self.time.frames]
         steps[-1] = steps[0 if self.time.loop else -1]
+        steps[self.down, PITCH] = np.maximum(steps[:, PITCH], -limb.spent[:, PITCH])[self.down]
         bent = np.flatnonzero(largest := np.abs(steps).max(1))
         limb.bend(bent, steps[bent] * np.minimum(_LARGEST_STEP / largest[bent, None], 1))
 
     def _costs(self, frames: Array) -> Array:
-        """A planted foot keeps its roll, and so a leg that stands on a shoe with no bone cannot move at all."""
+        """A leg that stands on a shoe with no bone cannot move at all, since that would roll the shoe."""
         limb, down = self.limb, self.down[frames]
         costs = np.full(limb.spent[frames].shape, _JOINT_COST)
         costs[:, 0], costs[:, SLIDE] = _TWIST_COST, _SLIDE_COST
-        costs[:, PITCH] = np.where(down, _LOCKED_COST, _PITCH_COST)
+        costs[:, PITCH] = np.where(down, _HEEL_COST, _PITCH_COST)
         locked = np.equal(*limb.ranges)[frames] | (down[:, None] & (limb.leg.sole.kind is FootKind.SHOE))
         return np.where(locked, _LOCKED_COST, costs)

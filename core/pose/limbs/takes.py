@@ -82,8 +82,7 @@ class _Solve:
         self.limb, self.time, self.planted, self.repeat = limb, time, soles, repeat
         self.first = round(_WRAP * time.fps) * time.loop
         self.frames = time.padded(np.arange(time.frames), self.first)
-        self.origins, self.ups = feet.soles[:, place], feet.flat[:, place, :, 2]
-        self.down = rhythm.contacts.down[:, place]
+        self.origins, self.down = feet.soles[:, place], rhythm.contacts.down[:, place]
         self.links = limb.skin.parts[: len(leg.bones) - 1]
         self.wanted, self.last_step = self._changes(taken), np.inf
         # A loop's seam may be a pop of its own, which is no licence for others.
@@ -164,7 +163,7 @@ class _Solve:
     def _keep_limits(self, system: EvenSteps, axes: Array) -> None:
         """The rest of the leg's skin stays out of the floor, and no hinge bends farther than it can."""
         limb, every = self.limb, np.arange(self.time.frames)
-        push = in_ground(limb, every, self.down, np.full(len(every), -UNSEEN), self.ups)[0]
+        push = in_ground(limb, every, self.down, np.full(len(every), -UNSEEN))
         slopes = limb.slopes(push.rows, axes[push.rows], push.points, push.shares)[..., 2]
         system.ask(push.rows, slopes, push.depths, _RESTING_COST)
         past = np.clip(limb.spent, self.low, self.high) - limb.spent

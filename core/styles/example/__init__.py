@@ -160,8 +160,10 @@ class ExampleStyle(Style):
         lead, offset = np.zeros(len(share)), np.zeros((len(share), 3))
         for example, weight, own_height in zip(self.examples, gait.mix.T, self.playback.step_heights, strict=False):
             if weight.any():
-                phases = example.phases[legs] + example.duties[legs] + share * (1 - example.duties[legs])
-                path = sampled(example.tracks.feet[..., PATH], phases, legs)
+                phases = example.phases[legs] + 1 - (1 - example.duties[legs]) * [1 - share, 0 * share + 1, 0 * share]
+                path, leaving, landing = sampled(example.tracks.feet[..., PATH], phases, legs)
+                # A contact may end between two of the example's frames, and the path must start on the footprint.
+                path -= leaving + (landing - leaving) * share[:, None]
                 way = np.array([np.cos(example.direction), np.sin(example.direction), 0])
                 lead += weight * (path @ way) / example.stride
                 path = (path - np.outer(path @ way, way)) * self._size

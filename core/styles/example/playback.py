@@ -20,6 +20,7 @@ from .tracks import NO_TURN, PATH, posed, sampled
 # All tuned.
 _VIGOUR_RANGE = (0.25, 1.3)  # times the example's stride; the range over which the body's motion follows the stride
 _VIGOUR_GROWTH = 0.7  # the body's motion grows with this power of the stride
+_FULL_STEP = 0.8  # share of the stride from which a step rolls the foot fully
 _ASKEW_VIGOUR = 0.4  # share of the motion that is left when the creature goes at right angles to the example
 _ENERGETIC = {"arms": 0.45, "bounce": 0.35, "spine": 0.3}  # added to each strength at an energy of 1
 _HEAVY = {"pelvis": 0.5, "bounce": 0.25}  # added to each strength at a weight of 1
@@ -64,9 +65,11 @@ class Playback:
             total += (1 - rhythm.activity)[:, None, None] * sampled(
                 self.idle.tracks.feet, self._idle_phases(rhythm), legs
             )
+        # A step that the ground has shortened rolls less, or long toes would lean into the next stair.
+        full = np.minimum(rhythm.step_lengths / (_FULL_STEP * rhythm.gait.stride[:, None] + 1e-12), 1)[..., None]
         for example, weight, vigour in self._playing(rhythm):
             own = sampled(example.tracks.feet, self._phases(example, rhythm)[:, :-1], legs)
-            total += (weight * np.minimum(vigour, 1) * rhythm.settings.foot_roll)[:, None, None] * own
+            total += (weight * np.minimum(vigour, 1) * rhythm.settings.foot_roll)[:, None, None] * own * full
         return total
 
     def pose(self, rhythm: Rhythm) -> BasePose:
