@@ -7,7 +7,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from .analysis.contacts import Supports
+from .analysis.contacts import Supports, sole_heights, sole_points
 from .analysis.quality import Assessment, Quality, assess
 from .analysis.skin import under_floor
 from .gait.footsteps import intervals, locate
@@ -176,7 +176,13 @@ def _assess(
     if riding := plan.riding:
         position, rotation = position + riding.shift[plan.kept], riding.turn[plan.kept] @ rotation
         walked = walked.moved(np.linalg.inv(riding.moves[plan.kept]))
+    if not (riding or plan.climbs):  # a foot leaves a slope against gravity, which is no slide
+        rotation = np.eye(3) * (1, 1, 0) + rotation * Z
     supports = Supports(position, rotation, contacts.down | on_floor, planted=contacts.down, moving=bool(riding))
+    if around.floor is None:
+        soles = sole_points(character, walked)
+        probes, heights = soles - position[..., None], sole_heights(soles, supports)
+        supports = replace(supports, bumps=around.bumps(np.array(plan.kept), position, probes, heights, contacts.down))
     repeat = travel[-1] @ np.linalg.inv(travel[0]) if plan.loop else None
     skin = under_floor(character, walked, floor) if np.isfinite(floor) else in_terrain(character, plan, around, walked)
     assessment = assess(character, walked, supports, skin, repeat=repeat, shortfall=shortfall, own_tear=own_tear)

@@ -19,10 +19,11 @@ class Supports:
     """The plane of the ground under each foot. Arrays are (frames, legs, ...), world space."""
 
     origins: Array
-    axes: Array  # the third column is the plane's normal
+    axes: Array  # two ways in which a slide is measured, and the plane's normal
     known: Array  # bool: the ground really is that plane there
     planted: Array  # bool: the foot is meant to be on it
     moving: bool = False  # the planes move with the ground, and feet should move with them
+    bumps: Array | float = 0.0  # (frames, legs, probes) of the ground above the plane
 
 
 def sole_points(character: Character, animation: Animation) -> Array:
@@ -50,7 +51,7 @@ def sole_heights(soles: Array, supports: Supports) -> Array:
     """Return each probe's height above its support (frames, legs, probes); infinite where that is not known."""
     normals = supports.axes[..., None, :, 2]
     heights = (normals @ soles - normals @ supports.origins[..., None])[:, :, 0]
-    return np.where(supports.known[..., None], heights, np.inf)
+    return np.where(supports.known[..., None], heights - supports.bumps, np.inf)
 
 
 def slides(soles: Array, supports: Supports, touching: Array, loop: bool, scraping: Array | float = np.inf) -> Array:

@@ -22,8 +22,6 @@ _MOST_PASSES = 4
 # In leg lengths, and tuned.
 _UNSEEN = 0.0005  # a correction that is not worth making
 _LAST_MOVE = 0.006  # a correction that leaves no more than that
-_HIGHEST_BUMP = 0.06  # over its footprint, that a planted foot rides up on
-_STEEPEST_BUMP = 0.25  # more for each unit from the middle of its sole
 _OUT_OF_REACH = 0.05  # a leg that falls shorter than this cannot be helped
 
 
@@ -37,7 +35,8 @@ def plant_legs(pose: Pose, style: Style, rhythm: Rhythm, feet: Feet) -> Work[Arr
     for _ in range(_MOST_PASSES):
         yield
         points = to_axes @ (probes := sole_points_over(pose, feet))
-        bumps = _bumps(pose, feet, probes, points[:, :, 2], down) if bumps is None else bumps
+        if bumps is None:
+            bumps = pose.surroundings.bumps(np.arange(len(down)), feet.soles, probes, points[:, :, 2], down)
         points[:, :, 2] -= bumps
         reached = replace(rhythm.contacts, down=down & (short < _OUT_OF_REACH * size))
         move = rotate(axes, lock_feet(rhythm.time, reached, points))
@@ -66,22 +65,6 @@ def feet_as_posed(pose: Pose, base: BasePose, rhythm: Rhythm, rises: Array) -> F
     flat, arc = np.broadcast_to(np.eye(3), turns.shape), bump(swing)
     feet = Feet(soles, flat, turns, turns, ankles, arc, 0 * arc, 0 * arc, lift, rotation[:, None, :, 1])
     return replace(feet, ankles=ankles + lock_feet(rhythm.time, rhythm.contacts, sole_points_over(pose, feet)))
-
-
-def _bumps(pose: Pose, feet: Feet, probes: Array, heights: Array, down: Array) -> Array | float:
-    """Return how far the ground under each probe (frames, legs, probes) of a planted sole is above its footprint.
-
-    The sole may rest between its probes, so it is never let down into a hollow. What is higher than a bump is a wall.
-    """
-    if pose.surroundings.floor is not None:
-        return 0.0
-    bumps, probes = np.zeros(heights.shape), probes[down].swapaxes(1, 2)
-    highest = _HIGHEST_BUMP * pose.character.leg_length + _STEEPEST_BUMP * length(probes)
-    found = heights[down] - pose.surroundings.heights(probes + feet.soles[down][:, None], *np.nonzero(down))
-    found = np.maximum(found, -highest) * (found < highest)
-    hollow = (heights[down] - found).min(1) - heights[down].min(1)
-    bumps[down] = found + np.maximum(hollow, 0)[:, None]
-    return bumps
 
 
 def sole_points_over(pose: Pose, feet: Feet) -> Array:

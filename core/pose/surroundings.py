@@ -17,6 +17,8 @@ from ..rig.character import Character
 _FINE_CELL = 0.025  # leg lengths between rays under the legs, which is less than a toe
 _COARSE_CELL = 0.08  # the same under the body, which keeps farther off
 _NEAR = 0.04  # leg lengths over the ground of its guide, within which a point of a leg is tested on the fine grid
+_HIGHEST_BUMP = 0.06  # leg lengths over its footprint, that a planted foot rides up on
+_STEEPEST_BUMP = 0.25  # more for each unit from the middle of its sole
 _DEEPEST = 1.2  # leg lengths that a point of the body can be found to be in the ground
 _STEEPEST = 0.7  # the slope at which ground may rise from the legs toward a head or a tail
 _RUNGS = np.outer(np.arange(0, 0.5, _FINE_CELL), Z)  # leg lengths; where the top of a thin thing is sought
@@ -67,6 +69,22 @@ class Surroundings:
             heights = self._asked(Relief.heights, points[:, few], frames, leg, _COARSE_CELL)[0][:, own]
             near = heights + rises - aside < _NEAR * self._character.leg_length
         return self._asked(Relief.distances, points, frames, leg, _FINE_CELL, only=near)
+
+    def bumps(self, frames: Array, soles: Array, probes: Array, heights: Array, down: Array) -> Array | float:
+        """Return how far the ground under each probe of a planted sole is above its footprint (n, legs, probes).
+
+        `probes` (n, legs, 3, probes) are from the middles of the `soles`, at these `heights` over the footprints.
+        A sole may rest between its probes, so it is never let down into a hollow. What is higher than a bump is a wall.
+        """
+        if self.floor is not None:
+            return 0.0
+        bumps, probes, (rows, legs) = np.zeros(heights.shape), probes[down].swapaxes(1, 2), np.nonzero(down)
+        highest = _HIGHEST_BUMP * self._character.leg_length + _STEEPEST_BUMP * length(probes)
+        found = heights[down] - self.heights(probes + soles[down][:, None], frames[rows], legs)
+        found = np.maximum(found, -highest) * (found < highest)
+        hollow = (heights[down] - found).min(1) - heights[down].min(1)
+        bumps[down] = found + np.maximum(hollow, 0)[:, None]
+        return bumps
 
     def feel_along(self, paths: Array, frames: Array, legs: Array) -> None:
         """Look along paths (n, places, 3) for what is too thin for rays from above, such as a fence, and add it."""

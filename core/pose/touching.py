@@ -6,7 +6,7 @@ import numpy as np
 
 from ..analysis.contacts import TOUCH
 from ..analysis.skin import InGround, body_in_terrain
-from ..math import Array, length, reject
+from ..math import Array, Z, length, reject
 from ..math.ground import cast_between
 from ..plan.plan import Plan
 from ..rig.animation import Animation
@@ -66,7 +66,7 @@ def _stretch(character: Character, plan: Plan, around: Surroundings, animation: 
         measure(samples, points, heights, ways)
         lowest.append(heights.min(1))
         rows, _ = touches = np.nonzero(heights <= TOUCH * character.leg_length)
-        moves = reject(np.diff(points, axis=0, append=points[-1:])[touches], ways[touches])
+        moves = reject(np.diff(points, axis=0, append=points[-1:])[touches], ways[touches] if plan.climbs else Z)
         np.minimum.at(scraping[:, place], rows, length(moves))
     props = [sample_skin(character, [character.skeleton.family(bone)], 1, 0) for bone, _ in low_props(character)]
     for samples in dict.fromkeys([*trunk, *props, *(part.samples for part in parts)]):
