@@ -10,8 +10,8 @@ from .stepping.steps import Steps
 from .walker import Walker
 
 # All tuned.
-_SHUFFLE_LENGTHS = (0, 0.5)  # a step's length against the cycle's; a step shorter than the second is lifted less
-_SHUFFLE_HEIGHTS = (0.45, 1)  # share of the step height that steps of those lengths get
+SHUFFLE_LENGTHS = (0, 0.5)  # a step's length against the cycle's; a step shorter than the second is lifted less
+SHUFFLE_HEIGHTS = (0.45, 1)  # share of the step height that steps of those lengths get
 _TURNING = (0.2, 0.5)  # about the radians between two footprints, over which a swing begins to bow outward
 _PASSING = (0.7, 0.4)  # shares of the step from its middle, over which the standing foot comes to be in the way
 _WIDEST_BOW = 0.2  # leg lengths
@@ -28,7 +28,7 @@ def plain_swings(walker: Walker, steps: Steps) -> Array:
     ends, rotations = steps.footholds.position[pairs], steps.footholds.rotation[pairs]
     lengths = length(ends[:, 1] - ends[:, 0]) + 1e-12
     height = at(steps.gait.step_height, times * fps) * np.interp(
-        lengths / (steps.cycle.step_lengths[legs] + 1e-12), _SHUFFLE_LENGTHS, _SHUFFLE_HEIGHTS
+        lengths / (steps.cycle.step_lengths[legs] + 1e-12), SHUFFLE_LENGTHS, SHUFFLE_HEIGHTS
     )
     skew = at(steps.gait.skew, times * fps)  # from 0 to 1: makes the foot highest early, as a runner's is
     peak = 0.5 - skew / (2 + 2 * np.sqrt(1 + 3 * skew * skew))

@@ -18,6 +18,7 @@ _FINE_CELL = 0.025  # leg lengths between rays under the legs, which is less tha
 _COARSE_CELL = 0.08  # the same under the body, which keeps farther off
 _NEAR = 0.04  # leg lengths over the ground of its guide, within which a point of a leg is tested on the fine grid
 _HIGHEST_BUMP = 0.06  # leg lengths over its footprint, that a planted foot rides up on
+_DEEPEST_HOLLOW = 0.03  # leg lengths under it, that it is let down
 _STEEPEST_BUMP = 0.25  # more for each unit from the middle of its sole
 _DEEPEST = 1.2  # leg lengths that a point of the body can be found to be in the ground
 _STEEPEST = 0.7  # the slope at which ground may rise from the legs toward a head or a tail
@@ -74,7 +75,7 @@ class Surroundings:
         """Return how far the ground under each probe of a planted sole is above its footprint (n, legs, probes).
 
         `probes` (n, legs, 3, probes) are from the middles of the `soles`, at these `heights` over the footprints.
-        A sole may rest between its probes, so it is never let down into a hollow. What is higher than a bump is a wall.
+        A sole may rest between its probes, so it is let down only a little. What is higher than a bump is a wall.
         """
         if self.floor is not None:
             return 0.0
@@ -83,7 +84,7 @@ class Surroundings:
         found = heights[down] - self.heights(probes + soles[down][:, None], frames[rows], legs)
         found = np.maximum(found, -highest) * (found < highest)
         hollow = (heights[down] - found).min(1) - heights[down].min(1)
-        bumps[down] = found + np.maximum(hollow, 0)[:, None]
+        bumps[down] = found + np.maximum(hollow - _DEEPEST_HOLLOW * self._character.leg_length, 0)[:, None]
         return bumps
 
     def feel_along(self, paths: Array, frames: Array, legs: Array) -> None:

@@ -12,6 +12,7 @@ from ..math import DEGREE, Array, Z, axis_angle, cross, dot, length, look_rotati
 from ..math.curves import at, bezier, soft_limit
 from ..math.tables import rows_of
 from ..plan.plan import Plan
+from ..plan.swings import SHUFFLE_HEIGHTS, SHUFFLE_LENGTHS
 from ..styles.shapes import LIFT_OFF_RATE, TOUCHDOWN_RATE, eased_swing, least_lift
 from ..styles.style import Style
 from ..work import Work
@@ -55,13 +56,14 @@ def carry_soles(plan: Plan, style: Style, contacts: Contacts) -> tuple[Array, Ar
     height = dot(offset, up) - soft_limit(dot(offset, up), _TOE_ROOM * size)
     offset += up * (swing.rise * gait.step_height + height * (swing.lift - 1))[:, None]
     if swing.own_path is not None:
-        # A step with less time than its example's is lower, or the foot would be flung up.
+        # A step with less time or length than its example's is lower, or the foot would be flung up.
         haste = np.minimum(
             (steps.land[end] - steps.lift[start]) / (1 - plan.cycle.duties[legs]) / plan.cycle.seconds, 1
         )
+        shuffle = np.interp(length(move) / (plan.cycle.step_lengths[legs] + 1e-12), SHUFFLE_LENGTHS, SHUFFLE_HEIGHTS)
         ahead, own = swing.own_path
         least = Z * np.minimum(own[:, 2], least_lift(share) * size)[:, None]
-        own = rotate(rotation[air], least + (own - least) * haste[:, None] ** 2)
+        own = rotate(rotation[air], least + (own - least) * np.minimum(haste**2, shuffle)[:, None])
         covered += (ahead - covered) * swing.own_share
         offset += (own - offset) * np.reshape(swing.own_share, (-1, 1))
     position[air], lift[air] = steps.position[start] + move * covered[:, None] + offset, dot(offset, up)

@@ -17,8 +17,8 @@ from .freedoms import PosedLimb
 
 # All tuned.
 UNSEEN = 0.003  # leg lengths; a fault that is not worth a round
-_PLANTED_ROOM = 0.02  # leg lengths between the ground and a leg above its foot
-_PLANTED_SHARE = 0.2  # and at most this share of what that skin has standing
+_PLANTED_ROOM = 0.03  # leg lengths between the ground and a leg above its foot
+_PLANTED_SHARE = 0.3  # and at most this share of what that skin has standing
 _TURN_SHARE = 0.85  # of the fastest turn that the report allows
 _POP_SHARE = 0.5  # of that turn, by which one frame's may exceed both of its neighbours'
 _BONE_GAPS = (0.022, 0.028)  # leg lengths between the bones of two legs, however thin: if they stand closer, or not

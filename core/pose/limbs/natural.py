@@ -37,8 +37,9 @@ def reach_legs(pose: Pose, style: Style, time: Timeline, feet: Feet, ankles: Arr
     ends = np.empty(hips.shape)
     for group in character.leg_groups:
         own = group.legs
-        tops = drawn_up(pose, own, hips[:, own], ankles[:, own], character.chords[own])
-        rotations, joints = _solve(style, group, time, feet, slides[own], tops, sockets[:, own], ankles[:, own])
+        raised, lifted = drawn_up(pose, time, feet, own, (ankles - hips)[:, own], character.chords[own])
+        tops, bottoms = hips[:, own] + raised, ankles[:, own] + lifted
+        rotations, joints = _solve(style, group, time, feet, slides[own], tops, sockets[:, own], bottoms)
         for row, place in enumerate(own.tolist()):
             turns, points, slide = rotations[:, row], joints[:, row], None
             if (track := style.knee_track(legs[place])) is not None:

@@ -37,7 +37,7 @@ _HEEL_COST = 0.5  # for raising the heel of a planted foot
 _SLIDE_COST = 10.0
 _SWING_COST = 0.6  # for moving an ankle in mid-swing; it rises toward both ends
 _LIMIT_COST = 400.0
-_MEETING_COST = 120.0  # less, since legs that brush show less than a foot in the ground
+_MEETING_COST = 20.0  # much less, or a leg that has no way to give would thrash about for one
 _PLANTED_COST = 4e4
 _LOCKED_COST = 1e7
 

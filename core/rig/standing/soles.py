@@ -24,12 +24,12 @@ _CLUB = 0.12  # leg lengths; an end with a greater radius is blunt
 _RIM = 0.35  # leg lengths from its tip, within which its skin may roll onto the floor
 _TIP_BONES = 2  # only the last so many bones of a pointed leg carry its end
 _AROUND_SOLE = 1.3  # times the sole's own radius; a blunt leg's end takes in at least this much skin
-_LOW_SHIN = 0.06  # leg lengths; skin of the shin that is this near to the floor can touch it too
-_CUFF = 0.2  # leg lengths from the ankle; skin that is farther off is not lifted with the foot
 _BALL_HEIGHT = 0.55  # share of the ankle's height; a joint that is lower may be the ball of the foot
 _LOW_BALL = 0.045  # leg lengths; so may a joint that is lower than this, however low the ankle is
 _BALL_AHEAD = 0.01  # leg lengths; the ball is at least this far ahead of the ankle
 _ROLLS = np.radians(np.arange(-60, 121, 7.5))  # the pitches through which a foot rolls in a step
+# Shares of a sole's length and width from its middle, where a stone may bear on it.
+_SOLE_GRID = np.array([(x, y, 0) for x in (-0.3, -0.1, 0.1, 0.3) for y in (-0.2, 0.2)])
 _ALL_WAYS = sphere_directions(90)
 _WAYS_DOWN = np.vstack([_ALL_WAYS[_ALL_WAYS[:, 2] < 0], np.column_stack([np.sin(_ROLLS), 0 * _ROLLS, -np.cos(_ROLLS)])])
 _WAYS_ROUND = _ALL_WAYS[np.abs(_ALL_WAYS[:, 2]) < 0.15]
@@ -81,18 +81,12 @@ def find_sole(skeleton: Skeleton, posture: Posture, leg: Leg, size: float, stand
         on_toe = np.isin(carriers[:, 0], skeleton.family(*bones[toe:]))
         parts = [part for part in (np.flatnonzero(on_toe), np.flatnonzero(~on_toe)) if len(part)]
         chosen = np.concatenate([part[outermost(points[part], _WAYS_DOWN)] for part in parts])
+        grid = middle + _SOLE_GRID * np.ptp(sole, axis=0)
+        chosen = np.union1d(chosen, length(points[:, None] - grid).argmin(0))
     flat = (sole - middle) * (1, 1, 0)
     outline = flat[outermost(flat, _WAYS_ROUND)]
     hull = hull[outermost(hull, _ALL_WAYS)] - middle
     points, carriers, weights = points[chosen], carriers[chosen], weights[chosen]
-    if foot < len(bones):  # low skin on the shin can touch too
-        skin, shins = skeleton.skin, skeleton.vertices_of(bones[:foot])
-        shins = shins[posture.points[shins, 2] < middle[2] + _LOW_SHIN * size]
-        shins = shins[length(posture.points[shins] - ankle) < _CUFF * size]
-        if len(shins) and len(carriers[0]) == skin.bones.shape[1]:
-            shins = shins[outermost(posture.points[shins], _WAYS_DOWN)]
-            points = np.vstack([points, posture.points[shins] - Z * leg.sole_offset * size])
-            carriers, weights = np.vstack([carriers, skin.bones[shins]]), np.vstack([weights, skin.weights[shins]])
     on_toes = (np.isin(carriers, skeleton.family(*bones[toe:])) * weights).sum(1)
     skinned = len(skeleton.vertices_of(skeleton.family(*bones[foot:] or bones))) > 0
     is_shoe = leg.knee in ("forward", "backward") and np.ptp(hull[:, 0]) > _LONG_SOLE * size

@@ -13,7 +13,7 @@ from ...gait.schedule import GaitSchedule
 from ...gait.style import Lanes, Timing
 from ...gait.tables import Gait, first_leg
 from ...gait.tempo import STRIDE_GROWTH, pace_gains, step_shortening, travel_direction
-from ...math import DEGREE, Array, smoothstep
+from ...math import DEGREE, Array, X, smoothstep
 from ...rig.animation import Channel
 from ...rig.backbone import Backbone
 from ...rig.character import Character
@@ -148,7 +148,9 @@ class ExampleStyle(Style):
     def homes(self, gait: Gait, standing: bool) -> Array:
         if standing:
             return self.playback.standing_homes * self._size
-        return np.tensordot(gait.mix[:-1], [example.homes for example in self.examples], 1) * self._size
+        own = np.tensordot(gait.mix[:-1], [example.homes for example in self.examples], 1) * self._size
+        # A runner's feet are set ahead, or the one that pushes off would be left out of reach.
+        return own + (self._runner.homes(gait, standing) - own) * X * self._borrows_run(gait)
 
     def lanes(self, gait: Gait, standing: Lanes) -> Array:
         return standing.overtaking(gait) if gait.mix and gait.mix[-1] else standing.feet
