@@ -28,12 +28,12 @@ from .plan.jumps.parts import cut_jump, fall_of, falling_frames
 from .plan.jumps.running import with_flights, with_leaps
 from .plan.jumps.sites import find_site, stop_before, stops_for
 from .plan.jumps.standing import Jump
-from .plan.plan import Plan, Trajectory
+from .plan.plan import Gap, Plan, Trajectory
 from .plan.punctuality import timing_warnings, usual_gait, without_runs
 from .plan.recorded import on_own_floor, on_what_is_raised, recorded_plan
 from .plan.report import report, stopped_short
 from .plan.start_stop import cut_in_full_stride, halted
-from .plan.stepping import STEPPERS, Stepper
+from .plan.stepping import STEPPERS
 from .plan.stepping.periodic import step_periodically
 from .plan.stepping.retiming import waiting_for_feet
 from .plan.stepping.steps import DeadEnd, Steps, first_footing
@@ -280,50 +280,61 @@ def _trajectory(walker: Walker, route: Route, track: Track) -> tuple[Walker, Tra
     return timed, trajectory, progress_at_wall(timed, track, paced, trajectory), tuple(notes)
 
 
-def _steps_and_jumps(
-    walker: Walker, route: Route, trajectory: Trajectory, wall: float | None, leaps: bool = True
-) -> Work[Steps]:
+def _steps_and_jumps(walker: Walker, route: Route, trajectory: Trajectory, wall: float | None) -> Work[Steps]:
     """Return the steps of a route up to any wall. The creature stops for each gap that it does not leap, and jumps it.
 
-    If a leap leads to a dead end, all gaps are tried again from a stand.
+    If a leap leads to a dead end, all gaps are taken from a stand instead. From any other dead end the walk retreats.
     """
-    whole, stepper = with_leaps(walker, trajectory) if leaps else trajectory, STEPPERS[walker.settings.stepping]
-    stretch, walks, jumps = Stretch(0, 0.0, walker, whole), [], list[Jump]()
-    for gap in [*stops_for(whole, wall), None]:
-        site = find_site(walker, whole, gap, stretch.progress) if gap else None
-        stop = site.take_off if site else stop_before(walker, gap, wall)
-        left = None if stop is None else max(stop - stretch.progress, 0)
-        steps, dead_end = yield from _steps_to_the_end(stretch.walker, stepper, stretch.trajectory, left)
-        if dead_end and any(lift > stretch.progress for lift, _ in whole.leaps):
-            return (yield from _steps_and_jumps(walker, route, trajectory, wall, leaps=False))
-        walks.append((stretch, with_flights(walker, steps)))
-        if dead_end or not site:
+    for whole in (with_leaps(walker, trajectory), trajectory):
+        walks, jumps, stretch, steps, gap, stop = yield from _to_the_end(walker, route, whole, wall)
+        dead_end = steps if isinstance(steps, DeadEnd) else None
+        if not (dead_end and any(lift > stretch.progress for lift, _ in whole.leaps)):
             break
-        jumps.append(jump_from(stretch, steps, whole, site, jumps[-1].flight.moments[-1] if jumps else 0.0))
-        stretch = stretch_after(
-            walker, whole, jumps[-1], site, walker.has_times or isinstance(route.guide, ObjectMotion)
-        )
-    steps = joined_steps(whole, walks, jumps)
-    stopped, unjumped = dead_end or stop is not None, None if site else gap
-    if stopped and (problem := stopped_short(walker, route, steps, dead_end, unjumped)):
+    if isinstance(steps, DeadEnd):
+        steps = yield from _retreated(stretch, steps, stop)
+    steps = joined_steps(whole, [*walks, (stretch, with_flights(walker, steps))], jumps)
+    if (dead_end or stop is not None) and (problem := stopped_short(walker, route, steps, dead_end, gap)):
         return replace(steps, problems=(*steps.problems, problem), failed=dead_end.footholds if dead_end else None)
     return steps
 
 
-def _steps_to_the_end(
-    walker: Walker, stepper: Stepper, trajectory: Trajectory, stop: float | None
-) -> Work[tuple[Steps, DeadEnd | None]]:
-    """Return steps up to the progress `stop`, if any. From a dead end the walk retreats until it can stand."""
-    dead_end: DeadEnd | None = None
-    for retreat in range(_RETREATS + 1):
-        halting = trajectory if stop is None else halted(walker, trajectory, stop if retreat < _RETREATS else 0.0)
-        steps = yield from stepper(walker, halting)
-        if isinstance(steps, Steps):
+def _to_the_end(
+    walker: Walker, route: Route, whole: Trajectory, wall: float | None
+) -> Work[tuple[list[tuple[Stretch, Steps]], list[Jump], Stretch, Steps | DeadEnd, Gap | None, float | None]]:
+    """Return each walk that ends in a jump from a stand, and those jumps.
+
+    Then come the last stretch, its steps, any gap that it cannot jump, and its own progress at which it is to stop.
+    """
+    stretch, walks, jumps = Stretch(0, 0.0, walker, whole), [], list[Jump]()
+    on_time = walker.has_times or isinstance(route.guide, ObjectMotion)
+    for gap in [*stops_for(whole, wall), None]:
+        site = find_site(walker, whole, gap, stretch.progress) if gap else None
+        stop = site.take_off if site else stop_before(walker, gap, wall)
+        stop = None if stop is None else max(stop - stretch.progress, 0)
+        steps = yield from _steps_until(stretch, stop)
+        if isinstance(steps, DeadEnd) or not site:
             break
-        dead_end = dead_end or steps
-        stop = max(min(steps.progress, halting.progress[-1] - _RETREAT * walker.leg_length * (1 + retreat)), 0.0)
+        walks.append((stretch, with_flights(walker, steps)))
+        jumps.append(jump_from(stretch, steps, whole, site, jumps[-1].flight.moments[-1] if jumps else 0.0))
+        stretch = stretch_after(walker, whole, jumps[-1], site, on_time)
+    return walks, jumps, stretch, steps, None if site else gap, stop
+
+
+def _steps_until(stretch: Stretch, stop: float | None) -> Work[Steps | DeadEnd]:
+    walker, trajectory = stretch.walker, stretch.trajectory
+    return STEPPERS[walker.settings.stepping](walker, trajectory if stop is None else halted(walker, trajectory, stop))
+
+
+def _retreated(stretch: Stretch, dead_end: DeadEnd, stop: float | None) -> Work[Steps]:
+    """Return the steps to the last place before a dead end at which the creature can stand."""
+    steps: Steps | DeadEnd = dead_end
+    stop = float(stretch.trajectory.progress[-1]) if stop is None else stop
+    for retreat in range(1, _RETREATS + 1):
+        if isinstance(steps, DeadEnd):
+            stop = max(min(steps.progress, stop - _RETREAT * stretch.walker.leg_length * retreat), 0.0)
+            steps = yield from _steps_until(stretch, stop if retreat < _RETREATS else 0.0)
     assert isinstance(steps, Steps)  # standing still cannot fail once the first stand is found
-    return steps, dead_end
+    return steps
 
 
 def _plan_of(walker: Walker, steps: Steps) -> Plan:

@@ -79,7 +79,9 @@ def assess(
     soles = sole_points(character, animation)
     heights = sole_heights(soles, supports)
     lowest = heights.min(-1)
-    hover = np.where(supports.planted, np.minimum(lowest, np.maximum(skin.leg_heights, 0)), 0)
+    # A sole that is on its footprint is carried, if only by an edge between its probes.
+    hover = np.minimum(np.minimum(lowest, (heights + supports.bumps).min(-1)), np.maximum(skin.leg_heights, 0))
+    hover = np.where(supports.planted, hover, 0)
     # A foot that hovers over its place still should not slide. On moving ground nothing else can be followed.
     scraping = np.inf if supports.moving else skin.scraping
     touching = (

@@ -49,12 +49,11 @@ def posed_links(character: Character, base: BasePose, leg: LegModel) -> Array:
 
 
 def ankle_slide(character: Character, base: BasePose, leg: LegModel) -> Array:
-    """Return how far a foot may slide in and out (2, frames) along a leg with no knee, up to the pose's widest gap."""
+    """Return how far a foot may slide along a leg that has no knee (frames,): to the widest gap that the pose has."""
     if len(leg.starts) > 1 or leg.sole.foot == len(leg.bones):
-        return np.zeros((2, len(base.heads)))
+        return np.zeros(len(base.heads))
     gaps = _links_and_gaps(character, base, leg)[1][:, leg.sole.foot - 1]
-    room = length(gaps).max() - length(gaps)
-    return np.asarray(_sliding(character, gaps) * np.array([np.maximum(room, length(gaps)), room]))
+    return np.asarray(_sliding(character, gaps) * (length(gaps).max() - length(gaps)))
 
 
 def posed_tear(character: Character, base: BasePose | None) -> float:
@@ -85,5 +84,5 @@ def posed_reach(character: Character, base: BasePose) -> Array:
     hips = base.heads[:, [leg.bones[0] for leg in character.legs]]
     straight = np.stack([length(posed_segments(character, base, leg)).sum(1) for leg in character.legs], 1)
     chords = np.minimum(length(ankles_of(character, base.turns, base.heads) - hips), straight)
-    slides = np.stack([ankle_slide(character, base, leg)[1] for leg in character.legs], 1)
+    slides = np.stack([ankle_slide(character, base, leg) for leg in character.legs], 1)
     return chords + _STRAIGHTENING * (straight - chords) + slides
