@@ -204,7 +204,7 @@ def _trunk_over_feet(
     pose = Pose(character, plan, style.base_pose(rhythm), around)
     roll = rolled_in_jumps(style, rhythm, rolled_on_steps(character, rhythm, style.foot_roll(rhythm)))
     roll = roll if strain is None else with_heels_raised(character, rhythm, roll, strain)
-    feet = roll_feet(style, rhythm, roll, soles, flat, lift)
+    feet = roll_feet(pose, rhythm, roll, soles, flat, lift)
     return pose, rhythm, feet, *fit_trunk(pose, style, rhythm, feet_under_body(character, plan, feet))
 
 

@@ -12,8 +12,9 @@ from ..rig.character import Character
 from ..rig.foot_pivots import rolled_ankles, side_view
 from ..rig.leg_model import FootKind
 from ..styles.rhythm import Rhythm
-from ..styles.style import FootRoll, Style
-from .foot_lock import lock_feet
+from ..styles.style import FootRoll
+from .foot_lock import FootLock
+from .pose import Pose
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,14 +36,14 @@ class Feet:
         return replace(self, soles=self.soles + by, ankles=self.ankles + by)
 
 
-def roll_feet(style: Style, rhythm: Rhythm, roll: FootRoll, soles: Array, flat: Array, lift: Array) -> Feet:
-    character, arc = style.character, bump(rhythm.contacts.swing)
+def roll_feet(pose: Pose, rhythm: Rhythm, roll: FootRoll, soles: Array, flat: Array, lift: Array) -> Feet:
+    character, arc = pose.character, bump(rhythm.contacts.swing)
     shoes = np.array([leg.sole.kind is FootKind.SHOE for leg in character.legs])
     rolling, ankles = shoes | character.has_foot, soles
     if rolling.any():
         ankles = rolled_ankles(character.pivots, roll.pitch, roll.toe_pitch, arc)
         points = _rolled(character, roll.pitch + rhythm.lean * shoes, roll.toe_pitch, ankles) * rolling[:, None, None]
-        ankles = soles + rotate(flat, ankles + lock_feet(rhythm.time, rhythm.contacts, points))
+        ankles = soles + rotate(flat, ankles) + FootLock(pose, rhythm, soles, flat).moves(flat @ points)
     foot, toes = (_pitched(flat, pitch) if pitch.any() else flat for pitch in (roll.pitch, roll.toe_pitch))
     if roll.twist is not None:
         foot, toes = (each @ from_rotvec(roll.twist) for each in (foot, toes))
@@ -61,8 +62,8 @@ def _rolled(character: Character, pitch: Array, toe_pitch: Array, ankles: Array)
     """Return the soles' probes (frames, legs, 3, probes) from the middle of the flat sole, before legs are posed."""
     points, on_toes = character.sole_points
     ankle, _, ball, _ = side_view(character.pivots)[..., None]
-    points = side_view(points)
+    points, across = side_view(points), points[..., 1]
     toes = on_toes * (points - ball)
     rolled = (points - ankle - toes) * np.exp(1j * pitch)[..., None] + toes * np.exp(1j * toe_pitch)[..., None]
     rolled = rolled + side_view(ankles)[..., None]
-    return np.stack([rolled.imag, np.zeros(rolled.shape), rolled.real], 2)
+    return np.stack([rolled.imag, np.broadcast_to(across, rolled.shape), rolled.real], 2)

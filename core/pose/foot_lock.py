@@ -6,13 +6,39 @@ slip and sink. This measures both on the skinned sole, and gives the ankle's mov
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..gait.footsteps import Contacts
-from ..math import Array, smoothstep
+from ..math import Array, Z, inverse, rotate, smoothstep
 from ..math.filters import Timeline
+from ..styles.rhythm import Rhythm
+from .pose import Pose
 
 _STAYING_LOW = 0.07  # tuned
+
+
+class FootLock:
+    """For soles whose middles are here when they lie flat. It reads the ground under the first probes that it gets."""
+
+    def __init__(self, pose: Pose, rhythm: Rhythm, soles: Array, flat: Array) -> None:
+        self._around, self._rhythm, self._soles = pose.surroundings, rhythm, soles
+        self._axes, self._to_axes = flat, inverse(flat)
+        self._bumps: Array | float | None = None
+        # A foot leaves a slope against gravity, and so heights are taken that way.
+        if not pose.plan.climbs and flat[..., 2, 2].min() < 1 - 1e-9:
+            self._axes = flat * (1, 1, 0) + np.outer(Z, Z)
+            self._to_axes = np.linalg.inv(self._axes)
+
+    def moves(self, probes: Array, held: Array | bool = True) -> Array:
+        """Return moves (frames, legs, 3) for probes (frames, legs, 3, probes) that are from the middles."""
+        points, contacts = self._to_axes @ probes, self._rhythm.contacts
+        if self._bumps is None:
+            frames = np.arange(len(points))
+            self._bumps = self._around.bumps(frames, self._soles, probes, points[:, :, 2], contacts.down)
+        points[:, :, 2] -= self._bumps
+        return rotate(self._axes, lock_feet(self._rhythm.time, replace(contacts, down=contacts.down & held), points))
 
 
 def lock_feet(time: Timeline, contacts: Contacts, points: Array) -> Array:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..math import Array, Z, inverse, length, rotate
+from ..math import Array, Z, inverse, length
 from ..math.curves import bump
 from ..styles.base_pose import BasePose, ankles_of
 from ..styles.rhythm import Rhythm
@@ -14,7 +14,7 @@ from ..styles.shapes import least_lift
 from ..styles.style import Style
 from ..work import Work
 from .feet import Feet
-from .foot_lock import lock_feet
+from .foot_lock import FootLock, lock_feet
 from .limbs.natural import reach_legs
 from .pose import Pose
 
@@ -29,17 +29,10 @@ def plant_legs(pose: Pose, style: Style, rhythm: Rhythm, feet: Feet) -> Work[Arr
     """Return how far each planted leg falls short (frames, legs)."""
     ankles, down, size = feet.ankles, rhythm.contacts.down, pose.character.leg_length
     short = reach_legs(pose, style, rhythm.time, feet, ankles)
-    # A foot leaves a slope against gravity, and so heights are taken that way.
-    axes = feet.flat if pose.plan.climbs else feet.flat * (1, 1, 0) + np.outer(Z, Z)
-    to_axes, bumps = inverse(axes) if np.allclose(axes, feet.flat) else np.linalg.inv(axes), None
+    lock = FootLock(pose, rhythm, feet.soles, feet.flat)
     for _ in range(_MOST_PASSES):
         yield
-        points = to_axes @ (probes := sole_points_over(pose, feet))
-        if bumps is None:
-            bumps = pose.surroundings.bumps(np.arange(len(down)), feet.soles, probes, points[:, :, 2], down)
-        points[:, :, 2] -= bumps
-        reached = replace(rhythm.contacts, down=down & (short < _OUT_OF_REACH * size))
-        move = rotate(axes, lock_feet(rhythm.time, reached, points))
+        move = lock.moves(sole_points_over(pose, feet), held=short < _OUT_OF_REACH * size)
         worst = float(length(move).max()) / size
         if worst < _UNSEEN:
             break

@@ -77,7 +77,7 @@ class Surroundings:
         `probes` (n, legs, 3, probes) are from the middles of the `soles`, at these `heights` over the footprints.
         A sole may rest between its probes, so it is let down only a little. What is higher than a bump is a wall.
         """
-        if self.floor is not None:
+        if self.floor is not None or self._riding:  # on ground that moves, each footprint follows its own spot
             return 0.0
         bumps, probes, (rows, legs) = np.zeros(heights.shape), probes[down].swapaxes(1, 2), np.nonzero(down)
         highest = _HIGHEST_BUMP * self._character.leg_length + _STEEPEST_BUMP * length(probes)

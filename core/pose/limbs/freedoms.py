@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...math import DEGREE, Array, cross, from_rotvec, inverse, rotate, signed_angle, to_rotvec, unit
+from ...math import DEGREE, Array, cross, dot, from_rotvec, inverse, rotate, signed_angle, to_rotvec, unit
 from ...rig.leg_model import FootKind, LegKind
 from ...rig.leg_skin import leg_skins
 from ..pose import Pose
@@ -32,8 +32,14 @@ class PosedLimb:
         self.firsts = [*leg.starts, min(leg.sole.foot, len(leg.bones) - 1)]  # each part's first bone
         self.joints = self.heads[:, self.firsts]
         self.joints[:, -1] = pose.carried(leg.bones[self.firsts[-1]], leg.joints[-1])
-        # A planted foot is held by its tip, so that its heel can rise, and one in the air by its ankle.
-        self.down, tips = down, pose.carried(leg.bones[-1], leg.sole.middle + leg.sole.tip)
+        # A foot in the air is held by its ankle, and a planted one by its tip, so that its heel can rise.
+        # A leg with no foot bone is held by the skin that it stands on.
+        self.down, self.held_part = down, count - (leg.sole.kind is not FootKind.SOLE)
+        tips = pose.carried(leg.bones[-1], leg.sole.middle + leg.sole.tip)
+        if self.held_part < count:
+            probes = pose.carried(leg.bones[-1], leg.sole.middle + leg.sole.probes.points)
+            heights = dot(probes, pose.plan.trajectory.home_rotations[:, place, None, :, 2])
+            tips = probes[np.arange(len(probes)), heights.argmin(1)]
         self.holds = np.where(np.reshape(down, (-1, 1)), tips, self.joints[:, -1])
         self.pivots = np.array([0, 0, *range(count), count, 0])  # the joint that each freedom is at
         self.spent = np.zeros((len(self.joints), len(self.pivots)))
@@ -83,7 +89,8 @@ class PosedLimb:
         by, self.joints[frames] = np.stack(turns, 1)[:, parts], np.stack(joints, 1)
         self.turns[place] = by @ self.turns[place]
         self.heads[place] = self.joints[frames][:, parts] + rotate(by, self.heads[place] - old[:, parts])
-        self.holds[frames] = joints[-1] + rotate(turns[-1], self.holds[frames] - old[:, -1])
+        held = self.held_part
+        self.holds[frames] = joints[held] + rotate(turns[held], self.holds[frames] - old[:, held])
         self.spent[frames] += steps
 
     def write(self) -> None:

@@ -102,7 +102,7 @@ class _Solve:
         limb, frames, joined = self.limb, self.frames[self.rows], np.diff(self.rows) == 1
         axes, costs = limb.axes(frames), self._costs(frames)
         system = SmoothSteps(costs, joined, self.smoothing * (not settling))
-        foot = np.eye(len(limb.firsts))[np.full(len(frames), -1)]
+        foot = np.eye(len(limb.firsts))[np.full(len(frames), limb.held_part)]
         holding = 1 / (bump(self.swing[frames]) ** 2 / _SWING_COST + 1 / _PLANTED_COST)
         system.ask_of_all(limb.slopes(frames, axes, limb.holds[frames], foot), missed[frames], holding)
         for push, cost in pushes:

@@ -10,7 +10,6 @@ import numpy as np
 from ...analysis.contacts import TOUCH
 from ...math import DEGREE, Array, cross, length, unit
 from ...math.tridiagonal import EvenSteps
-from ...rig.leg_model import FootKind
 from ...styles.rhythm import Rhythm
 from ...work import Work
 from ..feet import Feet
@@ -91,8 +90,7 @@ class _Solve:
         # The points are measured from the least lift of a swing. A frame at each end of it may be lower.
         floor, around = -feet.lift[:, place] / limb.size, time.padded(self.down, 1)
         self.lowest = np.where(self.down, -_GIVE, floor + _CLEAR * ~(around[:-2] | around[2:]))
-        carrier = len(limb.firsts) - 1 - (leg.sole.kind is not FootKind.SOLE)
-        self.shares = np.eye(len(limb.firsts))[carrier]
+        self.shares = np.eye(len(limb.firsts))[limb.held_part]
         low, high = limb.ranges
         self.low, self.high = np.minimum(low, 0), np.maximum(high, 0)
         costs = np.full(limb.spent.shape, _JOINT_COST)
