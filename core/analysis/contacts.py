@@ -29,8 +29,7 @@ class Supports:
 def sole_points(character: Character, animation: Animation) -> Array:
     """Return the probes of each sole (frames, legs, 3, probes), world space."""
     probes = character.sole_probes
-    turns = animation.rotations[:, probes.bones] @ inverse(character.posture.turns[probes.bones])
-    return probes.skinned(turns, animation.heads[:, probes.bones])
+    return probes.skinned(animation.rotations[:, probes.bones], animation.heads[:, probes.bones])
 
 
 def floor_height(soles: Array) -> float:

@@ -66,4 +66,4 @@ def sole_points_over(pose: Pose, feet: Feet) -> Array:
     bones, shape = probes.bones.ravel().tolist(), (len(feet.soles), *probes.bones.shape, 3)
     rotations = np.stack([pose.whole_rotation(bone) for bone in bones], 1).reshape(*shape, 3)
     heads = np.stack([pose.head(bone) for bone in bones], 1).reshape(shape)
-    return probes.skinned(rotations, heads - feet.soles[:, :, None])
+    return probes.skinned(rotations @ pose.character.posture.turns[probes.bones], heads - feet.soles[:, :, None])

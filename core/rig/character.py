@@ -230,9 +230,9 @@ class Character:
 
     @cached_property
     def sole_probes(self) -> Probes:
-        """A group for each leg, in the posture."""
-        soles = [leg.sole for leg in self.legs]
-        return Probes.of([replace(s.probes, points=s.probes.points + s.middle) for s in soles], self.posture.heads)
+        """A group for each leg, at rest."""
+        standing = [replace(leg.sole.probes, points=leg.sole.probes.points + leg.sole.middle) for leg in self.legs]
+        return Probes.of([self.posture.at_rest(skin) for skin in standing], self.skeleton.heads)
 
     @cached_property
     def skin_probes(self) -> tuple[Array, Probes]:

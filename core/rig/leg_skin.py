@@ -30,6 +30,7 @@ class LegSkin:
     heights: Array  # (samples,) over the sole, standing
     guides: Array  # (samples,) for each, one of a few samples that is near it and on the same part
     girths: Array  # (segments,) the radius within which each is solid
+    on_foot: Array  # (samples,) bool; a leg with no foot bone stands on all of its end
     upper: Array  # (samples,) bool: it rises when the hip does
     is_slung_low: bool  # as a frog's folded leg is, or one in heavy armour
 
@@ -63,10 +64,10 @@ def _leg_skin(character: Character, place: int) -> LegSkin:
     for piece, top, bottom in zip(pieces, leg.joints, leg.joints[1:], strict=False):
         skin = reject(character.posture.skin_of(piece) - top, unit(bottom - top))
         girths.append(np.percentile(length(skin), _SOLID_PERCENTILE) if len(skin) else 0.0)
-    upper = (shares[:, -1] < 0.5) & (length(samples.standing - leg.sole.middle) > _NEAR_SOLE * size)
-    upper &= (length(samples.standing - leg.hip) > _NEAR_SOLE * size) & (
-        character.has_foot[place] | (shares[:, -2] < 0.5)
-    )
+    near_sole, near_hip = (length(samples.standing - end) < _NEAR_SOLE * size for end in (leg.sole.middle, leg.hip))
+    on_end = (shares[:, -2] > 0.5) & ~character.has_foot[place]
+    on_foot = (shares[:, -1] > 0.5) | (on_end & near_sole)
+    upper = ~(on_foot | on_end | near_sole | near_hip)
     heights = samples.standing[:, 2] - leg.sole.middle[2]
     is_low = bool((heights[upper] < _LOW * size).any())
     return LegSkin(
@@ -77,6 +78,7 @@ def _leg_skin(character: Character, place: int) -> LegSkin:
         heights,
         _guides(samples.standing / size, shares.argmax(1)),
         np.array(girths),
+        on_foot,
         upper,
         is_low,
     )

@@ -10,6 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..math import Array, length, nearest_rotation, rotate
+from ..math.skinning import Skin
 from .anatomy.model import Anatomy
 from .skeleton import Skeleton
 
@@ -42,9 +43,16 @@ class Posture:
         """Return the posture after each bone's move (bones, 4, 4), given in the posture's own space."""
         heads = rotate(moves[:, :3, :3], self.heads) + moves[:, :3, 3]
         turns = nearest_rotation(moves[:, :3, :3])  # a clip holds no scale
-        skin = replace(self.skeleton.skin, points=self.points).moved(turns, heads - rotate(turns, self.heads))
-        tails = heads + rotate(turns, self.tails - self.heads)
-        return replace(self, turns=turns @ self.turns, heads=heads, tails=tails, points=skin.points)
+        tails, turns = heads + rotate(turns, self.tails - self.heads), turns @ self.turns
+        # Skin that blends between bones does not add up from pose to pose, so it always starts from rest.
+        skin = self.skeleton.skin.moved(turns, heads - rotate(turns, self.skeleton.heads))
+        return replace(self, turns=turns, heads=heads, tails=tails, points=skin.points)
+
+    def at_rest(self, skin: Skin) -> Skin:
+        """Return skin of this pose as it is at rest."""
+        shifts, weights = self.heads - rotate(self.turns, self.skeleton.heads), skin.weights[..., None]
+        blends = (self.turns[skin.bones] * weights[..., None]).sum(1)
+        return replace(skin, points=rotate(np.linalg.pinv(blends), skin.points - (shifts[skin.bones] * weights).sum(1)))
 
     def skin_of(self, bones: Sequence[int]) -> Array:
         """Return the vertices (n, 3) that follow one of these bones more than any other."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..math import Array, dot, outermost, sphere_directions, unrotate
+from ..math import Array, dot, outermost, sphere_directions
 from ..math.skinning import Probes, Skin
 from .character import Character
 
@@ -65,6 +65,5 @@ def sample_skin(
 
 def samples_on(character: Character, bones: Sequence[int], points: Array) -> Samples:
     """Return points (n, 3) of the posture as samples, each fixed to its bone."""
-    posture, heads, bones = character.posture, character.skeleton.heads, list(bones)
-    resting = heads[bones] + unrotate(posture.turns[bones], points - posture.heads[bones])
-    return Samples(Probes.of([Skin(resting, np.array(bones)[:, None], np.ones((len(bones), 1)))], heads), points)
+    skin = Skin(points, np.array(bones)[:, None], np.ones((len(bones), 1)))
+    return Samples(Probes.of([character.posture.at_rest(skin)], character.skeleton.heads), points)

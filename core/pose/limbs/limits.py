@@ -53,7 +53,7 @@ def in_ground(limb: PosedLimb, frames: Array, down: Array, room: Array) -> Push:
     # Skin that is in the floor as the rig stands may stay so deep. A planted foot is the foot lock's.
     distances = (distances - np.minimum(skin.heights, 0)) / limb.size
     planted = np.clip(_PLANTED_SHARE * skin.heights / limb.size, 0, _PLANTED_ROOM) - UNSEEN
-    wanted = np.where(skin.shares[:, -1] > 0.5, -np.inf, planted)
+    wanted = np.where(skin.on_foot, -np.inf, planted)
     depths = np.maximum(wanted, np.where(down, -np.inf, room)[:, None]) - distances
     rows, columns = deep = np.nonzero(depths > 0)
     return Push(rows, points[deep], skin.shares[columns], ways[deep], depths[deep])
