@@ -33,7 +33,8 @@ class FootLock:
 
     def moves(self, probes: Array, held: Array | bool = True) -> Array:
         """Return moves (frames, legs, 3) for probes (frames, legs, 3, probes) that are from the middles."""
-        points, contacts = self._to_axes @ probes, self._rhythm.contacts
+        points: Array = self._to_axes @ probes
+        contacts = self._rhythm.contacts
         if self._bumps is None:
             frames = np.arange(len(points))
             self._bumps = self._around.bumps(frames, self._soles, probes, points[:, :, 2], contacts.down)
