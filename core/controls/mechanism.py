@@ -82,6 +82,9 @@ class Mechanism:
             result = frame @ own
         elif not (each.copies_rotation or each.copies_location):
             return pose
+        elif each.from_rest:
+            rest = self.graph.rests[number]
+            result = rest @ _copy(each, invert(rest) @ pose, self._local_goal(number, each))
         elif each.local:
             # Rounding errors would multiply down a chain in which each bone copies the one before.
             result = rigid(frame @ _copy(each, invert(frame) @ pose, self._local_goal(number, each)))

@@ -1,4 +1,4 @@
-"""Whether a mesh lies on its bones. Some exporters bind it in another pose than the one that the bones rest in."""
+"""What is wrong with how a mesh is bound to its bones. No reading of the rig can mend that."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import numpy as np
 from ..math import length
 from .skeleton import Skeleton
 
-OFF_ITS_BONES = (
+_OFF_ITS_BONES = (
     "The mesh does not lie on its bones in the rest pose, so any pose tears it apart. "
     "Move the armature or the mesh until the two agree, or export the model again in its bind pose."
 )
@@ -17,7 +17,17 @@ _FEWEST_BONES = 8  # with fewer, the skin may be a few blocks that are far from 
 _MOST_SAMPLED = 50  # vertices of each bone
 
 
+def binding_notes(skeleton: Skeleton) -> list[str]:
+    unweighted = (
+        f"Some of the mesh '{name}' has no weights, so it stays behind. In Edit mode, choose "
+        "Select > Select All by Trait > Ungrouped Vertices, and assign those to a bone."
+        for name in skeleton.unweighted[:1]
+    )
+    return [_OFF_ITS_BONES] if is_off_its_bones(skeleton) else list(unweighted)
+
+
 def is_off_its_bones(skeleton: Skeleton) -> bool:
+    """Return whether the mesh was bound in another pose than the one that the bones rest in."""
     owned = {bone: own[:: len(own) // _MOST_SAMPLED + 1] for bone, own in enumerate(skeleton.own_vertices) if len(own)}
     if len(owned) < _FEWEST_BONES:
         return False

@@ -30,6 +30,7 @@ class Skeleton:
     skin: Skin  # of every mesh that the rig moves; empty when there is none
     connected: Array | None = None  # (bones,) bool: cannot be moved off its parent
     ik_ends: Array | None = None  # (chains, 3) where the rig's own IK chains end
+    unweighted: tuple[str, ...] = ()  # the meshes of which some faces follow no bone
 
     @cached_property
     def index(self) -> dict[str, int]:

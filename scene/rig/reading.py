@@ -175,7 +175,7 @@ def _read(armature: bpy.types.Object, meshes: list[bpy.types.Object], with_modif
     deforming |= {name for mesh in meshes if (name := carrying_bone(mesh, armature))}
     deforming = deforming or set(bones.keys())
     rows = {name: row for row, name in enumerate(bones.keys())}
-    skin, scaling = read_skin(armature, meshes, rows, with_modifiers), world_scaling(armature)
+    (skin, unweighted), scaling = read_skin(armature, meshes, rows, with_modifiers), world_scaling(armature)
     weights = np.bincount(skin.bones.ravel(), skin.weights.ravel(), len(rows))
     parents = effective_parents(armature, deforming, {name for name, row in rows.items() if weights[row] > 0})
     index = {name: bone for bone, name in enumerate(parents)}
@@ -201,6 +201,7 @@ def _read(armature: bpy.types.Object, meshes: list[bpy.types.Object], with_modif
         limits=limits,
         skin=replace(skin, points=skin.points @ scaling[:3, :3].T + scaling[:3, 3]),
         connected=np.array([bones[name].use_connect and bones[name].parent.name in index for name in parents]),
+        unweighted=unweighted,
         ik_ends=ik_ends(armature, world),
     )
     return skeleton if any(bone.constraints for bone in pose_bones(armature)) else with_pieces_joined(skeleton)

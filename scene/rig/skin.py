@@ -13,6 +13,7 @@ from mathutils import Matrix
 
 from ...core.math import Array
 from ...core.rig.skeleton import Skin
+from ..state import read_array
 from .data import armature_data, mesh_data
 from .meshes import cage_of, mesh_ranks, with_weights_of, without_spares
 
@@ -58,24 +59,31 @@ def skin_signature(mesh: bpy.types.Object, armature: bpy.types.Object) -> tuple[
 
 def read_skin(
     armature: bpy.types.Object, meshes: list[bpy.types.Object], index: dict[str, int], with_modifiers: bool
-) -> Skin:
+) -> tuple[Skin, tuple[str, ...]]:
     """Return the world-space vertices and their weights on the bones in `index`.
 
-    Unweighted and spare ones are left out.
+    Unweighted and spare ones are left out. The names of the meshes that show any unweighted ones come second.
     """
     shaped = [mesh for mesh in meshes if with_modifiers and _is_reshaped(mesh)]
     with _unposed(shaped):
         graph = bpy.context.evaluated_depsgraph_get() if shaped else None
-        parts = {
-            mesh: _read_part(
-                mesh, mesh_data(mesh.evaluated_get(graph) if graph and mesh in shaped else mesh), armature, index
-            )
-            for mesh in meshes
-        }
+        shown = {mesh: mesh_data(mesh.evaluated_get(graph) if graph and mesh in shaped else mesh) for mesh in meshes}
+        parts = {mesh: _read_part(mesh, data, armature, index) for mesh, data in shown.items()}
+        ranks = mesh_ranks(meshes)
+        seen = (mesh for mesh, rank in zip(meshes, ranks, strict=True) if rank == max(ranks) and not cage_of(mesh))
+        unweighted = tuple(mesh.name for mesh in seen if _shows_unweighted(mesh, shown[mesh], parts[mesh]))
     skins = [
         with_weights_of(parts[cage], part) if (cage := cage_of(mesh)) in parts else part for mesh, part in parts.items()
     ]
-    return without_spares(skins, mesh_ranks(meshes)) if meshes else Skin.empty()
+    return without_spares(skins, ranks) if meshes else Skin.empty(), unweighted
+
+
+def _shows_unweighted(mesh: bpy.types.Object, data: bpy.types.Mesh, part: Skin) -> bool:
+    """Return whether some of a mesh's faces follow no bone while others do. Envelopes need no weights."""
+    bare = part.weights[:, 0] <= 0
+    if bare.all() or not bare.any() or any(getattr(each, "use_bone_envelopes", False) for each in mesh.modifiers):
+        return False
+    return bool(bare[read_array(data.loops, "vertex_index", dtype=np.int32)].any())
 
 
 def is_bound(mesh: bpy.types.Object, armature: bpy.types.Object) -> bool:

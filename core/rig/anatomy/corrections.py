@@ -142,6 +142,14 @@ def with_leg(skeleton: Skeleton, anatomy: Anatomy, bones: Chain) -> Anatomy:
     )
 
 
+def with_lower_hip(skeleton: Skeleton, anatomy: Anatomy, name: str) -> Anatomy:
+    """Return the anatomy with a leg's first bone as its girdle."""
+    first, *bones = _leg_named(anatomy, name).bones
+    anatomy = with_leg(skeleton, anatomy, tuple(bones or [first]))
+    legs = (replace(leg, girdle=first) if list(leg.bones) == bones else leg for leg in anatomy.legs)
+    return replace(anatomy, legs=tuple(legs))
+
+
 def without_leg(skeleton: Skeleton, anatomy: Anatomy, name: str) -> Anatomy:
     gone = _leg_named(anatomy, name)
     legs = [leg for leg in anatomy.legs if leg is not gone]

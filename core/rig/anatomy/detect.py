@@ -59,6 +59,7 @@ def find_anatomy(skeleton: Skeleton, read_walks: ReadWalks = tuple) -> Anatomy:
                 return anatomy
     raise NoLegsError(
         "No legs found: no chain of bones runs from the body to the ground. Stand the rig upright, with Z up, "
+        "pose it standing and click Use Current Pose (--current-pose), "
         "or select a leg's bones in Pose mode and click Add Leg (--add-leg on the command line)."
     )
 

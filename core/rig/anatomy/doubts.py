@@ -10,7 +10,7 @@ import numpy as np
 from ...errors import SettingError
 from ...math import Z, cross
 from ..skeleton import Skeleton
-from .corrections import with_flipped_knee, with_forward, with_knee, with_leg, without_leg
+from .corrections import with_flipped_knee, with_forward, with_knee, with_leg, with_lower_hip, without_leg
 from .model import Anatomy, Chain, Doubt
 
 
@@ -63,6 +63,8 @@ def with_correction(skeleton: Skeleton, anatomy: Anatomy, doubt: Doubt) -> Anato
         leg = next((leg.name for leg in anatomy.legs if chain[0] in leg.bones), None)
         if doubt.kind in ("not_leg", "foot"):
             anatomy = with_leg(skeleton, anatomy, chain)
+        elif leg is not None and doubt.kind == "hip":
+            anatomy = with_lower_hip(skeleton, anatomy, leg)
         elif leg is not None:
             anatomy = (without_leg if doubt.kind in ("leg", "spare") else with_flipped_knee)(skeleton, anatomy, leg)
     return anatomy

@@ -115,6 +115,13 @@ def _flat_foot(skeleton: Skeleton, bones: list[int]) -> str | None:
 def _is_foot(skeleton: Skeleton, bones: list[int], floor: float, size: float, sprawled: bool) -> bool:
     """Return whether a leg's low bones are long enough, and flat enough, to roll over."""
     points = leg_points(skeleton, bones)
+    shin = int(skeleton.parents[bones[0]])
+    if (
+        shin >= 0
+        and not len(skeleton.vertices_of(skeleton.family(*bones)))
+        and skeleton.skin.points[skeleton.own_vertices[shin], 2].min(initial=np.inf) < floor + _SOLE_BAND * size
+    ):
+        return False  # the shin has the shoe, so turning this bone would not turn it
     if len(bones) == 1 and not len(skeleton.skin.points) and unit(points[-1] - points[0])[2] < -_ON_TIPTOE:
         return False
     sole = points[points[:, 2] < floor + _SOLE_BAND * size]

@@ -27,6 +27,8 @@ _DROOPING = 0.2  # such a limb is a wing unless the downward part of its directi
 _HELD_OUT = 0.3  # a limb is held out if the downward and forward parts of its direction are under this
 _ERECT_TRUNK = 1.5  # height over length, from the hips to the limb; a trunk with less is level
 _LONG_WING = 1.2  # leg lengths; a longer limb that a level trunk holds out is a wing
+_SHEET = 2.5  # so is one whose skin is this many times as broad as it is thick
+_BROAD = 0.3  # limb lengths; the least breadth of such a sheet
 _LONGEST_COLLAR = 0.3  # limb lengths; a longer first bone is not a collar bone
 _LONGEST_WING_COLLAR = 0.15  # limb lengths; the same on a wing, unless the name says otherwise
 _STUB = 0.08  # limb lengths; a shorter first bone is always a collar bone
@@ -94,7 +96,13 @@ def is_wing(tree: Tree, forward: Array, limb: Branch, legs: list[Branch]) -> boo
     held_out = way[2] > -_HELD_OUT and way @ forward < _HELD_OUT
     level_trunk = trunk[2] < _ERECT_TRUNK * abs(trunk @ forward)
     long = limb.length > _LONG_WING * np.mean([leg.length for leg in legs])
-    return bool(swept_back or (level_trunk and held_out and long))
+    skin = tree.skin_of(tree.family(limb.chain[0]))
+    broad = (
+        len(skin) > 0
+        and not tree.hinted(limb.chain, "arm")
+        and np.ptp(skin @ forward) > max(_SHEET * np.ptp(skin[:, 2]), _BROAD * limb.length)
+    )
+    return bool(swept_back or ((level_trunk or broad) and held_out and long))
 
 
 def wing_bones(tree: Tree, mirror: Mirror, limb: Branch) -> list[int]:

@@ -105,8 +105,9 @@ def _could_end(tree: Tree, foot: int, shin: int) -> bool:
     size = length(points[points[:, 2] <= max(ankle[2], points[:, 2].min())] - ankle).max()
     is_below = joints[:, 2].max() > ankle[2] + _HANGING * limb
     is_small = min(tree.reaches[foot], size if is_below else np.inf) < _FOOT_SHARE * limb
-    from_hip = length(joints[-2:] - joints[0])
-    leads_on = len(joints) < 3 or from_hip[1] > _FOLDED * from_hip[0]
+    hip = next((bone for bone in tree.line(shin) if bone not in above and tree.skeleton.weights[bone] > 0), shin)
+    from_hip = length(joints[-2:] - tree.heads[hip])
+    leads_on = from_hip[1] > _FOLDED * from_hip[0]
     return shin not in above and foot not in tree.line(shin) and bool(is_small and leads_on)
 
 

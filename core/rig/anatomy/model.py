@@ -9,7 +9,7 @@ Side = Literal["L", "R", "C"]
 Knee = Literal["forward", "backward", "out", "up"]
 Point = tuple[float, float, float]
 Chain = tuple[str, ...]
-FLAWS = ("foot", "spare", "twin", "across")  # the kinds of doubt that are plain to see in a walk
+FLAWS = ("foot", "hip", "spare", "twin", "across")  # the kinds of doubt that are plain to see in a walk
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Doubt:
     """A close call of detection, which the user can have read the other way."""
 
     # What the bones were taken for, what was guessed, or what the posed rig showed to be wrong.
-    kind: Literal["leg", "not_leg", "knee", "forward", "foot", "spare", "twin", "across"]
+    kind: Literal["leg", "not_leg", "knee", "forward", "foot", "hip", "spare", "twin", "across"]
     taken: str  # the reading that was taken, as a sentence
     other: str  # what the other reading does, as a button's label
     chains: tuple[Chain, ...] = ()

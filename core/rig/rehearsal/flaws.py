@@ -25,6 +25,7 @@ _TORN = 0.12  # joined skin that parts by more in a stride is seen to stay behin
 _MOST_POINTS = 200  # of one part's skin, that are compared with another's
 _SHORT = 0.15  # a leg that falls this short of the floor never lands
 _SAME_PLACE = 0.04  # two legs whose hips and feet are this near pass through each other
+_ONE_JOINT = 0.01  # two hips that are this near are one joint, in the middle of the pelvis
 _IN_FILE = 3.0  # a left foot that is this many times as far ahead of its twin as beside it walks through it
 _TWINS = 0.15  # share by which a left leg and a right one may differ in length and still be twins
 # How bad each kind of flaw is.
@@ -105,7 +106,7 @@ def _never_landing(character: Character) -> Iterator[Flaw]:
 
 
 def _colliding(character: Character) -> Iterator[Flaw]:
-    """Find legs that are copies of each other, and twins that stand one behind the other."""
+    """Find legs that are copies of each other, and twins that share a hip or stand one behind the other."""
     skeleton, anatomy, size = character.skeleton, character.anatomy, character.leg_length
     feet = np.array([leg.joints[-1] for leg in character.legs])
     apart = np.maximum(length(character.hips[:, None] - character.hips), length(feet[:, None] - feet))
@@ -113,6 +114,12 @@ def _colliding(character: Character) -> Iterator[Flaw]:
         spare, real = sorted(pair, key=lambda place: skeleton.weights[character.legs[place].bones].sum())
         said = f"Legs {anatomy.legs[spare].name} and {anatomy.legs[real].name} pass through each other."
         yield Flaw(_BAD["through"], Doubt("spare", said, "Remove Leg", (anatomy.legs[spare].bones,)))
+    for row in character.backbone.rows:
+        twins = [anatomy.legs[place] for place in row]
+        hangs = all(leg.knee != "up" and len(leg.bones) > 2 for leg in twins)
+        if len(row) == 2 and hangs and length(np.diff(character.hips[row], axis=0))[0] < _ONE_JOINT * size:
+            said = f"Legs {twins[0].name} and {twins[1].name} swing from one spot, so they pass through each other."
+            yield Flaw(_BAD["through"], Doubt("hip", said, "Start Legs Lower", tuple(leg.bones for leg in twins)))
     if len(character.legs) == 2:
         ahead, beside, _ = np.abs(character.hips[0] - character.hips[1])
         if ahead > _IN_FILE * beside + _SAME_PLACE * size:

@@ -14,7 +14,7 @@ from ..anatomy.knees import guess_knees
 from ..anatomy.model import FLAWS, Anatomy
 from ..arms import measure_arm
 from ..backbone import measure_backbone
-from ..binding import OFF_ITS_BONES, is_off_its_bones
+from ..binding import binding_notes
 from ..character import SPRAWLED_PENDULUM, Character
 from ..leg_model import LegModel
 from ..neck import measure_neck
@@ -63,7 +63,7 @@ def stand(skeleton: Skeleton, anatomy: Anatomy) -> Character:
     posture, standing, notes = _level(posture, chains, sizes)
 
     notes = [
-        *[OFF_ITS_BONES] * is_off_its_bones(skeleton),
+        *binding_notes(skeleton),
         *(doubt.taken for doubt in anatomy.doubts if doubt.kind in FLAWS),
         *notes,
     ]

@@ -88,7 +88,9 @@ def measure_leg(posture: Posture, leg: Leg, sole: Sole, size: float, corrected: 
     rod = slides[0] if slides and len(starts) == 2 else None
     sprawled = leg.knee in ("out", "up")
     can_slide = skeleton.connected is None or not skeleton.connected[bones[0]]
-    if len(starts) == 1 and leg.girdle and skeleton.connected is not None:  # the girdle can move in its place
+    if (
+        (len(starts) == 1 or sole.kind is FootKind.SHOE) and leg.girdle and skeleton.connected is not None
+    ):  # the girdle can move in its place
         can_slide = can_slide or not skeleton.connected[skeleton.index[leg.girdle]]
     if len(starts) == 1:
         kind = LegKind.STIFF if can_slide else LegKind.RIGID
