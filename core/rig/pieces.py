@@ -157,7 +157,7 @@ def _hang(skeleton: Skeleton, parents: Array, chains: list[list[tuple[int, int]]
         turnable = place != trunk and len(bones) > 1 and free and set(members[place]) <= set(bones)
         if turnable and from_tip < gaps[place, members[trunk]].min() / 2:  # it was built from its tip inward
             parents[bones], starts[place] = [*bones[1:], parents[bones[0]]], bones[-1]
-            gaps[place] = distance_to_segment(heads[bones[-1]], heads, ends)
+            gaps[place] = distance_to_segment(ends[bones[-1]], heads, ends)
 
     sides, shared = np.array([named_side(name) for name in skeleton.names]), skeleton.shared_skin(starts) > 0
     to_skin = np.full(gaps.shape, np.inf)
@@ -170,11 +170,11 @@ def _hang(skeleton: Skeleton, parents: Array, chains: list[list[tuple[int, int]]
     for row, bones in enumerate(members):
         touching[row, bones] = False
     costs[~touching.any(1)] = np.inf
-    # Only a limb hangs from a small piece, and only from one that leads to it, as a shoulder blade does.
+    # A small piece carries only what it leads to, as a shoulder blade leads to a limb.
     small = spans < _NEAR * size
     slight = [bone for place in np.flatnonzero(small) if place != trunk for bone in members[place]]
-    leads = dot(unit(heads[starts][:, None] - heads[slight]), unit(skeleton.tails - heads)[slight]) > _LEADS
-    costs[:, slight] += _ON_SLIGHT * (small[:, None] | ~leads)
+    leads = dot(unit(heads[starts][:, None] - heads[slight]), unit(skeleton.tails - heads)[slight])
+    costs[:, slight] += _ON_SLIGHT * (leads < np.where(small, _AIMED, _LEADS)[:, None])
     joined, waiting = list(members[trunk]), [place for place in range(len(chains)) if place != trunk]
     while waiting and np.isfinite((table := costs[np.ix_(waiting, joined)]).min()):
         row, column = divmod(int(table.argmin()), len(joined))

@@ -64,7 +64,7 @@ def test_every_page_is_linked():
 
 
 def test_bold_names_are_the_sidebars():
-    folders = ("panels", "operators", "properties", "core/settings", "core/creature")
+    folders = ("panels", "operators", "properties", "core/settings", "core/creature", "core/rig/rehearsal")
     source = "".join(text_of(file) for folder in folders for file in (ROOT / folder).glob("*.py"))
     labels = {*re.findall(r'"([A-Z][\w -]*?)(?:"| \()', source), *NOT_OUR_LABELS}
     bold = {(page.name, words) for page in SIDEBAR_PAGES for words in re.findall(r"\*\*([^*]+)\*\*", prose(page))}

@@ -48,15 +48,13 @@ def _first_reading(skeleton: Skeleton, read_walks: ReadWalks) -> Anatomy:
         if len(skeleton.names) > _MOST_TURNED or (upright := stood_up(skeleton, read_walks, by_name=True)) is None:
             raise
         return upright
-    if len(anatomy.legs) > 4 or len(skeleton.names) > _MOST_TURNED or not (lies_down(anatomy) or _is_lopsided(anatomy)):
+    sides = [leg.side for leg in anatomy.legs]
+    unpaired = not sides.count("L") == sides.count("R") > 0
+    if len(sides) > 4 or len(skeleton.names) > _MOST_TURNED or not (unpaired or lies_down(anatomy)):
         return anatomy
-    upright = stood_up(skeleton, read_walks, by_name=len(anatomy.legs) > 2)
+    upright = stood_up(skeleton, read_walks, by_name=len(sides) > 2 or (sides == ["C"] and not lies_down(anatomy)))
     named = sum(any(hints(name, "leg") for name in leg.bones) for leg in anatomy.legs)
     return upright if upright and len(upright.legs) >= named else anatomy  # a spider is not stood on two of its legs
-
-
-def _is_lopsided(anatomy: Anatomy) -> bool:
-    return len(anatomy.legs) == 1 and anatomy.legs[0].side != "C"
 
 
 def _flaws(skeleton: Skeleton, anatomy: Anatomy) -> list[Flaw] | None:

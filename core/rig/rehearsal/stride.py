@@ -8,7 +8,7 @@ from ...math import Array, X, rotate, rotation_between
 from ..character import Character
 from ..leg_skin import leg_parts
 
-_STEP = 0.3  # leg lengths that each foot goes ahead of its home, or behind it. Tuned
+_STEP = 0.3  # leg lengths that each foot goes forward or back. Tuned
 
 
 class Stride:
@@ -19,7 +19,7 @@ class Stride:
         count = len(character.parents)
         ways = np.where(character.sides < 0, -1, 1) * (-1) ** character.ranks
         rests = np.array([leg.sole.middle for leg in character.legs]) - character.hips
-        steps: Array = character.homes + np.outer(ways * _STEP * character.leg_lengths, X) - character.hips
+        steps: Array = rests + np.outer(ways * _STEP * character.leg_lengths, X)
         self.legs = np.full(count, -1)  # the leg that each bone rides on
         for place, leg in enumerate(character.legs):
             self.legs[leg_parts(character, leg) >= 0] = place
