@@ -57,8 +57,8 @@ def with_correction(skeleton: Skeleton, anatomy: Anatomy, doubt: Doubt) -> Anato
             skeleton, anatomy, tuple((-forward if doubt.kind == "forward" else cross(Z, forward)) + 0.0)
         )
     if doubt.kind == "twin":
-        odd, model = (next(leg for leg in anatomy.legs if chain[0] in leg.bones) for chain in doubt.chains)
-        return with_knee(anatomy, odd.name, model.knee)
+        twins = [leg for chain in doubt.chains for leg in anatomy.legs if chain[0] in leg.bones]
+        return with_knee(anatomy, twins[0].name, twins[-1].knee) if twins else anatomy
     for chain in doubt.chains:
         leg = next((leg.name for leg in anatomy.legs if chain[0] in leg.bones), None)
         if doubt.kind in ("not_leg", "foot"):

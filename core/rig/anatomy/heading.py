@@ -20,7 +20,7 @@ _ELBOWS = 0.8  # against the way that a biped's elbows bend
 _SKIN_DETAIL = 1.0  # the end with more vertices, since a face has most
 _BONE_DETAIL = 0.8  # the end with more side branches, for the same reason
 _TAIL = 0.8  # away from the longest chain on the middle line
-_ABDOMEN = 0.6  # away from the end that overhangs six legs or more
+_ABDOMEN = 1.0  # away from the end that overhangs six legs or more
 _PELVIS = 0.4  # away from the first bone that carries legs, since hierarchies start at the pelvis
 _NAMED_ENDS = 1.0  # toward bones that are named as a head, and away from those named as a tail
 _NAMED_ROWS = 1.8  # from the legs that are named as hind legs toward those named as front legs
@@ -130,7 +130,7 @@ def _by_body(tree: Tree, along: Array, legs: list[Branch], others: list[Branch])
 
 def _overhang(tree: Tree, along: Array, legs: list[Branch], others: list[Branch], lever: float) -> float:
     """Return, from -1 to 1, how much farther the trunk of a spider or an insect sticks out along this way than back."""
-    if len(legs) < _MANY_LEGS:
+    if len(legs) < _MANY_LEGS or any(not limb.across and len(limb.chain) > 1 for limb in others):  # or its bones tell
         return 0.0
     hips = np.array([leg.joints[0] for leg in legs])
     limbs = [limb.chain[min(1, len(limb.chain) - 1)] for limb in (*legs, *others) if limb.across]

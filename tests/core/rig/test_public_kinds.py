@@ -1,5 +1,8 @@
 """Each kind of rig that public files have shown to be hard is read rightly, and walks with all of its skin."""
 
+import json
+from operator import itemgetter
+
 import bpy
 import numpy as np
 import pytest
@@ -7,6 +10,8 @@ from mathutils import Matrix
 
 from footfall import api
 from footfall.scene import files
+from footfall.scene.controls.checking import UnevenScale
+from footfall.scene.rig.reading import prominence
 from support import control_rigs, measure, motion, odd_skeletons, rigs, skeletons
 from support.hard_skeletons import reparented
 from support.odd_skeletons import SHANKS, person
@@ -167,3 +172,60 @@ def test_skin_that_no_reading_can_move_is_reported():
     rig = rigs.humanoid("Other")
     rig.children[0].data.transform(Matrix.Rotation(np.pi / 2, 4, "X"))
     assert any("does not lie on its bones" in each for each in api.bake(rig).warnings)
+
+
+def test_thick_flat_legs_stand_on_their_rims_and_carry_their_claws():
+    rows = {"a": -0.27, "b": 0, "c": 0.27}
+    legs = [
+        bone
+        for name, y in rows.items()
+        for bone in (
+            *chain(f"{name}0 {name}1", "shell", [(x, y, 0.12) for x in (0.05, 0.35, 0.65)], [0.05, 0.06, 0.11]),
+            *chain(f"{name}claw", "root", [(0.65, y, 0.13), (0.65, y, 0.25)], 0.02),
+        )
+    ]
+    shell = chain("shell head", "root", [(0, y, 0.35) for y in (0.3, -0.3, -0.5)], 0.15)
+    rig = rigs.build("Beetle", [*ROOT, *shell, *mirrored(legs)])
+    assert legs_of(rig) == [[f"{name}0.{side}", f"{name}1.{side}"] for name in rows for side in "LR"]
+    walks(rig, legs_of(rig))
+    assert drift(rig, "aclaw.L", "a1.L") < 1e-3
+
+
+def test_hip_bones_on_a_rig_that_is_scaled_unevenly_keep_the_feet_still(scene):
+    hip = chain("hip", "hips", [(0, 0, 1), (0.1, 0, 0.92)], 0.03)
+    rig = rigs.build("Villager", person([*hip, *reparented(LEG, thigh="hip")]))
+    bpy.ops.object.mode_set(mode="EDIT")
+    for bone in rig.data.edit_bones:
+        bone.use_connect = False
+    bpy.ops.object.mode_set(mode="OBJECT")
+    rig.scale.x = 1.3
+    scene.view_layers[0].update()
+    assert legs_of(rig) == HUMAN_LEGS
+    api.bake(rig, root_motion=True)
+    assert measure.score(rig, HUMAN_LEGS).slide < 1
+
+
+def test_a_knee_that_is_pressed_far_back_under_an_erect_body_bends_forward():
+    joints = [(0.1, 0, 0.92), (0.1, 0.06, 0.5), (0.1, 0, 0.08), (0.1, -0.2, 0.02)]
+    anatomy = api.detect(rigs.build("Shepherd", person(chain("thigh shin foot", "hips", joints, 0.04))))
+    assert ([leg.knee for leg in anatomy.legs], anatomy.doubts[0].kind) == (["forward"] * 2, "knee")
+
+
+ODD_RIGS = rigs.SHARED / "odd_rigs" / "rigs.json"
+
+
+@pytest.mark.skipif(not ODD_RIGS.exists(), reason="../shared/odd_rigs is not here")
+@pytest.mark.parametrize("label", json.loads(ODD_RIGS.read_text()) if ODD_RIGS.exists() else [], ids=itemgetter("file"))
+def test_shared_odd_rigs(label):
+    files.load(ODD_RIGS.with_name(label["file"]))
+    rig = max((each for each in bpy.context.scene.objects if each.type == "ARMATURE"), key=prominence)
+    anatomy = api.detect(rig)
+    assert anatomy.forward == ((-1, 0, 0) if label["forward"] == "-X" else (0, -1, 0))
+    assert [(leg.side, list(leg.bones)) for leg in anatomy.legs] == [
+        (leg["side"], leg["bones"]) for leg in label["legs"]
+    ]
+    assert all(left.knee == right.knee for left, right in zip(anatomy.legs[::2], anatomy.legs[1::2]))
+    result = api.bake(rig)
+    assert max(result.quality.slide, result.quality.sink) <= 1
+    stretched = np.ptp(rig.matrix_world.to_scale()) > 1e-3
+    assert [type(each) for each in result.obstacles] == [UnevenScale] * int(stretched)
