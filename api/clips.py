@@ -1,7 +1,7 @@
 """A rig's clips: baking, previewing and playing them, for the sidebar and the command."""
 
 from ..jobs.bake.batch import varied
-from ..jobs.bake.live import is_route, playing_clip, preview
+from ..jobs.bake.live import is_route, is_sketched, playing_clip, preview, settle
 from ..jobs.bake.preparing import route_name
 from ..jobs.bake.sets import FULL, checked_clips
 from ..scene.clips.stale import stale_warnings
@@ -19,6 +19,7 @@ __all__ = [
     "checked_clips",
     "clip_record",
     "is_route",
+    "is_sketched",
     "layer_actions",
     "layers_put_away",
     "own_clips",
@@ -28,6 +29,7 @@ __all__ = [
     "preview",
     "route_name",
     "scene_rate",
+    "settle",
     "show_clip",
     "shown_action",
     "stale_warnings",

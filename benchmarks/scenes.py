@@ -1,16 +1,24 @@
 """The rigs, paths, terrain and crowds that are timed."""
 
+import json
+from pathlib import Path
+
 import bpy
 import numpy as np
 
 from footfall.core.creature import CreatureSettings, design
 from footfall.jobs.bake.baking import prepare
+from footfall.jobs.rig.anatomy import character_of
 from footfall.jobs.shot.routes import forget_clips
 from footfall.scene import files
 from footfall.scene.generated.course import add_path
 from footfall.scene.generated.creature import build_creature
 from footfall.scene.keys.records import stamp_of
-from footfall.scene.rig.reading import forget_skeletons
+from footfall.scene.rig.reading import forget_skeletons, prominence
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+_SPAN = 7.0  # leg lengths of uneven ground on a course
+_CELL = 0.06  # leg lengths between the vertices of rocks
 
 
 def creature(legs):
@@ -135,3 +143,58 @@ def platforms(count, length):
             platform.keyframe_insert("location", index=2, frame=frame)
     bpy.context.view_layer.update()
     return row
+
+
+def shared_rigs():
+    """By file name, each artist's rig that has legs: its file and one of its hips. A clone has none."""
+    return {
+        label["file"]: (labels.with_name(label["file"]), label["legs"][0]["bones"][0])
+        for labels in (SHARED / folder / "rigs.json" for folder in ("rigs", "hard_rigs"))
+        for label in (json.loads(labels.read_text(encoding="utf-8")) if labels.exists() else ())
+        if label["legs"]
+    }
+
+
+def shared_rig(name):
+    file, hip = shared_rigs()[name]
+    files.load(file)
+    return max((obj for obj in bpy.context.scene.objects if obj.pose and hip in obj.data.bones), key=prominence)
+
+
+def course(rig, kind):
+    """The keywords of a straight walk over "level" ground, "stairs" or "rocks", which are sized to the rig."""
+    character = character_of(rig)
+    reach = np.linalg.norm(character.homes[:, :2], axis=1).max() / character.leg_length
+    start, wide = reach + 0.6, reach + 2.2
+
+    def placed(points):
+        return character.origin + character.leg_length * np.array(points) @ character.axes.T
+
+    path = add_path("Path", placed([(0, 0, 0), (2 * start + _SPAN, 0, 0)]))
+    if kind == "level":
+        return {"path": path}
+    xs, ys, heights = _stairs(wide) if kind == "stairs" else _rocks(wide)
+    xs, ys = (np.r_[axis[0] - 30, axis, axis[-1] + 30] for axis in (xs + start, ys))
+    points = np.stack([*np.meshgrid(xs, ys, indexing="ij"), np.pad(heights, 1, mode="edge")], -1)
+    corners = np.arange(len(xs) * len(ys)).reshape(len(xs), -1)[:-1, :-1].reshape(-1, 1)
+    faces = corners + np.array([0, len(ys), len(ys) + 1, 1])
+    mesh = bpy.data.meshes.new(kind)
+    mesh.from_pydata(placed(points.reshape(-1, 3)), [], faces.tolist())
+    bpy.context.scene.collection.objects.link(ground := bpy.data.objects.new(kind, mesh))
+    return {"path": path, "terrain": ground}
+
+
+def _stairs(wide, rise=0.17, tread=0.35):
+    """Five steps up, a landing and five down."""
+    up = np.array([(step * tread + 1e-4 * top, (step + top) * rise) for step in range(5) for top in (0, 1)])
+    xs, heights = np.vstack([up, up[::-1] * (-1, 1) + (_SPAN, 0)]).T
+    return xs, np.array([-wide, wide]), np.column_stack([heights, heights])
+
+
+def _rocks(wide):
+    random, xs, ys = np.random.default_rng(0), np.arange(0, _SPAN, _CELL), np.arange(-wide, wide, _CELL)
+    heights = np.zeros((len(xs), len(ys)))
+    for _ in range(int(2.5 * _SPAN * wide)):
+        x, y, size, tall = random.uniform((0.5, -wide, 0.15, 0.25), (_SPAN - 0.5, wide, 0.4, 0.45))
+        heights = np.maximum(heights, tall * size * (1 - ((xs[:, None] - x) ** 2 + (ys - y) ** 2) / size**2))
+    return xs, ys, heights

@@ -8,7 +8,7 @@ from enum import IntEnum
 import numpy as np
 
 from .analysis.contacts import Supports, sole_heights, sole_points
-from .analysis.quality import Assessment, Quality, assess
+from .analysis.quality import NOT_MEASURED, Assessment, Quality, assess
 from .analysis.skin import under_floor
 from .gait.footsteps import intervals, locate
 from .math import Array, Z, axis_angle, inverse, path_length, signed_angle
@@ -107,7 +107,9 @@ class Clip(Animation):
         )[0]
 
 
-def make_clip(pose: Pose, plan: Plan, rhythm: Rhythm, shortfall: Array, root_motion: bool) -> Work[Clip]:
+def make_clip(
+    pose: Pose, plan: Plan, rhythm: Rhythm, shortfall: Array, root_motion: bool, measured: bool = True
+) -> Work[Clip]:
     character, kept = pose.character, slice(plan.kept.start, plan.kept.stop)
     skeleton, anatomy, whole = character.skeleton, character.anatomy, pose.animation(plan.fps)
     position, rotation = plan.trajectory.position[kept], plan.trajectory.rotation[kept]
@@ -123,7 +125,9 @@ def make_clip(pose: Pose, plan: Plan, rhythm: Rhythm, shortfall: Array, root_mot
         walked, travel = walked.moved(plan.riding.moves[kept]), plan.riding.moves[kept] @ travel
     yield
     own_tear = posed_tear(character, pose.base)
-    assessment, hitting = _assess(character, plan, walked, travel, shortfall[kept], pose.surroundings, own_tear)
+    assessment, hitting = NOT_MEASURED, np.zeros(0, int)
+    if measured:
+        assessment, hitting = _assess(character, plan, walked, travel, shortfall[kept], pose.surroundings, own_tear)
     if plan.trace:
         trace = replace(plan.trace, bad_swings=np.isin(np.arange(len(plan.steps.leg)), hitting))
         plan = replace(plan, trace=trace, warnings=(*plan.warnings, *jolt_warnings(character, plan, whole)))

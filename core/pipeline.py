@@ -117,8 +117,8 @@ def plan_walk(
     return cut_in_full_stride(walker, without_runs(walker, trajectory, plan))
 
 
-def animate(style: Style, plan: Plan, other: Style | None = None) -> Work[Clip]:
-    """Return the clip of a plan, with its quality. `other` is as for `plan_walk`."""
+def animate(style: Style, plan: Plan, other: Style | None = None, measured: bool = True) -> Work[Clip]:
+    """Return the clip of a plan, with its quality if it is to be `measured`. `other` is as for `plan_walk`."""
     pose, rhythm, shortfall = yield from pose_body(style, plan)
     settings, channels, plan = style.settings, style.channels(rhythm), pose.plan
     if not plan.loop and plan.first_frame is None and settings.motion not in ("cycle", "idle"):
@@ -127,7 +127,7 @@ def animate(style: Style, plan: Plan, other: Style | None = None) -> Work[Clip]:
     if part == "fall":
         return (yield from _fall(style, plan, pose))
     plan = plan if part == "whole" else cut_jump(plan, part)
-    clip = yield from make_clip(pose, plan, rhythm, shortfall, settings.root_motion and part == "whole")
+    clip = yield from make_clip(pose, plan, rhythm, shortfall, settings.root_motion and part == "whole", measured)
     return replace(clip, channels=channels and {name: values[plan.kept] for name, values in channels.items()})
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from bpy.types import Context, Object, Operator
 
 from ..core.errors import FootfallError
-from ..properties.preview import after_edit
+from ..properties.preview import after_edit, settle_sketches
 from ..properties.session import active_rig, memory_of, redraw
 from ..properties.view import forget_views
 
@@ -42,6 +42,8 @@ class RigOperator(Operator):
 
     def execute(self, context: Context) -> Outcome:
         rig: Any = active_rig(context)
+        if not self.changes_walk:
+            settle_sketches()
         memory_of(rig).refusal = ""
         try:
             self.run(context, rig)

@@ -8,7 +8,7 @@ from typing import Any
 from bpy.types import Context, Object, UILayout
 
 from ..operators.baking import selected_rigs
-from ..properties.preview import signature
+from ..properties.preview import signature, stays_sketched
 from ..properties.session import active_rig, memory_of, stale_clips
 from ..properties.view import View, view_of
 from ..properties.visible import is_tab_open
@@ -35,7 +35,7 @@ def messages(rig: Object, view: View) -> list[Message]:
         found.append(Message("Settings have changed. Bake again to see them.", "FILE_REFRESH"))
     warnings = report.warnings if report else ()
     found += [Message(each, "ERROR") for each in warnings]
-    if report and not report.checked:
+    if stays_sketched(rig):
         found.append(Message("This is a preview. Bake to check it on the rig itself.", "INFO"))
     if view.anatomy:
         told = {*warnings, *(doubt.taken for doubt in view.anatomy.doubts)}

@@ -34,6 +34,11 @@ def _before_load(*_: Any) -> None:
 
 
 @persistent
+def _before_save(*_: Any) -> None:
+    preview.settle_sketches()
+
+
+@persistent
 def _before_undo(*_: Any) -> None:
     _clips_before_undo[:] = _clip_prints()
 
@@ -58,6 +63,7 @@ def _after_change(_: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
 
 _HANDLERS = {
     "load_pre": _before_load,
+    "save_pre": _before_save,
     "undo_pre": _before_undo,
     "redo_pre": _before_undo,
     "undo_post": _after_undo,

@@ -1,7 +1,7 @@
 """When the live preview runs.
 
-A quick clip is rewritten inside the edit, so that the edit's own undo step holds both. A slow one waits until the
-mouse rests.
+A quick clip is sketched inside the edit, so that the edit's own undo step holds both. When the mouse rests, quick and
+slow clips alike get the checked bake. Saving, and any of Footfall's buttons, bring that forward.
 """
 
 from __future__ import annotations
@@ -15,7 +15,7 @@ import bpy
 from bpy.types import Object
 
 from ..api import BakeResult
-from ..api.clips import is_route, playing_clip, preview, route_name
+from ..api.clips import is_route, is_sketched, playing_clip, preview, route_name, settle
 from ..api.examples import file_has_changed, learn_examples
 from ..api.rigs import character_of, is_plain
 from ..api.shots import footprints_of, is_moved_from_outside, path_print, read_given_motion
@@ -29,7 +29,8 @@ from .tables import WALK
 from .view import forget_views, is_transforming, view_of
 
 QUICK = 0.15  # Seconds. A preview that is quicker than this runs during a drag without making it stutter.
-PAUSE = 0.35  # Seconds that the mouse must rest before a slower preview runs.
+PAUSE = 0.35  # Seconds that the mouse must rest before the checked bake runs.
+CHECKING = 3  # Times as long as a sketch that the checked bake of a control rig takes, at least.
 LONGEST_CYCLE = 60.0  # Seconds. A speed dragged near 0 makes longer cycles, whose preview would freeze Blender.
 
 _refreshing: set[int] = set()
@@ -43,8 +44,8 @@ def after_edit(rig: Object) -> None:
         _refresh_later(rig)
     elif _is_live() and memory.progress is None and _clip_keywords(rig) is not None:
         if memory.preview_seconds < QUICK:
-            _refresh(rig, live=True)
-        else:
+            _refresh(rig, live=True, sketched=True)
+        if not memory.refusal or is_sketched(rig):
             _refresh_later(rig)
     redraw()
 
@@ -69,11 +70,27 @@ def refresh_now(rig: Object) -> None:
 
 
 def after_undo() -> None:
-    """The undo step of an edit that was previewed late holds the clip from before it."""
+    """The undo step of an edit holds its sketch, or if it was too slow for one, the clip from before it."""
     cancel()
     rig = active_rig()
     if rig and memory_of(rig).previewed_late and _is_live():
         _refresh_later(rig)
+    for each in bpy.context.scene.objects:
+        if each.type == "ARMATURE" and is_sketched(each):
+            _refresh_later(each)
+
+
+def settle_sketches() -> None:
+    """Give each rig that plays a sketch its checked bake now."""
+    for rig in _waiting_rigs():
+        if is_sketched(rig) and memory_of(rig).progress is None:
+            _waiting.discard(rig.session_uid)
+            _refresh(rig, live=True)
+
+
+def stays_sketched(rig: Object) -> bool:
+    """Return whether the checked bake could not follow a drag, as when the clip was given another name meanwhile."""
+    return rig.session_uid not in _waiting and is_sketched(rig)
 
 
 def cancel() -> None:
@@ -85,13 +102,18 @@ def cancel() -> None:
 def refresh_waiting() -> float | None:
     if is_transforming():
         return PAUSE
-    for rig in [obj for obj in bpy.context.scene.objects if obj.session_uid in _waiting]:
+    for rig in _waiting_rigs():
         if memory_of(rig).progress is None:
-            _refresh(rig, _is_live())
-            memory_of(rig).previewed_late = True
+            sketched = is_sketched(rig)
+            _refresh(rig, sketched or _is_live())
+            memory_of(rig).previewed_late |= not sketched
     _waiting.clear()
     redraw()
     return None
+
+
+def _waiting_rigs() -> list[Object]:
+    return [obj for obj in bpy.context.scene.objects if obj.session_uid in _waiting] if _waiting else []
 
 
 def note_results(rig: Object, results: Sequence[BakeResult], seconds: float) -> None:
@@ -160,7 +182,7 @@ def _is_carried(rig: Object, root: str | None) -> bool:
     return is_moved_from_outside(rig) or bool(read_given_motion(rig, root).root)
 
 
-def _refresh(rig: Object, live: bool) -> None:
+def _refresh(rig: Object, live: bool, sketched: bool = False) -> None:
     memory = memory_of(rig)
     _refreshing.add(rig.session_uid)
     try:
@@ -168,13 +190,12 @@ def _refresh(rig: Object, live: bool) -> None:
             learn_examples(rig, character_of(rig), stored_choice(rig))
             forget_views()
         start, keywords = time.perf_counter(), _clip_keywords(rig) if live else None
-        if keywords is not None:
-            result = preview(rig, **keywords)
-            memory.preview_seconds = time.perf_counter() - start
-            obstructed = bool(memory.report and memory.report.obstructed)
-            note_results(rig, [result], memory.preview_seconds)
-            if memory.report and (result.settings.reduce_keys or not is_plain(rig)):
-                memory.report = replace(memory.report, obstructed=obstructed, checked=False)
+        if keywords is not None and sketched:
+            preview(rig, **keywords)
+            memory.preview_seconds, memory.baked = time.perf_counter() - start, signature(rig)
+        elif keywords is not None:
+            result = settle(rig, **keywords)
+            note_results(rig, [result], (time.perf_counter() - start) / (1 if is_plain(rig) else CHECKING))
     except FootfallError as error:
         memory.refusal = str(error)
     finally:

@@ -23,7 +23,6 @@ class Report:
     warnings: tuple[str, ...]
     obstructed: bool  # The rig does something that Footfall cannot drive.
     loops: bool = True  # Only a loop has a seam to report.
-    checked: bool = True  # A preview does not evaluate constraints or reduced keys.
 
 
 @dataclass

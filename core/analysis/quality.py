@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -57,6 +57,9 @@ class Assessment:
         return [
             f"At frame {first_frame + each.frame} {each.message if advice else each.complaint}" for each in self.faults
         ]
+
+
+NOT_MEASURED = Assessment(Quality(*[np.nan] * len(fields(Quality))), ())
 
 
 def assess(

@@ -29,7 +29,7 @@ class Mechanism:
 
     def pose(self, number: int) -> Array:
         if number not in self.poses:
-            self.poses[number] = self.identity @ self.graph.rests[number]  # ends a dependency cycle
+            self.poses[number] = self.graph.rests[number, None].repeat(len(self.identity), 0)  # ends a dependency cycle
             for bone, pose in self.work_out(number).items():
                 self.poses[bone] = pose @ self.corrections[bone] if bone in self.corrections else pose
         return self.poses[number]
@@ -92,7 +92,7 @@ class Mechanism:
             result = _copy(each, pose, self._goal(each))
             if each.kind == "COPY_TRANSFORMS" and each.influence > FULL and each.target in self.stretches:
                 self.stretches[number] = self.stretches[each.target]
-        if each.influence > FULL:
+        if each.influence > FULL or result is pose:
             return result
         result = result.copy()
         result[:, :3, :3] = slerp(pose[:, :3, :3], result[:, :3, :3], each.influence)

@@ -135,6 +135,17 @@ class Graph:
         """For each bone in an IK chain, the constraint: the one in use, or else one that can be switched on."""
         return {bone: each for each in sorted(self.iks, key=lambda each: each.influence) for bone in each.chain}
 
+    @cached_property
+    def _deforming(self) -> set[int]:
+        return set(self.bones.values())
+
+    def locks(self, number: int) -> tuple[Flags, Flags]:
+        """Return the rotation and location locks. A deforming bone that is its own control has none."""
+        node = self.nodes[number]
+        if node.control and number in self._deforming:
+            return NONE, NONE
+        return node.rotation_locks, node.location_locks
+
     def in_one_chain(self, first: int, second: int) -> bool:
         return first in self.chains and second in self.chains[first].chain
 

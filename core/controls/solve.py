@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +13,9 @@ from ..math import Array, Y, axis_angle, inverse, length, rotate, unrotate
 from ..math.channels import from_euler, nearest_euler
 from ..work import Work
 from .mechanism import Mechanism
-from .model import CARRIERS, FULL, NONE, TRACKS, Flags, Graph, invert, rigid
+from .model import CARRIERS, FULL, NONE, TRACKS, Constraint, Flags, invert, rigid
 from .tangles import tangles
-from .wishes import Motion, Wishes
+from .wishes import Motion, Signals, Wishes
 
 # All tuned.
 _NO_TURN = 3e-4  # radians; a smaller turn needs no keys
@@ -37,16 +38,14 @@ class Solution:
 
 
 class Solver:
-    def __init__(self, graph: Graph, motion: Motion, bones: Iterable[int]) -> None:
-        self.graph, self.motion = graph, motion
-        self.wishes = Wishes(graph, motion, bones)
+    def __init__(self, wishes: Wishes, motion: Motion) -> None:
+        graph = wishes.graph
+        self.graph, self.wishes, self.motion, self.signals = graph, wishes, motion, Signals(motion)
         self.corrections: dict[int, Array] = {}
         self.left: set[int] = set()  # see `leave_tangles`
         # By IK target: how far beyond its place it must be, for its chain to end there.
         self._leads: dict[int, Array] = {}
-        self._deforming = set(graph.bones.values())
-        self.turning = set(filter(self._can_turn, graph.order))
-        self.moving = set(filter(self._can_move, graph.order))
+        self.turning, self.moving = map(set, _keyable(wishes))
 
     def leave_tangles(self, taken: Collection[int]) -> None:
         """Key nothing that only bends the legs' tangled IK chains.
@@ -60,9 +59,10 @@ class Solver:
         self.turning -= self.left
         self.moving -= self.left
 
-    def solve(self) -> Work[Solution]:
+    def solve(self, sketched: bool = False) -> Work[Solution]:
+        """In a sketch, an IK chain is taken to end up as it is wished, so its tweaks make up for nothing."""
         shifts = dict(self._leads)
-        posing = _Posing(self, shifts)
+        posing = (_Sketching if sketched else _Posing)(self, shifts)
         for remaining in reversed(range(_CLOSING_ROUNDS + 1)):
             for number in self.graph.order:
                 if number in self.turning or number in self.moving:
@@ -89,7 +89,7 @@ class Solver:
             model.stretches = {each: stretches[each] for each in self.graph.inputs[number] if self._is_bone(each)}
             correction = invert(model.work_out(number)[number]) @ model.poses[number]
             turned = np.abs(correction[:, :3, :3] - np.eye(3)).max() > _NO_TURN
-            if turned or np.abs(correction[:, :3, 3]).max() > _NO_SHIFT * self.motion.leg_length:
+            if turned or np.abs(correction[:, :3, 3]).max() > _NO_SHIFT * self.wishes.leg_length:
                 self.corrections[number] = correction
             yield
         self._lead_tips(real)
@@ -97,12 +97,12 @@ class Solver:
     def _lead_tips(self, real: Array) -> None:
         """Move on the targets of chains that pull against each other and end short, unless a foot rides on them."""
         graph = self.graph
-        holding = {number for bone in self.motion.legs for number in graph.carriers(graph.bones[bone])}
+        holding = {number for bone in self.wishes.legs for number in graph.carriers(graph.bones[bone])}
         for ik in graph.iks:
             goal, end = self.wishes.goals.get(ik.target), ik.chain[-1]
             if goal and end in self.left and ik.target in self.moving - holding:
                 tip = real[:, end, :3, 3] + graph.nodes[end].length * real[:, end, :3, 1]
-                self._leads[ik.target] = self._leads.get(ik.target, 0) + goal.position - tip
+                self._leads[ik.target] = self._leads.get(ik.target, 0) + self.signals[goal.position] - tip
 
     def _is_bone(self, number: int) -> bool:
         return not self.graph.nodes[number].is_object
@@ -112,22 +112,6 @@ class Solver:
         graph = self.graph
         tops = {number for number, node in enumerate(graph.nodes) if graph.nodes[graph.carrier(number)].is_object}
         return [number for number in sorted(tops & self.moving) if self._is_bone(number)]
-
-    def _steers(self, number: int, thigh: int) -> bool:
-        wish = self.wishes.turns.get(thigh)
-        return bool(wish and wish.source == self.wishes.turns[number].source and number in self.graph.carriers(thigh))
-
-    def _can_turn(self, number: int) -> bool:
-        """Return whether the node's rotation is ours to key."""
-        node, wish = self.graph.nodes[number], self.wishes.turns.get(number)
-        if wish is None or number == 0 or node.overridden(rotation=True):
-            return False
-        locks = self.locks(number)[0]
-        if not node.control:  # machinery is keyed only when nothing else can pose a deforming bone
-            return wish.direct and not any(locks) and not any(each.kind in TRACKS for each in node.constraints)
-        if locks == _ONLY_TWIST:  # it either points a knee, or is a fine adjustment best left to the rig
-            return any(self._steers(number, ik.chain[0]) for ik in self.graph.iks)
-        return not all(locks)
 
     def _left_to_pole(self, number: int) -> bool:
         """Return whether the node starts an IK chain that its pole alone turns, and may not twist in it.
@@ -140,38 +124,56 @@ class Solver:
         about_x, about_y, about_z, _ = self.graph.nodes[number].ik_weights
         return about_y == 0 and min(about_x, about_z) > 0
 
-    def _can_move(self, number: int) -> bool:
-        node, spot = self.graph.nodes[number], self.wishes.spots.get(number)
-        if spot is None or number == 0 or node.connected or node.overridden(rotation=False):
-            return False
-        locks = self.locks(number)[1]
-        return not all(locks) if node.control else spot.direct and not any(locks)
-
-    def locks(self, number: int) -> tuple[Flags, Flags]:
-        """Return the rotation and location locks. A deforming bone that is its own control has none."""
-        node = self.graph.nodes[number]
-        if node.control and number in self._deforming:
-            return NONE, NONE
-        return node.rotation_locks, node.location_locks
-
     def _close_gaps(self, posing: _Posing, shifts: dict[int, Array]) -> set[int]:
         """Where a foot-roll mechanism leaves an IK target off its goal, shift the controls that carry it."""
         moved = set()
         for target, goal in self.wishes.goals.items():
-            leg = self.motion.legs.get(goal.source)
+            leg = self.wishes.legs.get(goal.source)
             if leg is None or target in self.moving:
                 continue
-            gap = goal.position - posing.pose(target)[:, :3, 3]
-            if length(gap).max() < _NO_SHIFT * self.motion.leg_length:
+            gap = self.signals[goal.position] - posing.pose(target)[:, :3, 3]
+            if length(gap).max() < _NO_SHIFT * self.wishes.leg_length:
                 continue
             for number in self.graph.carriers(target):
                 spot = self.wishes.spots.get(number)
-                if number in self.graph.chains or not spot or self.motion.legs.get(spot.source) != leg:
+                if number in self.graph.chains or not spot or self.wishes.legs.get(spot.source) != leg:
                     break
                 if number in self.moving and number not in moved:
                     shifts[number] = shifts.get(number, 0) + gap
                     moved.add(number)
         return moved
+
+
+@lru_cache(maxsize=1)
+def _keyable(wishes: Wishes) -> tuple[list[int], list[int]]:
+    """Return the nodes whose rotation is ours to key, and those whose location is."""
+    nodes = wishes.graph.order
+    return [each for each in nodes if _can_turn(wishes, each)], [each for each in nodes if _can_move(wishes, each)]
+
+
+def _can_turn(wishes: Wishes, number: int) -> bool:
+    node, wish = wishes.graph.nodes[number], wishes.turns.get(number)
+    if wish is None or number == 0 or node.overridden(rotation=True):
+        return False
+    locks = wishes.graph.locks(number)[0]
+    if not node.control:  # machinery is keyed only when nothing else can pose a deforming bone
+        return wish.direct and not any(locks) and not any(each.kind in TRACKS for each in node.constraints)
+    if locks == _ONLY_TWIST:  # it either points a knee, or is a fine adjustment best left to the rig
+        return any(_steers(wishes, number, ik.chain[0]) for ik in wishes.graph.iks)
+    return not all(locks)
+
+
+def _steers(wishes: Wishes, number: int, thigh: int) -> bool:
+    wish = wishes.turns.get(thigh)
+    return bool(wish and wish.source == wishes.turns[number].source and number in wishes.graph.carriers(thigh))
+
+
+def _can_move(wishes: Wishes, number: int) -> bool:
+    node, spot = wishes.graph.nodes[number], wishes.spots.get(number)
+    if spot is None or number == 0 or node.connected or node.overridden(rotation=False):
+        return False
+    locks = wishes.graph.locks(number)[1]
+    return not all(locks) if node.control else spot.direct and not any(locks)
 
 
 class _Posing(Mechanism):
@@ -201,14 +203,16 @@ class _Posing(Mechanism):
         # What the real rig was seen to add to this control is taken off in advance.
         added = self.identity if number in self.graph.chains else self.corrections.get(number, self.identity)
         after = after if added is self.identity else after @ added[:, :3, :3]
-        rotation_locks, location_locks = solver.locks(number)
-        idle = np.eye(4) if node.basis is None else node.basis
-        basis = self.identity @ idle
+        rotation_locks, location_locks = self.graph.locks(number)
+        idle = self.identity[0] if node.basis is None else node.basis
+        basis = idle[None].repeat(len(frame), 0)
         rotation = location = None
         source = -1
         if turns:
             wish = solver.wishes.turns[number]
-            turned = _within(inverse(base[:, :3, :3]) @ wish.rotation @ inverse(after), rotation_locks, node.order)
+            turned = _within(
+                inverse(base[:, :3, :3]) @ solver.signals.rotation(wish) @ inverse(after), rotation_locks, node.order
+            )
             # A bone's own control is keyed even where it has nothing to add, for the animator to start from.
             expected = node.control and wish.direct and solver.motion.turned[wish.source]
             if expected or np.abs(turned - idle[:3, :3]).max() > _NO_TURN:
@@ -218,13 +222,15 @@ class _Posing(Mechanism):
             spot = solver.wishes.spots[number]
             # A point that swings with a tracking or copied rotation is best judged by the rotation wished for.
             follows = node.constraints and number in solver.wishes.turns
-            axes = solver.wishes.turns[number].rotation if follows else base[:, :3, :3] @ basis[:, :3, :3]
+            axes = (
+                solver.signals.rotation(solver.wishes.turns[number]) if follows else base[:, :3, :3] @ basis[:, :3, :3]
+            )
             least = _NO_SHIFT if number in solver.wishes.bearing else _SLIGHT_SHIFT
-            head = spot.position + self.shifts.get(number, 0) - axes @ spot.point
+            head = solver.signals[spot.position] + self.shifts.get(number, 0) - axes @ spot.point
             if added is not self.identity:
                 head = head - rotate(base[:, :3, :3] @ basis[:, :3, :3], added[:, :3, 3])
             moved = np.where(location_locks, idle[:3, 3], unrotate(base[:, :3, :3], head - base[:, :3, 3]))
-            if np.abs(moved - idle[:3, 3]).max() > least * solver.motion.leg_length:
+            if np.abs(moved - idle[:3, 3]).max() > least * solver.wishes.leg_length:
                 basis[:, :3, 3] = moved
                 location = self._as_location(number, frame, moved)
                 source = spot.source if source < 0 else source
@@ -235,7 +241,7 @@ class _Posing(Mechanism):
 
     def _mounting(self, number: int, frame: Array) -> tuple[Array, Array]:
         """Return what the node's constraints add to its channels: a frame before them, and a rotation after."""
-        base, after = frame, np.eye(3)
+        base, after = frame, self.identity[0, :3, :3]
         for each in self.graph.nodes[number].constraints:
             if each.mix == "AFTER" and each.copies_rotation:
                 after = after @ inverse(frame[:, :3, :3]) @ self.constrain(number, each, frame, frame)[:, :3, :3]
@@ -252,6 +258,18 @@ class _Posing(Mechanism):
         if node.local_location:
             axes = axes @ node.offset[:3, :3]
         return unrotate(axes, rotate(frame[:, :3, :3], moved))
+
+
+class _Sketching(_Posing):
+    def _reach(self, ik: Constraint, poses: list[Array]) -> list[Array]:
+        wishes, signals = self.solver.wishes, self.solver.signals
+        if not all(bone in wishes.turns and wishes.stands_for(bone, wishes.turns[bone].source) for bone in ik.chain):
+            return super()._reach(ik, poses)
+        wished = [self.identity.copy() for _ in ik.chain]
+        for bone, pose in zip(ik.chain, wished, strict=True):
+            turn = wishes.turns[bone]
+            pose[:, :3, :3], pose[:, :3, 3] = signals.rotation(turn), signals.motion.heads[:, turn.source]
+        return wished
 
 
 def _within(rotations: Array, locks: Flags, order: str) -> Array:

@@ -1,8 +1,11 @@
-"""Where each part of a rig should be, found by following the constraints back from the deforming bones."""
+"""Where each part of a rig should be, found by following the constraints back from the deforming bones.
+
+Which wish wins depends on the rig alone. So a wish holds a `Signal`, and one set of wishes serves every motion.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -31,16 +34,31 @@ class Motion:
     travel: Array  # (frames, 4, 4) the route, or no move for a clip in place
     object_motion: Array  # (frames, 4, 4)
     turned: Array  # (bones,) bool
-    legs: dict[int, int]  # bone: its leg
-    leg_length: float
     fixed: dict[int, Array]  # node: its poses (frames, 4, 4), for those that the user's own motion decides
+
+
+Signal = Callable[["Signals"], Array]  # an array over the frames, as a function of the motion
+
+
+class Signals(dict[Signal, Array]):
+    """The value of each signal in one motion, worked out when it is first asked for."""
+
+    def __init__(self, motion: Motion) -> None:
+        self.motion = motion
+
+    def __missing__(self, signal: Signal) -> Array:
+        return self.setdefault(signal, signal(self))
+
+    def rotation(self, wish: Turn) -> Array:
+        return self[wish.turning] @ wish.axes
 
 
 class Turn(NamedTuple):
     """A node's wish to turn with a deforming bone."""
 
     source: int  # that bone; -1 for none
-    rotation: Array  # (frames, 3, 3)
+    turning: Signal  # (frames, 3, 3)
+    axes: Array  # (3, 3) the node's, before that turn
     steps: int  # controls and joints passed on the way here; the nearest wish wins
     direct: bool  # only constraints lie between the bone and this node
 
@@ -49,7 +67,7 @@ class Spot(NamedTuple):
     """A node's wish to have one of its points at a place."""
 
     source: int
-    position: Array  # (frames, 3)
+    position: Signal  # (frames, 3)
     point: Array  # (3,) in the node's own axes
     steps: int
     direct: bool
@@ -59,14 +77,14 @@ class _Pole(NamedTuple):
     """Where one leg would have its pole."""
 
     spot: Spot
-    line: Array  # (frames, 3) unit, from the hip to the end of the chain
-    out: Array  # (frames, 3) from that line to the spot
+    line: Signal  # (frames, 3) unit, from the hip to the end of the chain
+    out: Signal  # (frames, 3) from that line to the spot
 
 
 class Wishes:
-    def __init__(self, graph: Graph, motion: Motion, bones: Iterable[int]) -> None:
-        """`bones` are those whose pose matters."""
-        self.graph, self.motion = graph, motion
+    def __init__(self, graph: Graph, bones: Iterable[int], legs: dict[int, int], leg_length: float) -> None:
+        """`bones` are those whose pose matters, and `legs` has the leg of each bone that is in one."""
+        self.graph, self.legs, self.leg_length = graph, legs, leg_length
         self.turns: dict[int, Turn] = {}
         self.spots: dict[int, Spot] = {}
         self.goals: dict[int, Spot] = {}  # of IK targets: where their chains end
@@ -77,11 +95,11 @@ class Wishes:
         self._axes = self._neutral[:, :3, :3]
         self._posed = {graph.bones[bone]: bone for bone in bones}
         for number, bone in self._posed.items():
-            self.turns[number] = Turn(bone, motion.rotations[:, bone] @ graph.rests[number, :3, :3], 0, True)
-            self.spots[number] = Spot(bone, motion.heads[:, bone], _ORIGIN, 0, True)
+            self.turns[number] = Turn(bone, _turn_of(bone), graph.rests[number, :3, :3], 0, True)
+            self.spots[number] = Spot(bone, _head_of(bone), _ORIGIN, 0, True)
         rests, lengths = graph.rests[list(self._posed)], [[graph.nodes[number].length] for number in self._posed]
         self._segments = np.stack([rests[:, :3, 3], rests[:, :3, 3] + rests[:, :3, 1] * lengths], 1)
-        self.bearing = graph.upstream([graph.bones[bone] for bone in motion.legs])  # all that can move a foot
+        self.bearing = graph.upstream([graph.bones[bone] for bone in legs])  # all that can move a foot
         self._ground = self._ground_controls()
         for number in reversed(graph.order):
             self._settle(number)
@@ -105,17 +123,17 @@ class Wishes:
         if wish and wish.direct:
             return
         if number in self._ground:
-            pose = self.motion.travel @ self._neutral[number]
-            self.turns[number] = Turn(-1, pose[:, :3, :3], 1, False)
-            self.spots[number] = Spot(-1, pose[:, :3, 3], _ORIGIN, 1, False)
+            neutral = self._neutral[number]
+            self.turns[number] = Turn(-1, lambda at: at.motion.travel[:, :3, :3], self._axes[number], 1, False)
+            self.spots[number] = Spot(-1, lambda at: at.motion.travel[:, :3] @ neutral[:, 3], _ORIGIN, 1, False)
         elif wish and len(ends := sorted(self._spreaders.get(number, ()))) == 2:
             # A torso lies halfway between the controls that bend its two ends.
-            first, second = (self._carried(self.turns[end], end, number).rotation for end in ends)
-            self.turns[number] = wish._replace(rotation=slerp(first, second, 1 / 2))
-        elif wish and self.graph.nodes[number].control and (bone := self._reversed_twin(number)) is not None:
+            first, second = (self._carried(self.turns[end], end, number) for end in ends)
             self.turns[number] = wish._replace(
-                source=bone, rotation=self.motion.rotations[:, bone] @ self._axes[number]
+                turning=lambda at: slerp(at.rotation(first), at.rotation(second), 1 / 2), axes=np.eye(3)
             )
+        elif wish and self.graph.nodes[number].control and (bone := self._reversed_twin(number)) is not None:
+            self.turns[number] = wish._replace(source=bone, turning=_turn_of(bone), axes=self._axes[number])
 
     def _pass_on(self, number: int) -> None:
         node, ik = self.graph.nodes[number], self.graph.chains.get(number)
@@ -124,8 +142,8 @@ class Wishes:
             return
         turns_itself = ik or node.control or any(each.copies_rotation for each in node.constraints)
         if wish and spot and (turns_itself or wish.source == spot.source):
-            spot = spot._replace(position=spot.position - wish.rotation @ spot.point, point=_ORIGIN)
-        if wish and spot and ik and (wish.direct or self._stands_for(number, wish.source)):
+            spot = spot._replace(position=_beside(spot, wish, -spot.point), point=_ORIGIN)
+        if wish and spot and ik and (wish.direct or self.stands_for(number, wish.source)):
             for each in self._iks(number):
                 self._pass_to_ik(number, each, wish, spot)
         for each in reversed(node.constraints):
@@ -168,7 +186,7 @@ class Wishes:
         self._offer_turn(target, self._carried(wish, number, target)._replace(steps=wish.steps + 1, direct=False))
         if spot:
             offset = self._axes[target] @ point + (self._neutral[target] - self._neutral[number])[:3, 3]
-            position = spot.position + wish.rotation @ (self._axes[number].T @ offset - spot.point)
+            position = _beside(spot, wish, self._axes[number].T @ offset - spot.point)
             self._offer_spot(target, Spot(wish.source, position, point, wish.steps + 1, wish.direct))
 
     def _iks(self, number: int) -> list[Constraint]:
@@ -178,7 +196,7 @@ class Wishes:
     def _pass_to_ik(self, number: int, ik: Constraint, wish: Turn, spot: Spot) -> None:
         tail = np.array([0, self.graph.nodes[ik.chain[-1]].length, 0])
         if number == ik.chain[-1]:
-            self.goals[ik.target] = goal = Spot(wish.source, spot.position + wish.rotation @ tail, _ORIGIN, 0, True)
+            self.goals[ik.target] = goal = Spot(wish.source, _beside(spot, wish, tail), _ORIGIN, 0, True)
             # A target that is itself a foot keeps its own place, should the chain not end quite there.
             self._offer_spot(
                 ik.target, goal._replace(steps=wish.steps + (ik.target in self._posed), direct=wish.direct)
@@ -190,18 +208,25 @@ class Wishes:
             rests = self.graph.rests
             hip, last = rests[number, :3, 3], rests[ik.chain[-1]]
             line, to_pole = unit(last[:3, :3] @ tail + last[:3, 3] - hip), self._neutral[ik.pole, :3, 3] - hip
-            lines = unit(self.goals[ik.target].position - spot.position)
-            sides = unit(reject(pole_side(wish.rotation, ik), lines))
-            out = max(float(length(reject(to_pole, line))), _NEAREST_POLE * self.motion.leg_length)
-            position = spot.position + dot(to_pole, line) * lines + out * sides
-            pole = Spot(wish.source, position, _ORIGIN, 0, wish.direct)
+            out = max(float(length(reject(to_pole, line))), _NEAREST_POLE * self.leg_length)
+            end, along = self.goals[ik.target], dot(to_pole, line)
+
+            def lines(at: Signals) -> Array:
+                return unit(at[end.position] - at[spot.position])
+
+            def outs(at: Signals) -> Array:
+                return out * unit(reject(pole_side(at.rotation(wish), ik), at[lines]))
+
+            pole = Spot(
+                wish.source, lambda at: at[spot.position] + along * at[lines] + at[outs], _ORIGIN, 0, wish.direct
+            )
             sharing = self._poles.setdefault(ik.pole, {})
-            leg = self.motion.legs.get(wish.source)
+            leg = self.legs.get(wish.source)
             if leg not in sharing or wish.source < sharing[leg].spot.source:
-                sharing[leg] = _Pole(pole, lines, out * sides)
+                sharing[leg] = _Pole(pole, lines, outs)
 
     def _carried(self, wish: Turn, start: int, end: int) -> Turn:
-        return wish._replace(rotation=wish.rotation @ (self._axes[start].T @ self._axes[end]))
+        return wish._replace(axes=wish.axes @ self._axes[start].T @ self._axes[end])
 
     def _seen_from(self, spot: Spot, start: int, end: int) -> Spot:
         place = rotate(self._axes[start], spot.point) + self._neutral[start, :3, 3]
@@ -219,28 +244,45 @@ class Wishes:
         if held is None or self._spot_rank(spot) < self._spot_rank(held):
             self.spots[number] = spot
 
-    def _stands_for(self, number: int, bone: int) -> bool:
+    def stands_for(self, number: int, bone: int) -> bool:
         """Return whether the node lies along this deforming bone."""
         if bone < 0:
             return False
         gap = np.abs(self.graph.rests[self.graph.bones[bone], :3, 1::2] - self._neutral[number, :3, 1::2]).max(0)
-        return bool(gap[0] < _SAME_AXIS and gap[1] < _SAME_PLACE * self.motion.leg_length)
+        return bool(gap[0] < _SAME_AXIS and gap[1] < _SAME_PLACE * self.leg_length)
 
     def _reversed_twin(self, number: int) -> int | None:
         """Return the deforming bone that lies along the node, but points the other way, as tails often do."""
         head, along = self._neutral[number, :3, 3], self._axes[number, :, 1]
         ends = np.array([head + along * self.graph.nodes[number].length, head])
         gaps = np.abs(self._segments - ends).max((1, 2))
-        found = gaps.min() < _SAME_PLACE * self.motion.leg_length
+        found = gaps.min() < _SAME_PLACE * self.leg_length
         return list(self._posed.values())[gaps.argmin()] if found else None
 
     def _turn_rank(self, number: int, wish: Turn) -> tuple[bool, int, int]:
-        return not self._stands_for(number, wish.source), wish.steps, wish.source
+        return not self.stands_for(number, wish.source), wish.steps, wish.source
 
     def _spot_rank(self, spot: Spot) -> tuple[int, float, int]:
-        return spot.steps, round(float(spot.point @ spot.point) / self.motion.leg_length**2, _RANK_DIGITS), spot.source
+        return spot.steps, round(float(spot.point @ spot.point) / self.leg_length**2, _RANK_DIGITS), spot.source
+
+
+def _turn_of(bone: int) -> Signal:
+    return lambda at: at.motion.rotations[:, bone]
+
+
+def _head_of(bone: int) -> Signal:
+    return lambda at: at.motion.heads[:, bone]
+
+
+def _beside(spot: Spot, wish: Turn, offset: Array) -> Signal:
+    """Return the place at an offset from a spot's, in the axes of the node that has this wish."""
+    start, arm = spot.position, wish.axes @ offset
+    return (lambda at: at[start] + at[wish.turning] @ arm) if offset.any() else start
 
 
 def _shared(poles: list[_Pole]) -> Spot:
-    parts = (np.stack(part, 1) for part in zip(*((pole.spot.position, pole.line, pole.out) for pole in poles)))
-    return poles[0].spot._replace(source=-1, position=shared_pole(*parts))
+    def position(at: Signals) -> Array:
+        values = ((at[pole.spot.position], at[pole.line], at[pole.out]) for pole in poles)
+        return shared_pole(*(np.stack(part, 1) for part in zip(*values)))
+
+    return poles[0].spot._replace(source=-1, position=position)

@@ -55,9 +55,13 @@ def preparing(
     /,
     *,
     keep_loop: bool = False,
+    sketched: bool = False,
     **keywords: Any,
 ) -> Generator[float, None, Prepared]:
-    """`prepare` in steps. The clip's number of bone poses joins `sizes` once it is planned, before it is posed."""
+    """`prepare` in steps. The clip's number of bone poses joins `sizes` once it is planned, before it is posed.
+
+    A `sketched` clip is not measured.
+    """
     # The bakes of a crowd take turns after planning, so the scene must be on its own frame again by then.
     upright = yield from with_progress(upright_frame(armature), 0, _READ)
     with on_frame(upright):
@@ -69,7 +73,7 @@ def preparing(
     if sizes is not None:
         sizes.append(len(character.skeleton.names) * (len(plan.trajectory.position) - 1))
     yield _PLANNED
-    clip = yield from with_progress(animate(planned.style, plan, planned.other), _PLANNED, _POSED)
+    clip = yield from with_progress(animate(planned.style, plan, planned.other, not sketched), _PLANNED, _POSED)
     yield _POSED
     with on_frame(upright):
         prepared = yield from with_progress(_prepared(request, planned, clip), _POSED, PREPARED)

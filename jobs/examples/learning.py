@@ -26,6 +26,7 @@ from ...scene.examples.reading import Span, action_print, checked_span, read_act
 from ...scene.examples.visiting import visiting
 from ...scene.files.bvh import check_as_clip
 from ...scene.files.loading import INPUT_SUFFIXES, absolute, parts_of
+from ...scene.recent import held
 from ...scene.rig.reading import require_armature
 from ...scene.state import scene_rate
 from ...scene.stored_settings import store_values, stored_section
@@ -86,7 +87,8 @@ def learn_examples(armature: Object, character: Character, choice: Choice) -> li
         return _remembered(_file_key(choice), _file_print(path), partial(_from_file, path, choice))
     examples = []
     for action in choice.actions:
-        made_of = character, action.name, scene_rate(), action_print(armature, action)
+        keys = held(("example", *_action_key(armature, action, choice)), partial(action_print, armature, action))
+        made_of = character, action.name, scene_rate(), keys
         make = partial(_learn, armature, action, action.name, choice.frames)
         examples += _remembered(_action_key(armature, action, choice), made_of, make)
     return examples

@@ -11,7 +11,7 @@ from ..keys.fcurves import (
     SavedCurve,
     add_saved,
     fcurves_of,
-    move_keys,
+    has_points,
     read_curve,
     save_fcurve,
     write_curves,
@@ -21,6 +21,7 @@ from ..keys.markers import Marker, baked_markers
 from ..keys.motion import is_object_path
 from ..keys.prints import keys_print, route_print
 from ..keys.records import FORMAT, KEY, details_of
+from ..recent import held, hold
 from .draft import Draft
 
 
@@ -47,6 +48,8 @@ def replaceable(
         stamp = action[KEY]
         if stamp.get("action") != action.name or action.library or action.override_library or stamp["format"] > FORMAT:
             continue
+        if not kept and (old := _as_last_tick_left_it(action)) and not is_played_elsewhere(action, obj):
+            return action, old, []
         curves, carried, copied = [], [], set(details_of(action).get("copied", ()))
         unedited = (route_print(kept), *([stamp["route"]] if copied else ()))
         for fcurve in fcurves_of(action):
@@ -72,10 +75,19 @@ def replaceable(
     return None, None, []
 
 
+def _as_last_tick_left_it(action: bpy.types.Action) -> Contents | None:
+    """Return what a drag wrote a moment ago, if its keys are still there. The first tick has looked at all else."""
+    old: Contents | None = held(("contents", action.session_uid), lambda: None)
+    if not old or old.carried or old.markers != baked_markers(action):
+        return None
+    is_same = [(marker.name, marker.frame) for marker in action.pose_markers] == old.markers
+    return old if is_same and has_points(fcurves_of(action), old.curves) else None
+
+
 def fill(action: bpy.types.Action, owner: str, contents: Contents, old: Contents | None = None) -> None:
-    if not old or old.carried or contents.carried or not move_keys(action, old.curves, contents.curves):
-        write_curves(action, owner, contents.curves)
-        add_saved(action, owner, contents.carried)
+    write_curves(action, owner, contents.curves, old=old.curves if old else ())
+    add_saved(action, owner, contents.carried)
+    hold(("contents", action.session_uid), contents)
     if not old or old.markers != contents.markers:
         for marker in list(action.pose_markers):
             action.pose_markers.remove(marker)

@@ -34,6 +34,8 @@ def rig_details(draft: Draft, companions: dict[bpy.types.Object, bpy.types.Actio
         details |= {"copied": original.paths, "carried": original.paths, "markers": markers}
     if draft.local.object_motion is None and draft.local.root_poses is None:
         details["rides"] = bool(draft.given.root) or is_moved_from_outside(armature)
+    if draft.sketched:
+        details["sketched"] = True
     if draft.followed:
         details["followed"] = blocking_print(draft.followed, draft.first_frame)
     return details

@@ -35,6 +35,7 @@ class Draft:
     layered: bool = False  # the clip plays in the NLA stack, so the active action stays
     spared: tuple[bpy.types.Action, ...] = ()  # what the clip was made from, which it never replaces
     original: Original | None = None  # if the clip is a corrected copy
+    sketched: bool = False  # it only follows a drag, and the checked bake has yet to take its place
 
     @property
     def span(self) -> tuple[float, float]:

@@ -19,6 +19,7 @@ from ..ownership.clips import baked_for, claim
 from ..ownership.playback import show_clip
 from ..ownership.polish import make_room, put_clip_under_layers
 from ..ownership.strips import layer_warnings
+from ..recent import end_drag
 from ..shot.packing import pack
 from ..state import all_or_nothing, outside_edit_mode, outside_tweak_mode
 from .draft import Draft, Prepared
@@ -41,6 +42,7 @@ def write_clips(clips: Sequence[Prepared], check: bool, after: Callable[[], None
     shown = {each.armature: number for number, each in enumerate(clips)}
     if check:  # The user may have swapped one curve for another, or renamed a bone.
         forget_paths()
+        end_drag()
     with ExitStack() as modes:
         for armature in shown:
             modes.enter_context(outside_edit_mode(armature))

@@ -19,9 +19,12 @@ from ..keys.records import details_of, is_readable, stamp_of
 from ..ownership.actions import hand_back, note_action, noted_actions
 from ..ownership.clips import note_originals, save_names
 from ..ownership.polish import is_put_away, play
+from ..recent import end_drag
 from ..shot.packing import pack_all
 from ..state import all_or_nothing
 
+# New keys change none of these kinds of data, so a report on one means that something else was edited.
+_NOT_POSED: tuple[Any, ...] = ("ARMATURE", "MESH", "COLLECTION")
 _frames: dict[int, float] = {}  # by object: the frame on which its noted action was last evaluated
 
 
@@ -69,6 +72,7 @@ def _before_save(*_: Any) -> None:
 
 @persistent
 def _start_afresh(*_: Any) -> None:
+    end_drag()
     noted_actions.clear()
     _frames.clear()
     for obj in bpy.data.objects:
@@ -78,6 +82,8 @@ def _start_afresh(*_: Any) -> None:
 
 @persistent
 def _after_update(scene: bpy.types.Scene, graph: bpy.types.Depsgraph) -> None:
+    if any(map(graph.id_type_updated, _NOT_POSED)):
+        end_drag()
     for update in graph.updates:
         if isinstance(update.id, bpy.types.Object) and update.id.type == "ARMATURE":
             _follow(update.id.original, scene)

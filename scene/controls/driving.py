@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import bpy
 import numpy as np
 
 from ...core.controls.model import rigid
 from ...core.controls.solve import Solution, Solver
-from ...core.controls.wishes import Motion
+from ...core.controls.wishes import Motion, Wishes
 from ...core.math import Array
 from ...core.work import Work
 from ..keys.paths import keyed_paths
@@ -17,10 +17,24 @@ from ..keys.records import bone_of
 from ..keys.tracks import Keying, PoseTrack
 from ..ownership.given_motion import GivenMotion
 from ..ownership.leftovers import own_pose
+from ..recent import held, is_mid_drag
 from ..rig.scale import root_scaling
 from ..sampling import sampling
-from .reading import carried_bones, read_rig
+from .reading import Rig, carried_bones, read_rig
 from .space import LocalClip
+
+
+def _read_controls(given: GivenMotion, local: LocalClip, posed: Sequence[int]) -> tuple[Rig, Wishes, list[int]]:
+    """Return all that no clip changes: the rig, its wishes, and those of the `posed` bones that are not carried."""
+    skeleton = local.clip.character.skeleton
+    needed = {
+        bone: skeleton.names[bone] for bone in sorted({*posed, *(skeleton.index[name] for name in local.bearing)})
+    }
+    bpy.context.view_layer.update()  # Drivers may decide influences.
+    rig, carried = read_rig(given, needed, local, keyed_paths(bpy.data.actions)), carried_bones(given.armature, local)
+    free = [bone for bone in posed if skeleton.names[bone] not in carried]
+    legs = {skeleton.index[name]: leg for name, leg in local.legs.items()}
+    return rig, Wishes(rig.graph, free, legs, local.leg_length), free
 
 
 class Drive:
@@ -45,21 +59,17 @@ class Drive:
         chains = [leg.bones for leg in anatomy.legs] + [limb.bones for limb in anatomy.arms + anatomy.wings]
         limbs = [index[name] for chain in chains for name in chain]
         moved = {*np.flatnonzero(clip.turned | clip.shifted).tolist(), *limbs}.difference(spared)
-        self.posed = sorted(moved | skeleton.above(moved))
-        needed = {bone: skeleton.names[bone] for bone in sorted({*self.posed, *map(index.__getitem__, local.bearing)})}
-        bpy.context.view_layer.update()  # Drivers may decide influences.
-        self.rig = read_rig(given, needed, local, keyed_paths(bpy.data.actions))
-        carried = carried_bones(armature, local)
-        self.posed = [bone for bone in self.posed if skeleton.names[bone] not in carried]
+        posed = tuple(sorted(moved | skeleton.above(moved)))
+        made_of = armature.session_uid, clip.character, posed, local.anchor, len(bpy.data.objects)
+        self.rig, wishes, self.posed = held(("controls", *made_of), lambda: _read_controls(given, local, posed))
         poses = local.root_poses
         fixed = {} if poses is None else {self.rig.parts.index((armature, local.anchor)): rigid(poses)}
 
         still = np.tile(np.eye(4), (len(local.heads), 1, 1))
         travel = np.linalg.inv(local.placement) @ clip.travel @ local.placement if clip.root_motion else still
         moving = still if local.object_motion is None else local.object_motion
-        self._legs = {index[name]: leg for name, leg in local.legs.items()}
-        motion = Motion(local.rotations, local.heads, travel, moving, clip.turned, self._legs, local.leg_length, fixed)
-        self._solver = Solver(self.rig.graph, motion, self.posed)
+        self._legs = wishes.legs
+        self._solver = Solver(wishes, Motion(local.rotations, local.heads, travel, moving, clip.turned, fixed))
         if roaming is not None:
             parts = enumerate(self.rig.parts)
             self._solver.leave_tangles({number for number, (obj, bone) in parts if obj != armature or bone in roaming})
@@ -72,7 +82,7 @@ class Drive:
         self.posed = [bone for bone in self.posed if graph.bones[bone] not in free]
 
     def solve(self) -> Work[None]:
-        self._solution = yield from self._solver.solve()
+        self._solution = yield from self._solver.solve(sketched=is_mid_drag())
 
     @property
     def bones(self) -> set[str]:

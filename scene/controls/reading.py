@@ -36,7 +36,6 @@ class Rig:
     units: list[float]  # by node: one unit of its location, in armature space
     switches: list[tuple[bpy.types.Object, str]]  # paths of the properties that change how it works
     presets: frozenset[Part]  # machinery that is posed by hand, as part of how the rig works
-    digest: int  # changes with the constraints and their influences
     targets: Targets
     lags: bool  # it has a dependency cycle, so each pose depends on the frames that played before
 
@@ -67,14 +66,12 @@ def read_rig(given: GivenMotion, bones: Mapping[int, str], local: LocalClip, key
         if part[0] not in targets.controls or part in carried:
             nodes[number] = nodes[number]._replace(control=False, rotation_locks=ALL, location_locks=ALL)
     units = [reader.units.get(part, 1.0) for part in reader.parts]
-    structure = [(node.parent, node.control, [each[:10] for each in node.constraints]) for node in nodes]
     return Rig(
         Graph(nodes, starts),
         reader.parts,
         units,
         list(reader.switches),
         frozenset(reader.presets),
-        hash(repr(structure)),
         targets,
         reader.lags,
     )

@@ -127,37 +127,29 @@ def slot_name(obj: bpy.types.Object) -> str:
     return getattr(obj.animation_data, "last_slot_identifier", "")[2:] or obj.name
 
 
-def write_curves(action: bpy.types.Action, owner: str, curves: Sequence[Curve], kind: str = "OBJECT") -> None:
-    """Make these the action's only curves. `owner` names the slot, and `kind` is its type of data."""
+def write_curves(
+    action: bpy.types.Action, owner: str, curves: Sequence[Curve], kind: str = "OBJECT", old: Iterable[Curve] = ()
+) -> None:
+    """Make these the action's only curves. `owner` names the slot, and `kind` is its type of data.
+
+    `old` are curves that it is known to hold, of which only what differs is written.
+    """
     holder = _holder(action, owner, kind)
     # Keeping the same curves spares Blender from rebuilding its dependency graph while a slider is dragged.
     found = {(fcurve.data_path, fcurve.array_index): fcurve for fcurve in holder.fcurves}
-    groups = dict(holder.groups.items())
+    groups, known = dict(holder.groups.items()), {curve[:2]: curve for curve in old}
     for curve in curves:
-        fcurve = found.pop((curve.path, curve.component), None)
-        _fill(fcurve or _new(holder, groups, curve.path, curve.component, curve.group), curve)
+        fcurve, before = found.pop(curve[:2], None), known.get(curve[:2])
+        if fcurve and before and not (before.handles or curve.handles) and before[5:] == curve[5:]:
+            _move_keys(fcurve, before.points, curve.points)
+        else:
+            _fill(fcurve or _new(holder, groups, curve.path, curve.component, curve.group), curve)
     for fcurve in found.values():
         holder.fcurves.remove(fcurve)
     if found:
         for group in [group for group in holder.groups if not group.channels]:
             holder.groups.remove(group)
-    action.update_tag()
-
-
-def move_keys(action: bpy.types.Action, old: Sequence[Curve], new: Sequence[Curve]) -> bool:
-    """Do `write_curves` more quickly if the keys differ from `old` only in value. Return whether they did."""
-    fcurves = fcurves_of(action)
-    if not len(fcurves) == len(old) == len(new) or any(
-        a[:2] != b[:2] or a.handles or b.handles or a[5:] != b[5:] or len(a.points) != len(b.points)
-        for a, b in zip(old, new, strict=True)
-    ):
-        return False
-    for fcurve, curve in zip(fcurves, new, strict=True):
-        keys = fcurve.keyframe_points
-        keys.foreach_set("co", curve.points.reshape(-1))
-        keys.handles_recalc()
-    action.update_tag()
-    return True
+    action.update_tag(refresh={"TIME"})  # The rig takes the action's pose again, even if no key has changed.
 
 
 def read_curve(fcurve: bpy.types.FCurve) -> Curve | None:
@@ -186,6 +178,16 @@ def read_curve(fcurve: bpy.types.FCurve) -> Curve | None:
     return Curve(
         fcurve.data_path, fcurve.array_index, group.name if group else "", flat.reshape(-1, 2), handles, cycles, onward
     )
+
+
+def has_points(fcurves: Sequence[bpy.types.FCurve], curves: Sequence[Curve]) -> bool:
+    """Return whether the F-curves have just these keys, in any order. It does not look at their options."""
+    found = []
+    for fcurve in fcurves:
+        keys = fcurve.keyframe_points
+        keys.foreach_get("co", flat := np.empty(2 * len(keys), np.float32))
+        found.append(zlib.crc32(flat.data))
+    return sorted(found) == sorted(zlib.crc32(curve.points.data) for curve in curves)
 
 
 def fingerprint(curves: Iterable[Curve]) -> int:
@@ -280,6 +282,19 @@ def _fill(fcurve: bpy.types.FCurve, curve: Curve) -> None:
         cycles: Any = modifiers.new("CYCLES")
         cycles.mode_before, cycles.mode_after = curve.cycles, curve.cycles if curve.onward else "NONE"
     fcurve.update()
+
+
+def _move_keys(fcurve: bpy.types.FCurve, old: Array, new: Array) -> None:
+    """Give a curve of straight lines other keys, and leave its modifier alone."""
+    if old.tobytes() == new.tobytes():
+        return
+    keys = fcurve.keyframe_points
+    if len(old) != len(new):
+        keys.clear()
+        keys.add(len(new))
+        keys.foreach_set("interpolation", _filled(len(new), _LINEAR))
+    keys.foreach_set("co", new.reshape(-1))
+    keys.handles_recalc()
 
 
 @lru_cache(maxsize=64)

@@ -12,6 +12,7 @@ import bpy
 import numpy as np
 
 from ...core.math import Array, length
+from ..recent import held
 from ..state import read_array
 
 KEY = "footfall"
@@ -49,7 +50,10 @@ def unnumbered(name: str) -> str:
 
 
 def bones_digest(armature: bpy.types.Object) -> int:
-    return zlib.crc32("\n".join(sorted(armature.data.bones.keys())).encode()) % 2**31
+    def digest() -> int:
+        return zlib.crc32("\n".join(sorted(armature.data.bones.keys())).encode()) % 2**31
+
+    return held(("bones", armature.session_uid), digest)
 
 
 def bone_of(path: str) -> str:

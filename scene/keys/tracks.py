@@ -78,15 +78,21 @@ def curves_of(
         if planted is None:
             points = _points(times[needed], values[needed])
             curves = [Curve(path, component, group, keys) for component, keys in enumerate(points)]
+            # A loop is short, and a curve of one key could not repeat what the user keys on it.
+            if not clip.loop and np.ptp(values, axis=0).max() <= _STILL * (
+                track.leg_length if name == "location" else 1
+            ):
+                curves = held_curves(path, group, values[0], first_frame)
         else:
             tolerance, kept = _demands(track, name, planted, settings.key_tolerance, slack)
             curves = _reduced(path, group, times, values, tolerance, kept, columns if times is frames else None)
         if can_repeat(clip):  # Even a loop that plays once needs a past, or its first frame has half the motion blur.
-            drifts = np.abs(values[-1] - values[0]) > _STILL * track.leg_length
-            modes = np.where(drifts & (name == "location"), "REPEAT_OFFSET", "REPEAT").tolist()
+            drifts = (np.abs(values[-1] - values[0]) > _STILL * track.leg_length).tolist() if name == "location" else ()
             curves = [
-                curve._replace(cycles=mode, onward=repeats) if len(curve.points) > 1 else curve
-                for curve, mode in zip(curves, modes, strict=True)
+                Curve(*curve[:5], "REPEAT_OFFSET" if drifts and drifts[part] else "REPEAT", repeats, curve.breakdowns)
+                if len(curve.points) > 1
+                else curve
+                for part, curve in enumerate(curves)
             ]
         found.setdefault(track.obj, []).extend(curves)
     return found

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, fields, replace
+from functools import partial
 from typing import Any
 
 import bpy
@@ -12,7 +13,7 @@ from ...core.errors import FootfallError
 from ...core.math import Array, nearest_rotation
 from ...core.rig.pieces import with_pieces_joined
 from ...core.rig.skeleton import Skeleton, Skin
-from ..recent import Recent
+from ..recent import Recent, held
 from ..state import revealed
 from .data import armature_data, pose_bones
 from .hierarchy import effective_parents, ik_ends
@@ -39,6 +40,11 @@ def read_skeleton(armature: bpy.types.Object, *, thorough: bool = False) -> Skel
     samples them. `thorough` reads everything again.
     """
     require_armature(armature)
+    key = "skeleton", armature.session_uid, armature.matrix_basis.copy().freeze(), armature.matrix_world.copy().freeze()
+    return _checked_reading(armature, thorough) if thorough else held(key, partial(_checked_reading, armature, False))
+
+
+def _checked_reading(armature: bpy.types.Object, thorough: bool) -> Skeleton:
     _catch_up(armature)
     if not armature_data(armature).bones:
         raise FootfallError(f"'{armature.name}' has no bones. Add some, or choose another armature.")

@@ -1,4 +1,5 @@
-"""Random sequences of ordinary steps. After each, nothing is lost, a bake repeats, and an export is true.
+"""Random sequences of ordinary steps. After each, nothing is lost, a bake repeats with
+nothing remembered, and an export is true.
 
 FOOTFALL_SEEDS="100 200" runs that range of seeds.
 """
@@ -11,10 +12,14 @@ import pytest
 from mathutils import Quaternion
 
 from footfall import api
-from footfall.jobs.bake.live import playing_clip
+from footfall.jobs.bake.live import playing_clip, preview, settle
+from footfall.jobs.examples.learning import forget_examples
+from footfall.jobs.shot.routes import forget_clips
 from footfall.scene import files
 from footfall.scene.ownership.actions import own_clips
 from footfall.scene.ownership.polish import layers_of
+from footfall.scene.recent import end_drag
+from footfall.scene.rig.reading import forget_skeletons
 from footfall.scene.shot.director import director_of, keyed_curves
 from footfall.scene.shot.marks import marks_of
 from footfall.scene.stored_settings import route_inputs, store_values
@@ -28,6 +33,11 @@ from support.shots import append
 JOINTS = ["hips", "head", "hand.L", "hand.R", "foot.L", "toe.R"]
 SEEDS = range(*map(int, os.environ.get("FOOTFALL_SEEDS", "0 4").split()))
 LENGTH = 9
+
+
+def forget_everything():
+    for forget in (end_drag, forget_skeletons, forget_examples, forget_clips):
+        forget()
 
 
 class Session:
@@ -130,9 +140,23 @@ class Session:
     def check_a_second_bake(self):
         if (name := playing_clip(self.rig)) in self.baked:
             before = self._shown()
+            forget_everything()
             self.run(self.recipes[name])
             bpy.ops.footfall.play_clip(name=name)
             assert np.allclose(self._shown(), before, atol=1e-3)
+
+    def check_a_drag(self):
+        """Nothing of an earlier tick shows in a later one."""
+        self.bake()
+        for lean in (12, 15):
+            preview(self.rig, lean=lean)
+        sketch = self._shown()
+        forget_everything()
+        for _ in range(2):
+            preview(self.rig, lean=15)
+        assert np.allclose(self._shown(), sketch, atol=1e-5)
+        settle(self.rig)
+        self.check_a_second_bake()
 
     def _shown(self):
         return played(self.rig, frames_of(own_clips(self.rig)[playing_clip(self.rig)]), JOINTS)[..., :3, 3]
@@ -151,3 +175,5 @@ def test_ordinary_steps_in_any_order(sidebar, tmp_path, seed):  # noqa: F811
         session.check_the_export()
         session.check_a_second_bake()
         session.check_their_work()
+    session.check_a_drag()
+    session.check_their_work()

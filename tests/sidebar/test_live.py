@@ -7,14 +7,16 @@ import pytest
 
 import footfall
 from footfall import api
+from footfall.jobs.bake.live import is_sketched
 from footfall.operators.baking import FOOTFALL_OT_bake
 from footfall.panels import overlay
 from footfall.properties import preview
 from footfall.properties.session import memory_of
 from footfall.scene import files
+from footfall.scene.controls import driving
 from footfall.scene.generated.course import build_course
 from footfall.scene.keys.fcurves import fcurves_of
-from support import rigs
+from support import control_rigs, rigs
 from support.addon import joints, moved, sidebar  # noqa: F401
 
 ops = bpy.ops.footfall
@@ -46,6 +48,60 @@ def test_a_drag_rewrites_the_one_clip_to_what_a_bake_would_give(rig):
     assert action_names() == ["Walk"]
     api.bake(rig)
     assert moved(joints(rig), previewed) < 1e-6
+
+
+@pytest.mark.parametrize("end", ["rest", "save", "undo", "button"])
+def test_the_checked_bake_follows_a_drag(rig, tmp_path, end):
+    report = memory_of(rig).report
+    for crouch in (0.2, 0.4):
+        walk().crouch = crouch
+    assert is_sketched(rig)
+    assert memory_of(rig).report is report
+    bpy.context.scene.footfall.live = "OFF"
+    if end == "save":
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "walk.blend"), copy=True)
+    elif end == "button":
+        ops.play_clip(name="Walk")
+    else:
+        if end == "undo":  # The drag's own undo step holds its sketch.
+            bpy.ops.ed.undo_push()
+            preview.refresh_waiting()
+            bpy.ops.ed.undo_push()
+            bpy.ops.ed.undo()
+            rig = bpy.data.objects["Quadruped"]
+            assert is_sketched(rig)
+        preview.refresh_waiting()
+    assert not is_sketched(rig)
+    assert memory_of(rig).report.quality == api.bake(rig).quality != report.quality
+
+
+def test_a_drag_reads_the_controls_once_and_again_when_the_rig_changes(rig, monkeypatch):
+    rig, readings, read = control_rigs.with_ik(), [], driving.read_rig
+    ops.bake()
+    monkeypatch.setattr(driving, "read_rig", lambda *args: readings.append(1) or read(*args))
+    monkeypatch.setattr("footfall.scene.recent._LONGEST_REST", 1e9)  # whatever the machine's load
+    bpy.context.view_layer.update()
+    for crouch in (0.1, 0.2, 0.3):
+        walk().crouch = crouch
+        bpy.context.view_layer.update()
+    assert len(readings) == 1
+    rig.data.update_tag()
+    bpy.context.view_layer.update()
+    walk().crouch = 0.4
+    assert len(readings) == 2
+
+
+@pytest.mark.parametrize("edit", ["key", "marker"])
+def test_an_edit_between_two_ticks_of_a_drag_is_kept(rig, edit):
+    walk().crouch = 0.2
+    if edit == "key":
+        fcurves_of(rig.animation_data.action)[-1].keyframe_points[3].co.y += 0.1
+    else:
+        rig.animation_data.action.pose_markers.new("Mine")
+    before = joints(rig)
+    walk().crouch = 0.5
+    assert moved(joints(rig), before) == 0
+    assert "You have edited" in memory_of(rig).refusal
 
 
 def test_a_drag_adds_no_undo_step_of_its_own(rig):
