@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..math import Array, Y, Z, axis_angle, inverse, length, rotate, signed_angle
+from ..math import Array, Y, Z, axis_angle, cross, dot, inverse, length, rotate, signed_angle
 from ..rig.anatomy.model import Anatomy, Leg
 from ..rig.skeleton import Skeleton
 
@@ -21,6 +21,7 @@ EVEN_SCALE = 1e-3  # scales that differ by less than this count as the same
 STRAY_WEIGHT = 0.5  # a top bone whose weights are all below this has no skin of its own
 _ROOT_LENGTH = 0.1  # share of the creature's size; tuned
 _SHORTEST_BONE = 0.02  # share of the creature's size; shorter bones are lengthened to this. Tuned
+_NO_SCALE = 1e-4  # a matrix that is this near to a rotation is off only by rounding
 _SMALLEST_SCALE = 1e-4  # a pose must stay invertible
 
 
@@ -151,7 +152,11 @@ def game_poses(game: GameSkeleton, moves: Array, travel: Array) -> tuple[Array, 
     and `travel` (frames, 4, 4) does that for the root. Joints keep their exact places.
     """
     posed = np.concatenate([travel[:, None], moves], 1) @ game.rests
-    left, scales, right = np.linalg.svd(posed[..., :3, :3])
+    linear = posed[..., :3, :3]
+    skew = inverse(linear) @ linear - np.eye(3)
+    if np.abs(skew).max() < _NO_SCALE and (dot(cross(linear[..., 0], linear[..., 1]), linear[..., 2]) > 0).all():
+        return transforms(linear - linear @ skew / 2, posed[..., :3, 3]), np.zeros(len(game.names))  # a Newton step
+    left, scales, right = np.linalg.svd(linear)
     left[..., 2] *= np.where(np.linalg.det(left @ right) < 0, -1.0, 1.0)[..., None]
     uneven = np.ptp(scales, axis=-1).max(0)
     # An even scale is kept: animators hide props and squash heads with it.

@@ -143,7 +143,9 @@ def _travel_fields(clip: ClipFacts, travel: Travel, scale: float) -> dict[str, A
     return {
         "entry_speed": tidy(speeds[0] * scale),
         "exit_speed": tidy(speeds[1] * scale),
-        "travel": {name: [tidy(round(value, 6)) for value in curve.tolist()] for name, curve in curves.items()},
+        "travel": {
+            name: [tidy(value) if value else 0.0 for value in curve.round(6).tolist()] for name, curve in curves.items()
+        },
     }
 
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import gc
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,6 +28,7 @@ _TYPES = {
     "b": "bool_array",
     "c": "byte_array",
 }
+_AT_REST = 1e-4  # Share of a bone's offset or scale. A smaller change is rounding in single precision. Tuned.
 _ORDERS = ("XYZ", "XZY", "YZX", "YXZ", "ZXY", "ZYX", "XYZ")
 
 
@@ -60,6 +63,11 @@ class NodeFrame:
         )
         turns = self._before @ from_euler(np.radians(angles), self._order) @ self._after.T
         return transforms(turns * scales[:, None], places + self._shift(turns, scales))
+
+    def rests_in(self, channel: bytes, values: Array) -> bool:
+        """Return whether a location or a scale (frames, 3) stays as the node has it with no take."""
+        own = self._vector(channel.decode(), channel == b"Lcl Scaling")
+        return bool(np.abs(values - own).max() <= _AT_REST * max(np.abs(own).max(), _AT_REST))
 
     def channels(self, poses: Array) -> dict[bytes, Array]:
         """Return the values (frames, 3) that give these poses (frames, 4, 4)."""
@@ -109,6 +117,16 @@ def set_count(holder: Element, number: int) -> None:
         counted[0] = number
     else:
         holder.elems.insert(0, element("Count", "I", number))
+
+
+@contextmanager
+def without_collecting() -> Iterator[None]:
+    """A set's takes are a million small lists with no cycle, which Python's collector would search over and over."""
+    with ExitStack() as undo:
+        if gc.isenabled():
+            undo.callback(gc.enable)
+        gc.disable()
+        yield
 
 
 def encode(make: Any, holder: Element) -> Any:

@@ -12,12 +12,10 @@ from typing import Any, Protocol
 import numpy as np
 from bpy.types import Object
 
-from ...core.math import Array, length, unit
+from ...core.math import Array, cross, dot, length, unit
 from ..keys.fcurves import fcurves_of
-from ..ownership.showing import as_shown
-from ..sampling import sample_parts
 from ..state import AT_REST
-from .takes import Take, follow_helpers
+from .takes import Take, follow_helpers, shown_poses
 
 MESH_NODE = "_node"  # This is added to the name of a mesh that is named like a bone.
 _CUT_NAME = 50  # Bytes that are sure to survive of a name that is too long for Blender.
@@ -111,8 +109,7 @@ def sample_joints(
 
     The top joints take on the object's keys. If `root` is given, that node above them carries their travel.
     """
-    with as_shown(armature, take.action):
-        sampled = sample_parts([(armature, bone) for bone in ("", *joints)], take.frames)
+    sampled = shown_poses(armature, take.action, list(joints), take.frames)
     if take.facts.generated:
         follow_helpers(armature, list(joints), sampled[:, 1:])
     world = dict(zip(joints, sampled[:, 1:].swapaxes(0, 1)))
@@ -186,7 +183,8 @@ def on_every_key(values: Array, keys: int) -> Array:
 def split_scale(poses: Array) -> tuple[Array, Array]:
     """Return the rotations (..., 3, 3) and scales (..., 3) of matrices (..., 4, 4)."""
     linear = poses[..., :3, :3]
-    scales = np.linalg.norm(linear, axis=-2) * np.where(np.linalg.det(linear) < 0, -1, 1)[..., None]
+    mirrored = dot(cross(linear[..., 0], linear[..., 1]), linear[..., 2]) < 0
+    scales = length(linear.swapaxes(-1, -2)) * np.where(mirrored, -1, 1)[..., None]
     return linear / np.where(scales == 0, 1, scales)[..., None, :], scales
 
 

@@ -25,6 +25,7 @@ from .fbx_elements import (
     properties_of,
     set_count,
     set_property,
+    without_collecting,
 )
 from .fbx_paths import drop_local_paths
 from .original import JointClip, Node, on_every_key, shapes_of
@@ -44,6 +45,7 @@ _CUSTOM_RATE = 14  # The header's TimeMode for a rate that is not in the table b
 _RATES = {1: 120, 2: 100, 3: 60, 4: 50, 5: 48, 6: 30, 7: 30, 9: 30 / 1.001, 8: 30 / 1.001, 10: 25, 11: 24}
 _RATES |= {13: 24 / 1.001, 15: 96, 16: 72, 17: 60 / 1.001, 18: 120 / 1.001}
 _SAME_RATE = 1e-3  # Frames a second. It allows for rounding, and still tells 29.97 from 30.
+_STILL = 1e-6  # Share of a value. A smaller change is rounding in single precision.
 _AXES = (b"d|X", b"d|Y", b"d|Z")
 _WEIGHT = b"DeformPercent"
 _PERCENT = 100  # An FBX gives a shape key's value in percent.
@@ -54,6 +56,7 @@ class FbxFile:
 
     top = np.eye(4)
 
+    @without_collecting()
     def __init__(self, path: Path) -> None:
         if is_text_fbx(path):
             raise UnreadableError(path, "it is a text FBX, and only a binary one can be written back")
@@ -150,6 +153,7 @@ class FbxFile:
             own: replace(node, parent=None) if node.parent == key else node for own, node in self.nodes.items()
         }
 
+    @without_collecting()
     def write(self, path: Path, added: Sequence[JointClip], dropped: Collection[str]) -> None:
         takes = child_of(self._root, b"Takes", add=True).elems
         self._drop_takes(dropped)
@@ -212,7 +216,7 @@ class FbxFile:
 
         for node, poses in clip.poses.items():
             for channel, (target, values) in enumerate(self._frames[node].channels(poses).items()):
-                if (node, channel) not in clip.unkeyed:
+                if (node, channel) not in clip.unkeyed and not self._goes_without_saying(clip, node, target, values):
                     animate(node, target, target.split()[1][:1], dict(zip(_AXES, values.T)))
         for mesh, morphs in self._morphs().items() if clip.shapes else ():
             for shape, values in shapes_of(clip, mesh).items():
@@ -220,6 +224,16 @@ class FbxFile:
                     animate(morphs[shape], _WEIGHT, _WEIGHT, {b"d|" + _WEIGHT: _PERCENT * values})
         clocks = [element(clock, "LL", *span.values()) for clock in ("LocalTime", "ReferenceTime")]
         return element("Take", "S", name, inside=[element("FileName", "S", name + b".tak"), *clocks])
+
+    def _goes_without_saying(self, clip: JointClip, node: int, channel: bytes, values: Array) -> bool:
+        """Readers key the whole of a joint whose rotation a take has, with its own values where there is no curve.
+
+        A top joint keeps its curves, which engines take root motion from.
+        """
+        parent = self.nodes[node].parent
+        is_inner = parent is not None and self.nodes[parent].is_joint
+        is_turned = channel != b"Lcl Rotation" and (node, 1) not in clip.unkeyed
+        return is_inner and is_turned and self._frames[node].rests_in(channel, values)
 
     def _morphs(self) -> dict[str, dict[str, int]]:
         """Return each mesh's blend shape channels by name. One links to a deformer, that to a geometry, and so on."""
@@ -253,6 +267,8 @@ class FbxFile:
 
 
 def _curve(times: Array, values: Array) -> list[Element]:
+    if np.ptp(values) <= _STILL * max(abs(values[0]), 1):
+        times, values = times[[0, -1]], values[[0, 0]]
     return [
         element("Default", "D", float(values[0])),
         element("KeyVer", "I", _KEY_VERSION),

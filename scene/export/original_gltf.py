@@ -13,15 +13,16 @@ from urllib.parse import quote
 import numpy as np
 
 from ...core.math import Array
-from ...core.math.channels import from_channels, rotation_channels
+from ...core.math.channels import from_channels
 from ...core.output.game import UPRIGHT, transforms
 from ..files.gltf import Document, is_glb, read_gltf, write_glb
 from ..files.parsing import UnreadableError
 from .gltf_packing import bytes_of, read_buffers, repack
-from .original import JointClip, Node, on_every_key, shapes_of, split_scale
+from .gltf_tracks import SHORT, Track, between_keys, channels_of, joint_tracks
+from .original import JointClip, Node, shapes_of
 
 _FLOAT = 5126  # The `componentType` of a 32-bit float in glTF.
-_STILL = 1e-6  # Share of a channel's largest value. A smaller change is rounding in single precision.
+_SHORT = 5122  # That of a signed 16-bit number.
 _WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4}  # The numbers in one element of each type of accessor.
 
 
@@ -56,23 +57,27 @@ class GltfFile:
 
         def read(number: int) -> Array:
             accessor = self._document["accessors"][number]
-            if accessor["componentType"] != _FLOAT or "sparse" in accessor:
+            if accessor["componentType"] not in (_FLOAT, _SHORT) or "sparse" in accessor:
                 raise ValueError("its keys are packed")
             data = bytes_of(self._document["bufferViews"][accessor["bufferView"]], buffers)
-            shape = (accessor["count"], _WIDTHS[accessor["type"]])
-            return np.frombuffer(data, "<f4", shape[0] * shape[1], accessor.get("byteOffset", 0)).reshape(shape)
+            count, width = accessor["count"], _WIDTHS[accessor["type"]]
+            kind, one = ("<f4", 1) if accessor["componentType"] == _FLOAT else ("<i2", SHORT)
+            return np.frombuffer(data, kind, count * width, accessor.get("byteOffset", 0)).reshape(count, width) / one
 
         found = next(each for each in self._document["animations"] if each.get("name", "") == animation)
         times = max((read(each["input"])[:, 0] for each in found["samplers"]), key=len).astype(float)
         channels: dict[int, Document] = {}
         shapes, morphs = {}, self._morphs()
         for channel in found["channels"]:
-            values, target = read(found["samplers"][channel["sampler"]]["output"]), channel["target"]
+            sampler, target = found["samplers"][channel["sampler"]], channel["target"]
+            values, keys = read(sampler["output"]), read(sampler["input"])[:, 0]
+            if sampler.get("interpolation", "LINEAR") != "LINEAR" or not np.isin(keys, times).all():
+                raise ValueError("its keys are not on the clip's frames")
             if target["path"] == "weights":
                 columns = values.reshape(len(times), -1).T.astype(float)
                 shapes[self.nodes[target["node"]].name] = dict(zip(morphs[target["node"]], columns))
             else:
-                channels.setdefault(target["node"], {})[target["path"]] = on_every_key(values, len(times))
+                channels.setdefault(target["node"], {})[target["path"]] = between_keys(values, keys, times)
         poses = {key: _local({**self._document["nodes"][key], **own}, len(times)) for key, own in channels.items()}
         return JointClip({}, times, poses, shapes=shapes)
 
@@ -116,32 +121,34 @@ class GltfFile:
         path.write_text(json.dumps(self._document, indent=1), encoding="utf-8")
 
     def _animation(self, clip: JointClip) -> Document:
-        tracks = []
-        for key, poses in clip.poses.items():
+        for key in clip.poses:
             node = self._document["nodes"][key]
             if node.pop("matrix", None):  # A node that has one may not be animated.
-                node.update({name: rows[0].tolist() for name, rows in _channels(self.nodes[key].local[None]).items()})
-            for channel, (name, values) in enumerate(_channels(poses).items()):
-                if (key, channel) in clip.unkeyed:
-                    continue
-                still = np.ptp(values, axis=0).max() <= _STILL * max(np.abs(values).max(), _STILL)
-                tracks.append((key, name, values[[0, -1]] if still else values, still))
+                channels = channels_of(self.nodes[key].local[None, None])
+                node.update({name: rows[0, 0].tolist() for name, rows in channels.items()})
+        tracks = list(joint_tracks(clip))
         for key, weights in self._morphs().items():
             mesh = self._document["meshes"][self._document["nodes"][key]["mesh"]]
             if weights.keys() & (shapes := shapes_of(clip, self.nodes[key].name, mesh.get("name", ""))):
                 columns = [shapes.get(name, np.full(len(clip.times), usual)) for name, usual in weights.items()]
-                tracks.append((key, "weights", np.column_stack(columns).ravel(), False))
-        every, ends = (times.astype("<f4") for times in (clip.times, clip.times[[0, -1]]))
-        first = self._store([every, ends, *(values for _, _, values, _ in tracks)])
-        for accessor in self._document["accessors"][first : first + 2]:
-            accessor.update(min=[float(ends[0])], max=[float(ends[1])])
+                tracks.append(Track(key, "weights", tuple(range(len(clip.times))), np.column_stack(columns).ravel()))
+        # Tracks that are the same, as those that hold still often are, share a sampler.
+        alike = {(track.keys, track.values.tobytes()): track for track in tracks}
+        samplers = {same: number for number, same in enumerate(alike)}
+        clocks = {keys: number for number, keys in enumerate(dict.fromkeys(track.keys for track in tracks))}
+        times = clip.times.astype("<f4")
+        first = self._store([*(times[list(keys)] for keys in clocks), *(track.values for track in alike.values())])
+        for accessor in self._document["accessors"][first : first + len(clocks)]:
+            accessor.update(min=[float(times[0])], max=[float(times[-1])])
         return {
             "name": clip.entry["animation"],
             "channels": [
-                {"sampler": i, "target": {"node": key, "path": name}} for i, (key, name, *_) in enumerate(tracks)
+                {"sampler": samplers[keys, values.tobytes()], "target": {"node": node, "path": path}}
+                for node, path, keys, values in tracks
             ],
             "samplers": [
-                {"input": first + int(still), "output": first + 2 + i} for i, (*_, still) in enumerate(tracks)
+                {"input": first + clocks[keys], "output": first + len(clocks) + number}
+                for (keys, _), number in samplers.items()
             ],
             **({"extras": {"footfall": clip.entry}} if "name" in clip.entry else {}),
         }
@@ -165,8 +172,10 @@ class GltfFile:
         for array in arrays:
             kind = f"VEC{array.shape[1]}" if array.ndim > 1 else "SCALAR"
             place = {"bufferView": len(views), "byteOffset": len(data)}
-            accessors.append({**place, "componentType": _FLOAT, "count": len(array), "type": kind})
-            data += array.astype("<f4").tobytes()
+            is_short = array.dtype == np.int16
+            numbers = {"componentType": _SHORT, "normalized": True} if is_short else {"componentType": _FLOAT}
+            accessors.append({**place, **numbers, "count": len(array), "type": kind})
+            data += array.astype("<i2" if is_short else "<f4").tobytes()
         if self._binary or (self._detached and not buffers):
             buffers[:] = buffers or [{}]
             self._binary += bytes(-len(self._binary) % 4)
@@ -218,10 +227,3 @@ def _local(node: Document, keys: int) -> Array:
         for name, usual in (("translation", (0, 0, 0)), ("rotation", (0, 0, 0, 1)), ("scale", (1, 1, 1)))
     )
     return transforms(from_channels(np.roll(rotation, 1, -1), "QUATERNION") * scale[:, None], translation)
-
-
-def _channels(poses: Array) -> dict[str, Array]:
-    rotations, scales = split_scale(poses)
-    quaternions = rotation_channels(rotations[:, None], "QUATERNION")[:, 0]
-    quaternions /= np.linalg.norm(quaternions, axis=-1, keepdims=True)
-    return {"translation": poses[:, :3, 3], "rotation": np.roll(quaternions, -1, -1), "scale": scales}

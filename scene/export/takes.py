@@ -33,6 +33,7 @@ from ..rig.scale import placement_of, root_scaling
 from ..sampling import Part, sample_parts
 from ..state import AT_REST
 from .choosing import key_frames
+from .keyed_pose import follows_keys_alone, keyed_poses
 
 NOTICEABLE_SQUASH = 0.25  # Share by which a bone's scale has to be uneven for its loss to be seen. Tuned.
 
@@ -99,6 +100,16 @@ def sample_takes(
     return takes
 
 
+def shown_poses(
+    armature: Object, action: Action, bones: Sequence[str], frames: Array, riders: Sequence[Part] = ()
+) -> Array:
+    """Return the world matrices (frames, parts, 4, 4) of the armature, these bones and the riders in a clip."""
+    if not riders and follows_keys_alone(armature, action):
+        return keyed_poses(armature, action, bones, frames)
+    with as_shown(armature, action):
+        return sample_parts([*((armature, bone) for bone in ("", *bones)), *riders], frames)
+
+
 def posed(game: GameSkeleton, take: Take) -> tuple[Array, list[str]]:
     """Return the joints' world matrices (keys, joints, 4, 4), and a warning if they had to give up much scale."""
     poses, uneven = game_poses(game, take.moves, take.carried)
@@ -143,11 +154,8 @@ def _sample(subject: Subject, action: Action, frames: Array, riders: Sequence[Pa
     # A clip that only rides on the rig's parent or constraints goes without their motion.
     rides = details_of(action).get("rides") and not any(each.data_path in AT_REST for each in fcurves_of(action))
     world, scaling = placement_of(armature), root_scaling(armature)
-    with (
-        read_given_motion(armature, subject.game.carrier).root_set_free() if rides else nullcontext(),
-        as_shown(armature, action),
-    ):
-        sampled = sample_parts([*((armature, bone) for bone in ("", *bones)), *riders], frames)
+    with read_given_motion(armature, subject.game.carrier).root_set_free() if rides else nullcontext():
+        sampled = shown_poses(armature, action, bones, frames, riders)
     sampled[:, 0] = sampled[:, 0] @ scaling
     if stamp_of(action) is not None:
         follow_helpers(armature, bones, sampled[:, 1:])
