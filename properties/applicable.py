@@ -29,6 +29,7 @@ _NEED_OF = {name: need for names, need in _NEEDS.items() for name in names}
 _READ_WITH: dict[str, tuple[str, tuple[object, ...]]] = {
     "lead": ("gait", ("auto", "canter", "gallop", "rotary-gallop")),
     **dict.fromkeys(("wave_count", "wave_direction"), ("gait", ("metachronal",))),
+    "exaggeration": ("style", ("natural", "example")),
     "turn_angle": ("motion", ("turn",)),
     **dict.fromkeys(("jump_height", "jump_distance", "jump_part"), ("motion", ("jump",))),
     **dict.fromkeys(("from_clip", "to_clip"), ("motion", ("transition", "start", "stop"))),

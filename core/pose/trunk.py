@@ -31,6 +31,7 @@ _OWN_HEADING = 0.7  # share of its yaw that a trunk bone takes from the trajecto
 _CAMBER = 0.25  # share of a cross slope that the trunk rolls with
 _SPRAWLED_CAMBER = 0.9  # the same on splayed legs
 _SHOULDER_GLIDE = 0.2  # of its foot's lead
+_SHOULDER_REACH = 0.3  # of the square of that lead, by which it reaches down, so that the chest need not crouch
 _BLADE_SWING = 0.66  # radians that a shoulder blade swings for each leg length of its foot's lead
 _HIP_SWING = 0.26  # the same for a hip bone
 _MOST_GIRDLE_LEAD = 0.6  # leg lengths of that lead
@@ -97,7 +98,8 @@ class _PlacedTrunk:
         gliding = character.gliding
         self.glides = None
         if lead is not None and gliding.any():
-            self.glides = rotations[..., 0] * (lead * gliding * _SHOULDER_GLIDE * character.leg_lengths)[..., None]
+            glides = rotations[..., 0] * _SHOULDER_GLIDE - rotations[..., 2] * _SHOULDER_REACH * lead[..., None]
+            self.glides = glides * (lead * gliding * character.leg_lengths)[..., None]
             pose.shifted.update(leg.bones[0] for leg, glides in zip(character.legs, gliding, strict=True) if glides)
 
     def place(self, heights: Array) -> Array:

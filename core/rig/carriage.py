@@ -144,7 +144,7 @@ def _carrying(character: Character, local: dict[int, Array], walking: set[int]) 
         else tail
         for tail, names in zip(character.tails, filter(None, anatomy.tails), strict=True)
     ]
-    wings = tuple(measure_wing(posture, limb) for limb in anatomy.wings if limb.bones)
+    wings = tuple(measure_wing(posture, anatomy, limb) for limb in anatomy.wings if limb.bones)
     neck = measure_neck(posture, anatomy)
     return replace(character, posture=posture, neck=neck, arms=tuple(arms), tails=tuple(tails), wings=wings)
 

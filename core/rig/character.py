@@ -27,6 +27,7 @@ from .wings import Wing
 SPRAWLED_PENDULUM = 0.55  # leg lengths; the least that sets a creature's pace, however low its hips
 _PERSON_HIPS = 0.45  # body heights; a person's hips are at least this high
 _STUBBY_HIPS = 0.28  # body heights; a big-headed figure's hips are this low
+_BIG_HEAD = (0.19, 0.32)  # body heights from the head's joint to its crown, over which a figure comes to be stylised
 _BULKY = (0.4, 0.65)  # leg lengths across a trunk, over which it comes to look heavy
 _SPLAYED = (0.3, 0.55)  # hip heights from a hip to its foot, seen from above, over which legs come to be splayed
 _STRAIGHT_LEG = 0.9  # a leg that stands at more than this share of its easy reach is straight
@@ -91,6 +92,15 @@ class Character:
         return float(smoothstep(self.hips[0, 2] / max(height, 1e-9), _PERSON_HIPS, _STUBBY_HIPS)) * self.is_biped
 
     @cached_property
+    def stylised(self) -> float:
+        """0 for real proportions, and 1 for a biped with a toy's: short legs, a big head or a massive trunk."""
+        if not (self.neck and self.plantigrade):
+            return self.stubby
+        crown = self.posture.points_of(self.neck.bones[-1:])[:, 2].max()
+        head = 1 - self.posture.heads[self.neck.bones[-1], 2] / max(crown, 1e-9)
+        return max(self.stubby, self.bulk, float(smoothstep(head, *_BIG_HEAD)))
+
+    @cached_property
     def bulk(self) -> float:
         """0 for a slim biped or any other creature, and 1 for a biped with a massive trunk."""
         skin = self._trunk_skin
@@ -111,6 +121,11 @@ class Character:
     @property
     def is_bird(self) -> bool:
         return self.is_biped and bool(self.wings) and not self.plantigrade
+
+    @property
+    def is_insect(self) -> bool:
+        """Also true of spiders, crabs and the like."""
+        return len(self.legs) > 4
 
     @cached_property
     def sides(self) -> Array:

@@ -40,6 +40,7 @@ class Tail:
     reversed: list[bool]  # the bone points at the body, so it bends at its tail
     massive: bool = False  # as thick as the rump where it starts, like a dinosaur's, and so held out and stiff
     under_way: bool = False  # the posture has it as it is carried in a walk, so walking does not raise it
+    laid_out: bool = False  # it was modelled as a straight rod
 
 
 def measure_tail(posture: Posture, parents: list[int], names: Sequence[str], may_hang: bool) -> Tail:
@@ -47,9 +48,10 @@ def measure_tail(posture: Posture, parents: list[int], names: Sequence[str], may
     skin = posture.points_of(bones) - posture.heads[bones[0]]
     reach, along = skin[length(skin).argmax()], np.arange(1, len(bones) + 1) / len(bones)
     massive = _is_massive(skin, reach, float(posture.heads[bones[0], 2]))
-    droop = _droop(posture, bones, skin, reach, along) if may_hang and not massive else 0 * along
+    laid_out = _is_laid_out(posture, bones, reach)
+    droop = _droop(posture, bones, skin, reach, along) if laid_out and may_hang and not massive else 0 * along
     flipped = [parents[bone] >= 0 and _points_at(posture, bone, parents[bone]) for bone in bones]
-    return Tail(bones, along, reach, droop, flipped, massive)
+    return Tail(bones, along, reach, droop, flipped, massive, laid_out=laid_out)
 
 
 def _is_massive(skin: Array, reach: Array, height: float) -> bool:
@@ -68,13 +70,15 @@ def _points_at(posture: Posture, bone: int, parent: int) -> bool:
     return bool(gap <= _REVERSED * length(posture.tails[bone] - posture.heads[bone]))
 
 
+def _is_laid_out(posture: Posture, bones: list[int], reach: Array) -> bool:
+    way, joints = unit(reach), posture.heads[bones] - posture.heads[bones[0]]
+    straight = way[0] < -_STRAIGHT_BACK and length(reject(joints, way)).max() < _CROOKEDEST * length(reach)
+    return bool(len(bones) > 1 and straight and not posture.posed[bones].any())
+
+
 def _droop(posture: Posture, bones: list[int], skin: Array, reach: Array, along: Array) -> Array:
     """Return the droop for a tail that was modelled straight. A thin one hangs and a bushy one sags."""
     way, size = unit(reach), float(length(reach))
-    joints = posture.heads[bones] - posture.heads[bones[0]]
-    laid_out = len(bones) > 1 and way[0] < -_STRAIGHT_BACK and length(reject(joints, way)).max() < _CROOKEDEST * size
-    if not laid_out or posture.posed[bones].any():
-        return 0 * along
     girth = float(np.percentile(length(reject(skin, way))[dot(skin, way) > _ROOT * size], _GIRTH_PERCENTILE)) / size
     thin = float(smoothstep(girth, _BUSHY, _THIN))
     room = max(np.arcsin(np.clip(_DEEPEST * posture.heads[bones[0], 2] / size, 0, 1)) + np.arcsin(way[2]), 0)

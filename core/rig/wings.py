@@ -1,4 +1,7 @@
-"""How spread wings fold along the body. Those that already lie there, or stand up, stay."""
+"""How spread wings are put away: a bird's along the body, and a dragon's half furled over it.
+
+Those that already lie there, or stand up, stay.
+"""
 
 from __future__ import annotations
 
@@ -6,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..math import Array, Y, Z, inverse, length, look_rotation, unit
-from .anatomy.model import Limb
+from ..math import DEGREE, Array, X, Y, Z, axis_angle, inverse, length, look_rotation, unit
+from .anatomy.model import Anatomy, Limb
 from .posture import Posture
 
 # All tuned. The vectors are directions on a folded left wing, in creature space.
@@ -22,6 +25,13 @@ _PRIMARY = np.array([-0.6, -0.6, 0.45])  # a feather on the hand, which lies ove
 _BACK = np.array([0, 0.55, 0.85])  # the upper side of such a feather
 _ROOM = 1.1  # the elbow lies this many of the body's half widths from the middle line
 _SPREAD = 0.6  # a wing whose direction is this much sideways is spread
+# A sail is furled in its own plane, since a membrane that is folded across itself crumples.
+_SAIL_RISE = 52 * DEGREE  # of that plane above level
+_SAIL_PITCH = 8 * DEGREE  # by which its trailing edge is lowered
+_SAIL_SWEEPS = np.radians((32, -12, 72))  # backward from straight out: the upper arm, the forearm and the hand
+_FAN = 0.55  # share of its angle from the hand that each finger keeps
+_PLAIN_SWEEP = 35 * DEGREE  # of a sail with too few bones to furl
+_LONG_TAIL = 0.7  # wing lengths; a biped with a longer tail is a wyvern, not a bird
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,14 +40,41 @@ class Wing:
     side: int
     spread: bool
     folds: dict[int, Array]  # each bone's rotation from the posture, parents first
+    is_sail: bool = False  # a membrane, like a dragon's or a demon's
 
 
-def measure_wing(posture: Posture, limb: Limb) -> Wing:
+def measure_wing(posture: Posture, anatomy: Anatomy, limb: Limb) -> Wing:
     bones = [posture.skeleton.index[name] for name in limb.bones]
     outward = _direction(posture, bones[0])[1]
     side, spread = 1 if outward > 0 else -1, bool(abs(outward) > _SPREAD and not posture.posed[bones[0]])
-    folds = _folds(posture, bones, side) if spread else {bones[0]: np.eye(3)}
-    return Wing(bones[0], side, spread, folds)
+    firsts = [bones[0], *(posture.skeleton.index[tail[0]] for tail in anatomy.tails if tail)]
+    span, *tails = (length(posture.points_of([bone]) - posture.heads[bone]).max() for bone in firsts)
+    is_sail = len(anatomy.legs) == 4 or (
+        len(anatomy.legs) == 2 and (bool(anatomy.arms) or max(tails, default=0) > _LONG_TAIL * span)
+    )
+    folds = (_furls if is_sail else _folds)(posture, bones, side) if spread else {bones[0]: np.eye(3)}
+    return Wing(bones[0], side, spread, folds, is_sail)
+
+
+def _furls(posture: Posture, bones: list[int], side: int) -> dict[int, Array]:
+    """Return turns that raise a sail and half close it."""
+    skeleton, span = posture.skeleton, _direction(posture, bones[0])
+    level = axis_angle(X, -side * np.arctan2(span[2], abs(span[1])))
+    raised = axis_angle(Y, -_SAIL_PITCH) @ axis_angle(X, side * _SAIL_RISE)
+
+    def sweep(way: Array) -> float:
+        x, y, _ = level @ way
+        return float(np.arctan2(-x, side * y))
+
+    turns = {bones[0]: max(_PLAIN_SWEEP - sweep(span), 0)}
+    if len(bones) > 2:
+        ways = [*np.diff(posture.heads[bones[:3]], axis=0), _direction(posture, bones[2])]
+        turns = {bone: aim - sweep(way) for bone, way, aim in zip(bones, ways, _SAIL_SWEEPS, strict=False)}
+        for finger in (child for bone in bones[:3] for child in skeleton.children[bone] if child not in bones):
+            own = sweep(_direction(posture, finger))
+            if own > 0:  # a thumb points forward, and stays with the wrist
+                turns[finger] = _SAIL_SWEEPS[2] + _FAN * (own - sweep(ways[2])) - own
+    return {bone: raised @ axis_angle(Z, side * turns[bone]) @ level for bone in sorted(turns)}
 
 
 def _folds(posture: Posture, bones: list[int], side: int) -> dict[int, Array]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from .declare import Read, setting
 
+USUAL_EXAGGERATION = 0.5
 WAVEFORMS = {"sine": "Slows at each end", "triangle": "Moves at a constant rate"}
 AXES = {
     "pitch": "Nods, about the body's side-to-side axis",
@@ -59,6 +60,10 @@ class Oscillator:
 
 @dataclass(frozen=True)
 class BodySettings:
+    exaggeration: float = setting(
+        USUAL_EXAGGERATION, "number", "Exaggeration",
+        "From true to life at 0 to a cartoon at 1. The middle suits the creature's proportions",
+        "character", low=0, high=1, read="frame")
     weight: float = _slider("Weight", "From light and quick to heavy, slow and swaying")
     energy: float = _slider("Energy", "From weary to lively: bounce, arm swing and step height")
     crouch: float = _slider("Crouch", "How far the hips are lowered", low=0)

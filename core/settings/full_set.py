@@ -17,7 +17,7 @@ WAYS = {
     "ForwardRight": -45.0,
 }
 _SIDES = {"Left": 1, "Right": -1}
-_SPRINT = 1.5  # Times the run's speed, for a creature that cannot gallop. Tuned.
+_SPRINT = 2.0  # Times the run's speed, for a creature that cannot gallop. Tuned.
 _CROUCH = 0.7  # The Crouch setting of the crouched clips. Tuned.
 _CROUCH_SPEED = 0.65  # Times the walk's speed, since bent legs take shorter steps. Tuned.
 _ARC_RATES = {"Walk": 40.0, "Run": 45.0, "Sprint": 35.0}  # Degrees a second. Tuned.

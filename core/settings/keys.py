@@ -19,9 +19,8 @@ KEYABLE = {name: spec for name, spec in specs(Settings).items() if spec.read != 
 _EVERY_FRAME = [name for name, spec in KEYABLE.items() if spec.read == "frame"]
 _STRENGTHS = {name for name, spec in KEYABLE.items() if spec.group in ("layers", "look")}
 # These settings choose the cycle. Speed is left out, because a keyed speed acts through the trajectory.
-_OF_CYCLES = ({name for name, spec in KEYABLE.items() if spec.read == "step"} | {"weight", "energy", "limp"}) - {
-    "speed"
-}
+_OF_CYCLES = {name for name, spec in KEYABLE.items() if spec.read == "step" and name != "speed"}
+_OF_CYCLES |= {"exaggeration", "weight", "energy", "limp"}
 
 
 class FrameSettings:

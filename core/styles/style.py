@@ -71,6 +71,8 @@ class HeadPose:
     nod: Array  # pitch of the head against a level gaze
     droop: Array  # pitch of the neck
     carriage: tuple[Values, Values] = (0.0, 0.0)  # nod and droop that are posture, and stay at any strength
+    tilt: Values = 0.0  # roll of the head
+    turn: Values = 0.0  # and its yaw
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +84,7 @@ class ArmPose:
     inward: Values = 0.0  # turn of the forearm across the body
     curl: Array | None = None  # of every finger joint
     spread: Values = 0.0  # away from the body
+    wrist: Array | None = None  # forward, of an empty hand
 
 
 @dataclass(frozen=True, eq=False)

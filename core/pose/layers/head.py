@@ -41,7 +41,7 @@ def _steady(style: Style, neck: Neck, pose: Pose, rhythm: Rhythm, bob: Array) ->
     nod = (wanted.nod * weight + wanted.carriage[0]) * (_LEAST_NOD + (1 - _LEAST_NOD) * room)
     droop = wanted.droop * weight + wanted.carriage[1]
     droop = np.where(droop > 0, droop * room, droop)
-    if character.is_biped and any(wing.spread for wing in character.wings):
+    if character.is_biped and any(wing.spread and not wing.is_sail for wing in character.wings):
         droop -= max(_PERCHED_NECK - np.arcsin(neck.direction[2]), 0)
 
     steadying = (
@@ -49,6 +49,8 @@ def _steady(style: Style, neck: Neck, pose: Pose, rhythm: Rhythm, bob: Array) ->
         + (_BIG_HEAD_STEADYING - _STEADYING) * np.array([1, 0.5, 0.5]) * character.stubby * style.follows_through
     )
     gaze = sway * steadying * np.minimum(weight, 1)[:, None] + np.outer(nod, Y)
+    gaze[:, 0] += wanted.tilt * weight
+    gaze[:, 2] += wanted.turn * weight
     gaze[:, 2] += _IDLE_GLANCE * weight * np.sin(rhythm.breath) * rhythm.inhaled
     shares = np.arange(1, len(bones) + 1) / len(bones)
     bends = gaze[:, None] * shares[:, None] + np.multiply.outer(np.outer(droop, shares < 1), Y)

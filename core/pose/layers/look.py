@@ -26,7 +26,7 @@ _BEHIND = 175 * DEGREE  # by when it has, whatever its limit
 _INSIDE = (0.05, 0.2)  # leg lengths from the head, within which a target has no direction
 _LIVELINESS = 2.5 * DEGREE  # of the head's own nod and sway, that the gaze keeps
 _FOLLOWING = 0.15  # seconds over which the gaze follows a sudden move
-_GIVING_UP = 0.4  # seconds over which it turns back from a target that it loses
+_GIVING_UP = 0.35  # seconds over which it turns back from a target that it loses
 _SWAYING = 0.5  # seconds; the head's own motion that is quicker than this is kept
 _PASSES = 4  # a turn moves the head, and so the target's direction
 

@@ -107,7 +107,7 @@ def stand(skeleton: Skeleton, anatomy: Anatomy) -> Character:
         neck=measure_neck(posture, anatomy),
         arms=tuple(measure_arm(holding, anatomy, legs, limb) for limb in anatomy.arms if limb.bones),
         tails=tuple(measure_tail(posture, parents, names, tails_hang) for names in anatomy.tails if names),
-        wings=tuple(measure_wing(posture, limb) for limb in anatomy.wings if limb.bones),
+        wings=tuple(measure_wing(posture, anatomy, limb) for limb in anatomy.wings if limb.bones),
         notes=tuple(notes),
     )
 

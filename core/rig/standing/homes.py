@@ -14,6 +14,10 @@ _MOST_RAISED = 0.2  # leg lengths that such a creature may be raised to get that
 _DEEPEST_SQUAT = 0.55  # share of its reach; a creature whose upright legs stand shorter than this is raised
 _SPRAWLED_DROP = 0.33  # share of its reach that a sprawled leg stands below its hip, if it rests in the air
 _UPRIGHT_DROP = 0.7  # the same for an upright leg
+_STILTED = 0.55  # share of their reach; an insect whose legs stand taller than this lets its body down between them
+_STILTED_BELLY = 0.2  # leg lengths that it keeps under its belly then
+_INSECT_SPREAD = 0.55  # share of its reach; an insect's foot that is nearer to its hip moves out, if it has room
+_INSECT_FAN = 2.0  # times as far forward and back as another creature's, that its dangling legs spread
 _ROOM_TO_STEP = 0.2  # leg lengths of its reach that a sprawled leg keeps for stepping
 _ROOM_IF_UNKNOWN = 0.3  # leg lengths that it keeps if the rest pose does not show where it stands
 _BLUNT = 0.12  # leg lengths; the end of a blunt leg has a greater radius
@@ -42,13 +46,14 @@ def place_homes(legs: tuple[LegModel, ...], standing: Array, belly: float) -> tu
     floor, ahead, middle = _floor(legs, standing, belly, size), float(homes[:, 0].mean()), hips.mean(0)
     for home, leg, stands in zip(homes, legs, standing, strict=True):
         if leg.sprawled:
-            home[:] = _sprawled_home(leg, stands, floor)
+            home[:] = _sprawled_home(leg, stands, floor, _INSECT_SPREAD * (len(legs) > 4))
         elif len(legs) == 2:
             hip, foot = abs(leg.hip[1] - middle[1]), np.ptp(leg.sole.hull[:, 1])
             width = max(_HIP_WIDTHS * hip, _FOOT_WIDTHS * foot, _LEAST_WIDTH * leg.length)
             home[:2] = ahead, middle[1] + np.clip(home[1] - middle[1], -width, width)
         elif not stands:  # legs that dangle in a bunch spread out to stand
             along = (leg.hip[0] - middle[0]) / max(np.ptp(hips[:, 0]), TINY)
+            along *= _INSECT_FAN if len(legs) > 4 else 1
             home[:] = leg.hip + _SPREAD_OUT * leg.max_reach * np.array([along, leg.side, 0])
         elif len(legs) <= 4:  # more would crowd each other
             most = (1 if leg.kind is LegKind.STIFF else _MOST_BROUGHT) * leg.length
@@ -69,17 +74,22 @@ def _floor(legs: tuple[LegModel, ...], standing: Array, belly: float, size: floa
     floor = float(np.quantile(np.array([leg.sole.middle[2] for leg in legs])[standing], 0.5, method="lower"))
     clearance = _BELLY_CLEARANCE * size
     floor = float(np.clip(belly - clearance, floor - clearance, floor))  # rise off the belly to walk
+    if len(legs) > 4 and all(leg.sprawled for leg in legs):
+        stilts = min(leg.hip[2] - floor - leg.sole.ankle[2] - _STILTED * leg.max_reach for leg in legs)
+        floor += max(min(stilts, belly - floor - _STILTED_BELLY * size), 0)
     return floor - max([0, *(_DEEPEST_SQUAT * leg.max_reach - leg.chord for leg in legs if not leg.sprawled)])
 
 
-def _sprawled_home(leg: LegModel, stands: bool, floor: float) -> Array:
-    """Return the foot's own place, or one nearer to the hip that leaves it room to step."""
+def _sprawled_home(leg: LegModel, stands: bool, floor: float, least: float) -> Array:
+    """Return the foot's own place, `least` of its reach out or more, or a nearer one that leaves it room to step."""
     away = (leg.sole.middle - leg.hip) * (1, 1, 0)
     room = np.sqrt(max(leg.easy_reach**2 - (leg.hip[2] - floor) ** 2, 0))
     blunt = length(reject(leg.sole.probes.points, unit(leg.sole.middle - leg.joints[-2]))).max() > _BLUNT * leg.length
     room -= (_ROOM_TO_STEP if stands else _ROOM_IF_BLUNT if blunt else _ROOM_IF_UNKNOWN) * leg.length
     room = max(room, _LEAST_SPRAWL * leg.length) + length(leg.sole.ankle[:2])
-    home = leg.hip + unit(away, leg.side * Y if leg.side else X) * (min(length(away), room) if stands else room)
+    home = leg.hip + unit(away, leg.side * Y if leg.side else X) * (
+        min(max(length(away), least * leg.max_reach), room) if stands else room
+    )
     lacking = max(_FOLDED * leg.max_reach - leg.chord, 0) * stands  # a sitting frog's legs have to open first
     return home + unit((leg.joints[-1] - leg.hip) * _UNFOLDS_TOWARD, leg.side * Y) * _UNFOLDING * lacking
 

@@ -12,6 +12,7 @@ from ...rig.animation import Channel
 from ...rig.character import Character
 from ...settings import Settings
 from ..base_pose import BasePose
+from ..exaggeration import example_gain
 from ..rhythm import Rhythm
 from .channels import mixed
 from .model import Example
@@ -24,6 +25,7 @@ _FULL_STEP = 0.8  # share of the stride from which a step rolls the foot fully
 _ASKEW_VIGOUR = 0.4  # share of the motion that is left when the creature goes at right angles to the example
 _ENERGETIC = {"arms": 0.45, "bounce": 0.35, "spine": 0.3}  # added to each strength at an energy of 1
 _HEAVY = {"pelvis": 0.5, "bounce": 0.25}  # added to each strength at a weight of 1
+_EXAGGERATED = ("arms", "bounce", "pelvis", "spine", "head", "tail", "wings")  # the strengths that the slider adds to
 _RUNNING_ELBOW = 60 * DEGREE  # added to a walk that is made to run
 _LOWEST_STEP = 0.03  # leg lengths; an example that drags its feet is taken to lift them this far
 
@@ -167,6 +169,7 @@ class Playback:
 
         def strength(name: str) -> Array:
             gain = 1 + _ENERGETIC.get(name, 0) * settings.energy + _HEAVY.get(name, 0) * settings.weight
+            gain = gain * (example_gain(settings.exaggeration) if name in _EXAGGERATED else 1)
             return (getattr(settings, name) * gain)[:, None]
 
         for name, bones in roles.items():

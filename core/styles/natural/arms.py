@@ -10,9 +10,10 @@ from ...math import DEGREE, Array
 from ...math.curves import soft_limit
 from ...rig.arms import Arm
 from ...rig.character import Character
+from ..exaggeration import boldness, stubbiness
 from ..rhythm import Rhythm
 from ..style import ArmPose
-from .height import heaviness
+from .height import heaviness, sidestepping
 
 
 @dataclass(frozen=True)
@@ -30,8 +31,8 @@ _STANDING = ArmSwing(back=0, swing=0, elbow=12, elbow_swing=0, inward=0, curl=20
 _WALKING = ArmSwing(back=5, swing=21, elbow=21, elbow_swing=11, inward=0, curl=22)
 _RUNNING = ArmSwing(back=33, swing=24, elbow=97, elbow_swing=7, inward=16, curl=50)
 _SPRINTING = ArmSwing(back=26, swing=58, elbow=90, elbow_swing=24, inward=8, curl=45)
-_RUNNING_PACE = 1.35  # square root of the Froude number, at which the arms start to change to a sprint's
-_SPRINTING_PACE = 3.1  # the pace at which they have changed
+_RUNNING_PACE = 1.45  # square root of the Froude number, at which the arms start to change to a sprint's
+_SPRINTING_PACE = 2.6  # the pace at which they have changed
 _SHOULDER_LAG = 0.02  # cycles by which a walker's shoulder follows the other side's foot
 _ELBOW_LAG = 0.06  # cycles by which the elbow follows that foot
 _RUNNING_PEAK = 0.02  # a runner's hand is farthest forward this many cycles after its own side's foot lifts
@@ -39,7 +40,16 @@ _RUNNING_PEAK = 0.02  # a runner's hand is farthest forward this many cycles aft
 # Tuned.
 _ENERGETIC_SWING = 0.45  # share added to the swing at an energy of 1
 _CROUCHED_SWING = -0.45  # share added at a crouch of 1
-_STUBBY_SWING = 0.7  # share added on short legs under a big head
+_STUBBY_SWING = 0.35  # share added on short legs under a big head
+_BOLD_SWING = 0.85  # share added in a walk, at a boldness of 1
+_BOLD_BACK = 9  # degrees that the arms are held back then, so that they swing as far behind as ahead
+_BOLD_ELBOW = 12  # degrees added to the elbow then
+_BOLD_SPREAD = 5  # degrees that the arms stand out from the body then
+_WRIST_DRAG = 22  # degrees that the hand trails the swing then
+_WRIST_LAG = 0.3  # cycles by which it follows the other side's foot
+_SIDESTEP_SWING = 0.55  # share of a full swing that the arms have in a sideways walk
+_SIDESTEP_ELBOW = 28  # degrees added to the elbow then
+_SIDESTEP_SPREAD = 7  # degrees that the arms stand out then
 _RAISED_SWING = -0.5  # share added for an arm that is held up and does not hang
 _LADEN_SWING = -0.15  # share added for an arm that carries a prop
 _CROUCH_ELBOW = 70  # degrees added to a walker's elbow at a crouch of 1
@@ -70,7 +80,9 @@ def swing_arm(character: Character, rhythm: Rhythm, arm: Arm) -> ArmPose:
         weights @ [astuple(each) for each in (_STANDING, _WALKING, _RUNNING, _SPRINTING)]
     ).T
 
-    lead = -arm.side * rhythm.scissor[:, 0]
+    bold = boldness(character, settings.exaggeration) * (activity - running)
+    aside = sidestepping(character, rhythm)
+    lead = -arm.side * (rhythm.scissor[:, 0] + _SIDESTEP_SWING * aside * np.cos(rhythm.beat))
     if rhythm.gait.hopping.any():
         together = time.smooth(rhythm.ahead.mean(1), _HOP_SMOOTHING) * activity * rhythm.gait.hopping
         lead = lead - _HOP_SWING * time.delayed(together, _HOP_LAG)
@@ -89,7 +101,11 @@ def swing_arm(character: Character, rhythm: Rhythm, arm: Arm) -> ArmPose:
         * (1 + _ENERGETIC_SWING * settings.energy)
         * (1 + _RAISED_SWING * (not arm.hangs) + _LADEN_SWING * arm.laden)
     )
-    vigour *= 1 + _CROUCHED_SWING * crouch + _STUBBY_SWING * character.stubby * (1 - sprinting)
+    stubby = stubbiness(character, settings.exaggeration) * (1 + running) * (1 - sprinting)
+    vigour *= 1 + _CROUCHED_SWING * crouch + _STUBBY_SWING * stubby + _BOLD_SWING * bold * (1 - stubby / 2)
+    elbow += _BOLD_ELBOW * bold + _SIDESTEP_ELBOW * aside
+    back += _BOLD_BACK * bold * (1 - character.stubby)
+    spread = _HEAVY_SPREAD * heavy + _BOLD_SPREAD * bold + _SIDESTEP_SPREAD * aside
     elbow += (_CROUCH_ELBOW * crouch + _STUBBY_ELBOW * character.stubby + _HEAVY_ELBOW * heavy) * (1 - running)
     if arm.laden:  # held up and steady
         vigour = soft_limit(vigour, _LADEN_VIGOUR)
@@ -101,7 +117,8 @@ def swing_arm(character: Character, rhythm: Rhythm, arm: Arm) -> ArmPose:
         bend=(elbow + vigour * elbow_swing * forearm) * DEGREE,
         inward=(inward * (not arm.laden) - _FOREARM_OUTWARD * max(character.stubby, arm.laden)) * DEGREE * arm.hangs,
         curl=curl * DEGREE,
-        spread=(_HEAVY_SPREAD * heavy + _LADEN_SPREAD * arm.laden * character.stubby) * DEGREE * arm.hangs,
+        spread=(spread + _LADEN_SPREAD * arm.laden * character.stubby) * DEGREE * arm.hangs,
+        wrist=_WRIST_DRAG * DEGREE * bold * np.minimum(settings.arms, 1) * np.tanh(time.delayed(lead, _WRIST_LAG)),
     )
 
 

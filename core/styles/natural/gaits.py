@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ...gait.tables import Gait
 from ...rig.character import Character
 from ...settings import Settings
+from ..exaggeration import leg_boldness, stubbiness
 from .strokes import arching
 
 
@@ -37,6 +39,8 @@ _BIRD = _BodyGains(  # folded legs reach far for their height
     running=GaitGains(stride=0.08, sweep=0.2, step_height=-0.2),
 )
 _SPRAWLED = _BodyGains(walking=GaitGains(step_height=0.5), running=GaitGains(step_height=0.15))
+_BOLD = GaitGains(froude=0.8, sweep=0.25, step_height=0.6)  # a person's walk, at a boldness of 1
+_STUBBY_BOLDNESS = 0.7  # share of that which a stubby body goes without, since its steps are long already
 _FIXED_SHOULDER_SWEEP = 1.08  # the most `Gait.sweep` that forelegs take without crouching, if shoulders cannot move
 _JOGGING_STRIDE_POWER = 0.16  # below a Froude number of 1, a jogger's stride shrinks with this power of it
 
@@ -51,12 +55,20 @@ def fit_gait_to_body(character: Character, settings: Settings, gait: Gait, speed
     if not character.is_biped:
         table, share = _SPRAWLED, character.sprawl * arching(character)
     elif character.plantigrade:
-        table, share = _STUBBY, character.stubby
+        table, share = _STUBBY, float(stubbiness(character, settings.exaggeration))
     else:
         table, share = _BIRD, 1.0
     if gait.hops or gait.on_toes:
         return gait
-    if character.is_biped:  # long steps need a foot that rolls and a leg that straightens
-        share *= min(settings.foot_roll, 1) * (1 - settings.crouch)
-    added = vars(table.running if gait.has_flight else table.walking)
+    # Long steps need a foot that rolls and a leg that straightens.
+    striding = min(settings.foot_roll, 1) * (1 - settings.crouch) if character.is_biped else 1
+    if character.plantigrade and not gait.has_flight:
+        pace = math.inf if speed is None else speed / math.sqrt(character.gravity * character.pendulum)
+        bold = float(leg_boldness(character, settings.exaggeration, pace))
+        gait = _with_gains(gait, _BOLD, bold * striding * (1 - _STUBBY_BOLDNESS * share))
+    return _with_gains(gait, table.running if gait.has_flight else table.walking, share * striding)
+
+
+def _with_gains(gait: Gait, gains: GaitGains, share: float) -> Gait:
+    added = vars(gains)
     return replace(gait, **{name: getattr(gait, name) * (1 + share * more) for name, more in added.items()})

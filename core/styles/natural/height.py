@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...gait.cycle import spared_leg
-from ...math import Array, smoothstep
+from ...math import Array, length, smoothstep
 from ...math.curves import bump, soft_limit
 from ...rig.character import Character
 from ...settings.keys import FrameSettings
+from ..exaggeration import boldness, leg_boldness, stubbiness
 from ..rhythm import Rhythm
 from ..shapes import spring_bob, upright_rise
 
@@ -19,10 +20,11 @@ from ..shapes import spring_bob, upright_rise
 class Bob:
     vault: float  # share of the rise and fall of a body on straight legs
     most: float  # leg lengths from trough to crest; beyond that the legs bend
+    bold: float  # added to that at a boldness of 1; tuned
 
 
-_BIPED = Bob(vault=0.55, most=0.055)  # people's hips travel 3 to 5 cm
-_MANY_LEGS = Bob(vault=0.45, most=0.04)  # tuned
+_BIPED = Bob(vault=0.55, most=0.055, bold=0.07)  # people's hips travel 3 to 5 cm
+_MANY_LEGS = Bob(vault=0.45, most=0.04, bold=0.02)  # tuned
 
 # Tuned against people's mean joint angles at this Froude number (Schwartz et al. 2008).
 _WALKING_FROUDE = 0.185  # the speed at which those people walked
@@ -38,7 +40,12 @@ _ENERGETIC_BOUNCE = 0.35  # share added to the bounce at an energy of 1
 _HEAVY_BOUNCE = 0.25  # share added to the bounce at a weight of 1
 _HEAVY_DROP = 0.06  # leg lengths that the body sinks onto each foot that lands, at a heaviness of 1
 _STUBBY_DROP = 0.13  # leg lengths that a stubby body sinks so
-_MOST_DROP = 0.12  # leg lengths; the limit of that drop
+_BOLD_DROP = 0.06  # leg lengths that a person sinks so into the down pose, at a boldness of 1
+_SIDESTEP_GIVE = 0.05  # leg lengths that a biped sinks onto soft knees to go sideways
+_SIDESTEP_DROP = 0.05  # leg lengths more as each foot lands
+_TALL = 0.7  # four upright legs walk taller by this share of how far the straightest can straighten
+_MOST_TALL = 0.05  # leg lengths; the limit of that
+_MOST_DROP = 0.14  # leg lengths; the limit of that drop
 _DROP_BELLY = 0.3  # the drop also takes at most this share of the room under the trunk
 _KNEELESS_DROP = 0.8  # share of those limits that is left for legs with no knees
 _DROP_DEEPEST = 0.2  # share of the stance at which the drop is deepest
@@ -72,6 +79,8 @@ def bob(character: Character, settings: FrameSettings, rhythm: Rhythm) -> Array:
         lame, limp = spared_leg(character, side), np.maximum(side * settings.limp, 0)
         heights -= _LIMP_DIP * np.outer(limp * rhythm.load[:, lame], across[lame] > 0)
     heights -= _drop(character, rhythm)[:, None] * impact(rhythm) @ across * 2
+    heights -= _SIDESTEP_GIVE * sidestepping(character, rhythm)[:, None]
+    heights += _walking_tall(character)
     heights *= character.leg_length * activity[:, None]
     springing = np.maximum(activity * rhythm.gait.hopping, rhythm.running)
     if springing.any():
@@ -83,6 +92,7 @@ def ride(character: Character, settings: FrameSettings, rhythm: Rhythm, vaulting
     """Straight legs would have the body vault further than animals do. They bend instead."""
     trough, crest = (sign * rhythm.time.envelope(sign * vaulting, rhythm.bob_span) for sign in (-1, 1))
     most = _table(character).most + _drop(character, rhythm) + _LIMP_DIP * np.abs(settings.limp)
+    most = most + _table(character).bold * boldness(character, settings.exaggeration)
     most = (most * character.leg_length * _bounce(settings))[:, None]
     walking = trough + (vaulting - trough) * np.minimum(
         most / np.maximum(crest - trough, 1e-9 * character.leg_length), 1
@@ -102,13 +112,36 @@ def impact(rhythm: Rhythm) -> Array:
     return taking * rhythm.stepping * (rhythm.activity - rhythm.running)[:, None]
 
 
+def sidestepping(character: Character, rhythm: Rhythm) -> Array:
+    """Return how far a biped is walking sideways (frames,), from 0 to 1."""
+    return sideways_share(rhythm) ** 2 * (rhythm.activity - rhythm.running) * character.plantigrade
+
+
+def sideways_share(rhythm: Rhythm) -> Array:
+    """Return the share of the speed that is to the left (frames,)."""
+    return np.asarray(rhythm.velocity[:, 1] / (np.hypot(*rhythm.velocity[:, :2].T) + 1e-9 * rhythm.cycle.speed + 1e-12))
+
+
+def _walking_tall(character: Character) -> float:
+    """Return the leg lengths by which an animal rises to walk on long legs."""
+    if len(character.legs) != 4 or character.sprawl:
+        return 0.0
+    return float(np.clip(_TALL * (character.easy_reach - character.chords).min() / character.leg_length, 0, _MOST_TALL))
+
+
 def _perched_rise(character: Character) -> float:
     """A bird is modelled with its legs drawn up, and walks taller."""
     return _BIRD_RISE * float((character.easy_reach - character.chords).min()) * character.is_bird
 
 
 def _drop(character: Character, rhythm: Rhythm) -> Array:
-    drop = _HEAVY_DROP * heaviness(character, rhythm) + _STUBBY_DROP * character.stubby
+    slider, pace = (
+        rhythm.settings.exaggeration,
+        length(rhythm.velocity) / np.sqrt(character.gravity * character.pendulum),
+    )
+    drop = _HEAVY_DROP * heaviness(character, rhythm) + _STUBBY_DROP * stubbiness(character, slider)
+    drop += _BOLD_DROP * leg_boldness(character, slider, pace) * character.plantigrade
+    drop += _SIDESTEP_DROP * sidestepping(character, rhythm)
     room = min(_MOST_DROP, _DROP_BELLY * max(character.belly, 0) / character.leg_length) * (
         1 if character.has_knee.all() else _KNEELESS_DROP
     )

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ...math import DEGREE, Array, Values, length
+from ...math import DEGREE, Array, Values, length, smoothstep
 from ...math.curves import soft_limit
 from ...rig.character import Character
 from ...rig.foot_pivots import ankle_on_heel, ankle_on_toes, side_view
@@ -29,6 +29,10 @@ PUSH_GROWTH = 0.6  # the heel lift grows with this power of the stride
 MOST_ROLL = 1.5  # higher values of the Foot Roll slider count as this
 _LONG_FOOT = 0.22  # leg lengths from ankle to ball; a longer foot rises as far, not more
 _FOLD_OVER_FOOT = 0.1  # share of its fold that a wrist keeps, where a foot bone does the rest
+_TRAILS_FARTHER = 0.05  # share of its contact by which a straight foreleg with one joint passes its home sooner
+_KINKING = 0.45  # share of its lift and its push that a straight foreleg with one joint goes without
+_STRAIGHT = (0.88, 0.97)  # shares of its reach over which it comes to count as straight
+_MID_LEG = (0.6, 1.0)  # its upper part against its lower, over which the joint comes to show in the middle of the leg
 _TOE_EASE = 2 * DEGREE  # the pitch over which the toes ease into bending
 _BARE_TOE_BEND = 65  # degrees, where there is no skin to crease
 _TRIED_PUSHES = np.linspace(15, PERSON.walking.push)  # degrees of heel lift, among which a foot's is sought
@@ -88,6 +92,11 @@ def _fit(leg: LegModel, kind: Stroke, is_person: bool) -> Stroke:
     scaled = {"fold": kind.fold * scale, "kick": kind.kick * scale, "curl": kind.curl * toes}
     if scale and not is_person:  # a long foot that hangs already lifts its leg
         scaled["lift"] = kind.lift * scale
+    if len(leg.lengths) == 2 and kind.hock_fold > 0 and not leg.sprawled:  # the elbow alone would kink to lift it
+        straight = float(smoothstep(leg.chord / leg.max_reach, *_STRAIGHT))
+        scaled["lift"] = scaled.get("lift", kind.lift) * (1 - _KINKING * straight)
+        straight *= float(smoothstep(leg.lengths[0] / leg.lengths[1], *_MID_LEG))
+        scaled["centre"], push = kind.centre - _TRAILS_FARTHER * straight, push * (1 - _KINKING * straight)
     if sole.kind is FootKind.SOLE and kind.hock_fold > 0:
         scaled["hock_fold"] = kind.hock_fold * _FOLD_OVER_FOOT
     return replace(kind, strike=strike, push=push, toe_bend=most, early_toes=early, **scaled)

@@ -13,9 +13,10 @@ from ...math.curves import soft_limit
 from ...rig.backbone import Backbone
 from ...rig.character import Character
 from ...settings.keys import FrameSettings
+from ..exaggeration import boldness, stubbiness
 from ..rhythm import Rhythm
 from ..style import TrunkSway
-from .height import heaviness, impact
+from .height import heaviness, impact, sidestepping, sideways_share
 
 
 class ByGait(NamedTuple):
@@ -64,6 +65,16 @@ _HEAVY_PELVIS = 0.5  # share added to the pelvis's roll and shift at a heaviness
 _HEAVY_SHIFT = 0.8  # share added again to the shift alone, at a heaviness of 1
 _STUBBY_PELVIS = 0.4  # share added to the pelvis's roll and shift on a stubby body
 _STUBBY_WADDLE = -4  # degrees that the chest rolls against the hips'
+_BOLD_TWIST = 0.9  # share added to a walking biped's turn of the hips and the chest, at a boldness of 1
+_BOLD_ROLL = 0.5  # the same for the roll and the shift of any pelvis
+_SCUTTLE = (3.0, 3.0, 6.0)  # degrees that a rigid body on many legs rolls, pitches and yaws, at a boldness of 1
+_SCUTTLE_LAG = 0.8  # radians by which its pitch follows each step
+_SIDESTEP_HIPS = 20  # degrees that the hips open toward a sideways walk
+_SIDESTEP_TWIST = 8  # degrees more and less as the feet part and close
+_SIDESTEP_CHEST = 0.35  # share of that turn which the chest has
+_SIDESTEP_TILT = 4  # degrees that the chest leans the way that it goes
+_SIDESTEP_ROCK = 3  # degrees more and less as the weight goes from foot to foot
+_SIDESTEP_LEAN = 7  # degrees that it leans forward, over the soft knees
 _BEND_SECONDS = 0.22  # in a turn, the shoulders face where the hips will face this much later
 _MOST_BEND = 30 * DEGREE  # the limit of that bend in the back
 _CHEST_LEAD = 0.4  # share of that bend by which an upright chest leads the hips
@@ -80,6 +91,10 @@ _LURCH_SMOOTHING = 0.2  # cycles over which the lurch of a limp or a hop is smoo
 _PACE_LEAN = 6  # degrees forward at a pace of 1
 _RUNNING_LEAN = 3  # degrees added to that in a run
 _STUBBY_LEAN = -3  # degrees added to that on a stubby body
+_BOLD_LEAN = 13  # degrees added to that in a walk, at a boldness of 1
+_BOLD_DIP = 5  # degrees more in the down pose, at a boldness of 1
+_SPRINT_LEAN = 12  # degrees more in a sprint
+_SPRINT_PACES = (1.6, 2.3)  # over which a run becomes a sprint
 _LIMP_LEAN = 12  # degrees forward while a lame leg bears the weight
 _LIMP_LURCH = 12  # degrees sideways at the same time
 _HEAVY_LEAN = 5  # degrees forward at a heaviness of 1
@@ -105,10 +120,12 @@ _SPRAWLED_BANK = 0.2  # the same for a sprawled body
 def sway(character: Character, settings: FrameSettings, rhythm: Rhythm, backbone: Backbone) -> TrunkSway:
     time, scissor, running = rhythm.time, rhythm.scissor, rhythm.running[:, None]
     weight = 2 * time.smooth(rhythm.load @ backbone.opposed, _LOAD_SMOOTHING) * rhythm.activity[:, None]
-    heavy, yawing = heaviness(character, rhythm), settings.pelvis
-    pelvis = settings.pelvis * (
-        1 + _HEAVY_PELVIS * (heavy + np.minimum(settings.weight, 0)) + _STUBBY_PELVIS * character.stubby
-    )
+    heavy, stubby = heaviness(character, rhythm), stubbiness(character, settings.exaggeration)
+    bold = boldness(character, settings.exaggeration) * (1 - rhythm.running)
+    twist = 1 + _BOLD_TWIST * bold * character.plantigrade * (1 - stubby)
+    yawing = settings.pelvis * twist
+    pelvis = 1 + _HEAVY_PELVIS * (heavy + np.minimum(settings.weight, 0)) + _STUBBY_PELVIS * stubby
+    pelvis = settings.pelvis * (pelvis + _BOLD_ROLL * bold * (1 - stubby))
     table, most_shift = _RIGID, _MANY_LEGS_SHIFT * character.leg_length
     if backbone.one_row:
         track = float(np.ptp(rhythm.cycle.homes[:, 1]))
@@ -125,10 +142,21 @@ def sway(character: Character, settings: FrameSettings, rhythm: Rhythm, backbone
     shift[:, 1] = most_shift * pelvis * (1 + _HEAVY_SHIFT * heavy) * (by_gait(table.shift) * weight[:, front]).mean(1)
     rows[..., 0] = pelvis[:, None] * (by_gait(table.roll) * weight + by_gait(table.stride_roll) * scissor)
     rows[..., 2] = -yawing[:, None] * by_gait(table.yaw) * scissor
-    waddle = table.heavy_chest_roll * heavy[:, None] + _STUBBY_WADDLE * character.stubby * (1 - running)
+    waddle = table.heavy_chest_roll * heavy[:, None] + _STUBBY_WADDLE * stubby[:, None] * (1 - running)
     waddle /= np.maximum(settings.spine, 1)[:, None]  # a swagger is in the turn of the shoulders
     chest[:, :1] = -(by_gait(table.chest_roll) + waddle) * weight[:, :1]
     chest[:, 2:] = (by_gait(table.chest_yaw) + table.energetic_chest_yaw * settings.energy[:, None]) * scissor[:, :1]
+    chest[:, 2] *= twist
+    if table is _RIGID and character.is_insect:  # the rows' own sways cancel out
+        rocking = np.cos(2 * rhythm.beat - _SCUTTLE_LAG) * rhythm.activity
+        rows += (
+            np.column_stack([weight[:, 0], rocking, -scissor[:, 0]]) * _SCUTTLE * (bold * settings.pelvis)[:, None]
+        )[:, None]
+    if (aside := sidestepping(character, rhythm) * sideways_share(rhythm)).any():
+        opening = aside * _SIDESTEP_HIPS + np.abs(aside) * _SIDESTEP_TWIST * np.cos(rhythm.beat)
+        rows[..., 2] += (opening * np.minimum(settings.pelvis, 1))[:, None]
+        chest[:, 2] += _SIDESTEP_CHEST * opening
+        chest[:, 0] -= _SIDESTEP_TILT * aside + _SIDESTEP_ROCK * np.abs(aside) * weight[:, 0]
     chest[:, 0] -= _LIMP_LURCH * _limping(character, rhythm) * np.sign(settings.limp) * backbone.one_row
     carrying = backbone.follow.T @ (rows * DEGREE)
     if len(backbone.rows) == 2:
@@ -193,8 +221,16 @@ def _lean(character: Character, settings: FrameSettings, rhythm: Rhythm, effort:
     top = character.skeleton.index[anatomy.head or (anatomy.body, *anatomy.spine)[-1]]
     upright = character.posture.heads[top] - character.hips.mean(0)
     erect = float(smoothstep(np.arctan2(upright[2], abs(upright[0])), *_ERECT))
-    pace = np.clip(rhythm.velocity[:, 0] / np.sqrt(character.gravity * character.hip_height), *_PACES)
-    degrees = pace * (_PACE_LEAN + _STUBBY_LEAN * character.stubby + _RUNNING_LEAN * rhythm.running)
+    pace = rhythm.velocity[:, 0] / np.sqrt(character.gravity * character.hip_height)
+    bold = boldness(character, settings.exaggeration) * (1 - rhythm.running) * character.plantigrade
+    eager = (
+        _STUBBY_LEAN * character.stubby
+        + _RUNNING_LEAN * rhythm.running
+        + _BOLD_LEAN * bold * (1 - character.stubby / 2)
+    )
+    degrees = np.clip(pace, *_PACES) * (_PACE_LEAN + eager) + _SIDESTEP_LEAN * sidestepping(character, rhythm)
+    degrees += _SPRINT_LEAN * smoothstep(pace, *_SPRINT_PACES) * (1 - character.stubby / 2)
+    degrees += _BOLD_DIP * bold * rhythm.wobble(time.smooth(impact(rhythm).sum(1), _LURCH_SMOOTHING))
     degrees += _CROUCH_LEAN * np.maximum(settings.crouch, rhythm.gait.crouch)
     degrees -= _WEARY_LEAN * np.minimum(settings.energy, 0) + _BIRD_LEAN * character.is_bird
     degrees += heaviness(character, rhythm) * (
