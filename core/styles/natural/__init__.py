@@ -44,7 +44,8 @@ _MOST_HIP_TURN = 58  # degrees; the limit of that turn
 _BACKPEDAL = 112  # degrees from forward, beyond which a runner runs backward
 _DRAGGING_STEP = (0.075, 0.05)  # step heights, in leg lengths, over which a foot comes to risk dragging
 _DRAGGING_CLEARANCE = 0.6  # share of `least_lift` that is added at the ends of such a step
-_HEEL_CLEARANCE = 0.35  # the same late in a person's low step, so that the heel strikes and does not skim in
+_HEEL_CLEARANCE = 0.32  # the same late in a person's low step, so that the heel strikes and does not skim in
+_HEEL_BUMP = (12, 1)  # the powers of the `bump` that it follows
 _AHEAD_OF_KNEES = 0.12  # leg lengths that upright forelegs move forward, to keep clear of sprawled hind knees
 _EARLY_BUMP = (2, 4.5)  # the powers of a `bump` that peaks early in the swing; reversed, it peaks late
 _GIRDLE_SMOOTHING = 0.08  # cycles over which the feet's lead is smoothed for the shoulder blades
@@ -122,7 +123,7 @@ class Natural(Style):
         lift = stroke.lift * np.exp(stroke.late_lift * (2 * share - 1))
         dragging = smoothstep(gait.step_height / character.leg_length, *_DRAGGING_STEP) * (1 - bump(along))
         clear = np.maximum(_RUNNING_CLEARANCE * running, _DRAGGING_CLEARANCE * dragging)
-        clear = np.maximum(clear, _HEEL_CLEARANCE * low * smoothstep(share, 0.5, 1))
+        clear = np.maximum(clear, _HEEL_CLEARANCE * low * bump(share, *_HEEL_BUMP))
         clear *= (
             least_lift(share)
             * character.leg_length

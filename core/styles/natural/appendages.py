@@ -127,7 +127,7 @@ def sway_tail(character: Character, settings: FrameSettings, rhythm: Rhythm, tai
     wave = rhythm.beat[:, None] - _SNAKING_LAG * along
     wag += (_SNAKING / freedom * vigour * np.sin(wave) * spread * (1 - rhythm.running[:, None] / 2) - wag) * winding
     wag += _IDLE_WAG * idling * spread
-    supple = winding * bool(character.wings or character.sprawl > 0.5)  # a dinosaur's stays level
+    supple = winding * bool(character.wings)  # a dinosaur's stays level, and a crocodile's drags
     lift = _RIPPLE * supple * np.sin(wave + rhythm.beat[:, None]) * spread
     lift += _ABDOMEN_BOUNCE * np.cos(2 * rhythm.beat[:, None] - _ABDOMEN_LAG - along) * character.is_insect
     if character.is_insect:  # an abdomen swings from its root

@@ -39,8 +39,7 @@ _BIRD = _BodyGains(  # folded legs reach far for their height
     running=GaitGains(stride=0.08, sweep=0.2, step_height=-0.2),
 )
 _SPRAWLED = _BodyGains(walking=GaitGains(step_height=0.5), running=GaitGains(step_height=0.15))
-_BOLD = GaitGains(froude=0.8, sweep=0.25, step_height=0.6)  # a person's walk, at a boldness of 1
-_STUBBY_BOLDNESS = 0.7  # share of that which a stubby body goes without, since its steps are long already
+_BOLD = GaitGains(froude=0.6, step_height=0.6)  # a person's walk, at a boldness of 1
 _FIXED_SHOULDER_SWEEP = 1.08  # the most `Gait.sweep` that forelegs take without crouching, if shoulders cannot move
 _JOGGING_STRIDE_POWER = 0.16  # below a Froude number of 1, a jogger's stride shrinks with this power of it
 
@@ -65,7 +64,7 @@ def fit_gait_to_body(character: Character, settings: Settings, gait: Gait, speed
     if character.plantigrade and not gait.has_flight:
         pace = math.inf if speed is None else speed / math.sqrt(character.gravity * character.pendulum)
         bold = float(leg_boldness(character, settings.exaggeration, pace))
-        gait = _with_gains(gait, _BOLD, bold * striding * (1 - _STUBBY_BOLDNESS * share))
+        gait = _with_gains(gait, _BOLD, max(bold - share, 0) * striding)  # a stubby body's steps are bold already
     return _with_gains(gait, table.running if gait.has_flight else table.walking, share * striding)
 
 
