@@ -33,7 +33,8 @@ def walking_homes(
     pairs = np.array([row for row in character.backbone.rows if len(row) == 2], int).reshape(-1, 2)
     sides, (lengths, widths) = character.sides[pairs], character.foot_sizes[pairs].mean(1).T
     feet, hips = (np.abs(points[pairs, 1] @ (0.5, -0.5)) for points in (homes, character.hips))
-    upright = len(homes) <= 4 and not character.sprawl and settings.motion != "idle"
+    # A leg on the middle line needs the room between the others.
+    upright = len(homes) <= 4 and bool(character.sides.all()) and not character.sprawl and settings.motion != "idle"
     standing = Lanes(feet, hips, widths / 2 + _PASSING_GAP * character.leg_length, upright)
 
     closing = -(offsets[:, pairs, 1] * sides).sum(-1).min(0) / 2

@@ -20,6 +20,7 @@ _CARRIED = 0.4  # an arm is carried in front if the forward part of its directio
 _HELD_OUT = 0.5  # an arm is in a T-pose if the vertical part of its direction is under this
 _PROP = 0.9  # arm lengths; skin that reaches farther from the wrist is a prop, not a hand
 _UPRIGHT_PROP = 0.9  # a prop is upright if the vertical part of its direction is over this
+_STAFF_OUT = 0.3  # the forearm that carries such a prop points outward by this much for each unit ahead
 _FAR_END = 0.8  # skin beyond this share of its reach stands in for a hand that has no bone
 _HAND_HEIGHT = 0.45  # hip heights; the lowest that a hand hangs
 _STEEPEST_COSINE = 0.2  # limits the bend or the spread that keeps a long arm off the floor
@@ -67,7 +68,8 @@ def measure_arm(posture: Posture, anatomy: Anatomy, legs: Sequence[LegModel], li
     named = bones[0], elbow and bones[elbow], bones[-1], side, whole
     held = posture.skin_of(posture.skeleton.family(bones[-1])) - posture.heads[bones[-1]]
     laden = len(bones) > 2 and bool(length(held).max(initial=0) > _PROP * path_length(joints))
-    if laden and abs(unit(held[length(held).argmax()])[2]) > _UPRIGHT_PROP and abs(whole[2]) > _HELD_OUT:
+    staff = laden and abs(unit(held[length(held).argmax()])[2]) > _UPRIGHT_PROP
+    if staff and abs(whole[2]) > _HELD_OUT:
         hangs = False  # a staff or a spear that is held already
     if hangs and not posture.posed[bones[0]] and len(legs) > 4 and joints[0, 2] < hips[:, 2].max() + legs[0].length / 2:
         return _pincer(named, upper, fore) if abs(whole[1]) > _SIDEWAYS else Arm(*named, np.eye(3), np.eye(3), False)
@@ -84,6 +86,8 @@ def measure_arm(posture: Posture, anatomy: Anatomy, legs: Sequence[LegModel], li
         least_bend = float(np.arccos(np.clip((room / np.cos(spread) - length(upper)) / tip, _STEEPEST_COSINE, 1)))
     down = axis_angle(X, side * spread) @ -Z
     hang = rotation_between(upper, down)
+    if staff:  # it would lie across the body, so the forearm stays level and only comes round to the front
+        return Arm(*named, hang, rotation_between(fore * (1, 1, 0), X + side * _STAFF_OUT * Y), False, laden)
     straighten = rotation_between(hang @ fore, down) @ hang
     if abs(whole[2]) < _HELD_OUT and elbow is not None and palm_faces_forward(posture, bones[-1], unit(fore)):
         hang = axis_angle(down, side * _PALM_TURN / 3) @ hang

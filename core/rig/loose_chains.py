@@ -23,6 +23,7 @@ _ALL_ITS_OWN = 0.99  # a prop's bone has at least this weight on all of its skin
 # The directions in which a prop's lowest skin is sought.
 _UNDERNEATH = np.array([(0, 0, -1), (1, 0, -1), (-1, 0, -1), (0, 1, -1), (0, -1, -1)])
 _FORWARD = 0.3  # a chain points forward if the forward part of its direction is over this
+_UPWARD = 0.3  # a chain rises if the upward part of its direction is over this
 _DOWNWARD = -0.5  # a chain hangs if the upward part of its direction is under this
 
 
@@ -117,5 +118,7 @@ def _is_soft(character: Character, chain: LooseChain) -> bool:
     skin = character.posture.skin_of(chain.bones) - chain.joints[0]
     if size < _SHORTEST * character.leg_length or len(chain.bones) < 2 or not len(skin):
         return False
+    if len(character.legs) == 4 and len(chain.bones) > 2 and way[2] > _UPWARD:
+        return False  # antlers would wobble, while stiff ears do no harm
     girth = np.percentile(length(reject(skin, way)), _GIRTH_PERCENTILE) / size
     return bool(girth < (_THREAD if way[0] > _FORWARD else _SLENDER if len(chain.bones) < 3 else _STOUT))

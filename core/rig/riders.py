@@ -6,11 +6,11 @@ import numpy as np
 
 from ..math import length
 from .anatomy.model import Anatomy
-from .anatomy.tree import LEAST_WEIGHT
 from .anatomy.validity import parts_of
 from .skeleton import Skeleton
 
 # All tuned.
+_LEAST_PAINT = 0.02  # in vertices; even so little weight pulls a spike out of a limb that walks away from it
 _MOSTLY = 0.6  # a loose bone rides on a limb that has this share of all the skin that it shares
 _AT_JOINT = 0.12  # limb lengths; a loose bone that starts this near to a limb's end or far joints belongs there
 _FAR_FROM_PARENT = 0.5  # limb lengths; a bone of the trunk is loose if it starts farther than this from its parent
@@ -25,7 +25,7 @@ def riders(skeleton: Skeleton, anatomy: Anatomy) -> dict[int, int]:
     known = [index[name] for name, _ in parts_of(anatomy)]
     held = {*known, *skeleton.above(known), *skeleton.family(*(bone for limb in limbs for bone in limb))}
     tops = [bone for bone, parent in enumerate(skeleton.parents.tolist()) if bone not in held and parent in (-1, *held)]
-    families = {top: [bone for bone in skeleton.family(top) if skeleton.weights[bone] >= LEAST_WEIGHT] for top in tops}
+    families = {top: [bone for bone in skeleton.family(top) if skeleton.weights[bone] >= _LEAST_PAINT] for top in tops}
     body, found = set(skeleton.family(index[anatomy.body])), {}
     spots = [np.vstack([heads[limb[1:]], skeleton.tails[limb[-1]]]) for limb in limbs]
     for top, family in ((top, family) for top, family in families.items() if family):

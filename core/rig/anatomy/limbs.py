@@ -22,6 +22,8 @@ _HANGING = 0.7  # a branch hangs if it drops by this share of its length
 _EVEN_BONES = 0.1  # the bones of a strand of hair or cloth differ in length by less than this share
 _SHORTEST_FINGER = 0.3  # a hand's third finger has at least this share of the longest one's length
 _BEHIND_BACK = 0.1  # leg lengths; a branch that hangs this far behind its parent is a cape or hair
+_AT_HEAD = 0.7  # share of its distance from the nearest hip; a horn starts nearer than this to the head's joint
+_HORN_SLOPE = 0.3  # the sine of the least slope at which a horn rises
 _SWEPT_BACK = 0.35  # a limb is swept back if the backward part of its direction is over this
 _DROOPING = 0.2  # such a limb is a wing unless the downward part of its direction is over this
 _HELD_OUT = 0.3  # a limb is held out if the downward and forward parts of its direction are under this
@@ -86,6 +88,14 @@ def _is_strand(tree: Tree, forward: Array, limb: Branch, scale: float) -> bool:
 def _hangs_behind(tree: Tree, forward: Array, limb: Branch, scale: float) -> bool:
     behind = (tree.heads[tree.line(limb.chain[0])[-2:][0]] - limb.joints) @ forward
     return bool(limb.drop > _HANGING * limb.length and behind.min() > _BEHIND_BACK * scale)
+
+
+def is_horn(tree: Tree, limb: Branch, head: int, legs: list[Branch]) -> bool:
+    """Return whether a branch rises from the head of a beast, as antlers and feelers do, whatever it hangs from."""
+    start, tip = limb.joints[[0, -1]]
+    at_head = length(start - tree.heads[head]) < _AT_HEAD * min(length(start - leg.joints[0]) for leg in legs)
+    rises = unit(tip - start)[2] > _HORN_SLOPE
+    return len(legs) > 2 and bool(at_head and rises) and not tree.hinted(limb.chain, "arm", "wing", "pincer")
 
 
 def is_wing(tree: Tree, forward: Array, limb: Branch, legs: list[Branch]) -> bool:

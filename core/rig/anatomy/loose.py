@@ -11,6 +11,7 @@ from .tree import LEAST_WEIGHT, TOP, Tree
 _MOST_MISS = 0.25  # shin lengths that a detached foot may be from the end of its shin
 _AIMED_MISS = 0.22  # shin lengths; a shin that points at the foot counts as missing it by no more
 _AIMED = 0.97  # the least cosine at which a shin points at a foot
+_AWAY = 0.5  # the cosine from which a bone points away from a part, and so does not end in it
 _LONGEST_SHIN = 3.0  # thigh lengths; a foot that is farther from the knee is not on that leg
 _ANKLE_ABOVE_KNEE = 0.3  # shin lengths that a foot may be higher than its knee
 _FOOT_SHARE = 0.7  # a foot is smaller than this share of the rest of its leg
@@ -147,6 +148,8 @@ def _miss(tree: Tree, foot: int, shin: int) -> float:
         return np.inf
     if any(tree.gap(child, foot) < span / 2 for child in tree.children[shin]):
         return np.inf  # the chain goes on
+    if dot(unit(tree.ends[shin] - knee), unit(ankle - knee)) < -_AWAY:
+        return np.inf
     miss = float(length(_end_marks(tree, shin) - ankle).min()) / span
     aimed = dot(unit(tree.skeleton.tails[shin] - knee), unit(ankle - knee)) > _AIMED
     return min(miss, _AIMED_MISS) if aimed and span < _LONGEST_SHIN * tree.gap(parent, shin) else miss

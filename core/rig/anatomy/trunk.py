@@ -9,7 +9,7 @@ import numpy as np
 
 from ...math import Array, Z, length, path_length
 from .branches import Branch
-from .limbs import arm_bones, is_wing, possible_limbs, wing_bones
+from .limbs import arm_bones, is_horn, is_wing, possible_limbs, wing_bones
 from .names import named_side
 from .symmetry import Mirror
 from .tree import TOP, Tree, distance_to_segment
@@ -88,6 +88,10 @@ def find_trunk(tree: Tree, mirror: Mirror, forward: Array, legs: list[Branch], o
     taken = {body, root, *in_tails}
     limbs = [limb for limb in possible_limbs(tree, mirror, forward, legs, others) if limb.chain[0] not in taken]
     head = _head(tree, axis[bearing + 1 :], limbs, len(legs))
+    if head is not None and (horns := [limb for limb in limbs if is_horn(tree, limb, head, legs)]):
+        limbs = [limb for limb in limbs if limb not in horns]
+        skull = tree.parents[horns[0].chain[0]]  # they turn with the face only if this is taken for the head
+        head = skull if skull == tree.parents[head] and skull in axis[bearing + 1 :] else head
     in_head = set() if head is None else set(tree.family(head))
     limbs = [limb for limb in limbs if limb.chain[0] not in in_head]
     axis = axis if head is None else axis[: axis.index(head)]

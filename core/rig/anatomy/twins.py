@@ -80,7 +80,10 @@ def _is_drawn_symmetric(tree: Tree, mirror: Mirror) -> bool:
 def _candidates(tree: Tree) -> list[LimbPair]:
     """Return the pairs of sibling chains that are built alike, longest first."""
     found = []
-    for siblings in tree.children.values():
+    for parent, children in tree.children.items():
+        # A side that was copied whole hangs from a second bone in the same place.
+        copies = [bone for bone in children if parent != TOP and tree.gap(parent, bone) < _EXACT * tree.size]
+        siblings = [*children, *(bone for copy in copies for bone in tree.children[copy] if tree.children[copy][2:])]
         limbs = [bone for bone in siblings if tree.reaches[bone] > _LIMB * tree.size]
         if len(limbs) > 1:
             limbs = sorted(limbs, key=lambda bone: -tree.reaches[bone])[:_MOST_SIBLINGS]

@@ -21,7 +21,7 @@ _INSECT_FAN = 2.0  # times as far forward and back as another creature's, that i
 _ROOM_TO_STEP = 0.2  # leg lengths of its reach that a sprawled leg keeps for stepping
 _ROOM_IF_UNKNOWN = 0.3  # leg lengths that it keeps if the rest pose does not show where it stands
 _BLUNT = 0.12  # leg lengths; the end of a blunt leg has a greater radius
-_ROOM_IF_BLUNT = 0.13  # leg lengths that such a leg keeps instead, so that it stands slanted, on its rim
+_ROOM_IF_BLUNT = 0.1  # leg lengths that such a leg keeps instead, so that it stands slanted, on its rim
 _LEAST_SPRAWL = 0.25  # leg lengths; to make that room, a foot is brought no nearer to its hip than this
 _FOLDED = 0.48  # share of its reach; a sprawled leg that rests shorter than this is opened
 _UNFOLDING = 1.3  # its foot moves out by this many times the length that it lacks
@@ -33,8 +33,12 @@ _SPREAD_OUT = 0.45  # share of its reach that a dangling leg spreads out to stan
 _UNDER_HIP = 0.6  # share of the way that a quadruped's foot is brought to just ahead of its hip
 _AHEAD = 0.02  # leg lengths; how far ahead of the hip that place is
 _MOST_BROUGHT = 0.1  # leg lengths; a jointed leg is moved no more, since it was built to stand where it does
+_TAUT = 0.98  # share of its reach; a leg that rests longer than this is straight
+_MOST_LEAN = 0.12  # leg lengths; a straight leg's ankle stands no farther ahead of its hip or behind it
 _ROUND_BODY = 0.6  # leg lengths from the first hips to the last; legs on a shorter body are fanned out
 _COMBED = 0.3  # radians; legs that lie flat and differ less in direction were laid out side by side
+_CROWDED = 0.35  # leg lengths; such legs are turned apart even if they stand, where their feet are nearer than this
+_MOST_SPREAD = 4  # legs on a side; more than these step in a wave, and so keep clear of each other
 _SPREAD_ANGLE = 0.5  # radians by which the first and the last of those are turned forward and back
 _FAN_ANGLES = (0.3, 2.8)  # radians from straight ahead; the range within which they are fanned
 
@@ -58,9 +62,15 @@ def place_homes(legs: tuple[LegModel, ...], standing: Array, belly: float) -> tu
         elif len(legs) <= 4:  # more would crowd each other
             most = (1 if leg.kind is LegKind.STIFF else _MOST_BROUGHT) * leg.length
             home[0] += np.clip(_UNDER_HIP * (leg.hip[0] + _AHEAD * leg.length - home[0]), -most, most)
+            if leg.chord > _TAUT * leg.max_reach:  # it has no slack, so the body would crouch to let it step
+                lean = home[0] + leg.sole.ankle[0] - leg.hip[0]
+                home[0] -= lean - np.clip(lean, -_MOST_LEAN * leg.length, _MOST_LEAN * leg.length)
     for side in (-1, 1):
         if len(row := np.flatnonzero((sides == side) & ~standing & [leg.sprawled for leg in legs])) > 1:
             homes[row] = _spread(hips[row], homes[row])
+        elif 2 < len(row := np.flatnonzero((sides == side) & [leg.sprawled for leg in legs])) <= _MOST_SPREAD:
+            crowded = np.abs(np.diff(homes[row, 0])).min() < _CROWDED * size
+            homes[row] = _spread(hips[row], homes[row]) if crowded else homes[row]
     if all(leg.sprawled for leg in legs) and np.ptp(hips[:, 0]) < _ROUND_BODY * size:
         for side in (-1, 1):
             homes[sides == side] = _fanned(hips[sides == side], homes[sides == side])
