@@ -89,7 +89,8 @@ def carriers(posture: Posture, anatomy: Anatomy) -> list[int]:
     named = (anatomy.body, *anatomy.spine, *anatomy.neck, anatomy.head)
     trunk = [index[name] for name in named if name is not None and index[name] in attached]
     hips = {index[leg.girdle or leg.bones[0]] for leg in anatomy.legs}
-    chains = [*(limb.bones for limb in (*anatomy.legs, *anatomy.arms, *anatomy.wings)), *anatomy.tails]
+    chains = [leg.bones for leg in anatomy.legs] + [limb.bones for limb in anatomy.arms + anatomy.wings]
+    chains += anatomy.tails
     shins = {index[name]: index[above] for chain in chains for above, name in pairwise(chain)}
     lower = set(shins)
     hands = [index[arm.bones[-1]] for arm in anatomy.arms if index[arm.bones[-1]] in attached]
