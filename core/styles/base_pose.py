@@ -6,13 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..math import Array, length, rotate, smoothstep, unit
+from ..math import Array, dot, length, rotate, smoothstep, unit
 from ..rig.character import Character
 from ..rig.leg_model import LegModel
 
 _UNSEEN = 1e-4  # in radians and in leg lengths; a bone that never moves more than this needs no keys
 _STRAIGHTENING = 0.7  # share of its spare length that a posed leg uses; the foot lock needs the rest. Tuned
 _SLIPPED = 0.04  # leg lengths. A joint this far out of its socket is put back; more is the clip's own stretch. Tuned
+_STROKE = 0.85  # share of its widest gap that a sliding joint uses, so that it never looks about to part. Tuned
 _SLIDING = (0.12, 0.24)  # leg lengths. Over this range of gaps, a joint is taken as built to slide. Tuned
 
 
@@ -49,11 +50,13 @@ def posed_links(character: Character, base: BasePose, leg: LegModel) -> Array:
 
 
 def ankle_slide(character: Character, base: BasePose, leg: LegModel) -> Array:
-    """Return how far a foot may slide along a leg that has no knee (frames,): to the widest gap that the pose has."""
+    """Return how far a foot may slide in and out (2, frames) along a leg that has no knee: nearly as the pose has it."""
     if len(leg.starts) > 1 or leg.sole.foot == len(leg.bones):
-        return np.zeros(len(base.heads))
-    gaps = _links_and_gaps(character, base, leg)[1][:, leg.sole.foot - 1]
-    return np.asarray(_sliding(character, gaps) * (length(gaps).max() - length(gaps)))
+        return np.zeros((2, len(base.heads)))
+    links, gaps = (each[:, leg.sole.foot - 1] for each in _links_and_gaps(character, base, leg))
+    out = dot(gaps, unit(links))
+    travel = np.sqrt(np.maximum((_STROKE * length(gaps).max()) ** 2 - dot(gaps, gaps) + out**2, 0))
+    return np.asarray(_sliding(character, gaps) * np.maximum([travel + out, travel - out], 0))
 
 
 def posed_tear(character: Character, base: BasePose | None) -> float:
@@ -84,5 +87,5 @@ def posed_reach(character: Character, base: BasePose) -> Array:
     hips = base.heads[:, [leg.bones[0] for leg in character.legs]]
     straight = np.stack([length(posed_segments(character, base, leg)).sum(1) for leg in character.legs], 1)
     chords = np.minimum(length(ankles_of(character, base.turns, base.heads) - hips), straight)
-    slides = np.stack([ankle_slide(character, base, leg) for leg in character.legs], 1)
+    slides = np.stack([ankle_slide(character, base, leg)[1] for leg in character.legs], 1)
     return chords + _STRAIGHTENING * (straight - chords) + slides

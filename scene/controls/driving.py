@@ -32,7 +32,13 @@ def _read_controls(given: GivenMotion, local: LocalClip, posed: Sequence[int]) -
     }
     bpy.context.view_layer.update()  # Drivers may decide influences.
     rig, carried = read_rig(given, needed, local, keyed_paths(bpy.data.actions)), carried_bones(given.armature, local)
-    free = [bone for bone in posed if skeleton.names[bone] not in carried]
+    limbs = [bone for leg in local.clip.character.legs for bone in leg.bones]
+    seen = {*limbs, *np.flatnonzero(skeleton.weights).tolist()}
+    seen |= skeleton.above(seen)
+    # Riggers often leave Deform on for a control. With no skin, it has no pose of its own and serves its leg.
+    steering = rig.graph.upstream([rig.graph.bones[bone] for bone in limbs])
+    free = [bone for bone in posed if bone in seen or rig.graph.bones[bone] not in steering]
+    free = [bone for bone in free if skeleton.names[bone] not in carried]
     legs = {skeleton.index[name]: leg for name, leg in local.legs.items()}
     return rig, Wishes(rig.graph, free, legs, local.leg_length), free
 

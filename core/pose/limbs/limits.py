@@ -19,6 +19,8 @@ from .freedoms import PosedLimb
 UNSEEN = 0.003  # leg lengths; a fault that is not worth a round
 _PLANTED_ROOM = 0.03  # leg lengths between the ground and a leg above its foot
 _PLANTED_SHARE = 0.3  # and at most this share of what that skin has standing
+_EDGE_ROOM = 0.018  # leg lengths more, between that skin and an edge or a wall
+_EDGE_GAIN = 3.0  # all of which is wanted once the way out is 48 degrees from up
 _TURN_SHARE = 0.85  # of the fastest turn that the report allows
 _POP_SHARE = 0.5  # of that turn, by which one frame's may exceed both of its neighbours'
 _BONE_GAPS = (0.022, 0.028)  # leg lengths between the bones of two legs, however thin: if they stand closer, or not
@@ -53,8 +55,10 @@ def in_ground(limb: PosedLimb, frames: Array, down: Array, room: Array) -> Push:
     # Skin that is in the floor as the rig stands may stay so deep. A planted foot is the foot lock's.
     distances = (distances - np.minimum(skin.heights, 0)) / limb.size
     planted = np.clip(_PLANTED_SHARE * skin.heights / limb.size, 0, _PLANTED_ROOM) - UNSEEN
-    wanted = np.where(skin.on_foot, -np.inf, planted)
-    depths = np.maximum(wanted, np.where(down, -np.inf, room)[:, None]) - distances
+    wanted = np.maximum(np.where(skin.on_foot, -np.inf, planted), np.where(down, -np.inf, room)[:, None])
+    # Where the way out is not up, the edge of a step may be poking between two samples.
+    up = limb.pose.plan.trajectory.home_rotations[frames, limb.place, None, :, 2]
+    depths = wanted + _EDGE_ROOM * np.minimum(_EDGE_GAIN * (1 - dot(ways, up)), 1) * ~skin.on_foot - distances
     rows, columns = deep = np.nonzero(depths > 0)
     return Push(rows, points[deep], skin.shares[columns], ways[deep], depths[deep])
 

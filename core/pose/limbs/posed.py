@@ -46,9 +46,9 @@ def warp_legs(pose: Pose, base: BasePose, time: Timeline, feet: Feet, ankles: Ar
     for group in character.leg_groups:
         own, legs = group.legs, [character.legs[place] for place in group.legs]
         segments = np.stack([posed_segments(character, base, leg) for leg in legs], 1)
-        room = np.stack([ankle_slide(character, base, leg) for leg in legs], 1)
+        inward, outward = np.stack([ankle_slide(character, base, leg) for leg in legs], -1)
         chords = (ankles - hips)[:, own]
-        raised, lifted = drawn_up(pose, time, feet, own, chords, length(segments[:, :, 0]) - room)
+        raised, lifted = drawn_up(pose, time, feet, own, chords, length(segments[:, :, 0]) - inward)
         origins, chords = hips[:, own] + raised, chords + lifted - raised
         turns = np.broadcast_to(np.eye(3), (*segments.shape, 3))
         if segments.shape[2] > 1:
@@ -57,7 +57,7 @@ def warp_legs(pose: Pose, base: BasePose, time: Timeline, feet: Feet, ankles: Ar
         reached, along = rotate(turns, segments).sum(2), unit(chords, -Z)
         slides = np.array([leg.max_slide * (leg.kind is LegKind.STIFF) for leg in legs])
         lacking = length(chords) - length(reached)
-        drawn = np.clip(lacking, -room, room)
+        drawn = np.clip(lacking, -inward, outward)
         origins = origins + along * np.clip(lacking - drawn, -slides, slides)[..., None]
         yaws = cross(pose.trajectory[0][:, None, :, 1], np.broadcast_to(feet.left, hips.shape)[:, own])
         twist = _KNEE_FOLLOW * np.arcsin(np.clip(dot(yaws, along), -1, 1))
@@ -67,7 +67,7 @@ def warp_legs(pose: Pose, base: BasePose, time: Timeline, feet: Feet, ankles: Ar
             ends[:, place] = _attach(
                 pose, base, leg, aim[:, row, None] @ turns[:, row], origins[:, row], feet.rotation[:, place]
             )
-            if room[:, row].any():
+            if drawn[:, row].any():
                 pose.move(leg.bones[leg.sole.foot :], slid := along[:, row] * drawn[:, row, None])
                 ends[:, place] += slid
     return length(ends - ankles)

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ...math import Array, Y, axis_angle, from_quaternion, inverse, rotate, to_quaternion, to_rotvec, unit, unrotate
+from ...math import Array, Y, Z, axis_angle, from_quaternion, inverse, rotate, to_quaternion, to_rotvec, unit, unrotate
 from ...rig.animation import Animation
 from ...rig.character import Character
 
@@ -81,6 +81,9 @@ def foot_rolls(character: Character, turns: Array) -> Array:
         if leg.sole.foot < len(leg.bones):
             foot = turns[:, leg.bones[leg.sole.foot]]
             toes = turns[:, leg.bones[leg.sole.toe]] if leg.sole.toe < len(leg.bones) else foot
+            # A constraint that copies a control which points the other way turns a foot round for the whole clip.
+            if foot[:, 0, 0].max() < 0 < foot[:, 2, 2].min():
+                foot, toes = foot @ axis_angle(Z, np.pi), toes @ axis_angle(Z, np.pi)
             for column, turn in ((PITCH, foot), (TOE_PITCH, toes)):
                 pitch = np.unwrap(np.arctan2(-turn[:, 2, 0], turn[:, 0, 0]))
                 track[:, column] = pitch - 2 * np.pi * np.round(np.median(pitch) / (2 * np.pi))
