@@ -10,6 +10,7 @@ from .vectors import Array, Z, dot, unit
 
 _CORNERS = np.array([(0, 0), (0, 1), (1, 0), (1, 1)])
 _ROW = 2**31  # keys in a row of the grid
+_DENSE = 16  # cells for each point, up to which a table of them all is quicker than sorting the points. Tuned
 _NEAR_START = 0.1  # of a ray's length; one that started no more than this lower has the same answer. Tuned
 _NEAR_MISS = 0.25  # the same for one that met nothing, and started higher. Tuned
 _STEEP = 0.5  # the cosine of a slope beyond which a hit says little about the ground beside it
@@ -36,6 +37,11 @@ class Relief:
         """Return how high points (n, 3) are over the first ground below their `tops` (n, 3), and its normals."""
         heights, slopes = self._over(points @ self._axes, tops @ self._axes[:, 2])
         return heights, unit(np.column_stack([-slopes, np.ones(len(slopes))])) @ self._axes.T
+
+    def only_heights(self, points: Array, tops: Array) -> tuple[Array, None]:
+        """Return `heights` without the normals, which take as long again."""
+        local = points @ self._axes
+        return local[:, 2] - self._levels(local, tops @ self._axes[:, 2])[0].max(0), None
 
     def distances(self, points: Array, tops: Array) -> tuple[Array, Array]:
         """Return how far points are from the ground, and the way out. Just inside a wall, that is sideways."""
@@ -64,18 +70,36 @@ class Relief:
 
     def _over(self, points: Array, tops: Array) -> tuple[Array, Array]:
         """Return the heights of points that are along the grid's axes, and the slopes (n, 2) under them."""
-        cells = np.floor(points[:, :2] / self._cell)
-        x, y = (points[:, :2] - cells * self._cell).T[:, None] - _CORNERS.T[..., None] * self._cell
-        levels, along_x, along_y = self._look_up(cells, tops)
-        levels += along_x * x + along_y * y
-        highest = levels.argmax(0), np.arange(len(points))
-        return points[:, 2] - levels[highest], np.column_stack([along_x[highest], along_y[highest]])
+        levels, planes, own = self._levels(points, tops)
+        level, corner = levels[0], np.zeros(len(points), int)
+        for other in range(1, len(_CORNERS)):
+            corner[levels[other] > level] = other
+            level = np.maximum(level, levels[other])
+        return points[:, 2] - level, planes[1:].reshape(2, -1).take(corner * planes.shape[2] + own, 1).T
+
+    def _levels(self, points: Array, tops: Array) -> tuple[Array, Array, Array]:
+        """Return the heights (4, n) of the planes round each point, those planes (3, 4, m), and each point's column.
+
+        Thousands of points lie in a few cells, so each cell is looked up once, for the highest of its tops.
+        """
+        flat = points[:, :2].T.copy()
+        cells = np.floor(flat / self._cell)
+        one_of_each, own = _distinct(cells.astype(np.int64))
+        highest = np.full(len(one_of_each), -np.inf)
+        np.maximum.at(highest, own, tops)
+        nodes = self._look_up(cells[:, one_of_each].T, highest)
+        if len(lower := np.flatnonzero(tops < nodes[3].max(0).take(own))):
+            own[lower] = len(one_of_each) + np.arange(len(lower))
+            nodes = np.concatenate([nodes, self._look_up(cells[:, lower].T, tops[lower])], 2)
+        x, y = flat - cells * self._cell
+        at_origin = nodes[0] - (nodes[1:3] * _CORNERS.T[..., None]).sum(0) * self._cell
+        return at_origin.take(own, 1) + nodes[1].take(own, 1) * x + nodes[2].take(own, 1) * y, nodes[:3], own
 
     def _look_up(self, cells: Array, tops: Array) -> Array:
-        """Return the height and the slopes (3, 4, n) at the corners of these cells (n, 2)."""
+        """Return the nodes (5, 4, n) at the corners of these cells (n, 2)."""
         keys = _keys(cells)
         rows = np.searchsorted(self._keys, keys)
-        nodes, unknown = self._nodes[:3].take(rows, 1), ~self._fit(rows, keys, tops)
+        nodes, unknown = self._nodes.take(rows, 1), ~self._fit(rows, keys, tops)
         # A walk may pass over a bridge and later under it, and then a node has two answers.
         while unknown.any():
             corners, points = asked = np.nonzero(unknown)
@@ -86,7 +110,7 @@ class Relief:
             self._nodes = np.hstack([answers, self._nodes])[:, kept]
             rows = np.searchsorted(self._keys, keys[asked])
             nodes[:, corners, points], unknown[asked] = (
-                self._nodes[:3, rows],
+                self._nodes[:, rows],
                 ~self._fit(rows, keys[asked], tops[points]),
             )
         return nodes
@@ -103,6 +127,21 @@ class Relief:
         return np.vstack(
             [levels, slopes, np.where(hits.found, levels, tops - depth * _NEAR_MISS), tops + depth * _NEAR_START]
         )
+
+
+def _distinct(cells: Array) -> tuple[Array, Array]:
+    """Return the column of one of each different cell (2, n), and for each cell its number among those."""
+    if not cells.size:
+        return cells[0], cells[0].copy()
+    x, y = cells - cells.min(1, keepdims=True)
+    keys = x * (y.max() + 1) + y
+    if keys.max() > _DENSE * len(keys):
+        return np.unique(keys, return_index=True, return_inverse=True)[1:]
+    table = np.full(keys.max() + 1, -1)
+    table[keys] = np.arange(len(keys))
+    used = np.flatnonzero(table >= 0)
+    columns, table[used] = table[used], np.arange(len(used))
+    return columns, table.take(keys)
 
 
 def _keys(cells: Array) -> Array:

@@ -54,7 +54,7 @@ class Surroundings:
 
     def heights(self, points: Array, frames: Array, legs: Array | int) -> Array:
         """Return how high points of a leg are over the ground."""
-        return self._asked(Relief.heights, self._as_passed(points, frames, legs), frames, legs, _FINE_CELL)[0]
+        return self._asked(Relief.only_heights, self._as_passed(points, frames, legs), frames, legs, _FINE_CELL)[0]
 
     def distances(self, points: Array, frames: Array, leg: int, guides: Array) -> tuple[Array, Array]:
         """Return how far points of a leg are from the ground, which is negative inside it, and the way out.
@@ -67,7 +67,7 @@ class Surroundings:
             offsets = points - points[:, guides]
             rises = dot(offsets, unit(self._ways[frames, leg])[:, None])
             aside = np.sqrt(np.maximum(dot(offsets, offsets) - rises**2, 0))
-            heights = self._asked(Relief.heights, points[:, few], frames, leg, _COARSE_CELL)[0][:, own]
+            heights = self._asked(Relief.only_heights, points[:, few], frames, leg, _COARSE_CELL)[0][:, own]
             near = heights + rises - aside < _NEAR * self._character.leg_length
         return self._asked(Relief.distances, points, frames, leg, _FINE_CELL, only=near)
 
@@ -119,7 +119,7 @@ class Surroundings:
 
     def _asked(
         self,
-        ask: Callable[[Relief, Array, Array], tuple[Array, Array]],
+        ask: Callable[[Relief, Array, Array], tuple[Array, Array | None]],
         points: Array,
         frames: Array,
         legs: Array | int,
@@ -132,17 +132,20 @@ class Surroundings:
             return points[..., 2] - self.floor, np.broadcast_to(Z, points.shape)
         size, ways = self._character.leg_length, self._ways[frames, legs]
         tops, ups = self._tops[frames, legs, None], unit(ways)[:, None]
-        over = dot(points - tops, ups)
+        over = ((points - tops) @ ups.swapaxes(1, 2))[..., 0]
         near = only & (over < (_STEEPEST * length(reject(points - tops, ups)) if above else 0))
-        tops = tops + ups * np.maximum(over + above, 0)[..., None] if above else np.broadcast_to(tops, points.shape)
-        room, normals = np.full(near.shape, size), np.broadcast_to(ups, points.shape).copy()
+        tops = tops + ups * np.maximum(over + above, 0)[..., None] if above else tops
+        room, normals = np.full(near.shape, size), np.broadcast_to(ups, points.shape)
+        points, tops, per_top = points.reshape(-1, 3), tops.reshape(-1, 3), 1 if above else near.shape[1]
         for way in ways[:1] if (ways == ways[:1]).all() else np.unique(ways, axis=0):
             if (key := (cell, *way)) not in self._reliefs:
                 self._reliefs[key] = Relief(self._ground, unit(way), cell * size, _DEPTH * size)
-            rows, columns = np.nonzero(near & (ways == way).all(1, keepdims=True))
-            for first in range(0, len(rows), _AT_ONCE):
-                some = rows[first : first + _AT_ONCE], columns[first : first + _AT_ONCE]
-                room[some], normals[some] = ask(self._reliefs[key], points[some], tops[some])
+            asked = np.flatnonzero(near & (ways == way).all(1, keepdims=True))
+            for some in (asked[first : first + _AT_ONCE] for first in range(0, len(asked), _AT_ONCE)):
+                room.ravel()[some], found = ask(self._reliefs[key], points.take(some, 0), tops.take(some // per_top, 0))
+                if found is not None:
+                    normals = normals if normals.flags.writeable else normals.copy()
+                    normals.reshape(-1, 3)[some] = found
         return room, normals
 
     def _as_passed(self, points: Array, frames: Array, legs: Array | int) -> Array:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..math import Array, dot, outermost, sphere_directions
+from ..math import Array, outermost, sphere_directions
 from ..math.skinning import Probes, Skin
 from .character import Character
 
@@ -53,13 +53,16 @@ def sample_skin(
     taken = [vertex for own in owned if len(own) for vertex in own[outermost(posture.points[own], _EXTREMES)].tolist()]
     most += len(taken)
     vertices = vertices[:: 1 + len(vertices) // _MOST_LOOKED_AT]
-    points = posture.points[vertices]
-    apart = points[:, None] - posture.points[taken]
-    nearest = dot(apart, apart).min(1)
-    while len(taken) < most and nearest.max() > (spacing * character.leg_length) ** 2:
-        farthest = nearest.argmax()
+    columns = posture.points[vertices].T.copy()
+
+    def squares_to(chosen: list[int]) -> Array:
+        x, y, z = columns[:, None] - posture.points[chosen].T[..., None]
+        return np.asarray((x * x + y * y + z * z).min(0))
+
+    nearest = squares_to(taken)
+    while len(taken) < most and nearest[farthest := nearest.argmax()] > (spacing * character.leg_length) ** 2:
         taken.append(vertices[farthest])
-        nearest = np.minimum(nearest, dot(points - points[farthest], points - points[farthest]))
+        nearest = np.minimum(nearest, squares_to(taken[-1:]))
     return Samples(Probes.of([skeleton.skin.part(np.array(taken))], skeleton.heads), posture.points[taken])
 
 

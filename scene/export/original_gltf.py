@@ -133,7 +133,7 @@ class GltfFile:
                 columns = [shapes.get(name, np.full(len(clip.times), usual)) for name, usual in weights.items()]
                 tracks.append(Track(key, "weights", tuple(range(len(clip.times))), np.column_stack(columns).ravel()))
         # Tracks that are the same, as those that hold still often are, share a sampler.
-        alike = {(track.keys, track.values.tobytes()): track for track in tracks}
+        alike = {(track.keys, track.values.shape, track.values.tobytes()): track for track in tracks}
         samplers = {same: number for number, same in enumerate(alike)}
         clocks = {keys: number for number, keys in enumerate(dict.fromkeys(track.keys for track in tracks))}
         times = clip.times.astype("<f4")
@@ -143,12 +143,12 @@ class GltfFile:
         return {
             "name": clip.entry["animation"],
             "channels": [
-                {"sampler": samplers[keys, values.tobytes()], "target": {"node": node, "path": path}}
+                {"sampler": samplers[keys, values.shape, values.tobytes()], "target": {"node": node, "path": path}}
                 for node, path, keys, values in tracks
             ],
             "samplers": [
                 {"input": first + clocks[keys], "output": first + len(clocks) + number}
-                for (keys, _), number in samplers.items()
+                for (keys, *_), number in samplers.items()
             ],
             **({"extras": {"footfall": clip.entry}} if "name" in clip.entry else {}),
         }

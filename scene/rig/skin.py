@@ -148,13 +148,13 @@ def _read_part(mesh: bpy.types.Object, data: bpy.types.Mesh, armature: bpy.types
             for group in mesh.vertex_groups
             if group.name in index and rig_bones[group.name].use_deform
         }
-        entries = [
-            (vertex, bone_of[group], entry.weight)
-            for vertex, stored in enumerate(data.vertices)
-            for entry in stored.groups
-            if (group := entry.group) in bone_of
-        ]
-        table = np.array(entries).reshape(-1, 3)
+        # One flat row of numbers, since a tuple for each weight would keep Python's collector busy.
+        numbers: list[float] = []
+        for vertex, stored in enumerate(data.vertices):
+            for entry in stored.groups:
+                numbers += vertex, bone_of.get(entry.group, -1), entry.weight
+        table = np.array(numbers, float).reshape(-1, 3)
+        table = table[table[:, 1] >= 0]
         table = table[np.lexsort((-table[:, 2], table[:, 0]))]
         vertices = table[:, 0].astype(int)
         ranks = np.arange(len(table)) - np.searchsorted(vertices, vertices)

@@ -55,12 +55,17 @@ def _raise_prop(bone: int, skin: Array, pose: Pose, rhythm: Rhythm, bob: Array) 
 def _lift(part: LowPart, span: float, pose: Pose, rhythm: Rhythm, bob: Array) -> None:
     """Each joint turns as far as the skin before the next one needs, or by its share of what the rest needs."""
     skeleton, samples = pose.character.skeleton, part.samples
+    points = pose.skin(samples)
+    room, normals = _room(pose, part.joints[0], points)
+    if room[:, part.lifts].min(initial=0) >= 0:
+        return
     body = pose.plan.trajectory.home_rotations[:, pose.character.leg_near(pose.standing[part.joints[0]])]
     carried = [samples.weights @ np.isin(samples.bones, skeleton.family(joint)) for joint in part.joints]
-    points, left = pose.skin(samples), np.full(len(body), _DEEPEST_BOW if part.role == "torso" else np.inf)
-    for _ in range(_PASSES if pose.surroundings.floor is None else 1):
+    left = np.full(len(body), _DEEPEST_BOW if part.role == "torso" else np.inf)
+    for again in range(_PASSES if pose.surroundings.floor is None else 1):
         for place, (joint, shares) in enumerate(zip(part.joints, carried, strict=True)):
-            room, normals = _room(pose, joint, points)
+            if again or place:
+                room, normals = _room(pose, joint, points)
             if room[:, part.lifts].min(initial=0) >= 0:
                 return
             levers, axis = points - pose.head(joint)[:, None], body @ part.axes[place]

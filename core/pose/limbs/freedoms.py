@@ -43,14 +43,16 @@ class PosedLimb:
         self.holds = np.where(np.reshape(down, (-1, 1)), tips, self.joints[:, -1])
         self.pivots = np.array([0, 0, *range(count), count, 0])  # the joint that each freedom is at
         self.spent = np.zeros((len(self.joints), len(self.pivots)))
+        self.is_bent = False
         limits = character.skeleton.limits[[leg.bones[start] for start in leg.starts]]
         self.limited = (np.isfinite(limits) & (limits != 0)).any((1, 2))  # each hinge, by the rig's own IK limits
 
     def points(self, frames: Array) -> Array:
         """Return the samples of its skin (frames, points, 3)."""
         samples = self.skin.samples
-        own = np.ix_(frames, np.array([self.skin.bones.index(bone) for bone in samples.bones]))
-        return samples.skinned(self.turns[own] @ self.pose.character.posture.turns[samples.bones], self.heads[own])
+        own = [self.skin.bones.index(bone) for bone in samples.bones]
+        turns, heads = (each.take(frames, 0).take(own, 1) for each in (self.turns, self.heads))
+        return samples.skinned(turns @ self.pose.character.posture.turns[samples.bones], heads)
 
     def axes(self, frames: Array) -> Array:
         """Return each freedom's axis (frames, freedoms, 3)."""
@@ -92,6 +94,7 @@ class PosedLimb:
         held = self.held_part
         self.holds[frames] = joints[held] + rotate(turns[held], self.holds[frames] - old[:, held])
         self.spent[frames] += steps
+        self.is_bent = True
 
     def write(self) -> None:
         for row, bone in enumerate(self.leg.bones if self.spent.any() else ()):

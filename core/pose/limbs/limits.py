@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from ...analysis.joints import closest_points, fastest_turn, nearby_legs, turn_angles
-from ...math import DEGREE, Array, dot, length, reject, tables, unit
+from ...math import DEGREE, Array, dot, length, reject, tables
 from ...math.filters import Timeline
 from ...rig.character import Character
 from ...rig.leg_model import FootKind
@@ -26,7 +26,6 @@ _POP_SHARE = 0.5  # of that turn, by which one frame's may exceed both of its ne
 _BONE_GAPS = (0.022, 0.028)  # leg lengths between the bones of two legs, however thin: if they stand closer, or not
 _CRAMPED = 0.6  # legs that stand closer than their thickness allows need only this share of their standing gap
 _GIVING_WAY = 0.7  # share of the room that two legs lack, that each makes
-_ORDER = 2.0  # times that the way between two splayed legs as they stand counts, against the way between them now
 _FLATTENING = 0.15  # of distances from one leg toward the other
 _LONGEST_PUSH = 0.03  # leg lengths in a round; two long bones that turn soon meet in another place
 _DEEPEST_CROSSING = 0.15  # leg lengths; two legs that get farther apart than this have passed each other
@@ -63,17 +62,9 @@ def in_ground(limb: PosedLimb, frames: Array, down: Array, room: Array) -> Push:
     return Push(rows, points[deep], skin.shares[columns], ways[deep], depths[deep])
 
 
-def sides_of(limb: PosedLimb, other: PosedLimb) -> Array:
-    """Return the way (frames, 3) from another leg to this one, as both are proposed. Each keeps to its own side."""
-    along = unit(limb.joints[:, -1] - limb.joints[:, 0] + other.joints[:, -1] - other.joints[:, 0])
-    # Splayed legs stay in the order in which they stand. Those under a body may overtake each other.
-    order = limb.pose.trajectory[0] @ (limb.leg.joints.mean(0) - other.leg.joints.mean(0)) * limb.pose.character.splay
-    return unit(reject(limb.joints.mean(1) - other.joints.mean(1) + _ORDER * order, along))
-
-
 def against_other(limb: PosedLimb, other: PosedLimb, frames: Array, sides: Array) -> Push | None:
     """Return where the leg is not far enough to its own side of another for their thickness."""
-    wanted, sides = _rooms(limb.pose.character)[limb.place][other.place], sides[frames]
+    wanted, sides = rooms_of(limb.pose.character)[limb.place][other.place], sides[frames]
     mine, theirs = limb.joints[frames] / limb.size, other.joints[frames] / limb.size
     rows = np.flatnonzero(dot(mine, sides[:, None]).min(1) - dot(theirs, sides[:, None]).max(1) < wanted.max())
     if not len(rows):
@@ -96,7 +87,8 @@ def _stretched(points: Array, ways: Array, times: float) -> Array:
 
 
 @lru_cache(maxsize=4)
-def _rooms(character: Character) -> list[dict[int, Array]]:
+def rooms_of(character: Character) -> list[dict[int, Array]]:
+    """Return, for each leg and each of its neighbours, the gaps that their bones need."""
     nearby = enumerate(nearby_legs(character))
     return [{other: _room_between(character, own, other) for other in others} for own, others in nearby]
 

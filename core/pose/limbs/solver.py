@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...analysis.joints import nearby_legs
 from ...math import Array, dot, length
 from ...math.curves import bump
 from ...math.filters import running_max
@@ -18,7 +17,8 @@ from ...work import Work
 from ..feet import Feet
 from ..pose import Pose
 from .freedoms import PITCH, SLIDE, PosedLimb
-from .limits import UNSEEN, Push, against_other, in_ground, sides_of, too_fast
+from .limits import UNSEEN, Push, in_ground, too_fast
+from .neighbours import Neighbours
 
 # All tuned. A cost is for a radian or a leg length, squared.
 _ROUNDS = 13
@@ -44,10 +44,8 @@ _LOCKED_COST = 1e7
 
 def solve_limbs(pose: Pose, rhythm: Rhythm, feet: Feet) -> Work[None]:
     limbs = [PosedLimb(pose, place, down) for place, down in enumerate(rhythm.contacts.down.T)]
-    busy = [
-        _Solve(limb, [limbs[other] for other in others], rhythm, feet)
-        for limb, others in zip(limbs, nearby_legs(pose.character), strict=True)
-    ]
+    neighbours = Neighbours(limbs)
+    busy = [_Solve(limb, neighbours, rhythm, feet) for limb in limbs]
     for rounds_left in reversed(range(_ROUNDS)):
         for each in list(busy):
             yield
@@ -60,9 +58,9 @@ def solve_limbs(pose: Pose, rhythm: Rhythm, feet: Feet) -> Work[None]:
 class _Solve:
     """The work on one leg. Its rows are frames, and a loop has more of them at both ends, so that it has no ends."""
 
-    def __init__(self, limb: PosedLimb, others: list[PosedLimb], rhythm: Rhythm, feet: Feet) -> None:
+    def __init__(self, limb: PosedLimb, neighbours: Neighbours, rhythm: Rhythm, feet: Feet) -> None:
         self.limb, self.time = limb, rhythm.time
-        self.others = [(other, sides_of(limb, other)) for other in others]
+        self.neighbours = neighbours
         time, place = self.time, limb.place
         self.smoothing = max(_SMOOTHING * time.period * time.fps, 1.0)
         self.first = int(_SPREAD * self.smoothing) * time.loop
@@ -81,9 +79,7 @@ class _Solve:
         bound = not settling
         if bound:
             pushes.append((in_ground(limb, frames, self.down[frames], self.room[frames]), _LIMIT_COST))
-        for other, sides in self.others if bound else ():
-            if push := against_other(limb, other, frames, sides):
-                pushes.append((push, _MEETING_COST))
+            pushes += [(push, _MEETING_COST) for push in self.neighbours.pushes(limb, frames)]
         missed = (self.holds - limb.holds) / limb.size * self.down[:, None]
         excess, past = too_fast(limb, self.time) * bound, limb.past_limits() * bound
         faults = (length(missed) > _PLANTED) | (np.hstack([excess, np.abs(past)]).max(1) * _TURN_LEVER > UNSEEN)
