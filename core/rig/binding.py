@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..math import length
+from .leg_model import FootKind, LegModel
 from .skeleton import Skeleton
 
 _OFF_ITS_BONES = (
@@ -14,6 +17,7 @@ _OFF_ITS_BONES = (
 # All tuned.
 _FAR = 0.3  # share of the skin's size; most bones of a sound rig are nearer to their own skin
 _FEWEST_BONES = 8  # with fewer, the skin may be a few blocks that are far from their pivots
+_PULLED = 0.15  # a sole with this much weight on another leg is seen to stretch toward it
 _MOST_SAMPLED = 50  # vertices of each bone
 
 
@@ -24,6 +28,23 @@ def binding_notes(skeleton: Skeleton) -> list[str]:
         for name in skeleton.unweighted[:1]
     )
     return [_OFF_ITS_BONES] if is_off_its_bones(skeleton) else list(unweighted)
+
+
+def sole_notes(skeleton: Skeleton, legs: Sequence[LegModel]) -> list[str]:
+    """Tell of the first foot that another leg pulls at. The hem of a robe has no foot bone, and is meant to."""
+    owners = np.full(len(skeleton.names), -1)
+    for place, leg in enumerate(legs):
+        owners[leg.bones] = place
+    for place, leg in enumerate(legs):
+        bones, weights = leg.sole.probes.bones, leg.sole.probes.weights
+        pulling = bones[(owners[bones] >= 0) & (owners[bones] != place) & (weights > _PULLED)]
+        if leg.sole.kind is FootKind.SOLE and len(pulling):
+            name = skeleton.names[pulling[0]]
+            return [
+                f"The foot of leg {leg.name} is partly weighted to '{name}' of another leg, so it stretches and cannot "
+                f"stay planted. In Edit mode, select that foot's vertices and remove them from the group '{name}'."
+            ]
+    return []
 
 
 def is_off_its_bones(skeleton: Skeleton) -> bool:

@@ -132,6 +132,8 @@ def _is_hand(tree: Tree, bone: int, stem: float) -> bool:
 def _ways_on(tree: Tree, chain: list[int]) -> list[int]:
     """Return the children of a chain's last bone that could carry the limb on, the likeliest first."""
     bone, children = chain[-1], without_twists(tree, chain[-1])
+    # A heel is a last bone only on a foot that has no toe. One with children of its own is the foot.
+    children = [each for each in children if tree.children[each] or not tree.hinted([each], "heel")] or children
     if len(children) == 1:
         return children
     spans = {child: tree.ends[tree.tips[child]] - tree.heads[bone] for child in children}

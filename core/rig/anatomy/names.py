@@ -17,6 +17,7 @@ _HINTS = {
     "arm": {"arm", "upperarm", "lowerarm", "forearm", "hand"},
     "hand": {"hand"},
     "foot": {"foot", "paw", "hand"},
+    "heel": {"heel"},
     "head": {"head"},
     "neck": {"neck"},
     "tail": {"tail", "sting", "stinger"},

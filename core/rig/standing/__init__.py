@@ -14,7 +14,7 @@ from ..anatomy.knees import guess_knees
 from ..anatomy.model import FLAWS, Anatomy
 from ..arms import measure_arm
 from ..backbone import measure_backbone
-from ..binding import binding_notes
+from ..binding import binding_notes, sole_notes
 from ..character import SPRAWLED_PENDULUM, Character
 from ..leg_model import LegModel
 from ..neck import measure_neck
@@ -40,6 +40,7 @@ _DRAGS = 0.02  # leg lengths; the user is told of a belly that is this far under
 _LOWEST_HIPS = 0.05  # leg lengths; lower hips count as this high, since much is divided by their height
 _LAID_OUT = 0.93  # a leg that lies flat reaches at least this share of its length
 _FLAT = 0.3  # such a leg also drops by less than this share of its length
+_AT_HIP = 0.5  # share of its span; such a leg does not stand on skin that is nearer to its hip
 _UNEVEN_FEET = 0.2  # leg lengths; a rest pose whose feet differ more in height does not stand
 _EVENER = 0.6  # the body is pitched only if that leaves less than this share of the difference
 _MOST_PITCH = 1.0  # radians; the limit of that pitch
@@ -69,6 +70,7 @@ def stand(skeleton: Skeleton, anatomy: Anatomy) -> Character:
     ]
     joined = _with_toes_joined(posture, anatomy, sizes)
     legs = _measure_legs(joined, anatomy, sizes, standing)
+    notes += sole_notes(skeleton, legs)
     belly = _belly(anatomy, posture, chains)
     homes, floor = place_homes(legs, standing, belly)
     centre = np.append(homes[:, :2].mean(0), floor)
@@ -130,6 +132,8 @@ def _level(posture: Posture, chains: list[list[int]], sizes: Array) -> tuple[Pos
     spans = np.array([length(cloud - hip).max() for cloud, hip in zip(clouds, hips, strict=True)])
     splayed = (spans > _LAID_OUT * sizes) & (hips[:, 2] - lowest[:, 2] < _FLAT * sizes)
     splayed |= [is_laid_out(posture.heads[chain], size) for chain, size in zip(chains, sizes, strict=True)]
+    if len(chains) > 4:  # the lowest skin of a thin, flat leg may be a patch of belly at its hip
+        splayed |= (length(lowest - hips) < _AT_HIP * spans) & (hips[:, 2] - lowest[:, 2] < _FLAT * sizes)
     if splayed.any() or len(chains) < 3 or np.ptp(lowest[:, 2]) < _UNEVEN_FEET * sizes.mean():
         return posture, ~splayed, []
     along = lowest[:, 0] - lowest[:, 0].mean()

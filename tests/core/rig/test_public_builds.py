@@ -126,6 +126,36 @@ def test_a_side_that_hangs_from_a_copy_of_the_body_is_still_paired():
     assert abs(anatomy.forward[1]) > 0.99
 
 
+def test_a_sole_that_is_partly_weighted_to_the_other_foot_is_named():
+    rig = rigs.humanoid()
+    skin = rig.children[0]
+    toe = skin.vertex_groups["toe.L"].index
+    own = [each for each in skin.data.vertices if any(group.group == toe for group in each.groups)]
+    tip = min(own, key=lambda vertex: vertex.co.y + 3 * vertex.co.z)
+    skin.vertex_groups["foot.R"].add([tip.index], 0.6, "REPLACE")
+    assert "The foot of leg L is partly weighted to 'foot.R'" in api.bake(rig).warnings[0]
+
+
+def test_a_weighted_heel_is_not_taken_for_the_toe():
+    heel = chain("heel", "foot", [(0.04, 0.05, 0), (0.3, 0.05, 0)], 0.03)
+    anatomy = api.anatomy_of(rigs.build("Knight", person([*LEG, *heel])))
+    assert [leg.bones[-1] for leg in anatomy.legs] == ["toe.L", "toe.R"]
+
+
+def test_thin_flat_legs_do_not_stand_on_the_belly_at_their_hips():
+    rows = {"a": -0.25, "b": 0, "c": 0.25}
+    joints = ((0.1, 0), (0.25, 0.12), (0.7, 0))
+    legs = [
+        bone
+        for name, y in rows.items()
+        for bone in chain(f"{name}0 {name}1", "shell", [(x, y + dy, 0.12) for x, dy in joints], [0.06, 0.02, 0.01])
+    ]
+    head = chain("head", "shell", [(0, -0.3, 0.2), (0, -0.45, 0.2)], 0.08)
+    rig = rigs.build("Beetle", [*ROOT, *SHELL, *head, *mirrored(legs)])
+    assert not api.bake(rig).warnings
+    measure.assert_sound(measure.score(rig, [list(leg.bones) for leg in api.anatomy_of(rig).legs]), slip=1)
+
+
 def test_a_staff_in_a_t_pose_is_carried_and_does_not_lie_across_the_body():
     staff = chain("staff", "hand.R", [(-0.8, 0, 1.43), (-0.8, 0, 0.3)], 0.02)
     rig = rigs.build("Shepherd", person(LEG, ARM, staff))
