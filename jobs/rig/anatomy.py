@@ -13,8 +13,8 @@ import bpy
 
 from ...core.errors import SettingError
 from ...core.rig.anatomy.corrections import as_chain, with_flipped_knee, with_forward, with_leg, without_leg
-from ...core.rig.anatomy.detect import NoLegsError, anatomy_around, find_anatomy, limb_with
-from ...core.rig.anatomy.doubts import with_other_reading, with_reading_kept
+from ...core.rig.anatomy.detect import NoLegsError, anatomy_around, find_anatomy, limb_with, with_ends_found_again
+from ...core.rig.anatomy.doubts import doubt_numbered, with_other_reading, with_reading_kept
 from ...core.rig.anatomy.model import Anatomy
 from ...core.rig.anatomy.pose import posed, with_standing
 from ...core.rig.anatomy.record import from_record, to_record
@@ -135,7 +135,10 @@ def flip_knee(armature: bpy.types.Object, name: str) -> Anatomy:
 
 def take_other_reading(armature: bpy.types.Object, number: int) -> Anatomy:
     """Take the other answer to one of the anatomy's `doubts`, which are counted from 1."""
-    return store_anatomy(armature, with_other_reading(read_skeleton(armature), anatomy_of(armature), number))
+    skeleton, anatomy = read_skeleton(armature), anatomy_of(armature)
+    other = with_other_reading(skeleton, anatomy, number)
+    turns = doubt_numbered(anatomy, number).kind == "forward"
+    return store_anatomy(armature, with_ends_found_again(skeleton, other) if turns else other)
 
 
 def keep_reading(armature: bpy.types.Object, number: int) -> Anatomy:

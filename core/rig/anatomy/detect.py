@@ -20,7 +20,7 @@ from .knees import read_knees
 from .leg_bones import leg_bones
 from .legs import Footing, find_legs
 from .loose import join_loose_parts
-from .model import Anatomy, Chain, Doubt, Leg, Limb, Side
+from .model import Anatomy, Chain, Doubt, Leg, Limb, Point, Side
 from .symmetry import Mirror, find_mirror
 from .tree import Tree
 from .trunk import find_trunk
@@ -31,6 +31,7 @@ _FLESH = 0.1  # leg lengths that the floor may be under a bare skeleton's lowest
 _FLAT = 0.15  # leg lengths; a leg that is less high lies flat
 _FORE = 0.25  # leg lengths ahead of the middle of the hips, from which a leg is a foreleg
 _MOST_DOUBTS = 4  # the user is asked about at most this many doubtful legs or pairs
+_TRUNK = ("body", "root", "spine", "neck", "head", "arms", "wings", "tails")
 _HANGS = (
     "The rest pose does not stand: part of the body is lower than the feet. "
     "Check that the rig is upright and that the list of legs is correct."
@@ -39,10 +40,11 @@ _LIES_FLAT = "The legs lie flat in the rest pose. If the whole rig is lying down
 _ON_ITS_HEAD = "The head is the lowest part, and was taken for a foot. Stand the rig upright, with Z up."
 
 
-def find_anatomy(skeleton: Skeleton, read_walks: ReadWalks = tuple) -> Anatomy:
+def find_anatomy(skeleton: Skeleton, read_walks: ReadWalks = tuple, facing: Point | None = None) -> Anatomy:
     """Detect every part. The skin is asked first; a rig whose mesh covers no legs is read by its bones alone.
 
     `read_walks` gives the rig's own clips. It is only called if they could change the result.
+    With `facing`, the front is the end that is nearer to that direction.
     """
     for skinned in (True, False) if len(skeleton.skin.points) else (False,):
         at_rest = join_loose_parts(Tree.of(skeleton, skinned))
@@ -54,7 +56,7 @@ def find_anatomy(skeleton: Skeleton, read_walks: ReadWalks = tuple) -> Anatomy:
         # Bones that the mesh does cover have been judged by it.
         covered = not skinned and len(skeleton.vertices_of([bone for leg in footing.legs for bone in leg.chain]))
         if footing.legs and not covered:
-            anatomy = _assemble(tree, mirror, branches, footing, walks, _ground(at_rest, footing))
+            anatomy = _assemble(tree, mirror, branches, footing, walks, _ground(at_rest, footing), facing)
             if not any(anatomy.body in (leg.girdle, *leg.bones) for leg in anatomy.legs):
                 return anatomy
     raise NoLegsError(
@@ -62,6 +64,24 @@ def find_anatomy(skeleton: Skeleton, read_walks: ReadWalks = tuple) -> Anatomy:
         "pose it standing and click Use Current Pose (--current-pose), "
         "or select a leg's bones in Pose mode and click Add Leg (--add-leg on the command line)."
     )
+
+
+def with_ends_found_again(skeleton: Skeleton, turned: Anatomy) -> Anatomy:
+    """Return a reading that was just turned round, with its head at the new front. Parts that the user set stay."""
+    x, y, z = turned.forward
+    try:
+        before, after = (find_anatomy(skeleton, facing=way) for way in ((-x, -y, z), (x, y, z)))
+    except NoLegsError:
+        return turned
+
+    def bones(anatomy: Anatomy) -> list[object]:
+        limbs = ({limb.bones for limb in each} for each in (anatomy.legs, anatomy.arms, anatomy.wings))
+        return [*limbs, anatomy.body, anatomy.root, anatomy.spine, anatomy.neck, anatomy.head, anatomy.tails]
+
+    if bones(before) != bones(turned):
+        return turned
+    legs = after.legs if bones(after)[0] != bones(turned)[0] else turned.legs  # a foreleg has a shoulder blade
+    return replace(turned, legs=legs, **{part: getattr(after, part) for part in _TRUNK})
 
 
 def lies_down(anatomy: Anatomy) -> bool:
@@ -96,12 +116,20 @@ def _named(skeleton: Skeleton, bones: Sequence[int]) -> Chain:
 
 
 def _assemble(
-    tree: Tree, mirror: Mirror, branches: list[Branch], footing: Footing, walks: OwnWalks, ground: float
+    tree: Tree,
+    mirror: Mirror,
+    branches: list[Branch],
+    footing: Footing,
+    walks: OwnWalks,
+    ground: float,
+    facing: Point | None = None,
 ) -> Anatomy:
     skeleton = tree.skeleton
     in_legs = {bone for leg in footing.legs for bone in leg.chain}
     others = [branch for branch in branches if in_legs.isdisjoint(branch.chain)]
     forward, unsure = find_forward(tree, mirror, footing.legs, others, walks)
+    if facing is not None and forward @ facing < 0:
+        forward = -forward
     trunk = find_trunk(tree, mirror, forward, footing.legs, others)
     leftward, middle = float(cross(Z, forward) @ mirror.normal), np.mean([leg.joints[0] for leg in footing.legs], 0)
 

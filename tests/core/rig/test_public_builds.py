@@ -156,6 +156,22 @@ def test_thin_flat_legs_do_not_stand_on_the_belly_at_their_hips():
     measure.assert_sound(measure.score(rig, [list(leg.bones) for leg in api.anatomy_of(rig).legs]), slip=1)
 
 
+def test_turning_a_doubtful_front_round_swaps_the_head_and_the_tail():
+    ends = [
+        _line(name, "mid", (0, 0.3 * way, 0.6), (0, 0.7 * way, 0.6), 2, 0.05) for name, way in (("p", -1), ("q", 1))
+    ]
+    legs = [
+        chain(f"{name}0 {name}1", "mid", [(0.1, y, 0.55), (0.1, y, 0.3), (0.1, y, 0)], 0.03)
+        for name, y in (("a", -0.25), ("b", 0.25))
+    ]
+    middle = chain("mid", "root", [(0, 0, 0.55), (0, 0, 0.65)], 0.2)
+    rig = rigs.build("Pushmi", [*ROOT, *middle, *ends[0], *ends[1], *mirrored([*legs[0], *legs[1]])])
+    before = api.anatomy_of(rig)
+    assert (before.doubts[0].kind, before.head[0], before.tails) == ("forward", "p", (("q0", "q1"),))
+    after = api.take_other_reading(rig, 1)
+    assert (after.forward, after.head[0], after.tails) == ((0, 1, 0), "q", (("p0", "p1"),))
+
+
 def test_a_staff_in_a_t_pose_is_carried_and_does_not_lie_across_the_body():
     staff = chain("staff", "hand.R", [(-0.8, 0, 1.43), (-0.8, 0, 0.3)], 0.02)
     rig = rigs.build("Shepherd", person(LEG, ARM, staff))
