@@ -166,6 +166,8 @@ def test_turning_a_doubtful_front_round_swaps_the_head_and_the_tail():
     ]
     middle = chain("mid", "root", [(0, 0, 0.55), (0, 0, 0.65)], 0.2)
     rig = rigs.build("Pushmi", [*ROOT, *middle, *ends[0], *ends[1], *mirrored([*legs[0], *legs[1]])])
+    for bone in list(rig.data.bones):  # left and right would tell the front
+        bone.name = bone.name.replace(".L", "x").replace(".R", "y")
     before = api.anatomy_of(rig)
     assert (before.doubts[0].kind, before.head[0], before.tails) == ("forward", "p", (("q0", "q1"),))
     after = api.take_other_reading(rig, 1)
