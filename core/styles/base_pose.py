@@ -50,7 +50,7 @@ def posed_links(character: Character, base: BasePose, leg: LegModel) -> Array:
 
 
 def ankle_slide(character: Character, base: BasePose, leg: LegModel) -> Array:
-    """Return how far a foot may slide in and out (2, frames) along a leg that has no knee: nearly as the pose has it."""
+    """Return how far a foot may slide in and out (2, frames) along a leg that has no knee, as the pose does."""
     if len(leg.starts) > 1 or leg.sole.foot == len(leg.bones):
         return np.zeros((2, len(base.heads)))
     links, gaps = (each[:, leg.sole.foot - 1] for each in _links_and_gaps(character, base, leg))
