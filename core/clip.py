@@ -11,7 +11,7 @@ from .analysis.contacts import Supports, sole_heights, sole_points
 from .analysis.quality import NOT_MEASURED, Assessment, Quality, assess
 from .analysis.skin import under_floor
 from .gait.footsteps import intervals, locate
-from .math import Array, Z, axis_angle, inverse, path_length, signed_angle
+from .math import Array, Z, axis_angle, inverse, path_length, rotate, signed_angle
 from .math.ground import LevelGround
 from .plan.plan import Plan
 from .plan.report import jolt_warnings
@@ -113,8 +113,8 @@ def make_clip(
     character, kept = pose.character, slice(plan.kept.start, plan.kept.stop)
     skeleton, anatomy, whole = character.skeleton, character.anatomy, pose.animation(plan.fps)
     position, rotation = plan.trajectory.position[kept], plan.trajectory.rotation[kept]
-    travel = np.tile(np.eye(4), (len(position), 1, 1))
-    travel[:, :3, :3] = turning = rotation @ (character.axes @ axis_angle(Z, plan.cycle.hip_turn)).T
+    travel, hips = np.tile(np.eye(4), (len(position), 1, 1)), axis_angle(Z, plan.hip_turn[kept])
+    travel[:, :3, :3] = turning = rotation @ inverse(character.axes @ hips)
     travel[:, :3, 3] = moving = position - turning @ character.origin
 
     walked = replace(whole, rotations=whole.rotations[kept], heads=whole.heads[kept])
@@ -137,8 +137,7 @@ def make_clip(
         walked.rotations[:, still], walked.heads[:, still] = np.eye(3), skeleton.heads[still]
     shown = walked if root_motion else walked.moved(np.linalg.inv(travel))
 
-    times, velocity, distance = plan.times[kept], rhythm.velocity[kept].mean(0), path_length(position)
-    velocity = axis_angle(Z, plan.cycle.hip_turn) @ velocity
+    times, velocity, distance = plan.times[kept], rotate(hips, rhythm.velocity[kept]).mean(0), path_length(position)
     turn = signed_angle(rotation[:-1, :, 0], rotation[1:, :, 0], rotation[:-1, :, 2]).sum()
     names, seconds = [leg.name for leg in character.legs], max(shown.seconds, 1e-9)
     turned, shifted = pose.key_masks()

@@ -55,6 +55,7 @@ from .pose.jumps import feet_under_body, pose_jumps, rolled_in_jumps
 from .pose.layers import layers_of
 from .pose.limbs.solver import solve_limbs
 from .pose.limbs.takes import solve_take
+from .pose.pivots import on_balls, pivoted, pivots_of
 from .pose.planting import feet_as_posed, plant_legs
 from .pose.pose import Pose
 from .pose.rhythm import read_rhythm
@@ -204,7 +205,8 @@ def _trunk_over_feet(
     pose = Pose(character, plan, style.base_pose(rhythm), around)
     roll = rolled_in_jumps(style, rhythm, rolled_on_steps(character, rhythm, style.foot_roll(rhythm)))
     roll = roll if strain is None else with_heels_raised(character, rhythm, roll, strain)
-    feet = roll_feet(pose, rhythm, roll, soles, flat, lift)
+    pivots = pivots_of(character, rhythm)
+    feet = pivoted(character, roll_feet(pose, rhythm, on_balls(character, roll, pivots), soles, flat, lift), pivots)
     return pose, rhythm, feet, *fit_trunk(pose, style, rhythm, feet_under_body(character, plan, feet))
 
 

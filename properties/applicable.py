@@ -30,6 +30,7 @@ _READ_WITH: dict[str, tuple[str, tuple[object, ...]]] = {
     "lead": ("gait", ("auto", "canter", "gallop", "rotary-gallop")),
     **dict.fromkeys(("wave_count", "wave_direction"), ("gait", ("metachronal",))),
     "exaggeration": ("style", ("natural", "example")),
+    "idle_kind": ("motion", ("idle",)),
     "turn_angle": ("motion", ("turn",)),
     **dict.fromkeys(("jump_height", "jump_distance", "jump_part"), ("motion", ("jump",))),
     **dict.fromkeys(("from_clip", "to_clip"), ("motion", ("transition", "start", "stop"))),

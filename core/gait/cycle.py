@@ -65,7 +65,7 @@ def choose_cycle(character: Character, settings: Settings, style: GaitStyle, fps
         asked = settings.stride / settings.cycle_time
     froude = None if asked is None else asked**2 / (character.gravity * character.pendulum)
     gait = spaced(style.gait(pick_gait(character.sides, settings, froude), asked), character.sides, settings)
-    hip_turn = style.hip_turn(gait) if settings.motion == "cycle" else 0.0
+    hip_turn = float(style.hip_turn(gait, settings.direction * DEGREE)) if settings.motion == "cycle" else 0.0
     settings = replace(settings, direction=settings.direction - hip_turn / DEGREE) if hip_turn else settings
     phases = touchdowns(gait, character.sides, character.ranks, settings.lead)
     tempo, turn_rate = _turning(character, settings, lambda ask: choose_tempo(character, ask, style, gait, phases, fps))

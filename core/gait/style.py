@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ..math import Array
+from ..math import Array, Values
 from .tables import Gait
 
 _OVERTAKING_ROOM = 2.4  # a running hind foot lands at least this many half foot widths from the middle line; tuned
@@ -49,8 +49,8 @@ class GaitStyle(Protocol):
     def gait(self, gait: Gait, speed: float | None) -> Gait:
         """Return the table's gait as this style walks it, at the speed that was asked for if any."""
 
-    def hip_turn(self, gait: Gait) -> float:
-        """Return how far a loop's hips turn to the left, toward its way of travel, in radians."""
+    def hip_turn(self, gait: Gait, way: Values) -> Values:
+        """Return how far the hips turn toward the way of travel. Both are radians to the left of the facing."""
 
     def timing(self, gait: Gait, asked: Timing, shortening: float) -> Timing:
         """Fill in what the style fixes of what the user left open. Steps in this direction are `shortening` as long."""

@@ -32,6 +32,7 @@ _MOST_STRAIN = 0.5  # the strain, from 0 to 1, that a speed above the usual one 
 _SHORTEST_STRIDE = 1.0  # hip heights; short or crowded legs strain or brush each other rather than step shorter
 _IDLE_CYCLES = 3.5  # an idle lasts this many walk cycles
 _SHORTEST_IDLE = 3.0  # seconds; an idle is one breath, which must not look hurried
+_BUSY_IDLE = 2  # calm idles that any other kind lasts
 _FEWEST_FRAMES = 4  # the shortest loop
 _ROUNDING_STRETCH = 1.1  # times the longest stride; allowed so that rounding to whole frames keeps the speed
 _AGREEMENT = 0.02  # share by which a given speed may differ from a given stride over a given cycle time
@@ -107,7 +108,9 @@ def choose_tempo(
     elif seconds is None:  # legs that cannot take the natural stride make up half of the speed by stepping faster
         seconds = (stride if given.stride else (stride + natural) / 2) / (pace * shortening)
     if settings.motion == "idle":
-        seconds = settings.cycle_time or style.idle_seconds or max(_IDLE_CYCLES * seconds, _SHORTEST_IDLE)
+        seconds = settings.cycle_time or idle_breaths(settings) * (
+            style.idle_seconds or max(_IDLE_CYCLES * seconds, _SHORTEST_IDLE)
+        )
     if fps is not None:
         even = style.even_frames and given.seconds is None
         stride, seconds = _in_whole_frames(settings, stride, seconds, longest, fps, even)
@@ -115,6 +118,11 @@ def choose_tempo(
     if gait.has_double_support and (speed / unit_speed) ** 2 > style.fastest_walk:
         warnings.append(f"A speed of {speed:.3g} is too fast for the gait '{gait.name}'. Choose 'auto' or 'run'.")
     return Tempo(float(stride), float(seconds), duty, tuple(warnings))
+
+
+def idle_breaths(settings: Settings) -> int:
+    """Return how many calm idles this one lasts."""
+    return 1 if settings.idle_kind == "calm" else _BUSY_IDLE
 
 
 def rounding_warnings(settings: Settings, speed: float) -> tuple[str, ...]:

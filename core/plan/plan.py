@@ -67,6 +67,7 @@ class Trajectory:
     cycle_frames: float  # of the walker's own cycle
     stairs: tuple[Stairs, ...] = ()
     gaps: tuple[Gap, ...] = ()
+    hip_turn: Array | None = None  # (frames,) on a route, what `Cycle.hip_turn` is for a loop
 
     def frame_of(self, progress: Values) -> Array:
         """Return the fractional frames at which the creature has made this progress."""
@@ -93,7 +94,7 @@ class Trajectory:
     def retimed(self, frames: Array) -> Trajectory:
         """Return the same way, with each new frame at one of these fractional old ones."""
         turns = {name: rotations_at(getattr(self, name), frames) for name in ("rotation", "home_rotations")}
-        names = ["position", "homes", "progress", "speed", "stride_scale"]
+        names = ["position", "homes", "progress", "speed", "stride_scale", *["hip_turn"] * (self.hip_turn is not None)]
         return replace(self, **turns, **{name: at(getattr(self, name), frames) for name in names})  # type: ignore[arg-type]
 
     def counted_from(self, progress: float) -> Trajectory:
@@ -157,6 +158,12 @@ class Plan:
     usual_gait: str | None = None  # on a route, whose speeds may call for another gait than the cycle's
     keys: Keys = field(default_factory=Keys)
     climbs: bool = False  # down is toward the surface, on walls and ceilings too
+
+    @property
+    def hip_turn(self) -> Array:
+        """(frames,) radians to the left that the trajectory and the legs face, of the way that the creature does."""
+        own = self.trajectory.hip_turn
+        return np.full(len(self.trajectory.position), self.cycle.hip_turn) if own is None else own
 
     @property
     def times(self) -> Array:

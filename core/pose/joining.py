@@ -33,7 +33,7 @@ _FADE = 0.4  # seconds over which a difference at an end dies away; tuned
 
 def moves_of(pose: Pose, plan: Plan) -> Array:
     """Return each bone's quaternion and shift on its parent (frames, bones, 7), as the clip's travel sees them."""
-    rotation, position = plan.trajectory.rotation @ axis_angle(Z, -plan.cycle.hip_turn), plan.trajectory.position
+    rotation, position = plan.trajectory.rotation @ axis_angle(Z, -plan.hip_turn), plan.trajectory.position
     return local_moves(pose.character, *in_creature_space(pose.character, pose.animation(plan.fps), position, rotation))
 
 

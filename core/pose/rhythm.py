@@ -7,6 +7,7 @@ import numpy as np
 from ..gait.flights import jump_weight
 from ..gait.footsteps import Contacts
 from ..gait.tables import first_leg
+from ..gait.tempo import idle_breaths
 from ..math import Array, Z, dot, length, signed_angle, smoothstep, unrotate
 from ..math.curves import at, bump
 from ..math.filters import Timeline
@@ -14,6 +15,7 @@ from ..plan.plan import Plan
 from ..styles.rhythm import Rhythm
 from ..styles.style import Style
 from .rests import breath_at_rests
+from .waiting import fidgets_of
 
 # All tuned.
 _TURNING_RADIUS = 0.5  # leg lengths at which a turn counts as travel
@@ -25,6 +27,9 @@ _UNLOADED = 0.6  # of a swing's arc
 _STEEPEST_LEAN = 0.6  # the sine of it
 _LONGEST_STAND = 9  # cycles; stands in for a contact with no end
 _RUNNING_SMOOTHING = 0.3  # cycles over which a walk becomes a run
+_WAITING = 0.05  # of full activity, below which a creature with all its feet down waits
+_CREEPING = 0.2  # share of the cruising speed; a rise at a lower speed counts less as a climb
+_CLIMB_SMOOTHING = 0.4  # cycles over which the velocity is smoothed, to find the slope of a climb
 _PULL_SMOOTHING = 0.2  # cycles over which the acceleration is smoothed
 _LOAD_SMOOTHING = 0.14  # cycles over which a leg takes the weight
 _SCISSOR_SMOOTHING = 0.1  # cycles over which the feet's lead is smoothed
@@ -32,7 +37,7 @@ _SCISSOR_SMOOTHING = 0.1  # cycles over which the feet's lead is smoothed
 
 def read_rhythm(style: Style, plan: Plan, contacts: Contacts, soles: Array) -> Rhythm:
     """`soles` (frames, legs, 3) are in world space."""
-    character = style.character
+    character, own = style.character, style.settings
     trajectory, steps, period, size = plan.trajectory, plan.steps, plan.cycle.seconds, character.leg_length
     times = plan.times
     time = Timeline(len(times), plan.fps, period, plan.loop, plan.gait.seconds / period)
@@ -53,10 +58,14 @@ def read_rhythm(style: Style, plan: Plan, contacts: Contacts, soles: Array) -> R
     scissor = time.smooth(ahead @ character.backbone.opposed, _SCISSOR_SMOOTHING) / _FULL_SCISSOR
     busy = np.maximum(activity, jump_weight(plan.flights, times) > 0)
     idle = plan.loop and not np.isfinite(steps.land).any()
-    breath = 2 * np.pi * times / period * idle if plan.loop else breath_at_rests(time, busy)
+    breath = 2 * np.pi * times / period * idle * idle_breaths(own) if plan.loop else breath_at_rests(time, busy)
+    # On a route it waits restlessly, unless an example shows how it waits.
+    kind = own.idle_kind if own.motion == "idle" else "restless" if plan.trace and not style.idle_seconds else "calm"
+    settings, standing = plan.keys.on_frames(own, len(times)), contacts.down.all(1) & (busy < _WAITING)
+    travel = time.smooth(velocity, _CLIMB_SMOOTHING)
     return Rhythm(
         time=time,
-        settings=plan.keys.on_frames(style.settings, len(times)),
+        settings=settings,
         cycle=plan.cycle,
         gait=plan.gait,
         steps=steps,
@@ -76,6 +85,9 @@ def read_rhythm(style: Style, plan: Plan, contacts: Contacts, soles: Array) -> R
         load=time.smooth(1 - smoothstep(bump(contacts.swing), 0, _UNLOADED), _LOAD_SMOOTHING),
         flights=plan.flights,
         scissor=scissor * activity[:, None],
+        climb=travel[:, 2] / np.maximum(length(travel), _CREEPING * plan.cycle.speed + 1e-9 * size),
+        hip_turn=plan.hip_turn,
+        fidgets=fidgets_of(time, standing, kind, own.seed, settings.fidget),
         look_at=_look_at(plan),
     )
 

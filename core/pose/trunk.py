@@ -10,6 +10,7 @@ from ..rig.character import Character
 from ..styles.rhythm import Rhythm
 from ..styles.style import Style, TrunkSway
 from .feet import Feet
+from .fidgeting import with_fidgets
 from .height import ground_under_legs
 from .interval import fit_heights
 from .pose import Pose
@@ -67,8 +68,8 @@ def _whole_sway(style: Style, rhythm: Rhythm, backbone: Backbone) -> TrunkSway:
     sway.chest[:, 1] -= settings.chest_height * DEGREE * (1 - _STUBBY_CHEST * character.stubby)
     if not backbone.torso:
         sway.carrying[..., 1] -= settings.chest_height[:, None] * DEGREE * _BODY_CHEST * backbone.one_row
-    sway.chest[:, 2] -= _SQUARE_CHEST * rhythm.cycle.hip_turn
-    return sway
+    sway.chest[:, 2] -= _SQUARE_CHEST * rhythm.hip_turn
+    return with_fidgets(character, rhythm, backbone, sway)
 
 
 class _PlacedTrunk:

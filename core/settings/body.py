@@ -100,6 +100,7 @@ class BodySettings:
     tail: float = _layer("Tail", "the tail's sway")
     wings: float = _layer("Wings", "the shake of folded wings at each step")
     follow_through: float = _layer("Follow Through", "the springs of tails, ears, antennae, hair, capes and skirts")
+    fidget: float = _layer("Fidget", "the shifts of weight, glances and flicks of ears and tail while it waits")
     springs: tuple[Spring, ...] = setting(
         (), "records", "Springs", "The strength and stiffness of single chains", "layers", record=Spring)
     oscillators: tuple[Oscillator, ...] = setting(

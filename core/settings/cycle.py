@@ -36,6 +36,12 @@ MOTIONS = {
     "transition": "From one loop's first frame to another's, as from a walk to a run",
     "jump": "One jump that starts and ends in the idle pose",
 }
+IDLE_KINDS = {
+    "calm": "It only breathes",
+    "shift": "It rests its weight on one side and then on the other",
+    "look": "It looks round",
+    "restless": "It shifts, looks round and fidgets, as it does on a mark",
+}
 JUMP_PARTS = {
     "whole": "The whole jump, which starts and ends in the idle pose",
     "start": "The take-off, from the idle pose to the falling pose, in place",
@@ -94,6 +100,9 @@ class CycleSettings:
         "forward", "choice", "Wave Direction", "Which way the metachronal waves run",
         "timing", choices=WAVES, read="step")
     motion: str = setting("cycle", "choice", "Motion", "What kind of clip to make", "travel", choices=MOTIONS)
+    idle_kind: str = setting(
+        "calm", "choice", "Idle Kind", "What an idle does. Each kind begins and ends on the calm one's first pose",
+        "travel", choices=IDLE_KINDS)
     direction: float = setting(
         0.0, "number", "Direction", "Direction of travel: 0 is forward, 90 left, -90 right, 180 backward",
         "travel", unit="degrees", low=-360, high=360)

@@ -32,6 +32,7 @@ def full_set(legs: int) -> list[Entry]:
     }
     clips: dict[str, Entry] = {
         "Idle": {"motion": "idle"},
+        **{f"Idle{kind.title()}": {"motion": "idle", "idle_kind": kind} for kind in ("shift", "look", "restless")},
         **gaits,
         "CrouchIdle": {"motion": "idle", "crouch": _CROUCH},
         "CrouchWalk": {"crouch": _CROUCH, "speed_factor": _CROUCH_SPEED},

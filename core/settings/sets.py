@@ -31,7 +31,8 @@ MOST_CLIPS = 200  # Clips in a set, which is over four times the full set.
 
 _BETWEEN_LOOPS = {"start": (IDLE, WALK), "stop": (WALK, IDLE), "transition": (WALK, "Run")}
 _ENDS = ("from_clip", "to_clip")
-_TRAVEL = ("motion", "direction", "turn_rate", "turn_angle", "jump_height", "jump_distance", "jump_part", *_ENDS)
+_JUMP = ("jump_height", "jump_distance", "jump_part")
+_TRAVEL = ("motion", "idle_kind", "direction", "turn_rate", "turn_angle", *_JUMP, *_ENDS)
 _PACE = ("speed", "stride", "cycle_time")
 _FOOTFALL = ("duty_factor", "phase_spacing", "side_offset", "leg_phases", "leg_duty_factors")
 

@@ -20,6 +20,18 @@ _SETTLING = 0.3  # cycles in which motion fades at a clip's standing start or en
 
 
 @dataclass(frozen=True, eq=False)
+class Fidgets:
+    """What a waiting creature does. Each is (frames,), from -1 to 1 at full strength, and positive to the left."""
+
+    weight: Array  # the side that it rests on
+    foot: Array  # the other side's foot is resettled
+    glance: Array
+    nod: Array  # downward
+    ears: Array  # the side whose ear flicks
+    tail: Array
+
+
+@dataclass(frozen=True, eq=False)
 class Rhythm:
     time: Timeline
     settings: FrameSettings  # the character sliders and the layers' strengths, which may be keyed: each (frames,)
@@ -41,6 +53,9 @@ class Rhythm:
     lean: Array  # (frames, legs) radians by which the line from foot to hip leans forward
     load: Array  # (frames, legs) 1 bearing weight, 0 in the air
     scissor: Array  # (frames, rows) each left foot's lead on the right, -1 to 1 in a full stride
+    climb: Array  # (frames,) the sine of the slope that it goes up; below 0 going down
+    hip_turn: Array  # (frames,) radians to the left that the trajectory faces of the way that the creature does
+    fidgets: Fidgets | None = None  # if it ever waits
     look_at: Array | None = None  # (frames, 3) world space
     flights: tuple[Flight, ...] = ()
 

@@ -127,7 +127,7 @@ class Style:
     def gait(self, gait: Gait, speed: float | None) -> Gait:
         return gait
 
-    def hip_turn(self, gait: Gait) -> float:
+    def hip_turn(self, gait: Gait, way: Values) -> Values:
         return 0.0
 
     def timing(self, gait: Gait, asked: Timing, shortening: float) -> Timing:

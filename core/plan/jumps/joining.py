@@ -25,7 +25,7 @@ _EARLY_CROUCH = 0.55  # of the crouch, that passes while the last foot is still 
 _EARLY_START = 0.12  # of the recovery, after which the weight begins to shift for the next step
 _HASTE = 1.4  # times the planned speed, until the creature has caught up with its timetable or an animated object
 _LAST_STEP = 0.5  # cycles kept free for a foot that comes in late before a jump
-_PER_FRAME = ("position", "rotation", "homes", "home_rotations", "progress", "speed", "stride_scale")
+_PER_FRAME = ("position", "rotation", "homes", "home_rotations", "progress", "speed", "stride_scale", "hip_turn")
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,12 +19,14 @@ from .steps import Steps, from_standing
 # All tuned. Times are in cycles.
 _QUICKER = 0.72  # of the walk's cycle time, since the steps are short
 _DUTY = 0.58  # the least share of a cycle that a foot is down, so that even a runner turns at a walk
-_LEAD_IN = 0.16  # for the weight to shift before the first step
-_SETTLING = 0.3  # for the body to come to rest after the last
-_BODY_SMOOTHING = 0.3  # so that the body turns evenly, not step by step
+_LEAD_IN = 0.42  # for the head to turn and the weight to shift before the first step
+_SETTLING = 0.4  # for the body to come to rest after the last
+_BODY_SMOOTHING = 0.55  # so that the body eases in and out, and does not turn step by step
 _BIPED_TURN = 120 * DEGREE  # in a cycle, which is what two steps can open and close
 _BIPED_OPENING = 0.12  # that the foot which opens a pair goes farther than the other, so that they never cross
 _OPENING = 0.21  # likewise on more legs
+_SHORT_STEPS = 0.62  # of the widest turn, that upright legs take in a cycle; wider steps splay them
+_PATTER = 0.8  # of the time that such a cycle would take
 _FAN_ROOM = 1.1  # in a cycle, of the least angle between two sprawled legs
 _FOOT_ROOM = 0.55  # of a foot's length, that a biped's feet keep from the middle line while they point different ways
 
@@ -36,8 +38,9 @@ def step_round(walker: Walker) -> Steps:
     if character.sprawl > 0.5:
         bearings = np.sort(np.arctan2(walker.standing_homes[:, 1], walker.standing_homes[:, 0]))
         widest = min(widest, max(_FAN_ROOM * float(np.diff(bearings).min()), widest / 2))
-    leg, start, share = _order(walker, angle, widest)
-    seconds = walker.settings.cycle_time or _QUICKER * cycle.seconds
+    upright = not (character.is_biped or character.sprawl > 0.5)
+    leg, start, share = _order(walker, angle, widest * (_SHORT_STEPS if upright else 1))
+    seconds = walker.settings.cycle_time or _QUICKER * cycle.seconds * (_PATTER if upright else 1)
     if walker.settings.turn_rate:
         seconds = max(abs(angle / DEGREE / walker.settings.turn_rate) / (start.max() + 1 - duty), 6 / walker.fps)
     leave = (_LEAD_IN + start) * seconds

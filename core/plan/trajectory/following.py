@@ -68,7 +68,15 @@ def follow_track(walker: Walker, track: Track, pace: Pace, guide: Guide) -> Traj
     speeds = length(np.gradient(homes, axis=0)).max(axis=1) * walker.fps if pace.speeds is None else pace.speeds
     scales = at(surface.stride_scale, pace.stations)
     trajectory = Trajectory(
-        position, rotation, homes, home_rotations, running_sum(effort), speeds, scales, walker.cycle_frames
+        position,
+        rotation,
+        homes,
+        home_rotations,
+        running_sum(effort),
+        speeds,
+        scales,
+        walker.cycle_frames,
+        hip_turn=pace.hip_turn,
     )
     apart = np.abs(trajectory.progress - trajectory.nearest_standstill(trajectory.progress)) / walker.leg_length
     wider = _widening(walker, effort, awkward) * smoothstep(apart, *_STANDING)[:, None]
@@ -132,7 +140,8 @@ def _effort(walker: Walker, rotation: Array, homes: Array, home_rotations: Array
 
     Those two need more steps than their distance says, unless the cycle was chosen for going sideways.
     """
-    costs, way = np.array([1, walker.sidestep_cost, 1]), travel_direction(walker.settings)
+    costs = np.array([1, walker.sidestep_cost, 1])
+    way = axis_angle(Z, -walker.cycle.hip_turn) @ travel_direction(walker.settings)
     moves = unrotate(home_rotations[1:], np.diff(homes, axis=0)) * costs / length(way * costs)
     turns = signed_angle(rotation[:-1, :, 0], rotation[1:, :, 0], rotation[1:, :, 2])
     turning = np.abs(turns) * walker.cycle.stride / TURN_PER_STRIDE

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...errors import FootfallError
-from ...math import Array, X, length, unrotate
+from ...math import Array, X, length, smoothstep, unrotate
 from ...math.curves import at, bearings, running_sum
 from ...math.filters import smooth
 from ...settings.keys import held_before
@@ -28,6 +28,9 @@ _PACED_TURN = 0.3  # cycles over which a turn is smoothed that the timing has ma
 _SUDDEN_TURN = 0.6  # cycles, for any other turn
 _STAIR_CADENCE = 2.4  # times a walk's; a person trots down stairs at under five steps a second
 _TARGET_UNDERFOOT = 0.05  # leg lengths, within which a target has no bearing
+_DRIFT = np.radians((10, 30))  # between the facing and the way of travel, over which the hips come to answer
+_UNDER_WAY = (0.0, 0.7)  # shares of the easy speed over which they turn
+_HIPS_SWING_ROUND = 0.7  # cycles in which they change over, as from running sideways to running backward
 _LEAST_TURN = 0.02  # radians, for an object to count as turning
 
 
@@ -40,6 +43,7 @@ class Pace:
     )  # (frames,) that are meant, before the ground slows them; None where an animated object sets them
     along_route: bool  # the body lies along the track, and may bend with it
     timetable: Timetable
+    hip_turn: Array  # (frames,) that the headings include
 
 
 def pace(walker: Walker, guide: Guide, track: Track, target: Array | None, jumps: Sequence[Array] = ()) -> Pace:
@@ -54,6 +58,7 @@ def pace(walker: Walker, guide: Guide, track: Track, target: Array | None, jumps
         between = np.arange(np.floor(track.start) + 1, track.end)
         samples = np.unique([track.start, *between, *(each.station for each in placed), track.end])
         headings = _headings(walker, guide, track, facing, samples, None if target is None else target[:1])
+        headings = headings + walker.style.hip_turn(walker.cycle.gait, _askew(track, samples, headings))
         way = _way(walker, track, samples, turned_at_marks(walker, track, placed, samples, headings))
         points = [Waypoint(way.cost_at(each.station), each.stops, each.mark) for each in placed]
         points += [Waypoint(way.cost_at(jump[0]), True, jump=(way.cost_at(jump[1]), jump[2])) for jump in jumps]
@@ -61,14 +66,31 @@ def pace(walker: Walker, guide: Guide, track: Track, target: Array | None, jumps
         entry = way.cost_at(track.entry) * (walker.settings.begin == "in-stride")
         stations, speeds, table = Itinerary(walker, way, points, entry, way.cost_at(track.exit)).timetable()
     target = None if target is None else held_before(target, table.run_up)
-    headings = turned_at_marks(
-        walker, track, placed, stations, _headings(walker, guide, track, facing, stations, target)
-    )
+    headings = _headings(walker, guide, track, facing, stations, target)
+    hip_turn = _hip_turns(walker, track, stations, _askew(track, stations, headings))
+    headings = turned_at_marks(walker, track, placed, stations, headings)
     if facing in ("route", "target"):
         # Nothing has made time for these turns, unless the route is a curve that it faces along.
         paced = facing == "route" and track.stations is None
         headings = smooth(headings, (_PACED_TURN if paced else _SUDDEN_TURN) * walker.cycle_frames)
-    return Pace(stations, headings, speeds, facing == "route", table)
+    return Pace(stations, headings + hip_turn, speeds, facing == "route", table, hip_turn)
+
+
+def _askew(track: Track, stations: Array, headings: Array) -> Array:
+    """Return the way of travel, in radians to the left of these headings. A slight drift counts as none."""
+    way = (at(track.headings, stations) - headings + np.pi) % (2 * np.pi) - np.pi
+    return way * smoothstep(np.abs(way), *_DRIFT)
+
+
+def _hip_turns(walker: Walker, track: Track, stations: Array, askew: Array) -> Array:
+    """Return how far the hips turn toward the way of travel (frames,), in the gait that each frame has."""
+    if walker.legs != 2 or not askew.any():
+        return 0 * askew
+    speeds = np.abs(np.gradient(stations)) * track.spacing * walker.fps
+    cycles, places = walker.cycles_along(speeds, least=1.0)
+    turns = [walker.style.hip_turn(cycles[round(place)].gait, way) for place, way in zip(places, askew, strict=True)]
+    under_way = smoothstep(speeds / walker.easy_cycle.speed, *_UNDER_WAY)
+    return smooth(np.array(turns), _HIPS_SWING_ROUND * walker.cycle_frames) * under_way
 
 
 def _headings(walker: Walker, guide: Guide, track: Track, facing: str, stations: Array, target: Array | None) -> Array:

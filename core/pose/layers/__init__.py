@@ -5,7 +5,10 @@ from __future__ import annotations
 from ...styles.style import Style
 from .arms import arm_layers
 from .carriage import carriage_layers
+from .climbing import climbing_layers
+from .flicks import flick_layers
 from .floor import floor_layers
+from .gaze import gaze_layers
 from .head import head_layers
 from .jumping import jump_layers
 from .layer import Layer
@@ -25,6 +28,9 @@ ORDER = (
     trailing_layers,
     wing_layers,
     carriage_layers,
+    gaze_layers,
+    climbing_layers,
+    flick_layers,
     jump_layers,
     look_layers,
     floor_layers("tail", "wings", "head", "arms"),

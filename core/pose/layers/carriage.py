@@ -1,4 +1,4 @@
-"""How the head, arms and tail are carried, on top of any style: the user's offsets, a shut mouth, a look into turns."""
+"""How the head, arms and tail are carried, on top of any style: the user's offsets, and a shut mouth."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 
 from ...math import DEGREE, Array, X, Y, axis_angle, rotate
-from ...math.curves import soft_limit
 from ...rig.arms import Arm
 from ...rig.neck import Neck
 from ...styles.rhythm import Rhythm
@@ -16,10 +15,6 @@ from ..pose import Pose
 from .layer import Layer
 
 # All tuned.
-_LEAD_SECONDS = 0.2  # the head faces where the body will this much later
-_MOST_LEAD = 32 * DEGREE  # of the head on the body
-_FORESIGHT = 0.25  # cycles by which it sees a turn coming
-_LEAD_SMOOTHING = 0.3  # cycles
 _LEVELLED_HEAD = 0.55  # of a level neck's rise, that the head takes back to keep its gaze
 _TAIL_BASE = 0.6  # of the tail's rise, that its first bone takes
 
@@ -27,22 +22,17 @@ _TAIL_BASE = 0.6  # of the tail's rise, that its first bone takes
 def carriage_layers(style: Style) -> list[Layer]:
     character, settings, layers = style.character, style.settings, []
     if neck := character.neck:
-        layers.append(Layer(neck.bones, settings.head, partial(_carry_head, style, neck)))
+        layers.append(Layer(neck.bones, settings.head, partial(_carry_head, neck)))
     layers += [Layer([arm.shoulder], settings.arms, partial(_carry_arm, arm)) for arm in character.arms]
     return layers + [Layer(tail.bones, settings.tail, partial(_carry_tail, tail.bones)) for tail in character.tails]
 
 
-def _carry_head(style: Style, neck: Neck, pose: Pose, rhythm: Rhythm, bob: Array) -> None:
+def _carry_head(neck: Neck, pose: Pose, rhythm: Rhythm, bob: Array) -> None:
     left, up = pose.trajectory[0][..., 1], pose.trajectory[0][..., 2]
     if (rise := rhythm.settings.head_height * DEGREE).any():
         pose.swing(neck.bones[0], axis_angle(left, -rise))
         if len(neck.bones) > 1:
             pose.swing(neck.bones[-1], axis_angle(left, rise * _LEVELLED_HEAD * max(neck.direction[0], 0)))
-    if style.follows_through and np.abs(rhythm.turning).max() > 1e-6:
-        coming = rhythm.time.smooth(rhythm.foreseen(rhythm.turning, _FORESIGHT), _LEAD_SMOOTHING) * rhythm.unsettled
-        lead = soft_limit(_LEAD_SECONDS * coming, _MOST_LEAD) * np.minimum(rhythm.settings.head, 1)
-        for bone in neck.bones:
-            pose.swing(bone, axis_angle(up, lead / len(neck.bones)))
     if neck.jaw and not (pose.base and (pose.base.has_legs or pose.base.turned[neck.jaw[0]])):
         bone, angle = neck.jaw
         pose.swing(bone, axis_angle(rotate(pose.whole_rotation(bone), Y), np.full(len(up), -angle)))

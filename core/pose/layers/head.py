@@ -34,7 +34,7 @@ def _steady(style: Style, neck: Neck, pose: Pose, rhythm: Rhythm, bob: Array) ->
         return
     character, weight, bones = pose.character, rhythm.settings.head, neck.bones
     chest = pose.rotation(pose.parents[bones[0]])
-    sway = to_rotvec(inverse(chest) @ pose.trajectory[0] @ axis_angle(Z, -rhythm.cycle.hip_turn))
+    sway = to_rotvec(inverse(chest) @ pose.trajectory[0] @ axis_angle(Z, -rhythm.hip_turn))
     if not character.is_biped:  # slopes and bends lead the head; only the sway is taken out
         sway = sway - rhythm.time.smooth(sway, _LED_SMOOTHING) * _LED * rhythm.activity[:, None]
     room = float(smoothstep(neck.lowest / character.leg_length, *_ROOM_TO_NOD)) if character.sprawl < 0.5 else 1.0

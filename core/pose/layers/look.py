@@ -18,7 +18,7 @@ from .layer import Layer
 # All tuned, after people's ranges of motion. Each pair is the most yaw and the most pitch.
 _CHEST = np.radians((35, 12))
 _HEAD = np.radians((55, 40))
-_EYES = np.radians((30, 25))
+EYES = np.radians((30, 25))
 _NECK_BONE = np.radians((25, 20))  # for each of its bones
 _NECK = np.radians((70, 50))  # for all of them
 _LOST = (15 * DEGREE, 55 * DEGREE)  # beyond the limit, over which the creature gives up and looks ahead
@@ -74,12 +74,12 @@ def _look(bones: list[int], limits: Array, pose: Pose, rhythm: Rhythm, bob: Arra
     turn_by((aim + lively - own) * weight[:, None])
 
     gaze = _angles(pose, pose.whole_rotation(head)[..., 0])
-    left = np.clip(_angles(pose, target - pose.head(head)) - gaze, -_EYES, _EYES)
-    for eye in _eyes(pose.character, head):
+    left = np.clip(_angles(pose, target - pose.head(head)) - gaze, -EYES, EYES)
+    for eye in eyes_of(pose.character, head):
         pose.swing(eye, _turning(pose, gaze, left * weight[:, None]))
 
 
-def _eyes(character: Character, head: int) -> list[int]:
+def eyes_of(character: Character, head: int) -> list[int]:
     """Return the topmost bones under the head that are named as eyes."""
     skeleton = character.skeleton
     eyes = [bone for bone in skeleton.family(head) if bone != head and is_eye(skeleton.names[bone])]

@@ -25,6 +25,7 @@ _HINTS = {
     "soft": {"ear", "ears", "antenna", "antennae", "feeler", "whisker", "tentacle", "mane", "beard", "sec"}
     | {"hair", "bangs", "ponytail", "pigtail", "braid", "ribbon", "tassel", "scarf", "sash"}
     | {"skirt", "dress", "cape", "cloak", "coat", "robe", "cloth"},
+    "ear": {"ear", "ears", "antenna", "antennae", "feeler"},
     "rigid": {"jaw", "chin", "tongue", "mouth", "lip", "teeth", "tooth", "eye", "brow", "lid", "nose", "horn", "tusk"}
     | {"rib", "ribcage", "arm", "hand", "weapon", "sword", "shield", "gun", "cannon", "piston", "prop", "backpack"},
     "trimming": {

@@ -13,7 +13,7 @@ from ...gait.schedule import GaitSchedule
 from ...gait.style import Lanes, Timing
 from ...gait.tables import Gait, first_leg
 from ...gait.tempo import STRIDE_GROWTH, pace_gains, step_shortening, travel_direction
-from ...math import DEGREE, Array, X, smoothstep
+from ...math import DEGREE, Array, Values, X, smoothstep
 from ...rig.animation import Channel
 from ...rig.backbone import Backbone
 from ...rig.character import Character
@@ -141,6 +141,11 @@ class ExampleStyle(Style):
         """A runner lands nearly under the body."""
         borrowed = self.examples and self.playback.walks.all() and duty < _BORROWED_DUTY * self._own("duties").mean()
         return self._runner.centres(homes, stride, duty) if borrowed else super().centres(homes, stride, duty)
+
+    def hip_turn(self, gait: Gait, way: Values) -> Values:
+        """Examples that only go forward and back say nothing of a sideways run."""
+        lengthwise = all(abs(np.sin(example.direction)) < np.sin(_FORWARD / 2) for example in self.examples)
+        return self._runner.hip_turn(gait, way) if lengthwise else 0.0
 
     def swing_skew(self, gait: Gait) -> float:
         return self._runner.swing_skew(gait) * self._borrows_run(gait)

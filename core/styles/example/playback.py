@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...gait.tables import first_leg
+from ...gait.tempo import idle_breaths
 from ...math import DEGREE, Array, Y, from_quaternion, from_rotvec, to_quaternion, unit, unrotate
 from ...rig.animation import Channel
 from ...rig.character import Character
@@ -124,7 +125,7 @@ class Playback:
         assert self.idle is not None
         times = rhythm.time.times
         if rhythm.time.loop:
-            return times[:, None] / times[-1]
+            return times[:, None] / times[-1] * idle_breaths(self.settings)
         if rhythm.flights and not rhythm.activity.any():  # a jump leaves no moment to skip in
             return times[:, None] / times[-1] * round(times[-1] / self.idle.seconds)
         return (

@@ -9,7 +9,7 @@ import numpy as np
 from ...gait.schedule import GaitSchedule
 from ...gait.style import Lanes
 from ...gait.tables import Gait
-from ...math import DEGREE, Array, X, smoothstep
+from ...math import DEGREE, Array, Values, X, smoothstep
 from ...math.curves import bump
 from ...rig.arms import Arm
 from ...rig.backbone import Backbone
@@ -58,13 +58,13 @@ class Natural(Style):
     def gait(self, gait: Gait, speed: float | None) -> Gait:
         return fit_gait_to_body(self.character, self.settings, gait, speed)
 
-    def hip_turn(self, gait: Gait) -> float:
+    def hip_turn(self, gait: Gait, way: Values) -> Values:
         """A runner does not sidestep: the legs run, forward or backward, nearly along the way of travel."""
         if len(self.character.legs) != 2 or not self.character.backbone.torso or not gait.has_flight or gait.hops:
             return 0.0
-        way = (self.settings.direction + 180) % 360 - 180
-        way -= np.copysign(180, way) * (abs(way) > _BACKPEDAL)
-        return float(np.clip(_HIP_FOLLOW * way, -_MOST_HIP_TURN, _MOST_HIP_TURN)) * DEGREE
+        way = (way / DEGREE + 180) % 360 - 180
+        way = way - np.copysign(180, way) * (np.abs(way) > _BACKPEDAL)
+        return np.asarray(np.clip(_HIP_FOLLOW * way, -_MOST_HIP_TURN, _MOST_HIP_TURN) * DEGREE)
 
     def lanes(self, gait: Gait, standing: Lanes) -> Array:
         """Walking feet come in under the body."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...gait.cycle import spared_leg
-from ...math import DEGREE, Array, length, smoothstep
+from ...math import DEGREE, Array, smoothstep
 from ...math.curves import soft_limit
 from ...rig.backbone import Backbone
 from ...rig.character import Character
@@ -84,7 +84,6 @@ _GALLOP_FLEX = 18 * DEGREE  # at each end of the back, with the feet gathered by
 _ARCH_BIAS = 0.28  # a back arches more than it hollows, so hollowing is cut by twice this share
 _ARCH_ROUNDING = 0.2  # leg lengths of the feet's gathering, over which arching eases into hollowing
 _LOAD_SMOOTHING = 0.1  # cycles over which the legs' loads and leads are smoothed
-_CLIMB_SMOOTHING = 0.4  # cycles over which the velocity is smoothed, to find the slope of a climb
 _LURCH_SMOOTHING = 0.2  # cycles over which the lurch of a limp or a hop is smoothed
 
 # A biped's lean. The pace is the square root of the Froude number.
@@ -102,10 +101,10 @@ _IMPACT_LEAN = 3.5  # degrees more as such a heavy body lands on each foot
 _BIRD_LEAN = 14  # degrees backward, for a bird
 _CROUCH_LEAN = 26  # degrees forward at a crouch of 1
 _WEARY_LEAN = 5  # degrees forward at an energy of -1
-_CLIMB_LEAN = 22  # degrees forward, times the sine of the slope that is climbed
+_CLIMB_LEAN = 36  # degrees forward, times the sine of the slope that is climbed
+_DESCENT_LEAN = 10  # degrees backward, likewise going down
 _HOP_LEAN = 22  # degrees forward over each landing of a hop
 _PACES = (-0.3, 1.6)  # the range of paces over which the lean grows
-_CREEPING = 0.2  # share of the cruising speed; a rise at a lower speed counts less as a climb
 _ERECT = (0.5, 1.1)  # radians of the line from hips to head above level, over which a body comes to count as erect
 _LEVEL_BODY_LEAN = 0.4  # share of the lean that a level body has
 _ANTICIPATION = 0.25  # cycles that the lean into a change of speed comes early, before its spring delays it again
@@ -189,10 +188,9 @@ def bend_into_turns(character: Character, rhythm: Rhythm, backbone: Backbone, sw
 def lean_into_effort(character: Character, rhythm: Rhythm) -> tuple[Array, Array]:
     """Return an upright body's lean into a climb or a change of speed (frames,), and any body's bank into a bend."""
     pull = np.clip(rhythm.acceleration / character.gravity, -_MOST_PULL, _MOST_PULL)
-    velocity = rhythm.time.smooth(rhythm.velocity, _CLIMB_SMOOTHING)
-    climb = np.maximum(velocity[:, 2], 0) / np.maximum(length(velocity), _CREEPING * rhythm.cycle.speed + 1e-9)
+    climb = rhythm.climb * np.where(rhythm.climb > 0, _CLIMB_LEAN, _DESCENT_LEAN) * (1 - character.stubby / 2)
     bank = -np.arctan(pull[:, 1]) * (_BANK + (_SPRAWLED_BANK - _BANK) * character.sprawl)
-    return _CLIMB_LEAN * DEGREE * climb + _pull(character, rhythm), bank
+    return climb * DEGREE + _pull(character, rhythm), bank
 
 
 def _limping(character: Character, rhythm: Rhythm) -> Array:
