@@ -143,7 +143,9 @@ def _bake(armature: Object, place: int, arguments: Namespace) -> Sequence[BakeRe
         api.key_setting(armature, key_name, value, frame)
     for mark in arguments.mark:
         path: Any = keywords.get("path") or route_inputs(armature).get("path")
-        api.add_mark(path, mark.distance, frame=mark.frame, wait=mark.wait, facing=mark.facing)
+        api.add_mark(
+            path, mark.distance, frame=mark.frame, wait=mark.wait, facing=mark.facing, jump_height=mark.jump_height
+        )
     if arguments.vary:
         keywords = varied(armature, keywords.get("seed", 0), place, keywords)
     is_set = arguments.set or arguments.clips is not None

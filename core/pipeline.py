@@ -50,6 +50,7 @@ from .plan.walker import Walker, make_walker
 from .pose.climbing import rolled_on_steps, with_heels_raised
 from .pose.cramped_legs import under_hips
 from .pose.feet import Feet, roll_feet
+from .pose.free_fall import falling_freely, keep_falling_freely
 from .pose.joining import held, joined, moves_of, replayed
 from .pose.jumps import feet_under_body, pose_jumps, rolled_in_jumps
 from .pose.layers import layers_of
@@ -122,7 +123,8 @@ def animate(style: Style, plan: Plan, other: Style | None = None, measured: bool
     """Return the clip of a plan, with its quality if it is to be `measured`. `other` is as for `plan_walk`."""
     pose, rhythm, shortfall = yield from pose_body(style, plan)
     settings, channels, plan = style.settings, style.channels(rhythm), pose.plan
-    if not plan.loop and plan.first_frame is None and settings.motion not in ("cycle", "idle"):
+    one_shot = not plan.loop and plan.first_frame is None and settings.motion not in ("cycle", "idle")
+    if one_shot or (plan.loop and rhythm.fidgets):
         pose = joined(pose, plan, rhythm, _neighbours(style, other or _idle_of(style), plan.fps))
     part = settings.jump_part if settings.motion == "jump" else "whole"
     if part == "fall":
@@ -135,7 +137,7 @@ def animate(style: Style, plan: Plan, other: Style | None = None, measured: bool
 def _neighbours(style: Style, other: Style, fps: float) -> tuple[Array, Array]:
     """Return the first poses of the clips that a one-shot begins and ends on."""
     motion, theirs = style.settings.motion, _first_pose(other, fps)
-    if motion in _ONE_SHOTS:
+    if motion in (*_ONE_SHOTS, "idle"):
         return theirs, theirs
     own = _first_pose(style.with_settings(replace(style.settings, motion="cycle")), fps)
     return (own, theirs) if motion == "stop" else (theirs, own)
@@ -151,7 +153,7 @@ def _fall(style: Style, jump: Plan, pose: Pose) -> Work[Clip]:
 
 def _idle_of(style: Style) -> Style:
     still = {"speed": None, "stride": None, "cycle_time": None, "direction": 0.0, "turn_rate": 0.0}
-    return style.with_settings(replace(style.settings, motion="idle", **still))  # type: ignore[arg-type]
+    return style.with_settings(replace(style.settings, motion="idle", idle_kind="calm", **still))  # type: ignore[arg-type]
 
 
 def _first_pose(style: Style, fps: float) -> Array:
@@ -214,6 +216,7 @@ def _limbs_and_layers(pose: Pose, style: Style, rhythm: Rhythm, feet: Feet, bob:
     """Pose all that hangs from the trunk. Returns how far each planted leg falls short (frames, legs)."""
     plan, (body_layers, leg_layers) = pose.plan, layers_of(style)
     feet = pose_jumps(pose, plan, style, rhythm, feet)
+    feet = yield from falling_freely(pose, style, rhythm, feet, body_layers, bob)
     feet = yield from over_ground(pose, plan, rhythm.contacts, feet, style.settings.clearance)
     for layer in body_layers:
         yield
@@ -223,6 +226,7 @@ def _limbs_and_layers(pose: Pose, style: Style, rhythm: Rhythm, feet: Feet, bob:
     for layer in leg_layers:
         yield
         layer.apply(pose, rhythm, bob)
+    keep_falling_freely(pose, rhythm)
     return shortfall
 
 

@@ -106,6 +106,10 @@ def _draw_mark(layout: Any, mark: Any) -> None:
     row = layout.split(factor=0.42, align=True)
     row.label(text="Wait")
     row.prop(mark, '["wait"]', text="")
+    if "jump_height" in mark:
+        row = layout.split(factor=0.42, align=True)
+        row.label(text="Jump Height")
+        row.prop(mark, '["jump_height"]', text="")
 
 
 def _switched(layout: Any, mark: Any, switch: str, label: str) -> Any:

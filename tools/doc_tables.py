@@ -92,7 +92,7 @@ def gaze():
         "Each bone of the neck": look._NECK_BONE,
         "The whole neck": look._NECK,
         "Head": look._HEAD,
-        'Eyes: deforming bones under the head with "eye" in their names': look._EYES,
+        'Eyes: deforming bones under the head with "eye" in their names': look.EYES,
     }
     rows = [(part, *(f"{angle:.0f}°" for angle in np.degrees(most))) for part, most in parts.items()]
     return table(("Part", "Largest turn to each side", "Largest turn up or down"), rows)

@@ -19,12 +19,13 @@ class _TuckTimes(NamedTuple):
 
     trails_until: float
     tucked_at: float
+    held_until: float
 
 
 # All tuned.
 _BLEND_SHARE = 0.7  # share of the crouch in which the jump blends in, and of the recovery in which it blends out
-_DEEPEST_TUCK = 0.46  # the most that a foot is drawn up, as a share of the standing leg
-_TUCK_FOLD = 0.62  # a tuck uses at most this share of how far the leg can fold
+_DEEPEST_TUCK = 0.5  # the most that a foot is drawn up, as a share of the standing leg
+_TUCK_FOLD = 0.7  # a tuck uses at most this share of how far the leg can fold
 _HANGING_FOOT = 0.25  # foot lengths; a hanging foot lifts its ankle this far, so the tuck is that much less
 _SPRAWLED_TUCK = 0.1  # leg lengths that a sprawled foot rises in the air
 _SPRAWLED_SPREAD = 0.08  # share added to a sprawled foot's distance from its hip in the air
@@ -32,11 +33,15 @@ _TUCK_LEAD = 0.08  # leg lengths that a tucked foot moves forward, in a jump for
 _LANDING_LEG_LEAD = 0.34  # leg lengths that it moves forward in a running jump, on a leg that lands first
 _PUSHING_LEG_LEAD = -0.3  # the same on a leg that pushed off, which trails behind
 _STILL_TRAILING = 0.1  # share of the way to its tuck that a foot has gone when it stops trailing
-_BIPED_TUCK = _TuckTimes(trails_until=0.12, tucked_at=0.54)  # also for sprawled legs
-_FORE_TUCK = _TuckTimes(trails_until=0.05, tucked_at=0.36)
-_HIND_TUCK = _TuckTimes(trails_until=0.24, tucked_at=0.68)
-_LANDING_LEG_TUCKED = 0.2  # share of a running jump's flight at which a leg that lands first is tucked
-_PUSHING_LEG_TUCK = _TuckTimes(trails_until=0.3, tucked_at=0.9)  # in shares of that flight, for a leg that pushed off
+_BIPED_TUCK = _TuckTimes(trails_until=0.12, tucked_at=0.48, held_until=0.56)  # also for sprawled legs
+_FORE_TUCK = _TuckTimes(trails_until=0.05, tucked_at=0.3, held_until=0.55)
+_HIND_TUCK = _TuckTimes(trails_until=0.24, tucked_at=0.58, held_until=0.74)
+# A running jump's are shares of the flight, which a leg that lands first has lifted before.
+_LANDING_LEG_TUCK = _TuckTimes(trails_until=0.0, tucked_at=0.2, held_until=0.3)
+_PUSHING_LEG_TUCK = _TuckTimes(trails_until=0.3, tucked_at=0.85, held_until=0.92)
+FORE_LEAP = _TuckTimes(trails_until=0.0, tucked_at=0.06, held_until=0.58)  # on four legs
+HIND_LEAP = _TuckTimes(trails_until=0.08, tucked_at=0.52, held_until=0.92)
+_FOLDED_LEADS = (0.0, -0.14)  # in place of those two leads on four legs, which fold under the body
 
 
 class Moment(IntEnum):
@@ -113,23 +118,27 @@ def jump_weight(flights: Sequence[Flight], times: Array) -> Array:
 
 
 def foot_moments(character: Character, flight: Flight, leg: int, span: Array) -> Array:
-    """Return the seconds (4,) at which a foot lifts, stops trailing, is tucked and lands, given the first and last."""
-    shares = _FORE_TUCK if character.hips[leg, 0] > character.hips[:, 0].mean() else _HIND_TUCK
-    if character.backbone.one_row or character.sprawled[leg]:
-        shares = _BIPED_TUCK
-    if flight.running:  # the legs that land first are tucked early, and those that pushed trail until late
-        air_time = flight.land - flight.lift
-        if _lands_first(flight, span):
-            return np.array(
-                [
-                    span[0],
-                    span[0] + _BIPED_TUCK.trails_until * (flight.lift - span[0]),
-                    flight.lift + _LANDING_LEG_TUCKED * air_time,
-                    span[1],
-                ]
-            )
-        return np.array([span[0], *(flight.lift + np.multiply(_PUSHING_LEG_TUCK, air_time)), span[1]])
-    return np.asarray(span[0] + np.array([0, *shares, 1]) * np.ptp(span))
+    """Return the seconds (5,) at which a foot lifts, stops trailing, is tucked, lets go and lands.
+
+    `span` has the first and the last.
+    """
+    if not flight.running:
+        shares = _FORE_TUCK if character.hips[leg, 0] > character.hips[:, 0].mean() else _HIND_TUCK
+        shares = _BIPED_TUCK if character.backbone.one_row or character.sprawled[leg] else shares
+        return np.asarray(span[0] + np.array([0, *shares, 1]) * np.ptp(span))
+    leads = _lands_first(flight, span)
+    pair = (_LANDING_LEG_TUCK, _PUSHING_LEG_TUCK) if character.is_biped else (FORE_LEAP, HIND_LEAP)
+    moments = flight.lift + np.multiply(pair[not leads], flight.land - flight.lift)
+    if leads:
+        moments[0] = span[0] + _BIPED_TUCK.trails_until * (flight.lift - span[0])
+    return np.array([span[0], *moments, span[1]])
+
+
+def tuck_depth(character: Character, leg: int) -> float:
+    """Return how far an upright leg draws its sole up in a full jump."""
+    model = character.legs[leg]
+    fold = min(_DEEPEST_TUCK * model.chord, _TUCK_FOLD * min(model.chord - model.min_reach, model.hip[2]))
+    return float(max(fold - _HANGING_FOOT * character.foot_sizes[leg, 0] * character.has_foot[leg], fold / 2))
 
 
 def flying_sole(
@@ -145,14 +154,13 @@ def flying_sole(
     if model.sprawled:
         tucked = tucked * (1 + _SPRAWLED_SPREAD, 1 + _SPRAWLED_SPREAD, 1) + Z * _SPRAWLED_TUCK * model.length
     else:
-        fold = min(_DEEPEST_TUCK * model.chord, _TUCK_FOLD * min(model.chord - model.min_reach, model.hip[2]))
-        fold = max(fold - _HANGING_FOOT * character.foot_sizes[leg, 0] * character.has_foot[leg], fold / 2)
         lead = _TUCK_LEAD * flight.forward
         if flight.running:
-            lead = _LANDING_LEG_LEAD if _lands_first(flight, span) else _PUSHING_LEG_LEAD
-        tucked = tucked + flight.effort * np.array([lead * model.length, 0, fold])
+            leads = (_LANDING_LEG_LEAD, _PUSHING_LEG_LEAD) if character.is_biped else _FOLDED_LEADS
+            lead = leads[not _lands_first(flight, span)]
+        tucked = tucked + flight.effort * np.array([lead * model.length, 0, tuck_depth(character, leg)])
     tucked = rotate(body, tucked)
-    keys = np.array([ends[0], ends[0] + _STILL_TRAILING * (tucked - ends[0]), tucked, ends[1]])
+    keys = np.array([ends[0], ends[0] + _STILL_TRAILING * (tucked - ends[0]), tucked, tucked, ends[1]])
     return through_keys(times, foot_moments(character, flight, leg, span), keys)
 
 

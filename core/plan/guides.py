@@ -20,6 +20,7 @@ class Mark:
     wait: float = 0.0  # seconds
     facing: Array | None = None  # (3,) direction
     distance: float = 0.0  # along the curve when it was placed, to tell apart two passes of one spot
+    jump_height: float | None = None  # of the jump that it is at
 
 
 @dataclass(frozen=True, eq=False)

@@ -42,6 +42,7 @@ class Gap:
     heights: tuple[float, float]  # of the ground at each
     fault: str = ""  # why it cannot be jumped
     leap: tuple[float, float] | None = None  # where a creature that runs at it leaves the ground, and lands
+    least_height: float = 0.0  # that a mark asks of the jump
 
     def moved(self, new_place: Callable[[Any], Any]) -> Gap:
         leap = self.leap and (new_place(self.leap[0]), new_place(self.leap[1]))

@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..gait.flights import Flight, Moment, flying_sole, foot_moments, jump_weight
-from ..math import Z, axis_angle, rotate, smoothstep
-from ..math.curves import at, bump, rotations_at, through_keys
+from ..math import DEGREE, Z, axis_angle, rotate, smoothstep
+from ..math.curves import at, rotations_at, through_keys
 from ..plan.plan import Plan
 from ..rig.character import Character
 from ..styles import jumping
@@ -30,6 +30,7 @@ _HEEL_SETTLE = 0.55  # share of the landing in which it comes down
 _SWING_ROOM = 2.5  # times the least that keeps a foot from dragging, since these swings are long
 _TUCKED_FOOT = 0.55  # times the pitch at lift-off, for a biped's foot in the air
 _TUCKED_PAW = 1.3  # the same for a paw
+_FOLDED_WRIST = 90 * DEGREE  # added to the fold of a foreleg in the air
 _TOES_RELAXED = 0.25  # share of the time in the air by which the toes have straightened
 _TOES_READY = 0.7  # share of it from which they bend for landing
 
@@ -39,7 +40,7 @@ def rolled_in_jumps(style: Style, rhythm: Rhythm, roll: FootRoll) -> FootRoll:
     if not rhythm.flights:
         return roll
     character, times = style.character, rhythm.time.times
-    pitch, weight = np.zeros((2, *roll.pitch.shape))
+    pitch, weight, folded = np.zeros((3, *roll.pitch.shape))
     for flight in rhythm.flights:
         ends = [
             jumping.foot_pitches(character, style.settings, moment, flight.effort)[0]
@@ -49,7 +50,9 @@ def rolled_in_jumps(style: Style, rhythm: Rhythm, roll: FootRoll) -> FootRoll:
             leave, land = rhythm.steps.lift[step], rhythm.steps.land[step + 1]
             push = min(flight.lift - flight.moments[Moment.CROUCHED], leave - rhythm.steps.land[step])
             absorb = min(flight.moments[Moment.ABSORBED] - flight.land, rhythm.steps.lift[step + 1] - land)
-            tucked = foot_moments(character, flight, leg, np.array([leave, land]))[2]
+            keys = foot_moments(character, flight, leg, np.array([leave, land]))
+            tucked = (keys[2] + keys[3]) / 2
+            folded[:, leg] += through_keys(times, keys[[0, 2, 3, 4]], np.array([0, 1, 1, 0]))
             moments = np.array([leave - _HEEL_RISE * push, leave, tucked, land, land + _HEEL_SETTLE * absorb])
             hanging = ends[0][leg] * (_TUCKED_FOOT if character.is_biped else _TUCKED_PAW)
             pitch[:, leg] += through_keys(times, moments, np.array([0, ends[0][leg], hanging, ends[1][leg], 0]))
@@ -60,12 +63,13 @@ def rolled_in_jumps(style: Style, rhythm: Rhythm, roll: FootRoll) -> FootRoll:
     swing = rhythm.contacts.swing
     bearing = smoothstep(swing, _TOES_RELAXED, 0) + smoothstep(swing, _TOES_READY, 1)
     toe_pitch = pitch - jumping.bent_toes(character, pitch) * bearing
+    wrists = (character.ranks == 0) & ~character.sprawled & (len(character.legs) == 4)
     return FootRoll(
         roll.pitch + (pitch - roll.pitch) * weight,
         roll.toe_pitch + (toe_pitch - roll.toe_pitch) * weight,
-        roll.tuck + (bump(swing, 2, 2) - roll.tuck) * weight,
+        roll.tuck + (folded - roll.tuck) * weight,
         None if roll.twist is None else roll.twist * (1 - weight[..., None]),
-        None if roll.hock is None else roll.hock * (1 - weight),
+        (0 if roll.hock is None else roll.hock) * (1 - weight) + _FOLDED_WRIST * wrists * folded * weight,
     )
 
 

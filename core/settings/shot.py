@@ -36,6 +36,9 @@ class MarkSettings:
     facing: float | None = setting(
         None, "number", "Facing", "Stop here, turned this far to the left of the way that the path goes",
         "mark", unit="degrees", low=-360, high=360)
+    jump_height: float = setting(
+        0.0, "number", "Jump Height", "The jump at this mark is at least this high. At 0 it is as high as it needs",
+        "mark", unit="length", low=0)
     distance: float | None = setting(
         None, "number", "Distance", "How far along the path the mark is. Without it, the mark is at the end",
         "mark", unit="length", low=0)

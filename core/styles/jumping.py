@@ -25,12 +25,13 @@ class KeyPoses(NamedTuple):
 
 # All tuned. A biped:
 LEAN = KeyPoses((0, 38, 3, 9, 9, 32, 0), (0, 52, 30, 14, 16, 42, 0))  # forward
-ARM_SWING = KeyPoses((0, -42, 112, 84, 36, 52, 0), (0, -48, 128, 96, 46, 66, 0))  # forward, from the chest
-ARM_SPREAD = KeyPoses((0, 6, 8, 22, 24, 10, 0), (0, 6, 6, 20, 22, 10, 0))
-ELBOW = KeyPoses((0, 2, 34, 42, 26, 36, 0), (0, 2, 28, 38, 24, 32, 0))
+ARM_SWING = KeyPoses((0, -55, 118, 78, 8, -26, 0), (0, -62, 128, 84, 4, -32, 0))  # forward, from the chest
+ARM_SPREAD = KeyPoses((0, 6, 8, 26, 36, 14, 0), (0, 6, 6, 24, 34, 14, 0))
+ELBOW = KeyPoses((0, 2, 34, 46, 30, 22, 0), (0, 2, 28, 42, 28, 20, 0))
+ARM_SETTLING = 14 * DEGREE  # that the arms swing on past hanging, as the body stands up
 # A body on several rows of legs:
-ARCH = KeyPoses((0, 8, -4, 3, 0, 6, 0), (0, 10, -7, 2, 3, 9, 0))  # at each end of the back
-NECK = KeyPoses((0, 12, 0, -4, -6, 12, 0), (0, 16, 8, 2, -10, 10, 0))  # downward
+ARCH = KeyPoses((0, 8, -4, 8, 0, 6, 0), (0, 10, -4, 13, 3, 9, 0))  # at each end of the back
+NECK = KeyPoses((0, 12, 0, -4, -6, 12, 0), (0, 12, 10, 16, -14, 6, 0))  # downward
 # Any body. A tail trails the body's rise and fall, and wings beat against them.
 TAIL = KeyPoses((0, 12, -16, 10, 34, -8, 0), (0, 12, -8, 18, 36, -4, 0))  # upward, at the tip
 WINGS = KeyPoses((0, 18, -8, 34, 48, 8, 0), (0, 18, -8, 34, 48, 8, 0))  # outward

@@ -63,12 +63,13 @@ def add_mark(
     frame: int | None = None,
     wait: float = 0.0,
     facing: float | Object | None = None,
+    jump_height: float = 0.0,
 ) -> Object:
     """Put a mark on a curve, and return its empty. A mark that is at that place already is set anew.
 
     The second argument is a distance along the curve or a place near it; without one the mark is at the end.
     The creature is there on `frame`. It stops if it has to `wait` (seconds), or to take a `facing`: degrees to the
-    left of the way that the curve goes, or an object.
+    left of the way that the curve goes, or an object. A jump at the mark is at least `jump_height` high.
     """
     if not isinstance(path, Object) or not is_curve(path):
         raise FootfallError(
@@ -78,7 +79,7 @@ def add_mark(
     place: Any = at_
     if is_place and (len(place) != 3 or not all(map(is_finite, place))):
         raise SettingError(f"A mark's place must be three finite numbers, not {shown(at_)}.")
-    values = {"frame": frame, "wait": wait, "distance": None if is_place else at_}
+    values = {"frame": frame, "wait": wait, "jump_height": jump_height, "distance": None if is_place else at_}
     given = build(MarkSettings, values | {"facing": None if isinstance(facing, Object) else facing})
 
     line = read_line(path, scene_rate())

@@ -120,7 +120,8 @@ def path_print(path: Object) -> int:
 
 def mark_print(mark: Any, clock: tuple[float, ...]) -> int:
     frame = round(mark.get("frame", 0) * clock[0] + clock[1]) if mark.get("timed") else None
-    return zlib.crc32(repr((frame, mark.get("wait"), mark.get("faces"))).encode())
+    height = [mark["jump_height"]] if mark.get("jump_height") else []  # Without one, a stored print still holds.
+    return zlib.crc32(repr((frame, mark.get("wait"), mark.get("faces"), *height)).encode())
 
 
 def _speed_print(path: Any) -> int:

@@ -60,6 +60,8 @@ def set_mark(
     mark["frame"] = bpy.context.scene.frame_current if settings.frame is None else settings.frame
     mark["distance"] = settings.distance or 0.0
     mark["wait"], known = settings.wait, specs(MarkSettings)
+    mark["jump_height"] = settings.jump_height
+    mark.id_properties_ui("jump_height").update(description=known["jump_height"].help, min=0.0, subtype="DISTANCE")
     mark.id_properties_ui("timed").update(description="Arrive here on a given frame. The speed is changed to fit")
     mark.id_properties_ui("frame").update(description=known["frame"].help)
     mark.id_properties_ui("wait").update(description=known["wait"].help, min=0.0, precision=2, subtype="TIME_ABSOLUTE")
@@ -76,7 +78,7 @@ def read_marks(path: Object, first: int, fps: float) -> tuple[Mark, ...]:
 def _read(mark: Any, first: int, fps: float) -> Mark:
     if mark[KEY] > FORMAT:
         raise FootfallError(f"The mark '{mark.name}' was saved by a newer Footfall. Update Footfall, or delete it.")
-    names = ["wait", "distance", *["frame"] * bool(mark.get("timed"))]
+    names = ["wait", "jump_height", "distance", *["frame"] * bool(mark.get("timed"))]
     try:
         given = build(MarkSettings, {name: mark.get(name) for name in names})
     except SettingError as error:
@@ -84,4 +86,6 @@ def _read(mark: Any, first: int, fps: float) -> Mark:
     matrix = world_matrix(mark)
     frame = None if given.frame is None else (given.frame - first) * fps / scene_rate()
     facing = unit(np.array(matrix[:3, 2])) if mark.get("faces") else None
-    return Mark(mark.name, matrix[:3, 3], frame, given.wait, facing, given.distance or 0.0)
+    return Mark(
+        mark.name, matrix[:3, 3], frame, given.wait, facing, given.distance or 0.0, jump_height=given.jump_height
+    )

@@ -97,4 +97,4 @@ def test_the_command_bakes_the_full_set_from_an_example(tmp_path):
     api.bake(rig, name="Strut", preset="strut")
     api.export(rig, tmp_path / "in.glb")
     succeeds("bake", tmp_path / "in.glb", "-o", tmp_path / "out.glb", "--set", "--clips", "full", "--example", "Strut")
-    assert len(clips_beside(tmp_path / "out.glb")) == 43
+    assert len(clips_beside(tmp_path / "out.glb")) == 46

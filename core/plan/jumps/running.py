@@ -8,8 +8,8 @@ from itertools import product
 
 import numpy as np
 
-from ...gait.flights import Flight, Moment
-from ...math import Array, X, Z, unrotate
+from ...gait.flights import FORE_LEAP, HIND_LEAP, Flight, Moment, tuck_depth
+from ...math import Array, X, Z, smoothstep, unrotate
 from ...math.curves import at, bump, rotations_at
 from ..plan import Gap, Trajectory
 from ..stepping.leaps import flight_phases, leap_footfalls
@@ -117,7 +117,7 @@ def _leap(
     shortest = np.array([gap.before - toes.max() - _EDGE_ROOM * size, gap.after - heels.min() + _EDGE_ROOM * size])
     unit_speed = math.sqrt(gravity * walker.character.pendulum)
     speed = _speed_at(walker, trajectory, gap.before)
-    reaches = feet.max() + _LEADING_FOOT * size, 0, feet.min() - _TRAILING_FOOT * size
+    reaches, tucks = _flying_feet(walker, feet)
     for more in sorted(product(_LONGER, _LONGER), key=lambda pair: sum(pair) + abs(pair[0] - pair[1]) / 4):
         places = shortest + np.multiply(more, (-1, 1)) * max(size, speed * unit_speed / gravity)
         frames = trajectory.frame_of(places)
@@ -131,12 +131,14 @@ def _leap(
         most = min(_LAUNCHES[1] * unit_speed, _STEEPEST * speed)
         if not _LAUNCHES[0] * unit_speed < upward < most or gravity * seconds - upward < _LEAST_FALL * unit_speed:
             continue
+        if upward**2 < 2 * gravity * gap.least_height:
+            continue
         between = frames[0] + _SHARES * (frames[1] - frames[0])
         body = at(trajectory.position, between)
         body[:, 2] = ends[0] + _SHARES * seconds * (upward - gravity * _SHARES * seconds / 2)
         rotations = rotations_at(trajectory.rotation, between)
         soles = body[:, None] + np.outer(reaches, X) @ rotations.swapaxes(1, 2)
-        soles[..., 2] += (_TUCK - walker.settings.clearance) * size * bump(_SHARES)[:, None]
+        soles[..., 2] += tucks - walker.settings.clearance * size * bump(_SHARES)[:, None]
         # Some feet are in the air before the flight and after it, and they have to pass too.
         prints = at(trajectory.position, frames) + rotations[[0, -1], :, 0] * [[toes.max()], [heels.min()]]
         prints[:, 2] = ends + walker.settings.clearance * size
@@ -144,6 +146,20 @@ def _leap(
         if is_free(walker, paths, paths[:, 1] + Z * walker.character.hip_height):
             return float(places[0]), float(places[1])
     return None
+
+
+def _flying_feet(walker: Walker, feet: Array) -> tuple[Array, Array]:
+    """Return how far ahead the body's front, middle and back are (3,), and how high each is drawn up (shares, 3)."""
+    character, size = walker.character, walker.leg_length
+    reaches = np.array([_LEADING_FOOT, 0, -_TRAILING_FOOT]) * size
+    if character.is_biped:
+        return reaches + np.array([feet.max(), 0, feet.min()]), np.outer(bump(_SHARES), [_TUCK * size] * 3)
+    # Four legs fold under the body, which rears to lift the forefeet and dives to lift the hind.
+    rearing, diving = np.sin(body_pitches(walker, np.ones(2)) * _PITCH * _LEAST_EFFORT) * walker.half_length
+    fore = smoothstep(_SHARES, 1, FORE_LEAP.held_until) * tuck_depth(character, 0) * _LEAST_EFFORT
+    hind = smoothstep(_SHARES, *HIND_LEAP[:2]) * tuck_depth(character, -1) * _LEAST_EFFORT
+    heights = fore + rearing * (1 - _SHARES), np.full(len(fore), character.belly / 2), hind - diving * _SHARES
+    return reaches / 2 + np.array([feet.max(), 0, feet.min()]), np.column_stack(heights)
 
 
 def _flight(walker: Walker, steps: Steps, rows: Array) -> Flight:

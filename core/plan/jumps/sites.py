@@ -60,9 +60,9 @@ def find_site(walker: Walker, trajectory: Trajectory, gap: Gap, earliest: float)
             move = ends.position[1] - ends.position[0]
             distance, rise = float(length(move[:2])), float(move[2])
             usual = max(_HEIGHT_PER_LENGTH * distance + min(rise, 0) / 4, _LEAST_HEIGHT * size)
-            for height in max(rise, 0) + usual + _HIGHER * size:
+            for height in max(max(rise, 0) + usual, gap.least_height) + _HIGHER * size:
                 options.append((height + distance / 3, Site(take_off, landing, height), ends, (before, after)))
-    highest = walker.settings.longest_jump * size
+    highest = walker.settings.longest_jump * size + gap.least_height
     for _, site, ends, footholds in sorted(options, key=lambda option: option[0]):
         if site.height < highest and _is_clear(walker, standing_jump(walker, ends, footholds, site.height, 0.0)):
             return site

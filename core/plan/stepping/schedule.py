@@ -17,7 +17,7 @@ from .leaps import gait_for_leaps
 from .treads import gait_on_stairs
 
 # All tuned.
-_SLOWEST = 0.45  # of the easy speed; below it steps only get shorter, since a foot cannot hang in the air
+_SLOWEST = 0.38  # of the easy speed; below it steps only get shorter, since a foot cannot hang in the air
 _SIGHT = 0.5  # cycles each way; a slower moment within that is a start or a stop, which keeps its cadence
 _CHANGE = 0.8  # easy cycles each way, in which one gait becomes another; any quicker, and some leg has to hurry
 _CRAWL_SMOOTHING = 0.3  # cycles over which a run loses or gains its flight

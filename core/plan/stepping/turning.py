@@ -27,6 +27,7 @@ _BIPED_OPENING = 0.12  # that the foot which opens a pair goes farther than the 
 _OPENING = 0.21  # likewise on more legs
 _SHORT_STEPS = 0.62  # of the widest turn, that upright legs take in a cycle; wider steps splay them
 _PATTER = 0.8  # of the time that such a cycle would take
+_LOW_STEPS = 0.65  # of the walk's step height
 _FAN_ROOM = 1.1  # in a cycle, of the least angle between two sprawled legs
 _FOOT_ROOM = 0.55  # of a foot's length, that a biped's feet keep from the middle line while they point different ways
 
@@ -65,7 +66,11 @@ def step_round(walker: Walker) -> Steps:
         spots[:, 1] += lacking * character.sides[legs] * ((shares > 0) & (shares < 1))
     facing = character.axes @ axis_angle(Z, angle * shares)
     footholds = level_footholds(walker, character.origin + rotate(facing, spots), facing)
-    cycle = replace(cycle, step_lengths=length(cycle.homes) * abs(angle) * gains.max())
+    cycle = replace(
+        cycle,
+        step_height=cycle.step_height * (1 if walker.settings.step_height else _LOW_STEPS),
+        step_lengths=length(cycle.homes) * abs(angle) * gains.max(),
+    )
     gait = GaitSchedule.steady(cycle, len(times))
     return Steps(trajectory, cycle, gait, *from_standing(walker, leg, leave, land, footholds))
 

@@ -25,9 +25,10 @@ from ...math import (
 )
 from ...math.curves import arc_lengths, at, index_of, rotations_at, running_sum
 from ...math.filters import running_max, smooth
-from ..guides import Guide, ObjectMotion
+from ..guides import Guide, Line, ObjectMotion
 from ..plan import Trajectory, rigid_homes
 from ..walker import Walker
+from .marks import gaps_as_marked
 from .pacing import TURN_PER_STRIDE, Pace
 from .track import Track
 
@@ -84,7 +85,8 @@ def follow_track(walker: Walker, track: Track, pace: Pace, guide: Guide) -> Traj
         walker, np.minimum(speeds, np.gradient(trajectory.progress) * walker.fps)
     )
     trajectory = replace(trajectory, homes=homes + rotate(home_rotations, shifts))
-    gaps = [gap for gap in surface.gaps if gap.before < pace.stations[-1]]
+    gaps = gaps_as_marked(walker, track, guide.marks if isinstance(guide, Line) else ())
+    gaps = [gap for gap in gaps if gap.before < pace.stations[-1]]
     return trajectory.with_places(surface.stairs, gaps, partial(np.interp, xp=pace.stations, fp=trajectory.progress))
 
 

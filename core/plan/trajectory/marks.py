@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -11,12 +11,15 @@ import numpy as np
 from ...errors import FootfallError
 from ...math import Array, dot, length, smoothstep, unrotate
 from ...math.curves import at
+from ...settings.limits import check_size
 from ..guides import Mark
+from ..plan import Gap
 from ..walker import Walker
 from .track import Track
 
 # All tuned, in leg lengths.
 _AT_END = 0.15  # a mark this near to an end of the route is at it
+_AT_JUMP = 1.5  # a mark this near to a gap, beyond the half length of the body, is at its jump
 _SAME_SPOT = 0.25  # a route that comes this nearly as close to a mark again passes it twice
 _TURNING_ROOM = (0.2, 0.12)  # over which the body turns before a mark and after it, and more for each radian
 
@@ -72,6 +75,28 @@ def turned_at_marks(
         coming = smoothstep(stations, max(each.station - room, before), each.station)
         turned += turn * coming * smoothstep(stations, min(each.station + room, after), each.station)
     return turned
+
+
+def gaps_as_marked(walker: Walker, track: Track, marks: Sequence[Mark]) -> list[Gap]:
+    """Return the track's gaps, each with the height that a mark at it asks of its jump."""
+    gaps = list(track.surface.gaps)
+    for mark in marks:
+        if mark.jump_height:
+            station = _nearest(walker, track, mark)
+            apart = [max(gap.before - station, station - gap.after) * track.spacing for gap in gaps]
+            if min(apart, default=np.inf) > _AT_JUMP * walker.leg_length + walker.half_length:
+                raise FootfallError(
+                    f"The mark '{mark.name}' has a jump height, but nothing is jumped there. "
+                    "Turn on Jump and move the mark to a gap or an obstacle, or set its jump height to 0."
+                )
+            check_size(
+                walker.legs,
+                len(walker.character.skeleton.names),
+                np.sqrt(8 * mark.jump_height / walker.gravity) * walker.fps,
+            )
+            nearest = int(np.argmin(apart))
+            gaps[nearest] = replace(gaps[nearest], least_height=mark.jump_height)
+    return gaps
 
 
 def _nearest(walker: Walker, track: Track, mark: Mark) -> float:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from ...styles.style import Style
 from .arms import arm_layers
 from .carriage import carriage_layers
+from .clearance import clearance_layers
 from .climbing import climbing_layers
 from .flicks import flick_layers
 from .floor import floor_layers
@@ -33,6 +34,7 @@ ORDER = (
     flick_layers,
     jump_layers,
     look_layers,
+    clearance_layers,
     floor_layers("tail", "wings", "head", "arms"),
     spring_layers,
     floor_layers("loose"),

@@ -74,7 +74,7 @@ def _lift(part: LowPart, span: float, pose: Pose, rhythm: Rhythm, bob: Array) ->
             lifted = part.lifts & (shares > 0.5) & (gains[..., _TELLING] > np.maximum(-room, 0) * _HELPFUL)
             rooms = np.where(lifted[..., None], room[..., None] + gains, np.inf) / pose.character.leg_length
             own = carried[place + 1] < 0.5 if joint != part.joints[-1] else shares > 0
-            turn = np.maximum(_least_turn(rooms[:, own]), _least_turn(rooms) / (len(part.joints) - place))
+            turn = np.maximum(least_turn(rooms[:, own], _TURNS), least_turn(rooms, _TURNS) / (len(part.joints) - place))
             turn = rhythm.time.envelope(np.minimum(turn, left), span)
             left, by = np.maximum(left - turn, 0), axis_angle(axis, turn)
             pose.swing(joint, by)
@@ -87,11 +87,11 @@ def _gains(levers: Array, axis: Array, normals: Array) -> Array:
     return np.multiply.outer(across, np.sin(_TURNS)) + np.multiply.outer(along, np.cos(_TURNS) - 1)
 
 
-def _least_turn(rooms: Array) -> Array:
-    """Return the turn (frames,) at which all points have room, or else the best that there is."""
+def least_turn(rooms: Array, turns: Array) -> Array:
+    """Return the turn (frames,) at which all points have room (frames, points, turns), or else the best one."""
     best = np.maximum.accumulate(rooms.min(1, initial=1), axis=1)
     gained = np.clip(-best[:, :-1] / np.maximum(np.diff(best), 1e-12), 0, 1) * (best[:, :-1] < best[:, -1:])
-    return np.asarray(gained @ np.diff(_TURNS))
+    return np.asarray(gained @ np.diff(turns))
 
 
 def _room(pose: Pose, joint: int, points: Array) -> tuple[Array, Array]:

@@ -6,7 +6,9 @@ from functools import partial
 
 import numpy as np
 
+from ...gait.flights import Moment
 from ...math import Array, X, Y, axis_angle, length, rotate
+from ...math.curves import bump
 from ...rig.arms import Arm
 from ...styles import jumping
 from ...styles.rhythm import Rhythm
@@ -60,6 +62,9 @@ def _throw(arm: Arm, pose: Pose, rhythm: Rhythm, bob: Array) -> None:
         weight * rhythm.time.smooth(sum((keys.of(each, rhythm.time.times) for each in flights), 0 * bob), _SMOOTHING)
         for keys in (jumping.ARM_SWING, jumping.ARM_SPREAD, jumping.ELBOW)
     )
+    for flight in flights:
+        recovered = np.interp(rhythm.time.times, flight.moments[[Moment.ABSORBED, Moment.END]], (0, 1))
+        swing = swing + weight * flight.effort * jumping.ARM_SETTLING * bump(recovered, 3, 2)
     chest = pose.rotation(pose.parents[arm.shoulder])
     if arm.elbow is not None:
         pose.swing(arm.elbow, axis_angle(rotate(chest, -Y), bend))

@@ -39,7 +39,7 @@ _BIRD = _BodyGains(  # folded legs reach far for their height
     running=GaitGains(stride=0.08, sweep=0.2, step_height=-0.2),
 )
 _SPRAWLED = _BodyGains(walking=GaitGains(step_height=0.5), running=GaitGains(step_height=0.15))
-_BOLD = GaitGains(froude=0.6, step_height=0.6)  # a person's walk, at a boldness of 1
+_BOLD = GaitGains(froude=0.7, step_height=0.6)  # a person's walk, at a boldness of 1
 _FIXED_SHOULDER_SWEEP = 1.08  # the most `Gait.sweep` that forelegs take without crouching, if shoulders cannot move
 _JOGGING_STRIDE_POWER = 0.16  # below a Froude number of 1, a jogger's stride shrinks with this power of it
 

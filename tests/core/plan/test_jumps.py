@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from footfall import api
-from footfall.core.errors import SettingError
-from support import measure, motion
+from footfall.core.errors import FootfallError, SettingError
+from support import measure, motion, poses
 from support.routes import Subject
 
 KINDS = ["humanoid", "quadruped", "spider"]
@@ -21,9 +21,32 @@ def _hips(subject):
     return motion.heads(subject.rig, [leg[0] for leg in subject.legs]).mean(1)
 
 
+def _centre(subject):
+    """The centre of the volume (frames, 3) that the evaluated meshes enclose."""
+    centres = []
+    for frame in poses.frames_of(subject.rig.animation_data.action):
+        bpy.context.scene.frame_set(int(frame))
+        corners = []
+        for each in (child for child in subject.rig.children if child.type == "MESH"):
+            mesh = each.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+            points, triangles = np.empty(3 * len(mesh.vertices)), np.empty(3 * len(mesh.loop_triangles), np.int32)
+            mesh.vertices.foreach_get("co", points)
+            mesh.loop_triangles.foreach_get("vertices", triangles)
+            corners.append(points.reshape(-1, 3)[triangles.reshape(-1, 3)])
+        volumes = np.linalg.det(corners := np.vstack(corners))
+        centres.append(volumes @ corners.sum(1) / 4 / volumes.sum())
+    return np.array(centres)
+
+
 def _fall(heights, flight, fps=30):
     """The downward acceleration on each frame of a flight."""
     return -np.diff(heights[int(np.ceil(flight.lift * fps)) : int(flight.land * fps) + 1], 2) * fps**2
+
+
+def _assert_falls(falls, gravity):
+    """Skin changes its volume as a joint bends, so single frames are less exact than the whole flight."""
+    assert falls.mean() == pytest.approx(gravity, rel=0.02)
+    assert falls == pytest.approx(gravity, rel=0.1)
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -35,8 +58,9 @@ def test_a_jump_crouches_flies_at_gravity_and_absorbs_its_landing(kind):
     hips, (flight,) = _hips(subject), result.clip.plan.flights
     lift, land, heights = round(flight.lift * 30), round(flight.land * 30), hips[:, 2] - hips[0, 2]
     assert hips[-1] - hips[0] == pytest.approx((0, -2 * size, 0), abs=0.01 * size)
-    assert heights.max() - heights[[lift, land]].mean() == pytest.approx(0.6 * size, rel=0.1)
-    assert _fall(heights, flight) == pytest.approx(9.81, rel=0.02)
+    centre = _centre(subject)[:, 2]
+    assert centre.max() - centre[[lift, land]].mean() == pytest.approx(0.6 * size, rel=0.1)
+    _assert_falls(_fall(centre, flight), 9.81)
     assert max(heights[:lift].min(), heights[land:].min()) < -0.05 * size
     score = measure.score(subject.rig, subject.legs)
     measure.assert_sound(score)
@@ -48,7 +72,7 @@ def test_a_jump_falls_at_the_scenes_gravity_unless_another_is_set():
     bpy.context.scene.gravity.z = -1.62
     for gravity, expected in ((None, 1.62), (20, 20)):
         result = api.bake(subject.rig, motion="jump", gravity=gravity, root_motion=True)
-        assert _fall(_hips(subject)[:, 2], result.clip.plan.flights[0]) == pytest.approx(expected, rel=0.02)
+        _assert_falls(_fall(_centre(subject)[:, 2], result.clip.plan.flights[0]), expected)
 
 
 def test_one_jump_cannot_follow_a_route():
@@ -73,8 +97,9 @@ def _cross(subject, outlines, length=6.5, **settings):
     score, hips = measure.score(subject.rig, subject.legs, ground=terrain), _hips(subject)
     measure.assert_sound(score)
     assert hips[0, 1] - hips[-1, 1] == pytest.approx(length * subject.size, abs=0.1 * subject.size)
+    centre = _centre(subject)
     for flight in result.clip.plan.flights:
-        assert _fall(hips[:, 2], flight)[1:-1] == pytest.approx(9.81, rel=0.05)
+        _assert_falls(_fall(centre[:, 2], flight)[1:-1], 9.81)
     return result.clip.plan
 
 
@@ -98,6 +123,26 @@ def test_a_runner_leaps_without_slowing(kind, gait):
     (flight,) = plan.flights
     speeds = np.linalg.norm(np.diff(plan.trajectory.position[:, :2], axis=0), axis=1) * plan.fps
     assert speeds[round(flight.lift * 30) - 8 : round(flight.land * 30) + 8] == pytest.approx(plan.cycle.speed, rel=0.1)
+
+
+@pytest.mark.parametrize("gait", ["walk", "run"])
+def test_a_mark_makes_a_jump_higher_than_it_needs(gait):
+    subject, rises = Subject("humanoid"), []
+    inputs = {"terrain": subject.solids([(-3, 0), (6, 0)], [(7, 0), (16, 0)]), "path": subject.straight(12)}
+    for height in (0, 0.7):
+        api.add_mark(inputs["path"], 6.5 * subject.size, jump_height=height)
+        api.bake(subject.rig, jump=True, gait=gait, **inputs)
+        rises.append(_hips(subject)[:, 2].max() - _hips(subject)[0, 2])
+    assert rises[0] < 0.45 < 0.55 < rises[1]
+    with pytest.raises(FootfallError, match="nothing is jumped there"):
+        api.bake(subject.rig, path=inputs["path"], terrain=None, jump=False)
+
+
+def test_four_legs_fold_their_wrists_in_the_air():
+    subject = Subject("quadruped")
+    (flight,) = api.bake(subject.rig, motion="jump", jump_distance=2, root_motion=True).clip.plan.flights
+    forearm, cannon = motion.pitches(subject.rig, ["radius.L", "cannon.L", "fore_paw.L"]).T
+    assert (forearm - cannon)[round((flight.lift + flight.land) * 15)] > 90
 
 
 def test_pillars_are_jumped_one_after_another_and_a_crack_is_stepped_over():

@@ -1,0 +1,63 @@
+"""Keep the arms, and what they hold, out of the trunk and the head."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import numpy as np
+
+from ...gait.flights import jump_weight
+from ...math import DEGREE, Array, axis_angle, cross, length, unit
+from ...rig.arms import Arm
+from ...rig.hulls import FACES, arm_skin, body_hulls
+from ...styles.rhythm import Rhythm
+from ...styles.style import Style
+from ..pose import Pose
+from .floor import least_turn
+from .layer import Layer
+
+# All tuned.
+_SPREADS = np.arange(0, 31, 5) * DEGREE  # that are tried at the shoulder
+_WRIST_TURNS = np.arange(0, 61, 10) * DEGREE  # and at the wrist of a hand that holds something
+_GRAZE = 0.006  # leg lengths inside a hull that are allowed, since a hull is fuller than the body
+_SMOOTHING = 0.25  # seconds
+_FRAMES_AT_ONCE = 256
+
+
+def clearance_layers(style: Style) -> list[Layer]:
+    arms = [arm for arm in style.character.arms if (arm.hangs or arm.laden) and not style.is_take]
+    return [Layer([arm.shoulder, arm.hand], style.settings.arms, partial(_clear, arm)) for arm in arms]
+
+
+def _clear(arm: Arm, pose: Pose, rhythm: Rhythm, bob: Array) -> None:
+    """The shoulder takes the arm out to the side, and then the wrist leans a prop outward."""
+    weight = np.ones(rhythm.time.frames)
+    if pose.base and pose.base.has_legs:  # an animator's own arms stay, except where something was added to them
+        added = jump_weight(rhythm.flights, rhythm.time.times) + np.abs(rhythm.climb) * 2
+        weight = np.minimum(added + (np.abs(rhythm.fidgets.weight) if rhythm.fidgets else 0), 1)
+    if not weight.any() or not body_hulls(pose.character):
+        return
+    skin, outward = arm_skin(pose.character, arm), arm.side * pose.whole_rotation(pose.parents[arm.shoulder])[..., 1]
+    for joint, own, turns in ((arm.shoulder, skin.of_arm, _SPREADS), (arm.hand, skin.of_prop, _WRIST_TURNS)):
+        if not own.any():
+            continue
+        pivot = pose.head(joint)
+        levers = pose.skin(skin.samples)[:, own] - pivot[:, None]
+        axis = unit(cross(levers[:, length(levers[0]).argmax()], outward))
+        turn = np.zeros(len(pivot))
+        for frames in np.array_split(np.arange(len(pivot)), -(-len(pivot) // _FRAMES_AT_ONCE)):
+            if len(frames := frames[_room(pose, frames, pivot[frames, None] + levers[frames]) < 0]):
+                tried = (levers[frames] @ axis_angle(axis[frames], np.full(len(frames), -each)) for each in turns)
+                rooms = np.column_stack([_room(pose, frames, pivot[frames, None] + each) for each in tried])
+                turn[frames] = least_turn(rooms[:, None], turns)
+        if turn.any():
+            pose.swing(joint, axis_angle(axis, rhythm.time.envelope(turn * weight, rhythm.time.cycles_in(_SMOOTHING))))
+
+
+def _room(pose: Pose, frames: Array, points: Array) -> Array:
+    """Return the leg lengths that the nearest of these points (frames, n, 3) has to spare, on each of these frames."""
+    rooms = [
+        ((points - pose.head(bone)[frames, None]) @ pose.whole_rotation(bone)[frames] @ FACES.T - faces).max(-1).min(-1)
+        for bone, faces in body_hulls(pose.character).items()
+    ]
+    return np.asarray(np.min(rooms, axis=0) / pose.character.leg_length + _GRAZE)
