@@ -26,6 +26,7 @@ class _TuckTimes(NamedTuple):
 _BLEND_SHARE = 0.7  # share of the crouch in which the jump blends in, and of the recovery in which it blends out
 _DEEPEST_TUCK = 0.5  # the most that a foot is drawn up, as a share of the standing leg
 _TUCK_FOLD = 0.7  # a tuck uses at most this share of how far the leg can fold
+_TUCK_TIME = 2.1  # in the air that a full tuck needs, in swings of a pendulum as long as the leg over 2 pi
 _HANGING_FOOT = 0.25  # foot lengths; a hanging foot lifts its ankle this far, so the tuck is that much less
 _SPRAWLED_TUCK = 0.1  # leg lengths that a sprawled foot rises in the air
 _SPRAWLED_SPREAD = 0.08  # share added to a sprawled foot's distance from its hip in the air
@@ -158,7 +159,9 @@ def flying_sole(
         if flight.running:
             leads = (_LANDING_LEG_LEAD, _PUSHING_LEG_LEAD) if character.is_biped else _FOLDED_LEADS
             lead = leads[not _lands_first(flight, span)]
-        tucked = tucked + flight.effort * np.array([lead * model.length, 0, tuck_depth(character, leg)])
+        # In a short flight a full tuck would be a snatch.
+        leisure = min(np.ptp(span) ** 2 * flight.gravity / (_TUCK_TIME**2 * character.pendulum), 1)
+        tucked = tucked + flight.effort * np.array([lead * model.length, 0, leisure * tuck_depth(character, leg)])
     tucked = rotate(body, tucked)
     keys = np.array([ends[0], ends[0] + _STILL_TRAILING * (tucked - ends[0]), tucked, tucked, ends[1]])
     return through_keys(times, foot_moments(character, flight, leg, span), keys)

@@ -6,6 +6,7 @@ import pytest
 
 from footfall import api
 from footfall.core.errors import FootfallError, SettingError
+from footfall.core.settings import Settings
 from footfall.core.settings.keys import KEYABLE
 from footfall.scene import files
 from footfall.scene.clips.stale import stale_warnings
@@ -80,7 +81,9 @@ def test_a_limp_starts_on_its_key():
     walker = Subject("humanoid")
     key(walker.rig, "limp", {70: 0, 75: 1})
     plan = api.bake(walker.rig, path=walker.straight(7)).clip.plan
-    before, after = (airborne(plan, np.linspace(*span, 600)).mean(0) for span in ((0.9, 1.9), (3.5, 6.5)))
+    before, after = (
+        airborne(plan, np.linspace(*span, 600)).mean(0) for span in ((0.9, 0.9 + plan.cycle.seconds), (3.5, 6.5))
+    )
     assert abs(before[0] - before[1]) < 0.06
     assert after[0] > after[1] + 0.12
 
@@ -88,7 +91,9 @@ def test_a_limp_starts_on_its_key():
 @pytest.mark.parametrize("name", SLIDERS)
 def test_every_slider_follows_its_keys_and_leaves_earlier_frames_alone(name):
     walker = Subject("quadruped" if name in ("tail", "shoulder_blades", "follow_through") else "humanoid")
-    path, usual = walker.straight(6), 1.0 if name == "stance_width" or KEYABLE[name].group == "layers" else 0.0
+    path, usual = walker.straight(6), getattr(Settings(), name)
+    if name == "fidget":
+        api.add_mark(path, 2 * walker.size, wait=4)
     plain = api.bake(walker.rig, path=path, speed=0.9 * walker.size, stride=walker.size).clip
     key(walker.rig, name, {120: usual, 125: 0.3 if usual else 15 if name == "lean" else 0.8})
     keyed = api.bake(walker.rig, path=path, speed=0.9 * walker.size, stride=walker.size).clip

@@ -21,7 +21,7 @@ from .layer import Layer
 _CARRIED_ARMS = 0.3  # share of the swing that an arm held in front has
 _STUBBY_ARMS = 0.55  # the same for an arm under a big head
 _LIGHT_TAIL = 0.8  # leg lengths; a longer tail swings as far at its tip, not more
-_SMOOTHING = 0.08  # cycles
+_SMOOTHING = 0.13  # cycles
 
 
 def jump_layers(style: Style) -> list[Layer]:

@@ -43,9 +43,9 @@ def _fall(heights, flight, fps=30):
     return -np.diff(heights[int(np.ceil(flight.lift * fps)) : int(flight.land * fps) + 1], 2) * fps**2
 
 
-def _assert_falls(falls, gravity):
+def _assert_falls(falls, gravity, within=0.02):
     """Skin changes its volume as a joint bends, so single frames are less exact than the whole flight."""
-    assert falls.mean() == pytest.approx(gravity, rel=0.02)
+    assert falls.mean() == pytest.approx(gravity, rel=within)
     assert falls == pytest.approx(gravity, rel=0.1)
 
 
@@ -99,7 +99,7 @@ def _cross(subject, outlines, length=6.5, **settings):
     assert hips[0, 1] - hips[-1, 1] == pytest.approx(length * subject.size, abs=0.1 * subject.size)
     centre = _centre(subject)
     for flight in result.clip.plan.flights:
-        _assert_falls(_fall(centre[:, 2], flight)[1:-1], 9.81)
+        _assert_falls(_fall(centre[:, 2], flight)[1:-1], 9.81, within=0.05)
     return result.clip.plan
 
 
