@@ -12,6 +12,7 @@ from ..rig.animation import Animation
 from ..rig.character import Character
 
 _FRAMES_AT_ONCE = 2000  # frames that are skinned together, which bounds the memory that a long clip takes
+_POINTS_AT_ONCE = 50_000  # the same against terrain
 _RAYS_A_SECOND = 10  # frames at which skin is tested against terrain, which takes a ray for each point
 _OUTLINE = sphere_directions(26)  # the points that stick out farthest in these directions meet terrain first
 _SAME_SURFACE = 1e-3  # leg lengths; two rays that hit this near to each other hit the same surface
@@ -45,19 +46,25 @@ def body_in_terrain(character: Character, animation: Animation, ground: Ground, 
     others = np.flatnonzero(~np.isin(bones, skeleton.family(*(bone for leg in character.legs for bone in leg.bones))))
     probes, depths = probes.part(others), np.zeros((len(animation.heads), len(others)))
     hips = [leg.bones[0] for leg in character.legs]
-    for frame in range(0, len(depths) * bool(len(others)), max(int(animation.fps / _RAYS_A_SECOND), 1)):
-        pose = animation.rotations[None, frame, probes.bones], animation.heads[None, frame, probes.bones]
-        points = probes.skinned(*pose)[0].swapaxes(1, 2)
-        outer = np.unique((points.reshape(-1, 3) @ _OUTLINE.T).argmax(0))
-        groups, spots = outer // points.shape[1], points.reshape(-1, 3)[outer]
-        centre, time = animation.heads[frame, hips].mean(0), start + frame / animation.fps
-        entry = cast_between(ground, centre, spots, time)
-        if entry.found.any():
+    looked = np.arange(0, len(depths) * bool(len(others)), max(int(animation.fps / _RAYS_A_SECOND), 1))
+    each = probes.offsets.shape[-1]
+    step = _POINTS_AT_ONCE // (each * len(others) + 1) + 1
+    outermost = []
+    for some in (looked[first : first + step] for first in range(0, len(looked), step)):
+        points = probes.skinned(animation.rotations[some][:, probes.bones], animation.heads[some][:, probes.bones])
+        points = points.swapaxes(1, 2).reshape(len(some), 3, -1)
+        outer = np.sort([(_OUTLINE @ frame).argmax(1) for frame in points])
+        rows, _ = distinct = np.nonzero(np.diff(outer, prepend=-1))
+        outermost.append((some[rows], outer[distinct] // each, points[rows, :, outer[distinct]]))
+    if outermost:
+        frames, groups, spots = map(np.concatenate, zip(*outermost, strict=True))
+        centres, times = animation.heads[:, hips].mean(1)[frames], start + frames / animation.fps
+        entry = cast_between(ground, centres, spots, times)
+        if len(rows := np.flatnonzero(entry.found)):
             # A point is inside if the way back from it meets the same surface, and not the far side of something.
-            groups, spots, entered = groups[entry.found], spots[entry.found], entry.point[entry.found]
-            inside = (
-                length(cast_between(ground, spots, centre, time).point - entered) < _SAME_SURFACE * character.leg_length
-            )
-            nearest = ground.nearest(spots[inside], float(length(spots - entered).max()) * 2, time)
-            np.maximum.at(depths[frame], groups[inside], np.where(nearest.found, nearest.distance, 0))
+            back, entered = cast_between(ground, spots[rows], centres[rows], times[rows]).point, entry.point[rows]
+            reach = 2 * float(length(spots[rows] - entered).max())
+            rows = rows[length(back - entered) < _SAME_SURFACE * character.leg_length]
+            nearest = ground.nearest(spots[rows], reach, times[rows])
+            np.maximum.at(depths, (frames[rows], groups[rows]), np.where(nearest.found, nearest.distance, 0))
     return depths, bones[others]

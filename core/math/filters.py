@@ -19,7 +19,7 @@ _NARROWEST = 2.5  # frames; a bell narrower than this has too few samples to smo
 
 def padded(values: Array, reach: int, loop: bool = False) -> Array:
     """Return the values with `reach` more rows at each end. A loop's last row is its first again."""
-    return values[_rows(np.arange(-reach, len(values) + reach), len(values), loop)]
+    return values.take(_rows(np.arange(-reach, len(values) + reach), len(values), loop), 0)
 
 
 def smooth(values: Array, radius: float, loop: bool = False) -> Array:
@@ -152,7 +152,9 @@ class Timeline:
 
     def _over(self, span: Values, filtered: Callable[[float], Array]) -> Array:
         """Return what a filter gives for a radius in frames. Where that changes, the nearest two radii are blended."""
-        radii = np.ravel(span * self.period * self.fps * self.slowness)
+        radii = np.asarray(span * self.period * self.fps * self.slowness).ravel()
+        if len(radii) == 1 or (radii == radii[0]).all():
+            return filtered(float(radii[0]))
         steps = (np.log((radii + 1e-12) / (radii[0] + 1e-12)) / math.log(_RADIUS_STEP)).round(6)
         if not steps.any():
             return filtered(float(radii[0]))

@@ -39,8 +39,9 @@ class Ground(Protocol):
 
 def cast_between(ground: Ground, starts: Array, ends: Array, time: Values = 0.0) -> Hits:
     """Return the first surface on the way from each start to its end."""
-    starts, ends = np.broadcast_arrays(starts, ends)
-    return ground.cast(starts, unit(ends - starts, Z), length(ends - starts), time)
+    ways = ends - starts
+    starts = starts if starts.shape == ways.shape else np.broadcast_to(starts, ways.shape)
+    return ground.cast(starts, unit(ways, Z), length(ways), time)
 
 
 @dataclass(frozen=True)

@@ -4,54 +4,62 @@ from __future__ import annotations
 
 import numpy as np
 
-from .vectors import Array, Values, any_perpendicular, cross, dot, length, reject, unit
+from .vectors import TINY, Array, Values, any_perpendicular, cross, dot, length, reject, unit
+
+_EYE = np.eye(3)
+# (3, 9) From a vector to the matrix that takes the cross product with it.
+_CROSSING = np.cross(_EYE[:, None], _EYE).swapaxes(1, 2).reshape(3, 9)
+# (9, 4, 4) From a rotation's entries to four times the products of its quaternion's, but for 1 on the diagonal.
+_PRODUCTS = np.zeros((9, 4, 4))
+_PRODUCTS[:, 0, 0], _PRODUCTS[:, 0, 1:], _PRODUCTS[:, 1:, 0] = _EYE.ravel(), _CROSSING.T, _CROSSING.T
+_PRODUCTS[:, 1:, 1:] = (_ENTRIES := np.eye(9).reshape(9, 3, 3)) + _ENTRIES.swapaxes(1, 2)
+_PRODUCTS[:, 1:, 1:] -= np.multiply.outer(_EYE.ravel(), _EYE)
 
 
 def rotate(rotations: Array, vectors: Array) -> Array:
     """Apply rotations (..., 3, 3) to vectors (..., 3)."""
-    return np.einsum("...ij,...j->...i", rotations, vectors)
+    if vectors.ndim == 1 or rotations.shape[:-2] == vectors.shape[:-1]:
+        return np.einsum("...ij,...j->...i", rotations, vectors)
+    # Where it has to broadcast, einsum is several times slower than a product.
+    if rotations.ndim == 2:
+        return vectors @ rotations.T
+    if rotations.shape[-3] == 1:
+        return vectors @ rotations[..., 0, :, :].swapaxes(-1, -2)
+    return (rotations @ vectors[..., None])[..., 0]
 
 
 def unrotate(rotations: Array, vectors: Array) -> Array:
     """Apply the inverse of rotations (..., 3, 3) to vectors (..., 3)."""
-    return np.einsum("...ji,...j->...i", rotations, vectors)
+    return rotate(rotations.swapaxes(-1, -2), vectors)
 
 
 def inverse(rotations: Array) -> Array:
-    return np.swapaxes(rotations, -1, -2)
+    return rotations.swapaxes(-1, -2)
 
 
 def axis_angle(axis: Array, angle: Values) -> Array:
     """Return rotations (..., 3, 3) by `angle` radians about a unit axis, right-handed."""
-    sin, cos = np.sin(angle), np.cos(angle)
-    x, y, z = axis[..., 0], axis[..., 1], axis[..., 2]
-    rest = 1 - cos
-    xr, yr, xs, ys, zs = x * rest, y * rest, x * sin, y * sin, z * sin
-    xy, xz, yz = xr * y, xr * z, yr * z
-    out = np.empty((*np.shape(xy), 3, 3))
-    out[..., 0, 0], out[..., 0, 1], out[..., 0, 2] = cos + xr * x, xy - zs, xz + ys
-    out[..., 1, 0], out[..., 1, 1], out[..., 1, 2] = xy + zs, cos + yr * y, yz - xs
-    out[..., 2, 0], out[..., 2, 1], out[..., 2, 2] = xz - ys, yz + xs, cos + z * z * rest
-    return out
+    sin, cos = np.sin(angle)[..., None], np.cos(angle)[..., None]
+    sines = axis * sin
+    entries = (sines.reshape(-1, 3) @ _CROSSING).reshape(*sines.shape[:-1], 9)
+    entries += (axis * (1 - cos)).repeat(3, -1) * np.concatenate((axis, axis, axis), -1)
+    entries[..., ::4] += cos
+    return entries.reshape(*sines.shape[:-1], 3, 3)
 
 
 def from_rotvec(vectors: Array) -> Array:
     """Return rotations from rotation vectors (axis times angle)."""
-    return axis_angle(unit(vectors), length(vectors))
+    angles = length(vectors)
+    return axis_angle(vectors / np.maximum(angles, TINY)[..., None], angles)
 
 
 def to_quaternion(rotations: Array) -> Array:
     """Return unit quaternions (..., 4) as w, x, y, z, with w >= 0."""
-    m = rotations
-    a, b, c = m[..., 0, 0], m[..., 1, 1], m[..., 2, 2]
-    wx, wy, wz = m[..., 2, 1] - m[..., 1, 2], m[..., 0, 2] - m[..., 2, 0], m[..., 1, 0] - m[..., 0, 1]
-    xy, xz, yz = m[..., 0, 1] + m[..., 1, 0], m[..., 0, 2] + m[..., 2, 0], m[..., 1, 2] + m[..., 2, 1]
-    ww, xx, yy, zz = 1 + a + b + c, 1 + a - b - c, 1 - a + b - c, 1 - a - b + c
-    products = np.stack([ww, wx, wy, wz, wx, xx, xy, xz, wy, xy, yy, yz, wz, xz, yz, zz], -1)
-    steadiest = np.stack([ww, xx, yy, zz], -1).argmax(-1)
-    rows = products.reshape(-1, 4, 4)[np.arange(steadiest.size), steadiest.ravel()]
-    rows = unit(rows).reshape(*steadiest.shape, 4)
-    return np.where(rows[..., :1] < 0, -rows, rows)
+    products = rotations.reshape(-1, 9) @ _PRODUCTS.reshape(9, 16)
+    products[:, ::5] += 1
+    rows = products.reshape(-1, 4).take(products[:, ::5].argmax(1) + np.arange(0, 4 * len(products), 4), 0)
+    sizes = np.maximum(length(rows), TINY)
+    return (rows / np.where(rows[:, 0] < 0, -sizes, sizes)[:, None]).reshape(*rotations.shape[:-2], 4)
 
 
 def from_quaternion(quaternions: Array) -> Array:
@@ -62,8 +70,8 @@ def from_quaternion(quaternions: Array) -> Array:
 def to_rotvec(rotations: Array) -> Array:
     """Return rotation vectors (axis times angle), the short way round."""
     quaternions = to_quaternion(rotations)
-    axis = quaternions[..., 1:]
-    return unit(axis) * (2 * np.arctan2(length(axis), quaternions[..., 0]))[..., None]
+    sines = length(axis := quaternions[..., 1:])
+    return axis * (2 * np.arctan2(sines, quaternions[..., 0]) / np.maximum(sines, TINY))[..., None]
 
 
 def slerp(start: Array, end: Array, share: Values) -> Array:
@@ -74,15 +82,22 @@ def slerp(start: Array, end: Array, share: Values) -> Array:
 def rotation_between(start: Array, end: Array) -> Array:
     """Return the smallest rotations that turn the directions `start` to `end`."""
     start, end = unit(start), unit(end)
-    axis = cross(start, end)
-    return axis_angle(unit(axis, any_perpendicular(start)), np.arctan2(length(axis), dot(start, end)))
+    sines = length(axis := cross(start, end))
+    return axis_angle(_unit_across(axis, sines, start), np.arctan2(sines, dot(start, end)))
 
 
 def look_rotation(forward: Array, up: Array) -> Array:
     """Return rotations whose columns are forward, left and up. `up` is kept exactly."""
     up = unit(up)
-    forward = unit(reject(forward, up), any_perpendicular(up))
-    return np.stack(np.broadcast_arrays(forward, cross(up, forward), up), -1)
+    forward = _unit_across(forward := reject(forward, up), length(forward), up)
+    columns = np.empty((*forward.shape, 3))
+    columns[..., 0], columns[..., 1], columns[..., 2] = forward, cross(up, forward), up
+    return columns
+
+
+def _unit_across(vectors: Array, sizes: Array, axis: Array) -> Array:
+    """Return vectors of these sizes at length one. One that is too short gives any that is square to the axis."""
+    return vectors / sizes[..., None] if (sizes > 1e-9).all() else unit(vectors, any_perpendicular(axis))
 
 
 def nearest_rotation(matrices: Array) -> Array:

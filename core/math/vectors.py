@@ -11,6 +11,7 @@ Array: TypeAlias = NDArray[Any]
 Values: TypeAlias = Array | float
 
 TINY = 1e-12  # a length that counts as zero, and that is safe to divide by
+MANY = 1500  # numbers, from which a few long passes are quicker than one call with a short inner loop. Measured
 DEGREE = np.pi / 180
 GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 X = np.array([1.0, 0.0, 0.0])
@@ -22,6 +23,9 @@ _AFTER = np.array([2, 0, 1])  # for each axis, the one after that
 
 
 def dot(a: Array, b: Array) -> Array:
+    if a.size > MANY and a.shape[-1] == 3:
+        products = a * b
+        return products[..., 0] + products[..., 1] + products[..., 2]
     return np.einsum("...i,...i->...", a, b)
 
 
@@ -41,6 +45,9 @@ def unit(vectors: Array, fallback: Array | None = None) -> Array:
 
 
 def cross(a: Array, b: Array) -> Array:
+    if max(a.size, b.size) > MANY:
+        (x, y, z), (u, v, w) = ((each[..., 0], each[..., 1], each[..., 2]) for each in (a, b))
+        return np.stack([y * w - z * v, z * u - x * w, x * v - y * u], -1)
     # Several times quicker than np.cross on small arrays.
     return a.take(_NEXT, -1) * b.take(_AFTER, -1) - a.take(_AFTER, -1) * b.take(_NEXT, -1)
 
@@ -61,7 +68,7 @@ def signed_angle(start: Array, end: Array, axis: Array) -> Array:
 
 def smoothstep(values: Values, start: Values = 0.0, end: Values = 1.0) -> Array:
     """Return 0 up to `start`, 1 from `end` on, level at both."""
-    share = np.minimum(np.maximum((np.asarray(values) - start) / (np.asarray(end) - start), 0.0), 1.0)
+    share = np.minimum(np.maximum((np.asarray(values) - start) / (end - start), 0.0), 1.0)
     return share * share * (3 - 2 * share)
 
 

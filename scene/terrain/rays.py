@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import Any
+from itertools import chain
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 from mathutils.bvhtree import BVHTree
 
 from ...core.errors import FootfallError
-from ...core.math import Array, Values
+from ...core.math import Array, Values, Z, cross, unit
 from ...core.math.ground import Hits
 from ...core.math.region import InstancedMesh, Region, box_of, divided, merged
 from ...core.settings.limits import check_terrain_near_route
 from ...core.work import Work, finish
 
-_MISS = (0.0, 0.0, 0.0, 0.0, 0.0, 1.0, np.inf)  # A row of `_hits`: point, normal and distance.
-_NO_ANSWER = (None, None, None, None)  # What a tree returns for a miss.
+_MISS = np.array([0, 0, 0, 0, 0, 1, np.inf])  # A row of answers: point, normal and distance.
 _BATCH = 4096  # Queries that are Python lists at one time, which spares memory.
 _SMALL = 20_000  # Triangles. A terrain of fewer is as quick to take whole. Tuned.
 _MOST_IN_A_TREE = 200_000  # Triangles. Building a tree cannot be stopped, and this many take under half a second.
@@ -30,6 +31,11 @@ _Held = dict[tuple[InstancedMesh, int, int], Array]  # For each `Piece`, the tri
 def ray_tree(points: Array, triangles: Array) -> Any:
     build: Any = BVHTree.FromPolygons
     return build(points.tolist(), triangles.tolist(), all_triangles=True)
+
+
+class _Tree(NamedTuple):
+    rays: Any
+    normals: Array  # (triangles + 1, 3) The last is a miss's. A tree hands out its own far more slowly.
 
 
 class MeshGround:
@@ -50,7 +56,7 @@ class MeshGround:
         self._is_small = sum(len(mesh.triangles) * len(mesh.matrices) for mesh in meshes) <= _SMALL
         self._region: Region | None = None
         self._held: _Held = {}
-        self._trees: list[Any] = []
+        self._trees: list[_Tree] = []
         self._boxes = np.zeros((0, 2, 3))  # Each is round one tree.
 
     def expect(self, boxes: Array | None) -> Work[None]:
@@ -61,41 +67,46 @@ class MeshGround:
             self._margin = float(np.median(np.ptp(boxes, axis=1)))
 
     def cast(self, origins: Array, directions: Array, reach: Values, time: Values = 0.0) -> Hits:
-        queries = np.empty((*origins.shape[:-1], 7))
-        queries[..., :3], queries[..., 3:6], queries[..., 6] = origins - self._centre, directions, reach
+        rays = np.empty((*origins.shape[:-1], 7), np.float32)
+        rays[..., :3], rays[..., 3:6], rays[..., 6] = origins - self._centre, directions, reach
         while True:
-            hits = self._hits(origins, self._ask(queries.reshape(-1, 7), _cast, _ends_of_rays))
-            if self._is_whole or not self._grows(origins, origins + directions * _gone(hits, reach)):
+            hits, is_sure = self._ask(origins, rays.reshape(-1, 7), _cast, _ends_of_rays)
+            if is_sure or not self._grows(origins, origins + directions * _gone(hits, reach)):
                 return hits
 
     def nearest(self, points: Array, reach: float, time: Values = 0.0) -> Hits:
-        queries = np.empty((*points.shape[:-1], 4))
-        queries[..., :3], queries[..., 3] = points - self._centre, reach
+        searches = np.empty((*points.shape[:-1], 4))
+        searches[..., :3], searches[..., 3] = points - self._centre, reach
         while True:
-            hits = self._hits(points, self._ask(queries.reshape(-1, 4), _find, _ends_of_searches))
-            if self._is_whole or not self._grows(points - _gone(hits, reach), points + _gone(hits, reach)):
+            hits, is_sure = self._ask(points, searches.reshape(-1, 4), _find, _ends_of_searches)
+            if is_sure or not self._grows(points - _gone(hits, reach), points + _gone(hits, reach)):
                 return hits
 
     def _ask(
-        self, queries: Array, ask: Callable[[Any, Array], list[Any]], ends_of: Callable[[Array], Array]
-    ) -> list[Any]:
-        """Return each query's nearest answer. It goes to the trees that meet the box between its ends (2, n, 3)."""
-        if len(self._trees) == 1 or not len(queries):
-            return ask(self._trees[0], queries)
-        ends, lows, highs = ends_of(queries), self._boxes[:, 0], self._boxes[:, 1]
-        corners = ends.reshape(-1, 3)
+        self, origins: Array, queries: Array, ask: Callable[[_Tree, Array], Array], ends_of: Callable[[Array], Array]
+    ) -> tuple[Hits, bool]:
+        """Return each query's nearest answer, and whether the box round all their ends (2, n, 3) is in the region."""
+        if not len(queries) or (self._is_whole and len(self._trees) == 1):
+            return self._hits(origins, ask(self._trees[0], queries)), True
+        assert self._region
+        corners = (ends := ends_of(queries)).reshape(-1, 3).T.copy()
         # A query that is not a number must not hide the trees from the others.
-        (near,) = ((np.fmin.reduce(corners) <= highs) & (np.fmax.reduce(corners) >= lows)).all(1).nonzero()
+        box = np.array([np.fmin.reduce(corners, 1), np.fmax.reduce(corners, 1)])
+        flat = np.minimum(np.maximum(box[:, :2] + self._centre[:2], self._bounds[0]), self._bounds[1])
+        is_sure = self._is_whole or self._region.covers_box(*flat.tolist())
+        if len(self._trees) == 1:
+            return self._hits(origins, ask(self._trees[0], queries)), is_sure
+        lows, highs = self._boxes[:, 0], self._boxes[:, 1]
+        (near,) = ((box[0] <= highs) & (box[1] >= lows)).all(1).nonzero()
         if len(near) == 1:  # The queries of one footstep nearly always stay within one tree.
-            return ask(self._trees[near[0]], queries)
-        answers: list[Any] = [_NO_ANSWER] * len(queries)
-        low, high = ends.min(0), ends.max(0)
+            return self._hits(origins, ask(self._trees[near[0]], queries)), is_sure
+        answers, low, high = np.tile(_MISS, (len(queries), 1)), np.minimum(*ends), np.maximum(*ends)
         for tree in near.tolist():
             (rows,) = ((low <= highs[tree]) & (high >= lows[tree])).all(1).nonzero()
-            for row, answer in zip(rows.tolist(), ask(self._trees[tree], queries[rows]), strict=True):
-                if (best := answers[row][3]) is None or (answer[3] is not None and answer[3] < best):
-                    answers[row] = answer
-        return answers
+            found = ask(self._trees[tree], queries[rows])
+            nearer = found[:, 6] < answers[rows, 6]
+            answers[rows[nearer]] = found[nearer]
+        return self._hits(origins, answers), is_sure
 
     def _grows(self, starts: Array, ends: Array) -> bool:
         """Take in the box from each start to its end. Return whether any was not in the region yet."""
@@ -131,35 +142,54 @@ class MeshGround:
             room = _ROUNDING * float(np.ptp(self.box, axis=0).max())
             for own, faces in divided(points - self._centre, triangles, _MOST_IN_A_TREE):
                 yield
-                trees.append(ray_tree(own, faces))
+                trees.append(_Tree(ray_tree(own, faces), _normals(own, faces)))
                 boxes.append(box_of(own) + np.array([[-room], [room]]))
                 yield
         self._trees, self._boxes, self._held = trees, np.array(boxes), held
         self._region, self._is_whole = region, bool(region.covers(self._bounds[None])[0])
 
-    def _hits(self, origins: Array, answers: list[Any]) -> Hits:
-        rows = [_MISS if far is None else (*point[:], *normal[:], far) for point, normal, _, far in answers]
-        table = np.array(rows).reshape(*origins.shape[:-1], 7)
+    def _hits(self, origins: Array, answers: Array) -> Hits:
+        table = answers.reshape(*origins.shape[:-1], 7)
         found = table[..., 6] < np.inf
         return Hits(
             table[..., 6], np.where(found[..., None], table[..., :3] + self._centre, origins), table[..., 3:6], found
         )
 
 
-def _cast(tree: Any, rays: Array) -> list[Any]:
-    """Each ray is an origin, a direction and a reach."""
-    cast = tree.ray_cast
-    return [cast(row[:3], row[3:6], row[6]) for row in _rows(rays)]
+def _normals(points: Array, triangles: Array) -> Array:
+    a, b, c = (points.astype(np.float32).astype(float).take(corner, 0) for corner in triangles.T)
+    sides = cross(unit(b - a), unit(c - a))
+    return np.vstack([unit(sides), Z]).astype(np.float32)
+
+
+def _cast(tree: _Tree, rays: Array) -> Array:
+    """Each ray is an origin, a direction and a reach, in the tree's single precision.
+
+    No list is kept for any ray, which would set off Python's collector again and again.
+    """
+    answers = np.empty((len(rays), 7))
+    for first in range(0, len(rays), _BATCH):
+        some, rows = rays[first : first + _BATCH], answers[first : first + _BATCH]
+        x, y, z, along_x, along_y, along_z, reaches = some.T.tolist()
+        hits = map(tree.rays.ray_cast, zip(x, y, z), zip(along_x, along_y, along_z), reaches)
+        # A miss has None for both, which becomes NaN.
+        found = np.fromiter(chain.from_iterable(map(itemgetter(2, 3), hits)), np.float32, 2 * len(some))
+        triangles, distances = found[::2], found[1::2]
+        rows[:, :3] = some[:, :3] + some[:, 3:6] * distances[:, None]
+        rows[:, 3:6] = tree.normals.take(np.fmax(triangles, -1).astype(int), 0)
+        rows[:, 6] = np.fmin(distances, np.inf)
+    return answers
 
 
 def _ends_of_rays(rays: Array) -> Array:
     return np.array([rays[:, :3], rays[:, :3] + rays[:, 3:6] * np.minimum(rays[:, 6:], _ENDLESS)])
 
 
-def _find(tree: Any, searches: Array) -> list[Any]:
+def _find(tree: _Tree, searches: Array) -> Array:
     """Each search is a point and a reach."""
-    find = tree.find_nearest
-    return [find(row[:3], row[3]) for row in _rows(searches)]
+    found = (tree.rays.find_nearest(row[:3], row[3]) for row in _rows(searches))
+    rows = (_MISS if far is None else (*point[:], *normal[:], far) for point, normal, _, far in found)
+    return np.fromiter(rows, (float, 7), len(searches))
 
 
 def _ends_of_searches(searches: Array) -> Array:

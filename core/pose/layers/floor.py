@@ -23,6 +23,7 @@ _TURNS = np.arange(0, 101, 5) * DEGREE  # that are tried at a joint
 _TELLING = 6  # the place among those of a turn that tells which way a point goes, also if it hangs straight down
 _HELPFUL = 0.2  # share of its depth that such a turn must take out, for a joint to try
 _DEEPEST_BOW = 40 * DEGREE  # of a whole torso
+_UNTURNED = 1e-9  # radians; what smoothing leaves of nothing
 _PASSES = 2  # on terrain, since a part that is lifted comes over other ground
 
 
@@ -62,29 +63,33 @@ def _lift(part: LowPart, span: float, pose: Pose, rhythm: Rhythm, bob: Array) ->
     body = pose.plan.trajectory.home_rotations[:, pose.character.leg_near(pose.standing[part.joints[0]])]
     carried = [samples.weights @ np.isin(samples.bones, skeleton.family(joint)) for joint in part.joints]
     left = np.full(len(body), _DEEPEST_BOW if part.role == "torso" else np.inf)
-    for again in range(_PASSES if pose.surroundings.floor is None else 1):
+    moved, normals = np.zeros(0, int), normals.copy()  # the frames whose ground has to be read again
+    for _ in range(_PASSES if pose.surroundings.floor is None else 1):
         for place, (joint, shares) in enumerate(zip(part.joints, carried, strict=True)):
-            if again or place:
-                room, normals = _room(pose, joint, points)
-            if room[:, part.lifts].min(initial=0) >= 0:
+            if len(moved):
+                room[moved], normals[moved] = _room(pose, joint, points[moved], moved)
+            if not len(low := np.flatnonzero(room[:, part.lifts].min(1) < 0)):
                 return
-            levers, axis = points - pose.head(joint)[:, None], body @ part.axes[place]
-            gains = _gains(reject(levers, axis[:, None]) * shares[:, None], axis[:, None], normals)
+            head, axis = pose.head(joint)[:, None], body @ part.axes[place]
+            hinges = axis[low, None]
+            gains = _gains(reject(points[low] - head[low], hinges) * shares[:, None], hinges, normals[low])
             # What the turn hardly raises is for another joint to lift.
-            lifted = part.lifts & (shares > 0.5) & (gains[..., _TELLING] > np.maximum(-room, 0) * _HELPFUL)
-            rooms = np.where(lifted[..., None], room[..., None] + gains, np.inf) / pose.character.leg_length
+            lifted = part.lifts & (shares > 0.5) & (gains[..., _TELLING] > np.maximum(-room[low], 0) * _HELPFUL)
+            rooms = (gains + np.where(lifted, room[low], np.inf)[..., None]) / pose.character.leg_length
             own = carried[place + 1] < 0.5 if joint != part.joints[-1] else shares > 0
-            turn = np.maximum(least_turn(rooms[:, own], _TURNS), least_turn(rooms, _TURNS) / (len(part.joints) - place))
+            turn, joints_left = np.zeros(len(body)), len(part.joints) - place
+            turn[low] = np.maximum(least_turn(rooms[:, own], _TURNS), least_turn(rooms, _TURNS) / joints_left)
             turn = rhythm.time.envelope(np.minimum(turn, left), span)
-            left, by = np.maximum(left - turn, 0), axis_angle(axis, turn)
+            left, by, moved = np.maximum(left - turn, 0), axis_angle(axis, turn), np.flatnonzero(turn > _UNTURNED)
             pose.swing(joint, by)
-            points = points + (rotate(by[:, None], levers) - levers) * shares[:, None]
+            levers = points[moved] - head[moved]
+            points[moved] += (rotate(by[moved, None], levers) - levers) * shares[:, None]
 
 
 def _gains(levers: Array, axis: Array, normals: Array) -> Array:
     """Return how much farther from the ground each of the tried turns takes each point (frames, points, turns)."""
     across, along = dot(cross(axis, levers), normals), dot(levers, normals)
-    return np.multiply.outer(across, np.sin(_TURNS)) + np.multiply.outer(along, np.cos(_TURNS) - 1)
+    return np.stack([across, along], -1) @ np.array([np.sin(_TURNS), np.cos(_TURNS) - 1])
 
 
 def least_turn(rooms: Array, turns: Array) -> Array:
@@ -94,13 +99,14 @@ def least_turn(rooms: Array, turns: Array) -> Array:
     return np.asarray(gained @ np.diff(turns))
 
 
-def _room(pose: Pose, joint: int, points: Array) -> tuple[Array, Array]:
-    """Return the room that points (frames, n, 3) have to spare, and the ground's normals."""
-    character = pose.character
+def _room(pose: Pose, joint: int, points: Array, frames: Array | None = None) -> tuple[Array, Array]:
+    """Return the room that points (frames, n, 3) have to spare, and the ground's normals. By default on all frames."""
+    character, frames = pose.character, np.arange(len(points)) if frames is None else frames
     leg = character.leg_near(pose.standing[joint])
     heights, normals = pose.surroundings.body_heights(
-        points, np.arange(len(points)), leg, pose.socket(character.legs[leg].bones[0])
+        points, frames, leg, pose.socket(character.legs[leg].bones[0])[frames]
     )
     # A posed tail may lie on the floor.
-    room = heights * dot(normals, pose.trajectory[0][:, None, :, 2]) - _GAP * character.leg_length * (pose.base is None)
+    upright = dot(normals, pose.trajectory[0][frames, None, :, 2])
+    room = heights * upright - _GAP * character.leg_length * (pose.base is None)
     return room, normals
