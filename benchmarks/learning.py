@@ -4,7 +4,7 @@ import itertools
 from functools import partial
 
 import numpy as np
-from timing import best_of, ratio, table
+from timing import best_of, in_turns, ratio, table
 
 from footfall import api
 from footfall.jobs.bake.live import preview
@@ -17,9 +17,9 @@ CREATURES = ({"legs": 2}, {"legs": 4}, {"legs": 12, "bones": 8})
 
 
 def slider(rig, **keywords):
-    api.bake(rig, **keywords)
+    """A timer. Its first tick begins a drag in this style."""
     energies = itertools.cycle(np.linspace(0.01, 0.05, 7).tolist())
-    return best_of(30, lambda: preview(rig, energy=next(energies), **keywords))
+    return partial(best_of, 4, lambda: preview(rig, energy=next(energies), **keywords))
 
 
 def example_table():
@@ -30,7 +30,8 @@ def example_table():
         walk = api.bake(rig, name="Example").action
         learn = partial(learn_examples, rig, character_of(rig), Choice((walk,)))
         learning = best_of(5, learn, before=forget_examples)
-        built_in, learned = slider(rig), slider(rig, example=walk)
+        api.bake(rig)
+        built_in, learned = in_turns(9, slider(rig), slider(rig, example=walk))
         rows.append((options["legs"], len(rig.data.bones), learning, built_in, learned, ratio(learned, built_in)))
     return table(
         ("Legs", "Bones", "Learning a cycle", "Slider, built-in", "Slider, example", "Example ÷ built-in"), rows

@@ -1,17 +1,25 @@
-"""What Footfall is measured against: Blender's own IK with `nla.bake`, and writing the keys alone."""
+"""What Footfall is measured against: Blender's own IK with `nla.bake`, and writing the keys alone.
+
+Each way takes a rig with its bake, and returns a job and what to do before each run of it.
+"""
+
+from functools import partial
 
 import bpy
 import numpy as np
-from timing import best_of
 
 from footfall.scene.clips import watching
 from footfall.scene.keys.fcurves import Curve, fcurves_of, read_curve, set_action, write_curves
 
 
-def keys_alone(rig, action, runs):
-    """The floor: the action's keys written again with `foreach_set`."""
-    curves = [read_curve(fcurve) for fcurve in fcurves_of(action)]
-    return best_of(runs, lambda: write_curves(bpy.data.actions.new("Floor"), rig.name, curves))
+def keys_alone(rig, result):
+    """The action's keys written again with `foreach_set`."""
+    curves = [read_curve(fcurve) for fcurve in fcurves_of(result.action)]
+
+    def clear():
+        bpy.data.batch_remove([action for action in bpy.data.actions if action.name == "Keys"])
+
+    return lambda: write_curves(bpy.data.actions.new("Keys"), rig.name, curves), clear
 
 
 def add_ik(rig, result):
@@ -35,8 +43,11 @@ def add_ik(rig, result):
     write_curves(result.action, rig.name, [curve for curve in curves if curve.group not in in_legs])
 
 
-def nla_bake(rig, action, runs, trimmed):
+def nla_bake(rig, result, trimmed):
     """Blender's Bake Action on the selected deforming bones. Trimmed, it has no mesh to deform and keys no scale."""
+    action = result.action
+    if not any(bone.constraints for bone in rig.pose.bones):
+        add_ik(rig, result)
     for mesh in rig.children:
         mesh.hide_viewport = trimmed
     bpy.context.view_layer.objects.active = rig
@@ -53,6 +64,7 @@ def nla_bake(rig, action, runs, trimmed):
         assert rig.animation_data.action != action
 
     watching.stop_watching()  # Blender's bake is not to pay for Footfall's handlers.
-    time = best_of(runs, bake, before=lambda: set_action(rig, action))
-    watching.start_watching()
-    return time
+    return bake, partial(set_action, rig, action)
+
+
+WAYS = {"trimmed": partial(nla_bake, trimmed=True), "nla.bake": partial(nla_bake, trimmed=False), "keys": keys_alone}

@@ -1,7 +1,6 @@
 """Print Footfall's speed as Markdown tables: python tools/run.py benchmarks/run.py [PART | --write]"""
 
 import argparse
-import itertools
 import os
 import platform
 import re
@@ -15,20 +14,20 @@ from pathlib import Path
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import bpy
-import numpy as np
 import reference
 import scenes
+from artists import artists_table
 from cancelling import cancelling_table
 from learning import example_table
 from scenes import creature, forget_bakes, winding_path
 from solvers import solver_table
-from timing import best_of, peak_megabytes, ratio, table
+from timed_jobs import GROWTH
+from timing import best_of, in_turns, ratio, table, together
+from workers import compare, workers
 
 import footfall
 from footfall import api
 from footfall.cli.console import run_and_exit
-from footfall.jobs.bake.live import preview
-from footfall.scene.generated.course import add_path
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGE = ROOT / "docs" / "performance.md"
@@ -36,74 +35,33 @@ README = ROOT / "README.md"
 FRAMES = 1000
 BYSTANDERS = 200
 GAME_LEGS = 20  # which takes 73 bones
-
-
-def compared(job, ours, rig, result, runs):
-    floor = reference.keys_alone(rig, result.action, runs)
-    if not any(bone.constraints for bone in rig.pose.bones):
-        reference.add_ik(rig, result)
-    theirs, trimmed = (reference.nla_bake(rig, result.action, runs, trimmed) for trimmed in (False, True))
-    frames = f"{len(result.clip.heads):,}"
-    return [(f"{job}, {way}", frames, time, trimmed, ratio(trimmed, time), theirs, floor) for way, time in ours.items()]
-
-
-def cycle_again(job, rig):
-    api.bake(rig)
-    energies = itertools.cycle(np.linspace(0.01, 0.05, 7).tolist())
-    ours = {
-        "slider moved": best_of(30, lambda: preview(rig, energy=next(energies))),
-        "Bake clicked": best_of(7, lambda: api.bake(rig, energy=next(energies))),
-    }
-    return compared(job, ours, rig, api.bake(rig), 7)
+# For each rig and length of clip, Footfall's jobs and their rows.
+COMPARED = {
+    ("8 legs", "1,000 frames"): {"1,000 frames": "8 legs, 1,000 frames along a curve, first bake"},
+    ("8 legs", "one cycle"): {"slider": "8 legs, one cycle, slider moved", "Bake clicked": "8 legs, Bake clicked"},
+    ("Rigify", "one cycle"): {"slider": "Rigify, one cycle, slider moved", "Bake clicked": "Rigify, Bake clicked"},
+}
 
 
 def against_blender():
-    rig = creature(8)
-    bake = partial(api.bake, rig, path=winding_path(rig, FRAMES))
-    ours = {"first bake": best_of(5, bake, before=forget_bakes)}
-    rows = compared("8 legs along a curve", ours, rig, bake(), 3)
-    rows += cycle_again("8 legs, one cycle", creature(8))
-    rows += cycle_again("Rigify human, one cycle", scenes.rigify_human())
-    return table(("Job", "Frames", "Footfall", "Trimmed", "Speed-up", "`nla.bake`", "Keys alone"), rows)
-
-
-def route(rig, frames):
-    return partial(api.bake, rig, path=winding_path(rig, frames))
-
-
-def characters(count):
-    rig = creature(4)
-    return partial(api.bake_many, [rig, *scenes.crowd(rig, count - 1)])
-
-
-def over_platforms(count, length):
-    rig, path = creature(4), add_path("Path", [(0, 0, 0), (0, 2 - length, 0)])
-    return partial(api.bake, rig, path=path, terrain=scenes.platforms(count, length))
-
-
-# What grows tenfold: its label, its smaller size, and the job of a size.
-GROWTH = (
-    ("frames, on 8 legs", FRAMES, lambda frames: route(creature(8), frames)),
-    ("legs, over 300 frames", 10, lambda legs: route(creature(legs), 300)),
-    ("legs, one cycle", 50, lambda legs: partial(api.bake, creature(legs))),
-    ("bones, over 300 frames", 200, lambda bones: route(scenes.with_bones(creature(4), bones), 300)),
-    ("vertices, one cycle", 50_000, lambda count: partial(api.bake, scenes.with_vertices(creature(4), count))),
-    ("characters, one cycle", 10, characters),
-    ("moving platforms, under one walk", 20, lambda count: over_platforms(count, 10)),
-    ("moving platforms, and a walk as much longer", 10, lambda count: over_platforms(count, count)),
-)
-
-
-def cost(bake):
-    time = best_of(3, bake, before=forget_bakes)
-    forget_bakes()
-    return time, peak_megabytes(bake)
+    rows = []
+    for (subject, length), jobs in COMPARED.items():
+        labels = [f"{length}, {way}" for way in reference.WAYS]
+        labels += [label for job in jobs for label in (job, f"{job}, fixed cost")]
+        with workers(*[None] * len(labels)) as team:
+            trimmed, theirs, keys, *ours = compare(team, [f"{subject}, {label}" for label in labels])
+        for name, time, fixed in zip(jobs.values(), ours[::2], ours[1::2], strict=True):
+            floor = together(fixed, keys) if length != "one cycle" else fixed
+            rows.append((name, time, trimmed, ratio(trimmed, time), theirs, keys, floor, ratio(time, floor)))
+    return table(("Job", "Footfall", "Trimmed", "Speed-up", "`nla.bake`", "Keys alone", "Floor", "÷ floor"), rows)
 
 
 def scaling():
     rows = []
-    for label, size, job in GROWTH:
-        (time, memory), (more_time, more_memory) = cost(job(size)), cost(job(10 * size))
+    for label, (size, _) in GROWTH.items():
+        with workers(None, None) as team:
+            time, more_time = compare(team, [f"{size} {label}", f"{10 * size} {label}"])
+            memory, more_memory = (worker.megabytes() for worker in team)
         megabytes = f"{memory:.0f}", f"{more_memory:.0f}", f"{more_memory / memory:.1f}×"
         rows.append((f"{size:,} to {10 * size:,} {label}", time, more_time, ratio(more_time, time), *megabytes))
     return table(("Ten times the work", "Before", "After", "Time", "MB before", "MB after", "Memory"), rows)
@@ -113,11 +71,12 @@ def long_route():
     rig = creature(8)
     path = winding_path(rig, FRAMES)
     plain = partial(api.bake, rig, path=path)
-    first, again, reduced = best_of(5, plain, forget_bakes), best_of(5, plain), partial(plain, reduce_keys=True)
-    yield "Reduce Keys, against the plain bake", again, best_of(3, reduced)
-    on_hills = partial(plain, terrain=scenes.hills(path))
-    yield "First bake on 1M triangles, against a level floor", first, best_of(3, on_hills, forget_bakes)
-    yield "The same, baked again", again, best_of(5, on_hills)
+    reduced = partial(plain, reduce_keys=True)
+    yield "Reduce Keys, against the plain bake", *in_turns(3, partial(best_of, 2, plain), partial(best_of, 1, reduced))
+    bakes = plain, partial(plain, terrain=scenes.hills(path))
+    first = in_turns(3, *(partial(best_of, 1, bake, forget_bakes) for bake in bakes))
+    yield "First bake on 1M triangles, against a level floor", *first
+    yield "The same, baked again", *in_turns(3, *(partial(best_of, 2, bake) for bake in bakes))
 
 
 def among_others():
@@ -150,16 +109,19 @@ def huge_terrain():
 
 
 def full_set():
-    rig = creature(GAME_LEGS)
-    clips = len(api.bake_set(rig, "full"))
-    with tempfile.TemporaryDirectory() as folder:
-
-        def job(name):
-            api.bake_set(rig, "full", root_motion=True)
-            api.export(rig, Path(folder) / name)
-
-        times = [best_of(3, partial(job, name), before=forget_bakes) for name in ("hero.glb", "hero.fbx")]
-    return table(("Bake and export", "GLB", "FBX"), [(f"{len(rig.data.bones)} bones, {clips} clips", *times)])
+    rows = []
+    for legs in (2, GAME_LEGS):
+        rig = creature(legs)
+        bake = partial(api.bake_set, rig, "full", root_motion=True)
+        with tempfile.TemporaryDirectory() as folder:
+            files = [Path(folder) / name for name in ("hero.glb", "hero.fbx")]
+            jobs = [(partial(api.export, rig, file), partial(file.unlink, missing_ok=True)) for file in files]
+            baking, *exports = in_turns(2, *(partial(best_of, 1, *job) for job in [(bake, forget_bakes), *jobs]))
+            row = [f"{len(rig.data.bones)} bones, {len(api.clips.own_clips(rig))} clips", baking]
+            for file, exporting in zip(files, exports, strict=True):
+                row += [exporting, ratio(exporting, baking), f"{file.stat().st_size / 1e6:.2f}"]
+        rows.append(row)
+    return table(("Set", "Bake", "Export GLB", "÷ bake", "MB", "Export FBX", "÷ bake", "MB"), rows)
 
 
 PARTS = {
@@ -168,6 +130,7 @@ PARTS = {
     "production": ("In a heavy scene", production),
     "huge": ("Huge terrain", huge_terrain),
     "examples": ("Examples", example_table),
+    "artists": ("Artists' rigs", artists_table),
     "set": ("The full set", full_set),
     "esc": ("Waiting for Esc", cancelling_table),
     "solvers": ("Solvers", solver_table),
@@ -184,7 +147,7 @@ def sections(parts):
 def write_headline(compared_table):
     """Repeat two figures of the first table in the README."""
     (route, speed_up), (cycle, _) = (
-        re.search(rf"{job} \| [\d,]+ \| ([\d,]+)\.\d .*? \| ([\d.]+×)", compared_table).groups()
+        re.search(rf"{job} \| ([\d,]+)\.\d .*? \| ([\d.]+×)", compared_table).groups()
         for job in ("first bake", "slider moved")
     )
     headline = (

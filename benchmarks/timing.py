@@ -1,8 +1,13 @@
-"""Timing and tables."""
+"""Timing and tables.
+
+Other work on the machine slows even processor time, by up to a half and for seconds on end. So the jobs that are
+compared take turns, and their ratio is taken within each round.
+"""
 
 import gc
 import time
 import tracemalloc
+from statistics import median
 from typing import NamedTuple
 
 
@@ -11,6 +16,7 @@ class Time(NamedTuple):
 
     wall: float
     cpu: float
+    rounds: tuple = ()  # the `Time` of each round, if the job took turns with others
 
     def __str__(self):
         return f"{1000 * self.wall:,.1f} ({1000 * self.cpu:,.1f})"
@@ -28,6 +34,31 @@ def best_of(runs, job, before=lambda: None):
     return Time(*map(min, zip(*times)))
 
 
+def in_turns(rounds, *timers):
+    """The best `Time` of each of these functions, which are called one after the other, round by round."""
+    return list(map(best, zip(*([timer() for timer in timers] for _ in range(rounds)))))
+
+
+def best(rounds):
+    return Time(min(each.wall for each in rounds), min(each.cpu for each in rounds), tuple(rounds))
+
+
+def together(first, second):
+    """The sum of two jobs that took turns."""
+    return best([Time(a.wall + b.wall, a.cpu + b.cpu) for a, b in zip(first.rounds, second.rounds, strict=True)])
+
+
+def quotient(above, below):
+    """The median of the rounds' ratios, for both clocks."""
+    pairs = list(zip(above.rounds or [above], below.rounds or [below], strict=True))
+    return Time(median(a.wall / b.wall for a, b in pairs), median(a.cpu / b.cpu for a, b in pairs))
+
+
+def ratio(above, below):
+    wall, cpu, _ = quotient(above, below)
+    return f"{wall:.1f}× ({cpu:.1f}×)"
+
+
 def peak_megabytes(job):
     """The most that Python and numpy hold at once during the job."""
     tracemalloc.start()
@@ -35,10 +66,6 @@ def peak_megabytes(job):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return peak / 2**20
-
-
-def ratio(above, below):
-    return f"{above.wall / below.wall:.1f}× ({above.cpu / below.cpu:.1f}×)"
 
 
 def table(header, rows):

@@ -19,6 +19,7 @@ _FRAME_RATES = (7.5, 15, 30, 60, 120, 1000)  # frames a second
 _FASTEST_TURNS = (150, 110, 70, 44, 27, 10)  # degrees
 
 
+@lru_cache(maxsize=1)
 def fastest_turn(fps: float) -> float:
     """Return the degrees that a bone may turn in one frame."""
     return float(np.interp(fps, _FRAME_RATES, _FASTEST_TURNS))
@@ -32,7 +33,7 @@ def turns(animation: Animation, bones: list[int]) -> Array:
 def turn_angles(rotations: Array) -> Array:
     """Return the radians (frames - 1, n) from each of these rotations (frames, n, 3, 3) to the next frame's."""
     rows = rotations.reshape(len(rotations), -1, 9)
-    return np.arccos(np.clip((dot(rows[1:], rows[:-1]) - 1) / 2, -1, 1))
+    return np.arccos(((dot(rows[1:], rows[:-1]) - 1) / 2).clip(-1, 1))
 
 
 def pops(turning: Array, loop: bool) -> Array:

@@ -51,7 +51,7 @@ class Mechanism:
     def frame(self, number: int, parent: Array) -> Array:
         """Return where the node is with its channels at rest and no constraints."""
         node = self.graph.nodes[number]
-        frame = parent @ node.offset
+        frame = (parent.reshape(-1, 4) @ node.offset).reshape(parent.shape)  # one product, not one for each frame
         if node.parent in self.stretches and not self.graph.in_one_chain(number, node.parent):
             frame[:, :3, 3] += parent[:, :3, 1] * (node.offset[1, 3] * (self.stretches[node.parent] - 1))[:, None]
         if node.hinged_to >= 0:

@@ -202,7 +202,8 @@ class _Posing(Mechanism):
         base, after = self._mounting(number, frame)
         # What the real rig was seen to add to this control is taken off in advance.
         added = self.identity if number in self.graph.chains else self.corrections.get(number, self.identity)
-        after = after if added is self.identity else after @ added[:, :3, :3]
+        if added is not self.identity:
+            after = added[:, :3, :3] if after is None else after @ added[:, :3, :3]
         rotation_locks, location_locks = self.graph.locks(number)
         idle = self.identity[0] if node.basis is None else node.basis
         basis = idle[None].repeat(len(frame), 0)
@@ -210,9 +211,8 @@ class _Posing(Mechanism):
         source = -1
         if turns:
             wish = solver.wishes.turns[number]
-            turned = _within(
-                inverse(base[:, :3, :3]) @ solver.signals.rotation(wish) @ inverse(after), rotation_locks, node.order
-            )
+            turned = inverse(base[:, :3, :3]) @ solver.signals.rotation(wish)
+            turned = _within(turned if after is None else turned @ inverse(after), rotation_locks, node.order)
             # A bone's own control is keyed even where it has nothing to add, for the animator to start from.
             expected = node.control and wish.direct and solver.motion.turned[wish.source]
             if expected or np.abs(turned - idle[:3, :3]).max() > _NO_TURN:
@@ -220,16 +220,19 @@ class _Posing(Mechanism):
                 source = wish.source
         if moves:
             spot = solver.wishes.spots[number]
-            # A point that swings with a tracking or copied rotation is best judged by the rotation wished for.
-            follows = node.constraints and number in solver.wishes.turns
-            axes = (
-                solver.signals.rotation(solver.wishes.turns[number]) if follows else base[:, :3, :3] @ basis[:, :3, :3]
-            )
             least = _NO_SHIFT if number in solver.wishes.bearing else _SLIGHT_SHIFT
-            head = solver.signals[spot.position] + self.shifts.get(number, 0) - axes @ spot.point
+            head = solver.signals[spot.position]
+            if number in self.shifts:
+                head = head + self.shifts[number]
+            if any(spot.point.tolist()):
+                # A point that swings with a tracking or copied rotation is best judged by the rotation wished for.
+                aim = solver.wishes.turns.get(number) if node.constraints else None
+                axes = solver.signals.rotation(aim) if aim else base[:, :3, :3] @ basis[:, :3, :3]
+                head = head - axes @ spot.point
             if added is not self.identity:
                 head = head - rotate(base[:, :3, :3] @ basis[:, :3, :3], added[:, :3, 3])
-            moved = np.where(location_locks, idle[:3, 3], unrotate(base[:, :3, :3], head - base[:, :3, 3]))
+            moved = ((head - base[:, :3, 3])[:, None] @ base[:, :3, :3])[:, 0]
+            moved = np.where(location_locks, idle[:3, 3], moved) if any(location_locks) else moved
             if np.abs(moved - idle[:3, 3]).max() > least * solver.wishes.leg_length:
                 basis[:, :3, 3] = moved
                 location = self._as_location(number, frame, moved)
@@ -239,12 +242,13 @@ class _Posing(Mechanism):
         self.keyed[number], self.bases[number] = Keyed(rotation, location, source), basis
         return basis
 
-    def _mounting(self, number: int, frame: Array) -> tuple[Array, Array]:
-        """Return what the node's constraints add to its channels: a frame before them, and a rotation after."""
-        base, after = frame, self.identity[0, :3, :3]
+    def _mounting(self, number: int, frame: Array) -> tuple[Array, Array | None]:
+        """Return what the node's constraints add to its channels: a frame before them, and any rotation after."""
+        base, after = frame, None
         for each in self.graph.nodes[number].constraints:
             if each.mix == "AFTER" and each.copies_rotation:
-                after = after @ inverse(frame[:, :3, :3]) @ self.constrain(number, each, frame, frame)[:, :3, :3]
+                turn = inverse(frame[:, :3, :3]) @ self.constrain(number, each, frame, frame)[:, :3, :3]
+                after = turn if after is None else after @ turn
             elif each.kind in CARRIERS or each.mix != "REPLACE":
                 base = self.constrain(number, each, base, frame)
         return base, after

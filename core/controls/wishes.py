@@ -50,7 +50,7 @@ class Signals(dict[Signal, Array]):
         return self.setdefault(signal, signal(self))
 
     def rotation(self, wish: Turn) -> Array:
-        return self[wish.turning] @ wish.axes
+        return (self[wish.turning].reshape(-1, 3) @ wish.axes).reshape(-1, 3, 3)
 
 
 class Turn(NamedTuple):
@@ -267,7 +267,7 @@ class Wishes:
 
 
 def _turn_of(bone: int) -> Signal:
-    return lambda at: at.motion.rotations[:, bone]
+    return lambda at: at.motion.rotations[:, bone].copy()
 
 
 def _head_of(bone: int) -> Signal:

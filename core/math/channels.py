@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from .rotations import axis_angle, inverse, to_quaternion
+from .rotations import axis_angle, to_quaternion
 from .vectors import Array, Y, dot, length, unit
 
 _AXES = np.eye(3)
@@ -50,7 +50,8 @@ def from_channels(values: Array, mode: str) -> Array:
 
 def from_euler(angles: Array, order: str) -> Array:
     """Return rotations from X, Y and Z angles (..., 3), applied in `order`."""
-    first, second, third = (axis_angle(_AXES[axis], angles[..., axis]) for axis in map("XYZ".index, order))
+    turns = axis_angle(_AXES, angles)
+    first, second, third = (turns[..., axis, :, :] for axis in map("XYZ".index, order))
     return third @ second @ first
 
 
@@ -63,8 +64,9 @@ def nearest_euler(rotations: Array, order: str) -> Array:
     angles[..., i] = _held(np.arctan2(sign * rotations[..., k, j], rotations[..., k, k]), level > _GIMBAL_LOCK)
     angles[..., j] = np.arctan2(-sign * rotations[..., k, i], level)
     # The last angle comes from what the first leaves, so the three agree in gimbal lock too.
-    left = rotations @ inverse(axis_angle(_AXES[i], angles[..., i]))
-    angles[..., k] = np.arctan2(-sign * left[..., i, j], left[..., j, j])
+    first = angles[..., i, None]
+    left = rotations[..., j] * np.cos(first) - rotations[..., k] * (sign * np.sin(first))
+    angles[..., k] = np.arctan2(-sign * left[..., i], left[..., j])
     return angles
 
 

@@ -58,13 +58,20 @@ class Probes:
     def part(self, groups: Array) -> Probes:
         return Probes(self.bones[groups], self.offsets[groups])
 
+    def turned(self, turns: Array) -> Probes:
+        """Return the probes with these turns (bones, 3, 3) built in, so that they take the rotations from there on."""
+        offsets = self.offsets.reshape(*self.bones.shape, 4, self.offsets.shape[-1]).copy()
+        offsets[:, :, :3] = turns[self.bones] @ offsets[:, :, :3]
+        return Probes(self.bones, offsets.reshape(self.offsets.shape))
+
     def skinned(self, rotations: Array, heads: Array) -> Array:
         """Return the probes (frames, groups, axes, probes).
 
         `rotations` (frames, groups, carriers, axes, 3) and `heads` (frames, groups, carriers, axes) are those of
         `bones`. Pass only the rows of the axes that are wanted.
         """
-        frames, groups, _, axes = heads.shape
-        moves = np.concatenate([rotations, heads[..., None]], -1).transpose(1, 0, 3, 2, 4)
+        frames, groups, carriers, axes = heads.shape
+        moves = np.empty((groups, frames, axes, carriers, 4))
+        moves[..., :3], moves[..., 3] = rotations.transpose(1, 0, 3, 2, 4), heads.transpose(1, 0, 3, 2)
         points = moves.reshape(groups, frames * axes, self.offsets.shape[1]) @ self.offsets
         return points.reshape(groups, frames, axes, self.offsets.shape[2]).swapaxes(0, 1)

@@ -62,8 +62,7 @@ def feet_as_posed(pose: Pose, base: BasePose, rhythm: Rhythm, rises: Array) -> F
 
 def sole_points_over(pose: Pose, feet: Feet) -> Array:
     """Return the soles' probes (frames, legs, 3, probes) from the middle of each flat sole."""
-    probes = pose.character.sole_probes
-    bones, shape = probes.bones.ravel().tolist(), (len(feet.soles), *probes.bones.shape, 3)
-    rotations = np.stack([pose.whole_rotation(bone) for bone in bones], 1).reshape(*shape, 3)
-    heads = np.stack([pose.head(bone) for bone in bones], 1).reshape(shape)
-    return probes.skinned(rotations @ pose.character.posture.turns[probes.bones], heads - feet.soles[:, :, None])
+    probes = pose.character.standing_sole_probes
+    shape = (len(feet.soles), *probes.bones.shape, 3)
+    rotations, heads = pose.of_bones(probes.bones.ravel().tolist())
+    return probes.skinned(rotations.reshape(*shape, 3), heads.reshape(shape) - feet.soles[:, :, None])

@@ -52,9 +52,24 @@ class Pose:
 
     def skin(self, samples: Samples) -> Array:
         """Return where samples of the skin are (frames, points, 3)."""
-        turns = np.stack([self.whole_rotation(bone) for bone in samples.bones], 1)
-        heads = np.stack([self.head(bone) for bone in samples.bones], 1)
-        return samples.skinned(turns @ self.character.posture.turns[samples.bones], heads)
+        return samples.from_posture(*self.of_bones(samples.bones))
+
+    def of_bones(self, bones: list[int]) -> tuple[Array, Array]:
+        """Return the `whole_rotation` (frames, n, 3, 3) and the `head` (frames, n, 3) of each of these bones."""
+        carriers = [self.carrier(bone) for bone in bones]
+        sources = [self.driven.get(carrier, self.trajectory) for carrier in carriers]
+        turns, heads = (np.array(each) for each in zip(*sources, strict=True))
+        rides = carriers != bones
+        if self.base:
+            turns, heads = turns.swapaxes(0, 1), heads.swapaxes(0, 1)
+            if rides:
+                pivots = self.base.heads[:, carriers] * (np.array(carriers) >= 0)[:, None]
+                heads = heads + rotate(turns, self.base.heads[:, bones] - pivots)
+            return turns @ self.base.turns[:, bones], heads
+        if rides:
+            offsets = self.standing[bones] - self.standing[carriers] * (np.array(carriers) >= 0)[:, None]
+            heads += (turns.reshape(len(bones), -1, 3) @ offsets[..., None]).reshape(heads.shape)
+        return turns.swapaxes(0, 1), heads.swapaxes(0, 1)
 
     def head(self, bone: int) -> Array:
         return self.driven[bone][1] if bone in self.driven else self.socket(bone)

@@ -250,6 +250,11 @@ class Character:
         return Probes.of([self.posture.at_rest(skin) for skin in standing], self.skeleton.heads)
 
     @cached_property
+    def standing_sole_probes(self) -> Probes:
+        """The same, for rotations from the posture."""
+        return self.sole_probes.turned(self.posture.turns)
+
+    @cached_property
     def skin_probes(self) -> tuple[Array, Probes]:
         """The bones that have skin, and a group of outer vertices for each, at rest."""
         skin = self.skeleton.skin

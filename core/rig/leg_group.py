@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -31,13 +32,20 @@ class LegGroup:
     max_reach: Array
     min_reach: Array
 
+    @cached_property
+    def from_planes(self) -> Array:
+        """(legs, segments, 3, 4) A segment's axes times this are its rotation from the posture, and the segment."""
+        back = np.broadcast_to(self.frames.swapaxes(1, 2)[:, None], (*self.segments.shape, 3))
+        return np.concatenate([back, self.segments[..., None]], -1)
+
     def natural_angles(self, distance: Array, tuck: Array, hock: Values = 0.0) -> Array:
         """Return the joint angles (frames, legs, segments) in which the legs fold to these chords (frames, legs)."""
         place = fold_place(distance, self.max_reach, self.min_reach)
         below = np.minimum(place.astype(int), FOLD_STEPS - 2)
-        share, leg = (place - below)[..., None], np.arange(len(self.legs))
+        share, rows = (place - below)[..., None], below + np.arange(len(self.legs)) * 2 * FOLD_STEPS
+        folds = self.folds.reshape(-1, self.folds.shape[-1])
         loaded, lifted = (
-            fold[leg, below] * (1 - share) + fold[leg, below + 1] * share for fold in self.folds.swapaxes(0, 1)
+            folds.take(each, 0) * (1 - share) + folds.take(each + 1, 0) * share for each in (rows, rows + FOLD_STEPS)
         )
         angles = loaded + (lifted - loaded) * tuck[..., None]
         return self._with_hock(angles, distance, hock) if angles.shape[-1] > 2 and np.any(hock) else angles

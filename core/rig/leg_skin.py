@@ -25,6 +25,7 @@ _NEAR_SOLE = 0.3  # skin that is nearer to the sole goes with the foot, and so d
 class LegSkin:
     samples: Samples
     bones: list[int]  # the leg's own, and then any others that move its samples
+    carriers: Array  # the places among those of the samples' bones
     parts: Array  # (bones,) the part that each rides on, or -1
     shares: Array  # (samples, parts)
     heights: Array  # (samples,) over the sole, standing
@@ -73,6 +74,7 @@ def _leg_skin(character: Character, place: int) -> LegSkin:
     return LegSkin(
         samples,
         bones,
+        np.array([bones.index(bone) for bone in samples.bones]),
         parts[bones],
         shares,
         heights,

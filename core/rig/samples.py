@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from ..math.skinning import Probes, Skin
 from .character import Character
 
 _EXTREMES = sphere_directions(26)  # the points that stick out farthest in these directions are always taken
+_AT_ONCE = 16  # points, whose distances to all the vertices are taken together
 _MOST_LOOKED_AT = 3000  # vertices; more would only make the choice slower
 
 
@@ -19,8 +21,14 @@ _MOST_LOOKED_AT = 3000  # vertices; more would only make the choice slower
 class Samples:
     probes: Probes  # one group, at rest
     standing: Array  # (points, 3) in the posture
+    posed: Probes  # the same group, for rotations from the posture
 
-    @property
+    @staticmethod
+    def of(character: Character, at_rest: Skin, standing: Array) -> Samples:
+        probes = Probes.of([at_rest], character.skeleton.heads)
+        return Samples(probes, standing, probes.turned(character.posture.turns))
+
+    @cached_property
     def bones(self) -> list[int]:
         """Those that move the points."""
         return [int(bone) for bone in self.probes.bones[0]]
@@ -33,6 +41,10 @@ class Samples:
     def skinned(self, turns: Array, heads: Array) -> Array:
         """Return the points (frames, points, 3), from the turns from rest and the heads of `bones` on each frame."""
         return self.probes.skinned(turns[:, None], heads[:, None])[:, 0].swapaxes(1, 2)
+
+    def from_posture(self, turns: Array, heads: Array) -> Array:
+        """Return `skinned` from turns from the posture. Pass only the rows of the axes that are wanted."""
+        return self.posed.skinned(turns[:, None], heads[:, None])[:, 0].swapaxes(1, 2)
 
 
 def sample_skin(
@@ -56,17 +68,18 @@ def sample_skin(
     columns = posture.points[vertices].T.copy()
 
     def squares_to(chosen: list[int]) -> Array:
-        x, y, z = columns[:, None] - posture.points[chosen].T[..., None]
-        return np.asarray((x * x + y * y + z * z).min(0))
+        apart = columns[:, None] - posture.points[chosen].T[..., None]
+        return np.asarray(np.square(apart, out=apart).sum(0).min(0))
 
-    nearest = squares_to(taken)
+    distinct = list(set(taken))  # A few at a time stay in the processor's cache.
+    nearest = np.min([squares_to(distinct[at : at + _AT_ONCE]) for at in range(0, len(distinct), _AT_ONCE)], 0)
     while len(taken) < most and nearest[farthest := nearest.argmax()] > (spacing * character.leg_length) ** 2:
         taken.append(vertices[farthest])
         nearest = np.minimum(nearest, squares_to(taken[-1:]))
-    return Samples(Probes.of([skeleton.skin.part(np.array(taken))], skeleton.heads), posture.points[taken])
+    return Samples.of(character, skeleton.skin.part(np.array(taken)), posture.points[taken])
 
 
 def samples_on(character: Character, bones: Sequence[int], points: Array) -> Samples:
     """Return points (n, 3) of the posture as samples, each fixed to its bone."""
     skin = Skin(points, np.array(bones)[:, None], np.ones((len(bones), 1)))
-    return Samples(Probes.of([character.posture.at_rest(skin)], character.skeleton.heads), points)
+    return Samples.of(character, character.posture.at_rest(skin), points)

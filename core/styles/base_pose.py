@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -27,6 +29,11 @@ class BasePose:
     shifted: Array  # (bones,) bool: it leaves its socket
     has_legs: bool  # the legs are posed too, and start from that. Otherwise each folds in its own natural way
 
+    @cached_property
+    def measures(self) -> dict[Any, Any]:
+        """What has been worked out from this pose alone, which every pass over the legs needs again."""
+        return {}
+
     @staticmethod
     def of(turns: Array, heads: Array, moves: Array, has_legs: bool) -> BasePose:
         """`moves` (frames, bones, 7) are the same pose as a quaternion and a shift on each bone's parent."""
@@ -43,10 +50,13 @@ def ankles_of(character: Character, turns: Array, heads: Array) -> Array:
 
 def posed_links(character: Character, base: BasePose, leg: LegModel) -> Array:
     """Return the offset (frames, bones, 3) from the head of each of a leg's bones to the next one's, or the ankle."""
-    links, gaps = _links_and_gaps(character, base, leg)
-    closed = _SLIPPED * character.leg_length * (1 - _sliding(character, gaps))
-    links[:, :-1] += unit(gaps) * np.maximum(length(gaps) - closed, 0)[..., None]
-    return links
+    if (key := ("links", *leg.bones)) not in base.measures:
+        links, gaps = _links_and_gaps(character, base, leg)
+        closed = _SLIPPED * character.leg_length
+        if (widths := length(gaps)).max(initial=0) > closed:
+            links[:, :-1] += unit(gaps) * np.maximum(widths - closed * (1 - _sliding(character, gaps)), 0)[..., None]
+        base.measures[key] = links
+    return np.asarray(base.measures[key])
 
 
 def ankle_slide(character: Character, base: BasePose, leg: LegModel) -> Array:
@@ -68,8 +78,9 @@ def posed_tear(character: Character, base: BasePose | None) -> float:
 def _links_and_gaps(character: Character, base: BasePose, leg: LegModel) -> tuple[Array, Array]:
     """Return the links with every joint in its socket, and how far out of it each is (frames, bones - 1, 3)."""
     bones = leg.bones
-    links = rotate(base.turns[:, bones], np.diff(character.posture.heads[bones], axis=0, append=leg.joints[-1:]))
-    return links, np.diff(base.heads[:, bones], axis=1) - links[:, :-1]
+    standing, heads = np.concatenate([character.posture.heads[bones], leg.joints[-1:]]), base.heads[:, bones]
+    links = rotate(base.turns[:, bones], standing[1:] - standing[:-1])
+    return links, heads[:, 1:] - heads[:, :-1] - links[:, :-1]
 
 
 def _sliding(character: Character, gaps: Array) -> Array:

@@ -13,6 +13,7 @@ from ..keys.markers import contact_markers
 from ..keys.motion import is_moved_from_outside
 from ..keys.records import FORMAT, bone_numbers, bones_digest, rest_points
 from ..ownership.blocking import blocking_print
+from ..recent import held
 from ..rig.scale import root_scales
 from ..stored_settings import RIG_ID, read_text
 from .draft import Draft
@@ -33,7 +34,8 @@ def rig_details(draft: Draft, companions: dict[bpy.types.Object, bpy.types.Actio
         markers = [*contact_markers(details["clip"]), *original.markers]
         details |= {"copied": original.paths, "carried": original.paths, "markers": markers}
     if draft.local.object_motion is None and draft.local.root_poses is None:
-        details["rides"] = bool(draft.given.root) or is_moved_from_outside(armature)
+        moved = held(("moved", armature.session_uid), lambda: is_moved_from_outside(armature))
+        details["rides"] = bool(draft.given.root) or moved
     if draft.sketched:
         details["sketched"] = True
     if draft.followed:
@@ -74,7 +76,8 @@ def _fit(draft: Draft) -> dict[str, Any]:
 
 
 def _arrays(draft: Draft, bones: list[str]) -> dict[str, Any]:
-    rests = rest_points(draft.armature)[bone_numbers(draft.armature, bones)]
+    armature = draft.armature
+    rests = held(("rests", armature.session_uid, *bones), lambda: rest_points(armature)[bone_numbers(armature, bones)])
     return {"travel": draft.local.clip.travel.astype(float).reshape(-1), "rests": rests.reshape(-1)}
 
 

@@ -6,8 +6,10 @@ import bpy
 import numpy as np
 
 from ...core.math import Array, length, rotate, unrotate
+from ...core.rig.skeleton import Skeleton
 from ..keys.records import bone_numbers
 from ..keys.tracks import Keying, PoseTrack
+from ..recent import held
 from ..state import read_array, read_matrices
 from .space import LocalClip
 
@@ -16,17 +18,11 @@ _TORN = 0.005  # Leg lengths. If a connected bone is this far from its place, a 
 
 
 def key_plain_rig(armature: bpy.types.Object, local: LocalClip) -> Keying:
-    clip, bones = local.clip, armature.data.bones
+    clip = local.clip
     skeleton, anatomy = clip.character.skeleton, clip.character.anatomy
     names = skeleton.names
-    order = bone_numbers(armature, names)
-    rest = read_matrices(bones, "matrix_local")[order]
-    connected, inherits, local_location = (
-        read_array(bones, flag, dtype=bool)[order]
-        for flag in ("use_connect", "use_inherit_rotation", "use_local_location")
-    )
-    parents = np.array([skeleton.index[parent.name] if (parent := bone.parent) else -1 for bone in bones])[order]
-    connected &= parents >= 0
+    bones = held(("plain", armature.session_uid, skeleton), lambda: _read_bones(armature, skeleton))
+    rest, parents, connected, inherits, local_location = bones
 
     # The object itself is one more bone, at index -1: the parent of those that have none.
     rest = np.concatenate([rest, np.eye(4)[None]])
@@ -63,6 +59,17 @@ def key_plain_rig(armature: bpy.types.Object, local: LocalClip) -> Keying:
     ]
     bearing = [(armature, name) for name in names if name in local.bearing]
     return Keying(tracks, bearing, [], [(armature, anatomy.root)] if anatomy.root else [], warnings=tuple(warnings))
+
+
+def _read_bones(armature: bpy.types.Object, skeleton: Skeleton) -> tuple[Array, ...]:
+    """Return the bones' rest matrices, their real parents, and their Connected, Inherit Rotation and Local Location."""
+    bones, order = armature.data.bones, bone_numbers(armature, skeleton.names)
+    connected, inherits, local_location = (
+        read_array(bones, flag, dtype=bool)[order]
+        for flag in ("use_connect", "use_inherit_rotation", "use_local_location")
+    )
+    parents = np.array([skeleton.index[parent.name] if (parent := bone.parent) else -1 for bone in bones])[order]
+    return read_matrices(bones, "matrix_local")[order], parents, connected & (parents >= 0), inherits, local_location
 
 
 def _in_own_axes(parents: Array, rotations: Array, axes: Array) -> Array:

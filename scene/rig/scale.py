@@ -9,7 +9,7 @@ from bpy.types import Object
 
 from ...core.math import Array
 from ..keys.fcurves import fcurves_of
-from ..recent import Recent
+from ..recent import Recent, held
 from ..state import read_array
 from .hierarchy import effective_parents
 
@@ -26,7 +26,9 @@ def placement_of(armature: Object) -> Array:
 
 def is_uneven(placement: Array) -> bool:
     """Return whether a matrix (4, 4) scales more along some axis than along another."""
-    return bool(np.linalg.cond(placement[:3, :3]) > 1 + _NOTICEABLE_SCALE)
+    return held(
+        ("uneven", placement.tobytes()), lambda: bool(np.linalg.cond(placement[:3, :3]) > 1 + _NOTICEABLE_SCALE)
+    )
 
 
 def root_scaling(armature: Object) -> Array:
@@ -48,6 +50,10 @@ def world_scaling(armature: Object) -> Array:
 
 def root_scales(armature: Object) -> dict[str, float]:
     """Return the even, steady scales of the bones that carry the whole character, top first."""
+    return held(("root scales", armature.session_uid), lambda: _read_root_scales(armature))
+
+
+def _read_root_scales(armature: Object) -> dict[str, float]:
     if armature.pose is None:
         return {}
     values = read_array(armature.pose.bones, "scale", 3)

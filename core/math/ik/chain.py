@@ -24,10 +24,12 @@ class Chains:
         return Chains(self.lengths[rows], self.low[rows], self.high[rows])
 
     def bones(self, angles: Array) -> Array:
-        return self.lengths * np.exp(1j * np.cumsum(angles, -1))
+        headings, ways = angles.cumsum(-1), np.empty(angles.shape, complex)
+        ways.real, ways.imag = np.cos(headings), np.sin(headings)  # Half the time of a complex exponential.
+        return self.lengths * ways
 
     def ends(self, angles: Array) -> Array:
-        return self.bones(angles).sum(-1)
+        return np.einsum("...i->...", self.bones(angles))
 
     def legal(self, angles: Array) -> Array:
         return np.minimum(np.maximum(angles, self.low), self.high)

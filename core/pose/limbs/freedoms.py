@@ -27,8 +27,7 @@ class PosedLimb:
         character, self.pose, self.place = pose.character, pose, place
         self.leg, self.skin, self.size = character.legs[place], leg_skins(character)[place], character.leg_length
         leg, count = self.leg, len(self.leg.starts)
-        self.turns = np.stack([pose.whole_rotation(bone) for bone in self.skin.bones], 1)
-        self.heads = np.stack([pose.head(bone) for bone in self.skin.bones], 1)
+        self.turns, self.heads = pose.of_bones(self.skin.bones)
         self.firsts = [*leg.starts, min(leg.sole.foot, len(leg.bones) - 1)]  # each part's first bone
         self.joints = self.heads[:, self.firsts]
         self.joints[:, -1] = pose.carried(leg.bones[self.firsts[-1]], leg.joints[-1])
@@ -47,12 +46,10 @@ class PosedLimb:
         limits = character.skeleton.limits[[leg.bones[start] for start in leg.starts]]
         self.limited = (np.isfinite(limits) & (limits != 0)).any((1, 2))  # each hinge, by the rig's own IK limits
 
-    def points(self, frames: Array) -> Array:
-        """Return the samples of its skin (frames, points, 3)."""
-        samples = self.skin.samples
-        own = [self.skin.bones.index(bone) for bone in samples.bones]
-        turns, heads = (each.take(frames, 0).take(own, 1) for each in (self.turns, self.heads))
-        return samples.skinned(turns @ self.pose.character.posture.turns[samples.bones], heads)
+    def points(self, frames: Array, axes: slice = slice(3)) -> Array:
+        """Return the samples of its skin (frames, points, axes)."""
+        own = frames[:, None], self.skin.carriers, axes
+        return self.skin.samples.from_posture(self.turns[own], self.heads[own])
 
     def axes(self, frames: Array) -> Array:
         """Return each freedom's axis (frames, freedoms, 3)."""

@@ -12,7 +12,7 @@ from ...math import DEGREE, Array, dot, length, reject, tables
 from ...math.filters import Timeline
 from ...rig.character import Character
 from ...rig.leg_model import FootKind
-from ...rig.leg_skin import leg_skins
+from ...rig.leg_skin import LegSkin, leg_skins
 from .freedoms import PosedLimb
 
 # All tuned.
@@ -49,17 +49,31 @@ def in_ground(limb: PosedLimb, frames: Array, down: Array, room: Array) -> Push:
         half = len(frames) // 2
         first, second = (in_ground(limb, frames[part], down[part], room[part]) for part in np.s_[:half, half:])
         return tables.joined([first, replace(second, rows=second.rows + half)])
-    skin, points = limb.skin, limb.points(frames)
-    distances, ways = limb.pose.surroundings.distances(points, frames, limb.place, skin.guides)
-    # Skin that is in the floor as the rig stands may stay so deep. A planted foot is the foot lock's.
-    distances = (distances - np.minimum(skin.heights, 0)) / limb.size
-    planted = np.clip(_PLANTED_SHARE * skin.heights / limb.size, 0, _PLANTED_ROOM) - UNSEEN
-    wanted = np.maximum(np.where(skin.on_foot, -np.inf, planted), np.where(down, -np.inf, room)[:, None])
+    skin, around, rows = limb.skin, limb.pose.surroundings, np.arange(len(frames))
+    up = limb.pose.plan.trajectory.home_rotations[frames, limb.place, :, 2]
+    sunk, planted = _standing_room(skin, limb.size)
+    wanted = np.maximum(planted, np.where(down, -np.inf, room)[:, None])
+    if around.floor is not None and up[:, 2].min(initial=1) == 1:  # Heights alone tell which frames are clear.
+        heights = limb.points(frames, slice(2, 3))[..., 0] - around.floor
+        rows = np.flatnonzero((wanted * limb.size > heights - sunk).any(1))
+        if not len(rows):
+            return Push(rows, np.zeros((0, 3)), skin.shares[rows], np.zeros((0, 3)), np.zeros(0))
+    points = limb.points(frames[rows])
+    distances, ways = around.distances(points, frames[rows], limb.place, skin.guides)
     # Where the way out is not up, the edge of a step may be poking between two samples.
-    up = limb.pose.plan.trajectory.home_rotations[frames, limb.place, None, :, 2]
-    depths = wanted + _EDGE_ROOM * np.minimum(_EDGE_GAIN * (1 - dot(ways, up)), 1) * ~skin.on_foot - distances
-    rows, columns = deep = np.nonzero(depths > 0)
-    return Push(rows, points[deep], skin.shares[columns], ways[deep], depths[deep])
+    edges = _EDGE_ROOM * np.minimum(_EDGE_GAIN * (1 - (ways @ up[rows, :, None])[..., 0]), 1) * ~skin.on_foot
+    depths = wanted[rows] + edges - (distances - sunk) / limb.size
+    low, columns = deep = np.nonzero(depths > 0)
+    return Push(rows[low], points[deep], skin.shares[columns], ways[deep], depths[deep])
+
+
+def _standing_room(skin: LegSkin, size: float) -> tuple[Array, Array]:
+    """Return how deep each sample is in the floor as the rig stands, and the room that it needs while planted.
+
+    It may stay so deep. A planted foot is the foot lock's.
+    """
+    planted = np.minimum(np.maximum(skin.heights * (_PLANTED_SHARE / size), 0), _PLANTED_ROOM) - UNSEEN
+    return np.minimum(skin.heights, 0), np.where(skin.on_foot, -np.inf, planted)
 
 
 def against_other(limb: PosedLimb, other: PosedLimb, frames: Array, sides: Array) -> Push | None:

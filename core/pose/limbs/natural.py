@@ -78,18 +78,16 @@ def _solve(
     angles = _angles(style.settings.solver, group, distance, start, along, hinge, sockets)
     if angles.shape[-1] > 1 and not (style.rides_on_legs or character.sprawled[legs].all()):
         angles = _with_inertia(group, time, angles, arc)
-    turns = np.cumsum(angles, -1) - group.headings
-    cos, sin = np.cos(turns)[..., None], np.sin(turns)[..., None]
-    along, pole = along[:, :, None], pole[:, :, None]
-    planes = np.empty((*turns.shape, 3, 3))
-    planes[..., 0], planes[..., 1], planes[..., 2] = (
-        along * cos + pole * sin,
-        pole * cos - along * sin,
-        hinge[:, :, None],
-    )
-    joints = np.cumsum(np.concatenate([hips[:, :, None], rotate(planes, group.segments)], 2), 2)
-    by_leg = planes.swapaxes(0, 1).reshape(len(legs), -1, 3) @ group.frames.swapaxes(1, 2)
-    return by_leg.reshape(len(legs), len(hips), -1, 3, 3).swapaxes(0, 1), joints
+    # Frames come last here, so that each pass is a long one and each segment takes a single product.
+    turns = np.cumsum(angles.transpose(1, 2, 0), 1) - group.headings[..., None]
+    cos, sin = np.cos(turns)[:, :, None], np.sin(turns)[:, :, None]
+    along, pole, hinge = (each.transpose(1, 2, 0)[:, None].copy() for each in (along, pole, hinge))
+    planes = np.empty((*turns.shape[:2], 3, 3, len(hips)))
+    planes[:, :, 0], planes[:, :, 1], planes[:, :, 2] = along * cos + pole * sin, pole * cos - along * sin, hinge
+    placed = planes.swapaxes(-1, -2).reshape(*turns.shape[:2], 3, -1).swapaxes(-1, -2) @ group.from_planes
+    placed = placed.reshape(*turns.shape, 3, 4)
+    joints = np.cumsum(np.concatenate([hips.swapaxes(0, 1)[:, None], placed[..., 3]], 1), 1)
+    return placed[..., :3].transpose(2, 0, 1, 3, 4), joints.transpose(2, 0, 1, 3)
 
 
 def _with_inertia(group: LegGroup, time: Timeline, angles: Array, arc: Array) -> Array:

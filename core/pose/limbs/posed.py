@@ -6,6 +6,7 @@ import numpy as np
 
 from ...math import (
     DEGREE,
+    TINY,
     Array,
     Z,
     axis_angle,
@@ -52,8 +53,10 @@ def warp_legs(pose: Pose, base: BasePose, time: Timeline, feet: Feet, ankles: Ar
         origins, chords = hips[:, own] + raised, chords + lifted - raised
         turns = np.broadcast_to(np.eye(3), (*segments.shape, 3))
         if segments.shape[2] > 1:
-            firsts = base.turns[:, [[leg.bones[start] for start in leg.starts[:-1]] for leg in legs]]
-            turns = _bent(_Chain(group, segments, firsts), length(chords), time, feet, own)
+            if group not in base.measures:
+                firsts = base.turns[:, [[leg.bones[start] for start in leg.starts[:-1]] for leg in legs]]
+                base.measures[group] = _Chain(group, segments, firsts)
+            turns = _bent(base.measures[group], length(chords), time, feet, own)
         reached, along = rotate(turns, segments).sum(2), unit(chords, -Z)
         slides = np.array([leg.max_slide * (leg.kind is LegKind.STIFF) for leg in legs])
         lacking = length(chords) - length(reached)
@@ -92,6 +95,7 @@ class _Chain:
         # A joint that is pressed back for a moment still closes its usual way.
         self.closing = self.bends - unit(self.usual) * np.minimum(dot(self.bends, unit(self.usual)), 0)[..., None]
         self.room = np.maximum(_TIGHTEST - length(self.bends), 0)
+        self.spans = np.minimum.accumulate(self.chords(_TRIED_FOLDS[:, None, None]))
 
     def changes(self, fold: Array) -> Array:
         """Return what folds (..., frames, legs) add to each joint, as rotation vectors."""
@@ -103,18 +107,19 @@ class _Chain:
 
     def chords(self, fold: Array) -> Array:
         changes, end = self.changes(fold), self.segments[:, :, -1]
+        angles = length(changes)[..., None]
+        axes, sines, rests = changes / np.maximum(angles, TINY), np.sin(angles), 1 - np.cos(angles)
         for joint in reversed(range(changes.shape[-2])):
-            angle, axis = length(changes[..., joint, :])[..., None], unit(changes[..., joint, :])
-            across = cross(axis, np.broadcast_to(end, axis.shape))
-            end = self.segments[:, :, joint] + end + np.sin(angle) * across + (1 - np.cos(angle)) * cross(axis, across)
+            across = cross(axis := axes[..., joint, :], end)
+            end = self.segments[:, :, joint] + end + sines[..., joint, :] * across
+            end += rests[..., joint, :] * cross(axis, across)
         return length(end)
 
 
 def _bent(chain: _Chain, distance: Array, time: Timeline, feet: Feet, legs: Array) -> Array:
     """Return the turn (frames, legs, segments, 3, 3) that each segment takes for the legs to span these distances."""
-    tried = np.broadcast_to(_TRIED_FOLDS[:, None, None], (len(_TRIED_FOLDS), *distance.shape))
-    misses = np.minimum.accumulate(chain.chords(tried)) - distance
-    after = np.clip((misses > np.maximum(misses[-1], 0)).sum(0), 1, len(tried) - 1)[None]
+    misses = chain.spans - distance
+    after = np.clip((misses > np.maximum(misses[-1], 0)).sum(0), 1, len(misses) - 1)[None]
     low, high = _TRIED_FOLDS[after[0] - 1], _TRIED_FOLDS[after[0]]
     over, under = np.take_along_axis(misses, after - 1, 0)[0], np.take_along_axis(misses, after, 0)[0]
     for remaining in reversed(range(_REFINEMENTS + 1)):

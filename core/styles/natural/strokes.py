@@ -69,9 +69,12 @@ class FittedStrokes:
         """Return the stroke of these legs at a duty factor and a stride in hip heights."""
         running = running_share(duty) * np.interp(stride, (_JOGGING_STRIDE, RUNNING_STRIDE), (_JOGGING_SHARE, 1))
         sprinting = running * np.clip((stride - RUNNING_STRIDE) / (SPRINTING_STRIDE - RUNNING_STRIDE), 0, 1)
-        walk, run, sprint = self._table[:, legs]
-        figures = walk + (run - walk) * running[..., None] + (sprint - run) * sprinting[..., None]
-        return Stroke(*np.moveaxis(figures, -1, 0))
+        legs = np.broadcast_to(legs, np.broadcast(legs, sprinting).shape)
+        walk, run, sprint = self._table.swapaxes(1, 2)
+        figures = walk.take(legs, 1)
+        if running.any():
+            figures += (run - walk).take(legs, 1) * running + (sprint - run).take(legs, 1) * sprinting
+        return Stroke(*figures)
 
 
 def running_share(duty: Values) -> Array:
