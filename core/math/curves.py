@@ -14,7 +14,7 @@ def at(values: Array, index: Values, column: Array | int | None = None) -> Array
     low = np.minimum(np.asarray(index).astype(int), max(len(values) - 2, 0))
     high = np.minimum(low + 1, len(values) - 1)
     first, second = (values[low], values[high]) if column is None else (values[low, column], values[high, column])
-    share = np.reshape(index - low, np.shape(low) + (1,) * (np.ndim(first) - np.ndim(low)))
+    share = (index - low).reshape(low.shape + (1,) * (first.ndim - low.ndim))
     return first + (second - first) * share
 
 

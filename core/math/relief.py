@@ -10,6 +10,7 @@ from .vectors import Array, Z, dot, unit
 
 _CORNERS = np.array([(0, 0), (0, 1), (1, 0), (1, 1)])
 _ROW = 2**31  # keys in a row of the grid
+_CORNER_KEYS = (_CORNERS @ (_ROW, 1))[:, None]
 _DENSE = 16  # cells for each point, up to which a table of them all is quicker than sorting the points. Tuned
 _NEAR_START = 0.1  # of a ray's length; one that started no more than this lower has the same answer. Tuned
 _NEAR_MISS = 0.25  # the same for one that met nothing, and started higher. Tuned
@@ -35,12 +36,13 @@ class Relief:
 
     def heights(self, points: Array, tops: Array) -> tuple[Array, Array]:
         """Return how high points (n, 3) are over the first ground below their `tops` (n, 3), and its normals."""
-        heights, slopes = self._over(points @ self._axes, tops @ self._axes[:, 2])
-        return heights, unit(np.column_stack([-slopes, np.ones(len(slopes))])) @ self._axes.T
+        heights, slopes = self._over(self._local(points), tops @ self._axes[:, 2])
+        upward = 1 / np.sqrt(1 + slopes[0] ** 2 + slopes[1] ** 2)
+        return heights, (self._axes @ np.vstack([-upward * slopes, upward])).T
 
     def only_heights(self, points: Array, tops: Array) -> tuple[Array, None]:
         """Return `heights` without the normals, which take as long again."""
-        local = points @ self._axes
+        local = self._local(points)
         return local[:, 2] - self._levels(local, tops @ self._axes[:, 2])[0].max(0), None
 
     def distances(self, points: Array, tops: Array) -> tuple[Array, Array]:
@@ -64,25 +66,30 @@ class Relief:
         cells = np.floor(local[:, :2] / self._cell)
         self._look_up(cells, tops @ self._axes[:, 2])
         rows = np.searchsorted(self._keys, _keys(cells))
-        np.maximum.at(self._nodes[0], rows, local[:, 2])
+        # numpy 1.26 reads past the end of values that `at` has to broadcast.
+        np.maximum.at(self._nodes[0], rows.ravel(), np.tile(local[:, 2], len(rows)))
         self._nodes[1:3, rows] = 0
         return self.heights(points, tops)
 
+    def _local(self, points: Array) -> Array:
+        """Return points along the grid's axes, with each axis in one piece of memory."""
+        return (self._axes.T @ points.T).T
+
     def _over(self, points: Array, tops: Array) -> tuple[Array, Array]:
-        """Return the heights of points that are along the grid's axes, and the slopes (n, 2) under them."""
+        """Return the heights of points that are along the grid's axes, and the slopes (2, n) under them."""
         levels, planes, own = self._levels(points, tops)
         level, corner = levels[0], np.zeros(len(points), int)
         for other in range(1, len(_CORNERS)):
-            corner[levels[other] > level] = other
+            corner = np.maximum(corner, other * (levels[other] > level))
             level = np.maximum(level, levels[other])
-        return points[:, 2] - level, planes[1:].reshape(2, -1).take(corner * planes.shape[2] + own, 1).T
+        return points[:, 2] - level, planes[1:].reshape(2, -1).take(corner * planes.shape[2] + own, 1)
 
     def _levels(self, points: Array, tops: Array) -> tuple[Array, Array, Array]:
         """Return the heights (4, n) of the planes round each point, those planes (3, 4, m), and each point's column.
 
         Thousands of points lie in a few cells, so each cell is looked up once, for the highest of its tops.
         """
-        flat = points[:, :2].T.copy()
+        flat = np.ascontiguousarray(points[:, :2].T)
         cells = np.floor(flat / self._cell)
         one_of_each, own = _distinct(cells.astype(np.int64))
         highest = np.full(len(one_of_each), -np.inf)
@@ -93,7 +100,13 @@ class Relief:
             nodes = np.concatenate([nodes, self._look_up(cells[:, lower].T, tops[lower])], 2)
         x, y = flat - cells * self._cell
         at_origin = nodes[0] - (nodes[1:3] * _CORNERS.T[..., None]).sum(0) * self._cell
-        return at_origin.take(own, 1) + nodes[1].take(own, 1) * x + nodes[2].take(own, 1) * y, nodes[:3], own
+        levels = np.empty((len(_CORNERS), len(own)))
+        for level, height, along_x, along_y in zip(levels, at_origin, nodes[1], nodes[2], strict=True):
+            level[:] = height.take(own)
+            if along_x.any() or along_y.any():  # Floors and treads are level.
+                level += along_x.take(own) * x
+                level += along_y.take(own) * y
+        return levels, nodes[:3], own
 
     def _look_up(self, cells: Array, tops: Array) -> Array:
         """Return the nodes (5, 4, n) at the corners of these cells (n, 2)."""
@@ -107,7 +120,7 @@ class Relief:
             new = order[np.unique(keys[asked][order], return_index=True)[1]]
             answers = self._cast(cells[points[new]] + _CORNERS[corners[new]], tops[points[new]])
             self._keys, kept = np.unique(np.append(keys[asked][new], self._keys), return_index=True)
-            self._nodes = np.hstack([answers, self._nodes])[:, kept]
+            self._nodes = np.hstack([answers, self._nodes]).take(kept, 1)
             rows = np.searchsorted(self._keys, keys[asked])
             nodes[:, corners, points], unknown[asked] = (
                 self._nodes[:, rows],
@@ -116,7 +129,8 @@ class Relief:
         return nodes
 
     def _fit(self, rows: Array, keys: Array, tops: Array) -> Array:
-        return np.asarray((self._keys[rows] == keys) & (self._nodes[3, rows] <= tops) & (tops < self._nodes[4, rows]))
+        lowest, highest = self._nodes[3:].take(rows, 1)
+        return np.asarray((self._keys.take(rows) == keys) & (lowest <= tops) & (tops < highest))
 
     def _cast(self, corners: Array, tops: Array) -> Array:
         up, depth = self._axes[:, 2], self._depth
@@ -146,4 +160,5 @@ def _distinct(cells: Array) -> tuple[Array, Array]:
 
 def _keys(cells: Array) -> Array:
     """Return a number for each corner (4, n) of these cells."""
-    return cells.astype(np.int64) @ (_ROW, 1) + (_CORNERS @ (_ROW, 1))[:, None]
+    x, y = cells.T.astype(np.int64)
+    return x * _ROW + y + _CORNER_KEYS

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..gait.footsteps import locate
-from ..math import Array, Z, dot, length, look_rotation, reject, rotate, unit
+from ..math import Array, Z, dot, length, look_rotation, rotate, unit
 from ..math.ground import LevelGround, cast_between
 from ..math.relief import Relief
 from ..plan.plan import Plan
@@ -64,9 +64,8 @@ class Surroundings:
         points, near = self._as_passed(points, frames, leg), np.array(True)
         if self.floor is None:
             few, own = np.unique(guides, return_inverse=True)
-            offsets = points - points[:, guides]
-            rises = dot(offsets, unit(self._ways[frames, leg])[:, None])
-            aside = np.sqrt(np.maximum(dot(offsets, offsets) - rises**2, 0))
+            columns = _columns(points)
+            rises, aside = _up_and_aside(columns - columns.take(guides, 2), unit(self._ways[frames, leg]).T[..., None])
             heights = self._asked(Relief.only_heights, points[:, few], frames, leg, _COARSE_CELL)[0][:, own]
             near = heights + rises - aside < _NEAR * self._character.leg_length
         return self._asked(Relief.distances, points, frames, leg, _FINE_CELL, only=near)
@@ -131,22 +130,27 @@ class Surroundings:
         if self.floor is not None:
             return points[..., 2] - self.floor, np.broadcast_to(Z, points.shape)
         size, ways = self._character.leg_length, self._ways[frames, legs]
-        tops, ups = self._tops[frames, legs, None], unit(ways)[:, None]
-        over = ((points - tops) @ ups.swapaxes(1, 2))[..., 0]
-        near = only & (over < (_STEEPEST * length(reject(points - tops, ups)) if above else 0))
-        tops = tops + ups * np.maximum(over + above, 0)[..., None] if above else tops
-        room, normals = np.full(near.shape, size), np.broadcast_to(ups, points.shape)
-        points, tops, per_top = points.reshape(-1, 3), tops.reshape(-1, 3), 1 if above else near.shape[1]
-        for way in ways[:1] if (ways == ways[:1]).all() else np.unique(ways, axis=0):
+        tops, ups, columns = self._tops[frames, legs].T[..., None], unit(ways).T[..., None], _columns(points)
+        if above:
+            over, aside = _up_and_aside(columns - tops, ups)
+            near, tops = only & (over < _STEEPEST * aside), tops + ups * np.maximum(over + above, 0)
+        else:
+            near = only & (((columns - tops) * ups).sum(0) < 0)
+        room, normals = np.full(near.shape, size), np.broadcast_to(ups, columns.shape)
+        columns, tops, per_top = columns.reshape(3, -1), tops.reshape(3, -1), 1 if above else near.shape[1]
+        is_one_way = (ways == ways[:1]).all()
+        for way in ways[:1] if is_one_way else np.unique(ways, axis=0):
             if (key := (cell, *way)) not in self._reliefs:
                 self._reliefs[key] = Relief(self._ground, unit(way), cell * size, _DEPTH * size)
-            asked = np.flatnonzero(near & (ways == way).all(1, keepdims=True))
+            asked = np.flatnonzero(near if is_one_way else near & (ways == way).all(1, keepdims=True))
             for some in (asked[first : first + _AT_ONCE] for first in range(0, len(asked), _AT_ONCE)):
-                room.ravel()[some], found = ask(self._reliefs[key], points.take(some, 0), tops.take(some // per_top, 0))
+                where = columns.take(some, 1).T, tops.take(some // per_top, 1).T
+                room.ravel()[some], found = ask(self._reliefs[key], *where)
                 if found is not None:
                     normals = normals if normals.flags.writeable else normals.copy()
-                    normals.reshape(-1, 3)[some] = found
-        return room, normals
+                    for axis, values in zip(normals.reshape(3, -1), found.T, strict=True):
+                        axis[some] = values
+        return room, normals.transpose(1, 2, 0)
 
     def _as_passed(self, points: Array, frames: Array, legs: Array | int) -> Array:
         """Moving ground is known as the creature found it, so points go back to there."""
@@ -154,3 +158,14 @@ class Surroundings:
             return points
         feet = self._prints[frames, legs, None]
         return feet + (points - feet - self._riding.shift[frames, legs, None]) @ self._riding.turn[frames, legs]
+
+
+def _columns(points: Array) -> Array:
+    """Return points (n, m, 3) as (3, n, m), in which numpy goes through them several times as fast."""
+    return np.ascontiguousarray(points.transpose(2, 0, 1))
+
+
+def _up_and_aside(offsets: Array, ups: Array) -> tuple[Array, Array]:
+    """Return how far offsets (3, n, m) go along unit vectors (3, n, 1), and how far square to them."""
+    rises = (offsets * ups).sum(0)
+    return rises, np.sqrt(np.maximum(np.einsum("i...,i...->...", offsets, offsets) - rises**2, 0))

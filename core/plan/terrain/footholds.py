@@ -179,7 +179,8 @@ def _try(walker: Walker, queries: FootholdQueries, spots: Array, frames: Array, 
         eyes[:, 2] = tops[:, 2]
     good[good] = ~cast_between(walker.ground, eyes[good], tops[good], queries.time[rows[good]]).found
 
-    rows = rows[good]
+    if not len(rows := rows[good]):
+        return Support(position, rotation, penalty)
     support = rest_soles(walker, queries.leg[rows], hits.point[good], normals[good], frames[rows], queries.time[rows])
     awkward = _AWKWARD * (np.maximum(-rise[good] - _EASY_DROP, 0) + np.maximum(_EASY_TILT - upright[good], 0))
     awkward += _STRAINED * np.maximum(_strain(rows_of(queries, rows), support.position) - slack, 0) / size
@@ -192,12 +193,11 @@ def _try(walker: Walker, queries: FootholdQueries, spots: Array, frames: Array, 
 
 def fouls_leg(walker: Walker, queries: FootholdQueries, hips: Array, feet: Array, ups: Array) -> Array:
     """Return whether each leg would slant through something, for each place of its hip (legs, hips)."""
-    rows = np.full(len(feet), not walker.character.is_biped)  # a biped's body waits for its feet instead
-    tips = (feet + ups * _TIP_HEIGHT * walker.leg_length)[rows, None]
-    fouled = np.zeros(hips.shape[:2], bool)
-    knees = walker.knees(queries.leg[rows, None], hips[rows], tips, ups[rows, None])
-    fouled[rows] = cast_between(walker.ground, tips, knees, queries.time[rows, None]).found
-    return fouled
+    if walker.character.is_biped:  # its body waits for its feet instead
+        return np.zeros(hips.shape[:2], bool)
+    tips = (feet + ups * _TIP_HEIGHT * walker.leg_length)[:, None]
+    knees = walker.knees(queries.leg[:, None], hips, tips, ups[:, None])
+    return cast_between(walker.ground, tips, knees, queries.time[:, None]).found
 
 
 def _strain(queries: FootholdQueries, points: Array) -> Array:

@@ -73,22 +73,24 @@ def rest_soles(walker: Walker, legs: Array, points: Array, normals: Array, rotat
     rough = _ROUGH_PENALTY * np.maximum(roughness - _FLAT, 0)
     penalty = np.where(whole, rough, np.where(overhangs, OVERHANG_PENALTY, np.inf))
     # On a stair, a heel or the toes may hang over the edge, if the arch and the ball of the foot are carried.
-    hanging = np.flatnonzero(overhangs & ~whole)
-    inner = rims[hanging] * _ARCH + rims[hanging].mean(axis=1, keepdims=True) * (1 - _ARCH) + Z * _PROBE * size
-    probes = points[hanging, None] + rotate(
-        tilted[hanging, None], np.hstack([inner, rims[hanging] + Z * _PROBE * size])
-    )
-    drops = ground.cast(probes, -normals[hanging, None], size, times[hanging, None]).distance / size - _PROBE
-    penalty[hanging[(drops[:, : rims.shape[1]] < 2 * _FLAT).all(1) & (drops < _STAIR_DROP).all(1)]] = _STAIR_PENALTY
+    if len(hanging := np.flatnonzero(overhangs & ~whole)):
+        inner = rims[hanging] * _ARCH + rims[hanging].mean(axis=1, keepdims=True) * (1 - _ARCH) + Z * _PROBE * size
+        probes = points[hanging, None] + rotate(
+            tilted[hanging, None], np.hstack([inner, rims[hanging] + Z * _PROBE * size])
+        )
+        drops = ground.cast(probes, -normals[hanging, None], size, times[hanging, None]).distance / size - _PROBE
+        carried = (drops[:, : rims.shape[1]] < 2 * _FLAT).all(1) & (drops < _STAIR_DROP).all(1)
+        penalty[hanging[carried]] = _STAIR_PENALTY
     # A foot that is too long for a log, a stone or a tread can still lie across it.
     long = np.ptp(rims[..., 0], axis=1) > _LONG_SOLE * size
     rows = np.flatnonzero(
         (np.isinf(penalty) & (heights.max(axis=1) < _FLAT) | long & (penalty > _LYING_PENALTY)) & ~banned
     )
-    lying = _lying(walker, rims[rows], points[rows], rotations[rows], times[rows])
-    lying.penalty[:] += np.where(long[rows], _LYING_PENALTY, _PERCH_PENALTY)
-    better = lying.penalty < penalty[rows]
-    position[rows[better]], rotation[rows[better]], penalty[rows[better]] = vars(rows_of(lying, better)).values()
+    if len(rows):
+        lying = _lying(walker, rims[rows], points[rows], rotations[rows], times[rows])
+        lying.penalty[:] += np.where(long[rows], _LYING_PENALTY, _PERCH_PENALTY)
+        better = lying.penalty < penalty[rows]
+        position[rows[better]], rotation[rows[better]], penalty[rows[better]] = vars(rows_of(lying, better)).values()
     penalty[banned] = np.inf
     stands = np.isfinite(penalty)
     penalty[stands] += _crowding(walker, legs[stands], position[stands], rotation[stands], times[stands])

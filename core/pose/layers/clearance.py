@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from ...gait.flights import jump_weight
-from ...math import DEGREE, Array, axis_angle, cross, length, unit
+from ...math import DEGREE, Array, axis_angle, cross, inverse, length, unit
 from ...rig.arms import Arm
 from ...rig.hulls import FACES, arm_skin, body_hulls
 from ...styles.rhythm import Rhythm
@@ -22,6 +22,7 @@ _WRIST_TURNS = np.arange(0, 61, 10) * DEGREE  # and at the wrist of a hand that 
 _GRAZE = 0.006  # leg lengths inside a hull that are allowed, since a hull is fuller than the body
 _SMOOTHING = 0.25  # seconds
 _FRAMES_AT_ONCE = 256
+_FEW_FACES = 4  # of which one is tried first; only the time that it takes depends on this
 
 
 def clearance_layers(style: Style) -> list[Layer]:
@@ -56,8 +57,16 @@ def _clear(arm: Arm, pose: Pose, rhythm: Rhythm, bob: Array) -> None:
 
 def _room(pose: Pose, frames: Array, points: Array) -> Array:
     """Return the leg lengths that the nearest of these points (frames, n, 3) has to spare, on each of these frames."""
-    rooms = [
-        ((points - pose.head(bone)[frames, None]) @ pose.whole_rotation(bone)[frames] @ FACES.T - faces).max(-1).min(-1)
-        for bone, faces in body_hulls(pose.character).items()
-    ]
-    return np.asarray(np.min(rooms, axis=0) / pose.character.leg_length + _GRAZE)
+    hulls, rooms = body_hulls(pose.character), np.full(len(frames), np.inf)
+    columns, local = points.swapaxes(1, 2).copy(), np.ones((4, *points.shape[:2]))
+    for bone, faces in hulls.items():
+        back = inverse(pose.whole_rotation(bone)[frames]).copy()
+        local[:3] = (back @ (columns - pose.head(bone)[frames, :, None])).swapaxes(0, 1)
+        planes, flat = np.column_stack([FACES, -faces]), local.reshape(4, -1)
+        # A few faces show most points to be farther out than the nearest one so far.
+        outside = (planes[::_FEW_FACES] @ flat).max(0).reshape(points.shape[:2])
+        least = np.minimum(rooms, (planes @ local[:, np.arange(len(frames)), outside.argmin(1)]).max(0))
+        doubtful = np.flatnonzero(outside <= least[:, None])
+        outside.ravel()[doubtful] = (planes @ flat.take(doubtful, 1)).max(0)
+        rooms = np.minimum(least, outside.min(1))
+    return rooms / pose.character.leg_length + _GRAZE
