@@ -4,8 +4,9 @@ The modules of this folder offer what else the sidebar and the command need. Tho
 """
 
 from ..jobs.bake.baking import BakeResult, bake, bake_steps
-from ..jobs.bake.batch import bake_many, bake_many_steps
+from ..jobs.bake.batch import bake_many, bake_many_steps, plan_many, plan_many_steps
 from ..jobs.bake.fixing import fix_clip
+from ..jobs.bake.goals import go_to
 from ..jobs.bake.polish import add_polish_layer
 from ..jobs.bake.presets import preset_files, preset_values, save_preset
 from ..jobs.bake.sets import bake_set, bake_set_steps, store_set, stored_set
@@ -15,6 +16,7 @@ from ..jobs.examples.learning import store_examples, stored_examples
 from ..jobs.examples.posture import carriage_of
 from ..jobs.export.copying import clean_copy
 from ..jobs.export.exporting import export
+from ..jobs.export.herds import export_herd
 from ..jobs.rig.anatomy import (
     add_leg,
     add_leg_of,
@@ -35,13 +37,16 @@ from ..jobs.rig.anatomy import (
 from ..jobs.rig.creatures import add_creature, creature_options, rebuild_creature
 from ..jobs.shot.directing import add_mark, clear_setting_keys, key_setting
 from ..jobs.shot.footprints import clear_footprints, pin_footprints, show_footprints
+from ..jobs.shot.herds import add_herd, herd_options
 from ..jobs.shot.paths import draw_path
 from ..jobs.shot.routes import key_speed
+from ..scene.rig.herds import herd_of
 
 __all__ = [
     "BakeResult",
     "ClipCheck",
     "add_creature",
+    "add_herd",
     "add_leg",
     "add_leg_of",
     "add_mark",
@@ -63,16 +68,22 @@ __all__ = [
     "detect",
     "draw_path",
     "export",
+    "export_herd",
     "face",
     "fix_clip",
     "flip_knee",
     "forget_anatomy",
+    "go_to",
     "has_stored_anatomy",
+    "herd_of",
+    "herd_options",
     "keep_reading",
     "key_setting",
     "key_speed",
     "leg_of",
     "pin_footprints",
+    "plan_many",
+    "plan_many_steps",
     "preset_files",
     "preset_values",
     "rebuild_creature",

@@ -2,8 +2,8 @@
 
 from ..jobs.bake.batch import varied
 from ..jobs.bake.live import is_route, is_sketched, playing_clip, preview, settle
-from ..jobs.bake.preparing import route_name
 from ..jobs.bake.sets import FULL, checked_clips
+from ..jobs.bake.staging import route_name
 from ..scene.clips.stale import stale_warnings
 from ..scene.clips.watching import start_watching, stop_watching
 from ..scene.keys.layers import shown_action

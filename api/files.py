@@ -2,8 +2,9 @@
 
 from ..jobs.demo.gallery import demo
 from ..jobs.export.destination import is_replaceable
-from ..jobs.export.exporting import save_blend
+from ..jobs.export.exporting import save_blend, save_whole_file
 from ..jobs.export.originals import last_import
+from ..jobs.export.writing import ExportResult
 from ..scene.export.choosing import choose_actions
 from ..scene.export.models import can_be_source
 from ..scene.files.bvh import check_as_clip
@@ -23,6 +24,7 @@ from ..scene.ownership.files import check_writable, same_file
 __all__ = [
     "DEFAULT_FPS",
     "INPUT_SUFFIXES",
+    "ExportResult",
     "absolute",
     "can_be_source",
     "check_as_clip",
@@ -38,5 +40,6 @@ __all__ = [
     "same_file",
     "save",
     "save_blend",
+    "save_whole_file",
     "start_empty",
 ]

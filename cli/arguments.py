@@ -17,6 +17,7 @@ from ..core.settings.export import ExportSettings
 from ..core.settings.limits import FRAME_RATES
 from .directing import add_directing_flags, read_directing_flags
 from .flags import add_flags, flag, given
+from .herd_flags import add_herd_flags, check_herd_flags
 
 OUTPUT_SUFFIXES = (".blend", *engines.SUFFIXES)
 FORWARDS = {"X": (1.0, 0.0, 0.0), "-X": (-1.0, 0.0, 0.0), "Y": (0.0, 1.0, 0.0), "-Y": (0.0, -1.0, 0.0)}
@@ -68,6 +69,7 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
         elif arguments.command == "bake":
             arguments.settings, arguments.export = given(arguments, Settings), given(arguments, ExportSettings)
             read_directing_flags(arguments)
+            check_herd_flags(arguments)
     except SettingError as error:
         raise UsageError(error) from error
     return arguments
@@ -174,6 +176,7 @@ def _add_bake_flags(parser: argparse.ArgumentParser) -> None:
         add(flag(name), metavar=kind, help=help)
     _add_rig_flags(parser)
     add_directing_flags(parser)
+    add_herd_flags(parser)
     add_flags(parser, Settings)
     add_flags(parser, ExportSettings)
 

@@ -16,7 +16,7 @@ from bpy.types import Object
 from .. import api
 from ..api import BakeResult
 from ..api.clips import FULL, all_or_nothing, checked_clips, scene_rate, varied
-from ..api.files import DEFAULT_FPS, can_be_source, check_as_clip, libraries, load, same_file, save_blend
+from ..api.files import DEFAULT_FPS, ExportResult, can_be_source, check_as_clip, libraries, load, same_file, save_blend
 from ..api.shots import change_frame_rate, store_shot
 from ..api.stored import KEYWORDS, route_inputs, stored_choice
 from ..core.clip import Quality
@@ -25,6 +25,8 @@ from ..core.settings.reading import json_file
 from .arguments import SCENE_INPUTS
 from .console import Console
 from .flags import flag
+from .herd_flags import is_crowd
+from .herds import bake_crowd, check_crowd_output, gather
 from .outputs import add_to_file, check_target, files_read, outputs
 from .rigs import chosen_rig, named
 from .signals import stop_if_asked
@@ -62,11 +64,12 @@ def execute(arguments: Namespace, console: Console) -> None:
     console.note(summary)
 
 
-def report(result: BakeResult, console: Console) -> None:
+def report(result: BakeResult, console: Console, by_rig: bool = False) -> None:
     pace = f"{result.clip.seconds:.2f} s at {result.clip.speed:.3g} units/s"
-    console.result(f"{result.settings.name}: {pace}; {quality_line(result.quality)}")
+    name = result.armature.name if by_rig and result.armature else result.settings.name
+    console.result(f"{name}: {pace}; {quality_line(result.quality)}")
     for warning in result.warnings:
-        console.warn(f"{result.settings.name}: {warning}")
+        console.warn(f"{name}: {warning}")
 
 
 def quality_line(quality: Quality) -> str:
@@ -82,6 +85,8 @@ def _bake_file(
     is_blend, in_place = target.suffix.lower() == ".blend", same_file(source, target)
     if in_place and arguments.clean_copy and not is_blend:
         raise FootfallError(f"'{target}' has no place for a clean copy's skeleton. Choose another output.")
+    if is_crowd(arguments):
+        check_crowd_output(arguments, target)
     adds = add_to_file(arguments, in_place)
     if arguments.example and not arguments.example_file:
         check_as_clip(source, arguments.example_frames)
@@ -93,14 +98,19 @@ def _bake_file(
     with all_or_nothing() as undo:
         unsaved = change_frame_rate(undo, arguments.fps) if arguments.fps and is_blend else []
     armature = chosen_rig(arguments, console)
+    if is_crowd(arguments):
+        rigs = gather(armature, arguments, _keywords(arguments))
+        keywords = _directed(armature, rigs, arguments, console)
+        baked, written = bake_crowd(rigs, keywords, target, protected, arguments, console)
+        return _told(baked, replace(written, warnings=(*written.warnings, *unsaved)), target, console, by_rig=True)
     if arguments.clean_copy:
         armature = api.clean_copy(armature)
-    results, is_copy = _bake(armature, place, arguments), arguments.clean_copy
+    results, is_copy = _bake(armature, place, arguments, console), arguments.clean_copy
     obstacles = [each for result in results for each in result.obstacles]
     if obstacles and not (is_blend or in_place):
         console.warn(f"{obstacles[0].cause} So the clips were baked on a clean copy of the deforming skeleton.")
         armature = api.clean_copy(armature)
-        results, is_copy = _bake(armature, place, arguments), True
+        results, is_copy = _bake(armature, place, arguments, console), True
     if arguments.polish_layer:
         if not is_blend:
             raise FootfallError("Only a .blend can hold a polish layer. Write one, or leave out --polish-layer.")
@@ -114,8 +124,14 @@ def _bake_file(
         values: dict[str, Any] = {"source": str(source)} if can_be_source(source) and not is_copy else {}
         values |= {"fps": arguments.fps, **arguments.export}
         written = api.export(armature, target, protect=protected, add_to_file=adds, **values)
+    return _told(results, written, target, console)
+
+
+def _told(
+    results: Sequence[BakeResult], written: ExportResult, target: Path, console: Console, by_rig: bool = False
+) -> tuple[Path, ...]:
     for result in results:
-        report(result, console)
+        report(result, console, by_rig)
     for line in (*(f"Wrote {target.with_name(file.name)}" for file in written.files), *written.notes):
         console.result(line)
     for warning in written.warnings:
@@ -132,13 +148,24 @@ def _clips(armature: Object, given: str) -> Sequence[Any]:
         return checked_clips(armature, clips)
 
 
-def _bake(armature: Object, place: int, arguments: Namespace) -> Sequence[BakeResult]:
+def _keywords(arguments: Namespace) -> dict[str, Any]:
     keywords: dict[str, Any] = {"preset": arguments.preset, **arguments.settings}
     keywords |= {key: getattr(arguments, key) for key in KEYWORDS}
     for key, (kind, _) in SCENE_INPUTS.items():
         if (name := getattr(arguments, key)) is not None:
             things = [*bpy.context.scene.objects, *(bpy.data.collections if "COLLECTION" in kind else ())]
             keywords[key] = named(name, things, kind.lower().replace("_", " "))
+    return keywords
+
+
+def _directed(armature: Object, rigs: list[Object], arguments: Namespace, console: Console) -> dict[str, Any]:
+    """Find the way to any goal, add the keys and the marks, and return the keywords of the bake."""
+    keywords = _keywords(arguments)
+    if arguments.goal is not None:
+        goal = named(arguments.goal, bpy.context.scene.objects, "object")
+        for way in dict.fromkeys(api.go_to(rigs, goal, **keywords)):
+            for warning in way.warnings:
+                console.warn(warning)
     for key_name, value, frame in arguments.key:
         api.key_setting(armature, key_name, value, frame)
     for mark in arguments.mark:
@@ -146,6 +173,11 @@ def _bake(armature: Object, place: int, arguments: Namespace) -> Sequence[BakeRe
         api.add_mark(
             path, mark.distance, frame=mark.frame, wait=mark.wait, facing=mark.facing, jump_height=mark.jump_height
         )
+    return keywords
+
+
+def _bake(armature: Object, place: int, arguments: Namespace, console: Console) -> Sequence[BakeResult]:
+    keywords = _directed(armature, [armature], arguments, console)
     if arguments.vary:
         keywords = varied(armature, keywords.get("seed", 0), place, keywords)
     is_set = arguments.set or arguments.clips is not None

@@ -13,6 +13,7 @@ from bpy.types import Action, Object
 
 from .. import api
 from ..api.examples import actions_for, find_action
+from ..api.herds import leader_of
 from ..api.rigs import prominence, read_skeleton
 from ..core.errors import FootfallError
 from ..core.rig.anatomy.detect import NoLegsError
@@ -34,8 +35,10 @@ def chosen_rig(arguments: Namespace, console: Console) -> Object:
     elif len(armatures) == 1:
         armature = armatures[0]
     else:
-        ranked = sorted(armatures, key=prominence, reverse=True)
-        armature = next(filter(_has_legs, ranked), ranked[0])
+        ranked = sorted(
+            [each for each in armatures if leader_of(each) == each] or armatures, key=prominence, reverse=True
+        )
+        armature = next(filter(has_legs, ranked), ranked[0])
         console.note(f"Using '{armature.name}' of {len(armatures)} armatures. --armature picks another.")
     _correct(armature, arguments)
     return armature
@@ -64,7 +67,7 @@ def named(name: str, candidates: Iterable[Any], kind: str) -> Any:
     raise FootfallError(f"The file has no {kind} named '{name}'. It has: {listed(names, like=name)}.")
 
 
-def _has_legs(armature: Object) -> bool:
+def has_legs(armature: Object) -> bool:
     try:
         return bool(api.anatomy_of(armature).legs)
     except NoLegsError:
@@ -81,7 +84,7 @@ def _correct(armature: Object, arguments: Namespace) -> None:
     for doubt in doubts:
         if doubt in (left := api.anatomy_of(armature).doubts):
             api.take_other_reading(armature, left.index(doubt) + 1)
-    if arguments.forward and _has_legs(armature):
+    if arguments.forward and has_legs(armature):
         api.face(armature, arguments.forward)
     for name in arguments.flip_knee:
         api.flip_knee(armature, name)
@@ -98,7 +101,7 @@ def _correct(armature: Object, arguments: Namespace) -> None:
 
 def _store_file(armature: Object, path: Path) -> None:
     """Keys that the file leaves out keep their detected values."""
-    detected = _has_legs(armature)
+    detected = has_legs(armature)
     with json_file(path, "anatomy") as document:
         parts = read_parts(document, read_skeleton(armature).index, whole=not detected)
         anatomy = replace(api.anatomy_of(armature), notes=(), doubts=(), **parts) if detected else Anatomy(**parts)

@@ -13,12 +13,12 @@ from bpy.types import Context, Event, Object, Operator
 
 from ..api import BakeResult, bake_many_steps, bake_set_steps, bake_steps
 from ..api.clips import own_clips
-from ..api.rigs import read_skeleton
+from ..api.rigs import forget_skeletons, read_skeleton
 from ..api.stored import route_inputs
 from ..core.errors import FootfallError
 from ..properties.preview import note_results
-from ..properties.session import active_rig, memory_of, redraw, redraw_sidebars, rig_of
-from ..properties.view import forget_views
+from ..properties.session import active_rig, forget_crowds, memory_of, redraw, redraw_sidebars, rig_of
+from ..properties.view import MOST_VIEWS, forget_views
 from .base import Outcome, RigOperator
 from .interruption import Watch
 
@@ -28,6 +28,8 @@ NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "T
 
 
 class _BakeOperator(RigOperator):
+    doing = "Baking"
+
     def rigs(self, context: Context) -> list[Any]:
         return [active_rig(context)]
 
@@ -39,8 +41,10 @@ class _BakeOperator(RigOperator):
 
     def job(self, rigs: list[Object]) -> Generator[float, None, None]:
         start = time.perf_counter()
-        for rig in rigs:
-            read_skeleton(rig, thorough=True)
+        if len(rigs) > 1:  # They are read afresh in their turns, between which Esc can stop the job.
+            forget_skeletons()
+        else:
+            read_skeleton(rigs[0], thorough=True)
         forget_views()
         outcome = yield from self.steps(rigs)
         self.note(rigs, outcome, time.perf_counter() - start)
@@ -91,7 +95,7 @@ class _BakeOperator(RigOperator):
             for progress in self._job:
                 if time.perf_counter() > until:
                     self._memory.progress = progress
-                    context.workspace.status_text_set(f"Baking: {progress:.0%}. Esc cancels")
+                    context.workspace.status_text_set(f"{self.doing}: {progress:.0%}. Esc cancels")
                     redraw_sidebars()
                     self._watch.pause()
                     return {"RUNNING_MODAL"}
@@ -136,8 +140,23 @@ class FOOTFALL_OT_bake_set(_BakeOperator):
         self.tell(f"Baked {len(outcome)} clips", warnings)
 
 
-class FOOTFALL_OT_bake_selected(_BakeOperator):
-    """Bake every selected armature with its own settings, each out of step with the others and a little different"""
+class CrowdOperator(_BakeOperator):
+    def note(self, rigs: list[Object], outcome: list[BakeResult], seconds: float) -> None:
+        forget_crowds()
+        active, baked = active_rig(), [(result.armature, result) for result in outcome if result.armature]
+        for rig, result in baked:
+            if len(baked) <= MOST_VIEWS:
+                _note_single(rig, result, seconds / len(baked))
+            else:  # A report of its own would have each rig read again.
+                memory_of(rig).report = None
+        if active and len(baked) > MOST_VIEWS:
+            note_results(active, outcome, seconds)
+        warnings = [f"{rig.name}: {each}" for rig, result in baked for each in result.warnings]
+        self.tell(f"Baked {len(baked)} rigs" if len(baked) > 1 else f"Baked '{outcome[0].action.name}'", warnings)
+
+
+class FOOTFALL_OT_bake_selected(CrowdOperator):
+    """Bake every selected armature, each out of step with the others, a little different, and out of their way"""
 
     bl_idname = "footfall.bake_selected"
     bl_label = "Bake All Selected"
@@ -153,12 +172,6 @@ class FOOTFALL_OT_bake_selected(_BakeOperator):
 
     def steps(self, rigs: list[Object]) -> Generator[float, None, list[BakeResult]]:
         return bake_many_steps(rigs, seed=self.seed, keep_loop=True)
-
-    def note(self, rigs: list[Object], outcome: list[BakeResult], seconds: float) -> None:
-        for rig, result in zip(rigs, outcome, strict=True):
-            _note_single(rig, result, seconds / len(rigs))
-        warnings = [f"{rig.name}: {each}" for rig, result in zip(rigs, outcome) for each in result.warnings]
-        self.tell(f"Baked {len(rigs)} rigs", warnings)
 
 
 class FOOTFALL_OT_show_frame(Operator):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, cast
 
 import bpy
 from bpy.props import CollectionProperty, FloatVectorProperty
@@ -17,7 +17,6 @@ from ..properties.view import view_of
 from .baking import NAVIGATION
 from .base import Outcome, RigOperator
 
-_HINT = "Drag over the ground from the creature to where it should walk, or click a place.   Esc cancels"
 _MOST_LAYERS = 32  # Surfaces that a ray may pass through, such as the creature's own, before it gives up.
 _NUDGE = 1e-3  # Leg lengths that a ray skips past such a surface, so that it does not hit it again.
 _FARTHEST = 500  # Leg lengths. Near the horizon one pixel is a long way, so farther points are ignored.
@@ -27,25 +26,21 @@ class StrokePoint(PropertyGroup):
     location: FloatVectorProperty(subtype="XYZ")
 
 
-class FOOTFALL_OT_draw_path(RigOperator):
-    """Drag over the ground, and the creature walks there"""
+class StrokeOperator(RigOperator):
+    """Collects the places on the ground that the mouse passes while its button is down."""
 
-    bl_idname = "footfall.draw_path"
-    bl_label = "Draw Path"
-    bl_options = {"UNDO"}
-
-    stroke: CollectionProperty(type=StrokePoint, options={"HIDDEN", "SKIP_SAVE"})
+    hint = ""
 
     @classmethod
     def obstacle(cls, context: Context, rig: Object) -> str:
         return "" if view_of(rig).character else view_of(rig).problem
 
-    def run(self, context: Context, rig: Object) -> None:
-        api.draw_path(rig, [each.location for each in self.stroke], getattr(self, "_ground", ()))
+    def finish(self, context: Context, stroke: tuple[tuple[float, ...], ...]) -> Outcome:
+        raise NotImplementedError
 
     def invoke(self, context: Context, event: Event) -> Outcome:
         if context.area is None or context.area.type != "VIEW_3D":
-            self.report({"ERROR"}, "Draw Path works in the 3D Viewport")
+            self.report({"ERROR"}, f"{self.bl_label} works in the 3D Viewport")
             return {"CANCELLED"}
         rig: Any = active_rig(context)
         self._memory = memory_of(rig)
@@ -53,7 +48,7 @@ class FOOTFALL_OT_draw_path(RigOperator):
         self._ground: set[Object] = set()
         self._dragging = False
         context.window.cursor_modal_set("PAINT_BRUSH")
-        context.area.header_text_set(_HINT)
+        context.area.header_text_set(self.hint)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
@@ -65,14 +60,9 @@ class FOOTFALL_OT_draw_path(RigOperator):
             return {"CANCELLED"}
         is_click = event.type == "LEFTMOUSE"
         if is_click and event.value == "RELEASE" and self._dragging:
-            for point in self._memory.stroke:
-                self.stroke.add().location = point
+            stroke = self._memory.stroke
             self.cancel(context)
-            outcome = self.execute(context)
-            if "FINISHED" in outcome:
-                operators: Any = bpy.ops
-                operators.footfall.bake("INVOKE_DEFAULT", True)
-            return outcome
+            return self.finish(context, stroke)
         self._dragging |= is_click and event.value == "PRESS"
         if self._dragging and (is_click or event.type == "MOUSEMOVE"):
             self._extend(context, rig, (event.mouse_x - self._region.x, event.mouse_y - self._region.y))
@@ -92,6 +82,29 @@ class FOOTFALL_OT_draw_path(RigOperator):
             self._memory.stroke += (point[:],)
             self._ground |= {ground} if ground else set()
             redraw()
+
+
+class FOOTFALL_OT_draw_path(StrokeOperator):
+    """Drag over the ground, and the creature walks there"""
+
+    bl_idname = "footfall.draw_path"
+    bl_label = "Draw Path"
+    bl_options = {"UNDO"}
+    hint = "Drag over the ground from the creature to where it should walk, or click a place.   Esc cancels"
+
+    stroke: CollectionProperty(type=StrokePoint, options={"HIDDEN", "SKIP_SAVE"})
+
+    def run(self, context: Context, rig: Object) -> None:
+        api.draw_path(rig, [each.location for each in self.stroke], getattr(self, "_ground", ()))
+
+    def finish(self, context: Context, stroke: tuple[tuple[float, ...], ...]) -> Outcome:
+        for point in stroke:
+            self.stroke.add().location = point
+        outcome, operators, rig = self.execute(context), cast(Any, bpy.ops).footfall, active_rig(context)
+        if "FINISHED" in outcome:
+            leads = rig is not None and api.herd_of(rig)[0] == rig and len(api.herd_of(rig)) > 1
+            (operators.preview_paths if leads else operators.bake)("INVOKE_DEFAULT", True)
+        return outcome
 
 
 def ground_under(context: Context, rig: Object, origin: Vector, way: Vector) -> tuple[Vector | None, Object | None]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from . import anatomy, baking, diagram, display, examples, game, overlay, presets, shot, walk
+from . import anatomy, baking, diagram, display, examples, game, herd, overlay, presets, shot, walk
 
 # In the order in which the panels stand in the sidebar.
 CLASSES: tuple[Any, ...] = (
@@ -18,6 +18,7 @@ CLASSES: tuple[Any, ...] = (
     *walk.CLASSES,
     *examples.CLASSES,
     *shot.CLASSES,
+    *herd.CLASSES,
     *game.CLASSES,
     display.FOOTFALL_PT_display,
     baking.FOOTFALL_PT_report,

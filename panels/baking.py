@@ -7,6 +7,7 @@ from typing import Any
 
 from bpy.types import Context, Object, UILayout
 
+from ..api import herd_of
 from ..operators.baking import selected_rigs
 from ..properties.preview import signature, stays_sketched
 from ..properties.session import active_rig, memory_of, stale_clips
@@ -91,6 +92,8 @@ def _draw_buttons(layout: UILayout, context: Context, rig: Object) -> None:
         button: Any = split.operator("footfall.bake_selected", text=f"Bake {count} Rigs", icon="COMMUNITY")
         button.seed = context.scene.footfall.crowd_seed
         split.prop(context.scene.footfall, "crowd_seed")
+    elif len(herd_of(rig)) > 1:
+        layout.operator("footfall.bake_herd", icon="COMMUNITY")
 
 
 def _draw_status(layout: Any, rig: Object, view: View) -> None:

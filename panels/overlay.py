@@ -22,6 +22,7 @@ from ..properties.visible import shown_rig, uncovered_span
 from . import marks
 from .colours import WHITE, Colour, faded, leg_colour
 from .diagram import draw_diagram
+from .herd import crowd_lines
 from .pen import Box, draw_segments, draw_words, segments_of, ui_scale
 
 _TEXT_SIZE = 13  # Pixels before interface scaling. This is a little larger than the sidebar's text.
@@ -39,6 +40,8 @@ def lines_of(rig: Object, sidebar: Any) -> list[marks.Lines]:
         lines.append(marks.probe_lines(clip))
     if clip and sidebar.show_steps:
         lines.append(marks.step_lines(clip))
+    if crowd := memory_of(rig).crowd:
+        lines += crowd_lines(crowd, bpy.context.scene.frame_current - bpy.context.scene.frame_start)
     if len(stroke := memory_of(rig).stroke) > 1:
         lines.append(marks.Lines.joined([(segments_of(np.array(stroke)), WHITE)], 3.0))
     if view.anatomy and sidebar.show_legs:

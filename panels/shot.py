@@ -22,9 +22,14 @@ class FOOTFALL_PT_shot(RigPanel):
 
     def draw_rig(self, context: Context, rig: Any, view: View) -> None:
         layout, path = self.layout, rig.footfall_path
-        row = layout.row()
+        row = layout.row(align=True)
         row.scale_y = 1.3
         row.operator("footfall.draw_path", icon="GREASEPENCIL")
+        row.operator("footfall.click_goal", icon="TRACKER")
+        column = layout.column(align=True)
+        labelled(column, "Goal").prop(context.scene.footfall, "goal", text="")
+        if context.scene.footfall.goal:
+            labelled(column, "").operator("footfall.go_there")
         column = layout.column(align=True)
         for name in ("path", "terrain", "look_at"):
             _draw_input(column, rig, name)

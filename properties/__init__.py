@@ -13,7 +13,7 @@ from ..api.rigs import forget_skeletons
 from ..api.shots import forget_clips
 from . import preview
 from .groups import CLASSES, PROPERTIES
-from .session import forget_memories, forget_reports, forget_stale_clips
+from .session import forget_crowds, forget_memories, forget_reports, forget_stale_clips
 from .view import forget_views
 
 _clips_before_undo: list[tuple[str, Any]] = []
@@ -47,6 +47,7 @@ def _before_undo(*_: Any) -> None:
 def _after_undo(*_: Any) -> None:
     forget_views()
     forget_stale_clips()
+    forget_crowds()
     if _clip_prints() != _clips_before_undo:  # Reports and overlays would describe a clip that is gone.
         forget_reports()
         forget_clips()

@@ -21,13 +21,14 @@ from ..core.gait.tables import fitting_gaits
 from .anatomy import BODY, LEG
 from .creature import CREATURE
 from .derive import choice_items, from_blender, make_property, to_blender
+from .herd import HERD
 from .pickers import can_lead, is_scenery
 from .preview import after_edit
 from .session import active_rig, memory_of
 from .tables import CLIP, EXPORT, LEG_TIMING, OSCILLATOR, SPRING, WALK, Table
 from .view import view_of
 
-TABLES = {table.key: table for table in (WALK, CLIP, EXPORT, OSCILLATOR, SPRING, LEG_TIMING, LEG, BODY, CREATURE)}
+TABLES = {table.key: table for table in (WALK, CLIP, EXPORT, OSCILLATOR, SPRING, LEG_TIMING, LEG, BODY, CREATURE, HERD)}
 _OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
 LIVE_MODES = (
     ("PLAYING", "While Playing", "While the animation plays, every change goes straight into the baked clip"),
@@ -51,7 +52,7 @@ def _field(table: Table, name: str) -> Any:
         except FootfallError as error:
             memory_of(rig).refusal = str(error)
         else:
-            if table not in (EXPORT, CREATURE):
+            if table not in (EXPORT, CREATURE, HERD):
                 after_edit(rig)
 
     def gaits(_: PropertyGroup, context: Context | None) -> Any:
@@ -130,6 +131,7 @@ class FOOTFALL_PG_sidebar(PropertyGroup):
             set=_set_cycle_frames,
             options=set(),
         ),
+        "goal": PointerProperty(name="Goal", description="An object for Go There to find the way to", type=Object),
         "crowd_seed": IntProperty(
             name="Seed", description="Picks the random timing and character of each rig", min=0, options=set()
         ),

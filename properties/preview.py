@@ -125,7 +125,9 @@ def note_results(rig: Object, results: Sequence[BakeResult], seconds: float) -> 
         warnings = results[0].warnings
     else:
         title = f"{len(results)} clips, worst figures"
-        warnings = tuple(f"{result.settings.name}: {each}" for result in results for each in result.warnings)
+        is_crowd = results[0].armature != results[-1].armature
+        names = [each.armature.name if is_crowd and each.armature else each.settings.name for each in results]
+        warnings = tuple(f"{name}: {each}" for name, result in zip(names, results) for each in result.warnings)
     poor = frozenset(fault.figure for result in results for fault in result.faults)
     loops = any(result.clip.loop for result in results)
     memory.report = Report(title, worst, poor, warnings, any(result.obstacles for result in results), loops)

@@ -13,6 +13,7 @@ from ..api.clips import own_clips, stale_warnings
 from ..api.shots import is_mark, owner_of
 from ..api.stored import route_inputs
 from ..core.clip import Quality
+from ..core.plan.crowd.passages import Passage
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class Memory:
     import_notes: tuple[str, ...] = ()
     stroke: tuple[tuple[float, ...], ...] = ()  # These are the points of a path that is being drawn.
     route_print: tuple[Any, ...] = ()  # This is the state of the path, marks and footprints at the last bake.
+    crowd: tuple[Passage, ...] = ()  # These are the paths of its crowd, while they are previewed.
+    crowd_notes: tuple[str, ...] = ()
     preview_seconds: float = 0.0
     previewed_late: bool = False
     check: ClipCheck | None = None  # This is the result of the last Check.
@@ -52,6 +55,11 @@ def memory_of(rig: Object) -> Memory:
 def forget_reports() -> None:
     for memory in _memories.values():
         memory.report, memory.baked, memory.refusal = None, None, ""
+
+
+def forget_crowds() -> None:
+    for memory in _memories.values():
+        memory.crowd, memory.crowd_notes = (), ()
 
 
 def stale_clips(rig: Object) -> tuple[str, ...]:

@@ -66,6 +66,9 @@ class WalkTable(Table):
     def own(self, view: View) -> dict[str, Any]:
         return view.values
 
+    def inherited(self, view: View) -> dict[str, Any]:
+        return self.defaults | view.inherited
+
     def chosen(self, view: View) -> dict[str, Any]:
         return chosen_values(view.character, view.cycle)
 

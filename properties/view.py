@@ -14,8 +14,9 @@ from mathutils import Matrix
 from .. import api
 from ..api import stored_set
 from ..api.examples import carriage_clips, last_learned
+from ..api.herds import inherited_values, leader_of
 from ..api.rigs import placement_of, read_skeleton
-from ..api.stored import stored_choice, stored_section, stored_text
+from ..api.stored import OBJECT_INPUTS, stored_choice, stored_section, stored_text
 from ..core.errors import FootfallError
 from ..core.gait.cycle import Cycle
 from ..core.math import Array, length
@@ -26,6 +27,7 @@ from ..core.rig.character import Character
 from ..core.rig.standing import stand
 from ..core.settings import Settings
 from ..core.settings.full_set import full_set
+from ..core.settings.presets import layered
 from ..core.settings.sets import set_values
 from ..core.settings.style import needs_examples
 from ..core.styles import style_of
@@ -40,6 +42,7 @@ class View:
     placement: Matrix  # This is where the armature stood in the world when the view was made.
     move: Array = field(default_factory=lambda: np.eye(4))  # The armature has moved by this since then.
     values: dict[str, Any] = field(default_factory=dict)  # The user set these settings.
+    inherited: dict[str, Any] = field(default_factory=dict)  # A copy in a herd has these from its leader.
     export: dict[str, Any] = field(default_factory=dict)
     creature: dict[str, Any] = field(default_factory=dict)  # Only a generated creature has these options.
     clips: list[dict[str, Any]] = field(default_factory=list)
@@ -91,7 +94,7 @@ def view_of(rig: Object) -> View:
     placement = Matrix(placement_of(rig).tolist())
     scale = tuple(float(f"{size:.4g}") for size in placement.to_scale()[:])
     upright = round(rig.matrix_world.to_quaternion().to_matrix()[2][2], 3)
-    key = (stored_text(rig), _frame_rate(), scale, upright, rig.data.is_editmode)
+    key = (stored_text(rig), stored_text(leader_of(rig)), _frame_rate(), scale, upright, rig.data.is_editmode)
     if known is None or (known.key != key and not is_transforming()):
         known = _views[rig.session_uid] = _make_view(rig, key, placement)
         if len(_views) > MOST_VIEWS:
@@ -115,9 +118,10 @@ def _make_view(rig: Object, key: tuple[Any, ...], placement: Matrix) -> View:
     try:
         view.values, view.export = stored_section(rig, "settings"), stored_section(rig, "export")
         view.clips, view.creature = list(stored_set(rig)), api.creature_options(rig)
+        view.inherited = {name: each for name, each in inherited_values(rig).items() if name not in OBJECT_INPUTS}
         view.readable = True
         view.anatomy = api.anatomy_of(rig)
-        settings = Settings.of(**view.values)
+        settings = Settings.of(**layered(view.inherited, view.values))
         view.character = stand(read_skeleton(rig), view.anatomy)
         view.own_clips = [action.name for action in carriage_clips(rig, view.character)]
         view.examples = last_learned(rig, stored_choice(rig))

@@ -79,6 +79,15 @@ def forget_settings(armature: Object) -> None:
     write_text(armature, TEXT, "")
 
 
+def clear_stored(armature: Any) -> None:
+    """Take everything off a duplicate: its original's settings, objects, examples, id and other records."""
+    with properties_declared():
+        for key in (TEXT, RIG_ID, *EXAMPLES, *(key for _, key in _POINTERS)):
+            armature.property_unset(key)
+        for key in [key for key in armature.keys() if key.startswith(PREFIX)]:  # noqa: SIM118  not iterable in 4.2
+            del armature[key]
+
+
 def read_text(armature: Object, key: str) -> str:
     """Return one of the text properties, or an empty text."""
     with properties_declared():

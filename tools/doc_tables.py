@@ -103,6 +103,8 @@ def sizes():
         "Legs on a rig": limits.MOST_LEGS,
         "Frames in a clip, or in another action that is exported": limits.MOST_FRAMES,
         f"Keys in a clip, set, crowd or export. A bone takes {limits._KEYS_PER_POSE} on each frame": limits.MOST_KEYS,
+        f"Keys in a crowd, if no clip has more than {limits.MEMBER_KEYS:,}": limits.MOST_CROWD_KEYS,
+        "Creatures in a herd or a crowd": limits.MOST_IN_HERD,
         "Footsteps on a route": limits.MOST_FOOTSTEPS,
         "Frames in one cycle of steps on a route": limits.MOST_CYCLE_FRAMES,
         "Frames of a clip that is checked, fixed or learned from": limits.MOST_CLIP_FRAMES,

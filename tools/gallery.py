@@ -12,8 +12,11 @@ from PIL import Image, ImageDraw
 from footfall import api
 from footfall.cli.console import run_and_exit
 from footfall.cli.flags import flag
+from footfall.core.math.curves import at
 from footfall.core.math.filters import smooth
 from footfall.jobs.demo.gallery import CAST, line_up
+from footfall.jobs.demo.herd import VIEW as HERD_VIEW
+from footfall.jobs.demo.herd import build_herd
 from footfall.jobs.demo.shot import build_shot
 from footfall.scene import files
 from footfall.scene.generated import render
@@ -123,7 +126,7 @@ def shoot(frames, before_each=None):
     return pictures
 
 
-def save_film(path, pictures):
+def save_film(path, pictures, every=1):
     options = {"quality": 70, "method": 6}
     if path.suffix == ".gif":
         # One palette for all frames, so that the still floor costs nothing after the first.
@@ -131,7 +134,7 @@ def save_film(path, pictures):
         pictures = [picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture in pictures]
         options = {"optimize": True}
     path.parent.mkdir(exist_ok=True)
-    pictures[0].save(path, save_all=True, append_images=pictures[1:], duration=1000 // FPS, loop=0, **options)
+    pictures[0].save(path, save_all=True, append_images=pictures[1:], duration=every * 1000 // FPS, loop=0, **options)
 
 
 def render_entry(options, settings):
@@ -172,6 +175,21 @@ def render_shot():
 
     save_film(DOCS / "gallery" / "shot.webp", shoot(range(first, first + len(places)), follow))
     return result.warnings
+
+
+def render_herd():
+    """The demo's herd, at every other frame, with a camera that follows it through the gate."""
+    files.start_empty(FPS)
+    results = api.bake_many(build_herd(14).rigs)
+    render.set_up_studio(640, 340, samples=4, floor=-1)
+    frames = np.arange(max(len(result.clip.travel) for result in results))
+    places = smooth(np.mean([at(result.clip.plan.trajectory.position, frames) for result in results], axis=0), FPS)
+
+    def follow(frame):
+        render.aim_camera(places[frame - 1] + np.array([(0, 0, -4.2), (0, 0, 5.2)]), HERD_VIEW, 1)
+
+    save_film(DOCS / "gallery" / "herd.webp", shoot(range(1, len(frames), 2), follow), every=2)
+    return [warning for result in results for warning in result.warnings]
 
 
 def render_example():
@@ -224,6 +242,7 @@ def main(wanted, console):
     for picture, draw in {
         "banner.gif": render_banner,
         "shot.webp": render_shot,
+        "herd.webp": render_herd,
         "example.webp": render_example,
         "game.webp": render_game,
     }.items():

@@ -42,6 +42,7 @@ class ObjectMotion:
     turns: Array  # (frames,) radians about the vertical since the first frame
     first_frame: int
     heading: float | None = None  # the creature's on the first frame, if the object is the creature itself
+    steered: bool = False  # planned for this creature in a crowd, so its body lies along the way
 
 
 @dataclass(frozen=True, eq=False)

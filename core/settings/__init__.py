@@ -8,6 +8,7 @@ from typing import Any
 from .body import BodySettings
 from .cycle import CycleSettings
 from .declare import build
+from .herd import CrowdSettings
 from .output import OutputSettings
 from .shot import ShotSettings
 from .style import StyleSettings
@@ -15,7 +16,9 @@ from .terrain import TerrainSettings
 
 
 @dataclass(frozen=True)
-class Settings(OutputSettings, ShotSettings, TerrainSettings, BodySettings, StyleSettings, CycleSettings):
+class Settings(
+    OutputSettings, CrowdSettings, ShotSettings, TerrainSettings, BodySettings, StyleSettings, CycleSettings
+):
     """Lengths are world units and angles are degrees. None means automatic."""
 
     @staticmethod

@@ -5,13 +5,18 @@ benchmarks/memory.py measures the largest job of each kind, which must fit in 8 
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from ..errors import FootfallError, SettingError
 
 MOST_LEGS = 500  # Legs on a rig. One cycle of so many takes seconds to bake.
 MOST_FRAMES = 100_000  # Frames in a clip, which is nearly an hour at 30 a second.
 MOST_KEYS = 10_000_000  # Keys in one job: a clip, a set, a crowd or an export.
+MOST_CROWD_KEYS = 20_000_000  # Keys in a crowd whose clips are all short.
+MEMBER_KEYS = 1_000_000  # Keys in such a clip.
+MOST_IN_HERD = (
+    500  # Creatures in a herd or a crowd. The time that its bake takes grows a little faster than their number.
+)
 MOST_TRIANGLES = 50_000_000  # Triangles of terrain, and as many vertices. An instanced mesh counts once.
 MOST_NEAR_TRIANGLES = 10_000_000  # Triangles of terrain near the route. Every instance counts, as rays must hit it.
 MOST_MOVING_VERTICES = 100_000_000  # Vertices of deforming terrain times frames, since every frame is kept.
@@ -47,11 +52,21 @@ def most_frames(bones: int) -> int:
     return min(MOST_FRAMES, MOST_KEYS // (_KEYS_PER_POSE * bones))
 
 
-def check_job(poses: float) -> None:
-    """Refuse clips that are baked together and hold this many bone poses (frames times bones) between them."""
-    if poses * _KEYS_PER_POSE > MOST_KEYS:
+def check_job(poses: Sequence[float], is_crowd: bool = False) -> None:
+    """Refuse clips that are baked together and each hold this many bone poses (frames times bones)."""
+    # A crowd is posed one creature at a time, so it may be larger if none of them is large.
+    most = MOST_CROWD_KEYS if is_crowd and max(poses) * _KEYS_PER_POSE <= MEMBER_KEYS else MOST_KEYS
+    if sum(poses) * _KEYS_PER_POSE > most:
         raise FootfallError(
-            f"Together the clips would need more than {MOST_KEYS:,} keys, which is the limit. Bake fewer at a time."
+            f"Together the clips would need more than {most:,} keys, which is the limit. Bake fewer at a time"
+            + (", as with --share." if is_crowd else ".")
+        )
+
+
+def check_crowd(count: int) -> None:
+    if count > MOST_IN_HERD:
+        raise FootfallError(
+            f"There are {count:,} rigs and the limit for one bake is {MOST_IN_HERD}. Bake fewer at a time."
         )
 
 

@@ -19,9 +19,10 @@ from ...scene.controls.checking import Obstacle
 from ...scene.shot.frame_rate import change_frame_rate
 from ...scene.state import all_or_nothing
 from ..shot.routes import remember
+from .goals import delete_unused_ways, finding_ways
 from .guarding import guarded
 from .preparing import PREPARED, preparing
-from .request import checked_rate
+from .request import checked_rate, read_request
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,7 @@ class BakeResult:
     settings: Settings
     obstacles: tuple[Obstacle, ...] = ()  # what could not be driven; `clean_copy` is the way round it
     faults: tuple[Fault, ...] = ()  # the figures of `quality` that are poor, each with its part and frame
+    armature: Object | None = None
 
 
 def bake(armature: Object, *, preset: Any = None, fps: float | None = None, **settings: Any) -> BakeResult:
@@ -44,6 +46,7 @@ def bake(armature: Object, *, preset: Any = None, fps: float | None = None, **se
     `fps` becomes the scene's frame rate, and the scene's animation is stretched to last as long as before.
     `example` is an action, its name or a list of them, whose manner the walk takes. With `example_file` it names clips
     in that file. `example_frames` is the first and last frame to learn from.
+    `goal` is an object or a point to find the way to, as `go_to` does.
     With `keep_loop`, a route whose name a loop has gets "Route" added to it.
     """
     return finish(bake_steps(armature, preset=preset, fps=fps, **settings))
@@ -55,9 +58,18 @@ def bake_steps(armature: Object, **keywords: Any) -> Generator[float, None, Bake
 
 
 def _baking(armature: Object, keywords: dict[str, Any]) -> Generator[float, None, BakeResult]:
-    with at_frame_rate(keywords.get("fps")) as warnings:
+    goal, scenery = keywords.pop("goal", None), keywords.pop("scenery", False)
+    with at_frame_rate(keywords.get("fps")) as warnings, all_or_nothing() as undo:
+        if goal is not None:
+            request = read_request(armature, **{name: each for name, each in keywords.items() if name != "keep_loop"})
+            (way,) = yield from with_progress(finding_ways(undo, [request], goal, scenery), 0, 0)
+            warnings += way.warnings
+            keywords.pop("path", None)
         prepared = yield from preparing(armature, **keywords)
-        return (yield from commit_steps([prepared], warnings))[0]
+        (result,) = yield from commit_steps([prepared], warnings)
+    if goal is not None:
+        delete_unused_ways()
+    return result
 
 
 @contextmanager
@@ -111,6 +123,7 @@ def _result(written: Written) -> BakeResult:
         *verdict.assessment.warnings(prepared.draft.first_frame, advice=not prepared.draft.original),
         *of_scene,
     ]
+    faults, armature = verdict.assessment.faults, prepared.armature
     return BakeResult(
-        action, verdict.quality, tuple(warnings), clip, prepared.settings, verdict.obstacles, verdict.assessment.faults
+        action, verdict.quality, tuple(warnings), clip, prepared.settings, verdict.obstacles, faults, armature
     )

@@ -4,54 +4,43 @@ from __future__ import annotations
 
 from collections.abc import Generator
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import bpy
 from bpy.types import Object
 
 from ...core.clip import Clip
-from ...core.pipeline import animate, plan_walk
-from ...core.plan.plan import Plan
-from ...core.settings import Settings
+from ...core.pipeline import animate
 from ...core.settings.limits import check_size
-from ...core.styles import style_of
-from ...core.styles.style import Style
 from ...core.work import Work, with_progress
 from ...scene.clips.draft import Draft, Fallback, Prepared
 from ...scene.clips.stale import input_prints
 from ...scene.examples.keying import keyed, limb_bones
 from ...scene.keys.motion import is_keyed_to_travel
-from ...scene.keys.records import details_of
 from ...scene.keys.tracks import can_repeat
-from ...scene.ownership.actions import own_clips
-from ...scene.ownership.given_motion import GivenMotion, Moving
+from ...scene.ownership.given_motion import Moving
+from ...scene.rig.herds import herd_of
 from ...scene.rig.scale import scale_warnings
-from ...scene.shot.gravity import scene_gravity
 from ...scene.state import on_frame, outside_edit_mode, outside_tweak_mode
 from ...scene.terrain.moving import upright_frame
 from ..examples.learning import names_example
-from ..shot.routes import path_warnings, read_route, route_of
+from ..shot.routes import path_warnings
+from .crowds import SharedRoutes, among_the_others, has_company
 from .request import Request, read_request
+from .staging import Staged, planning, staging
 
 # The share of a bake's progress bar that is full after each stage. All are tuned.
 _READ = 0.15  # The rig and the settings are read.
-_PLANNED = 0.5  # The terrain is read and the footsteps are planned.
+_STAGED = 0.3  # The terrain is read.
+_PLANNED = 0.5  # The footsteps are planned.
 _POSED = 0.8  # The body is posed.
 PREPARED = 0.9  # The controls are solved, and only writing is left.
-
-
-class _Planned(NamedTuple):
-    plan: Plan
-    style: Style
-    other: Style | None  # of the clip that a one-shot joins
-    settings: Settings  # as keyed
-    given: GivenMotion
-    objects: dict[str, Any] | None  # the route's, if it is one
 
 
 def preparing(
     armature: Object,
     sizes: list[int] | None = None,
+    staged: Staged | None = None,
     /,
     *,
     keep_loop: bool = False,
@@ -60,15 +49,17 @@ def preparing(
 ) -> Generator[float, None, Prepared]:
     """`prepare` in steps. The clip's number of bone poses joins `sizes` once it is planned, before it is posed.
 
-    A `sketched` clip is not measured.
+    A `sketched` clip is not measured. A crowd has `staged` its members already.
     """
     # The bakes of a crowd take turns after planning, so the scene must be on its own frame again by then.
     upright = yield from with_progress(upright_frame(armature), 0, _READ)
     with on_frame(upright):
-        request = read_request(armature, **keywords)
-        yield _READ
-        planned = yield from with_progress(_planning(request, keep_loop), _READ, _PLANNED)
-    plan, character = planned.plan, request.character
+        if staged is None:
+            request = read_request(armature, **keywords)
+            yield _READ
+            staged = yield from with_progress(_staging_alone(request, keep_loop), _READ, _STAGED)
+        plan = staged.plan or (yield from with_progress(planning(staged), _STAGED, _PLANNED))
+    planned, character = replace(staged, plan=plan), staged.request.character
     check_size(len(character.legs), len(character.skeleton.names), len(plan.kept) - 1)
     if sizes is not None:
         sizes.append(len(character.skeleton.names) * (len(plan.trajectory.position) - 1))
@@ -76,55 +67,31 @@ def preparing(
     clip = yield from with_progress(animate(planned.style, plan, planned.other, not sketched), _PLANNED, _POSED)
     yield _POSED
     with on_frame(upright):
-        prepared = yield from with_progress(_prepared(request, planned, clip), _POSED, PREPARED)
+        prepared = yield from with_progress(_prepared(planned.request, planned, clip), _POSED, PREPARED)
     yield PREPARED
     return prepared
 
 
-def route_name(armature: Object, name: str) -> str:
-    """Return the name that a route takes in the sidebar, so as not to replace a loop."""
-    loop = details_of(own_clips(armature).get(name)).get("clip", {}).get("loop")
-    return f"{name} Route" if loop else name
+def _staging_alone(request: Request, keep_loop: bool) -> Work[Staged]:
+    if not has_company(request.armature):
+        return (yield from staging(request, keep_loop))
+    staged = yield from staging(request, keep_loop, SharedRoutes(herd_of(request.armature)))
+    return (yield from among_the_others(staged)) if staged.route else staged
 
 
-def _planning(request: Request, keep_loop: bool) -> Work[_Planned]:
-    armature, character, settings, fps = request.armature, request.character, request.settings, request.fps
-    with outside_tweak_mode(armature):
-        given, objects = route_of(armature, character, request.objects, not request.wants_loop)
-    route = None
-    if any(thing is not None for thing in objects.values()) or (request.changes and not request.wants_loop):
-        name = route_name(armature, settings.name) if keep_loop else settings.name
-        settings = replace(settings, name=name, root_motion=True)
-        with outside_tweak_mode(armature):
-            route = yield from read_route(armature, character, settings, fps, given=given, **objects)
-    first = route.first_frame if route else bpy.context.scene.frame_start
-    loops = not route and settings.motion != "idle"
-    settings, keys = yield from request.direction.read(given, settings, first, fps, loops)
-    gravity = settings.gravity or scene_gravity(character)
-    style = style_of(character, replace(settings, gravity=gravity), request.examples)
-    other = style_of(character, request.other_end, request.examples) if request.other_end else None
-    while True:
-        plan = yield from plan_walk(style, fps, route, keys, other)
-        if not route or len(plan.times) <= route.frames:
-            return _Planned(plan, style, other, settings, given, objects if route else None)
-        with outside_tweak_mode(armature):  # The walk outlasts what was read of the ground's motion.
-            count = len(plan.times)
-            route = yield from read_route(armature, character, settings, fps, given=given, frames=count, **objects)
-
-
-def _prepared(request: Request, planned: _Planned, clip: Clip) -> Work[Prepared]:
+def _prepared(request: Request, planned: Staged, clip: Clip) -> Work[Prepared]:
     armature, character, given, objects = request.armature, request.character, planned.given, planned.objects
-    first = bpy.context.scene.frame_start if planned.plan.first_frame is None else planned.plan.first_frame
+    first = bpy.context.scene.frame_start if clip.plan.first_frame is None else clip.plan.first_frame
     frames, placement = range(first, first + len(clip.heads)), request.placement
     with outside_edit_mode(armature), outside_tweak_mode(armature):
         moving = (yield from given.under_route(frames, objects["path"] == armature)) if objects else Moving()
         local, drive, keying = yield from keyed(given, clip, placement, moving)
-        warnings = [*clip.notes, *keying.warnings, *scale_warnings(armature, character.anatomy.root)]
+        warnings = [*planned.notes, *clip.notes, *keying.warnings, *scale_warnings(armature, character.anatomy.root)]
         warnings += path_warnings(given, clip, frames, objects["path"]) if objects else []
         warnings += _travel_not_followed(request, planned, moving)
     warnings += _settings_not_used(request, planned, clip)
     yield
-    inputs = input_prints(given, objects | vars(request.direction)) if objects else {}
+    inputs = planned.inputs or (input_prints(given, objects | vars(request.direction)) if objects else {})
     draft = Draft(armature, local, planned.settings, first, keying, given, inputs, spared=request.sources)
 
     def with_own_limbs() -> Work[Prepared]:
@@ -137,7 +104,7 @@ def _prepared(request: Request, planned: _Planned, clip: Clip) -> Work[Prepared]
     return Prepared(draft, drive, tuple(warnings), fallback)
 
 
-def _travel_not_followed(request: Request, planned: _Planned, moving: Moving) -> list[str]:
+def _travel_not_followed(request: Request, planned: Staged, moving: Moving) -> list[str]:
     armature, leg_length = request.armature, request.character.leg_length
     if moving.placement is None and is_keyed_to_travel(armature, leg_length):
         return [
@@ -153,7 +120,7 @@ def _travel_not_followed(request: Request, planned: _Planned, moving: Moving) ->
     return []
 
 
-def _settings_not_used(request: Request, planned: _Planned, clip: Clip) -> list[str]:
+def _settings_not_used(request: Request, planned: Staged, clip: Clip) -> list[str]:
     settings, keywords, warnings = planned.settings, request.keywords, []
     if not planned.objects and keywords.get("stepping") and settings.stepping == "reactive":
         warnings.append("Reactive stepping needs a path or a terrain, so this clip uses the gait's regular steps.")

@@ -23,10 +23,11 @@ from ...scene.examples.finding import find_source
 from ...scene.rig.reading import read_skeleton
 from ...scene.rig.scale import placement_of
 from ...scene.state import scene_rate
-from ...scene.stored_settings import DIRECTED, OBJECT_INPUTS, stored_values
+from ...scene.stored_settings import DIRECTED, OBJECT_INPUTS
 from ..examples.learning import Choice, choice_for, forget_actions, learn_examples, without_examples
 from ..examples.posture import in_posture, own_carriage
 from ..rig.anatomy import anatomy_of
+from ..rig.herds import values_of
 from ..shot.directing import Direction
 from ..shot.routes import check_kinds
 from .neighbours import between_clips
@@ -81,7 +82,7 @@ def read_request(
     skeleton = read_skeleton(armature)
     require_editable(armature)
     rate = checked_rate(fps)
-    stored = stored_values(armature)
+    stored = values_of(armature)
     for name, motion in _OF_MOTIONS.items():
         if keywords.get(name):
             keywords.setdefault("motion", motion)

@@ -1,4 +1,4 @@
-"""The demonstration: creatures built, baked and exported, an obstacle course and a shot, with a picture of each."""
+"""The demonstration: creatures built, baked and exported, a course, a shot and a herd, with a picture of each."""
 
 from __future__ import annotations
 
@@ -18,9 +18,12 @@ from ...scene.generated.course import build_course
 from ...scene.ownership.files import Permit, checksum, made_with, sealed_json, staged
 from ...scene.stored_settings import store_values
 from ..bake.baking import BakeResult, bake
+from ..bake.batch import bake_many
 from ..export.destination import replaceable_path
 from ..export.exporting import export
+from ..export.herds import export_herd
 from ..rig.creatures import add_creature
+from .herd import VIEW, build_herd
 from .shot import build_shot
 
 # Per creature: how it is built and how it walks.
@@ -64,6 +67,24 @@ def demo(folder: Path) -> Iterator[tuple[Path, BakeResult | None]]:
     files.start_empty()
     shot = build_shot()
     yield from _route(folder / "shot.blend", shot.rig, shot.terrain, np.array(_SHOT_MOMENTS))
+
+    files.start_empty()
+    yield from _herd(folder / "herd.blend")
+
+
+def _herd(path: Path) -> Iterator[tuple[Path, BakeResult | None]]:
+    """Bake and save the herd, and render it as it goes through the gate."""
+    rigs, scene = build_herd().rigs, bpy.context.scene
+    results = bake_many(rigs)
+    scene.frame_end = max(round(each.action.frame_range[1]) for each in results)
+    permit, saved = _place_for(path)
+    with files.saving(files.direct(saved).absolute(), permit) as staging:
+        _record(staging, saved, permit)
+    yield saved, max(results, key=lambda each: (len(each.warnings), each.quality.slide))
+    scene.frame_set((scene.frame_start + scene.frame_end) // 2)
+    render.set_up_studio(900, 400, samples=8, floor=-1)
+    render.aim_camera(render.posed_points(mesh for rig in rigs for mesh in rig.children), VIEW, margin=1.2)
+    yield _picture(path.with_suffix(".png")), None
 
 
 def _route(path: Path, rig: Object, terrain: Object, moments: Array) -> Iterator[tuple[Path, BakeResult | None]]:

@@ -96,6 +96,15 @@ def save_blend(armature: Object, path: PathLike, protect: Sequence[Path] = ()) -
     return ExportResult((path, destination.sidecar), (), warnings)
 
 
+def save_whole_file(path: PathLike, protect: Sequence[Path] = ()) -> ExportResult:
+    """Save the open file with no .footfall.json, which would describe only one of its rigs."""
+    destination = destination_for(path := absolute(path), protect)
+    destination.permit.check([path])
+    with saving(path, destination.permit):
+        pass
+    return ExportResult((path,), (), ())
+
+
 def _needs_model_file(job: Job, destination: Destination) -> bool:
     """Return whether the path itself is written with File per Clip. Unity gathers `hero@Walk.fbx` on `hero.fbx`."""
     if not job.actions:

@@ -26,10 +26,11 @@ from ...core.rig.skeleton import Skeleton
 from ...core.rig.standing import stand
 from ...core.settings.limits import check_size
 from ...scene.examples.own_walks import own_clip, own_walks
+from ...scene.rig.herds import copy_record
 from ...scene.rig.pose import bone_served_by, current_moves
 from ...scene.rig.reading import read_skeleton, require_armature, require_bones
 from ...scene.rig.scale import placement_of
-from ...scene.stored_settings import store_section, stored_section
+from ...scene.stored_settings import is_deleted, store_section, stored_section
 
 SECTION = "anatomy"
 
@@ -59,7 +60,7 @@ def anatomy_of(armature: bpy.types.Object) -> Anatomy:
     A stored anatomy follows the rig when it is moved, turned or scaled, and its bones when they are renamed.
     """
     skeleton = read_skeleton(armature)
-    record = stored_section(armature, SECTION)
+    record = stored_section(armature, SECTION) or _leaders_record(armature)
     if skeleton not in _known or _known[skeleton][0] != record:
         try:
             found = from_record(skeleton, record, placement_of(armature)) if record else _detected(armature, skeleton)
@@ -70,6 +71,13 @@ def anatomy_of(armature: bpy.types.Object) -> Anatomy:
     if isinstance(result, str):
         raise NoLegsError(result)
     return result
+
+
+def _leaders_record(armature: bpy.types.Object) -> dict[str, Any]:
+    """A copy in a herd is not detected again. It has its leader's anatomy, corrections and all."""
+    if (copy := copy_record(armature)) is None or is_deleted(copy.leader):
+        return {}
+    return to_record(read_skeleton(copy.leader), anatomy_of(copy.leader), placement_of(copy.leader))
 
 
 def has_stored_anatomy(armature: bpy.types.Object) -> bool:

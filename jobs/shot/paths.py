@@ -38,7 +38,7 @@ def draw_path(armature: Object, points: Iterable[Sequence[float]], ground: Itera
     require_armature(armature)
     character, inputs = character_of(armature), route_inputs(armature)
     knots = _knots(character.origin, points, character.leg_length)
-    under = None if _has_chosen_terrain(inputs) else _ground(armature, character, inputs, knots, set(ground))
+    under = None if has_chosen_terrain(inputs) else _ground(armature, character, inputs, knots, set(ground))
     path: Any = inputs.get("path")
     if path is not None and _may_reshape(path, armature):
         reshape_path(path, knots)
@@ -47,7 +47,7 @@ def draw_path(armature: Object, points: Iterable[Sequence[float]], ground: Itera
     path[DRAWN], path.show_in_front = True, True
     store_values(armature, path=path)
     if under is not None:
-        _store_terrain(armature, path, inputs.get("terrain"), under)
+        store_terrain(armature, path, inputs.get("terrain"), under)
     return path
 
 
@@ -76,7 +76,7 @@ def _knots(start: Array, points: Iterable[Sequence[float]], size: float) -> Arra
     return at(stroke, index_of(along, np.linspace(0, along[-1], count)))
 
 
-def _has_chosen_terrain(inputs: dict[str, Any]) -> bool:
+def has_chosen_terrain(inputs: dict[str, Any]) -> bool:
     """A drawn path remembers the object that it made the terrain, and a drawn collection the size that it had."""
     terrain = inputs.get("terrain")
     if isinstance(terrain, bpy.types.Collection):
@@ -91,7 +91,7 @@ def _ground(
     return ground_along(knots, character, met, others, bool(stored_section(armature, "settings").get("climb")))
 
 
-def _store_terrain(armature: Object, path: Any, before: Any, ground: set[Object]) -> None:
+def store_terrain(armature: Object, path: Any, before: Any, ground: set[Object]) -> None:
     is_ours = isinstance(before, bpy.types.Collection) and not (before.library or _is_shared(before, armature))
     path.pop(_DRAWN_ON, None)
     if len(ground) < 2:

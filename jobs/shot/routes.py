@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any, cast
 
@@ -80,12 +80,14 @@ def read_route(
     face_target: Object | None = None,
     given: GivenMotion | None = None,
     frames: int | None = None,
+    company: Collection[Object] = (),
 ) -> Work[Route]:
     """Return what the scene gives the planner to follow. Changes nothing.
 
     `path` is a curve or an animated object; without one the creature walks straight ahead.
     Without `terrain` it walks on a level floor at the height where it stands.
     Ground that moves is read to the end of the scene, and for at least this many `frames` of the clip.
+    The objects in `company` are other creatures', and so no part of the ground.
     """
     given = given or GivenMotion(armature)
     guide: Guide = Ahead()
@@ -108,7 +110,7 @@ def read_route(
         guide = replace(guide, marks=read_marks(path, start, fps))
     target = None if face_target is None else (yield from read_places(face_target, given, start, fps))
     route = Route(guide, LevelGround(float(character.origin[2])), start, target, read_edits(armature))
-    return (yield from on_terrain(route, given, character, settings, fps, frames, path, terrain, no_step))
+    return (yield from on_terrain(route, given, character, settings, fps, frames, path, terrain, no_step, company))
 
 
 def path_warnings(given: GivenMotion, clip: Clip, frames: Sequence[float], path: Object | None) -> list[str]:

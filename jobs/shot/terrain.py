@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Collection
 from dataclasses import replace
 from typing import cast
 
@@ -29,7 +30,7 @@ from ...scene.terrain.ground import Source, members_of, read_ground
 from ...scene.terrain.moving import Movers, carries_all, find_movers, moves_of, read_moving_ground
 from ...scene.terrain.recording import READ_AHEAD
 
-_DECAL_DEPTH = 0.02  # Leg lengths that a no-step object may lie under the ground and still count. Tuned.
+DECAL_DEPTH = 0.02  # Leg lengths that a no-step object may lie under the ground and still count. Tuned.
 _LEVEL = 1e-3  # Radians. A deck that tilts less does not change the walk. Tuned.
 
 
@@ -43,6 +44,7 @@ def on_terrain(
     path: Object | None,
     terrain: Source | None,
     no_step: Source | None,
+    company: Collection[Object] = (),
 ) -> Work[Route]:
     """Return the route with the scene's ground in place of its level floor.
 
@@ -50,7 +52,7 @@ def on_terrain(
     """
     size, near = character.leg_length, corridor(route.guide, character, settings)
     frames, in_scene = _frames_to_read(route.first_frame, character, fps, needed or 0)
-    own = _own_objects(given.armature, path)
+    own = _own_objects(given.armature, path) | set(company)
     others = own | (members_of(no_step) if no_step else set())
     members = members_of(terrain) - others if terrain else set()
     movers = yield from find_movers(members, frames, needed or 0, size, None if given.deck else near)
@@ -84,7 +86,7 @@ def on_terrain(
         carrier = given.deck or (path if path and is_curve(path) and may_move(path) else None)
         start = (yield from moves_of([carrier], frames[:1]))[0, 0] if carrier else np.eye(4)
         motion = GroundMotion(cast(MovingGround, ground), fps, start, deck, in_scene)
-    ground = RestrictedGround(ground, banned, _DECAL_DEPTH * size) if banned else ground
+    ground = RestrictedGround(ground, banned, DECAL_DEPTH * size) if banned else ground
     known = len(frames) if given.deck or movers.frames or hazards.frames else math.inf
     return replace(route, ground=ground, motion=motion, frames=known)
 
@@ -94,6 +96,18 @@ def _frames_to_read(first: int, character: Character, fps: float, needed: int) -
     in_scene = math.ceil(max(bpy.context.scene.frame_end - first, 1) / scene_rate() * fps - 1e-6) + 1
     count = max(min(in_scene, most_frames(len(character.skeleton.names))), round(READ_AHEAD * needed))
     return (first + np.arange(count) * scene_rate() / fps).tolist(), in_scene
+
+
+def objects_of(rigs: Collection[Object]) -> set[Object]:
+    """Return these rigs with all that they deform or that hangs from them."""
+    rigs, found = set(rigs), set()
+    for obj in bpy.context.scene.objects:
+        above: Object | None = obj
+        while above is not None and above not in rigs:
+            above = above.find_armature() or above.parent
+        if above is not None:
+            found.add(obj)
+    return found
 
 
 def _own_objects(armature: Object, path: Object | None) -> set[Object]:

@@ -11,6 +11,7 @@ from bpy.types import Action, Object
 from ...core.errors import SettingError
 from ...core.settings.declare import is_text, shown
 from ...core.settings.limits import check_example_count
+from ..rig.herds import copy_record
 from ..stored_settings import EXAMPLES, properties_declared, store_section, stored_section
 from .finding import find_source
 from .reading import Span, checked_span
@@ -46,7 +47,7 @@ def choice_of(armature: Object, example: Any = None, example_file: Any = None, e
 
 def stored_choice(armature: Object) -> Choice:
     if not (table := stored_section(armature, _SECTION)):
-        return Choice()
+        return stored_choice(copy.leader) if (copy := copy_record(armature)) else Choice()
     with properties_declared():
         actions = [getattr(armature, key) for key in EXAMPLES if armature.is_property_set(key)]
     frames = checked_span(table.get("frames"), "example_frames")

@@ -58,6 +58,12 @@ def ground_along(
     return found | (met - overhead) | _arriving(boxes.keys() - found, holes, size)
 
 
+def still_scenery() -> set[Object]:
+    """Return the visible objects with solid faces that do not move, and that are no part of any creature."""
+    objects = {obj for obj in _visible_boxes() if not _is_creature(obj)}
+    return objects - changing(objects)
+
+
 def _spots(knots: Array, character: Character) -> tuple[Array, Array]:
     """Return rows of places (rows, lanes, 3) across the way and past its ends, and which rows are between the ends."""
     size, along = character.leg_length, arc_lengths(knots)

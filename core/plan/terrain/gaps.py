@@ -8,6 +8,7 @@ import numpy as np
 
 from ...math import Array, Z
 from ...math.ground import cast_between
+from ...rig.character import Character
 from ..plan import Gap
 from ..walker import Walker
 
@@ -65,21 +66,25 @@ def find_gaps(walker: Walker, lanes: Array, spacing: float, start: int, height: 
     return gaps
 
 
-def _upright_leg(walker: Walker) -> float:
-    character = walker.character
+def highest_step(character: Character) -> float:
+    """Return the height of the highest ledge that is stepped, and not jumped."""
+    return min(_HIGHEST_STEP * character.leg_length, _HIGHEST_FOLD * _upright_leg(character))
+
+
+def _upright_leg(character: Character) -> float:
     return float(character.chords.min(where=~character.sprawled, initial=np.inf))
 
 
 def _highest_hurdle(walker: Walker) -> float:
     character = walker.character
     share = _STIFF_HURDLE if not character.has_knee.any() else _HURDLE_FOLDS[not character.is_biped]
-    return share * _upright_leg(walker)
+    return share * _upright_leg(character)
 
 
 def _next_footing(way: _Way, sample: int, height: float) -> tuple[int, float] | None:
     """Return the next sample that a foot can step to, and its height."""
     walker = way.walker
-    highest = min(_HIGHEST_STEP * walker.leg_length, _HIGHEST_FOLD * _upright_leg(walker))
+    highest = highest_step(walker.character)
     last = min(sample + 1 + int(_WIDEST_STEP * walker.leg_length / way.spacing), len(way.lanes) - 1)
     for ahead in range(sample + 1, last + 1):
         if not way.is_open(ahead - 1, ahead, height + _EYE * walker.ray_height):

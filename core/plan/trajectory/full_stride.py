@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...math import Array
+from ...math import Array, length
 from ...math.curves import ease_in
 from ..guides import ObjectMotion
-from ..start_stop import start_delay
+from ..start_stop import first_landing, start_delay
 from ..timetable import Cue, Timetable
 from ..walker import Walker
 
@@ -17,6 +17,7 @@ from ..walker import Walker
 _RUN = 1.5  # strides, of a run-up or a run-out
 _RAMP = 0.7  # cycles in which a run-up reaches its speed; nobody sees it, so it may be quicker than a body is
 _STEADY = 0.8  # cycles before the clip begins, in which the clock is left alone
+_SET_OFF = 0.01  # leg lengths from its place, at which a body is under way
 _SLOWEST = 0.2  # of the walking speed; a run-up to a slower start would take too long
 
 
@@ -46,8 +47,16 @@ def run_on(walker: Walker, motion: ObjectMotion) -> tuple[ObjectMotion, Timetabl
     longer = np.vstack([points[0] + first, points, points[-1] + last])
     table = Timetable(len(first), len(first) + len(points) - 1 if len(last) else None)
     table.cues += first_foot_cues(walker, table.run_up) if len(first) else []
+    table.cues += _setting_off(walker, points) if motion.steered and not len(first) else []
     table.cues += last_foot_cues(walker, table, table.last or len(longer))
     return replace(motion, points=longer, turns=np.pad(motion.turns, (len(first), len(last)), "edge")), table
+
+
+def _setting_off(walker: Walker, points: Array) -> list[Cue]:
+    """Return the cue for the first step of a body that waits before it goes. A herd is then not in step."""
+    moving = int(np.argmax(length(points - points[0]) > _SET_OFF * walker.leg_length))
+    wait = moving - start_delay(walker) * walker.fps
+    return [Cue(wait + first_landing(walker), 0, wait, walker.leg_for(walker.settings.first_foot) or 0)]
 
 
 def first_foot_cues(walker: Walker, run_up: int) -> list[Cue]:

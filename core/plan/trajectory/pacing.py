@@ -73,7 +73,8 @@ def pace(walker: Walker, guide: Guide, track: Track, target: Array | None, jumps
         # Nothing has made time for these turns, unless the route is a curve that it faces along.
         paced = facing == "route" and track.stations is None
         headings = smooth(headings, (_PACED_TURN if paced else _SUDDEN_TURN) * walker.cycle_frames)
-    return Pace(stations, headings + hip_turn, speeds, facing == "route", table, hip_turn)
+    along_route = facing == "route" or (facing == "object" and isinstance(guide, ObjectMotion) and guide.steered)
+    return Pace(stations, headings + hip_turn, speeds, along_route, table, hip_turn)
 
 
 def _askew(track: Track, stations: Array, headings: Array) -> Array:

@@ -1,0 +1,1 @@
+"""Trajectories for creatures that move together, or past each other."""

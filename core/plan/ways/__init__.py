@@ -1,0 +1,1 @@
+"""Finding a way over the ground for a body of some size."""
