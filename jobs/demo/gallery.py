@@ -21,7 +21,6 @@ from ..bake.baking import BakeResult, bake
 from ..bake.batch import bake_many
 from ..export.destination import replaceable_path
 from ..export.exporting import export
-from ..export.herds import export_herd
 from ..rig.creatures import add_creature
 from .herd import VIEW, build_herd
 from .shot import build_shot
