@@ -76,7 +76,11 @@ class Pose:
 
     def socket(self, bone: int) -> Array:
         """Return where a bone's parent holds its head (frames, 3)."""
-        return self._riding(self.carrier(self.parents[bone]), bone, self.standing[bone])
+        carrier = self.carrier(self.parents[bone])
+        rotation, head = self.driven.get(carrier, self.trajectory)
+        if self.base:
+            return head + rotate(rotation, self._from_carrier(self.base, carrier, bone))
+        return self._riding(carrier, bone, self.standing[bone])
 
     def hips(self) -> Array:
         """Return every leg's socket (frames, legs, 3)."""
@@ -150,10 +154,16 @@ class Pose:
         """Return points of the posture on `bone`, where `carrier` takes them."""
         rotation, head = self.driven.get(carrier, self.trajectory)
         if self.base and bone >= 0:
-            pivot = self.base.heads[:, bone] - (self.base.heads[:, carrier] if carrier >= 0 else 0)
-            head, offsets = head + rotate(rotation, pivot), points - self.standing[bone]
+            head = head + rotate(rotation, self._from_carrier(self.base, carrier, bone))
+            offsets = points - self.standing[bone]
             rotation = rotation @ self.base.turns[:, bone]
         else:
             offsets = points - self.standing[carrier] if carrier >= 0 else points
-        moved = (rotation.reshape(-1, 3) @ offsets.T).reshape(len(head), 3, -1) + head[..., None]
-        return moved[..., 0] if points.ndim == 1 else moved.transpose(0, 2, 1)
+        moved = rotation.reshape(-1, 3).dot(offsets.T)
+        if points.ndim == 1:
+            return np.asarray(head + moved.reshape(-1, 3))
+        return np.asarray((moved.reshape(len(head), 3, -1) + head[..., None]).transpose(0, 2, 1))
+
+    @staticmethod
+    def _from_carrier(base: BasePose, carrier: int, bone: int) -> Array:
+        return base.heads[:, bone] - base.heads[:, carrier] if carrier >= 0 else base.heads[:, bone]

@@ -38,11 +38,16 @@ class LegSkin:
 
 def leg_parts(character: Character, leg: LegModel) -> Array:
     """Return the part of a leg that each bone rides on (bones,), or -1."""
-    parts, parents = np.full(len(character.parents) + 1, -1), np.array([*character.parents, -1])
+    parts, parents = np.full(len(character.parents) + 1, -1), _parents(character)
     parts[leg.bones] = np.searchsorted([*leg.starts, leg.sole.foot], range(len(leg.bones)), "right") - 1
     while (riding := (parts < 0) & (parts[parents] >= 0)).any():
         parts[riding] = parts[parents[riding]]
     return parts[:-1]
+
+
+@lru_cache(maxsize=1)
+def _parents(character: Character) -> Array:
+    return np.array([*character.parents, -1])
 
 
 @lru_cache(maxsize=4)
@@ -87,8 +92,9 @@ def _leg_skin(character: Character, place: int) -> LegSkin:
 
 
 def _guides(points: Array, parts: Array) -> Array:
-    apart = length(points[:, None] - points) + (parts[:, None] != parts)
-    chosen = [0]
-    while (nearest := apart[chosen].min(0)).max() > _GUIDE_SPACING:
-        chosen.append(int(nearest.argmax()))
-    return np.array(chosen)[apart[chosen].argmin(0)]
+    chosen, guides, nearest = 0, np.zeros(len(points), int), np.full(len(points), np.inf)
+    while nearest[chosen] > _GUIDE_SPACING:
+        apart = length(points - points[chosen]) + (parts != parts[chosen])
+        guides[apart < nearest] = chosen
+        chosen = int((nearest := np.minimum(nearest, apart)).argmax())
+    return guides

@@ -9,13 +9,14 @@ import os
 import bpy
 import numpy as np
 import pytest
-from mathutils import Quaternion
+from mathutils import Matrix, Quaternion
 
 from footfall import api
 from footfall.jobs.bake.live import playing_clip, preview, settle
 from footfall.jobs.examples.learning import forget_examples
 from footfall.jobs.shot.routes import forget_clips
 from footfall.scene import files
+from footfall.scene.keys.fcurves import fcurves_of
 from footfall.scene.ownership.actions import own_clips
 from footfall.scene.ownership.polish import layers_of
 from footfall.scene.recent import end_drag
@@ -33,6 +34,7 @@ from support.shots import append
 JOINTS = ["hips", "head", "hand.L", "hand.R", "foot.L", "toe.R"]
 SEEDS = range(*map(int, os.environ.get("FOOTFALL_SEEDS", "0 4").split()))
 LENGTH = 9
+EDITS = ("skin", "bones", "example", "size")  # in the middle of a drag
 
 
 def forget_everything():
@@ -145,18 +147,54 @@ class Session:
             bpy.ops.footfall.play_clip(name=name)
             assert np.allclose(self._shown(), before, atol=1e-3)
 
-    def check_a_drag(self):
-        """Nothing of an earlier tick shows in a later one."""
+    def check_a_drag(self, edit):
+        """Nothing of an earlier tick shows in a later one, and nothing of a drag in the bake that ends it."""
         self.bake()
-        for lean in (12, 15):
-            preview(self.rig, lean=lean)
-        sketch = self._shown()
+        style = {"example": "Stroll"} if edit == "example" else {}
+        for lean in (9, 12):
+            preview(self.rig, lean=lean, **style)
+        is_reported = getattr(self, f"_edit_{edit}")()
+        bpy.context.view_layer.update()
+
+        def drag():
+            for lean in (14, 15):
+                preview(self.rig, lean=lean, **style)
+            sketch = self._shown()
+            settle(self.rig, lean=15, **style)
+            return sketch, self._shown()
+
+        sketch, kept = drag()
         forget_everything()
-        for _ in range(2):
-            preview(self.rig, lean=15)
-        assert np.allclose(self._shown(), sketch, atol=1e-5)
-        settle(self.rig)
-        self.check_a_second_bake()
+        fresh_sketch, fresh = drag()
+        assert np.allclose(kept, fresh, atol=1e-5)
+        assert not is_reported or np.allclose(sketch, fresh_sketch, atol=1e-5)
+
+    # Each edit returns whether Blender's report of it differs from that of a tick's own keys.
+    def _edit_bones(self):
+        bpy.ops.object.mode_set(mode="EDIT")
+        for side in "LR":
+            self.rig.data.edit_bones[f"thigh.{side}"].head.z += 0.04
+        bpy.ops.object.mode_set(mode="OBJECT")
+        return True
+
+    def _edit_skin(self):
+        for mesh in (child.data for child in self.rig.children if child.type == "MESH"):
+            mesh.transform(Matrix.Translation((0, 0, -0.03)))
+            mesh.update()
+        return True
+
+    def _edit_size(self):
+        self.rig.pose.bones["root"].scale = (1.2,) * 3
+        return False
+
+    def _edit_example(self):
+        for fcurve in fcurves_of(stroll := bpy.data.actions["Stroll"]):
+            if fcurve.data_path == 'pose.bones["head"].rotation_quaternion' and fcurve.array_index == 1:
+                for key in fcurve.keyframe_points:
+                    key.co.y += 0.2
+        assert keys_of(stroll) != self.their_keys
+        self.their_keys = keys_of(stroll)
+        return False
 
     def _shown(self):
         return played(self.rig, frames_of(own_clips(self.rig)[playing_clip(self.rig)]), JOINTS)[..., :3, 3]
@@ -166,7 +204,8 @@ STEPS = [name for name in vars(Session) if not name.startswith(("_", "check_")) 
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_ordinary_steps_in_any_order(sidebar, tmp_path, seed):  # noqa: F811
+def test_ordinary_steps_in_any_order(sidebar, tmp_path, monkeypatch, seed):  # noqa: F811
+    monkeypatch.setattr("footfall.scene.recent._LONGEST_REST", 1e9)  # A drag lasts, whatever the machine's load.
     session = Session(seed, tmp_path)
     for step in session.random.choice([*STEPS, "polish"], LENGTH):
         print(step)
@@ -175,5 +214,5 @@ def test_ordinary_steps_in_any_order(sidebar, tmp_path, seed):  # noqa: F811
         session.check_the_export()
         session.check_a_second_bake()
         session.check_their_work()
-    session.check_a_drag()
+    session.check_a_drag(EDITS[(seed + seed // 4) % 4])
     session.check_their_work()

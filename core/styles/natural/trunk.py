@@ -80,6 +80,7 @@ _MOST_BEND = 30 * DEGREE  # the limit of that bend in the back
 _CHEST_LEAD = 0.4  # share of that bend by which an upright chest leads the hips
 _BEND_SMOOTHING = 0.3  # cycles over which the turning rate is smoothed for the bend
 _MOST_UNDULATION = 4.0  # times the yaw, added on a long sprawled body
+_LONGEST_WAVING = 20.0  # leg lengths; a longer back waves less
 _GALLOP_FLEX = 18 * DEGREE  # at each end of the back, with the feet gathered by a leg's length
 _ARCH_BIAS = 0.28  # a back arches more than it hollows, so hollowing is cut by twice this share
 _ARCH_ROUNDING = 0.2  # leg lengths of the feet's gathering, over which arching eases into hollowing
@@ -131,7 +132,9 @@ def sway(character: Character, settings: FrameSettings, rhythm: Rhythm, backbone
         table, most_shift = _UPRIGHT, min(_TRACK_SHIFT * track, _BIPED_SHIFT * character.leg_length)
     elif len(backbone.bones) > 1:
         undulation = character.sprawl * min(len(backbone.rows) - 0.5, _MOST_UNDULATION)
-        table, yawing = _BENDING, settings.spine * (1 + undulation)
+        # A wave shortens a back by the square of its angles, which draws the end hips away from their feet.
+        calmer = min(np.sqrt(_LONGEST_WAVING * character.leg_length / np.ptp(character.hips[:, 0])), 1)
+        table, yawing = _BENDING, settings.spine * (1 + undulation) * calmer
 
     def by_gait(pair: ByGait) -> Array:
         return pair.walk + (pair.run - pair.walk) * running

@@ -32,6 +32,15 @@ def test_exaggeration_grows_the_bob_and_the_swing_on_planted_feet():
     assert (np.array(seen[1:]) > 1.15 * np.array(seen[:-1])).all()
 
 
+def test_the_wave_along_a_very_long_back_leaves_the_end_hips_by_their_feet():
+    rig = api.add_creature(100)
+    character = api.bake(rig).clip.character
+    ends = [character.anatomy.legs[place].bones[0] for place in (0, -1)]
+    standing = np.ptp([rig.data.bones[name].head_local.y for name in ends])
+    walking = np.ptp(motion.heads(rig, ends)[..., 1], axis=1)
+    assert standing - walking.mean() < 0.22 * character.leg_length
+
+
 @pytest.mark.parametrize("from_example", [False, True])
 def test_a_person_on_a_mark_shifts_and_glances_unless_told_not_to(from_example):
     subject = Subject("humanoid")
