@@ -11,21 +11,23 @@ from dataclasses import replace
 import numpy as np
 
 from ..gait.footsteps import Contacts
-from ..math import Array, Z, inverse, rotate, smoothstep
+from ..math import Array, Z, inverse, length, rotate, smoothstep
 from ..math.filters import Timeline
 from ..styles.rhythm import Rhythm
 from .pose import Pose
 
 _STAYING_LOW = 0.07  # tuned
+_STALE = 0.015  # leg lengths that a sole moves before the ground under it is read again. Tuned
 
 
 class FootLock:
-    """For soles whose middles are here when they lie flat. It reads the ground under the first probes that it gets."""
+    """For soles whose middles are here when they lie flat."""
 
     def __init__(self, pose: Pose, rhythm: Rhythm, soles: Array, flat: Array) -> None:
         self._around, self._rhythm, self._soles = pose.surroundings, rhythm, soles
         self._axes, self._to_axes = flat, inverse(flat)
-        self._bumps: Array | float | None = None
+        self._bumps: Array | float = 0.0
+        self._read_at, self._stale = np.full(3, np.inf), _STALE * pose.character.leg_length
         # A foot leaves a slope against gravity, and so heights are taken that way.
         if not pose.plan.climbs and flat[..., 2, 2].min() < 1 - 1e-9:
             self._axes = flat * (1, 1, 0) + np.outer(Z, Z)
@@ -33,13 +35,20 @@ class FootLock:
 
     def moves(self, probes: Array, held: Array | bool = True) -> Array:
         """Return moves (frames, legs, 3) for probes (frames, legs, 3, probes) that are from the middles."""
+        contacts = replace(self._rhythm.contacts, down=self._rhythm.contacts.down & held)
+        return rotate(self._axes, lock_feet(self._rhythm.time, contacts, self.over_ground(probes)))
+
+    def over_ground(self, probes: Array) -> Array:
+        """Return the probes along the footprints' axes, each with its height over the ground under it."""
         points: Array = self._to_axes @ probes
-        contacts = self._rhythm.contacts
-        if self._bumps is None:
-            frames = np.arange(len(points))
-            self._bumps = self._around.bumps(frames, self._soles, probes, points[:, :, 2], contacts.down)
+        middles = probes.mean(-1)
+        moved = self._rhythm.contacts.down & (length(middles - self._read_at) > self._stale)
+        found = self._around.bumps(np.arange(len(points)), self._soles, probes, points[:, :, 2], moved)
+        if np.ndim(found):
+            self._bumps = np.where(moved[..., None], found, self._bumps)
+            self._read_at = np.where(moved[..., None], middles, self._read_at)
         points[:, :, 2] -= self._bumps
-        return rotate(self._axes, lock_feet(self._rhythm.time, replace(contacts, down=contacts.down & held), points))
+        return points
 
 
 def lock_feet(time: Timeline, contacts: Contacts, points: Array) -> Array:

@@ -25,6 +25,8 @@ from .pose import Pose
 # All tuned.
 _ROUNDS = 5  # in which the rows are brought into their intervals
 _UNSEEN = 0.015  # leg lengths outside its interval, that are not worth a round
+_UNREACHED = 0.005  # leg lengths by which a planted leg falls short, from which the body comes down to it
+_MOST_DROP = 0.03  # leg lengths, in each pass of the foot lock
 _EMPTY = 0.04  # leg lengths by which a floor is above a ceiling, from which the feet are asked to give way
 _RISE_SMOOTHING = 0.2  # cycles over which a row rises to its floor
 _DROP_SMOOTHING = 0.1  # cycles over which it comes down to its ceiling
@@ -82,6 +84,21 @@ def fit_heights(
     pose.move(list(pose.driven), -up * drop[:, None])
     strain = excess - given + lacking.max(1, keepdims=True)
     return heights.mean(1) - drop, strain * (strain > _EMPTY * size) * rhythm.contacts.down
+
+
+def lower_to_reach(pose: Pose, rhythm: Rhythm, feet: Feet, short: Array) -> bool:
+    """Lower the body for legs that fall `short` (frames, legs) once the foot lock has moved their ankles.
+
+    Skin that the shin shares with the foot shows where a sole is only when the leg is posed. Returns whether it moved.
+    """
+    character, size = pose.character, pose.character.leg_length
+    if short.max() < _UNREACHED * size:
+        return False
+    ups = pose.plan.trajectory.home_rotations[..., 2]
+    excess = np.minimum(excess_height(character, character.max_reach, feet, pose.hips(), ups), _MOST_DROP * size)
+    drop = (excess * (short > _UNREACHED * size)).max(1).clip(0)
+    pose.move(list(pose.driven), -pose.trajectory[0][..., 2] * rhythm.time.envelope(drop, _DROP_SMOOTHING)[:, None])
+    return bool(drop.any())
 
 
 def _trunk_in_ground(pose: Pose, backbone: Backbone, hips: Array) -> Array:

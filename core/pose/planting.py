@@ -15,6 +15,7 @@ from ..styles.style import Style
 from ..work import Work
 from .feet import Feet
 from .foot_lock import FootLock, lock_feet
+from .interval import lower_to_reach
 from .limbs.natural import reach_legs
 from .pose import Pose
 
@@ -38,6 +39,8 @@ def plant_legs(pose: Pose, style: Style, rhythm: Rhythm, feet: Feet) -> Work[Arr
             break
         ankles = ankles + move
         short = reach_legs(pose, style, rhythm.time, feet, ankles)
+        if not style.is_take and lower_to_reach(pose, rhythm, replace(feet, ankles=ankles), short * down):
+            short = reach_legs(pose, style, rhythm.time, feet, ankles)
         if worst < _LAST_MOVE:
             break
     return np.where(down, short, 0)

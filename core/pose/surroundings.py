@@ -18,6 +18,7 @@ _FINE_CELL = 0.025  # leg lengths between rays under the legs, which is less tha
 _COARSE_CELL = 0.08  # the same under the body, which keeps farther off
 _NEAR = 0.04  # leg lengths over the ground of its guide, within which a point of a leg is tested on the fine grid
 _HIGHEST_BUMP = 0.06  # leg lengths over its footprint, that a planted foot rides up on
+_SEEN_BUMP = 0.01  # leg lengths; a lower one is taken as the grid has it
 _DEEPEST_HOLLOW = 0.03  # leg lengths under it, that it is let down
 _STEEPEST_BUMP = 0.25  # more for each unit from the middle of its sole
 _DEEPEST = 1.2  # leg lengths that a point of the body can be found to be in the ground
@@ -76,11 +77,18 @@ class Surroundings:
         `probes` (n, legs, 3, probes) are from the middles of the `soles`, at these `heights` over the footprints.
         A sole may rest between its probes, so it is let down only a little. What is higher than a bump is a wall.
         """
-        if self.floor is not None or self._riding:  # on ground that moves, each footprint follows its own spot
+        # On ground that moves, each footprint follows its own spot.
+        if self.floor is not None or self._riding or not down.any():
             return 0.0
         bumps, probes, (rows, legs) = np.zeros(heights.shape), probes[down].swapaxes(1, 2), np.nonzero(down)
         highest = _HIGHEST_BUMP * self._character.leg_length + _STEEPEST_BUMP * length(probes)
-        found = heights[down] - self.heights(probes + soles[down][:, None], frames[rows], legs)
+        points, seen = probes + soles[down][:, None], _SEEN_BUMP * self._character.leg_length
+        found = heights[down] - self.heights(points, frames[rows], legs)
+        # The grid widens a rock, which would lift a foot that only stands beside it. A ray tells.
+        feet, _ = carried = np.nonzero((found > np.maximum(heights[down] - seen, seen)) & (found < highest))
+        above = unit(self._ways[frames[rows[feet]], legs[feet]]) * highest[carried][:, None]
+        hits = cast_between(self._ground, points[carried] + above, points[carried] - above)
+        found[carried] = np.minimum(found[carried], (heights[down] + highest)[carried] - hits.distance).clip(0)
         found = np.maximum(found, -highest) * (found < highest)
         hollow = (heights[down] - found).min(1) - heights[down].min(1)
         bumps[down] = found + np.maximum(hollow - _DEEPEST_HOLLOW * self._character.leg_length, 0)[:, None]

@@ -25,6 +25,8 @@ from .wings import Wing
 
 # All tuned.
 SPRAWLED_PENDULUM = 0.55  # leg lengths; the least that sets a creature's pace, however low its hips
+_BULK_HEIGHT = 0.22  # leg lengths; skin that stands lower meets a riser or a rock beside the foot
+_BULK_RADIUS = 0.4  # leg lengths from the sole; skin beyond that can swing clear
 _PERSON_HIPS = 0.45  # body heights; a person's hips are at least this high
 _STUBBY_HIPS = 0.28  # body heights; a big-headed figure's hips are this low
 _BIG_HEAD = (0.19, 0.32)  # body heights from the head's joint to its crown, over which a figure comes to be stylised
@@ -221,6 +223,16 @@ class Character:
             own = (length(sole.hull) < _TIP * self.leg_length) | (sole.kind is FootKind.SOLE)
             feet.append(np.vstack([sole.hull[own], sole.outline]))
         return _rims(feet)
+
+    @cached_property
+    def bulk_rims(self) -> Array:
+        """(legs, 8, 3) points round each foot, and round what else of its leg is near it and as low as a step."""
+        bulks = []
+        for leg, foot in zip(self.legs, self.foot_rims, strict=True):
+            skin = self.posture.skin_of(self.skeleton.family(*leg.bones)) - leg.sole.middle
+            low = (skin[:, 2] < _BULK_HEIGHT * self.leg_length) & (length(skin) < _BULK_RADIUS * self.leg_length)
+            bulks.append(np.vstack([foot, skin[low]]))
+        return _rims(bulks)
 
     @cached_property
     def ray_height(self) -> float:

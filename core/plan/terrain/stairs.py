@@ -53,7 +53,10 @@ class _Treads:
         """
         size, rims, models = walker.leg_length, walker.character.foot_rims[legs, :, 0], walker.character.legs
         back, front = -rims.min(), rims.max()
-        hock = max(float((models[leg].sole.middle - models[leg].joints[1:])[:, 0].max()) - back for leg in legs)
+        bulk = walker.character.bulk_rims[legs, :, 0]
+        hock = (
+            max(*((models[leg].sole.middle - models[leg].joints[1:])[:, 0].max() for leg in legs), -bulk.min()) - back
+        )
         # Thick toes lean into the next riser as the heel rises.
         toes = max(
             float(hull[hull[:, 0] > hull[:, 0].max() - _TOES * size, 2].max())
@@ -61,7 +64,8 @@ class _Treads:
         )
         behind, ahead = np.roll(self.rise, 1) < 0, self.rise > 0
         spare = self.end - self.start - back - front - _EDGE_ROOM * size
-        room = np.clip(spare, _LEAST_ROOM * size, _ROOM * size + max(hock, 0) * behind)
+        bulging = max(hock, 0) * behind + (bulk.max() - front) * ahead
+        room = np.clip(spare, _LEAST_ROOM * size, _ROOM * size + bulging)
         low = self.start + back + np.where(behind, room, _EDGE_ROOM * size)
         high = self.end - front - np.where(ahead, np.maximum(room, _TOE_LEAN * toes), _EDGE_ROOM * size)
         only = np.where(behind == ahead, (low + high) / 2, np.where(behind, low, high))

@@ -124,13 +124,15 @@ def _lying(walker: Walker, rims: Array, points: Array, rotations: Array, times: 
 
 def _crowding(walker: Walker, legs: Array, position: Array, rotation: Array, times: Array) -> Array:
     """Return the penalty for risers and other things close round the foot, which its roll and its shin would hit."""
-    size, rims = walker.leg_length, walker.character.foot_rims[legs]
+    size, feet, bulks = walker.leg_length, walker.character.foot_rims[legs], walker.character.bulk_rims[legs]
     ample = _AMPLE_ROOM * _SIDE_ROOM
-    middle = rims.mean(axis=1, keepdims=True) + Z * _FEELER_START * size
-    outer = rims + (RIM_DIRECTIONS + _FEELER_SLOPE * Z) * ample[:, None] * size + Z * _FEELER_END * size
+    middle = feet.mean(axis=1, keepdims=True) + Z * _FEELER_START * size
+    # The leg's bulk would like as much room as the foot, but can do without.
+    beyond = ample + np.maximum(dot(bulks - feet, RIM_DIRECTIONS), 0) / size
+    outer = feet + (RIM_DIRECTIONS * beyond[..., None] + Z * (_FEELER_SLOPE * ample[:, None] + _FEELER_END)) * size
     starts, ends = (position[:, None] + rotate(rotation[:, None], local) for local in (middle, outer))
     hits = cast_between(walker.ground, starts, ends, times[:, None])
     lacking = np.where(hits.found, (length(outer - middle) - hits.distance) / size, 0.0)
     return np.where(
-        (ample - lacking < _LEAST_ROOM).any(axis=1), np.inf, _CROWDED_PENALTY * lacking.max(axis=1, initial=0)
+        (beyond - lacking < _LEAST_ROOM).any(axis=1), np.inf, _CROWDED_PENALTY * lacking.max(axis=1, initial=0)
     )

@@ -63,7 +63,8 @@ class PosedLimb:
         on_segments = shares[:, :-1] @ (np.arange(shares.shape[1] - 1)[:, None] >= self.pivots)
         # A foot keeps its own rotation, so it moves as its ankle does.
         levers = on_segments[..., None] * (points[:, None] - pivots) + on_foot * (self.joints[frames, -1:] - pivots)
-        levers[:, PITCH] = on_foot[:, 0] * (points - pivots[:, PITCH])
+        # Skin that is mostly the shin's would need the foot turned right round to move it.
+        levers[:, PITCH] = on_foot[:, 0] * (on_foot[:, 0] > 0.5) * (points - pivots[:, PITCH])
         slopes = cross(axes, levers) / self.size
         slopes[:, SLIDE] = axes[:, SLIDE] * shares.sum(1, keepdims=True)
         return slopes

@@ -16,6 +16,7 @@ from ...styles.rhythm import Rhythm
 from ...work import Work
 from ..feet import Feet
 from ..pose import Pose
+from .bearing import Bearings
 from .freedoms import PITCH, SLIDE, PosedLimb
 from .limits import UNSEEN, Push, in_ground, too_fast
 from .neighbours import Neighbours
@@ -32,7 +33,7 @@ _PLANTED = 2e-4  # leg lengths from its place, within which a planted ankle coun
 _TURN_LEVER = 0.2  # leg lengths that a radian past a limit counts as
 _JOINT_COST = 0.06
 _TWIST_COST = 0.1
-_PITCH_COST = 0.04
+_PITCH_COST = 0.04  # of a foot in mid-swing; toward both ends it rises to a planted one's
 _HEEL_COST = 0.5  # for raising the heel of a planted foot
 _SLIDE_COST = 10.0
 _SWING_COST = 0.6  # for moving an ankle in mid-swing; it rises toward both ends
@@ -44,8 +45,8 @@ _LOCKED_COST = 1e7
 
 def solve_limbs(pose: Pose, rhythm: Rhythm, feet: Feet) -> Work[None]:
     limbs = [PosedLimb(pose, place, down) for place, down in enumerate(rhythm.contacts.down.T)]
-    neighbours = Neighbours(limbs)
-    busy = [_Solve(limb, neighbours, rhythm, feet) for limb in limbs]
+    neighbours, bearings = Neighbours(limbs), Bearings(pose, rhythm, feet)
+    busy = [_Solve(limb, neighbours, bearings, rhythm, feet) for limb in limbs]
     for rounds_left in reversed(range(_ROUNDS)):
         for each in list(busy):
             yield
@@ -58,9 +59,9 @@ def solve_limbs(pose: Pose, rhythm: Rhythm, feet: Feet) -> Work[None]:
 class _Solve:
     """The work on one leg. Its rows are frames, and a loop has more of them at both ends, so that it has no ends."""
 
-    def __init__(self, limb: PosedLimb, neighbours: Neighbours, rhythm: Rhythm, feet: Feet) -> None:
+    def __init__(self, limb: PosedLimb, neighbours: Neighbours, bearings: Bearings, rhythm: Rhythm, feet: Feet) -> None:
         self.limb, self.time = limb, rhythm.time
-        self.neighbours = neighbours
+        self.neighbours, self.bearings = neighbours, bearings
         time, place = self.time, limb.place
         self.smoothing = max(_SMOOTHING * time.period * time.fps, 1.0)
         self.first = int(_SPREAD * self.smoothing) * time.loop
@@ -80,7 +81,8 @@ class _Solve:
         if bound:
             pushes.append((in_ground(limb, frames, self.down[frames], self.room[frames]), _LIMIT_COST))
             pushes += [(push, _MEETING_COST) for push in self.neighbours.pushes(limb, frames)]
-        missed = (self.holds - limb.holds) / limb.size * self.down[:, None]
+        holds = self.holds + self.bearings.moves(limb.place, self.holds, limb.spent[:, PITCH] * self.down)
+        missed = (holds - limb.holds) / limb.size * self.down[:, None]
         excess, past = too_fast(limb, self.time) * bound, limb.past_limits() * bound
         faults = (length(missed) > _PLANTED) | (np.hstack([excess, np.abs(past)]).max(1) * _TURN_LEVER > UNSEEN)
         for push, _ in pushes:
@@ -126,6 +128,6 @@ class _Solve:
         limb, down = self.limb, self.down[frames]
         costs = np.full(limb.spent[frames].shape, _JOINT_COST)
         costs[:, 0], costs[:, SLIDE] = _TWIST_COST, _SLIDE_COST
-        costs[:, PITCH] = np.where(down, _HEEL_COST, _PITCH_COST)
+        costs[:, PITCH] = _HEEL_COST * (_PITCH_COST / _HEEL_COST) ** bump(self.swing[frames])
         locked = np.equal(*limb.ranges)[frames] | (down[:, None] & (limb.leg.sole.kind is FootKind.SHOE))
         return np.where(locked, _LOCKED_COST, costs)

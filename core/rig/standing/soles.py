@@ -14,6 +14,8 @@ from ..skeleton import Skeleton
 
 # All tuned.
 _LONG_SOLE = 0.12  # leg lengths; a sole with no bone that is longer is a shoe
+_HEEL = 0.18  # leg lengths from the ankle, within which the shin's skin may be part of the sole
+_WELT = 0.08  # leg lengths of a shoe's height that count as its underside
 _TOES_ONWARD = 0.3  # cosine; toes that stray farther from the foot's heading have an end that was made up
 _PROBE_SLACK = 0.002  # leg lengths by which the probes of a pointed leg may fall short of its skin
 _BESIDE_FOOT = 0.12  # leg lengths; a spare toe's joint is this near to that of the leg's own foot or toe
@@ -28,7 +30,7 @@ _BALL_HEIGHT = 0.55  # share of the ankle's height; a joint that is lower may be
 _LOW_BALL = 0.045  # leg lengths; so may a joint that is lower than this, however low the ankle is
 _BALL_AHEAD = 0.01  # leg lengths; the ball is at least this far ahead of the ankle
 _ROLLS = np.radians(np.arange(-60, 121, 7.5))  # the pitches through which a foot rolls in a step
-# Shares of a sole's length and width from its middle, where a stone may bear on it.
+# Shares of a foot's length and width from its middle, where a stone may bear on it.
 _SOLE_GRID = np.array([(x, y, 0) for x in (-0.3, -0.1, 0.1, 0.3) for y in (-0.2, 0.2)])
 _ALL_WAYS = sphere_directions(90)
 _WAYS_DOWN = np.vstack([_ALL_WAYS[_ALL_WAYS[:, 2] < 0], np.column_stack([np.sin(_ROLLS), 0 * _ROLLS, -np.cos(_ROLLS)])])
@@ -60,7 +62,8 @@ def find_sole(skeleton: Skeleton, posture: Posture, leg: Leg, size: float, stand
     """Measure a leg's sole. `standing` says that the leg's lowest point is the one to stand on."""
     bones = [skeleton.index[name] for name in leg.bones]
     foot = leg.bones.index(leg.foot) if leg.foot in leg.bones[1:] else len(bones)
-    points, carriers, weights = _skin(skeleton, posture, bones[foot:] or bones, foot < len(bones))
+    heels = _heel_on_shin(skeleton, posture, bones, foot, size) if standing else []
+    points, carriers, weights = _skin(skeleton, posture, bones[foot:] or bones, foot < len(bones), heels)
     points = points - Z * leg.sole_offset * size
     if foot == len(bones):
         own = carriers[:, 0] == bones[-1]
@@ -81,24 +84,36 @@ def find_sole(skeleton: Skeleton, posture: Posture, leg: Leg, size: float, stand
         on_toe = np.isin(carriers[:, 0], skeleton.family(*bones[toe:]))
         parts = [part for part in (np.flatnonzero(on_toe), np.flatnonzero(~on_toe)) if len(part)]
         chosen = np.concatenate([part[outermost(points[part], _WAYS_DOWN)] for part in parts])
-        grid = middle + _SOLE_GRID * np.ptp(sole, axis=0)
+        grid = np.append((points.min(0) + points.max(0))[:2] / 2, middle[2]) + _SOLE_GRID * np.ptp(points, axis=0)
         chosen = np.union1d(chosen, length(points[:, None] - grid).argmin(0))
-    flat = (sole - middle) * (1, 1, 0)
+    is_shoe = foot == len(bones) and leg.knee in ("forward", "backward") and np.ptp(hull[:, 0]) > _LONG_SOLE * size
+    # A shoe rolls with its leg, so all of its underside comes to bear.
+    flat = ((points[points[:, 2] < middle[2] + _WELT * size] if is_shoe else sole) - middle) * (1, 1, 0)
     outline = flat[outermost(flat, _WAYS_ROUND)]
     hull = hull[outermost(hull, _ALL_WAYS)] - middle
     points, carriers, weights = points[chosen], carriers[chosen], weights[chosen]
     on_toes = (np.isin(carriers, skeleton.family(*bones[toe:])) * weights).sum(1)
     skinned = len(skeleton.vertices_of(skeleton.family(*bones[foot:] or bones))) > 0
-    is_shoe = leg.knee in ("forward", "backward") and np.ptp(hull[:, 0]) > _LONG_SOLE * size
     kind = FootKind.SOLE if foot < len(bones) else FootKind.SHOE if is_shoe else FootKind.POINT
     ankle, heel, ball, tip = (pivot - middle for pivot in (ankle, heel, ball, tip))
     probes = Skin(points - middle, carriers, weights)
     return Sole(kind, foot, toe, skinned, middle, ankle, heel, ball, tip, outline, hull, probes, on_toes)
 
 
-def _skin(skeleton: Skeleton, posture: Posture, bones: list[int], flat: bool) -> tuple[Array, Array, Array]:
+def _heel_on_shin(skeleton: Skeleton, posture: Posture, bones: list[int], foot: int, size: float) -> list[int]:
+    """Return the vertices on the floor under the ankle that follow the shin more than the foot, as coarse heels do."""
+    own, shin = skeleton.vertices_of(skeleton.family(*bones[foot:])), skeleton.own_vertices[bones[foot - 1]]
+    if not len(own):
+        return []
+    low = posture.points[shin, 2] < posture.points[own, 2].min() + SOLE_DEPTH * size
+    return list(shin[low & (length(posture.points[shin] - posture.heads[bones[foot]]) < _HEEL * size)])
+
+
+def _skin(
+    skeleton: Skeleton, posture: Posture, bones: list[int], flat: bool, more: list[int]
+) -> tuple[Array, Array, Array]:
     """Return points with their bones and weights. Without a mesh, joints stand in, with a heel under the ankle."""
-    vertices = skeleton.vertices_of(skeleton.family(*bones))
+    vertices = np.array([*skeleton.vertices_of(skeleton.family(*bones)), *more], int)
     if len(vertices):
         return posture.points[vertices], skeleton.skin.bones[vertices], skeleton.skin.weights[vertices]
     points, owners = np.vstack([posture.heads[bones], posture.tails[bones[-1]]]), [*bones, bones[-1]]
