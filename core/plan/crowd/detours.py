@@ -18,7 +18,7 @@ from .steering import COMFORT
 # All tuned. Lengths are in leg lengths.
 _OFFSETS = np.arange(0.25, 4.1, 0.25)  # that are tried, to each side
 _RAMP = (1.5, 2.5)  # over which a detour leaves the line, and more for each unit of its offset
-_AT_MARK = 2.0  # from a mark or an end, within which it comes back
+_AT_MARK = 1.5  # from a mark or an end, within which it comes back
 _GAIN = 0.05  # of room, that a detour must make if it cannot make enough
 
 
@@ -46,7 +46,8 @@ def detour(
     best, most = None, gaps[near].min() + _GAIN * size
     for offset in np.outer(_OFFSETS * size, (-1, 1)).ravel():
         ramp = _RAMP[0] * size + _RAMP[1] * abs(offset)
-        aside = offset * free * smoothstep(along, low - ramp, low) * smoothstep(along, high + ramp, high)
+        leaves, rejoins = fixed[fixed < low].max(initial=low - ramp), fixed[fixed > high].min(initial=high + ramp)
+        aside = offset * free * smoothstep(along, leaves, low) * smoothstep(along, rejoins, high)
         points = passage.points + at(in_space(left * aside, 0.0), rows)
         tried = Passage(body, points, passage.headings + np.arctan(at(np.gradient(aside, along), rows)), passage.first)
         if survey:

@@ -21,6 +21,7 @@ from ..ways.survey import CELL, Survey
 _STATION = 1.5 * CELL  # between stations. A lane may move one cell sideways in that, which is a funnel's angle
 _DETOUR = 4.0  # beyond the outermost lanes, where one may go round something
 _TURNING = 2.0  # times half the party's width, over which it wheels round a corner
+_CUTTING = 0.6  # times half its width, over which its way is rounded there
 _FOLD = 0.25  # of the way's advance, below which a lane on the inside of a bend would double back
 _JOINING = 3.0  # over which a lane takes over from where its member stands
 _ROOM_IN_FILE = 0.7  # between one's tail and the next one's nose
@@ -100,8 +101,7 @@ def lay_lanes(
         slots[order], wanted = slots.max() - np.cumsum([0, *room]), 0 * wanted
     elif led:
         wanted -= wanted[order[0]]
-    end = _end_of(lattice, slots, formation == "file" or led, body)
-    lasts = np.clip(np.rint(index_of(lattice.stations, end + slots)).astype(int), rows + 2, len(line) - 1)
+    lasts = np.clip(_last_rows(lattice, slots, formation == "file" or led, body), rows + 2, len(line) - 1)
     lines = np.tile(wanted[:, None], len(line))
     for member in range(len(rows)) if formation == "herd" else ():
         if not (led and member == order[0]):
@@ -137,6 +137,8 @@ def _lattice(way: Array, wide: float, body: Capsule, survey: Survey | None) -> _
     before, after = direction(line[0] - line[chord]) * beyond[::-1], direction(line[-1] - line[-1 - chord]) * beyond
     first, last = more, more + len(line) - 1
     line = np.concatenate([line[0] + before, line, line[-1] + after])
+    if not body.jump:  # The wider the party, the wider it takes a corner.
+        line[1:-1] = on_map(smooth(in_space(line, 0.0), _CUTTING * (wide - _DETOUR * body.leg_length) / spacing))[1:-1]
     stations = arc_lengths(in_space(line, 0.0))
     turning = _TURNING * max(wide - _DETOUR * body.leg_length, body.length / 2) / spacing
     headings = smooth(bearings(in_space(np.gradient(line), 0.0), 1e-9 * spacing), turning)
@@ -161,13 +163,14 @@ def _lattice(way: Array, wide: float, body: Capsule, survey: Survey | None) -> _
     return _Lattice(stations - stations[first], places, heights, np.where(is_folded, 0, room), half, last)
 
 
-def _end_of(lattice: _Lattice, slots: Array, by_foremost: bool, body: Capsule) -> float:
-    """Return the station at which the party's middle stops: short of the way's end, if there is no room beyond it."""
-    row, end = lattice.last, float(lattice.stations[lattice.last])
-    if by_foremost:
-        return end - float(slots.max())
-    shut = lattice.stations[row:][lattice.room[row:, lattice.middle] < body.radius]
-    return min(end, max(shut.min(initial=np.inf) - body.reach, end) - float(slots.max()))
+def _last_rows(lattice: _Lattice, slots: Array, by_foremost: bool, body: Capsule) -> Array:
+    """Return the row in which each member stops. None goes past the end of the way into a wall or off the ground."""
+    beyond = lattice.room[lattice.last :, lattice.middle] >= body.radius
+    farthest = lattice.last + max(
+        int(np.argmin(np.append(beyond, False)) - body.reach / (_STATION * body.leg_length)) - 1, 0
+    )
+    stations = lattice.stations[lattice.last] + slots - slots.max() * by_foremost
+    return np.asarray(np.minimum(np.rint(index_of(lattice.stations, stations)).astype(int), farthest))
 
 
 def _wandering(seed: int, count: int, first: int, last: int) -> Array:

@@ -19,7 +19,7 @@ from .passages import Passage
 from .steering import Mover
 
 # Both are tuned.
-_LEAST_DELAY = 0.55  # cycles before a steered body sets off, so that the smoothing leaves its first frame still
+_LEAST_DELAY = 0.65  # cycles before a steered body sets off, so that the smoothing leaves its first frame still
 _TURNING = 0.85  # of the fastest turn on the spot
 
 

@@ -25,27 +25,37 @@ from .passages import Passage
 _TICK = 0.1  # between two moves
 _THINKING = 0.35  # between two decisions of one body
 _FORESIGHT = np.array([0.2, 0.25, 0.3, 0.4, 0.45, 0.5, 0.6])  # the steps in which it imagines what is to come
+_SLOW_TO_PASS = 1.4  # times as long as it takes to go its own length, that the last of those cycles last at least
 _URGENCY = np.array([1.5, 1.5, 1.3, 1.0, 0.8, 0.55, 0.35])  # how much a meeting in each of those matters
 _NEIGHBOURS = 7  # that each body heeds
-COMFORT = 0.36  # that it likes to have between itself and another
-_TOUCH = 0.13  # that it is held to, which leaves room for swaying and for the smoothing
+COMFORT = 0.38  # that it likes to have between itself and another
+_TOUCH = 0.15  # that it is held to, which leaves room for swaying and for the smoothing
 _LOOK_AHEAD = (1.3, 0.8)  # the least length and time to the place on its lane that it heads for
+_LEAST_WARNING = 0.5  # to that place, where barriers bring it nearer
+_BRUSH = 0.15  # of its radius, that its outline may be in a barrier, since a body does not fill that
+_HIDDEN = 0.55  # of its radius; a barrier that would come so far into it on the way there hides that place
+_LOOKS_BACK = 16  # half leg lengths by which it then aims less far
+_NARROW = 0.8  # beside a body, which is too little for another
+_HEADWAY = 0.45  # that one in a queue leaves to the one before it
+_QUEUE = 3.0  # body lengths before a narrow place, within which going beside the lane is no progress
 _SIDES = (0.0, -0.3, 0.3, -0.65, 0.65, -1.1, 1.1, -1.8, 1.8, -3.0, 3.0)  # body widths left of the lane
 _PACES = (1.0, 0.65, 0.3)  # shares of the speed that it wants
 _HURRY = 1.25  # the same, to get out of somebody's way
 _BACKING = -0.35  # of its own speed, at which it steps back
 _ESCAPE = 0.7  # of its own speed, at which one that was standing walks out of the way
+_GIVING_WAY = 0.18  # of an easy speed, at which each of four pushes may move a body that touches
 _IN_A_TURN = 0.3  # of its speed, that a body keeps while it turns round
 _COHESION = (0.55, 1.3)  # the least and the most of its speed, that keeping its place may ask
 _CATCHING_UP = 1.5  # in which one that has times to keep makes up for a lag
 _PATIENCE = 1.2  # of being held up, after which it begins to press on
 _GIVING_UP = 14  # in which nobody gets any farther, after which they all stay where they are
-_EASING = 0.28  # each way, over which the result is smoothed, twice
+_EASING = 0.34  # each way, over which the result is smoothed, twice
 _THERE = 0.03  # from the end of its lane
 _SLOPE_LOSS = 0.45  # share of the speed that is lost for each unit of slope
 # What a choice costs.
 _DELAY = 2.0  # for getting nowhere
 _ASIDE = 0.16  # for each body width off the lane
+_JUMPING_THE_QUEUE = 1.2  # for each leg length off the lane before a narrow place
 _KEEP_RIGHT = 0.04  # for passing on the left
 _WAVERING = 0.12  # for each body width, or whole speed, by which it differs from the last choice
 _OFF_THE_END = 1.5  # for each leg length beside the end of the lane
@@ -91,6 +101,7 @@ class _State(NamedTuple):
     ahead: Array  # the heading, as a direction
     speed: Array
     gone: Array  # along the lane
+    sight: Array  # the farthest place on it that no barrier hides; infinite unless the body has lost its lane
 
 
 def steer(movers: Sequence[Mover], fixed: Sequence[Passage], fps: float, seed: int = 0) -> Work[list[Steered]]:
@@ -105,8 +116,26 @@ def steer(movers: Sequence[Mover], fixed: Sequence[Passage], fps: float, seed: i
         crowd.decide(np.flatnonzero((turns + len(history)) % every == 0))
         crowd.move()
         history.append(crowd.state)
-    places, aheads, _, gone = map(np.array, zip(*history, strict=True))
+    places, aheads, _, gone, _ = map(np.array, zip(*history, strict=True))
     return [crowd.result(each, places[:, each], aheads[:, each], gone[:, each]) for each in range(len(movers))]
+
+
+def _looks(mover: Mover, places: Array, floors: Array, fenced: Array, most: float) -> tuple[Array, Array]:
+    """Return, along a lane, how far ahead a body may aim without cutting a corner, and how fast it may go."""
+    size, samples = mover.body.leg_length, np.arange(len(places))
+    spacing, least = CELL * size, _LOOK_AHEAD[0] * size
+    looks = np.full(len(places), most)
+    for look in np.arange(most, least, -size / 2) if mover.survey else ():
+        assert mover.survey
+        chords = (
+            places + (at(places, samples + look / spacing) - places) * np.linspace(0, 1, int(look / spacing))[:, None]
+        )
+        is_cut = (mover.survey.room_at(chords, floors).min(axis=0) < mover.body.radius) & (fenced > 0)
+        looks[is_cut] = max(look - size / 2, least)
+    looks = smooth(-running_max(-looks, size / spacing), size / spacing)
+    squares = np.where(looks < 0.99 * most, looks / (_LEAST_WARNING * mover.cycle), np.inf) ** 2
+    braking = 2 * mover.pulls[1] * spacing * samples
+    return looks, np.sqrt(np.minimum.accumulate((squares + braking)[::-1])[::-1] - braking)
 
 
 class _Crowd:
@@ -125,16 +154,23 @@ class _Crowd:
         (self.push, self.brake), (begins, self.runs_on) = column("pulls").T, column("in_stride").T
         self.all, own = np.arange(self.count), slice(self.count)
         self.cycle = float(np.median(column("cycle")))
-        self.tick = max(min(_TICK * self.cycle, float((self.radius[own] / self.speed).min())), 0.5 / fps)
+        self.tick = max(min(_TICK * self.cycle, float((0.7 * self.radius[own] / self.speed).min())), 0.5 / fps)
+        lengths = column("length", bodies)[own]
+        self.spans = _FORESIGHT * np.linspace(
+            self.cycle, max(self.cycle, _SLOW_TO_PASS * np.median(lengths / self.speed)), len(_FORESIGHT)
+        )
         self.width = np.maximum(2 * self.radius + COMFORT * self.size, self.reach.max() / 2)[own]
         self.look = np.maximum(_LOOK_AHEAD[0] * self.size[own], _LOOK_AHEAD[1] * self.cycle * self.speed)
-        self.surveys = {each: column("survey") == each for each in dict.fromkeys(column("survey")) if each}
+        self.surveys = {
+            each: column("survey") == each for each in dict.fromkeys(column("survey")) if each and each.has_barriers
+        }
         self._lay_lanes()
         self.state = _State(
             np.array([on_map(each.lane[0]) for each in movers]),
             np.exp(1j * column("heading")),
             self.speed * begins,
             np.zeros(self.count),
+            np.full(self.count, np.inf),
         )
         self.choice = np.tile(_CHOICES[0], (self.count, 1))
         self.time, self.held_up, self.best, self.last_gain = 0.0, np.zeros(self.count), np.zeros(self.count), 0.0
@@ -162,15 +198,32 @@ class _Crowd:
             slopes = np.abs(np.gradient(smooth(points[:, 2], 1 / CELL), spacing))
             ease = smooth(1 - _SLOPE_LOSS * np.minimum(running_max(slopes, 1 / CELL), 1), 1 / CELL)
             # Where the lane itself has no room, it leads over a gap or along a ledge, and it knows best.
-            tight = each.survey.room_at(places, points[:, 2]) < each.body.radius / 2 if each.survey else past < 0
-            fenced = 1 - running_max((tight & (past == 0)) * 1.0, each.body.length / spacing)
+            room = each.survey.room_at(places, points[:, 2]) if each.survey else np.full(len(past), np.inf)
+            room, span = np.where(past > 0, np.inf, room), each.body.length / spacing
+            fenced = 1 - running_max((room < each.body.radius / 2) * 1.0, span)
+            narrow = running_max((room < each.body.radius + _NARROW * each.body.leg_length) * 1.0, _QUEUE * span / 2)
+            queue = smooth(at(narrow, samples + _QUEUE * span / 2), span / 2)
             stations = (wanted - past if each.stations is None else at(each.stations, index)) + past
-            rows.append((places, forward, points[:, 2], ease, fenced, stations))
+            looks, tops = _looks(each, places, points[:, 2], fenced, look)
+            rows.append((places, forward, points[:, 2], ease, fenced, stations, looks, tops, queue))
             ends.append(along[-1])
         columns = map(np.concatenate, zip(*rows, strict=True))
-        self.lane, self.forward, self.floor, self.ease, self.fenced, self.stations = columns
+        (
+            self.lane,
+            self.forward,
+            self.floor,
+            self.ease,
+            self.fenced,
+            self.stations,
+            self.looks,
+            self.tops,
+            self.queue,
+        ) = columns
         self.rows = np.array([len(each[0]) for each in rows])
         self.first, self.end = np.cumsum(self.rows) - self.rows, np.array(ends)
+        self.first_station, self.station_spacing = self.stations.min(), float(np.median(self.spacing))
+        grid = np.arange(self.first_station, self.stations.max(), self.station_spacing)
+        self.by_station = np.array([at(each[0], index_of(each[5], grid)) for each in rows])
 
     def is_over(self) -> bool:
         is_stuck = self.time > max(self.last_gain, self.quiet) + _GIVING_UP * self.cycle
@@ -199,33 +252,67 @@ class _Crowd:
                 self.speed[who] if is_over else np.clip(rate + lag, 0, _COHESION[1] * rate + self.speed[who] / 2)
             )
             wanted[who] *= wanted[who] > 0.15 * self.speed[who]  # It does not creep up while the rest wait.
-        return np.asarray(wanted * ~self.done)
+        return np.asarray(np.minimum(wanted, self._headway(stations) / (_HEADWAY * self.cycle)) * ~self.done)
+
+    def _headway(self, stations: Array) -> Array:
+        """Return how far each may go before a narrow place. Where two lanes merge, the one behind waits its turn."""
+        free, own = np.full(self.count, np.inf), slice(self.count)
+        queued = np.flatnonzero(
+            (self.queue[self._index(self.all, self.state.gone).astype(int)] > 0.1) & (self.party >= 0)
+        )
+        leads, reach = stations + 1e-9 * self.all - (stations + 1e-9 * self.all)[queued, None], self.reach[own]
+        is_ahead = (leads > 0) & (leads < 2 * (reach + reach[queued, None])) & (self.party == self.party[queued, None])
+        rows, other = np.nonzero(is_ahead & ~self.done & (self.time > self.delay))
+        who = queued[rows]
+        coming = stations[other, None] + reach[other, None] * np.linspace(-1, 2 * _QUEUE, 24)
+        index = ((coming - self.first_station) / self.station_spacing).astype(int).clip(0, self.by_station.shape[1] - 1)
+        apart = np.abs(self.by_station[who[:, None], index] - self.by_station[other[:, None], index])
+        merged = apart < (self.radius[who] + self.radius[other] + COMFORT * self.size[who])[:, None]
+        merges = np.where(merged, coming, np.inf).min(axis=1)
+        np.minimum.at(free, who, merges - reach[who] - stations[who])
+        return np.maximum(free, 0)
 
     def _advanced(self, who: Array, state: _State, choice: Array, time: float, span: float) -> _State:
         """Return the state a little later. The body heads for a place ahead on its lane, as fast as it may."""
-        place, ahead, speed, gone = state
+        place, ahead, speed, gone, sight = state
         side, pace, asked = choice.T
-        look, left = self.look[who], self.end[who] - gone
-        far = self._index(who, gone + look)
+        here, left = self._index(who, gone).astype(int), self.end[who] - gone
+        far = self._index(who, np.minimum(gone + self.looks[here], sight))
         target = at(self.lane, far) + 1j * self.forward[far.astype(int)] * side * self.width[who]
         error = np.angle((target - place) / ahead)
         going = self.wanted[who] * pace * (time >= self.delay[who])
-        going = going * self.ease[self._index(who, gone).astype(int)] * np.maximum(np.cos(error), _IN_A_TURN)
+        is_lost, willing = sight < gone + self.looks[here], going * (left > 0)
+        going = np.minimum(going * self.ease[here], self.tops[here]) * np.maximum(np.cos(error), _IN_A_TURN * ~is_lost)
         braking = np.sqrt(2 * self.brake[who] * np.maximum(left - speed * span / 2, 0))
         going = np.where(self.runs_on[who], going, np.minimum(going, braking)) + asked * self.speed[who]
         later = np.minimum(np.maximum(going, speed - 1.5 * self.brake[who] * span), speed + self.push[who] * span)
         # A body that stands does not turn, and one that runs turns widely.
-        most = self.turn_rate[who] * span * np.minimum(np.abs(later) / (0.2 * self.speed[who]), 1)
+        most = self.turn_rate[who] * span * np.minimum((np.abs(later) + willing * is_lost) / (0.2 * self.speed[who]), 1)
         most = np.minimum(most, 2 * self.push[who] * span / np.maximum(np.abs(later), 1e-9))
         turn = np.exp(0.5j * np.minimum(np.maximum(error * min(2.5 * span / self.cycle, 1), -most), most))
         move = ahead * turn * (speed + later) / 2 * span
-        return _State(place + move, ahead * turn * turn, later, self._projected(who, place + move, gone, np.abs(move)))
+        gone = self._projected(who, place + move, gone, np.abs(move))
+        return _State(place + move, ahead * turn * turn, later, gone, sight + np.abs(move))
+
+    def _sight(self, place: Array, gone: Array) -> Array:
+        """Return `_State.sight`. One that was pushed aside before a gate goes back to where it can see through."""
+        sight, here = np.full(self.count, np.inf), self._index(self.all, gone).astype(int)
+        who, step = self.all[~self.done] if self.surveys else self.all[:0], 0
+        while len(who) and step < _LOOKS_BACK:
+            far = gone[who] + self.looks[here[who]] - step * self.size[who] / 2
+            way = at(self.lane, self._index(who, far)) - place[who]
+            chords = place[who] + way * np.linspace(0, 1, int(np.abs(way / self.radius[who]).max()) + 3)[1:, None]
+            depths = self._barriers(who, chords, here[who])[0]
+            sight[who], step = far if step else np.inf, step + 1
+            who = who[depths.max(axis=0) > _HIDDEN * self.radius[who]]
+        return sight
 
     def _projected(self, who: Array, place: Array, gone: Array, moved: Array) -> Array:
         index = self._index(who, gone)
         gain = ((place - at(self.lane, index)) / self.forward[index.astype(int)]).real
         # In a hairpin the lane comes back to the body, which must not wait for it there.
-        is_hairpin = np.abs(at(self.lane, self._index(who, gone + self.look[who])) - place) < self.look[who] / 2
+        look = self.looks[index.astype(int)]
+        is_hairpin = np.abs(at(self.lane, self._index(who, gone + look)) - place) < look / 2
         return np.asarray(gone + np.where(is_hairpin, 2 * moved, np.minimum(np.maximum(gain, -moved), 2 * moved)))
 
     def _barriers(self, who: Array, places: Array, index: Array) -> tuple[Array, Array]:
@@ -260,11 +347,11 @@ class _Crowd:
         options = len(_CHOICES)
         who = np.append(self.all, deciding.repeat(options))
         choices = np.vstack([self.choice, np.tile(_CHOICES, (len(deciding), 1))])
-        spans = _FORESIGHT * self.cycle
+        spans = self.spans
         times, states = self.time + np.append(0, np.cumsum(spans)), [_State(*(each[who] for each in self.state))]
         for time, span in zip(times.tolist(), spans.tolist(), strict=False):
             states.append(self._advanced(who, states[-1], choices, time + span / 2, span))
-        place, ahead, _, gone = map(np.array, zip(*states, strict=True))
+        place, ahead, _, gone, _ = map(np.array, zip(*states, strict=True))
         intents = self._everyone(place[:, : self.count], ahead[:, : self.count], self.state.gone, times)
         shape = len(times), len(deciding), options
         place, ahead, gone = (each[:, self.count :].reshape(shape) for each in (place, ahead, gone))
@@ -278,14 +365,24 @@ class _Crowd:
         full = np.maximum(gains[:, :1], 0.25 * self.speed[who] * self.cycle)
         costs = _DELAY * np.abs(gains[:, :1] - gains) / full + _ASIDE * np.abs(side) + _KEEP_RIGHT * (side > 0)
         costs += 0.1 * np.abs(1 - pace) + np.abs(asked) + _WAVERING * np.abs(_CHOICES - self.choice[who]).sum(axis=-1)
+        index = self._index(who, gone[1:])
+        astray = np.abs(place[1:] - at(self.lane, index)) * self.queue[index.astype(int)]
+        costs += _JUMPING_THE_QUEUE * (astray / self.size[who]).mean(axis=0)
         ends = self._index(who, self.end[who])
         beside = np.abs(((place[-1] - at(self.lane, ends)) / self.forward[ends.astype(int)]).imag) / self.size[who]
         costs += _OFF_THE_END * beside * (gone[-1] > self.end[who] - self.size[who]) * (self.party[who] < 0)
         if self.surveys:
-            index = self._index(who, gone[1:]).astype(int)
-            probes = place[1:] + ahead[1:] * np.array([self.back[who] / 2, self.front[who]])[:, None]
+            # No wall may fit between two probes, and whatever comes after meeting one is no better.
+            parts = int(np.clip((np.abs(np.diff(place, axis=0)) / self.radius[who]).max() / 2, 0, 5)) + 1
+            steps = np.arange(1, parts * len(self.spans) + 1) / parts
+            index, levers = (
+                self._index(who, at(gone, steps)).astype(int),
+                np.array([self.back[who] / 2, self.front[who]]),
+            )
+            probes = at(place, steps) + at(ahead, steps) * levers[:, None]
             depths = self._barriers(who, probes, index)[0].max(axis=0) / self.radius[who]
-            costs += _BARRIER * np.tensordot(_URGENCY / _URGENCY.sum(), depths, 1) * self._deference(who)
+            depths = np.maximum(depths, np.maximum.accumulate(depths * (depths > 0.5))).reshape(-1, parts, *costs.shape)
+            costs += _BARRIER * np.tensordot(_URGENCY / _URGENCY.sum(), depths.max(axis=1), 1) * self._deference(who)
         return np.asarray(costs)
 
     def _deference(self, who: Array) -> Array:
@@ -338,7 +435,7 @@ class _Crowd:
         self.time += self.tick
         place, ahead, is_beside_one_done = self._parted(state)
         gone = self._projected(self.all, place, state.gone, np.abs(place - state.place))
-        self.state = _State(place, ahead, state.speed, gone)
+        self.state = _State(place, ahead, state.speed, gone, self._sight(place, gone))
         is_held = ((gone - before.gone) / self.tick < 0.2 * self.wanted) & (self.time > self.delay) & (self.wanted > 0)
         self.held_up = np.where(is_held, self.held_up + self.tick, np.maximum(self.held_up - 2 * self.tick, 0))
         size, left = self.size[: self.count], self.end - gone
@@ -364,7 +461,10 @@ class _Crowd:
         shares = np.where(ranks[other] > ranks[who], 0.8, 0.2)
         shares = np.where(self.done[who], 1.0 * (other >= self.count), np.where(np.isinf(ranks[other]), 1.0, shares))
         index, own = self._index(self.all, state.gone).astype(int), slice(self.count)
-        levers, most = np.array([self.back[own], self.front[own]]), 0.3 * self.speed * self.tick
+        levers, most = (
+            np.array([self.back[own], self.front[own]]),
+            _GIVING_WAY * np.minimum(self.speed, self.size[own] / self.cycle) * self.tick,
+        )
         for _ in range(4):
             gaps, way, lever = self._gaps(who, places[who] - places[other], aheads[who], other, aheads[other])
             way = np.where(np.abs(way) > 1e-6 * size, way, places[who] - places[other] + 1e-6 * size * (who - other))
@@ -378,6 +478,9 @@ class _Crowd:
             torque = np.bincount(whose, lever * (pushes / aheads[whose]).imag) / self.reach[own] ** 2
             places[own] += direction(total) * np.minimum(np.abs(total), most)
             aheads[own] *= np.exp(1j * np.clip(torque, -most / self.reach[own], most / self.reach[own]))
+        for lever in (*levers, 0) if self.surveys else ():  # However hard it is pushed, it stays out of barriers.
+            depth, out = self._barriers(self.all, places[own] + aheads[own] * lever, index)
+            places[own] += np.clip(depth - _BRUSH * self.radius[own], 0, self.speed * self.tick) * out * ~self.done
         later = at(self.fixed_points, np.array(self.quiet * self.fps))
         stands = np.append(self.done, np.abs(on_map(later) - places[self.count :]) < self.size[self.count :] / 2)
         return places[own], aheads[own], np.bincount(who, stands[other], self.count) > 0

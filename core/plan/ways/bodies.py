@@ -52,8 +52,9 @@ def capsule_of(character: Character, settings: Settings) -> Capsule:
     """Return the capsule round the trunk, head, tail and striding feet."""
     skeleton, anatomy, posture, size = character.skeleton, character.anatomy, character.posture, character.leg_length
     hanging = [arm for arm in character.arms if arm.hangs]
-    chains = [leg.bones for leg in anatomy.legs] + [wing.bones for wing in anatomy.wings]
-    tops = [skeleton.index[bones[0]] for bones in chains if bones]
+    # Sprawled legs may rest laid out flat, and wings spread. Both are drawn in for a walk.
+    chains = [leg.bones for leg, out in zip(anatomy.legs, character.sprawled, strict=True) if out]
+    tops = [skeleton.index[bones[0]] for bones in (*chains, *(wing.bones for wing in anatomy.wings)) if bones]
     limbs = skeleton.family(*tops, *(arm.shoulder for arm in hanging))
     trunk = sorted(set(skeleton.family(skeleton.index[anatomy.body])) - set(limbs))
     skin = posture.points[skeleton.vertices_of(trunk)]

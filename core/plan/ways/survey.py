@@ -47,6 +47,10 @@ class Survey:
         return np.asarray(np.abs(self.barriers - self.places) * self.is_open)
 
     @cached_property
+    def has_barriers(self) -> bool:
+        return bool((self.room[:-1] < _SKY * self.cell).any())
+
+    @cached_property
     def _storeys(self) -> int:
         return int(np.unique(self.keys, return_counts=True)[1].max())
 
