@@ -56,6 +56,15 @@ def test_controls_of_a_moved_turned_and_scaled_rig(scene, build):
     assert worst_miss(rig, baking.rewrite(baking.prepare(rig, root_motion=True))) < 0.25
 
 
+def test_controls_that_were_left_with_deform_on_still_steer_their_legs(scene):
+    rig = control_rigs.with_reverse_foot()
+    for bone in rig.data.bones:
+        bone.use_deform = True
+    result = api.bake(rig)
+    assert not result.obstacles
+    measure.assert_good_walk(measure.score(rig, LEGS, speed=result.clip.speed))
+
+
 def _on_the_foot(rig, ik, side):
     rig.pose.bones[f"shin.{side}"].constraints.remove(ik)
     constrain(rig.pose.bones[f"foot.{side}"], "IK", rig, f"target.{side}", chain_count=2, use_tail=False)

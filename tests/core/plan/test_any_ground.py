@@ -78,6 +78,23 @@ def test_an_example_keeps_to_the_ik_limits_of_its_rig_in_the_air():
     assert deepest_bend() < 67
 
 
+def test_a_heel_that_is_weighted_to_the_shin_stays_out_of_the_floor():
+    rig = rigs.humanoid()
+    (skin,) = rig.children
+    for side, x in (("L", 1), ("R", -1)):
+        foot = skin.vertex_groups[f"foot.{side}"]
+        heel = [
+            each.index for each in skin.data.vertices if each.co.z < 0.06 and each.co.x * x > 0 and each.co.y > -0.02
+        ]
+        assert heel
+        foot.add(heel, 0.4, "REPLACE")
+        skin.vertex_groups[f"shin.{side}"].add(heel, 0.6, "REPLACE")
+    for vertex in skin.data.vertices:
+        vertex.co.z *= vertex.co.z > 0.06
+    api.bake(rig)
+    measure.assert_sound(measure.score(rig, rigs.LEGS["humanoid"]), slip=1)
+
+
 def test_a_jolt_that_an_animated_object_forces_is_reported():
     rig = rigs.humanoid()
     leader = bpy.data.objects.new("Leader", None)
