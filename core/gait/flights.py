@@ -26,6 +26,7 @@ class _TuckTimes(NamedTuple):
 _BLEND_SHARE = 0.7  # share of the crouch in which the jump blends in, and of the recovery in which it blends out
 _DEEPEST_TUCK = 0.5  # the most that a foot is drawn up, as a share of the standing leg
 _TUCK_FOLD = 0.7  # a tuck uses at most this share of how far the leg can fold
+_FORE_FOLD = 1.25  # times both of those, for a foreleg, whose foot curls back under the elbow and does not hang
 _TUCK_TIME = 2.1  # in the air that a full tuck needs, in swings of a pendulum as long as the leg over 2 pi
 _HANGING_FOOT = 0.25  # foot lengths; a hanging foot lifts its ankle this far, so the tuck is that much less
 _SPRAWLED_TUCK = 0.1  # leg lengths that a sprawled foot rises in the air
@@ -139,6 +140,8 @@ def tuck_depth(character: Character, leg: int) -> float:
     """Return how far an upright leg draws its sole up in a full jump."""
     model = character.legs[leg]
     fold = min(_DEEPEST_TUCK * model.chord, _TUCK_FOLD * min(model.chord - model.min_reach, model.hip[2]))
+    if len(character.legs) == 4 and character.ranks[leg] == 0 and len(model.lengths) > 2:
+        return float(_FORE_FOLD * fold)
     return float(max(fold - _HANGING_FOOT * character.foot_sizes[leg, 0] * character.has_foot[leg], fold / 2))
 
 

@@ -6,10 +6,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..math import Array, length
+from ..math import Array, length, sphere_directions
 from .character import Character
 
 _FEWEST_VERTICES = 4  # that have a volume
+_FACES = sphere_directions(80)  # the outward normals of the hull round one bone's skin
+_PROBES = np.stack(np.meshgrid(*[np.linspace(-0.9, 0.9, 10)] * 3), -1).reshape(-1, 3)  # even, in a box from -1 to 1
 
 
 @lru_cache(maxsize=4)
@@ -22,15 +24,19 @@ def bone_masses(character: Character) -> tuple[list[int], Array, Array]:
     skins = {
         bone: posture.points[own] for bone, own in enumerate(skeleton.own_vertices) if len(own) >= _FEWEST_VERTICES
     }
-    volumes, centres = [], []
-    for skin in skins.values():
-        # A box along the skin's own axes does not depend on where its vertices crowd.
-        axes = np.linalg.eigh(np.cov(skin.T))[1]
-        low, high = (skin @ axes).min(0), (skin @ axes).max(0)
-        volumes.append(np.prod(high - low))
-        centres.append(axes @ (low + high) / 2)
+    volumes, centres = zip(*map(_solid, skins.values()), strict=True) if skins else ((), ())
     if sum(volumes) > 0:
         return list(skins), np.divide(volumes, sum(volumes)), np.array(centres)
     bones = skeleton.family(skeleton.index[character.anatomy.body])
     lengths = length(posture.tails[bones] - posture.heads[bones]) + 1e-9 * character.leg_length
     return bones, lengths / lengths.sum(), (posture.heads[bones] + posture.tails[bones]) / 2
+
+
+def _solid(skin: Array) -> tuple[float, Array]:
+    """Return the volume and the centre of the hull round these points, which do not depend on where they crowd."""
+    axes = np.linalg.eigh(np.cov(skin.T))[1]
+    low, high = (skin @ axes).min(0), (skin @ axes).max(0)
+    middle, half = (low + high) / 2, np.maximum((high - low) / 2, 1e-12)
+    inside = (((skin @ axes - middle) / half @ _FACES.T).max(0) >= _PROBES @ _FACES.T).all(1)
+    centre = _PROBES[inside].sum(0) / max(inside.sum(), 1)
+    return float(np.prod(high - low) * inside.mean()), axes @ (middle + half * centre)

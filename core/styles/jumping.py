@@ -30,8 +30,9 @@ ARM_SPREAD = KeyPoses((0, 6, 8, 26, 36, 14, 0), (0, 6, 6, 24, 34, 14, 0))
 ELBOW = KeyPoses((0, 2, 34, 46, 30, 22, 0), (0, 2, 28, 42, 28, 20, 0))
 ARM_SETTLING = 14 * DEGREE  # that the arms swing on past hanging, as the body stands up
 # A body on several rows of legs:
-ARCH = KeyPoses((0, 8, -4, 8, 0, 6, 0), (0, 10, -4, 13, 3, 9, 0))  # at each end of the back
-NECK = KeyPoses((0, 12, 0, -4, -6, 12, 0), (0, 12, 10, 16, -14, 6, 0))  # downward
+ARCH = KeyPoses((0, 8, -4, 8, 0, 6, 0), (0, 10, -4, 19, 5, 9, 0))  # at each end of the back
+NECK = KeyPoses((0, 12, 0, -4, -6, 12, 0), (0, 12, 10, 12, -16, 6, 0))  # downward
+HEAD = KeyPoses((0, -6, 0, -4, 0, -6, 0), (0, -8, -20, -42, -10, -8, 0))  # on the neck; it reaches out over the knees
 # Any body. A tail trails the body's rise and fall, and wings beat against them.
 TAIL = KeyPoses((0, 12, -16, 10, 34, -8, 0), (0, 12, -8, 18, 36, -4, 0))  # upward, at the tip
 WINGS = KeyPoses((0, 18, -8, 34, 48, 8, 0), (0, 18, -8, 34, 48, 8, 0))  # outward

@@ -19,7 +19,7 @@ from .steps import Steps, from_standing
 # All tuned. Times are in cycles.
 _QUICKER = 0.72  # of the walk's cycle time, since the steps are short
 _DUTY = 0.58  # the least share of a cycle that a foot is down, so that even a runner turns at a walk
-_LEAD_IN = 0.42  # for the head to turn and the weight to shift before the first step
+_LEAD_IN = 0.5  # for the head to turn and the weight to shift before the first step
 _SETTLING = 0.4  # for the body to come to rest after the last
 _BODY_SMOOTHING = 0.55  # so that the body eases in and out, and does not turn step by step
 _BIPED_TURN = 120 * DEGREE  # in a cycle, which is what two steps can open and close

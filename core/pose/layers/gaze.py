@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from ...math import DEGREE, Array, axis_angle, smoothstep
+from ...math import DEGREE, Array, axis_angle, length, smoothstep
 from ...math.curves import soft_limit
 from ...rig.neck import Neck
 from ...styles.rhythm import Rhythm
@@ -16,9 +16,10 @@ from .layer import Layer
 from .look import EYES, eyes_of
 
 # A captured person's head leads a turn by 0.2 s and 25 degrees. An animator gives it more, and all these are tuned.
-_LEAD_SECONDS = 0.3  # the head faces where the body will this much later
-_MOST_LEAD = 48 * DEGREE  # of the head on the body
-_FORESIGHT = 0.25  # cycles by which it sees a turn coming
+_LEAD_SECONDS = (0.3, 0.6)  # the head faces where the body will this much later, under way and on the spot
+_FORESIGHT = (0.25, 0.4)  # cycles by which it sees a turn coming, likewise
+_ON_THE_SPOT = (0.5, 0.1)  # leg lengths in a cycle, over which a turn comes to be on the spot
+_MOST_LEAD = 62 * DEGREE  # of the head on the body
 _LEAD_SMOOTHING = 0.3  # cycles
 _SLOPES = (0.08, 0.42)  # the sines over which a slope comes to need watching
 _WATCHING_UP = 14 * DEGREE  # that the gaze drops before a climb
@@ -40,8 +41,7 @@ def gaze_layers(style: Style) -> list[Layer]:
 def _gaze(style: Style, neck: Neck, pose: Pose, rhythm: Rhythm, bob: Array) -> None:
     character, time, angles = pose.character, rhythm.time, np.zeros((rhythm.time.frames, 2))
     if style.follows_through:
-        coming = time.smooth(rhythm.foreseen(rhythm.turning, _FORESIGHT), _LEAD_SMOOTHING)
-        angles[:, 0] = soft_limit(_LEAD_SECONDS * coming, _MOST_LEAD)
+        angles[:, 0] = _lead(rhythm, character.leg_length)
         drop = smoothstep(np.abs(rhythm.climb), *_SLOPES) * np.where(rhythm.climb > 0, _WATCHING_UP, _WATCHING_DOWN)
         # A head on a level neck goes with the slope already.
         drop = np.maximum(drop, rhythm.foreseen(drop, _STEPS_AHEAD)) * (1 if character.is_biped else _SHORT_NECK)
@@ -60,6 +60,16 @@ def _gaze(style: Style, neck: Neck, pose: Pose, rhythm: Rhythm, bob: Array) -> N
     eyes = np.clip((ahead - angles) * (not time.loop) + _EYES_MORE * angles, -EYES, EYES) * (1 - directed)[:, None]
     for eye in eyes_of(character, neck.bones[-1]):
         _turn(pose, eye, eyes)
+
+
+def _lead(rhythm: Rhythm, leg_length: float) -> Array:
+    """Return how far the head is ahead of the body in a turn (frames,). On the spot it finds the new way first."""
+    moving, still = (
+        seconds * rhythm.foreseen(rhythm.turning, span) for seconds, span in zip(_LEAD_SECONDS, _FORESIGHT, strict=True)
+    )
+    on_the_spot = smoothstep(length(rhythm.velocity) * rhythm.time.period / leg_length, *_ON_THE_SPOT)
+    lead = moving + (still - moving) * on_the_spot * (not rhythm.time.loop)
+    return soft_limit(rhythm.time.smooth(lead, _LEAD_SMOOTHING), _MOST_LEAD)
 
 
 def _turn(pose: Pose, bone: int, angles: Array) -> None:

@@ -38,6 +38,7 @@ def jump_layers(style: Style) -> list[Layer]:
     layers += [layer(jumping.WINGS, wing.bone, wing.side * X, "wings") for wing in character.wings]
     if character.neck and not character.backbone.one_row:
         layers.append(layer(jumping.NECK, character.neck.bones[0], Y, "head", 1 - character.sprawl))
+        layers += [layer(jumping.HEAD, bone, Y, "head", 1 - character.sprawl) for bone in character.neck.bones[1:][-1:]]
     return layers
 
 

@@ -63,6 +63,7 @@ _SNAKING_BONES = (2, 5)  # over these counts of bones, a heavy tail comes to win
 _SNAKING = 26  # degrees each way at the tip of such a tail, at the usual boldness
 _SNAKING_LAG = 4.4  # radians by which its tip follows its base, which puts an S in it
 _RIPPLE = 6  # degrees that it rises and falls at each step
+_LIGHT_RIPPLE = 7  # the same for a light tail in a walk
 _SAG = 16  # degrees by which one that was modelled straight sags from the rump and lifts at the tip
 _SAG_CURVE = 4.9  # radians of that sine from base to tip
 _ABDOMEN_BOUNCE = 6  # degrees that an insect's abdomen bobs at each step, at the usual boldness
@@ -128,7 +129,8 @@ def sway_tail(character: Character, settings: FrameSettings, rhythm: Rhythm, tai
     wag += (_SNAKING / freedom * vigour * np.sin(wave) * spread * (1 - rhythm.running[:, None] / 2) - wag) * winding
     wag += _IDLE_WAG * idling * spread
     supple = winding * bool(character.wings)  # a dinosaur's stays level, and a crocodile's drags
-    lift = _RIPPLE * supple * np.sin(wave + rhythm.beat[:, None]) * spread
+    rippling = _RIPPLE * winding * (1 + supple) / 2 + _LIGHT_RIPPLE * (freedom == 1) * (1 - rhythm.running[:, None])
+    lift = rippling * np.sin(wave + rhythm.beat[:, None]) * spread
     lift += _ABDOMEN_BOUNCE * np.cos(2 * rhythm.beat[:, None] - _ABDOMEN_LAG - along) * character.is_insect
     if character.is_insect:  # an abdomen swings from its root
         wag += _WAG * vigour * np.sin(rhythm.beat[:, None] - _ABDOMEN_LAG) * (1 - spread)

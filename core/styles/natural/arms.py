@@ -30,7 +30,7 @@ class ArmSwing:
 _STANDING = ArmSwing(back=0, swing=0, elbow=12, elbow_swing=0, inward=0, curl=20)
 _WALKING = ArmSwing(back=5, swing=21, elbow=21, elbow_swing=11, inward=0, curl=22)
 _RUNNING = ArmSwing(back=33, swing=24, elbow=97, elbow_swing=7, inward=16, curl=50)
-_SPRINTING = ArmSwing(back=26, swing=58, elbow=90, elbow_swing=24, inward=8, curl=45)
+_SPRINTING = ArmSwing(back=26, swing=66, elbow=88, elbow_swing=26, inward=8, curl=45)
 _RUNNING_PACE = 1.45  # square root of the Froude number, at which the arms start to change to a sprint's
 _SPRINTING_PACE = 2.6  # the pace at which they have changed
 _SHOULDER_LAG = 0.02  # cycles by which a walker's shoulder follows the other side's foot
@@ -41,8 +41,9 @@ _RUNNING_PEAK = 0.02  # a runner's hand is farthest forward this many cycles aft
 _ENERGETIC_SWING = 0.45  # share added to the swing at an energy of 1
 _CROUCHED_SWING = -0.45  # share added at a crouch of 1
 _STUBBY_SWING = 0.35  # share added on short legs under a big head
-_BOLD_SWING = 0.85  # share added in a walk, at a boldness of 1
-_BOLD_BACK = 9  # degrees that the arms are held back then, so that they swing as far behind as ahead
+_BOLD_SWING = 1.05  # share added in a walk, at a boldness of 1
+_STUBBY_BOLD = 0.7  # share of that which a stubby body has already
+_BOLD_BACK = 13  # degrees that the arms are held back then, so that they swing as far behind as ahead
 _BOLD_ELBOW = 12  # degrees added to the elbow then
 _BOLD_SPREAD = 5  # degrees that the arms stand out from the body then
 _WRIST_DRAG = 22  # degrees that the hand trails the swing then
@@ -57,7 +58,7 @@ _STUBBY_ELBOW = 4  # degrees added on a stubby body
 _HEAVY_ELBOW = 10  # degrees added at a heaviness of 1
 _LADEN_ELBOW = 50  # degrees; the least bend of an arm that carries a prop
 _HEAVY_SPREAD = 17  # degrees that the arms stand out from the body at a heaviness of 1
-_STUBBY_BACK = 8  # degrees that a stubby walker's arms are held back
+_STUBBY_BACK = 15  # degrees that a stubby walker's arms are held back
 _FOREARM_OUTWARD = 20  # degrees; keeps a prop or a big fist clear of the body
 _HOP_SWING = 4.5  # in a hop, full swings of the arms for each leg length that both feet trail
 _HOP_LAG = 0.05  # cycles by which the arms follow the feet in a hop
@@ -102,8 +103,9 @@ def swing_arm(character: Character, rhythm: Rhythm, arm: Arm) -> ArmPose:
         * (1 + _RAISED_SWING * (not arm.hangs) + _LADEN_SWING * arm.laden)
     )
     stubby = stubbiness(character, settings.exaggeration) * (1 + running) * (1 - sprinting)
-    vigour *= 1 + _CROUCHED_SWING * crouch + _STUBBY_SWING * stubby + _BOLD_SWING * bold * (1 - stubby / 2)
-    elbow += _BOLD_ELBOW * bold + _SIDESTEP_ELBOW * aside
+    vigour *= 1 + _CROUCHED_SWING * crouch + _STUBBY_SWING * stubby + _BOLD_SWING * bold * (1 - _STUBBY_BOLD * stubby)
+    elbow_swing *= 1 - np.minimum(stubby, 1) / 2  # or so wide a swing would hold the forearm out level
+    elbow += _BOLD_ELBOW * bold * (1 - character.stubby) + _SIDESTEP_ELBOW * aside
     back += _BOLD_BACK * bold * (1 - character.stubby)
     spread = _HEAVY_SPREAD * heavy + _BOLD_SPREAD * bold + _SIDESTEP_SPREAD * aside
     elbow += (_CROUCH_ELBOW * crouch + _STUBBY_ELBOW * character.stubby + _HEAVY_ELBOW * heavy) * (1 - running)

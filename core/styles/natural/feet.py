@@ -8,6 +8,7 @@ from ...math import DEGREE, Array, Values, dot, smoothstep
 from ...math.curves import at, bump
 from ...math.tables import rows_of
 from ...rig.character import Character
+from ..exaggeration import leg_boldness
 from ..rhythm import Rhythm
 from ..style import FootRoll
 from .rolls import FULL_STRIDE, LONGEST_STRIDE, PUSH_GROWTH, PUSH_POWER, fitted_strokes, toe_bend
@@ -21,6 +22,7 @@ _ARRIVED = 0.94  # share of a swing by which the foot has its pitch for landing
 _MOST_MOMENTUM = 3.5  # pushes a swing; the fastest that the heel goes on rising after lift-off
 
 # Tuned.
+_BOLD_STRIKE = 1.8  # share added to a walking person's toes-up at touchdown, at a boldness of 1
 _TOE_SETTLE = 0.5  # as _HEEL_SETTLE, for a foot that lands on its toes
 _LONGEST_STANCE = 2.0  # swings; a foot that stands for longer rolls only at the ends
 _TIPTOE_LANDING = 22  # degrees that the heel is up as a foot lands on tiptoe
@@ -104,6 +106,10 @@ def _pitches(character: Character, strength: Array, rhythm: Rhythm) -> tuple[Arr
     stroke = fitted_strokes(character).blended(steps.leg, stance_time / (stance_time + swing_time), stride)
     strength = at(strength, lifts) * DEGREE
     strike, push = strength * stroke.strike, strength * stroke.push
+    if character.plantigrade:  # a stubby body's strike is bold already
+        pace = np.abs(rhythm.velocity[:, 0]) / np.sqrt(character.gravity * character.pendulum)
+        bold = leg_boldness(character, rhythm.settings.exaggeration, pace) * (1 - rhythm.running)
+        strike = strike * (1 + _BOLD_STRIKE * np.minimum(at(bold, lifts), 1) * (1 - character.stubby))
     tiptoe = at(on_toes, lifts) * (stroke.push > 0)
 
     # The last steps of a stop are short, but leave from far behind, where a heel that stayed down would sink the hips.

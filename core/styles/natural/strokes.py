@@ -138,8 +138,8 @@ BIRD = _strokes(
 )
 # Under a massive body the same leg lifts its foot nearly level, holds it high, and brings it down hard.
 STAMP = _strokes(
-    dict(strike=8, push=24, push_share=0.35, fold=4, toe_bend=30, curl=8, centre=0.46, lift=1.2, late_lift=0.6),
-    dict(fold=20),
+    dict(strike=8, push=24, push_share=0.35, fold=4, toe_bend=30, curl=8, centre=0.46, lift=1.7, late_lift=0.6),
+    dict(fold=20, lift=1.2),
 )
 # Short legs under a big head step heel first with the toes well up, and kick the foot up behind.
 STUBBY = _strokes(

@@ -77,7 +77,8 @@ _SIDESTEP_ROCK = 3  # degrees more and less as the weight goes from foot to foot
 _SIDESTEP_LEAN = 7  # degrees that it leans forward, over the soft knees
 _BEND_SECONDS = 0.22  # in a turn, the shoulders face where the hips will face this much later
 _MOST_BEND = 30 * DEGREE  # the limit of that bend in the back
-_CHEST_LEAD = 0.4  # share of that bend by which an upright chest leads the hips
+_BEND_FORESIGHT = 0.12  # cycles by which the shoulders start before the hips
+_CHEST_LEAD = 0.75  # share of that bend by which an upright chest leads the hips
 _BEND_SMOOTHING = 0.3  # cycles over which the turning rate is smoothed for the bend
 _MOST_UNDULATION = 4.0  # times the yaw, added on a long sprawled body
 _LONGEST_WAVING = 20.0  # leg lengths; a longer back waves less
@@ -91,7 +92,7 @@ _LURCH_SMOOTHING = 0.2  # cycles over which the lurch of a limp or a hop is smoo
 _PACE_LEAN = 6  # degrees forward at a pace of 1
 _RUNNING_LEAN = 3  # degrees added to that in a run
 _STUBBY_LEAN = -3  # degrees added to that on a stubby body
-_BOLD_LEAN = 13  # degrees added to that in a walk, at a boldness of 1
+_BOLD_LEAN = 16  # degrees added to that in a walk, at a boldness of 1
 _BOLD_DIP = 5  # degrees more in the down pose, at a boldness of 1
 _SPRINT_LEAN = 12  # degrees more in a sprint
 _SPRINT_PACES = (1.6, 2.3)  # over which a run becomes a sprint
@@ -177,7 +178,7 @@ def sway(character: Character, settings: FrameSettings, rhythm: Rhythm, backbone
 
 def bend_into_turns(character: Character, rhythm: Rhythm, backbone: Backbone, sway: TrunkSway) -> None:
     """Add the bend of a back, or the lead of an upright chest, as far as the trajectory has not bent it already."""
-    turning = rhythm.time.smooth(rhythm.turning, _BEND_SMOOTHING) * rhythm.unsettled
+    turning = rhythm.time.smooth(rhythm.foreseen(rhythm.turning, _BEND_FORESIGHT), _BEND_SMOOTHING) * rhythm.unsettled
     bend = soft_limit(_BEND_SECONDS * turning, _MOST_BEND)
     bend = (bend - np.clip(rhythm.bend, np.minimum(bend, 0), np.maximum(bend, 0))) * np.minimum(
         rhythm.settings.spine, 1

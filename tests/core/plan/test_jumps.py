@@ -6,7 +6,7 @@ import pytest
 
 from footfall import api
 from footfall.core.errors import FootfallError, SettingError
-from support import measure, motion, poses
+from support import measure, motion
 from support.routes import Subject
 
 KINDS = ["humanoid", "quadruped", "spider"]
@@ -22,20 +22,20 @@ def _hips(subject):
 
 
 def _centre(subject):
-    """The centre of the volume (frames, 3) that the evaluated meshes enclose."""
-    centres = []
-    for frame in poses.frames_of(subject.rig.animation_data.action):
-        bpy.context.scene.frame_set(int(frame))
-        corners = []
-        for each in (child for child in subject.rig.children if child.type == "MESH"):
-            mesh = each.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
-            points, triangles = np.empty(3 * len(mesh.vertices)), np.empty(3 * len(mesh.loop_triangles), np.int32)
-            mesh.vertices.foreach_get("co", points)
-            mesh.loop_triangles.foreach_get("vertices", triangles)
-            corners.append(points.reshape(-1, 3)[triangles.reshape(-1, 3)])
-        volumes = np.linalg.det(corners := np.vstack(corners))
-        centres.append(volumes @ corners.sum(1) / 4 / volumes.sum())
-    return np.array(centres)
+    """The centre of mass (frames, 3). Each bone carries the closed piece of mesh that it has at rest.
+
+    The evaluated skin would not do, since it loses volume in a bent joint, and a body loses no mass.
+    """
+    (body,) = (child for child in subject.rig.children if child.type == "MESH")
+    points = np.array([vertex.co for vertex in body.data.vertices])
+    triangles = np.array([triangle.vertices for triangle in body.data.loop_triangles])
+    owners = np.array([max(vertex.groups, key=lambda each: each.weight).group for vertex in body.data.vertices])
+    groups, pieces = np.unique(owners[triangles[:, 0]], return_inverse=True)
+    volumes, middles = np.linalg.det(points[triangles]), points[triangles].sum(1) / 4
+    moments = np.column_stack([np.bincount(pieces, volumes * each) for each in (*middles.T, 1)]) / volumes.sum()
+    names = [body.vertex_groups[int(group)].name for group in groups]
+    rests = np.array([subject.rig.data.bones[name].matrix_local for name in names])
+    return np.einsum("fbij,bj->fi", motion.matrices(subject.rig, names) @ np.linalg.inv(rests), moments)[:, :3]
 
 
 def _fall(heights, flight, fps=30):
@@ -44,9 +44,9 @@ def _fall(heights, flight, fps=30):
 
 
 def _assert_falls(falls, gravity, within=0.02):
-    """Skin changes its volume as a joint bends, so single frames are less exact than the whole flight."""
+    """The bake only estimates each bone's mass, so single frames are less exact than the whole flight."""
     assert falls.mean() == pytest.approx(gravity, rel=within)
-    assert falls == pytest.approx(gravity, rel=0.1)
+    assert falls == pytest.approx(gravity, rel=0.05)
 
 
 @pytest.mark.parametrize("kind", KINDS)

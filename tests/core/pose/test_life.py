@@ -41,6 +41,17 @@ def test_the_wave_along_a_very_long_back_leaves_the_end_hips_by_their_feet():
     assert standing - walking.mean() < 0.22 * character.leg_length
 
 
+def test_exaggeration_lifts_an_animals_feet_and_a_persons_toes():
+    animal, person, lifts, strikes = rigs.quadruped(), rigs.humanoid(), [], []
+    for exaggeration in (0, 0.5, 1):
+        api.bake(animal, exaggeration=exaggeration)
+        lifts.append(np.ptp(motion.heads(animal, ["fore_paw.L"])[:, 0, 2]))
+        api.bake(person, exaggeration=exaggeration)
+        strikes.append(-turns(person, "foot.L")[0, 1])
+    assert np.diff(lifts).min() > 0.1 * lifts[0]
+    assert np.diff(strikes).min() > 4
+
+
 @pytest.mark.parametrize("from_example", [False, True])
 def test_a_person_on_a_mark_shifts_and_glances_unless_told_not_to(from_example):
     subject = Subject("humanoid")
@@ -92,6 +103,7 @@ def test_a_turn_eases_with_the_head_first_and_a_pivot_on_the_ball():
     rates = np.diff(hips)
     assert max(rates[:5].max(), rates[-5:].max()) < 0.2 * rates.max()
     assert (head > 20).argmax() <= (hips > 20).argmax() - 5
+    assert (head - hips).max() > 35
     assert foot[int(clip.contacts["R"][0][1] * 30)] > 20
 
 
