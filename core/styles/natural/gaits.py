@@ -39,9 +39,8 @@ _BIRD = _BodyGains(  # folded legs reach far for their height
     running=GaitGains(stride=0.08, sweep=0.2, step_height=-0.2),
 )
 _SPRAWLED = _BodyGains(walking=GaitGains(step_height=0.5), running=GaitGains(step_height=0.15))
-_BOLD = GaitGains(froude=0.7, stride=0.08, step_height=1.0)  # a person's walk, at a boldness of 1
-_BOLD_ANIMAL = GaitGains(froude=0.4, stride=0.1, step_height=1.0)  # the same on four upright legs
-_BOLD_BIRD = GaitGains(step_height=1.0)  # and on a bird's, whose strides are long already
+_BOLD = GaitGains(froude=0.7, step_height=1.0)  # a person's walk, at a boldness of 1
+_BOLD_ANIMAL = GaitGains(step_height=1.0)  # the same on any other upright legs
 _FIXED_SHOULDER_SWEEP = 1.08  # the most `Gait.sweep` that forelegs take without crouching, if shoulders cannot move
 _JOGGING_STRIDE_POWER = 0.16  # below a Froude number of 1, a jogger's stride shrinks with this power of it
 
@@ -69,7 +68,7 @@ def fit_gait_to_body(character: Character, settings: Settings, gait: Gait, speed
         gait = _with_gains(gait, _BOLD, max(bold - share, 0) * striding)  # a stubby body's steps are bold already
     elif len(character.legs) in (2, 4) and not gait.has_flight:
         bold = float(boldness(character, settings.exaggeration)) * (1 - character.sprawl) * (1 - settings.crouch)
-        gait = _with_gains(gait, _BOLD_BIRD if character.is_biped else _BOLD_ANIMAL, bold)
+        gait = _with_gains(gait, _BOLD_ANIMAL, bold)
     return _with_gains(gait, table.running if gait.has_flight else table.walking, share * striding)
 
 
