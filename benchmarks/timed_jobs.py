@@ -13,6 +13,7 @@ import scenes
 
 from footfall import api
 from footfall.jobs.bake.live import preview
+from footfall.scene import files
 from footfall.scene.generated.course import add_path
 
 _ENERGIES = itertools.cycle((0.01, 0.02, 0.03, 0.04, 0.05))
@@ -29,10 +30,20 @@ class Job(NamedTuple):
 
 @lru_cache(maxsize=1)
 def rig_of(subject):
-    """Jobs that follow one another share a rig."""
+    """Jobs that follow one another share a rig. A subject may be a file that `rigify_file` saved."""
+    if Path(subject).is_absolute():
+        files.load(Path(subject))
+        return bpy.data.objects["rig"]
     if subject.endswith(" legs"):
         return scenes.creature(int(subject.split()[0]))
     return scenes.rigify_human() if subject == "Rigify" else scenes.shared_rig(subject)
+
+
+def rigify_file(folder):
+    """Generating the rig takes longer than all its jobs, so workers open one copy."""
+    scenes.rigify_human()
+    files.save(file := Path(folder) / "rigify.blend")
+    return file
 
 
 def first_bake(bake, rounds=3):
@@ -44,12 +55,12 @@ def route(rig, frames):
 
 
 def long_route(rig):
-    return first_bake(route(rig, 1000), 5)
+    return first_bake(route(rig, 1000))
 
 
 def short_route(rig):
     end = (0, -_SHORT_ROUTE * api.bake(rig).clip.character.leg_length, 0)
-    return first_bake(partial(api.bake, rig, path=add_path("Path", [(0, 0, 0), end])), 5)
+    return first_bake(partial(api.bake, rig, path=add_path("Path", [(0, 0, 0), end])))
 
 
 def slider(rig, example=False):
@@ -60,12 +71,12 @@ def slider(rig, example=False):
     def tick():
         preview(rig, energy=next(_ENERGIES), **keywords)
 
-    return Job(5, tick, runs=4)  # After the wait for its turn, the first tick begins a new drag.
+    return Job(5, tick, runs=3)  # After the wait for its turn, the first tick begins a new drag.
 
 
 def clicked(rig):
     api.bake(rig)
-    return Job(5, lambda: api.bake(rig, energy=next(_ENERGIES)))
+    return Job(3, lambda: api.bake(rig, energy=next(_ENERGIES)))
 
 
 def on_few_frames(prepare, rig):
@@ -78,7 +89,7 @@ def on_few_frames(prepare, rig):
 def by_others(way, rig, frames=None):
     """One of `reference.py`'s jobs, on a route of so many frames or on a cycle. It leaves the rig changed."""
     rig_of.cache_clear()
-    return Job(5, *way(rig, route(rig, frames)() if frames else api.bake(rig)), runs=1 if frames else 3)
+    return Job(5, *way(rig, route(rig, frames)() if frames else api.bake(rig)), runs=1 if frames else 2)
 
 
 def over(kind, rig):
