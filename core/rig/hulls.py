@@ -15,9 +15,9 @@ from .samples import Samples, sample_skin
 
 FACES = sphere_directions(60)  # the outward normals of every hull, in the posture
 # All tuned.
-_SPACING = 0.07  # leg lengths between the samples of an arm
-_MOST_SAMPLES = 30
-_FROM_ARMPIT = 0.5  # arm lengths from the shoulder; nearer skin always touches the body
+_SPACING = 0.025  # leg lengths between the samples of an arm, which is less than a forearm is thick
+_MOST_SAMPLES = 48
+_FROM_ARMPIT = 0.5  # arm lengths from the shoulder; skin that is nearer, and above the elbow, always touches the body
 _HAND = 0.5  # arm lengths from the wrist; farther skin of a laden hand is its prop
 
 
@@ -55,4 +55,5 @@ def arm_skin(character: Character, arm: Arm) -> ArmSkin:
     reach = length(heads[arm.hand] - heads[arm.shoulder]) if arm.laden else away.max()
     on_hand = samples.weights @ np.isin(samples.bones, hand) > 0.5
     of_prop = on_hand & (length(samples.standing - heads[arm.hand]) > _HAND * reach) & arm.laden
-    return ArmSkin(samples, (away > _FROM_ARMPIT * reach) & ~of_prop, of_prop)
+    elbow = np.inf if arm.elbow is None else length(heads[arm.elbow] - heads[arm.shoulder])
+    return ArmSkin(samples, (away > min(_FROM_ARMPIT * reach, elbow)) & ~of_prop, of_prop)

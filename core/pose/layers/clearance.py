@@ -17,7 +17,7 @@ from .floor import least_turn
 from .layer import Layer
 
 # All tuned.
-_SPREADS = np.arange(0, 31, 5) * DEGREE  # that are tried at the shoulder
+_SPREADS = np.arange(0, 49, 8) * DEGREE  # that are tried at the shoulder
 _WRIST_TURNS = np.arange(0, 61, 10) * DEGREE  # and at the wrist of a hand that holds something
 _GRAZE = 0.006  # leg lengths inside a hull that are allowed, since a hull is fuller than the body
 _SMOOTHING = 0.25  # seconds

@@ -150,3 +150,21 @@ def test_a_sword_stays_out_of_a_big_head():
     beside = (points[..., 1] > 0) & (points[..., 1] < 0.7)
     assert beside.any()
     assert np.hypot(points[..., 0], points[..., 2])[beside].min() > 0.4
+
+
+@pytest.mark.parametrize("settings", [{}, {"gait": "run"}, {"motion": "jump"}])
+def test_arms_swing_clear_of_a_big_belly(settings):
+    torso = rigs.chain("hips belly chest neck head", "root", [(0, 0, z) for z in (0.9, 0.95, 1.2, 1.45, 1.5, 1.7)], 0.1)
+    paunch = rigs.chain("paunch", "belly", [(0, -0.1, 0.9), (0, -0.1, 1.2)], 0.33)
+    arm = rigs.chain("upper_arm forearm hand", "chest", [(x, 0, 1.4) for x in (0.18, 0.45, 0.7, 0.78)], 0.035)
+    leg = rigs.chain(
+        "thigh shin foot", "hips", [(0.1, 0, 0.92), (0.1, -0.02, 0.5), (0.1, 0, 0.08), (0.1, -0.2, 0.04)], 0.04
+    )
+    rig = rigs.build("Ogre", [*skeletons.ROOT, *torso, *paunch, *rigs.mirrored([*arm, *leg])])
+    api.bake(rig, **settings)
+    belly, forearm = motion.matrices(rig, ["paunch", "forearm.L"]).swapaxes(0, 1)
+    along = np.array([(0, y, 0, 1) for y in np.linspace(0, 0.33, 9)]).T
+    points = (np.linalg.inv(belly) @ forearm @ along).swapaxes(1, 2)
+    beside = (points[..., 1] > 0.05) & (points[..., 1] < 0.25)
+    assert beside.any()
+    assert np.hypot(points[..., 0], points[..., 2])[beside].min() > 0.33
