@@ -108,7 +108,8 @@ class GltfFile:
         gone = [each for each in animations if each.get("name") in dropped]
         animations[:] = [each for each in animations if each.get("name") not in dropped]
         self._release(_accessors_of(gone) - _accessors_of(animations))
-        animations += map(self._animation, added)
+        turns: dict[bytes, int] = {}
+        animations += [self._animation(clip, turns) for clip in added]
         if not animations:
             del self._document["animations"]
         if path.suffix.lower() == ".glb" if self._detached else self._is_binary:
@@ -120,7 +121,11 @@ class GltfFile:
             self._document["buffers"][0]["uri"] = quote(buffer.name)
         path.write_text(json.dumps(self._document, indent=1), encoding="utf-8")
 
-    def _animation(self, clip: JointClip) -> Document:
+    def _animation(self, clip: JointClip, turns: dict[bytes, int]) -> Document:
+        """`turns` has the accessor of each rotation track that is stored already, and gains this clip's.
+
+        Clips share only those: a reader unpacks them into a copy, while a game may change other keys in place.
+        """
         for key in clip.poses:
             node = self._document["nodes"][key]
             if node.pop("matrix", None):  # A node that has one may not be animated.
@@ -137,7 +142,10 @@ class GltfFile:
         samplers = {same: number for number, same in enumerate(alike)}
         clocks = {keys: number for number, keys in enumerate(dict.fromkeys(track.keys for track in tracks))}
         times = clip.times.astype("<f4")
-        first = self._store([*(times[list(keys)] for keys in clocks), *(track.values for track in alike.values())])
+        new = {same: track for same, track in alike.items() if track.path != "rotation" or same[2] not in turns}
+        first = self._store([*(times[list(keys)] for keys in clocks), *(track.values for track in new.values())])
+        outputs = {same: first + len(clocks) + number for number, same in enumerate(new)}
+        turns.update({same[2]: outputs[same] for same, track in new.items() if track.path == "rotation"})
         for accessor in self._document["accessors"][first : first + len(clocks)]:
             accessor.update(min=[float(times[0])], max=[float(times[-1])])
         return {
@@ -147,8 +155,8 @@ class GltfFile:
                 for node, path, keys, values in tracks
             ],
             "samplers": [
-                {"input": first + clocks[keys], "output": first + len(clocks) + number}
-                for (keys, *_), number in samplers.items()
+                {"input": first + clocks[same[0]], "output": outputs[same] if same in outputs else turns[same[2]]}
+                for same in samplers
             ],
             **({"extras": {"footfall": clip.entry}} if "name" in clip.entry else {}),
         }

@@ -64,6 +64,23 @@ def test_packed_keys_are_under_half_the_size_and_keep_the_joints_in_place(tmp_pa
     assert len(binary) < sum(16 * count * len(each.clip.heads) for count, each in zip(turns, results)) / 2
 
 
+def test_clips_share_their_common_rotations_and_keep_them_when_another_is_replaced(tmp_path):
+    rig = rigs.humanoid()
+    api.bake(rig, name="First")
+    second = api.bake(rig, name="Second").action
+    api.export(rig, path := tmp_path / "hero.glb", mesh=False)
+    first_turns, second_turns = (
+        {clip["samplers"][one["sampler"]]["output"] for one in clip["channels"] if one["target"]["path"] == "rotation"}
+        for clip in read_gltf(path)[0]["animations"]
+    )
+    assert first_turns == second_turns
+    first = api.bake(rig, name="First", gait="run").action
+    api.export(rig, path, clips="First", mesh=False)
+    (seen,) = read_in_three(path)
+    assert not seen["errors"]
+    assert max(joint_error(rig, first, seen, "First"), joint_error(rig, second, seen, "Second")) < 0.15
+
+
 def test_an_fbx_has_no_curves_for_offsets_that_stay(tmp_path):
     rig = rigs.humanoid()
     api.bake(rig)
