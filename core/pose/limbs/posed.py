@@ -29,6 +29,8 @@ from ..cramped_legs import drawn_up
 from ..feet import Feet
 from ..pose import Pose
 
+_NEXT = np.array([1, 2, 0])  # for each axis, the one after it, for a cross product
+_AFTER = np.array([2, 0, 1])  # and the one after that
 # All tuned. A fold below 0 straightens every joint by the same share, and above 0 it adds to each.
 _TRIED_FOLDS = np.array([-7, -3.5, -2.2, -1.4, -0.8, -0.4, -0.15, 0, 0.15, 0.35, 0.6, 0.9, 1.3, 1.8, 2.5, 3.5])
 _REFINEMENTS = 2  # of the fold, between two that were tried
@@ -81,39 +83,49 @@ class _Chain:
 
     def __init__(self, group: LegGroup, segments: Array, turns: Array) -> None:
         """`turns` (frames, legs, joints, 3, 3) are those of the segment above each joint."""
-        self.segments = segments
         upper, lower = unit(segments[:, :, :-1]), unit(segments[:, :, 1:])
         axes = cross(upper, lower)
-        self.bends = unit(axes) * np.arctan2(length(axes), dot(upper, lower))[..., None]
-        mean = unrotate(turns, self.bends).mean(0)
+        bends = unit(axes) * np.arctan2(length(axes), dot(upper, lower))[..., None]
+        mean = unrotate(turns, bends).mean(0)
         built = (
             group.frames[:, None, :, 2]
             * np.sign(group.chains.low[:, 1:] + group.chains.high[:, 1:])[..., None]
             * _LEAST_BEND
         )
-        self.usual = rotate(turns, np.where(length(mean)[..., None] < _LEAST_BEND / 2, mean + built, mean))
+        usual = rotate(turns, np.where(length(mean)[..., None] < _LEAST_BEND / 2, mean + built, mean))
         # A joint that is pressed back for a moment still closes its usual way.
-        self.closing = self.bends - unit(self.usual) * np.minimum(dot(self.bends, unit(self.usual)), 0)[..., None]
-        self.room = np.maximum(_TIGHTEST - length(self.bends), 0)
+        closing = bends - unit(usual) * np.minimum(dot(bends, unit(usual)), 0)[..., None]
+        # These are (3, segments or joints, 1, frames, legs), so that each pass of numpy is a long one.
+        self._segments, self._bends, self._usual, self._closing = (
+            each.transpose(3, 2, 0, 1)[:, :, None].copy() for each in (segments, bends, usual, closing)
+        )
+        self._room = np.maximum(_TIGHTEST - _sizes(self._bends), 0)
         self.spans = np.minimum.accumulate(self.chords(_TRIED_FOLDS[:, None, None]))
 
     def changes(self, fold: Array) -> Array:
-        """Return what folds (..., frames, legs) add to each joint, as rotation vectors."""
-        fold = fold[..., None, None]
+        """Return what folds ([n,] frames, legs) add to each joint, as rotation vectors (3, joints, n, frames, legs)."""
         more = np.maximum(fold, 0)
-        added = (self.closing + self.usual * more) * more
-        added *= np.minimum(self.room / np.maximum(length(added), 1e-12), 1)[..., None]
-        return added + self.bends * (np.exp(np.minimum(fold, 0)) - 1)
+        added = (self._closing + self._usual * more) * more
+        added *= np.minimum(self._room / np.maximum(_sizes(added), TINY), 1)
+        added += self._bends * (np.exp(np.minimum(fold, 0)) - 1)
+        return np.asarray(added)
 
     def chords(self, fold: Array) -> Array:
-        changes, end = self.changes(fold), self.segments[:, :, -1]
-        angles = length(changes)[..., None]
+        """Return the distances (n, frames, legs) from hip to ankle at these folds."""
+        changes, end = self.changes(fold), self._segments[:, -1]
+        angles = _sizes(changes)
         axes, sines, rests = changes / np.maximum(angles, TINY), np.sin(angles), 1 - np.cos(angles)
-        for joint in reversed(range(changes.shape[-2])):
-            across = cross(axis := axes[..., joint, :], end)
-            end = self.segments[:, :, joint] + end + sines[..., joint, :] * across
-            end += rests[..., joint, :] * cross(axis, across)
-        return length(end)
+        for joint in reversed(range(len(angles))):
+            second, third = axes[_NEXT, joint], axes[_AFTER, joint]
+            across = second * end[_AFTER] - third * end[_NEXT]
+            inward = second * across[_AFTER] - third * across[_NEXT]
+            end = self._segments[:, joint] + end + sines[joint] * across + rests[joint] * inward
+        return _sizes(end)
+
+
+def _sizes(vectors: Array) -> Array:
+    """Return the lengths of vectors (3, ...)."""
+    return np.asarray(np.sqrt(np.einsum("i...,i...->...", vectors, vectors)))
 
 
 def _bent(chain: _Chain, distance: Array, time: Timeline, feet: Feet, legs: Array) -> Array:
@@ -125,13 +137,13 @@ def _bent(chain: _Chain, distance: Array, time: Timeline, feet: Feet, legs: Arra
     for remaining in reversed(range(_REFINEMENTS + 1)):
         fold = low + (high - low) * np.clip(over / np.maximum(over - under, 1e-30), 0, 1)
         if remaining:
-            miss = chain.chords(fold) - distance
+            miss = chain.chords(fold)[0] - distance
             low, over = np.where(miss > 0, fold, low), np.where(miss > 0, miss, over)
             high, under = np.where(miss > 0, high, fold), np.where(miss > 0, under, miss)
     roots, arc = np.exp(fold / 2), feet.arc[:, legs]  # a root's square cannot go negative
     easing = time.smooth_between(roots[..., None], arc == 0, _INERTIA)[..., 0] - roots
     roots += easing * (1 - smoothstep(arc, *_NEAR_GROUND) * (easing < 0))
-    joints = from_rotvec(chain.changes(np.log(roots**2 + 1e-12)))
+    joints = from_rotvec(chain.changes(np.log(roots**2 + 1e-12))[:, :, 0].transpose(2, 3, 1, 0))
     turns = [np.broadcast_to(np.eye(3), joints[:, :, 0].shape)]
     for joint in range(joints.shape[2]):
         turns.append(turns[-1] @ joints[:, :, joint])
