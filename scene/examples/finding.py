@@ -16,6 +16,7 @@ from ..keys.fcurves import curves_by_slot, slot_for
 from ..keys.records import bone_of, stamp_of
 from ..ownership.clips import used_actions
 from ..ownership.copies import original_of, player_of
+from ..recent import held
 
 
 def find_action(armature: Object, clip: Any) -> Action:
@@ -114,7 +115,10 @@ def _rig_names(armature: Object) -> list[str]:
 
 
 def _keyed_bones(armature: Object, action: Action) -> set[str]:
-    return set(map(bone_of, {curve.data_path for curve in own_curves(armature, action)})) - {""}
+    def read() -> set[str]:
+        return set(map(bone_of, {curve.data_path for curve in own_curves(armature, action)})) - {""}
+
+    return held(("keyed bones", armature.session_uid, action.session_uid), read)
 
 
 def _names_for(armature: Object) -> str:
