@@ -219,7 +219,8 @@ class Clicked:
         self.reports = []
 
     def __getattr__(self, name):
-        return MethodType(getattr(FOOTFALL_OT_bake, name), self)
+        found = getattr(FOOTFALL_OT_bake, name)
+        return MethodType(found, self) if callable(found) else found
 
     def report(self, kind, text):
         self.reports.append(text)
