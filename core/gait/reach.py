@@ -31,6 +31,7 @@ _SHARPEST_TURN = 120 * DEGREE  # the most that any creature turns in one cycle
 # Room between neighbouring legs.
 _IN_LINE = 0.05  # leg lengths; feet whose lanes are nearer than a foot's width plus this can tread on each other
 _TOES_UNDER = 0.7  # foot lengths that a hind foot may pass under the lifted heel of the foot ahead
+_FOLDS_BACK = 0.4  # of its ankle's height, by which a foot swings back as it lifts
 _TALL_FOOT = (0.3, 0.18)  # leg lengths; from a foot that is too tall for that to one that is low enough
 _LEG_GAP = 0.08  # leg lengths kept between a sprawled foot and the line of the next leg
 _BESIDE_LEG = 1.15  # times that leg's span; a foot that is farther out passes round its tip
@@ -94,6 +95,8 @@ def _clear_stride(character: Character, phases: tuple[float, ...], duty: float, 
     heights = np.array([leg.sole.hull[:, 2].max() for leg in character.legs]) / character.leg_length
     under = _TOES_UNDER * smoothstep(heights[rear], *_TALL_FOOT) * ~character.sprawled[front] * (len(heights) <= 4)
     room = gaps[:, 0] - (sizes[front, 0] + sizes[rear, 0]) / 2 * (1 - under)
+    ankles = character.ankles  # toes may pass under a heel, but the leg above them may not
+    room = np.minimum(room, gaps[:, 0] + ankles[front, 0] - ankles[rear, 0] - _FOLDS_BACK * ankles[front, 2])
     longest = float((room / np.maximum(closing, 1e-6))[in_line].min(initial=np.inf))
     fanned = character.sprawled[front] & character.sprawled[rear]
     if not fanned.any():

@@ -52,6 +52,7 @@ def pivots_of(character: Character, rhythm: Rhythm) -> Pivots | None:
         free = np.clip(-np.outer(rhythm.fidgets.foot, character.sides), 0, 1) * hindmost
         heel, yaw = np.maximum(heel, free), yaw - _RESETTLING * character.sides * free * character.is_biped
     rolling = np.minimum(rhythm.settings.foot_roll, 1)[:, None] * character.has_foot
+    yaw *= [leg.sole.skinned for leg in character.legs]  # bare bones do not show which point a foot turns on
     return Pivots(heel * rolling, yaw * rolling) if (heel * rolling).any() else None
 
 

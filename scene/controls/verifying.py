@@ -9,7 +9,7 @@ import numpy as np
 
 from ...core.analysis.quality import Assessment, Quality
 from ...core.clip import Clip
-from ...core.math import length, unrotate
+from ...core.math import dot, length, unit, unrotate
 from ...core.work import Work
 from ..keys.tracks import Keying
 from .checking import Checker, Obstacle
@@ -84,7 +84,8 @@ def assess_on_rig(checker: Checker) -> Work[Assessment]:
 def _telling_frames(clip: Clip) -> list[int]:
     """Return a few frames on which a rig that does not follow would show it.
 
-    A rig's own IK fails first where a leg is most stretched, most folded, or swung farthest.
+    A rig's own IK fails first where a leg is most stretched, most folded, or swung farthest. A pole loses its hold
+    where the thigh is square to the line from hip to ankle.
     """
     # Spread by the golden ratio, so that a long clip is not seen at the same point of every step.
     frames = {int((look + 0.3) * 0.618034 % 1 * len(clip.heads)) for look in range(_SPREAD_LOOKS)}
@@ -94,4 +95,5 @@ def _telling_frames(clip: Clip) -> list[int]:
         thigh = unrotate(clip.rotations[:, body], knee - hip)
         frames |= {int(length(ankle - hip).argmin()), int(length(ankle - hip).argmax())}
         frames.add(int(length(thigh - thigh.mean(0)).argmax()))
+        frames.add(int(np.abs(dot(knee - hip, unit(ankle - hip))).argmin()))
     return sorted(frames)

@@ -55,7 +55,8 @@ def test_a_rig_posed_in_flight_gets_a_sane_walk_and_a_warning():
     score, result = walk(rig, rigs.shared_legs("q_wasp.fbx"), root_motion=False)
     assert score.tear <= 0.5
     assert score.seam <= 0.01
-    assert result.warnings[0].startswith("The rest pose does not stand")
+    assert result.warnings[0].startswith("Some of the mesh 'Wasp' has no weights")  # one vertex of it
+    assert result.warnings[1].startswith("The rest pose does not stand")
 
 
 def test_the_measure_sees_a_foot_that_slides_or_sinks():

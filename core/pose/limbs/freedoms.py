@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ...math import DEGREE, Array, cross, dot, from_rotvec, inverse, rotate, signed_angle, to_rotvec, unit
-from ...rig.leg_model import FootKind, LegKind
+from ...rig.leg_model import FootKind, LegKind, LegModel
 from ...rig.leg_skin import leg_skins
 from ..pose import Pose
 
@@ -45,6 +45,11 @@ class PosedLimb:
         self.is_bent = False
         limits = character.skeleton.limits[[leg.bones[start] for start in leg.starts]]
         self.limited = (np.isfinite(limits) & (limits != 0)).any((1, 2))  # each hinge, by the rig's own IK limits
+
+    def line(self, frames: Array | slice) -> Array:
+        """Return its joints (frames, n, 3), and then that of its last toe."""
+        toe = self.heads[frames, len(self.leg.bones) - 1 : len(self.leg.bones) * has_toe(self.leg)]
+        return np.concatenate([self.joints[frames], toe], 1)
 
     def points(self, frames: Array, axes: slice = slice(3)) -> Array:
         """Return the samples of its skin (frames, points, axes)."""
@@ -122,3 +127,7 @@ class PosedLimb:
         low[:, PITCH] *= np.logical_not(self.down)
         low[:, HINGES], high[:, HINGES] = np.minimum(leg.low - angles, slack), np.maximum(leg.high - angles, -slack)
         return low, high
+
+
+def has_toe(leg: LegModel) -> bool:
+    return leg.sole.foot < len(leg.bones) - 1

@@ -13,7 +13,7 @@ from ...math.filters import Timeline
 from ...rig.character import Character
 from ...rig.leg_model import FootKind
 from ...rig.leg_skin import LegSkin, leg_skins
-from .freedoms import PosedLimb
+from .freedoms import PosedLimb, has_toe
 
 # All tuned.
 UNSEEN = 0.003  # leg lengths; a fault that is not worth a round
@@ -79,7 +79,7 @@ def _standing_room(skin: LegSkin, size: float) -> tuple[Array, Array]:
 def against_other(limb: PosedLimb, other: PosedLimb, frames: Array, sides: Array) -> Push | None:
     """Return where the leg is not far enough to its own side of another for their thickness."""
     wanted, sides = rooms_of(limb.pose.character)[limb.place][other.place], sides[frames]
-    mine, theirs = limb.joints[frames] / limb.size, other.joints[frames] / limb.size
+    mine, theirs = limb.line(frames) / limb.size, other.line(frames) / limb.size
     rows = np.flatnonzero(dot(mine, sides[:, None]).min(1) - dot(theirs, sides[:, None]).max(1) < wanted.max())
     if not len(rows):
         return None
@@ -110,11 +110,19 @@ def rooms_of(character: Character) -> list[dict[int, Array]]:
 def _room_between(character: Character, own: int, other: int) -> Array:
     """Return the gaps (own segments, other's) that two legs' bones need."""
     size = character.leg_length
-    standing = length(np.subtract(*_closest(character.legs[own].joints, character.legs[other].joints))) / size
-    girths = np.add.outer(leg_skins(character)[own].girths, leg_skins(character)[other].girths) / size
+    (mine, my_girths), (theirs, their_girths) = _standing_line(character, own), _standing_line(character, other)
+    standing, girths = length(np.subtract(*_closest(mine, theirs))) / size, np.add.outer(my_girths, their_girths) / size
     wanted = np.maximum(np.minimum(girths, _CRAMPED * standing), np.clip(standing, *_BONE_GAPS))
     wanted[0, 0] = 0  # two legs may share a hip
     return np.asarray(wanted)
+
+
+def _standing_line(character: Character, place: int) -> tuple[Array, Array]:
+    """Return a standing leg's `line`, and the girth of each piece. A foot counts as its bare bone."""
+    leg, girths = character.legs[place], leg_skins(character)[place].girths
+    if not has_toe(leg):
+        return leg.joints, girths
+    return np.vstack([leg.joints, character.posture.heads[leg.bones[-1]]]), np.append(girths, 0)
 
 
 def _closest(own: Array, other: Array) -> tuple[Array, Array]:

@@ -23,15 +23,12 @@ class Neighbours:
     def __init__(self, limbs: Sequence[PosedLimb]) -> None:
         character, self._limbs = limbs[0].pose.character, limbs
         self._nearby, self._turns = nearby_legs(character), limbs[0].pose.trajectory[0].transpose(2, 1, 0).copy()
-        most = max(limb.joints.shape[1] for limb in limbs)
-        joints = np.empty((len(limbs), most, 3, len(limbs[0].joints)))
-        for own, limb in zip(joints, limbs, strict=True):
-            own[: limb.joints.shape[1]], own[limb.joints.shape[1] :] = (
-                limb.joints.transpose(1, 2, 0),
-                limb.joints[:, -1].T,
-            )
+        lines = [limb.line(slice(None)).transpose(1, 2, 0) for limb in limbs]
+        joints = np.empty((len(limbs), max(map(len, lines)), *lines[0].shape[1:]))
+        for own, line in zip(joints, lines, strict=True):
+            own[: len(line)], own[len(line) :] = line, line[-1]
         counts = [limb.joints.shape[1] for limb in limbs]
-        self._chords = joints[:, -1] - joints[:, 0]
+        self._chords = joints[range(len(limbs)), np.subtract(counts, 1)] - joints[:, 0]
         self._middles = np.array([own[:count].sum(0) / count for own, count in zip(joints, counts, strict=True)])
         self._standing = np.array([limb.leg.joints.sum(0) / count for limb, count in zip(limbs, counts, strict=True)])
         self._standing *= _ORDER * character.splay
