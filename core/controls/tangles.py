@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 from .model import IN_CHARGE, Graph
 
 
@@ -22,3 +24,9 @@ def tangles(graph: Graph) -> list[set[int]]:
         aims = {iks[place].target for place in group if iks[place].chain[-1] in inner}
         found.append(aims.union(*(parts[place] for place in group)))
     return found
+
+
+def shared_bones(graph: Graph) -> set[int]:
+    """Return the bones that more than one IK chain bends."""
+    counts = Counter(bone for ik in graph.iks if ik.influence >= IN_CHARGE for bone in ik.chain)
+    return {bone for bone, count in counts.items() if count > 1}

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...core.controls.model import rigid
 from ...core.controls.solve import Solution, Solver
+from ...core.controls.tangles import shared_bones
 from ...core.controls.wishes import Motion, Wishes
 from ...core.math import Array
 from ...core.work import Work
@@ -78,7 +79,11 @@ class Drive:
         self._solver = Solver(wishes, Motion(local.rotations, local.heads, travel, moving, clip.turned, fixed))
         if roaming is not None:
             parts = enumerate(self.rig.parts)
-            self._solver.leave_tangles({number for number, (obj, bone) in parts if obj != armature or bone in roaming})
+            taken = {number for number, (obj, bone) in parts if obj != armature or bone in roaming}
+            # On uneven ground legs fold in ways that the user's keys do not show. Only a pole serves any fold.
+            self._solver.leave_tangles(
+                taken | (set() if clip.surroundings.floor is not None else shared_bones(self.rig.graph))
+            )
         self._bearing = self._solver.wishes.bearing
         # A head that tracks a camera, or a hand that holds a prop, is meant to differ from the walk.
         graph, free = self.rig.graph, self.rig.targets.watching - self._bearing

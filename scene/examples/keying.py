@@ -52,11 +52,8 @@ def keyed(
 
 
 def _roaming(clip: Clip) -> set[str] | None:
-    """Return the bones that the clip's channels move from place to place, or None if they cannot bend the legs.
-
-    The example's own keys suit a level floor. On other ground the legs fold in ways that it does not show.
-    """
-    if clip.channels is None or clip.surroundings.floor is None:
+    """Return the bones that the clip's channels move from place to place, or None if it has no channels."""
+    if clip.channels is None:
         return None
     moving = (name.path for name, values in clip.channels.items() if np.ptp(values) > _STILL)
     return {bone_of(path) for path in moving if path.endswith(".location")}
