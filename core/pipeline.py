@@ -22,6 +22,7 @@ from .math.curves import at
 from .math.ground import LevelGround
 from .plan.edits import apply_edits
 from .plan.guides import ObjectMotion, Route
+from .plan.jumps.in_stride import step_leap
 from .plan.jumps.joining import Stretch, joined_steps, jump_frames, jump_from, stretch_after
 from .plan.jumps.one_shot import one_jump
 from .plan.jumps.parts import cut_jump, fall_of, falling_frames
@@ -35,6 +36,7 @@ from .plan.report import report, stopped_short
 from .plan.start_stop import cut_in_full_stride, halted
 from .plan.stepping import STEPPERS
 from .plan.stepping.periodic import step_periodically
+from .plan.stepping.pivot import step_pivot
 from .plan.stepping.retiming import waiting_for_feet
 from .plan.stepping.steps import DeadEnd, Steps, first_footing
 from .plan.stepping.transition import step_between
@@ -78,6 +80,7 @@ _RETREAT = 0.15  # how much farther back each one is
 _GROUND_SPACE_TRIES = 4  # plans on moving ground, until one agrees with the ground that it was made for
 _DRIFT = 0.05  # within which they agree
 _ONE_SHOTS = {"turn": step_round, "jump": one_jump}
+_IN_STRIDE = {"pivot": step_pivot, "leap": step_leap}
 _NO_RUN_UP = "There is too little ground behind the start of the route for a run-up, so it is not in full stride there."
 
 
@@ -99,7 +102,8 @@ def plan_walk(
     if not walker.loops and (one_shot := _ONE_SHOTS.get(style.settings.motion)):
         return _plan_of(walker, one_shot(walker))
     if not walker.loops and not route:
-        steps, kept = step_between(walker, make_walker(other or _idle_of(style), fps, None, Keys()))
+        stepper = _IN_STRIDE.get(style.settings.motion, step_between)
+        steps, kept = stepper(walker, make_walker(other or _idle_of(style), fps, None, Keys()))
         return replace(_plan_of(walker, steps), kept=kept)
     if route:
         walker, trajectory, steps, notes = yield from _steps_on_time(walker, route)

@@ -15,6 +15,7 @@ from ..properties.view import View
 from .widgets import RigPanel, RowList, draw_fields, draw_list, draw_text, in_groups
 
 _FIRST = ("name", "motion", "direction", "turn_rate", "gait", "speed", "stride", "cycle_time", "step_height")
+_OF_THE_SET = ("run_speed", "sprint_speed")
 _FIRST_OF_EXPORT = ("engine", "skeleton")
 
 
@@ -40,6 +41,7 @@ class FOOTFALL_PT_game(RigPanel):
         buttons = draw_list(layout, FOOTFALL_UL_clips.__name__, "clips", len(view.clips), most=5)
         buttons.operator_menu_enum("footfall.add_clip", "kind", text="", icon="ADD")
         buttons.operator("footfall.remove_clip", text="", icon="REMOVE")
+        draw_fields(layout, rig, WALK, ["speed", *_OF_THE_SET])
         draw_fields(layout, rig, WALK, ["root_motion", "one_speed"])
         draw_fields(layout, rig, EXPORT, _FIRST_OF_EXPORT)
         row = layout.row(align=True)
@@ -68,7 +70,7 @@ class FOOTFALL_PT_set(RigPanel):
                 ("character",),
                 ("layers", "output"),
             ):
-                draw_fields(body, rig, CLIP, in_groups(CLIP, *groups, without=_FIRST))
+                draw_fields(body, rig, CLIP, in_groups(CLIP, *groups, without=(*_FIRST, *_OF_THE_SET)))
 
 
 class FOOTFALL_PT_export(RigPanel):

@@ -20,8 +20,8 @@ from .presets import FOOTFALL_PT_presets
 from .widgets import RigPanel, RowList, draw_field, draw_fields, draw_list, draw_text, in_groups, labelled
 
 _PACE = ("speed", "stride", "cycle_time")
-_RARE = ("solver", "speed_factor", "gravity")
-_OF_SETS = ("one_speed", "from_clip", "to_clip")
+_RARE = ("solver", "speed_factor", "forward_speed", "gravity")
+_OF_SETS = ("one_speed", "run_speed", "sprint_speed", "from_clip", "to_clip")
 _PLACED = {"main", "timing", "travel", "style", "character", "carriage", "layers", "output", *STYLES}
 _PLACED |= {"route", "reactive", "shot", "look"}
 

@@ -169,9 +169,8 @@ def _clip_keywords(rig: Object) -> dict[str, Any] | None:
     if name is None or rig.data.is_editmode or view.cycle is None or view.cycle.seconds > LONGEST_CYCLE:
         return None
     if name in memory_of(rig).set_clips:
-        return next(
-            (each for each in set_values(view.clips, dict.fromkeys(OBJECT_INPUTS)) if each["name"] == name), None
-        )
+        clips = set_values(view.paced_clips[: len(view.clips)], dict.fromkeys(OBJECT_INPUTS))
+        return next((each for each in clips if each["name"] == name), None)
     wanted = WALK.shown(view, "name")
     follows_own_motion = is_route(rig, name) and bool(view.anatomy and _is_carried(rig, view.anatomy.root))
     inputs = route_inputs(rig).keys()  # Keys and a place to look at make a route only if they change.

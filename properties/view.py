@@ -26,6 +26,7 @@ from ..core.rig.anatomy.model import Anatomy
 from ..core.rig.character import Character
 from ..core.rig.standing import stand
 from ..core.settings import Settings
+from ..core.settings.families import in_families
 from ..core.settings.full_set import full_set
 from ..core.settings.presets import layered
 from ..core.settings.sets import set_values
@@ -58,7 +59,12 @@ class View:
     @cached_property
     def clip_values(self) -> list[dict[str, Any]]:
         """The settings of each clip of the set, with those that it takes over from the walk."""
-        return set_values(self.clips, self.values, full_set(len(self.anatomy.legs)) if self.anatomy else ())
+        return set_values(self.paced_clips[: len(self.clips)], self.values, self.paced_clips)
+
+    @cached_property
+    def paced_clips(self) -> list[dict[str, Any]]:
+        """The set's clips and then the full set's, at the speeds of their families."""
+        return in_families([*self.clips, *(full_set(len(self.anatomy.legs)) if self.anatomy else ())], self.values)
 
     @cached_property
     def tips(self) -> list[Array]:

@@ -143,6 +143,10 @@ def file_fields():
     return schema_fields(schema()["properties"])
 
 
+def body_fields():
+    return schema_fields(schema()["properties"]["body"]["properties"])
+
+
 def leg_fields():
     return schema_fields(schema()["properties"]["legs"]["items"]["properties"])
 
@@ -205,7 +209,7 @@ TABLES = {
     each.__name__: each
     for each in (
         *(presets, gaits, figures, gaze, sizes, sets),
-        *(file_fields, leg_fields, clip_fields),
+        *(file_fields, body_fields, leg_fields, clip_fields),
         *(commands, flags, functions, buttons),
     )
 }

@@ -194,7 +194,7 @@ def report(options, console):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("rig", nargs="?", type=Path)
-    parser.add_argument("--godot", default="godot", help="the Godot 4.4 or later program")
+    parser.add_argument("--godot", default="godot", help="the Godot 4.5 or later program")
     parser.add_argument("--fps", type=float, default=30)
     parser.add_argument(
         "--default-import", action="store_true", help="import without the .import files that the export writes"

@@ -21,6 +21,7 @@ const SCRIPT := [
 ]
 
 var _steps := 0
+var _pose := []
 
 
 func _initialize() -> void:
@@ -38,9 +39,11 @@ func _initialize() -> void:
 		await physics_frame
 
 	var skeleton: Skeleton3D = hero.find_children("*", "Skeleton3D")[0]
-	var playback: AnimationNodeStateMachinePlayback = hero.get_node("AnimationTree")["parameters/playback"]
 	var to_model: Transform3D = hero.get_node("Model").global_transform.affine_inverse() * skeleton.global_transform
 	var bones := range(skeleton.get_bone_count())
+	# The feet are placed by a modifier, whose pose lasts only until the skeleton has been drawn.
+	skeleton.skeleton_updated.connect(func() -> void:
+		_pose = bones.map(func(bone): return Check._columns(skeleton.global_transform * skeleton.get_bone_global_pose(bone))))
 	var stretches := []
 	for line: Array in SCRIPT:
 		for property: String in line[2]:
@@ -54,8 +57,8 @@ func _initialize() -> void:
 		_steps = 0
 		for frame in roundi(line[1] * Engine.physics_ticks_per_second):
 			await physics_frame
-			states[playback.get_current_node()] = true
-			poses.append(bones.map(func(bone): return Check._columns(skeleton.global_transform * skeleton.get_bone_global_pose(bone))))
+			states[hero.playing] = true
+			poses.append(_pose)
 		var gone := start.distance_to(hero.position)
 		stretches.append({"name": line[0], "poses": poses, "states": states.keys(), "steps": _steps, "gone": gone})
 	var rests := bones.map(func(bone): return Check._columns(to_model * skeleton.get_bone_global_rest(bone)))

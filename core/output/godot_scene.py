@@ -1,141 +1,111 @@
-"""A Godot scene that is ready to steer: a CharacterBody3D with the model, an AnimationTree and Footfall's script."""
+"""A Godot character that is ready to steer: a scene that each export writes, and the user's own, which inherits it."""
 
 from __future__ import annotations
 
+import json
 import math
-from collections.abc import Callable, Mapping
-from itertools import chain
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from ..errors import FootfallError
-from ..math import Array, length, unrotate
-from ..rig.character import Character
-from ..rig.leg_model import LegModel
-from .godot_tree import (
-    JUMP,
-    Clips,
-    Raw,
-    Resources,
-    gait_rings,
-    literal,
-    section,
-    state_machine,
-    take_off,
-    travels,
-    vector,
-    velocity,
-)
-from .spelling import bone_name
-
-SCRIPTS = ("footfall_character.gd", "footfall_feet.gd")
-NEEDED = ("Idle", "Walk")  # the clips without which the scene cannot be made
 _LICENCE = "; SPDX-License-Identifier: MIT-0\n; You may use this file in any project, open or closed, with no credit."
-_GROUPS = (("CrouchIdle", "CrouchWalk"), ("TurnLeft", "TurnRight"), JUMP)  # each is played only if it is whole
-_THINNEST = 0.15  # the capsule's least radius, as a share of the character's height; tuned
+_UPRIGHT = 0.6  # a body that is shorter and narrower than this share of its height gets a capsule; tuned
+_BEVEL = 1.25  # the slope under a head or a tail; an edge that meets it must count as a wall and not as a floor
+_OCTAGON = np.array([(0.4, 1), (1, 0.4), (1, -0.4), (0.4, -1), (-0.4, -1), (-1, -0.4), (-1, 0.4), (-0.4, 1)])
 
 
-def godot_scene(
-    model: str,
-    name: str,
-    data: Mapping[str, Any],
-    clips: Clips,
-    character: Character,
-    to_file: Callable[[Array], Array],
-    rooted: bool,
-) -> str:
-    """Return the text of a .tscn for the `model` file beside it.
+class _Raw(str):
+    """Text that is in Godot's syntax already."""
 
-    `data` is the head of the sidecar, and `to_file` takes world points to the model's space. `rooted` says that
-    the root joint has the model's own axes, so that its motion can move the character.
-    """
-    if "Walk" not in clips or not travels(clips["Walk"]):
-        raise FootfallError("The Godot scene needs Walk to be a loop with a speed. Bake a set first.")
-    resources, scale = Resources(), data["scale"]
-    partial = {name for group in _GROUPS if not set(group) <= clips.keys() for name in group}
-    clips = {name: clip for name, clip in clips.items() if name not in partial}
-    facts = {
-        name: {key: clips[name][key] for key in ("speed", "seconds", "turn_rate")}
-        for name in ("Idle", "CrouchWalk", "TurnLeft", "JumpStart")
-        if name in clips
+
+def users_scene(name: str, base: str) -> str:
+    """Return the text of a .tscn that only inherits the scene in the file `base`."""
+    return _scene(
+        f'[ext_resource type="PackedScene" path={_literal(base)} id="base"]',
+        f'[node name={_literal(name)} instance=ExtResource("base")]',
+    )
+
+
+def base_scene(name: str, model: str, sidecar: str, data: Mapping[str, Any], clips: Sequence[Mapping[str, Any]]) -> str:
+    """Return the text of a .tscn for the relative paths `model` and `sidecar`. `data` is the head of the sidecar."""
+    body, skeleton = data["body"], f"Model/{data['root_track'].partition(':')[0]}"
+    controller = {
+        "safe_margin": 1e-3 * body["leg_length"],
+        "script": _Raw('ExtResource("controller")'),
+        "step_height": body["step_height"],
+        "gravity": body["gravity"],
+        "jump_height": body["jump_height"],
+        "feet": _path(f"{skeleton}/Feet"),
     }
-    rings = gait_rings(clips)
-    moving = [*chain(*rings), *([clips["CrouchWalk"]] if "CrouchWalk" in clips else [])]
-    body = {
-        "script": Raw('ExtResource("script")'),
-        "gaits": [[vector(*velocity(clip), 1 / clip["seconds"]) for clip in ring] for ring in rings],
-        "clips": facts,
-        "legs": [_leg(character, leg, to_file) for leg in character.legs],
-        "leg_length": character.leg_length * scale,
-        "root_motion": rooted and all(clip["root_motion"] for clip in moving),
-        "safe_margin": 1e-3 * character.leg_length * scale,
-    }
-    if "JumpStart" in clips:
-        facts["JumpStart"]["take_off"] = take_off(clips["JumpStart"])
-        body |= _flight(clips["JumpStart"], data["fps"])
-    height = data["size"]["height"]
-    radius = float(np.clip(length(character.homes).max() * scale, _THINNEST * height, height / 2))
-    shape = resources.add("CapsuleShape3D", {"radius": radius, "height": height})
-    tree = {
-        "callback_mode_process": 2,  # the script advances it
-        "tree_root": state_machine(resources, clips),
-        "anim_player": Raw('NodePath("../Model/AnimationPlayer")'),
-    }
-    if any(clip["root_motion"] for clip in clips.values()):
-        tree |= {"root_motion_track": Raw(f"NodePath({literal(data['root_track'])})"), "root_motion_local": True}
-    sections = [
-        _LICENCE,
-        "[gd_scene format=3]",
-        f'[ext_resource type="PackedScene" path={literal(model)} id="model"]',
-        f'[ext_resource type="Script" path="{SCRIPTS[0]}" id="script"]',
-        *resources.sections,
-        section(f'node name={literal(name)} type="CharacterBody3D"', body),
-        section(
+    tree = {"callback_mode_process": 2, "anim_player": _path("../Model/AnimationPlayer")}  # The script advances it.
+    if any(clip["root_motion"] for clip in clips):
+        tree["root_motion_track"] = _path(data["root_track"])
+    shape, height = _collider(body)
+    return _scene(
+        f'[ext_resource type="PackedScene" path={_literal(model)} id="model"]',
+        f'[ext_resource type="JSON" path={_literal(sidecar)} id="data"]',
+        '[ext_resource type="Script" path="footfall_controller.gd" id="controller"]',
+        '[ext_resource type="Script" path="footfall_foot_placement.gd" id="feet"]',
+        shape,
+        _section(f'node name={_literal(name)} type="CharacterBody3D" node_paths=PackedStringArray("feet")', controller),
+        _section(
             'node name="Shape" type="CollisionShape3D" parent="."',
-            {"position": vector(0, height / 2, 0), "shape": shape},
+            {"position": _vector(0, height, 0), "shape": _Raw('SubResource("shape")')},
         ),
-        section(
-            'node name="Model" parent="." instance=ExtResource("model")', _standing(data, to_file(character.origin))
+        _section('node name="Model" parent="." instance=ExtResource("model")', _standing(data)),
+        _section(
+            f'node name="Feet" type="SkeletonModifier3D" parent={_literal(skeleton)}',
+            {"script": _Raw('ExtResource("feet")'), "data": _Raw('ExtResource("data")')},
         ),
-        section('node name="AnimationTree" type="AnimationTree" parent="."', tree),
+        _section('node name="AnimationTree" type="AnimationTree" parent="."', tree),
+        '[editable path="Model"]',
+    )
+
+
+def _collider(body: Mapping[str, Any]) -> tuple[str, float]:
+    """Return the shape of the body above its step height, and how high its middle is."""
+    box, base, step, height = body["box"], body["base"], body["step_height"], body["height"]
+    if max(box["front"] + box["back"], 2 * box["side"]) < _UPRIGHT * height:
+        tall = height - step
+        sizes = {"radius": min(max(box.values()), tall / 2), "height": tall}
+        return _section('sub_resource type="CapsuleShape3D" id="shape"', sizes), step + tall / 2
+    # What sticks out beyond the feet is cut away below, so that it passes over stairs.
+    shoulder = min(step + _BEVEL * max(box[way] - base[way] for way in box), height)
+    points = [
+        (left * ring["side"], level, ahead * ring["front" if ahead > 0 else "back"])
+        for ring, level in ((base, step), (box, shoulder), (box, height))
+        for left, ahead in _OCTAGON.tolist()
     ]
-    return "\n\n".join(sections) + "\n"
+    numbers = ", ".join(_literal(part) for point in dict.fromkeys(points) for part in point)
+    hull = {"points": _Raw(f"PackedVector3Array({numbers})")}
+    return _section('sub_resource type="ConvexPolygonShape3D" id="shape"', hull), 0.0
 
 
-def _standing(data: Mapping[str, Any], origin: Array) -> dict[str, Raw]:
+def _standing(data: Mapping[str, Any]) -> dict[str, _Raw]:
     """Return the transform that stands the model on the body's origin, facing +Z."""
     x, _, z = data["forward"]
-    place = -np.array([[z, 0, -x], [0, 1, 0], [x, 0, z]]) @ origin
-    return {"position": vector(*place), "rotation": vector(0, -math.atan2(x, z), 0)}
+    place = -np.array([[z, 0, -x], [0, 1, 0], [x, 0, z]]) @ data["body"]["origin"]
+    return {"position": _vector(*place), "rotation": _vector(0, -math.atan2(x, z), 0)}
 
 
-def _flight(jump: Mapping[str, Any], fps: float) -> dict[str, float]:
-    """Return the gravity and the launch that give the clip's own arc."""
-    rise = jump["travel"]["up"][math.ceil(take_off(jump) * fps - 1e-3) :]
-    if len(rise) < 3:
-        return {}
-    curve, speed, _ = np.polyfit(np.arange(len(rise)) / fps, rise, 2)
-    return {"gravity": float(-2 * curve), "jump_speed": float(speed)}
+def _scene(*sections: str) -> str:
+    return "\n\n".join([_LICENCE, "[gd_scene format=3]", *sections]) + "\n"
 
 
-def _leg(character: Character, leg: LegModel, to_file: Callable[[Array], Array]) -> dict[str, Any]:
-    """Return what the foot lock needs: the leg's joints, and its sole's points at rest, each with its bone."""
-    skeleton, posture, sole = character.skeleton, character.posture, leg.sole
-    carriers = sole.probes.bones[:, 0]
-    offsets = unrotate(posture.turns[carriers], sole.probes.points + sole.middle - posture.heads[carriers])
+def _section(head: str, properties: Mapping[str, Any]) -> str:
+    return "\n".join([f"[{head}]", *(f"{name} = {_literal(value)}" for name, value in properties.items())])
 
-    def named(bone: int | None) -> str:
-        return "" if bone is None else bone_name("godot", skeleton.names[bone])
 
-    chord = leg.joints[-1] - leg.joints[0]
-    bends = length(np.cross(leg.joints[1:-1] - leg.joints[0], chord))
-    return {
-        "name": leg.name,
-        "hip": named(leg.bones[0]),
-        "knee": named(leg.bones[leg.starts[1 + int(bends.argmax())]] if len(bends) else None),
-        "foot": named(leg.bones[sole.foot] if sole.foot < len(leg.bones) else None),
-        "points": [
-            [named(bone), vector(*point)] for bone, point in zip(carriers, to_file(skeleton.heads[carriers] + offsets))
-        ],
-    }
+def _literal(value: Any) -> str:
+    if isinstance(value, _Raw):
+        return value
+    return json.dumps(round(value, 6) if isinstance(value, float) else value, ensure_ascii=False)
+
+
+def _vector(*parts: float) -> _Raw:
+    return _Raw(f"Vector3({', '.join(_literal(float(part)) for part in parts)})")
+
+
+def _path(path: str) -> _Raw:
+    return _Raw(f"NodePath({_literal(path)})")

@@ -36,6 +36,7 @@ class ClipFacts:
     generated: bool = True  # False for the rig's other actions
     footsteps: Sequence[tuple[str, float]] = ()  # the leg that lands, and when
     travel: Travel | None = None
+    footprints: Mapping[str, Sequence[Sequence[float]]] = field(default_factory=dict)  # see `travel.footprints`
     gait: str = ""
     joins: tuple[str, str] | None = None  # the clips that a one-shot leads from and to
 
@@ -130,9 +131,17 @@ def clip_entry(clip: ClipFacts, scale: float, animation: str, file: str, engine_
         "root_motion": bool(clip.root_motion),
         "contacts": {leg: [[tidy(down), tidy(up)] for down, up in spans] for leg, spans in clip.contacts.items()},
         "footsteps": [{"leg": leg, "time": tidy(time)} for leg, time in clip.footsteps],
+        **({"footprints": scaled_footprints(clip.footprints, scale)} if clip.footprints else {}),
         **({"gait": clip.gait} if clip.gait else {}),
         **(dict(zip(("from_clip", "to_clip"), clip.joins)) if clip.joins else {}),
         **(_travel_fields(clip, clip.travel, scale) if clip.travel else {}),
+    }
+
+
+def scaled_footprints(footprints: Mapping[str, Sequence[Sequence[float]]], scale: float) -> dict[str, Any]:
+    return {
+        leg: [[float(f"{tidy(part * scale):.4g}") for part in spot] for spot in spots]
+        for leg, spots in footprints.items()
     }
 
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..math import Array, Z, cross, length, rotate, signed_angle
-from ..math.curves import arc_lengths, running_sum
+from ..math.curves import arc_lengths, at, running_sum
+from .game import GameSkeleton
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,22 @@ class Travel:
         distance = self.distance
         speeds = np.gradient(distance, seconds / (len(distance) - 1), edge_order=2 if len(distance) > 2 else 1).clip(0)
         return float(speeds[0]), float(speeds[-1])
+
+
+def footprints(
+    game: GameSkeleton, moves: Array, carried: Array, contacts: Mapping[str, Sequence[Sequence[float]]], seconds: float
+) -> dict[str, list[list[float]]]:
+    """Return how far forward and left of the root each sole is in the middle of each of its contacts.
+
+    `moves` (keys, joints - 1, 4, 4) and `carried` (keys, 4, 4) take the joints and the root from rest.
+    """
+    found, axes = {}, np.column_stack([game.forward, cross(Z, game.forward)])
+    for leg, (joint, sole) in game.feet.items():
+        if spans := contacts.get(leg):
+            path = (np.linalg.pinv(carried) @ moves[:, game.names.index(joint) - 1] @ np.append(sole, 1))[:, :3]
+            keys = np.mean(spans, axis=1) / seconds * (len(path) - 1)
+            found[leg] = ((at(path, keys) - game.rests[0, :3, 3]) @ axes).tolist()
+    return found
 
 
 def repeated_travel(moves: Array, cycles: int) -> Array:

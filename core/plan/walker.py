@@ -16,6 +16,7 @@ from ..math.filters import smooth
 from ..math.ground import Ground, LevelGround
 from ..rig.character import Character
 from ..settings import Settings
+from ..settings.cycle import LOOP_TO_LOOP
 from ..settings.keys import Keys
 from ..settings.limits import check_path_speed
 from ..styles.style import Style
@@ -243,16 +244,16 @@ def make_walker(style: Style, fps: float, route: Route | None, keys: Keys) -> Wa
             return Walker(style, fps, floor, cycle, keys=keys)
         cycle = on_frames(choose_cycle(character, settings, style, fps), fps)
         cycle = replace(cycle, warnings=(*cycle.warnings, *rounding_warnings(settings, cycle.speed)))
-        loops = settings.motion not in ("start", "stop", "transition")
+        loops = settings.motion not in ("start", "stop", *LOOP_TO_LOOP)
         return Walker(style, fps, floor, cycle, loops, keys)
     if settings.motion == "jump":
         raise SettingError(
             "The motion 'jump' is one jump on a level floor, so it cannot follow a route. "
             "Set the motion to 'cycle' and turn on Jump, or clear the path and the terrain."
         )
-    if settings.motion == "transition":
+    if settings.motion in LOOP_TO_LOOP:
         raise SettingError(
-            "The motion 'transition' joins two loops on a level floor, so it cannot follow a route. "
+            f"The motion '{settings.motion}' joins two loops on a level floor, so it cannot follow a route. "
             "Set the motion to 'cycle' and key the gait, or clear the path and the terrain."
         )
     if settings.motion in ("idle", "turn"):

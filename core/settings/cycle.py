@@ -35,7 +35,10 @@ MOTIONS = {
     "stop": "From the cycle's first frame to the idle pose",
     "transition": "From one loop's first frame to another's, as from a walk to a run",
     "jump": "One jump that starts and ends in the idle pose",
+    "pivot": "From a loop's first frame to the same frame, turned by the Turn Angle. At 0 it turns right round",
+    "leap": "One jump in a run, from that loop's first frame to the same frame",
 }
+LOOP_TO_LOOP = ("transition", "pivot", "leap")
 IDLE_KINDS = {
     "calm": "It only breathes",
     "shift": "It rests its weight on one side and then on the other",
@@ -112,7 +115,8 @@ class CycleSettings:
         "Direction picks the side",
         "travel", unit="degrees_per_second", low=-720, high=720)
     turn_angle: float = setting(
-        0.0, "number", "Turn Angle", "How far the motion Turn turns left. Negative turns right, and 0 makes a loop",
+        0.0, "number", "Turn Angle",
+        "How far a Turn or a Pivot turns left. Negative turns right, and 0 makes a Turn loop",
         "travel", unit="degrees", low=-1080, high=1080)
     jump_height: float | None = setting(
         None, "number", "Jump Height", "How high the creature jumps", "travel", unit="length", low=0, positive=True)
@@ -130,6 +134,16 @@ class CycleSettings:
         "travel")
     speed_factor: float = setting(
         1.0, "number", "Speed Factor", "Multiplies the automatic speed", "timing", low=0.1, high=3)
+    forward_speed: float | None = setting(
+        None, "number", "Forward Speed",
+        "Keep pace with a forward loop of this speed. Backward and sideways are slower, unless One Speed is on",
+        "timing", unit="speed", low=0, positive=True)
+    run_speed: float | None = setting(
+        None, "number", "Run Speed", "The speed of a set's Run, which its other directions, arcs and one-shots follow",
+        "timing", unit="speed", low=0, positive=True)
+    sprint_speed: float | None = setting(
+        None, "number", "Sprint Speed", "The speed of a set's Sprint, which its arcs and transitions follow",
+        "timing", unit="speed", low=0, positive=True)
     one_speed: bool = setting(
         False, "switch", "One Speed", "Go as fast backward and sideways as forward, with quicker steps", "timing")
     gravity: float | None = setting(

@@ -31,7 +31,8 @@ class ExportSettings:
         "web", "choice", "Engine", "Decides the axes, scale, root and clip names", "export", choices=ENGINES)
     engine_setup: bool = setting(
         False, "switch", "Engine Setup",
-        "Also write a scene that is ready to steer for Godot, or an import script for Unity or Unreal", "export")
+        "Also write a character that is ready to steer for Godot or three.js, or an import script for Unity or Unreal",
+        "export")
     skeleton: str = setting(
         "game", "choice", "Skeleton", "Which joints the clips are written on", "export", choices=SKELETONS)
     source: str = setting(

@@ -39,6 +39,7 @@ def full_set(legs: int) -> list[Entry]:
     }
     for gait in ("Walk", "Run"):
         clips |= {gait + way: {**gaits[gait], "direction": angle} for way, angle in WAYS.items()}
+    clips |= {f"CrouchWalk{way}": {**clips["CrouchWalk"], "direction": WAYS[way]} for way in ("Left", "Back", "Right")}
     for side, sign in _SIDES.items():
         clips[f"Strafe{side}"] = {"direction": 90.0 * sign}
     for side, sign in _SIDES.items():
@@ -59,4 +60,8 @@ def full_set(legs: int) -> list[Entry]:
             clips[f"{first}To{last}"] = {"motion": "transition", "from_clip": first, "to_clip": last}
     for name, part in (("JumpStart", "start"), ("Fall", "fall"), ("Land", "land")):
         clips[name] = {"motion": "jump", "jump_part": part}
+    in_run = {"from_clip": "Run", "to_clip": "Run"}
+    clips["RunJump"] = {"motion": "leap", **in_run}
+    for side, sign in _SIDES.items():
+        clips[f"RunPivot{side}"] = {"motion": "pivot", "turn_angle": 180.0 * sign, **in_run}
     return [{"name": name, **values} for name, values in clips.items()]

@@ -7,13 +7,16 @@ from typing import Any
 
 from ..errors import SettingError
 from . import Settings
+from .cycle import LOOP_TO_LOOP
 from .declare import is_text, shown
+from .families import PACE
 from .full_set import Entry
 from .names import folded
 from .reading import setting_values
 
 IDLE = "Idle"
 WALK = "Walk"
+RUN = "Run"
 FALL = "Fall"
 DEFAULT_SET: tuple[Entry, ...] = (
     {"name": "Idle", "motion": "idle"},
@@ -29,11 +32,16 @@ DEFAULT_SET: tuple[Entry, ...] = (
 )
 MOST_CLIPS = 200  # Clips in a set, which is over four times the full set.
 
-_BETWEEN_LOOPS = {"start": (IDLE, WALK), "stop": (WALK, IDLE), "transition": (WALK, "Run")}
+_BETWEEN_LOOPS = {
+    "start": (IDLE, WALK),
+    "stop": (WALK, IDLE),
+    "transition": (WALK, RUN),
+    "pivot": (RUN, RUN),
+    "leap": (RUN, RUN),
+}
 _ENDS = ("from_clip", "to_clip")
 _JUMP = ("jump_height", "jump_distance", "jump_part")
 _TRAVEL = ("motion", "idle_kind", "direction", "turn_rate", "turn_angle", *_JUMP, *_ENDS)
-_PACE = ("speed", "stride", "cycle_time")
 _FOOTFALL = ("duty_factor", "phase_spacing", "side_offset", "leg_phases", "leg_duty_factors")
 
 
@@ -62,10 +70,10 @@ def set_values(entries: Sequence[Entry], walk: Mapping[str, Any], known: Sequenc
         own = _found(ends[entry["motion"] != "stop"], [*entries, *known]) if ends else None
         if own is None or entry["motion"] not in _BETWEEN_LOOPS:
             values.append(_clip_values(entry, walk))
-        elif entry.keys() & {"gait", *_PACE, *_TRAVEL} <= {"motion", *_ENDS}:
+        elif entry.keys() & {"gait", *PACE, *_TRAVEL} <= {"motion", *_ENDS}:
             values.append({**_clip_values(own, walk), **dict(zip(_ENDS, ends or ())), **entry})
         else:
-            values.append(_clip_values(entry, _clip_values(own, walk)))
+            values.append({**_clip_values(entry, _clip_values(own, walk)), **dict(zip(_ENDS, ends or ()))})
     return values
 
 
@@ -92,11 +100,11 @@ def other_end(entry: Entry, clips: Sequence[Entry], walk: Mapping[str, Any]) -> 
     if motion in _BETWEEN_LOOPS:
         _require_motion(entry, _named(own, clips), "cycle")
     values = _clip_values(
-        _require_motion(entry, _named(other, clips), "cycle" if motion == "transition" else "idle"), walk
+        _require_motion(entry, _named(other, clips), "cycle" if motion in LOOP_TO_LOOP else "idle"), walk
     )
     # What the one-shot sets for its body, such as a crouch, holds while it stands too.
-    body = {name: value for name, value in entry.items() if name not in ("gait", *_PACE, *_TRAVEL, *_FOOTFALL)}
-    return values if motion == "transition" else {**values, **body}
+    body = {name: value for name, value in entry.items() if name not in ("gait", *PACE, *_TRAVEL, *_FOOTFALL)}
+    return values if motion in LOOP_TO_LOOP else {**values, **body}
 
 
 def _require_motion(entry: Entry, neighbour: Entry, motion: str) -> Entry:
@@ -107,14 +115,14 @@ def _require_motion(entry: Entry, neighbour: Entry, motion: str) -> Entry:
 
 
 def _clip_values(entry: Entry, walk: Mapping[str, Any]) -> dict[str, Any]:
-    dropped = list(_TRAVEL)
+    dropped, aside = list(_TRAVEL), entry.get("direction", 0) % 360
     if "gait" in entry:
-        dropped += [*_PACE, *_FOOTFALL]
-    elif entry.get("motion") == "idle" or any(name in entry for name in (*_PACE, "speed_factor")):
-        dropped += _PACE
-    elif entry.get("motion") == "turn" or (entry.get("direction", 0) % 360 and not walk.get("one_speed")):
+        dropped += [*PACE, *_FOOTFALL]
+    elif entry.get("motion") == "idle" or any(name in entry for name in (*PACE, "speed_factor")):
+        dropped += PACE
+    elif entry.get("motion") == "turn" or "forward_speed" in entry or (aside and not walk.get("one_speed")):
         dropped += ["speed", "stride"]
-    elif entry.get("direction", 0) % 360 and walk.get("speed"):
+    elif aside and walk.get("speed"):
         dropped += ["stride", "cycle_time"]
     return {**walk, **dict.fromkeys(dropped), **entry}
 

@@ -14,6 +14,7 @@ from ...core.math import Array
 from ...core.rig.character import Character
 from ...core.rig.standing import stand
 from ...core.settings import Settings
+from ...core.settings.cycle import LOOP_TO_LOOP
 from ...core.settings.declare import Spec, check
 from ...core.settings.limits import check_frame_rate, check_size
 from ...core.settings.presets import layered
@@ -91,7 +92,7 @@ def read_request(
     anatomy = anatomy_of(armature)
     check_size(len(anatomy.legs), len(skeleton.names), 1)
     character = stand(skeleton, anatomy)
-    if joins is None and (settings.from_clip or settings.to_clip or settings.motion == "transition"):
+    if joins is None and (settings.from_clip or settings.to_clip or settings.motion in LOOP_TO_LOOP):
         keywords, joins = between_clips(armature, len(anatomy.legs), settings, keywords)
         settings, objects = checked_settings(stored, keywords)
     if layer := preset_values(preset, character.leg_length) if preset else {}:

@@ -21,7 +21,7 @@ from ..rig.anatomy import anatomy_of
 from .baking import BakeResult, at_frame_rate, commit_steps
 from .batch import prepare_together
 from .guarding import guarded
-from .neighbours import known_clips
+from .neighbours import known_clips, paced_clips
 
 Clips = Sequence[Mapping[str, Any] | str] | str
 FULL = "full"
@@ -77,7 +77,8 @@ def _baking(
     Settings.of(**{name: value for name, value in settings.items() if name not in others})
     choice_of(armature, *map(settings.get, KEYWORDS))
 
-    known = [*entries, *known_clips(armature, len(anatomy_of(armature).legs))]
+    known = paced_clips(armature, [*entries, *known_clips(armature, len(anatomy_of(armature).legs))], settings)
+    entries = known[: len(entries)]
     walk = {**settings, **dict.fromkeys(OBJECT_INPUTS)}
     if (stored := stored_section(armature, "settings")).get("one_speed") or walk.get("one_speed"):
         walk = layered({name: stored[name] for name in ("one_speed", "speed") if name in stored}, walk)

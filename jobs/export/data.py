@@ -34,7 +34,6 @@ class Layout:
     root: str  # the joint that carries the travel
     above: tuple[str, ...] = ()  # the nodes above the skeleton, from the top
     rootless: bool = False  # `root` is only the body's bone
-    upright_root: bool = False  # the root has the file's own axes
 
 
 def read_subject(armature: Object) -> Subject:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ...core.output.sidecar import ClipFacts, tidy
+from ...core.output.sidecar import ClipFacts, scaled_footprints, tidy
 from ...core.output.spelling import GODOT_LOOP
 from ...core.output.travel import Travel
 from ...scene.export.carrying import carried_poses, fit_between
@@ -57,6 +57,8 @@ def facts_of(name: str, clip: JointClip, animation: str) -> ClipFacts:
 
 def _scaled(entry: Mapping[str, Any], scale: float) -> dict[str, Any]:
     scaled = {**entry, **{name: tidy(entry[name] * scale) for name in _SPEEDS if name in entry}}
+    if "footprints" in entry:
+        scaled["footprints"] = scaled_footprints(entry["footprints"], scale)
     if "travel" in entry:
         scaled["travel"] = {
             name: curve if name == "turn" else [tidy(value * scale) for value in curve]

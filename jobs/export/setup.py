@@ -1,4 +1,4 @@
-"""The files that set the clips up in an engine: Godot's import settings and scene, and Unity's and Unreal's scripts."""
+"""The files that set the clips up in an engine: Godot's import settings and scenes, and each engine's scripts."""
 
 from __future__ import annotations
 
@@ -8,22 +8,22 @@ from pathlib import Path
 from typing import Any
 
 from ...core.errors import FootfallError
-from ...core.output import engines, godot_scene, unity_project
+from ...core.output import engines, godot_scene, run_time, unity_project, web_module
 from ...core.output.spelling import godot_node_name
 from ...scene.export.takes import Subject
 from ...scene.ownership.files import is_untouched, read_table, sealed
-from .data import Layout
+from .data import Layout, character_data
+from .destination import Destination
 from .skeletons import Job
 
 _RUNTIME = Path(__file__).parents[2] / "runtime"
-_OF_ENGINES = {
-    "godot": godot_scene.SCRIPTS,
-    "unity": ["FootfallImporter.cs", "FootfallFootsteps.cs"],
-    "unreal": ["footfall_unreal.py"],
-}
+_SCRIPTS = {"godot": "*.gd", "web": "*.d.ts", "unity": "*.cs", "unreal": "*.py"}
+_GENERATED = "footfall"  # the folder, beside the model, of the scene and scripts that Godot's users need not open
+_STEERED = ("godot", "web")  # the engines that get a character to steer
 _STEPS = {
-    "godot": "Drag {stem}.tscn into a scene that has a floor. W walks and Q and E turn. With clips for them, A, S and "
-    "D go the other ways, Shift runs and Space jumps.",
+    "godot": "Drag {stem}.tscn into a level, and steer it with W, A, S and D or a gamepad. That scene is yours to "
+    "edit. Later exports reach it through the folder 'footfall'.",
+    "web": "Import Character from footfall.js, and give it the loaded model and a function that casts a ray.",
     "unity": "FootfallImporter.cs sets the clips up on import. For footsteps, add FootfallFootsteps to the "
     "Animator's object. The code has not been run in Unity.",
     "unreal": "Turn on the Python Editor Script Plugin, import the FBX, select its clips and execute "
@@ -36,21 +36,31 @@ def check_setup(job: Job, staying: Collection[str]) -> None:
     settings = job.settings
     if not settings.engine_setup:
         return
-    if settings.engine == "web":
-        raise FootfallError("Engine Setup is for Godot, Unity and Unreal. Choose one of them as the Engine.")
-    if settings.engine != "godot":
+    if settings.engine not in _STEERED:
         if job.suffix != ".fbx":
             raise FootfallError(f"The import script for {settings.engine.title()} sets up an FBX. Export one.")
+    elif settings.engine == "web" and job.suffix == ".fbx":
+        raise FootfallError("The module for three.js plays a .glb or a .gltf. Export one, or choose another Engine.")
     elif settings.file_per_clip or not settings.mesh:
-        raise FootfallError("The Godot scene needs the mesh and all clips in one file. Change File per Clip or Mesh.")
-    elif missing := [name for name in godot_scene.NEEDED if name not in (*job.actions, *staying)]:
-        raise FootfallError(f"The Godot scene needs a clip named {missing[0]}. Bake a set first.")
+        raise FootfallError("Engine Setup needs the mesh and all clips in one file. Change File per Clip or Mesh.")
+    elif missing := [name for name in run_time.NEEDED if name not in (*job.actions, *staying)]:
+        raise FootfallError(f"Engine Setup needs a clip named {missing[0]}. Bake a set first.")
+
+
+def sidecar_head(subject: Subject, job: Job, layout: Layout, destination: Destination) -> dict[str, Any]:
+    """Return what the export says of the character. Once a game's scripts read its body, every export has that."""
+    head = character_data(subject, layout, job.settings.engine, job.fps)
+    if job.settings.engine not in _STEERED or not (job.settings.engine_setup or _is_set_up(destination)):
+        return head
+    return run_time.with_run_time_data(
+        head, subject.character, subject.game, lambda points: layout.placing.points(points) @ layout.axes.T
+    )
 
 
 def engine_files(
-    subject: Subject,
     job: Job,
     layout: Layout,
+    destination: Destination,
     models: Sequence[Path],
     character: Mapping[str, Any],
     entries: Sequence[Mapping[str, Any]],
@@ -62,15 +72,25 @@ def engine_files(
     texts = dict.fromkeys(firsts, engines.godot_import_settings(job.suffix, job.fps))
     if not job.settings.engine_setup:
         return texts, []
-    wanted = {
-        job.path.with_name(name): (_RUNTIME / engine / name).read_text(encoding="utf-8") for name in _OF_ENGINES[engine]
-    }
-    if engine == "unity":
-        found = {unity_project.script_path(path): text for path, text in wanted.items()}
-        wanted = {path: text for path, text in found.items() if path in wanted or not _holds(path, sealed(path, text))}
-    if engine == "godot":
-        wanted[job.path.with_suffix(".tscn")] = _scene(subject, job, layout, character, entries)
+    folder = _RUNTIME / ("three" if engine == "web" else engine)
+    beside = job.path.parent / _GENERATED if engine == "godot" else job.path.parent
+    wanted = {beside / file.name: _text(file) for file in sorted(folder.glob(_SCRIPTS[engine]))}
     notes = [_STEPS[engine].format(stem=job.path.stem)]
+    if engine in _STEERED:
+        run_time.check_walk(entries)
+        if layout.rootless and any(clip["root_motion"] for clip in entries):
+            raise FootfallError("Engine Setup cannot take root motion from a skeleton with no root. Bake in place.")
+    if engine == "web":
+        wanted[job.path.with_name(web_module.NAME)] = web_module.joined(lambda name: _text(folder / name))
+    elif engine == "unity":
+        found = {unity_project.script_path(path): text for path, text in wanted.items()}
+        wanted = {path: text for path, text in found.items() if path in wanted or _text(path) != sealed(path, text)}
+    elif engine == "godot":
+        name, own = godot_node_name(job.path.stem), job.path.with_suffix(".tscn")
+        base, model, sidecar = beside / f"{own.stem}_base.tscn", job.path.name, destination.sidecar.name
+        wanted[base] = godot_scene.base_scene(name, f"../{model}", f"../{sidecar}", character, entries)
+        if is_untouched(own) or not own.is_file() or base.name not in _text(own):
+            wanted[own] = godot_scene.users_scene(name, f"{_GENERATED}/{base.name}")
     for path, text in wanted.items():
         if is_untouched(path):
             texts[path] = sealed(path, text)
@@ -92,22 +112,9 @@ def import_settings_at_new_rate(job: Job, models: Sequence[Path], record: Path) 
     return texts
 
 
-def _holds(path: Path, text: str) -> bool:
-    return path.read_text(encoding="utf-8-sig", errors="replace") == text
+def _is_set_up(destination: Destination) -> bool:
+    return "body" in read_table(destination.record)
 
 
-def _scene(
-    subject: Subject, job: Job, layout: Layout, character: Mapping[str, Any], entries: Sequence[Mapping[str, Any]]
-) -> str:
-    clips = {entry["name"]: entry for entry in entries if "travel" in entry}
-    if layout.rootless and any(clip["root_motion"] for clip in clips.values()):
-        raise FootfallError("The Godot scene cannot take root motion from a skeleton with no root. Bake in place.")
-    return godot_scene.godot_scene(
-        job.path.name,
-        godot_node_name(job.path.stem),
-        character,
-        clips,
-        subject.character,
-        lambda points: layout.placing.points(points) @ layout.axes.T,
-        layout.upright_root,
-    )
+def _text(path: Path) -> str:
+    return path.read_text(encoding="utf-8-sig", errors="replace")

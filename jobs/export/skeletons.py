@@ -115,7 +115,7 @@ def on_game_skeleton(subject: Subject, job: Job, scratch: Path) -> Animated:
     def unkeyed(poses: Sequence[Mapping[int, Array]]) -> set[tuple[int, int]]:
         return resting_channels(model, poses, laid_out.size) - {(keys[0], 0), (keys[0], 1)}
 
-    layout = replace(layout_in(model, keys[0], placing), axes=space.axes, upright_root=True)
+    layout = replace(layout_in(model, keys[0], placing), axes=space.axes)
     warnings += [*lost, *parts.warnings] if settings.mesh else []
     if settings.source.lower().endswith(".vrm"):
         warnings.append("The game skeleton has no place for a VRM's own data. Set Skeleton to Original to keep it.")

@@ -20,11 +20,11 @@ from ...scene.export.original import JointClip
 from ...scene.export.original_gltf import GltfFile
 from ...scene.ownership.actions import own_clips
 from ...scene.ownership.files import Permit, same_file, staged
-from .data import character_data, notes_for, read_subject, scale_warnings
+from .data import notes_for, read_subject, scale_warnings
 from .destination import Destination
 from .kept_clips import facts_of, kept_clips
 from .originals import Existing
-from .setup import check_setup, engine_files, import_settings_at_new_rate
+from .setup import check_setup, engine_files, import_settings_at_new_rate, sidecar_head
 from .skeletons import Animated, Job, on_game_skeleton, on_joints, on_original_skeleton
 
 
@@ -82,10 +82,10 @@ def add_to(existing: Existing, job: Job, destination: Destination) -> ExportResu
         added = _joint_clips(animated, job, names, [path] * len(names))
         _check_keys(added)
         model.write(folder / path.name, added, dropped)
-        character = character_data(subject, animated.layout, settings.engine, job.fps)
+        character = sidecar_head(subject, job, animated.layout, destination)
         notes = notes_for(subject, animated.layout, settings, job.suffix, animated.facts, job.fps)
         entries = [*existing.kept_entries(job.actions), *(clip.entry for clip in added)]
-        texts, steps = engine_files(subject, job, animated.layout, [path], character, entries)
+        texts, steps = engine_files(job, animated.layout, destination, [path], character, entries)
         texts |= revised
         notes += steps
         made = [path] * destination.permit.has_made(path)
@@ -135,7 +135,7 @@ def _write_models(
         (scratch := folder / "scratch").mkdir()
         animated = (on_game_skeleton if settings.skeleton == "game" else on_original_skeleton)(subject, job, scratch)
         clips, facts = _all_clips(animated, job, paths, own, staying)
-        character = character_data(subject, animated.layout, settings.engine, job.fps)
+        character = sidecar_head(subject, job, animated.layout, destination)
         for file in files:
             _write_model(folder, file, buffers.get(file, file), job, animated, character, clips)
         notes = [*notes_for(subject, animated.layout, settings, job.suffix, facts, job.fps), *animated.notes]
@@ -143,7 +143,7 @@ def _write_models(
         made = [*files, *(buffer for buffer in buffers.values() if (folder / buffer.name).exists())]
         texts: dict[Path, str] = {}
         if entries := [clip.entry for clip in clips if "name" in clip.entry]:
-            texts, steps = engine_files(subject, job, animated.layout, files, character, entries)
+            texts, steps = engine_files(job, animated.layout, destination, files, character, entries)
             texts |= revised
             notes += steps
             entries += destination.entries_elsewhere(files, (each.name for each in facts)) if keep_others else ()

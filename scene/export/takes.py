@@ -18,7 +18,7 @@ from ...core.output.game import GameSkeleton, game_poses, level_travel
 from ...core.output.helpers import helper_leaders
 from ...core.output.measured import lacks_closing_key, loops, measured_facts
 from ...core.output.sidecar import ClipFacts, footsteps_in
-from ...core.output.travel import Travel, repeated_travel
+from ...core.output.travel import Travel, footprints, repeated_travel
 from ...core.rig.anatomy.model import Anatomy
 from ...core.rig.animation import Animation
 from ...core.rig.character import Character
@@ -96,7 +96,9 @@ def sample_takes(
             facts, carried = _from_record(action, game, world, carried, cycles)
             facts, keys = facts.lasting((len(frames) - 1) / fps), np.arange(len(frames))
         columns = (moves[:, joints], carried, sampled[:, len(unrest) :], steadying)
-        takes.append(Take(action, frames[keys], replace(facts, name=name), *(each[keys] for each in columns)))
+        prints = footprints(game, columns[0][keys], carried[keys], facts.contacts, facts.seconds)
+        facts = replace(facts, name=name, footprints=prints)
+        takes.append(Take(action, frames[keys], facts, *(each[keys] for each in columns)))
     return takes
 
 

@@ -24,7 +24,7 @@ from ...core.errors import FootfallError
 from ...core.settings.names import folded
 
 SCRATCH_PREFIX = ".footfall-"  # Engines skip names that begin with a dot.
-_COMMENTS = {".tscn": ";", ".gd": "#", ".py": "#", ".cs": "//"}
+_COMMENTS = {".tscn": ";", ".gd": "#", ".py": "#", ".cs": "//", ".js": "//", ".ts": "//"}
 
 
 @dataclass(frozen=True)

@@ -71,6 +71,31 @@ def test_one_speed_holds_in_every_direction(walk):
     assert speeds == pytest.approx([speeds[0]] * 3 + [speeds[3]] * 2, rel=0.03)
 
 
+@pytest.mark.parametrize("where", ["keywords", "clips"])
+def test_each_gaits_family_follows_its_speed(where):
+    rig, family = rigs.humanoid(), ["WalkBack", "CrouchWalk", "RunArcLeft", "RunBack", "SprintArcLeft", "RunJump"]
+    usual = {each.settings.name: each.clip.speed for each in api.bake_set(rig, ["Walk", "Run", "WalkBack", "RunBack"])}
+    if where == "keywords":
+        baked = api.bake_set(rig, family, speed=1.0, run_speed=4.0, sprint_speed=5.0)
+    else:
+        api.store_set(rig, [{"name": "Walk", "speed": 1.0}, {"name": "Run", "gait": "run", "speed": 4.0}])
+        baked = api.bake_set(rig, family)
+    back = [usual[f"{gait}Back"] / usual[gait] for gait in ("Walk", "Run")]
+    expected = [back[0], 0.65, 4, 4 * back[1], 5 if where == "keywords" else 6, 4]
+    assert [each.clip.speed for each in baked] == pytest.approx(expected, rel=0.04)
+
+
+def test_a_leap_flies_and_a_pivot_turns_as_far_as_they_are_asked():
+    rig = rigs.humanoid()
+    leap = api.bake(rig, motion="leap", jump_height=0.5).clip
+    assert np.ptp(leap.travel[:, 2, 3]) == pytest.approx(0.5, rel=0.15)
+    pivot = api.bake(rig, motion="pivot", turn_angle=-120).clip
+    assert pivot.turn_rate * pivot.seconds == pytest.approx(-120, abs=0.1)
+    for clip in ("Walk", "RunLeft"):
+        with pytest.raises(SettingError, match="one clip at both ends"):
+            api.bake(rig, motion="pivot", from_clip=clip, to_clip="Run" if clip == "Walk" else clip)
+
+
 def test_a_slow_walk_still_starts_and_stops_in_time():
     for result in api.bake_set(rigs.quadruped(), ["Start", "Stop"], cycle_time=1.8):
         assert result.clip.seconds <= 1.3
@@ -97,4 +122,4 @@ def test_the_command_bakes_the_full_set_from_an_example(tmp_path):
     api.bake(rig, name="Strut", preset="strut")
     api.export(rig, tmp_path / "in.glb")
     succeeds("bake", tmp_path / "in.glb", "-o", tmp_path / "out.glb", "--set", "--clips", "full", "--example", "Strut")
-    assert len(clips_beside(tmp_path / "out.glb")) == 46
+    assert len(clips_beside(tmp_path / "out.glb")) == 52

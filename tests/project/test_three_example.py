@@ -1,6 +1,7 @@
-"""The three.js example, steered in Node.js and in headless Chromium."""
+"""The manual's code for three.js in Node.js, and the example in headless Chromium."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -12,35 +13,24 @@ import pytest
 from footfall import api
 from footfall.jobs.bake.sets import bake_set
 from support import rigs
-from support.exports import NODE, require_node_packages, sidecar
+from support.exports import NODE, require_node_packages
+from support.levels import add_three
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "three"
 BROWSER = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 
 
-def run_in_node(folder, script, *words):
+def run_in_node(folder, script):
     require_node_packages()
-    (folder / "package.json").write_text('{"type": "module"}')
-    for part in ("build", "examples/jsm/loaders", "examples/jsm/utils"):
-        shutil.copytree(NODE / "node_modules/three" / part, folder / "node_modules/three" / part)
-    shutil.copy(NODE / "node_modules/three/package.json", folder / "node_modules/three")
-    return json.loads(subprocess.check_output(["node", script, *words], cwd=folder))
+    add_three(folder)
+    return json.loads(subprocess.check_output(["node", script], cwd=folder))
 
 
-def test_the_character_goes_from_any_loop_to_any_other(scene, tmp_path):
-    bake_set(rig := rigs.humanoid())
-    speeds = {clip["name"]: clip["speed"] for clip in sidecar(api.export(rig, tmp_path / "hero.glb"))["clips"]}
-    for script in (EXAMPLE / "character.js", NODE / "steer.mjs"):
-        shutil.copy(script, tmp_path)
-    seen = run_in_node(tmp_path, "steer.mjs", "hero.glb")
-    assert {"StrafeLeft", "Idle"} < {name for name, _ in seen}
-    assert [speed for _, speed in seen] == pytest.approx([speeds[name] for name, _ in seen], abs=0.02)
-
-
-def test_the_manuals_snippet_moves_the_model(scene, tmp_path):
-    api.bake(rig := rigs.humanoid())
-    api.export(rig, tmp_path / "hero.glb")
-    (snippet,) = re.findall(r"```js\n(.*?)```", (EXAMPLE.parents[1] / "docs/engines-web.md").read_text(), re.S)
+@pytest.mark.parametrize("number", [0, 1])
+def test_the_manuals_snippets_move_the_model(scene, tmp_path, number):
+    bake_set(rig := rigs.humanoid(), ["Idle", "Walk"])
+    api.export(rig, tmp_path / "hero.glb", engine_setup=True)
+    snippet = re.findall(r"```js\n(.*?)```", (EXAMPLE.parents[1] / "docs/engines-web.md").read_text(), re.S)[number]
     page = """
         import { readFileSync } from "node:fs";
         import * as THREE from "three";
@@ -48,10 +38,15 @@ def test_the_manuals_snippet_moves_the_model(scene, tmp_path):
         GLTFLoader.prototype.loadAsync = function (name) {
           return this.parseAsync(new Uint8Array(readFileSync(name)).buffer, "");
         };
-        const scene = new THREE.Scene(), camera = null, heights = [];
+        const scene = new THREE.Scene(), heights = [], keys = new EventTarget();
+        const camera = new THREE.PerspectiveCamera(), level = new THREE.Mesh(new THREE.BoxGeometry(9, 1e-6, 9));
+        globalThis.addEventListener = keys.addEventListener.bind(keys);
         const foot = () => scene.getObjectByName("footL").getWorldPosition(new THREE.Vector3());
         const renderer = {
-          setAnimationLoop: (frame) => [0, 200, 400, 600, 800].forEach((now) => frame(now)),
+          setAnimationLoop: (frame) => {
+            keys.dispatchEvent(Object.assign(new Event("keydown"), { code: "KeyW" }));
+            for (let now = 0; now < 2000; now += 100) frame(now);
+          },
           render: () => heights.push(foot().y),
         };
     """
@@ -60,23 +55,22 @@ def test_the_manuals_snippet_moves_the_model(scene, tmp_path):
 
 
 @pytest.mark.skipif(not BROWSER, reason="needs Chromium")
-def test_keys_steer_the_character_at_the_recorded_speeds_and_footsteps_arrive(scene, tmp_path):
+def test_in_a_browser_keys_take_the_character_over_the_level(scene, tmp_path):
     require_node_packages()
-    rig = rigs.humanoid()
-    bake_set(rig, "full", root_motion=True)
-    clips = sidecar(api.export(rig, tmp_path / "hero.glb", placement="origin"))["clips"]
-    for script in (*EXAMPLE.glob("*.js"), NODE / "drive_example.js"):
+    bake_set(rig := rigs.humanoid(), ["Idle", "Walk", "Run", "Start", "Stop", "JumpStart", "Fall", "Land"])
+    api.export(rig, tmp_path / "hero.glb", engine_setup=True)
+    for script in (EXAMPLE / "main.js", EXAMPLE / "level.js", NODE / "drive_example.js"):
         shutil.copy(script, tmp_path)
-    shutil.copytree(NODE / "node_modules/three/build", tmp_path / "node_modules/three/build")
-    for folder in ("loaders", "utils"):
-        addons = Path("node_modules/three/examples/jsm") / folder
-        shutil.copytree(NODE / addons, tmp_path / addons)
+    add_three(tmp_path)
     page = tmp_path / "index.html"
     page.write_text((EXAMPLE / "index.html").read_text().replace('src="main.js"', 'src="drive_example.js"'))
 
     flags = [
         "--headless",
-        "--no-sandbox",  # CI runs as root
+        *["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0),
+        "--no-first-run",
+        "--disable-component-update",
+        "--disable-sync",
         "--allow-file-access-from-files",
         "--disable-background-networking",
         "--enable-unsafe-swiftshader",
@@ -89,15 +83,11 @@ def test_keys_steer_the_character_at_the_recorded_speeds_and_footsteps_arrive(sc
     title = re.search(r"<title>(\{.*\})</title>", done.stdout)
     assert title, done.stderr
     report = json.loads(title[1])
-    assert report["triangles"] > 500
-    assert {"RunToWalk", "Stop", "JumpStart", "Fall", "Land", "TurnLeft90", "Start", "WalkArcLeft"} < {
-        *report["played"]
-    }
-    assert (report["heights"][0] > 0.3, report["heights"][1]) == (True, 0)
-    for name, seen in report["seen"].items():
-        clip = next(clip for clip in clips if clip["name"] == name)
-        way = np.radians(clip["direction"])
-        expected = clip["speed"] * np.array([np.sin(way), 0, np.cos(way)])
-        assert [seen["velocity"][axis] for axis in "xyz"] == pytest.approx(expected, rel=0.01, abs=0.03), name
-        assert seen["turn_rate"] == pytest.approx(clip["turn_rate"], abs=0.5), name
-        assert seen["steps"] == (0 if name == "Idle" else pytest.approx(4 / clip["seconds"], abs=1)), name
+    seen = report["seen"]
+    assert report["triangles"] > 500 and report["prints"] > 15
+    assert 0 < seen["rest"]["to"][2] < 0.2
+    assert seen["jump"]["clips"] == ["JumpStart", "Fall", "Land", "Idle"] and seen["jump"]["top"] > 0.3
+    assert seen["climb"]["clips"] == ["Start", "Walk"] and seen["climb"]["to"][1] > 0.6
+    assert seen["over"]["top"] > 1 and "Run" in seen["over"]["clips"] and "Fall" not in seen["over"]["clips"]
+    assert seen["left"]["to"][:2] == [pytest.approx(2.5, abs=1.2), pytest.approx(0, abs=0.01)]
+    assert seen["left"]["yaw"] == pytest.approx(np.pi / 2, abs=0.01)

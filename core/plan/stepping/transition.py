@@ -7,6 +7,7 @@ does, so that filters see what they see in that loop.
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,7 +15,7 @@ import numpy as np
 from ...errors import SettingError
 from ...gait.cycle import Cycle
 from ...gait.schedule import GaitSchedule
-from ...math import Array, rotate, smoothstep
+from ...math import Array, Values, Y, rotate, smoothstep
 from ...math.curves import at, ease_in, index_of
 from ...settings.limits import check_size
 from ..plan import Trajectory, rigid_homes
@@ -23,6 +24,8 @@ from ..terrain.footholds import level_footholds
 from ..trajectory.steady import steady_places
 from ..walker import Walker
 from .steps import Steps
+
+Places = tuple[Array, Array]  # the body's positions (n, 3) and rotations (n, 3, 3)
 
 LONGEST_START = 1.3  # seconds, and likewise for a stop; a player waits for these
 # The rest are tuned. Times are in cycles.
@@ -89,11 +92,51 @@ def step_between(walker: Walker, leaving: Walker) -> tuple[Steps, range]:
     return steps, range(before, before + frames + 1)
 
 
+def run_up(walker: Walker, leaving: Walker, frames: int) -> tuple[Array, range]:
+    """Return the times of a one-shot of `frames` that leaves a loop and comes back to it, and the frames it keeps."""
+    _require_one_line(walker, leaving)
+    if walker.settings.direction % 360 or abs(leaving.cycle.speed / walker.cycle.speed - 1) > 1e-6:
+        raise SettingError(
+            f"A {walker.settings.motion} leaves a forward loop and comes back to it. Choose that one clip at both ends."
+        )
+    extra = math.ceil(_RUN_UP * walker.cycle_frames)
+    check_size(walker.legs, len(walker.character.skeleton.names), frames + 2 * extra)
+    return np.arange(-extra, frames + extra + 1) / walker.fps, range(extra, extra + frames + 1)
+
+
+def steps_along(
+    walker: Walker,
+    gait: GaitSchedule,
+    clock: Array,
+    times: Array,
+    kept: range,
+    way: Callable[[Array], Places],
+    widening: Values = 0.0,
+) -> Steps:
+    """Return the steps of a one-shot that `run_up` timed. `way` gives the body's places at any times.
+
+    Each foot stands farther out by `widening` (times,).
+    """
+    loop, progress = _End(walker.cycle, walker.cycle.speed, walker.cycle.homes), walker.cycle.speed * times
+    legs = [_leg_steps(leg, loop, loop, gait, clock, progress, (kept[0], kept[-1])) for leg in range(walker.legs)]
+    leg, leave, land, places, _ = np.concatenate(legs, axis=1)
+    leg, (position, rotation) = leg.astype(int), way(places / loop.speed)
+    outward = np.interp(places / loop.speed, times, widening + 0 * times) * walker.character.sides[leg]
+    footholds = level_footholds(walker, position + rotate(rotation, loop.homes[leg] + np.outer(outward, Y)), rotation)
+    (position, rotation), ones = way(times), np.ones(len(times))
+    homes = rigid_homes(position, rotation, loop.homes)
+    trajectory = Trajectory(
+        position, rotation, *homes, progress - progress[0], loop.speed * ones, ones, walker.cycle_frames
+    )
+    return Steps(trajectory, walker.cycle, gait, leg, leave / walker.fps, land / walker.fps, footholds)
+
+
 def _require_one_line(walker: Walker, leaving: Walker) -> None:
     ways = [(each.settings.direction % 360, each.cycle.turn_rate, each.settings.motion) for each in (walker, leaving)]
     if ways[0][:2] != ways[1][:2] or ways[0][1] or ways[1][2] != "cycle":
         raise SettingError(
-            "A transition needs two loops that travel in a straight line, and both the same way. Choose two such clips."
+            f"A {walker.settings.motion} needs two loops that travel in a straight line, and both the same way. "
+            "Choose two such clips."
         )
 
 
