@@ -43,7 +43,7 @@ _LANDING_LEG_TUCK = _TuckTimes(trails_until=0.0, tucked_at=0.2, held_until=0.3)
 _PUSHING_LEG_TUCK = _TuckTimes(trails_until=0.3, tucked_at=0.85, held_until=0.92)
 FORE_LEAP = _TuckTimes(trails_until=0.0, tucked_at=0.06, held_until=0.58)  # on four legs
 HIND_LEAP = _TuckTimes(trails_until=0.08, tucked_at=0.52, held_until=0.92)
-_FOLDED_LEADS = (0.0, -0.14)  # in place of those two leads on four legs, which fold under the body
+_FOLDED_LEADS = (0.0, -0.68)  # in place of those two leads on four legs: the forelegs fold, and the hind ones trail
 
 
 class Moment(IntEnum):

@@ -32,6 +32,7 @@ _STUBBY_HIPS = 0.28  # body heights; a big-headed figure's hips are this low
 _BIG_HEAD = (0.19, 0.32)  # body heights from the head's joint to its crown, over which a figure comes to be stylised
 _BULKY = (0.4, 0.65)  # leg lengths across a trunk, over which it comes to look heavy
 _SPLAYED = (0.3, 0.55)  # hip heights from a hip to its foot, seen from above, over which legs come to be splayed
+_BLADE_DROPS = (0.25, 0.1)  # leg lengths that a girdle hangs down, from a full shoulder blade to none
 _STRAIGHT_LEG = 0.9  # a leg that stands at more than this share of its easy reach is straight
 _RAY_HIPS = 1.5  # hip heights above the route at which rays start
 _RAY_HEIGHTS = (0.45, 0.6)  # leg lengths; the range of that height
@@ -125,6 +126,11 @@ class Character:
         return self.is_biped and bool(self.wings) and not self.plantigrade
 
     @property
+    def is_strider(self) -> bool:
+        """A biped on folded legs that is no bird, such as a dinosaur or a walking machine."""
+        return self.is_biped and not (self.wings or self.plantigrade or self.sprawl)
+
+    @property
     def is_insect(self) -> bool:
         """Also true of spiders, crabs and the like."""
         return len(self.legs) > 4
@@ -161,9 +167,16 @@ class Character:
 
     @cached_property
     def gliding(self) -> Array:
-        """Whether it is a foreleg with no shoulder blade, whose shoulder is free to slide along the ribs instead."""
-        free = [leg.girdle is None and leg.max_slide > 0 and leg.kind is LegKind.HINGED for leg in self.legs]
-        return np.array(free) & (self.ranks == 0) & (len(self.legs) == 4)
+        """How far each foreleg's shoulder slides along the ribs for want of a shoulder blade, from 0 to 1."""
+        free = np.array([leg.max_slide > 0 and leg.kind is LegKind.HINGED for leg in self.legs])
+        return np.asarray(free * self.bladeless * (self.ranks == 0) * (len(self.legs) == 4))
+
+    @cached_property
+    def bladeless(self) -> Array:
+        """1 for a leg with no girdle, or with one joint under a girdle too level to swing it. 0 under a full blade."""
+        tops = [leg.hip[2] if leg.girdle is None else self.posture.heads[leg.girdle, 2] for leg in self.legs]
+        needy = [leg.girdle is None or len(leg.lengths) < 3 for leg in self.legs]
+        return np.asarray(smoothstep((tops - self.hips[:, 2]) / self.leg_length, *_BLADE_DROPS) * needy)
 
     @cached_property
     def has_knee(self) -> Array:

@@ -85,6 +85,11 @@ class LegModel:
         """From hip to ankle in the posture."""
         return float(length(self.joints[-1] - self.joints[0]))
 
+    @property
+    def has_elbow(self) -> bool:
+        """Whether its first joint points backward as it folds."""
+        return len(self.lengths) > 1 and bool(self.frame[0, 1] * (self.low[1] + self.high[1]) > 0)
+
     def chord_when_bent(self, extra_bend: float) -> float:
         """Return the chord with the main knee bent this many radians more than in the posture."""
         angles = self.angles.copy()

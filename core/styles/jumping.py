@@ -25,10 +25,10 @@ class KeyPoses(NamedTuple):
 
 # All tuned. A biped:
 LEAN = KeyPoses((0, 38, 3, 9, 9, 32, 0), (0, 52, 30, 14, 16, 42, 0))  # forward
-ARM_SWING = KeyPoses((0, -55, 118, 78, 8, -26, 0), (0, -62, 128, 84, 4, -32, 0))  # forward, from the chest
-ARM_SPREAD = KeyPoses((0, 6, 8, 26, 36, 14, 0), (0, 6, 6, 24, 34, 14, 0))
-ELBOW = KeyPoses((0, 2, 34, 46, 30, 22, 0), (0, 2, 28, 42, 28, 20, 0))
-ARM_SETTLING = 14 * DEGREE  # that the arms swing on past hanging, as the body stands up
+ARM_SWING = KeyPoses((0, -70, 118, 92, 60, 34, 0), (0, -88, 128, 100, 60, 40, 0))  # forward, from hanging
+ARM_SPREAD = KeyPoses((0, 6, 8, 26, 38, 24, 0), (0, 6, 6, 24, 36, 22, 0))
+ELBOW = KeyPoses((0, 2, 30, 30, 40, 30, 0), (0, 2, 22, 26, 38, 30, 0))
+ARM_SETTLING = -20 * DEGREE  # that the arms swing on past hanging, as the body stands up
 # A body on several rows of legs:
 ARCH = KeyPoses((0, 8, -4, 8, 0, 6, 0), (0, 10, -4, 19, 5, 9, 0))  # at each end of the back
 NECK = KeyPoses((0, 12, 0, -4, -6, 12, 0), (0, 12, 10, 12, -16, 6, 0))  # downward

@@ -65,7 +65,7 @@ def _throw(arm: Arm, pose: Pose, rhythm: Rhythm, bob: Array) -> None:
     )
     for flight in flights:
         recovered = np.interp(rhythm.time.times, flight.moments[[Moment.ABSORBED, Moment.END]], (0, 1))
-        swing = swing + weight * flight.effort * jumping.ARM_SETTLING * bump(recovered, 3, 2)
+        swing = swing + weight * flight.effort * jumping.ARM_SETTLING * bump(recovered, 5, 2)
     chest = pose.rotation(pose.parents[arm.shoulder])
     if arm.elbow is not None:
         pose.swing(arm.elbow, axis_angle(rotate(chest, -Y), bend))

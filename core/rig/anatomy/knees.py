@@ -21,6 +21,8 @@ _BOWED = 1.5  # a knee points out if the joints lie this many times as far aside
 _LEAST_BOW = 0.08  # they must also lie aside by this share of the line from hip to ankle
 _PILLAR_BOW = 0.16  # the same with four legs or fewer, whose thighs often slope out round a wide belly
 _FORE = 0.25  # leg lengths ahead of the other hips, or of most bones, from which a leg is a foreleg
+_WRIST_HEIGHT = 0.73  # share of the chest's clearance; an elbow is at the chest, so a joint that is lower is a wrist
+_BLADE = 0.25  # share of a leg's height; a bone of its own that hangs down by more is a shoulder blade
 _ERECT_HEIGHT = 0.35  # leg lengths; an erect body rises at least this far above its hips
 _ERECT_SHAPE = 0.7  # it also rises by at least this share of its depth from front to back
 
@@ -39,7 +41,11 @@ def guess_knees(skeleton: Skeleton, legs: Sequence[Chain], forward: Sequence[flo
 def read_knees(skeleton: Skeleton, legs: Sequence[Chain], forward: Sequence[float] | Array) -> list[tuple[Knee, bool]]:
     """Return a direction for each leg, and whether it was a close call."""
     hips = skeleton.heads[[skeleton.index[leg[0]] for leg in legs]]
-    knees = [_guess_knee(skeleton, leg, np.asarray(forward, float), hips) for leg in legs]
+    forward = np.asarray(forward, float)
+    chest = _chest_level(skeleton, legs, forward, hips)
+    # Under a shoulder blade, the first joint is the elbow however low it is.
+    elbows = [-np.inf if _hangs_from_blade(skeleton, leg, legs) else chest for leg in legs]
+    knees = [_guess_knee(skeleton, leg, forward, hips, elbow) for leg, elbow in zip(legs, elbows, strict=True)]
     if len(legs) > 4 and 2 * sum(knee in ("up", "out") for knee, _ in knees) >= len(
         legs
     ):  # a crab's steep legs sprawl too
@@ -47,7 +53,27 @@ def read_knees(skeleton: Skeleton, legs: Sequence[Chain], forward: Sequence[floa
     return knees
 
 
-def _guess_knee(skeleton: Skeleton, names: Chain, forward: Array, hips: Array) -> tuple[Knee, bool]:
+def _chest_level(skeleton: Skeleton, legs: Sequence[Chain], forward: Array, hips: Array) -> float:
+    """Return the height of the underside of a quadruped's chest, or minus infinity where no skin shows it."""
+    if len(legs) != 4:
+        return -np.inf
+    limbs = skeleton.family(*(skeleton.index[name] for leg in legs for name in leg))
+    trunk = np.delete(skeleton.skin.points, skeleton.vertices_of(limbs), 0)
+    along, places = trunk @ forward, hips @ forward
+    chest = trunk[(along > places.mean()) & (along < places.max()), 2]
+    return float(chest.min()) if len(chest) else -np.inf
+
+
+def _hangs_from_blade(skeleton: Skeleton, leg: Chain, legs: Sequence[Chain]) -> bool:
+    first, last = skeleton.index[leg[0]], skeleton.index[leg[-1]]
+    parent, heights = int(skeleton.parents[first]), skeleton.heads[:, 2]
+    if len(legs) != 4 or parent < 0 or sum(parent in skeleton.ancestors(skeleton.index[each[0]]) for each in legs) > 1:
+        return False
+    return bool(heights[parent] - heights[first] > _BLADE * (heights[first] - heights[last]))
+
+
+def _guess_knee(skeleton: Skeleton, names: Chain, forward: Array, hips: Array, elbow: float) -> tuple[Knee, bool]:
+    """`elbow` is the height at which a foreleg's elbow would be."""
     bones = [skeleton.index[name] for name in names]
     joints, points = skeleton.heads[bones], leg_points(skeleton, bones)
     if is_sprawled(joints[0], points):
@@ -75,6 +101,10 @@ def _guess_knee(skeleton: Skeleton, names: Chain, forward: Array, hips: Array) -
     unclear = False
     against = -bends[lead] if is_fore else bends[lead]
     if len(hips) == 4 and np.ptp(hips @ forward) > 2 * _FORE * reach:
+        floor = points[:, 2].min()
+        low = joints[1, 2] - floor < _WRIST_HEIGHT * (elbow - floor)
+        if is_fore and len(bends) == 1 and low and against > -IN_LINE:
+            is_fore, against = False, -against  # its one joint is the wrist, which folds as a knee does
         # Under a straight knee or elbow, the first clear bend is a hock's or a wrist's.
         limit = np.pi if lead == 1 and abs(bends[0]) > IN_LINE else REVERSED_BEND
     else:  # people's knees are often modelled pressed back

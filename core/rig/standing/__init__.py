@@ -24,7 +24,7 @@ from ..skeleton import Skeleton
 from ..tails import measure_tail
 from ..wings import measure_wing
 from .hinges import measure_leg
-from .homes import place_homes
+from .homes import place_homes, turned_out
 from .levelling import on_level_soles
 from .soles import find_sole, spare_toes
 from .striding import squared_up
@@ -79,6 +79,10 @@ def stand(skeleton: Skeleton, anatomy: Anatomy) -> Character:
         centre[:2] = root if length(root - centre[:2]) < _ROOT_NEAR_FEET * leg_length else centre[:2]
     posture, homes = posture.moved(np.eye(3), -centre), (homes - centre) * (1, 1, 0)
     legs = tuple(replace(leg.moved(-centre), home=home) for leg, home in zip(legs, homes, strict=True))
+    if len(legs) > 4:
+        legs = tuple(
+            leg if stands or leg.sprawled else turned_out(leg) for leg, stands in zip(legs, standing, strict=True)
+        )
     if belly < floor - _DRAGS * leg_length:
         notes.append(
             "The body reaches lower than the legs, so it drags on the ground. "

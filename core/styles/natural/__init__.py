@@ -22,7 +22,7 @@ from ..style import ArmPose, FootRoll, HeadPose, Style, Swing, TailPose, TrunkSw
 from . import appendages, feet, height, trunk
 from .arms import swing_arm
 from .gaits import fit_gait_to_body
-from .rolls import MOST_ROLL, balanced_centres, fitted_strokes
+from .rolls import MOST_ROLL, balanced_centres, fitted_strokes, room_to_lift
 from .strokes import RUNNING_STRIDE, SPRINTING_STRIDE, running_share
 
 # Tuned against people's mean joint angles (Schwartz et al. 2008).
@@ -36,6 +36,7 @@ _RECOVERY_LIFTS = (0.04, 0.14, 0.56)  # hip heights that the foot rises at each 
 _ANIMAL_SKEW = 0.12  # as _PERSON_SKEW, for a leg that stands on its toes
 _RUNNER_SKEW = 0.52  # the same for a running biped, whose heel kicks up behind
 _LOW_STEP = (0.18, 0.1)  # step heights, as shares of the leg's reach, over which a step comes to count as low
+_UNDER_HIPS = 0.4  # share of the way from its standing ankles back to its hips, by which a strider's steps are moved
 _BIPED_TRACK = 0.72  # a biped's feet walk this share of the hips' width apart
 _QUADRUPED_TRACK = 0.85  # the same for more legs
 _RUNNING_CLEARANCE = 0.4  # share of `least_lift` that is added, because a running foot is low for much of its swing
@@ -86,10 +87,15 @@ class Natural(Style):
         centres = np.asarray(stroke.centre)
         if character.plantigrade and character.has_foot.all() and not character.sprawl:
             return centres + (balanced_centres(character, homes, stride, duty, strength) - 0.5) * (1 - running)
+        if character.is_strider:  # it stands with its feet ahead, and from there a step would overreach
+            ahead = np.maximum((homes + character.ankles - character.hips)[:, 0], 0)
+            centres = centres - _UNDER_HIPS * ahead / max(stride * duty, character.pendulum)
         return 0.5 + (centres - 0.5) * (character.has_foot * min(strength, 1) if character.is_biped else 1)
 
     def step_height(self, gait: Gait, usual: float, step: float) -> float:
-        """A runner's heel comes up higher the longer the stride."""
+        """A runner's heel comes up higher the longer the stride. An animal's knees need room under its belly."""
+        if not (gait.has_flight or gait.hops):
+            return usual * room_to_lift(self.character)
         if not (self.character.plantigrade and gait.has_flight) or gait.hops:
             return usual
         return (

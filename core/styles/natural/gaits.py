@@ -38,6 +38,10 @@ _BIRD = _BodyGains(  # folded legs reach far for their height
     walking=GaitGains(froude=0.7, stride=0.24, sweep=0.4, step_height=0.6, duty=-0.04),
     running=GaitGains(stride=0.08, sweep=0.2, step_height=-0.2),
 )
+_STRIDER = _BodyGains(  # the same legs under a heavy body keep their feet low, and down for longer
+    walking=GaitGains(froude=0.4, stride=0.17, sweep=0.3, duty=0.02),
+    running=_BIRD.running,
+)
 _SPRAWLED = _BodyGains(walking=GaitGains(step_height=0.5), running=GaitGains(step_height=0.15))
 _BOLD = GaitGains(froude=0.7, step_height=1.0)  # a person's walk, at a boldness of 1
 _BOLD_ANIMAL = GaitGains(step_height=1.0)  # the same on any other upright legs
@@ -50,14 +54,14 @@ def fit_gait_to_body(character: Character, settings: Settings, gait: Gait, speed
     if character.plantigrade and gait.has_flight and not gait.hops and speed:
         froude = speed**2 / (character.gravity * character.pendulum)
         gait = replace(gait, stride=gait.stride * min(froude, 1) ** _JOGGING_STRIDE_POWER)
-    if len(character.legs) == 4 and character.legs[0].girdle is None and not character.gliding[0]:
+    if len(character.legs) == 4 and character.bladeless[0] > 0.5 and not character.gliding[0]:
         gait = replace(gait, sweep=min(gait.sweep, _FIXED_SHOULDER_SWEEP))
     if not character.is_biped:
         table, share = _SPRAWLED, character.sprawl * arching(character)
     elif character.plantigrade:
         table, share = _STUBBY, float(stubbiness(character, settings.exaggeration))
     else:
-        table, share = _BIRD, 1.0
+        table, share = _STRIDER if character.is_strider else _BIRD, 1.0
     if gait.hops or gait.on_toes:
         return gait
     # Long steps need a foot that rolls and a leg that straightens.

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...gait.cycle import spared_leg
-from ...math import Array, length, smoothstep
+from ...math import Array, Values, length, smoothstep
 from ...math.curves import bump, soft_limit
 from ...rig.character import Character
 from ...settings.keys import FrameSettings
@@ -45,12 +45,15 @@ _SIDESTEP_GIVE = 0.05  # leg lengths that a biped sinks onto soft knees to go si
 _SIDESTEP_DROP = 0.05  # leg lengths more as each foot lands
 _TALL = 0.7  # four upright legs walk taller by this share of how far the straightest can straighten
 _MOST_TALL = 0.05  # leg lengths; the limit of that
-_MOST_DROP = 0.14  # leg lengths; the limit of that drop
+_MOST_REGAINED = 0.1  # leg lengths that a row may rise instead, over feet that were brought in
+_MOST_DROP = 0.14  # leg lengths; the limit of the drop onto a foot
 _DROP_BELLY = 0.3  # the drop also takes at most this share of the room under the trunk
 _KNEELESS_DROP = 0.8  # share of those limits that is left for legs with no knees
 _DROP_DEEPEST = 0.2  # share of the stance at which the drop is deepest
 _DROP_OVER = 0.62  # share of the stance at which it is over
 _BIRD_RISE = 0.9  # a bird walks taller by this share of how far its legs can straighten
+_STRIDER_RISE = 0.5  # the same for any other biped on folded legs
+_STRIDER_DROP = 0.07  # leg lengths that such a biped sinks onto each foot that lands
 _BULK_WEIGHT = 0.7  # a massive trunk looks as heavy as this much of the Weight slider
 _SWING_SHORTFALL = 0.5  # leg lengths that a running leg in the air may fall short before the body comes down for it
 _LIMP_DIP = 0.06  # leg lengths that the hips dip while the lame leg bears them
@@ -122,16 +125,21 @@ def sideways_share(rhythm: Rhythm) -> Array:
     return np.asarray(rhythm.velocity[:, 1] / (np.hypot(*rhythm.velocity[:, :2].T) + 1e-9 * rhythm.cycle.speed + 1e-12))
 
 
-def _walking_tall(character: Character) -> float:
-    """Return the leg lengths by which an animal rises to walk on long legs."""
+def _walking_tall(character: Character) -> Values:
+    """Return the leg lengths by which each row of an animal's hips rises to walk on long legs."""
     if len(character.legs) != 4 or character.sprawl:
         return 0.0
-    return float(np.clip(_TALL * (character.easy_reach - character.chords).min() / character.leg_length, 0, _MOST_TALL))
+    slack = (character.easy_reach - character.chords).min() / character.leg_length
+    # A leg whose foot was brought in under its hip would fold tighter than it was built to.
+    brought = character.chords - length(character.homes + character.ankles - character.hips)
+    brought = np.clip(brought / character.leg_length, 0, _MOST_REGAINED) @ character.backbone.across
+    return np.asarray(np.maximum(np.clip(_TALL * slack, 0, _MOST_TALL), brought))
 
 
 def _perched_rise(character: Character) -> float:
-    """A bird is modelled with its legs drawn up, and walks taller."""
-    return _BIRD_RISE * float((character.easy_reach - character.chords).min()) * character.is_bird
+    """A biped that is modelled with its legs drawn up walks taller."""
+    share = _BIRD_RISE * character.is_bird + _STRIDER_RISE * character.is_strider
+    return share * float((character.easy_reach - character.chords).min())
 
 
 def _drop(character: Character, rhythm: Rhythm) -> Array:
@@ -141,7 +149,7 @@ def _drop(character: Character, rhythm: Rhythm) -> Array:
     )
     drop = _HEAVY_DROP * heaviness(character, rhythm) + _STUBBY_DROP * stubbiness(character, slider)
     drop += _BOLD_DROP * leg_boldness(character, slider, pace) * character.plantigrade
-    drop += _SIDESTEP_DROP * sidestepping(character, rhythm)
+    drop += _SIDESTEP_DROP * sidestepping(character, rhythm) + _STRIDER_DROP * character.is_strider
     room = min(_MOST_DROP, _DROP_BELLY * max(character.belly, 0) / character.leg_length) * (
         1 if character.has_knee.all() else _KNEELESS_DROP
     )

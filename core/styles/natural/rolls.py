@@ -28,9 +28,12 @@ LONGEST_STRIDE = 1.15  # full strides; the roll grows no more beyond this
 PUSH_GROWTH = 0.6  # the heel lift grows with this power of the stride
 MOST_ROLL = 1.5  # higher values of the Foot Roll slider count as this
 _LONG_FOOT = 0.22  # leg lengths from ankle to ball; a longer foot rises as far, not more
+_ROOMY_BELLY = 0.48  # leg lengths under the trunk; an animal that has less lifts its feet that much less in a walk
+_CRAMPED_STEP = 0.6  # share of that lift that is left, however low the belly is
 _FOLD_OVER_FOOT = 0.1  # share of its fold that a wrist keeps, where a foot bone does the rest
 _TRAILS_FARTHER = 0.05  # share of its contact by which a straight foreleg with one joint passes its home sooner
 _KINKING = 0.55  # share of its lift and its push that a straight foreleg with one joint goes without
+_PRANCING = 0.35  # the same of its lift alone, where that joint is a wrist
 _STRAIGHT = (0.88, 0.97)  # shares of its reach over which it comes to count as straight
 _MID_LEG = (0.6, 1.0)  # its upper part against its lower, over which the joint comes to show in the middle of the leg
 _TOE_EASE = 2 * DEGREE  # the pitch over which the toes ease into bending
@@ -43,9 +46,20 @@ _TRIED_CENTRES = np.linspace(0.26, 0.5, 49)[:, None]  # the values of `Stroke.ce
 def fitted_strokes(character: Character) -> FittedStrokes:
     def fitted(leg: LegModel) -> Strokes:
         is_person = character.plantigrade and not leg.sprawled
-        return Strokes(*(_fit(leg, stroke, is_person) for stroke in strokes_of(character, leg)))
+        walking, *faster = (_fit(leg, stroke, is_person) for stroke in strokes_of(character, leg))
+        if leg.hip[0] < character.hips[:, 0].mean() and not character.is_biped:  # a heel rises toward the rump
+            room = room_to_lift(character)
+            walking = replace(walking, push=walking.push * room, fold=walking.fold * room)
+        return Strokes(walking, *faster)
 
     return FittedStrokes([fitted(leg) for leg in character.legs])
+
+
+def room_to_lift(character: Character) -> float:
+    """Return the share of a walk's usual lift that an animal's legs have room for under its belly."""
+    if not (character.is_strider or len(character.legs) == 4) or character.sprawl:
+        return 1.0
+    return float(np.clip(character.belly / character.leg_length / _ROOMY_BELLY, _CRAMPED_STEP, 1))
 
 
 def toe_bend(pitch: Array, early: Values, most: Values) -> Array:
@@ -92,10 +106,10 @@ def _fit(leg: LegModel, kind: Stroke, is_person: bool) -> Stroke:
     scaled = {"fold": kind.fold * scale, "kick": kind.kick * scale, "curl": kind.curl * toes}
     if scale and not is_person:  # a long foot that hangs already lifts its leg
         scaled["lift"] = kind.lift * scale
-    if len(leg.lengths) == 2 and kind.hock_fold > 0 and not leg.sprawled:  # the elbow alone would kink to lift it
+    if len(leg.lengths) == 2 and kind.hock_fold > 0 and not leg.sprawled:  # one joint alone would kink to lift it
         straight = float(smoothstep(leg.chord / leg.max_reach, *_STRAIGHT))
-        scaled["lift"] = scaled.get("lift", kind.lift) * (1 - _KINKING * straight)
-        straight *= float(smoothstep(leg.lengths[0] / leg.lengths[1], *_MID_LEG))
+        scaled["lift"] = scaled.get("lift", kind.lift) * (1 - (_KINKING if leg.has_elbow else _PRANCING) * straight)
+        straight *= float(smoothstep(leg.lengths[0] / leg.lengths[1], *_MID_LEG)) * leg.has_elbow
         scaled["centre"], push = kind.centre - _TRAILS_FARTHER * straight, push * (1 - _KINKING * straight)
     if sole.kind is FootKind.SOLE and kind.hock_fold > 0:
         scaled["hock_fold"] = kind.hock_fold * _FOLD_OVER_FOOT

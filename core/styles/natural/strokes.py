@@ -141,6 +141,11 @@ STAMP = _strokes(
     dict(strike=8, push=24, push_share=0.35, fold=4, toe_bend=30, curl=8, centre=0.46, lift=1.7, late_lift=0.6),
     dict(fold=20, lift=1.2),
 )
+# A dinosaur or a machine peels its foot off late, carries it low and nearly level, and sets it down from above.
+STRIDE = _strokes(
+    dict(strike=12, push=36, push_share=0.4, fold=2, toe_bend=36, curl=16, centre=0.45, late_lift=0.5, hock_push=-14),
+    vars(BIRD.running),
+)
 # Short legs under a big head step heel first with the toes well up, and kick the foot up behind.
 STUBBY = _strokes(
     dict(strike=40, push=64, push_share=0.55, fold=8, toe_bend=42, curl=0, fold_at=0.35,
@@ -174,10 +179,10 @@ def strokes_of(character: Character, leg: LegModel) -> Strokes:
         return _mixed(SPRAWLED, ARCHED, arching(character))
     if character.is_biped and len(leg.lengths) == 1 and leg.kind is LegKind.STIFF:
         return _mixed(PERSON, KNEELESS, character.stubby)
+    if character.plantigrade:
+        return _mixed(PERSON, STUBBY, character.stubby)
     if character.is_biped:
-        return (
-            _mixed(PERSON, STUBBY, character.stubby) if character.plantigrade else _mixed(BIRD, STAMP, character.bulk)
-        )
+        return _mixed(STRIDE if character.is_strider else BIRD, STAMP, character.bulk)
     hind, is_fore = character.legs[-1], leg.hip[0] > character.hips[:, 0].mean()
     sole = hind.sole
     if character.foot_sizes[-1, 1] > _PILLAR_WIDTH * hind.length and hind.chord > _PILLAR_STRAIGHT * hind.max_reach:
