@@ -24,7 +24,7 @@ from ...scene.generated.course import add_path
 from ...scene.rig.herds import copy_record
 from ...scene.shot.marks import marks_of
 from ...scene.state import all_or_nothing, world_matrix
-from ...scene.stored_settings import route_inputs, store_values
+from ...scene.stored_settings import TEXT, route_inputs, store_values, stored_text, write_text
 from ...scene.terrain.drawn import still_scenery
 from ...scene.terrain.ground import DRAWN, members_of
 from ..rig.herds import values_of
@@ -99,6 +99,7 @@ def finding_ways(undo: ExitStack, requests: Sequence[Request], goal: Any, scener
         before, copy = route_inputs(rig), copy_record(rig)
         theirs = route_inputs(copy.leader) if copy else {}
         values = {name: None if each == theirs.get(name) else each for name, each in {"path": path, **given}.items()}
+        undo.callback(write_text, rig, TEXT, stored_text(rig))
         undo.callback(store_values, rig, **{name: before.get(name) for name in values})
         store_values(rig, **values)
     return [ways[rig] for rig in rigs]

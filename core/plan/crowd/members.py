@@ -56,6 +56,13 @@ class Member:
         return self.walker.cycle.speed if self.walker.speeds is None else float(self.walker.speeds.max())
 
     @cached_property
+    def delay(self) -> float:
+        """The seconds before it can set off."""
+        if self.walker.settings.begin == "in-stride":
+            return 0.0
+        return max(start_delay(self.walker), _LEAST_DELAY * self.walker.easy_cycle.seconds)
+
+    @cached_property
     def line(self) -> Array:
         """(points, 3) all that it would walk of a curve or behind an object, lap after lap."""
         guide = self.route.guide if self.route else None
@@ -79,7 +86,7 @@ class Member:
         """Return it as the steering sees it. It sets off `wait` seconds later than it could."""
         walker, seconds = self.walker, self.walker.easy_cycle.seconds
         in_stride = walker.settings.begin == "in-stride", walker.settings.end == "in-stride"
-        delay = 0.0 if in_stride[0] else max(start_delay(walker), _LEAST_DELAY * seconds) + wait
+        delay = 0.0 if in_stride[0] else self.delay + wait
         more.setdefault("speed", self.speed)
         if in_stride[0] or not self.faces_its_way:
             heading = float(np.angle(on_map(lane[min(4, len(lane) - 1)] - lane[0])))

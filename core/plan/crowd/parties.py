@@ -27,6 +27,7 @@ from .steering import Mover
 APART = 3.0  # body lengths from all the others, beyond which a creature makes its own way
 _MERGING = 2.0  # along the path, for each unit that the party stands beside it
 _KEEPING_UP = 1.9  # times its own speed; the slowest member is not asked for more
+_ON_CUE = 0.5  # of its usual time to set off, that a member takes when the party has times to keep
 _OWN_PACE = 0.25  # the power with which a member's own speed counts against the party's
 # For each formation: how much the members' speeds differ, how long one may take to set off, and the `leash`.
 _MANNERS = {"herd": (0.07, 1.1, 12.0), "file": (0.0, 0.35, 4.0), "keep": (0.0, 0.35, 2.5)}
@@ -150,7 +151,8 @@ class Party:
             gone = self._schedule(member, lane, (lanes[leader[0]], leader[1]) if leader else None)
             due = None
             if gone is not None:
-                due = lane.slot + at(gone, np.arange(len(gone) + int(wait * walker.fps)) - wait * walker.fps / 2)
+                wait *= _ON_CUE
+                due = lane.slot + at(gone, np.arange(len(gone) + int(wait * walker.fps)) - wait * walker.fps)
                 speed = max(speed, float(np.diff(gone).max(initial=0)) * walker.fps * 0.7)
             movers[place] = member.mover(
                 lane.points,
@@ -180,5 +182,6 @@ class Party:
         if (speeds := member.keyed_speeds) is None:
             return None
         more = int(whole / speeds[-1] * member.walker.fps) if speeds[-1] > 0.01 * speeds.max() else 0
-        gone = running_sum(np.pad(np.maximum(speeds, 0), (0, more), "edge")) / member.walker.fps
+        speeds = np.pad(np.maximum(speeds, 0), (0, more + int(member.delay * member.walker.fps)), "edge")
+        gone = running_sum(speeds * (np.arange(len(speeds)) >= member.delay * member.walker.fps)) / member.walker.fps
         return gone[: max(int(np.searchsorted(gone, whole)) + 1, 2)]

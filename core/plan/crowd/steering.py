@@ -32,7 +32,8 @@ COMFORT = 0.38  # that it likes to have between itself and another
 _TOUCH = 0.15  # that it is held to, which leaves room for swaying and for the smoothing
 _LOOK_AHEAD = (1.3, 0.8)  # the least length and time to the place on its lane that it heads for
 _LEAST_WARNING = 0.5  # to that place, where barriers bring it nearer
-_BRUSH = 0.15  # of its radius, that its outline may be in a barrier, since a body does not fill that
+_OFF_WALLS = 0.12  # that it likes to keep from a barrier
+_BRUSH = 0.05  # of its radius, that its outline may be in one, since a body does not fill that
 _HIDDEN = 0.55  # of its radius; a barrier that would come so far into it on the way there hides that place
 _LOOKS_BACK = 16  # half leg lengths by which it then aims less far
 _NARROW = 0.8  # beside a body, which is too little for another
@@ -315,14 +316,14 @@ class _Crowd:
         is_hairpin = np.abs(at(self.lane, self._index(who, gone + look)) - place) < look / 2
         return np.asarray(gone + np.where(is_hairpin, 2 * moved, np.minimum(np.maximum(gain, -moved), 2 * moved)))
 
-    def _barriers(self, who: Array, places: Array, index: Array) -> tuple[Array, Array]:
-        """Return how deep the body's side is in a barrier at each of these places, and the way out."""
+    def _barriers(self, who: Array, places: Array, index: Array, room: float = 0.0) -> tuple[Array, Array]:
+        """Return how deep the body's side is in a barrier at each of these places, with `room`, and the way out."""
         depth, out = np.zeros(places.shape), np.zeros(places.shape, complex)
         for survey, own in self.surveys.items():
             nodes = survey.nodes_at(places, self.floor[index])
             away = (places - survey.barriers[nodes]) * (nodes >= 0)
             heeded = own[who] * self.fenced[index]
-            depth += heeded * np.maximum(self.radius[who] - np.abs(away), 0)
+            depth += heeded * np.maximum(self.radius[who] + room * self.size[who] - np.abs(away), 0)
             out += heeded * direction(away)
         return depth, out
 
@@ -380,8 +381,8 @@ class _Crowd:
                 np.array([self.back[who] / 2, self.front[who]]),
             )
             probes = at(place, steps) + at(ahead, steps) * levers[:, None]
-            depths = self._barriers(who, probes, index)[0].max(axis=0) / self.radius[who]
-            depths = np.maximum(depths, np.maximum.accumulate(depths * (depths > 0.5))).reshape(-1, parts, *costs.shape)
+            depths = self._barriers(who, probes, index, _OFF_WALLS)[0].max(axis=0) / self.radius[who]
+            depths = np.maximum(depths, np.maximum.accumulate(depths * (depths > 0.8))).reshape(-1, parts, *costs.shape)
             costs += _BARRIER * np.tensordot(_URGENCY / _URGENCY.sum(), depths.max(axis=1), 1) * self._deference(who)
         return np.asarray(costs)
 
@@ -469,8 +470,8 @@ class _Crowd:
             gaps, way, lever = self._gaps(who, places[who] - places[other], aheads[who], other, aheads[other])
             way = np.where(np.abs(way) > 1e-6 * size, way, places[who] - places[other] + 1e-6 * size * (who - other))
             pushes = direction(way) * np.maximum(_TOUCH * size - gaps, 0) * shares
-            depth, out = self._barriers(self.all, places[own] + aheads[own] * levers, index)
-            pushes, lever = np.append(pushes, 0.5 * depth * out * ~self.done), np.append(lever, levers)
+            depth, out = self._barriers(self.all, places[own] + aheads[own] * levers, index, _OFF_WALLS)
+            pushes, lever = np.append(pushes, 0.5 * 0.5 * depth * out * ~self.done), np.append(lever, levers)
             if not pushes.any():
                 break
             whose = np.concatenate([who, self.all, self.all])
