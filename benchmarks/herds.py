@@ -29,7 +29,9 @@ def first_bake(count):
     rigs = api.add_herd(rig, count, terrain=ground)
     scenes.forget_bakes()
     wall, cpu = time.perf_counter(), time.process_time()
-    results = api.bake_many(rigs, path=path, terrain=ground) if count > 1 else [api.bake(rig, path=path, terrain=ground)]
+    results = (
+        api.bake_many(rigs, path=path, terrain=ground) if count > 1 else [api.bake(rig, path=path, terrain=ground)]
+    )
     taken = time.perf_counter() - wall, time.process_time() - cpu
     return *taken, np.mean([len(each.clip.heads) for each in results]), sum(bool(each.warnings) for each in results)
 
@@ -40,9 +42,20 @@ def herd_table():
         printed = subprocess.run([sys.executable, __file__, str(count)], capture_output=True, text=True, check=True)
         wall, cpu, frames, warned, megabytes = map(float, printed.stdout.split())
         taken = Time(wall, cpu)
-        rows.append((count, f"{frames:.0f}", taken, ratio(taken, before) if before else "", f"{megabytes:,.0f}", f"{warned:.0f}"))
+        rows.append(
+            (
+                count,
+                f"{frames:.0f}",
+                taken,
+                ratio(taken, before) if before else "",
+                f"{megabytes:,.0f}",
+                f"{warned:.0f}",
+            )
+        )
         before = taken
-    return table(("Quadrupeds", "Mean frames", "First bake", "Against the row above", "Peak MB", "With a warning"), rows)
+    return table(
+        ("Quadrupeds", "Mean frames", "First bake", "Against the row above", "Peak MB", "With a warning"), rows
+    )
 
 
 def main(console):

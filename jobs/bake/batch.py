@@ -20,6 +20,7 @@ from ...scene.clips.draft import Prepared
 from ...scene.keys.layers import is_clip, played_actions
 from ...scene.rig.herds import copy_record
 from ...scene.rig.reading import require_armature
+from ...scene.rig.skin import weights_read_once
 from ...scene.state import all_or_nothing, on_frame
 from ...scene.terrain.moving import upright_frame
 from ..examples.learning import forget_actions
@@ -150,19 +151,20 @@ def _planning(
     requests, frames = [], []
     for rig in rigs:
         forget_actions(rig)
-    for place, rig in enumerate(rigs):
-        with _blamed(f"'{rig.name}'"):
-            frames.append((yield from with_progress(upright_frame(rig), *[marks[0] * place / len(rigs)] * 2)))
-            with on_frame(frames[-1]):
-                own = keywords if seed is None else varied(rig, seed, place, keywords)
-                requests.append(read_request(rig, relearn=False, **own))
-        yield marks[0] * (place + 1) / len(rigs)
+    with weights_read_once():
+        for place, rig in enumerate(rigs):
+            with _blamed(f"'{rig.name}'"):
+                frames.append((yield from with_progress(upright_frame(rig), *[marks[0] * place / len(rigs)] * 2)))
+                with on_frame(frames[-1]):
+                    own = keywords if seed is None else varied(rig, seed, place, keywords)
+                    requests.append(read_request(rig, relearn=False, **own))
+            yield marks[0] * (place + 1) / len(rigs)
 
     def steering() -> Work[Crowd]:
         ways: Sequence[Way | None] = [None] * len(rigs)
         if goal is not None:
             ways = yield from finding_ways(undo, requests, goal, scenery)
-        read, staged = SharedRoutes(rigs), list[Staged]()
+        read, staged = SharedRoutes(rigs, requests), list[Staged]()
         for request, way, frame in zip(requests, ways, frames, strict=True):
             if way:
                 found = {"path": way.path, "terrain": values_of(request.armature).get("terrain")}

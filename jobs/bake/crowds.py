@@ -14,7 +14,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.errors import FootfallError
-from ...core.math import Array
+from ...core.math import Array, length
 from ...core.math.ground import LevelGround
 from ...core.plan.crowd.members import Course, Member
 from ...core.plan.crowd.passages import Passage, closest_meetings, gaps_to
@@ -34,10 +34,13 @@ from ...scene.shot.footprints import read_edits
 from ...scene.stored_settings import route_inputs
 from ..shot.bystanders import read_bystanders
 from ..shot.routes import read_route
-from ..shot.terrain import objects_of
+from ..shot.terrain import Company, objects_of
+from .request import Request
 from .staging import Staged, planning
 
 _SURROUNDINGS = 12.0  # Leg lengths round all paths, within which another character may come to matter. Tuned.
+_BESIDE_A_PARTY = 9.5  # Leg lengths round its members that are surveyed. Only the time depends on this and the next.
+_WIDEST_PARTY = 5.0  # Leg lengths of radius, times the root of its number. Members farther apart go separately.
 _GRAZE = 0.1  # Leg lengths that two outlines may overlap before the bodies within them do. Tuned.
 # A course is planned again when one of these settings changes.
 _OF_THE_WAY = (
@@ -56,15 +59,33 @@ class Crowd(NamedTuple):
 class SharedRoutes:
     """Stands in for `read_route`, and reads a path and its terrain only once for all the rigs that have them."""
 
-    def __init__(self, rigs: Sequence[Object]) -> None:
-        self._own, self._known = objects_of(rigs), dict[Any, Route]()
+    def __init__(self, rigs: Sequence[Object], requests: Sequence[Request] = ()) -> None:
+        self._own, self._known, self._requests = frozenset(objects_of(rigs)), dict[Any, Route](), requests
+
+    def _company(self, path: Object | None, size: float) -> Company:
+        """Ray trees are built for the whole breadth of a party at once. Rays are slower in trees that were added to."""
+        starts = np.array(
+            [each.character.origin[:2] for each in self._requests if path and each.objects["path"] == path]
+        )
+        if len(starts) < 2:
+            return Company(self._own)
+        radius = float(length(starts - starts.mean(axis=0)).max())
+        return Company(self._own, min(radius, _WIDEST_PARTY * size * len(starts) ** 0.5) + _BESIDE_A_PARTY * size)
 
     def __call__(
         self, armature: Object, character: Character, settings: Settings, fps: float, given: GivenMotion, **objects: Any
     ) -> Work[Route]:
         key = settings.speed is None, *objects.values()
         if given.deck or (route := self._known.get(key)) is None:
-            route = yield from read_route(armature, character, settings, fps, given=given, company=self._own, **objects)
+            route = yield from read_route(
+                armature,
+                character,
+                settings,
+                fps,
+                given=given,
+                company=self._company(objects["path"], character.leg_length),
+                **objects,
+            )
             if not (route.motion or given.deck) and objects["path"] != armature:
                 self._known[key] = route
             return route

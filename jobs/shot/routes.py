@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, cast
 
@@ -28,7 +28,7 @@ from ...scene.shot.marks import read_marks
 from ...scene.terrain.ground import Source, forget_grounds, members_of
 from ...scene.terrain.moving import has_moved, moves_under
 from ..rig.anatomy import character_of
-from .terrain import on_terrain
+from .terrain import ALONE, Company, on_terrain
 
 _last_bakes: Recent[int, tuple[Clip, int]] = Recent(16)
 
@@ -80,14 +80,13 @@ def read_route(
     face_target: Object | None = None,
     given: GivenMotion | None = None,
     frames: int | None = None,
-    company: Collection[Object] = (),
+    company: Company = ALONE,
 ) -> Work[Route]:
     """Return what the scene gives the planner to follow. Changes nothing.
 
     `path` is a curve or an animated object; without one the creature walks straight ahead.
     Without `terrain` it walks on a level floor at the height where it stands.
     Ground that moves is read to the end of the scene, and for at least this many `frames` of the clip.
-    The objects in `company` are other creatures', and so no part of the ground.
     """
     given = given or GivenMotion(armature)
     guide: Guide = Ahead()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Collection
 from dataclasses import replace
-from typing import cast
+from typing import NamedTuple, cast
 
 import bpy
 import numpy as np
@@ -34,6 +34,16 @@ DECAL_DEPTH = 0.02  # Leg lengths that a no-step object may lie under the ground
 _LEVEL = 1e-3  # Radians. A deck that tilts less does not change the walk. Tuned.
 
 
+class Company(NamedTuple):
+    """The other creatures on a route."""
+
+    objects: frozenset[Object] = frozenset()  # which are no part of the ground
+    breadth: float = 0.0  # how far beside the path they will look at it
+
+
+ALONE = Company()
+
+
 def on_terrain(
     route: Route,
     given: GivenMotion,
@@ -44,15 +54,18 @@ def on_terrain(
     path: Object | None,
     terrain: Source | None,
     no_step: Source | None,
-    company: Collection[Object] = (),
+    company: Company,
 ) -> Work[Route]:
     """Return the route with the scene's ground in place of its level floor.
 
     What moves is read to the end of the scene, and for at least `needed` frames of the clip.
     """
-    size, near = character.leg_length, corridor(route.guide, character, settings)
+    size, near = (
+        character.leg_length,
+        corridor(route.guide, character, settings) + np.array([[-1], [1]]) * company.breadth,
+    )
     frames, in_scene = _frames_to_read(route.first_frame, character, fps, needed or 0)
-    own = _own_objects(given.armature, path) | set(company)
+    own = _own_objects(given.armature, path) | company.objects
     others = own | (members_of(no_step) if no_step else set())
     members = members_of(terrain) - others if terrain else set()
     movers = yield from find_movers(members, frames, needed or 0, size, None if given.deck else near)

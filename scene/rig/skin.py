@@ -21,6 +21,8 @@ INFLUENCES = 4  # Bones that are kept for each vertex, as in a game engine.
 SAMPLED_VERTICES = 24  # Vertices of each mesh whose weights are sampled. Blender hands them out slowly. Tuned.
 _POSING = ("ARMATURE", "MESH_DEFORM", "SURFACE_DEFORM")
 
+_tables: list[dict[int, Array]] = []  # This holds one for each open `weights_read_once`.
+
 
 def skinned_meshes(armature: bpy.types.Object) -> list[bpy.types.Object]:
     """Return the meshes that an Armature modifier binds to this rig, and those that hang from its bones."""
@@ -137,6 +139,29 @@ def _positions(data: bpy.types.Mesh) -> Array:
     return flat
 
 
+@contextmanager
+def weights_read_once() -> Iterator[None]:
+    """Within the block, in which no mesh may be edited, objects that share a mesh share one reading of its weights."""
+    _tables.append({})
+    try:
+        yield
+    finally:
+        _tables.pop()
+
+
+def _weight_table(data: bpy.types.Mesh) -> Array:
+    """Return a row of the vertex, the group and the weight for each weight that a mesh has."""
+    known = _tables[-1] if _tables and not data.is_evaluated else {}
+    if data.session_uid not in known:
+        # One flat row of numbers, since a tuple for each weight would keep Python's collector busy.
+        numbers: list[float] = []
+        for vertex, stored in enumerate(data.vertices):
+            for entry in stored.groups:
+                numbers += vertex, entry.group, entry.weight
+        known[data.session_uid] = np.array(numbers, float).reshape(-1, 3)
+    return known[data.session_uid]
+
+
 def _read_part(mesh: bpy.types.Object, data: bpy.types.Mesh, armature: bpy.types.Object, index: dict[str, int]) -> Skin:
     matrix = np.array(_rest_matrix(mesh, armature), float)
     points = _positions(data).reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3]
@@ -148,12 +173,9 @@ def _read_part(mesh: bpy.types.Object, data: bpy.types.Mesh, armature: bpy.types
             for group in mesh.vertex_groups
             if group.name in index and rig_bones[group.name].use_deform
         }
-        # One flat row of numbers, since a tuple for each weight would keep Python's collector busy.
-        numbers: list[float] = []
-        for vertex, stored in enumerate(data.vertices):
-            for entry in stored.groups:
-                numbers += vertex, bone_of.get(entry.group, -1), entry.weight
-        table = np.array(numbers, float).reshape(-1, 3)
+        table = _weight_table(data)
+        of_groups = np.array([*(bone_of.get(group, -1) for group in range(len(mesh.vertex_groups))), -1])
+        table = np.column_stack([table[:, 0], of_groups.take(table[:, 1].astype(int), mode="clip"), table[:, 2]])
         table = table[table[:, 1] >= 0]
         table = table[np.lexsort((-table[:, 2], table[:, 0]))]
         vertices = table[:, 0].astype(int)

@@ -92,7 +92,9 @@ def test_the_command_plans_a_herd_whose_shares_are_the_whole_and_exports_it(scen
     def baked(name, *flags):
         succeeds("bake", planned, *flags, "-o", tmp_path / name)
         files.load(tmp_path / name)
-        return {obj.name: keys_of(obj.animation_data.action) for obj in bpy.data.objects if obj.pose and obj.animation_data}
+        return {
+            obj.name: keys_of(obj.animation_data.action) for obj in bpy.data.objects if obj.pose and obj.animation_data
+        }
 
     first, second = baked("1.blend", "--share", "1/2"), baked("2.blend", "--share", "2/2")
     assert (len(first), len(second)) == (2, 1)

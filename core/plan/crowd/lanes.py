@@ -19,6 +19,7 @@ from ..ways.survey import CELL, Survey
 
 # All tuned. Lengths are in leg lengths.
 _STATION = 1.5 * CELL  # between stations. A lane may move one cell sideways in that, which is a funnel's angle
+_FUNNEL = 1.1  # stations over which a party closes up by one cell
 _DETOUR = 4.0  # beyond the outermost lanes, where one may go round something
 _TURNING = 2.0  # times half the party's width, over which it wheels round a corner
 _CUTTING = 0.6  # times half its width, over which its way is rounded there
@@ -106,25 +107,62 @@ def lay_lanes(
     for member in range(len(rows)) if formation == "herd" else ():
         if not (led and member == order[0]):
             lines[member] += _wandering(seeds[member], len(line), rows[member], lasts[member])
+    radii, begins = np.array([each.radius for each in bodies]), np.rint(columns).astype(int)
+
+    def cheapest() -> Work[Array]:
+        parts = []
+        for some in (slice(first, first + _AT_ONCE) for first in range(0, len(rows), _AT_ONCE)):
+            yield
+            parts.append(_cheapest(lattice, radii[some], lines[some], begins[some], rows[some], lasts[some], size))
+        return np.vstack(parts)
+
+    taken = yield from cheapest()
+    if (shifts := _squeezing(lattice, taken, lines, rows, lasts, body)).any():
+        lines += shifts
+        taken = yield from cheapest()
     lanes = []
-    for first in range(0, len(rows), _AT_ONCE):
-        yield
-        some = slice(first, first + _AT_ONCE)
-        radii = np.array([each.radius for each in bodies[some]])
-        taken = _cheapest(
-            lattice, radii, lines[some], np.rint(columns[some]).astype(int), rows[some], lasts[some], size
-        )
-        for member, own in enumerate(taken, first):
-            kept = np.arange(rows[member], lasts[member] + 1)
-            own, ideal = own[kept], lines[member, kept]
-            is_on_line = own == np.rint(ideal) + lattice.middle
-            places = lattice.places[kept, own] + across[kept] * cell * (ideal - np.rint(ideal)) * is_on_line
-            fading = np.maximum(1 - np.arange(len(kept)) * spacing / min(_JOINING * size, (len(kept) - 1) * spacing), 0)
-            places = places + (on_map(starts[member]) - places[0]) * fading
-            shut = np.flatnonzero((lattice.room[kept, own] < bodies[member].radius - cell / 2) & (fading < 0.5))
-            points = in_space(places, lattice.heights[kept, own])
-            lanes.append(Lane(points, lattice.stations[kept], float(slots[member]), shut))
+    for member, start in enumerate(on_map(starts)):
+        kept = np.arange(rows[member], lasts[member] + 1)
+        own, ideal = taken[member, kept], lines[member, kept]
+        is_on_line = own == np.rint(ideal) + lattice.middle
+        places = lattice.places[kept, own] + across[kept] * cell * (ideal - np.rint(ideal)) * is_on_line
+        fading = np.maximum(1 - np.arange(len(kept)) / min(_JOINING * size / spacing, len(kept) - 1), 0)
+        shut = np.flatnonzero((lattice.room[kept, own] < radii[member] - cell / 2) & (fading < 0.5))
+        points = in_space(places + (start - places[0]) * fading, lattice.heights[kept, own])
+        lanes.append(Lane(points, lattice.stations[kept], float(slots[member]), shut))
     return lanes
+
+
+def _squeezing(lattice: _Lattice, taken: Array, lines: Array, firsts: Array, lasts: Array, body: Capsule) -> Array:
+    """Return how far to move each line (members, rows), for those that share an opening to use all of its width.
+
+    Left to themselves, all that pass outside a gate would brush its nearer post, in one long queue.
+    """
+    rows, columns = np.arange(lines.shape[1]), np.arange(lattice.room.shape[1])
+    is_free = lattice.room >= body.radius + ELBOW_ROOM * body.leg_length / 2
+    is_walked, ideal = (firsts[:, None] < rows) & (rows <= lasts[:, None]), lines + lattice.middle
+    # Each member's opening ends at the nearest shut place on each side, and widens like a funnel before and after.
+    left = np.maximum.accumulate(np.where(is_free, -np.inf, columns + 1), axis=1)[rows, taken]
+    right = -np.maximum.accumulate(np.where(is_free, -np.inf, 1 - columns)[:, ::-1], axis=1)[:, ::-1][rows, taken]
+    low = _funnelled(np.where(is_walked, np.minimum(left, taken), -np.inf))
+    high = np.maximum(-_funnelled(np.where(is_walked, -np.maximum(right, taken), -np.inf)), low)
+    shifts = np.zeros(lines.shape)
+    for row in np.flatnonzero(((ideal < low) | (ideal > high)).any(axis=0)):
+        own, lows, highs = ideal[:, row], low[:, row], high[:, row]
+        shares = ((lows <= highs[:, None]) & (highs >= lows[:, None]) & is_walked[:, row]) | np.eye(
+            len(own), dtype=bool
+        )
+        least, most = np.where(shares, own, np.inf).min(axis=1), np.where(shares, own, -np.inf).max(axis=1)
+        first, last = np.clip(least, lows, highs), np.clip(most, lows, highs)
+        shifts[:, row] = first + (own - least) / np.maximum(most - least, 1e-9) * (last - first) - own
+    return shifts * is_walked
+
+
+def _funnelled(bounds: Array) -> Array:
+    """Return the least values (members, rows) on or over the bounds that fall no faster than a funnel's side."""
+    slope = np.arange(bounds.shape[1]) / _FUNNEL
+    after = np.maximum.accumulate(bounds + slope, axis=1) - slope
+    return np.asarray(np.maximum(after, np.maximum.accumulate((bounds - slope)[:, ::-1], axis=1)[:, ::-1] + slope))
 
 
 def _lattice(way: Array, wide: float, body: Capsule, survey: Survey | None) -> _Lattice:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,8 +30,20 @@ _MERGING = 2.0  # along the path, for each unit that the party stands beside it
 _KEEPING_UP = 1.9  # times its own speed; the slowest member is not asked for more
 _ON_CUE = 0.5  # of its usual time to set off, that a member takes when the party has times to keep
 _OWN_PACE = 0.25  # the power with which a member's own speed counts against the party's
-# For each formation: how much the members' speeds differ, how long one may take to set off, and the `leash`.
-_MANNERS = {"herd": (0.07, 1.1, 12.0), "file": (0.0, 0.35, 4.0), "keep": (0.0, 0.35, 2.5)}
+
+
+class _Manner(NamedTuple):
+    spread: float  # share by which the members' speeds differ
+    dawdling: float  # the longest that one takes to set off
+    leash: float  # as in `Mover`
+    slowest: float  # likewise
+
+
+_MANNERS = {
+    "herd": _Manner(0.07, 1.1, 14.0, 0.8),
+    "file": _Manner(0.0, 0.35, 4.0, 0.55),
+    "keep": _Manner(0.0, 0.35, 2.5, 0.5),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,7 +154,7 @@ class Party:
         """Return all but the leader as the steering sees them, by their places in the party."""
         speeds = np.array([each.speed for each in self.members])
         pace, movers = min(float(np.exp(np.log(speeds).mean())), _KEEPING_UP * float(speeds.min())), {}
-        spread, dawdling, leash = _MANNERS[self.members[0].walker.settings.formation]
+        spread, dawdling, leash, slowest = _MANNERS[self.members[0].walker.settings.formation]
         for place, (member, lane) in enumerate(zip(self.members, lanes, strict=True)):
             if leader and place == leader[0]:
                 continue
@@ -164,6 +177,7 @@ class Party:
                 party=self.number,
                 slot=lane.slot,
                 leash=leash * self.body.leg_length,
+                slowest=slowest,
                 due=due,
             )
         return movers

@@ -46,7 +46,7 @@ _BACKING = -0.35  # of its own speed, at which it steps back
 _ESCAPE = 0.7  # of its own speed, at which one that was standing walks out of the way
 _GIVING_WAY = 0.18  # of an easy speed, at which each of four pushes may move a body that touches
 _IN_A_TURN = 0.3  # of its speed, that a body keeps while it turns round
-_COHESION = (0.55, 1.3)  # the least and the most of its speed, that keeping its place may ask
+_FASTEST = 1.25  # times its speed, that keeping its place may ask
 _CATCHING_UP = 1.5  # in which one that has times to keep makes up for a lag
 _PATIENCE = 1.2  # of being held up, after which it begins to press on
 _GIVING_UP = 14  # in which nobody gets any farther, after which they all stay where they are
@@ -88,6 +88,7 @@ class Mover:
     party: int = -1
     slot: float = 0.0
     leash: float = np.inf  # the distance from its slot at which it would double its speed
+    slowest: float = 1.0  # the share of its speed that it keeps while it waits for the rest
     due: Array | None = None  # (frames,) the station that it should be at
     in_stride: tuple[bool, bool] = (False, False)  # at the start and at the end
 
@@ -153,6 +154,7 @@ class _Crowd:
         self.speed, self.turn_rate, self.delay = column("speed"), column("turn_rate"), column("delay")
         self.party, self.slot, self.leash = column("party"), column("slot"), column("leash")
         (self.push, self.brake), (begins, self.runs_on) = column("pulls").T, column("in_stride").T
+        self.slowest = column("slowest")
         self.all, own = np.arange(self.count), slice(self.count)
         self.cycle = float(np.median(column("cycle")))
         self.tick = max(min(_TICK * self.cycle, float((0.7 * self.radius[own] / self.speed).min())), 0.5 / fps)
@@ -241,7 +243,9 @@ class _Crowd:
         counts = np.bincount(self.party + 1, moving)
         middles = np.bincount(self.party + 1, lead * moving) / np.maximum(counts, 1)
         factor = 1 + (middles[self.party + 1] - lead) * moving / self.leash
-        wanted = self.speed * np.clip(factor, *_COHESION)
+        # None dawdles in a gate, since those that it waits for are behind it.
+        least = np.maximum(self.slowest, self.queue[self._index(self.all, self.state.gone).astype(int)])
+        wanted = self.speed * np.clip(factor, least, _FASTEST)
         for who in self.timed:
             due = self.movers[who].due
             assert due is not None
@@ -249,9 +253,7 @@ class _Crowd:
             rate = (soon - now) / (_CATCHING_UP * self.cycle / 4)
             lag = (now - stations[who]) / (_CATCHING_UP * self.cycle)
             is_over = self.time * self.fps >= len(due)
-            wanted[who] = (
-                self.speed[who] if is_over else np.clip(rate + lag, 0, _COHESION[1] * rate + self.speed[who] / 2)
-            )
+            wanted[who] = self.speed[who] if is_over else np.clip(rate + lag, 0, _FASTEST * rate + self.speed[who] / 2)
             wanted[who] *= wanted[who] > 0.15 * self.speed[who]  # It does not creep up while the rest wait.
         return np.asarray(np.minimum(wanted, self._headway(stations) / (_HEADWAY * self.cycle)) * ~self.done)
 
