@@ -481,8 +481,8 @@ class _Crowd:
             torque = np.bincount(whose, lever * (pushes / aheads[whose]).imag) / self.reach[own] ** 2
             places[own] += direction(total) * np.minimum(np.abs(total), most)
             aheads[own] *= np.exp(1j * np.clip(torque, -most / self.reach[own], most / self.reach[own]))
-        for lever in (*levers, 0) if self.surveys else ():  # However hard it is pushed, it stays out of barriers.
-            depth, out = self._barriers(self.all, places[own] + aheads[own] * lever, index)
+        for probe in (*levers, 0) if self.surveys else ():  # However hard it is pushed, it stays out of barriers.
+            depth, out = self._barriers(self.all, places[own] + aheads[own] * probe, index)
             places[own] += np.clip(depth - _BRUSH * self.radius[own], 0, self.speed * self.tick) * out * ~self.done
         later = at(self.fixed_points, np.array(self.quiet * self.fps))
         stands = np.append(self.done, np.abs(on_map(later) - places[self.count :]) < self.size[self.count :] / 2)
