@@ -18,6 +18,7 @@ import reference
 import scenes
 from artists import artists_table
 from cancelling import cancelling_table
+from herds import herd_table
 from learning import example_table
 from scenes import creature, forget_bakes, winding_path
 from solvers import solver_table
@@ -133,6 +134,7 @@ PARTS = {
     "examples": ("Examples", example_table),
     "artists": ("Artists' rigs", artists_table),
     "set": ("The full set", full_set),
+    "herds": ("Herds", herd_table),
     "esc": ("Waiting for Esc", cancelling_table),
     "solvers": ("Solvers", solver_table),
 }

@@ -23,6 +23,7 @@ from .base import Outcome, RigOperator
 from .interruption import Watch
 
 _SLICE = 0.05  # Seconds of work between two checks for Esc. A delay this short is not felt.
+_CROWD_SLICE = 0.25  # The same for a crowd, whose thousands of steps would each wait for the sidebar to be drawn.
 _FRAME = re.compile(r"\b[Ff]rames? (-?\d+)")
 NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM"}
 
@@ -60,6 +61,8 @@ class _BakeOperator(RigOperator):
         self._watch = Watch(self._job, self.rigs(context))
         # A route's steps are long, so the progress bar must be drawn before every step.
         self._slice = 0.0 if any(route_inputs(self._rig).values()) else _SLICE
+        self._slice = _CROWD_SLICE if len(self.rigs(context)) > 1 else self._slice
+        self._memory.doing = self.doing
         self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
         outcome = self._advance(context)
         if "RUNNING_MODAL" in outcome:

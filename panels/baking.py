@@ -83,10 +83,12 @@ def _draw_buttons(layout: UILayout, context: Context, rig: Object) -> None:
     row = layout.row(align=True)
     row.scale_y = 1.5
     if progress is not None:
-        row.progress(factor=progress, text=f"Baking: {progress:.0%}. Esc cancels")
-        return
-    row.operator("footfall.bake", icon="PLAY")
-    row.operator("footfall.export", icon="EXPORT")
+        row.progress(factor=progress, text=f"{memory_of(rig).doing or 'Baking'}: {progress:.0%}. Esc cancels")
+    else:
+        row.operator("footfall.bake", icon="PLAY")
+        row.operator("footfall.export", icon="EXPORT")
+    layout = layout.column()
+    layout.enabled = progress is None
     if (count := len(selected_rigs(context))) > 1:
         split = layout.split(factor=0.62, align=True)
         button: Any = split.operator("footfall.bake_selected", text=f"Bake {count} Rigs", icon="COMMUNITY")

@@ -33,6 +33,7 @@ class Memory:
     set_clips: frozenset[str] = frozenset()  # These clips were last baked as part of the set.
     refusal: str = ""  # This says why the last job or edit could not be done.
     progress: float | None = None  # It goes from 0 to 1 while a bake runs.
+    doing: str = ""  # This names the job that is running.
     import_notes: tuple[str, ...] = ()
     stroke: tuple[tuple[float, ...], ...] = ()  # These are the points of a path that is being drawn.
     route_print: tuple[Any, ...] = ()  # This is the state of the path, marks and footprints at the last bake.

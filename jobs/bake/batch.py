@@ -97,7 +97,9 @@ def _baking(
         prepared = dict(zip(numbers, (yield from prepare_together(jobs, staged, _STEERED)), strict=True))
         if crowd.members:  # The footsteps may have changed a course, as at a dead end.
             walked = [
-                passage_of(member, prepared[number].clip.plan) if number in prepared else crowd.passages[number]
+                replace(passage_of(member, prepared[number].clip.plan), body=member.outline)
+                if number in prepared
+                else crowd.passages[number]
                 for number, member in enumerate(crowd.members)
             ]
             said = meeting_warnings(crowd, walked)

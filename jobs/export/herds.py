@@ -25,6 +25,7 @@ from ...scene.keys.layers import shown_action
 from ...scene.ownership.actions import own_clips
 from ...scene.ownership.files import Permit, staged
 from ...scene.rig.reading import require_armature
+from ...scene.rig.scale import placement_of
 from ...scene.state import scene_rate
 from ..bake.live import playing_clip
 from .data import read_subject
@@ -90,7 +91,8 @@ def _exported(
         (scratch := folder / "members").mkdir()
         for rig in rigs:
             game, kind = read_subject(rig).game, frozenset(each.data for each in find_parts(rig).meshes)
-            shrink = sizes.setdefault(kind, game.size) / game.size
+            size = float(np.cbrt(abs(np.linalg.det(placement_of(rig)))))
+            shrink = sizes.setdefault(kind, size) / size
             clips = {"clips": [names[rig] or _other_name(rig, actions[rig])], "export_scale": shrink}
             written = export(rig, scratch / "member.glb", fps=fps, **{**_OF_A_MEMBER, **clips})
             for warning in written.warnings:  # What holds for every copy is said once.

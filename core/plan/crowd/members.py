@@ -18,7 +18,9 @@ from ..ways.bodies import Capsule, capsule_of, on_map
 from .passages import Passage
 from .steering import Mover
 
-# Both are tuned.
+# All tuned.
+_HURRIES = (2.4, 1.8, 1.4, 1.15)  # times its own speed, that are tried on a gait
+_OUTER_FEET = 1.15  # times as fast as the body, that feet go in a bend
 _LEAST_DELAY = 0.65  # cycles before a steered body sets off, so that the smoothing leaves its first frame still
 _TURNING = 0.85  # of the fastest turn on the spot
 
@@ -32,9 +34,13 @@ class Member:
     middle: Array | None = None  # of its party, if the others are not being planned
 
     @cached_property
+    def outline(self) -> Capsule:
+        return capsule_of(self.walker.character, self.walker.settings)
+
+    @cached_property
     def body(self) -> Capsule:
-        body = capsule_of(self.walker.character, self.walker.settings)
-        return body if self.faces_its_way else body.as_disc()
+        """The room that it is given."""
+        return self.outline if self.faces_its_way else self.outline.as_disc()
 
     @property
     def faces_its_way(self) -> bool:
@@ -54,6 +60,12 @@ class Member:
     @property
     def speed(self) -> float:
         return self.walker.cycle.speed if self.walker.speeds is None else float(self.walker.speeds.max())
+
+    @cached_property
+    def top_speed(self) -> float:
+        """The fastest that it may be asked to go: what its gait allows, and never less than its own."""
+        allowed = (each for each in _HURRIES if not self.walker.cycle_at(self.speed * each * _OUTER_FEET).warnings)
+        return self.speed * next(allowed, 1.0)
 
     @cached_property
     def delay(self) -> float:
@@ -100,6 +112,7 @@ class Member:
             cycle=seconds,
             delay=delay,
             in_stride=in_stride,
+            top_speed=self.top_speed,
             **more,
         )
 

@@ -27,7 +27,7 @@ from .steering import Mover
 # All tuned. Lengths are in leg lengths, and times in cycles.
 APART = 3.0  # body lengths from all the others, beyond which a creature makes its own way
 _MERGING = 2.0  # along the path, for each unit that the party stands beside it
-_KEEPING_UP = 1.9  # times its own speed; the slowest member is not asked for more
+_KEEPING_UP = 0.85  # of the slowest member's top speed, which leaves it some to catch up with
 _ON_CUE = 0.5  # of its usual time to set off, that a member takes when the party has times to keep
 _OWN_PACE = 0.25  # the power with which a member's own speed counts against the party's
 
@@ -153,7 +153,11 @@ class Party:
     ) -> dict[int, Mover]:
         """Return all but the leader as the steering sees them, by their places in the party."""
         speeds = np.array([each.speed for each in self.members])
-        pace, movers = min(float(np.exp(np.log(speeds).mean())), _KEEPING_UP * float(speeds.min())), {}
+        pace, movers = (
+            min(float(np.exp(np.log(speeds).mean())), _KEEPING_UP * min(each.top_speed for each in self.members)),
+            {},
+        )
+        pace = max(pace, float(speeds.min()))
         spread, dawdling, leash, slowest = _MANNERS[self.members[0].walker.settings.formation]
         for place, (member, lane) in enumerate(zip(self.members, lanes, strict=True)):
             if leader and place == leader[0]:

@@ -82,6 +82,7 @@ class Mover:
     pulls: tuple[float, float]  # acceleration and braking
     turn_rate: float  # radians
     cycle: float  # seconds of one at an easy walk
+    top_speed: float = np.inf
     delay: float = 0.0  # seconds before it sets off
     survey: Survey | None = None
     stations: Array | None = None  # (points,) as in `Lane`, in a party
@@ -208,6 +209,7 @@ class _Crowd:
             queue = smooth(at(narrow, samples + _QUEUE * span / 2), span / 2)
             stations = (wanted - past if each.stations is None else at(each.stations, index)) + past
             looks, tops = _looks(each, places, points[:, 2], fenced, look)
+            tops = tops if each.due is not None else np.minimum(tops, each.top_speed)
             rows.append((places, forward, points[:, 2], ease, fenced, stations, looks, tops, queue))
             ends.append(along[-1])
         columns = map(np.concatenate, zip(*rows, strict=True))
