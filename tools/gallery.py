@@ -180,15 +180,16 @@ def render_shot():
 def render_herd():
     """The demo's herd, at every other frame, with a camera that follows it through the gate."""
     files.start_empty(FPS)
-    results = api.bake_many(build_herd(14).rigs)
-    render.set_up_studio(640, 340, samples=4, floor=-1)
+    results = api.bake_many(build_herd().rigs)
+    render.set_up_studio(512, 280, samples=2, floor=-1)
+    bpy.context.scene.cycles.max_bounces = 1
     frames = np.arange(max(len(result.clip.travel) for result in results))
     places = smooth(np.mean([at(result.clip.plan.trajectory.position, frames) for result in results], axis=0), FPS)
 
     def follow(frame):
-        render.aim_camera(places[frame - 1] + np.array([(0, 0, -4.2), (0, 0, 5.2)]), HERD_VIEW, 1)
+        render.aim_camera(places[frame - 1] + np.array([(0, 0, -3.6), (0, 0, 4.6)]), HERD_VIEW, 1)
 
-    save_film(DOCS / "gallery" / "herd.webp", shoot(range(1, len(frames), 2), follow), every=2)
+    save_film(DOCS / "gallery" / "herd.webp", shoot(range(1, len(frames) - FPS, 2), follow), every=2)
     return [warning for result in results for warning in result.warnings]
 
 

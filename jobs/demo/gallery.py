@@ -73,7 +73,8 @@ def demo(folder: Path) -> Iterator[tuple[Path, BakeResult | None]]:
 
 def _herd(path: Path) -> Iterator[tuple[Path, BakeResult | None]]:
     """Bake and save the herd, and render it as it goes through the gate."""
-    rigs, scene = build_herd().rigs, bpy.context.scene
+    rigs = build_herd().rigs
+    scene: Any = bpy.context.scene
     results = bake_many(rigs)
     scene.frame_end = max(round(each.action.frame_range[1]) for each in results)
     permit, saved = _place_for(path)

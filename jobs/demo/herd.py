@@ -18,11 +18,11 @@ from ..shot.herds import add_herd
 
 VIEW = (1.0, -0.75, 0.62)  # The direction from the herd to a camera, which sees over the wall.
 # All in metres.
-_FIELD = ((-11, 11), (-22, 8))  # From side to side, and from end to end.
+_FIELD = ((-16, 12), (-24, 12))  # From side to side, and from end to end.
 _CELL = 0.4  # Between the field's vertices.
 _WALL = -7.0  # Where it crosses the field.
-_GATE = (0.2, 2.8)  # From one side of it to the other.
-_GOAL = (-1.0, -14.5, 0.0)
+_GATE = (-0.9, 2.5)  # From one side of it to the other.
+_GOAL = (-0.5, -13.5, 0.0)
 
 
 class Pasture(NamedTuple):

@@ -20,6 +20,7 @@ from ...scene.stored_settings import route_inputs, store_values, stored_section
 from ...scene.terrain.drawn import ground_along
 from ...scene.terrain.ground import DRAWN, Source, members_of
 from ..rig.anatomy import character_of
+from ..rig.herds import values_of
 
 _DRAWN_ON = "footfall_drawn_on"
 _KNOT_SPACING = 1.5  # Leg lengths between knots. They are few enough to edit, and hide the hand's tremor. Tuned.
@@ -38,7 +39,9 @@ def draw_path(armature: Object, points: Iterable[Sequence[float]], ground: Itera
     require_armature(armature)
     character, inputs = character_of(armature), route_inputs(armature)
     knots = _knots(character.origin, points, character.leg_length)
-    under = None if has_chosen_terrain(inputs) else _ground(armature, character, inputs, knots, set(ground))
+    under = (
+        None if has_chosen_terrain(values_of(armature)) else _ground(armature, character, inputs, knots, set(ground))
+    )
     path: Any = inputs.get("path")
     if path is not None and _may_reshape(path, armature):
         reshape_path(path, knots)

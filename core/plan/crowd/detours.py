@@ -13,7 +13,7 @@ from ..ways.bodies import direction, in_space, on_map
 from ..ways.finding import evenly
 from ..ways.survey import CELL, Survey
 from .passages import Passage, gaps_to
-from .steering import COMFORT
+from .throng import COMFORT
 
 # All tuned. Lengths are in leg lengths.
 _OFFSETS = np.arange(0.25, 4.1, 0.25)  # that are tried, to each side

@@ -15,8 +15,8 @@ from ..start_stop import pulls, start_delay
 from ..trajectory.pacing import TURN_PER_STRIDE
 from ..walker import Walker
 from ..ways.bodies import Capsule, capsule_of, on_map
+from .movers import Mover
 from .passages import Passage
-from .steering import Mover
 
 # All tuned.
 _HURRIES = (2.4, 1.8, 1.4, 1.15)  # times its own speed, that are tried on a gait
@@ -43,10 +43,13 @@ class Member:
         return self.outline if self.faces_its_way else self.outline.as_disc()
 
     @property
+    def faces_something(self) -> bool:
+        facing = self.walker.settings.facing
+        return facing in ("fixed", "target") or bool(self.route and self.route.target is not None and facing == "auto")
+
+    @property
     def faces_its_way(self) -> bool:
-        settings = self.walker.settings
-        is_turned = settings.direction or settings.facing_angle or settings.facing in ("fixed", "target")
-        return not (is_turned or (self.route and self.route.target is not None and settings.facing == "auto"))
+        return not (self.faces_something or self.walker.settings.direction or self.walker.settings.facing_angle)
 
     @property
     def heading(self) -> float:
@@ -118,10 +121,11 @@ class Member:
 
     def following(self, passage: Passage) -> ObjectMotion:
         """Return the guide with which it walks a steered passage."""
-        if not self.faces_its_way:
-            return ObjectMotion(passage.points, 0 * passage.headings, self.scene_start, steered=True)
-        heading = float(passage.headings[0])
-        return ObjectMotion(passage.points, passage.headings - heading, self.scene_start, heading, steered=True)
+        turns = passage.headings - passage.headings[0]
+        if self.faces_something:
+            return ObjectMotion(passage.points, 0 * turns, self.scene_start, steered=True)
+        heading = float(passage.headings[0] - np.radians(self.walker.settings.direction))
+        return ObjectMotion(passage.points, turns, self.scene_start, heading, steered=True)
 
 
 class Course(NamedTuple):

@@ -21,8 +21,8 @@ from ..ways.finding import evenly, find_way, way_over, with_nose_room
 from ..ways.survey import CELL, Survey
 from .lanes import Lane, breadth, lay_lanes
 from .members import Member
+from .movers import Mover
 from .passages import Passage
-from .steering import Mover
 
 # All tuned. Lengths are in leg lengths, and times in cycles.
 APART = 3.0  # body lengths from all the others, beyond which a creature makes its own way

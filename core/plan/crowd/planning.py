@@ -22,9 +22,11 @@ from ..ways.survey import Survey, cells_along, read_survey
 from .detours import detour
 from .lanes import parties_of
 from .members import Course, Member
+from .movers import Mover
 from .parties import APART, Party
 from .passages import Passage, closest_meetings
-from .steering import COMFORT, Mover, steer
+from .steering import steer
+from .throng import COMFORT
 
 # Both are tuned.
 _DETOURS = 4  # times that each timed walk may be bent
