@@ -7,6 +7,7 @@ from ..jobs.bake.baking import BakeResult, bake, bake_steps
 from ..jobs.bake.batch import bake_many, bake_many_steps, plan_many, plan_many_steps
 from ..jobs.bake.fixing import fix_clip
 from ..jobs.bake.goals import go_to
+from ..jobs.bake.locks import lock_frames, locked_frame
 from ..jobs.bake.polish import add_polish_layer
 from ..jobs.bake.presets import preset_files, preset_values, save_preset
 from ..jobs.bake.sets import bake_set, bake_set_steps, store_set, stored_set
@@ -35,6 +36,7 @@ from ..jobs.rig.anatomy import (
     use_current_pose,
 )
 from ..jobs.rig.creatures import add_creature, creature_options, rebuild_creature
+from ..jobs.shot.carrying import carry
 from ..jobs.shot.directing import add_mark, clear_setting_keys, key_setting
 from ..jobs.shot.footprints import clear_footprints, pin_footprints, show_footprints
 from ..jobs.shot.herds import add_herd, herd_options
@@ -59,6 +61,7 @@ __all__ = [
     "bake_set_steps",
     "bake_steps",
     "carriage_of",
+    "carry",
     "check_clip",
     "clean_copy",
     "clear_footprints",
@@ -81,6 +84,8 @@ __all__ = [
     "key_setting",
     "key_speed",
     "leg_of",
+    "lock_frames",
+    "locked_frame",
     "pin_footprints",
     "plan_many",
     "plan_many_steps",

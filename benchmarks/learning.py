@@ -8,7 +8,8 @@ from timing import best_of, in_turns, ratio, table
 
 from footfall import api
 from footfall.jobs.bake.live import preview
-from footfall.jobs.examples.learning import forget_examples, learn_examples
+from footfall.jobs.examples.learning import learn_examples
+from footfall.jobs.examples.memory import forget_examples
 from footfall.jobs.rig.anatomy import character_of
 from footfall.scene import files
 from footfall.scene.examples.choice import Choice

@@ -28,6 +28,8 @@ SCENE_INPUTS = {
     "no_step": ("OBJECT_OR_COLLECTION", "What the feet must stay off"),
     "face_target": ("OBJECT", "What the creature faces as it walks"),
     "look_at": ("OBJECT", "What the eyes, head, neck and chest turn to"),
+    "left_hand": ("OBJECT", "What the left wrist goes to"),
+    "right_hand": ("OBJECT", "What the right wrist goes to"),
 }
 _REPLACE = "Replace the whole output file. Its old clips and everything else in it are lost"
 _READABLE = "a .blend, .glb, .gltf, .vrm, .fbx or .bvh file"
@@ -170,7 +172,8 @@ def _add_bake_flags(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="A clip to take the style from. Repeat for idle, walk and run",
     )
-    add("--example-file", type=Path, metavar="FILE", help="Take the examples from another rig's file or a saved style")
+    files = "Take the examples from another rig's file, a saved style or a folder. Repeat for more files"
+    add("--example-file", type=Path, action="append", metavar="FILE", help=files)
     add("--example-frames", action=_Frames, help="Learn from only this part of the example")
     for name, (kind, help) in SCENE_INPUTS.items():
         add(flag(name), metavar=kind, help=help)

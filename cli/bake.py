@@ -21,6 +21,7 @@ from ..api.shots import change_frame_rate, store_shot
 from ..api.stored import KEYWORDS, route_inputs, stored_choice
 from ..core.clip import Quality
 from ..core.errors import FootfallError
+from ..core.settings.keys import OF_OBJECTS
 from ..core.settings.reading import json_file
 from .arguments import SCENE_INPUTS
 from .console import Console
@@ -166,13 +167,18 @@ def _directed(armature: Object, rigs: list[Object], arguments: Namespace, consol
         for way in dict.fromkeys(api.go_to(rigs, goal, **keywords)):
             for warning in way.warnings:
                 console.warn(warning)
-    for key_name, value, frame in arguments.key:
-        api.key_setting(armature, key_name, value, frame)
-    for mark in arguments.mark:
+    if arguments.unlock or arguments.lock is not None:
+        api.lock_frames(armature, arguments.lock)
+    for mark in arguments.mark:  # A mark that is retimed moves the old keys, and not those of this command.
         path: Any = keywords.get("path") or route_inputs(armature).get("path")
-        api.add_mark(
-            path, mark.distance, frame=mark.frame, wait=mark.wait, facing=mark.facing, jump_height=mark.jump_height
+        api.add_mark(path, mark.distance, **{name: each for name, each in vars(mark).items() if name != "distance"})
+    for key_name, value, frame in arguments.key:
+        is_object = value and key_name in OF_OBJECTS
+        api.key_setting(
+            armature, key_name, named(value, bpy.context.scene.objects, "object") if is_object else value, frame
         )
+    if arguments.carry:
+        api.carry(armature, named(arguments.carry[0], bpy.context.scene.objects, "object"), arguments.carry[1])
     return keywords
 
 

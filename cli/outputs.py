@@ -7,6 +7,7 @@ from argparse import Namespace
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from ..api.examples import files_of
 from ..api.files import check_writable, direct, is_replaceable, parts_of, same_file
 from ..core.errors import FootfallError
 from ..core.settings.names import folded
@@ -33,7 +34,15 @@ def outputs(arguments: Namespace) -> list[Path]:
 def files_read(arguments: Namespace) -> list[tuple[Path | None, Path]]:
     """Return every file that the command reads, each after the input that it is part of, if any."""
     named: tuple[str | Path | None, ...] = (arguments.preset, arguments.anatomy, arguments.clips)
-    named += tuple(parts_of(arguments.example_file)) if arguments.example_file else ()
+    clips = [
+        *(each for mark in arguments.mark for each in (mark.play, mark.play_file)),
+        *(each for _, each, _ in arguments.key),
+    ]
+    files = [
+        *(arguments.example_file or ()),
+        *(each for each in clips if isinstance(each, str) and Path(each).is_file()),
+    ]
+    named += tuple(part for file in files_of(files) for part in parts_of(file))
     parts = [(source, part) for source in arguments.inputs for part in parts_of(source)]
     return [*parts, *((None, Path(name)) for name in named if name)]
 

@@ -55,6 +55,7 @@ class Clip(Animation):
     surroundings: Surroundings
     own_tear: float  # the widest gap at a joint of the example
     channels: dict[Channel, Array] | None = None  # each (frames,), where the style is from the rig's own clips
+    own_bones: Array | None = None  # (bones,) bool: those that the walk turns, if the user's poses turn others too
 
     @property
     def loop(self) -> bool:
@@ -96,6 +97,8 @@ class Clip(Animation):
         asked = np.ones(len(skeleton.names), bool)
         asked[skeleton.family(*known)] = False
         asked[[*known, *skeleton.above(known + legs), *skeleton.family(*legs)]] = True
+        if self.own_bones is not None:
+            asked |= self.own_bones
         return replace(self, turned=self.turned & asked, shifted=self.shifted & asked)
 
     def assess(self, rotations: Array, heads: Array) -> Assessment:
@@ -123,6 +126,9 @@ def make_clip(
     walked.heads[:, above] = skeleton.heads[above] @ inverse(turning) + moving[:, None]
     if plan.riding:
         walked, travel = walked.moved(plan.riding.moves[kept]), plan.riding.moves[kept] @ travel
+    if locked := plan.locked:
+        walked.rotations[: locked.last + 1] = locked.animation.rotations
+        walked.heads[: locked.last + 1] = locked.animation.heads
     yield
     own_tear = posed_tear(character, pose.base)
     assessment, hitting = NOT_MEASURED, np.zeros(0, int)
@@ -158,6 +164,7 @@ def make_clip(
         assessment=assessment,
         surroundings=pose.surroundings,
         own_tear=own_tear,
+        own_bones=pose.walks_own() if pose.borrowed else pose.own_bones,
     )
 
 
@@ -171,7 +178,7 @@ def _assess(
     own_tear: float,
 ) -> tuple[Assessment, Array]:
     """Assess poses that include their travel, on the plan's ground. Also returns the steps whose swings go into it."""
-    times = plan.times[plan.kept]
+    times, walked = plan.times[plan.kept], plan.polish.added_to(walked) if plan.polish else walked
     contacts = locate(plan.steps, times, len(character.legs))
     position, rotation = plan.steps.position[contacts.step], plan.steps.rotation[contacts.step]
     floor = plan.ground.height if isinstance(plan.ground, LevelGround) else np.inf

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -20,6 +21,8 @@ from .gait.footsteps import Footsteps, locate, shortened
 from .math import Array
 from .math.curves import at
 from .math.ground import LevelGround
+from .plan.acts.footing import own_turn
+from .plan.acts.programme import BLEND, needs_programme, walk_programme
 from .plan.edits import apply_edits
 from .plan.guides import ObjectMotion, Route
 from .plan.jumps.in_stride import step_leap
@@ -29,7 +32,7 @@ from .plan.jumps.parts import cut_jump, fall_of, falling_frames
 from .plan.jumps.running import with_flights, with_leaps
 from .plan.jumps.sites import find_site, stop_before, stops_for
 from .plan.jumps.standing import Jump
-from .plan.plan import Gap, Plan, Trajectory
+from .plan.plan import Gap, Plan, Played, Trajectory
 from .plan.punctuality import timing_warnings, usual_gait, without_runs
 from .plan.recorded import on_own_floor, on_what_is_raised, recorded_plan
 from .plan.report import report, stopped_short
@@ -49,6 +52,11 @@ from .plan.trajectory.pacing import Pace, pace
 from .plan.trajectory.steady import steady_trajectory
 from .plan.trajectory.track import Track, lay_track
 from .plan.walker import Walker, make_walker
+from .pose.acts.hands import reach_hands
+from .pose.acts.manner import in_manner, manners_of
+from .pose.acts.playing import feet_of, plan_within, with_own_channels
+from .pose.acts.polishing import under_polish
+from .pose.acts.proposal import Proposal, within_reach
 from .pose.climbing import rolled_on_steps, with_heels_raised
 from .pose.cramped_legs import under_hips
 from .pose.feet import Feet, roll_feet
@@ -56,6 +64,7 @@ from .pose.free_fall import falling_freely, keep_falling_freely
 from .pose.joining import held, joined, moves_of, replayed
 from .pose.jumps import feet_under_body, pose_jumps, rolled_in_jumps
 from .pose.layers import layers_of
+from .pose.layers.floor import floor_layers
 from .pose.limbs.solver import solve_limbs
 from .pose.limbs.takes import solve_take
 from .pose.pivots import on_balls, pivoted, pivots_of
@@ -65,9 +74,11 @@ from .pose.rhythm import read_rhythm
 from .pose.surroundings import Surroundings
 from .pose.swings import carry_soles, over_ground
 from .pose.trunk import fit_trunk
+from .rig.animation import Animation
 from .rig.character import Character
 from .settings import Settings
 from .settings.keys import Keys
+from .styles.acts.fitting import turn_for
 from .styles.rhythm import Rhythm
 from .styles.style import Style
 from .styles.take import TakeStyle
@@ -79,6 +90,7 @@ _RETREATS = 8  # tries to stand before a dead end
 _RETREAT = 0.15  # how much farther back each one is
 _GROUND_SPACE_TRIES = 4  # plans on moving ground, until one agrees with the ground that it was made for
 _DRIFT = 0.05  # within which they agree
+_STYLE_CHANGE = 0.8  # cycles on each side of a key, over which a built-in style and an example change places
 _ONE_SHOTS = {"turn": step_round, "jump": one_jump}
 _IN_STRIDE = {"pivot": step_pivot, "leap": step_leap}
 _NO_RUN_UP = "There is too little ground behind the start of the route for a run-up, so it is not in full stride there."
@@ -99,6 +111,10 @@ def plan_walk(
     if route and route.motion:
         return (yield from _plan_on_moving_ground(style, fps, route, keys or Keys()))
     walker = make_walker(style, fps, route, keys or Keys())
+    angle = np.radians(style.settings.turn_angle or 0.0)
+    standing = [act for act in style.acts if act.down[[0, -1]].all() and not act.moving_ends.any()]
+    if not walker.loops and style.settings.motion == "turn" and (turn := turn_for(standing, angle)):
+        return _plan_of(walker, own_turn(walker, turn, angle))
     if not walker.loops and (one_shot := _ONE_SHOTS.get(style.settings.motion)):
         return _plan_of(walker, one_shot(walker))
     if not walker.loops and not route:
@@ -106,7 +122,8 @@ def plan_walk(
         steps, kept = stepper(walker, make_walker(other or _idle_of(style), fps, None, Keys()))
         return replace(_plan_of(walker, steps), kept=kept)
     if route:
-        walker, trajectory, steps, notes = yield from _steps_on_time(walker, route)
+        walk = partial(walk_programme, walk=_steps_on_time) if needs_programme(route) else _steps_on_time
+        walker, trajectory, steps, notes = yield from walk(walker, route)
     else:
         trajectory, notes = steady_trajectory(walker), ()
         steps = step_periodically(walker, trajectory)
@@ -119,23 +136,89 @@ def plan_walk(
     if route:
         warnings, trace = report(walker, steps, planned, edited, route.first_frame - walker.timetable.run_up)
         plan = replace(plan, first_frame=route.first_frame, warnings=(*plan.warnings, *notes, *warnings), trace=trace)
-        plan = replace(plan, usual_gait=usual_gait(walker, trajectory))
+        plan = replace(plan, usual_gait=usual_gait(walker, trajectory), locked=route.locked)
     return cut_in_full_stride(walker, without_runs(walker, trajectory, plan))
 
 
 def animate(style: Style, plan: Plan, other: Style | None = None, measured: bool = True) -> Work[Clip]:
     """Return the clip of a plan, with its quality if it is to be `measured`. `other` is as for `plan_walk`."""
     pose, rhythm, shortfall = yield from pose_body(style, plan)
-    settings, channels, plan = style.settings, style.channels(rhythm), pose.plan
+    pose, shortfall = yield from _with_own_motion(style, pose, rhythm, shortfall)
+    settings, channels, plan = style.settings, with_own_channels(plan, style.channels(rhythm)), pose.plan
     one_shot = not plan.loop and plan.first_frame is None and settings.motion not in ("cycle", "idle")
     if one_shot or (plan.loop and rhythm.fidgets):
         pose = joined(pose, plan, rhythm, _neighbours(style, other or _idle_of(style), plan.fps))
+    if plan.polish:
+        pose, shortfall = yield from under_polish(pose, style, rhythm)
     part = settings.jump_part if settings.motion == "jump" else "whole"
     if part == "fall":
         return (yield from _fall(style, plan, pose))
     plan = plan if part == "whole" else cut_jump(plan, part)
     clip = yield from make_clip(pose, plan, rhythm, shortfall, settings.root_motion and part == "whole", measured)
     return replace(clip, channels=channels and {name: values[plan.kept] for name, values in channels.items()})
+
+
+def _with_own_motion(style: Style, pose: Pose, rhythm: Rhythm, shortfall: Array) -> Work[tuple[Pose, Array]]:
+    """Return the walk with the user's clips, hands and locked frames in it, and how far each planted leg falls short.
+
+    All are proposals, to which the legs are then bent as little as meets the plan's footsteps.
+    """
+    character, plan = style.character, pose.plan
+    manners, acts = manners_of(style, plan, rhythm), [each for each in plan.acts if not each.upper_body]
+    understudy = style.understudy if plan.keys.examples is not None else None
+    if manners or acts or understudy:
+        proposal = Proposal.of(character, pose.animation(plan.fps), plan)
+        if understudy:
+            other = (yield from pose_body(understudy, replace(plan, trace=None)))[0].animation(plan.fps)
+            keyed = np.array([bool(plan.keys.example_on(frame)) for frame in range(rhythm.time.frames)], float)
+            weight = rhythm.time.smooth(keyed, _STYLE_CHANGE)[:, None]
+            proposal.fade_to(Proposal.of(character, other, plan), 0, weight, weight)
+        for manner in manners:
+            in_manner(proposal, pose, rhythm, manner)
+        for played in acts:
+            own = Proposal.of(character, (yield from _performed(character, plan, played)), plan, played.first)
+            proposal.cut_to(own, played.first, character, rhythm.contacts, BLEND * plan.fps)
+        pose, shortfall = yield from _on_its_feet(proposal, pose, style, rhythm)
+    reach_hands(pose, rhythm, style.settings.solver)
+    if locked := plan.locked:
+        first, shown = plan.kept.start, locked.animation
+        if plan.riding:
+            shown = shown.moved(np.linalg.inv(plan.riding.moves[first : first + locked.last + 1]))
+        proposal, own = (
+            Proposal.of(character, pose.animation(plan.fps), plan),
+            Proposal.of(character, shown, plan, first),
+        )
+        if plan.polish:  # its legs were bent to meet the polish, so its feet are in place only with that
+            seen = Proposal.of(
+                character, plan.polish.on_frames(np.arange(locked.last + 1)).added_to(shown), plan, first
+            )
+            own = replace(seen, moves=own.moves)
+        proposal.cut_to(own, first, character, rhythm.contacts, BLEND * plan.fps)
+        pose, shortfall = yield from _on_its_feet(proposal, pose, style, rhythm)
+        reach_hands(pose, rhythm, style.settings.solver, helped=False)
+    return pose, shortfall
+
+
+def _performed(character: Character, plan: Plan, played: Played) -> Work[Animation]:
+    """Return an act's poses on the plan's ground."""
+    act, plan = played.act, plan_within(plan, played)
+    style = TakeStyle(character, Settings(), act.bones, plan.fps, act.own_legs)
+    rhythm = read_rhythm(style, plan, locate(plan.steps, plan.times, len(character.legs)), plan.trajectory.homes)
+    pose, feet = Pose(character, plan, style.base_pose(rhythm)), feet_of(character, act, plan, rhythm)
+    yield from _limbs_and_layers(pose, style, rhythm, feet, fit_trunk(pose, style, rhythm, feet)[0])
+    return pose.animation(plan.fps)
+
+
+def _on_its_feet(proposal: Proposal, walked: Pose, style: Style, rhythm: Rhythm) -> Work[tuple[Pose, Array]]:
+    pose, feet = proposal.posed(walked, rhythm)
+    within_reach(pose, rhythm, feet)
+    for layer in floor_layers("tail", "wings", "head", "arms")(style):
+        yield
+        layer.apply(pose, rhythm, 0 * rhythm.activity)
+    shortfall = yield from plant_legs(pose, style, rhythm, feet)
+    yield from solve_limbs(pose, rhythm, feet)
+    keep_falling_freely(pose, rhythm)
+    return pose, shortfall
 
 
 def _neighbours(style: Style, other: Style, fps: float) -> tuple[Array, Array]:
@@ -178,7 +261,7 @@ def fix_feet(character: Character, analysis: Analysis, settings: Settings) -> Wo
     """Return an animation with its feet planted, nothing under the floor and any loop closed, and else as it was."""
     plan = recorded_plan(character, analysis)
     position, rotation = plan.trajectory.position, plan.trajectory.rotation
-    style = TakeStyle(character, settings, analysis.walked, (position, rotation), plan.loop)
+    style = TakeStyle.of(character, settings, analysis.walked, (position, rotation), plan.loop)
     plan = on_own_floor(character, plan)
     rhythm = read_rhythm(style, plan, locate(plan.steps, plan.times, len(character.legs)), plan.trajectory.homes)
     pose = Pose(character, plan, base := style.base_pose(rhythm))
@@ -192,7 +275,7 @@ def pose_body(style: Style, plan: Plan) -> Work[tuple[Pose, Rhythm, Array]]:
     """Return the pose on every frame, its rhythm, and how far each planted leg falls short (frames, legs)."""
     pose, rhythm, feet, bob, strain = _trunk_over_feet(style, plan)
     # Where the trunk has no height that fits, the feet give way. A biped has no other foot to stand on meanwhile.
-    if plan.trace and strain.any():
+    if plan.trace and (strain := strain * ~plan.given[:, None]).any():
         yield
         if not style.character.is_biped:
             plan = replace(plan, steps=shortened(plan.steps, rhythm.contacts, plan.times, strain > 0))
@@ -365,4 +448,5 @@ def _plan_of(walker: Walker, steps: Steps) -> Plan:
         keys=walker.keys,
         flights=steps.flights,
         climbs=walker.climbs,
+        acts=steps.acts,
     )

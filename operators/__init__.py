@@ -5,6 +5,7 @@ from __future__ import annotations
 import bpy
 
 from . import (
+    acting,
     anatomy,
     baking,
     chains,
@@ -24,6 +25,7 @@ from . import (
 _CLASSES = [
     operator
     for module in (
+        acting,
         anatomy,
         baking,
         chains,

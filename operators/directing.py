@@ -10,7 +10,16 @@ from bpy.types import Context, Event, Object
 
 from .. import api
 from ..api.clips import playing_clip, polish_layer
-from ..api.shots import director_of, is_curve, keyed_settings, last_clip, last_first_frame, marks_of, shown_value
+from ..api.shots import (
+    director_of,
+    follow_timeline,
+    is_curve,
+    keyed_settings,
+    last_clip,
+    last_first_frame,
+    marks_of,
+    shown_value,
+)
 from ..api.stored import route_inputs
 from ..core.errors import FootfallError
 from ..core.math.curves import at
@@ -106,7 +115,7 @@ class FOOTFALL_OT_add_mark(EditOperator):
         _select(context, mark)
 
 
-class _MarkOperator(EditOperator):
+class MarkOperator(EditOperator):
     mark: StringProperty(options={"SKIP_SAVE"})
 
     def named(self, rig: Object) -> Object:
@@ -116,7 +125,7 @@ class _MarkOperator(EditOperator):
         raise FootfallError(f"The path has no mark named '{self.mark}'.")
 
 
-class FOOTFALL_OT_select_mark(_MarkOperator):
+class FOOTFALL_OT_select_mark(MarkOperator):
     """Select this mark, to move or turn it"""
 
     bl_idname = "footfall.select_mark"
@@ -127,7 +136,7 @@ class FOOTFALL_OT_select_mark(_MarkOperator):
         _select(context, self.named(rig))
 
 
-class FOOTFALL_OT_remove_mark(_MarkOperator):
+class FOOTFALL_OT_remove_mark(MarkOperator):
     """Delete this mark"""
 
     bl_idname = "footfall.remove_mark"
@@ -135,6 +144,7 @@ class FOOTFALL_OT_remove_mark(_MarkOperator):
 
     def run(self, context: Context, rig: Object) -> None:
         bpy.data.objects.remove(self.named(rig))
+        follow_timeline(route_inputs(rig).get("path"))
         if context.view_layer.objects.active is None:
             _select(context, rig)
 

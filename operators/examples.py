@@ -6,66 +6,55 @@ import time
 from dataclasses import replace
 from typing import Any
 
-from bpy.props import EnumProperty, FloatProperty, IntProperty, StringProperty
-from bpy.types import Context, Event, Object
+from bpy.props import CollectionProperty, FloatProperty, IntProperty, StringProperty
+from bpy.types import Context, Event, Object, OperatorFileListElement
 
 from .. import api
 from ..api.clips import all_or_nothing, layer_actions, play, shown_action
-from ..api.examples import actions_for, checked_span, clips_in_file, find_action, learn_examples, short_name, span_of
+from ..api.examples import (
+    actions_for,
+    checked_span,
+    clips_in_files,
+    files_of,
+    find_action,
+    learn_examples,
+    short_name,
+    span_of,
+)
 from ..api.files import INPUT_SUFFIXES, absolute
 from ..api.rigs import character_of
 from ..api.stored import Choice, stored_choice
-from ..core.errors import FootfallError
 from ..core.settings.limits import check_example_count
 from ..properties.preview import note_results
 from ..properties.session import active_rig, memory_of
 from .baking import start_playing
 from .base import EditOperator, Outcome, RigOperator
-
-_offered: list[tuple[str, str, str]] = []  # Blender needs these strings to be kept alive.
-
-
-def _offered_items(_: Any, context: Context | None) -> list[tuple[str, str, str]]:
-    return _offered
+from .picking import Picker
 
 
 def choose(rig: Object, choice: Choice) -> None:
     """Store a choice, once it has proved possible to learn from."""
     check_example_count(len(choice.actions or choice.clips))
-    if choice.actions or choice.clips or (choice.file and not _needs_a_name(choice.file)):
+    if choice.actions or choice.clips or (choice.files and not _needs_a_name(choice.files)):
         learn_examples(rig, character_of(rig), choice)
-    api.store_examples(rig, choice.actions or choice.clips, file=choice.file or None, frames=choice.frames)
+    api.store_examples(rig, choice.actions or choice.clips, file=choice.files, frames=choice.frames)
 
 
-def _needs_a_name(file: str) -> bool:
-    return absolute(file).suffix.lower() != ".json" and len(clips_in_file(file)) > 1
+def _needs_a_name(files: tuple[str, ...]) -> bool:
+    paths = files_of(files)
+    return len(paths) == 1 and paths[0].suffix.lower() != ".json" and len(clips_in_files(files)) > 1
 
 
-class _ClipPicker(EditOperator):
-    """Clicked, it offers clips in a search menu. A script names one.
-
-    Blender does not inherit `bl_property`, so each subclass sets that to "offered".
-    """
+class _ClipPicker(Picker):
+    """Clicked, it offers clips in a search menu. A script names one."""
 
     clip: StringProperty(name="Clip", options={"SKIP_SAVE"})
-    offered: EnumProperty(name="Clip", items=_offered_items, options={"HIDDEN", "SKIP_SAVE"})
 
     def names(self, rig: Object) -> list[str]:
         return [action.name for action in actions_for(rig) if action not in layer_actions(rig)]
 
-    def invoke(self, context: Context, event: Event) -> Outcome:
-        rig: Any = active_rig(context)
-        try:
-            _offered[:] = [(name, name, "") for name in self.names(rig)]
-            if not _offered:
-                raise FootfallError(f"There is no clip to choose. Animate '{rig.name}', or choose a file with clips.")
-        except FootfallError as error:
-            return self.refuse(rig, error)
-        context.window_manager.invoke_search_popup(self)
-        return {"INTERFACE"}
-
     def picked(self) -> str:
-        return self.offered if self.properties.is_property_set("offered") else self.clip
+        return self.picked_or(self.clip)
 
 
 class FOOTFALL_OT_add_example(_ClipPicker):
@@ -80,13 +69,13 @@ class FOOTFALL_OT_add_example(_ClipPicker):
         taken = {*choice.clips, *(action.name for action in choice.actions)}
         return [
             name
-            for name in (clips_in_file(choice.file) if choice.file else super().names(rig))
+            for name in (clips_in_files(choice.files) if choice.files else super().names(rig))
             if not taken & {name, short_name(name)}
         ]
 
     def run(self, context: Context, rig: Object) -> None:
         choice = stored_choice(rig)
-        if choice.file:
+        if choice.files:
             choose(rig, replace(choice, clips=(*choice.clips, self.picked())))
         else:
             choose(rig, replace(choice, actions=(*choice.actions, find_action(rig, self.picked()))))
@@ -99,20 +88,25 @@ class FOOTFALL_OT_remove_example(EditOperator):
     bl_label = "Remove Example"
 
     index: IntProperty(description="Its place in the list, or -1 for all", default=-1, options={"SKIP_SAVE"})
+    file: StringProperty(description="A file or a folder to stop using", options={"SKIP_SAVE"})
 
     def run(self, context: Context, rig: Object) -> None:
+        if self.file and (files := [each for each in stored_choice(rig).files if each != self.file]):
+            api.store_examples(rig, file=files, frames=stored_choice(rig).frames)
+            return
         choice = Choice() if self.index < 0 else stored_choice(rig)
         kept = [each for place, each in enumerate(choice.actions or choice.clips) if place != self.index]
-        api.store_examples(rig, kept, file=choice.file or None, frames=choice.frames)
+        api.store_examples(rig, kept, file=choice.files, frames=choice.frames)
 
 
 class FOOTFALL_OT_example_file(EditOperator):
-    """Walk like another rig's clip, a capture or a saved style. Nothing is added to this file"""
+    """Walk like another rig's clip, a capture or a saved style. Choose several files, or none for the whole folder"""
 
     bl_idname = "footfall.example_file"
     bl_label = "Choose Example File"
 
     filepath: StringProperty(name="File", subtype="FILE_PATH")
+    files: CollectionProperty(type=OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"})
     filter_glob: StringProperty(default=";".join(f"*{each}" for each in (*INPUT_SUFFIXES, ".json")), options={"HIDDEN"})
 
     def invoke(self, context: Context, event: Event) -> Outcome:
@@ -120,7 +114,10 @@ class FOOTFALL_OT_example_file(EditOperator):
         return {"RUNNING_MODAL"}
 
     def run(self, context: Context, rig: Object) -> None:
-        choose(rig, Choice(file=str(absolute(self.filepath))))
+        path = absolute(self.filepath)
+        choose(
+            rig, Choice(files=tuple(str(path.parent / each.name) for each in self.files if each.name) or (str(path),))
+        )
 
 
 class FOOTFALL_OT_example_frames(EditOperator):
@@ -163,13 +160,15 @@ class FOOTFALL_OT_save_style(RigOperator):
     def invoke(self, context: Context, event: Event) -> Outcome:
         rig: Any = active_rig(context)
         choice = self._choice(rig)
-        self.name = absolute(choice.file).stem if choice.file else f"{rig.name} {short_name(choice.actions[0].name)}"
+        self.name = (
+            absolute(choice.files[0]).stem if choice.files else f"{rig.name} {short_name(choice.actions[0].name)}"
+        )
         return context.window_manager.invoke_props_dialog(self)
 
     def run(self, context: Context, rig: Object) -> None:
         choice = self._choice(rig)
         clips = choice.actions or choice.clips
-        self.tell(f"Saved {api.save_style(rig, clips, self.name, file=choice.file or None, frames=choice.frames)}")
+        self.tell(f"Saved {api.save_style(rig, clips, self.name, file=choice.files, frames=choice.frames)}")
 
     @staticmethod
     def _choice(rig: Any) -> Choice:

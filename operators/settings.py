@@ -102,7 +102,7 @@ class FOOTFALL_OT_apply_preset(EditOperator):
     def run(self, context: Context, rig: Object) -> None:
         values = preset_values(self.filepath, _leg_length(rig))
         if saved_style := values.pop("example_file", None):
-            choose(rig, Choice(file=saved_style))
+            choose(rig, Choice(files=(saved_style,)))
         _replace_manner(rig, values)
         note_preset(
             rig, bpy.path.display_name(self.filepath.replace("-", " "), has_ext=self.filepath.lower().endswith(".json"))

@@ -48,25 +48,35 @@ class FOOTFALL_PT_examples(RigPanel):
 
 def _draw_choice(layout: UILayout, choice: Choice, view: View) -> None:
     column = layout.column(align=True)
-    if choice.file:
-        _draw_row(column, PurePath(choice.file).name, "", "FILE", -1)
+    kinds: dict[str, str] = {}
+    for example in view.examples or ():  # A jump, a start, a stop or a turn comes after its clip's cycle.
+        kinds[example.name] = example.gait.title()
+    for file in choice.files:
+        _draw_row(
+            column, PurePath(file).name, "" if choice.clips else kinds.pop(PurePath(file).stem, ""), "FILE"
+        ).file = file
     names = [action.name for action in choice.actions] or choice.clips
-    if not names and view.examples is None and not choice.file.lower().endswith((".json", ".bvh")):
+    if not names and view.examples is None and not choice.files[0].lower().endswith((".json", ".bvh")):
         draw_text(column, "If it has several clips, choose with Add Clip.", "INFO")
-    gaits = [example.gait for example in view.examples or ()]
+    gaits = list(kinds.values())
     for place, name in enumerate(names):
-        _draw_row(column, short_name(name), gaits[place].title() if len(gaits) == len(names) else "", "ACTION", place)
+        _draw_row(column, short_name(name), gaits[place] if len(gaits) == len(names) else "", "ACTION").index = place
+    for name, kind in kinds.items() if not names and len(kinds) > 1 else ():
+        _draw_name(column.row(align=True), name, kind, "ACTION")
 
 
-def _draw_row(layout: UILayout, name: str, gait: str, icon: Any, index: int) -> None:
-    row = layout.row(align=True)
+def _draw_row(layout: UILayout, name: str, kind: str, icon: Any) -> Any:
+    """Returns the properties of its button, which removes it."""
+    _draw_name(row := layout.row(align=True), name, kind, icon)
+    return row.operator("footfall.remove_example", text="", icon="X", emboss=False)
+
+
+def _draw_name(row: UILayout, name: str, kind: str, icon: Any) -> None:
     row.label(text=name, icon=icon, translate=False)
-    if gait:
+    if kind:
         note = row.row()
         note.alignment, note.active = "RIGHT", False
-        note.label(text=gait)
-    button: Any = row.operator("footfall.remove_example", text="", icon="X", emboss=False)
-    button.index = index
+        note.label(text=kind)
 
 
 def _draw_check(layout: UILayout, found: ClipCheck) -> None:

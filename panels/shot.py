@@ -1,16 +1,21 @@
-"""Direct a Shot: the path and its marks, the ground, the look, keyed settings and the polish layer."""
+"""Direct a Shot: the path and its marks, the ground, the look, hands, keyed settings and the polish layer."""
 
 from __future__ import annotations
 
+from pathlib import PurePath
 from typing import Any
 
 from bpy.types import Context
 
+from ..api import locked_frame
 from ..api.clips import layers_put_away, polish_layer
-from ..api.shots import SPEED, director_of, has_footprints, keyed_settings, marks_of
+from ..api.examples import short_name
+from ..api.shots import SPEED, clip_of, director_of, has_footprints, keyed_names, keyed_settings, marks_of
 from ..api.stored import COLLECTION, PREFIX, is_deleted
+from ..core.settings.keys import OF_CLIPS, OF_OBJECTS
+from ..properties.session import active_rig
 from ..properties.tables import WALK
-from ..properties.view import View
+from ..properties.view import View, view_of
 from .widgets import RigPanel, draw_fields, draw_text, in_groups, labelled
 
 _OF_FACING = ("facing", "facing_angle")
@@ -31,10 +36,9 @@ class FOOTFALL_PT_shot(RigPanel):
         if context.scene.footfall.goal:
             labelled(column, "").operator("footfall.go_there")
         column = layout.column(align=True)
-        for name in ("path", "terrain", "look_at"):
+        for name in ("path", "terrain"):
             _draw_input(column, rig, name)
-        if rig.footfall_look_at:
-            draw_fields(layout, rig, WALK, in_groups(WALK, "look"))
+        _draw_object(layout, rig, "look_at", "look_strength")
         for mark in marks_of(path):
             _draw_mark(layout.box().column(align=True), mark)
         row = layout.row(align=True)
@@ -42,10 +46,30 @@ class FOOTFALL_PT_shot(RigPanel):
         row.operator("footfall.key_speed", icon="KEY_HLT")
         if path and SPEED in path:
             labelled(layout, "Keyed Speed").prop(path, f'["{SPEED}"]', text="")
+        row = layout.row(align=True)
+        if (locked := locked_frame(rig)) is None:
+            row.operator("footfall.lock_frames", icon="UNLOCKED")
+        else:
+            row.operator("footfall.lock_frames", text=f"Locked Up to {locked}", icon="LOCKED", depress=True)
+            row.operator("footfall.unlock_frames", text="", icon="X")
 
 
 class ShotPanel(RigPanel):
     bl_parent_id = FOOTFALL_PT_shot.__name__
+
+
+class FOOTFALL_PT_hands(ShotPanel):
+    bl_label = "Hands"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        rig: Any = active_rig(context)
+        return super().poll(context) and bool(getattr(view_of(rig).anatomy, "arms", ()))
+
+    def draw_rig(self, context: Context, rig: Any, view: View) -> None:
+        for hand in ("left_hand", "right_hand"):
+            _draw_object(self.layout, rig, hand, f"{hand}_strength")
+        self.layout.operator("footfall.carry", icon="VIEW_PAN")
 
 
 class FOOTFALL_PT_route(ShotPanel):
@@ -80,7 +104,11 @@ class FOOTFALL_PT_keys(ShotPanel):
     def draw_rig(self, context: Context, rig: Any, view: View) -> None:
         layout = self.layout
         _draw_input(layout, rig, "director")
-        if keyed := keyed_settings(director_of(rig)):
+        column = layout.column(align=True)
+        for name, label in OF_CLIPS.items():
+            if not _draw_keyed_name(column, rig, name, label):
+                labelled(column, label).operator("footfall.key_by_name", icon="DECORATE_ANIMATE").setting = name
+        if (keyed := keyed_settings(director_of(rig))) or keyed_names(director_of(rig)):
             draw_fields(layout, rig, WALK, keyed)
             layout.operator("footfall.select_keys", icon="ACTION")
         else:
@@ -102,6 +130,49 @@ def _draw_input(layout: Any, rig: Any, name: str) -> None:
         draw_text(layout, f"'{single.name}' has been deleted, so it is ignored.", "ERROR")
 
 
+def _draw_object(layout: Any, rig: Any, name: str, strength: str) -> None:
+    """Draw an object that can change during the shot, and how strongly it acts."""
+    column, obj = layout.column(align=True), getattr(rig, PREFIX + name)
+    is_keyed = name in keyed_names(director_of(rig))
+    if obj or not is_keyed:
+        row = labelled(column, OF_OBJECTS[name])
+        row.prop(rig, PREFIX + name, text="")
+        if not is_keyed:
+            row.operator("footfall.key_by_name", text="", icon="DECORATE_ANIMATE").setting = name
+    _draw_keyed_name(column, rig, name, "Now" if obj else OF_OBJECTS[name])
+    if is_deleted(obj):
+        draw_text(column, f"'{obj.name}' has been deleted, so it is ignored.", "ERROR")
+    if obj or is_keyed:
+        draw_fields(column, rig, WALK, [strength])
+
+
+def _draw_keyed_name(layout: Any, rig: Any, name: str, label: str) -> bool:
+    """Draw what an object or a clip is keyed to on this frame. Returns whether it is keyed."""
+    if is_keyed := name in keyed_names(director := director_of(rig)):
+        row = labelled(layout, label)
+        row.prop(director, f'["{name}"]', text="")
+        row.operator("footfall.clear_setting_keys", text="", icon="X").setting = name
+        row.operator("footfall.key_by_name", text="", icon="DECORATE_KEYFRAME").setting = name
+    return is_keyed
+
+
+def _draw_clip(layout: Any, mark: Any) -> None:
+    clip, file = clip_of(mark) or ("", "")
+    name = PurePath((clip if isinstance(clip, str) else clip.name) or file).name
+    row = layout.split(factor=0.42, align=True)
+    row.label(text="Play")
+    row = row.row(align=True)
+    row.operator("footfall.play_at_mark", text=short_name(name) or "Choose", translate=not name).mark = mark.name
+    row.operator(
+        "footfall.play_nothing" if name else "footfall.play_file_at_mark", text="", icon="X" if name else "FILE_FOLDER"
+    ).mark = mark.name
+    switches = {"upper_body": name and "Upper Body", "move_keys": mark.get("timed") and "Move Keys"}
+    row = layout.row(align=True)
+    for switch, label in switches.items():
+        if label and switch in mark:
+            row.prop(mark, f'["{switch}"]', text=label)
+
+
 def _draw_mark(layout: Any, mark: Any) -> None:
     row = layout.row(align=True)
     select = row.operator("footfall.select_mark", text=mark.name, translate=False, depress=mark.select_get())
@@ -115,6 +186,7 @@ def _draw_mark(layout: Any, mark: Any) -> None:
         row = layout.split(factor=0.42, align=True)
         row.label(text="Jump Height")
         row.prop(mark, '["jump_height"]', text="")
+    _draw_clip(layout, mark)
 
 
 def _switched(layout: Any, mark: Any, switch: str, label: str) -> Any:
@@ -126,4 +198,4 @@ def _switched(layout: Any, mark: Any, switch: str, label: str) -> Any:
     return field
 
 
-CLASSES = (FOOTFALL_PT_shot, FOOTFALL_PT_route, FOOTFALL_PT_ground, FOOTFALL_PT_keys)
+CLASSES = (FOOTFALL_PT_shot, FOOTFALL_PT_hands, FOOTFALL_PT_route, FOOTFALL_PT_ground, FOOTFALL_PT_keys)

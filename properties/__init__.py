@@ -11,7 +11,7 @@ from ..api.clips import stamp_of, start_watching, stop_watching
 from ..api.examples import forget_examples
 from ..api.rigs import forget_skeletons
 from ..api.shots import forget_clips
-from . import preview
+from . import preview, timeline
 from .groups import CLASSES, PROPERTIES
 from .session import forget_crowds, forget_memories, forget_reports, forget_stale_clips
 from .view import forget_views
@@ -81,9 +81,11 @@ def register() -> None:
     for event, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, event).append(handler)
     start_watching()
+    timeline.start()
 
 
 def unregister() -> None:
+    timeline.stop()
     stop_watching()
     for event, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, event).remove(handler)

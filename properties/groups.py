@@ -102,6 +102,8 @@ _STORED = (
     _input("no_step_collection", "No Step Group", "A collection that no foot may land on"),
     _input("face_target", "Face Target", "An object that the creature keeps facing"),
     _input("look_at", "Look At", "An object that the eyes, head, neck and chest turn to"),
+    _input("left_hand", "Left Hand", "An object that the left wrist goes to. A curve is a rail to slide along"),
+    _input("right_hand", "Right Hand", "An object that the right wrist goes to. A curve is a rail to slide along"),
     _input("director", "Keys", "The empty that holds the keys on this rig's settings", lambda _, obj: is_director(obj)),
 )
 

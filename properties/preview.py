@@ -18,7 +18,7 @@ from ..api import BakeResult
 from ..api.clips import is_route, is_sketched, playing_clip, preview, route_name, settle
 from ..api.examples import file_has_changed, learn_examples
 from ..api.rigs import character_of, is_plain
-from ..api.shots import footprints_of, is_moved_from_outside, path_print, read_given_motion
+from ..api.shots import footprints_of, is_moved_from_outside, path_print, polish_print, read_given_motion
 from ..api.stored import DIRECTED, OBJECT_INPUTS, route_inputs, stored_choice
 from ..core.clip import Quality
 from ..core.errors import FootfallError
@@ -51,7 +51,7 @@ def after_edit(rig: Object) -> None:
 
 
 def after_scene_change() -> None:
-    """Follow the path, its marks and the footprints as the user moves them."""
+    """Follow the path, its marks, the footprints and the polish as the user changes them."""
     rig = active_rig() if bpy.context.view_layer and _is_live() else None
     if (
         rig
@@ -143,11 +143,10 @@ def signature(rig: Object) -> tuple[Any, ...]:
 
 
 def _route_print(rig: Object) -> tuple[Any, ...]:
-    """Differs whenever the user has moved or edited the path, a mark or a footprint."""
+    """Differs whenever the user has moved or edited the path, a mark, a footprint or the polish."""
     path = route_inputs(rig).get("path")
-    if path is None or path.type != "CURVE":
-        return tuple(each.matrix_basis.copy() for each in footprints_of(rig))
-    return path_print(path), *(each.matrix_basis.copy() for each in footprints_of(rig))
+    own = path_print(path) if path and path.type == "CURVE" else None
+    return own, polish_print(rig), *(each.matrix_basis.copy() for each in footprints_of(rig))
 
 
 def _must_learn(rig: Object) -> bool:

@@ -32,6 +32,7 @@ from ..core.settings.presets import layered
 from ..core.settings.sets import set_values
 from ..core.settings.style import needs_examples
 from ..core.styles import style_of
+from ..core.styles.acts.model import Act
 from ..core.styles.example.model import Example
 
 MOST_VIEWS = 8  # Rigs whose views are cached. Each holds a whole character, so a crowd must not keep them all.
@@ -50,7 +51,7 @@ class View:
     anatomy: Anatomy | None = None
     character: Character | None = None
     cycle: Cycle | None = None
-    examples: list[Example] | None = field(default_factory=list)  # It is None until the examples are learned.
+    examples: list[Example | Act] | None = field(default_factory=list)  # It is None until the examples are learned.
     own_clips: list[str] = field(default_factory=list)  # The carriage is taken from these.
     problem: str = ""  # This says why one of the fields above is missing.
     readable: bool = False  # The stored settings could be read.

@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from ..gait.footsteps import Footsteps
 from ..math import Array
 from ..math.ground import Ground
 from ..math.moving_ground import MovingGround
+from ..rig.animation import Animation
+from ..styles.acts.model import Act
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +25,8 @@ class Mark:
     facing: Array | None = None  # (3,) direction
     distance: float = 0.0  # along the curve when it was placed, to tell apart two passes of one spot
     jump_height: float | None = None  # of the jump that it is at
+    act: Act | None = None  # a clip to play here, as this creature plays it
+    upper_body: bool = False  # it plays above the legs alone
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +81,29 @@ class GroundMotion:
     scene_frames: int = 0  # to the end of the scene
 
 
+class Span(NamedTuple):
+    """Frames that belong together: those of a jump, or of the clip that a mark plays."""
+
+    first: int
+    last: int
+    mark: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Locked:
+    """The approved beginning of a shot. Arrays have a row for each of its frames."""
+
+    animation: Animation
+    position: Array  # (frames, 3) of its trajectory
+    rotation: Array  # (frames, 3, 3)
+    steps: Footsteps  # each leg's, up to the one that it is on or is heading for
+    spans: tuple[Span, ...]
+
+    @property
+    def last(self) -> int:
+        return len(self.position) - 1
+
+
 @dataclass(frozen=True, eq=False)
 class Route:
     guide: Guide
@@ -84,3 +113,4 @@ class Route:
     edits: tuple[Edit, ...] = ()
     motion: GroundMotion | None = None
     frames: float = math.inf  # for which the ground is known
+    locked: Locked | None = None

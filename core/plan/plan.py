@@ -16,7 +16,10 @@ from ..gait.schedule import GaitSchedule
 from ..math import Array, Values, rotate
 from ..math.curves import at, index_of, rotations_at
 from ..math.ground import Ground
+from ..rig.polish import Polish
 from ..settings.keys import Keys
+from ..styles.acts.model import Act
+from .guides import Locked, Span
 from .trace import Trace
 
 _SHORTEST_WAIT = 0.3  # cycles without progress that make a standstill; tuned
@@ -142,6 +145,28 @@ class Riding:
 
 
 @dataclass(frozen=True, eq=False)
+class Played:
+    """An act in a plan, with a pose for each of the plan's frames."""
+
+    act: Act
+    first: int
+    mark: str = ""
+    upper_body: bool = False
+
+    @property
+    def frames(self) -> slice:
+        return slice(self.first, self.first + self.act.last + 1)
+
+
+def acted(acts: Sequence[Played], frames: int) -> Array:
+    """Return on which frames (frames,) an act has the whole body."""
+    found = np.zeros(frames, bool)
+    for each in acts:
+        found[each.frames] |= not each.upper_body
+    return found
+
+
+@dataclass(frozen=True, eq=False)
 class Plan:
     fps: float
     trajectory: Trajectory
@@ -159,6 +184,24 @@ class Plan:
     usual_gait: str | None = None  # on a route, whose speeds may call for another gait than the cycle's
     keys: Keys = field(default_factory=Keys)
     climbs: bool = False  # down is toward the surface, on walls and ceilings too
+    acts: tuple[Played, ...] = ()
+    locked: Locked | None = None  # the first frames that are kept
+    polish: Polish | None = None  # on the frames that are kept
+
+    @property
+    def given(self) -> Array:
+        """(frames,) bool: the pose is the user's, from an act or a lock."""
+        found = acted(self.acts, len(self.trajectory.position))
+        found[: self.kept.start + self.locked.last + 1 if self.locked else 0] = True
+        return found
+
+    @property
+    def spans(self) -> list[Span]:
+        """Those of its jumps and acts, counted from the first frame that is kept."""
+        own = [Span(each.first, each.first + each.act.last, each.mark) for each in self.acts]
+        own += [Span(int(each.moments[0] * self.fps), int(each.moments[-1] * self.fps) + 1) for each in self.flights]
+        own = [Span(first - self.kept.start, last - self.kept.start, mark) for first, last, mark in own]
+        return sorted({*own, *(self.locked.spans if self.locked else ())})
 
     @property
     def hip_turn(self) -> Array:

@@ -24,6 +24,7 @@ _JOLT_RATE = 30  # frames a second, at which the next two hold
 _JOLT = 0.06  # leg lengths by which the hips' move in a frame differs from the one before, where it shows. Tuned
 _RUNNING_JOLT = 0.1  # the same in a run
 _UNUSUAL = 1.3  # times the sharpest change of most steps; a bouncy walk has no jolt below this. Tuned
+_ROUND_GIVEN = 0.05  # seconds on each side of the user's own poses, in which a jolt is theirs
 _SHORTEST_SWING = 1.5  # frames; any fewer, and a foot may never be seen in the air
 
 
@@ -94,6 +95,7 @@ def jolt_warnings(character: Character, plan: Plan, animation: Animation) -> lis
     )
     jolts = np.pad(length(hips[2 * stride :] + hips[: -2 * stride] - 2 * hips[stride:-stride]), stride)[: len(hips)]
     jolts *= (plan.fps / stride / _JOLT_RATE) ** 2 / character.leg_length * (jump_weight(plan.flights, plan.times) == 0)
+    jolts *= ~running_max(plan.given, _ROUND_GIVEN * plan.fps)
     usual = float(np.median(running_max(jolts, plan.trajectory.cycle_frames / 2)))
     frame, running = int(jolts[plan.kept].argmax()), plan.gait.duties.mean(1) < 0.5
     if jolts[plan.kept[frame]] < max(_RUNNING_JOLT if running.any() else _JOLT, _UNUSUAL * usual):

@@ -21,6 +21,15 @@ class Cue:
 
 
 @dataclass(frozen=True)
+class Entry:
+    """How a walk that takes over in stride is going on its first frame."""
+
+    speed: float
+    leg: int  # that landed last
+    since: float  # frames ago
+
+
+@dataclass(frozen=True)
 class Arrival:
     mark: Mark
     due: float  # the frame that the user asked for

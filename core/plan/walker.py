@@ -22,7 +22,7 @@ from ..settings.limits import check_path_speed
 from ..styles.style import Style
 from .guides import Line, ObjectMotion, Route
 from .plan import Trajectory
-from .timetable import Timetable
+from .timetable import Entry, Timetable
 
 # All tuned. Lengths are in leg lengths.
 _CROUCH = 0.85  # the share of its height that the body may sink to, to reach a foothold
@@ -57,6 +57,7 @@ class Walker:
     keys: Keys = field(default_factory=Keys)
     speeds: Array | None = None  # (frames,) along a curve, if they are keyed; the last goes on
     timetable: Timetable = field(default_factory=Timetable)
+    entry: Entry | None = None
     _cycles: dict[float | None, Cycle] = field(default_factory=dict)  # a cache, which copies of a walker share
 
     @property
@@ -210,14 +211,15 @@ class Walker:
         """Return the walker as it is keyed at moments of a clip, and each frame's fractional place among those."""
 
         @cache
-        def with_values(*values: tuple[str, object]) -> Walker:
-            if not values:
+        def with_values(example: str, *values: tuple[str, object]) -> Walker:
+            if not (values or example):
                 return self
-            style = self.style.with_settings(replace(self.settings, **dict(values)))  # type: ignore[arg-type]
+            style = self.style.with_example(example).with_settings(replace(self.settings, **dict(values)))  # type: ignore[arg-type]
             return Walker(style, self.fps, self.ground, _route_cycle(style, style.settings, self.fps))
 
         spacing = max(int(_KEY_SPACING * self.cycle_frames), 1)
-        walkers = [with_values(*self.keys.of_cycle(frame).items()) for frame in range(0, frames + spacing, spacing)]
+        keys, moments = self.keys, range(0, frames + spacing, spacing)
+        walkers = [with_values(keys.example_on(frame), *keys.of_cycle(frame).items()) for frame in moments]
         return walkers, np.arange(frames) / spacing
 
     def cycles_along(self, speeds: Array, least: float = 0.0) -> tuple[list[Cycle], Array]:
@@ -283,6 +285,8 @@ def make_walker(style: Style, fps: float, route: Route | None, keys: Keys) -> Wa
 def _route_cycle(style: Style, settings: Settings, fps: float) -> Cycle:
     """Return the cycle with the loop's stride. A route need not last whole frames, so it keeps a speed that was set."""
     cycle = choose_cycle(style.character, settings, style, None if settings.stride else fps)
+    if style.understudy:
+        cycle = replace(cycle, gait=replace(cycle.gait, mix=style.understudy.usual_mix))
     if settings.speed:
         return replace(cycle, seconds=cycle.stride / settings.speed)
     return replace(cycle, seconds=settings.cycle_time or cycle.seconds)

@@ -21,12 +21,13 @@ from ..math import (
 from ..math.curves import at
 from ..plan.plan import Plan
 from ..rig.character import Character
-from ..styles.base_pose import BasePose, ankles_of
+from ..styles.base_pose import BasePose, ankles_of, foot_bones
 from ..styles.example.tracks import continuous, in_creature_space, local_moves, posed
 from ..styles.rhythm import Rhythm
 from .feet import Feet
 from .limbs.posed import warp_legs
 from .pose import Pose
+from .surroundings import Surroundings
 
 _FADE = 0.4  # seconds over which a difference at an end dies away; tuned
 
@@ -37,9 +38,9 @@ def moves_of(pose: Pose, plan: Plan) -> Array:
     return local_moves(pose.character, *in_creature_space(pose.character, pose.animation(plan.fps), position, rotation))
 
 
-def replayed(character: Character, plan: Plan, moves: Array) -> Pose:
+def replayed(character: Character, plan: Plan, moves: Array, around: Surroundings | None = None) -> Pose:
     """Return the pose that plays these moves along the plan's trajectory."""
-    return Pose(character, plan, _base(character, moves))
+    return Pose(character, plan, _base(character, moves), around)
 
 
 def joined(pose: Pose, plan: Plan, rhythm: Rhythm, neighbours: tuple[Array, Array]) -> Pose:
@@ -50,7 +51,7 @@ def joined(pose: Pose, plan: Plan, rhythm: Rhythm, neighbours: tuple[Array, Arra
     """
     character, moves = pose.character, moves_of(pose, plan)
     own, ends = _base(character, moves), (plan.kept.start, plan.kept.stop - 1)
-    feet = [leg.bones[min(leg.sole.foot, len(leg.bones) - 1)] for leg in character.legs]
+    feet = foot_bones(character)
     ankles, foot_turns = ankles_of(character, own.turns, own.heads), own.turns[:, feet]
     turns, fade = _turns(moves), min(_FADE * plan.fps, (ends[1] - ends[0]) / 2)
     for frame, wanted in zip(ends, neighbours):
@@ -65,6 +66,7 @@ def joined(pose: Pose, plan: Plan, rhythm: Rhythm, neighbours: tuple[Array, Arra
 
     result, (rotation, position) = replayed(character, plan, moves), pose.trajectory
     assert result.base is not None
+    result.own_bones = pose.walks_own() if pose.borrowed else pose.own_bones
     ankles, foot_turns = rotate(rotation[:, None], ankles) + position[:, None], rotation[:, None] @ foot_turns
     none = np.zeros(ankles.shape[:2])
     placed = Feet(ankles, foot_turns, foot_turns, foot_turns, ankles, none, none, none, none, rotation[:, None, :, 1])

@@ -26,8 +26,8 @@ _LAST_MOVE = 0.006  # a correction that leaves no more than that
 _OUT_OF_REACH = 0.05  # a leg that falls shorter than this cannot be helped
 
 
-def plant_legs(pose: Pose, style: Style, rhythm: Rhythm, feet: Feet) -> Work[Array]:
-    """Return how far each planted leg falls short (frames, legs)."""
+def plant_legs(pose: Pose, style: Style, rhythm: Rhythm, feet: Feet, lowers: bool = True) -> Work[Array]:
+    """Return how far each planted leg falls short (frames, legs). If it `lowers`, the body comes down to its feet."""
     ankles, down, size = feet.ankles, rhythm.contacts.down, pose.character.leg_length
     short = reach_legs(pose, style, rhythm.time, feet, ankles)
     lock = FootLock(pose, rhythm, feet.soles, feet.flat)
@@ -39,7 +39,7 @@ def plant_legs(pose: Pose, style: Style, rhythm: Rhythm, feet: Feet) -> Work[Arr
             break
         ankles = ankles + move
         short = reach_legs(pose, style, rhythm.time, feet, ankles)
-        if not style.is_take and lower_to_reach(pose, rhythm, replace(feet, ankles=ankles), short * down):
+        if lowers and not style.is_take and lower_to_reach(pose, rhythm, replace(feet, ankles=ankles), short * down):
             short = reach_legs(pose, style, rhythm.time, feet, ankles)
         if worst < _LAST_MOVE:
             break

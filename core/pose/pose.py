@@ -32,6 +32,8 @@ class Pose:
         self.driven: dict[int, tuple[Array, Array]] = {}
         self.shifted: set[int] = set()
         self.hip_slides: Array | None = None  # (frames, legs, 3) out of their sockets, in world space
+        self.own_bones: Array | None = None  # `walks_own` of the pose that this one was made from
+        self.borrowed: set[int] = set()  # bones that only the user's own poses drive
 
     def carrier(self, bone: int) -> int:
         """Return the nearest driven bone, from this one upward; -1 for the trajectory."""
@@ -135,6 +137,14 @@ class Pose:
         for bone in np.flatnonzero(character.posture.bent & ~turned).tolist():  # or what it carries is out of place
             turned[bone] = turned[skeleton.family(bone)].any()
         return turned, shifted
+
+    def walks_own(self) -> Array:
+        """Return the bones (bones,) that a built-in walk turns, and not only the user's clips."""
+        if self.own_bones is not None:
+            return self.own_bones
+        turned = self.key_masks()[0] & (not (self.base and self.base.has_legs))
+        turned[list(self.borrowed)] = False
+        return turned
 
     def animation(self, fps: float) -> Animation:
         carriers = [self.carrier(bone) for bone in range(len(self.parents))]

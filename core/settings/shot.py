@@ -25,6 +25,12 @@ class ShotSettings:
     look_strength: float = setting(
         1.0, "number", "Look Strength", "How far the gaze turns to the Look At object",
         "look", low=0, high=1, read="frame")
+    left_hand_strength: float = setting(
+        1.0, "number", "Left Strength", "How far the left wrist goes to the Left Hand object",
+        "hands", low=0, high=1, read="frame")
+    right_hand_strength: float = setting(
+        1.0, "number", "Right Strength", "How far the right wrist goes to the Right Hand object",
+        "hands", low=0, high=1, read="frame")
 
 
 @dataclass(frozen=True)
@@ -42,4 +48,10 @@ class MarkSettings:
     distance: float | None = setting(
         None, "number", "Distance", "How far along the path the mark is. Without it, the mark is at the end",
         "mark", unit="length", low=0)
+    play: str = setting("", "text", "Play", "A clip to play here: an action, or a clip of the example files", "mark")
+    play_file: str = setting("", "text", "Play File", "The file that has the clip to play", "mark", unit="file")
+    upper_body: bool = setting(
+        False, "switch", "Upper Body", "Play the clip above the legs alone, while they go on as they would", "mark")
+    move_keys: bool = setting(
+        True, "switch", "Move Keys", "When this mark's frame changes, keys on settings and polish move with it", "mark")
 # fmt: on

@@ -23,7 +23,7 @@ class TerrainSettings:
     facing: str = setting("auto", "choice", "Facing", "Which way the body faces", "route", choices=FACINGS)
     facing_angle: float = setting(
         0.0, "number", "Facing Angle", "Turns the creature to the left of the way that it would face",
-        "route", unit="degrees", low=-360, high=360)
+        "route", unit="degrees", low=-360, high=360, read="frame")
     distance: float | None = setting(
         None, "number", "Distance", "How far to walk. Past the end of a closed curve, the creature goes round again",
         "route", unit="length", low=0, positive=True)

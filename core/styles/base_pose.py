@@ -41,9 +41,14 @@ class BasePose:
         return BasePose(turns, heads, used[:, 1:4].any(1), used[:, 4:].any(1), has_legs)
 
 
+def foot_bones(character: Character) -> list[int]:
+    """Return the bone that each foot begins with, or its leg's last if it has none of its own."""
+    return [leg.bones[min(leg.sole.foot, len(leg.bones) - 1)] for leg in character.legs]
+
+
 def ankles_of(character: Character, turns: Array, heads: Array) -> Array:
     """Return the ankles (frames, legs, 3) of poses in creature space. A foot with no bone has its sole there."""
-    bones = [leg.bones[min(leg.sole.foot, len(leg.bones) - 1)] for leg in character.legs]
+    bones = foot_bones(character)
     offsets = np.array([leg.joints[-1] for leg in character.legs]) - character.posture.heads[bones]
     return heads[:, bones] + rotate(turns[:, bones], offsets)
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 import copy
 import math
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -27,6 +28,9 @@ from ..settings import Settings
 from .base_pose import BasePose
 from .rhythm import Rhythm
 from .shapes import LIFT_OFF_RATE, TOUCHDOWN_RATE, eased_swing, spring_bob, tail_wave, upright_rise
+
+if TYPE_CHECKING:
+    from .acts.model import Act
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,6 +112,9 @@ class Style:
     idle_seconds: float | None = None  # without an idle of its own, the poser adds breath and a shift of weight
     follows_through = False  # loose parts trail on springs, and the head leads into turns
     leg_slide = 0.0  # share of its length that a leg draws into its hip before its knee bends
+    acts: tuple[Act, ...] = ()  # the user's own jumps, starts, stops and turns
+    understudy: Style | None = None  # of a built-in style: it takes over on the frames that are keyed to an example
+    usual_mix: tuple[float, ...] = ()  # the `Gait.mix` that it has ready meanwhile
 
     def __init__(self, character: Character, settings: Settings) -> None:
         self.character, self.settings = character, settings
@@ -117,6 +124,10 @@ class Style:
         style = copy.copy(self)
         style.settings = settings
         return style
+
+    def with_example(self, name: str) -> Style:
+        """Return the style that walks by this one of its examples alone, or with no name this one."""
+        return self.understudy.with_example(name) if name and self.understudy else self
 
     # The planner's half.
 

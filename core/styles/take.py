@@ -16,24 +16,29 @@ from .style import Style
 
 class TakeStyle(Style):
     has_base_pose = True
-    is_take = True
 
     def __init__(
-        self, character: Character, settings: Settings, walked: Animation, trajectory: tuple[Array, Array], loop: bool
+        self, character: Character, settings: Settings, moves: Array, fps: float, has_legs: bool = True
     ) -> None:
-        """`trajectory` is the positions and rotations that the animation is taken to travel along."""
+        """`moves` are `Tracks.bones` on every frame."""
         super().__init__(character, settings)
-        self.idle_seconds = walked.seconds
-        moves = local_moves(character, *in_creature_space(character, walked, *trajectory))
-        moves = closed_moves(moves) if loop else moves
+        self.idle_seconds, self.is_take = (len(moves) - 1) / fps, has_legs
         turns, heads = posed(character.parents, character.posture.heads / character.leg_length, moves)
-        self._pose = BasePose.of(turns, heads * character.leg_length, moves, has_legs=True)
+        self._pose = BasePose.of(turns, heads * character.leg_length, moves, has_legs)
+
+    @staticmethod
+    def of(
+        character: Character, settings: Settings, walked: Animation, trajectory: tuple[Array, Array], loop: bool
+    ) -> TakeStyle:
+        """`trajectory` is the positions and rotations that the animation is taken to travel along."""
+        moves = local_moves(character, *in_creature_space(character, walked, *trajectory))
+        return TakeStyle(character, settings, closed_moves(moves) if loop else moves, walked.fps)
 
     def base_pose(self, rhythm: Rhythm) -> BasePose:
         return self._pose
 
     def leg_reach(self, rhythm: Rhythm, base: BasePose | None) -> Array:
-        return posed_reach(self.character, self._pose)
+        return posed_reach(self.character, self._pose) if self._pose.has_legs else self.character.usable_reach
 
     def bob(self, rhythm: Rhythm) -> Array:
         return np.zeros((rhythm.time.frames, 1))

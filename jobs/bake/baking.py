@@ -18,6 +18,7 @@ from ...scene.clips.transaction import Written, write_clips
 from ...scene.controls.checking import Obstacle
 from ...scene.shot.frame_rate import change_frame_rate
 from ...scene.state import all_or_nothing
+from ..shot.acting import note_arrivals
 from ..shot.routes import remember
 from .goals import delete_unused_ways, finding_ways
 from .guarding import guarded
@@ -40,12 +41,12 @@ class BakeResult:
 def bake(armature: Object, *, preset: Any = None, fps: float | None = None, **settings: Any) -> BakeResult:
     """Bake a clip onto the armature and play it, as the active action or in its NLA strip. A failure changes nothing.
 
-    `settings` are those of the settings reference, and the objects `path`, `terrain`, `no_step`, `face_target`
-    and `look_at`. They override the preset, which overrides what is stored on the armature. Keys on settings
-    override all. None makes a setting automatic.
+    `settings` are those of the settings reference, and the objects `path`, `terrain`, `no_step`, `face_target`,
+    `look_at`, `left_hand` and `right_hand`. They override the preset, which overrides what is stored on the armature.
+    Keys on settings override all. None makes a setting automatic.
     `fps` becomes the scene's frame rate, and the scene's animation is stretched to last as long as before.
-    `example` is an action, its name or a list of them, whose manner the walk takes. With `example_file` it names clips
-    in that file. `example_frames` is the first and last frame to learn from.
+    `example` is an action, its name or a list of them, whose manner the walk takes. With `example_file`, which is a
+    file, a folder or a list of them, it names clips there. `example_frames` are the first and last to learn from.
     `goal` is an object or a point to find the way to, as `go_to` does.
     With `keep_loop`, a route whose name a loop has gets "Route" added to it.
     """
@@ -109,6 +110,7 @@ def committing(
     def note() -> None:
         for each in clips:
             remember(each.armature, each.clip, each.draft.first_frame)
+            note_arrivals(each.draft.path if check else None, each.clip, each.draft.first_frame)
 
     written = yield from write_clips(clips, check, note)
     written[0] = written[0]._replace(warnings=(*warnings, *written[0].warnings))

@@ -23,7 +23,7 @@ from ...scene.rig.reading import require_armature
 from ...scene.rig.skin import weights_read_once
 from ...scene.state import all_or_nothing, on_frame
 from ...scene.terrain.moving import upright_frame
-from ..examples.learning import forget_actions
+from ..examples.memory import forget_actions
 from ..rig.herds import values_of, variation
 from .baking import BakeResult, at_frame_rate, commit_steps
 from .crowds import Crowd, SharedRoutes, meeting_warnings, planning_together

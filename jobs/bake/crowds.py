@@ -24,6 +24,7 @@ from ...core.plan.plan import Plan
 from ...core.plan.walker import make_walker
 from ...core.rig.character import Character
 from ...core.settings import Settings
+from ...core.settings.keys import OF_OBJECTS
 from ...core.work import Work, finish
 from ...scene.clips.stale import input_prints
 from ...scene.ownership.given_motion import GivenMotion
@@ -179,7 +180,7 @@ def _with_inputs(staged: Sequence[Staged]) -> list[Staged]:
     taken = []
     for each in staged:
         if each.objects:
-            objects, rig = each.objects | vars(each.request.direction), each.request.armature
+            objects, rig = each.objects | each.request.direction.inputs(), each.request.armature
             key = *objects.values(), *each.given.carriers(), rig if each.given.deck or rig in objects.values() else None
             if key not in known:
                 known[key] = input_prints(each.given, objects)
@@ -232,7 +233,11 @@ def _own_print(staged: Staged, member: Member) -> str:
     character, guide = staged.request.character, staged.route.guide if staged.route else None
     sources = staged.inputs["sources"] if staged.inputs else ()
     return _digest(
-        [(key, record["still"], record["moving"]) for key, _, _, record in sources if key != "look_at"],
+        [
+            (key, record["still"], record["moving"])
+            for key, _, _, record in sources
+            if not key.startswith(tuple(OF_OBJECTS))
+        ],
         [getattr(staged.settings, name) for name in _OF_THE_WAY],
         (member.scene_start, member.sharing is None, staged.request.fps),
         np.array([*character.origin / character.leg_length, *character.axes[:, 0]]),

@@ -23,9 +23,11 @@ from ...scene.rig.herds import herd_of
 from ...scene.rig.scale import scale_warnings
 from ...scene.state import on_frame, outside_edit_mode, outside_tweak_mode
 from ...scene.terrain.moving import upright_frame
+from ..examples.files import files_left_out
 from ..examples.learning import names_example
 from ..shot.routes import path_warnings
 from .crowds import SharedRoutes, among_the_others, has_company
+from .polished import polish_for
 from .request import Request, read_request
 from .staging import Staged, planning, staging
 
@@ -59,6 +61,8 @@ def preparing(
             yield _READ
             staged = yield from with_progress(_staging_alone(request, keep_loop), _READ, _STAGED)
         plan = staged.plan or (yield from with_progress(planning(staged), _STAGED, _PLANNED))
+        polish = polish_for(staged.given, staged.request.character, staged.settings.name, plan, staged.spared)
+        plan = replace(plan, polish=polish)
     planned, character = replace(staged, plan=plan), staged.request.character
     check_size(len(character.legs), len(character.skeleton.names), len(plan.kept) - 1)
     if sizes is not None:
@@ -91,8 +95,9 @@ def _prepared(request: Request, planned: Staged, clip: Clip) -> Work[Prepared]:
         warnings += _travel_not_followed(request, planned, moving)
     warnings += _settings_not_used(request, planned, clip)
     yield
-    inputs = planned.inputs or (input_prints(given, objects | vars(request.direction)) if objects else {})
-    draft = Draft(armature, local, planned.settings, first, keying, given, inputs, spared=request.sources)
+    inputs = planned.inputs or (input_prints(given, objects | request.direction.inputs()) if objects else {})
+    path = objects["path"] if objects else None
+    draft = Draft(armature, local, planned.settings, first, keying, given, inputs, spared=planned.spared, path=path)
 
     def with_own_limbs() -> Work[Prepared]:
         with outside_edit_mode(armature), outside_tweak_mode(armature):
@@ -126,6 +131,7 @@ def _settings_not_used(request: Request, planned: Staged, clip: Clip) -> list[st
         warnings.append("Reactive stepping needs a path or a terrain, so this clip uses the gait's regular steps.")
     if names_example(keywords) and not request.choice:
         warnings.append(f"The style is {settings.style.title()}, so the example is not used.")
+    warnings += files_left_out(request.choice)
     timeless = not planned.objects and settings.motion != "idle"
     warnings += request.direction.warnings(request.armature, request.character, timeless)
     if settings.repeat and not can_repeat(clip):

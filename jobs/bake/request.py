@@ -18,6 +18,7 @@ from ...core.settings.cycle import LOOP_TO_LOOP
 from ...core.settings.declare import Spec, check
 from ...core.settings.limits import check_frame_rate, check_size
 from ...core.settings.presets import layered
+from ...core.styles.acts.model import Act
 from ...core.styles.example.model import Example
 from ...core.styles.example.retargeting import fitted_to
 from ...scene.examples.finding import find_source
@@ -25,11 +26,12 @@ from ...scene.rig.reading import read_skeleton
 from ...scene.rig.scale import placement_of
 from ...scene.state import scene_rate
 from ...scene.stored_settings import DIRECTED, OBJECT_INPUTS
-from ..examples.learning import Choice, choice_for, forget_actions, learn_examples, without_examples
+from ..examples.learning import Choice, choice_for, learn_examples, without_examples
+from ..examples.memory import forget_actions
 from ..examples.posture import in_posture, own_carriage
 from ..rig.anatomy import anatomy_of
 from ..rig.herds import values_of
-from ..shot.directing import Direction
+from ..shot.direction import Direction
 from ..shot.routes import check_kinds
 from .neighbours import between_clips
 from .presets import preset_values
@@ -54,7 +56,7 @@ class Request:
     direction: Direction
     changes: bool  # keys on settings, or something to look at that moves
     choice: Choice
-    examples: list[Example]
+    examples: list[Example | Act]
     sources: tuple[Action, ...]  # what the clip is made from: its examples or its posture
 
     @property
@@ -104,11 +106,14 @@ def read_request(
         forget_actions(armature)
     examples = learn_examples(armature, character, choice)
     sources = choice.actions
-    if settings.posture and not examples:  # An example has a posture of its own.
-        sources = (find_source(armature, settings.posture),)
-        character = in_posture(armature, character, *sources)
-    elif settings.own_carriage and not any(fitted_to(character, example).own_legs for example in examples):
+    cycles = [each for each in examples if isinstance(each, Example)]
+    if settings.posture and not cycles:  # An example has a posture of its own.
+        sources = (*sources, find_source(armature, settings.posture))
+        character = in_posture(armature, character, sources[-1])
+    elif settings.own_carriage and not any(fitted_to(character, example).own_legs for example in cycles):
         character = own_carriage(armature, character, relearn).character
+    if examples and not cycles:  # Jumps and turns alone play on a built-in walk, and so from its posture.
+        examples = learn_examples(armature, character, choice)
 
     directed = {name: objects.pop(name) for name in DIRECTED}
     check_kinds(**directed)

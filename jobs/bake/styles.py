@@ -14,7 +14,8 @@ from ...core.styles import style_of
 from ...core.styles.example.record import write_style
 from ...scene.examples.choice import choice_of
 from ...scene.ownership.files import Permit, staged
-from ..examples.learning import forget_actions, learn_examples
+from ..examples.learning import learn_examples
+from ..examples.memory import forget_actions
 from ..rig.anatomy import character_of
 from .presets import file_to_save
 

@@ -15,6 +15,7 @@ from ..keys.records import FORMAT, bone_numbers, bones_digest, rest_points
 from ..ownership.blocking import blocking_print
 from ..recent import held
 from ..rig.scale import root_scales
+from ..shot.played_poses import route_record
 from ..stored_settings import RIG_ID, read_text
 from .draft import Draft
 
@@ -76,9 +77,10 @@ def _fit(draft: Draft) -> dict[str, Any]:
 
 
 def _arrays(draft: Draft, bones: list[str]) -> dict[str, Any]:
-    armature = draft.armature
+    armature, clip = draft.armature, draft.local.clip
     rests = held(("rests", armature.session_uid, *bones), lambda: rest_points(armature)[bone_numbers(armature, bones)])
-    return {"travel": draft.local.clip.travel.astype(float).reshape(-1), "rests": rests.reshape(-1)}
+    route = route_record(clip.plan) if clip.plan.trace else {}
+    return {"travel": clip.travel.astype(float).reshape(-1), "rests": rests.reshape(-1), **route}
 
 
 def _joins(draft: Draft) -> tuple[str, str] | None:
@@ -103,6 +105,7 @@ def _describe(draft: Draft) -> dict[str, Any]:
         "contacts": {leg: [[float(down), float(up)] for down, up in spans] for leg, spans in clip.contacts.items()},
         "footsteps": clip.landings,
         "joins": _joins(draft),
+        "spans": [(first / clip.fps, last / clip.fps, mark) for first, last, mark in clip.plan.spans],
         "gait": clip.plan.usual_gait or clip.plan.cycle.gait.name,
         "leg_length": float(clip.character.leg_length),
         "placement": draft.local.placement.tolist(),

@@ -21,7 +21,7 @@ from ..ownership.dependencies import Aspect, Input, changing
 from ..ownership.movers import carriers_of
 from ..shot.curves import SPEED, is_curve
 from ..shot.footprints import is_footprint
-from ..shot.marks import marks_of
+from ..shot.marks import clip_of, marks_of
 from ..state import revealed
 from ..terrain.ground import Source, members_of, points_of, shown_meshes
 from .recipes import Clock, Recipe, recipe_of
@@ -121,7 +121,9 @@ def path_print(path: Object) -> int:
 def mark_print(mark: Any, clock: tuple[float, ...]) -> int:
     frame = round(mark.get("frame", 0) * clock[0] + clock[1]) if mark.get("timed") else None
     height = [mark["jump_height"]] if mark.get("jump_height") else []  # Without one, a stored print still holds.
-    return zlib.crc32(repr((frame, mark.get("wait"), mark.get("faces"), *height)).encode())
+    clip, file = clip_of(mark) or ("", "")
+    played = [getattr(clip, "name", clip), file, mark.get("upper_body")] if clip or file else []
+    return zlib.crc32(repr((frame, mark.get("wait"), mark.get("faces"), *height, *played)).encode())
 
 
 def _speed_print(path: Any) -> int:

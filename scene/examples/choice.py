@@ -23,12 +23,12 @@ _SECTION = "examples"
 @dataclass(frozen=True)
 class Choice:
     actions: tuple[Action, ...] = ()  # the rig's own
-    file: str = ""  # or another file, as it was given
-    clips: tuple[str, ...] = ()  # and the names of clips in that
+    files: tuple[str, ...] = ()  # or other files and folders, as they were given
+    clips: tuple[str, ...] = ()  # and the names of clips in those
     frames: Span | None = None
 
     def __bool__(self) -> bool:
-        return bool(self.actions or self.file)
+        return bool(self.actions or self.files)
 
 
 def choice_of(armature: Object, example: Any = None, example_file: Any = None, example_frames: Any = None) -> Choice:
@@ -36,13 +36,16 @@ def choice_of(armature: Object, example: Any = None, example_file: Any = None, e
     clips = [] if example is None else list(example) if isinstance(example, list | tuple) else [example]
     check_example_count(len(clips))
     frames = checked_span(example_frames, "example_frames")
-    if example_file is None:
+    if example_file in (None, [], ()):
         return Choice(tuple(dict.fromkeys(find_source(armature, clip) for clip in clips)), frames=frames)
-    if not isinstance(example_file, str | os.PathLike) or not is_text(file := os.fspath(example_file)) or not file:
-        raise SettingError(f"'example_file' must be the path of a file, not {shown(example_file)}.")
+    files = example_file if isinstance(example_file, list | tuple) else [example_file]
+    check_example_count(len(files))
+    for file in files:
+        if not isinstance(file, str | os.PathLike) or not is_text(os.fspath(file)) or not os.fspath(file):
+            raise SettingError(f"'example_file' must be the path of a file, or a list of them, not {shown(file)}.")
     if not all(map(is_text, clips)):
         raise SettingError("With 'example_file', 'example' names clips in that file. Give names, or leave one out.")
-    return Choice(file=file, clips=tuple(dict.fromkeys(clips)), frames=frames)
+    return Choice(files=tuple(dict.fromkeys(map(os.fspath, files))), clips=tuple(dict.fromkeys(clips)), frames=frames)
 
 
 def stored_choice(armature: Object) -> Choice:
@@ -51,13 +54,15 @@ def stored_choice(armature: Object) -> Choice:
     with properties_declared():
         actions = [getattr(armature, key) for key in EXAMPLES if armature.is_property_set(key)]
     frames = checked_span(table.get("frames"), "example_frames")
-    return Choice(tuple(filter(None, actions)), table.get("file", ""), tuple(table.get("clips", ())), frames)
+    files = tuple(filter(None, (table.get("file"), *table.get("more_files", ()))))
+    return Choice(tuple(filter(None, actions)), files, tuple(table.get("clips", ())), frames)
 
 
 def store_choice(armature: Object, choice: Choice) -> None:
     """Actions are held by pointers, so they can be renamed, and are saved with the file even if nothing plays them."""
     former = stored_choice(armature).actions
-    table = {"file": choice.file, "clips": choice.clips, "frames": choice.frames}
+    table = {"file": "".join(choice.files[:1]), "clips": choice.clips, "frames": choice.frames}
+    table |= {"more_files": choice.files[1:] or None}
     store_section(armature, _SECTION, table if choice else {})
     with properties_declared():
         for place, key in enumerate(EXAMPLES):

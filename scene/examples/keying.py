@@ -38,7 +38,7 @@ def keyed(
     armature = given.armature
     plain = is_plain(armature)
     # Where the example's own controls for a face or fingers can play, there is no need to solve for them.
-    clip = clip if plain or clip.channels is None else clip.of_known_parts()
+    clip = clip if plain or (clip.channels is None and clip.own_bones is None) else clip.of_known_parts()
     local = localize(armature, clip, placement, moving, given.root)
     yield
     if drive := None if plain else Drive(given, local, spared, _roaming(clip)):
@@ -52,8 +52,8 @@ def keyed(
 
 
 def _roaming(clip: Clip) -> set[str] | None:
-    """Return the bones that the clip's channels move from place to place, or None if it has no channels."""
-    if clip.channels is None:
+    """Return the bones that the clip's channels move from place to place, or None if it has no example's."""
+    if clip.channels is None or clip.own_bones is not None:
         return None
     moving = (name.path for name, values in clip.channels.items() if np.ptp(values) > _STILL)
     return {bone_of(path) for path in moving if path.endswith(".location")}

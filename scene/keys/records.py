@@ -26,7 +26,7 @@ def stamp_of(action: Any) -> Any:
     It holds `format`, the clip's `name`, the `action` name as written, the `rig` name and `rig_id`, a digest of its
     `bones`, a `serial` that grows with each new action, two fingerprints, and `details` as JSON. A clip also has
     the arrays `travel` and `rests`, and an action on one of the rig's target objects has `target`, that object's
-    name. The first release wrote no `rig_id` and no `rests`.
+    name. A route has `footprints` and `trajectory` too. The first release wrote no `rig_id` and no `rests`.
     """
     stamp: Any = action.get(KEY) if action else None
     if not action or not hasattr(stamp, "keys") or "format" not in stamp:

@@ -64,7 +64,7 @@ def curves_of(
     repeats = settings.repeat or settings.reduce_keys
     down = _contacts(clip) if settings.reduce_keys else None
     found: dict[bpy.types.Object, list[Curve]] = {}
-    channels = list(_channels(tracks))
+    channels, locked = list(_channels(tracks)), first_frame + (clip.plan.locked.last if clip.plan.locked else -1)
     columns = _columns(channels, down, settings, slack, clip.fps) if down is not None and settings.key_poses else None
     for track, name, values in channels:
         yield
@@ -85,7 +85,8 @@ def curves_of(
                 curves = held_curves(path, group, values[0], first_frame)
         else:
             tolerance, kept = _demands(track, name, planted, settings.key_tolerance, slack)
-            curves = _reduced(path, group, times, values, tolerance, kept, columns if times is frames else None)
+            shared = columns if times is frames and not clip.plan.locked else None
+            curves = _reduced(path, group, times, values, tolerance, kept | (times <= locked), shared)
         if can_repeat(clip):  # Even a loop that plays once needs a past, or its first frame has half the motion blur.
             drifts = (np.abs(values[-1] - values[0]) > _STILL * track.leg_length).tolist() if name == "location" else ()
             curves = [

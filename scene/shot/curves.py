@@ -108,7 +108,7 @@ def read_motion(
         moves = yield from given.moves(clip_frames(first, last, fps).tolist())
         points, pointer = (moves @ np.append(character.origin, 1))[:, :3], moves[:, :3, :3] @ character.axes[:, 0]
     else:
-        first, last = _moving_range(obj, given)
+        first, last = moving_range(obj, given)
         first = first if since is None else since
         matrices = (yield from given.on_deck(obj, clip_frames(first, last, fps).tolist()))[:, 0]
         axes = matrices[:, :3, :3]
@@ -130,11 +130,11 @@ def read_places(obj: bpy.types.Object, given: GivenMotion, first: int, fps: floa
     """Return, as (frames, 3), where an object is, from scene frame `first` for as long as it moves."""
     if not (object_fcurves(obj) or has_other_movers(obj) or given.deck):
         return world_matrix(obj)[None, :3, 3]
-    last = max(first, _moving_range(obj, given)[1], bpy.context.scene.frame_end if given.deck else first)
+    last = max(first, moving_range(obj, given)[1], bpy.context.scene.frame_end if given.deck else first)
     return (yield from given.on_deck(obj, clip_frames(first, last, fps).tolist()))[:, 0, :3, 3]
 
 
-def _moving_range(obj: bpy.types.Object, given: GivenMotion) -> tuple[int, float]:
+def moving_range(obj: bpy.types.Object, given: GivenMotion) -> tuple[int, float]:
     return animated_range(obj, carriers_of([obj], given.armature))
 
 

@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
+from itertools import count, takewhile
 from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import FCurve, Object
+from bpy.types import ID, FCurve, Object
 
 from ...core.errors import FootfallError
 from ...core.math import Array
 from ...core.settings.declare import Spec
-from ...core.settings.keys import KEYABLE
+from ...core.settings.keys import KEYABLE, NAMED
 from ...core.settings.limits import LARGEST, SMALLEST
 from ..keys.fcurves import active_action, fcurves_of, remove_fcurve
 from ..keys.played import animated_paths
-from ..stored_settings import route_inputs, store_values
+from ..stored_settings import is_deleted, route_inputs, store_values
 from .curves import property_values
 
 FORMAT = 1  # The format of the record on a director.
 KEY = "footfall_director"
+AS_SET = object()  # A key by name that leaves the rig's own setting in force.
+_STILL = 1e-6  # Share of a value that single precision may lose.
 
 
 def director_of(armature: Object) -> Object | None:
@@ -34,6 +37,62 @@ def keyed_settings(director: Any) -> list[str]:
     """Return the settings that keys, NLA strips or drivers decide."""
     paths = animated_paths(director)
     return [name for name in KEYABLE if f'["{name}"]' in paths and name in director]
+
+
+def keyed_names(director: Any) -> list[str]:
+    """Return those of `NAMED` that are keyed."""
+    paths = animated_paths(director)
+    return [name for name in NAMED if f'["{name}"]' in paths and name in director]
+
+
+def insert_named_key(armature: Object, name: str, target: ID | str, frame: float) -> Object:
+    """Key an object, a clip or with an empty text nothing, and return the director.
+
+    Until the first key the rig's own setting holds, so a first key that comes later gets one for that before it.
+    """
+    director: Any = _own_director(armature)
+    keys: list[tuple[float, Any]] = [(frame, target)]
+    start = bpy.context.scene.frame_start
+    if name not in keyed_names(director) and frame > start:
+        keys.insert(0, (start, AS_SET))
+    targets = named_targets(director, name)
+    if target not in targets:
+        director[f"{name} {len(targets)}"] = target
+        targets.append(target)
+    director[name] = 0
+    labels = ["As Set", *(getattr(each, "name", each) or "None" for each in targets[1:])]
+    director.id_properties_ui(name).update(items=[(str(n), label, "") for n, label in enumerate(labels)])
+    for when, each in keys:
+        director[name] = targets.index(each)
+        director.keyframe_insert(f'["{name}"]', frame=when, group="Footfall")
+    for curve in fcurves_of(active_action(director), director):
+        for key in curve.keyframe_points if curve.data_path == f'["{name}"]' else ():
+            key.interpolation = "CONSTANT"
+    director.update_tag(refresh={"TIME"})
+    return director
+
+
+def named_targets(director: Any, name: str) -> list[Any]:
+    """Return what the values of a key by name stand for. The first is `AS_SET`; one that was deleted is empty."""
+    numbers = takewhile(lambda number: f"{name} {number}" in director, count(1))
+    targets = (director[f"{name} {number}"] for number in numbers)
+    return [AS_SET, *("" if each is None or is_deleted(each) else each for each in targets)]
+
+
+def read_named_keys(director: Any, first: int, fps: float) -> dict[str, list[tuple[Any, Array]]]:
+    """Return each target that a key names, with the frames on which it is on. They last until the last change."""
+    found = {}
+    for name in keyed_names(director):
+        targets, values = named_targets(director, name), np.rint(property_values(director, name, first, fps))
+        values = until_still(values.clip(0, len(targets) - 1).astype(int))
+        found[name] = [(targets[number], (values == number) * 1.0) for number in np.unique(values).tolist()]
+    return found
+
+
+def until_still(values: Array) -> Array:
+    """Return the rows up to the first of those that all equal the last."""
+    changes = np.abs(values - values[-1]).reshape(len(values), -1).max(1) > _STILL * np.abs(values).max()
+    return values[: np.flatnonzero(changes).max(initial=-1) + 2]
 
 
 def keyed_curves(director: Any) -> dict[str, FCurve]:
@@ -76,7 +135,8 @@ def remove_keys(armature: Object, name: str) -> None:
             if curve.data_path == f'["{name}"]':
                 remove_fcurve(player.action, curve)
     director.driver_remove(f'["{name}"]')
-    del director[name]
+    for key in [key for key in director.keys() if key.partition(" ")[0] == name]:  # noqa: SIM118
+        del director[key]
 
 
 def read_keys(director: Any, first: int, fps: float) -> dict[str, Array]:
@@ -97,7 +157,7 @@ def read_keys(director: Any, first: int, fps: float) -> dict[str, Array]:
             values = np.array([known.index(stored[round(value)]) for value in values], float)
         else:  # A Bézier curve may overshoot.
             values = np.clip(values, *_range(name, spec))
-        found[name] = values[: np.flatnonzero(values != values[-1]).max(initial=-1) + 2]
+        found[name] = until_still(values)
     return found
 
 

@@ -18,6 +18,7 @@ from ..keys.retiming import still_a_clip
 from ..state import change, keep_pose, read_array, scene_rate
 from ..stored_settings import store_section, stored_section
 from .marks import is_mark
+from .timeline import FRAMES, LOCK, STAY
 
 _KEY_PARTS = (*(("keyframe_points", part) for part in ("co", "handle_left", "handle_right")), ("sampled_points", "co"))
 _RAW_ENDS = ("frame_start_raw", "frame_end_raw")
@@ -84,10 +85,15 @@ def _stretch_scene(undo: ExitStack, fps: float, stretch: Stretch) -> list[Action
             _stretch_action(undo, action, stretch)
     for data in players:
         _stretch_strips(undo, _strips(data), stretch)
-    for mark in (obj for obj in scene.objects if is_mark(obj) and "frame" in cast(Any, obj) and not obj.library):
-        undo.callback(mark.__setitem__, "frame", mark["frame"])
-        mark["frame"] = round(stretch(mark["frame"]))
+    mark: Any
+    for mark in (obj for obj in scene.objects if is_mark(obj) and not obj.library):
+        for name in (name for name in (*FRAMES, STAY) if name in mark):
+            undo.callback(mark.__setitem__, name, mark[name])
+            mark[name] = round(mark[name] * stretch.ratio if name == STAY else stretch(mark[name]))
     for rig in (obj for obj in scene.objects if obj.type == "ARMATURE" and not obj.library):
+        if lock := stored_section(rig, LOCK):
+            undo.callback(store_section, rig, LOCK, lock)
+            store_section(rig, LOCK, lock | {"last": round(stretch(lock["last"]))})
         examples = stored_section(rig, "examples")
         if examples.get("frames") and not examples.get("file"):  # Another file keeps its own frames.
             undo.callback(store_section, rig, "examples", examples)

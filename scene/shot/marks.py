@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import Action, Object
 from mathutils import Matrix
 
 from ...core.errors import FootfallError, SettingError
@@ -66,8 +66,28 @@ def set_mark(
     mark.id_properties_ui("frame").update(description=known["frame"].help)
     mark.id_properties_ui("wait").update(description=known["wait"].help, min=0.0, precision=2, subtype="TIME_ABSOLUTE")
     mark.id_properties_ui("faces").update(description="Stop here, and face the way that the mark's arrow points")
+    mark["upper_body"], mark["move_keys"] = settings.upper_body, settings.move_keys
+    for name in ("upper_body", "move_keys"):
+        mark.id_properties_ui(name).update(description=known[name].help)
     tie(path, marks_of(path))
     return mark
+
+
+def set_clip(mark: Any, clip: Action | str, file: str) -> None:
+    """Have a mark play a clip, or with neither a clip nor a file nothing. An action is held, so it can be renamed."""
+    for name, value in (("play", clip), ("play_file", file)):
+        mark.pop(name, None)
+        if value:
+            mark[name] = value
+    mark["upper_body"] = bool(mark.get("upper_body"))  # A mark from an earlier release has no such switch.
+
+
+def clip_of(mark: Any) -> tuple[Action | str, str] | None:
+    """Return the clip that a mark plays and its file, either of which may be empty."""
+    clip, file = mark.get("play") or "", mark.get("play_file") or ""
+    if not (isinstance(clip, Action | str) and isinstance(file, str)):
+        raise SettingError(f"On the mark '{mark.name}', the clip to play is damaged. Choose it again.")
+    return (clip, file) if clip or file else None
 
 
 def read_marks(path: Object, first: int, fps: float) -> tuple[Mark, ...]:

@@ -13,7 +13,7 @@ from mathutils import Matrix, Quaternion
 
 from footfall import api
 from footfall.jobs.bake.live import playing_clip, preview, settle
-from footfall.jobs.examples.learning import forget_examples
+from footfall.jobs.examples.memory import forget_examples
 from footfall.jobs.shot.routes import forget_clips
 from footfall.scene import files
 from footfall.scene.keys.fcurves import fcurves_of

@@ -5,7 +5,7 @@ import pytest
 
 from footfall import api
 from footfall.jobs.bake import presets
-from footfall.jobs.examples.learning import forget_examples
+from footfall.jobs.examples.memory import forget_examples
 from footfall.properties import preview
 from footfall.properties.session import memory_of
 from footfall.properties.view import forget_views
@@ -44,7 +44,7 @@ def test_adding_a_clip_chooses_the_style_and_sliders_follow(rig):
 
 
 def test_a_clip_is_taken_from_the_search_menu(rig, monkeypatch):
-    monkeypatch.setattr("footfall.operators.examples._offered", [("Stroll", "Stroll", "")])
+    monkeypatch.setattr("footfall.operators.picking._offered", [("Stroll", "Stroll", "")])
     ops.add_example(offered="Stroll")
     assert api.stored_examples(rig) == {"example": [bpy.data.actions["Stroll"]]}
 

@@ -136,7 +136,9 @@ def _is_free(member: Member, plan: Plan) -> bool:
     route, walker = member.route, member.walker
     assert route
     is_plain = isinstance(route.guide, Ahead) or (isinstance(route.guide, Line) and not route.guide.marks)
-    is_tied = member.keyed_speeds is not None or route.edits or plan.flights or plan.riding or walker.climbs
+    is_tied = (
+        member.keyed_speeds is not None or route.edits or plan.flights or plan.riding or walker.climbs or route.locked
+    )
     goes = np.ptp(plan.trajectory.position, axis=0).max() > walker.leg_length
     return bool(is_plain and goes and not is_tied and walker.settings.motion == "cycle")
 

@@ -43,7 +43,7 @@ def jump_from(stretch: Stretch, steps: Steps, whole: Trajectory, site: Site, ear
     walker, walked = stretch.walker, steps.trajectory
     landing = whole.retimed(whole.frame_of(np.full(2, site.landing)))
     stand = walked.retimed(np.array([len(walked.progress) - 1.0]))
-    ends = _in_a_row([replace(stand, progress=stand.progress + stretch.progress), landing.lasting(1)])
+    ends = in_a_row([replace(stand, progress=stand.progress + stretch.progress), landing.lasting(1)])
     footholds = rows_of(steps.footholds, np.isinf(steps.lift)), stand_at(walker, landing, 0.0)
     arrival = float(walked.frame_of(walked.progress[-1] - NO_MOVE * walker.leg_length))
     ready = (stretch.frame + max(steps.land.max() * walker.fps, arrival)) / walker.fps
@@ -113,7 +113,7 @@ def joined_steps(whole: Trajectory, walks: Sequence[tuple[Stretch, Steps]], jump
     legs = np.concatenate([steps.leg for _, steps in walks])
     order = np.argsort(legs, kind="stable")
     return Steps(
-        replace(_in_a_row(pieces), stairs=whole.stairs, gaps=whole.gaps),
+        replace(in_a_row(pieces), stairs=whole.stairs, gaps=whole.gaps),
         max((steps for _, steps in walks), key=lambda steps: len(steps.leg)).cycle,
         joined(gaits),
         legs[order],
@@ -125,7 +125,7 @@ def joined_steps(whole: Trajectory, walks: Sequence[tuple[Stretch, Steps]], jump
     )
 
 
-def _in_a_row(pieces: Sequence[Trajectory]) -> Trajectory:
+def in_a_row(pieces: Sequence[Trajectory]) -> Trajectory:
     names = [name for name in _PER_FRAME if getattr(pieces[0], name) is not None]
     columns: dict[str, Array] = {name: np.concatenate([getattr(each, name) for each in pieces]) for name in names}
     return replace(pieces[0], **columns)  # type: ignore[arg-type]

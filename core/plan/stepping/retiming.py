@@ -11,6 +11,7 @@ from ...gait.flights import jump_weight
 from ...math import Array, dot, smoothstep
 from ...math.curves import at
 from ...math.filters import running_max, smooth
+from ..plan import acted
 from ..walker import Walker
 from .steps import NUDGE, Steps
 
@@ -33,10 +34,8 @@ def waiting_for_feet(walker: Walker, steps: Steps, edited: Array) -> Steps:
     near = np.zeros(len(frames))
     near[np.minimum(landings.astype(int), frames[-1])] = 1
     near = smooth(running_max(near, _NEAR * cycle_frames), _NEAR_FADE * cycle_frames)
-    near *= 1 - smooth(
-        running_max(jump_weight(steps.flights, frames / walker.fps), _NEAR_FADE * cycle_frames),
-        _NEAR_FADE * cycle_frames,
-    )
+    fixed = np.maximum(jump_weight(steps.flights, frames / walker.fps), acted(steps.acts, len(frames)))
+    near *= 1 - smooth(running_max(fixed, _NEAR_FADE * cycle_frames), _NEAR_FADE * cycle_frames)
 
     homes, nudge = trajectory.homes, NUDGE * walker.leg_length
     ways = at(homes, trajectory.frame_of(trajectory.progress + nudge)) - at(

@@ -13,7 +13,7 @@ from ...gait.schedule import GaitSchedule
 from ...math import Array, dot, length, unit
 from ...math.tables import rows_of
 from ...settings.limits import check_size
-from ..plan import Trajectory
+from ..plan import Played, Trajectory
 from ..terrain.footholds import REACH_SLACK, FootholdQueries, Footholds, find_footholds, foothold_queries
 from ..trace import Problem
 from ..trajectory.full_stride import runs
@@ -46,6 +46,7 @@ class Steps:
     problems: tuple[Problem, ...] = ()
     failed: Footholds | None = None  # the search that ended the walk early
     flights: tuple[Flight, ...] = ()
+    acts: tuple[Played, ...] = ()
 
     @property
     def lift(self) -> Array:

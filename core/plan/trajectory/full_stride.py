@@ -24,6 +24,8 @@ _SLOWEST = 0.2  # of the walking speed; a run-up to a slower start would take to
 def runs(walker: Walker) -> Array:
     """Return the lengths of the run-up and of the run-out (2,)."""
     wanted = np.array([walker.settings.begin, walker.settings.end]) == "in-stride"
+    if walker.entry:  # the clock has to be bent to its last footfall
+        return wanted * (2 * _RUN, _RUN) * walker.cycle_at(max(walker.entry.speed, walker.cycle.speed)).stride
     if walker.speeds is None or not wanted.any():
         return _RUN * walker.cycle.stride * wanted
     speeds = np.maximum([walker.speeds[0], walker.speeds.max()], walker.cycle.speed).tolist()
@@ -60,6 +62,8 @@ def _setting_off(walker: Walker, points: Array) -> list[Cue]:
 
 
 def first_foot_cues(walker: Walker, run_up: int) -> list[Cue]:
+    if entry := walker.entry:
+        return [Cue(run_up - entry.since, 0, max(run_up - entry.since - _STEADY * walker.cycle_frames, 2), entry.leg)]
     leg = walker.leg_for(walker.settings.first_foot)
     return [] if leg is None else [Cue(run_up, 0, run_up - _STEADY * walker.cycle_frames, leg)]
 

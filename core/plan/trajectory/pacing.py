@@ -66,7 +66,8 @@ def pace(walker: Walker, guide: Guide, track: Track, target: Array | None, jumps
         entry = way.cost_at(track.entry) * (walker.settings.begin == "in-stride")
         stations, speeds, table = Itinerary(walker, way, points, entry, way.cost_at(track.exit)).timetable()
     target = None if target is None else held_before(target, table.run_up)
-    headings = _headings(walker, guide, track, facing, stations, target)
+    stations, speeds, keyed = _keyed_facing(walker, stations, speeds, table, holds=track.stations is None)
+    headings = _headings(walker, guide, track, facing, stations, target) + keyed
     hip_turn = _hip_turns(walker, track, stations, _askew(track, stations, headings))
     headings = turned_at_marks(walker, track, placed, stations, headings)
     if facing in ("route", "target"):
@@ -75,6 +76,21 @@ def pace(walker: Walker, guide: Guide, track: Track, target: Array | None, jumps
         headings = smooth(headings, (_PACED_TURN if paced else _SUDDEN_TURN) * walker.cycle_frames)
     along_route = facing == "route" or (facing == "object" and isinstance(guide, ObjectMotion) and guide.steered)
     return Pace(stations, headings + hip_turn, speeds, along_route, table, hip_turn)
+
+
+def _keyed_facing(
+    walker: Walker, stations: Array, speeds: Array | None, table: Timetable, holds: bool
+) -> tuple[Array, Array | None, Array | float]:
+    """Return the stations and speeds, and the radians that keys add to the facing angle.
+
+    If it `holds`, a creature that has arrived stays to make the turns that are keyed later.
+    """
+    if (angles := walker.keys.values.get("facing_angle")) is None:
+        return stations, speeds, 0.0
+    angles, radius = held_before(angles, table.run_up), _SUDDEN_TURN * walker.cycle_frames
+    frames = np.arange(max(len(stations), int(len(angles) + 2 * radius) * (holds and table.last is None)))
+    turns = smooth(np.radians(at(angles, frames) - walker.settings.facing_angle), radius)
+    return at(stations, frames), None if speeds is None else at(speeds, frames), turns
 
 
 def _askew(track: Track, stations: Array, headings: Array) -> Array:

@@ -113,7 +113,9 @@ class Itinerary:
         covered, rates, _, asked = np.array(walk.frames).T
         moving = np.flatnonzero(rates)  # a body that stands has the speed in mind at which it will set off
         meant = np.maximum(rates, asked)[moving[np.searchsorted(moving[:-1], range(len(rates)))]]
-        before = run_up(walker, self.entry, meant[0]) if self.entry else np.zeros(0)
+        before = (
+            run_up(walker, self.entry, walker.entry.speed if walker.entry else meant[0]) if self.entry else np.zeros(0)
+        )
         table, lead = Timetable(len(before)), len(before)
         table.cues += first_foot_cues(walker, lead) if lead else []
         for point, (settled, until) in zip(self.stops, walk.stands, strict=False):
@@ -200,7 +202,7 @@ class Itinerary:
         run_out, last, hurried = _RUN_OUT_BRAKING * (stop - self.exit), len(self.keyed) - 1, self._hurried(hurry)
         leap = float(way.gaps[way.gaps < stop].max(initial=0))
         if self.entry and len(frames) == 1:
-            rate = speed = hurried[0]
+            rate = speed = walker.entry.speed if walker.entry else hurried[0]
         # A stop that is too near for an easy braking gets the braking that it needs.
         to_stop = max(brake, rate**2 / (2 * (stop - distance))) if stop > distance else brake
         while distance < stop and len(frames) <= until and (self.goes_on or len(frames) <= last or rate):

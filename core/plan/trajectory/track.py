@@ -51,7 +51,7 @@ def lay_track(walker: Walker, guide: Guide) -> Track:
     spacing, shortest = _SPACING * walker.leg_length, _SHORTEST * walker.leg_length
     if (walker.settings.distance or shortest) < shortest:
         raise SettingError(f"'distance' is too short for a step. Use at least {shortest:.2g}.")
-    points = _ahead(walker) if isinstance(guide, Ahead) else guide.points
+    points = line_ahead(walker) if isinstance(guide, Ahead) else guide.points
     closed = isinstance(guide, Line) and guide.closed
     points = np.vstack([points, points[:1]]) if closed else points
     if not np.isfinite(points).all():
@@ -100,7 +100,7 @@ def _check_length(walker: Walker, guide: Guide, total: float) -> None:
     check_route_cycle(walker.cycle_frames)
 
 
-def _ahead(walker: Walker) -> Array:
+def line_ahead(walker: Walker) -> Array:
     """Return a line straight on, for the distance asked, or else to the end of the terrain."""
     character, distance = walker.character, walker.settings.distance
     ahead = character.axes @ travel_direction(walker.settings)

@@ -18,6 +18,7 @@ from .oscillators import oscillator_layers
 from .springs import spring_layers
 from .tails import tail_layers
 from .trailing import trailing_layers
+from .upper_body import upper_body_layers
 from .wings import wing_layers
 
 # A later layer sees what the earlier ones did. The user's own swings come last, on top of all.
@@ -33,6 +34,7 @@ ORDER = (
     climbing_layers,
     flick_layers,
     jump_layers,
+    upper_body_layers,
     look_layers,
     clearance_layers,
     floor_layers("tail", "wings", "head", "arms"),

@@ -26,6 +26,8 @@ _BEHIND = 175 * DEGREE  # by when it has, whatever its limit
 _INSIDE = (0.05, 0.2)  # leg lengths from the head, within which a target has no direction
 _LIVELINESS = 2.5 * DEGREE  # of the head's own nod and sway, that the gaze keeps
 _FOLLOWING = 0.15  # seconds over which the gaze follows a sudden move
+_SWITCH = 25 * DEGREE  # in a frame, from which the gaze has gone to another target
+_SWITCHING = 0.35  # seconds on each side of that, over which the head follows
 _GIVING_UP = 0.35  # seconds over which it turns back from a target that it loses
 _SWAYING = 0.5  # seconds; the head's own motion that is quicker than this is kept
 _PASSES = 4  # a turn moves the head, and so the target's direction
@@ -70,7 +72,10 @@ def _look(bones: list[int], limits: Array, pose: Pose, rhythm: Rhythm, bob: Arra
         turn_by(turn)
     # The head does not snap after a sudden move, and turns back slowly from a target that it loses.
     weight = -rhythm.time.envelope(-attention, rhythm.time.cycles_in(_GIVING_UP)) * rhythm.settings.look_strength
-    aim = _smooth(rhythm, turn + own - lively, _FOLLOWING)
+    aim = turn + own - lively
+    switches = np.abs(np.diff(aim, axis=0, prepend=aim[:1])).max(1) > _SWITCH
+    slow = rhythm.time.envelope(switches * 1.0, rhythm.time.cycles_in(_SWITCHING))[:, None]
+    aim = _smooth(rhythm, aim, _FOLLOWING) * (1 - slow) + _smooth(rhythm, aim, _SWITCHING) * slow
     turn_by((aim + lively - own) * weight[:, None])
 
     gaze = _angles(pose, pose.whole_rotation(head)[..., 0])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -54,7 +55,10 @@ class ExampleStyle(Style):
     has_base_pose = True
     follows_through = True
 
-    def __init__(self, character: Character, settings: Settings, examples: Sequence[Example] = ()) -> None:
+    def __init__(
+        self, character: Character, settings: Settings, examples: Sequence[Example] = (), keyed: Sequence[Example] = ()
+    ) -> None:
+        """The `keyed` examples play only where a key names them."""
         fitted = [fitted_to(character, example) for example in examples]
         moving = [example for example in fitted if not example.is_idle]
         if not moving and not (fitted and settings.motion == "idle"):
@@ -63,12 +67,27 @@ class ExampleStyle(Style):
         if moving and not settings.direction and min(abs(angle_between(e.direction, 0)) for e in moving) > _FORWARD:
             settings = replace(settings, direction=float(np.degrees(moving[0].direction)))
         super().__init__(character, settings)
+        self._usual = {example.name for example in moving}
+        moving += [fitted_to(character, example) for example in keyed if example.name not in self._usual]
         self.examples = with_reverses(moving) if moving else []
         self.idle = next((example for example in fitted if example.is_idle), None)
         self.given = len(moving)  # the rest are reversed
         self.idle_seconds = self.idle.seconds if self.idle else None
-        self.groups = direction_groups(self.examples, self.given, settings.direction * DEGREE) if moving else []
+        self.groups = self._groups(self._usual)
+        self.usual_mix = tuple(np.eye(len(self.examples) + 1)[0].tolist())
         self.playback = Playback(character, settings, self.examples, self.idle)
+
+    def with_example(self, name: str) -> Style:
+        style = copy.copy(self)
+        style.groups = self._groups({name} if name else self._usual)
+        return style
+
+    def _groups(self, names: set[str]) -> list[tuple[float, Array]]:
+        """Return `direction_groups` of the examples that have these names."""
+        own = np.flatnonzero([example.name in names for example in self.examples])
+        chosen, given = [self.examples[each] for each in own], int((own < self.given).sum())
+        groups = direction_groups(chosen, given, self.settings.direction * DEGREE) if chosen else []
+        return [(weight, own[group]) for weight, group in groups]
 
     @property
     def _runner(self) -> Natural:
@@ -81,7 +100,7 @@ class ExampleStyle(Style):
     # The planner's half.
 
     def gait(self, gait: Gait, speed: float | None) -> Gait:
-        if not self.examples:
+        if not self.groups:
             return gait
         mix, borrowed = np.zeros(len(self.examples)), False
         for weight, group in self.groups:

@@ -40,9 +40,18 @@ _WALKING_DUTY = 0.45  # above this a foot stays down until the frame on which it
 _LONGEST_DUTY = 0.9  # share of the cycle; every foot of a walk gets some time in the air
 
 
-def learn(character: Character, animation: Animation, name: str, channels: Mapping[Channel, Array] = {}) -> Example:
-    """Return the best cycle of an animation's best move, or all of that as an idle if it takes no steps."""
-    analysis = best_move([move for _, move in analyse_moves(character, animation)])
+def learn(
+    character: Character,
+    animation: Animation,
+    name: str,
+    channels: Mapping[Channel, Array] = {},
+    analysis: Analysis | None = None,
+) -> Example:
+    """Return the best cycle of an animation's best move, or all of that as an idle if it takes no steps.
+
+    `analysis` is that move's, if it is known already.
+    """
+    analysis = analysis or best_move([move for _, move in analyse_moves(character, animation)])
     if analysis.steps and analysis.cycle is None:
         raise FootfallError(
             f"The steps of '{name}' never repeat, so it has no cycle to learn. "

@@ -15,11 +15,13 @@ from ...gait.tables import gaits_for
 from ...math import Array, length
 from ...settings.declare import is_finite, is_text, shown
 from ...settings.limits import LARGEST, MOST_CLIP_FRAMES, MOST_JSON_BYTES, MOST_KEYS, MOST_LEGS, check_example_count
+from ..acts.model import KINDS, Act, longest_flights
 from .model import Example
 from .tracks import NO_TURN, PATH
 
 FORMAT = 1
 KEY = "examples"  # no preset has this key, so it tells a saved style from a preset
+_ACTS = "acts"  # a style without jumps, starts, stops and turns has no such key
 _DIGITS = 5  # decimal places that are saved of tracks, whose lengths are in leg lengths
 _FINE_DIGITS = 9  # decimal places that are saved of other arrays
 _LONGEST = 1000.0  # leg lengths or seconds; a file with a longer stride or cycle is damaged
@@ -31,8 +33,11 @@ def is_style(table: Any) -> bool:
     return isinstance(table, dict) and KEY in table
 
 
-def write_style(examples: Sequence[Example]) -> str:
-    text = json.dumps({"format": FORMAT, KEY: _plain(list(examples))}, separators=(",", ":"), ensure_ascii=False)
+def write_style(examples: Sequence[Example | Act]) -> str:
+    table = {"format": FORMAT, KEY: _plain([each for each in examples if isinstance(each, Example)])}
+    if acts := [each for each in examples if isinstance(each, Act) and each.gait]:
+        table[_ACTS] = _plain(acts)
+    text = json.dumps(table, separators=(",", ":"), ensure_ascii=False)
     if len(text.encode()) >= MOST_JSON_BYTES:
         raise SettingError(
             f"The style would be over the limit of {MOST_JSON_BYTES // 10**6} MB. Save fewer clips, or fewer frames."
@@ -40,7 +45,7 @@ def write_style(examples: Sequence[Example]) -> str:
     return text + "\n"
 
 
-def read_style(table: Any) -> list[Example]:
+def read_style(table: Any) -> list[Example | Act]:
     """Return the examples in a saved style's JSON value, checked."""
     if not is_style(table):
         raise SettingError(f"It has no '{KEY}', so it is not a saved style. Save Style and `footfall learn` write one.")
@@ -49,13 +54,20 @@ def read_style(table: Any) -> list[Example]:
         raise SettingError(f"'format' must be {FORMAT}, not {shown(number)}.")
     if number > FORMAT:
         raise SettingError(f"It was saved by a newer Footfall (format {number}). Update Footfall.")
-    _require(isinstance(table[KEY], list) and table[KEY], KEY, "must be a list of one or more examples")
+    _require(
+        isinstance(table[KEY], list) and (table[KEY] or table.get(_ACTS)), KEY, "must be a list of one or more examples"
+    )
     check_example_count(len(table[KEY]))
     examples = _built(list[Example], table[KEY], KEY)
     for place, example in enumerate(examples):
         _check_roles(example, f"{KEY}[{place}].roles")
         _check_motion(example, f"{KEY}[{place}]")
-    return examples
+    acts = _built(list[Act], table.get(_ACTS, []), _ACTS)
+    check_example_count(len(acts))
+    for place, act in enumerate(acts):
+        _check_roles(act, f"{_ACTS}[{place}].roles")
+        _check_act(act, f"{_ACTS}[{place}]")
+    return [*examples, *acts]
 
 
 def _plain(value: Any) -> Any:
@@ -125,7 +137,7 @@ def _numbers(value: Any, where: str) -> Array:
     return array
 
 
-def _check_roles(example: Example, where: str) -> None:
+def _check_roles(example: Example | Act, where: str) -> None:
     roles = example.roles
     bones, legs = len(roles.names), len(roles.hips)
     _require(0 < legs <= MOST_LEGS, f"{where}.hips", f"must list 1 to {MOST_LEGS} legs")
@@ -159,6 +171,18 @@ def _check_motion(example: Example, where: str) -> None:
     _require(_SHORTEST / 2 < example.seconds < _LONGEST, f"{where}.seconds", "is out of range")
     _require(example.is_idle or _SHORTEST < example.stride < _LONGEST, f"{where}.stride", "is out of range")
     _require(((example.duties > 0) & (example.duties <= 1)).all(), f"{where}.duties", "must be over 0 and at most 1")
+
+
+def _check_act(act: Act, where: str) -> None:
+    frames, bones, legs = len(np.atleast_1d(act.path)), len(act.roles.names), len(act.roles.hips)
+    shapes = {"path": (frames, 3), "bones": (frames, bones, 7), "feet": (frames, legs, 7), "down": (frames, legs)}
+    _check_shapes(act, shapes, where)
+    _require(act.down.dtype == bool and not act.down.all(), f"{where}.down", "must be true and false")
+    _require(act.gait in KINDS, f"{where}.gait", f"cannot be {shown(act.gait)}")
+    _require(frames > 1 and 1 < act.fps < _LONGEST, f"{where}.fps", "is out of range")
+    _require(act.gait != "turn" or act.turn, f"{where}.path", "must turn")
+    _require(act.gait != "jump" or len(longest_flights(act.down)), f"{where}.down", "must have a flight")
+    _require(act.channels is None, f"{where}.channels", "must be null")
 
 
 def _check_shapes(owner: Any, shapes: Mapping[str, tuple[int, ...]], where: str) -> None:

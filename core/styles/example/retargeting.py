@@ -47,16 +47,12 @@ _RELAXED_ELBOW = 15 * DEGREE  # the bend of an arm that does not follow one of t
 def fitted_to(character: Character, example: Example) -> Example:
     """Return the example as this creature plays it."""
     source, target = example.roles, Roles.of(character)
-    same_bones = (source.names, source.parents, source.hips) == (target.names, target.parents, target.hips)
-    if same_bones and np.abs(source.heads - target.heads).max() < _SAME_RIG:
+    if is_same_rig(source, target):
         return replace(example, roles=target, seconds=example.seconds * target.beat / source.beat)
-    if source.sides.tolist() != target.sides.tolist():
-        fault = f"has {_legs(source)} and this rig has {_legs(target)}"
-        fault += ", but they are not on the same sides of the body" * (len(source.sides) == len(target.sides))
-        raise FootfallError(f"The example '{example.name}' {fault}. Choose an example with the same legs.")
+    require_same_legs(source, target, f"The example '{example.name}'", "an example")
     scale = target.pendulum / source.pendulum
     turns, heads = posed(source.parents, source.heads, example.tracks.bones)
-    moves = _moves(character, _turns(character, source, target, turns), heads[:, source.hips].mean(1), source, scale)
+    moves = retargeted(character, source, turns, heads, np.ones(len(turns), bool))
     shortened = _within_reach(character, example, scale)
     feet = _feet(character, example, scale)
     feet[..., PATH][..., :2] *= shortened
@@ -72,6 +68,25 @@ def fitted_to(character: Character, example: Example) -> Example:
     )
 
 
+def is_same_rig(source: Roles, target: Roles) -> bool:
+    same_bones = (source.names, source.parents, source.hips) == (target.names, target.parents, target.hips)
+    return same_bones and bool(np.abs(source.heads - target.heads).max() < _SAME_RIG)
+
+
+def require_same_legs(source: Roles, target: Roles, subject: str, kind: str) -> None:
+    if source.sides.tolist() != target.sides.tolist():
+        fault = f"has {_legs(source)} and this rig has {_legs(target)}"
+        fault += ", but they are not on the same sides of the body" * (len(source.sides) == len(target.sides))
+        raise FootfallError(f"{subject} {fault}. Choose {kind} with the same legs.")
+
+
+def retargeted(character: Character, source: Roles, turns: Array, heads: Array, usual: Array) -> Array:
+    """Return `Tracks.bones` for another rig's poses, but for the legs. Its `usual` frames show how that rig stands."""
+    target = Roles.of(character)
+    turns, scale = _turns(character, source, target, turns, usual), target.pendulum / source.pendulum
+    return _moves(character, turns, heads[:, source.hips].mean(1), source, scale, usual)
+
+
 def _within_reach(character: Character, example: Example, scale: float) -> float:
     """Return the share of the example's stride that these legs take without pulling the body down."""
     way = np.array([np.cos(example.direction), np.sin(example.direction), 0])
@@ -83,9 +98,9 @@ def _legs(roles: Roles) -> str:
     return "one leg" if len(roles.sides) == 1 else f"{len(roles.sides)} legs"
 
 
-def _turns(character: Character, source: Roles, target: Roles, turns: Array) -> Array:
+def _turns(character: Character, source: Roles, target: Roles, turns: Array, usual: Array) -> Array:
     """Return the turn from the posture (frames, bones, 3, 3) of every bone of the target."""
-    trunk, neck = (_steadied(turns[:, chain]) for chain in (source.trunk, source.trunk[-1:] + source.neck))
+    trunk, neck = (_steadied(turns[:, chain], usual) for chain in (source.trunk, source.trunk[-1:] + source.neck))
     found = _along_chain(trunk, source.heads[source.trunk], target, target.trunk)
     if target.neck and source.neck:
         chain = target.trunk[-1:] + target.neck
@@ -102,12 +117,12 @@ def _turns(character: Character, source: Roles, target: Roles, turns: Array) -> 
 
     for own, other in zip(target.girdles, source.girdles, strict=True):
         if min(own, other) >= 0 and own not in found:
-            hang({own: _about_mean(against_parent([other]))[:, 0]})
+            hang({own: _about_mean(against_parent([other]), usual)[:, 0]})
     for place, tail in enumerate(character.tails):
         droops = dict(zip(tail.bones, axis_angle(Y, -tail.droop), strict=True))
         if source.tails:
             chain = source.tails[min(place, len(source.tails) - 1)]
-            swings = _along_chain(_about_mean(against_parent(chain)), source.heads[chain], target, tail.bones)
+            swings = _along_chain(_about_mean(against_parent(chain), usual), source.heads[chain], target, tail.bones)
             droops = {bone: swings[bone] @ droop for bone, droop in droops.items()}
         hang(droops)
     for wing in character.wings:
@@ -167,14 +182,14 @@ def _along_chain(turns: Array, joints: Array, target: Roles, chain: list[int]) -
     return dict(zip(chain, blended.swapaxes(0, 1), strict=True))
 
 
-def _about_mean(turns: Array) -> Array:
-    return turns @ inverse(nearest_rotation(turns.mean(0)))
+def _about_mean(turns: Array, usual: Array) -> Array:
+    return turns @ inverse(nearest_rotation(turns[usual].mean(0)))
 
 
-def _steadied(turns: Array) -> Array:
+def _steadied(turns: Array, usual: Array) -> Array:
     """Return turns (frames, n, 3, 3) about a mean that only pitches, and not too far."""
-    stoop = soft_limit(to_rotvec(nearest_rotation(turns.mean(0)))[:, 1], _MOST_STOOP)
-    return _about_mean(turns) @ axis_angle(Y, stoop)
+    stoop = soft_limit(to_rotvec(nearest_rotation(turns[usual].mean(0)))[:, 1], _MOST_STOOP)
+    return _about_mean(turns, usual) @ axis_angle(Y, stoop)
 
 
 def _arm(arm: Arm, source: Roles, target: Roles, partner: ArmBones, turns: Array) -> dict[int, Array]:
@@ -193,16 +208,16 @@ def _arm(arm: Arm, source: Roles, target: Roles, partner: ArmBones, turns: Array
     return found | {arm.hand: turns[:, partner.hand] @ alignment}
 
 
-def _moves(character: Character, turns: Array, hips: Array, source: Roles, scale: float) -> Array:
+def _moves(character: Character, turns: Array, hips: Array, source: Roles, scale: float, usual: Array) -> Array:
     """Return `Tracks.bones` for these turns, with the body placed so that its hips move as `hips` (frames, 3) do."""
     size, body = character.leg_length, character.skeleton.index[character.anatomy.body]
     moves = local_moves(character, turns, np.zeros((*turns.shape[:2], 3)))
     moves[..., 4:] = 0
     _, heads = posed(character.parents, character.posture.heads / size, moves)
     standing = character.hips.mean(0) / size
-    crouch = np.clip(hips[:, 2].mean() / max(source.heads[source.hips, 2].mean(), 1e-9) - 1, *_CROUCH_RANGE)
+    crouch = np.clip(hips[usual, 2].mean() / max(source.heads[source.hips, 2].mean(), 1e-9) - 1, *_CROUCH_RANGE)
     crouch *= 1 if character.is_biped else _FOUR_LEGS_CROUCH
-    wanted = standing * (1, 1, 1 + crouch) + (hips - hips.mean(0)) * scale
+    wanted = standing * (1, 1, 1 + crouch) + (hips - hips[usual].mean(0)) * scale
     moves[:, body, 4:] = wanted - heads[:, [leg.bones[0] for leg in character.legs]].mean(1)
     return moves
 

@@ -1,0 +1,1 @@
+"""The user's own motion in a walk's pose: clips, locked frames, hands and polish."""
