@@ -29,6 +29,7 @@ from .baking import BakeResult, at_frame_rate, commit_steps
 from .crowds import Crowd, SharedRoutes, meeting_warnings, planning_together
 from .goals import Way, delete_unused_ways, finding_ways
 from .guarding import guarded
+from .locks import locked_frame
 from .preparing import PREPARED, preparing
 from .presets import preset_values
 from .request import read_request
@@ -74,7 +75,7 @@ def plan_many_steps(
 
     def steps() -> Generator[float, None, dict[Object, Course]]:
         with at_frame_rate(settings.get("fps")), all_or_nothing() as undo:
-            crowd = yield from _planning(undo, _to_bake(armatures), seed, settings, (0.5, 1))
+            crowd = yield from _planning(undo, *_to_bake(armatures), seed, settings, (0.5, 1))
             if not crowd.members:
                 raise FootfallError("None of them has anywhere to go. Give them a path, a goal or a terrain.")
         delete_unused_ways()
@@ -87,10 +88,10 @@ def plan_many_steps(
 def _baking(
     armatures: Iterable[Object], seed: int | None, settings: dict[str, Any]
 ) -> Generator[float, None, list[BakeResult]]:
-    rigs = _to_bake(armatures)
+    rigs, left_alone = _to_bake(armatures)
     first, step = _checked_share(settings.pop("share", None), len(rigs))
     with at_frame_rate(settings.get("fps")) as warnings, all_or_nothing() as undo:
-        crowd = yield from _planning(undo, rigs, seed, settings, (_READ, _STEERED))
+        crowd = yield from _planning(undo, rigs, left_alone, seed, settings, (_READ, _STEERED))
         numbers = range(first, len(rigs), step)
         staged = [crowd.staged[number] for number in numbers]
         jobs = [(f"'{each.request.armature.name}'", each.request.armature, dict[str, Any]()) for each in staged]
@@ -113,7 +114,8 @@ def _baking(
     return results
 
 
-def _to_bake(armatures: Iterable[Object]) -> list[Object]:
+def _to_bake(armatures: Iterable[Object]) -> tuple[list[Object], list[Object]]:
+    """Return the rigs to bake, and those to leave alone."""
     rigs = list(dict.fromkeys(armatures))
     if not rigs:
         raise FootfallError("There is no armature to bake. Select one or more.")
@@ -122,13 +124,14 @@ def _to_bake(armatures: Iterable[Object]) -> list[Object]:
     check_crowd(len(rigs))
     if not (free := [rig for rig in rigs if not _is_left_alone(rig)]):
         raise FootfallError("Every one of these rigs is locked or animated by hand. Bake one by itself to change it.")
-    return free
+    return free, [rig for rig in rigs if rig not in free]
 
 
 def _is_left_alone(armature: Object) -> bool:
     """A herd's copies are made with no animation, so any that is not a clip is the user's."""
     played = played_actions(armature)
-    return copy_record(armature) is not None and bool(played) and not any(map(is_clip, played))
+    is_by_hand = copy_record(armature) is not None and bool(played) and not any(map(is_clip, played))
+    return is_by_hand or locked_frame(armature) is not None
 
 
 def _checked_share(share: Any, count: int) -> tuple[int, int]:
@@ -144,7 +147,12 @@ def _checked_share(share: Any, count: int) -> tuple[int, int]:
 
 
 def _planning(
-    undo: ExitStack, rigs: Sequence[Object], seed: int | None, settings: Mapping[str, Any], marks: tuple[float, float]
+    undo: ExitStack,
+    rigs: Sequence[Object],
+    left_alone: Sequence[Object],
+    seed: int | None,
+    settings: Mapping[str, Any],
+    marks: tuple[float, float],
 ) -> Generator[float, None, Crowd]:
     """Return the crowd, in the order of its names. Progress is at the first of `marks` once the rigs are read."""
     keywords, rigs = dict(settings), sorted(rigs, key=lambda rig: rig.name)  # The order of selection does not matter.
@@ -179,7 +187,7 @@ def _planning(
         if not any(each.route for each in staged):
             return Crowd(staged, [], [], {})
         with on_frame(frames[0]):
-            return (yield from planning_together(undo, staged))
+            return (yield from planning_together(undo, staged, left_alone))
 
     return (yield from with_progress(steering(), *marks))
 

@@ -33,6 +33,7 @@ from ...scene.rig.herds import copy_record, herd_of
 from ...scene.shot.courses import StoredCourse, store_course, stored_course
 from ...scene.shot.footprints import read_edits
 from ...scene.stored_settings import route_inputs
+from ..rig.herds import values_of
 from ..shot.bystanders import read_bystanders
 from ..shot.routes import read_route
 from ..shot.terrain import Company, objects_of
@@ -105,11 +106,13 @@ def among_the_others(staged: Staged) -> Work[Staged]:
     return replace(crowd.staged[0], notes=crowd.staged[0].notes + meeting_warnings(crowd, crowd.passages)[0])
 
 
-def planning_together(undo: ExitStack | None, staged: Sequence[Staged]) -> Work[Crowd]:
+def planning_together(
+    undo: ExitStack | None, staged: Sequence[Staged], left_alone: Sequence[Object] = ()
+) -> Work[Crowd]:
     """Return the rigs with their courses. With `undo` those are saved with the rigs, for later bakes to use."""
     rigs, staged = [each.request.armature for each in staged], _with_inputs(staged)
     stored = [stored_course(rig) for rig in rigs]
-    members = yield from _members(staged, stored)
+    members = yield from _members(staged, stored, left_alone)
     area = _area(members)
     if undo is None:
         bystanders = held(("bystanders", rigs[0].session_uid), lambda: finish(read_bystanders(rigs, area)))
@@ -189,7 +192,9 @@ def _with_inputs(staged: Sequence[Staged]) -> list[Staged]:
     return taken
 
 
-def _members(staged: Sequence[Staged], stored: Sequence[StoredCourse | None]) -> Work[list[Member]]:
+def _members(
+    staged: Sequence[Staged], stored: Sequence[StoredCourse | None], left_alone: Sequence[Object]
+) -> Work[list[Member]]:
     paths = [each.objects and each.objects["path"] for each in staged]
     counts, members = (
         Counter(path for path, each in zip(paths, staged, strict=True) if path != each.request.armature),
@@ -203,6 +208,8 @@ def _members(staged: Sequence[Staged], stored: Sequence[StoredCourse | None]) ->
                 middle = course.middle
             elif (copy := copy_record(rig)) and route_inputs(copy.leader).get("path") == path:
                 middle = np.mean([np.array(other.matrix_world.translation) for other in herd_of(rig)], axis=0)
+            elif any(each.request.keywords.get("path", values_of(other).get("path")) == path for other in left_alone):
+                middle = each.request.character.origin
         is_shared = bool(path) and path != rig and (counts[path] > 1 or middle is not None)
         try:
             walker = make_walker(each.style, each.request.fps, each.route, each.keys)

@@ -135,6 +135,19 @@ def test_a_copy_that_is_animated_by_hand_is_avoided_and_left_alone(scene):
     assert touching([leader, by_hand], step=4) == []
 
 
+def test_a_locked_member_is_avoided_and_left_alone_and_can_be_baked_by_itself(scene):
+    rigs, path = [creature(2, (x, 0)) for x in (-0.6, 0.6)], line((0, 0), (0, -4))
+    api.bake_many(rigs, path=path)
+    api.lock_frames(rigs[0], 70)
+    keys, walked = keys_of(rigs[0].animation_data.action), roots(rigs[:1], [40, 70])
+    (result,) = api.bake_many(rigs, path=line((0, 0), (-3, -3)))
+    assert (result.armature, result.warnings) == (rigs[1], ())
+    assert keys_of(rigs[0].animation_data.action) == keys
+    assert touching(rigs, step=4) == []
+    assert api.bake(rigs[0], path=path, crouch=0.3).warnings == ()
+    assert roots(rigs[:1], [40, 70]) == pytest.approx(walked, abs=1e-3)
+
+
 def test_those_that_never_meet_walk_as_they_would_alone(scene):
     rigs = [creature(2, (x, 0), (x, -2)) for x in (0, 3)]
     alone = keys_of(api.bake(rigs[0]).action)
