@@ -87,6 +87,11 @@ def _exported(
     firsts = {rig: key_frames(action, scene_rate())[0] for rig, action in actions.items() if action}
     joined, sizes = JoinedGltf(path.stem, next(filter(None, names.values()), "Herd")), dict[Any, float]()
     warnings, to_file = dict[str, str](), transforms(UPRIGHT.T, np.zeros(3))
+    if len({key_frames(each, scene_rate())[2] for each in actions.values() if each and each.use_cyclic}) > 1:
+        warnings["loops"] = (
+            "The members' loops differ in length, so the shorter ones pause before the animation repeats. "
+            "Bake them with one Cycle Time, or along a path."
+        )
     with staged(path.parent, permit) as folder:
         (scratch := folder / "members").mkdir()
         for rig in rigs:

@@ -120,6 +120,14 @@ def test_the_command_plans_a_herd_whose_shares_are_the_whole_and_exports_it(scen
         assert np.array(played) == pytest.approx(y_up(heads), abs=0.005)
 
 
+def test_loops_that_cannot_repeat_together_are_reported(scene, tmp_path):
+    rigs = api.add_herd(creature(2), 2)
+    for rig, seconds in zip(rigs, (1, 1.2)):
+        api.bake(rig, cycle_time=seconds)
+    (warning,) = api.export_herd(rigs, tmp_path / "herd.glb").warnings
+    assert "loops differ in length" in warning
+
+
 @pytest.mark.parametrize(
     ("flags", "said"),
     [
