@@ -33,9 +33,9 @@ def _clip_names(rig: Object, own_only: bool = False) -> list[str]:
 
 
 def _things(rig: Object) -> list[Object]:
-    """Return the objects of the scene that are neither this creature's nor Footfall's."""
+    """Return the visible objects that are neither this creature's nor Footfall's."""
     objects = (obj for obj in bpy.context.scene.objects if not (is_director(obj) or is_footprint(obj) or is_mark(obj)))
-    return [obj for obj in objects if rig not in (obj, obj.find_armature())]
+    return [obj for obj in objects if obj.visible_get() and rig not in (obj, obj.find_armature())]
 
 
 class FOOTFALL_OT_play_at_mark(Picker, MarkOperator):

@@ -133,13 +133,10 @@ def _draw_input(layout: Any, rig: Any, name: str) -> None:
 def _draw_object(layout: Any, rig: Any, name: str, strength: str) -> None:
     """Draw an object that can change during the shot, and how strongly it acts."""
     column, obj = layout.column(align=True), getattr(rig, PREFIX + name)
-    is_keyed = name in keyed_names(director_of(rig))
-    if obj or not is_keyed:
-        row = labelled(column, OF_OBJECTS[name])
-        row.prop(rig, PREFIX + name, text="")
-        if not is_keyed:
-            row.operator("footfall.key_by_name", text="", icon="DECORATE_ANIMATE").setting = name
-    _draw_keyed_name(column, rig, name, "Now" if obj else OF_OBJECTS[name])
+    row = labelled(column, OF_OBJECTS[name])
+    row.prop(rig, PREFIX + name, text="")  # It holds until the first key.
+    if not (is_keyed := _draw_keyed_name(column, rig, name, "Keyed To")):
+        row.operator("footfall.key_by_name", text="", icon="DECORATE_ANIMATE").setting = name
     if is_deleted(obj):
         draw_text(column, f"'{obj.name}' has been deleted, so it is ignored.", "ERROR")
     if obj or is_keyed:

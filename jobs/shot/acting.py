@@ -39,10 +39,11 @@ def with_acts(route: Route, path: Object | None, sources: Sources) -> Route:
 
 def note_arrivals(path: Object | None, clip: Clip, first_frame: int) -> None:
     """Show on the timeline when a baked route is at each of its marks."""
+    if path is None:
+        return
     position, spans = clip.plan.trajectory.position[clip.plan.kept], {span.mark: span for span in clip.plan.spans}
     mark: Any
     for mark in marks_of(path):
-        assert path
         frame = passing_frame(position, world_matrix(mark)[:3, 3], mark.get("distance", 0), clip.character.leg_length)
         first, last, _ = spans.get(mark.name, (frame, frame, ""))
         note_arrival(path, mark, first_frame + first, round(last - first + mark.get("wait", 0) * clip.fps))
