@@ -59,6 +59,8 @@ func _leave_print(_leg: String, spot: Vector3) -> void:
 	disc.top_radius = 0.05 * size
 	disc.bottom_radius = disc.top_radius
 	disc.height = 0.01 * size
+	disc.material = StandardMaterial3D.new()
+	disc.material.albedo_color = Color(0.27, 0.33, 0.4)
 	var mark := MeshInstance3D.new()
 	mark.mesh = disc
 	mark.position = spot

@@ -31,7 +31,7 @@ const GLANCING := 0.3  # the least share of its push that takes the character al
 ## Degrees a second that turning gives, while moving.
 @export var turn_rate := 90.0
 ## How much shorter its steps are on a slope. At 0 it keeps its speed.
-@export var slope_slowing := 2.0
+@export var slope_slowing := 3.0
 ## The highest kerb that it climbs, in metres.
 @export var step_height := 0.3
 @export var gravity := 9.81
@@ -162,7 +162,7 @@ func _move(delta: float, flying: bool) -> void:
 	if level.dot(_stance.too_steep) < 0.0:
 		level = level.slide(_stance.too_steep)
 	velocity = Vector3(level.x, velocity.y - gravity * delta, level.z)
-	_stance.move(delta)
+	_stance.move(delta, flying)
 	_feel_wall()
 	_aloft = 0.0 if is_on_floor() else _aloft + delta
 	if flying and is_on_floor() and velocity.y <= 0.0:

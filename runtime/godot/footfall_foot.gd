@@ -8,7 +8,7 @@ const Limb := preload("footfall_limb.gd")
 
 # Lengths are in leg lengths, and times in seconds. All are tuned.
 const LIFTED := 0.02  # the height at which a foot counts as in the air, if its clips do not say
-const LOWEST_ARC := 0.03  # of any swing
+const LOWEST_ARC := 0.022  # of any swing
 const LOWEST_STEP := 0.6  # of the height that the clips give it
 const LEAST_SLOPE := 0.7  # at which a foot leaves the ground and meets it
 const OWN_ARC := 0.06  # of a step that is in no clip
@@ -43,6 +43,7 @@ var _normal := Vector3.UP
 var _twist := 0.0
 var _heading := 0.0
 var _shift := Vector3.ZERO  # from natural to spot
+var _warped := Vector3.ZERO  # how far the stride's scale has moved natural
 var _sunk := 0.0  # what is taken off the clips' height
 var _offsets := PackedVector3Array()  # of the sole's points from the spot, in the world
 var _span := 0.0  # of the swing, in the clips' seconds
@@ -50,6 +51,8 @@ var _finish := 0.0
 var _lift_pitch := 0.0
 var _start: Vector3
 var _target: Vector3
+var _brink: Vector3  # on the edge of the step that it stands on
+var _outward := Vector3.ZERO  # over that edge, if there is one
 var _profile: Ground.Profile
 var _support: Node3D
 var _support_was: Transform3D
@@ -87,6 +90,8 @@ func ride() -> void:
 	_support_was = _support.global_transform
 	spot = move * spot
 	_start = move * _start
+	_brink = move * _brink
+	_outward = move.basis * _outward
 	_target = move * _target
 	_normal = (move.basis * _normal).normalized()
 	_heading += move.basis.get_euler().y
@@ -110,6 +115,7 @@ func update(delta: float, body: Transform3D, step: Vector4, warp: Transform3D, l
 	clip_height *= maxf(scale, LOWEST_STEP)  # A shorter step is a lower one too.
 	var was_natural := natural
 	natural = warp * (limb.middle * Vector3(1, 0, 1))
+	_warped = natural - body * (limb.middle * Vector3(1, 0, 1))
 	if down and not aloft:
 		_hold(delta, body)
 		_sunk = clip_height - height
@@ -147,7 +153,8 @@ func fly(delta: float, body: Transform3D, rise: float) -> void:
 		_lift(body)
 	var keep := exp(-delta / LETTING_GO)
 	natural = body * (limb.middle * Vector3(1, 0, 1))
-	_shift *= keep
+	_shift = (_shift + _warped) * keep
+	_warped = Vector3.ZERO
 	_twist *= keep
 	_sunk *= keep
 	_normal = Vector3.UP.lerp(_normal, keep).normalized()
@@ -246,6 +253,8 @@ func _extent(way: Vector3, body: Transform3D) -> float:
 
 
 func _lift(body: Transform3D) -> void:
+	spot.y += raised
+	raised = 0.0
 	down = false
 	remaining = 1.0
 	_span = 0.0
@@ -261,17 +270,37 @@ func _plant() -> void:
 	stepping = false
 	remaining = 0.0
 	raised = 0.0
+	_outward = Vector3.ZERO
+	var nearest: float = _box.front + _box.back
+	for edge in _profile.edges if _profile else []:
+		var ahead: float = edge.distance - _profile.along(spot)
+		if absf(ahead) < nearest and edge.rises == (ahead < 0.0):
+			nearest = absf(ahead)
+			_brink = spot + _profile.way * ahead
+			_outward = _profile.way * signf(ahead)
 	_profile = null
 
 
-## Keeps the sole's lowest point still, while the foot rolls as its clips have it.
+## Keeps the point that carries the sole still, while the foot rolls as its clips have it.
 func _hold(delta: float, body: Transform3D) -> void:
-	var held := spot + _offsets[limb.lowest]
+	var was := _offsets.duplicate()
 	if limb.foot >= 0:
 		_twist = clampf(angle_difference(body.basis.get_euler().y + limb.heading, _heading), -MOST_TWIST, MOST_TWIST)
 	_orient(body)
-	var move := held - _offsets[limb.lowest] - spot
+	var low := _offsets[limb.lowest]
+	var room := (_brink - spot).dot(_outward)
+	var move := was[limb.lowest] - low
+	var least := INF
+	for index in _offsets.size():
+		# If its lowest point hangs over an edge, the sole rolls on that edge.
+		var inside := room - _offsets[index].dot(_outward)
+		var share := inside / (inside + low.dot(_outward) - room) if low.dot(_outward) > room else 0.0
+		var point := _offsets[index].lerp(low, share)
+		if inside >= 0.0 and point.dot(_normal) < least:
+			least = point.dot(_normal)
+			move = was[index].lerp(was[limb.lowest], share) - point
 	spot += Vector3(move.x, -(move.x * _normal.x + move.z * _normal.z) / _normal.y, move.z)
+	raised = -least / _normal.y if least < INF else 0.0
 	height *= exp(-delta / SETTLING)
 
 
@@ -294,13 +323,15 @@ func _clear(body: Transform3D, clip_height: float, moved: float, scale: float) -
 	var midway := minf(2.0 * sin(PI * remaining), 1.0)
 	var arc := (OWN_ARC if stepping else LOWEST_ARC) * midway * _ground.size
 	height = maxf(maxf(clip_height, arc), minf(LEAST_SLOPE * moved, LOWEST_ARC * _ground.size))
+	var descent := LEAST_SLOPE * ((_target - spot) * Vector3(1, 0, 1)).length()
 	if _start.distance_to(_target) > 2.0 * LONG_STEP * _ground.size:  # A foot that is there early comes down early.
-		height = minf(height, LOWEST_ARC * _ground.size / 2.0 + LEAST_SLOPE * ((_target - spot) * Vector3(1, 0, 1)).length())
+		height = minf(height, LOWEST_ARC * _ground.size / 2.0 + descent)
 	# A shorter step rolls less between the pitch that it leaves with and the one that it lands with.
 	var roll := limb.pitch - _lift_pitch * smoothstep(0.4, 1.0, remaining)
 	limb.pitch_by(-(1.0 - scale * scale) * roll * (midway if remaining < 0.5 else 1.0))
 	_orient(body)
-	raised = maxf(maxf(_over_edges(), _over_ground()) + minf(height, CLEARANCE * _ground.size) - spot.y - height, 0.0)
+	var clearance := minf(height, CLEARANCE * _ground.size)
+	raised = maxf(maxf(_over_edges() + minf(clearance, descent), _over_ground() + clearance) - spot.y - height, 0.0)
 
 
 ## Takes the foot a share of the way that is left to its foothold. A `long` step never goes past that.

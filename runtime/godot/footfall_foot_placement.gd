@@ -222,7 +222,7 @@ func _lacking(trunk: Transform3D, soles: Array) -> Vector2:
 		var foot := _feet[index]
 		# The body comes down for a foot before that lands, and before it is past the last edge.
 		var chord: Vector3 = soles[index] * foot.limb.ankle() - trunk * foot.limb.hip
-		chord.y -= foot.raised * _clips.body.leg_length / _ground.size
+		chord.y -= foot.raised * float(not foot.down) * _clips.body.leg_length / _ground.size
 		var lack := -chord.y - sqrt(maxf(foot.limb.reach ** 2 - chord.x ** 2 - chord.z ** 2, 0.0))
 		var bears := Vector2(float(foot.home.z - _ends.x < 0.9 * _span()), float(_ends.y - foot.home.z < 0.9 * _span()))
 		lacking = lacking.max(bears * lack * smoothstep(0.7, 0.2, foot.remaining))

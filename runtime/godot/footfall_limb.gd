@@ -115,6 +115,8 @@ func solve(trunk: Transform3D, sole: Transform3D, from_body: Transform3D) -> voi
 	if _bends.is_empty():  # A leg with no knee draws into its hip.
 		aim.origin += (goal - hip).normalized() * (distance - chord.length())
 	var carry := trunk * aim
+	if _bends.is_empty() and foot < 0:  # Its shoe has tipped with it.
+		carry.origin.y += _bottom(sole) - _bottom(carry)
 	for index in _bones.size():
 		_skeleton.set_bone_global_pose(_bones[index], from_body * carry * moves[index] * _poses[index])
 	if foot >= 0:
@@ -144,6 +146,10 @@ func _chord(limit: PackedFloat32Array, share: float) -> float:
 		turn += share * (limit[index] - _bends[index])
 		sum += _flat[index + 1].rotated(turn)
 	return sqrt(sum.length_squared() + _aside * _aside)
+
+
+func _bottom(move: Transform3D) -> float:
+	return Array(move * points).map(func(point: Vector3) -> float: return point.y).min()
 
 
 func _find_lowest() -> void:

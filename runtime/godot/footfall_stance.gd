@@ -51,16 +51,17 @@ func _init(body: CharacterBody3D, shape: CollisionShape3D, data: Dictionary, ste
 
 
 ## Does the body's move_and_slide.
-func move(delta: float) -> void:
-	var was_on_floor := _body.is_on_floor()
+func move(delta: float, flying: bool) -> void:
 	var height := _body.global_position.y
 	var own_rise := maxf(_body.velocity.y * delta, 0.0)
 	_body.move_and_slide()
+	if not flying:  # A snap can miss at the edge of a step, and the body would not try again.
+		_body.apply_floor_snap()
 	var was := Vector3(slope.x, _give, slope.z)
 	var rise := 0.0
 	if _body.is_on_floor():
 		rise = _body.global_position.y - height - own_rise - _body.get_platform_velocity().y * delta
-		rise = rise if was_on_floor else maxf(rise, 0.0)
+		rise = maxf(rise, 0.0) if flying else rise
 	var give := (_give + rise) * exp(-delta / SUSPENSION)
 	_body.global_position.y -= give - _give
 	_give = give

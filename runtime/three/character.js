@@ -25,7 +25,7 @@ export class Character extends THREE.Group {
   crouching = false;
   response = 0.3;
   turnRate = 90;
-  slopeSlowing = 2;
+  slopeSlowing = 3;
   airControl = 0.3;
   velocity = vector();
 

@@ -11,7 +11,7 @@ import {
 // Lengths are in leg lengths, and times in seconds. All are tuned.
 
 const LIFTED = 0.02; // the height at which a foot counts as in the air, if its clips do not say
-const LOWEST_ARC = 0.03; // of any swing
+const LOWEST_ARC = 0.022; // of any swing
 const LOWEST_STEP = 0.6; // of the height that the clips give it
 const LEAST_SLOPE = 0.7; // at which a foot leaves the ground and meets it
 const OWN_ARC = 0.06; // of a step that is in no clip
@@ -45,6 +45,7 @@ export class Foot {
   #twist = 0;
   #heading = 0;
   #shift = vector(); // from natural to spot
+  #warped = vector(); // how far the stride's scale has moved natural
   #sunk = 0; // what is taken off the clips' height
   #offsets; // of the sole's points from the spot, in the world
   #span = 0; // of the swing, in the clips' seconds
@@ -52,6 +53,8 @@ export class Foot {
   #liftPitch = 0;
   #start = vector();
   #target = vector();
+  #brink = vector(); // on the edge of the step that it stands on
+  #outward = vector(); // over that edge, if there is one
   #profile;
   #support;
 
@@ -71,6 +74,7 @@ export class Foot {
   reset(body) {
     this.spot = this.natural = placed(body, flat(this.limb.middle));
     this.#twist = this.#sunk = this.height = 0;
+    this.#profile = null;
     this.#plant();
     const hold = this.foothold(this.natural, body);
     [this.spot, this.#normal, this.#support] = [hold.point, hold.normal, new Support(hold.object)];
@@ -84,6 +88,7 @@ export class Foot {
     [this.spot, this.#start, this.#target] = [this.spot, this.#start, this.#target].map((each) => placed(move, each));
     this.#normal = turned(move, this.#normal).normalize();
     this.#heading += yawOf(move);
+    [this.#brink, this.#outward] = [placed(move, this.#brink), turned(move, this.#outward)];
     if (!this.#profile) return;
     this.#profile.origin = placed(move, this.#profile.origin);
     this.#profile.way = flat(turned(move, this.#profile.way)).normalize();
@@ -105,6 +110,7 @@ export class Foot {
     const clipHeight = this.#clipHeight(body) * Math.max(scale, LOWEST_STEP); // A shorter step is a lower one too.
     const wasNatural = this.natural;
     this.natural = placed(warp, flat(this.limb.middle));
+    this.#warped = sub(this.natural, placed(body, flat(this.limb.middle)));
     if (this.down && !aloft) {
       this.#hold(delta, body);
       this.#sunk = clipHeight - this.height;
@@ -142,7 +148,7 @@ export class Foot {
     if (this.down) this.#lift(body);
     const keep = 1 - easing(delta, LETTING_GO);
     this.natural = placed(body, flat(this.limb.middle));
-    this.#shift.multiplyScalar(keep);
+    [this.#shift, this.#warped] = [add(this.#shift, this.#warped).multiplyScalar(keep), vector()];
     this.#twist *= keep;
     this.#sunk *= keep;
     this.#normal = UP.clone().lerp(this.#normal, keep).normalize();
@@ -202,7 +208,9 @@ export class Foot {
     const cost = (move) =>
       barred.reduce(
         (sum, { from, to, price }) => sum + price * Math.max(Math.min(move - from, to - move), 0),
-        Math.abs(move) + loyalty * Math.abs(move - chosen) + PRICES.roomy * (Math.max(passed - move, 0) + Math.max(drop(move), 0)),
+        Math.abs(move) +
+          loyalty * Math.abs(move - chosen) +
+          PRICES.roomy * (Math.max(passed - move, 0) + Math.max(drop(move), 0)),
       );
     const moves = [0, ...barred.flatMap(({ from, to }) => [from, to])];
     return moves.filter((move) => Math.abs(move) < FARTHEST_FOOTHOLD * size).sort((a, b) => cost(a) - cost(b));
@@ -230,6 +238,7 @@ export class Foot {
   }
 
   #lift(body) {
+    [this.spot, this.raised] = [add(this.spot, UP, this.raised), 0];
     [this.down, this.remaining, this.#span, this.#profile] = [false, 1, 0, null];
     this.#liftPitch = this.limb.pitch;
     this.#start = this.spot;
@@ -238,18 +247,37 @@ export class Foot {
   }
 
   #plant() {
+    let nearest = this.#box.front + this.#box.back;
+    this.#outward = vector();
+    for (const { distance, rises } of this.#profile?.edges ?? []) {
+      const [{ way }, ahead] = [this.#profile, distance - this.#profile.along(this.spot)];
+      if (Math.abs(ahead) >= nearest || rises !== ahead < 0) continue;
+      [nearest, this.#brink, this.#outward] = [
+        Math.abs(ahead),
+        add(this.spot, way, ahead),
+        scaled(way, Math.sign(ahead)),
+      ];
+    }
     [this.down, this.stepping, this.remaining, this.raised, this.#profile] = [true, false, 0, 0, null];
   }
 
-  /** Keeps the sole's lowest point still, while the foot rolls as its clips have it. */
+  /** Keeps the point that carries the sole still, while the foot rolls as its clips have it. */
   #hold(delta, body) {
-    const was = this.#offsets[this.limb.lowest];
-    if (this.limb.foot) {
-      this.#twist = clamp(angleBetween(yawOf(body) + this.limb.heading, this.#heading), -MOST_TWIST, MOST_TWIST);
-    }
+    const [was, { lowest, foot, heading }, normal] = [this.#offsets, this.limb, this.#normal];
+    if (foot) this.#twist = clamp(angleBetween(yawOf(body) + heading, this.#heading), -MOST_TWIST, MOST_TWIST);
     this.#orient(body);
-    const move = flat(sub(was, this.#offsets[this.limb.lowest]));
-    this.spot = add(this.spot, move.setY(-move.dot(this.#normal) / this.#normal.y));
+    const low = this.#offsets[lowest];
+    const beyond = (offset) => add(this.spot, offset).sub(this.#brink).dot(this.#outward);
+    let [move, least] = [sub(was[lowest], low), Infinity];
+    this.#offsets.forEach((offset, index) => {
+      // If its lowest point hangs over an edge, the sole rolls on that edge.
+      const share = beyond(low) > 0 ? beyond(offset) / (beyond(offset) - beyond(low)) : 0;
+      const point = offset.clone().lerp(low, share);
+      if (beyond(offset) > 0 || point.dot(normal) >= least) return;
+      [move, least] = [was[index].clone().lerp(was[lowest], share).sub(point), point.dot(normal)];
+    });
+    this.spot = add(this.spot, move.setY(-flat(move).dot(normal) / normal.y));
+    this.raised = least < Infinity ? -least / normal.y : 0;
     this.height *= 1 - easing(delta, SETTLING);
   }
 
@@ -293,18 +321,16 @@ export class Foot {
     const [size, midway] = [this.#ground.size, Math.min(2 * Math.sin(Math.PI * this.remaining), 1)];
     const least = (this.stepping ? OWN_ARC : LOWEST_ARC) * midway * size;
     this.height = Math.max(clipHeight, least, Math.min(LEAST_SLOPE * moved, LOWEST_ARC * size));
+    const descent = LEAST_SLOPE * flat(sub(this.#target, this.spot)).length();
     if (this.#start.distanceTo(this.#target) > 2 * LONG_STEP * size) {
-      // A foot that is there early comes down early.
-      this.height = Math.min(
-        this.height,
-        (LOWEST_ARC * size) / 2 + LEAST_SLOPE * flat(sub(this.#target, this.spot)).length(),
-      );
+      this.height = Math.min(this.height, (LOWEST_ARC * size) / 2 + descent); // If it is there early, it comes down early.
     }
     // A shorter step rolls less between the pitch that it leaves with and the one that it lands with.
     const roll = this.limb.pitch - this.#liftPitch * smoothstep(0.4, 1, this.remaining);
     this.limb.pitchBy(-(1 - scale * scale) * roll * (this.remaining < 0.5 ? midway : 1));
     this.#orient(body);
-    const needed = Math.max(this.#overEdges(), this.#overGround()) + Math.min(this.height, CLEARANCE * size);
+    const clearance = Math.min(this.height, CLEARANCE * size);
+    const needed = Math.max(this.#overEdges() + Math.min(clearance, descent), this.#overGround() + clearance);
     this.raised = Math.max(needed - this.spot.y - this.height, 0);
   }
 

@@ -200,10 +200,10 @@ export class FootPlacement extends THREE.EventDispatcher {
   /** How far the back and the front have to drop for their legs to reach. */
   #lacking(trunk, soles) {
     const lacking = [0, 0];
-    this.#feet.forEach(({ limb, home, raised, remaining }, leg) => {
+    this.#feet.forEach(({ limb, home, down, raised, remaining }, leg) => {
       // The body comes down for a foot before that lands, and before it is past the last edge.
       const { x, y, z } = placed(soles[leg], limb.ankle).sub(placed(trunk, limb.hip));
-      const depth = (raised * this.#library.body.leg_length) / this.#ground.size - y;
+      const depth = ((down ? 0 : raised) * this.#library.body.leg_length) / this.#ground.size - y;
       const lack = (depth - Math.sqrt(Math.max(limb.reach ** 2 - x * x - z * z, 0))) * smoothstep(0.7, 0.2, remaining);
       for (const end of [0, 1]) {
         if (Math.abs(home.z - this.#ends[end]) < 0.9 * this.#span) lacking[end] = Math.max(lacking[end], lack);

@@ -99,6 +99,9 @@ export class Limb {
     // A leg with no knee draws into its hip.
     if (!this.#bends.length) aim.premultiply(shift(goal.setLength(distance - end.distanceTo(this.hip))));
     const carry = product(trunk, aim);
+    const bottom = (move) => Math.min(...this.points.map((point) => placed(move, point).y));
+    // Its shoe has tipped with it.
+    if (!this.#bends.length && !this.foot) carry.premultiply(shift(vector(0, bottom(sole) - bottom(carry), 0)));
     const poses = this.#bones.map((bone, index) => [bone, product(carry, moves[index], this.#poses[index])]);
     return this.foot ? [...poses, [this.foot, product(sole, this.#footPose).setPosition(placed(carry, end))]] : poses;
   }
