@@ -18,7 +18,7 @@ const RISER_ROOM := Vector2(0.04, 0.08)  # between a foot and the step above it,
 const EDGE_ROOM := 0.05  # between the middle of a sole and the step below it
 const FARTHEST_FOOTHOLD := 0.4  # from where the clips would land
 const EASY_DROP := 0.3  # under the body, beyond the slope of stairs; a foot would rather stay out of a deeper one
-const PRICES := {needed = 20.0, roomy = 5.0, overhang = 2.0}  # of a length that a foothold lacks, against one of moving it
+const PRICES := {needed = 20.0, roomy = 5.0, overhang = 1.6}  # of a length that a foothold lacks, against one of moving it
 const LONG_STEP := 0.2
 const EDGE_SLOPES := Vector2(0.6, 8.0)  # the least and the most at which a foot goes up to an edge
 const MOST_TWIST := 0.6  # radians between a planted foot and its clips
@@ -43,12 +43,14 @@ var _normal := Vector3.UP
 var _twist := 0.0
 var _heading := 0.0
 var _shift := Vector3.ZERO  # from natural to spot
+var _settled := Vector3.INF  # from the spot to natural, as a step of its own left them
 var _warped := Vector3.ZERO  # how far the stride's scale has moved natural
 var _sunk := 0.0  # what is taken off the clips' height
 var _offsets := PackedVector3Array()  # of the sole's points from the spot, in the world
 var _span := 0.0  # of the swing, in the clips' seconds
 var _finish := 0.0
 var _lift_pitch := 0.0
+var _flat := 0.0  # how much of a heel strike is taken out
 var _start: Vector3
 var _target: Vector3
 var _brink: Vector3  # on the edge of the step that it stands on
@@ -100,6 +102,12 @@ func ride() -> void:
 		_profile.way = (move.basis * _profile.way * Vector3(1, 0, 1)).normalized()
 
 
+## Returns how far a step would take a resting foot. One that has just stepped has the best foothold that there is.
+func misplacement(body: Transform3D) -> float:
+	var distance: float = ((foothold(natural, body).position - spot) * Vector3(1, 0, 1)).length()
+	return minf(distance, ((natural - spot - _settled) * Vector3(1, 0, 1)).length()) if _settled.is_finite() else distance
+
+
 func step_by_itself(body: Transform3D) -> void:
 	_lift(body)
 	stepping = true
@@ -139,7 +147,7 @@ func update(delta: float, body: Transform3D, step: Vector4, warp: Transform3D, l
 	var was := spot
 	_swing(clampf(share, 0.0, 1.0), landing, foothold(landing + lead, body), long)
 	_sunk *= exp(-delta / LETTING_GO)
-	_clear(body, clip_height - _sunk, ((spot - was) * Vector3(1, 0, 1)).length(), scale)
+	_clear(body, clip_height - _sunk, ((spot - was) * Vector3(1, 0, 1)).length(), scale, before)
 	if remaining > 0.0:
 		return false
 	height += raised
@@ -207,8 +215,7 @@ func _moves(wanted: float, body: Transform3D) -> Array:
 			var roomy := needed + (Vector2(-RISER_ROOM.y, 0.0) if edge.rises else Vector2(0.0, RISER_ROOM.x)) * size
 			barred.append(Vector3(at + needed.x, at + needed.y, PRICES.needed))
 			barred.append(Vector3(at + roomy.x, at + roomy.y, PRICES.roomy))
-			if not edge.rises:  # Toes that hang over an edge have nothing to push off from.
-				barred.append(Vector3(at - ahead, at + behind, PRICES.overhang))
+			barred.append(Vector3(at - ahead, at + behind, PRICES.overhang))
 	if barred.is_empty():
 		return [0.0]
 	var chosen := _profile.along(_target) - wanted
@@ -267,6 +274,7 @@ func _lift(body: Transform3D) -> void:
 
 func _plant() -> void:
 	down = true
+	_settled = natural - spot if stepping else Vector3.INF
 	stepping = false
 	remaining = 0.0
 	raised = 0.0
@@ -284,6 +292,8 @@ func _plant() -> void:
 ## Keeps the point that carries the sole still, while the foot rolls as its clips have it.
 func _hold(delta: float, body: Transform3D) -> void:
 	var was := _offsets.duplicate()
+	_flat *= exp(-delta / FINISH)
+	limb.pitch_by(-minf(limb.pitch, 0.0) * _flat)
 	if limb.foot >= 0:
 		_twist = clampf(angle_difference(body.basis.get_euler().y + limb.heading, _heading), -MOST_TWIST, MOST_TWIST)
 	_orient(body)
@@ -318,17 +328,26 @@ func _count_down(delta: float, aloft: bool, seconds: float) -> void:
 		_finish -= delta
 
 
-## Sets the height of a swinging foot that has just moved this far.
-func _clear(body: Transform3D, clip_height: float, moved: float, scale: float) -> void:
+## Sets the height of a swinging foot that has just moved this far, from the share `before` of its swing.
+func _clear(body: Transform3D, clip_height: float, moved: float, scale: float, before: float) -> void:
 	var midway := minf(2.0 * sin(PI * remaining), 1.0)
 	var arc := (OWN_ARC if stepping else LOWEST_ARC) * midway * _ground.size
 	height = maxf(maxf(clip_height, arc), minf(LEAST_SLOPE * moved, LOWEST_ARC * _ground.size))
 	var descent := LEAST_SLOPE * ((_target - spot) * Vector3(1, 0, 1)).length()
 	if _start.distance_to(_target) > 2.0 * LONG_STEP * _ground.size:  # A foot that is there early comes down early.
 		height = minf(height, LOWEST_ARC * _ground.size / 2.0 + descent)
+	else:  # A step that has been shortened to a shuffle hardly lifts.
+		height = maxf(height * maxf(scale, LOWEST_STEP), arc)
 	# A shorter step rolls less between the pitch that it leaves with and the one that it lands with.
 	var roll := limb.pitch - _lift_pitch * smoothstep(0.4, 1.0, remaining)
-	limb.pitch_by(-(1.0 - scale * scale) * roll * (midway if remaining < 0.5 else 1.0))
+	var unrolled := -(1.0 - scale * scale) * roll * (midway if remaining < 0.5 else 1.0)
+	# A heel that will hang over an edge cannot strike first, so the foot lands flat.
+	var there := _profile.along(_target)
+	var hangs := false
+	for edge in _profile.edges:
+		hangs = hangs or (edge.rises and absf(there - edge.distance) < _box.back)
+	_flat = move_toward(_flat, float(hangs), maxf(before - remaining, 0.0) * 4.0)
+	limb.pitch_by(unrolled - minf(limb.pitch + unrolled, 0.0) * _flat)
 	_orient(body)
 	var clearance := minf(height, CLEARANCE * _ground.size)
 	raised = maxf(maxf(_over_edges() + minf(clearance, descent), _over_ground() + clearance) - spot.y - height, 0.0)

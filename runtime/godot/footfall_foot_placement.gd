@@ -144,8 +144,7 @@ func _mend_stance(body: Transform3D, planted: int) -> void:
 	for foot in _feet:
 		if not foot.down:
 			continue
-		var place: Vector3 = foot.foothold(foot.natural, body).position if resting else foot.natural
-		var distance := ((place - foot.spot) * Vector3(1, 0, 1)).length()
+		var distance := foot.misplacement(body) if resting else ((foot.natural - foot.spot) * Vector3(1, 0, 1)).length()
 		if distance > farthest:
 			worst = foot
 			farthest = distance

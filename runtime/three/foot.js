@@ -4,7 +4,7 @@
 import { LEAST_EDGE, Support } from "./ground.js";
 import {
   AHEAD, LEFT, UP, add, angleBetween, arc, basisOf, clamp, cross, easing, flat, lerp, originOf, placed, product,
-  rotation, scaleOf, scaled, smoothstep, sub, turned, vector, yawOf,
+  rotation, scaleOf, scaled, smoothstep, sub, toward, turned, vector, yawOf,
 } from "./math.js";
 
 // Where one foot goes: still on its foothold while it is down, and over what lies between while it swings.
@@ -21,7 +21,7 @@ const RISER_ROOM = { down: 0.04, up: 0.08 }; // between a foot and the step abov
 const EDGE_ROOM = 0.05; // between the middle of a sole and the step below it
 const FARTHEST_FOOTHOLD = 0.4; // from where the clips would land
 const EASY_DROP = 0.3; // under the body, beyond the slope of stairs; a foot would rather stay out of a deeper one
-const PRICES = { needed: 20, roomy: 5, overhang: 2 }; // of a length that a foothold lacks, against one of moving it
+const PRICES = { needed: 20, roomy: 5, overhang: 1.6 }; // of a length that a foothold lacks, against one of moving it
 const LONG_STEP = 0.2;
 const EDGE_SLOPES = { least: 0.6, most: 8 }; // at which a foot goes up to an edge
 const MOST_TWIST = 0.6; // radians between a planted foot and its clips
@@ -46,11 +46,13 @@ export class Foot {
   #heading = 0;
   #shift = vector(); // from natural to spot
   #warped = vector(); // how far the stride's scale has moved natural
+  #settled = null; // from the spot to natural, as a step of its own left them
   #sunk = 0; // what is taken off the clips' height
   #offsets; // of the sole's points from the spot, in the world
   #span = 0; // of the swing, in the clips' seconds
   #finish = 0;
   #liftPitch = 0;
+  #flat = 0; // how much of a heel strike is taken out
   #start = vector();
   #target = vector();
   #brink = vector(); // on the edge of the step that it stands on
@@ -92,6 +94,13 @@ export class Foot {
     if (!this.#profile) return;
     this.#profile.origin = placed(move, this.#profile.origin);
     this.#profile.way = flat(turned(move, this.#profile.way)).normalize();
+  }
+
+  /** How far a step would take a resting foot. One that has just stepped has the best foothold that there is. */
+  misplacement(body) {
+    const distance = flat(sub(this.foothold(this.natural, body).point, this.spot)).length();
+    if (!this.#settled) return distance;
+    return Math.min(distance, flat(sub(this.natural, this.spot).sub(this.#settled)).length());
   }
 
   stepByItself(body) {
@@ -136,7 +145,7 @@ export class Foot {
     }
     this.#swing(clamp(share, 0, 1), landing, this.foothold(add(landing, lead), body), long);
     this.#sunk *= 1 - easing(delta, LETTING_GO);
-    this.#clear(body, clipHeight - this.#sunk, flat(sub(this.spot, was)).length(), scale);
+    this.#clear(body, clipHeight - this.#sunk, flat(sub(this.spot, was)).length(), scale, before);
     if (this.remaining > 0) return false;
     this.height += this.raised;
     this.#plant();
@@ -194,8 +203,7 @@ export class Foot {
       return [
         { from, to, price: PRICES.needed },
         { ...roomy, price: PRICES.roomy },
-        // Toes that hang over an edge have nothing to push off from.
-        ...(rises ? [] : [{ from: at - ahead, to: at + behind, price: PRICES.overhang }]),
+        { from: at - ahead, to: at + behind, price: PRICES.overhang },
       ];
     });
     const chosen = profile.along(this.#target) - wanted;
@@ -248,7 +256,7 @@ export class Foot {
 
   #plant() {
     let nearest = this.#box.front + this.#box.back;
-    this.#outward = vector();
+    [this.#outward, this.#settled] = [vector(), this.stepping ? sub(this.natural, this.spot) : null];
     for (const { distance, rises } of this.#profile?.edges ?? []) {
       const [{ way }, ahead] = [this.#profile, distance - this.#profile.along(this.spot)];
       if (Math.abs(ahead) >= nearest || rises !== ahead < 0) continue;
@@ -263,6 +271,8 @@ export class Foot {
 
   /** Keeps the point that carries the sole still, while the foot rolls as its clips have it. */
   #hold(delta, body) {
+    this.#flat *= 1 - easing(delta, FINISH);
+    this.limb.pitchBy(-Math.min(this.limb.pitch, 0) * this.#flat);
     const [was, { lowest, foot, heading }, normal] = [this.#offsets, this.limb, this.#normal];
     if (foot) this.#twist = clamp(angleBetween(yawOf(body) + heading, this.#heading), -MOST_TWIST, MOST_TWIST);
     this.#orient(body);
@@ -316,18 +326,25 @@ export class Foot {
     this.spot = place.setY(lerp(...heights, share));
   }
 
-  /** Sets the height of a swinging foot that has just moved this far. */
-  #clear(body, clipHeight, moved, scale) {
+  /** Sets the height of a swinging foot that has just moved this far, from the share `before` of its swing. */
+  #clear(body, clipHeight, moved, scale, before) {
     const [size, midway] = [this.#ground.size, Math.min(2 * Math.sin(Math.PI * this.remaining), 1)];
     const least = (this.stepping ? OWN_ARC : LOWEST_ARC) * midway * size;
     this.height = Math.max(clipHeight, least, Math.min(LEAST_SLOPE * moved, LOWEST_ARC * size));
     const descent = LEAST_SLOPE * flat(sub(this.#target, this.spot)).length();
     if (this.#start.distanceTo(this.#target) > 2 * LONG_STEP * size) {
       this.height = Math.min(this.height, (LOWEST_ARC * size) / 2 + descent); // If it is there early, it comes down early.
+    } else {
+      this.height = Math.max(this.height * Math.max(scale, LOWEST_STEP), least); // A shuffle hardly lifts.
     }
     // A shorter step rolls less between the pitch that it leaves with and the one that it lands with.
     const roll = this.limb.pitch - this.#liftPitch * smoothstep(0.4, 1, this.remaining);
-    this.limb.pitchBy(-(1 - scale * scale) * roll * (this.remaining < 0.5 ? midway : 1));
+    const unrolled = -(1 - scale * scale) * roll * (this.remaining < 0.5 ? midway : 1);
+    // A heel that will hang over an edge cannot strike first, so the foot lands flat.
+    const there = this.#profile.along(this.#target);
+    const hangs = this.#profile.edges.some(({ rises, distance }) => rises && Math.abs(there - distance) < this.#box.back);
+    this.#flat = toward(this.#flat, Number(hangs), Math.max(before - this.remaining, 0) * 4);
+    this.limb.pitchBy(unrolled - Math.min(this.limb.pitch + unrolled, 0) * this.#flat);
     this.#orient(body);
     const clearance = Math.min(this.height, CLEARANCE * size);
     const needed = Math.max(this.#overEdges() + Math.min(clearance, descent), this.#overGround() + clearance);

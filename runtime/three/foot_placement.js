@@ -147,7 +147,7 @@ export class FootPlacement extends THREE.EventDispatcher {
     const resting = this.#rested > REST / Math.max(this.#feet.length, 4);
     let [worst, farthest] = [null, (resting ? FARTHEST_AT_REST : FARTHEST) * this.#ground.size];
     for (const foot of planted) {
-      const distance = flat(sub(resting ? foot.foothold(foot.natural, body).point : foot.natural, foot.spot)).length();
+      const distance = resting ? foot.misplacement(body) : flat(sub(foot.natural, foot.spot)).length();
       if (distance > farthest) [worst, farthest] = [foot, distance];
     }
     if (resting) this.#rested = 0;

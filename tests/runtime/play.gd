@@ -28,10 +28,10 @@ func _play(trial: Dictionary) -> Array:
 	_hero.footstep.connect(func(leg: String, _spot: Vector3) -> void: _events.append(leg))
 	_hero.clip_finished.connect(func(clip: String) -> void: _events.append(clip))
 	_watch(_hero.get_node("Model"), _hero.legs)
-	if trial.own_controller:
-		_take_over()
 	for _frame in 20:
 		await physics_frame
+	if trial.own_controller:
+		_take_over()
 	var lines := []
 	for line: Array in trial.lines:
 		for key: String in line[1]:
