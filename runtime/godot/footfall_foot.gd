@@ -187,10 +187,10 @@ func placement() -> Transform3D:
 
 ## Returns the nearest place at which the whole foot is clear of the steps above it and has enough under it.
 func foothold(wanted: Vector3, body: Transform3D) -> Dictionary:
-	var margin := (FARTHEST_FOOTHOLD + RISER_ROOM.x) * _ground.size
+	var margin := (FARTHEST_FOOTHOLD + RISER_ROOM.x) * _ground.size + maxf(_box.front, _box.back)
 	if not _profile or not _profile.covers(wanted, margin / 2.0):
 		var stride := (wanted - spot) * Vector3(1, 0, 1)
-		var way := stride.normalized() if stride.length() > margin / 2.0 else (body.basis.z * Vector3(1, 0, 1)).normalized()
+		var way := stride.normalized() if stride.length() > LONG_STEP * _ground.size else (body.basis.z * Vector3(1, 0, 1)).normalized()
 		_profile = _ground.profile(spot - way * margin, way, maxf(stride.dot(way), 0.0) + 2.0 * margin)
 		_target = wanted
 	for move: float in _moves(_profile.along(wanted), body):
@@ -210,7 +210,7 @@ func _moves(wanted: float, body: Transform3D) -> Array:
 	var barred: Array[Vector3] = []  # from, to, and the cost of each unit inside
 	for edge in _profile.edges:
 		var at := edge.distance - wanted
-		if absf(at) < FARTHEST_FOOTHOLD * size + maxf(ahead, behind):
+		if absf(at) < (FARTHEST_FOOTHOLD + RISER_ROOM.y) * size + maxf(ahead, behind):
 			var needed := Vector2(-ahead, EDGE_ROOM * size) if edge.rises else Vector2(-EDGE_ROOM * size, behind)
 			var roomy := needed + (Vector2(-RISER_ROOM.y, 0.0) if edge.rises else Vector2(0.0, RISER_ROOM.x)) * size
 			barred.append(Vector3(at + needed.x, at + needed.y, PRICES.needed))
@@ -231,7 +231,9 @@ func _moves(wanted: float, body: Transform3D) -> Array:
 			cost += PRICES.roomy * maxf(drop - EDGE_SLOPES.x * absf(wanted + move - _profile.along(body.origin)), 0.0)
 			for other in barred:
 				cost += other.z * maxf(minf(move - other.x, other.y - move), 0.0)
-			if absf(move) < FARTHEST_FOOTHOLD * size:
+			# Beyond the profile's ends there may be edges that it does not show.
+			var known := _profile.covers(_profile.origin + _profile.way * (wanted + move), maxf(ahead, behind))
+			if move == 0.0 or (known and absf(move) < FARTHEST_FOOTHOLD * size):
 				costs[move] = cost
 	var moves := costs.keys()
 	moves.sort_custom(func(first: float, second: float) -> bool: return costs[first] < costs[second])

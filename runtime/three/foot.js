@@ -172,10 +172,10 @@ export class Foot {
 
   /** The nearest place at which the whole foot is clear of the steps above it and has enough under it. */
   foothold(wanted, body) {
-    const margin = (FARTHEST_FOOTHOLD + RISER_ROOM.down) * this.#ground.size;
+    const margin = (FARTHEST_FOOTHOLD + RISER_ROOM.down) * this.#ground.size + Math.max(this.#box.front, this.#box.back);
     if (!this.#profile?.covers(wanted, margin / 2)) {
       const stride = flat(sub(wanted, this.spot));
-      const way = flat(stride.length() > margin / 2 ? stride : turned(body, AHEAD)).normalize();
+      const way = flat(stride.length() > LONG_STEP * this.#ground.size ? stride : turned(body, AHEAD)).normalize();
       this.#profile = this.#ground.profile(
         add(this.spot, way, -margin),
         way,
@@ -197,7 +197,7 @@ export class Foot {
     const [ahead, behind] = [1, -1].map((sign) => this.#extent(scaled(profile.way, sign), body) + LEAST_EDGE * size);
     const barred = profile.edges.flatMap(({ distance, rises }) => {
       const at = distance - wanted;
-      if (Math.abs(at) >= FARTHEST_FOOTHOLD * size + Math.max(ahead, behind)) return [];
+      if (Math.abs(at) >= (FARTHEST_FOOTHOLD + RISER_ROOM.up) * size + Math.max(ahead, behind)) return [];
       const [from, to] = rises ? [at - ahead, at + EDGE_ROOM * size] : [at - EDGE_ROOM * size, at + behind];
       const roomy = rises ? { from: from - RISER_ROOM.up * size, to } : { from, to: to + RISER_ROOM.down * size };
       return [
@@ -220,8 +220,10 @@ export class Foot {
           loyalty * Math.abs(move - chosen) +
           PRICES.roomy * (Math.max(passed - move, 0) + Math.max(drop(move), 0)),
       );
-    const moves = [0, ...barred.flatMap(({ from, to }) => [from, to])];
-    return moves.filter((move) => Math.abs(move) < FARTHEST_FOOTHOLD * size).sort((a, b) => cost(a) - cost(b));
+    // Beyond the profile's ends there may be edges that it does not show.
+    const known = (move) => profile.covers(add(profile.origin, profile.way, wanted + move), Math.max(ahead, behind));
+    const near = (move) => Math.abs(move) < FARTHEST_FOOTHOLD * size && known(move);
+    return [0, ...barred.flatMap(({ from, to }) => [from, to]).filter(near)].sort((a, b) => cost(a) - cost(b));
   }
 
   /** The profile does not show a kerb that runs beside it, so this moves the foot away from any corner that is in one. */
