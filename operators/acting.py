@@ -116,7 +116,8 @@ class FOOTFALL_OT_carry(Picker):
     object: StringProperty(name="Object", options={"SKIP_SAVE"})
 
     def names(self, rig: Object) -> list[str]:
-        return [obj.name for obj in _things(rig) if obj.type in ("MESH", "EMPTY") and rig_of(obj) is None]
+        things = (obj for obj in _things(rig) if obj.type in ("MESH", "EMPTY") and rig not in obj.children_recursive)
+        return [obj.name for obj in things if rig_of(obj) is None]
 
     def lacking(self, rig: Object) -> str:
         return "There is nothing to carry. Add an object to the scene."

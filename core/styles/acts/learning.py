@@ -69,9 +69,10 @@ def learn_clip(
 ) -> list[Example | Act]:
     """Return what a clip shows as an example: a cycle or an idle, one of `KINDS`, or both."""
     analysis = best_move([move for _, move in analyse_moves(character, animation)])
-    position, yaw, down, heights = _way(character, analysis)
-    kind, rows = _kind(character, analysis, name, position, yaw, down, heights)
-    acts = [replace(_act(character, analysis, name, rows, position, yaw, down), gait=kind)] if kind else []
+    whole = _twice(analysis) if analysis.loop and _JUMP_NAMES.search(name) and not analysis.down[0].all() else analysis
+    position, yaw, down, heights = _way(character, whole)
+    kind, rows = _kind(character, whole, name, position, yaw, down, heights)
+    acts = [replace(_act(character, whole, name, rows, position, yaw, down), gait=kind)] if kind else []
     try:
         return [learn(character, animation, name, channels, analysis), *acts]
     except FootfallError:
@@ -86,6 +87,15 @@ def mean_pose(character: Character, animation: Animation) -> Array:
     rotation = character.axes @ axis_angle(Z, yaw * (np.abs(yaw).max() > _WIDEST_STANCE))
     moves = local_moves(character, *in_creature_space(character, animation, hips, rotation)).mean(0)
     return np.concatenate([unit(moves[:, :4]), moves[:, 4:]], 1)
+
+
+def _twice(loop: Analysis) -> Analysis:
+    """Return a loop's poses and contacts twice in a row, since its flight may span its end."""
+    assert loop.repeat is not None
+    first = loop.walked
+    again = first.moved(np.tile(loop.repeat, (len(first.heads), 1, 1))).part(slice(1, None))
+    walked = Animation(first.fps, np.vstack([first.rotations, again.rotations]), np.vstack([first.heads, again.heads]))
+    return replace(loop, walked=walked, planted=np.vstack([loop.planted, loop.planted[1:]]))
 
 
 def _act(
