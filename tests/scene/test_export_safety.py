@@ -46,7 +46,7 @@ def test_the_scene_is_left_as_it_was(rig, tmp_path, mode):
     ("module", "stage", "name"),
     [
         (game_meshes, "_bind", "hero.glb"),
-        (takes, "sample_parts", "hero.glb"),
+        (takes, "keyed_poses", "hero.glb"),
         (game_skeleton, "_add_bones", "hero.glb"),
         (compare, "_gap", "hero.glb"),
         (original_gltf, "write_glb", "hero.glb"),
