@@ -8,7 +8,7 @@ import pytest
 
 from footfall import api
 from footfall.core.errors import FootfallError
-from footfall.jobs.bake import baking, preparing, request
+from footfall.jobs.bake import baking, preparing, request, staging
 from footfall.scene import files
 from footfall.scene.clips import store, watching, writing
 from footfall.scene.controls import verifying
@@ -218,7 +218,8 @@ def test_playing_shows_one_action_and_restores_everything(rig, scene):
 
 STAGES = [
     *((request, name) for name in ("anatomy_of", "stand")),
-    *((preparing, name) for name in ("plan_walk", "animate", "keyed")),
+    (staging, "plan_walk"),
+    *((preparing, name) for name in ("animate", "keyed")),
     (baking, "remember"),
     *((store, name) for name in ("curves_of", "holds", "fill", "set_channels")),
     (fcurves, "_fill"),
