@@ -294,7 +294,7 @@ def _trunk_over_feet(
     pose = Pose(character, plan, style.base_pose(rhythm), around)
     roll = rolled_in_jumps(style, rhythm, rolled_on_steps(character, rhythm, style.foot_roll(rhythm)))
     roll = roll if strain is None else with_heels_raised(character, rhythm, roll, strain)
-    pivots = pivots_of(character, rhythm)
+    pivots = pivots_of(character, rhythm, not plan.riding)
     feet = pivoted(character, roll_feet(pose, rhythm, on_balls(character, roll, pivots), soles, flat, lift), pivots)
     return pose, rhythm, feet, *fit_trunk(pose, style, rhythm, feet_under_body(character, plan, feet))
 

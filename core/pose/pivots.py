@@ -33,7 +33,8 @@ class Pivots:
     yaw: Array
 
 
-def pivots_of(character: Character, rhythm: Rhythm) -> Pivots | None:
+def pivots_of(character: Character, rhythm: Rhythm, on_still_ground: bool) -> Pivots | None:
+    """On ground that moves, a creature that waits keeps its feet flat for balance."""
     heel, yaw = np.zeros((2, *rhythm.ahead.shape))
     if character.is_biped and rhythm.turning.any():
         steps, step, swing = rhythm.steps, rhythm.contacts.step, rhythm.contacts.swing
@@ -47,7 +48,7 @@ def pivots_of(character: Character, rhythm: Rhythm) -> Pivots | None:
         strength = sharp[step] * (1 - smoothstep(swing)) * (1 - rhythm.running[:, None])
         heel = smoothstep(share, 0, _HEEL_FIRST) * strength
         yaw = np.clip(_PIVOT_SHARE * turns, -most, most)[step] * smoothstep(share) * strength
-    if rhythm.fidgets and not character.sprawl:
+    if rhythm.fidgets and on_still_ground and not character.sprawl:
         hindmost = np.isin(range(len(character.legs)), character.backbone.rows[-1])
         free = np.clip(-np.outer(rhythm.fidgets.foot, character.sides), 0, 1) * hindmost
         heel, yaw = np.maximum(heel, free), yaw - _RESETTLING * character.sides * free * character.is_biped

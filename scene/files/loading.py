@@ -87,7 +87,7 @@ def import_model(path: Path, fps: float | None) -> None:
         if suffix == ".bvh":
             _import_bvh(path, use_fps_scale=bool(fps), update_scene_fps=not fps)
         elif suffix in GLTF_SUFFIXES:
-            _import(bpy.ops.import_scene.gltf, path)
+            _import_gltf(path)
         elif not is_text_fbx(path):
             _import(bpy.ops.import_scene.fbx, path)
         elif "fbx_import" in dir(bpy.ops.wm):
@@ -173,6 +173,18 @@ def _gltf_rate(path: Path) -> float:
         fitting = [int((np.abs(seconds * rate - np.rint(seconds * rate)) < 0.01).sum()) for rate in _USUAL_RATES]
         return _USUAL_RATES[int(np.argmax(fitting))]
     return DEFAULT_FPS  # It has no animations, or the importer will say what is wrong with it.
+
+
+def _import_gltf(path: Path) -> None:
+    try:
+        _import(bpy.ops.import_scene.gltf, path)
+    except RuntimeError as error:
+        if "draco_compression_extension" not in str(error) or "OSError" not in str(error):
+            raise
+        raise FootfallError(
+            f"'{path.name}' has Draco compression, and this build of Blender comes without that library. "
+            "Export the file without compression, or use Blender 4.5."
+        ) from error
 
 
 def _import_bvh(path: Path, **timing: bool) -> None:

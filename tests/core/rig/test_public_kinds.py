@@ -9,6 +9,7 @@ import pytest
 from mathutils import Matrix
 
 from footfall import api
+from footfall.core.errors import FootfallError
 from footfall.scene import files
 from footfall.scene.controls.checking import UnevenScale
 from footfall.scene.rig.reading import prominence
@@ -217,7 +218,11 @@ ODD_RIGS = rigs.SHARED / "odd_rigs" / "rigs.json"
 @pytest.mark.skipif(not ODD_RIGS.exists(), reason="../shared/odd_rigs is not here")
 @pytest.mark.parametrize("label", json.loads(ODD_RIGS.read_text()) if ODD_RIGS.exists() else [], ids=itemgetter("file"))
 def test_shared_odd_rigs(label):
-    files.load(ODD_RIGS.with_name(label["file"]))
+    try:
+        files.load(ODD_RIGS.with_name(label["file"]))
+    except FootfallError as error:
+        assert "has Draco compression" in str(error)
+        pytest.skip("this build of Blender cannot read Draco")
     rig = max((each for each in bpy.context.scene.objects if each.type == "ARMATURE"), key=prominence)
     anatomy = api.detect(rig)
     assert anatomy.forward == ((-1, 0, 0) if label["forward"] == "-X" else (0, -1, 0))
