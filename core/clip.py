@@ -13,6 +13,7 @@ from .analysis.skin import under_floor
 from .gait.footsteps import intervals, locate
 from .math import Array, Z, axis_angle, inverse, path_length, rotate, signed_angle
 from .math.ground import LevelGround
+from .plan.acts.advice import clip_advice
 from .plan.plan import Plan
 from .plan.report import jolt_warnings
 from .pose.pose import Pose
@@ -196,6 +197,11 @@ def _assess(
     repeat = travel[-1] @ np.linalg.inv(travel[0]) if plan.loop else None
     skin = under_floor(character, walked, floor) if np.isfinite(floor) else in_terrain(character, plan, around, walked)
     assessment = assess(character, walked, supports, skin, repeat=repeat, shortfall=shortfall, own_tear=own_tear)
+    faults = (
+        replace(each, advice=clip_advice(plan.acts, plan.kept[each.frame], each.part.startswith("leg ")) or each.advice)
+        for each in assessment.faults
+    )
+    assessment = replace(assessment, faults=tuple(faults)) if plan.acts else assessment
     sinks = any(fault.figure == "sink" for fault in assessment.faults)
     return assessment, contacts.coming[~contacts.down & (skin.leg_heights < 0) & sinks]
 

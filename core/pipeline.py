@@ -52,6 +52,7 @@ from .plan.trajectory.pacing import Pace, pace
 from .plan.trajectory.steady import steady_trajectory
 from .plan.trajectory.track import Track, lay_track
 from .plan.walker import Walker, make_walker
+from .pose.acts.balance import ActStyle
 from .pose.acts.hands import reach_hands
 from .pose.acts.manner import in_manner, manners_of
 from .pose.acts.playing import feet_of, plan_within, with_own_channels
@@ -202,9 +203,10 @@ def _with_own_motion(style: Style, pose: Pose, rhythm: Rhythm, shortfall: Array)
 def _performed(character: Character, plan: Plan, played: Played) -> Work[Animation]:
     """Return an act's poses on the plan's ground."""
     act, plan = played.act, plan_within(plan, played)
-    style = TakeStyle(character, Settings(), act.bones, plan.fps, act.own_legs)
+    style = ActStyle(character, act, plan)
     rhythm = read_rhythm(style, plan, locate(plan.steps, plan.times, len(character.legs)), plan.trajectory.homes)
-    pose, feet = Pose(character, plan, style.base_pose(rhythm)), feet_of(character, act, plan, rhythm)
+    pose = Pose(character, plan, style.base_pose(rhythm))
+    feet = feet_of(character, act, plan, rhythm, style.balance(rhythm))
     yield from _limbs_and_layers(pose, style, rhythm, feet, fit_trunk(pose, style, rhythm, feet)[0])
     return pose.animation(plan.fps)
 

@@ -12,6 +12,7 @@ from ..math.filters import running_max
 from ..math.tables import joined
 from ..rig.animation import Animation
 from ..rig.character import Character
+from .acts.advice import clip_advice
 from .guides import Ahead, Route
 from .plan import Gap, Plan
 from .stepping.steps import DeadEnd, Steps
@@ -121,6 +122,7 @@ def _faults(walker: Walker, steps: Steps, poor: Array) -> list[Problem]:
         if faulty.any():
             step = int(np.argmin(np.where(faulty, np.maximum(steps.land, 0), np.inf)))
             more = f", here and in {faulty.sum() - 1} later steps" if faulty.sum() > 1 else ""
-            message = f"leg {walker.leg_name(int(steps.leg[step]))} {fault}{more}. {advice}."
+            own = clip_advice(steps.acts, round(max(float(steps.land[step]), 0.0) * walker.fps))
+            message = f"leg {walker.leg_name(int(steps.leg[step]))} {fault}{more}. {own or advice + '.'}"
             problems.append(Problem(max(float(steps.land[step]), 0.0), steps.footholds.position[step], message))
     return problems

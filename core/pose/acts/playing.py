@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...math import Array, Z, rotate, rotation_between, smoothstep, unit
+from ...math import Array, Z, rotate, rotation_between, slerp, smoothstep, unit
 from ...math.curves import bump
 from ...math.tables import rows_of
 from ...plan.acts.footing import along_steps, anchor_frames
@@ -20,6 +20,7 @@ from ...styles.example.channels import Channels
 from ...styles.rhythm import Rhythm
 from ...styles.shapes import least_lift
 from ..feet import Feet
+from .balance import Balance
 
 _SWING_ROOM = 2.0  # times the least that keeps a foot from dragging, since an artist's steps may be very quick. Tuned
 
@@ -44,7 +45,7 @@ def plan_within(plan: Plan, played: Played) -> Plan:
     )
 
 
-def feet_of(character: Character, act: Act, plan: Plan, rhythm: Rhythm) -> Feet:
+def feet_of(character: Character, act: Act, plan: Plan, rhythm: Rhythm, balance: Balance) -> Feet:
     """Return the act's feet, each moved and tilted as its footprints are from where the act has them."""
     steps, size, swing = plan.steps, character.leg_length, rhythm.contacts.swing
     position, rotation = plan.trajectory.position[:, None], plan.trajectory.rotation[:, None]
@@ -58,7 +59,9 @@ def feet_of(character: Character, act: Act, plan: Plan, rhythm: Rhythm) -> Feet:
     if plan.riding:
         soles, tilt = soles + plan.riding.shift, plan.riding.turn @ tilt
     flat, arc, lift = tilt @ rotation, bump(swing), _SWING_ROOM * least_lift(swing) * size
-    ankles, turns = soles + rotate(flat, act.feet[..., ANKLE] * size - own), flat @ act.foot_turns
+    held = slerp(flat, np.broadcast_to(rotation, flat.shape), balance.free)
+    ankles = soles + rotate(held, act.feet[..., ANKLE] * size - own) + Z * balance.rise[..., None]
+    turns = held @ act.foot_turns
     left = np.broadcast_to(rotation[..., 1], soles.shape)
     return Feet(soles + Z * lift[..., None], flat, turns, turns, ankles, arc, arc, 0 * arc, lift, left)
 
