@@ -39,7 +39,8 @@ def test_every_setting_is_somewhere_in_the_sidebar():
     seen |= set(drawn())
     api.store_set(rig, ["Start"])
     seen |= set(drawn())
-    store_values(rigs.humanoid(), wings=0.5, own_carriage=False)
+    store_values(person := rigs.humanoid(), wings=0.5, own_carriage=False)
+    person.footfall_left_hand = person.footfall_right_hand = bpy.data.objects.new("Rail", None)
     seen |= set(drawn())
     assert set(specs(Settings)) - seen == {"oscillators", "springs"}
     assert {"amplitude", "stiffness", "engine", *(f"footfall_{name}" for name in OBJECT_INPUTS)} <= seen
