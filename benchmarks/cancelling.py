@@ -60,7 +60,8 @@ def now():
 
 
 def since(start):
-    return Time(*(end - begin for begin, end in zip(start, now(), strict=True)))
+    end = now()
+    return Time(end.wall - start.wall, end.cpu - start.cpu)
 
 
 def longest_step(steps):
@@ -70,7 +71,7 @@ def longest_step(steps):
     for _ in chain(steps, [None]):
         gaps.append(since(before))
         before = now()
-    return since(start), Time(*map(max, zip(*gaps)))
+    return since(start), Time(max(gap.wall for gap in gaps), max(gap.cpu for gap in gaps))
 
 
 def undoing(steps):
