@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import bpy
 import numpy as np
@@ -10,9 +10,10 @@ import numpy as np
 from ..core.math import Array
 from ..core.work import Work, finish
 from .isolation import evaluator
-from .state import read_matrices
+from .state import read_array
 
 Part = tuple[bpy.types.Object, str]  # a bone of an armature, or with no name the object itself
+_ITSELF = np.eye(4, dtype=np.float32)[None]  # an object's place in its own space
 
 
 def sample_pose(armature: bpy.types.Object, bone_names: Sequence[str], frames: Iterable[float]) -> Array:
@@ -27,6 +28,17 @@ def sample_parts(parts: Sequence[Part], frames: Iterable[float]) -> Array:
 
 def sampling(parts: Sequence[Part], frames: Iterable[float]) -> Work[Array]:
     """`sample_parts`, a frame at a time."""
+    frames, read = list(frames), matrix_reader(parts)
+    rows = np.empty((len(frames), len(parts), 4, 4))
+    with evaluator(dict.fromkeys(obj for obj, _ in parts), len(frames)) as evaluate:
+        for row, graph in zip(rows, map(evaluate, frames), strict=True):
+            row[:] = read(graph)
+            yield
+    return rows
+
+
+def matrix_reader(parts: Sequence[Part]) -> Callable[[bpy.types.Depsgraph], Array]:
+    """Return a function from an evaluated scene to the world matrices (parts, 4, 4) of bones and objects."""
     by_object: dict[bpy.types.Object, tuple[list[int], list[int]]] = {}
     for column, (obj, name) in enumerate(parts):
         bone = obj.pose.bones.find(name) if name else -1
@@ -35,13 +47,14 @@ def sampling(parts: Sequence[Part], frames: Iterable[float]) -> Work[Array]:
         columns, bones = by_object.setdefault(obj, ([], []))
         columns.append(column)
         bones.append(bone)
-    frames = list(frames)
-    rows = np.empty((len(frames), len(parts), 4, 4))
-    with evaluator(by_object, len(frames)) as evaluate:
-        for row, graph in zip(rows, map(evaluate, frames), strict=True):
-            for obj, (columns, bones) in by_object.items():
-                shown = obj.evaluated_get(graph)
-                posed = read_matrices(shown.pose.bones, "matrix") if max(bones) >= 0 else np.empty((0, 4, 4))
-                row[columns] = np.array(shown.matrix_world) @ np.concatenate([posed, np.eye(4)[None]])[bones]
-            yield
-    return rows
+    indices = {obj: np.array(each) for obj, each in by_object.items()}
+
+    def read(graph: bpy.types.Depsgraph) -> Array:
+        matrices = np.empty((len(parts), 4, 4))
+        for obj, (columns, bones) in indices.items():
+            shown = obj.evaluated_get(graph)
+            posed = read_array(shown.pose.bones, "matrix", 4, 4) if bones.max() >= 0 else _ITSELF[:0]
+            matrices[columns] = np.array(shown.matrix_world) @ np.concatenate([posed, _ITSELF])[bones].swapaxes(1, 2)
+        return matrices
+
+    return read

@@ -21,6 +21,7 @@ from .wishes import Motion, Signals, Wishes
 _NO_TURN = 3e-4  # radians; a smaller turn needs no keys
 _NO_SHIFT = 2e-4  # leg lengths; a smaller move needs no keys
 _SLIGHT_SHIFT = 4e-3  # leg lengths; the same for a control that moves no foot
+_ROUNDING = 1e-5  # radians or leg lengths, by which single precision may change a pose
 _ONLY_TWIST = (True, False, True)  # the rotation locks of a bone that may only turn about its length
 _CLOSING_ROUNDS = 2  # times that controls are shifted to bring IK targets onto their goals
 
@@ -35,6 +36,13 @@ class Keyed(NamedTuple):
 class Solution:
     keyed: dict[int, Keyed]  # by node
     bases: dict[int, Array]
+
+    def is_like(self, other: Solution, leg_length: float) -> bool:
+        """Return whether both pose the same controls, and the same but for rounding."""
+        alike = _ROUNDING * np.array([1, 1, 1, leg_length])
+        return self.bases.keys() == other.bases.keys() and all(
+            (np.abs(basis - other.bases[number]) < alike).all() for number, basis in self.bases.items()
+        )
 
 
 class Solver:
@@ -84,10 +92,15 @@ class Solver:
             model.poses[number] = rigid(poses)
             yield
         stretches = dict(enumerate(length(real[..., :3, 1]).T))
-        self.corrections = {}
+        self.corrections, expected = {}, dict[int, Array]()
         for number in range(1, len(self.graph.nodes)):
-            model.stretches = {each: stretches[each] for each in self.graph.inputs[number] if self._is_bone(each)}
-            correction = invert(model.work_out(number)[number]) @ model.poses[number]
+            ik = self.graph.chains.get(number)
+            if number not in expected:  # An IK chain is worked out once for all its bones.
+                inputs = (each for own in (ik.chain if ik else [number]) for each in self.graph.inputs[own])
+                model.stretches = {each: stretches[each] for each in inputs if self._is_bone(each)}
+                found = model.work_out(number)
+                expected |= {each: pose for each, pose in found.items() if self.graph.chains.get(each) is ik}
+            correction = invert(expected.pop(number)) @ model.poses[number]
             turned = np.abs(correction[:, :3, :3] - np.eye(3)).max() > _NO_TURN
             if turned or np.abs(correction[:, :3, 3]).max() > _NO_SHIFT * self.wishes.leg_length:
                 self.corrections[number] = correction

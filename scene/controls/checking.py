@@ -14,7 +14,8 @@ from ...core.analysis.quality import Assessment
 from ...core.controls.model import rigid
 from ...core.math import Array, inverse, length, rotate
 from ...core.work import Work
-from ..sampling import Part, sampling
+from ..isolation import evaluator
+from ..sampling import Part, matrix_reader, sampling
 from ..state import change
 from .drivers import driven_channel
 from .reading import Rig
@@ -65,6 +66,7 @@ class Checker:
         skeleton, anatomy = local.clip.character.skeleton, local.clip.character.anatomy
         self.bones = list(bones)
         self.names = [skeleton.names[bone] for bone in bones]
+        self._parts = [(armature, name) for name in (*self.names, local.anchor)]
         feet = {name for leg in anatomy.legs for name in leg.bones[leg.bones.index(leg.foot) if leg.foot else -1 :]}
         joints = {name for leg in anatomy.legs for name in leg.bones}
         shares = [_FOOT_MISS if name in feet else _JOINT_MISS if name in joints else _OTHER_MISS for name in self.names]
@@ -81,8 +83,7 @@ class Checker:
 
     def moves(self, frames: Sequence[int]) -> Work[Array]:
         """Return each bone's real move from rest on these frames of the clip: (frames, bones, 4, 4), world space."""
-        parts = [(self.armature, name) for name in (*self.names, self.local.anchor)]
-        sampled = yield from sampling(parts, [self.first_frame + at for at in frames])
+        sampled = yield from sampling(self._parts, [self.first_frame + at for at in frames])
         return self.moves_of(self.local.as_planned(frames, sampled))
 
     def moves_of(self, matrices: Array) -> Array:
@@ -121,19 +122,25 @@ class Checker:
 
     def blame(self, rig: Rig, frame: int, column: int) -> Work[Obstacle | None]:
         """Turn off each constraint and driver that can move the bone, and see which one brings it back."""
+        suspects = [(obj, bone, *each) for obj, bone in self._causes(rig, column) for each in _suspects(obj, bone)]
+        read, found = matrix_reader(self._parts), None
+        with evaluator([self.armature], len(suspects) + 1) as evaluate:
 
-        def miss() -> Work[float]:
-            return float(self.misses([frame], (yield from self.moves([frame])))[0, column])
+            def miss() -> float:
+                sampled = self.local.as_planned([frame], read(evaluate(self.first_frame + frame))[None])
+                return float(self.misses([frame], self.moves_of(sampled))[0, column])
 
-        least, found = (yield from miss()) * _HELPS, None
-        for obj, bone in self._causes(rig, column):
-            for name, items in _suspects(obj, bone):
+            least = miss() * _HELPS
+            for obj, bone, name, items in suspects:
+                if least <= 0:
+                    break
+                yield
                 with ExitStack() as undo:
                     undo.callback(obj.update_tag)
                     for item in items:
                         change(undo, item, mute=True)
                     obj.update_tag()
-                    if (without := (yield from miss())) < least:
+                    if (without := miss()) < least:
                         least, found = without * _HELPS - 1, Obstacle(self.names[column], bone or obj.name, name)
         return found or self._nearest(rig, column)
 

@@ -126,7 +126,9 @@ class Drive:
         sampled[:, 0] = sampled[:, 0] @ root_scaling(self.armature)
         return self.local.as_planned(range(len(frames)), sampled)
 
-    def refine(self, real: Array) -> Work[None]:
-        """Pose the controls again, allowing for how the rig really followed their present keys."""
+    def refine(self, real: Array) -> Work[bool]:
+        """Pose the controls again, allowing for how the rig really followed their keys. Returns whether any moved."""
+        before = self._solution
         yield from self._solver.learn(self._solution, np.linalg.inv(self.local.placement) @ real)
         yield from self.solve()
+        return not self._solution.is_like(before, self.local.leg_length)

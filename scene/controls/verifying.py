@@ -9,7 +9,7 @@ import numpy as np
 
 from ...core.analysis.quality import Assessment, Quality
 from ...core.clip import Clip
-from ...core.math import dot, length, unit, unrotate
+from ...core.math import Array, dot, length, unit, unrotate
 from ...core.work import Work
 from ..keys.tracks import Keying
 from .checking import Checker, Obstacle
@@ -19,6 +19,7 @@ _SPREAD_LOOKS = 6  # Frames across the clip on which a rig is first checked. Eac
 _MOST_LEGS_LOOKED_AT = 8  # Legs whose extreme poses are checked too, so that a centipede stays quick. Tuned.
 _ROUNDS = 3  # Times that the keys may be corrected. Each plays the whole clip on the rig. Tuned.
 _MOST_MISS_LEFT = 0.8  # A round that leaves more than this share of the miss is the last. Tuned.
+_NO_GAIN = 0.97  # One that leaves more than this share is dropped. Tuned.
 _ASTRAY = 0.2  # Leg lengths. A rig's own IK may put a knee this far from its place without spoiling the walk. Tuned.
 
 
@@ -40,26 +41,26 @@ def verify(drive: Drive, first_frame: int, write: Callable[[Keying], Work[None]]
     if checker.misses(some, (yield from checker.moves(some))).max() <= 1:
         return Verdict(clip.assessment)
 
-    frames = list(range(count))
-    best, moves = drive.keying(), None
+    frames, best = list(range(count)), drive.keying()
     plain, written, least = best, best, np.inf
     for remaining in reversed(range(_ROUNDS + 1)):
         real = yield from drive.sample(range(first_frame, first_frame + count))
         yield
         now = checker.moves_of(real[:, [drive.rig.graph.bones[bone] for bone in drive.posed]])
-        misses = checker.misses(frames, now)
-        excess, before = float(np.maximum(misses.max(0) - 1, 0).sum()), least
-        if moves is None or excess < least:
-            best, moves, least = written, now, excess
-        if not remaining or not 0 < excess < before * _MOST_MISS_LEFT:
+        excess, before = _excess(missed := checker.misses(frames, now)), least
+        if written is plain or excess < least:
+            best, moves, misses, least = written, now, missed, excess
+        if not (remaining and 0 < excess < before * _MOST_MISS_LEFT and (yield from drive.refine(real))):
             break
-        yield from drive.refine(real)
         yield from write(written := drive.keying())
+        # Keys that are no better where the last ones were worst are not worth playing whole.
+        worst = np.unique(misses.argmax(0)[misses.max(0) > 1]).tolist()
+        if not drive.rig.lags and _excess(checker.misses(worst, (yield from checker.moves(worst)))) > least * _NO_GAIN:
+            break
     if written is not best:
         yield from write(best)
 
-    assert moves is not None
-    assessment, misses = (yield from checker.assess(moves)), checker.misses(frames, moves)
+    assessment = yield from checker.assess(moves)
     spoilt = len(assessment.faults) > len(clip.assessment.faults)
     astray = misses.max(0) > 1
     if not spoilt:  # Knees may go where the rig's own IK takes them, as long as the feet stay planted.
@@ -79,6 +80,11 @@ def assess_on_rig(checker: Checker) -> Work[Assessment]:
     """Measure the evaluated rig, on every frame."""
     moves = yield from checker.moves(range(len(checker.local.heads)))
     return (yield from checker.assess(moves))
+
+
+def _excess(misses: Array) -> float:
+    """Return how far the bones are beyond what is allowed, each at its worst."""
+    return float(np.maximum(misses.max(0) - 1, 0).sum())
 
 
 def _telling_frames(clip: Clip) -> list[int]:
