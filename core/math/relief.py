@@ -35,15 +35,15 @@ class Relief:
         self._nodes = np.zeros((5, 1))
 
     def heights(self, points: Array, tops: Array) -> tuple[Array, Array]:
-        """Return how high points (n, 3) are over the first ground below their `tops` (n, 3), and its normals."""
-        heights, slopes = self._over(self._local(points), tops @ self._axes[:, 2])
+        """Return how high points (n, 3) are over the first ground below the heights `tops` (n,), and its normals."""
+        heights, slopes = self._over(self._local(points), tops)
         upward = 1 / np.sqrt(1 + slopes[0] ** 2 + slopes[1] ** 2)
         return heights, (self._axes @ np.vstack([-upward * slopes, upward])).T
 
     def only_heights(self, points: Array, tops: Array) -> tuple[Array, None]:
         """Return `heights` without the normals, which take as long again."""
         local = self._local(points)
-        return local[:, 2] - self._levels(local, tops @ self._axes[:, 2])[0].max(0), None
+        return local[:, 2] - self._levels(local, tops)[0].max(0), None
 
     def distances(self, points: Array, tops: Array) -> tuple[Array, Array]:
         """Return how far points are from the ground, and the way out. Just inside a wall, that is sideways."""
@@ -52,7 +52,7 @@ class Relief:
         deep = np.flatnonzero(distances < -self._cell)
         if len(deep):
             spots = (points[deep] @ self._axes)[:, None] + _EXITS * self._cell
-            beside = self._over(spots.reshape(-1, 3), (tops[deep] @ self._axes[:, 2]).repeat(len(_EXITS)))[0]
+            beside = self._over(spots.reshape(-1, 3), tops[deep].repeat(len(_EXITS)))[0]
             ways = _EXITS * self._cell + Z * np.maximum(-beside, 0).reshape(len(deep), -1, 1)
             way = ways[np.arange(len(deep)), dot(ways, ways).argmin(1)]
             nearer = dot(way, way) < distances[deep] ** 2
@@ -64,7 +64,7 @@ class Relief:
         """Take the ground under these points to reach up to them, and then return `heights`."""
         local = points @ self._axes
         cells = np.floor(local[:, :2] / self._cell)
-        self._look_up(cells, tops @ self._axes[:, 2])
+        self._look_up(cells, tops)
         rows = np.searchsorted(self._keys, _keys(cells))
         # numpy 1.26 reads past the end of values that `at` has to broadcast.
         np.maximum.at(self._nodes[0], rows.ravel(), np.tile(local[:, 2], len(rows)))

@@ -7,6 +7,7 @@ import numpy as np
 from .vectors import TINY, Array, Values, any_perpendicular, cross, dot, length, reject, unit
 
 _EYE = np.eye(3)
+_ACUTE = 1e-6  # a cosine; two directions of no length have 0
 # (3, 9) From a vector to the matrix that takes the cross product with it.
 _CROSSING = np.cross(_EYE[:, None], _EYE).swapaxes(1, 2).reshape(3, 9)
 # (9, 4, 4) From a rotation's entries to four times the products of its quaternion's, but for 1 on the diagonal.
@@ -40,9 +41,13 @@ def inverse(rotations: Array) -> Array:
 def axis_angle(axis: Array, angle: Values) -> Array:
     """Return rotations (..., 3, 3) by `angle` radians about a unit axis, right-handed."""
     sin, cos = np.sin(angle)[..., None], np.cos(angle)[..., None]
-    sines = axis * sin
+    return _from_parts(axis * sin, axis * (1 - cos), axis, cos)
+
+
+def _from_parts(sines: Array, left: Array, right: Array, cos: Array) -> Array:
+    """Return the matrices that cross with `sines`, plus the outer products of two vectors, plus `cos` (..., 1)."""
     entries = (sines.reshape(-1, 3) @ _CROSSING).reshape(*sines.shape[:-1], 9)
-    entries += (axis * (1 - cos)).repeat(3, -1) * np.concatenate((axis, axis, axis), -1)
+    entries += left.repeat(3, -1) * np.concatenate((right, right, right), -1)
     entries[..., ::4] += cos
     return entries.reshape(*sines.shape[:-1], 3, 3)
 
@@ -82,8 +87,11 @@ def slerp(start: Array, end: Array, share: Values) -> Array:
 def rotation_between(start: Array, end: Array) -> Array:
     """Return the smallest rotations that turn the directions `start` to `end`."""
     start, end = unit(start), unit(end)
-    sines = length(axis := cross(start, end))
-    return axis_angle(_unit_across(axis, sines, start), np.arctan2(sines, dot(start, end)))
+    axis, cos = cross(start, end), dot(start, end)
+    if (cos > _ACUTE).all():  # Rodrigues' formula needs no angle then.
+        return _from_parts(axis, axis / (1 + cos[..., None]), axis, cos[..., None])
+    sines = length(axis)
+    return axis_angle(_unit_across(axis, sines, start), np.arctan2(sines, cos))
 
 
 def look_rotation(forward: Array, up: Array) -> Array:

@@ -66,7 +66,7 @@ class Surroundings:
         if self.floor is None:
             few, own = np.unique(guides, return_inverse=True)
             columns = _columns(points)
-            rises, aside = _up_and_aside(columns - columns.take(guides, 2), unit(self._ways[frames, leg]).T[..., None])
+            rises, aside = _up_and_aside(columns - columns.take(guides, 2), unit(self._ways[frames, leg]))
             heights = self._asked(Relief.only_heights, points[:, few], frames, leg, _COARSE_CELL)[0][:, own]
             near = heights + rises - aside < _NEAR * self._character.leg_length
         return self._asked(Relief.distances, points, frames, leg, _FINE_CELL, only=near)
@@ -138,22 +138,22 @@ class Surroundings:
         if self.floor is not None:
             return points[..., 2] - self.floor, np.broadcast_to(Z, points.shape)
         size, ways = self._character.leg_length, self._ways[frames, legs]
-        tops, ups, columns = self._tops[frames, legs].T[..., None], unit(ways).T[..., None], _columns(points)
+        tops, ups, columns = self._tops[frames, legs], unit(ways), _columns(points)
+        starts = np.broadcast_to(dot(tops, ups)[:, None], columns.shape[1:])
         if above:
-            over, aside = _up_and_aside(columns - tops, ups)
-            near, tops = only & (over < _STEEPEST * aside), tops + ups * np.maximum(over + above, 0)
+            over, aside = _up_and_aside(columns - tops.T[..., None], ups)
+            near, starts = only & (over < _STEEPEST * aside), starts + np.maximum(over + above, 0)
         else:
-            near = only & (((columns - tops) * ups).sum(0) < 0)
-        room, normals = np.full(near.shape, size), np.broadcast_to(ups, columns.shape)
-        columns, tops, per_top = columns.reshape(3, -1), tops.reshape(3, -1), 1 if above else near.shape[1]
+            near = only & (_along(columns, ups) < starts)
+        room, normals = np.full(near.shape, size), np.broadcast_to(ups.T[..., None], columns.shape)
+        columns, starts = columns.reshape(3, -1), starts.ravel()
         is_one_way = (ways == ways[:1]).all()
         for way in ways[:1] if is_one_way else np.unique(ways, axis=0):
             if (key := (cell, *way)) not in self._reliefs:
                 self._reliefs[key] = Relief(self._ground, unit(way), cell * size, _DEPTH * size)
             asked = np.flatnonzero(near if is_one_way else near & (ways == way).all(1, keepdims=True))
             for some in (asked[first : first + _AT_ONCE] for first in range(0, len(asked), _AT_ONCE)):
-                where = columns.take(some, 1).T, tops.take(some // per_top, 1).T
-                room.ravel()[some], found = ask(self._reliefs[key], *where)
+                room.ravel()[some], found = ask(self._reliefs[key], columns.take(some, 1).T, starts.take(some))
                 if found is not None:
                     normals = normals if normals.flags.writeable else normals.copy()
                     for axis, values in zip(normals.reshape(3, -1), found.T, strict=True):
@@ -173,7 +173,12 @@ def _columns(points: Array) -> Array:
     return np.ascontiguousarray(points.transpose(2, 0, 1))
 
 
+def _along(offsets: Array, ups: Array) -> Array:
+    """Return how far offsets (3, n, m) go along unit vectors (n, 3)."""
+    return offsets[2] if (ups[:, 2] == 1).all() else np.einsum("inm,ni->nm", offsets, ups)
+
+
 def _up_and_aside(offsets: Array, ups: Array) -> tuple[Array, Array]:
-    """Return how far offsets (3, n, m) go along unit vectors (3, n, 1), and how far square to them."""
-    rises = (offsets * ups).sum(0)
+    """Return `_along`, and how far the offsets go square to that."""
+    rises = _along(offsets, ups)
     return rises, np.sqrt(np.maximum(np.einsum("i...,i...->...", offsets, offsets) - rises**2, 0))

@@ -17,7 +17,7 @@ from ...core.math.region import InstancedMesh, Region, box_of, divided, merged
 from ...core.settings.limits import check_terrain_near_route
 from ...core.work import Work, finish
 
-_MISS = np.array([0, 0, 0, 0, 0, 1, np.inf])  # A row of answers: point, normal and distance.
+_MISS = np.array([0, 0, 0, 0, 0, 1, np.inf])  # A row of answers: point, normal and distance. A ray's has no point.
 _BATCH = 4096  # Queries that are Python lists at one time, which spares memory.
 _SMALL = 20_000  # Triangles. A terrain of fewer is as quick to take whole. Tuned.
 _MOST_IN_A_TREE = 200_000  # Triangles. Building a tree cannot be stopped, and this many take under half a second.
@@ -53,7 +53,7 @@ class MeshGround:
         low, high = self.box = np.array([corners.min(axis=0), corners.max(axis=0)])
         # A tree is single precision, so it is built round the origin.
         self._centre, self._bounds = (low + high) / 2, np.array([low[:2], high[:2]])
-        self._is_small = sum(len(mesh.triangles) * len(mesh.matrices) for mesh in meshes) <= _SMALL
+        self._count = sum(len(mesh.triangles) * len(mesh.matrices) for mesh in meshes)
         self._region: Region | None = None
         self._held: _Held = {}
         self._trees: list[_Tree] = []
@@ -61,7 +61,7 @@ class MeshGround:
 
     def expect(self, boxes: Array | None) -> Work[None]:
         """Build the trees for queries in these boxes (n, 2, 2), or for any."""
-        boxes = self._bounds[None] if boxes is None or self._is_small else np.clip(boxes, *self._bounds)
+        boxes = self._bounds[None] if boxes is None or self._count <= _SMALL else np.clip(boxes, *self._bounds)
         if self._region is None or not self._region.covers(boxes).all():
             yield from self._take_in(Region(boxes), {})
             self._margin = float(np.median(np.ptp(boxes, axis=1)))
@@ -70,7 +70,11 @@ class MeshGround:
         rays = np.empty((*origins.shape[:-1], 7), np.float32)
         rays[..., :3], rays[..., 3:6], rays[..., 6] = origins - self._centre, directions, reach
         while True:
-            hits, is_sure = self._ask(origins, rays.reshape(-1, 7), _cast, _ends_of_rays)
+            answers, is_sure = self._ask(rays.reshape(-1, 7), _cast, _ends_of_rays)
+            answers = answers.reshape(*origins.shape[:-1], 4)
+            found = (distances := answers[..., 3]) < np.inf
+            points = origins + directions * np.where(found, distances, 0)[..., None]
+            hits = Hits(distances, points, answers[..., :3], found)
             if is_sure or not self._grows(origins, origins + directions * _gone(hits, reach)):
                 return hits
 
@@ -78,16 +82,20 @@ class MeshGround:
         searches = np.empty((*points.shape[:-1], 4))
         searches[..., :3], searches[..., 3] = points - self._centre, reach
         while True:
-            hits, is_sure = self._ask(points, searches.reshape(-1, 4), _find, _ends_of_searches)
+            answers, is_sure = self._ask(searches.reshape(-1, 4), _find, _ends_of_searches)
+            answers = answers.reshape(*points.shape[:-1], 7)
+            found = (distances := answers[..., 6]) < np.inf
+            spots = np.where(found[..., None], answers[..., :3] + self._centre, points)
+            hits = Hits(distances, spots, answers[..., 3:6], found)
             if is_sure or not self._grows(points - _gone(hits, reach), points + _gone(hits, reach)):
                 return hits
 
     def _ask(
-        self, origins: Array, queries: Array, ask: Callable[[_Tree, Array], Array], ends_of: Callable[[Array], Array]
-    ) -> tuple[Hits, bool]:
+        self, queries: Array, ask: Callable[[_Tree, Array], Array], ends_of: Callable[[Array], Array]
+    ) -> tuple[Array, bool]:
         """Return each query's nearest answer, and whether the box round all their ends (2, n, 3) is in the region."""
         if not len(queries) or (self._is_whole and len(self._trees) == 1):
-            return self._hits(origins, ask(self._trees[0], queries)), True
+            return ask(self._trees[0], queries), True
         assert self._region
         corners = (ends := ends_of(queries)).reshape(-1, 3).T.copy()
         # A query that is not a number must not hide the trees from the others.
@@ -95,18 +103,19 @@ class MeshGround:
         flat = np.minimum(np.maximum(box[:, :2] + self._centre[:2], self._bounds[0]), self._bounds[1])
         is_sure = self._is_whole or self._region.covers_box(*flat.tolist())
         if len(self._trees) == 1:
-            return self._hits(origins, ask(self._trees[0], queries)), is_sure
+            return ask(self._trees[0], queries), is_sure
         lows, highs = self._boxes[:, 0], self._boxes[:, 1]
         (near,) = ((box[0] <= highs) & (box[1] >= lows)).all(1).nonzero()
         if len(near) == 1:  # The queries of one footstep nearly always stay within one tree.
-            return self._hits(origins, ask(self._trees[near[0]], queries)), is_sure
-        answers, low, high = np.tile(_MISS, (len(queries), 1)), np.minimum(*ends), np.maximum(*ends)
+            return ask(self._trees[near[0]], queries), is_sure
+        miss, low, high = _MISS[3:] if ask is _cast else _MISS, np.minimum(*ends), np.maximum(*ends)
+        answers = np.tile(miss, (len(queries), 1))
         for tree in near.tolist():
             (rows,) = ((low <= highs[tree]) & (high >= lows[tree])).all(1).nonzero()
             found = ask(self._trees[tree], queries[rows])
-            nearer = found[:, 6] < answers[rows, 6]
+            nearer = found[:, -1] < answers[rows, -1]
             answers[rows[nearer]] = found[nearer]
-        return self._hits(origins, answers), is_sure
+        return answers, is_sure
 
     def _grows(self, starts: Array, ends: Array) -> bool:
         """Take in the box from each start to its end. Return whether any was not in the region yet."""
@@ -127,6 +136,7 @@ class MeshGround:
         Nothing changes until the last step.
         """
         trees, boxes = (list(self._trees), list(self._boxes)) if held else ([], [])
+        is_whole = bool(region.covers(self._bounds[None])[0])
         pieces, held, count = [], dict(held), sum(map(np.count_nonzero, held.values()))
         for mesh in self._meshes:
             for piece in mesh.within(region):
@@ -137,6 +147,9 @@ class MeshGround:
                     pieces.append(piece)
                     held[piece[:3]] = piece.kept if known is None else piece.kept | known
                 yield
+        # Where a region would hold most of one tree anyway, all of it spares each query the check of its bounds.
+        if not trees and self._count / 2 < count < self._count <= _MOST_IN_A_TREE and not is_whole:
+            return (yield from self._take_in(Region(self._bounds[None]), {}))
         if pieces or not trees:
             points, triangles = yield from merged(pieces)
             room = _ROUNDING * float(np.ptp(self.box, axis=0).max())
@@ -146,14 +159,7 @@ class MeshGround:
                 boxes.append(box_of(own) + np.array([[-room], [room]]))
                 yield
         self._trees, self._boxes, self._held = trees, np.array(boxes), held
-        self._region, self._is_whole = region, bool(region.covers(self._bounds[None])[0])
-
-    def _hits(self, origins: Array, answers: Array) -> Hits:
-        table = answers.reshape(*origins.shape[:-1], 7)
-        found = table[..., 6] < np.inf
-        return Hits(
-            table[..., 6], np.where(found[..., None], table[..., :3] + self._centre, origins), table[..., 3:6], found
-        )
+        self._region, self._is_whole = region, is_whole
 
 
 def _normals(points: Array, triangles: Array) -> Array:
@@ -167,17 +173,15 @@ def _cast(tree: _Tree, rays: Array) -> Array:
 
     No list is kept for any ray, which would set off Python's collector again and again.
     """
-    answers = np.empty((len(rays), 7))
+    answers = np.empty((len(rays), 4))
     for first in range(0, len(rays), _BATCH):
         some, rows = rays[first : first + _BATCH], answers[first : first + _BATCH]
         x, y, z, along_x, along_y, along_z, reaches = some.T.tolist()
         hits = map(tree.rays.ray_cast, zip(x, y, z), zip(along_x, along_y, along_z), reaches)
         # A miss has None for both, which becomes NaN.
         found = np.fromiter(chain.from_iterable(map(itemgetter(2, 3), hits)), np.float32, 2 * len(some))
-        triangles, distances = found[::2], found[1::2]
-        rows[:, :3] = some[:, :3] + some[:, 3:6] * distances[:, None]
-        rows[:, 3:6] = tree.normals.take(np.fmax(triangles, -1).astype(int), 0)
-        rows[:, 6] = np.fmin(distances, np.inf)
+        rows[:, :3] = tree.normals.take(np.fmax(found[::2], -1).astype(int), 0)
+        rows[:, 3] = np.fmin(found[1::2], np.inf)
     return answers
 
 

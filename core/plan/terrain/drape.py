@@ -11,6 +11,7 @@ from ...math import Array, Z, cross, dot, length, smoothstep, unit
 from ...math.curves import at, fill_gaps, index_of
 from ...math.filters import running_max, smooth
 from ...math.ground import cast_between
+from ...math.soundings import Soundings
 from ...rig.leg_skin import leg_skins
 from ..plan import Gap, Stairs
 from ..walker import Walker
@@ -140,23 +141,21 @@ def _follow(walker: Walker, lanes: Array, height: float, spacing: float, width: 
 
     Each ray starts just above the ground found before it, so that the walk stays under a bridge.
     """
-    heights, normals, allowed = np.empty((len(lanes), 3)), np.empty((len(lanes), 3)), np.empty((len(lanes), 3), bool)
-    origins, down = lanes.copy(), -Z
+    soundings, rows = Soundings(walker.ground, lanes, walker.ray_height), []
     offsets, gap = [0.0, 0.0, 0.0], 0.0
-    for sample, rays in enumerate(origins):
+    for sample in range(len(lanes)):
         slack = min(0.5 * gap, _GAP_SLACK * walker.leg_length)
-        rays[:, 2] = [height + offset + walker.ray_height + slack for offset in offsets]
-        hits = walker.ground.cast(rays, down, walker.ray_height + _DROP * walker.leg_length + 2 * slack)
-        heights[sample] = row = rays[:, 2] - hits.distance
-        normals[sample], allowed[sample] = hits.normal[:, 2], hits.allowed
-        found = [(lane, level) for lane, level in enumerate(row.tolist()) if level > -np.inf]
+        tops = [height + offset + walker.ray_height + slack for offset in offsets]
+        rows.append(soundings.under(sample, tops, walker.ray_height + _DROP * walker.leg_length + 2 * slack))
+        found = [(lane, each.height) for lane, each in enumerate(rows[-1]) if each.height > -np.inf]
         gap = 0.0 if found else gap + spacing
         if found:
             # Coming down slowly keeps the far side of a pit below the rays' start.
             height = max(found[0][1] - offsets[found[0][0]], height - _STEEPEST_DESCENT * spacing)
             for lane, level in found:
                 offsets[lane] = min(max(level - height, -_STEEPEST_BANK * width), width) if lane else 0.0
-    easy = allowed & (np.abs(normals) >= np.cos(np.radians(walker.settings.slope_limit)))
+    heights, upright, allowed = np.array(rows).transpose(2, 0, 1)
+    easy = (allowed > 0) & (upright >= np.cos(np.radians(walker.settings.slope_limit)))
     return np.where(np.isfinite(heights), heights, np.nan), easy.all(axis=1)
 
 

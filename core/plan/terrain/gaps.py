@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...math import Array, Z
+from ...math import Array, Values, Z
 from ...math.ground import cast_between
 from ...rig.character import Character
 from ..plan import Gap
@@ -25,6 +25,8 @@ _LANDING_ROOM = 0.2  # more than the creature's feet take up
 _WALL_TOP = 0.6  # more than that, on something that is jumped over and not onto
 _EYE = 0.9  # of the rays' height
 _BUMP = 0.15  # between neighbouring samples of ground that is fit to land on
+_RUN = 24  # samples that are looked at in one batch
+_SAME = 1e-5  # heights that differ only by rounding
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,11 +34,26 @@ class _Way:
     walker: Walker
     lanes: Array  # (samples, 3, 3) the middle, the left and the right
     spacing: float
+    seen: dict[int, tuple[float, bool, float, bool]] = field(default_factory=dict)  # a height, and `look` from it
 
-    def footing(self, samples: Array, top: float, bottom: float) -> tuple[Array, Array]:
+    def look(self, sample: int, height: float) -> tuple[bool, float, bool]:
+        """Return whether the way to a sample from ground at `height` is open, and its `footing`."""
+        walker = self.walker
+        if sample not in self.seen or abs(self.seen[sample][0] - height) > _SAME * walker.leg_length:
+            # The next ones are looked at too, each from the height that the last to bear a foot seems to have.
+            samples, above = np.arange(sample, min(sample + _RUN, len(self.lanes))), walker.ray_height
+            levels, bears = self.footing(samples[:-1], height + above, height - above)
+            heights = np.append(height, levels)[np.maximum.accumulate(np.append(0, bears) * (samples - sample))]
+            ends = self.lanes[[samples - 1, samples], 0] * (1, 1, 0) + Z * (heights + _EYE * above)[:, None]
+            levels, bears = self.footing(samples, heights + above, heights - highest_step(walker.character))
+            columns = heights, ~cast_between(walker.ground, *ends).found, levels, bears
+            self.seen.update(zip(samples.tolist(), zip(*(each.tolist() for each in columns), strict=True), strict=True))
+        return self.seen[sample][1:]
+
+    def footing(self, samples: Array, top: Values, bottom: Values) -> tuple[Array, Array]:
         """Return the height of the first surface below `top` at each sample, or NaN, and whether it bears a foot."""
-        walker, starts = self.walker, self.lanes[samples] * (1, 1, 0) + Z * top
-        hits = walker.ground.cast(starts, -Z, top - bottom)
+        walker, starts = self.walker, self.lanes[samples] * (1, 1, 0) + Z * np.reshape(top, (-1, 1, 1))
+        hits = walker.ground.cast(starts, -Z, np.reshape(top - bottom, (-1, 1)))
         bears = hits.allowed & (np.abs(hits.normal[..., 2]) >= np.cos(np.radians(walker.settings.slope_limit + 0.01)))
         heights, astride = np.where(hits.found, hits.point[..., 2], np.nan), ~bears[:, 0] & bears[:, 1:].all(1)
         return np.where(astride, heights[:, 1], heights[:, 0]), bears[:, 0] | astride
@@ -87,13 +104,11 @@ def _next_footing(way: _Way, sample: int, height: float) -> tuple[int, float] | 
     highest = highest_step(walker.character)
     last = min(sample + 1 + int(_WIDEST_STEP * walker.leg_length / way.spacing), len(way.lanes) - 1)
     for ahead in range(sample + 1, last + 1):
-        if not way.is_open(ahead - 1, ahead, height + _EYE * walker.ray_height):
-            return None
-        (level,), (bears,) = way.footing(np.array([ahead]), height + walker.ray_height, height - highest)
-        if level > height + highest:
+        is_open, level, bears = way.look(ahead, height)
+        if not is_open or level > height + highest:
             return None
         if bears:
-            return ahead, float(level)
+            return ahead, level
     return None
 
 

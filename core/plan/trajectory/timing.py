@@ -94,8 +94,10 @@ class Itinerary:
         self._check_size(max([more, *(frame for *_, frame in self.timed)]))
         self.stops = [each for each in points if each.stops]
         self.stops += [Waypoint(whole, stops=True)] * (not self.stops or self.stops[-1].distance < whole)
-        self.shares = np.maximum(np.diff(way.lengths) / np.diff(way.costs), _STOPPED)  # of a rate, that is travel
-        self.even = np.ptp(self.shares) < _STOPPED and np.isinf(way.top_speeds).all()
+        shares = np.maximum(np.diff(way.lengths) / np.diff(way.costs), _STOPPED)  # of a rate, that is travel
+        self.even = np.ptp(shares) < _STOPPED and np.isinf(way.top_speeds).all()
+        least = np.array([shares.min(), way.top_speeds.min()])
+        self.stretches = [each.tolist() for each in (way.costs, way.lengths, shares, way.top_speeds, least)]
         self.delay, self.settling = round(start_delay(walker) * walker.fps), settling_frames(walker)
         if walker.settings.stepping == "reactive":
             rules = rules_for(walker)  # it has no clock to bring the feet in, so each must have had its turn
@@ -196,7 +198,8 @@ class Itinerary:
 
     def _travel(self, frames: list[_Frame], stop: float, hurry: float, until: float) -> None:
         """Add frames that keep as near to the speed asked as body and ground allow, and brake for the stop."""
-        walker, way, tick, costs = self.walker, self.way, 1 / self.walker.fps, self.way.costs.tolist()
+        walker, way, tick = self.walker, self.way, 1 / self.walker.fps
+        costs, lengths, shares, tops, least = self.stretches
         push, brake = np.multiply(pulls(walker), np.interp(abs(hurry), *_EFFORTS)).tolist()
         distance, rate, speed, _ = frames[-1]
         run_out, last, hurried = _RUN_OUT_BRAKING * (stop - self.exit), len(self.keyed) - 1, self._hurried(hurry)
@@ -210,12 +213,13 @@ class Itinerary:
             rate, share = min(max(asked, rate - brake * tick), rate + push * tick), 1.0
             if not self.even:
                 here = min(bisect(costs, distance), len(costs) - 1) - 1
-                share, fastest = float(self.shares[here]), max(asked, rate)
-                gone = way.lengths[here] + (distance - costs[here]) * share
-                ahead = slice(here, min(way.lengths.searchsorted(gone + fastest**2 / (2 * brake)) + 1, len(costs) - 1))
-                allowed = np.minimum(fastest * self.shares[ahead], way.top_speeds[ahead]) ** 2
-                allowed += 2 * brake * np.maximum(way.lengths[ahead] - gone, 0)
-                rate = min(rate, min(math.sqrt(allowed.min()), speed + push * tick) / share)
+                share, fastest, allowed = shares[here], max(asked, rate), math.inf
+                gone, lowest = lengths[here] + (distance - costs[here]) * share, min(fastest * least[0], least[1]) ** 2
+                for ahead in range(here, len(shares)):
+                    if lowest + (braking := 2 * brake * max(lengths[ahead] - gone, 0)) >= allowed:
+                        break
+                    allowed = min(allowed, min(fastest * shares[ahead], tops[ahead]) ** 2 + braking)
+                rate = min(rate, min(math.sqrt(allowed), speed + push * tick) / share)
             to_stop = max(to_stop, rate**2 / (2 * run_out)) if run_out > 0 else to_stop
             to_stop = max(to_stop, braking_after_leap(walker, rate, stop - leap)) if distance < leap else to_stop
             rate = min(rate, math.sqrt(2 * to_stop * (stop - distance)))

@@ -30,8 +30,8 @@ def test_a_slope_is_exact_however_high_the_rays_started_before(seed):
     relief = Relief(ground := Decks(lambda x, y: slope * x, slope=slope), Z, 0.1, 2.5)
     points = rng.uniform(-1, 1, (5000, 3))
     above = points[:, 2] - slope * points[:, 0]
-    relief.heights(points, points + 6 * Z)
-    heights, normals = relief.heights(points, points + np.outer(1 - above, Z))
+    relief.heights(points, points[:, 2] + 6)
+    heights, normals = relief.heights(points, points[:, 2] + 1 - above)
     assert heights == pytest.approx(above)
     assert normals == pytest.approx(np.tile(ground.normal, (len(points), 1)))
     assert ground.rays < len(points) / 2
@@ -40,12 +40,12 @@ def test_a_slope_is_exact_however_high_the_rays_started_before(seed):
 def test_a_bridge_and_the_floor_under_it_are_told_apart():
     relief = Relief(Decks(lambda x, y: 0 * x, lambda x, y: 0 * x + 1), Z, 0.1, 2.5)
     points = np.array([(0, 0, 0.1), (0, 0, 1.2)] * 2)
-    assert relief.heights(points, points + 0.4 * Z)[0] == pytest.approx([0.1, 0.2] * 2)
+    assert relief.heights(points, points[:, 2] + 0.4)[0] == pytest.approx([0.1, 0.2] * 2)
 
 
 def test_the_way_out_of_a_riser_is_sideways():
     relief = Relief(Decks(lambda x, y: 0.5 * (x > 0.01)), Z, 0.025, 2.5)
-    distances, ways = relief.distances(np.array([(0.02, 0, 0.1)]), np.array([(0, 0, 1.0)]))
+    distances, ways = relief.distances(np.array([(0.02, 0, 0.1)]), np.ones(1))
     assert -0.06 < distances[0] < 0
     assert ways[0, 0] < -0.7
 
