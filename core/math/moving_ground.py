@@ -12,6 +12,8 @@ from .rotations import rotate
 from .vectors import Array, Values, Z
 
 _FARTHEST = 1e30  # stands for an endless reach, which times 0 is not a number
+_ENDLESS = 2**31  # frames, which no clip has
+_SPAN = 16  # frames that share one box round a part, which spares memory. Tuned
 
 
 class MovingGround(Ground, Protocol):
@@ -47,16 +49,22 @@ class RigidGround:
     """A still ground, moved as a whole by one of `moves` (frames, 4, 4) on each frame."""
 
     def __init__(self, ground: Ground, moves: Array, fps: float) -> None:
-        self._ground, self._moves, self._back, self._fps = ground, moves, np.linalg.inv(moves), fps
+        self._ground, self._moves, self._fps = ground, moves, fps
 
     def cast(self, origins: Array, directions: Array, reach: Values, time: Values = 0.0) -> Hits:
-        return cast_through(self._ground, self._back[self._frames(time)], origins, directions, reach, 0.0)
+        return cast_through(self._ground, self._back(time), origins, directions, reach, 0.0)
 
     def nearest(self, points: Array, reach: float, time: Values = 0.0) -> Hits:
-        return nearest_through(self._ground, self._back[self._frames(time)], points, reach, 0.0)
+        return nearest_through(self._ground, self._back(time), points, reach, 0.0)
 
     def follow(self, points: Array, time: Array, times: Array) -> Array:
-        return moved(self._moves[self._frames(times)], moved(self._back[self._frames(time)], points)[:, None])
+        return moved(self._moves[self._frames(times)], moved(self._back(time), points)[:, None])
+
+    def _back(self, time: Values) -> Array:
+        """A walk meets each part on few of its frames, so the moves are inverted only where they are asked for."""
+        frames = self._frames(time)
+        first = frames.min(initial=len(self._moves))
+        return np.linalg.inv(self._moves[first : frames.max(initial=0) + 1])[frames - first]
 
     def _frames(self, time: Values) -> Array:
         return frames_at(time, self._fps, len(self._moves))
@@ -74,8 +82,8 @@ class GroundOfParts:
     def __init__(self, parts: Sequence[MovingGround], boxes: Sequence[Array], fps: float, near: float) -> None:
         """Each part has a box (frames or 1, 2, 3). A point that is followed is at most `near` from its part."""
         self._parts, self._fps, self._near = parts, fps, near
-        self._boxes = [each + np.array([[-near], [near]]) for each in boxes]
-        self._swept = np.array([(each[:, 0].min(0), each[:, 1].max(0)) for each in self._boxes])
+        self._boxes = [_swept(each, _SPAN) + np.array([[-near], [near]]) for each in boxes]
+        self._swept = np.concatenate([_swept(each, len(each)) for each in self._boxes])
 
     def cast(self, origins: Array, directions: Array, reach: Values, time: Values = 0.0) -> Hits:
         if len(self._parts) == 1:
@@ -122,9 +130,10 @@ class GroundOfParts:
         times, owners, distances = np.broadcast_to(time, shape).ravel(), np.full(count, -1), np.full(count, np.inf)
         points, normals = origins.reshape(-1, 3).astype(float), np.tile(Z, (count, 1))
         whole = np.fmin.reduce(low, initial=np.inf), np.fmax.reduce(high, initial=-np.inf)
-        for number in np.flatnonzero(_meet(self._swept, *whole)).tolist():
-            boxes = self._boxes[number]
-            rows = np.flatnonzero(_meet(boxes[frames_at(times, self._fps, len(boxes))], low, high))
+        spans, low, high = frames_at(times, self._fps, _ENDLESS) // _SPAN, low.T.copy(), high.T.copy()
+        for number in np.flatnonzero(_meet(self._swept, *(each[:, None] for each in whole))).tolist():
+            rows = np.flatnonzero(_meet(self._swept[number, None], low, high))
+            rows = rows[_meet(self._boxes[number].take(spans[rows], 0, mode="clip"), low[:, rows], high[:, rows])]
             if len(rows):
                 hits = ask(self._parts[number], rows, times[rows])
                 nearer = hits.distance < distances[rows]
@@ -137,4 +146,11 @@ class GroundOfParts:
 
 
 def _meet(boxes: Array, low: Array, high: Array) -> Array:
-    return np.asarray(((boxes[:, 0] <= high) & (boxes[:, 1] >= low)).all(-1))
+    """Return whether boxes (n, 2, 3) meet those between two corners (3, n)."""
+    return np.asarray(((high >= boxes[:, 0].T) & (low <= boxes[:, 1].T)).all(0))
+
+
+def _swept(boxes: Array, span: int) -> Array:
+    """Return a box round each `span` of these boxes (n, 2, 3)."""
+    firsts = np.arange(0, len(boxes), span)
+    return np.stack([np.minimum.reduceat(boxes[:, 0], firsts), np.maximum.reduceat(boxes[:, 1], firsts)], 1)

@@ -13,6 +13,7 @@ import numpy as np
 
 from ...gait.footsteps import locate
 from ...math import Array, Values, Z, axis_angle, dot, inverse, length, nearest_rotation, slerp, smoothstep
+from ...math.carrying import carrying_moves
 from ...math.curves import at
 from ...math.ground import Ground, Hits
 from ...math.moving_ground import cast_through, frames_at, moved, nearest_through
@@ -235,28 +236,10 @@ def _marched(
     size, ground = walker.leg_length, motion.ground
     spread = np.maximum((walker.half_length, walker.half_width), np.multiply(_LEAST_FEELERS, size))
     feelers = places[:, None] + (_FEELERS * (*spread, 0)) @ inverse(rotations)
-    moves = np.tile(_upright(motion.start, places[0]), (len(times), 1, 1))
-    height = first_height(
-        replace(walker, ground=ground), moved(moves[0], feelers[0]) if carried else feelers[0], times[0]
-    )
-    for frame in range(len(times) - 1):
-        yield
-        tops = (moved(moves[frame], feelers[frame]) if carried else feelers[frame]) * (1, 1, 0)
-        hits = ground.cast(
-            tops + Z * (height + walker.ray_height), -Z, walker.ray_height + _DEEPEST * size, times[frame]
-        )
-        step = np.eye(4)
-        if hits.found.any():
-            # Ground far below is not what the creature is on.
-            now = hits.point[hits.found & (hits.distance < hits.distance.min() + walker.ray_height)]
-            then = ground.follow(now, np.full(len(now), times[frame]), np.full((len(now), 1), times[frame + 1]))[:, 0]
-            before, after = (each - each.mean(0) for each in (now, then))
-            yaw = np.angle(np.vdot(before @ (1, 1j, 0), after @ (1, 1j, 0)) + 1e-18)
-            step[:3, :3] = axis_angle(Z, yaw)
-            step[:3, 3] = then.mean(0) - step[:3, :3] @ now.mean(0)
-            height = max(float(then[:, 2].max()), height - walker.ray_height / 2)
-        moves[frame + 1] = step @ moves[frame]
-    return GroundSpace(moves, times, places)
+    start = _upright(motion.start, places[0])
+    height = first_height(replace(walker, ground=ground), moved(start, feelers[0]) if carried else feelers[0], times[0])
+    span = height, walker.ray_height, _DEEPEST * size
+    return GroundSpace((yield from carrying_moves(ground, start, feelers, times, span, carried)), times, places)
 
 
 def _upright(move: Array, place: Array) -> Array:
