@@ -17,7 +17,7 @@ from ..jobs.examples.learning import store_examples, stored_examples
 from ..jobs.examples.posture import carriage_of
 from ..jobs.export.copying import clean_copy
 from ..jobs.export.exporting import export
-from ..jobs.export.herds import export_herd
+from ..jobs.export.herds import export_herd, export_herd_steps
 from ..jobs.rig.anatomy import (
     add_leg,
     add_leg_of,
@@ -72,6 +72,7 @@ __all__ = [
     "draw_path",
     "export",
     "export_herd",
+    "export_herd_steps",
     "face",
     "fix_clip",
     "flip_knee",

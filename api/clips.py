@@ -2,6 +2,7 @@
 
 from ..jobs.bake.batch import varied
 from ..jobs.bake.live import is_route, is_sketched, playing_clip, preview, settle
+from ..jobs.bake.locks import is_shot
 from ..jobs.bake.sets import FULL, checked_clips
 from ..jobs.bake.staging import route_name
 from ..scene.clips.stale import stale_warnings
@@ -19,6 +20,7 @@ __all__ = [
     "checked_clips",
     "clip_record",
     "is_route",
+    "is_shot",
     "is_sketched",
     "layer_actions",
     "layers_put_away",

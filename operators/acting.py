@@ -9,7 +9,7 @@ from bpy.props import StringProperty
 from bpy.types import Context, Event, Object
 
 from .. import api
-from ..api.clips import layer_actions, playing_clip, stamp_of
+from ..api.clips import is_shot, layer_actions, own_clips, playing_clip, stamp_of
 from ..api.examples import actions_for, clips_in_files
 from ..api.files import INPUT_SUFFIXES, absolute
 from ..api.shots import is_director, is_footprint, is_mark, play_at
@@ -25,10 +25,11 @@ _NOTHING = "(None)"
 
 
 def _clip_names(rig: Object, own_only: bool = False) -> list[str]:
-    """Return the user's clips: the rig's own first, then other rigs', then those of the example files."""
+    """Return the rig's own clips, then other rigs', then those that Footfall made, then those of the example files."""
     others = [] if own_only else [obj for obj in bpy.context.scene.objects if obj.type == "ARMATURE" and obj != rig]
     actions = [each for owner in (rig, *others) for each in actions_for(owner) if each not in layer_actions(owner)]
     names = [action.name for action in actions if stamp_of(action) is None]
+    names += [action.name for action in own_clips(rig).values() if not is_shot(action)]
     return list(dict.fromkeys([*names, *(() if own_only else clips_in_files(stored_choice(rig).files))]))
 
 
@@ -135,7 +136,8 @@ class FOOTFALL_OT_lock_frames(RigOperator):
 
     @classmethod
     def obstacle(cls, context: Context, rig: Object) -> str:
-        return "Bake the shot first" if playing_clip(rig) is None else ""
+        action = own_clips(rig).get(playing_clip(rig) or "")
+        return "" if action and is_shot(action) else "Bake the shot first"
 
     def run(self, context: Context, rig: Object) -> None:
         self.tell(f"The frames up to {api.lock_frames(rig, context.scene.frame_current)} are locked")

@@ -30,6 +30,7 @@ NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "T
 
 class _BakeOperator(RigOperator):
     doing = "Baking"
+    plays = True  # The scene plays when the job is done.
 
     def rigs(self, context: Context) -> list[Any]:
         return [active_rig(context)]
@@ -55,6 +56,10 @@ class _BakeOperator(RigOperator):
             pass
 
     def invoke(self, context: Context, event: Event) -> Outcome:
+        return self.start(context)
+
+    def start(self, context: Context) -> Outcome:
+        """Run the job in slices, with a progress bar."""
         rig: Any = active_rig(context)
         self._rig, self._memory, self._job = rig, memory_of(rig), self.job(self.rigs(context))
         self._memory.refusal = ""
@@ -76,7 +81,7 @@ class _BakeOperator(RigOperator):
             return {"CANCELLED"}
         if event.type == "TIMER" and self._watch.is_interrupted():
             self.cancel(context)
-            self._memory.refusal = "The bake stopped because the scene was changed in another window. Bake again."
+            self._memory.refusal = f"{self.doing} stopped because the scene was changed in another window. Try again."
             self.report({"WARNING"}, self._memory.refusal)
             return {"CANCELLED"}
         if event.type == "TIMER":
@@ -109,7 +114,8 @@ class _BakeOperator(RigOperator):
             self.cancel(context)
             raise
         self.cancel(context)
-        start_playing(context)
+        if self.plays:
+            start_playing(context)
         return {"FINISHED"}
 
 

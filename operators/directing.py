@@ -126,7 +126,7 @@ class MarkOperator(EditOperator):
 
 
 class FOOTFALL_OT_select_mark(MarkOperator):
-    """Select this mark, to move or turn it"""
+    """Select this mark, to move it, turn it or see its settings"""
 
     bl_idname = "footfall.select_mark"
     bl_label = "Select Mark"

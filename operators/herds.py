@@ -11,7 +11,6 @@ from bpy.props import BoolProperty, FloatVectorProperty, StringProperty
 from bpy.types import Context, Event, Object
 
 from .. import api
-from ..api.clips import playing_clip
 from ..api.herds import leader_of, select_alone
 from ..core.errors import FootfallError
 from ..core.plan.crowd.passages import Passage
@@ -145,12 +144,14 @@ class FOOTFALL_OT_click_goal(StrokeOperator):
         return {"FINISHED"}
 
 
-class FOOTFALL_OT_export_herd(RigOperator):
+class FOOTFALL_OT_export_herd(CrowdOperator):
     """Write the herd, or the selected rigs, into one GLB with one animation that plays them all"""
 
     bl_idname = "footfall.export_herd"
     bl_label = "Export Herd"
     bl_options = set()
+    doing, plays = "Exporting", False
+    _is_clicked = False
 
     filepath: StringProperty(name="File", subtype="FILE_PATH", options={"SKIP_SAVE", *BLEND_RELATIVE})
     check_existing: BoolProperty(default=True, options={"HIDDEN"})
@@ -161,24 +162,33 @@ class FOOTFALL_OT_export_herd(RigOperator):
 
     @classmethod
     def obstacle(cls, context: Context, rig: Object) -> str:
-        if len(company_of(context)) < 2:
+        if len(company := company_of(context)) < 2:
             return "Add a herd, or select several rigs"
-        return "" if playing_clip(rig) or rig.animation_data else "Bake the herd first"
+        return "" if all(each.animation_data for each in company) else "Bake the herd first"
 
     def invoke(self, context: Context, event: Event) -> Outcome:
         rig: Any = active_rig(context)
         self.filepath = self.filepath or str(
             Path(bpy.data.filepath).parent / f"{file_safe(leader_of(rig).name)} Herd.glb"
         )
+        self._is_clicked = True
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
-    def run(self, context: Context, rig: Object) -> None:
+    def execute(self, context: Context) -> Outcome:
+        return self.start(context) if self._is_clicked else super().execute(context)
+
+    def rigs(self, context: Context) -> list[Any]:
+        return company_of(context)
+
+    def steps(self, rigs: list[Object]) -> Generator[float, None, Any]:
         if not self.filepath:
             raise FootfallError("The export needs a file. Give a filepath that ends in .glb.")
         path = self.filepath if Path(self.filepath).suffix else f"{self.filepath}.glb"
-        result = api.export_herd(company_of(context), path, replace=self.replace)
-        self.tell(f"Wrote {result.files[0].name}", result.warnings)
+        return api.export_herd_steps(rigs, path, replace=self.replace)
+
+    def note(self, rigs: list[Object], outcome: Any, seconds: float) -> None:
+        self.tell(f"Wrote {outcome.files[0].name}", outcome.warnings)
 
 
 def _show(operator: RigOperator, planned: dict[Object, Any]) -> None:

@@ -52,7 +52,7 @@ class FOOTFALL_OT_hold_setting(_FieldOperator):
         value = table.shown(view, self.setting)
         spec = table.specs[self.setting]
         if value is None or (spec.positive and value <= 0):
-            value = starting_value(spec, view.character)
+            value = starting_value(self.setting, spec, view.character, view.cycle)
         table.write(rig, self.setting, value)
 
 

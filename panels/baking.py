@@ -127,6 +127,7 @@ class FOOTFALL_PT_report(SidebarPanel):
         layout, report, said = self.layout, memory_of(rig).report, messages(rig, view_of(rig))
         if report:
             layout.label(text=report.title, translate=False)
+            draw_text(layout, "The worst moment, in percent of a leg's length:")
             draw_quality(layout, report.quality, report.poor, report.loops)
         elif not said:
             draw_text(layout, "Nothing has been baked since the file was opened.")

@@ -35,9 +35,9 @@ class FOOTFALL_PT_examples(RigPanel):
         row.operator("footfall.example_frames", text=frames, icon="PREVIEW_RANGE")
         row.operator("footfall.save_style", icon="PRESET_NEW")
 
-        layout.separator()
         column, action = layout.column(align=True), shown_action(rig)
-        name = short_name(action.name) if action else "Choose a Clip to Check or Fix"
+        column.label(text="Measure a clip, or plant its feet:")
+        name = short_name(action.name) if action else "Choose a Clip"
         column.operator("footfall.pick_clip", text=name, icon="ACTION", translate=not action)
         row = column.row(align=True)
         row.operator("footfall.check_clip", icon="VIEWZOOM")

@@ -8,15 +8,17 @@ from typing import Any
 from bpy.types import Context
 
 from ..api.clips import own_clips, shown_action
+from ..core.settings.full_set import full_set
+from ..core.settings.sets import DEFAULT_SET
 from ..properties.remembered import export_path
 from ..properties.session import memory_of
 from ..properties.tables import CLIP, EXPORT, WALK, export_fields
 from ..properties.view import View
-from .widgets import RigPanel, RowList, draw_fields, draw_list, draw_text, in_groups
+from .widgets import RigPanel, RowList, draw_field, draw_fields, draw_list, draw_text, in_groups
 
 _FIRST = ("name", "motion", "direction", "turn_rate", "gait", "speed", "stride", "cycle_time", "step_height")
 _OF_THE_SET = ("run_speed", "sprint_speed")
-_FIRST_OF_EXPORT = ("engine", "skeleton")
+_FIRST_OF_EXPORT = ("engine", "engine_setup")
 
 
 class FOOTFALL_UL_clips(RowList):
@@ -35,13 +37,17 @@ class FOOTFALL_PT_game(RigPanel):
 
     def draw_rig(self, context: Context, rig: Any, view: View) -> None:
         layout = self.layout
-        row = layout.row(align=True)
-        row.operator("footfall.reset_set", text="Standard Set").full = False
-        row.operator("footfall.reset_set", text="Full Set").full = True
+        row, names = layout.row(align=True), [clip["name"] for clip in view.clips]
+        legs = len(view.anatomy.legs) if view.anatomy else 0
+        for text, clips in (("Standard Set", DEFAULT_SET), ("Full Set", full_set(legs))):
+            is_chosen = names == [clip["name"] for clip in clips]
+            row.operator("footfall.reset_set", text=text, depress=is_chosen).full = clips is not DEFAULT_SET
         buttons = draw_list(layout, FOOTFALL_UL_clips.__name__, "clips", len(view.clips), most=5)
         buttons.operator_menu_enum("footfall.add_clip", "kind", text="", icon="ADD")
         buttons.operator("footfall.remove_clip", text="", icon="REMOVE")
-        draw_fields(layout, rig, WALK, ["speed", *_OF_THE_SET])
+        column = layout.column(align=True)
+        for name in ("speed", *_OF_THE_SET):
+            draw_field(column, rig, WALK, name, keyable=False)  # A set ignores keys.
         draw_fields(layout, rig, WALK, ["root_motion", "one_speed"])
         draw_fields(layout, rig, EXPORT, _FIRST_OF_EXPORT)
         row = layout.row(align=True)

@@ -20,6 +20,7 @@ from ..properties.view import View
 from .colours import faded, leg_colour
 from .marks import Lines
 from .pen import segments_of
+from .shot import draw_way_buttons
 from .widgets import RigPanel, draw_fields, draw_text, draw_warning, in_groups
 
 _MOST_POINTS = 120  # Points on one path's line, so that a large herd is still drawn quickly.
@@ -32,19 +33,23 @@ class FOOTFALL_PT_herd(RigPanel):
     bl_label = "Herd"
 
     def draw_rig(self, context: Context, rig: Any, view: View) -> None:
-        layout, is_herd = self.layout, len(herd_of(rig)) > 1
-        if not is_herd:
+        layout, leader, is_herd = self.layout, leader_of(rig), len(herd_of(rig)) > 1
+        is_crowd = is_herd or len(selected_rigs(context)) > 1
+        if is_herd:
+            draw_fields(layout, rig, HERD)
+        else:
+            draw_text(layout, "Copy this rig into a herd, whose members keep out of each other's way.")
             row = layout.row()
             row.scale_y = 1.3
             row.operator("footfall.add_herd", icon="COMMUNITY")
-        else:
-            draw_fields(layout, rig, HERD)
-        if (leader := leader_of(rig)) != rig:
+        if leader != rig:
             draw_text(layout, f"This copy follows '{leader.name}', except in what you set on it.")
             layout.operator("footfall.select_leader", icon="RESTRICT_SELECT_OFF")
         else:
             draw_fields(layout, rig, WALK, in_groups(WALK, "herd"))
-        if is_herd or len(selected_rigs(context)) > 1:
+        if is_herd and leader == rig:
+            draw_way_buttons(layout)
+        if is_crowd:
             column = layout.column(align=True)
             column.operator("footfall.preview_paths", icon="CURVE_PATH")
             if is_herd:

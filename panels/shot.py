@@ -27,10 +27,9 @@ class FOOTFALL_PT_shot(RigPanel):
 
     def draw_rig(self, context: Context, rig: Any, view: View) -> None:
         layout, path = self.layout, rig.footfall_path
-        row = layout.row(align=True)
-        row.scale_y = 1.3
-        row.operator("footfall.draw_path", icon="GREASEPENCIL")
-        row.operator("footfall.click_goal", icon="TRACKER")
+        if path is None:
+            draw_text(layout, "Show the creature where to go. It walks there, over the ground that you see.")
+        draw_way_buttons(layout)
         column = layout.column(align=True)
         labelled(column, "Goal").prop(context.scene.footfall, "goal", text="")
         if context.scene.footfall.goal:
@@ -39,8 +38,10 @@ class FOOTFALL_PT_shot(RigPanel):
         for name in ("path", "terrain"):
             _draw_input(column, rig, name)
         _draw_object(layout, rig, "look_at", "look_strength")
-        for mark in marks_of(path):
-            _draw_mark(layout.box().column(align=True), mark)
+        for mark in (marks := marks_of(path)):
+            # A click on a mark's name opens it by selecting it, which only Object mode allows.
+            is_open = len(marks) == 1 or mark.select_get() or context.mode != "OBJECT"
+            _draw_mark(layout.box().column(align=True), mark, is_open)
         row = layout.row(align=True)
         row.operator("footfall.add_mark", icon="MARKER_HLT")
         row.operator("footfall.key_speed", icon="KEY_HLT")
@@ -52,6 +53,13 @@ class FOOTFALL_PT_shot(RigPanel):
         else:
             row.operator("footfall.lock_frames", text=f"Locked Up to {locked}", icon="LOCKED", depress=True)
             row.operator("footfall.unlock_frames", text="", icon="X")
+
+
+def draw_way_buttons(layout: Any) -> None:
+    row = layout.row(align=True)
+    row.scale_y = 1.3
+    row.operator("footfall.draw_path", icon="GREASEPENCIL")
+    row.operator("footfall.click_goal", icon="TRACKER")
 
 
 class ShotPanel(RigPanel):
@@ -170,10 +178,14 @@ def _draw_clip(layout: Any, mark: Any) -> None:
             row.prop(mark, f'["{switch}"]', text=label)
 
 
-def _draw_mark(layout: Any, mark: Any) -> None:
-    row = layout.row(align=True)
-    select = row.operator("footfall.select_mark", text=mark.name, translate=False, depress=mark.select_get())
+def _draw_mark(layout: Any, mark: Any, is_open: bool) -> None:
+    row, title = layout.row(align=True), mark.name
+    if not is_open and mark.get("timed"):
+        title += f", frame {mark['frame']:g}"
+    select = row.operator("footfall.select_mark", text=title, translate=False, depress=mark.select_get())
     select.mark = row.operator("footfall.remove_mark", text="", icon="X").mark = mark.name
+    if not is_open:
+        return
     _switched(layout, mark, "timed", "Arrive On").prop(mark, '["frame"]', text="Frame")
     _switched(layout, mark, "faces", "Face").prop(mark, "rotation_euler", index=2, text="")
     row = layout.split(factor=0.42, align=True)

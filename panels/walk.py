@@ -23,7 +23,7 @@ _PACE = ("speed", "stride", "cycle_time")
 _RARE = ("solver", "speed_factor", "forward_speed", "gravity")
 _OF_SETS = ("one_speed", "run_speed", "sprint_speed", "from_clip", "to_clip")
 _PLACED = {"main", "timing", "travel", "style", "character", "carriage", "layers", "output", *STYLES}
-_PLACED |= {"route", "reactive", "shot", "look", "hands"}
+_PLACED |= {"route", "reactive", "shot", "look", "hands", "herd"}
 
 
 class FOOTFALL_PT_walk(RigPanel):

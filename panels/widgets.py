@@ -87,11 +87,11 @@ def labelled(layout: UILayout, label: str) -> Any:
     return split.row(align=True)
 
 
-def draw_field(layout: UILayout, rig: Object, table: Table, name: str) -> None:
+def draw_field(layout: UILayout, rig: Object, table: Table, name: str, keyable: bool = True) -> None:
     """One setting. An automatic one shows what was chosen, and editing it takes it over."""
     group, view, spec = getattr(bpy.context.scene.footfall, table.key), view_of(rig), table.specs[name]
     row = field = labelled(layout, "" if spec.kind == "switch" else spec.label)
-    if table is WALK and name in keyed_settings(director := director_of(rig)):
+    if keyable and table is WALK and name in keyed_settings(director := director_of(rig)):
         field.prop(director, f'["{name}"]', text="")
         _key_button(row, "footfall.clear_setting_keys", name, "X")
         _key_button(row, "footfall.key_setting", name, "DECORATE_KEYFRAME")
@@ -100,6 +100,7 @@ def draw_field(layout: UILayout, rig: Object, table: Table, name: str) -> None:
     is_automatic = not is_set and (table.inherited(view)[name] is None or table is CLIP)
     if table.shown(view, name) is None and spec.kind in ("number", "integer"):
         _button(field, "footfall.hold_setting", table, name, text="Automatic")
+        is_automatic = False  # That button is enough.
     elif spec.kind == "text" and name in (*BONE_FIELDS, "bone"):
         field.prop_search(group, name, rig.data, "bones", text="")
     else:
@@ -110,7 +111,7 @@ def draw_field(layout: UILayout, rig: Object, table: Table, name: str) -> None:
         _button(row, "footfall.reset_setting", table, name, text="", icon="LOOP_BACK")
     elif is_automatic and table is not CLIP:
         _button(row, "footfall.hold_setting", table, name, text="", icon="EVENT_A")
-    if table is WALK and name in KEYABLE:
+    if keyable and table is WALK and name in KEYABLE:
         _key_button(row, "footfall.key_setting", name, "DECORATE_ANIMATE")
 
 

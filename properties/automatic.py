@@ -32,8 +32,12 @@ def chosen_values(character: Character | None, cycle: Cycle | None) -> dict[str,
     }
 
 
-def starting_value(spec: Spec, character: Character | None) -> Any:
+def starting_value(name: str, spec: Spec, character: Character | None, cycle: Cycle | None) -> Any:
     """Where to start a setting whose automatic value is known only once a bake is under way."""
+    if name == "gravity" and character:
+        return character.gravity
+    if name == "forward_speed" and cycle:
+        return cycle.speed
     if spec.unit == "length":
         return (character.leg_length if character else 1.0) * (10 if spec.group == "route" else 0.5)
     typical = {"seconds": 0.3, "leg_lengths": 0.25}.get(spec.unit, 1)

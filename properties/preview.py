@@ -124,7 +124,7 @@ def note_results(rig: Object, results: Sequence[BakeResult], seconds: float) -> 
         title = f"{results[0].settings.name}: {len(clip.heads) - clip.loop} frames, {clip.seconds:.2f} s"
         warnings = results[0].warnings
     else:
-        title = f"{len(results)} clips, worst figures"
+        title = f"{len(results)} clips"
         is_crowd = results[0].armature != results[-1].armature
         names = [each.armature.name if is_crowd and each.armature else each.settings.name for each in results]
         warnings = tuple(f"{name}: {each}" for name, result in zip(names, results) for each in result.warnings)

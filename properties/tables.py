@@ -15,6 +15,7 @@ from ..core.settings import Settings
 from ..core.settings.body import Oscillator, Spring
 from ..core.settings.declare import check, specs
 from ..core.settings.export import ExportSettings
+from ..core.settings.families import GAIT_SPEEDS
 from ..core.settings.presets import layered
 from .automatic import chosen_values
 from .derive import single_specs
@@ -71,6 +72,11 @@ class WalkTable(Table):
 
     def chosen(self, view: View) -> dict[str, Any]:
         return chosen_values(view.character, view.cycle)
+
+    def shown(self, view: View, name: str) -> Any:
+        value = super().shown(view, name)
+        # These take two more cycles to find, which a drag must not wait for unless they are in sight.
+        return view.gait_speeds.get(name) if value is None and view.cycle and name in GAIT_SPEEDS.values() else value
 
     def store(self, rig: Object, name: str, value: Any) -> None:
         store_section(rig, "settings", layered(view_of(rig).values, {name: value}))

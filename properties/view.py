@@ -26,7 +26,7 @@ from ..core.rig.anatomy.model import Anatomy
 from ..core.rig.character import Character
 from ..core.rig.standing import stand
 from ..core.settings import Settings
-from ..core.settings.families import in_families
+from ..core.settings.families import GAIT_SPEEDS, in_families
 from ..core.settings.full_set import full_set
 from ..core.settings.presets import layered
 from ..core.settings.sets import set_values
@@ -59,8 +59,8 @@ class View:
 
     @cached_property
     def clip_values(self) -> list[dict[str, Any]]:
-        """The settings of each clip of the set, with those that it takes over from the walk."""
-        return set_values(self.paced_clips[: len(self.clips)], self.values, self.paced_clips)
+        """The settings of each of `paced_clips`, with those that it takes over from the walk."""
+        return set_values(self.paced_clips, self.values)
 
     @cached_property
     def paced_clips(self) -> list[dict[str, Any]]:
@@ -80,8 +80,15 @@ class View:
             tips.append(points[distances >= 0.9 * distances.max()].mean(0))
         return tips
 
+    @cached_property
+    def gait_speeds(self) -> dict[str, float]:
+        """The speeds that the set's run and sprint come to, by the names of their settings."""
+        names = [clip["name"] for clip in self.paced_clips]
+        cycles = {name: self.clip_cycle(names.index(gait)) for gait, name in GAIT_SPEEDS.items() if gait in names}
+        return {name: cycle.speed for name, cycle in cycles.items() if cycle}
+
     def clip_cycle(self, index: int) -> Cycle | None:
-        """The cycle of one clip of the set."""
+        """The cycle of one of `paced_clips`."""
         if self.character and index not in self._clip_cycles:
             try:
                 settings = Settings.of(**self.clip_values[index])

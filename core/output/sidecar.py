@@ -152,8 +152,8 @@ def _travel_fields(clip: ClipFacts, travel: Travel, scale: float) -> dict[str, A
     return {
         "entry_speed": tidy(speeds[0] * scale),
         "exit_speed": tidy(speeds[1] * scale),
-        "travel": {
-            name: [tidy(value) if value else 0.0 for value in curve.round(6).tolist()] for name, curve in curves.items()
+        "travel": {  # Half of these numbers are zeros, which are shorter without a point.
+            name: [tidy(value) if value else 0 for value in curve.round(6).tolist()] for name, curve in curves.items()
         },
     }
 

@@ -49,10 +49,11 @@ class Hold:
     box: Array | None = None  # (frames, 3, 3) columns from the middle of something held in both hands to its sides
     carried_width: float = 0.0  # from its middle to this hand, while it is carried
     rail: Array | None = None  # (points, 3) a line, from the place, along which the hand slides
+    turns: Array | None = None  # (frames, 3, 3) the rotation of an object that turns by itself
 
     def delayed(self, frames: int) -> Hold:
-        box = None if self.box is None else held_before(self.box, frames)
-        return replace(self, places=held_before(self.places, frames), box=box)
+        box, turns = (None if each is None else held_before(each, frames) for each in (self.box, self.turns))
+        return replace(self, places=held_before(self.places, frames), box=box, turns=turns)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +75,7 @@ class Keys:
     @property
     def length(self) -> int:
         """How many frames pass until nothing changes any more, the places to look at and to reach for included."""
-        places = [hold.places for hold, _ in self.hands]
+        places = [each for hold, _ in self.hands for each in (hold.places, hold.turns) if each is not None]
         return max(self.frames, *map(len, places), 0 if self.look_at is None else len(self.look_at))
 
     @property

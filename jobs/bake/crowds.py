@@ -196,10 +196,8 @@ def _members(
     staged: Sequence[Staged], stored: Sequence[StoredCourse | None], left_alone: Sequence[Object]
 ) -> Work[list[Member]]:
     paths = [each.objects and each.objects["path"] for each in staged]
-    counts, members = (
-        Counter(path for path, each in zip(paths, staged, strict=True) if path != each.request.armature),
-        [],
-    )
+    counts = Counter(path for path, each in zip(paths, staged, strict=True) if path != each.request.armature)
+    members = []
     for each, path, course in zip(staged, paths, stored, strict=True):
         yield
         rig, middle = each.request.armature, None

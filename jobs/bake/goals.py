@@ -66,11 +66,8 @@ def finding_ways(undo: ExitStack, requests: Sequence[Request], goal: Any, scener
     if any(each.keywords.get("path") is not None for each in requests):
         raise SettingError("Give a goal or a path, not both. The way to a goal becomes the path.")
     bodies = [capsule_of(each.character, each.settings) for each in requests]
-    starts, ways, seen = (
-        np.array([each.character.origin for each in requests]),
-        dict[Object, Way](),
-        dict[Object, Any](),
-    )
+    starts = np.array([each.character.origin for each in requests])
+    ways, seen = dict[Object, Way](), dict[Object, Any]()
     for party in parties_of(starts, bodies, APART):
         middle = starts[party].mean(axis=0)
         first = requests[min(party, key=lambda each: (float(length(starts[each] - middle)), rigs[each].name))]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from bpy.types import Object
+from bpy.types import Action, Object
 
 from ...core.errors import FootfallError, SettingError
 from ...core.plan.guides import Route
@@ -36,7 +36,7 @@ def lock_frames(armature: Object, last_frame: int | None) -> int | None:
     last = check("last_frame", specs(MarkSettings)["frame"], last_frame)
     names = {action: name for name, action in own_clips(armature).items()}
     action = next((each for each in reversed(played_actions(armature)) if each in names), None)
-    if action is None or "footprints" not in action[KEY]:
+    if action is None or not is_shot(action):
         raise FootfallError(f"'{armature.name}' is not playing a route that can be locked. Bake the shot first.")
     record = details_of(action)["clip"]
     first = record["first_frame"]
@@ -47,6 +47,11 @@ def lock_frames(armature: Object, last_frame: int | None) -> int | None:
     last = min(last, first + record["frames"] - 1)
     store_section(armature, LOCK, {"name": names[action], "last": last})
     return int(last)
+
+
+def is_shot(clip: Action) -> bool:
+    """Return whether one of Footfall's clips is a route. Only those keep the footprints that a lock needs."""
+    return "footprints" in clip[KEY]
 
 
 def locked_frame(armature: Object) -> int | None:
@@ -61,7 +66,7 @@ def with_lock(route: Route | None, given: GivenMotion, character: Character, nam
     if lock.get("name") != name:
         return route
     action, locked = own_clips(armature).get(name), f"'{name}' is locked up to frame {lock['last']}"
-    if action is None or "footprints" not in action[KEY]:
+    if action is None or not is_shot(action):
         raise FootfallError(f"{locked}, but its action has been deleted or renamed. Bring that back, or unlock it.")
     record = details_of(action)["clip"]
     if route is None:

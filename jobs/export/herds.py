@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from ...core.errors import FootfallError
 from ...core.output.game import UPRIGHT, at_origin, transforms
 from ...core.settings.declare import check, specs
 from ...core.settings.export import ExportSettings
+from ...core.work import finish
 from ...scene.export.choosing import choose_actions, key_frames
 from ...scene.export.gltf_joining import HERD, JoinedGltf
 from ...scene.export.parts import find_parts
@@ -49,9 +50,21 @@ def export_herd(
 
     Copies share their meshes. A file that is not an earlier herd is replaced only with `replace`.
     """
+    return finish(export_herd_steps(armatures, path, protect, replace, fps, export_scale))
+
+
+def export_herd_steps(
+    armatures: Iterable[Object],
+    path: PathLike,
+    protect: Iterable[PathLike] = (),
+    replace: bool = False,
+    fps: float | None = None,
+    export_scale: float | None = None,
+) -> Generator[float, None, ExportResult]:
+    """`export_herd` in steps: yields progress from 0 to 1 and returns the result. Closing it early writes nothing."""
     rigs, file = list(dict.fromkeys(armatures)), absolute(path)
     scale = 1.0 if export_scale is None else check("export_scale", specs(ExportSettings)["export_scale"], export_scale)
-    return _exported(rigs, file, Permit([file], protected=[Path(each) for each in protect]), replace, fps, scale)
+    return _exporting(rigs, file, Permit([file], protected=[Path(each) for each in protect]), replace, fps, scale)
 
 
 def check_herd_file(path: Path, replace: bool) -> None:
@@ -71,9 +84,9 @@ def check_herd_file(path: Path, replace: bool) -> None:
     )
 
 
-def _exported(
+def _exporting(
     rigs: list[Object], path: Path, permit: Permit, replace: bool, fps: float | None, scale: float
-) -> ExportResult:
+) -> Generator[float, None, ExportResult]:
     if not rigs:
         raise FootfallError("There is no armature to export. Select one or more.")
     for rig in rigs:
@@ -94,7 +107,8 @@ def _exported(
         )
     with staged(path.parent, permit) as folder:
         (scratch := folder / "members").mkdir()
-        for rig in rigs:
+        for number, rig in enumerate(rigs):
+            yield number / len(rigs)
             game, kind = read_subject(rig).game, frozenset(each.data for each in find_parts(rig).meshes)
             size = float(np.cbrt(abs(np.linalg.det(placement_of(rig)))))
             shrink = sizes.setdefault(kind, size) / size

@@ -87,7 +87,7 @@ def add_to(existing: Existing, job: Job, destination: Destination) -> ExportResu
         entries = [*existing.kept_entries(job.actions), *(clip.entry for clip in added)]
         texts, steps = engine_files(job, animated.layout, destination, [path], character, entries)
         texts |= revised
-        notes += steps
+        notes = [*steps, *notes]
         made = [path] * destination.permit.has_made(path)
         texts[destination.sidecar] = destination.sealed_sidecar(sidecar_text(character, entries, notes), folder, made)
         write_texts(folder, texts)
@@ -145,7 +145,7 @@ def _write_models(
         if entries := [clip.entry for clip in clips if "name" in clip.entry]:
             texts, steps = engine_files(job, animated.layout, destination, files, character, entries)
             texts |= revised
-            notes += steps
+            notes = [*steps, *notes]
             entries += destination.entries_elsewhere(files, (each.name for each in facts)) if keep_others else ()
             texts[destination.sidecar] = destination.sealed_sidecar(
                 sidecar_text(character, entries, notes), folder, made

@@ -93,9 +93,7 @@ def _carried(character: Character, obj: Object, lying: Array, turn: Array) -> Ar
     own = (turn @ character.axes).T @ lying[:3, 0]
     yaw = np.arctan2(own[1], own[0])
     facing = np.arctan2(lying[1, 0], lying[0, 0])
-    axes = (
-        axis_angle(Z, np.round(yaw / (np.pi / 2)) * np.pi / 2 - facing) @ lying[:3, :3]
-    )  # These are in creature space.
+    axes = axis_angle(Z, np.round(yaw / (np.pi / 2)) * np.pi / 2 - facing) @ lying[:3, :3]  # In creature space.
     corners = np.array(obj.bound_box) @ axes.T
 
     arms = [arm for side in (1, -1) if (arm := arm_on(character, side))]

@@ -90,7 +90,7 @@ class Direction:
             names = np.where(on, example.name, "" if names is None else names)
         if loops:
             places = None if places is None else places[:1]
-            hands = tuple((replace(hold, places=hold.places[:1]), on) for hold, on in hands)
+            hands = tuple((replace(hold, places=hold.places[:1], turns=None), on) for hold, on in hands)
         return Directed(settings, Keys(values, places, names, postures, hands), examples)
 
     def warnings(self, armature: Object, character: Character, loops: bool) -> list[str]:

@@ -9,6 +9,7 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
+from ...core.controls.model import rigid
 from ...core.math import Array
 from ...core.math.curves import arc_lengths, at, index_of
 from ...core.rig.character import Character
@@ -48,7 +49,9 @@ def read_hold(
         rail = _rail(obj, fps, character.leg_length) - world_matrix(obj)[:3, 3]
     name, shares = max(_carriers(obj, armature, frames), key=lambda each: each[1].max(), default=("", np.zeros(1)))
     if not shares.any():
-        return Hold(side, until_still(places), box=box, rail=rail)
+        turns = until_still(rigid(matrices)[:, :3, :3])
+        follows = len(turns) > 1 and rail is None and not bone  # A hand slides on a rail, and a partner's is no handle.
+        return Hold(side, until_still(places), box=box, rail=rail, turns=turns if follows else None)
 
     # It is where the last bake has put it, so that bake's part in its place is taken out again.
     name = name if name in character.skeleton.index else (character.anatomy.body, *character.anatomy.spine)[-1]

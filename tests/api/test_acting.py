@@ -216,6 +216,19 @@ def test_a_hand_slides_along_a_rail_and_lets_go(build):
     assert np.linalg.norm(np.diff(elbow, 2, axis=0), axis=1).max() < 0.03
 
 
+def test_a_hand_turns_with_a_handle():
+    rig = rigs.humanoid()
+    handle = bpy.data.objects.new("Handle", None)
+    bpy.context.scene.collection.objects.link(handle)
+    handle.location = (-0.25, -0.35, 1.15)
+    for frame, handle.rotation_euler.y in ((10, 0), (30, 0.8)):
+        handle.keyframe_insert("rotation_euler", frame=frame)
+    assert not api.bake(rig, motion="idle", right_hand=handle).warnings
+    before, after = poses.played(rig, [10, 30], [wrist(rig, -1)])[:, 0]
+    assert after[:3, 3] == pytest.approx(handle.location[:], abs=0.01)
+    assert after[:3, :3] == pytest.approx(np.array(handle.rotation_euler.to_matrix()) @ before[:3, :3], abs=0.06)
+
+
 def polish(rig, bone, world_shift, frames):
     posed = rig.pose.bones[bone]
     for frame, share in ((frames[0], 0), (frames[2], 0), (frames[1], 1)):

@@ -126,6 +126,10 @@ def test_loops_that_cannot_repeat_together_are_reported(scene, tmp_path):
         api.bake(rig, cycle_time=seconds)
     (warning,) = api.export_herd(rigs, tmp_path / "herd.glb").warnings
     assert "loops differ in length" in warning
+    before, steps = (tmp_path / "herd.glb").read_bytes(), api.export_herd_steps(rigs, tmp_path / "herd.glb")
+    assert [next(steps), next(steps)] == [0, 0.5]
+    steps.close()
+    assert [each.read_bytes() for each in tmp_path.iterdir()] == [before]
 
 
 @pytest.mark.parametrize(

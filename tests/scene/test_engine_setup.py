@@ -49,7 +49,7 @@ def test_a_scene_of_the_last_release_keeps_its_own_scripts(tmp_path):
     api.bake_set(rig := rigs.humanoid(), ["Idle", "Walk"])
     result = api.export(rig, tmp_path / "hero.glb", engine="godot", engine_setup=True)
     assert {name: (tmp_path / name).read_text() for name in old} == old
-    assert "'hero.tscn' is kept, because you have changed it" in result.notes[-1]
+    assert "'hero.tscn' is kept, because you have changed it" in result.notes[1]
 
 
 @pytest.mark.parametrize(("kind", "shape"), [("humanoid", "Capsule"), ("quadruped", "ConvexPolygon")])

@@ -32,6 +32,11 @@ def test_a_shot_is_acted_and_retimed_from_the_sidebar(scene):
     timeline.look_at_timeline()
     assert mark["frame"] == 82
     assert rig.footfall_director.animation_data.action.curve_frame_range[1] == 92
+    api.add_mark(path, 3.0)
+    assert "play_nothing" not in words()
+    ops.select_mark(mark=mark.name)
+    assert "play_nothing" in words()
+    ops.remove_mark(mark=next(each.name for each in path.children if each != mark))
     ops.unlock_frames()
     ops.remove_mark(mark=mark.name)
     assert (api.locked_frame(rig), len(scene.timeline_markers)) == (None, 0)

@@ -150,6 +150,14 @@ def test_automatic_fields_show_what_a_bake_uses():
     assert stored_values(rig) == {}
 
 
+def test_the_run_and_the_sprint_show_the_speeds_that_a_set_gives_them():
+    rig, walk = rigs.humanoid(), fields().walk
+    speeds = [each.clip.speed for each in api.bake_set(rig, ["Run", "Sprint"])]
+    assert [walk.run_speed, walk.sprint_speed] == pytest.approx(speeds, 1e-3)
+    ops.hold_setting(setting="gravity")
+    assert walk.gravity == pytest.approx(9.81, 0.01)
+
+
 def test_the_last_two_of_speed_stride_and_cycle_time_hold():
     rig, walk = rigs.humanoid(), fields().walk
     walk.speed, walk.stride = 1.0, 1.2

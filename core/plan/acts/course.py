@@ -14,11 +14,9 @@ from ..walker import Walker
 
 # All tuned, in leg lengths.
 _SPACING = 0.04  # between the points of a part
-_REJOINING = (
-    2.5,
-    3.0,
-)  # the least length over which a walk comes back to the line, and for each unit that it is off it
-_OTHER_LAP = 0.02  # that a place counts as farther away, for each unit between its distance and the one expected
+_REJOINING = 2.5  # the least length over which a walk comes back to the line
+_MERGING = 3.0  # of that length, for each unit that the walk is off the line
+OTHER_LAP = 0.02  # that a place counts as farther away, for each unit between its distance and the one expected
 _LEVEL = np.array([1, 1, 0])
 
 
@@ -50,7 +48,7 @@ class MeasuredLine:
         apart = length((self.points - place) * self.seen)
         around = np.pad(np.where(self.distances < least, np.inf, apart), 1, constant_values=np.inf)
         passes = np.flatnonzero((around[1:-1] <= np.minimum(around[:-2], around[2:])) & np.isfinite(around[1:-1]))
-        costs = apart[passes] + _OTHER_LAP * np.abs(self.distances[passes] - expected)
+        costs = apart[passes] + OTHER_LAP * np.abs(self.distances[passes] - expected)
         return float(self.distances[passes[costs.argmin()]]) if len(passes) else self.length
 
     def place_of(self, mark: Mark) -> float:
@@ -63,7 +61,7 @@ class MeasuredLine:
         if place is None:
             return points
         offset = place - points[0]
-        room = min(max(_REJOINING[0] * self.size, _REJOINING[1] * float(length(offset * self.seen))), by - start)
+        room = min(max(_REJOINING * self.size, _MERGING * float(length(offset * self.seen))), by - start)
         shares = np.minimum(along / room, 1)
         bend = 0 * offset if way is None else unit(way * self.seen) - unit((points[1] - points[0]) * self.seen)
         return points + np.outer(smoothstep(shares, 1, 0), offset) + np.outer(room * shares * (1 - shares) ** 2, bend)

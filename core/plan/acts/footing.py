@@ -42,9 +42,8 @@ def act_steps(walker: Walker, played: Played, position: Array, rotation: Array, 
     frames = anchor_frames(land - 1, lift - 2, act.last)
     own = turns[frames, leg]
     yaws = np.arctan2(-own[:, 0, 1], own[:, 1, 1]) * character.has_foot[leg]
-    hips = positions[np.column_stack([first, last])] + rotate(
-        rotations[np.column_stack([first, last])], character.hips[leg, None]
-    )
+    ends = np.column_stack([first, last])
+    hips = positions[ends] + rotate(rotations[ends], character.hips[leg, None])
     footholds = _on_the_ground(
         walker, leg, first, soles[frames, leg], rotations[frames] @ axis_angle(Z, yaws), hips, heights
     )

@@ -22,7 +22,7 @@ from ..plan import Played, Trajectory
 from ..stepping.steps import Steps
 from ..timetable import Entry, Timetable
 from ..walker import Walker
-from .course import MeasuredLine
+from .course import OTHER_LAP, MeasuredLine
 from .footing import act_steps, locked_steps
 from .seams import followed_by
 
@@ -35,7 +35,6 @@ _ARRIVED = 0.01  # from its last place, within which the body has stopped
 _UNDER_WAY = 0.3  # a second; a walk takes over in stride from motion that is faster than this
 _OUTRUN = 1.6  # times a walk's speed; from motion that is faster, it takes over in a run and then slows
 _AGREES = 0.015  # between a new plan and the locked frames, within which it is the same walk
-_OTHER_LAP = 0.02  # that a place counts as farther from a mark, for each unit between their distances
 BLEND = 0.45  # seconds over which the walk gives way to a clip, and takes over again
 
 
@@ -60,7 +59,7 @@ def walk_programme(walker: Walker, route: Route, walk: Walk) -> Work[Walked]:
 
 def passing_frame(position: Array, place: Array, distance: float, size: float) -> int:
     """Return the first frame on which a trajectory is at a place, which is about this far along it."""
-    costs = length((position - place)[:, :2]) + _OTHER_LAP * np.abs(arc_lengths(position) - distance)
+    costs = length((position - place)[:, :2]) + OTHER_LAP * np.abs(arc_lengths(position) - distance)
     return int(np.argmax(costs < costs.min() + _ARRIVED * size))
 
 
@@ -70,10 +69,8 @@ def _agrees(walker: Walker, steps: Steps, locked: Locked) -> bool:
         return False
     holds = steps.footholds
     own = Footsteps(steps.leg, steps.land, steps.lift, holds.position, holds.rotation, holds.ray)
-    new, old = (
-        locate(own, frames / walker.fps, walker.legs),
-        locate(locked.steps, (frames - frames[0]) / walker.fps, walker.legs),
-    )
+    new = locate(own, frames / walker.fps, walker.legs)
+    old = locate(locked.steps, (frames - frames[0]) / walker.fps, walker.legs)
     apart = length(steps.trajectory.position[frames] - locked.position)
     prints = length(holds.position[new.coming] - locked.steps.position[old.coming])
     return bool((new.down == old.down).all() and max(apart.max(), prints.max()) < near)

@@ -72,24 +72,19 @@ def _own_costs(crowd: Throng, deciding: Array, place: Array, ahead: Array, gone:
     astray = np.abs(place[1:] - at(crowd.lanes.places, index)) * crowd.lanes.queue[index.astype(int)]
     costs += _JUMPING_THE_QUEUE * (astray / crowd.size[who]).mean(axis=0)
     ends = crowd.lanes.index(who, crowd.lanes.end[who])
-    beside = (
-        np.abs(((place[-1] - at(crowd.lanes.places, ends)) / crowd.lanes.forward[ends.astype(int)]).imag)
-        / crowd.size[who]
-    )
+    off_end = (place[-1] - at(crowd.lanes.places, ends)) / crowd.lanes.forward[ends.astype(int)]
+    beside = np.abs(off_end.imag) / crowd.size[who]
     costs += _OFF_THE_END * beside * (gone[-1] > crowd.lanes.end[who] - crowd.size[who]) * (crowd.party[who] < 0)
     if crowd.surveys:
         # No wall may fit between two probes, and whatever comes after meeting one is no better.
         parts = int(np.clip((np.abs(np.diff(place, axis=0)) / crowd.radius[who]).max() / 2, 0, 5)) + 1
         steps = np.arange(1, parts * len(_FORESIGHT) + 1) / parts
-        index, levers = (
-            crowd.lanes.index(who, at(gone, steps)).astype(int),
-            np.array([crowd.back[who] / 2, crowd.front[who]]),
-        )
+        index = crowd.lanes.index(who, at(gone, steps)).astype(int)
+        levers = np.array([crowd.back[who] / 2, crowd.front[who]])
         probes = at(place, steps) + at(ahead, steps) * levers[:, None]
         depths = crowd.barriers(who, probes, index, OFF_WALLS)[0].max(axis=0) / crowd.radius[who]
-        depths = np.maximum(depths, np.maximum.accumulate(depths * (depths > _THROUGH))).reshape(
-            -1, parts, *costs.shape
-        )
+        depths = np.maximum(depths, np.maximum.accumulate(depths * (depths > _THROUGH)))
+        depths = depths.reshape(-1, parts, *costs.shape)
         costs += _BARRIER * np.tensordot(_URGENCY / _URGENCY.sum(), depths.max(axis=1), 1) * _deference(crowd, who)
     return np.asarray(costs)
 

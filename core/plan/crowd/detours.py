@@ -38,10 +38,7 @@ def detour(
         return None
     close = close[gone[close] < gone[close[0]] + 2 * body.length]
     low, high = gone[close[0]] - body.length / 2, gone[close[-1]] + body.length / 2
-    left, rows = (
-        1j * direction(smooth(np.gradient(on_map(line)).real, 4) + 1j * smooth(np.gradient(on_map(line)).imag, 4)),
-        index_of(along, gone),
-    )
+    left, rows = 1j * direction(on_map(smooth(np.gradient(line, axis=0), 4))), index_of(along, gone)
     near = (gone > low - 2 * body.length) & (gone < high + 2 * body.length)
     best, most = None, gaps[near].min() + _GAIN * size
     for offset in np.outer(_OFFSETS * size, (-1, 1)).ravel():

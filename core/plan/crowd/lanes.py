@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...math import Array
+from ...math import Array, length
 from ...math.curves import arc_lengths, at, bearings, index_of
 from ...math.filters import running_max, smooth
 from ...work import Work
@@ -59,14 +59,11 @@ class _Lattice:
 def parties_of(places: Array, bodies: Sequence[Capsule], apart: float) -> list[list[int]]:
     """Return the groups in which each body is within `apart` body lengths of another."""
     lengths = np.array([each.length for each in bodies])
-    near, labels = length_between(places) < apart * np.maximum(lengths[:, None], lengths), np.arange(len(places))
+    near = length(places[:, None] - places) < apart * np.maximum(lengths[:, None], lengths)
+    labels = np.arange(len(places))
     while not np.array_equal(labels, least := np.where(near, labels, len(labels)).min(axis=1)):
         labels = least[least]
     return [np.flatnonzero(labels == label).tolist() for label in np.unique(labels)]
-
-
-def length_between(points: Array) -> Array:
-    return np.asarray(np.linalg.norm(points[:, None] - points, axis=-1))
 
 
 def breadth(starts: Array, middle: Array, body: Capsule) -> float:
@@ -149,9 +146,8 @@ def _squeezing(lattice: _Lattice, taken: Array, lines: Array, firsts: Array, las
     shifts = np.zeros(lines.shape)
     for row in np.flatnonzero(((ideal < low) | (ideal > high)).any(axis=0)):
         own, lows, highs = ideal[:, row], low[:, row], high[:, row]
-        shares = ((lows <= highs[:, None]) & (highs >= lows[:, None]) & is_walked[:, row]) | np.eye(
-            len(own), dtype=bool
-        )
+        shares = (lows <= highs[:, None]) & (highs >= lows[:, None]) & is_walked[:, row]
+        np.fill_diagonal(shares, True)
         least, most = np.where(shares, own, np.inf).min(axis=1), np.where(shares, own, -np.inf).max(axis=1)
         first, last = np.clip(least, lows, highs), np.clip(most, lows, highs)
         shifts[:, row] = first + (own - least) / np.maximum(most - least, 1e-9) * (last - first) - own
@@ -235,9 +231,8 @@ def _cheapest(
         left = np.minimum.accumulate(going - walls[row], axis=1) + walls[row]
         right = np.minimum.accumulate((going + walls[row])[:, ::-1], axis=1)[:, ::-1] - walls[row]
         astray = np.abs(numbers - lattice.middle - np.rint(lines[:, row, None]))
-        ahead[row] = (np.minimum(left, right) + tolls + astray * (_ASTRAY + _VEERING * (row == lasts[:, None]))) * (
-            row <= lasts
-        )[:, None]
+        straying = astray * (_ASTRAY + _VEERING * (row == lasts[:, None]))
+        ahead[row] = (np.minimum(left, right) + tolls + straying) * (row <= lasts)[:, None]
     taken, here = np.zeros((len(radii), count), int), np.clip(columns + lattice.middle, 0, width - 1)
     for row in range(int(firsts.min()), int(lasts.max()) + 1):
         taken[:, row] = here

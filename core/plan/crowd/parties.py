@@ -153,11 +153,8 @@ class Party:
     ) -> dict[int, Mover]:
         """Return all but the leader as the steering sees them, by their places in the party."""
         speeds = np.array([each.speed for each in self.members])
-        pace, movers = (
-            min(float(np.exp(np.log(speeds).mean())), _KEEPING_UP * min(each.top_speed for each in self.members)),
-            {},
-        )
-        pace = max(pace, float(speeds.min()))
+        pace = min(float(np.exp(np.log(speeds).mean())), _KEEPING_UP * min(each.top_speed for each in self.members))
+        pace, movers = max(pace, float(speeds.min())), {}
         spread, dawdling, leash, slowest = _MANNERS[self.members[0].walker.settings.formation]
         for place, (member, lane) in enumerate(zip(self.members, lanes, strict=True)):
             if leader and place == leader[0]:

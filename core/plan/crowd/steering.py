@@ -8,7 +8,7 @@ each other. Whoever has waited long goes first if it is ahead, and the others ma
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -60,11 +60,8 @@ def _result(crowd: Throng, who: int, places: Array, aheads: Array, gone: Array) 
     margin = 2 * int(radius) + 2
     for end, runs in enumerate(mover.in_stride):
         widths = (margin * (1 - end), margin * end), (0, 0)
-        frames = (
-            np.pad(frames[: len(frames) - end * runs], widths, "reflect", reflect_type="odd")
-            if runs
-            else np.pad(frames, widths, "edge")
-        )
+        mode: dict[str, Any] = {"mode": "reflect", "reflect_type": "odd"} if runs else {"mode": "edge"}
+        frames = np.pad(frames[: len(frames) - end * runs], widths, **mode)
     frames = smooth(smooth(frames, radius), radius)[margin : len(frames) - margin * mover.in_stride[1]]
     moves = np.abs(np.diff(frames, axis=0) / (*[mover.body.leg_length] * 3, 1)).max(axis=1)
     frames = frames[: np.flatnonzero(moves > 1e-5).max(initial=0) + 2]

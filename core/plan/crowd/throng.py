@@ -99,14 +99,14 @@ class Throng:
 
     def _wanted(self) -> Array:
         """Return the speed that each wants now: its own, or what keeps it in its place or on time."""
-        stations = at(self.lanes.stations, self.lanes.index(self.all, self.state.gone))
+        index = self.lanes.index(self.all, self.state.gone)
+        stations, queue = at(self.lanes.stations, index), self.lanes.queue[index.astype(int)]
         lead, moving = stations - self.slot, (self.party >= 0) & ~self.done & (self.time > self.delay)
         counts = np.bincount(self.party + 1, moving)
         middles = np.bincount(self.party + 1, lead * moving) / np.maximum(counts, 1)
         factor = 1 + (middles[self.party + 1] - lead) * moving / self.leash
         # None dawdles in a gate, since those that it waits for are behind it.
-        least = np.maximum(self.slowest, self.lanes.queue[self.lanes.index(self.all, self.state.gone).astype(int)])
-        wanted = self.speed * np.clip(factor, least, _FASTEST)
+        wanted = self.speed * np.clip(factor, np.maximum(self.slowest, queue), _FASTEST)
         for who in self.timed:
             due = self.movers[who].due
             assert due is not None
@@ -116,24 +116,19 @@ class Throng:
             is_over = self.time * self.fps >= len(due)
             wanted[who] = self.speed[who] if is_over else np.clip(rate + lag, 0, _FASTEST * rate + self.speed[who] / 2)
             wanted[who] *= wanted[who] > 0.15 * self.speed[who]  # It does not creep up while the rest wait.
-        return np.asarray(np.minimum(wanted, self._headway(stations) / (_HEADWAY * self.cycle)) * ~self.done)
+        return np.asarray(np.minimum(wanted, self._headway(stations, queue) / (_HEADWAY * self.cycle)) * ~self.done)
 
-    def _headway(self, stations: Array) -> Array:
+    def _headway(self, stations: Array, queue: Array) -> Array:
         """Return how far each may go before a narrow place. Where two lanes merge, the one behind waits its turn."""
         free, own = np.full(self.count, np.inf), slice(self.count)
-        queued = np.flatnonzero(
-            (self.lanes.queue[self.lanes.index(self.all, self.state.gone).astype(int)] > 0.1) & (self.party >= 0)
-        )
+        queued = np.flatnonzero((queue > 0.1) & (self.party >= 0))
         leads, reach = stations + 1e-9 * self.all - (stations + 1e-9 * self.all)[queued, None], self.reach[own]
         is_ahead = (leads > 0) & (leads < 2 * (reach + reach[queued, None])) & (self.party == self.party[queued, None])
         rows, other = np.nonzero(is_ahead & ~self.done & (self.time > self.delay))
         who = queued[rows]
         coming = stations[other, None] + reach[other, None] * np.linspace(-1, 2 * QUEUE, 24)
-        index = (
-            ((coming - self.lanes.first_station) / self.lanes.station_spacing)
-            .astype(int)
-            .clip(0, self.lanes.by_station.shape[1] - 1)
-        )
+        index = ((coming - self.lanes.first_station) / self.lanes.station_spacing).astype(int)
+        index = index.clip(0, self.lanes.by_station.shape[1] - 1)
         apart = np.abs(self.lanes.by_station[who[:, None], index] - self.lanes.by_station[other[:, None], index])
         merged = apart < (self.radius[who] + self.radius[other] + COMFORT * self.size[who])[:, None]
         merges = np.where(merged, coming, np.inf).min(axis=1)

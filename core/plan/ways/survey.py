@@ -168,7 +168,7 @@ def _with_cracks_filled(cells: Array, heights: Array, step: float) -> tuple[Arra
         keys, levels = np.append(_keys(cells[order]), np.iinfo(np.int64).max), np.append(heights[order], np.inf)
         storeys = int(np.unique(keys, return_counts=True)[1].max())
         near, far = (levels[_nearest(keys, levels, _keys(cells + way * count), heights, storeys)] for count in (1, 2))
-        cracks = (np.abs(near - heights) > step) & (np.abs(far - heights) <= step) & (np.abs(near - heights) > 0)
+        cracks = (np.abs(near - heights) > step) & (np.abs(far - heights) <= step)
         cells = np.append(cells, cells[cracks] + way)
         heights = np.append(heights, (heights[cracks] + far[cracks]) / 2)
     return cells, heights

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +16,7 @@ from ...math import (
     dot,
     from_rotvec,
     ik,
+    inverse,
     length,
     reject,
     rotate,
@@ -48,6 +50,7 @@ _CHANGE_OVER = 0.35  # seconds on each side of a key, over which a hand goes fro
 _ON_A_RAIL = np.array([0.45, 0.0, -0.6])  # from the shoulder, where a hand likes to be
 _WRIST = 0.07  # from the side of a box to the wrist of a hand that lies on it
 _FAR_END = 0.8  # skin beyond this share of its reach stands in for a hand that has no bone
+_WRIST_TURN = 100 * DEGREE  # the most that a hand turns on its forearm, to follow its object
 _MISSED = 0.04  # from its object, at which a hand is reported
 
 
@@ -71,13 +74,11 @@ def reach_hands(pose: Pose, rhythm: Rhythm, solver: str, helped: bool = True) ->
         if not strength.any():
             continue
         _reach(pose, arm, target, strength, solver)
-        missed = length(_wrist(pose, arm) - target) * (strength > 0.99) / _reach_of(pose, arm)
-        missed = missed[pose.plan.kept]
+        _turn_hand(pose, rhythm, arm)
+        missed = (length(_wrist(pose, arm) - target) * (strength > 0.99) / _reach_of(pose, arm))[pose.plan.kept]
         if helped and missed.max() > _MISSED:
-            frame, name = (
-                (pose.plan.first_frame or 1) + int(np.argmax(missed > _MISSED)),
-                "left" if arm.side > 0 else "right",
-            )
+            frame = (1 if pose.plan.first_frame is None else pose.plan.first_frame) + int(np.argmax(missed > _MISSED))
+            name = "left" if arm.side > 0 else "right"
             warning = f"At frame {frame} the {name} hand cannot reach its object. Move that, or key the strength down."
             pose.plan = replace(pose.plan, warnings=(*pose.plan.warnings, warning))
 
@@ -95,17 +96,36 @@ def _reach_of(pose: Pose, arm: Arm) -> float:
     return float(length(np.diff(joints, axis=0)).sum()) + 1e-9 * pose.character.leg_length
 
 
-def _target(pose: Pose, rhythm: Rhythm, arm: Arm) -> tuple[Array, Array, Array]:
-    """Return where the wrist is to be, the strength, and the share of that in which the object is in the world."""
-    time, frames = rhythm.time, np.arange(rhythm.time.frames)
-    strength = rhythm.settings.left_hand_strength if arm.side > 0 else rhythm.settings.right_hand_strength
-    wrist, move, total, free = _wrist(pose, arm), np.zeros((time.frames, 3)), 0 * strength, 0 * strength
+def _holds(pose: Pose, rhythm: Rhythm, arm: Arm) -> Iterator[tuple[Hold, Array]]:
+    """Yield what a hand goes to, each with its weight (frames,)."""
+    time, settings = rhythm.time, rhythm.settings
+    strength = settings.left_hand_strength if arm.side > 0 else settings.right_hand_strength
     for hold, on in pose.plan.keys.hands:
         if hold.side == arm.side and hold.bone not in pose.character.skeleton.family(arm.shoulder):
-            weight = time.smooth(at(on, frames), time.cycles_in(_CHANGE_OVER)) * strength
-            move = move + (_place(pose, rhythm, arm, hold) - wrist) * weight[:, None]
-            total, free = total + weight, free + weight * at(hold.places[:, 3], frames)
-    return wrist + move, total, free
+            yield hold, time.smooth(at(on, np.arange(time.frames)), time.cycles_in(_CHANGE_OVER)) * strength
+
+
+def _target(pose: Pose, rhythm: Rhythm, arm: Arm) -> tuple[Array, Array, Array]:
+    """Return where the wrist is to be, the strength, and the share of that in which the object is in the world."""
+    wrist, frames = _wrist(pose, arm), np.arange(rhythm.time.frames)
+    target, total, free = wrist, 0.0 * frames, 0.0 * frames
+    for hold, weight in _holds(pose, rhythm, arm):
+        target = target + (_place(pose, rhythm, arm, hold) - wrist) * weight[:, None]
+        total, free = total + weight, free + weight * at(hold.places[:, 3], frames)
+    return target, total, free
+
+
+def _turn_hand(pose: Pose, rhythm: Rhythm, arm: Arm) -> None:
+    """On an object that turns, keep the grip that the hand has when it takes hold, as far as the wrist allows."""
+    for hold, weight in _holds(pose, rhythm, arm) if arm.hand not in (arm.shoulder, arm.elbow) else ():
+        if hold.turns is not None:
+            own, turns = pose.whole_rotation(arm.hand), at(hold.turns, np.arange(len(weight)))
+            turns = inverse(pose.plan.riding.moves[:, :3, :3]) @ turns if pose.plan.riding else turns
+            taken = int(np.argmax(weight >= 0.99 * weight.max()))
+            turn = to_rotvec(turns @ inverse(turns[taken]) @ own[taken] @ inverse(own))
+            # Half a turn either way is the same place, so the hand eases back before it would flip over.
+            angle = soft_limit(length(turn), _WRIST_TURN) * smoothstep(length(turn), np.pi, _WRIST_TURN)
+            pose.swing(arm.hand, from_rotvec(unit(turn) * (angle * weight)[:, None]))
 
 
 def _place(pose: Pose, rhythm: Rhythm, arm: Arm, hold: Hold) -> Array:

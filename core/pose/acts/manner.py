@@ -62,9 +62,8 @@ def in_manner(proposal: Proposal, pose: Pose, rhythm: Rhythm, manner: Manner) ->
     hip_bones, body = [leg.bones[0] for leg in character.legs], skeleton.index[character.anatomy.body]
     weight, mask = manner.weight, np.zeros(len(skeleton.names))
     mask[list(skeleton.above(hip_bones))] = 1
-    mask[skeleton.family(*(bone for leg in character.legs for bone in leg.bones))] = act.own_legs and bool(
-        manner.flight
-    )
+    of_legs = skeleton.family(*(bone for leg in character.legs for bone in leg.bones))
+    mask[of_legs] = act.own_legs and bool(manner.flight)
     if not manner.flight:
         rough = np.ptp(plan.steps.position[rhythm.contacts.step[frames], 2]) / size
         weight = weight * smoothstep(rough, 2 * _LEVEL, _LEVEL)

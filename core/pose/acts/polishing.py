@@ -64,9 +64,8 @@ def _on_toes(character: Character, pose: Pose, feet: Feet) -> Feet:
     assert pose.base
     reach = np.stack([length(posed_segments(character, pose.base, leg)).sum(1) for leg in character.legs], 1)
     hips, levers = pose.hips(), rotate(feet.rotation, character.ankles - character.pivots[3])
-    own = pose.base.heads[:, [leg.bones[0] for leg in character.legs]] - ankles_of(
-        character, pose.base.turns, pose.base.heads
-    )
+    heads = pose.base.heads
+    own = heads[:, [leg.bones[0] for leg in character.legs]] - ankles_of(character, pose.base.turns, heads)
     reach, tips = np.maximum(_STRAIGHTEST * reach, length(own)), feet.ankles - levers
     rolls = axis_angle(feet.rotation[..., 1], _HEEL_RAISES[:, None, None])
     lacking = np.minimum.accumulate(length(tips + rotate(rolls, levers) - hips) - reach)
