@@ -37,8 +37,8 @@ def _swing(style: Style, arm: Arm, pose: Pose, rhythm: Rhythm, bob: Array) -> No
     swing = wanted.swing * (1 if arm.hangs else _CARRIED_SWING)
     stoop = -np.arcsin(np.clip(dot(chest[..., 0], pose.trajectory[0][..., 2]), -1, 1))
     plumb = _PLUMB * stoop * arm.hangs * style.follows_through
-    upper = chest @ axis_angle(Y, -swing - plumb) @ axis_angle(X, arm.side * wanted.spread)
-    pose.drive(arm.shoulder, upper @ arm.hang)
+    swung = chest @ axis_angle(Y, -swing - plumb)  # only the elbow is spread, and the forearm hangs from it
+    pose.drive(arm.shoulder, swung @ axis_angle(X, arm.side * wanted.spread) @ arm.hang)
     if arm.elbow is not None:
         # A long arm bends more as it swings back, or its knuckles would drag.
         least = arm.least_bend + np.maximum(-swing, 0) * min(arm.least_bend / _LONG_ARM, 1) * _KNUCKLES_UP
@@ -46,7 +46,7 @@ def _swing(style: Style, arm: Arm, pose: Pose, rhythm: Rhythm, bob: Array) -> No
         bend = np.maximum(bend - arm.own_bend, _POSED_BEND * bend * rhythm.activity) if arm.own_bend else bend
         inward = arm.side * (_SPREAD_INWARD * arm.spread + wanted.inward)
         axis = -np.stack([np.sin(inward), np.cos(inward), arm.side * np.tan(arm.spread) * np.cos(inward)], -1)
-        pose.drive(arm.elbow, upper @ axis_angle(unit(axis), bend) @ arm.straighten)
+        pose.drive(arm.elbow, swung @ axis_angle(unit(axis), bend) @ arm.straighten)
     if arm.laden:
         steadied = _STEADY_PROP * swing * rhythm.activity
         upright = axis_angle(chest[..., 0], np.full(len(chest), -arm.side * arm.spread))  # or it leans over the head

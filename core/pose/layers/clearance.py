@@ -19,6 +19,8 @@ from .layer import Layer
 # All tuned.
 _SPREADS = np.arange(0, 49, 8) * DEGREE  # that are tried at the shoulder
 _WRIST_TURNS = np.arange(0, 61, 10) * DEGREE  # and at the wrist of a hand that holds something
+_WIDEST = 62 * DEGREE  # from the vertical; an arm that would have to stand farther out rests on the body
+_LIFTING = 0.1  # leg lengths for each radian; a turn that frees an arm more slowly is not worth its look
 _GRAZE = 0.006  # leg lengths inside a hull that are allowed, since a hull is fuller than the body
 _SMOOTHING = 0.25  # seconds
 _FRAMES_AT_ONCE = 256
@@ -39,18 +41,20 @@ def _clear(arm: Arm, pose: Pose, rhythm: Rhythm, bob: Array) -> None:
     if not weight.any() or not body_hulls(pose.character):
         return
     skin, outward = arm_skin(pose.character, arm), arm.side * pose.whole_rotation(pose.parents[arm.shoulder])[..., 1]
-    for joint, own, turns in ((arm.shoulder, skin.of_arm, _SPREADS), (arm.hand, skin.of_prop, _WRIST_TURNS)):
+    spreads = np.minimum(_SPREADS, max(_WIDEST - arm.elbow_spread, _SPREADS[1]))
+    for joint, own, turns in ((arm.shoulder, skin.of_arm, spreads), (arm.hand, skin.of_prop, _WRIST_TURNS)):
         if not own.any():
             continue
-        pivot = pose.head(joint)
+        pivot, give = pose.head(joint), arm.give / pose.character.leg_length * (joint == arm.shoulder)
         levers = pose.skin(skin.samples)[:, own] - pivot[:, None]
         axis = unit(cross(levers[:, length(levers[0]).argmax()], outward))
         turn = np.zeros(len(pivot))
         for frames in np.array_split(np.arange(len(pivot)), -(-len(pivot) // _FRAMES_AT_ONCE)):
-            if len(frames := frames[_room(pose, frames, pivot[frames, None] + levers[frames]) < 0]):
+            if len(frames := frames[_room(pose, frames, pivot[frames, None] + levers[frames]) < -give]):
                 tried = (levers[frames] @ axis_angle(axis[frames], np.full(len(frames), -each)) for each in turns)
-                rooms = np.column_stack([_room(pose, frames, pivot[frames, None] + each) for each in tried])
-                turn[frames] = least_turn(rooms[:, None], turns)
+                rooms = give + np.column_stack([_room(pose, frames, pivot[frames, None] + each) for each in tried])
+                worth = np.minimum(rooms, 0) - _LIFTING * turns * (joint == arm.shoulder)
+                turn[frames] = np.minimum(least_turn(rooms[:, None], turns), turns[worth.argmax(1)])
         if turn.any():
             pose.swing(joint, axis_angle(axis, rhythm.time.envelope(turn * weight, rhythm.time.cycles_in(_SMOOTHING))))
 

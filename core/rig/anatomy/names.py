@@ -16,6 +16,7 @@ _HINTS = {
     "girdle": {"shoulder", "scapula", "clavicle", "clav", "collar", "pelvis", "anchor"},
     "arm": {"arm", "upperarm", "lowerarm", "forearm", "hand"},
     "hand": {"hand"},
+    "finger": {"finger", "fingers", "index"},
     "foot": {"foot", "paw", "hand"},
     "heel": {"heel"},
     "head": {"head"},

@@ -46,6 +46,7 @@ _CROWDED = 0.35  # leg lengths; such legs are turned apart even if they stand, w
 _MOST_SPREAD = 4  # legs on a side; more than these step in a wave, and so keep clear of each other
 _SPREAD_ANGLE = 0.5  # radians by which the first and the last of those are turned forward and back
 _FAN_ANGLES = (0.3, 2.8)  # radians from straight ahead; the range within which they are fanned
+_LEAST_FAN = (0.9, 2.25)  # and the range that they are fanned over at least, or they would stand like a table's
 
 
 def place_homes(legs: tuple[LegModel, ...], standing: Array, belly: float) -> tuple[Array, float]:
@@ -152,7 +153,8 @@ def _fanned(hips: Array, homes: Array) -> Array:
         return homes
     away = (homes - hips) @ (1, 1j, 0)
     # A leg that points sideways sweeps the widest angle, so it gets the most room.
-    first, last = np.log(np.tan(np.clip(np.abs(np.angle(away[[0, -1]])), *_FAN_ANGLES) / 2))
+    ends = np.clip(np.abs(np.angle(away[[0, -1]])), (_FAN_ANGLES[0], _LEAST_FAN[1]), (_LEAST_FAN[0], _FAN_ANGLES[1]))
+    first, last = np.log(np.tan(ends / 2))
     angles = 2 * np.arctan(np.exp(np.linspace(first, last, len(away)))) * np.sign(away.imag.sum())
-    away[1:-1] = (np.abs(away) * np.exp(1j * angles))[1:-1]
+    away = np.abs(away) * np.exp(1j * angles)
     return np.column_stack([hips[:, 0] + away.real, hips[:, 1] + away.imag, homes[:, 2]])

@@ -21,6 +21,7 @@ from ..shapes import eased_swing, least_lift
 from ..style import ArmPose, FootRoll, HeadPose, Style, Swing, TailPose, TrunkSway
 from . import appendages, feet, height, trunk
 from .arms import swing_arm
+from .builds import stoutness
 from .gaits import fit_gait_to_body
 from .rolls import MOST_ROLL, balanced_centres, fitted_strokes, room_to_lift
 from .strokes import RUNNING_STRIDE, SPRINTING_STRIDE, running_share
@@ -38,7 +39,11 @@ _RUNNER_SKEW = 0.52  # the same for a running biped, whose heel kicks up behind
 _LOW_STEP = (0.18, 0.1)  # step heights, as shares of the leg's reach, over which a step comes to count as low
 _UNDER_HIPS = 0.4  # share of the way from its standing ankles back to its hips, by which a strider's steps are moved
 _BIPED_TRACK = 0.72  # a biped's feet walk this share of the hips' width apart
-_QUADRUPED_TRACK = 0.85  # the same for more legs
+_QUADRUPED_TRACK = 0.95  # the same for more legs
+_WIDE_TRACK = 0.22  # added to either for a stylised or a stout body, or one on two folded legs
+_STOUT_GIRDLES = (
+    0.6  # share of the swing of its shoulders and hips that a stout animal goes without, or its skin shears
+)
 _RUNNING_CLEARANCE = 0.4  # share of `least_lift` that is added, because a running foot is low for much of its swing
 _HIP_FOLLOW = 0.85  # share of the direction of travel by which a runner's hips turn
 _MOST_HIP_TURN = 58  # degrees; the limit of that turn
@@ -69,7 +74,9 @@ class Natural(Style):
 
     def lanes(self, gait: Gait, standing: Lanes) -> Array:
         """Walking feet come in under the body."""
-        track = _BIPED_TRACK if self.character.is_biped else _QUADRUPED_TRACK
+        character = self.character
+        track = _BIPED_TRACK if character.is_biped else _QUADRUPED_TRACK
+        track += _WIDE_TRACK * max(character.stylised, character.is_strider, stoutness(character))
         under = np.minimum(standing.feet, np.maximum(track * standing.hips, standing.narrowest))
         return replace(standing, feet=under if standing.upright and not gait.hops else standing.feet).overtaking(gait)
 
@@ -148,7 +155,8 @@ class Natural(Style):
     def girdle_lead(self, rhythm: Rhythm) -> Array | None:
         if self.character.is_biped:
             return None
-        return rhythm.time.smooth(rhythm.ahead, _GIRDLE_SMOOTHING) * rhythm.activity[:, None]
+        share = rhythm.activity * (1 - _STOUT_GIRDLES * stoutness(self.character) * (1 - rhythm.running))
+        return rhythm.time.smooth(rhythm.ahead, _GIRDLE_SMOOTHING) * share[:, None]
 
     def sway(self, rhythm: Rhythm, backbone: Backbone) -> TrunkSway:
         return trunk.sway(self.character, rhythm.settings, rhythm, backbone)

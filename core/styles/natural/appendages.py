@@ -13,6 +13,7 @@ from ..exaggeration import boldness, stubbiness
 from ..rhythm import Rhythm
 from ..shapes import tail_spread, tail_wave
 from ..style import HeadPose, TailPose
+from .builds import stoutness, stub_share
 from .height import heaviness
 
 _HEAD_JOLT = 0.015  # leg lengths of the body's bob that give the head its full nod
@@ -22,7 +23,7 @@ _FALL_NOD = 1.2  # degrees that the head nods as the body falls
 _FALL_LAG = 0.06  # cycles by which that nod follows the fall
 _STEP_NOD = 0.7  # degrees that the head nods at each walking step
 _STEP_LAG = 0.9  # radians by which that nod follows the step
-_STUBBY_NOD = 2.2  # share added to both nods on short legs under a big head
+_STUBBY_NOD = 1.0  # share added to both nods on short legs under a big head
 _BOLD_NOD = 0.9  # share added to a biped's nods, at a boldness of 1
 _HEAD_TILT = 5  # degrees that a stylised head rocks from side to side then
 _TILT_LAG = 1.9  # radians by which that follows the step
@@ -30,7 +31,7 @@ _INSECT_NOD = 9  # degrees that an insect's head dips at each step, at a boldnes
 _INSECT_TURN = 14  # degrees that it casts from side to side then
 _HEAVY_NOD = 1.5  # share added to both nods at a heaviness of 1
 _NECK_NOD = 1.2  # a level neck droops by this times the head's nod
-_HEAD_DROOP = 0.3  # the head pitches by this share of the neck's droop
+_HEAD_DROOP = 0.4  # the head pitches by this share of the neck's droop
 _FORELEG_NOD = 8.5  # degrees; a level neck is lowest as each foreleg bears most
 _FORELEG_SMOOTHING = 0.12  # cycles over which the forelegs' load is smoothed for that nod
 _GALLOP_NOD = 2  # degrees of that nod in a run; it is less, since the whole trunk pitches
@@ -48,7 +49,7 @@ _SPRAWLED_NECK = 0.3  # share of the neck's nod and posture that a sprawled crea
 
 _FEATHERED_TAIL = 0.25  # share of the motion that a bird's tail has
 _LEVELLING = 1.0  # share of its upward angle that a bird's tail, or a biped's long one, gives up under way
-_WAG = 14  # degrees each way at the tip, walking
+_WAG = 10  # degrees each way at the tip, walking
 _RUNNING_WAG = 0.4  # share of that wag which is left in a run
 _IDLE_WAG = 6  # degrees each way at the tip, twice a breath
 _IDLE_WAG_LAG = 1.7  # radians by which the tip follows the base in that wag
@@ -60,7 +61,7 @@ _ROOM_TO_DROOP = (-0.7, -0.1)  # the upward part of a tail's direction, over whi
 _LONG_TAIL = 1.5  # leg lengths; a longer tail is heavy, and so is one that a sprawled body drags
 _HEAVY_TAIL = 0.5  # share of the motion that a heavy tail has
 _SNAKING_BONES = (2, 5)  # over these counts of bones, a heavy tail comes to wind and not to wag
-_SNAKING = 26  # degrees each way at the tip of such a tail, at the usual boldness
+_SNAKING = 20  # degrees each way at the tip of such a tail, at the usual boldness
 _SNAKING_LAG = 4.4  # radians by which its tip follows its base, which puts an S in it
 _RIPPLE = 6  # degrees that it rises and falls at each step
 _LIGHT_RIPPLE = 7  # the same for a light tail in a walk
@@ -68,6 +69,7 @@ _SAG = 16  # degrees by which one that was modelled straight sags from the rump 
 _SAG_CURVE = 4.9  # radians of that sine from base to tip
 _ABDOMEN_BOUNCE = 6  # degrees that an insect's abdomen bobs at each step, at the usual boldness
 _ABDOMEN_LAG = 2.0  # radians by which it follows the step
+_STUB_STILLNESS = 0.7  # share of its motion that a stub goes without, since it would drag the rump with it
 _PLAIN_TAIL = 0.6  # share of those motions that is left at a boldness of 0
 
 _SAIL_FLAP = 7  # degrees that wings which are held up rise and fall with each step
@@ -106,6 +108,7 @@ def carry_head(character: Character, settings: FrameSettings, rhythm: Rhythm, ne
     # A carriage that the user posed, or that the rig's own clips have, is not raised.
     walking = float(np.interp(neck.direction[2], _NECK_SLOPES, _WALKING_NECK))
     walking = min(walking, 0) / 2 if character.posture.posed[neck.bones].any() else walking
+    walking = max(walking, walking * (1 - stoutness(character)))  # a cow or a bear plods with its head low
     eager = walking * (rhythm.activity - rhythm.running) + _RUNNING_NECK * rhythm.running
     eager *= (not character.is_biped) * (1 - character.sprawl)
     hung = level * ((mood + settings.lean) * upright + eager)
@@ -143,7 +146,8 @@ def sway_tail(character: Character, settings: FrameSettings, rhythm: Rhythm, tai
     # A counterweight is carried level.
     if not tail.under_way and (character.is_bird or (character.is_biped and is_heavy)):
         carriage = carriage - _LEVELLING * np.arcsin(max(upward, 0)) * rhythm.activity[:, None]
-    return TailPose(freedom * wag * DEGREE, lift * vigour * DEGREE, carriage, freedom)
+    free = 1 - _STUB_STILLNESS * stub_share(character, tail)
+    return TailPose(free * freedom * wag * DEGREE, free * lift * vigour * DEGREE, free * carriage, free * freedom)
 
 
 def flap_wings(character: Character, rhythm: Rhythm, bob: Array) -> Array:

@@ -10,6 +10,7 @@ from ...gait.tables import Gait
 from ...rig.character import Character
 from ...settings import Settings
 from ..exaggeration import boldness, leg_boldness, stubbiness
+from .builds import stoutness
 from .strokes import arching
 
 
@@ -31,20 +32,21 @@ class _BodyGains(NamedTuple):
 
 # All tuned, against artists' walks of such creatures.
 _STUBBY = _BodyGains(  # a person's steps, scaled down to such short legs, would hardly be seen
-    walking=GaitGains(froude=1.0, stride=0.25, sweep=0.36, step_height=1.1, duty=-0.05),
+    walking=GaitGains(froude=1.0, stride=0.25, sweep=0.36, step_height=1.3, duty=-0.05),
     running=GaitGains(froude=0.44, stride=0.06),
 )
 _BIRD = _BodyGains(  # folded legs reach far for their height
-    walking=GaitGains(froude=0.7, stride=0.24, sweep=0.4, step_height=0.6, duty=-0.04),
+    walking=GaitGains(froude=0.7, stride=0.24, sweep=0.4, step_height=0.7, duty=-0.04),
     running=GaitGains(stride=0.08, sweep=0.2, step_height=-0.2),
 )
 _STRIDER = _BodyGains(  # the same legs under a heavy body keep their feet low, and down for longer
-    walking=GaitGains(froude=0.4, stride=0.17, sweep=0.3, duty=0.02),
+    walking=GaitGains(froude=0.4, stride=0.17, sweep=0.06, step_height=0.4, duty=0.02),
     running=_BIRD.running,
 )
 _SPRAWLED = _BodyGains(walking=GaitGains(step_height=0.5), running=GaitGains(step_height=0.15))
-_BOLD = GaitGains(froude=0.7, step_height=1.0)  # a person's walk, at a boldness of 1
-_BOLD_ANIMAL = GaitGains(step_height=1.0)  # the same on any other upright legs
+_STOUT = GaitGains(froude=-0.25, stride=-0.24, sweep=-0.3)  # the walk of a deep body on four legs
+_BOLD = GaitGains(froude=0.7, stride=0.1, sweep=0.22, step_height=1.0)  # a person's walk, at a boldness of 1
+_BOLD_ANIMAL = GaitGains(step_height=0.7)  # the same on any other upright legs
 _FIXED_SHOULDER_SWEEP = 1.08  # the most `Gait.sweep` that forelegs take without crouching, if shoulders cannot move
 _JOGGING_STRIDE_POWER = 0.16  # below a Froude number of 1, a jogger's stride shrinks with this power of it
 
@@ -72,7 +74,7 @@ def fit_gait_to_body(character: Character, settings: Settings, gait: Gait, speed
         gait = _with_gains(gait, _BOLD, max(bold - share, 0) * striding)  # a stubby body's steps are bold already
     elif len(character.legs) in (2, 4) and not gait.has_flight:
         bold = float(boldness(character, settings.exaggeration)) * (1 - character.sprawl) * (1 - settings.crouch)
-        gait = _with_gains(gait, _BOLD_ANIMAL, bold)
+        gait = _with_gains(_with_gains(gait, _BOLD_ANIMAL, bold), _STOUT, stoutness(character))
     return _with_gains(gait, table.running if gait.has_flight else table.walking, share * striding)
 
 

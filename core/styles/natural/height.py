@@ -14,6 +14,7 @@ from ...settings.keys import FrameSettings
 from ..exaggeration import boldness, leg_boldness, stubbiness
 from ..rhythm import Rhythm
 from ..shapes import spring_bob, upright_rise
+from .builds import scuttles
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,9 @@ _DROP_OVER = 0.62  # share of the stance at which it is over
 _BIRD_RISE = 0.9  # a bird walks taller by this share of how far its legs can straighten
 _STRIDER_RISE = 0.5  # the same for any other biped on folded legs
 _STRIDER_DROP = 0.07  # leg lengths that such a biped sinks onto each foot that lands
+_SLUNG_HIPS = 0.2  # share of their reach, down to which a spider or a beetle lets its hips down between its knees
+_SLUNG_BELLY = 0.11  # leg lengths that it keeps under its belly
+_MOST_SLUNG = 0.1  # leg lengths that it comes down at most
 _BULK_WEIGHT = 0.7  # a massive trunk looks as heavy as this much of the Weight slider
 _SWING_SHORTFALL = 0.5  # leg lengths that a running leg in the air may fall short before the body comes down for it
 _LIMP_DIP = 0.06  # leg lengths that the hips dip while the lame leg bears them
@@ -88,7 +92,12 @@ def bob(character: Character, settings: FrameSettings, rhythm: Rhythm) -> Array:
     springing = np.maximum(activity * rhythm.gait.hopping, rhythm.running)
     if springing.any():
         heights += (spring_bob(character, rhythm) - heights) * springing[:, None]
-    return upright_rise(character) + _perched_rise(character) + heights * _bounce(settings)[:, None]
+    return (
+        upright_rise(character)
+        + _perched_rise(character)
+        - _slung_drop(character)
+        + heights * _bounce(settings)[:, None]
+    )
 
 
 def ride(character: Character, settings: FrameSettings, rhythm: Rhythm, vaulting: Array, level: Array) -> Array:
@@ -140,6 +149,15 @@ def _perched_rise(character: Character) -> float:
     """A biped that is modelled with its legs drawn up walks taller."""
     share = _BIRD_RISE * character.is_bird + _STRIDER_RISE * character.is_strider
     return share * float((character.easy_reach - character.chords).min())
+
+
+def _slung_drop(character: Character) -> float:
+    """A spider that is modelled on stilts hangs its body between its knees."""
+    if not scuttles(character) or character.sprawl < 1:
+        return 0.0
+    stilts = (character.hips[:, 2] - character.ankles[:, 2] - _SLUNG_HIPS * character.max_reach).min()
+    room = character.belly - _SLUNG_BELLY * character.leg_length
+    return float(np.clip(min(stilts, room), 0, _MOST_SLUNG * character.leg_length))
 
 
 def _drop(character: Character, rhythm: Rhythm) -> Array:

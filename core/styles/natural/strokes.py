@@ -12,6 +12,7 @@ from ...math import Array, Values, length, smoothstep
 from ...rig.character import Character
 from ...rig.leg_model import LegKind, LegModel
 from ..shapes import LIFT_OFF_RATE, TOUCHDOWN_RATE
+from .builds import scuttles
 
 RUNNING_STRIDE = 2.32  # hip heights; a person's stride at 3 m/s, and a dog's is much the same
 SPRINTING_STRIDE = 4.6  # hip heights; a person's stride at 9.5 m/s
@@ -158,6 +159,8 @@ SPRAWLED = _strokes(dict(strike=0, push=16, push_share=0.35, fold=6, toe_bend=16
 # The tip stands steeply under the arch, and curls in further in the air.
 _ARCH = dict(late_lift=0.25, hock_give=16, hock_push=10, hock_fold=26, hock_reach=12)
 ARCHED = Strokes(*(replace(stroke, **_ARCH) for stroke in SPRAWLED))
+# The first pair reaches high, and feels for the ground.
+FEELING = Strokes(replace(ARCHED.walking, lift=1.8, late_lift=0.5, hock_fold=10, hock_reach=-6), *ARCHED[1:])
 # fmt: on
 
 # These tell the kinds of leg apart. Pillars and hooves are measured on a hind leg.
@@ -176,7 +179,8 @@ def arching(character: Character) -> float:
 
 def strokes_of(character: Character, leg: LegModel) -> Strokes:
     if leg.sprawled:
-        return _mixed(SPRAWLED, ARCHED, arching(character))
+        feels = scuttles(character) and character.ranks[character.legs.index(leg)] == 0
+        return _mixed(SPRAWLED, FEELING if feels else ARCHED, arching(character))
     if character.is_biped and len(leg.lengths) == 1 and leg.kind is LegKind.STIFF:
         return _mixed(PERSON, KNEELESS, character.stubby)
     if character.plantigrade:

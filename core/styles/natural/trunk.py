@@ -16,6 +16,7 @@ from ...settings.keys import FrameSettings
 from ..exaggeration import boldness, stubbiness
 from ..rhythm import Rhythm
 from ..style import TrunkSway
+from .builds import hunch
 from .height import heaviness, impact, sidestepping, sideways_share
 
 
@@ -45,19 +46,19 @@ _UPRIGHT = Sway(
     stride_roll=ByGait(walk=1.6, run=1.6),
     yaw=ByGait(walk=5.5, run=2.8),
     chest_roll=ByGait(walk=1, run=1),
-    chest_yaw=ByGait(walk=5, run=11),
+    chest_yaw=ByGait(walk=7.5, run=11),
     heavy_chest_roll=-5,
     energetic_chest_yaw=2,
 )
 _BENDING = Sway(  # a back between rows of legs
     shift=ByGait(walk=1, run=0),
-    roll=ByGait(walk=3.2, run=1.04),
+    roll=ByGait(walk=2.2, run=1.04),
     stride_roll=ByGait(walk=0, run=0),
     yaw=ByGait(walk=5.5, run=2.25),
     chest_roll=ByGait(walk=0, run=0),
     chest_yaw=ByGait(walk=2, run=2),
 )
-_RIGID = replace(_BENDING, roll=ByGait(walk=3.5, run=1.4))  # one bone that carries them all
+_RIGID = replace(_BENDING, roll=ByGait(walk=2.0, run=1.4))  # one bone that carries them all
 _TRACK_SHIFT = 0.13  # a biped's body moves sideways by this share of the distance between its feet
 _BIPED_SHIFT = 0.05  # leg lengths; the limit of that move
 _MANY_LEGS_SHIFT = 0.012  # leg lengths that a body on several rows of legs moves sideways
@@ -223,12 +224,13 @@ def _lean(character: Character, settings: FrameSettings, rhythm: Rhythm, effort:
     top = character.skeleton.index[anatomy.head or (anatomy.body, *anatomy.spine)[-1]]
     upright = character.posture.heads[top] - character.hips.mean(0)
     erect = float(smoothstep(np.arctan2(upright[2], abs(upright[0])), *_ERECT))
+    unbent = 1 - hunch(character)  # a hunched body has its forward intent already
     pace = rhythm.velocity[:, 0] / np.sqrt(character.gravity * character.hip_height)
     bold = boldness(character, settings.exaggeration) * (1 - rhythm.running) * character.plantigrade
     eager = (
         _STUBBY_LEAN * character.stubby
         + _RUNNING_LEAN * rhythm.running
-        + _BOLD_LEAN * bold * (1 - character.stubby / 2)
+        + _BOLD_LEAN * bold * (1 - character.stylised / 2) * unbent
     )
     degrees = np.clip(pace, *_PACES) * (_PACE_LEAN + eager) + _SIDESTEP_LEAN * sidestepping(character, rhythm)
     degrees += _SPRINT_LEAN * smoothstep(pace, *_SPRINT_PACES) * (1 - character.stubby / 2)
@@ -236,7 +238,7 @@ def _lean(character: Character, settings: FrameSettings, rhythm: Rhythm, effort:
     degrees += _CROUCH_LEAN * np.maximum(settings.crouch, rhythm.gait.crouch)
     degrees -= _WEARY_LEAN * np.minimum(settings.energy, 0) + _BIRD_LEAN * character.is_bird
     degrees += heaviness(character, rhythm) * (
-        _HEAVY_LEAN + _IMPACT_LEAN * time.smooth(impact(rhythm).sum(1), _LOAD_SMOOTHING)
+        _HEAVY_LEAN * unbent + _IMPACT_LEAN * time.smooth(impact(rhythm).sum(1), _LOAD_SMOOTHING)
     )
     degrees += _LIMP_LEAN * _limping(character, rhythm)
     if rhythm.gait.hopping.any():  # a hopper folds forward over each landing

@@ -85,3 +85,54 @@ def test_arms_reach_ahead_to_balance_a_landing_and_then_settle():
     assert ahead[lowest] > 0.2
     assert above[landed] > above[lowest] + 0.1
     assert ahead[lowest:].min() < ahead[-1] == pytest.approx(ahead[0], abs=0.02)
+
+
+def figure(girth, *hand):
+    trunk = rigs.chain("hips chest neck head", "root", [(0, 0, z) for z in (0.9, 1.1, 1.45, 1.5, 1.7)], 0.1)
+    trunk[0] = rigs.chain("hips", "root", [(0, 0, 0.9), (0, 0, 1.1)], girth)[0]
+    arm = rigs.chain("upper_arm forearm hand", "chest", [(x, 0, 1.4) for x in (0.18, 0.45, 0.7, 0.78)], 0.035)
+    leg = [(0.1, 0, 0.92), (0.1, -0.02, 0.5), (0.1, 0, 0.08), (0.1, -0.2, 0.04)]
+    limbs = [*arm, *hand, *rigs.chain("thigh shin foot", "hips", leg, 0.04)]
+    return walked([*trunk, *rigs.mirrored(limbs)], "thigh shin foot")
+
+
+@pytest.mark.parametrize("girth", [0.36, 0.7])
+def test_forearms_hang_from_elbows_that_a_round_body_holds_out(girth):
+    upper, fore = np.degrees(np.arcsin(motion.matrices(figure(girth), ["upper_arm.L", "forearm.L"])[..., 0, 1])).T
+    assert 25 < upper.mean() < 72
+    assert fore.mean() < upper.mean() - 15
+
+
+def test_long_fingers_are_no_prop():
+    fingers = [
+        rigs.chain(f"{name}1 {name}2", "hand", [(x, y, 1.4) for x in (0.78, 1.0, 1.25)], 0.01)
+        for name, y in (("a", -0.04), ("b", 0), ("c", 0.04))
+    ]
+    rig = figure(0.12, *(bone for finger in fingers for bone in finger))
+    assert motion.matrices(rig, ["forearm.L"])[:, 0, 2, 1].min() < -0.95
+
+
+def test_a_deep_body_takes_shorter_steps_than_a_slim_one_on_the_same_legs():
+    fore = [(0.14, -0.5, 0.8), (0.14, -0.45, 0.45), (0.14, -0.5, 0.08), (0.14, -0.58, 0.02)]
+    hind = [(0.14, 0.5, 0.8), (0.14, 0.43, 0.45), (0.14, 0.5, 0.08), (0.14, 0.42, 0.02)]
+    names = "arm forearm paw", "thigh shin heel"
+    legs = rigs.chain(names[0], "chest", fore, 0.03), rigs.chain(names[1], "hips", hind, 0.03)
+    slim, deep = (
+        np.ptp(motion.heads(walked(beast(0.8, girth, *legs), *names), ["paw.L"]) @ motion.FORWARD)
+        for girth in (0.15, 0.48)
+    )
+    assert 0.6 * slim < deep < 0.85 * slim
+
+
+def test_a_spider_on_stilts_hangs_its_body_and_reaches_high_with_its_first_legs():
+    legs = [
+        rigs.chain(f"{n}0 {n}1", "shell", [(0.1, y, 0.5), (0.55, 2.2 * y, 0.6), (0.75, 2.8 * y, 0.0)], 0.015)
+        for n, y in zip("abcd", (-0.15, -0.05, 0.05, 0.15), strict=True)
+    ]
+    shell = rigs.chain("shell head", "root", [(0, 0.3, 0.5), (0, -0.25, 0.5), (0, -0.4, 0.5)], 0.1)
+    rig = rigs.build("Spider", [*skeletons.ROOT, *shell, *rigs.mirrored([bone for leg in legs for bone in leg])])
+    assert not api.bake(rig).warnings
+    assert motion.heads(rig, ["shell"])[:, 0, 2].mean() < 0.43
+    first, last = (motion.matrices(rig, ["a1.L", "d1.L"]) @ (0, rig.data.bones["a1.L"].length, 0, 1)).swapaxes(0, 1)
+    assert np.ptp(first[:, 2]) > 1.4 * np.ptp(last[:, 2])
+    assert first[:, 1].mean() < -0.5 < 0.5 < last[:, 1].mean()
