@@ -34,7 +34,7 @@ def test_a_shot_is_acted_and_retimed_from_the_sidebar(scene):
     assert rig.footfall_director.animation_data.action.curve_frame_range[1] == 92
     api.add_mark(path, 3.0)
     assert "play_nothing" not in words()
-    ops.select_mark(mark=mark.name)
+    mark.select_set(True)
     assert "play_nothing" in words()
     ops.remove_mark(mark=next(each.name for each in path.children if each != mark))
     ops.unlock_frames()
