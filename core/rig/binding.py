@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ..math import length
+from ..math.skinning import Skin
 from .leg_model import FootKind, LegModel
 from .skeleton import Skeleton
 
@@ -17,7 +19,8 @@ _OFF_ITS_BONES = (
 # All tuned.
 _FAR = 0.3  # share of the skin's size; most bones of a sound rig are nearer to their own skin
 _FEWEST_BONES = 8  # with fewer, the skin may be a few blocks that are far from their pivots
-_PULLED = 0.15  # a sole with this much weight on another leg is seen to stretch toward it
+_STRAY = 10  # times the size of the skeleton; skin that is farther from its bone is no part of the creature
+_PULLED = 0.15  # a sole with this much weight on another leg or a stray bone is seen to stretch toward it
 _MOST_SAMPLED = 50  # vertices of each bone
 
 
@@ -31,20 +34,27 @@ def binding_notes(skeleton: Skeleton) -> list[str]:
 
 
 def sole_notes(skeleton: Skeleton, legs: Sequence[LegModel]) -> list[str]:
-    """Tell of the first foot that another leg pulls at. The hem of a robe has no foot bone, and is meant to."""
-    owners = np.full(len(skeleton.names), -1)
-    for place, leg in enumerate(legs):
-        owners[leg.bones] = place
-    for place, leg in enumerate(legs):
+    """Tell of the first foot that a bone outside its leg pulls at. A robe's hem has no foot bone, and is meant to."""
+    for leg in legs:
         bones, weights = leg.sole.probes.bones, leg.sole.probes.weights
-        pulling = bones[(owners[bones] >= 0) & (owners[bones] != place) & (weights > _PULLED)]
+        own = [*skeleton.family(*leg.bones), *skeleton.above(leg.bones)]
+        pulling = bones[~np.isin(bones, own) & (weights > _PULLED)]
         if leg.sole.kind is FootKind.SOLE and len(pulling):
             name = skeleton.names[pulling[0]]
             return [
-                f"The foot of leg {leg.name} is partly weighted to '{name}' of another leg, so it stretches and cannot "
+                f"The foot of leg {leg.name} is partly weighted to '{name}', so it stretches and cannot "
                 f"stay planted. In Edit mode, select that foot's vertices and remove them from the group '{name}'."
             ]
     return []
+
+
+def without_strays(skeleton: Skeleton) -> Skeleton:
+    """Return the skeleton without skin that lies far from all of the rest, as a prop in the wrong unit does."""
+    skin, reach = skeleton.skin, np.ptp(skeleton.heads, axis=0).max()
+    near = length(skin.points - skeleton.heads[skin.bones[:, 0]]) < _STRAY * reach
+    if near.all() or len(np.unique(skin.bones[near, 0])) < _FEWEST_BONES:
+        return skeleton
+    return replace(skeleton, skin=Skin(skin.points[near], skin.bones[near], skin.weights[near]))
 
 
 def is_off_its_bones(skeleton: Skeleton) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 
@@ -33,15 +33,18 @@ _ON_TRUNK = 0.7  # scales the gap to a bone of the trunk, since most things hang
 
 def with_pieces_joined(skeleton: Skeleton) -> Skeleton:
     """Return the skeleton as one tree, joined as its joints and skin show. One that is whole is returned as it is."""
+    whole, spliced = skeleton, _spliced(skeleton)
+    if spliced:
+        skeleton = skeleton.reparented(np.where(np.isin(range(len(skeleton.names)), spliced), -1, skeleton.parents))
     used = skeleton.weights >= LEAST_WEIGHT
-    loose = (machinery := _on_machinery(skeleton, used)) or _loose_tops(skeleton)
-    if len(loose) < _FEWEST_PIECES:
-        return skeleton
+    machinery = _under_bare_bones(skeleton, used) if spliced else _on_machinery(skeleton, used)
+    if len(loose := machinery or _loose_tops(skeleton)) < _FEWEST_PIECES:
+        return whole
     counts = {top: count for top in loose if (count := used[skeleton.family(top)].sum())}
     if not _FEWEST_PIECES <= len(counts) <= _MOST_PIECES or (
         max(counts.values()) > _LARGEST_SHARE * used.sum() and not machinery
     ):
-        return skeleton
+        return whole
     size, parents = float(np.ptp(skeleton.skin.points, axis=0).max()), skeleton.parents.copy()
     ends = _ends(skeleton)
     chains = _chains(skeleton, list(counts), used, ends, size)
@@ -75,10 +78,7 @@ def _on_machinery(skeleton: Skeleton, used: Array) -> list[int]:
     """
     if (~used).sum() < _FEWEST_TWINS:
         return []
-    bare = np.append(~used, True)
-    for bone, parent in enumerate(skeleton.parents.tolist()):
-        bare[bone] &= bare[parent]
-    tops = np.flatnonzero(used & bare[skeleton.parents]).tolist()
+    tops = _under_bare_bones(skeleton, used)
     carriers = sorted(skeleton.above(tops))
     if len(carriers) < _FEWEST_TWINS or (skeleton.connected is not None and skeleton.connected[tops].any()):
         return []
@@ -87,6 +87,39 @@ def _on_machinery(skeleton: Skeleton, used: Array) -> list[int]:
         beside = np.flatnonzero(used & (length(skeleton.heads - skeleton.heads[carrier]) < slack)).tolist()
         twins |= {tuple(skeleton.heads[bone]) for bone in beside if carrier not in skeleton.ancestors(bone)}
     return tops if len(twins) >= _FEWEST_TWINS else []
+
+
+def _under_bare_bones(skeleton: Skeleton, used: Array) -> list[int]:
+    """Return the bones that move skin while none above them does."""
+    bare = np.append(~used, True)
+    for bone, parent in enumerate(skeleton.parents.tolist()):
+        bare[bone] &= bare[parent]
+    return np.flatnonzero(used & bare[skeleton.parents]).tolist()
+
+
+def _spliced(skeleton: Skeleton) -> list[int]:
+    """Return the hands and feet that hang from bare controls, while loose bones with skin lead down to them.
+
+    The middle of each limb is so in an Auto-Rig Pro rig that was exported whole. Only constraints held it in place.
+    """
+    used = skeleton.weights >= LEAST_WEIGHT
+    tops = _under_bare_bones(skeleton, used)
+    if not _FEWEST_PIECES <= len(tops) <= _MOST_PIECES:
+        return []
+    nested = sorted(set(np.flatnonzero(used & ~used[skeleton.parents]).tolist()) - set(tops))
+    ends = [_last(skeleton, top, used) for top in tops]
+    ways = unit(skeleton.heads[nested][:, None] - skeleton.heads[ends])
+    aimed = dot(ways, unit(skeleton.tails - skeleton.heads)[ends]) > _AIMED
+    aimed &= skeleton.shared_skin(nested)[:, ends] > 0
+    found = [bone for bone, row in zip(nested, aimed, strict=True) if set(compress(tops, row)) - skeleton.above([bone])]
+    return found if len(found) > 1 else []
+
+
+def _last(skeleton: Skeleton, bone: int, used: Array) -> int:
+    """Return the bone at which a run of bones with skin ends or forks."""
+    while len(onward := [child for child in skeleton.children[bone] if used[child]]) == 1:
+        bone = onward[0]
+    return bone
 
 
 def _is_low(skeleton: Skeleton, bones: list[int]) -> bool:
@@ -111,16 +144,15 @@ def _chains(skeleton: Skeleton, tops: list[int], used: Array, ends: Array, size:
     heads = skeleton.heads[tops]
     last, after, gaps, shared = {}, {}, {}, skeleton.shared_skin(tops) > 0
     for top in tops:
-        end = top
-        while len(onward := [child for child in skeleton.children[end] if used[child]]) == 1:
-            end = onward[0]
+        end = _last(skeleton, top, used)
         last[top], span, offsets = end, ends[end] - skeleton.heads[end], heads - skeleton.heads[end]
         far = length(offsets)
         aimed = unit(offsets) @ unit(skeleton.tails[end] - skeleton.heads[end]) > np.where(
             shared[:, end], _AIMED_BY_SKIN, _AIMED
         )
         aimed &= (far > _SAME_SPOT * size) & (far < max(_PAST_SKIN * length(span), _NEAR * size))
-        if aimed.any() and end == top and not onward:
+        aimed &= (end == top) | shared[:, end]  # the tip of a whole limb may point at something by chance
+        if aimed.any() and not used[list(skeleton.children[end])].any():
             nearest = int(np.where(aimed, far, np.inf).argmin())
             if (length(heads - heads[nearest]) < _SAME_SPOT * size).sum() == 1:  # otherwise the body forks there
                 after[top], gaps[top] = tops[nearest], far[nearest]

@@ -40,7 +40,10 @@ def write_clip(
     with _on_trial(draft, action):
         draft = replace(draft, layered=False)  # It is the active action for now.
         if uneven:  # No keys can mend that, so only measure it.
-            verdict = replace(verdict, assessment=(yield from assess_on_rig(_checker(draft))))
+            found = yield from assess_on_rig(_checker(draft))
+            # A bone that has stretched still meets the next, though it measures as torn from it.
+            faults = tuple(fault for fault in found.faults if fault.figure != "tear")
+            verdict = replace(verdict, assessment=replace(found, faults=faults))
         elif drive:
 
             def write(keying: Keying) -> Work[None]:

@@ -33,6 +33,7 @@ def own_walks(armature: Object, skeleton: Skeleton) -> list[Animation]:
         return []
     clips = [each for each in bpy.data.actions if stamp_of(each) is None and not hints(each.name, "sideways")]
     named = [each for each in clips if hints(each.name, "walk") and fits(armature, each)]
+    named.sort(key=lambda each: hints(each.name, "run"))  # A walk's mean pose is nearer to standing.
     chosen = named or [each for each in clips if len(clips) == 1 and fits(armature, each)]
     return [_animation(armature, skeleton, action) for action in chosen[:_MOST_CLIPS]]
 

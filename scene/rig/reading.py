@@ -11,6 +11,7 @@ import numpy as np
 
 from ...core.errors import FootfallError
 from ...core.math import Array, nearest_rotation
+from ...core.rig.binding import without_strays
 from ...core.rig.pieces import with_pieces_joined
 from ...core.rig.skeleton import Skeleton, Skin
 from ..recent import Recent, held
@@ -210,6 +211,7 @@ def _read(armature: bpy.types.Object, meshes: list[bpy.types.Object], with_modif
         unweighted=unweighted,
         ik_ends=ik_ends(armature, world),
     )
+    skeleton = without_strays(skeleton)
     return skeleton if any(bone.constraints for bone in pose_bones(armature)) else with_pieces_joined(skeleton)
 
 

@@ -24,6 +24,9 @@ _TOUCHES = 0.01  # share of the leg's height; skin that is this near to the floo
 _SOLE_BAND = 0.03  # leg lengths above the floor in which a sprawled leg's sole is measured
 _LEAST_FOOT = 0.04  # leg lengths; a shorter foot is too small to roll over
 _LEAST_SPRAWLED_FOOT = 0.1  # leg lengths; the same for the sole of a sprawled leg
+_SHARED_END = 0.25  # the shin has more than this weight on most of a stump's skin
+_ROUND = 1.5  # a stump reaches less than this many times as far from its joint one way as the other, seen from above
+_BOOT_ANKLE = 0.5  # share of the leg's height; a last joint this high is an ankle, over a sole that is longer still
 _ON_TIPTOE = np.sin(60 * DEGREE)  # a last bone with no skin that is steeper than this stands on its tip
 _DEEP = 0.4  # drop over reach; a leg with more surely goes down
 _SHALLOW = 0.3  # drop over reach; a leg with less hardly goes down, so its lowest point says little
@@ -87,7 +90,11 @@ def guess_foot(skeleton: Skeleton, bone_names: Sequence[str]) -> str | None:
         touches = len(own) > 0 and own[:, 2].min() < floor + _TOUCHES * height
         straight = place > 1 and length(joints[place] - joints[0]) > _STRAIGHT * path_length(joints[: place + 1])
         on_tiptoe = straight and hints(bone_names[place], "foot")
-        if rise < _ANKLE_HEIGHT or (rise < _HIGH_ANKLE and (on_tiptoe or (touches and place > 1))):
+        is_last = touches and 1 < place == len(bones) - 1 and rise < _BOOT_ANKLE
+        is_boot = (
+            is_last and length(np.ptp(own[own[:, 2] < floor + _SHOE_HEIGHT * rise * height], axis=0)) > rise * height
+        )
+        if rise < _ANKLE_HEIGHT or is_boot or (rise < _HIGH_ANKLE and (on_tiptoe or (touches and place > 1))):
             is_foot = _is_foot(skeleton, bones[place:], floor, leg_size(joints, points), is_sprawled(joints[0], points))
             return bone_names[place] if is_foot else None
     return None
@@ -122,11 +129,22 @@ def _is_foot(skeleton: Skeleton, bones: list[int], floor: float, size: float, sp
         and skeleton.skin.points[skeleton.own_vertices[shin], 2].min(initial=np.inf) < floor + _SOLE_BAND * size
     ):
         return False  # the shin has the shoe, so turning this bone would not turn it
+    if _is_stump(skeleton, bones):
+        return False
     if len(bones) == 1 and not len(skeleton.skin.points) and unit(points[-1] - points[0])[2] < -_ON_TIPTOE:
         return False
     sole = points[points[:, 2] < floor + _SOLE_BAND * size]
     span = length(np.ptp(sole if sprawled and len(sole) else points, axis=0))
     return bool(span > (_LEAST_SPRAWLED_FOOT if sprawled else _LEAST_FOOT) * size)
+
+
+def _is_stump(skeleton: Skeleton, bones: list[int]) -> bool:
+    """Return whether low bones share a round end with the shin, as on a soft toy. Rolling them would only knead it."""
+    if not len(own := skeleton.vertices_of(skeleton.family(*bones))):
+        return False
+    on_shin = ((skeleton.skin.bones[own] == skeleton.parents[bones[0]]) * skeleton.skin.weights[own]).sum(1)
+    reaches = np.linalg.svd(skeleton.skin.points[own, :2] - skeleton.heads[bones[0], :2], compute_uv=False)
+    return bool(np.median(on_shin) > _SHARED_END and reaches[0] < _ROUND * reaches[-1])
 
 
 def is_sprawled(hip: Array, points: Array) -> bool:

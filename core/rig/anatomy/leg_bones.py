@@ -85,7 +85,7 @@ def _is_girdle(tree: Tree, mirror: Mirror, leg: Branch, forward: Array, is_fore:
     size, (way, onward) = length(joints[1] - joints[0]), unit(np.diff(joints[:3], axis=0))
     if is_spoke(tree, first) and size < _LONGEST_BLADE * leg.length:
         return True
-    if size > _LONGEST_GIRDLE * leg.length or tree.hinted([first], "thigh"):
+    if size > _LONGEST_GIRDLE * leg.length or tree.hinted([first], "thigh") or tree.hinted(leg.chain[1:2], "knee"):
         return False
     inner, outer, *below = np.abs(mirror.across(joints))
     outward = inner < _OUTWARD * outer and outer > _LEAST_WIDTH * leg.length

@@ -13,6 +13,7 @@ _HINTS = {
     "hind": {"b", "back", "hind", "rear", "br", "bl"},
     "leg": {"leg", "legs", "thigh", "shin", "calf", "foot", "upperleg", "lowerleg", "femur", "tibia", "paw", "hoof"},
     "thigh": {"thigh", "upper", "up", "upperleg", "upperarm", "femur", "humerus", "coxa"},
+    "knee": {"knee", "shin", "calf", "tibia", "lowerleg"},
     "girdle": {"shoulder", "scapula", "clavicle", "clav", "collar", "pelvis", "anchor"},
     "arm": {"arm", "upperarm", "lowerarm", "forearm", "hand"},
     "hand": {"hand"},
@@ -55,6 +56,7 @@ _HINTS = {
     "pincer": {"claw", "claws", "chela", "pincer", "pincers", "pinch", "pinza"},
     "prop": {"prop", "weapon", "sword", "staff", "spear", "shield", "gun"},
     "walk": {"walk", "walking", "walkcycle", "run", "running", "trot", "gallop", "move"},  # in a clip's name
+    "run": {"run", "running", "gallop"},
     "sideways": {"back", "backward", "backwards", "reverse", "strafe", "left", "right", "turn"},
     "twist": {"twist"},
     "end": {"end", "nub", "leaf", "tip", "site"},

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import cache
+
+import numpy as np
 
 from ...errors import FootfallError, NoLegsError
 from ..anatomy.clips import ReadWalks
@@ -13,7 +16,7 @@ from ..anatomy.validity import checked
 from ..skeleton import Skeleton
 from ..standing import stand
 from .flaws import Flaw, flaws_of
-from .upright import stood_up
+from .upright import as_it_walks, stood_up
 
 _MOST_READINGS = 16  # that are posed for one rig, since each takes some milliseconds. Tuned
 _MOST_TURNED = 1000  # bones; a larger rig is not read again on each of its sides
@@ -22,7 +25,7 @@ _MOST_TOLD = 4  # flaws that the user is told of
 
 def best_anatomy(skeleton: Skeleton, read_walks: ReadWalks = tuple) -> Anatomy:
     """Return the reading with the fewest flaws. Any that are left become doubts, each with a correction."""
-    best = _first_reading(skeleton, read_walks)
+    best = _first_reading(skeleton, cache(read_walks))
     flaws, tried = _flaws(skeleton, best) or [], {best}
     waiting = list(flaws)
     while waiting and len(tried) < _MOST_READINGS:
@@ -42,19 +45,31 @@ def best_anatomy(skeleton: Skeleton, read_walks: ReadWalks = tuple) -> Anatomy:
 
 
 def _first_reading(skeleton: Skeleton, read_walks: ReadWalks) -> Anatomy:
+    """Read the rest pose. Where that does not stand, the rig's own walk shows best what does."""
+    if len(skeleton.names) > _MOST_TURNED:
+        return find_anatomy(skeleton, read_walks)
     try:
         anatomy = find_anatomy(skeleton, read_walks)
     except NoLegsError:
-        if len(skeleton.names) > _MOST_TURNED or (upright := stood_up(skeleton, read_walks, by_name=True)) is None:
+        if (upright := as_it_walks(skeleton, read_walks) or stood_up(skeleton, by_name=True)) is None:
             raise
         return upright
     sides = [leg.side for leg in anatomy.legs]
-    unpaired = not sides.count("L") == sides.count("R") > 0
-    if len(sides) > 4 or len(skeleton.names) > _MOST_TURNED or not (unpaired or lies_down(anatomy)):
+    if len(sides) > 4:
         return anatomy
-    upright = stood_up(skeleton, read_walks, by_name=len(sides) > 2 or (sides == ["C"] and not lies_down(anatomy)))
+    if sides.count("L") == sides.count("R") > 0 and not lies_down(anatomy):
+        walking = as_it_walks(skeleton, read_walks) if len(sides) == 2 and _is_long(skeleton, anatomy) else None
+        return walking if walking and len(walking.legs) > 2 else anatomy
+    by_name = len(sides) > 2 or (sides == ["C"] and not lies_down(anatomy))
+    upright = as_it_walks(skeleton, read_walks) or stood_up(skeleton, by_name)
     named = sum(any(hints(name, "leg") for name in leg.bones) for leg in anatomy.legs)
     return upright if upright and len(upright.legs) >= named else anatomy  # a spider is not stood on two of its legs
+
+
+def _is_long(skeleton: Skeleton, anatomy: Anatomy) -> bool:
+    """Return whether a body is longer than it is tall, as that of a quadruped with two legs in the air is."""
+    heads = skeleton.heads[skeleton.deforms]
+    return bool(np.ptp(heads @ anatomy.forward) > np.ptp(heads[:, 2]))
 
 
 def _flaws(skeleton: Skeleton, anatomy: Anatomy) -> list[Flaw] | None:

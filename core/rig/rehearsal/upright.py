@@ -1,8 +1,9 @@
-"""Stand a rig up that was imported lying on its back or its side."""
+"""Stand a rig up that was imported lying on its back or its side, or that rests in the middle of a leap."""
 
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -20,37 +21,53 @@ from ..skeleton import Skeleton
 
 _TURNS = [axis_angle(axis, angle).round() for axis in (X, Y) for angle in (np.pi / 2, -np.pi / 2)]
 _PLUMB = 0.6  # a leg stands if it comes down by this share of its length. Tuned
+_AS_IT_WALKS = "The rest pose does not stand, so the standing pose is the mean of the rig's own walk."
 _STOOD_UP = "The rig lies down, so its clips stand it upright. Turn the armature upright to keep it so in the scene."
 
 
-def stood_up(skeleton: Skeleton, read_walks: ReadWalks, by_name: bool) -> Anatomy | None:
-    """Return the reading of the rig on pairs of legs: in the mean pose of its own walk, or after a quarter turn.
+def as_it_walks(skeleton: Skeleton, read_walks: ReadWalks) -> Anatomy | None:
+    """Return the reading of the rig in the mean pose of its own walk, if it stands on pairs of legs there."""
+    for clip in read_walks()[:1]:
+        if not is_off_its_bones(skeleton) and (found := _upright(skeleton, standing_moves(skeleton, clip))):
+            return replace(found[1], notes=(_AS_IT_WALKS,))
+    return None
 
-    With `by_name`, those must be named as legs after a quarter turn, since a fish can be stood on its fins.
+
+def stood_up(skeleton: Skeleton, by_name: bool) -> Anatomy | None:
+    """Return the reading of the rig on pairs of legs after a quarter turn.
+
+    With `by_name`, those must be named as legs, since a fish can be stood on its fins.
     """
     if is_off_its_bones(skeleton):
         return None
     points = skeleton.skin.points if len(skeleton.skin.points) else skeleton.heads
-    poses = [standing_moves(skeleton, clip) for clip in read_walks()[:1]]
     found = []
-    for moves in [*poses, *(_turned(skeleton, points, turn) for turn in _TURNS)]:
-        try:
-            anatomy = find_anatomy(turned := posed(skeleton, moves))
-        except NoLegsError:
-            continue
+    for plumb, anatomy in filter(None, (_upright(skeleton, _turned(skeleton, points, turn)) for turn in _TURNS)):
         named = all(any(hints(name, "leg") for name in leg.bones) for leg in anatomy.legs)
-        sides = [leg.side for leg in anatomy.legs]
-        if (
-            sides.count("L") == sides.count("R") > 0
-            and (named or not by_name or any(moves is pose for pose in poses))
-            and not lies_down(anatomy)
-        ):
-            plumb = _plumbness(turned, anatomy)
-            found += [(named + plumb, anatomy, moves)] * (plumb > _PLUMB)
-    if not found:
+        found += [(named + plumb, anatomy)] * (named or not by_name)
+    return replace(max(found, key=lambda each: each[0])[1], notes=(_STOOD_UP,)) if found else None
+
+
+def _upright(skeleton: Skeleton, moves: Array) -> tuple[float, Anatomy] | None:
+    """Return how plumb the legs are after these moves, and the reading that stands so, if any does."""
+    try:
+        anatomy = find_anatomy(turned := posed(skeleton, moves))
+    except NoLegsError:
         return None
-    _, anatomy, moves = max(found, key=lambda each: each[0])
-    return replace(with_standing(skeleton, anatomy, moves), notes=(_STOOD_UP, *anatomy.notes))
+    sides = [leg.side for leg in anatomy.legs]
+    if not sides.count("L") == sides.count("R") > 0 or lies_down(anatomy):
+        return None
+    plumb = _plumbness(turned, anatomy)
+    return (plumb, with_standing(skeleton, anatomy, _unstretched(skeleton, anatomy, moves))) if plumb > _PLUMB else None
+
+
+def _unstretched(skeleton: Skeleton, anatomy: Anatomy, moves: Array) -> Array:
+    """Return the moves with each leg's joints in their sockets. A clip may stretch bones, but a posture cannot."""
+    moves = moves.copy()
+    for leg in anatomy.legs:
+        for above, bone in pairwise(skeleton.index[name] for name in leg.bones):
+            moves[skeleton.family(bone), :, 3] += (moves[above] - moves[bone]) @ np.append(skeleton.heads[bone], 1)
+    return moves
 
 
 def _turned(skeleton: Skeleton, points: Array, turn: Array) -> Array:

@@ -70,7 +70,7 @@ def stand(skeleton: Skeleton, anatomy: Anatomy) -> Character:
     ]
     joined = _with_toes_joined(posture, anatomy, sizes)
     legs = _measure_legs(joined, anatomy, sizes, standing)
-    notes += sole_notes(skeleton, legs)
+    notes += sole_notes(joined.skeleton, legs)
     belly = _belly(anatomy, posture, chains)
     homes, floor = place_homes(legs, standing, belly)
     centre = np.append(homes[:, :2].mean(0), floor)

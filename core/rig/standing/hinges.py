@@ -17,6 +17,7 @@ from .folding import STRAIGHTEST, bend_sides, fold_poses, hinge_limits
 # All tuned.
 _SHOE_SLIDE = 0.14  # leg lengths that an upright leg with a knee may slide at its hip, as over a boneless shoe
 _LONG_SHOE = 0.6  # shin lengths; a boneless shoe that sticks out farther keeps the joint above it stiff
+_UPTURNED = 0.5  # rise over run from the end of the leg; skin that lies lower is the toe of such a shoe
 _SLOPING_WRIST = 28 * DEGREE  # a foreleg's last joint is a wrist if it stands bent by less than this
 _WRIST_GIVE = 35 * DEGREE  # how far a wrist bends back under load, as a galloping dog's does
 _LAID_OUT = 0.965  # chord over length; a sprawled leg that is straighter was modelled laid out
@@ -147,7 +148,8 @@ def _segments(points: Array, locked: Array, size: float, arched: bool) -> tuple[
 
 def _shoe(sole: Sole) -> float:
     """Return how far the sole sticks out ahead of the end of the leg."""
-    return float(sole.outline[:, 0].max())
+    ahead, _, up = sole.probes.points.T
+    return float(ahead.max(where=up < _UPTURNED * ahead, initial=sole.outline[:, 0].max()))
 
 
 def _one_knee(points: Array, starts: tuple[int, ...], size: float) -> tuple[int, ...]:

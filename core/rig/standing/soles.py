@@ -69,6 +69,8 @@ def find_sole(skeleton: Skeleton, posture: Posture, leg: Leg, size: float, stand
         own = carriers[:, 0] == bones[-1]
         middle, near = _point(posture.heads[bones], posture.tails[bones[-1]], points, size, standing, own)
         blunt = np.union1d(near, np.flatnonzero(length(points - middle) < _RIM * size))  # it rolls onto its rim
+        if standing and leg.knee in ("forward", "backward"):  # and onto the toe of a shoe, however long
+            blunt = np.union1d(blunt, np.flatnonzero(points[:, 2] < middle[2] + _RIM * size))
         near, blunt = (_moving_with_tip(skeleton, bones, part, carriers) for part in (near, blunt))
         ways, slack = _WAYS_DOWN if standing else _ALL_WAYS, _PROBE_SLACK * size
         chosen = np.union1d(*(part[_fewest(points[part], ways, slack)] for part in (near, blunt)))
