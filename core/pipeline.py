@@ -323,14 +323,16 @@ def _plan_on_moving_ground(style: Style, fps: float, route: Route, keys: Keys) -
     """Plan on the ground as the creature will find it. That depends on the plan, so go round until the two agree."""
     route = yield from followed_object(make_walker(style, fps, route, keys), route)
     walker, floor = make_walker(style, fps, route, keys), LevelGround(float(style.character.origin[2]))
-    plan = yield from plan_walk(style, fps, replace(route, ground=floor, motion=None, edits=()), keys)
-    if len(plan.times) > route.frames:  # the caller has to read more of the ground's motion first
-        return plan
-    found = yield from ground_space_of(walker, route, plan)
-    for _ in range(_GROUND_SPACE_TRIES):
-        space, plan = found, (yield from plan_walk(style, fps, in_ground_space(walker, route, found), keys))
-        if drift(space, found := (yield from ground_space_of(walker, route, plan))) < _DRIFT * walker.leg_length:
+    space, seen = None, replace(route, ground=floor, motion=None, edits=())
+    for tries_left in reversed(range(_GROUND_SPACE_TRIES + 1)):
+        plan = yield from plan_walk(style, fps, seen, keys)
+        if len(plan.times) > route.frames:  # the caller has to read more of the ground's motion first
+            return plan
+        found = yield from ground_space_of(walker, route, plan)
+        if space and not (tries_left and drift(space, found) >= _DRIFT * walker.leg_length):
             break
+        space, seen = found, in_ground_space(walker, route, found)
+    assert space
     plan = yield from standing_on(walker, route, space, plan)
     return (yield from riding(walker, route, space, plan))
 

@@ -112,25 +112,30 @@ class Relief:
         """Return the nodes (5, 4, n) at the corners of these cells (n, 2)."""
         keys = _keys(cells)
         rows = np.searchsorted(self._keys, keys)
-        nodes, unknown = self._nodes.take(rows, 1), ~self._fit(rows, keys, tops)
+        nodes = self._nodes.take(rows, 1)
+        unknown = (self._keys.take(rows) != keys) | ~_serves(nodes, tops)
         # A walk may pass over a bridge and later under it, and then a node has two answers.
         while unknown.any():
             corners, points = asked = np.nonzero(unknown)
-            order = np.argsort(-tops[points], kind="stable")
-            new = order[np.unique(keys[asked][order], return_index=True)[1]]
-            answers = self._cast(cells[points[new]] + _CORNERS[corners[new]], tops[points[new]])
-            self._keys, kept = np.unique(np.append(keys[asked][new], self._keys), return_index=True)
-            self._nodes = np.hstack([answers, self._nodes]).take(kept, 1)
-            rows = np.searchsorted(self._keys, keys[asked])
-            nodes[:, corners, points], unknown[asked] = (
-                self._nodes[:, rows],
-                ~self._fit(rows, keys[asked], tops[points]),
-            )
+            new, own = np.unique(keys[asked], return_inverse=True)
+            highest = np.full(len(new), -np.inf)
+            np.maximum.at(highest, own, starts := tops[points])
+            self._keep(new, answers := self._cast(_corners(new), highest))
+            nodes[:, corners, points] = answers = answers.take(own, 1)
+            unknown[asked] = ~_serves(answers, starts)
         return nodes
 
-    def _fit(self, rows: Array, keys: Array, tops: Array) -> Array:
-        lowest, highest = self._nodes[3:].take(rows, 1)
-        return np.asarray((self._keys.take(rows) == keys) & (lowest <= tops) & (tops < highest))
+    def _keep(self, keys: Array, nodes: Array) -> None:
+        """Put nodes with rising keys among the others, or in place of them."""
+        rows = np.searchsorted(self._keys, keys)
+        is_new = self._keys.take(rows) != keys
+        columns = np.arange(len(self._keys))
+        columns[rows[~is_new]] = len(columns) + np.flatnonzero(~is_new)
+        columns = np.insert(columns, rows[is_new], len(columns) + np.flatnonzero(is_new))
+        self._keys, self._nodes = (
+            np.append(self._keys, keys).take(columns),
+            np.hstack([self._nodes, nodes]).take(columns, 1),
+        )
 
     def _cast(self, corners: Array, tops: Array) -> Array:
         up, depth = self._axes[:, 2], self._depth
@@ -162,3 +167,14 @@ def _keys(cells: Array) -> Array:
     """Return a number for each corner (4, n) of these cells."""
     x, y = cells.T.astype(np.int64)
     return x * _ROW + y + _CORNER_KEYS
+
+
+def _corners(keys: Array) -> Array:
+    """Return the corners (n, 2) that have these numbers."""
+    x = (keys + _ROW // 2) // _ROW
+    return np.column_stack([x, keys - x * _ROW])
+
+
+def _serves(nodes: Array, tops: Array) -> Array:
+    """Return whether nodes have the answer of rays that start at these heights."""
+    return np.asarray((nodes[3] <= tops) & (tops < nodes[4]))

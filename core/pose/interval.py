@@ -127,7 +127,8 @@ def _legs_in_ground(pose: Pose, style: Style, rhythm: Rhythm, feet: Feet) -> Arr
     if skins:
         reach_legs(pose, style, rhythm.time, feet, feet.ankles)
     for place, skin in skins.items():
-        distances = pose.surroundings.distances(pose.skin(skin.samples), np.arange(len(depths)), place, skin.guides)[0]
+        points, frames = pose.skin(skin.samples), np.arange(len(depths))
+        distances = pose.surroundings.distances(points, frames, place, skin.guides, skin.upper)[0]
         depths[:, place] = (_room_for(pose, skin.heights) - distances)[:, skin.upper].max(1)
     return depths * (1 - feet.arc)
 

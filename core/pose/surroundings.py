@@ -57,18 +57,20 @@ class Surroundings:
         """Return how high points of a leg are over the ground."""
         return self._asked(Relief.only_heights, self._as_passed(points, frames, legs), frames, legs, _FINE_CELL)[0]
 
-    def distances(self, points: Array, frames: Array, leg: int, guides: Array) -> tuple[Array, Array]:
+    def distances(
+        self, points: Array, frames: Array, leg: int, guides: Array, only: Array | bool = True
+    ) -> tuple[Array, Array]:
         """Return how far points of a leg are from the ground, which is negative inside it, and the way out.
 
         Most are well clear, as the ground under each one's guide among the points shows.
         """
-        points, near = self._as_passed(points, frames, leg), np.array(True)
+        points, near = self._as_passed(points, frames, leg), only
         if self.floor is None:
             few, own = np.unique(guides, return_inverse=True)
             columns = _columns(points)
             rises, aside = _up_and_aside(columns - columns.take(guides, 2), unit(self._ways[frames, leg]))
             heights = self._asked(Relief.only_heights, points[:, few], frames, leg, _COARSE_CELL)[0][:, own]
-            near = heights + rises - aside < _NEAR * self._character.leg_length
+            near = only & (heights + rises - aside < _NEAR * self._character.leg_length)
         return self._asked(Relief.distances, points, frames, leg, _FINE_CELL, only=near)
 
     def bumps(self, frames: Array, soles: Array, probes: Array, heights: Array, down: Array) -> Array | float:
