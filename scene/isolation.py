@@ -18,7 +18,7 @@ from bpy.types import Depsgraph, Object, Scene
 from .state import change, preserved_frame, revealed
 
 _MARK = "footfall_temporary"
-# Frames times animated objects. For fewer, setting up a scene takes longer than it saves. Tuned.
+# Frames times objects that are animated or deformed. For fewer, setting up a scene takes longer than it saves. Tuned.
 _LEAST_EVALUATIONS = 40
 _LEAST_BYSTANDERS = 20  # Other objects in the scene. With fewer, updating all of it is quicker too. Tuned.
 _TIMING = ("fps", "fps_base", "use_simplify", "simplify_subdivision")
@@ -32,7 +32,7 @@ def evaluator(objects: Collection[Object], frames: int) -> Iterator[Callable[[fl
     The scene's frame and its unkeyed poses are as before after the block.
     """
     scene = bpy.context.scene
-    animated = sum(obj.animation_data is not None for obj in scene.objects)
+    animated = sum(obj.animation_data is not None or bool(obj.modifiers) for obj in scene.objects)
     with ExitStack() as undo:
         undo.enter_context(revealed(objects))
         if frames * animated >= _LEAST_EVALUATIONS and not scripts_follow_frames():

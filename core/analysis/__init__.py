@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -50,7 +52,11 @@ class Analysis:
     duties: Array  # (legs,)
     speed: float  # units per second: over the cycle, if there is one
     direction: float  # of travel, degrees to the left of the way that the hips face
-    assessment: Assessment
+    measure: Callable[[], Assessment]  # which learning a clip has no use for
+
+    @cached_property
+    def assessment(self) -> Assessment:
+        return self.measure()
 
     @property
     def loop(self) -> bool:
@@ -140,7 +146,7 @@ def _analyse(character: Character, given: Animation, mended: Animation, glitches
     (phases, duties), speed = cycle_timing(down[span][:-1], ahead), float(length(travel[:2])) * steps
     floor, repeat = floor_height(lowered), (moves[-1] if in_place else _repeat(hips, yaw)) if loop else None
     seen = given.moved(moves) if len(glitches) else walked
-    supports = level_supports(soles, floor + rises)
+    supports = replace(level_supports(soles, floor + rises), known=down | (rises == 0))
     return Analysis(
         walked=walked,
         first=kept.start,
@@ -160,13 +166,7 @@ def _analyse(character: Character, given: Animation, mended: Animation, glitches
         duties=duties,
         speed=speed,
         direction=float(np.degrees(np.arctan2(travel[1], travel[0]))) * steps,
-        assessment=assess(
-            character,
-            seen,
-            replace(supports, known=down | (rises == 0)),
-            under_floor(character, seen, floor),
-            repeat=repeat,
-        ),
+        measure=lambda: assess(character, seen, supports, under_floor(character, seen, floor), repeat=repeat),
     )
 
 

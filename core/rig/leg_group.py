@@ -55,7 +55,7 @@ class LegGroup:
         chains, angles = self.chains, angles.copy()
         sides = np.where(chains.low < -chains.high, -1, 1)
         bend, upper, lower = angles[..., -1] * sides[:, -1], *chains.lengths[:, -2:].T
-        above = chains.bones(angles)[..., :-2].sum(-1)
+        above = (chains.lengths[:, :-2] * np.exp(1j * angles[..., :-2].cumsum(-1))).sum(-1)
         deepest = np.arccos(
             np.clip(((distance - np.abs(above)).clip(0) ** 2 - upper**2 - lower**2) / (2 * upper * lower), -1, 1)
         )

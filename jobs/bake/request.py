@@ -29,7 +29,7 @@ from ...scene.stored_settings import DIRECTED, OBJECT_INPUTS
 from ..examples.learning import Choice, choice_for, learn_examples, without_examples
 from ..examples.memory import forget_actions
 from ..examples.posture import in_posture, own_carriage
-from ..rig.anatomy import anatomy_of
+from ..rig.anatomy import anatomy_for
 from ..rig.herds import values_of
 from ..shot.direction import Direction
 from ..shot.routes import check_kinds
@@ -91,7 +91,7 @@ def read_request(
             keywords.setdefault("motion", motion)
     settings, objects = checked_settings(stored, keywords)
 
-    anatomy = anatomy_of(armature)
+    anatomy = anatomy_for(armature, skeleton)
     check_size(len(anatomy.legs), len(skeleton.names), 1)
     character = stand(skeleton, anatomy)
     if joins is None and (settings.from_clip or settings.to_clip or settings.motion in LOOP_TO_LOOP):

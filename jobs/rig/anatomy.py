@@ -59,7 +59,11 @@ def anatomy_of(armature: bpy.types.Object) -> Anatomy:
 
     A stored anatomy follows the rig when it is moved, turned or scaled, and its bones when they are renamed.
     """
-    skeleton = read_skeleton(armature)
+    return anatomy_for(armature, read_skeleton(armature))
+
+
+def anatomy_for(armature: bpy.types.Object, skeleton: Skeleton) -> Anatomy:
+    """Return `anatomy_of` a rig whose skeleton has just been read."""
     record = stored_section(armature, SECTION) or _leaders_record(armature)
     if skeleton not in _known or _known[skeleton][0] != record:
         try:
@@ -194,6 +198,6 @@ def _as_lists(value: Any) -> Any:
 
 def character_of(armature: bpy.types.Object) -> Character:
     """Return the rig as it stands, measured."""
-    skeleton, anatomy = read_skeleton(armature), anatomy_of(armature)
+    anatomy = anatomy_for(armature, skeleton := read_skeleton(armature))
     check_size(len(anatomy.legs), len(skeleton.names), 1)
     return stand(skeleton, anatomy)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 
 import numpy as np
 from bpy.types import Object
@@ -26,9 +27,12 @@ def placement_of(armature: Object) -> Array:
 
 def is_uneven(placement: Array) -> bool:
     """Return whether a matrix (4, 4) scales more along some axis than along another."""
-    return held(
-        ("uneven", placement.tobytes()), lambda: bool(np.linalg.cond(placement[:3, :3]) > 1 + _NOTICEABLE_SCALE)
-    )
+    return _is_stretched(tuple(placement[:3, :3].ravel().tolist()))
+
+
+@lru_cache(maxsize=8)
+def _is_stretched(entries: tuple[float, ...]) -> bool:
+    return bool(np.linalg.cond(np.reshape(entries, (3, 3))) > 1 + _NOTICEABLE_SCALE)
 
 
 def root_scaling(armature: Object) -> Array:

@@ -52,21 +52,23 @@ def in_ground(limb: PosedLimb, frames: Array, down: Array, room: Array) -> Push:
     skin, around, rows = limb.skin, limb.pose.surroundings, np.arange(len(frames))
     up = limb.pose.plan.trajectory.home_rotations[frames, limb.place, :, 2]
     sunk, planted = _standing_room(skin, limb.size)
-    wanted = np.maximum(planted, np.where(down, -np.inf, room)[:, None])
+    room = np.where(down, -np.inf, room)
     if around.floor is not None and up[:, 2].min(initial=1) == 1:  # Heights alone tell which frames are clear.
-        heights = limb.points(frames, slice(2, 3))[..., 0] - around.floor
-        rows = np.flatnonzero((wanted * limb.size > heights - sunk).any(1))
+        heights = limb.points(frames, slice(2, 3))[..., 0]
+        heights -= around.floor + sunk
+        rows = np.flatnonzero((heights < planted * limb.size).any(1) | (heights.min(1) < room * limb.size))
         if not len(rows):
             return Push(rows, np.zeros((0, 3)), skin.shares[rows], np.zeros((0, 3)), np.zeros(0))
     points = limb.points(frames[rows])
     distances, ways = around.distances(points, frames[rows], limb.place, skin.guides)
     # Where the way out is not up, the edge of a step may be poking between two samples.
     edges = _EDGE_ROOM * np.minimum(_EDGE_GAIN * (1 - (ways @ up[rows, :, None])[..., 0]), 1) * ~skin.on_foot
-    depths = wanted[rows] + edges - (distances - sunk) / limb.size
+    depths = np.maximum(planted, room[rows, None]) + edges - (distances - sunk) / limb.size
     low, columns = deep = np.nonzero(depths > 0)
     return Push(rows[low], points[deep], skin.shares[columns], ways[deep], depths[deep])
 
 
+@lru_cache(maxsize=16)
 def _standing_room(skin: LegSkin, size: float) -> tuple[Array, Array]:
     """Return how deep each sample is in the floor as the rig stands, and the room that it needs while planted.
 
