@@ -96,6 +96,17 @@ def test_a_leap_flies_and_a_pivot_turns_as_far_as_they_are_asked():
             api.bake(rig, motion="pivot", from_clip=clip, to_clip="Run" if clip == "Walk" else clip)
 
 
+def test_a_long_back_winds_round_in_a_pivot_and_stays_off_the_floor_in_a_leap():
+    rig = api.add_creature(24)
+    pivot = api.bake(rig, motion="pivot", turn_angle=180)
+    first, last = pivot.clip.plan.trajectory.home_rotations[..., 0][:, [0, -1]].swapaxes(0, 1)
+    assert (first * last).sum(-1).min() < 0
+    assert pivot.clip.turn_rate * pivot.clip.seconds == pytest.approx(180, abs=0.1)
+    assert pivot.clip.seconds < 10
+    assert not pivot.warnings
+    assert not api.bake(rig, motion="leap").warnings
+
+
 def test_a_slow_walk_still_starts_and_stops_in_time():
     for result in api.bake_set(rigs.quadruped(), ["Start", "Stop"], cycle_time=1.8):
         assert result.clip.seconds <= 1.3

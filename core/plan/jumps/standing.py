@@ -157,7 +157,8 @@ def body_pitches(walker: Walker, forward: Array) -> Array:
         return np.zeros(2)
     onward = np.maximum(forward, 0)
     pitches = np.array([_REARING[0] + (_REARING[1] - _REARING[0]) * onward[0], -_DIVING * (0.3 + 0.7 * onward[1])])
-    steepest = _HIGHEST_NOSE * character.leg_length / max(walker.half_length, 1e-9)
+    room = np.interp(character.sprawl, (0, 1), (_HIGHEST_NOSE * character.leg_length, max(character.belly, 0) / 2))
+    steepest = room / max(walker.half_length, 1e-9)  # sprawled legs cannot lift the far end off the floor
     return np.asarray(np.clip(pitches * (1 + (_SPRAWLED_PITCH - 1) * character.sprawl), -steepest, steepest))
 
 

@@ -15,7 +15,7 @@ import numpy as np
 from ...errors import SettingError
 from ...gait.cycle import Cycle
 from ...gait.schedule import GaitSchedule
-from ...math import Array, Values, Y, rotate, smoothstep
+from ...math import Array, Values, X, Y, rotate, smoothstep
 from ...math.curves import at, ease_in, index_of
 from ...settings.limits import check_size
 from ..plan import Trajectory, rigid_homes
@@ -112,19 +112,22 @@ def steps_along(
     kept: range,
     way: Callable[[Array], Places],
     widening: Values = 0.0,
+    winds: bool = False,
 ) -> Steps:
     """Return the steps of a one-shot that `run_up` timed. `way` gives the body's places at any times.
 
-    Each foot stands farther out by `widening` (times,).
+    Each foot stands farther out by `widening` (times,). If the body `winds`, each leg goes along the way itself.
     """
     loop, progress = _End(walker.cycle, walker.cycle.speed, walker.cycle.homes), walker.cycle.speed * times
     legs = [_leg_steps(leg, loop, loop, gait, clock, progress, (kept[0], kept[-1])) for leg in range(walker.legs)]
     leg, leave, land, places, _ = np.concatenate(legs, axis=1)
-    leg, (position, rotation) = leg.astype(int), way(places / loop.speed)
+    leg, ahead = leg.astype(int), loop.homes[:, 0] * winds
+    (position, rotation), beside = way((places + ahead[leg]) / loop.speed), loop.homes - np.outer(ahead, X)
     outward = np.interp(places / loop.speed, times, widening + 0 * times) * walker.character.sides[leg]
-    footholds = level_footholds(walker, position + rotate(rotation, loop.homes[leg] + np.outer(outward, Y)), rotation)
+    footholds = level_footholds(walker, position + rotate(rotation, beside[leg] + np.outer(outward, Y)), rotation)
     (position, rotation), ones = way(times), np.ones(len(times))
-    homes = rigid_homes(position, rotation, loop.homes)
+    middles, rotations = (np.stack(each, 1) for each in zip(*(way(times + lead / loop.speed) for lead in ahead)))
+    homes = middles + rotate(rotations, beside), rotations
     trajectory = Trajectory(
         position, rotation, *homes, progress - progress[0], loop.speed * ones, ones, walker.cycle_frames
     )

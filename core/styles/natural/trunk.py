@@ -114,6 +114,7 @@ _ANTICIPATION = 0.25  # cycles that the lean into a change of speed comes early,
 _LEAN_DAMPING = 0.45  # the damping ratio of that spring
 _FOUR_LEGS_PULL = 0.7  # share of that lean which a body on several rows of legs has
 _PULL_LEAN = 0.75  # radians of lean for an acceleration of one gravity
+_STUBBY_PULL = 0.7  # share of that lean, and of the bank, that a stubby body goes without, since its head goes so far
 _MOST_PULL = 0.45  # gravities; a higher acceleration adds no more lean or bank
 _BANK = 0.8  # share of the angle that would balance a bend, by which the body banks into it
 _SPRAWLED_BANK = 0.2  # the same for a sprawled body
@@ -193,9 +194,10 @@ def bend_into_turns(character: Character, rhythm: Rhythm, backbone: Backbone, sw
 def lean_into_effort(character: Character, rhythm: Rhythm) -> tuple[Array, Array]:
     """Return an upright body's lean into a climb or a change of speed (frames,), and any body's bank into a bend."""
     pull = np.clip(rhythm.acceleration / character.gravity, -_MOST_PULL, _MOST_PULL)
-    climb = rhythm.climb * np.where(rhythm.climb > 0, _CLIMB_LEAN, _DESCENT_LEAN) * (1 - character.stubby / 2)
+    climb = rhythm.climb * np.where(rhythm.climb > 0, _CLIMB_LEAN, _DESCENT_LEAN)
     bank = -np.arctan(pull[:, 1]) * (_BANK + (_SPRAWLED_BANK - _BANK) * character.sprawl)
-    return climb * DEGREE + _pull(character, rhythm), bank
+    share = 1 - _STUBBY_PULL * character.stubby
+    return climb * DEGREE * (1 - character.stubby / 2) + _pull(character, rhythm) * share, bank * share
 
 
 def _limping(character: Character, rhythm: Rhythm) -> Array:
