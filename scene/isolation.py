@@ -34,6 +34,7 @@ def evaluator(objects: Collection[Object], frames: int) -> Iterator[Callable[[fl
     scene = bpy.context.scene
     animated = sum(obj.animation_data is not None or bool(obj.modifiers) for obj in scene.objects)
     with ExitStack() as undo:
+        bpy.context.view_layer.update()  # Whichever scene is played, the user's is left up to date.
         undo.enter_context(revealed(objects))
         if frames * animated >= _LEAST_EVALUATIONS and not scripts_follow_frames():
             with _scene_of(objects) as own:
