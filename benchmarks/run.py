@@ -22,7 +22,7 @@ from herds import herd_table
 from learning import example_table
 from scenes import creature, forget_bakes, winding_path
 from solvers import solver_table
-from timed_jobs import GROWTH, rigify_file
+from timed_jobs import GROWTH
 from timing import best_of, in_turns, ratio, table, together
 from workers import compare, workers
 
@@ -49,9 +49,8 @@ def against_blender():
     for (subject, length), jobs in COMPARED.items():
         labels = [f"{length}, {way}" for way in reference.WAYS]
         labels += [label for job in jobs for label in (job, f"{job}, fixed cost")]
-        with tempfile.TemporaryDirectory() as folder, workers(*[None] * len(labels)) as team:
-            rig = rigify_file(folder) if subject == "Rigify" else subject
-            trimmed, theirs, keys, *ours = compare(team, [f"{rig}, {label}" for label in labels])
+        with workers(*[None] * len(labels)) as team:
+            trimmed, theirs, keys, *ours = compare(team, [f"{subject}, {label}" for label in labels])
         for name, time, fixed in zip(jobs.values(), ours[::2], ours[1::2], strict=True):
             floor = together(fixed, keys) if length != "one cycle" else fixed
             rows.append((name, time, trimmed, ratio(trimmed, time), theirs, keys, floor, ratio(time, floor)))

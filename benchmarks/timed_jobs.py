@@ -30,20 +30,19 @@ class Job(NamedTuple):
 
 @lru_cache(maxsize=1)
 def rig_of(subject):
-    """Jobs that follow one another share a rig. A subject may be a file that `rigify_file` saved."""
+    """Jobs that follow one another share a rig. A subject may be a file that `save_rigify` made."""
     if Path(subject).is_absolute():
         files.load(Path(subject))
         return bpy.data.objects["rig"]
     if subject.endswith(" legs"):
         return scenes.creature(int(subject.split()[0]))
-    return scenes.rigify_human() if subject == "Rigify" else scenes.shared_rig(subject)
+    return scenes.shared_rig(subject)
 
 
-def rigify_file(folder):
-    """Generating the rig takes longer than all its jobs, so workers open one copy."""
+def save_rigify(file):
+    rig_of.cache_clear()
     scenes.rigify_human()
-    files.save(file := Path(folder) / "rigify.blend")
-    return file
+    files.save(Path(file))
 
 
 def first_bake(bake, rounds=3):

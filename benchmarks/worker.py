@@ -1,6 +1,7 @@
 """Times the jobs of `timed_jobs.py` for `workers.py`: worker.py PACKAGE
 
-It answers each line of its input: a label with its number of rounds, "time" with seconds, "memory" with megabytes.
+It answers each line of its input: a label with its number of rounds, "time" with seconds, "memory" with megabytes,
+and "rigify FILE" once it has saved that rig there.
 """
 
 import importlib.util
@@ -13,7 +14,7 @@ _spec = importlib.util.spec_from_file_location("footfall", Path(sys.argv[1]) / "
 sys.modules["footfall"] = footfall = importlib.util.module_from_spec(_spec)
 _spec.loader.exec_module(footfall)
 
-from timed_jobs import prepared  # noqa: E402
+from timed_jobs import prepared, save_rigify  # noqa: E402
 from timing import best_of, peak_megabytes  # noqa: E402
 
 from footfall.cli.console import run_and_exit  # noqa: E402
@@ -28,6 +29,9 @@ def serve(console):
         elif request == "memory":
             job.before()
             console.result(peak_megabytes(job.run))
+        elif request.startswith("rigify "):
+            save_rigify(request.removeprefix("rigify "))
+            console.result("saved")
         else:
             job = prepared(request)
             console.result(job.rounds)

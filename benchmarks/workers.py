@@ -6,6 +6,7 @@ import sys
 import tarfile
 import tempfile
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from pathlib import Path
 
 from timing import Time, in_turns
@@ -27,6 +28,7 @@ class Worker:
                 archive.extractall(source, filter="data")
         command = [sys.executable, Path(__file__).with_name("worker.py"), source]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        self._stack = stack
         stack.enter_context(self.process)
 
     def send(self, request):
@@ -34,6 +36,14 @@ class Worker:
 
     def answer(self):
         return self.process.stdout.readline().split() or sys.exit("A job of the benchmark failed.")
+
+    @cached_property
+    def rigify_file(self):
+        """Generating the rig takes longer than all its jobs, so one worker does that for the team."""
+        file = Path(self._stack.enter_context(tempfile.TemporaryDirectory())) / "rigify.blend"
+        self.send(f"rigify {file}")
+        self.answer()
+        return file
 
     def time(self):
         self.send("time")
@@ -54,6 +64,7 @@ def workers(*commits):
 def compare(team, labels):
     """Give each worker a job, and return their times."""
     for worker, label in zip(team, labels, strict=True):
-        worker.send(label)
+        subject, _, job = label.partition(", ")
+        worker.send(f"{team[0].rigify_file}, {job}" if subject == "Rigify" else label)
     rounds = min([int(worker.answer()[0]) for worker in team])
     return in_turns(rounds, *(worker.time for worker in team))
