@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...math import Array, Z, dot, length, look_rotation, reject, rotate, rotation_between, smoothstep, unit
+from ...math import Array, Values, Z, dot, length, look_rotation, reject, rotate, rotation_between, smoothstep, unit
 from ...math.curves import at, rotations_at
 from ...math.ground import cast_between
 from ...math.tables import rows_of
@@ -136,12 +136,12 @@ def _search(
     offsets = spiral.OFFSETS * _SEARCH_RADIUS * walker.leg_length
     owners, samples = [np.zeros(0, int)], [np.zeros((0, 4))]
 
-    def support_at(searches: Array, shifts: Array) -> Support:
+    def support_at(searches: Array, shifts: Array, most: Values = np.inf) -> Support:
         spots = centres[searches] + rotate(frames[searches, :, :2], shifts)
-        return _try(walker, rows_of(queries, searches), spots, frames[searches], slack=0.0)
+        return _try(walker, rows_of(queries, searches), spots, frames[searches], 0.0, most)
 
-    def penalties_at(searches: Array, indices: Array) -> Array:
-        support = support_at(searches, offsets[indices])
+    def penalties_at(searches: Array, indices: Array, most: Array) -> Array:
+        support = support_at(searches, offsets[indices], most)
         owners.append(searches)
         samples.append(np.column_stack([support.position, np.isfinite(support.penalty)]))
         return support.penalty
@@ -159,11 +159,14 @@ def _search(
     return best >= 0, rows_of(both, np.arange(len(moved)) + straight * len(moved)), tried
 
 
-def _try(walker: Walker, queries: FootholdQueries, spots: Array, frames: Array, slack: float) -> Support:
+def _try(
+    walker: Walker, queries: FootholdQueries, spots: Array, frames: Array, slack: float, most: Values = np.inf
+) -> Support:
     """Return the support under each spot. The cheap tests come first, so that most bad spots cost one ray or none."""
     size, ups = walker.leg_length, frames[..., 2]
     position, rotation, penalty = spots.copy(), frames.copy(), np.full(len(spots), np.inf)
-    rows = np.flatnonzero(_in_reach(walker, queries, spots, slack + _UNSEEN_SLACK * size))
+    if not len(rows := np.flatnonzero(_in_reach(walker, queries, spots, slack + _UNSEEN_SLACK * size))):
+        return Support(position, rotation, penalty)
     tops = spots[rows] + ups[rows] * walker.ray_height
     hits = walker.ground.cast(tops, -ups[rows], walker.ray_height + _LOWEST * size, queries.time[rows])
     position[rows] = np.where(hits.found[:, None], hits.point, spots[rows] - ups[rows] * _LOWEST * size)
@@ -181,12 +184,11 @@ def _try(walker: Walker, queries: FootholdQueries, spots: Array, frames: Array, 
 
     if not len(rows := rows[good]):
         return Support(position, rotation, penalty)
-    support = rest_soles(walker, queries.leg[rows], hits.point[good], normals[good], frames[rows], queries.time[rows])
+    queries, most = rows_of(queries, rows), np.broadcast_to(most, len(spots))[rows]
+    support = rest_soles(walker, queries.leg, hits.point[good], normals[good], frames[rows], queries.time, most)
     awkward = _AWKWARD * (np.maximum(-rise[good] - _EASY_DROP, 0) + np.maximum(_EASY_TILT - upright[good], 0))
-    awkward += _STRAINED * np.maximum(_strain(rows_of(queries, rows), support.position) - slack, 0) / size
-    awkward += _FOULED * fouls_leg(
-        walker, rows_of(queries, rows), queries.anchors[rows], support.position, ups[rows]
-    ).any(1)
+    awkward += _STRAINED * np.maximum(_strain(queries, support.position) - slack, 0) / size
+    awkward += _FOULED * fouls_leg(walker, queries, queries.anchors, support.position, ups[rows]).any(1)
     position[rows], rotation[rows], penalty[rows] = support.position, support.rotation, support.penalty + awkward * size
     return Support(position, rotation, penalty)
 

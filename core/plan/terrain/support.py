@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...math import Array, Y, Z, axis_angle, dot, length, rotate, rotation_between, unit, unrotate
+from ...math import Array, Values, Y, Z, axis_angle, dot, length, rotate, rotation_between, unit, unrotate
 from ...math.ground import cast_between
 from ...math.tables import rows_of
 from ..walker import RIM_DIRECTIONS, Walker
@@ -45,8 +45,13 @@ class Support:
     penalty: Array  # (spots,) world units; infinite where the foot cannot stand
 
 
-def rest_soles(walker: Walker, legs: Array, points: Array, normals: Array, rotations: Array, times: Array) -> Support:
-    """Put each leg's sole on a surface point. `rotations` (spots, 3, 3) are the feet's before they tilt."""
+def rest_soles(
+    walker: Walker, legs: Array, points: Array, normals: Array, rotations: Array, times: Array, most: Values = np.inf
+) -> Support:
+    """Put each leg's sole on a surface point. `rotations` (spots, 3, 3) are the feet's before they tilt.
+
+    Laying a sole across edges takes many rays, so it is not tried where it would cost the `most` (spots,) or more.
+    """
     size, ground = walker.leg_length, walker.ground
     rims = walker.sole_rims[legs]
     tilted = rotation_between(rotations[..., 2], normals) @ rotations
@@ -83,17 +88,16 @@ def rest_soles(walker: Walker, legs: Array, points: Array, normals: Array, rotat
         penalty[hanging[carried]] = _STAIR_PENALTY
     # A foot that is too long for a log, a stone or a tread can still lie across it.
     long = np.ptp(rims[..., 0], axis=1) > _LONG_SOLE * size
-    rows = np.flatnonzero(
-        (np.isinf(penalty) & (heights.max(axis=1) < _FLAT) | long & (penalty > _LYING_PENALTY)) & ~banned
-    )
-    if len(rows):
+    least = np.where(long, _LYING_PENALTY, _PERCH_PENALTY)
+    worse = np.isinf(penalty) & (heights.max(axis=1) < _FLAT) | long & (penalty > _LYING_PENALTY)
+    if len(rows := np.flatnonzero(worse & ~banned & (least * size < most))):
         lying = _lying(walker, rims[rows], points[rows], rotations[rows], times[rows])
-        lying.penalty[:] += np.where(long[rows], _LYING_PENALTY, _PERCH_PENALTY)
+        lying.penalty[:] += least[rows]
         better = lying.penalty < penalty[rows]
         position[rows[better]], rotation[rows[better]], penalty[rows[better]] = vars(rows_of(lying, better)).values()
     penalty[banned] = np.inf
-    stands = np.isfinite(penalty)
-    penalty[stands] += _crowding(walker, legs[stands], position[stands], rotation[stands], times[stands])
+    if (stands := np.isfinite(penalty)).any():
+        penalty[stands] += _crowding(walker, legs[stands], position[stands], rotation[stands], times[stands])
     return Support(position, rotation, penalty * size)
 
 

@@ -239,7 +239,7 @@ def test_the_spiral_is_evenly_spaced():
 def test_the_spiral_returns_the_nearest_valid_sample():
     random = np.random.default_rng(4)
     valid = random.random((200, len(spiral.OFFSETS))) < random.random((200, 1)) ** 4 * 0.1
-    found = spiral.search(lambda rows, samples: np.where(valid[rows, samples], 0, np.inf), np.full(200, np.inf), 2.0)
+    found = spiral.search(lambda rows, samples, _: np.where(valid[rows, samples], 0, np.inf), np.full(200, np.inf), 2.0)
     distances = np.where(valid, np.linalg.norm(spiral.OFFSETS, axis=1), np.inf)
     assert (found == np.where(valid.any(axis=1), distances.argmin(axis=1), -1)).all()
     assert 0 < (found < 0).sum() < 150
