@@ -40,6 +40,7 @@ _LOW_STEP = (0.18, 0.1)  # step heights, as shares of the leg's reach, over whic
 _UNDER_HIPS = 0.4  # share of the way from its standing ankles back to its hips, by which a strider's steps are moved
 _BIPED_TRACK = 0.72  # a biped's feet walk this share of the hips' width apart
 _QUADRUPED_TRACK = 0.95  # the same for more legs
+_KEPT_STANCE = 0.75  # share of their standing width that those keep, since some riggers put the hips by the spine
 _WIDE_TRACK = 0.22  # added to either for a stylised or a stout body, or one on two folded legs
 _STOUT_GIRDLES = (
     0.6  # share of the swing of its shoulders and hips that a stout animal goes without, or its skin shears
@@ -78,6 +79,7 @@ class Natural(Style):
         track = _BIPED_TRACK if character.is_biped else _QUADRUPED_TRACK
         track += _WIDE_TRACK * max(character.stylised, character.is_strider, stoutness(character))
         under = np.minimum(standing.feet, np.maximum(track * standing.hips, standing.narrowest))
+        under = np.maximum(under, _KEPT_STANCE * standing.feet * (not character.is_biped))
         return replace(standing, feet=under if standing.upright and not gait.hops else standing.feet).overtaking(gait)
 
     def homes(self, gait: Gait, standing: bool) -> Array:

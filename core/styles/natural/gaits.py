@@ -45,7 +45,7 @@ _STRIDER = _BodyGains(  # the same legs under a heavy body keep their feet low, 
 )
 _SPRAWLED = _BodyGains(walking=GaitGains(step_height=0.5), running=GaitGains(step_height=0.15))
 _STOUT = GaitGains(froude=-0.25, stride=-0.24, sweep=-0.3)  # the walk of a deep body on four legs
-_BOLD = GaitGains(froude=0.7, stride=0.1, sweep=0.22, step_height=1.0)  # a person's walk, at a boldness of 1
+_BOLD = GaitGains(froude=0.7, stride=0.15, sweep=0.3, step_height=1.0)  # a person's walk, at a boldness of 1
 _BOLD_ANIMAL = GaitGains(step_height=0.7)  # the same on any other upright legs
 _FIXED_SHOULDER_SWEEP = 1.08  # the most `Gait.sweep` that forelegs take without crouching, if shoulders cannot move
 _JOGGING_STRIDE_POWER = 0.16  # below a Froude number of 1, a jogger's stride shrinks with this power of it
