@@ -40,6 +40,8 @@ class Ground(Protocol):
 def cast_between(ground: Ground, starts: Array, ends: Array, time: Values = 0.0) -> Hits:
     """Return the first surface on the way from each start to its end."""
     ways = ends - starts
+    if not ways.size:  # Most tests find nothing that is worth a ray.
+        return Hits(ways[..., 0], ways, ways, ways[..., 0] > 0)
     starts = starts if starts.shape == ways.shape else np.broadcast_to(starts, ways.shape)
     return ground.cast(starts, unit(ways, Z), length(ways), time)
 

@@ -120,7 +120,7 @@ class Surroundings:
         """
         size, points = self._character.leg_length, self._as_passed(points, frames, leg)
         heights, normals = self._asked(Relief.heights, points, frames, leg, _COARSE_CELL, _DEEPEST * size)
-        if self.floor is None:
+        if self.floor is None and heights.min(initial=0) < -_COARSE_CELL * size:
             rows, _ = doubtful = np.nonzero(heights < -_COARSE_CELL * size)
             starts = self._as_passed(inside[rows, None], frames[rows], np.broadcast_to(leg, len(frames))[rows])[:, 0]
             heights[doubtful] *= np.where(cast_between(self._ground, starts, points[doubtful]).found, 1, -1)

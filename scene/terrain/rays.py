@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from itertools import chain
+from itertools import chain, repeat
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -19,6 +19,7 @@ from ...core.work import Work, finish
 
 _MISS = np.array([0, 0, 0, 0, 0, 1, np.inf])  # A row of answers: point, normal and distance. A ray's has no point.
 _BATCH = 4096  # Queries that are Python lists at one time, which spares memory.
+_FEW = 50  # Rays. For no more, finding out whether they are alike takes longer than it saves. Tuned.
 _SMALL = 20_000  # Triangles. A terrain of fewer is as quick to take whole. Tuned.
 _MOST_IN_A_TREE = 200_000  # Triangles. Building a tree cannot be stopped, and this many take under half a second.
 _LEAST_MARGIN = 1e-3  # Share of the terrain's size by which a region grows, so that it cannot creep. Tuned.
@@ -176,8 +177,12 @@ def _cast(tree: _Tree, rays: Array) -> Array:
     answers = np.empty((len(rays), 4))
     for first in range(0, len(rays), _BATCH):
         some, rows = rays[first : first + _BATCH], answers[first : first + _BATCH]
-        x, y, z, along_x, along_y, along_z, reaches = some.T.tolist()
-        hits = map(tree.rays.ray_cast, zip(x, y, z), zip(along_x, along_y, along_z), reaches)
+        if len(some) > _FEW and (some[:, 3:] == some[0, 3:]).all():  # The rays of a grid differ only in their origins.
+            *way, reach = some[0, 3:].tolist()
+            hits = map(tree.rays.ray_cast, zip(*some.T[:3].tolist()), repeat(tuple(way)), repeat(reach))
+        else:
+            x, y, z, along_x, along_y, along_z, reaches = some.T.tolist()
+            hits = map(tree.rays.ray_cast, zip(x, y, z), zip(along_x, along_y, along_z), reaches)
         # A miss has None for both, which becomes NaN.
         found = np.fromiter(chain.from_iterable(map(itemgetter(2, 3), hits)), np.float32, 2 * len(some))
         rows[:, :3] = tree.normals.take(np.fmax(found[::2], -1).astype(int), 0)
