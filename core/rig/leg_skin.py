@@ -55,6 +55,17 @@ def leg_skins(character: Character) -> list[LegSkin]:
     return [_leg_skin(character, place) for place in range(len(character.legs))]
 
 
+@lru_cache(maxsize=4)
+def stray_levers(character: Character) -> Array:
+    """Return how far the skin of other legs moves (legs,) for each radian that a leg twists, through stray weights."""
+    levers, skins = np.zeros(len(character.legs)), leg_skins(character)
+    for place, (leg, own) in enumerate(zip(character.legs, skins, strict=True)):
+        for other in (skin.samples for skin in skins if skin is not own):
+            aside = length(reject(other.standing - leg.hip, unit(leg.joints[-1] - leg.hip)))
+            levers[place] = max(levers[place], (aside * (other.weights @ np.isin(other.bones, leg.bones))).max())
+    return levers
+
+
 def _leg_skin(character: Character, place: int) -> LegSkin:
     leg, size = character.legs[place], character.leg_length
     firsts, parts = [*leg.starts, leg.sole.foot], leg_parts(character, leg)
@@ -72,8 +83,10 @@ def _leg_skin(character: Character, place: int) -> LegSkin:
         girths.append(np.percentile(length(skin), _SOLID_PERCENTILE) if len(skin) else 0.0)
     near_sole, near_hip = (length(samples.standing - end) < _NEAR_SOLE * size for end in (leg.sole.middle, leg.hip))
     on_end = (shares[:, -2] > 0.5) & ~character.has_foot[place]
-    on_foot = (shares[:, -1] > 0.5) | (on_end & near_sole)
-    upper = ~(on_foot | on_end | near_sole | near_hip)
+    on_rim = length(samples.standing - leg.sole.middle) <= length(leg.sole.probes.points).max()
+    on_foot = (shares[:, -1] > 0.5) | (on_end & near_sole & on_rim)
+    on_thigh = (shares[:, 0] > 0.5) & character.has_knee[place]  # a guard on it may hang down beside the foot
+    upper = ~(on_foot | on_end | (near_sole & ~on_thigh) | near_hip)
     heights = samples.standing[:, 2] - leg.sole.middle[2]
     is_low = bool((heights[upper] < _LOW * size).any())
     return LegSkin(

@@ -6,13 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from ...math import DEGREE, Array, cross, dot, from_rotvec, inverse, rotate, signed_angle, to_rotvec, unit
+from ...math import DEGREE, TINY, Array, cross, dot, from_rotvec, inverse, rotate, signed_angle, to_rotvec, unit
 from ...rig.leg_model import FootKind, LegKind, LegModel
-from ...rig.leg_skin import leg_skins
+from ...rig.leg_skin import leg_skins, stray_levers
 from ..pose import Pose
 
 # Tuned.
 _WIDEST_TWIST = 55 * DEGREE  # of a leg about the line from its hip to its ankle
+_STRAY_MOVE = 0.05  # leg lengths that its twist may move another leg's skin
 _WIDEST_PITCH = 60 * DEGREE  # that is added to a foot's
 
 HINGES = slice(2, -2)  # among the freedoms, after the hip's twist and its swing to the side
@@ -121,7 +122,8 @@ class PosedLimb:
         angles = leg.angles + signed_angle(rotate(above, segments), rotate(turns, segments), above @ leg.frame[:, 2])
         slack = np.where(self.limited, np.inf, 0)
         high = np.full(self.spent.shape, np.inf)
-        high[:, 0], high[:, PITCH] = _WIDEST_TWIST, _WIDEST_PITCH * (leg.sole.kind is FootKind.SOLE)
+        twist = min(_WIDEST_TWIST, _STRAY_MOVE * self.size / (stray_levers(pose.character)[self.place] + TINY))
+        high[:, 0], high[:, PITCH] = twist, _WIDEST_PITCH * (leg.sole.kind is FootKind.SOLE)
         high[:, SLIDE] = leg.max_slide / self.size * (leg.kind is LegKind.STIFF)
         low = -high
         low[:, PITCH] *= np.logical_not(self.down)

@@ -24,6 +24,7 @@ _TIP = 0.005  # leg lengths of a pointed leg's skin that are its very tip
 _END = 0.15  # leg lengths of that skin that are its end
 _CLUB = 0.12  # leg lengths; an end with a greater radius is blunt
 _RIM = 0.35  # leg lengths from its tip, within which its skin may roll onto the floor
+_RIM_SHARE = 0.55  # and at most this share of the last bone; skin nearer the joint may go down as the tip is raised
 _TIP_BONES = 2  # only the last so many bones of a pointed leg carry its end
 _AROUND_SOLE = 1.3  # times the sole's own radius; a blunt leg's end takes in at least this much skin
 _BALL_HEIGHT = 0.55  # share of the ankle's height; a joint that is lower may be the ball of the foot
@@ -68,9 +69,10 @@ def find_sole(skeleton: Skeleton, posture: Posture, leg: Leg, size: float, stand
     if foot == len(bones):
         own = carriers[:, 0] == bones[-1]
         middle, near = _point(posture.heads[bones], posture.tails[bones[-1]], points, size, standing, own)
-        blunt = np.union1d(near, np.flatnonzero(length(points - middle) < _RIM * size))  # it rolls onto its rim
+        rim = min(_RIM * size, _RIM_SHARE * float(length(posture.heads[bones[-1]] - middle)))
+        blunt = np.union1d(near, np.flatnonzero(length(points - middle) < rim))  # it rolls onto its rim
         if standing and leg.knee in ("forward", "backward"):  # and onto the toe of a shoe, however long
-            blunt = np.union1d(blunt, np.flatnonzero(points[:, 2] < middle[2] + _RIM * size))
+            blunt = np.union1d(blunt, np.flatnonzero(own & (points[:, 2] < middle[2] + rim)))
         near, blunt = (_moving_with_tip(skeleton, bones, part, carriers) for part in (near, blunt))
         ways, slack = _WAYS_DOWN if standing else _ALL_WAYS, _PROBE_SLACK * size
         chosen = np.union1d(*(part[_fewest(points[part], ways, slack)] for part in (near, blunt)))
