@@ -66,8 +66,6 @@ from .pose.joining import held, joined, moves_of, replayed
 from .pose.jumps import feet_under_body, pose_jumps, rolled_in_jumps
 from .pose.layers import layers_of
 from .pose.layers.floor import floor_layers
-from .pose.limbs.solver import solve_limbs
-from .pose.limbs.takes import solve_take
 from .pose.pivots import on_balls, pivoted, pivots_of
 from .pose.planting import feet_as_posed, plant_legs
 from .pose.pose import Pose
@@ -218,7 +216,6 @@ def _on_its_feet(proposal: Proposal, walked: Pose, style: Style, rhythm: Rhythm)
         yield
         layer.apply(pose, rhythm, 0 * rhythm.activity)
     shortfall = yield from plant_legs(pose, style, rhythm, feet)
-    yield from solve_limbs(pose, rhythm, feet)
     keep_falling_freely(pose, rhythm)
     return pose, shortfall
 
@@ -310,8 +307,7 @@ def _limbs_and_layers(pose: Pose, style: Style, rhythm: Rhythm, feet: Feet, bob:
     for layer in body_layers:
         yield
         layer.apply(pose, rhythm, bob)
-    shortfall = yield from plant_legs(pose, style, rhythm, feet := under_hips(pose, feet))
-    yield from (solve_take if style.is_take else solve_limbs)(pose, rhythm, feet)
+    shortfall = yield from plant_legs(pose, style, rhythm, under_hips(pose, feet))
     for layer in leg_layers:
         yield
         layer.apply(pose, rhythm, bob)

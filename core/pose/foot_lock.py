@@ -26,8 +26,8 @@ class FootLock:
     def __init__(self, pose: Pose, rhythm: Rhythm, soles: Array, flat: Array) -> None:
         self._around, self._rhythm, self._soles = pose.surroundings, rhythm, soles
         self._axes, self._to_axes = flat, inverse(flat)
-        self._bumps: Array | float = 0.0
-        self._read_at, self._stale = np.full(3, np.inf), _STALE * pose.character.leg_length
+        self.bumps = np.zeros((*soles.shape[:2], 1))  # (frames, legs, probes) of the ground over each footprint
+        self._read_at, self._stale = np.full(soles.shape, np.inf), _STALE * pose.character.leg_length
         # A foot leaves a slope against gravity, and so heights are taken that way.
         if not pose.plan.climbs and flat[..., 2, 2].min() < 1 - 1e-9:
             self._axes = flat * (1, 1, 0) + np.outer(Z, Z)
@@ -36,19 +36,27 @@ class FootLock:
     def moves(self, probes: Array, held: Array | bool = True) -> Array:
         """Return moves (frames, legs, 3) for probes (frames, legs, 3, probes) that are from the middles."""
         contacts = replace(self._rhythm.contacts, down=self._rhythm.contacts.down & held)
-        return rotate(self._axes, lock_feet(self._rhythm.time, contacts, self.over_ground(probes)))
+        return rotate(self._axes, lock_feet(self._rhythm.time, contacts, self._over_ground(probes)))
 
-    def over_ground(self, probes: Array) -> Array:
+    def _over_ground(self, probes: Array) -> Array:
         """Return the probes along the footprints' axes, each with its height over the ground under it."""
         points: Array = self._to_axes @ probes
-        middles = probes.mean(-1)
-        moved = self._rhythm.contacts.down & (length(middles - self._read_at) > self._stale)
-        found = self._around.bumps(np.arange(len(points)), self._soles, probes, points[:, :, 2], moved)
-        if np.ndim(found):
-            self._bumps = np.where(moved[..., None], found, self._bumps)
-            self._read_at = np.where(moved[..., None], middles, self._read_at)
-        points[:, :, 2] -= self._bumps
+        if self._around.floor is None:
+            middles = probes.mean(-1)
+            moved = self._rhythm.contacts.down & (length(middles - self._read_at) > self._stale)
+            found = self._around.bumps(np.arange(len(points)), self._soles, probes, points[:, :, 2], moved)
+            self.bumps = np.where(moved[..., None], found, self.bumps)
+            self._read_at[moved] = middles[moved]
+            points[:, :, 2] -= self.bumps
         return points
+
+
+def sole_points_over(pose: Pose, soles: Array) -> Array:
+    """Return the soles' probes (frames, legs, 3, probes) from the middle of each flat sole."""
+    probes = pose.character.standing_sole_probes
+    shape = (len(soles), *probes.bones.shape, 3)
+    rotations, heads = pose.of_bones(probes.bones.ravel().tolist())
+    return probes.skinned(rotations.reshape(*shape, 3), heads.reshape(shape) - soles[:, :, None])
 
 
 def lock_feet(time: Timeline, contacts: Contacts, points: Array) -> Array:

@@ -14,9 +14,11 @@ from ..styles.shapes import least_lift
 from ..styles.style import Style
 from ..work import Work
 from .feet import Feet
-from .foot_lock import FootLock, lock_feet
+from .foot_lock import FootLock, lock_feet, sole_points_over
 from .interval import lower_to_reach
 from .limbs.natural import reach_legs
+from .limbs.solver import solve_limbs
+from .limbs.takes import solve_take
 from .pose import Pose
 
 _MOST_PASSES = 4
@@ -26,23 +28,27 @@ _LAST_MOVE = 0.006  # a correction that leaves no more than that
 _OUT_OF_REACH = 0.05  # a leg that falls shorter than this cannot be helped
 
 
-def plant_legs(pose: Pose, style: Style, rhythm: Rhythm, feet: Feet, lowers: bool = True) -> Work[Array]:
-    """Return how far each planted leg falls short (frames, legs). If it `lowers`, the body comes down to its feet."""
-    ankles, down, size = feet.ankles, rhythm.contacts.down, pose.character.leg_length
+def plant_legs(pose: Pose, style: Style, rhythm: Rhythm, feet: Feet, held: Rhythm | None = None) -> Work[Array]:
+    """Bend the legs, lock the feet and meet the limbs' limits. Returns how far planted legs fall short (frames, legs).
+
+    A pose that the user keyed has `held`, in which only the feet to lock are down, and its body stays where it is.
+    """
+    ankles, down, size = feet.ankles, (held or rhythm).contacts.down, pose.character.leg_length
     short = reach_legs(pose, style, rhythm.time, feet, ankles)
-    lock = FootLock(pose, rhythm, feet.soles, feet.flat)
+    lock = FootLock(pose, held or rhythm, feet.soles, feet.flat)
     for _ in range(_MOST_PASSES):
         yield
-        move = lock.moves(sole_points_over(pose, feet), held=short < _OUT_OF_REACH * size)
+        move = lock.moves(sole_points_over(pose, feet.soles), held=short < _OUT_OF_REACH * size)
         worst = float(length(move).max()) / size
         if worst < _UNSEEN:
             break
         ankles = ankles + move
         short = reach_legs(pose, style, rhythm.time, feet, ankles)
-        if lowers and not style.is_take and lower_to_reach(pose, rhythm, replace(feet, ankles=ankles), short * down):
+        if not (held or style.is_take) and lower_to_reach(pose, rhythm, replace(feet, ankles=ankles), short * down):
             short = reach_legs(pose, style, rhythm.time, feet, ankles)
         if worst < _LAST_MOVE:
             break
+    yield from solve_take(pose, rhythm, feet) if style.is_take else solve_limbs(pose, rhythm, feet, lock)
     return np.where(down, short, 0)
 
 
@@ -60,12 +66,4 @@ def feet_as_posed(pose: Pose, base: BasePose, rhythm: Rhythm, rises: Array) -> F
     soles = Z * (position[:, None, 2] + rises + lift)[..., None] + position[0] * (1, 1, 0)
     flat, arc = np.broadcast_to(np.eye(3), turns.shape), bump(swing)
     feet = Feet(soles, flat, turns, turns, ankles, arc, 0 * arc, 0 * arc, lift, rotation[:, None, :, 1])
-    return replace(feet, ankles=ankles + lock_feet(rhythm.time, rhythm.contacts, sole_points_over(pose, feet)))
-
-
-def sole_points_over(pose: Pose, feet: Feet) -> Array:
-    """Return the soles' probes (frames, legs, 3, probes) from the middle of each flat sole."""
-    probes = pose.character.standing_sole_probes
-    shape = (len(feet.soles), *probes.bones.shape, 3)
-    rotations, heads = pose.of_bones(probes.bones.ravel().tolist())
-    return probes.skinned(rotations.reshape(*shape, 3), heads.reshape(shape) - feet.soles[:, :, None])
+    return replace(feet, ankles=ankles + lock_feet(rhythm.time, rhythm.contacts, sole_points_over(pose, soles)))

@@ -26,6 +26,7 @@ _STEEPEST = 0.7  # the slope at which ground may rise from the legs toward a hea
 _RUNGS = np.outer(np.arange(0, 0.5, _FINE_CELL), Z)  # leg lengths; where the top of a thin thing is sought
 # Leg lengths. A thin thing is taken to fill these places round it, so that no sample of a swing steps past it.
 _PATCH = np.array([(x, y, 0) for x in np.linspace(-0.075, 0.075, 5) for y in np.linspace(-0.04, 0.04, 3)])
+_BOX = np.indices((2, 2, 2)).reshape(3, -1).T > 0  # a box's corners
 _DEPTH = 2.5  # leg lengths that a ray goes down; ground below that is out of any swing's way
 _AT_ONCE = 50_000  # points, which bounds the memory that a long clip takes
 
@@ -67,22 +68,26 @@ class Surroundings:
         points, near = self._as_passed(points, frames, leg), only
         if self.floor is None:
             few, own = np.unique(guides, return_inverse=True)
-            columns = _columns(points)
-            rises, aside = _up_and_aside(columns - columns.take(guides, 2), unit(self._ways[frames, leg]))
-            heights = self._asked(Relief.only_heights, points[:, few], frames, leg, _COARSE_CELL)[0][:, own]
-            near = only & (heights + rises - aside < _NEAR * self._character.leg_length)
+            columns, ups = _columns(points), unit(self._ways[frames, leg])
+            rises, aside = _up_and_aside(columns - columns.take(guides, 2), ups)
+            # A step that reaches to any point is under a corner of the box round them all.
+            box = np.where(_BOX, columns.max(2).T[:, None], columns.min(2).T[:, None])
+            heights = self._asked(Relief.only_heights, np.hstack([points[:, few], box]), frames, leg, _COARSE_CELL)[0]
+            highest = (dot(box, ups[:, None]) - heights[:, len(few) :]).max(1, keepdims=True)
+            room = np.minimum(heights[:, own] + rises - aside, (points @ ups[..., None])[..., 0] - highest)
+            near = only & (room < _NEAR * self._character.leg_length)
         return self._asked(Relief.distances, points, frames, leg, _FINE_CELL, only=near)
 
-    def bumps(self, frames: Array, soles: Array, probes: Array, heights: Array, down: Array) -> Array | float:
+    def bumps(self, frames: Array, soles: Array, probes: Array, heights: Array, down: Array) -> Array:
         """Return how far the ground under each probe of a planted sole is above its footprint (n, legs, probes).
 
         `probes` (n, legs, 3, probes) are from the middles of the `soles`, at these `heights` over the footprints.
         A sole may rest between its probes, so it is let down only a little. What is higher than a bump is a wall.
         """
-        # On ground that moves, each footprint follows its own spot.
-        if self.floor is not None or self._riding or not down.any():
-            return 0.0
-        bumps, probes, (rows, legs) = np.zeros(heights.shape), probes[down].swapaxes(1, 2), np.nonzero(down)
+        bumps = np.zeros(heights.shape)
+        if self._riding or not down.any():  # On ground that moves, each footprint follows its own spot.
+            return bumps
+        probes, (rows, legs) = probes[down].swapaxes(1, 2), np.nonzero(down)
         highest = _HIGHEST_BUMP * self._character.leg_length + _STEEPEST_BUMP * length(probes)
         points, seen = probes + soles[down][:, None], _SEEN_BUMP * self._character.leg_length
         found = heights[down] - self.heights(points, frames[rows], legs)

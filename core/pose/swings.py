@@ -9,7 +9,7 @@ import numpy as np
 
 from ..gait.footsteps import Contacts
 from ..math import DEGREE, Array, Z, axis_angle, cross, dot, length, look_rotation, reject, rotate, smoothstep, unit
-from ..math.curves import at, bezier, soft_limit
+from ..math.curves import at, bezier, bump, soft_limit
 from ..math.tables import rows_of
 from ..plan.plan import Plan
 from ..plan.swings import SHUFFLE_HEIGHTS, SHUFFLE_LENGTHS
@@ -55,6 +55,9 @@ def carry_soles(plan: Plan, style: Style, contacts: Contacts) -> tuple[Array, Ar
     offset = bezier(steps.position[start], steps.controls[end], steps.position[end], swing.along) - line
     height = dot(offset, up) - soft_limit(dot(offset, up), _TOE_ROOM * size)
     offset += up * (swing.rise * gait.step_height + height * (swing.lift - 1))[:, None]
+    # A leg with no knee draws its whole lift into the body, so it eases into that.
+    spare = np.maximum(dot(offset, up) - least_lift(share) * size, 0) * ~style.character.has_knee[legs]
+    offset -= up * (spare * (1 - bump(share)))[:, None]
     if swing.own_path is not None:
         # A step with less time or length than its example's is lower, or the foot would be flung up.
         haste = np.minimum(

@@ -13,11 +13,12 @@ from .leg_model import LegModel
 from .samples import Samples, sample_skin, samples_on
 
 # All tuned. Lengths are in leg lengths.
-_SPACING = 0.06  # between the points that stand for a leg's skin
+_SPACING = 0.035  # between the points that stand for a leg's skin, near its sole
 _MOST_SAMPLES = 50  # besides the extremes of each part
 _SOLID_PERCENTILE = 20  # of the distances from a bone to its skin; flesh and cloth beyond that may brush
 _GUIDE_SPACING = 0.17  # from any sample to the one whose ground stands for its own
 _LOW = 0.22  # over the floor; a leg whose upper skin stands lower than this is slung low
+_UNDERFOOT = 0.04  # over the floor; skin that is lower is part of the sole, whichever bone it follows
 _NEAR_SOLE = 0.3  # skin that is nearer to the sole goes with the foot, and so does that near the hip with the trunk
 
 
@@ -26,8 +27,10 @@ class LegSkin:
     samples: Samples
     bones: list[int]  # the leg's own, and then any others that move its samples
     carriers: Array  # the places among those of the samples' bones
+    sole_carriers: Array  # the same for the sole's probes
     parts: Array  # (bones,) the part that each rides on, or -1
     shares: Array  # (samples, parts)
+    sole_shares: Array  # (probes, parts)
     heights: Array  # (samples,) over the sole, standing
     guides: Array  # (samples,) for each, one of a few samples that is near it and on the same part
     girths: Array  # (segments,) the radius within which each is solid
@@ -71,11 +74,12 @@ def _leg_skin(character: Character, place: int) -> LegSkin:
     firsts, parts = [*leg.starts, leg.sole.foot], leg_parts(character, leg)
     pieces = [np.flatnonzero(parts == part).tolist() for part in range(len(firsts))]
     if leg.sole.skinned:
-        samples = sample_skin(character, pieces, _SPACING, _MOST_SAMPLES)
+        samples = sample_skin(character, pieces, _SPACING, _MOST_SAMPLES, sole=leg.sole.middle)
     else:
         points = np.vstack([character.posture.heads[leg.bones], leg.sole.probes.points + leg.sole.middle])
         samples = samples_on(character, [*leg.bones, *leg.sole.probes.bones[:, 0]], points)
-    bones = list(dict.fromkeys([*leg.bones, *samples.bones]))
+    sole_bones = character.sole_probes.bones[place].tolist()
+    bones = list(dict.fromkeys([*leg.bones, *samples.bones, *sole_bones]))
     shares = samples.weights @ np.equal.outer(parts[samples.bones], range(len(firsts)))
     girths = []
     for piece, top, bottom in zip(pieces, leg.joints, leg.joints[1:], strict=False):
@@ -84,17 +88,19 @@ def _leg_skin(character: Character, place: int) -> LegSkin:
     near_sole, near_hip = (length(samples.standing - end) < _NEAR_SOLE * size for end in (leg.sole.middle, leg.hip))
     on_end = (shares[:, -2] > 0.5) & ~character.has_foot[place]
     on_rim = length(samples.standing - leg.sole.middle) <= length(leg.sole.probes.points).max()
-    on_foot = (shares[:, -1] > 0.5) | (on_end & near_sole & on_rim)
+    heights = samples.standing[:, 2] - leg.sole.middle[2]
+    on_foot = (shares[:, -1] > 0.5) | (near_sole & on_rim & (on_end | (heights < _UNDERFOOT * size)))
     on_thigh = (shares[:, 0] > 0.5) & character.has_knee[place]  # a guard on it may hang down beside the foot
     upper = ~(on_foot | on_end | (near_sole & ~on_thigh) | near_hip)
-    heights = samples.standing[:, 2] - leg.sole.middle[2]
     is_low = bool((heights[upper] < _LOW * size).any())
     return LegSkin(
         samples,
         bones,
         np.array([bones.index(bone) for bone in samples.bones]),
+        np.array([bones.index(bone) for bone in sole_bones]),
         parts[bones],
         shares,
+        character.sole_probes.offsets[place, 3::4].T @ np.equal.outer(parts[sole_bones], range(len(firsts))),
         heights,
         _guides(samples.standing / size, shares.argmax(1)),
         np.array(girths),

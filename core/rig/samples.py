@@ -8,11 +8,12 @@ from functools import cached_property
 
 import numpy as np
 
-from ..math import Array, outermost, sphere_directions
+from ..math import Array, length, outermost, sphere_directions
 from ..math.skinning import Probes, Skin
 from .character import Character
 
 _EXTREMES = sphere_directions(26)  # the points that stick out farthest in these directions are always taken
+_NEAR_SOLE = 0.4  # leg lengths from a sole, beyond which points are ever farther apart. Tuned
 _AT_ONCE = 16  # points, whose distances to all the vertices are taken together
 _MOST_LOOKED_AT = 3000  # vertices; more would only make the choice slower
 
@@ -48,11 +49,17 @@ class Samples:
 
 
 def sample_skin(
-    character: Character, pieces: Sequence[Sequence[int]], spacing: float, most: int, below: float = np.inf
+    character: Character,
+    pieces: Sequence[Sequence[int]],
+    spacing: float,
+    most: int,
+    below: float = np.inf,
+    sole: Array | None = None,
 ) -> Samples:
     """Return the extremes of each piece's bones, and up to `most` more points that are `spacing` leg lengths apart.
 
     Only skin that stands `below` a height counts, if there is any. Bones with no skin give their joints.
+    Points are closest together near the middle of a `sole`.
     """
     skeleton, posture, bones = character.skeleton, character.posture, [bone for piece in pieces for bone in piece]
     vertices = skeleton.vertices_of(bones)
@@ -67,9 +74,11 @@ def sample_skin(
     vertices = vertices[:: 1 + len(vertices) // _MOST_LOOKED_AT]
     columns = posture.points[vertices].T.copy()
 
+    shares = 1 if sole is None else 1 / (1 + (length(columns.T - sole) / (_NEAR_SOLE * character.leg_length)) ** 4)
+
     def squares_to(chosen: list[int]) -> Array:
         apart = columns[:, None] - posture.points[chosen].T[..., None]
-        return np.asarray(np.square(apart, out=apart).sum(0).min(0))
+        return np.asarray(np.square(apart, out=apart).sum(0).min(0) * shares)
 
     distinct = list(set(taken))  # A few at a time stay in the processor's cache.
     nearest = np.min([squares_to(distinct[at : at + _AT_ONCE]) for at in range(0, len(distinct), _AT_ONCE)], 0)

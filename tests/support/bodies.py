@@ -40,5 +40,26 @@ def long_spined():
     return [*ROOT, *trunk, *tail, *legs], _pairs("fore0 fore1 fore2", "hind0 hind1 hind2")
 
 
+def armoured():
+    """Pointed legs that fold backward, each with a guard that hangs from the thigh to behind the foot."""
+    def leg(name, parent, y):
+        joints = [(0.3, y, 0.56), (0.3, y + 0.26, 0.4), (0.3, y + 0.42, 0.4), (0.3, y + 0.34, 0.02)]
+        guard = chain(f"{name}_guard", f"{name}0", [(0.3, y + 0.5, 0.5), (0.3, y + 0.48, 0.2)], 0.07)
+        return [*chain(f"{name}0 {name}1 {name}2", parent, joints, [0.07, 0.06, 0.05, 0.02]), *guard]
+
+    trunk = chain("hips chest head", "root", [(0, y, 0.62) for y in (0.5, -0.2, -0.8, -1.1)], 0.15)
+    legs = mirrored([*leg("fore", "chest", -0.85), *leg("hind", "hips", 0.3)])
+    return [*ROOT, *trunk, *legs], _pairs("fore0 fore1 fore2", "hind0 hind1 hind2")
+
+
+def wading():
+    """A bird's thin shank, which slants back over the step behind it."""
+    joints = [(0.1, y, z) for y, z in ((0, 0.8), (-0.12, 0.58), (0.16, 0.3), (0, 0.02), (-0.14, 0.02), (-0.27, 0.02))]
+    leg = chain("thigh shin shank foot toe", "hips", joints, [0.07, 0.04, 0.02, 0.02, 0.018, 0.015])
+    trunk = chain("hips chest neck head", "root",
+                  [(0, 0.15, 0.82), (0, -0.1, 0.88), (0, -0.3, 0.95), (0, -0.36, 1.2), (0, -0.55, 1.2)], 0.08)
+    return [*ROOT, *trunk, *mirrored(leg)], _pairs("thigh shin shank foot toe")
+
+
 HARD_ON_TERRAIN = (stubby, long_footed, one_boned, long_spined, crab)
 # fmt: on

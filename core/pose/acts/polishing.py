@@ -14,7 +14,6 @@ from ...styles.style import Style
 from ...work import Work
 from ..feet import Feet
 from ..joining import replayed
-from ..limbs.solver import solve_limbs
 from ..planting import plant_legs
 from ..pose import Pose
 from .hands import reach_hands
@@ -49,8 +48,7 @@ def under_polish(pose: Pose, style: Style, rhythm: Rhythm) -> Work[tuple[Pose, A
     free = replace(rhythm, contacts=replace(rhythm.contacts, down=rhythm.contacts.down & ~keyed))
     soles = placed.soles - placed.flat[..., 2] * (keyed * character.leg_length)[..., None]
     placed = _on_toes(character, polished, replace(placed, soles=soles))
-    shortfall = yield from plant_legs(polished, style, free, placed, lowers=False)
-    yield from solve_limbs(polished, rhythm, placed)
+    shortfall = yield from plant_legs(polished, style, rhythm, placed, held=free)
     reach_hands(polished, rhythm, style.settings.solver, helped=False)
 
     clip = polish.undoing().added_to(polished.animation(plan.fps))

@@ -1,4 +1,4 @@
-"""What a planted foot stands on while the limb solver raises its heel."""
+"""What planted feet stand on while the limb solver bends their legs and raises their heels."""
 
 from __future__ import annotations
 
@@ -6,35 +6,49 @@ from functools import cached_property
 
 import numpy as np
 
-from ...math import Array, axis_angle, dot, rotate
-from ...styles.rhythm import Rhythm
+from ...math import Array, dot
+from ...rig.leg_model import FootKind
 from ..feet import Feet
-from ..foot_lock import FootLock
-from ..planting import sole_points_over
+from ..foot_lock import FootLock, sole_points_over
 from ..pose import Pose
+from .freedoms import PosedLimb
+
+_HEEL_RISE = 0.2  # radians. Tuned
 
 
 class Bearings:
-    """A foot is held by its tip. Toes that are in the air come down first, and those over an edge go on down."""
+    """The foot lock watches the soles' skin in every round, so the solver cannot undo it."""
 
-    def __init__(self, pose: Pose, rhythm: Rhythm, feet: Feet) -> None:
-        self._pose, self._rhythm, self._feet = pose, rhythm, feet
+    def __init__(self, pose: Pose, feet: Feet, lock: FootLock) -> None:
+        self._pose, self._feet, self._lock = pose, feet, lock
 
-    def moves(self, leg: int, tips: Array, pitches: Array) -> Array:
-        """Return how far the tips (frames, 3) move for the sole to stay on its ground with so much more pitch."""
-        moves = np.zeros(tips.shape)
-        if len(frames := np.flatnonzero(pitches > 0)):
-            points, gaps = (each[frames, leg] for each in self._probes)
-            turns, arms = axis_angle(self._feet.left[frames, leg], pitches[frames]), points - tips[frames, None]
-            swept, ups = rotate(turns[:, None], arms) - arms, self._feet.flat[frames, leg, :, 2]
-            heights = gaps - gaps.min(1, keepdims=True) + dot(swept, ups[:, None])
-            swept = swept[np.arange(len(frames)), heights.argmin(1)]
-            moves[frames] = ups * (dot(swept, ups) - heights.min(1))[:, None] - swept
+    def missed(self, limbs: list[PosedLimb]) -> Array:
+        """Return how far each planted sole must move (frames, legs, 3) to be as still as it was before the solver."""
+        moves = np.zeros(self._feet.soles.shape)
+        if bent := [(limb, frames) for limb in limbs if len(frames := np.flatnonzero(limb.spent.any(1) & limb.down))]:
+            (probes, left), places = self._planted, [limb.place for limb, _ in bent]
+            for limb, frames in bent:
+                probes[frames, limb.place] = limb.sole_points(frames) - self._feet.soles[frames, limb.place, :, None]
+            moves[:, places] = (self._lock.moves(probes) - left)[:, places]
         return moves
 
+    def holds(self, limb: PosedLimb, frames: Array) -> tuple[Array, Array]:
+        """Return the point (frames, 3) that the leg is held by, and its shares of the parts.
+
+        In the air that is the ankle. On the ground it is the skin that would bear if the heel rose a little.
+        """
+        points, shares = limb.joints[frames, -1], np.eye(len(limb.firsts))[np.full(len(frames), limb.held_part)]
+        if len(rows := np.flatnonzero(np.asarray(limb.down)[frames])):
+            own = frames[rows], limb.place
+            probes = limb.sole_points(frames[rows]).swapaxes(1, 2)
+            ahead, _, up = self._feet.flat[own].transpose(2, 0, 1)
+            tilted = up - _HEEL_RISE * ahead * (limb.leg.sole.kind is FootKind.SOLE)
+            bearing = (dot(probes, tilted[:, None]) - self._lock.bumps[own]).argmin(1)
+            points[rows], shares[rows] = probes[np.arange(len(rows)), bearing], limb.skin.sole_shares[bearing]
+        return points, shares
+
     @cached_property
-    def _probes(self) -> tuple[Array, Array]:
-        """The soles' probes as they were planted (frames, legs, probes, 3), and their heights over the ground."""
-        feet, probes = self._feet, sole_points_over(self._pose, self._feet)
-        heights = FootLock(self._pose, self._rhythm, feet.soles, feet.flat).over_ground(probes)[:, :, 2]
-        return probes.swapaxes(2, 3) + feet.soles[:, :, None], heights
+    def _planted(self) -> tuple[Array, Array]:
+        """The soles' probes (frames, legs, 3, probes), which are kept current, and what the lock left undone."""
+        probes = sole_points_over(self._pose, self._feet.soles)
+        return probes, self._lock.moves(probes)

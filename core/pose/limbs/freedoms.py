@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...math import DEGREE, TINY, Array, cross, dot, from_rotvec, inverse, rotate, signed_angle, to_rotvec, unit
+from ...math import DEGREE, TINY, Array, cross, from_rotvec, inverse, rotate, signed_angle, to_rotvec, unit
 from ...rig.leg_model import FootKind, LegKind, LegModel
 from ...rig.leg_skin import leg_skins, stray_levers
 from ..pose import Pose
@@ -32,15 +32,7 @@ class PosedLimb:
         self.firsts = [*leg.starts, min(leg.sole.foot, len(leg.bones) - 1)]  # each part's first bone
         self.joints = self.heads[:, self.firsts]
         self.joints[:, -1] = pose.carried(leg.bones[self.firsts[-1]], leg.joints[-1])
-        # A foot in the air is held by its ankle, and a planted one by its tip, so that its heel can rise.
-        # A leg with no foot bone is held by the skin that it stands on.
-        self.down, self.held_part = down, count - (leg.sole.kind is not FootKind.SOLE)
-        tips = pose.carried(leg.bones[-1], leg.sole.middle + leg.sole.tip)
-        if self.held_part < count:
-            probes = pose.carried(leg.bones[-1], leg.sole.middle + leg.sole.probes.points)
-            heights = dot(probes, pose.plan.trajectory.home_rotations[:, place, None, :, 2])
-            tips = probes[np.arange(len(probes)), heights.argmin(1)]
-        self.holds = np.where(np.reshape(down, (-1, 1)), tips, self.joints[:, -1])
+        self.down, self.held_part = down, count - (leg.sole.kind is not FootKind.SOLE)  # the part that it stands on
         self.pivots = np.array([0, 0, *range(count), count, 0])  # the joint that each freedom is at
         self.spent = np.zeros((len(self.joints), len(self.pivots)))
         self.is_bent = False
@@ -56,6 +48,12 @@ class PosedLimb:
         """Return the samples of its skin (frames, points, axes)."""
         own = frames[:, None], self.skin.carriers, axes
         return self.skin.samples.from_posture(self.turns[own], self.heads[own])
+
+    def sole_points(self, frames: Array) -> Array:
+        """Return the probes of its sole (frames, 3, probes)."""
+        probes = self.pose.character.standing_sole_probes.part(np.array([self.place]))
+        own = frames[:, None, None], self.skin.sole_carriers
+        return probes.skinned(self.turns[own], self.heads[own])[:, 0]
 
     def axes(self, frames: Array) -> Array:
         """Return each freedom's axis (frames, freedoms, 3)."""
@@ -95,8 +93,6 @@ class PosedLimb:
         by, self.joints[frames] = np.stack(turns, 1)[:, parts], np.stack(joints, 1)
         self.turns[place] = by @ self.turns[place]
         self.heads[place] = self.joints[frames][:, parts] + rotate(by, self.heads[place] - old[:, parts])
-        held = self.held_part
-        self.holds[frames] = joints[held] + rotate(turns[held], self.holds[frames] - old[:, held])
         self.spent[frames] += steps
         self.is_bent = True
 

@@ -62,7 +62,8 @@ def in_ground(limb: PosedLimb, frames: Array, down: Array, room: Array) -> Push:
     points = limb.points(frames[rows])
     distances, ways = around.distances(points, frames[rows], limb.place, skin.guides)
     # Where the way out is not up, the edge of a step may be poking between two samples.
-    edges = _EDGE_ROOM * np.minimum(_EDGE_GAIN * (1 - (ways @ up[rows, :, None])[..., 0]), 1) * ~skin.on_foot
+    edge_room = np.clip(skin.heights / limb.size, 0, _EDGE_ROOM) * ~skin.on_foot
+    edges = edge_room * np.minimum(_EDGE_GAIN * (1 - (ways @ up[rows, :, None])[..., 0]), 1)
     depths = np.maximum(planted, room[rows, None]) + edges - (distances - sunk) / limb.size
     low, columns = deep = np.nonzero(depths > 0)
     return Push(rows[low], points[deep], skin.shares[columns], ways[deep], depths[deep])

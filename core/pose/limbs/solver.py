@@ -15,6 +15,7 @@ from ...rig.leg_model import FootKind
 from ...styles.rhythm import Rhythm
 from ...work import Work
 from ..feet import Feet
+from ..foot_lock import FootLock
 from ..pose import Pose
 from .bearing import Bearings
 from .freedoms import PITCH, SLIDE, PosedLimb
@@ -25,6 +26,8 @@ from .neighbours import Neighbours
 _ROUNDS = 13
 _SETTLING_ROUNDS = 2  # the very last, in which only planted feet are put back
 _LARGEST_STEP = 0.3  # radians in a round, beyond which a straight line is a poor guess
+_LEAST_TRUST = 0.05  # the same, once a leg has turned back several times
+_TURNING_BACK = 0.7  # the cosine between one step and the reverse of the last, from which it counts as that
 _SMOOTHING = 0.07  # cycles over which a change fades
 _SPREAD = 4  # times that span, for which frames on both sides of a fault take part
 _SWING_ROOM = 0.019  # leg lengths that all the skin of a leg in the air keeps from the ground
@@ -43,14 +46,17 @@ _PLANTED_COST = 4e4
 _LOCKED_COST = 1e7
 
 
-def solve_limbs(pose: Pose, rhythm: Rhythm, feet: Feet) -> Work[None]:
+def solve_limbs(pose: Pose, rhythm: Rhythm, feet: Feet, lock: FootLock) -> Work[None]:
     limbs = [PosedLimb(pose, place, down) for place, down in enumerate(rhythm.contacts.down.T)]
-    neighbours, bearings = Neighbours(limbs), Bearings(pose, rhythm, feet)
+    neighbours, bearings = Neighbours(limbs), Bearings(pose, feet, lock)
     busy = [_Solve(limb, neighbours, bearings, rhythm, feet) for limb in limbs]
     for rounds_left in reversed(range(_ROUNDS)):
+        if not busy:
+            break
+        missed = bearings.missed([each.limb for each in busy])
         for each in list(busy):
             yield
-            if not each.step(rounds_left):
+            if not each.step(rounds_left, missed[:, each.limb.place]):
                 busy.remove(each)
     for limb in limbs:
         limb.write()
@@ -71,9 +77,9 @@ class _Solve:
         left, coming = rhythm.contacts.step[:, place], rhythm.contacts.coming[:, place]
         seconds = np.minimum(time.times - rhythm.steps.lift[left], rhythm.steps.land[coming] - time.times)
         self.room = np.minimum(_SWING_ROOM * np.clip(seconds / _TAKING_OFF, 0, 1), feet.lift[:, place] / limb.size)
-        self.holds = limb.holds.copy()
+        self.last, self.trust = 0 * limb.spent, np.full(time.frames, _LARGEST_STEP)
 
-    def step(self, rounds_left: int) -> bool:
+    def step(self, rounds_left: int, missed: Array) -> bool:
         """Take one step toward the limits. Returns whether one was needed."""
         limb, looked, frames, pushes = self.limb, self.rows, self.frames[self.rows], []
         settling = rounds_left < _SETTLING_ROUNDS
@@ -81,8 +87,7 @@ class _Solve:
         if bound:
             pushes.append((in_ground(limb, frames, self.down[frames], self.room[frames]), _LIMIT_COST))
             pushes += [(push, _MEETING_COST) for push in self.neighbours.pushes(limb, frames)]
-        holds = self.holds + self.bearings.moves(limb.place, self.holds, limb.spent[:, PITCH] * self.down)
-        missed = (holds - limb.holds) / limb.size * self.down[:, None]
+        missed = missed / limb.size * self.down[:, None]
         excess, past = too_fast(limb, self.time) * bound, limb.past_limits() * bound
         faults = (length(missed) > _PLANTED) | (np.hstack([excess, np.abs(past)]).max(1) * _TURN_LEVER > UNSEEN)
         for push, _ in pushes:
@@ -100,9 +105,8 @@ class _Solve:
         limb, frames, joined = self.limb, self.frames[self.rows], np.diff(self.rows) == 1
         axes, costs = limb.axes(frames), self._costs(frames)
         system = SmoothSteps(costs, joined, self.smoothing * (not settling))
-        foot = np.eye(len(limb.firsts))[np.full(len(frames), limb.held_part)]
         holding = 1 / (bump(self.swing[frames]) ** 2 / _SWING_COST + 1 / _PLANTED_COST)
-        system.ask_of_all(limb.slopes(frames, axes, limb.holds[frames], foot), missed[frames], holding)
+        system.ask_of_all(limb.slopes(frames, axes, *self.bearings.holds(limb, frames)), missed[frames], holding)
         for push, cost in pushes:
             kept = np.isin(looked[push.rows], self.rows)
             rows = np.searchsorted(self.rows, looked[push.rows[kept]])
@@ -121,7 +125,12 @@ class _Solve:
         steps[-1] = steps[0 if self.time.loop else -1]
         steps[self.down, PITCH] = np.maximum(steps[:, PITCH], -limb.spent[:, PITCH])[self.down]
         bent = np.flatnonzero(largest := np.abs(steps).max(1))
-        limb.bend(bent, steps[bent] * np.minimum(_LARGEST_STEP / largest[bent, None], 1))
+        # A leg that goes to and fro between two limits has to settle between them.
+        back = dot(steps, self.last) < -_TURNING_BACK * length(steps) * length(self.last)
+        self.trust[back] = np.maximum(np.minimum(self.trust, np.abs(self.last).max(1)) / 2, _LEAST_TRUST)[back]
+        steps[bent] *= np.minimum((_LARGEST_STEP if settling else self.trust[bent]) / largest[bent], 1)[:, None]
+        self.last = steps
+        limb.bend(bent, steps[bent])
 
     def _costs(self, frames: Array) -> Array:
         """A leg that stands on a shoe with no bone cannot move at all, since that would roll the shoe."""

@@ -13,7 +13,7 @@ from ...math.tridiagonal import EvenSteps
 from ...styles.rhythm import Rhythm
 from ...work import Work
 from ..feet import Feet
-from ..planting import sole_points_over
+from ..foot_lock import sole_points_over
 from ..pose import Pose
 from .freedoms import PITCH, SLIDE, PosedLimb
 from .limits import UNSEEN, in_ground
@@ -54,7 +54,7 @@ def solve_take(pose: Pose, rhythm: Rhythm, feet: Feet) -> Work[None]:
         return
     taken = [_ways(pose.base.heads[:, leg.bones] @ pose.trajectory[0].swapaxes(1, 2)) for leg in character.legs]
     repeat = pose.trajectory[0][-1] @ pose.trajectory[0][0].T
-    soles = sole_points_over(pose, feet) / character.leg_length
+    soles = sole_points_over(pose, feet.soles) / character.leg_length
     busy = [
         _Solve(PosedLimb(pose, place), rhythm, feet, own, soles[:, place], repeat) for place, own in enumerate(taken)
     ]
@@ -65,7 +65,7 @@ def solve_take(pose: Pose, rhythm: Rhythm, feet: Feet) -> Work[None]:
             if not each.step(soles[:, each.limb.place], sharpest, rounds_left < _SETTLING_ROUNDS):
                 busy.remove(each)
             each.limb.write()
-        soles = sole_points_over(pose, feet) / character.leg_length
+        soles = sole_points_over(pose, feet.soles) / character.leg_length
 
 
 def _ways(heads: Array) -> Array:

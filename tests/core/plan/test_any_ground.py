@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from footfall import api
+from footfall.core.rig.leg_skin import leg_skins
 from footfall.scene.generated.course import add_path, extrude
 from support import bodies, examples, measure, motion, rigs
 
@@ -44,6 +45,46 @@ def test_a_body_crosses_stairs_a_ramp_and_rocks(design, from_example):
     measure.assert_sound(measure.score(rig, legs, ground=ground))
     assert not result.faults
     assert result.clip.plan.trajectory.position[-1, 1] == pytest.approx(-far * size, abs=0.1 * size)
+
+
+def assert_goes_down_stairs(rig, legs, size, reach):
+    edges = [(reach + 0.8 + 0.36 * step, -0.185 * (step + low)) for step in range(5) for low in (0, 1)]
+    ground = extrude("Ground", [np.array([(-8, 0), *edges, (20, edges[-1][1])])], size, 8)
+    path = add_path("Path", np.array([(0, 0, 0), (0, -(edges[-1][0] + reach + 1) * size, 0)]))
+    result = api.bake(rig, path=path, terrain=ground, fps=30)
+    measure.assert_sound(measure.score(rig, legs, ground=ground))
+    assert not result.faults
+    return result.clip
+
+
+@pytest.mark.parametrize("design", [bodies.armoured, bodies.wading])
+def test_what_sticks_out_behind_a_foot_clears_the_step_that_it_came_down(design):
+    clip = assert_goes_down_stairs(*built(design))
+    # Moved back into the steps, no skin may be passed over because the ground is lower beside it.
+    skin, frames = leg_skins(clip.character)[-1], np.array(clip.plan.kept)
+    points = skin.samples.skinned(clip.rotations[:, skin.samples.bones], clip.heads[:, skin.samples.bones])
+    points += (0, 0.1 * clip.character.leg_length, 0)
+    quick, each = (
+        clip.surroundings.distances(points, frames, len(clip.character.legs) - 1, guides)[0] < 0
+        for guides in (skin.guides, np.arange(len(skin.guides)))
+    )
+    assert each.any()
+    assert (quick == each).all()
+
+
+def test_a_sole_that_follows_the_shin_stays_planted_while_the_leg_gives_way_to_a_step():
+    rig, legs, size, reach = built(bodies.wading)
+    (skin,) = rig.children
+    for side, x in (("L", 1), ("R", -1)):
+        sole = [each.index for each in skin.data.vertices if each.co.z < 0.05 and each.co.x * x > 0]
+        skin.vertex_groups[f"shank.{side}"].add(sole, 0.3, "REPLACE")
+    assert_goes_down_stairs(rig, legs, size, reach)
+
+
+def test_a_guard_that_hangs_from_the_thigh_keeps_a_crouch_off_the_floor():
+    rig, legs, _, _ = built(bodies.armoured)
+    assert not api.bake(rig, crouch=1).faults
+    measure.assert_sound(measure.score(rig, legs))
 
 
 def test_a_long_tail_lies_along_the_slope_and_the_bend_behind_the_body():
