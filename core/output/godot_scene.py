@@ -34,6 +34,7 @@ def base_scene(name: str, model: str, sidecar: str, data: Mapping[str, Any], cli
         "safe_margin": 1e-3 * body["leg_length"],
         "script": _Raw('ExtResource("controller")'),
         "step_height": body["step_height"],
+        "crouch_height": body["crouch_height"],
         "gravity": body["gravity"],
         "jump_height": body["jump_height"],
         "feet": _path(f"{skeleton}/Feet"),

@@ -9,8 +9,10 @@ import numpy as np
 
 from ..errors import FootfallError
 from ..math import DEGREE, Array, X, Y, Z, rotate, unit, unrotate
+from ..pose.height import room_to_crouch
 from ..rig.character import Character
 from ..rig.leg_model import FootKind, LegKind, LegModel, chords_of
+from ..settings.full_set import CROUCH
 from .game import GameSkeleton
 from .sidecar import tidy
 from .spelling import bone_name
@@ -62,6 +64,7 @@ def _body(character: Character, scale: float) -> dict[str, Any]:
         "hip_height": tidy(character.hip_height * scale),
         "splay": tidy(character.splay),
         "height": tidy(height * scale),
+        "crouch_height": tidy((height - CROUCH * room_to_crouch(character)) * scale),
         "step_height": tidy(min(_STEP_HEIGHT * size, height / 2) * scale),
         "gravity": tidy(character.gravity * scale),
         "jump_height": tidy(_JUMP_HEIGHT * character.pendulum * scale),
@@ -111,7 +114,8 @@ def _leg(
         "foot_left": at_rest(leg.bones[-1] if ankle is None else ankle, Y),
         "foot_forward": at_rest(leg.bones[-1] if ankle is None else ankle, X),
         "points": [[named(bone), _rounded(point)] for bone, point in zip(carriers, to_file(rests))],
-        "corners": low[_corners(standing[low] / character.leg_length)].tolist(),
+        # A leg of one bone tips its sole every way, and not only about the ankle's hinge.
+        "corners": (low[_corners(standing[low] / character.leg_length)] if len(leg.bones) > 1 else low).tolist(),
     }
 
 

@@ -65,7 +65,7 @@ def wanted_heights(style: Style, rhythm: Rhythm) -> Array:
     """Return the style's bob (frames, rows), with the crouch and the breath that any style has."""
     character, settings = style.character, rhythm.settings
     crouch = np.maximum(settings.crouch, rhythm.gait.crouch) + _HEAVY_CROUCH * np.maximum(settings.weight, 0)
-    room = _room_to_crouch(character)
+    room = room_to_crouch(character)
     sinking = crouch * room + _BREATH_DIP * character.leg_length * rhythm.inhaled * settings.bounce
     # Between rows of legs, a lifted chest is lowered hips: legs that stand straight can give no more.
     tilt = np.outer(
@@ -96,7 +96,7 @@ def lowered(style: Style, rhythm: Rhythm, wanted: Array, excess: Array) -> Array
     vaulting = wanted - rhythm.time.cover(excess, _VAULT_SMOOTHING)
     level = wanted - rhythm.time.envelope(excess, rhythm.bob_span)
     # A style looks ahead for the troughs of the bob, and must not take a keyed crouch for one.
-    crouch = rhythm.settings.crouch[:, None] * _room_to_crouch(style.character)
+    crouch = rhythm.settings.crouch[:, None] * room_to_crouch(style.character)
     ridden = style.ride(rhythm, vaulting + crouch, level + crouch) - crouch
     return vaulting + (ridden - vaulting) * rhythm.activity[:, None]
 
@@ -111,6 +111,6 @@ def cushioning(rhythm: Rhythm, hips: Array, ups: Array, drop: Array, size: float
     return (time.cover(-bob, _CUSHION) + bob) * time.envelope(sharp, _CUSHION) if sharp.any() else sharp
 
 
-def _room_to_crouch(character: Character) -> float:
+def room_to_crouch(character: Character) -> float:
     deepest = _DEEPEST_CROUCH * (1 if character.has_knee.any() else _KNEELESS_CROUCH)
     return min(deepest * character.hip_height, _CROUCH_BELLY * max(character.belly, 0))

@@ -18,7 +18,7 @@ WAYS = {
 }
 _SIDES = {"Left": 1, "Right": -1}
 _SPRINT = 2.0  # Times the run's speed, for a creature that cannot gallop. Tuned.
-_CROUCH = 0.7  # The Crouch setting of the crouched clips. Tuned.
+CROUCH = 0.7  # The Crouch setting of the crouched clips. Tuned.
 _CROUCH_SPEED = 0.65  # Times the walk's speed, since bent legs take shorter steps. Tuned.
 _ARC_RATES = {"Walk": 40.0, "Run": 45.0, "Sprint": 35.0}  # Degrees a second. Tuned.
 
@@ -34,8 +34,8 @@ def full_set(legs: int) -> list[Entry]:
         "Idle": {"motion": "idle"},
         **{f"Idle{kind.title()}": {"motion": "idle", "idle_kind": kind} for kind in ("shift", "look", "restless")},
         **gaits,
-        "CrouchIdle": {"motion": "idle", "crouch": _CROUCH},
-        "CrouchWalk": {"crouch": _CROUCH, "speed_factor": _CROUCH_SPEED},
+        "CrouchIdle": {"motion": "idle", "crouch": CROUCH},
+        "CrouchWalk": {"crouch": CROUCH, "speed_factor": _CROUCH_SPEED},
     }
     for gait in ("Walk", "Run"):
         clips |= {gait + way: {**gaits[gait], "direction": angle} for way, angle in WAYS.items()}

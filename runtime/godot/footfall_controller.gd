@@ -34,6 +34,8 @@ const GLANCING := 0.3  # the least share of its push that takes the character al
 @export var slope_slowing := 3.0
 ## The highest kerb that it climbs, in metres.
 @export var step_height := 0.3
+## How tall its collider is in a crouch, in metres. It stays down until there is room to stand.
+@export var crouch_height := 1.5
 @export var gravity := 9.81
 ## In metres.
 @export var jump_height := 0.5
@@ -72,7 +74,7 @@ var _wall := Vector3.ZERO
 
 @onready var _clips: Clips = Clips.of(feet.data)
 @onready var _motion := Motion.new(_clips)
-@onready var _stance := Stance.new(self, $Shape, _clips.body, step_height)
+@onready var _stance := Stance.new(self, $Shape, _clips.body, step_height, crouch_height)
 @onready var _tree: AnimationTree = $AnimationTree
 
 
@@ -148,7 +150,8 @@ func _tell_motion() -> void:
 	_motion.bearing = atan2(faced.x, faced.z) if faced else 0.0
 	_motion.pace = pace
 	_motion.turning = clampf(turning, -1.0, 1.0)
-	_motion.crouching = crouching
+	_stance.crouch(crouching and _motion.can_crouch())
+	_motion.crouching = _stance.crouched
 	_motion.response = maxf(response, 1e-3)
 	_motion.turn_rate = deg_to_rad(turn_rate)
 	_motion.air_control = air_control
@@ -182,6 +185,10 @@ func _feel_wall() -> void:
 		_wall = _stance.too_steep
 	elif is_on_wall() and is_on_floor():
 		_wall = (get_wall_normal() * Vector3(1, 0, 1)).normalized()
+	elif is_on_ceiling() and is_on_floor():  # A round top meets a lintel from below.
+		for index in get_slide_collision_count():
+			var normal := get_slide_collision(index).get_normal()
+			_wall = (normal * Vector3(1, 0, 1)).normalized() if normal.y < 0.0 else _wall
 	elif _wall and not test_move(global_transform, -_wall * 0.05 * leg_length):
 		_wall = Vector3.ZERO
 	var own := _wall * global_basis

@@ -24,6 +24,7 @@ const EDGE_SLOPES := Vector2(0.6, 8.0)  # the least and the most at which a foot
 const MOST_TWIST := 0.6  # radians between a planted foot and its clips
 const FINISH := 0.12  # the longest that a foot stays up once its clips have landed
 const SETTLING := 0.02
+const SETTLED := 0.002  # the height from which a foot that has landed is right on the ground
 const LETTING_GO := 0.08
 
 var limb: Limb
@@ -47,6 +48,7 @@ var _settled := Vector3.INF  # from the spot to natural, as a step of its own le
 var _warped := Vector3.ZERO  # how far the stride's scale has moved natural
 var _sunk := 0.0  # what is taken off the clips' height
 var _offsets := PackedVector3Array()  # of the sole's points from the spot, in the world
+var _settling := false  # it has landed, and is not yet right on the ground
 var _span := 0.0  # of the swing, in the clips' seconds
 var _finish := 0.0
 var _lift_pitch := 0.0
@@ -74,6 +76,7 @@ func reset(body: Transform3D) -> void:
 	_twist = 0.0
 	_sunk = 0.0
 	height = 0.0
+	raised = 0.0
 	spot = natural
 	_profile = null
 	var hold := foothold(natural, body)
@@ -150,7 +153,6 @@ func update(delta: float, body: Transform3D, step: Vector4, warp: Transform3D, l
 	_clear(body, clip_height - _sunk, ((spot - was) * Vector3(1, 0, 1)).length(), scale, before)
 	if remaining > 0.0:
 		return false
-	height += raised
 	_plant()
 	return true
 
@@ -169,7 +171,7 @@ func fly(delta: float, body: Transform3D, rise: float) -> void:
 	spot = natural + _shift + Vector3.UP * (spot.y + rise - natural.y) * keep
 	height = limb.points[limb.lowest].y * body.basis.get_scale().y - _sunk
 	_orient(body)
-	raised = maxf(_over_ground() - spot.y - height, 0.0)
+	raised = maxf(_over_ground(raised) - spot.y - height, 0.0)
 	_start = spot
 	_target = spot
 	_profile = null
@@ -276,10 +278,10 @@ func _lift(body: Transform3D) -> void:
 
 func _plant() -> void:
 	down = true
+	_settling = true
 	_settled = natural - spot if stepping else Vector3.INF
 	stepping = false
 	remaining = 0.0
-	raised = 0.0
 	_outward = Vector3.ZERO
 	var nearest: float = _box.front + _box.back
 	for edge in _profile.edges if _profile else []:
@@ -312,8 +314,12 @@ func _hold(delta: float, body: Transform3D) -> void:
 			least = point.dot(_normal)
 			move = was[index].lerp(was[limb.lowest], share) - point
 	spot += Vector3(move.x, -(move.x * _normal.x + move.z * _normal.z) / _normal.y, move.z)
-	raised = -least / _normal.y if least < INF else 0.0
-	height *= exp(-delta / SETTLING)
+	var over := height + raised
+	var resting := _over_ground(over) - spot.y if limb.is_boot else -INF  # A boot may span several steps.
+	raised = resting if is_finite(resting) else -least / _normal.y if least < INF else 0.0
+	# What is left of its swing's height dies away, and the foot then rolls right on the ground.
+	height = maxf(over - raised, 0.0) * exp(-delta / SETTLING) if _settling else 0.0
+	_settling = height > SETTLED * _ground.size
 
 
 ## `seconds` are those until the clips land. Once they have, or if they never lifted, the foot keeps its own time.
@@ -351,8 +357,9 @@ func _clear(body: Transform3D, clip_height: float, moved: float, scale: float, b
 	_flat = move_toward(_flat, float(hangs), maxf(before - remaining, 0.0) * 4.0)
 	limb.pitch_by(unrolled - minf(limb.pitch + unrolled, 0.0) * _flat)
 	_orient(body)
-	var clearance := minf(height, CLEARANCE * _ground.size)
-	raised = maxf(maxf(_over_edges() + minf(clearance, descent), _over_ground() + clearance) - spot.y - height, 0.0)
+	var clearance := height if limb.is_boot else minf(height, CLEARANCE * _ground.size)
+	var needed := maxf(_over_edges() + minf(clearance, descent), _over_ground(raised) + clearance) - spot.y - height
+	raised = needed if limb.is_boot and is_finite(needed) else maxf(needed, 0.0)  # A boot's heel may land under its spot.
 
 
 ## Takes the foot a share of the way that is left to its foothold. A `long` step never goes past that.
@@ -375,8 +382,11 @@ func _orient(body: Transform3D) -> void:
 	turn = Basis(Vector3.UP, _twist) * body.basis
 	if limb.foot >= 0:
 		turn = Basis(Quaternion(Vector3.UP, _normal)) * turn
-	_heading = body.basis.get_euler().y + limb.heading + _twist
 	var anchor := _anchor()
+	if limb.is_boot:
+		var leg := body.basis * (anchor - limb.hip)
+		turn = Limb.arc(leg, leg + (spot - body * anchor) * Vector3(1, 0, 1)) * turn
+	_heading = body.basis.get_euler().y + limb.heading + _twist
 	for index in _offsets.size():
 		_offsets[index] = turn * (limb.points[index] - anchor)
 
@@ -421,10 +431,11 @@ func _gap(ahead: float, offset: Vector3) -> float:
 
 
 ## Returns the least height of the sole at which none of its points is in the ground.
-func _over_ground() -> float:
+## A boot's heel may be far up a slope, so its rays start from the height that it `had` over the spot.
+func _over_ground(had: float) -> float:
 	var least := -INF
 	for offset in _offsets:
-		var hit := _ground.under(spot + offset * Vector3(1, 0, 1))
+		var hit := _ground.under(spot + Vector3(offset.x, had * float(limb.is_boot), offset.z))
 		if hit:
 			least = maxf(least, hit.position.y - offset.y)
 	return least

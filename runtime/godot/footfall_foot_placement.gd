@@ -15,6 +15,7 @@ const Limb := preload("footfall_limb.gd")
 const TELEPORT := 1.0  # in one frame
 const FARTHEST := 0.45  # from its clips, before a planted foot takes a step of its own
 const FARTHEST_AT_REST := 0.05
+const DRAGGED := 0.01  # out of its leg's reach, from which a planted foot may be only half as far
 const REST := 0.8  # shared among the feet: between two steps that tidy the stance
 const DEEPEST_DROP := 0.4  # of the hips' height, for a leg to reach
 const RISING := 0.25  # in which the body comes back up
@@ -145,6 +146,8 @@ func _mend_stance(body: Transform3D, planted: int) -> void:
 		if not foot.down:
 			continue
 		var distance := foot.misplacement(body) if resting else ((foot.natural - foot.spot) * Vector3(1, 0, 1)).length()
+		if not _rested and foot.limb.shortfall > DRAGGED * _clips.body.leg_length:
+			distance *= 2.0
 		if distance > farthest:
 			worst = foot
 			farthest = distance
@@ -168,7 +171,7 @@ func _fit_ground(delta: float, body: Transform3D) -> float:
 	var to_body := body.affine_inverse()
 	var mean := Vector3.ZERO
 	for foot in _feet:
-		mean += to_body * foot.spot / _feet.size()
+		mean += to_body * (foot.spot + Vector3.UP * foot.raised * float(foot.limb.is_boot)) / _feet.size()
 	if _feet.size() > 2:
 		var rises := Vector3.ZERO
 		var spreads := Vector3.ZERO

@@ -60,6 +60,11 @@ func under(point: Vector3) -> Dictionary:
 	return hit
 
 
+## Returns the hit on what is within this height over a point.
+func over(point: Vector3, height: float) -> Dictionary:
+	return _cast(point, -height, mask)
+
+
 func profile(origin: Vector3, way: Vector3, length: float) -> Profile:
 	var found := Profile.new()
 	found.origin = origin

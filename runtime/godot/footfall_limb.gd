@@ -5,6 +5,7 @@ extends RefCounted
 
 const HALVINGS := 6  # of the search for how far to bend
 const EASY_REACH := 0.99  # of the straight leg; a knee that locks would pop
+const LEAST_SOLE := 0.15  # of a one-bone leg's length, from which its sole counts as broad
 
 var points := PackedVector3Array()  ## Of the sole, in the body's space.
 var lowest := 0
@@ -14,7 +15,9 @@ var pitch := 0.0  ## Toes down.
 var hip: Vector3
 var end: Vector3  ## The ankle, or the lowest point of a leg that has no foot.
 var reach := 0.0  ## From the hip to that end.
+var shortfall := 0.0  ## How far it fell short of its place when it was last posed.
 var foot: int  ## -1 for a leg that has none.
+var is_boot := false  ## The whole leg is one bone with a broad sole, which tips as the leg swings.
 
 var _skeleton: Skeleton3D
 var _bones: Array[int] = []  # the hip's, and then each hinge's
@@ -48,6 +51,8 @@ func _init(skeleton: Skeleton3D, to_model: Transform3D, data: Dictionary) -> voi
 	for point: Array in data.corners.map(func(index: int) -> Array: return data.points[index]) + [[data.engine_foot, data.sole]]:
 		_carriers.append(skeleton.find_bone(point[0]))
 		_rests.append(own_space.call(_carriers[-1]) * vector(point[1]))
+	var length := (own_space.call(_bones[0]) as Transform3D).affine_inverse().origin.distance_to(vector(data.sole))
+	is_boot = foot < 0 and _straight.is_empty() and data.box.front + data.box.back > LEAST_SOLE * length
 	points.resize(_rests.size() - 1)
 	_poses.resize(_bones.size())
 	_flat.resize(_bones.size())
@@ -102,8 +107,12 @@ func pitch_by(angle: float) -> void:
 
 ## Poses the leg. `trunk` and `sole` are the moves of the hip and of the foot, in the body's space.
 func solve(trunk: Transform3D, sole: Transform3D, from_body: Transform3D) -> void:
+	if is_boot:
+		_skeleton.set_bone_global_pose(_bones[0], from_body * sole * _poses[0])
+		return
 	var goal := trunk.affine_inverse() * (sole * ankle())
 	var distance := minf(hip.distance_to(goal), reach)
+	shortfall = hip.distance_to(goal) - distance
 	var limit := _folded if distance < hip.distance_to(end) else _straight
 	var share := _share_for(limit, distance)
 	var axis := (_poses[0].basis * _axis).normalized()
@@ -111,12 +120,10 @@ func solve(trunk: Transform3D, sole: Transform3D, from_body: Transform3D) -> voi
 	for index in _bends.size():
 		moves.append(moves[-1] * _about(_joint(index + 1), Basis(axis, share * (limit[index] - _bends[index]))))
 	var chord := moves[-1] * end - hip
-	var aim := _about(hip, _arc(chord, goal - hip))
-	if _bends.is_empty():  # A leg with no knee draws into its hip.
-		aim.origin += (goal - hip).normalized() * (distance - chord.length())
+	var aim := _about(hip, arc(chord, goal - hip))
+	# A leg that cannot fold so far, or has no knee, draws into its hip.
+	aim.origin += (goal - hip).normalized() * (distance - chord.length())
 	var carry := trunk * aim
-	if _bends.is_empty() and foot < 0:  # Its shoe has tipped with it.
-		carry.origin.y += _bottom(sole) - _bottom(carry)
 	for index in _bones.size():
 		_skeleton.set_bone_global_pose(_bones[index], from_body * carry * moves[index] * _poses[index])
 	if foot >= 0:
@@ -148,10 +155,6 @@ func _chord(limit: PackedFloat32Array, share: float) -> float:
 	return sqrt(sum.length_squared() + _aside * _aside)
 
 
-func _bottom(move: Transform3D) -> float:
-	return Array(move * points).map(func(point: Vector3) -> float: return point.y).min()
-
-
 func _find_lowest() -> void:
 	for index in points.size():
 		if points[index].y < points[lowest].y:
@@ -167,6 +170,6 @@ static func _about(point: Vector3, turn: Basis) -> Transform3D:
 
 
 ## Quaternion's own shortest arc rounds small turns to none.
-static func _arc(from: Vector3, to: Vector3) -> Basis:
+static func arc(from: Vector3, to: Vector3) -> Basis:
 	var axis := from.normalized().cross(to.normalized())
 	return Basis(axis.normalized(), from.angle_to(to)) if axis.length() > 1e-6 else Basis.IDENTITY

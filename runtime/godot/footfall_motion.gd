@@ -32,7 +32,7 @@ var pace := 1.0
 var turning := 0.0  ## Up to 1, to the left.
 var bearing := 0.0  ## Radians to the left that the body should come to face.
 var faces_travel := false
-var crouching := false
+var crouching := false  ## Only if it can.
 var flight := 0.0  ## How much of a jump has passed: 0.5 at the top.
 
 var response := 0.3
@@ -73,6 +73,10 @@ func _init(clips: Clips) -> void:
 	playing = _clips.Idle
 	weights[playing] = 1.0
 	times[playing] = 0.0
+
+
+func can_crouch() -> bool:
+	return _gaits.has("CrouchWalk")
 
 
 ## Begins a jump, if the set has one. The body should leave the ground once the state is FLIGHT.
@@ -156,7 +160,7 @@ func _goal() -> Vector3:
 	var way := Vector3.BACK * wish.length() * clampf(cos(bearing) - cos(TURN_ANGLES.y), 0.0, 1.0) if faces_travel else wish
 	if way.is_zero_approx() or state == State.WIND_UP:
 		return Vector3.ZERO
-	if _is_crouched():
+	if crouching:
 		return Gaits.velocity_of(_gaits.toward("CrouchWalk", way)) * way.length()
 	var level := way.length() * clampf(pace, 0.0, _gaits.upright.size())
 	var faster := clampi(ceili(level - 1e-4) - 1, 0, _gaits.upright.size() - 1)
@@ -217,7 +221,7 @@ func _follow_clip(delta: float) -> float:
 func _choose(goal: Vector3) -> void:
 	var speed := velocity.length()
 	var standing := speed < STANDING * _walk
-	var plain := not _is_crouched() and not turning
+	var plain := not crouching and not turning
 	if state == State.WIND_UP and times[playing] >= playing.flight.x:
 		state = State.FLIGHT
 		flight = 0.0
@@ -264,7 +268,7 @@ func _still_suits(goal: Vector3, plain: bool) -> bool:
 
 ## Returns the pivot that an about-turn in a run calls for, or null.
 func _pivot() -> Clip:
-	if state == State.FLIGHT or not faces_travel or absf(bearing) < ABOUT_TURN or velocity.z < RUNNING * _walk or _is_crouched():
+	if state == State.FLIGHT or not faces_travel or absf(bearing) < ABOUT_TURN or velocity.z < RUNNING * _walk or crouching:
 		return null
 	return _clips.get("RunPivotLeft" if bearing > 0.0 else "RunPivotRight")
 
@@ -276,7 +280,7 @@ func _loops() -> Dictionary:
 	if speed > STANDING * _walk / 2.0:
 		var least := INF
 		var gait_was := _gait
-		for gait: String in ["CrouchWalk"] if _is_crouched() else _gaits.upright:
+		for gait: String in ["CrouchWalk"] if crouching else _gaits.upright:
 			var loops := _gaits.toward(gait, velocity)
 			var misfit := absf(log(speed / Gaits.velocity_of(loops).length())) - KEEP_GAIT * float(gait == gait_was)
 			if loops and misfit < least:
@@ -285,10 +289,10 @@ func _loops() -> Dictionary:
 				_gait = gait if _clips.has(gait) else "Walk"
 		_gaits.lean(_gait, found, yaw_rate)
 	var on_the_spot: Clip = _clips.get("TurnLeft" if yaw_rate > 0.0 else "TurnRight")
-	if not found and on_the_spot and absf(yaw_rate) > STANDING * _spot_rate and not _is_crouched():
+	if not found and on_the_spot and absf(yaw_rate) > STANDING * _spot_rate and not crouching:
 		found = {on_the_spot: 1.0}
 		_gait = "Walk"
-	return found if found else {_clips.CrouchIdle if _is_crouched() else _clips.Idle: 1.0}
+	return found if found else {_clips.CrouchIdle if crouching else _clips.Idle: 1.0}
 
 
 func _shown_by(loops: Dictionary) -> Vector2:
@@ -389,7 +393,3 @@ func _steps(clip: Clip) -> bool:
 
 func _is_straight(way: Vector3) -> bool:
 	return way.z > 0.0 and way.angle_to(Vector3.BACK) < STRAIGHT
-
-
-func _is_crouched() -> bool:
-	return crouching and _gaits.has("CrouchWalk")

@@ -13,11 +13,15 @@ const TILTING := 0.15  # seconds
 var slope := Vector3.ZERO  ## The ground's rise to the left and ahead.
 var grade := 0.0  ## How steep the way is, up or down, here or a step ahead.
 var too_steep := Vector3.ZERO  ## The level way down from any ground under a ray that cannot be climbed.
+var crouched := false
 
 var _body: CharacterBody3D
 var _ground := Ground.new()
 var _shape: CollisionShape3D
 var _shape_rest: Transform3D
+var _shapes: Array[Shape3D]  # standing and crouched
+var _ducking: float  # how much lower the second one's top is
+var _crown: Array[Vector3] = []  # on that top, round its rim and in the middle
 var _tilts: bool
 var _rays: Array[CollisionShape3D] = []
 var _pad := CollisionShape3D.new()  # stands in for the rays on a WorldBoundaryShape3D, which they pass through
@@ -27,11 +31,16 @@ var _give := 0.0  # how far the shapes are over the body
 
 
 ## `data` is the sidecar's body.
-func _init(body: CharacterBody3D, shape: CollisionShape3D, data: Dictionary, step_height: float) -> void:
+func _init(body: CharacterBody3D, shape: CollisionShape3D, data: Dictionary, step_height: float, crouch_height: float) -> void:
 	_body = body
 	_shape = shape
 	_shape_rest = shape.transform.translated(Vector3.UP * (step_height - data.step_height))
 	_tilts = shape.shape is ConvexPolygonShape3D
+	_ducking = clampf(data.height - crouch_height, 0.0, 0.9 * (data.height - data.step_height))
+	_shapes = [shape.shape, _lowered(shape.shape)]
+	for left: float in [-data.box.side, 0.0, data.box.side]:
+		for ahead: float in [-data.box.back, 0.0, data.box.front]:
+			_crown.append(Vector3(left, data.height - _ducking, ahead))
 	_ground.size = data.leg_length
 	var base: Dictionary = data.base
 	_spots = [Vector3.BACK * base.front, Vector3.FORWARD * base.back, Vector3.RIGHT * base.side, Vector3.LEFT * base.side]
@@ -69,6 +78,32 @@ func move(delta: float, flying: bool) -> void:
 	grade = lerpf(grade, _feel_way(), 1.0 - exp(-delta / TILTING))
 	if not was.is_equal_approx(Vector3(slope.x, _give, slope.z)):
 		_place_shapes()
+
+
+## Lowers the collider, or raises it once there is room.
+func crouch(wanted: bool) -> void:
+	if wanted == crouched or (crouched and _crown.any(_is_covered)):
+		return
+	crouched = wanted
+	_shape.shape = _shapes[int(crouched)]
+	_place_shapes()
+
+
+func _is_covered(spot: Vector3) -> bool:
+	return not _ground.over(_body.global_transform * (spot + Vector3.UP * (_give + slope.dot(spot))), _ducking).is_empty()
+
+
+## Returns a copy with a lower top, since all characters of a scene share its shapes.
+func _lowered(shape: Shape3D) -> Shape3D:
+	var copy: Shape3D = shape.duplicate()
+	if copy is ConvexPolygonShape3D:
+		var top: float = Array(copy.points).map(func(point: Vector3) -> float: return point.y).max() - _ducking
+		copy.points = Array(copy.points).map(func(point: Vector3) -> Vector3: return point.min(Vector3(INF, top, INF)))
+	elif copy is BoxShape3D:
+		copy.size.y -= _ducking
+	elif "height" in copy:
+		copy.height -= _ducking
+	return copy
 
 
 func _feel_ground() -> Vector3:
@@ -115,7 +150,8 @@ func _rise(heights: Array[float], first: int) -> float:
 
 func _place_shapes() -> void:
 	var tilt := Basis(Vector3.RIGHT, -atan(slope.z)) * Basis(Vector3.BACK, atan(slope.x)) if _tilts else Basis.IDENTITY
-	_shape.transform = Transform3D(tilt, Vector3.UP * _give) * _shape_rest
+	var sunk := _ducking / 2.0 if crouched and not _tilts else 0.0  # Any shape but a hull shrinks about its middle.
+	_shape.transform = Transform3D(tilt, Vector3.UP * (_give - sunk)) * _shape_rest
 	_pad.position.y = _pad.shape.radius + _give
 	for index in _rays.size():
 		var top := _spots[index] + Vector3.UP * (_length + _give + slope.dot(_spots[index]))

@@ -45,6 +45,7 @@ export class Character extends THREE.Group {
     super();
     const { body, legs } = (this.#library = libraryOf(gltf, data));
     Object.assign(this, { gravity: body.gravity, jumpHeight: body.jump_height, stepHeight: body.step_height });
+    this.crouchHeight = body.crouch_height;
     this.rotation.order = "YXZ";
     this.add(gltf.scene);
     standing(this.#library).decompose(gltf.scene.position, gltf.scene.quaternion, gltf.scene.scale);
@@ -127,10 +128,11 @@ export class Character extends THREE.Group {
     }
     const facesTravel = isZero(this.facing) && isZero(steering);
     const faced = yawed(facesTravel ? way : this.facing, -yaw);
-    const { pace, crouching, airControl } = this;
+    const { pace, airControl } = this;
+    this.#stance.crouch(this.crouching && this.#motion.canCrouch);
     Object.assign(this.#motion, {
       pace,
-      crouching,
+      crouching: this.#stance.crouched,
       airControl,
       facesTravel,
       wish: yawed(way, -yaw),

@@ -27,6 +27,7 @@ const EDGE_SLOPES = { least: 0.6, most: 8 }; // at which a foot goes up to an ed
 const MOST_TWIST = 0.6; // radians between a planted foot and its clips
 const FINISH = 0.12; // the longest that a foot stays up once its clips have landed
 const SETTLING = 0.02;
+const SETTLED = 0.002; // the height from which a foot that has landed is right on the ground
 const LETTING_GO = 0.08;
 
 export class Foot {
@@ -59,6 +60,7 @@ export class Foot {
   #outward = vector(); // over that edge, if there is one
   #profile;
   #support;
+  #settling = false; // it has landed, and is not yet right on the ground
 
   constructor(limb, home, box, ground) {
     Object.assign(this, { limb, home });
@@ -75,7 +77,7 @@ export class Foot {
   /** Forgets all, and stands where the clips have the foot. */
   reset(body) {
     this.spot = this.natural = placed(body, flat(this.limb.middle));
-    this.#twist = this.#sunk = this.height = 0;
+    this.#twist = this.#sunk = this.height = this.raised = 0;
     this.#profile = null;
     this.#plant();
     const hold = this.foothold(this.natural, body);
@@ -147,7 +149,6 @@ export class Foot {
     this.#sunk *= 1 - easing(delta, LETTING_GO);
     this.#clear(body, clipHeight - this.#sunk, flat(sub(this.spot, was)).length(), scale, before);
     if (this.remaining > 0) return false;
-    this.height += this.raised;
     this.#plant();
     return true;
   }
@@ -164,7 +165,7 @@ export class Foot {
     this.spot = add(add(this.natural, this.#shift), UP, (this.spot.y + rise - this.natural.y) * keep);
     this.height = this.#clipHeight(body) - this.#sunk;
     this.#orient(body);
-    this.raised = Math.max(this.#overGround() - this.spot.y - this.height, 0);
+    this.raised = Math.max(this.#overGround(this.raised) - this.spot.y - this.height, 0);
     this.#start = this.#target = this.spot;
     this.#profile = this.#support = null;
     [this.#span, this.#finish, this.remaining, this.stepping] = [0, FINISH / 2, 1, false];
@@ -268,7 +269,7 @@ export class Foot {
         scaled(way, Math.sign(ahead)),
       ];
     }
-    [this.down, this.stepping, this.remaining, this.raised, this.#profile] = [true, false, 0, 0, null];
+    [this.down, this.stepping, this.remaining, this.#settling, this.#profile] = [true, false, 0, true, null];
   }
 
   /** Keeps the point that carries the sole still, while the foot rolls as its clips have it. */
@@ -289,8 +290,12 @@ export class Foot {
       [move, least] = [was[index].clone().lerp(was[lowest], share).sub(point), point.dot(normal)];
     });
     this.spot = add(this.spot, move.setY(-flat(move).dot(normal) / normal.y));
-    this.raised = least < Infinity ? -least / normal.y : 0;
-    this.height *= 1 - easing(delta, SETTLING);
+    const over = this.height + this.raised;
+    const resting = this.limb.isBoot ? this.#overGround(over) - this.spot.y : -Infinity; // A boot may span several steps.
+    this.raised = Number.isFinite(resting) ? resting : least < Infinity ? -least / normal.y : 0;
+    // What is left of its swing's height dies away, and the foot then rolls right on the ground.
+    this.height = this.#settling ? Math.max(over - this.raised, 0) * (1 - easing(delta, SETTLING)) : 0;
+    this.#settling = this.height > SETTLED * this.#ground.size;
   }
 
   /** `seconds` are those until the clips land. Once they have, or if they never lifted, the foot keeps its own time. */
@@ -348,15 +353,21 @@ export class Foot {
     this.#flat = toward(this.#flat, Number(hangs), Math.max(before - this.remaining, 0) * 4);
     this.limb.pitchBy(unrolled - Math.min(this.limb.pitch + unrolled, 0) * this.#flat);
     this.#orient(body);
-    const clearance = Math.min(this.height, CLEARANCE * size);
-    const needed = Math.max(this.#overEdges() + Math.min(clearance, descent), this.#overGround() + clearance);
-    this.raised = Math.max(needed - this.spot.y - this.height, 0);
+    const clearance = this.limb.isBoot ? this.height : Math.min(this.height, CLEARANCE * size);
+    const clear = Math.max(this.#overEdges() + Math.min(clearance, descent), this.#overGround(this.raised) + clearance);
+    const needed = clear - this.spot.y - this.height;
+    // A boot's heel may land under its spot.
+    this.raised = this.limb.isBoot && Number.isFinite(needed) ? needed : Math.max(needed, 0);
   }
 
   #orient(body) {
     this.#turn = product(arc(UP, this.limb.foot ? this.#normal : UP), rotation(UP, this.#twist), basisOf(body));
     this.#heading = yawOf(body) + this.limb.heading + this.#twist;
     const anchor = this.#anchor();
+    if (this.limb.isBoot) {
+      const leg = turned(body, sub(anchor, this.limb.hip));
+      this.#turn.premultiply(arc(leg, add(leg, flat(sub(this.spot, placed(body, anchor))))));
+    }
     this.#offsets = this.limb.points.map((point) => sub(point, anchor).applyMatrix4(this.#turn));
   }
 
@@ -397,9 +408,13 @@ export class Foot {
     return Math.max(Math.abs(ahead - offset.dot(this.#profile.way)) - (LEAST_EDGE / 2) * this.#ground.size, 1e-6);
   }
 
-  /** The least height of the sole at which none of its points is in the ground. */
-  #overGround() {
-    const needs = (offset) => (this.#ground.under(add(this.spot, flat(offset)))?.point.y ?? -Infinity) - offset.y;
+  /**
+   * The least height of the sole at which none of its points is in the ground. A boot's heel may be far up a slope, so
+   * its rays start from the height that it `had` over the spot.
+   */
+  #overGround(had) {
+    const from = add(this.spot, UP, this.limb.isBoot ? had : 0);
+    const needs = (offset) => (this.#ground.under(add(from, flat(offset)))?.point.y ?? -Infinity) - offset.y;
     return Math.max(...this.#offsets.map(needs));
   }
 }

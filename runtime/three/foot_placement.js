@@ -17,6 +17,7 @@ import {
 const TELEPORT = 1; // in one frame
 const FARTHEST = 0.45; // from its clips, before a planted foot takes a step of its own
 const FARTHEST_AT_REST = 0.05;
+const DRAGGED = 0.01; // out of its leg's reach, from which a planted foot may be only half as far
 const REST = 0.8; // shared among the feet: between two steps that tidy the stance
 const DEEPEST_DROP = 0.4; // of the hips' height, for a leg to reach
 const RISING = 0.25; // in which the body comes back up
@@ -147,7 +148,9 @@ export class FootPlacement extends THREE.EventDispatcher {
     const resting = this.#rested > REST / Math.max(this.#feet.length, 4);
     let [worst, farthest] = [null, (resting ? FARTHEST_AT_REST : FARTHEST) * this.#ground.size];
     for (const foot of planted) {
-      const distance = resting ? foot.misplacement(body) : flat(sub(foot.natural, foot.spot)).length();
+      let distance = resting ? foot.misplacement(body) : flat(sub(foot.natural, foot.spot)).length();
+      const isDragged = !this.#rested && foot.limb.shortfall > DRAGGED * this.#library.body.leg_length;
+      if (isDragged) distance *= 2;
       if (distance > farthest) [worst, farthest] = [foot, distance];
     }
     if (resting) this.#rested = 0;
@@ -157,7 +160,7 @@ export class FootPlacement extends THREE.EventDispatcher {
   /** Fits a plane to the feet, and returns its height under the body. */
   #fitGround(delta, body) {
     const [toBody, { splay, leg_length: size }] = [inverse(body), this.#library.body];
-    const spots = this.#feet.map(({ spot }) => placed(toBody, spot));
+    const spots = this.#feet.map(({ spot, raised, limb }) => placed(toBody, add(spot, UP, limb.isBoot ? raised : 0)));
     const mean = spots.reduce((sum, spot) => sum.addScaledVector(spot, 1 / spots.length), vector());
     const moment = (first, second) =>
       spots.reduce((sum, spot) => sum + (spot[first] - mean[first]) * (spot[second] - mean[second]), 0);

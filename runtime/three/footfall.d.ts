@@ -88,6 +88,8 @@ export class Character extends Group<CharacterEvents> {
   slopeSlowing: number;
   /** The highest kerb that it climbs. */
   stepHeight: number;
+  /** How tall it is to walls and ceilings in a crouch. It stays down until there is room to stand. */
+  crouchHeight: number;
   gravity: number;
   jumpHeight: number;
   /** How hard it can push in the air, as a share of that on the ground. */

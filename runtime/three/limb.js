@@ -11,6 +11,7 @@ import {
 
 const BEND_HALVINGS = 6; // of the search for how far to bend
 const EASY_REACH = 0.99; // of the straight leg; a knee that locks would pop
+const LEAST_SOLE = 0.15; // of a one-bone leg's length, from which its sole counts as broad
 
 export class Limb {
   // All in the body's space: the sole's `points` and its `middle`, the `hip`, and the `end`, which is the ankle, or
@@ -19,6 +20,7 @@ export class Limb {
   heading = 0; // of the foot, in radians to the left
   pitch = 0; // toes down
   reach = 0; // from the hip to the end
+  shortfall = 0; // how far it fell short of its place when it was last posed
 
   #bones; // the hip's, and then each hinge's
   #limits;
@@ -41,6 +43,9 @@ export class Limb {
     this.#limits = { straight: angles("straight"), folded: angles("folded") };
     const [left, ahead] = [data.foot_left, data.foot_forward].map((way) => ownWay(this.foot, way));
     this.#axes = { hinge: ownWay(this.#bones[0], data.hinge_axis), left, ahead };
+    // The whole leg is one bone with a broad sole, which tips as the leg swings.
+    const length = originOf(inverse(ownSpace(this.#bones[0]))).distanceTo(vector(...data.sole));
+    this.isBoot = !this.foot && !data.hinges.length && data.box.front + data.box.back > LEAST_SOLE * length;
     const points = [...data.corners.map((index) => data.points[index]), [data.engine_foot, data.sole]];
     this.#carried = points.map(([name, point]) => [bone(name), placed(ownSpace(bone(name)), vector(...point))]);
   }
@@ -87,8 +92,10 @@ export class Limb {
 
   /** Each bone with its new pose. `trunk` and `sole` are the moves of the hip and of the foot, in the body's space. */
   solve(trunk, sole) {
+    if (this.isBoot) return [[this.#bones[0], product(sole, this.#poses[0])]];
     const goal = sub(placed(product(inverse(trunk), sole), this.ankle), this.hip);
     const distance = Math.min(goal.length(), this.reach);
+    this.shortfall = goal.length() - distance;
     const limit = this.#limits[distance < this.hip.distanceTo(this.end) ? "folded" : "straight"];
     const [share, axis, moves] = [this.#shareFor(limit, distance), this.#hinge(), [product()]];
     this.#bends.forEach((bend, index) => {
@@ -96,12 +103,9 @@ export class Limb {
     });
     const end = placed(moves.at(-1), this.end);
     const aim = about(this.hip, arc(sub(end, this.hip), goal));
-    // A leg with no knee draws into its hip.
-    if (!this.#bends.length) aim.premultiply(shift(goal.setLength(distance - end.distanceTo(this.hip))));
+    // A leg that cannot fold so far, or has no knee, draws into its hip.
+    aim.premultiply(shift(goal.setLength(distance - end.distanceTo(this.hip))));
     const carry = product(trunk, aim);
-    const bottom = (move) => Math.min(...this.points.map((point) => placed(move, point).y));
-    // Its shoe has tipped with it.
-    if (!this.#bends.length && !this.foot) carry.premultiply(shift(vector(0, bottom(sole) - bottom(carry), 0)));
     const poses = this.#bones.map((bone, index) => [bone, product(carry, moves[index], this.#poses[index])]);
     return this.foot ? [...poses, [this.foot, product(sole, this.#footPose).setPosition(placed(carry, end))]] : poses;
   }

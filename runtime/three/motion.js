@@ -38,7 +38,7 @@ export class Motion {
   turning = 0; // up to 1, to the left
   bearing = 0; // radians to the left that the body should come to face
   facesTravel = false;
-  crouching = false;
+  crouching = false; // only if it can
   flight = 0; // how much of a jump has passed: 0.5 at the top
   response = 0.3;
   turnRate = Math.PI / 2;
@@ -149,15 +149,15 @@ export class Motion {
     return (this.velocity.length() * this.response) / this.#walk;
   }
 
-  get #crouched() {
-    return this.crouching && this.#gaits.has("CrouchWalk");
+  get canCrouch() {
+    return this.#gaits.has("CrouchWalk");
   }
 
   /** The pivot that an about-turn in a run calls for, if any. */
   get #pivot() {
     const turnsRound =
       this.facesTravel && Math.abs(this.bearing) >= ABOUT_TURN && this.velocity.z >= RUNNING * this.#walk;
-    if (!turnsRound || this.#is("flight") || this.#crouched) return null;
+    if (!turnsRound || this.#is("flight") || this.crouching) return null;
     return this.#clips.get(this.bearing > 0 ? "RunPivotLeft" : "RunPivotRight");
   }
 
@@ -174,7 +174,7 @@ export class Motion {
     ];
     const top = (gait) => (gait ? velocityOf(this.#gaits.toward(gait, way)) : vector());
     if (isZero(way) || this.#is("windUp")) return vector();
-    if (this.#crouched) return top("CrouchWalk").multiplyScalar(way.length());
+    if (this.crouching) return top("CrouchWalk").multiplyScalar(way.length());
     const pace = way.length() * clamp(this.pace, 0, upright.length);
     const faster = clamp(Math.ceil(pace - 1e-4) - 1, 0, upright.length - 1);
     return top(upright[faster - 1]).lerp(top(upright[faster]), pace - faster);
@@ -241,7 +241,7 @@ export class Motion {
   /** Ends a one-shot that no longer suits, and begins one that does. */
   #choose(goal) {
     const [speed, angle, wishes] = [this.velocity.length(), Math.abs(this.bearing), !isZero(this.wish)];
-    const [standing, plain] = [speed < STANDING * this.#walk, !this.#crouched && !this.turning];
+    const [standing, plain] = [speed < STANDING * this.#walk, !this.crouching && !this.turning];
     if (this.#is("windUp") && this.#time >= this.playing.flight.start) [this.state, this.flight] = ["flight", 0];
     else if (!this.#stillSuits(goal, plain, wishes)) this.#toLoops();
     if (!this.#is("loops", "start") || !plain) return;
@@ -291,7 +291,7 @@ export class Motion {
     let [found, least] = [new Map(), Infinity];
     for (const gait of speed <= (STANDING * this.#walk) / 2
       ? []
-      : this.#crouched
+      : this.crouching
         ? ["CrouchWalk"]
         : this.#gaits.upright) {
       const loops = this.#gaits.toward(gait, this.velocity);
@@ -300,10 +300,10 @@ export class Motion {
     }
     this.#gaits.lean(this.#gait, found, this.yawRate);
     if (found.size) return found;
-    const turns = Math.abs(this.yawRate) > STANDING * this.#spotRate && !this.#crouched;
+    const turns = Math.abs(this.yawRate) > STANDING * this.#spotRate && !this.crouching;
     const onTheSpot = turns && this.#clips.get(this.yawRate > 0 ? "TurnLeft" : "TurnRight");
     if (onTheSpot) this.#gait = "Walk";
-    return found.set(onTheSpot || this.#clips.get(this.#crouched ? "CrouchIdle" : "Idle"), 1);
+    return found.set(onTheSpot || this.#clips.get(this.crouching ? "CrouchIdle" : "Idle"), 1);
   }
 
   /** Cadence and stride share a change of speed. A turn that the clips lack takes quicker steps. */

@@ -31,6 +31,7 @@ export class Stance {
   slope = vector(); // the ground's rise to the left and ahead
   grade = 0; // how steep the way is, up or down, here or a step ahead
   wall = vector(); // the level way out of one that the body is at
+  crouched = false;
 
   #body;
   #data;
@@ -60,6 +61,18 @@ export class Stance {
     position.y -= this.#give;
   }
 
+  /** Lowers the body, or raises it once there is room. */
+  crouch(wanted) {
+    const { box, height } = this.#data;
+    const isCovered = (way) =>
+      this.#ground.ray(this.#onSlope(rim(box, way), this.#height), UP.clone(), height - this.#height);
+    this.crouched = wanted || (this.crouched && [[0, 0], ...COMPASS].some(isCovered));
+  }
+
+  get #height() {
+    return this.crouched ? Math.min(this.#body.crouchHeight, this.#data.height) : this.#data.height;
+  }
+
   /** A point of the body's space, lifted onto the slope and then by `height`. */
   #onSlope(spot, height = 0) {
     return add(this.#body.position, yawed(spot, this.#body.rotation.y)).addScaledVector(
@@ -69,10 +82,8 @@ export class Stance {
   }
 
   #meetWalls(yawRate) {
-    const [{ base, box, height, leg_length: size }, { position, rotation, velocity, stepHeight }] = [
-      this.#data,
-      this.#body,
-    ];
+    const [{ base, box, leg_length: size }, height] = [this.#data, this.#height];
+    const { position, rotation, velocity, stepHeight } = this.#body;
     const touch = WALL_TOUCH * size;
     const wall = vector();
     for (const way of COMPASS) {
@@ -100,7 +111,7 @@ export class Stance {
 
   /** Returns how much of a rise the suspension has to take up. */
   #meetFloor(delta) {
-    const [{ position, velocity, stepHeight }, { base, height }] = [this.#body, this.#data];
+    const [{ position, velocity, stepHeight }, { base }, height] = [this.#body, this.#data, this.#height];
     const [wasOnFloor, travel] = [this.onFloor, velocity.y * delta];
     const reach = wasOnFloor ? 1.5 * stepHeight : Math.max(-travel, 0);
     const spots = COMPASS.slice(0, 4).map((way) => rim(base, way));

@@ -50,11 +50,23 @@ def test_feet_meet_stairs_and_slopes(tmp_path, engine, kind):
         assert (standing.clips, standing.events) == (["Idle"], [])
 
 
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_boot_with_no_ankle_stays_out_of_slopes_and_stairs(tmp_path, engine):
+    _, body = exported(engine, tmp_path, "booted", ["Idle", "Walk"])
+    courses = {"up": ramp(20), "down": ramp(-20), "stairs": stairs(-0.1, 0.3)}
+    trials = {name: trial([part], [1.5, {"direction": AHEAD}], [3, {}]) for name, part in courses.items()}
+    for name, (_, going) in play(engine, tmp_path, trials).items():
+        assert going["position"][-1, 2] > 2 + body["leg_length"], name
+        assert going.faults()[:2].max() <= 5, (name, going.faults())
+
+
 @pytest.fixture(scope="module", params=ENGINES)
 def person(request, tmp_path_factory):
     """The clips' data, and the stretches of each trial."""
     folder = tmp_path_factory.mktemp("person")
-    clips, _ = exported(request.param, folder, "humanoid", GAITS + MORE)
+    clips, body = exported(request.param, folder, "humanoid", GAITS + MORE)
+    low = (body["height"] + body["crouch_height"]) / 2
+    tunnel = [floor(), ground((3, low), (1, low), (1, 4), seen=False)]
     run = {"direction": AHEAD, "pace": 2}
     trials = {
         "tap": trial([floor()], [0.15, run], [1, {"direction": STILL}]),
@@ -67,6 +79,9 @@ def person(request, tmp_path_factory):
         "kerb": trial([ground((-5, 0), (1, 0), (1, 0.2), (2, 0.2), (2, 0), (9, 0))], [3, {"direction": AHEAD}]),
         "ledge": trial([ground((-5, 0), (1, 0), (1, -2), (9, -2))], [2.5, {"direction": AHEAD}]),
         "wall": trial([ground((-5, 0), (2, 0), (2, 4), (3, 4))], [2, run], [0.5, {}]),
+        "tunnel": trial(
+            tunnel, [2, {"direction": AHEAD}], [1, {"crouching": True}], [0.5, {"crouching": False}], [3, {}]
+        ),
         "lift": trial([floor(velocity=(0.6, 0.4, 0))], [1.5, {}], [1, {}]),
         "teleport": trial([floor()], [0.05, {"position": [20, 0, 0]}], [0.5, {}]),
         "plain": trial([floor()], [1, {"direction": AHEAD}], [1.5, {}]),
@@ -118,6 +133,13 @@ def test_it_steps_over_a_kerb_falls_off_a_ledge_and_stands_at_a_wall(person):
     assert kerb.clips == ["Start", "Walk"] and kerb.moved[2] > 3 and kerb.faults().max() <= 5
     assert "Fall" in ledge.clips and ledge.moved[1] == pytest.approx(-2, abs=0.02)
     assert (wall.clips, wall.events) == (["Idle"], []) and 1.5 < wall.joints()[..., 2].max() < 2
+
+
+def test_it_crouches_through_a_tunnel_and_stands_up_only_beyond(person):
+    upright, entering, inside, beyond = person[1]["tunnel"]
+    assert upright.frames[-1]["clip"] == "Idle" and upright["position"][-1, 2] < 1 < entering["position"][-1, 2]
+    assert inside.clips == ["CrouchWalk"] and inside.joints()[..., 1].max() < upright.joints()[-1, :, 1].max() - 0.1
+    assert beyond.clips[-1] == "Walk" and beyond["position"][-1, 2] > 3.5
 
 
 def test_it_stands_still_on_a_platform_and_lets_go_on_a_teleport(person):

@@ -129,6 +129,15 @@ def humanoid(name="Humanoid", more=()):
     return rig
 
 
+def booted(name="Booted"):
+    """A toy 1.4 tall, whose legs are one bone each and end in a broad sole."""
+    return build(name, [
+        *_root(),
+        *chain("hips head", "root", [(0, 0, 0.6), (0, 0, 1.05), (0, -0.03, 1.4)], 0.3),
+        *mirrored(chain("leg", "hips", [(0.2, 0, 0.6), (0.2, 0, 0)], [0.12, 0.18])),
+    ])
+
+
 def quadruped(name="Quadruped"):
     """A dog 0.6 tall that stands on its toes, with shoulder blades, a neck and a tail."""
     return build(name, [
