@@ -60,15 +60,10 @@ def slides(soles: Array, supports: Supports, touching: Array, loop: bool, scrapi
     and the lift, and are left out. `scraping` (frames, legs) is how far the stillest of any other skin on the ground
     moves to the next frame.
     """
-    frames, legs = touches = np.nonzero(touching[:-1].any(-1))
-    ways, now, later = inverse(supports.axes[frames, legs, :, :2]), soles[touches], soles[frames + 1, legs]
+    moves = inverse(supports.axes[:-1, :, :, :2]) @ np.diff(soles, axis=0)
     if supports.moving:
-        then = inverse(supports.axes[frames + 1, legs, :, :2]) @ (later - supports.origins[frames + 1, legs, :, None])
-        moves = then - ways @ (now - supports.origins[frames, legs, :, None])
-    else:
-        moves = ways @ np.subtract(later, now, out=later)
-    stillest = np.full(touching[:-1].shape[:2], np.inf)
-    stillest[touches] = np.sqrt(np.where(touching[touches], np.einsum("nip,nip->np", moves, moves), np.inf).min(-1))
+        moves = np.diff(inverse(supports.axes[..., :2]) @ (soles - supports.origins[..., None]), axis=0)
+    stillest = np.sqrt(np.where(touching[:-1], moves[:, :, 0] ** 2 + moves[:, :, 1] ** 2, np.inf).min(-1))
     scraping = np.broadcast_to(scraping, touching.shape[:2])
     down, stillest = touching.any(-1) | np.isfinite(scraping), np.minimum(stillest, scraping[:-1])
     held = down[:-1] & down[1:]

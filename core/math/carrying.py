@@ -10,8 +10,8 @@ from .rotations import axis_angle
 from .vectors import Array, Z
 
 # All tuned.
-_RUN = 48  # frames whose rays are cast at once
-_NEAR_GUESS = np.array([1e-3, 1e-3, 0.05])  # of the rays' height; a ray that starts this near to its place counts
+_RUN = 20  # frames whose rays are cast at once; on ground that deforms each needs a tree, for which Esc has to wait
+_NEAR_GUESS = np.array([1e-4, 1e-4, 0.05])  # of the rays' height; a ray that starts this near to its place counts
 
 
 def carrying_moves(
@@ -64,3 +64,11 @@ def _steps(ground: MovingGround, tops: Array, times: Array, above: float, below:
     steps[:, :3, :3] = axis_angle(Z, np.angle((before.conj() * after * on).sum(1) + 1e-18))
     steps[:, :3, 3] = second[:, 0] - moved(steps, first[:, 0])
     return steps, then[..., 2].max(1, where=on, initial=-np.inf)
+
+
+def without_tilt(move: Array, place: Array) -> Array:
+    """Return the move without its tilt, taking this place where it does."""
+    level = np.eye(4)
+    level[:3, :3] = axis_angle(Z, np.arctan2(move[1, 0] - move[0, 1], move[0, 0] + move[1, 1]))
+    level[:3, 3] = moved(move, place) - level[:3, :3] @ place
+    return level

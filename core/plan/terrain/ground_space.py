@@ -12,8 +12,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...gait.footsteps import locate
-from ...math import Array, Values, Z, axis_angle, dot, inverse, length, nearest_rotation, slerp, smoothstep
-from ...math.carrying import carrying_moves
+from ...math import Array, Values, dot, inverse, length, nearest_rotation, slerp, smoothstep
+from ...math.carrying import carrying_moves, without_tilt
 from ...math.curves import at
 from ...math.ground import Ground, Hits
 from ...math.moving_ground import cast_through, frames_at, moved, nearest_through
@@ -236,15 +236,7 @@ def _marched(
     size, ground = walker.leg_length, motion.ground
     spread = np.maximum((walker.half_length, walker.half_width), np.multiply(_LEAST_FEELERS, size))
     feelers = places[:, None] + (_FEELERS * (*spread, 0)) @ inverse(rotations)
-    start = _upright(motion.start, places[0])
+    start = without_tilt(motion.start, places[0])
     height = first_height(replace(walker, ground=ground), moved(start, feelers[0]) if carried else feelers[0], times[0])
     span = height, walker.ray_height, _DEEPEST * size
     return GroundSpace((yield from carrying_moves(ground, start, feelers, times, span, carried)), times, places)
-
-
-def _upright(move: Array, place: Array) -> Array:
-    """Return the move without its tilt, taking this place where it does."""
-    upright = np.eye(4)
-    upright[:3, :3] = axis_angle(Z, np.arctan2(move[1, 0] - move[0, 1], move[0, 0] + move[1, 1]))
-    upright[:3, 3] = moved(move, place) - upright[:3, :3] @ place
-    return upright
