@@ -11,6 +11,7 @@ from ..math import DEGREE, Array, length, nearest_rotation, rotate
 from ..math.filters import padded
 from ..rig.animation import Animation
 from ..rig.character import Character
+from .joints import leg_pops
 
 # All tuned on artists' clips and on captures. Lengths are in sizes: the leg's length, or half the height if more.
 _LONGEST_GLITCH = 0.14  # seconds
@@ -20,6 +21,7 @@ _LOST_BODY = 0.15  # share of the body's bones; where so many are glitched, no b
 _SHIFT_TURN = 5.0  # radians that a jump of one size counts as
 _ABRUPT = 3.3  # times the usual change of speed around it, that a glitch or a cut has
 _RETURNS = 0.5  # a glitch ends within this share of its jump from where the motion was going
+_ROUGHER = 1.05  # a mend that makes the legs pop this many times as sharply was of no glitch
 _AROUND = 5  # frames each way that say what is usual
 _AT_END = 2.0  # times as large and as abrupt, for a first or last pose, such as a calibration pose
 _TELEPORT = 9.0  # sizes a second by which the hips' speed differs from that around it
@@ -58,7 +60,15 @@ def without_glitches(character: Character, animation: Animation) -> tuple[Animat
         if parent >= 0:
             shifts[:, bone] = shifts[:, parent] + rotate(turns[:, parent], shifts[:, bone])
             turns[:, bone] = turns[:, parent] @ turns[:, bone]
-    return Animation(animation.fps, turns, shifts), np.flatnonzero(bad.any(1))
+    frames = bad.any(1)
+    # A foot that hangs from the root may snap on its parent while its leg moves smoothly.
+    before, after = (leg_pops(character, heads) for heads in (animation.heads, shifts))
+    for first, end in np.flatnonzero(np.diff(frames, prepend=False, append=False)).reshape(-1, 2):
+        around = slice(max(first - 2, 0), end)
+        if after[around].max() > max(_ROUGHER * before[around].max(), _WITH_GLITCH):
+            turns[first:end], shifts[first:end] = animation.rotations[first:end], animation.heads[first:end]
+            frames[first:end] = False
+    return Animation(animation.fps, turns, shifts), np.flatnonzero(frames)
 
 
 def between_cuts(character: Character, animation: Animation) -> list[range]:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..math import Array, dot, length, rotate
+from ..math import Array, dot, length, rotate, unit
 from ..math.filters import padded
 from ..rig.animation import Animation
 from ..rig.character import Character
@@ -40,6 +40,12 @@ def pops(turning: Array, loop: bool) -> Array:
     """Return by how much each turn (frames - 1, bones) exceeds both the one before and the one after."""
     around = padded(np.vstack([turning, turning[:1]]), 1, loop)[:-1] if loop else padded(turning, 1)
     return turning - np.maximum(around[:-2], around[2:])
+
+
+def leg_pops(character: Character, heads: Array) -> Array:
+    """Return the sharpest change in the turn of any leg's bone, in radians, on each frame but the first and last."""
+    ways = np.concatenate([unit(np.diff(heads[:, leg.bones], axis=1)) for leg in character.legs], 1)
+    return np.asarray(length(np.diff(ways, 2, axis=0)).max(1, initial=0))
 
 
 def tears(character: Character, animation: Animation) -> tuple[Array, list[int]]:

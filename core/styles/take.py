@@ -16,6 +16,7 @@ from .style import Style
 
 class TakeStyle(Style):
     has_base_pose = True
+    slack = 0.0  # leg lengths of its reach that a leg keeps in hand
 
     def __init__(
         self, character: Character, settings: Settings, moves: Array, fps: float, has_legs: bool = True
@@ -38,7 +39,9 @@ class TakeStyle(Style):
         return self._pose
 
     def leg_reach(self, rhythm: Rhythm, base: BasePose | None) -> Array:
-        return posed_reach(self.character, self._pose) if self._pose.has_legs else self.character.usable_reach
+        if not self._pose.has_legs:
+            return self.character.usable_reach
+        return posed_reach(self.character, self._pose) - self.slack * self.character.leg_length
 
     def bob(self, rhythm: Rhythm) -> Array:
         return np.zeros((rhythm.time.frames, 1))

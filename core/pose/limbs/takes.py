@@ -8,8 +8,9 @@ from __future__ import annotations
 import numpy as np
 
 from ...analysis.contacts import TOUCH
-from ...math import DEGREE, Array, cross, length, unit
+from ...math import DEGREE, Array, X, cross, length, unit
 from ...math.tridiagonal import EvenSteps
+from ...rig.leg_model import LegModel
 from ...styles.rhythm import Rhythm
 from ...work import Work
 from ..feet import Feet
@@ -30,7 +31,7 @@ _EVEN_COST = 0.3  # for a change of turn that differs from the take's own
 _SHARED_LIMIT = 0.7  # share of the sharpest change of any bone in the take, that every bone may have
 _UNDER_LIMIT = 0.9  # share of its limit, that a frame which pops is led toward
 _GAIN = 3.0  # by which such a frame's cost grows in a round
-_MOST_GAIN = 1e4
+_MOST_GAIN = 1e3
 _CHANCES = 2  # rounds that a probe may spend under the floor
 _GIVE = 0.004  # by which a planted sole may float or sink
 _CLEAR = 1.3 * TOUCH  # the height at which a foot in the air is not seen to drag
@@ -52,13 +53,14 @@ def solve_take(pose: Pose, rhythm: Rhythm, feet: Feet) -> Work[None]:
     assert pose.base is not None
     if time.frames < 4:
         return
-    taken = [_ways(pose.base.heads[:, leg.bones] @ pose.trajectory[0].swapaxes(1, 2)) for leg in character.legs]
+    base, to_world = pose.base, pose.trajectory[0].swapaxes(1, 2)
+    taken = [_ways(leg, base.turns[:, leg.bones], base.heads[:, leg.bones]) @ to_world for leg in character.legs]
     repeat = pose.trajectory[0][-1] @ pose.trajectory[0][0].T
     soles = sole_points_over(pose, feet.soles) / character.leg_length
     busy = [
         _Solve(PosedLimb(pose, place), rhythm, feet, own, soles[:, place], repeat) for place, own in enumerate(taken)
     ]
-    sharpest = max(each.sharpest.max(initial=0) for each in busy)
+    sharpest = max(each.sharpest[2:].max(initial=0) for each in busy)
     for rounds_left in reversed(range(_ROUNDS)):
         for each in list(busy):
             yield
@@ -68,8 +70,11 @@ def solve_take(pose: Pose, rhythm: Rhythm, feet: Feet) -> Work[None]:
         soles = sole_points_over(pose, feet.soles) / character.leg_length
 
 
-def _ways(heads: Array) -> Array:
-    return unit(np.diff(heads, axis=1))
+def _ways(leg: LegModel, turns: Array, heads: Array) -> Array:
+    """Return the knee's axis, the last bone's way and each link's. A leg or a foot could spin unseen without those."""
+    end = X if leg.sole.foot < len(leg.bones) else unit(leg.joints[-1] - leg.joints[-2])
+    ends = np.stack([turns[:, 0] @ leg.frame[:, 2], turns[:, -1] @ end], 1)
+    return np.concatenate([ends, unit(np.diff(heads, axis=1))], 1)
 
 
 class _Solve:
@@ -82,7 +87,7 @@ class _Solve:
         self.first = round(_WRAP * time.fps) * time.loop
         self.frames = time.padded(np.arange(time.frames), self.first)
         self.origins, self.down = feet.soles[:, place], rhythm.contacts.down[:, place]
-        self.links = limb.skin.parts[: len(leg.bones) - 1]
+        self.links = np.append(0, np.roll(limb.skin.parts[: len(leg.bones)], 1))
         self.wanted, self.last_step = self._changes(taken), np.inf
         # A loop's seam may be a pop of its own, which is no licence for others.
         self.sharpest = np.maximum(length(self.wanted[1:-1]).max(0), _LEAST_POP * (_USUAL_FPS / time.fps) ** 2)
@@ -109,7 +114,10 @@ class _Solve:
         `sharpest` is the largest change of turn that the take has in any leg.
         """
         limb, every = self.limb, np.arange(self.time.frames)
-        axes, ways = limb.axes(every), _ways(limb.heads[:, : len(limb.leg.bones)])
+        axes, ways = (
+            limb.axes(every),
+            _ways(limb.leg, *(each[:, : len(limb.leg.bones)] for each in (limb.turns, limb.heads))),
+        )
         changes = self._changes(ways)
         limits = np.maximum(self.sharpest, _SHARED_LIMIT * sharpest)
         pops = length(changes) > limits

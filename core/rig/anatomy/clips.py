@@ -20,6 +20,7 @@ _LEAST_STRIDE = 0.12  # limb lengths; the end of a limb that steps travels at le
 _LEAST_LIFT = 0.01  # limb lengths; it goes forward at least this much higher than it goes back
 _ROUND = 0.12  # share of its whole rise; it also does so by this much, unlike a leg that only swings to and fro
 _STILL = 0.04  # limb lengths; a limb whose end moves less is carried
+_TOGETHER = 0.5  # limbs take turns if less than this share of their motion is common to all
 _ALOFT = 0.2  # limb lengths; a limb whose end never comes this near to the floor is carried
 
 
@@ -36,6 +37,14 @@ class OwnWalks:
     def strides(self, limbs: Sequence[Branch]) -> Array:
         """Return (limbs, 3) how far each limb carries the body in a step; zero for one that does not step."""
         return sum((strides for strides, _ in self._steps(limbs)), np.zeros((len(limbs), 3)))
+
+    def take_turns(self, limbs: Sequence[Branch]) -> bool:
+        """Return whether the limbs pass each other in some clip. In a lunge or a pounce they all go one way."""
+        for clip in self._clips:
+            paths = np.array([self._from_hip(clip, limb, self._ends(clip, limb))[:, :2] for limb in limbs])
+            if len(limbs) < 2 or paths.mean(0).var(0).sum() < _TOGETHER * paths.var(1).sum(1).mean():
+                return True
+        return False
 
     def carried(self, limbs: Sequence[Branch]) -> Array:
         """Return (limbs,) whether each stays still, or off the ground, in every clip in which others step."""

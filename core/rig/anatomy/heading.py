@@ -70,7 +70,7 @@ def find_forward(
 
 def _by_walk(legs: list[Branch], walks: OwnWalks) -> Array:
     """Return the vote of the rig's own clips. Crude ones lift the feet at the wrong time, but bend the right knees."""
-    vote = unit(walks.strides(legs)).mean(0)
+    vote = unit(walks.strides(legs)).mean(0) * walks.take_turns(legs)
     if len(legs) <= 2 and all(_is_straight(leg) for leg in legs):
         vote = vote + _vote(walks.knees(legs).mean(0), _CLEAR_KNEE)
     return _vote(vote, 1.0)
@@ -117,12 +117,13 @@ def _by_body(tree: Tree, along: Array, legs: list[Branch], others: list[Branch])
     rows = np.mean(front) - np.mean(hind) if front and hind else 0.0
     carriers = [tree.line(leg.chain[0])[-2:][0] for leg in legs]
     pelvis = min(carriers, key=lambda bone: len(tree.line(bone)))
+    abdomen = _overhang(tree, along, legs, others, lever)
     return (
-        _SKIN_DETAIL * ahead(tree.skin_of(rest))
+        _SKIN_DETAIL * ahead(tree.skin_of(rest)) * (1 - abs(abdomen))  # a big abdomen has more vertices than the face
         + _BONE_DETAIL * ahead(np.array([branch.joints[0] for branch in others if branch.across]))
         - _TAIL * (ahead(max(tails, key=lambda tail: tail.length).joints[-1:]) if tails else 0)
         - _PELVIS * ahead(tree.heads[[pelvis]]) * (len(set(carriers)) > 1)
-        - _ABDOMEN * _overhang(tree, along, legs, others, lever)
+        - _ABDOMEN * abdomen
         + _NAMED_ROWS * float(np.clip(rows / lever, -1, 1))
         + _NAMED_ENDS * (named("head") - named("tail"))
     )

@@ -65,8 +65,15 @@ def possible_limbs(
         return bool(is_long and clear and (paired or bones > 2)) and not tree.hinted(branch.chain, "trimming")
 
     limbs = list(filter(is_limb, sided))
+    if any(len(limb.chain) > 2 for limb in limbs):  # beside real arms, a single bone from the spine is a rib
+        limbs = [limb for limb in limbs if len(limb.chain) > 1 or not _is_rib(tree, mirror, limb)]
     solid = [limb for limb in limbs if not _is_strand(tree, forward, limb, scale)]
     return solid or [limb for limb in limbs if not _hangs_behind(tree, forward, limb, scale)]
+
+
+def _is_rib(tree: Tree, mirror: Mirror, branch: Branch) -> bool:
+    from_spine = abs(float(mirror.across(branch.joints[0]))) < _STUB * branch.length
+    return from_spine and not tree.hinted(branch.chain, "arm", "wing")
 
 
 def _is_held(branch: Branch, arm: Branch) -> bool:

@@ -16,6 +16,7 @@ _LONGEST_SHIN = 3.0  # thigh lengths; a foot that is farther from the knee is no
 _ANKLE_ABOVE_KNEE = 0.3  # shin lengths that a foot may be higher than its knee
 _FOOT_SHARE = 0.7  # a foot is smaller than this share of the rest of its leg
 _SLIGHT = 1.8  # radii of its shin; a part that reaches less far from the ankle is no foot
+_DAB = 2  # vertices; a loose part that has no more is an IK target with stray weights
 _FOLDED = 0.5  # an ankle is at least this many times as far from the top of its limb as the knee is
 _HANGING = 0.3  # an upright leg comes down by at least this share of its length
 _MOST_TRIED = 8  # each foot is tried on this many of the nearest chains
@@ -122,10 +123,10 @@ def _is_spur_beside(tree: Tree, leaf: int, foot: int) -> bool:
 
 
 def _is_lost_in(tree: Tree, foot: int, shin: int) -> bool:
-    """Return whether a loose part is too slight to be a foot: claws on a thick shin that lies flat."""
+    """Return whether a loose part is too slight to be a foot: a dab of weight, or claws on a thick, flat shin."""
     own, other = tree.skin_of(tree.family(foot)), tree.skin_of([shin])
-    if not len(own) or not len(other):
-        return False
+    if not len(other) or len(own) <= _DAB:
+        return len(other) > _DAB
     way = unit(tree.heads[foot] - tree.heads[shin])
     girth = length(reject(other - tree.heads[foot], way)).max()
     return bool(length(own - tree.heads[foot]).max() < _SLIGHT * girth and abs(way[2]) < _HANGING)

@@ -21,6 +21,7 @@ _EXACT = 0.002  # share of the creature's size; a bone that is this near to anot
 _MOST_SAMPLES = 100  # bones whose images are sought
 _LIMB = 0.06  # share of the creature's size; shorter chains are not paired
 _MOST_SIBLINGS = 24  # the longest children of one bone that are paired, and the pairs whose planes are tried
+_ARM_BONES = 3  # chains of so many bones are paired even if one has more
 _ABOVE = 0.75  # the least sine of the slope from the hips to the shoulders of an erect body
 _ACROSS = 0.6  # least cosine between the line from twin to twin and the mirror's normal
 _BY_PLACE = 8.0  # how much more it counts that two limbs lie straight across from each other than that they are alike
@@ -88,6 +89,8 @@ def _candidates(tree: Tree) -> list[LimbPair]:
         if len(limbs) > 1:
             limbs = sorted(limbs, key=lambda bone: -tree.reaches[bone])[:_MOST_SIBLINGS]
             for first, second in combinations([main_line(tree, bone) for bone in limbs], 2):
+                if (count := min(len(first), len(second))) >= _ARM_BONES:
+                    first, second = first[:count], second[:count]  # one of them runs on into a finger
                 pair = LimbPair((first, second), tree.ends[[first[-1], second[-1]]])
                 if len(first) == len(second) and pair.likeness(tree.heads) > 0:
                     found.append(pair)

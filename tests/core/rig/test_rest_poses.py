@@ -1,5 +1,7 @@
 """Rigs whose rest pose, hierarchy or skin misleads, as public files have shown."""
 
+from itertools import product
+
 import bpy
 import numpy as np
 import pytest
@@ -8,7 +10,7 @@ from mathutils import Matrix
 from footfall import api
 from support import measure, motion, rigs
 from support.hard_skeletons import reparented
-from support.odd_skeletons import SHANKS, person
+from support.odd_skeletons import SHANKS, SHELL, person
 from support.rigs import chain, mirrored
 from support.skeletons import BARREL, BEAST_LEGS, FORE, HIND, HUMAN_LEGS, LEG, NECK, ROOT
 
@@ -127,3 +129,37 @@ def test_a_leg_under_an_uneven_scale_keeps_its_joints_together(scene):
     assert len(api.bake(rig, direction=90, root_motion=True).warnings) == 1
     score = measure.score(rig, HUMAN_LEGS)
     assert max(score.tear, score.slide) < 1
+
+
+def test_a_lunge_that_is_the_only_clip_does_not_turn_the_rig_round():
+    legs = mirrored(
+        chain("a b c", "back", [(0.1, 0.1, 0.5), (0.1, 0.02, 0.38), (0.1, 0.14, 0.27), (0.1, 0.1, 0)], 0.03)
+    )
+    rig = rigs.build(
+        "Raptor", [*chain("back chest tip", None, [(0, 0.2 - 0.3 * n, 0.5) for n in range(4)], 0.1), *legs]
+    )
+    for bone in list(rig.data.bones):
+        bone.name = bone.name.replace(".L", "x").replace(".R", "y")
+    for frame, name in product(range(25), ("ax", "ay", "bx", "by")):
+        bone, phase = rig.pose.bones[name], np.pi * frame / 12
+        angle = 0.5 * np.sin(phase) if name[0] == "a" else 0.9 * max(np.cos(phase), 0)
+        axis = bone.bone.matrix_local.to_3x3().inverted().col[0]
+        bone.rotation_quaternion = Matrix.Rotation(angle, 3, axis).to_quaternion()
+        bone.keyframe_insert("rotation_quaternion", frame=frame)
+    assert (api.anatomy_of(rig).forward, api.anatomy_of(rig).notes) == ((0, -1, 0), ())
+
+
+def test_targets_with_a_dab_of_weight_do_not_lengthen_some_legs_of_a_spider():
+    rows = {"a": -0.3, "b": -0.1, "c": 0.1, "d": 0.3}
+    legs = [chain(f"{n}0 {n}1", "shell", [(x, y, 0.2) for x in (0.1, 0.45, 0.8)], 0.02) for n, y in rows.items()]
+    target = chain("target", "root", [(0.8, -0.3, 0.2), (0.9, -0.3, 0.2)], 0)
+    rig = rigs.build("Spider", [*ROOT, *SHELL, *mirrored([bone for leg in legs for bone in leg]), *target])
+    rig.data.bones["target"].use_deform, skin = True, rig.children[0]
+    tip = [vertex.index for vertex in skin.data.vertices if vertex.co.x > 0.79 and vertex.co.y < -0.25]
+    skin.vertex_groups.new(name="target").add(tip, 0.3, "REPLACE")
+    assert [len(leg.bones) for leg in api.anatomy_of(rig).legs] == [2] * 8
+
+
+def test_ribs_under_the_shoulders_are_no_arms():
+    rig = rigs.build("Rig", person(more=mirrored(chain("side", "spine", [(0, 0, 1.2), (0.55, 0, 1.2)], 0.05))))
+    assert [arm.bones[-1] for arm in api.anatomy_of(rig).arms] == ["hand.L", "hand.R"]
