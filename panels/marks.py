@@ -13,6 +13,7 @@ from mathutils import Vector
 from ..core.clip import Clip, LegState
 from ..core.math import Array, Z, cross, rotate, unit
 from ..core.math.curves import bezier
+from ..core.plan.ways.bodies import on_map
 from ..core.rig.anatomy.model import Anatomy
 from ..properties.view import View
 from .colours import PROBLEM, WHITE, Colour, faded, leg_colour
@@ -82,6 +83,7 @@ def step_lines(clip: Clip) -> Lines:
     for leg, sole in enumerate(each.sole.outline for each in clip.character.legs):
         own = np.flatnonzero(steps.leg == leg)
         size = clip.character.leg_length
+        sole = sole[np.argsort(np.angle(on_map(sole - sole.mean(axis=0))))]  # Its points come in no order.
         outline = np.vstack([sole, sole[:1]]) if np.ptp(sole, axis=0).max() > 0.05 * size else 0.03 * size * _RING
         prints = steps.position[own, None] + rotate(steps.rotation[own, None], outline)
         arcs = bezier(
