@@ -11,6 +11,7 @@ from bpy.props import BoolProperty, FloatVectorProperty, StringProperty
 from bpy.types import Context, Event, Object
 
 from .. import api
+from ..api.clips import playing_clip, shown_action
 from ..api.herds import leader_of, select_alone
 from ..core.errors import FootfallError
 from ..core.plan.crowd.passages import Passage
@@ -164,7 +165,7 @@ class FOOTFALL_OT_export_herd(CrowdOperator):
     def obstacle(cls, context: Context, rig: Object) -> str:
         if len(company := company_of(context)) < 2:
             return "Add a herd, or select several rigs"
-        return "" if all(each.animation_data for each in company) else "Bake the herd first"
+        return "" if all(shown_action(each) or playing_clip(each) for each in company) else "Bake the herd first"
 
     def invoke(self, context: Context, event: Event) -> Outcome:
         rig: Any = active_rig(context)

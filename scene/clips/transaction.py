@@ -60,7 +60,8 @@ def write_clips(clips: Sequence[Prepared], check: bool, after: Callable[[], None
                 if layered[armature]:
                     put_clip_under_layers(undo, armature, written[number].action)
                     yield
-            show_clip(undo, clips[-1].armature, written[-1].action)
+            longest = max(reversed(shown.values()), key=lambda number: written[number].action.frame_range[1])
+            show_clip(undo, clips[longest].armature, written[longest].action)
             after()
     for armature in shown if check else ():
         pack(armature)

@@ -15,6 +15,7 @@ from ...core.math.moving_ground import GroundOfParts, RigidGround, moved_box
 from ...core.rig.character import Character
 from ...core.work import finish
 from ..ownership.dependencies import changing
+from ..ownership.movers import carriers_of
 from ..shot.footprints import is_footprint
 from .ground import read_grounds
 from .recording import record
@@ -135,8 +136,6 @@ def _visible_boxes() -> dict[Object, Array]:
     return boxes
 
 
-def _is_creature(obj: Object | None) -> bool:
-    """Return whether an object is skinned to an armature, hangs from one, or is a footprint."""
-    while obj is not None and not (obj.type == "ARMATURE" or obj.find_armature() or is_footprint(obj)):
-        obj = obj.parent
-    return obj is not None
+def _is_creature(obj: Object) -> bool:
+    """Return whether an object is skinned to an armature, is carried by one, or is a footprint."""
+    return any(each.type == "ARMATURE" or each.find_armature() or is_footprint(each) for each in carriers_of([obj]))

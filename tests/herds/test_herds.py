@@ -13,6 +13,7 @@ from footfall.panels.overlay import lines_of
 from footfall.properties.session import memory_of
 from footfall.scene import files
 from footfall.scene.files.gltf import read_glb
+from footfall.scene.state import select_alone
 from footfall.scene.stored_settings import route_inputs, store_values
 from support.addon import sidebar  # noqa: F401
 from support.command import footfall, succeeds
@@ -148,7 +149,11 @@ def test_wrong_flags(flags, said):
 
 def test_the_sidebar_adds_previews_and_bakes_a_herd(sidebar):  # noqa: F811
     level(((0, -3, 1), (1.5, 0.3, 2)))
-    leader = creature(2)
+    leader, scene = creature(2), bpy.context.scene
+    scene.frame_end = 10
+    bpy.ops.mesh.primitive_cube_add(size=0.1, location=(0.3, 0, 1))
+    bpy.context.object.constraints.new("CHILD_OF").target = leader  # A prop is no terrain.
+    select_alone(leader)
     assert bpy.ops.footfall.add_herd(count=4) == {"FINISHED"}
     sidebar.herd.count = 3
     rigs, lines = api.herd_of(leader), len(lines_of(leader, sidebar))
@@ -162,3 +167,4 @@ def test_the_sidebar_adds_previews_and_bakes_a_herd(sidebar):  # noqa: F811
     assert bpy.ops.footfall.bake_herd() == {"FINISHED"}
     assert roots(rigs, [91])[0] == pytest.approx(previewed, abs=0.01)
     assert memory_of(leader).crowd == ()
+    assert scene.frame_preview_end == last_frame(rigs)
