@@ -121,9 +121,10 @@ def _trunk_in_ground(pose: Pose, backbone: Backbone, hips: Array) -> Array:
 
 
 def _legs_in_ground(pose: Pose, style: Style, rhythm: Rhythm, feet: Feet) -> Array:
-    """Return how deep the upper skin of each low-slung leg is in the ground (frames, legs), unless it can lift."""
+    """Return how deep the upper skin of each low or thick leg is in the ground (frames, legs), unless it can lift."""
     character, depths = pose.character, np.zeros(feet.arc.shape)
-    skins = {place: skin for place, skin in enumerate(leg_skins(character)) if skin.is_slung_low}
+    every, uneven = enumerate(leg_skins(character)), pose.surroundings.floor is None
+    skins = {place: skin for place, skin in every if skin.is_slung_low or (skin.is_thick and uneven)}
     if skins:
         reach_legs(pose, style, rhythm.time, feet, feet.ankles)
     for place, skin in skins.items():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..math import DEGREE, Array, X, Y, cross, dot, from_rotvec, length, reject, rotate, unit
+from ..math import DEGREE, Array, X, Y, cross, dot, from_rotvec, length, reject, rotate, smoothstep, unit
 from ..rig.backbone import Backbone
 from ..rig.character import Character
 from ..styles.rhythm import Rhythm
@@ -31,6 +31,8 @@ _MANY_LEGS_SETTLING = (0.008, 0.46 * DEGREE)  # the same on more legs
 _OWN_HEADING = 0.7  # share of its yaw that a trunk bone takes from the trajectory, not from the line through the rows
 _CAMBER = 0.25  # share of a cross slope that the trunk rolls with
 _SPRAWLED_CAMBER = 0.9  # the same on splayed legs
+_WIDE_CAMBER = 0.7  # the same on upright legs that stand too wide for their length to take the slope up
+_WIDE_STANCE = (0.6, 1.5)  # times the distance from hip to ankle, over which they come to
 _SHOULDER_GLIDE = 0.2  # of its foot's lead
 _SHOULDER_REACH = 0.3  # of the square of that lead, by which it reaches down, so that the chest need not crouch
 _BLADE_SWING = 0.66  # radians that a shoulder blade swings for each leg length of its foot's lead
@@ -130,6 +132,9 @@ class _PlacedTrunk:
         """Return the roll (frames, bones) toward the slope across the feet. Upright legs take up most of it."""
         character, backbone = self.pose.character, self.backbone
         share = 0.0 if character.is_biped else _CAMBER + (_SPRAWLED_CAMBER - _CAMBER) * character.splay
+        share = max(
+            share, _WIDE_CAMBER * float(smoothstep(np.ptp(homes[:, 1]) / character.chords.mean(), *_WIDE_STANCE))
+        )
         rise, width = dot(backbone.opposed.T @ floors, self.ups), homes[:, 1] @ backbone.opposed
         weights = backbone.follow * width[:, None]
         return share * np.arctan(rise @ weights / np.maximum(width @ weights, 1e-3 * character.leg_length**2))

@@ -18,6 +18,7 @@ _MOST_SAMPLES = 50  # besides the extremes of each part
 _SOLID_PERCENTILE = 20  # of the distances from a bone to its skin; flesh and cloth beyond that may brush
 _GUIDE_SPACING = 0.17  # from any sample to the one whose ground stands for its own
 _LOW = 0.22  # over the floor; a leg whose upper skin stands lower than this is slung low
+_THICK = 0.15  # from its bones to its upper skin
 _UNDERFOOT = 0.04  # over the floor; skin that is lower is part of the sole, whichever bone it follows
 _NEAR_SOLE = 0.3  # skin that is nearer to the sole goes with the foot, and so does that near the hip with the trunk
 
@@ -37,6 +38,7 @@ class LegSkin:
     on_foot: Array  # (samples,) bool; a leg with no foot bone stands on all of its end
     upper: Array  # (samples,) bool: it rises when the hip does
     is_slung_low: bool  # as a frog's folded leg is, or one in heavy armour
+    is_thick: bool  # so that a step or a slope meets it when it folds
 
 
 def leg_parts(character: Character, leg: LegModel) -> Array:
@@ -107,7 +109,13 @@ def _leg_skin(character: Character, place: int) -> LegSkin:
         on_foot,
         upper,
         is_low,
+        bool((_from_bones(leg, samples.standing[upper]) > _THICK * size).any()),
     )
+
+
+def _from_bones(leg: LegModel, points: Array) -> Array:
+    along = np.linspace(leg.joints[:-1], leg.joints[1:], 12).reshape(-1, 3)
+    return length(points[:, None] - along).min(1)
 
 
 def _guides(points: Array, parts: Array) -> Array:

@@ -61,5 +61,11 @@ def wading():
     return [*ROOT, *trunk, *mirrored(leg)], _pairs("thigh shin shank foot toe")
 
 
+def wide_set():
+    """A toy whose thick legs stand twice as far apart as they are long."""
+    joints = [(0.38, 0, 0.4), (0.38, -0.04, 0.24), (0.38, 0, 0.08), (0.38, -0.14, 0.05)]
+    return [*ROOT, *_BIG_HEAD, *mirrored(chain("thigh shin foot", "hips", joints, 0.09))], _pairs("thigh shin foot")
+
+
 HARD_ON_TERRAIN = (stubby, long_footed, one_boned, long_spined, crab)
 # fmt: on

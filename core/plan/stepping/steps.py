@@ -118,14 +118,17 @@ def stride_past(walker: Walker, queries: FootholdQueries, own: Array, other: Arr
     home, longest = queries.home, min(walker.character.sole_reach.min(), _LONGEST_STEP * walker.character.hip_height)
     max_reach = np.maximum(longest, length(home - other) + REACH_SLACK * walker.leg_length)
     queries = replace(queries, anchors=np.array([[other, other]]), max_reach=max_reach)
+    if length(home - own)[0] < NUDGE * walker.leg_length:  # it has found no better place before, and must not go back
+        queries = replace(queries, enough=queries.enough + 2 * POOR * walker.leg_length)
     if stopping:
         return find_footholds(walker, queries)
-    way = unit(home - own)
-    passing = home - 0.5 * way * np.maximum(dot(home - other, way), 0)[:, None]
-    footholds = find_footholds(walker, replace(queries, beyond=passing))
+    way, onward = unit(home - own), replace(queries, beyond=own + LEAST_GAIN * (home - own))
+    if (past := dot(home - other, way)[0]) <= 0:
+        return find_footholds(walker, onward)
+    footholds = find_footholds(walker, replace(queries, beyond=home - way * past / 2))
     if footholds.penalty[0] < POOR * walker.leg_length:
         return footholds
-    shuffle = find_footholds(walker, replace(queries, beyond=own + LEAST_GAIN * (home - own)))
+    shuffle = find_footholds(walker, onward)
     return shuffle if shuffle.penalty[0] < footholds.penalty[0] - _SHUFFLE_PENALTY * walker.leg_length else footholds
 
 

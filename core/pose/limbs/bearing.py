@@ -13,7 +13,9 @@ from ..foot_lock import FootLock, sole_points_over
 from ..pose import Pose
 from .freedoms import PosedLimb
 
-_HEEL_RISE = 0.2  # radians. Tuned
+# Tuned.
+_HEEL_RISE = 0.2  # radians
+_SHALLOW = 0.006  # leg lengths that a sole may stay in the ground, where the lock left it so
 
 
 class Bearings:
@@ -51,4 +53,6 @@ class Bearings:
     def _planted(self) -> tuple[Array, Array]:
         """The soles' probes (frames, legs, 3, probes), which are kept current, and what the lock left undone."""
         probes = sole_points_over(self._pose, self._feet.soles)
-        return probes, self._lock.moves(probes)
+        left = self._lock.moves(probes)
+        sunk = dot(left, ups := self._feet.flat[..., 2]) - _SHALLOW * self._pose.character.leg_length
+        return probes, left - ups * np.maximum(sunk, 0)[..., None]

@@ -119,11 +119,16 @@ class _Solve:
         now, later = (dot(axes[each], about) * limb.turned_by(parts) for each in (rows, rows + 1))
         system.ask(rows, now, excess[frames[rows], parts], _LIMIT_COST * _TURN_LEVER**2, -later)
 
+        # A planted heel cannot go below where it began, so the other joints must not count on that.
+        solved, least = system.solve(), np.where(self.down, -limb.spent[:, PITCH], -np.inf)[frames]
+        if len(rows := np.flatnonzero(solved[:, PITCH] < least - UNSEEN)):
+            system.ask(rows, np.eye(axes.shape[1])[np.full(len(rows), PITCH)], least[rows], _LOCKED_COST)
+            solved = system.solve()
+        solved[:, PITCH] = np.maximum(solved[:, PITCH], least)
         steps = np.zeros((len(self.frames), axes.shape[1]))
-        steps[self.rows] = system.solve() * (costs < _LOCKED_COST)
+        steps[self.rows] = solved * (costs < _LOCKED_COST)
         steps = steps[self.first :][: self.time.frames]
         steps[-1] = steps[0 if self.time.loop else -1]
-        steps[self.down, PITCH] = np.maximum(steps[:, PITCH], -limb.spent[:, PITCH])[self.down]
         bent = np.flatnonzero(largest := np.abs(steps).max(1))
         # A leg that goes to and fro between two limits has to settle between them.
         back = dot(steps, self.last) < -_TURNING_BACK * length(steps) * length(self.last)

@@ -7,7 +7,7 @@ import pytest
 from footfall import api
 from footfall.core.rig.leg_skin import leg_skins
 from footfall.scene.generated.course import add_path, extrude
-from support import bodies, examples, measure, motion, rigs
+from support import bodies, examples, grounds, measure, motion, rigs
 
 
 def built(design):
@@ -53,6 +53,8 @@ def assert_goes_down_stairs(rig, legs, size, reach):
     path = add_path("Path", np.array([(0, 0, 0), (0, -(edges[-1][0] + reach + 1) * size, 0)]))
     result = api.bake(rig, path=path, terrain=ground, fps=30)
     measure.assert_sound(measure.score(rig, legs, ground=ground))
+    steps = result.clip.plan.steps
+    assert (np.diff(steps.position[:, 1])[np.diff(steps.leg) == 0] < 0.05 * size).all(), "no foot goes back up"
     assert not result.faults
     return result.clip
 
@@ -85,6 +87,21 @@ def test_a_guard_that_hangs_from_the_thigh_keeps_a_crouch_off_the_floor():
     rig, legs, _, _ = built(bodies.armoured)
     assert not api.bake(rig, crouch=1).faults
     measure.assert_sound(measure.score(rig, legs))
+
+
+def test_a_wide_toy_leans_with_a_slope_across_its_way_and_a_person_does_not():
+    def hips_across(rig, legs):
+        ground = grounds.grid()
+        ground.rotation_euler.y = np.radians(18)
+        result = api.bake(rig, path=add_path("Path", np.array([(0, 0, 0), (0, -2.5, 0)])), terrain=ground)
+        measure.assert_sound(measure.score(rig, legs, ground=ground))
+        assert not result.faults
+        across = np.diff(motion.heads(rig, [leg[0] for leg in legs]), axis=1).mean((0, 1))
+        bpy.data.objects.remove(ground)
+        return np.degrees(np.arctan(abs(across[2] / across[0])))
+
+    assert 8 < hips_across(*built(bodies.wide_set)[:2]) < 18
+    assert hips_across(rigs.humanoid(), rigs.LEGS["humanoid"]) < 2
 
 
 def test_a_long_tail_lies_along_the_slope_and_the_bend_behind_the_body():
