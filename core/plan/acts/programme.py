@@ -101,9 +101,8 @@ class _Programme:
             yield from self._follow(guide)
             return self._result(())
         course = MeasuredLine.of(walker, guide)
-        marks = sorted(
-            ((course.place_of(mark), mark) for mark in getattr(guide, "marks", ())), key=lambda pair: pair[0]
-        )
+        marks = [(course.place_of(mark), mark) for mark in getattr(guide, "marks", ())]
+        marks.sort(key=lambda pair: pair[0])
         marks = self._after_lock(course, marks, locked) if locked else marks
         coming = list(marks)
         while True:

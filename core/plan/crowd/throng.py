@@ -245,18 +245,15 @@ class Throng:
         times = np.array([self.time])
         (places,), (aheads,), floors = self.everyone(state.place[None], state.ahead[None], state.gone, times)
         reach = self.reach + COMFORT * self.size
-        is_near = (np.abs(places - state.place[:, None]) < reach + reach[self.all, None] + self.size) & (
-            np.arange(len(places)) != self.all[:, None]
-        )
+        is_near = np.abs(places - state.place[:, None]) < reach + reach[self.all, None] + self.size
+        np.fill_diagonal(is_near, False)
         who, other = np.nonzero(is_near & self.share_a_storey(self.all, floors))
         ranks, size = self.ranks(), np.minimum(self.size[who], self.size[other])
         shares = np.where(ranks[other] > ranks[who], _YIELDING, 1 - _YIELDING)
         shares = np.where(self.done[who], 1.0 * (other >= self.count), np.where(np.isinf(ranks[other]), 1.0, shares))
         index, own = self.lanes.index(self.all, state.gone).astype(int), slice(self.count)
-        levers, most = (
-            np.array([self.back[own], self.front[own]]),
-            _GIVING_WAY * np.minimum(self.speed, self.size[own] / self.cycle) * self.tick,
-        )
+        levers = np.array([self.back[own], self.front[own]])
+        most = _GIVING_WAY * np.minimum(self.speed, self.size[own] / self.cycle) * self.tick
         for _ in range(4):
             gaps, way, lever = self.gaps(who, places[who] - places[other], aheads[who], other, aheads[other])
             way = np.where(np.abs(way) > 1e-6 * size, way, places[who] - places[other] + 1e-6 * size * (who - other))

@@ -74,7 +74,8 @@ def reach_hands(pose: Pose, rhythm: Rhythm, solver: str, helped: bool = True) ->
         if not strength.any():
             continue
         _reach(pose, arm, target, strength, solver)
-        _turn_hand(pose, rhythm, arm)
+        if helped:  # A second pass, over polish, would undo the user's own keys on the hand.
+            _turn_hand(pose, rhythm, arm)
         missed = (length(_wrist(pose, arm) - target) * (strength > 0.99) / _reach_of(pose, arm))[pose.plan.kept]
         if helped and missed.max() > _MISSED:
             frame = (1 if pose.plan.first_frame is None else pose.plan.first_frame) + int(np.argmax(missed > _MISSED))
@@ -194,11 +195,9 @@ def _reach(pose: Pose, arm: Arm, target: Array, strength: Array, solver: str) ->
         bend = signed_angle(upper, fore, hinge)
         # A free arm keeps whatever bend it has, and one that reaches keeps within the elbow's range.
         beyond, free = (bend - np.clip(bend, *_BENDS)) * (1 - strength), np.full(len(bend), np.inf)
-        limits = (
-            np.column_stack([-free, _BENDS[0] + beyond.clip(max=0)]),
-            np.column_stack([free, _BENDS[1] + beyond.clip(0)]),
-        )
-        chains = ik.Chains(np.column_stack([length(upper), length(fore)]), *limits)
+        low = np.column_stack([-free, _BENDS[0] + beyond.clip(max=0)])
+        high = np.column_stack([free, _BENDS[1] + beyond.clip(0)])
+        chains = ik.Chains(np.column_stack([length(upper), length(fore)]), low, high)
         angles = ik.solve(chains, np.column_stack([0 * bend, bend]), length(target - shoulder) + 0j, solver).angles
         pose.swing(arm.elbow, axis_angle(hinge, angles[:, 1] - bend))
     pose.swing(arm.shoulder, rotation_between(_wrist(pose, arm) - shoulder, along))

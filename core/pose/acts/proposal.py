@@ -119,9 +119,8 @@ def within_reach(pose: Pose, rhythm: Rhythm, feet: Feet) -> None:
     """Bring the trunk down as far as its planted legs need."""
     assert pose.base
     character, ups = pose.character, pose.plan.trajectory.home_rotations[..., 2]
-    excess = excess_height(
-        character, posed_reach(character, pose.base), replace(feet, arc=0 * feet.arc), pose.hips(), ups
-    )
+    planted = replace(feet, arc=0 * feet.arc)
+    excess = excess_height(character, posed_reach(character, pose.base), planted, pose.hips(), ups)
     excess = ((excess - _UNSEEN * character.leg_length) * rhythm.contacts.down).max(1).clip(0)
     pose.move(list(pose.driven), -pose.trajectory[0][..., 2] * rhythm.time.envelope(excess, _DROP_SMOOTHING)[:, None])
 
