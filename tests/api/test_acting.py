@@ -189,7 +189,8 @@ def test_the_look_the_posture_the_example_and_the_facing_change_on_their_keys(tm
         )
         return np.degrees(np.arctan2(turns[:, 1, 0], turns[:, 0, 0]))
 
-    assert yaw("head", (30, 75, 170)) == pytest.approx((34, -34, 0), abs=9)
+    # The head leads the turn of frame 180 by half a second, so its rest is read before that.
+    assert yaw("head", (30, 75, 155)) == pytest.approx((34, -34, 0), abs=9)
     assert np.abs(np.diff(yaw("head", range(30, 130)))).max() < 10
     assert yaw("hips", range(215, 245)).mean() == pytest.approx(45, abs=6)
     before, during, after = lifted(rig, (35, 80, 120))
