@@ -108,7 +108,7 @@ class Proposal:
         # A foot in the air has been taken over the ground already, and only keeps above the lower of its footprints.
         over = self.ankles - flat[..., 2] * character.leg_length
         if not (plan.riding or plan.climbs):
-            over[..., 2] = plan.steps.position[[contacts.step, contacts.coming], 2].min(0) + lift
+            over[..., 2] = plan.steps.position[[contacts.step, contacts.coming], 2].min(0) + lift / 2
             over[..., :2] = self.ankles[..., :2]
         soles = np.where(contacts.down[..., None], soles, over)
         left = np.broadcast_to(pose.trajectory[0][:, None, :, 1], soles.shape)

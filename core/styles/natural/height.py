@@ -52,6 +52,7 @@ _DROP_BELLY = 0.3  # the drop also takes at most this share of the room under th
 _KNEELESS_DROP = 0.8  # share of those limits that is left for legs with no knees
 _DROP_DEEPEST = 0.2  # share of the stance at which the drop is deepest
 _DROP_OVER = 0.62  # share of the stance at which it is over
+_DROP_CHANGE = 0.5  # cycles over which the drop follows the pace, so that no step loses it halfway
 _BIRD_RISE = 0.9  # a bird walks taller by this share of how far its legs can straighten
 _STRIDER_RISE = 0.5  # the same for any other biped on folded legs
 _STRIDER_DROP = 0.07  # leg lengths that such a biped sinks onto each foot that lands
@@ -171,6 +172,7 @@ def _drop(character: Character, rhythm: Rhythm) -> Array:
     room = min(_MOST_DROP, _DROP_BELLY * max(character.belly, 0) / character.leg_length) * (
         1 if character.has_knee.all() else _KNEELESS_DROP
     )
+    drop = rhythm.time.smooth(drop, _DROP_CHANGE)
     return soft_limit(drop * (1 - character.sprawl / 2), room / np.maximum(_bounce(rhythm.settings), 1))
 
 
