@@ -7,7 +7,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from ..math import Array, length
+from ..math import Array, X, length, unit
 from ..math.skinning import Skin
 from .anatomy.knees import lead_joint
 
@@ -97,6 +97,15 @@ class LegModel:
             knee = 1 + lead_joint(angles[1:])
             angles[knee] += extra_bend * np.sign(self.low[knee] + self.high[knee])
         return float(chords_of(self.lengths, angles))
+
+    def ways(self, turns: Array, heads: Array) -> Array:
+        """Return the knee's axis, the last bone's way and each link's, for its bones' turns and heads on each frame.
+
+        The links alone would not show a straight leg that spins, or a foot that flicks.
+        """
+        end = X if self.sole.foot < len(self.bones) else unit(self.joints[-1] - self.joints[-2])
+        ends = np.stack([turns[:, 0] @ self.frame[:, 2], turns[:, -1] @ end], 1)
+        return np.concatenate([ends, unit(np.diff(heads, axis=1))], 1)
 
     def moved(self, by: Array) -> LegModel:
         return replace(self, joints=self.joints + by, sole=replace(self.sole, middle=self.sole.middle + by))

@@ -8,9 +8,8 @@ from __future__ import annotations
 import numpy as np
 
 from ...analysis.contacts import TOUCH
-from ...math import DEGREE, Array, X, cross, length, unit
+from ...math import DEGREE, Array, cross, length
 from ...math.tridiagonal import EvenSteps
-from ...rig.leg_model import LegModel
 from ...styles.rhythm import Rhythm
 from ...work import Work
 from ..feet import Feet
@@ -54,7 +53,7 @@ def solve_take(pose: Pose, rhythm: Rhythm, feet: Feet) -> Work[None]:
     if time.frames < 4:
         return
     base, to_world = pose.base, pose.trajectory[0].swapaxes(1, 2)
-    taken = [_ways(leg, base.turns[:, leg.bones], base.heads[:, leg.bones]) @ to_world for leg in character.legs]
+    taken = [leg.ways(base.turns[:, leg.bones], base.heads[:, leg.bones]) @ to_world for leg in character.legs]
     repeat = pose.trajectory[0][-1] @ pose.trajectory[0][0].T
     soles = sole_points_over(pose, feet.soles) / character.leg_length
     busy = [
@@ -68,13 +67,6 @@ def solve_take(pose: Pose, rhythm: Rhythm, feet: Feet) -> Work[None]:
                 busy.remove(each)
             each.limb.write()
         soles = sole_points_over(pose, feet.soles) / character.leg_length
-
-
-def _ways(leg: LegModel, turns: Array, heads: Array) -> Array:
-    """Return the knee's axis, the last bone's way and each link's. A leg or a foot could spin unseen without those."""
-    end = X if leg.sole.foot < len(leg.bones) else unit(leg.joints[-1] - leg.joints[-2])
-    ends = np.stack([turns[:, 0] @ leg.frame[:, 2], turns[:, -1] @ end], 1)
-    return np.concatenate([ends, unit(np.diff(heads, axis=1))], 1)
 
 
 class _Solve:
@@ -116,7 +108,7 @@ class _Solve:
         limb, every = self.limb, np.arange(self.time.frames)
         axes, ways = (
             limb.axes(every),
-            _ways(limb.leg, *(each[:, : len(limb.leg.bones)] for each in (limb.turns, limb.heads))),
+            limb.leg.ways(*(each[:, : len(limb.leg.bones)] for each in (limb.turns, limb.heads))),
         )
         changes = self._changes(ways)
         limits = np.maximum(self.sharpest, _SHARED_LIMIT * sharpest)
