@@ -143,9 +143,11 @@ class Wishes:
         turns_itself = ik or node.control or any(each.copies_rotation for each in node.constraints)
         if wish and spot and (turns_itself or wish.source == spot.source):
             spot = spot._replace(position=_beside(spot, wish, -spot.point), point=_ORIGIN)
-        if wish and spot and ik and (wish.direct or self.stands_for(number, wish.source)):
+        if wish and ik and ((spot and wish.direct) or self.stands_for(number, wish.source)):
+            # A chain of which only the rotations are copied has been offered no place, but needs its pole too.
+            head = spot or Spot(wish.source, _head_of(wish.source), _ORIGIN, wish.steps, wish.direct)
             for each in self._iks(number):
-                self._pass_to_ik(number, each, wish, spot)
+                self._pass_to_ik(number, each, wish, head)
         for each in reversed(node.constraints):
             wish, spot = self._pass_through(number, each, wish, spot)
         carrier = self.graph.carrier(number)

@@ -69,6 +69,20 @@ def with_ik():
     return rig
 
 
+def with_copied_rotations():
+    """The IK is on a hidden chain, and the leg copies only its rotations, as in Auto-Rig Pro."""
+    rig = with_ik()
+    for side in "LR":
+        thigh, shin = f"thigh.{side}", f"shin.{side}"
+        add_bones(rig, [_twin(rig, f"ik_{thigh}", "hips", thigh), _twin(rig, f"ik_{shin}", f"ik_{thigh}", shin)])
+        posed = rig.pose.bones
+        posed[f"ik_{shin}"].constraints.copy(posed[shin].constraints[0])
+        posed[shin].constraints.remove(posed[shin].constraints[0])
+        for name in (thigh, shin):
+            constrain(posed[name], "COPY_ROTATION", rig, f"ik_{name}")
+    return rig
+
+
 def with_child_of():
     """The targets ride on the root through Child Of, and use Euler rotation."""
     rig = with_ik()
