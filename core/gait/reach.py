@@ -77,23 +77,30 @@ def foot_offsets(phases: Array, duties: Array | float) -> Array:
     return duties / 2 - since + smoothstep(since, duties, 1)
 
 
-def clear_stride(character: Character, phases: Array, duty: float, way: Array, centres: Array) -> float:
+def clear_stride(character: Character, phases: Array, duty: float, way: Array, homes: Array, centres: Array) -> float:
     """Return the longest stride at which no foot runs into the leg ahead of it on its side.
 
     `centres` are the shares of their stances at which the feet pass their homes.
     """
     shifts = tuple(np.round((centres - 0.5) * duty * way[0], 2).tolist())
-    return _clear_stride(character, tuple(phases.tolist()), round(duty, 2), complex(*way[:2]), shifts)
+    ahead = tuple(homes[:, 0].tolist())
+    return _clear_stride(character, tuple(phases.tolist()), round(duty, 2), complex(*way[:2]), ahead, shifts)
 
 
 @lru_cache(maxsize=8)  # most sliders leave it as it was
 def _clear_stride(
-    character: Character, phases: tuple[float, ...], duty: float, way: complex, shifts: tuple[float, ...]
+    character: Character,
+    phases: tuple[float, ...],
+    duty: float,
+    way: complex,
+    ahead: tuple[float, ...],
+    shifts: tuple[float, ...],
 ) -> float:
     order = np.lexsort((character.ranks, character.sides))
     same = character.sides[order[:-1]] == character.sides[order[1:]]
     front, rear = order[:-1][same], order[1:][same]
     gaps, sizes = character.homes[front] - character.homes[rear], character.foot_sizes
+    gaps[:, 0] = np.take(ahead, front) - np.take(ahead, rear)
     in_line = np.abs(gaps[:, 1]) < sizes[front, 1] + _IN_LINE * character.leg_length
     offsets = foot_offsets(np.array(phases), duty) + shifts
     closing = ((offsets[:, rear] - offsets[:, front]) * way.real).max(0, initial=0)

@@ -83,8 +83,8 @@ def choose_tempo(
             duty = max(min(duty, sweep / natural), least_duty)
         stride = min(natural, sweep / duty)
         if not character.is_biped and (gait.has_double_support or character.sprawl > 0.5):  # others overtake
-            centres = style.centres(character.homes, stride, duty)
-            stride = min(stride, clear_stride(character, phases, duty, way, centres))
+            homes = style.homes(gait, standing=False)
+            stride = min(stride, clear_stride(character, phases, duty, way, homes, style.centres(homes, stride, duty)))
         stride = max(stride, min(natural, _SHORTEST_STRIDE * character.pendulum * shortening))
 
     warnings = []

@@ -152,6 +152,6 @@ def _clear_spreads(
     past = np.angle(ways) + np.arctan2((1 - _PRESSED) * radius, np.abs(ways))
     needed = past.max(1, where=ways.real > 0, initial=0) + _SPREAD_MARGIN
     if elbow is None:
-        return np.full(2, np.clip(needed[0], least, _MOST_SPREAD))
+        return np.full(2, np.clip(needed[0], _SLIM_SPREAD, _MOST_SPREAD))
     best = int(np.maximum(needed - _FOREARM_SHARE * uppers, 0).argmin())
     return np.array([uppers[best], np.clip(needed[best], _FOREARM_SHARE * uppers[best], _MOST_FOREARM)])

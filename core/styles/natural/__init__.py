@@ -21,7 +21,8 @@ from ..shapes import eased_swing, least_lift
 from ..style import ArmPose, FootRoll, HeadPose, Style, Swing, TailPose, TrunkSway
 from . import appendages, feet, height, trunk
 from .arms import swing_arm
-from .builds import stoutness
+from .backs import level_homes, spaced_centres
+from .builds import stands_square, stoutness
 from .gaits import fit_gait_to_body
 from .rolls import MOST_ROLL, balanced_centres, fitted_strokes, room_to_lift
 from .strokes import RUNNING_STRIDE, SPRINTING_STRIDE, running_share
@@ -86,7 +87,7 @@ class Natural(Style):
         """Upright forelegs keep ahead of sprawled hind ones, whose knees would meet their elbows."""
         character = self.character
         ahead = ~character.sprawled & (character.ranks == 0) & character.sprawled[-1]
-        return character.homes + np.outer(ahead * _AHEAD_OF_KNEES * character.leg_length, X)
+        return level_homes(character) + np.outer(ahead * _AHEAD_OF_KNEES * character.leg_length, X)
 
     def centres(self, homes: Array, stride: float, duty: float) -> Array:
         """A foot that rolls off its toes reaches farther behind the hip than ahead of it."""
@@ -96,6 +97,8 @@ class Natural(Style):
         centres = np.asarray(stroke.centre)
         if character.plantigrade and character.has_foot.all() and not character.sprawl:
             return centres + (balanced_centres(character, homes, stride, duty, strength) - 0.5) * (1 - running)
+        if stands_square(character):
+            return centres + (spaced_centres(character, homes, centres, stride, duty) - centres) * (1 - running)
         if character.is_strider:  # it stands with its feet ahead, and from there a step would overreach
             ahead = np.maximum((homes + character.ankles - character.hips)[:, 0], 0)
             centres = centres - _UNDER_HIPS * ahead / max(stride * duty, character.pendulum)

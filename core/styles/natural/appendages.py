@@ -15,6 +15,7 @@ from ..shapes import tail_spread, tail_wave
 from ..style import HeadPose, TailPose
 from .builds import stoutness, stub_share
 from .height import heaviness
+from .trunk import thrust
 
 _HEAD_JOLT = 0.015  # leg lengths of the body's bob that give the head its full nod
 _WING_JOLT = 0.04  # leg lengths of the body's bob that give a wing its full flap
@@ -36,7 +37,6 @@ _FORELEG_NOD = 8.5  # degrees; a level neck is lowest as each foreleg bears most
 _FORELEG_SMOOTHING = 0.12  # cycles over which the forelegs' load is smoothed for that nod
 _GALLOP_NOD = 2  # degrees of that nod in a run; it is less, since the whole trunk pitches
 _PECK = 9  # degrees that a bird's neck thrusts at each step
-_PECK_LAG = 1.2  # radians by which the thrust follows the step
 _NECK_SLOPES = (0.1, 0.65, 0.9)  # the upward part of a neck's direction in the posture
 _WALKING_NECK = (-13, -3, 7)  # degrees that an animal lowers such a neck to walk; a level one comes up
 _RUNNING_NECK = 8  # degrees that it lowers any neck in a run
@@ -99,9 +99,7 @@ def carry_head(character: Character, settings: FrameSettings, rhythm: Rhythm, ne
             * (_FORELEG_NOD + (_GALLOP_NOD - _FORELEG_NOD) * rhythm.running)
             * (1 - character.sprawl)
         )
-    pecking = 0 * nod
-    if character.is_bird:  # it thrusts its head at each step, where a dinosaur holds it steady
-        pecking = _PECK * np.cos(2 * rhythm.beat - _PECK_LAG) * (rhythm.activity - rhythm.running)
+    pecking = _PECK * thrust(character, rhythm)
 
     weary, lively = np.maximum(-settings.energy, 0), np.maximum(settings.energy, 0)
     mood = _CROUCH_NECK * settings.crouch + _WEARY_NECK * weary + _LIVELY_NECK * lively + _HEAVY_NECK * heavy

@@ -70,6 +70,7 @@ _LADEN_SPREAD = 14  # degrees outward, which take a prop clear of a big head
 _LADEN_FORWARD = 10  # degrees forward, which take a prop clear of the floor
 _LONG_ARM_BACK = 0.22  # a long arm is held back by this share of the elbow bend that keeps it off the floor
 _LADEN_VIGOUR = 1.5  # the most swing with a prop, in full swings
+_FOREARM_LEAD = 0.7  # share of an elbow's bend, by which an arm that has none is held less far back
 _BREATH_SWING = 1.2  # degrees that the arms move each way with a breath
 
 
@@ -121,6 +122,8 @@ def swing_arm(character: Character, rhythm: Rhythm, arm: Arm) -> ArmPose:
         back -= _LADEN_FORWARD
         elbow, elbow_swing = np.maximum(elbow, _LADEN_ELBOW), elbow_swing / 2
     back += (_STUBBY_BACK * character.stubby + _LONG_ARM_BACK * arm.least_bend / DEGREE) * (activity - running)
+    if arm.elbow is None:  # no forearm comes forward from it, so the whole arm takes the line from shoulder to hand
+        back, spread = np.maximum(back - _FOREARM_LEAD * elbow, 0), 0 * spread
     return ArmPose(
         swing=(vigour * swing * shoulder - back * arm.hangs + _BREATH_SWING * rhythm.inhaled) * DEGREE,
         bend=(elbow + vigour * elbow_swing * forearm) * DEGREE,

@@ -23,6 +23,9 @@ _MOST_MOMENTUM = 3.5  # pushes a swing; the fastest that the heel goes on rising
 
 # Tuned.
 _BOLD_STRIKE = 1.8  # share added to a walking person's toes-up at touchdown, at a boldness of 1
+_BOLD_PUSH = 0.3  # share added to the heel's lift then
+_BOLD_HANG = 60  # degrees by which the toes hang lower then, as the foot passes the other
+_HANG_BUMP = (6, 6)  # the powers of the `bump` that this follows; any earlier, and the heel would kick up behind
 _TOE_SETTLE = 0.5  # as _HEEL_SETTLE, for a foot that lands on its toes
 _LONGEST_STANCE = 2.0  # swings; a foot that stands for longer rolls only at the ends
 _TIPTOE_LANDING = 22  # degrees that the heel is up as a foot lands on tiptoe
@@ -105,11 +108,13 @@ def _pitches(character: Character, strength: Array, rhythm: Rhythm) -> tuple[Arr
     stride = np.maximum(forward, 0) * character.leg_length / character.pendulum
     stroke = fitted_strokes(character).blended(steps.leg, stance_time / (stance_time + swing_time), stride)
     strength = at(strength, lifts) * DEGREE
-    strike, push = strength * stroke.strike, strength * stroke.push
+    strike, push, hang = strength * stroke.strike, strength * stroke.push, 0 * strength
     if character.plantigrade:  # a stubby body's strike is bold already
         pace = np.abs(rhythm.velocity[:, 0]) / np.sqrt(character.gravity * character.pendulum)
         bold = leg_boldness(character, rhythm.settings.exaggeration, pace) * (1 - rhythm.running)
-        strike = strike * (1 + _BOLD_STRIKE * np.minimum(at(bold, lifts), 1) * (1 - character.stubby))
+        bold = np.minimum(at(bold, lifts), 1) * (1 - character.stubby)
+        strike, push = strike * (1 + _BOLD_STRIKE * bold), push * (1 + _BOLD_PUSH * bold)
+        hang = strength * _BOLD_HANG * bold * (stroke.push > 0) * np.minimum(onward, 1)
     tiptoe = at(on_toes, lifts) * (stroke.push > 0)
 
     # The last steps of a stop are short, but leave from far behind, where a heel that stayed down would sink the hips.
@@ -141,7 +146,7 @@ def _pitches(character: Character, strength: Array, rhythm: Rhythm) -> tuple[Arr
     airborne = leave[step] * (1 + momentum) + (arrive[step] * arriving - leave[step]) * smoothstep(share, 0, _ARRIVED)
     stroke = rows_of(stroke, step)
     folded = bump(share, _FOLD_SHARPNESS * stroke.fold_at, _FOLD_SHARPNESS * (1 - stroke.fold_at))
-    pitch = np.where(contacts.down, planted, airborne + folding[step] * folded)
+    pitch = np.where(contacts.down, planted, airborne + folding[step] * folded + hang[step] * bump(share, *_HANG_BUMP))
 
     pitch += (_HEEL_UP * DEGREE * rhythm.settings.tiptoe * rhythm.activity)[:, None] * (stroke.push > 0)
     bearing = smoothstep(share, _TOES_RELAXED, 0) + smoothstep(share, _TOES_READY, 1)

@@ -6,11 +6,14 @@ import math
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from ...gait.reach import longest_sweeps
 from ...gait.tables import Gait
+from ...math import X
 from ...rig.character import Character
 from ...settings import Settings
 from ..exaggeration import boldness, leg_boldness, stubbiness
-from .builds import stoutness
+from .backs import SWEEP_PER_BACK, back_length
+from .builds import stands_square, stoutness
 from .strokes import arching
 
 
@@ -45,7 +48,8 @@ _STRIDER = _BodyGains(  # the same legs under a heavy body keep their feet low, 
 )
 _SPRAWLED = _BodyGains(walking=GaitGains(step_height=0.5), running=GaitGains(step_height=0.15))
 _STOUT = GaitGains(froude=-0.25, stride=-0.24, sweep=-0.3)  # the walk of a deep body on four legs
-_BOLD = GaitGains(froude=0.7, stride=0.15, sweep=0.3, step_height=1.0)  # a person's walk, at a boldness of 1
+_BOLD = GaitGains(froude=0.7, stride=0.15, sweep=0.3)  # a person's walk, at a boldness of 1
+_BOLD_STYLISED = GaitGains(step_height=1.0)  # added on a stylised body; a real one's feet skim the floor
 _BOLD_ANIMAL = GaitGains(step_height=0.7)  # the same on any other upright legs
 _FIXED_SHOULDER_SWEEP = 1.08  # the most `Gait.sweep` that forelegs take without crouching, if shoulders cannot move
 _JOGGING_STRIDE_POWER = 0.16  # below a Froude number of 1, a jogger's stride shrinks with this power of it
@@ -71,10 +75,14 @@ def fit_gait_to_body(character: Character, settings: Settings, gait: Gait, speed
     if character.plantigrade and not gait.has_flight:
         pace = math.inf if speed is None else speed / math.sqrt(character.gravity * character.pendulum)
         bold = float(leg_boldness(character, settings.exaggeration, pace))
-        gait = _with_gains(gait, _BOLD, max(bold - share, 0) * striding)  # a stubby body's steps are bold already
+        bold = max(bold - share, 0) * striding  # a stubby body's steps are bold already
+        gait = _with_gains(_with_gains(gait, _BOLD, bold), _BOLD_STYLISED, bold * character.stylised)
     elif len(character.legs) in (2, 4) and not gait.has_flight:
         bold = float(boldness(character, settings.exaggeration)) * (1 - character.sprawl) * (1 - settings.crouch)
         gait = _with_gains(_with_gains(gait, _BOLD_ANIMAL, bold), _STOUT, stoutness(character))
+        if stands_square(character):  # under a short back, longer steps would bunch the feet together
+            most = SWEEP_PER_BACK * back_length(character) / float(longest_sweeps(character, X, 0).min())
+            gait = replace(gait, sweep=min(gait.sweep, most))
     return _with_gains(gait, table.running if gait.has_flight else table.walking, share * striding)
 
 

@@ -14,6 +14,7 @@ from ...settings.keys import FrameSettings
 from ..exaggeration import boldness, leg_boldness, stubbiness
 from ..rhythm import Rhythm
 from ..shapes import spring_bob, upright_rise
+from .backs import chest_drop, rump_drop
 from .builds import scuttles
 
 
@@ -41,7 +42,7 @@ _ENERGETIC_BOUNCE = 0.35  # share added to the bounce at an energy of 1
 _HEAVY_BOUNCE = 0.25  # share added to the bounce at a weight of 1
 _HEAVY_DROP = 0.06  # leg lengths that the body sinks onto each foot that lands, at a heaviness of 1
 _STUBBY_DROP = 0.13  # leg lengths that a stubby body sinks so
-_BOLD_DROP = 0.06  # leg lengths that a person sinks so into the down pose, at a boldness of 1
+_BOLD_DROP = 0.09  # leg lengths that a person sinks so into the down pose, at a boldness of 1
 _SIDESTEP_GIVE = 0.05  # leg lengths that a biped sinks onto soft knees to go sideways
 _SIDESTEP_DROP = 0.05  # leg lengths more as each foot lands
 _TALL = 0.7  # four upright legs walk taller by this share of how far the straightest can straighten
@@ -97,6 +98,7 @@ def bob(character: Character, settings: FrameSettings, rhythm: Rhythm) -> Array:
         upright_rise(character)
         + _perched_rise(character)
         - _slung_drop(character)
+        - _levelling_drop(character, rhythm)
         + heights * _bounce(settings)[:, None]
     )
 
@@ -159,6 +161,12 @@ def _slung_drop(character: Character) -> float:
     stilts = (character.hips[:, 2] - character.ankles[:, 2] - _SLUNG_HIPS * character.max_reach).min()
     room = character.belly - _SLUNG_BELLY * character.leg_length
     return float(np.clip(min(stilts, room), 0, _MOST_SLUNG * character.leg_length))
+
+
+def _levelling_drop(character: Character, rhythm: Rhythm) -> Values:
+    """Return how far the fore and the hind row come down (frames, 2) to level a back that was modelled sloping."""
+    chest, rump = chest_drop(character), rump_drop(character)
+    return np.outer(rhythm.activity - rhythm.running, (chest, 0)) + (0, rump) if chest or rump else 0.0
 
 
 def _drop(character: Character, rhythm: Rhythm) -> Array:

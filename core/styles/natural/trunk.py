@@ -16,7 +16,7 @@ from ...settings.keys import FrameSettings
 from ..exaggeration import boldness, stubbiness
 from ..rhythm import Rhythm
 from ..style import TrunkSway
-from .builds import hunch
+from .builds import hunch, stilted, strutting
 from .height import heaviness, impact, sidestepping, sideways_share
 
 
@@ -84,6 +84,7 @@ _BEND_SMOOTHING = 0.3  # cycles over which the turning rate is smoothed for the 
 _MOST_UNDULATION = 4.0  # times the yaw, added on a long sprawled body
 _LONGEST_WAVING = 20.0  # leg lengths; a longer back waves less
 _GALLOP_FLEX = 18 * DEGREE  # at each end of the back, with the feet gathered by a leg's length
+_UNCURLING = 20 * DEGREE  # at each end of a back that was modelled jackknifed
 _ARCH_BIAS = 0.28  # a back arches more than it hollows, so hollowing is cut by twice this share
 _ARCH_ROUNDING = 0.2  # leg lengths of the feet's gathering, over which arching eases into hollowing
 _LOAD_SMOOTHING = 0.1  # cycles over which the legs' loads and leads are smoothed
@@ -102,6 +103,9 @@ _LIMP_LURCH = 12  # degrees sideways at the same time
 _HEAVY_LEAN = 5  # degrees forward at a heaviness of 1
 _IMPACT_LEAN = 3.5  # degrees more as such a heavy body lands on each foot
 _BIRD_LEAN = 14  # degrees backward, for a bird
+_THRUST_LEAN = 7  # degrees that a bird rocks forward and back at each step, at a boldness of 1
+_THRUST_CHEST = 9  # degrees more at its chest, which throws the head
+_THRUST_LAG = 0.6  # radians by which the thrust follows the step
 _CROUCH_LEAN = 26  # degrees forward at a crouch of 1
 _WEARY_LEAN = 5  # degrees forward at an energy of -1
 _CLIMB_LEAN = 36  # degrees forward, times the sine of the slope that is climbed
@@ -163,11 +167,15 @@ def sway(character: Character, settings: FrameSettings, rhythm: Rhythm, backbone
         chest[:, 2] += _SIDESTEP_CHEST * opening
         chest[:, 0] -= _SIDESTEP_TILT * aside + _SIDESTEP_ROCK * np.abs(aside) * weight[:, 0]
     chest[:, 0] -= _LIMP_LURCH * _limping(character, rhythm) * np.sign(settings.limp) * backbone.one_row
+    rock = bold * thrust(character, rhythm)
+    rows[..., 1] += (_THRUST_LEAN * rock * settings.pelvis)[:, None]
+    chest[:, 1] += (_THRUST_LEAN + _THRUST_CHEST) * rock
     carrying = backbone.follow.T @ (rows * DEGREE)
     if len(backbone.rows) == 2:
         gathered = time.smooth(rhythm.ahead @ backbone.across @ (-1, 1), _LOAD_SMOOTHING) * rhythm.activity
         gathered += _ARCH_BIAS * (np.hypot(gathered, _ARCH_ROUNDING) - _ARCH_ROUNDING - gathered)
         carrying[..., 1] += _GALLOP_FLEX * np.outer(settings.spine * gathered * rhythm.running, backbone.places)
+        carrying[..., 1] -= _UNCURLING * stilted(character) * backbone.places
 
     effort, bank = lean_into_effort(character, rhythm)
     lean = (
@@ -176,6 +184,11 @@ def sway(character: Character, settings: FrameSettings, rhythm: Rhythm, backbone
     swayed = TrunkSway(shift, carrying, chest * DEGREE * settings.spine[:, None], lean * (1 - character.sprawl), bank)
     bend_into_turns(character, rhythm, backbone, swayed)
     return swayed
+
+
+def thrust(character: Character, rhythm: Rhythm) -> Array:
+    """Return how far a walking bird has thrown its head forward (frames,), from -1 to 1. A dinosaur holds it steady."""
+    return strutting(character) * np.cos(2 * rhythm.beat - _THRUST_LAG) * (rhythm.activity - rhythm.running)
 
 
 def bend_into_turns(character: Character, rhythm: Rhythm, backbone: Backbone, sway: TrunkSway) -> None:

@@ -136,3 +136,75 @@ def test_a_spider_on_stilts_hangs_its_body_and_reaches_high_with_its_first_legs(
     first, last = (motion.matrices(rig, ["a1.L", "d1.L"]) @ (0, rig.data.bones["a1.L"].length, 0, 1)).swapaxes(0, 1)
     assert np.ptp(first[:, 2]) > 1.4 * np.ptp(last[:, 2])
     assert first[:, 1].mean() < -0.5 < 0.5 < last[:, 1].mean()
+
+
+def carried(rig, fore, hind):
+    """Return the mean heights of the shoulders and of the hips."""
+    return motion.heads(rig, [f"{fore}.L", f"{hind}.L"])[..., 2].mean(0)
+
+
+def sloping(rump, chest, half, *legs):
+    points = [(0, half * y, rump + (chest - rump) * (1 - y) / 2) for y in (1, 0.33, -0.33, -1)]
+    trunk = rigs.chain("hips ribs chest neck", "root", [*points, (0, -half - 0.2, chest + 0.05)], 0.1)
+    return [*trunk, *rigs.mirrored([bone for leg in legs for bone in leg])]
+
+
+def test_short_forelegs_with_wrists_behind_their_shoulders_keep_the_chest_up():
+    blade = rigs.chain("blade", "chest", [(0.17, -0.41, 1.02), (0.17, -0.5, 0.64)], 0.04)
+    fore = [(0.17, -0.5, 0.64), (0.17, -0.33, 0.4), (0.17, -0.28, 0.17), (0.17, -0.5, 0.03)]
+    hind = [(0.17, 0.7, 1.03), (0.17, 0.6, 0.5), (0.17, 0.85, 0.24), (0.17, 0.79, 0.04), (0.17, 0.6, 0.03)]
+    names = "arm forearm paw", "thigh shin foot toe"
+    legs = rigs.chain(names[0], "blade", fore, 0.03), rigs.chain(names[1], "hips", hind, 0.03)
+    chest, rump = carried(walked(sloping(1.05, 1.0, 0.6, blade, *legs), *names), "arm", "thigh")
+    assert chest > 0.64 - 0.025
+    assert rump > 1.03 - 0.05
+
+
+def test_a_rump_on_stilts_comes_down_and_the_feet_move_apart():
+    fore = [(0.12, -0.3, 0.64), (0.12, -0.14, 0.4), (0.12, -0.22, 0.06), (0.12, -0.34, 0.03)]
+    hind = [(0.12, 0.27, 1.14), (0.12, 0.12, 0.75), (0.12, 0.4, 0.38), (0.12, 0.36, 0.06), (0.12, 0.22, 0.03)]
+    names = "arm forearm paw", "thigh shin hock foot"
+    legs = rigs.chain(names[0], "chest", fore, 0.03), rigs.chain(names[1], "hips", hind, 0.03)
+    rig = walked(sloping(1.16, 0.7, 0.3, *legs), *names)
+    chest, rump = carried(rig, "arm", "thigh")
+    assert rump - chest < 0.3
+    assert np.diff(motion.heads(rig, ["foot.L", "paw.L"]) @ motion.FORWARD).mean() > 0.58 + 0.12
+
+
+def test_a_propped_chest_comes_down_to_walk_and_the_hind_feet_keep_behind():
+    fore = [(0.15, -0.35, 0.93), (0.15, -0.3, 0.61), (0.15, -0.34, 0.28), (0.15, -0.38, 0.04), (0.15, -0.52, 0.03)]
+    hind = [(0.15, 0.42, 0.77), (0.15, 0.3, 0.46), (0.15, 0.52, 0.24), (0.15, 0.44, 0.04), (0.15, 0.3, 0.03)]
+    names = "arm forearm wrist paw", "thigh shin hock foot"
+    legs = rigs.chain(names[0], "chest", fore, 0.03), rigs.chain(names[1], "hips", hind, 0.03)
+    rig = walked(sloping(0.8, 0.95, 0.4, *legs), *names)
+    chest, rump = carried(rig, "arm", "thigh")
+    assert chest - rump < 0.08
+    assert np.diff(motion.heads(rig, ["foot.L", "thigh.L"]) @ motion.FORWARD).mean() > 0.08
+
+
+def test_a_hen_with_no_wing_bones_rocks_and_thrusts_its_head_at_each_step():
+    points = [(0, 0.1, 0.5), (0, -0.1, 0.6), (0, -0.3, 0.75), (0, -0.4, 1.0), (0, -0.55, 1.05)]
+    leg = [(0.1, 0.03, 0.35), (0.1, 0, 0.04), (0.1, -0.14, 0.02)]
+    trunk = rigs.chain("hips chest neck head", "root", points, [0.2, 0.2, 0.06, 0.06, 0.03])
+    rig = walked([*trunk, *rigs.mirrored(rigs.chain("shank foot", "hips", leg, 0.02))], "shank foot")
+    thrust = np.diff(motion.heads(rig, ["hips", "head"]) @ motion.FORWARD)[:-1, 0]
+    assert np.ptp(thrust) > 0.15
+    assert np.abs(np.fft.rfft(thrust))[1:].argmax() + 1 == 2
+
+
+def test_arms_with_no_elbows_swing_as_far_ahead_as_behind():
+    trunk = rigs.chain("chest head", "root", [(0, 0, z) for z in (0.5, 1.2, 1.7)], 0.2)
+    arm = rigs.chain("arm", "chest", [(0.33, 0, 1.1), (0.35, 0, 0.55)], 0.08)
+    leg = rigs.chain("leg", "chest", [(0.12, 0, 0.52), (0.12, 0, 0.0)], 0.08)
+    rig = rigs.build("Block", [*skeletons.ROOT, *trunk, *rigs.mirrored([*arm, *leg])])
+    api.bake(rig)
+    ahead = motion.matrices(rig, ["arm.L"])[:, 0, :3, 1] @ motion.FORWARD
+    assert ahead.max() > max(0.3, -0.75 * ahead.min())
+
+
+def test_a_persons_toes_hang_as_the_foot_passes_the_other():
+    rig = figure(0.12)
+    left, right = (motion.heads(rig, ["foot.L", "foot.R"])).swapaxes(0, 1)
+    passing = np.where(left[:, 2] > right[:, 2], np.abs((left - right) @ motion.FORWARD), np.inf).argmin()
+    toes, flat = np.degrees(np.arcsin(-motion.matrices(rig, ["foot.L", "foot.R"])[passing, :, 2, 1]))
+    assert toes - flat > 12
