@@ -21,7 +21,9 @@ from .limbs.solver import solve_limbs
 from .limbs.takes import solve_take
 from .pose import Pose
 
-_MOST_PASSES = 4
+_MOST_PASSES = 9
+_USUAL_PASSES = 4
+_SHRINKING = 0.85  # after those, it goes on only while each correction is under this share of the last. Tuned
 # In leg lengths, and tuned.
 _UNSEEN = 0.0005  # a correction that is not worth making
 _LAST_MOVE = 0.006  # a correction that leaves no more than that
@@ -35,12 +37,12 @@ def plant_legs(pose: Pose, style: Style, rhythm: Rhythm, feet: Feet, held: Rhyth
     """
     ankles, down, size = feet.ankles, (held or rhythm).contacts.down, pose.character.leg_length
     short = reach_legs(pose, style, rhythm.time, feet, ankles)
-    lock = FootLock(pose, held or rhythm, feet.soles, feet.flat)
-    for _ in range(_MOST_PASSES):
+    lock, worst = FootLock(pose, held or rhythm, feet.soles, feet.flat), np.inf
+    for passes in range(_MOST_PASSES):
         yield
         move = lock.moves(sole_points_over(pose, feet.soles), held=short < _OUT_OF_REACH * size)
-        worst = float(length(move).max()) / size
-        if worst < _UNSEEN:
+        last, worst = worst, float(length(move).max()) / size
+        if worst < _UNSEEN or (passes >= _USUAL_PASSES and worst > _SHRINKING * last):
             break
         ankles = ankles + move
         short = reach_legs(pose, style, rhythm.time, feet, ankles)
