@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...math import Array, dot, length
+from ...math import Array, dot, length, unit
 from ...math.curves import bump
 from ...math.filters import running_max
 from ...math.tridiagonal import SmoothSteps
@@ -32,6 +32,7 @@ _SMOOTHING = 0.07  # cycles over which a change fades
 _SPREAD = 4  # times that span, for which frames on both sides of a fault take part
 _SWING_ROOM = 0.019  # leg lengths that all the skin of a leg in the air keeps from the ground
 _TAKING_OFF = 0.045  # seconds from each end of its swing, by which it has that room
+_STRAYING = 2.5  # leg lengths a second, at which an ankle may leave its path from either end of its swing
 _PLANTED = 2e-4  # leg lengths from its place, within which a planted ankle counts as there
 _TURN_LEVER = 0.2  # leg lengths that a radian past a limit counts as
 _JOINT_COST = 0.06
@@ -77,6 +78,7 @@ class _Solve:
         left, coming = rhythm.contacts.step[:, place], rhythm.contacts.coming[:, place]
         seconds = np.minimum(time.times - rhythm.steps.lift[left], rhythm.steps.land[coming] - time.times)
         self.room = np.minimum(_SWING_ROOM * np.clip(seconds / _TAKING_OFF, 0, 1), feet.lift[:, place] / limb.size)
+        self.ankles, self.leeway = limb.joints[:, -1].copy(), _STRAYING * (np.maximum(seconds, 0) + 0.5 / time.fps)
         self.last, self.trust = 0 * limb.spent, np.full(time.frames, _LARGEST_STEP)
 
     def step(self, rounds_left: int, missed: Array) -> bool:
@@ -87,7 +89,10 @@ class _Solve:
         if bound:
             pushes.append((in_ground(limb, frames, self.down[frames], self.room[frames]), _LIMIT_COST))
             pushes += [(push, _MEETING_COST) for push in self.neighbours.pushes(limb, frames)]
-        missed = missed / limb.size * self.down[:, None]
+        # A foot that has just left the ground, or is about to land, cannot be far from its path.
+        back = (self.ankles - limb.joints[:, -1]) / limb.size
+        back = unit(back) * np.maximum(length(back) - self.leeway, 0)[:, None]
+        missed = np.where(self.down[:, None], missed / limb.size, back)
         excess, past = too_fast(limb, self.time) * bound, limb.past_limits() * bound
         faults = (length(missed) > _PLANTED) | (np.hstack([excess, np.abs(past)]).max(1) * _TURN_LEVER > UNSEEN)
         for push, _ in pushes:
@@ -105,7 +110,7 @@ class _Solve:
         limb, frames, joined = self.limb, self.frames[self.rows], np.diff(self.rows) == 1
         axes, costs = limb.axes(frames), self._costs(frames)
         system = SmoothSteps(costs, joined, self.smoothing * (not settling))
-        holding = 1 / (bump(self.swing[frames]) ** 2 / _SWING_COST + 1 / _PLANTED_COST)
+        holding = 1 / (bump(self.swing[frames]) ** 2 * ~missed[frames].any(1) / _SWING_COST + 1 / _PLANTED_COST)
         system.ask_of_all(limb.slopes(frames, axes, *self.bearings.holds(limb, frames)), missed[frames], holding)
         for push, cost in pushes:
             kept = np.isin(looked[push.rows], self.rows)
