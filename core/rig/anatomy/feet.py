@@ -26,7 +26,7 @@ _LEAST_FOOT = 0.04  # leg lengths; a shorter foot is too small to roll over
 _LEAST_SPRAWLED_FOOT = 0.1  # leg lengths; the same for the sole of a sprawled leg
 _SHARED_END = 0.25  # the shin has more than this weight on most of a stump's skin
 _ROUND = 1.5  # a stump reaches less than this many times as far from its joint one way as the other, seen from above
-_BOOT_ANKLE = 0.5  # share of the leg's height; a last joint this high is an ankle, over a sole that is longer still
+_BOOT_ANKLE = 0.5  # share of the leg's height; a joint this high is an ankle, over a sole that is longer still
 _ON_TIPTOE = np.sin(60 * DEGREE)  # a last bone with no skin that is steeper than this stands on its tip
 _DEEP = 0.4  # drop over reach; a leg with more surely goes down
 _SHALLOW = 0.3  # drop over reach; a leg with less hardly goes down, so its lowest point says little
@@ -90,10 +90,8 @@ def guess_foot(skeleton: Skeleton, bone_names: Sequence[str]) -> str | None:
         touches = len(own) > 0 and own[:, 2].min() < floor + _TOUCHES * height
         straight = place > 1 and length(joints[place] - joints[0]) > _STRAIGHT * path_length(joints[: place + 1])
         on_tiptoe = straight and hints(bone_names[place], "foot")
-        is_last = touches and 1 < place == len(bones) - 1 and rise < _BOOT_ANKLE
-        is_boot = (
-            is_last and length(np.ptp(own[own[:, 2] < floor + _SHOE_HEIGHT * rise * height], axis=0)) > rise * height
-        )
+        sole = own[own[:, 2] < floor + _SHOE_HEIGHT * rise * height]
+        is_boot = touches and place > 1 and rise < _BOOT_ANKLE and length(np.ptp(sole, axis=0)) > rise * height
         if rise < _ANKLE_HEIGHT or is_boot or (rise < _HIGH_ANKLE and (on_tiptoe or (touches and place > 1))):
             is_foot = _is_foot(skeleton, bones[place:], floor, leg_size(joints, points), is_sprawled(joints[0], points))
             return bone_names[place] if is_foot else None

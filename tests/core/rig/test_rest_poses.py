@@ -90,6 +90,21 @@ def test_bones_named_for_their_joints_start_at_the_hip_and_end_in_a_tall_boot():
     walks(rig, [[f"{name}.{side}" for name in ("Hip", "Knee", "Ankle")] for side in "LR"])
 
 
+def test_a_tall_shoe_with_a_toe_bone_is_a_foot_and_no_hock():
+    joints = [(0.12, 0, 0.9), (0.12, -0.02, 0.62), (0.12, 0, 0.35), (0.12, -0.35, 0.06), (0.12, -0.6, 0.06)]
+    rig = rigs.build("Toy", person(chain("thigh shin foot toe", "hips", joints, 0.06)))
+    skin = rig.children[0]
+    for side in "LR":
+        group = skin.vertex_groups[f"foot.{side}"].index
+        own = [v for v in skin.data.vertices if any(each.group == group and each.weight > 0.5 for each in v.groups)]
+        for vertex in sorted(own[:8], key=lambda v: v.co.z)[:3]:
+            vertex.co.y, vertex.co.z = 0.12, 0
+        for vertex in sorted(own[-8:], key=lambda v: v.co.z)[:3]:
+            vertex.co.z = 0
+    assert [leg.foot for leg in api.anatomy_of(rig).legs] == ["foot.L", "foot.R"]
+    walks(rig, HUMAN_LEGS)
+
+
 def test_the_upturned_toe_of_a_long_shoe_stays_out_of_the_floor():
     joints = [(0.12, 0, 0.9), (0.12, 0, 0.42), (0.12, 0, 0)]
     rig = rigs.build("Mole", person(chain("thigh shin", None, joints, 0.09)))
