@@ -9,7 +9,7 @@ import numpy as np
 
 from ...errors import FootfallError
 from ...math import TINY, Array, X, Y, Z, axis_angle, length, look_rotation
-from ..anatomy.feet import is_laid_out, leg_size
+from ..anatomy.feet import is_laid_out, leg_points, leg_size
 from ..anatomy.knees import guess_knees
 from ..anatomy.model import FLAWS, Anatomy
 from ..arms import measure_arm
@@ -71,6 +71,11 @@ def stand(skeleton: Skeleton, anatomy: Anatomy) -> Character:
     joined = _with_toes_joined(posture, anatomy, sizes)
     legs = _measure_legs(joined, anatomy, sizes, standing)
     notes += sole_notes(joined.skeleton, legs)
+    if [len(chain) for chain in chains] == [1, 1] and _lies_level(skeleton, chains[0], sizes[0]):
+        notes.append(
+            "Each leg is one bone that lies level, like a floating foot, so the feet tip over as they step. "
+            "In Edit mode, move the head of each up to where its hip would be."
+        )
     belly = _belly(anatomy, posture, chains)
     homes, floor = place_homes(legs, standing, belly)
     centre = np.append(homes[:, :2].mean(0), floor)
@@ -150,6 +155,10 @@ def _level(posture: Posture, chains: list[list[int]], sizes: Array) -> tuple[Pos
         "Pose the rig standing and click Use Current Pose."
     )
     return posture, np.zeros(len(chains), bool), [note]
+
+
+def _lies_level(skeleton: Skeleton, chain: list[int], size: float) -> bool:
+    return bool(skeleton.heads[chain[0], 2] - leg_points(skeleton, chain)[:, 2].min() < _FLAT * size)
 
 
 def _with_toes_joined(posture: Posture, anatomy: Anatomy, sizes: Array) -> Posture:
