@@ -217,7 +217,7 @@ def test_playing_shows_one_action_and_restores_everything(rig, scene):
 
 
 STAGES = [
-    *((request, name) for name in ("anatomy_of", "stand")),
+    *((request, name) for name in ("anatomy_for", "stand")),
     (staging, "plan_walk"),
     *((preparing, name) for name in ("animate", "keyed")),
     (baking, "remember"),

@@ -19,7 +19,7 @@ def turns(rig, bone):
     rest = np.array(rig.data.bones[bone].matrix_local)[:3, :3]
     ahead = motion.matrices(rig, [bone])[:, 0, :3, :3] @ rest.T @ motion.FORWARD
     yaw = np.unwrap(np.arctan2(ahead @ motion.LEFT, ahead @ motion.FORWARD))
-    return np.degrees(np.column_stack([yaw, -np.arcsin(ahead[:, 2])]))
+    return np.degrees(np.column_stack([yaw, -np.arcsin(ahead[:, 2].clip(-1, 1))]))
 
 
 def test_exaggeration_grows_the_bob_and_the_swing_on_planted_feet():
