@@ -15,7 +15,7 @@ from ..rig.leg_model import LegModel
 _UNSEEN = 1e-4  # in radians and in leg lengths; a bone that never moves more than this needs no keys
 _STRAIGHTENING = 0.7  # share of its spare length that a posed leg uses; the foot lock needs the rest. Tuned
 _SLIPPED = 0.04  # leg lengths. A joint this far out of its socket is put back; more is the clip's own stretch. Tuned
-_STROKE = 0.85  # share of its widest gap that a sliding joint uses, so that it never looks about to part. Tuned
+_STROKE = 0.65  # share of its widest gap that a sliding joint uses, since a rig's own IK may widen it further. Tuned
 _SLIDING = (0.12, 0.24)  # leg lengths. Over this range of gaps, a joint is taken as built to slide. Tuned
 
 
