@@ -11,7 +11,7 @@ from footfall.jobs.bake import baking
 from footfall.scene import files
 from footfall.scene.keys.fcurves import set_action
 from footfall.scene.ownership.actions import assign, own_clips
-from support import control_rigs, measure, rigify, rigs
+from support import control_rigs, measure, motion, rigify, rigs
 from support.control_rigs import constrain
 from support.poses import frames_of, hand_made, key_count, keyed_bones, moving_bones, played, worst_miss
 
@@ -368,3 +368,16 @@ def test_legs_that_share_a_pole_keep_their_feet_planted():
     assert not result.obstacles
     assert max(score.slide, score.sink) <= 1
     assert score.tear <= built_in + 0.02
+
+
+def test_a_short_thigh_on_ik_never_comes_square_to_its_leg_where_the_pole_would_flip_it(scene):
+    rig = control_rigs.with_ik()
+    bpy.ops.object.mode_set(mode="EDIT")
+    for side in "LR":
+        rig.data.edit_bones[f"shin.{side}"].head.z = 0.64
+    bpy.ops.object.mode_set(mode="OBJECT")
+    result = api.bake(rig, step_height=0.55)
+    hip, knee, ankle = motion.heads(rig, LEGS[0][:3]).swapaxes(0, 1)
+    cosines = ((knee - hip) * (ankle - hip)).sum(1) / np.linalg.norm([knee - hip, ankle - hip], axis=2).prod(0)
+    assert 60 < np.degrees(np.arccos(cosines.min())) < 82
+    assert not result.obstacles

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...math import DEGREE, TINY, Array, to_rotvec
+from ...math import DEGREE, TINY, Array, length, to_rotvec
 from ..anatomy.feet import IN_LINE
 from ..anatomy.knees import CLEAR_BEND, lead_joint
 from ..anatomy.model import Leg
@@ -15,6 +15,8 @@ from ..skeleton import Skeleton
 # All tuned.
 STRAIGHTEST = 1.5 * DEGREE  # a knee never locks, so it keeps its side
 _TIGHTEST = 160 * DEGREE  # the most that a joint folds, unless it stands tighter
+_WIDEST_THIGH = 80 * DEGREE  # from the line between hip and ankle, on a leg with IK
+_AT_ANKLE = 0.15  # of the shin's length; an IK chain that ends this near to its ankle is the leg's
 _CURVED = 4 * IN_LINE  # in a leg of many joints, even so slight a bend shows the side that a joint folds to
 _EASY_KNEE = 5 * DEGREE  # a relaxed leg keeps at least this bend in its main joint
 _EASY_SHARE = 0.45  # a relaxed joint keeps this share of the bend that it stands with
@@ -51,9 +53,10 @@ def hinge_limits(
     angles: Array,
     start: Array,
     sides: Array,
+    lengths: Array,
 ) -> tuple[Array, Array]:
     """Return the bones' own IK limits about the hinge axis, inside those that keep the bend side."""
-    tightest = np.maximum(_TIGHTEST, np.abs(angles[1:]))
+    tightest = np.maximum(_tightest(skeleton, bones, lengths), np.abs(angles[1:]))
     straightest = np.where(start[1:] * sides < 0, start[1:] * sides, STRAIGHTEST)
     low = np.append(-np.inf, np.where(sides > 0, straightest, -tightest))
     high = np.append(np.inf, np.where(sides > 0, tightest, -straightest))
@@ -68,6 +71,15 @@ def hinge_limits(
         own = own + angles[joint] - posed
         low[joint], high[joint] = np.clip((low[joint], high[joint]), *own)
     return low, high
+
+
+def _tightest(skeleton: Skeleton, bones: list[int], lengths: Array) -> float:
+    """On the rig's own IK, a thigh must not come square to the line from hip to ankle, where a pole loses its hold."""
+    if len(bones) != 2 or skeleton.ik_ends is None or lengths[1] <= lengths[0]:
+        return _TIGHTEST
+    if (np.abs(length(skeleton.ik_ends - skeleton.heads[bones[1]]) / lengths[1] - 1) > _AT_ANKLE).all():
+        return _TIGHTEST
+    return float(_WIDEST_THIGH + np.arcsin(np.sin(_WIDEST_THIGH) * lengths[0] / lengths[1]))
 
 
 def fold_poses(

@@ -80,11 +80,11 @@ def measure_leg(posture: Posture, leg: Leg, sole: Sole, size: float, corrected: 
     wrist = wrist and lead_joint(angles[1:]) < len(sides) - 1
     if wrist:  # it folds against the elbow, also where it stands bent a little the other way
         sides[-1], start[-1] = -sides[-2], angles[-1]
-    low, high = hinge_limits(skeleton, posture, hinged, axes, frame[:, 2], angles, start, sides)
+    low, high = hinge_limits(skeleton, posture, hinged, axes, frame[:, 2], angles, start, sides, lengths)
     folds, longest, shortest, easy = fold_poses(lengths, np.clip(start, low, high), sides, low, high, leg, wrist)
     if wrist and sole.kind is FootKind.POINT:  # its last bone stands for the toes too, which bend back under load
         start[-1] = -sides[-1] * max(_WRIST_GIVE, abs(start[-1]))
-        low, high = hinge_limits(skeleton, posture, hinged, axes, frame[:, 2], angles, start, sides)
+        low, high = hinge_limits(skeleton, posture, hinged, axes, frame[:, 2], angles, start, sides, lengths)
     slides = [place for place in range(1, starts[1] if len(starts) > 1 else 0) if locked[place]]
     rod = slides[0] if slides and len(starts) == 2 else None
     sprawled = leg.knee in ("out", "up")
