@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from ..math import Array, Values, Z, inverse
+from ..math import TINY, Array, Values, Z, inverse, least
 from ..rig.animation import Animation
 from ..rig.character import Character
 
@@ -24,6 +25,11 @@ class Supports:
     planted: Array  # bool: the foot is meant to be on it
     moving: bool = False  # the planes move with the ground, and feet should move with them
     bumps: Array | float = 0.0  # (frames, legs, probes) of the ground above the plane
+
+    @cached_property
+    def is_level(self) -> bool:
+        """Whether the axes are the world's, but for rounding."""
+        return bool(np.abs(self.axes - np.eye(3)).max() < TINY)
 
 
 def sole_points(character: Character, animation: Animation) -> Array:
@@ -48,9 +54,14 @@ def level_supports(soles: Array, heights: Values) -> Supports:
 
 def sole_heights(soles: Array, supports: Supports) -> Array:
     """Return each probe's height above its support (frames, legs, probes); infinite where that is not known."""
-    normals = supports.axes[..., None, :, 2]
-    heights = (normals @ soles - normals @ supports.origins[..., None])[:, :, 0]
-    return np.where(supports.known[..., None], heights - supports.bumps, np.inf)
+    if supports.is_level:
+        heights = soles[:, :, 2] - supports.origins[..., 2:]
+    else:
+        normals = supports.axes[..., None, :, 2]
+        heights = (normals @ soles - normals @ supports.origins[..., None])[:, :, 0]
+    heights -= supports.bumps
+    heights[~supports.known] = np.inf
+    return np.asarray(heights)
 
 
 def slides(soles: Array, supports: Supports, touching: Array, loop: bool, scraping: Array | float = np.inf) -> Array:
@@ -60,10 +71,14 @@ def slides(soles: Array, supports: Supports, touching: Array, loop: bool, scrapi
     and the lift, and are left out. `scraping` (frames, legs) is how far the stillest of any other skin on the ground
     moves to the next frame.
     """
-    moves = inverse(supports.axes[:-1, :, :, :2]) @ np.diff(soles, axis=0)
     if supports.moving:
         moves = np.diff(inverse(supports.axes[..., :2]) @ (soles - supports.origins[..., None]), axis=0)
-    stillest = np.sqrt(np.where(touching[:-1], moves[:, :, 0] ** 2 + moves[:, :, 1] ** 2, np.inf).min(-1))
+    elif supports.is_level:
+        moves = np.diff(soles[:, :, :2], axis=0)
+    else:
+        moves = inverse(supports.axes[:-1, :, :, :2]) @ np.diff(soles, axis=0)
+    np.square(moves, out=moves)
+    stillest = np.sqrt(least(np.where(touching[:-1], moves[:, :, 0] + moves[:, :, 1], np.inf)))
     scraping = np.broadcast_to(scraping, touching.shape[:2])
     down, stillest = touching.any(-1) | np.isfinite(scraping), np.minimum(stillest, scraping[:-1])
     held = down[:-1] & down[1:]

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..math import Array, dot, length, rotate, unit
+from ..math import TINY, Array, dot, length, rotate, unit
 from ..math.filters import padded
 from ..rig.animation import Animation
 from ..rig.character import Character
@@ -32,8 +32,7 @@ def turns(animation: Animation, bones: list[int]) -> Array:
 
 def turn_angles(rotations: Array) -> Array:
     """Return the radians (frames - 1, n) from each of these rotations (frames, n, 3, 3) to the next frame's."""
-    rows = rotations.reshape(len(rotations), -1, 9)
-    return np.arccos(((dot(rows[1:], rows[:-1]) - 1) / 2).clip(-1, 1))
+    return np.arccos(((np.einsum("fnij,fnij->fn", rotations[1:], rotations[:-1]) - 1) / 2).clip(-1, 1))
 
 
 def pops(turning: Array, loop: bool) -> Array:
@@ -74,7 +73,21 @@ def leg_gaps(character: Character, animation: Animation, within: float) -> tuple
     stretches = (
         animation.heads[first : first + step + 1] for first in range(0, max(len(animation.heads) - 1, 1), step)
     )
-    return np.vstack([_passing_gaps(heads[:, bones], animation.fps, within) for heads in stretches]), legs, standing
+    return np.vstack([_least_gaps(heads, bones, animation.fps, within) for heads in stretches]), legs, standing
+
+
+def _least_gaps(heads: Array, bones: Array, fps: float, within: float) -> Array:
+    """Return `_passing_gaps`. Most pairs stay farther apart than `within` along the line between their middles."""
+    ends = np.ascontiguousarray(heads.transpose(1, 2, 0))[bones]
+    ways = ends[:, 0, 0] + ends[:, 0, 1] - ends[:, 1, 0] - ends[:, 1, 1]
+    ways = ways[..., 1:] + ways[..., :-1]
+    # Joints go straight from a frame to the next, so a plane that parts two bones on both does so in between.
+    along = np.array([np.einsum("pbeif,pif->bepf", each, ways) for each in (ends[..., 1:], ends[..., :-1])])
+    sizes = np.maximum(np.sqrt(np.einsum("pif,pif->pf", ways, ways)), TINY)
+    gaps = ((along[:, 0].min(1) - along[:, 1].max(1)).min(0) / sizes).T
+    if len(near := np.flatnonzero(gaps.min(0, initial=np.inf) < within)):
+        gaps[:, near] = _passing_gaps(heads[:, bones[near]], fps, within)
+    return np.asarray(gaps)
 
 
 def _passing_gaps(joints: Array, fps: float, within: float) -> Array:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from ..math import Array, length
+from ..math import Array, least, length
 from ..rig.animation import Animation
 from ..rig.character import Character
 from .contacts import TOUCH, Supports, slides, sole_heights, sole_points
@@ -81,9 +81,10 @@ def assess(
     on_legs = character.skeleton.family(*(bone for leg in character.legs for bone in leg.bones))
     soles = sole_points(character, animation)
     heights = sole_heights(soles, supports)
-    lowest = heights.min(-1)
+    lowest = least(heights)
     # A sole that is on its footprint is carried, if only by an edge between its probes.
-    hover = np.minimum(np.minimum(lowest, (heights + supports.bumps).min(-1)), np.maximum(skin.leg_heights, 0))
+    hover = np.minimum(lowest, least(heights + supports.bumps)) if np.any(supports.bumps) else lowest
+    hover = np.minimum(hover, np.maximum(skin.leg_heights, 0))
     hover = np.where(supports.planted, hover, 0)
     # A foot that hovers over its place still should not slide. On moving ground nothing else can be followed.
     scraping = np.inf if supports.moving else skin.scraping

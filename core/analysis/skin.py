@@ -11,8 +11,7 @@ from ..math.ground import Ground, cast_between
 from ..rig.animation import Animation
 from ..rig.character import Character
 
-_FRAMES_AT_ONCE = 2000  # frames that are skinned together, which bounds the memory that a long clip takes
-_POINTS_AT_ONCE = 50_000  # the same against terrain
+_POINTS_AT_ONCE = 50_000  # that are skinned together, which bounds the memory that a long clip takes
 _RAYS_A_SECOND = 10  # frames at which skin is tested against terrain, which takes a ray for each point
 _OUTLINE = sphere_directions(26)  # the points that stick out farthest in these directions meet terrain first
 _SAME_SURFACE = 1e-3  # leg lengths; two rays that hit this near to each other hit the same surface
@@ -28,16 +27,8 @@ class InGround:
 
 def under_floor(character: Character, animation: Animation, floor: float) -> InGround:
     bones, probes = character.skin_probes
-    # A weighted offset is no longer than this, so skin whose bones all stay higher cannot reach the floor.
-    offsets = probes.offsets.reshape(*probes.bones.shape, 4, probes.offsets.shape[-1])
-    radii = np.linalg.norm(offsets[:, :, :3], axis=2).sum(1).max(-1)
-    low = np.flatnonzero(animation.heads[..., 2].min(0)[probes.bones].min(1) - radii < floor)
-    probes, depths = probes.part(low), np.empty((len(animation.heads), len(low)))
-    for first in range(0, len(depths), _FRAMES_AT_ONCE):
-        rows = slice(first, first + _FRAMES_AT_ONCE)
-        rotations, heads = animation.rotations[rows, :, 2:], animation.heads[rows, :, 2:]
-        depths[rows] = floor - probes.skinned(rotations[:, probes.bones], heads[:, probes.bones])[:, :, 0].min(-1)
-    return InGround(depths, bones[low])
+    low, heights = probes.lowest(animation.rotations, animation.heads, floor)
+    return InGround(floor - heights, bones[low])
 
 
 def body_in_terrain(character: Character, animation: Animation, ground: Ground, start: float) -> tuple[Array, Array]:

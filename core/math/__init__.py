@@ -1,5 +1,6 @@
 """Mathematics that knows nothing of creatures. The everyday vector and rotation functions are gathered here."""
 
+from .allocator import keep_freed_memory
 from .rotations import (
     axis_angle,
     from_quaternion,
@@ -26,6 +27,7 @@ from .vectors import (
     any_perpendicular,
     cross,
     dot,
+    least,
     length,
     outermost,
     path_length,
@@ -35,3 +37,5 @@ from .vectors import (
     sphere_directions,
     unit,
 )
+
+keep_freed_memory()

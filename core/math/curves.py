@@ -65,7 +65,7 @@ def bump(share: Values, rise: Values = 1.0, fall: Values = 1.0) -> Array:
 
 def soft_limit(values: Values, limit: Values) -> Array:
     """Return values that are nearly unchanged while small, and ease toward plus or minus `limit`."""
-    return np.asarray(values * limit / (values**4 + limit**4 + 1e-100) ** 0.25)
+    return np.asarray(values * limit / np.sqrt(np.sqrt((values**2) ** 2 + (limit**2) ** 2 + 1e-100)))
 
 
 def ease_in(values: Values, span: float) -> Array:

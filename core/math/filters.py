@@ -11,7 +11,9 @@ import numpy as np
 
 from .vectors import Array, Values
 
-_SHORT = 64  # rows; up to here one matrix product is quicker than running sums
+_SHORT = 64  # rows; up to here one matrix product is quicker than several
+_BLOCK = 32  # rows that one product smooths. Measured
+_WIDE = 150  # rows each way, beyond which running sums are quicker than products. Measured
 _RINGING = 9  # time constants, after which a spring has forgotten the other end of its clip
 _RADIUS_STEP = 1.25  # between the radii that are blended where a span changes over time; tuned
 _NARROWEST = 2.5  # frames; a bell narrower than this has too few samples to smooth anything
@@ -170,7 +172,29 @@ def _rows(rows: Array, count: int, loop: bool) -> Array:
 
 
 def _convolved(values: Array, radius: float, loop: bool) -> Array:
-    """Return the bell is 1 + cosine. Each term is a difference of running sums, so a wide bell costs no more."""
+    """Return `smooth`, whose bell is 1 + cosine. It is one product for each block of rows."""
+    reach = math.ceil(radius) - 1
+    if reach > _WIDE:
+        return _by_running_sums(values, radius, loop)
+    band, count = _band(radius), len(values)
+    rows = np.arange(-reach, count + reach + -count % _BLOCK)
+    longer = (values.take(_rows(rows, count, loop), 0) - values[0]).reshape(len(rows), values[0].size)
+    shape = len(rows[2 * reach :: _BLOCK]), band.shape[1], longer.shape[1]
+    blocks: Array = np.ndarray(shape, longer.dtype, longer, 0, (_BLOCK * longer.strides[0], *longer.strides))
+    return values[0] + (band @ blocks).reshape(shape[0] * _BLOCK, *values.shape[1:])[:count]
+
+
+@lru_cache(maxsize=128)
+def _band(radius: float) -> Array:
+    """Return the weights (block, block + 2 * reach) that give a block of rows from those round it."""
+    reach = math.ceil(radius) - 1
+    bell, band = 1 + np.cos(np.pi / radius * np.arange(-reach, reach + 1)), np.zeros((_BLOCK, _BLOCK + 2 * reach + 1))
+    band[:, : len(bell)] = bell / bell.sum()
+    return band.ravel()[:-_BLOCK].reshape(_BLOCK, -1)  # Rows that are one shorter each begin one later.
+
+
+def _by_running_sums(values: Array, radius: float, loop: bool) -> Array:
+    """Return `smooth`. Each term of the bell is a difference of running sums, so a wide bell costs no more."""
     reach = math.ceil(radius) - 1
     longer = padded(values, reach, loop) - values[0]
     turns = np.exp(1j * np.pi / radius * np.arange(len(longer))).reshape(-1, *[1] * (values.ndim - 1))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from .vectors import TINY, Array, Values, any_perpendicular, cross, dot, length, reject, unit
+from .vectors import MANY, TINY, Array, Values, any_perpendicular, cross, dot, length, reject, unit
 
 _EYE = np.eye(3)
 _ACUTE = 1e-6  # a cosine; two directions of no length have 0
@@ -24,6 +24,10 @@ def rotate(rotations: Array, vectors: Array) -> Array:
     # Where it has to broadcast, einsum is several times slower than a product.
     if rotations.ndim == 2:
         return vectors @ rotations.T
+    if vectors.ndim == 2 and rotations.shape[1:-2] == vectors.shape[:1] and rotations.size > 9 * MANY:
+        # Each column has one vector, which one product takes through all the rows.
+        columns = rotations.swapaxes(0, 1).reshape(len(vectors), -1, 3) @ vectors[..., None]
+        return columns.reshape(len(vectors), -1, 3).swapaxes(0, 1)
     if rotations.shape[-3] == 1:
         return vectors @ rotations[..., 0, :, :].swapaxes(-1, -2)
     return (rotations @ vectors[..., None])[..., 0]

@@ -64,6 +64,21 @@ class Probes:
         offsets[:, :, :3] = turns[self.bones] @ offsets[:, :, :3]
         return Probes(self.bones, offsets.reshape(self.offsets.shape))
 
+    def lowest(self, rotations: Array, heads: Array, floor: float) -> tuple[Array, Array]:
+        """Return the groups (n,) that may come under a level floor, and their least heights (frames, n).
+
+        `rotations` (frames, bones, 3, 3) and `heads` (frames, bones, 3) are those of all the bones.
+        """
+        moves = np.empty((heads.shape[1], 4, len(heads)))
+        moves[:, :3], moves[:, 3] = rotations[:, :, 2].transpose(1, 2, 0), heads[..., 2].T
+        low, high = (each[self.bones].reshape(*self.offsets.shape[:2], 1) for each in (moves.min(2), moves.max(2)))
+        may_sink = np.minimum(low * self.offsets, high * self.offsets).sum(1) < floor
+        groups = np.flatnonzero(may_sink.any(1))
+        heights = np.empty((len(groups), len(heads)))
+        for row, group in zip(heights, groups.tolist(), strict=True):
+            row[:] = (self.offsets[group].T[may_sink[group]] @ moves[self.bones[group]].reshape(-1, len(heads))).min(0)
+        return groups, heights.T
+
     def skinned(self, rotations: Array, heads: Array) -> Array:
         """Return the probes (frames, groups, axes, probes).
 

@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..gait.footsteps import Contacts
-from ..math import Array, Z, inverse, length, rotate, smoothstep
+from ..math import Array, Z, inverse, least, length, rotate, smoothstep
 from ..math.filters import Timeline
 from ..styles.rhythm import Rhythm
 from .pose import Pose
@@ -62,7 +62,7 @@ def sole_points_over(pose: Pose, soles: Array) -> Array:
 def lock_feet(time: Timeline, contacts: Contacts, points: Array) -> Array:
     """Return moves (frames, legs, 3) for soles' points (frames, legs, 3, probes), both along the footprints' axes."""
     down, frames, legs = contacts.down, np.arange(time.frames)[:, None], np.arange(points.shape[1])
-    lowest, slip = points[:, :, 2].min(-1), np.zeros((*down.shape, 2))
+    lowest, slip = least(points[:, :, 2]), np.zeros((*down.shape, 2))
     # From a frame to the next a foot rolls on what touches first, and of that on what stays lowest.
     pivots = (points[:-1, :, 2] + _STAYING_LOW * points[1:, :, 2]).argmin(-1)
     slip[1:] = points[frames[1:], legs, :2, pivots] - points[frames[:-1], legs, :2, pivots]

@@ -51,7 +51,10 @@ class LegGroup:
         return self._with_hock(angles, distance, hock) if angles.shape[-1] > 2 and np.any(hock) else angles
 
     def _with_hock(self, angles: Array, distance: Array, hock: Values) -> Array:
-        """Return the angles with the last joint bent more, as far as the one above can open to keep the chord."""
+        """Return the angles with the last joint bent more, as far as the one above can open to keep the chord.
+
+        The hip is left for the solver to aim.
+        """
         chains, angles = self.chains, angles.copy()
         sides = np.where(chains.low < -chains.high, -1, 1)
         bend, upper, lower = angles[..., -1] * sides[:, -1], *chains.lengths[:, -2:].T
@@ -68,9 +71,7 @@ class LegGroup:
         cosine = (distance**2 - np.abs(above) ** 2 - np.abs(below) ** 2) / (2 * np.abs(above * below) + 1e-30)
         between = np.angle(below / above)
         angles[..., -2] += np.where(between < 0, -1, 1) * np.arccos(np.clip(cosine, -1, 1)) - between
-        angles = chains.legal(angles)
-        angles[..., 0] -= np.angle(chains.ends(angles))
-        return angles
+        return chains.legal(angles)
 
 
 def group_legs(legs: Sequence[LegModel]) -> list[LegGroup]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import bpy
 import numpy as np
 
-from ...core.math import Array, length, rotate, unrotate
+from ...core.math import Array
 from ...core.rig.skeleton import Skeleton
 from ..keys.records import bone_numbers
 from ..keys.tracks import Keying, PoseTrack
@@ -26,13 +26,15 @@ def key_plain_rig(armature: bpy.types.Object, local: LocalClip) -> Keying:
 
     # The object itself is one more bone, at index -1: the parent of those that have none.
     rest = np.concatenate([rest, np.eye(4)[None]])
-    carrier = np.tile(np.eye(4), (len(local.heads), 1, 1)) if local.object_motion is None else local.object_motion
-    rotations = np.concatenate([local.rotations, carrier[:, None, :3, :3]], 1)
-    heads = np.concatenate([local.heads, carrier[:, None, :3, 3]], 1)
+    carrier = np.eye(4)[None] if local.object_motion is None else local.object_motion
+    # Frames come last, since long passes by bone are several times quicker than a small product for every frame.
+    rotations, heads = np.empty((len(rest), 3, 3, len(local.heads))), np.empty((len(rest), 3, len(local.heads)))
+    rotations[:-1], rotations[-1] = local.rotations.transpose(1, 2, 3, 0), carrier[:, :3, :3].transpose(1, 2, 0)
+    heads[:-1], heads[-1] = local.heads.transpose(1, 2, 0), carrier[:, :3, 3].T
     axes, sockets = rest[:, :3, :3], rest[:-1, :3, 3] - rest[parents, :3, 3]
 
-    shifts = heads[:, :-1] - heads[:, parents] - rotate(rotations[:, parents], sockets)
-    gaps = length(shifts).max(0) / local.leg_length
+    shifts = heads[:-1] - heads[parents] - np.einsum("bijf,bj->bif", rotations[parents], sockets)
+    gaps = np.sqrt(np.einsum("bif,bif->bf", shifts, shifts).max(1)) / local.leg_length
     shifted = (clip.shifted | (gaps > _NO_SHIFT)) & ~connected
     turned = clip.turned | (~inherits & (parents >= 0)) | (parents != skeleton.parents)
     if local.object_motion is not None:
@@ -40,12 +42,12 @@ def key_plain_rig(armature: bpy.types.Object, local: LocalClip) -> Keying:
 
     turning, moving = np.flatnonzero(turned), np.flatnonzero(shifted)
     followed = np.where(inherits, parents, -1)[turning]
-    turns = _in_own_axes(rotations[:, followed], rotations[:, turning], axes[turning])
+    turns = _in_own_axes(rotations[followed], rotations[turning], axes[turning])
     along = axes[np.where(local_location[moving], moving, parents[moving])]
-    moves = unrotate(rotations[:, parents[moving]] @ along, shifts[:, moving])
+    moves = np.einsum("bijf,bif->bfj", rotations[parents[moving]], shifts[moving]) @ along
 
     turn_of = dict(zip(turning.tolist(), turns, strict=True))
-    move_of = dict(zip(moving.tolist(), moves.swapaxes(0, 1), strict=True))
+    move_of = dict(zip(moving.tolist(), moves, strict=True))
     tracks = []
     for bone in np.flatnonzero(turned | shifted).tolist():
         name = names[bone]
@@ -73,13 +75,8 @@ def _read_bones(armature: bpy.types.Object, skeleton: Skeleton) -> tuple[Array, 
 
 
 def _in_own_axes(parents: Array, rotations: Array, axes: Array) -> Array:
-    """Return turns on their parents (bones, frames, 3, 3) in each bone's own axes, from turns (frames, bones, 3, 3).
-
-    Long products by bone are several times quicker than a small one for every frame.
-    """
-    a, b = (np.ascontiguousarray(each.transpose(2, 3, 1, 0)) for each in (parents, rotations))
-    relative = a[0, :, None] * b[0] + a[1, :, None] * b[1] + a[2, :, None] * b[2]
-    change = (axes[:, :, None, :, None] * axes[:, None, :, None, :]).reshape(-1, 9, 9)
-    return (np.ascontiguousarray(relative.reshape(9, len(axes), -1).transpose(1, 2, 0)) @ change).reshape(
-        len(axes), -1, 3, 3
-    )
+    """Return turns on their parents (bones, frames, 3, 3) in each bone's own axes, from turns (bones, 3, 3, frames)."""
+    bones, frames = len(axes), rotations.shape[-1]
+    relative = np.einsum("bkif,bkjf->bijf", parents, rotations).reshape(bones, 9, frames)
+    change = (axes[:, :, None, :, None] * axes[:, None, :, None, :]).reshape(bones, 9, 9)
+    return np.asarray(relative.swapaxes(1, 2) @ change).reshape(bones, frames, 3, 3)

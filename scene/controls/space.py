@@ -71,8 +71,10 @@ def localize(armature: bpy.types.Object, clip: Clip, placement: Array, moving: M
     """`root` names the bone that `moving` may carry."""
     to_local = np.linalg.inv(placement)
     turn, shift = to_local[:3, :3], to_local[:3, 3]
-    # One product for all frames and bones: (A R B) flattened is R flattened times a Kronecker product.
-    rotations = (clip.rotations.reshape(-1, 9) @ np.kron(turn.T, placement[:3, :3])).reshape(clip.rotations.shape)
+    rotations = clip.rotations
+    if (placement[:3, :3] != np.eye(3)).any():
+        # One product for all frames and bones: (A R B) flattened is R flattened times a Kronecker product.
+        rotations = (rotations.reshape(-1, 9) @ np.kron(turn.T, placement[:3, :3])).reshape(rotations.shape)
     scale = abs(np.linalg.det(turn)) ** (1 / 3)
     motion = None if moving.placement is None else to_local @ moving.placement
     heads = _carrying_the_body(armature, clip) @ turn.T + shift

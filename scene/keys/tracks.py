@@ -79,9 +79,7 @@ def curves_of(
             points = _points(times[needed], values[needed])
             curves = [Curve(path, component, group, keys) for component, keys in enumerate(points)]
             # A loop is short, and a curve of one key could not repeat what the user keys on it.
-            if not clip.loop and np.ptp(values, axis=0).max() <= _STILL * (
-                track.leg_length if name == "location" else 1
-            ):
+            if not clip.loop and _is_still(values, _STILL * (track.leg_length if name == "location" else 1)):
                 curves = held_curves(path, group, values[0], first_frame)
         else:
             tolerance, kept = _demands(track, name, planted, settings.key_tolerance, slack)
@@ -145,6 +143,11 @@ def _channels(tracks: Sequence[PoseTrack]) -> Iterator[tuple[PoseTrack, str, Arr
             yield track, "location", track.location
         if number in turns:
             yield track, rotation_property(track.mode), turns[number]
+
+
+def _is_still(values: Array, within: float) -> bool:
+    """Most channels that move are told by one frame in the middle."""
+    return bool(np.abs(values[len(values) // 2] - values[0]).max() <= within >= np.ptp(values, axis=0).max())
 
 
 def _points(frames: Array, values: Array) -> Array:

@@ -112,7 +112,7 @@ class Itinerary:
                 walk = self._meeting(walk, number)
                 fixed.append(due if point.stops else len(walk.frames) - 1)
         walk = self._on(walk, 0.0, math.inf)
-        covered, rates, _, asked = np.array(walk.frames).T
+        covered, rates, _, asked = np.array([*zip(*walk.frames, strict=True)], float)
         moving = np.flatnonzero(rates)  # a body that stands has the speed in mind at which it will set off
         meant = np.maximum(rates, asked)[moving[np.searchsorted(moving[:-1], range(len(rates)))]]
         before = (

@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from ...analysis.joints import closest_points, fastest_turn, nearby_legs, turn_angles
-from ...math import DEGREE, Array, dot, length, reject, tables
+from ...math import DEGREE, TINY, Array, dot, length, reject, tables
 from ...math.filters import Timeline
 from ...rig.character import Character
 from ...rig.leg_model import FootKind
@@ -53,7 +53,7 @@ def in_ground(limb: PosedLimb, frames: Array, down: Array, room: Array) -> Push:
     up = limb.pose.plan.trajectory.home_rotations[frames, limb.place, :, 2]
     sunk, planted = _standing_room(skin, limb.size)
     room = np.where(down, -np.inf, room)
-    if around.floor is not None and up[:, 2].min(initial=1) == 1:  # Heights alone tell which frames are clear.
+    if around.floor is not None and up[:, 2].min(initial=1) > 1 - TINY:  # Heights alone tell which are clear.
         heights = limb.points(frames, slice(2, 3))[..., 0]
         heights -= around.floor + sunk
         rows = np.flatnonzero((heights < planted * limb.size).any(1) | (heights.min(1) < room * limb.size))

@@ -78,15 +78,16 @@ def _solve(
     angles = _angles(style.settings.solver, group, distance, start, along, hinge, sockets)
     if angles.shape[-1] > 1 and not (style.rides_on_legs or character.sprawled[legs].all()):
         angles = _with_inertia(group, time, angles, arc)
-    # Frames come last here, so that each pass is a long one and each segment takes a single product.
-    turns = np.cumsum(angles.transpose(1, 2, 0), 1) - group.headings[..., None]
-    cos, sin = np.cos(turns)[:, :, None], np.sin(turns)[:, :, None]
-    along, pole, hinge = (each.transpose(1, 2, 0)[:, None].copy() for each in (along, pole, hinge))
-    planes = np.empty((*turns.shape[:2], 3, 3, len(hips)))
-    planes[:, :, 0], planes[:, :, 1], planes[:, :, 2] = along * cos + pole * sin, pole * cos - along * sin, hinge
-    placed = planes.swapaxes(-1, -2).reshape(*turns.shape[:2], 3, -1).swapaxes(-1, -2) @ group.from_planes
-    placed = placed.reshape(*turns.shape, 3, 4)
-    joints = np.cumsum(np.concatenate([hips.swapaxes(0, 1)[:, None], placed[..., 3]], 1), 1)
+    # Legs and segments come first here, so that each pass is a long one and each segment takes a single product.
+    turns = (np.tri(angles.shape[-1]) @ angles.transpose(1, 2, 0)) - group.headings[..., None]
+    along, pole, hinge = (each.swapaxes(0, 1).reshape(len(legs), -1) for each in (along, pole, hinge))
+    placed, joints = np.empty((*turns.shape, 3, 4)), np.empty((len(legs), turns.shape[1] + 1, len(hips), 3))
+    joints[:, 0] = hips.swapaxes(0, 1)
+    for part, (cos, sin) in enumerate(zip(np.cos(turns).swapaxes(0, 1), np.sin(turns).swapaxes(0, 1), strict=True)):
+        cos, sin = cos.repeat(3, 1), sin.repeat(3, 1)
+        planes = np.stack([along * cos + pole * sin, pole * cos - along * sin, hinge], 1)
+        np.matmul(planes.swapaxes(1, 2), group.from_planes[:, part], placed[:, part].reshape(len(legs), -1, 4))
+        joints[:, part + 1] = joints[:, part] + placed[:, part, ..., 3]
     return placed[..., :3].transpose(2, 0, 1, 3, 4), joints.transpose(2, 0, 1, 3)
 
 
