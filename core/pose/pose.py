@@ -87,9 +87,12 @@ class Pose:
     def hips(self) -> Array:
         """Return every leg's socket (frames, legs, 3)."""
         hips, bones = self.character.hips, [leg.bones[0] for leg in self.character.legs]
-        if self.base:
-            return np.stack([self.socket(bone) for bone in bones], 1)
         carriers = np.array([self.carrier(self.parents[bone]) for bone in bones])
+        if self.base:
+            sources = (self.driven.get(carrier, self.trajectory) for carrier in carriers.tolist())
+            turns, heads = (np.array(each).swapaxes(0, 1) for each in zip(*sources, strict=True))
+            offsets = self.base.heads[:, bones] - self.base.heads[:, carriers] * (carriers >= 0)[:, None]
+            return np.asarray(heads + rotate(turns, offsets))
         sockets = np.empty((len(self.trajectory[1]), *hips.shape))
         for carrier in set(carriers.tolist()):
             sockets[:, carriers == carrier] = self.carried(carrier, hips[carriers == carrier])

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from functools import cached_property, lru_cache
+from itertools import accumulate
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from ..math import Array, dot, length, rotate, smoothstep, unit
 from ..rig.character import Character
+from ..rig.leg_group import LegGroup
 from ..rig.leg_model import LegModel
 
 _UNSEEN = 1e-4  # in radians and in leg lengths; a bone that never moves more than this needs no keys
@@ -55,20 +57,15 @@ def ankles_of(character: Character, turns: Array, heads: Array) -> Array:
 
 def posed_links(character: Character, base: BasePose, leg: LegModel) -> Array:
     """Return the offset (frames, bones, 3) from the head of each of a leg's bones to the next one's, or the ankle."""
-    if (key := ("links", *leg.bones)) not in base.measures:
-        links, gaps = _links_and_gaps(character, base, leg)
-        closed = _SLIPPED * character.leg_length
-        if (widths := length(gaps)).max(initial=0) > closed:
-            links[:, :-1] += unit(gaps) * np.maximum(widths - closed * (1 - _sliding(character, gaps)), 0)[..., None]
-        base.measures[key] = links
-    return np.asarray(base.measures[key])
+    return _links(character, base).closed[:, _columns(character)[leg.bones[0]]]
 
 
 def ankle_slide(character: Character, base: BasePose, leg: LegModel) -> Array:
     """Return how far a foot may slide in and out (2, frames) along a leg that has no knee, as the pose does."""
     if len(leg.starts) > 1 or leg.sole.foot == len(leg.bones):
         return np.zeros((2, len(base.heads)))
-    links, gaps = (each[:, leg.sole.foot - 1] for each in _links_and_gaps(character, base, leg))
+    found, column = _links(character, base), _columns(character)[leg.bones[0]].start + leg.sole.foot - 1
+    links, gaps = found.socketed[:, column], found.gaps[:, column]
     out = dot(gaps, unit(links))
     travel = np.sqrt(np.maximum((_STROKE * length(gaps).max()) ** 2 - dot(gaps, gaps) + out**2, 0))
     return np.asarray(_sliding(character, gaps) * np.maximum([travel + out, travel - out], 0))
@@ -76,16 +73,38 @@ def ankle_slide(character: Character, base: BasePose, leg: LegModel) -> Array:
 
 def posed_tear(character: Character, base: BasePose | None) -> float:
     """Return the widest gap that the pose itself has at a leg's joint."""
-    gaps = [_links_and_gaps(character, base, leg)[1] for leg in character.legs] if base and base.has_legs else []
-    return max((float(length(each).max(initial=0)) for each in gaps), default=0.0)
+    return float(length(_links(character, base).gaps).max()) if base and base.has_legs else 0.0
 
 
-def _links_and_gaps(character: Character, base: BasePose, leg: LegModel) -> tuple[Array, Array]:
-    """Return the links with every joint in its socket, and how far out of it each is (frames, bones - 1, 3)."""
-    bones = leg.bones
-    standing, heads = np.concatenate([character.posture.heads[bones], leg.joints[-1:]]), base.heads[:, bones]
-    links = rotate(base.turns[:, bones], standing[1:] - standing[:-1])
-    return links, heads[:, 1:] - heads[:, :-1] - links[:, :-1]
+class _Links(NamedTuple):
+    """The offsets (frames, bones, 3) along all the legs' bones, leg after leg."""
+
+    socketed: Array  # with every joint in its socket
+    gaps: Array  # how far out of that the next joint is
+    closed: Array  # with only a joint that has slipped put back
+
+
+@lru_cache(maxsize=4)
+def _columns(character: Character) -> dict[int, slice]:
+    """Return where each leg is among the `_Links`, by its first bone."""
+    ends = accumulate(len(leg.bones) for leg in character.legs)
+    return {leg.bones[0]: slice(end - len(leg.bones), end) for leg, end in zip(character.legs, ends, strict=True)}
+
+
+def _links(character: Character, base: BasePose) -> _Links:
+    if "links" not in base.measures:
+        bones = [bone for leg in character.legs for bone in leg.bones]
+        lasts, following = [own.stop - 1 for own in _columns(character).values()], [*bones[1:], bones[-1]]
+        ends = character.posture.heads[following]
+        ends[lasts] = [leg.joints[-1] for leg in character.legs]
+        links = rotate(base.turns[:, bones], ends - character.posture.heads[bones])
+        gaps = base.heads[:, following] - base.heads[:, bones] - links
+        gaps[:, lasts] = 0
+        slipped, widths, closed = _SLIPPED * character.leg_length, length(gaps), links
+        if widths.max() > slipped:
+            closed = links + unit(gaps) * np.maximum(widths - slipped * (1 - _sliding(character, gaps)), 0)[..., None]
+        base.measures["links"] = _Links(links, gaps, closed)
+    return cast(_Links, base.measures["links"])
 
 
 def _sliding(character: Character, gaps: Array) -> Array:
@@ -98,10 +117,21 @@ def posed_segments(character: Character, base: BasePose, leg: LegModel) -> Array
     return np.add.reduceat(posed_links(character, base, leg)[:, : leg.sole.foot], leg.starts, axis=1)
 
 
+def posed_group(character: Character, base: BasePose, group: LegGroup) -> tuple[Array, Array]:
+    """Return the `posed_segments` (frames, legs, segments, 3) and the `ankle_slide` (2, frames, legs) of a group."""
+    if (key := ("segments", group)) not in base.measures:
+        legs = [character.legs[place] for place in group.legs]
+        segments = np.stack([posed_segments(character, base, leg) for leg in legs], 1)
+        base.measures[key] = segments, np.stack([ankle_slide(character, base, leg) for leg in legs], -1)
+    return cast(tuple[Array, Array], base.measures[key])
+
+
 def posed_reach(character: Character, base: BasePose) -> Array:
     """Return how far each posed leg may stretch from hip to ankle (frames, legs)."""
     hips = base.heads[:, [leg.bones[0] for leg in character.legs]]
-    straight = np.stack([length(posed_segments(character, base, leg)).sum(1) for leg in character.legs], 1)
+    straight, slides = np.empty((2, *hips.shape[:2]))
+    for group in character.leg_groups:
+        segments, (_, slides[:, group.legs]) = posed_group(character, base, group)
+        straight[:, group.legs] = length(segments).sum(2)
     chords = np.minimum(length(ankles_of(character, base.turns, base.heads) - hips), straight)
-    slides = np.stack([ankle_slide(character, base, leg)[1] for leg in character.legs], 1)
     return chords + _STRAIGHTENING * (straight - chords) + slides

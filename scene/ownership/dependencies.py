@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection, Iterable, Iterator
 from enum import Enum
 from typing import Any, NamedTuple, cast
 
 import bpy
 from bpy.types import ID, Object
+
+from ..keys.fcurves import fcurves_of
 
 # What Blender itself ties to the clock, with no key or driver.
 _TIMED_MODIFIERS = {
@@ -82,6 +85,20 @@ def changing(objects: Iterable[Object], also: Collection[Object] = (), ignore: O
     return {each.block for each in wanted if each in found}
 
 
+def last_change(objects: Iterable[Object]) -> float:
+    """Return the frame after which these objects stay as they are. It is infinite unless plain keys alone move them."""
+    last = -math.inf
+    for each in inputs_of(Input(obj, Aspect.SHAPE) for obj in objects):
+        data = getattr(each.block, "animation_data", None)
+        if _follows_clock(each) or (data and (data.drivers or data.nla_tracks)):
+            return math.inf
+        for curve in fcurves_of(data.action if data else None):
+            last = max(
+                last, curve.range()[1] if curve.extrapolation == "CONSTANT" and not curve.modifiers else math.inf
+            )
+    return last
+
+
 def settings_of(struct: Any, pointers_only: bool = False, depth: int = _DEEPEST) -> Iterator[Setting]:
     """Yield every value that a modifier, a constraint, a node or the like holds, however deep."""
     values, texts, pointers, collections = _properties(struct)
@@ -125,9 +142,12 @@ def _is_inert(obj: Any) -> bool:
 
 
 def _is_timed(read: Input) -> bool:
+    data = getattr(read.block, "animation_data", None)
+    return bool(data and (data.action or data.drivers or data.nla_tracks)) or _follows_clock(read)
+
+
+def _follows_clock(read: Input) -> bool:
     block = read.block
-    if (data := getattr(block, "animation_data", None)) and (data.action or data.drivers or data.nla_tracks):
-        return True
     if isinstance(block, bpy.types.Image):
         return block.source in ("SEQUENCE", "MOVIE")
     if isinstance(block, bpy.types.NodeTree):

@@ -124,7 +124,8 @@ def _moving_together(rigid: dict[Object, Array], allowed: float) -> list[tuple[s
 def carries_all(deck: Array, movers: Movers, members: set[Object], leg_length: float) -> bool:
     """Return whether a deck that makes these moves (frames, 4, 4) carries all of the ground, unchanged."""
     still = {obj for obj in members - movers.rigid.keys() if obj.type == "MESH"} if movers.rigid else set()
-    alike = all(np.allclose(moves, deck, atol=STILL * leg_length) for moves in movers.rigid.values())
+    held = (moves.take(range(len(deck)), 0, mode="clip") for moves in movers.rigid.values())
+    alike = all(np.allclose(moves, deck, atol=STILL * leg_length) for moves in held)
     return alike and not (still or movers.deforming)
 
 

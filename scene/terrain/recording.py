@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import zlib
+from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import product
@@ -19,7 +20,7 @@ from ...core.math.region import box_of
 from ...core.settings import limits
 from ...core.work import Work
 from ..isolation import evaluator, scripts_follow_frames, updated_by_frames
-from ..ownership.dependencies import Aspect, Input, changing, inputs_of
+from ..ownership.dependencies import Aspect, Input, changing, inputs_of, last_change
 from ..ownership.given_motion import spread_frames
 from ..state import revealed
 from .deforming import Shape
@@ -68,6 +69,7 @@ def record(
     """Return the recordings of the objects that may move, and their number of frames; None if all are still.
 
     If all `frames` would pass the limit on ground that deforms, fewer are read, but no fewer than `needed`.
+    The recordings end early if all the objects come to rest for good.
     """
     suspects = changing(members) | moved_by_scripts(members)
     if not suspects:
@@ -79,6 +81,9 @@ def record(
         objects = sorted(shapes.keys() | reshaped, key=lambda obj: obj.name)
         back = np.linalg.pinv(_matrices(objects, graph))
         frames = _affordable(frames, needed, sum(len(shapes[obj].points) for obj in reshaped & shapes.keys()))
+        known = len(frames)
+        if not scripts_follow_frames():
+            frames = frames[: max(bisect_left(frames, last_change(suspects)) + 1, 2)]
         count, allowed = len(frames), STILL * leg_length
         moves = np.empty((len(objects), count, 4, 4))
         recordings = {
@@ -106,7 +111,7 @@ def record(
     for obj, each in recordings.items():
         _measure(each, changed_boxes.get(obj, {}), allowed)
         yield
-    return recordings, count
+    return recordings, known
 
 
 def _affordable(frames: Sequence[float], needed: int, vertices: int) -> Sequence[float]:

@@ -73,15 +73,14 @@ class PassedGround(CarriedGround):
     def frames(self, points: Array, time: Values) -> Array:
         places = self.space.places[:, :2] - self.space.places[0, :2]
         offsets = (points[..., :2] - self.space.places[0, :2]).reshape(-1, 2)
-        frames = np.zeros(len(offsets), int)
-        for first in range(0, len(offsets), _AT_ONCE):
-            some = offsets[first : first + _AT_ONCE]
-            # Queries come in the order of the walk, so only a short stretch of it can be nearest to any of these.
+        frames, order = np.zeros(len(offsets), int), np.arange(len(offsets))
+        if len(offsets) > _AT_ONCE:  # In the order of the walk, only a short stretch of it can be nearest to a batch.
+            order = np.argsort(offsets @ places[dot(places, places).argmax()])
+        for rows in (order[first : first + _AT_ONCE] for first in range(0, len(offsets), _AT_ONCE)):
+            some = offsets[rows]
             apart = length(places - some[0])
             near = np.flatnonzero(~(apart > apart.min() + 2 * length(some - some[0]).max() + 1e-9))
-            frames[first : first + _AT_ONCE] = near[
-                (dot(places[near], places[near]) - 2 * some @ places[near].T).argmin(-1)
-            ]
+            frames[rows] = near[(dot(places[near], places[near]) - 2 * some @ places[near].T).argmin(-1)]
         return frames.reshape(points.shape[:-1])
 
 

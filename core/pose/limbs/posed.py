@@ -24,7 +24,7 @@ from ...math import (
 from ...math.filters import Timeline
 from ...rig.leg_group import LegGroup
 from ...rig.leg_model import LegKind, LegModel
-from ...styles.base_pose import BasePose, ankle_slide, posed_links, posed_segments
+from ...styles.base_pose import BasePose, posed_group, posed_links
 from ..cramped_legs import drawn_up
 from ..feet import Feet
 from ..pose import Pose
@@ -48,8 +48,7 @@ def warp_legs(pose: Pose, base: BasePose, time: Timeline, feet: Feet, ankles: Ar
     sockets = np.stack([pose.rotation(pose.parents[leg.bones[0]]) for leg in character.legs], 1)
     for group in character.leg_groups:
         own, legs = group.legs, [character.legs[place] for place in group.legs]
-        segments = np.stack([posed_segments(character, base, leg) for leg in legs], 1)
-        inward, outward = np.stack([ankle_slide(character, base, leg) for leg in legs], -1)
+        segments, (inward, outward) = posed_group(character, base, group)
         chords = (ankles - hips)[:, own]
         raised, lifted = drawn_up(pose, time, feet, own, chords, length(segments[:, :, 0]) - inward)
         origins, chords = hips[:, own] + raised, chords + lifted - raised
@@ -67,11 +66,10 @@ def warp_legs(pose: Pose, base: BasePose, time: Timeline, feet: Feet, ankles: Ar
         yaws = cross(pose.trajectory[0][:, None, :, 1], np.broadcast_to(feet.left, hips.shape)[:, own])
         twist = _KNEE_FOLLOW * np.arcsin(np.clip(dot(yaws, along), -1, 1))
         aim = axis_angle(along, twist) @ rotation_between(rotate(sockets[:, own], reached), along) @ sockets[:, own]
+        turns = aim[:, :, None] @ turns
         for row, (place, leg) in enumerate(zip(own.tolist(), legs, strict=True)):
             pose.shifted.update(leg.bones[: int(slides[row] > 0)])
-            ends[:, place] = _attach(
-                pose, base, leg, aim[:, row, None] @ turns[:, row], origins[:, row], feet.rotation[:, place]
-            )
+            ends[:, place] = _attach(pose, base, leg, turns[:, row], origins[:, row], feet.rotation[:, place])
             if drawn[:, row].any():
                 pose.move(leg.bones[leg.sole.foot :], slid := along[:, row] * drawn[:, row, None])
                 ends[:, place] += slid
