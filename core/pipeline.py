@@ -15,7 +15,6 @@ from functools import partial
 import numpy as np
 
 from .analysis import Analysis, best_move
-from .analysis.joints import leg_pops
 from .clip import Clip, make_clip
 from .gait.cycle import Cycle, choose_cycle
 from .gait.footsteps import Footsteps, locate, shortened
@@ -91,9 +90,6 @@ _RETREAT = 0.15  # how much farther back each one is
 _GROUND_SPACE_TRIES = 4  # plans on moving ground, until one agrees with the ground that it was made for
 _DRIFT = 0.05  # within which they agree
 _STYLE_CHANGE = 0.8  # cycles on each side of a key, over which a built-in style and an example change places
-_WORSE_POP = 1.15  # a pop this many times as sharp as another is worse
-_UNSEEN_POP = 30.0  # radians a second squared
-_KNEE_SLACK = 0.04  # by which Fix Feet lowers a body whose knees would pop
 _ONE_SHOTS = {"turn": step_round, "jump": one_jump}
 _IN_STRIDE = {"pivot": step_pivot, "leap": step_leap}
 _NO_RUN_UP = "There is too little ground behind the start of the route for a run-up, so it is not in full stride there."
@@ -261,27 +257,17 @@ def fix_take(character: Character, moves: Sequence[tuple[range, Analysis]], sett
 
 
 def fix_feet(character: Character, analysis: Analysis, settings: Settings) -> Work[Clip]:
-    """Return an animation with its feet planted, nothing under the floor and any loop closed, and else as it was.
-
-    A straight knee pops when its foot is moved. If that happens, the body is lowered a little to bend it.
-    """
-    clip = yield from _planted(character, analysis, settings, 0.0)
-    own, pop = (leg_pops(character, each.heads).max(initial=0) for each in (analysis.walked, clip))
-    if pop < _WORSE_POP * max(own, _UNSEEN_POP / clip.fps**2):
-        return clip
-    lower = yield from _planted(character, analysis, settings, _KNEE_SLACK)
-    return lower if _WORSE_POP * leg_pops(character, lower.heads).max() < pop else clip
-
-
-def _planted(character: Character, analysis: Analysis, settings: Settings, slack: float) -> Work[Clip]:
+    """Return an animation with its feet planted, nothing under the floor and any loop closed, and else as it was."""
     plan = recorded_plan(character, analysis)
     position, rotation = plan.trajectory.position, plan.trajectory.rotation
     style = TakeStyle.of(character, settings, analysis.walked, (position, rotation), plan.loop)
-    plan, style.slack = on_own_floor(character, plan), slack
+    plan = on_own_floor(character, plan)
     rhythm = read_rhythm(style, plan, locate(plan.steps, plan.times, len(character.legs)), plan.trajectory.homes)
     pose = Pose(character, plan, base := style.base_pose(rhythm))
     raised, rises = on_what_is_raised(plan, analysis)
-    bob, _ = fit_trunk(pose, style, rhythm, feet := feet_as_posed(pose, base, rhythm, rises))
+    feet = feet_as_posed(pose, base, rhythm, rises)
+    style.keep_knees_bent(rhythm.time, (feet.ankles - pose.trajectory[1][:, None]) @ rotation)
+    bob, _ = fit_trunk(pose, style, rhythm, feet)
     shortfall = yield from _limbs_and_layers(pose, style, rhythm, feet, bob)
     return (yield from make_clip(pose, raised, rhythm, shortfall, root_motion=not analysis.in_place))
 

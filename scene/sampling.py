@@ -14,6 +14,8 @@ from .state import read_array
 
 Part = tuple[bpy.types.Object, str]  # a bone of an armature, or with no name the object itself
 _ITSELF = np.eye(4, dtype=np.float32)[None]  # an object's place in its own space
+_SETTLED = 1e-4  # Radians. A dependency cycle is at rest once no bone turns farther in an evaluation. Tuned.
+_MOST_EVALUATIONS = 60  # Of one frame, for a cycle that never comes to rest. Tuned.
 
 
 def sample_pose(armature: bpy.types.Object, bone_names: Sequence[str], frames: Iterable[float]) -> Array:
@@ -21,18 +23,25 @@ def sample_pose(armature: bpy.types.Object, bone_names: Sequence[str], frames: I
     return sample_parts([(armature, name) for name in bone_names], frames)
 
 
-def sample_parts(parts: Sequence[Part], frames: Iterable[float]) -> Array:
-    """Return the world matrices (frames, parts, 4, 4) of bones and objects."""
-    return finish(sampling(parts, frames))
+def sample_parts(parts: Sequence[Part], frames: Iterable[float], settled: bool = False) -> Array:
+    """Return the world matrices (frames, parts, 4, 4) of bones and objects.
+
+    Bones in a dependency cycle start from their last pose. With `settled`, each frame is evaluated until they stop.
+    """
+    return finish(sampling(parts, frames, settled))
 
 
-def sampling(parts: Sequence[Part], frames: Iterable[float]) -> Work[Array]:
+def sampling(parts: Sequence[Part], frames: Iterable[float], settled: bool = False) -> Work[Array]:
     """`sample_parts`, a frame at a time."""
     frames, read = list(frames), matrix_reader(parts)
     rows = np.empty((len(frames), len(parts), 4, 4))
     with evaluator(dict.fromkeys(obj for obj, _ in parts), len(frames)) as evaluate:
-        for row, graph in zip(rows, map(evaluate, frames), strict=True):
-            row[:] = read(graph)
+        for row, frame in zip(rows, frames, strict=True):
+            row[:] = read(evaluate(frame))
+            for _ in range(_MOST_EVALUATIONS * settled):
+                before, row[:] = row[:, :3, :3].copy(), read(evaluate(frame))
+                if np.abs(row[:, :3, :3] - before).max() <= _SETTLED * np.abs(before).max():
+                    break
             yield
     return rows
 

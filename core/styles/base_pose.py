@@ -126,12 +126,18 @@ def posed_group(character: Character, base: BasePose, group: LegGroup) -> tuple[
     return cast(tuple[Array, Array], base.measures[key])
 
 
+def straight_reach(character: Character, base: BasePose) -> Array:
+    """Return each posed leg's length from hip to ankle were it straight, and how far it slides out (2, frames, legs)."""
+    found = np.empty((2, len(base.heads), len(character.legs)))
+    for group in character.leg_groups:
+        segments, (_, slides) = posed_group(character, base, group)
+        found[:, :, group.legs] = length(segments).sum(2), slides
+    return found
+
+
 def posed_reach(character: Character, base: BasePose) -> Array:
     """Return how far each posed leg may stretch from hip to ankle (frames, legs)."""
     hips = base.heads[:, [leg.bones[0] for leg in character.legs]]
-    straight, slides = np.empty((2, *hips.shape[:2]))
-    for group in character.leg_groups:
-        segments, (_, slides[:, group.legs]) = posed_group(character, base, group)
-        straight[:, group.legs] = length(segments).sum(2)
+    straight, slides = straight_reach(character, base)
     chords = np.minimum(length(ankles_of(character, base.turns, base.heads) - hips), straight)
     return chords + _STRAIGHTENING * (straight - chords) + slides

@@ -83,6 +83,11 @@ def carried_bones(armature: bpy.types.Object, local: LocalClip) -> list[str]:
     return [each.name for each in (bone, *bone.parent_recursive)] if bone else []
 
 
+def has_cycle(armature: bpy.types.Object) -> bool:
+    """Return whether the rig's pose depends on the frames that played before."""
+    return any(_reads_own_child(bone, each) for bone in armature.pose.bones for each in bone.constraints)
+
+
 def _reads_own_child(bone: Any, constraint: Any) -> bool:
     """Return whether a bone copies rotation from below itself: a dependency cycle, which old twist rigs have."""
     if constraint.type != "COPY_ROTATION" or constraint.mute or constraint.target != bone.id_data:

@@ -19,7 +19,7 @@ from ...core.rig.animation import Animation
 from ...core.rig.character import Character
 from ...core.settings.declare import is_finite, shown
 from ...core.settings.limits import check_clip_size
-from ..controls.reading import is_plain
+from ..controls.reading import has_cycle, is_plain
 from ..controls.space import bearing_bones
 from ..keys.fcurves import writable_values
 from ..keys.motion import is_object_path
@@ -94,7 +94,7 @@ def read_action(
         undo.enter_context(read_given_motion(armature, character.anatomy.root).root_set_free())
         _without_scale(undo, armature, character, action)
         parts = [(armature.parent or armature, ""), *((armature, name) for name in ("", *names))]
-        sampled, scaling = sample_parts(parts, shown), root_scaling(armature)
+        sampled, scaling = sample_parts(parts, shown, settled=has_cycle(armature)), root_scaling(armature)
     if not np.isfinite(sampled).all() or not np.linalg.det(sampled[:, :2]).all():
         raise FootfallError(
             f"'{action.name}' scales the rig to nothing, or is not a number somewhere. Correct its keys."

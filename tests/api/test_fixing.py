@@ -223,6 +223,18 @@ def test_fix_on_control_rigs(make):
     assert examples.distance(rig, action, result.action)[1] <= 3
 
 
+def test_fix_gives_the_same_keys_whatever_played_before_on_a_rig_with_a_dependency_cycle():
+    rig = control_rigs.with_ik_arms_and_a_cycle()
+    action = examples.artist_clip(rig)
+    first = poses.keys_of(api.fix_clip(rig, action).action)
+    wave = poses.hand_made(rig, "Wave", {("grip.L", "rotation_quaternion"): ((1, 0, 0, 0), (0.5, 0, 0.9, 0))})
+    examples.play(rig, wave)
+    bpy.context.scene.frame_set(round(wave.frame_range[1]))
+    result = api.fix_clip(rig, action)
+    assert result.warnings == ()
+    assert poses.keys_of(result.action) == first
+
+
 def test_a_clip_with_no_steps_is_called_that(rig):
     idle = examples.artist_clip(rig, "Wait", motion="idle")
     found = api.check_clip(rig, idle)

@@ -5,12 +5,18 @@ Each round is one least-squares step over all frames. A frame that still pops we
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 import numpy as np
 
 from ...analysis.contacts import TOUCH
-from ...math import DEGREE, Array, cross, length
+from ...math import Array, cross, from_rotvec, inverse, length, reject, rotate, to_rotvec, unrotate
+from ...math.filters import Timeline
 from ...math.tridiagonal import EvenSteps
+from ...rig.leg_model import LegModel
+from ...styles.base_pose import BasePose
 from ...styles.rhythm import Rhythm
+from ...styles.take import UNSEEN_POP
 from ...work import Work
 from ..feet import Feet
 from ..foot_lock import sole_points_over
@@ -23,20 +29,20 @@ _ROUNDS = 24
 _SETTLING_ROUNDS = 3  # the last of those, in which no frame gains weight
 _SETTLED = 0.004  # radians; after a smaller step, a leg with no fault is done
 _LARGEST_STEP = 0.2  # radians in a round, beyond which a straight line is a poor guess
-_WRAP = 0.5  # seconds of a loop that are added at each end, so that it has no ends
-_USUAL_FPS = 30  # at which the next two hold
-_LEAST_POP = 1.0 * DEGREE  # a change in a bone's turn from frame to frame that nobody sees
+_WRAP = 1.5  # seconds of a loop that are added at each end; with fewer, its two ends may settle differently
+_USUAL_FPS = 30  # at which the next one holds
 _EVEN_COST = 0.3  # for a change of turn that differs from the take's own
 _SHARED_LIMIT = 0.7  # share of the sharpest change of any bone in the take, that every bone may have
 _UNDER_LIMIT = 0.9  # share of its limit, that a frame which pops is led toward
 _GAIN = 3.0  # by which such a frame's cost grows in a round
 _MOST_GAIN = 1e3
+_KNEE_SMOOTHING = 0.1  # cycles
 _CHANCES = 2  # rounds that a probe may spend under the floor
 _GIVE = 0.004  # by which a planted sole may float or sink
 _CLEAR = 1.3 * TOUCH  # the height at which a foot in the air is not seen to drag
 _JOINT_COST = 0.06
 _TWIST_COST = 0.3
-_PITCH_COST = 0.1
+_PITCH_COST = 1.0  # a foot that rolls far from the take bears on another point, which then slides
 _SLIDE_COST = 10.0
 _SWING_COST = 0.6  # for moving a foot in the air
 _RESTING_COST = 200.0  # for a planted sole that is off the floor at all
@@ -56,17 +62,29 @@ def solve_take(pose: Pose, rhythm: Rhythm, feet: Feet) -> Work[None]:
     taken = [leg.ways(base.turns[:, leg.bones], base.heads[:, leg.bones]) @ to_world for leg in character.legs]
     repeat = pose.trajectory[0][-1] @ pose.trajectory[0][0].T
     soles = sole_points_over(pose, feet.soles) / character.leg_length
+    for leg in character.legs:
+        _even_knees(pose, base, time, leg)
     busy = [
         _Solve(PosedLimb(pose, place), rhythm, feet, own, soles[:, place], repeat) for place, own in enumerate(taken)
     ]
     sharpest = max(each.sharpest[2:].max(initial=0) for each in busy)
     for rounds_left in reversed(range(_ROUNDS)):
+        soles = sole_points_over(pose, feet.soles) / character.leg_length
         for each in list(busy):
             yield
             if not each.step(soles[:, each.limb.place], sharpest, rounds_left < _SETTLING_ROUNDS):
                 busy.remove(each)
             each.limb.write()
-        soles = sole_points_over(pose, feet.soles) / character.leg_length
+
+
+def _even_knees(pose: Pose, base: BasePose, time: Timeline, leg: LegModel) -> None:
+    """Planting folds a knee about the take's own axis. Smooth what is off its hinge, since no freedom can undo that."""
+    for above, knee in pairwise(leg.bones[start] for start in leg.starts):
+        added = unrotate(base.turns[:, above], to_rotvec(inverse(pose.rotation(above)) @ pose.rotation(knee)))
+        aside, foot = reject(added, leg.frame[:, 2]), {bone: pose.driven[bone] for bone in leg.bones[leg.sole.foot :]}
+        pose.swing(knee, from_rotvec(rotate(pose.whole_rotation(above), time.smooth(aside, _KNEE_SMOOTHING) - aside)))
+        shift = sum(pose.head(bone) - foot[bone][1] for bone in list(foot)[:1])
+        pose.driven.update({bone: (turn, head + shift) for bone, (turn, head) in foot.items()})
 
 
 class _Solve:
@@ -82,7 +100,7 @@ class _Solve:
         self.links = np.append(0, np.roll(limb.skin.parts[: len(leg.bones)], 1))
         self.wanted, self.last_step = self._changes(taken), np.inf
         # A loop's seam may be a pop of its own, which is no licence for others.
-        self.sharpest = np.maximum(length(self.wanted[1:-1]).max(0), _LEAST_POP * (_USUAL_FPS / time.fps) ** 2)
+        self.sharpest = np.maximum(length(self.wanted[1:-1]).max(0), UNSEEN_POP / time.fps**2)
         self.gains, self.sunk = np.ones(self.wanted.shape[:2]), np.zeros(soles[:, 2].shape, int)
         # The points are measured from the least lift of a swing. A frame at each end of it may be lower.
         floor, around = -feet.lift[:, place] / limb.size, time.padded(self.down, 1)

@@ -159,14 +159,18 @@ def test_fixing_adds_no_pop(creatures, seed):
     assert pop(character, copy) <= pop(character, sliding)
 
 
-def test_fixing_spins_no_straight_leg_and_flicks_no_foot(creatures):
+@pytest.mark.parametrize("aside", [0, 0.25])
+def test_fixing_spins_no_straight_leg_and_flicks_no_foot(creatures, aside):
+    """The legs swing like pendulums, and their knees may bend about another axis than they are built to."""
     character, still = creatures[1], baked(creatures[1], motion="idle")
     swinging = Animation(30, *(each[:1].repeat(49, 0) for each in (still.rotations, still.heads)))
     for frame, (place, leg) in product(range(49), enumerate(character.legs)):
         phase = np.pi * (frame / 24 + place + place // 2)
         for bone, angle in zip(leg.bones, (0.45 * np.sin(phase), 0.03 * (1 - np.cos(phase)))):
             swinging = turned(character, swinging, bone, [frame], axis_angle(character.axes[:, 1], angle))
+        swinging = turned(character, swinging, leg.bones[1], [frame], axis_angle(character.axes[:, 0], aside))
     assert_planted(copy := fixed(character, swinging))
+    assert pop(character, swinging) < pop(character, copy) < 1.1  # one degree is not seen
     assert copy.quality.flip < 8  # the take turns by 3.4 degrees a frame
 
 
