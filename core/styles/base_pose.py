@@ -127,7 +127,7 @@ def posed_group(character: Character, base: BasePose, group: LegGroup) -> tuple[
 
 
 def straight_reach(character: Character, base: BasePose) -> Array:
-    """Return each posed leg's length from hip to ankle were it straight, and how far it slides out (2, frames, legs)."""
+    """Return each posed leg's length from hip to ankle if straight, and how far it slides out (2, frames, legs)."""
     found = np.empty((2, len(base.heads), len(character.legs)))
     for group in character.leg_groups:
         segments, (_, slides) = posed_group(character, base, group)
