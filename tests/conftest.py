@@ -1,5 +1,6 @@
 """Tests run in real Blender. The `scene` fixture is an empty scene at 30 frames a second."""
 
+import gc
 import os
 import sys
 
@@ -9,6 +10,13 @@ import pytest
 from footfall.scene import files
 
 _STATUS = pytest.StashKey[int]()
+_YOUNG_OBJECTS = 100_000  # between two collections; Blender's importers make millions that are no garbage
+
+
+def pytest_collection_finish():
+    """Python's collector would go through all of pytest's own objects again and again."""
+    gc.freeze()
+    gc.set_threshold(_YOUNG_OBJECTS)
 
 
 def pytest_report_header():

@@ -1,7 +1,8 @@
 // Reads exports with three.js and Khronos's validator, and prints what they see as JSON.
-//   node read.mjs FILE...
+// Each line of the input is a JSON list of files, and gets one line back. Starting takes longer than most files do.
 import { readFileSync } from "node:fs";
 import { dirname, extname, join } from "node:path";
+import { createInterface } from "node:readline";
 import validator from "gltf-validator";
 import * as THREE from "three";
 import { FBXLoader } from "three/addons/loaders/FBXLoader.js";
@@ -38,18 +39,19 @@ function play(scene, clip, bones, skins) {
   action.clampWhenFinished = true;
   const point = new THREE.Vector3();
   const joints = [];
-  const bounds = [];
+  let firstBounds;
   for (const time of times) {
     action.paused = false;
     mixer.setTime(time);
     scene.updateMatrixWorld(true);
     joints.push(bones.map((bone) => bone.getWorldPosition(point).toArray()));
+    if (firstBounds) continue;
     const box = new THREE.Box3();
     for (const skin of skins) box.expandByObject(skin, true);
-    bounds.push([box.min.toArray(), box.max.toArray()]);
+    firstBounds = [box.min.toArray(), box.max.toArray()];
   }
   mixer.stopAllAction();
-  return { seconds: clip.duration, times: [...times], joints, bounds, extras: clip.userData };
+  return { seconds: clip.duration, times: [...times], joints, firstBounds, extras: clip.userData };
 }
 
 async function read(path) {
@@ -69,6 +71,9 @@ async function read(path) {
   };
 }
 
-const found = [];
-for (const path of process.argv.slice(2)) found.push(await read(path));
-console.log(JSON.stringify(found));
+console.log = console.info = console.error; // The loaders' remarks are no answer.
+for await (const line of createInterface({ input: process.stdin })) {
+  const found = [];
+  for (const path of JSON.parse(line)) found.push(await read(path));
+  process.stdout.write(`${JSON.stringify(found)}\n`);
+}

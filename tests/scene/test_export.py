@@ -237,7 +237,7 @@ def test_props_modifiers_and_shape_keys_arrive_as_blender_shows_them(tmp_path):
     (seen,) = read_in_three(path)
     bpy.context.scene.frame_set(round(rig.animation_data.action.frame_range[0]))
     shown = y_up(measure.posed_points([hat, *rig.children]))
-    assert seen["clips"]["Walk"]["bounds"][0] == pytest.approx(np.array([shown.min(0), shown.max(0)]), abs=1e-3)
+    assert seen["clips"]["Walk"]["firstBounds"] == pytest.approx(np.array([shown.min(0), shown.max(0)]), abs=1e-3)
     meshes = {mesh["name"]: mesh for mesh in read_glb(path)[0]["meshes"]}
     assert meshes["head_node"]["extras"]["targetNames"] == ["Tall"]
     assert len(meshes.keys() & {child.name for child in rig.children}) == 1

@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 
@@ -24,12 +25,21 @@ def require_node_packages():
         pytest.skip("needs Node.js, and `npm install` in tests/node")
 
 
+@cache
+def _reader():
+    """One Node.js serves all the tests, and ends with them."""
+    return subprocess.Popen(["node", NODE / "read.mjs"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+
 def read_in_three(*paths):
     """Per file: the validator's `errors`, `bones`, the number of `meshes`, and `clips` as three.js plays them."""
     require_node_packages()
-    done = subprocess.run(["node", NODE / "read.mjs", *paths], capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout.splitlines()[-1])
+    node = _reader()
+    print(json.dumps([str(Path(path).absolute()) for path in paths]), file=node.stdin, flush=True)
+    if not (answer := node.stdout.readline()):
+        _reader.cache_clear()
+        pytest.fail(f"three.js cannot read {paths}: its error is in the captured output")
+    return json.loads(answer)
 
 
 def read_in_ufbx(*paths):

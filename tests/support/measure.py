@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import combinations
+from operator import attrgetter
 
 import bpy
 import numpy as np
@@ -55,7 +56,7 @@ def score(rig, legs, *, ground=None, floor=None, speed=None, between=1):
     frames = np.linspace(first, last, round(last - first) * between + 1)
     seconds = (last - first) * scene.render.fps_base / scene.render.fps
     skins = _skins(rig)
-    members = [_vertices_of(rig, skins, leg) for leg in legs]
+    members = _vertices_of(rig, skins, legs)
     rig.data.pose_position = "REST"
     rest_clouds, rest_joints, _ = _sample(rig, skins, legs, members, frames[:1])
     rig.data.pose_position = "POSE"
@@ -141,36 +142,47 @@ def _skins(rig):
     return skins
 
 
-def _vertices_of(rig, skins, leg):
-    """A mask over all the skins' vertices: those that mostly follow this leg or what hangs from it."""
-    bones = {*leg, *(child.name for name in leg for child in rig.data.bones[name].children_recursive)}
-    mask = []
+def _vertices_of(rig, skins, legs):
+    """For each leg, a mask over all the skins' vertices: those that mostly follow it or what hangs from it."""
+    followed = []
     for skin in skins:
         names = [group.name for group in skin.vertex_groups]
         for vertex in skin.data.vertices:
-            strongest = max(vertex.groups, key=lambda share: share.weight, default=None)
-            mask.append((names[strongest.group] if strongest else skin.parent_bone) in bones)
-    return np.array(mask, bool)
+            strongest = max(vertex.groups, key=attrgetter("weight"), default=None)
+            followed.append(names[strongest.group] if strongest else skin.parent_bone)
+    families = (
+        {*leg, *(child.name for name in leg for child in rig.data.bones[name].children_recursive)} for leg in legs
+    )
+    return [np.array([name in bones for name in followed], bool) for bones in families]
+
+
+def bone_matrices(rig):
+    """The world matrices (bones, 4, 4) of all the rig's bones on the current frame."""
+    columns = np.empty(16 * len(rig.pose.bones), np.float32)
+    rig.pose.bones.foreach_get("matrix", columns)
+    return np.array(rig.matrix_world, float) @ columns.reshape(-1, 4, 4).swapaxes(1, 2)
 
 
 def _sample(rig, skins, legs, members, frames):
     """Per leg its vertices (frames, vertices, 3) and its bones (frames, bones, 4, 4), and then all other vertices."""
     clouds, joints, body = [[] for _ in legs], [[] for _ in legs], []
-    off_legs = ~np.any(members, axis=0)
+    off_legs, numbers = ~np.any(members, axis=0), [[rig.pose.bones.find(name) for name in leg] for leg in legs]
+    assert min(map(min, numbers)) >= 0, f"The rig lacks a bone of {legs}"
     for frame in frames:
         bpy.context.scene.frame_set(int(frame // 1), subframe=frame % 1)
-        points = posed_points(skins) if skins else np.zeros((0, 3))
+        points, matrices = posed_points(skins) if skins else np.zeros((0, 3)), bone_matrices(rig)
         body.append(points[off_legs])
-        for leg, mask, cloud, chain in zip(legs, members, clouds, joints):
-            bones = [rig.pose.bones[name] for name in leg]
-            chain.append([np.array(rig.matrix_world @ bone.matrix) for bone in bones])
-            cloud.append(points[mask] if mask.any() else [(rig.matrix_world @ bone.tail)[:] for bone in bones])
+        for leg, own, mask, cloud, chain in zip(legs, numbers, members, clouds, joints):
+            chain.append(matrices[own])
+            cloud.append(
+                points[mask] if mask.any() else [(rig.matrix_world @ rig.pose.bones[name].tail)[:] for name in leg]
+            )
     return [np.array(cloud) for cloud in clouds], [np.array(chain) for chain in joints], np.array(body)
 
 
 def _leg_length(cloud, chain):
     heads = chain[:, :3, 3]
-    farthest = max(cloud, key=lambda point: np.linalg.norm(point - heads[0]))
+    farthest = cloud[np.linalg.norm(cloud - heads[0], axis=1).argmax()]
     return sum(np.linalg.norm(end - start) for start, end in zip(heads, [*heads[1:], farthest]))
 
 
@@ -188,10 +200,11 @@ def _heights_above(tree, cloud, low):
     heights = np.full(low.shape, np.inf)
     if not low.any():
         return heights
-    found = [tree.find_nearest(point) for point in cloud[low].tolist()]
-    offsets = cloud[low] - [hit[0][:] for hit in found]
+    found = ((*hit[0][:], *hit[1][:]) for hit in map(tree.find_nearest, zip(*cloud[low].T.tolist())))
+    spots, normals = np.split(np.fromiter(found, (float, 6)), 2, axis=1)
+    offsets = cloud[low] - spots
     distances = np.linalg.norm(offsets, axis=1)
-    before_face = np.einsum("ij,ij->i", offsets, [hit[1][:] for hit in found])
+    before_face = np.einsum("ij,ij->i", offsets, normals)
     inside = before_face < 0
     # Over a stair's edge the nearest face may be the riser, seen edge on. A ray settles which side that is.
     points = cloud[low]

@@ -30,9 +30,9 @@ def pitches(rig, bones):
 
 def pop(rig, legs, fps=30):
     """The sharpest change of a leg bone's turning rate, in degrees per (1/30 s) squared."""
-    sharpest = 0
-    for leg in legs:
-        limbs = np.diff(heads(rig, leg), axis=1)
+    sharpest, joints = 0, heads(rig, [bone for leg in legs for bone in leg])
+    for leg in np.split(joints, np.cumsum([len(leg) for leg in legs])[:-1], axis=1):
+        limbs = np.diff(leg, axis=1)
         limbs /= np.linalg.norm(limbs, axis=2, keepdims=True)
         looped = np.concatenate([limbs, limbs[1:2]])
         sharpest = max(sharpest, np.linalg.norm(np.diff(looped, 2, axis=0), axis=2).max())

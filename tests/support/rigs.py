@@ -95,6 +95,16 @@ def _add_skin(rig, bones):
             (skin.vertex_groups.get(bone) or skin.vertex_groups.new(name=bone)).add([vertex], weight, "REPLACE")
 
 
+def widen_unconnected(rig):
+    """Disconnect every bone, and scale the armature by 1.3 from side to side."""
+    bpy.ops.object.mode_set(mode="EDIT")
+    for bone in rig.data.edit_bones:
+        bone.use_connect = False
+    bpy.ops.object.mode_set(mode="OBJECT")
+    rig.scale.x = 1.3
+    bpy.context.view_layer.update()
+
+
 def _root():
     return chain("root", None, [(0, 0, 0), (0, 0.3, 0)], 0)
 

@@ -48,7 +48,7 @@ GROUNDS = {
 def slide_and_gap(rig, legs, result, members):
     """The worst slide over the surface in a contact, and the worst gap of a planted sole, in percent of leg length."""
     skins, size, planted = measure._skins(rig), result.clip.character.leg_length, result.clip.states < 3
-    masks = [measure._vertices_of(rig, skins, leg) for leg in legs]
+    masks = measure._vertices_of(rig, skins, legs)
     slide, gap, slid, held = 0, 0, np.zeros(len(legs)), [None] * len(legs)
     for row, frame in enumerate(poses.frames_of(result.action)):
         bpy.context.scene.frame_set(frame)

@@ -192,15 +192,10 @@ def test_thick_flat_legs_stand_on_their_rims_and_carry_their_claws():
     assert drift(rig, "aclaw.L", "a1.L") < 1e-3
 
 
-def test_hip_bones_on_a_rig_that_is_scaled_unevenly_keep_the_feet_still(scene):
+def test_hip_bones_on_a_rig_that_is_scaled_unevenly_keep_the_feet_still():
     hip = chain("hip", "hips", [(0, 0, 1), (0.1, 0, 0.92)], 0.03)
     rig = rigs.build("Villager", person([*hip, *reparented(LEG, thigh="hip")]))
-    bpy.ops.object.mode_set(mode="EDIT")
-    for bone in rig.data.edit_bones:
-        bone.use_connect = False
-    bpy.ops.object.mode_set(mode="OBJECT")
-    rig.scale.x = 1.3
-    scene.view_layers[0].update()
+    rigs.widen_unconnected(rig)
     assert legs_of(rig) == HUMAN_LEGS
     api.bake(rig, root_motion=True)
     assert measure.score(rig, HUMAN_LEGS).slide < 1

@@ -133,14 +133,9 @@ def test_a_sole_that_is_partly_weighted_to_a_stray_bone_is_named():
     assert "is partly weighted to 'stray'" in api.bake(rig).warnings[0]
 
 
-def test_a_leg_under_an_uneven_scale_keeps_its_joints_together(scene):
+def test_a_leg_under_an_uneven_scale_keeps_its_joints_together():
     rig = rigs.humanoid()
-    bpy.ops.object.mode_set(mode="EDIT")
-    for bone in rig.data.edit_bones:
-        bone.use_connect = False
-    bpy.ops.object.mode_set(mode="OBJECT")
-    rig.scale.x = 1.3
-    scene.view_layers[0].update()
+    rigs.widen_unconnected(rig)
     assert len(api.bake(rig, direction=90, root_motion=True).warnings) == 1
     score = measure.score(rig, HUMAN_LEGS)
     assert max(score.tear, score.slide) < 1

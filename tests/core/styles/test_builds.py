@@ -18,9 +18,18 @@ def walked(bones, *legs):
     return rig
 
 
-def beast(back, girth, *legs):
-    trunk = rigs.chain("hips ribs chest neck", "root", [(0, y, back) for y in (0.45, 0.15, -0.15, -0.45, -0.6)], girth)
+def on_legs(spine, girth, legs):
+    trunk = rigs.chain("hips ribs chest neck", "root", spine, girth)
     return [*trunk, *rigs.mirrored([bone for leg in legs for bone in leg])]
+
+
+def beast(back, girth, *legs):
+    return on_legs([(0, y, back) for y in (0.45, 0.15, -0.15, -0.45, -0.6)], girth, legs)
+
+
+def sloping(rump, chest, half, *legs):
+    points = [(0, half * y, rump + (chest - rump) * (1 - y) / 2) for y in (1, 0.33, -0.33, -1)]
+    return on_legs([*points, (0, -half - 0.2, chest + 0.05)], 0.1, legs)
 
 
 def test_a_foreleg_with_one_low_joint_folds_forward_and_stands_straight_under_a_level_chest():
@@ -141,12 +150,6 @@ def test_a_spider_on_stilts_hangs_its_body_and_reaches_high_with_its_first_legs(
 def carried(rig, fore, hind):
     """Return the mean heights of the shoulders and of the hips."""
     return motion.heads(rig, [f"{fore}.L", f"{hind}.L"])[..., 2].mean(0)
-
-
-def sloping(rump, chest, half, *legs):
-    points = [(0, half * y, rump + (chest - rump) * (1 - y) / 2) for y in (1, 0.33, -0.33, -1)]
-    trunk = rigs.chain("hips ribs chest neck", "root", [*points, (0, -half - 0.2, chest + 0.05)], 0.1)
-    return [*trunk, *rigs.mirrored([bone for leg in legs for bone in leg])]
 
 
 def test_short_forelegs_with_wrists_behind_their_shoulders_keep_the_chest_up():
