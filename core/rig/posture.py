@@ -67,17 +67,24 @@ class Posture:
 def world_posture(skeleton: Skeleton, anatomy: Anatomy) -> Posture:
     """Return the user's standing pose, or the rest pose, in world space."""
     count = len(skeleton.names)
-    moves = np.tile(np.eye(4), (count, 1, 1))
     posed = np.zeros(count, bool)
-    rest = Posture(skeleton, moves[:, :3, :3].copy(), skeleton.heads, skeleton.tails, skeleton.skin.points, posed)
+    rest = Posture(
+        skeleton, np.tile(np.eye(3), (count, 1, 1)), skeleton.heads, skeleton.tails, skeleton.skin.points, posed
+    )
     if not anatomy.standing:
         return rest
-    slack = 1e-5 * max(1.0, float(np.ptp(skeleton.heads, axis=0).max()))
-    for bone, (name, parent) in enumerate(zip(skeleton.names, skeleton.parents.tolist(), strict=True)):
-        inherited = moves[parent] if parent >= 0 else np.eye(4)
-        moves[bone] = np.reshape(anatomy.standing[name], (4, 4)) if name in anatomy.standing else inherited
-        posed[bone] = not np.allclose(moves[bone], inherited, atol=slack)
+    moves, slack = standing_of(skeleton, anatomy), 1e-5 * max(1.0, float(np.ptp(skeleton.heads, axis=0).max()))
+    inherited = np.concatenate([moves, np.eye(4)[None]])[skeleton.parents]
+    posed[:] = ~np.isclose(moves, inherited, atol=slack).all((1, 2))
     return rest.reposed(moves)
+
+
+def standing_of(skeleton: Skeleton, anatomy: Anatomy) -> Array:
+    """Return each bone's move (bones, 4, 4) into the user's standing pose. One that has none follows its parent."""
+    moves = np.tile(np.eye(4), (len(skeleton.names) + 1, 1, 1))
+    for bone, (name, parent) in enumerate(zip(skeleton.names, skeleton.parents.tolist(), strict=True)):
+        moves[bone] = np.reshape(anatomy.standing[name], (4, 4)) if name in anatomy.standing else moves[parent]
+    return moves[:-1]
 
 
 def carriers(posture: Posture, anatomy: Anatomy) -> list[int]:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..math import Array
+from ..math import Array, rotate
 from ..math.skinning import Skin
 
 
@@ -31,6 +31,11 @@ class Skeleton:
     connected: Array | None = None  # (bones,) bool: cannot be moved off its parent
     ik_ends: Array | None = None  # (chains, 3) where the rig's own IK chains end
     unweighted: tuple[str, ...] = ()  # the meshes of which some faces follow no bone
+    lifts: Array | None = None  # (bones, 3) from Blender's head to the one here, which is a floating foot's virtual hip
+
+    def lifted(self, rotations: Array, heads: Array, way: int = 1) -> Array:
+        """Return Blender's posed heads (..., bones, 3) as they are here, or with `way` -1 the reverse."""
+        return heads if self.lifts is None else heads + way * rotate(rotations, self.lifts)
 
     @cached_property
     def index(self) -> dict[str, int]:

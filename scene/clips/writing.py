@@ -41,9 +41,12 @@ def write_clip(
         draft = replace(draft, layered=False)  # It is the active action for now.
         if uneven:  # No keys can mend that, so only measure it.
             found = yield from assess_on_rig(_checker(draft))
-            # A bone that has stretched still meets the next, though it measures as torn from it.
-            faults = tuple(fault for fault in found.faults if fault.figure != "tear")
-            verdict = replace(verdict, assessment=replace(found, faults=faults))
+            # A bone that has stretched still meets the next, though it measures as torn from it, and as turned.
+            planned = verdict.assessment
+            faults = [fault for fault in found.faults if fault.figure not in ("tear", "flip")]
+            faults += [fault for fault in planned.faults if fault.figure == "flip"]
+            quality = replace(found.quality, flip=planned.quality.flip)
+            verdict = replace(verdict, assessment=replace(found, quality=quality, faults=tuple(faults)))
         elif drive:
 
             def write(keying: Keying) -> Work[None]:

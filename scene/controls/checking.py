@@ -15,6 +15,7 @@ from ...core.controls.model import rigid
 from ...core.math import Array, inverse, length, rotate
 from ...core.work import Work
 from ..isolation import evaluator
+from ..rig.scale import is_uneven
 from ..sampling import Part, matrix_reader, sampling
 from ..state import change
 from .drivers import driven_channel
@@ -93,7 +94,8 @@ class Checker:
         """Return each bone's distance from the clip (frames, bones), as a share of what is allowed."""
         clip, at = self.local.clip, np.ix_(frames, self.bones)
         real = rotate(moves[:, :, None, :3, :3], self._points) + moves[:, :, None, :3, 3]
-        arms = self._points - clip.character.skeleton.heads[self.bones, None]
+        skeleton = clip.character.skeleton
+        arms = self._points - skeleton.lifted(np.eye(3), skeleton.heads, -1)[self.bones, None]
         heads = self.local.heads[at] @ self.local.placement[:3, :3].T + self.local.placement[:3, 3]
         wanted = rotate(clip.rotations[at][:, :, None], arms) + heads[:, :, None]
         return length(real - wanted).max(-1) / self.allowed
@@ -110,6 +112,7 @@ class Checker:
         rotations, heads = clip.rotations.copy(), clip.heads.copy()
         columns, axes = {bone: column for column, bone in enumerate(self.bones)}, skeleton.axes[self.bones]
         turns = rigid(moves @ _framed(axes))[..., :3, :3] @ axes.swapaxes(1, 2)
+        turns = moves[..., :3, :3] if is_uneven(self.local.placement) else turns  # The skin stretches with its bones.
         for bone, parent in enumerate(skeleton.parents.tolist()):
             if (column := columns.get(bone, columns.get(parent))) is not None:
                 columns[bone], carrier = column, self.bones[column]

@@ -114,11 +114,12 @@ def _is_hung(armature: bpy.types.Object, name: str) -> bool:
 
 
 def _carrying_the_body(armature: bpy.types.Object, clip: Clip) -> Array:
-    """Return the clip's heads.
+    """Return the clip's heads as Blender has them.
 
     A body or a stiff leg that is connected to its parent cannot move from it, so the parent moves instead.
     """
-    skeleton, heads = clip.character.skeleton, clip.heads
+    skeleton = clip.character.skeleton
+    heads = skeleton.lifted(clip.rotations, clip.heads, -1)
     for leg in clip.character.legs:
         hip, girdle = leg.bones[0], leg.girdle
         if leg.max_slide and girdle is not None and armature.data.bones[skeleton.names[hip]].use_connect:

@@ -7,8 +7,13 @@ from itertools import pairwise
 import numpy as np
 from bpy.types import Object
 
+from ...core.analysis.contacts import sole_points
 from ...core.clip import Clip
+from ...core.gait.footsteps import locate
 from ...core.math import Array, nearest_rotation, rotate, rotation_between
+from ...core.math.filters import Timeline
+from ...core.pose.foot_lock import lock_feet
+from ...core.rig.animation import Animation
 from ..rig.data import armature_data
 
 
@@ -18,7 +23,8 @@ def without_shear(armature: Object, clip: Clip, to_local: Array, turns: Array, h
     Each bone still points at its next joint. Where a leg's bones cannot reach theirs, the whole leg moves instead.
     """
     skeleton, bones = clip.character.skeleton, armature_data(armature).bones
-    rests, aims = (points @ to_local[:3, :3].T + to_local[:3, 3] for points in (skeleton.heads, skeleton.tails))
+    ends = skeleton.lifted(np.eye(3), skeleton.heads, -1), skeleton.tails
+    rests, aims = (points @ to_local[:3, :3].T + to_local[:3, 3] for points in ends)
     for leg in clip.character.legs:
         aims[leg.bones] = np.vstack([rests[leg.bones[1:]], aims[leg.bones[-1]]])
     aims -= rests
@@ -36,13 +42,28 @@ def without_shear(armature: Object, clip: Clip, to_local: Array, turns: Array, h
             rotations[:, bone] = rotations[:, parent]
         if parent >= 0 and bone in held:
             reached[:, bone] = reached[:, parent] + rotations[:, parent] @ (rests[bone] - rests[parent])
-    for leg in clip.character.legs:
-        joined = [leg.bones[min(leg.sole.toe, len(leg.bones) - 1)]]  # The foot rolls on this.
-        end = aims[joined[0]] * (leg.sole.foot == len(leg.bones))
-        gap = heads[:, joined[0]] - reached[:, joined[0]] + (turns - rotations)[:, joined[0]] @ end
+    gaps = _sole_gaps(clip, np.linalg.inv(to_local), rotations, reached) @ to_local[:3, :3].T
+    for leg, gap in zip(clip.character.legs, gaps.swapaxes(0, 1), strict=True):
+        joined = [leg.bones[min(leg.sole.toe, len(leg.bones) - 1)]]
         top = leg.bones[0] if leg.girdle is None else leg.girdle
         while joined[-1] in held and joined[-1] != top:
             joined.append(int(skeleton.parents[joined[-1]]))
         if joined[-1] >= 0 and joined[-1] not in held:
             reached[:, skeleton.family(joined[-1])] += gap[:, None]
     return rotations, reached
+
+
+def _sole_gaps(clip: Clip, placement: Array, rotations: Array, heads: Array) -> Array:
+    """Return the moves (frames, legs, 3) in the world that plant the soles, which these poses stretch out of shape."""
+    character, plan, stretch = clip.character, clip.plan, placement[:3, :3]
+    turns = stretch @ rotations @ np.linalg.inv(stretch)
+    shown = Animation(clip.fps, turns, character.skeleton.lifted(turns, heads @ stretch.T + placement[:3, 3]))
+    wanted = sole_points(character, clip)
+    misses = sole_points(character, shown) - wanted
+    gaps = -misses.mean(-1)
+    misses += gaps[..., None]
+    misses[:, :, 2] += wanted[:, :, 2] - wanted[:, :, 2].min(-1, keepdims=True)
+    time = Timeline(len(heads), clip.fps, plan.cycle.seconds, clip.loop)
+    return gaps + lock_feet(
+        time, locate(plan.steps, plan.times[plan.kept.start] + time.times, len(character.legs)), misses
+    )

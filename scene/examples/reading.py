@@ -107,7 +107,9 @@ def read_action(
     rests = rigid(placement @ np.array([armature.data.bones[name].matrix_local for name in names]))
     rotations = rigid(posed)[..., :3, :3] @ inverse(rests[:, :3, :3])
     rate = fps * (len(frames) - 1) / length if length else fps
-    return Reading(Animation(rate, rotations, posed[..., :3, 3]), frames, placements)
+    return Reading(
+        Animation(rate, rotations, character.skeleton.lifted(rotations, posed[..., :3, 3])), frames, placements
+    )
 
 
 @contextmanager

@@ -184,7 +184,7 @@ def _measured(
 ) -> tuple[ClipFacts, Array]:
     """Return the facts of the user's own action from its moves, and which of its keys are written."""
     game, keys = subject.game, np.arange(len(carried))
-    heads = rotate(bones[..., :3, :3], subject.skeleton.heads) + bones[..., :3, 3]
+    heads = rotate(bones[..., :3, :3], subject.character.skeleton.heads) + bones[..., :3, 3]
     analysis = analyse(subject.character, Animation(fps, nearest_rotation(bones[..., :3, :3]), heads))
     if loop is None:
         loop = loops(game, game_poses(game, joints, carried)[0], analysis)

@@ -134,4 +134,5 @@ def _sampled(given: GivenMotion, character: Character, frames: Array, fps: float
     armature, names = given.armature, character.skeleton.names
     posed = rigid(finish(given.on_deck(armature, frames.tolist(), names)))
     rests = rigid(placement_of(armature) @ np.array([armature.data.bones[name].matrix_local for name in names]))
-    return Animation(fps, posed[..., :3, :3] @ inverse(rests[:, :3, :3]), posed[..., :3, 3])
+    rotations = posed[..., :3, :3] @ inverse(rests[:, :3, :3])
+    return Animation(fps, rotations, character.skeleton.lifted(rotations, posed[..., :3, 3]))

@@ -25,6 +25,8 @@ _RISING = 0.5  # the sine of a slope from which a chain counts as going up or do
 _MOST_BESIDE = 12  # among this many siblings, none is taken for a twist bone
 _SHORT_OF_NEXT = 0.95  # a twist bone starts within this share of the way to the next joint
 _ALONG = 0.1  # share of that way, within which a point lies on it
+_HUB = 0.04  # share of the creature's size; bones that start this near to each other fan out from one spot
+_FEWEST_SPOKES = 6  # of like length, that do so
 _MOST_COMPARED = 8  # only this many of a bone's longest children are compared as limbs
 _TOE_HEIGHT = 0.3  # toes start below this share of the height of all that carries them
 _TOE_LENGTH = 0.6  # toes are shorter than this share of that height
@@ -173,11 +175,11 @@ def without_twists(tree: Tree, bone: int) -> list[int]:
 
 def _trunk(tree: Tree, mirror: Mirror) -> set[int]:
     """Return the bones where the body forks into limbs, and all above them."""
-    trunk = {TOP}
+    trunk = {TOP, *hubless_spokes(tree)}
     for bone in tree.bones:
         if tree.parents[bone] == TOP and len(tree.children[TOP]) == 1:
             trunk.add(bone)
-        elif len(tree.children[bone]) > 1:
+        elif len(tree.children[bone]) > 1 and bone not in trunk:
             stem = [above for above in tree.line(bone) if above not in trunk]
             children = sorted(without_twists(tree, bone), key=lambda child: -tree.reaches[child])[:_MOST_COMPARED]
             if not _is_inside_limb(tree, mirror, stem) and any(
@@ -185,6 +187,17 @@ def _trunk(tree: Tree, mirror: Mirror) -> set[int]:
             ):
                 trunk.update(stem)
     return trunk
+
+
+def hubless_spokes(tree: Tree) -> list[int]:
+    """Return the first bones of limbs that fan out from one spot with no bone for the body, and so share its skin."""
+    top = tree.bones[0]
+    if not (len(tree.skin_of([top])) and tree.children[top]):
+        return []
+    near = [bone for bone in tree.bones if tree.gap(bone, top) < _HUB * tree.size and tree.children[bone]]
+    spans = [max(tree.gap(bone, child) for child in tree.children[bone]) for bone in near]
+    alike = len(near) >= _FEWEST_SPOKES and np.ptp(spans) < _TWIN_LENGTH * max(spans)
+    return near if alike and all(tree.parents[bone] in (TOP, *near) for bone in near) else []
 
 
 def _is_inside_limb(tree: Tree, mirror: Mirror, stem: list[int]) -> bool:

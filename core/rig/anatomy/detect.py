@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +15,7 @@ from .clips import OwnWalks, ReadWalks
 from .corrections import in_order
 from .doubts import doubt_of_forward, doubt_of_knees, doubt_of_legs
 from .feet import guess_foot
+from .floating import floats, with_virtual_hips
 from .heading import find_forward
 from .knees import read_knees
 from .leg_bones import leg_bones
@@ -22,13 +23,14 @@ from .legs import Footing, find_legs
 from .loose import join_loose_parts
 from .model import Anatomy, Chain, Doubt, Leg, Limb, Point, Side
 from .symmetry import Mirror, find_mirror
-from .tree import Tree
+from .tree import TOP, Tree
 from .trunk import find_trunk
 from .twins import squared
 
 # All tuned.
 _FLESH = 0.1  # leg lengths that the floor may be under a bare skeleton's lowest joint
 _FLAT = 0.15  # leg lengths; a leg that is less high lies flat
+_ON_FLOOR = 0.02  # share of the creature's size; skin that is this near to the lowest stands on the floor
 _FORE = 0.25  # leg lengths ahead of the middle of the hips, from which a leg is a foreleg
 _MOST_DOUBTS = 4  # the user is asked about at most this many doubtful legs or pairs
 _TRUNK = ("body", "root", "spine", "neck", "head", "arms", "wings", "tails")
@@ -46,15 +48,14 @@ def find_anatomy(skeleton: Skeleton, read_walks: ReadWalks = tuple, facing: Poin
     `read_walks` gives the rig's own clips. It is only called if they could change the result.
     With `facing`, the front is the end that is nearer to that direction.
     """
-    for skinned in (True, False) if len(skeleton.skin.points) else (False,):
-        at_rest = join_loose_parts(Tree.of(skeleton, skinned))
+    for at_rest in _trees(skeleton):
         if len(at_rest.bones) < 2 or at_rest.size <= 0:
             continue
         tree, mirror = squared(at_rest, find_mirror(at_rest))
         branches, walks = find_branches(tree, mirror), OwnWalks(at_rest, read_walks)
         footing = find_legs(tree, mirror, branches, walks)
         # Bones that the mesh does cover have been judged by it.
-        covered = not skinned and len(skeleton.vertices_of([bone for leg in footing.legs for bone in leg.chain]))
+        covered = not tree.skinned and len(skeleton.vertices_of([bone for leg in footing.legs for bone in leg.chain]))
         if footing.legs and not covered:
             anatomy = _assemble(tree, mirror, branches, footing, walks, _ground(at_rest, footing), facing)
             if not any(anatomy.body in (leg.girdle, *leg.bones) for leg in anatomy.legs):
@@ -64,6 +65,18 @@ def find_anatomy(skeleton: Skeleton, read_walks: ReadWalks = tuple, facing: Poin
         "pose it standing and click Use Current Pose (--current-pose), "
         "or select a leg's bones in Pose mode and click Add Leg (--add-leg on the command line)."
     )
+
+
+def _trees(skeleton: Skeleton) -> Iterator[Tree]:
+    """Yield the ways to take a rig's bones, the likeliest first."""
+    if len(skeleton.skin.points):
+        yield (tree := join_loose_parts(Tree.of(skeleton, True)))
+        floor = min(map(tree.lowest, tree.children[TOP]), default=0.0)
+        ends = [tree.family(bone) for bone in tree.bones if len(tree.children[tree.parents[bone]]) > 1]
+        low = [chain for chain in ends if tree.lowest(chain[0]) - floor < _ON_FLOOR * tree.size]
+        if (lifted := with_virtual_hips(skeleton, [chain for chain in low if len(chain) <= 2])) is not skeleton:
+            yield Tree(lifted, True, tree.parents)
+    yield join_loose_parts(Tree.of(skeleton, False))
 
 
 def with_ends_found_again(skeleton: Skeleton, turned: Anatomy) -> Anatomy:
@@ -200,9 +213,8 @@ def _notes(tree: Tree, footing: Footing, rigid: bool) -> tuple[str, ...]:
     if not footing.stands:
         notes.append(_HANGS)
     on_its_back = any(tree.hinted(leg.chain, "arm") for leg in footing.legs)  # its feet stick up, or down
-    if len(footing.legs) <= 4 and all(
-        (leg.drop / 2 if on_its_back else leg.height) < _FLAT * leg.length for leg in footing.legs
-    ):
+    flat = all((leg.drop / 2 if on_its_back else leg.height) < _FLAT * leg.length for leg in footing.legs)
+    if len(footing.legs) <= 4 and flat and not floats(tree.skeleton, [leg.chain for leg in footing.legs]):
         notes.append(_LIES_FLAT)
     elif any(tree.hinted(leg.chain[-1:], "head") for leg in footing.legs):
         notes.append(_ON_ITS_HEAD)

@@ -74,6 +74,7 @@ _FIN_DROPS = (0.8, 0.5)  # branch lengths of drop, over which the same happens
 _SPLAYED = 0.6  # a flipper reaches to the side by more than this share of its drop
 _STRAIGHT = 0.9  # a flipper's chord is more than this share of its length
 _PANEL_RISES = (0.35, 0.6)  # branch lengths that skin rises above the highest joint, over which it becomes a panel
+_PEG = 0.45  # width over height; skin that is more slender is no panel
 _LEVER = 0.35  # leg lengths along the body from the nearest leg, beyond which an end needs a leg of its own
 _LAID_OUT = 0.35  # branch lengths; a branch that ends this near to the height of its start lies flat
 _REACHES_FLOOR = 0.85  # a branch could reach the floor if its length is over this share of its socket's height
@@ -234,5 +235,8 @@ def has_foot(branch: Branch) -> bool:
 
 def panel_share(tree: Tree, branch: Branch) -> float:
     """Return 1 for a door or a wheel, whose skin rises far above its joints, and 0 for a limb."""
-    top = tree.skin_of(branch.chain)[:, 2].max(initial=-np.inf) - branch.joints[:-1, 2].max()
+    skin = tree.skin_of(branch.chain)
+    if not len(skin) or (size := np.ptp(skin, axis=0))[:2].max() < _PEG * size[2]:
+        return 0.0  # a peg goes on up into the body, so that no gap opens as it swings
+    top = skin[:, 2].max() - branch.joints[:-1, 2].max()
     return float(smoothstep(max(top, 0) / branch.length, *_PANEL_RISES))

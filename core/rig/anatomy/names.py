@@ -11,7 +11,8 @@ _HINTS = {
     "right": {"r", "right", "rt"},
     "front": {"f", "front", "fore", "fr", "fl"},
     "hind": {"b", "back", "hind", "rear", "br", "bl"},
-    "leg": {"leg", "legs", "thigh", "shin", "calf", "foot", "upperleg", "lowerleg", "femur", "tibia", "paw", "hoof"},
+    "leg": {"leg", "legs", "thigh", "shin", "calf", "foot", "upperleg", "lowerleg", "femur", "tibia", "paw", "hoof"}
+    | {"pata", "pierna", "perna", "patte", "jambe", "bein", "gamba", "zampa", "noga"},
     "thigh": {"thigh", "upper", "up", "upperleg", "upperarm", "femur", "humerus", "coxa"},
     "knee": {"knee", "shin", "calf", "tibia", "lowerleg"},
     "girdle": {"shoulder", "scapula", "clavicle", "clav", "collar", "pelvis", "anchor"},

@@ -33,6 +33,7 @@ _LIKE_PANELS = 0.25  # share by which they may differ in length
 _STRAY_VERTICES = 4  # a bone with no more vertices has only stray weights, or a shadow on the floor
 _STRAY_SHARE = 0.001  # the same, as a share of all vertices
 _FACE_PARTS = 4  # a short bone with more children than this may only group the face
+_TWINS = 0.2  # share of their length by which two such parts may differ, and still be a pair
 _BREAST = 0.3  # leg lengths; a bird's neck starts at least this far ahead of its hips
 _SPINE_SHARE = 2 / 3  # share of the bones before the head that are spine, where nothing shows the chest
 
@@ -210,6 +211,7 @@ def _head(tree: Tree, axis: list[int], limbs: list[Branch], legs: int) -> int | 
     if legs > 2 or len(shoulders) < len(limbs):
         shoulders = [place for place in shoulders if place < len(axis) - 1]  # the others are horns or ears
     axis = axis[min(shoulders, default=-1) + 1 :]
+    axis = axis[: -1 if axis[1:] and _has_twin(tree, axis[-1]) else None]
     if not axis:
         return None
 
@@ -228,6 +230,17 @@ def _head(tree: Tree, axis: list[int], limbs: list[Branch], legs: int) -> int | 
     if groups and not is_joined(place) and is_joined(place - 1):
         place -= 1  # the neck is a joined chain, and this only groups the face
     return axis[place]
+
+
+def _has_twin(tree: Tree, bone: int) -> bool:
+    """Return whether a last bone is one of a pair side by side, as eyes are, even if both start on the middle line."""
+    reach = tree.reaches[bone]
+    return not tree.children[bone] and any(
+        abs(tree.reaches[other] - reach) + abs(tree.ends[other, 2] - tree.ends[bone, 2]) < _TWINS * reach
+        and abs(tree.heads[other, 2] - tree.heads[bone, 2]) < _TWINS * reach
+        for other in tree.children[tree.parents[bone]]
+        if other != bone and not tree.children[other]
+    )
 
 
 def _spine_length(tree: Tree, axis: list[int], forward: Array, legs: list[Branch], limbs: list[Branch]) -> int:

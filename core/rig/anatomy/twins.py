@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from ...math import DEGREE, Array, X, Y, Z, length, path_length, reject, unit
-from .branches import main_line
+from .branches import hubless_spokes, main_line
 from .names import named_side
 from .pose import posed
 from .squaring import SAME_SOCKET, LimbPair, Reposing, mirror_limbs, mirrored, planted_share, straighten_trunk
@@ -34,7 +34,7 @@ _ON_MIDDLE = 0.25  # share of the width between the main twins, within which a l
 
 def squared(tree: Tree, mirror: Mirror) -> tuple[Tree, Mirror]:
     """Return the tree in a symmetric pose, and its mirror. One that is symmetric already is returned as it is."""
-    if mirror.fit > _SYMMETRIC or _is_drawn_symmetric(tree, mirror):
+    if mirror.fit > _SYMMETRIC or _is_drawn_symmetric(tree, mirror) or hubless_spokes(tree):
         return tree, mirror
     candidates = _candidates(tree)
     pose = Reposing(tree.heads, [tree.parents.get(bone, above) for bone, above in enumerate(tree.skeleton.parents)])

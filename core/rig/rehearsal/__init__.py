@@ -10,13 +10,14 @@ import numpy as np
 from ...errors import FootfallError, NoLegsError
 from ..anatomy.clips import ReadWalks
 from ..anatomy.detect import find_anatomy, lies_down
+from ..anatomy.floating import floats
 from ..anatomy.model import Anatomy
 from ..anatomy.names import hints
 from ..anatomy.validity import checked
 from ..skeleton import Skeleton
 from ..standing import stand
 from .flaws import Flaw, flaws_of
-from .upright import as_it_walks, stood_up
+from .upright import as_it_walks, is_on_edge, stood_up
 
 _MOST_READINGS = 16  # that are posed for one rig, since each takes some milliseconds. Tuned
 _MOST_TURNED = 1000  # bones; a larger rig is not read again on each of its sides
@@ -55,6 +56,14 @@ def _first_reading(skeleton: Skeleton, read_walks: ReadWalks) -> Anatomy:
             raise
         return upright
     sides = [leg.side for leg in anatomy.legs]
+    if len(sides) > 4 and not is_on_edge(skeleton, anatomy):
+        return anatomy
+    # A spider on its side may seem to stand on its lowest legs, and the pegs of a toy that lies down on floating feet.
+    sprawls = len(sides) > 4 or all(leg.knee in ("out", "up") and leg.bones[1:] for leg in anatomy.legs)
+    if sprawls or floats(skeleton, [[skeleton.index[name] for name in leg.bones] for leg in anatomy.legs]):
+        upright = stood_up(skeleton, by_name=True)
+        if upright and len(upright.legs) > (4 if sprawls else len(sides)):
+            return upright
     if len(sides) > 4:
         return anatomy
     if sides.count("L") == sides.count("R") > 0 and not lies_down(anatomy):

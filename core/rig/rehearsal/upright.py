@@ -12,6 +12,7 @@ from ...math import Array, X, Y, axis_angle, length, path_length
 from ..anatomy.clips import ReadWalks
 from ..anatomy.detect import find_anatomy, lies_down
 from ..anatomy.feet import leg_points
+from ..anatomy.floating import with_virtual_hips
 from ..anatomy.model import Anatomy
 from ..anatomy.names import hints
 from ..anatomy.pose import posed, with_standing
@@ -21,6 +22,7 @@ from ..skeleton import Skeleton
 
 _TURNS = [axis_angle(axis, angle).round() for axis in (X, Y) for angle in (np.pi / 2, -np.pi / 2)]
 _PLUMB = 0.6  # a leg stands if it comes down by this share of its length. Tuned
+_LEVEL = 0.5  # the cosine of the steepest plane that feet may rest in. Tuned
 _AS_IT_WALKS = "The rest pose does not stand, so the standing pose is the mean of the rig's own walk."
 _STOOD_UP = "The rig lies down, so its clips stand it upright. Turn the armature upright to keep it so in the scene."
 
@@ -36,7 +38,7 @@ def as_it_walks(skeleton: Skeleton, read_walks: ReadWalks) -> Anatomy | None:
 def stood_up(skeleton: Skeleton, by_name: bool) -> Anatomy | None:
     """Return the reading of the rig on pairs of legs after a quarter turn.
 
-    With `by_name`, those must be named as legs, since a fish can be stood on its fins.
+    With `by_name`, those must be named as legs or be more than four, since a fish can be stood on its fins.
     """
     if is_off_its_bones(skeleton):
         return None
@@ -44,8 +46,18 @@ def stood_up(skeleton: Skeleton, by_name: bool) -> Anatomy | None:
     found = []
     for plumb, anatomy in filter(None, (_upright(skeleton, _turned(skeleton, points, turn)) for turn in _TURNS)):
         named = all(any(hints(name, "leg") for name in leg.bones) for leg in anatomy.legs)
-        found += [(named + plumb, anatomy)] * (named or not by_name)
+        found += [(named + plumb + len(anatomy.legs) * (len(anatomy.legs) > 4), anatomy)] * (
+            named or not by_name or len(anatomy.legs) > 4
+        )
     return replace(max(found, key=lambda each: each[0])[1], notes=(_STOOD_UP,)) if found else None
+
+
+def is_on_edge(skeleton: Skeleton, anatomy: Anatomy) -> bool:
+    """Return whether the ends of many legs lie in a plane that is nearer to upright than to level."""
+    chains = ([skeleton.index[name] for name in leg.bones] for leg in anatomy.legs)
+    clouds = ((skeleton.heads[chain[0]], leg_points(skeleton, chain)) for chain in chains)
+    ends = np.array([points[length(points - hip).argmax()] for hip, points in clouds])
+    return bool(abs(np.linalg.svd(ends - ends.mean(0))[2][-1, 2]) < _LEVEL)
 
 
 def _upright(skeleton: Skeleton, moves: Array) -> tuple[float, Anatomy] | None:
@@ -55,10 +67,13 @@ def _upright(skeleton: Skeleton, moves: Array) -> tuple[float, Anatomy] | None:
     except NoLegsError:
         return None
     sides = [leg.side for leg in anatomy.legs]
-    if not sides.count("L") == sides.count("R") > 0 or lies_down(anatomy):
+    if not sides.count("L") == sides.count("R") > 0:
         return None
     plumb = _plumbness(turned, anatomy)
-    return (plumb, with_standing(skeleton, anatomy, _unstretched(skeleton, anatomy, moves))) if plumb > _PLUMB else None
+    # Many legs are often modelled flat.
+    if is_on_edge(turned, anatomy) if len(sides) > 4 else plumb <= _PLUMB or lies_down(anatomy):
+        return None
+    return plumb, with_standing(skeleton, anatomy, _unstretched(skeleton, anatomy, moves))
 
 
 def _unstretched(skeleton: Skeleton, anatomy: Anatomy, moves: Array) -> Array:
@@ -81,9 +96,9 @@ def _turned(skeleton: Skeleton, points: Array, turn: Array) -> Array:
 
 def _plumbness(skeleton: Skeleton, anatomy: Anatomy) -> float:
     """Return the least share of its length by which any leg comes down."""
-    shares = []
-    for leg in anatomy.legs:
-        bones = [skeleton.index[name] for name in leg.bones]
+    chains = [[skeleton.index[name] for name in leg.bones] for leg in anatomy.legs]
+    skeleton, shares = with_virtual_hips(skeleton, chains), []
+    for bones in chains:
         joints, points = skeleton.heads[bones], leg_points(skeleton, bones)
         size = path_length(joints) + length(points - joints[-1]).min() + max(joints[-1, 2] - points[:, 2].min(), 0)
         shares.append((joints[0, 2] - points[:, 2].min()) / size)

@@ -9,7 +9,8 @@ import numpy as np
 
 from ...errors import FootfallError
 from ...math import TINY, Array, X, Y, Z, axis_angle, length, look_rotation
-from ..anatomy.feet import is_laid_out, leg_points, leg_size
+from ..anatomy.feet import is_laid_out, leg_size
+from ..anatomy.floating import with_virtual_hips
 from ..anatomy.knees import guess_knees
 from ..anatomy.model import FLAWS, Anatomy
 from ..arms import measure_arm
@@ -18,7 +19,7 @@ from ..binding import binding_notes, sole_notes
 from ..character import SPRAWLED_PENDULUM, Character
 from ..leg_model import LegModel
 from ..neck import measure_neck
-from ..posture import Posture, carriers, world_posture
+from ..posture import Posture, carriers, standing_of, world_posture
 from ..riders import riders
 from ..skeleton import Skeleton
 from ..tails import measure_tail
@@ -51,6 +52,7 @@ def stand(skeleton: Skeleton, anatomy: Anatomy) -> Character:
     """Return the creature standing still."""
     if not anatomy.legs:
         raise FootfallError("The rig has no legs. Select a leg's bones and click Add Leg.")
+    skeleton, anatomy = _with_floating_feet(skeleton, anatomy)
     axes = look_rotation(np.array(anatomy.forward, float), Z)
     chains = [[skeleton.index[name] for name in leg.bones] for leg in anatomy.legs]
     posture = _with_parents(world_posture(skeleton, anatomy), riders(skeleton, anatomy))
@@ -71,11 +73,6 @@ def stand(skeleton: Skeleton, anatomy: Anatomy) -> Character:
     joined = _with_toes_joined(posture, anatomy, sizes)
     legs = _measure_legs(joined, anatomy, sizes, standing)
     notes += sole_notes(joined.skeleton, legs)
-    if [len(chain) for chain in chains] == [1, 1] and _lies_level(skeleton, chains[0], sizes[0]):
-        notes.append(
-            "Each leg is one bone that lies level, like a floating foot, so the feet tip over as they step. "
-            "In Edit mode, move the head of each up to where its hip would be."
-        )
     belly = _belly(anatomy, posture, chains)
     homes, floor = place_homes(legs, standing, belly)
     centre = np.append(homes[:, :2].mean(0), floor)
@@ -157,8 +154,17 @@ def _level(posture: Posture, chains: list[list[int]], sizes: Array) -> tuple[Pos
     return posture, np.zeros(len(chains), bool), [note]
 
 
-def _lies_level(skeleton: Skeleton, chain: list[int], size: float) -> bool:
-    return bool(skeleton.heads[chain[0], 2] - leg_points(skeleton, chain)[:, 2].min() < _FLAT * size)
+def _with_floating_feet(skeleton: Skeleton, anatomy: Anatomy) -> tuple[Skeleton, Anatomy]:
+    """Return the rig with each floating foot as a leg with no knee. Its toes only ride on it."""
+    chains = [[skeleton.index[name] for name in leg.bones] for leg in anatomy.legs]
+    skeleton = with_virtual_hips(skeleton, chains, standing_of(skeleton, anatomy) if anatomy.standing else None)
+    if skeleton.lifts is None:
+        return skeleton, anatomy
+    legs = (
+        replace(leg, bones=leg.bones[:1], foot=None, knee="forward") if skeleton.lifts[chain[0]].any() else leg
+        for leg, chain in zip(anatomy.legs, chains, strict=True)
+    )
+    return skeleton, replace(anatomy, legs=tuple(legs))
 
 
 def _with_toes_joined(posture: Posture, anatomy: Anatomy, sizes: Array) -> Posture:

@@ -1,6 +1,5 @@
 """Rigs built in ways that the usual ones are not, each walked and read off the evaluated rig."""
 
-import bpy
 import numpy as np
 import pytest
 
@@ -181,14 +180,3 @@ def test_a_rig_that_is_tipped_over_is_told_to_stand_up(scene, kind, degrees):
     rig.rotation_euler.x = np.radians(degrees)
     scene.view_layers[0].update()
     assert any("upright" in note for note in api.detect(rig).notes)
-
-
-def test_floating_feet_are_reported_and_walk_once_they_have_hips():
-    rig = person(chain("foot", "hips", [(0.14, 0.1, 0.04), (0.14, -0.2, 0.04)], 0.05))
-    assert any("floating foot" in warning for warning in api.bake(rig).warnings)
-    bpy.ops.object.mode_set(mode="EDIT")
-    for side in "LR":
-        rig.data.edit_bones[f"foot.{side}"].head.yz = (-0.05, 0.9)
-    bpy.ops.object.mode_set(mode="OBJECT")
-    assert not api.bake(rig, root_motion=True).warnings
-    measure.assert_sound(measure.score(rig, [["foot.L"], ["foot.R"]]))
