@@ -13,6 +13,7 @@ from footfall.jobs.shot.routes import forget_clips
 from footfall.scene import files
 from footfall.scene.generated.course import add_path
 from footfall.scene.generated.creature import build_creature
+from footfall.scene.keys.fcurves import fcurves_of
 from footfall.scene.keys.records import stamp_of
 from footfall.scene.rig.reading import forget_skeletons, prominence
 
@@ -130,8 +131,8 @@ def with_vertices(rig, count):
     return rig
 
 
-def platforms(count, length):
-    """A row of this many platforms along -Y, each of which bobs in its own time."""
+def platforms(count, length, endless=False):
+    """A row of this many platforms along -Y, each of which bobs in its own time: once, or again and again."""
     row, depth = bpy.data.collections.new("Platforms"), length / count
     bpy.context.scene.collection.children.link(row)
     for number in range(count):
@@ -141,6 +142,8 @@ def platforms(count, length):
         platform.location.y = 1 - number * depth
         for frame, platform.location.z in ((1, 0), (60 + number, 0.02), (200 + number, 0)):
             platform.keyframe_insert("location", index=2, frame=frame)
+        if endless:
+            fcurves_of(platform.animation_data.action)[0].modifiers.new("CYCLES")
     bpy.context.view_layer.update()
     return row
 

@@ -133,9 +133,9 @@ def characters(count):
     return partial(api.bake_many, [rig, *scenes.crowd(rig, count - 1)])
 
 
-def over_platforms(count, length):
+def over_platforms(count, length, endless=False):
     rig, path = scenes.creature(4), add_path("Path", [(0, 0, 0), (0, 2 - length, 0)])
-    return partial(api.bake, rig, path=path, terrain=scenes.platforms(count, length))
+    return partial(api.bake, rig, path=path, terrain=scenes.platforms(count, length, endless))
 
 
 # What grows tenfold: its smaller size, and the bake of a size.
@@ -148,6 +148,7 @@ GROWTH = {
     "characters, one cycle": (10, characters),
     "moving platforms, under one walk": (20, lambda count: over_platforms(count, 10)),
     "moving platforms, and a walk as much longer": (10, lambda count: over_platforms(count, count)),
+    "platforms that never rest, and a walk as much longer": (10, lambda count: over_platforms(count, count, True)),
 }
 
 

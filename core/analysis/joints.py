@@ -9,7 +9,7 @@ import numpy as np
 from ..math import TINY, Array, dot, length, rotate, unit
 from ..math.filters import padded
 from ..rig.animation import Animation
-from ..rig.character import Character
+from ..rig.character import Character, per_character
 
 _NEIGHBOURS = 5  # each leg is tested for crossing against this many of the nearest legs
 _BETWEEN_FRAMES = 240  # samples a second, at least, at which passing legs are compared
@@ -103,7 +103,7 @@ def _passing_gaps(joints: Array, fps: float, within: float) -> Array:
     return gaps
 
 
-@lru_cache(maxsize=4)
+@per_character
 def nearby_legs(character: Character) -> list[list[int]]:
     """Return, for each leg, the others that it might meet."""
     order = np.argsort(length(character.homes[:, None] - character.homes), axis=1, kind="stable")
@@ -112,7 +112,7 @@ def nearby_legs(character: Character) -> list[list[int]]:
     return [np.flatnonzero(row).tolist() for row in (near | near.T) & ~np.eye(len(near), dtype=bool)]
 
 
-@lru_cache(maxsize=4)
+@per_character
 def _bone_pairs(character: Character) -> tuple[Array, Array]:
     """Return the bones that might meet: their legs (n, 2), and the bones at their two ends (n, 2, 2)."""
     legs = character.legs

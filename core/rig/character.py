@@ -5,8 +5,10 @@ Creature space has its origin on the ground among the feet, X forward, Y left an
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, wraps
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -40,6 +42,7 @@ _RAY_HEIGHTS = (0.45, 0.6)  # leg lengths; the range of that height
 _RIM_SHAPE = np.array([(1, 0), (0.8, 1), (0, 1), (-0.8, 1), (-1, 0), (-0.8, -1), (0, -1), (0.8, -1)]) @ np.eye(2, 3)
 _TIP = 0.06  # leg lengths of a pointed leg that count as its foot
 _SKIN_DIRECTIONS = sphere_directions(64)  # the outermost vertex in each is kept as a probe of a bone's skin
+Measure = TypeVar("Measure")
 
 
 @dataclass(frozen=True, eq=False)
@@ -280,6 +283,11 @@ class Character:
         return self.sole_probes.turned(self.posture.turns)
 
     @cached_property
+    def measures(self) -> dict[Callable[[Character], Any], Any]:
+        """What each function that is marked `per_character` gave."""
+        return {}
+
+    @cached_property
     def skin_probes(self) -> tuple[Array, Probes]:
         """The bones that have skin, and a group of outer vertices for each, at rest."""
         skin = self.skeleton.skin
@@ -287,6 +295,18 @@ class Character:
         owned = [self.skeleton.own_vertices[bone] for bone in bones]
         groups = [skin.part(each[outermost(skin.points[each], _SKIN_DIRECTIONS)]) for each in owned]
         return bones, Probes.of(groups, self.skeleton.heads)
+
+
+def per_character(measure: Callable[[Character], Measure]) -> Callable[[Character], Measure]:
+    """Keep what is measured of a character with it. A herd's members take turns, so a small cache would lose it."""
+
+    @wraps(measure)
+    def measured(character: Character) -> Measure:
+        if measure not in character.measures:
+            character.measures[measure] = measure(character)
+        return cast(Measure, character.measures[measure])
+
+    return measured
 
 
 def _rims(outlines: list[Array]) -> Array:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..math import Array, length, sphere_directions
 from .arms import Arm
-from .character import Character
+from .character import Character, per_character
 from .loose_chains import loose_chains
 from .samples import Samples, sample_skin
 
@@ -28,7 +28,7 @@ class ArmSkin:
     of_prop: Array  # (points,) bool
 
 
-@lru_cache(maxsize=4)
+@per_character
 def body_hulls(character: Character) -> dict[int, Array]:
     """Return how far out each face is (faces,) from the bone's head, for each bone of the trunk and for the head."""
     skeleton, anatomy, posture = character.skeleton, character.anatomy, character.posture

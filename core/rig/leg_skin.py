@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from ..math import Array, length, reject, unit
-from .character import Character
+from .character import Character, per_character
 from .leg_model import LegModel
 from .samples import Samples, sample_skin, samples_on
 
@@ -50,17 +49,17 @@ def leg_parts(character: Character, leg: LegModel) -> Array:
     return parts[:-1]
 
 
-@lru_cache(maxsize=1)
+@per_character
 def _parents(character: Character) -> Array:
     return np.array([*character.parents, -1])
 
 
-@lru_cache(maxsize=4)
+@per_character
 def leg_skins(character: Character) -> list[LegSkin]:
     return [_leg_skin(character, place) for place in range(len(character.legs))]
 
 
-@lru_cache(maxsize=4)
+@per_character
 def stray_levers(character: Character) -> Array:
     """Return how far the skin of other legs moves (legs,) for each radian that a leg twists, through stray weights."""
     levers, skins = np.zeros(len(character.legs)), leg_skins(character)

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from ..math import Array, X, length, outermost, path_length, reject, unit
 from .anatomy.names import hints
-from .character import Character
+from .character import Character, per_character
 
 # All tuned.
 _SHORTEST_NAMED = 0.09  # leg lengths; a shorter chain gets no spring, even if its name says that it is soft
@@ -37,7 +36,7 @@ class LooseChain:
     outward: Array  # (3,) level, away from the body
 
 
-@lru_cache(maxsize=4)
+@per_character
 def loose_chains(character: Character) -> tuple[LooseChain, ...]:
     """Return the chains that a name or a shape shows to be soft, parents first. Tails have their own layer."""
     skeleton, (trunk, taken) = character.skeleton, _known_bones(character)
@@ -52,7 +51,7 @@ def loose_chains(character: Character) -> tuple[LooseChain, ...]:
     return tuple(found)
 
 
-@lru_cache(maxsize=4)
+@per_character
 def low_props(character: Character) -> list[tuple[int, Array]]:
     """Return each rigid thing on the trunk that comes near the floor: its bone, and its lowest skin (n, 3)."""
     skeleton, (trunk, taken) = character.skeleton, _known_bones(character)

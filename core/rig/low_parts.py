@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from ..math import Array, X, Y, Z, cross, length, unit
-from .character import Character
+from .character import Character, per_character
 from .leg_skin import leg_parts
 from .loose_chains import chain_from, loose_chains, low_props
 from .samples import Samples, sample_skin
@@ -31,7 +30,7 @@ class LowPart:
     lifts: Array  # (points,) bool; a torso bows forward for what is behind it, and backward for what is in front
 
 
-@lru_cache(maxsize=4)
+@per_character
 def low_parts(character: Character) -> tuple[list[LowPart], list[Samples]]:
     """Return the parts that swing up, and the skin that is left, which only the whole trunk can lift."""
     skeleton, anatomy, parts = character.skeleton, character.anatomy, list[LowPart]()

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-
 import numpy as np
 
 from ..math import Array, length, sphere_directions
-from .character import Character
+from .character import Character, per_character
 
 _FEWEST_VERTICES = 4  # that have a volume
 _FACES = sphere_directions(80)  # the outward normals of the hull round one bone's skin
 _PROBES = np.stack(np.meshgrid(*[np.linspace(-0.9, 0.9, 10)] * 3), -1).reshape(-1, 3)  # even, in a box from -1 to 1
 
 
-@lru_cache(maxsize=4)
+@per_character
 def bone_masses(character: Character) -> tuple[list[int], Array, Array]:
     """Return the bones that have mass, each one's share of it, and its centre in the posture (bones, 3).
 

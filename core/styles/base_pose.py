@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from ..math import Array, dot, length, rotate, smoothstep, unit
-from ..rig.character import Character
+from ..rig.character import Character, per_character
 from ..rig.leg_group import LegGroup
 from ..rig.leg_model import LegModel
 
@@ -84,7 +84,7 @@ class _Links(NamedTuple):
     closed: Array  # with only a joint that has slipped put back
 
 
-@lru_cache(maxsize=4)
+@per_character
 def _columns(character: Character) -> dict[int, slice]:
     """Return where each leg is among the `_Links`, by its first bone."""
     ends = accumulate(len(leg.bones) for leg in character.legs)

@@ -31,7 +31,8 @@ _Held = dict[tuple[InstancedMesh, int, int], Array]  # For each `Piece`, the tri
 
 def ray_tree(points: Array, triangles: Array) -> Any:
     build: Any = BVHTree.FromPolygons
-    return build(points.tolist(), triangles.tolist(), all_triangles=True)
+    # Tuples of numbers leave Python's collector alone, where a list for each row would double the time.
+    return build([*zip(*points.T.tolist())], [*zip(*triangles.T.tolist())], all_triangles=True)
 
 
 class _Tree(NamedTuple):

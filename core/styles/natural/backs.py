@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-
 import numpy as np
 
 from ...math import DEGREE, Array, X, smoothstep
-from ...rig.character import Character
+from ...rig.character import Character, per_character
 from ...rig.foot_pivots import ankle_on_toes
 from .builds import back_line, stands_square, stilted
 from .rolls import FULL_STRIDE, LONGEST_STRIDE, PUSH_GROWTH, PUSH_POWER, fitted_strokes, toe_bend
@@ -30,7 +28,7 @@ _TRAILING = 0.12  # share of its contact by which a hind foot passes its home so
 SWEEP_PER_BACK = 0.92  # the longest walking sweep, in distances from the hind feet to the fore
 
 
-@lru_cache(maxsize=4)
+@per_character
 def rump_drop(character: Character) -> float:
     """Return how far the hips come down onto hind legs that were modelled stretched out, like stilts."""
     if not (share := stilted(character)):

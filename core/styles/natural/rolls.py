@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
 from ...math import DEGREE, Array, Values, length, smoothstep
 from ...math.curves import soft_limit
-from ...rig.character import Character
+from ...rig.character import Character, per_character
 from ...rig.foot_pivots import ankle_on_heel, ankle_on_toes, side_view
 from ...rig.leg_model import FootKind, LegModel
 from .strokes import PERSON, FittedStrokes, Stroke, Strokes, strokes_of
@@ -42,7 +41,7 @@ _TRIED_PUSHES = np.linspace(15, PERSON.walking.push)  # degrees of heel lift, am
 _TRIED_CENTRES = np.linspace(0.26, 0.5, 49)[:, None]  # the values of `Stroke.centre` that are compared
 
 
-@lru_cache(maxsize=4)
+@per_character
 def fitted_strokes(character: Character) -> FittedStrokes:
     def fitted(leg: LegModel) -> Strokes:
         is_person = character.plantigrade and not leg.sprawled
