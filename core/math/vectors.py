@@ -93,4 +93,4 @@ def far_end(points: Array, origin: Array, share: float) -> Array:
 
 def outermost(points: Array, directions: Array) -> Array:
     """Return the indices of the points that reach farthest in some direction."""
-    return np.unique((points @ directions.T).argmax(0))
+    return np.unique((directions @ points.T).argmax(1))

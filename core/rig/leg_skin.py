@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..math import Array, length, reject, unit
+from ..math.curves import at
 from .character import Character, per_character
 from .leg_model import LegModel
 from .samples import Samples, sample_skin, samples_on
@@ -14,7 +15,7 @@ from .samples import Samples, sample_skin, samples_on
 # All tuned. Lengths are in leg lengths.
 _SPACING = 0.035  # between the points that stand for a leg's skin, near its sole
 _MOST_SAMPLES = 50  # besides the extremes of each part
-_SOLID_PERCENTILE = 20  # of the distances from a bone to its skin; flesh and cloth beyond that may brush
+_SOLID_SHARE = 0.2  # of a bone's skin, that is within its girth; flesh and cloth beyond that may brush
 _GUIDE_SPACING = 0.17  # from any sample to the one whose ground stands for its own
 _LOW = 0.22  # over the floor; a leg whose upper skin stands lower than this is slung low
 _THICK = 0.15  # from its bones to its upper skin
@@ -85,7 +86,7 @@ def _leg_skin(character: Character, place: int) -> LegSkin:
     girths = []
     for piece, top, bottom in zip(pieces, leg.joints, leg.joints[1:], strict=False):
         skin = reject(character.posture.skin_of(piece) - top, unit(bottom - top))
-        girths.append(np.percentile(length(skin), _SOLID_PERCENTILE) if len(skin) else 0.0)
+        girths.append(at(np.sort(length(skin)), _SOLID_SHARE * (len(skin) - 1)) if len(skin) else 0.0)
     near_sole, near_hip = (length(samples.standing - end) < _NEAR_SOLE * size for end in (leg.sole.middle, leg.hip))
     on_end = (shares[:, -2] > 0.5) & ~character.has_foot[place]
     on_rim = length(samples.standing - leg.sole.middle) <= length(leg.sole.probes.points).max()

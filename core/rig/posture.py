@@ -56,7 +56,7 @@ class Posture:
 
     def skin_of(self, bones: Sequence[int]) -> Array:
         """Return the vertices (n, 3) that follow one of these bones more than any other."""
-        return self.points[self.skeleton.vertices_of(bones)]
+        return self.points.take(self.skeleton.vertices_of(bones), 0)
 
     def points_of(self, bones: list[int]) -> Array:
         """Return the skin of these bones and their descendants, or their joints and last tail if they have none."""

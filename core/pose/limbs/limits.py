@@ -10,7 +10,7 @@ import numpy as np
 from ...analysis.joints import closest_points, fastest_turn, nearby_legs, turn_angles
 from ...math import DEGREE, TINY, Array, dot, length, reject, tables
 from ...math.filters import Timeline
-from ...rig.character import Character
+from ...rig.character import Character, per_character
 from ...rig.leg_model import FootKind
 from ...rig.leg_skin import LegSkin, leg_skins
 from .freedoms import PosedLimb, has_toe
@@ -103,21 +103,20 @@ def _stretched(points: Array, ways: Array, times: float) -> Array:
     return points + ways * (dot(points, ways) * (times - 1))[..., None]
 
 
-@lru_cache(maxsize=4)
+@per_character
 def rooms_of(character: Character) -> list[dict[int, Array]]:
     """Return, for each leg and each of its neighbours, the gaps that their bones need."""
-    nearby = enumerate(nearby_legs(character))
-    return [{other: _room_between(character, own, other) for other in others} for own, others in nearby]
-
-
-def _room_between(character: Character, own: int, other: int) -> Array:
-    """Return the gaps (own segments, other's) that two legs' bones need."""
-    size = character.leg_length
-    (mine, my_girths), (theirs, their_girths) = _standing_line(character, own), _standing_line(character, other)
-    standing, girths = length(np.subtract(*_closest(mine, theirs))) / size, np.add.outer(my_girths, their_girths) / size
-    wanted = np.maximum(np.minimum(girths, _CRAMPED * standing), np.clip(standing, *_BONE_GAPS))
-    wanted[0, 0] = 0  # two legs may share a hip
-    return np.asarray(wanted)
+    size, rooms = character.leg_length, [dict[int, Array]() for _ in character.legs]
+    lines, girths = zip(*(_standing_line(character, place) for place in range(len(rooms))), strict=True)
+    joints = np.array([line.take(range(max(map(len, lines))), 0, mode="clip") for line in lines]) / size
+    pairs = [(own, other) for own, others in enumerate(nearby_legs(character)) for other in others]
+    gaps = length(np.subtract(*_closest(*joints[np.array(pairs, int).reshape(-1, 2).T])))
+    for (own, other), standing in zip(pairs, gaps, strict=True):
+        thick = np.add.outer(girths[own], girths[other]) / size
+        standing = standing[: len(thick), : thick.shape[1]]
+        rooms[own][other] = np.maximum(np.minimum(thick, _CRAMPED * standing), standing.clip(*_BONE_GAPS))
+        rooms[own][other][0, 0] = 0  # two legs may share a hip
+    return rooms
 
 
 def _standing_line(character: Character, place: int) -> tuple[Array, Array]:
