@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..math import DEGREE, Array, X, Y, cross, dot, from_rotvec, length, reject, rotate, smoothstep, unit
+from ..math import DEGREE, Array, X, Y, cross, dot, from_rotvec, length, reject, rotate, smoothstep, unit, unrotate
 from ..rig.backbone import Backbone
 from ..rig.character import Character
 from ..styles.rhythm import Rhythm
@@ -88,6 +88,9 @@ class _PlacedTrunk:
         own = pose.base.heads[:, [leg.bones[0] for leg in character.legs]] if pose.base else character.hips
         hips = floors + rotate(rotations, own - homes)
         self.anchor = hips.mean(1) + rotate(trajectory.rotation, sway.shift)
+        if backbone.one_row:  # It stays on its way where its feet come under it.
+            ahead = unrotate(trajectory.rotation, trajectory.homes.mean(1) - trajectory.position) - homes.mean(0)
+            self.anchor -= trajectory.rotation[..., 0] * ahead[:, :1]
         angles = sway.carrying.copy()
         angles[..., 0] += self._camber(homes, floors)
         self.sways = from_rotvec(angles)

@@ -11,6 +11,7 @@ from ...errors import FootfallError
 from ...gait.tempo import travel_direction
 from ...math import (
     Array,
+    X,
     Y,
     Z,
     axis_angle,
@@ -42,6 +43,8 @@ _MARKS = 8  # places in a stride at which the stance's width is chosen
 _WIDE_FOR = 3  # such places on each side of a sidestep, for which it stays wide
 _WIDENS_OVER = 4  # such places over which it widens
 _STANDING = (0.02, 0.2)  # leg lengths of progress from a standstill, where the feet come together again
+_GATHERING_SLOPES = (0.15, 0.5)  # over which the feet come under their hips
+_GATHERED = 0.8  # of the way there
 _SIDEWAYS = (0.1, 0.9)  # shares of the progress over which the feet move apart
 
 
@@ -84,7 +87,7 @@ def follow_track(walker: Walker, track: Track, pace: Pace, guide: Guide) -> Traj
     shifts = wider[..., None] * Y + _gait_homes(
         walker, np.minimum(speeds, np.gradient(trajectory.progress) * walker.fps)
     )
-    trajectory = replace(trajectory, homes=homes + rotate(home_rotations, shifts))
+    trajectory = replace(trajectory, homes=homes + rotate(home_rotations, shifts + _gathering(walker, gradients)))
     gaps = gaps_as_marked(walker, track, guide.marks if isinstance(guide, Line) else ())
     gaps = [gap for gap in gaps if gap.before < pace.stations[-1]]
     return trajectory.with_places(surface.stairs, gaps, partial(np.interp, xp=pace.stations, fp=trajectory.progress))
@@ -156,6 +159,17 @@ def _gait_homes(walker: Walker, speeds: Array) -> Array:
     cycles, places = walker.cycles_along(speeds, least=1.0)
     shifts = smooth(at(np.array([each.homes for each in cycles]), places), walker.cycle_frames) - walker.cycle.homes
     return shifts - shifts.mean(1, keepdims=True)  # the body is placed over their middle
+
+
+def _gathering(walker: Walker, gradients: Array) -> Array:
+    """Return how each home moves (frames, legs, 3) on a slope, to bring the ankle of an upright leg under its hip.
+
+    A leg that slants has no reach to spare, and feet that stand farther apart than their hips tip the trunk over.
+    """
+    character = walker.character
+    slants = (walker.cycle.homes + character.ankles - character.hips)[:, 0] * ~character.sprawled
+    slants = slants - slants.mean() * (not character.backbone.one_row)
+    return -_GATHERED * smoothstep(length(gradients), *_GATHERING_SLOPES)[:, None, None] * slants[:, None] * X
 
 
 def _widening(walker: Walker, effort: Array, awkward: Array) -> Array:

@@ -19,6 +19,7 @@ from .freedoms import PosedLimb, has_toe
 UNSEEN = 0.003  # leg lengths; a fault that is not worth a round
 _PLANTED_ROOM = 0.03  # leg lengths between the ground and a leg above its foot
 _PLANTED_SHARE = 0.3  # and at most this share of what that skin has standing
+_SOLE = 0.06  # leg lengths; skin of a foot that stands lower is its sole
 _EDGE_ROOM = 0.018  # leg lengths more, between that skin and an edge or a wall
 _EDGE_GAIN = 3.0  # all of which is wanted once the way out is 48 degrees from up
 _TURN_SHARE = 0.85  # of the fastest turn that the report allows
@@ -73,10 +74,12 @@ def in_ground(limb: PosedLimb, frames: Array, down: Array, room: Array) -> Push:
 def _standing_room(skin: LegSkin, size: float) -> tuple[Array, Array]:
     """Return how deep each sample is in the floor as the rig stands, and the room that it needs while planted.
 
-    It may stay so deep. A planted foot is the foot lock's.
+    It may stay so deep. A planted sole is the foot lock's, and the rest of that foot only has to stay out.
     """
     planted = np.minimum(np.maximum(skin.heights * (_PLANTED_SHARE / size), 0), _PLANTED_ROOM) - UNSEEN
-    return np.minimum(skin.heights, 0), np.where(skin.on_foot, -np.inf, planted)
+    return np.minimum(skin.heights, 0), np.where(
+        skin.on_foot, np.where(skin.heights > _SOLE * size, -UNSEEN, -np.inf), planted
+    )
 
 
 def against_other(limb: PosedLimb, other: PosedLimb, frames: Array, sides: Array) -> Push | None:

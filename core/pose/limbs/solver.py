@@ -48,7 +48,8 @@ _LOCKED_COST = 1e7
 
 
 def solve_limbs(pose: Pose, rhythm: Rhythm, feet: Feet, lock: FootLock) -> Work[None]:
-    limbs = [PosedLimb(pose, place, down) for place, down in enumerate(rhythm.contacts.down.T)]
+    heels = np.arcsin(np.clip(-dot(feet.rotation[..., 0], feet.flat[..., 2]), -1, 1))
+    limbs = [PosedLimb(pose, place, down, heels[:, place]) for place, down in enumerate(rhythm.contacts.down.T)]
     neighbours, bearings = Neighbours(limbs), Bearings(pose, feet, lock)
     busy = [_Solve(limb, neighbours, bearings, rhythm, feet) for limb in limbs]
     for rounds_left in reversed(range(_ROUNDS)):
@@ -124,8 +125,8 @@ class _Solve:
         now, later = (dot(axes[each], about) * limb.turned_by(parts) for each in (rows, rows + 1))
         system.ask(rows, now, excess[frames[rows], parts], _LIMIT_COST * _TURN_LEVER**2, -later)
 
-        # A planted heel cannot go below where it began, so the other joints must not count on that.
-        solved, least = system.solve(), np.where(self.down, -limb.spent[:, PITCH], -np.inf)[frames]
+        # A planted heel cannot go below its footprint, so the other joints must not count on that.
+        solved, least = system.solve(), np.where(self.down, (limb.ranges[0] - limb.spent)[:, PITCH], -np.inf)[frames]
         if len(rows := np.flatnonzero(solved[:, PITCH] < least - UNSEEN)):
             system.ask(rows, np.eye(axes.shape[1])[np.full(len(rows), PITCH)], least[rows], _LOCKED_COST)
             solved = system.solve()
