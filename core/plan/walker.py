@@ -43,6 +43,8 @@ _SPEED_CHANGE = 0.8  # cycles on each side of a key, in which a keyed gait's spe
 _DRAWN_IN = 0.5  # of its length, that a leg with no knee can draw into its hip
 _HIGHEST_CLIMB = 0.85  # of how far a leg can fold
 _SOLE_MARGIN = 0.012  # round a sole, that the ground should carry too
+_TOES = 0.05  # from the tip of a foot, within which its thickness counts
+_TOE_LEAN = 0.6  # share of that thickness by which the tip leans forward at lift-off
 _RIM = np.radians(np.arange(0, 360, 45))
 RIM_DIRECTIONS = np.stack([np.cos(_RIM), np.sin(_RIM), 0 * _RIM], -1)
 
@@ -156,6 +158,13 @@ class Walker:
     def sole_rims(self) -> Array:
         """(legs, 8, 3) points round each sole, a little outside it."""
         return self.character.sole_rims + RIM_DIRECTIONS * _SOLE_MARGIN * self.leg_length
+
+    @cached_property
+    def toe_leans(self) -> Array:
+        """(legs,) how far thick toes lean into what is ahead of them as the heel rises."""
+        hulls = (leg.sole.hull for leg in self.character.legs)
+        tips = (hull[hull[:, 0] > hull[:, 0].max() - _TOES * self.leg_length] for hull in hulls)
+        return _TOE_LEAN * np.array([tip[:, 2].max() for tip in tips])
 
     @cached_property
     def trunk_points(self) -> Array:

@@ -25,8 +25,6 @@ _ABOVE = 0.3  # where rays start, over the highest ground nearby
 _SIGHT = 0.55  # each way from a foot's home
 _ROOM = 0.1  # between a foot and a riser
 _LEAST_ROOM = 0.045  # the same on a shallow tread
-_TOES = 0.05  # from the tip of a foot, within which its thickness counts
-_TOE_LEAN = 0.6  # share of that thickness by which the tip leans forward at lift-off
 _EDGE_ROOM = 0.02  # between a foot and the edge
 _TREADS_IN_STRIDE = np.array([1, 2, 4])
 _STAIR_STRIDE = 0.6  # share of the level stride that suits stairs best, along the slope
@@ -57,17 +55,12 @@ class _Treads:
         hock = (
             max(*((models[leg].sole.middle - models[leg].joints[1:])[:, 0].max() for leg in legs), -bulk.min()) - back
         )
-        # Thick toes lean into the next riser as the heel rises.
-        toes = max(
-            float(hull[hull[:, 0] > hull[:, 0].max() - _TOES * size, 2].max())
-            for hull in (models[leg].sole.hull for leg in legs)
-        )
         behind, ahead = np.roll(self.rise, 1) < 0, self.rise > 0
         spare = self.end - self.start - back - front - _EDGE_ROOM * size
         bulging = max(hock, 0) * behind + (bulk.max() - front) * ahead
         room = np.clip(spare, _LEAST_ROOM * size, _ROOM * size + bulging)
         low = self.start + back + np.where(behind, room, _EDGE_ROOM * size)
-        high = self.end - front - np.where(ahead, np.maximum(room, _TOE_LEAN * toes), _EDGE_ROOM * size)
+        high = self.end - front - np.where(ahead, np.maximum(room, walker.toe_leans[legs].max()), _EDGE_ROOM * size)
         only = np.where(behind == ahead, (low + high) / 2, np.where(behind, low, high))
         return np.where(low > high, only, low), np.where(low > high, only, high)
 

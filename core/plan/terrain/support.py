@@ -137,6 +137,9 @@ def _crowding(walker: Walker, legs: Array, position: Array, rotation: Array, tim
     starts, ends = (position[:, None] + rotate(rotation[:, None], local) for local in (middle, outer))
     hits = cast_between(walker.ground, starts, ends, times[:, None])
     lacking = np.where(hits.found, (length(outer - middle) - hits.distance) / size, 0.0)
+    least = np.maximum(_LEAST_ROOM, np.outer(walker.toe_leans[legs], RIM_DIRECTIONS[:, 0]) / size)
     return np.where(
-        (beyond - lacking < _LEAST_ROOM).any(axis=1), np.inf, _CROWDED_PENALTY * lacking.max(axis=1, initial=0)
+        (beyond - lacking < np.minimum(least, ample)).any(axis=1),
+        np.inf,
+        _CROWDED_PENALTY * lacking.max(axis=1, initial=0),
     )

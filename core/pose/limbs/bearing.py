@@ -34,12 +34,21 @@ class Bearings:
             moves[:, places] = (self._lock.moves(probes) - left)[:, places]
         return moves
 
+    def leading(self, limb: PosedLimb) -> Array:
+        """Return the point (frames, 3) that keeps to a swing's path: the ankle, and toward both ends the toes.
+
+        So a heel that has to be high on its footprint can be high just before and after.
+        """
+        sole, grounded = limb.leg.sole, 1 - self._feet.arc[:, limb.place, None]
+        toes = limb.turns[:, limb.firsts[-1]] @ (sole.tip - sole.ankle)
+        return np.asarray(limb.joints[:, -1] + toes * grounded * (sole.kind is FootKind.SOLE))
+
     def holds(self, limb: PosedLimb, frames: Array) -> tuple[Array, Array]:
         """Return the point (frames, 3) that the leg is held by, and its shares of the parts.
 
-        In the air that is the ankle. On the ground it is the skin that would bear if the heel rose a little.
+        On the ground it is the skin that would bear if the heel rose a little.
         """
-        points, shares = limb.joints[frames, -1], np.eye(len(limb.firsts))[np.full(len(frames), limb.held_part)]
+        points, shares = self.leading(limb)[frames], np.eye(len(limb.firsts))[np.full(len(frames), limb.held_part)]
         if len(rows := np.flatnonzero(np.asarray(limb.down)[frames])):
             own = frames[rows], limb.place
             probes = limb.sole_points(frames[rows]).swapaxes(1, 2)

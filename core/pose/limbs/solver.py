@@ -32,7 +32,7 @@ _SMOOTHING = 0.07  # cycles over which a change fades
 _SPREAD = 4  # times that span, for which frames on both sides of a fault take part
 _SWING_ROOM = 0.019  # leg lengths that all the skin of a leg in the air keeps from the ground
 _TAKING_OFF = 0.045  # seconds from each end of its swing, by which it has that room
-_STRAYING = 2.5  # leg lengths a second, at which an ankle may leave its path from either end of its swing
+_STRAYING = 2.5  # leg lengths a second, at which a foot may leave its path from either end of its swing
 _PLANTED = 2e-4  # leg lengths from its place, within which a planted ankle counts as there
 _TURN_LEVER = 0.2  # leg lengths that a radian past a limit counts as
 _JOINT_COST = 0.06
@@ -40,7 +40,7 @@ _TWIST_COST = 0.1
 _PITCH_COST = 0.04  # of a foot in mid-swing; toward both ends it rises to a planted one's
 _HEEL_COST = 0.5  # for raising the heel of a planted foot
 _SLIDE_COST = 10.0
-_SWING_COST = 0.6  # for moving an ankle in mid-swing; it rises toward both ends
+_SWING_COST = 0.6  # for moving a foot in mid-swing; it rises toward both ends
 _LIMIT_COST = 400.0
 _MEETING_COST = 20.0  # much less, or a leg that has no way to give would thrash about for one
 _PLANTED_COST = 4e4
@@ -79,7 +79,7 @@ class _Solve:
         left, coming = rhythm.contacts.step[:, place], rhythm.contacts.coming[:, place]
         seconds = np.minimum(time.times - rhythm.steps.lift[left], rhythm.steps.land[coming] - time.times)
         self.room = np.minimum(_SWING_ROOM * np.clip(seconds / _TAKING_OFF, 0, 1), feet.lift[:, place] / limb.size)
-        self.ankles, self.leeway = limb.joints[:, -1].copy(), _STRAYING * (np.maximum(seconds, 0) + 0.5 / time.fps)
+        self.path, self.leeway = bearings.leading(limb), _STRAYING * (np.maximum(seconds, 0) + 0.5 / time.fps)
         self.last, self.trust = 0 * limb.spent, np.full(time.frames, _LARGEST_STEP)
 
     def step(self, rounds_left: int, missed: Array) -> bool:
@@ -91,7 +91,7 @@ class _Solve:
             pushes.append((in_ground(limb, frames, self.down[frames], self.room[frames]), _LIMIT_COST))
             pushes += [(push, _MEETING_COST) for push in self.neighbours.pushes(limb, frames)]
         # A foot that has just left the ground, or is about to land, cannot be far from its path.
-        back = (self.ankles - limb.joints[:, -1]) / limb.size
+        back = (self.path - self.bearings.leading(limb)) / limb.size
         back = unit(back) * np.maximum(length(back) - self.leeway, 0)[:, None]
         missed = np.where(self.down[:, None], missed / limb.size, back)
         excess, past = too_fast(limb, self.time) * bound, limb.past_limits() * bound

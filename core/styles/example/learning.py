@@ -34,6 +34,7 @@ from .tracks import (
 
 # All tuned.
 _SHORTEST_STRIDE = 0.1  # leg lengths; a clip with a shorter stride steps on the spot
+_OWN_PLACE = 0.3  # leg lengths; a clip in place that is farther from where the rig rests was made somewhere else
 _CAPTURE_ASKEW = 25 * DEGREE  # a take that travels this near to straight ahead, back or aside is straightened
 _LOOP_ASKEW = 8 * DEGREE  # the same for a loop, which an artist aims more exactly
 _WALKING_DUTY = 0.45  # above this a foot stays down until the frame on which it is seen to lift
@@ -130,7 +131,8 @@ def _trajectory(
     askew *= abs(askew) < (_LOOP_ASKEW if analysis.loop else _CAPTURE_ASKEW)
     rotation = character.axes @ axis_angle(Z, turning + askew * (not in_place))
     position = character.origin + np.outer(share, moved)
-    if not in_place:
-        position += (hips - position - rotate(rotation, character.hips.mean(0))).mean(0)
+    apart = (hips - position - rotate(rotation, character.hips.mean(0))).mean(0)
+    if not in_place or length(apart[:2]) > _OWN_PLACE * character.leg_length:
+        position += apart
     position[:, 2] = floors
     return position, rotation, axis_angle(Z, -askew) @ travel
