@@ -23,8 +23,8 @@ _STAIR_PENALTY = 0.15  # for a heel or toes that hang over one
 _ARCH = 0.15  # of the sole's length, in its middle
 _PERCH = 0.04  # on each side of its middle, that the ground must carry a foot
 _PERCH_PENALTY = 0.8  # for balancing on a log or a stone
-_LONG_SOLE = 0.45  # no tread carries the whole of a longer sole
-_LYING_PENALTY = 0.2  # for such a sole, lying across edges
+_LONG_FOOT = 0.36  # no tread has room for a longer one
+_LYING_PENALTY = 0.2  # for such a foot, lying across edges
 _SOLE_ROWS = 20  # of rays along a sole that lies so
 _SOLE_GRID = np.array([(x, y, 0) for x in np.linspace(0, 1, _SOLE_ROWS) for y in (0.1, 0.5, 0.9)])
 _ROUGH_PENALTY = 6.0  # for each unit of roughness
@@ -87,17 +87,18 @@ def rest_soles(
         carried = (drops[:, : rims.shape[1]] < 2 * _FLAT).all(1) & (drops < _STAIR_DROP).all(1)
         penalty[hanging[carried]] = _STAIR_PENALTY
     # A foot that is too long for a log, a stone or a tread can still lie across it.
-    long = np.ptp(rims[..., 0], axis=1) > _LONG_SOLE * size
+    long = walker.character.foot_sizes[legs, 0] > _LONG_FOOT * size
     least = np.where(long, _LYING_PENALTY, _PERCH_PENALTY)
-    worse = np.isinf(penalty) & (heights.max(axis=1) < _FLAT) | long & (penalty > _LYING_PENALTY)
+    penalty[banned] = np.inf
+    _add_crowding(walker, legs, Support(position, rotation, penalty), times)
+    worse = np.isinf(penalty) & (heights.max(axis=1) < _FLAT) & ~whole | long & (penalty > _LYING_PENALTY)
     if len(rows := np.flatnonzero(worse & ~banned & (least * size < most))):
-        lying = _lying(walker, rims[rows], points[rows], rotations[rows], times[rows])
+        feet = np.where(long[rows, None, None], walker.character.foot_rims[legs[rows]], rims[rows])
+        lying = _lying(walker, feet, points[rows], rotations[rows], times[rows])
+        _add_crowding(walker, legs[rows], lying, times[rows])
         lying.penalty[:] += least[rows]
         better = lying.penalty < penalty[rows]
         position[rows[better]], rotation[rows[better]], penalty[rows[better]] = vars(rows_of(lying, better)).values()
-    penalty[banned] = np.inf
-    if (stands := np.isfinite(penalty)).any():
-        penalty[stands] += _crowding(walker, legs[stands], position[stands], rotation[stands], times[stands])
     return Support(position, rotation, penalty * size)
 
 
@@ -126,8 +127,11 @@ def _lying(walker: Walker, rims: Array, points: Array, rotations: Array, times: 
     return Support(position, rotations @ axis_angle(Y, -np.arctan(slope)), np.where(stable, 0, np.inf))
 
 
-def _crowding(walker: Walker, legs: Array, position: Array, rotation: Array, times: Array) -> Array:
-    """Return the penalty for risers and other things close round the foot, which its roll and its shin would hit."""
+def _add_crowding(walker: Walker, legs: Array, support: Support, times: Array) -> None:
+    """Add the penalty for risers and other things close round the foot, which its roll and its shin would hit."""
+    if not (stands := np.isfinite(support.penalty)).any():
+        return
+    legs, position, rotation, times = legs[stands], support.position[stands], support.rotation[stands], times[stands]
     size, feet, bulks = walker.leg_length, walker.character.foot_rims[legs], walker.character.bulk_rims[legs]
     ample = _AMPLE_ROOM * _SIDE_ROOM
     middle = feet.mean(axis=1, keepdims=True) + Z * _FEELER_START * size
@@ -138,7 +142,7 @@ def _crowding(walker: Walker, legs: Array, position: Array, rotation: Array, tim
     hits = cast_between(walker.ground, starts, ends, times[:, None])
     lacking = np.where(hits.found, (length(outer - middle) - hits.distance) / size, 0.0)
     least = np.maximum(_LEAST_ROOM, np.outer(walker.toe_leans[legs], RIM_DIRECTIONS[:, 0]) / size)
-    return np.where(
+    support.penalty[stands] += np.where(
         (beyond - lacking < np.minimum(least, ample)).any(axis=1),
         np.inf,
         _CROWDED_PENALTY * lacking.max(axis=1, initial=0),

@@ -37,7 +37,8 @@ _FORWARD = 45 * DEGREE  # with no example this near to forward, the first one's 
 _OUTRUN = 1.5  # times the fastest example's speed, beyond which 'auto' breaks into a run that no example has
 _WALK_DUTY_POWER = -0.11  # a walk's duty factor follows this power of the speed, relative to the example's
 _RUN_DUTY_POWER = -0.4  # the same for a run
-_DUTY_RANGE = (0.2, 0.9)  # a sprinter has the least; a foot that is down for less is not seen to stand
+_DUTY_RANGE = (0.1, 0.9)  # every foot spends some of the cycle on the ground, and some in the air
+_SEEN_DUTY = 0.2  # a sprinter's; a foot that is down for less is not seen to stand, so it stays down if its leg reaches
 _SWEEP_MARGIN = 1.2  # an example's legs are trusted to sweep this many times as far as they do in it
 _STEP_GROWTH = 0.5  # the step height grows with this power of the stride
 _SLOWEST = 0.4  # times the example's speed; the slowest that is chosen when only the stride is set
@@ -118,6 +119,8 @@ class ExampleStyle(Style):
         duties = mix @ [example.duties for example in self.examples]
         faster = 1.0 if speed is None else speed / self._size / (mix @ self._own("speed") * self._shortening(mix))
         duties = np.clip(duties * faster ** (_RUN_DUTY_POWER if leading.runs else _WALK_DUTY_POWER), *_DUTY_RANGE)
+        reached = self.character.max_reach / self._size / (mix @ self._own("stride") * faster**STRIDE_GROWTH)
+        duties = np.maximum(duties, np.minimum(_SEEN_DUTY, reached))
         sweeps = [example.stride * example.duties.max() * example.own_legs for example in self.examples]
         return replace(
             gait,
