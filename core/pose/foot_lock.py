@@ -17,6 +17,9 @@ from ..styles.rhythm import Rhythm
 from .pose import Pose
 
 _STAYING_LOW = 0.07  # tuned
+_DRAGGED = 0.35  # of its slip, by which a point counts as higher. Tuned
+_MOST_DRAGGED = 0.007  # leg lengths; the limit of that, within which the stiller point is still seen to touch
+_DEEPEST_HOLLOW = 0.03  # leg lengths under its footprint, that a planted foot is let down. Tuned
 _STALE = 0.015  # leg lengths that a sole moves before the ground under it is read again. Tuned
 
 
@@ -27,7 +30,7 @@ class FootLock:
         self._around, self._rhythm, self._soles = pose.surroundings, rhythm, soles
         self._axes, self._to_axes = flat, inverse(flat)
         self.bumps = np.zeros((*soles.shape[:2], 1))  # (frames, legs, probes) of the ground over each footprint
-        self._read_at, self._stale = np.full(soles.shape, np.inf), _STALE * pose.character.leg_length
+        self._read_at, self._size = np.full(soles.shape, np.inf), pose.character.leg_length
         # A foot leaves a slope against gravity, and so heights are taken that way.
         if not pose.plan.climbs and flat[..., 2, 2].min() < 1 - 1e-9:
             self._axes = flat * (1, 1, 0) + np.outer(Z, Z)
@@ -36,15 +39,18 @@ class FootLock:
     def moves(self, probes: Array, held: Array | bool = True) -> Array:
         """Return moves (frames, legs, 3) for probes (frames, legs, 3, probes) that are from the middles."""
         contacts = replace(self._rhythm.contacts, down=self._rhythm.contacts.down & held)
-        return rotate(self._axes, lock_feet(self._rhythm.time, contacts, self._over_ground(probes)))
+        return rotate(self._axes, lock_feet(self._rhythm.time, contacts, self._over_ground(probes), self._size))
 
     def _over_ground(self, probes: Array) -> Array:
         """Return the probes along the footprints' axes, each with its height over the ground under it."""
         points: Array = self._to_axes @ probes
         if self._around.floor is None:
             middles = probes.mean(-1)
-            moved = self._rhythm.contacts.down & (length(middles - self._read_at) > self._stale)
+            moved = self._rhythm.contacts.down & (length(middles - self._read_at) > _STALE * self._size)
             found = self._around.bumps(np.arange(len(points)), self._soles, probes, points[:, :, 2], moved)
+            # A sole may rest between its probes, so it is let down only a little.
+            hollow = (points[:, :, 2] - found).min(-1) - points[:, :, 2].min(-1)
+            found += np.maximum(hollow - _DEEPEST_HOLLOW * self._size, 0)[..., None]
             self.bumps = np.where(moved[..., None], found, self.bumps)
             self._read_at[moved] = middles[moved]
             points[:, :, 2] -= self.bumps
@@ -59,12 +65,15 @@ def sole_points_over(pose: Pose, soles: Array) -> Array:
     return probes.skinned(rotations.reshape(*shape, 3), heads.reshape(shape) - soles[:, :, None])
 
 
-def lock_feet(time: Timeline, contacts: Contacts, points: Array) -> Array:
+def lock_feet(time: Timeline, contacts: Contacts, points: Array, size: float) -> Array:
     """Return moves (frames, legs, 3) for soles' points (frames, legs, 3, probes), both along the footprints' axes."""
     down, frames, legs = contacts.down, np.arange(time.frames)[:, None], np.arange(points.shape[1])
     lowest, slip = least(points[:, :, 2]), np.zeros((*down.shape, 2))
     # From a frame to the next a foot rolls on what touches first, and of that on what stays lowest.
-    pivots = (points[:-1, :, 2] + _STAYING_LOW * points[1:, :, 2]).argmin(-1)
+    # Skin that the shin drags along may dip a little lower, and holding that would slide the rest of the foot.
+    dragged = np.abs(np.diff(points[:, :, 0], axis=0)) + np.abs(np.diff(points[:, :, 1], axis=0))
+    dragged = np.minimum(_DRAGGED * dragged, _MOST_DRAGGED * size)
+    pivots = (points[:-1, :, 2] + _STAYING_LOW * points[1:, :, 2] + dragged).argmin(-1)
     slip[1:] = points[frames[1:], legs, :2, pivots] - points[frames[:-1], legs, :2, pivots]
     slip[1:] *= (down[1:] & down[:-1] & (contacts.step[1:] == contacts.step[:-1]))[..., None]
 

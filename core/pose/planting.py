@@ -68,4 +68,5 @@ def feet_as_posed(pose: Pose, base: BasePose, rhythm: Rhythm, rises: Array) -> F
     soles = Z * (position[:, None, 2] + rises + lift)[..., None] + position[0] * (1, 1, 0)
     flat, arc = np.broadcast_to(np.eye(3), turns.shape), bump(swing)
     feet = Feet(soles, flat, turns, turns, ankles, arc, 0 * arc, 0 * arc, lift, rotation[:, None, :, 1])
-    return replace(feet, ankles=ankles + lock_feet(rhythm.time, rhythm.contacts, sole_points_over(pose, soles)))
+    moves = lock_feet(rhythm.time, rhythm.contacts, sole_points_over(pose, soles), character.leg_length)
+    return replace(feet, ankles=ankles + moves)

@@ -19,7 +19,6 @@ _COARSE_CELL = 0.08  # the same under the body, which keeps farther off
 _NEAR = 0.04  # leg lengths over the ground of its guide, within which a point of a leg is tested on the fine grid
 _HIGHEST_BUMP = 0.06  # leg lengths over its footprint, that a planted foot rides up on
 _SEEN_BUMP = 0.01  # leg lengths; a lower one is taken as the grid has it
-_DEEPEST_HOLLOW = 0.03  # leg lengths under it, that it is let down
 _STEEPEST_BUMP = 0.25  # more for each unit from the middle of its sole
 _DEEPEST = 1.2  # leg lengths that a point of the body can be found to be in the ground
 _STEEPEST = 0.7  # the slope at which ground may rise from the legs toward a head or a tail
@@ -82,7 +81,7 @@ class Surroundings:
         """Return how far the ground under each probe of a planted sole is above its footprint (n, legs, probes).
 
         `probes` (n, legs, 3, probes) are from the middles of the `soles`, at these `heights` over the footprints.
-        A sole may rest between its probes, so it is let down only a little. What is higher than a bump is a wall.
+        What is higher than a bump is a wall.
         """
         bumps = np.zeros(heights.shape)
         if self._riding or not down.any():  # On ground that moves, each footprint follows its own spot.
@@ -92,13 +91,12 @@ class Surroundings:
         points, seen = probes + soles[down][:, None], _SEEN_BUMP * self._character.leg_length
         found = heights[down] - self.heights(points, frames[rows], legs)
         # The grid widens a rock, which would lift a foot that only stands beside it. A ray tells.
-        feet, _ = carried = np.nonzero((found > np.maximum(heights[down] - seen, seen)) & (found < highest))
+        touching, uneven = found > heights[down] - seen, np.maximum(found, -heights[down]) > seen
+        feet, _ = carried = np.nonzero(touching & uneven & (found < highest))
         above = unit(self._ways[frames[rows[feet]], legs[feet]]) * highest[carried][:, None]
         hits = cast_between(self._ground, points[carried] + above, points[carried] - above)
-        found[carried] = np.minimum(found[carried], (heights[down] + highest)[carried] - hits.distance).clip(0)
-        found = np.maximum(found, -highest) * (found < highest)
-        hollow = (heights[down] - found).min(1) - heights[down].min(1)
-        bumps[down] = found + np.maximum(hollow - _DEEPEST_HOLLOW * self._character.leg_length, 0)[:, None]
+        found[carried] = np.minimum(found[carried], (heights[down] + highest)[carried] - hits.distance)
+        bumps[down] = np.maximum(found, -highest) * (found < highest)
         return bumps
 
     def feel_along(self, paths: Array, frames: Array, legs: Array) -> None:

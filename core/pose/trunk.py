@@ -4,7 +4,22 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..math import DEGREE, Array, X, Y, cross, dot, from_rotvec, length, reject, rotate, smoothstep, unit, unrotate
+from ..math import (
+    DEGREE,
+    Array,
+    X,
+    Y,
+    axis_angle,
+    cross,
+    dot,
+    from_rotvec,
+    length,
+    reject,
+    rotate,
+    smoothstep,
+    unit,
+    unrotate,
+)
 from ..rig.backbone import Backbone
 from ..rig.character import Character
 from ..styles.rhythm import Rhythm
@@ -13,6 +28,7 @@ from .feet import Feet
 from .fidgeting import with_fidgets
 from .height import ground_under_legs
 from .interval import fit_heights
+from .layers.floor import tipping
 from .pose import Pose
 
 # All tuned.
@@ -45,6 +61,11 @@ def fit_trunk(pose: Pose, style: Style, rhythm: Rhythm, feet: Feet) -> tuple[Arr
     backbone = pose.character.backbone if style.settings.spine > 0 else pose.character.stiff_backbone
     sway = _whole_sway(style, rhythm, backbone)
     fit = fit_heights(_PlacedTrunk(pose, style, rhythm, backbone, sway).place, pose, style, rhythm, feet, backbone)
+    if backbone.one_row and (pitch := tipping(pose, rhythm)).any():
+        hips, body = pose.hips().mean(1), backbone.bones[0]
+        pose.swing(body, axis_angle(pose.trajectory[0][..., 1], pitch))
+        pose.move([body], hips - pose.hips().mean(1))
+        sway.carrying[..., 1] += pitch[:, None]
     if backbone.torso:
         base = sway.carrying[:, backbone.places.argmax()]
         twists = from_rotvec((sway.chest - base)[:, None] * backbone.rises[:, None])

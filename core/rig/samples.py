@@ -14,6 +14,7 @@ from .character import Character
 
 _EXTREMES = sphere_directions(26)  # the points that stick out farthest in these directions are always taken
 _NEAR_SOLE = 0.4  # leg lengths from a sole, beyond which points are ever farther apart. Tuned
+_RISING_GROUND = 0.5  # the slope that the ground may have before and behind the legs. Tuned
 _AT_ONCE = 16  # points, whose distances to all the vertices are taken together
 _MOST_LOOKED_AT = 3000  # vertices; more would only make the choice slower
 
@@ -58,17 +59,20 @@ def sample_skin(
 ) -> Samples:
     """Return the extremes of each piece's bones, and up to `most` more points that are `spacing` leg lengths apart.
 
-    Only skin that stands `below` a height counts, if there is any. Bones with no skin give their joints.
-    Points are closest together near the middle of a `sole`.
+    Only skin that stands `below` a height over rising ground counts, if there is any. Bones with no skin give their
+    joints. Points are closest together near the middle of a `sole`.
     """
     skeleton, posture, bones = character.skeleton, character.posture, [bone for piece in pieces for bone in piece]
     vertices = skeleton.vertices_of(bones)
     if not len(vertices):
         return samples_on(character, bones, posture.heads[bones])
-    highest = max(below, posture.points[vertices, 2].min())
-    vertices, *owned = (
-        own[posture.points[own, 2] <= highest] for own in (vertices, *map(skeleton.vertices_of, pieces))
-    )
+
+    def heights(own: Array) -> Array:
+        x, hips = posture.points[own, 0], character.hips[:, 0]
+        return np.asarray(posture.points[own, 2] - _RISING_GROUND * np.abs(x - x.clip(hips.min(), hips.max())))
+
+    highest = max(below, heights(vertices).min())
+    vertices, *owned = (own[heights(own) <= highest] for own in (vertices, *map(skeleton.vertices_of, pieces)))
     taken = [vertex for own in owned if len(own) for vertex in own[outermost(posture.points[own], _EXTREMES)].tolist()]
     most += len(taken)
     vertices = vertices[:: 1 + len(vertices) // _MOST_LOOKED_AT]

@@ -23,6 +23,7 @@ _TURNS = np.arange(0, 101, 5) * DEGREE  # that are tried at a joint
 _TELLING = 6  # the place among those of a turn that tells which way a point goes, also if it hangs straight down
 _HELPFUL = 0.2  # share of its depth that such a turn must take out, for a joint to try
 _DEEPEST_BOW = 40 * DEGREE  # of a whole torso
+_OVERHANG = 0.4  # leg lengths before or behind the hips, from which tipping the trunk lifts its skin
 _UNTURNED = 1e-9  # radians; what smoothing leaves of nothing
 _PASSES = 2  # on terrain, since a part that is lifted comes over other ground
 
@@ -42,6 +43,28 @@ def floor_layers(*roles: str) -> Callable[[Style], list[Layer]]:
         return found + [Layer([bone], 1.0, partial(_raise_prop, bone, skin)) for bone, skin in props]
 
     return layers
+
+
+def tipping(pose: Pose, rhythm: Rhythm) -> Array:
+    """Return the pitch (frames,) about one row of hips that lifts a rigid trunk's ends, such as a boneless tail."""
+    character, pitch = pose.character, np.zeros(rhythm.time.frames)
+    trunk, size = low_parts(character)[1], character.leg_length
+    ahead = np.concatenate([samples.standing[:, 0] for samples in trunk]) - character.hips[:, 0].mean()
+    if pose.surroundings.floor is not None or not (far := np.abs(ahead) > _OVERHANG * size).any():
+        return pitch
+    points = np.hstack([pose.skin(samples) for samples in trunk])[:, far]
+    room, normals = _room(pose, character.backbone.bones[0], points)
+    for way in (1, -1):
+        own = ahead[far] * way < 0
+        if len(low := np.flatnonzero(room[:, own].min(1, initial=0) < 0)):
+            axes = way * pose.trajectory[0][low, None, :, 1]
+            gains = _gains(
+                reject(points[low][:, own] - pose.hips()[low].mean(1)[:, None], axes), axes, normals[low][:, own]
+            )
+            turn = np.zeros(len(pitch))
+            turn[low] = least_turn((gains + room[low][:, own, None]) / size, _TURNS)
+            pitch += way * rhythm.time.envelope(np.minimum(turn, _DEEPEST_BOW), _SMOOTHING["torso"])
+    return pitch
 
 
 def _raise_prop(bone: int, skin: Array, pose: Pose, rhythm: Rhythm, bob: Array) -> None:

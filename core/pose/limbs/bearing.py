@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...math import Array, dot
+from ...math import TINY, Array, dot
 from ...rig.leg_model import FootKind
 from ..feet import Feet
 from ..foot_lock import FootLock, sole_points_over
@@ -31,7 +31,11 @@ class Bearings:
             (probes, left), places = self._planted, [limb.place for limb, _ in bent]
             for limb, frames in bent:
                 probes[frames, limb.place] = limb.sole_points(frames) - self._feet.soles[frames, limb.place, :, None]
-            moves[:, places] = (self._lock.moves(probes) - left)[:, places]
+            now = self._lock.moves(probes)
+            # What the lock left undone is excused, but a sole that has become stiller is not sent back.
+            moves[:, places] = (now - left * np.clip(dot(now, left) / (dot(left, left) + TINY**2), 0, 1)[..., None])[
+                :, places
+            ]
         return moves
 
     def leading(self, limb: PosedLimb) -> Array:
