@@ -275,11 +275,11 @@ def fix_feet(character: Character, analysis: Analysis, settings: Settings) -> Wo
 def pose_body(style: Style, plan: Plan) -> Work[tuple[Pose, Rhythm, Array]]:
     """Return the pose on every frame, its rhythm, and how far each planted leg falls short (frames, legs)."""
     pose, rhythm, feet, bob, strain = _trunk_over_feet(style, plan)
-    # Where the trunk has no height that fits, the feet give way. A biped has no other foot to stand on meanwhile.
+    # Where the trunk has no height that fits, the feet give way, though in a walk one of them has to stay down.
     if plan.trace and (strain := strain * ~plan.given[:, None]).any():
         yield
-        if not style.character.is_biped:
-            plan = replace(plan, steps=shortened(plan.steps, rhythm.contacts, plan.times, strain > 0))
+        spared = (rhythm.contacts.down.sum(1) > 1) | (rhythm.running > 0)
+        plan = replace(plan, steps=shortened(plan.steps, rhythm.contacts, plan.times, (strain > 0) & spared[:, None]))
         pose, rhythm, feet, bob, _ = _trunk_over_feet(style, plan, pose.surroundings, strain)
     return pose, rhythm, (yield from _limbs_and_layers(pose, style, rhythm, feet, bob))
 

@@ -28,6 +28,7 @@ _UNSEEN = 0.015  # leg lengths outside its interval, that are not worth a round
 _UNREACHED = 0.005  # leg lengths by which a planted leg falls short, from which the body comes down to it
 _MOST_DROP = 0.03  # leg lengths, in each pass of the foot lock
 _EMPTY = 0.04  # leg lengths by which a floor is above a ceiling, from which the feet are asked to give way
+_DEEPEST_DIP = 0.25  # of its standing chord, by which a leg may pull the body under the style's height before that
 _RISE_SMOOTHING = 0.2  # cycles over which a row rises to its floor
 _DROP_SMOOTHING = 0.1  # cycles over which it comes down to its ceiling
 _BELLY_ROOM = 0.05  # leg lengths between the trunk and the ground
@@ -63,6 +64,7 @@ def fit_heights(
         lacking, excess = interval(wanted := wanted + time.envelope(lacking, _RISE_SMOOTHING))
     if character.sprawl > 0.5 and len(backbone.bones) == 1:
         excess = excess.max(1, keepdims=True).repeat(excess.shape[1], 1)
+    dips = (excess - _DEEPEST_DIP * character.chords) * character.has_knee
     heights, given = lowered(style, rhythm, wanted, backbone.row_max(excess)), 0 * excess
     slides = np.minimum([leg.max_slide * (leg.kind is LegKind.STIFF) for leg in character.legs], _MOST_GIVE * size)
     # A spine does not follow every row exactly, so the rows are brought into their intervals together.
@@ -82,7 +84,7 @@ def fit_heights(
         drop = time.envelope(drop, _DROP_SMOOTHING)
         drop = drop + (0 if time.loop or style.is_take else cushioning(rhythm, pose.hips().mean(1), up, drop, size))
     pose.move(list(pose.driven), -up * drop[:, None])
-    strain = excess - given + lacking.max(1, keepdims=True)
+    strain = np.maximum(excess - given + lacking.max(1, keepdims=True), dips)
     return heights.mean(1) - drop, strain * (strain > _EMPTY * size) * rhythm.contacts.down
 
 

@@ -29,6 +29,7 @@ _SOLE_ROWS = 20  # of rays along a sole that lies so
 _SOLE_GRID = np.array([(x, y, 0) for x in np.linspace(0, 1, _SOLE_ROWS) for y in (0.1, 0.5, 0.9)])
 _ROUGH_PENALTY = 6.0  # for each unit of roughness
 _CROWDED_PENALTY = 2.0  # for each unit of room that is lacking
+_STUBBING_PENALTY = 5.0  # more for each unit that thick toes lack to roll in
 _ASTRIDE = 0.015  # between a sole and the surfaces under it, where it lies across an edge
 _STEEPEST_TILT = 0.85  # the cosine between the sole and the ground under its middle
 _LEAST_CARRIED = 5  # of the rim's eight points
@@ -141,9 +142,6 @@ def _add_crowding(walker: Walker, legs: Array, support: Support, times: Array) -
     starts, ends = (position[:, None] + rotate(rotation[:, None], local) for local in (middle, outer))
     hits = cast_between(walker.ground, starts, ends, times[:, None])
     lacking = np.where(hits.found, (length(outer - middle) - hits.distance) / size, 0.0)
-    least = np.maximum(_LEAST_ROOM, np.outer(walker.toe_leans[legs], RIM_DIRECTIONS[:, 0]) / size)
-    support.penalty[stands] += np.where(
-        (beyond - lacking < np.minimum(least, ample)).any(axis=1),
-        np.inf,
-        _CROWDED_PENALTY * lacking.max(axis=1, initial=0),
-    )
+    leaning = np.outer(walker.toe_leans[legs], RIM_DIRECTIONS[:, 0]) / size - (beyond - lacking)
+    penalties = _CROWDED_PENALTY * lacking + _STUBBING_PENALTY * np.maximum(leaning, 0) * hits.found
+    support.penalty[stands] += np.where(beyond - lacking < _LEAST_ROOM, np.inf, penalties).max(axis=1)

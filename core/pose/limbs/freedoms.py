@@ -24,8 +24,8 @@ SLIDE = -1  # of a leg with no knee, into its hip
 class PosedLimb:
     """Its parts are its segments and then its foot. A freedom is in radians or leg lengths, from the proposed pose."""
 
-    def __init__(self, pose: Pose, place: int, down: Array | bool = False, heel: Values = 0.0) -> None:
-        """`heel` is the pitch by which its foot is proposed to be rolled forward."""
+    def __init__(self, pose: Pose, place: int, down: Array | bool = False, heel_room: Values = np.inf) -> None:
+        """`heel_room` is the pitch by which its heel may come down."""
         character, self.pose, self.place = pose.character, pose, place
         self.leg, self.skin, self.size = character.legs[place], leg_skins(character)[place], character.leg_length
         leg, count = self.leg, len(self.leg.starts)
@@ -36,7 +36,7 @@ class PosedLimb:
         self.down, self.held_part = down, count - (leg.sole.kind is not FootKind.SOLE)  # the part that it stands on
         self.pivots = np.array([0, 0, *range(count), count, 0])  # the joint that each freedom is at
         self.spent = np.zeros((len(self.joints), len(self.pivots)))
-        self.is_bent, self.heel = False, heel
+        self.is_bent, self.heel_room = False, heel_room
         limits = character.skeleton.limits[[leg.bones[start] for start in leg.starts]]
         self.limited = (np.isfinite(limits) & (limits != 0)).any((1, 2))  # each hinge, by the rig's own IK limits
 
@@ -123,7 +123,7 @@ class PosedLimb:
         high[:, 0], high[:, PITCH] = twist, _WIDEST_PITCH * (leg.sole.kind is FootKind.SOLE)
         high[:, SLIDE] = leg.max_slide / self.size * (leg.kind is LegKind.STIFF)
         low = -high
-        low[:, PITCH] = np.where(self.down, np.maximum(low[:, PITCH], -np.maximum(self.heel, 0)), low[:, PITCH])
+        low[:, PITCH] = np.maximum(low[:, PITCH], -self.heel_room)
         low[:, HINGES], high[:, HINGES] = np.minimum(leg.low - angles, slack), np.maximum(leg.high - angles, -slack)
         return low, high
 

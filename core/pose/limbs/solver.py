@@ -33,6 +33,7 @@ _SPREAD = 4  # times that span, for which frames on both sides of a fault take p
 _SWING_ROOM = 0.019  # leg lengths that all the skin of a leg in the air keeps from the ground
 _TAKING_OFF = 0.045  # seconds from each end of its swing, by which it has that room
 _STRAYING = 2.5  # leg lengths a second, at which a foot may leave its path from either end of its swing
+_TOES_UP = 2.0  # radians for all of a swing's arc, by which a heel may hang under its toes
 _PLANTED = 2e-4  # leg lengths from its place, within which a planted ankle counts as there
 _TURN_LEVER = 0.2  # leg lengths that a radian past a limit counts as
 _JOINT_COST = 0.06
@@ -48,7 +49,7 @@ _LOCKED_COST = 1e7
 
 
 def solve_limbs(pose: Pose, rhythm: Rhythm, feet: Feet, lock: FootLock) -> Work[None]:
-    heels = np.arcsin(np.clip(-dot(feet.rotation[..., 0], feet.flat[..., 2]), -1, 1))
+    heels = np.arcsin(np.clip(-dot(feet.rotation[..., 0], feet.flat[..., 2]), 0, 1)) + _TOES_UP * feet.arc
     limbs = [PosedLimb(pose, place, down, heels[:, place]) for place, down in enumerate(rhythm.contacts.down.T)]
     neighbours, bearings = Neighbours(limbs), Bearings(pose, feet, lock)
     busy = [_Solve(limb, neighbours, bearings, rhythm, feet) for limb in limbs]
@@ -125,8 +126,8 @@ class _Solve:
         now, later = (dot(axes[each], about) * limb.turned_by(parts) for each in (rows, rows + 1))
         system.ask(rows, now, excess[frames[rows], parts], _LIMIT_COST * _TURN_LEVER**2, -later)
 
-        # A planted heel cannot go below its footprint, so the other joints must not count on that.
-        solved, least = system.solve(), np.where(self.down, (limb.ranges[0] - limb.spent)[:, PITCH], -np.inf)[frames]
+        # A heel cannot go below its footprint, so the other joints must not count on that.
+        solved, least = system.solve(), (limb.ranges[0] - limb.spent)[frames, PITCH]
         if len(rows := np.flatnonzero(solved[:, PITCH] < least - UNSEEN)):
             system.ask(rows, np.eye(axes.shape[1])[np.full(len(rows), PITCH)], least[rows], _LOCKED_COST)
             solved = system.solve()
