@@ -8,6 +8,7 @@ import numpy as np
 
 from ..math import Array, length, reject, unit
 from ..math.curves import at
+from .anatomy.tree import distance_to_segment
 from .character import Character, per_character
 from .leg_model import LegModel
 from .samples import Samples, sample_skin, samples_on
@@ -95,6 +96,7 @@ def _leg_skin(character: Character, place: int) -> LegSkin:
     on_thigh = (shares[:, 0] > 0.5) & character.has_knee[place]  # a guard on it may hang down beside the foot
     upper = ~(on_foot | on_end | (near_sole & ~on_thigh) | near_hip)
     is_low = bool((heights[upper] < _LOW * size).any())
+    from_bones = distance_to_segment(samples.standing[upper, None], leg.joints[:-1], leg.joints[1:])
     return LegSkin(
         samples,
         bones,
@@ -109,13 +111,8 @@ def _leg_skin(character: Character, place: int) -> LegSkin:
         on_foot,
         upper,
         is_low,
-        bool((_from_bones(leg, samples.standing[upper]) > _THICK * size).any()),
+        bool((from_bones.min(1) > _THICK * size).any()),
     )
-
-
-def _from_bones(leg: LegModel, points: Array) -> Array:
-    along = np.linspace(leg.joints[:-1], leg.joints[1:], 12).reshape(-1, 3)
-    return length(points[:, None] - along).min(1)
 
 
 def _guides(points: Array, parts: Array) -> Array:

@@ -7,6 +7,7 @@ from mathutils import Matrix, Vector
 
 from footfall import api
 from footfall.scene import files
+from footfall.scene.generated.course import add_path
 from footfall.scene.keys.fcurves import fcurves_of
 from footfall.scene.ownership.actions import assign
 from support import examples, measure, motion, poses, rigs
@@ -147,3 +148,22 @@ def test_a_trunk_squashes_as_in_the_example_over_planted_feet(rig, job, scale):
     assert np.ptp(torso[1]) == pytest.approx(np.ptp(torso[0]), abs=0.01)
     measure.assert_sound(score := measure.score(rig, LEGS, floor=0))
     assert score.sink <= 1
+
+
+def test_a_loop_that_was_made_away_from_the_origin_follows_a_path(rig):
+    action = examples.artist_clip(rig)
+    for axis in (0, 2):
+        examples.change_keys(action, 'pose.bones["hips"].location', axis, lambda share: 2.0)
+    result = api.bake(rig, example=action, path=add_path("Path", np.array([(0, 0, 0), (1, -2, 0), (3, -2, 0)])))
+    assert not result.faults
+    measure.assert_sound(measure.score(rig, LEGS, floor=0))
+    assert motion.heads(rig, ["hips"])[-1, 0, :2] == pytest.approx((3, -2), abs=0.15)
+
+
+def test_feet_that_barely_touch_in_the_example_are_seen_to_stand(rig):
+    action = examples.artist_clip(rig, gait="run", duty_factor=0.12, cycle_time=1.0, stride=3.0)
+    assert max(measure.score(rig, LEGS, floor=0).down) < 0.18
+    api.bake(rig, example=action)
+    score = measure.score(rig, LEGS, floor=0)
+    measure.assert_sound(score)
+    assert min(score.down) >= 0.19

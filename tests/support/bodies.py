@@ -67,5 +67,15 @@ def wide_set():
     return [*ROOT, *_BIG_HEAD, *mirrored(chain("thigh shin foot", "hips", joints, 0.09))], _pairs("thigh shin foot")
 
 
+def rodent():
+    """Forelegs that slant far forward, and long hind feet, under a trunk of one piece."""
+    joints = [(0.22, -0.26, 0.66), (0.22, -0.3, 0.22), (0.22, -0.47, 0.04), (0.22, -0.74, 0.03)]
+    fore = chain("fore0 fore1 fore2", "body", joints, [0.1, 0.06, 0.04, 0.03])
+    hind = chain("hind0 hind1 hind2", "body",
+                 [(0.3, 0.44, 0.73), (0.3, 0.76, 0.55), (0.3, 0.8, 0.05), (0.3, 0.42, 0.04)], [0.15, 0.1, 0.05, 0.04])
+    trunk = chain("body head", "root", [(0, 0.6, 0.75), (0, -0.4, 0.7), (0, -0.9, 0.7)], 0.22)
+    return [*ROOT, *trunk, *mirrored([*fore, *hind])], _pairs("fore0 fore1 fore2", "hind0 hind1 hind2")
+
+
 HARD_ON_TERRAIN = (stubby, long_footed, one_boned, long_spined, crab)
 # fmt: on

@@ -74,6 +74,28 @@ def test_what_sticks_out_behind_a_foot_clears_the_step_that_it_came_down(design)
     assert (quick == each).all()
 
 
+def test_feet_that_stand_far_from_their_hips_come_under_them_on_stairs():
+    clip = assert_goes_down_stairs(*built(bodies.rodent))
+    hips = clip.heads[:, [leg.bones[0] for leg in clip.character.legs]]
+    along = hips[:, :2].mean(1) - hips[:, 2:].mean(1)
+    assert np.degrees(np.arctan2(-along[:, 2], -along[:, 1])).max() < 45, "the stairs fall at 27 degrees"
+
+
+def test_a_tail_that_has_no_bones_is_lifted_over_the_steps_behind():
+    rig, legs, size, reach = built(bodies.stubby)
+    (skin,) = rig.children
+    hips = skin.vertex_groups["hips"].index
+    own = [each for each in skin.data.vertices if each.groups[0].group == hips and each.co.y > 0.1 and each.co.z < 0.5]
+    for vertex in own:
+        vertex.co.y, vertex.co.z = 0.6, 0.3
+    skin.data.update()
+    clip = assert_goes_down_stairs(rig, legs, size, reach)
+    assert own
+    assert clip.assessment.quality.under < 1
+    chest = np.diff(motion.heads(rig, ["neck", "head"]), axis=1)[:, 0]
+    assert np.degrees(np.arctan2(-chest[:, 1], chest[:, 2])).max() < 20, "only the pelvis tips"
+
+
 def test_a_sole_that_follows_the_shin_stays_planted_while_the_leg_gives_way_to_a_step():
     rig, legs, size, reach = built(bodies.wading)
     (skin,) = rig.children
