@@ -161,7 +161,7 @@ def test_a_loop_that_was_made_away_from_the_origin_follows_a_path(rig):
 
 
 def test_feet_that_barely_touch_in_the_example_are_seen_to_stand(rig):
-    action = examples.artist_clip(rig, gait="run", duty_factor=0.12, cycle_time=1.0, stride=3.0)
+    action = examples.artist_clip(rig, gait="run", duty_factor=0.1, cycle_time=1.0, stride=3.0, step_height=0.5)
     assert max(measure.score(rig, LEGS, floor=0).down) < 0.18
     api.bake(rig, example=action)
     score = measure.score(rig, LEGS, floor=0)

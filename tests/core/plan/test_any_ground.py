@@ -9,6 +9,8 @@ from footfall.core.rig.leg_skin import leg_skins
 from footfall.scene.generated.course import add_path, extrude
 from support import bodies, examples, grounds, measure, motion, rigs
 
+pytestmark = pytest.mark.usefixtures("scene")
+
 
 def built(design):
     bones, legs = design()
