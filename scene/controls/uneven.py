@@ -64,6 +64,5 @@ def _sole_gaps(clip: Clip, placement: Array, rotations: Array, heads: Array) -> 
     misses += gaps[..., None]
     misses[:, :, 2] += wanted[:, :, 2] - wanted[:, :, 2].min(-1, keepdims=True)
     time = Timeline(len(heads), clip.fps, plan.cycle.seconds, clip.loop)
-    return gaps + lock_feet(
-        time, locate(plan.steps, plan.times[plan.kept.start] + time.times, len(character.legs)), misses
-    )
+    contacts = locate(plan.steps, plan.times[plan.kept.start] + time.times, len(character.legs))
+    return gaps + lock_feet(time, contacts, misses, character.leg_length)
