@@ -96,7 +96,8 @@ def _prepared(request: Request, planned: Staged, clip: Clip) -> Work[Prepared]:
     warnings += _settings_not_used(request, planned, clip)
     yield
     inputs = planned.inputs or (input_prints(given, objects | request.direction.inputs()) if objects else {})
-    path = objects["path"] if objects else None
+    keeps_marks = not planned.guide or bool(getattr(planned.guide, "marks", None))  # In a herd, only the foremost does.
+    path = objects["path"] if objects and keeps_marks else None
     draft = Draft(armature, local, planned.settings, first, keying, given, inputs, spared=planned.spared, path=path)
 
     def with_own_limbs() -> Work[Prepared]:

@@ -78,6 +78,12 @@ def carry(armature: Object, obj: Object, frame: float | None = None) -> Object:
     return grip
 
 
+def carried_things() -> set[Object]:
+    """Return all that creatures pick up in this shot, and the empties that hold it. They belong to no character."""
+    held: list[Any] = [obj for obj in bpy.context.scene.objects if CARRY in obj.constraints]
+    return {*held, *filter(None, (getattr(obj.constraints[CARRY], "target", None) for obj in held))}
+
+
 def _crouch_for(armature: Object, character: Character, lying: Array, rise: float, frame: float) -> None:
     """Key a crouch for something that lies low, unless the user keys that. `rise` is the ground's, near enough."""
     height = (lying[2, 3] - rise - character.origin[2]) / character.hip_height

@@ -31,6 +31,7 @@ from ...scene.state import all_or_nothing, world_matrix
 from ...scene.stored_settings import clear_stored, is_deleted, route_inputs, store_section, stored_section
 from ...scene.terrain.ground import Source
 from ..rig.anatomy import character_of
+from .carrying import carried_things
 from .routes import check_kinds
 from .scenery import ground_round
 
@@ -79,7 +80,7 @@ def add_herd(
     taken = [_spot_of(character, leader, each) for each in (leader, *stay)]
     spots = finish(scatter(body, taken, places, options.spread, options.seed, ground))
 
-    originals = character_objects(leader)
+    originals = character_objects(leader, carried_things())
     moved, matrices = kept[len(stay) :], [world_matrix(each) for each in originals]
     with all_or_nothing() as undo:
         collection = _collection(undo, leader, kept) if len(spots) > len(moved) else None

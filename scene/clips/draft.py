@@ -36,7 +36,7 @@ class Draft:
     spared: tuple[bpy.types.Action, ...] = ()  # what the clip was made from, which it never replaces
     original: Original | None = None  # if the clip is a corrected copy
     sketched: bool = False  # it only follows a drag, and the checked bake has yet to take its place
-    path: bpy.types.Object | None = None  # of a route
+    path: bpy.types.Object | None = None  # of a route whose marks this clip keeps
 
     @property
     def span(self) -> tuple[float, float]:

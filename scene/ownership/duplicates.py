@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from typing import Any
 
@@ -18,15 +18,18 @@ from ..stored_settings import PREFIX
 from .leftovers import at_rest, set_channels
 
 
-def character_objects(armature: Object) -> list[Object]:
-    """Return the rig, all that hangs from it or is deformed by it, and the empties and curves that drive its bones."""
+def character_objects(armature: Object, props: Collection[Object] = ()) -> list[Object]:
+    """Return the rig, all that hangs from it or is deformed by it, and the empties and curves that drive its bones.
+
+    `props` are left out, with all that follows only them.
+    """
     objects = [each for each in bpy.context.scene.objects if not any(key.startswith(PREFIX) for key in _markings(each))]
     ends = (each for bone in armature.pose.bones for constraint in bone.constraints for each in _pointed_to(constraint))
     found = {armature, *(each for each in ends if each.type in ("EMPTY", "CURVE"))}
     leaders = {
         obj: {obj.parent, *(each for owner in (*obj.constraints, *_deformers(obj)) for each in _pointed_to(owner))}
         for obj in objects
-        if obj.type not in ("CAMERA", "LIGHT")
+        if obj.type not in ("CAMERA", "LIGHT") and obj not in props
     }
     while more := {obj for obj, own in leaders.items() if obj not in found and own & found}:
         found |= more

@@ -88,6 +88,17 @@ def test_a_herd_waits_with_the_one_that_keeps_its_marks(scene):
     assert (np.abs(end - later) > 4).all()
 
 
+def test_a_marks_marker_shows_when_the_foremost_of_a_herd_arrives(scene):
+    rigs, path = api.add_herd(creature(2), 3), line((0, 0), (0, -8))
+    api.add_mark(path, 5.0, wait=1)
+    rigs.sort(key=lambda rig: rig.location.y)  # The hindmost is baked last.
+    results = api.bake_many(rigs, path=path)
+    (marker,) = scene.timeline_markers
+    there = [np.abs(each.clip.plan.trajectory.position[:, :2] - (0, -5)).max(1) < 0.2 for each in results]
+    first = min(int(each.argmax()) for each in there if each.any())
+    assert marker.frame == pytest.approx(scene.frame_start + first, abs=15)
+
+
 def test_a_herd_follows_an_object_or_keyed_speeds_and_may_be_in_stride(scene):
     rigs = api.add_herd(creature(2), 3)
     leader = link("Leader", keys={40: (0, 0, 0), 200: (0, -6, 0)})

@@ -21,11 +21,21 @@ from support.crowds import creature, last_frame, level, roots, solids, touching,
 from support.drawing import words
 from support.exports import read_in_three, y_up
 from support.poses import keys_of
+from support.rigs import humanoid
 from support.shots import link
 
 
 def placements(rigs):
     return np.array([rig.matrix_world for rig in rigs])
+
+
+def test_copies_do_not_get_what_their_leader_picks_up(scene):
+    leader = humanoid()
+    bpy.ops.mesh.primitive_cube_add(size=0.3, location=(0, -0.5, 1))
+    api.carry(leader, bpy.context.object, 20)
+    before = len(scene.objects)
+    copies = api.add_herd(leader, 3)[1:]
+    assert len(scene.objects) - before == 2 * len(copies), "each has an armature and its skin"
 
 
 def test_copies_share_meshes_and_stand_apart_on_free_ground(scene):
