@@ -18,6 +18,7 @@ _MOST_SAMPLES = 24
 _MOST_JOINTS = 5  # of a chain, that share its lift; more would look no smoother
 _UPRIGHT = 0.8  # the sine of the slope at which a chain hangs or stands
 _KEEL = 0.2  # leg lengths above its lowest skin, within which the trunk meets the ground first
+_SEAT = 0.25  # leg lengths over the floor; a tail that starts lower is sat on
 _SLENDER = 0.25  # leg lengths; a part with no role is swung aside if it reaches this far from its base
 
 
@@ -74,6 +75,9 @@ def low_parts(character: Character) -> tuple[list[LowPart], list[Samples]]:
         add("torso", character.backbone.torso, Y, -Y, below=keel)
     rest = [bone for bone in skeleton.family(skeleton.index[anatomy.body]) if bone not in taken]
     pieces = [[bone] for bone in character.backbone.bones] + [sorted(set(rest) - set(character.backbone.bones))]
+    # No joint of a tail can lift its root, if the creature sits on that.
+    roots = (tail.bones[:1] for tail in character.tails)
+    pieces += [root for root in roots if character.posture.heads[root[0], 2] < _SEAT * character.leg_length]
     # A long spine is sampled bone by bone, so that the work grows only as its length does.
     return parts, [sample_skin(character, [piece], _SPACING, _MOST_SAMPLES, keel) for piece in pieces if piece]
 

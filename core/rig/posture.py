@@ -114,7 +114,9 @@ def carriers(posture: Posture, anatomy: Anatomy) -> list[int]:
             elif len(feet) == 1:
                 # An IK target, and whatever else hangs from it, goes with the foot.
                 parents[bone], parents[feet[0]] = feet[0], shins[feet[0]]
-            elif skinned and lower.isdisjoint(family):
+            elif not feet and not lower.isdisjoint(family):  # a whole tail, arm or wing
+                parents[bone] = _nearest(posture, trunk, posture.heads[bone])
+            elif skinned and not feet:
                 skin = posture.skin_of(family)
                 held = [hand for hand in hands if length(skin - posture.points_of([hand]).mean(0)).min() < _GRIP * low]
                 if held or skin[:, 2].min() > 0:  # a staff that stands on the floor stays there

@@ -73,6 +73,7 @@ def find_trunk(tree: Tree, mirror: Mirror, forward: Array, legs: list[Branch], o
     }
     twinned = _twinned(tree, [bone for bone in tree.bones if bone not in in_legs and bone not in aside], bearers)
     top = _main_top(tree, middle, carriers, hips)
+    loose = [bone for bone in middle if tree.line(bone)[0] != top and len(tree.skin_of([bone]))]
     middle = [bone for bone in middle if tree.line(bone)[0] == top]
     forks = {tree.parents[bone] for bone in middle}
     axis = tree.line(
@@ -97,6 +98,8 @@ def find_trunk(tree: Tree, mirror: Mirror, forward: Array, legs: list[Branch], o
     limbs = [limb for limb in limbs if limb.chain[0] not in in_head]
     axis = axis if head is None else axis[: axis.index(head)]
     chest = len(axis) if head is None else _spine_length(tree, [*axis, head], forward, legs, limbs)
+    if head is None and (head := next((bone for bone in loose if tree.hinted([bone], "head")), None)) is not None:
+        axis = [*axis, *(bone for bone in tree.line(head)[:-1] if bone in loose)]  # its neck has no parent
 
     wings = [limb for limb in limbs if is_wing(tree, forward, limb, legs)]
     return Trunk(
@@ -164,7 +167,8 @@ def _tails(
     tails = []
     for base in middle:
         parent = tree.parents[base]
-        forks = parent != TOP and (parent in carriers or len(tree.children[parent]) > 1)
+        forks = parent in carriers or len(tree.children[parent]) > 1
+        forks &= parent != TOP or (len(tree.family(base)) > 2 and len(tree.skin_of([base])) > 0)
         if base in taken or not (forks or tree.hinted([base], "tail")):
             continue
         chain = [base]

@@ -17,7 +17,7 @@ from ..anatomy.validity import checked
 from ..skeleton import Skeleton
 from ..standing import stand
 from .flaws import Flaw, flaws_of
-from .upright import as_it_walks, is_on_edge, stood_up
+from .upright import as_it_walks, is_on_edge, stood_up, with_legs_let_down
 
 _MOST_READINGS = 16  # that are posed for one rig, since each takes some milliseconds. Tuned
 _MOST_TURNED = 1000  # bones; a larger rig is not read again on each of its sides
@@ -66,6 +66,9 @@ def _first_reading(skeleton: Skeleton, read_walks: ReadWalks) -> Anatomy:
             return upright
     if len(sides) > 4:
         return anatomy
+    if len(sides) == 4 and (landed := with_legs_let_down(skeleton, anatomy)):
+        prone = stood_up(skeleton, by_name=True) if lies_down(anatomy) else None  # a person, with arms at the sides
+        return as_it_walks(skeleton, read_walks) or prone or landed
     if sides.count("L") == sides.count("R") > 0 and not lies_down(anatomy):
         walking = as_it_walks(skeleton, read_walks) if len(sides) == 2 and _is_long(skeleton, anatomy) else None
         return walking if walking and len(walking.legs) > 2 else anatomy

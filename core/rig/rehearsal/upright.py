@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from ...errors import NoLegsError
-from ...math import Array, X, Y, axis_angle, length, path_length
+from ...math import Array, X, Y, Z, axis_angle, cross, length, path_length, reject, rotation_between, unit
 from ..anatomy.clips import ReadWalks
 from ..anatomy.detect import find_anatomy, lies_down
 from ..anatomy.feet import leg_points
@@ -23,6 +23,8 @@ from ..skeleton import Skeleton
 _TURNS = [axis_angle(axis, angle).round() for axis in (X, Y) for angle in (np.pi / 2, -np.pi / 2)]
 _PLUMB = 0.6  # a leg stands if it comes down by this share of its length. Tuned
 _LEVEL = 0.5  # the cosine of the steepest plane that feet may rest in. Tuned
+_TRAILING = 0.8  # a leg trails if it points straight back by this share of its length. Tuned
+_LET_DOWN = "The legs trail behind in the rest pose, so they are swung down to stand."
 _AS_IT_WALKS = "The rest pose does not stand, so the standing pose is the mean of the rig's own walk."
 _STOOD_UP = "The rig lies down, so its clips stand it upright. Turn the armature upright to keep it so in the scene."
 
@@ -52,11 +54,29 @@ def stood_up(skeleton: Skeleton, by_name: bool) -> Anatomy | None:
     return replace(max(found, key=lambda each: each[0])[1], notes=(_STOOD_UP,)) if found else None
 
 
-def is_on_edge(skeleton: Skeleton, anatomy: Anatomy) -> bool:
-    """Return whether the ends of many legs lie in a plane that is nearer to upright than to level."""
+def with_legs_let_down(skeleton: Skeleton, anatomy: Anatomy) -> Anatomy | None:
+    """Return the reading with each leg swung down from its hip, if all of them trail behind as in flight."""
+    moves = np.tile(np.eye(4), (len(skeleton.names), 1, 1))
+    for leg, (hip, end) in zip(anatomy.legs, _hips_and_ends(skeleton, anatomy), strict=True):
+        if unit(hip - end) @ anatomy.forward < _TRAILING:
+            return None
+        family = skeleton.family(*(skeleton.index[name] for name in leg.bones))
+        turn = rotation_between(reject(end - hip, cross(Z, np.array(anatomy.forward))), -Z)
+        moves[family, :3, :3], moves[family, :3, 3] = turn, hip - turn @ hip
+    found = _upright(skeleton, moves)
+    return replace(found[1], notes=(_LET_DOWN,)) if found and len(found[1].legs) == len(anatomy.legs) else None
+
+
+def _hips_and_ends(skeleton: Skeleton, anatomy: Anatomy) -> Array:
+    """Return each leg's first joint and its farthest point (legs, 2, 3)."""
     chains = ([skeleton.index[name] for name in leg.bones] for leg in anatomy.legs)
     clouds = ((skeleton.heads[chain[0]], leg_points(skeleton, chain)) for chain in chains)
-    ends = np.array([points[length(points - hip).argmax()] for hip, points in clouds])
+    return np.array([(hip, points[length(points - hip).argmax()]) for hip, points in clouds])
+
+
+def is_on_edge(skeleton: Skeleton, anatomy: Anatomy) -> bool:
+    """Return whether the ends of many legs lie in a plane that is nearer to upright than to level."""
+    ends = _hips_and_ends(skeleton, anatomy)[:, 1]
     return bool(abs(np.linalg.svd(ends - ends.mean(0))[2][-1, 2]) < _LEVEL)
 
 

@@ -89,6 +89,31 @@ def test_a_spider_on_its_nose_is_stood_up(has_body):
     walks(rig, [list(leg.bones) for leg in anatomy.legs])
 
 
+def test_legs_that_trail_behind_are_let_down():
+    body = chain("chest hips", "root", [(0, y, 0.3) for y in (-0.5, 0, 0.6)], 0.2)
+    head = chain("head", "chest", [(0, -0.55, 0.3), (0, -0.9, 0.3)], 0.15)
+    legs = []
+    for name, parent, y in (("foreleg", "chest", -0.45), ("leg", "hips", 0.4)):
+        joints = [(0.22, y, 0.2), (0.27, y + 0.25, 0.12), (0.27, y + 0.5, 0.1), (0.27, y + 0.65, 0.06)]
+        legs += chain(f"{name}0 {name}1 {name}2", parent, joints, 0.05)
+    rig = rigs.build("Swimmer", [*ROOT, *body, *head, *mirrored(legs)])
+    anatomy = api.detect(rig)
+    assert "trail behind" in anatomy.notes[0]
+    assert not walks(rig, [list(leg.bones) for leg in anatomy.legs]).warnings
+
+
+def test_a_tail_and_a_head_with_no_parent_are_found():
+    body = chain("body", None, [(0, 0, 0.95), (0, -0.3, 1.0)], 0.15)
+    neck = chain("neck head", None, [(0, -0.3, 1.0), (0, -0.5, 1.2), (0, -0.7, 1.2)], 0.06)
+    tail = chain("a b c", None, [(0, y, 0.95) for y in (0, 0.3, 0.6, 0.9)], 0.05)
+    rig = rigs.build("Wyvern", [*body, *neck, *tail, *mirrored(reparented(skeletons.LEG, thigh="body"))])
+    anatomy = api.detect(rig)
+    assert (anatomy.neck, anatomy.head, anatomy.tails) == (("neck",), "head", (("a", "b", "c"),))
+    walks(rig, skeletons.HUMAN_LEGS)
+    joints = motion.heads(rig, ["body", "neck", "a"])
+    assert np.ptp(np.linalg.norm(joints[:, 1:] - joints[:, :1], axis=-1), axis=0).max() < 0.005
+
+
 def test_one_of_two_unnamed_eyes_is_not_the_head():
     eyes = mirrored(chain("x", "head", [(0, 0, 1.75), (0.002, -0.15, 1.75)], 0.05))
     names = {"head": "b", "neck": "a"}
