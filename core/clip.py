@@ -7,7 +7,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from .analysis.contacts import Supports, sole_heights, sole_points
+from .analysis.contacts import Supports
 from .analysis.quality import NOT_MEASURED, Assessment, Quality, assess
 from .analysis.skin import under_floor
 from .gait.footsteps import intervals, locate
@@ -18,7 +18,7 @@ from .plan.plan import Plan
 from .plan.report import jolt_warnings
 from .pose.pose import Pose
 from .pose.surroundings import Surroundings
-from .pose.touching import in_terrain
+from .pose.touching import in_terrain, with_bumps
 from .rig.animation import Animation, Channel
 from .rig.character import Character
 from .styles.base_pose import posed_tear
@@ -191,9 +191,7 @@ def _assess(
         rotation = np.eye(3) * (1, 1, 0) + rotation * Z
     supports = Supports(position, rotation, contacts.down | on_floor, planted=contacts.down, moving=bool(riding))
     if around.floor is None:
-        soles = sole_points(character, walked)
-        probes, heights = soles - position[..., None], sole_heights(soles, supports)
-        supports = replace(supports, bumps=around.bumps(np.array(plan.kept), position, probes, heights, contacts.down))
+        supports = with_bumps(character, plan, around, walked, supports)
     repeat = travel[-1] @ np.linalg.inv(travel[0]) if plan.loop else None
     skin = under_floor(character, walked, floor) if np.isfinite(floor) else in_terrain(character, plan, around, walked)
     assessment = assess(character, walked, supports, skin, repeat=repeat, shortfall=shortfall, own_tear=own_tear)

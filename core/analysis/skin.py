@@ -14,6 +14,7 @@ from ..rig.character import Character
 _POINTS_AT_ONCE = 50_000  # that are skinned together, which bounds the memory that a long clip takes
 _RAYS_A_SECOND = 10  # frames at which skin is tested against terrain, which takes a ray for each point
 _OUTLINE = sphere_directions(26)  # the points that stick out farthest in these directions meet terrain first
+_ELSEWHERE = np.array([0.01, 0.01, 0.03])  # leg lengths from the hips
 _SAME_SURFACE = 1e-3  # leg lengths; two rays that hit this near to each other hit the same surface
 
 
@@ -56,6 +57,9 @@ def body_in_terrain(character: Character, animation: Animation, ground: Ground, 
             back, entered = cast_between(ground, spots[rows], centres[rows], times[rows]).point, entry.point[rows]
             reach = 2 * float(length(spots[rows] - entered).max())
             rows = rows[length(back - entered) < _SAME_SURFACE * character.leg_length]
+            # A ray that only grazes an edge meets it once too, but a ray from elsewhere then meets nothing.
+            aside = centres[rows] + _ELSEWHERE * character.leg_length
+            rows = rows[cast_between(ground, aside, spots[rows], times[rows]).found]
             nearest = ground.nearest(spots[rows], reach, times[rows])
             np.maximum.at(depths, (frames[rows], groups[rows]), np.where(nearest.found, nearest.distance, 0))
     return depths, bones[others]

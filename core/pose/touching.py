@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
-from ..analysis.contacts import TOUCH
+from ..analysis.contacts import TOUCH, Supports, sole_heights, sole_points
 from ..analysis.skin import InGround, body_in_terrain
 from ..math import Array, Z, length, reject
 from ..math.ground import cast_between
@@ -21,6 +23,22 @@ _FRAMES_AT_ONCE = 2000  # that are skinned together, which bounds the memory tha
 # In leg lengths, and tuned.
 _SHALLOW = 0.005  # skin that is no deeper than this is not worth a ray
 _OUTSIDE = 0.1  # beyond the surface that the grid of heights has, where a ray is sure to start in the open
+
+
+def with_bumps(
+    character: Character, plan: Plan, around: Surroundings, animation: Animation, supports: Supports
+) -> Supports:
+    """Return the footprints with the ground under each probe. One just inside a riser is not as deep as the step."""
+    soles = sole_points(character, animation)
+    heights = sole_heights(soles, supports)
+    bumps = around.bumps(
+        np.array(plan.kept), supports.origins, soles - supports.origins[..., None], heights, supports.planted
+    )
+    if not plan.riding:
+        deep = np.nonzero(bumps - heights > TOUCH * character.leg_length)
+        nearest = plan.ground.nearest(soles.swapaxes(2, 3)[deep], character.leg_length)
+        bumps[deep] = np.minimum(bumps[deep], heights[deep] + nearest.distance)
+    return replace(supports, bumps=bumps)
 
 
 def in_terrain(character: Character, plan: Plan, around: Surroundings, animation: Animation) -> InGround:

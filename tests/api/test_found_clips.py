@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 import pytest
-from mathutils import Matrix, Vector
+from mathutils import Matrix, Quaternion, Vector
 
 from footfall import api
 from footfall.scene import files
@@ -150,14 +150,18 @@ def test_a_trunk_squashes_as_in_the_example_over_planted_feet(rig, job, scale):
     assert score.sink <= 1
 
 
-def test_a_loop_that_was_made_away_from_the_origin_follows_a_path(rig):
-    action = examples.artist_clip(rig)
+@pytest.mark.parametrize("yaw", [0, 90, 180])
+def test_a_loop_that_was_made_away_from_the_origin_and_facing_any_way_follows_a_path(rig, yaw):
+    action, root = examples.artist_clip(rig), rig.pose.bones["root"]
+    examples.key_extra(rig, action, root, "rotation_quaternion", [Quaternion((0, 0, 1), np.radians(yaw))] * 2)
     for axis in (0, 2):
         examples.change_keys(action, 'pose.bones["hips"].location', axis, lambda share: 2.0)
     result = api.bake(rig, example=action, path=add_path("Path", np.array([(0, 0, 0), (1, -2, 0), (3, -2, 0)])))
     assert not result.faults
     measure.assert_sound(measure.score(rig, LEGS, floor=0))
     assert motion.heads(rig, ["hips"])[-1, 0, :2] == pytest.approx((3, -2), abs=0.15)
+    left, right = motion.heads(rig, ["thigh.L", "thigh.R"])[-20:].mean(0)
+    assert (left - right)[1] > 0.15, "it faces the way that it goes"
 
 
 def test_feet_that_barely_touch_in_the_example_are_seen_to_stand(rig):

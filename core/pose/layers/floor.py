@@ -25,7 +25,6 @@ _HELPFUL = 0.2  # share of its depth that such a turn must take out, for a joint
 _DEEPEST_BOW = 40 * DEGREE  # of a whole torso
 _OVERHANG = 0.4  # leg lengths before or behind the hips, from which tipping the trunk lifts its skin
 _UNTURNED = 1e-9  # radians; what smoothing leaves of nothing
-_PASSES = 2  # on terrain, since a part that is lifted comes over other ground
 
 
 def floor_layers(*roles: str) -> Callable[[Style], list[Layer]]:
@@ -87,7 +86,8 @@ def _lift(part: LowPart, span: float, pose: Pose, rhythm: Rhythm, bob: Array) ->
     carried = [samples.weights @ np.isin(samples.bones, skeleton.family(joint)) for joint in part.joints]
     left = np.full(len(body), _DEEPEST_BOW if part.role == "torso" else np.inf)
     moved, normals = np.zeros(0, int), normals.copy()  # the frames whose ground has to be read again
-    for _ in range(_PASSES if pose.surroundings.floor is None else 1):
+    # A lifted part comes over other ground, and a tip may not manage its share. Then the base does the rest.
+    for sharing in (True, False):
         for place, (joint, shares) in enumerate(zip(part.joints, carried, strict=True)):
             if len(moved):
                 room[moved], normals[moved] = _room(pose, joint, points[moved], moved)
@@ -100,7 +100,7 @@ def _lift(part: LowPart, span: float, pose: Pose, rhythm: Rhythm, bob: Array) ->
             lifted = part.lifts & (shares > 0.5) & (gains[..., _TELLING] > np.maximum(-room[low], 0) * _HELPFUL)
             rooms = (gains + np.where(lifted, room[low], np.inf)[..., None]) / pose.character.leg_length
             own = carried[place + 1] < 0.5 if joint != part.joints[-1] else shares > 0
-            turn, joints_left = np.zeros(len(body)), len(part.joints) - place
+            turn, joints_left = np.zeros(len(body)), len(part.joints) - place if sharing else 1
             turn[low] = np.maximum(least_turn(rooms[:, own], _TURNS), least_turn(rooms, _TURNS) / joints_left)
             turn = rhythm.time.envelope(np.minimum(turn, left), span)
             left, by, moved = np.maximum(left - turn, 0), axis_angle(axis, turn), np.flatnonzero(turn > _UNTURNED)

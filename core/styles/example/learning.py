@@ -119,9 +119,9 @@ def _trajectory(
     hips, yaw = body_path(character, cycle)
     share, moved = np.linspace(0, 1, len(hips)), (hips[-1] - hips[0]) * (1, 1, 0)
     in_place = analysis.in_place
-    # A loop was made facing the way that the rig does. A take faces wherever it has got to.
+    # A loop was made facing along one of the rig's axes. A take faces wherever it has got to.
     turning = (
-        0 * yaw
+        0 * yaw + _quarter_turn(character, cycle, yaw)
         if in_place or (analysis.loop and abs(yaw[-1] - yaw[0]) < _LOOP_ASKEW)
         else closed(yaw).mean() + yaw - closed(yaw)
     )
@@ -136,3 +136,12 @@ def _trajectory(
         position += apart
     position[:, 2] = floors
     return position, rotation, axis_angle(Z, -askew) @ travel
+
+
+def _quarter_turn(character: Character, cycle: Animation, yaw: Array) -> float:
+    """Return the quarter turns by which a whole loop faces away from the rig. In a sidestep only the hips turn."""
+    index, anatomy = character.skeleton.index, character.anatomy
+    top = index[anatomy.head or (anatomy.body, *anatomy.spine)[-1]]
+    left = (cycle.rotations[:, top] @ character.posture.turns[top, 1]).sum(0) @ character.axes
+    hips, head = np.rint(np.array([yaw.mean(), np.arctan2(-left[0], left[1])]) / (np.pi / 2))
+    return float(hips * np.pi / 2) if (hips - head) % 4 == 0 else 0.0
