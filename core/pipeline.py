@@ -305,11 +305,11 @@ def _limbs_and_layers(pose: Pose, style: Style, rhythm: Rhythm, feet: Feet, bob:
     plan, (body_layers, leg_layers) = pose.plan, layers_of(style)
     feet = pose_jumps(pose, plan, style, rhythm, feet)
     feet = yield from falling_freely(pose, style, rhythm, feet, body_layers, bob)
-    feet = yield from over_ground(pose, plan, rhythm.contacts, feet, style.settings.clearance)
+    feet = yield from over_ground(pose, plan, rhythm.contacts, under_hips(pose, feet), style.settings.clearance)
     for layer in body_layers:
         yield
         layer.apply(pose, rhythm, bob)
-    shortfall = yield from plant_legs(pose, style, rhythm, under_hips(pose, feet))
+    shortfall = yield from plant_legs(pose, style, rhythm, feet)
     for layer in leg_layers:
         yield
         layer.apply(pose, rhythm, bob)
