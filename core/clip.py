@@ -8,7 +8,8 @@ from enum import IntEnum
 import numpy as np
 
 from .analysis.contacts import Supports
-from .analysis.quality import NOT_MEASURED, Assessment, Quality, assess
+from .analysis.joints import turn_angles
+from .analysis.quality import NO_EXCUSE, NOT_MEASURED, Assessment, Excused, Quality, assess
 from .analysis.skin import under_floor
 from .gait.footsteps import intervals, locate
 from .math import Array, Z, axis_angle, inverse, path_length, rotate, signed_angle
@@ -54,7 +55,7 @@ class Clip(Animation):
     shortfall: Array  # (frames, legs) how far each planted leg falls short of its foot
     assessment: Assessment
     surroundings: Surroundings
-    own_tear: float  # the widest gap at a joint of the example
+    excused: Excused
     channels: dict[Channel, Array] | None = None  # each (frames,), where the style is from the rig's own clips
     own_bones: Array | None = None  # (bones,) bool: those that the walk turns, if the user's poses turn others too
 
@@ -106,9 +107,9 @@ class Clip(Animation):
         """Return the quality of other poses for this clip, such as those that a rig really takes."""
         animation = Animation(self.fps, rotations, heads)
         walked = animation if self.root_motion else animation.moved(self.travel)
-        return _assess(
-            self.character, self.plan, walked, self.travel, self.shortfall, self.surroundings, self.own_tear
-        )[0]
+        return _assess(self.character, self.plan, walked, self.travel, self.shortfall, self.surroundings, self.excused)[
+            0
+        ]
 
 
 def make_clip(
@@ -131,10 +132,10 @@ def make_clip(
         walked.rotations[: locked.last + 1] = locked.animation.rotations
         walked.heads[: locked.last + 1] = locked.animation.heads
     yield
-    own_tear = posed_tear(character, pose.base)
+    excused = _excused(pose)
     assessment, hitting = NOT_MEASURED, np.zeros(0, int)
     if measured:
-        assessment, hitting = _assess(character, plan, walked, travel, shortfall[kept], pose.surroundings, own_tear)
+        assessment, hitting = _assess(character, plan, walked, travel, shortfall[kept], pose.surroundings, excused)
     if plan.trace:
         trace = replace(plan.trace, bad_swings=np.isin(np.arange(len(plan.steps.leg)), hitting))
         plan = replace(plan, trace=trace, warnings=(*plan.warnings, *jolt_warnings(character, plan, whole)))
@@ -164,9 +165,18 @@ def make_clip(
         shortfall=shortfall[kept],
         assessment=assessment,
         surroundings=pose.surroundings,
-        own_tear=own_tear,
+        excused=excused,
         own_bones=pose.walks_own() if pose.borrowed else pose.own_bones,
     )
+
+
+def _excused(pose: Pose) -> Excused:
+    """A toe may flick as it does in the example, but a leg that flips is poor whoever made it so."""
+    if pose.base is None:
+        return NO_EXCUSE
+    turns = np.degrees(turn_angles(pose.base.turns)).max(0, initial=0)
+    turns[[bone for leg in pose.character.legs for bone in leg.bones[: max(leg.sole.foot, len(leg.bones) - 1)]]] = 0
+    return Excused(posed_tear(pose.character, pose.base), turns)
 
 
 def _assess(
@@ -176,7 +186,7 @@ def _assess(
     travel: Array,
     shortfall: Array,
     around: Surroundings,
-    own_tear: float,
+    excused: Excused,
 ) -> tuple[Assessment, Array]:
     """Assess poses that include their travel, on the plan's ground. Also returns the steps whose swings go into it."""
     times, walked = plan.times[plan.kept], plan.polish.added_to(walked) if plan.polish else walked
@@ -194,7 +204,7 @@ def _assess(
         supports = with_bumps(character, plan, around, walked, supports)
     repeat = travel[-1] @ np.linalg.inv(travel[0]) if plan.loop else None
     skin = under_floor(character, walked, floor) if np.isfinite(floor) else in_terrain(character, plan, around, walked)
-    assessment = assess(character, walked, supports, skin, repeat=repeat, shortfall=shortfall, own_tear=own_tear)
+    assessment = assess(character, walked, supports, skin, repeat=repeat, shortfall=shortfall, own=excused)
     faults = (
         replace(each, advice=clip_advice(plan.acts, plan.kept[each.frame], each.part.startswith("leg ")) or each.advice)
         for each in assessment.faults

@@ -17,6 +17,7 @@ from .wording import describe_fault, part_of
 # Where each fault starts to show, in percent of leg length. Tuned by looking at clips.
 _LIMITS = {"slide": 1.5, "sink": 1.5, "overreach": 1.5, "seam": 0.05, "tear": 2.0, "under": 3.0, "crossing": 0.0}
 _LEG_ROOM = 0.012  # leg lengths needed between the bones of two legs; legs that stand close need half of their own gap
+_OWN_TURN = 1.2  # times the example's own turn of a bone, or the fastest turn if that is less, which is excused
 _POP = 0.6  # share of the fastest turn; a turn that exceeds both of its neighbours by this much is a pop
 
 
@@ -59,6 +60,15 @@ class Assessment:
         ]
 
 
+@dataclass(frozen=True, eq=False)
+class Excused:
+    """What an example has itself, and so no setting would change."""
+
+    tear: float = 0.0  # the widest gap at a joint of a leg
+    turns: Array | float = 0.0  # (bones,) the most degrees in a frame
+
+
+NO_EXCUSE = Excused()
 NOT_MEASURED = Assessment(Quality(*[np.nan] * len(fields(Quality))), ())
 
 
@@ -70,12 +80,12 @@ def assess(
     *,
     repeat: Array | None = None,
     shortfall: Array | None = None,
-    own_tear: float = 0.0,
+    own: Excused = NO_EXCUSE,
 ) -> Assessment:
     """Measure an animation that includes its travel.
 
     `repeat` (4, 4) takes a loop's first pose to where its last should be. `shortfall` (frames, legs) is how far each
-    leg is known to fall short. A gap at a joint is no fault up to `own_tear`, which the artist's own clip has.
+    leg is known to fall short. What the artist's `own` clip has is no fault.
     """
     percent, legs = 100 / character.leg_length, np.array([leg.bones[-1] for leg in character.legs])
     on_legs = character.skeleton.family(*(bone for leg in character.legs for bone in leg.bones))
@@ -112,11 +122,12 @@ def assess(
     figures, faults = {}, []
     for figure, (values, bones) in lengths.items():
         figures[figure] = float(values.max(initial=0)) * percent
-        if figures[figure] > _LIMITS[figure] + own_tear * percent * (figure == "tear"):
+        if figures[figure] > _LIMITS[figure] + own.tear * percent * (figure == "tear"):
             faults.append(_fault(character, figure, values * percent, np.array(bones), values))
 
     turning, fastest = turns(animation, moving), fastest_turn(animation.fps)
     severity = np.maximum(turning, pops(turning, repeat is not None) / _POP)
+    severity *= turning > _OWN_TURN * np.minimum(np.broadcast_to(own.turns, len(character.parents))[moving], fastest)
     if severity.max(initial=0) > fastest:
         faults.append(_fault(character, "flip", turning, np.array(moving), severity))
     return Assessment(Quality(**figures, flip=float(turning.max(initial=0))), tuple(faults))

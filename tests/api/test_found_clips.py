@@ -171,3 +171,16 @@ def test_feet_that_barely_touch_in_the_example_are_seen_to_stand(rig):
     score = measure.score(rig, LEGS, floor=0)
     measure.assert_sound(score)
     assert min(score.down) >= 0.19
+
+
+@pytest.mark.parametrize(("bone", "reported"), [("toe.L", False), ("shin.L", True)])
+def test_a_toe_may_flick_as_it_does_in_the_example_but_a_shin_may_not(rig, bone, reported):
+    action = examples.artist_clip(rig, cycle_time=1.0)
+    swinging = int(motion.heads(rig, ["foot.L"])[:, 0, 2].argmax()) + 1
+    for frame in range(swinging, swinging + 5):
+        bpy.context.scene.frame_set(frame)
+        rig.pose.bones[bone].rotation_quaternion @= Quaternion((0, 1, 0), np.radians(13 * (swinging + 5 - frame)))
+        rig.pose.bones[bone].keyframe_insert("rotation_quaternion", frame=frame)
+    result = api.bake(rig, example=action)
+    assert result.quality.flip > 50
+    assert any(fault.figure == "flip" for fault in result.faults) == reported

@@ -65,7 +65,10 @@ def warp_legs(pose: Pose, base: BasePose, time: Timeline, feet: Feet, ankles: Ar
         origins = origins + along * np.clip(lacking - drawn, -slides, slides)[..., None]
         yaws = cross(pose.trajectory[0][:, None, :, 1], np.broadcast_to(feet.left, hips.shape)[:, own])
         twist = _KNEE_FOLLOW * np.arcsin(np.clip(dot(yaws, along), -1, 1))
-        aim = axis_angle(along, twist) @ rotation_between(rotate(sockets[:, own], reached), along) @ sockets[:, own]
+        # By way of the posed chord, since a tight fold may point away from the foot and leave no shortest turn.
+        posed = segments.sum(2)
+        aim = axis_angle(along, twist) @ rotation_between(rotate(sockets[:, own], posed), along) @ sockets[:, own]
+        aim = aim @ rotation_between(reached, posed)
         turns = aim[:, :, None] @ turns
         for row, (place, leg) in enumerate(zip(own.tolist(), legs, strict=True)):
             pose.shifted.update(leg.bones[: int(slides[row] > 0)])
