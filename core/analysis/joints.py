@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..math import TINY, Array, dot, length, rotate, unit
+from ..math import TINY, Array, dot, length, rotate
 from ..math.filters import padded
 from ..rig.animation import Animation
 from ..rig.character import Character, per_character
@@ -43,7 +43,7 @@ def pops(turning: Array, loop: bool) -> Array:
 
 def leg_pops(character: Character, heads: Array) -> Array:
     """Return the sharpest change in the turn of any leg's bone, in radians, on each frame but the first and last."""
-    ways = np.concatenate([unit(np.diff(heads[:, leg.bones], axis=1)) for leg in character.legs], 1)
+    ways = np.concatenate([leg.links(heads[:, leg.bones]) for leg in character.legs], 1)
     return np.asarray(length(np.diff(ways, 2, axis=0)).max(1, initial=0))
 
 

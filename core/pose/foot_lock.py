@@ -36,10 +36,10 @@ class FootLock:
             self._axes = flat * (1, 1, 0) + np.outer(Z, Z)
             self._to_axes = np.linalg.inv(self._axes)
 
-    def moves(self, probes: Array, held: Array | bool = True) -> Array:
-        """Return moves (frames, legs, 3) for probes (frames, legs, 3, probes) that are from the middles."""
-        contacts = replace(self._rhythm.contacts, down=self._rhythm.contacts.down & held)
-        return rotate(self._axes, lock_feet(self._rhythm.time, contacts, self._over_ground(probes), self._size))
+    def moves(self, probes: Array, held: Array | bool = True, even: bool = False) -> Array:
+        """Return moves (frames, legs, 3) for probes from the middles. If `even`, only height picks what bears."""
+        contacts, size = replace(self._rhythm.contacts, down=self._rhythm.contacts.down & held), self._size * (not even)
+        return rotate(self._axes, lock_feet(self._rhythm.time, contacts, self._over_ground(probes), size))
 
     def _over_ground(self, probes: Array) -> Array:
         """Return the probes along the footprints' axes, each with its height over the ground under it."""

@@ -40,7 +40,7 @@ def plant_legs(pose: Pose, style: Style, rhythm: Rhythm, feet: Feet, held: Rhyth
     lock, worst = FootLock(pose, held or rhythm, feet.soles, feet.flat), np.inf
     for passes in range(_MOST_PASSES):
         yield
-        move = lock.moves(sole_points_over(pose, feet.soles), held=short < _OUT_OF_REACH * size)
+        move = lock.moves(sole_points_over(pose, feet.soles), short < _OUT_OF_REACH * size, even=style.is_take)
         last, worst = worst, float(length(move).max()) / size
         if worst < _UNSEEN or (passes >= _USUAL_PASSES and worst > _SHRINKING * last):
             break

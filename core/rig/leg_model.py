@@ -12,6 +12,7 @@ from ..math.skinning import Skin
 from .anatomy.knees import lead_joint
 
 FOLD_STEPS = 96  # poses in the table of how a leg folds, from straight to tight
+_SAME_SPOT = 1e-3  # leg lengths; the way between two joints that are nearer is only rounding
 
 
 class LegKind(Enum):
@@ -105,7 +106,12 @@ class LegModel:
         """
         end = X if self.sole.foot < len(self.bones) else unit(self.joints[-1] - self.joints[-2])
         ends = np.stack([turns[:, 0] @ self.frame[:, 2], turns[:, -1] @ end], 1)
-        return np.concatenate([ends, unit(np.diff(heads, axis=1))], 1)
+        return np.concatenate([ends, self.links(heads)], 1)
+
+    def links(self, heads: Array) -> Array:
+        """Return the ways (frames, bones - 1, 3) between its bones' heads. Two that are at one spot have none."""
+        links = np.diff(heads, axis=1)
+        return np.asarray(unit(links) * (length(links) > _SAME_SPOT * self.length)[..., None])
 
     def moved(self, by: Array) -> LegModel:
         return replace(self, joints=self.joints + by, sole=replace(self.sole, middle=self.sole.middle + by))

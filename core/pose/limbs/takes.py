@@ -99,8 +99,8 @@ class _Solve:
         self.origins, self.down = feet.soles[:, place], rhythm.contacts.down[:, place]
         self.links = np.append(0, np.roll(limb.skin.parts[: len(leg.bones)], 1))
         self.wanted, self.last_step = self._changes(taken), np.inf
-        # A loop's seam may be a pop of its own, which is no licence for others.
-        self.sharpest = np.maximum(length(self.wanted[1:-1]).max(0), UNSEEN_POP / time.fps**2)
+        # A loop's seam, or a closing frame that was added, may be a pop of its own, which is no licence for others.
+        self.sharpest = np.maximum(length(self.wanted[1 : -1 - time.loop]).max(0), UNSEEN_POP / time.fps**2)
         self.gains, self.sunk = np.ones(self.wanted.shape[:2]), np.zeros(soles[:, 2].shape, int)
         # The points are measured from the least lift of a swing. A frame at each end of it may be lower.
         floor, around = -feet.lift[:, place] / limb.size, time.padded(self.down, 1)
