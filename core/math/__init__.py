@@ -25,6 +25,7 @@ from .vectors import (
     Y,
     Z,
     any_perpendicular,
+    cos_and_sin,
     cross,
     dot,
     least,

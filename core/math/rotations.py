@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from .vectors import MANY, TINY, Array, Values, any_perpendicular, cross, dot, length, reject, unit
+from .vectors import MANY, TINY, Array, Values, any_perpendicular, cos_and_sin, cross, dot, length, reject, unit
 
 _EYE = np.eye(3)
 _ACUTE = 1e-6  # a cosine; two directions of no length have 0
@@ -44,7 +44,8 @@ def inverse(rotations: Array) -> Array:
 
 def axis_angle(axis: Array, angle: Values) -> Array:
     """Return rotations (..., 3, 3) by `angle` radians about a unit axis, right-handed."""
-    sin, cos = np.sin(angle)[..., None], np.cos(angle)[..., None]
+    cos, sin = cos_and_sin(angle)
+    cos, sin = cos[..., None], sin[..., None]
     return _from_parts(axis * sin, axis * (1 - cos), axis, cos)
 
 

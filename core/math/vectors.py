@@ -67,6 +67,15 @@ def any_perpendicular(vectors: Array) -> Array:
     return unit(cross(vectors, np.where(np.abs(vectors[..., :1]) < _NEARLY_PARALLEL, X, Y)))
 
 
+def cos_and_sin(angles: Values) -> tuple[Array, Array]:
+    """For many angles, one tangent of each half angle is quicker than both."""
+    if np.size(angles) <= MANY:
+        return np.cos(angles), np.sin(angles)
+    tangents = np.tan(angles / 2)
+    scales = 2 / (1 + tangents * tangents)
+    return scales - 1, tangents * scales
+
+
 def signed_angle(start: Array, end: Array, axis: Array) -> Array:
     """Return the turn about a unit axis that brings `start` nearest to `end`."""
     return np.arctan2(dot(cross(start, end), axis), dot(start, end) - dot(start, axis) * dot(end, axis))

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..math import Array, Values, Z, cross, dot, unit
 from ..math.curves import soft_limit
-from ..math.ik import Chains
+from ..math.ik import Chains, phasors
 from .leg_model import FOLD_STEPS, LegModel, fold_place
 
 _KNEE_SIDE = 0.3  # how much the knee's side counts toward the way that a leg spreads; tuned
@@ -58,7 +58,7 @@ class LegGroup:
         chains, angles = self.chains, angles.copy()
         sides = np.where(chains.low < -chains.high, -1, 1)
         bend, upper, lower = angles[..., -1] * sides[:, -1], *chains.lengths[:, -2:].T
-        above = (chains.lengths[:, :-2] * np.exp(1j * angles[..., :-2].cumsum(-1))).sum(-1)
+        above = (chains.lengths[:, :-2] * phasors(angles[..., :-2].cumsum(-1))).sum(-1)
         deepest = np.arccos(
             np.clip(((distance - np.abs(above)).clip(0) ** 2 - upper**2 - lower**2) / (2 * upper * lower), -1, 1)
         )
@@ -67,7 +67,7 @@ class LegGroup:
         angles[..., -1] += sides[:, -1] * soft_limit(hock, room)
 
         bones = chains.bones(chains.legal(angles))
-        below = bones[..., -2:].sum(-1)
+        below = bones[..., -2] + bones[..., -1]
         cosine = (distance**2 - np.abs(above) ** 2 - np.abs(below) ** 2) / (2 * np.abs(above * below) + 1e-30)
         between = np.angle(below / above)
         angles[..., -2] += np.where(between < 0, -1, 1) * np.arccos(np.clip(cosine, -1, 1)) - between

@@ -13,9 +13,9 @@ import numpy as np
 
 from ..vectors import TINY, Array
 from . import ccd, fabrik, two_bone
-from .chain import Chains
+from .chain import Chains, phasors
 
-__all__ = ["SWEEPS", "TOLERANCE", "ChainSolution", "Chains", "solve"]
+__all__ = ["SWEEPS", "TOLERANCE", "ChainSolution", "Chains", "phasors", "solve"]
 
 Sweep = Callable[[Chains, Array, Array], Array]
 SWEEPS: dict[str, Sweep] = {"fabrik": fabrik.sweep, "two-bone": two_bone.sweep, "ccd": ccd.sweep}

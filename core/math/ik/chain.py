@@ -3,10 +3,24 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
-from ..vectors import Array
+from ..vectors import Array, cos_and_sin
+
+
+def phasors(angles: Array) -> Array:
+    """Return the unit complex numbers at these angles, in a fraction of the time of a complex exponential."""
+    ways = np.empty(angles.shape, complex)
+    ways.real, ways.imag = cos_and_sin(angles)
+    return ways
+
+
+@cache
+def _running_sums(count: int) -> Array:
+    """Return the matrix that adds up a row, which is quicker than `cumsum` along so short an axis."""
+    return np.tri(count).T.copy()
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,9 +38,8 @@ class Chains:
         return Chains(self.lengths[rows], self.low[rows], self.high[rows])
 
     def bones(self, angles: Array) -> Array:
-        headings, ways = angles.cumsum(-1), np.empty(angles.shape, complex)
-        ways.real, ways.imag = np.cos(headings), np.sin(headings)  # Half the time of a complex exponential.
-        return self.lengths * ways
+        headings = angles.reshape(-1, angles.shape[-1]) @ _running_sums(angles.shape[-1])
+        return self.lengths * phasors(headings.reshape(angles.shape))
 
     def ends(self, angles: Array) -> Array:
         return np.einsum("...i->...", self.bones(angles))
@@ -42,5 +55,5 @@ class Chains:
         """Return the chains swung at the hip to point at their targets, and the distances still to go."""
         ends = self.ends(angles)
         hips = self.turned(angles, 0, np.angle(targets * ends.conj()))
-        miss = np.abs(ends * np.exp(1j * (hips - angles[:, 0])) - targets)
+        miss = np.abs(ends * phasors(hips - angles[:, 0]) - targets)
         return np.column_stack([hips, angles[:, 1:]]), miss

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...math import Array, Z, cross, dot, ik, length, reject, rotate, smoothstep, unit, unrotate
+from ...math import Array, Z, cos_and_sin, cross, dot, ik, length, reject, rotate, smoothstep, unit, unrotate
 from ...math.filters import Timeline
 from ...rig.character import Character
 from ...rig.leg_group import LegGroup
@@ -83,8 +83,8 @@ def _solve(
     along, pole, hinge = (each.swapaxes(0, 1).reshape(len(legs), -1) for each in (along, pole, hinge))
     placed, joints = np.empty((*turns.shape, 3, 4)), np.empty((len(legs), turns.shape[1] + 1, len(hips), 3))
     joints[:, 0] = hips.swapaxes(0, 1)
-    for part, (cos, sin) in enumerate(zip(np.cos(turns).swapaxes(0, 1), np.sin(turns).swapaxes(0, 1), strict=True)):
-        cos, sin = cos.repeat(3, 1), sin.repeat(3, 1)
+    for part in range(turns.shape[1]):
+        cos, sin = (each.repeat(3, 1) for each in cos_and_sin(turns[:, part]))
         planes = np.stack([along * cos + pole * sin, pole * cos - along * sin, hinge], 1)
         np.matmul(planes.swapaxes(1, 2), group.from_planes[:, part], placed[:, part].reshape(len(legs), -1, 4))
         joints[:, part + 1] = joints[:, part] + placed[:, part, ..., 3]
@@ -133,7 +133,7 @@ def _hinges(character: Character, group: LegGroup, chord: Array, flat: Array, so
     spread, now, posed = group.spreads @ level, unrotate(sockets, chord) @ level, group.frames[..., 0] @ level
     now = now + spread * np.maximum(_UNDER_HIP * group.max_reach - (now * spread.conj()).real, 0)
     yaw = np.angle(now / (posed + spread * np.maximum(_UNDER_HIP - np.abs(posed), 0) + 1e-12))
-    swung = group.hinges @ level * np.exp(1j * yaw)
+    swung = group.hinges @ level * ik.phasors(yaw)
     oars = rotate(sockets, np.stack([swung.real, swung.imag, np.broadcast_to(group.hinges[:, 2], yaw.shape)], -1))
     return np.where(sprawled[:, None], oars, upright)
 

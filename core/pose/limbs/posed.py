@@ -10,6 +10,7 @@ from ...math import (
     Array,
     Z,
     axis_angle,
+    cos_and_sin,
     cross,
     dot,
     from_rotvec,
@@ -115,12 +116,12 @@ class _Chain:
         """Return the distances (n, frames, legs) from hip to ankle at these folds."""
         changes, end = self.changes(fold), self._segments[:, -1]
         angles = _sizes(changes)
-        axes, sines, rests = changes / np.maximum(angles, TINY), np.sin(angles), 1 - np.cos(angles)
+        axes, (cosines, sines) = changes / np.maximum(angles, TINY), cos_and_sin(angles)
         for joint in reversed(range(len(angles))):
             second, third = axes[_NEXT, joint], axes[_AFTER, joint]
             across = second * end[_AFTER] - third * end[_NEXT]
             inward = second * across[_AFTER] - third * across[_NEXT]
-            end = self._segments[:, joint] + end + sines[joint] * across + rests[joint] * inward
+            end = self._segments[:, joint] + end + sines[joint] * across + (1 - cosines[joint]) * inward
         return _sizes(end)
 
 

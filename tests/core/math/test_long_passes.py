@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from footfall.core.analysis import joints
-from footfall.core.math import from_rotvec, least, rotate
+from footfall.core.math import cos_and_sin, from_rotvec, least, rotate
 from footfall.core.math.filters import padded, smooth
 from footfall.core.math.skinning import Probes, Skin
 
@@ -47,6 +47,11 @@ def test_no_near_pair_of_bones_is_passed_over(seed):
     found, wanted = joints._least_gaps(heads, bones, 30, within), joints._passing_gaps(heads[:, bones], 30, within)
     assert (wanted < within).any()
     np.testing.assert_allclose(np.minimum(found, within), np.minimum(wanted, within))
+
+
+def test_many_cosines_and_sines_hold_at_every_half_turn():
+    angles = np.pi * np.linspace(-4, 4, 4001)
+    np.testing.assert_allclose(cos_and_sin(angles), (np.cos(angles), np.sin(angles)), rtol=0, atol=1e-15)
 
 
 def test_long_arrays_are_rotated_and_reduced_as_short_ones_are():
