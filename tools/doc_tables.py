@@ -38,7 +38,8 @@ FIGURES = {
         f"How much too close the bones of two legs come. They should stay {quality._LEG_ROOM:.0%} apart, "
         "or half as far apart as when standing if that is less"
     ),
-    "flip": "How many degrees a bone turns in one frame",
+    "flip": "How many degrees a bone turns in one frame. "
+    "A toe or a part off the legs may flick as it does in the example",
 }
 # Blender's search leaves these operators out, but scripts may call them.
 SCRIPTED = {"add_leg", "remove_leg", "toggle_leg", "flip_knee", "turn_forward", "settle_doubt"}
