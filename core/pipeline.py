@@ -58,21 +58,21 @@ from .pose.acts.manner import in_manner, manners_of
 from .pose.acts.playing import feet_of, plan_within, with_own_channels
 from .pose.acts.polishing import under_polish
 from .pose.acts.proposal import Proposal, within_reach
-from .pose.climbing import rolled_on_steps, with_heels_raised
-from .pose.cramped_legs import under_hips
-from .pose.feet import Feet, roll_feet
+from .pose.feet.heels import rolled_on_steps, with_heels_raised
+from .pose.feet.pivots import on_balls, pivoted, pivots_of
+from .pose.feet.rolling import Feet, roll_feet
 from .pose.free_fall import falling_freely, keep_falling_freely
 from .pose.joining import held, joined, moves_of, replayed
 from .pose.jumps import feet_under_body, pose_jumps, rolled_in_jumps
 from .pose.layers import layers_of
 from .pose.layers.floor import floor_layers
-from .pose.pivots import on_balls, pivoted, pivots_of
-from .pose.planting import feet_as_posed, plant_legs
+from .pose.limbs.planting import feet_as_posed, plant_legs
 from .pose.pose import Pose
 from .pose.rhythm import read_rhythm
 from .pose.surroundings import Surroundings
-from .pose.swings import carry_soles, over_ground
-from .pose.trunk import fit_trunk
+from .pose.swings.curves import carry_soles, over_ground
+from .pose.swings.folding import under_hips
+from .pose.trunk.placing import fit_trunk
 from .rig.animation import Animation
 from .rig.character import Character
 from .settings import Settings

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..errors import FootfallError
 from ..math import DEGREE, Array, X, Y, Z, rotate, unit, unrotate
-from ..pose.height import room_to_crouch
+from ..pose.trunk.height import room_to_crouch
 from ..rig.character import Character
 from ..rig.leg_model import FootKind, LegKind, LegModel, chords_of
 from ..settings.full_set import CROUCH

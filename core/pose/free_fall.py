@@ -12,7 +12,7 @@ from ..rig.masses import bone_masses
 from ..styles.rhythm import Rhythm
 from ..styles.style import Style
 from ..work import Work
-from .feet import Feet
+from .feet.rolling import Feet
 from .layers.layer import Layer
 from .limbs.natural import reach_legs
 from .pose import Pose

@@ -24,7 +24,7 @@ from ..rig.character import Character
 from ..styles.base_pose import BasePose, ankles_of, foot_bones
 from ..styles.example.tracks import continuous, in_creature_space, local_moves, posed
 from ..styles.rhythm import Rhythm
-from .feet import Feet
+from .feet.rolling import Feet
 from .limbs.posed import warp_legs
 from .pose import Pose
 from .surroundings import Surroundings

@@ -16,9 +16,9 @@ from ..styles import jumping
 from ..styles.rhythm import Rhythm
 from ..styles.shapes import least_lift
 from ..styles.style import FootRoll, Style
-from .feet import Feet
-from .height import excess_height
+from .feet.rolling import Feet
 from .pose import Pose
+from .trunk.height import excess_height
 
 # All tuned.
 _PELVIS_LEAN = 0.62  # share of the lean; the torso has the rest

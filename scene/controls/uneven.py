@@ -12,7 +12,7 @@ from ...core.clip import Clip
 from ...core.gait.footsteps import locate
 from ...core.math import Array, nearest_rotation, rotate, rotation_between
 from ...core.math.filters import Timeline
-from ...core.pose.foot_lock import lock_feet
+from ...core.pose.feet.lock import lock_feet
 from ...core.rig.animation import Animation
 from ..rig.data import armature_data
 
@@ -65,4 +65,4 @@ def _sole_gaps(clip: Clip, placement: Array, rotations: Array, heads: Array) -> 
     misses[:, :, 2] += wanted[:, :, 2] - wanted[:, :, 2].min(-1, keepdims=True)
     time = Timeline(len(heads), clip.fps, plan.cycle.seconds, clip.loop)
     contacts = locate(plan.steps, plan.times[plan.kept.start] + time.times, len(character.legs))
-    return gaps + lock_feet(time, contacts, misses, character.leg_length)
+    return gaps + lock_feet(time, contacts, misses)

@@ -14,7 +14,7 @@ from ...settings import Settings
 from ...styles.acts.model import ANKLE, Act
 from ...styles.rhythm import Rhythm
 from ...styles.take import TakeStyle
-from ..height import ground_under_legs
+from ..trunk.height import ground_under_legs
 
 # All tuned.
 _RAISED = (0.15, 0.7)  # leg lengths. Over this range of its lower foot's height, a row stops following the ground

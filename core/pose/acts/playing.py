@@ -19,7 +19,7 @@ from ...styles.acts.model import ANKLE, Act
 from ...styles.example.channels import Channels
 from ...styles.rhythm import Rhythm
 from ...styles.shapes import least_lift
-from ..feet import Feet
+from ..feet.rolling import Feet
 from .balance import Balance
 
 _SWING_ROOM = 2.0  # times the least that keeps a foot from dragging, since an artist's steps may be very quick. Tuned

@@ -12,9 +12,9 @@ from ...styles.base_pose import ankles_of, foot_bones, posed_segments
 from ...styles.rhythm import Rhythm
 from ...styles.style import Style
 from ...work import Work
-from ..feet import Feet
+from ..feet.rolling import Feet
 from ..joining import replayed
-from ..planting import plant_legs
+from ..limbs.planting import plant_legs
 from ..pose import Pose
 from .hands import reach_hands
 from .proposal import Proposal

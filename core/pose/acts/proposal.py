@@ -27,10 +27,10 @@ from ...styles.base_pose import ankles_of, foot_bones, posed_reach
 from ...styles.example.tracks import in_creature_space, local_moves
 from ...styles.rhythm import Rhythm
 from ...styles.shapes import least_lift
-from ..feet import Feet
-from ..height import excess_height
+from ..feet.rolling import Feet
 from ..joining import replayed
 from ..pose import Pose
+from ..trunk.height import excess_height
 
 # All tuned.
 _MOMENTUM = 0.5  # share of a fade for which a difference in speed lasts

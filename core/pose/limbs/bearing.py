@@ -8,8 +8,8 @@ import numpy as np
 
 from ...math import TINY, Array, dot
 from ...rig.leg_model import FootKind
-from ..feet import Feet
-from ..foot_lock import FootLock, sole_points_over
+from ..feet.lock import FootLock, sole_points_over
+from ..feet.rolling import Feet
 from ..pose import Pose
 from .freedoms import PosedLimb
 
@@ -31,11 +31,10 @@ class Bearings:
             (probes, left), places = self._planted, [limb.place for limb, _ in bent]
             for limb, frames in bent:
                 probes[frames, limb.place] = limb.sole_points(frames) - self._feet.soles[frames, limb.place, :, None]
-            now = self._lock.moves(probes)
+            now, left = self._lock.moves(probes)[:, places], left[:, places]
             # What the lock left undone is excused, but a sole that has become stiller is not sent back.
-            moves[:, places] = (now - left * np.clip(dot(now, left) / (dot(left, left) + TINY**2), 0, 1)[..., None])[
-                :, places
-            ]
+            excused = np.clip(dot(now, left) / (dot(left, left) + TINY**2), 0, 1)
+            moves[:, places] = now - left * excused[..., None]
         return moves
 
     def leading(self, limb: PosedLimb) -> Array:

@@ -10,11 +10,10 @@ from ...rig.character import Character
 from ...rig.leg_group import LegGroup
 from ...rig.leg_model import LegKind, LegModel
 from ...styles.style import Style
-from ..cramped_legs import drawn_up
-from ..feet import Feet
+from ..feet.rolling import Feet
 from ..pose import Pose
 from .posed import warp_legs
-from .telescope import pump
+from .telescope import drawn_up, pump
 
 # All tuned.
 _SOFT_REACH = 0.02  # of leg length; a swinging leg eases into full reach over this distance

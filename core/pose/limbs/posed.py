@@ -26,9 +26,9 @@ from ...math.filters import Timeline
 from ...rig.leg_group import LegGroup
 from ...rig.leg_model import LegKind, LegModel
 from ...styles.base_pose import BasePose, posed_group, posed_links
-from ..cramped_legs import drawn_up
-from ..feet import Feet
+from ..feet.rolling import Feet
 from ..pose import Pose
+from .telescope import drawn_up
 
 _NEXT = np.array([1, 2, 0])  # for each axis, the one after it, for a cross product
 _AFTER = np.array([2, 0, 1])  # and the one after that

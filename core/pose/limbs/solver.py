@@ -14,8 +14,8 @@ from ...math.tridiagonal import SmoothSteps
 from ...rig.leg_model import FootKind
 from ...styles.rhythm import Rhythm
 from ...work import Work
-from ..feet import Feet
-from ..foot_lock import FootLock
+from ..feet.lock import FootLock
+from ..feet.rolling import Feet
 from ..pose import Pose
 from .bearing import Bearings
 from .freedoms import PITCH, SLIDE, PosedLimb

@@ -18,8 +18,8 @@ from ...styles.base_pose import BasePose
 from ...styles.rhythm import Rhythm
 from ...styles.take import UNSEEN_POP
 from ...work import Work
-from ..feet import Feet
-from ..foot_lock import sole_points_over
+from ..feet.lock import sole_points_over
+from ..feet.rolling import Feet
 from ..pose import Pose
 from .freedoms import PITCH, SLIDE, PosedLimb
 from .limits import UNSEEN, in_ground

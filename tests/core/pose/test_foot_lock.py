@@ -5,7 +5,7 @@ import pytest
 
 from footfall.core.gait.footsteps import Contacts
 from footfall.core.math.filters import Timeline
-from footfall.core.pose.foot_lock import lock_feet
+from footfall.core.pose.feet.lock import lock_feet
 
 FRAMES = 12
 STANDING = Contacts(
@@ -15,7 +15,7 @@ STANDING = Contacts(
 
 
 def locked(points):
-    return points + lock_feet(Timeline(FRAMES, 30, 1.0, False), STANDING, points, 1.0)[..., None]
+    return points + lock_feet(Timeline(FRAMES, 30, 1.0, False), STANDING, points, slack=0.007)[..., None]
 
 
 def flat_sole(rng):

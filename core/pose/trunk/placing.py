@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..math import (
+from ...math import (
     DEGREE,
     Array,
     X,
@@ -20,16 +20,16 @@ from ..math import (
     unit,
     unrotate,
 )
-from ..rig.backbone import Backbone
-from ..rig.character import Character
-from ..styles.rhythm import Rhythm
-from ..styles.style import Style, TrunkSway
-from .feet import Feet
-from .fidgeting import with_fidgets
+from ...rig.backbone import Backbone
+from ...rig.character import Character
+from ...styles.rhythm import Rhythm
+from ...styles.style import Style, TrunkSway
+from ..feet.rolling import Feet
+from ..fidgeting import with_fidgets
+from ..layers.floor import tipping
+from ..pose import Pose
 from .height import ground_under_legs
 from .interval import fit_heights
-from .layers.floor import tipping
-from .pose import Pose
 
 # All tuned.
 _PELVIS_LEAN = 0.55  # share of the lean that a pelvis under a torso takes

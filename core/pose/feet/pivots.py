@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..math import DEGREE, Array, axis_angle, rotate, signed_angle, smoothstep
-from ..rig.character import Character
-from ..styles.jumping import bent_toes
-from ..styles.natural.rolls import fitted_strokes
-from ..styles.rhythm import Rhythm
-from ..styles.style import FootRoll
-from .feet import Feet
+from ...math import DEGREE, Array, axis_angle, rotate, signed_angle, smoothstep
+from ...rig.character import Character
+from ...styles.jumping import bent_toes
+from ...styles.natural.rolls import fitted_strokes
+from ...styles.rhythm import Rhythm
+from ...styles.style import FootRoll
+from .rolling import Feet
 
 # All tuned.
 _SHARP = (20 * DEGREE, 45 * DEGREE)  # from one footprint to the next, over which a foot comes to pivot

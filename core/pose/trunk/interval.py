@@ -9,18 +9,18 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..math import Array
-from ..rig.backbone import Backbone
-from ..rig.leg_model import LegKind
-from ..rig.leg_skin import leg_skins
-from ..rig.low_parts import low_parts
-from ..styles.rhythm import Rhythm
-from ..styles.style import Style
-from .cramped_legs import CRAMPED, lacking_height, spare_lift
-from .feet import Feet
+from ...math import Array
+from ...rig.backbone import Backbone
+from ...rig.leg_model import LegKind
+from ...rig.leg_skin import leg_skins
+from ...rig.low_parts import low_parts
+from ...styles.rhythm import Rhythm
+from ...styles.style import Style
+from ..feet.rolling import Feet
+from ..limbs.natural import reach_legs
+from ..pose import Pose
+from ..swings.folding import CRAMPED, lacking_height, spare_lift
 from .height import cushioning, excess_height, follows_exactly, lowered, wanted_heights
-from .limbs.natural import reach_legs
-from .pose import Pose
 
 # All tuned.
 _ROUNDS = 5  # in which the rows are brought into their intervals
@@ -50,18 +50,15 @@ def fit_heights(
     character, time, size = pose.character, rhythm.time, pose.character.leg_length
     ups, reach = pose.plan.trajectory.home_rotations[..., 2], style.leg_reach(rhythm, pose.base)
 
-    def interval(heights: Array) -> tuple[Array, Array]:
-        """Return how far each row is under its floor, and each hip is over its ceiling."""
-        hips = place(heights)
+    def under_floor(hips: Array) -> Array:
         folded = lacking_height(pose, feet, hips, ups) - spare_lift(character, feet) - CRAMPED * size
         legs = backbone.row_max(np.maximum(folded, _legs_in_ground(pose, style, rhythm, feet)))
-        return np.maximum(legs, _trunk_in_ground(pose, backbone, hips)), excess_height(
-            character, reach, feet, hips, ups
-        )
+        return np.maximum(legs, _trunk_in_ground(pose, backbone, hips))
 
-    lacking, excess = interval(wanted := wanted_heights(style, rhythm))
-    if lacking.any():
-        lacking, excess = interval(wanted := wanted + time.envelope(lacking, _RISE_SMOOTHING))
+    hips = place(wanted := wanted_heights(style, rhythm))
+    if (lacking := under_floor(hips)).any():
+        hips = place(wanted := wanted + time.envelope(lacking, _RISE_SMOOTHING))
+    excess = excess_height(character, reach, feet, hips, ups)
     if character.sprawl > 0.5 and len(backbone.bones) == 1:
         excess = excess.max(1, keepdims=True).repeat(excess.shape[1], 1)
     dips = (excess - _DEEPEST_DIP * character.chords) * character.has_knee
@@ -69,7 +66,8 @@ def fit_heights(
     slides = np.minimum([leg.max_slide * (leg.kind is LegKind.STIFF) for leg in character.legs], _MOST_GIVE * size)
     # A spine does not follow every row exactly, so the rows are brought into their intervals together.
     for rounds_left in reversed(range(_ROUNDS)):
-        lacking, excess = interval(heights)
+        hips = place(heights)
+        lacking, excess = under_floor(hips), excess_height(character, reach, feet, hips, ups)
         # Where an interval is empty, a leg with no knee comes a little out of its hip.
         giving = np.minimum(_GIVE_GAIN * lacking @ (backbone.across.T > 0), slides)
         given = np.maximum(given, time.envelope(giving, 2 * _RISE_SMOOTHING))

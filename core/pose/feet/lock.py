@@ -10,11 +10,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..gait.footsteps import Contacts
-from ..math import Array, Z, inverse, least, length, rotate, smoothstep
-from ..math.filters import Timeline
-from ..styles.rhythm import Rhythm
-from .pose import Pose
+from ...gait.footsteps import Contacts
+from ...math import Array, Z, inverse, least, length, rotate, smoothstep
+from ...math.filters import Timeline
+from ...styles.rhythm import Rhythm
+from ..pose import Pose
 
 _STAYING_LOW = 0.07  # tuned
 _DRAGGED = 0.35  # of its slip, by which a point counts as higher. Tuned
@@ -24,22 +24,23 @@ _STALE = 0.015  # leg lengths that a sole moves before the ground under it is re
 
 
 class FootLock:
-    """For soles whose middles are here when they lie flat."""
+    """For soles whose middles are here when they lie flat. In a take, height alone picks what bears."""
 
-    def __init__(self, pose: Pose, rhythm: Rhythm, soles: Array, flat: Array) -> None:
+    def __init__(self, pose: Pose, rhythm: Rhythm, soles: Array, flat: Array, is_take: bool = False) -> None:
         self._around, self._rhythm, self._soles = pose.surroundings, rhythm, soles
         self._axes, self._to_axes = flat, inverse(flat)
         self.bumps = np.zeros((*soles.shape[:2], 1))  # (frames, legs, probes) of the ground over each footprint
         self._read_at, self._size = np.full(soles.shape, np.inf), pose.character.leg_length
+        self._slack = 0.0 if is_take else _MOST_DRAGGED * self._size
         # A foot leaves a slope against gravity, and so heights are taken that way.
         if not pose.plan.climbs and flat[..., 2, 2].min() < 1 - 1e-9:
             self._axes = flat * (1, 1, 0) + np.outer(Z, Z)
             self._to_axes = np.linalg.inv(self._axes)
 
-    def moves(self, probes: Array, held: Array | bool = True, even: bool = False) -> Array:
-        """Return moves (frames, legs, 3) for probes from the middles. If `even`, only height picks what bears."""
-        contacts, size = replace(self._rhythm.contacts, down=self._rhythm.contacts.down & held), self._size * (not even)
-        return rotate(self._axes, lock_feet(self._rhythm.time, contacts, self._over_ground(probes), size))
+    def moves(self, probes: Array, held: Array | bool = True) -> Array:
+        """Return moves (frames, legs, 3) for probes (frames, legs, 3, probes) that are from the middles."""
+        contacts = replace(self._rhythm.contacts, down=self._rhythm.contacts.down & held)
+        return rotate(self._axes, lock_feet(self._rhythm.time, contacts, self._over_ground(probes), self._slack))
 
     def _over_ground(self, probes: Array) -> Array:
         """Return the probes along the footprints' axes, each with its height over the ground under it."""
@@ -65,14 +66,17 @@ def sole_points_over(pose: Pose, soles: Array) -> Array:
     return probes.skinned(rotations.reshape(*shape, 3), heads.reshape(shape) - soles[:, :, None])
 
 
-def lock_feet(time: Timeline, contacts: Contacts, points: Array, size: float) -> Array:
-    """Return moves (frames, legs, 3) for soles' points (frames, legs, 3, probes), both along the footprints' axes."""
+def lock_feet(time: Timeline, contacts: Contacts, points: Array, slack: float = 0.0) -> Array:
+    """Return moves (frames, legs, 3) for soles' points (frames, legs, 3, probes), both along the footprints' axes.
+
+    A point that is stiller than the lowest is held in its place, if it is no more than `slack` higher.
+    """
     down, frames, legs = contacts.down, np.arange(time.frames)[:, None], np.arange(points.shape[1])
     lowest, slip = least(points[:, :, 2]), np.zeros((*down.shape, 2))
     # From a frame to the next a foot rolls on what touches first, and of that on what stays lowest.
     # Skin that the shin drags along may dip a little lower, and holding that would slide the rest of the foot.
     dragged = np.abs(np.diff(points[:, :, 0], axis=0)) + np.abs(np.diff(points[:, :, 1], axis=0))
-    dragged = np.minimum(_DRAGGED * dragged, _MOST_DRAGGED * size)
+    dragged = np.minimum(_DRAGGED * dragged, slack)
     pivots = (points[:-1, :, 2] + _STAYING_LOW * points[1:, :, 2] + dragged).argmin(-1)
     slip[1:] = points[frames[1:], legs, :2, pivots] - points[frames[:-1], legs, :2, pivots]
     slip[1:] *= (down[1:] & down[:-1] & (contacts.step[1:] == contacts.step[:-1]))[..., None]

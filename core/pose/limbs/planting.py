@@ -6,20 +6,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..math import Array, Z, inverse, length
-from ..math.curves import bump
-from ..styles.base_pose import BasePose, ankles_of
-from ..styles.rhythm import Rhythm
-from ..styles.shapes import least_lift
-from ..styles.style import Style
-from ..work import Work
-from .feet import Feet
-from .foot_lock import FootLock, lock_feet, sole_points_over
-from .interval import lower_to_reach
-from .limbs.natural import reach_legs
-from .limbs.solver import solve_limbs
-from .limbs.takes import solve_take
-from .pose import Pose
+from ...math import Array, Z, inverse, length
+from ...math.curves import bump
+from ...styles.base_pose import BasePose, ankles_of
+from ...styles.rhythm import Rhythm
+from ...styles.shapes import least_lift
+from ...styles.style import Style
+from ...work import Work
+from ..feet.lock import FootLock, lock_feet, sole_points_over
+from ..feet.rolling import Feet
+from ..pose import Pose
+from ..trunk.interval import lower_to_reach
+from .natural import reach_legs
+from .solver import solve_limbs
+from .takes import solve_take
 
 _MOST_PASSES = 9
 _USUAL_PASSES = 4
@@ -37,10 +37,10 @@ def plant_legs(pose: Pose, style: Style, rhythm: Rhythm, feet: Feet, held: Rhyth
     """
     ankles, down, size = feet.ankles, (held or rhythm).contacts.down, pose.character.leg_length
     short = reach_legs(pose, style, rhythm.time, feet, ankles)
-    lock, worst = FootLock(pose, held or rhythm, feet.soles, feet.flat), np.inf
+    lock, worst = FootLock(pose, held or rhythm, feet.soles, feet.flat, style.is_take), np.inf
     for passes in range(_MOST_PASSES):
         yield
-        move = lock.moves(sole_points_over(pose, feet.soles), short < _OUT_OF_REACH * size, even=style.is_take)
+        move = lock.moves(sole_points_over(pose, feet.soles), held=short < _OUT_OF_REACH * size)
         last, worst = worst, float(length(move).max()) / size
         if worst < _UNSEEN or (passes >= _USUAL_PASSES and worst > _SHRINKING * last):
             break
@@ -68,5 +68,4 @@ def feet_as_posed(pose: Pose, base: BasePose, rhythm: Rhythm, rises: Array) -> F
     soles = Z * (position[:, None, 2] + rises + lift)[..., None] + position[0] * (1, 1, 0)
     flat, arc = np.broadcast_to(np.eye(3), turns.shape), bump(swing)
     feet = Feet(soles, flat, turns, turns, ankles, arc, 0 * arc, 0 * arc, lift, rotation[:, None, :, 1])
-    moves = lock_feet(rhythm.time, rhythm.contacts, sole_points_over(pose, soles), character.leg_length)
-    return replace(feet, ankles=ankles + moves)
+    return replace(feet, ankles=ankles + lock_feet(rhythm.time, rhythm.contacts, sole_points_over(pose, soles)))

@@ -6,16 +6,16 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..gait.flights import jump_weight
-from ..math import DEGREE, Array, dot, smoothstep
-from ..math.curves import running_sum, soft_limit
-from ..math.filters import running_max
-from ..math.ground import LevelGround
-from ..plan.plan import Plan
-from ..rig.character import Character
-from ..styles.rhythm import Rhythm
-from ..styles.style import Style
-from .feet import Feet
+from ...gait.flights import jump_weight
+from ...math import DEGREE, Array, dot, smoothstep
+from ...math.curves import running_sum, soft_limit
+from ...math.filters import running_max
+from ...math.ground import LevelGround
+from ...plan.plan import Plan
+from ...rig.character import Character
+from ...styles.rhythm import Rhythm
+from ...styles.style import Style
+from ..feet.rolling import Feet
 
 # All tuned. Spans are in cycles.
 _LONGEST_STAND = 2.0  # stands in for a contact with no end

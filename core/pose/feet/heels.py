@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..math import DEGREE, Array, dot, smoothstep
-from ..rig.character import Character
-from ..styles.rhythm import Rhythm
-from ..styles.style import FootRoll
+from ...math import DEGREE, Array, dot, smoothstep
+from ...rig.character import Character
+from ...styles.rhythm import Rhythm
+from ...styles.style import FootRoll
 
 # Tuned.
 _HIGH_STEP = (0.25, 0.8)  # of how far a leg can fold

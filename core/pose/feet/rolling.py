@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..math import Array, from_rotvec, rotate
-from ..math.curves import bump
-from ..rig.character import Character
-from ..rig.foot_pivots import rolled_ankles, side_view
-from ..rig.leg_model import FootKind
-from ..styles.rhythm import Rhythm
-from ..styles.style import FootRoll
-from .foot_lock import FootLock
-from .pose import Pose
+from ...math import Array, from_rotvec, rotate
+from ...math.curves import bump
+from ...rig.character import Character
+from ...rig.foot_pivots import rolled_ankles, side_view
+from ...rig.leg_model import FootKind
+from ...styles.rhythm import Rhythm
+from ...styles.style import FootRoll
+from ..pose import Pose
+from .lock import FootLock
 
 
 @dataclass(frozen=True, eq=False)

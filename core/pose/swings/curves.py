@@ -7,17 +7,17 @@ from itertools import product
 
 import numpy as np
 
-from ..gait.footsteps import Contacts
-from ..math import DEGREE, Array, Z, axis_angle, cross, dot, length, look_rotation, reject, rotate, smoothstep, unit
-from ..math.curves import at, bezier, bump, soft_limit
-from ..math.tables import rows_of
-from ..plan.plan import Plan
-from ..plan.swings import SHUFFLE_HEIGHTS, SHUFFLE_LENGTHS
-from ..styles.shapes import LIFT_OFF_RATE, TOUCHDOWN_RATE, eased_swing, least_lift
-from ..styles.style import Style
-from ..work import Work
-from .feet import Feet
-from .pose import Pose
+from ...gait.footsteps import Contacts
+from ...math import DEGREE, Array, Z, axis_angle, cross, dot, length, look_rotation, reject, rotate, smoothstep, unit
+from ...math.curves import at, bezier, bump, soft_limit
+from ...math.tables import rows_of
+from ...plan.plan import Plan
+from ...plan.swings import SHUFFLE_HEIGHTS, SHUFFLE_LENGTHS
+from ...styles.shapes import LIFT_OFF_RATE, TOUCHDOWN_RATE, eased_swing, least_lift
+from ...styles.style import Style
+from ...work import Work
+from ..feet.rolling import Feet
+from ..pose import Pose
 
 # All tuned. Lengths are in leg lengths.
 _TOE_ROOM = 0.035  # of a swing's height, that a style's own lift leaves alone

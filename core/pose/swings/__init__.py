@@ -1,0 +1,1 @@
+"""The path of each foot in the air."""

@@ -1,0 +1,1 @@
+"""The trunk, within the interval of heights that each row of legs allows."""
