@@ -278,8 +278,8 @@ def pose_body(style: Style, plan: Plan) -> Work[tuple[Pose, Rhythm, Array]]:
     # Where the trunk has no height that fits, the feet give way, though in a walk one of them has to stay down.
     if plan.trace and (strain := strain * ~plan.given[:, None]).any():
         yield
-        spared = (rhythm.contacts.down.sum(1) > 1) | (rhythm.running > 0)
-        plan = replace(plan, steps=shortened(plan.steps, rhythm.contacts, plan.times, (strain > 0) & spared[:, None]))
+        easiest = strain.min(1, where=rhythm.contacts.down, initial=strain.max()) * (rhythm.running == 0)
+        plan = replace(plan, steps=shortened(plan.steps, rhythm.contacts, plan.times, strain > easiest[:, None]))
         pose, rhythm, feet, bob, _ = _trunk_over_feet(style, plan, pose.surroundings, strain)
     return pose, rhythm, (yield from _limbs_and_layers(pose, style, rhythm, feet, bob))
 

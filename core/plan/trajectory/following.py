@@ -167,7 +167,7 @@ def _gathering(walker: Walker, gradients: Array) -> Array:
     A leg that slants has no reach to spare, and feet that stand farther apart than their hips tip the trunk over.
     """
     character = walker.character
-    slants = (walker.cycle.homes + character.ankles - character.hips)[:, 0] * ~character.sprawled
+    slants = (walker.cycle.homes + character.ankles - character.hips)[:, 0] * (character.has_knee & ~character.sprawled)
     slants = slants - slants.mean() * (not character.backbone.one_row)
     return -_GATHERED * smoothstep(length(gradients), *_GATHERING_SLOPES)[:, None, None] * slants[:, None] * X
 

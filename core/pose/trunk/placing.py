@@ -62,9 +62,9 @@ def fit_trunk(pose: Pose, style: Style, rhythm: Rhythm, feet: Feet) -> tuple[Arr
     sway = _whole_sway(style, rhythm, backbone)
     fit = fit_heights(_PlacedTrunk(pose, style, rhythm, backbone, sway).place, pose, style, rhythm, feet, backbone)
     if backbone.one_row and (pitch := tipping(pose, rhythm)).any():
-        hips, body = pose.hips().mean(1), backbone.bones[0]
-        pose.swing(body, axis_angle(pose.trajectory[0][..., 1], pitch))
-        pose.move([body], hips - pose.hips().mean(1))
+        hips = pose.hips().mean(1)
+        pose.swing(backbone.bones[0], axis_angle(pose.trajectory[0][..., 1], pitch))
+        pose.move(list(pose.driven), hips - pose.hips().mean(1))
         sway.carrying[..., 1] += pitch[:, None]
     if backbone.torso:
         base = sway.carrying[:, backbone.places.argmax()]
