@@ -58,6 +58,12 @@ class FootLock:
         return points
 
 
+def _last_and_next(marked: Array) -> tuple[Array, Array]:
+    """Return, for each frame (frames, legs), the last marked one and the next, or else the first and the last."""
+    rows = np.arange(len(marked))[:, None]
+    return np.maximum.accumulate(rows * marked), np.minimum.accumulate(np.where(marked, rows, rows[-1])[::-1])[::-1]
+
+
 def sole_points_over(pose: Pose, soles: Array) -> Array:
     """Return the soles' probes (frames, legs, 3, probes) from the middle of each flat sole."""
     probes = pose.character.standing_sole_probes
@@ -87,11 +93,7 @@ def lock_feet(time: Timeline, contacts: Contacts, points: Array, slack: float = 
         slip[0] = slip[-1]
         slip -= slip[1:].mean(0) * down.all(0)[:, None]
     down, lowest, slip, swing = (time.padded(each, reach) for each in (down, lowest, slip, contacts.swing))
-    rows, last = np.arange(len(down))[:, None], len(down) - 1
-    before = np.maximum.accumulate(np.where(down, rows, 0))
-    after = np.minimum.accumulate(np.where(down, rows, last)[::-1])[::-1]
-    landed = np.maximum.accumulate(np.where(down, 0, rows))
-    lifted = np.minimum.accumulate(np.where(down, last, rows)[::-1])[::-1]
+    (before, after), (landed, lifted), last = _last_and_next(down), _last_and_next(~down), len(down) - 1
     drift = np.cumsum(slip, 0)
     # The footprint is true on average over a contact, or else at the end of the clip where the creature stands.
     totals = np.cumsum(drift, 0)
