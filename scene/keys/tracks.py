@@ -21,6 +21,7 @@ from .fcurves import Curve
 from .records import bone_of
 
 _STILL = 1e-6  # A value's own units. A smaller difference is rounding.
+_DECIMALS = 10  # numpy's last bits depend on where an array lies in memory, and would show in a key that is 0.
 _POSE_TOLERANCE = 10  # Times the key tolerance, with keys on poses. Few keys matter more there than accuracy. Tuned.
 _POSE_GAP = 0.07  # The least seconds between two key poses, so that each can be picked and retimed. Tuned.
 
@@ -136,11 +137,11 @@ def _channels(tracks: Sequence[PoseTrack]) -> Iterator[tuple[PoseTrack, str, Arr
             by_mode.setdefault(track.mode, {})[number] = track.rotation
     turns: dict[int, Array] = {}
     for mode, rotations in by_mode.items():
-        values = rotation_channels(np.stack(list(rotations.values()), 1), mode)
+        values = rotation_channels(np.stack(list(rotations.values()), 1), mode).round(_DECIMALS)
         turns.update(zip(rotations, values.swapaxes(0, 1), strict=True))
     for number, track in enumerate(tracks):
         if track.location is not None:
-            yield track, "location", track.location
+            yield track, "location", track.location.round(_DECIMALS)
         if number in turns:
             yield track, rotation_property(track.mode), turns[number]
 

@@ -58,9 +58,12 @@ def with_legs_let_down(skeleton: Skeleton, anatomy: Anatomy) -> Anatomy | None:
     """Return the reading with each leg swung down from its hip, if all of them trail behind as in flight."""
     moves = np.tile(np.eye(4), (len(skeleton.names), 1, 1))
     for leg, (hip, end) in zip(anatomy.legs, _hips_and_ends(skeleton, anatomy), strict=True):
-        if unit(hip - end) @ anatomy.forward < _TRAILING:
+        bones = [skeleton.index[name] for name in leg.bones]
+        # A guard that hangs from the thigh may reach farther back than the leg's own skin.
+        own = np.vstack([skeleton.heads[bones], skeleton.skin.points[skeleton.vertices_of(bones)]])
+        if (unit(hip - [end, own[length(own - hip).argmax()]]) @ anatomy.forward).min() < _TRAILING:
             return None
-        family = skeleton.family(*(skeleton.index[name] for name in leg.bones))
+        family = skeleton.family(*bones)
         turn = rotation_between(reject(end - hip, cross(Z, np.array(anatomy.forward))), -Z)
         moves[family, :3, :3], moves[family, :3, 3] = turn, hip - turn @ hip
     found = _upright(skeleton, moves)
