@@ -42,7 +42,7 @@ def with_bumps(
 
 
 def in_terrain(character: Character, plan: Plan, around: Surroundings, animation: Animation) -> InGround:
-    """The grid of heights finds each part's deepest point on each frame, and rays then measure it exactly."""
+    """The grid of heights finds the points that may be in the ground, and rays then measure those exactly."""
     found = []
     for first in range(0, len(plan.kept), _FRAMES_AT_ONCE):
         rows = slice(first, first + _FRAMES_AT_ONCE + 1)  # one more, to see where the last frame's skin goes
@@ -66,16 +66,13 @@ def _stretch(character: Character, plan: Plan, around: Surroundings, animation: 
         return samples.skinned(animation.rotations[:, samples.bones], animation.heads[:, samples.bones])
 
     def measure(samples: Samples, points: Array, heights: Array, ways: Array) -> None:
-        rows = np.flatnonzero(heights.min(1) < -_SHALLOW * character.leg_length)
-        deepest = rows, heights[rows].argmin(1)
-        spots, times = points[deepest], plan.times[frames[rows]]
-        starts = spots + ways[deepest] * (_OUTSIDE * character.leg_length - heights[deepest])[:, None]
+        rows, points_in = deep = np.nonzero(heights < -_SHALLOW * character.leg_length)
+        spots, times = points[deep], plan.times[frames[rows]]
+        starts = spots + ways[deep] * (_OUTSIDE * character.leg_length - heights[deep])[:, None]
         inside = cast_between(plan.ground, starts, spots, times).found
-        depths = np.zeros((len(frames), len(samples.bones)))
+        depths, bones = np.zeros((len(frames), len(samples.bones))), samples.weights.argmax(1)[points_in[inside]]
         nearest = plan.ground.nearest(spots[inside], 2 * character.leg_length, times[inside])
-        depths[rows[inside], samples.weights.argmax(1)[deepest[1][inside]]] = np.where(
-            nearest.found, nearest.distance, 0
-        )
+        np.maximum.at(depths, (rows[inside], bones), np.where(nearest.found, nearest.distance, 0))
         columns.extend(zip(depths.T, samples.bones, strict=True))
 
     for place, skin in enumerate(leg_skins(character)):
