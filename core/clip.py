@@ -107,9 +107,10 @@ class Clip(Animation):
         """Return the quality of other poses for this clip, such as those that a rig really takes."""
         animation = Animation(self.fps, rotations, heads)
         walked = animation if self.root_motion else animation.moved(self.travel)
-        return _assess(self.character, self.plan, walked, self.travel, self.shortfall, self.surroundings, self.excused)[
-            0
-        ]
+        assessment, _ = _assess(
+            self.character, self.plan, walked, self.travel, self.shortfall, self.surroundings, self.excused
+        )
+        return assessment
 
 
 def make_clip(

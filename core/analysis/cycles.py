@@ -32,8 +32,13 @@ def body_path(character: Character, animation: Animation) -> tuple[Array, Array]
     """Return the middle of the hips (frames, 3), and their turn about the vertical (frames,), unwrapped."""
     hips = [leg.bones[0] for leg in character.legs]
     carriers = [character.parents[leg.girdle or leg.bones[0]] for leg in character.legs]
-    left = rotate(animation.rotations[:, carriers], character.posture.turns[carriers, 1]).sum(1) @ character.axes
-    return animation.heads[:, hips].mean(1), np.unwrap(np.arctan2(-left[:, 0], left[:, 1]))
+    return animation.heads[:, hips].mean(1), yaw_of(character, animation, carriers)
+
+
+def yaw_of(character: Character, animation: Animation, bones: list[int]) -> Array:
+    """Return the turn that these bones share about the vertical (frames,), from the posture and unwrapped."""
+    left = rotate(animation.rotations[:, bones], character.posture.turns[bones, 1]).sum(1) @ character.axes
+    return np.unwrap(np.arctan2(-left[:, 0], left[:, 1]))
 
 
 def leg_shapes(character: Character, animation: Animation, soles: Array) -> Array:

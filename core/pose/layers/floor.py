@@ -47,9 +47,11 @@ def floor_layers(*roles: str) -> Callable[[Style], list[Layer]]:
 def tipping(pose: Pose, rhythm: Rhythm) -> Array:
     """Return the pitch (frames,) about one row of hips that lifts a rigid trunk's ends, such as a boneless tail."""
     character, pitch = pose.character, np.zeros(rhythm.time.frames)
+    if pose.surroundings.floor is not None:
+        return pitch
     trunk, size = low_parts(character)[1], character.leg_length
     ahead = np.concatenate([samples.standing[:, 0] for samples in trunk]) - character.hips[:, 0].mean()
-    if pose.surroundings.floor is not None or not (far := np.abs(ahead) > _OVERHANG * size).any():
+    if not (far := np.abs(ahead) > _OVERHANG * size).any():
         return pitch
     points = np.hstack([pose.skin(samples) for samples in trunk])[:, far]
     room, normals = _room(pose, character.backbone.bones[0], points)
@@ -57,9 +59,8 @@ def tipping(pose: Pose, rhythm: Rhythm) -> Array:
         own = ahead[far] * way < 0
         if len(low := np.flatnonzero(room[:, own].min(1, initial=0) < 0)):
             axes = way * pose.trajectory[0][low, None, :, 1]
-            gains = _gains(
-                reject(points[low][:, own] - pose.hips()[low].mean(1)[:, None], axes), axes, normals[low][:, own]
-            )
+            levers = points[low][:, own] - pose.hips()[low].mean(1)[:, None]
+            gains = _gains(reject(levers, axes), axes, normals[low][:, own])
             turn = np.zeros(len(pitch))
             turn[low] = least_turn((gains + room[low][:, own, None]) / size, _TURNS)
             pitch += way * rhythm.time.envelope(np.minimum(turn, _DEEPEST_BOW), _SMOOTHING["torso"])

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...analysis import Analysis, analyse_moves, best_move
 from ...analysis.contacts import sole_points
-from ...analysis.cycles import body_path
+from ...analysis.cycles import body_path, yaw_of
 from ...analysis.footfalls import cycle_timing
 from ...errors import FootfallError
 from ...math import DEGREE, Array, Z, axis_angle, length, rotate, smoothstep, unit
@@ -142,6 +142,5 @@ def _quarter_turn(character: Character, cycle: Animation, yaw: Array) -> float:
     """Return the quarter turns by which a whole loop faces away from the rig. In a sidestep only the hips turn."""
     index, anatomy = character.skeleton.index, character.anatomy
     top = index[anatomy.head or (anatomy.body, *anatomy.spine)[-1]]
-    left = (cycle.rotations[:, top] @ character.posture.turns[top, 1]).sum(0) @ character.axes
-    hips, head = np.rint(np.array([yaw.mean(), np.arctan2(-left[0], left[1])]) / (np.pi / 2))
+    hips, head = np.rint(np.array([yaw, yaw_of(character, cycle, [top])]).mean(1) / (np.pi / 2))
     return float(hips * np.pi / 2) if (hips - head) % 4 == 0 else 0.0
