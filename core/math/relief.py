@@ -6,15 +6,14 @@ import numpy as np
 
 from .ground import Ground
 from .rotations import rotation_between
+from .skyline import CORNERS, Skyline, distinct, slopes_of
 from .vectors import Array, Z, dot, unit
 
-_CORNERS = np.array([(0, 0), (0, 1), (1, 0), (1, 1)])
 _ROW = 2**31  # keys in a row of the grid
-_CORNER_KEYS = (_CORNERS @ (_ROW, 1))[:, None]
-_DENSE = 16  # cells for each point, up to which a table of them all is quicker than sorting the points. Tuned
+_CORNER_KEYS = (CORNERS @ (_ROW, 1))[:, None]
+_INDOORS = 2000  # points of one query that are under something, from which the skyline is not worth a look. Tuned
 _NEAR_START = 0.1  # of a ray's length; one that started no more than this lower has the same answer. Tuned
 _NEAR_MISS = 0.25  # the same for one that met nothing, and started higher. Tuned
-_STEEP = 0.5  # the cosine of a slope beyond which a hit says little about the ground beside it
 _EXIT_ANGLES = np.radians(np.arange(0, 360, 45))
 _EXIT_WAYS = np.column_stack([np.cos(_EXIT_ANGLES), np.sin(_EXIT_ANGLES), 0 * _EXIT_ANGLES])
 _EXITS = np.multiply.outer((0.5, 1.5, 3, 6), _EXIT_WAYS).reshape(-1, 3)  # cells; where a way out sideways is sought
@@ -24,26 +23,29 @@ class Relief:
     """Each node of the grid keeps the plane that a ray down met there. It is cast when it is first asked for.
 
     A point's ground is the highest of the four planes round it. That is exact on a slope, and makes a step up to one
-    cell wider than it is.
+    cell wider than it is. Under an open sky, the planes are those of the ground's `Skyline`.
     """
 
     def __init__(self, ground: Ground, up: Array, cell: float, depth: float) -> None:
         """Rays go `depth` down. One that started much lower than a later query asks is cast again."""
         self._ground, self._axes, self._cell, self._depth = ground, rotation_between(Z, up), cell, depth
+        self._is_upright = bool(up[2] == 1)
+        self._skyline = Skyline.of(ground, cell) if self._is_upright else None
         self._keys = np.array([np.iinfo(np.int64).max])
         # The ground's height, its slope along each axis, and the lowest and the highest start that has this answer.
         self._nodes = np.zeros((5, 1))
 
     def heights(self, points: Array, tops: Array) -> tuple[Array, Array]:
         """Return how high points (n, 3) are over the first ground below the heights `tops` (n,), and its normals."""
-        heights, slopes = self._over(self._local(points), tops)
-        upward = 1 / np.sqrt(1 + slopes[0] ** 2 + slopes[1] ** 2)
-        return heights, (self._axes @ np.vstack([-upward * slopes, upward])).T
+        heights, slopes = self._over(points, tops, with_slopes=True)
+        normals = np.empty((3, len(heights)))
+        normals[2] = 1 / np.sqrt(1 + slopes[0] ** 2 + slopes[1] ** 2)
+        normals[:2] = -normals[2] * slopes
+        return heights, (normals if self._is_upright else self._axes @ normals).T
 
     def only_heights(self, points: Array, tops: Array) -> tuple[Array, None]:
-        """Return `heights` without the normals, which take as long again."""
-        local = self._local(points)
-        return local[:, 2] - self._levels(local, tops)[0].max(0), None
+        """Return `heights` without the normals, which take half as long again."""
+        return self._over(points, tops)[0], None
 
     def distances(self, points: Array, tops: Array) -> tuple[Array, Array]:
         """Return how far points are from the ground, and the way out. Just inside a wall, that is sideways."""
@@ -51,7 +53,7 @@ class Relief:
         distances = heights * (normals @ self._axes[:, 2])
         deep = np.flatnonzero(distances < -self._cell)
         if len(deep):
-            spots = (points[deep] @ self._axes)[:, None] + _EXITS * self._cell
+            spots = points[deep, None] + _EXITS @ self._axes.T * self._cell
             beside = self._over(spots.reshape(-1, 3), tops[deep].repeat(len(_EXITS)))[0]
             ways = _EXITS * self._cell + Z * np.maximum(-beside, 0).reshape(len(deep), -1, 1)
             way = ways[np.arange(len(deep)), dot(ways, ways).argmin(1)]
@@ -62,7 +64,7 @@ class Relief:
 
     def raise_to(self, points: Array, tops: Array) -> tuple[Array, Array]:
         """Take the ground under these points to reach up to them, and then return `heights`."""
-        local = points @ self._axes
+        local, self._skyline = points @ self._axes, None
         cells = np.floor(local[:, :2] / self._cell)
         self._look_up(cells, tops)
         rows = np.searchsorted(self._keys, _keys(cells))
@@ -71,42 +73,49 @@ class Relief:
         self._nodes[1:3, rows] = 0
         return self.heights(points, tops)
 
-    def _local(self, points: Array) -> Array:
-        """Return points along the grid's axes, with each axis in one piece of memory."""
-        return (self._axes.T @ points.T).T
+    def _over(self, points: Array, tops: Array, with_slopes: bool = False) -> tuple[Array, Array]:
+        """Return the heights of points, and the slopes (2, n) under them if those are asked for."""
+        local = np.ascontiguousarray(points.T if self._is_upright else self._axes.T @ points.T)
+        cells = np.floor(places := local[:2] / self._cell)
+        cells, offsets = cells.astype(np.int64), (places - cells) * self._cell
+        if not (sky := self._skyline):
+            levels, slopes = self._highest(self._planes(cells, tops), offsets, with_slopes)
+            return local[2] - levels, slopes
+        levels, slopes = self._highest(sky.planes(self._ground, cells), offsets.astype(np.float32), with_slopes)
+        levels = np.maximum(levels.astype(float) + sky.height, tops - 2 * self._depth)
+        if len(under := np.flatnonzero(levels > tops)):
+            planes = self._planes(cells.take(under, 1), tops[under])
+            levels[under], slopes[:, under] = self._highest(planes, offsets[:, under], with_slopes)
+            self._skyline = None if len(under) > _INDOORS else sky
+        return local[2] - levels, slopes
 
-    def _over(self, points: Array, tops: Array) -> tuple[Array, Array]:
-        """Return the heights of points that are along the grid's axes, and the slopes (2, n) under them."""
-        levels, planes, own = self._levels(points, tops)
-        level, corner = levels[0], np.zeros(len(points), int)
-        for other in range(1, len(_CORNERS)):
-            corner = np.maximum(corner, other * (levels[other] > level))
-            level = np.maximum(level, levels[other])
-        return points[:, 2] - level, planes[1:].reshape(2, -1).take(corner * planes.shape[2] + own, 1)
+    def _highest(self, planes: Array, offsets: Array, with_slopes: bool) -> tuple[Array, Array]:
+        """Return the level of the highest of planes (3, 4, n) at offsets (2, n) into their cells, and its slopes."""
+        levels, slopes = planes[0], np.zeros(offsets.shape, planes.dtype)
+        if not planes[1:].any():  # Floors and treads are level.
+            return levels.max(0), slopes
+        rises = offsets[:, None] - (CORNERS.T[..., None] * self._cell).astype(planes.dtype)
+        rises *= planes[1:]
+        levels = levels + rises[0] + rises[1]
+        highest = levels.max(0)
+        if with_slopes:
+            lower, corners = levels[0] < highest, np.zeros(len(highest), np.int8)
+            for level in levels[1:]:
+                corners += lower
+                lower &= level < highest
+            slopes = planes[1:].reshape(2, -1).take(corners.astype(int) * len(highest) + np.arange(len(highest)), 1)
+        return highest, slopes
 
-    def _levels(self, points: Array, tops: Array) -> tuple[Array, Array, Array]:
-        """Return the heights (4, n) of the planes round each point, those planes (3, 4, m), and each point's column.
-
-        Thousands of points lie in a few cells, so each cell is looked up once, for the highest of its tops.
-        """
-        flat = np.ascontiguousarray(points[:, :2].T)
-        cells = np.floor(flat / self._cell)
-        one_of_each, own = _distinct(cells.astype(np.int64))
+    def _planes(self, cells: Array, tops: Array) -> Array:
+        """Return the planes (3, 4, n) round cells (2, n). Many are alike, so each is looked up for its highest top."""
+        one_of_each, own = distinct(cells)
         highest = np.full(len(one_of_each), -np.inf)
         np.maximum.at(highest, own, tops)
         nodes = self._look_up(cells[:, one_of_each].T, highest)
         if len(lower := np.flatnonzero(tops < nodes[3].max(0).take(own))):
             own[lower] = len(one_of_each) + np.arange(len(lower))
             nodes = np.concatenate([nodes, self._look_up(cells[:, lower].T, tops[lower])], 2)
-        x, y = flat - cells * self._cell
-        at_origin = nodes[0] - (nodes[1:3] * _CORNERS.T[..., None]).sum(0) * self._cell
-        levels = np.empty((len(_CORNERS), len(own)))
-        for level, height, along_x, along_y in zip(levels, at_origin, nodes[1], nodes[2], strict=True):
-            level[:] = height.take(own)
-            if along_x.any() or along_y.any():  # Floors and treads are level.
-                level += along_x.take(own) * x
-                level += along_y.take(own) * y
-        return levels, nodes[:3], own
+        return nodes[:3].take(own, 2)
 
     def _look_up(self, cells: Array, tops: Array) -> Array:
         """Return the nodes (5, 4, n) at the corners of these cells (n, 2)."""
@@ -140,27 +149,10 @@ class Relief:
     def _cast(self, corners: Array, tops: Array) -> Array:
         up, depth = self._axes[:, 2], self._depth
         hits = self._ground.cast(np.column_stack([corners * self._cell, tops]) @ self._axes.T, -up, depth)
-        normals = (hits.normal_towards(up) @ self._axes).T
-        slopes = -normals[:2] / np.maximum(normals[2], _STEEP) * (normals[2] > _STEEP) * hits.found
-        levels = tops - np.minimum(hits.distance, 2 * depth)
+        levels, slopes = tops - np.minimum(hits.distance, 2 * depth), slopes_of(hits, self._axes)
         return np.vstack(
             [levels, slopes, np.where(hits.found, levels, tops - depth * _NEAR_MISS), tops + depth * _NEAR_START]
         )
-
-
-def _distinct(cells: Array) -> tuple[Array, Array]:
-    """Return the column of one of each different cell (2, n), and for each cell its number among those."""
-    if not cells.size:
-        return cells[0], cells[0].copy()
-    x, y = cells - cells.min(1, keepdims=True)
-    keys = x * (y.max() + 1) + y
-    if keys.max() > _DENSE * len(keys):
-        return np.unique(keys, return_index=True, return_inverse=True)[1:]
-    table = np.full(keys.max() + 1, -1)
-    table[keys] = np.arange(len(keys))
-    used = np.flatnonzero(table >= 0)
-    columns, table[used] = table[used], np.arange(len(used))
-    return columns, table.take(keys)
 
 
 def _keys(cells: Array) -> Array:

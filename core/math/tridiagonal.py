@@ -6,6 +6,8 @@ import numpy as np
 
 from .vectors import Array, Values
 
+_FEW = 70  # unknowns, up to which the whole matrix is quicker to solve than its blocks. Measured
+
 
 class SmoothSteps:
     """Least squares for small steps (rows, freedoms) that change little from a row to the next."""
@@ -78,8 +80,11 @@ def solve_tridiagonal(diagonal: Array, coupling: Array, right: Array) -> Array:
     Each round takes out every second row (cyclic reduction), so that numpy works on many rows at once.
     """
     count, size = right.shape
-    if count == 1:
-        return np.linalg.solve(diagonal, right[..., None])[..., 0]
+    if count == 1 or right.size <= _FEW:
+        whole, rows = np.zeros((count, size, count, size)), np.arange(count)
+        whole[rows, :, rows], whole[rows[:-1], :, rows[1:]] = diagonal, coupling[:-1]
+        whole[rows[1:], :, rows[:-1]] = coupling[:-1].swapaxes(1, 2)
+        return np.linalg.solve(whole.reshape(right.size, -1), right.ravel()).reshape(count, size)
     odd, even = count // 2, (count + 1) // 2
     before, after = coupling[: count - 1 : 2], coupling[1::2].copy()
     after[even - 1 :] = 0

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..gait.footsteps import locate
-from ..math import Array, Z, dot, length, look_rotation, rotate, unit
+from ..math import Array, Z, dot, inverse, length, look_rotation, rotate, rotation_between, unit
 from ..math.ground import LevelGround, cast_between
 from ..math.relief import Relief
 from ..plan.plan import Plan
@@ -27,7 +27,7 @@ _RUNGS = np.outer(np.arange(0, 0.5, _FINE_CELL), Z)  # leg lengths; where the to
 _PATCH = np.array([(x, y, 0) for x in np.linspace(-0.075, 0.075, 5) for y in np.linspace(-0.04, 0.04, 3)])
 _BOX = np.indices((2, 2, 2)).reshape(3, -1).T > 0  # a box's corners
 _DEPTH = 2.5  # leg lengths that a ray goes down; ground below that is out of any swing's way
-_AT_ONCE = 50_000  # points, which bounds the memory that a long clip takes
+_AT_ONCE = 12_000  # points, whose planes stay in the processor's cache
 
 
 class Surroundings:
@@ -37,7 +37,7 @@ class Surroundings:
     """
 
     def __init__(self, character: Character, plan: Plan) -> None:
-        self._character, self._riding = character, plan.riding
+        self._character, self._riding, self._climbs = character, plan.riding, plan.climbs
         self._ground = plan.riding.passed if plan.riding else plan.ground
         self.floor = plan.ground.height if isinstance(plan.ground, LevelGround) else None
         self._reliefs: dict[tuple[float, ...], Relief] = {}
@@ -67,37 +67,38 @@ class Surroundings:
         points, near = self._as_passed(points, frames, leg), only
         if self.floor is None:
             few, own = np.unique(guides, return_inverse=True)
-            columns, ups = _columns(points), unit(self._ways[frames, leg])
-            rises, aside = _up_and_aside(columns - columns.take(guides, 2), ups)
+            axes = rotation_between(Z, self._ways[frames, leg]) if self._climbs else np.eye(3)
+            # As (3, points, n) from the first one, and in single precision, they take a third of the time.
+            local = inverse(axes) @ points.swapaxes(1, 2) if self._climbs else points.swapaxes(1, 2)
+            columns = np.empty((3, *points.shape[1::-1]), np.float32)
+            np.subtract(local, local[..., :1], out=columns.transpose(2, 0, 1))
             # A step that reaches to any point is under a corner of the box round them all.
-            box = np.where(_BOX, columns.max(2).T[:, None], columns.min(2).T[:, None])
-            heights = self._asked(Relief.only_heights, np.hstack([points[:, few], box]), frames, leg, _COARSE_CELL)[0]
-            highest = (dot(box, ups[:, None]) - heights[:, len(few) :]).max(1, keepdims=True)
-            room = np.minimum(heights[:, own] + rises - aside, (points @ ups[..., None])[..., 0] - highest)
-            near = only & (room < _NEAR * self._character.leg_length)
+            box = np.where(_BOX, columns.max(1).T[:, None], columns.min(1).T[:, None])
+            spots = np.hstack([points[:, few], points[:, :1] + box @ inverse(axes)])
+            heights = self._asked(Relief.only_heights, spots, frames, leg, _COARSE_CELL)[0].T.astype(np.float32)
+            (x, y, z), highest = columns - columns[:, guides], (box[..., 2].T - heights[len(few) :]).max(0)
+            room = np.minimum(heights[own] + z - np.sqrt(x * x + y * y), columns[2] - highest)
+            near = only & (room < _NEAR * self._character.leg_length).T.copy()
         return self._asked(Relief.distances, points, frames, leg, _FINE_CELL, only=near)
 
-    def bumps(self, frames: Array, soles: Array, probes: Array, heights: Array, down: Array) -> Array:
-        """Return how far the ground under each probe of a planted sole is above its footprint (n, legs, probes).
+    def bumps(self, frames: Array, legs: Array, soles: Array, probes: Array, heights: Array) -> Array:
+        """Return how far the ground under each probe of some planted soles is above its footprint (n, probes).
 
-        `probes` (n, legs, 3, probes) are from the middles of the `soles`, at these `heights` over the footprints.
+        `probes` (n, 3, probes) are from the middles of the `soles`, at these `heights` over the footprints.
         What is higher than a bump is a wall.
         """
-        bumps = np.zeros(heights.shape)
-        if self._riding or not down.any():  # On ground that moves, each footprint follows its own spot.
-            return bumps
-        probes, (rows, legs) = probes[down].swapaxes(1, 2), np.nonzero(down)
+        if self._riding or not len(legs):  # On ground that moves, each footprint follows its own spot.
+            return np.zeros(heights.shape)
+        points, probes = (probes + soles[..., None]).swapaxes(1, 2), probes.swapaxes(1, 2)
         highest = _HIGHEST_BUMP * self._character.leg_length + _STEEPEST_BUMP * length(probes)
-        points, seen = probes + soles[down][:, None], _SEEN_BUMP * self._character.leg_length
-        found = heights[down] - self.heights(points, frames[rows], legs)
+        found, seen = heights - self.heights(points, frames, legs), _SEEN_BUMP * self._character.leg_length
         # The grid widens a rock, which would lift a foot that only stands beside it. A ray tells.
-        touching, uneven = found > heights[down] - seen, np.maximum(found, -heights[down]) > seen
+        touching, uneven = found > heights - seen, np.maximum(found, -heights) > seen
         feet, _ = carried = np.nonzero(touching & uneven & (found < highest))
-        above = unit(self._ways[frames[rows[feet]], legs[feet]]) * highest[carried][:, None]
+        above = unit(self._ways[frames[feet], legs[feet]]) * highest[carried][:, None]
         hits = cast_between(self._ground, points[carried] + above, points[carried] - above)
-        found[carried] = np.minimum(found[carried], (heights[down] + highest)[carried] - hits.distance)
-        bumps[down] = np.maximum(found, -highest) * (found < highest)
-        return bumps
+        found[carried] = np.minimum(found[carried], (heights + highest)[carried] - hits.distance)
+        return np.asarray(np.maximum(found, -highest) * (found < highest))
 
     def feel_along(self, paths: Array, frames: Array, legs: Array) -> None:
         """Look along paths (n, places, 3) for what is too thin for rays from above, such as a fence, and add it."""
@@ -115,14 +116,17 @@ class Surroundings:
         tops = rungs[np.arange(len(thin)), np.minimum(blocked.sum(1), len(_RUNGS) - 1), None]
         self._asked(Relief.raise_to, tops + rotate(axes, _PATCH * size), *where, _FINE_CELL)
 
-    def body_heights(self, points: Array, frames: Array, leg: Array | int, inside: Array) -> tuple[Array, Array]:
-        """Return the heights of points of the body, and the ground's normals.
+    def body_heights(
+        self, points: Array, frames: Array, leg: Array | int, inside: Array, with_normals: bool = True
+    ) -> tuple[Array, Array]:
+        """Return the heights of points of the body, and the ground's normals, which take half as long again.
 
         A tail may be far from the legs and their ground, so rays start above each point. If the way to the point from
         a place `inside` the body (n, 3) is open, then what they met is overhead.
         """
         size, points = self._character.leg_length, self._as_passed(points, frames, leg)
-        heights, normals = self._asked(Relief.heights, points, frames, leg, _COARSE_CELL, _DEEPEST * size)
+        ask = Relief.heights if with_normals else Relief.only_heights
+        heights, normals = self._asked(ask, points, frames, leg, _COARSE_CELL, _DEEPEST * size)
         if self.floor is None and heights.min(initial=0) < -_COARSE_CELL * size:
             rows, _ = doubtful = np.nonzero(heights < -_COARSE_CELL * size)
             starts = self._as_passed(inside[rows, None], frames[rows], np.broadcast_to(leg, len(frames))[rows])[:, 0]
@@ -142,27 +146,29 @@ class Surroundings:
         """With `above`, rays start at least that far over the points that rising ground could reach."""
         if self.floor is not None:
             return points[..., 2] - self.floor, np.broadcast_to(Z, points.shape)
-        size, ways = self._character.leg_length, self._ways[frames, legs]
-        tops, ups, columns = self._tops[frames, legs], unit(ways), _columns(points)
+        size, ways, tops = self._character.leg_length, self._ways[frames, legs], self._tops[frames, legs]
+        ups, columns = unit(ways), points.transpose(2, 0, 1)
         starts = np.broadcast_to(dot(tops, ups)[:, None], columns.shape[1:])
         if above:
-            over, aside = _up_and_aside(columns - tops.T[..., None], ups)
+            over = _along(offsets := columns - tops.T[..., None], ups)
+            aside = np.sqrt(np.maximum(np.einsum("i...,i...->...", offsets, offsets) - over**2, 0))
             near, starts = only & (over < _STEEPEST * aside), starts + np.maximum(over + above, 0)
         else:
             near = only & (_along(columns, ups) < starts)
         room, normals = np.full(near.shape, size), np.broadcast_to(ups.T[..., None], columns.shape)
-        columns, starts = columns.reshape(3, -1), starts.ravel()
-        is_one_way = (ways == ways[:1]).all()
+        is_one_way, step = (ways == ways[:1]).all(), _AT_ONCE * len(near) // (np.count_nonzero(near) + 1) + 1
         for way in ways[:1] if is_one_way else np.unique(ways, axis=0):
             if (key := (cell, *way)) not in self._reliefs:
                 self._reliefs[key] = Relief(self._ground, unit(way), cell * size, _DEPTH * size)
-            asked = np.flatnonzero(near if is_one_way else near & (ways == way).all(1, keepdims=True))
-            for some in (asked[first : first + _AT_ONCE] for first in range(0, len(asked), _AT_ONCE)):
-                room.ravel()[some], found = ask(self._reliefs[key], columns.take(some, 1).T, starts.take(some))
-                if found is not None:
-                    normals = normals if normals.flags.writeable else normals.copy()
-                    for axis, values in zip(normals.reshape(3, -1), found.T, strict=True):
-                        axis[some] = values
+            asked = near if is_one_way else near & (ways == way).all(1, keepdims=True)
+            for rows in (slice(first, first + step) for first in range(0, len(near), step)):
+                if (some := asked[rows]).any():
+                    spots = np.array([axis[rows][some] for axis in columns]).T
+                    room[rows][some], found = ask(self._reliefs[key], spots, starts[rows][some])
+                    if found is not None:
+                        normals = normals if normals.flags.writeable else normals.copy()
+                        for axis, values in zip(normals, found.T, strict=True):
+                            axis[rows][some] = values
         return room, normals.transpose(1, 2, 0)
 
     def _as_passed(self, points: Array, frames: Array, legs: Array | int) -> Array:
@@ -173,17 +179,6 @@ class Surroundings:
         return feet + (points - feet - self._riding.shift[frames, legs, None]) @ self._riding.turn[frames, legs]
 
 
-def _columns(points: Array) -> Array:
-    """Return points (n, m, 3) as (3, n, m), in which numpy goes through them several times as fast."""
-    return np.ascontiguousarray(points.transpose(2, 0, 1))
-
-
 def _along(offsets: Array, ups: Array) -> Array:
     """Return how far offsets (3, n, m) go along unit vectors (n, 3)."""
     return offsets[2] if (ups[:, 2] == 1).all() else np.einsum("inm,ni->nm", offsets, ups)
-
-
-def _up_and_aside(offsets: Array, ups: Array) -> tuple[Array, Array]:
-    """Return `_along`, and how far the offsets go square to that."""
-    rises = _along(offsets, ups)
-    return rises, np.sqrt(np.maximum(np.einsum("i...,i...->...", offsets, offsets) - rises**2, 0))

@@ -31,9 +31,9 @@ def with_bumps(
     """Return the footprints with the ground under each probe. One just inside a riser is not as deep as the step."""
     soles = sole_points(character, animation)
     heights = sole_heights(soles, supports)
-    bumps = around.bumps(
-        np.array(plan.kept), supports.origins, soles - supports.origins[..., None], heights, supports.planted
-    )
+    bumps, down = np.zeros(heights.shape), np.nonzero(supports.planted)
+    frames, origins = np.array(plan.kept)[down[0]], supports.origins[down]
+    bumps[down] = around.bumps(frames, down[1], origins, soles[down] - origins[..., None], heights[down])
     if not plan.riding:
         deep = np.nonzero(bumps - heights > TOUCH * character.leg_length)
         nearest = plan.ground.nearest(soles.swapaxes(2, 3)[deep], character.leg_length)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -28,6 +28,8 @@ _CAUGHT_UP = (0.9, 0.3)  # strides from the start, over which it gets that back
 _STANDING = 0.1  # of the cruising speed, on the first frame
 _SEARCHES_AT_ONCE = 24  # footholds between two chances to stop
 _MOST_FAILURES = 3  # among those, after which the way is taken to have ended
+_STEPS_AHEAD = 8  # of a biped, that are tried together
+_SAME_SPOT = 1e-6  # leg lengths, which is only rounding
 _WAIT = (-0.45, 1.2)  # the most that the clock hurries and waits for a foot, in the time since the one before
 
 
@@ -135,35 +137,63 @@ def _place_at_once(
 def _place_in_turn(
     walker: Walker, trajectory: Trajectory, gait: GaitSchedule, clock: Array, standing: Footholds
 ) -> Work[tuple[_Beats, Footholds]]:
-    """Find a biped's footholds one by one, with the clock waiting for a foot that has to land early or late.
+    """Find a biped's footholds in turn, with the clock waiting for a foot that has to land early or late.
 
     A biped has no reach to spare. On stairs this makes one step a tread.
     """
     beats = _beats(walker, trajectory, gait, clock)
     placed, feet = [rows_of(standing, slice(0))], standing.position.copy()
-    done = 0
+    done, count, borne = 0, _STEPS_AHEAD, 0.0
     while done < len(beats.leg):
         yield
-        beat = rows_of(beats, slice(done, done + 1))
-        leg, queries = int(beat.leg[0]), _queries(walker, trajectory, beat)
-        if done and any(beats.progress[done - 1] < np.mean(leap) < beat.progress[0] for leap in trajectory.leaps):
+        passed = beats.progress[max(done - 1, 0)], *beats.progress[done : done + count]
+        leaps = np.diff(np.searchsorted([np.mean(leap) for leap in trajectory.leaps], passed)).nonzero()[0]
+        some = rows_of(beats, slice(done, done + max(min(leaps, default=count), 1)))
+        queries = _queries(walker, trajectory, some)
+        if 0 in leaps:
             footholds = find_footholds(walker, queries)
         else:
-            footholds = stride_past(walker, queries, feet[leg], feet[(leg + 1) % walker.legs], bool(beat.snapped[0]))
+            footholds = _strides(walker, queries, feet, some.snapped, borne)
         placed.append(footholds)
-        done += 1
-        if not footholds.found[0]:
+        done, last = done + len(footholds.found), len(footholds.found) - 1
+        if not footholds.found[last]:
             return rows_of(beats, slice(done)), joined(placed)
-        feet[leg] = footholds.position[0]
-        if not footholds.direct[0] and not beat.snapped[0]:
+        feet[some.leg[: last + 1]], beat = footholds.position, rows_of(some, slice(last, last + 1))
+        count = _STEPS_AHEAD if footholds.direct[0] else 1  # Where each foot has to search, a guess is wasted.
+        borne = max(borne, *footholds.penalty) if footholds.direct[last] else 0.0
+        if not footholds.direct[last] and not beat.snapped[0]:
             since = beats.middle[done - 2] if done > 1 else 0.0
-            adjusted = _wait_for(walker, trajectory, clock, beat, since, footholds.position[0] - queries.home[0])
+            adjusted = _wait_for(walker, trajectory, clock, beat, since, footholds.position[last] - queries.home[last])
             start = _opening(walker, trajectory, gait)[0]
             adjusted = on_cue(walker, trajectory, gait, adjusted, start, float(beat.lift[0]))
             later = _beats(walker, trajectory, gait, adjusted)
             if all(np.array_equal(getattr(later, key)[:done], getattr(beats, key)[:done]) for key in ("leg", "number")):
                 clock, beats = adjusted, later
     return beats, joined(placed)
+
+
+def _strides(walker: Walker, queries: FootholdQueries, feet: Array, stopping: Array, borne: float) -> Footholds:
+    """Return footholds up to the first that is not right under its home. The later ones had counted on that.
+
+    A foot has lately `borne` this penalty for want of a better spot. One with a higher penalty is likely to move.
+    """
+    guesses, endless = queries.home, np.full(len(queries.leg), np.inf)
+    if len(guesses) > 1:
+        guessed = find_footholds(walker, replace(queries, max_reach=endless, enough=endless))
+        rows = _up_to(guessed.penalty > np.maximum(queries.enough, borne))
+        queries, guesses, stopping = rows_of(queries, rows), guessed.position[rows], stopping[rows]
+    stands = np.tile(feet, (len(guesses), 1, 1))
+    for step, leg in enumerate(queries.leg.tolist()):
+        stands[step + 1 :, leg] = guesses[step]
+    own, other = (stands[range(len(stands)), legs] for legs in (queries.leg, (queries.leg + 1) % walker.legs))
+    footholds = stride_past(walker, queries, own, other, stopping)
+    moved = ~footholds.direct | (length(footholds.position - guesses) > _SAME_SPOT * walker.leg_length)
+    return rows_of(footholds, _up_to(moved))
+
+
+def _up_to(marked: Array) -> slice:
+    """Return the rows up to and with the first that is marked."""
+    return slice(int(marked.argmax()) + 1 if marked.any() else None)
 
 
 def _wait_for(walker: Walker, trajectory: Trajectory, clock: Array, beat: _Beats, since: float, shift: Array) -> Array:

@@ -198,7 +198,7 @@ class _Walk:
         queries = foothold_queries(walker, trajectory, legs, trajectory.frame_of(aims), trajectory.frame_of(spans))
         stopping = aims.max() >= self.end
         if walker.legs == 2:
-            footholds = stride_past(walker, queries, feet[0], self.feet[1 - legs[0]], stopping)
+            footholds = stride_past(walker, queries, feet, self.feet[1 - legs], stopping)
         else:
             onward = queries.home if stopping else feet + LEAST_GAIN * (queries.home - feet)
             footholds = find_footholds(walker, replace(queries, beyond=onward))

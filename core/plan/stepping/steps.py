@@ -11,7 +11,7 @@ from ...gait.cycle import Cycle
 from ...gait.flights import Flight
 from ...gait.schedule import GaitSchedule
 from ...math import Array, dot, length, unit
-from ...math.tables import rows_of
+from ...math.tables import joined, rows_of
 from ...settings.limits import check_size
 from ..plan import Played, Trajectory
 from ..terrain.footholds import REACH_SLACK, FootholdQueries, Footholds, find_footholds, foothold_queries
@@ -113,23 +113,26 @@ def first_stand(walker: Walker, trajectory: Trajectory) -> Footholds:
     return footholds
 
 
-def stride_past(walker: Walker, queries: FootholdQueries, own: Array, other: Array, stopping: bool) -> Footholds:
-    """Return a biped's foothold, within a long step of its other foot. It passes that foot if it can."""
-    home, longest = queries.home, min(walker.character.sole_reach.min(), _LONGEST_STEP * walker.character.hip_height)
-    max_reach = np.maximum(longest, length(home - other) + REACH_SLACK * walker.leg_length)
-    queries = replace(queries, anchors=np.array([[other, other]]), max_reach=max_reach)
-    if length(home - own)[0] < NUDGE * walker.leg_length:  # it has found no better place before, and must not go back
-        queries = replace(queries, enough=queries.enough + 2 * POOR * walker.leg_length)
-    if stopping:
-        return find_footholds(walker, queries)
-    way, onward = unit(home - own), replace(queries, beyond=own + LEAST_GAIN * (home - own))
-    if (past := dot(home - other, way)[0]) <= 0:
-        return find_footholds(walker, onward)
-    footholds = find_footholds(walker, replace(queries, beyond=home - way * past / 2))
-    if footholds.penalty[0] < POOR * walker.leg_length:
+def stride_past(
+    walker: Walker, queries: FootholdQueries, own: Array, other: Array, stopping: Array | bool
+) -> Footholds:
+    """Return a biped's footholds, each within a long step of its other foot. It passes that foot if it can."""
+    size, home = walker.leg_length, queries.home
+    longest = min(walker.character.sole_reach.min(), _LONGEST_STEP * walker.character.hip_height)
+    max_reach = np.maximum(longest, length(home - other) + REACH_SLACK * size)
+    # A foot that is at its home has found no better place before, and must not go back.
+    enough = queries.enough + 2 * POOR * size * (length(home - own) < NUDGE * size)
+    way, onward = unit(home - own), np.where(np.reshape(stopping, (-1, 1)), home, own + LEAST_GAIN * (home - own))
+    passes = ((past := dot(home - other, way)) > 0) & np.logical_not(stopping)
+    queries = replace(queries, anchors=np.stack([other, other], 1), max_reach=max_reach, enough=enough, beyond=onward)
+    halfway = np.where(passes[:, None], home - way * past[:, None] / 2, onward)
+    footholds = find_footholds(walker, replace(queries, beyond=halfway))
+    if not len(poor := np.flatnonzero(passes & (footholds.penalty >= POOR * size))):
         return footholds
-    shuffle = find_footholds(walker, onward)
-    return shuffle if shuffle.penalty[0] < footholds.penalty[0] - _SHUFFLE_PENALTY * walker.leg_length else footholds
+    shuffles, rows = find_footholds(walker, rows_of(queries, poor)), np.arange(len(home))
+    better = np.flatnonzero(shuffles.penalty < footholds.penalty[poor] - _SHUFFLE_PENALTY * size)
+    rows[poor[better]] = len(home) + better
+    return rows_of(joined([footholds, shuffles]), rows)
 
 
 def from_standing(

@@ -165,7 +165,7 @@ def _try(
     """Return the support under each spot. The cheap tests come first, so that most bad spots cost one ray or none."""
     size, ups = walker.leg_length, frames[..., 2]
     position, rotation, penalty = spots.copy(), frames.copy(), np.full(len(spots), np.inf)
-    if not len(rows := np.flatnonzero(_in_reach(walker, queries, spots, slack + _UNSEEN_SLACK * size))):
+    if not len(spots) or not len(rows := _in_reach(walker, queries, spots, slack + _UNSEEN_SLACK * size).nonzero()[0]):
         return Support(position, rotation, penalty)
     tops = spots[rows] + ups[rows] * walker.ray_height
     hits = walker.ground.cast(tops, -ups[rows], walker.ray_height + _LOWEST * size, queries.time[rows])
@@ -188,7 +188,9 @@ def _try(
     support = rest_soles(walker, queries.leg, hits.point[good], normals[good], frames[rows], queries.time, most)
     awkward = _AWKWARD * (np.maximum(-rise[good] - _EASY_DROP, 0) + np.maximum(_EASY_TILT - upright[good], 0))
     awkward += _STRAINED * np.maximum(_strain(queries, support.position) - slack, 0) / size
-    awkward += _FOULED * fouls_leg(walker, queries, queries.anchors, support.position, ups[rows]).any(1)
+    if len(left := np.flatnonzero(support.penalty + awkward * size < most)):
+        own = rows_of(queries, left)
+        awkward[left] += _FOULED * fouls_leg(walker, own, own.anchors, support.position[left], ups[rows[left]]).any(1)
     position[rows], rotation[rows], penalty[rows] = support.position, support.rotation, support.penalty + awkward * size
     return Support(position, rotation, penalty)
 

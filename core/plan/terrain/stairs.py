@@ -8,7 +8,7 @@ from itertools import groupby
 
 import numpy as np
 
-from ...math import Array, Z, smoothstep
+from ...math import Array, Values, Z, smoothstep
 from ...math.curves import at
 from ...math.filters import running_max
 from ..plan import Stairs
@@ -33,34 +33,31 @@ _HIGHEST_SWING = 0.72  # from one footprint to the same foot's next
 _LONGEST_FOOT = 1.45  # treads; a longer foot lies across their edges, as on a ramp
 _LANDING = 1.7  # times the shallowest tread: a deeper one parts two flights
 _SLOWING = 0.8  # over which the stride shortens before the stairs
+_AT_ONCE = 200  # steps, which bounds the memory that their rays take
 
 
 @dataclass(frozen=True, eq=False)
 class _Treads:
-    """Level stretches of a profile, in order. Each array is (treads,)."""
+    """Level stretches of some profiles, in order. Each array is (treads,)."""
 
+    line: Array  # the profile that each is on
     start: Array
     end: Array
     height: Array
     rise: Array  # to the next, or 0 where no riser joins them
 
-    def room_for(self, walker: Walker, legs: list[int]) -> tuple[Array, Array]:
-        """Return the least and the most place on each for the middle of these legs' feet.
+    def room_for(self, size: float, feet: Array) -> tuple[Array, Array]:
+        """Return the least and the most place on each for the middle of a foot with these `_extents` (5, [treads]).
 
         On a shallow tread a foot first goes closer to the riser, and then hangs over the edge.
         """
-        size, rims, models = walker.leg_length, walker.character.foot_rims[legs, :, 0], walker.character.legs
-        back, front = -rims.min(), rims.max()
-        bulk = walker.character.bulk_rims[legs, :, 0]
-        hock = (
-            max(*((models[leg].sole.middle - models[leg].joints[1:])[:, 0].max() for leg in legs), -bulk.min()) - back
-        )
+        back, front, hock, bulk, lean = feet
         behind, ahead = np.roll(self.rise, 1) < 0, self.rise > 0
         spare = self.end - self.start - back - front - _EDGE_ROOM * size
-        bulging = max(hock, 0) * behind + (bulk.max() - front) * ahead
+        bulging = np.maximum(hock - back, 0) * behind + (bulk - front) * ahead
         room = np.clip(spare, _LEAST_ROOM * size, _ROOM * size + bulging)
         low = self.start + back + np.where(behind, room, _EDGE_ROOM * size)
-        high = self.end - front - np.where(ahead, np.maximum(room, walker.toe_leans[legs].max()), _EDGE_ROOM * size)
+        high = self.end - front - np.where(ahead, np.maximum(room, lean), _EDGE_ROOM * size)
         only = np.where(behind == ahead, (low + high) / 2, np.where(behind, low, high))
         return np.where(low > high, only, low), np.where(low > high, only, high)
 
@@ -75,7 +72,7 @@ def find_stairs(walker: Walker, ground: Array, rough: Array, spacing: float) -> 
     for part in np.split(near, np.flatnonzero(np.diff(near) > 1) + 1) if len(near) else ():
         stations = np.arange(part[0], part[-1], _CELL * size / spacing)
         starts = at(ground, stations) * (1, 1, 0) + Z * at(tops, stations)[:, None]
-        treads = _treads(walker, stations * spacing, starts, 0.0)
+        treads = _treads(walker, stations * spacing, starts[None], 0.0)
         depths = treads.end - treads.start
         landings = depths > np.minimum(walker.cycle.stride, _LANDING * depths[1:-1].min(initial=np.inf))
         keys = np.sign(treads.rise) * (1 + np.cumsum(landings))
@@ -99,29 +96,40 @@ def onto_treads(walker: Walker, legs: Array, homes: Array, rotations: Array, tim
     """Return each home (steps, 3) moved along its foot to the nearest good place on a tread, if there is one."""
     size, moved = walker.leg_length, homes.copy()
     along = np.arange(-_SIGHT, _SIGHT, _CELL) * size
-    for step, (leg, home, forward) in enumerate(zip(legs, homes, rotations[..., 0], strict=True)):
-        treads = _treads(walker, along, home + np.outer(along, forward) + Z * walker.ray_height, times[step])
-        places = np.clip(0, *treads.room_for(walker, [leg]))
-        places[np.abs(treads.height - home[2]) > _RISERS[1] * size] = np.inf
-        if treads.rise.any() and np.abs(places).min() < _SIGHT * size / 2:
-            best = np.abs(places).argmin()
-            moved[step] = (*(home + forward * places[best])[:2], treads.height[best])
+    for steps in (np.arange(len(legs))[first : first + _AT_ONCE] for first in range(0, len(legs), _AT_ONCE)):
+        starts = homes[steps, None] + along[:, None] * rotations[steps, None, :, 0] + Z * walker.ray_height
+        treads = _treads(walker, along, starts, times[steps, None])
+        own = steps[treads.line]
+        places = np.clip(0, *treads.room_for(size, _extents(walker)[:, legs[own]]))
+        near = (np.abs(treads.height - homes[own, 2]) <= _RISERS[1] * size) & (np.abs(places) < _SIGHT * size / 2)
+        near = np.flatnonzero(near & np.isin(own, own[treads.rise != 0]))
+        near = near[np.argsort(np.abs(places[near]), kind="stable")]
+        own, best = np.unique(own[near], return_index=True)
+        moved[own] += rotations[own, :, 0] * places[near[best], None]
+        moved[own, 2] = treads.height[near[best]]
     return moved
 
 
-def _treads(walker: Walker, along: Array, starts: Array, time: float) -> _Treads:
-    """Return the treads under rays from `starts` (cells, 3), which are at these places along a line."""
+def _extents(walker: Walker) -> Array:
+    """Return how far each foot reaches back and ahead (5, legs), the same of its leg, and how far its toes lean."""
+    rims, bulk = walker.character.foot_rims[..., 0], walker.character.bulk_rims[..., 0]
+    hocks = [(leg.sole.middle - leg.joints[1:])[:, 0].max() for leg in walker.character.legs]
+    return np.array([-rims.min(1), rims.max(1), np.maximum(hocks, -bulk.min(1)), bulk.max(1), walker.toe_leans])
+
+
+def _treads(walker: Walker, along: Array, starts: Array, time: Values) -> _Treads:
+    """Return the treads under rays from `starts` (lines, cells, 3), which are at these places along each line."""
     size = walker.leg_length
     hits = walker.ground.cast(starts, -Z, 2 * size, time)
-    heights, level = hits.point[:, 2], hits.allowed & (np.abs(hits.normal[:, 2]) > _UPRIGHT)
-    joined = level[1:] & level[:-1] & (np.abs(np.diff(heights)) < _LEVEL * size)
-    first, last = np.flatnonzero(np.diff(joined, prepend=False, append=False)).reshape(-1, 2).T
-    deep = (along[last] - along[first] > _SHALLOWEST_TREAD * size) | (first == 0) | (last == len(joined))
-    first, last = first[deep], last[deep]
-    rise = heights[first[1:]] - heights[last[:-1]]
+    heights, level = hits.point[..., 2], hits.allowed & (np.abs(hits.normal[..., 2]) > _UPRIGHT)
+    joined = level[:, 1:] & level[:, :-1] & (np.abs(np.diff(heights)) < _LEVEL * size)
+    (line, _), (first, last) = (each.reshape(-1, 2).T for each in np.diff(joined, prepend=0, append=0).nonzero())
+    deep = (along[last] - along[first] > _SHALLOWEST_TREAD * size) | (first == 0) | (last == len(along) - 1)
+    line, first, last = line[deep], first[deep], last[deep]
+    rise = (heights[line, first][1:] - heights[line, last][:-1]) * (np.diff(line) == 0)
     rise *= (np.abs(rise) > _RISERS[0] * size) & (np.abs(rise) < _RISERS[1] * size)
     rise *= along[first[1:]] - along[last[:-1]] < _WIDEST_RISER * size
-    return _Treads(along[first], along[last], heights[(first + last) // 2], np.append(rise, 0)[: len(first)])
+    return _Treads(line, along[first], along[last], heights[line, (first + last) // 2], np.append(rise, 0)[: len(line)])
 
 
 def _flight(walker: Walker, treads: _Treads, risers: list[int], spacing: float) -> Stairs | None:
@@ -134,7 +142,7 @@ def _flight(walker: Walker, treads: _Treads, risers: list[int], spacing: float) 
     if not fits.any() or walker.character.foot_sizes[:, 0].max() > _LONGEST_FOOT * run:
         return None
     per_stride = int(_TREADS_IN_STRIDE[fits][np.abs(np.log(strides[fits] / _STAIR_STRIDE)).argmin()])
-    spots = np.mean(treads.room_for(walker, list(range(walker.legs))), axis=0)[inner]
+    spots = np.mean(treads.room_for(size, _extents(walker).max(1)), axis=0)[inner]
     # The floor at each end counts as treads too, for as long as any foot is on the stairs.
     beyond = run * np.arange(1, 2 + round(walker.half_length / run))
     spots = np.concatenate([spots[0] - beyond[::-1], spots, spots[-1] + beyond])

@@ -51,9 +51,9 @@ def rest_soles(
 ) -> Support:
     """Put each leg's sole on a surface point. `rotations` (spots, 3, 3) are the feet's before they tilt.
 
-    Laying a sole across edges takes many rays, so it is not tried where it would cost the `most` (spots,) or more.
+    No more rays are spent on a spot once it is sure to cost the `most` (spots,) or more.
     """
-    size, ground = walker.leg_length, walker.ground
+    size, ground, most = walker.leg_length, walker.ground, most / walker.leg_length
     rims = walker.sole_rims[legs]
     tilted = rotation_between(rotations[..., 2], normals) @ rotations
     probes = points[:, None] + rotate(tilted[:, None], rims + Z * _PROBE * size)
@@ -79,7 +79,7 @@ def rest_soles(
     rough = _ROUGH_PENALTY * np.maximum(roughness - _FLAT, 0)
     penalty = np.where(whole, rough, np.where(overhangs, OVERHANG_PENALTY, np.inf))
     # On a stair, a heel or the toes may hang over the edge, if the arch and the ball of the foot are carried.
-    if len(hanging := np.flatnonzero(overhangs & ~whole)):
+    if len(hanging := np.flatnonzero(overhangs & ~whole & (most > _STAIR_PENALTY))):
         inner = rims[hanging] * _ARCH + rims[hanging].mean(axis=1, keepdims=True) * (1 - _ARCH) + Z * _PROBE * size
         probes = points[hanging, None] + rotate(
             tilted[hanging, None], np.hstack([inner, rims[hanging] + Z * _PROBE * size])
@@ -91,9 +91,9 @@ def rest_soles(
     long = walker.character.foot_sizes[legs, 0] > _LONG_FOOT * size
     least = np.where(long, _LYING_PENALTY, _PERCH_PENALTY)
     penalty[banned] = np.inf
-    _add_crowding(walker, legs, Support(position, rotation, penalty), times)
+    _add_crowding(walker, legs, Support(position, rotation, penalty), times, most)
     worse = np.isinf(penalty) & (heights.max(axis=1) < _FLAT) & ~whole | long & (penalty > _LYING_PENALTY)
-    if len(rows := np.flatnonzero(worse & ~banned & (least * size < most))):
+    if len(rows := np.flatnonzero(worse & ~banned & (least < most))):
         feet = np.where(long[rows, None, None], walker.character.foot_rims[legs[rows]], rims[rows])
         lying = _lying(walker, feet, points[rows], rotations[rows], times[rows])
         _add_crowding(walker, legs[rows], lying, times[rows])
@@ -128,9 +128,9 @@ def _lying(walker: Walker, rims: Array, points: Array, rotations: Array, times: 
     return Support(position, rotations @ axis_angle(Y, -np.arctan(slope)), np.where(stable, 0, np.inf))
 
 
-def _add_crowding(walker: Walker, legs: Array, support: Support, times: Array) -> None:
+def _add_crowding(walker: Walker, legs: Array, support: Support, times: Array, most: Values = np.inf) -> None:
     """Add the penalty for risers and other things close round the foot, which its roll and its shin would hit."""
-    if not (stands := np.isfinite(support.penalty)).any():
+    if not (stands := support.penalty < most).any():
         return
     legs, position, rotation, times = legs[stands], support.position[stands], support.rotation[stands], times[stands]
     size, feet, bulks = walker.leg_length, walker.character.foot_rims[legs], walker.character.bulk_rims[legs]

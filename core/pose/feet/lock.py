@@ -29,7 +29,8 @@ class FootLock:
     def __init__(self, pose: Pose, rhythm: Rhythm, soles: Array, flat: Array, is_take: bool = False) -> None:
         self._around, self._rhythm, self._soles = pose.surroundings, rhythm, soles
         self._axes, self._to_axes = flat, inverse(flat)
-        self.bumps = np.zeros((*soles.shape[:2], 1))  # (frames, legs, probes) of the ground over each footprint
+        probes = pose.character.standing_sole_probes.offsets.shape[-1] if pose.surroundings.floor is None else 1
+        self.bumps = np.zeros((*soles.shape[:2], probes))  # of the ground over each footprint
         self._read_at, self._size = np.full(soles.shape, np.inf), pose.character.leg_length
         self._slack = 0.0 if is_take else _MOST_DRAGGED * self._size
         # A foot leaves a slope against gravity, and so heights are taken that way.
@@ -39,22 +40,34 @@ class FootLock:
 
     def moves(self, probes: Array, held: Array | bool = True) -> Array:
         """Return moves (frames, legs, 3) for probes (frames, legs, 3, probes) that are from the middles."""
-        contacts = replace(self._rhythm.contacts, down=self._rhythm.contacts.down & held)
-        return rotate(self._axes, lock_feet(self._rhythm.time, contacts, self._over_ground(probes), self._slack))
+        self._points = points = self._over_ground(probes, np.s_[:])
+        self._lowest, self._slips = least(points[:, :, 2]), _slips(points[:-1], points[1:], self._slack)
+        return self._locked(replace(self._rhythm.contacts, down=self._rhythm.contacts.down & held))
 
-    def _over_ground(self, probes: Array) -> Array:
-        """Return the probes along the footprints' axes, each with its height over the ground under it."""
-        points: Array = self._to_axes @ probes
+    def moves_after(self, frames: Array, legs: Array, probes: Array) -> Array:
+        """Return `moves` once only these soles have other probes (n, 3, probes) than they had the last time."""
+        self._points[frames, legs] = points = self._over_ground(probes, (frames, legs))
+        self._lowest[frames, legs] = least(points[:, 2])
+        frames, legs = np.append(frames - 1, frames).clip(0, len(self._slips) - 1), np.tile(legs, 2)
+        self._slips[frames, legs] = _slips(self._points[frames, legs], self._points[frames + 1, legs], self._slack)
+        return self._locked(self._rhythm.contacts)
+
+    def _locked(self, contacts: Contacts) -> Array:
+        return rotate(self._axes, _locked(self._rhythm.time, contacts, self._lowest, self._slips))
+
+    def _over_ground(self, probes: Array, own: slice | tuple[Array, Array]) -> Array:
+        """Return some soles' probes along the footprints' axes, each with its height over the ground under it."""
+        points: Array = self._to_axes[own] @ probes
         if self._around.floor is None:
-            middles = probes.mean(-1)
-            moved = self._rhythm.contacts.down & (length(middles - self._read_at) > _STALE * self._size)
-            found = self._around.bumps(np.arange(len(points)), self._soles, probes, points[:, :, 2], moved)
+            middles = np.einsum("...k->...", probes) / probes.shape[-1]
+            moved = self._rhythm.contacts.down[own] & (length(middles - self._read_at[own]) > _STALE * self._size)
+            frames, legs = where = tuple(each[own][moved] for each in np.indices(self.bumps.shape[:2]))
+            heights = points[..., 2, :][moved]
+            found = self._around.bumps(frames, legs, self._soles[where], probes[moved], heights)
             # A sole may rest between its probes, so it is let down only a little.
-            hollow = (points[:, :, 2] - found).min(-1) - points[:, :, 2].min(-1)
-            found += np.maximum(hollow - _DEEPEST_HOLLOW * self._size, 0)[..., None]
-            self.bumps = np.where(moved[..., None], found, self.bumps)
-            self._read_at[moved] = middles[moved]
-            points[:, :, 2] -= self.bumps
+            hollow = np.maximum(least(heights - found) - least(heights) - _DEEPEST_HOLLOW * self._size, 0)
+            self.bumps[where], self._read_at[where] = found + hollow[:, None], middles[moved]
+            points[..., 2, :] -= self.bumps[own]
         return points
 
 
@@ -73,18 +86,25 @@ def sole_points_over(pose: Pose, soles: Array) -> Array:
 
 
 def lock_feet(time: Timeline, contacts: Contacts, points: Array, slack: float = 0.0) -> Array:
-    """Return moves (frames, legs, 3) for soles' points (frames, legs, 3, probes), both along the footprints' axes.
+    """Return moves (frames, legs, 3) for soles' points (frames, legs, 3, probes), both along the footprints' axes."""
+    return _locked(time, contacts, least(points[:, :, 2]), _slips(points[:-1], points[1:], slack))
+
+
+def _slips(points: Array, later: Array, slack: float) -> Array:
+    """Return how far (..., 2) what bears a sole moves from these points (..., 3, probes) to those a frame later.
 
     A point that is stiller than the lowest is held in its place, if it is no more than `slack` higher.
     """
-    down, frames, legs = contacts.down, np.arange(time.frames)[:, None], np.arange(points.shape[1])
-    lowest, slip = least(points[:, :, 2]), np.zeros((*down.shape, 2))
     # From a frame to the next a foot rolls on what touches first, and of that on what stays lowest.
     # Skin that the shin drags along may dip a little lower, and holding that would slide the rest of the foot.
-    dragged = np.abs(np.diff(points[:, :, 0], axis=0)) + np.abs(np.diff(points[:, :, 1], axis=0))
-    dragged = np.minimum(_DRAGGED * dragged, slack)
-    pivots = (points[:-1, :, 2] + _STAYING_LOW * points[1:, :, 2] + dragged).argmin(-1)
-    slip[1:] = points[frames[1:], legs, :2, pivots] - points[frames[:-1], legs, :2, pivots]
+    x, y = (later[..., axis, :] - points[..., axis, :] for axis in range(2))
+    dragged = np.minimum(_DRAGGED * (np.abs(x) + np.abs(y)), slack)
+    pivots = (points[..., 2, :] + _STAYING_LOW * later[..., 2, :] + dragged).argmin(-1, keepdims=True)
+    return np.concatenate([np.take_along_axis(each, pivots, -1) for each in (x, y)], -1)
+
+
+def _locked(time: Timeline, contacts: Contacts, lowest: Array, slips: Array) -> Array:
+    down, legs, slip = contacts.down, np.arange(lowest.shape[1]), np.concatenate([np.zeros_like(slips[:1]), slips])
     slip[1:] *= (down[1:] & down[:-1] & (contacts.step[1:] == contacts.step[:-1]))[..., None]
 
     # A contact that spans a loop's end is one contact, so work on the loop with a copy on each side.

@@ -22,20 +22,21 @@ class Bearings:
     """The foot lock watches the soles' skin in every round, so the solver cannot undo it."""
 
     def __init__(self, pose: Pose, feet: Feet, lock: FootLock) -> None:
-        self._pose, self._feet, self._lock = pose, feet, lock
+        self._pose, self._feet, self._lock, self._missed = pose, feet, lock, np.zeros(feet.soles.shape)
 
     def missed(self, limbs: list[PosedLimb]) -> Array:
         """Return how far each planted sole must move (frames, legs, 3) to be as still as it was before the solver."""
-        moves = np.zeros(self._feet.soles.shape)
-        if bent := [(limb, frames) for limb in limbs if len(frames := np.flatnonzero(limb.spent.any(1) & limb.down))]:
-            (probes, left), places = self._planted, [limb.place for limb, _ in bent]
-            for limb, frames in bent:
-                probes[frames, limb.place] = limb.sole_points(frames) - self._feet.soles[frames, limb.place, :, None]
-            now, left = self._lock.moves(probes)[:, places], left[:, places]
+        if bent := [(limb, frames) for limb in limbs if len(frames := np.flatnonzero(limb.newly_bent & limb.down))]:
+            left, soles = self._left, self._feet.soles
+            rows, legs = np.hstack([(frames, np.full(len(frames), limb.place)) for limb, frames in bent])
+            probes = np.concatenate([limb.sole_points(frames) for limb, frames in bent]) - soles[rows, legs, :, None]
+            now, places = self._lock.moves_after(rows, legs, probes), np.unique(legs)
             # What the lock left undone is excused, but a sole that has become stiller is not sent back.
             excused = np.clip(dot(now, left) / (dot(left, left) + TINY**2), 0, 1)
-            moves[:, places] = now - left * excused[..., None]
-        return moves
+            self._missed[:, places] = (now - left * excused[..., None])[:, places]
+        for limb in limbs:
+            limb.newly_bent[:] = False
+        return self._missed
 
     def leading(self, limb: PosedLimb) -> Array:
         """Return the point (frames, 3) that keeps to a swing's path: the ankle, and toward both ends the toes.
@@ -62,9 +63,8 @@ class Bearings:
         return points, shares
 
     @cached_property
-    def _planted(self) -> tuple[Array, Array]:
-        """The soles' probes (frames, legs, 3, probes), which are kept current, and what the lock left undone."""
-        probes = sole_points_over(self._pose, self._feet.soles)
-        left = self._lock.moves(probes)
+    def _left(self) -> Array:
+        """What the lock left undone."""
+        left = self._lock.moves(sole_points_over(self._pose, self._feet.soles))
         sunk = dot(left, ups := self._feet.flat[..., 2]) - _SHALLOW * self._pose.character.leg_length
-        return probes, left - ups * np.maximum(sunk, 0)[..., None]
+        return np.asarray(left - ups * np.maximum(sunk, 0)[..., None])

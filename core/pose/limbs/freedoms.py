@@ -36,7 +36,7 @@ class PosedLimb:
         self.down, self.held_part = down, count - (leg.sole.kind is not FootKind.SOLE)  # the part that it stands on
         self.pivots = np.array([0, 0, *range(count), count, 0])  # the joint that each freedom is at
         self.spent = np.zeros((len(self.joints), len(self.pivots)))
-        self.is_bent, self.heel_room = False, heel_room
+        self.is_bent, self.newly_bent, self.heel_room = False, np.zeros(len(self.joints), bool), heel_room
         limits = character.skeleton.limits[[leg.bones[start] for start in leg.starts]]
         self.limited = (np.isfinite(limits) & (limits != 0)).any((1, 2))  # each hinge, by the rig's own IK limits
 
@@ -95,7 +95,7 @@ class PosedLimb:
         self.turns[place] = by @ self.turns[place]
         self.heads[place] = self.joints[frames][:, parts] + rotate(by, self.heads[place] - old[:, parts])
         self.spent[frames] += steps
-        self.is_bent = True
+        self.is_bent = self.newly_bent[frames] = True
 
     def write(self) -> None:
         for row, bone in enumerate(self.leg.bones if self.spent.any() else ()):

@@ -60,12 +60,12 @@ def in_ground(limb: PosedLimb, frames: Array, down: Array, room: Array) -> Push:
         rows = np.flatnonzero((heights < planted * limb.size).any(1) | (heights.min(1) < room * limb.size))
         if not len(rows):
             return Push(rows, np.zeros((0, 3)), skin.shares[rows], np.zeros((0, 3)), np.zeros(0))
-    points = limb.points(frames[rows])
-    distances, ways = around.distances(points, frames[rows], limb.place, skin.guides)
+    points, wanted = limb.points(frames[rows]), np.maximum(planted, room[rows, None])
+    distances, ways = around.distances(points, frames[rows], limb.place, skin.guides, wanted > -np.inf)
     # Where the way out is not up, the edge of a step may be poking between two samples.
     edge_room = np.clip(skin.heights / limb.size, 0, _EDGE_ROOM) * ~skin.on_foot
     edges = edge_room * np.minimum(_EDGE_GAIN * (1 - (ways @ up[rows, :, None])[..., 0]), 1)
-    depths = np.maximum(planted, room[rows, None]) + edges - (distances - sunk) / limb.size
+    depths = wanted + edges - (distances - sunk) / limb.size
     low, columns = deep = np.nonzero(depths > 0)
     return Push(rows[low], points[deep], skin.shares[columns], ways[deep], depths[deep])
 

@@ -115,8 +115,8 @@ class _Solve:
         holding = 1 / (bump(self.swing[frames]) ** 2 * ~missed[frames].any(1) / _SWING_COST + 1 / _PLANTED_COST)
         system.ask_of_all(limb.slopes(frames, axes, *self.bearings.holds(limb, frames)), missed[frames], holding)
         for push, cost in pushes:
-            kept = np.isin(looked[push.rows], self.rows)
-            rows = np.searchsorted(self.rows, looked[push.rows[kept]])
+            rows = np.searchsorted(self.rows[:-1], looked[push.rows])
+            rows = rows[kept := self.rows[rows] == looked[push.rows]]
             slopes = limb.slopes(frames[rows], axes[rows], push.points[kept], push.shares[kept])
             system.ask(rows, dot(slopes, push.ways[kept, None]), push.depths[kept], cost)
         rows, freedoms = np.nonzero(past[frames])

@@ -105,12 +105,14 @@ def _trunk_in_ground(pose: Pose, backbone: Backbone, hips: Array) -> Array:
     """Return how far each row must rise (frames, rows) for the trunk's skin near it to clear the ground."""
     character, frames, places = pose.character, np.arange(len(hips)), pose.character.hips[:, 0] @ backbone.across
     frame, leg = np.indices(hips.shape[:2]).reshape(2, -1)
-    over = pose.surroundings.body_heights(hips.reshape(-1, 1, 3), frame, leg, hips.mean(1)[frame])[0]
+    over = pose.surroundings.body_heights(hips.reshape(-1, 1, 3), frame, leg, hips.mean(1)[frame], with_normals=False)[
+        0
+    ]
     room = np.minimum(_HIP_SHARE * character.hips[:, 2], _HIP_ROOM * character.leg_length)
     lacking = backbone.row_max(room - over.reshape(hips.shape[:2])).clip(0) * (pose.surroundings.floor is None)
     for samples in low_parts(character)[1]:
         leg = character.leg_near(samples.standing.mean(0))
-        heights = pose.surroundings.body_heights(pose.skin(samples), frames, leg, hips[:, leg])[0]
+        heights = pose.surroundings.body_heights(pose.skin(samples), frames, leg, hips[:, leg], with_normals=False)[0]
         depths, nearest = (
             _room_for(pose, samples.standing[:, 2]) - heights,
             np.abs(samples.standing[:, :1] - places).argmin(1),

@@ -43,6 +43,33 @@ def test_a_bridge_and_the_floor_under_it_are_told_apart():
     assert relief.heights(points, points[:, 2] + 0.4)[0] == pytest.approx([0.1, 0.2] * 2)
 
 
+def still(ground):
+    ground.box = np.array([(-9, -9, -2), (9, 9, 2)])
+    return ground
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_skyline_gives_the_same_heights_and_casts_no_ray_twice(seed):
+    rng = np.random.default_rng(seed)
+    slope = rng.uniform(-0.2, 0.2) * bool(seed)
+    decks = lambda x, y: slope * x + 0.3 * (y > 0), lambda x, y: np.where(np.abs(x) < 0.5, slope * x + 1.5, -9)
+    points, ground = rng.uniform(-3, 3, (4000, 3)) * (1, 1, 0.1), still(Decks(*decks, slope=slope))
+    tops = np.where(rng.random(len(points)) < 0.5, 1.0, 1.8)  # under the bridge, or over it
+    wanted = Relief(Decks(*decks, slope=slope), Z, 0.1, 2.5).heights(points, tops)
+    first = Relief(ground, Z, 0.1, 2.5).heights(points, tops)
+    assert np.column_stack(first) == pytest.approx(np.column_stack(wanted), abs=1e-5)
+    ground.rays, in_the_open = 0, np.abs(points[:, 0]) > 0.7
+    again = Relief(ground, Z, 0.1, 2.5).heights(points[in_the_open], tops[in_the_open])
+    assert (again[0] == first[0][in_the_open]).all()
+    assert not ground.rays
+
+
+def test_what_one_bake_raises_is_not_kept_for_the_next():
+    ground, point = still(Decks(lambda x, y: 0 * x)), np.array([(0, 0, 0.3)])
+    assert Relief(ground, Z, 0.1, 2.5).raise_to(point, np.ones(1))[0] == pytest.approx([0])
+    assert Relief(ground, Z, 0.1, 2.5).heights(point, np.ones(1))[0] == pytest.approx([0.3])
+
+
 def test_the_way_out_of_a_riser_is_sideways():
     relief = Relief(Decks(lambda x, y: 0.5 * (x > 0.01)), Z, 0.025, 2.5)
     distances, ways = relief.distances(np.array([(0.02, 0, 0.1)]), np.ones(1))

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from footfall import api
+from footfall.core.plan.stepping import clock
 from footfall.core.rig.leg_skin import leg_skins
 from footfall.scene.generated.course import add_path, extrude
 from support import bodies, examples, grounds, measure, motion, rigs
@@ -47,6 +48,18 @@ def test_a_body_crosses_stairs_a_ramp_and_rocks(design, from_example):
     measure.assert_sound(measure.score(rig, legs, ground=ground))
     assert not result.faults
     assert result.clip.plan.trajectory.position[-1, 1] == pytest.approx(-far * size, abs=0.1 * size)
+
+
+def test_a_biped_finds_the_same_footholds_together_as_one_by_one(monkeypatch):
+    rig = api.add_creature(legs=2)
+    size = api.bake(rig).clip.character.leg_length
+    ground, far = rough_ground(size, 0.8, 0)
+    path = add_path("Path", np.array([(0, 0, 0), (0, -far * size, 0)]))
+    together = api.bake(rig, path=path, terrain=ground).clip.plan.steps
+    monkeypatch.setattr(clock, "_STEPS_AHEAD", 1)
+    alone = api.bake(rig, path=path, terrain=ground).clip.plan.steps
+    assert together.position == pytest.approx(alone.position)
+    assert together.land == pytest.approx(alone.land)
 
 
 def assert_goes_down_stairs(rig, legs, size, reach):
