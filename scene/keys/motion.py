@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import bpy
 import numpy as np
 
+from ...core.math import Array
+from ...core.math.channels import from_channels
 from ..state import AT_REST, DELTAS, read_array
 from .fcurves import active_action, fcurves_of
 from .paths import keyed_paths
+from .tracks import rotation_property
 
 _CHANNELS = {*AT_REST, *DELTAS}
 
@@ -54,6 +57,31 @@ def _last_frame(block: Any) -> float:
 def has_other_movers(obj: bpy.types.Object) -> bool:
     data = obj.animation_data
     return bool(obj.parent or obj.constraints or (data and (data.drivers or data.nla_tracks)))
+
+
+def keyed_matrices(obj: Any, frames: Sequence[float]) -> Array | None:
+    """Return the object's world matrices (frames, 4, 4) from its curves, which is far quicker than playing the scene.
+
+    None unless plain keys on its location, rotation and scale are all that places it.
+    """
+    data, fcurves = obj.animation_data, fcurves_of(active_action(obj), obj)
+    if not fcurves or has_other_movers(obj) or obj.rigid_body or data.action_influence < 1:
+        return None
+    if data.action_blend_type != "REPLACE" or any(
+        getattr(obj, name)[:] != AT_REST[name.removeprefix("delta_")] for name in DELTAS
+    ):
+        return None
+    channels = {name: np.tile(getattr(obj, name)[:], (len(frames), 1)) for name in AT_REST}
+    for curve in fcurves:
+        is_off = curve.mute or (curve.group and curve.group.mute) or curve.is_empty or not curve.is_valid
+        if is_off or curve.data_path not in channels or curve.array_index >= channels[curve.data_path].shape[1]:
+            return None
+        channels[curve.data_path][:, curve.array_index] = [*map(curve.evaluate, frames)]
+    matrices, turns = np.tile(np.eye(4), (len(frames), 1, 1)), channels[rotation_property(obj.rotation_mode)]
+    matrices[:, :3, :3] = from_channels(turns if np.ptp(turns, 0).any() else turns[:1], obj.rotation_mode)
+    matrices[:, :3, :3] *= channels["scale"][:, None]
+    matrices[:, :3, 3] = channels["location"]
+    return matrices
 
 
 def is_moved_from_outside(armature: bpy.types.Object) -> bool:

@@ -1,11 +1,11 @@
-"""Play the scene once, and note where each object of a terrain is, and its shape, on every frame."""
+"""Note where each object of a terrain is, and its shape, on every frame."""
 
 from __future__ import annotations
 
 import math
 import zlib
 from bisect import bisect_left
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from typing import Any, cast
@@ -20,6 +20,7 @@ from ...core.math.region import box_of
 from ...core.settings import limits
 from ...core.work import Work
 from ..isolation import evaluator, scripts_follow_frames, updated_by_frames
+from ..keys.motion import keyed_matrices
 from ..ownership.dependencies import Aspect, Input, changing, inputs_of, last_change
 from ..ownership.given_motion import spread_frames
 from ..state import revealed
@@ -82,7 +83,7 @@ def record(
         back = np.linalg.pinv(_matrices(objects, graph))
         frames = _affordable(frames, needed, sum(len(shapes[obj].points) for obj in reshaped & shapes.keys()))
         known = len(frames)
-        if not scripts_follow_frames():
+        if not (is_scripted := scripts_follow_frames()):
             frames = frames[: max(bisect_left(frames, last_change(suspects)) + 1, 2)]
         count, allowed = len(frames), STILL * leg_length
         moves = np.empty((len(objects), count, 4, 4))
@@ -90,28 +91,45 @@ def record(
             obj: Recording(shapes.get(obj, _NOTHING), own, np.empty((count, 2, 3)))
             for obj, own in zip(objects, moves, strict=True)
         }
+        played = []
+        for number, obj in enumerate(objects):
+            if obj in reshaped or is_scripted or (matrices := keyed_matrices(obj, frames)) is None:
+                played.append(number)
+            else:
+                moves[number] = matrices @ back[number]
+                yield
         changed_boxes: dict[Object, dict[int, Array]] = {obj: {} for obj in reshaped}
-        held = 0
-        with evaluator(objects, count) as evaluate:
-            # A simulation knows a frame only once it has been through those before it.
-            for frame in range(bpy.context.scene.frame_start, math.ceil(frames[0])):
-                evaluate(frame)
-                yield
-            for row, graph in enumerate(map(evaluate, frames)):
-                moves[:, row] = _matrices(objects, graph) @ back
-                shown = reader.read(reshaped, graph) if reshaped else {}
-                for obj in reshaped:
-                    each, shape = recordings[obj], shown.get(obj, _NOTHING)
-                    if _differs(each, shape, row, allowed):
-                        changed_boxes[obj][row] = box_of(shape.points)
-                        # Past the limit the bake is refused, unless the walk keeps away from all that moves.
-                        if (held := held + len(shape.points)) <= limits.MOST_MOVING_VERTICES:
-                            each.changed[row] = shape
-                yield
+        held, objects, back = 0, [objects[number] for number in played], back[played]
+
+        def note(row: int, graph: Depsgraph) -> None:
+            nonlocal held
+            moves[played, row] = _matrices(objects, graph) @ back
+            shown = reader.read(reshaped, graph) if reshaped else {}
+            for obj in reshaped:
+                each, shape = recordings[obj], shown.get(obj, _NOTHING)
+                if _differs(each, shape, row, allowed):
+                    changed_boxes[obj][row] = box_of(shape.points)
+                    # Past the limit the bake is refused, unless the walk keeps away from all that moves.
+                    if (held := held + len(shape.points)) <= limits.MOST_MOVING_VERTICES:
+                        each.changed[row] = shape
+
+        if played:
+            yield from _play(objects, frames, note)
     for obj, each in recordings.items():
         _measure(each, changed_boxes.get(obj, {}), allowed)
         yield
     return recordings, known
+
+
+def _play(objects: Sequence[Object], frames: Sequence[float], note: Callable[[int, Depsgraph], None]) -> Work[None]:
+    with evaluator(objects, len(frames)) as evaluate:
+        # A simulation knows a frame only once it has been through those before it.
+        for frame in range(bpy.context.scene.frame_start, math.ceil(frames[0])):
+            evaluate(frame)
+            yield
+        for row, graph in enumerate(map(evaluate, frames)):
+            note(row, graph)
+            yield
 
 
 def _affordable(frames: Sequence[float], needed: int, vertices: int) -> Sequence[float]:
