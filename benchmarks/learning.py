@@ -3,7 +3,9 @@
 import itertools
 from functools import partial
 
+import bpy
 import numpy as np
+from timed_jobs import FEW_FRAMES
 from timing import best_of, in_turns, ratio, table
 
 from footfall import api
@@ -23,6 +25,22 @@ def slider(rig, **keywords):
     return partial(best_of, 4, lambda: preview(rig, energy=next(energies), **keywords))
 
 
+def at_rate(fps, timer):
+    bpy.context.scene.render.fps = fps
+    return timer()
+
+
+def with_floor(rig, walk, options):
+    """The slider in an example, and the same on a twin whose example has next to no frames."""
+    usual, twin = bpy.context.scene.render.fps, api.add_creature(**options)
+    few = round(FEW_FRAMES / api.bake(twin).clip.seconds)
+    short = at_rate(few, lambda: api.bake(twin, name="Short").action)
+    api.bake(twin)
+    return in_turns(
+        5, partial(at_rate, usual, slider(rig, example=walk)), partial(at_rate, few, slider(twin, example=short))
+    )
+
+
 def example_table():
     rows = []
     for options in CREATURES:
@@ -33,7 +51,8 @@ def example_table():
         learning = best_of(5, learn, before=forget_examples)
         api.bake(rig)
         built_in, learned = in_turns(9, slider(rig), slider(rig, example=walk))
-        rows.append((options["legs"], len(rig.data.bones), learning, built_in, learned, ratio(learned, built_in)))
-    return table(
-        ("Legs", "Bones", "Learning a cycle", "Slider, built-in", "Slider, example", "Example ÷ built-in"), rows
-    )
+        again, floor = with_floor(rig, walk, options)
+        times = learning, built_in, learned, ratio(learned, built_in), floor, ratio(again, floor)
+        rows.append((options["legs"], len(rig.data.bones), *times))
+    header = "Learning a cycle", "Slider, built-in", "Slider, example", "Example ÷ built-in", "Floor", "÷ floor"
+    return table(("Legs", "Bones", *header), rows)

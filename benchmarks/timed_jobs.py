@@ -17,7 +17,7 @@ from footfall.scene import files
 from footfall.scene.generated.course import add_path
 
 _ENERGIES = itertools.cycle((0.01, 0.02, 0.03, 0.04, 0.05))
-_FEW_FRAMES = 8  # in a loop; with fewer, legs turn so far in each that the limb solver has more to do
+FEW_FRAMES = 8  # in a loop; with fewer, legs turn so far in each that the limb solver has more to do
 _SHORT_ROUTE = 1.0  # leg lengths
 
 
@@ -80,7 +80,7 @@ def clicked(rig):
 
 def on_few_frames(prepare, rig):
     """The same walk at so low a frame rate that little is left but the cost of calling each stage."""
-    bpy.context.scene.render.fps = round(_FEW_FRAMES / api.bake(rig).clip.seconds)
+    bpy.context.scene.render.fps = round(FEW_FRAMES / api.bake(rig).clip.seconds)
     rig_of.cache_clear()
     return prepare(rig)
 

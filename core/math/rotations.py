@@ -19,9 +19,9 @@ _PRODUCTS[:, 1:, 1:] -= np.multiply.outer(_EYE.ravel(), _EYE)
 
 def rotate(rotations: Array, vectors: Array) -> Array:
     """Apply rotations (..., 3, 3) to vectors (..., 3)."""
-    if vectors.ndim == 1 or rotations.shape[:-2] == vectors.shape[:-1]:
+    if vectors.ndim == 1 or (rotations.shape[:-2] == vectors.shape[:-1] and _in_one_order(rotations, vectors)):
         return np.einsum("...ij,...j->...i", rotations, vectors)
-    # Where it has to broadcast, einsum is several times slower than a product.
+    # Where it has to broadcast or to go through memory in two orders, einsum is several times slower than a product.
     if rotations.ndim == 2:
         return vectors @ rotations.T
     if vectors.ndim == 2 and rotations.shape[1:-2] == vectors.shape[:1] and rotations.size > 9 * MANY:
@@ -31,6 +31,11 @@ def rotate(rotations: Array, vectors: Array) -> Array:
     if rotations.shape[-3] == 1:
         return vectors @ rotations[..., 0, :, :].swapaxes(-1, -2)
     return (rotations @ vectors[..., None])[..., 0]
+
+
+def _in_one_order(a: Array, b: Array) -> bool:
+    """Return whether the first two axes of both arrays lie in the same order in memory."""
+    return b.ndim < 3 or (a.strides[0] < a.strides[1]) == (b.strides[0] < b.strides[1])
 
 
 def unrotate(rotations: Array, vectors: Array) -> Array:
@@ -73,8 +78,10 @@ def to_quaternion(rotations: Array) -> Array:
 
 
 def from_quaternion(quaternions: Array) -> Array:
-    """Return rotations from unit quaternions (..., 4) as w, x, y, z."""
-    return axis_angle(unit(quaternions[..., 1:]), 2 * np.arctan2(length(quaternions[..., 1:]), quaternions[..., 0]))
+    """Return rotations from quaternions (..., 4) of any length, as w, x, y, z."""
+    w, axis = quaternions[..., :1], quaternions[..., 1:]
+    doubled = axis * (2 / np.maximum(dot(quaternions, quaternions), TINY))[..., None]
+    return _from_parts(doubled * w, doubled, axis, 1 - dot(doubled, axis)[..., None])
 
 
 def to_rotvec(rotations: Array) -> Array:

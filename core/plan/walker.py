@@ -203,7 +203,7 @@ class Walker:
         """Keyed speeds or marks say when it is to be where."""
         return self.speeds is not None or bool(self.timetable.arrivals)
 
-    @property
+    @cached_property
     def easy_cycle(self) -> Cycle:
         """The cycle in which it sets off and stops: its gait's at an unhurried speed. On Auto that is a walk."""
         return min(self.cycle, self.cycle_at(None), key=lambda cycle: cycle.speed)
@@ -228,7 +228,8 @@ class Walker:
 
         spacing = max(int(_KEY_SPACING * self.cycle_frames), 1)
         keys, moments = self.keys, range(0, frames + spacing, spacing)
-        walkers = [with_values(keys.example_on(frame), *keys.of_cycle(frame).items()) for frame in moments]
+        keyed = (with_values(keys.example_on(frame), *keys.of_cycle(frame).items()) for frame in moments)
+        walkers = list(keyed) if keys.changes_cycle else [self] * len(moments)
         return walkers, np.arange(frames) / spacing
 
     def cycles_along(self, speeds: Array, least: float = 0.0) -> tuple[list[Cycle], Array]:

@@ -153,10 +153,11 @@ class Pose:
         carriers = [self.carrier(bone) for bone in range(len(self.parents))]
         sources = [self.driven.get(carrier, self.trajectory) for carrier in carriers]
         if self.base:
-            turns, heads = (np.stack(each, 1) for each in zip(*sources, strict=True))
-            pivots = np.concatenate([self.base.heads, np.zeros((len(heads), 1, 3))], 1)[:, carriers]
-            rotations = turns @ self.base.turns @ self.character.posture.turns
-            return Animation(fps, rotations, heads + rotate(turns, self.base.heads - pivots))
+            turns, heads = (np.array(each) for each in zip(*sources, strict=True))
+            pivots = np.concatenate([self.base.heads, np.zeros((turns.shape[1], 1, 3))], 1)[:, carriers]
+            own = self.base.turns.swapaxes(0, 1).reshape(len(turns), -1, 3) @ self.character.posture.turns
+            heads += rotate(turns, (self.base.heads - pivots).swapaxes(0, 1))
+            return Animation(fps, (turns @ own.reshape(turns.shape)).swapaxes(0, 1), heads.swapaxes(0, 1))
         rotations = np.stack([source[0] for source in sources]).reshape(len(sources), -1, 3)
         offsets = self.standing - np.vstack([self.standing, np.zeros(3)])[carriers]
         moved = rotations @ np.concatenate([self.character.posture.turns, offsets[..., None]], -1)

@@ -53,14 +53,13 @@ def in_ground(limb: PosedLimb, frames: Array, down: Array, room: Array) -> Push:
     skin, around, rows = limb.skin, limb.pose.surroundings, np.arange(len(frames))
     up = limb.pose.plan.trajectory.home_rotations[frames, limb.place, :, 2]
     sunk, planted = _standing_room(skin, limb.size)
-    room = np.where(down, -np.inf, room)
+    wanted = np.maximum(planted, np.where(down, -np.inf, room)[:, None])
     if around.floor is not None and up[:, 2].min(initial=1) > 1 - TINY:  # Heights alone tell which are clear.
-        heights = limb.points(frames, slice(2, 3))[..., 0]
-        heights -= around.floor + sunk
-        rows = np.flatnonzero((heights < planted * limb.size).any(1) | (heights.min(1) < room * limb.size))
+        heights = limb.points(frames, slice(2, 3))[..., 0] - (around.floor + sunk)
+        rows = np.unique(np.flatnonzero(heights < wanted * limb.size) // len(sunk))
         if not len(rows):
             return Push(rows, np.zeros((0, 3)), skin.shares[rows], np.zeros((0, 3)), np.zeros(0))
-    points, wanted = limb.points(frames[rows]), np.maximum(planted, room[rows, None])
+    points, wanted = limb.points(frames[rows]), wanted[rows]
     distances, ways = around.distances(points, frames[rows], limb.place, skin.guides, wanted > -np.inf)
     # Where the way out is not up, the edge of a step may be poking between two samples.
     edge_room = np.clip(skin.heights / limb.size, 0, _EDGE_ROOM) * ~skin.on_foot

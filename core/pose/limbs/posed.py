@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from bisect import bisect
+from itertools import accumulate
+
 import numpy as np
 
 from ...math import (
@@ -53,13 +56,14 @@ def warp_legs(pose: Pose, base: BasePose, time: Timeline, feet: Feet, ankles: Ar
         chords = (ankles - hips)[:, own]
         raised, lifted = drawn_up(pose, time, feet, own, chords, length(segments[:, :, 0]) - inward)
         origins, chords = hips[:, own] + raised, chords + lifted - raised
-        turns = np.broadcast_to(np.eye(3), (*segments.shape, 3))
+        joints, reached, along = [], segments[:, :, -1], unit(chords, -Z)
         if segments.shape[2] > 1:
             if group not in base.measures:
                 firsts = base.turns[:, [[leg.bones[start] for start in leg.starts[:-1]] for leg in legs]]
                 base.measures[group] = _Chain(group, segments, firsts)
-            turns = _bent(base.measures[group], length(chords), time, feet, own)
-        reached, along = rotate(turns, segments).sum(2), unit(chords, -Z)
+            joints = list(_bent(base.measures[group], length(chords), time, feet, own))
+        for number in reversed(range(len(joints))):
+            reached = segments[:, :, number] + rotate(joints[number], reached)
         slides = np.array([leg.max_slide * (leg.kind is LegKind.STIFF) for leg in legs])
         lacking = length(chords) - length(reached)
         drawn = np.clip(lacking, -inward, outward)
@@ -69,11 +73,10 @@ def warp_legs(pose: Pose, base: BasePose, time: Timeline, feet: Feet, ankles: Ar
         # By way of the posed chord, since a tight fold may point away from the foot and leave no shortest turn.
         posed = segments.sum(2)
         aim = axis_angle(along, twist) @ rotation_between(rotate(sockets[:, own], posed), along) @ sockets[:, own]
-        aim = aim @ rotation_between(reached, posed)
-        turns = aim[:, :, None] @ turns
+        turns = np.array([*accumulate(joints, np.matmul, initial=aim @ rotation_between(reached, posed))])
         for row, (place, leg) in enumerate(zip(own.tolist(), legs, strict=True)):
             pose.shifted.update(leg.bones[: int(slides[row] > 0)])
-            ends[:, place] = _attach(pose, base, leg, turns[:, row], origins[:, row], feet.rotation[:, place])
+            ends[:, place] = _attach(pose, base, leg, turns[:, :, row], origins[:, row], feet.rotation[:, place])
             if drawn[:, row].any():
                 pose.move(leg.bones[leg.sole.foot :], slid := along[:, row] * drawn[:, row, None])
                 ends[:, place] += slid
@@ -117,11 +120,11 @@ class _Chain:
         changes, end = self.changes(fold), self._segments[:, -1]
         angles = _sizes(changes)
         axes, (cosines, sines) = changes / np.maximum(angles, TINY), cos_and_sin(angles)
+        second, third, inward = axes[_NEXT] * sines, axes[_AFTER] * sines, axes * (1 - cosines)
         for joint in reversed(range(len(angles))):
-            second, third = axes[_NEXT, joint], axes[_AFTER, joint]
-            across = second * end[_AFTER] - third * end[_NEXT]
-            inward = second * across[_AFTER] - third * across[_NEXT]
-            end = self._segments[:, joint] + end + sines[joint] * across + (1 - cosines[joint]) * inward
+            across = second[:, joint] * end[_AFTER] - third[:, joint] * end[_NEXT]
+            across += inward[:, joint] * np.einsum("i...,i...->...", axes[:, joint], end)
+            end = across + self._segments[:, joint] + cosines[joint] * end
         return _sizes(end)
 
 
@@ -131,7 +134,7 @@ def _sizes(vectors: Array) -> Array:
 
 
 def _bent(chain: _Chain, distance: Array, time: Timeline, feet: Feet, legs: Array) -> Array:
-    """Return the turn (frames, legs, segments, 3, 3) that each segment takes for the legs to span these distances."""
+    """Return the turn (joints, frames, legs, 3, 3) that each joint takes for the legs to span these distances."""
     misses = chain.spans - distance
     after = np.clip((misses > np.maximum(misses[-1], 0)).sum(0), 1, len(misses) - 1)[None]
     low, high = _TRIED_FOLDS[after[0] - 1], _TRIED_FOLDS[after[0]]
@@ -145,21 +148,16 @@ def _bent(chain: _Chain, distance: Array, time: Timeline, feet: Feet, legs: Arra
     roots, arc = np.exp(fold / 2), feet.arc[:, legs]  # a root's square cannot go negative
     easing = time.smooth_between(roots[..., None], arc == 0, _INERTIA)[..., 0] - roots
     roots += easing * (1 - smoothstep(arc, *_NEAR_GROUND) * (easing < 0))
-    joints = from_rotvec(chain.changes(np.log(roots**2 + 1e-12))[:, :, 0].transpose(2, 3, 1, 0))
-    turns = [np.broadcast_to(np.eye(3), joints[:, :, 0].shape)]
-    for joint in range(joints.shape[2]):
-        turns.append(turns[-1] @ joints[:, :, joint])
-    return np.stack(turns, 2)
+    return from_rotvec(chain.changes(np.log(roots**2 + 1e-12))[:, :, 0].transpose(1, 2, 3, 0))
 
 
 def _attach(pose: Pose, base: BasePose, leg: LegModel, turns: Array, origin: Array, foot: Array) -> Array:
-    """Drive a leg's bones by its segments' turns (frames, segments, 3, 3) from the base pose. Returns the ankle."""
-    links, ankle = posed_links(pose.character, base, leg), origin
-    for place, bone in enumerate(leg.bones):
-        if place in leg.starts:
-            rotation = turns[:, leg.starts.index(place)]
-        elif place == leg.sole.foot:
-            rotation, ankle = foot @ inverse(base.turns[:, bone]), origin
-        pose.driven[bone] = rotation, origin
-        origin = origin + rotate(rotation, links[:, place])
-    return ankle if leg.sole.foot < len(leg.bones) else origin
+    """Drive a leg's bones by its segments' turns (segments, frames, 3, 3) from the base pose. Returns the ankle."""
+    turns = turns.take([bisect(leg.starts, place) - 1 for place in range(len(leg.bones))], 0)
+    if leg.sole.foot < len(leg.bones):
+        turns[leg.sole.foot :] = foot @ inverse(base.turns[:, leg.bones[leg.sole.foot]])
+    heads = np.concatenate([origin[None], rotate(turns, posed_links(pose.character, base, leg).swapaxes(0, 1))]).cumsum(
+        0
+    )
+    pose.driven.update(zip(leg.bones, zip(turns, heads, strict=False), strict=True))
+    return np.asarray(heads[min(leg.sole.foot, len(leg.bones))])

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ...math import Array, Y, Z, axis_angle, from_quaternion, inverse, rotate, to_quaternion, to_rotvec, unit, unrotate
+from ...math import Array, Y, Z, axis_angle, from_quaternion, inverse, rotate, to_quaternion, to_rotvec, unrotate
 from ...rig.animation import Animation
 from ...rig.character import Character
 
@@ -56,7 +56,7 @@ def local_moves(character: Character, turns: Array, heads: Array) -> Array:
 
 def posed(parents: list[int], standing: Array, bones: Array) -> tuple[Array, Array]:
     """Return the turns and heads that `Tracks.bones` make of a posture's heads (bones, 3), in its units."""
-    local, shifts = from_quaternion(unit(bones[..., :4])).swapaxes(0, 1), bones[..., 4:].swapaxes(0, 1)
+    local, shifts = from_quaternion(bones[..., :4].swapaxes(0, 1)), bones[..., 4:].swapaxes(0, 1)
     turns, heads = local.copy(), shifts + standing[:, None]
     for level in _generations(tuple(parents)):
         above = np.array(parents)[level]
