@@ -2,41 +2,39 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-
 import numpy as np
 
-from ...math import TINY, Array, dot
+from ...math import Array, dot
 from ...rig.leg_model import FootKind
 from ..feet.lock import FootLock, sole_points_over
 from ..feet.rolling import Feet
 from ..pose import Pose
 from .freedoms import PosedLimb
 
-# Tuned.
-_HEEL_RISE = 0.2  # radians
-_SHALLOW = 0.006  # leg lengths that a sole may stay in the ground, where the lock left it so
+_HEEL_RISE = 0.2  # radians. Tuned
+UNSEEN_SLIP = 0.001  # leg lengths from its place, within which a planted sole counts as there. Tuned
 
 
 class Bearings:
     """The foot lock watches the soles' skin in every round, so the solver cannot undo it."""
 
-    def __init__(self, pose: Pose, feet: Feet, lock: FootLock) -> None:
-        self._pose, self._feet, self._lock, self._missed = pose, feet, lock, np.zeros(feet.soles.shape)
+    def __init__(self, pose: Pose, feet: Feet, lock: FootLock, is_locked: bool) -> None:
+        """If the soles are not all `is_locked` yet, the solver finishes that too."""
+        self._pose, self._feet, self._lock = pose, feet, lock
+        self._missed = None if is_locked else self._as_proposed()
 
     def missed(self, limbs: list[PosedLimb]) -> Array:
-        """Return how far each planted sole must move (frames, legs, 3) to be as still as it was before the solver."""
+        """Return how far each planted sole must move (frames, legs, 3) to be still."""
+        soles = self._feet.soles
         if bent := [(limb, frames) for limb in limbs if len(frames := np.flatnonzero(limb.newly_bent & limb.down))]:
-            left, soles = self._left, self._feet.soles
+            if self._missed is None:
+                self._as_proposed()
             rows, legs = np.hstack([(frames, np.full(len(frames), limb.place)) for limb, frames in bent])
             probes = np.concatenate([limb.sole_points(frames) for limb, frames in bent]) - soles[rows, legs, :, None]
-            now, places = self._lock.moves_after(rows, legs, probes), np.unique(legs)
-            # What the lock left undone is excused, but a sole that has become stiller is not sent back.
-            excused = np.clip(dot(now, left) / (dot(left, left) + TINY**2), 0, 1)
-            self._missed[:, places] = (now - left * excused[..., None])[:, places]
+            self._missed = self._lock.moves_after(rows, legs, probes)
         for limb in limbs:
             limb.newly_bent[:] = False
-        return self._missed
+        return np.zeros(soles.shape) if self._missed is None else self._missed
 
     def leading(self, limb: PosedLimb) -> Array:
         """Return the point (frames, 3) that keeps to a swing's path: the ankle, and toward both ends the toes.
@@ -62,9 +60,6 @@ class Bearings:
             points[rows], shares[rows] = probes[np.arange(len(rows)), bearing], limb.skin.sole_shares[bearing]
         return points, shares
 
-    @cached_property
-    def _left(self) -> Array:
-        """What the lock left undone."""
-        left = self._lock.moves(sole_points_over(self._pose, self._feet.soles))
-        sunk = dot(left, ups := self._feet.flat[..., 2]) - _SHALLOW * self._pose.character.leg_length
-        return np.asarray(left - ups * np.maximum(sunk, 0)[..., None])
+    def _as_proposed(self) -> Array:
+        """Show the lock all the soles as the pose has them, and return their moves."""
+        return self._lock.moves(sole_points_over(self._pose, self._feet.soles))

@@ -16,42 +16,43 @@ from ...work import Work
 from ..feet.lock import FootLock, lock_feet, sole_points_over
 from ..feet.rolling import Feet
 from ..pose import Pose
-from ..trunk.interval import lower_to_reach
+from .bearing import UNSEEN_SLIP, Bearings
 from .natural import reach_legs
 from .solver import solve_limbs
 from .takes import solve_take
 
-_MOST_PASSES = 9
-_USUAL_PASSES = 4
-_SHRINKING = 0.85  # after those, it goes on only while each correction is under this share of the last. Tuned
-# In leg lengths, and tuned.
+# All tuned. Lengths are in leg lengths.
+_PASSES = 4
 _UNSEEN = 0.0005  # a correction that is not worth making
 _LAST_MOVE = 0.006  # a correction that leaves no more than that
+_SHRINKING = 0.35  # if it is under this share of the one before
 _OUT_OF_REACH = 0.05  # a leg that falls shorter than this cannot be helped
 
 
 def plant_legs(pose: Pose, style: Style, rhythm: Rhythm, feet: Feet, held: Rhythm | None = None) -> Work[Array]:
     """Bend the legs, lock the feet and meet the limbs' limits. Returns how far planted legs fall short (frames, legs).
 
-    A pose that the user keyed has `held`, in which only the feet to lock are down, and its body stays where it is.
+    A pose that the user keyed has `held`, in which only the feet to lock are down.
     """
     ankles, down, size = feet.ankles, (held or rhythm).contacts.down, pose.character.leg_length
     short = reach_legs(pose, style, rhythm.time, feet, ankles)
     lock, worst = FootLock(pose, held or rhythm, feet.soles, feet.flat, style.is_take), np.inf
-    for passes in range(_MOST_PASSES):
+    for _ in range(_PASSES):
         yield
         move = lock.moves(sole_points_over(pose, feet.soles), held=short < _OUT_OF_REACH * size)
         last, worst = worst, float(length(move).max()) / size
-        if worst < _UNSEEN or (passes >= _USUAL_PASSES and worst > _SHRINKING * last):
+        if is_locked := worst < _UNSEEN:
             break
         ankles = ankles + move
         short = reach_legs(pose, style, rhythm.time, feet, ankles)
-        if not (held or style.is_take) and lower_to_reach(pose, rhythm, replace(feet, ankles=ankles), short * down):
-            short = reach_legs(pose, style, rhythm.time, feet, ankles)
-        if worst < _LAST_MOVE:
+        if is_locked := worst < min(_LAST_MOVE, _SHRINKING * last):
             break
-    yield from solve_take(pose, rhythm, feet) if style.is_take else solve_limbs(pose, rhythm, feet, lock)
-    return np.where(down, short, 0)
+    short = np.where(down, short, 0)
+    if style.is_take:
+        yield from solve_take(pose, rhythm, feet)
+        return short
+    bearings = Bearings(pose, feet, lock, is_locked and short.max() < UNSEEN_SLIP * size)
+    return np.minimum(short, length((yield from solve_limbs(pose, rhythm, feet, bearings))))
 
 
 def feet_as_posed(pose: Pose, base: BasePose, rhythm: Rhythm, rises: Array) -> Feet:

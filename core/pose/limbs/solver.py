@@ -14,10 +14,9 @@ from ...math.tridiagonal import SmoothSteps
 from ...rig.leg_model import FootKind
 from ...styles.rhythm import Rhythm
 from ...work import Work
-from ..feet.lock import FootLock
 from ..feet.rolling import Feet
 from ..pose import Pose
-from .bearing import Bearings
+from .bearing import UNSEEN_SLIP, Bearings
 from .freedoms import PITCH, SLIDE, PosedLimb
 from .limits import UNSEEN, Push, in_ground, too_fast
 from .neighbours import Neighbours
@@ -34,7 +33,6 @@ _SWING_ROOM = 0.019  # leg lengths that all the skin of a leg in the air keeps f
 _TAKING_OFF = 0.045  # seconds from each end of its swing, by which it has that room
 _STRAYING = 2.5  # leg lengths a second, at which a foot may leave its path from either end of its swing
 _TOES_UP = 2.0  # radians for all of a swing's arc, by which a heel may hang under its toes
-_PLANTED = 2e-4  # leg lengths from its place, within which a planted ankle counts as there
 _TURN_LEVER = 0.2  # leg lengths that a radian past a limit counts as
 _JOINT_COST = 0.06
 _TWIST_COST = 0.1
@@ -48,10 +46,11 @@ _PLANTED_COST = 4e4
 _LOCKED_COST = 1e7
 
 
-def solve_limbs(pose: Pose, rhythm: Rhythm, feet: Feet, lock: FootLock) -> Work[None]:
+def solve_limbs(pose: Pose, rhythm: Rhythm, feet: Feet, bearings: Bearings) -> Work[Array]:
+    """Returns how far each planted sole is still from its place (frames, legs, 3)."""
     heels = np.arcsin(np.clip(-dot(feet.rotation[..., 0], feet.flat[..., 2]), 0, 1)) + _TOES_UP * feet.arc
     limbs = [PosedLimb(pose, place, down, heels[:, place]) for place, down in enumerate(rhythm.contacts.down.T)]
-    neighbours, bearings = Neighbours(limbs), Bearings(pose, feet, lock)
+    neighbours = Neighbours(limbs)
     busy = [_Solve(limb, neighbours, bearings, rhythm, feet) for limb in limbs]
     for rounds_left in reversed(range(_ROUNDS)):
         if not busy:
@@ -63,6 +62,7 @@ def solve_limbs(pose: Pose, rhythm: Rhythm, feet: Feet, lock: FootLock) -> Work[
                 busy.remove(each)
     for limb in limbs:
         limb.write()
+    return bearings.missed(limbs)
 
 
 class _Solve:
@@ -96,7 +96,7 @@ class _Solve:
         back = unit(back) * np.maximum(length(back) - self.leeway, 0)[:, None]
         missed = np.where(self.down[:, None], missed / limb.size, back)
         excess, past = too_fast(limb, self.time) * bound, limb.past_limits() * bound
-        faults = (length(missed) > _PLANTED) | (np.hstack([excess, np.abs(past)]).max(1) * _TURN_LEVER > UNSEEN)
+        faults = (length(missed) > UNSEEN_SLIP) | (np.hstack([excess, np.abs(past)]).max(1) * _TURN_LEVER > UNSEEN)
         for push, _ in pushes:
             faults[frames[push.rows[push.depths > UNSEEN]]] = True
         faults[0] |= faults[-1] and self.time.loop  # they are one frame

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...math import Array
+from ...math import Array, Values, unrotate
 from ...rig.backbone import Backbone
 from ...rig.leg_model import LegKind
 from ...rig.leg_skin import leg_skins
@@ -25,10 +25,13 @@ from .height import cushioning, excess_height, follows_exactly, lowered, wanted_
 # All tuned.
 _ROUNDS = 5  # in which the rows are brought into their intervals
 _UNSEEN = 0.015  # leg lengths outside its interval, that are not worth a round
-_UNREACHED = 0.005  # leg lengths by which a planted leg falls short, from which the body comes down to it
-_MOST_DROP = 0.03  # leg lengths, in each pass of the foot lock
 _EMPTY = 0.04  # leg lengths by which a floor is above a ceiling, from which the feet are asked to give way
 _DEEPEST_DIP = 0.25  # of its standing chord, by which a leg may pull the body under the style's height before that
+
+_EASY_DIP = 0.18  # the same, before the trunk goes toward that foot instead
+_FLATTEST_LEG = 0.4  # of its standing chord; a hip is not counted on to come lower over its ankle
+_UPRIGHT = 0.3  # of that chord; a foot that is no farther ahead or behind gains nothing from a surge
+_SURGE_SMOOTHING = 0.3  # cycles over which it does
 _RISE_SMOOTHING = 0.2  # cycles over which a row rises to its floor
 _DROP_SMOOTHING = 0.1  # cycles over which it comes down to its ceiling
 _BELLY_ROOM = 0.05  # leg lengths between the trunk and the ground
@@ -40,12 +43,12 @@ _MOST_GIVE = 0.25  # leg lengths that a leg with no knee may come out of its hip
 
 
 def fit_heights(
-    place: Callable[[Array], Array], pose: Pose, style: Style, rhythm: Rhythm, feet: Feet, backbone: Backbone
+    place: Callable[[Array, Values], Array], pose: Pose, style: Style, rhythm: Rhythm, feet: Feet, backbone: Backbone
 ) -> tuple[Array, Array]:
     """Pose the trunk as near to the style's heights as fits.
 
     Returns its bob (frames,), and by how much each leg is too short (frames, legs) for the trunk to be above its floor.
-    `place` poses it with its rows at given heights (frames, rows), and returns the hips.
+    `place` poses it with its rows at given heights (frames, rows) and a surge ahead (frames,), and returns the hips.
     """
     character, time, size = pose.character, rhythm.time, pose.character.leg_length
     ups, reach = pose.plan.trajectory.home_rotations[..., 2], style.leg_reach(rhythm, pose.base)
@@ -55,9 +58,11 @@ def fit_heights(
         legs = backbone.row_max(np.maximum(folded, _legs_in_ground(pose, style, rhythm, feet)))
         return np.maximum(legs, _trunk_in_ground(pose, backbone, hips))
 
-    hips = place(wanted := wanted_heights(style, rhythm))
+    hips = place(wanted := wanted_heights(style, rhythm), 0.0)
     if (lacking := under_floor(hips)).any():
-        hips = place(wanted := wanted + time.envelope(lacking, _RISE_SMOOTHING))
+        hips = place(wanted := wanted + time.envelope(lacking, _RISE_SMOOTHING), 0.0)
+    if (surge := _surge(pose, rhythm, feet, hips, reach) * (not style.is_take)).any():
+        hips = place(wanted, surge)
     excess = excess_height(character, reach, feet, hips, ups)
     if character.sprawl > 0.5 and len(backbone.bones) == 1:
         excess = excess.max(1, keepdims=True).repeat(excess.shape[1], 1)
@@ -66,7 +71,7 @@ def fit_heights(
     slides = np.minimum([leg.max_slide * (leg.kind is LegKind.STIFF) for leg in character.legs], _MOST_GIVE * size)
     # A spine does not follow every row exactly, so the rows are brought into their intervals together.
     for rounds_left in reversed(range(_ROUNDS)):
-        hips = place(heights)
+        hips = place(heights, surge)
         lacking, excess = under_floor(hips), excess_height(character, reach, feet, hips, ups)
         # Where an interval is empty, a leg with no knee comes a little out of its hip.
         giving = np.minimum(_GIVE_GAIN * lacking @ (backbone.across.T > 0), slides)
@@ -86,19 +91,18 @@ def fit_heights(
     return heights.mean(1) - drop, strain * (strain > _EMPTY * size) * rhythm.contacts.down
 
 
-def lower_to_reach(pose: Pose, rhythm: Rhythm, feet: Feet, short: Array) -> bool:
-    """Lower the body for legs that fall `short` (frames, legs) once the foot lock has moved their ankles.
-
-    Skin that the shin shares with the foot shows where a sole is only when the leg is posed. Returns whether it moved.
-    """
-    character, size = pose.character, pose.character.leg_length
-    if short.max() < _UNREACHED * size:
-        return False
-    ups = pose.plan.trajectory.home_rotations[..., 2]
-    excess = np.minimum(excess_height(character, character.max_reach, feet, pose.hips(), ups), _MOST_DROP * size)
-    drop = (excess * (short > _UNREACHED * size)).max(1).clip(0)
-    pose.move(list(pose.driven), -pose.trajectory[0][..., 2] * rhythm.time.envelope(drop, _DROP_SMOOTHING)[:, None])
-    return bool(drop.any())
+def _surge(pose: Pose, rhythm: Rhythm, feet: Feet, hips: Array, reach: Array) -> Array:
+    """Return how far the trunk goes ahead of its place (frames,), or holds back, where it would have to dip far."""
+    chords, down = pose.character.chords, rhythm.contacts.down
+    ahead, aside, below = unrotate(pose.plan.trajectory.home_rotations, feet.ankles - hips).transpose(2, 0, 1)
+    above = np.maximum(-below - _EASY_DIP * chords, np.minimum(-below, _FLATTEST_LEG * chords))
+    room = np.where(down, np.sqrt(np.maximum(reach**2 - aside**2 - above**2, (_UPRIGHT * chords) ** 2)), np.inf)
+    least, most = (ahead - room).max(1), (ahead + room).min(1)
+    # Between two feet that are too far apart, it keeps to the middle.
+    surge = (np.maximum(least, np.minimum(most, 0)) + np.minimum(most, np.maximum(least, 0))) / 2
+    if not surge.any():
+        return np.asarray(surge)
+    return np.asarray(rhythm.time.envelope(np.outer(surge, (1, -1)).clip(0), _SURGE_SMOOTHING) @ (1, -1))
 
 
 def _trunk_in_ground(pose: Pose, backbone: Backbone, hips: Array) -> Array:

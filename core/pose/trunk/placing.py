@@ -7,6 +7,7 @@ import numpy as np
 from ...math import (
     DEGREE,
     Array,
+    Values,
     X,
     Y,
     axis_angle,
@@ -129,8 +130,8 @@ class _PlacedTrunk:
             self.glides = glides * (lead * gliding * character.leg_lengths)[..., None]
             pose.shifted.update(leg.bones[0] for leg, glides in zip(character.legs, gliding, strict=True) if glides)
 
-    def place(self, heights: Array) -> Array:
-        """Pose the trunk with its rows at these heights, and return the hips (frames, legs, 3)."""
+    def place(self, heights: Array, surge: Values) -> Array:
+        """Pose the trunk with its rows at these heights and so far ahead, and return the hips (frames, legs, 3)."""
         pose, backbone = self.pose, self.backbone
         lifts = self.ups * heights[..., None]
         up, forward = unit(backbone.follow.T @ self.ups), self.headings
@@ -145,7 +146,7 @@ class _PlacedTrunk:
         pose.hip_slides = None
         for place, bone in enumerate(backbone.bones):
             pose.drive(bone, rotations[:, place])
-        shift = self.anchor + (backbone.across > 0).mean(0) @ lifts
+        shift = self.anchor + (backbone.across > 0).mean(0) @ lifts + (surge * pose.trajectory[0][..., 0].T).T
         pose.move(backbone.bones, shift - pose.hips().mean(1))
         for bone, swing in self.girdles.items():
             pose.drive(bone, pose.rotation(bone) @ swing)

@@ -31,8 +31,8 @@ _BALL_HEIGHT = 0.55  # share of the ankle's height; a joint that is lower may be
 _LOW_BALL = 0.045  # leg lengths; so may a joint that is lower than this, however low the ankle is
 _BALL_AHEAD = 0.01  # leg lengths; the ball is at least this far ahead of the ankle
 _ROLLS = np.radians(np.arange(-60, 121, 7.5))  # the pitches through which a foot rolls in a step
-# Shares of a foot's length and width from its middle, where a stone may bear on it.
-_SOLE_GRID = np.array([(x, y, 0) for x in (-0.3, -0.1, 0.1, 0.3) for y in (-0.2, 0.2)])
+_SOLE_CELL = 0.08  # leg lengths between the places on a sole where a stone may bear on it
+_SOLE_CELLS = ((4, 2), (8, 6))  # the fewest and the most of those, along and across
 _ALL_WAYS = sphere_directions(90)
 _WAYS_DOWN = np.vstack([_ALL_WAYS[_ALL_WAYS[:, 2] < 0], np.column_stack([np.sin(_ROLLS), 0 * _ROLLS, -np.cos(_ROLLS)])])
 _WAYS_ROUND = _ALL_WAYS[np.abs(_ALL_WAYS[:, 2]) < 0.15]
@@ -72,7 +72,8 @@ def find_sole(skeleton: Skeleton, posture: Posture, leg: Leg, size: float, stand
         rim = min(_RIM * size, _RIM_SHARE * float(length(posture.heads[bones[-1]] - middle)))
         blunt = np.union1d(near, np.flatnonzero(length(points - middle) < rim))  # it rolls onto its rim
         if standing and leg.knee in ("forward", "backward"):  # and onto the toe of a shoe, however long
-            blunt = np.union1d(blunt, np.flatnonzero(own & (points[:, 2] < middle[2] + rim)))
+            high = max(rim, np.ptp(points[near, 0]) / 2)
+            blunt = np.union1d(blunt, np.flatnonzero(points[:, 2] < middle[2] + high))
         near, blunt = (_moving_with_tip(skeleton, bones, part, carriers) for part in (near, blunt))
         ways, slack = _WAYS_DOWN if standing else _ALL_WAYS, _PROBE_SLACK * size
         chosen = np.union1d(*(part[_fewest(points[part], ways, slack)] for part in (near, blunt)))
@@ -88,11 +89,13 @@ def find_sole(skeleton: Skeleton, posture: Posture, leg: Leg, size: float, stand
         on_toe = np.isin(carriers[:, 0], skeleton.family(*bones[toe:]))
         parts = [part for part in (np.flatnonzero(on_toe), np.flatnonzero(~on_toe)) if len(part)]
         chosen = np.concatenate([part[outermost(points[part], _WAYS_DOWN)] for part in parts])
-        grid = np.append((points.min(0) + points.max(0))[:2] / 2, middle[2]) + _SOLE_GRID * np.ptp(points, axis=0)
-        chosen = np.union1d(chosen, length(points[:, None] - grid).argmin(0))
     is_shoe = foot == len(bones) and leg.knee in ("forward", "backward") and np.ptp(hull[:, 0]) > _LONG_SOLE * size
-    # A shoe rolls with its leg, so all of its underside comes to bear.
-    flat = ((points[points[:, 2] < middle[2] + _WELT * size] if is_shoe else sole) - middle) * (1, 1, 0)
+    if is_shoe:  # It rolls with its leg, so all of its underside comes to bear.
+        sole = points[points[:, 2] < middle[2] + _WELT * size]
+        hull = np.vstack([hull, sole])
+    if is_shoe or foot < len(bones):
+        chosen = np.union1d(chosen, _underside(points, points[chosen], middle[2], size))
+    flat = (sole - middle) * (1, 1, 0)
     outline = flat[outermost(flat, _WAYS_ROUND)]
     hull = hull[outermost(hull, _ALL_WAYS)] - middle
     points, carriers, weights = points[chosen], carriers[chosen], weights[chosen]
@@ -102,6 +105,14 @@ def find_sole(skeleton: Skeleton, posture: Posture, leg: Leg, size: float, stand
     ankle, heel, ball, tip = (pivot - middle for pivot in (ankle, heel, ball, tip))
     probes = Skin(points - middle, carriers, weights)
     return Sole(kind, foot, toe, skinned, middle, ankle, heel, ball, tip, outline, hull, probes, on_toes)
+
+
+def _underside(points: Array, rim: Array, floor: float, size: float) -> Array:
+    """Return the indices of points that cover the underside of a foot, within the box round its `rim`."""
+    low, extent = rim.min(0)[:2], np.ptp(rim, axis=0)[:2]
+    counts = np.clip(np.rint(extent / (_SOLE_CELL * size)), *_SOLE_CELLS).astype(int)
+    grid = low + (np.indices(counts).reshape(2, -1).T + 0.5) / counts * extent
+    return np.asarray(length(points[:, None] - np.column_stack([grid, np.full(len(grid), floor)])).argmin(0))
 
 
 def _heel_on_shin(skeleton: Skeleton, posture: Posture, bones: list[int], foot: int, size: float) -> list[int]:
