@@ -109,7 +109,9 @@ def _lying(walker: Walker, rims: Array, points: Array, rotations: Array, times: 
     grid = (low + (high - low) * _SOLE_GRID).reshape(len(rims), _SOLE_ROWS, 3, 3)
     starts = points[:, None, None] + rotate(rotations[:, None, None], grid + Z * _STAIR_DROP * size)
     hits = walker.ground.cast(starts, -rotations[:, None, None, :, 2], 2 * _STAIR_DROP * size, times[:, None, None])
-    x, z = grid[:, :, 0, 0], _STAIR_DROP * size - np.minimum(hits.distance.min(-1), size)
+    # A foot that stands on its heel or its tip still balances about the middle of its length.
+    centres = (low + high)[:, :, 0] / 2
+    x, z = grid[:, :, 0, 0] - centres, _STAIR_DROP * size - np.minimum(hits.distance.min(-1), size)
     half, spots = _SOLE_ROWS // 2, np.arange(len(rims))
     slopes = (z[:, None, half:] - z[:, :half, None]) / (x[:, None, half:] - x[:, :half, None] + 1e-12)
     middles = (z[:, :half, None] - slopes * x[:, :half, None]).reshape(len(rims), half * half)
@@ -124,7 +126,7 @@ def _lying(walker: Walker, rims: Array, points: Array, rotations: Array, times: 
     )
     # An edge may lie anywhere between two rows of rays.
     edge = np.abs(slope) * (x[:, 1] - x[:, 0]) / 2 * (gaps.max(1) > _ROUGHEST)
-    position = points + rotations[..., 2] * (middle + edge)[:, None]
+    position = points + rotations[..., 2] * (middle + edge - slope * centres[:, 0])[:, None]
     return Support(position, rotations @ axis_angle(Y, -np.arctan(slope)), np.where(stable, 0, np.inf))
 
 
