@@ -13,6 +13,8 @@ CORNERS = np.array([(0, 0), (0, 1), (1, 0), (1, 1)])  # of a cell
 _TILE = 16  # cells along a tile's side, a power of two. Tuned
 _SIDE = _TILE + 1  # nodes; a tile has all the corners of its cells
 _CORNER_COLUMNS = (CORNERS @ (_SIDE, 1))[:, None]
+_SLOTS = 4096  # tiles that are found with no search, a power of two
+_ROW = 2**32 + 67  # keys in a row of tiles; the prime spreads rows over the slots
 _MOST_KEPT = 4000  # tiles of one ground, of 3.5 kB each, beyond which the next bake starts afresh
 _DENSE = 16  # cells for each point, up to which a table of them all is quicker than sorting the points. Tuned
 _STEEP = 0.5  # the cosine of a slope beyond which a hit says little about the ground beside it
@@ -26,7 +28,10 @@ class Skyline:
 
     def __init__(self, box: Array, cell: float) -> None:
         self.height, self._reach, self._cell = float(box[1, 2] + cell), float(np.ptp(box[:, 2]) + 2 * cell), cell
-        self._tiles: dict[tuple[int, int], int] = {}
+        self._tiles: dict[int, int] = {}  # each one's number, by its key
+        self._recent = np.full(
+            (2, _SLOTS), np.iinfo(np.int64).min
+        )  # a key and its tile's first column, by the key's end
         self._nodes, self._rows = np.empty((3, 0), np.float32), 1
 
     @staticmethod
@@ -59,13 +64,19 @@ class Skyline:
 
     def _firsts(self, tiles: Array) -> Array:
         """Return the column of the first node of each tile (2, n), and make room for those that are new."""
-        one_of_each, own = distinct(tiles)
-        known = self._tiles
-        numbers = np.array([known.setdefault(tile, len(known)) for tile in zip(*tiles[:, one_of_each].tolist())], int)
+        keys, known = tiles[0] * _ROW + tiles[1], self._tiles
+        slots = keys & (_SLOTS - 1)
+        firsts = self._recent[1].take(slots)
+        if not len(others := np.flatnonzero(self._recent[0].take(slots) != keys)):
+            return firsts
+        one_of_each, own = distinct(tiles.take(others, 1))
+        new = keys[others[one_of_each]]
+        found = np.array([known.setdefault(key, len(known)) for key in new.tolist()]) * _SIDE**2
+        firsts[others], self._recent[:, new & (_SLOTS - 1)] = found.take(own), (new, found)
         if (lacking := len(known) * _SIDE**2 - self._nodes.shape[1]) > 0:
             more = np.full((3, lacking + self._nodes.shape[1] // 4), np.nan, np.float32)
             self._nodes = np.hstack([self._nodes, more])
-        return (numbers * _SIDE**2).take(own)
+        return firsts
 
 
 def slopes_of(hits: Hits, axes: Array) -> Array:

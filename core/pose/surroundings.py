@@ -25,7 +25,8 @@ _STEEPEST = 0.7  # the slope at which ground may rise from the legs toward a hea
 _RUNGS = np.outer(np.arange(0, 0.5, _FINE_CELL), Z)  # leg lengths; where the top of a thin thing is sought
 # Leg lengths. A thin thing is taken to fill these places round it, so that no sample of a swing steps past it.
 _PATCH = np.array([(x, y, 0) for x in np.linspace(-0.075, 0.075, 5) for y in np.linspace(-0.04, 0.04, 3)])
-_BOX = np.indices((2, 2, 2)).reshape(3, -1).T > 0  # a box's corners
+_BOX = np.indices((2, 2, 2)).reshape(3, -1) > 0  # a box's corners
+_ALL = slice(None)
 _DEPTH = 2.5  # leg lengths that a ray goes down; ground below that is out of any swing's way
 _AT_ONCE = 12_000  # points, whose planes stay in the processor's cache
 
@@ -48,7 +49,7 @@ class Surroundings:
                 ups = trajectory.home_rotations[..., 2]
                 ups = unit(ups + plan.steps.rotation[[contacts.step, contacts.coming], :, 2].mean(0), ups)
             # A few fixed directions serve all walls and ceilings, so that their rays are shared.
-            self._ways = np.rint(ups / np.abs(ups).max(-1, keepdims=True)) + 0.0
+            self._ups = unit(np.rint(ups / np.abs(ups).max(-1, keepdims=True)) + 0.0)
             self._prints = plan.steps.position[contacts.step]
             higher = dot(plan.steps.position[[contacts.step, contacts.coming]] - trajectory.homes, ups).max(0)
             self._tops = trajectory.homes + ups * (np.maximum(higher / 2, 0) + character.ray_height)[..., None]
@@ -58,28 +59,37 @@ class Surroundings:
         return self._asked(Relief.only_heights, self._as_passed(points, frames, legs), frames, legs, _FINE_CELL)[0]
 
     def distances(
-        self, points: Array, frames: Array, leg: int, guides: Array, only: Array | bool = True
+        self,
+        points: Array,
+        frames: Array,
+        leg: int,
+        guides: Array,
+        only: Array | bool = True,
+        some: Array | slice = _ALL,
     ) -> tuple[Array, Array]:
-        """Return how far points of a leg are from the ground, which is negative inside it, and the way out.
+        """Return how far `some` points of a leg are from the ground, which is negative inside it, and the way out.
 
         Most are well clear, as the ground under each one's guide among the points shows.
         """
         points, near = self._as_passed(points, frames, leg), only
         if self.floor is None:
-            few, own = np.unique(guides, return_inverse=True)
-            axes = rotation_between(Z, self._ways[frames, leg]) if self._climbs else np.eye(3)
+            few, own = np.unique(guides := guides[some], return_inverse=True)
+            axes = rotation_between(Z, self._ups[frames, leg]) if self._climbs else np.eye(3)
             # As (3, points, n) from the first one, and in single precision, they take a third of the time.
             local = inverse(axes) @ points.swapaxes(1, 2) if self._climbs else points.swapaxes(1, 2)
             columns = np.empty((3, *points.shape[1::-1]), np.float32)
             np.subtract(local, local[..., :1], out=columns.transpose(2, 0, 1))
             # A step that reaches to any point is under a corner of the box round them all.
-            box = np.where(_BOX, columns.max(1).T[:, None], columns.min(1).T[:, None])
-            spots = np.hstack([points[:, few], points[:, :1] + box @ inverse(axes)])
-            heights = self._asked(Relief.only_heights, spots, frames, leg, _COARSE_CELL)[0].T.astype(np.float32)
-            (x, y, z), highest = columns - columns[:, guides], (box[..., 2].T - heights[len(few) :]).max(0)
-            room = np.minimum(heights[own] + z - np.sqrt(x * x + y * y), columns[2] - highest)
+            box = np.where(_BOX, columns.max(1).T[..., None], columns.min(1).T[..., None])
+            spots = np.dstack(
+                [points.swapaxes(1, 2)[..., few], points[:, 0, :, None] + (axes @ box if self._climbs else box)]
+            )
+            heights = self._asked(Relief.only_heights, spots.swapaxes(1, 2), frames, leg, _COARSE_CELL)[0]
+            heights = heights.T.astype(np.float32, order="C")
+            (x, y, z), highest = columns[:, some] - columns[:, guides], (box[:, 2].T - heights[len(few) :]).max(0)
+            room = np.minimum(heights[own] + z - np.sqrt(x * x + y * y), columns[2, some] - highest)
             near = only & (room < _NEAR * self._character.leg_length).T.copy()
-        return self._asked(Relief.distances, points, frames, leg, _FINE_CELL, only=near)
+        return self._asked(Relief.distances, points[:, some], frames, leg, _FINE_CELL, only=near)
 
     def bumps(self, frames: Array, legs: Array, soles: Array, probes: Array, heights: Array) -> Array:
         """Return how far the ground under each probe of some planted soles is above its footprint (n, probes).
@@ -95,7 +105,7 @@ class Surroundings:
         # The grid widens a rock, which would lift a foot that only stands beside it. A ray tells.
         touching, uneven = found > heights - seen, np.maximum(found, -heights) > seen
         feet, _ = carried = np.nonzero(touching & uneven & (found < highest))
-        above = unit(self._ways[frames[feet], legs[feet]]) * highest[carried][:, None]
+        above = self._ups[frames[feet], legs[feet]] * highest[carried][:, None]
         hits = cast_between(self._ground, points[carried] + above, points[carried] - above)
         found[carried] = np.minimum(found[carried], (heights + highest)[carried] - hits.distance)
         return np.asarray(np.maximum(found, -highest) * (found < highest))
@@ -110,7 +120,7 @@ class Surroundings:
         where, spots = (frames[rows], legs[rows]), hits.point[met][:, None]
         thin = np.flatnonzero(self._asked(Relief.heights, spots, *where, _FINE_CELL)[0][:, 0] > _FINE_CELL * size)
         where, spots = (frames[rows[thin]], legs[rows[thin]]), spots[thin]
-        axes = look_rotation(np.diff(paths, axis=1)[met][thin], unit(self._ways[where]))[:, None]
+        axes = look_rotation(np.diff(paths, axis=1)[met][thin], self._ups[where])[:, None]
         rungs, across = spots + rotate(axes, _RUNGS * size), axes[..., 0] * _FINE_CELL * size
         blocked = cast_between(self._ground, rungs - across, rungs + across).found
         tops = rungs[np.arange(len(thin)), np.minimum(blocked.sum(1), len(_RUNGS) - 1), None]
@@ -146,30 +156,28 @@ class Surroundings:
         """With `above`, rays start at least that far over the points that rising ground could reach."""
         if self.floor is not None:
             return points[..., 2] - self.floor, np.broadcast_to(Z, points.shape)
-        size, ways, tops = self._character.leg_length, self._ways[frames, legs], self._tops[frames, legs]
-        ups, columns = unit(ways), points.transpose(2, 0, 1)
-        starts = np.broadcast_to(dot(tops, ups)[:, None], columns.shape[1:])
+        size, ups, tops = self._character.leg_length, self._ups[frames, legs], self._tops[frames, legs]
+        columns, starts = np.ascontiguousarray(points.swapaxes(1, 2)), dot(tops, ups)[:, None]
+        over = (ups[:, None] @ columns if self._climbs else columns[:, 2:])[:, 0] - starts
         if above:
-            over = _along(offsets := columns - tops.T[..., None], ups)
-            aside = np.sqrt(np.maximum(np.einsum("i...,i...->...", offsets, offsets) - over**2, 0))
+            offsets = columns - tops[..., None]
+            aside = np.sqrt(np.maximum(np.einsum("nim,nim->nm", offsets, offsets) - over**2, 0))
             near, starts = only & (over < _STEEPEST * aside), starts + np.maximum(over + above, 0)
         else:
-            near = only & (_along(columns, ups) < starts)
-        room, normals = np.full(near.shape, size), np.broadcast_to(ups.T[..., None], columns.shape)
-        is_one_way, step = (ways == ways[:1]).all(), _AT_ONCE * len(near) // (np.count_nonzero(near) + 1) + 1
-        for way in ways[:1] if is_one_way else np.unique(ways, axis=0):
-            if (key := (cell, *way)) not in self._reliefs:
-                self._reliefs[key] = Relief(self._ground, unit(way), cell * size, _DEPTH * size)
-            asked = near if is_one_way else near & (ways == way).all(1, keepdims=True)
-            for rows in (slice(first, first + step) for first in range(0, len(near), step)):
-                if (some := asked[rows]).any():
-                    spots = np.array([axis[rows][some] for axis in columns]).T
-                    room[rows][some], found = ask(self._reliefs[key], spots, starts[rows][some])
-                    if found is not None:
-                        normals = normals if normals.flags.writeable else normals.copy()
-                        for axis, values in zip(normals, found.T, strict=True):
-                            axis[rows][some] = values
-        return room, normals.transpose(1, 2, 0)
+            near = only & (over < 0)
+        room, normals, width = np.full(near.shape, size), np.broadcast_to(ups[..., None], columns.shape), near.shape[1]
+        for up in np.unique(ups, axis=0) if self._climbs else [Z]:
+            if (key := (cell, *up)) not in self._reliefs:
+                self._reliefs[key] = Relief(self._ground, up, cell * size, _DEPTH * size)
+            asked = np.flatnonzero(near & (ups == up).all(1, keepdims=True) if self._climbs else near)
+            for some in (asked[first : first + _AT_ONCE] for first in range(0, len(asked), _AT_ONCE)):
+                places = some + 2 * width * (rows := some // width) + width * np.arange(3)[:, None]
+                spots = columns.take(places).T
+                room.ravel()[some], found = ask(self._reliefs[key], spots, starts.take(some if above else rows))
+                if found is not None:
+                    normals = normals if normals.flags.writeable else normals.copy()
+                    normals.ravel()[places] = found.T
+        return room, normals.swapaxes(1, 2)
 
     def _as_passed(self, points: Array, frames: Array, legs: Array | int) -> Array:
         """Moving ground is known as the creature found it, so points go back to there."""
@@ -177,8 +185,3 @@ class Surroundings:
             return points
         feet = self._prints[frames, legs, None]
         return feet + (points - feet - self._riding.shift[frames, legs, None]) @ self._riding.turn[frames, legs]
-
-
-def _along(offsets: Array, ups: Array) -> Array:
-    """Return how far offsets (3, n, m) go along unit vectors (n, 3)."""
-    return offsets[2] if (ups[:, 2] == 1).all() else np.einsum("inm,ni->nm", offsets, ups)

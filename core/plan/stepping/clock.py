@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from ...settings.limits import check_footsteps
 from ...work import Work
 from ..plan import Trajectory
 from ..start_stop import first_swings, opening
-from ..terrain.footholds import FootholdQueries, Footholds, find_footholds, foothold_queries
+from ..terrain.footholds import FootholdQueries, Footholds, find_footholds, foothold_queries, under_homes
 from ..walker import Walker
 from .cues import on_cue
 from .schedule import gait_schedule
@@ -28,8 +28,7 @@ _CAUGHT_UP = (0.9, 0.3)  # strides from the start, over which it gets that back
 _STANDING = 0.1  # of the cruising speed, on the first frame
 _SEARCHES_AT_ONCE = 24  # footholds between two chances to stop
 _MOST_FAILURES = 3  # among those, after which the way is taken to have ended
-_STEPS_AHEAD = 8  # of a biped, that are tried together
-_SAME_SPOT = 1e-6  # leg lengths, which is only rounding
+_STEPS_AHEAD = 6  # of a biped, that are tried together
 _WAIT = (-0.45, 1.2)  # the most that the clock hurries and waits for a foot, in the time since the one before
 
 
@@ -143,12 +142,12 @@ def _place_in_turn(
     """
     beats = _beats(walker, trajectory, gait, clock)
     placed, feet = [rows_of(standing, slice(0))], standing.position.copy()
-    done, count, borne = 0, _STEPS_AHEAD, 0.0
+    done, borne = 0, 0.0
     while done < len(beats.leg):
         yield
-        passed = beats.progress[max(done - 1, 0)], *beats.progress[done : done + count]
+        passed = beats.progress[max(done - 1, 0)], *beats.progress[done : done + _STEPS_AHEAD]
         leaps = np.diff(np.searchsorted([np.mean(leap) for leap in trajectory.leaps], passed)).nonzero()[0]
-        some = rows_of(beats, slice(done, done + max(min(leaps, default=count), 1)))
+        some = rows_of(beats, slice(done, done + max(min(leaps, default=_STEPS_AHEAD), 1)))
         queries = _queries(walker, trajectory, some)
         if 0 in leaps:
             footholds = find_footholds(walker, queries)
@@ -159,7 +158,6 @@ def _place_in_turn(
         if not footholds.found[last]:
             return rows_of(beats, slice(done)), joined(placed)
         feet[some.leg[: last + 1]], beat = footholds.position, rows_of(some, slice(last, last + 1))
-        count = _STEPS_AHEAD if footholds.direct[0] else 1  # Where each foot has to search, a guess is wasted.
         borne = max(borne, *footholds.penalty) if footholds.direct[last] else 0.0
         if not footholds.direct[last] and not beat.snapped[0]:
             since = beats.middle[done - 2] if done > 1 else 0.0
@@ -177,23 +175,19 @@ def _strides(walker: Walker, queries: FootholdQueries, feet: Array, stopping: Ar
 
     A foot has lately `borne` this penalty for want of a better spot. One with a higher penalty is likely to move.
     """
-    guesses, endless = queries.home, np.full(len(queries.leg), np.inf)
-    if len(guesses) > 1:
-        guessed = find_footholds(walker, replace(queries, max_reach=endless, enough=endless))
-        rows = _up_to(guessed.penalty > np.maximum(queries.enough, borne))
-        queries, guesses, stopping = rows_of(queries, rows), guessed.position[rows], stopping[rows]
-    stands = np.tile(feet, (len(guesses), 1, 1))
+    known = under_homes(walker, queries)
+    rows = _up_to(known.penalty > np.maximum(queries.enough, borne))
+    queries, known, stands = rows_of(queries, rows), rows_of(known, rows), np.tile(feet, (rows.stop, 1, 1))
     for step, leg in enumerate(queries.leg.tolist()):
-        stands[step + 1 :, leg] = guesses[step]
+        stands[step + 1 :, leg] = known.position[step]
     own, other = (stands[range(len(stands)), legs] for legs in (queries.leg, (queries.leg + 1) % walker.legs))
-    footholds = stride_past(walker, queries, own, other, stopping)
-    moved = ~footholds.direct | (length(footholds.position - guesses) > _SAME_SPOT * walker.leg_length)
-    return rows_of(footholds, _up_to(moved))
+    footholds = stride_past(walker, queries, own, other, stopping[rows], known)
+    return rows_of(footholds, _up_to(~footholds.direct))
 
 
 def _up_to(marked: Array) -> slice:
     """Return the rows up to and with the first that is marked."""
-    return slice(int(marked.argmax()) + 1 if marked.any() else None)
+    return slice(int(marked.argmax()) + 1 if marked.any() else len(marked))
 
 
 def _wait_for(walker: Walker, trajectory: Trajectory, clock: Array, beat: _Beats, since: float, shift: Array) -> Array:

@@ -15,6 +15,7 @@ from ...math.tables import joined, rows_of
 from ...settings.limits import check_size
 from ..plan import Played, Trajectory
 from ..terrain.footholds import REACH_SLACK, FootholdQueries, Footholds, find_footholds, foothold_queries
+from ..terrain.support import Support
 from ..trace import Problem
 from ..trajectory.full_stride import runs
 from ..walker import Walker
@@ -114,7 +115,12 @@ def first_stand(walker: Walker, trajectory: Trajectory) -> Footholds:
 
 
 def stride_past(
-    walker: Walker, queries: FootholdQueries, own: Array, other: Array, stopping: Array | bool
+    walker: Walker,
+    queries: FootholdQueries,
+    own: Array,
+    other: Array,
+    stopping: Array | bool,
+    known: Support | None = None,
 ) -> Footholds:
     """Return a biped's footholds, each within a long step of its other foot. It passes that foot if it can."""
     size, home = walker.leg_length, queries.home
@@ -126,7 +132,7 @@ def stride_past(
     passes = ((past := dot(home - other, way)) > 0) & np.logical_not(stopping)
     queries = replace(queries, anchors=np.stack([other, other], 1), max_reach=max_reach, enough=enough, beyond=onward)
     halfway = np.where(passes[:, None], home - way * past[:, None] / 2, onward)
-    footholds = find_footholds(walker, replace(queries, beyond=halfway))
+    footholds = find_footholds(walker, replace(queries, beyond=halfway), known)
     if not len(poor := np.flatnonzero(passes & (footholds.penalty >= POOR * size))):
         return footholds
     shuffles, rows = find_footholds(walker, rows_of(queries, poor)), np.arange(len(home))

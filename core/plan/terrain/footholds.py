@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -110,14 +110,22 @@ def level_footholds(walker: Walker, homes: Array, rotations: Array) -> Footholds
     return Footholds(homes, rotations, np.zeros(count), rays, np.ones(count, bool), np.full(count, None, object))
 
 
-def find_footholds(walker: Walker, queries: FootholdQueries) -> Footholds:
+def under_homes(walker: Walker, queries: FootholdQueries) -> Support:
+    """Return the support under each home, wherever its hip may be."""
+    anywhere = replace(queries, anchors=queries.home[:, None].repeat(2, 1), max_reach=queries.max_reach + np.inf)
+    return _try(walker, anywhere, queries.home, queries.rotation, 0.0)
+
+
+def find_footholds(walker: Walker, queries: FootholdQueries, known: Support | None = None) -> Footholds:
+    """A biped's `under_homes` may be `known` already."""
     if walker.level:
         return level_footholds(walker, queries.home, queries.rotation)
     count, size = len(queries.leg), walker.leg_length
     tried = np.full(count, None, object)
     centres, frames = queries.home, queries.rotation
     tops = centres + frames[..., 2] * walker.ray_height
-    first = _try(walker, queries, centres, frames, slack=(_HOME_SLACK - _SPRAWL_TAKES * walker.character.sprawl) * size)
+    slack = (_HOME_SLACK - _SPRAWL_TAKES * walker.character.sprawl) * size
+    first = _try(walker, queries, centres, frames, slack, known=known)
     position, rotation, penalty = first.position.copy(), first.rotation.copy(), first.penalty.copy()
     direct = penalty <= queries.enough
     hard = np.flatnonzero(~direct)
@@ -160,7 +168,13 @@ def _search(
 
 
 def _try(
-    walker: Walker, queries: FootholdQueries, spots: Array, frames: Array, slack: float, most: Values = np.inf
+    walker: Walker,
+    queries: FootholdQueries,
+    spots: Array,
+    frames: Array,
+    slack: float,
+    most: Values = np.inf,
+    known: Support | None = None,
 ) -> Support:
     """Return the support under each spot. The cheap tests come first, so that most bad spots cost one ray or none."""
     size, ups = walker.leg_length, frames[..., 2]
@@ -185,8 +199,11 @@ def _try(
     if not len(rows := rows[good]):
         return Support(position, rotation, penalty)
     queries, most = rows_of(queries, rows), np.broadcast_to(most, len(spots))[rows]
-    support = rest_soles(walker, queries.leg, hits.point[good], normals[good], frames[rows], queries.time, most)
-    awkward = _AWKWARD * (np.maximum(-rise[good] - _EASY_DROP, 0) + np.maximum(_EASY_TILT - upright[good], 0))
+    if known:
+        support, awkward = rows_of(known, rows), np.zeros(len(rows))
+    else:
+        support = rest_soles(walker, queries.leg, hits.point[good], normals[good], frames[rows], queries.time, most)
+        awkward = _AWKWARD * (np.maximum(-rise[good] - _EASY_DROP, 0) + np.maximum(_EASY_TILT - upright[good], 0))
     awkward += _STRAINED * np.maximum(_strain(queries, support.position) - slack, 0) / size
     if len(left := np.flatnonzero(support.penalty + awkward * size < most)):
         own = rows_of(queries, left)

@@ -81,11 +81,11 @@ def rest_soles(
     # On a stair, a heel or the toes may hang over the edge, if the arch and the ball of the foot are carried.
     if len(hanging := np.flatnonzero(overhangs & ~whole & (most > _STAIR_PENALTY))):
         inner = rims[hanging] * _ARCH + rims[hanging].mean(axis=1, keepdims=True) * (1 - _ARCH) + Z * _PROBE * size
-        probes = points[hanging, None] + rotate(
-            tilted[hanging, None], np.hstack([inner, rims[hanging] + Z * _PROBE * size])
-        )
-        drops = ground.cast(probes, -normals[hanging, None], size, times[hanging, None]).distance / size - _PROBE
-        carried = (drops[:, : rims.shape[1]] < 2 * _FLAT).all(1) & (drops < _STAIR_DROP).all(1)
+        arch = points[hanging, None] + rotate(tilted[hanging, None], inner)
+        drops = ground.cast(arch, -normals[hanging, None], (_PROBE + 2 * _FLAT) * size, times[hanging, None])
+        carried, (rows, rim) = drops.found.all(1), np.nonzero(~hits.found[hanging] & drops.found.all(1)[:, None])
+        spots, deepest = hanging[rows], (_PROBE + _STAIR_DROP) * size
+        carried[rows[~ground.cast(probes[spots, rim], -normals[spots], deepest, times[spots]).found]] = False
         penalty[hanging[carried]] = _STAIR_PENALTY
     # A foot that is too long for a log, a stone or a tread can still lie across it.
     long = walker.character.foot_sizes[legs, 0] > _LONG_FOOT * size

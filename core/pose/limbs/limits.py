@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from ...analysis.joints import closest_points, fastest_turn, nearby_legs, turn_angles
-from ...math import DEGREE, TINY, Array, dot, length, reject, tables
+from ...math import DEGREE, TINY, Array, dot, least, length, reject, tables
 from ...math.filters import Timeline
 from ...rig.character import Character, per_character
 from ...rig.leg_model import FootKind
@@ -61,12 +61,12 @@ def in_ground(limb: PosedLimb, frames: Array, down: Array, room: Array) -> Push:
             return Push(rows, np.zeros((0, 3)), skin.shares[rows], np.zeros((0, 3)), np.zeros(0))
     points, wanted = limb.points(frames[rows]), wanted[rows]
     distances, ways = around.distances(points, frames[rows], limb.place, skin.guides, wanted > -np.inf)
+    depths = wanted - (distances - sunk) / limb.size
+    low, columns = near = np.nonzero(depths > -_EDGE_ROOM)
     # Where the way out is not up, the edge of a step may be poking between two samples.
-    edge_room = np.clip(skin.heights / limb.size, 0, _EDGE_ROOM) * ~skin.on_foot
-    edges = edge_room * np.minimum(_EDGE_GAIN * (1 - (ways @ up[rows, :, None])[..., 0]), 1)
-    depths = wanted + edges - (distances - sunk) / limb.size
-    low, columns = deep = np.nonzero(depths > 0)
-    return Push(rows[low], points[deep], skin.shares[columns], ways[deep], depths[deep])
+    edge_room, ways = np.clip(skin.heights / limb.size, 0, _EDGE_ROOM) * ~skin.on_foot, ways[near]
+    depths = depths[near] + edge_room[columns] * np.minimum(_EDGE_GAIN * (1 - dot(ways, up[rows[low]])), 1)
+    return tables.rows_of(Push(rows[low], points[near], skin.shares[columns], ways, depths), depths > 0)
 
 
 @lru_cache(maxsize=16)
@@ -83,13 +83,13 @@ def _standing_room(skin: LegSkin, size: float) -> tuple[Array, Array]:
 
 def against_other(limb: PosedLimb, other: PosedLimb, frames: Array, sides: Array) -> Push | None:
     """Return where the leg is not far enough to its own side of another for their thickness."""
-    wanted, sides = rooms_of(limb.pose.character)[limb.place][other.place], sides[frames]
+    wanted, sides = rooms_of(limb.pose.character)[limb.place][other.place], sides[frames, :, None]
     mine, theirs = limb.line(frames) / limb.size, other.line(frames) / limb.size
-    rows = np.flatnonzero(dot(mine, sides[:, None]).min(1) - dot(theirs, sides[:, None]).max(1) < wanted.max())
+    rows = np.flatnonzero(least((mine @ sides)[..., 0]) + least((theirs @ -sides)[..., 0]) < wanted.max())
     if not len(rows):
         return None
     # Flattened toward the plane between the legs, the nearest points are where one lies behind the other.
-    ways = sides[rows, None]
+    ways = sides[rows].swapaxes(1, 2)
     mine, theirs = _closest(*(_stretched(each[rows], ways, _FLATTENING) for each in (mine, theirs)))
     ways = np.broadcast_to(ways[:, None], mine.shape)
     apart = mine - theirs

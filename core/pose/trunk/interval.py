@@ -135,8 +135,8 @@ def _legs_in_ground(pose: Pose, style: Style, rhythm: Rhythm, feet: Feet) -> Arr
         reach_legs(pose, style, rhythm.time, feet, feet.ankles)
     for place, skin in skins.items():
         points, frames = pose.skin(skin.samples), np.arange(len(depths))
-        distances = pose.surroundings.distances(points, frames, place, skin.guides, skin.upper)[0]
-        depths[:, place] = (_room_for(pose, skin.heights) - distances)[:, skin.upper].max(1)
+        distances = pose.surroundings.distances(points, frames, place, skin.guides, some=skin.upper)[0]
+        depths[:, place] = (_room_for(pose, skin.heights[skin.upper]) - distances).max(1)
     return depths * (1 - feet.arc)
 
 
