@@ -55,14 +55,13 @@ def carry_soles(plan: Plan, style: Style, contacts: Contacts) -> tuple[Array, Ar
     offset = bezier(steps.position[start], steps.controls[end], steps.position[end], swing.along) - line
     height = dot(offset, up) - soft_limit(dot(offset, up), _TOE_ROOM * size)
     offset += up * (swing.rise * gait.step_height + height * (swing.lift - 1))[:, None]
-    # A leg with no knee draws its whole lift into the body, so it eases into that.
+    # A leg with no knee draws its whole lift into the body, so it eases into that, and lifts less in a hurried step.
+    seconds, usual = steps.land[end] - steps.lift[start], (1 - plan.gait.duties[air]) * gait.seconds
     spare = np.maximum(dot(offset, up) - least_lift(share) * size, 0) * ~style.character.has_knee[legs]
-    offset -= up * (spare * (1 - bump(share)))[:, None]
+    offset -= up * (spare * (1 - bump(share) * np.minimum(seconds / usual, 1) ** 2))[:, None]
     if swing.own_path is not None:
         # A step with less time or length than its example's is lower, or the foot would be flung up.
-        haste = np.minimum(
-            (steps.land[end] - steps.lift[start]) / (1 - plan.cycle.duties[legs]) / plan.cycle.seconds, 1
-        )
+        haste = np.minimum(seconds / (1 - plan.cycle.duties[legs]) / plan.cycle.seconds, 1)
         shuffle = np.interp(length(move) / (plan.cycle.step_lengths[legs] + 1e-12), SHUFFLE_LENGTHS, SHUFFLE_HEIGHTS)
         ahead, own = swing.own_path
         least = Z * np.minimum(own[:, 2], least_lift(share) * size)[:, None]

@@ -14,7 +14,7 @@ from ..skeleton import Skeleton
 
 # All tuned.
 _LONG_SOLE = 0.12  # leg lengths; a sole with no bone that is longer is a shoe
-_HEEL = 0.18  # leg lengths from the ankle, within which the shin's skin may be part of the sole
+_HEEL = 0.2  # leg lengths from the ankle, seen from above, within which the shin's skin may be part of the sole
 _WELT = 0.08  # leg lengths of a shoe's height that count as its underside
 _TOES_ONWARD = 0.3  # cosine; toes that stray farther from the foot's heading have an end that was made up
 _PROBE_SLACK = 0.002  # leg lengths by which the probes of a pointed leg may fall short of its skin
@@ -121,7 +121,7 @@ def _heel_on_shin(skeleton: Skeleton, posture: Posture, bones: list[int], foot: 
     if not len(own):
         return []
     low = posture.points[shin, 2] < posture.points[own, 2].min() + SOLE_DEPTH * size
-    return list(shin[low & (length(posture.points[shin] - posture.heads[bones[foot]]) < _HEEL * size)])
+    return list(shin[low & (length((posture.points[shin] - posture.heads[bones[foot]])[:, :2]) < _HEEL * size)])
 
 
 def _skin(

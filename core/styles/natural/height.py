@@ -53,6 +53,7 @@ _DROP_BELLY = 0.3  # the drop also takes at most this share of the room under th
 _KNEELESS_DROP = 0.8  # share of those limits that is left for legs with no knees
 _DROP_DEEPEST = 0.2  # share of the stance at which the drop is deepest
 _DROP_OVER = 0.62  # share of the stance at which it is over
+_DROP_SMOOTHING = 0.04  # cycles; in a quick step the whole drop would come in one frame
 _DROP_CHANGE = 0.5  # cycles over which the drop follows the pace, so that no step loses it halfway
 _BIRD_RISE = 0.9  # a bird walks taller by this share of how far its legs can straighten
 _STRIDER_RISE = 0.5  # the same for any other biped on folded legs
@@ -87,7 +88,7 @@ def bob(character: Character, settings: FrameSettings, rhythm: Rhythm) -> Array:
     for side in (1, -1):
         lame, limp = spared_leg(character, side), np.maximum(side * settings.limp, 0)
         heights -= _LIMP_DIP * np.outer(limp * rhythm.load[:, lame], across[lame] > 0)
-    heights -= _drop(character, rhythm)[:, None] * impact(rhythm) @ across * 2
+    heights -= _drop(character, rhythm)[:, None] * rhythm.time.smooth(impact(rhythm), _DROP_SMOOTHING) @ across * 2
     heights -= _SIDESTEP_GIVE * sidestepping(character, rhythm)[:, None]
     heights += _walking_tall(character)
     heights *= character.leg_length * activity[:, None]
