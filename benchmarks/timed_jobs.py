@@ -54,12 +54,12 @@ def route(rig, frames):
 
 
 def long_route(rig):
-    return first_bake(route(rig, 1000))
+    return first_bake(route(rig, 1000), 5)
 
 
 def short_route(rig):
     end = (0, -_SHORT_ROUTE * api.bake(rig).clip.character.leg_length, 0)
-    return first_bake(partial(api.bake, rig, path=add_path("Path", [(0, 0, 0), end])))
+    return first_bake(partial(api.bake, rig, path=add_path("Path", [(0, 0, 0), end])), 5)
 
 
 def slider(rig, example=False):
