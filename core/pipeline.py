@@ -40,7 +40,6 @@ from .plan.start_stop import cut_in_full_stride, halted
 from .plan.stepping import STEPPERS
 from .plan.stepping.periodic import step_periodically
 from .plan.stepping.pivot import step_pivot
-from .plan.stepping.retiming import waiting_for_feet
 from .plan.stepping.steps import DeadEnd, Steps, first_footing
 from .plan.stepping.transition import step_between
 from .plan.stepping.turning import step_round
@@ -131,7 +130,7 @@ def plan_walk(
             steps = steps.lasting(max(walker.keys.length, len(trajectory.position)))
     walker, planned = replace(walker, cycle=steps.cycle), steps.footholds.position
     steps, edited = apply_edits(walker, steps, route.edits if route else ())
-    plan = _plan_of(walker, steps := waiting_for_feet(walker, steps, edited))
+    plan = _plan_of(walker, steps)
     if route:
         warnings, trace = report(walker, steps, planned, edited, route.first_frame - walker.timetable.run_up)
         plan = replace(plan, first_frame=route.first_frame, warnings=(*plan.warnings, *notes, *warnings), trace=trace)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...gait.schedule import GaitSchedule
-from ...math import Array, dot, length, smoothstep, unit
+from ...math import Array, dot, length, reject, smoothstep, unit
 from ...math.curves import at, index_of, running_sum
 from ...math.tables import joined, rows_of
 from ...settings.limits import check_footsteps
@@ -29,6 +29,7 @@ _STANDING = 0.1  # of the cruising speed, on the first frame
 _SEARCHES_AT_ONCE = 24  # footholds between two chances to stop
 _MOST_FAILURES = 3  # among those, after which the way is taken to have ended
 _STEPS_AHEAD = 6  # of a biped, that are tried together
+_WORTH_WAITING = 0.2  # leg lengths that a foot lands from its home; for less, the trunk's surge is enough
 _WAIT = (-0.45, 1.2)  # the most that the clock hurries and waits for a foot, in the time since the one before
 
 
@@ -159,9 +160,13 @@ def _place_in_turn(
             return rows_of(beats, slice(done)), joined(placed)
         feet[some.leg[: last + 1]], beat = footholds.position, rows_of(some, slice(last, last + 1))
         borne = max(borne, *footholds.penalty) if footholds.direct[last] else 0.0
-        if not footholds.direct[last] and not beat.snapped[0]:
+        shift = footholds.position[last] - queries.home[last]
+        if (
+            length(reject(shift, queries.rotation[last, :, 2])) > _WORTH_WAITING * walker.leg_length
+            and not beat.snapped[0]
+        ):
             since = beats.middle[done - 2] if done > 1 else 0.0
-            adjusted = _wait_for(walker, trajectory, clock, beat, since, footholds.position[last] - queries.home[last])
+            adjusted = _wait_for(walker, trajectory, clock, beat, since, shift)
             start = _opening(walker, trajectory, gait)[0]
             adjusted = on_cue(walker, trajectory, gait, adjusted, start, float(beat.lift[0]))
             later = _beats(walker, trajectory, gait, adjusted)

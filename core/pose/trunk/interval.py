@@ -28,10 +28,10 @@ _UNSEEN = 0.015  # leg lengths outside its interval, that are not worth a round
 _EMPTY = 0.04  # leg lengths by which a floor is above a ceiling, from which the feet are asked to give way
 _DEEPEST_DIP = 0.25  # of its standing chord, by which a leg may pull the body under the style's height before that
 
-_EASY_DIP = 0.18  # the same, before the trunk goes toward that foot instead
+_EASY_DIP = 0.15  # the same, before the trunk goes toward that foot instead
 _FLATTEST_LEG = 0.4  # of its standing chord; a hip is not counted on to come lower over its ankle
 _UPRIGHT = 0.3  # of that chord; a foot that is no farther ahead or behind gains nothing from a surge
-_SURGE_SMOOTHING = 0.3  # cycles over which it does
+_SURGE_SMOOTHING = 0.35  # cycles over which it does
 _RISE_SMOOTHING = 0.2  # cycles over which a row rises to its floor
 _DROP_SMOOTHING = 0.1  # cycles over which it comes down to its ceiling
 _BELLY_ROOM = 0.05  # leg lengths between the trunk and the ground
