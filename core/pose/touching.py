@@ -13,13 +13,14 @@ from ..math.ground import cast_between
 from ..plan.plan import Plan
 from ..rig.animation import Animation
 from ..rig.character import Character
-from ..rig.leg_skin import leg_skins
+from ..rig.leg_skin import leg_skins, whole_skins
 from ..rig.loose_chains import low_props
 from ..rig.low_parts import low_parts
 from ..rig.samples import Samples, sample_skin
 from .surroundings import Surroundings
 
 _FRAMES_AT_ONCE = 2000  # that are skinned together, which bounds the memory that a long clip takes
+_CLOSE_LOOKS = 10  # frames of each leg, on which all of its vertices may be tested. Tuned
 # In leg lengths, and tuned.
 _SHALLOW = 0.005  # skin that is no deeper than this is not worth a ray
 _OUTSIDE = 0.1  # beyond the surface that the grid of heights has, where a ray is sure to start in the open
@@ -62,11 +63,13 @@ def _stretch(character: Character, plan: Plan, around: Surroundings, animation: 
     columns, lowest = list(zip(struck.T, parts_struck, strict=True)), []
     scraping = np.full(hips.shape[:2], np.inf)
 
-    def skinned(samples: Samples) -> Array:
-        return samples.skinned(animation.rotations[:, samples.bones], animation.heads[:, samples.bones])
+    def skinned(samples: Samples, looked: Array | slice = np.s_[:]) -> Array:
+        turns, heads = animation.rotations[looked], animation.heads[looked]
+        return samples.skinned(turns[:, samples.bones], heads[:, samples.bones])
 
-    def measure(samples: Samples, points: Array, heights: Array, ways: Array) -> None:
+    def measure(samples: Samples, points: Array, heights: Array, ways: Array, looked: Array | None = None) -> None:
         rows, points_in = deep = np.nonzero(heights < -_SHALLOW * character.leg_length)
+        rows = rows if looked is None else looked[rows]
         spots, times = points[deep], plan.times[frames[rows]]
         starts = spots + ways[deep] * (_OUTSIDE * character.leg_length - heights[deep])[:, None]
         inside = cast_between(plan.ground, starts, spots, times).found
@@ -80,6 +83,11 @@ def _stretch(character: Character, plan: Plan, around: Surroundings, animation: 
         heights, ways = around.distances(points, frames, place, skin.guides)
         measure(samples, points, heights, ways)
         lowest.append(heights.min(1))
+        # Where a sample is at the edge of a step, a vertex beside it may be in the step.
+        worst = lowest[-1].argsort()[:_CLOSE_LOOKS]
+        if len(worst := worst[lowest[-1][worst] < -TOUCH * character.leg_length]):
+            every = skinned(whole := whole_skins(character)[place], worst)
+            measure(whole, every, *around.distances(every, frames[worst], place, np.zeros(every.shape[1], int)), worst)
         rows, _ = touches = np.nonzero(heights <= TOUCH * character.leg_length)
         moves = reject(np.diff(points, axis=0, append=points[-1:])[touches], ways[touches] if plan.climbs else Z)
         np.minimum.at(scraping[:, place], rows, length(moves))

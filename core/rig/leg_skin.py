@@ -16,6 +16,7 @@ from .samples import Samples, sample_skin, samples_on
 # All tuned. Lengths are in leg lengths.
 _SPACING = 0.035  # between the points that stand for a leg's skin, near its sole
 _MOST_SAMPLES = 50  # besides the extremes of each part
+_MOST_VERTICES = 1000  # of a leg, in a close look
 _SOLID_SHARE = 0.2  # of a bone's skin, that is within its girth; flesh and cloth beyond that may brush
 _GUIDE_SPACING = 0.17  # from any sample to the one whose ground stands for its own
 _LOW = 0.22  # over the floor; a leg whose upper skin stands lower than this is slung low
@@ -59,6 +60,18 @@ def _parents(character: Character) -> Array:
 @per_character
 def leg_skins(character: Character) -> list[LegSkin]:
     return [_leg_skin(character, place) for place in range(len(character.legs))]
+
+
+@per_character
+def whole_skins(character: Character) -> list[Samples]:
+    """Return each leg's vertices, for a close look at a few frames. Those of a dense mesh are thinned out."""
+    skins = []
+    for leg, few in zip(character.legs, leg_skins(character), strict=True):
+        own = character.skeleton.vertices_of(np.flatnonzero(leg_parts(character, leg) >= 0).tolist())
+        own = own[:: 1 + len(own) // _MOST_VERTICES]
+        at_rest, standing = character.skeleton.skin.part(own), character.posture.points[own]
+        skins.append(Samples.of(character, at_rest, standing) if len(own) else few.samples)
+    return skins
 
 
 @per_character
