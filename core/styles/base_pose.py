@@ -102,7 +102,10 @@ def _links(character: Character, base: BasePose) -> _Links:
         gaps[:, lasts] = 0
         slipped, widths, closed = _SLIPPED * character.leg_length, length(gaps), links
         if widths.max() > slipped:
-            closed = links + unit(gaps) * np.maximum(widths - slipped * (1 - _sliding(character, gaps)), 0)[..., None]
+            sliding, knees = _sliding(character, gaps), character.has_knee.repeat(np.diff([-1, *lasts]))
+            # A leg that the clip squashes can fold instead, and then its joints stay in their sockets.
+            kept = np.where(knees & (dot(gaps, links) < 0), sliding, 1)
+            closed = links + unit(gaps) * (kept * np.maximum(widths - slipped * (1 - sliding), 0))[..., None]
         base.measures["links"] = _Links(links, gaps, closed)
     return cast(_Links, base.measures["links"])
 

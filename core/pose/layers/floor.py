@@ -21,6 +21,7 @@ _POSED_SMOOTHING = 0.1  # cycles; the user's own motion is changed only where it
 _GAP = 0.015  # leg lengths
 _TURNS = np.arange(0, 101, 5) * DEGREE  # that are tried at a joint
 _TELLING = 6  # the place among those of a turn that tells which way a point goes, also if it hangs straight down
+_PASSES = 4  # along a part's joints
 _HELPFUL = 0.2  # share of its depth that such a turn must take out, for a joint to try
 _DEEPEST_BOW = 40 * DEGREE  # of a whole torso
 _OVERHANG = 0.4  # leg lengths before or behind the hips, from which tipping the trunk lifts its skin
@@ -78,7 +79,7 @@ def _raise_prop(bone: int, skin: Array, pose: Pose, rhythm: Rhythm, bob: Array) 
 
 def _lift(part: LowPart, span: float, pose: Pose, rhythm: Rhythm, bob: Array) -> None:
     """Each joint turns as far as the skin before the next one needs, or by its share of what the rest needs."""
-    skeleton, samples = pose.character.skeleton, part.samples
+    skeleton, samples, size = pose.character.skeleton, part.samples, pose.character.leg_length
     points = pose.skin(samples)
     room, normals = _room(pose, part.joints[0], points)
     if room[:, part.lifts].min(initial=0) >= 0:
@@ -88,7 +89,7 @@ def _lift(part: LowPart, span: float, pose: Pose, rhythm: Rhythm, bob: Array) ->
     left = np.full(len(body), _DEEPEST_BOW if part.role == "torso" else np.inf)
     moved, normals = np.zeros(0, int), normals.copy()  # the frames whose ground has to be read again
     # A lifted part comes over other ground, and a tip may not manage its share. Then the base does the rest.
-    for sharing in (True, False):
+    for passes in range(_PASSES):
         for place, (joint, shares) in enumerate(zip(part.joints, carried, strict=True)):
             if len(moved):
                 room[moved], normals[moved] = _room(pose, joint, points[moved], moved)
@@ -99,10 +100,13 @@ def _lift(part: LowPart, span: float, pose: Pose, rhythm: Rhythm, bob: Array) ->
             gains = _gains(reject(points[low] - head[low], hinges) * shares[:, None], hinges, normals[low])
             # What the turn hardly raises is for another joint to lift.
             lifted = part.lifts & (shares > 0.5) & (gains[..., _TELLING] > np.maximum(-room[low], 0) * _HELPFUL)
-            rooms = (gains + np.where(lifted, room[low], np.inf)[..., None]) / pose.character.leg_length
+            rooms = (gains + np.where(lifted, room[low], np.inf)[..., None]) / size
             own = carried[place + 1] < 0.5 if joint != part.joints[-1] else shares > 0
-            turn, joints_left = np.zeros(len(body)), len(part.joints) - place if sharing else 1
+            turn, joints_left = np.zeros(len(body)), 1 if passes else len(part.joints) - place
             turn[low] = np.maximum(least_turn(rooms[:, own], _TURNS), least_turn(rooms, _TURNS) / joints_left)
+            if place:  # Skin that reaches back past the joint goes down as the rest goes up. That is for the base.
+                lowest = (gains + room[low, :, None])[:, shares > 0.5].min(1, initial=0)
+                turn[low] = np.minimum(turn[low], _TURNS[np.minimum.accumulate(lowest >= lowest[:, :1], 1).sum(1) - 1])
             turn = rhythm.time.envelope(np.minimum(turn, left), span)
             left, by, moved = np.maximum(left - turn, 0), axis_angle(axis, turn), np.flatnonzero(turn > _UNTURNED)
             pose.swing(joint, by)
