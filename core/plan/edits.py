@@ -14,7 +14,7 @@ from .trace import Problem
 from .walker import Walker
 
 _LATENESS = 0.02  # leg lengths that a second between an edit and a step counts as; tuned
-_EDITED_REACH = 1.08  # times the leg's reach; tuned
+_EDITED_REACH = 1.2  # times the leg's reach, since the trunk goes part of the way with it; tuned
 
 
 def apply_edits(walker: Walker, steps: Steps, edits: tuple[Edit, ...]) -> tuple[Steps, Array]:

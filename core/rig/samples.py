@@ -13,6 +13,8 @@ from ..math.skinning import Probes, Skin
 from .character import Character
 
 _EXTREMES = sphere_directions(26)  # the points that stick out farthest in these directions are always taken
+_WAYS_DOWN = sphere_directions(160)[80:]  # and those in these, if they stick out past the rest
+_SAG = 0.012  # leg lengths by which they have to. Tuned
 _NEAR_SOLE = 0.4  # leg lengths from a sole, beyond which points are ever farther apart. Tuned
 _RISING_GROUND = 0.5  # the slope that the ground may have before and behind the legs. Tuned
 _AT_ONCE = 16  # points, whose distances to all the vertices are taken together
@@ -89,6 +91,10 @@ def sample_skin(
     while len(taken) < most and nearest[farthest := nearest.argmax()] > (spacing * character.leg_length) ** 2:
         taken.append(vertices[farthest])
         nearest = np.minimum(nearest, squares_to(taken[-1:]))
+    # A bulky part would still rest on the ground between those.
+    reach = _WAYS_DOWN @ columns
+    short = reach.max(1) - (_WAYS_DOWN @ posture.points[taken].T).max(1)
+    taken += np.unique(vertices[reach.argmax(1)[short > _SAG * character.leg_length]]).tolist()
     return Samples.of(character, skeleton.skin.part(np.array(taken)), posture.points[taken])
 
 

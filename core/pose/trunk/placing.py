@@ -50,6 +50,7 @@ _CAMBER = 0.25  # share of a cross slope that the trunk rolls with
 _SPRAWLED_CAMBER = 0.9  # the same on splayed legs
 _WIDE_CAMBER = 0.7  # the same on upright legs that stand too wide for their length to take the slope up
 _WIDE_STANCE = (0.6, 1.5)  # times the distance from hip to ankle, over which they come to
+_EDIT_SMOOTHING = 0.6  # cycles over which it follows footprints that the user has moved
 _SHOULDER_GLIDE = 0.2  # of its foot's lead
 _SHOULDER_REACH = 0.3  # of the square of that lead, by which it reaches down, so that the chest need not crouch
 _BLADE_SWING = 0.66  # radians that a shoulder blade swings for each leg length of its foot's lead
@@ -113,6 +114,9 @@ class _PlacedTrunk:
         if backbone.one_row:  # It stays on its way where its feet come under it.
             ahead = unrotate(trajectory.rotation, trajectory.homes.mean(1) - trajectory.position) - homes.mean(0)
             self.anchor -= trajectory.rotation[..., 0] * ahead[:, :1]
+        if plan.trace and len(plan.trace.edited):  # It keeps over footprints that the user has moved.
+            moved = (plan.steps.position - plan.trace.planned)[rhythm.contacts.step].mean(1)
+            self.anchor += reject(rhythm.time.smooth(moved, _EDIT_SMOOTHING), trajectory.rotation[..., 2])
         angles = sway.carrying.copy()
         angles[..., 0] += self._camber(homes, floors)
         self.sways = from_rotvec(angles)
