@@ -6,6 +6,7 @@ import pytest
 
 from footfall import api
 from footfall.core.plan.stepping import clock
+from footfall.core.pose.trunk import interval
 from footfall.core.rig.leg_skin import leg_skins
 from footfall.scene.generated.course import add_path, extrude
 from support import bodies, examples, grounds, measure, motion, rigs
@@ -60,6 +61,22 @@ def test_a_biped_finds_the_same_footholds_together_as_one_by_one(monkeypatch):
     alone = api.bake(rig, path=path, terrain=ground).clip.plan.steps
     assert together.position == pytest.approx(alone.position)
     assert together.land == pytest.approx(alone.land)
+
+
+def test_the_trunk_goes_toward_a_far_foot_in_place_of_dipping_to_it(monkeypatch):
+    rig, legs, size, reach = built(bodies.stubby)
+    example = examples.artist_clip(rig, energy=1, exaggeration=1)
+    for side in "LR":  # Its legs slant, and so have little reach left for a step.
+        examples.change_keys(example, f'pose.bones["thigh.{side}"].rotation_quaternion', 1, lambda _: -0.3)
+    ground, far = rough_ground(size, reach + 0.8, 1)
+    keywords = {"path": add_path("Path", np.array([(0, 0, 0), (0, -far * size, 0)])), "terrain": ground, "fps": 30}
+    assert not api.bake(rig, example=example, **keywords).faults
+    measure.assert_sound(measure.score(rig, legs, ground=ground))
+    surging = motion.heads(rig, ["hips"])[:, 0, 2]
+    monkeypatch.setattr(interval, "_EASY_DIP", 10.0)
+    api.bake(rig, example=example, **keywords)
+    higher = (surging - motion.heads(rig, ["hips"])[:, 0, 2]) / size
+    assert higher.max() > 0.03 > -higher.min()
 
 
 def assert_goes_down_stairs(rig, legs, size, reach):
