@@ -236,7 +236,7 @@ class Character:
         """(legs, 8, 3) points round each whole foot, seen from above."""
         feet = []
         for sole in (leg.sole for leg in self.legs):
-            own = (length(sole.hull) < _TIP * self.leg_length) | (sole.kind is FootKind.SOLE)
+            own = (length(sole.hull) < _TIP * self.leg_length) | (sole.kind is not FootKind.POINT)
             feet.append(np.vstack([sole.hull[own], sole.outline]))
         return _rims(feet)
 

@@ -16,6 +16,7 @@ from ..skeleton import Skeleton
 _LONG_SOLE = 0.12  # leg lengths; a sole with no bone that is longer is a shoe
 _HEEL = 0.2  # leg lengths from the ankle, seen from above, within which the shin's skin may be part of the sole
 _WELT = 0.08  # leg lengths of a shoe's height that count as its underside
+_UPPER = 0.2  # the same that count as the shoe, which has to fit on a tread even if its toe turns up
 _TOES_ONWARD = 0.3  # cosine; toes that stray farther from the foot's heading have an end that was made up
 _PROBE_SLACK = 0.002  # leg lengths by which the probes of a pointed leg may fall short of its skin
 _BESIDE_FOOT = 0.12  # leg lengths; a spare toe's joint is this near to that of the leg's own foot or toe
@@ -92,7 +93,7 @@ def find_sole(skeleton: Skeleton, posture: Posture, leg: Leg, size: float, stand
     is_shoe = foot == len(bones) and leg.knee in ("forward", "backward") and np.ptp(hull[:, 0]) > _LONG_SOLE * size
     if is_shoe:  # It rolls with its leg, so all of its underside comes to bear.
         sole = points[points[:, 2] < middle[2] + _WELT * size]
-        hull = np.vstack([hull, sole])
+        hull = np.vstack([hull, points[points[:, 2] < middle[2] + _UPPER * size]])
     if is_shoe or foot < len(bones):
         chosen = np.union1d(chosen, _underside(points, points[chosen], middle[2], size))
     flat = (sole - middle) * (1, 1, 0)

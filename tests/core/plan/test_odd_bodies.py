@@ -55,6 +55,27 @@ def test_a_stone_under_the_middle_of_a_broad_shoe_does_not_come_through_it():
     assert score.sink < 0.3
 
 
+def test_the_upturned_toe_of_a_shoe_with_no_bone_stays_out_of_the_next_step():
+    bones, legs = bodies.one_boned()
+    rig = rigs.build("Toy", bones)
+    (skin,) = rig.children
+    mesh = bmesh.new()
+    mesh.from_mesh(skin.data)
+    weights = mesh.verts.layers.deform.active
+    for side, x in (("L", 0.12), ("R", -0.12)):
+        for vertex in bmesh.ops.create_cube(mesh, size=1)["verts"]:
+            vertex.co = np.array(vertex.co) * (0.08, 0.05, 0.025) + (x, -0.125, 0.055)
+            vertex[weights][skin.vertex_groups[f"leg.{side}"].index] = 1
+    mesh.to_mesh(skin.data)
+    mesh.free()
+    size = api.bake(rig).clip.character.leg_length
+    edges = [(1.2 + 0.38 * step, 0.17 * (step + high)) for step in range(4) for high in (0, 1)]
+    ground = extrude("Ground", [np.array([(-8, 0), *edges, (20, edges[-1][1])])], size, 8)
+    api.bake(rig, path=straight(4 * size), terrain=ground, fps=30)
+    assert measure.score(rig, legs, ground=ground).sink < 1.5
+    assert motion.heads(rig, ["hips"])[-1, 0, 1] < -3.5 * size
+
+
 def test_a_leg_that_the_example_squashes_stays_in_its_sockets():
     rig = rigs.humanoid()
     rigs.widen_unconnected(rig)
