@@ -77,6 +77,8 @@ class _Solve:
         self.frames = time.padded(np.arange(time.frames), self.first)
         self.rows = np.arange(len(self.frames))  # those that are near a fault
         self.down, self.swing = rhythm.contacts.down[:, place], rhythm.contacts.swing[:, place]
+        # A leg that stands on a shoe with no bone cannot move at all, since that would roll the shoe.
+        self.fixed = self.down & (limb.leg.sole.kind is FootKind.SHOE)
         left, coming = rhythm.contacts.step[:, place], rhythm.contacts.coming[:, place]
         seconds = np.minimum(time.times - rhythm.steps.lift[left], rhythm.steps.land[coming] - time.times)
         self.room = np.minimum(_SWING_ROOM * np.clip(seconds / _TAKING_OFF, 0, 1), feet.lift[:, place] / limb.size)
@@ -99,6 +101,7 @@ class _Solve:
         faults = (length(missed) > UNSEEN_SLIP) | (np.hstack([excess, np.abs(past)]).max(1) * _TURN_LEVER > UNSEEN)
         for push, _ in pushes:
             faults[frames[push.rows[push.depths > UNSEEN]]] = True
+        faults &= ~self.fixed | excess.any(1)
         faults[0] |= faults[-1] and self.time.loop  # they are one frame
         if faults.any():
             self.rows = np.flatnonzero(running_max(faults[self.frames], _SPREAD * self.smoothing))
@@ -145,10 +148,9 @@ class _Solve:
         limb.bend(bent, steps[bent])
 
     def _costs(self, frames: Array) -> Array:
-        """A leg that stands on a shoe with no bone cannot move at all, since that would roll the shoe."""
-        limb, down = self.limb, self.down[frames]
+        limb = self.limb
         costs = np.full(limb.spent[frames].shape, _JOINT_COST)
         costs[:, 0], costs[:, SLIDE] = _TWIST_COST, _SLIDE_COST
         costs[:, PITCH] = _HEEL_COST * (_PITCH_COST / _HEEL_COST) ** bump(self.swing[frames])
-        locked = np.equal(*limb.ranges)[frames] | (down[:, None] & (limb.leg.sole.kind is FootKind.SHOE))
+        locked = np.equal(*limb.ranges)[frames] | self.fixed[frames, None]
         return np.where(locked, _LOCKED_COST, costs)
