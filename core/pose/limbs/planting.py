@@ -26,7 +26,7 @@ _PASSES = 4
 _UNSEEN = 0.0005  # a correction that is not worth making
 _LAST_MOVE = 0.006  # a correction that leaves no more than that
 _SHRINKING = 0.35  # if it is under this share of the one before
-_OUT_OF_REACH = 0.05  # a leg that falls shorter than this cannot be helped
+_OUT_OF_REACH = 0.05  # a leg that falls shorter than this is left to the limb solver
 
 
 def plant_legs(pose: Pose, style: Style, rhythm: Rhythm, feet: Feet, held: Rhythm | None = None) -> Work[Array]:
