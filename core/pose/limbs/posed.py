@@ -156,8 +156,7 @@ def _attach(pose: Pose, base: BasePose, leg: LegModel, turns: Array, origin: Arr
     turns = turns.take([bisect(leg.starts, place) - 1 for place in range(len(leg.bones))], 0)
     if leg.sole.foot < len(leg.bones):
         turns[leg.sole.foot :] = foot @ inverse(base.turns[:, leg.bones[leg.sole.foot]])
-    heads = np.concatenate([origin[None], rotate(turns, posed_links(pose.character, base, leg).swapaxes(0, 1))]).cumsum(
-        0
-    )
+    links = rotate(turns, posed_links(pose.character, base, leg).swapaxes(0, 1))
+    heads = np.concatenate([origin[None], links]).cumsum(0)
     pose.driven.update(zip(leg.bones, zip(turns, heads, strict=False), strict=True))
     return np.asarray(heads[min(leg.sole.foot, len(leg.bones))])

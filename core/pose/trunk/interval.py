@@ -27,11 +27,10 @@ _ROUNDS = 5  # in which the rows are brought into their intervals
 _UNSEEN = 0.015  # leg lengths outside its interval, that are not worth a round
 _EMPTY = 0.04  # leg lengths by which a floor is above a ceiling, from which the feet are asked to give way
 _DEEPEST_DIP = 0.25  # of its standing chord, by which a leg may pull the body under the style's height before that
-
 _EASY_DIP = 0.15  # the same, before the trunk goes toward that foot instead
 _FLATTEST_LEG = 0.4  # of its standing chord; a hip is not counted on to come lower over its ankle
 _UPRIGHT = 0.3  # of that chord; a foot that is no farther ahead or behind gains nothing from a surge
-_SURGE_SMOOTHING = 0.35  # cycles over which it does
+_SURGE_SMOOTHING = 0.35  # cycles over which the trunk surges
 _RISE_SMOOTHING = 0.2  # cycles over which a row rises to its floor
 _DROP_SMOOTHING = 0.1  # cycles over which it comes down to its ceiling
 _BELLY_ROOM = 0.05  # leg lengths between the trunk and the ground
@@ -109,9 +108,8 @@ def _trunk_in_ground(pose: Pose, backbone: Backbone, hips: Array) -> Array:
     """Return how far each row must rise (frames, rows) for the trunk's skin near it to clear the ground."""
     character, frames, places = pose.character, np.arange(len(hips)), pose.character.hips[:, 0] @ backbone.across
     frame, leg = np.indices(hips.shape[:2]).reshape(2, -1)
-    over = pose.surroundings.body_heights(hips.reshape(-1, 1, 3), frame, leg, hips.mean(1)[frame], with_normals=False)[
-        0
-    ]
+    middles = hips.mean(1)[frame]
+    over, _ = pose.surroundings.body_heights(hips.reshape(-1, 1, 3), frame, leg, middles, with_normals=False)
     room = np.minimum(_HIP_SHARE * character.hips[:, 2], _HIP_ROOM * character.leg_length)
     lacking = backbone.row_max(room - over.reshape(hips.shape[:2])).clip(0) * (pose.surroundings.floor is None)
     for samples in low_parts(character)[1]:
