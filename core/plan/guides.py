@@ -114,3 +114,4 @@ class Route:
     motion: GroundMotion | None = None
     frames: float = math.inf  # for which the ground is known
     locked: Locked | None = None
+    walk: int = 0  # which of the walks that marks with clips part it into

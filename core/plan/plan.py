@@ -187,6 +187,7 @@ class Plan:
     acts: tuple[Played, ...] = ()
     locked: Locked | None = None  # the first frames that are kept
     polish: Polish | None = None  # on the frames that are kept
+    edit_shifts: Array | None = None  # (steps, 3) by which the user has moved footprints
 
     @property
     def given(self) -> Array:

@@ -1,1 +1,1 @@
-"""From footsteps to a pose per frame. `pipeline.pose_body` has the order."""
+"""From footsteps to a pose per frame. `pipeline.posing.pose_body` has the order."""

@@ -53,7 +53,7 @@ def upward(order, part, modules):
 
 
 def test_a_layer_imports_only_from_those_under_it():
-    assert "core.pipeline" in OURS["jobs.bake.preparing"]
+    assert "core.pipeline.__init__" in OURS["jobs.bake.preparing"]
     assert upward(LAYERS, 0, SOURCES) == []
 
 

@@ -42,19 +42,9 @@ def needs_programme(route: Route) -> bool:
     return bool(route.locked) or any(mark.act for mark in getattr(route.guide, "marks", ()))
 
 
-def walk_programme(walker: Walker, route: Route, walk: Walk) -> Work[Walked]:
-    """Return what `walk` does, for a route with clips or locked frames.
-
-    If the route no longer agrees with the locked frames, it is planned from where they end.
-    """
-    if locked := route.locked:
-        try:
-            whole = yield from _Programme(walker, route, walk).run()
-            if _agrees(whole[0], whole[2], locked):
-                return whole
-        except FootfallError:  # the fault may lie in the part that is locked, which needs no plan
-            pass
-    return (yield from _Programme(walker, route, walk).run(route.locked))
+def walk_programme(walker: Walker, route: Route, walk: Walk, from_lock: bool) -> Work[Walked]:
+    """Return what `walk` does, for a route with clips or locked frames. It may go on from where those end."""
+    return _Programme(walker, route, walk).run(route.locked if from_lock else None)
 
 
 def passing_frame(position: Array, place: Array, distance: float, size: float) -> int:
@@ -63,7 +53,7 @@ def passing_frame(position: Array, place: Array, distance: float, size: float) -
     return int(np.argmax(costs < costs.min() + _ARRIVED * size))
 
 
-def _agrees(walker: Walker, steps: Steps, locked: Locked) -> bool:
+def agrees_with_lock(walker: Walker, steps: Steps, locked: Locked) -> bool:
     frames, near = walker.timetable.run_up + np.arange(locked.last + 1), _AGREES * walker.leg_length
     if frames[-1] >= len(steps.trajectory.position):
         return False
@@ -108,7 +98,7 @@ class _Programme:
         while True:
             count = next((n + 1 for n, (_, mark) in enumerate(coming) if mark.act and not mark.upper_body), 0)
             arrived = yield from self._walk_on(course, coming[: count or None], ends=not count)
-            if not (count and arrived):
+            if not (count and arrived) or (self.steps and self.steps.setback):
                 return self._result([mark for _, mark in marks if mark.act and mark.upper_body])
             self._play(course, coming[count - 1][1], coming := coming[count:])
 
@@ -197,10 +187,10 @@ class _Programme:
         outruns = entry and settings.gait == "walk" and entry.speed > _OUTRUN * walker.cycle.speed
         settings = replace(settings, gait="auto") if outruns else settings
         speeds, target = (None if each is None else from_frame(each, shift) for each in (walker.speeds, route.target))
-        style = walker.style.with_settings(settings)
+        style, played = walker.style.with_settings(settings), len(self.steps.acts) if self.steps else 0
         own = replace(walker, style=style, keys=walker.keys.since(shift), speeds=speeds, entry=entry, _cycles={})
         try:
-            timed, _, steps, notes = yield from self.walk(own, replace(route, guide=guide, target=target))
+            timed, _, steps, notes = yield from self.walk(own, replace(route, guide=guide, target=target, walk=played))
         except FootfallError as error:
             frame = route.first_frame + shift
             if self.played and self.played.act:

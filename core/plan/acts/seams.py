@@ -72,6 +72,7 @@ def followed_by(
             *(replace(each, moments=each.moments + shift) for each in after.flights if each.lift + shift > now),
         ),
         (*before.acts, *(replace(each, first=each.first + seam - skip) for each in after.acts)),
+        after.setback,
     )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
 
@@ -41,7 +42,7 @@ _LEAST_EFFORT = 0.8  # of a full jump's pose; any leap in a run is a stretch
 _SHARES = np.linspace(0.06, 0.94, 20)  # of a flight, at which it is checked against the ground
 
 
-def with_leaps(walker: Walker, trajectory: Trajectory) -> Trajectory:
+def with_leaps(walker: Walker, trajectory: Trajectory, dead_ends: Sequence[float]) -> Trajectory:
     """Return the trajectory with a leap for each gap that the creature runs at, and level on each side of that."""
     character = walker.character
     if not trajectory.gaps or walker.legs not in (1, 2, 4) or character.sprawl or walker.settings.stepping != "gait":
@@ -53,7 +54,8 @@ def with_leaps(walker: Walker, trajectory: Trajectory) -> Trajectory:
         runs &= _speed_at(walker, trajectory, gap.before) ** 2 > _SLOWEST_RUN * character.gravity * character.pendulum
         footfalls = leap_footfalls(walker, at(gait.phases, frame), at(gait.duties, frame))
         stride = float(at(gait.stride, frame))
-        gaps.append(replace(gap, leap=_leap(walker, trajectory, gap, stride, *footfalls) if runs else None))
+        leap = _leap(walker, trajectory, gap, stride, *footfalls) if runs else None
+        gaps.append(replace(gap, leap=None if leap and any(cramps(walker, leap, end) for end in dead_ends) else leap))
     # A creature that has to stop for one gap has no run-up for those close to it.
     while cramped := [number for number in range(len(gaps)) if _is_cramped(walker, trajectory, gaps, number)]:
         gaps[cramped[0]] = replace(gaps[cramped[0]], leap=None)
@@ -80,6 +82,11 @@ def with_flights(walker: Walker, steps: Steps) -> Steps:
     return replace(steps, trajectory=_at_heights(trajectory, heights), flights=tuple(flights)) if flights else steps
 
 
+def cramps(walker: Walker, leap: tuple[float, float], stop: float) -> bool:
+    """Return whether a stop at this progress is within a leap's run-up or its run-out."""
+    return bool(leap[0] - _RUN_UP * walker.cycle.stride < stop < leap[1] + _RUN_OUT * walker.cycle.stride)
+
+
 def _at_heights(trajectory: Trajectory, heights: Array) -> Trajectory:
     shift = np.outer(heights - trajectory.position[:, 2], Z)
     return replace(trajectory, position=trajectory.position + shift, homes=trajectory.homes + shift[:, None])
@@ -95,7 +102,7 @@ def _is_cramped(walker: Walker, trajectory: Trajectory, gaps: list[Gap], number:
     stride, body = walker.cycle.stride, walker.half_length
     stops = [*trajectory.nearest_standstill(np.array(leap)), 0, trajectory.progress[-1]]
     stops += [place for gap in gaps if not gap.leap for place in (gap.before - body, gap.after + body)]
-    if any(leap[0] - _RUN_UP * stride < stop < leap[1] + _RUN_OUT * stride for stop in stops):
+    if any(cramps(walker, leap, stop) for stop in stops):
         return True
     last = gaps[number - 1].leap if number else None
     return last is not None and leap[0] - last[1] < _BETWEEN * stride

@@ -13,7 +13,7 @@ from ...gait.schedule import GaitSchedule
 from ...math import Array, dot, length, unit
 from ...math.tables import joined, rows_of
 from ...settings.limits import check_size
-from ..plan import Played, Trajectory
+from ..plan import Gap, Played, Trajectory
 from ..terrain.footholds import REACH_SLACK, FootholdQueries, Footholds, find_footholds, foothold_queries
 from ..terrain.support import Support
 from ..trace import Problem
@@ -48,6 +48,7 @@ class Steps:
     failed: Footholds | None = None  # the search that ended the walk early
     flights: tuple[Flight, ...] = ()
     acts: tuple[Played, ...] = ()
+    setback: Setback | None = None  # the walk met a dead end, and has to be planned again
 
     @property
     def lift(self) -> Array:
@@ -82,6 +83,25 @@ class DeadEnd:
     leg: int
     progress: float  # how far the body can safely go
     footholds: Footholds  # the failed search
+
+
+@dataclass(frozen=True, eq=False)
+class Setback:
+    """A dead end that an earlier try met."""
+
+    walk: int  # as in `Route`
+    progress: float  # of that whole walk
+    dead_end: DeadEnd  # the one to tell the user of
+    gap: Gap | None  # that the creature was to stop at anyway
+    stop: float | None = None  # the progress to retreat to; None if it only gives up a leap
+
+
+def standing_still(walker: Walker, trajectory: Trajectory) -> Steps:
+    """Return a trajectory with no steps along it."""
+    gait, none = GaitSchedule.steady(walker.cycle, len(trajectory.position)), np.zeros(0, int)
+    return Steps(
+        trajectory, walker.cycle, gait, *from_standing(walker, none, none, none, first_stand(walker, trajectory))
+    )
 
 
 def stand_at(walker: Walker, trajectory: Trajectory, frame: float) -> Footholds:

@@ -19,7 +19,7 @@ from ...math.ground import Ground, Hits
 from ...math.moving_ground import cast_through, frames_at, moved, nearest_through
 from ...work import Work
 from ..guides import GroundMotion, ObjectMotion, Route
-from ..plan import Plan, Riding
+from ..plan import Plan, Riding, Trajectory
 from ..walker import Walker
 from .drape import first_height
 
@@ -84,12 +84,11 @@ class PassedGround(CarriedGround):
         return frames.reshape(points.shape[:-1])
 
 
-def ground_space_of(walker: Walker, route: Route, plan: Plan) -> Work[GroundSpace]:
-    """Return how the ground carries a creature that walks as planned."""
-    assert route.motion and plan.first_frame is not None
-    early = plan.kept.start - (plan.first_frame - route.first_frame)
-    times = np.maximum(plan.times - early / plan.fps, 0)
-    return _marched(walker, route.motion, times, plan.trajectory.position, plan.trajectory.rotation, carried=True)
+def ground_space_of(walker: Walker, route: Route, trajectory: Trajectory, run_up: int) -> Work[GroundSpace]:
+    """Return how the ground carries a creature that goes this way, of which so many frames are a run-up."""
+    assert route.motion
+    times = np.maximum(np.arange(len(trajectory.position)) - run_up, 0) / walker.fps
+    return _marched(walker, route.motion, times, trajectory.position, trajectory.rotation, carried=True)
 
 
 def in_ground_space(walker: Walker, route: Route, space: GroundSpace) -> Route:

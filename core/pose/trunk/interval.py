@@ -60,7 +60,7 @@ def fit_heights(
     hips = place(wanted := wanted_heights(style, rhythm), 0.0)
     if (lacking := under_floor(hips)).any():
         hips = place(wanted := wanted + time.envelope(lacking, _RISE_SMOOTHING), 0.0)
-    if (surge := _surge(pose, rhythm, feet, hips, reach) * (not style.is_take)).any():
+    if np.any(surge := 0.0 if style.is_take else _surge(pose, rhythm, feet, hips, reach)):
         hips = place(wanted, surge)
     excess = excess_height(character, reach, feet, hips, ups)
     if character.sprawl > 0.5 and len(backbone.bones) == 1:

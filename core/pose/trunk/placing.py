@@ -114,8 +114,8 @@ class _PlacedTrunk:
         if backbone.one_row:  # It stays on its way where its feet come under it.
             ahead = unrotate(trajectory.rotation, trajectory.homes.mean(1) - trajectory.position) - homes.mean(0)
             self.anchor -= trajectory.rotation[..., 0] * ahead[:, :1]
-        if plan.trace and len(plan.trace.edited):  # It keeps over footprints that the user has moved.
-            moved = (plan.steps.position - plan.trace.planned)[rhythm.contacts.step].mean(1)
+        if plan.edit_shifts is not None:  # It keeps over footprints that the user has moved.
+            moved = plan.edit_shifts[rhythm.contacts.step].mean(1)
             self.anchor += reject(rhythm.time.smooth(moved, _EDIT_SMOOTHING), trajectory.rotation[..., 2])
         angles = sway.carrying.copy()
         angles[..., 0] += self._camber(homes, floors)

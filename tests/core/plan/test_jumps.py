@@ -125,6 +125,18 @@ def test_a_runner_leaps_without_slowing(kind, gait):
     assert speeds[round(flight.lift * 30) - 8 : round(flight.land * 30) + 8] == pytest.approx(plan.cycle.speed, rel=0.1)
 
 
+@pytest.mark.parametrize(("edge", "leaps"), [(24, [True, True]), (19, [True, False])])
+def test_a_dead_end_costs_a_runner_only_the_leap_that_is_near_it(edge, leaps):
+    subject = Subject("humanoid")
+    terrain = subject.solids([(-3, 0), (7, 0)], [(8.3, 0), (16, 0)], [(17.3, 0), (edge, 0)])
+    result = api.bake(subject.rig, path=subject.straight(30), terrain=terrain, jump=True, gait="run")
+    (warning,) = result.warnings
+    assert "stops at the edge" in warning
+    assert [flight.running for flight in result.clip.plan.flights] == leaps
+    measure.assert_sound(measure.score(subject.rig, subject.legs, ground=terrain))
+    assert edge - 1.7 < -_hips(subject)[-1, 1] / subject.size < edge
+
+
 @pytest.mark.parametrize("gait", ["walk", "run"])
 def test_a_mark_makes_a_jump_higher_than_it_needs(gait):
     subject, rises = Subject("humanoid"), []

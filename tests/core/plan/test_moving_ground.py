@@ -118,6 +118,18 @@ def test_a_lift_takes_the_creature_from_one_floor_to_the_next():
     assert motion.heads(subject.rig, ["root"])[-1, 0] == pytest.approx(np.multiply((0, -5, 3), subject.size), abs=0.05)
 
 
+@pytest.mark.parametrize("ground", ["ferry", "turntable"])
+def test_a_walk_stops_at_the_edge_of_ground_that_moves(ground):
+    subject = Subject("humanoid")
+    terrain = GROUNDS[ground](subject.size)
+    result = api.bake(subject.rig, path=subject.straight(8), terrain=terrain)
+    (warning,) = result.warnings
+    assert "stops at the edge" in warning
+    assert max(slide_and_gap(subject.rig, subject.legs, result, {terrain})) <= 1.5
+    place = terrain.matrix_world.inverted() @ subject.rig.matrix_world @ subject.rig.pose.bones["root"].head
+    assert 3.8 < -place.y / subject.size < 5
+
+
 def test_an_animated_object_holds_the_creature_to_its_line_in_the_world():
     subject = Subject("humanoid")
     belt = _keyed(1, {1: (0, 0, 0), 100: (0, 1, 0)}, "location")(subject.size)
