@@ -27,6 +27,7 @@ _CLUB = 0.12  # leg lengths; an end with a greater radius is blunt
 _RIM = 0.35  # leg lengths from its tip, within which its skin may roll onto the floor
 _RIM_SHARE = 0.55  # and at most this share of the last bone; skin nearer the joint may go down as the tip is raised
 _TIP_BONES = 2  # only the last so many bones of a pointed leg carry its end
+_STRAY_WEIGHT = 0.25  # on the bones of other limbs, from which skin is not that end's own
 _AROUND_SOLE = 1.3  # times the sole's own radius; a blunt leg's end takes in at least this much skin
 _BALL_HEIGHT = 0.55  # share of the ankle's height; a joint that is lower may be the ball of the foot
 _LOW_BALL = 0.045  # leg lengths; so may a joint that is lower than this, however low the ankle is
@@ -75,7 +76,7 @@ def find_sole(skeleton: Skeleton, posture: Posture, leg: Leg, size: float, stand
         if standing and leg.knee in ("forward", "backward"):  # and onto the toe of a shoe, however long
             high = max(rim, np.ptp(points[near, 0]) / 2)
             blunt = np.union1d(blunt, np.flatnonzero(points[:, 2] < middle[2] + high))
-        near, blunt = (_moving_with_tip(skeleton, bones, part, carriers) for part in (near, blunt))
+        near, blunt = (_moving_with_tip(skeleton, bones, part, carriers, weights) for part in (near, blunt))
         ways, slack = _WAYS_DOWN if standing else _ALL_WAYS, _PROBE_SLACK * size
         chosen = np.union1d(*(part[_fewest(points[part], ways, slack)] for part in (near, blunt)))
         ankle = heel = ball = tip = middle
@@ -169,9 +170,14 @@ def _is_club(way: Array, points: Array, size: float) -> bool:
     return bool(length(end - end.mean(0)).max() > _CLUB * size)
 
 
-def _moving_with_tip(skeleton: Skeleton, bones: list[int], part: Array, carriers: Array) -> Array:
-    """Return the points of `part` that a pointed leg's end carries. Raising the foot would not raise a thigh guard."""
-    own = part[np.isin(carriers[part, 0], skeleton.family(*bones[1:][-_TIP_BONES:] or bones))]
+def _moving_with_tip(skeleton: Skeleton, bones: list[int], part: Array, carriers: Array, weights: Array) -> Array:
+    """Return the points of `part` that a pointed leg's end carries.
+
+    Raising the foot would not raise a thigh guard, and no foot can hold skin still that another leg drags along.
+    """
+    with_leg = np.isin(carriers[part], [*skeleton.family(*bones), *skeleton.above(bones)])
+    on_tip = np.isin(carriers[part, 0], skeleton.family(*bones[1:][-_TIP_BONES:] or bones))
+    own = part[on_tip & ((weights[part] * ~with_leg).sum(1) < _STRAY_WEIGHT)]
     return own if len(own) else part
 
 
