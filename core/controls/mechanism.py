@@ -83,7 +83,7 @@ class Mechanism:
         elif not (each.copies_rotation or each.copies_location):
             return pose
         elif each.from_rest:
-            rest = self.graph.rests[number]
+            rest = self.pose(0) @ self.graph.rests[number]
             result = rest @ _copy(each, invert(rest) @ pose, self._local_goal(number, each))
         elif each.local:
             # Rounding errors would multiply down a chain in which each bone copies the one before.
@@ -121,6 +121,8 @@ class Mechanism:
 
     def _local_goal(self, number: int, each: Constraint) -> Array:
         pose = self.pose(each.target)
+        if each.target_from_rest:
+            return invert(self.pose(0) @ self.graph.rests[each.target]) @ pose
         goal = invert(self.frame(each.target, self.pose(self.graph.nodes[each.target].parent))) @ pose
         if each.reorient:
             change = np.eye(4)

@@ -27,7 +27,8 @@ class Constraint(NamedTuple):
     along: float = 0.0  # distance along the target bone
     local: bool = False  # copies the target's own channels rather than its place in the world
     reorient: bool = False  # a local copy that allows for the two bones' different axes
-    from_rest: bool = False  # it turns from its rest pose as the target does from its own, whatever its parent does
+    from_rest: bool = False  # the owner turns from its rest pose, whatever its parent does
+    target_from_rest: bool = False  # and so is the target's turn measured
     mix: str = "REPLACE"  # or BEFORE or AFTER
     axes: Flags = ALL
     inverted: Flags = NONE

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..math import Array, dot, length, reject, rotate, slerp, unit
+from ..math import Array, dot, inverse, length, reject, rotate, slerp, unit
+from ..math.channels import from_euler, nearest_euler
 from .mechanism import Mechanism, pole_side
 from .model import CARRIERS, FULL, TRACKS, Constraint, Graph
 from .poles import shared_pole
@@ -171,7 +172,7 @@ class Wishes:
             self._pass_to_tracked(number, each, wish, spot)
         elif each.replaces and (each.influence > FULL or each.switched or (wish and wish.direct)):
             if each.copies_rotation and wish:
-                self._offer_turn(target, self._carried(wish, number, target))
+                self._offer_turn(target, self._copied(wish, number, each))
             if each.copies_location and spot:
                 self._offer_spot(target, self._seen_from(spot, number, target))
             if each.influence > FULL and not each.switched and not each.local:
@@ -229,6 +230,19 @@ class Wishes:
 
     def _carried(self, wish: Turn, start: int, end: int) -> Turn:
         return wish._replace(axes=wish.axes @ self._axes[start].T @ self._axes[end])
+
+    def _copied(self, wish: Turn, number: int, each: Constraint) -> Turn:
+        """Return the turn that a constraint's target needs, for its copy to be the node's wish."""
+        if not each.from_rest or each.reorient:
+            return self._carried(wish, number, each.target)
+        own, theirs = self.graph.rests[[number, each.target], :3, :3]
+
+        def turning(at: Signals) -> Array:
+            armature = at.motion.object_motion[:, :3, :3]
+            angles = nearest_euler(inverse(armature @ own) @ at.rotation(wish), each.order)
+            return armature @ theirs @ from_euler(np.where(each.inverted, -angles, angles), each.order)
+
+        return wish._replace(turning=turning, axes=np.eye(3))
 
     def _seen_from(self, spot: Spot, start: int, end: int) -> Spot:
         place = rotate(self._axes[start], spot.point) + self._neutral[start, :3, 3]

@@ -45,7 +45,8 @@ def with_copy_options(owner: Any, each: Any, base: Constraint) -> Constraint:
     base = base._replace(
         local=each.owner_space == "LOCAL",
         reorient=each.target_space == "LOCAL_OWNER_ORIENT",
-        from_rest=(each.owner_space, each.target_space) == ("LOCAL_WITH_PARENT", "LOCAL_OWNER_ORIENT"),
+        from_rest=each.owner_space == "LOCAL_WITH_PARENT" and each.target_space.startswith("LOCAL"),
+        target_from_rest=each.target_space == "LOCAL_WITH_PARENT",
         mix=mix if mix == "REPLACE" else "AFTER" if mix.startswith("AFTER") else "BEFORE",
         order=euler_order(owner),
     )

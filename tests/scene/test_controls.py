@@ -18,6 +18,7 @@ from support.poses import frames_of, hand_made, key_count, keyed_bones, moving_b
 LEGS = rigs.LEGS["humanoid"]
 BUILDS = {
     "with_ik": {"target.L", "pole.L"},
+    "with_heel_targets": {"target.L", "pole.L"},
     "with_copied_rotations": {"target.L", "pole.L"},
     "with_child_of": {"target.L"},
     "with_reverse_foot": {"step.L", "roll.L", "pole.L"},

@@ -69,6 +69,19 @@ def with_ik():
     return rig
 
 
+def with_heel_targets():
+    """Each target points back from the ankle, and the foot copies its turn from rest with two axes inverted."""
+    rig = bent_humanoid()
+    for side in "LR":
+        ankle = rig.data.bones[f"foot.{side}"].head_local.copy()
+        add_bones(rig, [(f"target.{side}", None, ankle, ankle + Vector((0, 0.15, 0)), 0), _pole(rig, side)])
+        _leg_ik(rig, side, rig, f"target.{side}", rig, f"pole.{side}")
+        spaces = dict.fromkeys(("owner_space", "target_space"), "LOCAL_WITH_PARENT")
+        foot = rig.pose.bones[f"foot.{side}"]
+        constrain(foot, "COPY_ROTATION", rig, f"target.{side}", invert_y=True, invert_z=True, **spaces)
+    return rig
+
+
 def with_copied_rotations():
     """The IK is on a hidden chain, and the leg copies only its rotations, as in Auto-Rig Pro."""
     rig = with_ik()
