@@ -67,7 +67,7 @@ def _stretch(character: Character, plan: Plan, around: Surroundings, animation: 
         turns, heads = animation.rotations[looked], animation.heads[looked]
         return samples.skinned(turns[:, samples.bones], heads[:, samples.bones])
 
-    def measure(samples: Samples, points: Array, heights: Array, ways: Array, looked: Array | None = None) -> None:
+    def depths_of(samples: Samples, points: Array, heights: Array, ways: Array, looked: Array | None = None) -> Array:
         rows, points_in = deep = np.nonzero(heights < -_SHALLOW * character.leg_length)
         rows = rows if looked is None else looked[rows]
         spots, times = points[deep], plan.times[frames[rows]]
@@ -76,24 +76,27 @@ def _stretch(character: Character, plan: Plan, around: Surroundings, animation: 
         depths, bones = np.zeros((len(frames), len(samples.bones))), samples.weights.argmax(1)[points_in[inside]]
         nearest = plan.ground.nearest(spots[inside], 2 * character.leg_length, times[inside])
         np.maximum.at(depths, (rows[inside], bones), np.where(nearest.found, nearest.distance, 0))
-        columns.extend(zip(depths.T, samples.bones, strict=True))
+        return depths
 
     for place, skin in enumerate(leg_skins(character)):
         points = skinned(samples := skin.samples)
         heights, ways = around.distances(points, frames, place, skin.guides)
-        measure(samples, points, heights, ways)
+        columns.extend(zip(depths_of(samples, points, heights, ways).T, samples.bones, strict=True))
         lowest.append(heights.min(1))
         # Where a sample is at the edge of a step, a vertex beside it may be in the step.
-        worst = lowest[-1].argsort()[:_CLOSE_LOOKS]
+        worst, beside = lowest[-1].argsort()[:_CLOSE_LOOKS], np.zeros(len(frames))
         if len(worst := worst[lowest[-1][worst] < -TOUCH * character.leg_length]):
             every = skinned(whole := whole_skins(character)[place], worst)
-            measure(whole, every, *around.distances(every, frames[worst], place, np.zeros(every.shape[1], int)), worst)
+            found = around.distances(every, frames[worst], place, np.zeros(every.shape[1], int))
+            beside = depths_of(whole, every, *found, worst).max(1)
+        columns.append((beside, character.legs[place].bones[-1]))
         rows, _ = touches = np.nonzero(heights <= TOUCH * character.leg_length)
         moves = reject(np.diff(points, axis=0, append=points[-1:])[touches], ways[touches] if plan.climbs else Z)
         np.minimum.at(scraping[:, place], rows, length(moves))
     props = [sample_skin(character, [character.skeleton.family(bone)], 1, 0) for bone, _ in low_props(character)]
     for samples in dict.fromkeys([*trunk, *props, *(part.samples for part in parts)]):
         points, leg = skinned(samples), character.leg_near(samples.standing.mean(0))
-        measure(samples, points, *around.body_heights(points, frames, leg, hips[:, leg]))
-    depths, bones = zip(*columns, strict=True)
-    return InGround(np.column_stack(depths), np.array(bones), np.column_stack(lowest), scraping)
+        depths = depths_of(samples, points, *around.body_heights(points, frames, leg, hips[:, leg]))
+        columns.extend(zip(depths.T, samples.bones, strict=True))
+    values, bones = zip(*columns, strict=True)
+    return InGround(np.column_stack(values), np.array(bones), np.column_stack(lowest), scraping)

@@ -8,6 +8,7 @@ import pytest
 
 from footfall import api
 from footfall.core.math import X, Z, axis_angle
+from footfall.core.pose import touching
 from footfall.core.settings import Settings
 from footfall.core.settings.declare import specs
 from support import motion, rigs
@@ -104,3 +105,16 @@ def test_a_bake_names_the_scene_frame_on_which_the_head_is_in_the_terrain(scene)
     frame = int(re.match(r"At frame (\d+) bone '\w+' of the head goes", warning)[1])
     assert -motion.heads(walker.rig, ["head"])[frame - 50, 0, 1] / walker.size == pytest.approx(2, abs=0.5)
     assert_names_a_setting(warning)
+
+
+def test_a_leg_in_the_ground_is_found_in_any_stretch_of_a_long_clip(monkeypatch):
+    walker = Subject("humanoid")
+    clip = api.bake(walker.rig, path=walker.straight(5), terrain=walker.solids([(-3, 0), (2, 0), (9, 1)])).clip
+    skeleton, heads = clip.character.skeleton, clip.heads.copy()
+    foot = skeleton.family(skeleton.index["foot.L"])
+    frame = 60 + int(heads[60:90, foot[0], 2].argmin())
+    heads[frame, foot, 2] -= 0.1 * walker.size
+    at_once = clip.assess(clip.rotations, heads)
+    monkeypatch.setattr(touching, "_FRAMES_AT_ONCE", 50)
+    assert clip.assess(clip.rotations, heads).quality.sink == pytest.approx(at_once.quality.sink)
+    assert ("sink", frame) in [(each.figure, each.frame) for each in at_once.faults]
