@@ -77,8 +77,8 @@ def _side_legs(evidence: Evidence, walks: OwnWalks) -> Footing:
     stands = _stands(evidence.tree, branches, points > 0, floor)
     if not stands:
         points = evidence.points(floor, in_air=True)
-    points = _without_hands(evidence, points, walks)
     partners = _partners(evidence)
+    points = _without_hands(evidence, points, partners, walks)
     points = np.maximum(points, points[partners])  # one may be lifted
     close = (np.abs(points) < _CLOSE) & (evidence.clearances(floor) < 2 * NEAR_FLOOR)
     doubtful = sorted({tuple(sorted({row, int(partners[row])})) for row in np.flatnonzero(close).tolist()})
@@ -96,7 +96,7 @@ def _with_walks(evidence: Evidence, points: Array, walks: OwnWalks) -> Array:
     return points
 
 
-def _without_hands(evidence: Evidence, points: Array, walks: OwnWalks) -> Array:
+def _without_hands(evidence: Evidence, points: Array, partners: Array, walks: OwnWalks) -> Array:
     """Return the points, less those of limbs that are built to grip, or that the rig's own walk carries."""
     legs = np.flatnonzero(points > 0)
     if len(legs) <= _CROWD and (len(legs) <= 2 or points[legs].min() > 2 * _CLOSE):
@@ -110,6 +110,7 @@ def _without_hands(evidence: Evidence, points: Array, walks: OwnWalks) -> Array:
     grips |= (girths > _FAT_END * np.median(girths)) & (
         evidence.lows[legs] > np.median(evidence.lows[legs]) + _HELD_UP * evidence.lengths[legs]
     )
+    grips |= np.isin(partners[legs], legs[grips])  # a fiddler crab has one large claw and one small
     points = points.copy()
     points[legs[grips & ~steps & (grips.sum() <= 2) & (len(legs) > _CROWD)]] = -_CLOSE / 2
     points[legs[carried]] = -PLANTED

@@ -13,7 +13,7 @@ from footfall.core.errors import FootfallError
 from footfall.scene import files
 from footfall.scene.controls.checking import UnevenScale
 from footfall.scene.rig.reading import prominence
-from support import control_rigs, measure, motion, odd_skeletons, rigs, skeletons
+from support import control_rigs, hard_skeletons, measure, motion, odd_skeletons, rigs, skeletons
 from support.hard_skeletons import reparented
 from support.odd_skeletons import SHANKS, person
 from support.rigs import chain, mirrored
@@ -100,6 +100,15 @@ def test_pincers_that_are_laid_out_are_held_in_front():
     api.bake(rig)
     shoulder, wrist = motion.heads(rig, ["p0.L", "jaw0.L"]).swapaxes(0, 1)
     assert ((wrist - shoulder) @ motion.FORWARD).min() > 0.2
+
+
+def test_a_small_claw_is_no_leg_if_its_twin_is_a_large_one():
+    bones, legs = hard_skeletons.lobster()
+    joints = [(0.06, -0.25, 0.2), (0.3, -0.35, 0.35), (0.5, -0.5, 0.25), (0.6, -0.6, 0.06)]
+    small = mirrored(chain("p0 p1 p2", "head", joints, 0.015))[3:]
+    large = mirrored(chain("p0 p1 p2", "head", joints, [0.015, 0.05, 0.07, 0.02]))[:3]
+    body = [bone for bone in bones if bone[0][:2] not in ("p0", "p1", "p2", "p3")]
+    assert legs_of(rigs.build("Fiddler", [*body, *large, *small])) == legs
 
 
 def test_a_robe_on_connected_legs_stays_out_of_the_floor():
