@@ -25,6 +25,7 @@ _JOLT_RATE = 30  # frames a second, at which the next two hold
 _JOLT = 0.06  # leg lengths by which the hips' move in a frame differs from the one before, where it shows. Tuned
 _RUNNING_JOLT = 0.1  # the same in a run
 _UNUSUAL = 1.3  # times the sharpest change of most steps; a bouncy walk has no jolt below this. Tuned
+_LEVEL = 0.01  # leg lengths a second; a route that climbs less is level
 _ROUND_GIVEN = 0.05  # seconds on each side of the user's own poses, in which a jolt is theirs
 _SHORTEST_SWING = 1.5  # frames; any fewer, and a foot may never be seen in the air
 
@@ -89,7 +90,7 @@ def report(walker: Walker, steps: Steps, planned: Array, edited: Array, first_fr
 
 
 def jolt_warnings(character: Character, plan: Plan, animation: Animation) -> list[str]:
-    """Say where the hips change their speed much more sharply than they do in most steps. A jump is meant to."""
+    """Say where the hips change their speed much more sharply than they do in level steps. A jump is meant to."""
     hips, stride = (
         animation.heads[:, [leg.bones[0] for leg in character.legs]].mean(1),
         max(round(plan.fps / _JOLT_RATE), 1),
@@ -97,7 +98,10 @@ def jolt_warnings(character: Character, plan: Plan, animation: Animation) -> lis
     jolts = np.pad(length(hips[2 * stride :] + hips[: -2 * stride] - 2 * hips[stride:-stride]), stride)[: len(hips)]
     jolts *= (plan.fps / stride / _JOLT_RATE) ** 2 / character.leg_length * (jump_weight(plan.flights, plan.times) == 0)
     jolts *= ~running_max(plan.given, _ROUND_GIVEN * plan.fps)
-    usual = float(np.median(running_max(jolts, plan.trajectory.cycle_frames / 2)))
+    # A flight of stairs may be most of a route, so the walk's own bounce is read where the ground is flattest.
+    step, heights = plan.trajectory.cycle_frames / 2, plan.trajectory.position[:, 2] / character.leg_length
+    climb = running_max(np.abs(np.diff(heights, append=heights[-1])), step)
+    usual = float(np.median(running_max(jolts, step)[climb <= max(np.median(climb), _LEVEL / plan.fps)]))
     frame, running = int(jolts[plan.kept].argmax()), plan.gait.duties.mean(1) < 0.5
     if jolts[plan.kept[frame]] < max(_RUNNING_JOLT if running.any() else _JOLT, _UNUSUAL * usual):
         return []

@@ -18,7 +18,7 @@ _FINE_CELL = 0.025  # leg lengths between rays under the legs, which is less tha
 _COARSE_CELL = 0.08  # the same under the body, which keeps farther off
 _NEAR = 0.04  # leg lengths over the ground of its guide, within which a point of a leg is tested on the fine grid
 _HIGHEST_BUMP = 0.06  # leg lengths over its footprint, that a planted foot rides up on
-_SEEN_BUMP = 0.01  # leg lengths; a lower one is taken as the grid has it
+_SEEN_BUMP = 0.002  # leg lengths by which the grid may be too high under a planted foot
 _STEEPEST_BUMP = 0.25  # more for each unit from the middle of its sole
 _DEEPEST = 1.2  # leg lengths that a point of the body can be found to be in the ground
 _STEEPEST = 0.7  # the slope at which ground may rise from the legs toward a head or a tail
@@ -101,13 +101,20 @@ class Surroundings:
             return np.zeros(heights.shape)
         points, probes = (probes + soles[..., None]).swapaxes(1, 2), probes.swapaxes(1, 2)
         highest = _HIGHEST_BUMP * self._character.leg_length + _STEEPEST_BUMP * length(probes)
-        found, seen = heights - self.heights(points, frames, legs), _SEEN_BUMP * self._character.leg_length
-        # The grid widens a rock, which would lift a foot that only stands beside it. A ray tells.
-        touching, uneven = found > heights - seen, np.maximum(found, -heights) > seen
-        feet, _ = carried = np.nonzero(touching & uneven & (found < highest))
-        above = self._ups[frames[feet], legs[feet]] * highest[carried][:, None]
-        hits = cast_between(self._ground, points[carried] + above, points[carried] - above)
-        found[carried] = np.minimum(found[carried], (heights + highest)[carried] - hits.distance)
+        found = heights - self.heights(points, frames, legs)
+        ups, clearances = self._ups[frames, legs], np.where(found < highest, heights - found, np.inf)
+
+        def by_rays(feet: Array, some: Array) -> Array:
+            above = ups[feet] * highest[feet, some, None]
+            hits = cast_between(self._ground, points[feet, some] + above, points[feet, some] - above)
+            return np.asarray((heights + highest)[feet, some] - hits.distance)
+
+        # The grid widens a rock or a tread, which would carry a foot that is only beside it. A ray tells.
+        bearing, seen = (np.arange(len(legs)), clearances.argmin(1)), _SEEN_BUMP * self._character.leg_length
+        too_high = found[bearing] - by_rays(*bearing)
+        room = clearances[bearing] + np.minimum(too_high, highest[bearing])
+        doubtful = np.nonzero((too_high > seen)[:, None] & (clearances < room[:, None]))
+        found[doubtful] = np.minimum(found[doubtful], by_rays(*doubtful))
         return np.asarray(np.maximum(found, -highest) * (found < highest))
 
     def feel_along(self, paths: Array, frames: Array, legs: Array) -> None:
