@@ -14,7 +14,7 @@ from ..rig.animation import Animation
 from ..rig.character import Character
 from .contacts import floor_height, level_supports, sole_points
 from .cycles import body_path, find_cycles, frames_to_close, is_one_shot, leg_shapes, moving_frames
-from .floor import find_levelling, find_rests, ground_rises
+from .floor import find_levelling, find_rests, ground_rises, sole_levels
 from .footfalls import belt_velocities, cycle_timing, find_contacts, foot_motion, name_gait, without_skids
 from .glitches import between_cuts, without_glitches
 from .quality import Assessment, assess
@@ -28,7 +28,6 @@ _DRIFTING = 0.1  # leg lengths a second; and are slower than this on average
 _LEAST_TURN = 3 * DEGREE  # a loop that turns less than this is taken as straight, with a seam
 _FORWARD = 45.0  # degrees; a move that goes less far to the side goes forward
 _WALKING_DUTY = 0.48  # feet that are down for longer walk
-_HIGHEST_SOLE = 0.15  # leg lengths; a foot that rests on its bones may do so this far above its lowest point
 _STEADYING = 0.5  # seconds each way, over which the body's sway is taken out of its travel
 
 
@@ -125,9 +124,8 @@ def _analyse(character: Character, given: Animation, mended: Animation, glitches
     cycle = best[0] if best else range(time.frames) if loop and not steps else None
     span = slice(None) if cycle is None else slice(cycle.start, cycle.stop)
 
-    for leg in set(rests.legs.tolist()):  # toes may go far through the floor that the flat foot rests on
-        resting = np.median(heights[rests.frames[rests.legs == leg], leg])
-        heights[:, leg] -= resting * (0 < resting < _HIGHEST_SOLE * size)
+    levels = sole_levels(character, lowered, heights, rests)
+    heights = heights - levels
     belt: Array = np.zeros((time.frames, 3))
     if steps and (in_place or (best and length((hips[span][-1] - hips[span][0])[:2]) < _LEAST_STEP * size)):
         implied = belt_velocities(character, heights, velocity, time, [best, *cycles] if best else [])
@@ -144,7 +142,8 @@ def _analyse(character: Character, given: Animation, mended: Animation, glitches
     travel = rotate(facing.swapaxes(-1, -2), np.diff(hips[span], axis=0)).mean(0) * time.fps
     ahead = velocity[span][:-1, :, 0] @ unit(hips[span][-1] - hips[span][0]) / time.fps / size
     (phases, duties), speed = cycle_timing(down[span][:-1], ahead), float(length(travel[:2])) * steps
-    floor, repeat = floor_height(lowered), (moves[-1] if in_place else _repeat(hips, yaw)) if loop else None
+    floor = floor_height(lowered) + float(np.median(levels))
+    repeat = (moves[-1] if in_place else _repeat(hips, yaw)) if loop else None
     seen = given.moved(moves) if len(glitches) else walked
     supports = replace(level_supports(soles, floor + rises), known=down | (rises == 0))
     return Analysis(

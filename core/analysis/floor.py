@@ -9,6 +9,7 @@ import numpy as np
 from ..math import DEGREE, Array, Z, length, rotation_between, unit
 from ..math.filters import Timeline, smooth
 from ..rig.character import Character
+from .contacts import FLOOR_PERCENTILE, TOUCH
 from .footfalls import foot_motion, runs_of
 
 # All tuned on captures. Lengths are in leg lengths.
@@ -23,6 +24,7 @@ _MOST_TRIED = 50  # steps whose slopes are tried
 _SAME_LEVEL = 0.06  # that a foot's rests may differ in height by chance
 _LEAST_RISE = 0.1  # the ground is one floor unless the feet rest at heights this far apart
 _MOST_LEVELS = 3  # ground with more of them is a slope or stairs
+_HIGHEST_SOLE = 0.15  # a foot that rests on its bones may do so this far above its lowest point
 _RESTS_IN_REACH = 8  # for each leg, before and after a frame, among which the ground under a foot is looked for
 
 
@@ -49,6 +51,19 @@ def find_rests(character: Character, soles: Array, hips: Array, fps: float) -> R
             found.append(((first + end) // 2, leg, *np.median(own[:, leg], axis=0)))
     rows = np.array(sorted(found)).reshape(-1, 5)
     return Rests(rows[:, 1].astype(int), rows[:, 0].astype(int), rows[:, 2:])
+
+
+def sole_levels(character: Character, soles: Array, heights: Array, rests: Rests) -> Array:
+    """Return at which of its `heights` (frames, legs) each foot lies flat, since toes may go far through the floor.
+
+    That is where it rests. In a clip in place no foot does, but it may keep to the floor that the rig stands on.
+    """
+    size, standing = character.leg_length, character.origin[2] - (soles[0, :, 2].min(-1) - heights[0])
+    on_standing, on_lowest = ((np.abs(heights - each) < TOUCH * size).mean(0) for each in (standing, 0))
+    levels = standing * (on_standing > np.maximum(on_lowest, FLOOR_PERCENTILE / 100))
+    for leg in set(rests.legs.tolist()):
+        levels[leg] = np.median(heights[rests.frames[rests.legs == leg], leg])
+    return np.asarray(levels * ((levels > 0) & (levels < _HIGHEST_SOLE * size)))
 
 
 def find_levelling(character: Character, soles: Array, hips: Array, time: Timeline) -> Array | None:

@@ -216,3 +216,18 @@ def test_a_run_on_legs_without_knees_implies_its_speed(scene):
     character = character_of(rigs.build("Block", bodies.one_boned()[0]))
     clip = baked(character, gait="run")
     assert analyse(character, clip).speed == pytest.approx(clip.speed, rel=0.02)
+
+
+def test_toes_that_go_through_the_floor_in_place_do_not_set_it(creatures):
+    person = creatures[0]
+    walk = take(person, travels=False)[0]
+    right = analyse(person, walk)
+    for place, leg in enumerate(person.legs):
+        down = right.down[:, place]
+        pushing = np.flatnonzero(np.roll(down, 3) & ~np.roll(down, -7))
+        foot = leg.bones[leg.sole.foot]
+        walk = turned(person, walk, foot, pushing, axis_angle(person.axes[:, 1], 40 * DEGREE))
+    assert sole_points(person, walk)[:, :, 2].min() < -0.06 * person.leg_length
+    found = analyse(person, walk)
+    assert found.floor == pytest.approx(right.floor, abs=0.01 * person.leg_length)
+    assert found.duties == pytest.approx(right.duties, abs=0.1)
