@@ -74,7 +74,10 @@ def low_parts(character: Character) -> tuple[list[LowPart], list[Samples]]:
     if character.backbone.torso:
         add("torso", character.backbone.torso, Y, -Y, below=keel)
     rest = [bone for bone in skeleton.family(skeleton.index[anatomy.body]) if bone not in taken]
-    pieces = [[bone] for bone in character.backbone.bones] + [sorted(set(rest) - set(character.backbone.bones))]
+    rest = sorted(set(rest) - set(character.backbone.bones))
+    # On a rig with a skin, bones that have none are helpers, which may go where they like.
+    is_seen = not len(skeleton.skin.points) or len(skeleton.vertices_of(rest))
+    pieces = [[bone] for bone in character.backbone.bones] + ([rest] if is_seen else [])
     # No joint of a tail can lift its root, if the creature sits on that.
     roots = (tail.bones[:1] for tail in character.tails)
     pieces += [root for root in roots if character.posture.heads[root[0], 2] < _SEAT * character.leg_length]

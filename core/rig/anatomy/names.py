@@ -96,3 +96,8 @@ def is_eye(name: str) -> bool:
 def named_side(name: str) -> int:
     """Return +1 for left, -1 for right, and 0 if the name says neither or both."""
     return hints(name, "left") - hints(name, "right")
+
+
+def sideless(name: str) -> frozenset[str]:
+    """Return the words that a bone shares with its twin on the other side."""
+    return _words(name) - _HINTS["left"] - _HINTS["right"]

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from itertools import combinations
 
 import numpy as np
 
 from ...math import DEGREE, Array, X, Y, Z, length, path_length, reject, unit
 from .branches import hubless_spokes, main_line
-from .names import named_side
+from .names import named_side, sideless
 from .pose import posed
 from .squaring import SAME_SOCKET, LimbPair, Reposing, mirror_limbs, mirrored, planted_share, straighten_trunk
 from .symmetry import Mirror
@@ -54,7 +55,8 @@ def squared(tree: Tree, mirror: Mirror) -> tuple[Tree, Mirror]:
     trunk = _trunk(tree, twins, _ON_MIDDLE * float(length(_span(tree, main))))
     normal = _normal(tree, main, twins, mirror)
     mirror = Mirror(normal, float(tree.heads[[chain[0] for chain in main.chains]].mean(0) @ normal))
-    straighten_trunk(pose, {bone: tree.ends[bone] for bone in trunk}, twins, normal)
+    abreast = [pair for pair in twins if not _are_staggered(tree, *(chain[0] for chain in pair.chains))]
+    straighten_trunk(pose, {bone: tree.ends[bone] for bone in trunk}, abreast, normal)
     for bone in trunk:
         pose.shift(bone, -normal * mirror.across(pose.head(bone)))
     for pair in twins:
@@ -79,13 +81,17 @@ def _is_drawn_symmetric(tree: Tree, mirror: Mirror) -> bool:
 
 
 def _candidates(tree: Tree) -> list[LimbPair]:
-    """Return the pairs of sibling chains that are built alike, longest first."""
-    found = []
+    """Return the pairs of chains that are built alike, and are siblings or named as twins, longest first."""
+    groups = _named_twins(tree)
+    named = {bone for pair in groups for bone in pair}
     for parent, children in tree.children.items():
         # A side that was copied whole hangs from a second bone in the same place.
         copies = [bone for bone in children if parent != TOP and tree.gap(parent, bone) < _EXACT * tree.size]
         siblings = [*children, *(bone for copy in copies for bone in tree.children[copy] if tree.children[copy][2:])]
-        limbs = [bone for bone in siblings if tree.reaches[bone] > _LIMB * tree.size]
+        groups.append([bone for bone in siblings if bone not in named])
+    found = []
+    for group in groups:
+        limbs = [bone for bone in group if tree.reaches[bone] > _LIMB * tree.size]
         if len(limbs) > 1:
             limbs = sorted(limbs, key=lambda bone: -tree.reaches[bone])[:_MOST_SIBLINGS]
             for first, second in combinations([main_line(tree, bone) for bone in limbs], 2):
@@ -95,6 +101,21 @@ def _candidates(tree: Tree) -> list[LimbPair]:
                 if len(first) == len(second) and pair.likeness(tree.heads) > 0:
                     found.append(pair)
     return sorted(found, key=lambda pair: -_size(tree, pair))
+
+
+def _named_twins(tree: Tree) -> list[list[int]]:
+    """Return the limbs, two by two, that are named as twins but were each hung from the nearest bone of the back."""
+    named = defaultdict(list)
+    for bone in tree.bones:
+        if (parent := tree.parents[bone]) != TOP and named_side(tree.names[bone]) and not named_side(tree.names[parent]):
+            named[sideless(tree.names[bone])].append(bone)
+    return [bones for bones in named.values() if len(bones) == 2 and _are_staggered(tree, *bones)]
+
+
+def _are_staggered(tree: Tree, first: int, second: int) -> bool:
+    """Return whether one of two limbs hangs from a bone that is farther along the back than the other's."""
+    upper, lower = sorted((tree.parents[first], tree.parents[second]), key=lambda bone: len(tree.line(bone)))
+    return upper != lower and upper in tree.line(lower) and tree.gap(upper, lower) >= _EXACT * tree.size
 
 
 def _twins(tree: Tree, candidates: list[LimbPair], normal: Array) -> list[LimbPair]:
@@ -116,6 +137,9 @@ def _twins(tree: Tree, candidates: list[LimbPair], normal: Array) -> list[LimbPa
 def _normal(tree: Tree, main: LimbPair, twins: list[LimbPair], mirror: Mirror) -> Array:
     """Return the mirror's normal if a long back lies straight in it, or else the level direction across the hips."""
     across, back = reject(_span(tree, main), Z), tree.heads[sorted(_back(tree, twins))].reshape(-1, 3)
+    if _are_staggered(tree, *(chain[0] for chain in main.chains)):
+        along = reject(back[-1] - back[0], Z)  # Only a level back shows the heading then.
+        across = reject(across, unit(along) * (length(along) > length(across)))
     long, wide = (np.ptp(back @ way) if len(back) else 0 for way in (mirror.along, mirror.normal))
     # Shoulders above the hips turn against them, so the two together show the heading.
     rises = [unit(tree.heads[pair.chains[0][0]] - tree.heads[main.chains[0][0]])[2] for pair in twins]
@@ -130,7 +154,7 @@ def _normal(tree: Tree, main: LimbPair, twins: list[LimbPair], mirror: Mirror) -
 
 def _back(tree: Tree, twins: list[LimbPair]) -> set[int]:
     """Return the bones that carry twins, and those between."""
-    lines = [tree.line(pair.chains[0][0])[:-1] for pair in twins]
+    lines = [tree.line(chain[0])[:-1] for pair in twins for chain in pair.chains]
     shared = [bone for bone in lines[0] if all(bone in line for line in lines)]
     return {bone for line in lines for bone in line} - set(shared[:-1])
 

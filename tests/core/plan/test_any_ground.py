@@ -137,6 +137,17 @@ def test_a_sole_that_follows_the_shin_stays_planted_while_the_leg_gives_way_to_a
     assert_goes_down_stairs(rig, legs, size, reach)
 
 
+def test_helper_bones_that_reach_the_floor_are_not_kept_out_of_the_ground():
+    helper = rigs.mirrored(rigs.chain("helper tip", "hips", [(0.3, 0, 0.9), (0.3, 0.4, 0), (0.3, 0.5, 0)], 0))
+    heights = []
+    for more in ([], helper):
+        rig = rigs.humanoid(more=more)
+        ground, far = rough_ground(1, 0.8, 0)
+        assert not api.bake(rig, path=add_path("Path", np.array([(0, 0, 0), (0, -far, 0)])), terrain=ground).faults
+        heights.append(motion.heads(rig, ["hips"]))
+    assert heights[1] == pytest.approx(heights[0], abs=1e-3)
+
+
 def test_a_guard_that_hangs_from_the_thigh_keeps_a_crouch_off_the_floor():
     rig, legs, _, _ = built(bodies.armoured)
     assert not api.bake(rig, crouch=1).faults

@@ -111,6 +111,21 @@ def test_a_small_claw_is_no_leg_if_its_twin_is_a_large_one():
     assert legs_of(rigs.build("Fiddler", [*body, *large, *small])) == legs
 
 
+def test_twins_that_hang_from_different_bones_of_the_back_are_paired_by_name():
+    back = chain("rump waist chest head", "root", [(0, y, 0.8) for y in (0.7, 0.15, -0.35, -0.8, -1.1)], 0.15)
+    sockets = {"hind.L": ("rump", 0.62, 0.2), "hind.R": ("waist", 0.36, -0.1)}
+    sockets |= {"fore.L": ("chest", -0.38, -0.3), "fore.R": ("waist", -0.1, 0.05)}
+    limbs = {}
+    for name, (parent, y, step) in sockets.items():
+        x, names = 0.16 if name[-1] == "L" else -0.16, [name.replace(".", f"_{part}.") for part in ("up", "mid", "low")]
+        knee = np.array([x, y + step / 2, 0.6 - np.sqrt(0.3**2 - step**2 / 4)])
+        ankle = knee + (0, step / 2 + 0.04, knee[2] - 0.6)
+        limbs[name] = chain(" ".join(names), parent, [(x, y, 0.6), knee, ankle, ankle - (0, 0.08, 0)], 0.03)
+    anatomy = api.detect(rigs.build("Wolf", [*ROOT, *back, *(bone for limb in limbs.values() for bone in limb)]))
+    assert anatomy.forward == pytest.approx((0, -1, 0), abs=0.01)
+    assert [leg.bones[0] for leg in anatomy.legs] == ["fore_up.L", "fore_up.R", "hind_up.L", "hind_up.R"]
+
+
 def test_a_robe_on_connected_legs_stays_out_of_the_floor():
     joints = [(0, 0, 0.95), (0.15, 0, 0.9), (0.15, 0, 0.5), (0.15, 0, 0)]
     rig = rigs.build("Wizard", person(chain("hip thigh shin", "hips", joints, [0.05, 0.1, 0.25, 0.38])))
