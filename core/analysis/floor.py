@@ -25,6 +25,7 @@ _SAME_LEVEL = 0.06  # that a foot's rests may differ in height by chance
 _LEAST_RISE = 0.1  # the ground is one floor unless the feet rest at heights this far apart
 _MOST_LEVELS = 3  # ground with more of them is a slope or stairs
 _HIGHEST_SOLE = 0.15  # a foot that rests on its bones may do so this far above its lowest point
+_DEEP_TOES = 0.04  # through the rig's floor; toes that go less deep do not hide when their foot is down
 _RESTS_IN_REACH = 8  # for each leg, before and after a frame, among which the ground under a foot is looked for
 
 
@@ -60,7 +61,8 @@ def sole_levels(character: Character, soles: Array, heights: Array, rests: Rests
     """
     size, standing = character.leg_length, character.origin[2] - (soles[0, :, 2].min(-1) - heights[0])
     on_standing, on_lowest = ((np.abs(heights - each) < TOUCH * size).mean(0) for each in (standing, 0))
-    levels = standing * (on_standing > np.maximum(on_lowest, FLOOR_PERCENTILE / 100))
+    keeps_to_it = on_standing > np.maximum(on_lowest, FLOOR_PERCENTILE / 100)
+    levels = standing * (keeps_to_it & (standing > _DEEP_TOES * size))
     for leg in set(rests.legs.tolist()):
         levels[leg] = np.median(heights[rests.frames[rests.legs == leg], leg])
     return np.asarray(levels * ((levels > 0) & (levels < _HIGHEST_SOLE * size)))

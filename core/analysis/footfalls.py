@@ -136,7 +136,9 @@ def without_skids(character: Character, down: Array, heights: Array, velocities:
     """Return the contacts without those first and last frames in which a foot is far from where it mostly stands.
 
     Artists ease a foot into and out of its stance, and it would take a much longer leg to hold it still then.
+    A walk on two legs keeps those that it needs to have a foot down, or it would become a run.
     """
+    touching = down
     down, places = _unrolled(down, time), np.cumsum(_unrolled(velocities[:, :, 1], time), 0) / time.fps
     heights = _unrolled(heights, time)
     for leg, land, lift in runs_of(down):
@@ -147,7 +149,9 @@ def without_skids(character: Character, down: Array, heights: Array, velocities:
             down[land : land + min(near[0], most), leg] = down[max(land + near[-1] + 1, lift - most) : lift, leg] = (
                 False
             )
-    return down[time.frames * time.loop :][: time.frames]
+    down = down[time.frames * time.loop :][: time.frames]
+    walks = character.is_biped and touching.any(1).all()
+    return np.asarray(down | (touching & ~down.any(1, keepdims=True) & walks))
 
 
 def cycle_timing(down: Array, ahead: Array) -> tuple[Array, Array]:

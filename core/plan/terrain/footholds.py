@@ -192,8 +192,9 @@ def _try(
     # A ray that starts inside a wall finds the floor under the wall.
     eyes = queries.anchors[rows].mean(axis=1)
     eyes = eyes + ups[rows] * np.maximum(dot(tops - eyes, ups[rows]), 0)[:, None]
-    if not walker.climbs:
-        eyes[:, 2] = tops[:, 2]
+    if not walker.climbs:  # The ground under a hip may be far above its foot, as where a long leg trails on stairs.
+        floors = queries.anchors[rows, :, 2].mean(1) - walker.character.hips[queries.leg[rows], 2]
+        eyes[:, 2] = np.maximum(tops[:, 2], floors + walker.ray_height)
     good[good] = ~cast_between(walker.ground, eyes[good], tops[good], queries.time[rows[good]]).found
 
     if not len(rows := rows[good]):

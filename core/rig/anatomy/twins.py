@@ -107,8 +107,9 @@ def _named_twins(tree: Tree) -> list[list[int]]:
     """Return the limbs, two by two, that are named as twins but were each hung from the nearest bone of the back."""
     named = defaultdict(list)
     for bone in tree.bones:
-        if (parent := tree.parents[bone]) != TOP and named_side(tree.names[bone]) and not named_side(tree.names[parent]):
-            named[sideless(tree.names[bone])].append(bone)
+        name, parent = tree.names[bone], tree.parents[bone]
+        if parent != TOP and named_side(name) and not named_side(tree.names[parent]):
+            named[sideless(name)].append(bone)
     return [bones for bones in named.values() if len(bones) == 2 and _are_staggered(tree, *bones)]
 
 

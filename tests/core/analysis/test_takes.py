@@ -224,10 +224,19 @@ def test_toes_that_go_through_the_floor_in_place_do_not_set_it(creatures):
     right = analyse(person, walk)
     for place, leg in enumerate(person.legs):
         down = right.down[:, place]
-        pushing = np.flatnonzero(np.roll(down, 3) & ~np.roll(down, -7))
+        pushing = np.flatnonzero(down & ~np.roll(down, -9) | np.roll(down, 3) & ~down)
         foot = leg.bones[leg.sole.foot]
-        walk = turned(person, walk, foot, pushing, axis_angle(person.axes[:, 1], 40 * DEGREE))
+        walk = turned(person, walk, foot, pushing, axis_angle(person.axes[:, 1], 50 * DEGREE))
     assert sole_points(person, walk)[:, :, 2].min() < -0.06 * person.leg_length
     found = analyse(person, walk)
     assert found.floor == pytest.approx(right.floor, abs=0.01 * person.leg_length)
     assert found.duties == pytest.approx(right.duties, abs=0.1)
+
+
+def test_a_walk_whose_feet_ease_along_the_floor_is_not_learned_as_a_run(creatures):
+    person = creatures[0]
+    clip = baked(person, duty_factor=0.53)
+    walk, shares = clip.part(np.arange(len(clip.heads))), np.linspace(0, 1, len(clip.heads))
+    surging = carried(walk, shifts=np.outer(0.14 * np.sin(4 * np.pi * shares + 1), person.axes[:, 0]))
+    assert analyse(person, surging).down.any(1).all()
+    assert learn(person, surging, "Walk").duties.mean() >= 0.5

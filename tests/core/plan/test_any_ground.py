@@ -10,6 +10,8 @@ from footfall.core.pose.trunk import interval
 from footfall.core.rig.leg_skin import leg_skins
 from footfall.scene.generated.course import add_path, extrude
 from support import bodies, examples, grounds, measure, motion, rigs
+from support.rigs import chain, mirrored
+from support.skeletons import ROOT
 
 pytestmark = pytest.mark.usefixtures("scene")
 
@@ -106,6 +108,21 @@ def test_what_sticks_out_behind_a_foot_clears_the_step_that_it_came_down(design)
     assert (quick == each).all()
 
 
+def test_long_hind_legs_that_trail_far_behind_their_hips_climb_stairs():
+    body = chain("belly chest head", "root", [(0, y, 0.4) for y in (0.5, 0.1, -0.3, -0.5)], 0.08)
+    hind = chain("h0 h1", "belly", [(0.08, 0.2, 0.36), (0.3, 0.8, 0.7), (0.6, 1.3, 0)], 0.02)
+    short = [
+        chain(f"{name}0 {name}1", "chest", [(0.08, y, 0.34), (0.3, 1.5 * y, 0.38), (0.42, 2 * y, 0)], 0.02)
+        for name, y in (("f", -0.25), ("m", 0))
+    ]
+    rig = rigs.build("Grasshopper", [*ROOT, *body, *mirrored([*hind, *short[0], *short[1]])])
+    outline = [(-8, 0), *((2 + 0.2 * step, 0.12 * (step + up)) for step in range(8) for up in (0, 1)), (16, 0.96)]
+    ground, path = extrude("Ground", [np.array(outline)], 1, 8), add_path("Path", np.array([(0, 0, 0), (0, -8, 0)]))
+    result = api.bake(rig, path=path, terrain=ground)
+    assert result.clip.plan.trajectory.position[-1, 1] == pytest.approx(-8, abs=0.1)
+    assert not result.faults
+
+
 def test_feet_that_stand_far_from_their_hips_come_under_them_on_stairs():
     clip = assert_goes_down_stairs(*built(bodies.rodent))
     hips = clip.heads[:, [leg.bones[0] for leg in clip.character.legs]]
@@ -138,7 +155,7 @@ def test_a_sole_that_follows_the_shin_stays_planted_while_the_leg_gives_way_to_a
 
 
 def test_helper_bones_that_reach_the_floor_are_not_kept_out_of_the_ground():
-    helper = rigs.mirrored(rigs.chain("helper tip", "hips", [(0.3, 0, 0.9), (0.3, 0.4, 0), (0.3, 0.5, 0)], 0))
+    helper = mirrored(chain("helper tip", "hips", [(0.3, 0, 0.9), (0.3, 0.4, 0), (0.3, 0.5, 0)], 0))
     heights = []
     for more in ([], helper):
         rig = rigs.humanoid(more=more)
