@@ -97,7 +97,9 @@ def _analyse(character: Character, given: Animation, mended: Animation, glitches
     kept, size = moving_frames(mended), character.leg_length
     given, animation = given.part(kept), mended.part(kept)
     soles = sole_points(character, animation)
-    missing = frames_to_close(leg_shapes(character, animation, soles), animation.fps)
+    hips, strokes = body_path(character, animation)[0], length(np.ptp(soles[:, :, :2].mean(-1), axis=0))
+    treads = bool(strokes.min() > max(_LEAST_STEP * size, length(np.ptp(hips, axis=0))))
+    missing = frames_to_close(leg_shapes(character, animation, soles), animation.fps, treads)
     loop = missing is not None and not is_one_shot(character, animation, soles)
     if loop and missing:
         given, animation = (_with_closing_frame(character, each) for each in (given, animation))

@@ -49,8 +49,11 @@ def leg_shapes(character: Character, animation: Animation, soles: Array) -> Arra
     return (points @ axis_angle(Z, yaw)).reshape(len(points), -1) / character.leg_length
 
 
-def frames_to_close(shapes: Array, fps: float) -> int | None:
-    """Return 0 for a loop whose last frame is its first, 1 for one that leaves that frame out, and else None."""
+def frames_to_close(shapes: Array, fps: float, treads: bool) -> int | None:
+    """Return 0 for a loop whose last frame is its first, 1 for one that leaves that frame out, and else None.
+
+    A clip in which every foot `treads` on the spot can only be meant as a loop, so it may close worse.
+    """
     if len(shapes) < 3:
         return None
     misses = length(np.array([shapes[-1], 2 * shapes[-1] - shapes[-2]]) - shapes[0])
@@ -59,7 +62,7 @@ def frames_to_close(shapes: Array, fps: float) -> int | None:
     misses[1] = min(misses[1], abs(misses[0] - step) + _REVERSAL_COST * step)
     miss = (misses.min() - 1e-3) / max(float(length(shapes - shapes[0]).max()), 1e-9)
     # A take of many cycles may end near its first pose by chance.
-    if miss > _MOST_LOOP_GAP or (
+    if miss > (_MOST_CYCLE_GAP if treads else _MOST_LOOP_GAP) or (
         miss > _EXACT_LOOP_GAP and len(find_cycle(shapes, fps, loops=True) or ()) < len(shapes)
     ):
         return None

@@ -36,7 +36,7 @@ def join_loose_parts(tree: Tree) -> Tree:
     parents = dict(tree.parents)
     controls = set() if tree.skinned else {top for top in loose if _doubles_body(tree, top, body)}
 
-    feet = [_past_controls(tree, top) for top in loose if top not in controls]
+    feet = [foot for top in loose if top not in controls for foot in _past_controls(tree, top)]
     # A chain also ends where it goes on only in bones with no skin.
     shins = [b for b in tree.bones if len(tree.children[b]) < max(len(tree.skeleton.children[b]), 1)]
     spurs = {spur: foot for foot in feet for spur in _nearest(tree, foot, shins) if _is_spur_beside(tree, spur, foot)}
@@ -54,7 +54,7 @@ def join_loose_parts(tree: Tree) -> Tree:
     for foot in taken.intersection(feet).difference(controls):  # the control that it hung from is left with nothing
         for bone in reversed(tree.line(foot)[:-1]):
             if bone in apart and bone not in parents.values():
-                del parents[bone]
+                parents.pop(bone, None)
     if not tree.skinned:
         controls |= {top for top in feet if top not in taken and _floats(tree, top, body)}
     for top in controls:
@@ -79,11 +79,13 @@ def _loose_parts(tree: Tree) -> tuple[list[int], list[int]]:
     return found, []
 
 
-def _past_controls(tree: Tree, top: int) -> int:
-    """Return the first bone of a loose part that moves skin, since a foot often hangs from its control."""
-    while tree.skinned and tree.skeleton.weights[top] < LEAST_WEIGHT and len(tree.children[top]) == 1:
-        top = tree.children[top][0]
-    return top
+def _past_controls(tree: Tree, top: int) -> list[int]:
+    """Return the first bones of a loose part that move skin, since feet often hang from a control or from one base."""
+    below = tree.children[top]
+    is_bare = tree.skeleton.weights[top] < LEAST_WEIGHT or (len(below) > 1 and not len(tree.skin_of([top])))
+    if tree.skinned and below and is_bare:
+        return [foot for child in below for foot in _past_controls(tree, child)]
+    return [top]
 
 
 def _is_low(tree: Tree, bone: int) -> bool:

@@ -240,3 +240,12 @@ def test_a_walk_whose_feet_ease_along_the_floor_is_not_learned_as_a_run(creature
     surging = carried(walk, shifts=np.outer(0.14 * np.sin(4 * np.pi * shares + 1), person.axes[:, 0]))
     assert analyse(person, surging).down.any(1).all()
     assert learn(person, surging, "Walk").duties.mean() >= 0.5
+
+
+def test_a_walk_in_place_that_closes_badly_is_still_learned(creatures):
+    person = creatures[0]
+    whole = take(person, travels=False)[0]
+    frames = len(baked(person).heads)
+    short = whole.part(np.arange(frames - 7))
+    assert learn(person, short, "Walk").duties == pytest.approx(0.62, abs=0.12)
+    assert not analyse(person, whole.part(np.arange(frames // 2))).loop

@@ -126,6 +126,17 @@ def test_twins_that_hang_from_different_bones_of_the_back_are_paired_by_name():
     assert [leg.bones[0] for leg in anatomy.legs] == ["fore_up.L", "fore_up.R", "hind_up.L", "hind_up.R"]
 
 
+def test_feet_that_hang_from_one_base_bone_are_put_on_their_legs():
+    body = chain(
+        "rump chest neck head", None, [(0, 0.2, 0.5), (0, 0, 0.5), (0, -0.3, 0.6), (0, -0.3, 0.9), (0, -0.3, 1.1)], 0.1
+    )
+    thigh = chain("thigh", "chest", [(0.15, 0, 0.35), (0.15, 0, 0.04)], 0.02)
+    web = chain("web", "base", [(0.15, 0, 0.03), (0.15, -0.18, 0.02)], 0.02)
+    rig = rigs.build("Duck", [*chain("base", None, [(0, 0.1, 0), (0, -0.1, 0)], 0), *body, *mirrored([*thigh, *web])])
+    assert legs_of(rig) == [[f"thigh.{side}", f"web.{side}"] for side in "LR"]
+    walks(rig, legs_of(rig))
+
+
 def test_a_robe_on_connected_legs_stays_out_of_the_floor():
     joints = [(0, 0, 0.95), (0.15, 0, 0.9), (0.15, 0, 0.5), (0.15, 0, 0)]
     rig = rigs.build("Wizard", person(chain("hip thigh shin", "hips", joints, [0.05, 0.1, 0.25, 0.38])))
