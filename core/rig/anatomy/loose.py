@@ -22,6 +22,7 @@ _HANGING = 0.3  # an upright leg comes down by at least this share of its length
 _MOST_TRIED = 8  # each foot is tried on this many of the nearest chains
 _LOW = 0.25  # share of the skeleton's height; a joint that is lower is near the floor
 _ON_JOINT = 0.12  # an end marker is at the foot if it is within this share of its parent's length
+_ABREAST = 0.1  # share of their spread, by which feet on one base may differ in height
 _SAME_BONE = 0.01  # share of its length; a last bone that differs less from its parent is a copy of it
 _SAME_SPOT = 0.002  # share of the creature's size; two joints that are this near are at one spot
 _CLEAR_OF_BODY = 0.1  # share of the creature's size; a part that is farther from the body floats
@@ -81,9 +82,10 @@ def _loose_parts(tree: Tree) -> tuple[list[int], list[int]]:
 
 def _past_controls(tree: Tree, top: int) -> list[int]:
     """Return the first bones of a loose part that move skin, since feet often hang from a control or from one base."""
-    below = tree.children[top]
-    is_bare = tree.skeleton.weights[top] < LEAST_WEIGHT or (len(below) > 1 and not len(tree.skin_of([top])))
-    if tree.skinned and below and is_bare:
+    below, heads = tree.children[top], tree.heads[tree.children[top]]
+    is_control = len(below) == 1 and tree.skeleton.weights[top] < LEAST_WEIGHT
+    is_base = len(below) > 1 and np.ptp(heads[:, 2]) < _ABREAST * length(np.ptp(heads, axis=0))
+    if tree.skinned and (is_control or (is_base and not len(tree.skin_of([top])))):
         return [foot for child in below for foot in _past_controls(tree, child)]
     return [top]
 
