@@ -83,7 +83,7 @@ class Mechanism:
         elif not (each.copies_rotation or each.copies_location):
             return pose
         elif each.from_rest:
-            rest = self.pose(0) @ self.graph.rests[number]
+            rest = self.pose(0) @ self.graph.bind_poses[number]
             result = rest @ _copy(each, invert(rest) @ pose, self._local_goal(number, each))
         elif each.local:
             # Rounding errors would multiply down a chain in which each bone copies the one before.
@@ -122,11 +122,11 @@ class Mechanism:
     def _local_goal(self, number: int, each: Constraint) -> Array:
         pose = self.pose(each.target)
         if each.target_from_rest:
-            return invert(self.pose(0) @ self.graph.rests[each.target]) @ pose
+            return invert(self.pose(0) @ self.graph.bind_poses[each.target]) @ pose
         goal = invert(self.frame(each.target, self.pose(self.graph.nodes[each.target].parent))) @ pose
         if each.reorient:
             change = np.eye(4)
-            change[:3, :3] = self.graph.rests[number, :3, :3].T @ self.graph.rests[each.target, :3, :3]
+            change[:3, :3] = self.graph.bind_poses[number, :3, :3].T @ self.graph.bind_poses[each.target, :3, :3]
             goal = change @ goal @ change.T
         return goal
 

@@ -120,12 +120,20 @@ class Graph:
     @cached_property
     def rests(self) -> Array:
         """(nodes, 4, 4) with no constraints."""
-        rests = np.tile(np.eye(4), (len(self.nodes) + 1, 1, 1))
+        return self._placed([True] * len(self.nodes))
+
+    @cached_property
+    def bind_poses(self) -> Array:
+        """`rests` as in Edit mode, without the pose that a control was left in."""
+        return self._placed([node.is_object for node in self.nodes])
+
+    def _placed(self, with_basis: list[bool]) -> Array:
+        places = np.tile(np.eye(4), (len(self.nodes) + 1, 1, 1))
         for number in self.order:
             node = self.nodes[number]
-            rest = rests[node.parent] @ node.offset
-            rests[number] = rest if node.basis is None else rest @ node.basis
-        return rests[:-1]
+            place = places[node.parent] @ node.offset
+            places[number] = place @ node.basis if with_basis[number] and node.basis is not None else place
+        return places[:-1]
 
     @cached_property
     def iks(self) -> list[Constraint]:

@@ -235,7 +235,7 @@ class Wishes:
         """Return the turn that a constraint's target needs, for its copy to be the node's wish."""
         if not each.from_rest or each.reorient:
             return self._carried(wish, number, each.target)
-        own, theirs = self.graph.rests[[number, each.target], :3, :3]
+        own, theirs = self.graph.bind_poses[[number, each.target], :3, :3]
 
         def turning(at: Signals) -> Array:
             armature = at.motion.object_motion[:, :3, :3]

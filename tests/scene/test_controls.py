@@ -19,6 +19,7 @@ LEGS = rigs.LEGS["humanoid"]
 BUILDS = {
     "with_ik": {"target.L", "pole.L"},
     "with_heel_targets": {"target.L", "pole.L"},
+    "with_heel_targets_left_turned": {"target.L", "pole.L"},
     "with_copied_rotations": {"target.L", "pole.L"},
     "with_child_of": {"target.L"},
     "with_reverse_foot": {"step.L", "roll.L", "pole.L"},

@@ -3,7 +3,7 @@
 import math
 
 import bpy
-from mathutils import Vector
+from mathutils import Matrix, Vector
 
 from support import rigs
 
@@ -79,6 +79,12 @@ def with_heel_targets():
         spaces = dict.fromkeys(("owner_space", "target_space"), "LOCAL_WITH_PARENT")
         foot = rig.pose.bones[f"foot.{side}"]
         constrain(foot, "COPY_ROTATION", rig, f"target.{side}", invert_y=True, invert_z=True, **spaces)
+    return rig
+
+
+def with_heel_targets_left_turned():
+    rig = with_heel_targets()
+    rig.pose.bones["target.L"].matrix_basis = Matrix.Rotation(0.9, 4, "Z")
     return rig
 
 
