@@ -83,7 +83,10 @@ def with_heel_targets():
 
 
 def with_heel_targets_left_turned():
+    """Only the poles have shapes, so the targets pass for machinery, whose pose is the rig's own."""
     rig = with_heel_targets()
+    for side in "LR":
+        rig.pose.bones[f"pole.{side}"].custom_shape = bpy.data.objects.new("Ball", None)
     rig.pose.bones["target.L"].matrix_basis = Matrix.Rotation(0.9, 4, "Z")
     return rig
 
