@@ -15,6 +15,7 @@ from ..skeleton import Skeleton
 # All tuned.
 _LONG_SOLE = 0.12  # leg lengths; a sole with no bone that is longer is a shoe
 _HEEL = 0.2  # leg lengths from the ankle, seen from above, within which the shin's skin may be part of the sole
+_SPUR_WEIGHT = 0.25  # on the foot, from which low skin beyond that is part of it too
 _WELT = 0.08  # leg lengths of a shoe's height that count as its underside
 _UPPER = 0.2  # the same that count as the shoe, which has to fit on a tread even if its toe turns up
 _TOES_ONWARD = 0.3  # cosine; toes that stray farther from the foot's heading have an end that was made up
@@ -118,12 +119,15 @@ def _underside(points: Array, rim: Array, floor: float, size: float) -> Array:
 
 
 def _heel_on_shin(skeleton: Skeleton, posture: Posture, bones: list[int], foot: int, size: float) -> list[int]:
-    """Return the vertices on the floor under the ankle that follow the shin more than the foot, as coarse heels do."""
-    own, shin = skeleton.vertices_of(skeleton.family(*bones[foot:])), skeleton.own_vertices[bones[foot - 1]]
+    """Return the foot's vertices that follow the shin more, as a coarse heel on the floor or a spur just over it do."""
+    family = skeleton.family(*bones[foot:])
+    own, shin = skeleton.vertices_of(family), skeleton.own_vertices[bones[foot - 1]]
     if not len(own):
         return []
-    low = posture.points[shin, 2] < posture.points[own, 2].min() + SOLE_DEPTH * size
-    return list(shin[low & (length((posture.points[shin] - posture.heads[bones[foot]])[:, :2]) < _HEEL * size)])
+    heights = posture.points[shin, 2] - posture.points[own, 2].min()
+    near = length((posture.points[shin] - posture.heads[bones[foot]])[:, :2]) < _HEEL * size
+    on_foot = (np.isin(skeleton.skin.bones[shin], family) * skeleton.skin.weights[shin]).sum(1) > _SPUR_WEIGHT
+    return list(shin[np.where(near, heights < SOLE_DEPTH * size, on_foot & (heights < _WELT * size))])
 
 
 def _skin(

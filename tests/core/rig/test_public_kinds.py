@@ -137,6 +137,15 @@ def test_feet_that_hang_from_one_base_bone_are_put_on_their_legs():
     walks(rig, legs_of(rig))
 
 
+def test_a_spur_that_the_shin_shares_with_the_foot_bears_like_a_heel():
+    spur = chain("spur", "foot", [(0.1, 0.24, 0.03), (0.1, 0.45, 0.03)], 0.01)
+    rig = rigs.build("Raptor", person([*LEG, *spur]))
+    for side in "LR":
+        repaint(rig, f"spur.{side}", {f"spur.{side}": 0, f"shin.{side}": 0.51, f"foot.{side}": 0.49})
+    sole = walks(rig, HUMAN_LEGS).clip.character.legs[0].sole
+    assert (sole.ankle - sole.probes.points)[:, 0].max() > 0.4
+
+
 def test_a_robe_on_connected_legs_stays_out_of_the_floor():
     joints = [(0, 0, 0.95), (0.15, 0, 0.9), (0.15, 0, 0.5), (0.15, 0, 0)]
     rig = rigs.build("Wizard", person(chain("hip thigh shin", "hips", joints, [0.05, 0.1, 0.25, 0.38])))
