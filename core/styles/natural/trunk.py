@@ -121,6 +121,7 @@ _PULL_LEAN = 0.75  # radians of lean for an acceleration of one gravity
 _STUBBY_PULL = 0.7  # share of that lean, and of the bank, that a stubby body goes without, since its head goes so far
 _MOST_PULL = 0.45  # gravities; a higher acceleration adds no more lean or bank
 _BANK = 0.8  # share of the angle that would balance a bend, by which the body banks into it
+_BANK_SMOOTHING = 0.4  # cycles
 _SPRAWLED_BANK = 0.2  # the same for a sprawled body
 
 
@@ -208,7 +209,9 @@ def lean_into_effort(character: Character, rhythm: Rhythm) -> tuple[Array, Array
     """Return an upright body's lean into a climb or a change of speed (frames,), and any body's bank into a bend."""
     pull = np.clip(rhythm.acceleration / character.gravity, -_MOST_PULL, _MOST_PULL)
     climb = rhythm.climb * np.where(rhythm.climb > 0, _CLIMB_LEAN, _DESCENT_LEAN)
-    bank = -np.arctan(pull[:, 1]) * (_BANK + (_SPRAWLED_BANK - _BANK) * character.sprawl)
+    # At speed both halves of an S-bend ask for the steepest bank, and the body takes a step to come over.
+    balance = rhythm.time.smooth(np.arctan(pull[:, 1]), _BANK_SMOOTHING)
+    bank = -balance * (_BANK + (_SPRAWLED_BANK - _BANK) * character.sprawl)
     share = 1 - _STUBBY_PULL * character.stubby
     return climb * DEGREE * (1 - character.stubby / 2) + _pull(character, rhythm) * share, bank * share
 

@@ -235,6 +235,17 @@ def test_a_heel_that_is_weighted_to_the_shin_stays_out_of_the_floor():
     measure.assert_sound(measure.score(rig, rigs.LEGS["humanoid"]), slip=1)
 
 
+def test_a_runner_comes_over_smoothly_from_one_bend_into_the_other():
+    rig, along = rigs.humanoid(), np.linspace(0, 24, 17)
+    path = add_path(
+        "Path", np.column_stack([np.sin(along * np.pi / 3) * (along > 6) * (along < 18), -along, 0 * along])
+    )
+    api.bake(rig, path=path, gait="run", speed=5, fps=30)
+    rises = motion.matrices(rig, ["hips"])[:, 0, 2, 0]  # of its sideways axis
+    assert np.degrees(np.ptp(rises)) > 20
+    assert np.degrees(np.abs(np.diff(rises)).max()) < 7
+
+
 def test_a_jolt_that_an_animated_object_forces_is_reported():
     rig = rigs.humanoid()
     leader = bpy.data.objects.new("Leader", None)
