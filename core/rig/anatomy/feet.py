@@ -91,7 +91,8 @@ def guess_foot(skeleton: Skeleton, bone_names: Sequence[str]) -> str | None:
         straight = place > 1 and length(joints[place] - joints[0]) > _STRAIGHT * path_length(joints[: place + 1])
         on_tiptoe = straight and hints(bone_names[place], "foot")
         sole = own[own[:, 2] < floor + _SHOE_HEIGHT * rise * height]
-        is_boot = touches and place > 1 and rise < _BOOT_ANKLE and length(np.ptp(sole, axis=0)) > rise * height
+        is_long = len(sole) > 0 and length(np.ptp(sole, axis=0)) > rise * height
+        is_boot = touches and place > 1 and rise < _BOOT_ANKLE and is_long
         if rise < _ANKLE_HEIGHT or is_boot or (rise < _HIGH_ANKLE and (on_tiptoe or (touches and place > 1))):
             is_foot = _is_foot(skeleton, bones[place:], floor, leg_size(joints, points), is_sprawled(joints[0], points))
             return bone_names[place] if is_foot else None

@@ -76,7 +76,9 @@ def _is_blade(tree: Tree, leg: Branch, forward: Array, is_fore: bool) -> bool:
         return False
     zigzag = is_fore and blade @ forward > 0 > arm @ forward and unit(blade) @ unit(arm) < _BLADE_BEND
     high_elbow = leg.joints[2, 2] - leg.low > _ELBOW_HEIGHT * leg.drop and leg.spread < _STEEP * leg.drop
-    return tree.hinted(leg.chain[:1], "girdle") or bool(zigzag and high_elbow)
+    # Where bones are named for their joints, the shoulder is the upper arm, and only the wrist is left below the next.
+    keeps_knee = leg.joints[2, 2] - leg.low > _ANKLE_HEIGHT * leg.drop
+    return bool((tree.hinted(leg.chain[:1], "girdle") and keeps_knee) or (zigzag and high_elbow))
 
 
 def _is_girdle(tree: Tree, mirror: Mirror, leg: Branch, forward: Array, is_fore: bool) -> bool:

@@ -146,6 +146,22 @@ def test_a_spur_that_the_shin_shares_with_the_foot_bears_like_a_heel():
     assert (sole.ankle - sole.probes.points)[:, 0].max() > 0.4
 
 
+def test_an_upper_arm_that_is_named_for_its_shoulder_joint_is_no_blade():
+    back = chain("rump chest head", "root", [(0, y, 0.95) for y in (0.5, -0.1, -0.7, -1.1)], 0.2)
+    fore = [(0.2, -0.6, 0.76), (0.2, -0.3, 0.48), (0.2, -0.34, 0.08), (0.2, -0.42, 0.04), (0.2, -0.54, 0.04)]
+    hind = [(0.2, 0.5, 0.76), (0.2, 0.24, 0.36), (0.2, 0.48, 0.08), (0.2, 0.26, 0.04)]
+    limbs = [*chain("shoulder elbow wrist palm", "chest", fore, 0.04), *chain("hip knee ankle", "rump", hind, 0.04)]
+    assert legs_of(rigs.build("Bear", [*ROOT, *back, *mirrored(limbs)]))[0][0] == "shoulder.L"
+
+
+def test_a_last_joint_on_the_floor_under_its_own_skin_is_read():
+    joints = [(0.1, 0, 0.95), (0.1, -0.05, 0.5), (0.1, 0, 0), (0.1, -0.1, 0.03)]
+    rig = rigs.build("Peg", person(chain("thigh shin tip", "hips", joints, 0.03)))
+    for vertex in rig.children[0].data.vertices:
+        vertex.co.z = max(vertex.co.z, 0.004)
+    assert [leg[:2] for leg in legs_of(rig)] == [[f"thigh.{side}", f"shin.{side}"] for side in "LR"]
+
+
 def test_a_robe_on_connected_legs_stays_out_of_the_floor():
     joints = [(0, 0, 0.95), (0.15, 0, 0.9), (0.15, 0, 0.5), (0.15, 0, 0)]
     rig = rigs.build("Wizard", person(chain("hip thigh shin", "hips", joints, [0.05, 0.1, 0.25, 0.38])))
