@@ -66,6 +66,8 @@ def carry_soles(plan: Plan, style: Style, contacts: Contacts) -> tuple[Array, Ar
         ahead, own = swing.own_path
         least = Z * np.minimum(own[:, 2], least_lift(share) * size)[:, None]
         own = rotate(rotation[air], least + (own - least) * np.minimum(haste**2, shuffle)[:, None])
+        if style.character.is_biped:  # An example walks straight, and has no bow round the other foot in a turn.
+            own += reject(reject(offset, up), unit(reject(move, up)))
         covered += (ahead - covered) * swing.own_share
         offset += (own - offset) * np.reshape(swing.own_share, (-1, 1))
     position[air], lift[air] = steps.position[start] + move * covered[:, None] + offset, dot(offset, up)

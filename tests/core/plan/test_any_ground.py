@@ -246,6 +246,15 @@ def test_a_runner_comes_over_smoothly_from_one_bend_into_the_other():
     assert np.degrees(np.abs(np.diff(rises)).max()) < 7
 
 
+def test_an_example_with_a_narrow_stance_steps_round_its_other_foot_in_a_bend():
+    rig, turn = rigs.humanoid(), np.linspace(0, 2 * np.pi, 13)
+    example = examples.artist_clip(rig, stance_width=0.6)
+    path = add_path("Path", 1.1 * np.column_stack([1 - np.cos(turn), -np.sin(turn) - turn / 8, 0 * turn]))
+    api.bake(rig, path=path, example=example, fps=60)
+    ankles = motion.heads(rig, ["foot.L", "foot.R"])
+    assert np.linalg.norm((ankles[:, 0] - ankles[:, 1])[:, :2], axis=1).min() > 0.1
+
+
 def test_a_jolt_that_an_animated_object_forces_is_reported():
     rig = rigs.humanoid()
     leader = bpy.data.objects.new("Leader", None)
