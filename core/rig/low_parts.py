@@ -73,8 +73,7 @@ def low_parts(character: Character) -> tuple[list[LowPart], list[Samples]]:
                 add("loose", own.bones if own else [bone], cross(-Z, outward))
     if character.backbone.torso:
         add("torso", character.backbone.torso, Y, -Y, below=keel)
-    rest = [bone for bone in skeleton.family(skeleton.index[anatomy.body]) if bone not in taken]
-    rest = sorted(set(rest) - set(character.backbone.bones))
+    rest = sorted(set(skeleton.family(skeleton.index[anatomy.body])).difference(taken, character.backbone.bones))
     # On a rig with a skin, bones that have none are helpers, which may go where they like.
     is_seen = not len(skeleton.skin.points) or len(skeleton.vertices_of(rest))
     pieces = [[bone] for bone in character.backbone.bones] + ([rest] if is_seen else [])

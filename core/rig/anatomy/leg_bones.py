@@ -75,9 +75,10 @@ def _is_blade(tree: Tree, leg: Branch, forward: Array, is_fore: bool) -> bool:
     if len(leg.chain) < 4 or length(blade) > _LONGEST_BLADE * leg.length or tree.hinted(leg.chain[:1], "thigh"):
         return False
     zigzag = is_fore and blade @ forward > 0 > arm @ forward and unit(blade) @ unit(arm) < _BLADE_BEND
-    high_elbow = leg.joints[2, 2] - leg.low > _ELBOW_HEIGHT * leg.drop and leg.spread < _STEEP * leg.drop
+    elbow = leg.joints[2, 2] - leg.low
+    high_elbow = elbow > _ELBOW_HEIGHT * leg.drop and leg.spread < _STEEP * leg.drop
     # Where bones are named for their joints, the shoulder is the upper arm, and only the wrist is left below the next.
-    keeps_knee = leg.joints[2, 2] - leg.low > _ANKLE_HEIGHT * leg.drop
+    keeps_knee = elbow > _ANKLE_HEIGHT * leg.drop
     return bool((tree.hinted(leg.chain[:1], "girdle") and keeps_knee) or (zigzag and high_elbow))
 
 

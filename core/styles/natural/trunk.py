@@ -121,8 +121,8 @@ _PULL_LEAN = 0.75  # radians of lean for an acceleration of one gravity
 _STUBBY_PULL = 0.7  # share of that lean, and of the bank, that a stubby body goes without, since its head goes so far
 _MOST_PULL = 0.45  # gravities; a higher acceleration adds no more lean or bank
 _BANK = 0.8  # share of the angle that would balance a bend, by which the body banks into it
-_BANK_SMOOTHING = 0.4  # cycles
 _SPRAWLED_BANK = 0.2  # the same for a sprawled body
+_BANK_SMOOTHING = 0.4  # cycles over which a bank changes
 
 
 def sway(character: Character, settings: FrameSettings, rhythm: Rhythm, backbone: Backbone) -> TrunkSway:

@@ -231,6 +231,8 @@ def test_toes_that_go_through_the_floor_in_place_do_not_set_it(creatures):
     found = analyse(person, walk)
     assert found.floor == pytest.approx(right.floor, abs=0.01 * person.leg_length)
     assert found.duties == pytest.approx(right.duties, abs=0.1)
+    fixed = finish(fix_take(person, analyse_moves(person, walk), Settings()))
+    assert sole_points(person, fixed)[:, :, 2].min() > right.floor - 0.015 * person.leg_length
 
 
 def test_a_walk_whose_feet_ease_along_the_floor_is_not_learned_as_a_run(creatures):
@@ -249,3 +251,5 @@ def test_a_walk_in_place_that_closes_badly_is_still_learned(creatures):
     short = whole.part(np.arange(frames - 7))
     assert learn(person, short, "Walk").duties == pytest.approx(0.62, abs=0.12)
     assert not analyse(person, whole.part(np.arange(frames // 2))).loop
+    fixed = finish(fix_take(person, analyse_moves(person, short), Settings()))
+    assert fixed.heads[-1] == pytest.approx(fixed.heads[0], abs=1e-3)
