@@ -9,6 +9,7 @@ import numpy as np
 from ..analysis.contacts import TOUCH, Supports, sole_heights, sole_points
 from ..analysis.skin import InGround, body_in_terrain
 from ..math import Array, Z, length, reject
+from ..math.filters import running_max
 from ..math.ground import cast_between
 from ..plan.plan import Plan
 from ..rig.animation import Animation
@@ -20,7 +21,7 @@ from ..rig.samples import Samples, sample_skin
 from .surroundings import Surroundings
 
 _FRAMES_AT_ONCE = 2000  # that are skinned together, which bounds the memory that a long clip takes
-_CLOSE_LOOKS = 10  # frames of each leg, on which all of its vertices may be tested. Tuned
+_MOMENT = 0.15  # seconds; all of a leg's vertices are tested no more often than this. Tuned
 # In leg lengths, and tuned.
 _SHALLOW = 0.005  # skin that is no deeper than this is not worth a ray
 _OUTSIDE = 0.1  # beyond the surface that the grid of heights has, where a ray is sure to start in the open
@@ -84,8 +85,8 @@ def _stretch(character: Character, plan: Plan, around: Surroundings, animation: 
         columns.extend(zip(depths_of(samples, points, heights, ways).T, samples.bones, strict=True))
         lowest.append(heights.min(1))
         # Where a sample is at the edge of a step, a vertex beside it may be in the step.
-        worst, beside = lowest[-1].argsort()[:_CLOSE_LOOKS], np.zeros(len(frames))
-        if len(worst := worst[lowest[-1][worst] < -TOUCH * character.leg_length]):
+        worst, beside = _deepest_moments(-lowest[-1] / character.leg_length, animation.fps), np.zeros(len(frames))
+        if len(worst):
             every = skinned(whole := whole_skins(character)[place], worst)
             found = around.distances(every, frames[worst], place, np.zeros(every.shape[1], int))
             beside = depths_of(whole, every, *found, worst).max(1)
@@ -100,3 +101,9 @@ def _stretch(character: Character, plan: Plan, around: Surroundings, animation: 
         columns.extend(zip(depths.T, samples.bones, strict=True))
     values, bones = zip(*columns, strict=True)
     return InGround(np.column_stack(values), np.array(bones), np.column_stack(lowest), scraping)
+
+
+def _deepest_moments(depths: Array, fps: float) -> Array:
+    """Return the worst frame of each graze. A slight one counts too, since it may hide the deepest vertex of all."""
+    peaks = np.flatnonzero((depths > _SHALLOW) & (depths >= running_max(depths, _MOMENT * fps)))
+    return peaks[np.diff(peaks, prepend=-np.inf) > _MOMENT * fps]

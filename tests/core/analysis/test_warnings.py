@@ -118,3 +118,11 @@ def test_a_leg_in_the_ground_is_found_in_any_stretch_of_a_long_clip(monkeypatch)
     monkeypatch.setattr(touching, "_FRAMES_AT_ONCE", 50)
     assert clip.assess(clip.rotations, heads).quality.sink == pytest.approx(at_once.quality.sink)
     assert ("sink", frame) in [(each.figure, each.frame) for each in at_once.faults]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_every_graze_gets_a_close_look_however_deep_the_others_are(seed):
+    rng = np.random.default_rng(seed)
+    depths = np.full((25, 30), -0.1)
+    depths[:, 10:14] = rng.uniform(0.006, 0.008, (25, 4)) * rng.choice([1, 10], (25, 1))
+    assert touching._deepest_moments(depths.ravel(), 30).tolist() == (30 * np.arange(25) + depths.argmax(1)).tolist()
