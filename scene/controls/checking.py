@@ -12,7 +12,8 @@ import numpy as np
 
 from ...core.analysis.quality import Assessment
 from ...core.controls.model import rigid
-from ...core.math import Array, inverse, length, rotate
+from ...core.math import Array, inverse, length, reject, rotate
+from ...core.rig.leg_model import LegModel
 from ...core.work import Work
 from ..isolation import evaluator
 from ..rig.scale import is_uneven
@@ -25,6 +26,7 @@ from .space import LocalClip
 _FOOT_MISS = 0.0025  # Leg lengths that a foot may be from its place in the clip. More is seen as sliding. Tuned.
 _JOINT_MISS = 0.02  # The same for a leg's other bones, which do not touch the ground. Tuned.
 _OTHER_MISS = 0.1  # The same for the rest of the body, where only a gross miss matters. Tuned.
+_ASTRAY = 0.2  # Leg lengths. A rig's own IK may put a knee this far from its place without spoiling the walk. Tuned.
 _SOLE_WIDTH = 0.05  # Leg lengths from a bone's head to a point beside it, which shows its roll. Tuned.
 _HELPS = 0.5  # A constraint is blamed if at most this share of a miss is left without it. Tuned.
 
@@ -71,8 +73,11 @@ class Checker:
         feet = {name for leg in anatomy.legs for name in leg.bones[leg.bones.index(leg.foot) if leg.foot else -1 :]}
         joints = {name for leg in anatomy.legs for name in leg.bones}
         shares = [_FOOT_MISS if name in feet else _JOINT_MISS if name in joints else _OTHER_MISS for name in self.names]
-        self.in_legs = np.array([name in local.legs for name in self.names])
         self.allowed = np.array(shares) * local.clip.character.leg_length
+        # The `misses` that do no harm while the feet stay planted, since knees may go where the rig's IK takes them.
+        swivels = [max(_bow(leg), _ASTRAY * local.clip.character.leg_length) for leg in local.clip.character.legs]
+        swivel = [swivels[local.legs[name]] if name in local.legs else 0 for name in self.names]
+        self.leeway = np.maximum(swivel / self.allowed, 1)
         # Three points on each bone: head, tail, and one beside the head. A pointed leg's last bone counts by its tip.
         heads, tails = skeleton.heads[self.bones], skeleton.tails[self.bones]
         sides = heads + skeleton.axes[self.bones, :, 0] * _SOLE_WIDTH * local.clip.character.leg_length
@@ -161,6 +166,11 @@ class Checker:
             for name, _ in _suspects(obj, bone):
                 return Obstacle(self.names[column], bone or obj.name, name)
         return None
+
+
+def _bow(leg: LegModel) -> float:
+    """Return how far a leg's knees stand out from its line. A knee that moves as far swivels by 60 degrees."""
+    return float(length(reject(leg.joints - leg.hip, leg.frame[:, 0])).max())
 
 
 def _suspects(obj: bpy.types.Object, bone: str) -> Iterator[tuple[str, list[Any]]]:

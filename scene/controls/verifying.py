@@ -20,7 +20,6 @@ _MOST_LEGS_LOOKED_AT = 8  # Legs whose extreme poses are checked too, so that a 
 _ROUNDS = 3  # Times that the keys may be corrected. Each plays the whole clip on the rig. Tuned.
 _MOST_MISS_LEFT = 0.8  # A round that leaves more than this share of the miss is the last. Tuned.
 _NO_GAIN = 0.97  # One that leaves more than this share is dropped. Tuned.
-_ASTRAY = 0.2  # Leg lengths. A rig's own IK may put a knee this far from its place without spoiling the walk. Tuned.
 
 
 @dataclass(frozen=True)
@@ -61,10 +60,10 @@ def verify(drive: Drive, first_frame: int, write: Callable[[Keying], Work[None]]
         yield from write(best)
 
     assessment = yield from checker.assess(moves)
-    spoilt = len(assessment.faults) > len(clip.assessment.faults)
-    astray = misses.max(0) > 1
-    if not spoilt:  # Knees may go where the rig's own IK takes them, as long as the feet stay planted.
-        astray &= ~checker.in_legs | (misses.max(0) * checker.allowed > _ASTRAY * clip.character.leg_length)
+    astray = misses.max(0) > checker.leeway
+    # A small miss is blamed only where the walk is the worse for it, and no gross one explains that.
+    if not astray.any() and len(assessment.faults) > len(clip.assessment.faults):
+        astray = misses.max(0) > 1
     if not astray.any():
         return Verdict(assessment)
     column = int(astray.argmax())  # This is the topmost bone. Those below it only follow.

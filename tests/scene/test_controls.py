@@ -215,6 +215,27 @@ def test_a_constraint_that_cannot_be_driven_is_named_and_a_clean_copy_walks(scen
     measure.assert_good_walk(measure.score(copy, LEGS, speed=api.bake(copy).clip.speed))
 
 
+def pin(rig, bone, place):
+    """No key can move the bone from this place in the rig."""
+    limits = {f"{end}_{axis}": value for end in ("min", "max") for axis, value in zip("xyz", place)}
+    limits |= {f"use_{name}": True for name in limits}
+    constrain(rig.pose.bones[bone], "LIMIT_LOCATION", None, name="Pin", owner_space="POSE", **limits)
+
+
+def test_a_gross_miss_is_named_before_a_harmless_one(scene):
+    rig = control_rigs.with_ik()
+    pin(rig, "pole.L", (0.5, -1, 0.5))
+    assert not api.bake(rig).warnings
+    pin(rig, "target.R", (-0.19, 0, 0.08))
+    assert [(each.owner, each.constraint) for each in api.bake(rig).obstacles] == [("target.R", "Pin")]
+
+
+def test_a_knee_that_its_pole_bends_backward_is_named(scene):
+    rig = control_rigs.with_ik()
+    pin(rig, "pole.L", (0.1, 2, 0.5))
+    assert [each.owner for each in api.bake(rig, crouch=0.5).obstacles] == ["pole.L"]
+
+
 def test_a_driver_that_cannot_be_driven_is_named(scene):
     rig = control_rigs.with_drivers()
     for fcurve in rig.animation_data.drivers:
@@ -361,12 +382,13 @@ def test_a_shared_pole_stays_off_the_line_of_every_leg():
     assert place[1] > 3 * place[2] > 9 * abs(place[0])
 
 
-def test_legs_that_share_a_pole_keep_their_feet_planted():
+@pytest.mark.parametrize("direction", [0, 90])
+def test_legs_that_share_a_pole_keep_their_feet_planted(direction):
     rig, legs = rigs.load_shared("q_spider.blend"), rigs.shared_legs("q_spider.blend")
     # Its feet rest a little beyond the ends of their IK chains, so its own IK tears them in any pose.
     built_in = measure.score(rig, legs).tear
-    result = api.bake(rig)
-    score = measure.score(rig, legs, speed=result.clip.speed)
+    result = api.bake(rig, direction=direction, root_motion=bool(direction))
+    score = measure.score(rig, legs, **({} if direction else {"speed": result.clip.speed}))
     assert not result.obstacles
     assert max(score.slide, score.sink) <= 1
     assert score.tear <= built_in + 0.02
